@@ -1,0 +1,72 @@
+# The targets are listed in README. Each part adds its products, tests and packages in its own build.mk.
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+B := build
+JOBS := $(shell nproc)
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DIPP_VERSION='"$(VERSION)"' -I. -I$(B)/gen
+
+PROGRAMS :=		# installed in bin/
+PRODUCTS :=		# everything else that `make` builds
+GENERATED :=		# headers under $(B)/gen, which the linters need too
+TEST_PRODUCTS :=	# built for `make check` only
+PACKAGES := gcc g++ libc6-dev
+CHECK_PACKAGES := perl clang-tidy clang-format shellcheck mandoc
+FULL_PACKAGES :=
+
+.PHONY: all install clean setup
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
+
+# PART_FLAGS holds what one part's objects need beyond the flags of all.
+$(B)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) -MMD -MP -c -o $@ $<
+
+include $(wildcard lib/build.mk analyse/build.mk navigator/build.mk) t/build.mk t/lint.mk
+-include $(shell find $(B) -name '*.d' -type f -not -path '$(B)/scratch/*' 2>/dev/null)
+
+all: $(PROGRAMS) $(PRODUCTS)
+
+install: all
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
+	for page in man/*.[1-9]; do \
+		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" "$$page" || exit; \
+	done
+
+clean:
+	rm -rf $(B)
+
+# Installs what the other goals of this command need: the build's packages, and more only for tests.
+setup:
+	@share/setup.sh $(PACKAGES) \
+		$(if $(filter check check-full lint bench soak,$(MAKECMDGOALS)),$(CHECK_PACKAGES)) \
+		$(if $(filter check-full bench,$(MAKECMDGOALS)),$(FULL_PACKAGES))
+
+# The goals below build in a make of their own, which starts after `setup` and so sees its packages.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+BUILD = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: demo check check-full bench soak test-products
+test-products: all $(TEST_PRODUCTS)
+
+demo: $(AFTER_SETUP)
+	+@$(BUILD) -s all
+	@share/demo.sh $(B)
+
+TESTS = t/[0-9]*.t
+check: $(AFTER_SETUP)
+	+@$(BUILD) -s test-products
+	prove --timer $(TESTS)
+
+check-full: $(AFTER_SETUP)
+	+@$(BUILD) -s test-products
+	IPP_TEST_FULL=1 prove --timer $(TESTS)
+
+# Each t/bench/NAME.bench prints its own table; BENCH=NAME runs one of them.
+BENCH = *
+bench: $(AFTER_SETUP)
+	+@$(BUILD) -s test-products
+	@for script in t/bench/$(BENCH).bench; do "$$script" || exit; done

@@ -1,0 +1,1 @@
+CHECK_PACKAGES += sqlite3 python3

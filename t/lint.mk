@@ -1,0 +1,34 @@
+# `make lint`. Each file leaves a stamp, so a second run checks only what has changed.
+lint_find = $(shell find $(1) -type f \( $(2) \) | sort)
+LINT_SOURCE := $(call lint_find,lib analyse navigator,-name '*.c')
+LINT_TESTS := $(call lint_find,t,-name '*.c' -o -name '*.cc')
+LINT_HEADERS := $(call lint_find,lib analyse navigator t,-name '*.h')
+LINT_SHELL := .ci/run $(call lint_find,share t,-name '*.sh' -o -name '*.t' -o -name '*.bench')
+
+.PHONY: lint lint-format lint-shell lint-man format
+lint: lint-format lint-shell lint-man $(LINT_SOURCE:%=$(B)/lint/%.types) \
+	$(LINT_SOURCE:%=$(B)/lint/%.tidy) $(LINT_TESTS:%=$(B)/lint/%.tidy)
+
+lint-format:
+	@clang-format --dry-run -Werror $(LINT_SOURCE) $(LINT_TESTS) $(LINT_HEADERS)
+
+lint-shell:
+	@shellcheck -x -P SCRIPTDIR $(LINT_SHELL)
+
+lint-man:
+	mandoc -Tlint -Wwarning man/*.[1-9]
+
+format:
+	@clang-format -i $(LINT_SOURCE) $(LINT_TESTS) $(LINT_HEADERS)
+
+$(B)/lint/%.c.types: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	@gcc $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -MMD -MP -MF $@.d -MT '$@ $(@:.types=.tidy)' -S -o $@ $<
+
+tidy = @mkdir -p $(@D); clang-tidy --quiet $< -- $(1) >$@ 2>&1 || { cat $@; exit 1; }
+
+$(B)/lint/%.c.tidy: %.c .clang-tidy | $(GENERATED)
+	$(call tidy,$(BASE_FLAGS) -Ilib)
+
+$(B)/lint/%.cc.tidy: %.cc .clang-tidy
+	$(call tidy,-std=gnu++17 -fsized-deallocation -I. -Ilib)
