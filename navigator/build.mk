@@ -1,0 +1,18 @@
+PACKAGES += libmicrohttpd-dev libsqlite3-dev
+CHECK_PACKAGES += chromium curl python3 sqlite3 util-linux
+PROGRAMS += $(B)/bin/ipp-navigator
+
+NAVIGATOR_SOURCE := $(wildcard navigator/*.c navigator/*/*.c) analyse/base/error.c
+NAVIGATOR_ASSETS := $(patsubst %,$(B)/gen/share/%.inc,navigator.css icon.svg)
+GENERATED += $(NAVIGATOR_ASSETS)
+
+$(B)/bin/ipp-navigator: $(NAVIGATOR_SOURCE:%.c=$(B)/obj/%.o)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lmicrohttpd -lsqlite3 -lm
+
+$(B)/obj/navigator/pages/assets.o: $(NAVIGATOR_ASSETS)
+
+# A file's bytes, as the initialiser of an array.
+$(NAVIGATOR_ASSETS): $(B)/gen/%.inc: %
+	@mkdir -p $(@D)
+	od -An -v -tx1 $< | sed 's/ \(..\)/0x\1,/g' >$@

@@ -1,0 +1,14 @@
+/* greeting.h - tells the user how to reach a server that has started. */
+#ifndef NAVIGATOR_GREETING_H
+#define NAVIGATOR_GREETING_H
+
+#include <stdio.h>
+
+#include "navigator/options.h"
+#include "navigator/server/access.h"
+
+/* `address` is the one listened on. The first line ends in the URL, for scripts to read. */
+void greeting_write(FILE *out, const struct options *options, const union address *address,
+		    const struct access *access);
+
+#endif

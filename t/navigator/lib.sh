@@ -1,0 +1,71 @@
+# shellcheck shell=sh
+# Helpers for the navigator's tests; source t/lib.sh first. Requests go only to servers started here.
+
+# database FILE [SQL]: the small heap profile of profile.sql, then changed by SQL.
+database() {
+	{ cat "$T/navigator/profile.sql" && echo "${2:-}"; } | sqlite3 -bail "$1"
+}
+
+# SQL that adds worker_6 to worker_2505. Each is called by `parse` and calls `grow`.
+WORKERS="
+	WITH RECURSIVE n(i) AS (SELECT 6 UNION ALL SELECT i + 1 FROM n WHERE i < 2505)
+	INSERT INTO symbols SELECT 100 + i, 'worker_' || i, 11 FROM n;
+	INSERT INTO mainrows SELECT id - 100, id, id - 100, 3000 - id, 0, 1, 1, 1, 1, 0.01 FROM symbols WHERE id > 105;
+	INSERT INTO children SELECT id, 4, cumulative_count, 1, 1, 0.01 FROM mainrows WHERE id > 5;
+	INSERT INTO parents SELECT id, 5, cumulative_count, 1, 1, 0.01 FROM mainrows WHERE id > 5;"
+
+# background COMMAND...: starts COMMAND, which is ended with the check at the latest. Sets $pid.
+background() {
+	"$@" &
+	pid=$!
+	started="${started:-} $pid"
+	trap 'kill $started 2>/dev/null; wait' EXIT
+}
+
+# launch COMMAND...: starts a navigator and waits until it is up. Sets $pid, $url, $port and $greeting (a file).
+launch() {
+	greeting=$(mktemp "$SCRATCH/greeting.XXXXXX") &&
+		background "$@" >"$greeting" &&
+		wait_for grep -q 'Stops on' "$greeting" &&
+		url=$(sed -n '1s/.* //p' "$greeting") &&
+		port=$(echo "$url" | sed 's|.*:\([0-9]*\)/.*|\1|')
+}
+
+# serve ARGUMENT...: launches ipp-navigator on a free port.
+serve() {
+	launch ipp-navigator -p 0 "$@"
+}
+
+# forward: stands in for `ssh -L`, by putting another port in front of $port. Changes $url to match.
+forward() {
+	rm -f forwarded && background python3 "$T/navigator/forward.py" "$port" >forwarded &&
+		wait_for test -s forwarded &&
+		url=http://localhost:$(cat forwarded)/${url#http://*/}
+}
+
+# request CURL_ARGUMENT...: prints the status, and leaves the files `body` and `headers`.
+request() {
+	curl --silent --globoff --noproxy '*' --max-time 60 --path-as-is -o body -D headers -w '%{http_code}' "$@"
+}
+
+# answers STATUS PAGE [CURL_ARGUMENT...]
+answers() {
+	answers_status=$1 answers_page=$2
+	shift 2
+	same "$answers_status" "$(request "$@" "$url$answers_page")"
+}
+
+# rows PAGE [CLASS]: prints the page's table as a script would read it; see table.py.
+rows() {
+	answers 200 "$1" && python3 "$T/navigator/table.py" ${2:+"$2"} <body
+}
+
+# browse STEP...: drives Chromium, starting at $url; see browser.py.
+browse() {
+	timeout 120 python3 "$T/navigator/browser.py" open "$url" "$@"
+}
+
+# lines LINE...
+lines() {
+	printf '%s\n' "$@"
+}
