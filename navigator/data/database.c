@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,27 +10,25 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_STRING_BYTES = 16 << 20, STEPS_PER_BUDGET_CHECK = 10000, WRITER_WAIT_MS = 2000 };
+enum { MAX_STRING_BYTES = 16 << 20, STEPS_PER_BUDGET_CHECK = 1000, WRITER_WAIT_MS = 2000 };
 
 struct database {
 	sqlite3 *connection;
 	const char *path;
 	double deadline_seconds;
+	bool gave_up;
 };
 
 #define IS_A_DUMP "is a dump, not a database; make one with: ipp-analyse --db DATABASE DUMP"
+#define IS_COMPRESSED "is compressed, not a database; if it is a dump, run: ipp-analyse --db DATABASE DUMP"
 #define IS_SQL "is SQL text, not a database; make one with: sqlite3 DATABASE <FILE"
 
 /* The files that people pass by mistake, by their first bytes. */
 static const struct mistake {
 	const char *start, *advice;
 } mistakes[] = {
-	{ "P=(", IS_A_DUMP },
-	{ "\x1f\x8b", "is compressed, not a database; if it is a dump, run: ipp-analyse --db DATABASE DUMP" },
-	{ "BZh", IS_A_DUMP },
-	{ "PRAGMA", IS_SQL },
-	{ "BEGIN", IS_SQL },
-	{ "--", IS_SQL },
+	{ "P=(", IS_A_DUMP }, { "\x1f\x8b", IS_COMPRESSED }, { "BZh", IS_COMPRESSED },
+	{ "PRAGMA", IS_SQL }, { "BEGIN", IS_SQL },           { "--", IS_SQL },
 };
 
 static int check_start(int fd, const char *path, struct error *err)
@@ -64,14 +63,6 @@ static int check_file(const char *path, struct error *err)
 	return rc;
 }
 
-static int fail(const struct database *db, struct error *err)
-{
-	if (sqlite3_errcode(db->connection) == SQLITE_INTERRUPT)
-		return error_set(err, "%s: gave up on a query after %d seconds", db->path,
-				 DATABASE_BUDGET_SECONDS);
-	return error_set(err, "%s: cannot read the profile: %s", db->path, sqlite3_errmsg(db->connection));
-}
-
 static double thread_seconds(void)
 {
 	struct timespec now;
@@ -81,8 +72,17 @@ static double thread_seconds(void)
 
 static int over_budget(void *context)
 {
-	const struct database *db = context;
-	return thread_seconds() > db->deadline_seconds;
+	struct database *db = context;
+	db->gave_up = thread_seconds() > db->deadline_seconds;
+	return db->gave_up;
+}
+
+static int fail(const struct database *db, struct error *err)
+{
+	if (db->gave_up)
+		return error_set(err, "%s: gave up on a query after %d seconds", db->path,
+				 DATABASE_BUDGET_SECONDS);
+	return error_set(err, "%s: cannot read the profile: %s", db->path, sqlite3_errmsg(db->connection));
 }
 
 /* Unlike LIKE, this has no wildcards and takes linear time whatever the needle. */
@@ -142,6 +142,7 @@ const char *database_path(const struct database *db)
 int database_begin(struct database *db, struct error *err)
 {
 	db->deadline_seconds = thread_seconds() + DATABASE_BUDGET_SECONDS;
+	db->gave_up = false;
 	sqlite3_progress_handler(db->connection, STEPS_PER_BUDGET_CHECK, over_budget, db);
 	return sqlite3_exec(db->connection, "BEGIN", NULL, NULL, NULL) == SQLITE_OK ? 0 : fail(db, err);
 }
@@ -172,7 +173,8 @@ int database_query(struct database *db, const char *sql, const struct bindings *
 	if (bindings)
 		bind_all(statement, bindings);
 	int step;
-	while ((step = sqlite3_step(statement)) == SQLITE_ROW)
+	/* SQLite checks the budget by its own steps, which leaves out the time spent on each row. */
+	while ((step = sqlite3_step(statement)) == SQLITE_ROW && !over_budget(db))
 		each(statement, context);
 	const int rc = step == SQLITE_DONE ? 0 : fail(db, err);
 	sqlite3_finalize(statement);

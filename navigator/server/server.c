@@ -73,7 +73,8 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, struct r
 static enum MHD_Result refuse(struct MHD_Connection *connection, enum http_status status, const char *reason)
 {
 	struct response response = { .status = status, .content_type = "text/plain; charset=utf-8" };
-	html_printf(&response.body, "%s\n", reason);
+	html_trusted(&response.body, reason, strlen(reason));
+	html_printf(&response.body, "\n");
 	return send_response(connection, &response);
 }
 

@@ -37,7 +37,8 @@ static size_t false_brackets(const char *name, size_t at)
 static bool next_list(const char *name, size_t at, struct range *inside)
 {
 	size_t angles = 0, parentheses = 0;
-	for (; name[at]; at++) {
+	/* Only brackets matter, and the first letter of "operator". */
+	for (; name[at += strcspn(name + at, "<>()o")]; at++) {
 		const size_t skip = false_brackets(name, at);
 		if (skip) {
 			at += skip - 1;

@@ -19,7 +19,7 @@ import tempfile
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --no-proxy-server --remote-debugging-pipe
-    --window-size=1366,900""".split() + [
+    --log-level=3 --window-size=1366,900""".split() + [
     "--host-resolver-rules=MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
