@@ -1,0 +1,68 @@
+#include "analyse/base/array.h"
+
+#include <string.h>
+
+#include "analyse/base/libiberty.h"
+
+void *allocate(size_t count, size_t item_size)
+{
+	return xcalloc(count, item_size);
+}
+
+void sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *, void *),
+	  const void *context)
+{
+	if (count > 1)
+		qsort_r(items, count, item_size, compare, (void *)context);
+}
+
+void *array_extended(void *items, size_t item_size, uint32_t *count, uint32_t *capacity, size_t wanted)
+{
+	if (!items || wanted > *capacity) {
+		size_t room = wanted + wanted / 2 + 8;
+
+		if (room >= NO_INDEX)
+			xmalloc_failed(room * item_size);
+		items = xrealloc(items, room * item_size);
+		*capacity = (uint32_t)room;
+	}
+	if (wanted > *count) {
+		memset((char *)items + *count * item_size, 0, (wanted - *count) * item_size);
+		*count = (uint32_t)wanted;
+	}
+	return items;
+}
+
+static uint32_t *probe(const struct table_index *index, const char *items, size_t item_size, const char *key,
+		       size_t key_size)
+{
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < key_size; i += sizeof(uint32_t)) {
+		uint32_t word;
+
+		memcpy(&word, key + i, sizeof(word));
+		hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+		hash ^= hash >> 32;
+	}
+	for (;; hash++) {
+		uint32_t *slot = &index->slots[hash & (index->size - 1)];
+
+		if (!*slot || !memcmp(items + (*slot - 1) * item_size, key, key_size))
+			return slot;
+	}
+}
+
+uint32_t *table_slot(struct table_index *index, const void *items, size_t item_size, uint32_t count,
+		     const void *key, size_t key_size)
+{
+	if (count >= index->size / 2) {
+		free(index->slots);
+		index->size = index->size ? index->size * 2 : 64;
+		index->slots = allocate(index->size, sizeof(*index->slots));
+		for (uint32_t i = 0; i < count; i++)
+			*probe(index, items, item_size, (const char *)items + i * item_size, key_size) =
+				i + 1;
+	}
+	return probe(index, items, item_size, key, key_size);
+}

@@ -1,0 +1,72 @@
+/* array.h - growing arrays, and tables that give each distinct key one index.
+ * Both start as all zeroes and own their items, which move when they grow.
+ * Running out of memory is the one failure that does not travel up: like libiberty, whose allocator
+ * this uses, it prints a message and exits with status 1. */
+#ifndef ANALYSE_BASE_ARRAY_H
+#define ANALYSE_BASE_ARRAY_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define LENGTH(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
+#define NO_INDEX UINT32_MAX
+
+#define ARRAY(type)                       \
+	struct {                          \
+		typeof(type) *items;      \
+		uint32_t count, capacity; \
+	}
+
+/* Lengthens the array to at least `wanted` items; the new ones are zero. */
+#define array_extend(a, wanted) \
+	((a)->items = array_extended((a)->items, sizeof(*(a)->items), &(a)->count, &(a)->capacity, wanted))
+
+/* Appends a zeroed item and returns its address. */
+#define array_push(a) (array_extend(a, (size_t)(a)->count + 1), &(a)->items[(a)->count - 1])
+
+#define array_free(a) free((a)->items)
+
+struct table_index {
+	uint32_t *slots; /* an item's index plus one, or 0 */
+	size_t size;
+};
+
+/* An item's key is its first key_size bytes, which must hold no padding and be a multiple of 4. */
+#define TABLE(type)                       \
+	struct {                          \
+		typeof(type) *items;      \
+		uint32_t count, capacity; \
+		struct table_index index; \
+	}
+
+/* Returns the index of the item with the key of *item, and first appends *item if there is none. */
+#define table_intern(t, item, key_size)                                                                      \
+	({                                                                                                   \
+		uint32_t *slot_ = table_slot(&(t)->index, (t)->items, sizeof(*(t)->items), (t)->count, item, \
+					     key_size);                                                      \
+		if (!*slot_) {                                                                               \
+			*array_push(t) = *(item);                                                            \
+			*slot_ = (t)->count;                                                                 \
+		}                                                                                            \
+		*slot_ - 1;                                                                                  \
+	})
+
+#define table_free(t) (free((t)->items), free((t)->index.slots))
+
+/* Returns count zeroed items, for free(). Never NULL. */
+void *allocate(size_t count, size_t item_size) __attribute__((returns_nonnull, malloc));
+
+/* qsort_r() that accepts an empty array. */
+void sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *, void *),
+	  const void *context);
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* For the macros above. */
+void *array_extended(void *items, size_t item_size, uint32_t *count, uint32_t *capacity, size_t wanted)
+	__attribute__((returns_nonnull));
+uint32_t *table_slot(struct table_index *index, const void *items, size_t item_size, uint32_t count,
+		     const void *key, size_t key_size);
+
+#endif

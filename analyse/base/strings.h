@@ -1,0 +1,27 @@
+/* strings.h - a pool that keeps one copy of each string, so that equal strings are equal pointers.
+ * A string lives until its pool is destroyed. */
+#ifndef ANALYSE_BASE_STRINGS_H
+#define ANALYSE_BASE_STRINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct strings;
+
+struct strings *strings_create(void);
+void strings_destroy(struct strings *pool);
+
+/* NULL gives NULL. */
+const char *strings_intern(struct strings *pool, const char *text);
+const char *strings_format(struct strings *pool, const char *format, ...)
+	__attribute__((format(printf, 2, 3), returns_nonnull));
+
+/* strcmp() that puts NULL first. */
+int string_compare(const char *a, const char *b);
+bool string_starts(const char *text, const char *prefix);
+bool string_ends(const char *text, const char *suffix);
+
+/* What follows the last slash. */
+const char *path_base(const char *path);
+
+#endif

@@ -1,0 +1,94 @@
+#include "analyse/base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analyse/base/array.h"
+
+static struct number_text grouped(uint64_t digits, bool negative, int decimals)
+{
+	struct number_text result;
+	char *end = result.text + sizeof(result.text), *at = end;
+
+	*--at = '\0';
+	for (int place = -decimals; digits || place <= 0; place++, digits /= 10) {
+		if (place == 0 && decimals)
+			*--at = '.';
+		else if (place > 0 && place % 3 == 0)
+			*--at = '\'';
+		*--at = (char)('0' + digits % 10);
+	}
+	if (negative)
+		*--at = '-';
+	memmove(result.text, at, (size_t)(end - at));
+	return result;
+}
+
+struct number_text text_thousands(int64_t number)
+{
+	return grouped(number < 0 ? -(uint64_t)number : (uint64_t)number, number < 0, 0);
+}
+
+struct number_text text_hundredths(double number)
+{
+	double hundredths = round(number * 100);
+
+	return grouped((uint64_t)fabs(hundredths), hundredths < 0, 2);
+}
+
+void text_put(const char *text, FILE *out)
+{
+	for (;;) {
+		size_t plain = 0;
+
+		while (!text_is_control((unsigned char)text[plain]))
+			plain++;
+		fwrite(text, 1, plain, out);
+		if (!text[plain])
+			return;
+		fprintf(out, "\\x%02x", (unsigned)text[plain]);
+		text += plain + 1;
+	}
+}
+
+size_t text_decode(const char *text, uint32_t *character)
+{
+	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	const unsigned char *bytes = (const unsigned char *)text;
+
+	*character = bytes[0];
+	if (bytes[0] < 0x80)
+		return 1;
+	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+		return 0;
+	size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+	uint32_t code = bytes[0] & (0x7fU >> length);
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (bytes[i] & 0x3fU);
+	}
+	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	*character = code;
+	return length;
+}
+
+char *text_repair(const char *text)
+{
+	const char *at = text;
+	uint32_t character;
+	size_t length;
+
+	while (*at && (length = text_decode(at, &character)))
+		at += length;
+	if (!*at)
+		return NULL;
+
+	char *copy = allocate(strlen(text) + 1, strlen("\\xNN")), *end = copy;
+	for (at = text; *at; at += length ? length : 1) {
+		length = text_decode(at, &character);
+		end = length ? mempcpy(end, at, length) : end + sprintf(end, "\\x%02x", character);
+	}
+	return copy;
+}

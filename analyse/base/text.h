@@ -1,0 +1,35 @@
+/* text.h - shows numbers, and names that may hold any bytes. */
+#ifndef ANALYSE_BASE_TEXT_H
+#define ANALYSE_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* Returned by value, so that `.text` can be an argument of printf(). */
+struct number_text {
+	char text[40];
+};
+
+/* 1234567 gives 1'234'567. */
+struct number_text text_thousands(int64_t number);
+
+/* Likewise, rounded to two decimals. */
+struct number_text text_hundredths(double number);
+
+/* Writes text so that it stays on its line and cannot steer a terminal: control bytes become \xNN. */
+void text_put(const char *text, FILE *out);
+
+/* Reads one UTF-8 character and returns its length in bytes, or 0 if the bytes are not one. */
+size_t text_decode(const char *text, uint32_t *character);
+
+/* For formats that must be Unicode. Returns NULL if text is valid UTF-8, and otherwise a copy, for free(),
+ * with each stray byte spelled \xNN. */
+char *text_repair(const char *text);
+
+static inline bool text_is_control(uint32_t character)
+{
+	return character < ' ' || character == 0x7f;
+}
+
+#endif

@@ -1,0 +1,92 @@
+/* main.c - ipp-analyse: the only part that prints messages and picks the exit status. */
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyse/base/libiberty.h"
+#include "analyse/base/progress.h"
+#include "analyse/options.h"
+
+static void tell(const char *kind, const char *message)
+{
+	fprintf(stderr, "ipp-analyse: %s", kind);
+	text_put(message, stderr);
+	fputc('\n', stderr);
+}
+
+static void end_by_signal(int signal)
+{
+	output_remove_temporary();
+	raise(signal);
+}
+
+static void clean_up_at_any_end(void)
+{
+	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU };
+	struct sigaction action = { .sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND }, old;
+
+	for (size_t i = 0; i < LENGTH(signals); i++)
+		if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+			sigaction(signals[i], &action, NULL);
+	signal(SIGXFSZ, SIG_IGN); /* the write then fails, and says why */
+	atexit(output_remove_temporary);
+}
+
+/* Whether whoever reads stderr has just seen the notes in the report. */
+static bool notes_were_shown(const struct request *request)
+{
+	struct stat out, err;
+
+	return (request->format->traits & FORMAT_SHOWS_NOTES) && !request->igprof && !request->output &&
+	       fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+	       out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
+static int analyse(const struct command *command, struct error *err)
+{
+	struct notes notes = { .strings = strings_create() };
+
+	clean_up_at_any_end();
+	progress_enable(command->verbose);
+	int rc = analysis_run(&command->request, &notes, err);
+	progress_step(rc < 0 ? "failed" : "done", "");
+	progress_end();
+	for (uint32_t i = 0; rc == 0 && i < notes.sentences.count && !notes_were_shown(&command->request);
+	     i++)
+		tell("warning: ", notes.sentences.items[i]);
+	notes_free(&notes);
+	strings_destroy(notes.strings);
+	return rc;
+}
+
+static int describe(const struct command *command, struct error *err)
+{
+	struct output out;
+
+	if (output_open(&out, NULL, err) < 0)
+		return -1;
+	if (command->help)
+		options_help(out.stream);
+	else
+		fputs("ipp-analyse " IPP_VERSION "\n", out.stream);
+	return output_commit(&out, err);
+}
+
+int main(int argc, char **argv)
+{
+	struct command command = { 0 };
+	enum exit_status status = EXIT_DONE;
+	struct error err;
+
+	xmalloc_set_program_name("ipp-analyse");
+	if (options_parse(&command, argc, argv, &err) < 0) {
+		tell("", err.message);
+		fputs("ipp-analyse --help lists the options.\n", stderr);
+		status = EXIT_USAGE;
+	} else if ((command.help || command.version ? describe : analyse)(&command, &err) < 0) {
+		tell("", err.message);
+		status = EXIT_FAILED;
+	}
+	request_free(&command.request);
+	return (int)status;
+}

@@ -1,0 +1,196 @@
+#include "analyse/model/graph.h"
+
+#include <math.h>
+
+#include "analyse/base/progress.h"
+
+/* A node on the way from the root to the walk's. */
+struct level {
+	uint32_t edge;
+	struct cost total[SIDES];
+};
+
+struct summing {
+	struct graph *graph;
+	const struct view *view;
+	ARRAY(struct level) levels;
+	uint32_t *open_rows;        /* how often each function is on that way */
+	ARRAY(uint32_t) open_edges; /* and each edge */
+};
+
+static void add_sides(struct cost sum[SIDES], const struct cost part[SIDES], const struct view *view)
+{
+	for (enum side side = 0; side < SIDES; side++)
+		cost_add(&sum[side], part[side], view->counter.combine);
+}
+
+static void enter(struct summing *sum, struct tree_walk walk)
+{
+	const struct node *nodes = sum->view->tree.nodes.items, *node = &nodes[walk.node];
+	struct graph_row *row = &sum->graph->rows[node->key];
+	struct graph_edge edge = { .caller = nodes[node->parent].key, .callee = node->key };
+
+	array_extend(&sum->levels, (size_t)walk.depth + 1);
+	struct level *level = &sum->levels.items[walk.depth];
+	for (enum side side = 0; side < SIDES; side++)
+		level->total[side] = view_self(sum->view, side, walk.node);
+	add_sides(row->self, level->total, sum->view);
+	if (!row->paths++ || walk.depth < row->depth)
+		row->depth = walk.depth;
+	sum->open_rows[node->key]++;
+	level->edge = NO_INDEX;
+	if (edge.caller != edge.callee) {
+		level->edge = table_intern(&sum->graph->edges, &edge, offsetof(struct graph_edge, paths));
+		sum->graph->edges.items[level->edge].paths++;
+		array_extend(&sum->open_edges, (size_t)level->edge + 1);
+		sum->open_edges.items[level->edge]++;
+	}
+}
+
+static void leave(struct summing *sum, struct tree_walk walk)
+{
+	uint32_t function = sum->view->tree.nodes.items[walk.node].key;
+	struct level *level = &sum->levels.items[walk.depth];
+
+	if (--sum->open_rows[function] == 0)
+		add_sides(sum->graph->rows[function].total, level->total, sum->view);
+	if (level->edge != NO_INDEX && --sum->open_edges.items[level->edge] == 0)
+		add_sides(sum->graph->edges.items[level->edge].sides, level->total, sum->view);
+	if (walk.depth)
+		add_sides(level[-1].total, level->total, sum->view);
+}
+
+static void sum_tree(struct graph *graph, const struct view *view)
+{
+	struct summing sum = { .graph = graph,
+			       .view = view,
+			       .open_rows = allocate(view->functions.count, sizeof(uint32_t)) };
+	struct tree_walk walk = { 0 };
+	uint64_t steps = 0;
+
+	do {
+		progress_count(steps++, 2 * (uint64_t)view->tree.nodes.count);
+		(walk.leaving ? leave : enter)(&sum, walk);
+	} while (tree_step(&view->tree, &walk));
+	array_free(&sum.levels);
+	array_free(&sum.open_edges);
+	free(sum.open_rows);
+}
+
+static int compare_ranks(const void *left, const void *right, void *context)
+{
+	const struct graph_row *rows = context, *a = &rows[*(const uint32_t *)left],
+			       *b = &rows[*(const uint32_t *)right];
+
+	return COMPARE(llabs(cost_change(b->total).value), llabs(cost_change(a->total).value)) ?: COMPARE(a->depth, b->depth)
+		?: string_compare(a->function->symbol, b->function->symbol)
+		?: string_compare(a->function->file, b->function->file);
+}
+
+/* Orders the edges of one row; `sign` is 1 for its callers and -1 for its callees. */
+static int compare_edges(const struct graph *graph, const void *left, const void *right, int sign)
+{
+	const struct graph_edge *a = &graph->edges.items[*(const uint32_t *)left];
+	const struct graph_edge *b = &graph->edges.items[*(const uint32_t *)right];
+	const struct graph_row *x = &graph->rows[sign > 0 ? a->caller : a->callee];
+	const struct graph_row *y = &graph->rows[sign > 0 ? b->caller : b->callee];
+
+	return (sign > 0 ? COMPARE(a->callee, b->callee) : COMPARE(a->caller, b->caller))
+		?: sign * COMPARE(cost_change(a->sides).value, cost_change(b->sides).value)
+		?: sign * COMPARE(cost_change(x->total).value, cost_change(y->total).value)
+		?: string_compare(x->function->name, y->function->name) ?: COMPARE(x->rank, y->rank);
+}
+
+static int compare_callers(const void *left, const void *right, void *graph)
+{
+	return compare_edges(graph, left, right, 1);
+}
+
+static int compare_callees(const void *left, const void *right, void *graph)
+{
+	return compare_edges(graph, left, right, -1);
+}
+
+static void list_edges(struct graph *graph)
+{
+	uint32_t *callers = allocate(graph->edges.count, 2 * sizeof(uint32_t)),
+		 *callees = callers + graph->edges.count;
+	uint32_t count = 0;
+
+	graph->edge_lists = callers;
+	for (uint32_t i = 0; i < graph->edges.count; i++)
+		if (cost_change(graph->edges.items[i].sides).value) {
+			callers[count] = callees[count] = i;
+			count++;
+		}
+	sort(callers, count, sizeof(*callers), compare_callers, graph);
+	sort(callees, count, sizeof(*callees), compare_callees, graph);
+	while (count--) {
+		struct graph_row *callee = &graph->rows[graph->edges.items[callers[count]].callee];
+		struct graph_row *caller = &graph->rows[graph->edges.items[callees[count]].caller];
+
+		callee->callers = &callers[count];
+		callee->caller_count++;
+		caller->callees = &callees[count];
+		caller->callee_count++;
+	}
+}
+
+static int64_t kids_of(const struct graph *graph, const struct graph_row *row, enum combine combine)
+{
+	if (combine == COMBINE_SUM)
+		return cost_change(row->total).value - cost_change(row->self).value;
+	return row->callee_count ? cost_change(graph->edges.items[row->callees[0]].sides).value : 0;
+}
+
+void graph_build(struct graph *graph, const struct view *view, bool is_relative)
+{
+	uint32_t kept = 0;
+
+	*graph = (struct graph){ .rows = allocate(view->functions.count, sizeof(*graph->rows)),
+				 .is_relative = is_relative };
+	sum_tree(graph, view);
+	graph->total = graph->rows[0].total[SIDE_RUN];
+	for (uint32_t i = 0; i < view->functions.count; i++) {
+		graph->rows[i].function = &view->functions.items[i];
+		if (graph->rows[i].paths)
+			*array_push(&graph->shown) = i;
+	}
+	sort(graph->shown.items, graph->shown.count, sizeof(uint32_t), compare_ranks, graph->rows);
+	for (uint32_t i = 0; i < graph->shown.count; i++)
+		graph->rows[graph->shown.items[i]].rank = i + 1;
+	list_edges(graph);
+	for (uint32_t i = 0; i < graph->shown.count; i++) {
+		struct graph_row *row = &graph->rows[graph->shown.items[i]];
+
+		row->kids = kids_of(graph, row, view->counter.combine);
+		if (cost_change(row->total).value || row->caller_count || row->callee_count)
+			graph->shown.items[kept++] = graph->shown.items[i];
+	}
+	graph->shown.count = kept;
+}
+
+void graph_free(struct graph *graph)
+{
+	free(graph->rows);
+	table_free(&graph->edges);
+	array_free(&graph->shown);
+	free(graph->edge_lists);
+}
+
+/* A float, so that it rounds as igprof's does. */
+float graph_percent(const struct graph *graph, const struct cost sides[SIDES])
+{
+	int64_t whole = graph->is_relative ? sides[SIDE_BASELINE].value : graph->total.value;
+
+	if (!whole)
+		return graph->is_relative ? NAN : 0;
+	return (float)((double)cost_change(sides).value / (double)whole * 100);
+}
+
+double graph_table_percent(const struct graph *graph, const struct cost sides[SIDES])
+{
+	double percent = graph_percent(graph, sides);
+
+	return isnan(percent) ? -101 : nearbyint(percent * 100) / 100;
+}

@@ -1,0 +1,23 @@
+/* notes.h - what a reader must know to trust the numbers: one sentence per loss, estimate or warning. */
+#ifndef ANALYSE_MODEL_NOTES_H
+#define ANALYSE_MODEL_NOTES_H
+
+#include "analyse/model/profile.h"
+
+/* Starts as all zeroes but for the pool. Each sentence is kept once. */
+struct notes {
+	struct strings *strings;
+	TABLE(const char *) sentences;
+};
+
+#define notes_add(notes, ...) notes_add_sentence(notes, strings_format((notes)->strings, __VA_ARGS__))
+void notes_add_sentence(struct notes *notes, const char *interned);
+
+/* Adds the notes on a report of one column or, with every_counter, on one that also holds the others.
+ * Each starts with the prefix. */
+void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column, bool every_counter,
+		   const char *prefix);
+
+void notes_free(struct notes *notes);
+
+#endif

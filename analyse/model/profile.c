@@ -1,0 +1,216 @@
+#include "analyse/model/profile.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+void profile_init(struct profile *profile, struct strings *strings)
+{
+	struct object no_object;
+	struct labels no_labels = { .process = ABSENT };
+
+	*profile = (struct profile){ .strings = strings, .oldest_input_ns = ABSENT };
+	tree_init(&profile->tree);
+	record_clear(&no_object, object_fields);
+	no_object.path = strings_intern(strings, "");
+	profile_object(profile, &no_object);
+	record_clear(&no_labels, labels_fields);
+	profile_labels(profile, &no_labels);
+	profile_inline_parent(profile, &(struct frame){ .kind = FRAME_MARKER });
+}
+
+void profile_free(struct profile *profile)
+{
+	for (uint32_t i = 0; i < profile->columns.count; i++)
+		array_free(&profile->columns.items[i].amounts);
+	tree_free(&profile->tree);
+	table_free(&profile->frames);
+	table_free(&profile->objects);
+	table_free(&profile->processes);
+	table_free(&profile->labels);
+	array_free(&profile->places);
+	array_free(&profile->columns);
+	array_free(&profile->losses);
+	array_free(&profile->heap_points);
+	array_free(&profile->heap_peaks);
+	array_free(&profile->heap_sizes);
+	table_free(&profile->warnings);
+	array_free(&profile->first_places);
+	table_free(&profile->more_places);
+	table_free(&profile->sightings);
+}
+
+uint32_t profile_object(struct profile *profile, const struct object *object)
+{
+	return table_intern(&profile->objects, object, sizeof(*object));
+}
+
+uint32_t profile_labels(struct profile *profile, const struct labels *labels)
+{
+	return table_intern(&profile->labels, labels, sizeof(*labels));
+}
+
+uint32_t profile_place(struct profile *profile, struct place place)
+{
+	uint32_t fresh = profile->places.count;
+
+	array_extend(&profile->first_places, (size_t)place.node + 1);
+	uint32_t *first = &profile->first_places.items[place.node];
+	if (!*first) {
+		*first = fresh + 1;
+	} else if (profile->places.items[*first - 1].labels == place.labels) {
+		return *first - 1;
+	} else {
+		struct place_link link = { place, fresh };
+		uint32_t found = table_intern(&profile->more_places, &link, sizeof(place));
+
+		if (profile->more_places.items[found].index != fresh)
+			return profile->more_places.items[found].index;
+	}
+	*array_push(&profile->places) = place;
+	return fresh;
+}
+
+static int knowledge(const struct frame *frame)
+{
+	return frame->resolved * 4 + (frame->source != NULL) * 2 + (frame->name != NULL);
+}
+
+uint32_t profile_frame(struct profile *profile, const struct frame *frame)
+{
+	uint32_t index = table_intern(&profile->frames, frame, offsetof(struct frame, name));
+
+	if (knowledge(frame) > knowledge(&profile->frames.items[index]))
+		profile->frames.items[index] = *frame;
+	return index;
+}
+
+uint32_t profile_inline_parent(struct profile *profile, const struct frame *frame)
+{
+	struct frame apart = *frame;
+
+	apart.parent_mark = (uint64_t)profile->frames.count + 1;
+	apart.resolved = true;
+	return table_intern(&profile->frames, &apart, offsetof(struct frame, name));
+}
+
+const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame)
+{
+	while (profile->frames.items[frame].inline_parent)
+		frame = profile->frames.items[frame].inline_parent;
+	return &profile->frames.items[frame];
+}
+
+int profile_process(struct profile *profile, const struct process *process, const char *input,
+		    uint32_t *index, struct error *err)
+{
+	uint32_t known = profile->sightings.count;
+
+	if (process->start_ns == ABSENT) {
+		*index = table_intern(&profile->processes, process, sizeof(*process));
+		return 0;
+	}
+	struct sighting now = { process->run,
+				process->host,
+				process->pid,
+				process->start_ns,
+				profile->processes.count,
+				strings_intern(profile->strings, input) };
+	uint32_t found = table_intern(&profile->sightings, &now, offsetof(struct sighting, process));
+	const struct sighting *first = &profile->sightings.items[found];
+	if (found < known) {
+		if (record_compare(process, &profile->processes.items[first->process], process_fields))
+			return error_set(
+				err,
+				"%s holds another snapshot of process %" PRId64 ", and adding the two "
+				"would count their common part twice; give one, or compare them with -b",
+				first->input, process->pid);
+		profile_warn(profile,
+			     strings_format(profile->strings,
+					    "The same dump of process %" PRId64 " was given more than once, "
+					    "and is counted each time.",
+					    process->pid),
+			     false);
+	}
+	*index = table_intern(&profile->processes, process, sizeof(*process));
+	return 0;
+}
+
+int64_t common_period(int64_t a, int64_t b)
+{
+	while (b) {
+		int64_t rest = a % b;
+
+		a = b;
+		b = rest;
+	}
+	return a;
+}
+
+int profile_counter(struct profile *profile, const struct counter *counter, uint32_t *column,
+		    struct error *err)
+{
+	*column = profile_find_counter(profile, counter->name);
+	if (*column == NO_INDEX) {
+		if (profile->columns.count == PROFILE_MAX_COUNTERS)
+			return error_set(err, "more than %d counters", PROFILE_MAX_COUNTERS);
+		*column = profile->columns.count;
+		*array_push(&profile->columns) = (struct column){ .counter = *counter, .dumps = 1 };
+		return 0;
+	}
+
+	struct column *merged = &profile->columns.items[*column];
+	struct counter *ours = &merged->counter;
+	if (ours->unit != counter->unit || ours->combine != counter->combine)
+		return error_set(err, "the counter %s measures something else in an earlier dump",
+				 ours->name);
+	if (counter->error != ABSENT) {
+		if (counter->error > PROFILE_MAX_TOTAL - ours->error)
+			return error_set(err, "the error bound of %s is too large", ours->name);
+		ours->error = counter->error + (ours->error == ABSENT ? 0 : ours->error);
+	}
+	if (counter->method == METHOD_SAMPLED)
+		ours->method = METHOD_SAMPLED;
+	ours->interval = combined(COMBINE_MAX, ours->interval, counter->interval);
+	merged->periods_differ |= ours->period != counter->period;
+	ours->period = common_period(ours->period, counter->period);
+	merged->dumps++;
+	return 0;
+}
+
+uint32_t profile_find_counter(const struct profile *profile, const char *name)
+{
+	for (uint32_t i = 0; i < profile->columns.count; i++)
+		if (!name || !strcasecmp(name, profile->columns.items[i].counter.name))
+			return i;
+	return NO_INDEX;
+}
+
+static void accumulate(struct amount *sum, struct amount part, enum combine combine)
+{
+	sum->count += part.count;
+	sum->value = combined(combine, sum->value, part.value);
+	sum->peak = combined(combine, sum->peak, part.peak);
+}
+
+int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct amount amount,
+		struct error *err)
+{
+	struct column *to = &profile->columns.items[column];
+
+	if (amount.count > PROFILE_MAX_TOTAL - to->total.count ||
+	    amount.value > PROFILE_MAX_TOTAL - to->total.value ||
+	    amount.peak > PROFILE_MAX_TOTAL - to->total.peak)
+		return error_set(err, "the total of %s is too large", to->counter.name);
+	accumulate(&to->total, amount, to->counter.combine);
+	array_extend(&to->amounts, (size_t)place + 1);
+	accumulate(&to->amounts.items[place], amount, to->counter.combine);
+	return 0;
+}
+
+void profile_warn(struct profile *profile, const char *text, bool is_local)
+{
+	struct warning warning = { text, is_local };
+
+	table_intern(&profile->warnings, &warning, offsetof(struct warning, is_local));
+}

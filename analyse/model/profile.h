@@ -1,0 +1,128 @@
+/* profile.h - everything the inputs said, merged. An amount belongs to (labels, stack, counter).
+ * Readers add to a profile, symbols/ then names its frames, and from there on it is only read.
+ * Amounts are in their counter's unit, so time is in nanoseconds. Item 0 of objects, frames and labels
+ * stands for none. The strings belong to a pool that outlives the profile. */
+#ifndef ANALYSE_MODEL_PROFILE_H
+#define ANALYSE_MODEL_PROFILE_H
+
+#include "analyse/base/error.h"
+#include "analyse/base/strings.h"
+#include "analyse/model/records.h"
+#include "analyse/model/tree.h"
+
+/* ipp-dump(5) states these. Below the last, no sum or difference of amounts can overflow. */
+#define PROFILE_MAX_NODES 100000000
+#define PROFILE_MAX_COUNTERS 256
+#define PROFILE_MAX_TOTAL (INT64_MAX / 2)
+
+struct amount {
+	int64_t count, value, peak;
+};
+
+/* A stack under one set of labels. */
+struct place {
+	uint32_t node, labels;
+};
+
+struct place_link {
+	struct place place;
+	uint32_t index;
+};
+
+struct column {
+	struct counter counter;
+	ARRAY(struct amount) amounts; /* by place; those beyond its end are zero */
+	struct amount total;
+	uint32_t dumps; /* how many of the dumps recorded it */
+	bool periods_differ;
+};
+
+struct warning {
+	const char *text;
+	uint32_t is_local; /* about this analysis, so a merged dump does not pass it on */
+};
+
+/* The dump in which a process was first met. */
+struct sighting {
+	const char *run, *host;
+	int64_t pid, start_ns;
+	uint32_t process;
+	const char *input;
+};
+
+struct profile {
+	struct strings *strings;
+	struct tree tree; /* its keys are frames */
+	TABLE(struct frame) frames;
+	TABLE(struct object) objects;
+	TABLE(struct process) processes;
+	TABLE(struct labels) labels;
+	ARRAY(struct place) places;
+	ARRAY(struct column) columns; /* the first is the default */
+	ARRAY(struct loss) losses;
+	ARRAY(struct heap_point) heap_points;
+	ARRAY(struct heap_peak) heap_peaks;
+	ARRAY(struct heap_sizes) heap_sizes;
+	TABLE(struct warning) warnings;
+	uint32_t dumps;
+	int64_t oldest_input_ns; /* when the oldest input file was written; ABSENT if none is a file */
+
+	ARRAY(uint32_t) first_places;         /* by node: a place plus one */
+	TABLE(struct place_link) more_places; /* those of nodes that have several */
+	TABLE(struct sighting) sightings;
+};
+
+void profile_init(struct profile *profile, struct strings *strings);
+void profile_free(struct profile *profile);
+
+/* These return the index of the record, which is added unless an equal one is there. */
+uint32_t profile_object(struct profile *profile, const struct object *object);
+uint32_t profile_labels(struct profile *profile, const struct labels *labels);
+uint32_t profile_place(struct profile *profile, struct place place);
+
+/* Likewise; a frame that is there takes what the new one knows better. */
+uint32_t profile_frame(struct profile *profile, const struct frame *frame);
+
+/* Adds a frame that only an inline_parent can lead to. */
+uint32_t profile_inline_parent(struct profile *profile, const struct frame *frame);
+
+/* Follows inline_parent to its end. */
+const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame);
+
+/* Fails if another dump of the process is there, since the two overlap. */
+int profile_process(struct profile *profile, const struct process *process, const char *input,
+		    uint32_t *index, struct error *err);
+
+/* Adds one dump's counter, or merges it with the one of that name. */
+int profile_counter(struct profile *profile, const struct counter *counter, uint32_t *column,
+		    struct error *err);
+
+/* Returns the counter's column, or NO_INDEX. Case does not matter, and a name of NULL is the default. */
+uint32_t profile_find_counter(const struct profile *profile, const char *name);
+
+/* Fails, and changes nothing, if the counter's total would pass the limit. No part may be negative. */
+int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct amount amount,
+		struct error *err);
+
+/* The text is one whole sentence, from the pool. A repeated one is kept once. */
+void profile_warn(struct profile *profile, const char *text, bool is_local);
+
+static inline struct amount column_amount(const struct column *column, uint32_t place)
+{
+	return place < column->amounts.count ? column->amounts.items[place] : (struct amount){ 0 };
+}
+
+static inline bool amount_is_zero(struct amount amount)
+{
+	return !amount.count && !amount.value && !amount.peak;
+}
+
+static inline int64_t combined(enum combine combine, int64_t a, int64_t b)
+{
+	return combine == COMBINE_SUM ? a + b : a > b ? a : b;
+}
+
+/* The longest period that divides both. */
+int64_t common_period(int64_t a, int64_t b);
+
+#endif

@@ -1,0 +1,109 @@
+/* records.h - the things a profile describes, and a table of each one's fields.
+ * The dump reader, the dump writer and the database all walk those tables, so a new field is one member,
+ * one row and one column. ipp-dump(5) says what the fields mean.
+ * Strings are interned and NULL when unknown; numbers are ABSENT when unknown. */
+#ifndef ANALYSE_MODEL_RECORDS_H
+#define ANALYSE_MODEL_RECORDS_H
+
+#include <stdbool.h>
+
+#include "analyse/base/array.h"
+
+#define ABSENT INT64_C(-1)
+
+struct process {
+	const char *run, *host;
+	int64_t pid, start_ns; /* with the two above, its identity */
+	int64_t snapshot, ppid, duration_ns, user_ns, system_ns, max_rss, threads, mpi_rank, mpi_size;
+	const char *program, *command, *end, *version;
+};
+
+struct labels {
+	int64_t process; /* an index */
+	int64_t thread, tid;
+	const char *thread_name, *region, *state;
+};
+
+struct object {
+	const char *path; /* empty for markers and generated code */
+	const char *build_id;
+	int64_t size, mtime_ns, vaddr;
+};
+
+enum unit { UNIT_COUNT, UNIT_BYTES, UNIT_NANOSECONDS, UNIT_NANOJOULES };
+extern const char *const unit_names[];
+enum combine { COMBINE_SUM, COMBINE_MAX };
+enum method { METHOD_EXACT, METHOD_SAMPLED };
+
+struct counter {
+	const char *name;
+	enum unit unit;
+	int64_t period; /* divides every value; of inputs that differ, the greatest common divisor */
+	enum combine combine;
+	enum method method;
+	int64_t interval, error;
+};
+
+enum frame_kind { FRAME_NATIVE, FRAME_GENERATED, FRAME_MARKER, FRAME_KERNEL, FRAME_REGION, FRAME_SCRIPT };
+extern const char *const frame_kind_names[];
+
+/* One address, as one function sees it. Where code was inlined, a node's frame is the innermost function's,
+ * and inline_parent leads outwards to the function that holds the code. */
+struct frame {
+	uint64_t offset;
+	const char *recorded_name; /* as the profiler wrote it */
+	uint32_t object;
+	uint32_t is_return;   /* the offset is a return address, one past the call */
+	uint64_t parent_mark; /* 0 in a node's frame; a number of its own in one that is an inline_parent */
+	/* The members above are the key. */
+	const char *name; /* mangled */
+	uint64_t symoff;  /* from the start of the symbol or, without a name, of the unwind-table range */
+	const char *source;
+	uint32_t line;          /* 0 if unknown */
+	uint32_t inline_parent; /* 0 for none */
+	enum frame_kind kind;
+	bool resolved; /* its object has nothing more to tell */
+};
+
+/* Each of these belongs to the process whose index is its first member. */
+struct loss {
+	int64_t process;
+	const char *counter, *cause;
+	int64_t count;
+};
+
+struct heap_point {
+	int64_t process, time_ns, heap, rss;
+};
+
+struct heap_peak {
+	int64_t process, time_ns, heap;
+};
+
+struct heap_sizes {
+	int64_t process, min, max, count, bytes;
+};
+
+enum field_type { FIELD_TEXT, FIELD_NUMBER, FIELD_CHOICE };
+
+struct field {
+	const char *name; /* NULL ends a table */
+	size_t offset;
+	enum field_type type;
+	const char *const *choices; /* the names of an enum, up to a NULL */
+};
+
+extern const struct field process_fields[], labels_fields[], object_fields[], counter_fields[], loss_fields[],
+	heap_point_fields[], heap_peak_fields[], heap_sizes_fields[];
+
+/* Makes every field of the record unknown, or its first choice. */
+void record_clear(void *record, const struct field *fields);
+
+/* Orders records by their fields, in the table's order. */
+int record_compare(const void *a, const void *b, const struct field *fields);
+
+/* A text or a choice has a text; the other kind has a number. */
+const char *field_text(const void *record, const struct field *field);
+int64_t field_number(const void *record, const struct field *field);
+
+#endif

@@ -1,0 +1,45 @@
+/* tree.h - a call tree in one array. Node 0 is the root, and a parent comes before its children.
+ * A node's key says what it stands for: a frame in a profile, a function in a view. */
+#ifndef ANALYSE_MODEL_TREE_H
+#define ANALYSE_MODEL_TREE_H
+
+#include <stdbool.h>
+
+#include "analyse/base/array.h"
+
+struct node {
+	uint32_t parent, key;
+	uint32_t first_child, next_sibling; /* 0 for none */
+};
+
+struct tree_link {
+	uint32_t parent, key, node;
+};
+
+struct tree {
+	ARRAY(struct node) nodes;
+	TABLE(struct tree_link) wide; /* finds the later children of nodes that have many */
+};
+
+void tree_init(struct tree *tree);
+void tree_free(struct tree *tree);
+
+/* Returns the parent's child with this key, which is added if there is none. */
+uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t key);
+
+/* Meets each node twice, on the way down and on the way back. All zeroes is entering the root. */
+struct tree_walk {
+	uint32_t node, depth;
+	bool leaving;
+};
+
+/* Takes one step; false after leaving the root. */
+bool tree_step(const struct tree *tree, struct tree_walk *walk);
+
+/* Both return one item per node, for free(): the nodes in pre-order, with siblings sorted by a comparison of
+ * two uint32_t node numbers unless that is NULL; and each node's depth, the root's being 0. */
+uint32_t *tree_preorder(const struct tree *tree, int (*compare)(const void *, const void *, void *),
+			const void *context);
+uint32_t *tree_depths(const struct tree *tree);
+
+#endif

@@ -1,0 +1,127 @@
+#include "analyse/model/view.h"
+
+void view_init(struct view *view, struct strings *strings, const struct counter *counter)
+{
+	*view = (struct view){ .strings = strings, .counter = *counter };
+	tree_init(&view->tree);
+	/* No other function has a scope that is not interned. */
+	view_function(view, &(struct function){ .symbol = strings_intern(strings, "<spontaneous>"),
+						.scope = "root",
+						.kind = FRAME_MARKER,
+						.file = strings_intern(strings, "<unknown>") });
+}
+
+static void free_tree(struct view *view)
+{
+	tree_free(&view->tree);
+	for (enum side side = 0; side < SIDES; side++)
+		array_free(&view->self[side]);
+}
+
+void view_free(struct view *view)
+{
+	free_tree(view);
+	table_free(&view->functions);
+	free(view->frame_functions);
+}
+
+uint32_t view_function(struct view *view, const struct function *function)
+{
+	return table_intern(&view->functions, function, offsetof(struct function, role));
+}
+
+void view_add(struct view *view, enum side side, uint32_t node, struct cost cost)
+{
+	if (!cost.value && !cost.calls)
+		return;
+	array_extend(&view->self[side], (size_t)node + 1);
+	cost_add(&view->self[side].items[node], cost, view->counter.combine);
+}
+
+void view_rebuild(struct view *view, const uint32_t *functions, bool collapse)
+{
+	struct view old = *view;
+	uint32_t *moved = allocate(old.tree.nodes.count, sizeof(*moved));
+
+	tree_init(&view->tree);
+	for (enum side side = 0; side < SIDES; side++)
+		view->self[side] = (typeof(*view->self)){ 0 };
+	for (uint32_t node = 0; node < old.tree.nodes.count; node++) {
+		uint32_t parent = moved[old.tree.nodes.items[node].parent];
+		bool joins = !node || (collapse && view->tree.nodes.items[parent].key == functions[node]);
+
+		moved[node] = joins ? parent : tree_child(&view->tree, parent, functions[node]);
+		for (enum side side = 0; side < SIDES; side++)
+			view_add(view, side, moved[node], view_self(&old, side, node));
+	}
+	free(moved);
+	free_tree(&old);
+}
+
+static int64_t *side_cumulative_values(const struct view *view, enum side side)
+{
+	int64_t *values = allocate(view->tree.nodes.count, sizeof(*values));
+
+	for (uint32_t node = view->tree.nodes.count; node--;) {
+		int64_t *parent = &values[view->tree.nodes.items[node].parent];
+
+		values[node] =
+			combined(view->counter.combine, values[node], view_self(view, side, node).value);
+		if (node)
+			*parent = combined(view->counter.combine, *parent, values[node]);
+	}
+	return values;
+}
+
+int64_t *view_cumulative_values(const struct view *view)
+{
+	int64_t *values = side_cumulative_values(view, SIDE_RUN);
+
+	if (view->has_baseline) {
+		int64_t *baseline = side_cumulative_values(view, SIDE_BASELINE);
+
+		for (uint32_t node = 0; node < view->tree.nodes.count; node++)
+			values[node] -= baseline[node];
+		free(baseline);
+	}
+	return values;
+}
+
+int view_compare_names(const void *left, const void *right, void *context)
+{
+	const struct function *a = view_node_function(context, *(const uint32_t *)left);
+	const struct function *b = view_node_function(context, *(const uint32_t *)right);
+
+	return string_compare(a->name, b->name) ?: string_compare(a->symbol, b->symbol) ?: string_compare(a->file, b->file)
+		?: string_compare(a->source, b->source) ?: COMPARE(a->line, b->line);
+}
+
+struct sized_node {
+	int64_t size;
+	uint32_t position, node;
+};
+
+static int compare_sizes(const void *left, const void *right, void *unused)
+{
+	const struct sized_node *a = left, *b = right;
+
+	(void)unused;
+	return COMPARE(b->size, a->size) ?: COMPARE(a->position, b->position);
+}
+
+uint32_t view_largest_nodes(const struct view *view, uint32_t **nodes)
+{
+	uint32_t *order = tree_preorder(&view->tree, view_compare_names, view);
+	ARRAY(struct sized_node) sized = { 0 };
+
+	for (uint32_t i = 0; i < view->tree.nodes.count; i++)
+		if (view_self_value(view, order[i]))
+			*array_push(&sized) =
+				(struct sized_node){ view_self_value(view, order[i]), i, order[i] };
+	sort(sized.items, sized.count, sizeof(*sized.items), compare_sizes, NULL);
+	for (uint32_t i = 0; i < sized.count; i++)
+		order[i] = sized.items[i].node;
+	array_free(&sized);
+	*nodes = order;
+	return sized.count;
+}

@@ -1,0 +1,90 @@
+/* view.h - one counter of a profile as a tree of functions, which is what most reports show.
+ * transform/ builds and rewrites views. Values are in periods of the counter: ticks, bytes or counts. */
+#ifndef ANALYSE_MODEL_VIEW_H
+#define ANALYSE_MODEL_VIEW_H
+
+#include "analyse/model/profile.h"
+
+enum role { ROLE_PLAIN, ROLE_ALLOCATOR, ROLE_PROFILER };
+
+/* Function 0 is the root, <spontaneous>. */
+struct function {
+	const char *symbol; /* mangled */
+	const char *scope;  /* keeps equal symbols apart; usually the file */
+	const char *source; /* this and the line are set only in a view by line */
+	uint32_t line;
+	/* The members above are the key. */
+	enum role role;
+	enum frame_kind kind;
+	const char *file; /* of its object */
+	const char *name; /* for people; set last, by view_name_functions() */
+};
+
+struct cost {
+	int64_t value, calls;
+};
+
+/* Without a baseline, that side is all zeroes. */
+enum side { SIDE_RUN, SIDE_BASELINE, SIDES };
+
+struct view {
+	struct strings *strings;
+	struct counter counter;
+	bool has_baseline;
+	TABLE(struct function) functions;
+	struct tree tree;               /* its keys are functions */
+	ARRAY(struct cost) self[SIDES]; /* by node; those beyond the end are zero */
+	uint32_t *frame_functions;      /* by frame of the run's profile, as they were before any rewriting */
+};
+
+void view_init(struct view *view, struct strings *strings, const struct counter *counter);
+void view_free(struct view *view);
+
+/* Returns the index of the function, which is added unless its key is there. */
+uint32_t view_function(struct view *view, const struct function *function);
+
+void view_add(struct view *view, enum side side, uint32_t node, struct cost cost);
+
+/* Makes the tree anew with these functions, one per node, and joins equal siblings. With `collapse`, a node
+ * also joins a parent that has its function. */
+void view_rebuild(struct view *view, const uint32_t *functions, bool collapse);
+
+/* Returns, for free(), each node's value with its descendants', less the baseline's. */
+int64_t *view_cumulative_values(const struct view *view);
+
+/* Returns how many nodes have a value of their own, and in *nodes, for free(), those nodes: the largest
+ * first, and equals in the order of their names. */
+uint32_t view_largest_nodes(const struct view *view, uint32_t **nodes);
+
+/* Compares two uint32_t node numbers by the names of their functions; the context is the view. */
+int view_compare_names(const void *left, const void *right, void *context);
+
+static inline const struct function *view_node_function(const struct view *view, uint32_t node)
+{
+	return &view->functions.items[view->tree.nodes.items[node].key];
+}
+
+static inline struct cost view_self(const struct view *view, enum side side, uint32_t node)
+{
+	return node < view->self[side].count ? view->self[side].items[node] : (struct cost){ 0 };
+}
+
+static inline void cost_add(struct cost *sum, struct cost part, enum combine combine)
+{
+	sum->value = combined(combine, sum->value, part.value);
+	sum->calls += part.calls;
+}
+
+static inline struct cost cost_change(const struct cost sides[SIDES])
+{
+	return (struct cost){ sides[SIDE_RUN].value - sides[SIDE_BASELINE].value,
+			      sides[SIDE_RUN].calls - sides[SIDE_BASELINE].calls };
+}
+
+/* The node's own value, less the baseline's. */
+static inline int64_t view_self_value(const struct view *view, uint32_t node)
+{
+	return view_self(view, SIDE_RUN, node).value - view_self(view, SIDE_BASELINE, node).value;
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* dump.h - reads dumps, ipp's or igprof's, into a profile. */
+#ifndef ANALYSE_READ_DUMP_H
+#define ANALYSE_READ_DUMP_H
+
+#include <stdio.h>
+
+#include "analyse/model/profile.h"
+
+#define DUMP_VERSION 1
+#define DUMP_MAX_DEPTH 100000
+
+/* A bound of 0 is no bound. */
+struct range {
+	int64_t min, max;
+};
+
+/* Lines of the chosen counter that are outside a range count as zero. The value is as the dump writes it. */
+struct line_filter {
+	struct range value, calls, average;
+};
+
+struct read_options {
+	const char *counter; /* the chosen one; NULL for the default */
+	bool chosen_only;    /* leave the other counters' amounts out, which saves memory */
+	bool drop_labels;    /* likewise */
+	bool salvage;        /* on damage, keep what came before it and warn */
+	bool use_peak;       /* the filter tests peaks in place of values */
+	struct line_filter filter;
+
+	/* If set, returns the interned name of generated code, or NULL. Addresses mean something only within
+	 * one process, so this cannot wait until the inputs are merged. */
+	const char *(*name_generated)(void *context, struct profile *profile, const struct process *process,
+				      uint64_t address);
+	void *context;
+};
+
+/* Adds the stream's dumps to the profile; `name` is for messages. After a failure the profile is fit only
+ * to be freed. */
+int dump_read(struct profile *profile, FILE *stream, const char *name, const struct read_options *options,
+	      struct error *err);
+
+/* Reads only the start. Returns true, and the process, if it starts a dump that the library wrote of one. */
+bool dump_peek(FILE *stream, struct strings *strings, struct process *process);
+
+/* Whether the stream starts as a dump does. */
+bool dump_recognise(FILE *stream);
+
+#endif

@@ -1,0 +1,35 @@
+/* lines.h - the lines of a text input as people save them: with LF, CRLF or CR, a byte order mark, blanks
+ * around a line, empty lines, and perhaps no last newline. */
+#ifndef ANALYSE_READ_LINES_H
+#define ANALYSE_READ_LINES_H
+
+#include <stdint.h>
+
+#include "analyse/read/source.h"
+
+#define LINES_MAX_LENGTH (4 << 20)
+
+struct lines {
+	struct source *source;
+	uint64_t number; /* of the line last returned, or of the one that failed */
+	bool unfinished; /* the line last returned had no newline */
+
+	/* If set, is given the start of a line that is too long, may drop bytes from it, and returns its
+	 * length. */
+	size_t (*shorten)(char *line, size_t length);
+
+	char *buffer;
+	size_t start, scanned, end;
+	char newline;
+	bool ended;
+};
+
+/* The stream stays the caller's. */
+void lines_open(struct lines *lines, FILE *stream);
+void lines_close(struct lines *lines);
+
+/* Returns 1 and the next line that is not empty, 0 at the end, or -1 with a cause that names no file.
+ * The line is trimmed, holds no NUL, and is the caller's to change until the next call. */
+int lines_next(struct lines *lines, char **line, struct error *err);
+
+#endif

@@ -1,0 +1,103 @@
+/* json.c - igprof's rows and edges as JSON, with the notes. */
+#include <inttypes.h>
+
+#include "analyse/model/graph.h"
+#include "analyse/report/report.h"
+
+static void put_string(const char *text, FILE *out)
+{
+	char *repaired = text_repair(text);
+
+	fputc('"', out);
+	for (const char *at = repaired ?: text; *at; at++) {
+		if (text_is_control((unsigned char)*at))
+			fprintf(out, "\\u%04x", (unsigned)*at);
+		else if (*at == '"' || *at == '\\')
+			fprintf(out, "\\%c", *at);
+		else
+			fputc(*at, out);
+	}
+	fputc('"', out);
+	free(repaired);
+}
+
+static void put_strings(const char *key, const char *const *texts, uint32_t count, FILE *out)
+{
+	fprintf(out, ",\n\"%s\": [", key);
+	for (uint32_t i = 0; i < count; i++) {
+		fputs(i ? ",\n" : "\n", out);
+		put_string(texts[i], out);
+	}
+	fputc(']', out);
+}
+
+static void put_rows(const struct graph *graph, FILE *out)
+{
+	const char **names = allocate(graph->shown.count, sizeof(*names));
+	TABLE(const char *) files = { 0 };
+
+	fputs(",\n\"mainrows\": [", out);
+	for (uint32_t i = 0; i < graph->shown.count; i++) {
+		const struct graph_row *row = &graph->rows[graph->shown.items[i]];
+		struct cost self = cost_change(row->self), total = cost_change(row->total);
+
+		names[i] = row->function->name;
+		fprintf(out,
+			"%s\n[%u, %u, %u, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64
+			", %u, %u, %7.2f]",
+			i ? "," : "", row->rank, i,
+			table_intern(&files, &row->function->file, sizeof(const char *)), self.value,
+			total.value, row->kids, self.calls, total.calls, row->paths, row->paths,
+			graph_table_percent(graph, row->total));
+	}
+	fputc(']', out);
+	put_strings("files", files.items, files.count, out);
+	put_strings("symbols", names, graph->shown.count, out);
+	table_free(&files);
+	free(names);
+}
+
+static void put_edges(const struct graph *graph, bool callers, FILE *out)
+{
+	const char *separator = "";
+
+	fprintf(out, ",\n\"%s\": [", callers ? "callers" : "callees");
+	for (uint32_t i = 0; i < graph->shown.count; i++) {
+		const struct graph_row *row = &graph->rows[graph->shown.items[i]];
+
+		for (uint32_t k = 0; k < (callers ? row->caller_count : row->callee_count); k++) {
+			const struct graph_edge *edge =
+				&graph->edges.items[callers ? row->callers[k] : row->callees[k]];
+			struct cost cost = cost_change(edge->sides);
+
+			fprintf(out, "%s\n[%u, %u, %" PRId64 ", %" PRId64 ", %u, %7.2f]", separator,
+				row->rank, graph->rows[callers ? edge->caller : edge->callee].rank,
+				cost.value, cost.calls, edge->paths, graph_table_percent(graph, edge->sides));
+			separator = ",";
+		}
+	}
+	fputc(']', out);
+}
+
+int json_write(const struct report *report, struct output *out, struct error *err)
+{
+	struct graph graph;
+
+	(void)err;
+	graph_build(&graph, report->view, report->options->is_relative);
+	fputs("{\n\"summary\": {\n   \"counter\": ", out->stream);
+	put_string(report->view->counter.name, out->stream);
+	fprintf(out->stream,
+		",\n   \"total_counts\": %" PRId64 ",\n   \"total_freq\": %" PRId64
+		",\n   \"tick_period\": %s\n}",
+		graph.total.value, graph.total.calls, report_tick_text(&report->view->counter).text);
+	put_rows(&graph, out->stream);
+	put_edges(&graph, true, out->stream);
+	put_edges(&graph, false, out->stream);
+	if (!report->options->igprof)
+		put_strings("notes", report->notes->sentences.items, report->notes->sentences.count,
+			    out->stream);
+	fputs("\n}\n", out->stream);
+	graph_free(&graph);
+	return 0;
+}

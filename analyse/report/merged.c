@@ -1,0 +1,451 @@
+/* merged.c - the profile as one dump. Everything is written in an order of its own, so the result does not
+ * depend on the order of the inputs or on how they were grouped. */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "analyse/base/progress.h"
+#include "analyse/read/dump.h"
+#include "analyse/report/report.h"
+
+/* A stack to write: a place, or a leaf that has none. */
+struct entry {
+	uint32_t labels_rank, position; /* the sort key */
+	uint32_t node, place;
+};
+
+struct writer {
+	const struct profile *profile;
+	FILE *out;
+	uint32_t next_id;             /* of FN */
+	uint32_t *file_ids;           /* by object */
+	uint32_t *ids;                /* by frame: its FN id, or 0 while undefined */
+	uint32_t *depths;             /* by node */
+	uint32_t *processes, *labels; /* indices, in the order of writing */
+	ARRAY(struct entry) entries;
+	ARRAY(uint32_t) written; /* the latest node at each depth */
+	ARRAY(uint32_t) pending;
+};
+
+static void put_escaped(const char *text, FILE *out)
+{
+	for (; *text; text++)
+		if (text_is_control((unsigned char)*text) || strchr("%),", *text))
+			fprintf(out, "%%%02x", (unsigned)*text);
+		else
+			putc_unlocked(*text, out);
+}
+
+static void begin_fact(struct writer *w, const char *key)
+{
+	fprintf(w->out, "C1 FN%x=(F0%s+0 N=(ipp:%s=", w->next_id, w->next_id ? "" : "=()", key);
+	w->next_id++;
+}
+
+static void end_fact(struct writer *w)
+{
+	fputs("))+0\n", w->out);
+	w->written.count = 1;
+}
+
+static void put_fields(struct writer *w, const void *record, const struct field *fields)
+{
+	const char *separator = "";
+
+	for (const struct field *field = fields; field->name; field++) {
+		if (field->type == FIELD_NUMBER ? field_number(record, field) == ABSENT
+						: !field_text(record, field))
+			continue;
+		fprintf(w->out, "%s%s=", separator, field->name);
+		if (field->type == FIELD_NUMBER)
+			fprintf(w->out, "%" PRId64, field_number(record, field));
+		else
+			put_escaped(field_text(record, field), w->out);
+		separator = ",";
+	}
+}
+
+static void put_fact(struct writer *w, const char *key, const void *record, const struct field *fields)
+{
+	begin_fact(w, key);
+	put_fields(w, record, fields);
+	end_fact(w);
+}
+
+/* A list of records, to be sorted by their process's rank, if they have one, and then by their fields. */
+struct listing {
+	const void *items;
+	size_t item_size;
+	uint32_t count;
+	const struct field *fields;
+	const uint32_t *process_ranks;
+};
+
+#define LISTING(list, fields, ranks) \
+	((struct listing){ (list).items, sizeof(*(list).items), (list).count, fields, ranks })
+
+static const void *item_of(const struct listing *list, uint32_t index)
+{
+	return (const char *)list->items + index * list->item_size;
+}
+
+/* 0 for no process. */
+static uint32_t process_rank(const struct listing *list, uint32_t index)
+{
+	int64_t process = list->process_ranks ? *(const int64_t *)item_of(list, index) : ABSENT;
+
+	return process == ABSENT ? 0 : list->process_ranks[process] + 1;
+}
+
+static int compare_items(const void *left, const void *right, void *context)
+{
+	const struct listing *list = context;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+	return COMPARE(process_rank(list, a), process_rank(list, b))
+		       ?: record_compare(item_of(list, a), item_of(list, b), list->fields);
+}
+
+/* These two return arrays for free(). */
+static uint32_t *sorted(struct listing list)
+{
+	uint32_t *order = allocate(list.count, sizeof(*order));
+
+	for (uint32_t i = 0; i < list.count; i++)
+		order[i] = i;
+	sort(order, list.count, sizeof(*order), compare_items, &list);
+	return order;
+}
+
+static uint32_t *inverse(const uint32_t *order, uint32_t count)
+{
+	uint32_t *ranks = allocate(count, sizeof(*ranks));
+
+	for (uint32_t i = 0; i < count; i++)
+		ranks[order[i]] = i;
+	return ranks;
+}
+
+static void put_counters(struct writer *w)
+{
+	for (uint32_t i = 0; i < w->profile->columns.count; i++) {
+		const struct counter *counter = &w->profile->columns.items[i].counter;
+
+		begin_fact(w, "counter");
+		put_fields(w, counter, counter_fields);
+		fprintf(w->out, "))+0 V%x=(", i);
+		put_escaped(counter->name, w->out);
+		fputs("):(0,0,0)\n", w->out);
+	}
+}
+
+static void put_objects(struct writer *w)
+{
+	const struct profile *profile = w->profile;
+	uint32_t *order = sorted(LISTING(profile->objects, object_fields, NULL));
+
+	w->file_ids = inverse(order, profile->objects.count); /* the empty path sorts first */
+	for (uint32_t i = 1; i < profile->objects.count; i++) {
+		struct object object = profile->objects.items[order[i]];
+
+		fprintf(w->out, "C1 FN%x=(F%x=(", w->next_id++, i);
+		put_escaped(object.path, w->out);
+		if (object.path == profile->objects.items[order[i - 1]].path)
+			fprintf(w->out, "#%u", i);
+		else
+			object.path = NULL;
+		fputs(")+0 N=(ipp:object=", w->out);
+		put_fields(w, &object, object_fields);
+		end_fact(w);
+	}
+	free(order);
+}
+
+static int compare_texts(const void *left, const void *right, void *unused)
+{
+	(void)unused;
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void put_warnings(struct writer *w)
+{
+	ARRAY(const char *) texts = { 0 };
+
+	for (uint32_t i = 0; i < w->profile->warnings.count; i++)
+		if (!w->profile->warnings.items[i].is_local)
+			*array_push(&texts) = w->profile->warnings.items[i].text;
+	sort(texts.items, texts.count, sizeof(*texts.items), compare_texts, NULL);
+	for (uint32_t i = 0; i < texts.count; i++) {
+		begin_fact(w, "warning");
+		put_escaped(texts.items[i], w->out);
+		end_fact(w);
+	}
+	array_free(&texts);
+}
+
+static int compare_siblings(const void *left, const void *right, void *context)
+{
+	const struct writer *w = context;
+	const struct node *nodes = w->profile->tree.nodes.items;
+	const struct frame *a = &w->profile->frames.items[nodes[*(const uint32_t *)left].key];
+	const struct frame *b = &w->profile->frames.items[nodes[*(const uint32_t *)right].key];
+
+	return COMPARE(w->file_ids[a->object], w->file_ids[b->object]) ?: COMPARE(a->offset, b->offset)
+		?: string_compare(a->recorded_name, b->recorded_name) ?: COMPARE(a->is_return, b->is_return);
+}
+
+static int compare_entries(const void *left, const void *right, void *unused)
+{
+	const struct entry *a = left, *b = right;
+
+	(void)unused;
+	return COMPARE(a->labels_rank, b->labels_rank) ?: COMPARE(a->position, b->position);
+}
+
+static void list_entries(struct writer *w)
+{
+	const struct profile *profile = w->profile;
+	uint32_t *order = tree_preorder(&profile->tree, compare_siblings, w);
+	uint32_t *positions = inverse(order, profile->tree.nodes.count),
+		 *ranks = inverse(w->labels, profile->labels.count);
+
+	for (uint32_t i = 0; i < profile->places.count; i++) {
+		struct place place = profile->places.items[i];
+
+		*array_push(&w->entries) =
+			(struct entry){ ranks[place.labels], positions[place.node], place.node, i };
+	}
+	/* Stacks without a value count among a function's paths. */
+	for (uint32_t node = 1; node < profile->tree.nodes.count; node++)
+		if (!profile->tree.nodes.items[node].first_child &&
+		    (node >= profile->first_places.count || !profile->first_places.items[node]))
+			*array_push(&w->entries) =
+				(struct entry){ ranks[0], positions[node], node, NO_INDEX };
+	sort(w->entries.items, w->entries.count, sizeof(struct entry), compare_entries, NULL);
+	free(order);
+	free(positions);
+	free(ranks);
+}
+
+static void put_text_field(struct writer *w, const char *name, const char *text)
+{
+	fprintf(w->out, ",%s=", name);
+	put_escaped(text, w->out);
+}
+
+static void put_source(struct writer *w, const struct frame *frame)
+{
+	if (frame->source)
+		put_text_field(w, "file", frame->source);
+	if (frame->line)
+		fprintf(w->out, ",line=%u", frame->line);
+	end_fact(w);
+}
+
+static void put_frame_facts(struct writer *w, uint32_t index, uint32_t frame)
+{
+	const struct frame *frames = w->profile->frames.items, *inner = &frames[frame];
+	const struct frame *outer = profile_outer_frame(w->profile, frame);
+	ARRAY(uint32_t) inlined = { 0 };
+
+	begin_fact(w, "frame");
+	fprintf(w->out, "index=%u,kind=%s%s%s", index, frame_kind_names[inner->kind],
+		inner->resolved ? ",resolved=1" : "", inner->is_return ? ",return=1" : "");
+	if (inner->recorded_name != outer->name)
+		put_text_field(w, "recorded", inner->recorded_name ?: "");
+	put_source(w, outer);
+	for (; frames[frame].inline_parent; frame = frames[frame].inline_parent)
+		*array_push(&inlined) = frame;
+	while (inlined.count) {
+		inner = &frames[inlined.items[--inlined.count]];
+		begin_fact(w, "inline");
+		fputs("name=", w->out);
+		put_escaped(inner->name, w->out);
+		put_source(w, inner);
+	}
+	array_free(&inlined);
+}
+
+/* Leaves in `pending`, innermost first, the nodes to write so that the last line is this node's. */
+static void find_pending(struct writer *w, uint32_t node)
+{
+	uint32_t depth = w->depths[node];
+
+	w->pending.count = 0;
+	do {
+		*array_push(&w->pending) = node;
+		node = w->profile->tree.nodes.items[node].parent;
+	} while (--depth >= w->written.count || w->written.items[depth] != node);
+	w->written.count = depth + 1;
+	for (uint32_t i = w->pending.count; i--;)
+		*array_push(&w->written) = w->pending.items[i];
+}
+
+/* Frames are described before any tree, in the order in which the trees will define them. */
+static void put_frames(struct writer *w)
+{
+	const struct node *nodes = w->profile->tree.nodes.items;
+	bool *met = allocate(w->profile->tree.nodes.count, sizeof(*met));
+	bool *described = allocate(w->profile->frames.count, sizeof(*described));
+	uint32_t index = 0;
+
+	for (uint32_t i = 0; i < w->entries.count; i++) {
+		for (uint32_t node = w->entries.items[i].node; node && !met[node];
+		     node = nodes[node].parent) {
+			met[node] = true;
+			*array_push(&w->pending) = nodes[node].key;
+		}
+		while (w->pending.count) {
+			uint32_t frame = w->pending.items[--w->pending.count];
+
+			if (!described[frame])
+				put_frame_facts(w, index++, frame);
+			described[frame] = true;
+		}
+	}
+	free(met);
+	free(described);
+}
+
+static void put_node(struct writer *w, uint32_t node)
+{
+	uint32_t key = w->profile->tree.nodes.items[node].key;
+	const struct frame *frame = profile_outer_frame(w->profile, key);
+	bool is_new = !w->ids[key];
+
+	if (is_new)
+		w->ids[key] = w->next_id++;
+	fprintf(w->out, "C%x FN%x", w->depths[node], w->ids[key]);
+	if (is_new) {
+		const char *name = frame->name;
+
+		fprintf(w->out, "=(F%x+%" PRIx64 " N=(", w->file_ids[frame->object], frame->offset);
+		if (!name && frame->offset)
+			fprintf(w->out, "@?0x%" PRIx64, frame->offset);
+		/* Escaped, so as not to be taken for a fact or for the lack of a name. */
+		if (name && (string_starts(name, "ipp:") || (string_starts(name, "@?") && frame->offset)))
+			fprintf(w->out, "%%%02x", (unsigned)*name++);
+		put_escaped(name ?: "", w->out);
+		fputs("))", w->out);
+	}
+	fprintf(w->out, "+%" PRIx64, frame->symoff);
+}
+
+static void put_entry(struct writer *w, const struct entry *entry)
+{
+	find_pending(w, entry->node);
+	while (w->pending.count) {
+		put_node(w, w->pending.items[--w->pending.count]);
+		if (w->pending.count)
+			putc_unlocked('\n', w->out);
+	}
+	for (uint32_t i = 0; i < w->profile->columns.count; i++) {
+		const struct column *column = &w->profile->columns.items[i];
+		struct amount amount = column_amount(column, entry->place);
+
+		if (!amount_is_zero(amount))
+			fprintf(w->out, " V%x:(%" PRIx64 ",%" PRIx64 ",%" PRIx64 ")", i, amount.count,
+				amount.value / column->counter.period, amount.peak / column->counter.period);
+	}
+	putc_unlocked('\n', w->out);
+}
+
+static void put_processes(struct writer *w, const uint32_t *ranks)
+{
+	const struct profile *p = w->profile;
+	struct listing labels = LISTING(p->labels, labels_fields, ranks);
+	struct {
+		const char *key;
+		struct listing list;
+		uint32_t *order, next;
+	} lists[] = {
+		{ .key = "loss", LISTING(p->losses, loss_fields, ranks) },
+		{ .key = "heap-point", LISTING(p->heap_points, heap_point_fields, ranks) },
+		{ .key = "heap-peak", LISTING(p->heap_peaks, heap_peak_fields, ranks) },
+		{ .key = "heap-sizes", LISTING(p->heap_sizes, heap_sizes_fields, ranks) },
+	}, *end = lists + LENGTH(lists);
+	uint32_t next = 0;
+
+	for (typeof(end) l = lists; l < end; l++)
+		l->order = sorted(l->list);
+	for (uint32_t rank = 0; rank <= p->processes.count; rank++) {
+		if (rank)
+			put_fact(w, "process", &p->processes.items[w->processes[rank - 1]], process_fields);
+		for (typeof(end) l = lists; l < end; l++)
+			while (l->next < l->list.count && process_rank(&l->list, l->order[l->next]) == rank)
+				put_fact(w, l->key, item_of(&l->list, l->order[l->next++]), l->list.fields);
+		for (; next < w->entries.count; next++) {
+			const struct entry *entry = &w->entries.items[next];
+			uint32_t index = w->labels[entry->labels_rank];
+
+			if (process_rank(&labels, index) != rank)
+				break;
+			if (!next || entry[-1].labels_rank != entry->labels_rank)
+				put_fact(w, "labels", &p->labels.items[index], labels_fields);
+			progress_count(next, w->entries.count);
+			put_entry(w, entry);
+		}
+	}
+	for (typeof(end) l = lists; l < end; l++)
+		free(l->order);
+}
+
+static void put_dump(const struct profile *profile, FILE *out)
+{
+	struct writer w = { .profile = profile,
+			    .out = out,
+			    .ids = allocate(profile->frames.count, sizeof(uint32_t)),
+			    .depths = tree_depths(&profile->tree),
+			    .processes = sorted(LISTING(profile->processes, process_fields, NULL)) };
+	uint32_t *process_ranks = inverse(w.processes, profile->processes.count);
+	uint32_t ticks = profile_find_counter(profile, "PERF_TICKS");
+
+	w.labels = sorted(LISTING(profile->labels, labels_fields, process_ranks));
+	array_extend(&w.written, 1);
+	fprintf(out, "P=(HEX ID=0 N=(merged) T=%s)\n",
+		report_tick_text(&profile->columns.items[ticks == NO_INDEX ? 0 : ticks].counter).text);
+	begin_fact(&w, "format");
+	fprintf(out, "%d", DUMP_VERSION);
+	end_fact(&w);
+	begin_fact(&w, "merged");
+	end_fact(&w);
+	put_counters(&w);
+	put_warnings(&w);
+	put_objects(&w);
+	list_entries(&w);
+	put_frames(&w);
+	put_processes(&w, process_ranks);
+	begin_fact(&w, "end");
+	end_fact(&w);
+
+	void *arrays[] = { w.file_ids,      w.ids,           w.depths,        w.processes,  w.labels,
+			   w.entries.items, w.written.items, w.pending.items, process_ranks };
+	for (size_t i = 0; i < LENGTH(arrays); i++)
+		free(arrays[i]);
+}
+
+static ssize_t write_compressed(void *file, const char *bytes, size_t size)
+{
+	return (ssize_t)gzfwrite(bytes, 1, size, file);
+}
+
+int merged_write(const struct report *report, struct output *out, struct error *err)
+{
+	if (!string_ends(out->name, ".gz")) {
+		put_dump(report->profile, out->stream);
+		return 0;
+	}
+	gzFile file = gzdopen(dup(fileno(out->stream)), "wb");
+	FILE *stream =
+		file ? fopencookie(file, "w", (cookie_io_functions_t){ .write = write_compressed }) : NULL;
+	bool written = stream != NULL;
+	if (stream) {
+		put_dump(report->profile, stream);
+		written = !ferror(stream);
+		written &= fclose(stream) == 0;
+	}
+	written &= file && gzclose(file) == Z_OK;
+	return written ? 0 : error_set(err, "%s: cannot write: %s", out->name, strerror(errno));
+}

@@ -1,0 +1,99 @@
+/* stacks.c - whole stacks, the largest first: --top and --leaks. */
+#include <inttypes.h>
+
+#include "analyse/report/report.h"
+
+/* Innermost first. */
+static void put_stack(const struct view *view, uint32_t node, bool with_root, bool with_places, FILE *out)
+{
+	for (uint32_t number = 0; node || with_root || !number; number++) {
+		const struct function *function = view_node_function(view, node);
+
+		fprintf(out, "#%u ", number);
+		text_put(function->name, out);
+		if (with_places && function->file != view->functions.items[0].file) {
+			fputs(function->source ? " at " : " in ", out);
+			text_put(function->source ?: function->file, out);
+			if (function->source)
+				fprintf(out, ":%u", function->line);
+		}
+		fputc('\n', out);
+		if (!node)
+			break;
+		node = view->tree.nodes.items[node].parent;
+	}
+	fputc('\n', out);
+}
+
+int top_write(const struct report *report, struct output *out, struct error *err)
+{
+	const struct view *view = report->view;
+	uint32_t *nodes, count = view_largest_nodes(view, &nodes);
+
+	(void)err;
+	if (report_notes(report, out->stream))
+		fputc('\n', out->stream);
+	for (uint32_t i = 0; i < count && i < report->options->top && view_self_value(view, nodes[i]) > 0;
+	     i++) {
+		fprintf(out->stream, "## Entry %u (%s%s)\n", i + 1,
+			report_value(report, view_self_value(view, nodes[i])).text,
+			report_unit(&view->counter));
+		put_stack(view, nodes[i], true, false, out->stream);
+	}
+	free(nodes);
+	return 0;
+}
+
+static void put_held(const struct report *report, struct cost held, FILE *out)
+{
+	const struct counter *counter = &report->view->counter;
+
+	fprintf(out, "%s%s", report_value(report, held.value).text, report_unit(counter));
+	if (counter->unit == UNIT_BYTES)
+		fprintf(out, " in %s block%s", text_thousands(held.calls).text, held.calls == 1 ? "" : "s");
+}
+
+static struct cost held_by(const struct view *view, uint32_t node)
+{
+	return cost_change(
+		(struct cost[]){ view_self(view, SIDE_RUN, node), view_self(view, SIDE_BASELINE, node) });
+}
+
+int leaks_write(const struct report *report, struct output *out, struct error *err)
+{
+	static const char *const titles[] = { [VERDICT_LEAK] = "Leaked",
+					      [VERDICT_RUNTIME] = "Kept by the runtimes",
+					      [VERDICT_SUPPRESSED] = "Suppressed" };
+	const struct view *view = report->view;
+	enum verdict *verdicts = leaks_judge(view, &report->options->suppressions);
+	uint32_t *nodes, count = view_largest_nodes(view, &nodes), leaks = 0;
+	struct cost sums[VERDICTS] = { 0 };
+
+	(void)err;
+	for (uint32_t i = 0; i < count && view_self_value(view, nodes[i]) > 0; i++) {
+		enum verdict verdict = verdicts[nodes[i]];
+
+		if (verdict == VERDICT_RUNTIME && report->options->no_filter)
+			verdict = VERDICT_LEAK;
+		cost_add(&sums[verdict], held_by(view, nodes[i]), COMBINE_SUM);
+		if (verdict == VERDICT_LEAK)
+			nodes[leaks++] = nodes[i];
+	}
+	for (enum verdict verdict = 0; verdict < VERDICTS; verdict++)
+		if (verdict == VERDICT_LEAK || sums[verdict].value) {
+			fprintf(out->stream, "%s: ", titles[verdict]);
+			put_held(report, sums[verdict], out->stream);
+			fputc('\n', out->stream);
+		}
+	report_notes(report, out->stream);
+	fputc('\n', out->stream);
+	for (uint32_t i = 0; i < leaks; i++) {
+		fprintf(out->stream, "## Leak %u (", i + 1);
+		put_held(report, held_by(view, nodes[i]), out->stream);
+		fputs(")\n", out->stream);
+		put_stack(view, nodes[i], false, true, out->stream);
+	}
+	free(nodes);
+	free(verdicts);
+	return 0;
+}

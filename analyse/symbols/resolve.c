@@ -1,0 +1,213 @@
+#include "analyse/symbols/resolve.h"
+
+#include <string.h>
+
+#include "analyse/base/progress.h"
+#include "analyse/symbols/locate.h"
+#include "analyse/symbols/table.h"
+
+enum { MAX_NAMED_WARNINGS = 10 };
+
+/* One object and the frames in it, by rising offset. */
+struct job {
+	struct profile *profile;
+	const struct object *object;
+	const uint32_t *frames;
+	uint32_t count;
+	struct binary binary, debug;
+	struct symbol_table table;
+	uint64_t base;
+};
+
+static struct frame *job_frame(const struct job *job, uint32_t i)
+{
+	return &job->profile->frames.items[job->frames[i]];
+}
+
+static uint64_t address_of(const struct job *job, const struct frame *frame)
+{
+	return job->base + frame->offset - frame->is_return;
+}
+
+/* Without a build id, the names in the dump must be where the file has them. If there are none to check,
+ * the file must at least be older than the dump. */
+static bool contradicts_dump(const struct job *job)
+{
+	bool confirmed = false;
+
+	for (uint32_t i = 0; i < job->count; i++) {
+		const struct frame *frame = job_frame(job, i);
+		uint64_t start = job->base + frame->offset - frame->symoff;
+
+		if (!frame->name || !frame->offset)
+			continue;
+		if (symbol_table_has(&job->table, start, frame->name))
+			confirmed = true;
+		else if (frame->symoff ||
+			 symbol_table_find(&job->table, start)) /* else a label without a size */
+			return true;
+	}
+	int64_t written_ns = job->profile->oldest_input_ns;
+	return !confirmed && written_ns != ABSENT && job->binary.mtime_ns > written_ns;
+}
+
+static void name_frame(const struct job *job, struct frame *frame)
+{
+	uint64_t address = address_of(job, frame), start, end;
+	const struct symbol *symbol = symbol_table_find(&job->table, address);
+
+	if (symbol) {
+		frame->name = symbol_name(&job->table, symbol);
+		start = symbol->start;
+	} else if (frame->name && !(frame->is_return && !frame->symoff)) {
+		return;
+	} else {
+		frame->name = NULL; /* if it had one, that of the function after the call */
+		if (frame->symoff || !binary_unwind_range(&job->binary, address, &start, &end))
+			return;
+	}
+	frame->symoff = job->base + frame->offset - start;
+}
+
+static void find_lines(const struct job *job, bfd *file, uint32_t index)
+{
+	struct profile *profile = job->profile;
+	struct frame frame = profile->frames.items[index];
+	uint64_t address = address_of(job, &frame);
+	asection *section = file->sections;
+	ARRAY(struct frame) levels = { 0 }; /* innermost first */
+	const char *source, *function;
+	unsigned line;
+
+	while (section && !((section->flags & SEC_CODE) && address - section->vma < section->size))
+		section = section->next;
+	if (!section ||
+	    !bfd_find_nearest_line(file, section, NULL, address - section->vma, &source, &function, &line))
+		return;
+	do {
+		struct frame *level = array_push(&levels);
+
+		level->name = strings_intern(profile->strings, function);
+		level->source = line ? strings_intern(profile->strings, source) : NULL;
+		level->line = level->source ? line : 0;
+	} while (bfd_find_inliner_info(file, &source, &function, &line));
+
+	frame.source = levels.items[levels.count - 1].source;
+	frame.line = levels.items[levels.count - 1].line;
+	for (uint32_t i = levels.count - 1; i-- && levels.items[i].name;) {
+		frame.inline_parent = profile_inline_parent(profile, &frame);
+		frame.name = levels.items[i].name;
+		frame.source = levels.items[i].source;
+		frame.line = levels.items[i].line;
+	}
+	profile->frames.items[index] = frame;
+	array_free(&levels);
+}
+
+static void name_frames(const struct job *job, bool lines)
+{
+	const struct binary *dwarf = job->debug.bfd ? &job->debug : &job->binary;
+	bool has_lines = lines && binary_has_section(dwarf, ".debug_info");
+
+	for (uint32_t i = 0; i < job->count; i++) {
+		progress_update(i, job->count);
+		name_frame(job, job_frame(job, i));
+		job_frame(job, i)->resolved = lines;
+		if (has_lines)
+			find_lines(job, dwarf->bfd, job->frames[i]);
+	}
+}
+
+/* Returns NULL, or a phrase saying why the object's file was not used. */
+static const char *resolve_object(struct job *job, const struct symbol_options *options)
+{
+	struct strings *strings = job->profile->strings;
+	const struct object *object = job->object;
+	/* The kernel's own object has no file, and the dump holds all its symbols; a debug file may add more.
+	 */
+	const char *problem = !strcmp(object->path, "[vdso]")
+				      ? NULL
+				      : locate_binary(object, options, strings, &job->binary);
+
+	locate_debug_file(object, &job->binary, options, strings, &job->debug);
+	if (!job->binary.bfd && !job->debug.bfd)
+		return problem;
+	if (object->vaddr != ABSENT || job->binary.bfd) {
+		job->base = object->vaddr != ABSENT ? (uint64_t)object->vaddr : binary_base(&job->binary);
+		symbol_table_load(&job->table, &job->binary, &job->debug, strings);
+		problem = !object_is_identified(object) && contradicts_dump(job) ? "has changed since the run"
+										 : NULL;
+		if (!problem)
+			name_frames(job, options->lines);
+		symbol_table_free(&job->table);
+	}
+	binary_close(&job->debug);
+	binary_close(&job->binary);
+	return problem;
+}
+
+static int compare_frames(const void *left, const void *right, void *context)
+{
+	const struct frame *frames = context, *a = &frames[*(const uint32_t *)left],
+			   *b = &frames[*(const uint32_t *)right];
+
+	return COMPARE(a->object, b->object) ?: COMPARE(a->offset, b->offset);
+}
+
+static bool may_read(const struct object *object, const struct symbol_options *options)
+{
+	return object_is_identified(object) ? options->use_identified : options->use_unidentified;
+}
+
+static void resolve_paths(struct profile *profile, const struct symbol_options *options)
+{
+	for (uint32_t i = 1; i < profile->objects.count; i++) {
+		struct object *object = &profile->objects.items[i];
+
+		if (options->real_paths || (!object_is_identified(object) && options->use_unidentified))
+			object->path = locate_real_path(object->path, profile->strings);
+	}
+}
+
+void symbols_resolve(struct profile *profile, const struct symbol_options *options)
+{
+	ARRAY(uint32_t) frames = { 0 };
+	uint32_t unused_objects = 0;
+
+	resolve_paths(profile, options);
+	for (uint32_t i = 1; i < profile->frames.count; i++) {
+		const struct frame *frame = &profile->frames.items[i];
+
+		if (frame->kind == FRAME_NATIVE && frame->object && !frame->resolved &&
+		    !frame->inline_parent && may_read(&profile->objects.items[frame->object], options))
+			*array_push(&frames) = i;
+	}
+	sort(frames.items, frames.count, sizeof(uint32_t), compare_frames, profile->frames.items);
+	for (uint32_t first = 0, next = 0; first < frames.count; first = next) {
+		uint32_t object = profile->frames.items[frames.items[first]].object;
+
+		while (next < frames.count && profile->frames.items[frames.items[next]].object == object)
+			next++;
+		struct job job = { .profile = profile,
+				   .object = &profile->objects.items[object],
+				   .frames = frames.items + first,
+				   .count = next - first };
+		progress_step("naming", job.object->path);
+		const char *problem = resolve_object(&job, options);
+		if (problem && ++unused_objects <= MAX_NAMED_WARNINGS)
+			profile_warn(
+				profile,
+				strings_format(profile->strings,
+					       "%s %s, so only the names stored in the dump are used for it.",
+					       job.object->path, problem),
+				true);
+	}
+	if (unused_objects > MAX_NAMED_WARNINGS)
+		profile_warn(
+			profile,
+			strings_format(profile->strings,
+				       "The same holds for %u more files; --symbol-path can point at copies.",
+				       unused_objects - MAX_NAMED_WARNINGS),
+			true);
+	array_free(&frames);
+}

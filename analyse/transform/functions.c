@@ -1,0 +1,268 @@
+#include "analyse/transform/functions.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "analyse/base/progress.h"
+
+struct side_builder {
+	struct view *view;
+	const struct profile *profile;
+	const struct profile *other; /* the other side's, or NULL */
+	const struct view_options *options;
+	uint32_t *functions; /* by frame */
+};
+
+static bool is_operator_new(const char *symbol)
+{
+	/* What may follow the size. Placement forms allocate nothing, or are the program's own. */
+	static const char *const forms[] = { "", "RKSt9nothrow_t", "St11align_val_t",
+					     "St11align_val_tRKSt9nothrow_t" };
+
+	if (!string_starts(symbol, "_Zn") || !strspn(symbol + 3, "wa") || !strspn(symbol + 4, "jm"))
+		return false;
+	for (size_t i = 0; i < LENGTH(forms); i++)
+		if (!strcmp(symbol + 5, forms[i]))
+			return true;
+	return false;
+}
+
+static enum role role_of(const struct function *function, bool igprof)
+{
+	static const struct {
+		const char *symbol;
+		bool in_igprof;
+	} allocators[] = {
+		{ "malloc", true },   { "calloc", true },         { "realloc", true },
+		{ "memalign", true }, { "posix_memalign", true }, { "aligned_alloc", true },
+		{ "valloc", true },   { "zmalloc", true },        { "zcalloc", true },
+		{ "zrealloc", true }, { "reallocarray", false },  { "pvalloc", false },
+	};
+	const char *base = path_base(function->file);
+
+	if (strstr(base, "libigprof.") || strstr(base, "IgProf.") || strstr(base, "IgHook."))
+		return ROLE_PROFILER;
+	for (size_t i = 0; i < LENGTH(allocators); i++)
+		if ((allocators[i].in_igprof || !igprof) && !strcmp(function->symbol, allocators[i].symbol))
+			return ROLE_ALLOCATOR;
+	return is_operator_new(function->symbol) ? ROLE_ALLOCATOR : ROLE_PLAIN;
+}
+
+static const char *symbol_of(const struct side_builder *builder, const struct frame *frame)
+{
+	struct strings *strings = builder->view->strings;
+	const char *path = builder->profile->objects.items[frame->object].path;
+
+	if (frame->name)
+		return builder->options->igprof || frame->kind != FRAME_NATIVE
+			       ? frame->name
+			       : without_clone_suffix(frame->name, strings);
+	if (!*path)
+		return strings_format(strings, "@?0x%" PRIx64 "{<dynamically-generated>}", frame->offset);
+	if (builder->options->igprof)
+		return strings_format(strings, "@{%s+%" PRIu64 "}", path_base(path), frame->offset);
+	return strings_format(strings, "@{%s+0x%" PRIx64 "}", path_base(path), frame->offset - frame->symoff);
+}
+
+/* Equal names in different objects stay apart. But a baseline may have been built elsewhere, so the objects
+ * that only one side has are all one scope. */
+static const char **scopes_of_objects(const struct side_builder *builder)
+{
+	const struct profile *profile = builder->profile, *other = builder->other;
+	const char **scopes = allocate(profile->objects.count, sizeof(*scopes));
+	TABLE(const char *) shared = { 0 };
+
+	for (uint32_t i = 0; other && i < other->objects.count; i++)
+		table_intern(&shared, &other->objects.items[i].path, sizeof(const char *));
+	uint32_t shared_count = shared.count;
+	for (uint32_t i = 0; !builder->options->igprof && i < profile->objects.count; i++) {
+		const char *path = profile->objects.items[i].path;
+
+		if (!other || table_intern(&shared, &path, sizeof(path)) < shared_count)
+			scopes[i] = path;
+	}
+	table_free(&shared);
+	return scopes;
+}
+
+static void find_functions(struct side_builder *builder)
+{
+	const struct profile *profile = builder->profile;
+	struct view *view = builder->view;
+	const char **scopes = scopes_of_objects(builder);
+	const char *generated = strings_intern(view->strings, "<dynamically generated>");
+
+	builder->functions = allocate(profile->frames.count, sizeof(uint32_t));
+	for (uint32_t i = 1; i < profile->frames.count; i++) {
+		const struct frame *frame = &profile->frames.items[i];
+		struct function function = { .symbol = symbol_of(builder, frame),
+					     .scope = scopes[frame->object],
+					     .kind = frame->kind,
+					     .file = profile->objects.items[frame->object].path };
+		uint32_t known = view->functions.count;
+
+		if (!*function.file)
+			function.file = frame->kind == FRAME_GENERATED || builder->options->igprof
+						? generated
+						: view->functions.items[0].file;
+		if (builder->options->by_line) {
+			function.source = frame->source;
+			function.line = frame->line;
+		}
+		builder->functions[i] = view_function(view, &function);
+		if (builder->functions[i] == known)
+			view->functions.items[known].role = role_of(&function, builder->options->igprof);
+	}
+	free(scopes);
+}
+
+static bool is_left_out(const struct side_builder *builder, uint32_t function)
+{
+	enum role role = builder->view->functions.items[function].role;
+
+	return role != ROLE_PLAIN && !builder->options->no_filter &&
+	       (role == ROLE_PROFILER || string_starts(builder->view->counter.name, "MEM_"));
+}
+
+/* A function's call to a piece that the compiler split off it is no recursion. */
+static bool continues_caller(const struct side_builder *builder, uint32_t frame, uint32_t caller)
+{
+	const struct frame *frames = builder->profile->frames.items;
+
+	if (builder->functions[frame] != builder->functions[caller] || !frames[frame].name ||
+	    builder->options->igprof)
+		return false;
+	return frames[frame].name != profile_outer_frame(builder->profile, caller)->name &&
+	       strstr(frames[frame].name, ".part.");
+}
+
+static uint32_t outermost(const struct profile *profile, uint32_t frame)
+{
+	return (uint32_t)(profile_outer_frame(profile, frame) - profile->frames.items);
+}
+
+/* Returns, for free(), the view's node for each of the profile's. */
+static uint32_t *add_nodes(const struct side_builder *builder)
+{
+	const struct profile *profile = builder->profile;
+	const struct node *nodes = profile->tree.nodes.items;
+	uint32_t *mapped = allocate(profile->tree.nodes.count, sizeof(*mapped));
+	ARRAY(uint32_t) chain = { 0 }; /* innermost first */
+
+	for (uint32_t node = 1; node < profile->tree.nodes.count; node++) {
+		uint32_t at = mapped[nodes[node].parent], outer = outermost(profile, nodes[node].key);
+
+		progress_count(node, profile->tree.nodes.count);
+		for (uint32_t frame = nodes[node].key; builder->options->inlines && frame != outer;
+		     frame = profile->frames.items[frame].inline_parent)
+			*array_push(&chain) = builder->functions[frame];
+		if (!is_left_out(builder, builder->functions[outer]) &&
+		    !continues_caller(builder, outer, outermost(profile, nodes[nodes[node].parent].key)))
+			at = tree_child(&builder->view->tree, at, builder->functions[outer]);
+		while (chain.count)
+			if (!is_left_out(builder, chain.items[--chain.count]) &&
+			    !is_left_out(builder, builder->functions[outer]))
+				at = tree_child(&builder->view->tree, at, chain.items[chain.count]);
+		mapped[node] = at;
+	}
+	array_free(&chain);
+	return mapped;
+}
+
+static void add_side(const struct side_builder *builder, enum side side)
+{
+	const struct profile *profile = builder->profile;
+	struct view *view = builder->view;
+	const struct column *column =
+		&profile->columns.items[profile_find_counter(profile, view->counter.name)];
+	uint32_t *mapped = add_nodes(builder);
+
+	for (uint32_t place = 0; place < column->amounts.count; place++) {
+		const struct amount *amount = &column->amounts.items[place];
+		uint32_t node = profile->places.items[place].node;
+		uint32_t function =
+			builder->functions[outermost(profile, profile->tree.nodes.items[node].key)];
+		int64_t value = builder->options->use_peak ? amount->peak : amount->value;
+
+		/* An allocator's cost is its caller's; igprof's own buffers are nobody's. */
+		if (builder->options->no_filter || view->functions.items[function].role != ROLE_PROFILER)
+			view_add(view, side, mapped[node],
+				 (struct cost){ value / view->counter.period, amount->count });
+	}
+	free(mapped);
+}
+
+static const struct counter *counter_named(const struct profile *profile, const char *name)
+{
+	return &profile->columns.items[profile_find_counter(profile, name)].counter;
+}
+
+void view_build(struct view *view, const struct profile *run, const struct profile *baseline,
+		const char *counter, const struct view_options *options)
+{
+	struct side_builder now = { view, run, baseline, options, NULL },
+			    before = { view, baseline, run, options, NULL };
+
+	view_init(view, run->strings, counter_named(run, counter));
+	/* A function's file is the first that is met, which in igprof is the baseline's. */
+	if (baseline && options->igprof)
+		find_functions(&before);
+	find_functions(&now);
+	if (baseline) {
+		if (!before.functions)
+			find_functions(&before);
+		view->has_baseline = true;
+		view->counter.period = common_period(view->counter.period,
+						     counter_named(baseline, view->counter.name)->period);
+		add_side(&before, SIDE_BASELINE);
+		free(before.functions);
+	}
+	add_side(&now, SIDE_RUN);
+	view->frame_functions = now.functions;
+}
+
+void view_split_recursion(struct view *view)
+{
+	struct recurrence {
+		uint32_t original, level, function;
+	};
+	TABLE(struct recurrence) recurrences = { 0 };
+	ARRAY(uint32_t) originals = { 0 }; /* by depth */
+	uint32_t *open = allocate(view->functions.count, sizeof(*open));
+
+	for (struct tree_walk walk = { 0 }; tree_step(&view->tree, &walk) && walk.node;) {
+		uint32_t *key = &view->tree.nodes.items[walk.node].key;
+
+		array_extend(&originals, (size_t)walk.depth + 1);
+		if (walk.leaving) {
+			open[originals.items[walk.depth]]--;
+			continue;
+		}
+		originals.items[walk.depth] = *key;
+		struct recurrence recurrence = { *key, ++open[*key], 0 };
+		if (recurrence.level == 1)
+			continue;
+		uint32_t index =
+			table_intern(&recurrences, &recurrence, offsetof(struct recurrence, function));
+		if (!recurrences.items[index].function) {
+			struct function function = view->functions.items[*key];
+
+			function.symbol =
+				strings_format(view->strings, "%s'%u", function.symbol, recurrence.level);
+			recurrences.items[index].function = view_function(view, &function);
+		}
+		*key = recurrences.items[index].function;
+	}
+	table_free(&recurrences);
+	array_free(&originals);
+	free(open);
+}
+
+void view_name_functions(struct view *view, enum name_style style)
+{
+	for (uint32_t i = 0; i < view->functions.count; i++) {
+		progress_count(i, view->functions.count);
+		view->functions.items[i].name =
+			demangle(view->functions.items[i].symbol, style, view->strings);
+	}
+}

@@ -1,0 +1,27 @@
+/* functions.h - makes a view of a profile: decides which frames are one function, and which are left out. */
+#ifndef ANALYSE_TRANSFORM_FUNCTIONS_H
+#define ANALYSE_TRANSFORM_FUNCTIONS_H
+
+#include "analyse/model/view.h"
+#include "analyse/symbols/demangle.h"
+
+struct view_options {
+	bool igprof;    /* a function is its name alone, and clones and unnamed addresses stay apart */
+	bool no_filter; /* keep the frames of allocators and of igprof's library */
+	bool inlines;   /* inlined functions are frames */
+	bool by_line;   /* each line of a function is a function */
+	bool use_peak;  /* peaks in place of values */
+};
+
+/* The baseline may be NULL. Both must have the counter, with the same unit, and share one pool of strings. */
+void view_build(struct view *view, const struct profile *run, const struct profile *baseline,
+		const char *counter, const struct view_options *options);
+
+/* Gives the n-th occurrence of a function in a stack, from the second on, a function of its own: name'n.
+ * No node may be added afterwards. */
+void view_split_recursion(struct view *view);
+
+/* The last step before a view is reported. */
+void view_name_functions(struct view *view, enum name_style style);
+
+#endif

@@ -1,0 +1,212 @@
+#include "analyse/transform/leaks.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+#include "analyse/read/lines.h"
+
+/* A block is a runtime's own if one of its keepers, or the loader, is among the frames that follow the
+ * program's last. So what strdup() returns is the program's, and so is what a constructor or a callback
+ * allocates. */
+static const char *const loaders[] = { "ld-linux*.so*", "ld-[0-9]*.so", "ld64.so*", NULL };
+
+static const char *const runtimes[] = {
+	"libc.so*",        "libc-[0-9]*.so", "libpthread[.-]*", "libdl[.-]*", "libm[.-]*",     "librt[.-]*",
+	"libnss_*",        "libresolv[.-]*", "libstdc++.so*",   "libc++.so*", "libc++abi.so*", "libgcc_s.so*",
+	"libgfortran.so*", "libgomp.so*",    "libipp.so*",      NULL,
+};
+
+/* Mostly exported names, so that they are found without debug files. Leading underscores do not count. */
+static const char *const keepers[] = {
+	/* The buffers of streams; an unclosed FILE itself is a leak. */
+	"IO_file_doallocate",
+	"IO_wfile_doallocate",
+	"IO_doallocbuf",
+	"IO_wdoallocbuf",
+	/* Threads and handlers. */
+	"pthread_create*",
+	"pthread_setspecific",
+	"cxa_atexit",
+	"on_exit",
+	"cxa_at_quick_exit",
+	"cxa_thread_atexit*",
+	"register_atfork",
+	"register_frame*",
+	"Unwind_Find_FDE",
+	/* The loader's clients. */
+	"dlopen",
+	"dlmopen",
+	"dlsym",
+	"dlvsym",
+	"dlerror",
+	"dl_catch_*",
+	"backtrace",
+	/* Locales, messages and time zones. */
+	"setlocale",
+	"nl_*",
+	"gconv_load_conf",
+	"gconv_find_transform",
+	"wcsmbs_load_conv",
+	"*gettext",
+	"textdomain",
+	"bindtextdomain",
+	"bind_textdomain_codeset",
+	"strerror",
+	"strerror_l",
+	"strsignal",
+	"tzset*",
+	"tz_convert",
+	"tzfile_read",
+	"localtime",
+	"localtime_r",
+	"gmtime",
+	"gmtime_r",
+	"mktime",
+	"timelocal",
+	"timegm",
+	"ctime",
+	"ctime_r",
+	"strftime",
+	"strftime_l",
+	/* The environment, and name services. */
+	"setenv",
+	"putenv",
+	"add_to_environ",
+	"nss_*",
+	"getpw*",
+	"getgr[gne]*",
+	"gethostby*",
+	"resolv_conf_*",
+	"res_init",
+	/* libstdc++: the standard streams and the locale's caches. */
+	"ZNSt8ios_base15sync_with_stdioEb",
+	"ZNSt8ios_base4Init*",
+	"ZNSt6locale13_S_initializeEv",
+	"ZNSt*_cacheI*8_M_cacheERKSt6locale",
+	"ZNKSt11__use_cacheI*",
+	/* Fortran's units and OpenMP's teams. */
+	"gfortran_st_*",
+	"gfortran_transfer_*",
+	"GOMP_*",
+	"omp_set_*",
+	NULL,
+};
+
+/* The emergency pool for exceptions, which is in the program itself when libstdc++ is linked statically. */
+#define EMERGENCY_POOL "_GLOBAL__sub_I_eh_alloc.cc"
+
+static bool matches_any(const char *const *globs, const char *text)
+{
+	while (*globs && fnmatch(*globs, text, 0) != 0)
+		globs++;
+	return *globs != NULL;
+}
+
+/* LeakSanitizer's patterns match any part of a name; they know ^, $ and *. */
+static char *glob_of(const char *pattern)
+{
+	char *glob = allocate(2 * strlen(pattern) + 3, 1), *to = glob;
+
+	if (*pattern == '^')
+		pattern++;
+	else
+		*to++ = '*';
+	for (; *pattern && strcmp(pattern, "$") != 0; pattern++) {
+		if (strchr("?[\\", *pattern))
+			*to++ = '\\';
+		*to++ = *pattern;
+	}
+	if (!*pattern)
+		*to = '*';
+	return glob;
+}
+
+static int read_suppression(struct suppressions *suppressions, const char *line, struct error *err)
+{
+	if (*line == '#')
+		return 0;
+	const char *colon = strncasecmp(line, "leak", 4) ? "" : line + 4 + strspn(line + 4, " \t");
+	if (*colon != ':' || !colon[1])
+		return error_set(err, "expected leak:PATTERN, not '%.60s'", line);
+	*array_push(&suppressions->globs) = glob_of(colon + 1 + strspn(colon + 1, " \t"));
+	return 0;
+}
+
+int suppressions_read(struct suppressions *suppressions, const char *path, struct error *err)
+{
+	FILE *stream = fopen(path, "re");
+	struct lines lines;
+	char *line;
+	int rc;
+
+	if (!stream)
+		return error_set(err, "%s: cannot open: %s", path, strerror(errno));
+	lines_open(&lines, stream);
+	while ((rc = lines_next(&lines, &line, err)) > 0 &&
+	       (rc = read_suppression(suppressions, line, err)) == 0)
+		;
+	if (rc < 0)
+		error_set(err, "%s: line %" PRIu64 ": %s", path, lines.number, err->message);
+	lines_close(&lines);
+	fclose(stream);
+	return rc;
+}
+
+void suppressions_free(struct suppressions *suppressions)
+{
+	for (uint32_t i = 0; i < suppressions->globs.count; i++)
+		free(suppressions->globs.items[i]);
+	array_free(&suppressions->globs);
+}
+
+static bool is_suppressed(const struct function *function, const struct suppressions *suppressions)
+{
+	const char *texts[] = { function->name, function->symbol, function->file, function->source };
+
+	for (uint32_t i = 0; i < suppressions->globs.count; i++)
+		for (size_t k = 0; k < LENGTH(texts); k++)
+			if (texts[k] && fnmatch(suppressions->globs.items[i], texts[k], 0) == 0)
+				return true;
+	return false;
+}
+
+enum owner { OWNER_PROGRAM, OWNER_RUNTIME, OWNER_KEEPER, OWNER_EXCUSED };
+
+static enum owner owner_of(const struct function *function, const struct suppressions *suppressions)
+{
+	const char *base = path_base(function->file);
+
+	if (is_suppressed(function, suppressions))
+		return OWNER_EXCUSED;
+	if (matches_any(loaders, base) || !strcmp(function->symbol, EMERGENCY_POOL))
+		return OWNER_KEEPER;
+	if (function->role == ROLE_ALLOCATOR)
+		return OWNER_RUNTIME;
+	if (!matches_any(runtimes, base))
+		return OWNER_PROGRAM;
+	return matches_any(keepers, function->symbol + strspn(function->symbol, "_")) ? OWNER_KEEPER
+										      : OWNER_RUNTIME;
+}
+
+enum verdict *leaks_judge(const struct view *view, const struct suppressions *suppressions)
+{
+	enum owner *owners = allocate(view->functions.count, sizeof(*owners));
+	enum verdict *verdicts = allocate(view->tree.nodes.count, sizeof(*verdicts));
+
+	for (uint32_t i = 1; i < view->functions.count; i++)
+		owners[i] = owner_of(&view->functions.items[i], suppressions);
+	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
+		enum verdict above = verdicts[view->tree.nodes.items[node].parent];
+		enum owner owner = owners[view->tree.nodes.items[node].key];
+
+		if (above == VERDICT_SUPPRESSED || owner == OWNER_EXCUSED)
+			verdicts[node] = VERDICT_SUPPRESSED;
+		else if (owner == OWNER_KEEPER || (owner == OWNER_RUNTIME && above == VERDICT_RUNTIME))
+			verdicts[node] = VERDICT_RUNTIME;
+	}
+	free(owners);
+	return verdicts;
+}
