@@ -89,7 +89,7 @@ check 'a query that never ends is given up' '
 		SELECT i self_id, -i parent_id, 0 from_parent_count, 0 from_parent_calls, 0 from_parent_paths, 0 pct FROM n;" &&
 	serve endless && answers 500 3 && grep "endless: gave up" body && answers 200 self
 '
-GIANTS="UPDATE symbols SET name = printf('%.*c', 4000000, '<');"
+GIANTS="UPDATE symbols SET name = printf('%.*c', 3000000, '&');"
 check 'a page that would be enormous is given up' '
 	database giants "$GIANTS" && serve giants && answers 500 cumulative && grep "too large" body
 '
