@@ -1,0 +1,58 @@
+/* x86_64.h - the inline half of arch.h for x86-64. */
+#ifndef LIB_ARCH_X86_64_H
+#define LIB_ARCH_X86_64_H
+
+enum {
+	ARCH_FP = 6,
+	ARCH_SP = 7,
+	ARCH_PC = 16,
+	ARCH_REGISTERS = 16,
+	ARCH_RED_ZONE = 128,
+	ARCH_RETURN_SLOT = 8, /* an ordinary frame keeps its return address this far below the caller's sp */
+};
+
+/* The registers that survive a call: rbx, rbp and r12 to r15. */
+#define ARCH_PRESERVED (1U << 3 | 1U << 6 | 15U << 12)
+
+/* The position of the caller of the function that uses this. */
+#define ARCH_CALLER()                                                         \
+	((struct position){ .pc = (uintptr_t)__builtin_return_address(0),     \
+			    .sp = (uintptr_t)__builtin_frame_address(0) + 16, \
+			    .fp = *(const uintptr_t *)__builtin_frame_address(0) })
+
+/* The context that the kernel saved, given the stack pointer in its signal trampoline. */
+static inline const ucontext_t *arch_trampoline_context(uintptr_t sp)
+{
+	return (const ucontext_t *)sp;
+}
+
+/* Stores the preserved registers and the position of the code into which this is inlined. */
+static inline __attribute__((always_inline)) void arch_capture(uintptr_t registers[ARCH_REGISTERS],
+							       struct position *position)
+{
+	__asm__ volatile("mov %%rbx, 24(%1); mov %%rbp, 48(%1); mov %%rsp, 56(%1); mov %%r12, 96(%1);"
+			 "mov %%r13, 104(%1); mov %%r14, 112(%1); mov %%r15, 120(%1); lea 0(%%rip), %0"
+			 : "=a"(position->pc)
+			 : "d"(registers)
+			 : "memory");
+	position->sp = registers[ARCH_SP];
+	position->fp = registers[ARCH_FP];
+}
+
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+	register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+
+	__asm__ volatile("syscall"
+			 : "+a"(number)
+			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+			 : "rcx", "r11", "memory");
+	return number;
+}
+
+static inline void arch_relax(void)
+{
+	__builtin_ia32_pause();
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* base.h - small definitions that the whole library uses. */
+#ifndef LIB_BASE_BASE_H
+#define LIB_BASE_BASE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define HIDDEN __attribute__((visibility("hidden"))) /* on shared variables: no load from the GOT */
+#define INLINE static inline __attribute__((always_inline))
+#define RARE __attribute__((noinline, cold))
+#define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* Any other TLS model may call malloc on first use. */
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#define load_relaxed(object) atomic_load_explicit(object, memory_order_relaxed)
+#define load_acquire(object) atomic_load_explicit(object, memory_order_acquire)
+#define store_relaxed(object, value) atomic_store_explicit(object, value, memory_order_relaxed)
+#define store_release(object, value) atomic_store_explicit(object, value, memory_order_release)
+
+#define NS_PER_SECOND UINT64_C(1000000000)
+#define NS_PER_MS UINT64_C(1000000)
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15) /* of 2^64; multiples of it spread evenly */
+
+/* `unit` is a power of two. */
+INLINE uintptr_t round_up(uintptr_t value, uintptr_t unit)
+{
+	return (value + unit - 1) & ~(unit - 1);
+}
+
+INLINE uint64_t hash_mix(uint64_t value)
+{
+	value *= GOLDEN_RATIO;
+	value ^= value >> 32;
+	value *= GOLDEN_RATIO;
+	return value ^ value >> 32;
+}
+
+static inline uint64_t hash_bytes(const void *data, size_t size)
+{
+	uint64_t hash = size;
+
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(0x100000001b3);
+	return hash_mix(hash);
+}
+
+#endif

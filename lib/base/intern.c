@@ -1,0 +1,66 @@
+#include "lib/base/intern.h"
+
+#include "lib/base/pages.h"
+
+#include <string.h>
+
+struct intern_slot {
+	uint32_t hash, id;
+};
+
+struct intern_index {
+	uint32_t capacity, used;
+	struct intern_slot slots[];
+};
+
+static size_t index_bytes(uint32_t capacity)
+{
+	return sizeof(struct intern_index) + capacity * sizeof(struct intern_slot);
+}
+
+static void place(struct intern_index *index, struct intern_slot slot)
+{
+	uint32_t i = slot.hash;
+
+	while (index->slots[i &= index->capacity - 1].id)
+		i++;
+	index->used++;
+	index->slots[i] = slot;
+}
+
+static bool grow(struct intern_table *table)
+{
+	struct intern_index *old = table->index;
+	uint32_t capacity = old ? 2 * old->capacity : 256;
+	struct intern_index *index = pages_map(index_bytes(capacity));
+
+	if (!index)
+		return false;
+	index->capacity = capacity;
+	for (uint32_t i = 0; old && i < old->capacity; i++)
+		if (old->slots[i].id)
+			place(index, old->slots[i]);
+	atomic_thread_fence(memory_order_release); /* another thread may fork at any point */
+	table->index = index;
+	if (old)
+		pages_unmap(old, index_bytes(old->capacity));
+	return true;
+}
+
+uint32_t intern(struct intern_table *table, const void *key, size_t key_size, size_t item_size)
+{
+	uint32_t hash = (uint32_t)hash_bytes(key, key_size), id;
+	const struct intern_index *index = table->index;
+
+	for (uint32_t i = hash; index && (id = index->slots[i &= index->capacity - 1].id); i++)
+		if (index->slots[i].hash == hash && !memcmp(intern_item(table, id, item_size), key, key_size))
+			return id;
+	if ((!index || index->used >= index->capacity / 4 * 3) && !grow(table))
+		return 0;
+	id = pool_take(&table->pool, &table->run, item_size);
+	if (id) {
+		memcpy(intern_item(table, id, item_size), key, key_size);
+		place(table->index, (struct intern_slot){ hash, id });
+	}
+	return id;
+}

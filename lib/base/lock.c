@@ -1,0 +1,50 @@
+#include "lib/base/lock.h"
+
+#include "lib/base/sys.h"
+
+enum { SPINS = 200, SHORT_SLEEPS = 100, LONG_SLEEPS = 3000 };
+
+extern char __libc_single_threaded __attribute__((weak)); /* glibc 2.32 */
+
+static const char unknown = false;
+
+uint64_t lock_generation = 1;
+const volatile char *lock_alone = &unknown;
+
+__attribute__((constructor(101))) static void ask_glibc(void)
+{
+	if (&__libc_single_threaded)
+		lock_alone = &__libc_single_threaded;
+}
+
+bool lock_be_patient(unsigned *rounds)
+{
+	++*rounds;
+	if (*rounds < SPINS)
+		arch_relax();
+	else
+		sys_sleep_ns(*rounds < SPINS + SHORT_SLEEPS ? 10000 : NS_PER_MS);
+	return *rounds < SPINS + SHORT_SLEEPS + LONG_SLEEPS;
+}
+
+bool lock_wait(struct lock *lock, uint64_t *payload)
+{
+	for (unsigned rounds = 0;;) {
+		uint64_t word = load_relaxed(&lock->word), state = word & LOCK_BITS;
+
+		*payload = word - state;
+		if (state == LOCK_ABANDONED)
+			return false;
+		if (state != lock_generation) {
+			if (atomic_compare_exchange_weak(&lock->word, &word, *payload | lock_generation))
+				return true;
+		} else if (!lock_be_patient(&rounds)) {
+			atomic_compare_exchange_strong(&lock->word, &word, *payload | LOCK_ABANDONED);
+		}
+	}
+}
+
+void lock_forget_all(void)
+{
+	lock_generation = lock_generation % (LOCK_ABANDONED - 1) + 1;
+}

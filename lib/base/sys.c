@@ -1,0 +1,134 @@
+#include "lib/base/sys.h"
+
+#include <errno.h>
+#include <poll.h>
+
+int sys_stat(const char *path, struct stat *info)
+{
+	*info = (struct stat){ 0 };
+	return (int)(path ? SYS(newfstatat, AT_FDCWD, path, info, 0) : SYS(fstat, 2, info));
+}
+
+long sys_readlink(const char *path, char *target, size_t size)
+{
+	long length = SYS(readlinkat, AT_FDCWD, path, target, size);
+
+	if (length == (long)size)
+		length = -ENAMETOOLONG;
+	target[length < 0 ? 0 : length] = '\0';
+	return length;
+}
+
+long sys_read_file(const char *path, char *text, size_t size)
+{
+	int fd = sys_open(path, O_RDONLY | O_NONBLOCK);
+	long length = fd;
+
+	if (fd >= 0) {
+		length = SYS(read, fd, text, size - 1);
+		SYS(close, fd);
+	}
+	text[length < 0 ? 0 : length] = '\0';
+	return length;
+}
+
+/* Takes back a signal that our write has raised, unless the host already had one pending. */
+static void take_back(int sig, uint64_t pending_before)
+{
+	uint64_t set = SIGNAL_BIT(sig) & ~pending_before;
+
+	SYS(rt_sigtimedwait, &set, NULL, &(struct timespec){ 0 }, sizeof(set));
+}
+
+int sys_write_all(int fd, const void *data, size_t size)
+{
+	uint64_t pending = 0;
+
+	SYS(rt_sigpending, &pending, sizeof(pending));
+	for (size_t done = 0; done < size;) {
+		long written = SYS(write, fd, (const char *)data + done, size - done);
+
+		if (written >= 0) {
+			done += (size_t)written;
+		} else if (written == -EAGAIN) {
+			struct pollfd wanted = { .fd = fd, .events = POLLOUT };
+
+			SYS(ppoll, &wanted, 1);
+		} else if (written != -EINTR) {
+			if (written == -EPIPE || written == -EFBIG)
+				take_back(written == -EPIPE ? SIGPIPE : SIGXFSZ, pending);
+			return (int)written;
+		}
+	}
+	return 0;
+}
+
+uint64_t sys_ns(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+struct timespec sys_timespec(uint64_t ns)
+{
+	return (struct timespec){ (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
+}
+
+uint64_t sys_clock_ns(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	SYS(clock_gettime, clock, &now);
+	return sys_ns(now);
+}
+
+void sys_sleep_ns(uint64_t ns)
+{
+	struct timespec time = sys_timespec(ns);
+
+	SYS(clock_nanosleep, CLOCK_MONOTONIC, 0, &time, NULL);
+}
+
+/* The kernel copies the new set in before it looks at `how`, so an invalid one changes nothing. */
+bool sys_readable(uintptr_t address)
+{
+	return address && SYS(rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == -EINVAL;
+}
+
+bool sys_writable(uintptr_t address)
+{
+	return address && SYS(rt_sigprocmask, SIG_BLOCK, NULL, address, sizeof(uint64_t)) == 0;
+}
+
+const char *sys_error_text(int negative_error)
+{
+	static const struct {
+		int number;
+		const char *text;
+	} errors[] = {
+		{ EACCES, "Permission denied" },
+		{ EAGAIN, "Resource temporarily unavailable" },
+		{ EDQUOT, "Disk quota exceeded" },
+		{ EFBIG, "File too large" },
+		{ EIO, "Input/output error" },
+		{ EISDIR, "Is a directory" },
+		{ ELOOP, "Too many levels of symbolic links" },
+		{ EMFILE, "Too many open files" },
+		{ ENAMETOOLONG, "File name too long" },
+		{ ENFILE, "Too many open files in system" },
+		{ ENOENT, "No such file or directory" },
+		{ ENOMEM, "Cannot allocate memory" },
+		{ ENOSPC, "No space left on device" },
+		{ ENOTDIR, "Not a directory" },
+		{ ENXIO, "Nothing is reading from it" },
+		{ EPERM, "Operation not permitted" },
+		{ EPIPE, "Broken pipe" },
+		{ EROFS, "Read-only file system" },
+		{ ESTALE, "Stale file handle" },
+		{ ECHILD, "The command failed" },
+	};
+
+	for (size_t i = 0; i < COUNT(errors); i++)
+		if (errors[i].number == -negative_error)
+			return errors[i].text;
+	return "The system refused";
+}

@@ -1,0 +1,89 @@
+/* sys.h - system calls made directly. They leave errno alone, are no cancellation points and pass
+ * through nobody's wrappers, so all are signal-safe. A failure returns minus the error number. */
+#ifndef LIB_BASE_SYS_H
+#define LIB_BASE_SYS_H
+
+#include "lib/arch/arch.h"
+#include "lib/base/base.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#define SYS_PADDED(number, a, b, c, d, e, f, ...) \
+	arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYS(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0)
+
+enum { SYS_PAGE = 4096 }; /* no CPU that Linux runs on has smaller pages */
+
+/* Signal sets are the kernel's: bit n - 1 stands for signal n. */
+#define SIGNAL_BIT(sig) (UINT64_C(1) << ((sig)-1))
+
+static inline uint64_t sys_signal_mask(int how, uint64_t set)
+{
+	uint64_t old = 0;
+
+	SYS(rt_sigprocmask, how, &set, &old, sizeof(set));
+	return old;
+}
+
+/* Blocks everything, cancellation included. Returns the mask for sys_restore_signals(). */
+static inline uint64_t sys_block_signals(void)
+{
+	return sys_signal_mask(SIG_SETMASK, UINT64_MAX);
+}
+
+static inline void sys_restore_signals(uint64_t mask)
+{
+	SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+}
+
+static inline pid_t sys_pid(void)
+{
+	return (pid_t)SYS(getpid);
+}
+
+static inline pid_t sys_tid(void)
+{
+	return (pid_t)SYS(gettid);
+}
+
+static inline int sys_open(const char *path, int flags)
+{
+	return (int)SYS(openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+}
+
+static inline int sys_unlink(const char *path)
+{
+	return (int)SYS(unlinkat, AT_FDCWD, path, 0);
+}
+
+/* Follows symbolic links. A null path means descriptor 2. *info is zero after a failure. */
+int sys_stat(const char *path, struct stat *info);
+
+/* Returns the target's length. It is terminated, and one that does not fit is an error. */
+long sys_readlink(const char *path, char *target, size_t size);
+
+/* Reads the start of a file and terminates it. Returns its length. */
+long sys_read_file(const char *path, char *text, size_t size);
+
+/* Returns 0 once all is written. Raises no SIGPIPE or SIGXFSZ, if the caller has blocked them. */
+int sys_write_all(int fd, const void *data, size_t size);
+
+uint64_t sys_ns(struct timespec time);
+struct timespec sys_timespec(uint64_t ns);
+
+/* Returns 0 for a clock that does not exist, such as that of a thread that has ended. */
+uint64_t sys_clock_ns(clockid_t clock);
+
+void sys_sleep_ns(uint64_t ns);
+
+/* Whether the word at `address` can be read, or written. The second test overwrites it. */
+bool sys_readable(uintptr_t address);
+bool sys_writable(uintptr_t address);
+
+/* Like strerror(), which may allocate and translate. */
+const char *sys_error_text(int negative_error);
+
+#endif

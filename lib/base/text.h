@@ -1,0 +1,33 @@
+/* text.h - builds a string in the caller's buffer, without the locale or malloc. Signal-safe. */
+#ifndef LIB_BASE_TEXT_H
+#define LIB_BASE_TEXT_H
+
+#include "lib/base/base.h"
+
+#include <stdarg.h>
+
+/* `data` is always terminated. What does not fit is dropped, and `cut` is set. */
+struct text {
+	char *data;
+	size_t size, length;
+	bool cut;
+};
+
+struct text text_start(char *buffer, size_t size);
+#define TEXT_IN(array) text_start(array, sizeof(array))
+
+void text_add_bytes(struct text *text, const char *bytes, size_t length);
+void text_add(struct text *text, const char *string);
+
+/* Knows %s and %.*s, and %d, %u and %x with an optional zero-padded width and `l`. */
+void text_format(struct text *text, const char *format, ...) PRINTF(2);
+void text_vformat(struct text *text, const char *format, va_list args);
+
+/* Adds one word, quoted if a shell would need that. */
+void text_add_word(struct text *text, const char *word);
+
+const char *text_base_name(const char *path);
+bool text_starts_with(const char *string, const char *prefix);
+bool text_ends_with(const char *string, const char *suffix);
+
+#endif

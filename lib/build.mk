@@ -1,0 +1,52 @@
+PACKAGES += libunwind-dev zlib1g-dev
+
+CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+lib_objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1:%=lib/%)))
+
+LIB_OBJECTS := $(call lib_objects,arch/$(CPU).c base/*.c options/*.c core/*.c signals/*.c unwind/*.c \
+	profilers/*.c dump/*.c)
+PRIVATE_OBJECTS := $(call lib_objects,private/*.c)
+LAUNCHER_OBJECTS := $(call lib_objects,launcher/*.c options/*.c base/sys.c base/text.c dump/target.c)
+PRIVATE := $(B)/lib/ipp/libipp-private.so
+
+PROGRAMS += $(B)/bin/ipp
+PRODUCTS += $(B)/lib/libipp.so $(PRIVATE)
+
+# Whatever CFLAGS say: exceptions must pass through the hooks, the compiler must not turn one hook into a
+# call of another, and the library's stack switches do not keep a shadow stack.
+$(B)/obj/lib/%.o: PART_FLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt -fno-lto \
+	-fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -U_FORTIFY_SOURCE \
+	$(if $(filter x86_64,$(CPU)),-fcf-protection=none)
+
+# `now`: lazy binding would enter the loader from a signal handler. `initfirst`: see core/start.c.
+LIB_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,-z,initfirst,-z,nodelete,-z,separate-code \
+	-Wl,-Bsymbolic-functions,--as-needed,-soname,libipp.so -static-libgcc -pthread
+
+$(B)/lib/libipp.so: $(LIB_OBJECTS)
+	@mkdir -p $(@D)
+	$(LIB_LINK) -o $@ $^ -ldl
+
+# Links beside it name the libraries that it was built for. Its DT_RPATH comes before LD_LIBRARY_PATH,
+# where a host may keep its own zlib or libunwind.
+PRIVATE_NEEDS := libunwind-$(CPU).so.8 libunwind.so.8 liblzma.so.5 libz.so.1
+
+$(PRIVATE): $(PRIVATE_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,--disable-new-dtags,-rpath,'$$ORIGIN' -o $@ $^ \
+		-lunwind-$(CPU) -lz
+	@for name in $(PRIVATE_NEEDS); do \
+		file=$$($(CC) $(LDFLAGS) -print-file-name=$$name); \
+		case $$file in /*) ln -sf "$$(realpath "$${file%/*}")/$$name" $(@D)/ ;; esac; \
+	done
+
+$(B)/bin/ipp: $(LAUNCHER_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+.PHONY: install-lib
+install: install-lib
+install-lib: all
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(B)/lib/libipp.so
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/ipp" $(PRIVATE)
+	find $(B)/lib/ipp -type l -exec cp -Pf -t "$(DESTDIR)$(PREFIX)/lib/ipp" {} +
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" lib/ipp.h

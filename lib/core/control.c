@@ -1,0 +1,83 @@
+/* control.c - the library's side of ipp.h, and igprof's one public function. */
+#include "lib/base/text.h"
+#include "lib/core/process.h"
+#include "lib/core/real.h"
+#include "lib/core/recorder.h"
+#include "lib/dump/dump.h"
+#include "lib/ipp.h"
+
+#include <string.h>
+
+enum change { CHANGE_RESUME, CHANGE_PAUSE, CHANGE_RESET };
+
+static void apply(void *argument)
+{
+	enum change change = *(const enum change *)argument;
+
+	recorder_freeze();
+	profilers_settle();
+	if (change == CHANGE_RESET)
+		profilers_reset(false);
+	else
+		recorder_set_paused(change == CHANGE_PAUSE);
+	recorder_thaw();
+}
+
+static void request(enum change change)
+{
+	if (!process_is_stranger())
+		dump_in_turn(apply, &change);
+}
+
+static void start(void)
+{
+	if (recorder_is_paused())
+		request(CHANGE_RESUME);
+}
+
+static void stop(void)
+{
+	if (!recorder_is_paused())
+		request(CHANGE_PAUSE);
+}
+
+static void reset(void)
+{
+	request(CHANGE_RESET);
+}
+
+static int dump_to(const char *to, bool may_compress)
+{
+	struct dump_request request = { .kind = DUMP_SNAPSHOT };
+
+	if (!process.profiled || process_is_stranger())
+		return 0;
+	if (to && *to) {
+		request.destination = to;
+		request.compress = may_compress && *to != '|' && text_ends_with(to, ".gz");
+	}
+	return dump_write(&request) < 0 ? -1 : 0;
+}
+
+static int dump(const char *to)
+{
+	return dump_to(to, true);
+}
+
+/* As in igprof, a file named here is never compressed. */
+EXPORT void igprof_dump_now(const char *to);
+void igprof_dump_now(const char *to)
+{
+	dump_to(to, false);
+}
+
+EXPORT size_t confstr(int name, char *buffer, size_t size)
+{
+	static const struct ipp_interface interface = { IPP_INTERFACE_VERSION, start, stop, reset, dump };
+	const void *table = &interface;
+
+	if (name != IPP_CONFSTR_NAME || size != sizeof(table) || !process.profiled)
+		return REAL(confstr)(name, buffer, size);
+	memcpy(buffer, &table, sizeof(table));
+	return sizeof(table);
+}

@@ -1,0 +1,17 @@
+/* exit.h - writes the last dump, however the process ends. Signal-safe, but for exit_start(). */
+#ifndef LIB_CORE_EXIT_H
+#define LIB_CORE_EXIT_H
+
+#include <signal.h>
+
+void exit_start(void);
+void exit_after_fork(void);
+
+/* Writes the dump and sees to it that `sig` ends the process as soon as the caller, a signal handler with
+ * all signals blocked, returns. */
+void exit_by_signal(int sig, siginfo_t *info, ucontext_t *context);
+
+/* For an end that may follow without the library's knowledge. A later dump replaces this one. */
+void exit_prepare(const char *end);
+
+#endif

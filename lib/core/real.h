@@ -1,0 +1,47 @@
+/* real.h - the functions that the library's hooks stand in front of.
+ * All are looked up together, by the first hook that runs or at the start, so never in a signal handler. */
+#ifndef LIB_CORE_REAL_H
+#define LIB_CORE_REAL_H
+
+#include "lib/base/base.h"
+
+#include <dlfcn.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <threads.h>
+#include <unistd.h>
+
+// clang-format off
+#define REAL_FUNCTIONS(X) \
+	X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) \
+	X(pvalloc) X(reallocarray) X(malloc_usable_size) \
+	X(mmap) X(munmap) X(mremap) X(sbrk) X(brk) \
+	X(pthread_create) X(thrd_create) X(pthread_setname_np) X(dlclose) X(confstr) \
+	X(sigaction) X(sigaltstack) X(pthread_sigmask) X(sigtimedwait) \
+	X(fork) X(daemon) X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp) \
+	X(system) X(popen)
+// clang-format on
+
+struct real {
+#define REAL_MEMBER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): a declarator */
+	REAL_FUNCTIONS(REAL_MEMBER)
+	void (*_exit)(int);
+	void (*abort)(void);
+};
+
+extern HIDDEN struct real real;
+
+/* While this runs, real.malloc and its kin may be null: dlsym() in glibc before 2.34 calls calloc(). */
+void real_resolve(void);
+
+/* The next definition of `name` after ours, or NULL. dlerror() shows nothing afterwards. */
+void *real_next(const char *name);
+
+#define REAL(name) (likely(real.name) ? real.name : (real_resolve(), real.name))
+
+#endif

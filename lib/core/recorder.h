@@ -1,0 +1,72 @@
+/* recorder.h - one thread's tree for one profiler, and the way into a hook's bookkeeping. Signal-safe. */
+#ifndef LIB_CORE_RECORDER_H
+#define LIB_CORE_RECORDER_H
+
+#include "lib/profilers/profiler.h"
+#include "lib/unwind/walk.h"
+
+struct recorder {
+	_Atomic bool busy;
+	struct pool_run records;
+	struct thread *thread;
+	struct walk walk;
+};
+
+enum { HOLD_PAUSED = 1, HOLD_FROZEN = 2 };
+
+extern HIDDEN _Atomic unsigned recorder_holds;
+
+/* What pausing means for an event: the release of something that was recorded must still be followed. */
+enum event_kind { EVENT_NEW = HOLD_PAUSED | HOLD_FROZEN, EVENT_RELEASE = HOLD_FROZEN };
+
+bool recorder_enter_slowly(struct recorder *recorder, enum profiler_id id, enum event_kind kind);
+
+/* Returns whether the event is to be recorded; if so, recorder_leave() must follow. It waits while a dump
+ * is being written. Between the two, a hook must not call the host's code. */
+INLINE bool recorder_enter(struct recorder *recorder, enum profiler_id id, enum event_kind kind)
+{
+	if (likely(!load_relaxed(&recorder->busy))) {
+		store_relaxed(&recorder->busy, true);
+		atomic_signal_fence(memory_order_seq_cst);
+		if (likely(!(load_acquire(&recorder_holds) & kind)))
+			return true;
+		store_release(&recorder->busy, false);
+	}
+	return recorder_enter_slowly(recorder, id, kind);
+}
+
+INLINE void recorder_leave(struct recorder *recorder)
+{
+	store_release(&recorder->busy, false);
+}
+
+/* The id of the record of `node`, made if need be; 0 if either could not be made. */
+INLINE uint32_t recorder_record(struct recorder *recorder, uint32_t node, struct pool *pool,
+				size_t record_bytes)
+{
+	if (unlikely(!node))
+		return 0;
+
+	_Atomic uint32_t *slot = &tree_node(node)->record;
+	uint32_t id = load_relaxed(slot);
+
+	if (unlikely(!id)) {
+		id = pool_take(pool, &recorder->records, record_bytes);
+		store_release(slot, id);
+	}
+	return id;
+}
+
+INLINE bool recorder_is_paused(void)
+{
+	return load_relaxed(&recorder_holds) & HOLD_PAUSED;
+}
+
+void recorder_set_paused(bool paused);
+
+/* Holds other threads at the door of their next hook, so that the records are those of one moment.
+ * Neither side waits for more than a few seconds, after which records are read as they change. */
+void recorder_freeze(void);
+void recorder_thaw(void);
+
+#endif

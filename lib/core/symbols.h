@@ -1,0 +1,21 @@
+/* symbols.h - names from a loaded object's dynamic symbol table. dladdr() would take the loader's lock.
+ * Signal-safe. */
+#ifndef LIB_CORE_SYMBOLS_H
+#define LIB_CORE_SYMBOLS_H
+
+#include "lib/core/objects.h"
+
+/* Returns the name of the function that covers `address` and sets *start, or returns NULL.
+ * The name lies in the object. The first call builds object->symbols; calls are serialised. */
+const char *symbols_find(struct object *object, uintptr_t address, uintptr_t *start);
+
+void symbols_free(struct symbols *symbols);
+
+/* Whether calls of `name` come to this library, and not to an object before it. Not signal-safe. */
+bool symbols_bind_to_us(const char *name);
+
+/* Hides the exported symbols of this library that `unwanted` picks from every later look-up.
+ * Only at the start, before there are other threads. */
+bool symbols_withdraw(bool (*unwanted)(const char *name));
+
+#endif

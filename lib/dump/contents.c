@@ -1,0 +1,197 @@
+#include "lib/dump/contents.h"
+
+#include "lib/base/sys.h"
+#include "lib/core/labels.h"
+#include "lib/core/log.h"
+#include "lib/core/process.h"
+#include "lib/core/threads.h"
+#include "lib/dump/format.h"
+#include "lib/dump/sink.h"
+
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#define FORMAT_VERSION "1"
+
+static struct {
+	const char *end;
+	unsigned snapshot;
+	uint64_t duration_ns, ppid;
+	struct rusage usage;
+	struct utsname system;
+} moment;
+
+void contents_prepare(const char *end, unsigned snapshot)
+{
+	moment.end = end ? end : "snapshot";
+	moment.snapshot = snapshot;
+	moment.duration_ns = sys_clock_ns(CLOCK_MONOTONIC) - process.start_monotonic_ns;
+	moment.ppid = (uint64_t)SYS(getppid);
+	SYS(getrusage, RUSAGE_SELF, &moment.usage);
+	SYS(uname, &moment.system);
+	FOR_EACH_THREAD(thread) {
+		if (thread->tid)
+			labels_refresh(thread->labels);
+	}
+}
+
+static uint64_t timeval_ns(struct timeval time)
+{
+	return sys_ns((struct timespec){ time.tv_sec, time.tv_usec * 1000 });
+}
+
+static void write_process(void)
+{
+	char run[17];
+	struct text text = TEXT_IN(run);
+
+	text_format(&text, "%016lx", process.options.run.id);
+	format_fact("process");
+	format_text("run", run);
+	format_text("host", moment.system.nodename);
+	format_number("pid", (uint64_t)process.pid);
+	format_number("ppid", moment.ppid);
+	format_number("start-ns", process.start_ns);
+	if (moment.snapshot)
+		format_number("snapshot", moment.snapshot);
+	format_number("duration-ns", moment.duration_ns);
+	format_number("user-ns", timeval_ns(moment.usage.ru_utime));
+	format_number("system-ns", timeval_ns(moment.usage.ru_stime));
+	format_number("max-rss", (uint64_t)moment.usage.ru_maxrss << 10);
+	format_text("program", text_base_name(process.argv0));
+	format_text("command", process.command);
+	format_text("end", moment.end);
+	format_number("threads", labels_thread_count());
+	format_text("version", IPP_VERSION);
+	format_end_fact();
+}
+
+static void write_counter(unsigned id, const struct counter *counter)
+{
+	format_fact("counter");
+	format_text("name", counter->name);
+	format_text("unit", counter->unit);
+	format_number("period", counter->period);
+	format_text("combine", counter->is_max ? "max" : "sum");
+	format_text("method", counter->is_sampled ? "sampled" : "exact");
+	if (counter->interval)
+		format_number("interval", counter->interval);
+	if (counter->error)
+		format_number("error", counter->error);
+	format_end_counter_fact(id, counter->name);
+}
+
+static void write_plain_fact(const char *key, const char *text)
+{
+	format_fact(key);
+	format_plain(text);
+	format_end_fact();
+}
+
+static void write_losses(enum profiler_id id)
+{
+	for (enum loss cause = 0; cause < LOSS_COUNT; cause++) {
+		if (!profilers_lost(id, cause))
+			continue;
+		format_fact("loss");
+		format_text("counter", profilers[id]->counters[0].name);
+		format_number("count", profilers_lost(id, cause));
+		format_text("cause", profilers_loss_text(cause));
+		format_end_fact();
+	}
+}
+
+static void write_object(struct object_file *file)
+{
+	char build_id[2 * BUILD_ID_MAX + 1];
+	struct text text = TEXT_IN(build_id);
+
+	for (size_t i = 0; i < file->build_id_size; i++)
+		text_format(&text, "%02x", file->build_id[i]);
+	format_object_fact(file);
+	if (text.length)
+		format_text("build-id", build_id);
+	if (file->size) {
+		format_number("size", file->size);
+		format_number("mtime-ns", file->mtime_ns);
+	}
+	format_number("vaddr", file->vaddr);
+	format_end_fact();
+}
+
+static void write_labels(const struct labels *labels)
+{
+	format_fact("labels");
+	if (labels->thread) {
+		format_number("thread", labels->thread);
+		format_number("tid", (uint64_t)labels->tid);
+	}
+	if (*labels->thread_name)
+		format_text("thread-name", labels->thread_name);
+	format_end_fact();
+}
+
+static bool has_values(const struct value *values, unsigned count)
+{
+	uint64_t any = 0;
+
+	for (unsigned i = 0; i < count; i++)
+		any |= values[i].count | values[i].value | values[i].peak;
+	return any;
+}
+
+/* A node is written only once something below it turns out to have values. */
+static void write_tree(const struct tree *tree, const struct profiler *profiler, unsigned first_id)
+{
+	struct tree_cursor cursor = tree_cursor_start(tree);
+	struct value values[PROFILER_MAX_COUNTERS];
+	uint32_t unwritten = 0;
+
+	for (const struct node *node; (node = tree_cursor_next(&cursor));) {
+		uint32_t record = load_acquire(&node->record);
+
+		if (unwritten > cursor.depth)
+			unwritten = cursor.depth;
+		if (!record || !cursor.depth)
+			continue;
+		profiler->read(record, values);
+		if (!has_values(values, profiler->counter_count))
+			continue;
+		if (!unwritten)
+			write_labels(labels_get(tree_node(cursor.path[unwritten++])->site));
+		for (; unwritten < cursor.depth; unwritten++)
+			format_node(unwritten, tree_node(cursor.path[unwritten])->site, 0, NULL, 0);
+		format_node(unwritten++, node->site, first_id, values, profiler->counter_count);
+	}
+}
+
+int contents_write(int fd, bool compress)
+{
+	const struct profiler *cpu = profilers[PROFILER_CPU];
+	unsigned first_ids[PROFILER_COUNT] = { 0 }, next_id = 0;
+
+	sink_begin(fd, compress);
+	format_header(process.pid, process.argv0, cpu ? cpu->counters[0].period : 0);
+	write_plain_fact("format", FORMAT_VERSION);
+	write_process();
+	FOR_EACH_PROFILER(id) {
+		first_ids[id] = next_id;
+		for (unsigned i = 0; i < profilers[id]->counter_count; i++)
+			write_counter(next_id++, &profilers[id]->counters[i]);
+	}
+	for (unsigned i = 0; log_kept_warning(i); i++)
+		write_plain_fact("warning", log_kept_warning(i));
+	FOR_EACH_PROFILER(id) {
+		write_losses(id);
+		if (profilers[id]->write_facts)
+			profilers[id]->write_facts();
+	}
+	for (struct object_file *file = objects_first_file(); file; file = file->next)
+		write_object(file);
+	FOR_EACH_PROFILER(id) {
+		FOR_EACH_THREAD(thread)
+			write_tree(&thread->recorders[id]->walk.tree, profilers[id], first_ids[id]);
+	}
+	write_plain_fact("end", "");
+	return sink_end();
+}

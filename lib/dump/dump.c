@@ -1,0 +1,111 @@
+#include "lib/dump/dump.h"
+
+#include "lib/base/sys.h"
+#include "lib/core/log.h"
+#include "lib/core/process.h"
+#include "lib/core/recorder.h"
+#include "lib/dump/contents.h"
+#include "lib/dump/names.h"
+#include "lib/dump/notice.h"
+#include "lib/dump/output.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+
+static _Atomic uint32_t turn_taken;
+static bool finished;
+static struct destination before_exec;
+
+void dump_in_turn(void (*work)(void *), void *argument)
+{
+	static char stack[128 << 10];
+	uint64_t mask = sys_block_signals();
+	int saved_errno = errno;
+
+	while (atomic_exchange(&turn_taken, true))
+		SYS(futex, &turn_taken, FUTEX_WAIT_PRIVATE, true, NULL);
+	arch_call_on_stack(work, argument, stack + sizeof(stack));
+	turn_taken = false;
+	SYS(futex, &turn_taken, FUTEX_WAKE_PRIVATE, 1);
+	errno = saved_errno;
+	sys_restore_signals(mask);
+}
+
+/* A program leaves a dump even if that is empty. A mere fork, or a step on the way to an exec, does not. */
+static bool is_wanted(const struct dump_request *request)
+{
+	bool may_be_skipped = request->kind == DUMP_EXEC ? !request->keeps_main_name
+							 : request->kind != DUMP_SNAPSHOT && process.forked;
+
+	return !may_be_skipped || profilers_have_news();
+}
+
+static void write_frozen(struct dump_request *request)
+{
+	static struct destination destination;
+
+	if (!is_wanted(request))
+		return;
+	request->error = names_choose(request, &destination);
+	if (!request->error && request->kind == DUMP_PROVISIONAL && destination.kind != TARGET_FILE)
+		return; /* it could not be replaced */
+	if (!request->error) {
+		contents_prepare(request->end, destination.snapshot);
+		request->error = output_write(&destination);
+	}
+	if (request->error) {
+		log_error("%s: cannot write the profile: %s", destination.path,
+			  sys_error_text(request->error));
+		return;
+	}
+	log_debug("wrote %s", destination.path);
+	request->written = true;
+	if (request->kind == DUMP_SNAPSHOT || request->kind == DUMP_EXEC)
+		process.has_written = true;
+	if (request->kind == DUMP_EXEC)
+		before_exec = destination;
+	if (request->kind == DUMP_LAST)
+		notice_own_dump(&destination);
+}
+
+static void write_in_turn(void *argument)
+{
+	struct dump_request *request = argument;
+
+	if (finished)
+		return;
+	recorder_freeze();
+	profilers_settle();
+	write_frozen(request);
+	finished = request->kind == DUMP_LAST;
+	if (finished && !request->error)
+		notice_print(NULL);
+	recorder_thaw();
+}
+
+int dump_write(struct dump_request *request)
+{
+	if (!process_is_stranger())
+		dump_in_turn(write_in_turn, request);
+	return request->error;
+}
+
+static void take_back(void *unused)
+{
+	(void)unused;
+	if (before_exec.kind == TARGET_FILE && !before_exec.is_main)
+		sys_unlink(before_exec.path);
+}
+
+void dump_take_back(struct dump_request *request)
+{
+	if (request->written)
+		dump_in_turn(take_back, NULL);
+}
+
+void dump_after_fork(void)
+{
+	turn_taken = finished = false;
+	recorder_thaw();
+	names_after_fork();
+}

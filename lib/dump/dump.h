@@ -1,0 +1,36 @@
+/* dump.h - writes the profile. Any thread may call, from a fatal signal's handler too: nothing here uses
+ * malloc, needs new memory or waits for a lock that the host could hold. errno is kept. */
+#ifndef LIB_DUMP_DUMP_H
+#define LIB_DUMP_DUMP_H
+
+#include <stdbool.h>
+
+enum dump_kind {
+	DUMP_LAST,        /* followed by the closing line, and by no other dump */
+	DUMP_PROVISIONAL, /* under the last dump's name, in case there is no other */
+	DUMP_EXEC,
+	DUMP_SNAPSHOT,
+};
+
+struct dump_request {
+	enum dump_kind kind;
+	const char *end;         /* for the dump's `end` field; null for a snapshot */
+	const char *destination; /* for a snapshot: a file or "|command" instead of the next numbered name */
+	bool compress;           /* for that destination */
+	bool keeps_main_name;    /* for DUMP_EXEC */
+	int error;
+	bool written;
+};
+
+/* Returns 0, or minus an error number that has been reported. */
+int dump_write(struct dump_request *request);
+
+/* Removes what a DUMP_EXEC request wrote, after the exec has failed. */
+void dump_take_back(struct dump_request *request);
+
+/* Runs `work` when no dump is being written, with signals blocked and on a stack of ample size. */
+void dump_in_turn(void (*work)(void *), void *argument);
+
+void dump_after_fork(void);
+
+#endif

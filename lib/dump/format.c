@@ -1,0 +1,190 @@
+#include "lib/dump/format.h"
+
+#include "lib/base/text.h"
+#include "lib/dump/sink.h"
+#include "lib/unwind/sites.h"
+
+#include <string.h>
+
+#define PUT(out, literal) ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
+
+static const char hex_digits[] = "0123456789abcdef";
+
+static const char *const marker_names[] = {
+	[MARKER_UNSAMPLED - MARKER_FIRST] = "[unsampled]",
+	[MARKER_OVERHEAD - MARKER_FIRST] = "[ipp overhead]",
+	[MARKER_BROKEN - MARKER_FIRST] = "[broken stack]",
+	[MARKER_GAP - MARKER_FIRST] = "[stack gap]",
+};
+
+/* Ids stay in the sites and files themselves, valid for the dump with this serial number. */
+static uint32_t serial, next_frame, next_file;
+static struct site markers[MARKER_END - MARKER_FIRST];
+static struct object_file no_file = { .path = "" };
+static bool has_field;
+
+INLINE char *put_hex(char *out, uint64_t number)
+{
+	char *end = out + (67 - __builtin_clzll(number | 1)) / 4;
+
+	for (char *digit = end; digit > out; number >>= 4)
+		*--digit = hex_digits[number & 15];
+	return end;
+}
+
+PRINTF(1) static void put_format(const char *format, ...)
+{
+	struct text text = text_start(sink_room(), SINK_ROOM);
+	va_list args;
+
+	va_start(args, format);
+	text_vformat(&text, format, args);
+	va_end(args);
+	sink_advance(text.data + text.length);
+}
+
+void format_plain(const char *text)
+{
+	while (*text) {
+		char *out = sink_room();
+
+		for (const char *limit = out + SINK_ROOM - 3; *text && out < limit; text++) {
+			uint8_t byte = (uint8_t)*text;
+
+			if (byte < ' ' || byte == 0x7f || byte == '%' || byte == ')' || byte == ',') {
+				*out++ = '%';
+				*out++ = hex_digits[byte >> 4];
+				*out++ = hex_digits[byte & 15];
+			} else {
+				*out++ = *text;
+			}
+		}
+		sink_advance(out);
+	}
+}
+
+void format_header(int pid, const char *argv0, uint64_t tick_ns)
+{
+	serial++;
+	next_frame = next_file = 0;
+	put_format("P=(HEX ID=%x N=(", (unsigned)pid);
+	format_plain(argv0);
+	if (tick_ns % 1000)
+		put_format(") T=%lu.%09lu)\n", tick_ns / NS_PER_SECOND, tick_ns % NS_PER_SECOND);
+	else
+		put_format(") T=%lu.%06lu)\n", tick_ns / NS_PER_SECOND, tick_ns % NS_PER_SECOND / 1000);
+}
+
+static bool repeats_path(const struct object_file *file)
+{
+	for (const struct object_file *other = objects_first_file(); other; other = other->next)
+		if (other != file && other->dump_serial == serial && other->dump_id < file->dump_id &&
+		    other->path_hash == file->path_hash)
+			return true;
+	return false;
+}
+
+/* Up to the name, which the caller writes. */
+static void define_frame(struct object_file *file, uint64_t offset)
+{
+	bool is_new = file->dump_serial != serial;
+
+	if (is_new) {
+		file->dump_serial = serial;
+		file->dump_id = next_file++;
+	}
+	put_format("=(F%x%s", file->dump_id, is_new ? "=(" : "");
+	if (is_new) {
+		format_plain(file->path);
+		if (repeats_path(file))
+			put_format("#%u", file->dump_id);
+	}
+	put_format("%s+%lx N=(", is_new ? ")" : "", offset);
+}
+
+static void begin_fact(struct object_file *file, const char *key)
+{
+	put_format("C1 FN%x", next_frame++);
+	define_frame(file, 0);
+	put_format("ipp:%s=", key);
+	has_field = false;
+}
+
+void format_fact(const char *key)
+{
+	begin_fact(&no_file, key);
+}
+
+void format_object_fact(struct object_file *file)
+{
+	begin_fact(file, "object");
+	if (repeats_path(file))
+		format_text("path", file->path);
+}
+
+void format_text(const char *field, const char *text)
+{
+	put_format("%s%s=", has_field ? "," : "", field);
+	format_plain(text);
+	has_field = true;
+}
+
+void format_number(const char *field, uint64_t number)
+{
+	format_text(field, "");
+	put_format("%lu", number);
+}
+
+void format_end_fact(void)
+{
+	put_format("))+0\n");
+}
+
+void format_end_counter_fact(unsigned id, const char *name)
+{
+	put_format("))+0 V%x=(%s):(0,0,0)\n", id, name);
+}
+
+RARE static void define_site(struct site *site)
+{
+	struct object_file *file = site->file ? objects_file(site->file) : &no_file;
+
+	define_frame(file, site->offset);
+	if (site->name)
+		format_plain(site->name);
+	else
+		put_format("@?0x%lx", file->vaddr + site->offset);
+	put_format("))");
+}
+
+void format_node(uint32_t depth, uint32_t id, unsigned first_id, const struct value *values, unsigned count)
+{
+	struct site *site = id < MARKER_FIRST ? sites_get(id) : &markers[id - MARKER_FIRST];
+	bool is_new = site->dump_serial != serial;
+	char *out = sink_room();
+
+	if (unlikely(is_new)) {
+		site->dump_serial = serial;
+		site->dump_id = next_frame++;
+		if (id >= MARKER_FIRST)
+			site->name = marker_names[id - MARKER_FIRST];
+	}
+	out = put_hex(PUT(out, "C"), depth);
+	out = put_hex(PUT(out, " FN"), site->dump_id);
+	if (unlikely(is_new)) {
+		sink_advance(out);
+		define_site(site);
+		out = sink_room();
+	}
+	out = put_hex(PUT(out, "+"), site->function_offset);
+	for (unsigned i = 0; i < count; i++) {
+		if (!(values[i].count | values[i].value | values[i].peak))
+			continue;
+		out = put_hex(PUT(out, " V"), first_id + i);
+		out = put_hex(PUT(out, ":("), values[i].count);
+		out = put_hex(PUT(out, ","), values[i].value);
+		out = put_hex(PUT(out, ","), values[i].peak);
+		out = PUT(out, ")");
+	}
+	sink_advance(PUT(out, "\n"));
+}

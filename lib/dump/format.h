@@ -1,0 +1,27 @@
+/* format.h - spells the lines of a dump, as ipp-dump(5) defines them, into the sink.
+ * For the thread that has the turn to dump. */
+#ifndef LIB_DUMP_FORMAT_H
+#define LIB_DUMP_FORMAT_H
+
+#include "lib/core/objects.h"
+#include "lib/profilers/profiler.h"
+
+/* Starts a dump. Ids are given out anew. */
+void format_header(int pid, const char *argv0, uint64_t tick_ns);
+
+/* A fact is one of these, then fields or one plain value, then one of the ends. */
+void format_fact(const char *key);
+void format_object_fact(struct object_file *file);
+
+void format_text(const char *field, const char *text);
+void format_number(const char *field, uint64_t number);
+void format_plain(const char *text);
+
+void format_end_fact(void);
+void format_end_counter_fact(unsigned id, const char *name);
+
+/* `site` may be a marker. `values` are those of the counters from `first_id` on. */
+void format_node(uint32_t depth, uint32_t site, unsigned first_id, const struct value *values,
+		 unsigned count);
+
+#endif

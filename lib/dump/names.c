@@ -1,0 +1,149 @@
+#include "lib/dump/names.h"
+
+#include "lib/base/sys.h"
+#include "lib/core/process.h"
+#include "lib/options/run.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define SUFFIX ".gz"
+#define DEFAULT_STEM "ipp"
+
+enum { MAX_PROGRAM_BYTES = 128 };
+
+static unsigned snapshots, next_number = 1;
+static struct destination own; /* once a provisional dump has taken a name */
+
+static void set_path(struct destination *destination, const char *path, struct text *text)
+{
+	if (*path == '|')
+		text_add(text, path);
+	else
+		run_add_path(&process.options.run, path, text);
+	destination->kind = target_kind(destination->path);
+}
+
+/* Only a file's name can be varied. A command or a stream gets one dump, and the others get default names. */
+static bool has_stem(void)
+{
+	static struct destination output;
+	struct text text = TEXT_IN(output.path);
+
+	if (!process.options.output)
+		return false;
+	set_path(&output, process.options.output, &text);
+	return output.kind == TARGET_FILE;
+}
+
+static bool has_suffix(void)
+{
+	return text_ends_with(process.options.output, SUFFIX);
+}
+
+void names_add_stem(struct text *text)
+{
+	bool from_output = has_stem();
+
+	run_add_path(&process.options.run, from_output ? process.options.output : DEFAULT_STEM, text);
+	if (from_output && has_suffix() && !text->cut) {
+		text->length -= strlen(SUFFIX);
+		text->data[text->length] = '\0';
+	}
+}
+
+static int make_name(struct destination *destination, bool with_pid, unsigned number)
+{
+	struct text text = TEXT_IN(destination->path);
+	bool from_output = has_stem();
+
+	names_add_stem(&text);
+	if (!from_output)
+		text_format(&text, ".%.*s", MAX_PROGRAM_BYTES, text_base_name(process.argv0));
+	if (with_pid || !from_output)
+		text_format(&text, ".p%d", process.pid);
+	if (number)
+		text_format(&text, ".s%04u", number);
+	if (!from_output || has_suffix())
+		text_add(&text, SUFFIX);
+	destination->kind = TARGET_FILE;
+	destination->compress = process.options.compress || !from_output;
+	return text.cut ? -ENAMETOOLONG : 0;
+}
+
+/* The id is near the start of a plain dump, and in the header of a compressed one. */
+bool names_is_of_run(const char *path)
+{
+	static char start[4096];
+	char mark[32];
+	struct text text = TEXT_IN(mark);
+	long length = sys_read_file(path, start, sizeof(start));
+
+	text_format(&text, "run=%016lx", process.options.run.id);
+	return length > 0 && memmem(start, (size_t)length, mark, text.length);
+}
+
+/* Earlier programs of this process, and earlier processes with this pid, may have taken some numbers. */
+static int next_free_name(struct destination *destination, bool with_pid)
+{
+	int rc;
+
+	do
+		rc = make_name(destination, with_pid, next_number++);
+	while (rc == 0 && names_is_of_run(destination->path));
+	return rc;
+}
+
+static int given_name(struct destination *destination, const char *name, bool from_working_folder)
+{
+	struct text text = TEXT_IN(destination->path);
+
+	if (from_working_folder && *name != '/' && *name != '|') {
+		long length = SYS(getcwd, destination->path, sizeof(destination->path));
+
+		text.length = length > 0 ? (size_t)length - 1 : 0;
+		text_format(&text, "/%s", name);
+		destination->kind = target_kind(destination->path);
+		return length < 0 ? (int)length : text.cut ? -ENAMETOOLONG : 0;
+	}
+	set_path(destination, name, &text);
+	return text.cut ? -ENAMETOOLONG : 0;
+}
+
+int names_choose(const struct dump_request *request, struct destination *destination)
+{
+	const char *output = process.options.output;
+	bool is_snapshot = request->kind == DUMP_SNAPSHOT;
+	bool is_main = request->kind == DUMP_EXEC ? request->keeps_main_name : process.has_main_name;
+
+	*destination = (struct destination){ .snapshot = is_snapshot ? ++snapshots : 0 };
+	if (request->destination) {
+		destination->compress = request->compress;
+		return given_name(destination, request->destination, true);
+	}
+	if (output && ((is_main && !is_snapshot) || !strcmp(output, "/dev/null"))) {
+		destination->compress = process.options.compress;
+		destination->is_main = true;
+		return given_name(destination, output, false);
+	}
+	if (is_snapshot)
+		return next_free_name(destination, !is_main);
+	if (*own.path) {
+		*destination = own;
+		return 0;
+	}
+	int rc = make_name(destination, true, 0);
+
+	if (rc == 0 && names_is_of_run(destination->path))
+		rc = next_free_name(destination, true);
+	if (rc == 0 && request->kind == DUMP_PROVISIONAL)
+		own = *destination;
+	return rc;
+}
+
+void names_after_fork(void)
+{
+	snapshots = 0;
+	next_number = 1;
+	*own.path = '\0';
+}

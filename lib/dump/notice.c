@@ -1,0 +1,140 @@
+#include "lib/dump/notice.h"
+
+#include "lib/base/sys.h"
+#include "lib/core/log.h"
+#include "lib/core/process.h"
+#include "lib/options/run.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static struct destination own;
+
+static struct {
+	unsigned count;
+	off_t largest_size;
+	char largest[PATH_MAX];
+} others;
+
+void notice_own_dump(const struct destination *destination)
+{
+	own = *destination;
+}
+
+static void consider(const char *path)
+{
+	struct stat file;
+
+	if (!strcmp(path, own.path) || sys_stat(path, &file) < 0 || !S_ISREG(file.st_mode) ||
+	    !names_is_of_run(path))
+		return;
+	if (!others.count++ || file.st_size > others.largest_size) {
+		struct text text = TEXT_IN(others.largest);
+
+		text_add(&text, path);
+		others.largest_size = file.st_size;
+	}
+}
+
+static void find_others(void)
+{
+	static _Alignas(struct dirent64) char entries[32 << 10];
+	static char stem[PATH_MAX], path[PATH_MAX];
+	struct text text = TEXT_IN(stem);
+
+	names_add_stem(&text);
+
+	const char *prefix = text_base_name(stem);
+	int folder_length = (int)(prefix - stem);
+
+	text = TEXT_IN(path);
+	text_format(&text, "%.*s", folder_length, stem);
+
+	int fd = sys_open(path, O_RDONLY | O_DIRECTORY);
+
+	for (long size; fd >= 0 && (size = SYS(getdents64, fd, entries, sizeof(entries))) > 0;) {
+		for (const char *at = entries; at < entries + size;
+		     at += ((const struct dirent64 *)at)->d_reclen) {
+			const char *name = ((const struct dirent64 *)at)->d_name;
+
+			text = TEXT_IN(path);
+			text_format(&text, "%.*s%s", folder_length, stem, name);
+			if (text_starts_with(name, prefix))
+				consider(path);
+		}
+	}
+	if (fd >= 0)
+		SYS(close, fd);
+}
+
+/* Listing a folder is slow on a cluster's file system, so it is done only if there can be something to find.
+ */
+static bool may_have_others(void)
+{
+	struct rusage children = { 0 };
+
+	SYS(getrusage, RUSAGE_CHILDREN, &children);
+	return process.has_written || !process.profiled || children.ru_maxrss;
+}
+
+/* As the user would type it, in the folder where the run was started. */
+static const char *typed(const char *path, char buffer[PATH_MAX])
+{
+	const char *folder = process.options.run.folder;
+	size_t length = strlen(folder);
+	struct text text = text_start(buffer, PATH_MAX);
+
+	if (text_starts_with(path, folder) && path[length] == '/')
+		path += length + 1;
+	text_add(&text, *path == '-' ? "./" : "");
+	text_add_word(&text, path);
+	return buffer;
+}
+
+/* A passive process speaks of the dump that has the main name, or failing that the largest. */
+static void adopt_another(void)
+{
+	struct text text = TEXT_IN(own.path);
+
+	if (process.options.output && *process.options.output != '|')
+		run_add_path(&process.options.run, process.options.output, &text);
+	own.kind = TARGET_FILE;
+	if (text.length && (target_kind(own.path) != TARGET_FILE || !names_is_of_run(own.path)))
+		*own.path = '\0';
+}
+
+void notice_print(void *unused)
+{
+	static char first[PATH_MAX], second[PATH_MAX], more[PATH_MAX + 64];
+	struct text text = TEXT_IN(more);
+
+	(void)unused;
+	if (!process.launched)
+		return;
+	if (process.options.run.token && sys_unlink(process.options.run.token) == 0) {
+		log_warning("-t %s matched no program, so nothing was profiled", process.options.target);
+		return;
+	}
+	if (process.options.quiet)
+		return;
+	if (!*own.path)
+		adopt_another();
+	others.count = 0;
+	if (may_have_others())
+		find_others();
+	if (!*own.path && others.count) {
+		memcpy(own.path, others.largest, sizeof(own.path));
+		if (--others.count)
+			text_format(&text, ", the largest of %u", others.count + 1);
+	} else if (others.count) {
+		text_format(&text,
+			    others.count == 1 ? " and %u more, %s" : " and %u more, the largest being %s",
+			    others.count, typed(others.largest, second));
+	}
+	if (*own.path && own.kind == TARGET_FILE)
+		log_notice("wrote %s%s; next: ipp-analyse %s | less", typed(own.path, first), more, first);
+	else if (*own.path)
+		log_notice("wrote the profile to %s%s", typed(own.path, first), more);
+	*own.path = '\0';
+}

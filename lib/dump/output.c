@@ -1,0 +1,184 @@
+#include "lib/dump/output.h"
+
+#include "lib/base/sys.h"
+#include "lib/core/process.h"
+#include "lib/dump/contents.h"
+#include "lib/signals/signals.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { READER_WAIT_MS = 10000, MAX_VARIABLES = 16384 };
+
+static int write_and_close(int fd, bool compress)
+{
+	int rc = contents_write(fd, compress), closed = (int)SYS(close, fd);
+
+	return rc < 0 ? rc : closed;
+}
+
+/* A named pipe without a reader must not hold up the host's end for ever. */
+static int write_stream(const struct destination *destination)
+{
+	int fd;
+
+	for (int waited = 0; (fd = sys_open(destination->path, O_WRONLY | O_APPEND | O_NONBLOCK)) == -ENXIO &&
+			     waited < READER_WAIT_MS;
+	     waited += 10)
+		sys_sleep_ns(10 * NS_PER_MS);
+	return fd < 0 ? fd : write_and_close(fd, destination->compress);
+}
+
+static int write_file(const struct destination *destination)
+{
+	static char path[PATH_MAX], temporary[PATH_MAX];
+	struct text text = TEXT_IN(path);
+	struct stat earlier;
+
+	text_add(&text, destination->path);
+
+	int rc = target_follow_links(path);
+
+	if (rc < 0 || (rc = target_temporary(&process.options.run, path, temporary)) < 0)
+		return rc;
+
+	bool exists = sys_stat(path, &earlier) == 0;
+	int fd = sys_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
+
+	if (exists &&
+	    (fd == -EACCES || fd == -EROFS)) { /* a file that we may write, in a folder that we may not */
+		fd = sys_open(path, O_WRONLY | O_TRUNC);
+		return fd < 0 ? fd : write_and_close(fd, destination->compress);
+	}
+	if (fd < 0)
+		return fd;
+	if (exists)
+		SYS(fchmod, fd, earlier.st_mode & 0777);
+	rc = write_and_close(fd, destination->compress);
+	if (rc == 0)
+		rc = (int)SYS(renameat, AT_FDCWD, temporary, AT_FDCWD, path);
+	if (rc < 0)
+		sys_unlink(temporary);
+	return rc;
+}
+
+/* Runs `work` in a process that shares our memory but has its own descriptors, limits and children.
+ * We stand still meanwhile, and its end sends no SIGCHLD, so the host never learns of it. */
+static int run_apart(int (*work)(void *), void *argument, char *stack_top, int exit_signal)
+{
+	int pid = clone(work, stack_top, CLONE_VM | CLONE_VFORK | exit_signal, argument);
+
+	return pid < 0 ? -errno : pid;
+}
+
+/* Returns minus the process's exit status. */
+static int wait_for(int pid)
+{
+	int status = 0;
+
+	if (pid < 0)
+		return pid;
+	SYS(wait4, pid, &status, __WALL, NULL);
+	return WIFEXITED(status) ? -WEXITSTATUS(status) : -EIO;
+}
+
+struct command {
+	const struct destination *destination;
+	int input;
+};
+
+/* Without the options, the command is not profiled itself. */
+static char **command_environment(void)
+{
+	static char *variables[MAX_VARIABLES];
+	size_t count = 0;
+
+	for (char **variable = environ; variable && *variable && count < MAX_VARIABLES - 1; variable++)
+		if (!text_starts_with(*variable, OPTIONS_VARIABLE "="))
+			variables[count++] = *variable;
+	variables[count] = NULL;
+	return variables;
+}
+
+static int exec_shell(void *argument)
+{
+	const struct command *command = argument;
+	const char *argv[] = { "sh", "-c", command->destination->path + 1, NULL };
+
+	if (command->destination->is_main)
+		SYS(chdir, process.options.run.folder);
+	if (command->input != 0)
+		SYS(dup3, command->input, 0, 0);
+	SYS(fcntl, 0, F_SETFD, 0);
+	sys_restore_signals(0);
+	SYS(execve, "/bin/sh", argv, command_environment());
+	return 127;
+}
+
+static int write_command(const struct destination *destination)
+{
+	static _Alignas(16) char stack[16 << 10];
+	int ends[2] = { -1, -1 }, rc = (int)SYS(pipe2, ends, O_CLOEXEC);
+
+	if (rc < 0)
+		return rc;
+	for (int sig = 1; sig < NSIG;
+	     sig++) /* the host's handlers must not run in its memory on our behalf */
+		signals_install_plain(sig, SIG_DFL);
+
+	int pid = run_apart(exec_shell, &(struct command){ destination, ends[0] }, stack + sizeof(stack),
+			    SIGCHLD);
+
+	SYS(close, ends[0]);
+	if (pid < 0)
+		return pid;
+	rc = write_and_close(ends[1], destination->compress);
+	return wait_for(pid) != 0 ? -ECHILD : rc;
+}
+
+static int write_here(const struct destination *destination)
+{
+	if (destination->kind == TARGET_COMMAND)
+		return write_command(destination);
+	return destination->kind == TARGET_FILE ? write_file(destination) : write_stream(destination);
+}
+
+static void lift_limit(int resource)
+{
+	struct rlimit limit = { 0 };
+
+	if (SYS(prlimit64, 0, resource, NULL, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		SYS(prlimit64, 0, resource, &limit, NULL);
+	}
+}
+
+static int write_unconfined(void *destination)
+{
+	lift_limit(RLIMIT_NOFILE);
+	lift_limit(RLIMIT_FSIZE);
+
+	int rc = write_here(destination);
+
+	if (rc == -EMFILE) {
+		SYS(close, 0);
+		SYS(close, 3);
+		rc = write_here(destination);
+	}
+	return -rc;
+}
+
+int output_write(const struct destination *destination)
+{
+	static _Alignas(16) char stack[128 << 10];
+	int rc = destination->kind == TARGET_COMMAND ? 0 : write_here(destination);
+
+	/* The host may have used up its descriptors, or lowered its own limits. */
+	if (destination->kind == TARGET_COMMAND || rc == -EMFILE ||
+	    (rc == -EFBIG && destination->kind == TARGET_FILE))
+		rc = wait_for(run_apart(write_unconfined, (void *)destination, stack + sizeof(stack), 0));
+	return rc;
+}

@@ -1,0 +1,55 @@
+#include "lib/dump/sink.h"
+
+#include "lib/base/sys.h"
+#include "lib/core/private.h"
+#include "lib/core/process.h"
+
+static char buffer[128 << 10], *next;
+static int descriptor, error;
+static bool compressing;
+
+static int write_out(void *unused, const void *data, size_t size)
+{
+	(void)unused;
+	return sys_write_all(descriptor, data, size);
+}
+
+static void flush(bool last)
+{
+	size_t size = (size_t)(next - buffer);
+
+	if (!error)
+		error = compressing ? private_api->gzip_write(buffer, size, last, write_out, NULL)
+				    : write_out(NULL, buffer, size);
+	next = buffer;
+}
+
+void sink_begin(int fd, bool compress)
+{
+	static char comment[32];
+	struct text text = TEXT_IN(comment);
+
+	text_format(&text, "ipp run=%016lx", process.options.run.id);
+	descriptor = fd;
+	next = buffer;
+	compressing = compress && private_api;
+	error = compressing ? private_api->gzip_begin(comment) : 0;
+}
+
+char *sink_room(void)
+{
+	if (next > buffer + sizeof(buffer) - SINK_ROOM)
+		flush(false);
+	return next;
+}
+
+void sink_advance(char *end)
+{
+	next = end;
+}
+
+int sink_end(void)
+{
+	flush(true);
+	return error;
+}

@@ -1,0 +1,169 @@
+/* main.c - the ipp command. It checks what it can, sets two variables and execs the program. */
+#include "lib/base/sys.h"
+#include "lib/dump/target.h"
+#include "lib/launcher/program.h"
+#include "lib/options/run.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+PRINTF(2) static int fail(int status, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	fputs("ipp: ", stderr);
+	vfprintf(stderr, format, args);
+	fputs(status == EXIT_USAGE ? "\nTry 'ipp --help'.\n" : "\n", stderr);
+	va_end(args);
+	return status;
+}
+
+static int finish_printing(void)
+{
+	return fflush(stdout) == 0 ? 0 : fail(EXIT_FAILURE, "standard output: %s", strerror(errno));
+}
+
+static int print_help(void)
+{
+	puts("Usage: ipp [MODE...] [OPTION...] [--] PROGRAM [ARG...]\n"
+	     "Runs PROGRAM and writes its profile, by default to ipp.PROGRAM.pPID.gz. Modes combine.\n");
+	for (const struct option_row *row = option_rows; row->help; row++) {
+		int width = printf("  %s %s", row->name, row->argument ? row->argument : "");
+
+		printf("%*s%s\n", 26 - width, "", row->help);
+	}
+	puts("\nThen: ipp-analyse FILE. See ipp(1), and ipp(7) for a tutorial.");
+	return finish_printing();
+}
+
+/* The library is ../lib/libipp.so from this program's real place, in a build and once installed. */
+static int preload_library(void)
+{
+	static char path[PATH_MAX + 32], list[OPTIONS_MAX_BYTES];
+	const char *earlier = getenv("LD_PRELOAD");
+	struct text preload = TEXT_IN(list);
+	char *slash;
+
+	if (!realpath("/proc/self/exe", path))
+		return fail(EXIT_FAILURE, "/proc/self/exe: %s", strerror(errno));
+	for (int up = 0; up < 2 && (slash = strrchr(path, '/')); up++)
+		*slash = '\0';
+	text_format(&preload, "%s/lib/libipp.so", path);
+	if (access(list, R_OK) != 0)
+		return fail(EXIT_FAILURE, "%s: %s", list, strerror(errno));
+	if (strpbrk(list, " :"))
+		return fail(EXIT_FAILURE, "%s: the loader cannot preload from a path with a space or colon",
+			    list);
+
+	/* Ours comes first, so that it sees the calls into a preloaded allocator, and only once. */
+	for (const char *entry = earlier ? earlier : ""; *(entry += strspn(entry, " :"));) {
+		struct text name = TEXT_IN(path);
+
+		text_add_bytes(&name, entry, strcspn(entry, " :"));
+		entry += strcspn(entry, " :");
+		if (strcmp(text_base_name(path), "libipp.so") != 0)
+			text_format(&preload, ":%s", path);
+	}
+	if (preload.cut || setenv("LD_PRELOAD", list, 1) != 0)
+		return fail(EXIT_FAILURE, "LD_PRELOAD is too long");
+	return 0;
+}
+
+/* Starts the run and puts it, after the user's own words, where the library looks. */
+static int pass_options(struct options *options, char *const *words, int count)
+{
+	static char value[OPTIONS_MAX_BYTES];
+	struct text text = TEXT_IN(value);
+
+	for (int i = 0; i < count; i++) {
+		text_add(&text, i ? " " : "");
+		text_add_word(&text, words[i]);
+	}
+	int rc = run_start(options, &text);
+
+	if (rc < 0)
+		return fail(EXIT_FAILURE, "the working folder: %s", strerror(-rc));
+	options->handover.cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	run_add_handover("", &options->handover, &text);
+	if (text.cut || setenv(OPTIONS_VARIABLE, value, 1) != 0)
+		return fail(EXIT_USAGE, "the options are longer than %d bytes", OPTIONS_MAX_BYTES);
+	return 0;
+}
+
+static int check_output(const struct options *options)
+{
+	int rc = target_check(options);
+
+	if (rc < 0)
+		return fail(EXIT_FAILURE, "%s: cannot write the profile there: %s",
+			    options->output ? options->output : options->run.folder, strerror(-rc));
+	return 0;
+}
+
+static int cannot_run(const char *name, int error)
+{
+	if (error == ENOENT && !strchr(name, '/'))
+		return fail(EXIT_NOT_FOUND, "%s: command not found", name);
+	return fail(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s: %s", name, strerror(error));
+}
+
+static int launch(const struct options *options, char *const *command)
+{
+	static char path[PATH_MAX];
+	int error = program_find(command[0], path);
+
+	if (error)
+		return cannot_run(command[0], error);
+	const char *obstacle = options->quiet ? NULL : program_obstacle(path);
+
+	if (obstacle)
+		fprintf(stderr, "ipp: warning: %s %s, so it runs without being profiled\n", command[0],
+			obstacle);
+	if (options->debug)
+		fprintf(stderr, "ipp: LD_PRELOAD=%s\nipp: " OPTIONS_VARIABLE "=%s\n", getenv("LD_PRELOAD"),
+			getenv(OPTIONS_VARIABLE));
+	execvp(path, command);
+	if (errno == ENOENT)
+		return fail(EXIT_NOT_FOUND, "%s: its interpreter or loader does not exist", command[0]);
+	return cannot_run(command[0], errno);
+}
+
+int main(int argc, char **argv)
+{
+	static char message[2 * PATH_MAX];
+	struct text error = TEXT_IN(message);
+	struct options options;
+	char *const *words = argv + (argc > 0);
+	int count = options_from_words(&options, words, &error);
+
+	if (count < 0)
+		return fail(EXIT_USAGE, "%s", message);
+	if (options.help)
+		return print_help();
+	if (options.version) {
+		puts("ipp " IPP_VERSION);
+		return finish_printing();
+	}
+	char *const *command = words + count + (words[count] && !strcmp(words[count], "--"));
+
+	if (!command[0])
+		return fail(EXIT_USAGE, "no program to run");
+
+	int status = preload_library();
+
+	if (!status)
+		status = pass_options(&options, words, count);
+	if (!status)
+		status = check_output(&options);
+	if (!status)
+		status = launch(&options, command);
+	if (options.run.token)
+		unlink(options.run.token);
+	return status;
+}

@@ -1,0 +1,66 @@
+/* options.h - what to record and where to put it.
+ * The launcher and the library parse the same words: the launcher from its command line, and the library
+ * from the environment, where the launcher has put them. Nothing here allocates or uses the locale. */
+#ifndef LIB_OPTIONS_OPTIONS_H
+#define LIB_OPTIONS_OPTIONS_H
+
+#include "lib/base/text.h"
+
+#define OPTIONS_VARIABLE "IPP_OPTIONS"
+
+enum { OPTIONS_MAX_BYTES = 32768 };
+
+enum heap_size { HEAP_SIZE_REQUESTED, HEAP_SIZE_USABLE, HEAP_SIZE_OVERHEAD };
+
+/* What all processes of one run share; see run.h. */
+struct run {
+	uint64_t id;
+	uint64_t pid, pid_space; /* of the launched process */
+	uint64_t stderr_id;
+	const char *folder; /* relative names start here */
+	const char *token;  /* with -t: the first process that matches removes this file */
+};
+
+/* What a program tells the one that replaces it by exec. */
+struct handover {
+	uint64_t pid, cpu_ns, has_main_name, has_written;
+};
+
+struct options {
+	bool cpu, heap, mmap;
+	bool compress, debug, quiet, paused, keep_on_fork, help, version;
+	const char *target, *output, *flag_file, *ignored;
+	uint64_t frequency, heap_size, sample_bytes, growth_bytes, dump_every_ns, dump_signal;
+	struct run run;
+	struct handover handover;
+};
+
+enum option_kind {
+	OPTION_FLAG,
+	OPTION_TEXT,
+	OPTION_NUMBER,
+	OPTION_FREQUENCY,
+	OPTION_SIZE,
+	OPTION_SECONDS,
+	OPTION_SIGNAL,
+	OPTION_HEAP_SIZE
+};
+
+struct option_row {
+	const char *name, *alias, *argument;
+	const char *help; /* NULL: for the environment only */
+	enum option_kind kind;
+	size_t offset; /* in struct options */
+};
+
+/* Ends with a row that has no name. */
+extern const struct option_row option_rows[];
+
+/* Reads the options at the start of a command line; `words` ends with NULL and is pointed into.
+ * Returns how many words they take, not counting "--", or -1 with a message in `error`. */
+int options_from_words(struct options *options, char *const *words, struct text *error);
+
+/* Reads the environment variable's value, which is split as by a shell, in place. */
+int options_from_text(struct options *options, char *text, struct text *error);
+
+#endif

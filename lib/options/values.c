@@ -1,0 +1,176 @@
+#include "lib/options/values.h"
+
+#include "lib/options/options.h"
+
+#include <signal.h>
+#include <string.h>
+
+struct unit {
+	const char *name;
+	uint64_t factor;
+};
+
+static const struct {
+	const char *name;
+	bool spare;
+} signals[] = {
+	[SIGHUP] = { "HUP", true },    [SIGINT] = { "INT", true },     [SIGQUIT] = { "QUIT", true },
+	[SIGILL] = { "ILL", false },   [SIGTRAP] = { "TRAP", false },  [SIGABRT] = { "ABRT", false },
+	[SIGBUS] = { "BUS", false },   [SIGFPE] = { "FPE", false },    [SIGUSR1] = { "USR1", true },
+	[SIGSEGV] = { "SEGV", false }, [SIGUSR2] = { "USR2", true },   [SIGPIPE] = { "PIPE", false },
+	[SIGALRM] = { "ALRM", true },  [SIGTERM] = { "TERM", true },   [SIGURG] = { "URG", true },
+	[SIGXCPU] = { "XCPU", true },  [SIGXFSZ] = { "XFSZ", false },  [SIGVTALRM] = { "VTALRM", true },
+	[SIGPROF] = { "PROF", false }, [SIGWINCH] = { "WINCH", true }, [SIGIO] = { "IO", true },
+	[SIGPWR] = { "PWR", true },    [SIGSYS] = { "SYS", false },
+};
+
+static char lower(char c)
+{
+	return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+/* Returns what follows `word` at the start of `text`, or NULL. */
+static const char *after(const char *text, const char *word)
+{
+	for (; *word; text++, word++)
+		if (lower(*text) != lower(*word))
+			return NULL;
+	return text;
+}
+
+static bool is_word(const char *text, const char *word)
+{
+	text = after(text, word);
+	return text && !*text;
+}
+
+/* Appends the digits at *text to *value. Returns how many there were, or -1 on overflow. */
+static int take_digits(const char **text, uint64_t *value)
+{
+	int count = 0;
+
+	for (; **text >= '0' && **text <= '9'; ++*text, count++)
+		if (__builtin_mul_overflow(*value, 10, value) ||
+		    __builtin_add_overflow(*value, **text - '0', value))
+			return -1;
+	return count;
+}
+
+bool values_number(const char *text, uint64_t *value)
+{
+	*value = 0;
+	return take_digits(&text, value) > 0 && !*text;
+}
+
+/* A decimal number and one of `units`, which end with a null name. */
+static bool quantity(const char *text, const struct unit *units, uint64_t low, uint64_t high, uint64_t *value)
+{
+	uint64_t digits = 0;
+	int decimals = 0;
+
+	text += strspn(text, " ");
+	int whole = take_digits(&text, &digits);
+
+	if (*text == '.') {
+		text++;
+		decimals = take_digits(&text, &digits);
+	}
+	if (whole < 0 || decimals < 0 || whole + decimals == 0)
+		return false;
+	text += strspn(text, " ");
+	while (units->name && !is_word(text, units->name))
+		units++;
+
+	unsigned __int128 amount = (unsigned __int128)digits * units->factor;
+
+	while (decimals--)
+		amount /= 10;
+	*value = (uint64_t)amount;
+	return units->name && amount >= low && amount <= high;
+}
+
+bool values_frequency(const char *text, uint64_t *hertz)
+{
+	static const struct unit units[] = { { "", 1 }, { "Hz", 1 }, { "k", 1000 }, { "kHz", 1000 }, { 0 } };
+
+	return quantity(text, units, 1, 100000, hertz);
+}
+
+#define BINARY_UNIT(letter, power)                                    \
+	{ letter, 1ULL << (power) }, { letter "B", 1ULL << (power) }, \
+	{                                                             \
+		letter "iB", 1ULL << (power)                          \
+	}
+
+bool values_size(const char *text, uint64_t *bytes)
+{
+	static const struct unit units[] = {
+		{ "", 1 },
+		{ "B", 1 },
+		BINARY_UNIT("K", 10),
+		BINARY_UNIT("M", 20),
+		BINARY_UNIT("G", 30),
+		BINARY_UNIT("T", 40),
+		{ 0 },
+	};
+
+	return quantity(text, units, 1, UINT64_C(1) << 50, bytes);
+}
+
+bool values_seconds(const char *text, uint64_t *ns)
+{
+	static const struct unit units[] = {
+		{ "", NS_PER_SECOND },
+		{ "s", NS_PER_SECOND },
+		{ "ms", NS_PER_MS },
+		{ "m", 60 * NS_PER_SECOND },
+		{ "min", 60 * NS_PER_SECOND },
+		{ "h", 3600 * NS_PER_SECOND },
+		{ 0 },
+	};
+
+	return quantity(text, units, 10 * NS_PER_MS, UINT64_C(1) << 60, ns);
+}
+
+bool values_heap_size(const char *text, uint64_t *kind)
+{
+	static const char *const names[] = {
+		[HEAP_SIZE_REQUESTED] = "none",
+		[HEAP_SIZE_USABLE] = "include",
+		[HEAP_SIZE_OVERHEAD] = "delta",
+	};
+
+	for (*kind = 0; *kind < COUNT(names); ++*kind)
+		if (is_word(text, names[*kind]))
+			return true;
+	return false;
+}
+
+static uint64_t signal_number(const char *text)
+{
+	const char *name = after(text, "SIG") ? text + 3 : text;
+	uint64_t number = 0;
+
+	if (values_number(text, &number))
+		return number;
+	if (is_word(name, "RTMIN") ||
+	    (after(name, "RTMIN+") && values_number(name + 6, &number) && number < 64))
+		return (uint64_t)SIGRTMIN + number;
+	for (size_t sig = 1; sig < COUNT(signals); sig++)
+		if (signals[sig].name && is_word(name, signals[sig].name))
+			return sig;
+	return 0;
+}
+
+bool values_spare_signal(const char *text, uint64_t *sig)
+{
+	*sig = signal_number(text);
+	if (*sig < COUNT(signals))
+		return signals[*sig].spare;
+	return *sig >= (uint64_t)SIGRTMIN && *sig <= (uint64_t)SIGRTMAX;
+}
+
+const char *values_signal_name(int sig)
+{
+	return sig > 0 && (size_t)sig < COUNT(signals) ? signals[sig].name : NULL;
+}

@@ -1,0 +1,24 @@
+/* values.h - numbers and names as people type them. Letter case does not matter.
+ * Each parser returns false for text that it cannot take whole. Signal-safe. */
+#ifndef LIB_OPTIONS_VALUES_H
+#define LIB_OPTIONS_VALUES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool values_number(const char *text, uint64_t *value);
+bool values_frequency(const char *text, uint64_t *hertz);
+
+/* K, M, G and T are powers of 1024, whether or not B or iB follows. */
+bool values_size(const char *text, uint64_t *bytes);
+
+bool values_seconds(const char *text, uint64_t *ns);
+bool values_heap_size(const char *text, uint64_t *kind);
+
+/* A name or number of a signal that the program can do without. */
+bool values_spare_signal(const char *text, uint64_t *sig);
+
+/* "TERM" for SIGTERM; NULL for a signal that has only a number here. */
+const char *values_signal_name(int sig);
+
+#endif

@@ -1,0 +1,291 @@
+/* derive.c - asks libunwind for the rule of one address.
+ *
+ * It steps a made-up frame through the remote interface, which never takes the loader's lock. Each register
+ * holds a symbol, and so does each word read through one. What comes out, a symbol plus an offset, spells the
+ * rule. Symbols are odd, so that rounding shows: it leaves an offset that is not a multiple of four. */
+#include "lib/private/private.h"
+
+#include <libunwind.h>
+#include <string.h>
+
+enum {
+	SYMBOL_MARK = 0x7a, /* the top byte, which no address has */
+	SYMBOL_SHIFT = 36,
+	MAX_LOADS = 32,
+	MAX_READS = 1 << 22, /* of table bytes; damaged tables can loop */
+	MAX_ALIGNMENT = 256,
+	TABLE_ENCODING = 0x3b031b01, /* version 1, then pcrel|sdata4, udata4 and datarel|sdata4 */
+};
+
+/* .eh_frame_hdr as every linker writes it. */
+struct search_table {
+	uint32_t encoding, eh_frame, count;
+	struct {
+		int32_t start, fde;
+	} entries[];
+};
+
+struct question {
+	const struct image *image;
+	uintptr_t address, range_start;
+	unw_dyn_info_t table;
+	uintptr_t skew;             /* added to every register */
+	uintptr_t loads[MAX_LOADS]; /* symbol ARCH_REGISTERS + n is the word at loads[n] */
+	unsigned load_count, reads;
+	uintptr_t readable_start, readable_size;
+};
+
+struct term {
+	unsigned symbol;
+	int32_t offset;
+};
+
+extern int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *,
+					      unw_proc_info_t *, int, void *);
+
+static unw_addr_space_t space;
+
+static uintptr_t symbol_value(const struct question *q, unsigned symbol)
+{
+	return ((uintptr_t)SYMBOL_MARK << 56) + ((2 * (uintptr_t)symbol + 1) << (SYMBOL_SHIFT - 1)) +
+	       q->skew + 1;
+}
+
+static bool decode(const struct question *q, uintptr_t value, struct term *term)
+{
+	term->symbol = (unsigned)(value << 8 >> (8 + SYMBOL_SHIFT));
+
+	intptr_t offset = (intptr_t)(value - symbol_value(q, term->symbol));
+
+	term->offset = (int32_t)offset;
+	return term->symbol < ARCH_REGISTERS + q->load_count && term->offset == offset;
+}
+
+static int read_symbol(struct question *q, uintptr_t address, unw_word_t *value)
+{
+	/* Expressions read single bytes out of aligned words, which straddle two of our odd slots. */
+	bool straddles = address % sizeof(*value) == 0;
+	unsigned n = 0;
+
+	address += straddles;
+	while (n < q->load_count && q->loads[n] != address)
+		n++;
+	if (n == MAX_LOADS)
+		return -UNW_EINVAL;
+	q->loads[n] = address;
+	q->load_count += n == q->load_count;
+	*value = symbol_value(q, ARCH_REGISTERS + n);
+	if (straddles)
+		*value = *value << 8 | SYMBOL_MARK;
+	return 0;
+}
+
+/* Segments are mapped in whole pages, so the aligned word around a readable byte is readable. */
+static bool find_readable(struct question *q, uintptr_t address)
+{
+	uintptr_t word = address & -sizeof(unw_word_t);
+	const ElfW(Phdr) *s = word ? image_segment(q->image, PT_LOAD, PF_R, word) : NULL;
+
+	if (!s)
+		s = image_segment(q->image, PT_LOAD, PF_R, word + sizeof(unw_word_t) - 1);
+	if (!s)
+		return false;
+	uintptr_t start = q->image->bias + s->p_vaddr;
+
+	q->readable_start = start & -sizeof(unw_word_t);
+	q->readable_size = ((start + s->p_memsz - 1) & -sizeof(unw_word_t)) + 1 - q->readable_start;
+	return address - q->readable_start < q->readable_size;
+}
+
+static int access_mem(unw_addr_space_t as, unw_word_t address, unw_word_t *value, int write, void *argument)
+{
+	struct question *q = argument;
+
+	(void)as;
+	if (write || ++q->reads > MAX_READS)
+		return -UNW_EINVAL;
+	if (unlikely(address - q->readable_start >= q->readable_size)) {
+		if (address >> 56 == SYMBOL_MARK)
+			return read_symbol(q, address, value);
+		if (!find_readable(q, address))
+			return -UNW_EINVAL;
+	}
+	memcpy(value, (const void *)address, sizeof(*value));
+	return 0;
+}
+
+static int access_reg(unw_addr_space_t as, unw_regnum_t reg, unw_word_t *value, int write, void *argument)
+{
+	const struct question *q = argument;
+
+	(void)as;
+	if (write || reg < 0 || (reg >= ARCH_REGISTERS && reg != ARCH_PC))
+		return -UNW_EBADREG;
+	*value = reg == ARCH_PC ? q->address : symbol_value(q, (unsigned)reg);
+	return 0;
+}
+
+static int find_proc_info(unw_addr_space_t as, unw_word_t ip, unw_proc_info_t *info, int unwind,
+			  void *argument)
+{
+	struct question *q = argument;
+
+	/* Any error but UNW_ENOINFO, on which libunwind would guess. */
+	if (UNW_OBJ(dwarf_search_unwind_table)(as, ip, &q->table, info, unwind, argument) < 0)
+		return -UNW_EINVAL;
+	q->range_start = info->start_ip;
+	return 0;
+}
+
+static void put_unwind_info(unw_addr_space_t as, unw_proc_info_t *info, void *argument)
+{
+	(void)as, (void)info, (void)argument;
+}
+
+static int no_dynamic_info(unw_addr_space_t as, unw_word_t *list, void *argument)
+{
+	(void)as, (void)list, (void)argument;
+	return -UNW_ENOINFO;
+}
+
+bool derive_start(void)
+{
+	unw_accessors_t accessors = {
+		.find_proc_info = find_proc_info,
+		.put_unwind_info = put_unwind_info,
+		.get_dyn_info_list_addr = no_dynamic_info,
+		.access_mem = access_mem,
+		.access_reg = access_reg,
+	};
+
+	space = unw_create_addr_space(&accessors, 0);
+	return space && unw_set_caching_policy(space, UNW_CACHE_NONE) == 0;
+}
+
+/* libunwind reads tables a byte at a call, so we bisect ourselves and hand it a table of one entry. */
+static bool find_entry(struct question *q)
+{
+	const ElfW(Phdr) *segment = image_segment(q->image, PT_GNU_EH_FRAME, 0, 0);
+	uintptr_t base = segment ? q->image->bias + segment->p_vaddr : 0;
+	const struct search_table *table = (const struct search_table *)base;
+	size_t size = image_readable(q->image, base);
+
+	if (!table || size < sizeof(*table) || table->encoding != TABLE_ENCODING || !table->count ||
+	    table->count > (size - sizeof(*table)) / sizeof(table->entries[0]))
+		return false;
+
+	size_t first = 0;
+
+	for (size_t count = table->count; count > 1; count -= count / 2)
+		if (table->entries[first + count / 2].start <= (intptr_t)(q->address - base))
+			first += count / 2;
+	q->table = (unw_dyn_info_t){
+		.start_ip = q->address,
+		.end_ip = q->address + 1,
+		.format = UNW_INFO_FORMAT_REMOTE_TABLE,
+		.u.rti = { .segbase = base,
+			   .table_data = (unw_word_t)&table->entries[first],
+			   .table_len = 1 },
+	};
+	return true;
+}
+
+static int step(struct question *q, uintptr_t skew, unw_cursor_t *cursor)
+{
+	q->skew = skew;
+	q->load_count = q->reads = 0;
+
+	int rc = unw_init_remote(cursor, space, q);
+
+	return rc < 0 ? rc : unw_step(cursor);
+}
+
+static struct place cfa_place(const struct question *q, unw_cursor_t *cursor, struct term *cfa)
+{
+	unw_word_t value;
+	struct term slot;
+
+	if (unw_get_reg(cursor, UNW_REG_SP, &value) < 0 || !decode(q, value, cfa) || cfa->offset % 4)
+		return (struct place){ 0 };
+	if (cfa->symbol < ARCH_REGISTERS)
+		return (struct place){ PLACE_VALUE, (uint8_t)cfa->symbol, 0, cfa->offset, 0 };
+	if (!decode(q, q->loads[cfa->symbol - ARCH_REGISTERS], &slot) || slot.symbol >= ARCH_REGISTERS ||
+	    slot.offset % 4)
+		return (struct place){ 0 };
+	return (struct place){ PLACE_LOAD, (uint8_t)slot.symbol, 0, slot.offset, cfa->offset };
+}
+
+/* Rounding makes the slot stand still as the registers rise, and then jump by the alignment. */
+static struct place rounded_place(const struct question *first, int reg, uintptr_t slot, struct place place)
+{
+	struct question q = *first;
+	unw_save_loc_t saved;
+	unw_cursor_t cursor;
+
+	for (int32_t skew = 8; skew <= MAX_ALIGNMENT; skew += 8) {
+		if (step(&q, (uintptr_t)skew, &cursor) <= 0 || unw_get_save_loc(&cursor, reg, &saved) < 0)
+			break;
+		uintptr_t jump = saved.u.addr - slot;
+
+		if (!jump)
+			continue;
+		if (jump > MAX_ALIGNMENT || (jump & (jump - 1)))
+			break;
+		/* The sum that is rounded was then one past a boundary, as the symbols are. */
+		int32_t base = place.after, before = -skew - base % (int32_t)jump;
+
+		return (struct place){ PLACE_ALIGNED_LOAD, place.base, (uint16_t)jump, before,
+				       place.offset + 1 + (int32_t)jump - skew - before };
+	}
+	return (struct place){ 0 };
+}
+
+static struct place saved_place(const struct question *q, unw_cursor_t *cursor, int reg, struct term cfa)
+{
+	unw_save_loc_t saved;
+	struct term slot;
+
+	if (unw_get_save_loc(cursor, reg, &saved) < 0)
+		return (struct place){ 0 };
+	if (saved.type == UNW_SLT_REG && saved.u.regnum >= 0 && saved.u.regnum < ARCH_REGISTERS)
+		return (struct place){ PLACE_VALUE, (uint8_t)saved.u.regnum, 0, 0, 0 };
+	if (saved.type != UNW_SLT_MEMORY || !decode(q, saved.u.addr, &slot))
+		return (struct place){ 0 };
+
+	bool from_cfa = slot.symbol == cfa.symbol;
+	int32_t base_offset = from_cfa ? cfa.offset : 0;
+	struct place place = { PLACE_LOAD, from_cfa ? PLACE_BASE_CFA : (uint8_t)slot.symbol, 0, 0, 0 };
+
+	if ((!from_cfa && slot.symbol >= ARCH_REGISTERS) ||
+	    __builtin_sub_overflow(slot.offset, base_offset, &place.offset))
+		return (struct place){ 0 };
+	if (slot.offset % 4 == 0)
+		return place;
+	place.after = base_offset;
+	return rounded_place(q, reg, saved.u.addr, place);
+}
+
+void derive_rule(const struct image *image, uintptr_t address, struct rule *rule, uintptr_t *range_start)
+{
+	struct question q = { .image = image, .address = address };
+	unw_cursor_t cursor;
+	struct term cfa;
+	int rc = space && find_entry(&q) ? step(&q, 0, &cursor) : -UNW_ENOINFO;
+
+	*rule = (struct rule){ .kind = rc == 0 ? RULE_END : RULE_NONE };
+	*range_start = q.range_start;
+	if (rc <= 0)
+		return;
+	if (unw_is_signal_frame(&cursor) > 0) {
+		rule->kind = RULE_SIGNAL;
+		return;
+	}
+	rule->cfa = cfa_place(&q, &cursor, &cfa);
+	if (rule->cfa.kind == PLACE_UNKNOWN)
+		return;
+	rule->kind = RULE_FRAME;
+	rule->pc = saved_place(&q, &cursor, ARCH_PC, cfa);
+	for (unsigned reg = 0; reg < ARCH_REGISTERS; reg++)
+		if (rule_preserves(reg))
+			rule->preserved[rule_index(reg)] = saved_place(&q, &cursor, (int)reg, cfa);
+}

@@ -1,0 +1,64 @@
+/* private.h - the part of the library that uses libunwind and zlib.
+ *
+ * It is a shared object of its own, which libipp.so loads into a private namespace with dlmopen(). In the
+ * host's namespace libunwind would replace _Unwind_* and backtrace(), and either library could change
+ * which copy the host's plugins get. Calls into it must be serialised per function group, with signals
+ * blocked and on a large stack. It takes no lock, opens nothing and leaves the host's errno alone. */
+#ifndef LIB_PRIVATE_PRIVATE_H
+#define LIB_PRIVATE_PRIVATE_H
+
+#include "lib/unwind/rule.h"
+
+#include <link.h>
+
+#define PRIVATE_FILE "ipp/libipp-private.so" /* from the folder of libipp.so */
+#define PRIVATE_SYMBOL "ipp_private"
+
+/* A loaded object. Only what its readable PT_LOAD segments cover is read. */
+struct image {
+	uintptr_t bias;
+	const ElfW(Phdr) * segments;
+	size_t segment_count;
+};
+
+/* Takes compressed bytes. Returns 0 or minus an error number. */
+typedef int private_output(void *argument, const void *data, size_t size);
+
+struct private_api {
+	const char *version;
+	bool (*start)(void);
+
+	/* Fills *rule for the instruction at `address`, and *range_start if the tables cover it. */
+	void (*find_rule)(const struct image *image, uintptr_t address, struct rule *rule,
+			  uintptr_t *range_start);
+
+	/* One gzip stream at a time. `comment` goes into its header and is kept until the end. */
+	int (*gzip_begin)(const char *comment);
+	int (*gzip_write)(const void *data, size_t size, bool last, private_output *output, void *argument);
+};
+
+/* The segment of the given type that has all of `flags` and holds `address`, if that is not 0. */
+static inline const ElfW(Phdr) *
+	image_segment(const struct image *image, uint32_t type, uint32_t flags, uintptr_t address)
+{
+	for (const ElfW(Phdr) *s = image->segments; s < image->segments + image->segment_count; s++)
+		if (s->p_type == type && (s->p_flags & flags) == flags &&
+		    (!address || address - (image->bias + s->p_vaddr) < s->p_memsz))
+			return s;
+	return NULL;
+}
+
+/* How many bytes can be read from `address` on. */
+static inline size_t image_readable(const struct image *image, uintptr_t address)
+{
+	const ElfW(Phdr) *s = address ? image_segment(image, PT_LOAD, PF_R, address) : NULL;
+
+	return s ? image->bias + s->p_vaddr + s->p_memsz - address : 0;
+}
+
+bool derive_start(void);
+void derive_rule(const struct image *image, uintptr_t address, struct rule *rule, uintptr_t *range_start);
+int gzip_begin(const char *comment);
+int gzip_write(const void *data, size_t size, bool last, private_output *output, void *argument);
+
+#endif

@@ -1,0 +1,95 @@
+/* heap_malloc.c - the hooks in front of the C allocator. Each passes its request on unchanged. */
+#include "lib/core/objects.h"
+#include "lib/core/real.h"
+#include "lib/profilers/heap.h"
+
+/* A macro, as it needs the hook's own caller. */
+#define ALLOCATE(size, function, ...)              \
+	if (unlikely(!REAL(function)))             \
+		return NULL;                       \
+	if (!heap_wants(size))                     \
+		return real.function(__VA_ARGS__); \
+	uint32_t serial = heap_thread.serial;      \
+	void *block = real.function(__VA_ARGS__);  \
+	return heap_allocated(block, size, serial, ARCH_CALLER())
+
+EXPORT void *malloc(size_t size)
+{
+	ALLOCATE(size, malloc, size);
+}
+
+EXPORT void *calloc(size_t count, size_t size)
+{
+	ALLOCATE(count * size, calloc, count, size); /* if that overflows, the call fails */
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+	ALLOCATE(size, aligned_alloc, alignment, size);
+}
+
+EXPORT void *memalign(size_t alignment, size_t size)
+{
+	ALLOCATE(size, memalign, alignment, size);
+}
+
+EXPORT void *valloc(size_t size)
+{
+	ALLOCATE(size, valloc, size);
+}
+
+EXPORT void *pvalloc(size_t size)
+{
+	ALLOCATE(size, pvalloc, size);
+}
+
+EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
+{
+	if (!heap_wants(size))
+		return REAL(posix_memalign)(result, alignment, size);
+
+	uint32_t serial = heap_thread.serial;
+	int error = real.posix_memalign(result, alignment, size);
+
+	if (!error)
+		heap_allocated(*result, size, serial, ARCH_CALLER());
+	return error;
+}
+
+EXPORT void free(void *block)
+{
+	if (unlikely(range_holds(&objects_loader, (uintptr_t)__builtin_return_address(0))))
+		sites_loader_frees(block);
+	if (block != heap_thread.deleted)
+		heap_release(block);
+	if (likely(REAL(free)))
+		real.free(block);
+}
+
+/* It counts as a release and a whole new allocation, as in igprof. */
+static void *reallocate(void *old, size_t size, struct position caller)
+{
+	struct heap_loan loan = old ? heap_borrow(old) : (struct heap_loan){ 0 };
+	uint32_t serial = heap_thread.serial;
+	void *block = real.realloc(old, size);
+
+	if (loan.block.record)
+		heap_settle_loan(old, loan, block || !size);
+	return heap_wants(size) ? heap_allocated(block, size, serial, caller) : block;
+}
+
+EXPORT void *realloc(void *old, size_t size)
+{
+	return heap_mode == HEAP_OFF ? REAL(realloc)(old, size) : reallocate(old, size, ARCH_CALLER());
+}
+
+/* glibc's calls realloc(), whichever that is, and so comes through the hook above. An allocator's own may
+ * not. */
+EXPORT void *reallocarray(void *old, size_t count, size_t size)
+{
+	size_t bytes;
+
+	if (heap_mode == HEAP_OFF || heap_is_bypassed || __builtin_mul_overflow(count, size, &bytes))
+		return REAL(reallocarray)(old, count, size);
+	return reallocate(old, bytes, ARCH_CALLER());
+}

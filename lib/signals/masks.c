@@ -1,0 +1,160 @@
+#include "lib/signals/masks.h"
+
+#include "lib/core/process.h"
+#include "lib/core/real.h"
+#include "lib/signals/signals.h"
+
+#include <errno.h>
+
+#define PROF SIGNAL_BIT(SIGPROF)
+#define EVERYTHING SIGNAL_BIT(SIGSTKFLT)
+#define GLIBCS_OWN (SIGNAL_BIT(__SIGRTMIN) | SIGNAL_BIT(__SIGRTMIN + 1))
+
+THREAD_LOCAL struct hidden_signals masks_hidden;
+
+static THREAD_LOCAL bool timer_held;
+
+static uint64_t *hidden_for(uint64_t mask)
+{
+	return mask & EVERYTHING ? &masks_hidden.with_everything : &masks_hidden.alone;
+}
+
+uint64_t masks_hides(uint64_t real_mask)
+{
+	return *hidden_for(real_mask) & ~real_mask;
+}
+
+uint64_t masks_view(uint64_t real_mask)
+{
+	return (real_mask | *hidden_for(real_mask)) & ~signals_reserved();
+}
+
+static void hold_timer(bool held)
+{
+	if (signals_sampler && held != timer_held && !process_is_stranger()) {
+		timer_held = held;
+		signals_sampler->hold(held);
+	}
+}
+
+/* In a SIGPROF handler the kernel has blocked it, and will undo that unseen: the timer is left running. */
+static void apply(uint64_t view, bool blocks_prof_anew)
+{
+	uint64_t hidden = view & signals_kept_open() & (view & EVERYTHING ? UINT64_MAX : PROF);
+
+	if (hidden != *hidden_for(view)) {
+		if (process_is_stranger())
+			hidden = 0;
+		else
+			*hidden_for(view) = hidden;
+	}
+	uint64_t real_mask = (view & ~hidden) | signals_reserved();
+
+	if (!(real_mask & PROF) || blocks_prof_anew)
+		hold_timer(real_mask & PROF);
+	sys_restore_signals(real_mask);
+}
+
+void masks_renew(uint64_t real_mask)
+{
+	apply(masks_view(real_mask), !(real_mask & PROF));
+}
+
+void masks_refresh(void)
+{
+	masks_renew(sys_signal_mask(SIG_BLOCK, 0));
+}
+
+void masks_thread_begin(struct hidden_signals inherited, uint64_t real_mask)
+{
+	masks_hidden = inherited;
+	apply(masks_view(real_mask), true);
+}
+
+bool masks_show(uint64_t also, bool stop_timer)
+{
+	uint64_t real_mask = sys_signal_mask(SIG_BLOCK, 0), shown = masks_view(real_mask) | also;
+
+	if (shown == real_mask && !stop_timer)
+		return false;
+	hold_timer(stop_timer || (shown & PROF));
+	sys_restore_signals(shown);
+	return true;
+}
+
+void masks_defer(int sig, siginfo_t *info, ucontext_t *context)
+{
+	masks_put(&context->uc_sigmask, masks_get(&context->uc_sigmask) | SIGNAL_BIT(sig));
+	if (sig == SIGPROF)
+		hold_timer(true);
+	if (info->si_code == SI_TKILL)
+		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), sig, info);
+	else if (SYS(rt_sigqueueinfo, sys_pid(), sig, info) <
+		 0) /* only the main thread may keep the sender */
+		SYS(kill, sys_pid(), sig);
+}
+
+EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+{
+	if (!process.profiled || (set && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
+		return REAL(pthread_sigmask)(how, set, old);
+
+	uint64_t wanted = set ? masks_get(set) & ~GLIBCS_OWN : 0, real_mask = sys_signal_mask(SIG_BLOCK, 0);
+	uint64_t view = masks_view(real_mask);
+
+	if (old)
+		masks_put(old, view);
+	if (set)
+		apply(how == SIG_SETMASK ? wanted
+		      : how == SIG_BLOCK ? view | wanted
+					 : view & ~wanted,
+		      !(real_mask & PROF));
+	return 0;
+}
+
+EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
+{
+	int error = pthread_sigmask(how, set, old);
+
+	if (error)
+		errno = error;
+	return error ? -1 : 0;
+}
+
+EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
+{
+	if (!process.profiled)
+		return REAL(sigtimedwait)(set, info, timeout);
+
+	sigset_t wanted = *set;
+	siginfo_t got;
+	int sig;
+
+	masks_put(&wanted, masks_get(set) & ~signals_reserved());
+	do
+		sig = real.sigtimedwait(&wanted, &got, timeout);
+	while (sig == SIGPROF && signals_sampler && signals_sampler->owns(&got));
+	if (sig > 0 && info)
+		*info = got;
+	if (sig > 0 && (SIGNAL_BIT(sig) & signals_kept_open()))
+		masks_refresh(); /* it may have been deferred */
+	return sig;
+}
+
+EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info)
+{
+	return sigtimedwait(set, info, NULL);
+}
+
+EXPORT int sigwait(const sigset_t *set, int *result)
+{
+	int sig;
+
+	do
+		sig = sigtimedwait(set, NULL, NULL);
+	while (sig < 0 && errno == EINTR);
+	if (sig < 0)
+		return errno;
+	*result = sig;
+	return 0;
+}

@@ -1,0 +1,289 @@
+#include "lib/signals/signals.h"
+
+#include "lib/base/lock.h"
+#include "lib/core/exit.h"
+#include "lib/core/process.h"
+#include "lib/core/real.h"
+#include "lib/core/snapshots.h"
+#include "lib/signals/masks.h"
+#include "lib/signals/stacks.h"
+
+#include <errno.h>
+
+#define PROF SIGNAL_BIT(SIGPROF)
+#define FATAL                                                                                     \
+	(SIGNALS_FAULTS | PROF | SIGNAL_BIT(SIGABRT) | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGQUIT) | \
+	 SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGHUP) | SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGALRM) |   \
+	 SIGNAL_BIT(SIGXCPU) | SIGNAL_BIT(SIGXFSZ) | SIGNAL_BIT(SIGUSR1) | SIGNAL_BIT(SIGUSR2) |  \
+	 SIGNAL_BIT(SIGVTALRM) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS))
+
+enum { KERNEL_SA_RESTORER = 0x04000000 };
+
+const struct sampler *signals_sampler;
+
+static struct sigaction views[NSIG]; /* for the signals in `known`, what the host believes */
+static uint64_t known;
+static _Atomic uint64_t handled, ignored;
+static struct lock lock;
+static bool started;
+
+static void dispatch(int sig, siginfo_t *info, void *context);
+
+uint64_t signals_reserved(void)
+{
+	return started && process.options.dump_signal ? SIGNAL_BIT(process.options.dump_signal) : 0;
+}
+
+static uint64_t taken_over(void)
+{
+	return (signals_sampler ? PROF : 0) | signals_reserved();
+}
+
+uint64_t signals_kept_open(void)
+{
+	return started ? ((signals_sampler ? PROF : 0) | (SIGNALS_FAULTS & ~ignored)) & ~handled : 0;
+}
+
+uint64_t signals_ignored(void)
+{
+	return ignored;
+}
+
+static bool is_handler(const struct sigaction *action)
+{
+	return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+static bool needs_dispatch(int sig, const struct sigaction *view)
+{
+	uint64_t bit = SIGNAL_BIT(sig);
+
+	if (bit & taken_over())
+		return true;
+	/* The kernel spares the first process of a container every default action but a fault's. */
+	if (view->sa_handler == SIG_DFL)
+		return bit & (process.pid == 1 ? SIGNALS_FAULTS : FATAL);
+	return is_handler(view) && ((view->sa_flags & SA_ONSTACK) || sig == SIGSEGV || sig == SIGABRT ||
+				    ((bit & FATAL) && (view->sa_flags & (int)SA_RESETHAND)));
+}
+
+/* Samples go on inside the host's handlers. */
+static uint64_t handler_mask(const struct sigaction *view)
+{
+	return masks_get(&view->sa_mask) & ~(signals_kept_open() & PROF);
+}
+
+static int install(int sig, const struct sigaction *view)
+{
+	struct sigaction action = *view;
+
+	if (needs_dispatch(sig, view)) {
+		int kept = SA_RESTART | SA_NOCLDSTOP | SA_NOCLDWAIT;
+
+		action.sa_sigaction = dispatch;
+		action.sa_flags =
+			SA_SIGINFO | SA_ONSTACK | (is_handler(view) ? view->sa_flags & kept : SA_RESTART);
+		masks_put(&action.sa_mask, UINT64_MAX);
+	} else {
+		masks_put(&action.sa_mask, handler_mask(view));
+	}
+	return real.sigaction(sig, &action, NULL);
+}
+
+/* glibc changes some actions behind our back, as in system(), and the kernel resets one-shot handlers. */
+static int read_view(int sig, struct sigaction *view)
+{
+	if (real.sigaction(sig, NULL, view) != 0)
+		return -1;
+	if (view->sa_sigaction == dispatch)
+		*view = views[sig];
+	else if ((known & SIGNAL_BIT(sig)) && view->sa_handler == views[sig].sa_handler)
+		masks_put(&view->sa_mask,
+			  masks_get(&view->sa_mask) | (masks_get(&views[sig].sa_mask) & PROF));
+	return 0;
+}
+
+static void remember(int sig, const struct sigaction *view)
+{
+	uint64_t bit = SIGNAL_BIT(sig);
+
+	views[sig] = *view;
+	known |= bit;
+	handled = (handled & ~bit) | (is_handler(view) ? bit : 0);
+	ignored = (ignored & ~bit) | (view->sa_handler == SIG_IGN ? bit : 0);
+}
+
+/* The host has begun or ceased to use SIGPROF, which decides whether its handlers really block it. */
+static void renew_handler_masks(void)
+{
+	struct sigaction view;
+
+	for (int sig = 1; sig < NSIG; sig++)
+		if ((handled & SIGNAL_BIT(sig)) && (masks_get(&views[sig].sa_mask) & PROF) &&
+		    read_view(sig, &view) == 0)
+			install(sig, &view);
+}
+
+static int write_view(int sig, struct sigaction view)
+{
+	struct sigaction installed;
+
+	/* The child of vfork() shares our memory but has actions of its own. */
+	if (process_is_stranger() || sig == SIGKILL || sig == SIGSTOP)
+		return real.sigaction(sig, &view, NULL);
+
+	uint64_t open_before = signals_kept_open();
+
+	masks_put(&view.sa_mask, masks_get(&view.sa_mask) & ~(SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP)));
+	remember(sig, &view);
+	if (install(sig, &view) != 0 || real.sigaction(sig, NULL, &installed) != 0)
+		return -1;
+	views[sig].sa_flags |= installed.sa_flags & KERNEL_SA_RESTORER;
+	views[sig].sa_restorer = installed.sa_restorer;
+	if ((open_before ^ signals_kept_open()) & PROF)
+		renew_handler_masks();
+	return 0;
+}
+
+EXPORT int sigaction(int sig, const struct sigaction *action, struct sigaction *old)
+{
+	if (!started || sig < 1 || sig >= NSIG)
+		return REAL(sigaction)(sig, action, old);
+
+	struct sigaction wanted = action ? *action : (struct sigaction){ 0 }, before;
+	uint64_t mask = sys_block_signals(), open_before = signals_kept_open();
+	bool locked = lock_take(&lock);
+	int rc = read_view(sig, &before);
+
+	if (rc == 0 && action)
+		rc = write_view(sig, wanted);
+	if (locked)
+		lock_release(&lock);
+	if (open_before != signals_kept_open())
+		masks_renew(mask);
+	else
+		sys_restore_signals(mask);
+	if (rc == 0 && old)
+		*old = before;
+	return rc;
+}
+
+void signals_install_plain(int sig, void (*handler)(int))
+{
+	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_ONSTACK };
+
+	real.sigaction(sig, &action, NULL);
+}
+
+void signals_start(void)
+{
+	struct sigaction view;
+
+	started = true;
+	for (int sig = 1; sig < NSIG; sig++) {
+		if (!((FATAL | taken_over()) & SIGNAL_BIT(sig)) || read_view(sig, &view) != 0)
+			continue;
+		remember(sig, &view);
+		if (needs_dispatch(sig, &view))
+			install(sig, &view);
+	}
+	masks_refresh();
+}
+
+struct shown_signals signals_show(enum successor successor)
+{
+	struct shown_signals shown = { .ignored = process_is_stranger() ? 0 : ignored & taken_over() };
+	struct sigaction view;
+
+	if (!started)
+		return shown;
+	for (uint64_t left = ignored & taken_over(); left; left &= left - 1) {
+		int sig = __builtin_ctzll(left) + 1;
+
+		if (read_view(sig, &view) == 0 && view.sa_handler == SIG_IGN)
+			signals_install_plain(sig, SIG_IGN);
+	}
+	shown.mask = masks_show(successor == SUCCESSOR_PROFILED ? signals_reserved() : 0,
+				successor != SUCCESSOR_SPAWNED);
+	return shown;
+}
+
+void signals_hide(struct shown_signals shown)
+{
+	for (uint64_t left = shown.ignored; left; left &= left - 1) {
+		int sig = __builtin_ctzll(left) + 1;
+
+		install(sig, &views[sig]);
+	}
+	if (shown.mask)
+		masks_refresh();
+}
+
+/* Returns the host's action for a signal that is now being delivered. */
+static struct sigaction take_action(int sig)
+{
+	bool locked = lock_take(&lock);
+	struct sigaction action = views[sig], reset = action;
+
+	if (is_handler(&action) && (action.sa_flags & (int)SA_RESETHAND)) {
+		reset.sa_handler = SIG_DFL;
+		write_view(sig, reset);
+	}
+	if (locked)
+		lock_release(&lock);
+	return action;
+}
+
+/* Returns only if the handler's frame does not fit, where the kernel would force a SIGSEGV on the host. */
+static void deliver(int sig, const struct sigaction *action, siginfo_t *info, ucontext_t *context)
+{
+	uint64_t own = action->sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT(sig);
+	struct delivery delivery = { action->sa_sigaction, info, context,
+				     masks_get(&context->uc_sigmask) | handler_mask(action) | own };
+
+	if (sig == SIGABRT) /* if the handler returns, abort() goes on without passing any hook */
+		exit_prepare("SIGABRT");
+	if (stacks_place_frame(&delivery, action->sa_flags & SA_ONSTACK))
+		arch_enter_handler(&delivery, sig);
+}
+
+static __attribute__((noinline)) void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
+{
+	uint64_t bit = SIGNAL_BIT(sig);
+	bool is_fault = (bit & SIGNALS_FAULTS) && info->si_code > 0;
+
+	if (masks_hides(masks_get(&context->uc_sigmask)) & bit) {
+		if (is_fault)
+			exit_by_signal(sig, info, context);
+		else
+			masks_defer(sig, info, context);
+		return;
+	}
+	struct sigaction action = take_action(sig);
+
+	if (action.sa_handler == SIG_IGN || (action.sa_handler == SIG_DFL && !(bit & FATAL)) ||
+	    (action.sa_handler == SIG_DFL && process.pid == 1 && !is_fault))
+		return;
+	if (action.sa_handler == SIG_DFL) {
+		exit_by_signal(sig, info, context);
+		return;
+	}
+	deliver(sig, &action, info, context);
+
+	siginfo_t forced = { .si_signo = SIGSEGV, .si_code = SI_KERNEL };
+
+	if (sig == SIGSEGV || (masks_get(&context->uc_sigmask) & SIGNAL_BIT(SIGSEGV)))
+		exit_by_signal(SIGSEGV, sig == SIGSEGV ? info : &forced, context);
+	else
+		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), SIGSEGV, &forced);
+}
+
+static void dispatch(int sig, siginfo_t *info, void *context)
+{
+	if (sig == SIGPROF && signals_sampler && signals_sampler->owns(info))
+		signals_sampler->sample(info, context);
+	else if (SIGNAL_BIT(sig) & signals_reserved())
+		snapshots_request();
+	else
+		act_as_host(sig, info, context);
+}

@@ -1,0 +1,54 @@
+/* signals.h - the library's handlers, and the host's view of its own. Signal-safe.
+ *
+ * The host sees only what it has set. Our handler stands in for the default action of fatal signals, for
+ * SIGPROF while CPU time is sampled, and for the few of the host's handlers that need help on their way. */
+#ifndef LIB_SIGNALS_SIGNALS_H
+#define LIB_SIGNALS_SIGNALS_H
+
+#include "lib/base/sys.h"
+
+/* The kernel does not let these be blocked or ignored when an instruction causes them. */
+#define SIGNALS_FAULTS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGILL))
+
+/* The owner of the library's SIGPROF timers. */
+struct sampler {
+	bool (*owns)(const siginfo_t *info);
+	void (*sample)(const siginfo_t *info, const ucontext_t *context);
+
+	/* Stops or restarts the calling thread's timer. A pending signal of ours would swallow the host's. */
+	void (*hold)(bool held);
+};
+
+/* Set before signals_start(), or null. */
+extern HIDDEN const struct sampler *signals_sampler;
+
+void signals_start(void);
+
+/* Signals that must reach our handler even where the host blocks them; see masks.h. */
+uint64_t signals_kept_open(void);
+
+/* The bit of --dump-signal, or 0. */
+uint64_t signals_reserved(void);
+
+/* Signals that the host has set to be ignored. */
+uint64_t signals_ignored(void);
+
+/* Sets the kernel's action without the host's view, for a process that is about to end or exec. */
+void signals_install_plain(int sig, void (*handler)(int));
+
+enum successor {
+	SUCCESSOR_SPAWNED,
+	SUCCESSOR_BY_EXEC,
+	SUCCESSOR_PROFILED, /* by exec too; the reserved signal stays blocked until it is ready for it */
+};
+
+/* Puts the host's view into effect for a new program to inherit, and takes it back. Both keep errno. */
+struct shown_signals {
+	uint64_t ignored;
+	bool mask;
+};
+
+struct shown_signals signals_show(enum successor successor);
+void signals_hide(struct shown_signals shown);
+
+#endif

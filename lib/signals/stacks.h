@@ -1,0 +1,20 @@
+/* stacks.h - the stack on which signals arrive. Signal-safe.
+ *
+ * The kernel always has an alternate stack of ours, so a sample needs no room on a tiny stack, and a stack
+ * overflow still leaves a dump. The host's own is only remembered: it may be too small for a sample, or
+ * already freed. Signals for the host's handlers are moved to where the kernel would have put them. */
+#ifndef LIB_SIGNALS_STACKS_H
+#define LIB_SIGNALS_STACKS_H
+
+#include "lib/arch/arch.h"
+
+struct thread;
+
+/* On the thread itself, with signals blocked. */
+void stacks_thread_begin(struct thread *thread);
+void stacks_thread_end(struct thread *thread);
+
+/* Returns false if the frame does not fit where it belongs. */
+bool stacks_place_frame(struct delivery *delivery, bool wants_alternate);
+
+#endif

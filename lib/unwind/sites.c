@@ -1,0 +1,221 @@
+#include "lib/unwind/sites.h"
+
+#include "lib/base/arena.h"
+#include "lib/base/intern.h"
+#include "lib/base/lock.h"
+#include "lib/base/pages.h"
+#include "lib/base/sys.h"
+#include "lib/core/private.h"
+#include "lib/core/symbols.h"
+
+#include <string.h>
+
+enum {
+	FIRST_CACHE_BITS = 10,
+	SPILL_SLOTS = 256, /* probing runs on into these and never wraps; the last stays empty */
+	GATE_STACK_BYTES = 64 << 10,
+};
+
+static _Alignas(64) struct site_slot first_cache[(1 << FIRST_CACHE_BITS) + SPILL_SLOTS];
+
+_Atomic uintptr_t sites_cache;
+_Atomic uint32_t sites_generation;
+
+static struct lock gate;
+static struct intern_table sites, rules;
+static size_t cache_used;
+
+void sites_start(void)
+{
+	sites_cache = (uintptr_t)first_cache | (64 - FIRST_CACHE_BITS);
+}
+
+struct site *sites_get(uint32_t id)
+{
+	return intern_item(&sites, id, sizeof(struct site));
+}
+
+const struct rule *sites_rule(uint32_t id)
+{
+	return intern_item(&rules, sites_get(id)->rule, sizeof(struct rule));
+}
+
+static struct site_slot *cache_slots(uintptr_t cache)
+{
+	return (struct site_slot *)(cache & ~UINT64_C(63));
+}
+
+static size_t cache_size(uintptr_t cache)
+{
+	return (UINT64_C(1) << (64 - (cache & 63))) + SPILL_SLOTS;
+}
+
+static bool cache_put(uintptr_t cache, uintptr_t pc, site_entry entry)
+{
+	struct site_slot *slot = cache_slots(cache) + (pc * GOLDEN_RATIO >> (cache & 63));
+
+	while (slot->pc && slot->pc != pc)
+		slot++;
+	if (slot == cache_slots(cache) + cache_size(cache) - 1)
+		return false;
+	cache_used += !slot->pc;
+	store_release(&slot->entry, entry);
+	store_release(&slot->pc, pc);
+	return true;
+}
+
+/* Other threads may still be reading the old table, so it stays mapped. Cleared, it only says "unknown". */
+static void cache_grow(void)
+{
+	uintptr_t old = sites_cache;
+	size_t bytes = cache_size(old - 1) * sizeof(struct site_slot);
+	struct site_slot *slots = pages_map(bytes);
+
+	if (!slots)
+		return;
+	uintptr_t cache = (uintptr_t)slots | ((old & 63) - 1);
+
+	pages_expect_full(slots, bytes);
+	cache_used = 0;
+	for (struct site_slot *slot = cache_slots(old); slot < cache_slots(old) + cache_size(old); slot++)
+		if (slot->entry)
+			cache_put(cache, slot->pc, slot->entry);
+	store_release(&sites_cache, cache);
+	if (cache_slots(old) != first_cache)
+		pages_clear(cache_slots(old), cache_size(old) * sizeof(struct site_slot));
+}
+
+static uint32_t quick_form(const struct rule *rule)
+{
+	const struct place *fp = &rule->preserved[rule_index(ARCH_FP)];
+	const int32_t word = sizeof(uintptr_t);
+	bool saves_fp =
+		fp->kind == PLACE_LOAD && fp->base == PLACE_BASE_CFA && fp->offset < -ARCH_RETURN_SLOT;
+	int32_t slot = saves_fp ? fp->offset : -ARCH_RETURN_SLOT, cfa = rule->cfa.offset;
+
+	if (rule->kind != RULE_FRAME || rule->cfa.kind != PLACE_VALUE ||
+	    (rule->cfa.base != ARCH_SP && rule->cfa.base != ARCH_FP) || rule->pc.kind != PLACE_LOAD ||
+	    rule->pc.base != PLACE_BASE_CFA || rule->pc.offset != -ARCH_RETURN_SLOT ||
+	    !(saves_fp || (fp->kind == PLACE_VALUE && fp->base == ARCH_FP)) || slot % word ||
+	    slot < -255 * word || cfa % word || cfa < 0 || cfa / word >> (32 - QUICK_CFA_SHIFT))
+		return 0;
+	return QUICK | (rule->cfa.base == ARCH_FP ? QUICK_FROM_FP : 0) | (saves_fp ? QUICK_SAVES_FP : 0) |
+	       (uint32_t)(-slot / word) << QUICK_SLOT_SHIFT | (uint32_t)(cfa / word) << QUICK_CFA_SHIFT;
+}
+
+static void describe(struct site *site, struct object *object, uintptr_t address)
+{
+	struct rule rule = { .kind = object ? RULE_NONE : RULE_FOREIGN };
+	uintptr_t start = 0;
+
+	if (object) {
+		if (private_api)
+			private_api->find_rule(&object->image, address, &rule, &start);
+
+		const char *name = symbols_find(object, address, &start);
+
+		site->name = name && object->link_map ? arena_copy(name, strlen(name)) : name;
+	}
+	site->function_offset = start ? (uint32_t)(address - start) : 0;
+	site->rule = intern(&rules, &rule, sizeof(rule), sizeof(rule));
+}
+
+struct lesson {
+	uintptr_t pc;
+	site_entry entry;
+	bool no_memory;
+};
+
+static void learn(void *argument)
+{
+	struct lesson *lesson = argument;
+	uintptr_t address = lesson->pc - 1;
+	struct object *object = objects_find(address, &lesson->no_memory);
+
+	if (lesson->no_memory || (object ? !image_segment(&object->image, PT_LOAD, PF_X, address)
+					 : !sys_readable(address & -sizeof(address))))
+		return;
+
+	struct site key = { .offset = address - (object ? object->start : 0),
+			    .file = object ? objects_file_id(object) : 0 };
+	uint32_t id =
+		object && !key.file ? 0 : intern(&sites, &key, offsetof(struct site, name), sizeof(key));
+
+	if (id && !sites_get(id)->rule)
+		describe(sites_get(id), object, address);
+	lesson->no_memory = !id || !sites_get(id)->rule;
+	if (lesson->no_memory)
+		return;
+	lesson->entry = (site_entry)id << 32 | quick_form(sites_rule(id)) |
+			(range_holds(&objects_own, address) ? QUICK_OWN : 0);
+	if (2 * cache_used > cache_size(sites_cache))
+		cache_grow();
+	cache_put(sites_cache, lesson->pc, lesson->entry);
+}
+
+static bool through_gate(void (*work)(void *), void *argument)
+{
+	static char stack[GATE_STACK_BYTES];
+	uint64_t mask = sys_block_signals();
+	bool entered = lock_take(&gate);
+
+	if (entered) {
+		arch_call_on_stack(work, argument, stack + sizeof(stack));
+		lock_release(&gate);
+	}
+	sys_restore_signals(mask);
+	return entered;
+}
+
+site_entry sites_learn(uintptr_t pc, bool *no_memory)
+{
+	struct lesson lesson = { .pc = pc, .entry = sites_cached(pc) };
+
+	/* An object may since have been loaded where there was generated code. */
+	if (lesson.entry && (sites_get(site_id(lesson.entry))->file || !objects_cover(pc - 1)))
+		return lesson.entry;
+	lesson.entry = 0;
+	*no_memory = pc > SYS_PAGE && (!through_gate(learn, &lesson) || lesson.no_memory);
+	return lesson.entry;
+}
+
+static void forget(struct object *object)
+{
+	uintptr_t cache = sites_cache;
+
+	for (struct site_slot *slot = cache_slots(cache); slot < cache_slots(cache) + cache_size(cache);
+	     slot++)
+		if (load_relaxed(&slot->pc) - 1 - object->start < object->end - object->start)
+			store_relaxed(&slot->entry, 0);
+	objects_forget(object);
+	sites_generation++;
+}
+
+static void forget_link_map(void *link_map)
+{
+	struct object *object = objects_with_link_map(link_map);
+
+	if (object)
+		forget(object);
+}
+
+/* glibc frees the link map after unmapping, and before any other load can take the addresses.
+ * This also catches the unloading that it does on its own, as for iconv. */
+void sites_loader_frees(const void *block)
+{
+	if (block && objects_with_link_map(block))
+		through_gate(forget_link_map, (void *)block);
+}
+
+static void forget_unloaded(void *unused)
+{
+	(void)unused;
+	for (struct object *object; (object = objects_first_unloaded());)
+		forget(object);
+}
+
+void sites_check_objects(void)
+{
+	if (objects_first_unloaded())
+		through_gate(forget_unloaded, NULL);
+}

@@ -1,0 +1,179 @@
+#include "lib/unwind/step.h"
+
+#include "lib/base/sys.h"
+#include "lib/core/objects.h"
+
+#include <string.h>
+
+enum { MAX_LEAPS = 64, MAX_NESTING = 3 };
+
+extern void *__libc_stack_end;
+
+static bool try_page(struct stepper *s, uintptr_t address)
+{
+	uintptr_t page = address & -(uintptr_t)SYS_PAGE;
+
+	if (page >= s->tried_low && page < s->tried_high)
+		return true;
+	if (!sys_readable(page))
+		return false;
+	if (page != s->tried_high)
+		s->tried_low = page;
+	s->tried_high = page + SYS_PAGE;
+	return true;
+}
+
+uintptr_t step_limit(const struct stepper *s, uintptr_t sp)
+{
+	return sp >= s->tried_low && sp < s->tried_high ? s->tried_high : stack_limit(s->walk->stack, sp);
+}
+
+/* Below sp a thread's own stack may hold guard pages, as under Java, so there too we try first. */
+static bool read_word(struct stepper *s, size_t index, uintptr_t address, uintptr_t *value)
+{
+	uintptr_t sp = s->walk->fresh[index].at.sp, last = address + sizeof(*value) - 1;
+
+	if ((address < sp || last < address || last >= step_limit(s, sp)) &&
+	    !(try_page(s, address) && try_page(s, last)))
+		return false;
+	memcpy(value, (const void *)address, sizeof(*value));
+	return true;
+}
+
+static const struct rule *rule_at(const struct stepper *s, size_t index)
+{
+	return sites_rule(site_id(s->walk->fresh[index].entry));
+}
+
+static bool read_interrupted(struct stepper *s, size_t index, unsigned reg, uintptr_t *value)
+{
+	const ucontext_t *context = arch_trampoline_context(s->walk->fresh[index].at.sp);
+
+	return read_word(s, index, (uintptr_t)arch_context_slot(context, reg), value);
+}
+
+static bool register_at(struct stepper *s, size_t index, unsigned reg, unsigned nesting, uintptr_t *value);
+
+/* *slot is set to the address that was read, or to 0. */
+static bool evaluate(struct stepper *s, size_t index, const struct place *place, uintptr_t cfa,
+		     unsigned nesting, uintptr_t *slot, uintptr_t *value)
+{
+	uintptr_t address = cfa;
+
+	*slot = 0;
+	if (place->kind == PLACE_UNKNOWN ||
+	    (place->base != PLACE_BASE_CFA && !register_at(s, index, place->base, nesting, &address)))
+		return false;
+	address += (uintptr_t)(intptr_t)place->offset;
+	if (place->kind == PLACE_VALUE) {
+		*value = address;
+		return true;
+	}
+	uintptr_t after = (uintptr_t)(intptr_t)place->after;
+
+	*slot = place->kind == PLACE_LOAD ? address : (address & -(uintptr_t)place->alignment) + after;
+	if (!read_word(s, index, *slot, value))
+		return false;
+	*value += place->kind == PLACE_LOAD ? after : 0;
+	return true;
+}
+
+/* The walk carries only sp and fp. Any other register is looked for in the nearest callee that saved it. */
+static bool register_at(struct stepper *s, size_t index, unsigned reg, unsigned nesting, uintptr_t *value)
+{
+	const struct fresh_frame *fresh = s->walk->fresh;
+	uintptr_t slot;
+
+	if (reg == ARCH_SP || reg == ARCH_FP) {
+		*value = reg == ARCH_SP ? fresh[index].at.sp : fresh[index].at.fp;
+		return true;
+	}
+	while (index--) {
+		const struct rule *rule = rule_at(s, index);
+
+		if (rule->kind == RULE_SIGNAL)
+			return read_interrupted(s, index, reg, value);
+		if (!rule_preserves(reg) || nesting == MAX_NESTING)
+			return false;
+
+		const struct place *place = &rule->preserved[rule_index(reg)];
+
+		if (place->kind != PLACE_VALUE || place->base != reg)
+			return evaluate(s, index, place, fresh[index + 1].at.sp, nesting + 1, &slot, value);
+	}
+	if (s->context)
+		*value = *arch_context_slot(s->context, reg);
+	else if (s->registers && rule_preserves(reg))
+		*value = s->registers[reg];
+	else
+		return s->wants_registers = rule_preserves(reg), false;
+	return true;
+}
+
+static bool step_frame(struct stepper *s, size_t index, const struct rule *rule, struct position *caller)
+{
+	uintptr_t slot;
+
+	if (rule->kind == RULE_SIGNAL) {
+		if (!read_interrupted(s, index, ARCH_PC, &caller->pc))
+			return false;
+		caller->pc++;
+		return read_interrupted(s, index, ARCH_SP, &caller->sp) &&
+		       read_interrupted(s, index, ARCH_FP, &caller->fp);
+	}
+	if (!evaluate(s, index, &rule->cfa, 0, 0, &slot, &caller->sp) ||
+	    !evaluate(s, index, &rule->pc, caller->sp, 0, &slot, &caller->pc))
+		return false;
+	if (!evaluate(s, index, &rule->preserved[rule_index(ARCH_FP)], caller->sp, 0, &slot, &caller->fp))
+		caller->fp = 0; /* most callers do not need it */
+	return !s->wants_registers;
+}
+
+enum step step_out(struct stepper *s, size_t index, struct position *caller)
+{
+	const struct position *at = &s->walk->fresh[index].at;
+	const struct rule *rule = rule_at(s, index);
+
+	if (rule->kind == RULE_END)
+		return STEP_ENTRY;
+	if (rule->kind == RULE_NONE || rule->kind == RULE_FOREIGN) {
+		/* The loader's entry point, which runs the libraries' constructors, has no tables. */
+		bool is_entry = range_holds(&objects_loader, at->pc) &&
+				(uintptr_t)__libc_stack_end - at->sp + 64 <= 128;
+
+		return is_entry ? STEP_ENTRY : STEP_NO_RULE;
+	}
+	if (!step_frame(s, index, rule, caller) || caller->sp > STEP_MAX_SP ||
+	    (caller->sp <= at->sp && ++s->leaps > MAX_LEAPS))
+		return STEP_FAILED;
+	return caller->pc ? STEP_ON : STEP_ZERO;
+}
+
+static bool add_input(struct stepper *s, size_t index, const struct place *place, uintptr_t cfa,
+		      struct step_inputs *inputs)
+{
+	uintptr_t slot, value;
+
+	if (!evaluate(s, index, place, cfa, 0, &slot, &value) ||
+	    (slot && inputs->slot_count == STEP_MAX_SLOTS))
+		return false;
+	if (slot)
+		inputs->slots[inputs->slot_count++] = (const uintptr_t *)slot;
+	if (place->base != PLACE_BASE_CFA && place->base != ARCH_SP)
+		inputs->registers |= 1U << place->base;
+	return true;
+}
+
+bool step_inputs(struct stepper *s, size_t index, uintptr_t cfa, uint32_t wanted, struct step_inputs *inputs)
+{
+	const struct rule *rule = rule_at(s, index);
+	bool known = rule->kind == RULE_FRAME && !(wanted & ~ARCH_PRESERVED);
+
+	*inputs = (struct step_inputs){ 0 };
+	known = known && add_input(s, index, &rule->cfa, cfa, inputs) &&
+		add_input(s, index, &rule->pc, cfa, inputs);
+	for (; known && wanted; wanted &= wanted - 1)
+		known = add_input(s, index, &rule->preserved[rule_index((unsigned)__builtin_ctz(wanted))],
+				  cfa, inputs);
+	return known;
+}

@@ -1,0 +1,319 @@
+#include "lib/unwind/walk.h"
+
+#include "lib/base/arena.h"
+#include "lib/base/pages.h"
+#include "lib/unwind/step.h"
+
+#include <string.h>
+
+enum { FIRST_CAPACITY = 64, MAX_CAPACITY = 1 << 20, NEEDS_FP = 1U << ARCH_FP };
+
+struct kept_frame {
+	struct position at;
+	site_entry entry;
+	struct path path;
+	uint32_t checks; /* this many checks confirm the way from here to the outermost frame */
+	uint32_t needs;  /* the registers, besides sp, on which that way depends */
+};
+
+/* A word that a step has read. One with a null slot never holds; such a check also ends the list. */
+struct check {
+	const uintptr_t *slot;
+	uintptr_t value;
+	uint32_t depth; /* of the frame that was stepped from */
+};
+
+static size_t memory_bytes(size_t capacity)
+{
+	return capacity * (sizeof(struct kept_frame) + sizeof(struct fresh_frame) +
+			   STEP_MAX_SLOTS * sizeof(struct check));
+}
+
+RARE static bool grow(struct walk *walk)
+{
+	size_t old = walk->capacity, capacity = old ? 2 * old : FIRST_CAPACITY;
+
+	if (capacity > MAX_CAPACITY)
+		return false;
+
+	struct kept_frame *frames =
+		old ? pages_map(memory_bytes(capacity)) : arena_take(memory_bytes(capacity));
+
+	if (!frames)
+		return false;
+
+	struct fresh_frame *fresh = (struct fresh_frame *)(frames + capacity);
+	struct check *checks = (struct check *)(fresh + capacity);
+
+	if (old) {
+		memcpy(frames, walk->frames, (walk->depth + 1) * sizeof(*frames));
+		memcpy(fresh, walk->fresh, old * sizeof(*fresh));
+		memcpy(checks, walk->checks, (frames[walk->depth].checks + 1) * sizeof(*checks));
+	}
+	if (old > FIRST_CAPACITY)
+		pages_unmap(walk->frames, memory_bytes(old));
+	walk->frames = frames;
+	walk->fresh = fresh;
+	walk->checks = checks;
+	walk->capacity = (uint32_t)capacity;
+	return true;
+}
+
+void walk_forget(struct walk *walk)
+{
+	walk->kept_labels = 0;
+}
+
+void walk_restart(struct walk *walk, bool keep_nodes)
+{
+	tree_restart(&walk->tree, keep_nodes);
+	walk->capacity = walk->depth = 0;
+	walk_forget(walk);
+}
+
+RARE static bool start_over(struct walk *walk)
+{
+	uint32_t generation = load_acquire(&sites_generation);
+
+	if (!walk->capacity && !grow(walk))
+		return false;
+	walk->depth = 0;
+	walk->frames[0] = (struct kept_frame){ .at.sp = UINTPTR_MAX };
+	walk->checks[0] = (struct check){ .depth = 1 };
+	walk->kept_labels = load_relaxed(walk->labels);
+	walk->kept_generation = generation;
+	return true;
+}
+
+/* Returns the innermost frame of the last stack from which the way out is unchanged. */
+INLINE const struct kept_frame *confirm(const struct walk *walk, uintptr_t sp, uintptr_t limit)
+{
+	const struct check *check = walk->checks;
+	uintptr_t span = limit - sp < sizeof(sp) ? 0 : limit - sp - (sizeof(sp) - 1);
+
+	while ((uintptr_t)check->slot - sp < span && *check->slot == check->value)
+		check++;
+	return &walk->frames[check->depth - 1];
+}
+
+INLINE bool is_same_frame(const struct kept_frame *kept, struct position at)
+{
+	return kept->at.sp == at.sp && kept->at.pc == at.pc &&
+	       (!kept->needs || (kept->needs == NEEDS_FP && kept->at.fp == at.fp));
+}
+
+RARE static struct check *keep_general(struct stepper *stepper, size_t index, struct kept_frame *frame,
+				       struct check *check, uint32_t depth)
+{
+	struct step_inputs inputs;
+
+	if (!step_inputs(stepper, index, frame[-1].at.sp, frame[-1].needs, &inputs)) {
+		frame->needs = 0;
+		*check = (struct check){ .depth = depth };
+		return check + 1;
+	}
+	frame->needs = inputs.registers;
+	for (unsigned i = 0; i < inputs.slot_count; i++)
+		*check++ = (struct check){ inputs.slots[i], *inputs.slots[i], depth };
+	return check;
+}
+
+/* Notes what the step from fresh[index], which is kept as `frame`, depends on. Most code uses fp as an
+ * ordinary register, so its saved copies are checked only where a caller's rule needs them. */
+INLINE struct check *keep_step(struct stepper *stepper, size_t index, struct kept_frame *frame,
+			       struct check *check, uint32_t depth)
+{
+	const struct kept_frame *caller = frame - 1;
+	uint32_t quick = (uint32_t)frame->entry;
+
+	if (unlikely(!(quick & QUICK) || (caller->needs & ~(uint32_t)NEEDS_FP)))
+		return keep_general(stepper, index, frame, check, depth);
+	*check++ =
+		(struct check){ (const uintptr_t *)(caller->at.sp - ARCH_RETURN_SLOT), caller->at.pc, depth };
+	frame->needs = quick & QUICK_FROM_FP ? NEEDS_FP : 0;
+	if (caller->needs) {
+		if (quick & QUICK_SAVES_FP)
+			*check++ =
+				(struct check){ (const uintptr_t *)(caller->at.sp - quick_slot_bytes(quick)),
+						caller->at.fp, depth };
+		else
+			frame->needs = NEEDS_FP;
+	}
+	return check;
+}
+
+INLINE struct path descend(struct walk *walk, struct path path, site_entry entry)
+{
+	return unlikely(entry & QUICK_OWN) ? path : tree_child(&walk->tree, path, site_id(entry));
+}
+
+RARE static struct path fail(struct walk *walk)
+{
+	walk_forget(walk);
+	return (struct path){ 0 };
+}
+
+RARE static struct path both_ends(struct walk *walk)
+{
+	struct path path = tree_child(&walk->tree, walk->frames[WALK_OUTER_FRAMES].path, MARKER_GAP);
+
+	for (uint32_t i = walk->depth - WALK_INNER_FRAMES + 1; path.node && i <= walk->depth; i++)
+		path = descend(walk, path, walk->frames[i].entry);
+	return path;
+}
+
+/* Puts the first `count` fresh frames inside frames[depth], and finds their nodes. */
+INLINE struct path keep_frames(struct stepper *stepper, uint32_t depth, size_t count)
+{
+	struct walk *walk = stepper->walk;
+
+	while (unlikely(depth + count + 2 > walk->capacity))
+		if (!grow(walk))
+			return fail(walk);
+
+	struct kept_frame *frame = &walk->frames[depth];
+	struct check *check = &walk->checks[frame->checks];
+	struct path path = frame->path;
+
+	while (count--) {
+		frame++;
+		depth++;
+		frame->at = walk->fresh[count].at;
+		frame->entry = walk->fresh[count].entry;
+		check = keep_step(stepper, count, frame, check, depth);
+		frame->checks = (uint32_t)(check - walk->checks);
+		if (likely(depth <= WALK_WHOLE_FRAMES))
+			path = descend(walk, path, frame->entry);
+		if (unlikely(!path.node))
+			return fail(walk);
+		frame->path = path;
+	}
+	*check = (struct check){ .depth = depth + 1 };
+	walk->depth = depth;
+	return likely(depth <= WALK_WHOLE_FRAMES) ? path : both_ends(walk);
+}
+
+/* For a stack that shares no frame with the last one. */
+RARE static struct path keep_whole(struct stepper *stepper, size_t count, enum step end)
+{
+	struct walk *walk = stepper->walk;
+	struct path path = tree_root(&walk->tree, walk->kept_labels);
+
+	if (path.node && end != STEP_ENTRY && end != STEP_ZERO)
+		path = tree_child(&walk->tree, path, MARKER_BROKEN);
+	if (path.node && count)
+		path = descend(walk, path, walk->fresh[count - 1].entry);
+	if (!path.node || !count)
+		return start_over(walk) ? path : fail(walk);
+	count--;
+	walk->depth = 1;
+	walk->checks[0] = (struct check){ .depth = 1 };
+	walk->frames[1] = (struct kept_frame){ walk->fresh[count].at, walk->fresh[count].entry, path,
+					       .checks = end != STEP_ENTRY && end != STEP_NO_RULE };
+	return keep_frames(stepper, 1, count);
+}
+
+static struct path from_here(struct walk *walk);
+
+INLINE struct path run(struct stepper *stepper, struct position at)
+{
+	struct walk *walk = stepper->walk;
+
+	if (unlikely(walk->kept_labels != load_relaxed(walk->labels) ||
+		     walk->kept_generation != load_relaxed(&sites_generation)) &&
+	    !start_over(walk))
+		return fail(walk);
+
+	uintptr_t limit = stack_limit(walk->stack, at.sp);
+	const struct kept_frame *kept = confirm(walk, at.sp, limit);
+	size_t count = 0;
+
+	for (;; count++) {
+		while (kept->at.sp < at.sp)
+			kept--;
+		if (is_same_frame(kept, at))
+			return keep_frames(stepper, (uint32_t)(kept - walk->frames), count);
+		if (unlikely(count + 3 >= walk->capacity)) {
+			ptrdiff_t index = kept - walk->frames;
+
+			if (!grow(walk))
+				return keep_whole(stepper, count, STEP_FAILED);
+			kept = &walk->frames[index];
+		}
+
+		site_entry entry = sites_cached(at.pc);
+		uint32_t quick = (uint32_t)entry;
+		uintptr_t cfa = (quick & QUICK_FROM_FP ? at.fp : at.sp) + quick_cfa_bytes(quick);
+
+		walk->fresh[count] = (struct fresh_frame){ at, entry };
+		if (likely((quick & QUICK) && cfa >= at.sp + quick_slot_bytes(quick) && cfa <= limit)) {
+			uintptr_t lowest = *(const uintptr_t *)(cfa - quick_slot_bytes(quick));
+
+			at.pc = *(const uintptr_t *)(cfa - ARCH_RETURN_SLOT);
+			at.fp = quick & QUICK_SAVES_FP ? lowest : at.fp;
+			at.sp = cfa;
+			continue;
+		}
+
+		bool no_memory = false;
+		struct position caller;
+
+		walk->fresh[count].entry = sites_learn(at.pc, &no_memory);
+		if (no_memory)
+			return (struct path){ 0 };
+		if (!walk->fresh[count].entry)
+			return keep_whole(stepper, count, at.pc ? STEP_FAILED : STEP_ZERO);
+
+		enum step step = step_out(stepper, count, &caller);
+
+		if (stepper->wants_registers)
+			return from_here(walk);
+		if (step != STEP_ON)
+			return keep_whole(stepper, count + 1, step);
+		at = caller;
+		limit = step_limit(stepper, at.sp);
+	}
+}
+
+static __attribute__((noinline)) struct path run_apart(struct stepper *stepper, struct position at)
+{
+	return run(stepper, at);
+}
+
+/* A hook knows only its caller's sp and fp. When a rule needs more, the walk starts again inside the library.
+ */
+RARE static struct path from_here(struct walk *walk)
+{
+	uintptr_t registers[ARCH_REGISTERS] = { 0 };
+	struct stepper stepper = { .walk = walk, .registers = registers };
+	struct position at;
+
+	arch_capture(registers, &at);
+	return run_apart(&stepper, at);
+}
+
+struct path walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	struct stepper stepper = { .walk = walk };
+
+	return run(&stepper, (struct position){ pc, sp, fp });
+}
+
+struct path walk_from_signal(struct walk *walk, const ucontext_t *context)
+{
+	struct stepper stepper = { .walk = walk, .context = context };
+
+	return run_apart(&stepper, (struct position){ *arch_context_slot(context, ARCH_PC) + 1,
+						      *arch_context_slot(context, ARCH_SP) & STEP_MAX_SP,
+						      *arch_context_slot(context, ARCH_FP) });
+}
+
+struct path walk_library_caller(const struct walk *walk, bool only_leaf)
+{
+	if (walk->depth > WALK_WHOLE_FRAMES)
+		return (struct path){ 0 };
+	for (uint32_t i = walk->depth; i && (i == walk->depth || !only_leaf); i--)
+		if (walk->frames[i].entry & QUICK_OWN)
+			return walk->frames[i].path;
+	return (struct path){ 0 };
+}
