@@ -133,7 +133,7 @@ static int make_view(struct analysis *a, struct error *err)
 
 	progress_step("summing", a->counter->name);
 	view_build(&a->view, &a->run, request->baseline ? &a->baseline : NULL, a->counter->name, &options);
-	if (merge_apply(&a->view, &request->merge, err) < 0)
+	if (merge_apply(&a->view, &request->merge, request->igprof, err) < 0)
 		return -1;
 	if (request->split_recursion || (request->igprof && !options.by_line))
 		view_split_recursion(&a->view);

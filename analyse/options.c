@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyse/read/syntax.h"
@@ -195,8 +196,9 @@ static int check_request(struct request *request, struct error *err)
 {
 	unsigned traits = request->format->traits;
 	bool regroups = merge_rules_exist(&request->merge);
+	struct stat input;
 
-	if (!request->inputs.count && isatty(STDIN_FILENO))
+	if (!request->inputs.count && (fstat(STDIN_FILENO, &input) != 0 || S_ISCHR(input.st_mode)))
 		return error_set(err, "no input; name a dump");
 	if (!request->inputs.count)
 		*array_push(&request->inputs) = "-";

@@ -38,7 +38,7 @@ void view_add(struct view *view, enum side side, uint32_t node, struct cost cost
 	cost_add(&view->self[side].items[node], cost, view->counter.combine);
 }
 
-void view_rebuild(struct view *view, const uint32_t *functions, bool collapse)
+void view_rebuild(struct view *view, const uint32_t *functions, unsigned flags)
 {
 	struct view old = *view;
 	uint32_t *moved = allocate(old.tree.nodes.count, sizeof(*moved));
@@ -48,9 +48,17 @@ void view_rebuild(struct view *view, const uint32_t *functions, bool collapse)
 		view->self[side] = (typeof(*view->self)){ 0 };
 	for (uint32_t node = 0; node < old.tree.nodes.count; node++) {
 		uint32_t parent = moved[old.tree.nodes.items[node].parent];
-		bool joins = !node || (collapse && view->tree.nodes.items[parent].key == functions[node]);
 
-		moved[node] = joins ? parent : tree_child(&view->tree, parent, functions[node]);
+		if (!node ||
+		    ((flags & REBUILD_COLLAPSE) && view->tree.nodes.items[parent].key == functions[node])) {
+			moved[node] = parent;
+		} else if (!parent && (flags & REBUILD_OUTERMOST_APART)) {
+			moved[node] = tree_child(&view->tree, parent,
+						 NO_INDEX - node); /* a key that matches no other */
+			view->tree.nodes.items[moved[node]].key = functions[node];
+		} else {
+			moved[node] = tree_child(&view->tree, parent, functions[node]);
+		}
 		for (enum side side = 0; side < SIDES; side++)
 			view_add(view, side, moved[node], view_self(&old, side, node));
 	}

@@ -45,9 +45,13 @@ uint32_t view_function(struct view *view, const struct function *function);
 
 void view_add(struct view *view, enum side side, uint32_t node, struct cost cost);
 
-/* Makes the tree anew with these functions, one per node, and joins equal siblings. With `collapse`, a node
- * also joins a parent that has its function. */
-void view_rebuild(struct view *view, const uint32_t *functions, bool collapse);
+enum rebuild_flag {
+	REBUILD_COLLAPSE = 1,        /* a node also joins a parent that has its function */
+	REBUILD_OUTERMOST_APART = 2, /* the root's children never join, so igprof's counts of paths result */
+};
+
+/* Makes the tree anew with these functions, one per node, and joins equal siblings. */
+void view_rebuild(struct view *view, const uint32_t *functions, unsigned flags);
 
 /* Returns, for free(), each node's value with its descendants', less the baseline's. */
 int64_t *view_cumulative_values(const struct view *view);

@@ -3,14 +3,13 @@
 #include <string.h>
 
 #include "analyse/base/array.h"
+#include "analyse/base/libiberty.h"
 
-enum { CHUNK = 128 * 1024 };
+enum { CHUNK = 64 * 1024 };
 
 void lines_open(struct lines *lines, FILE *stream)
 {
-	*lines = (struct lines){ .source = source_open(stream),
-				 .buffer = allocate(LINES_MAX_LENGTH + CHUNK + 1, 1),
-				 .newline = '\n' };
+	*lines = (struct lines){ .source = source_open(stream), .buffer = allocate(1, 1), .newline = '\n' };
 }
 
 void lines_close(struct lines *lines)
@@ -36,6 +35,10 @@ static int refill(struct lines *lines, struct error *err)
 	if (kept > LINES_MAX_LENGTH)
 		return too_long(err);
 
+	if (kept + CHUNK >= lines->size) {
+		lines->size = 2 * kept + CHUNK + 1;
+		lines->buffer = xrealloc(lines->buffer, lines->size);
+	}
 	ssize_t got = source_read(lines->source, lines->buffer + kept, CHUNK, err);
 	if (got < 0)
 		return -1;

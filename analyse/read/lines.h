@@ -19,7 +19,7 @@ struct lines {
 	size_t (*shorten)(char *line, size_t length);
 
 	char *buffer;
-	size_t start, scanned, end;
+	size_t size, start, scanned, end;
 	char newline;
 	bool ended;
 };

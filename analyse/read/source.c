@@ -177,7 +177,8 @@ static int decompress(struct source *source, struct span *out)
 
 	source->produced += room - out->size;
 	if (step == STEP_CORRUPT)
-		return error_set(&source->fault, "the %s data is corrupt", source->codec->name);
+		return error_set(&source->fault, "the %s data is corrupt, here or earlier",
+				 source->codec->name);
 	if (source->produced > SOURCE_ALLOWANCE + SOURCE_MAX_RATIO * source->consumed)
 		return error_set(&source->fault,
 				 "the %s data expands more than %d times, as no real dump does",

@@ -1,5 +1,6 @@
 #include "analyse/symbols/demangle.h"
 
+#include <setjmp.h>
 #include <string.h>
 
 #include "analyse/base/array.h"
@@ -8,51 +9,93 @@
 #define DIGITS "0123456789"
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_$."
 
+/* With its limit on recursion, libiberty refuses any symbol of over 1024 bytes, and templates make longer
+ * ones. Without it, stack use grows with the symbol's length; this length needs under 4 MiB. */
+enum { LONGEST_SYMBOL = 16384 };
+
+/* Back-references can double a name's length with every few bytes of its symbol. */
+enum { LONGEST_NAME = 1 << 20 };
+
+struct name {
+	ARRAY(char) text;
+	jmp_buf too_long;
+};
+
+static void append(struct name *name, const char *piece, size_t length)
+{
+	size_t end = name->text.count;
+
+	array_extend(&name->text, end + length);
+	memcpy(name->text.items + end, piece, length);
+}
+
+static void take_piece(const char *piece, size_t length, void *context)
+{
+	struct name *name = context;
+
+	if (name->text.count + length > LONGEST_NAME)
+		longjmp(name->too_long,
+			1); /* the only way out; these demanglers keep their state on the stack */
+	append(name, piece, length);
+}
+
+static bool append_with(int (*demangler)(const char *, int, demangle_callbackref, void *), struct name *name,
+			const char *word, int flags)
+{
+	const volatile uint32_t start = name->text.count;
+
+	if (setjmp(name->too_long) == 0) {
+		if (demangler(word, flags, take_piece, name))
+			return true;
+	}
+	name->text.count = start;
+	return false;
+}
+
 /* gfortran writes __module_MOD_name, with the programmer's names in lower case. */
-static char *demangle_fortran(const char *word)
+static bool append_fortran(struct name *name, const char *word)
 {
 	const char *mark = string_starts(word, "__") ? strstr(word + 2, "_MOD_") : NULL;
 
 	if (!mark || word[2] < 'a' || word[2] > 'z' || !mark[strlen("_MOD_")])
-		return NULL;
-	return xasprintf("%.*s::%s", (int)(mark - word - 2), word + 2, mark + strlen("_MOD_"));
+		return false;
+	append(name, word + 2, (size_t)(mark - word - 2));
+	append(name, "::", 2);
+	append(name, mark + strlen("_MOD_"), strlen(mark + strlen("_MOD_")));
+	return true;
 }
 
-/* Returns NULL, or a string for free(). */
-static char *demangle_word(const char *word, enum name_style style)
+static bool append_demangled(struct name *name, const char *word, enum name_style style)
 {
-	if (word[0] != '_')
-		return NULL;
-	if (style == NAMES_CXXFILT)
-		return cplus_demangle(word, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_VERBOSE);
+	bool readable = style == NAMES_READABLE;
+	int flags = DMGL_PARAMS | DMGL_ANSI | (readable ? 0 : DMGL_VERBOSE);
+	int limit = readable && strlen(word) <= LONGEST_SYMBOL ? DMGL_NO_RECURSE_LIMIT : 0;
 
-	/* With its limit on recursion, libiberty refuses any name of over 1024 bytes, and templates make
-	 * longer ones. Without it, stack use grows with the name's length; this length needs under 4 MiB. */
-	enum { LONGEST_UNLIMITED = 16384 };
-	int limit = word[1] == 'Z' && strlen(word) <= LONGEST_UNLIMITED ? DMGL_NO_RECURSE_LIMIT : 0;
-	return cplus_demangle(word, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | limit) ?: demangle_fortran(word);
+	/* Rust first, since its older symbols are valid C++ too. */
+	return word[0] == '_' && (append_with(rust_demangle_callback, name, word, flags) ||
+				  append_with(cplus_demangle_v3_callback, name, word, flags | limit) ||
+				  (readable && append_fortran(name, word)));
 }
 
 const char *demangle(const char *text, enum name_style style, struct strings *strings)
 {
-	ARRAY(char) result = { 0 };
+	struct name name = { 0 };
 
 	if (style == NAMES_MANGLED || !strchr(text, '_'))
 		return strings_intern(strings, text);
 	while (*text) {
-		size_t length = strspn(text, WORD) ?: strcspn(text, WORD), end = result.count;
-		char *word = xstrndup(text, length), *plain = demangle_word(word, style);
+		size_t length = strspn(text, WORD) ?: strcspn(text, WORD);
+		char *word = xstrndup(text, length);
 
-		array_extend(&result, end + strlen(plain ?: word));
-		memcpy(result.items + end, plain ?: word, result.count - end);
-		free(plain);
+		if (!append_demangled(&name, word, style))
+			append(&name, word, length);
 		free(word);
 		text += length;
 	}
-	*array_push(&result) = '\0';
-	const char *name = strings_intern(strings, result.items);
-	array_free(&result);
-	return name;
+	append(&name, "", 1);
+	const char *result = strings_intern(strings, name.text.items);
+	array_free(&name.text);
+	return result;
 }
 
 /* Returns where the text goes on after ".clone" or ".clone.N", or NULL if it starts with neither. */

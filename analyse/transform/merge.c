@@ -158,7 +158,8 @@ static uint32_t by_library(struct view *view, uint32_t function)
 
 /* Without rules, merges by library. Functions are taken in the order of the nodes, since a merged function
  * has the file of the first. */
-static int merge_functions(struct view *view, const struct merge_rules *rules, struct error *err)
+static int merge_functions(struct view *view, const struct merge_rules *rules, unsigned flags,
+			   struct error *err)
 {
 	uint32_t *merged = allocate(view->functions.count, sizeof(*merged));
 	uint32_t *keys = allocate(view->tree.nodes.count, sizeof(*keys));
@@ -174,7 +175,7 @@ static int merge_functions(struct view *view, const struct merge_rules *rules, s
 		keys[node] = merged[function];
 	}
 	if (rc == 0)
-		view_rebuild(view, keys, true);
+		view_rebuild(view, keys, flags);
 	free(merged);
 	free(keys);
 	return rc;
@@ -233,18 +234,20 @@ static int merge_ancestors(struct view *view, const struct merge_pattern *patter
 		matched[node] = meeting.matched + meetings.items[index].matches;
 	}
 	if (rc == 0)
-		view_rebuild(view, keys, false);
+		view_rebuild(view, keys, 0);
 	table_free(&meetings);
 	free(matched);
 	free(keys);
 	return rc;
 }
 
-int merge_apply(struct view *view, const struct merge_rules *rules, struct error *err)
+int merge_apply(struct view *view, const struct merge_rules *rules, bool igprof, struct error *err)
 {
-	if (rules->libraries && merge_functions(view, NULL, err) < 0)
+	unsigned flags = REBUILD_COLLAPSE | (igprof ? REBUILD_OUTERMOST_APART : 0);
+
+	if (rules->libraries && merge_functions(view, NULL, flags, err) < 0)
 		return -1;
-	if (rules->substitutions.count && merge_functions(view, rules, err) < 0)
+	if (rules->substitutions.count && merge_functions(view, rules, flags, err) < 0)
 		return -1;
 	for (uint32_t first = 0, last = 0; last < rules->ancestors.count; last++)
 		if (rules->ancestors.items[last].replacement) {

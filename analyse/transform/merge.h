@@ -25,6 +25,6 @@ static inline bool merge_rules_exist(const struct merge_rules *rules)
 }
 
 /* Fails only if a pattern is too costly to match. */
-int merge_apply(struct view *view, const struct merge_rules *rules, struct error *err);
+int merge_apply(struct view *view, const struct merge_rules *rules, bool igprof, struct error *err);
 
 #endif
