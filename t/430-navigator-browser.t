@@ -34,7 +34,9 @@ check 'long names are folded, and unfold to the whole' '
 	database long "$(rank=0; while read -r name; do rename $((rank += 1)) "$name"; done <names)" && serve long &&
 	browse text "td.name a" print "$FITS" click "#full-names" text "td.name a" print "$FITS" >seen &&
 	{
-		lines "(anonymous namespace)::Fit<>::run(int) const" "Log& operator<< <>()" "Ptr<>::operator->()" &&
+		printf "(anonymous namespace)::Fit<%.46s>::run(int) const\n" "$TYPE" &&
+		printf "Log& operator<< <%.35s>(Log&, Box<%.25s)\n" "$TYPE" "$TYPE" &&
+		printf "Ptr<Map<int, (1>2), %.55s>::operator->()\n" "$TYPE" &&
 		printf "%.199s\n" "x$PLAIN" && lines "short<int>(Grid<double>&)" True && cat names && echo True
 	} | diff - seen
 '

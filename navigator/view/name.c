@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-/* In bytes: lists are folded to bring a name within the first; what passes the second is folded too. */
-enum { WANTED_LENGTH = 90, GREATEST_LENGTH = 200 };
+/* In bytes. Lists are cut to bring a name to the wanted length; what passes the greatest is cut too. */
+enum { WANTED_LENGTH = 90, GREATEST_LENGTH = 200, LEAST_LIST_LENGTH = 8 };
 
 struct range {
 	size_t start, end;
@@ -64,20 +64,28 @@ static bool next_list(const char *name, size_t at, struct range *inside)
 	return false;
 }
 
-/* Returns the length above which lists are folded: the longest go first, and only as many as must. */
-static size_t longest_list_shown(const char *name, size_t length)
+static size_t length_hidden(const char *name, size_t limit)
 {
-	size_t limit = WANTED_LENGTH;
-	for (; limit > 4; limit = limit * 2 / 3) {
-		size_t shown = length;
-		struct range list;
-		for (size_t at = 0; next_list(name, at, &list); at = list.end + 1)
-			if (list.end - list.start > limit)
-				shown -= list.end - list.start;
-		if (shown <= WANTED_LENGTH)
-			break;
+	size_t hidden = 0;
+	struct range list;
+	for (size_t at = 0; next_list(name, at, &list); at = list.end + 1)
+		if (list.end - list.start > limit)
+			hidden += list.end - list.start - limit;
+	return hidden;
+}
+
+/* Returns how much of each list can be shown. Its start is what tells a template's instances apart. */
+static size_t list_limit(const char *name, size_t length)
+{
+	size_t low = LEAST_LIST_LENGTH, high = WANTED_LENGTH;
+	while (low < high) {
+		const size_t middle = (low + high + 1) / 2;
+		if (length - length_hidden(name, middle) <= WANTED_LENGTH)
+			low = middle;
+		else
+			high = middle - 1;
 	}
-	return limit;
+	return low;
 }
 
 static size_t clamp(size_t at, struct range range)
@@ -94,21 +102,19 @@ static void write_marked(const struct writer *w, struct range part)
 	html_printf(w->out, "%.*s", (int)(part.end - rest), w->name + rest);
 }
 
-static void write_folded(const struct writer *w, struct range part)
+/* Shows at most `limit` bytes of a part, as far as there is room, and folds the rest. */
+static void write_part(struct writer *w, struct range part, size_t limit)
 {
-	html_printf(w->out, "<span class=\"fold\"><span>");
-	write_marked(w, part);
-	html_printf(w->out, "</span></span>");
-}
-
-/* Writes a part if there is room for it, and returns whether there was. */
-static bool write_shown(struct writer *w, struct range part)
-{
-	if (part.end - part.start > w->room)
-		return false;
-	w->room -= part.end - part.start;
-	write_marked(w, part);
-	return true;
+	size_t cut = clamp(part.start + (limit < w->room ? limit : w->room), part);
+	while (cut > part.start && (w->name[cut] & 0xc0) == 0x80) /* inside a UTF-8 sequence */
+		cut--;
+	w->room -= cut - part.start;
+	write_marked(w, (struct range){ part.start, cut });
+	if (cut < part.end) {
+		html_printf(w->out, "<span class=\"fold\"><span>");
+		write_marked(w, (struct range){ cut, part.end });
+		html_printf(w->out, "</span></span>");
+	}
 }
 
 void name_write(struct html *out, const char *name, const char *search)
@@ -119,26 +125,17 @@ void name_write(struct html *out, const char *name, const char *search)
 		w.match = (struct range){ (size_t)(match - name), (size_t)(match - name) + strlen(search) };
 
 	const size_t length = strlen(name);
-	const size_t limit = longest_list_shown(name, length);
+	const size_t limit = list_limit(name, length);
 	size_t written = 0;
 	struct range list;
-	for (size_t at = 0; next_list(name, at, &list); at = list.end + 1) {
+	for (size_t at = 0; next_list(name, at, &list) && list.start - written < w.room; at = list.end + 1) {
 		if (list.start == list.end)
 			continue;
-		if (!write_shown(&w, (struct range){ written, list.start }))
-			break;
+		write_part(&w, (struct range){ written, list.start }, GREATEST_LENGTH);
 		html_printf(out, "<i>");
-		if (list.end - list.start > limit || !write_shown(&w, list))
-			write_folded(&w, list);
+		write_part(&w, list, limit);
 		html_printf(out, "</i>");
 		written = list.end;
 	}
-	if (write_shown(&w, (struct range){ written, length }))
-		return;
-
-	size_t cut = written + w.room;
-	while (cut > written && (name[cut] & 0xc0) == 0x80) /* inside a UTF-8 sequence */
-		cut--;
-	write_marked(&w, (struct range){ written, cut });
-	write_folded(&w, (struct range){ cut, length });
+	write_part(&w, (struct range){ written, length }, GREATEST_LENGTH);
 }
