@@ -16,3 +16,8 @@ $(B)/obj/navigator/pages/assets.o: $(NAVIGATOR_ASSETS)
 $(NAVIGATOR_ASSETS): $(B)/gen/%.inc: %
 	@mkdir -p $(@D)
 	od -An -v -tx1 $< | sed 's/ \(..\)/0x\1,/g' >$@
+
+TEST_PRODUCTS += $(B)/t/navigator/tracker
+$(B)/t/navigator/tracker: t/navigator/tracker.cc
+	@mkdir -p $(@D)
+	$(CXX) -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -o $@ $<
