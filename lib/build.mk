@@ -13,9 +13,10 @@ PROGRAMS += $(B)/bin/ipp
 PRODUCTS += $(B)/lib/libipp.so $(PRIVATE)
 
 # Whatever CFLAGS say: exceptions must pass through the hooks, the compiler must not turn one hook into a
-# call of another, and the library's stack switches do not keep a shadow stack.
+# call of another, and the library's stack switches do not keep a shadow stack. Vector registers only
+# lengthen the walk's chain of dependent steps.
 $(B)/obj/lib/%.o: PART_FLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt -fno-lto \
-	-fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -U_FORTIFY_SOURCE \
+	-fno-tree-vectorize -fno-tree-slp-vectorize -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -U_FORTIFY_SOURCE \
 	$(if $(filter x86_64,$(CPU)),-fcf-protection=none)
 
 # `now`: lazy binding would enter the loader from a signal handler. `initfirst`: see core/start.c.

@@ -5,13 +5,14 @@
 
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 20, LARGE_BYTES = CHUNK_BYTES / 8 };
+enum { FIRST_CHUNK_BYTES = 512 << 10, CHUNK_BYTES = PAGES_HUGE, LARGE_BYTES = 256 << 10 };
 
 struct chunk {
 	_Atomic size_t used;
+	size_t size;
 };
 
-static struct chunk *_Atomic current;
+static struct chunk *_Atomic dense, *_Atomic sparse;
 
 static void *take_from(struct chunk *chunk, size_t size)
 {
@@ -19,30 +20,45 @@ static void *take_from(struct chunk *chunk, size_t size)
 
 	do {
 		start = round_up(used, size < 64 ? 16 : 64);
-		if (start + size > CHUNK_BYTES)
+		if (start + size > chunk->size)
 			return NULL;
 	} while (!atomic_compare_exchange_weak(&chunk->used, &used, start + size));
 	return (char *)chunk + start;
 }
 
-void *arena_take(size_t size)
+static void *take(struct chunk *_Atomic *current, size_t size)
 {
 	if (size > LARGE_BYTES)
 		return pages_map(size);
 	for (;;) {
-		struct chunk *chunk = load_acquire(&current);
+		struct chunk *chunk = load_acquire(current);
 		void *memory = chunk ? take_from(chunk, size) : NULL;
 
 		if (memory)
 			return memory;
-		struct chunk *fresh = pages_map(CHUNK_BYTES);
+
+		/* A small profile should not pay for a huge page. */
+		size_t bytes = chunk ? CHUNK_BYTES : FIRST_CHUNK_BYTES;
+		struct chunk *fresh =
+			chunk && current == &dense ? pages_map_dense(bytes) : pages_map_sparse(bytes);
 
 		if (!fresh)
 			return NULL;
 		fresh->used = sizeof(*fresh);
-		if (!atomic_compare_exchange_strong(&current, &chunk, fresh))
-			pages_unmap(fresh, CHUNK_BYTES);
+		fresh->size = bytes;
+		if (!atomic_compare_exchange_strong(current, &chunk, fresh))
+			pages_unmap(fresh, bytes);
 	}
+}
+
+void *arena_take(size_t size)
+{
+	return take(&dense, size);
+}
+
+void *arena_take_sparse(size_t size)
+{
+	return take(&sparse, size);
 }
 
 char *arena_copy(const char *text, size_t length)

@@ -8,6 +8,9 @@
 /* Returns zeroed memory, or NULL. It is aligned to 16 bytes, and from 64 bytes on to a cache line. */
 void *arena_take(size_t size);
 
+/* The same, for memory of which little will be touched. */
+void *arena_take_sparse(size_t size);
+
 /* Returns a terminated copy of `length` bytes, or NULL. */
 char *arena_copy(const char *text, size_t length);
 

@@ -9,8 +9,6 @@
 #define MADV_POPULATE_WRITE 23 /* Linux 5.14; older kernels refuse it, and fault page by page */
 #endif
 
-enum { HUGE_PAGE = 2 << 20 };
-
 void *pages_map(size_t size)
 {
 	long address = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -18,9 +16,34 @@ void *pages_map(size_t size)
 	return address < 0 ? NULL : (void *)address;
 }
 
+void *pages_map_dense(size_t size)
+{
+	size_t slack = size < PAGES_HUGE ? 0 : PAGES_HUGE;
+	char *mapped = pages_map(size + slack),
+	     *pages = slack ? (char *)round_up((uintptr_t)mapped, slack) : mapped;
+
+	if (mapped && slack) {
+		pages_unmap(mapped, (size_t)(pages - mapped));
+		pages_unmap(pages + size, (size_t)(mapped + slack - pages));
+		SYS(madvise, pages, size, MADV_HUGEPAGE);
+	} else if (mapped) {
+		SYS(madvise, pages, size, MADV_POPULATE_WRITE);
+	}
+	return pages;
+}
+
+void *pages_map_sparse(size_t size)
+{
+	void *pages = pages_map(size);
+
+	if (pages)
+		SYS(madvise, pages, size, MADV_NOHUGEPAGE);
+	return pages;
+}
+
 void pages_unmap(void *pages, size_t size)
 {
-	if (pages)
+	if (pages && size)
 		SYS(munmap, pages, size);
 }
 
@@ -28,11 +51,4 @@ void pages_clear(void *pages, size_t size)
 {
 	if (SYS(madvise, pages, size, MADV_DONTNEED) < 0) /* after mlockall() */
 		memset(pages, 0, size);
-}
-
-void pages_expect_full(void *pages, size_t size)
-{
-	if (size >= HUGE_PAGE)
-		SYS(madvise, pages, size, MADV_HUGEPAGE);
-	SYS(madvise, pages, size, MADV_POPULATE_WRITE);
 }

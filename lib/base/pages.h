@@ -7,12 +7,17 @@
 /* Returns zeroed pages, or NULL. */
 void *pages_map(size_t size);
 
+/* For pages that will all be used. It saves faults, and from 2 MiB on TLB misses, which in a virtual machine
+ * cost the hooks more than their instructions do. */
+enum { PAGES_HUGE = 2 << 20 };
+void *pages_map_dense(size_t size);
+
+/* For pages of which few will be used. */
+void *pages_map_sparse(size_t size);
+
 void pages_unmap(void *pages, size_t size);
 
 /* Gives the memory back but keeps the addresses, which read as zeros from then on. */
 void pages_clear(void *pages, size_t size);
-
-/* Says that all of these fresh pages will soon be written. */
-void pages_expect_full(void *pages, size_t size);
 
 #endif

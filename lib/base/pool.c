@@ -1,26 +1,23 @@
 #include "lib/base/pool.h"
 
-#include "lib/base/pages.h"
+#include "lib/base/arena.h"
 
 enum { RUN_ITEMS = 32 };
 
 static bool provide_chunk(struct pool *pool, uint32_t id, size_t item_size)
 {
 	char *_Atomic *slot = &pool->chunks[id >> POOL_CHUNK_BITS];
-	size_t size = POOL_CHUNK_ITEMS * item_size;
 	char *none = NULL;
 
 	if (load_acquire(slot))
 		return true;
-	char *chunk = pages_map(size);
 
-	if (!chunk)
-		return false;
-	if (!atomic_compare_exchange_strong(slot, &none, chunk))
-		pages_unmap(chunk, size);
-	else if (id >= 4 * POOL_CHUNK_ITEMS) /* one call is cheaper than a fault per page */
-		pages_expect_full(chunk, size);
-	return true;
+	/* Most pools stay small. If two threads race, one chunk is wasted. */
+	char *chunk = (id ? arena_take : arena_take_sparse)(POOL_CHUNK_ITEMS * item_size);
+
+	if (chunk)
+		atomic_compare_exchange_strong(slot, &none, chunk);
+	return chunk;
 }
 
 bool pool_reserve(struct pool *pool, struct pool_run *run, size_t item_size)

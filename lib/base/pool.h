@@ -5,7 +5,7 @@
 
 #include "lib/base/base.h"
 
-enum { POOL_ID_BITS = 28, POOL_CHUNK_BITS = 14, POOL_CHUNK_ITEMS = 1 << POOL_CHUNK_BITS };
+enum { POOL_ID_BITS = 28, POOL_CHUNK_BITS = 11, POOL_CHUNK_ITEMS = 1 << POOL_CHUNK_BITS };
 
 struct pool {
 	char *_Atomic chunks[1 << (POOL_ID_BITS - POOL_CHUNK_BITS)];

@@ -40,21 +40,17 @@ INLINE void recorder_leave(struct recorder *recorder)
 	store_release(&recorder->busy, false);
 }
 
-/* The id of the record of `node`, made if need be; 0 if either could not be made. */
-INLINE uint32_t recorder_record(struct recorder *recorder, uint32_t node, struct pool *pool,
+/* The id of the record of `path`, made if need be; 0 if either could not be made. */
+INLINE uint32_t recorder_record(struct recorder *recorder, struct path *path, struct pool *pool,
 				size_t record_bytes)
 {
-	if (unlikely(!node))
+	if (unlikely(!path))
 		return 0;
-
-	_Atomic uint32_t *slot = &tree_node(node)->record;
-	uint32_t id = load_relaxed(slot);
-
-	if (unlikely(!id)) {
-		id = pool_take(pool, &recorder->records, record_bytes);
-		store_release(slot, id);
+	if (unlikely(!path->record)) {
+		path->record = pool_take(pool, &recorder->records, record_bytes);
+		store_release(&tree_node(path->node)->record, path->record);
 	}
-	return id;
+	return path->record;
 }
 
 INLINE bool recorder_is_paused(void)

@@ -110,7 +110,7 @@ const char *symbols_find(struct object *object, uintptr_t address, uintptr_t *st
 {
 	if (!object->symbols)
 		object->symbols = build(object);
-	if (!object->symbols)
+	if (!object->symbols || !object->symbols->table.entries || !object->symbols->table.names)
 		return NULL;
 
 	const struct symbols *symbols = object->symbols;

@@ -42,9 +42,9 @@ static _Atomic uint64_t *ticks_of(uint32_t record)
 	return pool_item(&records, record, sizeof(uint64_t));
 }
 
-static uint32_t record_of(struct recorder *recorder, struct path path)
+static uint32_t record_of(struct recorder *recorder, struct path *path)
 {
-	return recorder_record(recorder, path.node, &records, sizeof(uint64_t));
+	return recorder_record(recorder, path, &records, sizeof(uint64_t));
 }
 
 static void charge(uint32_t record, uint64_t ticks)
@@ -123,10 +123,10 @@ static void sample(const siginfo_t *info, const ucontext_t *context)
 		return;
 
 	struct walk *walk = &cpu->recorder.walk;
-	struct path path = walk_from_signal(walk, context);
-	struct path hook = path.node ? walk_library_caller(walk, !is_in_hook(threads_self)) : path;
+	struct path *path = walk_from_signal(walk, context);
+	struct path *hook = path ? walk_library_caller(walk, !is_in_hook(threads_self)) : path;
 
-	if (hook.node)
+	if (hook)
 		path = tree_child(&walk->tree, hook, MARKER_OVERHEAD);
 	charge(record_of(&cpu->recorder, path), ticks);
 	cpu->skips = walk->depth / FRAMES_PER_SKIP;
@@ -154,16 +154,14 @@ static uint32_t make_unsampled(struct recorder *recorder, const struct thread_or
 {
 	struct walk *walk = &recorder->walk;
 	const struct position *caller = &origin->caller;
-	struct path path = caller->pc ? walk_from_call(walk, caller->pc, caller->sp, caller->fp)
-				      : tree_root(&walk->tree, *walk->labels);
+	struct path *path = caller->pc ? walk_from_call(walk, caller->pc, caller->sp, caller->fp)
+				       : tree_root(&walk->tree, *walk->labels);
 	bool no_memory = false;
 	site_entry routine = origin->routine ? sites_learn(origin->routine + 1, &no_memory) : 0;
 
-	if (path.node && routine)
+	if (routine)
 		path = tree_child(&walk->tree, path, site_id(routine));
-	if (path.node)
-		path = tree_child(&walk->tree, path, MARKER_UNSAMPLED);
-	return record_of(recorder, path);
+	return record_of(recorder, tree_child(&walk->tree, path, MARKER_UNSAMPLED));
 }
 
 /* Returns what the thread's clock showed when this program, or this forked child, began. */

@@ -183,10 +183,12 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 		store_relaxed(&self->last_block, NULL);
 		return;
 	}
-	struct path path = walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
+	blocks_prefetch((uintptr_t)address);
+
+	struct path *path = walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
 	struct block stale = { 0 }, block = {
 		.size = likely(heap_mode == HEAP_EXACT) ? size : sampled_size(size),
-		.record = recorder_record(recorder, path.node, &records, sizeof(struct record)),
+		.record = recorder_record(recorder, path, &records, sizeof(struct record)),
 	};
 
 	if (likely(block.record))
@@ -281,6 +283,7 @@ RARE static void release_slowly(struct lock *region, const void *block)
 
 void heap_release_from(struct lock *region, const void *block)
 {
+	__builtin_prefetch((const size_t *)block - 1); /* the allocator's miss, overlapped with ours */
 	if (likely(heap_thread.recorder))
 		release_with(heap_thread.recorder, region, block);
 	else

@@ -81,6 +81,16 @@ INLINE unsigned blocks_home(uint16_t key, unsigned log)
 	return key * (uint32_t)(GOLDEN_RATIO >> 36) >> (32 - log);
 }
 
+INLINE void blocks_prefetch(uintptr_t address)
+{
+	const struct lock *region = blocks_region(address);
+	uint64_t word = likely(region) ? load_relaxed(&region->word) : 0;
+
+	__builtin_prefetch(word_table(word) +
+				   (word_log(word) ? blocks_home(blocks_key(address), word_log(word)) : 0),
+			   1);
+}
+
 /* The slot that has `key`, or the empty one where it belongs. The region has a table. */
 INLINE unsigned blocks_probe(uint64_t word, uint16_t key)
 {

@@ -67,7 +67,8 @@ RARE static void *find_late(enum form form, const void *caller)
 		definition = dlsym(object, names[form]);
 	if (!definition && (object = dlopen("libstdc++.so.6", RTLD_LAZY)))
 		definition = dlsym(object, names[form]);
-	return definitions[form] = definition;
+	definitions[form] = definition;
+	return definition;
 }
 
 INLINE void *definition_of(enum form form, const void *caller)

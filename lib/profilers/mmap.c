@@ -134,8 +134,7 @@ static void note_with(struct recorder *recorder, const struct change *change, st
 {
 	bool is_new = change->new_start < change->new_end && !recorder_is_paused() &&
 		      !range_holds(&allocator, caller.pc);
-	struct path path = is_new ? walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp)
-				  : (struct path){ 0 };
+	struct path *path = is_new ? walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp) : NULL;
 
 	if (!lock_take(&lock)) {
 		profilers_lose(PROFILER_MMAP, LOSS_INTERRUPTED, 1);
@@ -144,7 +143,7 @@ static void note_with(struct recorder *recorder, const struct change *change, st
 	remove_range(change->gone_start, change->gone_end, change->stamp);
 	remove_range(change->new_start, change->new_end, UINT64_MAX);
 	if (is_new)
-		add(recorder_record(recorder, path.node, &records, sizeof(struct record)), change->new_start,
+		add(recorder_record(recorder, path, &records, sizeof(struct record)), change->new_start,
 		    change->new_end);
 	lock_release(&lock);
 }

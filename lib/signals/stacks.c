@@ -34,7 +34,7 @@ void stacks_thread_begin(struct thread *thread)
 	if (ours_is_set) /* in the child of a fork */
 		return;
 	if (!thread->signal_stack)
-		thread->signal_stack = arena_take(STACK_BYTES);
+		thread->signal_stack = arena_take_sparse(STACK_BYTES);
 	if (thread->signal_stack)
 		set_ours(thread, &old);
 	if (ours_is_set)

@@ -69,13 +69,12 @@ static void cache_grow(void)
 {
 	uintptr_t old = sites_cache;
 	size_t bytes = cache_size(old - 1) * sizeof(struct site_slot);
-	struct site_slot *slots = pages_map(bytes);
+	struct site_slot *slots = pages_map_dense(bytes);
 
 	if (!slots)
 		return;
 	uintptr_t cache = (uintptr_t)slots | ((old & 63) - 1);
 
-	pages_expect_full(slots, bytes);
 	cache_used = 0;
 	for (struct site_slot *slot = cache_slots(old); slot < cache_slots(old) + cache_size(old); slot++)
 		if (slot->entry)

@@ -3,49 +3,52 @@
 #include "lib/base/arena.h"
 #include "lib/base/pages.h"
 
-enum { FIRST_SLOTS = 128 };
+enum { FIRST_PATHS = 128 };
 
 struct pool tree_nodes;
 
-static void place(struct tree *tree, const struct tree_slot *slot)
+static struct path *place(struct tree *tree, struct path path)
 {
-	uint32_t i = slot->path.hash >> tree->shift;
+	uint32_t i = (uint32_t)(path.hash >> tree->shift);
 
-	while (tree->slots[i].site)
+	while (tree->paths[i].node)
 		i = (i + 1) & tree->mask;
-	tree->slots[i] = *slot;
+	tree->paths[i] = path;
+	return &tree->paths[i];
 }
 
 static bool grow(struct tree *tree)
 {
-	struct tree_slot *old = tree->slots;
-	size_t old_count = old ? (size_t)tree->mask + 1 : 0, count = old ? 2 * old_count : FIRST_SLOTS;
-	struct tree_slot *slots = old ? pages_map(count * sizeof(*old)) : arena_take(count * sizeof(*old));
+	struct path *old = tree->paths;
+	size_t old_count = old ? (size_t)tree->mask + 1 : 0, count = old ? 2 * old_count : FIRST_PATHS;
+	struct path *paths = old ? pages_map_dense(count * sizeof(*old)) : arena_take(count * sizeof(*old));
 
-	if (!slots)
+	if (!paths)
 		return false;
-	if (old)
-		pages_expect_full(slots, count * sizeof(*old));
-	tree->slots = slots;
+	tree->paths = paths;
 	tree->mask = (uint32_t)count - 1;
-	tree->shift = (uint32_t)__builtin_clz(tree->mask);
+	tree->shift = (uint32_t)__builtin_clzll(tree->mask);
 	for (size_t i = 0; i < old_count; i++)
-		if (old[i].site)
-			place(tree, &old[i]);
-	if (old_count > FIRST_SLOTS)
+		if (old[i].node)
+			place(tree, old[i]);
+	if (old_count > FIRST_PATHS)
 		pages_unmap(old, old_count * sizeof(*old));
 	return true;
 }
 
-uint32_t tree_add(struct tree *tree, uint32_t parent, uint32_t site, uint32_t hash)
+static struct path *find_or_add(struct tree *tree, uint32_t parent, uint32_t site, uint64_t hash)
 {
+	struct path *path = tree->paths ? tree_find(tree, hash) : NULL;
+
+	if (path)
+		return path;
 	if (tree->used >= tree->mask / 4 * 3 && !grow(tree))
-		return 0;
+		return NULL;
 
 	uint32_t id = pool_take(&tree_nodes, &tree->run, sizeof(struct node));
 
 	if (!id)
-		return 0;
+		return NULL;
 
 	_Atomic uint32_t *siblings = parent ? &tree_node(parent)->first_child : &tree->first_root;
 	struct node *node = tree_node(id);
@@ -53,16 +56,18 @@ uint32_t tree_add(struct tree *tree, uint32_t parent, uint32_t site, uint32_t ha
 	node->site = site;
 	node->next_sibling = load_relaxed(siblings);
 	store_release(siblings, id);
-	place(tree, &(struct tree_slot){ parent, site, { id, hash } });
 	tree->used++;
-	return id;
+	return place(tree, (struct path){ .hash = hash, .node = id });
 }
 
-struct path tree_root(struct tree *tree, uint32_t labels)
+struct path *tree_root(struct tree *tree, uint32_t labels)
 {
-	if (!tree->slots && !grow(tree))
-		return (struct path){ 0 };
-	return tree_child(tree, (struct path){ 0 }, labels);
+	return find_or_add(tree, 0, labels, hash_mix(labels));
+}
+
+struct path *tree_child(struct tree *tree, const struct path *parent, uint32_t site)
+{
+	return parent ? find_or_add(tree, parent->node, site, tree_hash(parent->hash, site)) : NULL;
 }
 
 struct tree_cursor tree_cursor_start(const struct tree *tree)

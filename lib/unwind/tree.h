@@ -1,6 +1,9 @@
-/* tree.h - gives each distinct call stack one small integer.
+/* tree.h - gives each distinct call stack one node.
  * One thread appends to a tree; any thread may read the nodes that it has published, at any time.
- * Nodes never move and are never freed. Signal-safe, but not re-entrant for one tree. */
+ * Nodes never move and are never freed. Signal-safe, but not re-entrant for one tree.
+ *
+ * The writer finds a node by a 64-bit hash of its whole path, so a stack that is known costs one look-up and
+ * not one per frame. Two of a million paths share a hash in one run of thirty million. */
 #ifndef LIB_UNWIND_TREE_H
 #define LIB_UNWIND_TREE_H
 
@@ -13,20 +16,15 @@ struct node {
 	_Atomic uint32_t record; /* the profiler's; 0 for a node without values */
 };
 
-/* A node and the hash of the path to it. Slots are chosen by that hash and not by the parent's id, so that
- * the look-ups for one stack do not wait for one another's cache misses. */
+/* The writer's handle on a node. A pointer to one is valid until the next node is added. */
 struct path {
-	uint32_t node, hash;
-};
-
-struct tree_slot {
-	uint32_t parent, site;
-	struct path path;
+	uint64_t hash;
+	uint32_t node, record;
 };
 
 /* Starts as zeros. */
 struct tree {
-	struct tree_slot *slots;
+	struct path *paths;
 	uint32_t mask, shift, used;
 	_Atomic uint32_t first_root;
 	struct pool_run run;
@@ -39,24 +37,28 @@ INLINE struct node *tree_node(uint32_t id)
 	return pool_item(&tree_nodes, id, sizeof(struct node));
 }
 
-uint32_t tree_add(struct tree *tree, uint32_t parent, uint32_t site, uint32_t hash);
-
-/* Both return node 0 when there is no memory. `parent` must not be that node. */
-struct path tree_root(struct tree *tree, uint32_t labels);
-
-INLINE struct path tree_child(struct tree *tree, struct path parent, uint32_t site)
+/* One to one in either argument, so two paths can meet only by chance. */
+INLINE uint64_t tree_hash(uint64_t parent, uint32_t site)
 {
-	uint32_t hash = ((parent.hash << 15 | parent.hash >> 17) + site) * (uint32_t)(GOLDEN_RATIO >> 32);
+	return ((parent ^ parent >> 32) + site) * GOLDEN_RATIO;
+}
 
-	for (uint32_t i = hash >> tree->shift;; i = (i + 1) & tree->mask) {
-		const struct tree_slot *slot = &tree->slots[i];
+/* The tree has a root. */
+INLINE struct path *tree_find(const struct tree *tree, uint64_t hash)
+{
+	for (uint32_t i = (uint32_t)(hash >> tree->shift);; i = (i + 1) & tree->mask) {
+		struct path *path = &tree->paths[i];
 
-		if (likely(slot->parent == parent.node && slot->site == site))
-			return (struct path){ slot->path.node, hash };
-		if (!slot->site)
-			return (struct path){ tree_add(tree, parent.node, site, hash), hash };
+		if (likely(path->hash == hash))
+			return path;
+		if (!path->node)
+			return NULL;
 	}
 }
+
+/* Both make the node if need be. They return NULL when there is no memory, or no parent. */
+struct path *tree_root(struct tree *tree, uint32_t labels);
+struct path *tree_child(struct tree *tree, const struct path *parent, uint32_t site);
 
 enum { TREE_MAX_DEPTH = 2056 }; /* writers must stay within this */
 

@@ -11,9 +11,10 @@ enum { FIRST_CAPACITY = 64, MAX_CAPACITY = 1 << 20, NEEDS_FP = 1U << ARCH_FP };
 struct kept_frame {
 	struct position at;
 	site_entry entry;
-	struct path path;
+	uint64_t hash;   /* of the path to here, which may have no node yet */
 	uint32_t checks; /* this many checks confirm the way from here to the outermost frame */
-	uint32_t needs;  /* the registers, besides sp, on which that way depends */
+	uint32_t depth;
+	uint32_t needs; /* the registers, besides sp, on which that way depends */
 };
 
 /* A word that a step has read. One with a null slot never holds; such a check also ends the list. */
@@ -37,7 +38,7 @@ RARE static bool grow(struct walk *walk)
 		return false;
 
 	struct kept_frame *frames =
-		old ? pages_map(memory_bytes(capacity)) : arena_take(memory_bytes(capacity));
+		old ? pages_map(memory_bytes(capacity)) : arena_take_sparse(memory_bytes(capacity));
 
 	if (!frames)
 		return false;
@@ -86,7 +87,7 @@ RARE static bool start_over(struct walk *walk)
 }
 
 /* Returns the innermost frame of the last stack from which the way out is unchanged. */
-INLINE const struct kept_frame *confirm(const struct walk *walk, uintptr_t sp, uintptr_t limit)
+INLINE struct kept_frame *confirm(const struct walk *walk, uintptr_t sp, uintptr_t limit)
 {
 	const struct check *check = walk->checks;
 	uintptr_t span = limit - sp < sizeof(sp) ? 0 : limit - sp - (sizeof(sp) - 1);
@@ -102,120 +103,140 @@ INLINE bool is_same_frame(const struct kept_frame *kept, struct position at)
 	       (!kept->needs || (kept->needs == NEEDS_FP && kept->at.fp == at.fp));
 }
 
-RARE static struct check *keep_general(struct stepper *stepper, size_t index, struct kept_frame *frame,
-				       struct check *check, uint32_t depth)
+RARE static uint32_t keep_general(struct stepper *stepper, size_t index, struct kept_frame *frame,
+				  struct check *checks)
 {
 	struct step_inputs inputs;
 
 	if (!step_inputs(stepper, index, frame[-1].at.sp, frame[-1].needs, &inputs)) {
 		frame->needs = 0;
-		*check = (struct check){ .depth = depth };
-		return check + 1;
+		checks[0] = (struct check){ .depth = frame->depth };
+		return 1;
 	}
 	frame->needs = inputs.registers;
 	for (unsigned i = 0; i < inputs.slot_count; i++)
-		*check++ = (struct check){ inputs.slots[i], *inputs.slots[i], depth };
-	return check;
+		checks[i] = (struct check){ inputs.slots[i], *inputs.slots[i], frame->depth };
+	return inputs.slot_count;
 }
 
-/* Notes what the step from fresh[index], which is kept as `frame`, depends on. Most code uses fp as an
- * ordinary register, so its saved copies are checked only where a caller's rule needs them. */
-INLINE struct check *keep_step(struct stepper *stepper, size_t index, struct kept_frame *frame,
-			       struct check *check, uint32_t depth)
+/* Notes what the step from fresh[index], which is kept as `frame`, depends on, and returns the number of
+ * checks. Most code uses fp as an ordinary register, so its saved copies are checked only where a rule needs
+ * them. */
+INLINE uint32_t keep_step(struct stepper *stepper, size_t index, struct kept_frame *frame,
+			  struct check *checks)
 {
 	const struct kept_frame *caller = frame - 1;
-	uint32_t quick = (uint32_t)frame->entry;
+	uint32_t quick = (uint32_t)frame->entry, wanted = caller->needs;
 
-	if (unlikely(!(quick & QUICK) || (caller->needs & ~(uint32_t)NEEDS_FP)))
-		return keep_general(stepper, index, frame, check, depth);
-	*check++ =
-		(struct check){ (const uintptr_t *)(caller->at.sp - ARCH_RETURN_SLOT), caller->at.pc, depth };
+	if (unlikely(!(quick & QUICK) || (wanted & ~(uint32_t)NEEDS_FP)))
+		return keep_general(stepper, index, frame, checks);
+	checks[0] = (struct check){ (const uintptr_t *)(caller->at.sp - ARCH_RETURN_SLOT), caller->at.pc,
+				    frame->depth };
 	frame->needs = quick & QUICK_FROM_FP ? NEEDS_FP : 0;
-	if (caller->needs) {
-		if (quick & QUICK_SAVES_FP)
-			*check++ =
-				(struct check){ (const uintptr_t *)(caller->at.sp - quick_slot_bytes(quick)),
-						caller->at.fp, depth };
-		else
-			frame->needs = NEEDS_FP;
+	if (!wanted)
+		return 1;
+	if (!(quick & QUICK_SAVES_FP)) {
+		frame->needs = NEEDS_FP;
+		return 1;
 	}
-	return check;
+	checks[1] = (struct check){ (const uintptr_t *)(caller->at.sp - quick_slot_bytes(quick)),
+				    caller->at.fp, frame->depth };
+	return 2;
 }
 
-INLINE struct path descend(struct walk *walk, struct path path, site_entry entry)
+INLINE uint64_t extend(uint64_t hash, site_entry entry)
 {
-	return unlikely(entry & QUICK_OWN) ? path : tree_child(&walk->tree, path, site_id(entry));
+	return unlikely(entry & QUICK_OWN) ? hash : tree_hash(hash, site_id(entry));
 }
 
-RARE static struct path fail(struct walk *walk)
+static struct path *descend(struct walk *walk, struct path *path, uint32_t first, uint32_t last)
 {
-	walk_forget(walk);
-	return (struct path){ 0 };
-}
-
-RARE static struct path both_ends(struct walk *walk)
-{
-	struct path path = tree_child(&walk->tree, walk->frames[WALK_OUTER_FRAMES].path, MARKER_GAP);
-
-	for (uint32_t i = walk->depth - WALK_INNER_FRAMES + 1; path.node && i <= walk->depth; i++)
-		path = descend(walk, path, walk->frames[i].entry);
+	for (uint32_t i = first; i <= last; i++)
+		if (!(walk->frames[i].entry & QUICK_OWN))
+			path = tree_child(&walk->tree, path, site_id(walk->frames[i].entry));
 	return path;
 }
 
-/* Puts the first `count` fresh frames inside frames[depth], and finds their nodes. */
-INLINE struct path keep_frames(struct stepper *stepper, uint32_t depth, size_t count)
+/* The node of frames[depth], made if need be. That of frames[0] exists. */
+static struct path *path_to(struct walk *walk, uint32_t depth)
+{
+	uint32_t known = depth;
+	struct path *path;
+
+	while (!(path = tree_find(&walk->tree, walk->frames[known].hash)))
+		known--;
+	return descend(walk, path, known + 1, depth);
+}
+
+static __attribute__((noinline)) struct path *path_to_leaf(struct walk *walk)
+{
+	if (walk->depth <= WALK_WHOLE_FRAMES)
+		return path_to(walk, walk->depth);
+	return descend(walk, tree_child(&walk->tree, path_to(walk, WALK_OUTER_FRAMES), MARKER_GAP),
+		       walk->depth - WALK_INNER_FRAMES + 1, walk->depth);
+}
+
+RARE static struct path *fail(struct walk *walk)
+{
+	walk_forget(walk);
+	return NULL;
+}
+
+/* Puts the first `count` fresh frames inside frames[depth], and finds the node of the whole. */
+INLINE struct path *keep_frames(struct stepper *stepper, struct kept_frame *frame, size_t count)
 {
 	struct walk *walk = stepper->walk;
+	uint32_t depth = frame->depth, checks = frame->checks;
+	uint64_t hash = frame->hash;
 
-	while (unlikely(depth + count + 2 > walk->capacity))
+	while (unlikely(depth + count + 2 > walk->capacity)) {
 		if (!grow(walk))
 			return fail(walk);
-
-	struct kept_frame *frame = &walk->frames[depth];
-	struct check *check = &walk->checks[frame->checks];
-	struct path path = frame->path;
-
-	while (count--) {
-		frame++;
-		depth++;
-		frame->at = walk->fresh[count].at;
-		frame->entry = walk->fresh[count].entry;
-		check = keep_step(stepper, count, frame, check, depth);
-		frame->checks = (uint32_t)(check - walk->checks);
-		if (likely(depth <= WALK_WHOLE_FRAMES))
-			path = descend(walk, path, frame->entry);
-		if (unlikely(!path.node))
-			return fail(walk);
-		frame->path = path;
+		frame = &walk->frames[depth];
 	}
-	*check = (struct check){ .depth = depth + 1 };
+	for (const struct fresh_frame *fresh = walk->fresh + count; count--;) {
+		frame++;
+		fresh--;
+		frame->at = fresh->at;
+		frame->entry = fresh->entry;
+		frame->hash = hash = extend(hash, fresh->entry);
+		frame->depth = ++depth;
+		frame->checks = checks += keep_step(stepper, count, frame, &walk->checks[checks]);
+	}
+	walk->checks[checks].slot = NULL;
+	walk->checks[checks].depth = depth + 1;
 	walk->depth = depth;
-	return likely(depth <= WALK_WHOLE_FRAMES) ? path : both_ends(walk);
+
+	struct path *path = tree_find(&walk->tree, hash);
+
+	return likely(path) ? path : path_to_leaf(walk);
 }
 
 /* For a stack that shares no frame with the last one. */
-RARE static struct path keep_whole(struct stepper *stepper, size_t count, enum step end)
+RARE static struct path *keep_whole(struct stepper *stepper, size_t count, enum step end)
 {
 	struct walk *walk = stepper->walk;
-	struct path path = tree_root(&walk->tree, walk->kept_labels);
+	struct path *top = tree_root(&walk->tree, walk->kept_labels);
 
-	if (path.node && end != STEP_ENTRY && end != STEP_ZERO)
-		path = tree_child(&walk->tree, path, MARKER_BROKEN);
-	if (path.node && count)
-		path = descend(walk, path, walk->fresh[count - 1].entry);
-	if (!path.node || !count)
-		return start_over(walk) ? path : fail(walk);
-	count--;
+	if (end != STEP_ENTRY && end != STEP_ZERO)
+		top = tree_child(&walk->tree, top, MARKER_BROKEN);
+	if (!top || !count)
+		return start_over(walk) ? top : fail(walk);
+
+	const struct fresh_frame *outermost = &walk->fresh[--count];
+
 	walk->depth = 1;
 	walk->checks[0] = (struct check){ .depth = 1 };
-	walk->frames[1] = (struct kept_frame){ walk->fresh[count].at, walk->fresh[count].entry, path,
-					       .checks = end != STEP_ENTRY && end != STEP_NO_RULE };
-	return keep_frames(stepper, 1, count);
+	walk->frames[0].hash = top->hash;
+	walk->frames[1] =
+		(struct kept_frame){ outermost->at, outermost->entry, extend(top->hash, outermost->entry),
+				     .checks = end != STEP_ENTRY && end != STEP_NO_RULE, .depth = 1 };
+	return keep_frames(stepper, &walk->frames[1], count);
 }
 
-static struct path from_here(struct walk *walk);
+static struct path *from_here(struct walk *walk);
 
-INLINE struct path run(struct stepper *stepper, struct position at)
+INLINE struct path *run(struct stepper *stepper, struct position at)
 {
 	struct walk *walk = stepper->walk;
 
@@ -225,14 +246,14 @@ INLINE struct path run(struct stepper *stepper, struct position at)
 		return fail(walk);
 
 	uintptr_t limit = stack_limit(walk->stack, at.sp);
-	const struct kept_frame *kept = confirm(walk, at.sp, limit);
+	struct kept_frame *kept = confirm(walk, at.sp, limit);
 	size_t count = 0;
 
 	for (;; count++) {
 		while (kept->at.sp < at.sp)
 			kept--;
 		if (is_same_frame(kept, at))
-			return keep_frames(stepper, (uint32_t)(kept - walk->frames), count);
+			return keep_frames(stepper, kept, count);
 		if (unlikely(count + 3 >= walk->capacity)) {
 			ptrdiff_t index = kept - walk->frames;
 
@@ -250,7 +271,8 @@ INLINE struct path run(struct stepper *stepper, struct position at)
 			uintptr_t lowest = *(const uintptr_t *)(cfa - quick_slot_bytes(quick));
 
 			at.pc = *(const uintptr_t *)(cfa - ARCH_RETURN_SLOT);
-			at.fp = quick & QUICK_SAVES_FP ? lowest : at.fp;
+			at.fp ^= (at.fp ^ lowest) &
+				 -(uintptr_t) !!(quick & QUICK_SAVES_FP); /* no branch to mispredict */
 			at.sp = cfa;
 			continue;
 		}
@@ -260,7 +282,7 @@ INLINE struct path run(struct stepper *stepper, struct position at)
 
 		walk->fresh[count].entry = sites_learn(at.pc, &no_memory);
 		if (no_memory)
-			return (struct path){ 0 };
+			return NULL;
 		if (!walk->fresh[count].entry)
 			return keep_whole(stepper, count, at.pc ? STEP_FAILED : STEP_ZERO);
 
@@ -275,14 +297,14 @@ INLINE struct path run(struct stepper *stepper, struct position at)
 	}
 }
 
-static __attribute__((noinline)) struct path run_apart(struct stepper *stepper, struct position at)
+static __attribute__((noinline)) struct path *run_apart(struct stepper *stepper, struct position at)
 {
 	return run(stepper, at);
 }
 
 /* A hook knows only its caller's sp and fp. When a rule needs more, the walk starts again inside the library.
  */
-RARE static struct path from_here(struct walk *walk)
+RARE static struct path *from_here(struct walk *walk)
 {
 	uintptr_t registers[ARCH_REGISTERS] = { 0 };
 	struct stepper stepper = { .walk = walk, .registers = registers };
@@ -292,14 +314,14 @@ RARE static struct path from_here(struct walk *walk)
 	return run_apart(&stepper, at);
 }
 
-struct path walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
 	struct stepper stepper = { .walk = walk };
 
 	return run(&stepper, (struct position){ pc, sp, fp });
 }
 
-struct path walk_from_signal(struct walk *walk, const ucontext_t *context)
+struct path *walk_from_signal(struct walk *walk, const ucontext_t *context)
 {
 	struct stepper stepper = { .walk = walk, .context = context };
 
@@ -308,12 +330,12 @@ struct path walk_from_signal(struct walk *walk, const ucontext_t *context)
 						      *arch_context_slot(context, ARCH_FP) });
 }
 
-struct path walk_library_caller(const struct walk *walk, bool only_leaf)
+struct path *walk_library_caller(struct walk *walk, bool only_leaf)
 {
 	if (walk->depth > WALK_WHOLE_FRAMES)
-		return (struct path){ 0 };
+		return NULL;
 	for (uint32_t i = walk->depth; i && (i == walk->depth || !only_leaf); i--)
 		if (walk->frames[i].entry & QUICK_OWN)
-			return walk->frames[i].path;
-	return (struct path){ 0 };
+			return path_to(walk, i);
+	return NULL;
 }

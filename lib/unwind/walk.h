@@ -1,6 +1,6 @@
 /* walk.h - turns the running stack into a node of a tree.
  *
- * A walk remembers its last stack, with the nodes and every word that it read. The next walk confirms those
+ * A walk remembers its last stack, with every word that it read. The next walk confirms those
  * words from the outside in, steps from the inside out until it meets a confirmed frame, and reuses the rest.
  * The result is the same as that of a full walk. No address is read that is not known to be readable.
  * Signal-safe: no malloc, errno kept. Not re-entrant: one thread, and one use at a time. */
@@ -38,13 +38,13 @@ struct walk {
 	uint32_t kept_labels, kept_generation;
 };
 
-/* Each returns node 0 when there is no memory. The library's own frames get no nodes. */
-struct path walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
-struct path walk_from_signal(struct walk *walk, const ucontext_t *context);
+/* Each returns NULL when there is no memory. The library's own frames get no nodes. */
+struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+struct path *walk_from_signal(struct walk *walk, const ucontext_t *context);
 
-/* Where the last stack entered this library for the last time, or node 0 if it is not in it.
+/* Where the last stack entered this library for the last time, or NULL if it is not in it.
  * With `only_leaf`, being in a function that the library has called does not count. */
-struct path walk_library_caller(const struct walk *walk, bool only_leaf);
+struct path *walk_library_caller(struct walk *walk, bool only_leaf);
 
 /* Drops the last stack, as when the walk passes to another thread. */
 void walk_forget(struct walk *walk);

@@ -1,0 +1,160 @@
+"""Measures what recording costs. ipp(7) gives the method and the figures."""
+import gzip
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+IPP = str(Path(os.environ.get("IPP_BUILD", HERE.parent.parent / "build")) / "bin" / "ipp")
+RUNS = int(os.environ.get("RUNS", "5"))
+MEMORY_CAP = 8 << 30
+LIMIT = ["timeout", "-k", "5", "600"]
+
+
+def ipp(*options: str) -> list[str]:
+    return [IPP, "-q", "-o", "ipp.gz", *options]
+
+
+def output(*command: str) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+
+def start(command: list[str]) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(LIMIT + command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                            stderr=subprocess.DEVNULL)
+
+
+def finish(child: subprocess.Popen[bytes]) -> resource.struct_rusage:
+    _, child.returncode, usage = os.wait4(child.pid, 0)
+    if child.returncode:
+        sys.exit(f"bench: failed: {child.args!r}")
+    return usage
+
+
+def seconds(usage: resource.struct_rusage) -> float:
+    return usage.ru_utime + usage.ru_stime
+
+
+def alternate(commands: list[list[str]], runs: int = RUNS) -> list[float]:
+    """The median CPU time of each command, all of its processes included, over alternating runs."""
+    times = [[seconds(finish(start(command))) for command in commands] for _ in range(runs)]
+    return [statistics.median(column) for column in zip(*times)]
+
+
+def together(commands: list[list[str]]) -> list[float]:
+    """The median CPU time of each later command over the first's. All run at once on one core, where they
+    meet the same noise, so this resolves differences that alternating runs cannot."""
+    core = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    ratios = []
+    for _ in range(RUNS):
+        times = [seconds(finish(child)) for child in [start(core + command) for command in commands]]
+        ratios.append([time / times[0] for time in times[1:]])
+    return [statistics.median(column) for column in zip(*ratios)]
+
+
+def show(name: str, figure: float, target: float, unit: str, detail: str) -> None:
+    verdict = "ok  " if figure <= target else "MISS"
+    print(f"  {name:22}{figure:8.3f}{unit:3} {verdict} (at most {target:.3g})  {detail}", flush=True)
+
+
+def make_workloads() -> dict[str, list[str]]:
+    output("cc", "-O2", "-pthread", str(HERE / "churn.c"), "-o", "churn")
+    output("cc", "-O2", str(HERE / "hold.c"), "-o", "hold")
+    output("g++", "-E", str(HERE / "templates.cc"), "-o", "t.ii")
+    workloads = {
+        "churn": ["./churn", "5000000", "32", "1"],
+        "churn, two threads": ["./churn", "5000000", "32", "2"],
+        "interpreter": ["/usr/bin/python3", str(HERE / "objects.py")],
+        "compiler": [output("g++", "-print-prog-name=cc1plus"), "-quiet", "-O2", "-fpreprocessed", "t.ii",
+                     "-o", "/dev/null"],
+    }
+    if shutil.which("lmp"):
+        workloads["LAMMPS"] = ["lmp", "-in", str(HERE / "melt.lmp"), "-log", "none"]
+    return workloads
+
+
+def heap(workloads: dict[str, list[str]]) -> None:
+    print("-mp added cost / heaptrack --raw added cost")
+    peers = {"heaptrack": ["heaptrack", "--raw", "-o", "heaptrack"]}
+    if shutil.which("igprof"):
+        peers["igprof"] = ["igprof", "-mp", "-z", "-o", "igprof.gz"]
+    added = {}
+    for name, command in workloads.items():
+        native, ours, *theirs = alternate([prefix + command for prefix in [[], ipp("-mp"), *peers.values()]])
+        added[name] = ours - native
+        detail = "".join(f", {peer} +{time - native:.2f} s" for peer, time in zip(peers, theirs))
+        show(name, added[name] / (theirs[0] - native), 1 / 6 if name == "interpreter" else 1 / 4, "",
+             f"native {native:.2f} s, ipp +{added[name]:.2f} s{detail}")
+    print("cost per allocation with two threads / with one")
+    show("churn", added["churn, two threads"] / 2 / added["churn"], 1.25, "",
+         f"{added['churn'] / 5e-3:.0f} ns with one")
+
+
+def cpu(workloads: dict[str, list[str]]) -> None:
+    print("-pp added cost")
+    profiler = output("cc", "-print-file-name=libprofiler.so.0")
+    gperftools = ["env", f"LD_PRELOAD={profiler}", "CPUPROFILE=cpu.prof", "CPUPROFILE_FREQUENCY=200"]
+    for name in "interpreter", "compiler":
+        ours, theirs = together([prefix + workloads[name] for prefix in [[], ipp("-pp"), gperftools]])
+        show(name, 100 * (ours - 1), 1, " %", f"gperftools at the same rate {100 * (theirs - 1):.2f} %")
+
+
+def sampled(workloads: dict[str, list[str]]) -> None:
+    print("--sample-heap 512K added cost")
+    for name in "interpreter", "compiler":
+        ours, = together([workloads[name], ipp("--sample-heap", "512K") + workloads[name]])
+        show(name, 100 * (ours - 1), 5, " %", "")
+
+
+def added_bytes(command: list[str]) -> int:
+    return 1024 * (finish(start(ipp("-mp") + command)).ru_maxrss - finish(start(command)).ru_maxrss)
+
+
+def memory(workloads: dict[str, list[str]]) -> None:
+    print("-mp added memory / (32 bytes per block at the peak + 96 per node + 8 MB)")
+    for name, command in {**workloads, "3 M live blocks": ["./hold", "3000000"]}.items():
+        added = added_bytes(command)
+        with gzip.open("ipp.gz", "rt", errors="replace") as dump:
+            lines = dump.readlines()
+        blocks = sum(int(line.partition(" V3:(")[2].partition(",")[0] or "0", 16) for line in lines)
+        show(name, added / (32 * blocks + 96 * len(lines) + 8e6), 1, "",
+             f"+{added / 1e6:.1f} MB, {blocks} blocks, {len(lines)} nodes")
+    short, long = (added_bytes(["./churn", count, "32", "1"]) for count in ("2000000", "20000000"))
+    print(f"  ten times as long a run: +{short / 1e6:.1f} MB, then +{long / 1e6:.1f} MB")
+
+
+def startup(_: dict[str, list[str]]) -> None:
+    print("start and exit on /bin/true, added")
+    native, *ours = alternate([["/bin/true"], ipp("-pp", "/bin/true"), ipp("-mp", "/bin/true")], 40 * RUNS)
+    for mode, time in zip(("-pp", "-mp"), ours):
+        show(mode, 1000 * (time - native), 3, " ms", "")
+
+
+def scaling(_: dict[str, list[str]]) -> None:
+    print("-mp added cost at ten times the work / before")
+    pairs = {"allocations": [["./churn", count, "32", "1"] for count in ("2000000", "20000000")],
+             "live blocks": [["./hold", count] for count in ("2000000", "20000000")]}
+    for name, (small, large) in pairs.items():
+        times = alternate([small, ipp("-mp") + small, large, ipp("-mp") + large])
+        before, after = times[1] - times[0], times[3] - times[2]
+        show(name, after / before, 12, "", f"+{before:.2f} s, then +{after:.2f} s")
+
+
+def main() -> None:
+    figures = {figure.__name__: figure for figure in (heap, cpu, sampled, memory, startup, scaling)}
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    os.environ.update(PYTHONMALLOC="malloc", PYTHONHASHSEED="0", OMP_NUM_THREADS="1",
+                      OMPI_MCA_ess_singleton_isolated="1", OMPI_MCA_btl="self", OMPI_MCA_pml="ob1")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        workloads = make_workloads()
+        for name in os.environ.get("FIGURES", " ".join(figures)).split():
+            figures[name](workloads)
+
+
+main()
