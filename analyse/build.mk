@@ -1,4 +1,4 @@
-PACKAGES += binutils-dev libiberty-dev libsqlite3-dev libpcre2-dev zlib1g-dev libzstd-dev libbz2-dev
+PACKAGES += binutils-dev libiberty-dev libdw-dev libsqlite3-dev libpcre2-dev zlib1g-dev libzstd-dev libbz2-dev
 CHECK_PACKAGES += bzip2 gfortran clang libclang-rt-dev
 FULL_PACKAGES += rustc
 
@@ -12,7 +12,7 @@ if_library = $(if $(filter /%,$(shell $(CC) $(LDFLAGS) -print-file-name=$(1))),$
 ANALYSE_BZIP2 := $(call if_library,libbz2.so,-lbz2)
 ANALYSE_FLAGS := $(if $(ANALYSE_BZIP2),-DHAVE_BZIP2)
 ANALYSE_LIBS := -l:libbfd.a $(call if_library,libsframe.a,-l:libsframe.a) -l:libiberty.a \
-	$(call if_library,libzstd.so,-lzstd) $(ANALYSE_BZIP2) -lsqlite3 -lpcre2-8 -lz -ldl -lm
+	$(call if_library,libzstd.so,-lzstd) $(ANALYSE_BZIP2) -ldw -lsqlite3 -lpcre2-8 -lz -ldl -lm
 
 PROGRAMS += $(B)/bin/ipp-analyse
 PRODUCTS += $(B)/libanalyse.a

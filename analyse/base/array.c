@@ -16,6 +16,21 @@ void sort(void *items, size_t count, size_t item_size, int (*compare)(const void
 		qsort_r(items, count, item_size, compare, (void *)context);
 }
 
+uint32_t count_up_to(const void *items, uint32_t count, size_t item_size, size_t offset, uint64_t limit)
+{
+	uint32_t low = 0;
+
+	while (low < count) {
+		uint32_t middle = low + (count - low) / 2;
+
+		if (*(const uint64_t *)((const char *)items + middle * item_size + offset) <= limit)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
 void *array_extended(void *items, size_t item_size, uint32_t *count, uint32_t *capacity, size_t wanted)
 {
 	if (!items || wanted > *capacity) {

@@ -61,9 +61,14 @@ void *allocate(size_t count, size_t item_size) __attribute__((returns_nonnull, m
 void sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *, void *),
 	  const void *context);
 
+/* Of items sorted by a uint64_t member, how many have it at or below the limit. */
+#define COUNT_UP_TO(items, count, member, limit) \
+	count_up_to(items, count, sizeof(*(items)), offsetof(typeof(*(items)), member), limit)
+
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* For the macros above. */
+uint32_t count_up_to(const void *items, uint32_t count, size_t item_size, size_t offset, uint64_t limit);
 void *array_extended(void *items, size_t item_size, uint32_t *count, uint32_t *capacity, size_t wanted)
 	__attribute__((returns_nonnull));
 uint32_t *table_slot(struct table_index *index, const void *items, size_t item_size, uint32_t count,

@@ -56,8 +56,9 @@ struct frame {
 	uint32_t is_return;   /* the offset is a return address, one past the call */
 	uint64_t parent_mark; /* 0 in a node's frame; a number of its own in one that is an inline_parent */
 	/* The members above are the key. */
-	const char *name; /* mangled */
-	uint64_t symoff;  /* from the start of the symbol or, without a name, of the unwind-table range */
+	const char *name;   /* mangled */
+	uint64_t symoff;    /* from the start of the symbol or, without a name, of the unwind-table range */
+	const char *jumper; /* without a name: a short function that jumps to this one */
 	const char *source;
 	uint32_t line;          /* 0 if unknown */
 	uint32_t inline_parent; /* 0 for none */

@@ -16,8 +16,9 @@ struct function {
 	/* The members above are the key. */
 	enum role role;
 	enum frame_kind kind;
-	const char *file; /* of its object */
-	const char *name; /* for people; set last, by view_name_functions() */
+	const char *jumper; /* as in a frame */
+	const char *file;   /* of its object */
+	const char *name;   /* for people; set last, by view_name_functions() */
 };
 
 struct cost {

@@ -158,7 +158,7 @@ static int read_labels(const struct fact *fact)
 
 struct frame_fact {
 	int64_t index, line, resolved, is_return;
-	const char *name, *recorded_name, *source, *kind;
+	const char *name, *recorded_name, *jumper, *source, *kind;
 };
 
 static const struct field frame_fields[] = {
@@ -168,6 +168,7 @@ static const struct field frame_fields[] = {
 	{ "return", offsetof(struct frame_fact, is_return), FIELD_NUMBER, NULL },
 	{ "name", offsetof(struct frame_fact, name), FIELD_TEXT, NULL },
 	{ "recorded", offsetof(struct frame_fact, recorded_name), FIELD_TEXT, NULL },
+	{ "jumper", offsetof(struct frame_fact, jumper), FIELD_TEXT, NULL },
 	{ "file", offsetof(struct frame_fact, source), FIELD_TEXT, NULL },
 	{ "kind", offsetof(struct frame_fact, kind), FIELD_TEXT, NULL },
 	{ 0 },
@@ -198,6 +199,7 @@ static int read_frame(const struct fact *fact)
 	note->frame.recorded_name = said.recorded_name && *said.recorded_name ? said.recorded_name : NULL;
 	note->frame.is_return = said.is_return > 0;
 	note->frame.resolved = said.resolved > 0;
+	note->frame.jumper = said.jumper;
 	note->frame.source = said.source;
 	note->frame.line = line_number(&said);
 	for (unsigned kind = 0; said.kind && frame_kind_names[kind]; kind++)

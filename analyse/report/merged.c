@@ -255,6 +255,8 @@ static void put_frame_facts(struct writer *w, uint32_t index, uint32_t frame)
 		inner->resolved ? ",resolved=1" : "", inner->is_return ? ",return=1" : "");
 	if (inner->recorded_name != outer->name)
 		put_text_field(w, "recorded", inner->recorded_name ?: "");
+	if (inner->jumper)
+		put_text_field(w, "jumper", inner->jumper);
 	put_source(w, outer);
 	for (; frames[frame].inline_parent; frame = frames[frame].inline_parent)
 		*array_push(&inlined) = frame;

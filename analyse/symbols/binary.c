@@ -28,7 +28,7 @@ static bfd *open_bfd(const char *path)
 		return NULL;
 	bfd *file = bfd_fdopenr(path, NULL, fd);
 	if (file) {
-		file->flags |= BFD_DECOMPRESS;
+
 		if (bfd_check_format(file, bfd_object) && bfd_get_flavour(file) == bfd_target_elf_flavour)
 			return file;
 		bfd_close(file);
@@ -127,4 +127,26 @@ bool binary_unwind_range(const struct binary *binary, uint64_t address, uint64_t
 		return false;
 	*end = *start + (uint32_t)pair[1];
 	return address < *end;
+}
+
+size_t binary_jumps(const struct binary *binary, uint64_t start, uint64_t end,
+		    uint64_t targets[BINARY_SHORT_CODE])
+{
+	asection *text = binary->bfd ? bfd_get_section_by_name(binary->bfd, ".text") : NULL;
+	bfd_byte code[BINARY_SHORT_CODE];
+	size_t count = 0;
+
+	if (!text || end - start > sizeof(code) || start - text->vma >= text->size ||
+	    !bfd_get_section_contents(binary->bfd, text, code, (file_ptr)(start - text->vma), end - start))
+		return 0;
+	enum bfd_architecture machine = bfd_get_arch(binary->bfd);
+	for (size_t at = 0; start + at + 4 <= end; at++) {
+		uint64_t word = (uint64_t)bfd_getl_signed_32(code + at);
+
+		if (machine == bfd_arch_i386 && at && code[at - 1] == 0xe9) /* jmp rel32 */
+			targets[count++] = start + at + 4 + word;
+		if (machine == bfd_arch_aarch64 && at % 4 == 0 && (uint32_t)word >> 26 == 0x05) /* b imm26 */
+			targets[count++] = start + at + 4 * (((word & 0x3ffffff) ^ 0x2000000) - 0x2000000);
+	}
+	return count;
 }

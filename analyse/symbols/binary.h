@@ -29,4 +29,11 @@ uint64_t binary_base(const struct binary *binary);
 /* Finds the range of the unwind tables that holds an address. */
 bool binary_unwind_range(const struct binary *binary, uint64_t address, uint64_t *start, uint64_t *end);
 
+#define BINARY_SHORT_CODE 128
+
+/* Stores where short code seems to jump to, and returns how many places. It knows x86-64 and AArch64, and
+ * does not disassemble, so a place counts only if a function starts there. */
+size_t binary_jumps(const struct binary *binary, uint64_t start, uint64_t end,
+		    uint64_t targets[BINARY_SHORT_CODE]);
+
 #endif

@@ -107,7 +107,6 @@ const char *perf_map_name(void *context, struct profile *profile, const struct p
 {
 	struct perf_map *map = context;
 	const char *name = NULL;
-	uint32_t low = 0;
 
 	if (!(process->start_ns == ABSENT ? map->options->use_unidentified : map->options->use_identified))
 		return NULL;
@@ -117,14 +116,7 @@ const char *perf_map_name(void *context, struct profile *profile, const struct p
 		map->entries.count = 0;
 		load(map, profile);
 	}
-	for (uint32_t high = map->entries.count; low < high;) {
-		uint32_t middle = low + (high - low) / 2;
-
-		if (map->entries.items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	uint32_t low = COUNT_UP_TO(map->entries.items, map->entries.count, start, address);
 	while (low-- && map->entries.items[low].reach > address) {
 		const struct perf_map_entry *entry = &map->entries.items[low];
 

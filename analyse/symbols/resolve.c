@@ -4,11 +4,12 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/symbols/locate.h"
+#include "analyse/symbols/sources.h"
 #include "analyse/symbols/table.h"
 
 enum { MAX_NAMED_WARNINGS = 10 };
 
-/* One object and the frames in it, by rising offset. */
+/* One object and the frames in it, by rising address. */
 struct job {
 	struct profile *profile;
 	const struct object *object;
@@ -69,53 +70,57 @@ static void name_frame(const struct job *job, struct frame *frame)
 	frame->symoff = job->base + frame->offset - start;
 }
 
-static void find_lines(const struct job *job, bfd *file, uint32_t index)
+/* A function that only sets arguments and jumps on is in no stack. Where its target has no name, its own is
+ * the only clue to what was called. */
+static void find_jumpers(const struct job *job)
 {
-	struct profile *profile = job->profile;
-	struct frame frame = profile->frames.items[index];
-	uint64_t address = address_of(job, &frame);
-	asection *section = file->sections;
-	ARRAY(struct frame) levels = { 0 }; /* innermost first */
-	const char *source, *function;
-	unsigned line;
 
-	while (section && !((section->flags & SEC_CODE) && address - section->vma < section->size))
-		section = section->next;
-	if (!section ||
-	    !bfd_find_nearest_line(file, section, NULL, address - section->vma, &source, &function, &line))
-		return;
-	do {
-		struct frame *level = array_push(&levels);
+	struct jump {
+		uint64_t target;
+		const struct symbol *jumper;
+	};
+	TABLE(struct jump) jumps = { 0 };
+	bool any_unnamed = false;
 
-		level->name = strings_intern(profile->strings, function);
-		level->source = line ? strings_intern(profile->strings, source) : NULL;
-		level->line = level->source ? line : 0;
-	} while (bfd_find_inliner_info(file, &source, &function, &line));
+	for (uint32_t i = 0; i < job->count; i++)
+		any_unnamed |= !job_frame(job, i)->name;
+	for (uint32_t i = 0; any_unnamed && i < job->table.symbols.count; i++) {
+		const struct symbol *symbol = &job->table.symbols.items[i];
+		uint64_t targets[BINARY_SHORT_CODE];
 
-	frame.source = levels.items[levels.count - 1].source;
-	frame.line = levels.items[levels.count - 1].line;
-	for (uint32_t i = levels.count - 1; i-- && levels.items[i].name;) {
-		frame.inline_parent = profile_inline_parent(profile, &frame);
-		frame.name = levels.items[i].name;
-		frame.source = levels.items[i].source;
-		frame.line = levels.items[i].line;
+		for (size_t k = binary_jumps(&job->binary, symbol->start, symbol->end, targets); k--;) {
+			struct jump jump = { targets[k], symbol_table_find(&job->table, symbol->start) };
+
+			table_intern(&jumps, &jump, sizeof(jump.target));
+		}
 	}
-	profile->frames.items[index] = frame;
-	array_free(&levels);
+	for (uint32_t i = 0; any_unnamed && i < job->count; i++) {
+		struct frame *frame = job_frame(job, i);
+		struct jump wanted = { .target = job->base + frame->offset - frame->symoff };
+		uint32_t found = table_intern(&jumps, &wanted, sizeof(wanted.target));
+
+		if (!frame->name && jumps.items[found].jumper)
+			frame->jumper = symbol_name(&job->table, jumps.items[found].jumper);
+	}
+	table_free(&jumps);
 }
 
 static void name_frames(const struct job *job, bool lines)
 {
 	const struct binary *dwarf = job->debug.bfd ? &job->debug : &job->binary;
-	bool has_lines = lines && binary_has_section(dwarf, ".debug_info");
+	struct site *sites = allocate(job->count, sizeof(*sites));
 
 	for (uint32_t i = 0; i < job->count; i++) {
-		progress_update(i, job->count);
+		progress_count(i, job->count);
 		name_frame(job, job_frame(job, i));
 		job_frame(job, i)->resolved = lines;
-		if (has_lines)
-			find_lines(job, dwarf->bfd, job->frames[i]);
+		sites[i] = (struct site){ address_of(job, job_frame(job, i)), job->frames[i] };
 	}
+	if (lines) {
+		find_jumpers(job);
+		sources_find(job->profile, bfd_get_filename(dwarf->bfd), sites, job->count);
+	}
+	free(sites);
 }
 
 /* Returns NULL, or a phrase saying why the object's file was not used. */
@@ -151,7 +156,7 @@ static int compare_frames(const void *left, const void *right, void *context)
 	const struct frame *frames = context, *a = &frames[*(const uint32_t *)left],
 			   *b = &frames[*(const uint32_t *)right];
 
-	return COMPARE(a->object, b->object) ?: COMPARE(a->offset, b->offset);
+	return COMPARE(a->object, b->object) ?: COMPARE(a->offset - a->is_return, b->offset - b->is_return);
 }
 
 static bool may_read(const struct object *object, const struct symbol_options *options)

@@ -93,20 +93,9 @@ static void arrange(struct symbol_table *table)
 	}
 }
 
-/* Returns how many symbols start at or below the address. */
-static uint32_t count_up_to(const struct symbol_table *table, uint64_t address)
+static uint32_t starting_up_to(const struct symbol_table *table, uint64_t address)
 {
-	uint32_t low = 0;
-
-	for (uint32_t high = table->symbols.count; low < high;) {
-		uint32_t middle = low + (high - low) / 2;
-
-		if (table->symbols.items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return COUNT_UP_TO(table->symbols.items, table->symbols.count, start, address);
 }
 
 /* libbfd calls the stub of an object's own IFUNC "*ABS*+0xRESOLVER@plt". */
@@ -116,7 +105,7 @@ static const char *stub_name(const struct symbol_table *table, const char *name)
 		return strings_intern(table->strings, name);
 
 	uint64_t resolver = strtoull(name + strlen("*ABS*+"), NULL, 16);
-	for (uint32_t i = count_up_to(table, resolver); i-- && table->symbols.items[i].start == resolver;)
+	for (uint32_t i = starting_up_to(table, resolver); i-- && table->symbols.items[i].start == resolver;)
 		if (table->symbols.items[i].is_resolver)
 			return strings_format(table->strings, "%s@plt",
 					      symbol_name(table, &table->symbols.items[i]));
@@ -174,7 +163,7 @@ void symbol_table_free(struct symbol_table *table)
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-	for (uint32_t i = count_up_to(table, address); i-- && table->symbols.items[i].reach > address;)
+	for (uint32_t i = starting_up_to(table, address); i-- && table->symbols.items[i].reach > address;)
 		if (table->symbols.items[i].end > address)
 			return &table->symbols.items[i];
 	return NULL;
@@ -190,7 +179,7 @@ const char *symbol_name(const struct symbol_table *table, const struct symbol *s
 
 bool symbol_table_has(const struct symbol_table *table, uint64_t start, const char *name)
 {
-	for (uint32_t i = count_up_to(table, start); i-- && table->symbols.items[i].start == start;)
+	for (uint32_t i = starting_up_to(table, start); i-- && table->symbols.items[i].start == start;)
 		if (symbol_name(table, &table->symbols.items[i]) == name)
 			return true;
 	return false;

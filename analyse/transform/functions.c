@@ -98,6 +98,7 @@ static void find_functions(struct side_builder *builder)
 		struct function function = { .symbol = symbol_of(builder, frame),
 					     .scope = scopes[frame->object],
 					     .kind = frame->kind,
+					     .jumper = frame->jumper,
 					     .file = profile->objects.items[frame->object].path };
 		uint32_t known = view->functions.count;
 

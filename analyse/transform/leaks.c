@@ -19,6 +19,9 @@ static const char *const runtimes[] = {
 	"libgfortran.so*", "libgomp.so*",    "libipp.so*",      NULL,
 };
 
+/* The C++ library is in the program itself when it is linked statically. */
+static const char *const standard_library[] = { "_ZNSt*", "_ZNKSt*", "_ZN9__gnu_cxx*", NULL };
+
 /* Mostly exported names, so that they are found without debug files. Leading underscores do not count. */
 static const char *const keepers[] = {
 	/* The buffers of streams; an unclosed FILE itself is a leak. */
@@ -95,7 +98,7 @@ static const char *const keepers[] = {
 	NULL,
 };
 
-/* The emergency pool for exceptions, which is in the program itself when libstdc++ is linked statically. */
+/* What then allocates its emergency pool for exceptions. */
 #define EMERGENCY_POOL "_GLOBAL__sub_I_eh_alloc.cc"
 
 static bool matches_any(const char *const *globs, const char *text)
@@ -185,10 +188,10 @@ static enum owner owner_of(const struct function *function, const struct suppres
 		return OWNER_KEEPER;
 	if (function->role == ROLE_ALLOCATOR)
 		return OWNER_RUNTIME;
-	if (!matches_any(runtimes, base))
+	if (!matches_any(runtimes, base) && !matches_any(standard_library, function->symbol))
 		return OWNER_PROGRAM;
-	return matches_any(keepers, function->symbol + strspn(function->symbol, "_")) ? OWNER_KEEPER
-										      : OWNER_RUNTIME;
+	const char *symbol = function->jumper ?: function->symbol;
+	return matches_any(keepers, symbol + strspn(symbol, "_")) ? OWNER_KEEPER : OWNER_RUNTIME;
 }
 
 enum verdict *leaks_judge(const struct view *view, const struct suppressions *suppressions)
