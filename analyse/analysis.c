@@ -51,8 +51,6 @@ static int load_baseline(struct analysis *a, struct read_options read, const str
 	if (counter->unit != a->counter->unit || counter->combine != a->counter->combine)
 		return error_set(err, "%s: its counter %s measures something else", a->request->baseline,
 				 counter->name);
-	if (!a->request->igprof)
-		notes_add(a->notes, "Values are changes from the baseline, %s.", a->request->baseline);
 	notes_collect(a->notes, &a->baseline, column, false, "In the baseline: ");
 	return 0;
 }
@@ -62,6 +60,9 @@ static void note_request(struct analysis *a)
 	const struct request *request = a->request;
 	uint32_t unfinished = 0;
 
+	if (request->baseline && !request->igprof)
+		notes_add(a->notes, "Values are changes from the baseline, %s.", request->baseline);
+	a->notes->captions = a->notes->sentences.count;
 	if (request->use_peak && !request->igprof && string_ends(a->counter->name, "_LIVE"))
 		notes_add(a->notes, "These are each stack's own peaks, which need not have coincided, so "
 				    "sums are upper bounds.");

@@ -1,6 +1,6 @@
 PACKAGES += binutils-dev libiberty-dev libdw-dev libsqlite3-dev libpcre2-dev zlib1g-dev libzstd-dev libbz2-dev
 CHECK_PACKAGES += bzip2 gfortran clang libclang-rt-dev
-FULL_PACKAGES += rustc
+FULL_PACKAGES += rustc time
 
 ANALYSE_SOURCES := $(filter-out analyse/main.c,$(wildcard analyse/*.c analyse/*/*.c))
 ANALYSE_OBJECTS := $(ANALYSE_SOURCES:%.c=$(B)/obj/%.o)
@@ -19,6 +19,7 @@ PRODUCTS += $(B)/libanalyse.a
 GENERATED += $(B)/gen/schema.h
 
 $(B)/obj/analyse/%.o: PART_FLAGS := $(ANALYSE_FLAGS)
+$(B)/lint/analyse/%: BASE_FLAGS += $(ANALYSE_FLAGS)
 $(B)/obj/analyse/report/tables.o: $(B)/gen/schema.h
 
 $(B)/gen/schema.h: share/schema.sql

@@ -51,8 +51,8 @@ static int analyse(const struct command *command, struct error *err)
 	int rc = analysis_run(&command->request, &notes, err);
 	progress_step(rc < 0 ? "failed" : "done", "");
 	progress_end();
-	for (uint32_t i = 0; rc == 0 && i < notes.sentences.count && !notes_were_shown(&command->request);
-	     i++)
+	for (uint32_t i = notes.captions;
+	     rc == 0 && i < notes.sentences.count && !notes_were_shown(&command->request); i++)
 		tell("warning: ", notes.sentences.items[i]);
 	notes_free(&notes);
 	strings_destroy(notes.strings);

@@ -107,6 +107,15 @@ check 'losses, estimates and warnings reach every format' '
 	ipp-analyse --merge lossy | ipp-analyse --db lossy.db - && sqlite3 lossy.db "SELECT text FROM ipp_notes" >out &&
 	says_all out && same 1 "$(ipp-analyse lossy 2>&1 | grep -c "17 events")"
 '
+check 'the peaks of several processes are said not to be one moment' '
+	for pid in 1 2; do
+		dump "!process=pid=$pid,start-ns=1" "!counter=name=MEM_PEAK,unit=bytes" "!heap-peak=time-ns=$pid,heap=5" "main 1,5" >peak$pid
+	done && folds_to "main 5" peak1 2>err && [ ! -s err ] && folds_to "main 10" peak1 peak2 2>err && grep "peaks of 2 processes" err
+'
+check 'people see a count of events, not of periods' '
+	dump "!counter=name=FAULTS,unit=count,period=1000,combine=sum,method=sampled" "main 7" >faults && folds_to "main 7" faults &&
+	ipp-analyse faults >out && grep -x "  100.0     7.000  main .2." out && grep "^Note: FAULTS is an estimate" out
+'
 check 'inputs with different periods add up as time' '
 	dump "$(echo "$CPU" | sed s/5000000/2000000/)" "main 500" >fast &&
 	ipp-analyse cpu fast | grep -Fx "  100.0       2.00  main [2]" && ipp-analyse --db mixed.db fast cpu &&

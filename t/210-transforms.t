@@ -79,7 +79,8 @@ check 'the minimum and maximum filters test each line of the dump' '
 '
 check '-b subtracts, even more than the whole new total' '
 	folds_to "$(lines "main;fresh 9" "main;gone -5" "main;grew 20" "main;shrank -89")" -b old new &&
-	ipp-analyse -b old new >out && grep -Fx " -178.0      -0.45  shrank [1]" out && grep -F "0.10  grew [4]" out
+	ipp-analyse -b old new >out 2>err && [ ! -s err ] && grep "^Note: .*baseline, old" out &&
+	 grep -Fx " -178.0      -0.45  shrank [1]" out && grep -F "0.10  grew [4]" out
 '
 check '-D gives percentages of the baseline' '
 	ipp-analyse -D -b old new >out && grep -Fx "  200.0       0.10  grew [4]" out &&

@@ -104,7 +104,8 @@ check 'a debug file is found by build id, even when the binary is gone' '
 	build split gcc -g -no-pie && id=$(readelf -n split | sed -n "s/.*Build ID: //p") &&
 	file=debug/.build-id/$(echo "$id" | sed "s,..,&/,").debug && mkdir -p "$(dirname "$file")" &&
 	objcopy --only-keep-debug split "$file" && strip split && all_named --symbol-path debug split.gz &&
-	rm split && all_named --symbol-path debug split.gz &&
+	ipp-analyse --merge -o early.gz split.gz && rm split && all_named --symbol-path debug split.gz &&
+	all_named --symbol-path debug early.gz && ipp-analyse --symbol-path nowhere early.gz 2>err && [ ! -s err ] &&
 	objcopy --only-keep-debug fixed "$file" && stack 1001 --symbol-path debug split.gz | grep "@{split+0x[0-9a-f]*}\$"
 '
 check 'a merged dump needs no binaries' '

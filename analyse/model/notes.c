@@ -65,10 +65,10 @@ static void note_counter(struct notes *notes, const struct profile *profile, con
 	if (column->dumps < profile->dumps)
 		notes_add(notes, "%s%s is in only %u of the %u dumps.", prefix, counter->name, column->dumps,
 			  profile->dumps);
-	if (!strcmp(counter->name, "MEM_PEAK") && profile->processes.count > 1)
+	if (!strcmp(counter->name, "MEM_PEAK") && profile->heap_peaks.count > 1)
 		notes_add(notes,
 			  "%sMEM_PEAK adds up the peaks of %u processes, which need not have coincided.",
-			  prefix, profile->processes.count);
+			  prefix, profile->heap_peaks.count);
 }
 
 /* Returns the percentage of the column's events whose stacks hold the marker. */

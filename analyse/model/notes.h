@@ -8,6 +8,7 @@
 struct notes {
 	struct strings *strings;
 	TABLE(const char *) sentences;
+	uint32_t captions; /* this many come first, and only repeat what was asked for */
 };
 
 #define notes_add(notes, ...) notes_add_sentence(notes, strings_format((notes)->strings, __VA_ARGS__))

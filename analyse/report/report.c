@@ -48,7 +48,8 @@ struct number_text report_value(const struct report *report, int64_t value)
 	/* igprof keeps its period in a float, which decides how 0.115 s is rounded. */
 	if (report->options->igprof)
 		period = (float)period;
-	return period > 0 ? text_hundredths((double)value * period) : text_thousands(value);
+	return period > 0 ? text_hundredths((double)value * period)
+			  : text_thousands(value * report->view->counter.period);
 }
 
 const char *report_unit(const struct counter *counter)

@@ -228,9 +228,11 @@ int text_write(const struct report *report, struct output *out, struct error *er
 	(void)err;
 	graph_build(&graph, report->view, page.options.is_relative);
 	page.options.calls |= string_starts(counter->name, "MEM_") || string_starts(counter->name, "MMAP_");
-	page.count_width = widest(widest(8, report_value(report, graph.total.value)),
-				  report_value(report, graph.total.calls));
-	page.value_width = page.count_width + (report_tick_period(counter) > 0);
+	bool in_seconds = report_tick_period(counter) > 0;
+	page.count_width = widest(8, report_value(report, graph.total.value));
+	if (!in_seconds)
+		page.count_width = widest(page.count_width, text_thousands(graph.total.calls));
+	page.value_width = page.count_width + in_seconds;
 
 	fputs("Counter: ", page.out);
 	text_put(counter->name, page.out);

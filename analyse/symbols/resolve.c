@@ -151,6 +151,14 @@ static const char *resolve_object(struct job *job, const struct symbol_options *
 	return problem;
 }
 
+static bool lacks_names(const struct job *job)
+{
+	for (uint32_t i = 0; i < job->count; i++)
+		if (!job_frame(job, i)->resolved)
+			return true;
+	return false;
+}
+
 static int compare_frames(const void *left, const void *right, void *context)
 {
 	const struct frame *frames = context, *a = &frames[*(const uint32_t *)left],
@@ -182,9 +190,11 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 	resolve_paths(profile, options);
 	for (uint32_t i = 1; i < profile->frames.count; i++) {
 		const struct frame *frame = &profile->frames.items[i];
+		/* The folders may hold debug files that were not at hand when a dump was merged. */
+		bool may_gain = !frame->resolved || (options->folders.count && !frame->source);
 
-		if (frame->kind == FRAME_NATIVE && frame->object && !frame->resolved &&
-		    !frame->inline_parent && may_read(&profile->objects.items[frame->object], options))
+		if (frame->kind == FRAME_NATIVE && frame->object && may_gain && !frame->inline_parent &&
+		    !frame->parent_mark && may_read(&profile->objects.items[frame->object], options))
 			*array_push(&frames) = i;
 	}
 	sort(frames.items, frames.count, sizeof(uint32_t), compare_frames, profile->frames.items);
@@ -199,7 +209,7 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 				   .count = next - first };
 		progress_step("naming", job.object->path);
 		const char *problem = resolve_object(&job, options);
-		if (problem && ++unused_objects <= MAX_NAMED_WARNINGS)
+		if (problem && lacks_names(&job) && ++unused_objects <= MAX_NAMED_WARNINGS)
 			profile_warn(
 				profile,
 				strings_format(profile->strings,
