@@ -144,6 +144,16 @@ static int make_view(struct analysis *a, struct error *err)
 	return 0;
 }
 
+/* Directly or through a pager; progress would then write over the report. */
+static bool may_be_on_screen(const struct format *format, const struct output *out)
+{
+	struct stat file;
+
+	return isatty(fileno(out->stream)) ||
+	       (!(format->traits & FORMAT_WHOLE_PROFILE) && fstat(fileno(out->stream), &file) == 0 &&
+		S_ISFIFO(file.st_mode));
+}
+
 static int produce(struct analysis *a, struct output *out, struct error *err)
 {
 	const struct request *request = a->request;
@@ -154,7 +164,7 @@ static int produce(struct analysis *a, struct output *out, struct error *err)
 			return -1;
 	if (load(a, err) < 0 || (has_view && make_view(a, err) < 0))
 		return -1;
-	if (isatty(fileno(out->stream)))
+	if (may_be_on_screen(a->format, out))
 		progress_end();
 	progress_step("writing", out->name);
 	return a->format->write(

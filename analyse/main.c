@@ -49,8 +49,8 @@ static int analyse(const struct command *command, struct error *err)
 	clean_up_at_any_end();
 	progress_enable(command->verbose);
 	int rc = analysis_run(&command->request, &notes, err);
-	progress_step(rc < 0 ? "failed" : "done", "");
 	progress_end();
+	progress_step(rc < 0 ? "failed" : "done", "");
 	for (uint32_t i = notes.captions;
 	     rc == 0 && i < notes.sentences.count && !notes_were_shown(&command->request); i++)
 		tell("warning: ", notes.sentences.items[i]);

@@ -26,6 +26,11 @@ check 'nor with libstdc++ linked in' '
 	g++ -pthread -static-libstdc++ -o whole "$T/subjects/names-leaks.cc" -ldl && ipp -q -mp -o whole.gz ./whole &&
 	no_leaks whole.gz
 '
+check "Fortran's runtime leaks nothing, and a module's array is found" '
+	gfortran -o simulate "$T/subjects/names-module.f90" && ipp -q -mp -o simulate.gz ./simulate &&
+	ipp-analyse --leaks simulate.gz >report && cat report && grep -x "Leaked: 4.000 bytes in 1 block" report &&
+	grep "^#0 mesh_tools::refine_grid in " report
+'
 check 'what the program got through them is a leak, the largest first, with its line' '
 	LEAK_EARLY=1 ipp -q -mp -o leaky.gz ./leaks leak &&
 	same "by_malloc by_string by_fopen by_constructor by_string by_strdup" "$(culprits leaky.gz)" &&

@@ -11,4 +11,5 @@ end module
 program simulate
   use mesh_tools
   call refine_grid()
+  print *, size(cells)
 end program
