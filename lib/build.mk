@@ -1,6 +1,6 @@
 PACKAGES += libunwind-dev zlib1g-dev
 
-CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 lib_objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1:%=lib/%)))
 
 LIB_OBJECTS := $(call lib_objects,arch/$(CPU).c base/*.c options/*.c core/*.c signals/*.c unwind/*.c \

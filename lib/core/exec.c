@@ -110,7 +110,8 @@ static int exec(const struct exec *e)
 	bool keeps_main_name = process.has_main_name && !is_target;
 	struct dump_request request = { .kind = DUMP_EXEC,
 					.end = "exec",
-					.keeps_main_name = keeps_main_name };
+					.keeps_main_name = keeps_main_name,
+					.leaves_pid_name = !process.has_main_name && options && is_target };
 
 	if (process.profiled)
 		dump_write(&request);

@@ -36,9 +36,14 @@ static void discard_signals(uint64_t set)
 		continue;
 }
 
+static bool has_last_words(void)
+{
+	return (process.profiled || process.launched) && !process_is_stranger();
+}
+
 static void leave(void)
 {
-	if (!process.in_run || process_is_stranger() || !(process.profiled || process.launched))
+	if (!has_last_words())
 		return;
 
 	uint64_t mask = sys_block_signals();
@@ -60,7 +65,7 @@ static void leave(void)
 static void at_exit(int status, void *unused)
 {
 	(void)status;
-	if (stage != EXITED && !process_is_stranger())
+	if (stage != EXITED && has_last_words())
 		on_exit(at_exit, unused);
 	leave();
 }

@@ -115,7 +115,10 @@ void process_after_fork(void)
 
 bool process_is_target(const char *argv0)
 {
-	return !process.options.target || strstr(text_base_name(argv0), process.options.target);
+	const struct options *options = &process.options;
+
+	return !options->target ||
+	       strstr(options->as_igprof ? argv0 : text_base_name(argv0), options->target);
 }
 
 bool process_is_stranger(void)

@@ -4,9 +4,9 @@
 
 struct real real;
 
-void *real_next(const char *name)
+void *real_look_up(void *scope, const char *name)
 {
-	void *function = dlsym(RTLD_NEXT, name);
+	void *function = dlsym(scope, name);
 
 	if (!function) {
 		dlerror();
@@ -23,7 +23,7 @@ void real_resolve(void)
 	if (begun)
 		return;
 	begun = true;
-#define RESOLVE(name) real.name = real_next(#name);
+#define RESOLVE(name) real.name = real_look_up(RTLD_NEXT, #name);
 	REAL_FUNCTIONS(RESOLVE)
 	RESOLVE(_exit)
 	RESOLVE(abort)

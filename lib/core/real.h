@@ -39,8 +39,8 @@ extern HIDDEN struct real real;
 /* While this runs, real.malloc and its kin may be null: dlsym() in glibc before 2.34 calls calloc(). */
 void real_resolve(void);
 
-/* The next definition of `name` after ours, or NULL. dlerror() shows nothing afterwards. */
-void *real_next(const char *name);
+/* Like dlsym(), but dlerror() shows nothing afterwards. */
+void *real_look_up(void *scope, const char *name);
 
 #define REAL(name) (likely(real.name) ? real.name : (real_resolve(), real.name))
 

@@ -68,8 +68,11 @@ static void *serve(void *unused)
 
 		if (reasons & WAKE_TO_STOP)
 			return unused;
-		if ((options->flag_file && take_flag()) || reasons || is_due)
-			dump_write(&(struct dump_request){ .kind = DUMP_SNAPSHOT });
+		bool is_flagged = options->flag_file && take_flag();
+
+		if (is_flagged || reasons || is_due)
+			dump_write(&(struct dump_request){
+				.kind = DUMP_SNAPSHOT, .takes_last_name = is_flagged && options->as_igprof });
 
 		/* However slow a dump is, the host gets a whole interval before the next. */
 		if (is_due)

@@ -2,8 +2,8 @@
 
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
+#include "lib/core/real.h"
 
-#include <dlfcn.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -142,15 +142,15 @@ void symbols_free(struct symbols *symbols)
 }
 
 /* dlsym() may give a stub in an executable that merely takes the function's address. */
-bool symbols_bind_to_us(const char *name)
+bool symbols_are_preempted(const char *name)
 {
-	void *found = dlsym(RTLD_DEFAULT, name);
+	void *found = real_look_up(RTLD_DEFAULT, name);
 	const ElfW(Sym) *entry = NULL;
 	Dl_info info;
 
-	return range_holds(&objects_own, (uintptr_t)found) ||
-	       (dladdr1(found, &info, (void **)&entry, RTLD_DL_SYMENT) && entry &&
-		entry->st_shndx == SHN_UNDEF);
+	return found && !range_holds(&objects_own, (uintptr_t)found) &&
+	       dladdr1(found, &info, (void **)&entry, RTLD_DL_SYMENT) && entry &&
+	       entry->st_shndx != SHN_UNDEF;
 }
 
 /* The loader passes over local symbols. Ours lie in a segment that holds no code (-z separate-code). */

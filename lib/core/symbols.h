@@ -11,8 +11,8 @@ const char *symbols_find(struct object *object, uintptr_t address, uintptr_t *st
 
 void symbols_free(struct symbols *symbols);
 
-/* Whether calls of `name` come to this library, and not to an object before it. Not signal-safe. */
-bool symbols_bind_to_us(const char *name);
+/* Whether an object before this library defines `name`, and so gets its calls. Not signal-safe. */
+bool symbols_are_preempted(const char *name);
 
 /* Hides the exported symbols of this library that `unwanted` picks from every later look-up.
  * Only at the start, before there are other threads. */

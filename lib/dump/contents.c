@@ -29,6 +29,10 @@ void contents_prepare(const char *end, unsigned snapshot)
 	moment.ppid = (uint64_t)SYS(getppid);
 	SYS(getrusage, RUSAGE_SELF, &moment.usage);
 	SYS(uname, &moment.system);
+	FOR_EACH_PROFILER(id) {
+		if (end && profilers[id]->review)
+			profilers[id]->review();
+	}
 	FOR_EACH_THREAD(thread) {
 		if (thread->tid)
 			labels_refresh(thread->labels);

@@ -17,7 +17,9 @@ struct dump_request {
 	const char *end;         /* for the dump's `end` field; null for a snapshot */
 	const char *destination; /* for a snapshot: a file or "|command" instead of the next numbered name */
 	bool compress;           /* for that destination */
+	bool takes_last_name;    /* for a snapshot, as igprof's -D does */
 	bool keeps_main_name;    /* for DUMP_EXEC */
+	bool leaves_pid_name;    /* likewise: to a successor that will need it */
 	int error;
 	bool written;
 };

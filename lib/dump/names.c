@@ -8,12 +8,11 @@
 #include <string.h>
 
 #define SUFFIX ".gz"
-#define DEFAULT_STEM "ipp"
 
 enum { MAX_PROGRAM_BYTES = 128 };
 
 static unsigned snapshots, next_number = 1;
-static struct destination own; /* once a provisional dump has taken a name */
+static struct destination own; /* once a dump has taken the last one's name */
 
 static void set_path(struct destination *destination, const char *path, struct text *text)
 {
@@ -45,7 +44,11 @@ void names_add_stem(struct text *text)
 {
 	bool from_output = has_stem();
 
-	run_add_path(&process.options.run, from_output ? process.options.output : DEFAULT_STEM, text);
+	run_add_path(&process.options.run,
+		     from_output                 ? process.options.output
+		     : process.options.as_igprof ? "igprof"
+						 : "ipp",
+		     text);
 	if (from_output && has_suffix() && !text->cut) {
 		text->length -= strlen(SUFFIX);
 		text->data[text->length] = '\0';
@@ -60,7 +63,10 @@ static int make_name(struct destination *destination, bool with_pid, unsigned nu
 	names_add_stem(&text);
 	if (!from_output)
 		text_format(&text, ".%.*s", MAX_PROGRAM_BYTES, text_base_name(process.argv0));
-	if (with_pid || !from_output)
+	if (!from_output && process.options.as_igprof)
+		text_format(&text, ".%d.%lu.%06lu", process.pid, process.start_ns / NS_PER_SECOND,
+			    process.start_ns % NS_PER_SECOND / 1000);
+	else if (with_pid || !from_output)
 		text_format(&text, ".p%d", process.pid);
 	if (number)
 		text_format(&text, ".s%04u", number);
@@ -113,22 +119,23 @@ static int given_name(struct destination *destination, const char *name, bool fr
 int names_choose(const struct dump_request *request, struct destination *destination)
 {
 	const char *output = process.options.output;
-	bool is_snapshot = request->kind == DUMP_SNAPSHOT;
+	bool is_numbered = request->kind == DUMP_SNAPSHOT && !request->takes_last_name;
 	bool is_main = request->kind == DUMP_EXEC ? request->keeps_main_name : process.has_main_name;
 
-	*destination = (struct destination){ .snapshot = is_snapshot ? ++snapshots : 0 };
+	*destination = (struct destination){ .snapshot = request->kind == DUMP_SNAPSHOT ? ++snapshots : 0 };
 	if (request->destination) {
 		destination->compress = request->compress;
 		return given_name(destination, request->destination, true);
 	}
-	if (output && ((is_main && !is_snapshot) || !strcmp(output, "/dev/null"))) {
+	if (output && ((is_main && !is_numbered) || !strcmp(output, "/dev/null"))) {
 		destination->compress = process.options.compress;
 		destination->is_main = true;
 		return given_name(destination, output, false);
 	}
-	if (is_snapshot)
+	if (is_numbered || request->leaves_pid_name)
 		return next_free_name(destination, !is_main);
 	if (*own.path) {
+		own.snapshot = destination->snapshot;
 		*destination = own;
 		return 0;
 	}
@@ -136,7 +143,7 @@ int names_choose(const struct dump_request *request, struct destination *destina
 
 	if (rc == 0 && names_is_of_run(destination->path))
 		rc = next_free_name(destination, true);
-	if (rc == 0 && request->kind == DUMP_PROVISIONAL)
+	if (rc == 0 && request->kind != DUMP_EXEC)
 		own = *destination;
 	return rc;
 }

@@ -116,7 +116,7 @@ void notice_print(void *unused)
 		log_warning("-t %s matched no program, so nothing was profiled", process.options.target);
 		return;
 	}
-	if (process.options.quiet)
+	if (process.options.quiet || process.options.as_igprof)
 		return;
 	if (!*own.path)
 		adopt_another();

@@ -85,6 +85,9 @@ static int pass_options(struct options *options, char *const *words, int count)
 		text_add(&text, i ? " " : "");
 		text_add_word(&text, words[i]);
 	}
+	if (options->as_igprof && options->compress && !options->output)
+		text_format(&text, " -o igprof.%d.gz", getpid());
+
 	int rc = run_start(options, &text);
 
 	if (rc < 0)
@@ -139,7 +142,11 @@ int main(int argc, char **argv)
 	static char message[2 * PATH_MAX];
 	struct text error = TEXT_IN(message);
 	struct options options;
-	char *const *words = argv + (argc > 0);
+	char **words = argv + (argc > 0);
+
+	if (argc > 0 && !strcmp(text_base_name(argv[0]), "igprof"))
+		*--words = "--igprof";
+
 	int count = options_from_words(&options, words, &error);
 
 	if (count < 0)

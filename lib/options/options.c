@@ -31,6 +31,7 @@ const struct option_row option_rows[] = {
 	{ "--dump-every", NULL, "SECONDS", "write a snapshot this often", FIELD(SECONDS, dump_every_ns) },
 	{ "--dump-on-growth", NULL, "SIZE", "write a snapshot when the heap has grown by SIZE",
 	  FIELD(SIZE, growth_bytes) },
+	{ "--igprof", NULL, NULL, "take igprof's defaults, as under that name", FIELD(FLAG, as_igprof) },
 	{ "-T", "--tmpdir", "DIR", "ignored, as in igprof", FIELD(TEXT, ignored) },
 	{ "-h", "--help", NULL, "print this text", FIELD(FLAG, help) },
 	{ "--version", NULL, NULL, "print the version", FIELD(FLAG, version) },
@@ -109,8 +110,8 @@ static void imply(struct options *options)
 {
 	options->heap |= options->sample_bytes || options->growth_bytes || options->heap_size;
 	options->cpu |= options->frequency || !(options->heap || options->mmap);
-	options->compress |=
-		options->output && *options->output != '|' && text_ends_with(options->output, ".gz");
+	options->compress |= !options->as_igprof && options->output && *options->output != '|' &&
+			     text_ends_with(options->output, ".gz");
 	if (!options->frequency)
 		options->frequency = DEFAULT_FREQUENCY;
 }

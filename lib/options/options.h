@@ -28,7 +28,7 @@ struct handover {
 
 struct options {
 	bool cpu, heap, mmap;
-	bool compress, debug, quiet, paused, keep_on_fork, help, version;
+	bool compress, debug, quiet, paused, keep_on_fork, as_igprof, help, version;
 	const char *target, *output, *flag_file, *ignored;
 	uint64_t frequency, heap_size, sample_bytes, growth_bytes, dump_every_ns, dump_signal;
 	struct run run;

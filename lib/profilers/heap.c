@@ -5,10 +5,10 @@
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
-#include "lib/core/symbols.h"
 #include "lib/core/threads.h"
 #include "lib/dump/dump.h"
 #include "lib/dump/format.h"
+#include "lib/profilers/heap_bypass.h"
 #include "lib/profilers/heap_sampling.h"
 
 #include <string.h>
@@ -40,7 +40,6 @@ struct others {
 };
 
 enum heap_mode heap_mode;
-bool heap_is_bypassed;
 THREAD_LOCAL struct heap_thread heap_thread;
 
 static struct counter counters[COUNTERS] = {
@@ -331,12 +330,7 @@ static bool start(void)
 {
 	if (!process.options.heap)
 		return false;
-	heap_is_bypassed = !symbols_bind_to_us("malloc");
-	if (heap_is_bypassed)
-		log_warning("%s has its own malloc, which ipp cannot see: the heap profile lacks what is "
-			    "allocated "
-			    "through it. Link the allocator as a shared library, or preload it",
-			    text_base_name(process.argv0));
+	heap_bypass_start();
 	if (!blocks_start())
 		log_warning("the heap is not profiled: ipp could not get memory");
 	for (struct counter *counter = counters; counter < counters + COUNTERS; counter++) {
@@ -480,6 +474,7 @@ const struct profiler heap_profiler = {
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
 	.settle = settle,
+	.review = heap_bypass_review,
 	.reset = reset,
 	.read = read_record,
 	.clear = clear_record,

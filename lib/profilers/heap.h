@@ -28,7 +28,6 @@ struct heap_thread {
 };
 
 extern HIDDEN enum heap_mode heap_mode;
-extern HIDDEN bool heap_is_bypassed; /* the executable has a malloc of its own */
 extern HIDDEN THREAD_LOCAL struct heap_thread heap_thread;
 
 bool heap_passes_sample_point(size_t size);

@@ -2,6 +2,7 @@
 #include "lib/core/objects.h"
 #include "lib/core/real.h"
 #include "lib/profilers/heap.h"
+#include "lib/profilers/heap_bypass.h"
 
 /* A macro, as it needs the hook's own caller. */
 #define ALLOCATE(size, function, ...)              \

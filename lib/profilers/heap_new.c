@@ -49,7 +49,7 @@ void heap_new_start(void)
 	bool all_found = true;
 
 	for (enum form form = 0; form < FORM_COUNT; form++) {
-		definitions[form] = real_next(names[form]);
+		definitions[form] = real_look_up(RTLD_NEXT, names[form]);
 		all_found &= definitions[form] != NULL;
 	}
 	if (!all_found)
@@ -59,7 +59,7 @@ void heap_new_start(void)
 /* Before our constructor has run, or where the withdrawal was not allowed. */
 RARE static void *find_late(enum form form, const void *caller)
 {
-	void *definition = real_next(names[form]), *object;
+	void *definition = real_look_up(RTLD_NEXT, names[form]), *object;
 	Dl_info info;
 
 	if (!definition && dladdr(caller, &info) &&

@@ -49,6 +49,9 @@ struct profiler {
 	/* Brings the records up to date: before a dump, a reset, a pause and a resume. Hooks are frozen. */
 	void (*settle)(void);
 
+	/* May give warnings, before the dump that ends a program. */
+	void (*review)(void);
+
 	/* Forgets what is not in the trees. `in_fork`: in a child, where old memory must be left as it is. */
 	void (*reset)(bool in_fork);
 

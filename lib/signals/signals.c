@@ -5,6 +5,7 @@
 #include "lib/core/process.h"
 #include "lib/core/real.h"
 #include "lib/core/snapshots.h"
+#include "lib/signals/guard.h"
 #include "lib/signals/masks.h"
 #include "lib/signals/stacks.h"
 
@@ -63,8 +64,9 @@ static bool needs_dispatch(int sig, const struct sigaction *view)
 	/* The kernel spares the first process of a container every default action but a fault's. */
 	if (view->sa_handler == SIG_DFL)
 		return bit & (process.pid == 1 ? SIGNALS_FAULTS : FATAL);
-	return is_handler(view) && ((view->sa_flags & SA_ONSTACK) || sig == SIGSEGV || sig == SIGABRT ||
-				    ((bit & FATAL) && (view->sa_flags & (int)SA_RESETHAND)));
+	return is_handler(view) &&
+	       ((view->sa_flags & SA_ONSTACK) || (bit & SIGNALS_FAULTS) || sig == SIGABRT ||
+		((bit & FATAL) && (view->sa_flags & (int)SA_RESETHAND)));
 }
 
 /* Samples go on inside the host's handlers. */
@@ -284,6 +286,6 @@ static void dispatch(int sig, siginfo_t *info, void *context)
 		signals_sampler->sample(info, context);
 	else if (SIGNAL_BIT(sig) & signals_reserved())
 		snapshots_request();
-	else
+	else if (!guard_catches(sig, info, context))
 		act_as_host(sig, info, context);
 }

@@ -97,6 +97,12 @@ EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 	return 0;
 }
 
+bool stacks_have_room(size_t bytes)
+{
+	return ours_is_set && holds((char *)threads_self->signal_stack + bytes, STACK_BYTES - bytes,
+				    (uintptr_t)__builtin_frame_address(0));
+}
+
 static bool is_writable(uintptr_t start, uintptr_t end)
 {
 	for (uintptr_t at = start; at < end; at = round_up(at + 1, SYS_PAGE))

@@ -14,6 +14,9 @@ struct thread;
 void stacks_thread_begin(struct thread *thread);
 void stacks_thread_end(struct thread *thread);
 
+/* Whether the caller is on our signal stack, with that much left. */
+bool stacks_have_room(size_t bytes);
+
 /* Returns false if the frame does not fit where it belongs. */
 bool stacks_place_frame(struct delivery *delivery, bool wants_alternate);
 

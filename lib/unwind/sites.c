@@ -7,13 +7,15 @@
 #include "lib/base/sys.h"
 #include "lib/core/private.h"
 #include "lib/core/symbols.h"
+#include "lib/signals/guard.h"
+#include "lib/signals/stacks.h"
 
 #include <string.h>
 
 enum {
 	FIRST_CACHE_BITS = 10,
 	SPILL_SLOTS = 256, /* probing runs on into these and never wraps; the last stays empty */
-	GATE_STACK_BYTES = 64 << 10,
+	GATE_STACK_BYTES = 48 << 10,
 };
 
 static _Alignas(64) struct site_slot first_cache[(1 << FIRST_CACHE_BITS) + SPILL_SLOTS];
@@ -102,21 +104,35 @@ static uint32_t quick_form(const struct rule *rule)
 	       (uint32_t)(-slot / word) << QUICK_SLOT_SHIFT | (uint32_t)(cfa / word) << QUICK_CFA_SHIFT;
 }
 
+struct question {
+	const struct image *image;
+	uintptr_t address, range_start;
+	struct rule rule;
+};
+
+static void ask(void *argument)
+{
+	struct question *q = argument;
+
+	private_api->find_rule(q->image, q->address, &q->rule, &q->range_start);
+}
+
 static void describe(struct site *site, struct object *object, uintptr_t address)
 {
-	struct rule rule = { .kind = object ? RULE_NONE : RULE_FOREIGN };
-	uintptr_t start = 0;
+	struct question q = { .address = address, .rule.kind = object ? RULE_NONE : RULE_FOREIGN };
 
 	if (object) {
-		if (private_api)
-			private_api->find_rule(&object->image, address, &rule, &start);
+		q.image = &object->image;
+		if (private_api && !guard_run(ask, &q))
+			q.rule = (struct rule){ .kind = RULE_NONE };
 
-		const char *name = symbols_find(object, address, &start);
+		const char *name = symbols_find(object, address, &q.range_start);
 
-		site->name = name && object->link_map ? arena_copy(name, strlen(name)) : name;
+		/* A copy is safe from unloading, and from a file that is overwritten. */
+		site->name = name ? arena_copy(name, strlen(name)) : NULL;
 	}
-	site->function_offset = start ? (uint32_t)(address - start) : 0;
-	site->rule = intern(&rules, &rule, sizeof(rule), sizeof(rule));
+	site->function_offset = q.range_start ? (uint32_t)(address - q.range_start) : 0;
+	site->rule = intern(&rules, &q.rule, sizeof(q.rule), sizeof(q.rule));
 }
 
 struct lesson {
@@ -152,16 +168,31 @@ static void learn(void *argument)
 	cache_put(sites_cache, lesson->pc, lesson->entry);
 }
 
+struct job {
+	void (*work)(void *);
+	void *argument;
+};
+
+static void run_guarded(void *argument)
+{
+	const struct job *job = argument;
+
+	guard_run(job->work, job->argument);
+}
+
 static bool through_gate(void (*work)(void *), void *argument)
 {
 	static char stack[GATE_STACK_BYTES];
+	struct job job = { work, argument };
 	uint64_t mask = sys_block_signals();
 	bool entered = lock_take(&gate);
 
-	if (entered) {
-		arch_call_on_stack(work, argument, stack + sizeof(stack));
+	if (entered && stacks_have_room(GATE_STACK_BYTES))
+		run_guarded(&job);
+	else if (entered)
+		arch_call_on_stack(run_guarded, &job, stack + sizeof(stack));
+	if (entered)
 		lock_release(&gate);
-	}
 	sys_restore_signals(mask);
 	return entered;
 }

@@ -42,7 +42,7 @@ static struct path *find_or_add(struct tree *tree, uint32_t parent, uint32_t sit
 
 	if (path)
 		return path;
-	if (tree->used >= tree->mask / 4 * 3 && !grow(tree))
+	if ((!tree->paths || tree->used >= tree->mask / 4 * 3) && !grow(tree))
 		return NULL;
 
 	uint32_t id = pool_take(&tree_nodes, &tree->run, sizeof(struct node));
