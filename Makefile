@@ -57,13 +57,14 @@ demo: $(AFTER_SETUP)
 	@share/demo.sh $(B)
 
 TESTS = t/[0-9]*.t
+PROVE = prove --timer --exec "timeout -k 10 900"
 check: $(AFTER_SETUP)
 	+@$(BUILD) -s test-products
-	prove --timer $(TESTS)
+	$(PROVE) $(TESTS)
 
 check-full: $(AFTER_SETUP)
 	+@$(BUILD) -s test-products
-	IPP_TEST_FULL=1 prove --timer $(TESTS)
+	IPP_TEST_FULL=1 $(PROVE) $(TESTS)
 
 # Each t/bench/NAME.bench prints its own table; BENCH=NAME runs one of them.
 BENCH = *

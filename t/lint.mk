@@ -31,4 +31,4 @@ $(B)/lint/%.c.tidy: %.c .clang-tidy | $(GENERATED)
 	$(call tidy,$(BASE_FLAGS) -Ilib)
 
 $(B)/lint/%.cc.tidy: %.cc .clang-tidy
-	$(call tidy,-std=gnu++17 -fsized-deallocation -I. -Ilib)
+	$(call tidy,-std=gnu++17 -fsized-deallocation -I. -Ilib $$(/usr/bin/python3-config --includes))

@@ -112,7 +112,12 @@ def sampled(workloads: dict[str, list[str]]) -> None:
 
 
 def added_bytes(command: list[str]) -> int:
-    return 1024 * (finish(start(ipp("-mp") + command)).ru_maxrss - finish(start(command)).ru_maxrss)
+    """GNU time is small; a child of this script would start from the script's own resident size."""
+    peaks = []
+    for prefix in [], ipp("-mp"):
+        finish(start(["time", "-f", "%M", "-o", "peak", *prefix, *command]))
+        peaks.append(int(Path("peak").read_text()))
+    return 1024 * (peaks[1] - peaks[0])
 
 
 def memory(workloads: dict[str, list[str]]) -> None:
@@ -157,4 +162,5 @@ def main() -> None:
             figures[name](workloads)
 
 
-main()
+if __name__ == "__main__":
+    main()

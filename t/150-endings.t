@@ -1,0 +1,88 @@
+#!/bin/sh
+# However a process ends, it ends as it would alone and leaves its profile.
+. "$(dirname "$0")/record.sh"
+
+# status COMMAND...: how it ended, with signals at their defaults. A shell could not tell exit 143 from SIGTERM.
+status() {
+	perl -e '$SIG{$_} = "DEFAULT" for qw(INT QUIT PIPE HUP); system { $ARGV[0] } @ARGV; print $? & ~128' -- "$@"
+}
+
+# survives END SCENE...
+survives() {
+	end=$1
+	shift
+	for modes in -mp '-pp -mp'; do
+		# shellcheck disable=SC2086 # a list of words
+		fresh && same "$(status "$S/ending" "$@")" "$(status ipp $modes -o out.gz "$S/ending" "$@")" &&
+			same "out.gz 1000" "$(files) $(sum out.gz MEM_LIVE before_end)" &&
+			same "$end" "$(query out.gz MEM_LIVE 'SELECT ending FROM ipp_processes')" || return
+	done
+}
+
+for scene in return exit exit-in-thread _exit _Exit quick_exit last-thread daemon; do
+	check "$scene" 'survives exit $scene'
+done
+for pair in ABRT:abort ABRT:assert ABRT:abort-handled ABRT:abort-ignored SEGV:fault SEGV:fault-blocked SEGV:overflow \
+	SEGV:overflow-in-thread SEGV:overflow-handled BUS:bus-error FPE:division ILL:illegal PIPE:broken-pipe \
+	TERM:one-shot-handler; do
+	check "${pair#*:}" 'survives "SIG${pair%:*}" "${pair#*:}"'
+done
+for name in INT QUIT TERM HUP PIPE ALRM XCPU USR1 USR2 PROF SEGV; do
+	check "SIG$name from outside" 'survives SIG$name signal "$(perl -MPOSIX -e "print SIG$name")"'
+done
+
+check 'a signal that was ignored at the start stays ignored' '
+	fresh && trap "" TERM PROF && same alive "$(ipp -q -o out.gz sh -c "kill -TERM \$\$; kill -PROF \$\$; echo alive")"
+'
+check 'a forked child has a profile of its own; one that does nothing, or is from vfork, has no file' '
+	fresh && ipp -pp -mp -o out.gz "$S/ending" forks && same "out.gz out.pPID.gz" "$(files)" &&
+	same "1000 0" "$(sum out.gz MEM_TOTAL before_end) $(sum out.gz MEM_TOTAL in_child)" &&
+	same "200 200" "$(sum out.p*.gz MEM_LIVE) $(sum out.p*.gz MEM_LIVE "^_start;.*in_child")"
+'
+check '-pk keeps the parent'"'"'s profile in the child' '
+	fresh && ipp -mp -pk -o out.gz "$S/ending" forks &&
+	same "1000 1200" "$(for dump in out.p*.gz; do sum "$dump" MEM_LIVE; done | sort | xargs)"
+'
+check 'after an exec the main name is the new program'"'"'s, and each program has its own time' '
+	fresh && ipp -o out.gz "$S/ending" execs && same "out.gz out.pPID.gz" "$(files)" &&
+	same "second exit" "$(query out.gz PERF_TICKS "SELECT program, ending FROM ipp_processes")" &&
+	between 19 26 "$(sum out.gz PERF_TICKS)" && between 39 46 "$(sum out.p*.gz PERF_TICKS)"
+'
+check 'in a chain of execs no dump replaces another' '
+	fresh && ipp -mp -o out.gz env env "$S/ending" execs && same "out.gz out.pPID.gz out.pPID.s0001.gz out.pPID.s0002.gz" "$(files)" &&
+	same 2000 "$(ipp-analyse --folded ./*.gz | awk "/before_end/ { sum += \$NF } END { print sum }")"
+'
+check 'with -t, a program keeps the main name if its successor does not match' '
+	fresh && ipp -t ending -o out.gz "$S/ending" execs && same out.gz "$(files)" && between 39 46 "$(sum out.gz PERF_TICKS)"
+'
+check 'a failed exec resumes profiling, and leaves one dump' '
+	fresh && ipp -pp -mp -o out.gz "$S/ending" exec-fails && same out.gz "$(files)" &&
+	same 1030 "$(sum out.gz MEM_TOTAL "before_end|after_failure")" && between 35 44 "$(sum out.gz PERF_TICKS "exec_fails")"
+'
+check 'an exec that drops the environment is said to end the profile' '
+	fresh && ipp -mp -o out.gz env -i true 2>../err && grep "true is not profiled" ../err && grep "wrote out.p" ../err
+'
+check 'a write that fails gives a message, the same status, and leaves the earlier dump whole' '
+	fresh && ipp -o out.gz true && cp out.gz ../before &&
+	{ (ulimit -f 1 && exits 3 ipp -mp -o out.gz /usr/bin/python3 -c "exit(3)") 2>&1 || echo wrong status; } | cat >../err &&
+	same "ipp: $PWD/out.gz: cannot write the profile: File too large" "$(cat ../err)" && cmp out.gz ../before && same out.gz "$(files)" &&
+	exits 3 ipp -q -o /dev/full "$S/ending" exit 2>../err && grep "No space left" ../err
+'
+if unshare -rm mount -t tmpfs none . 2>/dev/null; then
+	check 'so does a disk that is really full' '
+		fresh && unshare -rm sh -c "mount -t tmpfs -o size=16k none . && cd \"$PWD\" && ipp -o out.gz true && cp out.gz ../before &&
+			ipp -mp -o out.gz /usr/bin/python3 -c pass && cmp out.gz ../before && ls -A" >../list 2>../err &&
+		same out.gz "$(cat ../list)" && grep "out.gz: cannot write the profile: No space left on device" ../err
+	'
+	check 'the first process of a container is spared the signals that it would be spared alone' '
+		fresh && same alive "$(unshare -rpf --mount-proc ipp -q -o out.gz sh -c "kill -TERM 1; kill -PROF 1; echo alive")" &&
+		same out.gz "$(files)"
+	'
+else
+	skip 'a full disk, and the first process of a container' 'no namespaces here'
+fi
+check 'a closing line that nobody reads does not change the status' '
+	fresh && same 768 "$(perl -e "pipe R, W; close R; open STDERR, q(>&W); \$SIG{PIPE} = q(DEFAULT); system @ARGV; print \$?" \
+		ipp -o out.gz "$S/ending" exit)"
+'
+finish

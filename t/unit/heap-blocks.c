@@ -1,0 +1,66 @@
+/* heap-blocks SEED - the table of live blocks against a plain array, under random additions and removals. */
+#include "lib/profilers/heap_blocks.h"
+#include "lib/profilers/heap_sampling.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { PLACES = 8192, STEPS = 400000 };
+
+static struct block model[PLACES];
+
+/* Densely packed, sparse, at odd addresses, and across the border between two leaves. */
+static uintptr_t address_of(size_t place)
+{
+	static const uintptr_t strides[] = { 8, 48, 4099, 1 << 20 };
+
+	return ((uintptr_t)(1 + place % 4) << 40) - 4096 + place / 4 * strides[place % 4];
+}
+
+static void expect(struct block got, size_t place, long step)
+{
+	if (got.record != model[place].record || (got.record && got.size != model[place].size)) {
+		printf("step %ld: block %#lx is record %u, not %u\n", step, address_of(place), got.record,
+		       model[place].record);
+		exit(1);
+	}
+}
+
+static struct block take(size_t place)
+{
+	struct lock *region = blocks_candidate(address_of(place));
+
+	return region ? blocks_remove(region, address_of(place)) : (struct block){ 0 };
+}
+
+int main(int argc, char **argv)
+{
+	uint64_t seed = argc > 1 ? strtoull(argv[1], NULL, 10) : 0;
+
+	if (!blocks_start())
+		return 1;
+	for (long step = 0; step < STEPS; step++) {
+		uint64_t random = sampling_random(&seed);
+		size_t place = random % PLACES;
+		unsigned fullness = (unsigned[]){ 15, 8, 0, 1 }[step / 50000 % 4];
+		struct block block = { 0 }, stale = { 0 };
+
+		if ((random >> 16) % 16 < fullness) {
+			block.record = 1 + (uint32_t)((random >> 20) % ((1U << POOL_ID_BITS) - 1));
+			block.size = place % 4 && random >> 62 == 0
+					     ? ENTRY_LARGE - 1 + (random >> 17) % (1UL << random % 45)
+					     : (random >> 48) % 300;
+			if (!blocks_add(address_of(place), block, &stale))
+				return 1;
+			expect(stale, place, step);
+		} else {
+			expect(take(place), place, step);
+		}
+		model[place] = block;
+	}
+	blocks_reset(false);
+	for (size_t place = 0; place < PLACES; place++)
+		if (take(place).record)
+			return 1;
+	return 0;
+}

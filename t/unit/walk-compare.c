@@ -1,0 +1,104 @@
+/* walk-compare.c - linked into a copy of the library, around both kinds of walk. It unwinds each stack again
+ * with plain libunwind, and follows those frames one by one down the tree; they must lead to the node that
+ * the walk gave. */
+#include "lib/core/objects.h"
+#include "lib/unwind/walk.h"
+
+#define UNW_LOCAL_ONLY
+#include <dlfcn.h>
+#include <libunwind.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MAX_FRAMES = 1024 };
+
+struct path *__real_walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+struct path *__wrap_walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+struct path *__real_walk_from_signal(struct walk *walk, const ucontext_t *context);
+struct path *__wrap_walk_from_signal(struct walk *walk, const ucontext_t *context);
+
+extern void *__libc_stack_end;
+
+static _Atomic unsigned long stacks, frames, wrong;
+static THREAD_LOCAL bool comparing;
+
+static bool is_site_of(uint32_t id, uintptr_t address)
+{
+	struct dl_find_object object;
+
+	if (id >= MARKER_FIRST || !sites_get(id)->file || _dl_find_object((void *)address, &object) != 0)
+		return false;
+
+	const struct object_file *file = objects_file(sites_get(id)->file);
+
+	return file->vaddr + sites_get(id)->offset == address - object.dlfo_link_map->l_addr;
+}
+
+static bool leads_to(uint32_t first, const uintptr_t *addresses, size_t count, uint32_t goal)
+{
+	for (uint32_t id = first; id; id = tree_node(id)->next_sibling)
+		if (is_site_of(tree_node(id)->site, addresses[count - 1]) &&
+		    (count == 1 ? id == goal
+				: leads_to(tree_node(id)->first_child, addresses, count - 1, goal)))
+			return true;
+	return false;
+}
+
+static void compare(struct walk *walk, uint32_t node, unw_cursor_t *cursor, bool interrupted,
+		    uintptr_t from_sp)
+{
+	uintptr_t addresses[MAX_FRAMES] = { 0 };
+	unw_word_t ip, sp;
+	size_t count = 0;
+	bool found = false;
+
+	for (int more = 1; more > 0 && count<MAX_FRAMES; interrupted = unw_is_signal_frame(cursor)> 0) {
+		unw_get_reg(cursor, UNW_REG_IP, &ip);
+		unw_get_reg(cursor, UNW_REG_SP, &sp);
+		if (sp >= from_sp && !range_holds(&objects_own, ip))
+			addresses[count++] = ip - !interrupted;
+		/* Beyond the loader's entry point, which has no tables, libunwind would guess. */
+		more = range_holds(&objects_loader, ip) && sp + 64 >= (uintptr_t)__libc_stack_end
+			       ? 0
+			       : unw_step(cursor);
+	}
+	for (uint32_t root = walk->tree.first_root; root && count && !found;
+	     root = tree_node(root)->next_sibling)
+		found = leads_to(tree_node(root)->first_child, addresses, count, node);
+	stacks++;
+	frames += count;
+	if (!found && wrong++ < 3)
+		for (size_t i = 0; i < count; i++)
+			dprintf(2, "differs: frame %zu is at %#lx\n", i, addresses[i]);
+}
+
+struct path *__wrap_walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	struct path *path = __real_walk_from_call(walk, pc, sp, fp);
+	unw_context_t context;
+	unw_cursor_t cursor;
+
+	comparing = true;
+	unw_getcontext(&context);
+	unw_init_local(&cursor, &context);
+	compare(walk, path->node, &cursor, false, sp);
+	comparing = false;
+	return path;
+}
+
+struct path *__wrap_walk_from_signal(struct walk *walk, const ucontext_t *context)
+{
+	struct path *path = __real_walk_from_signal(walk, context);
+	unw_cursor_t cursor;
+
+	if (!comparing) {
+		unw_init_local2(&cursor, (unw_context_t *)context, UNW_INIT_SIGNAL_FRAME);
+		compare(walk, path->node, &cursor, true, 0);
+	}
+	return path;
+}
+
+__attribute__((destructor)) static void report(void)
+{
+	dprintf(2, "compared: %lu stacks %lu frames %lu wrong\n", stacks, frames, wrong);
+}
