@@ -45,10 +45,15 @@ INLINE uint64_t hash_mix(uint64_t value)
 
 static inline uint64_t hash_bytes(const void *data, size_t size)
 {
-	uint64_t hash = size;
+	const uint8_t *byte = data, *end = byte + size;
+	uint64_t hash = size, word;
 
-	for (size_t i = 0; i < size; i++)
-		hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(0x100000001b3);
+	for (; end - byte >= (ptrdiff_t)sizeof(word); byte += sizeof(word)) {
+		__builtin_memcpy(&word, byte, sizeof(word));
+		hash = ((hash ^ hash >> 32) + word) * GOLDEN_RATIO;
+	}
+	for (; byte < end; byte++)
+		hash = ((hash ^ hash >> 32) + *byte) * GOLDEN_RATIO;
 	return hash_mix(hash);
 }
 

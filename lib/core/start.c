@@ -10,7 +10,7 @@
 #include "lib/core/snapshots.h"
 #include "lib/core/threads.h"
 #include "lib/dump/dump.h"
-#include "lib/profilers/heap_new.h"
+#include "lib/profilers/heap_hooks.h"
 #include "lib/signals/signals.h"
 
 #include <errno.h>
@@ -70,6 +70,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	}
 	if (profiled)
 		start_profiling(argv);
+	heap_malloc_start();
 	errno = saved_errno;
 }
 

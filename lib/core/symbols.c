@@ -73,9 +73,9 @@ static struct symbols *build(const struct object *object)
 {
 	struct table table = read_table(&object->image);
 	size_t span = object->end - object->start;
-	unsigned shift = 8;
+	unsigned shift = 7;
 
-	while (span >> shift > table.count)
+	while (span >> shift > 2 * table.count)
 		shift++;
 
 	size_t buckets = (span >> shift) + 1;

@@ -14,6 +14,7 @@ enum {
 	MAX_LOADS = 32,
 	MAX_READS = 1 << 22, /* of table bytes; damaged tables can loop */
 	MAX_ALIGNMENT = 256,
+	WAYS = 8,
 	TABLE_ENCODING = 0x3b031b01, /* version 1, then pcrel|sdata4, udata4 and datarel|sdata4 */
 };
 
@@ -162,7 +163,7 @@ bool derive_start(void)
 	return space && unw_set_caching_policy(space, UNW_CACHE_NONE) == 0;
 }
 
-/* libunwind reads tables a byte at a call, so we bisect ourselves and hand it a table of one entry. */
+/* libunwind reads tables a byte at a call, so we search ourselves and hand it a table of one entry. */
 static bool find_entry(struct question *q)
 {
 	const ElfW(Phdr) *segment = image_segment(q->image, PT_GNU_EH_FRAME, 0, 0);
@@ -176,9 +177,16 @@ static bool find_entry(struct question *q)
 
 	size_t first = 0;
 
-	for (size_t count = table->count; count > 1; count -= count / 2)
-		if (table->entries[first + count / 2].start <= (intptr_t)(q->address - base))
-			first += count / 2;
+	/* The table is seldom in the cache. Eight probes at a time wait for memory together. */
+	for (size_t count = table->count, stride; count > 1; count = count < stride ? count : stride) {
+		size_t passed = 0;
+
+		stride = (count + WAYS - 1) / WAYS;
+		for (size_t i = stride; i < count; i += stride)
+			passed += stride * (table->entries[first + i].start <= (intptr_t)(q->address - base));
+		first += passed;
+		count -= passed;
+	}
 	q->table = (unw_dyn_info_t){
 		.start_ip = q->address,
 		.end_ip = q->address + 1,

@@ -3,6 +3,7 @@
 #include "lib/core/real.h"
 #include "lib/profilers/heap.h"
 #include "lib/profilers/heap_bypass.h"
+#include "lib/profilers/heap_hooks.h"
 
 /* A macro, as it needs the hook's own caller. */
 #define ALLOCATE(size, function, ...)              \
@@ -14,12 +15,14 @@
 	void *block = real.function(__VA_ARGS__);  \
 	return heap_allocated(block, size, serial, ARCH_CALLER())
 
-EXPORT void *malloc(size_t size)
+#define APART static __attribute__((noinline))
+
+APART void *record_malloc(size_t size)
 {
 	ALLOCATE(size, malloc, size);
 }
 
-EXPORT void *calloc(size_t count, size_t size)
+APART void *record_calloc(size_t count, size_t size)
 {
 	ALLOCATE(count * size, calloc, count, size); /* if that overflows, the call fails */
 }
@@ -57,10 +60,8 @@ EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
 	return error;
 }
 
-EXPORT void free(void *block)
+APART void record_free(void *block)
 {
-	if (unlikely(range_holds(&objects_loader, (uintptr_t)__builtin_return_address(0))))
-		sites_loader_frees(block);
 	if (block != heap_thread.deleted)
 		heap_release(block);
 	if (likely(REAL(free)))
@@ -79,7 +80,7 @@ static void *reallocate(void *old, size_t size, struct position caller)
 	return heap_wants(size) ? heap_allocated(block, size, serial, caller) : block;
 }
 
-EXPORT void *realloc(void *old, size_t size)
+APART void *record_realloc(void *old, size_t size)
 {
 	return heap_mode == HEAP_OFF ? REAL(realloc)(old, size) : reallocate(old, size, ARCH_CALLER());
 }
@@ -93,4 +94,53 @@ EXPORT void *reallocarray(void *old, size_t count, size_t size)
 	if (heap_mode == HEAP_OFF || heap_is_bypassed || __builtin_mul_overflow(count, size, &bytes))
 		return REAL(reallocarray)(old, count, size);
 	return reallocate(old, bytes, ARCH_CALLER());
+}
+
+/* When the heap is not profiled, the busiest hooks cost one cache line and one jump. */
+static _Alignas(64) struct {
+	__typeof__(malloc) *malloc;
+	__typeof__(calloc) *calloc;
+	__typeof__(realloc) *realloc;
+	__typeof__(free) *free;
+	struct address_range loader;
+} route = { record_malloc, record_calloc, record_realloc, record_free, { 0 } };
+
+void heap_malloc_start(void)
+{
+	route.loader = objects_loader;
+	if (heap_mode == HEAP_OFF) {
+		route.malloc = real.malloc;
+		route.calloc = real.calloc;
+		route.realloc = real.realloc;
+		route.free = real.free;
+	}
+}
+
+EXPORT void *malloc(size_t size)
+{
+	return route.malloc(size);
+}
+
+EXPORT void *calloc(size_t count, size_t size)
+{
+	return route.calloc(count, size);
+}
+
+EXPORT void *realloc(void *old, size_t size)
+{
+	return route.realloc(old, size);
+}
+
+RARE static void free_for_loader(void *block)
+{
+	sites_loader_frees(block);
+	route.free(block);
+}
+
+EXPORT void free(void *block)
+{
+	if (unlikely(range_holds(&route.loader, (uintptr_t)__builtin_return_address(0))))
+		free_for_loader(block);
+	else
+		route.free(block);
 }

@@ -5,7 +5,7 @@
  * does with a Python extension, depends on the caller's scope, and a tail call hides the caller. So the hooks
  * for which there is no definition at the start are withdrawn. Plugins then bind as they would without us,
  * and their blocks are seen in malloc(). */
-#include "lib/profilers/heap_new.h"
+#include "lib/profilers/heap_hooks.h"
 
 #include "lib/core/real.h"
 #include "lib/core/symbols.h"

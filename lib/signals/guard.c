@@ -3,21 +3,34 @@
 #include "lib/signals/masks.h"
 #include "lib/signals/signals.h"
 
+THREAD_LOCAL bool guard_mask_is_set;
+
+static THREAD_LOCAL volatile bool is_open;
 static THREAD_LOCAL void **escape;
+
+uint64_t guard_open(void)
+{
+	is_open = true;
+	return guard_mask_is_set ? 0 : sys_signal_mask(SIG_SETMASK, ~SIGNALS_FAULTS);
+}
+
+void guard_close(uint64_t mask)
+{
+	is_open = false;
+	if (!guard_mask_is_set)
+		sys_restore_signals(mask);
+}
 
 bool guard_run(void (*work)(void *), void *argument)
 {
 	void *here[5], **outer = escape;
 
 	if (__builtin_setjmp(here)) {
-		if (outer)
-			sys_signal_mask(SIG_UNBLOCK, SIGNALS_FAULTS);
 		escape = outer;
+		sys_restore_signals(~SIGNALS_FAULTS);
 		return false;
 	}
 	escape = here;
-	if (!outer)
-		sys_signal_mask(SIG_UNBLOCK, SIGNALS_FAULTS);
 	work(argument);
 	escape = outer;
 	return true;
@@ -25,9 +38,12 @@ bool guard_run(void (*work)(void *), void *argument)
 
 bool guard_catches(int sig, siginfo_t *info, ucontext_t *context)
 {
+	if (!(SIGNAL_BIT(sig) & SIGNALS_FAULTS))
+		return false;
 	if (escape && info->si_code > 0)
 		__builtin_longjmp(escape, 1);
-	if (escape) /* sent by a process */
-		masks_defer(sig, info, context);
-	return escape;
+	if (!is_open || info->si_code > 0)
+		return false;
+	masks_defer(sig, info, context); /* a process has sent it */
+	return true;
 }

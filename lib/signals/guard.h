@@ -3,11 +3,19 @@
 #ifndef LIB_SIGNALS_GUARD_H
 #define LIB_SIGNALS_GUARD_H
 
-#include <signal.h>
-#include <stdbool.h>
+#include "lib/base/base.h"
 
-/* Returns false if `work` faulted. Calls may nest. The caller has blocked all signals and later restores its
- * mask. It must not have switched away from the signal stack, where the fault would overwrite its frames. */
+#include <signal.h>
+
+/* True while a sample is being taken with the very mask that guard_open() would set. */
+extern HIDDEN THREAD_LOCAL bool guard_mask_is_set;
+
+/* Blocks all signals but the faults. Returns the mask for guard_close(). */
+uint64_t guard_open(void);
+void guard_close(uint64_t mask);
+
+/* Between those two. Returns false if `work` faulted. Calls may nest. The caller must not have switched away
+ * from the signal stack, where the fault would overwrite its frames. */
 bool guard_run(void (*work)(void *), void *argument);
 
 /* For the library's handler. Returns false if the signal is the host's to deal with. */

@@ -85,7 +85,7 @@ static int install(int sig, const struct sigaction *view)
 		action.sa_sigaction = dispatch;
 		action.sa_flags =
 			SA_SIGINFO | SA_ONSTACK | (is_handler(view) ? view->sa_flags & kept : SA_RESTART);
-		masks_put(&action.sa_mask, UINT64_MAX);
+		masks_put(&action.sa_mask, sig == SIGPROF ? ~SIGNALS_FAULTS : UINT64_MAX);
 	} else {
 		masks_put(&action.sa_mask, handler_mask(view));
 	}
@@ -280,10 +280,17 @@ static __attribute__((noinline)) void act_as_host(int sig, siginfo_t *info, ucon
 		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), SIGSEGV, &forced);
 }
 
+static void take_sample(const siginfo_t *info, const ucontext_t *context)
+{
+	guard_mask_is_set = !(masks_get(&context->uc_sigmask) & SIGNALS_FAULTS);
+	signals_sampler->sample(info, context);
+	guard_mask_is_set = false;
+}
+
 static void dispatch(int sig, siginfo_t *info, void *context)
 {
 	if (sig == SIGPROF && signals_sampler && signals_sampler->owns(info))
-		signals_sampler->sample(info, context);
+		take_sample(info, context);
 	else if (SIGNAL_BIT(sig) & signals_reserved())
 		snapshots_request();
 	else if (!guard_catches(sig, info, context))

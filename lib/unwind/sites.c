@@ -184,7 +184,7 @@ static bool through_gate(void (*work)(void *), void *argument)
 {
 	static char stack[GATE_STACK_BYTES];
 	struct job job = { work, argument };
-	uint64_t mask = sys_block_signals();
+	uint64_t mask = guard_open();
 	bool entered = lock_take(&gate);
 
 	if (entered && stacks_have_room(GATE_STACK_BYTES))
@@ -193,7 +193,7 @@ static bool through_gate(void (*work)(void *), void *argument)
 		arch_call_on_stack(run_guarded, &job, stack + sizeof(stack));
 	if (entered)
 		lock_release(&gate);
-	sys_restore_signals(mask);
+	guard_close(mask);
 	return entered;
 }
 
