@@ -109,7 +109,7 @@ check '--sample-heap counts operator new once' '
 check '-mo records the usable size, or what the allocator added' '
 	usable=$(ipp -mo include -o out.gz "$S/heap" rounding) && same "1 $usable" "$(row out.gz MEM_LIVE small)" &&
 	ipp -mo delta -o out.gz "$S/heap" rounding && same "1 $((usable - 100))" "$(row out.gz MEM_LIVE small)" &&
-	ipp -mp -mo none -o out.gz "$S/heap" rounding && same "1 100" "$(row out.gz MEM_LIVE small)"
+	ipp-analyse out.gz | grep "only what the allocator added" && ipp -mp -mo none -o out.gz "$S/heap" rounding && same "1 100" "$(row out.gz MEM_LIVE small)"
 '
 check '--mmap follows partial unmapping, overlays, mremap and sbrk, and leaves malloc out' '
 	ipp --mmap -o out.gz "$S/heap" mappings && same "2 45056" "$(row out.gz MMAP_TOTAL mapper)" &&

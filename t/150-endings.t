@@ -41,7 +41,8 @@ check 'a forked child has a profile of its own; one that does nothing, or is fro
 '
 check '-pk keeps the parent'"'"'s profile in the child' '
 	fresh && ipp -mp -pk -o out.gz "$S/ending" forks &&
-	same "1000 1200" "$(for dump in out.p*.gz; do sum "$dump" MEM_LIVE; done | sort | xargs)"
+	same "1000 1200" "$(for dump in out.p*.gz; do sum "$dump" MEM_LIVE; done | sort | xargs)" &&
+	ipp-analyse out*.gz | grep "counts that part more than once"
 '
 check 'after an exec the main name is the new program'"'"'s, and each program has its own time' '
 	fresh && ipp -o out.gz "$S/ending" execs && same "out.gz out.pPID.gz" "$(files)" &&

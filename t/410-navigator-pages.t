@@ -105,7 +105,11 @@ check 'a comparison shows signs and new costs, and sorts by magnitude' '
 	database diff "UPDATE mainrows SET self_count = -700000, cumulative_count = -700000, pct = -35 WHERE id = 4;
 		UPDATE mainrows SET pct = -101 WHERE id = 5;" && serve diff &&
 	same "4|-35.00|-700,000|1,000|parse" "$(rows self | sed -n 2p)" &&
-	same "5|new|550,000|190|grow" "$(rows cumulative | sed -n 5p)"
+	same "5|new|550,000|190|grow" "$(rows cumulative | sed -n 5p)" && grep "This is a comparison" body
+'
+check 'a plain profile is not called a comparison, and gaps between ranks are not counted as functions' '
+	database gaps "UPDATE mainrows SET id = 5000 WHERE id = 5;" && serve gaps && answers 200 cumulative &&
+	exits 1 grep "a comparison" body && grep "Functions</dt><dd>5<" body && answers 404 "cumulative?page=2"
 '
 check 'the largest values stay exact' '
 	database huge "UPDATE mainrows SET cumulative_count = 9223372036854775807 WHERE id = 1;" && serve huge &&

@@ -92,6 +92,25 @@ static void write_plain_fact(const char *key, const char *text)
 	format_end_fact();
 }
 
+/* Whoever reads a report may not know the options that changed the meaning of its numbers. */
+static void write_warnings(void)
+{
+	const struct options *options = &process.options;
+
+	for (unsigned i = 0; log_kept_warning(i); i++)
+		write_plain_fact("warning", log_kept_warning(i));
+	if (options->heap_size == HEAP_SIZE_USABLE)
+		write_plain_fact("warning", "heap sizes include the allocator's rounding (-mo include)");
+	if (options->heap_size == HEAP_SIZE_OVERHEAD)
+		write_plain_fact("warning",
+				 "heap sizes are only what the allocator added to each request (-mo delta)");
+	if (options->keep_on_fork && process.forked)
+		write_plain_fact(
+			"warning",
+			"a forked child repeats its parent's profile up to the fork (-pk), so a sum of "
+			"their dumps counts that part more than once");
+}
+
 static void write_losses(enum profiler_id id)
 {
 	for (enum loss cause = 0; cause < LOSS_COUNT; cause++) {
@@ -183,8 +202,7 @@ int contents_write(int fd, bool compress)
 		for (unsigned i = 0; i < profilers[id]->counter_count; i++)
 			write_counter(next_id++, &profilers[id]->counters[i]);
 	}
-	for (unsigned i = 0; log_kept_warning(i); i++)
-		write_plain_fact("warning", log_kept_warning(i));
+	write_warnings();
 	FOR_EACH_PROFILER(id) {
 		write_losses(id);
 		if (profilers[id]->write_facts)

@@ -103,6 +103,7 @@ static void take_summary(sqlite3_stmt *row, void *context)
 		.total = sqlite3_column_int64(row, 1),
 		.calls = sqlite3_column_int64(row, 2),
 		.functions = sqlite3_column_int64(row, 4),
+		.relative = sqlite3_column_int(row, 5),
 	};
 	snprintf(summary->counter, sizeof summary->counter, "%s", counter);
 
@@ -145,10 +146,12 @@ int profile_summary(struct database *db, struct summary *summary, struct error *
 		return error_set(err, INCOMPLETE "table 'summary' has %lld rows instead of one",
 				 database_path(db), (long long)rows);
 
-	/* Ranks count from 1, so the last one is the number of functions, and finding it takes no scan. */
+	/* No table says that a profile is a comparison made with -D, but its percentages show it. */
 	if (database_query(
 		    db,
-		    "SELECT counter, total_count, total_freq, tick_period, (SELECT max(id) FROM mainrows)"
+		    "SELECT counter, total_count, total_freq, tick_period, (SELECT count(*) FROM mainrows),"
+		    " EXISTS (SELECT 1 FROM (SELECT * FROM mainrows ORDER BY id LIMIT 100)"
+		    "  WHERE abs(abs(pct) - abs(100.0 * cumulative_count / total_count)) > 0.1)"
 		    " FROM summary",
 		    NULL, take_summary, summary, err))
 		return -1;

@@ -16,7 +16,8 @@ struct summary {
 	enum unit unit;
 	double period; /* a value times the period is an amount in the unit */
 	bool sampled;
-	bool maximum; /* values combine by taking the largest, not by adding */
+	bool maximum;  /* values combine by taking the largest, not by adding */
+	bool relative; /* stored percentages are of each row's baseline, not of the total */
 	int64_t total, calls;
 	int64_t functions;
 };

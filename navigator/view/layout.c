@@ -80,6 +80,11 @@ int layout_summary(const struct page *page, struct error *err)
 	}
 	layout_fact(page, "Functions", figure_count(summary->functions).text);
 	html_printf(page->out, "</dl>\n<aside class=\"notes\" aria-label=\"Notes on this profile\">");
+	if (summary->relative)
+		write_note("This is a comparison. Each percentage is the change against that function's or "
+			   "call's own "
+			   "baseline, except in the list by self cost, where it is a share of the total.",
+			   page->out);
 	if (profile_notes(page->db, write_note, page->out, err))
 		return -1;
 	html_printf(page->out, "</aside>\n");
