@@ -71,6 +71,9 @@ check '-q says nothing, and -d says more' '
 check 'the closing line does not go into a file that the program has put in place of stderr' '
 	fresh && ipp -o out.gz sh -c "exec 2>log; :" 2>err && is_dump out.gz && same "" "$(cat log err)"
 '
+check 'the closing line comes after output that the program had buffered' '
+	fresh && ipp -o out.gz "$S/heap" leaks >log 2>&1 && same "done ipp:" "$(cut -d" " -f1 log | xargs)"
+'
 check 'children get pid names, and only the launched process speaks' '
 	fresh && ipp -o out.gz sh -c "\"$S/ending\" return; \"$S/ending\" return; :" 2>../err &&
 	same "out.gz out.pPID.gz out.pPID.gz" "$(files)" && same sh "$(program_of out.gz)" &&

@@ -65,8 +65,13 @@ static void leave(void)
 static void at_exit(int status, void *unused)
 {
 	(void)status;
-	if (stage != EXITED && has_last_words())
+	if (stage != EXITED && has_last_words()) {
 		on_exit(at_exit, unused);
+
+		/* This is the very flush that exit() does next. Done now, the host's output neither waits for
+		 * the dump nor has the closing line in its midst. */
+		fcloseall();
+	}
 	leave();
 }
 

@@ -164,14 +164,15 @@ INLINE struct lock *blocks_candidate(uintptr_t address)
 	return region && word_count(load_relaxed(&region->word)) ? region : NULL;
 }
 
-/* The result has record 0 if the block is not known. */
+/* The result has record 0 if the block is not known; and then a size other than 0 if its lock is abandoned.
+ */
 INLINE struct block blocks_remove(struct lock *region, uintptr_t address)
 {
 	uint16_t key = blocks_key(address);
 	uint64_t word;
 
 	if (unlikely(!lock_take_with(region, &word)))
-		return (struct block){ 0 };
+		return (struct block){ .size = 1 };
 
 	unsigned i = word_count(word) ? blocks_probe(word, key) : 0;
 	uint64_t entry = word_count(word) ? word_table(word)[i] : 0;
