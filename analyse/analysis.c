@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/destination.h"
 #include "analyse/inputs.h"
 #include "analyse/transform/functions.h"
 
@@ -26,17 +27,6 @@ void request_free(struct request *request)
 	merge_rules_free(&request->merge);
 }
 
-static bool is_dump(const char *path)
-{
-	struct stat file;
-	FILE *stream = path && stat(path, &file) == 0 && S_ISREG(file.st_mode) ? fopen(path, "re") : NULL;
-	bool found = stream && dump_recognise(stream);
-
-	if (stream)
-		fclose(stream);
-	return found;
-}
-
 static int load_baseline(struct analysis *a, struct read_options read, const struct symbol_options *symbols,
 			 struct error *err)
 {
@@ -52,6 +42,7 @@ static int load_baseline(struct analysis *a, struct read_options read, const str
 		return error_set(err, "%s: its counter %s measures something else", a->request->baseline,
 				 counter->name);
 	notes_collect(a->notes, &a->baseline, column, false, "In the baseline: ");
+	notes_on_comparison(a->notes, &a->run, &a->baseline);
 	return 0;
 }
 
@@ -62,6 +53,8 @@ static void note_request(struct analysis *a)
 
 	if (request->baseline && !request->igprof)
 		notes_add(a->notes, "Values are changes from the baseline, %s.", request->baseline);
+	if (request->is_relative && !request->igprof)
+		notes_add(a->notes, "Each percentage is of its own value in the baseline, not of the total.");
 	a->notes->captions = a->notes->sentences.count;
 	if (request->use_peak && !request->igprof && string_ends(a->counter->name, "_LIVE"))
 		notes_add(a->notes, "These are each stack's own peaks, which need not have coincided, so "
@@ -101,6 +94,7 @@ static int load(struct analysis *a, struct error *err)
 		.use_identified = !request->igprof || request->trust_files,
 		.use_unidentified = request->trust_files,
 		.real_paths = request->igprof,
+		.plain_names = request->igprof,
 		.lines = whole || request->inlines || (traits & FORMAT_LEAKS),
 		.folders = { request->symbol_folders.items, request->symbol_folders.count, 0 },
 	};
@@ -117,6 +111,11 @@ static int load(struct analysis *a, struct error *err)
 				 a->counter->name);
 	note_request(a);
 	notes_collect(a->notes, &a->run, column, whole, "");
+	if (request->inlines)
+		notes_on_lines(a->notes, &a->run, column);
+	if (request->use_peak && !a->run.columns.items[column].total.peak &&
+	    a->run.columns.items[column].total.value)
+		notes_add(a->notes, "%s records no peaks, so with --value peak it is 0.", a->counter->name);
 	symbols.lines = request->inlines || (traits & FORMAT_LEAKS);
 	return request->baseline ? load_baseline(a, read, &symbols, err) : 0;
 }
@@ -136,6 +135,8 @@ static int make_view(struct analysis *a, struct error *err)
 	view_build(&a->view, &a->run, request->baseline ? &a->baseline : NULL, a->counter->name, &options);
 	if (merge_apply(&a->view, &request->merge, request->igprof, err) < 0)
 		return -1;
+	if (a->view.has_idle_rule)
+		notes_add(a->notes, "A rule of -mr or -ma changed nothing; rules see mangled names.");
 	if (request->split_recursion || (request->igprof && !options.by_line))
 		view_split_recursion(&a->view);
 	view_name_functions(&a->view, !request->igprof    ? NAMES_READABLE
@@ -187,9 +188,8 @@ int analysis_run(const struct request *request, struct notes *notes, struct erro
 	};
 	struct output out;
 
-	/* "--db *.gz" must not cost anyone a profile. */
-	if (a.format->write != merged_write && is_dump(request->output))
-		return error_set(err, "%s: is a dump, and a report will not replace it", request->output);
+	if (destination_check(request, err) < 0)
+		return -1;
 	if (output_open(&out, request->output, err) < 0)
 		return -1;
 	profile_init(&a.run, notes->strings);

@@ -202,6 +202,11 @@ static int check_request(struct request *request, struct error *err)
 		return error_set(err, "no input; name a dump");
 	if (!request->inputs.count)
 		*array_push(&request->inputs) = "-";
+	if (request->igprof &&
+	    (!string_compare(request->output, "ascending") || !string_compare(request->output, "descending")))
+		return error_set(
+			err, "-o names the output here, and is not igprof's --order; for a file, write ./%s",
+			request->output);
 	if (request->is_relative && !request->baseline)
 		return error_set(err, "--diff-mode needs --baseline");
 	if ((traits & FORMAT_TAKES_COUNT) && !request->top)

@@ -58,4 +58,21 @@ check 'named igprof-analyse, it behaves as --igprof' '
 		"SELECT group_concat(name, char(32)) FROM (SELECT DISTINCT tbl_name name FROM sqlite_master ORDER BY 1)" &&
 	selects "<spontaneous>" db "SELECT name FROM symbols s, mainrows m WHERE m.symbol_id = s.id LIMIT 1"
 '
+check 'a forgotten output name costs neither a dump nor a program' '
+	cp cpu r0 && cp cpu r1 && refused 1 "r0: is a recorded dump" --merge -o r0 r1 && cmp cpu r0 &&
+	ipp-analyse --merge -o all r0 && ipp-analyse --merge -o all r1 && cp /bin/true app && refused 1 "app: is a program" -o app cpu &&
+	refused 2 "not igprof.s --order" --igprof -o ascending cpu
+'
+check 'options that change nothing, or change what numbers mean, are noted' '
+	ipp-analyse -mr "s/f\(\)/g/" cpu | grep "^Note: A rule .* mangled" && ipp-analyse -ma "main>g/h" cpu | grep "^Note: A rule" &&
+	ipp-analyse -mr s/1f/1g/ -ma "main>g/h" cpu >out && exits 1 grep Note out &&
+	dump "$HEAP" "main 1,8 1,8,0 1,8" >heap && ipp-analyse -r MEM_MAX --value peak heap | grep "^Note: MEM_MAX records no peaks" &&
+	dump "$CPU" "main;_Z1fv;_Z1fv 3" >more && ipp-analyse -D -b cpu more >out && grep "^Note: Each percentage" out && exits 1 grep " new " out
+'
+check 'a merged dump still says that its tick is not a sample, and bounds only the counter shown' '
+	dump "!process=pid=1" "$CPU" "main 1" >slow && dump "!process=pid=2" "${CPU%%5000000*}3000000,method=sampled" "main 1" >fast &&
+	ipp-analyse --merge slow fast | ipp-analyse | grep "one tick here is 1000000 nanoseconds" &&
+	dump "$CPU" "!counter=name=MEM_PEAK,unit=bytes,error=9" "main 1 1" >bound && ipp-analyse --db bound.db bound 2>err && [ ! -s err ] &&
+	ipp-analyse -r MEM_PEAK bound | grep "within 9 bytes"
+'
 finish

@@ -105,7 +105,8 @@ check 'a debug file is found by build id, even when the binary is gone' '
 	file=debug/.build-id/$(echo "$id" | sed "s,..,&/,").debug && mkdir -p "$(dirname "$file")" &&
 	objcopy --only-keep-debug split "$file" && strip split && all_named --symbol-path debug split.gz &&
 	ipp-analyse --merge -o early.gz split.gz && rm split && all_named --symbol-path debug split.gz &&
-	all_named --symbol-path debug early.gz && ipp-analyse --symbol-path nowhere early.gz 2>err && [ ! -s err ] &&
+	all_named --symbol-path debug early.gz && ipp-analyse --symbol-path away early.gz 2>err >out &&
+	same 1 "$(wc -l <err)" && grep "/split without a name" err &&
 	objcopy --only-keep-debug fixed "$file" && stack 1001 --symbol-path debug split.gz | grep "@{split+0x[0-9a-f]*}\$"
 '
 check 'a merged dump needs no binaries' '
@@ -175,5 +176,48 @@ check 'so are C++ names of any usual length, and Rust names of both kinds' '
 check_full 'a real Rust program has readable names' '
 	rustc -o crate "$T/subjects/names-crate.rs" && ipp -q -mp -o crate.gz ./crate &&
 	stack 4321 crate.gz | grep "names_crate::main;names_crate::mesh::refine"
+'
+check '-g refuses a newer file even if the stored names still fit, and says when it cannot check' '
+	igprof_dump ./fixed main 9 >old && touch -d yesterday old && ipp-analyse --folded -g old 2>err | grep "^main;@{fixed" &&
+	grep "has changed" err && folds_to "main;ends_in_call;leave 1" -g --symbol-path . old 2>err && grep "newer than the dump" err &&
+	gzip <old | ipp-analyse --folded -g 2>&1 | grep "from a pipe has no date"
+'
+check 'copies of a binary in several folders are one, and any copy names them all' '
+	for job in 1 2 3; do mkdir job$job && cp pie job$job && ipp -q -mp -o job$job.gz job$job/pie || exit; done &&
+	rm job1/pie job3/pie && same "main;file_static" "$(stack 3003 job[123].gz 2>err)" && [ ! -s err ] &&
+	ipp-analyse --merge -o jobs.gz job[123].gz && same "main;file_static" "$(stack 3003 jobs.gz)"
+'
+check 'inlined functions without a linkage name keep their scopes, and join their own copy' '
+	g++ -O2 -g -o scopes "$T/subjects/names-scopes.cc" && ipp -q -mp -o scopes.gz ./scopes &&
+	same "main;tracks();(anonymous namespace)::Muon::fit" "$(stack 1000 --inlines scopes.gz)" &&
+	same "main;calorimeter();(anonymous namespace)::Jet::fit" "$(stack 20 --inlines scopes.gz)" &&
+	stack 300 --inlines scopes.gz | grep -x "main;tracks();tracks()::{unnamed:[0-9]*}::operator()" &&
+	same "main;helper(unsigned long)" "$(stack 650000 --inlines scopes.gz)"
+'
+# contained MODULE COUNT: a Fortran module whose contained procedure, step, allocates COUNT reals.
+contained() {
+	lines "module $1" "real, pointer :: p(:)" contains "subroutine run()" "call step()" contains "subroutine step()" \
+		"allocate(p($2))" "end subroutine" "end subroutine" "end module" >"$1.f90"
+}
+check 'local functions of one name in two files are two functions' '
+	contained muon 2000 && contained jet 6 && lines "use muon, a => run, q => p" "use jet" "call a()" "call run()" end >both.f90 &&
+	gfortran -o both muon.f90 jet.f90 both.f90 && ipp -q -mp -o both.gz ./both &&
+	same "main;MAIN__;muon::run;step [muon.f90]" "$(stack 8000 both.gz)" && same "main;MAIN__;jet::run;step [jet.f90]" "$(stack 24 both.gz)" &&
+	lines "use jet" "call run()" end >one.f90 && gfortran -o one jet.f90 one.f90 && ipp -q -mp -o one.gz ./one &&
+	same "main;MAIN__;jet::run;step" "$(stack 24 one.gz)"
+'
+check 'a name that the linker folded with another is said to be a guess' '
+	lines "#include <stdlib.h>" "void *volatile p;" "void muon(int n) { p = malloc(n); }" "void jet(int n) { p = malloc(n); }" \
+		"int main(int n) { muon(77); if (n > 5) jet(n); }" >icf.c && gcc -ffunction-sections -fuse-ld=gold -Wl,--icf=all -o icf icf.c &&
+	ipp -q -mp -o icf.gz ./icf && ipp-analyse icf.gz | grep "^Note: jet has the same code as muon"
+'
+check 'unnamed code of two builds is neither added nor subtracted, and the cure is told' '
+	dump "$CPU" "!object=build-id=aa /opt/none/app" "?@/opt/none/app+16 5" >before && dump "$CPU" "!object=build-id=bb /opt/none/app" "?@/opt/none/app+16 7" >after &&
+	ipp-analyse --folded before after >out && same "5 7" "$(cut -d " " -f 2 out | sort -n | xargs)" &&
+	ipp-analyse --folded -b before after >out 2>err && same "-5 7" "$(cut -d " " -f 2 out | sort -n | xargs)" && grep "merge the baseline before" err
+'
+check 'stripped code, missing lines and a mistyped folder each get a note' '
+	ipp-analyse --symbol-path nowhere bare.gz >out && grep "^Note: .*% of MEM_TOTAL is in code of .*/bare without a name" out &&
+	grep "^Note: --symbol-path nowhere is not a folder" out && ipp-analyse --inlines fixed.gz | grep "^Note: .*/fixed without source lines"
 '
 finish

@@ -14,7 +14,7 @@ no_leaks() {
 check "the runtimes' own blocks are no leaks" '
 	g++ -g -pthread -o leaks "$T/subjects/names-leaks.cc" -ldl && ipp -q -mp -o clean.gz ./leaks &&
 	no_leaks clean.gz &&
-	grep "^Kept by the runtimes: " report && ipp-analyse --leaks -nf clean.gz | grep _IO_file_doallocate
+	grep "^Kept by the runtimes: .*-nf lists them" report && ipp-analyse --leaks -nf clean.gz | grep _IO_file_doallocate
 '
 check "nor are they when the C library has no debug file" '
 	libc=$(ldd leaks | sed -n "s/.*libc.so.6 => \(.*\) (.*/\1/p") && mkdir bare &&

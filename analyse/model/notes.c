@@ -43,7 +43,7 @@ static void note_losses(struct notes *notes, const struct profile *profile, cons
 }
 
 static void note_counter(struct notes *notes, const struct profile *profile, const struct column *column,
-			 const char *prefix)
+			 bool is_shown, const char *prefix)
 {
 	const struct counter *counter = &column->counter;
 
@@ -53,11 +53,14 @@ static void note_counter(struct notes *notes, const struct profile *profile, con
 	else if (counter->method == METHOD_SAMPLED &&
 		 (counter->unit == UNIT_BYTES || counter->unit == UNIT_COUNT))
 		notes_add(notes, "%s%s is an estimate from samples.", prefix, counter->name);
-	if (counter->error > 0)
+	if (counter->error > 0 && is_shown)
 		notes_add(notes, "%sThe total of %s is within %" PRId64 " %s of the true one.", prefix,
 			  counter->name, counter->error,
 			  counter->unit == UNIT_COUNT ? "events" : unit_names[counter->unit]);
-	if (column->periods_differ)
+	/* A merged dump no longer knows the periods, but its ticks then outnumber its samples. */
+	if (column->periods_differ || (profile->processes.count > 1 && counter->unit == UNIT_NANOSECONDS &&
+				       counter->method == METHOD_SAMPLED &&
+				       column->total.value / counter->period > column->total.count))
 		notes_add(notes,
 			  "%sThe inputs have different periods for %s, so one tick here is %" PRId64 " %s.",
 			  prefix, counter->name, counter->period,
@@ -117,6 +120,96 @@ static void note_markers(struct notes *notes, const struct profile *profile, con
 	}
 }
 
+static bool lacks_name(const struct profile *profile, uint32_t frame)
+{
+	return !profile_outer_frame(profile, frame)->name;
+}
+
+static bool lacks_line(const struct profile *profile, uint32_t frame)
+{
+	return !profile->frames.items[frame].source;
+}
+
+static bool has_warning(const struct profile *profile, const char *path)
+{
+	for (uint32_t i = 0; i < profile->warnings.count; i++)
+		if (string_starts(profile->warnings.items[i].text, path) &&
+		    profile->warnings.items[i].text[strlen(path)] == ' ')
+			return true;
+	return false;
+}
+
+/* One note for each object whose frames lack something and have a real share of the column as their own. */
+static void note_objects(struct notes *notes, const struct profile *profile, const struct column *column,
+			 bool (*lacks)(const struct profile *, uint32_t), const char *what,
+			 const char *prefix)
+{
+	enum { LEAST_PERCENT = 5 };
+	bool by_value = column->counter.combine == COMBINE_SUM;
+	int64_t *sums = allocate(profile->objects.count, sizeof(*sums));
+	double total = (double)(by_value ? column->total.value : column->total.count);
+	uint32_t *originals = profile_originals(profile);
+
+	for (uint32_t place = 0; place < column->amounts.count; place++) {
+		uint32_t frame = profile->tree.nodes.items[profile->places.items[place].node].key;
+
+		if (lacks(profile, frame))
+			sums[originals[profile->frames.items[frame].object]] +=
+				by_value ? column->amounts.items[place].value
+					 : column->amounts.items[place].count;
+	}
+	for (uint32_t i = 1; i < profile->objects.count; i++) {
+		const char *path = profile->objects.items[i].path;
+
+		if (sums[i] && 100 * (double)sums[i] >= LEAST_PERCENT * total && *path != '[' &&
+		    !has_warning(profile, path))
+			notes_add(notes, "%s%.1f%% of %s is in code of %s %s.", prefix,
+				  100 * (double)sums[i] / total, column->counter.name, path, what);
+	}
+	free(originals);
+	free(sums);
+}
+
+void notes_on_lines(struct notes *notes, const struct profile *profile, uint32_t column)
+{
+	note_objects(notes, profile, &profile->columns.items[column], lacks_line,
+		     "without source lines or inlined functions; those need a build with -g, or a debug file",
+		     "");
+}
+
+static void note_unmatched_code(struct notes *notes, const struct profile *profile,
+				const struct profile *other)
+{
+	bool *unnamed = allocate(profile->objects.count, sizeof(*unnamed));
+
+	for (uint32_t i = 1; i < profile->frames.count; i++)
+		unnamed[profile->frames.items[i].object] |= !profile->frames.items[i].name;
+	for (uint32_t i = 1; i < profile->objects.count; i++) {
+		const struct object *object = &profile->objects.items[i];
+		const char *build = object_identity(object, profile->strings);
+		bool is_rebuilt = false, is_kept = false;
+
+		for (uint32_t k = 1; unnamed[i] && build && k < other->objects.count; k++)
+			if (!strcmp(path_base(object->path), path_base(other->objects.items[k].path)))
+				*(object_identity(&other->objects.items[k], profile->strings) == build
+					  ? &is_kept
+					  : &is_rebuilt) = true;
+		if (is_rebuilt && !is_kept)
+			notes_add(notes,
+				  "The runs have different builds of %s, and its unnamed code cannot be "
+				  "matched, so changes there mean nothing. Keep the old binary under "
+				  "--symbol-path, or --merge the baseline before rebuilding.",
+				  path_base(object->path));
+	}
+	free(unnamed);
+}
+
+void notes_on_comparison(struct notes *notes, const struct profile *run, const struct profile *baseline)
+{
+	note_unmatched_code(notes, run, baseline);
+	note_unmatched_code(notes, baseline, run);
+}
+
 void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column, bool every_counter,
 		   const char *prefix)
 {
@@ -125,6 +218,8 @@ void notes_collect(struct notes *notes, const struct profile *profile, uint32_t 
 		notes_add(notes, "%s%s", prefix, profile->warnings.items[i].text);
 	for (uint32_t i = 0; i < profile->columns.count; i++)
 		if (every_counter || i == column)
-			note_counter(notes, profile, &profile->columns.items[i], prefix);
+			note_counter(notes, profile, &profile->columns.items[i], i == column, prefix);
 	note_markers(notes, profile, &profile->columns.items[column], prefix);
+	note_objects(notes, profile, &profile->columns.items[column], lacks_name,
+		     "without a name; that needs its symbols, or a debug file under --symbol-path", prefix);
 }

@@ -19,6 +19,10 @@ void notes_add_sentence(struct notes *notes, const char *interned);
 void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column, bool every_counter,
 		   const char *prefix);
 
+/* Adds those for a report that shows lines or inlined functions, and for one with a baseline. */
+void notes_on_lines(struct notes *notes, const struct profile *profile, uint32_t column);
+void notes_on_comparison(struct notes *notes, const struct profile *run, const struct profile *baseline);
+
 void notes_free(struct notes *notes);
 
 #endif

@@ -94,6 +94,37 @@ uint32_t profile_inline_parent(struct profile *profile, const struct frame *fram
 	return table_intern(&profile->frames, &apart, offsetof(struct frame, name));
 }
 
+const char *object_identity(const struct object *object, struct strings *strings)
+{
+	if (object->build_id || object->size == ABSENT || object->mtime_ns == ABSENT)
+		return object->build_id;
+	return strings_format(strings, "%" PRId64 " %" PRId64, object->size, object->mtime_ns);
+}
+
+uint32_t *profile_originals(const struct profile *profile)
+{
+	struct build {
+		const char *id;
+		uint32_t object;
+	};
+	TABLE(struct build) builds = { 0 };
+	const struct object *objects = profile->objects.items;
+	uint32_t *originals = allocate(profile->objects.count, sizeof(*originals));
+
+	for (int pass = 0; pass < 2; pass++)
+		for (uint32_t i = 0; i < profile->objects.count; i++) {
+			struct build build = { objects[i].build_id, i };
+			uint32_t index = table_intern(&builds, &build, sizeof(build.id)),
+				 *first = &builds.items[index].object;
+
+			if (strcmp(objects[i].path, objects[*first].path) < 0)
+				*first = i;
+			originals[i] = build.id ? *first : i;
+		}
+	table_free(&builds);
+	return originals;
+}
+
 const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame)
 {
 	while (profile->frames.items[frame].inline_parent)

@@ -86,6 +86,13 @@ uint32_t profile_frame(struct profile *profile, const struct frame *frame);
 /* Adds a frame that only an inline_parent can lead to. */
 uint32_t profile_inline_parent(struct profile *profile, const struct frame *frame);
 
+/* Interned text that differs between builds of an object; NULL if the dump does not tell them apart. */
+const char *object_identity(const struct object *object, struct strings *strings);
+
+/* Copies of one binary, as in the folders of a batch's jobs, have one build id. Returns, for free(), the copy
+ * that stands for each object: the one whose path sorts first. */
+uint32_t *profile_originals(const struct profile *profile);
+
 /* Follows inline_parent to its end. */
 const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame);
 

@@ -32,6 +32,7 @@ struct view {
 	struct strings *strings;
 	struct counter counter;
 	bool has_baseline;
+	bool has_idle_rule; /* a rule for merging functions changed none */
 	TABLE(struct function) functions;
 	struct tree tree;               /* its keys are functions */
 	ARRAY(struct cost) self[SIDES]; /* by node; those beyond the end are zero */

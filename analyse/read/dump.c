@@ -396,14 +396,16 @@ bool dump_peek(FILE *stream, struct strings *strings, struct process *process)
 	return found;
 }
 
-bool dump_recognise(FILE *stream)
+enum dump_kind dump_recognise(FILE *stream)
 {
 	struct lines lines;
 	struct error ignored;
+	enum dump_kind kind = DUMP_NONE;
 	char *text;
 
 	lines_open(&lines, stream);
-	bool found = lines_next(&lines, &text, &ignored) > 0 && string_starts(text, "P=(");
+	if (lines_next(&lines, &text, &ignored) > 0 && string_starts(text, "P=("))
+		kind = strstr(text, "ID=0 N=(merged)") ? DUMP_MERGED : DUMP_RECORDED;
 	lines_close(&lines);
-	return found;
+	return kind;
 }

@@ -42,7 +42,9 @@ int dump_read(struct profile *profile, FILE *stream, const char *name, const str
 /* Reads only the start. Returns true, and the process, if it starts a dump that the library wrote of one. */
 bool dump_peek(FILE *stream, struct strings *strings, struct process *process);
 
-/* Whether the stream starts as a dump does. */
-bool dump_recognise(FILE *stream);
+enum dump_kind { DUMP_NONE, DUMP_RECORDED, DUMP_MERGED };
+
+/* Judges by the stream's first line. */
+enum dump_kind dump_recognise(FILE *stream);
 
 #endif

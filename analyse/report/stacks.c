@@ -83,7 +83,7 @@ int leaks_write(const struct report *report, struct output *out, struct error *e
 		if (verdict == VERDICT_LEAK || sums[verdict].value) {
 			fprintf(out->stream, "%s: ", titles[verdict]);
 			put_held(report, sums[verdict], out->stream);
-			fputc('\n', out->stream);
+			fputs(verdict == VERDICT_RUNTIME ? " (-nf lists them)\n" : "\n", out->stream);
 		}
 	report_notes(report, out->stream);
 	fputc('\n', out->stream);

@@ -43,6 +43,8 @@ static void put_percent(const struct page *page, const struct cost sides[SIDES],
 {
 	float percent = graph_percent(page->graph, sides);
 
+	if (isnan(percent) && !page->options.igprof && !cost_change(sides).value)
+		percent = 0;
 	if (isnan(percent))
 		put_cell(page, 7, "new");
 	else

@@ -1,15 +1,18 @@
 #include "analyse/symbols/resolve.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/symbols/demangle.h"
 #include "analyse/symbols/locate.h"
+#include "analyse/symbols/namesakes.h"
 #include "analyse/symbols/sources.h"
 #include "analyse/symbols/table.h"
 
-enum { MAX_NAMED_WARNINGS = 10 };
+enum { MAX_NAMED_WARNINGS = 10, MAX_FOLDED_WARNINGS = 3 };
 
-/* One object and the frames in it, by rising address. */
+/* One object and the frames in it or its copies, by rising address. */
 struct job {
 	struct profile *profile;
 	const struct object *object;
@@ -18,6 +21,7 @@ struct job {
 	struct binary binary, debug;
 	struct symbol_table table;
 	uint64_t base;
+	const uint32_t *originals; /* by object */
 };
 
 static struct frame *job_frame(const struct job *job, uint32_t i)
@@ -30,26 +34,74 @@ static uint64_t address_of(const struct job *job, const struct frame *frame)
 	return job->base + frame->offset - frame->is_return;
 }
 
-/* Without a build id, the names in the dump must be where the file has them. If there are none to check,
- * the file must at least be older than the dump. */
+/* Without a build id, the names in the dump must be where the file has them. */
 static bool contradicts_dump(const struct job *job)
 {
-	bool confirmed = false;
-
 	for (uint32_t i = 0; i < job->count; i++) {
 		const struct frame *frame = job_frame(job, i);
 		uint64_t start = job->base + frame->offset - frame->symoff;
 
 		if (!frame->name || !frame->offset)
 			continue;
-		if (symbol_table_has(&job->table, start, frame->name))
-			confirmed = true;
-		else if (frame->symoff ||
-			 symbol_table_find(&job->table, start)) /* else a label without a size */
+		/* A name at an address that no symbol covers may be a label without a size. */
+		if (!symbol_table_has(&job->table, start, frame->name) &&
+		    (frame->symoff || symbol_table_find(&job->table, start)))
 			return true;
 	}
+	return false;
+}
+
+/* Names that still fit prove little, since a rebuild can move only the static functions. So the file must
+ * also be older than the dump. Where the user has pointed at a newer copy, or the dump has no time, that is
+ * said. */
+static bool may_be_profiled_file(const struct job *job)
+{
 	int64_t written_ns = job->profile->oldest_input_ns;
-	return !confirmed && written_ns != ABSENT && job->binary.mtime_ns > written_ns;
+	const char *path = bfd_get_filename(job->binary.bfd);
+	bool is_newer = written_ns != ABSENT && job->binary.mtime_ns > written_ns;
+
+	if (contradicts_dump(job) || (is_newer && !strcmp(path, job->object->path)))
+		return false;
+	if (is_newer || written_ns == ABSENT)
+		profile_warn(
+			job->profile,
+			is_newer ? strings_format(job->profile->strings,
+						  "%s is newer than the dump and cannot be checked against "
+						  "it; if it is another build, its names are wrong.",
+						  path)
+				 : strings_intern(
+					   job->profile->strings,
+					   "A dump from a pipe has no date, so the files on disk cannot be "
+					   "checked against it; if one was rebuilt, its names are wrong."),
+			false);
+	return true;
+}
+
+static void warn_of_folded_code(const struct job *job)
+{
+	struct strings *strings = job->profile->strings;
+	const struct symbol *last = NULL;
+
+	for (uint32_t i = 0, told = 0; i < job->count && told < MAX_FOLDED_WARNINGS; i++) {
+		const struct symbol *symbol =
+			symbol_table_find(&job->table, address_of(job, job_frame(job, i)));
+		const struct symbol *stranger =
+			symbol && symbol != last ? symbol_table_stranger(&job->table, symbol) : NULL;
+
+		last = symbol;
+		if (stranger)
+			profile_warn(
+				job->profile,
+				strings_format(
+					strings,
+					"%.200s has the same code as %.200s, so its cost may be that of "
+					"either.%s",
+					demangle(symbol_name(&job->table, symbol), NAMES_READABLE, strings),
+					demangle(symbol_name(&job->table, stranger), NAMES_READABLE, strings),
+					++told == MAX_FOLDED_WARNINGS ? " More such pairs are not listed."
+								      : ""),
+				false);
+	}
 }
 
 static void name_frame(const struct job *job, struct frame *frame)
@@ -118,7 +170,7 @@ static void name_frames(const struct job *job, bool lines)
 	}
 	if (lines) {
 		find_jumpers(job);
-		sources_find(job->profile, bfd_get_filename(dwarf->bfd), sites, job->count);
+		sources_find(job->profile, bfd_get_filename(dwarf->bfd), &job->table, sites, job->count);
 	}
 	free(sites);
 }
@@ -134,16 +186,28 @@ static const char *resolve_object(struct job *job, const struct symbol_options *
 				      ? NULL
 				      : locate_binary(object, options, strings, &job->binary);
 
+	for (uint32_t i = 1; problem && i < job->profile->objects.count; i++) {
+		const struct object *copy = &job->profile->objects.items[i];
+
+		if (copy != object && &job->profile->objects.items[job->originals[i]] == object &&
+		    !locate_binary(copy, options, strings, &job->binary))
+			problem = NULL;
+	}
 	locate_debug_file(object, &job->binary, options, strings, &job->debug);
 	if (!job->binary.bfd && !job->debug.bfd)
 		return problem;
 	if (object->vaddr != ABSENT || job->binary.bfd) {
 		job->base = object->vaddr != ABSENT ? (uint64_t)object->vaddr : binary_base(&job->binary);
 		symbol_table_load(&job->table, &job->binary, &job->debug, strings);
-		problem = !object_is_identified(object) && contradicts_dump(job) ? "has changed since the run"
-										 : NULL;
-		if (!problem)
+		problem = !object_is_identified(object) && job->binary.bfd && !may_be_profiled_file(job)
+				  ? "has changed since the run"
+				  : NULL;
+		if (!problem && !options->plain_names)
+			namesakes_separate(&job->table);
+		if (!problem) {
 			name_frames(job, options->lines);
+			warn_of_folded_code(job);
+		}
 		symbol_table_free(&job->table);
 	}
 	binary_close(&job->debug);
@@ -161,10 +225,12 @@ static bool lacks_names(const struct job *job)
 
 static int compare_frames(const void *left, const void *right, void *context)
 {
-	const struct frame *frames = context, *a = &frames[*(const uint32_t *)left],
+	const struct job *job = context;
+	const struct frame *frames = job->profile->frames.items, *a = &frames[*(const uint32_t *)left],
 			   *b = &frames[*(const uint32_t *)right];
 
-	return COMPARE(a->object, b->object) ?: COMPARE(a->offset - a->is_return, b->offset - b->is_return);
+	return COMPARE(job->originals[a->object], job->originals[b->object])
+		       ?: COMPARE(a->offset - a->is_return, b->offset - b->is_return);
 }
 
 static bool may_read(const struct object *object, const struct symbol_options *options)
@@ -182,11 +248,25 @@ static void resolve_paths(struct profile *profile, const struct symbol_options *
 	}
 }
 
+static void check_folders(struct profile *profile, const struct symbol_options *options)
+{
+	struct stat file;
+
+	for (uint32_t i = 0; i < options->folders.count; i++)
+		if (stat(options->folders.items[i], &file) != 0 || !S_ISDIR(file.st_mode))
+			profile_warn(profile,
+				     strings_format(profile->strings, "--symbol-path %s is not a folder.",
+						    options->folders.items[i]),
+				     true);
+}
+
 void symbols_resolve(struct profile *profile, const struct symbol_options *options)
 {
 	ARRAY(uint32_t) frames = { 0 };
 	uint32_t unused_objects = 0;
+	uint32_t *originals = profile_originals(profile);
 
+	check_folders(profile, options);
 	resolve_paths(profile, options);
 	for (uint32_t i = 1; i < profile->frames.count; i++) {
 		const struct frame *frame = &profile->frames.items[i];
@@ -197,16 +277,19 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 		    !frame->parent_mark && may_read(&profile->objects.items[frame->object], options))
 			*array_push(&frames) = i;
 	}
-	sort(frames.items, frames.count, sizeof(uint32_t), compare_frames, profile->frames.items);
+	sort(frames.items, frames.count, sizeof(uint32_t), compare_frames,
+	     &(struct job){ .profile = profile, .originals = originals });
 	for (uint32_t first = 0, next = 0; first < frames.count; first = next) {
-		uint32_t object = profile->frames.items[frames.items[first]].object;
+		uint32_t object = originals[profile->frames.items[frames.items[first]].object];
 
-		while (next < frames.count && profile->frames.items[frames.items[next]].object == object)
+		while (next < frames.count &&
+		       originals[profile->frames.items[frames.items[next]].object] == object)
 			next++;
 		struct job job = { .profile = profile,
 				   .object = &profile->objects.items[object],
 				   .frames = frames.items + first,
-				   .count = next - first };
+				   .count = next - first,
+				   .originals = originals };
 		progress_step("naming", job.object->path);
 		const char *problem = resolve_object(&job, options);
 		if (problem && lacks_names(&job) && ++unused_objects <= MAX_NAMED_WARNINGS)
@@ -225,4 +308,5 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 				       unused_objects - MAX_NAMED_WARNINGS),
 			true);
 	array_free(&frames);
+	free(originals);
 }

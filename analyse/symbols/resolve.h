@@ -9,6 +9,7 @@ struct symbol_options {
 	bool use_identified;         /* read the files whose build id, or size and time, the dump holds */
 	bool use_unidentified;       /* read the others too, unless something speaks against them */
 	bool real_paths;             /* resolve every object's path, as igprof does */
+	bool plain_names;            /* leave the names of local functions as they are, as igprof does */
 	bool lines;                  /* also find source lines and inlined functions, which costs far more */
 	ARRAY(const char *) folders; /* searched first */
 };

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/symbols/inlined.h"
 
 /* An inlined function, and where it was called. */
 struct call {
-	const char *name, *source;
+	Dwarf_Die entry;
+	const char *source;
 	uint32_t line;
 	uint32_t outer; /* the call that it lies in, or 0 */
 };
@@ -26,6 +28,7 @@ struct search {
 	uint32_t count;
 	ARRAY(uint32_t) covered; /* sites; the result of find_covered() */
 	ARRAY(struct call) calls;
+	struct inlined_names names;
 
 	uint32_t unit;
 	Dwarf_Die unit_die;
@@ -70,10 +73,7 @@ static const char *source_path(struct search *s, const char *file)
 
 static struct call describe_call(struct search *s, Dwarf_Die *die)
 {
-	const char *name = text_attribute(die, DW_AT_linkage_name)
-		?: text_attribute(die, DW_AT_MIPS_linkage_name) ?: text_attribute(die, DW_AT_name);
-	struct call call = { .name = strings_intern(s->profile->strings,
-						    name && *name ? name : "[inlined]") };
+	struct call call = { .entry = *die };
 	Dwarf_Word file, line;
 	Dwarf_Files *files;
 
@@ -87,6 +87,8 @@ static struct call describe_call(struct search *s, Dwarf_Die *die)
 
 static void visit(struct search *s, Dwarf_Die *die)
 {
+	if (dwarf_tag(die) == DW_TAG_subprogram)
+		inlined_names_learn(&s->names, die);
 	if (dwarf_tag(die) != DW_TAG_inlined_subroutine)
 		return;
 	find_covered(s, die);
@@ -133,12 +135,12 @@ static void annotate(struct search *s, uint32_t site)
 	for (uint32_t call = s->findings[site].call; call; call = s->calls.items[call].outer)
 		*array_push(&calls) = s->calls.items[call];
 	while (calls.count) {
-		const struct call *call = &calls.items[--calls.count];
+		struct call *call = &calls.items[--calls.count];
 
 		frame.source = call->source;
 		frame.line = call->line;
 		frame.inline_parent = profile_inline_parent(s->profile, &frame);
-		frame.name = call->name;
+		frame.name = inlined_names_find(&s->names, &call->entry);
 	}
 	if (dwarf_lineno(row, &line) != 0)
 		line = 0;
@@ -167,11 +169,13 @@ static uint32_t search_unit(struct search *s, Dwarf_Die entries)
 	return own.count;
 }
 
-void sources_find(struct profile *profile, const char *path, const struct site *sites, uint32_t count)
+void sources_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
+		  const struct site *sites, uint32_t count)
 {
 	struct search s = { .profile = profile,
 			    .sites = sites,
 			    .count = count,
+			    .names = { .symbols = symbols },
 			    .findings = allocate(count, sizeof(*s.findings)) };
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	Dwarf *dwarf = fd < 0 ? NULL : dwarf_begin(fd, DWARF_C_READ);
@@ -192,5 +196,6 @@ void sources_find(struct profile *profile, const char *path, const struct site *
 		close(fd);
 	array_free(&s.covered);
 	array_free(&s.calls);
+	inlined_names_free(&s.names);
 	free(s.findings);
 }

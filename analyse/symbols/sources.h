@@ -5,6 +5,7 @@
 #define ANALYSE_SYMBOLS_SOURCES_H
 
 #include "analyse/model/profile.h"
+#include "analyse/symbols/table.h"
 
 /* A frame of the profile, and its address in the ELF file. */
 struct site {
@@ -14,6 +15,7 @@ struct site {
 
 /* Gives the frames their lines, and inline parents, from the ELF file at `path`. The sites are by rising
  * address. What the file does not tell is left as it is. */
-void sources_find(struct profile *profile, const char *path, const struct site *sites, uint32_t count);
+void sources_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
+		  const struct site *sites, uint32_t count);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyse/symbols/demangle.h"
+
 /* libbfd has no call for a symbol's size. It keeps the ELF symbol after its own, as the uninstalled elf-bfd.h
  * declares; symbol_size() believes that only where the value agrees. */
 struct elf_symbol {
@@ -40,12 +42,16 @@ static struct raw_symbols read_symbols(bfd *file, bool dynamic)
 
 static void add_functions(struct symbol_table *table, struct raw_symbols raw, const struct binary *binary)
 {
+	const char *unit = NULL; /* a file's local symbols follow the one that names it */
+
 	for (long i = 0; i < raw.count; i++) {
 		const asymbol *symbol = raw.items[i];
 		uint64_t start = bfd_asymbol_value(symbol), end = start + symbol_size(symbol), range_start;
 		bool is_local = symbol->flags & BSF_LOCAL,
 		     is_resolver = symbol->flags & BSF_GNU_INDIRECT_FUNCTION;
 
+		if (symbol->flags & BSF_FILE)
+			unit = *symbol->name && !strpbrk(symbol->name, "<@") ? path_base(symbol->name) : NULL;
 		if (!(symbol->section->flags & SEC_CODE) ||
 		    (symbol->flags & (BSF_SECTION_SYM | BSF_OBJECT)) || !*symbol->name)
 			continue;
@@ -57,7 +63,9 @@ static void add_functions(struct symbol_table *table, struct raw_symbols raw, co
 		*array_push(&table->symbols) = (struct symbol){ .start = start,
 								.end = end,
 								.name = symbol->name,
+								.unit = is_local ? unit : NULL,
 								.is_local = is_local,
+								.is_weak = symbol->flags & BSF_WEAK,
 								.is_resolver = is_resolver };
 	}
 }
@@ -175,6 +183,28 @@ const char *symbol_name(const struct symbol_table *table, const struct symbol *s
 
 	return symbol->name[length] ? strings_format(table->strings, "%.*s", (int)length, symbol->name)
 				    : strings_intern(table->strings, symbol->name);
+}
+
+/* Libraries give one function several names on purpose: weak, reserved or longer ones. */
+static bool are_strangers(const struct symbol_table *table, const struct symbol *a, const struct symbol *b)
+{
+	const char *x = symbol_name(table, a), *y = symbol_name(table, b);
+
+	if (strstr(x, y) || strstr(y, x))
+		return false;
+	if (string_starts(x, "_Z") && string_starts(y, "_Z"))
+		return demangle(without_clone_suffix(x, table->strings), NAMES_READABLE, table->strings) !=
+		       demangle(without_clone_suffix(y, table->strings), NAMES_READABLE, table->strings);
+	return !a->is_weak && !b->is_weak && !a->is_stub && !b->is_stub && *x != '_' && *y != '_';
+}
+
+const struct symbol *symbol_table_stranger(const struct symbol_table *table, const struct symbol *symbol)
+{
+	for (const struct symbol *alias = symbol;
+	     alias > table->symbols.items && (--alias)->start == symbol->start;)
+		if (are_strangers(table, symbol, alias))
+			return alias;
+	return NULL;
 }
 
 bool symbol_table_has(const struct symbol_table *table, uint64_t start, const char *name)

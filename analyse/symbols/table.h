@@ -11,7 +11,8 @@ struct symbol {
 	uint64_t start, end;
 	uint64_t reach;   /* the highest end of this symbol and those before it */
 	const char *name; /* may end in @VERSION */
-	bool is_local, is_resolver, is_stub;
+	const char *unit; /* the source file of a local one, or NULL */
+	bool is_local, is_weak, is_resolver, is_stub;
 };
 
 struct symbol_table {
@@ -26,6 +27,9 @@ void symbol_table_free(struct symbol_table *table);
 
 /* Returns the symbol that covers the address, or NULL. Of aliases, it is the one people would write. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+/* Returns an alias of the symbol that seems to be another function, whose equal code was folded; or NULL. */
+const struct symbol *symbol_table_stranger(const struct symbol_table *table, const struct symbol *symbol);
 
 /* The interned name, without a version. */
 const char *symbol_name(const struct symbol_table *table, const struct symbol *symbol);

@@ -11,6 +11,7 @@ struct side_builder {
 	const struct profile *other; /* the other side's, or NULL */
 	const struct view_options *options;
 	uint32_t *functions; /* by frame */
+	uint32_t *originals; /* by object */
 };
 
 static bool is_operator_new(const char *symbol)
@@ -48,10 +49,16 @@ static enum role role_of(const struct function *function, bool igprof)
 	return is_operator_new(function->symbol) ? ROLE_ALLOCATOR : ROLE_PLAIN;
 }
 
+static const struct object *object_of(const struct side_builder *builder, uint32_t object)
+{
+	return &builder->profile->objects
+			.items[builder->options->igprof ? object : builder->originals[object]];
+}
+
 static const char *symbol_of(const struct side_builder *builder, const struct frame *frame)
 {
 	struct strings *strings = builder->view->strings;
-	const char *path = builder->profile->objects.items[frame->object].path;
+	const char *path = object_of(builder, frame->object)->path;
 
 	if (frame->name)
 		return builder->options->igprof || frame->kind != FRAME_NATIVE
@@ -71,12 +78,14 @@ static const char **scopes_of_objects(const struct side_builder *builder)
 	const struct profile *profile = builder->profile, *other = builder->other;
 	const char **scopes = allocate(profile->objects.count, sizeof(*scopes));
 	TABLE(const char *) shared = { 0 };
+	uint32_t *others = other ? profile_originals(other) : NULL;
 
 	for (uint32_t i = 0; other && i < other->objects.count; i++)
-		table_intern(&shared, &other->objects.items[i].path, sizeof(const char *));
+		table_intern(&shared, &other->objects.items[others[i]].path, sizeof(const char *));
+	free(others);
 	uint32_t shared_count = shared.count;
 	for (uint32_t i = 0; !builder->options->igprof && i < profile->objects.count; i++) {
-		const char *path = profile->objects.items[i].path;
+		const char *path = object_of(builder, i)->path;
 
 		if (!other || table_intern(&shared, &path, sizeof(path)) < shared_count)
 			scopes[i] = path;
@@ -89,9 +98,10 @@ static void find_functions(struct side_builder *builder)
 {
 	const struct profile *profile = builder->profile;
 	struct view *view = builder->view;
-	const char **scopes = scopes_of_objects(builder);
 	const char *generated = strings_intern(view->strings, "<dynamically generated>");
 
+	builder->originals = profile_originals(profile);
+	const char **scopes = scopes_of_objects(builder);
 	builder->functions = allocate(profile->frames.count, sizeof(uint32_t));
 	for (uint32_t i = 1; i < profile->frames.count; i++) {
 		const struct frame *frame = &profile->frames.items[i];
@@ -99,9 +109,13 @@ static void find_functions(struct side_builder *builder)
 					     .scope = scopes[frame->object],
 					     .kind = frame->kind,
 					     .jumper = frame->jumper,
-					     .file = profile->objects.items[frame->object].path };
+					     .file = object_of(builder, frame->object)->path };
 		uint32_t known = view->functions.count;
 
+		/* An offset means something only within one build. */
+		if (!frame->name && !builder->options->igprof)
+			function.scope = object_identity(object_of(builder, frame->object), view->strings)
+						 ?: function.scope;
 		if (!*function.file)
 			function.file = frame->kind == FRAME_GENERATED || builder->options->igprof
 						? generated
@@ -115,6 +129,7 @@ static void find_functions(struct side_builder *builder)
 			view->functions.items[known].role = role_of(&function, builder->options->igprof);
 	}
 	free(scopes);
+	free(builder->originals);
 }
 
 static bool is_left_out(const struct side_builder *builder, uint32_t function)
@@ -201,8 +216,8 @@ static const struct counter *counter_named(const struct profile *profile, const 
 void view_build(struct view *view, const struct profile *run, const struct profile *baseline,
 		const char *counter, const struct view_options *options)
 {
-	struct side_builder now = { view, run, baseline, options, NULL },
-			    before = { view, baseline, run, options, NULL };
+	struct side_builder now = { view, run, baseline, options, NULL, NULL },
+			    before = { view, baseline, run, options, NULL, NULL };
 
 	view_init(view, run->strings, counter_named(run, counter));
 	/* A function's file is the first that is met, which in igprof is the baseline's. */

@@ -126,7 +126,7 @@ static int substitute(const struct merge_pattern *pattern, const char *subject, 
 	return rc < 0 ? pattern_error(rc, subject, strlen(subject), err) : 0;
 }
 
-static int by_substitution(struct view *view, const struct merge_rules *rules, uint32_t *function,
+static int by_substitution(struct view *view, const struct merge_rules *rules, uint32_t *function, bool *used,
 			   struct error *err)
 {
 	const char *subjects[] = { view->functions.items[*function].symbol,
@@ -141,6 +141,7 @@ static int by_substitution(struct view *view, const struct merge_rules *rules, u
 				return error_set(err, "--merge-regexp cannot be matched against %s",
 						 err->message);
 			if (result != subjects[k]) {
+				used[i] = true;
 				*function = renamed(view, *function, result);
 				return 0;
 			}
@@ -163,6 +164,7 @@ static int merge_functions(struct view *view, const struct merge_rules *rules, u
 {
 	uint32_t *merged = allocate(view->functions.count, sizeof(*merged));
 	uint32_t *keys = allocate(view->tree.nodes.count, sizeof(*keys));
+	bool *used = allocate(rules ? rules->substitutions.count : 0, sizeof(*used));
 	int rc = 0;
 
 	for (uint32_t node = 1; rc == 0 && node < view->tree.nodes.count; node++) {
@@ -170,12 +172,15 @@ static int merge_functions(struct view *view, const struct merge_rules *rules, u
 
 		if (!merged[function]) {
 			merged[function] = rules ? function : by_library(view, function);
-			rc = rules ? by_substitution(view, rules, &merged[function], err) : 0;
+			rc = rules ? by_substitution(view, rules, &merged[function], used, err) : 0;
 		}
 		keys[node] = merged[function];
 	}
 	if (rc == 0)
 		view_rebuild(view, keys, flags);
+	for (uint32_t i = 0; rules && i < rules->substitutions.count; i++)
+		view->has_idle_rule |= !used[i];
+	free(used);
 	free(merged);
 	free(keys);
 	return rc;
@@ -220,6 +225,7 @@ static int merge_ancestors(struct view *view, const struct merge_pattern *patter
 	uint32_t *matched = allocate(view->tree.nodes.count, sizeof(*matched));
 	uint32_t *keys = allocate(view->tree.nodes.count, sizeof(*keys));
 	TABLE(struct meeting) meetings = { 0 };
+	bool used = false;
 	int rc = 0;
 
 	for (uint32_t node = 0; rc == 0 && node < view->tree.nodes.count; node++) {
@@ -232,7 +238,9 @@ static int merge_ancestors(struct view *view, const struct merge_pattern *patter
 			rc = meet(view, patterns, count, &meetings.items[index], err);
 		keys[node] = meetings.items[index].result;
 		matched[node] = meeting.matched + meetings.items[index].matches;
+		used |= matched[node] == count;
 	}
+	view->has_idle_rule |= !used;
 	if (rc == 0)
 		view_rebuild(view, keys, 0);
 	table_free(&meetings);

@@ -1,0 +1,11 @@
+/* destination.h - keeps a slip on the command line, such as "--db *.gz", from costing a profile or a program.
+ */
+#ifndef ANALYSE_DESTINATION_H
+#define ANALYSE_DESTINATION_H
+
+#include "analyse/analysis.h"
+
+/* Fails if the request's output is a file that it should not replace. */
+int destination_check(const struct request *request, struct error *err);
+
+#endif

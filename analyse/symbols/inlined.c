@@ -1,0 +1,112 @@
+#include "analyse/symbols/inlined.h"
+
+#include <dwarf.h>
+
+#include "analyse/symbols/demangle.h"
+
+enum { MAX_REFERENCES = 8 };
+
+static const char *linkage_name(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute)
+					?: dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
+}
+
+/* The entry that stands where the function was declared. */
+static Dwarf_Die declaration(Dwarf_Die die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die next;
+
+	for (int i = 0; i < MAX_REFERENCES &&
+			dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute)
+						  ?: dwarf_attr(&die, DW_AT_specification, &attribute),
+					  &next);
+	     i++)
+		die = next;
+	return die;
+}
+
+static struct inlined_name *entry_of(struct inlined_names *names, Dwarf_Die *die)
+{
+	struct inlined_name fresh = { declaration(*die).addr, NULL };
+	uint32_t index = table_intern(&names->known, &fresh, sizeof(fresh.origin));
+
+	return &names->known.items[index];
+}
+
+void inlined_names_learn(struct inlined_names *names, Dwarf_Die *subprogram)
+{
+	Dwarf_Addr base, start, end;
+
+	if (!dwarf_hasattr(subprogram, DW_AT_abstract_origin) || linkage_name(subprogram) ||
+	    dwarf_ranges(subprogram, 0, &base, &start, &end) <= 0)
+		return;
+	const struct symbol *symbol = symbol_table_find(names->symbols, start);
+	if (symbol && symbol->start == start && !symbol_table_stranger(names->symbols, symbol))
+		entry_of(names, subprogram)->name =
+			without_clone_suffix(symbol_name(names->symbols, symbol), names->symbols->strings);
+}
+
+/* How a scope is spelled before "::"; NULL for one that has no place in a name. */
+static const char *scope_name(Dwarf_Die *scope, Dwarf_Die *inner, struct strings *strings)
+{
+	const char *name = dwarf_diename(scope);
+	int line = 0;
+
+	switch (dwarf_tag(scope)) {
+	case DW_TAG_namespace:
+		return name ?: "(anonymous namespace)";
+	case DW_TAG_class_type:
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+		if (name && !string_starts(name, "<lambda"))
+			return name;
+		if (dwarf_decl_line(scope, &line) != 0)
+			dwarf_decl_line(inner, &line);
+		return strings_format(strings, "{unnamed:%d}", line);
+	case DW_TAG_module:
+	case DW_TAG_subprogram:
+		return name;
+	default:
+		return NULL;
+	}
+}
+
+static const char *qualified_name(Dwarf_Die *call, struct strings *strings)
+{
+	Dwarf_Die function = declaration(*call), *scopes = NULL;
+	const char *name = dwarf_diename(call);
+	int count = dwarf_getscopes_die(&function, &scopes);
+
+	name = strings_intern(strings, name && *name ? name : "[inlined]");
+	for (int i = 1; i < count; i++) {
+		bool is_function = dwarf_tag(&scopes[i]) == DW_TAG_subprogram;
+		const char *whole = is_function ? linkage_name(&scopes[i]) : NULL;
+		const char *scope = whole ?: scope_name(&scopes[i], &scopes[i - 1], strings);
+
+		if (scope)
+			name = strings_format(strings, "%s::%s", scope, name);
+		if (whole)
+			break;
+	}
+	free(scopes);
+	return name;
+}
+
+const char *inlined_names_find(struct inlined_names *names, Dwarf_Die *call)
+{
+	const char *name = linkage_name(call);
+
+	if (name && *name)
+		return strings_intern(names->symbols->strings, name);
+	struct inlined_name *entry = entry_of(names, call);
+	return entry->name = entry->name ?: qualified_name(call, names->symbols->strings);
+}
+
+void inlined_names_free(struct inlined_names *names)
+{
+	table_free(&names->known);
+}
