@@ -61,9 +61,9 @@ INLINE uintptr_t quick_slot_bytes(uint32_t quick)
 	return (quick >> QUICK_SLOT_SHIFT & 0xff) * sizeof(uintptr_t);
 }
 
-INLINE uintptr_t quick_cfa_bytes(uint32_t quick)
+INLINE uintptr_t quick_cfa(uint32_t quick, struct position at)
 {
-	return (quick >> QUICK_CFA_SHIFT) * sizeof(uintptr_t);
+	return (quick & QUICK_FROM_FP ? at.fp : at.sp) + (quick >> QUICK_CFA_SHIFT) * sizeof(uintptr_t);
 }
 
 #endif

@@ -2,11 +2,12 @@
 
 #include "lib/base/arena.h"
 #include "lib/base/pages.h"
+#include "lib/unwind/recall.h"
 #include "lib/unwind/step.h"
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 64, MAX_CAPACITY = 1 << 20, NEEDS_FP = 1U << ARCH_FP };
+enum { FIRST_CAPACITY = 64, MAX_CAPACITY = 1 << 20, NEEDS_FP = 1U << ARCH_FP, CALLS_BEFORE_RECALL = 1000 };
 
 struct kept_frame {
 	struct position at;
@@ -15,13 +16,6 @@ struct kept_frame {
 	uint32_t checks; /* this many checks confirm the way from here to the outermost frame */
 	uint32_t depth;
 	uint32_t needs; /* the registers, besides sp, on which that way depends */
-};
-
-/* A word that a step has read. One with a null slot never holds; such a check also ends the list. */
-struct check {
-	const uintptr_t *slot;
-	uintptr_t value;
-	uint32_t depth; /* of the frame that was stepped from */
 };
 
 static size_t memory_bytes(size_t capacity)
@@ -83,7 +77,16 @@ RARE static bool start_over(struct walk *walk)
 	walk->checks[0] = (struct check){ .depth = 1 };
 	walk->kept_labels = load_relaxed(walk->labels);
 	walk->kept_generation = generation;
+	if (walk->recall)
+		recall_forget(walk->recall);
 	return true;
+}
+
+INLINE bool is_ready(struct walk *walk)
+{
+	return likely(walk->kept_labels == load_relaxed(walk->labels) &&
+		      walk->kept_generation == load_relaxed(&sites_generation)) ||
+	       start_over(walk);
 }
 
 /* Returns the innermost frame of the last stack from which the way out is unchanged. */
@@ -239,12 +242,6 @@ static struct path *from_here(struct walk *walk);
 INLINE struct path *run(struct stepper *stepper, struct position at)
 {
 	struct walk *walk = stepper->walk;
-
-	if (unlikely(walk->kept_labels != load_relaxed(walk->labels) ||
-		     walk->kept_generation != load_relaxed(&sites_generation)) &&
-	    !start_over(walk))
-		return fail(walk);
-
 	uintptr_t limit = stack_limit(walk->stack, at.sp);
 	struct kept_frame *kept = confirm(walk, at.sp, limit);
 	size_t count = 0;
@@ -264,7 +261,7 @@ INLINE struct path *run(struct stepper *stepper, struct position at)
 
 		site_entry entry = sites_cached(at.pc);
 		uint32_t quick = (uint32_t)entry;
-		uintptr_t cfa = (quick & QUICK_FROM_FP ? at.fp : at.sp) + quick_cfa_bytes(quick);
+		uintptr_t cfa = quick_cfa(quick, at);
 
 		walk->fresh[count] = (struct fresh_frame){ at, entry };
 		if (likely((quick & QUICK) && cfa >= at.sp + quick_slot_bytes(quick) && cfa <= limit)) {
@@ -316,17 +313,69 @@ RARE static struct path *from_here(struct walk *walk)
 	return run_apart(&stepper, at);
 }
 
-struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+RARE static void remember(struct walk *walk, struct memory *memory, const struct path *path,
+			  struct position at)
+{
+	const struct kept_frame *leaf = &walk->frames[walk->depth];
+
+	if (!walk->depth || !is_same_frame(leaf, at) || (leaf->needs && !at.fp))
+		return;
+	at.fp = leaf->needs ? at.fp : 0;
+	recall_store(walk->recall, memory, path, at, stack_limit(walk->stack, at.sp), walk->checks,
+		     leaf->checks);
+}
+
+static __attribute__((noinline)) struct path *walk_and_note(struct walk *walk, uintptr_t pc, uintptr_t sp,
+							    uintptr_t fp, uint64_t key)
 {
 	struct stepper stepper = { .walk = walk };
+	struct path *path = run(&stepper, (struct position){ pc, sp, fp });
 
-	return run(&stepper, (struct position){ pc, sp, fp });
+	if (unlikely(!walk->recall)) {
+		if (++walk->calls % CALLS_BEFORE_RECALL == 0) /* most threads never need its memory */
+			walk->recall = arena_take_sparse(sizeof(*walk->recall));
+	} else if (likely(path) && recall_note(recall_memory(walk->recall, key), key, path)) {
+		remember(walk, recall_memory(walk->recall, key), path, (struct position){ pc, sp, fp });
+	}
+	return path;
+}
+
+/* The caller's caller, if that is quickly known, or else 0. */
+INLINE uintptr_t peek(const struct walk *walk, struct position at)
+{
+	uint32_t quick = (uint32_t)sites_cached(at.pc);
+	uintptr_t slot = quick_cfa(quick, at) - ARCH_RETURN_SLOT;
+
+	return likely(at.sp >= walk->stack->low && slot >= at.sp && slot < walk->stack->high - sizeof(slot) &&
+		      walk->stack->high)
+		       ? *(const uintptr_t *)slot
+		       : 0;
+}
+
+struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	struct position at = { pc, sp, fp };
+	uint64_t key = 0;
+
+	if (!is_ready(walk))
+		return NULL;
+	if (likely(walk->recall)) {
+		key = recall_key(walk->recall, at, peek(walk, at));
+
+		struct memory *memory = recall_memory(walk->recall, key);
+
+		if (recall_holds(walk->recall, memory, key, at))
+			return &memory->path;
+	}
+	return walk_and_note(walk, pc, sp, fp, key);
 }
 
 struct path *walk_from_signal(struct walk *walk, const ucontext_t *context)
 {
 	struct stepper stepper = { .walk = walk, .context = context };
 
+	if (!is_ready(walk))
+		return NULL;
 	return run_apart(&stepper, (struct position){ *arch_context_slot(context, ARCH_PC) + 1,
 						      *arch_context_slot(context, ARCH_SP) & STEP_MAX_SP,
 						      *arch_context_slot(context, ARCH_FP) });

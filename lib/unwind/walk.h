@@ -25,6 +25,13 @@ struct fresh_frame {
 	site_entry entry;
 };
 
+/* A word that a step has read. One with a null slot never holds; such a check also ends the list. */
+struct check {
+	const uintptr_t *slot;
+	uintptr_t value;
+	uint32_t depth; /* of the frame that was stepped from */
+};
+
 /* Starts as zeros, but for `stack` and `labels`. */
 struct walk {
 	struct tree tree;
@@ -34,7 +41,8 @@ struct walk {
 	struct kept_frame *frames; /* the last stack, outermost first from index 1 */
 	struct check *checks;
 	struct fresh_frame *fresh; /* innermost first */
-	uint32_t depth, capacity;
+	struct recall *recall;
+	uint32_t depth, capacity, calls;
 	uint32_t kept_labels, kept_generation;
 };
 
@@ -42,8 +50,8 @@ struct walk {
 struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
 struct path *walk_from_signal(struct walk *walk, const ucontext_t *context);
 
-/* Where the last stack entered this library for the last time, or NULL if it is not in it.
- * With `only_leaf`, being in a function that the library has called does not count. */
+/* After walk_from_signal(): where that stack entered this library for the last time, or NULL if it is not in
+ * it. With `only_leaf`, being in a function that the library has called does not count. */
 struct path *walk_library_caller(struct walk *walk, bool only_leaf);
 
 /* Drops the last stack, as when the walk passes to another thread. */
