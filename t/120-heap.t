@@ -76,6 +76,9 @@ check 'blocks freed by another thread leave MEM_LIVE, and the peak is within its
 check 'MEM_TEMP has the blocks freed before their thread allocates again, by whichever thread' '
 	ipp -mp -o temp.gz "$S/heap" temporaries && same "11 1100 0 0" "$(row temp.gz MEM_TEMP temporary) $(row temp.gz MEM_TEMP lasting)"
 '
+check 'recording goes on after a handler has left a hook by longjmp' '
+	ipp -mp -o jump.gz "$S/heap" jump && same "1000 10000" "$(row jump.gz MEM_LIVE late)"
+'
 check 'the histogram has each request once' '
 	same "513 1024 1 1000 2049 4096 3 12000 4097 8192 2 12000" \
 		"$(query peak.gz MEM_TOTAL "SELECT min_size, max_size, count, bytes FROM ipp_heap_sizes ORDER BY 1" | xargs)"

@@ -23,7 +23,7 @@ for scene in return exit exit-in-thread _exit _Exit quick_exit last-thread daemo
 	check "$scene" 'survives exit $scene'
 done
 for pair in ABRT:abort ABRT:assert ABRT:abort-handled ABRT:abort-ignored SEGV:fault SEGV:fault-blocked SEGV:overflow \
-	SEGV:overflow-in-thread SEGV:overflow-handled BUS:bus-error FPE:division ILL:illegal PIPE:broken-pipe \
+	SEGV:fault-in-handler SEGV:overflow-in-thread SEGV:overflow-handled BUS:bus-error FPE:division ILL:illegal PIPE:broken-pipe \
 	TERM:one-shot-handler; do
 	check "${pair#*:}" 'survives "SIG${pair%:*}" "${pair#*:}"'
 done
@@ -79,9 +79,20 @@ if unshare -rm mount -t tmpfs none . 2>/dev/null; then
 		fresh && same alive "$(unshare -rpf --mount-proc ipp -q -o out.gz sh -c "kill -TERM 1; kill -PROF 1; echo alive")" &&
 		same out.gz "$(files)"
 	'
+	check 'its children are not, and leave their dumps' '
+		fresh && unshare -rpf --mount-proc ipp -q -mp -o out.gz perl -e "fork or do { @x = (1) x 999; kill TERM => \$\$ }; wait" &&
+		same SIGTERM "$(query out.p*.gz MEM_TOTAL "SELECT ending FROM ipp_processes")"
+	'
 else
 	skip 'a full disk, and the first process of a container' 'no namespaces here'
 fi
+check 'a full pipe on descriptor 2 does not hold up the end' '
+	fresh && mkfifo pipe && exec 3<>pipe && { dd if=/dev/zero of=pipe oflag=nonblock bs=1 || :; } &&
+	timeout -s KILL 30 ipp -o out.gz "$S/ending" return 2>&3 && test -s out.gz
+'
+check 'an exec of a static program draws a warning' '
+	echo "int main(void) { return 0; }" | cc -static -xc -o static - && ipp -o out.gz env ./static 2>err && grep "./static is statically linked" err
+'
 check 'a closing line that nobody reads does not change the status' '
 	fresh && same 768 "$(perl -e "pipe R, W; close R; open STDERR, q(>&W); \$SIG{PIPE} = q(DEFAULT); system @ARGV; print \$?" \
 		ipp -o out.gz "$S/ending" exit)"

@@ -38,6 +38,13 @@ check 'ipp_reset forgets counts, live blocks and the peak' '
 	ipp -pp -mp -o out.gz "$S/control" resetting && between 18 23 "$(sum out.gz PERF_TICKS)" &&
 	same "300 300 300" "$(sum out.gz MEM_TOTAL) $(sum out.gz MEM_LIVE) $(sum out.gz MEM_PEAK)"
 '
+check 'regions shorter than a period keep their stacks' '
+	ipp -pd -o out.gz "$S/control" events && between 85 125 "$(sum out.gz PERF_TICKS)" && between 80 100 "$(share out.gz PERF_TICKS ";event(;|$)")"
+'
+check 'ipp_reset from a signal handler that has interrupted a hook loses nothing' '
+	timeout 60 ipp -mp -o out.gz "$S/control" resets-in-handler && same 7 "$(sum out.gz MEM_LIVE)" &&
+	same 0 "$(query out.gz MEM_LIVE "SELECT count(*) FROM ipp_losses")"
+'
 check 'ipp_dump writes a numbered snapshot or a named file, and resets nothing' '
 	fresh && same 0 "$(ipp -pp -mp -o out.gz "$S/control" dumping named.gz)" && same "named.gz out.gz out.s0001.gz" "$(files)" &&
 	same "1 21 321" "$(phases out.s0001.gz) $(phases named.gz) $(phases out.gz)" && gzip -t named.gz &&
@@ -58,6 +65,12 @@ check '-D takes the flag file and dumps a program that is asleep, without waking
 check '--dump-signal does the same' '
 	sleeper 0 --dump-signal sigusr2 && kill -USR2 $pid && wait_for test -e out.s0001.gz && kill -USR2 $pid &&
 	wait_for test -e out.s0002.gz && same 1 "$(phases out.s0002.gz)" && same ok "$(cat "$PWD.out")"
+'
+check 'it does not end a process that -t leaves alone' '
+	same alive "$(ipp -q -t none --dump-signal USR2 sh -c "kill -USR2 \$\$; echo alive")"
+'
+check 'snapshots never take a descriptor from the host' '
+	cc -O2 -pthread -o descriptors "$T/hazards/own_descriptors.c" && fresh && ipp --dump-every 10ms -o out.gz ../descriptors && test -e out.s0005.gz
 '
 check '--dump-every leaves consistent snapshots of busy threads, and SIGKILL the last of them' '
 	sleeper 4 --dump-every 0.05 && wait_for test -e out.s0012.gz && kill -KILL $pid && last=0 &&

@@ -44,6 +44,10 @@ check 'Fortran with OpenMP' '
 	same 3 "$(query out.gz PERF_TICKS "SELECT count(DISTINCT thread) FROM ipp_labels")" && between 0 1 "$(share out.gz PERF_TICKS broken)"
 '
 check 'Fortran that overflows its stack' 'unchanged ./loops overflow && same 800000 "$(sum out.gz MEM_LIVE make_field)"'
+check 'a program built with -pg keeps its own profile, and gets ours' '
+	fresh && cc -O2 -pg -pthread -I"$TOP" -o timed "$T/subjects/cpu.c" && ipp -o out.gz ./timed split &&
+	between 1.2 1.6 "$(gprof -b -p timed | awk "/seventy/ { print \$3 }")" && between 67 73 "$(share out.gz PERF_TICKS seventy)"
+'
 check 'make -j and all its children' '
 	fresh && for name in a b c d; do echo "int $name(void) { return 1; }" >$name.c; done &&
 	env -u MAKEFLAGS ipp -pp -mp -o out.gz make -j3 a.o b.o c.o d.o && nm a.o b.o c.o d.o &&

@@ -21,7 +21,7 @@ $(B)/t/churn: t/bench/churn.c
 	$(CC) $(SUBJECT_FLAGS) $<
 
 $(B)/t/heap-blocks: $(B)/obj/t/unit/heap-blocks.o \
-		$(call lib_objects,profilers/heap_blocks.c profilers/heap_sampling.c base/*.c)
+		$(call lib_objects,profilers/heap_blocks.c profilers/heap_sampling.c base/*.c arch/$(CPU).c)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 

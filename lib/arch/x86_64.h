@@ -50,6 +50,14 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
 	return number;
 }
 
+static inline __attribute__((always_inline)) uintptr_t arch_sp(void)
+{
+	uintptr_t sp;
+
+	__asm__ volatile("mov %%rsp, %0" : "=r"(sp));
+	return sp;
+}
+
 static inline void arch_relax(void)
 {
 	__builtin_ia32_pause();

@@ -1,5 +1,7 @@
 #include "lib/base/sys.h"
 
+#include "lib/base/text.h"
+
 #include <errno.h>
 #include <poll.h>
 
@@ -117,6 +119,7 @@ const char *sys_error_text(int negative_error)
 		{ ENFILE, "Too many open files in system" },
 		{ ENOENT, "No such file or directory" },
 		{ ENOMEM, "Cannot allocate memory" },
+		{ ENOSYS, "Function not implemented" },
 		{ ENOSPC, "No space left on device" },
 		{ ENOTDIR, "Not a directory" },
 		{ ENXIO, "Nothing is reading from it" },
@@ -130,5 +133,10 @@ const char *sys_error_text(int negative_error)
 	for (size_t i = 0; i < COUNT(errors); i++)
 		if (errors[i].number == -negative_error)
 			return errors[i].text;
-	return "The system refused";
+
+	static char other[32];
+	struct text text = TEXT_IN(other);
+
+	text_format(&text, "Error number %d", -negative_error);
+	return other;
 }

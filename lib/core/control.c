@@ -8,42 +8,34 @@
 
 #include <string.h>
 
-enum change { CHANGE_RESUME, CHANGE_PAUSE, CHANGE_RESET };
-
-static void apply(void *argument)
+static void switch_in_turn(void *paused)
 {
-	enum change change = *(const enum change *)argument;
-
 	recorder_freeze();
-	profilers_settle();
-	if (change == CHANGE_RESET)
-		profilers_reset(false);
-	else
-		recorder_set_paused(change == CHANGE_PAUSE);
+	profilers_settle(false);
+	recorder_set_paused(*(const bool *)paused);
 	recorder_thaw();
 }
 
-static void request(enum change change)
+static void set_paused(bool paused)
 {
-	if (!process_is_stranger())
-		dump_in_turn(apply, &change);
+	if (paused != recorder_is_paused() && !process_is_stranger())
+		dump_in_turn(switch_in_turn, &paused);
 }
 
 static void start(void)
 {
-	if (recorder_is_paused())
-		request(CHANGE_RESUME);
+	set_paused(false);
 }
 
 static void stop(void)
 {
-	if (!recorder_is_paused())
-		request(CHANGE_PAUSE);
+	set_paused(true);
 }
 
 static void reset(void)
 {
-	request(CHANGE_RESET);
+	if (!process_is_stranger())
+		recorder_reset();
 }
 
 static int dump_to(const char *to, bool may_compress)

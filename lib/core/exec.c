@@ -4,9 +4,9 @@
 #include "lib/base/sys.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
+#include "lib/core/program.h"
 #include "lib/core/real.h"
 #include "lib/dump/dump.h"
-#include "lib/dump/notice.h"
 #include "lib/options/run.h"
 #include "lib/signals/masks.h"
 #include "lib/signals/signals.h"
@@ -94,6 +94,21 @@ static bool is_bound_to_fail(const struct exec *e)
 	return rc == -ENOENT || rc == -ENOTDIR || rc == -EFAULT;
 }
 
+/* Without a word, the user would take the last run's dump for this one's. */
+static __attribute__((noinline)) void warn_of_obstacle(const struct exec *e)
+{
+	static char found[PATH_MAX];
+	const char *path = e->form == EXEC_PATH ? e->path : NULL;
+
+	if (e->form == EXEC_SEARCH && program_find(e->path, found) == 0)
+		path = found;
+
+	const char *obstacle = path ? program_obstacle(path) : NULL;
+
+	if (obstacle)
+		log_notice("warning: %s %s, so it runs without being profiled", e->path, obstacle);
+}
+
 static int exec(const struct exec *e)
 {
 	if (!process.in_run || is_bound_to_fail(e))
@@ -115,11 +130,13 @@ static int exec(const struct exec *e)
 
 	if (process.profiled)
 		dump_write(&request);
+	if (process.launched && options)
+		warn_of_obstacle(e);
 	if (process.launched && !options) {
 		log_notice("%s is not profiled: its environment lacks this run's LD_PRELOAD "
 			   "or " OPTIONS_VARIABLE,
 			   argv0);
-		dump_in_turn(notice_print, NULL);
+		dump_notice();
 	}
 
 	size_t bytes = 0;

@@ -6,13 +6,15 @@
 #include "lib/core/real.h"
 #include "lib/core/threads.h"
 #include "lib/dump/dump.h"
-#include "lib/dump/notice.h"
 #include "lib/options/values.h"
 #include "lib/signals/signals.h"
 
 enum stage { RUNNING, EXITING, EXITED, DYING };
 
+enum { PARKING_SIGNAL = __SIGRTMIN + 1 };
+
 static _Atomic enum stage stage;
+static bool handlers_are_last;
 
 static _Noreturn void park(void)
 {
@@ -21,12 +23,54 @@ static _Noreturn void park(void)
 		sys_sleep_ns(NS_PER_SECOND);
 }
 
-static void finish(const char *end)
+/* Without us they would be gone by now, and could not run into destroyed objects. This takes one of glibc's
+ * own signals, which no host can block or wait for. */
+static void park_other_threads(void *unused)
 {
-	if (process.profiled)
-		dump_write(&(struct dump_request){ .kind = DUMP_LAST, .end = end });
-	else
-		dump_in_turn(notice_print, NULL);
+	const struct {
+		void (*handler)(void);
+		unsigned long flags;
+		void (*restorer)(void);
+		uint64_t mask;
+	} action = { park, SA_ONSTACK | KERNEL_SA_RESTORER, park, UINT64_MAX };
+
+	(void)unused;
+	recorder_freeze();
+	if (SYS(rt_sigaction, PARKING_SIGNAL, &action, NULL, sizeof(action.mask)) < 0)
+		return;
+	FOR_EACH_THREAD(thread) {
+		if (thread != threads_self && thread->tid)
+			SYS(tgkill, process.pid, thread->tid, PARKING_SIGNAL);
+	}
+}
+
+static void finish(const char *end, bool parks_others)
+{
+	if (!process.profiled) {
+		dump_notice();
+		return;
+	}
+	if (parks_others && !*lock_alone)
+		dump_in_turn(park_other_threads, NULL);
+	dump_write(&(struct dump_request){ .kind = DUMP_LAST, .end = end });
+}
+
+/* A deadly signal ends a process the moment it is sent, but our handler must first get its turn on some
+ * thread. */
+static void give_way(uint64_t signals, unsigned milliseconds)
+{
+	while (!*lock_alone && (signals & signals_deadly()) && milliseconds--)
+		sys_sleep_ns(NS_PER_MS);
+}
+
+EXPORT int kill(pid_t pid, int sig)
+{
+	int rc = REAL(kill)(pid, sig);
+
+	if (rc == 0 && sig > 0 && process.profiled &&
+	    (pid == process.pid || pid == 0 || pid == -SYS(getpgid, 0)) && !process_is_stranger())
+		give_way(SIGNAL_BIT(sig) & ~masks_view(sys_signal_mask(SIG_BLOCK, 0)), 3000);
+	return rc;
 }
 
 /* Without us the process would be gone by now, so signals that came meanwhile must not change its end. */
@@ -41,16 +85,21 @@ static bool has_last_words(void)
 	return (process.profiled || process.launched) && !process_is_stranger();
 }
 
-static void leave(void)
+/* With `is_end`, the caller ends the process next, and so signals stay blocked and other threads parked. */
+static void leave(bool is_end)
 {
 	if (!has_last_words())
 		return;
 
-	uint64_t mask = sys_block_signals();
+	uint64_t mask = sys_block_signals(), pending = 0;
 	enum stage seen = RUNNING;
 
+	SYS(rt_sigpending, &pending, sizeof(pending));
+	sys_restore_signals(mask);
+	give_way(pending, 50);
+	sys_block_signals();
 	if (atomic_compare_exchange_strong(&stage, &seen, EXITING)) {
-		finish("exit");
+		finish("exit", is_end);
 		discard_signals(~mask);
 		stage = EXITED;
 	}
@@ -58,29 +107,38 @@ static void leave(void)
 		park();
 	while (stage == EXITING)
 		sys_sleep_ns(NS_PER_MS);
-	sys_restore_signals(mask);
+	if (!is_end)
+		sys_restore_signals(mask);
 }
 
 /* A second thread that calls exit() meanwhile finds this handler again, and waits for the dump. */
 static void at_exit(int status, void *unused)
 {
-	(void)status;
-	if (stage != EXITED && has_last_words()) {
-		on_exit(at_exit, unused);
+	if (stage == EXITED || !has_last_words())
+		return;
+	on_exit(at_exit, unused);
 
-		/* This is the very flush that exit() does next. Done now, the host's output neither waits for
-		 * the dump nor has the closing line in its midst. */
-		fcloseall();
-	}
-	leave();
+	/* This is the very flush that exit() does next. Done now, the host's output neither waits for the
+	 * dump nor has the closing line in its midst, and nothing is left that needs a parked thread's locks.
+	 */
+	fcloseall();
+	leave(handlers_are_last);
+	if (handlers_are_last)
+		real._exit(status);
+}
+
+static void at_quick(void)
+{
+	leave(handlers_are_last);
 }
 
 /* Being registered first, these run after the host's handlers and destructors. */
-void exit_start(void)
+void exit_start(bool is_first)
 {
+	handlers_are_last = is_first;
 	for (int spare = 0; spare < 2; spare++)
 		on_exit(at_exit, NULL);
-	at_quick_exit(leave);
+	at_quick_exit(at_quick);
 }
 
 void exit_after_fork(void)
@@ -90,7 +148,7 @@ void exit_after_fork(void)
 
 EXPORT void _exit(int status)
 {
-	leave();
+	leave(true);
 	REAL(_exit)(status);
 	__builtin_unreachable();
 }
@@ -115,18 +173,6 @@ void abort_hook(void)
 	REAL(abort)();
 }
 
-/* The signal would have stopped them at once. */
-static void park_other_threads(void *unused)
-{
-	(void)unused;
-	recorder_freeze();
-	signals_install_plain(SIGPROF, (void (*)(int))park);
-	FOR_EACH_THREAD(thread) {
-		if (thread != threads_self && thread->tid)
-			SYS(tgkill, process.pid, thread->tid, SIGPROF);
-	}
-}
-
 static void die_with_dump(int sig)
 {
 	static char name[16];
@@ -136,8 +182,7 @@ static void die_with_dump(int sig)
 		struct text text = TEXT_IN(name);
 
 		text_format(&text, "SIG%s", values_signal_name(sig));
-		dump_in_turn(park_other_threads, NULL);
-		finish(name);
+		finish(name, true);
 	} else if (seen == DYING) {
 		park();
 	} else if (seen == EXITING) {

@@ -3,8 +3,10 @@
 #define LIB_CORE_EXIT_H
 
 #include <signal.h>
+#include <stdbool.h>
 
-void exit_start(void);
+/* `is_first`: no other constructor has run, so no exit handler can come after ours. */
+void exit_start(bool is_first);
 void exit_after_fork(void);
 
 /* Writes the dump and sees to it that `sig` ends the process as soon as the caller, a signal handler with

@@ -24,14 +24,6 @@ static void note_command(char *const *argv)
 	process.command = command;
 }
 
-static uint64_t monotonic_ns(void)
-{
-	struct timespec now = { 0 };
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return sys_ns(now);
-}
-
 static void note_identity(void)
 {
 	process.pid = sys_pid();
@@ -128,7 +120,5 @@ bool process_is_stranger(void)
 
 uint64_t process_age_ns(void)
 {
-	uint64_t now = monotonic_ns();
-
-	return now > process.start_monotonic_ns ? now - process.start_monotonic_ns : 0;
+	return sys_clock_ns(CLOCK_MONOTONIC) - process.start_monotonic_ns;
 }

@@ -32,7 +32,7 @@ bool process_is_target(const char *argv0);
 /* True in the child of vfork() or of a raw clone(). The library's state is then somebody else's. */
 bool process_is_stranger(void);
 
-/* Since the start. Needs no system call. */
+/* Since the start. It makes a system call, as the host may have a clock_gettime() of its own. */
 uint64_t process_age_ns(void);
 
 #endif

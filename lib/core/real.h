@@ -7,14 +7,20 @@
 
 #include <dlfcn.h>
 #include <malloc.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/gmon.h>
 #include <sys/mman.h>
+#include <sys/select.h>
 #include <threads.h>
 #include <unistd.h>
+
+EXPORT void moncontrol(int on); /* glibc has it in no header */
 
 // clang-format off
 #define REAL_FUNCTIONS(X) \
@@ -24,7 +30,8 @@
 	X(pthread_create) X(thrd_create) X(pthread_setname_np) X(dlclose) X(confstr) \
 	X(sigaction) X(sigaltstack) X(pthread_sigmask) X(sigtimedwait) \
 	X(fork) X(daemon) X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp) \
-	X(system) X(popen)
+	X(system) X(popen) X(sigsuspend) X(ppoll) X(pselect) X(epoll_pwait) \
+	X(kill) X(__monstartup) X(moncontrol) X(profil)
 // clang-format on
 
 struct real {

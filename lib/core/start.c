@@ -27,6 +27,7 @@ static void after_fork(void)
 	if (process.profiled) {
 		dump_after_fork();
 		exit_after_fork();
+		signals_after_fork();
 		snapshots_after_fork();
 		if (!keep)
 			profilers_reset(true);
@@ -55,9 +56,10 @@ static void start_profiling(char **argv)
 __attribute__((constructor)) static void start(int argc, char **argv, char **envp)
 {
 	int saved_errno = errno;
+	bool is_first = !environ;
 
 	(void)argc;
-	if (!environ)
+	if (is_first)
 		environ = envp;
 	real_resolve();
 	heap_new_start();
@@ -66,10 +68,12 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 
 	if (process.in_run) {
 		pthread_atfork(NULL, NULL, after_fork);
-		exit_start();
+		exit_start(is_first);
 	}
 	if (profiled)
 		start_profiling(argv);
+	else if (process.in_run)
+		signals_start_passive();
 	heap_malloc_start();
 	errno = saved_errno;
 }

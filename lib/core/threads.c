@@ -153,7 +153,7 @@ void threads_after_fork(bool keep_trees)
 			struct recorder *recorder = thread->recorders[id];
 
 			if (thread != self)
-				recorder->busy = false;
+				recorder->busy = 0;
 			/* A signal handler that forks may return into a hook, whose tree must still be there.
 			 */
 			if (!recorder->busy && (thread != self || !keep_trees))

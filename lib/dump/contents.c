@@ -25,7 +25,7 @@ void contents_prepare(const char *end, unsigned snapshot)
 {
 	moment.end = end ? end : "snapshot";
 	moment.snapshot = snapshot;
-	moment.duration_ns = sys_clock_ns(CLOCK_MONOTONIC) - process.start_monotonic_ns;
+	moment.duration_ns = process_age_ns();
 	moment.ppid = (uint64_t)SYS(getppid);
 	SYS(getrusage, RUSAGE_SELF, &moment.usage);
 	SYS(uname, &moment.system);
@@ -214,6 +214,9 @@ int contents_write(int fd, bool compress)
 		FOR_EACH_THREAD(thread)
 			write_tree(&thread->recorders[id]->walk.tree, profilers[id], first_ids[id]);
 	}
+	if (!(recorder_holds & HOLD_FROZEN))
+		write_plain_fact("warning", "this dump took so long to write that other threads went on: its "
+					    "stacks are not all from one moment");
 	write_plain_fact("end", "");
 	return sink_end();
 }

@@ -1,5 +1,6 @@
 #include "lib/dump/dump.h"
 
+#include "lib/base/apart.h"
 #include "lib/base/sys.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
@@ -16,7 +17,7 @@ static _Atomic uint32_t turn_taken;
 static bool finished;
 static struct destination before_exec;
 
-void dump_in_turn(void (*work)(void *), void *argument)
+static void take_turn(__typeof__(apart_run) *runner, void (*work)(void *), void *argument)
 {
 	static char stack[128 << 10];
 	uint64_t mask = sys_block_signals();
@@ -24,11 +25,21 @@ void dump_in_turn(void (*work)(void *), void *argument)
 
 	while (atomic_exchange(&turn_taken, true))
 		SYS(futex, &turn_taken, FUTEX_WAIT_PRIVATE, true, NULL);
-	arch_call_on_stack(work, argument, stack + sizeof(stack));
+	runner(work, argument, stack + sizeof(stack));
 	turn_taken = false;
 	SYS(futex, &turn_taken, FUTEX_WAKE_PRIVATE, 1);
 	errno = saved_errno;
 	sys_restore_signals(mask);
+}
+
+void dump_in_turn(void (*work)(void *), void *argument)
+{
+	take_turn(arch_call_on_stack, work, argument);
+}
+
+void dump_notice(void)
+{
+	take_turn(apart_run, notice_print, NULL);
 }
 
 /* A program leaves a dump even if that is empty. A mere fork, or a step on the way to an exec, does not. */
@@ -75,7 +86,7 @@ static void write_in_turn(void *argument)
 	if (finished)
 		return;
 	recorder_freeze();
-	profilers_settle();
+	profilers_settle(true);
 	write_frozen(request);
 	finished = request->kind == DUMP_LAST;
 	if (finished && !request->error)
@@ -86,7 +97,7 @@ static void write_in_turn(void *argument)
 int dump_write(struct dump_request *request)
 {
 	if (!process_is_stranger())
-		dump_in_turn(write_in_turn, request);
+		take_turn(apart_run, write_in_turn, request);
 	return request->error;
 }
 

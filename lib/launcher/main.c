@@ -1,7 +1,7 @@
 /* main.c - the ipp command. It checks what it can, sets two variables and execs the program. */
 #include "lib/base/sys.h"
+#include "lib/core/program.h"
 #include "lib/dump/target.h"
-#include "lib/launcher/program.h"
 #include "lib/options/run.h"
 
 #include <errno.h>

@@ -21,6 +21,7 @@ struct cpu_recorder {
 	uint32_t skips;
 	uint64_t base_ns, signalled;
 	_Atomic uint64_t counted, settled_ns;
+	_Atomic uint64_t owed; /* due when recording was paused; the next sample stands for them too */
 };
 
 static struct counter counter = { .name = "PERF_TICKS", .unit = "nanoseconds", .is_sampled = true };
@@ -66,7 +67,7 @@ static uint64_t advance(_Atomic uint64_t *mark, uint64_t value)
 }
 
 /* Any thread may call. Returns the ticks that are due. */
-static uint64_t settle_thread(struct cpu_recorder *cpu)
+static uint64_t settle_thread(struct cpu_recorder *cpu, bool wholly)
 {
 	uint64_t now = sys_clock_ns(cpu->clock);
 
@@ -75,14 +76,16 @@ static uint64_t settle_thread(struct cpu_recorder *cpu)
 	uint64_t due = (now - cpu->base_ns) / counter.period, missed = advance(&cpu->counted, due);
 
 	rest.threads_ns += advance(&cpu->settled_ns, now);
-	if (missed && !recorder_is_paused())
-		charge(cpu->unsampled, missed);
+	if (!recorder_is_paused())
+		cpu->owed += missed;
+	if (wholly && cpu->owed)
+		charge(cpu->unsampled, atomic_exchange(&cpu->owed, 0));
 	return due;
 }
 
 static void arm(struct cpu_recorder *cpu)
 {
-	cpu->signalled = settle_thread(cpu);
+	cpu->signalled = settle_thread(cpu, true);
 
 	struct itimerspec when = { .it_interval = sys_timespec(counter.period),
 				   .it_value = sys_timespec(cpu->base_ns +
@@ -95,15 +98,6 @@ static void arm(struct cpu_recorder *cpu)
 static struct cpu_recorder *own_recorder(void)
 {
 	return threads_self ? (struct cpu_recorder *)threads_self->recorders[PROFILER_CPU] : NULL;
-}
-
-static bool is_in_hook(const struct thread *thread)
-{
-	FOR_EACH_PROFILER(id) {
-		if (load_relaxed(&thread->recorders[id]->busy))
-			return true;
-	}
-	return false;
 }
 
 static void sample(const siginfo_t *info, const ucontext_t *context)
@@ -119,12 +113,15 @@ static void sample(const siginfo_t *info, const ucontext_t *context)
 	}
 	uint64_t ticks = advance(&cpu->counted, cpu->signalled);
 
-	if (!ticks || recorder_is_paused())
+	if (recorder_is_paused())
+		return;
+	ticks += atomic_exchange(&cpu->owed, 0);
+	if (!ticks)
 		return;
 
 	struct walk *walk = &cpu->recorder.walk;
 	struct path *path = walk_from_signal(walk, context);
-	struct path *hook = path ? walk_library_caller(walk, !is_in_hook(threads_self)) : path;
+	struct path *hook = path ? walk_library_caller(walk, !recorder_is_in_hook()) : path;
 
 	if (hook)
 		path = tree_child(&walk->tree, hook, MARKER_OVERHEAD);
@@ -197,7 +194,9 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 
 	cpu->base_ns = start_ns - phase;
 	cpu->settled_ns = start_ns;
-	cpu->counted = cpu->skips = 0;
+	cpu->counted = 0;
+	cpu->owed = 0;
+	cpu->skips = 0;
 	cpu->unsampled = make_unsampled(recorder, origin);
 	cpu->clock = (clockid_t)(~(unsigned)recorder->thread->tid << 3 | 6); /* as pthread_getcpuclockid() */
 	event.sigev_value.sival_ptr = &counter;
@@ -219,11 +218,11 @@ static void thread_end(struct recorder *recorder)
 
 	if (cpu->has_timer)
 		SYS(timer_delete, cpu->timer);
-	settle_thread(cpu);
+	settle_thread(cpu, true);
 	cpu->running = false;
 }
 
-static void settle(void)
+static void settle(bool wholly)
 {
 	/* The process clock is read first, so that a thread which is running is not taken for an unknown one.
 	 */
@@ -233,7 +232,7 @@ static void settle(void)
 		struct cpu_recorder *cpu = (struct cpu_recorder *)thread->recorders[PROFILER_CPU];
 
 		if (cpu->running)
-			settle_thread(cpu);
+			settle_thread(cpu, wholly);
 	}
 	int64_t passed = (int64_t)(now - rest.process_ns), period = (int64_t)counter.period;
 	int64_t unknown = passed - (int64_t)atomic_exchange(&rest.threads_ns, 0);
@@ -252,6 +251,8 @@ static void settle(void)
 static void reset(bool in_fork)
 {
 	(void)in_fork;
+	FOR_EACH_THREAD(thread)
+		((struct cpu_recorder *)thread->recorders[PROFILER_CPU])->owed = 0;
 	has_samples = false;
 	rest.balance_ns = rest.recorded_ns = 0;
 }

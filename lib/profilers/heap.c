@@ -65,10 +65,12 @@ static struct heap_recorder *recorder_of(const struct thread *thread)
 	return (struct heap_recorder *)thread->recorders[PROFILER_HEAP];
 }
 
-static void settle(void)
+static void settle(bool wholly)
 {
 	struct heap_share all = { 0 };
 
+	if (!wholly)
+		return;
 	FOR_EACH_THREAD(thread) {
 		struct heap_recorder *self = recorder_of(thread);
 

@@ -36,7 +36,9 @@ bool heap_passes_sample_point(size_t size);
  * or comes from a new_handler or a throw. */
 INLINE bool heap_is_for_new(size_t size)
 {
-	return size - (heap_thread.new_size - 1) <= 4096 && heap_thread.new_size;
+	size_t extra = size - (heap_thread.new_size - 1), alignment = size & -size;
+
+	return heap_thread.new_size && (extra <= 4096 || extra < alignment);
 }
 
 /* Before an allocation: whether it is to be recorded. */

@@ -1,5 +1,6 @@
 #include "lib/profilers/heap_total.h"
 
+#include "lib/base/apart.h"
 #include "lib/base/sys.h"
 #include "lib/core/process.h"
 #include "lib/dump/format.h"
@@ -8,7 +9,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-enum { BATCH_BYTES = 32 << 10, CLOCK_CREDIT = 256 << 10, MAX_POINTS = 512 };
+enum { BATCH_BYTES = 32 << 10, CLOCK_CREDIT = 512 << 10, MAX_POINTS = 512 };
 
 #define FIRST_INTERVAL_NS (4 * NS_PER_MS)
 
@@ -52,22 +53,23 @@ void heap_total_rise(struct heap_share *share, int64_t bytes)
 		share->wants_snapshot = true;
 }
 
-static uint64_t resident_bytes(void)
+static void read_resident(void *point)
 {
 	char text[128], *field;
 	uint64_t pages = 0;
 
 	if (sys_read_file("/proc/thread-self/statm", text, sizeof(text)) <= 0 || !(field = strchr(text, ' ')))
-		return 0;
+		return;
 	field[1 + strcspn(field + 1, " ")] = '\0';
-	return values_number(field + 1, &pages) ? pages * getauxval(AT_PAGESZ) : 0;
+	if (values_number(field + 1, &pages))
+		((struct point *)point)->rss = pages * getauxval(AT_PAGESZ);
 }
 
 static struct point point_at(uint64_t now)
 {
 	int64_t high = load_relaxed(&heap_total.interval_high);
 
-	return (struct point){ now, high > 0 ? (uint64_t)high : 0, resident_bytes() };
+	return (struct point){ .time_ns = now, .heap = high > 0 ? (uint64_t)high : 0 };
 }
 
 static uint64_t larger(uint64_t a, uint64_t b)
@@ -77,6 +79,7 @@ static uint64_t larger(uint64_t a, uint64_t b)
 
 static void close_interval(uint64_t now)
 {
+	static char stack[16 << 10];
 	struct point *points = timeline.points;
 
 	if (timeline.count == MAX_POINTS) {
@@ -88,8 +91,13 @@ static void close_interval(uint64_t now)
 		timeline.doublings++;
 	}
 	points[timeline.count] = point_at(now);
+
+	uint64_t mask = sys_block_signals();
+
+	apart_run(read_resident, &points[timeline.count], stack + sizeof(stack));
+	sys_restore_signals(mask);
 	timeline.count++;
-	timeline.due_ns = now + (FIRST_INTERVAL_NS << timeline.doublings);
+	timeline.due_ns = process_age_ns() + (FIRST_INTERVAL_NS << timeline.doublings);
 	store_relaxed(&heap_total.interval_high, load_relaxed(&heap_total.bytes));
 }
 
@@ -114,9 +122,13 @@ void heap_total_look_at_clock(struct heap_share *share)
 	share->clock_credit = CLOCK_CREDIT;
 	if (!load_relaxed(&timeline.due_ns))
 		timeline.due_ns = now + FIRST_INTERVAL_NS;
-	if (now >= load_relaxed(&timeline.due_ns) && lock_take(&timeline.lock)) {
-		if (now >= timeline.due_ns)
-			close_interval(now);
+
+	/* One thread takes the interval; the others do not queue behind it. */
+	uint64_t due = load_relaxed(&timeline.due_ns);
+
+	if (now >= due && atomic_compare_exchange_strong(&timeline.due_ns, &due, now + NS_PER_SECOND) &&
+	    lock_take(&timeline.lock)) {
+		close_interval(now);
 		lock_release(&timeline.lock);
 	}
 }
@@ -140,6 +152,7 @@ uint64_t heap_total_peak_error(void)
 void heap_total_settle(void)
 {
 	timeline.last = point_at(read_clock());
+	read_resident(&timeline.last);
 }
 
 void heap_total_reset(void)

@@ -27,11 +27,11 @@ void profilers_activate(void)
 	}
 }
 
-void profilers_settle(void)
+void profilers_settle(bool wholly)
 {
 	FOR_EACH_PROFILER(id) {
 		if (profilers[id]->settle)
-			profilers[id]->settle();
+			profilers[id]->settle(wholly);
 	}
 }
 

@@ -46,8 +46,9 @@ struct profiler {
 	void (*thread_begin)(struct recorder *recorder, const struct thread_origin *origin);
 	void (*thread_end)(struct recorder *recorder);
 
-	/* Brings the records up to date: before a dump, a reset, a pause and a resume. Hooks are frozen. */
-	void (*settle)(void);
+	/* Brings the records up to date: `wholly` before a dump, and not so before a reset, a pause or a
+	 * resume. Hooks are frozen. */
+	void (*settle)(bool wholly);
 
 	/* May give warnings, before the dump that ends a program. */
 	void (*review)(void);
@@ -74,7 +75,7 @@ extern HIDDEN const struct profiler *profilers[PROFILER_COUNT];
 
 void profilers_start(void);
 void profilers_activate(void);
-void profilers_settle(void);
+void profilers_settle(bool wholly);
 
 /* Forgets everything that has been recorded. */
 void profilers_reset(bool in_fork);

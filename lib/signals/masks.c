@@ -7,26 +7,22 @@
 #include <errno.h>
 
 #define PROF SIGNAL_BIT(SIGPROF)
-#define EVERYTHING SIGNAL_BIT(SIGSTKFLT)
+#define WITNESS SIGNAL_BIT(SIGSTKFLT)
 #define GLIBCS_OWN (SIGNAL_BIT(__SIGRTMIN) | SIGNAL_BIT(__SIGRTMIN + 1))
 
 THREAD_LOCAL struct hidden_signals masks_hidden;
 
 static THREAD_LOCAL bool timer_held;
 
-static uint64_t *hidden_for(uint64_t mask)
-{
-	return mask & EVERYTHING ? &masks_hidden.with_everything : &masks_hidden.alone;
-}
-
 uint64_t masks_hides(uint64_t real_mask)
 {
-	return *hidden_for(real_mask) & ~real_mask;
+	return real_mask & WITNESS ? masks_hidden.signals & ~real_mask : 0;
 }
 
 uint64_t masks_view(uint64_t real_mask)
 {
-	return (real_mask | *hidden_for(real_mask)) & ~signals_reserved();
+	return (real_mask | masks_hides(real_mask)) &
+	       ~(signals_reserved() | (masks_hidden.has_own_witness ? WITNESS : 0));
 }
 
 static void hold_timer(bool held)
@@ -40,15 +36,18 @@ static void hold_timer(bool held)
 /* In a SIGPROF handler the kernel has blocked it, and will undo that unseen: the timer is left running. */
 static void apply(uint64_t view, bool blocks_prof_anew)
 {
-	uint64_t hidden = view & signals_kept_open() & (view & EVERYTHING ? UINT64_MAX : PROF);
+	/* A fault is hidden only from a host that blocks everything. */
+	uint64_t hidden = view & signals_kept_open() & (view & WITNESS ? UINT64_MAX : PROF);
+	bool own_witness = !(view & WITNESS);
 
-	if (hidden != *hidden_for(view)) {
+	if ((hidden || !own_witness) &&
+	    (hidden != masks_hidden.signals || own_witness != masks_hidden.has_own_witness)) {
 		if (process_is_stranger())
 			hidden = 0;
 		else
-			*hidden_for(view) = hidden;
+			masks_hidden = (struct hidden_signals){ hidden, own_witness };
 	}
-	uint64_t real_mask = (view & ~hidden) | signals_reserved();
+	uint64_t real_mask = (view & ~hidden) | (hidden ? WITNESS : 0) | signals_reserved();
 
 	if (!(real_mask & PROF) || blocks_prof_anew)
 		hold_timer(real_mask & PROF);

@@ -11,9 +11,10 @@
 #include <string.h>
 
 /* The kernel restores masks without telling us: on a handler's return, in siglongjmp() and swapcontext().
- * SIGSTKFLT, which nothing sends and only "block everything" blocks, shows which kind is in effect. */
+ * So what is hidden counts only while a witness, SIGSTKFLT, is really blocked. Nothing sends that one. */
 struct hidden_signals {
-	uint64_t with_everything, alone;
+	uint64_t signals;
+	bool has_own_witness; /* the host has not blocked it */
 };
 
 extern HIDDEN THREAD_LOCAL struct hidden_signals masks_hidden;

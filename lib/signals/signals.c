@@ -8,17 +8,17 @@
 #include "lib/signals/guard.h"
 #include "lib/signals/masks.h"
 #include "lib/signals/stacks.h"
+#include "lib/signals/waits.h"
 
 #include <errno.h>
 
 #define PROF SIGNAL_BIT(SIGPROF)
+#define MAY_BE_OPEN (PROF | SIGNALS_FAULTS)
 #define FATAL                                                                                     \
 	(SIGNALS_FAULTS | PROF | SIGNAL_BIT(SIGABRT) | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGQUIT) | \
 	 SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGHUP) | SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGALRM) |   \
 	 SIGNAL_BIT(SIGXCPU) | SIGNAL_BIT(SIGXFSZ) | SIGNAL_BIT(SIGUSR1) | SIGNAL_BIT(SIGUSR2) |  \
 	 SIGNAL_BIT(SIGVTALRM) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS))
-
-enum { KERNEL_SA_RESTORER = 0x04000000 };
 
 const struct sampler *signals_sampler;
 
@@ -26,7 +26,7 @@ static struct sigaction views[NSIG]; /* for the signals in `known`, what the hos
 static uint64_t known;
 static _Atomic uint64_t handled, ignored;
 static struct lock lock;
-static bool started;
+static bool started, is_init;
 
 static void dispatch(int sig, siginfo_t *info, void *context);
 
@@ -50,6 +50,11 @@ uint64_t signals_ignored(void)
 	return ignored;
 }
 
+uint64_t signals_deadly(void)
+{
+	return started && !is_init ? FATAL & ~(handled | ignored | signals_reserved()) : 0;
+}
+
 static bool is_handler(const struct sigaction *action)
 {
 	return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
@@ -63,16 +68,16 @@ static bool needs_dispatch(int sig, const struct sigaction *view)
 		return true;
 	/* The kernel spares the first process of a container every default action but a fault's. */
 	if (view->sa_handler == SIG_DFL)
-		return bit & (process.pid == 1 ? SIGNALS_FAULTS : FATAL);
+		return bit & (is_init ? SIGNALS_FAULTS : FATAL);
 	return is_handler(view) &&
 	       ((view->sa_flags & SA_ONSTACK) || (bit & SIGNALS_FAULTS) || sig == SIGABRT ||
 		((bit & FATAL) && (view->sa_flags & (int)SA_RESETHAND)));
 }
 
-/* Samples go on inside the host's handlers. */
+/* Samples go on inside the host's handlers, and a fault in one still leaves a dump. */
 static uint64_t handler_mask(const struct sigaction *view)
 {
-	return masks_get(&view->sa_mask) & ~(signals_kept_open() & PROF);
+	return masks_get(&view->sa_mask) & ~signals_kept_open();
 }
 
 static int install(int sig, const struct sigaction *view)
@@ -101,7 +106,7 @@ static int read_view(int sig, struct sigaction *view)
 		*view = views[sig];
 	else if ((known & SIGNAL_BIT(sig)) && view->sa_handler == views[sig].sa_handler)
 		masks_put(&view->sa_mask,
-			  masks_get(&view->sa_mask) | (masks_get(&views[sig].sa_mask) & PROF));
+			  masks_get(&view->sa_mask) | (masks_get(&views[sig].sa_mask) & MAY_BE_OPEN));
 	return 0;
 }
 
@@ -115,13 +120,14 @@ static void remember(int sig, const struct sigaction *view)
 	ignored = (ignored & ~bit) | (view->sa_handler == SIG_IGN ? bit : 0);
 }
 
-/* The host has begun or ceased to use SIGPROF, which decides whether its handlers really block it. */
+/* The host has begun or ceased to handle SIGPROF or a fault, which decides whether its handlers really block
+ * it. */
 static void renew_handler_masks(void)
 {
 	struct sigaction view;
 
 	for (int sig = 1; sig < NSIG; sig++)
-		if ((handled & SIGNAL_BIT(sig)) && (masks_get(&views[sig].sa_mask) & PROF) &&
+		if ((handled & SIGNAL_BIT(sig)) && (masks_get(&views[sig].sa_mask) & MAY_BE_OPEN) &&
 		    read_view(sig, &view) == 0)
 			install(sig, &view);
 }
@@ -142,7 +148,7 @@ static int write_view(int sig, struct sigaction view)
 		return -1;
 	views[sig].sa_flags |= installed.sa_flags & KERNEL_SA_RESTORER;
 	views[sig].sa_restorer = installed.sa_restorer;
-	if ((open_before ^ signals_kept_open()) & PROF)
+	if (open_before != signals_kept_open())
 		renew_handler_masks();
 	return 0;
 }
@@ -177,11 +183,19 @@ void signals_install_plain(int sig, void (*handler)(int))
 	real.sigaction(sig, &action, NULL);
 }
 
-void signals_start(void)
+void signals_adopt(int sig)
+{
+	struct sigaction action;
+
+	if (started && real.sigaction(sig, NULL, &action) == 0 && action.sa_sigaction != dispatch)
+		sigaction(sig, &action, NULL);
+}
+
+static void take_actions(void)
 {
 	struct sigaction view;
 
-	started = true;
+	is_init = process.pid == 1;
 	for (int sig = 1; sig < NSIG; sig++) {
 		if (!((FATAL | taken_over()) & SIGNAL_BIT(sig)) || read_view(sig, &view) != 0)
 			continue;
@@ -189,7 +203,25 @@ void signals_start(void)
 		if (needs_dispatch(sig, &view))
 			install(sig, &view);
 	}
+}
+
+void signals_start(void)
+{
+	started = true;
+	take_actions();
 	masks_refresh();
+}
+
+void signals_after_fork(void)
+{
+	if (is_init != (process.pid == 1))
+		take_actions();
+}
+
+void signals_start_passive(void)
+{
+	if (process.options.dump_signal)
+		signals_install_plain((int)process.options.dump_signal, SIG_IGN);
 }
 
 struct shown_signals signals_show(enum successor successor)
@@ -237,15 +269,15 @@ static struct sigaction take_action(int sig)
 }
 
 /* Returns only if the handler's frame does not fit, where the kernel would force a SIGSEGV on the host. */
-static void deliver(int sig, const struct sigaction *action, siginfo_t *info, ucontext_t *context)
+static void deliver(int sig, const struct sigaction *action, siginfo_t *info, ucontext_t *context,
+		    uint64_t mask)
 {
 	uint64_t own = action->sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT(sig);
-	struct delivery delivery = { action->sa_sigaction, info, context,
-				     masks_get(&context->uc_sigmask) | handler_mask(action) | own };
+	struct delivery delivery = { action->sa_sigaction, info, context, mask | handler_mask(action) | own };
 
 	if (sig == SIGABRT) /* if the handler returns, abort() goes on without passing any hook */
 		exit_prepare("SIGABRT");
-	if (stacks_place_frame(&delivery, action->sa_flags & SA_ONSTACK))
+	if (stacks_place_frame(&delivery, action))
 		arch_enter_handler(&delivery, sig);
 }
 
@@ -253,8 +285,9 @@ static __attribute__((noinline)) void act_as_host(int sig, siginfo_t *info, ucon
 {
 	uint64_t bit = SIGNAL_BIT(sig);
 	bool is_fault = (bit & SIGNALS_FAULTS) && info->si_code > 0;
+	uint64_t mask = masks_get(&context->uc_sigmask);
 
-	if (masks_hides(masks_get(&context->uc_sigmask)) & bit) {
+	if (!waits_interrupted(context, &mask) && (masks_hides(mask) & bit)) {
 		if (is_fault)
 			exit_by_signal(sig, info, context);
 		else
@@ -264,13 +297,13 @@ static __attribute__((noinline)) void act_as_host(int sig, siginfo_t *info, ucon
 	struct sigaction action = take_action(sig);
 
 	if (action.sa_handler == SIG_IGN || (action.sa_handler == SIG_DFL && !(bit & FATAL)) ||
-	    (action.sa_handler == SIG_DFL && process.pid == 1 && !is_fault))
+	    (action.sa_handler == SIG_DFL && is_init && !is_fault))
 		return;
 	if (action.sa_handler == SIG_DFL) {
 		exit_by_signal(sig, info, context);
 		return;
 	}
-	deliver(sig, &action, info, context);
+	deliver(sig, &action, info, context, mask);
 
 	siginfo_t forced = { .si_signo = SIGSEGV, .si_code = SI_KERNEL };
 

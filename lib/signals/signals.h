@@ -10,6 +10,8 @@
 /* The kernel does not let these be blocked or ignored when an instruction causes them. */
 #define SIGNALS_FAULTS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGILL))
 
+enum { KERNEL_SA_RESTORER = 0x04000000 };
+
 /* The owner of the library's SIGPROF timers. */
 struct sampler {
 	bool (*owns)(const siginfo_t *info);
@@ -23,6 +25,16 @@ struct sampler {
 extern HIDDEN const struct sampler *signals_sampler;
 
 void signals_start(void);
+void signals_after_fork(void);
+
+/* In a process that -t leaves alone: --dump-signal must not end it. */
+void signals_start_passive(void);
+
+/* Takes an action that glibc has installed behind our back as the host's. */
+void signals_adopt(int sig);
+
+/* Signals that would end the process, and for which our handler stands in. */
+uint64_t signals_deadly(void);
 
 /* Signals that must reach our handler even where the host blocks them; see masks.h. */
 uint64_t signals_kept_open(void);

@@ -11,7 +11,7 @@
 #define SS_AUTODISARM (1U << 31)
 #endif
 
-enum { STACK_BYTES = 96 << 10, FRAME_ALIGNMENT = 64 };
+enum { STACK_BYTES = 256 << 10, FRAME_ALIGNMENT = 64 };
 
 static THREAD_LOCAL stack_t hosts; /* size 0: none */
 static THREAD_LOCAL bool ours_is_set;
@@ -64,8 +64,11 @@ static int change(const stack_t *wanted, bool on_it)
 	uint64_t mask = sys_block_signals();
 	int rc = (int)SYS(sigaltstack, wanted, NULL);
 
-	if (rc == 0) {
-		hosts = (stack_t){ wanted->ss_sp, wanted->ss_flags & (int)SS_AUTODISARM, wanted->ss_size };
+	/* Only the kernel can re-arm such a stack when a handler returns, so it keeps that one. */
+	if (rc == 0 && (wanted->ss_flags & (int)SS_AUTODISARM)) {
+		ours_is_set = false;
+	} else if (rc == 0) {
+		hosts = (stack_t){ .ss_sp = wanted->ss_sp, .ss_size = wanted->ss_size };
 		set_ours(threads_self, NULL);
 	}
 	sys_restore_signals(mask);
@@ -80,10 +83,6 @@ EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 	stack_t before = hosts;
 	bool on_it = holds(hosts.ss_sp, hosts.ss_size, (uintptr_t)__builtin_frame_address(0));
 
-	if (on_it && (hosts.ss_flags & (int)SS_AUTODISARM)) {
-		before = (stack_t){ 0 };
-		on_it = false;
-	}
 	before.ss_flags |= !before.ss_size ? SS_DISABLE : on_it ? SS_ONSTACK : 0;
 
 	int rc = wanted ? change(wanted, on_it) : 0;
@@ -103,6 +102,11 @@ bool stacks_have_room(size_t bytes)
 				    (uintptr_t)__builtin_frame_address(0));
 }
 
+bool stacks_may_be_on_hosts(uintptr_t sp)
+{
+	return !ours_is_set || holds(hosts.ss_sp, hosts.ss_size, sp);
+}
+
 static bool is_writable(uintptr_t start, uintptr_t end)
 {
 	for (uintptr_t at = start; at < end; at = round_up(at + 1, SYS_PAGE))
@@ -111,8 +115,17 @@ static bool is_writable(uintptr_t start, uintptr_t end)
 	return true;
 }
 
-bool stacks_place_frame(struct delivery *delivery, bool wants_alternate)
+/* Go finds our stack by a raw system call and relies on it, as its goroutines' stacks are too small. */
+static bool may_be_gos(const struct sigaction *action)
 {
+	int flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+
+	return (action->sa_flags & flags) == flags && (masks_get(&action->sa_mask) & SIGNAL_BIT(SIGSTKFLT));
+}
+
+bool stacks_place_frame(struct delivery *delivery, const struct sigaction *action)
+{
+	bool wants_alternate = action->sa_flags & SA_ONSTACK;
 	struct thread *thread = threads_self;
 	uintptr_t start = arch_signal_frame(delivery), sp = *arch_context_slot(delivery->context, ARCH_SP);
 
@@ -120,9 +133,7 @@ bool stacks_place_frame(struct delivery *delivery, bool wants_alternate)
 	    holds(thread->signal_stack, STACK_BYTES, sp))
 		return true;
 
-	/* Go finds our stack by a raw system call and relies on it, as its goroutines' stacks are too small.
-	 */
-	if (wants_alternate && !hosts.ss_size && stack_limit(&thread->stack, sp) == sp)
+	if (may_be_gos(action) && !hosts.ss_size && stack_limit(&thread->stack, sp) == sp)
 		return true;
 
 	uintptr_t end = (uintptr_t)thread->signal_stack + STACK_BYTES, top = sp - ARCH_RED_ZONE, bottom = 0;

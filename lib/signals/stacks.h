@@ -17,7 +17,10 @@ void stacks_thread_end(struct thread *thread);
 /* Whether the caller is on our signal stack, with that much left. */
 bool stacks_have_room(size_t bytes);
 
+/* Whether `sp` may be on the host's alternate stack, which can lie inside the thread's own. */
+bool stacks_may_be_on_hosts(uintptr_t sp);
+
 /* Returns false if the frame does not fit where it belongs. */
-bool stacks_place_frame(struct delivery *delivery, bool wants_alternate);
+bool stacks_place_frame(struct delivery *delivery, const struct sigaction *action);
 
 #endif

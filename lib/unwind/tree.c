@@ -13,7 +13,10 @@ static struct path *place(struct tree *tree, struct path path)
 
 	while (tree->paths[i].node)
 		i = (i + 1) & tree->mask;
-	tree->paths[i] = path;
+	tree->paths[i].record = path.record;
+	tree->paths[i].node = path.node;
+	atomic_signal_fence(memory_order_release); /* a signal handler may leave from here for good */
+	tree->paths[i].hash = path.hash;
 	return &tree->paths[i];
 }
 
@@ -26,7 +29,9 @@ static bool grow(struct tree *tree)
 	if (!paths)
 		return false;
 	tree->paths = paths;
+	atomic_signal_fence(memory_order_release);
 	tree->mask = (uint32_t)count - 1;
+	atomic_signal_fence(memory_order_release);
 	tree->shift = (uint32_t)__builtin_clzll(tree->mask);
 	for (size_t i = 0; i < old_count; i++)
 		if (old[i].node)

@@ -45,12 +45,15 @@ RARE static bool grow(struct walk *walk)
 		memcpy(fresh, walk->fresh, old * sizeof(*fresh));
 		memcpy(checks, walk->checks, (frames[walk->depth].checks + 1) * sizeof(*checks));
 	}
-	if (old > FIRST_CAPACITY)
-		pages_unmap(walk->frames, memory_bytes(old));
+	struct kept_frame *before = walk->frames;
+
 	walk->frames = frames;
 	walk->fresh = fresh;
 	walk->checks = checks;
+	atomic_signal_fence(memory_order_release); /* a signal handler may leave from here for good */
 	walk->capacity = (uint32_t)capacity;
+	if (old > FIRST_CAPACITY)
+		pages_unmap(before, memory_bytes(old));
 	return true;
 }
 
@@ -333,7 +336,7 @@ static __attribute__((noinline)) struct path *walk_and_note(struct walk *walk, u
 
 	if (unlikely(!walk->recall)) {
 		if (++walk->calls % CALLS_BEFORE_RECALL == 0) /* most threads never need its memory */
-			walk->recall = arena_take_sparse(sizeof(*walk->recall));
+			walk->recall = arena_take(sizeof(*walk->recall));
 	} else if (likely(path) && recall_note(recall_memory(walk->recall, key), key, path)) {
 		remember(walk, recall_memory(walk->recall, key), path, (struct position){ pc, sp, fp });
 	}

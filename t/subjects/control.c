@@ -3,6 +3,8 @@
 #include "t/subjects/subject.h"
 
 #include <dlfcn.h>
+#include <poll.h>
+#include <sys/time.h>
 
 static void *volatile held[4];
 
@@ -39,6 +41,39 @@ static void resetting(void)
 	ipp_reset();
 	free(held[1]);
 	third();
+}
+
+static FRAME void event(void)
+{
+	compute(0.001);
+}
+
+static void events(void)
+{
+	for (int i = 0; i < 500; i++) {
+		ipp_start();
+		event();
+		ipp_stop();
+		compute(0.0003);
+	}
+}
+
+static void reset_now(int sig)
+{
+	(void)sig;
+	ipp_reset();
+}
+
+static void resets_in_handler(void)
+{
+	struct itimerval often = { { 0, 3000 }, { 0, 3000 } };
+
+	signal(SIGALRM, reset_now);
+	CHECK(setitimer(ITIMER_REAL, &often, NULL) == 0);
+	for (int i = 0; i < 2000000; i++)
+		churn(48);
+	CHECK(setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL) == 0);
+	held[0] = malloc(7);
 }
 
 static void dumping(void)
@@ -79,7 +114,10 @@ static void sleeping(void)
 		start(busy, NULL);
 	first();
 	ok();
-	sleep(60);
+	sigset_t none;
+
+	sigemptyset(&none);
+	ppoll(NULL, 0, &(struct timespec){ .tv_sec = 60 }, &none);
 	FAIL("the sleep ended");
 }
 
@@ -95,8 +133,10 @@ static void forking(void)
 int main(int argc, char **argv)
 {
 	static const struct scene scenes[] = {
-		{ "pausing", pausing },  { "resetting", resetting }, { "dumping", dumping },
-		{ "igprof", as_igprof }, { "sleeping", sleeping },   { "forking", forking },
+		{ "events", events },     { "resets-in-handler", resets_in_handler },
+		{ "pausing", pausing },   { "resetting", resetting },
+		{ "dumping", dumping },   { "igprof", as_igprof },
+		{ "sleeping", sleeping }, { "forking", forking },
 	};
 
 	return play_scene(scenes, COUNT(scenes), argc, argv);

@@ -67,6 +67,20 @@ static void raise_again(int sig)
 	raise(sig);
 }
 
+static void fault_in_handler(int sig)
+{
+	*nowhere = sig;
+}
+
+static void masked_handler(void)
+{
+	struct sigaction action = { .sa_handler = fault_in_handler };
+
+	sigfillset(&action.sa_mask);
+	sigaction(SIGUSR1, &action, NULL);
+	raise(SIGUSR1);
+}
+
 static void wait_for(pid_t pid)
 {
 	int status;
@@ -168,6 +182,7 @@ int main(int argc, char **argv)
 		{ "abort-handled", abort_handled },
 		{ "abort-ignored", abort_ignored },
 		{ "fault", fault },
+		{ "fault-in-handler", masked_handler },
 		{ "fault-blocked", blocked_fault },
 		{ "overflow", overflow },
 		{ "overflow-in-thread", overflow_in_thread },

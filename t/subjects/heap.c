@@ -2,6 +2,7 @@
 #include "t/subjects/subject.h"
 
 #include <malloc.h>
+#include <setjmp.h>
 #include <sys/mman.h>
 
 enum { KIB = 1024, MIB = 1024 * KIB, PAGE = 4096 };
@@ -156,6 +157,45 @@ static void long_run(void)
 		free(large(MIB));
 }
 
+static sigjmp_buf escape;
+
+static void leave_handler(int sig)
+{
+	siglongjmp(escape, sig);
+}
+
+static FRAME void bottomless(void)
+{
+	free(small(1));
+	if (huge)
+		bottomless();
+}
+
+/* The stack overflows where it is deepest: inside the profiler's hook. */
+static void *overflow(void *arg)
+{
+	static char stack[64 << 10];
+
+	CHECK(sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL) == 0);
+	CHECK(sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = leave_handler, .sa_flags = SA_ONSTACK },
+			NULL) == 0);
+	if (!sigsetjmp(escape, 1))
+		bottomless();
+	for (int i = 0; i < 1000; i++)
+		held[i] = late(10);
+	return arg;
+}
+
+static void jump(void)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, 32 * KIB) == 0);
+	CHECK(pthread_create(&thread, &attributes, overflow, NULL) == 0);
+	join(thread);
+}
+
 static void rounding(void)
 {
 	held[0] = small(100);
@@ -202,7 +242,8 @@ int main(int argc, char **argv)
 		{ "shared", shared },     { "temporaries", temporaries },
 		{ "mixture", mixture },   { "growth", growth },
 		{ "long-run", long_run }, { "rounding", rounding },
-		{ "leaks", leaks },       { "mappings", mappings },
+		{ "leaks", leaks },       { "jump", jump },
+		{ "mappings", mappings },
 	};
 
 	return play_scene(scenes, COUNT(scenes), argc, argv);

@@ -6,7 +6,7 @@
 
 using std::nothrow;
 
-static const std::align_val_t wide{ 64 };
+static const std::align_val_t wide{ 16384 };
 
 extern "C" FRAME void takes_and_frees()
 {

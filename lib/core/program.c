@@ -1,4 +1,4 @@
-#include "lib/launcher/program.h"
+#include "lib/core/program.h"
 
 #include <elf.h>
 #include <errno.h>

@@ -1,6 +1,7 @@
-/* program.h - looks at the program before it is started. */
-#ifndef LIB_LAUNCHER_PROGRAM_H
-#define LIB_LAUNCHER_PROGRAM_H
+/* program.h - looks at a program before it is started. Shared with the launcher. Allocates nothing; changes
+ * errno. */
+#ifndef LIB_CORE_PROGRAM_H
+#define LIB_CORE_PROGRAM_H
 
 #include <limits.h>
 

@@ -1,0 +1,32 @@
+#include "lib/base/apart.h"
+
+#include "lib/arch/arch.h"
+#include "lib/base/lock.h"
+
+#include <errno.h>
+#include <sched.h>
+
+#define THREAD_WITHOUT_FILES \
+	(CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_VFORK)
+
+struct job {
+	void (*work)(void *);
+	void *argument;
+};
+
+static int run(void *argument)
+{
+	const struct job *job = argument;
+
+	job->work(job->argument);
+	return 0;
+}
+
+void apart_run(void (*work)(void *), void *argument, void *top)
+{
+	int saved_errno = errno;
+
+	if (*lock_alone || clone(run, top, THREAD_WITHOUT_FILES, &(struct job){ work, argument }) < 0)
+		arch_call_on_stack(work, argument, top);
+	errno = saved_errno;
+}

@@ -1,0 +1,12 @@
+/* apart.h - opens files without taking a number in the host's table of descriptors. Another of the host's
+ * threads could close that number or dup2() onto it at any moment, and we would then write to its file.
+ * Signal-safe. */
+#ifndef LIB_BASE_APART_H
+#define LIB_BASE_APART_H
+
+/* Runs `work` on the stack that ends at `top`, and waits for it. If the process has other threads, `work`
+ * runs in a short-lived one that has the caller's thread-local variables and a copy of the descriptors. The
+ * caller has blocked all signals. errno is kept. */
+void apart_run(void (*work)(void *), void *argument, void *top);
+
+#endif
