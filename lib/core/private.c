@@ -17,7 +17,7 @@ void private_load(void)
 
 	text_format(&text, "%.*s%s", (int)(text_base_name(own) - own), own, PRIVATE_FILE);
 
-	void *handle = dlmopen(LM_ID_NEWLM, path, RTLD_LAZY | RTLD_LOCAL);
+	void *handle = dlmopen(LM_ID_NEWLM, path, RTLD_NOW | RTLD_LOCAL); /* no lazy binding in a handler */
 	const struct private_api *api = handle ? dlsym(handle, PRIVATE_SYMBOL) : NULL;
 
 	if (api && !strcmp(api->version, IPP_VERSION) && api->start()) {

@@ -88,9 +88,8 @@ void masks_defer(int sig, siginfo_t *info, ucontext_t *context)
 		hold_timer(true);
 	if (info->si_code == SI_TKILL)
 		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), sig, info);
-	else if (SYS(rt_sigqueueinfo, sys_pid(), sig, info) <
-		 0) /* only the main thread may keep the sender */
-		SYS(kill, sys_pid(), sig);
+	else if (SYS(rt_sigqueueinfo, sys_pid(), sig, info) < 0)
+		SYS(kill, sys_pid(), sig); /* only the main thread may keep the sender */
 }
 
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)

@@ -116,6 +116,7 @@ static void remember(int sig, const struct sigaction *view)
 
 	views[sig] = *view;
 	known |= bit;
+	stacks_note_action(sig, view);
 	handled = (handled & ~bit) | (is_handler(view) ? bit : 0);
 	ignored = (ignored & ~bit) | (view->sa_handler == SIG_IGN ? bit : 0);
 }
@@ -277,7 +278,7 @@ static void deliver(int sig, const struct sigaction *action, siginfo_t *info, uc
 
 	if (sig == SIGABRT) /* if the handler returns, abort() goes on without passing any hook */
 		exit_prepare("SIGABRT");
-	if (stacks_place_frame(&delivery, action))
+	if (stacks_place_frame(&delivery, action->sa_flags & SA_ONSTACK))
 		arch_enter_handler(&delivery, sig);
 }
 

@@ -15,6 +15,7 @@ enum { STACK_BYTES = 256 << 10, FRAME_ALIGNMENT = 64 };
 
 static THREAD_LOCAL stack_t hosts; /* size 0: none */
 static THREAD_LOCAL bool ours_is_set;
+static _Atomic bool has_go;
 
 static bool holds(const void *base, size_t size, uintptr_t sp)
 {
@@ -115,17 +116,19 @@ static bool is_writable(uintptr_t start, uintptr_t end)
 	return true;
 }
 
-/* Go finds our stack by a raw system call and relies on it, as its goroutines' stacks are too small. */
-static bool may_be_gos(const struct sigaction *action)
+/* Go finds our stack by a raw system call and relies on it for all handlers, as its goroutines' stacks are
+ * too small. It is known by the handler with which it preempts them. */
+void stacks_note_action(int sig, const struct sigaction *action)
 {
 	int flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
 
-	return (action->sa_flags & flags) == flags && (masks_get(&action->sa_mask) & SIGNAL_BIT(SIGSTKFLT));
+	if (sig == SIGURG && (action->sa_flags & flags) == flags &&
+	    (masks_get(&action->sa_mask) & SIGNAL_BIT(SIGSTKFLT)))
+		has_go = true;
 }
 
-bool stacks_place_frame(struct delivery *delivery, const struct sigaction *action)
+bool stacks_place_frame(struct delivery *delivery, bool wants_alternate)
 {
-	bool wants_alternate = action->sa_flags & SA_ONSTACK;
 	struct thread *thread = threads_self;
 	uintptr_t start = arch_signal_frame(delivery), sp = *arch_context_slot(delivery->context, ARCH_SP);
 
@@ -133,7 +136,7 @@ bool stacks_place_frame(struct delivery *delivery, const struct sigaction *actio
 	    holds(thread->signal_stack, STACK_BYTES, sp))
 		return true;
 
-	if (may_be_gos(action) && !hosts.ss_size && stack_limit(&thread->stack, sp) == sp)
+	if (has_go && wants_alternate && !hosts.ss_size && stack_limit(&thread->stack, sp) == sp)
 		return true;
 
 	uintptr_t end = (uintptr_t)thread->signal_stack + STACK_BYTES, top = sp - ARCH_RED_ZONE, bottom = 0;

@@ -14,6 +14,9 @@ struct thread;
 void stacks_thread_begin(struct thread *thread);
 void stacks_thread_end(struct thread *thread);
 
+/* The host has set this action. */
+void stacks_note_action(int sig, const struct sigaction *action);
+
 /* Whether the caller is on our signal stack, with that much left. */
 bool stacks_have_room(size_t bytes);
 
@@ -21,6 +24,6 @@ bool stacks_have_room(size_t bytes);
 bool stacks_may_be_on_hosts(uintptr_t sp);
 
 /* Returns false if the frame does not fit where it belongs. */
-bool stacks_place_frame(struct delivery *delivery, const struct sigaction *action);
+bool stacks_place_frame(struct delivery *delivery, bool wants_alternate);
 
 #endif
