@@ -8,31 +8,12 @@
 #ifndef ANALYSE_ANALYSIS_H
 #define ANALYSE_ANALYSIS_H
 
-#include "analyse/read/dump.h"
-#include "analyse/report/report.h"
-#include "analyse/transform/merge.h"
-
-struct words {
-	const char **items;
-	uint32_t count, capacity;
-};
-
-/* All zeroes are the defaults. The strings are the caller's; ipp-analyse(1) says what each option does. */
-struct request {
-	const struct format *format;
-	const char *output, *counter, *baseline;
-	struct words inputs, symbol_folders, suppression_files;
-	bool igprof, demangle, trust_files, no_filter, use_peak, inlines, split_recursion, salvage;
-	bool calls, paths, libs, is_relative;
-	int64_t top;
-	struct line_filter filter;
-	struct merge_rules merge;
-};
+#include "analyse/request.h"
 
 void request_free(struct request *request);
 
 /* Adds the report's notes to `notes`, whose pool it uses for all strings. A failure leaves the output as it
- * was. */
+ * was. Returns 1 if the report is written and the gate of --fail-above trips; `err` then says why. */
 int analysis_run(const struct request *request, struct notes *notes, struct error *err);
 
 #endif

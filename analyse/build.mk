@@ -1,6 +1,6 @@
-PACKAGES += binutils-dev libiberty-dev libdw-dev libsqlite3-dev libpcre2-dev zlib1g-dev libzstd-dev libbz2-dev
-CHECK_PACKAGES += bzip2 gfortran clang libclang-rt-dev
-FULL_PACKAGES += rustc time
+PACKAGES += binutils-dev libiberty-dev libdw-dev libsqlite3-dev libpcre2-dev zlib1g-dev libzstd-dev libbz2-dev libedit-dev
+CHECK_PACKAGES += bzip2 gfortran clang libclang-rt-dev graphviz valgrind linux-perf google-perftools libgoogle-perftools-dev chromium python3
+FULL_PACKAGES += rustc time golang-go
 
 ANALYSE_SOURCES := $(filter-out analyse/main.c,$(wildcard analyse/*.c analyse/*/*.c))
 ANALYSE_OBJECTS := $(ANALYSE_SOURCES:%.c=$(B)/obj/%.o)
@@ -10,17 +10,23 @@ if_library = $(if $(filter /%,$(shell $(CC) $(LDFLAGS) -print-file-name=$(1))),$
 
 # libbfd has no stable ABI, so it is linked statically; its later releases need libsframe and zstd.
 ANALYSE_BZIP2 := $(call if_library,libbz2.so,-lbz2)
-ANALYSE_FLAGS := $(if $(ANALYSE_BZIP2),-DHAVE_BZIP2)
+ANALYSE_LIBEDIT := $(call if_library,libedit.so,-ledit)
+ANALYSE_FLAGS := $(if $(ANALYSE_BZIP2),-DHAVE_BZIP2) $(if $(ANALYSE_LIBEDIT),-DHAVE_LIBEDIT)
 ANALYSE_LIBS := -l:libbfd.a $(call if_library,libsframe.a,-l:libsframe.a) -l:libiberty.a \
-	$(call if_library,libzstd.so,-lzstd) $(ANALYSE_BZIP2) -ldw -lsqlite3 -lpcre2-8 -lz -ldl -lm
+	$(call if_library,libzstd.so,-lzstd) $(ANALYSE_BZIP2) $(ANALYSE_LIBEDIT) -ldw -lsqlite3 -lpcre2-8 -lz -ldl -lm
 
 PROGRAMS += $(B)/bin/ipp-analyse
 PRODUCTS += $(B)/libanalyse.a
-GENERATED += $(B)/gen/schema.h
+GENERATED += $(B)/gen/schema.h $(B)/gen/flame.js.inc
 
 $(B)/obj/analyse/%.o: PART_FLAGS := $(ANALYSE_FLAGS)
 $(B)/lint/analyse/%: BASE_FLAGS += $(ANALYSE_FLAGS)
 $(B)/obj/analyse/report/tables.o: $(B)/gen/schema.h
+$(B)/obj/analyse/report/flame.o: $(B)/gen/flame.js.inc
+
+$(B)/gen/flame.js.inc: share/flame.js
+	@mkdir -p $(@D)
+	od -An -v -tx1 $< | sed 's/ \(..\)/0x\1,/g' >$@
 
 $(B)/gen/schema.h: share/schema.sql
 	@mkdir -p $(@D)
@@ -41,7 +47,7 @@ SANITIZED_OBJECTS := $(ANALYSE_SOURCES:%.c=$(B)/sanitized/obj/%.o)
 FUZZERS := $(patsubst t/fuzz/%.c,$(B)/sanitized/fuzz-%,$(wildcard t/fuzz/*.c))
 TEST_PRODUCTS += $(B)/sanitized/bin/ipp-analyse $(FUZZERS)
 
-$(B)/sanitized/obj/%.o: %.c | $(B)/gen/schema.h
+$(B)/sanitized/obj/%.o: %.c | $(B)/gen/schema.h $(B)/gen/flame.js.inc
 	@mkdir -p $(@D)
 	clang $(BASE_FLAGS) $(WARNINGS) $(ANALYSE_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
@@ -51,6 +57,11 @@ $(B)/sanitized/bin/ipp-analyse: $(B)/sanitized/obj/analyse/main.o $(SANITIZED_OB
 
 $(FUZZERS): $(B)/sanitized/fuzz-%: $(B)/sanitized/obj/t/fuzz/%.o $(SANITIZED_OBJECTS)
 	clang $(SANITIZE) -fsanitize=fuzzer -no-pie -o $@ $^ $(ANALYSE_LIBS)
+
+$(B)/sanitized/fuzz-gmon: | $(B)/sanitized/gmon-program
+$(B)/sanitized/gmon-program: t/fuzz/gmon-program.s
+	@mkdir -p $(@D)
+	$(CC) -nostdlib -static -Wl,-Ttext=0x10000,--build-id=none,-z,noexecstack -o $@ $<
 
 # Fuzzes each reader in turn, starting from the inputs in t/fuzz/NAME/.
 FUZZ_SECONDS = 900

@@ -3,7 +3,7 @@
 #ifndef ANALYSE_DESTINATION_H
 #define ANALYSE_DESTINATION_H
 
-#include "analyse/analysis.h"
+#include "analyse/request.h"
 
 /* Fails if the request's output is a file that it should not replace. */
 int destination_check(const struct request *request, struct error *err);

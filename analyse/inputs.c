@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/read/input.h"
 #include "analyse/symbols/perf_map.h"
 
 static bool is_standard_input(const char *path)
@@ -100,15 +101,18 @@ static int read_input(struct profile *profile, const char *path, const struct re
 			profile->oldest_input_ns = written_ns;
 	}
 	int rc = S_ISDIR(file.st_mode) ? error_set(err, "%s: is a folder; name the dumps in it", name)
-				       : dump_read(profile, stream, name, options, err);
+				       : input_read(profile, stream, name, options, err);
 	if (stream != stdin)
 		fclose(stream);
 	return rc;
 }
 
-static int no_such_counter(const struct profile *profile, const char *inputs, const char *counter,
-			   struct error *err)
+int inputs_find_counter(const struct profile *profile, const char *inputs, const char *counter,
+			uint32_t *column, struct error *err)
 {
+	*column = profile_find_counter(profile, counter);
+	if (*column != NO_INDEX)
+		return 0;
 	if (!profile->columns.count)
 		return error_set(err, "%s: no counter was recorded.%s%s", inputs,
 				 profile->warnings.count ? " " : "",
@@ -143,9 +147,11 @@ int inputs_load(struct profile *profile, const char *const *paths, uint32_t coun
 	free(superseded);
 	if (rc < 0)
 		return -1;
-	*column = profile_find_counter(profile, read->counter);
-	if (*column == NO_INDEX)
-		return no_such_counter(profile, count == 1 ? paths[0] : "the inputs", read->counter, err);
-	symbols_resolve(profile, symbols);
+	if (inputs_find_counter(profile, count == 1 ? paths[0] : "the inputs", read->counter, column, err) <
+	    0)
+		return -1;
+	struct symbol_options naming = *symbols;
+	naming.use_unidentified |= profile->has_bare_addresses;
+	symbols_resolve(profile, &naming);
 	return 0;
 }

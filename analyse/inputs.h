@@ -11,4 +11,9 @@ int inputs_load(struct profile *profile, const char *const *paths, uint32_t coun
 		const struct read_options *read, const struct symbol_options *symbols, uint32_t *column,
 		struct error *err);
 
+/* Gives the column of a counter, or of the default for NULL. A failure names `inputs` and the counters there
+ * are. */
+int inputs_find_counter(const struct profile *profile, const char *inputs, const char *counter,
+			uint32_t *column, struct error *err);
+
 #endif

@@ -52,7 +52,7 @@ static int analyse(const struct command *command, struct error *err)
 	progress_end();
 	progress_step(rc < 0 ? "failed" : "done", "");
 	for (uint32_t i = notes.captions;
-	     rc == 0 && i < notes.sentences.count && !notes_were_shown(&command->request); i++)
+	     rc >= 0 && i < notes.sentences.count && !notes_were_shown(&command->request); i++)
 		tell("warning: ", notes.sentences.items[i]);
 	notes_free(&notes);
 	strings_destroy(notes.strings);
@@ -83,9 +83,13 @@ int main(int argc, char **argv)
 		tell("", err.message);
 		fputs("ipp-analyse --help lists the options.\n", stderr);
 		status = EXIT_USAGE;
-	} else if ((command.help || command.version ? describe : analyse)(&command, &err) < 0) {
-		tell("", err.message);
-		status = EXIT_FAILED;
+	} else {
+		int rc = (command.help || command.version ? describe : analyse)(&command, &err);
+
+		if (rc != 0) {
+			tell("", err.message);
+			status = rc < 0 ? EXIT_FAILED : EXIT_GATE;
+		}
 	}
 	request_free(&command.request);
 	return (int)status;

@@ -1,10 +1,12 @@
 #include "analyse/options.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyse/base/pattern.h"
 #include "analyse/read/syntax.h"
 
 /* Stores an option's argument, which is NULL for a flag, in a member of the command. */
@@ -58,6 +60,51 @@ static int add_ancestors(void *member, const char *argument, struct error *err)
 	return merge_parse_ancestors(member, argument, err);
 }
 
+static int set_pattern(void *member, const char *argument, struct error *err)
+{
+	struct pattern *pattern = pattern_compile(argument, err);
+
+	if (!pattern)
+		return -1;
+	pattern_free(pattern);
+	return set_text(member, argument, err);
+}
+
+static int add_keys(void *member, const char *argument, struct error *err)
+{
+	return keys_parse(member, argument, err);
+}
+
+static int set_order(void *member, const char *argument, struct error *err)
+{
+	*(bool *)member = !strcasecmp(argument, "total") || !strcasecmp(argument, "cum");
+	if (*(bool *)member || !strcasecmp(argument, "self") || !strcasecmp(argument, "flat"))
+		return 0;
+	return error_set(err, "'%s' is neither self nor total", argument);
+}
+
+static int set_picture(void *member, const char *argument, struct error *err)
+{
+	for (const char *const *type = picture_types; *type; type++)
+		if (!strcasecmp(argument, *type))
+			return set_text(member, *type, err);
+	error_set(err, "'%s' is none of", argument);
+	for (const char *const *type = picture_types; *type; type++)
+		error_set(err, "%s%s %s", err->message, type == picture_types ? "" : ",", *type);
+	return -1;
+}
+
+static int set_threshold(void *member, const char *argument, struct error *err)
+{
+	char *end;
+	double percent = strtod(argument, &end);
+
+	if (end == argument || end[*end == '%'] || !isfinite(percent) || percent < 0)
+		return error_set(err, "'%s' is not a percentage of 0 or more", argument);
+	*(struct threshold *)member = (struct threshold){ true, percent };
+	return 0;
+}
+
 #define IN(member) offsetof(struct command, request.member)
 
 static const struct option {
@@ -74,6 +121,23 @@ static const struct option {
 	{ "--libs", "-l", NULL, "show each function's library", set_flag, IN(libs) },
 	{ "--baseline", "-b", "DUMP", "subtract this dump", set_text, IN(baseline) },
 	{ "--diff-mode", "-D", NULL, "give percentages of the baseline", set_flag, IN(is_relative) },
+	{ "--fail-above", NULL, "PERCENT", "exit 3 if the total grew by more since the baseline",
+	  set_threshold, IN(gate) },
+	{ "--by", NULL, "KEY[,KEY]", "function, line, file, object, thread, process or rank", add_keys,
+	  IN(keys) },
+	{ "--focus", NULL, "PATTERN", "keep only the stacks through these frames", set_pattern,
+	  IN(selection.patterns[FILTER_FOCUS]) },
+	{ "--ignore", NULL, "PATTERN", "leave out the stacks through these frames", set_pattern,
+	  IN(selection.patterns[FILTER_IGNORE]) },
+	{ "--hide", NULL, "PATTERN", "leave out these frames, and charge their callers", set_pattern,
+	  IN(selection.patterns[FILTER_HIDE]) },
+	{ "--thread", NULL, "PATTERN", "keep only the threads of this name or number", set_pattern,
+	  IN(selection.patterns[FILTER_THREAD]) },
+	{ "--fold-templates", NULL, NULL, "make all instances of a template one function", set_flag,
+	  IN(selection.fold_templates) },
+	{ "--sort", NULL, "self|total", "the order of --flat", set_order, IN(by_total) },
+	{ "--limit", NULL, "N", "at most so many rows, functions or boxes", set_number, IN(limit) },
+	{ "--full-names", NULL, NULL, "do not shorten names to fit", set_flag, IN(full_names) },
 	{ "--inlines", NULL, NULL, "show inlined functions as frames", set_flag, IN(inlines) },
 	{ "--split-recursion", NULL, NULL, "give each level of recursion a row: name'2", set_flag,
 	  IN(split_recursion) },
@@ -96,6 +160,7 @@ static const struct option {
 	  IN(suppression_files) },
 	{ "--symbol-path", NULL, "DIR", "look there for binaries and debug files", add_text,
 	  IN(symbol_folders) },
+	{ "--binary", NULL, "FILE", "the program that wrote a gmon.out", set_text, IN(binary) },
 	{ "--gdb", "-g", NULL, "name igprof's dumps from the files on disk too", set_flag, IN(trust_files) },
 	{ "--demangle", "-d", NULL, "demangle even with --igprof", set_flag, IN(demangle) },
 	{ "--igprof", NULL, NULL, "give igprof-analyse's names, rows and tables", set_flag, IN(igprof) },
@@ -125,14 +190,25 @@ static const struct {
 /* A format is an option too. */
 static struct option format_option(const struct format *format)
 {
-	struct option option = { .name = format->name, .alias = format->alias, .help = format->help };
+	static const struct {
+		enum format_trait trait;
+		struct option option;
+	} arguments[] = {
+		{ FORMAT_NAMES_OUTPUT, { .argument = "FILE", .set = set_text, .offset = IN(output) } },
+		{ FORMAT_TAKES_COUNT, { .argument = "N", .set = set_number, .offset = IN(top) } },
+		{ FORMAT_TAKES_PATTERN,
+		  { .argument = "PATTERN", .set = set_pattern, .offset = IN(pattern) } },
+		{ FORMAT_TAKES_PICTURE,
+		  { .argument = "dot|svg|png", .set = set_picture, .offset = IN(picture) } },
+	};
+	struct option option = { 0 };
 
-	if (format->traits & FORMAT_NAMES_OUTPUT)
-		return (struct option){
-			option.name, option.alias, "FILE", option.help, set_text, IN(output)
-		};
-	if (format->traits & FORMAT_TAKES_COUNT)
-		return (struct option){ option.name, option.alias, "N", option.help, set_number, IN(top) };
+	for (size_t i = 0; i < LENGTH(arguments); i++)
+		if (format->traits & arguments[i].trait)
+			option = arguments[i].option;
+	option.name = format->name;
+	option.alias = format->alias;
+	option.help = format->help;
 	return option;
 }
 
@@ -226,6 +302,37 @@ static int check_request(struct request *request, struct error *err)
 	return 0;
 }
 
+/* An option that a format would silently ignore is refused. */
+static int check_fit(const struct request *request, struct error *err)
+{
+	const struct format *format = request->format;
+	const struct {
+		const char *option;
+		bool is_given, fits;
+	} rules[] = {
+		{ "--by", request->keys.count,
+		  !(format->traits & (FORMAT_WHOLE_PROFILE | FORMAT_LEAKS | FORMAT_LINES)) },
+		{ "--split-recursion", request->split_recursion, !(format->traits & FORMAT_LINES) },
+		{ "--limit", request->limit, format->traits & FORMAT_LIMITED },
+		{ "--sort", request->by_total, format->traits & FORMAT_ROWS },
+		{ "--fail-above", request->gate.is_set, !(format->traits & FORMAT_PROMPT) },
+		{ "--output", request->output, !(format->traits & FORMAT_PROMPT) },
+	};
+	bool reads_standard_input = !string_compare(request->baseline, "-");
+
+	for (size_t i = 0; i < LENGTH(rules); i++)
+		if (rules[i].is_given && !rules[i].fits)
+			return error_set(err, "%s does not apply to %s", rules[i].option, format->name);
+	if (request->gate.is_set && !request->baseline)
+		return error_set(err, "--fail-above needs --baseline");
+	for (uint32_t i = 0; i < request->inputs.count; i++)
+		reads_standard_input |= !strcmp(request->inputs.items[i], "-");
+	if (reads_standard_input && (format->traits & FORMAT_PROMPT))
+		return error_set(err, "%s reads commands from standard input, so name the dumps",
+				 format->name);
+	return 0;
+}
+
 int options_parse(struct command *command, int argc, char *const *argv, struct error *err)
 {
 	struct request *request = &command->request;
@@ -242,7 +349,7 @@ int options_parse(struct command *command, int argc, char *const *argv, struct e
 	}
 	if (!request->format)
 		request->format = formats;
-	return command->help || command->version ? 0 : check_request(request, err);
+	return command->help || command->version ? 0 : check_request(request, err) ?: check_fit(request, err);
 }
 
 static void put_option(struct option option, FILE *out)
@@ -259,6 +366,7 @@ void options_help(FILE *out)
 	fputs("usage: ipp-analyse [FORMAT] [OPTION...] DUMP...\n"
 	      "Adds up dumps of ipp or igprof, names their frames and writes a report. A DUMP of - is "
 	      "standard input.\n"
+	      "It also reads folded stacks, perf script, gperftools' profiles, profile.proto and gmon.out.\n"
 	      "\nFormats:\n",
 	      out);
 	for (const struct format *format = formats; format->name; format++)

@@ -76,3 +76,23 @@ refused() {
 selects() {
 	same "$1" "$(sqlite3 "$2" "$3")"
 }
+
+# squeezed ARGUMENT...: a report without its notes, with one blank between words.
+squeezed() {
+	ipp-analyse "$@" >squeezed.out && sed '/^Note: /d; s/  */ /g; s/^ //; s/ $//' squeezed.out
+}
+
+# has_line LINE ARGUMENT...: the squeezed report has this line.
+has_line() {
+	has_wanted=$1
+	shift
+	squeezed "$@" >has.out || return
+	grep -Fx -e "$has_wanted" has.out || { cat has.out && false; }
+}
+
+# build_work NAME FLAG...: builds the subject of the reports' tests.
+build_work() {
+	build_work_name=$1
+	shift
+	gcc -O0 -g -o "$build_work_name" "$T/subjects/reports-work.c" "$@"
+}

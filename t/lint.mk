@@ -4,9 +4,11 @@ LINT_SOURCE := $(call lint_find,lib analyse navigator,-name '*.c')
 LINT_TESTS := $(call lint_find,t,-name '*.c' -o -name '*.cc')
 LINT_HEADERS := $(call lint_find,lib analyse navigator t,-name '*.h')
 LINT_SHELL := .ci/run $(call lint_find,share t,-name '*.sh' -o -name '*.t' -o -name '*.bench')
+LINT_SCRIPTS := $(call lint_find,share,-name '*.js')
+CHECK_PACKAGES += eslint node-typescript
 
-.PHONY: lint lint-format lint-shell lint-man format
-lint: lint-format lint-shell lint-man $(LINT_SOURCE:%=$(B)/lint/%.types) \
+.PHONY: lint lint-js lint-format lint-shell lint-man format
+lint: lint-js lint-format lint-shell lint-man $(LINT_SOURCE:%=$(B)/lint/%.types) \
 	$(LINT_SOURCE:%=$(B)/lint/%.tidy) $(LINT_TESTS:%=$(B)/lint/%.tidy)
 
 lint-format:
@@ -14,6 +16,11 @@ lint-format:
 
 lint-shell:
 	@shellcheck -x -P SCRIPTDIR $(LINT_SHELL)
+
+# Debian keeps its modules where only its own build of Node.js looks.
+lint-js:
+	@NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint -f unix --no-eslintrc -c t/eslint.json $(LINT_SCRIPTS)
+	@NODE_PATH=/usr/share/nodejs tsc --noEmit --allowJs --checkJs --strict --target es2018 --lib es2018,dom $(LINT_SCRIPTS)
 
 lint-man:
 	mandoc -Tlint -Wwarning man/*.[1-9]

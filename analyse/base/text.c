@@ -92,3 +92,40 @@ char *text_repair(const char *text)
 	}
 	return copy;
 }
+
+char *text_printable(const char *text)
+{
+	char *copy = allocate(strlen(text) + 1, strlen("\\xNN")), *end = copy;
+
+	while (*text) {
+		uint32_t character;
+		size_t length = text_decode(text, &character);
+
+		if (length && !text_is_control(character) && (character < 0x80 || character > 0x9f) &&
+		    character != 0xfffe && character != 0xffff) {
+			end = mempcpy(end, text, length);
+			text += length;
+		} else {
+			end += sprintf(end, "\\x%02x", (unsigned char)*text++);
+		}
+	}
+	return copy;
+}
+
+size_t text_width(const char *text)
+{
+	size_t characters = 0;
+
+	for (; *text; text++)
+		characters += (*text & 0xc0) != 0x80;
+	return characters;
+}
+
+size_t text_prefix(const char *text, size_t characters)
+{
+	size_t length = 0;
+
+	while (text[length] && ((text[length] & 0xc0) == 0x80 || characters--))
+		length++;
+	return length;
+}

@@ -27,6 +27,14 @@ size_t text_decode(const char *text, uint32_t *character);
  * with each stray byte spelled \xNN. */
 char *text_repair(const char *text);
 
+/* Returns a copy, for free(), that is safe on a terminal and in XML: every byte of a control character, of a
+ * noncharacter, or of no character is spelled \xNN. */
+char *text_printable(const char *text);
+
+/* How many characters valid UTF-8 has, and how many bytes its first `characters` take. */
+size_t text_width(const char *text);
+size_t text_prefix(const char *text, size_t characters);
+
 static inline bool text_is_control(uint32_t character)
 {
 	return character < ' ' || character == 0x7f;

@@ -87,6 +87,13 @@ static int compare_ranks(const void *left, const void *right, void *context)
 		?: string_compare(a->function->file, b->function->file);
 }
 
+int graph_compare_ranks(const void *left, const void *right, void *rows)
+{
+	const struct graph_row *row = rows;
+
+	return COMPARE(row[*(const uint32_t *)left].rank, row[*(const uint32_t *)right].rank);
+}
+
 /* Orders the edges of one row; `sign` is 1 for its callers and -1 for its callees. */
 static int compare_edges(const struct graph *graph, const void *left, const void *right, int sign)
 {

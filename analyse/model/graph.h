@@ -36,6 +36,9 @@ struct graph {
 void graph_build(struct graph *graph, const struct view *view, bool is_relative);
 void graph_free(struct graph *graph);
 
+/* Compares two uint32_t functions by rank; the context is the graph's rows. */
+int graph_compare_ranks(const void *left, const void *right, void *rows);
+
 /* The percentage that a row's or an edge's value is; NaN for one that is new since the baseline. */
 float graph_percent(const struct graph *graph, const struct cost sides[SIDES]);
 

@@ -74,8 +74,7 @@ static void note_counter(struct notes *notes, const struct profile *profile, con
 			  prefix, profile->heap_peaks.count);
 }
 
-/* Returns the percentage of the column's events whose stacks hold the marker. */
-static double marked_percent(const struct profile *profile, const struct column *column, const char *marker)
+double notes_marked_percent(const struct profile *profile, const struct column *column, const char *marker)
 {
 	const struct frame *frames = profile->frames.items;
 	const struct node *nodes = profile->tree.nodes.items;
@@ -112,7 +111,7 @@ static void note_markers(struct notes *notes, const struct profile *profile, con
 	};
 
 	for (size_t i = 0; i < LENGTH(markers); i++) {
-		double percent = marked_percent(profile, column, markers[i].marker);
+		double percent = notes_marked_percent(profile, column, markers[i].marker);
 
 		if (percent >= 1)
 			notes_add(notes, "%s%.1f%% of %s %s; see %s.", prefix, percent, column->counter.name,

@@ -65,6 +65,7 @@ struct profile {
 	ARRAY(struct heap_sizes) heap_sizes;
 	TABLE(struct warning) warnings;
 	uint32_t dumps;
+	bool has_bare_addresses; /* an input holds no names at all, so only files on disk can give them */
 	int64_t oldest_input_ns; /* when the oldest input file was written; ABSENT if none is a file */
 
 	ARRAY(uint32_t) first_places;         /* by node: a place plus one */

@@ -35,6 +35,9 @@ extern const char *const unit_names[];
 enum combine { COMBINE_SUM, COMBINE_MAX };
 enum method { METHOD_EXACT, METHOD_SAMPLED };
 
+/* The counter whose value at a stack is how often its innermost function was called there. */
+#define COUNTER_CALLS "CALLS"
+
 struct counter {
 	const char *name;
 	enum unit unit;

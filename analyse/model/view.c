@@ -4,6 +4,7 @@ void view_init(struct view *view, struct strings *strings, const struct counter 
 {
 	*view = (struct view){ .strings = strings, .counter = *counter };
 	tree_init(&view->tree);
+	table_intern(&view->groups, &(struct group){ 0 }, sizeof(struct group));
 	/* No other function has a scope that is not interned. */
 	view_function(view, &(struct function){ .symbol = strings_intern(strings, "<spontaneous>"),
 						.scope = "root",
@@ -22,6 +23,7 @@ void view_free(struct view *view)
 {
 	free_tree(view);
 	table_free(&view->functions);
+	table_free(&view->groups);
 	free(view->frame_functions);
 }
 
@@ -66,32 +68,30 @@ void view_rebuild(struct view *view, const uint32_t *functions, unsigned flags)
 	free_tree(&old);
 }
 
-static int64_t *side_cumulative_values(const struct view *view, enum side side)
+struct node_costs *view_cumulative_costs(const struct view *view)
 {
-	int64_t *values = allocate(view->tree.nodes.count, sizeof(*values));
+	struct node_costs *costs = allocate(view->tree.nodes.count, sizeof(*costs));
 
-	for (uint32_t node = view->tree.nodes.count; node--;) {
-		int64_t *parent = &values[view->tree.nodes.items[node].parent];
+	for (uint32_t node = view->tree.nodes.count; node--;)
+		for (enum side side = 0; side < SIDES; side++) {
+			struct cost *own = &costs[node].sides[side];
 
-		values[node] =
-			combined(view->counter.combine, values[node], view_self(view, side, node).value);
-		if (node)
-			*parent = combined(view->counter.combine, *parent, values[node]);
-	}
-	return values;
+			cost_add(own, view_self(view, side, node), view->counter.combine);
+			if (node)
+				cost_add(&costs[view->tree.nodes.items[node].parent].sides[side], *own,
+					 view->counter.combine);
+		}
+	return costs;
 }
 
 int64_t *view_cumulative_values(const struct view *view)
 {
-	int64_t *values = side_cumulative_values(view, SIDE_RUN);
+	struct node_costs *costs = view_cumulative_costs(view);
+	int64_t *values = allocate(view->tree.nodes.count, sizeof(*values));
 
-	if (view->has_baseline) {
-		int64_t *baseline = side_cumulative_values(view, SIDE_BASELINE);
-
-		for (uint32_t node = 0; node < view->tree.nodes.count; node++)
-			values[node] -= baseline[node];
-		free(baseline);
-	}
+	for (uint32_t node = 0; node < view->tree.nodes.count; node++)
+		values[node] = cost_change(costs[node].sides).value;
+	free(costs);
 	return values;
 }
 

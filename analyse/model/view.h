@@ -13,12 +13,18 @@ struct function {
 	const char *scope;  /* keeps equal symbols apart; usually the file */
 	const char *source; /* this and the line are set only in a view by line */
 	uint32_t line;
+	uint32_t group; /* 0 unless costs are told apart by label */
 	/* The members above are the key. */
 	enum role role;
 	enum frame_kind kind;
 	const char *jumper; /* as in a frame */
 	const char *file;   /* of its object */
 	const char *name;   /* for people; set last, by view_name_functions() */
+};
+
+/* The labels that a view tells apart, as people read them; NULL where unknown or not asked for. */
+struct group {
+	const char *thread, *process, *rank;
 };
 
 struct cost {
@@ -32,7 +38,10 @@ struct view {
 	struct strings *strings;
 	struct counter counter;
 	bool has_baseline;
-	bool has_idle_rule; /* a rule for merging functions changed none */
+	bool has_idle_rule;           /* a rule for merging functions changed none */
+	bool has_groups;              /* each child of the root stands for a group, and is no frame */
+	double sample_weights[SIDES]; /* the mean value of a sample; 0 where values are exact */
+	TABLE(struct group) groups;
 	TABLE(struct function) functions;
 	struct tree tree;               /* its keys are functions */
 	ARRAY(struct cost) self[SIDES]; /* by node; those beyond the end are zero */
@@ -57,6 +66,13 @@ void view_rebuild(struct view *view, const uint32_t *functions, unsigned flags);
 
 /* Returns, for free(), each node's value with its descendants', less the baseline's. */
 int64_t *view_cumulative_values(const struct view *view);
+
+struct node_costs {
+	struct cost sides[SIDES];
+};
+
+/* The same, with the sides apart. */
+struct node_costs *view_cumulative_costs(const struct view *view);
 
 /* Returns how many nodes have a value of their own, and in *nodes, for free(), those nodes: the largest
  * first, and equals in the order of their names. */

@@ -159,14 +159,18 @@ static bool within(struct range range, uint64_t number)
 	return number >= (uint64_t)range.min && (!range.max || number <= (uint64_t)range.max);
 }
 
-static bool passes_filter(const struct read_options *options, const struct counter_item *item)
+bool line_filter_passes(const struct line_filter *filter, uint64_t count, uint64_t value)
 {
-	const struct line_filter *filter = &options->filter;
-	uint64_t value = options->use_peak ? item->peak : item->value;
-	bool tests_average = item->count && (filter->average.min || filter->average.max);
+	bool tests_average = count && (filter->average.min || filter->average.max);
 
-	return within(filter->value, value) && within(filter->calls, item->count) &&
-	       (!tests_average || within(filter->average, value / item->count));
+	return within(filter->value, value) && within(filter->calls, count) &&
+	       (!tests_average || within(filter->average, value / count));
+}
+
+bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
+{
+	return !options->chosen_only || column == profile_find_counter(profile, options->counter) ||
+	       column == profile_find_counter(profile, COUNTER_CALLS);
 }
 
 static int add_amounts(struct reader *reader, const struct node_line *line, uint32_t node, struct error *err)
@@ -179,8 +183,10 @@ static int add_amounts(struct reader *reader, const struct node_line *line, uint
 		const struct counter_slot *slot = &reader->counters.items[item->id];
 		struct amount amount;
 
-		if (slot->column == reader->chosen ? !passes_filter(reader->options, item)
-						   : reader->options->chosen_only)
+		if (slot->column == reader->chosen
+			    ? !line_filter_passes(&reader->options->filter, item->count,
+						  reader->options->use_peak ? item->peak : item->value)
+			    : !slot->is_kept)
 			continue;
 		if (__builtin_add_overflow(item->count, 0, &amount.count) ||
 		    __builtin_mul_overflow(item->value, slot->period, &amount.value) ||
@@ -341,36 +347,28 @@ static int read_lines(struct reader *reader, struct lines *lines, struct error *
 	return rc < 0 ? -1 : end_dump(reader, err);
 }
 
-int dump_read(struct profile *profile, FILE *stream, const char *name, const struct read_options *options,
-	      struct error *err)
+int dump_read(struct profile *profile, struct lines *lines, const char *name,
+	      const struct read_options *options, struct error *err)
 {
 	struct reader reader = { .profile = profile, .options = options, .name = name };
-	struct lines lines;
 
-	lines_open(&lines, stream);
-	lines.shorten = syntax_drop_leak_records;
-	int rc = read_lines(&reader, &lines, err);
+	lines->shorten = syntax_drop_leak_records;
+	int rc = read_lines(&reader, lines, err);
 	if (rc < 0 && options->salvage && !reader.is_refusal) {
 		profile_warn(profile,
 			     strings_format(profile->strings,
 					    "Only part of %s was salvaged; everything from line %" PRIu64
 					    " on is missing (%s).",
-					    name, lines.number, err->message),
+					    name, lines->number, err->message),
 			     false);
 		rc = 0;
 	} else if (rc < 0) {
-		error_set(err, "%s: line %" PRIu64 ": %s%s", name, lines.number, err->message,
+		error_set(err, "%s: line %" PRIu64 ": %s%s", name, lines->number, err->message,
 			  reader.node_lines > 1 && !reader.is_refusal
 				  ? " (--salvage reports what comes before)"
 				  : "");
-	} else if (source_has_excess(lines.source)) {
-		profile_warn(profile,
-			     strings_format(profile->strings,
-					    "What follows the compressed data in %s was ignored.", name),
-			     false);
 	}
 	reader_reset(&reader);
-	lines_close(&lines);
 	return rc;
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "analyse/model/profile.h"
+#include "analyse/read/lines.h"
 
 #define DUMP_VERSION 1
 #define DUMP_MAX_DEPTH 100000
@@ -21,6 +22,7 @@ struct line_filter {
 
 struct read_options {
 	const char *counter; /* the chosen one; NULL for the default */
+	const char *binary;  /* the program, for a format that does not name it */
 	bool chosen_only;    /* leave the other counters' amounts out, which saves memory */
 	bool drop_labels;    /* likewise */
 	bool salvage;        /* on damage, keep what came before it and warn */
@@ -34,10 +36,15 @@ struct read_options {
 	void *context;
 };
 
-/* Adds the stream's dumps to the profile; `name` is for messages. After a failure the profile is fit only
+bool line_filter_passes(const struct line_filter *filter, uint64_t count, uint64_t value);
+
+/* Whether the options want the amounts of this column. Those of CALLS go with every counter. */
+bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column);
+
+/* Adds the input's dumps to the profile; `name` is for messages. After a failure the profile is fit only
  * to be freed. */
-int dump_read(struct profile *profile, FILE *stream, const char *name, const struct read_options *options,
-	      struct error *err);
+int dump_read(struct profile *profile, struct lines *lines, const char *name,
+	      const struct read_options *options, struct error *err);
 
 /* Reads only the start. Returns true, and the process, if it starts a dump that the library wrote of one. */
 bool dump_peek(FILE *stream, struct strings *strings, struct process *process);

@@ -119,6 +119,7 @@ int facts_find_counter(struct reader *reader, const char *name, struct counter_s
 	}
 	if (declare_counter(reader, &counter, &slot->column, err) < 0)
 		return -1;
+	slot->is_kept = read_keeps_counter(reader->options, reader->profile, slot->column);
 	slot->period = reader->periods[slot->column];
 	return 0;
 }

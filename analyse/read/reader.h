@@ -13,6 +13,7 @@ struct file_slot {
 /* What a V id stands for. */
 struct counter_slot {
 	uint32_t column;
+	bool is_kept;
 	int64_t period; /* in this dump; 0 while undefined */
 };
 

@@ -32,11 +32,12 @@ struct source {
 	struct error fault;
 	uint64_t size, consumed, produced;
 	struct span in;
+	struct span peeked; /* what is left of `start` */
 	z_stream gzip;
 #ifdef HAVE_BZIP2
 	bz_stream bzip2;
 #endif
-	char buffer[64 * 1024];
+	char buffer[64 * 1024], start[SOURCE_PEEK_SIZE];
 };
 
 static void advance(struct span *span, size_t left)
@@ -211,10 +212,27 @@ static int produce(struct source *source, struct span *out)
 	return 0;
 }
 
+const char *source_peek(struct source *source, size_t *size)
+{
+	struct span out = { source->start, sizeof(source->start) };
+
+	while (out.size && !source->ended && !source->failed)
+		source->failed = produce(source, &out) < 0;
+	*size = sizeof(source->start) - out.size;
+	source->peeked = (struct span){ source->start, *size };
+	return source->start;
+}
+
 ssize_t source_read(struct source *source, char *buffer, size_t size, struct error *err)
 {
 	struct span out = { buffer, size };
 
+	if (source->peeked.size) {
+		size = size < source->peeked.size ? size : source->peeked.size;
+		memcpy(buffer, source->peeked.at, size);
+		advance(&source->peeked, source->peeked.size - size);
+		return (ssize_t)size;
+	}
 	while (out.size == size && !source->ended && !source->failed)
 		source->failed = produce(source, &out) < 0;
 	progress_update(source->consumed, source->size);

@@ -8,13 +8,19 @@
 #include "analyse/model/notes.h"
 #include "analyse/model/view.h"
 #include "analyse/transform/leaks.h"
+#include "analyse/transform/recipe.h"
 
 struct report_options {
 	bool igprof;             /* nothing that igprof would not write */
 	bool calls, paths, libs; /* extra columns */
 	bool is_relative;        /* percentages are of the baseline */
 	bool no_filter;          /* the runtimes' own blocks are leaks too */
+	bool full_names;
+	bool by_total; /* --flat is in the order of cumulative cost */
 	int64_t top;
+	int64_t limit;       /* of rows or boxes; 0 for the format's own */
+	const char *pattern; /* of the functions to list */
+	const char *picture; /* one of picture_types */
 	struct suppressions suppressions;
 };
 
@@ -23,15 +29,24 @@ struct report {
 	const struct view *view; /* NULL for a format with FORMAT_NO_VIEW */
 	const struct notes *notes;
 	const struct report_options *options;
+	const struct recipe *recipe; /* of the view */
 };
 
 enum format_trait {
 	FORMAT_WHOLE_PROFILE = 1, /* needs every counter, the labels and the lines */
 	FORMAT_NO_VIEW = 2,
-	FORMAT_SHOWS_NOTES = 4,   /* to a person who reads it, unless options->igprof is set */
-	FORMAT_LEAKS = 8,         /* is about what was held at the end, by line */
-	FORMAT_NAMES_OUTPUT = 16, /* its argument is the output */
-	FORMAT_TAKES_COUNT = 32,  /* its argument is options->top */
+	FORMAT_SHOWS_NOTES = 4,     /* to a person who reads it, unless options->igprof is set */
+	FORMAT_LEAKS = 8,           /* is about what was held at the end, by line */
+	FORMAT_NAMES_OUTPUT = 16,   /* its argument is the output */
+	FORMAT_TAKES_COUNT = 32,    /* its argument is options->top */
+	FORMAT_TAKES_PATTERN = 64,  /* options->pattern */
+	FORMAT_TAKES_PICTURE = 128, /* options->picture */
+	FORMAT_ALL_COUNTERS = 256,  /* of the baseline too, with the labels */
+	FORMAT_LINES = 512,         /* tells source lines apart by itself */
+	FORMAT_ROWS = 1024,         /* has a column for each key */
+	FORMAT_LIMITED = 2048,      /* heeds options->limit */
+	FORMAT_BINARY = 4096,       /* is not for a terminal */
+	FORMAT_PROMPT = 8192,       /* has no write(); it asks which reports to make */
 };
 
 struct format {
@@ -42,6 +57,9 @@ struct format {
 
 /* The first is the default. */
 extern const struct format formats[];
+
+/* What call_graph_write() can make, up to a NULL. */
+extern const char *const picture_types[];
 
 /* Returns the format with this name or alias, or NULL. */
 const struct format *format_named(const char *name);
@@ -54,6 +72,14 @@ int tree_write(const struct report *report, struct output *out, struct error *er
 int top_write(const struct report *report, struct output *out, struct error *err);
 int leaks_write(const struct report *report, struct output *out, struct error *err);
 int folded_write(const struct report *report, struct output *out, struct error *err);
+int summary_write(const struct report *report, struct output *out, struct error *err);
+int flat_write(const struct report *report, struct output *out, struct error *err);
+int list_write(const struct report *report, struct output *out, struct error *err);
+int peek_write(const struct report *report, struct output *out, struct error *err);
+int call_graph_write(const struct report *report, struct output *out, struct error *err);
+int flame_write(const struct report *report, struct output *out, struct error *err);
+int pprof_write(const struct report *report, struct output *out, struct error *err);
+int callgrind_write(const struct report *report, struct output *out, struct error *err);
 int merged_write(const struct report *report, struct output *out, struct error *err);
 
 /* Seconds, or joules, per tick; 0 for a counter that people read as whole numbers. */

@@ -55,18 +55,14 @@ static const struct object *object_of(const struct side_builder *builder, uint32
 			.items[builder->options->igprof ? object : builder->originals[object]];
 }
 
-static const char *symbol_of(const struct side_builder *builder, const struct frame *frame)
+const char *frame_symbol(const struct frame *frame, const char *path, bool igprof, struct strings *strings)
 {
-	struct strings *strings = builder->view->strings;
-	const char *path = object_of(builder, frame->object)->path;
-
 	if (frame->name)
-		return builder->options->igprof || frame->kind != FRAME_NATIVE
-			       ? frame->name
-			       : without_clone_suffix(frame->name, strings);
+		return igprof || frame->kind != FRAME_NATIVE ? frame->name
+							     : without_clone_suffix(frame->name, strings);
 	if (!*path)
 		return strings_format(strings, "@?0x%" PRIx64 "{<dynamically-generated>}", frame->offset);
-	if (builder->options->igprof)
+	if (igprof)
 		return strings_format(strings, "@{%s+%" PRIu64 "}", path_base(path), frame->offset);
 	return strings_format(strings, "@{%s+0x%" PRIx64 "}", path_base(path), frame->offset - frame->symoff);
 }
@@ -105,7 +101,9 @@ static void find_functions(struct side_builder *builder)
 	builder->functions = allocate(profile->frames.count, sizeof(uint32_t));
 	for (uint32_t i = 1; i < profile->frames.count; i++) {
 		const struct frame *frame = &profile->frames.items[i];
-		struct function function = { .symbol = symbol_of(builder, frame),
+		struct function function = { .symbol = frame_symbol(frame,
+								    object_of(builder, frame->object)->path,
+								    builder->options->igprof, view->strings),
 					     .scope = scopes[frame->object],
 					     .kind = frame->kind,
 					     .jumper = frame->jumper,
@@ -120,7 +118,7 @@ static void find_functions(struct side_builder *builder)
 			function.file = frame->kind == FRAME_GENERATED || builder->options->igprof
 						? generated
 						: view->functions.items[0].file;
-		if (builder->options->by_line) {
+		if (builder->options->by_line || keys_need_lines(&builder->options->keys)) {
 			function.source = frame->source;
 			function.line = frame->line;
 		}
@@ -157,8 +155,8 @@ static uint32_t outermost(const struct profile *profile, uint32_t frame)
 	return (uint32_t)(profile_outer_frame(profile, frame) - profile->frames.items);
 }
 
-/* Returns, for free(), the view's node for each of the profile's. */
-static uint32_t *add_nodes(const struct side_builder *builder)
+/* Returns, for free(), the node of a tree of functions for each of the profile's. */
+static uint32_t *add_nodes(const struct side_builder *builder, struct tree *tree)
 {
 	const struct profile *profile = builder->profile;
 	const struct node *nodes = profile->tree.nodes.items;
@@ -174,15 +172,59 @@ static uint32_t *add_nodes(const struct side_builder *builder)
 			*array_push(&chain) = builder->functions[frame];
 		if (!is_left_out(builder, builder->functions[outer]) &&
 		    !continues_caller(builder, outer, outermost(profile, nodes[nodes[node].parent].key)))
-			at = tree_child(&builder->view->tree, at, builder->functions[outer]);
+			at = tree_child(tree, at, builder->functions[outer]);
 		while (chain.count)
 			if (!is_left_out(builder, chain.items[--chain.count]) &&
 			    !is_left_out(builder, builder->functions[outer]))
-				at = tree_child(&builder->view->tree, at, chain.items[chain.count]);
+				at = tree_child(tree, at, chain.items[chain.count]);
 		mapped[node] = at;
 	}
 	array_free(&chain);
 	return mapped;
+}
+
+/* With groups, stacks are first made in a tree of their own, and then copied below each group that has them.
+ */
+struct graft {
+	uint32_t stack, group, node;
+};
+
+struct grafts {
+	struct tree stacks;
+	TABLE(struct graft) copies;
+	ARRAY(uint32_t) missing;
+};
+
+static uint32_t graft(struct grafts *grafts, struct view *view, uint32_t group_function, uint32_t stack)
+{
+	uint32_t node = 0;
+
+	for (; stack && !node; stack = grafts->stacks.nodes.items[stack].parent) {
+		struct graft wanted = { stack, group_function, 0 };
+		uint32_t index = table_intern(&grafts->copies, &wanted, offsetof(struct graft, node));
+
+		node = grafts->copies.items[index].node;
+		if (!node)
+			*array_push(&grafts->missing) = index;
+	}
+	node = node ?: tree_child(&view->tree, 0, group_function);
+	while (grafts->missing.count) {
+		struct graft *copy = &grafts->copies.items[grafts->missing.items[--grafts->missing.count]];
+
+		node = copy->node =
+			tree_child(&view->tree, node, grafts->stacks.nodes.items[copy->stack].key);
+	}
+	return node;
+}
+
+static double sample_weight(const struct column *column)
+{
+	if (column->counter.method != METHOD_SAMPLED || column->counter.combine != COMBINE_SUM)
+		return 0;
+	if (column->counter.interval > 0)
+		return (double)column->counter.interval;
+	return column->total.count ? (double)column->total.value / (double)column->total.count
+				   : (double)column->counter.period;
 }
 
 static void add_side(const struct side_builder *builder, enum side side)
@@ -191,8 +233,14 @@ static void add_side(const struct side_builder *builder, enum side side)
 	struct view *view = builder->view;
 	const struct column *column =
 		&profile->columns.items[profile_find_counter(profile, view->counter.name)];
-	uint32_t *mapped = add_nodes(builder);
+	struct grafts grafts = { 0 };
 
+	tree_init(&grafts.stacks);
+	uint32_t *mapped = add_nodes(builder, view->has_groups ? &grafts.stacks : &view->tree);
+	uint32_t *groups = view->has_groups ? keys_group_functions(&builder->options->keys, view, profile,
+								   builder->other)
+					    : NULL;
+	view->sample_weights[side] = sample_weight(column) / (double)view->counter.period;
 	for (uint32_t place = 0; place < column->amounts.count; place++) {
 		const struct amount *amount = &column->amounts.items[place];
 		uint32_t node = profile->places.items[place].node;
@@ -202,9 +250,16 @@ static void add_side(const struct side_builder *builder, enum side side)
 
 		/* An allocator's cost is its caller's; igprof's own buffers are nobody's. */
 		if (builder->options->no_filter || view->functions.items[function].role != ROLE_PROFILER)
-			view_add(view, side, mapped[node],
+			view_add(view, side,
+				 groups ? graft(&grafts, view, groups[profile->places.items[place].labels],
+						mapped[node])
+					: mapped[node],
 				 (struct cost){ value / view->counter.period, amount->count });
 	}
+	tree_free(&grafts.stacks);
+	table_free(&grafts.copies);
+	array_free(&grafts.missing);
+	free(groups);
 	free(mapped);
 }
 
@@ -220,6 +275,7 @@ void view_build(struct view *view, const struct profile *run, const struct profi
 			    before = { view, baseline, run, options, NULL, NULL };
 
 	view_init(view, run->strings, counter_named(run, counter));
+	view->has_groups = keys_need_labels(&options->keys);
 	/* A function's file is the first that is met, which in igprof is the baseline's. */
 	if (baseline && options->igprof)
 		find_functions(&before);

@@ -4,14 +4,19 @@
 
 #include "analyse/model/view.h"
 #include "analyse/symbols/demangle.h"
+#include "analyse/transform/keys.h"
 
 struct view_options {
-	bool igprof;    /* a function is its name alone, and clones and unnamed addresses stay apart */
-	bool no_filter; /* keep the frames of allocators and of igprof's library */
-	bool inlines;   /* inlined functions are frames */
-	bool by_line;   /* each line of a function is a function */
-	bool use_peak;  /* peaks in place of values */
+	bool igprof;      /* a function is its name alone, and clones and unnamed addresses stay apart */
+	bool no_filter;   /* keep the frames of allocators and of igprof's library */
+	bool inlines;     /* inlined functions are frames */
+	bool by_line;     /* each line of a function is a function */
+	bool use_peak;    /* peaks in place of values */
+	struct keys keys; /* those that are labels give each stack an outermost frame */
 };
+
+/* The interned symbol of the frame's function, which is made up from its object's path if it has no name. */
+const char *frame_symbol(const struct frame *frame, const char *path, bool igprof, struct strings *strings);
 
 /* The baseline may be NULL. Both must have the counter, with the same unit, and share one pool of strings. */
 void view_build(struct view *view, const struct profile *run, const struct profile *baseline,

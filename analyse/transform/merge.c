@@ -101,8 +101,12 @@ static uint32_t renamed(struct view *view, uint32_t function, const char *symbol
 {
 	const struct function *old = &view->functions.items[function];
 
-	return view_function(view,
-			     &(struct function){ .symbol = symbol, .kind = old->kind, .file = old->file });
+	return view_function(view, &(struct function){ .symbol = symbol,
+						       .source = old->source,
+						       .line = old->line,
+						       .group = old->group,
+						       .kind = old->kind,
+						       .file = old->file });
 }
 
 /* Gives the interned result, which is the subject itself if nothing changed. */

@@ -1,0 +1,61 @@
+#include "analyse/base/command.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STREAMS = 3 };
+
+/* Returns 0 and how the program ended, or an errno. */
+static int run(const char *const *argv, FILE *const streams[STREAMS], int *status)
+{
+	posix_spawn_file_actions_t actions;
+	int fault = posix_spawn_file_actions_init(&actions);
+	pid_t child;
+
+	if (fault)
+		return fault;
+	for (int fd = 0; fd < STREAMS; fd++)
+		fault = fault ?: posix_spawn_file_actions_adddup2(&actions, fileno(streams[fd]), fd);
+	fault = fault ?: posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	if (fault)
+		return fault;
+	return TEMP_FAILURE_RETRY(waitpid(child, status, 0)) < 0 ? errno : 0;
+}
+
+/* Its streams are files in memory, so that neither side can block the other. */
+int command_filter(const char *const *argv, const char *text, size_t size, FILE *out, struct error *err)
+{
+	FILE *streams[STREAMS] = { 0 };
+	char block[4096] = "";
+	int fault = 0, status = 0, rc = 0;
+
+	for (int fd = 0; !fault && fd < STREAMS; fd++)
+		if (!(streams[fd] = fdopen(memfd_create(argv[0], MFD_CLOEXEC), "r+")))
+			fault = errno ?: EIO;
+	if (!fault && (fwrite(text, 1, size, streams[STDIN_FILENO]) != size ||
+		       fflush(streams[STDIN_FILENO]) != 0 || fseek(streams[STDIN_FILENO], 0, SEEK_SET) != 0))
+		fault = errno ?: EIO;
+	fault = fault ?: run(argv, streams, &status);
+	if (fault) {
+		rc = error_set(err, "cannot run %s: %s", argv[0], strerror(fault));
+	} else if (status != 0) {
+		rewind(streams[STDERR_FILENO]);
+		const char *cause =
+			fgets(block, sizeof(block), streams[STDERR_FILENO]) ?: "it gave no reason";
+		rc = error_set(err, "%s failed: %.*s", argv[0], (int)strcspn(cause, "\n"), cause);
+	} else {
+		rewind(streams[STDOUT_FILENO]);
+		for (size_t got; (got = fread(block, 1, sizeof(block), streams[STDOUT_FILENO]));)
+			fwrite(block, 1, got, out);
+	}
+	for (int fd = 0; fd < STREAMS; fd++)
+		if (streams[fd])
+			fclose(streams[fd]);
+	errno = fault;
+	return rc;
+}

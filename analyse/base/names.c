@@ -1,0 +1,155 @@
+#include "analyse/base/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "analyse/base/array.h"
+#include "analyse/base/text.h"
+
+#define GAP "..."
+
+/* What to keep of a name. */
+struct cut {
+	unsigned template_depth; /* lists of arguments inside this many others are left out */
+	bool return_type, parameters;
+	const char *gap;
+};
+
+/* Returns the length of a part whose brackets and blanks mean nothing, or 0. */
+static size_t literal_length(const char *name, const char *at)
+{
+	/* Longer forms come before their own beginnings. */
+	static const char *const parts[] = { "operator<=>", "operator<<", "operator>>",
+					     "operator->",  "operator()", "operator<",
+					     "operator>",   "operator ",  "(anonymous namespace)" };
+
+	if ((*at != 'o' && *at != '(') || (at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_')))
+		return 0;
+	for (size_t i = 0; i < LENGTH(parts); i++)
+		if (string_starts(at, parts[i]))
+			return strlen(parts[i]);
+	return 0;
+}
+
+/* Returns the bracket that closes the one at `open`, or NULL. Within parentheses, < and > may be comparisons.
+ */
+static const char *closing(const char *name, const char *open)
+{
+	size_t angles = 0, parentheses = 0;
+
+	for (const char *at = open; *at; at++) {
+		size_t literal = literal_length(name, at);
+
+		if (literal)
+			at += literal - 1;
+		else if (*at == '(' || (*at == ')' && parentheses))
+			parentheses += *at == '(' ? 1 : (size_t)-1;
+		else if ((*at == '<' || *at == '>') && !parentheses)
+			angles += *at == '<' ? 1 : (size_t)-1;
+		if (!angles && !parentheses)
+			return at;
+	}
+	return NULL;
+}
+
+/* Only a template's name has a return type, which ends at the last blank before the parameters. */
+static const char *after_return_type(const char *name)
+{
+	const char *start = name;
+
+	for (const char *at = name; at && *at; at = at ? at + 1 : NULL) {
+		size_t literal = literal_length(name, at);
+
+		if (literal && at[literal - 1] == ' ') /* a conversion, or new or delete */
+			return start;
+		if (literal)
+			at += literal - 1;
+		else if (*at == '(' && at > name && at[-1] != ' ')
+			return at[-1] == '>' ? start : name;
+		else if (*at == '<' || *at == '(')
+			at = closing(name, at);
+		else if (*at == ' ' && at[1] != '<')
+			start = at + 1;
+	}
+	return name;
+}
+
+/* `to` needs room for three times the name. */
+static void cut_name(const char *name, struct cut cut, char *to)
+{
+	unsigned depth = 0;
+
+	name = cut.return_type ? name : after_return_type(name);
+	for (const char *at = name; *at;) {
+		size_t literal = literal_length(name, at);
+		/* A bracket at the start is a marker's, as in <spontaneous>, or a part of a Go or Rust name.
+		 */
+		bool opens = !literal && at > name && (*at == '<' || (*at == '(' && at[-1] != '.'));
+		bool hides = opens && (*at == '<' ? depth >= cut.template_depth : !cut.parameters);
+		const char *end = hides ? closing(name, at) : NULL;
+
+		if (hides && !end) {
+			stpcpy(to, at);
+			return;
+		}
+		if (hides) {
+			to += sprintf(to, "%c%s%c", *at, end > at + 1 ? cut.gap : "", *end);
+			at = end + 1;
+			continue;
+		}
+		if (opens && *at == '<')
+			depth++;
+		else if (!literal && *at == '>' && depth)
+			depth--;
+		to = mempcpy(to, at, literal ?: 1);
+		at += literal ?: 1;
+	}
+	*to = '\0';
+}
+
+static const char *without_scopes(const char *name, size_t width, struct strings *strings)
+{
+	size_t room = width > strlen(GAP) ? width - strlen(GAP) : 0, left = text_width(name);
+	const char *tail = name;
+
+	for (const char *next; left > room && (next = strstr(tail, "::"));)
+		for (; tail < next + 2; tail++)
+			left -= (*tail & 0xc0) != 0x80;
+	if (left <= room)
+		return strings_format(strings, GAP "%s", tail);
+	return strings_format(strings, "%.*s%.*s", (int)text_prefix(tail, room), tail, (int)(width - room),
+			      GAP);
+}
+
+const char *name_shorten(const char *name, size_t width, struct strings *strings)
+{
+	static const struct cut cuts[] = {
+		{ 2, true, true, GAP },  { 1, true, true, GAP },   { 1, false, true, GAP },
+		{ 0, false, true, GAP }, { 0, false, false, GAP },
+	};
+	char *whole = text_printable(name), *shorter = allocate(strlen(whole) + 1, 3);
+	const char *best = whole;
+
+	for (size_t i = 0; width && text_width(best) > width && i < LENGTH(cuts); i++) {
+		cut_name(whole, cuts[i], shorter);
+		best = shorter;
+	}
+	best = width && text_width(best) > width ? without_scopes(best, width, strings)
+						 : strings_intern(strings, best);
+	free(whole);
+	free(shorter);
+	return best;
+}
+
+const char *name_fold_templates(const char *name, struct strings *strings)
+{
+	char *folded = allocate(strlen(name) + 1, 3);
+
+	/* The parameters go too, since they are spelled with the arguments. */
+	cut_name(name, (struct cut){ .gap = "" }, folded);
+	const char *result = strstr(folded, "<>") ? strings_intern(strings, folded) : NULL;
+	if (result && string_ends(result, "()"))
+		result = strings_format(strings, "%.*s", (int)strlen(result) - 2, result);
+	free(folded);
+	return result;
+}

@@ -1,0 +1,19 @@
+/* noise.h - how far sampling alone moves a value. Samples are taken as independent events, so n of them vary
+ * by the root of n. What else differs between two runs, such as the load on the machine, is not known here.
+ */
+#ifndef ANALYSE_MODEL_NOISE_H
+#define ANALYSE_MODEL_NOISE_H
+
+#include "analyse/model/view.h"
+
+/* Two standard deviations of the change between the sides, in the view's periods; 0 for exact counters. */
+double noise_margin(const struct view *view, const struct cost sides[SIDES]);
+
+enum change { CHANGE_NONE, CHANGE_NOISE, CHANGE_UP, CHANGE_DOWN };
+
+enum change noise_judge(const struct view *view, const struct cost sides[SIDES]);
+
+/* "new" or "gone" for what only one side has, and otherwise "". */
+const char *change_novelty(const struct cost sides[SIDES]);
+
+#endif

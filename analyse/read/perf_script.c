@@ -1,0 +1,291 @@
+/* perf_script.c - the text that `perf script` prints. A sample is a line
+ *	COMMAND [PID/]TID [[CPU]] [TIME:] [PERIOD] EVENT: [FRAME]
+ * and, with call chains, a line per frame, innermost first: ADDRESS SYMBOL[+OFFSET] (OBJECT). */
+#include <ctype.h>
+#include <string.h>
+
+#include "analyse/base/libiberty.h"
+#include "analyse/read/import.h"
+
+#define DIGITS "0123456789"
+
+enum { MAX_WORDS = 16 };
+
+struct heading {
+	char *command, *event, *rest;
+	int64_t pid, tid;
+	uint64_t period;
+	bool has_period;
+};
+
+struct perf_frame {
+	uint64_t address, symoff;
+	const char *symbol, *path; /* interned; NULL if unknown */
+	bool is_inlined;
+};
+
+struct sample {
+	bool is_open, has_chain, lacks_periods;
+	uint32_t counter;
+	uint64_t value;
+	ARRAY(struct perf_frame) frames;
+};
+
+static bool is_made_of(const char *word, const char *characters)
+{
+	size_t length = strcspn(word, " \t");
+
+	return strspn(word, characters) == length && strcspn(word, DIGITS) < length;
+}
+
+static bool is_time(const char *word)
+{
+	return is_made_of(word, DIGITS ".:") && word[strcspn(word, " \t") - 1] == ':';
+}
+
+static bool is_cpu(const char *word)
+{
+	return *word == '[' && is_made_of(word, DIGITS "[]-");
+}
+
+static bool is_event(const char *word)
+{
+	return isalpha((unsigned char)*word) &&
+	       (word[strcspn(word, " \t") - 1] == ':' || string_starts(word, "PERF_RECORD_"));
+}
+
+/* A command may hold blanks and numbers, so the fields are taken backwards from the event. */
+static bool take_fields(char *const *words, unsigned event, struct heading *heading)
+{
+	unsigned at = event - 1;
+	const char *period = NULL;
+
+	if (at > 1 && is_made_of(words[at], DIGITS) &&
+	    (is_time(words[at - 1]) || is_cpu(words[at - 1]) || is_made_of(words[at - 1], DIGITS "/-")))
+		period = words[at--];
+	at -= at > 1 && is_time(words[at]);
+	at -= at > 1 && is_cpu(words[at]);
+	if (!at || !is_made_of(words[at], DIGITS "/-"))
+		return false;
+	char *slash;
+	*heading = (struct heading){ .command = words[0],
+				     .event = words[event],
+				     .pid = ABSENT,
+				     .tid = strtoll(words[at], &slash, 10),
+				     .period = 1 };
+	if (*slash == '/') {
+		heading->pid = heading->tid;
+		heading->tid = strtoll(slash + 1, NULL, 10);
+	}
+	heading->has_period = period != NULL;
+	if (period && !import_digits(&period, 10, &heading->period))
+		heading->period = UINT64_MAX;
+	words[at - 1][strcspn(words[at - 1], " \t")] = '\0';
+	heading->rest = heading->event + strcspn(heading->event, " \t");
+	if (*heading->rest)
+		*heading->rest++ = '\0';
+	return true;
+}
+
+/* Cuts the line up only if it is a heading. */
+static bool parse_heading(char *line, struct heading *heading)
+{
+	char *words[MAX_WORDS];
+
+	for (unsigned count = 0; *line && count < MAX_WORDS; count++) {
+		words[count] = line;
+		if (count >= 2 && is_event(line) && take_fields(words, count, heading))
+			return true;
+		line += strcspn(line, " \t");
+		line += strspn(line, " \t");
+	}
+	return false;
+}
+
+static bool recognises(const struct start *start)
+{
+	char *line = xstrdup(start->line);
+	struct heading heading;
+	/* A folded stack's names may look like fields, but it ends in a count. */
+	bool is_folded = strchr(line, ';') && is_made_of((strrchr(line, ' ') ?: line) + 1, DIGITS);
+	bool found = !is_folded && parse_heading(line, &heading);
+
+	free(line);
+	return found;
+}
+
+/* Returns the bracket that opens the object at the end of the line, or NULL. */
+static char *find_object(char *line)
+{
+	size_t open = 0;
+
+	for (char *at = line + strlen(line); string_ends(line, ")") && --at > line;) {
+		open += *at == ')';
+		if (*at == '(' && --open == 0)
+			return at[-1] == ' ' ? at : NULL;
+	}
+	return NULL;
+}
+
+static bool parse_frame(char *line, struct strings *strings, struct perf_frame *frame)
+{
+	const char *at = line + strspn(line, " \t");
+	char *object = find_object(line);
+
+	*frame = (struct perf_frame){ 0 };
+	if (!object || !import_digits(&at, 16, &frame->address) || *at != ' ')
+		return false;
+	object[-1] = object[strlen(object) - 1] = '\0';
+	char *symbol = line + (at - line) + strspn(at, " "), *plus = strrchr(symbol, '+');
+	if (plus && string_starts(plus, "+0x")) {
+		at = plus + strlen("+0x");
+		if (import_digits(&at, 16, &frame->symoff) && !*at)
+			*plus = '\0';
+	}
+	frame->is_inlined = !strcmp(++object, "inlined");
+	frame->symbol = *symbol && strcmp(symbol, "[unknown]") != 0 ? strings_intern(strings, symbol) : NULL;
+	frame->path = !frame->is_inlined && strcmp(object, "[unknown]") != 0 ? strings_intern(strings, object)
+									     : NULL;
+	return true;
+}
+
+/* perf prints the functions that were inlined at an address before the one that holds them. */
+static void push_frames(struct import *import, const struct sample *sample)
+{
+	const struct perf_frame *frames = sample->frames.items;
+
+	for (uint32_t first = 0, last = 0; first < sample->frames.count; first = ++last) {
+		while (frames[last].is_inlined && last + 1 < sample->frames.count &&
+		       frames[last + 1].address == frames[last].address)
+			last++;
+		const struct perf_frame *outer = &frames[last];
+		struct frame frame =
+			import_frame(import, outer->symbol || outer->path ? outer->symbol : "[unknown]",
+				     import_object(import, outer->path), outer->address);
+		uint32_t known = import->profile->frames.count;
+
+		if (outer->path && string_starts(outer->path, "[kernel"))
+			frame.kind = FRAME_KERNEL;
+		uint32_t index = profile_frame(import->profile, &frame);
+		for (uint32_t inner = last; index == known && inner-- > first;) {
+			frame.inline_parent = profile_inline_parent(import->profile, &frame);
+			frame.name = frames[inner].symbol ?: frame.name;
+			import->profile->frames.items[index] = frame;
+		}
+		*array_push(&import->stack) = index;
+	}
+}
+
+static int close_sample(struct import *import, struct sample *sample, struct error *err)
+{
+	uint32_t node;
+
+	if (!sample->is_open)
+		return 0;
+	push_frames(import, sample);
+	sample->is_open = sample->has_chain = false;
+	sample->frames.count = 0;
+	return import_node(import, &node, err)
+		       ?: import_add(import, sample->counter, node, 1, sample->value, err);
+}
+
+/* "cycles:u:" is CYCLES, "sched:sched_switch:" is SCHED_SCHED_SWITCH, and the clocks are PERF_TICKS. */
+static struct counter counter_of(const struct heading *heading)
+{
+	char *event = heading->event;
+
+	event[strlen(event) - 1] = '\0';
+	char *modifiers = strrchr(event, ':') ?: strrchr(event, '/');
+	bool is_tracepoint = modifiers && *modifiers == ':';
+	if (modifiers && !modifiers[1 + strspn(modifiers + 1, "ukhIGHpPSDWeb")]) {
+		*modifiers = '\0';
+		is_tracepoint = strchr(event, ':');
+	}
+	if (heading->has_period && (string_starts(event, "cpu-clock") || string_starts(event, "task-clock")))
+		return (struct counter){ .name = "PERF_TICKS",
+					 .unit = UNIT_NANOSECONDS,
+					 .method = METHOD_SAMPLED };
+	for (char *at = event; *at; at++)
+		*at = isalnum((unsigned char)*at) ? (char)toupper((unsigned char)*at) : '_';
+	return (struct counter){ .name = event, .method = is_tracepoint ? METHOD_EXACT : METHOD_SAMPLED };
+}
+
+static void add_loss(struct import *import, const struct heading *heading)
+{
+	const char *at = strpbrk(heading->rest, DIGITS);
+	uint64_t count;
+
+	if (string_starts(heading->event, "PERF_RECORD_LOST") && at && import_digits(&at, 10, &count) &&
+	    count <= PROFILE_MAX_TOTAL)
+		*array_push(&import->profile->losses) =
+			(struct loss){ ABSENT, strings_intern(import->profile->strings, "perf"),
+				       strings_intern(import->profile->strings, "its buffer was full"),
+				       (int64_t)count };
+}
+
+static int open_sample(struct import *import, struct sample *sample, const struct heading *heading,
+		       struct error *err)
+{
+	struct labels labels = import->profile->labels.items[0];
+	struct process process;
+	struct perf_frame frame;
+
+	if (string_starts(heading->event, "PERF_RECORD_")) {
+		add_loss(import, heading);
+		return 0;
+	}
+	struct counter counter = counter_of(heading);
+	record_clear(&process, process_fields);
+	process.program = labels.thread_name = strings_intern(import->profile->strings, heading->command);
+	process.pid = heading->pid < 0 ? ABSENT : heading->pid;
+	labels.tid = heading->tid < 0 ? ABSENT : heading->tid;
+	if (import_labels(import, &process, &labels, err) < 0 ||
+	    import_counter(import, counter, &sample->counter, err) < 0)
+		return -1;
+	sample->is_open = true;
+	sample->value = heading->period;
+	sample->lacks_periods |= !heading->has_period && counter.method == METHOD_SAMPLED;
+	if (parse_frame(heading->rest, import->profile->strings, &frame))
+		*array_push(&sample->frames) = frame;
+	return 0;
+}
+
+static int read_line(struct import *import, struct sample *sample, char *line, struct error *err)
+{
+	struct heading heading;
+	struct perf_frame frame;
+
+	if (parse_heading(line, &heading))
+		return close_sample(import, sample, err) ?: open_sample(import, sample, &heading, err);
+	if (!sample->is_open || !parse_frame(line, import->profile->strings, &frame))
+		return error_set(err, "%sneither a sample nor a frame with its address, symbol and (object)",
+				 import->lines->unfinished ? "truncated: " : "");
+	if (!sample->has_chain)
+		sample->frames.count = 0;
+	sample->has_chain = true;
+	*array_push(&sample->frames) = frame;
+	return sample->frames.count > DUMP_MAX_DEPTH
+		       ? error_set(err, "a stack is deeper than %d frames", DUMP_MAX_DEPTH)
+		       : 0;
+}
+
+static int read_perf(struct import *import, struct error *err)
+{
+	struct sample sample = { 0 };
+	char *line;
+	int rc;
+
+	while ((rc = lines_next(import->lines, &line, err)) > 0)
+		if (*line != '#' && (rc = read_line(import, &sample, line, err)) < 0)
+			break;
+	rc = rc ?: close_sample(import, &sample, err);
+	if (sample.lacks_periods)
+		profile_warn(import->profile,
+			     strings_intern(import->profile->strings,
+					    "perf script printed no periods, so each sample counts as 1."),
+			     false);
+	array_free(&sample.frames);
+	return rc;
+}
+
+const struct importer perf_importer = { "perf script's output", false, recognises, read_perf };

@@ -1,0 +1,201 @@
+/* call_graph.c - boxes and arrows in the DOT language, drawn by Graphviz if a picture is asked for. */
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "analyse/base/command.h"
+#include "analyse/base/names.h"
+#include "analyse/report/style.h"
+#include "analyse/transform/prune.h"
+
+enum { DEFAULT_BOXES = 32, NAME_WIDTH = 64, NAME_LINE = 26, TOOLTIP_WIDTH = 1000, LEGEND_LINE = 90 };
+
+const char *const picture_types[] = { "dot", "svg", "png", NULL };
+
+struct drawing {
+	const struct report *report;
+	struct graph graph;
+	struct pruned pruned;
+	FILE *out;
+};
+
+/* Within a quoted string. Graphviz expands backslashes and entities there. */
+static void put_escaped(const char *printable, size_t length, FILE *out)
+{
+	for (size_t i = 0; i < length; i++)
+		if (printable[i] == '&')
+			fputs("&amp;", out);
+		else
+			fprintf(out, printable[i] == '"' || printable[i] == '\\' ? "\\%c" : "%c",
+				printable[i]);
+}
+
+/* Breaks lines after one of `breaks` where it can, and ends each with `ending`. A string is continued on a
+ * new line of the file each time, since Graphviz limits the length of one piece. */
+static void put_wrapped(const char *printable, size_t width, const char *breaks, const char *ending,
+			FILE *out)
+{
+	while (*printable) {
+		size_t length = text_prefix(printable, width), cut = length;
+
+		while (printable[length] && cut > length / 3 &&
+		       (!strchr(breaks, printable[cut - 1]) || printable[cut] == ':'))
+			cut--;
+		length = cut > length / 3 ? cut : length;
+		put_escaped(printable, length, out);
+		printable += length;
+		fprintf(out, "%s%s", ending, *printable ? "\\\n" : "");
+	}
+}
+
+static void put_legend_line(const struct drawing *d, const char *text)
+{
+	put_wrapped(name_shorten(text, 0, d->report->view->strings), LEGEND_LINE, " ", "\\l", d->out);
+}
+
+static void put_legend(const struct drawing *d)
+{
+	const struct report *report = d->report;
+	struct strings *strings = report->view->strings;
+	struct cost shown[SIDES] = { 0 };
+
+	for (uint32_t i = 0; i < d->pruned.boxes.count; i++)
+		for (enum side side = 0; side < SIDES; side++)
+			cost_add(&shown[side], d->graph.rows[d->pruned.boxes.items[i]].self[side],
+				 report->view->counter.combine);
+	fputs("label=\"", d->out);
+	put_legend_line(d, strings_format(strings, "%s. %s.", style_programs(report->profile),
+					  style_heading(report, d->graph.rows[0].total)));
+	put_legend_line(
+		d,
+		strings_format(strings,
+			       "%u of %u functions, whose flat cost is %s; %u small arrows are left out.",
+			       d->pruned.boxes.count, d->pruned.function_count,
+			       style_cost(report, shown, d->graph.total.value), d->pruned.arrows_left_out));
+	put_legend_line(d, report->view->has_baseline
+				   ? "Red has grown, blue has shrunk, and grey is unchanged or within noise."
+				   : "A box is larger with flat cost, and redder with cumulative cost.");
+	put_legend_line(d, "A dashed arrow passes through functions that are left out.");
+	for (uint32_t i = 0; i < report->notes->sentences.count; i++)
+		put_legend_line(d, strings_format(strings, "Note: %s", report->notes->sentences.items[i]));
+	fputs("\";\n", d->out);
+}
+
+static double share(const struct drawing *d, const struct cost sides[SIDES])
+{
+	return fmin(1, (double)llabs(cost_change(sides).value) / (double)cost_size(d->graph.rows[0].total));
+}
+
+/* As hue, saturation and value. */
+static void put_colours(const struct drawing *d, const struct cost sides[SIDES], bool with_fill)
+{
+	enum change change = d->report->view->has_baseline ? noise_judge(d->report->view, sides) : CHANGE_UP;
+	double hue = change == CHANGE_DOWN ? 0.6 : 0.01;
+	double heat = change == CHANGE_UP || change == CHANGE_DOWN ? sqrt(share(d, sides)) : 0;
+
+	fprintf(d->out, ", color=\"%.2f %.3f %.3f\"", hue, heat, 0.5 + 0.25 * heat);
+	if (with_fill)
+		fprintf(d->out, ", fillcolor=\"%.2f %.3f 0.98\"", hue, 0.55 * heat);
+}
+
+static void put_box(const struct drawing *d, const struct graph_row *row, double largest_flat)
+{
+	const struct report *report = d->report;
+	double flat = share(d, row->self);
+
+	fprintf(d->out, "f%u [label=\"", row->rank);
+	put_wrapped(style_name(report, row->function->name, NAME_WIDTH),
+		    report->options->full_names ? NAME_WIDTH : NAME_LINE, ":, _(<", "\\n", d->out);
+	fprintf(d->out, "flat %s\\ncum %s\", tooltip=\"",
+		flat > 0 ? style_cost(report, row->self, d->graph.total.value) : "0",
+		style_cost(report, row->total, d->graph.total.value));
+	/* Graphviz would copy what looks like an entity in a tooltip into the SVG. */
+	const char *tooltip = name_shorten(row->function->name, TOOLTIP_WIDTH, report->view->strings);
+	for (size_t length; *tooltip; tooltip += length) {
+		length = strcspn(tooltip, ";") ?: 1;
+		put_escaped(*tooltip == ';' ? ":" : tooltip, length, d->out);
+	}
+	fprintf(d->out, "\", fontsize=%.1f", 12 + (flat > 0 ? 12 * sqrt(flat / largest_flat) : 0));
+	put_colours(d, row->total, true);
+	fputs("];\n", d->out);
+}
+
+/* Boxes that call none would make one wide row below their caller, so they take turns among three. */
+static unsigned arrow_length(const struct drawing *d, const struct arrow *arrow)
+{
+	unsigned siblings = 0;
+
+	for (const struct arrow *other = d->pruned.arrows.items;
+	     other < d->pruned.arrows.items + d->pruned.arrows.count; other++) {
+		if (other->caller == arrow->callee)
+			return 1;
+		siblings += other < arrow && other->caller == arrow->caller;
+	}
+	return 1 + siblings / 2 % 3;
+}
+
+static void put_arrow(const struct drawing *d, const struct arrow *arrow)
+{
+	const struct view *view = d->report->view;
+	double size = share(d, arrow->sides);
+
+	fprintf(d->out, "f%u -> f%u [label=\" %s%s\", penwidth=%.2f, weight=%.0f%s",
+		d->graph.rows[arrow->caller].rank, d->graph.rows[arrow->callee].rank,
+		style_change(view, cost_change(arrow->sides).value).text,
+		view->has_baseline && noise_judge(view, arrow->sides) == CHANGE_NOISE ? "~" : "",
+		1 + 5 * size, 1 + 50 * size, arrow->is_direct ? "" : ", style=dashed");
+	fprintf(d->out, ", minlen=%u", arrow_length(d, arrow));
+	put_colours(d, arrow->sides, false);
+	fputs("];\n", d->out);
+}
+
+static void put_dot(const struct report *report, FILE *out)
+{
+	struct drawing d = { .report = report, .out = out };
+	int64_t limit = report->options->limit ?: DEFAULT_BOXES;
+	double largest_flat = 0;
+
+	graph_build(&d.graph, report->view, false);
+	prune(&d.pruned, report->view, &d.graph, limit < UINT32_MAX ? (uint32_t)limit : UINT32_MAX);
+	fputs("digraph calls {\n"
+	      "graph [fontname=Helvetica, fontsize=14, labelloc=t, labeljust=l, nodesep=0.2, ranksep=0.25];\n"
+	      "node [shape=box, style=filled, fontname=Helvetica];\n"
+	      "edge [fontname=Helvetica, fontsize=12];\n",
+	      out);
+	put_legend(&d);
+	for (uint32_t i = 0; i < d.pruned.boxes.count; i++)
+		largest_flat = fmax(largest_flat, share(&d, d.graph.rows[d.pruned.boxes.items[i]].self));
+	for (uint32_t i = 0; i < d.pruned.boxes.count; i++)
+		put_box(&d, &d.graph.rows[d.pruned.boxes.items[i]], largest_flat);
+	for (uint32_t i = 0; i < d.pruned.arrows.count; i++)
+		put_arrow(&d, &d.pruned.arrows.items[i]);
+	fputs("}\n", out);
+	pruned_free(&d.pruned);
+	graph_free(&d.graph);
+}
+
+int call_graph_write(const struct report *report, struct output *out, struct error *err)
+{
+	const char *type = report->options->picture;
+	char *text = NULL;
+	size_t size;
+
+	if (!type || !strcmp(type, "dot")) {
+		put_dot(report, out->stream);
+		return 0;
+	}
+	FILE *memory = open_memstream(&text, &size);
+	if (!memory)
+		return error_set(err, "out of memory");
+	put_dot(report, memory);
+	int rc = fclose(memory) != 0 ? error_set(err, "out of memory")
+				     : command_filter((const char *[]){ "dot", "-T", type, NULL }, text, size,
+						      out->stream, err);
+	if (rc < 0 && errno == ENOENT)
+		error_set(err,
+			  "a call graph as %s needs Graphviz, and its program dot is not on PATH; install "
+			  "it, or use --graph dot and draw that elsewhere, or use --flame",
+			  type);
+	free(text);
+	return rc;
+}

@@ -1,0 +1,209 @@
+/* callgrind.c - Valgrind's Callgrind format, version 1, for one counter by line.
+ * Its readers take a function's inclusive cost to be the sum of the calls to it, so a call to a function that
+ * is already on the stack is written without cost. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "analyse/report/report.h"
+
+/* A line's own cost or, with a callee, that of its calls. Both are functions of the view by line. */
+struct entry {
+	uint32_t line, callee;
+	struct cost sides[SIDES];
+};
+
+struct owner {
+	const char *symbol, *scope;
+	uint32_t line; /* the first that was met, which stands for the function */
+};
+
+enum space { SPACE_OBJECT, SPACE_FILE, SPACE_FUNCTION, SPACES };
+
+struct writer {
+	struct view view;
+	uint32_t *owners; /* by line: the line that stands for its function */
+	TABLE(struct entry) entries;
+	TABLE(const char *) names[SPACES];
+	FILE *out;
+};
+
+static void find_owners(struct writer *w)
+{
+	TABLE(struct owner) owners = { 0 };
+
+	w->owners = allocate(w->view.functions.count, sizeof(*w->owners));
+	for (uint32_t i = 0; i < w->view.functions.count; i++) {
+		struct owner owner = { w->view.functions.items[i].symbol, w->view.functions.items[i].scope,
+				       i };
+		uint32_t index = table_intern(&owners, &owner, offsetof(struct owner, line));
+
+		w->owners[i] = owners.items[index].line;
+	}
+	table_free(&owners);
+}
+
+static void add_entry(struct writer *w, uint32_t line, uint32_t callee, const struct cost sides[SIDES],
+		      bool with_value)
+{
+	struct entry entry = { .line = line, .callee = callee };
+
+	if (!sides[SIDE_RUN].value && !sides[SIDE_BASELINE].value)
+		return;
+	uint32_t index = table_intern(&w->entries, &entry, offsetof(struct entry, sides));
+	for (enum side side = 0; side < SIDES; side++)
+		cost_add(&w->entries.items[index].sides[side], with_value ? sides[side] : (struct cost){ 0 },
+			 COMBINE_SUM);
+}
+
+static void find_entries(struct writer *w)
+{
+	const struct view *view = &w->view;
+	struct node_costs *costs = view_cumulative_costs(view);
+	uint32_t *open = allocate(view->functions.count, sizeof(*open));
+	struct tree_walk walk = { 0 };
+
+	do {
+		const struct node *node = &view->tree.nodes.items[walk.node];
+		uint32_t owner = w->owners[node->key];
+
+		if (walk.leaving) {
+			open[owner]--;
+			continue;
+		}
+		add_entry(w, node->key, 0,
+			  (struct cost[]){ view_self(view, SIDE_RUN, walk.node),
+					   view_self(view, SIDE_BASELINE, walk.node) },
+			  true);
+		if (walk.node)
+			add_entry(w, view->tree.nodes.items[node->parent].key, owner, costs[walk.node].sides,
+				  !open[owner]);
+		open[owner]++;
+	} while (tree_step(&view->tree, &walk));
+	free(open);
+	free(costs);
+}
+
+static int compare_entries(const void *left, const void *right, void *context)
+{
+	const struct entry *a = left, *b = right;
+	const uint32_t *owners = context;
+
+	return COMPARE(owners[a->line], owners[b->line]) ?: COMPARE(a->line, b->line) ?: COMPARE(a->callee, b->callee);
+}
+
+/* A name is spelled once, and then known by its number. */
+static void put_name(struct writer *w, const char *key, enum space space, const char *name)
+{
+	uint32_t known = w->names[space].count, index = table_intern(&w->names[space], &name, sizeof(name));
+
+	fprintf(w->out, "%s=(%u)", key, index + 1);
+	if (index == known) {
+		fputc(' ', w->out);
+		text_put(name, w->out);
+	}
+	fputc('\n', w->out);
+}
+
+/* Readers know a function by file and name, so one without a source takes its object for its file. */
+static const char *file_of(const struct function *function)
+{
+	return function->source ?: function->file;
+}
+
+static void put_function(struct writer *w, uint32_t owner, bool is_callee)
+{
+	const struct function *function = &w->view.functions.items[owner];
+
+	put_name(w, is_callee ? "cob" : "\nob", SPACE_OBJECT, function->file);
+	put_name(w, is_callee ? "cfi" : "fl", SPACE_FILE, file_of(function));
+	put_name(w, is_callee ? "cfn" : "fn", SPACE_FUNCTION, function->name);
+}
+
+static void put_values(const struct writer *w, const struct cost sides[SIDES])
+{
+	for (enum side side = 0; side < (w->view.has_baseline ? SIDES : 1); side++)
+		fprintf(w->out, " %" PRId64, sides[side].value * w->view.counter.period);
+	fputc('\n', w->out);
+}
+
+static void put_entries(struct writer *w)
+{
+	const struct function *functions = w->view.functions.items;
+	const char *file = NULL;
+
+	for (uint32_t i = 0, owner = NO_INDEX; i < w->entries.count; i++) {
+		const struct entry *entry = &w->entries.items[i];
+		const struct function *line = &functions[entry->line];
+
+		if (owner != w->owners[entry->line]) {
+			owner = w->owners[entry->line];
+			put_function(w, owner, false);
+			file = file_of(&functions[owner]);
+		}
+		if (file != (line->source ?: file_of(&functions[owner])))
+			put_name(w, "fi", SPACE_FILE, file = line->source ?: file_of(&functions[owner]));
+		if (entry->callee) {
+			put_function(w, entry->callee, true);
+			fprintf(w->out, "calls=%" PRId64 " %u\n", entry->sides[SIDE_RUN].calls ?: 1,
+				functions[entry->callee].line);
+		}
+		fprintf(w->out, "%u", line->line);
+		put_values(w, entry->sides);
+	}
+}
+
+static void put_header(const struct writer *w, const struct report *report)
+{
+	const struct counter *counter = &w->view.counter;
+	const struct process *process =
+		report->profile->processes.count ? report->profile->processes.items : NULL;
+	struct node_costs *costs = view_cumulative_costs(&w->view);
+	char event[64];
+
+	snprintf(event, sizeof(event), "%s%s", isalpha((unsigned char)*counter->name) ? "" : "E",
+		 counter->name);
+	for (char *at = event; *at; at++)
+		*at = isalnum((unsigned char)*at) ? *at : '_';
+	fputs("# callgrind format\nversion: 1\ncreator: ipp-analyse " IPP_VERSION "\ncmd: ", w->out);
+	text_put((process ? process->command ?: process->program : NULL) ?: "unknown", w->out);
+	fprintf(w->out,
+		"\ndesc: Unit: %s\ndesc: Calls: the samples or events below each call, not how often it was "
+		"made\n",
+		unit_names[counter->unit]);
+	for (uint32_t i = report->notes->captions; i < report->notes->sentences.count; i++) {
+		fputs("desc: Note: ", w->out);
+		text_put(report->notes->sentences.items[i], w->out);
+		fputc('\n', w->out);
+	}
+	fprintf(w->out, "positions: line\nevents: %s%s\nsummary:", event,
+		w->view.has_baseline ? " Baseline" : "");
+	put_values(w, costs[0].sides);
+	free(costs);
+}
+
+int callgrind_write(const struct report *report, struct output *out, struct error *err)
+{
+	struct writer w = { .out = out->stream };
+	struct recipe recipe = *report->recipe;
+
+	if (report->view->counter.combine != COMBINE_SUM)
+		return error_set(
+			err, "the readers of --callgrind add values up, so it cannot hold the maxima of %s",
+			recipe.counter);
+	recipe.options.by_line = true;
+	int rc = recipe_make(&recipe, &w.view, err);
+	if (rc == 0) {
+		find_owners(&w);
+		find_entries(&w);
+		sort(w.entries.items, w.entries.count, sizeof(struct entry), compare_entries, w.owners);
+		put_header(&w, report);
+		put_entries(&w);
+	}
+	for (enum space space = 0; space < SPACES; space++)
+		table_free(&w.names[space]);
+	table_free(&w.entries);
+	free(w.owners);
+	view_free(&w.view);
+	return rc;
+}

@@ -1,0 +1,233 @@
+#include "analyse/report/flame.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analyse/base/names.h"
+#include "analyse/report/style.h"
+#include "analyse/transform/prune.h"
+
+/* In pixels. Without its script the picture is laid out for PAGE_WIDTH. */
+enum { PAGE_WIDTH = 1200, ROW_HEIGHT = 17, CHARACTER_WIDTH = 7, PADDING = 3 };
+enum { TITLE_WIDTH = 400, LABEL_WIDTH = 80, CAPTION_WIDTH = 160, MOST_FRAMES = 20000 };
+
+/* Of the whole width. */
+#define LEAST_FRAME 0.0002
+
+static const char script[] = {
+#include "flame.js.inc"
+	0
+};
+
+struct box {
+	uint32_t node, depth;
+	double x, width;
+};
+
+struct flame {
+	const struct report *report;
+	const struct flame_options *options;
+	struct node_costs *costs;
+	ARRAY(struct box) boxes;
+	ARRAY(const char *) captions;
+	uint32_t depth, left_out;
+	FILE *out;
+};
+
+static void put_xml(const char *printable, FILE *out)
+{
+	for (; *printable; printable++)
+		if (strchr("<>&\"", *printable))
+			fprintf(out, "&#%d;", *printable);
+		else
+			putc_unlocked(*printable, out);
+}
+
+static int compare_widths(const void *left, const void *right, void *unused)
+{
+	(void)unused;
+	return COMPARE(*(const double *)right, *(const double *)left);
+}
+
+/* Returns, for free(), each node's width. With a baseline, a stack is as wide as its larger side, so that
+ * what has vanished is still seen. */
+static double *find_widths(const struct view *view)
+{
+	double *widths = allocate(view->tree.nodes.count, sizeof(*widths));
+
+	for (uint32_t node = view->tree.nodes.count; node--;) {
+		widths[node] += (double)cost_size((struct cost[]){ view_self(view, SIDE_RUN, node),
+								   view_self(view, SIDE_BASELINE, node) });
+		if (node)
+			widths[view->tree.nodes.items[node].parent] += widths[node];
+	}
+	return widths;
+}
+
+/* Frames of this width or less are left out. */
+static double width_limit(const double *widths, uint32_t count)
+{
+	ARRAY(double) wide = { 0 };
+	double limit = LEAST_FRAME * widths[0];
+
+	for (uint32_t node = 0; node < count; node++)
+		if (widths[node] > limit)
+			*array_push(&wide) = widths[node];
+	sort(wide.items, wide.count, sizeof(double), compare_widths, NULL);
+	if (wide.count > MOST_FRAMES && wide.items[MOST_FRAMES] < widths[0])
+		limit = wide.items[MOST_FRAMES];
+	array_free(&wide);
+	return limit;
+}
+
+static void lay_out(struct flame *flame)
+{
+	const struct view *view = flame->report->view;
+	uint32_t *order = tree_preorder(&view->tree, view_compare_names, view),
+		 *depths = tree_depths(&view->tree);
+	double *widths = find_widths(view), limit = width_limit(widths, view->tree.nodes.count);
+	ARRAY(double) next = { 0 }; /* by depth, where the next frame starts */
+
+	for (uint32_t i = 0; i < view->tree.nodes.count; i++) {
+		uint32_t node = order[i], depth = depths[node];
+
+		if (widths[node] <= limit) {
+			flame->left_out += widths[node] > 0;
+			continue;
+		}
+		array_extend(&next, (size_t)depth + 2);
+		*array_push(&flame->boxes) =
+			(struct box){ node, depth, next.items[depth] / widths[0], widths[node] / widths[0] };
+		next.items[depth + 1] = next.items[depth];
+		next.items[depth] += widths[node];
+		flame->depth = depth > flame->depth ? depth : flame->depth;
+	}
+	if (flame->left_out)
+		*array_push(&flame->captions) =
+			strings_format(view->strings,
+				       "%u frames of at most %.2g%% of the width are left out; --focus shows "
+				       "those of one function.",
+				       flame->left_out, 100 * limit / widths[0]);
+	array_free(&next);
+	free(widths);
+	free(depths);
+	free(order);
+}
+
+static void add_caption(struct flame *flame, const char *text)
+{
+	struct strings *strings = flame->report->view->strings;
+
+	for (text = name_shorten(text, 0, strings); *text; text += text_prefix(text, CAPTION_WIDTH))
+		*array_push(&flame->captions) =
+			strings_format(strings, "%.*s", (int)text_prefix(text, CAPTION_WIDTH), text);
+}
+
+/* A function has one colour everywhere; with a baseline, the colour is its change. */
+static void put_fill(const struct flame *flame, const struct function *function,
+		     const struct cost sides[SIDES])
+{
+	const struct view *view = flame->report->view;
+	enum change change = noise_judge(view, sides);
+	uint32_t hash = 0;
+
+	for (const char *at = function->name; *at; at++)
+		hash = (hash ^ (unsigned char)*at) * 16777619U;
+	if (view->has_baseline ? change == CHANGE_NONE || change == CHANGE_NOISE
+			       : function->kind == FRAME_MARKER) {
+		fputs("#dddddd", flame->out);
+	} else if (view->has_baseline) {
+		unsigned pale = (unsigned)(215 - 110 * fabs((double)cost_change(sides).value) /
+							 (double)cost_size(sides));
+
+		fprintf(flame->out, "#%02x%02x%02x", change == CHANGE_UP ? 255 : pale,
+			change == CHANGE_UP ? pale : pale + 30, change == CHANGE_UP ? pale : 255);
+	} else {
+		fprintf(flame->out, "#%02x%02x%02x", 240 + (hash >> 8) % 16, 135 + (hash >> 12) % 90,
+			70 + (hash >> 24) % 50);
+	}
+}
+
+static void put_frame(const struct flame *flame, const struct box *box, uint32_t top)
+{
+	const struct report *report = flame->report;
+	const struct function *function = view_node_function(report->view, box->node);
+	const struct cost *sides = flame->costs[box->node].sides;
+	const char *name = box->node ? function->name : "all";
+	const char *link = flame->options->link && box->node
+				   ? flame->options->link(flame->options->context, function)
+				   : NULL;
+	double room = (box->width * PAGE_WIDTH - 2 * PADDING) / CHARACTER_WIDTH;
+	uint32_t y = top + box->depth * ROW_HEIGHT;
+	FILE *out = flame->out;
+
+	fprintf(out, "<g class=\"frame\" data-x=\"%.8f\" data-w=\"%.8f\" data-depth=\"%u\" data-label=\"",
+		box->x, box->width, box->depth);
+	put_xml(style_name(report, name, LABEL_WIDTH), out);
+	if (link) {
+		fputs("\" data-link=\"", out);
+		put_xml(name_shorten(link, 0, report->view->strings), out);
+	}
+	fputs("\"><title>", out);
+	put_xml(style_name(report, name, TITLE_WIDTH), out);
+	fprintf(out, "\n%s</title><rect x=\"%.3f%%\" y=\"%u\" width=\"%.3f%%\" height=\"%d\" fill=\"",
+		style_cost(report, sides, flame->costs[0].sides[SIDE_RUN].value), 100 * box->x, y,
+		100 * box->width, ROW_HEIGHT - 1);
+	put_fill(flame, function, sides);
+	fprintf(out, "\"/><text x=\"%.3f%%\" dx=\"%d\" y=\"%u\">", 100 * box->x, PADDING, y + ROW_HEIGHT - 5);
+	if (room >= 5)
+		put_xml(name_shorten(name, (size_t)room, report->view->strings), out);
+	fputs("</text></g>\n", out);
+}
+
+void flame_put(const struct report *report, const struct flame_options *options, FILE *out)
+{
+	const struct view *view = report->view;
+	struct flame flame = { report, options, view_cumulative_costs(view), .out = out };
+
+	add_caption(&flame, strings_format(view->strings, "%s. %s.", style_programs(report->profile),
+					   style_heading(report, flame.costs[0].sides)));
+	if (view->has_baseline)
+		add_caption(&flame, "Red has grown, blue has shrunk, and grey is unchanged or within noise. "
+				    "A stack is as wide as its larger side.");
+	if (view->counter.combine == COMBINE_MAX)
+		add_caption(&flame, "Widths add up the maxima of the stacks.");
+	for (uint32_t i = 0; i < report->notes->sentences.count; i++)
+		add_caption(&flame,
+			    strings_format(view->strings, "Note: %s", report->notes->sentences.items[i]));
+	lay_out(&flame);
+
+	uint32_t top = (flame.captions.count + 3) * ROW_HEIGHT;
+	fprintf(out,
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"flame\" width=\"100%%\" height=\"%u\" "
+		"font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" font-size=\"11.5\">\n"
+		"<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n",
+		top + (flame.depth + 2) * ROW_HEIGHT);
+	for (uint32_t i = 0; i < flame.captions.count; i++) {
+		fprintf(out, "<text x=\"%d\" y=\"%u\"%s>", PADDING, (i + 1) * ROW_HEIGHT,
+			i ? "" : " font-weight=\"bold\"");
+		put_xml(flame.captions.items[i], out);
+		fputs("</text>\n", out);
+	}
+	fprintf(out,
+		"<text class=\"search\" x=\"%d\" y=\"%u\" fill=\"#0b57d0\" cursor=\"pointer\"></text>\n"
+		"<text class=\"status\" x=\"%d\" y=\"%u\"></text>\n<g cursor=\"pointer\">\n",
+		PADDING, top - 2 * ROW_HEIGHT, PADDING, top - ROW_HEIGHT + 6);
+	for (uint32_t i = 0; i < flame.boxes.count; i++)
+		put_frame(&flame, &flame.boxes.items[i], top);
+	fputs("</g>\n", out);
+	if (options->with_script)
+		fprintf(out, "<script><![CDATA[\n%s]]></script>\n", script);
+	fputs("</svg>\n", out);
+	array_free(&flame.boxes);
+	array_free(&flame.captions);
+	free(flame.costs);
+}
+
+int flame_write(const struct report *report, struct output *out, struct error *err)
+{
+	(void)err;
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out->stream);
+	flame_put(report, &(struct flame_options){ .with_script = true }, out->stream);
+	return 0;
+}

@@ -1,0 +1,248 @@
+/* list.c - the functions that match a pattern, each with its source lines or with its callers and callees. */
+#include <string.h>
+
+#include "analyse/base/libiberty.h"
+#include "analyse/base/pattern.h"
+#include "analyse/report/style.h"
+#include "analyse/symbols/source_text.h"
+
+enum { CONTEXT_LINES = 5, LONGEST_QUIET_STRETCH = 40, TAB_WIDTH = 8 };
+
+struct listing {
+	const struct report *report;
+	struct screen screen;
+	struct graph functions, lines;
+	struct view line_view;
+	ARRAY(struct graph_row) costly_lines; /* by function, file and line */
+};
+
+static bool has_cost(const struct graph_row *row)
+{
+	return row->total[SIDE_RUN].value || row->total[SIDE_BASELINE].value;
+}
+
+static int compare_functions(const struct function *a, const struct function *b)
+{
+	return COMPARE((uintptr_t)a->symbol, (uintptr_t)b->symbol)
+		       ?: COMPARE((uintptr_t)a->scope, (uintptr_t)b->scope);
+}
+
+static int compare_lines(const void *left, const void *right, void *unused)
+{
+	const struct function *a = ((const struct graph_row *)left)->function;
+	const struct function *b = ((const struct graph_row *)right)->function;
+
+	(void)unused;
+	return compare_functions(a, b) ?: string_compare(a->source, b->source) ?: COMPARE(a->line, b->line);
+}
+
+static struct number_text cost_cell(const struct view *view, const struct cost sides[SIDES])
+{
+	struct number_text cell = { ". " };
+
+	if (cost_change(sides).value)
+		snprintf(cell.text, sizeof(cell.text), "%.36s%c",
+			 style_change(view, cost_change(sides).value).text,
+			 view->has_baseline && noise_judge(view, sides) == CHANGE_NOISE ? '~' : ' ');
+	return cell;
+}
+
+static void put_code(const char *code, FILE *out)
+{
+	for (size_t column = 0; *code;) {
+		size_t length = strcspn(code, "\t");
+		char *part = xstrndup(code, length), *shown = text_printable(part);
+
+		fputs(shown, out);
+		column += text_width(shown);
+		free(shown);
+		free(part);
+		for (code += length; *code == '\t'; code++)
+			column += (size_t)fprintf(out, "%*s", (int)(TAB_WIDTH - column % TAB_WIDTH), "");
+	}
+}
+
+/* The row is NULL for a line without cost, and the line 0 for cost without a line. */
+static void put_line(const struct listing *listing, const struct graph_row *row, uint32_t line,
+		     const struct source_text *text)
+{
+	const struct view *view = listing->report->view;
+	const struct graph_row none = { 0 }, *shown = row ?: &none;
+	FILE *out = listing->screen.out;
+
+	screen_colour(&listing->screen,
+		      row && !view->has_baseline ? COLOUR_BOLD : style_change_colour(view, shown->total));
+	fprintf(out, "%10s %10s ", cost_cell(view, shown->self).text, cost_cell(view, shown->total).text);
+	if (line)
+		fprintf(out, "%6u", line);
+	else
+		fputs("     ?  (no line is known)", out);
+	if (line && line <= text->lines.count) {
+		fputs(": ", out);
+		put_code(text->lines.items[line - 1], out);
+	}
+	screen_colour(&listing->screen, COLOUR_PLAIN);
+	fputc('\n', out);
+}
+
+static void put_quiet_lines(const struct listing *listing, uint32_t first, uint32_t last,
+			    const struct source_text *text)
+{
+	for (uint32_t line = first; line <= last && line <= text->lines.count; line++)
+		put_line(listing, NULL, line, text);
+}
+
+/* The rows are those of one function in one file. */
+static void put_file(const struct listing *listing, const struct graph_row *rows, uint32_t count)
+{
+	const struct function *last = rows[count - 1].function;
+	FILE *out = listing->screen.out;
+	struct source_text text = { 0 };
+	uint32_t done = 0;
+
+	if (last->source) {
+		const char *problem = source_text_load(&text, last->source, last->line,
+						       listing->report->profile, last->file);
+
+		text_put(last->source, out);
+		fprintf(out, problem ? " %s, so only line numbers are shown.\n" : "\n", problem);
+	}
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t line = rows[i].function->line;
+
+		if (text.lines.count && done && line - done > LONGEST_QUIET_STRETCH) {
+			put_quiet_lines(listing, done + 1, done + CONTEXT_LINES, &text);
+			fprintf(out, "%28s\n", "...");
+			done = 0;
+		}
+		if (line)
+			put_quiet_lines(listing,
+					done || line <= CONTEXT_LINES ? done + 1 : line - CONTEXT_LINES,
+					line - 1, &text);
+		put_line(listing, &rows[i], line, &text);
+		done = line;
+	}
+	put_quiet_lines(listing, done + 1, done ? done + CONTEXT_LINES : 0, &text);
+	source_text_free(&text);
+}
+
+static void put_source(const struct listing *listing, const struct graph_row *row)
+{
+	const struct graph_row *lines = listing->costly_lines.items;
+	uint32_t count = listing->costly_lines.count, first = 0;
+
+	for (uint32_t high = count; first < high;) {
+		uint32_t middle = first + (high - first) / 2;
+
+		if (compare_functions(lines[middle].function, row->function) < 0)
+			first = middle + 1;
+		else
+			high = middle;
+	}
+	for (uint32_t next = first; first < count && !compare_functions(lines[first].function, row->function);
+	     first = next) {
+		while (next < count && !compare_functions(lines[next].function, row->function) &&
+		       lines[next].function->source == lines[first].function->source)
+			next++;
+		put_file(listing, lines + first, next - first);
+	}
+}
+
+static void put_edges(const struct listing *listing, const uint32_t *edges, uint32_t count, bool are_callers)
+{
+	const struct report *report = listing->report;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct graph_edge *edge =
+			&listing->functions.edges.items[edges[are_callers ? count - 1 - i : i]];
+		int used = fprintf(listing->screen.out, "%10s %8s  %s ",
+				   cost_cell(report->view, edge->sides).text,
+				   style_percent(report, edge->sides, listing->functions.total.value).text,
+				   are_callers ? "from " : "calls");
+
+		fprintf(listing->screen.out, "%s\n",
+			style_name(
+				report,
+				report->view->functions.items[are_callers ? edge->caller : edge->callee].name,
+				screen_room(&listing->screen, (size_t)used)));
+	}
+}
+
+static void put_neighbours(const struct listing *listing, const struct graph_row *row)
+{
+	put_edges(listing, row->callers, row->caller_count, true);
+	put_edges(listing, row->callees, row->callee_count, false);
+}
+
+static int put_matches(struct listing *listing, void (*put)(const struct listing *, const struct graph_row *),
+		       struct error *err)
+{
+	const struct report *report = listing->report;
+	struct pattern *pattern = pattern_compile(report->options->pattern, err);
+	struct graph *graph = &listing->functions;
+	FILE *out = listing->screen.out;
+	ARRAY(uint32_t) matches = { 0 };
+
+	if (!pattern)
+		return -1;
+	graph_build(graph, report->view, false);
+	for (uint32_t i = 1; i < report->view->functions.count; i++)
+		if (has_cost(&graph->rows[i]) && pattern_finds(pattern, graph->rows[i].function->name))
+			*array_push(&matches) = i;
+	sort(matches.items, matches.count, sizeof(uint32_t), graph_compare_ranks, graph->rows);
+	int rc = pattern_check(pattern, err);
+	if (rc == 0 && !matches.count)
+		rc = error_set(err, "no function with any %s matches '%s'", report->view->counter.name,
+			       report->options->pattern);
+	if (rc == 0) {
+		fprintf(out, "%s\n", style_heading(report, graph->rows[0].total));
+		report_notes(report, out);
+	}
+	for (uint32_t i = 0; rc == 0 && i < matches.count; i++) {
+		const struct graph_row *row = &graph->rows[matches.items[i]];
+
+		if (i && i == report->options->limit) {
+			fprintf(out, "\n(%u of %u functions)\n", i, matches.count);
+			break;
+		}
+		screen_colour(&listing->screen, COLOUR_BOLD);
+		fprintf(out, "\n== %s",
+			style_name(report, row->function->name, screen_room(&listing->screen, 3)));
+		screen_colour(&listing->screen, COLOUR_PLAIN);
+		fprintf(out, "\nflat %s, cum %s\n", style_cost(report, row->self, graph->total.value),
+			style_cost(report, row->total, graph->total.value));
+		put(listing, row);
+	}
+	array_free(&matches);
+	graph_free(graph);
+	pattern_free(pattern);
+	return rc;
+}
+
+int list_write(const struct report *report, struct output *out, struct error *err)
+{
+	struct listing listing = { .report = report, .screen = screen_of(out->stream) };
+	struct recipe recipe = *report->recipe;
+
+	recipe.options.by_line = true;
+	int rc = recipe_make(&recipe, &listing.line_view, err);
+	if (rc == 0) {
+		graph_build(&listing.lines, &listing.line_view, false);
+		for (uint32_t i = 1; i < listing.line_view.functions.count; i++)
+			if (has_cost(&listing.lines.rows[i]))
+				*array_push(&listing.costly_lines) = listing.lines.rows[i];
+		sort(listing.costly_lines.items, listing.costly_lines.count, sizeof(struct graph_row),
+		     compare_lines, NULL);
+		rc = put_matches(&listing, put_source, err);
+		graph_free(&listing.lines);
+	}
+	array_free(&listing.costly_lines);
+	view_free(&listing.line_view);
+	return rc;
+}
+
+int peek_write(const struct report *report, struct output *out, struct error *err)
+{
+	return put_matches(&(struct listing){ .report = report, .screen = screen_of(out->stream) },
+			   put_neighbours, err);
+}

@@ -1,0 +1,147 @@
+#include "analyse/report/style.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "analyse/base/names.h"
+
+enum { DEFAULT_WIDTH = 120, LEAST_NAME_WIDTH = 20 };
+
+struct number_text style_amount(enum unit unit, double amount)
+{
+	static const struct {
+		double step;
+		const char *names[7];
+	} scales[] = {
+		[UNIT_COUNT] = { 1, { "" } },
+		[UNIT_BYTES] = { 1024, { "B", "KiB", "MiB", "GiB", "TiB", "PiB" } },
+		[UNIT_NANOSECONDS] = { 1000, { "ns", "us", "ms", "s" } },
+		[UNIT_NANOJOULES] = { 1000, { "nJ", "uJ", "mJ", "J", "kJ", "MJ" } },
+	};
+	const char *const *name = scales[unit].names;
+	struct number_text result = { "0" };
+
+	for (; name[1] && fabs(amount) >= scales[unit].step - 0.5; name++)
+		amount /= scales[unit].step;
+	bool is_whole = fabs(amount) >= 99.95 || (name == scales[unit].names && amount == floor(amount));
+	if (is_whole && amount != 0)
+		snprintf(result.text, sizeof(result.text), "%.30s%s", text_thousands(llround(amount)).text,
+			 *name);
+	else if (amount != 0)
+		snprintf(result.text, sizeof(result.text), "%.*f%s", fabs(amount) >= 9.995 ? 1 : 2, amount,
+			 *name);
+	return result;
+}
+
+struct number_text style_value(const struct view *view, int64_t value)
+{
+	if (view->counter.unit == UNIT_COUNT)
+		return text_thousands(value * view->counter.period);
+	return style_amount(view->counter.unit, (double)value * (double)view->counter.period);
+}
+
+struct number_text style_change(const struct view *view, int64_t value)
+{
+	struct number_text result;
+
+	snprintf(result.text, sizeof(result.text), "%s%.36s", view->has_baseline && value > 0 ? "+" : "",
+		 style_value(view, value).text);
+	return result;
+}
+
+struct number_text style_percent(const struct report *report, const struct cost sides[SIDES], int64_t total)
+{
+	int64_t whole = report->options->is_relative ? sides[SIDE_BASELINE].value : total;
+	int64_t change = cost_change(sides).value;
+	struct number_text result = { "-" };
+
+	if (whole || !change)
+		snprintf(result.text, sizeof(result.text), "%s%.2f%%",
+			 report->view->has_baseline && change > 0 ? "+" : "",
+			 change ? 100 * (double)change / (double)whole : 0);
+	return result;
+}
+
+const char *style_cost(const struct report *report, const struct cost sides[SIDES], int64_t total)
+{
+	const struct view *view = report->view;
+	const char *novelty = view->has_baseline ? change_novelty(sides) : "";
+	bool is_noise = view->has_baseline && noise_judge(view, sides) == CHANGE_NOISE;
+
+	return strings_format(view->strings, "%s (%s%s%s%s)",
+			      style_change(view, cost_change(sides).value).text,
+			      style_percent(report, sides, total).text, *novelty ? ", " : "", novelty,
+			      is_noise ? ", within noise" : "");
+}
+
+const char *style_heading(const struct report *report, const struct cost total[SIDES])
+{
+	const struct view *view = report->view;
+	const char *heading =
+		strings_format(view->strings, "%s: %s %s", name_shorten(view->counter.name, 0, view->strings),
+			       style_value(view, total[SIDE_RUN].value).text,
+			       view->counter.combine == COMBINE_MAX ? "at most" : "in all");
+
+	if (!view->has_baseline)
+		return heading;
+	return strings_format(view->strings, "%s, %s in the baseline, %s%s", heading,
+			      style_value(view, total[SIDE_BASELINE].value).text,
+			      style_change(view, cost_change(total).value).text,
+			      noise_judge(view, total) == CHANGE_NOISE ? " (within noise)" : "");
+}
+
+const char *style_programs(const struct profile *profile)
+{
+	uint32_t count = profile->processes.count;
+	const char *first = name_shorten((count ? profile->processes.items[0].program : NULL) ?: "Profile",
+					 60, profile->strings);
+
+	return count > 1 ? strings_format(profile->strings, "%s and %u more", first, count - 1) : first;
+}
+
+const char *style_name(const struct report *report, const char *name, size_t width)
+{
+	return name_shorten(name, report->options->full_names ? 0 : width, report->profile->strings);
+}
+
+struct screen screen_of(FILE *out)
+{
+	const char *columns = getenv("COLUMNS"), *no_colour = getenv("NO_COLOR");
+	long asked = columns ? strtol(columns, NULL, 10) : 0;
+	struct screen screen = { out, DEFAULT_WIDTH, false };
+	struct winsize size;
+
+	if (asked > 0)
+		screen.width = (size_t)asked;
+	else if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col)
+		screen.width = size.ws_col;
+	screen.has_colour =
+		isatty(fileno(out)) && !(no_colour && *no_colour) && string_compare(getenv("TERM"), "dumb");
+	return screen;
+}
+
+void screen_colour(const struct screen *screen, enum colour colour)
+{
+	static const int codes[] = {
+		[COLOUR_BOLD] = 1, [COLOUR_DIM] = 2, [COLOUR_RED] = 31, [COLOUR_BLUE] = 94
+	};
+
+	if (screen->has_colour)
+		fprintf(screen->out, "\033[%dm", codes[colour]);
+}
+
+size_t screen_room(const struct screen *screen, size_t used)
+{
+	return screen->width > used + LEAST_NAME_WIDTH ? screen->width - used : LEAST_NAME_WIDTH;
+}
+
+enum colour style_change_colour(const struct view *view, const struct cost sides[SIDES])
+{
+	static const enum colour colours[] = {
+		[CHANGE_NOISE] = COLOUR_DIM, [CHANGE_UP] = COLOUR_RED, [CHANGE_DOWN] = COLOUR_BLUE
+	};
+
+	return view->has_baseline ? colours[noise_judge(view, sides)] : COLOUR_PLAIN;
+}

@@ -1,0 +1,63 @@
+#include "analyse/symbols/source_text.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_SIZE = 64 << 20 };
+
+static bool is_newer(const struct stat *file, const struct profile *profile, const char *object_path)
+{
+	int64_t built_ns = profile->oldest_input_ns;
+
+	for (uint32_t i = 1; i < profile->objects.count; i++) {
+		const struct object *object = &profile->objects.items[i];
+
+		if (object->path == object_path && object->mtime_ns != ABSENT &&
+		    (built_ns == ABSENT || object->mtime_ns < built_ns))
+			built_ns = object->mtime_ns;
+	}
+	return built_ns != ABSENT && (COMPARE(file->st_mtim.tv_sec, built_ns / 1000000000)
+					      ?: COMPARE(file->st_mtim.tv_nsec, built_ns % 1000000000)) > 0;
+}
+
+const char *source_text_load(struct source_text *text, const char *path, uint32_t last_line,
+			     const struct profile *profile, const char *object_path)
+{
+	struct stat file;
+
+	*text = (struct source_text){ 0 };
+	if (stat(path, &file) != 0)
+		return "is missing";
+	if (!S_ISREG(file.st_mode) || file.st_size > MAX_SIZE)
+		return "is no regular file of up to 64 MiB";
+	if (is_newer(&file, profile, object_path))
+		return "has changed since the program was built";
+	FILE *stream = fopen(path, "re");
+	if (!stream)
+		return "cannot be read";
+	text->bytes = allocate((size_t)file.st_size + 1, 1);
+	size_t size = fread(text->bytes, 1, (size_t)file.st_size, stream);
+	fclose(stream);
+	if (size != (size_t)file.st_size || strlen(text->bytes) != size)
+		return "cannot be read as text";
+
+	char *rest = text->bytes + (string_starts(text->bytes, "\xef\xbb\xbf") ? 3 : 0);
+	while (rest && *rest) {
+		char *line = strsep(&rest, "\n");
+
+		if (string_ends(line, "\r"))
+			line[strlen(line) - 1] = '\0';
+		*array_push(&text->lines) = line;
+	}
+	if (text->lines.count >= last_line)
+		return NULL;
+	text->lines.count = 0;
+	return "is shorter than the one that was compiled";
+}
+
+void source_text_free(struct source_text *text)
+{
+	free(text->bytes);
+	array_free(&text->lines);
+}

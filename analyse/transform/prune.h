@@ -1,0 +1,30 @@
+/* prune.h - chooses the few functions and calls of a graph that a picture can show. */
+#ifndef ANALYSE_TRANSFORM_PRUNE_H
+#define ANALYSE_TRANSFORM_PRUNE_H
+
+#include "analyse/model/graph.h"
+
+struct arrow {
+	uint32_t caller, callee; /* functions */
+	struct cost sides[SIDES];
+	bool is_direct; /* none of its cost went through a function that was left out */
+};
+
+struct pruned {
+	ARRAY(uint32_t) boxes;      /* functions, by rank */
+	ARRAY(struct arrow) arrows; /* the largest first */
+	uint32_t function_count;    /* of those that have any cost */
+	uint32_t arrows_left_out;
+};
+
+/* Keeps at most `most` functions: those where cost is spent, splits or meets. The graph is the view's. */
+void prune(struct pruned *pruned, const struct view *view, const struct graph *graph, uint32_t most);
+void pruned_free(struct pruned *pruned);
+
+/* The larger of the two sides' values. */
+static inline int64_t cost_size(const struct cost sides[SIDES])
+{
+	return combined(COMBINE_MAX, sides[SIDE_RUN].value, sides[SIDE_BASELINE].value);
+}
+
+#endif

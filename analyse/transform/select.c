@@ -1,0 +1,291 @@
+#include "analyse/transform/select.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analyse/base/names.h"
+#include "analyse/base/pattern.h"
+#include "analyse/base/progress.h"
+#include "analyse/transform/functions.h"
+
+#define BIT(filter) (1U << (filter))
+
+const char *const filter_names[FILTERS] = { "focus", "ignore", "hide", "thread" };
+
+struct selector {
+	struct profile *part;
+	const struct profile *whole;
+	bool inlines;
+	struct pattern *patterns[FILTERS];
+	unsigned matched; /* the filters that matched anything */
+	const char
+		*paths[FILTERS]; /* a file that a filter matched, though not the name of the function in it */
+	unsigned *marks;         /* by frame: the filters that match it */
+};
+
+bool selection_needs_lines(const struct selection *selection)
+{
+	return selection->patterns[FILTER_FOCUS] || selection->patterns[FILTER_IGNORE] ||
+	       selection->patterns[FILTER_HIDE];
+}
+
+bool selection_exists(const struct selection *selection)
+{
+	return selection_needs_lines(selection) || selection->patterns[FILTER_THREAD] ||
+	       selection->fold_templates;
+}
+
+static bool matches_frame(struct selector *s, enum filter filter, const struct frame *frame, const char *name)
+{
+	const char *paths[] = { frame->source,
+				frame->object ? s->whole->objects.items[frame->object].path : NULL };
+
+	if (pattern_finds(s->patterns[filter], name))
+		return true;
+	for (size_t i = 0; i < LENGTH(paths); i++)
+		if (pattern_finds(s->patterns[filter], paths[i])) {
+			s->paths[filter] = s->paths[filter] ?: paths[i];
+			return true;
+		}
+	return false;
+}
+
+/* Marks the frames and, if asked, renames the part's copies of them. */
+static void judge_frames(struct selector *s, bool fold_templates)
+{
+	struct strings *strings = s->whole->strings;
+	struct known {
+		const char *symbol, *name, *folded;
+	};
+	TABLE(struct known) known = { 0 };
+
+	for (uint32_t i = 1; i < s->whole->frames.count; i++) {
+		struct frame *frame = &s->part->frames.items[i];
+		struct known fresh = { .symbol = frame_symbol(frame,
+							      s->whole->objects.items[frame->object].path,
+							      false, strings) };
+		uint32_t index = table_intern(&known, &fresh, sizeof(fresh.symbol));
+		struct known *function = &known.items[index];
+
+		progress_count(i, s->whole->frames.count);
+		if (!function->name) {
+			function->name = demangle(fresh.symbol, NAMES_READABLE, strings);
+			function->folded =
+				fold_templates ? name_fold_templates(function->name, strings) : NULL;
+		}
+		for (enum filter filter = 0; filter < FILTER_THREAD; filter++)
+			if (s->patterns[filter] && (s->inlines || !frame->inline_parent) &&
+			    matches_frame(s, filter, frame, function->name))
+				s->marks[i] |= BIT(filter);
+		s->matched |= s->marks[i];
+		if (function->folded && frame->name) /* a clone keeps its suffix */
+			frame->name = strings_format(strings, "%s%s", function->folded,
+						     frame->name + strlen(fresh.symbol));
+	}
+	table_free(&known);
+}
+
+/* Follows inline_parent to the first frame that is not hidden; 0 if there is none. */
+static uint32_t first_visible(const struct selector *s, uint32_t frame)
+{
+	const struct frame *frames = s->whole->frames.items;
+
+	if (!s->inlines)
+		return s->marks[profile_outer_frame(s->whole, frame) - frames] & BIT(FILTER_HIDE) ? 0 : frame;
+	while (s->marks[frame] & BIT(FILTER_HIDE))
+		frame = frames[frame].inline_parent;
+	return frame;
+}
+
+static void hide_inlined_frames(const struct selector *s)
+{
+	struct frame *frames = s->part->frames.items;
+
+	for (uint32_t i = 1; i < s->whole->frames.count; i++) {
+		uint32_t shown = first_visible(s, i);
+
+		if (!shown)
+			continue;
+		frames[i].name = frames[shown].name;
+		frames[i].source = frames[shown].source;
+		frames[i].line = frames[shown].line;
+		frames[i].inline_parent = first_visible(s, s->whole->frames.items[shown].inline_parent);
+	}
+}
+
+static bool matches_number(struct pattern *pattern, int64_t number)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%" PRId64, number);
+	return number != ABSENT && pattern_covers(pattern, text);
+}
+
+/* Returns, for free(), whether each set of labels is kept. */
+static bool *judge_labels(struct selector *s)
+{
+	struct pattern *pattern = s->patterns[FILTER_THREAD];
+	bool *kept = allocate(s->whole->labels.count, sizeof(*kept));
+
+	for (uint32_t i = 0; i < s->whole->labels.count; i++) {
+		const struct labels *labels = &s->whole->labels.items[i];
+
+		kept[i] = !pattern || pattern_finds(pattern, labels->thread_name) ||
+			  matches_number(pattern, labels->thread) || matches_number(pattern, labels->tid);
+		s->matched |= kept[i] ? BIT(FILTER_THREAD) : 0;
+	}
+	return kept;
+}
+
+struct fate {
+	unsigned marks; /* of all frames in the stack */
+	uint32_t node;  /* in the part */
+	bool is_needed; /* it or a descendant has a place that is kept */
+	bool is_visible;
+};
+
+static bool keeps(const struct selector *s, const struct fate *fates, uint32_t node)
+{
+	return (!s->patterns[FILTER_FOCUS] || (fates[node].marks & BIT(FILTER_FOCUS))) &&
+	       !(fates[node].marks & BIT(FILTER_IGNORE)) && (!node || fates[node].is_visible);
+}
+
+static int copy_stacks(struct selector *s, struct error *err)
+{
+	const struct profile *whole = s->whole;
+	const struct node *nodes = whole->tree.nodes.items;
+	const struct place *places = whole->places.items;
+	struct fate *fates = allocate(whole->tree.nodes.count, sizeof(*fates));
+	bool *labels = judge_labels(s);
+	int rc = 0;
+
+	for (uint32_t node = 1; node < whole->tree.nodes.count; node++) {
+		fates[node] = fates[nodes[node].parent];
+		for (uint32_t frame = nodes[node].key; frame;
+		     frame = whole->frames.items[frame].inline_parent)
+			fates[node].marks |= s->marks[frame];
+		fates[node].is_visible |= first_visible(s, nodes[node].key) != 0;
+	}
+	for (uint32_t i = 0; i < whole->places.count; i++)
+		if (labels[places[i].labels] && keeps(s, fates, places[i].node))
+			for (uint32_t node = places[i].node; node && !fates[node].is_needed;
+			     node = nodes[node].parent)
+				fates[node].is_needed = true;
+	for (uint32_t node = 1; node < whole->tree.nodes.count; node++) {
+		fates[node].node = fates[nodes[node].parent].node;
+		if (fates[node].is_needed && first_visible(s, nodes[node].key))
+			fates[node].node = tree_child(&s->part->tree, fates[node].node, nodes[node].key);
+	}
+	for (uint32_t i = 0; i < whole->places.count; i++) {
+		if (!labels[places[i].labels] || !keeps(s, fates, places[i].node))
+			continue;
+		uint32_t place = profile_place(
+			s->part, (struct place){ fates[places[i].node].node, places[i].labels });
+		for (uint32_t column = 0; rc == 0 && column < whole->columns.count; column++) {
+			struct amount amount = column_amount(&whole->columns.items[column], i);
+
+			if (!amount_is_zero(amount))
+				rc = profile_add(s->part, column, place, amount, err);
+		}
+	}
+	free(labels);
+	free(fates);
+	return rc;
+}
+
+static void explain(const struct selector *s, uint32_t column)
+{
+	struct strings *strings = s->whole->strings;
+	const struct column *before = &s->whole->columns.items[column];
+	int64_t kept = s->part->columns.items[column].total.value;
+	const char *asked = "";
+
+	for (enum filter filter = 0; filter < FILTERS; filter++) {
+		if (!s->patterns[filter])
+			continue;
+		const char *option = strings_format(strings, "--%s '%s'", filter_names[filter],
+						    pattern_text(s->patterns[filter]));
+		asked = strings_format(strings, "%s %s", asked, option);
+		if (!(s->matched & BIT(filter)))
+			profile_warn(s->part, strings_format(strings, "%s matches nothing.", option), false);
+		if (s->paths[filter])
+			profile_warn(s->part,
+				     strings_format(strings,
+						    "%s matches the path %s, and so all code in that file.",
+						    option, s->paths[filter]),
+				     false);
+	}
+	if (*asked)
+		profile_warn(
+			s->part,
+			strings_format(
+				strings, "With%s, %.1f%% of %s is left; totals are of that part.", asked,
+				before->total.value ? 100 * (double)kept / (double)before->total.value : 100,
+				before->counter.name),
+			false);
+}
+
+/* The part owns what selection_free() frees, and borrows the rest. */
+static void start_part(struct profile *part, const struct profile *whole)
+{
+	*part = *whole;
+	tree_init(&part->tree);
+	part->frames = (typeof(part->frames)){ 0 };
+	part->places = (typeof(part->places)){ 0 };
+	part->columns = (typeof(part->columns)){ 0 };
+	part->warnings = (typeof(part->warnings)){ 0 };
+	part->first_places = (typeof(part->first_places)){ 0 };
+	part->more_places = (typeof(part->more_places)){ 0 };
+	for (uint32_t i = 0; i < whole->frames.count; i++)
+		*array_push(&part->frames) = whole->frames.items[i];
+	for (uint32_t i = 0; i < whole->warnings.count; i++)
+		profile_warn(part, whole->warnings.items[i].text, whole->warnings.items[i].is_local);
+	for (uint32_t i = 0; i < whole->columns.count; i++) {
+		struct column *column = array_push(&part->columns);
+
+		*column = whole->columns.items[i];
+		column->amounts = (typeof(column->amounts)){ 0 };
+		column->total = (struct amount){ 0 };
+	}
+}
+
+int selection_apply(struct profile *part, const struct profile *whole, const struct selection *selection,
+		    uint32_t column, bool inlines, struct error *err)
+{
+	struct selector s = { part, whole, inlines,
+			      .marks = allocate(whole->frames.count, sizeof(unsigned)) };
+	int rc = 0;
+
+	start_part(part, whole);
+	for (enum filter filter = 0; rc == 0 && filter < FILTERS; filter++)
+		if (selection->patterns[filter] &&
+		    !(s.patterns[filter] = pattern_compile(selection->patterns[filter], err)))
+			rc = -1;
+	if (rc == 0) {
+		judge_frames(&s, selection->fold_templates);
+		if (inlines)
+			hide_inlined_frames(&s);
+		rc = copy_stacks(&s, err);
+		explain(&s, column);
+	}
+	for (enum filter filter = 0; filter < FILTERS; filter++) {
+		rc = rc ?: pattern_check(s.patterns[filter], err);
+		pattern_free(s.patterns[filter]);
+	}
+	free(s.marks);
+	return rc;
+}
+
+void selection_free(struct profile *part)
+{
+	for (uint32_t i = 0; i < part->columns.count; i++)
+		array_free(&part->columns.items[i].amounts);
+	tree_free(&part->tree);
+	table_free(&part->frames);
+	array_free(&part->places);
+	array_free(&part->columns);
+	table_free(&part->warnings);
+	array_free(&part->first_places);
+	table_free(&part->more_places);
+}

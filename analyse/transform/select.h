@@ -1,0 +1,31 @@
+/* select.h - keeps a part of a profile, as pprof's filters do. It works on profiles, so every format can. */
+#ifndef ANALYSE_TRANSFORM_SELECT_H
+#define ANALYSE_TRANSFORM_SELECT_H
+
+#include "analyse/model/profile.h"
+
+enum filter { FILTER_FOCUS, FILTER_IGNORE, FILTER_HIDE, FILTER_THREAD, FILTERS };
+
+/* Starts as all zeroes. */
+struct selection {
+	const char *patterns[FILTERS]; /* NULL for none */
+	bool fold_templates;
+};
+
+/* "focus" and so on. */
+extern const char *const filter_names[FILTERS];
+
+bool selection_exists(const struct selection *selection);
+
+/* Whether it has a pattern for frames, and so needs their source files. */
+bool selection_needs_lines(const struct selection *selection);
+
+/* Makes `part`, which borrows from `whole`, must not be added to, and is for selection_free() even after a
+ * failure. Its warnings say how much of the column is left. With `inlines`, inlined functions are frames. */
+int selection_apply(struct profile *part, const struct profile *whole, const struct selection *selection,
+		    uint32_t column, bool inlines, struct error *err);
+
+/* May be given all zeroes. */
+void selection_free(struct profile *part);
+
+#endif
