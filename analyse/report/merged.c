@@ -204,28 +204,41 @@ static int compare_entries(const void *left, const void *right, void *unused)
 	return COMPARE(a->labels_rank, b->labels_rank) ?: COMPARE(a->position, b->position);
 }
 
+/* A place is empty if the amount for which it was made was then refused, and the rest was salvaged. */
+static bool is_empty(const struct profile *profile, uint32_t place)
+{
+	for (uint32_t i = 0; i < profile->columns.count; i++)
+		if (!amount_is_zero(column_amount(&profile->columns.items[i], place)))
+			return false;
+	return true;
+}
+
 static void list_entries(struct writer *w)
 {
 	const struct profile *profile = w->profile;
 	uint32_t *order = tree_preorder(&profile->tree, compare_siblings, w);
 	uint32_t *positions = inverse(order, profile->tree.nodes.count),
 		 *ranks = inverse(w->labels, profile->labels.count);
+	bool *has_value = allocate(profile->tree.nodes.count, sizeof(*has_value));
 
 	for (uint32_t i = 0; i < profile->places.count; i++) {
 		struct place place = profile->places.items[i];
 
+		if (is_empty(profile, i))
+			continue;
+		has_value[place.node] = true;
 		*array_push(&w->entries) =
 			(struct entry){ ranks[place.labels], positions[place.node], place.node, i };
 	}
 	/* Stacks without a value count among a function's paths. */
 	for (uint32_t node = 1; node < profile->tree.nodes.count; node++)
-		if (!profile->tree.nodes.items[node].first_child &&
-		    (node >= profile->first_places.count || !profile->first_places.items[node]))
+		if (!profile->tree.nodes.items[node].first_child && !has_value[node])
 			*array_push(&w->entries) =
 				(struct entry){ ranks[0], positions[node], node, NO_INDEX };
 	sort(w->entries.items, w->entries.count, sizeof(struct entry), compare_entries, NULL);
 	free(order);
 	free(positions);
+	free(has_value);
 	free(ranks);
 }
 
