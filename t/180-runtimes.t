@@ -44,9 +44,14 @@ check 'Fortran with OpenMP' '
 	same 3 "$(query out.gz PERF_TICKS "SELECT count(DISTINCT thread) FROM ipp_labels")" && between 0 1 "$(share out.gz PERF_TICKS broken)"
 '
 check 'Fortran that overflows its stack' 'unchanged ./loops overflow && same 800000 "$(sum out.gz MEM_LIVE make_field)"'
-check 'a program built with -pg keeps its own profile, and gets ours' '
-	fresh && cc -O2 -pg -pthread -I"$TOP" -o timed "$T/subjects/cpu.c" && ipp -o out.gz ./timed split &&
-	between 1.2 1.6 "$(gprof -b -p timed | awk "/seventy/ { print \$3 }")" && between 67 73 "$(share out.gz PERF_TICKS seventy)"
+check 'a program built with -pg gets its own ticks and none of ours, and we keep ours' '
+	fresh && echo "#include <stdlib.h>
+		#include <sys/time.h>
+		__attribute__((constructor)) void stop(void) { if (getenv(\"STOP\")) setitimer(ITIMER_PROF, &(struct itimerval){ 0 }, 0); }" >stop.c &&
+	cc -O2 -pg -pthread -I"$TOP" -o timed "$T/subjects/cpu.c" stop.c &&
+	ipp -o out.gz ./timed split && gprof -b -p timed | grep -m 1 "^ *[0-9]" | grep seventy &&
+	between 67 73 "$(share out.gz PERF_TICKS seventy)" &&
+	STOP=1 ipp -o out.gz ./timed split && gprof -b -p timed | grep "no time accumulated"
 '
 check 'make -j and all its children' '
 	fresh && for name in a b c d; do echo "int $name(void) { return 1; }" >$name.c; done &&
