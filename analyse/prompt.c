@@ -225,6 +225,8 @@ static int obey(struct session *session, char *line, struct error *err)
 		return error_set(err, "%s: makes no report for a file", order.command->name);
 	if (order.request.output && !*order.request.output)
 		return error_set(err, "%s: a file must follow >", order.command->name);
+	if (order.request.output && *order.request.output == '>')
+		return error_set(err, "%s: cannot append to a file; use >", order.command->name);
 	if (*order.argument && !*order.command->argument)
 		return error_set(err, "%s: takes no argument", order.command->name);
 	return order.command->run(&order) < 0 ? error_set(err, "%s: %s", order.command->name, err->message)

@@ -109,7 +109,7 @@ check '--interactive takes commands from a pipe' '
 '
 check 'there a wrong command ends the run, and a C++ name is not a redirection' '
 	lines "" "counter x" top | refused 1 "line 2: counter: .*no counter x" --interactive cpu && lines plot | refused 1 "unknown command" --interactive cpu &&
-	lines "top > cpu" | refused 1 "is a dump" --interactive cpu &&
+	lines "top > cpu" | refused 1 "is a dump" --interactive cpu && lines "top >> log" | refused 1 "cannot append" --interactive cpu &&
 	lines "peek f(std::vector<int, std::allocator<int> >)" | squeezed --interactive templates | grep "from main"
 '
 check 'on a terminal it survives mistakes, completes names and has a history' '

@@ -112,6 +112,18 @@ check 'time is shared among callers by their calls, also through a cycle' '
 	same "$(lines "300ms 42.86% from step" "100ms 14.29% from solve")" "$(tail -n 2 out)" &&
 	has_line "0 0.00% 0.00% 700ms 100.00% - - - _start" --flat --sort total --binary tiny "$SEEDS/gmon/cycle"
 '
+check 'an import claims no more than it knows' '
+	lines "a;b 1.00" >one && has_line "SAMPLES 1 in 1 sample" --summary one && lines "a 1.01" | refused 1 "not a whole number" &&
+	squeezed --summary one | grep "^Losses unknown" && squeezed --summary "$SEEDS/perf/script" >out &&
+	grep "^Losses at least 4 events lost" out && grep -x "Duration unknown" out &&
+	ipp-analyse --list solve "$SEEDS/perf/script" | grep "none are read from perf script" &&
+	cp tiny older && touch -r "$SEEDS/gmon/cycle" older &&
+	ipp-analyse --list kernel --binary older "$SEEDS/gmon/cycle" | grep "none are read from .*gmon.out"
+'
+check "adding up gperftools' heap profiles, which may overlap, is noted" '
+	heap=$SEEDS/gperftools/heap && same 18000 "$(own ".*" -r MEM_TOTAL "$heap" "$heap" 2>err)" && same 1 "$(grep -c "are added up" err)" &&
+	same 0 "$(ipp-analyse --flat -b "$heap" "$heap" "$SEEDS/gperftools/cpu" | grep -c "are added up")"
+'
 check 'damage is refused with the file, the place and the cause, or salvaged' '
 	lines "a;b 1" "a;c" >bad && refused 1 "bad: line 2: .*its count (read as folded" bad && folds_to "a;b 1" --salvage bad &&
 	lines "a -1" >bad && refused 1 "not a whole number" bad && lines "a 9223372036854775807" >bad && refused 1 "too large" bad &&

@@ -172,7 +172,10 @@ static void note_objects(struct notes *notes, const struct profile *profile, con
 void notes_on_lines(struct notes *notes, const struct profile *profile, uint32_t column)
 {
 	note_objects(notes, profile, &profile->columns.items[column], lacks_line,
-		     "without source lines or inlined functions; those need a build with -g, or a debug file",
+		     profile->has_lineless_input
+			     ? "without source lines; none are read from perf script's output or gmon.out"
+			     : "without source lines or inlined functions; those need a build with -g, or a "
+			       "debug file",
 		     "");
 }
 

@@ -65,6 +65,8 @@ struct profile {
 	ARRAY(struct heap_sizes) heap_sizes;
 	TABLE(struct warning) warnings;
 	uint32_t dumps;
+	bool has_imports;        /* an input is another tool's, which may not record what it lost */
+	bool has_lineless_input; /* an input's format gives no source lines, however the program was built */
 	bool has_bare_addresses; /* an input holds no names at all, so only files on disk can give them */
 	int64_t oldest_input_ns; /* when the oldest input file was written; ABSENT if none is a file */
 

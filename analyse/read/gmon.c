@@ -197,6 +197,7 @@ static int read_gmon(struct import *import, struct error *err)
 		return error_set(err, "cannot use %s: %s", path,
 				 errno == ENOEXEC ? "not an ELF file" : strerror(errno));
 	import->is_refusal = false;
+	import->profile->has_lineless_input = true;
 	g.width = bfd_get_arch_size(g.binary.bfd) == 32 ? 4 : 8;
 	g.object = import_object(import, path);
 	symbol_table_load(&g.symbols, &g.binary, &(struct binary){ 0 }, import->profile->strings);

@@ -183,6 +183,7 @@ int import_run(const struct importer *importer, struct profile *profile, struct 
 	struct import import = { .profile = profile, .options = options, .name = name, .lines = lines };
 
 	profile->dumps++;
+	profile->has_imports = true;
 	int rc = importer->is_binary ? read_whole(importer, &import, err) : importer->read(&import, err);
 	const char *place = importer->is_binary
 				    ? strings_format(profile->strings, "byte %zu", import.position)

@@ -275,6 +275,7 @@ static int read_perf(struct import *import, struct error *err)
 	char *line;
 	int rc;
 
+	import->profile->has_lineless_input = true;
 	while ((rc = lines_next(import->lines, &line, err)) > 0)
 		if (*line != '#' && (rc = read_line(import, &sample, line, err)) < 0)
 			break;

@@ -49,7 +49,7 @@ static void put_run(const struct report *report, const struct screen *screen)
 		put_command(report, screen);
 	put_label(screen, "Duration");
 	fputs(duration_ns > 0 ? style_amount(UNIT_NANOSECONDS, duration_ns).text : "unknown", screen->out);
-	if (profile->processes.count > 1)
+	if (duration_ns > 0 && profile->processes.count > 1)
 		fprintf(screen->out, ", the longest of %u processes", profile->processes.count);
 	if (unfinished)
 		fprintf(screen->out, "; %u not ended by a normal exit", unfinished);
@@ -69,13 +69,14 @@ static void put_counters(const struct report *report, const struct screen *scree
 		uint32_t old = baseline ? profile_find_counter(baseline, counter->name) : NO_INDEX;
 
 		put_label(screen, style_name(report, counter->name, screen->width / 2));
-		fprintf(screen->out, "%s %s %s %s",
+		fprintf(screen->out, "%s %s %s %s%s",
 			style_amount(counter->unit, (double)column->total.value).text,
 			counter->combine == COMBINE_MAX ? "at most, of" : "in",
 			text_thousands(column->total.count).text,
-			counter->method == METHOD_SAMPLED && counter->interval <= 0 ? "samples"
-			: counter->unit == UNIT_BYTES                               ? "blocks"
-										    : "events");
+			counter->method == METHOD_SAMPLED && counter->interval <= 0 ? "sample"
+			: counter->unit == UNIT_BYTES                               ? "block"
+										    : "event",
+			column->total.count == 1 ? "" : "s");
 		if (old != NO_INDEX)
 			fprintf(screen->out, "; the baseline has %s",
 				style_amount(baseline->columns.items[old].counter.unit,
@@ -91,14 +92,18 @@ static void put_losses(const struct report *report, const struct graph *graph, c
 	const struct view *view = report->view;
 	const struct column *column =
 		&profile->columns.items[profile_find_counter(profile, view->counter.name)];
-	double lost = 0;
+	double lost = 0, broken = notes_marked_percent(profile, column, "[broken stack]");
+	double truncated = notes_marked_percent(profile, column, "[stack gap]");
 
 	for (uint32_t i = 0; i < profile->losses.count; i++)
 		lost += fmax(0, (double)profile->losses.items[i].count);
 	put_label(screen, "Losses");
-	fprintf(screen->out, "%.0f events lost; %.1f%% in broken stacks, %.1f%% in truncated ones\n", lost,
-		notes_marked_percent(profile, column, "[broken stack]"),
-		notes_marked_percent(profile, column, "[stack gap]"));
+	if (profile->has_imports && lost + broken + truncated <= 0)
+		fputs("unknown; another tool's profile may not record them\n", screen->out);
+	else
+		fprintf(screen->out,
+			"%s%.0f events lost; %.1f%% in broken stacks, %.1f%% in truncated ones\n",
+			profile->has_imports ? "at least " : "", lost, broken, truncated);
 	for (enum side side = 0; side < SIDES; side++) {
 		bool is_sampled = side == SIDE_RUN ? view->counter.method == METHOD_SAMPLED
 						   : view->sample_weights[side] > 0;
