@@ -167,6 +167,8 @@ static void add_notes(const struct job *job)
 	if (!request->baseline)
 		return;
 	notes_on_comparison(job->notes, run, job->recipe.baseline);
+	if (keys_have(&request->keys, KEY_LINE) || (traits & FORMAT_TAKES_PATTERN))
+		notes_on_compared_lines(job->notes, run, job->recipe.baseline);
 	notes_collect(job->notes, job->recipe.baseline, job->columns[SIDE_BASELINE], false,
 		      "In the baseline: ");
 }

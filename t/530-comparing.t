@@ -40,4 +40,9 @@ check 'it trips on a planted 20% in a rebuilt program, and is quiet on repeated 
 	exits 3 ipp-analyse --summary -b base.gz slow.gz --fail-above 10 2>err && grep "Most of all: solve +" err &&
 	for run in 1 2 3; do ipp -q -pp -o again$run.gz before/work 1800 && ipp-analyse --summary -b base.gz again$run.gz --fail-above 2 || exit; done
 '
+check 'comparing the lines of two builds says that they may have moved' '
+	ipp-analyse --list solve -b base.gz slow.gz | grep "^Note: .*builds of work. Lines are matched by number" &&
+	ipp-analyse --flat --by line -b base.gz slow.gz | grep "^Note: .*Lines are matched by number" &&
+	ipp-analyse --list solve -b base.gz again1.gz >out && ipp-analyse --flat --by file -b base.gz slow.gz >>out && ! grep "Lines are matched" out
+'
 finish

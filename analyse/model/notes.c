@@ -179,6 +179,21 @@ void notes_on_lines(struct notes *notes, const struct profile *profile, uint32_t
 		     "");
 }
 
+/* Whether the other profile has files of this name, but not this build. */
+static bool is_rebuilt(const struct object *object, const struct profile *other)
+{
+	const char *build = object_identity(object, other->strings);
+	bool has_namesake = false;
+
+	for (uint32_t i = 1; build && i < other->objects.count; i++)
+		if (!strcmp(path_base(object->path), path_base(other->objects.items[i].path))) {
+			if (object_identity(&other->objects.items[i], other->strings) == build)
+				return false;
+			has_namesake = true;
+		}
+	return has_namesake;
+}
+
 static void note_unmatched_code(struct notes *notes, const struct profile *profile,
 				const struct profile *other)
 {
@@ -188,15 +203,8 @@ static void note_unmatched_code(struct notes *notes, const struct profile *profi
 		unnamed[profile->frames.items[i].object] |= !profile->frames.items[i].name;
 	for (uint32_t i = 1; i < profile->objects.count; i++) {
 		const struct object *object = &profile->objects.items[i];
-		const char *build = object_identity(object, profile->strings);
-		bool is_rebuilt = false, is_kept = false;
 
-		for (uint32_t k = 1; unnamed[i] && build && k < other->objects.count; k++)
-			if (!strcmp(path_base(object->path), path_base(other->objects.items[k].path)))
-				*(object_identity(&other->objects.items[k], profile->strings) == build
-					  ? &is_kept
-					  : &is_rebuilt) = true;
-		if (is_rebuilt && !is_kept)
+		if (unnamed[i] && is_rebuilt(object, other))
 			notes_add(notes,
 				  "The runs have different builds of %s, and its unnamed code cannot be "
 				  "matched, so changes there mean nothing. Keep the old binary under "
@@ -210,6 +218,16 @@ void notes_on_comparison(struct notes *notes, const struct profile *run, const s
 {
 	note_unmatched_code(notes, run, baseline);
 	note_unmatched_code(notes, baseline, run);
+}
+
+void notes_on_compared_lines(struct notes *notes, const struct profile *run, const struct profile *baseline)
+{
+	for (uint32_t i = 1; i < run->objects.count; i++)
+		if (is_rebuilt(&run->objects.items[i], baseline))
+			notes_add(notes,
+				  "The runs have different builds of %s. Lines are matched by number, so "
+				  "one that has moved shows as a fall and a growth.",
+				  path_base(run->objects.items[i].path));
 }
 
 void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column, bool every_counter,

@@ -23,6 +23,9 @@ void notes_collect(struct notes *notes, const struct profile *profile, uint32_t 
 void notes_on_lines(struct notes *notes, const struct profile *profile, uint32_t column);
 void notes_on_comparison(struct notes *notes, const struct profile *run, const struct profile *baseline);
 
+/* Adds those for a report that compares lines. */
+void notes_on_compared_lines(struct notes *notes, const struct profile *run, const struct profile *baseline);
+
 /* Returns the percentage of the column whose stacks hold the marker. */
 double notes_marked_percent(const struct profile *profile, const struct column *column, const char *marker);
 
