@@ -55,11 +55,11 @@ static char *const *find_options(char *const *envp)
 /* A copy of `envp` whose options carry the handover, in *bytes of fresh pages; or NULL. */
 static char **hand_over(char *const *envp, char *const *options, bool has_main_name, size_t *bytes)
 {
-	size_t count = 1;
+	size_t length = strlen(*options), count = (size_t)(options - envp) + 2;
 
 	while (envp[count - 1])
 		count++;
-	*bytes = count * sizeof(*envp) + strlen(*options) + 256;
+	*bytes = count * sizeof(*envp) + length + 256;
 
 	char **copy = pages_map(*bytes);
 

@@ -268,8 +268,7 @@ INLINE struct path *run(struct stepper *stepper, struct position at)
 
 		walk->fresh[count] = (struct fresh_frame){ at, entry };
 		if (likely((quick & QUICK) && cfa >= at.sp + quick_slot_bytes(quick) && cfa <= limit)) {
-			// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it lies between sp and the
-			// limit
+			// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is above sp
 			uintptr_t lowest = *(const uintptr_t *)(cfa - quick_slot_bytes(quick));
 
 			at.pc = *(const uintptr_t *)(cfa - ARCH_RETURN_SLOT);
