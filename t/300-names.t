@@ -206,6 +206,12 @@ check 'local functions of one name in two files are two functions' '
 	lines "use jet" "call run()" end >one.f90 && gfortran -o one jet.f90 one.f90 && ipp -q -mp -o one.gz ./one &&
 	same "main;MAIN__;jet::run;step" "$(stack 24 one.gz)"
 '
+check 'the clone of a global function is not taken for a namesake' '
+	lines "#include <stdlib.h>" "void *volatile p; __attribute__((cold, noinline)) void rare(void) { p = 0; }" \
+		"__attribute__((noinline)) void step(int n) { if (n == 1) { rare(); p = malloc(77); } p = malloc(5); }" \
+		"int main(int n) { step(n); }" >split.c && gcc -O2 -o split split.c && nm split | grep " t step.cold" &&
+	ipp -q -mp -o split.gz ./split && same "main;step" "$(stack 82 split.gz)"
+'
 check 'a name that the linker folded with another is said to be a guess' '
 	lines "#include <stdlib.h>" "void *volatile p;" "void muon(int n) { p = malloc(n); }" "void jet(int n) { p = malloc(n); }" \
 		"int main(int n) { muon(77); if (n > 5) jet(n); }" >icf.c && gcc -ffunction-sections -fuse-ld=gold -Wl,--icf=all -o icf icf.c &&

@@ -64,16 +64,53 @@ static bool is_shared_clone(const struct symbol *symbol, struct parts parts)
 	       !string_starts(symbol->name, "_ZL") && !strstr(symbol->name, "_GLOBAL__N_");
 }
 
+/* The functions that are no clones, by name and unit. */
+struct original {
+	uint64_t name_and_unit;
+	bool exists;
+};
+
+struct originals {
+	TABLE(struct original) table;
+};
+
+static bool *original_in(struct originals *originals, const struct symbol *symbol, struct parts parts,
+			 const char *unit)
+{
+	struct original key = { hash(hash(1, unit, strlen(unit) + 1), symbol->name, parts.function_length),
+				false };
+	uint32_t index = table_intern(&originals->table, &key, offsetof(struct original, exists));
+
+	return &originals->table.items[index].exists;
+}
+
+/* Clones are local symbols even when their function is global. */
+static bool is_clone_of_global(struct originals *originals, const struct symbol *symbol, struct parts parts)
+{
+	return symbol->name[parts.function_length] == '.' && symbol->unit &&
+	       !*original_in(originals, symbol, parts, symbol->unit) &&
+	       *original_in(originals, symbol, parts, "");
+}
+
 void namesakes_separate(struct symbol_table *table)
 {
 	struct families families = { 0 };
+	struct originals originals = { 0 };
 
+	for (uint32_t i = 0; i < table->symbols.count; i++) {
+		const struct symbol *symbol = &table->symbols.items[i];
+		struct parts parts = parts_of(table, symbol);
+
+		if (symbol->name[parts.function_length] != '.')
+			*original_in(&originals, symbol, parts, symbol->unit ?: "") = true;
+	}
 	for (int pass = 0; pass < 2; pass++)
 		for (uint32_t i = 0; i < table->symbols.count; i++) {
 			struct symbol *symbol = &table->symbols.items[i];
 			struct parts parts = parts_of(table, symbol);
 
-			if (symbol->is_stub || is_shared_clone(symbol, parts))
+			if (symbol->is_stub || is_shared_clone(symbol, parts) ||
+			    is_clone_of_global(&originals, symbol, parts))
 				continue;
 			bool has_namesake = join(&families, symbol, parts, false);
 			if (!symbol->unit)
@@ -87,4 +124,5 @@ void namesakes_separate(struct symbol_table *table)
 					has_namesake ? "]" : "", symbol->name + parts.function_length);
 		}
 	table_free(&families.table);
+	table_free(&originals.table);
 }
