@@ -1,11 +1,13 @@
 #include "lib/core/program.h"
 
+#include "lib/base/sys.h"
+#include "lib/base/text.h"
+
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -33,13 +35,18 @@ int program_find(const char *name, char path[PATH_MAX])
 	const char *folder = getenv("PATH");
 	int error = ENOENT;
 
-	if (strchr(name, '/') || !*name)
-		return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX ? runnable(path) : ENAMETOOLONG;
+	if (strchr(name, '/') || !*name) {
+		struct text text = text_start(path, PATH_MAX);
+
+		text_add(&text, name);
+		return text.cut ? ENAMETOOLONG : runnable(path);
+	}
 	for (folder = folder ? folder : "/bin:/usr/bin";; folder++) {
 		int length = (int)strcspn(folder, ":");
+		struct text text = text_start(path, PATH_MAX);
 
-		if (snprintf(path, PATH_MAX, "%.*s/%s", length ? length : 1, length ? folder : ".", name) <
-		    PATH_MAX) {
+		text_format(&text, "%.*s/%s", length ? length : 1, length ? folder : ".", name);
+		if (!text.cut) {
 			int cause = runnable(path);
 
 			if (!cause)
@@ -69,10 +76,10 @@ static bool gains_privileges(const char *path)
 /* The loader itself has no interpreter either, but it does have a soname. */
 static bool has_soname(int fd, const ElfW(Phdr) * dynamic)
 {
-	ElfW(Dyn) entry;
+	ElfW(Dyn) entry = { 0 };
 
 	for (off_t at = (off_t)dynamic->p_offset;
-	     pread(fd, &entry, sizeof(entry), at) == sizeof(entry) && entry.d_tag != DT_NULL;
+	     SYS(pread64, fd, &entry, sizeof(entry), at) == sizeof(entry) && entry.d_tag != DT_NULL;
 	     at += (off_t)sizeof(entry))
 		if (entry.d_tag == DT_SONAME)
 			return true;
@@ -81,7 +88,7 @@ static bool has_soname(int fd, const ElfW(Phdr) * dynamic)
 
 static const char *elf_obstacle(int fd, const ElfW(Ehdr) * header)
 {
-	ElfW(Phdr) segment;
+	ElfW(Phdr) segment = { 0 };
 
 	if (header->e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
 	    header->e_machine != __ehdr_start.e_machine)
@@ -89,7 +96,7 @@ static const char *elf_obstacle(int fd, const ElfW(Ehdr) * header)
 	for (size_t i = 0; i < header->e_phnum; i++) {
 		off_t at = (off_t)(header->e_phoff + i * sizeof(segment));
 
-		if (pread(fd, &segment, sizeof(segment), at) != sizeof(segment) ||
+		if (SYS(pread64, fd, &segment, sizeof(segment), at) != sizeof(segment) ||
 		    segment.p_type == PT_INTERP || (segment.p_type == PT_DYNAMIC && has_soname(fd, &segment)))
 			return NULL;
 	}
@@ -105,14 +112,14 @@ const char *program_obstacle(const char *path)
 
 	for (int level = 0; level < MAX_INTERPRETERS; level++) {
 		bool privileged = gains_privileges(path);
-		int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		int fd = sys_open(path, O_RDONLY | O_NONBLOCK);
 		const char *obstacle = NULL;
 
 		memset(&start, 0, sizeof(start));
 		if (fd >= 0) {
-			if (read(fd, &start, sizeof(start) - 1) > 0 && !memcmp(&start, ELFMAG, SELFMAG))
+			if (SYS(read, fd, &start, sizeof(start) - 1) > 0 && !memcmp(&start, ELFMAG, SELFMAG))
 				obstacle = elf_obstacle(fd, &start.elf);
-			close(fd);
+			SYS(close, fd);
 		}
 		if (strncmp(start.text, "#!", 2) != 0)
 			return privileged ? "is setuid, setgid or has file capabilities" : obstacle;

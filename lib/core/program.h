@@ -1,5 +1,5 @@
-/* program.h - looks at a program before it is started. Shared with the launcher. Allocates nothing; changes
- * errno. */
+/* program.h - looks at a program before it is started. Shared with the launcher. Allocates nothing and is no
+ * cancellation point, as the exec hooks need; changes errno. */
 #ifndef LIB_CORE_PROGRAM_H
 #define LIB_CORE_PROGRAM_H
 
