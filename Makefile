@@ -25,7 +25,8 @@ $(B)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) -MMD -MP -c -o $@ $<
 
-include $(wildcard lib/build.mk analyse/build.mk navigator/build.mk) t/build.mk t/lint.mk
+include lib/build.mk analyse/build.mk navigator/build.mk $(wildcard lib/*/build.mk analyse/*/build.mk) t/build.mk
+include $(filter-out t/build.mk t/lint.mk,$(wildcard t/*.mk)) t/lint.mk
 -include $(shell find $(B) -name '*.d' -type f -not -path '$(B)/scratch/*' 2>/dev/null)
 
 all: $(PROGRAMS) $(PRODUCTS)

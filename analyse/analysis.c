@@ -1,6 +1,7 @@
 #include "analyse/analysis.h"
 
 #include "analyse/prompt.h"
+#include "analyse/trace/trace.h"
 
 void request_free(struct request *request)
 {
@@ -17,6 +18,8 @@ int analysis_run(const struct request *asked, struct notes *notes, struct error 
 	struct output out;
 
 	request.format = request.format ?: formats;
+	if (request.format->traits & FORMAT_TRACE)
+		return trace_export(&request, notes, err);
 	if (subject_open_output(&request, &out, err) < 0)
 		return -1;
 	int rc = subject_load(&subject, &request, notes->strings, err);

@@ -77,21 +77,39 @@ static int add_keys(void *member, const char *argument, struct error *err)
 
 static int set_order(void *member, const char *argument, struct error *err)
 {
-	*(bool *)member = !strcasecmp(argument, "total") || !strcasecmp(argument, "cum");
-	if (*(bool *)member || !strcasecmp(argument, "self") || !strcasecmp(argument, "flat"))
-		return 0;
-	return error_set(err, "'%s' is neither self nor total", argument);
+	static const struct {
+		const char *name;
+		enum sort_key key;
+	} keys[] = { { "self", SORT_SELF }, { "flat", SORT_SELF }, { "total", SORT_TOTAL },
+		     { "cum", SORT_TOTAL }, { "hits", SORT_HITS }, { "calls", SORT_HITS } };
+
+	for (size_t i = 0; i < LENGTH(keys); i++)
+		if (!strcasecmp(argument, keys[i].name)) {
+			*(enum sort_key *)member = keys[i].key;
+			return 0;
+		}
+	return error_set(err, "'%s' is none of self, total, hits", argument);
+}
+
+static int set_choice(void *member, const char *argument, const char *const *types, struct error *err)
+{
+	for (const char *const *type = types; *type; type++)
+		if (!strcasecmp(argument, *type))
+			return set_text(member, *type, err);
+	error_set(err, "'%s' is none of", argument);
+	for (const char *const *type = types; *type; type++)
+		error_set(err, "%s%s %s", err->message, type == types ? "" : ",", *type);
+	return -1;
 }
 
 static int set_picture(void *member, const char *argument, struct error *err)
 {
-	for (const char *const *type = picture_types; *type; type++)
-		if (!strcasecmp(argument, *type))
-			return set_text(member, *type, err);
-	error_set(err, "'%s' is none of", argument);
-	for (const char *const *type = picture_types; *type; type++)
-		error_set(err, "%s%s %s", err->message, type == picture_types ? "" : ",", *type);
-	return -1;
+	return set_choice(member, argument, picture_types, err);
+}
+
+static int set_trace_type(void *member, const char *argument, struct error *err)
+{
+	return set_choice(member, argument, (const char *const[]){ "json", "otf2", NULL }, err);
 }
 
 static int set_threshold(void *member, const char *argument, struct error *err)
@@ -123,8 +141,8 @@ static const struct option {
 	{ "--diff-mode", "-D", NULL, "give percentages of the baseline", set_flag, IN(is_relative) },
 	{ "--fail-above", NULL, "PERCENT", "exit 3 if the total grew by more since the baseline",
 	  set_threshold, IN(gate) },
-	{ "--by", NULL, "KEY[,KEY]", "function, line, file, object, thread, process or rank", add_keys,
-	  IN(keys) },
+	{ "--by", NULL, "KEY[,KEY]", "function, line, file, object, thread, process, rank, region or state",
+	  add_keys, IN(keys) },
 	{ "--focus", NULL, "PATTERN", "keep only the stacks through these frames", set_pattern,
 	  IN(selection.patterns[FILTER_FOCUS]) },
 	{ "--ignore", NULL, "PATTERN", "leave out the stacks through these frames", set_pattern,
@@ -133,12 +151,18 @@ static const struct option {
 	  IN(selection.patterns[FILTER_HIDE]) },
 	{ "--thread", NULL, "PATTERN", "keep only the threads of this name or number", set_pattern,
 	  IN(selection.patterns[FILTER_THREAD]) },
+	{ "--ranks", NULL, "LIST", "keep only these MPI ranks, such as 0,2,8-15", set_text, IN(ranks) },
 	{ "--fold-templates", NULL, NULL, "make all instances of a template one function", set_flag,
 	  IN(selection.fold_templates) },
-	{ "--sort", NULL, "self|total", "the order of --flat", set_order, IN(by_total) },
+	{ "--sort", NULL, "self|total|hits", "the order of --flat; makes --regions a list", set_order,
+	  IN(sort) },
+	{ "--min-percent", NULL, "P", "leave out the regions with a smaller share", set_threshold,
+	  IN(min_share) },
+	{ "--root", NULL, "NAME", "show only what is inside this region", set_text, IN(root) },
 	{ "--limit", NULL, "N", "at most so many rows, functions or boxes", set_number, IN(limit) },
 	{ "--full-names", NULL, NULL, "do not shorten names to fit", set_flag, IN(full_names) },
 	{ "--inlines", NULL, NULL, "show inlined functions as frames", set_flag, IN(inlines) },
+	{ "--source", NULL, NULL, "put the source text into the database", set_flag, IN(source) },
 	{ "--split-recursion", NULL, NULL, "give each level of recursion a row: name'2", set_flag,
 	  IN(split_recursion) },
 	{ "--no-filter", "-nf", NULL, "keep allocators' frames, and runtimes' blocks in --leaks", set_flag,
@@ -165,6 +189,7 @@ static const struct option {
 	{ "--demangle", "-d", NULL, "demangle even with --igprof", set_flag, IN(demangle) },
 	{ "--igprof", NULL, NULL, "give igprof-analyse's names, rows and tables", set_flag, IN(igprof) },
 	{ "--salvage", NULL, NULL, "report the readable part of a damaged dump", set_flag, IN(salvage) },
+	{ "--jobs", NULL, "N", "read the inputs on so many cores", set_number, IN(jobs) },
 	{ "--verbose", "-v", NULL, "log each step", set_flag, offsetof(struct command, verbose) },
 	{ "--help", "-h", NULL, "print this", set_flag, offsetof(struct command, help) },
 	{ "--version", NULL, NULL, "print the version", set_flag, offsetof(struct command, version) },
@@ -200,6 +225,8 @@ static struct option format_option(const struct format *format)
 		  { .argument = "PATTERN", .set = set_pattern, .offset = IN(pattern) } },
 		{ FORMAT_TAKES_PICTURE,
 		  { .argument = "dot|svg|png", .set = set_picture, .offset = IN(picture) } },
+		{ FORMAT_TRACE,
+		  { .argument = "json|otf2", .set = set_trace_type, .offset = IN(trace_type) } },
 	};
 	struct option option = { 0 };
 
@@ -314,7 +341,11 @@ static int check_fit(const struct request *request, struct error *err)
 		  !(format->traits & (FORMAT_WHOLE_PROFILE | FORMAT_LEAKS | FORMAT_LINES)) },
 		{ "--split-recursion", request->split_recursion, !(format->traits & FORMAT_LINES) },
 		{ "--limit", request->limit, format->traits & FORMAT_LIMITED },
-		{ "--sort", request->by_total, format->traits & FORMAT_ROWS },
+		{ "--sort", request->sort, format->traits & (FORMAT_ROWS | FORMAT_REGIONS) },
+		{ "--min-percent", request->min_share.is_set, format->traits & FORMAT_REGIONS },
+		{ "--root", request->root, format->traits & FORMAT_REGIONS },
+		{ "--source", request->source,
+		  (format->traits & FORMAT_WHOLE_PROFILE) && !(format->traits & FORMAT_NO_VIEW) },
 		{ "--fail-above", request->gate.is_set, !(format->traits & FORMAT_PROMPT) },
 		{ "--output", request->output, !(format->traits & FORMAT_PROMPT) },
 	};

@@ -64,7 +64,7 @@ static int run_top(struct order *order)
 	for (char *rest, *word = strtok_r(order->argument, BLANKS, &rest); word;
 	     word = strtok_r(NULL, BLANKS, &rest))
 		if (!strcasecmp(word, "-cum") || !strcasecmp(word, "--cum"))
-			order->request.by_total = true;
+			order->request.sort = SORT_TOTAL;
 		else if (!syntax_decimal(word, &order->request.limit))
 			return error_set(order->err, "'%s' is neither a number nor -cum", word);
 	return write_report(order);

@@ -19,16 +19,17 @@ struct threshold {
 /* All zeroes are the defaults. The strings are the caller's; ipp-analyse(1) says what each option does. */
 struct request {
 	const struct format *format;
-	const char *output, *counter, *baseline, *binary, *pattern, *picture;
+	const char *output, *counter, *baseline, *binary, *pattern, *picture, *trace_type, *root, *ranks;
 	struct words inputs, symbol_folders, suppression_files;
 	bool igprof, demangle, trust_files, no_filter, use_peak, inlines, split_recursion, salvage;
-	bool calls, paths, libs, is_relative, full_names, by_total;
-	int64_t top, limit;
+	bool calls, paths, libs, is_relative, full_names, source;
+	enum sort_key sort;
+	int64_t top, limit, jobs;
 	struct line_filter filter;
 	struct merge_rules merge;
 	struct selection selection;
 	struct keys keys;
-	struct threshold gate;
+	struct threshold gate, min_share;
 };
 
 #endif

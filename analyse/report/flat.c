@@ -73,7 +73,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const struct graph_row *b = &table->graph->rows[*(const uint32_t *)right];
 	int by_self = COMPARE(llabs(cost_change(b->self).value), llabs(cost_change(a->self).value));
 
-	if (table->report->options->by_total)
+	if (table->report->options->sort == SORT_TOTAL)
 		return COMPARE(a->rank, b->rank);
 	return by_self ?: COMPARE(a->rank, b->rank);
 }
@@ -195,8 +195,9 @@ static void put_rows(struct table *table, const uint32_t *functions, uint32_t co
 		const struct graph_row *row = &table->graph->rows[functions[i]];
 
 		put_line(table, &lines[i + 1], widths,
-			 style_change_colour(table->report->view,
-					     table->report->options->by_total ? row->total : row->self),
+			 style_change_colour(table->report->view, table->report->options->sort == SORT_TOTAL
+									  ? row->total
+									  : row->self),
 			 screen);
 	}
 	free(lines);

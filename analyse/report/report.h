@@ -10,13 +10,18 @@
 #include "analyse/transform/leaks.h"
 #include "analyse/transform/recipe.h"
 
+enum sort_key { SORT_DEFAULT, SORT_SELF, SORT_TOTAL, SORT_HITS };
+
 struct report_options {
 	bool igprof;             /* nothing that igprof would not write */
 	bool calls, paths, libs; /* extra columns */
 	bool is_relative;        /* percentages are of the baseline */
 	bool no_filter;          /* the runtimes' own blocks are leaks too */
 	bool full_names;
-	bool by_total; /* --flat is in the order of cumulative cost */
+	bool source; /* a database gets the source text */
+	enum sort_key sort;
+	double min_percent;
+	const char *root; /* the region to start from */
 	int64_t top;
 	int64_t limit;       /* of rows or boxes; 0 for the format's own */
 	const char *pattern; /* of the functions to list */
@@ -47,6 +52,10 @@ enum format_trait {
 	FORMAT_LIMITED = 2048,      /* heeds options->limit */
 	FORMAT_BINARY = 4096,       /* is not for a terminal */
 	FORMAT_PROMPT = 8192,       /* has no write(); it asks which reports to make */
+	FORMAT_REGIONS = 16384,     /* is about marked regions; heeds options->root, sort and min_percent */
+	FORMAT_BALANCE = 32768,     /* compares ranks or threads */
+	FORMAT_TRACE =
+		65536, /* has no write(); it reads traces and not dumps, and its argument is their form */
 };
 
 struct format {
@@ -80,6 +89,9 @@ int call_graph_write(const struct report *report, struct output *out, struct err
 int flame_write(const struct report *report, struct output *out, struct error *err);
 int pprof_write(const struct report *report, struct output *out, struct error *err);
 int callgrind_write(const struct report *report, struct output *out, struct error *err);
+int imbalance_write(const struct report *report, struct output *out, struct error *err);
+int regions_write(const struct report *report, struct output *out, struct error *err);
+int groups_write(const struct report *report, struct output *out, struct error *err);
 int merged_write(const struct report *report, struct output *out, struct error *err);
 
 /* Seconds, or joules, per tick; 0 for a counter that people read as whole numbers. */

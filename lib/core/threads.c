@@ -278,8 +278,11 @@ EXPORT int pthread_setname_np(pthread_t handle, const char *name)
 	int rc = REAL(pthread_setname_np)(handle, name);
 
 	FOR_EACH_THREAD(thread) {
-		if (rc == 0 && pthread_equal(thread->handle, handle))
-			thread->labels = labels_rename(thread->labels, name);
+		uint32_t old = thread->labels; /* the thread itself may be entering a region */
+
+		while (rc == 0 && pthread_equal(thread->handle, handle) &&
+		       !atomic_compare_exchange_weak(&thread->labels, &old, labels_rename(old, name)))
+			continue;
 	}
 	return rc;
 }

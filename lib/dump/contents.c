@@ -7,6 +7,7 @@
 #include "lib/core/threads.h"
 #include "lib/dump/format.h"
 #include "lib/dump/sink.h"
+#include "lib/unwind/named.h"
 
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -142,8 +143,26 @@ static void write_object(struct object_file *file)
 	format_end_fact();
 }
 
-static void write_labels(const struct labels *labels)
+static void write_region_path(uint32_t path)
 {
+	uint32_t sites[LABELS_REGION_DEPTH], depth = 0;
+
+	for (; path; path = labels_get_region(path)->outer)
+		sites[depth++] = labels_get_region(path)->site;
+	format_text("region", "");
+	while (depth--) {
+		format_plain(named_get(sites[depth])->name);
+		format_plain(depth ? "/" : "");
+	}
+}
+
+static void write_labels(uint32_t id)
+{
+	static const char *const states[] = {
+		[STATE_USER] = "user", [STATE_KERNEL] = "kernel", [STATE_WAITING] = "waiting"
+	};
+	const struct labels *labels = labels_get(id);
+
 	format_fact("labels");
 	if (labels->thread) {
 		format_number("thread", labels->thread);
@@ -151,6 +170,10 @@ static void write_labels(const struct labels *labels)
 	}
 	if (*labels->thread_name)
 		format_text("thread-name", labels->thread_name);
+	if (labels_region(id))
+		write_region_path(labels_region(id));
+	if (labels_state(id))
+		format_text("state", states[labels_state(id)]);
 	format_end_fact();
 }
 
@@ -181,7 +204,7 @@ static void write_tree(const struct tree *tree, const struct profiler *profiler,
 		if (!has_values(values, profiler->counter_count))
 			continue;
 		if (!unwritten)
-			write_labels(labels_get(tree_node(cursor.path[unwritten++])->site));
+			write_labels(tree_node(cursor.path[unwritten++])->site);
 		for (; unwritten < cursor.depth; unwritten++)
 			format_node(unwritten, tree_node(cursor.path[unwritten])->site, 0, NULL, 0);
 		format_node(unwritten++, node->site, first_id, values, profiler->counter_count);
@@ -210,6 +233,7 @@ int contents_write(int fd, bool compress)
 	}
 	for (struct object_file *file = objects_first_file(); file; file = file->next)
 		write_object(file);
+	format_named_frames();
 	FOR_EACH_PROFILER(id) {
 		FOR_EACH_THREAD(thread)
 			write_tree(&thread->recorders[id]->walk.tree, profilers[id], first_ids[id]);

@@ -2,6 +2,7 @@
 
 #include "lib/base/text.h"
 #include "lib/dump/sink.h"
+#include "lib/unwind/named.h"
 #include "lib/unwind/sites.h"
 
 #include <string.h>
@@ -149,7 +150,7 @@ RARE static void define_site(struct site *site)
 {
 	struct object_file *file = site->file ? objects_file(site->file) : &no_file;
 
-	define_frame(file, site->offset);
+	define_frame(file, site->named_kind ? 0 : site->offset);
 	if (site->name)
 		format_plain(site->name);
 	else
@@ -187,4 +188,29 @@ void format_node(uint32_t depth, uint32_t id, unsigned first_id, const struct va
 		out = PUT(out, ")");
 	}
 	sink_advance(PUT(out, "\n"));
+}
+
+void format_named_frames(void)
+{
+	static const char *const kinds[] = { [NAMED_MARKER] = "marker",
+					     [NAMED_KERNEL] = "kernel",
+					     [NAMED_REGION] = "region",
+					     [NAMED_SCRIPT] = "script" };
+	uint32_t index = 0;
+
+	for (uint32_t site = named_next(0); site; site = named_next(site)) {
+		const struct named_frame *frame = named_get(site);
+
+		format_fact("frame");
+		format_number("index", index++);
+		format_text("kind", kinds[frame->kind]);
+		if (frame->file)
+			format_text("file", frame->file);
+		if (frame->line)
+			format_number("line", frame->line);
+		if (frame->groups && *frame->groups)
+			format_text("groups", frame->groups);
+		format_end_fact();
+		format_node(1, site, 0, NULL, 0);
+	}
 }

@@ -24,4 +24,8 @@ void format_end_counter_fact(unsigned id, const char *name);
 void format_node(uint32_t depth, uint32_t site, unsigned first_id, const struct value *values,
 		 unsigned count);
 
+/* Describes and defines every named frame. A fact cannot stand inside a tree, so this comes before all nodes.
+ */
+void format_named_frames(void);
+
 #endif

@@ -2,6 +2,7 @@
 #include "lib/base/sys.h"
 #include "lib/core/program.h"
 #include "lib/dump/target.h"
+#include "lib/launcher/events.h"
 #include "lib/options/run.h"
 
 #include <errno.h>
@@ -157,13 +158,20 @@ int main(int argc, char **argv)
 		puts("ipp " IPP_VERSION);
 		return finish_printing();
 	}
+	if (options.list_events) {
+		events_list();
+		return finish_printing();
+	}
 	char *const *command = words + count + (words[count] && !strcmp(words[count], "--"));
 
 	if (!command[0])
 		return fail(EXIT_USAGE, "no program to run");
 
-	int status = preload_library();
+	int status = events_check(&options, &error);
 
+	if (status)
+		return fail(status, "%s", message);
+	status = preload_library();
 	if (!status)
 		status = pass_options(&options, words, count);
 	if (!status)

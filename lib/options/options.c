@@ -10,10 +10,24 @@ enum { MAX_WORDS = 256, DEFAULT_FREQUENCY = 200 };
 
 const struct option_row option_rows[] = {
 	{ "-pp", "--performance-profiler", NULL, "sample CPU time (the default)", FIELD(FLAG, cpu) },
+	{ "-pu", "--user-time", NULL, "sample user time only", FIELD(FLAG, user) },
+	{ "-pr", "--real-time", NULL, "sample the wall clock, waiting included", FIELD(FLAG, wall) },
+	{ "-e", "--event", "EVENT[:PERIOD]", "sample a perf event; may be repeated", FIELD(LIST, events) },
 	{ "-mp", "--memory-profiler", NULL, "record every use of the heap", FIELD(FLAG, heap) },
 	{ "--mmap", NULL, NULL, "record the program's own mmap and sbrk", FIELD(FLAG, mmap) },
+	{ "-fd", "--file-descriptor", NULL, "record who opens descriptors, and leaves them open",
+	  FIELD(FLAG, descriptors) },
+	{ "--throws", NULL, NULL, "record C++ exceptions, by stack and type", FIELD(FLAG, throws) },
+	{ "--regions", NULL, NULL, "record the regions marked with ipp.h", FIELD(FLAG, regions) },
+	{ "--trace", NULL, NULL, "also log each entry and exit of a region", FIELD(FLAG, trace) },
+	{ "-finst", "--function-instrumentation", NULL,
+	  "count and time the calls in a -finstrument-functions build", FIELD(FLAG, finst) },
+	{ "-pg", NULL, NULL, "count the calls in a -pg build", FIELD(FLAG, pg) },
+	{ "--count", NULL, "PATTERN", "count calls of these library functions; may be repeated",
+	  FIELD(LIST, counted) },
 	{ "-o", "--output", "FILE", "write the profile there, or to '|command'", FIELD(TEXT, output) },
 	{ "-t", "--target", "NAME", "profile only programs whose name contains NAME", FIELD(TEXT, target) },
+	{ "--ranks", NULL, "LIST", "profile only these MPI ranks, such as 0,2,8-15", FIELD(TEXT, ranks) },
 	{ "-z", "--compress", NULL, "compress with gzip; a .gz name implies it", FIELD(FLAG, compress) },
 	{ "-d", "--debug", NULL, "log diagnostics", FIELD(FLAG, debug) },
 	{ "-q", "--quiet", NULL, "print nothing but errors", FIELD(FLAG, quiet) },
@@ -22,6 +36,10 @@ const struct option_row option_rows[] = {
 	  FIELD(SIZE, sample_bytes) },
 	{ "-mo", "--memory-overhead", "KIND", "the allocator's rounding: none, include or delta",
 	  FIELD(HEAP_SIZE, heap_size) },
+	{ "--count-got", NULL, NULL, "let --count see calls that bypass the PLT", FIELD(FLAG, count_got) },
+	{ "--regions-report", NULL, NULL, "print the tree of regions at exit", FIELD(FLAG, regions_report) },
+	{ "--trace-size", NULL, "SIZE", "the most that one process's trace may take",
+	  FIELD(SIZE, trace_bytes) },
 	{ "-pd", "--start-disabled", NULL, "start paused, until ipp_start()", FIELD(FLAG, paused) },
 	{ "-pk", "--keep-on-fork", NULL, "a forked child keeps its parent's profile",
 	  FIELD(FLAG, keep_on_fork) },
@@ -33,6 +51,7 @@ const struct option_row option_rows[] = {
 	  FIELD(SIZE, growth_bytes) },
 	{ "--igprof", NULL, NULL, "take igprof's defaults, as under that name", FIELD(FLAG, as_igprof) },
 	{ "-T", "--tmpdir", "DIR", "ignored, as in igprof", FIELD(TEXT, ignored) },
+	{ "--list-events", NULL, NULL, "print the events that work here", FIELD(FLAG, list_events) },
 	{ "-h", "--help", NULL, "print this text", FIELD(FLAG, help) },
 	{ "--version", NULL, NULL, "print the version", FIELD(FLAG, version) },
 	{ "--run-id", NULL, "", NULL, FIELD(NUMBER, run.id) },
@@ -48,7 +67,7 @@ const struct option_row option_rows[] = {
 	{ 0 },
 };
 
-static const char *const igprof_only[] = { "-pr", "-pu", "-fd", "-finst", "-ep", "-ei", "-eu", "-np", "-j" };
+static const char *const igprof_only[] = { "-ep", "-ei", "-eu", "-np", "-j" };
 
 static const struct value_kind {
 	bool (*parse)(const char *text, uint64_t *value);
@@ -100,6 +119,14 @@ static int store(struct options *options, const struct option_row *row, const ch
 		text_format(error, "%s needs a value: %s %s", row->name, row->name, row->argument);
 	} else if (row->kind == OPTION_TEXT) {
 		*(const char **)field = value;
+	} else if (row->kind == OPTION_LIST) {
+		struct option_list *list = field;
+
+		if (list->count == OPTIONS_MAX_REPEATS)
+			text_format(error, "%s can be given at most %d times", row->name,
+				    OPTIONS_MAX_REPEATS);
+		else
+			list->items[list->count++] = value;
 	} else if (!value_kinds[row->kind].parse(value, field)) {
 		text_format(error, "%s %s: expected %s", row->name, value, value_kinds[row->kind].expected);
 	}
@@ -109,7 +136,15 @@ static int store(struct options *options, const struct option_row *row, const ch
 static void imply(struct options *options)
 {
 	options->heap |= options->sample_bytes || options->growth_bytes || options->heap_size;
-	options->cpu |= options->frequency || !(options->heap || options->mmap);
+	options->trace |= options->trace_bytes != 0;
+	options->regions |= options->trace || options->regions_report;
+
+	bool samples_time = options->user || options->wall;
+	bool records_more = options->events.count || options->heap || options->mmap || options->descriptors ||
+			    options->throws || options->regions || options->finst || options->pg ||
+			    options->counted.count;
+
+	options->cpu |= !samples_time && (options->frequency || !records_more);
 	options->compress |= !options->as_igprof && options->output && *options->output != '|' &&
 			     text_ends_with(options->output, ".gz");
 	if (!options->frequency)
@@ -137,6 +172,10 @@ static int parse(struct options *options, char *const *words, bool from_environm
 	}
 	if (options->sample_bytes && options->heap_size) {
 		text_add(error, "--sample-heap and -mo do not combine");
+		return -1;
+	}
+	if (options->count_got && !options->counted.count) {
+		text_add(error, "--count-got needs --count PATTERN");
 		return -1;
 	}
 	imply(options);

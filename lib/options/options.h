@@ -8,7 +8,7 @@
 
 #define OPTIONS_VARIABLE "IPP_OPTIONS"
 
-enum { OPTIONS_MAX_BYTES = 32768 };
+enum { OPTIONS_MAX_BYTES = 32768, OPTIONS_MAX_REPEATS = 16 };
 
 enum heap_size { HEAP_SIZE_REQUESTED, HEAP_SIZE_USABLE, HEAP_SIZE_OVERHEAD };
 
@@ -26,11 +26,20 @@ struct handover {
 	uint64_t pid, cpu_ns, has_main_name, has_written;
 };
 
+/* The values of an option that may be repeated. */
+struct option_list {
+	const char *items[OPTIONS_MAX_REPEATS];
+	unsigned count;
+};
+
 struct options {
-	bool cpu, heap, mmap;
+	bool cpu, user, wall, heap, mmap, descriptors, throws, regions, trace, finst, pg;
+	bool count_got, regions_report, list_events;
+	struct option_list events, counted;
 	bool compress, debug, quiet, paused, keep_on_fork, as_igprof, help, version;
-	const char *target, *output, *flag_file, *ignored;
+	const char *target, *output, *flag_file, *ranks, *ignored;
 	uint64_t frequency, heap_size, sample_bytes, growth_bytes, dump_every_ns, dump_signal;
+	uint64_t trace_bytes; /* 0 for the default */
 	struct run run;
 	struct handover handover;
 };
@@ -38,6 +47,7 @@ struct options {
 enum option_kind {
 	OPTION_FLAG,
 	OPTION_TEXT,
+	OPTION_LIST,
 	OPTION_NUMBER,
 	OPTION_FREQUENCY,
 	OPTION_SIZE,

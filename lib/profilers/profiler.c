@@ -3,9 +3,12 @@
 #include "lib/core/threads.h"
 
 static const struct profiler *const all[PROFILER_COUNT] = {
-	[PROFILER_CPU] = &cpu_profiler,
-	[PROFILER_HEAP] = &heap_profiler,
-	[PROFILER_MMAP] = &mmap_profiler,
+	[PROFILER_CPU] = &cpu_profiler,       [PROFILER_WALL] = &wall_profiler,
+	[PROFILER_EVENTS] = &events_profiler, [PROFILER_HEAP] = &heap_profiler,
+	[PROFILER_MMAP] = &mmap_profiler,     [PROFILER_FD] = &fd_profiler,
+	[PROFILER_THROWS] = &throws_profiler, [PROFILER_REGIONS] = &regions_profiler,
+	[PROFILER_SCRIPT] = &script_profiler, [PROFILER_FINST] = &finst_profiler,
+	[PROFILER_PG] = &pg_profiler,         [PROFILER_COUNTED] = &count_profiler,
 };
 
 const struct profiler *profilers[PROFILER_COUNT];

@@ -6,7 +6,21 @@
 #include "lib/arch/arch.h"
 #include "lib/base/base.h"
 
-enum profiler_id { PROFILER_CPU, PROFILER_HEAP, PROFILER_MMAP, PROFILER_COUNT };
+enum profiler_id {
+	PROFILER_CPU,
+	PROFILER_WALL,
+	PROFILER_EVENTS,
+	PROFILER_HEAP,
+	PROFILER_MMAP,
+	PROFILER_FD,
+	PROFILER_THROWS,
+	PROFILER_REGIONS,
+	PROFILER_SCRIPT,
+	PROFILER_FINST,
+	PROFILER_PG,
+	PROFILER_COUNTED,
+	PROFILER_COUNT
+};
 
 enum { PROFILER_MAX_COUNTERS = 5 };
 
@@ -64,7 +78,9 @@ struct profiler {
 	bool (*has_news)(void);
 };
 
-extern HIDDEN const struct profiler cpu_profiler, heap_profiler, mmap_profiler;
+extern HIDDEN const struct profiler cpu_profiler, heap_profiler, mmap_profiler, wall_profiler,
+	events_profiler, fd_profiler, throws_profiler, regions_profiler, script_profiler, finst_profiler,
+	pg_profiler, count_profiler;
 
 /* Null for those that are off. */
 extern HIDDEN const struct profiler *profilers[PROFILER_COUNT];

@@ -209,6 +209,26 @@ site_entry sites_learn(uintptr_t pc, bool *no_memory)
 	return lesson.entry;
 }
 
+struct entry_request {
+	const struct site *key;
+	uint32_t id;
+};
+
+static void enter(void *argument)
+{
+	struct entry_request *request = argument;
+
+	request->id = intern(&sites, request->key, offsetof(struct site, name), sizeof(struct site));
+}
+
+uint32_t sites_intern(const struct site *key)
+{
+	struct entry_request request = { key, 0 };
+
+	through_gate(enter, &request);
+	return request.id;
+}
+
 static void forget(struct object *object)
 {
 	uintptr_t cache = sites_cache;

@@ -20,13 +20,14 @@ enum marker {
 };
 
 struct site {
-	uint64_t offset; /* from the object's lowest address; without a file, the address */
+	uint64_t offset; /* from the object's lowest address; without a file, the address or a name's hash */
 	uint32_t file;
-	uint32_t unused_key_bytes;
+	uint32_t named_kind;      /* 0 for code; see named.h */
 	const char *name;         /* NULL without a dynamic symbol */
 	uint32_t function_offset; /* from the symbol, or else from the start of the unwind-table range */
 	uint32_t rule;
 	uint32_t dump_serial, dump_id;
+	const struct named *_Atomic named;
 };
 
 /* A site's id above its quick rule. 0 is unknown. */
@@ -70,6 +71,9 @@ INLINE uint32_t site_id(site_entry entry)
 /* Like sites_cached(), but learns what is new. Returns 0 for an address that cannot be code,
  * or with *no_memory set. */
 site_entry sites_learn(uintptr_t pc, bool *no_memory);
+
+/* The site whose members before `name` are those of `key`; 0 when there is no memory. */
+uint32_t sites_intern(const struct site *key);
 
 struct site *sites_get(uint32_t id);
 const struct rule *sites_rule(uint32_t id);
