@@ -1,6 +1,6 @@
-/* ipp.h - lets a program steer its own profile. See ipp(3).
+/* ipp.h - lets a program mark regions, and steer and query its own profile. See ipp(3).
  *
- * There is nothing to link. When the program does not run under ipp, these functions do nothing.
+ * There is nothing to link. When the program does not run under ipp, all of this does nothing.
  *
  * SPDX-License-Identifier: MIT
  *
@@ -26,10 +26,27 @@
 
 #include <errno.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* Over all threads and all places in the tree. Times are in seconds. */
+struct ipp_region {
+	uint64_t hits;
+	double self, total;
+};
+
+enum ipp_report_kind {
+	IPP_REPORT_TREE,
+	IPP_REPORT_SELF,
+	IPP_REPORT_TOTAL,
+	IPP_REPORT_HITS,
+	IPP_REPORT_GROUPS
+};
+
+struct ipp_script_interface;
 
 /* Later versions only add members at the end. */
 #define IPP_INTERFACE_VERSION 1
@@ -40,6 +57,32 @@ struct ipp_interface {
 	void (*stop)(void);
 	void (*reset)(void);
 	int (*dump)(const char *to);
+
+	/* For the macros. Their strings are known by address, so a program or library must call attach() each
+	 * time it has been loaded. That returns whether regions are being recorded. */
+	int (*attach)(void);
+	uint64_t (*enter)(const char *name, const char *groups, const char *file, unsigned line,
+			  const char *function);
+
+	/* For strings made at run time; all but `name` may be null or 0. Like enter(), it returns a ticket,
+	 * or 0. */
+	uint64_t (*begin)(const char *name, const char *groups, const char *file, unsigned line);
+
+	/* The same in two steps, of which the first is slow and holds for good. A coroutine that takes up its
+	 * region again makes no new hit. */
+	uint32_t (*define)(const char *name, const char *groups, const char *file, unsigned line);
+	uint64_t (*begin_defined)(uint32_t region, int is_hit);
+
+	/* Ends the ticket's region and those inside it, unless it has ended. */
+	void (*leave)(uint64_t ticket);
+
+	/* Ends the innermost region, if that is from begin() or was entered with this `function`. */
+	void (*end)(const char *function);
+
+	int (*find)(const char *name, struct ipp_region *region);
+	size_t (*report)(int kind, const char *root, double min_percent, char *buffer, size_t size);
+
+	const struct ipp_script_interface *script; /* for interpreters' modules */
 };
 
 /* The library answers this name of confstr(), which libc refuses, with the address of its table. A weak
@@ -95,6 +138,144 @@ static __inline__ int ipp_dump(const char *to)
 
 	return table ? table->dump(to) : 0;
 }
+
+static __inline__ int ipp_is_present(void)
+{
+	return ipp_find_interface() != NULL;
+}
+
+/* Returns whether a region of this name has been entered. If not, *region is zero. */
+static __inline__ int ipp_region_find(const char *name, struct ipp_region *region)
+{
+	const struct ipp_interface *table = ipp_find_interface();
+
+	region->hits = 0;
+	region->self = region->total = 0;
+	return table ? table->find(name, region) : 0;
+}
+
+/* Like snprintf(), returns the length of the whole text and stores what fits. `root` may be NULL. */
+static __inline__ size_t ipp_region_report(enum ipp_report_kind kind, const char *root, double min_percent,
+					   char *buffer, size_t size)
+{
+	const struct ipp_interface *table = ipp_find_interface();
+
+	if (size)
+		*buffer = '\0';
+	return table ? table->report(kind, root, min_percent, buffer, size) : 0;
+}
+
+#ifdef IPP_DISABLE
+
+#define IPP_FUNC()
+#define IPP_FUNC_GROUP(groups)
+#define IPP_BEGIN(name)
+#define IPP_BEGIN_GROUP(name, groups)
+#define IPP_END() (void)0;
+
+static __inline__ void ipp_region_begin(const char *name, const char *groups)
+{
+	(void)name;
+	(void)groups;
+}
+
+static __inline__ void ipp_region_end(void)
+{
+}
+
+#else
+
+/* Names that end in _ are not for use. A marked function gets no static variable, which in a C++ template
+ * or inline function would keep dlclose() from unloading its library. Instead each program or library has one
+ * word: 0 at first, then 1 if regions are not being recorded, or else the address of the table. */
+#define IPP_SHARED_ __attribute__((__weak__, __visibility__("hidden")))
+#define IPP_INLINE_ \
+	extern __inline__ __attribute__((__gnu_inline__, __always_inline__, __no_instrument_function__))
+
+extern uintptr_t ipp_state_;
+IPP_SHARED_ uintptr_t ipp_state_;
+
+uintptr_t ipp_attach_(void);
+IPP_SHARED_ __attribute__((__cold__, __no_instrument_function__)) uintptr_t ipp_attach_(void)
+{
+	const struct ipp_interface *table = NULL;
+	int saved_errno = errno;
+	uintptr_t state;
+
+	ipp_confstr_(IPP_CONFSTR_NAME, (char *)&table, sizeof(void *));
+	errno = saved_errno;
+	state = table && table->attach() ? (uintptr_t)table : 1;
+	__atomic_store_n(&ipp_state_, state, __ATOMIC_RELEASE);
+	return state;
+}
+
+IPP_INLINE_ const struct ipp_interface *ipp_recorder_(void)
+{
+	uintptr_t state = __atomic_load_n(&ipp_state_, __ATOMIC_ACQUIRE);
+
+	if (__builtin_expect(state == 1, 1) || (!state && (state = ipp_attach_()) == 1))
+		return NULL;
+	return (const struct ipp_interface *)state;
+}
+
+IPP_INLINE_ uint64_t ipp_enter_(const char *name, const char *groups, const char *file, unsigned line,
+				const char *function)
+{
+	const struct ipp_interface *table = ipp_recorder_();
+
+	return table ? table->enter(name, groups, file, line, function) : 0;
+}
+
+IPP_INLINE_ void ipp_leave_(const uint64_t *ticket)
+{
+	if (__builtin_expect(*ticket != 0, 0))
+		((const struct ipp_interface *)__atomic_load_n(&ipp_state_, __ATOMIC_RELAXED))
+			->leave(*ticket);
+}
+
+IPP_INLINE_ void ipp_end_(const char *function)
+{
+	const struct ipp_interface *table = ipp_recorder_();
+
+	if (table)
+		table->end(function);
+}
+
+#ifdef __cplusplus
+#define IPP_FUNCTION_ __PRETTY_FUNCTION__
+#else
+#define IPP_FUNCTION_ __extension__ __func__
+#endif
+
+#define IPP_JOIN_(a, b) a##b
+#define IPP_TICKET_(number) IPP_JOIN_(ipp_ticket_, number)
+#define IPP_SCOPE_(name, groups)                                                                       \
+	const uint64_t IPP_TICKET_(__COUNTER__) __attribute__((__cleanup__(ipp_leave_), __unused__)) = \
+		ipp_enter_(name, groups, __FILE__, __LINE__, __extension__ __func__);
+
+/* A region lasts until IPP_END() or the end of its scope. `groups` is a string literal. */
+#define IPP_FUNC() IPP_SCOPE_(IPP_FUNCTION_, "")
+#define IPP_FUNC_GROUP(groups) IPP_SCOPE_(IPP_FUNCTION_, "" groups)
+#define IPP_BEGIN(name) IPP_SCOPE_(#name, "")
+#define IPP_BEGIN_GROUP(name, groups) IPP_SCOPE_(#name, "" groups)
+#define IPP_END() ipp_end_(__extension__ __func__);
+
+/* For names made at run time, which are copied. `groups` may be NULL. */
+static __inline__ __attribute__((__no_instrument_function__)) void ipp_region_begin(const char *name,
+										    const char *groups)
+{
+	const struct ipp_interface *table = ipp_recorder_();
+
+	if (table)
+		table->begin(name, groups, NULL, 0);
+}
+
+static __inline__ __attribute__((__no_instrument_function__)) void ipp_region_end(void)
+{
+	ipp_end_(NULL);
+}
+
+#endif
 
 #ifdef __cplusplus
 }

@@ -65,7 +65,13 @@ void igprof_dump_now(const char *to)
 
 EXPORT size_t confstr(int name, char *buffer, size_t size)
 {
-	static const struct ipp_interface interface = { IPP_INTERFACE_VERSION, start, stop, reset, dump };
+	static const struct ipp_interface interface = {
+		.version = IPP_INTERFACE_VERSION,
+		.start = start,
+		.stop = stop,
+		.reset = reset,
+		.dump = dump,
+	};
 	const void *table = &interface;
 
 	if (name != IPP_CONFSTR_NAME || size != sizeof(table) || !process.profiled)
