@@ -8,6 +8,7 @@
 #include "analyse/destination.h"
 #include "analyse/gate.h"
 #include "analyse/inputs.h"
+#include "analyse/symbols/embed.h"
 
 static const char *counter_asked(const struct request *request)
 {
@@ -60,6 +61,8 @@ int subject_load(struct subject *subject, const struct request *request, struct 
 	if (inputs_load(&subject->run, request->inputs.items, request->inputs.count, &read, &symbols, &column,
 			err) < 0)
 		return -1;
+	if (request->source)
+		embed_sources(&subject->run);
 	read.counter = subject->run.columns.items[column].counter.name;
 	if (!request->igprof &&
 	    memcmp(&request->filter, &(struct line_filter){ 0 }, sizeof(request->filter)) != 0)

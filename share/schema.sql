@@ -16,9 +16,13 @@ DROP TABLE IF EXISTS ipp_labels;
 DROP TABLE IF EXISTS ipp_objects;
 DROP TABLE IF EXISTS ipp_functions;
 DROP TABLE IF EXISTS ipp_sources;
+DROP TABLE IF EXISTS ipp_source_lines;
 DROP TABLE IF EXISTS ipp_frames;
 DROP TABLE IF EXISTS ipp_nodes;
 DROP TABLE IF EXISTS ipp_values;
+DROP TABLE IF EXISTS ipp_ranks;
+DROP TABLE IF EXISTS ipp_rank_values;
+DROP TABLE IF EXISTS ipp_imbalance;
 DROP TABLE IF EXISTS ipp_losses;
 DROP TABLE IF EXISTS ipp_heap_points;
 DROP TABLE IF EXISTS ipp_heap_peaks;
@@ -74,10 +78,14 @@ CREATE TABLE ipp_objects (
 );
 CREATE TABLE ipp_functions (id INTEGER PRIMARY KEY, name TEXT, symbol TEXT, file TEXT, role TEXT);
 CREATE TABLE ipp_sources (id INTEGER PRIMARY KEY, path TEXT);
+CREATE TABLE ipp_source_lines (
+	source_id INTEGER REFERENCES ipp_sources, line INTEGER, text TEXT, PRIMARY KEY (source_id, line)
+) WITHOUT ROWID;
 CREATE TABLE ipp_frames (
 	id INTEGER PRIMARY KEY, function_id INTEGER REFERENCES ipp_functions, kind TEXT,
 	object_id INTEGER REFERENCES ipp_objects, object_offset INTEGER,
-	source_id INTEGER REFERENCES ipp_sources, line INTEGER, inline_parent_id INTEGER REFERENCES ipp_frames
+	source_id INTEGER REFERENCES ipp_sources, line INTEGER, inline_parent_id INTEGER REFERENCES ipp_frames,
+	group_names TEXT
 );
 CREATE TABLE ipp_nodes (
 	id INTEGER PRIMARY KEY, parent_id INTEGER REFERENCES ipp_nodes, frame_id INTEGER REFERENCES ipp_frames,
@@ -87,6 +95,19 @@ CREATE TABLE ipp_values (
 	counter_id INTEGER REFERENCES ipp_counters, node_id INTEGER REFERENCES ipp_nodes,
 	labels_id INTEGER REFERENCES ipp_labels, count INTEGER, value INTEGER, peak INTEGER,
 	PRIMARY KEY (counter_id, node_id, labels_id)
+) WITHOUT ROWID;
+CREATE TABLE ipp_ranks (mpi_rank INTEGER PRIMARY KEY, has_tree INTEGER);
+CREATE TABLE ipp_rank_values (
+	counter_id INTEGER REFERENCES ipp_counters, mpi_rank INTEGER REFERENCES ipp_ranks,
+	function_id INTEGER REFERENCES ipp_functions,
+	self INTEGER, cumulative INTEGER, mpi_self INTEGER, mpi_cumulative INTEGER,
+	PRIMARY KEY (counter_id, mpi_rank, function_id)
+) WITHOUT ROWID;
+CREATE TABLE ipp_imbalance (
+	counter_id INTEGER REFERENCES ipp_counters, measure TEXT, function_id INTEGER REFERENCES ipp_functions,
+	min INTEGER, min_mpi_rank INTEGER REFERENCES ipp_ranks, mean REAL,
+	max INTEGER, max_mpi_rank INTEGER REFERENCES ipp_ranks,
+	PRIMARY KEY (counter_id, measure, function_id)
 ) WITHOUT ROWID;
 CREATE TABLE ipp_losses (process_id INTEGER REFERENCES ipp_processes, counter TEXT, cause TEXT, count INTEGER);
 CREATE TABLE ipp_heap_points (process_id INTEGER REFERENCES ipp_processes, time_ns INTEGER, heap INTEGER, rss INTEGER);

@@ -34,6 +34,7 @@ void profile_free(struct profile *profile)
 	array_free(&profile->heap_points);
 	array_free(&profile->heap_peaks);
 	array_free(&profile->heap_sizes);
+	array_free(&profile->source_lines);
 	table_free(&profile->warnings);
 	array_free(&profile->first_places);
 	table_free(&profile->more_places);
@@ -78,10 +79,14 @@ static int knowledge(const struct frame *frame)
 
 uint32_t profile_frame(struct profile *profile, const struct frame *frame)
 {
-	uint32_t index = table_intern(&profile->frames, frame, offsetof(struct frame, name));
+	struct frame keyed = *frame;
 
+	keyed.origin = frame_is_named(frame) ? strings_format(profile->strings, "%u %u %s", frame->kind,
+							      frame->line, frame->source ?: "")
+					     : NULL;
+	uint32_t index = table_intern(&profile->frames, &keyed, offsetof(struct frame, name));
 	if (knowledge(frame) > knowledge(&profile->frames.items[index]))
-		profile->frames.items[index] = *frame;
+		profile->frames.items[index] = keyed;
 	return index;
 }
 

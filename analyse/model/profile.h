@@ -50,6 +50,11 @@ struct sighting {
 	const char *input;
 };
 
+struct source_line {
+	const char *path, *text;
+	uint32_t number;
+};
+
 struct profile {
 	struct strings *strings;
 	struct tree tree; /* its keys are frames */
@@ -63,6 +68,7 @@ struct profile {
 	ARRAY(struct heap_point) heap_points;
 	ARRAY(struct heap_peak) heap_peaks;
 	ARRAY(struct heap_sizes) heap_sizes;
+	ARRAY(struct source_line) source_lines; /* file after file; empty unless they were asked for */
 	TABLE(struct warning) warnings;
 	uint32_t dumps;
 	bool has_imports;        /* an input is another tool's, which may not record what it lost */

@@ -58,6 +58,9 @@ struct frame {
 	uint32_t object;
 	uint32_t is_return;   /* the offset is a return address, one past the call */
 	uint64_t parent_mark; /* 0 in a node's frame; a number of its own in one that is an inline_parent */
+	const char *groups;   /* of a region: names, with blanks between them */
+	const char
+		*origin; /* set by profile_frame(): the kind, file and line of a frame that is only a name */
 	/* The members above are the key. */
 	const char *name;   /* mangled */
 	uint64_t symoff;    /* from the start of the symbol or, without a name, of the unwind-table range */
@@ -68,6 +71,12 @@ struct frame {
 	enum frame_kind kind;
 	bool resolved; /* its object has nothing more to tell */
 };
+
+/* Whether it has no address, and is known by its kind, name, file and line. */
+static inline bool frame_is_named(const struct frame *frame)
+{
+	return frame->kind >= FRAME_KERNEL && !frame->object && !frame->offset;
+}
 
 /* Each of these belongs to the process whose index is its first member. */
 struct loss {

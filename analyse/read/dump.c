@@ -56,6 +56,7 @@ static void annotate(struct reader *reader, struct frame *frame)
 	frame->is_return = note->frame.is_return;
 	frame->resolved = note->frame.resolved;
 	frame->jumper = note->frame.jumper;
+	frame->groups = note->frame.groups;
 	frame->source = note->frame.source;
 	frame->line = note->frame.line;
 	for (uint32_t i = 0; i < note->inline_count; i++) {

@@ -159,7 +159,7 @@ static int read_labels(const struct fact *fact)
 
 struct frame_fact {
 	int64_t index, line, resolved, is_return;
-	const char *name, *recorded_name, *jumper, *source, *kind;
+	const char *name, *recorded_name, *jumper, *source, *kind, *groups;
 };
 
 static const struct field frame_fields[] = {
@@ -172,6 +172,7 @@ static const struct field frame_fields[] = {
 	{ "jumper", offsetof(struct frame_fact, jumper), FIELD_TEXT, NULL },
 	{ "file", offsetof(struct frame_fact, source), FIELD_TEXT, NULL },
 	{ "kind", offsetof(struct frame_fact, kind), FIELD_TEXT, NULL },
+	{ "groups", offsetof(struct frame_fact, groups), FIELD_TEXT, NULL },
 	{ 0 },
 };
 
@@ -201,6 +202,7 @@ static int read_frame(const struct fact *fact)
 	note->frame.is_return = said.is_return > 0;
 	note->frame.resolved = said.resolved > 0;
 	note->frame.jumper = said.jumper;
+	note->frame.groups = said.groups && *said.groups ? said.groups : NULL;
 	note->frame.source = said.source;
 	note->frame.line = line_number(&said);
 	for (unsigned kind = 0; said.kind && frame_kind_names[kind]; kind++)

@@ -193,7 +193,8 @@ static int compare_siblings(const void *left, const void *right, void *context)
 	const struct frame *b = &w->profile->frames.items[nodes[*(const uint32_t *)right].key];
 
 	return COMPARE(w->file_ids[a->object], w->file_ids[b->object]) ?: COMPARE(a->offset, b->offset)
-		?: string_compare(a->recorded_name, b->recorded_name) ?: COMPARE(a->is_return, b->is_return);
+		?: string_compare(a->recorded_name, b->recorded_name) ?: COMPARE(a->is_return, b->is_return)
+		?: string_compare(a->origin, b->origin) ?: string_compare(a->groups, b->groups);
 }
 
 static int compare_entries(const void *left, const void *right, void *unused)
@@ -270,6 +271,8 @@ static void put_frame_facts(struct writer *w, uint32_t index, uint32_t frame)
 		put_text_field(w, "recorded", inner->recorded_name ?: "");
 	if (inner->jumper)
 		put_text_field(w, "jumper", inner->jumper);
+	if (inner->groups)
+		put_text_field(w, "groups", inner->groups);
 	put_source(w, outer);
 	for (; frames[frame].inline_parent; frame = frames[frame].inline_parent)
 		*array_push(&inlined) = frame;

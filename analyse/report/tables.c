@@ -182,10 +182,19 @@ static void fill_frames(struct filler *f)
 		    text(f, frame_kind_names[frame->kind]), integer_if(frame->object, frame->object),
 		    integer((int64_t)(frame->offset - frame->is_return)), id(source),
 		    integer_if(frame->line, frame->line),
-		    integer_if(frame->inline_parent, frame->inline_parent));
+		    integer_if(frame->inline_parent, frame->inline_parent), text(f, frame->groups));
 	}
 	for (uint32_t i = 0; i < sources.count; i++)
 		ROW(f, "ipp_sources", id(i), text(f, sources.items[i]));
+	for (uint32_t i = 0; i < f->profile->source_lines.count; i++) {
+		const struct source_line *line = &f->profile->source_lines.items[i];
+		uint32_t known = sources.count,
+			 source = table_intern(&sources, &line->path, sizeof(line->path));
+
+		if (source == known) /* --hide has taken its only frames */
+			ROW(f, "ipp_sources", id(source), text(f, line->path));
+		ROW(f, "ipp_source_lines", id(source), integer(line->number), text(f, line->text));
+	}
 	table_free(&sources);
 }
 

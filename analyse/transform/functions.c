@@ -41,6 +41,8 @@ static enum role role_of(const struct function *function, bool igprof)
 	};
 	const char *base = path_base(function->file);
 
+	if (function->kind == FRAME_REGION || function->kind == FRAME_SCRIPT)
+		return ROLE_PLAIN;
 	if (strstr(base, "libigprof.") || strstr(base, "IgProf.") || strstr(base, "IgHook."))
 		return ROLE_PROFILER;
 	for (size_t i = 0; i < LENGTH(allocators); i++)
@@ -90,6 +92,16 @@ static const char **scopes_of_objects(const struct side_builder *builder)
 	return scopes;
 }
 
+/* A region is one wherever it is opened, but each script has functions of its own. A baseline's scripts may
+ * lie in another folder. */
+static const char *scope_of_named(const struct side_builder *builder, const struct frame *frame)
+{
+	const char *file = frame->kind == FRAME_SCRIPT && frame->source ? frame->source : "";
+
+	return strings_format(builder->view->strings, "%s:%s", frame_kind_names[frame->kind],
+			      builder->other ? path_base(file) : file);
+}
+
 static void find_functions(struct side_builder *builder)
 {
 	const struct profile *profile = builder->profile;
@@ -114,6 +126,8 @@ static void find_functions(struct side_builder *builder)
 		if (!frame->name && !builder->options->igprof)
 			function.scope = object_identity(object_of(builder, frame->object), view->strings)
 						 ?: function.scope;
+		if (frame_is_named(frame) && !builder->options->igprof)
+			function.scope = scope_of_named(builder, frame);
 		if (!*function.file)
 			function.file = frame->kind == FRAME_GENERATED || builder->options->igprof
 						? generated
