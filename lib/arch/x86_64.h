@@ -63,4 +63,24 @@ static inline void arch_relax(void)
 	__builtin_ia32_pause();
 }
 
+/* The CPU's counter of elapsed time, and the kernel's name for it. */
+#define ARCH_CLOCKSOURCE "tsc"
+
+static inline __attribute__((always_inline)) uint64_t arch_ticks(void)
+{
+	return __builtin_ia32_rdtsc();
+}
+
+/* Defines and exports `name`, a function of at most two integer arguments, as a call of
+ * `void *choose(first argument, caller's sp)` and then a jump to its result, which sees the caller's own
+ * frame and registers. */
+#define ARCH_FORWARDER(name, choose)                                                                 \
+	__asm__(".pushsection .text; .globl " #name "; .type " #name ", @function; " #name           \
+		": .cfi_startproc;"                                                                  \
+		"endbr64; push %rdi; .cfi_adjust_cfa_offset 8; push %rsi; .cfi_adjust_cfa_offset 8;" \
+		"push %rsi; .cfi_adjust_cfa_offset 8; lea 32(%rsp), %rsi; call " #choose ";"         \
+		"pop %rsi; .cfi_adjust_cfa_offset -8; pop %rsi; .cfi_adjust_cfa_offset -8;"          \
+		"pop %rdi; .cfi_adjust_cfa_offset -8; jmp *%rax; .cfi_endproc;"                      \
+		".size " #name ", . - " #name "; .popsection")
+
 #endif
