@@ -6,7 +6,8 @@ lib_objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1:%=lib/%)))
 LIB_OBJECTS := $(call lib_objects,arch/$(CPU).c base/*.c options/*.c core/*.c signals/*.c unwind/*.c \
 	profilers/*.c dump/*.c) $(call lib_objects,arch/$(CPU)_*.c)
 PRIVATE_OBJECTS := $(call lib_objects,private/*.c)
-LAUNCHER_OBJECTS := $(call lib_objects,launcher/*.c options/*.c base/sys.c base/text.c core/program.c dump/target.c)
+LAUNCHER_OBJECTS := $(call lib_objects,launcher/*.c options/*.c base/sys.c base/text.c core/program.c dump/target.c \
+	dump/pattern.c)
 PRIVATE := $(B)/lib/ipp/libipp-private.so
 
 PROGRAMS += $(B)/bin/ipp

@@ -130,6 +130,8 @@ static int exec(const struct exec *e)
 
 	if (process.profiled)
 		dump_write(&request);
+	if (keeps_main_name || !options)
+		process_release_main_name();
 	if (process.launched && options)
 		warn_of_obstacle(e);
 	if (process.launched && !options) {

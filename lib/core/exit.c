@@ -86,7 +86,7 @@ static bool has_last_words(void)
 }
 
 /* With `is_end`, the caller ends the process next, and so signals stay blocked and other threads parked. */
-static void leave(bool is_end)
+static void leave(const char *end, bool is_end)
 {
 	if (!has_last_words())
 		return;
@@ -99,7 +99,7 @@ static void leave(bool is_end)
 	give_way(pending, 50);
 	sys_block_signals();
 	if (atomic_compare_exchange_strong(&stage, &seen, EXITING)) {
-		finish("exit", is_end);
+		finish(end, is_end);
 		discard_signals(~mask);
 		stage = EXITED;
 	}
@@ -122,14 +122,14 @@ static void at_exit(int status, void *unused)
 	 * dump nor has the closing line in its midst, and nothing is left that needs a parked thread's locks.
 	 */
 	fcloseall();
-	leave(handlers_are_last);
+	leave("exit", handlers_are_last);
 	if (handlers_are_last)
 		real._exit(status);
 }
 
 static void at_quick(void)
 {
-	leave(handlers_are_last);
+	leave("exit", handlers_are_last);
 }
 
 /* Being registered first, these run after the host's handlers and destructors. */
@@ -148,7 +148,7 @@ void exit_after_fork(void)
 
 EXPORT void _exit(int status)
 {
-	leave(true);
+	leave("exit", true);
 	REAL(_exit)(status);
 	__builtin_unreachable();
 }
@@ -156,6 +156,11 @@ EXPORT void _exit(int status)
 EXPORT void _Exit(int status)
 {
 	_exit(status);
+}
+
+void exit_early(const char *end)
+{
+	leave(end, false);
 }
 
 void exit_prepare(const char *end)

@@ -13,6 +13,9 @@ void exit_after_fork(void);
  * all signals blocked, returns. */
 void exit_by_signal(int sig, siginfo_t *info, ucontext_t *context);
 
+/* For an end that is certain, but may come as SIGKILL: writes the last dump now. */
+void exit_early(const char *end);
+
 /* For an end that may follow without the library's knowledge. A later dump replaces this one. */
 void exit_prepare(const char *end);
 

@@ -2,6 +2,7 @@
 
 #include "lib/base/sys.h"
 #include "lib/core/log.h"
+#include "lib/dump/names.h"
 #include "lib/options/run.h"
 
 #include <string.h>
@@ -39,7 +40,7 @@ static bool start_run(char **variable)
 
 	text_add(&text, *variable);
 
-	int rc = run_start(&process.options, &text);
+	int rc = run_start(&process.options, &process.job, &text);
 
 	if (rc < 0 || text.cut) {
 		log_error("not profiling: %s",
@@ -66,7 +67,38 @@ static bool read_options(void)
 		log_error("not profiling: " OPTIONS_VARIABLE ": %s", text.cut ? "too long" : message);
 		return false;
 	}
+	process.job = job_find();
+	if (!job_is_chosen(&process.job, &process.options))
+		return false;
 	return (process.options.run.id && process.options.run.folder) || start_run(variable);
+}
+
+static bool is_in_inner_job(void)
+{
+	return process.job.is_parallel && process.options.run.rank_mark != process.job.rank + 1;
+}
+
+/* A rank's claim lasts until its dump exists, which then keeps the name from the ranks of a later job. */
+static void claim_main_name(void)
+{
+	const struct run *run = &process.options.run;
+	bool is_first = run->token && sys_unlink(run->token) == 0;
+
+	if (pattern_has(&process.options, 'p')) {
+		process.has_main_name = false; /* all names are alike */
+	} else if (!is_in_inner_job()) {
+		process.has_main_name |= is_first;
+	} else if (!process.has_main_name && run_claim_rank(run, process.job.rank)) {
+		process.has_main_name = !names_main_is_taken();
+		if (!process.has_main_name)
+			run_release_rank(run, process.job.rank);
+	}
+}
+
+void process_release_main_name(void)
+{
+	if (process.has_main_name && is_in_inner_job())
+		run_release_rank(&process.options.run, process.job.rank);
 }
 
 bool process_start(char *const *argv)
@@ -92,8 +124,7 @@ bool process_start(char *const *argv)
 		log_debug("not profiled: the name does not contain %s", options->target);
 		return false;
 	}
-	if (options->run.token && sys_unlink(options->run.token) == 0)
-		process.has_main_name = true;
+	claim_main_name();
 	return true;
 }
 

@@ -2,10 +2,11 @@
 #ifndef LIB_CORE_PROCESS_H
 #define LIB_CORE_PROCESS_H
 
-#include "lib/options/options.h"
+#include "lib/options/job.h"
 
 struct process {
 	struct options options;
+	struct job job;
 	bool in_run;        /* the environment had options; if not, the library does nothing at all */
 	bool profiled;      /* and -t, if given, matches; set once everything is ready */
 	bool launched;      /* this is the process that the user started */
@@ -25,6 +26,9 @@ extern HIDDEN struct process process;
 bool process_start(char *const *argv);
 
 void process_after_fork(void);
+
+/* Once the dump with the main name has been written. */
+void process_release_main_name(void);
 
 /* Whether -t, if given, matches. */
 bool process_is_target(const char *argv0);

@@ -49,6 +49,10 @@ void real_resolve(void);
 /* Like dlsym(), but dlerror() shows nothing afterwards. */
 void *real_look_up(void *scope, const char *name);
 
+/* The definition that `caller` would have bound to without this library, or NULL. It also finds one that came
+ * with a plugin and is in no global scope. This takes the loader's lock. */
+void *real_look_up_for(const void *caller, const char *name);
+
 #define REAL(name) (likely(real.name) ? real.name : (real_resolve(), real.name))
 
 #endif

@@ -3,6 +3,7 @@
 #include "lib/base/sys.h"
 #include "lib/core/exit.h"
 #include "lib/core/log.h"
+#include "lib/core/mpi.h"
 #include "lib/core/objects.h"
 #include "lib/core/private.h"
 #include "lib/core/process.h"
@@ -74,6 +75,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 		start_profiling(argv);
 	else if (process.in_run)
 		signals_start_passive();
+	mpi_start();
 	heap_malloc_start();
 	errno = saved_errno;
 }

@@ -67,6 +67,10 @@ static void write_process(void)
 	format_text("command", process.command);
 	format_text("end", moment.end);
 	format_number("threads", labels_thread_count());
+	if (process.job.is_parallel)
+		format_number("mpi-rank", process.job.rank);
+	if (process.job.is_parallel && process.job.size)
+		format_number("mpi-size", process.job.size);
 	format_text("version", IPP_VERSION);
 	format_end_fact();
 }
@@ -105,6 +109,12 @@ static void write_warnings(void)
 	if (options->heap_size == HEAP_SIZE_OVERHEAD)
 		write_plain_fact("warning",
 				 "heap sizes are only what the allocator added to each request (-mo delta)");
+	if (options->ranks && process.job.is_parallel) {
+		format_fact("warning");
+		format_plain("the only ranks that were profiled are ");
+		format_plain(options->ranks);
+		format_end_fact();
+	}
 	if (options->keep_on_fork && process.forked)
 		write_plain_fact(
 			"warning",

@@ -12,6 +12,7 @@
 enum { MAX_PROGRAM_BYTES = 128 };
 
 static unsigned snapshots, next_number = 1;
+static bool has_used_main;
 static struct destination own; /* once a dump has taken the last one's name */
 
 static void set_path(struct destination *destination, const char *path, struct text *text)
@@ -40,19 +41,41 @@ static bool has_suffix(void)
 	return text_ends_with(process.options.output, SUFFIX);
 }
 
+static size_t stem_length(void)
+{
+	return strlen(process.options.output) - (has_suffix() ? strlen(SUFFIX) : 0);
+}
+
+static const char *default_stem(void)
+{
+	return process.options.as_igprof ? "igprof" : "ipp";
+}
+
 void names_add_stem(struct text *text)
 {
-	bool from_output = has_stem();
+	const struct options *options = &process.options;
 
-	run_add_path(&process.options.run,
-		     from_output                 ? process.options.output
-		     : process.options.as_igprof ? "igprof"
-						 : "ipp",
-		     text);
-	if (from_output && has_suffix() && !text->cut) {
-		text->length -= strlen(SUFFIX);
-		text->data[text->length] = '\0';
+	if (!has_stem()) {
+		run_add_path(&options->run, default_stem(), text);
+		return;
 	}
+	if (*options->output != '/')
+		run_add_path(&options->run, "", text);
+	pattern_add(options, stem_length(),
+		    &(struct pattern_owner){ &process.job, process.argv0, process.pid }, text);
+}
+
+void names_add_job_wildcard(struct text *text)
+{
+	const struct options *options = &process.options;
+
+	if (!has_stem()) {
+		text_format(text, "%s.*.r*" SUFFIX, default_stem());
+		return;
+	}
+	text_add(text, *options->output == '-' ? "./" : "");
+	pattern_add(options, stem_length(), NULL, text);
+	text_format(text, "%s%s", pattern_has(options, 'r') ? "" : ".r*", has_suffix() ? SUFFIX : "");
 }
 
 static int make_name(struct destination *destination, bool with_pid, unsigned number)
@@ -63,16 +86,18 @@ static int make_name(struct destination *destination, bool with_pid, unsigned nu
 	names_add_stem(&text);
 	if (!from_output)
 		text_format(&text, ".%.*s", MAX_PROGRAM_BYTES, text_base_name(process.argv0));
+	if (process.job.is_parallel && !(from_output && pattern_has(&process.options, 'r')))
+		text_format(&text, ".r%lu", process.job.rank);
 	if (!from_output && process.options.as_igprof)
 		text_format(&text, ".%d.%lu.%06lu", process.pid, process.start_ns / NS_PER_SECOND,
 			    process.start_ns % NS_PER_SECOND / 1000);
-	else if (with_pid || !from_output)
+	else if (!from_output || (with_pid && !pattern_has(&process.options, 'p')))
 		text_format(&text, ".p%d", process.pid);
 	if (number)
 		text_format(&text, ".s%04u", number);
 	if (!from_output || has_suffix())
 		text_add(&text, SUFFIX);
-	destination->kind = TARGET_FILE;
+	destination->kind = from_output ? target_kind(destination->path) : TARGET_FILE;
 	destination->compress = process.options.compress || !from_output;
 	return text.cut ? -ENAMETOOLONG : 0;
 }
@@ -87,6 +112,14 @@ bool names_is_of_run(const char *path)
 
 	text_format(&text, "run=%016lx", process.options.run.id);
 	return length > 0 && memmem(start, (size_t)length, mark, text.length);
+}
+
+bool names_main_is_taken(void)
+{
+	static struct destination main_name;
+
+	return has_stem() && make_name(&main_name, false, 0) == 0 && main_name.kind == TARGET_FILE &&
+	       names_is_of_run(main_name.path);
 }
 
 /* Earlier programs of this process, and earlier processes with this pid, may have taken some numbers. */
@@ -116,7 +149,7 @@ static int given_name(struct destination *destination, const char *name, bool fr
 	return text.cut ? -ENAMETOOLONG : 0;
 }
 
-int names_choose(const struct dump_request *request, struct destination *destination)
+static int choose(const struct dump_request *request, struct destination *destination)
 {
 	const char *output = process.options.output;
 	bool is_numbered = request->kind == DUMP_SNAPSHOT && !request->takes_last_name;
@@ -127,10 +160,14 @@ int names_choose(const struct dump_request *request, struct destination *destina
 		destination->compress = request->compress;
 		return given_name(destination, request->destination, true);
 	}
+	/* Outside a job %r is 0, so an mpirun that is profiled too would replace rank 0's dump. */
+	if (is_main && !has_used_main && !process.job.is_parallel && pattern_has(&process.options, 'r'))
+		is_main = !names_main_is_taken();
 	if (output && ((is_main && !is_numbered) || !strcmp(output, "/dev/null"))) {
 		destination->compress = process.options.compress;
 		destination->is_main = true;
-		return given_name(destination, output, false);
+		has_used_main = true;
+		return has_stem() ? make_name(destination, false, 0) : given_name(destination, output, false);
 	}
 	if (is_numbered || request->leaves_pid_name)
 		return next_free_name(destination, !is_main);
@@ -146,6 +183,15 @@ int names_choose(const struct dump_request *request, struct destination *destina
 	if (rc == 0 && request->kind != DUMP_EXEC)
 		own = *destination;
 	return rc;
+}
+
+int names_choose(const struct dump_request *request, struct destination *destination)
+{
+	int rc = choose(request, destination);
+
+	return rc < 0 || request->destination || destination->kind != TARGET_FILE
+		       ? rc
+		       : target_make_folders(destination->path);
 }
 
 void names_after_fork(void)

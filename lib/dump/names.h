@@ -1,5 +1,5 @@
-/* names.h - where each dump goes: STEM[.pPID][.sNNNN].gz. No process replaces another's from the same run.
- * For the thread that has the turn to dump. */
+/* names.h - where each dump goes: STEM[.rRANK][.pPID][.sNNNN].gz. No process replaces another's from the same
+ * run. For the thread that has the turn to dump. */
 #ifndef LIB_DUMP_NAMES_H
 #define LIB_DUMP_NAMES_H
 
@@ -14,11 +14,17 @@ struct destination {
 	unsigned snapshot; /* its number, or 0 */
 };
 
-/* Returns 0, or minus an error number. */
+/* Makes the folders that it needs. Returns 0, or minus an error number. */
 int names_choose(const struct dump_request *request, struct destination *destination);
 
 /* The absolute path with which the names of all the run's files begin. */
 void names_add_stem(struct text *text);
+
+/* A word for a shell in the run's folder, which matches the dumps of all ranks. */
+void names_add_job_wildcard(struct text *text);
+
+/* Whether a dump of this run already has the name without a pid. It may also be asked at the start. */
+bool names_main_is_taken(void);
 
 /* Whether this is a dump of the present run. */
 bool names_is_of_run(const char *path);

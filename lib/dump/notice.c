@@ -12,7 +12,7 @@
 static struct destination own;
 
 static struct {
-	unsigned count;
+	unsigned count, of_ranks;
 	off_t largest_size;
 	char largest[PATH_MAX];
 } others;
@@ -20,15 +20,26 @@ static struct {
 void notice_own_dump(const struct destination *destination)
 {
 	own = *destination;
+	process_release_main_name();
 }
 
-static void consider(const char *path)
+static bool names_rank(const char *rest)
+{
+	for (const char *mark = rest; (mark = strstr(mark, ".r")); mark++)
+		if (mark[2] >= '0' && mark[2] <= '9')
+			return true;
+	return false;
+}
+
+/* `rest` is what follows the stem. */
+static void consider(const char *path, const char *rest)
 {
 	struct stat file;
 
 	if (!strcmp(path, own.path) || sys_stat(path, &file) < 0 || !S_ISREG(file.st_mode) ||
 	    !names_is_of_run(path))
 		return;
+	others.of_ranks += names_rank(rest);
 	if (!others.count++ || file.st_size > others.largest_size) {
 		struct text text = TEXT_IN(others.largest);
 
@@ -61,7 +72,7 @@ static void find_others(void)
 			text = TEXT_IN(path);
 			text_format(&text, "%.*s%s", folder_length, stem, name);
 			if (text_starts_with(name, prefix))
-				consider(path);
+				consider(path, name + strlen(prefix));
 		}
 	}
 	if (fd >= 0)
@@ -104,6 +115,15 @@ static void adopt_another(void)
 		*own.path = '\0';
 }
 
+static void print_for_job(const char *what)
+{
+	static char wildcard[PATH_MAX];
+	struct text text = TEXT_IN(wildcard);
+
+	names_add_job_wildcard(&text);
+	log_notice("%s; next: ipp-analyse --imbalance %s | less", what, wildcard);
+}
+
 void notice_print(void *unused)
 {
 	static char first[PATH_MAX], second[PATH_MAX], more[PATH_MAX + 64];
@@ -116,14 +136,27 @@ void notice_print(void *unused)
 		log_warning("-t %s matched no program, so nothing was profiled", process.options.target);
 		return;
 	}
-	if (process.options.quiet || process.options.as_igprof)
+	if (process.options.quiet || process.options.as_igprof || !job_leads(&process.job, &process.options))
 		return;
+	if (process.job.is_parallel && (!*own.path || own.kind == TARGET_FILE)) {
+		if (*own.path)
+			text_format(&text, "rank %lu wrote %s, and each other writes its own",
+				    process.job.rank, typed(own.path, first));
+		print_for_job(*own.path ? more : "each rank writes a dump");
+		*own.path = '\0';
+		return;
+	}
 	if (!*own.path)
 		adopt_another();
-	others.count = 0;
+	others.count = others.of_ranks = 0;
 	if (may_have_others())
 		find_others();
-	if (!*own.path && others.count) {
+	if (others.of_ranks) {
+		text_format(&text, "MPI ranks wrote %u dump%s", others.of_ranks,
+			    others.of_ranks == 1 ? "" : "s");
+		print_for_job(more);
+		*own.path = '\0';
+	} else if (!*own.path && others.count) {
 		memcpy(own.path, others.largest, sizeof(own.path));
 		if (--others.count)
 			text_format(&text, ", the largest of %u", others.count + 1);

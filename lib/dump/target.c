@@ -79,17 +79,51 @@ static int check_file(const struct run *run, char path[PATH_MAX])
 	return sys_unlink(temporary);
 }
 
-int target_check(const struct options *options)
+int target_make_folders(char path[PATH_MAX])
 {
-	static char path[PATH_MAX];
-	struct text text = TEXT_IN(path);
+	char *last = strrchr(path, '/');
+	struct stat folder;
+	int rc = 0;
+
+	*last = '\0';
+	if (last > path && sys_stat(path, &folder) == -ENOENT) {
+		for (char *end = path + 1; rc == 0 && end <= last; end++) {
+			char kept = *end;
+
+			if (kept && kept != '/')
+				continue;
+			*end = '\0';
+			if (sys_stat(path, &folder) == -ENOENT)
+				rc = (int)SYS(mkdirat, AT_FDCWD, path, 0777);
+			rc = rc == -EEXIST ? 0 : rc; /* another rank was quicker */
+			*end = kept;
+		}
+	}
+	*last = '/';
+	return rc;
+}
+
+int target_check(const struct options *options, const struct pattern_owner *owner)
+{
+	static char name[PATH_MAX], path[PATH_MAX];
+	struct text filled = TEXT_IN(name), text = TEXT_IN(path);
 
 	if (options->output && *options->output == '|')
 		return 0;
-	run_add_path(&options->run, options->output ? options->output : "ipp.PROGRAM.pPID.gz", &text);
-	if (text.cut)
+	if (options->output)
+		pattern_add(options, strlen(options->output), owner, &filled);
+	run_add_path(&options->run, options->output ? name : "ipp.PROGRAM.pPID.gz", &text);
+	if (text.cut || filled.cut)
 		return -ENAMETOOLONG;
 	if (target_kind(path) == TARGET_STREAM)
 		return (int)SYS(faccessat, AT_FDCWD, path, W_OK);
-	return check_file(&options->run, path);
+	if (text_ends_with(path, "/"))
+		return -EISDIR;
+
+	/* One rank's attempt tells for all, and spares a shared file system thousands. */
+	if (!job_leads(owner->job, options))
+		return 0;
+	int rc = target_make_folders(path);
+
+	return rc < 0 ? rc : check_file(&options->run, path);
 }

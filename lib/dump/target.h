@@ -3,7 +3,7 @@
 #ifndef LIB_DUMP_TARGET_H
 #define LIB_DUMP_TARGET_H
 
-#include "lib/options/options.h"
+#include "lib/dump/pattern.h"
 
 #include <limits.h>
 
@@ -22,7 +22,10 @@ int target_follow_links(char path[PATH_MAX]);
 /* Makes a name for a temporary file in the folder of the absolute `path`. */
 int target_temporary(const struct run *run, const char *path, char temporary[PATH_MAX]);
 
-/* Finds out, without changing it, whether the run's output can be written. */
-int target_check(const struct options *options);
+/* Makes the folders that the absolute `path` needs. It is changed only meanwhile. */
+int target_make_folders(char path[PATH_MAX]);
+
+/* Makes the output's folder and finds out, without changing it, whether the output can be written. */
+int target_check(const struct options *options, const struct pattern_owner *owner);
 
 #endif

@@ -4,6 +4,7 @@
 #include "lib/dump/target.h"
 #include "lib/launcher/events.h"
 #include "lib/options/run.h"
+#include "lib/options/values.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -77,7 +78,7 @@ static int preload_library(void)
 }
 
 /* Starts the run and puts it, after the user's own words, where the library looks. */
-static int pass_options(struct options *options, char *const *words, int count)
+static int pass_options(struct options *options, const struct job *job, char *const *words, int count)
 {
 	static char value[OPTIONS_MAX_BYTES];
 	struct text text = TEXT_IN(value);
@@ -89,7 +90,7 @@ static int pass_options(struct options *options, char *const *words, int count)
 	if (options->as_igprof && options->compress && !options->output)
 		text_format(&text, " -o igprof.%d.gz", getpid());
 
-	int rc = run_start(options, &text);
+	int rc = run_start(options, job, &text);
 
 	if (rc < 0)
 		return fail(EXIT_FAILURE, "the working folder: %s", strerror(-rc));
@@ -100,9 +101,9 @@ static int pass_options(struct options *options, char *const *words, int count)
 	return 0;
 }
 
-static int check_output(const struct options *options)
+static int check_output(const struct options *options, const struct job *job, const char *argv0)
 {
-	int rc = target_check(options);
+	int rc = target_check(options, &(struct pattern_owner){ job, argv0, getpid() });
 
 	if (rc < 0)
 		return fail(EXIT_FAILURE, "%s: cannot write the profile there: %s",
@@ -167,15 +168,23 @@ int main(int argc, char **argv)
 	if (!command[0])
 		return fail(EXIT_USAGE, "no program to run");
 
+	struct job job = job_find();
+
+	if (!job_is_chosen(&job, &options)) {
+		if (!job.rank && job.size && values_next_rank(options.ranks, 0) >= job.size && !options.quiet)
+			fprintf(stderr, "ipp: warning: --ranks %s names none of the job's %lu ranks\n",
+				options.ranks, job.size);
+		return launch(&(struct options){ .quiet = true }, command);
+	}
 	int status = events_check(&options, &error);
 
 	if (status)
 		return fail(status, "%s", message);
 	status = preload_library();
 	if (!status)
-		status = pass_options(&options, words, count);
+		status = pass_options(&options, &job, words, count);
 	if (!status)
-		status = check_output(&options);
+		status = check_output(&options, &job, command[0]);
 	if (!status)
 		status = launch(&options, command);
 	if (options.run.token)

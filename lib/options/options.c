@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_WORDS = 256, DEFAULT_FREQUENCY = 200 };
+enum { MAX_WORDS = 256, DEFAULT_FREQUENCY = 200, MIN_TRACE_BYTES = 64 << 10 };
 
 #define FIELD(kind, member) OPTION_##kind, offsetof(struct options, member)
 
@@ -25,7 +25,8 @@ const struct option_row option_rows[] = {
 	{ "-pg", NULL, NULL, "count the calls in a -pg build", FIELD(FLAG, pg) },
 	{ "--count", NULL, "PATTERN", "count calls of these library functions; may be repeated",
 	  FIELD(LIST, counted) },
-	{ "-o", "--output", "FILE", "write the profile there, or to '|command'", FIELD(TEXT, output) },
+	{ "-o", "--output", "FILE", "write there (%r rank, %p pid, %h host, %n program), or to '|command'",
+	  FIELD(TEXT, output) },
 	{ "-t", "--target", "NAME", "profile only programs whose name contains NAME", FIELD(TEXT, target) },
 	{ "--ranks", NULL, "LIST", "profile only these MPI ranks, such as 0,2,8-15", FIELD(TEXT, ranks) },
 	{ "-z", "--compress", NULL, "compress with gzip; a .gz name implies it", FIELD(FLAG, compress) },
@@ -58,6 +59,7 @@ const struct option_row option_rows[] = {
 	{ "--run-pid", NULL, "", NULL, FIELD(NUMBER, run.pid) },
 	{ "--run-pid-space", NULL, "", NULL, FIELD(NUMBER, run.pid_space) },
 	{ "--run-stderr", NULL, "", NULL, FIELD(NUMBER, run.stderr_id) },
+	{ "--run-rank", NULL, "", NULL, FIELD(NUMBER, run.rank_mark) },
 	{ "--run-folder", NULL, "", NULL, FIELD(TEXT, run.folder) },
 	{ "--run-token", NULL, "", NULL, FIELD(TEXT, run.token) },
 	{ "--exec-pid", NULL, "", NULL, FIELD(NUMBER, handover.pid) },
@@ -172,6 +174,14 @@ static int parse(struct options *options, char *const *words, bool from_environm
 	}
 	if (options->sample_bytes && options->heap_size) {
 		text_add(error, "--sample-heap and -mo do not combine");
+		return -1;
+	}
+	if (options->ranks && values_next_rank(options->ranks, 0) == UINT64_MAX) {
+		text_format(error, "--ranks %s: expected a list such as 0,2,8-15", options->ranks);
+		return -1;
+	}
+	if (options->trace_bytes && options->trace_bytes < MIN_TRACE_BYTES) {
+		text_add(error, "--trace-size: expected at least 64K");
 		return -1;
 	}
 	if (options->count_got && !options->counted.count) {

@@ -16,6 +16,7 @@ enum heap_size { HEAP_SIZE_REQUESTED, HEAP_SIZE_USABLE, HEAP_SIZE_OVERHEAD };
 struct run {
 	uint64_t id;
 	uint64_t pid, pid_space; /* of the launched process */
+	uint64_t rank_mark;      /* its rank in a parallel job plus one, or 0 */
 	uint64_t stderr_id;
 	const char *folder; /* relative names start here */
 	const char *token;  /* with -t: the first process that matches removes this file */

@@ -9,6 +9,8 @@
 #include <sys/random.h>
 #include <sys/utsname.h>
 
+#define TOKEN_NAME "%s/.ipp-%016lx-%lu"
+
 /* A pid means one process only within one host and one pid namespace. */
 static uint64_t pid_space(void)
 {
@@ -32,26 +34,50 @@ uint64_t run_stderr_id(void)
 	return sys_stat(NULL, &file) < 0 ? 0 : (hash_mix(file.st_dev) ^ hash_mix(file.st_ino << 1)) | 1;
 }
 
-static const char *make_token(const struct run *run)
+/* Makes an empty file that did not exist. */
+static const char *make_token(const struct run *run, const char *first_folder, uint64_t rank_mark,
+			      char path[PATH_MAX])
 {
-	static char path[PATH_MAX];
-	const char *folders[] = { getenv("TMPDIR"), "/tmp", run->folder };
+	const char *folders[] = { first_folder, "/tmp", run->folder };
+	long rc = -ENOENT;
 
-	for (size_t i = 0; i < COUNT(folders); i++) {
-		struct text text = TEXT_IN(path);
+	for (size_t i = 0; i < COUNT(folders) && rc < 0 && rc != -EEXIST; i++) {
+		struct text text = text_start(path, PATH_MAX);
 
 		if (!folders[i] || folders[i][0] != '/')
 			continue;
-		text_format(&text, "%s/.ipp-%016lx", folders[i], run->id);
-		if (!text.cut && SYS(mknodat, AT_FDCWD, path, S_IFREG | 0600, 0) == 0)
-			return path;
+		text_format(&text, TOKEN_NAME, folders[i], run->id, rank_mark);
+		if (!text.cut)
+			rc = SYS(mknodat, AT_FDCWD, path, S_IFREG | 0600, 0);
 	}
-	return NULL;
+	return rc == 0 ? path : NULL;
 }
 
-int run_start(struct options *options, struct text *words)
+/* TMPDIR is passed over, as launchers give each rank's processes their own. */
+bool run_claim_rank(const struct run *run, uint64_t rank)
 {
-	static char folder[PATH_MAX];
+	static char path[PATH_MAX];
+
+	return make_token(run, NULL, rank + 1, path);
+}
+
+void run_release_rank(const struct run *run, uint64_t rank)
+{
+	static char path[PATH_MAX];
+	const char *folders[] = { "/tmp", run->folder };
+	int rc = -ENOENT;
+
+	for (size_t i = 0; i < COUNT(folders) && rc < 0; i++) {
+		struct text text = TEXT_IN(path);
+
+		text_format(&text, TOKEN_NAME, folders[i], run->id, rank + 1);
+		rc = sys_unlink(path);
+	}
+}
+
+int run_start(struct options *options, const struct job *job, struct text *words)
+{
+	static char folder[PATH_MAX], token[PATH_MAX];
 	struct run *run = &options->run;
 	long rc = SYS(getcwd, folder, sizeof(folder));
 
@@ -64,10 +90,13 @@ int run_start(struct options *options, struct text *words)
 	SYS(getrandom, &run->id, sizeof(run->id), GRND_NONBLOCK);
 	run->id = (run->id ^ hash_mix(sys_clock_ns(CLOCK_REALTIME) ^ run->pid << 40)) | 1;
 	run->stderr_id = run_stderr_id();
-	run->token = options->target ? make_token(run) : NULL;
+	run->token = options->target ? make_token(run, getenv("TMPDIR"), 0, token) : NULL;
+	run->rank_mark = job->is_parallel ? job->rank + 1 : 0;
 
-	text_format(words, " --run-id %lu --run-pid %lu --run-pid-space %lu --run-stderr %lu --run-folder ",
-		    run->id, run->pid, run->pid_space, run->stderr_id);
+	text_format(words,
+		    " --run-id %lu --run-pid %lu --run-pid-space %lu --run-rank %lu --run-stderr %lu "
+		    "--run-folder ",
+		    run->id, run->pid, run->pid_space, run->rank_mark, run->stderr_id);
 	text_add_word(words, run->folder);
 	if (run->token) {
 		text_add(words, " --run-token ");

@@ -3,12 +3,17 @@
 #ifndef LIB_OPTIONS_RUN_H
 #define LIB_OPTIONS_RUN_H
 
-#include "lib/options/options.h"
+#include "lib/options/job.h"
 
 /* Starts a run with the caller as its launched process: fills options->run, whose strings are static,
  * and options->handover, and adds the first to `words`. Returns 0, or minus the error number if the working
  * folder has no name. */
-int run_start(struct options *options, struct text *words);
+int run_start(struct options *options, const struct job *job, struct text *words);
+
+/* For a job that was started inside the run: of the processes that have this rank, one at a time holds the
+ * claim. */
+bool run_claim_rank(const struct run *run, uint64_t rank);
+void run_release_rank(const struct run *run, uint64_t rank);
 
 /* Whether the caller is the launched process. Signal-safe, like the rest. */
 bool run_launched_me(const struct run *run);

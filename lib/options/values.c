@@ -146,6 +146,38 @@ bool values_heap_size(const char *text, uint64_t *kind)
 	return false;
 }
 
+static bool take_rank(const char **text, uint64_t *rank)
+{
+	*rank = 0;
+	*text += strspn(*text, " \t");
+
+	bool is_number = take_digits(text, rank) > 0 && *rank <= INT32_MAX;
+
+	*text += strspn(*text, " \t\r\n");
+	return is_number;
+}
+
+uint64_t values_next_rank(const char *text, uint64_t from)
+{
+	uint64_t next = UINT64_MAX;
+
+	while (*text) {
+		uint64_t low, high;
+
+		if (!take_rank(&text, &low))
+			return UINT64_MAX;
+		high = low;
+		if (*text == '-' && (text++, !take_rank(&text, &high) || high < low))
+			return UINT64_MAX;
+		if (*text && *text++ != ',')
+			return UINT64_MAX;
+		low = low < from ? from : low;
+		if (low <= high && low < next)
+			next = low;
+	}
+	return next;
+}
+
 static uint64_t signal_number(const char *text)
 {
 	const char *name = after(text, "SIG") ? text + 3 : text;

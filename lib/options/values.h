@@ -15,6 +15,10 @@ bool values_size(const char *text, uint64_t *bytes);
 bool values_seconds(const char *text, uint64_t *ns);
 bool values_heap_size(const char *text, uint64_t *kind);
 
+/* The lowest rank, not below `from`, in a list such as "0,2,8-15". UINT64_MAX if there is none, or no such
+ * list. */
+uint64_t values_next_rank(const char *text, uint64_t from);
+
 /* A name or number of a signal that the program can do without. */
 bool values_spare_signal(const char *text, uint64_t *sig);
 

@@ -1,0 +1,45 @@
+#include "lib/core/mpi.h"
+
+#include "lib/core/exit.h"
+#include "lib/core/process.h"
+#include "lib/core/real.h"
+#include "lib/core/symbols.h"
+
+#include <string.h>
+
+/* A communicator is an int in MPICH and a pointer in Open MPI; either travels in one register. */
+typedef int abort_function(uintptr_t communicator, int status);
+
+static bool is_hook(const char *name)
+{
+	return !strcmp(name + (*name == 'P'), "MPI_Abort");
+}
+
+void mpi_start(void)
+{
+	if (!process.profiled || !process.job.has_rank)
+		symbols_withdraw(is_hook);
+}
+
+static int abort_job(const char *name, uintptr_t communicator, int status, const void *caller)
+{
+	abort_function *next = real_look_up_for(caller, name);
+
+	exit_early("MPI_Abort");
+	if (!next) /* a weak reference has found the hook, in a program without MPI */
+		_exit(status);
+	return next(communicator, status);
+}
+
+EXPORT abort_function MPI_Abort, PMPI_Abort;
+
+int MPI_Abort(uintptr_t communicator, int status)
+{
+	return abort_job(__func__, communicator, status, __builtin_return_address(0));
+}
+
+/* Fortran's bindings call this one. */
+int PMPI_Abort(uintptr_t communicator, int status)
+{
+	return abort_job(__func__, communicator, status, __builtin_return_address(0));
+}

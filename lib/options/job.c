@@ -1,0 +1,69 @@
+#include "lib/options/job.h"
+
+#include "lib/options/values.h"
+
+#include <stdlib.h>
+
+/* The first whose rank is set counts. MPI's come before the batch system's: an mpirun inside a Slurm job
+ * starts its daemons through srun, and their ranks inherit the daemon's number. */
+static const struct launcher {
+	const char *rank, *size;
+	bool is_slurm;
+} launchers[] = {
+	{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", false },
+	{ "PMI_RANK", "PMI_SIZE", false },
+	{ "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", false },
+	{ "PMIX_RANK", NULL, false },
+	{ "PMI_ID", NULL, false },
+	{ "PALS_RANKID", NULL, false },
+	{ "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", true },
+};
+
+static bool number_in(const char *variable, uint64_t *value)
+{
+	const char *text = variable ? getenv(variable) : NULL;
+
+	return text && values_number(text, value) && *value <= INT32_MAX;
+}
+
+/* A batch script has SLURM_PROCID too, and salloc's shell is a step with an id near 2^32. */
+static bool is_in_step(void)
+{
+	uint64_t step;
+
+	return number_in("SLURM_STEP_ID", &step);
+}
+
+static uint64_t size_of(const struct launcher *launcher, uint64_t rank)
+{
+	const char *namespace = getenv("PMIX_NAMESPACE");
+	bool is_sruns = !launcher->size && namespace && text_starts_with(namespace, "slurm.pmix.");
+	uint64_t size;
+
+	return number_in(is_sruns ? "SLURM_STEP_NUM_TASKS" : launcher->size, &size) && size > rank ? size : 0;
+}
+
+struct job job_find(void)
+{
+	for (const struct launcher *launcher = launchers; launcher < launchers + COUNT(launchers);
+	     launcher++) {
+		uint64_t rank;
+
+		if (number_in(launcher->rank, &rank) && (!launcher->is_slurm || is_in_step())) {
+			uint64_t size = size_of(launcher, rank);
+
+			return (struct job){ rank, size, true, size != 1 };
+		}
+	}
+	return (struct job){ 0 };
+}
+
+bool job_is_chosen(const struct job *job, const struct options *options)
+{
+	return !options->ranks || !job->has_rank || values_next_rank(options->ranks, job->rank) == job->rank;
+}
+
+bool job_leads(const struct job *job, const struct options *options)
+{
+	return !job->is_parallel || job->rank == (options->ranks ? values_next_rank(options->ranks, 0) : 0);
+}

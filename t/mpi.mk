@@ -1,0 +1,1 @@
+CHECK_PACKAGES += openmpi-bin libopenmpi-dev mpich libmpich-dev strace
