@@ -129,3 +129,20 @@ size_t text_prefix(const char *text, size_t characters)
 		length++;
 	return length;
 }
+
+void text_put_json(const char *text, FILE *out)
+{
+	char *repaired = text_repair(text);
+
+	fputc('"', out);
+	for (const char *at = repaired ?: text; *at; at++) {
+		if (text_is_control((unsigned char)*at))
+			fprintf(out, "\\u%04x", (unsigned)*at);
+		else if (*at == '"' || *at == '\\')
+			fprintf(out, "\\%c", *at);
+		else
+			fputc(*at, out);
+	}
+	fputc('"', out);
+	free(repaired);
+}

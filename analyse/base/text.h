@@ -20,6 +20,9 @@ struct number_text text_hundredths(double number);
 /* Writes text so that it stays on its line and cannot steer a terminal: control bytes become \xNN. */
 void text_put(const char *text, FILE *out);
 
+/* Writes a JSON string, with its quotes. */
+void text_put_json(const char *text, FILE *out);
+
 /* Reads one UTF-8 character and returns its length in bytes, or 0 if the bytes are not one. */
 size_t text_decode(const char *text, uint32_t *character);
 

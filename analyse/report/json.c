@@ -4,29 +4,12 @@
 #include "analyse/model/graph.h"
 #include "analyse/report/report.h"
 
-static void put_string(const char *text, FILE *out)
-{
-	char *repaired = text_repair(text);
-
-	fputc('"', out);
-	for (const char *at = repaired ?: text; *at; at++) {
-		if (text_is_control((unsigned char)*at))
-			fprintf(out, "\\u%04x", (unsigned)*at);
-		else if (*at == '"' || *at == '\\')
-			fprintf(out, "\\%c", *at);
-		else
-			fputc(*at, out);
-	}
-	fputc('"', out);
-	free(repaired);
-}
-
 static void put_strings(const char *key, const char *const *texts, uint32_t count, FILE *out)
 {
 	fprintf(out, ",\n\"%s\": [", key);
 	for (uint32_t i = 0; i < count; i++) {
 		fputs(i ? ",\n" : "\n", out);
-		put_string(texts[i], out);
+		text_put_json(texts[i], out);
 	}
 	fputc(']', out);
 }
@@ -86,7 +69,7 @@ int json_write(const struct report *report, struct output *out, struct error *er
 	(void)err;
 	graph_build(&graph, report->view, report->options->is_relative);
 	fputs("{\n\"summary\": {\n   \"counter\": ", out->stream);
-	put_string(report->view->counter.name, out->stream);
+	text_put_json(report->view->counter.name, out->stream);
 	fprintf(out->stream,
 		",\n   \"total_counts\": %" PRId64 ",\n   \"total_freq\": %" PRId64
 		",\n   \"tick_period\": %s\n}",
