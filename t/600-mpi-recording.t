@@ -88,4 +88,8 @@ for mpi in openmpi mpich; do
 		same "SIGTERM SIGTERM SIGTERM" "$(for dump in run.r*.gz; do fact $dump end; done | xargs)"
 	'
 done
+check 'openmpi: after MPI_Abort the launcher ends the other ranks, and they leave dumps too' '
+	fresh && exits 7 mpi_run openmpi 4 ipp -mp -o run.gz "$SCRATCH/job-openmpi" abort &&
+	same "run.r0.gz run.r1.gz run.r2.gz run.r3.gz" "$(files)" && same SIGTERM "$(fact run.r3.gz end)"
+'
 finish

@@ -8,6 +8,7 @@
 #include "lib/core/real.h"
 #include "lib/dump/dump.h"
 #include "lib/options/run.h"
+#include "lib/profilers/fd.h"
 #include "lib/signals/masks.h"
 #include "lib/signals/signals.h"
 
@@ -239,7 +240,16 @@ EXPORT int system(const char *command)
 	AS_HOST(REAL(system)(command));
 }
 
-EXPORT FILE *popen(const char *command, const char *mode)
+static FILE *popen_as_host(const char *command, const char *mode)
 {
 	AS_HOST(REAL(popen)(command, mode));
+}
+
+EXPORT FILE *popen(const char *command, const char *mode)
+{
+	FILE *stream = popen_as_host(command, mode);
+
+	if (fd_is_on && stream)
+		fd_opened(fileno(stream), ARCH_CALLER());
+	return stream;
 }

@@ -11,7 +11,7 @@
 
 enum stage { RUNNING, EXITING, EXITED, DYING };
 
-enum { PARKING_SIGNAL = __SIGRTMIN + 1 };
+enum { PARKING_SIGNAL = __SIGRTMIN + 1, RANKS_GRACE_MS = 800 };
 
 static _Atomic enum stage stage;
 static bool handlers_are_last;
@@ -178,16 +178,29 @@ void abort_hook(void)
 	REAL(abort)();
 }
 
-static void die_with_dump(int sig)
+/* A launcher signals all ranks, and sends SIGKILL as soon as one has ended: Open MPI's at the latest a second
+ * later. So the quickest rank leaves the others most of that second for their dumps. */
+static void wait_for_other_ranks(const siginfo_t *info, uint64_t signalled_ns)
+{
+	uint64_t until = signalled_ns + RANKS_GRACE_MS * NS_PER_MS, now = process_age_ns();
+
+	if (process.profiled && process.job.is_parallel && (process.launched || process.has_main_name) &&
+	    info->si_code == SI_USER && info->si_pid != process.pid && now < until)
+		sys_sleep_ns(until - now);
+}
+
+static void die_with_dump(int sig, const siginfo_t *info)
 {
 	static char name[16];
 	enum stage seen = RUNNING;
 
 	if (atomic_compare_exchange_strong(&stage, &seen, DYING)) {
 		struct text text = TEXT_IN(name);
+		uint64_t signalled_ns = process_age_ns();
 
 		text_format(&text, "SIG%s", values_signal_name(sig));
 		finish(name, true);
+		wait_for_other_ranks(info, signalled_ns);
 	} else if (seen == DYING) {
 		park();
 	} else if (seen == EXITING) {
@@ -200,7 +213,7 @@ static void die_with_dump(int sig)
 void exit_by_signal(int sig, siginfo_t *info, ucontext_t *context)
 {
 	if (!process_is_stranger())
-		die_with_dump(sig);
+		die_with_dump(sig, info);
 
 	/* It arrives again when the handler returns, so a core dump shows the original place and cause. */
 	signals_install_plain(sig, SIG_DFL);

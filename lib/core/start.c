@@ -11,7 +11,9 @@
 #include "lib/core/snapshots.h"
 #include "lib/core/threads.h"
 #include "lib/dump/dump.h"
+#include "lib/profilers/fd.h"
 #include "lib/profilers/heap_hooks.h"
+#include "lib/profilers/throws.h"
 #include "lib/signals/signals.h"
 
 #include <errno.h>
@@ -63,10 +65,12 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	if (is_first)
 		environ = envp;
 	real_resolve();
+	fd_hooks_start();
 	heap_new_start();
 
 	bool profiled = process_start(argv);
 
+	throws_hooks_start(profiled && process.options.throws);
 	if (process.in_run) {
 		pthread_atfork(NULL, NULL, after_fork);
 		exit_start(is_first);

@@ -1,0 +1,20 @@
+/* fd.h - who opened each descriptor. The hooks of fd_hooks.c tell it what has happened.
+ * Signal-safe and errno is kept, but for fd_hooks_start(). */
+#ifndef LIB_PROFILERS_FD_H
+#define LIB_PROFILERS_FD_H
+
+#include "lib/arch/arch.h"
+#include "lib/base/base.h"
+
+extern HIDDEN bool fd_is_on;
+
+/* After the call that made it. Negative numbers are passed over, here and below. */
+void fd_opened(int fd, struct position caller);
+
+/* Before the call that closes them, as another thread may have the numbers at once. */
+void fd_closing(int first, int last);
+
+/* Finds the functions that the hooks stand in front of, in every process. */
+void fd_hooks_start(void);
+
+#endif

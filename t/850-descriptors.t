@@ -1,0 +1,35 @@
+#!/bin/sh
+. "$(dirname "$0")/record.sh"
+
+# ways DUMP COUNTER: "name=number" for each of the subject's functions.
+ways() {
+	ipp-analyse --folded -r "$2" "$1" | awk 'match($0, /;way_[a-z0-9]+/) { n[substr($0, RSTART + 5, RLENGTH - 5)] += $NF }
+		END { for (way in n) print way "=" n[way] }' | sort | xargs
+}
+
+check 'every way to get a descriptor is seen, and the arguments pass unchanged' '
+	fresh && ipp -fd -o keep.gz "$S/descriptors" keep && same 640 "$(stat -c %a made)" &&
+	same "accept=1 creat=1 dup2=1 dup=1 epoll=1 eventfd=1 fcntl=1 fopen=1 freopen=1 inotify=1 memfd=1 mkstemp=1 open=1 openat=1 opendir=1 openpty=2 pipe=4 popen=1 recvmsg=1 setmntent=1 signalfd=1 socketpair=2 syscall=1 timerfd=1 tmpfile=1" "$(ways keep.gz FD_LIVE)" &&
+	same "3 2 2 3" "$(for way in accept dup2 freopen recvmsg; do sum keep.gz FD_USED "way_$way(;|$)"; done | xargs)"
+'
+check 'and so is every way to close one' '
+	fresh && ipp -fd -o close.gz "$S/descriptors" close && same "0 35" "$(sum close.gz FD_LIVE) $(sum close.gz FD_USED)"
+'
+check 'three leaked descriptors are listed with their line, beside threads, vfork and a reopened stdout' '
+	fresh && ipp -fd -o out.gz "$S/descriptors" three &&
+	same "3 100 80000" "$(sum out.gz FD_LIVE) $(sum out.gz FD_USED leak_three) $(sum out.gz FD_USED pass_on)" &&
+	ipp-analyse --leaks out.gz >leaks && grep "^Leaked: 3 descriptors" leaks && grep "leak_three.*descriptors.c:[0-9]" leaks
+'
+check 'it combines with the other modes, whose own files do not count' '
+	fresh && ipp -pp -mp -fd --throws --dump-every 0.01 -o out.gz "$S/descriptors" three && same 3 "$(sum out.gz FD_LIVE)"
+'
+check 'in Python, what is live is what the kernel has open' '
+	fresh && open=$(ipp -fd -o out.gz /usr/bin/python3 -c "
+import os, select, socket, sqlite3, subprocess, tempfile
+held = [tempfile.TemporaryFile(), socket.socketpair(), select.epoll(), os.pipe(), sqlite3.connect(\"db\"), os.scandir()]
+subprocess.run(\"true\", capture_output=True)
+print(len([fd for fd in os.listdir(\"/proc/self/fd\") if int(fd) > 2]) - 1, flush=True)
+os._exit(0)" 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-) &&
+	same "8 8" "$open $(sum out.gz FD_LIVE)"
+'
+finish
