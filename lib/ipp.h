@@ -32,6 +32,11 @@
 extern "C" {
 #endif
 
+/* The stub library makes these functions external. */
+#ifndef IPP_API_
+#define IPP_API_ static __inline__ __attribute__((__no_instrument_function__, __unused__))
+#endif
+
 /* Over all threads and all places in the tree. Times are in seconds. */
 struct ipp_region {
 	uint64_t hits;
@@ -91,7 +96,7 @@ struct ipp_interface {
 extern size_t ipp_confstr_(int name, char *buffer, size_t size) __asm__("confstr");
 
 /* Returns NULL when the program is not being profiled. */
-static __inline__ const struct ipp_interface *ipp_find_interface(void)
+IPP_API_ const struct ipp_interface *ipp_find_interface(void)
 {
 	const struct ipp_interface *table = NULL;
 #ifndef IPP_DISABLE
@@ -104,7 +109,7 @@ static __inline__ const struct ipp_interface *ipp_find_interface(void)
 }
 
 /* Resumes recording in all threads. */
-static __inline__ void ipp_start(void)
+IPP_API_ void ipp_start(void)
 {
 	const struct ipp_interface *table = ipp_find_interface();
 
@@ -113,7 +118,7 @@ static __inline__ void ipp_start(void)
 }
 
 /* Pauses recording in all threads. Blocks that were recorded are still followed to their release. */
-static __inline__ void ipp_stop(void)
+IPP_API_ void ipp_stop(void)
 {
 	const struct ipp_interface *table = ipp_find_interface();
 
@@ -122,7 +127,7 @@ static __inline__ void ipp_stop(void)
 }
 
 /* Forgets everything that has been recorded. */
-static __inline__ void ipp_reset(void)
+IPP_API_ void ipp_reset(void)
 {
 	const struct ipp_interface *table = ipp_find_interface();
 
@@ -132,20 +137,20 @@ static __inline__ void ipp_reset(void)
 
 /* Writes the profile so far to a file, to "|command", or for NULL to the next numbered snapshot.
  * Returns -1 if writing failed, and otherwise 0. */
-static __inline__ int ipp_dump(const char *to)
+IPP_API_ int ipp_dump(const char *to)
 {
 	const struct ipp_interface *table = ipp_find_interface();
 
 	return table ? table->dump(to) : 0;
 }
 
-static __inline__ int ipp_is_present(void)
+IPP_API_ int ipp_is_present(void)
 {
 	return ipp_find_interface() != NULL;
 }
 
 /* Returns whether a region of this name has been entered. If not, *region is zero. */
-static __inline__ int ipp_region_find(const char *name, struct ipp_region *region)
+IPP_API_ int ipp_region_find(const char *name, struct ipp_region *region)
 {
 	const struct ipp_interface *table = ipp_find_interface();
 
@@ -155,8 +160,8 @@ static __inline__ int ipp_region_find(const char *name, struct ipp_region *regio
 }
 
 /* Like snprintf(), returns the length of the whole text and stores what fits. `root` may be NULL. */
-static __inline__ size_t ipp_region_report(enum ipp_report_kind kind, const char *root, double min_percent,
-					   char *buffer, size_t size)
+IPP_API_ size_t ipp_region_report(enum ipp_report_kind kind, const char *root, double min_percent,
+				  char *buffer, size_t size)
 {
 	const struct ipp_interface *table = ipp_find_interface();
 
@@ -173,13 +178,13 @@ static __inline__ size_t ipp_region_report(enum ipp_report_kind kind, const char
 #define IPP_BEGIN_GROUP(name, groups)
 #define IPP_END() (void)0;
 
-static __inline__ void ipp_region_begin(const char *name, const char *groups)
+IPP_API_ void ipp_region_begin(const char *name, const char *groups)
 {
 	(void)name;
 	(void)groups;
 }
 
-static __inline__ void ipp_region_end(void)
+IPP_API_ void ipp_region_end(void)
 {
 }
 
@@ -261,8 +266,7 @@ IPP_INLINE_ void ipp_end_(const char *function)
 #define IPP_END() ipp_end_(__extension__ __func__);
 
 /* For names made at run time, which are copied. `groups` may be NULL. */
-static __inline__ __attribute__((__no_instrument_function__)) void ipp_region_begin(const char *name,
-										    const char *groups)
+IPP_API_ void ipp_region_begin(const char *name, const char *groups)
 {
 	const struct ipp_interface *table = ipp_recorder_();
 
@@ -270,7 +274,7 @@ static __inline__ __attribute__((__no_instrument_function__)) void ipp_region_be
 		table->begin(name, groups, NULL, 0);
 }
 
-static __inline__ __attribute__((__no_instrument_function__)) void ipp_region_end(void)
+IPP_API_ void ipp_region_end(void)
 {
 	ipp_end_(NULL);
 }

@@ -5,6 +5,8 @@
 #include "lib/core/recorder.h"
 #include "lib/dump/dump.h"
 #include "lib/ipp.h"
+#include "lib/profilers/script.h"
+#include "lib/regions/regions.h"
 
 #include <string.h>
 
@@ -71,6 +73,16 @@ EXPORT size_t confstr(int name, char *buffer, size_t size)
 		.stop = stop,
 		.reset = reset,
 		.dump = dump,
+		.attach = regions_attach,
+		.enter = regions_enter,
+		.begin = regions_begin,
+		.define = regions_define,
+		.begin_defined = regions_begin_defined,
+		.leave = regions_leave,
+		.end = regions_end,
+		.find = regions_find,
+		.report = regions_report,
+		.script = &script_interface,
 	};
 	const void *table = &interface;
 

@@ -1,0 +1,159 @@
+/* jumps.c - ends the regions and -finst's functions that longjmp() leaves, as it runs no clean-ups.
+ * Stack addresses cannot tell which those are once functions are inlined, so each setjmp() is noted. */
+#include "lib/base/arena.h"
+#include "lib/core/process.h"
+#include "lib/core/real.h"
+#include "lib/core/symbols.h"
+#include "lib/profilers/finst.h"
+#include "lib/regions/state.h"
+#include "lib/signals/stacks.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MAX_MARKS = 1024 };
+
+// clang-format off
+#define JUMP_FUNCTIONS(X) \
+	X(setjmp, note) X(_setjmp, note) X(__sigsetjmp, note) \
+	X(longjmp, jump) X(_longjmp, jump) X(siglongjmp, jump) X(__longjmp_chk, jump)
+// clang-format on
+
+#define AS_ID(name, action) JUMP_##name,
+#define AS_NAME(name, action) #name,
+
+enum jump_function { JUMP_FUNCTIONS(AS_ID) JUMP_FUNCTION_COUNT };
+
+/* A call of setjmp(). */
+struct jump_mark {
+	const void *buffer;
+	uintptr_t sp;
+	uint64_t ticket; /* the last that had been given out */
+	uint64_t functions;
+};
+
+/* Like the thread's state, they pass to a later thread. */
+struct jump_marks {
+	struct jump_marks *next;
+	const struct thread *thread;
+	uint32_t count;
+	struct jump_mark items[MAX_MARKS];
+};
+
+static bool are_followed;
+static THREAD_LOCAL struct jump_marks *own_marks;
+
+static const char *const names[] = { JUMP_FUNCTIONS(AS_NAME) };
+static void *definitions[JUMP_FUNCTION_COUNT];
+
+/* All at once, as longjmp() may be called in a signal handler, but not before setjmp(). */
+RARE static void resolve(void)
+{
+	int saved_errno = errno;
+
+	for (size_t i = 0; i < COUNT(names); i++)
+		definitions[i] = real_look_up(RTLD_NEXT, names[i]);
+	errno = saved_errno;
+}
+
+static bool is_hook(const char *name)
+{
+	for (size_t i = 0; i < COUNT(names); i++)
+		if (!strcmp(name, names[i]))
+			return true;
+	return false;
+}
+
+void jumps_start(void)
+{
+	are_followed = process.options.regions || process.options.finst;
+	if (are_followed || !symbols_withdraw(is_hook))
+		resolve();
+}
+
+RARE static struct jump_marks *find_marks(void)
+{
+	static struct jump_marks *_Atomic all;
+	struct jump_marks *marks = load_acquire(&all);
+
+	while (marks && marks->thread != threads_self)
+		marks = marks->next;
+	if (!marks && (marks = arena_take_sparse(sizeof(*marks)))) {
+		marks->thread = threads_self;
+		marks->next = all;
+		while (!atomic_compare_exchange_weak(&all, &marks->next, marks))
+			continue;
+	}
+	if (marks)
+		marks->count = 0;
+	return own_marks = marks;
+}
+
+static void note(const void *buffer, uintptr_t sp)
+{
+	struct jump_marks *marks = own_marks ?: find_marks();
+
+	if (!marks)
+		return;
+
+	uint32_t count = marks->count;
+
+	while (count && marks->items[count - 1].sp < sp) /* its function has returned */
+		count--;
+
+	uint32_t at = count < MAX_MARKS ? count : MAX_MARKS - 1;
+
+	for (uint32_t i = count; i-- && marks->items[i].sp == sp;)
+		if (marks->items[i].buffer == buffer)
+			at = i;
+	marks->items[at] =
+		(struct jump_mark){ buffer, sp, regions_self ? regions_self->ticket : 0, finst_mark() };
+	marks->count = count + (at == count);
+}
+
+static void end_scopes(struct regions *self, const struct jump_mark *mark)
+{
+	uintptr_t interrupted = load_relaxed(&self->recorder.busy);
+	struct open_region *outermost = NULL;
+
+	/* A signal handler is leaving a hook for good, unless it jumps within itself. */
+	if (interrupted && (mark->sp < interrupted || mark->sp >= self->recorder.thread->stack.high ||
+			    stacks_may_be_on_hosts(mark->sp)))
+		return;
+	recorder_leave(&self->recorder);
+	if (!self->top || !recorder_enter(&self->recorder, PROFILER_REGIONS, EVENT_RELEASE))
+		return;
+	for (struct open_region *open = self->top; open->ticket > mark->ticket; open--)
+		if (open->function)
+			outermost = open;
+	if (outermost)
+		regions_close(self, outermost);
+	recorder_leave(&self->recorder);
+}
+
+static void jump(const void *buffer, uintptr_t sp)
+{
+	uint32_t count = own_marks ? own_marks->count : 0;
+
+	(void)sp;
+	while (count && own_marks->items[count - 1].buffer != buffer)
+		count--;
+	if (!count)
+		return;
+	finst_jump(own_marks->items[count - 1].functions);
+	if (regions_self)
+		end_scopes(regions_self, &own_marks->items[count - 1]);
+}
+
+#define AS_HOOK(name, action)                                                              \
+	static __attribute__((used)) void *choose_##name(const void *buffer, uintptr_t sp) \
+	{                                                                                  \
+		if (unlikely(!definitions[JUMP_##name]))                                   \
+			resolve();                                                         \
+		if (are_followed && threads_self)                                          \
+			action(buffer, sp);                                                \
+		return definitions[JUMP_##name];                                           \
+	}                                                                                  \
+	ARCH_FORWARDER(name, choose_##name);
+
+JUMP_FUNCTIONS(AS_HOOK)

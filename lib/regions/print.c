@@ -1,0 +1,157 @@
+/* print.c - the text of a table of regions. */
+#include "lib/regions/table.h"
+
+#include <string.h>
+
+enum { HITS_WIDTH = 12, PERCENT_WIDTH = 8, MAX_INDENT = 40 };
+
+/* A cell, which is filled from the right. */
+struct cell {
+	char text[40];
+	size_t length;
+};
+
+static void put(const struct region_sink *sink, const char *text)
+{
+	sink->put(sink->context, text, strlen(text));
+}
+
+static void prepend(struct cell *cell, const char *text)
+{
+	cell->length += strlen(text);
+	memcpy(cell->text + sizeof(cell->text) - cell->length, text, strlen(text));
+}
+
+static struct cell number_cell(uint64_t scaled, unsigned decimals, const char *unit)
+{
+	struct cell cell = { .length = 0 };
+
+	prepend(&cell, unit);
+	for (unsigned digits = 0; scaled || digits <= decimals; digits++, scaled /= 10) {
+		if (digits && digits == decimals)
+			prepend(&cell, ".");
+		prepend(&cell, (char[]){ (char)('0' + scaled % 10), '\0' });
+	}
+	return cell;
+}
+
+/* Three digits, as in the analyser's other reports. */
+static struct cell time_cell(uint64_t ns)
+{
+	static const char *const units[] = { "us", "ms", "s" };
+	uint64_t step = 10;
+	unsigned place = 0;
+
+	if (ns < 1000)
+		return number_cell(ns, 0, ns ? "ns" : "");
+	for (; place < 8 && (ns + step / 2) / step >= 1000; place++)
+		step *= 10;
+	return number_cell((ns + step / 2) / step, 2 - place % 3, units[place / 3]);
+}
+
+/* A cell with a width also has at least one blank before it. */
+static void put_cell(const struct region_sink *sink, struct cell cell, size_t width)
+{
+	if (width)
+		prepend(&cell, " ");
+	while (cell.length < width)
+		prepend(&cell, " ");
+	sink->put(sink->context, cell.text + sizeof(cell.text) - cell.length, cell.length);
+}
+
+void region_print_time(const struct region_sink *sink, uint64_t ns)
+{
+	put_cell(sink, time_cell(ns), REGION_TIME_WIDTH);
+}
+
+void region_print_name(const struct region_sink *sink, const char *name, size_t length)
+{
+	for (size_t i = 0; i < length; i++) {
+		unsigned char byte = (unsigned char)name[i];
+		bool is_c1 = byte == 0xc2 && i + 1 < length && ((unsigned char)name[i + 1] & 0xe0) == 0x80;
+
+		sink->put(sink->context, byte < ' ' || byte == 0x7f || is_c1 ? "?" : name + i, 1);
+		i += is_c1;
+	}
+}
+
+static bool is_rough(struct region_span span)
+{
+	return span.ns < span.overhead_ns;
+}
+
+static void put_span(const struct region_sink *sink, struct region_span span, uint64_t whole_ns)
+{
+	struct cell time = time_cell(span.ns);
+	uint64_t hundredths = whole_ns ? (uint64_t)(1e4 * (double)span.ns / (double)whole_ns + 0.5) : 0;
+
+	prepend(&time, is_rough(span) ? "~" : "");
+	put_cell(sink, time, REGION_TIME_WIDTH);
+	put_cell(sink, number_cell(hundredths, 2, "%"), PERCENT_WIDTH);
+}
+
+static void put_row(const struct region_sink *sink, const struct region_row *row, uint64_t whole_ns)
+{
+	put_cell(sink, number_cell(row->hits, 0, ""), HITS_WIDTH);
+	put_span(sink, row->self, whole_ns);
+	put_span(sink, row->total, whole_ns);
+	for (uint32_t level = 0; level <= row->depth && level <= MAX_INDENT; level++)
+		put(sink, "  ");
+	if (row->depth > MAX_INDENT) {
+		put(sink, "[");
+		put_cell(sink, number_cell(row->depth, 0, "] "), 0);
+	}
+	region_print_name(sink, row->name, row->length);
+	put(sink, is_rough(row->total) ? "  (too small to measure)\n" : "\n");
+}
+
+static void put_heading(const struct region_table *table, const struct region_sink *sink)
+{
+	static const char *const titles[] = {
+		[REGIONS_TREE] = "Regions",
+		[REGIONS_BY_SELF] = "Regions by self time",
+		[REGIONS_BY_TOTAL] = "Regions by total time",
+		[REGIONS_BY_HITS] = "Regions by hits",
+		[REGIONS_GROUPS] = "Groups",
+	};
+
+	put(sink, titles[table->query.layout]);
+	if (table->query.root) {
+		put(sink, " in ");
+		region_print_name(sink, table->query.root, strlen(table->query.root));
+	}
+	if (!table->has_regions) {
+		put(sink, table->query.root ? ": no such region was entered\n" : ": none was entered\n");
+		return;
+	}
+	put(sink, ": ");
+	put_cell(sink, time_cell(table->whole.total.ns), 0);
+	put(sink, " in all, after subtracting ");
+	put_cell(sink, time_cell(table->whole.total.overhead_ns), 0);
+	put(sink, " for the profiler's own cost\n");
+	if (table->count)
+		put(sink, table->query.layout == REGIONS_GROUPS
+				  ? "        hits      self   self%     total  total%  group\n"
+				  : "        hits      self   self%     total  total%  region\n");
+	else if (!table->left_out)
+		put(sink, "No region is in a group.\n");
+}
+
+void region_table_print(const struct region_table *table, const struct region_sink *sink)
+{
+	bool has_rough = false;
+
+	put_heading(table, sink);
+	for (uint32_t i = 0; i < table->count; i++) {
+		put_row(sink, &table->rows[i], table->whole.total.ns);
+		has_rough |= is_rough(table->rows[i].self) || is_rough(table->rows[i].total);
+	}
+	if (table->left_out)
+		put_cell(sink,
+			 number_cell(table->left_out, 0, table->left_out == 1 ? " row is" : " rows are"), 0);
+	if (table->left_out)
+		put(sink, " left out.\n");
+	if (has_rough)
+		put(sink,
+		    "A time with ~ is less than the cost that was subtracted from it, so it is rough.\n");
+}

@@ -1,0 +1,67 @@
+/* table.h - turns a tree of regions into the rows of a report, and those into text.
+ * The library and the analyser both use it, so a running program reads what ipp-analyse would print. For the
+ * library's sake it allocates nothing and is signal-safe. */
+#ifndef LIB_REGIONS_TABLE_H
+#define LIB_REGIONS_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Node 0 is the root, and no region. A parent comes before its children. Siblings may be alike. */
+struct region_node {
+	const char *name, *groups; /* the groups may be null */
+	uint32_t parent;
+	uint64_t hits, self_ns, overhead_ns;
+};
+
+/* In the order of ipp.h's ipp_report_kind. */
+enum region_layout { REGIONS_TREE, REGIONS_BY_SELF, REGIONS_BY_TOTAL, REGIONS_BY_HITS, REGIONS_GROUPS };
+
+struct region_query {
+	enum region_layout layout;
+	const char *root; /* or null */
+	double min_percent;
+	uint64_t limit;       /* of rows; 0 for none */
+	bool split_recursion; /* in the tree, a region that is directly inside itself gets another row */
+};
+
+struct region_span {
+	uint64_t ns, overhead_ns;
+};
+
+struct region_row {
+	const char *name; /* points into a node's strings, and is not terminated */
+	uint32_t length, depth;
+	uint64_t hits;
+	struct region_span self, total;
+};
+
+struct region_table {
+	struct region_query query;
+	struct region_row *rows; /* those to show, in order */
+	uint32_t count, left_out;
+	struct region_row
+		whole;    /* everything in the root; its hits and self time are those of the root itself */
+	bool has_regions; /* false if the root has not been found */
+};
+
+/* `memory` is that many zeroed bytes, and holds the rows. */
+size_t region_table_bytes(const struct region_node *nodes, uint32_t count);
+struct region_table region_table_make(const struct region_node *nodes, uint32_t count,
+				      const struct region_query *query, void *memory);
+
+struct region_sink {
+	void (*put)(void *context, const char *bytes, size_t length);
+	void *context;
+};
+
+void region_table_print(const struct region_table *table, const struct region_sink *sink);
+
+/* Parts of that, for further tables: a time in its column, and a row's name with nothing that could steer a
+ * terminal. */
+enum { REGION_TIME_WIDTH = 10 };
+void region_print_time(const struct region_sink *sink, uint64_t ns);
+void region_print_name(const struct region_sink *sink, const char *name, size_t length);
+
+#endif
