@@ -90,7 +90,7 @@ INLINE uint64_t key_at_top(const struct regions *self, uint64_t hash)
 	return fold(self->top->record->path.hash, hash);
 }
 
-/* The time that this takes is not the program's. */
+/* The time that this takes is charged to nobody. */
 RARE static struct region_record *learn(struct regions *self, uint64_t hash, const struct mark *mark)
 {
 	uint64_t before = clock_ticks(), signals = sys_block_signals();
@@ -105,11 +105,10 @@ RARE static struct region_record *learn(struct regions *self, uint64_t hash, con
 		if (record)
 			places_remember(self, key_at_top(self, hash), record);
 	}
+	self->since += clock_between(before, clock_ticks());
 	sys_restore_signals(signals);
 	if (!record)
 		profilers_lose(PROFILER_REGIONS, LOSS_NO_MEMORY, 1);
-	else if (!recorder_is_paused())
-		self->top->record->inner_cost += clock_between(before, clock_ticks()) << COST_BITS;
 	return record;
 }
 

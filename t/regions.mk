@@ -1,0 +1,2 @@
+CHECK_PACKAGES += clang gfortran
+TEST_PRODUCTS += $(B)/t/regions
