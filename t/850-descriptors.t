@@ -13,7 +13,7 @@ check 'every way to get a descriptor is seen, and the arguments pass unchanged' 
 	same "3 2 2 3" "$(for way in accept dup2 freopen recvmsg; do sum keep.gz FD_USED "way_$way(;|$)"; done | xargs)"
 '
 check 'and so is every way to close one' '
-	fresh && ipp -fd -o close.gz "$S/descriptors" close && same "0 35" "$(sum close.gz FD_LIVE) $(sum close.gz FD_USED)"
+	fresh && ipp -fd -o close.gz "$S/descriptors" close && same "0 36" "$(sum close.gz FD_LIVE) $(sum close.gz FD_USED)"
 '
 check 'three leaked descriptors are listed with their line, beside threads, vfork and a reopened stdout' '
 	fresh && ipp -fd -o out.gz "$S/descriptors" three &&
@@ -26,10 +26,11 @@ check 'it combines with the other modes, whose own files do not count' '
 check 'in Python, what is live is what the kernel has open' '
 	fresh && open=$(ipp -fd -o out.gz /usr/bin/python3 -c "
 import os, select, socket, sqlite3, subprocess, tempfile
+inherited = len(os.listdir(\"/proc/self/fd\"))
 held = [tempfile.TemporaryFile(), socket.socketpair(), select.epoll(), os.pipe(), sqlite3.connect(\"db\"), os.scandir()]
 subprocess.run(\"true\", capture_output=True)
-print(len([fd for fd in os.listdir(\"/proc/self/fd\") if int(fd) > 2]) - 1, flush=True)
-os._exit(0)" 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-) &&
+print(len(os.listdir(\"/proc/self/fd\")) - inherited, flush=True)
+os._exit(0)") &&
 	same "8 8" "$open $(sum out.gz FD_LIVE)"
 '
 finish

@@ -14,7 +14,8 @@ check 'throws and rethrows are counted by stack and type, in all threads' '
 	ipp-analyse --flat out.gz | grep -E "^ *600 .* throw\(std::runtime_error\)"
 '
 check 'an exception that nobody catches is in the dump, and ends the program as ever' '
-	exits 134 ipp --throws -mp -o out.gz "$S/throws" uncaught 2>err && grep "what():  by hand" err && same 848 "$(sum out.gz THROWS)"
+	exits 134 ipp --throws -mp -o out.gz "$S/throws" uncaught 2>err && grep "what():  by hand" err &&
+	same "601 1" "$(sum out.gz THROWS "by_hand.int.;throw.std::runtime_error") $(sum out.gz THROWS "std::terminate.*;throw")"
 '
 check 'a runtime that comes with a plugin is found, shared or linked into it' '
 	for runtime in "" -static-libstdc++; do
