@@ -167,7 +167,7 @@ IPP_API_ size_t ipp_region_report(enum ipp_report_kind kind, const char *root, d
 
 	if (size)
 		*buffer = '\0';
-	return table ? table->report(kind, root, min_percent, buffer, size) : 0;
+	return table ? table->report((int)kind, root, min_percent, buffer, size) : 0;
 }
 
 #ifdef IPP_DISABLE

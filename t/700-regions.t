@@ -23,7 +23,8 @@ check 'recursion is exact, also beyond the depth that the tree keeps' '
 '
 check 'threads are exact beside dumps and queries, and pthread_exit() ends their regions' '
 	fresh && regions "$S/regions" threads && same "threads 1|worker 320|worker;leaf 1600000" "$(hits)" &&
-	same 0 "$(warnings)" && same "2 5000" "$(query run.gz REGION_HITS "SELECT thread, 5000 FROM ipp_labels WHERE thread = 2" | uniq)"
+	same 0 "$(warnings)" && ipp-analyse --folded --by thread -r REGION_HITS run.gz >folded &&
+	same 255 "$(grep -c "worker;leaf 5000\$" folded)"
 '
 check 'longjmp() ends the regions that it leaves, inlined or not' '
 	fresh && for flags in -O0 "-O2 -D_FORTIFY_SOURCE=2"; do
@@ -31,9 +32,18 @@ check 'longjmp() ends the regions that it leaves, inlined or not' '
 		same "jumps 1|jumps;attempt 100|jumps;attempt;inlined 50|jumps;attempt;jumper 50|jumps;attempt;jumper;inlined 50|jumps;leaf 100" "$(hits)" || exit
 	done
 '
+check 'so it does through a buffer that has been saved and copied back' '
+	fresh && regions "$S/regions" rejumps &&
+	same "leaf 10|pass_on 10|pass_on;jumper 10|pass_on;jumper;inlined 10|pass_on;leaf 10" "$(hits)"
+'
 check 'so does a jump out of a signal handler that has interrupted the profiler' '
 	fresh && regions "$S/regions" timeouts && ipp-analyse --regions run.gz >tree && ! grep Note: tree &&
 	same "timeouts 1|timeouts;after 1|timeouts;attempt 300|timeouts;attempt;leaf" "$(hits | sed "s/ [0-9]*\$//")"
+'
+check 'a region in a signal handler is recorded, or else counted as lost' '
+	fresh && regions "$S/regions" handlers >out && read -r leaves alarms <out && same "$leaves" "$(sum run.gz REGION_HITS "leaf\$")" &&
+	lost=$(query run.gz REGION_HITS "SELECT ifnull(sum(count), 0) FROM ipp_losses") &&
+	same "$alarms" $(($(sum run.gz REGION_HITS "handler\$") + lost))
 '
 check 'the child of a fork has only its own hits, and without any leaves no dump' '
 	fresh && regions "$S/regions" forks && same "err run.gz run.pPID.gz" "$(files)" && same 0 "$(warnings)" &&

@@ -45,6 +45,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	self->labels = 0;
 	if (!has_forked) {
 		self->top = self->bottom;
+		self->last = self->capacity ? self->bottom + self->capacity - 1 : self->bottom;
 	} else if (self->top != self->bottom) {
 		if (process.options.keep_on_fork)
 			regions_charge(self);

@@ -9,6 +9,7 @@
 #include "lib/signals/stacks.h"
 
 #include <errno.h>
+#include <setjmp.h>
 #include <string.h>
 
 enum { MAX_MARKS = 1024 };
@@ -30,6 +31,7 @@ struct jump_mark {
 	uintptr_t sp;
 	uint64_t ticket; /* the last that had been given out */
 	uint64_t functions;
+	uint64_t contents; /* a hash of the buffer, once another call has overwritten it */
 };
 
 /* Like the thread's state, they pass to a later thread. */
@@ -46,8 +48,8 @@ static THREAD_LOCAL struct jump_marks *own_marks;
 static const char *const names[] = { JUMP_FUNCTIONS(AS_NAME) };
 static void *definitions[JUMP_FUNCTION_COUNT];
 
-/* All at once, as longjmp() may be called in a signal handler, but not before setjmp(). */
-RARE static void resolve(void)
+/* At the start, as the hooks may be called in a signal handler. */
+__attribute__((constructor)) static void resolve(void)
 {
 	int saved_errno = errno;
 
@@ -67,8 +69,8 @@ static bool is_hook(const char *name)
 void jumps_start(void)
 {
 	are_followed = process.options.regions || process.options.finst;
-	if (are_followed || !symbols_withdraw(is_hook))
-		resolve();
+	if (!are_followed)
+		symbols_withdraw(is_hook);
 }
 
 RARE static struct jump_marks *find_marks(void)
@@ -89,6 +91,26 @@ RARE static struct jump_marks *find_marks(void)
 	return own_marks = marks;
 }
 
+static uint64_t hash_contents(const void *buffer)
+{
+	return hash_bytes(buffer, sizeof(__jmp_buf));
+}
+
+/* The last call for this buffer or, if the program has copied an earlier one's contents back, that one. */
+static struct jump_mark *mark_of(struct jump_marks *marks, const void *buffer)
+{
+	struct jump_mark *found = NULL;
+
+	for (struct jump_mark *mark = marks->items; mark < marks->items + marks->count; mark++) {
+		if (mark->buffer != buffer)
+			continue;
+		found = mark;
+		if (mark->contents && mark->contents == hash_contents(buffer))
+			break;
+	}
+	return found;
+}
+
 static void note(const void *buffer, uintptr_t sp)
 {
 	struct jump_marks *marks = own_marks ?: find_marks();
@@ -100,6 +122,12 @@ static void note(const void *buffer, uintptr_t sp)
 
 	while (count && marks->items[count - 1].sp < sp) /* its function has returned */
 		count--;
+	marks->count = count;
+
+	struct jump_mark *earlier = mark_of(marks, buffer);
+
+	if (earlier && !earlier->contents)
+		earlier->contents = hash_contents(buffer);
 
 	uint32_t at = count < MAX_MARKS ? count : MAX_MARKS - 1;
 
@@ -107,7 +135,7 @@ static void note(const void *buffer, uintptr_t sp)
 		if (marks->items[i].buffer == buffer)
 			at = i;
 	marks->items[at] =
-		(struct jump_mark){ buffer, sp, regions_self ? regions_self->ticket : 0, finst_mark() };
+		(struct jump_mark){ buffer, sp, regions_self ? regions_self->ticket : 0, finst_mark(), 0 };
 	marks->count = count + (at == count);
 }
 
@@ -133,16 +161,13 @@ static void end_scopes(struct regions *self, const struct jump_mark *mark)
 
 static void jump(const void *buffer, uintptr_t sp)
 {
-	uint32_t count = own_marks ? own_marks->count : 0;
+	const struct jump_mark *mark = own_marks ? mark_of(own_marks, buffer) : NULL;
 
 	(void)sp;
-	while (count && own_marks->items[count - 1].buffer != buffer)
-		count--;
-	if (!count)
-		return;
-	finst_jump(own_marks->items[count - 1].functions);
-	if (regions_self)
-		end_scopes(regions_self, &own_marks->items[count - 1]);
+	if (mark)
+		finst_jump(mark->functions);
+	if (mark && regions_self)
+		end_scopes(regions_self, mark);
 }
 
 #define AS_HOOK(name, action)                                                              \

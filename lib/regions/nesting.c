@@ -36,8 +36,10 @@ RARE static struct regions *adopt(void)
 
 	if (thread)
 		threads_put_back(thread);
-	if (!regions_self && profilers[PROFILER_REGIONS])
-		profilers_lose(PROFILER_REGIONS, thread ? LOSS_INTERRUPTED : LOSS_NO_MEMORY, 1);
+	if (thread && !regions_self)
+		log_warning("regions are not recorded in a thread that has run its last destructors");
+	else if (!thread && profilers[PROFILER_REGIONS])
+		profilers_lose(PROFILER_REGIONS, LOSS_NO_MEMORY, 1);
 	return regions_self;
 }
 

@@ -159,18 +159,20 @@ static bool grow_stack(struct regions *self)
 {
 	static _Atomic uint64_t stacks;
 	struct open_region *old = self->bottom;
-	size_t old_count = old ? (size_t)(self->last - old) + 1 : 0, count = old ? 2 * old_count : FIRST_OPEN;
+	size_t old_count = self->capacity, count = old_count ? 2 * old_count : FIRST_OPEN;
 	struct open_region *stack = pages_map(count * sizeof(*stack));
 
 	if (!stack)
 		return false;
-	if (old)
+	if (old_count)
 		memcpy(stack, old, old_count * sizeof(*old));
 	else
 		self->ticket = stacks++ << TICKET_BITS;
-	self->top = old ? stack + old_count - 1 : stack;
+	self->top = old_count ? stack + old_count - 1 : stack;
 	self->bottom = stack;
 	self->last = stack + count - 1;
+	atomic_signal_fence(memory_order_release); /* another thread may fork here */
+	self->capacity = count;
 	pages_unmap(old, old_count * sizeof(*old));
 	return true;
 }

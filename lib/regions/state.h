@@ -41,6 +41,7 @@ struct regions {
 	uint64_t ticket;
 	struct region_slot *slots;
 	uint32_t mask, used;
+	size_t capacity;             /* of open regions */
 	uint32_t generation, labels; /* those for which the slots and the bottom record hold */
 	char name[REGIONS_MAX_TEXT];
 };

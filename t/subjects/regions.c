@@ -141,6 +141,29 @@ static void jumps(void)
 	}
 }
 
+/* The idiom by which one global buffer serves nested handlers. */
+static __attribute__((noinline)) void pass_on(void)
+{
+	IPP_FUNC()
+	jmp_buf saved;
+
+	memcpy(saved, target, sizeof(saved));
+	if (!setjmp(target))
+		jumper();
+	leaf();
+	memcpy(target, saved, sizeof(saved));
+	longjmp(target, 1);
+}
+
+static void rejumps(void)
+{
+	for (volatile int i = 0; i < 10; i = i + 1) {
+		if (!setjmp(target))
+			pass_on();
+		leaf();
+	}
+}
+
 static sigjmp_buf timeout;
 static volatile sig_atomic_t alarms;
 
@@ -163,6 +186,23 @@ static void timeouts(void)
 			leaf();
 	}
 	IPP_BEGIN(after)
+}
+
+static void handler(int sig)
+{
+	IPP_FUNC()
+	alarms = alarms + (sig != 0);
+}
+
+static void handlers(void)
+{
+	long leaves = 0;
+
+	signal(SIGALRM, handler);
+	for (ualarm(100, 100); alarms < 500; leaves++)
+		leaf();
+	signal(SIGALRM, SIG_IGN);
+	printf("%ld %d\n", leaves, alarms);
 }
 
 static void forks(void)
@@ -327,9 +367,10 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} scenes[] = { SCENE(nest),  SCENE(recurse), SCENE(threads),   SCENE(jumps),   SCENE(timeouts),
-		       SCENE(forks), SCENE(plugins), SCENE(unmatched), SCENE(names),   SCENE(times),
-		       SCENE(empty), SCENE(pauses),  SCENE(queries),   SCENE(reports), SCENE(labels) };
+	} scenes[] = { SCENE(nest),    SCENE(recurse), SCENE(threads),   SCENE(jumps),   SCENE(timeouts),
+		       SCENE(forks),   SCENE(plugins), SCENE(unmatched), SCENE(names),   SCENE(times),
+		       SCENE(empty),   SCENE(pauses),  SCENE(queries),   SCENE(reports), SCENE(labels),
+		       SCENE(rejumps), SCENE(handlers) };
 
 	arguments = argv + 2;
 	for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
