@@ -9,6 +9,7 @@
 #include "lib/dump/names.h"
 #include "lib/dump/notice.h"
 #include "lib/dump/output.h"
+#include "lib/profilers/trace_file.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -62,7 +63,7 @@ static void write_frozen(struct dump_request *request)
 		return; /* it could not be replaced */
 	if (!request->error) {
 		contents_prepare(request->end, destination.snapshot);
-		request->error = output_write(&destination);
+		request->error = output_write(&destination, contents_write);
 	}
 	if (request->error) {
 		log_error("%s: cannot write the profile: %s", destination.path,
@@ -70,6 +71,7 @@ static void write_frozen(struct dump_request *request)
 		return;
 	}
 	log_debug("wrote %s", destination.path);
+	trace_file_write(request, &destination);
 	request->written = true;
 	if (request->kind == DUMP_SNAPSHOT || request->kind == DUMP_EXEC)
 		process.has_written = true;
@@ -104,8 +106,10 @@ int dump_write(struct dump_request *request)
 static void take_back(void *unused)
 {
 	(void)unused;
-	if (before_exec.kind == TARGET_FILE && !before_exec.is_main)
+	if (before_exec.kind == TARGET_FILE && !before_exec.is_main) {
 		sys_unlink(before_exec.path);
+		trace_file_remove(&before_exec);
+	}
 }
 
 void dump_take_back(struct dump_request *request)

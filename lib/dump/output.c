@@ -2,7 +2,6 @@
 
 #include "lib/base/sys.h"
 #include "lib/core/process.h"
-#include "lib/dump/contents.h"
 #include "lib/signals/signals.h"
 
 #include <errno.h>
@@ -13,9 +12,11 @@
 
 enum { READER_WAIT_MS = 10000, MAX_VARIABLES = 16384 };
 
+static output_contents *contents;
+
 static int write_and_close(int fd, bool compress)
 {
-	int rc = contents_write(fd, compress), closed = (int)SYS(close, fd);
+	int rc = contents(fd, compress), closed = (int)SYS(close, fd);
 
 	return rc < 0 ? rc : closed;
 }
@@ -171,9 +172,12 @@ static int write_unconfined(void *destination)
 	return -rc;
 }
 
-int output_write(const struct destination *destination)
+int output_write(const struct destination *destination, output_contents *writer)
 {
 	static _Alignas(16) char stack[128 << 10];
+
+	contents = writer;
+
 	int rc = destination->kind == TARGET_COMMAND ? 0 : write_here(destination);
 
 	/* The host may have used up its descriptors, or lowered its own limits. */

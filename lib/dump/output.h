@@ -4,7 +4,10 @@
 
 #include "lib/dump/names.h"
 
+/* Fills an open file, as contents_write() does. */
+typedef int output_contents(int fd, bool compress);
+
 /* Returns 0, or minus an error number. After a failure, an earlier file of that name is as it was. */
-int output_write(const struct destination *destination);
+int output_write(const struct destination *destination, output_contents *writer);
 
 #endif

@@ -7,8 +7,9 @@ static const struct profiler *const all[PROFILER_COUNT] = {
 	[PROFILER_EVENTS] = &events_profiler, [PROFILER_HEAP] = &heap_profiler,
 	[PROFILER_MMAP] = &mmap_profiler,     [PROFILER_FD] = &fd_profiler,
 	[PROFILER_THROWS] = &throws_profiler, [PROFILER_REGIONS] = &regions_profiler,
-	[PROFILER_SCRIPT] = &script_profiler, [PROFILER_FINST] = &finst_profiler,
-	[PROFILER_PG] = &pg_profiler,         [PROFILER_COUNTED] = &count_profiler,
+	[PROFILER_SCRIPT] = &script_profiler, [PROFILER_TRACE] = &trace_profiler,
+	[PROFILER_FINST] = &finst_profiler,   [PROFILER_PG] = &pg_profiler,
+	[PROFILER_COUNTED] = &count_profiler,
 };
 
 const struct profiler *profilers[PROFILER_COUNT];

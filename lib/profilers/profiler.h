@@ -16,6 +16,7 @@ enum profiler_id {
 	PROFILER_THROWS,
 	PROFILER_REGIONS,
 	PROFILER_SCRIPT,
+	PROFILER_TRACE,
 	PROFILER_FINST,
 	PROFILER_PG,
 	PROFILER_COUNTED,
@@ -79,8 +80,8 @@ struct profiler {
 };
 
 extern HIDDEN const struct profiler cpu_profiler, heap_profiler, mmap_profiler, wall_profiler,
-	events_profiler, fd_profiler, throws_profiler, regions_profiler, script_profiler, finst_profiler,
-	pg_profiler, count_profiler;
+	events_profiler, fd_profiler, throws_profiler, regions_profiler, script_profiler, trace_profiler,
+	finst_profiler, pg_profiler, count_profiler;
 
 /* Null for those that are off. */
 extern HIDDEN const struct profiler *profilers[PROFILER_COUNT];

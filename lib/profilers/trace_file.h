@@ -1,0 +1,13 @@
+/* trace_file.h - puts the trace beside a dump. For the thread that has the turn to dump. */
+#ifndef LIB_PROFILERS_TRACE_FILE_H
+#define LIB_PROFILERS_TRACE_FILE_H
+
+#include "lib/dump/names.h"
+
+/* After `dump` has been written. Does nothing without --trace, and reports its own failures. */
+void trace_file_write(const struct dump_request *request, const struct destination *dump);
+
+/* After `dump` has been removed. */
+void trace_file_remove(const struct destination *dump);
+
+#endif
