@@ -134,6 +134,6 @@ check 'the library links only glibc, and exports only hooks and its interface' '
 	same "" "$(readelf -d "$BUILD/lib/libipp.so" | grep NEEDED | grep -vE "\[(libc|libdl|libpthread|ld-linux[-a-z0-9_]*)\.so")" &&
 	defined() { nm -D --defined-only "$@" | sed -n "s/^[0-9a-f]* . \([^@]*\).*/\1/p" | sort -u; } &&
 	defined "$(library libc.so.6)" "$(library libstdc++.so.6)" >system &&
-	same "MPI_Abort PMPI_Abort igprof_dump_now" "$(defined "$BUILD/lib/libipp.so" | comm -23 - system | xargs)"
+	same "MPI_Abort PMPI_Abort __gmon_start__ igprof_dump_now" "$(defined "$BUILD/lib/libipp.so" | comm -23 - system | xargs)"
 '
 finish

@@ -1,1 +1,2 @@
 CHECK_PACKAGES += openmpi-bin libopenmpi-dev mpich libmpich-dev strace
+FULL_PACKAGES += slurmctld slurmd slurm-client munge iproute2

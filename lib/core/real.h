@@ -31,7 +31,7 @@ EXPORT void moncontrol(int on); /* glibc has it in no header */
 	X(sigaction) X(sigaltstack) X(pthread_sigmask) X(sigtimedwait) \
 	X(fork) X(daemon) X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp) \
 	X(system) X(popen) X(sigsuspend) X(ppoll) X(pselect) X(epoll_pwait) \
-	X(kill) X(__monstartup) X(moncontrol) X(profil)
+	X(kill) X(__monstartup) X(moncontrol) X(_mcleanup) X(profil)
 // clang-format on
 
 struct real {

@@ -195,7 +195,8 @@ void format_named_frames(void)
 	static const char *const kinds[] = { [NAMED_MARKER] = "marker",
 					     [NAMED_KERNEL] = "kernel",
 					     [NAMED_REGION] = "region",
-					     [NAMED_SCRIPT] = "script" };
+					     [NAMED_SCRIPT] = "script",
+					     [NAMED_NATIVE] = "native" };
 	uint32_t index = 0;
 
 	for (uint32_t site = named_next(0); site; site = named_next(site)) {

@@ -5,7 +5,7 @@
 #include "lib/base/base.h"
 
 /* A marker's name is in brackets. */
-enum named_kind { NAMED_MARKER = 1, NAMED_KERNEL, NAMED_REGION, NAMED_SCRIPT };
+enum named_kind { NAMED_MARKER = 1, NAMED_KERNEL, NAMED_REGION, NAMED_SCRIPT, NAMED_NATIVE };
 
 struct named_frame {
 	enum named_kind kind;
