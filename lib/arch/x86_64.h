@@ -11,6 +11,12 @@ enum {
 	ARCH_RETURN_SLOT = 8, /* an ordinary frame keeps its return address this far below the caller's sp */
 };
 
+/* For calls.h. */
+enum { ARCH_STUB_BYTES = 11, ARCH_MCOUNT_HOOKS = 2 };
+#define ARCH_MCOUNT_NAMES "mcount", "__fentry__"
+#define ARCH_PLT_RELOCATION R_X86_64_JUMP_SLOT
+#define ARCH_GOT_RELOCATION R_X86_64_GLOB_DAT
+
 /* The registers that survive a call: rbx, rbp and r12 to r15. */
 #define ARCH_PRESERVED (1U << 3 | 1U << 6 | 15U << 12)
 
@@ -69,6 +75,13 @@ static inline void arch_relax(void)
 static inline __attribute__((always_inline)) uint64_t arch_ticks(void)
 {
 	return __builtin_ia32_rdtsc();
+}
+
+/* The same, once all earlier instructions have finished. */
+static inline __attribute__((always_inline)) uint64_t arch_ticks_in_order(void)
+{
+	__builtin_ia32_lfence();
+	return arch_ticks();
 }
 
 /* Defines and exports `name`, a function of at most two integer arguments, as a call of
