@@ -40,6 +40,12 @@ static size_t count_gnu_symbols(const struct image *image, const uint32_t *hash)
 	return last + 1;
 }
 
+/* The loader relocates these, unless the section is read-only as in the vDSO. */
+static uintptr_t address_in(const struct image *image, const ElfW(Dyn) * entry)
+{
+	return entry->d_un.d_ptr + (entry->d_un.d_ptr < image->bias ? image->bias : 0);
+}
+
 static struct table read_table(const struct image *image)
 {
 	const ElfW(Phdr) *dynamic = image_segment(image, PT_DYNAMIC, 0, 0);
@@ -48,8 +54,7 @@ static struct table read_table(const struct image *image)
 	if (!dynamic)
 		return table;
 	for (const ElfW(Dyn) *d = (const void *)(image->bias + dynamic->p_vaddr); d->d_tag != DT_NULL; d++) {
-		/* The loader relocates these, unless the section is read-only as in the vDSO. */
-		uintptr_t address = d->d_un.d_ptr + (d->d_un.d_ptr < image->bias ? image->bias : 0);
+		uintptr_t address = address_in(image, d);
 
 		if (d->d_tag == DT_SYMTAB)
 			table.entries = (void *)address;
@@ -139,6 +144,42 @@ void symbols_free(struct symbols *symbols)
 {
 	if (symbols)
 		pages_unmap(symbols, symbols->bytes);
+}
+
+struct relocations {
+	ElfW(Rela) * entries;
+	size_t first, end;
+};
+
+void symbols_visit_imports(const struct image *image, void (*visit)(const struct import *, void *),
+			   void *argument)
+{
+	const ElfW(Phdr) *dynamic = image_segment(image, PT_DYNAMIC, 0, 0);
+	struct table table = read_table(image);
+	struct relocations lists[2] = { 0 }, *got = &lists[0], *plt = &lists[1];
+
+	if (!dynamic || !table.entries || !table.names)
+		return;
+	for (const ElfW(Dyn) *d = (const void *)(image->bias + dynamic->p_vaddr); d->d_tag != DT_NULL; d++) {
+		if (d->d_tag == DT_RELA || d->d_tag == DT_JMPREL)
+			(d->d_tag == DT_RELA ? got : plt)->entries = (void *)address_in(image, d);
+		else if (d->d_tag == DT_RELASZ || d->d_tag == DT_PLTRELSZ)
+			(d->d_tag == DT_RELASZ ? got : plt)->end = d->d_un.d_val / sizeof(ElfW(Rela));
+		else if (d->d_tag == DT_RELACOUNT) /* these have no symbol */
+			got->first = d->d_un.d_val;
+	}
+	for (const struct relocations *list = lists; list < lists + COUNT(lists); list++) {
+		for (size_t i = list->first; list->entries && i < list->end; i++) {
+			ElfW(Rela) *relocation = &list->entries[i];
+			const ElfW(Sym) *symbol = &table.entries[ELF64_R_SYM(relocation->r_info)];
+
+			if (ELF64_R_TYPE(relocation->r_info) ==
+			    (list == plt ? ARCH_PLT_RELOCATION : ARCH_GOT_RELOCATION))
+				visit(&(struct import){ table.names + symbol->st_name, symbol, relocation,
+							list == plt },
+				      argument);
+		}
+	}
 }
 
 /* dlsym() may give a stub in an executable that merely takes the function's address. */

@@ -11,6 +11,17 @@ const char *symbols_find(struct object *object, uintptr_t address, uintptr_t *st
 
 void symbols_free(struct symbols *symbols);
 
+/* A word that the loader fills with the address of a named symbol. All of it lies in the object. */
+struct import {
+	const char *name;
+	const ElfW(Sym) * symbol;
+	ElfW(Rela) * relocation;
+	bool is_for_plt; /* otherwise it is one of the other slots of the GOT */
+};
+
+void symbols_visit_imports(const struct image *image, void (*visit)(const struct import *, void *),
+			   void *argument);
+
 /* Whether an object before this library defines `name`, and so gets its calls. Not signal-safe. */
 bool symbols_are_preempted(const char *name);
 

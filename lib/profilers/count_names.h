@@ -1,0 +1,17 @@
+/* count_names.h - the patterns of --count. fnmatch() and the demanglers may allocate. Signal-safe. */
+#ifndef LIB_PROFILERS_COUNT_NAMES_H
+#define LIB_PROFILERS_COUNT_NAMES_H
+
+#include "lib/base/text.h"
+
+/* As in a shell: *, ?, [set], [!set] and a backslash. */
+bool count_glob(const char *pattern, const char *name);
+
+/* Adds a C++ function's name with its scopes, and without parameters or template arguments. Returns false for
+ * any other symbol, and for what has no such name: a lambda, a conversion, a member of a local class. */
+bool count_qualified_name(const char *symbol, struct text *text);
+
+/* A bit for each pattern that matches. Only one that begins with _Z sees a C++ function's mangled name. */
+uint32_t count_match(const char *const *patterns, unsigned count, const char *symbol);
+
+#endif
