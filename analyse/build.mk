@@ -13,7 +13,7 @@ ANALYSE_BZIP2 := $(call if_library,libbz2.so,-lbz2)
 ANALYSE_LIBEDIT := $(call if_library,libedit.so,-ledit)
 ANALYSE_FLAGS := $(if $(ANALYSE_BZIP2),-DHAVE_BZIP2) $(if $(ANALYSE_LIBEDIT),-DHAVE_LIBEDIT)
 ANALYSE_LIBS := -l:libbfd.a $(call if_library,libsframe.a,-l:libsframe.a) -l:libiberty.a \
-	$(call if_library,libzstd.so,-lzstd) $(ANALYSE_BZIP2) $(ANALYSE_LIBEDIT) -ldw -lsqlite3 -lpcre2-8 -lz -ldl -lm
+	$(call if_library,libzstd.so,-lzstd) $(ANALYSE_BZIP2) $(ANALYSE_LIBEDIT) -ldw -lsqlite3 -lpcre2-8 -lz -ldl -lm -pthread
 
 PROGRAMS += $(B)/bin/ipp-analyse
 PRODUCTS += $(B)/libanalyse.a

@@ -28,7 +28,9 @@ int destination_check(const struct request *request, struct error *err)
 	bool is_input = is_file(request->baseline, &file);
 	fclose(stream);
 	for (uint32_t i = 0; i < request->inputs.count; i++)
-		is_input |= is_file(request->inputs.items[i], &file);
+		is_input |=
+			is_file(request->inputs.items[i], &file) ||
+			(request->inputs.items[i][0] == '@' && is_file(request->inputs.items[i] + 1, &file));
 
 	if (request->format && request->format->write == merged_write && !is_program)
 		return kind == DUMP_RECORDED && !is_input

@@ -1,14 +1,14 @@
 #include "analyse/inputs.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/read/input.h"
-#include "analyse/symbols/perf_map.h"
+#include "analyse/census.h"
+#include "analyse/crew.h"
+#include "analyse/paths.h"
+#include "analyse/transform/settle.h"
 
 static bool is_standard_input(const char *path)
 {
@@ -29,9 +29,11 @@ static bool peek(const char *path, struct strings *strings, struct process *proc
 	return found;
 }
 
-/* Returns, for free(), whether a later dump of the same process makes each input redundant. */
-static bool *find_superseded(struct profile *profile, const char *const *paths, uint32_t count)
+/* Drops the dumps of ranks that are not wanted, and those that a later dump of the same process repeats. */
+static void leave_out_needless(struct profile *profile, struct paths *list, const struct rank_set *wanted)
 {
+	const char **paths = list->items;
+	uint32_t count = list->count;
 	struct latest {
 		const char *run, *host;
 		int64_t pid, start_ns;
@@ -39,7 +41,7 @@ static bool *find_superseded(struct profile *profile, const char *const *paths, 
 		uint32_t input;
 	} *inputs = allocate(count, sizeof(*inputs));
 	TABLE(struct latest) latest = { 0 };
-	bool *superseded = allocate(count, sizeof(*superseded));
+	bool *needless = allocate(count, sizeof(*needless));
 	uint32_t left_out = 0, example = 0, instead = 0;
 
 	for (uint32_t i = 0; count > 1 && i < count; i++) {
@@ -47,6 +49,9 @@ static bool *find_superseded(struct profile *profile, const char *const *paths, 
 
 		progress_update(i, count);
 		if (!peek(paths[i], profile->strings, &process))
+			continue;
+		needless[i] = wanted && !rank_set_has(wanted, process.mpi_rank);
+		if (needless[i])
 			continue;
 		inputs[i] = (struct latest){ process.run,
 					     process.host,
@@ -60,9 +65,10 @@ static bool *find_superseded(struct profile *profile, const char *const *paths, 
 	}
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct latest, snapshot));
+		bool is_superseded = inputs[i].snapshot < latest.items[index].snapshot;
 
-		superseded[i] = inputs[i].snapshot < latest.items[index].snapshot;
-		if (superseded[i] && !left_out++) {
+		needless[i] |= is_superseded;
+		if (is_superseded && !left_out++) {
 			example = i;
 			instead = latest.items[index].input;
 		}
@@ -78,33 +84,13 @@ static bool *find_superseded(struct profile *profile, const char *const *paths, 
 									  left_out)
 							 : ""),
 			     false);
+	list->count = 0;
+	for (uint32_t i = 0; i < count; i++)
+		if (!needless[i])
+			paths[list->count++] = paths[i];
 	table_free(&latest);
 	free(inputs);
-	return superseded;
-}
-
-static int read_input(struct profile *profile, const char *path, const struct read_options *options,
-		      struct error *err)
-{
-	FILE *stream = is_standard_input(path) ? stdin : fopen(path, "re");
-	const char *name = stream == stdin ? "standard input" : path;
-	struct stat file = { 0 };
-
-	if (!stream)
-		return error_set(err, "%s: cannot open: %s", path, strerror(errno));
-	progress_step("reading", name);
-	if (fstat(fileno(stream), &file) == 0 && S_ISREG(file.st_mode) && file.st_mtime > 0 &&
-	    file.st_mtime < INT64_MAX / 1000000000) {
-		int64_t written_ns = file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec;
-
-		if (profile->oldest_input_ns == ABSENT || written_ns < profile->oldest_input_ns)
-			profile->oldest_input_ns = written_ns;
-	}
-	int rc = S_ISDIR(file.st_mode) ? error_set(err, "%s: is a folder; name the dumps in it", name)
-				       : input_read(profile, stream, name, options, err);
-	if (stream != stdin)
-		fclose(stream);
-	return rc;
+	free(needless);
 }
 
 int inputs_find_counter(const struct profile *profile, const char *inputs, const char *counter,
@@ -128,30 +114,36 @@ int inputs_find_counter(const struct profile *profile, const char *inputs, const
 	return -1;
 }
 
-int inputs_load(struct profile *profile, const char *const *paths, uint32_t count,
-		const struct read_options *read, const struct symbol_options *symbols, uint32_t *column,
-		struct error *err)
+static int read_paths(struct profile *profile, struct paths *paths, const char *name,
+		      const struct input_options *options, uint32_t *column, struct error *err)
 {
-	struct perf_map map = { .options = symbols };
-	struct read_options options = *read;
-	int rc = 0;
+	struct symbol_options naming = options->symbols;
+	struct spools spools;
 
 	progress_step("checking", "the inputs");
-	bool *superseded = find_superseded(profile, paths, count);
-	options.name_generated = perf_map_name;
-	options.context = &map;
-	for (uint32_t i = 0; rc == 0 && i < count; i++)
-		if (!superseded[i])
-			rc = read_input(profile, paths[i], &options, err);
-	perf_map_free(&map);
-	free(superseded);
-	if (rc < 0)
-		return -1;
-	if (inputs_find_counter(profile, count == 1 ? paths[0] : "the inputs", read->counter, column, err) <
-	    0)
-		return -1;
-	struct symbol_options naming = *symbols;
+	leave_out_needless(profile, paths, options->read.ranks);
+	int rc = crew_read(profile, paths->items, paths->count, options, &spools, err)
+			 ?: census_take(profile, options->read.ranks, name, err)
+			 ?: inputs_find_counter(profile, name, options->read.counter, column, err);
 	naming.use_unidentified |= profile->has_bare_addresses;
-	symbols_resolve(profile, &naming);
-	return 0;
+	if (rc == 0)
+		symbols_resolve(profile, &naming);
+	if (rc == 0 && options->sums_ranks)
+		rc = settle_ranks(profile, spools.items, spools.count, err);
+	spools_free(&spools);
+	return rc;
+}
+
+int inputs_load(struct profile *profile, const char *const *words, uint32_t count,
+		const struct input_options *options, uint32_t *column, struct error *err)
+{
+	struct paths paths = { 0 };
+	int rc = paths_expand(&paths, words, count, options->output, profile->strings, err);
+
+	for (uint32_t i = 0; i < paths.notes.count; i++)
+		profile_warn(profile, paths.notes.items[i], true);
+	if (rc == 0)
+		rc = read_paths(profile, &paths, count == 1 ? words[0] : "the inputs", options, column, err);
+	paths_free(&paths);
+	return rc;
 }

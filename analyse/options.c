@@ -112,6 +112,16 @@ static int set_trace_type(void *member, const char *argument, struct error *err)
 	return set_choice(member, argument, (const char *const[]){ "json", "otf2", NULL }, err);
 }
 
+static int set_state(void *member, const char *argument, struct error *err)
+{
+	return set_choice(member, argument, (const char *const[]){ "user", "kernel", "waiting", NULL }, err);
+}
+
+static int add_ranks(void *member, const char *argument, struct error *err)
+{
+	return rank_set_parse(member, argument, err);
+}
+
 static int set_threshold(void *member, const char *argument, struct error *err)
 {
 	char *end;
@@ -151,11 +161,15 @@ static const struct option {
 	  IN(selection.patterns[FILTER_HIDE]) },
 	{ "--thread", NULL, "PATTERN", "keep only the threads of this name or number", set_pattern,
 	  IN(selection.patterns[FILTER_THREAD]) },
-	{ "--ranks", NULL, "LIST", "keep only these MPI ranks, such as 0,2,8-15", set_text, IN(ranks) },
+	{ "--region", NULL, "PATTERN", "keep only what happened inside these regions", set_pattern,
+	  IN(selection.patterns[FILTER_REGION]) },
+	{ "--state", NULL, "STATE", "keep only user, kernel or waiting time", set_state,
+	  IN(selection.patterns[FILTER_STATE]) },
+	{ "--ranks", NULL, "LIST", "keep only these MPI ranks, such as 0,2,8-15", add_ranks, IN(ranks) },
 	{ "--fold-templates", NULL, NULL, "make all instances of a template one function", set_flag,
 	  IN(selection.fold_templates) },
-	{ "--sort", NULL, "self|total|hits", "the order of --flat; makes --regions a list", set_order,
-	  IN(sort) },
+	{ "--sort", NULL, "self|total|hits", "the order of --flat and --imbalance; makes --regions a list",
+	  set_order, IN(sort) },
 	{ "--min-percent", NULL, "P", "leave out the regions with a smaller share", set_threshold,
 	  IN(min_share) },
 	{ "--root", NULL, "NAME", "show only what is inside this region", set_text, IN(root) },
@@ -338,10 +352,17 @@ static int check_fit(const struct request *request, struct error *err)
 		bool is_given, fits;
 	} rules[] = {
 		{ "--by", request->keys.count,
-		  !(format->traits & (FORMAT_WHOLE_PROFILE | FORMAT_LEAKS | FORMAT_LINES)) },
+		  !(format->traits & (FORMAT_WHOLE_PROFILE | FORMAT_LEAKS | FORMAT_LINES | FORMAT_REGIONS)) },
+		{ "--report", request->counter, !(format->traits & FORMAT_REGIONS) },
+		{ "a merge rule", merge_rules_exist(&request->merge), !(format->traits & FORMAT_REGIONS) },
 		{ "--split-recursion", request->split_recursion, !(format->traits & FORMAT_LINES) },
 		{ "--limit", request->limit, format->traits & FORMAT_LIMITED },
-		{ "--sort", request->sort, format->traits & (FORMAT_ROWS | FORMAT_REGIONS) },
+		{ "--sort", request->sort, format->traits & (FORMAT_ROWS | FORMAT_REGIONS | FORMAT_BALANCE) },
+		{ "--sort hits", request->sort == SORT_HITS, format->write != imbalance_write },
+		{ "--baseline", request->baseline, !(format->traits & (FORMAT_BALANCE | FORMAT_REGIONS)) },
+		{ "--by region or state",
+		  keys_have(&request->keys, KEY_REGION) || keys_have(&request->keys, KEY_STATE),
+		  format->write != imbalance_write },
 		{ "--min-percent", request->min_share.is_set, format->traits & FORMAT_REGIONS },
 		{ "--root", request->root, format->traits & FORMAT_REGIONS },
 		{ "--source", request->source,
@@ -397,6 +418,7 @@ void options_help(FILE *out)
 	fputs("usage: ipp-analyse [FORMAT] [OPTION...] DUMP...\n"
 	      "Adds up dumps of ipp or igprof, names their frames and writes a report. A DUMP of - is "
 	      "standard input.\n"
+	      "A folder stands for the dumps in it, and @FILE for those that FILE lists.\n"
 	      "It also reads folded stacks, perf script, gperftools' profiles, profile.proto and gmon.out.\n"
 	      "\nFormats:\n",
 	      out);

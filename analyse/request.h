@@ -19,7 +19,7 @@ struct threshold {
 /* All zeroes are the defaults. The strings are the caller's; ipp-analyse(1) says what each option does. */
 struct request {
 	const struct format *format;
-	const char *output, *counter, *baseline, *binary, *pattern, *picture, *trace_type, *root, *ranks;
+	const char *output, *counter, *baseline, *binary, *pattern, *picture, *trace_type, *root;
 	struct words inputs, symbol_folders, suppression_files;
 	bool igprof, demangle, trust_files, no_filter, use_peak, inlines, split_recursion, salvage;
 	bool calls, paths, libs, is_relative, full_names, source;
@@ -28,6 +28,7 @@ struct request {
 	struct line_filter filter;
 	struct merge_rules merge;
 	struct selection selection;
+	struct rank_set ranks; /* none stands for all */
 	struct keys keys;
 	struct threshold gate, min_share;
 };

@@ -8,11 +8,23 @@
 #include "analyse/destination.h"
 #include "analyse/gate.h"
 #include "analyse/inputs.h"
+#include "analyse/report/regions.h"
 #include "analyse/symbols/embed.h"
+#include "analyse/transform/balance.h"
 
-static const char *counter_asked(const struct request *request)
+/* NULL stands for the default. */
+static const char *counter_asked(const struct request *request, const struct profile *run)
 {
-	return request->counter ?: request->format->traits & FORMAT_LEAKS ? "MEM_LIVE" : NULL;
+	static const char *const held[] = { "MEM_LIVE", "FD_LIVE", "MMAP_LIVE" };
+
+	if (request->format->traits & FORMAT_REGIONS)
+		return COUNTER_REGION_TIME;
+	if (request->counter || !(request->format->traits & FORMAT_LEAKS))
+		return request->counter;
+	for (size_t i = 0; i < LENGTH(held); i++)
+		if (profile_find_counter(run, held[i]) != NO_INDEX)
+			return held[i];
+	return held[0];
 }
 
 static bool is_whole(const struct request *request)
@@ -22,60 +34,105 @@ static bool is_whole(const struct request *request)
 	return (traits & FORMAT_WHOLE_PROFILE) && (!request->igprof || (traits & FORMAT_NO_VIEW));
 }
 
-/* Says what to keep of the run or, if `whole` is false, of the baseline too. */
-static void choose_parts(const struct request *request, bool whole, struct read_options *read,
-			 struct symbol_options *symbols)
+static struct recipe recipe_of(const struct request *request)
 {
 	unsigned traits = request->format->traits;
 
+	return (struct recipe){
+		.options = { .igprof = request->igprof,
+			     .no_filter = request->no_filter,
+			     .inlines = request->inlines,
+			     .by_line = traits & FORMAT_LEAKS,
+			     .use_peak = request->use_peak,
+			     .keys = request->keys },
+		.merge = request->merge,
+		.style = !request->igprof    ? NAMES_READABLE
+			 : request->demangle ? NAMES_CXXFILT
+					     : NAMES_MANGLED,
+		.split_recursion = request->split_recursion ||
+				   (request->igprof && !(traits & (FORMAT_LEAKS | FORMAT_LINES))),
+		.as_rows = traits & FORMAT_ROWS,
+	};
+}
+
+static bool tells_processes_apart(const struct request *request)
+{
+	return keys_have(&request->keys, KEY_RANK) || keys_have(&request->keys, KEY_PROCESS);
+}
+
+/* Whether the sum of many ranks' trees, with each rank's flat profile, is all that the request needs. */
+static bool may_sum_ranks(const struct request *request)
+{
+	unsigned traits = request->format->traits;
+	struct recipe recipe = recipe_of(request);
+
+	if (selection_exists(&request->selection) || (traits & (FORMAT_PROMPT | FORMAT_REGIONS)))
+		return false;
+	if (traits & FORMAT_BALANCE)
+		return balance_fits_table(&recipe);
+	return is_whole(request) ? !request->ranks.ranges.count : !tells_processes_apart(request);
+}
+
+/* Says what to keep of the run or, if `whole` is false, of the baseline too. */
+static void choose_parts(const struct request *request, bool whole, struct input_options *options)
+{
+	unsigned traits = request->format->traits;
+	struct read_options *read = &options->read;
+
 	read->chosen_only = !whole && !(traits & FORMAT_ALL_COUNTERS);
 	read->drop_labels = read->chosen_only && !keys_need_labels(&request->keys) &&
-			    !request->selection.patterns[FILTER_THREAD];
-	symbols->lines = whole || request->inlines ||
-			 (traits & (FORMAT_LEAKS | FORMAT_LINES | FORMAT_PROMPT)) ||
-			 keys_need_lines(&request->keys) || selection_needs_lines(&request->selection);
+			    !selection_needs_labels(&request->selection) && !(traits & FORMAT_BALANCE) &&
+			    !(read->ranks && request->format->write == flat_write);
+	options->sums_ranks = !read->drop_labels && may_sum_ranks(request);
+	options->symbols.lines =
+		whole || request->inlines || (traits & (FORMAT_LEAKS | FORMAT_LINES | FORMAT_PROMPT)) ||
+		keys_need_lines(&request->keys) || selection_needs_lines(&request->selection);
 }
 
 int subject_load(struct subject *subject, const struct request *request, struct strings *strings,
 		 struct error *err)
 {
-	struct read_options read = {
-		.counter = counter_asked(request),
-		.binary = request->binary,
-		.salvage = request->salvage,
-		.use_peak = request->use_peak,
-		.filter = request->filter,
+	struct input_options options = {
+		.read = { .counter = request->counter,
+			  .binary = request->binary,
+			  .salvage = request->salvage,
+			  .use_peak = request->use_peak,
+			  .filter = request->filter,
+			  .ranks = request->ranks.ranges.count ? &request->ranks : NULL },
+		.symbols = { .use_identified = !request->igprof || request->trust_files,
+			     .use_unidentified = request->trust_files,
+			     .real_paths = request->igprof,
+			     .plain_names = request->igprof,
+			     .folders = { request->symbol_folders.items, request->symbol_folders.count, 0 } },
+		.output = request->output,
+		.jobs = request->jobs,
 	};
-	struct symbol_options symbols = {
-		.use_identified = !request->igprof || request->trust_files,
-		.use_unidentified = request->trust_files,
-		.real_paths = request->igprof,
-		.plain_names = request->igprof,
-		.folders = { request->symbol_folders.items, request->symbol_folders.count, 0 },
-	};
+	struct read_options *read = &options.read;
 	uint32_t column;
 
 	profile_init(&subject->run, strings);
 	profile_init(&subject->baseline, strings);
-	choose_parts(request, is_whole(request), &read, &symbols);
-	if (inputs_load(&subject->run, request->inputs.items, request->inputs.count, &read, &symbols, &column,
-			err) < 0)
+	choose_parts(request, is_whole(request), &options);
+	read->holdings = !read->counter && (request->format->traits & FORMAT_LEAKS);
+	if (inputs_load(&subject->run, request->inputs.items, request->inputs.count, &options, &column, err) <
+	    0)
 		return -1;
 	if (request->source)
 		embed_sources(&subject->run);
-	read.counter = subject->run.columns.items[column].counter.name;
-	if (!request->igprof &&
-	    memcmp(&request->filter, &(struct line_filter){ 0 }, sizeof(request->filter)) != 0)
+	read->counter =
+		counter_asked(request, &subject->run) ?: subject->run.columns.items[column].counter.name;
+	read->holdings = false;
+	if (!request->igprof && line_filter_exists(&request->filter))
 		profile_warn(&subject->run,
 			     strings_format(strings,
 					    "Stacks outside the given minimum or maximum are left out of %s.",
-					    read.counter),
+					    read->counter),
 			     false);
 	if (!request->baseline)
 		return 0;
-	read.filter = (struct line_filter){ 0 };
-	choose_parts(request, false, &read, &symbols);
-	return inputs_load(&subject->baseline, &request->baseline, 1, &read, &symbols, &column, err);
+	read->filter = (struct line_filter){ 0 };
+	choose_parts(request, false, &options);
+	return inputs_load(&subject->baseline, &request->baseline, 1, &options, &column, err);
 }
 
 void subject_free(struct subject *subject)
@@ -100,7 +157,11 @@ static int find_counter(struct job *job, struct error *err)
 	const struct request *request = job->request;
 	const struct profile *run = job->recipe.run, *baseline = job->recipe.baseline;
 
-	if (inputs_find_counter(run, "the inputs", counter_asked(request), &job->columns[SIDE_RUN], err) < 0)
+	if ((request->format->traits & FORMAT_REGIONS) &&
+	    profile_find_counter(run, counter_asked(request, run)) == NO_INDEX)
+		return error_set(err, "the inputs hold no regions; record them with ipp --regions");
+	if (inputs_find_counter(run, request->inputs.count == 1 ? request->inputs.items[0] : "the inputs",
+				counter_asked(request, run), &job->columns[SIDE_RUN], err) < 0)
 		return -1;
 	const struct counter *counter = &run->columns.items[job->columns[SIDE_RUN]].counter;
 	job->recipe.counter = counter->name;
@@ -121,11 +182,32 @@ static int find_counter(struct job *job, struct error *err)
 	return 0;
 }
 
+/* Refuses what the sum of many ranks' trees cannot answer. A balance does that by itself. */
+static int check_summed(const struct job *job, const struct profile *profile, struct error *err)
+{
+	const struct request *request = job->request;
+	const struct format *format = request->format;
+	bool is_filtered = selection_exists(&request->selection);
+
+	if (!profile || !profile->summed_ranks.ranges.count || format->write == imbalance_write)
+		return 0;
+	bool fits = !tells_processes_apart(request) && !(is_filtered && format->write == merged_write);
+	if (profile->lacks_stacks)
+		fits = fits && format->write == flat_write && !request->baseline && !is_filtered;
+	if (fits && is_filtered && is_whole(request))
+		notes_add(job->notes,
+			  "The ranks' own flat profiles are left out, since a filter cannot be applied "
+			  "to them; that needs the original dumps.");
+	return fits ? 0 : profile_refuse_summed(profile, err);
+}
+
 static int select_parts(struct job *job, struct error *err)
 {
 	const struct profile **profiles[SIDES] = { &job->recipe.run, &job->recipe.baseline };
 
 	for (enum side side = 0; side < SIDES; side++) {
+		if (check_summed(job, *profiles[side], err) < 0)
+			return -1;
 		if (!*profiles[side] || !selection_exists(&job->request->selection))
 			continue;
 		progress_step("filtering", job->recipe.counter);
@@ -149,6 +231,8 @@ static void add_notes(const struct job *job)
 	if (request->is_relative && !request->igprof)
 		notes_add(job->notes,
 			  "Each percentage is of its own value in the baseline, not of the total.");
+	if (request->ranks.ranges.count && !request->igprof)
+		notes_add(job->notes, "This is only MPI %s.", rank_set_phrase(&request->ranks, run->strings));
 	job->notes->captions = job->notes->sentences.count;
 	if (request->use_peak && !request->igprof && string_ends(job->recipe.counter, "_LIVE"))
 		notes_add(job->notes, "These are each stack's own peaks, which need not have coincided, so "
@@ -189,7 +273,7 @@ static bool may_be_on_screen(const struct format *format, const struct output *o
 static int produce(struct job *job, struct output *out, struct error *err)
 {
 	const struct request *request = job->request;
-	bool has_view = !(request->format->traits & FORMAT_NO_VIEW);
+	bool has_view = !(request->format->traits & (FORMAT_NO_VIEW | FORMAT_REGIONS));
 	struct error verdict;
 
 	for (uint32_t i = 0; i < request->suppression_files.count; i++)
@@ -213,7 +297,9 @@ static int produce(struct job *job, struct output *out, struct error *err)
 		progress_step("writing", out->name);
 		struct report report = { job->recipe.run, has_view ? &job->view : NULL, job->notes,
 					 &job->options, &job->recipe };
-		if (request->format->write(&report, out, err) < 0)
+		if ((job->recipe.run->lacks_stacks && request->format->write == flat_write
+			     ? rank_list_write
+			     : request->format->write)(&report, out, err) < 0)
 			return -1;
 	}
 	if (tripped)
@@ -224,24 +310,10 @@ static int produce(struct job *job, struct output *out, struct error *err)
 int subject_report(const struct subject *subject, const struct request *request, struct notes *notes,
 		   struct output *out, struct error *err)
 {
-	unsigned traits = request->format->traits;
 	struct job job = {
 		.request = request,
 		.notes = notes,
-		.recipe = {
-			.run = &subject->run,
-			.baseline = request->baseline ? &subject->baseline : NULL,
-			.options = { .igprof = request->igprof,
-				     .no_filter = request->no_filter,
-				     .inlines = request->inlines,
-				     .by_line = traits & FORMAT_LEAKS,
-				     .use_peak = request->use_peak,
-				     .keys = request->keys },
-			.merge = request->merge,
-			.style = !request->igprof ? NAMES_READABLE : request->demangle ? NAMES_CXXFILT : NAMES_MANGLED,
-			.split_recursion = request->split_recursion || (request->igprof && !(traits & (FORMAT_LEAKS | FORMAT_LINES))),
-			.as_rows = traits & FORMAT_ROWS,
-		},
+		.recipe = recipe_of(request),
 		.options = { .igprof = request->igprof,
 			     .calls = request->calls,
 			     .paths = request->paths,
@@ -258,8 +330,10 @@ int subject_report(const struct subject *subject, const struct request *request,
 			     .pattern = request->pattern,
 			     .picture = request->picture },
 	};
-	int rc = produce(&job, out, err);
 
+	job.recipe.run = &subject->run;
+	job.recipe.baseline = request->baseline ? &subject->baseline : NULL;
+	int rc = produce(&job, out, err);
 	suppressions_free(&job.options.suppressions);
 	view_free(&job.view);
 	for (enum side side = 0; side < SIDES; side++)

@@ -9,7 +9,7 @@
 
 enum { QUIET_MS = 1000, REDRAW_MS = 200 };
 
-static struct {
+static _Thread_local struct {
 	bool verbose, live, drawn;
 	int64_t start_ms, next_ms;
 	char step[64]; /* short, since a line that wraps cannot be erased */

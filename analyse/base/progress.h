@@ -1,5 +1,5 @@
 /* progress.h - tells a waiting user what is going on, on stderr. Silent until progress_enable().
- * The state is the process's, and only one thread may call. */
+ * Only the thread that enabled it is heard. */
 #ifndef ANALYSE_BASE_PROGRESS_H
 #define ANALYSE_BASE_PROGRESS_H
 

@@ -35,6 +35,10 @@ void profile_free(struct profile *profile)
 	array_free(&profile->heap_peaks);
 	array_free(&profile->heap_sizes);
 	array_free(&profile->source_lines);
+	for (uint32_t i = 0; i < profile->rank_blocks.count; i++)
+		free(profile->rank_blocks.items[i].costs);
+	array_free(&profile->rank_blocks);
+	rank_set_free(&profile->summed_ranks);
 	table_free(&profile->warnings);
 	array_free(&profile->first_places);
 	table_free(&profile->more_places);
@@ -130,6 +134,37 @@ uint32_t *profile_originals(const struct profile *profile)
 	return originals;
 }
 
+struct rank_set profile_ranks(const struct profile *profile)
+{
+	struct rank_set ranks = { 0 };
+
+	rank_set_add_part(&ranks, &profile->summed_ranks, &profile->summed_ranks, true);
+	for (uint32_t i = 0; i < profile->processes.count; i++)
+		if (profile->processes.items[i].mpi_rank != ABSENT)
+			rank_set_add(&ranks, profile->processes.items[i].mpi_rank,
+				     profile->processes.items[i].mpi_rank);
+	return ranks;
+}
+
+int profile_refuse_summed(const struct profile *profile, struct error *err)
+{
+	return error_set(
+		err,
+		"this needs the separate stacks of %s, but a merge of more than %d ranks keeps only their "
+		"sum and each rank's flat profile, for --flat and --imbalance; use the original dumps",
+		rank_set_phrase(&profile->summed_ranks, profile->strings), RANKS_WITH_TREES);
+}
+
+struct frame frame_bare(const struct frame *frame)
+{
+	struct frame bare = *frame;
+
+	bare.name = bare.source = NULL;
+	bare.inline_parent = 0;
+	bare.resolved = false;
+	return bare;
+}
+
 const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame)
 {
 	while (profile->frames.items[frame].inline_parent)
@@ -161,12 +196,18 @@ int profile_process(struct profile *profile, const struct process *process, cons
 				"%s holds another snapshot of process %" PRId64 ", and adding the two "
 				"would count their common part twice; give one, or compare them with -b",
 				first->input, process->pid);
-		profile_warn(profile,
-			     strings_format(profile->strings,
-					    "The same dump of process %" PRId64 " was given more than once, "
-					    "and is counted each time.",
-					    process->pid),
-			     false);
+		/* A job that is given twice makes one warning, not one for each rank. */
+		const char *who =
+			process->mpi_rank != ABSENT
+				? "an MPI rank"
+				: strings_format(profile->strings, "process %" PRId64, process->pid);
+		profile_warn(
+			profile,
+			strings_format(
+				profile->strings,
+				"The same dump of %s was given more than once, and is counted each time.",
+				who),
+			false);
 	}
 	*index = table_intern(&profile->processes, process, sizeof(*process));
 	return 0;

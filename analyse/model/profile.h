@@ -7,6 +7,7 @@
 
 #include "analyse/base/error.h"
 #include "analyse/base/strings.h"
+#include "analyse/model/ranks.h"
 #include "analyse/model/records.h"
 #include "analyse/model/tree.h"
 
@@ -76,6 +77,13 @@ struct profile {
 	bool has_bare_addresses; /* an input holds no names at all, so only files on disk can give them */
 	int64_t oldest_input_ns; /* when the oldest input file was written; ABSENT if none is a file */
 
+	/* The stacks of these ranks are there only as a sum, under labels without a process. */
+	struct rank_set summed_ranks;
+	ARRAY(struct rank_block) rank_blocks;
+	bool lacks_stacks;     /* only some ranks of a sum were asked for, so the sum is left out */
+	bool lacks_rank_costs; /* a filter has changed the sum, which the blocks cannot follow */
+	bool *kept_labels;     /* in a part: whether each set's thread was asked for; NULL for all */
+
 	ARRAY(uint32_t) first_places;         /* by node: a place plus one */
 	TABLE(struct place_link) more_places; /* those of nodes that have several */
 	TABLE(struct sighting) sightings;
@@ -101,6 +109,15 @@ const char *object_identity(const struct object *object, struct strings *strings
 /* Copies of one binary, as in the folders of a batch's jobs, have one build id. Returns, for free(), the copy
  * that stands for each object: the one whose path sorts first. */
 uint32_t *profile_originals(const struct profile *profile);
+
+/* Returns, for rank_set_free(), the MPI ranks that are there. */
+struct rank_set profile_ranks(const struct profile *profile);
+
+/* Says that a request needs more than what is kept of summed ranks, and returns -1. */
+int profile_refuse_summed(const struct profile *profile, struct error *err);
+
+/* A copy with the same key, which any description of the frame replaces. */
+struct frame frame_bare(const struct frame *frame);
 
 /* Follows inline_parent to its end. */
 const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame);

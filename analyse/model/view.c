@@ -25,6 +25,7 @@ void view_free(struct view *view)
 	table_free(&view->functions);
 	table_free(&view->groups);
 	free(view->frame_functions);
+	array_free(&view->mapped_nodes);
 }
 
 uint32_t view_function(struct view *view, const struct function *function)
@@ -64,6 +65,9 @@ void view_rebuild(struct view *view, const uint32_t *functions, unsigned flags)
 		for (enum side side = 0; side < SIDES; side++)
 			view_add(view, side, moved[node], view_self(&old, side, node));
 	}
+	for (uint32_t i = 0; i < view->mapped_nodes.count; i++)
+		if (view->mapped_nodes.items[i] != NO_INDEX)
+			view->mapped_nodes.items[i] = moved[view->mapped_nodes.items[i]];
 	free(moved);
 	free_tree(&old);
 }

@@ -24,7 +24,7 @@ struct function {
 
 /* The labels that a view tells apart, as people read them; NULL where unknown or not asked for. */
 struct group {
-	const char *thread, *process, *rank;
+	const char *thread, *process, *rank, *region, *state;
 };
 
 struct cost {
@@ -46,6 +46,8 @@ struct view {
 	struct tree tree;               /* its keys are functions */
 	ARRAY(struct cost) self[SIDES]; /* by node; those beyond the end are zero */
 	uint32_t *frame_functions;      /* by frame of the run's profile, as they were before any rewriting */
+	/* If asked for, by node of the run's profile: the node that has its cost, or NO_INDEX. */
+	ARRAY(uint32_t) mapped_nodes;
 };
 
 void view_init(struct view *view, struct strings *strings, const struct counter *counter);

@@ -11,6 +11,8 @@
 #define FACT_BIT (UINT32_C(1) << 31)
 #define FACT_PREFIX "ipp:"
 
+enum { PEEK_CHUNK = 2048 };
+
 /* Ids may skip numbers, but not so many that a short file needs a huge table. */
 static int check_new_id(const struct reader *reader, const char *space, uint64_t id, bool defined,
 			struct error *err)
@@ -44,6 +46,15 @@ static struct file_slot *find_file(struct reader *reader, const struct node_line
 	return &reader->files.items[id];
 }
 
+static bool is_described(struct profile *profile, const struct frame *frame)
+{
+	struct frame bare = frame_bare(frame);
+	uint32_t index = profile_frame(profile, &bare);
+	const struct frame *known = &profile->frames.items[index];
+
+	return known->resolved && known->source && known->name;
+}
+
 /* Applies what the facts said of the frame, which then becomes the innermost of its inlined functions. */
 static void annotate(struct reader *reader, struct frame *frame)
 {
@@ -59,6 +70,11 @@ static void annotate(struct reader *reader, struct frame *frame)
 	frame->groups = note->frame.groups;
 	frame->source = note->frame.source;
 	frame->line = note->frame.line;
+	/* Each of a thousand merged dumps would otherwise leave its own copy of the inline parents. */
+	if (note->inline_count && !frame_is_named(frame) && is_described(reader->profile, frame)) {
+		reader->next_inline += note->inline_count;
+		return;
+	}
 	for (uint32_t i = 0; i < note->inline_count; i++) {
 		const struct inline_note *inner = &reader->inlines.items[reader->next_inline++];
 
@@ -104,7 +120,10 @@ static uint32_t define_frame(struct reader *reader, const struct node_line *node
 	    reader->frame_notes.items[reader->next_frame_note].index == reader->frames_defined)
 		annotate(reader, &frame);
 	reader->frames_defined++;
-	return profile_frame(profile, &frame);
+	uint32_t index = profile_frame(profile, &frame);
+	if (reader->summed_ranks.ranges.count)
+		*array_push(&reader->indexed_frames) = index;
+	return index;
 }
 
 /* Gives what the line's FN id stands for. */
@@ -122,10 +141,8 @@ static int find_frame(struct reader *reader, const struct node_line *node, uint3
 		return -1;
 	if (reader->is_ipp && node->depth == 1 && !node->offset && string_starts(node->name, FACT_PREFIX)) {
 		*frame = FACT_BIT | reader->facts.count;
-		*array_push(&reader->facts) =
-			(struct fact_slot){ strings_intern(reader->profile->strings,
-							   node->name + strlen(FACT_PREFIX)),
-					    (uint32_t)node->file_id };
+		*array_push(&reader->facts) = (struct fact_slot){ xstrdup(node->name + strlen(FACT_PREFIX)),
+								  (uint32_t)node->file_id };
 	} else {
 		*frame = define_frame(reader, node, file);
 	}
@@ -150,7 +167,6 @@ static int define_counters(struct reader *reader, const struct node_line *node, 
 		if (facts_find_counter(reader, intern_text(reader, item->name),
 				       &reader->counters.items[item->id], err) < 0)
 			return -1;
-		reader->chosen = profile_find_counter(reader->profile, reader->options->counter);
 	}
 	return 0;
 }
@@ -158,6 +174,11 @@ static int define_counters(struct reader *reader, const struct node_line *node, 
 static bool within(struct range range, uint64_t number)
 {
 	return number >= (uint64_t)range.min && (!range.max || number <= (uint64_t)range.max);
+}
+
+bool line_filter_exists(const struct line_filter *filter)
+{
+	return memcmp(filter, &(struct line_filter){ 0 }, sizeof(*filter)) != 0;
 }
 
 bool line_filter_passes(const struct line_filter *filter, uint64_t count, uint64_t value)
@@ -168,10 +189,25 @@ bool line_filter_passes(const struct line_filter *filter, uint64_t count, uint64
 	       (!tests_average || within(filter->average, value / count));
 }
 
+bool read_chooses_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
+{
+	return options->holdings ? string_ends(profile->columns.items[column].counter.name, "_LIVE")
+				 : column == profile_find_counter(profile, options->counter);
+}
+
 bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
 {
-	return !options->chosen_only || column == profile_find_counter(profile, options->counter) ||
+	return !options->chosen_only || read_chooses_counter(options, profile, column) ||
 	       column == profile_find_counter(profile, COUNTER_CALLS);
+}
+
+static int add_to_spool(struct reader *reader, const struct spooled *item, struct error *err)
+{
+	if (reader->labels_index == NO_INDEX)
+		spool_label(reader->spool, &reader->labels);
+	reader->labels_index = 0;
+	reader->is_refusal = spool_add(reader->spool, item, err) < 0;
+	return reader->is_refusal ? -1 : 0;
 }
 
 static int add_amounts(struct reader *reader, const struct node_line *line, uint32_t node, struct error *err)
@@ -184,7 +220,7 @@ static int add_amounts(struct reader *reader, const struct node_line *line, uint
 		const struct counter_slot *slot = &reader->counters.items[item->id];
 		struct amount amount;
 
-		if (slot->column == reader->chosen
+		if (slot->is_chosen
 			    ? !line_filter_passes(&reader->options->filter, item->count,
 						  reader->options->use_peak ? item->peak : item->value)
 			    : !slot->is_kept)
@@ -196,6 +232,11 @@ static int add_amounts(struct reader *reader, const struct node_line *line, uint
 					 profile->columns.items[slot->column].counter.name);
 		if (amount_is_zero(amount))
 			continue;
+		if (reader->spool) {
+			if (add_to_spool(reader, &(struct spooled){ node, slot->column, amount }, err) < 0)
+				return -1;
+			continue;
+		}
 		if (reader->labels_index == NO_INDEX)
 			reader->labels_index =
 				reader->options->drop_labels ? 0 : profile_labels(profile, &reader->labels);
@@ -266,11 +307,12 @@ static int read_node(struct reader *reader, char *text, struct error *err)
 	if (define_counters(reader, &line, err) < 0)
 		return -1;
 
-	uint32_t node = tree_child(&profile->tree, reader->stack.items[line.depth - 1],
-				   frame_as_used(reader, &line, frame));
+	uint32_t node = reader->skips ? 0
+				      : tree_child(&profile->tree, reader->stack.items[line.depth - 1],
+						   frame_as_used(reader, &line, frame));
 	reader->stack.count = (uint32_t)line.depth;
 	*array_push(&reader->stack) = node;
-	return add_amounts(reader, &line, node, err);
+	return reader->skips ? 0 : add_amounts(reader, &line, node, err);
 }
 
 /* Forgets one dump, ready for the next in the stream. */
@@ -279,7 +321,11 @@ static void reader_reset(struct reader *reader)
 	array_free(&reader->files);
 	array_free(&reader->counters);
 	array_free(&reader->frames);
+	for (uint32_t i = 0; i < reader->facts.count; i++)
+		free(reader->facts.items[i].text);
 	array_free(&reader->facts);
+	array_free(&reader->indexed_frames);
+	rank_set_free(&reader->summed_ranks);
 	array_free(&reader->stack);
 	array_free(&reader->frame_notes);
 	array_free(&reader->inlines);
@@ -302,7 +348,7 @@ static int read_header(struct reader *reader, char *text, struct error *err)
 	reader->header_process.program = strings_intern(reader->profile->strings, path_base(header.program));
 	reader->labels = reader->profile->labels.items[0];
 	reader->process = ABSENT;
-	reader->chosen = NO_INDEX;
+	reader->skips = reader->options->ranks != NULL;
 	reader->profile->dumps++;
 	array_extend(&reader->stack, 1);
 	return 0;
@@ -383,6 +429,7 @@ bool dump_peek(FILE *stream, struct strings *strings, struct process *process)
 
 	profile_init(&profile, strings);
 	lines_open(&lines, stream);
+	lines.chunk = PEEK_CHUNK;
 	while (!profile.processes.count && profile.tree.nodes.count == 1 && !reader.is_merged)
 		if (lines_next(&lines, &text, &ignored) <= 0 || read_line(&reader, text, &ignored) < 0)
 			break;
@@ -403,6 +450,7 @@ enum dump_kind dump_recognise(FILE *stream)
 	char *text;
 
 	lines_open(&lines, stream);
+	lines.chunk = PEEK_CHUNK;
 	if (lines_next(&lines, &text, &ignored) > 0 && string_starts(text, "P=("))
 		kind = strstr(text, "ID=0 N=(merged)") ? DUMP_MERGED : DUMP_RECORDED;
 	lines_close(&lines);

@@ -68,8 +68,17 @@ static int read_merged(const struct fact *fact)
 
 int facts_enter_process(struct reader *reader, const struct process *process, struct error *err)
 {
+	const struct read_options *options = reader->options;
 	uint32_t index;
 
+	if (process->mpi_rank > RANK_MAX || process->mpi_size > RANK_MAX)
+		return error_set(err, "an MPI rank or size is above %d", RANK_MAX);
+	reader->has_process = true;
+	reader->skips = options->ranks && !rank_set_has(options->ranks, process->mpi_rank);
+	reader->spool = process->mpi_rank != ABSENT ? options->spool : NULL;
+	reader->process = ABSENT;
+	if (reader->skips)
+		return 0;
 	if (profile_process(reader->profile, process, reader->name, &index, err) < 0) {
 		reader->is_refusal = true;
 		return -1;
@@ -120,6 +129,7 @@ int facts_find_counter(struct reader *reader, const char *name, struct counter_s
 	if (declare_counter(reader, &counter, &slot->column, err) < 0)
 		return -1;
 	slot->is_kept = read_keeps_counter(reader->options, reader->profile, slot->column);
+	slot->is_chosen = read_chooses_counter(reader->options, reader->profile, slot->column);
 	slot->period = reader->periods[slot->column];
 	return 0;
 }
@@ -233,7 +243,7 @@ static int read_inline(const struct fact *fact)
 		typeof(*(fact)->reader->profile->list.items) record_;          \
 		int rc_ = read_record(fact, &record_, fields);                 \
 		record_.process = (fact)->reader->process;                     \
-		if (rc_ == 0)                                                  \
+		if (rc_ == 0 && !(fact)->reader->skips)                        \
 			*array_push(&(fact)->reader->profile->list) = record_; \
 		rc_;                                                           \
 	})
@@ -266,6 +276,24 @@ static int read_warning(const struct fact *fact)
 	return 0;
 }
 
+static int read_summed_ranks(const struct fact *fact)
+{
+	return rank_costs_declare(fact->reader, syntax_unescape(fact->value), fact->err);
+}
+
+static int read_rank_costs(const struct fact *fact)
+{
+	return rank_costs_read(fact->reader, fact->value, fact->err);
+}
+
+/* The value says what the tools behind a merged dump could not record. */
+static int read_imported(const struct fact *fact)
+{
+	fact->reader->profile->has_imports = true;
+	fact->reader->profile->has_lineless_input |= !strcmp(fact->value, "lineless");
+	return 0;
+}
+
 static int read_end(const struct fact *fact)
 {
 	fact->reader->ended = true;
@@ -289,6 +317,9 @@ static const struct {
 	{ "heap-point", read_heap_point },
 	{ "heap-peak", read_heap_peak },
 	{ "heap-sizes", read_heap_sizes },
+	{ "summed-ranks", read_summed_ranks },
+	{ "rank-costs", read_rank_costs },
+	{ "imported", read_imported },
 	{ "end", read_end },
 };
 

@@ -123,7 +123,7 @@ int import_add(struct import *import, uint32_t counter, uint32_t node, uint64_t 
 	own->period = common_period(own->period, (int64_t)value);
 	if (!own->is_kept || (!count && !value) ||
 	    (!line_filter_passes(&import->options->filter, count, value) &&
-	     own->column == profile_find_counter(profile, import->options->counter)))
+	     read_chooses_counter(import->options, profile, own->column)))
 		return 0;
 	bool has_peak = !string_ends(profile->columns.items[own->column].counter.name, "_LIVE");
 	return profile_add(

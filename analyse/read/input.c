@@ -30,8 +30,11 @@ int input_read(struct profile *profile, FILE *stream, const char *name, const st
 
 	lines_open(&lines, stream);
 	const struct importer *importer = recognise(lines.source);
-	int rc = importer ? import_run(importer, profile, &lines, name, options, err)
-			  : dump_read(profile, &lines, name, options, err);
+	int rc = !importer ? dump_read(profile, &lines, name, options, err)
+		 : options->ranks
+			 ? error_set(err, "%s: holds no MPI ranks for --ranks to choose from (read as %s)",
+				     name, importer->name)
+			 : import_run(importer, profile, &lines, name, options, err);
 	if (rc == 0 && source_has_excess(lines.source))
 		profile_warn(profile,
 			     strings_format(profile->strings,

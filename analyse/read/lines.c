@@ -9,7 +9,9 @@ enum { CHUNK = 64 * 1024 };
 
 void lines_open(struct lines *lines, FILE *stream)
 {
-	*lines = (struct lines){ .source = source_open(stream), .buffer = allocate(1, 1), .newline = '\n' };
+	*lines = (struct lines){
+		.source = source_open(stream), .chunk = CHUNK, .buffer = allocate(1, 1), .newline = '\n'
+	};
 }
 
 void lines_close(struct lines *lines)
@@ -39,7 +41,7 @@ static int refill(struct lines *lines, struct error *err)
 		lines->size = 2 * kept + CHUNK + 1;
 		lines->buffer = xrealloc(lines->buffer, lines->size);
 	}
-	ssize_t got = source_read(lines->source, lines->buffer + kept, CHUNK, err);
+	ssize_t got = source_read(lines->source, lines->buffer + kept, lines->chunk, err);
 	if (got < 0)
 		return -1;
 	lines->start = 0;

@@ -18,6 +18,8 @@ struct lines {
 	 * length. */
 	size_t (*shorten)(char *line, size_t length);
 
+	size_t chunk; /* how much is read at once; lower it if only the first lines are wanted */
+
 	char *buffer;
 	size_t size, start, scanned, end;
 	char newline;

@@ -1,4 +1,5 @@
-/* reader.h - the state of reading one dump, shared by dump.c, which reads nodes, and facts.c. */
+/* reader.h - the state of reading one dump, shared by dump.c, which reads nodes, and the files that read
+ * facts. */
 #ifndef ANALYSE_READ_READER_H
 #define ANALYSE_READ_READER_H
 
@@ -13,7 +14,7 @@ struct file_slot {
 /* What a V id stands for. */
 struct counter_slot {
 	uint32_t column;
-	bool is_kept;
+	bool is_kept, is_chosen;
 	int64_t period; /* in this dump; 0 while undefined */
 };
 
@@ -32,7 +33,7 @@ struct inline_note {
 
 /* A fact's node can recur, like any other. */
 struct fact_slot {
-	const char *text; /* still escaped */
+	char *text; /* still escaped; the reader's */
 	uint32_t file;
 };
 
@@ -54,14 +55,18 @@ struct reader {
 	ARRAY(struct fact_slot) facts;
 	ARRAY(uint32_t) stack;                 /* the latest node at each depth */
 	int64_t periods[PROFILE_MAX_COUNTERS]; /* by column; 0 unless this dump has the counter */
-	uint32_t chosen;                       /* the column of options->counter, or NO_INDEX */
 
 	ARRAY(struct frame_note) frame_notes;
 	ARRAY(struct inline_note) inlines;
 	uint32_t next_frame_note, next_inline;
 	int64_t frames_defined;
+	struct rank_set summed_ranks;   /* those of this dump that are wanted */
+	ARRAY(uint32_t) indexed_frames; /* if there are any: the frames in order of definition */
 
-	int64_t process; /* an index, or ABSENT */
+	bool has_process;
+	bool skips;          /* what follows is of no rank that is wanted */
+	int64_t process;     /* an index, or ABSENT */
+	struct spool *spool; /* takes that process's amounts, or is NULL */
 	struct labels labels;
 	uint32_t labels_index; /* NO_INDEX until it is needed */
 };
@@ -74,5 +79,9 @@ int facts_enter_process(struct reader *reader, const struct process *process, st
 
 /* Gives the slot for a counter of this dump, which is declared as igprof would mean it if no fact has. */
 int facts_find_counter(struct reader *reader, const char *name, struct counter_slot *slot, struct error *err);
+
+/* These read the values of the facts summed-ranks and rank-costs. */
+int rank_costs_declare(struct reader *reader, const char *list, struct error *err);
+int rank_costs_read(struct reader *reader, char *fields, struct error *err);
 
 #endif

@@ -87,7 +87,8 @@ int db_write(const struct report *report, struct output *out, struct error *err)
 	if (succeeded(&d, sqlite3_open_v2(path, &d.db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
 					  "unix-none"))) {
 		execute(&d.sink, "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF;");
-		tables_write(report, &d.sink);
+		if (tables_write(report, &d.sink, err) < 0)
+			d.failed = true;
 	}
 	sqlite3_finalize(d.statement);
 	succeeded(&d, sqlite3_close(d.db));

@@ -9,6 +9,7 @@
 #include "analyse/base/progress.h"
 #include "analyse/read/dump.h"
 #include "analyse/report/report.h"
+#include "analyse/transform/balance.h"
 
 /* A stack to write: a place, or a leaf that has none. */
 struct entry {
@@ -22,6 +23,7 @@ struct writer {
 	uint32_t next_id;             /* of FN */
 	uint32_t *file_ids;           /* by object */
 	uint32_t *ids;                /* by frame: its FN id, or 0 while undefined */
+	ARRAY(uint32_t) described;    /* the frames in order of their index */
 	uint32_t *depths;             /* by node */
 	uint32_t *processes, *labels; /* indices, in the order of writing */
 	ARRAY(struct entry) entries;
@@ -36,6 +38,20 @@ static void put_escaped(const char *text, FILE *out)
 			fprintf(out, "%%%02x", (unsigned)*text);
 		else
 			putc_unlocked(*text, out);
+}
+
+/* The bulk of a dump is numbers, and printf() would take most of the time. */
+static inline void put_number(const char *before, int64_t number, unsigned base, FILE *out)
+{
+	char digits[20];
+	size_t count = 0;
+
+	for (uint64_t rest = (uint64_t)number; rest || !count; rest /= base)
+		digits[count++] = "0123456789abcdef"[rest % base];
+	while (*before)
+		putc_unlocked(*before++, out);
+	while (count)
+		putc_unlocked(digits[--count], out);
 }
 
 static void begin_fact(struct writer *w, const char *key)
@@ -307,7 +323,6 @@ static void put_frames(struct writer *w)
 	const struct node *nodes = w->profile->tree.nodes.items;
 	bool *met = allocate(w->profile->tree.nodes.count, sizeof(*met));
 	bool *described = allocate(w->profile->frames.count, sizeof(*described));
-	uint32_t index = 0;
 
 	for (uint32_t i = 0; i < w->entries.count; i++) {
 		for (uint32_t node = w->entries.items[i].node; node && !met[node];
@@ -318,8 +333,10 @@ static void put_frames(struct writer *w)
 		while (w->pending.count) {
 			uint32_t frame = w->pending.items[--w->pending.count];
 
-			if (!described[frame])
-				put_frame_facts(w, index++, frame);
+			if (described[frame])
+				continue;
+			put_frame_facts(w, w->described.count, frame);
+			*array_push(&w->described) = frame;
 			described[frame] = true;
 		}
 	}
@@ -335,7 +352,8 @@ static void put_node(struct writer *w, uint32_t node)
 
 	if (is_new)
 		w->ids[key] = w->next_id++;
-	fprintf(w->out, "C%x FN%x", w->depths[node], w->ids[key]);
+	put_number("C", w->depths[node], 16, w->out);
+	put_number(" FN", w->ids[key], 16, w->out);
 	if (is_new) {
 		const char *name = frame->name;
 
@@ -348,7 +366,7 @@ static void put_node(struct writer *w, uint32_t node)
 		put_escaped(name ?: "", w->out);
 		fputs("))", w->out);
 	}
-	fprintf(w->out, "+%" PRIx64, frame->symoff);
+	put_number("+", (int64_t)frame->symoff, 16, w->out);
 }
 
 static void put_entry(struct writer *w, const struct entry *entry)
@@ -363,9 +381,13 @@ static void put_entry(struct writer *w, const struct entry *entry)
 		const struct column *column = &w->profile->columns.items[i];
 		struct amount amount = column_amount(column, entry->place);
 
-		if (!amount_is_zero(amount))
-			fprintf(w->out, " V%x:(%" PRIx64 ",%" PRIx64 ",%" PRIx64 ")", i, amount.count,
-				amount.value / column->counter.period, amount.peak / column->counter.period);
+		if (amount_is_zero(amount))
+			continue;
+		put_number(" V", i, 16, w->out);
+		put_number(":(", amount.count, 16, w->out);
+		put_number(",", amount.value / column->counter.period, 16, w->out);
+		put_number(",", amount.peak / column->counter.period, 16, w->out);
+		putc_unlocked(')', w->out);
 	}
 	putc_unlocked('\n', w->out);
 }
@@ -410,7 +432,80 @@ static void put_processes(struct writer *w, const uint32_t *ranks)
 		free(l->order);
 }
 
-static void put_dump(const struct profile *profile, FILE *out)
+/* A function, and the first of its frames in the dump. */
+struct indexed_function {
+	uint32_t function, index;
+};
+
+static void put_rank_costs(struct writer *w, const struct balance *balance, int64_t rank,
+			   const struct indexed_function *functions, uint32_t count)
+{
+	enum { PER_FACT = 1000 };
+	uint32_t written = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct share *share = &balance->shares[functions[i].function];
+		const int64_t numbers[] = { share->self - share->mpi_self,
+					    share->cumulative - share->mpi_cumulative, share->mpi_self,
+					    share->mpi_cumulative };
+
+		if (!share->cumulative)
+			continue;
+		if (written % PER_FACT == 0) {
+			begin_fact(w, "rank-costs");
+			fprintf(w->out, "mpi-rank=%" PRId64, rank);
+			put_text_field(w, "counter", balance->view.counter.name);
+			fputs(",costs=", w->out);
+		}
+		if (i)
+			put_number(written % PER_FACT ? " " : "", functions[i].index, 10, w->out);
+		else
+			fputs("root", w->out);
+		for (size_t k = 0; k < (share->mpi_cumulative ? 4 : 2); k++)
+			put_number(":", numbers[k], 10, w->out);
+		if (++written % PER_FACT == 0)
+			end_fact(w);
+	}
+	if (written % PER_FACT)
+		end_fact(w);
+}
+
+static int put_rank_table(struct writer *w, const struct column *column, struct error *err)
+{
+	struct recipe recipe = { .run = w->profile, .counter = column->counter.name, .style = NAMES_MANGLED };
+	ARRAY(struct indexed_function) functions = { 0 };
+	struct balance balance;
+	int rc = balance_open(&balance, &recipe, KEY_RANK, err);
+	bool *listed = allocate(balance.view.functions.count, sizeof(*listed));
+
+	array_extend(&functions, 1);
+	for (uint32_t i = 0; rc == 0 && i < w->described.count; i++) {
+		uint32_t function = balance_function(&balance, w->described.items[i]);
+
+		if (!listed[function])
+			*array_push(&functions) = (struct indexed_function){ function, i };
+		listed[function] = true;
+	}
+	for (uint32_t i = 0; rc == 0 && i < balance.members.count; i++) {
+		progress_update(i, balance.members.count);
+		balance_load_summed(&balance, i);
+		put_rank_costs(w, &balance, balance.members.items[i].mpi_rank, functions.items,
+			       functions.count);
+	}
+	free(listed);
+	array_free(&functions);
+	balance_close(&balance);
+	return rc;
+}
+
+static void put_plain_fact(struct writer *w, const char *key, const char *value)
+{
+	begin_fact(w, key);
+	put_escaped(value, w->out);
+	end_fact(w);
+}
+
+static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 {
 	struct writer w = { .profile = profile,
 			    .out = out,
@@ -419,6 +514,8 @@ static void put_dump(const struct profile *profile, FILE *out)
 			    .processes = sorted(LISTING(profile->processes, process_fields, NULL)) };
 	uint32_t *process_ranks = inverse(w.processes, profile->processes.count);
 	uint32_t ticks = profile_find_counter(profile, "PERF_TICKS");
+	bool has_sum = profile->summed_ranks.ranges.count;
+	int rc = 0;
 
 	w.labels = sorted(LISTING(profile->labels, labels_fields, process_ranks));
 	array_extend(&w.written, 1);
@@ -427,21 +524,29 @@ static void put_dump(const struct profile *profile, FILE *out)
 	begin_fact(&w, "format");
 	fprintf(out, "%d", DUMP_VERSION);
 	end_fact(&w);
-	begin_fact(&w, "merged");
-	end_fact(&w);
+	put_plain_fact(&w, "merged", "");
+	if (profile->has_imports)
+		put_plain_fact(&w, "imported", profile->has_lineless_input ? "lineless" : "");
+	if (has_sum)
+		put_plain_fact(&w, "summed-ranks",
+			       rank_set_text(&profile->summed_ranks, UINT32_MAX, profile->strings));
 	put_counters(&w);
 	put_warnings(&w);
 	put_objects(&w);
 	list_entries(&w);
 	put_frames(&w);
 	put_processes(&w, process_ranks);
-	begin_fact(&w, "end");
-	end_fact(&w);
+	for (uint32_t i = 0; has_sum && rc == 0 && i < profile->columns.count; i++)
+		rc = put_rank_table(&w, &profile->columns.items[i], err);
+	put_plain_fact(&w, "end", "");
 
-	void *arrays[] = { w.file_ids,      w.ids,           w.depths,        w.processes,  w.labels,
-			   w.entries.items, w.written.items, w.pending.items, process_ranks };
+	void *arrays[] = {
+		w.file_ids,      w.ids,           w.depths,        w.processes,       w.labels,
+		w.entries.items, w.written.items, w.pending.items, w.described.items, process_ranks
+	};
 	for (size_t i = 0; i < LENGTH(arrays); i++)
 		free(arrays[i]);
+	return rc;
 }
 
 static ssize_t write_compressed(void *file, const char *bytes, size_t size)
@@ -451,19 +556,20 @@ static ssize_t write_compressed(void *file, const char *bytes, size_t size)
 
 int merged_write(const struct report *report, struct output *out, struct error *err)
 {
-	if (!string_ends(out->name, ".gz")) {
-		put_dump(report->profile, out->stream);
-		return 0;
-	}
-	gzFile file = gzdopen(dup(fileno(out->stream)), "wb");
+	if (!string_ends(out->name, ".gz"))
+		return put_dump(report->profile, out->stream, err);
+	/* Higher levels save little on a large job's table of numbers, and take longer than reading the job.
+	 */
+	gzFile file = gzdopen(dup(fileno(out->stream)), report->profile->rank_blocks.count ? "wb1" : "wb");
 	FILE *stream =
 		file ? fopencookie(file, "w", (cookie_io_functions_t){ .write = write_compressed }) : NULL;
 	bool written = stream != NULL;
+	int rc = 0;
 	if (stream) {
-		put_dump(report->profile, stream);
+		rc = put_dump(report->profile, stream, err);
 		written = !ferror(stream);
 		written &= fclose(stream) == 0;
 	}
 	written &= file && gzclose(file) == Z_OK;
-	return written ? 0 : error_set(err, "%s: cannot write: %s", out->name, strerror(errno));
+	return written ? rc : error_set(err, "%s: cannot write: %s", out->name, strerror(errno));
 }

@@ -90,6 +90,7 @@ int flame_write(const struct report *report, struct output *out, struct error *e
 int pprof_write(const struct report *report, struct output *out, struct error *err);
 int callgrind_write(const struct report *report, struct output *out, struct error *err);
 int imbalance_write(const struct report *report, struct output *out, struct error *err);
+int rank_list_write(const struct report *report, struct output *out, struct error *err);
 int regions_write(const struct report *report, struct output *out, struct error *err);
 int groups_write(const struct report *report, struct output *out, struct error *err);
 int merged_write(const struct report *report, struct output *out, struct error *err);

@@ -89,7 +89,5 @@ int sql_write(const struct report *report, struct output *out, struct error *err
 {
 	struct script script = { { execute, insert }, out->stream, report->options->igprof };
 
-	(void)err;
-	tables_write(report, &script.sink);
-	return 0;
+	return tables_write(report, &script.sink, err);
 }

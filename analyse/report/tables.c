@@ -4,6 +4,8 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/model/graph.h"
+#include "analyse/transform/mpi.h"
+#include "analyse/transform/spread.h"
 #include "schema.h"
 
 struct filler {
@@ -262,7 +264,73 @@ static void fill_values(struct filler *f, const uint32_t *numbers)
 	free(places);
 }
 
-void tables_write(const struct report *report, struct sink *sink)
+static void fill_rank_values(struct filler *f, struct balance *balance)
+{
+	for (uint32_t member = 0; member < balance->members.count; member++) {
+		progress_update(member, balance->members.count);
+		balance_load(balance, member);
+		for (uint32_t i = 0; i < balance->view.functions.count; i++) {
+			const struct share *share = &balance->shares[i];
+
+			if (share->cumulative)
+				ROW(f, "ipp_rank_values", id(balance->column),
+				    integer(balance->members.items[member].mpi_rank), id(i),
+				    integer(share->self), integer(share->cumulative),
+				    integer(share->mpi_self), integer(share->mpi_cumulative));
+		}
+	}
+}
+
+static void fill_imbalance(struct filler *f, struct balance *balance)
+{
+	static const char *const names[] = {
+		[MEASURE_SELF] = "self", [MEASURE_CUMULATIVE] = "cumulative", [MEASURE_MPI] = "mpi"
+	};
+	const struct member *members = balance->members.items;
+	struct spreads *spreads = spreads_find(balance);
+
+	for (enum measure measure = 0; measure < LENGTH(names); measure++)
+		for (uint32_t i = 0; i < balance->view.functions.count; i++) {
+			const struct spread *spread = &spreads[i].of[measure];
+
+			if (spread->max && (measure != MEASURE_MPI || !i ||
+					    mpi_names_call(balance->view.functions.items[i].symbol)))
+				ROW(f, "ipp_imbalance", id(balance->column), text(f, names[measure]), id(i),
+				    integer(spread->min), integer(members[spread->min_member].mpi_rank),
+				    real(spread_mean(spread)), integer(spread->max),
+				    integer(members[spread->max_member].mpi_rank));
+		}
+	free(spreads);
+}
+
+/* With the report's baseline, a balance numbers its functions as the report's view does. */
+static int fill_ranks(struct filler *f, const struct profile *baseline, struct error *err)
+{
+	const struct profile *profile = f->profile;
+	struct rank_set ranks = profile_ranks(profile);
+	bool has_ranks = ranks.ranges.count && !profile->lacks_rank_costs;
+	int rc = 0;
+
+	rank_set_free(&ranks);
+	for (uint32_t c = 0; has_ranks && rc == 0 && c < profile->columns.count; c++) {
+		struct recipe recipe = { profile, baseline, profile->columns.items[c].counter.name,
+					 .style = NAMES_MANGLED };
+		struct balance balance;
+
+		rc = balance_open(&balance, &recipe, KEY_RANK, err);
+		for (uint32_t i = 0; !c && i < balance.members.count; i++)
+			ROW(f, "ipp_ranks", integer(balance.members.items[i].mpi_rank),
+			    integer(!rank_set_has(&profile->summed_ranks,
+						  balance.members.items[i].mpi_rank)));
+		fill_rank_values(f, &balance);
+		if (balance.members.count > 1)
+			fill_imbalance(f, &balance);
+		balance_close(&balance);
+	}
+	return rc;
+}
+
+int tables_write(const struct report *report, struct sink *sink, struct error *err)
 {
 	struct filler f = { .sink = sink,
 			    .strings = report->profile->strings,
@@ -285,7 +353,10 @@ void tables_write(const struct report *report, struct sink *sink)
 		uint32_t *numbers = fill_nodes(&f);
 		fill_values(&f, numbers);
 		free(numbers);
+		if (fill_ranks(&f, report->recipe->baseline, err) < 0)
+			return -1;
 		flush(&f);
 	}
 	sink->execute(sink, "END TRANSACTION;\n");
+	return 0;
 }

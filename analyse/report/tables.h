@@ -26,7 +26,8 @@ struct sink {
 	void (*insert)(struct sink *sink, const struct batch *batch);
 };
 
-/* All of it is one transaction, so output that is cut short changes no database. */
-void tables_write(const struct report *report, struct sink *sink);
+/* All of it is one transaction, so output that is cut short changes no database. It fails only for
+ * causes that are not the sink's. */
+int tables_write(const struct report *report, struct sink *sink, struct error *err);
 
 #endif

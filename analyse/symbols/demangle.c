@@ -101,8 +101,11 @@ const char *demangle(const char *text, enum name_style style, struct strings *st
 /* Returns where the text goes on after ".clone" or ".clone.N", or NULL if it starts with neither. */
 static const char *after_clone_suffix(const char *text)
 {
-	static const char *const clones[] = { ".cold",     ".part",       ".isra", ".constprop",  ".clone",
-					      ".lto_priv", ".localalias", ".llvm", ".specialized" };
+	static const char *const clones[] = { ".cold",        ".part",       ".isra",
+					      ".constprop",   ".clone",      ".lto_priv",
+					      ".localalias",  ".llvm",       ".specialized",
+					      "._omp_fn",     "._omp_cpyfn", ".omp_outlined_debug__",
+					      ".omp_outlined" };
 
 	for (size_t i = 0; i < LENGTH(clones); i++)
 		if (string_starts(text, clones[i])) {

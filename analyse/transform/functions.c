@@ -241,6 +241,15 @@ static double sample_weight(const struct column *column)
 				   : (double)column->counter.period;
 }
 
+/* An allocator's cost is its caller's; igprof's own buffers are nobody's. */
+static bool counts(const struct side_builder *builder, uint32_t node)
+{
+	const struct profile *profile = builder->profile;
+	uint32_t function = builder->functions[outermost(profile, profile->tree.nodes.items[node].key)];
+
+	return builder->options->no_filter || builder->view->functions.items[function].role != ROLE_PROFILER;
+}
+
 static void add_side(const struct side_builder *builder, enum side side)
 {
 	const struct profile *profile = builder->profile;
@@ -258,18 +267,17 @@ static void add_side(const struct side_builder *builder, enum side side)
 	for (uint32_t place = 0; place < column->amounts.count; place++) {
 		const struct amount *amount = &column->amounts.items[place];
 		uint32_t node = profile->places.items[place].node;
-		uint32_t function =
-			builder->functions[outermost(profile, profile->tree.nodes.items[node].key)];
 		int64_t value = builder->options->use_peak ? amount->peak : amount->value;
 
-		/* An allocator's cost is its caller's; igprof's own buffers are nobody's. */
-		if (builder->options->no_filter || view->functions.items[function].role != ROLE_PROFILER)
+		if (counts(builder, node))
 			view_add(view, side,
 				 groups ? graft(&grafts, view, groups[profile->places.items[place].labels],
 						mapped[node])
 					: mapped[node],
 				 (struct cost){ value / view->counter.period, amount->count });
 	}
+	for (uint32_t node = 0; builder->options->maps_nodes && node < profile->tree.nodes.count; node++)
+		*array_push(&view->mapped_nodes) = counts(builder, node) ? mapped[node] : NO_INDEX;
 	tree_free(&grafts.stacks);
 	table_free(&grafts.copies);
 	array_free(&grafts.missing);
@@ -285,7 +293,7 @@ static const struct counter *counter_named(const struct profile *profile, const 
 void view_build(struct view *view, const struct profile *run, const struct profile *baseline,
 		const char *counter, const struct view_options *options)
 {
-	struct side_builder now = { view, run, baseline, options, NULL, NULL },
+	struct side_builder now = { view, run, baseline ?: options->peer, options, NULL, NULL },
 			    before = { view, baseline, run, options, NULL, NULL };
 
 	view_init(view, run->strings, counter_named(run, counter));

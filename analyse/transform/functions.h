@@ -7,12 +7,14 @@
 #include "analyse/transform/keys.h"
 
 struct view_options {
-	bool igprof;      /* a function is its name alone, and clones and unnamed addresses stay apart */
-	bool no_filter;   /* keep the frames of allocators and of igprof's library */
-	bool inlines;     /* inlined functions are frames */
-	bool by_line;     /* each line of a function is a function */
-	bool use_peak;    /* peaks in place of values */
-	struct keys keys; /* those that are labels give each stack an outermost frame */
+	bool igprof;     /* a function is its name alone, and clones and unnamed addresses stay apart */
+	bool no_filter;  /* keep the frames of allocators and of igprof's library */
+	bool inlines;    /* inlined functions are frames */
+	bool by_line;    /* each line of a function is a function */
+	bool use_peak;   /* peaks in place of values */
+	bool maps_nodes; /* fill view->mapped_nodes; not with keys that are labels */
+	const struct profile *peer; /* without a baseline: tell functions apart as if this were one */
+	struct keys keys;           /* those that are labels give each stack an outermost frame */
 };
 
 /* The interned symbol of the frame's function, which is made up from its object's path if it has no name. */

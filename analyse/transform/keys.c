@@ -4,7 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const key_names[KEYS] = { "function", "line", "file", "object", "thread", "process", "rank" };
+const char *const key_names[KEYS] = { "function", "line", "file",   "object", "thread",
+				      "process",  "rank", "region", "state" };
 
 int keys_parse(struct keys *keys, const char *text, struct error *err)
 {
@@ -43,7 +44,10 @@ bool keys_need_lines(const struct keys *keys)
 
 bool keys_need_labels(const struct keys *keys)
 {
-	return keys_have(keys, KEY_THREAD) || keys_have(keys, KEY_PROCESS) || keys_have(keys, KEY_RANK);
+	for (unsigned i = 0; i < keys->count; i++)
+		if (keys->order[i] >= KEY_THREAD)
+			return true;
+	return false;
 }
 
 const char *key_text(enum key key, const struct view *view, const struct function *function)
@@ -57,6 +61,8 @@ const char *key_text(enum key key, const struct view *view, const struct functio
 		[KEY_THREAD] = group->thread,
 		[KEY_PROCESS] = group->process,
 		[KEY_RANK] = group->rank,
+		[KEY_REGION] = group->region ?: "[none]",
+		[KEY_STATE] = group->state,
 	};
 
 	if (key == KEY_LINE && function->source)
@@ -120,6 +126,10 @@ uint32_t *keys_group_functions(const struct keys *keys, struct view *view, const
 			group.process = programs[labels->process];
 		if (keys_have(keys, KEY_RANK) && rank != ABSENT)
 			group.rank = strings_format(view->strings, "%" PRId64, rank);
+		if (keys_have(keys, KEY_REGION))
+			group.region = labels->region;
+		if (keys_have(keys, KEY_STATE))
+			group.state = labels->state;
 		function.group = table_intern(&view->groups, &group, sizeof(group));
 		for (unsigned k = 0; k < keys->count; k++)
 			if (keys->order[k] >= KEY_THREAD)

@@ -4,7 +4,18 @@
 
 #include "analyse/model/view.h"
 
-enum key { KEY_FUNCTION, KEY_LINE, KEY_FILE, KEY_OBJECT, KEY_THREAD, KEY_PROCESS, KEY_RANK, KEYS };
+enum key {
+	KEY_FUNCTION,
+	KEY_LINE,
+	KEY_FILE,
+	KEY_OBJECT,
+	KEY_THREAD,
+	KEY_PROCESS,
+	KEY_RANK,
+	KEY_REGION,
+	KEY_STATE,
+	KEYS
+};
 
 extern const char *const key_names[KEYS];
 

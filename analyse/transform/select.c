@@ -11,7 +11,7 @@
 
 #define BIT(filter) (1U << (filter))
 
-const char *const filter_names[FILTERS] = { "focus", "ignore", "hide", "thread" };
+const char *const filter_names[FILTERS] = { "focus", "ignore", "hide", "thread", "region", "state" };
 
 struct selector {
 	struct profile *part;
@@ -30,9 +30,15 @@ bool selection_needs_lines(const struct selection *selection)
 	       selection->patterns[FILTER_HIDE];
 }
 
+bool selection_needs_labels(const struct selection *selection)
+{
+	return selection->patterns[FILTER_THREAD] || selection->patterns[FILTER_REGION] ||
+	       selection->patterns[FILTER_STATE];
+}
+
 bool selection_exists(const struct selection *selection)
 {
-	return selection_needs_lines(selection) || selection->patterns[FILTER_THREAD] ||
+	return selection_needs_lines(selection) || selection_needs_labels(selection) ||
 	       selection->fold_templates;
 }
 
@@ -122,18 +128,31 @@ static bool matches_number(struct pattern *pattern, int64_t number)
 	return number != ABSENT && pattern_covers(pattern, text);
 }
 
+static bool matches_labels(struct pattern *pattern, enum filter filter, const struct labels *labels)
+{
+	if (filter == FILTER_THREAD)
+		return pattern_finds(pattern, labels->thread_name) ||
+		       matches_number(pattern, labels->thread) || matches_number(pattern, labels->tid);
+	return pattern_finds(pattern, filter == FILTER_REGION ? labels->region : labels->state);
+}
+
 /* Returns, for free(), whether each set of labels is kept. */
 static bool *judge_labels(struct selector *s)
 {
-	struct pattern *pattern = s->patterns[FILTER_THREAD];
 	bool *kept = allocate(s->whole->labels.count, sizeof(*kept));
 
+	s->part->kept_labels = allocate(s->whole->labels.count, sizeof(bool));
 	for (uint32_t i = 0; i < s->whole->labels.count; i++) {
-		const struct labels *labels = &s->whole->labels.items[i];
+		unsigned failed = 0;
 
-		kept[i] = !pattern || pattern_finds(pattern, labels->thread_name) ||
-			  matches_number(pattern, labels->thread) || matches_number(pattern, labels->tid);
-		s->matched |= kept[i] ? BIT(FILTER_THREAD) : 0;
+		for (enum filter filter = FILTER_THREAD; filter < FILTERS; filter++)
+			if (s->patterns[filter] &&
+			    matches_labels(s->patterns[filter], filter, &s->whole->labels.items[i]))
+				s->matched |= BIT(filter);
+			else if (s->patterns[filter])
+				failed |= BIT(filter);
+		kept[i] = !failed;
+		s->part->kept_labels[i] = !(failed & BIT(FILTER_THREAD));
 	}
 	return kept;
 }
@@ -231,6 +250,9 @@ static void start_part(struct profile *part, const struct profile *whole)
 {
 	*part = *whole;
 	tree_init(&part->tree);
+	part->rank_blocks = (typeof(part->rank_blocks)){ 0 };
+	part->lacks_rank_costs = whole->summed_ranks.ranges.count > 0;
+	part->kept_labels = NULL;
 	part->frames = (typeof(part->frames)){ 0 };
 	part->places = (typeof(part->places)){ 0 };
 	part->columns = (typeof(part->columns)){ 0 };
@@ -288,4 +310,5 @@ void selection_free(struct profile *part)
 	table_free(&part->warnings);
 	array_free(&part->first_places);
 	table_free(&part->more_places);
+	free(part->kept_labels);
 }

@@ -4,7 +4,7 @@
 
 #include "analyse/model/profile.h"
 
-enum filter { FILTER_FOCUS, FILTER_IGNORE, FILTER_HIDE, FILTER_THREAD, FILTERS };
+enum filter { FILTER_FOCUS, FILTER_IGNORE, FILTER_HIDE, FILTER_THREAD, FILTER_REGION, FILTER_STATE, FILTERS };
 
 /* Starts as all zeroes. */
 struct selection {
@@ -19,6 +19,9 @@ bool selection_exists(const struct selection *selection);
 
 /* Whether it has a pattern for frames, and so needs their source files. */
 bool selection_needs_lines(const struct selection *selection);
+
+/* Whether it has a pattern for labels. */
+bool selection_needs_labels(const struct selection *selection);
 
 /* Makes `part`, which borrows from `whole`, must not be added to, and is for selection_free() even after a
  * failure. Its warnings say how much of the column is left. With `inlines`, inlined functions are frames. */

@@ -44,7 +44,8 @@ static struct bytes write_bytes(const struct profile *profile, const struct requ
 
 	require(out.stream, "no stream");
 	/* These refuse some counters, or a profile without a match. */
-	bool may_refuse = request->format->traits & (FORMAT_LEAKS | FORMAT_TAKES_PATTERN) ||
+	bool may_refuse = request->format->traits &
+				  (FORMAT_LEAKS | FORMAT_TAKES_PATTERN | FORMAT_BALANCE | FORMAT_REGIONS) ||
 			  request->format->write == callgrind_write;
 	require(subject_report(&(struct subject){ *profile, *profile }, request, &notes, &out, &err) == 0 ||
 			may_refuse,
@@ -79,7 +80,7 @@ static void write_report(const struct profile *profile, size_t variant)
 	unsigned traits = request.format->traits;
 	if ((variant & 8) && !(traits & (FORMAT_WHOLE_PROFILE | FORMAT_LEAKS | FORMAT_LINES)))
 		request.keys = (struct keys){ { KEY_THREAD, KEY_OBJECT, KEY_FUNCTION }, 3 };
-	if (!(traits & (FORMAT_NAMES_OUTPUT | FORMAT_NO_VIEW | FORMAT_PROMPT)))
+	if (!(traits & (FORMAT_NAMES_OUTPUT | FORMAT_NO_VIEW | FORMAT_PROMPT | FORMAT_TRACE)))
 		free(write_bytes(profile, &request).data);
 }
 

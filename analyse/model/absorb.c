@@ -1,0 +1,173 @@
+#include "analyse/model/absorb.h"
+
+/* Each array gives, for an index in `from`, the one in `into`. */
+struct absorption {
+	struct profile *into, *from;
+	uint32_t *objects, *frames, *nodes, *processes, *labels, *columns;
+};
+
+static void adopt_text(const struct absorption *a, const char **text)
+{
+	*text = strings_intern(a->into->strings, *text);
+}
+
+static void adopt_record(const struct absorption *a, void *record, const struct field *fields)
+{
+	for (const struct field *field = fields; field->name; field++)
+		if (field->type == FIELD_TEXT)
+			adopt_text(a, (const char **)((char *)record + field->offset));
+}
+
+/* For the records whose first member is a process. */
+static void adopt_belonging(const struct absorption *a, void *record, const struct field *fields)
+{
+	int64_t *process = record;
+
+	adopt_record(a, record, fields);
+	if (*process != ABSENT)
+		*process = a->processes[*process];
+}
+
+static void absorb_frame(const struct absorption *a, uint32_t index, struct frame frame)
+{
+	const char **texts[] = { &frame.recorded_name, &frame.groups, &frame.name, &frame.jumper,
+				 &frame.source };
+
+	for (size_t i = 0; i < LENGTH(texts); i++)
+		adopt_text(a, texts[i]);
+	frame.origin = NULL;
+	frame.object = a->objects[frame.object];
+	frame.inline_parent = a->frames[frame.inline_parent];
+	a->frames[index] = (frame.parent_mark ? profile_inline_parent : profile_frame)(a->into, &frame);
+}
+
+static void absorb_stacks(const struct absorption *a)
+{
+	struct profile *from = a->from;
+
+	for (uint32_t i = 1; i < from->objects.count; i++) {
+		adopt_record(a, &from->objects.items[i], object_fields);
+		a->objects[i] = profile_object(a->into, &from->objects.items[i]);
+	}
+	/* A frame that comes before its inline parent first only takes its turn, and is described later. */
+	for (uint32_t i = 1; i < from->frames.count; i++)
+		absorb_frame(a, i,
+			     from->frames.items[i].inline_parent > i ? frame_bare(&from->frames.items[i])
+								     : from->frames.items[i]);
+	for (uint32_t i = 1; i < from->frames.count; i++)
+		if (from->frames.items[i].inline_parent > i)
+			absorb_frame(a, i, from->frames.items[i]);
+	for (uint32_t i = 1; i < from->tree.nodes.count; i++)
+		a->nodes[i] = tree_child(&a->into->tree, a->nodes[from->tree.nodes.items[i].parent],
+					 a->frames[from->tree.nodes.items[i].key]);
+}
+
+#define APPEND(a, list, fields)                                           \
+	for (uint32_t i = 0; i < (a)->from->list.count; i++) {            \
+		adopt_belonging(a, &(a)->from->list.items[i], fields);    \
+		*array_push(&(a)->into->list) = (a)->from->list.items[i]; \
+	}
+
+static int absorb_processes(const struct absorption *a, struct error *err)
+{
+	struct profile *from = a->from;
+
+	for (uint32_t i = 0, next = 0; i < from->processes.count; i++) {
+		bool is_sighted = next < from->sightings.count && from->sightings.items[next].process == i;
+		const char *input = is_sighted ? from->sightings.items[next++].input : "";
+
+		adopt_record(a, &from->processes.items[i], process_fields);
+		if (profile_process(a->into, &from->processes.items[i], input, &a->processes[i], err) < 0)
+			return error_set(err, "%s: %s", input, err->message);
+	}
+	for (uint32_t i = 1; i < from->labels.count; i++) {
+		adopt_belonging(a, &from->labels.items[i], labels_fields);
+		a->labels[i] = profile_labels(a->into, &from->labels.items[i]);
+	}
+	APPEND(a, losses, loss_fields)
+	APPEND(a, heap_points, heap_point_fields)
+	APPEND(a, heap_peaks, heap_peak_fields)
+	APPEND(a, heap_sizes, heap_sizes_fields)
+	return 0;
+}
+
+static int absorb_amounts(const struct absorption *a, struct error *err)
+{
+	struct profile *into = a->into, *from = a->from;
+
+	for (uint32_t c = 0; c < from->columns.count; c++) {
+		struct column *column = &from->columns.items[c];
+
+		adopt_record(a, &column->counter, counter_fields);
+		if (profile_counter(into, &column->counter, &a->columns[c], err) < 0)
+			return -1;
+		into->columns.items[a->columns[c]].dumps += column->dumps - 1;
+		into->columns.items[a->columns[c]].periods_differ |= column->periods_differ;
+	}
+	for (uint32_t i = 0; i < from->places.count; i++) {
+		struct place old = from->places.items[i];
+		uint32_t place =
+			profile_place(into, (struct place){ a->nodes[old.node], a->labels[old.labels] });
+
+		for (uint32_t c = 0; c < from->columns.count; c++) {
+			struct amount amount = column_amount(&from->columns.items[c], i);
+
+			if (!amount_is_zero(amount) &&
+			    profile_add(into, a->columns[c], place, amount, err) < 0)
+				return -1;
+		}
+	}
+	for (uint32_t i = 0; i < from->rank_blocks.count; i++) {
+		struct rank_block block = from->rank_blocks.items[i];
+
+		block.column = a->columns[block.column];
+		for (uint32_t k = 0; k < block.count; k++)
+			block.costs[k].frame = a->frames[block.costs[k].frame];
+		*array_push(&into->rank_blocks) = block;
+	}
+	from->rank_blocks.count = 0;
+	return 0;
+}
+
+static void absorb_remarks(struct profile *into, const struct profile *from)
+{
+	for (uint32_t i = 0; i < from->warnings.count; i++)
+		profile_warn(into, strings_intern(into->strings, from->warnings.items[i].text),
+			     from->warnings.items[i].is_local);
+	rank_set_add_part(&into->summed_ranks, &from->summed_ranks, &(struct rank_set){ 0 }, false);
+	into->dumps += from->dumps;
+	into->has_imports |= from->has_imports;
+	into->has_lineless_input |= from->has_lineless_input;
+	into->has_bare_addresses |= from->has_bare_addresses;
+	into->lacks_rank_costs |= from->lacks_rank_costs;
+	into->lacks_stacks |= from->lacks_stacks;
+	if ((uint64_t)from->oldest_input_ns < (uint64_t)into->oldest_input_ns) /* ABSENT is the greatest */
+		into->oldest_input_ns = from->oldest_input_ns;
+}
+
+int profile_absorb(struct profile *into, struct profile *from, struct spool *spool, struct error *err)
+{
+	struct absorption a = {
+		.into = into,
+		.from = from,
+		.objects = allocate(from->objects.count, sizeof(uint32_t)),
+		.frames = allocate(from->frames.count, sizeof(uint32_t)),
+		.nodes = spool->nodes = allocate(from->tree.nodes.count, sizeof(uint32_t)),
+		.processes = allocate(from->processes.count, sizeof(uint32_t)),
+		.labels = allocate(from->labels.count, sizeof(uint32_t)),
+		.columns = spool->columns = allocate(from->columns.count, sizeof(uint32_t)),
+	};
+
+	absorb_stacks(&a);
+	absorb_remarks(into, from);
+	int rc = into->tree.nodes.count > PROFILE_MAX_NODES
+			 ? error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES)
+			 : absorb_processes(&a, err) ?: absorb_amounts(&a, err);
+	for (uint32_t i = 0; rc == 0 && i < spool->stretches.count; i++)
+		adopt_belonging(&a, &spool->stretches.items[i].labels, labels_fields);
+	free(a.objects);
+	free(a.frames);
+	free(a.processes);
+	free(a.labels);
+	return rc;
+}

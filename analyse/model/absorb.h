@@ -1,0 +1,12 @@
+/* absorb.h - adds one profile to another, as if its inputs had been read after the other's. */
+#ifndef ANALYSE_MODEL_ABSORB_H
+#define ANALYSE_MODEL_ABSORB_H
+
+#include "analyse/model/spool.h"
+
+/* The two may have different pools, and neither's frames are named yet. The spool, which was filled along
+ * with `from`, belongs with `into` afterwards. `from` is then fit only to be freed, as is `into` after a
+ * failure. */
+int profile_absorb(struct profile *into, struct profile *from, struct spool *spool, struct error *err);
+
+#endif

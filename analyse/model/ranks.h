@@ -1,0 +1,58 @@
+/* ranks.h - sets of MPI ranks, and what remains of a rank once its tree has gone into a sum. */
+#ifndef ANALYSE_MODEL_RANKS_H
+#define ANALYSE_MODEL_RANKS_H
+
+#include <stdbool.h>
+
+#include "analyse/base/array.h"
+#include "analyse/base/error.h"
+#include "analyse/base/strings.h"
+
+#define RANK_MAX INT32_MAX
+
+/* With more ranks than this, their trees are kept only as a sum. */
+#define RANKS_WITH_TREES 64
+
+struct rank_range {
+	uint64_t first, last;
+};
+
+/* Starts as all zeroes. The ranges rise, and no two touch. */
+struct rank_set {
+	ARRAY(struct rank_range) ranges;
+};
+
+/* Adds the ranks of "0,2,8-15". */
+int rank_set_parse(struct rank_set *set, const char *text, struct error *err);
+void rank_set_add(struct rank_set *set, int64_t first, int64_t last);
+
+/* Adds the ranks of `from` that `other` has too or, if `shared` is false, that it lacks. */
+void rank_set_add_part(struct rank_set *set, const struct rank_set *from, const struct rank_set *other,
+		       bool shared);
+
+bool rank_set_has(const struct rank_set *set, int64_t rank);
+int64_t rank_set_size(const struct rank_set *set);
+
+/* Interned, as rank_set_parse() reads it; ranges after the first `most` are only counted. */
+const char *rank_set_text(const struct rank_set *set, uint32_t most, struct strings *strings);
+
+/* "rank 3" or "ranks 0-2,5", short enough for a sentence. Interned. */
+const char *rank_set_phrase(const struct rank_set *set, struct strings *strings);
+
+void rank_set_free(struct rank_set *set);
+
+/* What one function cost a rank, either inside MPI calls or outside them, in the counter's unit. */
+struct rank_cost {
+	uint32_t frame; /* any of the function's; 0 for the root */
+	bool in_mpi;
+	int64_t self, cumulative;
+};
+
+/* A rank's flat profile for one counter is the sum of its blocks. */
+struct rank_block {
+	int64_t rank;
+	uint32_t column, count;
+	struct rank_cost *costs;
+};
+
+#endif

@@ -1,0 +1,115 @@
+/* rank_costs.c - the facts of a merged dump about ranks whose trees were summed. */
+#include <string.h>
+
+#include "analyse/read/import.h"
+#include "analyse/read/reader.h"
+#include "analyse/read/syntax.h"
+
+int rank_costs_declare(struct reader *reader, const char *list, struct error *err)
+{
+	const struct rank_set *wanted = reader->options->ranks;
+	struct rank_set listed = { 0 };
+
+	if (reader->frames_defined || reader->has_process || reader->summed_ranks.ranges.count)
+		return error_set(err, "the summed ranks must be given once, before any process or tree");
+	int rc = rank_set_parse(&listed, list, err);
+	if (rc == 0) {
+		rank_set_add_part(&reader->summed_ranks, &listed, wanted ?: &listed, true);
+		rank_set_add_part(&reader->profile->summed_ranks, &listed, wanted ?: &listed, true);
+		reader->profile->lacks_rank_costs |=
+			reader->summed_ranks.ranges.count && line_filter_exists(&reader->options->filter);
+		reader->skips = rank_set_size(&reader->summed_ranks) < rank_set_size(&listed);
+		reader->profile->lacks_stacks |= reader->skips && reader->summed_ranks.ranges.count;
+	}
+	rank_set_free(&listed);
+	return rc;
+}
+
+static bool take_amount(const char **at, int64_t period, int64_t *amount)
+{
+	uint64_t number;
+
+	if (**at != ':')
+		return false;
+	++*at;
+	return import_digits(at, 10, &number) && !__builtin_mul_overflow(number, period, amount) &&
+	       *amount <= PROFILE_MAX_TOTAL;
+}
+
+static bool take_cost(const char **at, int64_t period, struct rank_cost *cost)
+{
+	return take_amount(at, period, &cost->self) && take_amount(at, period, &cost->cumulative) &&
+	       cost->self <= cost->cumulative;
+}
+
+static bool take_frame(const struct reader *reader, const char **at, uint32_t *frame)
+{
+	uint64_t index;
+
+	*frame = 0;
+	if (string_starts(*at, "root")) {
+		*at += strlen("root");
+		return true;
+	}
+	if (!import_digits(at, 10, &index) || index >= reader->indexed_frames.count)
+		return false;
+	*frame = reader->indexed_frames.items[index];
+	return true;
+}
+
+/* The block has room for one cost per pair of colons. */
+static bool take_costs(const struct reader *reader, const char *at, struct rank_block *block)
+{
+	int64_t period = reader->periods[block->column];
+
+	while (*(at += strspn(at, " "))) {
+		struct rank_cost cost = { 0 };
+
+		if (!take_frame(reader, &at, &cost.frame) || !take_cost(&at, period, &cost))
+			return false;
+		block->costs[block->count++] = cost;
+		if (*at == ':') {
+			cost.in_mpi = true;
+			if (!take_cost(&at, period, &cost))
+				return false;
+			block->costs[block->count++] = cost;
+		}
+		if (*at && *at != ' ')
+			return false;
+	}
+	return true;
+}
+
+int rank_costs_read(struct reader *reader, char *fields, struct error *err)
+{
+	struct profile *profile = reader->profile;
+	struct rank_block block = { .rank = ABSENT, .column = NO_INDEX };
+	const char *costs = NULL;
+	size_t colons = 0;
+
+	for (char *text; (text = strsep(&fields, ","));) {
+		const char *name = strsep(&text, "=");
+
+		if (text && !strcmp(name, "mpi-rank") && !syntax_decimal(text, &block.rank))
+			block.rank = ABSENT;
+		else if (text && !strcmp(name, "counter"))
+			block.column = profile_find_counter(profile, syntax_unescape(text));
+		else if (text && !strcmp(name, "costs"))
+			costs = text;
+	}
+	if (block.rank == ABSENT || block.column == NO_INDEX || !reader->periods[block.column] || !costs)
+		return error_set(err, "a rank's costs need its number and a counter of this dump");
+	if (!rank_set_has(&reader->summed_ranks, block.rank))
+		return reader->options->ranks ? 0 : error_set(err, "these costs are of no summed rank");
+	if (reader->options->drop_labels || !read_keeps_counter(reader->options, profile, block.column))
+		return 0;
+	for (const char *at = costs; *at; at++)
+		colons += *at == ':';
+	block.costs = allocate(colons / 2, sizeof(*block.costs));
+	if (!take_costs(reader, costs, &block)) {
+		free(block.costs);
+		return error_set(err, "a rank's costs are not of the form FRAME:SELF:CUMULATIVE");
+	}
+	*array_push(&profile->rank_blocks) = block;
+	return 0;
+}

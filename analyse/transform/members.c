@@ -1,0 +1,102 @@
+#include "analyse/transform/members.h"
+
+#include <inttypes.h>
+
+/* What is not to be told apart is ABSENT or NULL. */
+struct identity {
+	int64_t rank, pid, process, thread, tid;
+	const char *thread_name;
+	uint32_t labels; /* where it was met, or NO_INDEX */
+};
+
+static int compare_identities(const void *left, const void *right, void *unused)
+{
+	const struct identity *a = left, *b = right;
+
+	(void)unused;
+	return COMPARE(a->rank, b->rank)         ?: COMPARE(a->pid, b->pid) ?: COMPARE(a->process, b->process)
+	       ?: COMPARE(a->thread, b->thread) ?: COMPARE(a->tid, b->tid) ?: string_compare(a->thread_name, b->thread_name);
+}
+
+static struct identity identify(const struct profile *profile, const struct labels *labels, enum key over,
+				uint32_t index)
+{
+	struct identity identity = { ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, NULL, index };
+
+	if (labels->process != ABSENT)
+		identity.rank = profile->processes.items[labels->process].mpi_rank;
+	if (labels->process != ABSENT && over != KEY_RANK) {
+		identity.pid = profile->processes.items[labels->process].pid;
+		identity.process = labels->process;
+	}
+	if (over == KEY_THREAD) {
+		identity.thread = labels->thread;
+		identity.tid = labels->thread == ABSENT ? labels->tid : ABSENT;
+		identity.thread_name =
+			labels->thread == ABSENT && labels->tid == ABSENT ? labels->thread_name : NULL;
+	}
+	return identity;
+}
+
+static bool is_member(const struct identity *identity, enum key over)
+{
+	if (over == KEY_THREAD)
+		return identity->thread != ABSENT || identity->tid != ABSENT || identity->thread_name;
+	return (over == KEY_RANK ? identity->rank : identity->process) != ABSENT;
+}
+
+static const char *name_of(const struct profile *profile, const struct identity *identity, enum key over)
+{
+	struct strings *strings = profile->strings;
+	int64_t number = over != KEY_PROCESS && identity->rank != ABSENT ? identity->rank : identity->pid;
+	const char *process = number == ABSENT ? "?" : strings_format(strings, "%" PRId64, number);
+
+	if (over != KEY_THREAD)
+		return process;
+	const char *thread =
+		identity->thread_name
+			?: strings_format(strings, "%" PRId64,
+					  identity->thread != ABSENT ? identity->thread : identity->tid);
+	return profile->processes.count > 1 ? strings_format(strings, "%s/%s", process, thread) : thread;
+}
+
+uint32_t *members_find(struct balance *balance, const struct profile *profile, enum key over)
+{
+	uint32_t *members = allocate(profile->labels.count, sizeof(*members));
+	ARRAY(struct identity) met = { 0 };
+
+	/* A process that has no value at all is a member too. */
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		struct labels labels = profile->labels.items[0];
+
+		labels.process = i;
+		*array_push(&met) = identify(profile, &labels, over, NO_INDEX);
+	}
+	for (uint32_t i = 0; i < profile->labels.count; i++) {
+		members[i] = NO_INDEX;
+		if (!profile->kept_labels || profile->kept_labels[i])
+			*array_push(&met) = identify(profile, &profile->labels.items[i], over, i);
+	}
+	sort(met.items, met.count, sizeof(*met.items), compare_identities, NULL);
+	for (uint32_t i = 0; i < met.count; i++) {
+		const struct identity *identity = &met.items[i];
+
+		if (!is_member(identity, over))
+			continue;
+		if (!i || compare_identities(identity - 1, identity, NULL))
+			*array_push(&balance->members) =
+				(struct member){ name_of(profile, identity, over), identity->rank };
+		if (identity->labels != NO_INDEX)
+			members[identity->labels] = balance->members.count - 1;
+	}
+	array_free(&met);
+	return members;
+}
+
+uint32_t members_with_rank(const struct balance *balance, int64_t rank)
+{
+	uint32_t count =
+		COUNT_UP_TO(balance->members.items, balance->members.count, mpi_rank, (uint64_t)rank);
+
+	return count && balance->members.items[count - 1].mpi_rank == rank ? count - 1 : NO_INDEX;
+}

@@ -1,0 +1,13 @@
+/* mpi.h - tells the time that a program spends in MPI from its computing. */
+#ifndef ANALYSE_TRANSFORM_MPI_H
+#define ANALYSE_TRANSFORM_MPI_H
+
+#include "analyse/model/profile.h"
+
+/* Whether the symbol is spelled like a call of the standard, from C or Fortran. */
+bool mpi_names_call(const char *symbol);
+
+/* Returns, for free(), whether each node's stack passes through an MPI library. */
+bool *mpi_mark_nodes(const struct profile *profile);
+
+#endif

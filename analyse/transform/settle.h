@@ -1,0 +1,11 @@
+/* settle.h - moves spooled amounts into their profile. A few ranks each get their own tree. Many get one tree
+ * between them, and each a flat profile. */
+#ifndef ANALYSE_TRANSFORM_SETTLE_H
+#define ANALYSE_TRANSFORM_SETTLE_H
+
+#include "analyse/model/spool.h"
+
+/* Call once the frames are named. After a failure the profile is fit only to be freed. */
+int settle_ranks(struct profile *profile, struct spool *spools, uint32_t count, struct error *err);
+
+#endif

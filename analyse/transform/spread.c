@@ -1,0 +1,64 @@
+#include "analyse/transform/spread.h"
+
+#include <math.h>
+
+#include "analyse/base/progress.h"
+
+static void take(struct spread *spread, uint32_t member, int64_t value)
+{
+	if (!member || value < spread->min) {
+		spread->min = value;
+		spread->min_member = member;
+	}
+	if (value > spread->max) {
+		spread->max = value;
+		spread->max_member = member;
+	}
+	spread->sum += (double)value;
+	spread->members = member + 1;
+}
+
+/* Members that were passed over have 0. */
+static void catch_up(struct spread *spread, uint32_t members)
+{
+	if (spread->members < members)
+		take(spread, spread->members, 0);
+	spread->members = members;
+}
+
+struct spreads *spreads_find(struct balance *balance)
+{
+	struct spreads *spreads = allocate(balance->view.functions.count, sizeof(*spreads));
+
+	for (uint32_t member = 0; member < balance->members.count; member++) {
+		progress_update(member, balance->members.count);
+		balance_load(balance, member);
+		for (uint32_t i = 0; i < balance->present.count; i++) {
+			const struct share *share = &balance->shares[balance->present.items[i]];
+			const int64_t values[MEASURES] = { share->self - share->mpi_self,
+							   share->cumulative - share->mpi_cumulative,
+							   share->mpi_cumulative, share->cumulative };
+
+			for (enum measure measure = 0; measure < MEASURES; measure++) {
+				struct spread *spread = &spreads[balance->present.items[i]].of[measure];
+
+				catch_up(spread, member);
+				take(spread, member, values[measure]);
+			}
+		}
+	}
+	for (uint32_t i = 0; i < balance->view.functions.count; i++)
+		for (enum measure measure = 0; measure < MEASURES; measure++)
+			catch_up(&spreads[i].of[measure], balance->members.count);
+	return spreads;
+}
+
+/* The largest of n normal values lies, on average, less than sqrt(2 ln n) deviations above their mean. One
+ * more deviation allows for its own scatter. */
+bool spread_is_noise(const struct spread *spread, const struct view *view)
+{
+	double members = spread->members, weight = view->sample_weights[SIDE_RUN];
+	double deviation = sqrt(spread_mean(spread) * weight * (1 - 1 / members));
+
+	return spread->max > spread->min && spread_saving(spread) <= (sqrt(2 * log(members)) + 1) * deviation;
+}

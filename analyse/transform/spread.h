@@ -1,0 +1,39 @@
+/* spread.h - how each function's cost is spread over the members of a balance. */
+#ifndef ANALYSE_TRANSFORM_SPREAD_H
+#define ANALYSE_TRANSFORM_SPREAD_H
+
+#include "analyse/transform/balance.h"
+
+/* The first two leave out what was spent inside MPI calls, the third is only that, and the last is both. */
+enum measure { MEASURE_SELF, MEASURE_CUMULATIVE, MEASURE_MPI, MEASURE_WHOLE, MEASURES };
+
+/* Of equal members, the first is named. */
+struct spread {
+	int64_t min, max;
+	uint32_t min_member, max_member;
+	double sum;
+	uint32_t members; /* how many are accounted for */
+};
+
+struct spreads {
+	struct spread of[MEASURES];
+};
+
+/* Returns, for free(), the spreads of each function. The balance must have members. */
+struct spreads *spreads_find(struct balance *balance);
+
+static inline double spread_mean(const struct spread *spread)
+{
+	return spread->sum / spread->members;
+}
+
+/* What perfect balance would save. */
+static inline double spread_saving(const struct spread *spread)
+{
+	return (double)spread->max - spread_mean(spread);
+}
+
+/* Whether sampling alone could make the largest of equal members stand out so far. */
+bool spread_is_noise(const struct spread *spread, const struct view *view);
+
+#endif
