@@ -194,10 +194,6 @@ static int check_summed(const struct job *job, const struct profile *profile, st
 	bool fits = !tells_processes_apart(request) && !(is_filtered && format->write == merged_write);
 	if (profile->lacks_stacks)
 		fits = fits && format->write == flat_write && !request->baseline && !is_filtered;
-	if (fits && is_filtered && is_whole(request))
-		notes_add(job->notes,
-			  "The ranks' own flat profiles are left out, since a filter cannot be applied "
-			  "to them; that needs the original dumps.");
 	return fits ? 0 : profile_refuse_summed(profile, err);
 }
 
@@ -234,6 +230,10 @@ static void add_notes(const struct job *job)
 	if (request->ranks.ranges.count && !request->igprof)
 		notes_add(job->notes, "This is only MPI %s.", rank_set_phrase(&request->ranks, run->strings));
 	job->notes->captions = job->notes->sentences.count;
+	if (run->lacks_rank_costs && is_whole(request))
+		notes_add(job->notes,
+			  "The ranks' own flat profiles are left out, since a filter cannot be applied "
+			  "to them; that needs the original dumps.");
 	if (request->use_peak && !request->igprof && string_ends(job->recipe.counter, "_LIVE"))
 		notes_add(job->notes, "These are each stack's own peaks, which need not have coincided, so "
 				      "sums are upper bounds.");

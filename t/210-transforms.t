@@ -47,7 +47,7 @@ check 'equal names in different objects stay apart, unless --igprof is given' '
 check 'clones count as their function, unless --igprof is given' '
 	dump "$CPU" "main;_Z1fv 1" "main;_Z1fv.cold 2" "main;_Z1fv;_Z1fv.part.0 4" "main;_Z1fv.isra.0.constprop.12 8" \
 		"main;g.part.1;g.part.1 16" "main;g._omp_fn.0 32" "main;g.partial 64" >clones &&
-	folds_to "$(lines "main;f() 15" "main;g;g 16" "main;g._omp_fn.0 32" "main;g.partial 64")" clones &&
+	folds_to "$(lines "main;f() 15" "main;g 32" "main;g;g 16" "main;g.partial 64")" clones &&
 	ipp-analyse --igprof -d --folded clones | grep -Fx "main;f() [clone .cold] 2"
 '
 check '-ml makes each library one function' '

@@ -69,7 +69,7 @@ check 'a name of 200,000 bytes survives SQL without quotes' '
 '
 check 'a foreign, empty or missing file is refused by name' '
 	echo hello >foreign && refused 1 "foreign: line 1: not a dump" good foreign && : >empty && refused 1 "empty: .*empty" empty &&
-	refused 1 "nowhere: cannot open" nowhere && refused 1 "is a folder" . && refused 1 "sh: line 1: not a.* dump" /bin/sh &&
+	refused 1 "nowhere: cannot open" nowhere && mkdir bare && refused 1 "is a folder" bare && refused 1 "sh: line 1: not a.* dump" /bin/sh &&
 	printf "\3757zXZ\0" >packed && refused 1 "xz.*unpack" packed && iconv -t UTF-16 good >utf && refused 1 UTF-16 utf
 '
 check 'each kind of damage is named, with its line' '

@@ -96,7 +96,7 @@ check '--hide can take out one inlined function' '
 check 'options that are wrong, or that the format would ignore, are refused' '
 	refused 2 "is none of function, line" --flat --by function,colour cpu && refused 2 "--focus: .*parenthesis" --focus "(" cpu &&
 	refused 2 "--by does not apply to --sqlite" --sqlite --by thread cpu && refused 2 "--limit does not apply" --limit 3 cpu &&
-	refused 2 "none of dot, svg, png" --graph gif cpu && refused 2 "neither self nor total" --flat --sort x cpu &&
+	refused 2 "none of dot, svg, png" --graph gif cpu && refused 2 "none of self, total" --flat --sort x cpu &&
 	refused 2 "name the dumps" --interactive - <cpu
 '
 check '--interactive takes commands from a pipe' '
