@@ -16,7 +16,7 @@ PACKAGES := gcc g++ libc6-dev
 CHECK_PACKAGES := perl clang-tidy clang-format shellcheck mandoc
 FULL_PACKAGES :=
 
-.PHONY: all install clean setup
+.PHONY: all clean setup
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
 
@@ -26,16 +26,18 @@ $(B)/obj/%.o: %.c
 	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) -MMD -MP -c -o $@ $<
 
 include lib/build.mk analyse/build.mk navigator/build.mk $(wildcard lib/*/build.mk analyse/*/build.mk) t/build.mk
-include $(filter-out t/build.mk t/lint.mk,$(wildcard t/*.mk)) t/lint.mk
+include $(filter-out t/build.mk t/lint.mk,$(wildcard t/*.mk)) t/lint.mk share/install.mk
 -include $(shell find $(B) -name '*.d' -type f -not -path '$(B)/scratch/*' 2>/dev/null)
 
 all: $(PROGRAMS) $(PRODUCTS)
 
-install: all
-	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
-	for page in man/*.[1-9]; do \
-		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}" "$$page" || exit; \
-	done
+# A missing library stops the build before its part's first file, with the names of its packages.
+$(B)/needs/%: share/needs.sh
+	@mkdir -p $(@D)
+	@share/needs.sh $* $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) && touch $@
+
+$(foreach part,lib analyse navigator,$(eval \
+	$(patsubst %.c,$(B)/obj/%.o,$(wildcard $(part)/*.c $(part)/*/*.c)): | $(B)/needs/$(part)))
 
 clean:
 	rm -rf $(B)

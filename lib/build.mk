@@ -45,10 +45,12 @@ $(B)/bin/ipp: $(LAUNCHER_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
+# The links become copies, since a compute node may lack what the login node has. BUNDLE=no keeps them links.
 .PHONY: install-lib
 install: install-lib
 install-lib: all
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(B)/lib/libipp.so
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/ipp" $(PRIVATE)
-	find $(B)/lib/ipp -type l -exec cp -Pf -t "$(DESTDIR)$(PREFIX)/lib/ipp" {} +
+	find $(B)/lib/ipp -maxdepth 1 -type l -exec \
+		$(if $(filter no,$(BUNDLE)),cp -Pf,install -m 644) -t "$(DESTDIR)$(PREFIX)/lib/ipp" {} +
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" lib/ipp.h

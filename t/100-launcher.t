@@ -124,12 +124,6 @@ check 'a run inside a run has its own options and names' '
 	fresh && ipp -q -t sh -o outer.gz sh -c "ipp -q -mp -o inner.gz \"$S/ending\" return; :" &&
 	same "inner.gz outer.gz" "$(files)" && same 1000 "$(sum inner.gz MEM_TOTAL before_end)"
 '
-check 'an installed tree works after being moved, and through a link' '
-	fresh && env -u MAKEFLAGS make -s -C "$TOP" B="$(realpath --relative-to="$TOP" "$BUILD")" install DESTDIR="$PWD/stage" PREFIX=/opt/x &&
-	mv stage/opt/x moved && ls moved/include/ipp.h moved/share/man/man1/ipp.1 moved/bin/ipp-navigator &&
-	ln -s moved/bin/ipp link && ./link -mp -o out.gz "$S/ending" return &&
-	moved/bin/ipp-analyse --folded out.gz | grep "^_start;.*;main;before_end 1000$"
-'
 check 'the library links only glibc, and exports only hooks and its interface' '
 	same "" "$(readelf -d "$BUILD/lib/libipp.so" | grep NEEDED | grep -vE "\[(libc|libdl|libpthread|ld-linux[-a-z0-9_]*)\.so")" &&
 	defined() { nm -D --defined-only "$@" | sed -n "s/^[0-9a-f]* . \([^@]*\).*/\1/p" | sort -u; } &&

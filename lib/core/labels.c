@@ -80,7 +80,7 @@ uint32_t labels_of_thread(uint32_t number)
 		table[number].thread = number;
 		table[number].tid = sys_tid();
 	}
-	return labels_rename(number, name);
+	return labels_rename(number <= LABELS_OWN_THREADS ? number : LABELS_NONE, name);
 }
 
 void labels_refresh(uint32_t id)

@@ -3,6 +3,7 @@
 #include "lib/core/program.h"
 #include "lib/dump/target.h"
 #include "lib/launcher/events.h"
+#include "lib/launcher/preload.h"
 #include "lib/options/run.h"
 #include "lib/options/values.h"
 
@@ -42,39 +43,6 @@ static int print_help(void)
 	}
 	puts("\nThen: ipp-analyse FILE. See ipp(1), and ipp(7) for a tutorial.");
 	return finish_printing();
-}
-
-/* The library is ../lib/libipp.so from this program's real place, in a build and once installed. */
-static int preload_library(void)
-{
-	static char path[PATH_MAX + 32], list[OPTIONS_MAX_BYTES];
-	const char *earlier = getenv("LD_PRELOAD");
-	struct text preload = TEXT_IN(list);
-	char *slash;
-
-	if (!realpath("/proc/self/exe", path))
-		return fail(EXIT_FAILURE, "/proc/self/exe: %s", strerror(errno));
-	for (int up = 0; up < 2 && (slash = strrchr(path, '/')); up++)
-		*slash = '\0';
-	text_format(&preload, "%s/lib/libipp.so", path);
-	if (access(list, R_OK) != 0)
-		return fail(EXIT_FAILURE, "%s: %s", list, strerror(errno));
-	if (strpbrk(list, " :"))
-		return fail(EXIT_FAILURE, "%s: the loader cannot preload from a path with a space or colon",
-			    list);
-
-	/* Ours comes first, so that it sees the calls into a preloaded allocator, and only once. */
-	for (const char *entry = earlier ? earlier : ""; *(entry += strspn(entry, " :"));) {
-		struct text name = TEXT_IN(path);
-
-		text_add_bytes(&name, entry, strcspn(entry, " :"));
-		entry += strcspn(entry, " :");
-		if (strcmp(text_base_name(path), "libipp.so") != 0)
-			text_format(&preload, ":%s", path);
-	}
-	if (preload.cut || setenv("LD_PRELOAD", list, 1) != 0)
-		return fail(EXIT_FAILURE, "LD_PRELOAD is too long");
-	return 0;
 }
 
 /* Starts the run and puts it, after the user's own words, where the library looks. */
@@ -180,9 +148,9 @@ int main(int argc, char **argv)
 
 	if (status)
 		return fail(status, "%s", message);
-	status = preload_library();
-	if (!status)
-		status = pass_options(&options, &job, words, count);
+	if (preload_library(&error) < 0)
+		return fail(EXIT_FAILURE, "%s", message);
+	status = pass_options(&options, &job, words, count);
 	if (!status)
 		status = check_output(&options, &job, command[0]);
 	if (!status)

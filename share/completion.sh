@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# Bash completion for ipp, ipp-analyse and ipp-navigator. The options come from each program's --help.
+
+# The lines of the help as "OPTION ARGUMENT", one for each name of an option.
+_ipp_options() {
+	"$1" --help 2>/dev/null | sed -n 's/^ \+\(-[^ ,]*\(, -[^ ]*\)\?\)\( [^ ]\+\)\?\( .*\)\?$/\1\3/p' |
+		sed 's/^\([^ ,]*\), \([^ ]*\)\(.*\)/\1\3\n\2\3/'
+}
+
+_ipp_offer() {
+	mapfile -t COMPREPLY < <(compgen "$@" -- "${COMP_WORDS[COMP_CWORD]}")
+}
+
+_ipp() {
+	local -A arguments=()
+	local name argument at word=${COMP_WORDS[COMP_CWORD]} program=${COMP_WORDS[0]}
+
+	while read -r name argument; do
+		arguments[$name]=$argument
+	done < <(_ipp_options "${program/#\~/$HOME}")
+
+	for ((at = 1; at < COMP_CWORD; at++)); do
+		name=${COMP_WORDS[at]}
+		if [[ $name != -* ]]; then
+			[[ ${program##*/} != ipp ]] || return 0 # the rest is the profiled program's
+		elif [[ ${arguments[$name]-} ]] && ((++at == COMP_CWORD)); then
+			argument=${arguments[$name]}
+			[[ $argument != *\|* ]] || _ipp_offer -W "${argument//|/ }"
+			return 0
+		fi
+	done
+	if [[ $word == -* ]]; then
+		_ipp_offer -W "${!arguments[*]}"
+	elif [[ ${program##*/} == ipp && $word != */* ]]; then
+		_ipp_offer -c
+	fi
+}
+
+complete -o default -F _ipp ipp ipp-analyse ipp-navigator

@@ -1,0 +1,2 @@
+CHECK_PACKAGES += pkgconf
+FULL_PACKAGES += git
