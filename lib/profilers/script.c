@@ -103,9 +103,9 @@ static uint64_t now(void)
 	return clock_ticks();
 }
 
-static void warn(const char *text)
+static void warn(const char *format, const char *argument)
 {
-	log_warning("%s", text);
+	log_warning(format, argument);
 }
 
 const struct ipp_script_interface script_interface = {

@@ -32,8 +32,9 @@ struct ipp_script_interface {
 	 * between. */
 	void (*move)(uint64_t stopped, const uint32_t *frames, size_t depth, unsigned flags);
 
-	/* Each text is said once, and is kept for the dump. */
-	void (*warn)(const char *text);
+	/* Said once for each format, which is known by its address, and kept for the dump. It may have one
+	 * %s. */
+	void (*warn)(const char *format, const char *argument);
 };
 
 extern __attribute__((visibility("hidden"))) const struct ipp_script_interface script_interface;

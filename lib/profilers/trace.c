@@ -2,6 +2,7 @@
 
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
+#include "lib/core/labels.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
@@ -136,8 +137,12 @@ static bool next_block(struct track *track, uint64_t ticks)
 
 	if (most > USUAL_BLOCK_BYTES)
 		most = USUAL_BLOCK_BYTES;
+	if (size > most)
+		size = most;
+	if (size < 2 * room_needed(open)) /* that room goes unused in all but the last block */
+		size = 2 * room_needed(open);
 
-	struct trace_block *block = take_block((size < most ? size : most) + room_needed(open));
+	struct trace_block *block = take_block(size + room_needed(open));
 
 	if (!block)
 		return false;
@@ -303,7 +308,7 @@ static void thread_end(struct recorder *recorder)
 	struct trace_block *block = ((struct track *)recorder)->block;
 
 	if (block)
-		block->labels = recorder->thread->labels;
+		block->labels = labels_of_thread(recorder->thread->number);
 }
 
 static void settle(bool wholly)

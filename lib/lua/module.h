@@ -1,0 +1,42 @@
+/* module.h - what the parts of the Lua module share. See ipp-lua(3).
+ * It is built once for each of Lua 5.1 to 5.4. A Lua state is used by one thread at a time, so nothing locks.
+ */
+#ifndef LIB_LUA_MODULE_H
+#define LIB_LUA_MODULE_H
+
+#include <lauxlib.h>
+#include <lua.h>
+#include <stdbool.h>
+
+#include "lib/ipp.h"
+#include "lib/profilers/script.h"
+
+__attribute__((visibility("default"))) int luaopen_ipp(lua_State *L);
+
+/* The library's table, or NULL unless this process records regions. */
+const struct ipp_interface *module_recorder(void);
+
+/* Each adds its functions to the table on top of the stack. */
+void regions_register(lua_State *L);
+void lines_register(lua_State *L);
+
+/* The C function inside ipp.yield(). */
+int regions_yield(lua_State *L);
+
+/* A registry entry, known by an address. Setting pops the value. */
+void module_get(lua_State *L, const void *key);
+void module_set(lua_State *L, const void *key);
+
+/* Makes an empty table that entry; `mode` is its __mode, or NULL. */
+void module_new_table(lua_State *L, const void *key, const char *mode);
+
+/* Pushes zeroed userdata, whose metatable has `function` as its `event`. */
+void *module_new_object(lua_State *L, size_t size, const char *event, lua_CFunction function);
+
+/* Pushes and returns the absolute path of a frame's script, or pushes nil if it is not from a file. */
+const char *module_push_file(lua_State *L, const lua_Debug *frame);
+
+/* Whether it is running, or waiting for a coroutine that it has resumed. */
+bool module_is_under_way(lua_State *coroutine);
+
+#endif
