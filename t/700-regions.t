@@ -85,6 +85,11 @@ check 'most of the time of an empty region is taken off, and it is flagged' '
 			[ "$(sum run.gz REGION_TIME)" -lt $(($(sum run.gz REGION_OVERHEAD) / 2)) ] && exit
 	done; false
 '
+check 'the work of a short region does not spill into the one around it' '
+	fresh && for try in 1 2 3 4 5 6 7 8; do
+		regions "$S/regions" kernels && between 92 100 "$(share run.gz REGION_TIME "kernel\$")" && exit
+	done; false
+'
 check 'a reset and a pause leave out hits and time, but regions still match' '
 	fresh && regions "$S/regions" pauses && same "outer;leaf 2|outer;unseen;leaf 1" "$(hits)" && same 0 "$(warnings)" &&
 	between 1 200e6 "$(sum run.gz REGION_TIME)"

@@ -17,7 +17,7 @@ for compiler in gcc clang; do
 done
 for compiler in g++ clang++; do
 	check "C++ with $compiler: exceptions, qualified names and the PROFILE_ spellings" '
-		fresh && for flags in "-std=c++98 -O0 -fno-pie -no-pie" "-std=c++17 -O2"; do
+		fresh && for flags in "-std=c++98 -O0 -fno-pie -no-pie" "-std=c++17 -O2 -Wold-style-cast -Wzero-as-null-pointer-constant"; do
 			$compiler $STRICT $flags -I"$TOP" -o scopes "$T/subjects/regions-scopes.cc" && same 0 "$(./scopes)" &&
 			same 11 "$(regions ./scopes)" && same "$SCOPES" "$(hits | sed -E "s/<(T|int)>/<>/g")" && ! grep warning err || exit
 		done

@@ -24,6 +24,17 @@ INLINE uint64_t clock_ticks(void)
 	return clock_from_libc();
 }
 
+/* As the kernel reads it. This costs about twice as much, but otherwise the CPU reads ahead of up to 100 ns
+ * of unfinished work, whose time then goes to whatever comes next. */
+INLINE uint64_t clock_ticks_in_order(void)
+{
+#ifdef ARCH_CLOCKSOURCE
+	if (likely(clock_is_counter))
+		return arch_ticks_in_order();
+#endif
+	return clock_from_libc();
+}
+
 INLINE uint64_t clock_between(uint64_t earlier, uint64_t later)
 {
 	return (int64_t)(later - earlier) > 0 ? later - earlier : 0;

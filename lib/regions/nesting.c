@@ -51,7 +51,7 @@ INLINE bool hook_enter(struct regions *self)
 
 INLINE void charge(struct regions *self, bool is_paused)
 {
-	uint64_t now = clock_ticks(), ticks = clock_between(self->since, now);
+	uint64_t now = clock_ticks_in_order(), ticks = clock_between(self->since, now);
 
 	self->since = now;
 	if (likely(!is_paused))

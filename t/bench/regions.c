@@ -40,11 +40,17 @@ SUBJECT two_reads(void)
 {
 	for (int i = 0; i < 2; i++) {
 #ifdef ARCH_CLOCKSOURCE
-		__asm__ volatile("" ::"r"(arch_ticks()));
+		__asm__ volatile("" ::"r"(arch_ticks_in_order()));
 #else
 		clock_gettime(CLOCK_MONOTONIC, &(struct timespec){ 0 });
 #endif
 	}
+}
+
+SUBJECT two_calls(void)
+{
+	for (int i = 0; i < 2; i++)
+		clock_gettime(CLOCK_MONOTONIC, &(struct timespec){ 0 });
 }
 
 static double now_ns(void)
@@ -57,7 +63,7 @@ static double now_ns(void)
 
 int main(void)
 {
-	void (*const subjects[])(void) = { bare, scope, ended, text, two_reads };
+	void (*const subjects[])(void) = { bare, scope, ended, text, two_reads, two_calls };
 	double best[COUNT(subjects)];
 
 	IPP_FUNC()

@@ -301,6 +301,23 @@ static void empty(void)
 		leaf();
 }
 
+static double chain = 1;
+
+/* Each step waits for the last, so the CPU has long reached the end of the region when the work is done. */
+static __attribute__((noinline)) void kernel(void)
+{
+	IPP_FUNC()
+	for (int i = 0; i < 100; i++)
+		chain = chain * 0.999 + 0.001;
+}
+
+static void kernels(void)
+{
+	IPP_FUNC()
+	for (int i = 0; i < 5000; i++)
+		kernel();
+}
+
 static void pauses(void)
 {
 	IPP_BEGIN(outer)
@@ -370,7 +387,7 @@ int main(int argc, char **argv)
 	} scenes[] = { SCENE(nest),    SCENE(recurse), SCENE(threads),   SCENE(jumps),   SCENE(timeouts),
 		       SCENE(forks),   SCENE(plugins), SCENE(unmatched), SCENE(names),   SCENE(times),
 		       SCENE(empty),   SCENE(pauses),  SCENE(queries),   SCENE(reports), SCENE(labels),
-		       SCENE(rejumps), SCENE(handlers) };
+		       SCENE(kernels), SCENE(rejumps), SCENE(handlers) };
 
 	arguments = argv + 2;
 	for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
