@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyse/report/regions.h"
+#include "analyse/transform/balance.h"
 
 enum measure { SELF, TOTAL, MEASURES };
 
@@ -154,29 +155,82 @@ static void write_spreads(struct survey *survey, enum measure measure, FILE *out
 	}
 }
 
-static void compare(struct survey *survey, const struct report_options *options, FILE *out)
+/* The table of a large job knows regions by name alone. */
+static bool names_tell_groups(const struct region_tree *tree)
+{
+	TABLE(struct region_node) seen = { 0 };
+	bool agree = true;
+
+	for (uint32_t i = 1; agree && i < tree->nodes.count; i++) {
+		const struct region_node *node = &tree->nodes.items[i];
+		uint32_t first = table_intern(&seen, node, sizeof(node->name));
+
+		agree = seen.items[first].groups == node->groups;
+	}
+	table_free(&seen);
+	return agree;
+}
+
+/* Without each rank's tree there are only self times. The tree becomes a flat list of each rank in turn. */
+static int survey_summed_ranks(struct survey *survey, const struct report *report, struct error *err)
+{
+	struct region_tree *tree = &survey->tree;
+	struct balance balance;
+
+	if (survey->query.root || report->options->sort == SORT_TOTAL || !names_tell_groups(tree))
+		return profile_refuse_summed(tree->profile, err);
+
+	int rc = balance_open(&balance, report->recipe, KEY_RANK, err);
+
+	for (uint32_t member = 0; rc == 0 && member < balance.members.count; member++) {
+		balance_load(&balance, member);
+		tree->nodes.count = 1;
+		for (uint32_t i = 0; i < balance.present.count; i++) {
+			uint32_t function = balance.present.items[i];
+			const struct frame *frame = &tree->profile->frames.items[balance.frames[function]];
+			int64_t ns = balance.shares[function].self * tree->time->counter.period;
+
+			if (function && frame->groups)
+				*array_push(&tree->nodes) =
+					(struct region_node){ "", frame->groups, .self_ns = (uint64_t)ns };
+		}
+		add_rank(survey, balance.members.items[member].mpi_rank);
+	}
+	balance_close(&balance);
+	return rc;
+}
+
+static int compare(struct survey *survey, const struct report *report, FILE *out, struct error *err)
 {
 	struct region_table table = region_tree_table(&survey->tree, &survey->query);
+	bool is_summed = report->profile->summed_ranks.ranges.count;
 
 	for (uint32_t i = 0; i < table.count; i++)
 		row_of(survey, &table.rows[i]);
 	survey->shown = survey->rows.count;
 	survey->query.min_percent = 0;
+	if (!survey->shown)
+		return 0;
+	if (is_summed && survey_summed_ranks(survey, report, err) < 0)
+		return -1;
 
-	int64_t unranked_ns = survey->shown ? survey_ranks(survey) : 0;
+	int64_t unranked_ns = is_summed ? 0 : survey_ranks(survey);
 	struct region_sink sink = region_sink_of(out);
 
 	if (survey->ranks < 2)
-		return;
-	if (options->sort != SORT_TOTAL)
+		return 0;
+	if (report->options->sort != SORT_TOTAL)
 		write_spreads(survey, SELF, out);
-	if (options->sort != SORT_SELF)
+	if (report->options->sort != SORT_SELF && !is_summed)
 		write_spreads(survey, TOTAL, out);
+	if (report->options->sort != SORT_SELF && is_summed)
+		fputs("\nTotal time across ranks needs the original dumps.\n", out);
 	if (unranked_ns) {
 		fputs("\nLeft out, as it belongs to no MPI rank:", out);
 		region_print_time(&sink, (uint64_t)unranked_ns);
 		fputc('\n', out);
 	}
+	return 0;
 }
 
 int groups_write(const struct report *report, struct output *out, struct error *err)
@@ -190,7 +244,7 @@ int groups_write(const struct report *report, struct output *out, struct error *
 	if (rc == 0)
 		rc = region_tree_write(&survey.tree, report, REGIONS_GROUPS, out->stream, err);
 	if (rc == 0)
-		compare(&survey, options, out->stream);
+		rc = compare(&survey, report, out->stream, err);
 	region_tree_free(&survey.tree);
 	table_free(&survey.rows);
 	return rc;

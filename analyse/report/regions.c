@@ -35,10 +35,7 @@ int region_tree_load(struct region_tree *tree, const struct report *report, stru
 		.overhead = find_column(profile, "REGION_OVERHEAD"),
 	};
 	if (!tree->time || !tree->hits || !tree->overhead)
-		return error_set(err, "the inputs hold no regions; record them with ipp --regions");
-	if (report->recipe->baseline)
-		return error_set(err,
-				 "to compare regions with a baseline, use --flat -r " COUNTER_REGION_TIME);
+		return error_set(err, "the inputs lack some of the counters of ipp --regions");
 	tree->indices = allocate(profile->tree.nodes.count, sizeof(*tree->indices));
 	array_push(&tree->nodes)->name = "";
 	for (uint32_t i = 1; i < profile->tree.nodes.count; i++) {

@@ -24,7 +24,7 @@ static bool start(void)
 static void activate(void)
 {
 	FOR_EACH_PROFILER(id)
-		regions_are_labels |= id != PROFILER_REGIONS;
+		regions_are_labels |= id != PROFILER_REGIONS && id != PROFILER_TRACE;
 	regions_calibrate();
 	log_debug("a region costs %lu ns, of which %lu ns fall inside it",
 		  clock_span_ns(regions_costs.own + regions_costs.of_macro) >> COST_BITS,

@@ -125,3 +125,17 @@ for seed in range(25):
     check_table(["--groups", *words], stacks, groups_of, 2, percent)
     check_spread(words, ranks, 1)
     check_spread(words, ranks, 2)
+
+# A merged dump of so many ranks has their trees only as a sum.
+ranks = [[(rng.choices(SITES[:2] + SITES[3:], k=rng.randint(1, 4)), 1, rng.randint(1, 90)) for _ in range(6)]
+         for _ in range(70)]
+words = [f"r{rank}.txt" for rank in range(len(ranks))]
+for rank, stacks in enumerate(ranks):
+    write_dump(words[rank], rank, stacks)
+analyse("--merge", "-o", "merged.gz", *words)
+check_spread(words, ranks, 2)
+check_spread(["merged.gz"], ranks, 1)
+assert "needs the original dumps" in analyse("--groups", "merged.gz")
+analyse("--merge", "-o", "few.gz", *words[:5])
+for inputs in words, ["few.gz"]:
+    check_spread(["--ranks", "0-2", *inputs], ranks[:3], 1)
