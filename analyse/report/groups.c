@@ -28,6 +28,7 @@ struct survey {
 	struct region_query query;
 	struct strings *strings;
 	TABLE(struct group_row) rows;
+	TABLE(struct region_node) names;
 	uint32_t shown; /* the first so many rows */
 	uint32_t ranks;
 };
@@ -155,20 +156,21 @@ static void write_spreads(struct survey *survey, enum measure measure, FILE *out
 	}
 }
 
-/* The table of a large job knows regions by name alone. */
-static bool names_tell_groups(const struct region_tree *tree)
+/* The table of a large job knows regions by name alone. Returns false if that leaves their groups open. */
+static bool list_names(struct survey *survey)
 {
-	TABLE(struct region_node) seen = { 0 };
-	bool agree = true;
+	for (uint32_t i = 1; i < survey->tree.nodes.count; i++) {
+		const struct region_node *node = &survey->tree.nodes.items[i];
 
-	for (uint32_t i = 1; agree && i < tree->nodes.count; i++) {
-		const struct region_node *node = &tree->nodes.items[i];
-		uint32_t first = table_intern(&seen, node, sizeof(node->name));
+		if (!node->self_ns)
+			continue;
 
-		agree = seen.items[first].groups == node->groups;
+		uint32_t first = table_intern(&survey->names, node, sizeof(node->name));
+
+		if (survey->names.items[first].groups != node->groups)
+			return false;
 	}
-	table_free(&seen);
-	return agree;
+	return true;
 }
 
 /* Without each rank's tree there are only self times. The tree becomes a flat list of each rank in turn. */
@@ -176,10 +178,6 @@ static int survey_summed_ranks(struct survey *survey, const struct report *repor
 {
 	struct region_tree *tree = &survey->tree;
 	struct balance balance;
-
-	if (survey->query.root || report->options->sort == SORT_TOTAL || !names_tell_groups(tree))
-		return profile_refuse_summed(tree->profile, err);
-
 	int rc = balance_open(&balance, report->recipe, KEY_RANK, err);
 
 	for (uint32_t member = 0; rc == 0 && member < balance.members.count; member++) {
@@ -187,12 +185,18 @@ static int survey_summed_ranks(struct survey *survey, const struct report *repor
 		tree->nodes.count = 1;
 		for (uint32_t i = 0; i < balance.present.count; i++) {
 			uint32_t function = balance.present.items[i];
-			const struct frame *frame = &tree->profile->frames.items[balance.frames[function]];
-			int64_t ns = balance.shares[function].self * tree->time->counter.period;
+			struct region_node node = {
+				.name = tree->profile->frames.items[balance.frames[function]].name
+			};
 
-			if (function && frame->groups)
-				*array_push(&tree->nodes) =
-					(struct region_node){ "", frame->groups, .self_ns = (uint64_t)ns };
+			if (!function || !node.name)
+				continue;
+
+			uint32_t known = table_intern(&survey->names, &node, sizeof(node.name));
+
+			node.groups = survey->names.items[known].groups;
+			node.self_ns = (uint64_t)(balance.shares[function].self * tree->time->counter.period);
+			*array_push(&tree->nodes) = node;
 		}
 		add_rank(survey, balance.members.items[member].mpi_rank);
 	}
@@ -241,11 +245,15 @@ int groups_write(const struct report *report, struct output *out, struct error *
 	int rc = options->sort == SORT_HITS ? error_set(err, "--groups takes --sort self or total")
 					    : region_tree_load(&survey.tree, report, err);
 
+	if (rc == 0 && report->profile->summed_ranks.ranges.count &&
+	    (options->root || options->sort == SORT_TOTAL || !list_names(&survey)))
+		rc = profile_refuse_summed(report->profile, err);
 	if (rc == 0)
 		rc = region_tree_write(&survey.tree, report, REGIONS_GROUPS, out->stream, err);
 	if (rc == 0)
 		rc = compare(&survey, report, out->stream, err);
 	region_tree_free(&survey.tree);
 	table_free(&survey.rows);
+	table_free(&survey.names);
 	return rc;
 }
