@@ -1,8 +1,200 @@
 #include "analyse/trace/trace.h"
 
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "analyse/trace/sources.h"
+#include "analyse/trace/writer.h"
+
+/* What the tracks cannot be taken to show, over all processes. */
+struct gaps {
+	uint64_t dropped, unfinished, begun_earlier;
+	uint32_t full_processes;
+	uint64_t first_full_ns; /* on the common axis */
+	uint64_t offset_ns;
+};
+
+const char *trace_process_title(const struct trace_process *process, struct strings *strings)
+{
+	const char *rank = process->rank_plus_1
+				   ? strings_format(strings, "rank %" PRIu64 ": ", process->rank_plus_1 - 1)
+				   : "";
+
+	return strings_format(strings, "%s%s (pid %" PRIu64 " on %s)", rank, process->program, process->pid,
+			      process->host);
+}
+
+const char *trace_thread_title(const struct trace_thread *thread, struct strings *strings)
+{
+	return strings_format(strings, "thread %" PRIu64 ": %s (tid %" PRIu64 ")", thread->number,
+			      thread->name, thread->tid);
+}
+
+static void count_gap(void *context, const struct trace_step *step)
+{
+	struct gaps *gaps = context;
+
+	gaps->begun_earlier += step->is_cut && step->kind == STEP_ENTER;
+	gaps->unfinished += step->is_cut && step->kind == STEP_EXIT;
+	if (step->kind == STEP_FULL && gaps->offset_ns + step->ns < gaps->first_full_ns)
+		gaps->first_full_ns = gaps->offset_ns + step->ns;
+}
+
+static void count_gaps(struct gaps *gaps, const struct trace *trace, uint64_t origin_ns)
+{
+	gaps->dropped += trace->process.dropped;
+	gaps->full_processes += trace->process.dropped != 0;
+	gaps->offset_ns = trace->process.begin_ns - origin_ns;
+	for (uint32_t i = 0; i < trace->threads.count; i++)
+		trace_walk(trace, &trace->threads.items[i], count_gap, gaps);
+}
+
+static void note_gaps(struct notes *notes, const struct gaps *gaps)
+{
+	if (gaps->full_processes)
+		notes_add(notes,
+			  "The trace of %u process%s was full, and %" PRIu64
+			  " hits of regions are missing%s; "
+			  "record with a larger --trace-size. The dumps count them all.",
+			  gaps->full_processes, gaps->full_processes == 1 ? "" : "es", gaps->dropped,
+			  gaps->first_full_ns == UINT64_MAX
+				  ? ""
+				  : strings_format(notes->strings, ", from about %.3f s on",
+						   (double)gaps->first_full_ns / 1e9));
+	if (gaps->unfinished)
+		notes_add(notes,
+			  "Regions that were still open are shown to end with their trace (%" PRIu64
+			  " in all).",
+			  gaps->unfinished);
+	if (gaps->begun_earlier)
+		notes_add(notes,
+			  "Regions that were open at a reset or a fork are shown to begin there (%" PRIu64
+			  " in all).",
+			  gaps->begun_earlier);
+}
+
+static void note_job(struct notes *notes, const struct trace_sources *sources, const struct rank_set *chosen)
+{
+	struct rank_set wanted = { 0 }, present = { 0 }, missing = { 0 };
+	bool has_hosts = false;
+
+	for (uint32_t i = 0; i < sources->count; i++) {
+		const struct trace_process *process = &sources->items[i].process;
+		int64_t rank = (int64_t)process->rank_plus_1 - 1;
+
+		has_hosts |= process->host != sources->items[0].process.host;
+		if (process->ranks)
+			rank_set_add(&wanted, 0, (int64_t)process->ranks - 1);
+		if (rank >= 0)
+			rank_set_add(&present, rank, rank);
+	}
+	rank_set_add_part(&missing, chosen->ranges.count ? chosen : &wanted, &present, false);
+	if (has_hosts)
+		notes_add(notes,
+			  "Tracks of different hosts line up only as well as the hosts' clocks agree.");
+	if (missing.ranges.count)
+		notes_add(notes, "There is no trace of MPI %s.", rank_set_phrase(&missing, notes->strings));
+	rank_set_free(&wanted);
+	rank_set_free(&present);
+	rank_set_free(&missing);
+}
+
+/* A folder often holds the traces of an earlier job's children or higher ranks. */
+static void note_leftovers(struct notes *notes, const struct trace_sources *sources)
+{
+	const struct trace_source *first = sources->items, *last = first;
+	uint64_t first_run_end_ns = 0;
+
+	for (const struct trace_source *source = first; source < sources->items + sources->count; source++) {
+		first = source->process.begin_ns < first->process.begin_ns ? source : first;
+		last = source->process.begin_ns > last->process.begin_ns ? source : last;
+	}
+	for (uint32_t i = 0; i < sources->count; i++) {
+		const struct trace_process *process = &sources->items[i].process;
+
+		if (process->run == first->process.run &&
+		    process->begin_ns + process->duration_ns > first_run_end_ns)
+			first_run_end_ns = process->begin_ns + process->duration_ns;
+	}
+	if (last->process.begin_ns > first_run_end_ns + NS_PER_SECOND)
+		notes_add(notes, "%s ended %" PRIu64 " s before %s began; it may be left from another run.",
+			  first->path, (last->process.begin_ns - first_run_end_ns) / NS_PER_SECOND,
+			  last->path);
+}
+
+static int write_tracks(const struct trace_writer *writer, struct trace_sources *sources,
+			const struct request *request, struct notes *notes, struct error *err)
+{
+	struct gaps gaps = { .first_full_ns = UINT64_MAX };
+	uint64_t origin_ns = UINT64_MAX;
+	bool has_tracks = false;
+	int rc = 0;
+
+	for (uint32_t i = 0; i < sources->count; i++)
+		if (sources->items[i].process.begin_ns < origin_ns)
+			origin_ns = sources->items[i].process.begin_ns;
+	void *state = writer->open(request, origin_ns, notes->strings, err);
+	if (!state)
+		return -1;
+	for (uint32_t i = 0; rc == 0 && i < sources->count; i++) {
+		struct trace_source *source = &sources->items[i];
+
+		rc = trace_source_load(source, request->salvage, notes, err);
+		if (rc == 0 && source->whole.process.begin_ns != source->process.begin_ns)
+			rc = error_set(err, "%s: was replaced while it was being read", source->path);
+		if (rc == 0)
+			count_gaps(&gaps, &source->whole, origin_ns);
+		if (rc == 0 && source->whole.threads.count) {
+			rc = writer->add(state, &source->whole, err);
+			has_tracks = true;
+		}
+		trace_free(&source->whole);
+	}
+	if (rc == 0 && !has_tracks)
+		rc = error_set(err, "%s: no region was logged; ipp(3) says how to mark them",
+			       sources->count == 1 ? sources->items[0].path : "the inputs");
+	note_gaps(notes, &gaps);
+	return writer->close(state, rc == 0 ? notes : NULL, err) ?: rc;
+}
+
+/* In `-o *.trace` the shell makes the first trace the output. */
+static int check_output(const char *path, struct strings *strings, struct error *err)
+{
+	struct stat file;
+	FILE *stream = path && stat(path, &file) == 0 && S_ISREG(file.st_mode) ? fopen(path, "re") : NULL;
+	bool is_trace =
+		stream && trace_peek(&(struct trace_process){ 0 }, stream, path, strings, err) != PEEK_OTHER;
+
+	if (stream)
+		fclose(stream);
+	return is_trace ? error_set(err, "%s: is a recorded trace, and will not be replaced", path) : 0;
+}
+
+static int check_options(const struct request *request, struct error *err)
+{
+	if (request->baseline || request->keys.count)
+		return error_set(err, "%s does not apply to --trace",
+				 request->baseline ? "--baseline" : "--by");
+	for (enum filter filter = 0; filter < FILTERS; filter++)
+		if (request->selection.patterns[filter])
+			return error_set(err, "--%s does not apply to --trace", filter_names[filter]);
+	return 0;
+}
+
 int trace_export(const struct request *request, struct notes *notes, struct error *err)
 {
-	(void)request;
-	(void)notes;
-	return error_set(err, "--trace is not available");
+	struct trace_sources sources = { 0 };
+	int rc = check_options(request, err) ?: check_output(request->output, notes->strings, err)
+			 ?: trace_sources_find(&sources, request, notes, err);
+
+	if (rc == 0) {
+		note_job(notes, &sources, &request->ranks);
+		note_leftovers(notes, &sources);
+		rc = write_tracks(strcasecmp(request->trace_type, "otf2") ? &chrome_writer : &otf2_writer,
+				  &sources, request, notes, err);
+	}
+	trace_sources_free(&sources);
+	return rc;
 }

@@ -1,0 +1,150 @@
+/* chrome.c - the Trace Event format, which Perfetto and chrome://tracing read. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analyse/base/libiberty.h"
+#include "analyse/destination.h"
+#include "analyse/trace/writer.h"
+
+struct chrome {
+	struct output out;
+	struct strings *strings;
+	uint64_t origin_ns;
+
+	/* Real ids repeat from host to host and across exec, so tracks are numbered. As on Linux, a process
+	 * has the number of its first thread. */
+	uint64_t pid, tid;
+	uint64_t offset_ns;
+	char **regions; /* the members that describe each, ready to write */
+	bool has_events;
+};
+
+static void *open_chrome(const struct request *request, uint64_t origin_ns, struct strings *strings,
+			 struct error *err)
+{
+	struct chrome *chrome = allocate(1, sizeof(*chrome));
+
+	*chrome = (struct chrome){ .strings = strings, .origin_ns = origin_ns };
+	if (destination_check(request, err) < 0 || output_open(&chrome->out, request->output, err) < 0) {
+		free(chrome);
+		return NULL;
+	}
+	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", chrome->out.stream);
+	return chrome;
+}
+
+static void begin_event(struct chrome *chrome, char phase)
+{
+	fprintf(chrome->out.stream, "%s{\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64,
+		chrome->has_events ? ",\n" : "\n", phase, chrome->pid, chrome->tid);
+	chrome->has_events = true;
+}
+
+static void put_metadata(struct chrome *chrome, const char *name, const char *key, const char *text)
+{
+	begin_event(chrome, 'M');
+	fprintf(chrome->out.stream, ",\"name\":\"%s\",\"args\":{\"%s\":", name, key);
+	if (text)
+		text_put_json(text, chrome->out.stream);
+	else
+		fprintf(chrome->out.stream, "%" PRIu64, chrome->tid);
+	fputs("}}", chrome->out.stream);
+}
+
+static void put_step(void *context, const struct trace_step *step)
+{
+	static const char phases[] = { [STEP_ENTER] = 'B', [STEP_EXIT] = 'E', [STEP_FULL] = 'i' };
+	struct chrome *chrome = context;
+	FILE *out = chrome->out.stream;
+	uint64_t ns = chrome->offset_ns + step->ns;
+
+	begin_event(chrome, phases[step->kind]);
+	fprintf(out, ",\"ts\":%" PRIu64 ".%03" PRIu64, ns / 1000, ns % 1000);
+	if (step->kind == STEP_ENTER)
+		fputs(chrome->regions[step->region], out);
+	if (step->kind == STEP_FULL)
+		fputs(",\"s\":\"t\",\"name\":\"" TRACE_FULL_TEXT "\"", out);
+	if (step->is_cut)
+		fprintf(out, ",\"args\":{\"%s\":true}",
+			step->kind == STEP_ENTER ? "began earlier" : "unfinished");
+	fputc('}', out);
+}
+
+/* Groups become categories, which are joined by commas. */
+static char *describe(const struct trace_region *region)
+{
+	char *text = NULL, *groups = xstrdup(region->groups), *rest = NULL;
+	char *categories = allocate(strlen(groups) + 1, 1), *end = categories;
+	size_t size = 0;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		xmalloc_failed(BUFSIZ);
+	for (char *group = strtok_r(groups, " \t\r\n,", &rest); group;
+	     group = strtok_r(NULL, " \t\r\n,", &rest))
+		end = stpcpy(stpcpy(end, *categories ? "," : ""), group);
+	fputs(",\"name\":", out);
+	text_put_json(region->name, out);
+	if (*categories) {
+		fputs(",\"cat\":", out);
+		text_put_json(categories, out);
+	}
+	if (fclose(out) != 0)
+		xmalloc_failed(size);
+	free(categories);
+	free(groups);
+	return text;
+}
+
+static int add(void *state, const struct trace *trace, struct error *err)
+{
+	struct chrome *chrome = state;
+
+	(void)err;
+	chrome->regions = allocate(trace->regions.count, sizeof(*chrome->regions));
+	for (uint32_t i = 0; i < trace->regions.count; i++)
+		chrome->regions[i] = describe(&trace->regions.items[i].region);
+	chrome->pid = chrome->tid + 1;
+	chrome->offset_ns = trace->process.begin_ns - chrome->origin_ns;
+	for (uint32_t i = 0; i < trace->threads.count && !ferror(chrome->out.stream); i++) {
+		const struct trace_thread *thread = &trace->threads.items[i];
+
+		chrome->tid++;
+		if (!i) {
+			put_metadata(chrome, "process_name", "name",
+				     trace_process_title(&trace->process, chrome->strings));
+			put_metadata(chrome, "process_sort_index", "sort_index", NULL);
+		}
+		put_metadata(chrome, "thread_name", "name", trace_thread_title(thread, chrome->strings));
+		put_metadata(chrome, "thread_sort_index", "sort_index", NULL);
+		trace_walk(trace, thread, put_step, chrome);
+	}
+	for (uint32_t i = 0; i < trace->regions.count; i++)
+		free(chrome->regions[i]);
+	free(chrome->regions);
+	return 0;
+}
+
+static int close_chrome(void *state, const struct notes *notes, struct error *err)
+{
+	struct chrome *chrome = state;
+	FILE *out = chrome->out.stream;
+	int rc = 0;
+
+	if (notes) {
+		fprintf(out, "\n],\"otherData\":{\"origin-ns\":\"%" PRIu64 "\",\"notes\":[",
+			chrome->origin_ns);
+		for (uint32_t i = 0; i < notes->sentences.count; i++) {
+			fputs(i ? ",\n" : "\n", out);
+			text_put_json(notes->sentences.items[i], out);
+		}
+		fputs("]}}\n", out);
+		rc = output_commit(&chrome->out, err);
+	} else {
+		output_abandon(&chrome->out);
+	}
+	free(chrome);
+	return rc;
+}
+
+const struct trace_writer chrome_writer = { open_chrome, add, close_chrome };

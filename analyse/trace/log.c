@@ -1,0 +1,353 @@
+#include "analyse/trace/log.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "analyse/base/libiberty.h"
+#include "analyse/model/ranks.h"
+#include "analyse/read/source.h"
+
+#define MAGIC "ipp-trace\n"
+#define MAX_TIME (UINT64_C(1) << 62)
+#define FNV_BASIS UINT32_C(2166136261)
+#define FNV_PRIME UINT32_C(16777619)
+
+enum { VERSION = 1, MAX_TEXT = 4096 };
+enum record { RECORD_END = 1, RECORD_PROCESS, RECORD_REGION, RECORD_EVENTS };
+enum event { EVENT_EXIT, EVENT_ENTER, EVENT_EXIT_UNLOGGED, EVENT_FULL, EVENT_BITS = 2 };
+
+/* After a fault, every field reads as 0 or empty. */
+struct cursor {
+	const uint8_t *at, *end;
+	bool failed;
+};
+
+static uint64_t fail(struct cursor *cursor)
+{
+	cursor->failed = true;
+	cursor->at = cursor->end;
+	return 0;
+}
+
+static uint64_t take_number(struct cursor *cursor)
+{
+	uint64_t number = 0;
+
+	for (unsigned shift = 0; cursor->at < cursor->end && (shift < 63 || *cursor->at <= 1); shift += 7) {
+		number |= (uint64_t)(*cursor->at & 0x7f) << shift;
+		if (*cursor->at++ < 0x80)
+			return number;
+	}
+	return fail(cursor);
+}
+
+static struct cursor take_bytes(struct cursor *cursor)
+{
+	uint64_t size = take_number(cursor);
+
+	if (size > (size_t)(cursor->end - cursor->at))
+		size = fail(cursor);
+	cursor->at += size;
+	return (struct cursor){ cursor->at - size, cursor->at, cursor->failed };
+}
+
+static const char *take_text(struct cursor *cursor, struct strings *strings)
+{
+	struct cursor text = take_bytes(cursor);
+	size_t size = (size_t)(text.end - text.at);
+
+	if (size > MAX_TEXT || memchr(text.at, 0, size))
+		size = fail(cursor);
+	return strings_format(strings, "%.*s", (int)size, size ? (const char *)text.at : "");
+}
+
+static bool take_magic(struct cursor *file)
+{
+	if ((size_t)(file->end - file->at) < strlen(MAGIC) || memcmp(file->at, MAGIC, strlen(MAGIC)) != 0)
+		return false;
+	file->at += strlen(MAGIC);
+	return true;
+}
+
+static int take_process(struct cursor *file, struct trace_process *process, const char *name,
+			struct strings *strings, struct error *err)
+{
+	uint64_t version = take_number(file), type = take_number(file);
+	struct cursor fields = take_bytes(file);
+
+	if (version > VERSION)
+		return error_set(err, "%s: is a trace of version %" PRIu64 ", and this ipp reads only %d",
+				 name, version, VERSION);
+	process->run = take_text(&fields, strings);
+	process->host = take_text(&fields, strings);
+	process->pid = take_number(&fields);
+	process->start_ns = take_number(&fields);
+	process->rank_plus_1 = take_number(&fields);
+	process->ranks = take_number(&fields);
+	process->program = take_text(&fields, strings);
+	process->command = take_text(&fields, strings);
+	process->end = take_text(&fields, strings);
+	process->begin_ns = take_number(&fields);
+	process->duration_ns = take_number(&fields);
+	process->duration_ticks = take_number(&fields);
+	process->dropped = take_number(&fields);
+	if (!version || type != RECORD_PROCESS || fields.failed ||
+	    (process->rank_plus_1 | process->ranks) > RANK_MAX ||
+	    (process->begin_ns | process->duration_ns | process->duration_ticks) >= MAX_TIME)
+		return error_set(err, "%s: the trace's header is cut short or damaged", name);
+	return 0;
+}
+
+enum trace_peek trace_peek(struct trace_process *process, FILE *stream, const char *name,
+			   struct strings *strings, struct error *err)
+{
+	struct source *source = source_open(stream);
+	size_t size = 0;
+	const uint8_t *start = (const uint8_t *)source_peek(source, &size);
+	struct cursor file = { start, start + size, false };
+	enum trace_peek found = PEEK_OTHER;
+
+	if (take_magic(&file))
+		found = take_process(&file, process, name, strings, err) == 0 ? PEEK_TRACE : PEEK_DAMAGED;
+	source_close(source);
+	return found;
+}
+
+static void take_region(struct trace *trace, struct cursor *fields, struct strings *strings)
+{
+	struct trace_definition definition = { .id = take_number(fields) };
+
+	definition.region.name = take_text(fields, strings);
+	definition.region.groups = take_text(fields, strings);
+	definition.region.file = take_text(fields, strings);
+	definition.region.line = take_number(fields);
+	if (!fields->failed)
+		(void)table_intern(&trace->regions, &definition, sizeof(definition.id));
+}
+
+static void take_events(struct trace *trace, struct cursor *fields, struct strings *strings)
+{
+	struct trace_thread read = { .number = take_number(fields) };
+
+	read.tid = take_number(fields);
+	read.name = take_text(fields, strings);
+	uint64_t ticks = take_number(fields);
+	if (fields->failed)
+		return;
+	uint32_t index = table_intern(&trace->threads, &read, sizeof(read.number));
+	struct trace_thread *thread = &trace->threads.items[index];
+
+	thread->name = read.name;
+	*array_push(&thread->spans) = (struct trace_span){ fields->at, fields->end, ticks };
+}
+
+static uint32_t checksum(const uint8_t *at, const uint8_t *end)
+{
+	uint32_t sum = FNV_BASIS;
+
+	while (at < end)
+		sum = (sum ^ *at++) * FNV_PRIME;
+	return sum;
+}
+
+/* Returns what is wrong, or NULL. */
+static const char *take_records(struct trace *trace, struct cursor *file, struct strings *strings)
+{
+	for (;;) {
+		const uint8_t *start = file->at;
+		uint64_t type = take_number(file);
+		struct cursor fields = take_bytes(file);
+
+		if (file->failed)
+			return "the trace is cut short";
+		if (type == RECORD_END && take_number(&fields) != checksum(trace->bytes, start))
+			return "the trace is damaged: its checksum is wrong";
+		if (type == RECORD_END)
+			return file->at == file->end ? NULL
+						     : "something follows the end of the trace; each process "
+						       "needs a file of its own";
+		if (type == RECORD_REGION)
+			take_region(trace, &fields, strings);
+		else if (type == RECORD_EVENTS)
+			take_events(trace, &fields, strings);
+		if (fields.failed || type == RECORD_PROCESS || !type)
+			return strings_format(strings, "the trace is damaged at byte %td",
+					      start - trace->bytes);
+	}
+}
+
+struct decoder {
+	const struct trace *trace;
+	const struct trace_thread *thread;
+	uint32_t next_span;
+	struct cursor events;
+
+	/* Of the latest event. */
+	enum event kind;
+	uint32_t region;
+	uint64_t ticks;
+};
+
+static uint32_t find_region(const struct trace *trace, uint64_t id)
+{
+	uint32_t index = COUNT_UP_TO(trace->regions.items, trace->regions.count, id, id) - 1;
+
+	return index != NO_INDEX && trace->regions.items[index].id == id ? index : NO_INDEX;
+}
+
+/* Returns false at the end, or with events.failed set. */
+static bool decode(struct decoder *decoder)
+{
+	uint64_t limit = decoder->trace->process.duration_ticks;
+
+	while (decoder->events.at == decoder->events.end) {
+		if (decoder->next_span == decoder->thread->spans.count)
+			return false;
+		const struct trace_span *span = &decoder->thread->spans.items[decoder->next_span++];
+
+		decoder->events = (struct cursor){ span->start, span->end, false };
+		if (span->ticks > decoder->ticks)
+			decoder->ticks = span->ticks < limit ? span->ticks : limit;
+	}
+	uint64_t word = take_number(&decoder->events);
+
+	decoder->kind = word & ((1 << EVENT_BITS) - 1);
+	decoder->ticks += word >> EVENT_BITS;
+	if (decoder->ticks > limit) /* a thread may run on while a slow file is written */
+		decoder->ticks = limit;
+	if (decoder->kind == EVENT_ENTER || decoder->kind == EVENT_EXIT_UNLOGGED) {
+		decoder->region = find_region(decoder->trace, take_number(&decoder->events));
+		if (decoder->region == NO_INDEX)
+			fail(&decoder->events);
+	}
+	return !decoder->events.failed;
+}
+
+/* Returns whether all its events are sound. */
+static bool check_thread(const struct trace *trace, struct trace_thread *thread)
+{
+	struct decoder decoder = { .trace = trace, .thread = thread };
+
+	for (uint64_t depth = 0; decode(&decoder); thread->sound_events++) {
+		if (decoder.kind == EVENT_ENTER)
+			depth++;
+		if (decoder.kind == EVENT_EXIT && !depth--)
+			return false;
+		if (decoder.kind == EVENT_EXIT_UNLOGGED) {
+			*array_push(&thread->open_before) = decoder.region;
+			depth = 0;
+		}
+	}
+	return !decoder.events.failed;
+}
+
+/* Regions and threads both begin with their number. */
+static int compare_keys(const void *left, const void *right, void *unused)
+{
+	(void)unused;
+	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* Returns the size. A fault leaves *cause set, and what came before it. */
+static size_t read_all(struct trace *trace, FILE *stream, struct strings *strings, const char **cause)
+{
+	struct source *source = source_open(stream);
+	struct error err;
+	size_t size = 0, room = 0;
+	ssize_t got;
+
+	do {
+		if (size == room)
+			trace->bytes = xrealloc(trace->bytes, room = 2 * room + SOURCE_PEEK_SIZE);
+		got = source_read(source, (char *)trace->bytes + size,
+				  room - size < INT32_MAX ? room - size : INT32_MAX, &err);
+		size += got > 0 ? (size_t)got : 0;
+	} while (got > 0 && (size < strlen(MAGIC) || !memcmp(trace->bytes, MAGIC, strlen(MAGIC))));
+	*cause = got < 0 ? strings_intern(strings, err.message) : NULL;
+	source_close(source);
+	return size;
+}
+
+int trace_read(struct trace *trace, FILE *stream, const char *name, bool salvage, struct notes *notes,
+	       struct error *err)
+{
+	const char *cause;
+	size_t size = read_all(trace, stream, notes->strings, &cause);
+	struct cursor file = { trace->bytes, trace->bytes + size, false };
+
+	if (!take_magic(&file))
+		return error_set(err, "%s: %s", name, cause ?: "is not a trace of ipp --trace");
+	if (take_process(&file, &trace->process, name, notes->strings, err) < 0)
+		return -1;
+	const char *fault = take_records(trace, &file, notes->strings);
+
+	cause = cause ?: fault;
+	sort(trace->regions.items, trace->regions.count, sizeof(*trace->regions.items), compare_keys, NULL);
+	sort(trace->threads.items, trace->threads.count, sizeof(*trace->threads.items), compare_keys, NULL);
+	for (uint32_t i = 0; i < trace->threads.count; i++)
+		if (!check_thread(trace, &trace->threads.items[i]) && !cause)
+			cause = strings_format(notes->strings, "the events of thread %" PRIu64 " are damaged",
+					       trace->threads.items[i].number);
+	if (cause && !salvage)
+		return error_set(err, "%s: %s; --salvage uses what can be read", name, cause);
+	if (cause)
+		notes_add(notes, "%s: %s. What could be read is used, and may be wrong.", name, cause);
+	return 0;
+}
+
+void trace_free(struct trace *trace)
+{
+	for (uint32_t i = 0; i < trace->threads.count; i++) {
+		array_free(&trace->threads.items[i].spans);
+		array_free(&trace->threads.items[i].open_before);
+	}
+	table_free(&trace->threads);
+	table_free(&trace->regions);
+	free(trace->bytes);
+	*trace = (struct trace){ 0 };
+}
+
+struct walk {
+	trace_visitor *visit;
+	void *context;
+	ARRAY(uint32_t) open;
+};
+
+static void enter(struct walk *walk, uint32_t region, uint64_t ns, bool is_cut)
+{
+	*array_push(&walk->open) = region;
+	walk->visit(walk->context, &(struct trace_step){ STEP_ENTER, is_cut, region, ns });
+}
+
+static void leave_to(struct walk *walk, uint32_t depth, uint64_t ns, bool is_cut)
+{
+	while (walk->open.count > depth)
+		walk->visit(walk->context, &(struct trace_step){ STEP_EXIT, is_cut,
+								 walk->open.items[--walk->open.count], ns });
+}
+
+void trace_walk(const struct trace *trace, const struct trace_thread *thread, trace_visitor *visit,
+		void *context)
+{
+	const struct trace_process *process = &trace->process;
+	struct decoder decoder = { .trace = trace, .thread = thread };
+	struct walk walk = { .visit = visit, .context = context };
+	uint32_t unlogged = thread->open_before.count;
+
+	for (uint32_t i = unlogged; i--;)
+		enter(&walk, thread->open_before.items[i], 0, true);
+	for (uint64_t i = 0; i < thread->sound_events && decode(&decoder); i++) {
+		uint64_t ns = (uint64_t)((unsigned __int128)decoder.ticks * process->duration_ns /
+					 (process->duration_ticks ?: 1));
+
+		if (decoder.kind == EVENT_ENTER)
+			enter(&walk, decoder.region, ns, false);
+		else if (decoder.kind == EVENT_FULL)
+			visit(context, &(struct trace_step){ STEP_FULL, false, NO_INDEX, ns });
+		else
+			leave_to(&walk, decoder.kind == EVENT_EXIT ? walk.open.count - 1 : --unlogged, ns,
+				 false);
+	}
+	leave_to(&walk, 0, process->duration_ns, true);
+	array_free(&walk.open);
+}

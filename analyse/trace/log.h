@@ -1,0 +1,80 @@
+/* log.h - reads one trace file, as ipp-trace(5) defines it. Its strings belong to the pool that is given. */
+#ifndef ANALYSE_TRACE_LOG_H
+#define ANALYSE_TRACE_LOG_H
+
+#include <stdio.h>
+
+#include "analyse/model/notes.h"
+
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+struct trace_process {
+	const char *run, *host;
+	uint64_t pid, start_ns;      /* with the two above, its identity */
+	uint64_t rank_plus_1, ranks; /* 0 outside a parallel job */
+	const char *program, *command, *end;
+	uint64_t begin_ns, duration_ns, duration_ticks; /* of the log */
+	uint64_t dropped;
+};
+
+struct trace_region {
+	const char *name, *groups, *file; /* the last two may be empty */
+	uint64_t line;
+};
+
+struct trace_definition {
+	uint64_t id;
+	struct trace_region region;
+};
+
+/* Events that are still encoded. */
+struct trace_span {
+	const uint8_t *start, *end;
+	uint64_t ticks;
+};
+
+struct trace_thread {
+	uint64_t number, tid;
+	const char *name;
+
+	/* The rest is log.c's. */
+	ARRAY(struct trace_span) spans;
+	uint64_t sound_events;
+	ARRAY(uint32_t) open_before; /* the regions that the log began in, innermost first */
+};
+
+/* Starts as all zeroes. */
+struct trace {
+	struct trace_process process;
+	TABLE(struct trace_definition) regions;
+	TABLE(struct trace_thread) threads; /* in order of number */
+	uint8_t *bytes;
+};
+
+enum trace_step_kind { STEP_ENTER, STEP_EXIT, STEP_FULL };
+
+struct trace_step {
+	enum trace_step_kind kind;
+	bool is_cut;     /* the true entry was earlier, or the true exit later, than the log shows */
+	uint32_t region; /* an index; none for STEP_FULL */
+	uint64_t ns;     /* since the log began */
+};
+
+enum trace_peek { PEEK_OTHER, PEEK_TRACE, PEEK_DAMAGED };
+
+/* Reads only the start. The error is set for PEEK_DAMAGED. */
+enum trace_peek trace_peek(struct trace_process *process, FILE *stream, const char *name,
+			   struct strings *strings, struct error *err);
+
+/* Reads and checks the whole. With `salvage`, damage is a note, and what is sound is kept.
+ * Follow with trace_free(), after a failure too. */
+int trace_read(struct trace *trace, FILE *stream, const char *name, bool salvage, struct notes *notes,
+	       struct error *err);
+void trace_free(struct trace *trace);
+
+/* Gives a thread's steps in order of time. Entries and exits pair up. */
+typedef void trace_visitor(void *context, const struct trace_step *step);
+void trace_walk(const struct trace *trace, const struct trace_thread *thread, trace_visitor *visit,
+		void *context);
+
+#endif

@@ -1,0 +1,1 @@
+TEST_PRODUCTS += $(B)/t/traced
