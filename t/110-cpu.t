@@ -21,7 +21,7 @@ check '1,000 threads of 3 ms add up, under their start routine' '
 '
 check 'threads that run for a second leave under 2% unsampled, and keep their names' '
 	agrees lasting && between 0 2 "$(share lasting.gz PERF_TICKS "\[unsampled\]")" &&
-	same "2 solver 3 writer" "$(query lasting.gz PERF_TICKS "SELECT thread, thread_name FROM ipp_labels WHERE thread > 1 ORDER BY 1" | xargs)"
+	same "2 solver 3 writer" "$(query lasting.gz PERF_TICKS "SELECT DISTINCT thread, thread_name FROM ipp_labels WHERE thread > 1 ORDER BY 1" | xargs)"
 '
 check 'time adds up far above the scheduler tick, and well below it' '
 	agrees staggered --frequency 3000 && between 0 5 "$(share staggered.gz PERF_TICKS "\[unsampled\]")" &&

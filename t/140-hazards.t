@@ -1,6 +1,6 @@
 #!/bin/sh
 # Legitimate programs that are hard on profilers run as they do alone, and leave a profile.
-. "$(dirname "$0")/record.sh"
+. "$(dirname "$0")/sampling.sh"
 
 hazards() {
 	"$T/hazards/run.sh" -b "$SCRATCH/programs" -p -c ipp-analyse ipp "$@" -o profile.gz
@@ -9,6 +9,19 @@ hazards() {
 check 'under -pp' 'hazards -pp'
 check 'under -mp' 'hazards -mp'
 check 'under -pp -mp --frequency 1000' 'hazards -pp -mp --frequency 1000'
+
+with_watcher() {
+	export HAZARD_HELPER_THREAD=1 && hazards "$@"
+}
+check 'under all modes together' 'with_watcher -pp -pr $(if has_event page-faults; then echo -e page-faults; fi) -mp --mmap -fd --throws'
+check_full 'under -pr' 'with_watcher -pr'
+check_full 'under -pu -fd' 'hazards -pu -fd'
+if has_event page-faults; then
+	check_full 'under -e page-faults' 'if events_are_copied; then with_watcher -e page-faults; else hazards -e page-faults; fi'
+	check_full 'under every event that works here, at short periods' 'with_watcher -e "$(busy_events)"'
+else
+	skip 'under perf events' "$(why_not page-faults)"
+fi
 check_full 'under the other modes' 'hazards -pp --sample-heap 4K --mmap -pk'
 check 'mixed across 16 threads' '
 	timeout -k 5 120 ipp -pp -mp --mmap --frequency 1000 -o /dev/null "$S/soak" 5 >out; grep rounds out

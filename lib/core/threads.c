@@ -7,6 +7,7 @@
 #include "lib/core/process.h"
 #include "lib/core/real.h"
 #include "lib/core/snapshots.h"
+#include "lib/profilers/watcher.h"
 #include "lib/signals/stacks.h"
 
 #include <errno.h>
@@ -114,8 +115,10 @@ static void end(void *state)
 	bool was_last = --running == 0;
 
 	sys_restore_signals(mask);
-	if (was_last)
+	if (was_last) {
+		watcher_stop();
 		snapshots_stop();
+	}
 }
 
 static void begin_unannounced(struct thread *thread, const struct thread_origin *origin)

@@ -3,30 +3,45 @@
  * Tick n of a thread is due when its clock shows base + n periods. The kernel looks at timers only once per
  * scheduler tick, so a sample may stand for several, and a short thread may end with ticks that were due and
  * never signalled. Those are charged to [unsampled]. Either way each tick is counted once. */
+#include "lib/profilers/cpu.h"
+
+#include "lib/arch/sampled.h"
 #include "lib/base/sys.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
+#include "lib/profilers/cpu_clock.h"
+#include "lib/profilers/kernel_stacks.h"
+#include "lib/profilers/wall.h"
 #include "lib/signals/signals.h"
 
-enum { FRAMES_PER_SKIP = 50000 };
+#define NEWSWORTHY_NS (20 * NS_PER_MS)
+#define KERNEL_BACKLOG_NS (20 * NS_PER_MS) /* the timer seldom misses the kernel for longer */
+
+enum { FRAMES_PER_SKIP = 50000, FRAMES_PER_CLOCK_SKIP = 1000 };
 
 struct cpu_recorder {
-	struct recorder recorder;
+	struct sampled sampled;
 	_Atomic bool running;
-	bool has_timer;
-	int timer;
-	clockid_t clock;
-	uint32_t unsampled; /* a record, or 0 */
+	bool has_timer, is_held;
+	int timer, tid;
+	uint32_t unsampled, overhead; /* records, or 0 */
 	uint32_t skips;
 	uint64_t base_ns, signalled;
+	uint64_t user_ns, kernel_ns; /* by the scheduler's ticks, at the last sample */
 	_Atomic uint64_t counted, settled_ns;
 	_Atomic uint64_t owed; /* due when recording was paused; the next sample stands for them too */
+	struct kernel_stacks kernel;
 };
 
-static struct counter counter = { .name = "PERF_TICKS", .unit = "nanoseconds", .is_sampled = true };
+struct times {
+	_Atomic uint64_t cpu, wall;
+};
+
+static struct counter counters[2];
+static uint64_t period;
 static struct pool records;
-static _Atomic uint64_t thread_serial;
+static _Atomic uint64_t thread_serial, waited;
 static _Atomic bool has_samples;
 
 /* What the process clock has beyond its threads' clocks: threads that we never saw, and threads' last
@@ -38,48 +53,71 @@ static struct {
 	int64_t balance_ns, recorded_ns;
 } rest;
 
-static _Atomic uint64_t *ticks_of(uint32_t record)
+static struct times *times_of(uint32_t record)
 {
-	return pool_item(&records, record, sizeof(uint64_t));
+	return pool_item(&records, record, sizeof(struct times));
 }
 
-static uint32_t record_of(struct recorder *recorder, struct path *path)
+uint32_t cpu_record(struct sampled *sampled, struct path *path)
 {
-	return recorder_record(recorder, path, &records, sizeof(uint64_t));
+	return recorder_record(&sampled->recorder, path, &records, sizeof(struct times));
 }
 
-static void charge(uint32_t record, uint64_t ticks)
+static bool wants_user_only(void)
 {
-	if (record)
-		*ticks_of(record) += ticks;
-	else
+	return process.options.user && !process.options.cpu;
+}
+
+void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state)
+{
+	if (!ticks)
+		return;
+	if (!record) {
 		profilers_lose(PROFILER_CPU, LOSS_NO_MEMORY, ticks);
+		return;
+	}
+	times_of(record)->wall += ticks;
+	if (state == STATE_WAITING)
+		waited += ticks;
+	else if (state != STATE_KERNEL || !wants_user_only())
+		times_of(record)->cpu += ticks;
 }
 
-/* Raises *mark to `value`, and returns by how much. */
-static uint64_t advance(_Atomic uint64_t *mark, uint64_t value)
+void cpu_overlook(uint64_t ns)
 {
-	uint64_t old = load_relaxed(mark);
+	rest.threads_ns += ns;
+}
 
-	while (old < value && !atomic_compare_exchange_weak(mark, &old, value))
-		continue;
-	return old < value ? value - old : 0;
+/* No sample says in which mode these ticks were spent, so -pu takes the share that the thread has had. */
+static void charge_unsampled(const struct cpu_recorder *cpu, uint64_t ticks)
+{
+	uint64_t in_kernel = 0;
+
+	if (wants_user_only()) {
+		uint64_t user = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_USER_TICKS));
+		uint64_t all = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_ALL_TICKS));
+
+		if (all > user)
+			in_kernel = (uint64_t)(((unsigned __int128)ticks * (all - user) + all / 2) / all);
+	}
+	cpu_charge(cpu->unsampled, in_kernel, STATE_KERNEL);
+	cpu_charge(cpu->unsampled, ticks - in_kernel, STATE_USER);
 }
 
 /* Any thread may call. Returns the ticks that are due. */
 static uint64_t settle_thread(struct cpu_recorder *cpu, bool wholly)
 {
-	uint64_t now = sys_clock_ns(cpu->clock);
+	uint64_t now = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_EXACT));
 
 	if (!now)
 		return 0;
-	uint64_t due = (now - cpu->base_ns) / counter.period, missed = advance(&cpu->counted, due);
+	uint64_t due = (now - cpu->base_ns) / period, missed = sampled_advance(&cpu->counted, due);
 
-	rest.threads_ns += advance(&cpu->settled_ns, now);
+	rest.threads_ns += sampled_advance(&cpu->settled_ns, now);
 	if (!recorder_is_paused())
 		cpu->owed += missed;
 	if (wholly && cpu->owed)
-		charge(cpu->unsampled, atomic_exchange(&cpu->owed, 0));
+		charge_unsampled(cpu, atomic_exchange(&cpu->owed, 0));
 	return due;
 }
 
@@ -87,9 +125,8 @@ static void arm(struct cpu_recorder *cpu)
 {
 	cpu->signalled = settle_thread(cpu, true);
 
-	struct itimerspec when = { .it_interval = sys_timespec(counter.period),
-				   .it_value = sys_timespec(cpu->base_ns +
-							    (cpu->signalled + 1) * counter.period) };
+	struct itimerspec when = { .it_interval = sys_timespec(period),
+				   .it_value = sys_timespec(cpu->base_ns + (cpu->signalled + 1) * period) };
 
 	if (cpu->has_timer)
 		SYS(timer_settime, cpu->timer, TIMER_ABSTIME, &when, NULL);
@@ -100,65 +137,109 @@ static struct cpu_recorder *own_recorder(void)
 	return threads_self ? (struct cpu_recorder *)threads_self->recorders[PROFILER_CPU] : NULL;
 }
 
+/* The scheduler knows how many of its ticks since the last sample found the thread in each mode, but not
+ * their order. If there were both kinds, the registers tell about the last. */
+static enum labels_state state_at_tick(struct cpu_recorder *cpu, const ucontext_t *context)
+{
+	uint64_t user = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_USER_TICKS));
+	uint64_t all = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_ALL_TICKS));
+	uint64_t kernel = all > user ? all - user : 0;
+	bool in_kernel = kernel > cpu->kernel_ns && (user == cpu->user_ns || arch_came_from_kernel(context));
+
+	cpu->user_ns = user;
+	cpu->kernel_ns = kernel;
+	return in_kernel ? STATE_KERNEL : STATE_USER;
+}
+
+static uint64_t due_now(const struct cpu_recorder *cpu)
+{
+	return (sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu->base_ns) / period;
+}
+
+/* With the task clock, a sample in user mode stands for its own ticks. What those leave behind was spent in
+ * the kernel, and waits for the timer to find the thread there. */
+static uint64_t due_in_user_mode(const struct cpu_recorder *cpu)
+{
+	uint64_t due = due_now(cpu), sampled = cpu->counted + cpu_clock_take(),
+		 most = KERNEL_BACKLOG_NS / period;
+
+	return sampled > due ? due : sampled + most < due ? due - most : sampled;
+}
+
+static void record_sample(struct cpu_recorder *cpu, const ucontext_t *context, enum labels_state state,
+			  uint64_t ticks)
+{
+	struct sampled *sampled = &cpu->sampled;
+
+	if (state == STATE_KERNEL && wants_user_only() && !process.options.wall)
+		return;
+
+	struct path *path = sampled_here(sampled, context, state);
+
+	if (state == STATE_KERNEL)
+		kernel_stacks_charge(&cpu->kernel, sampled, path, context, ticks);
+	else
+		cpu_charge(cpu_record(sampled, path), ticks, state);
+	cpu->skips = sampled->recorder.walk.depth /
+		     (cpu_clock_is_open() ? FRAMES_PER_CLOCK_SKIP : FRAMES_PER_SKIP);
+	store_relaxed(&has_samples, true);
+	if (process.options.wall)
+		wall_sample(context);
+	if (state == STATE_KERNEL && kernel_stacks_consider(&cpu->kernel, ticks * period))
+		cpu_charge(cpu->overhead, sampled_advance(&cpu->counted, due_now(cpu)), STATE_KERNEL);
+}
+
 static void sample(const siginfo_t *info, const ucontext_t *context)
+{
+	struct cpu_recorder *cpu = own_recorder();
+	enum labels_state state = STATE_USER;
+
+	if (!cpu || !cpu->running)
+		return;
+	if (info->si_code == SI_TIMER) {
+		cpu->signalled += 1 + (uint64_t)info->si_overrun;
+		state = state_at_tick(cpu, context);
+	}
+	if (cpu->skips) { /* walks that take as long as a period would starve the host */
+		cpu->skips--;
+		return;
+	}
+	bool is_by_clock = cpu_clock_is_open() && state == STATE_USER;
+	uint64_t ticks = sampled_advance(&cpu->counted, is_by_clock ? due_in_user_mode(cpu) : cpu->signalled);
+
+	if (!recorder_is_paused() && (ticks += atomic_exchange(&cpu->owed, 0)))
+		record_sample(cpu, context, state, ticks);
+	if (info->si_code == SI_TIMER && !cpu->is_held)
+		cpu_clock_open();
+}
+
+static bool owns(const siginfo_t *info)
+{
+	return (info->si_code == SI_TIMER && info->si_value.sival_ptr == counters) || cpu_clock_owns(info);
+}
+
+/* The task clock is dear to open, so that waits for the next tick. */
+static void hold(bool held)
 {
 	struct cpu_recorder *cpu = own_recorder();
 
 	if (!cpu || !cpu->running)
 		return;
-	cpu->signalled += 1 + (uint64_t)info->si_overrun;
-	if (cpu->skips) { /* walks that take as long as a period would starve the host */
-		cpu->skips--;
-		return;
-	}
-	uint64_t ticks = advance(&cpu->counted, cpu->signalled);
-
-	if (recorder_is_paused())
-		return;
-	ticks += atomic_exchange(&cpu->owed, 0);
-	if (!ticks)
-		return;
-
-	struct walk *walk = &cpu->recorder.walk;
-	struct path *path = walk_from_signal(walk, context);
-	struct path *hook = path ? walk_library_caller(walk, !recorder_is_in_hook()) : path;
-
-	if (hook)
-		path = tree_child(&walk->tree, hook, MARKER_OVERHEAD);
-	charge(record_of(&cpu->recorder, path), ticks);
-	cpu->skips = walk->depth / FRAMES_PER_SKIP;
-	store_relaxed(&has_samples, true);
-}
-
-static bool owns(const siginfo_t *info)
-{
-	return info->si_code == SI_TIMER && info->si_value.sival_ptr == &counter;
-}
-
-static void hold(bool held)
-{
-	struct cpu_recorder *cpu = own_recorder();
-
-	if (!cpu || !cpu->running || !cpu->has_timer)
-		return;
-	if (held)
+	cpu->is_held = held;
+	if (held && cpu->has_timer)
 		SYS(timer_settime, cpu->timer, 0, &(struct itimerspec){ 0 }, NULL);
+	if (held)
+		cpu_clock_close();
 	else
 		arm(cpu);
 }
 
-static uint32_t make_unsampled(struct recorder *recorder, const struct thread_origin *origin)
+static uint32_t record_at_origin(struct recorder *recorder, const struct thread_origin *origin,
+				 uint32_t marker)
 {
-	struct walk *walk = &recorder->walk;
-	const struct position *caller = &origin->caller;
-	struct path *path = caller->pc ? walk_from_call(walk, caller->pc, caller->sp, caller->fp)
-				       : tree_root(&walk->tree, *walk->labels);
-	bool no_memory = false;
-	site_entry routine = origin->routine ? sites_learn(origin->routine + 1, &no_memory) : 0;
+	struct sampled *sampled = (struct sampled *)recorder;
 
-	if (routine)
-		path = tree_child(&walk->tree, path, site_id(routine));
-	return record_of(recorder, tree_child(&walk->tree, path, MARKER_UNSAMPLED));
+	return cpu_record(sampled, sampled_origin(sampled, origin, STATE_NONE, marker));
 }
 
 /* Returns what the thread's clock showed when this program, or this forked child, began. */
@@ -168,8 +249,9 @@ static uint64_t begin_process(void)
 	uint64_t thread_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	uint64_t own_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.cpu_before_ns;
 
-	rest.record =
-		nobody ? make_unsampled(nobody->recorders[PROFILER_CPU], &(struct thread_origin){ 0 }) : 0;
+	rest.record = nobody ? record_at_origin(nobody->recorders[PROFILER_CPU], &(struct thread_origin){ 0 },
+						MARKER_UNSAMPLED)
+			     : 0;
 	rest.process_ns = process.cpu_before_ns;
 	rest.threads_ns = 0;
 	rest.balance_ns = rest.recorded_ns = 0;
@@ -183,23 +265,27 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF };
 
 	if (origin->is_first) {
-		FOR_EACH_THREAD(thread) /* a fork copies neither threads nor timers */
-			((struct cpu_recorder *)thread->recorders[PROFILER_CPU])->running = false;
+		cpu_clock_forget();
+		FOR_EACH_THREAD(thread) { /* a fork copies neither threads nor timers */
+			struct cpu_recorder *other = (struct cpu_recorder *)thread->recorders[PROFILER_CPU];
+
+			other->running = false;
+			kernel_stacks_end(&other->kernel, true);
+		}
 	}
 	uint64_t start_ns = origin->is_first ? begin_process() : 0;
 
-	/* Phases from this sequence cover the period evenly, so many short threads add up to the right time
-	 * with far less noise than random ones would leave. The first is a half: plain rounding. */
-	uint64_t phase = (((thread_serial++ * GOLDEN_RATIO >> 32) ^ 1U << 31) * counter.period) >> 32;
-
-	cpu->base_ns = start_ns - phase;
+	cpu->base_ns = start_ns - sampled_phase(thread_serial++, period);
 	cpu->settled_ns = start_ns;
 	cpu->counted = 0;
 	cpu->owed = 0;
 	cpu->skips = 0;
-	cpu->unsampled = make_unsampled(recorder, origin);
-	cpu->clock = (clockid_t)(~(unsigned)recorder->thread->tid << 3 | 6); /* as pthread_getcpuclockid() */
-	event.sigev_value.sival_ptr = &counter;
+	cpu->is_held = false;
+	cpu->user_ns = cpu->kernel_ns = 0;
+	cpu->unsampled = record_at_origin(recorder, origin, MARKER_UNSAMPLED);
+	cpu->overhead = record_at_origin(recorder, origin, MARKER_OVERHEAD);
+	cpu->tid = recorder->thread->tid;
+	event.sigev_value.sival_ptr = counters;
 	event._sigev_un._tid = recorder->thread->tid;
 
 	long rc = SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &cpu->timer);
@@ -208,6 +294,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	if (rc < 0)
 		log_warning("the time of some threads is [unsampled]: no timer (see ulimit -i): %s",
 			    sys_error_text((int)rc));
+	cpu_clock_open();
 	cpu->running = true;
 	arm(cpu);
 }
@@ -220,6 +307,13 @@ static void thread_end(struct recorder *recorder)
 		SYS(timer_delete, cpu->timer);
 	settle_thread(cpu, true);
 	cpu->running = false;
+
+	bool has_no_rings = (cpu_clock_is_open() || cpu->kernel.ring.page) && process_is_stranger();
+
+	if (has_no_rings)
+		cpu_clock_forget();
+	cpu_clock_close();
+	kernel_stacks_end(&cpu->kernel, has_no_rings);
 }
 
 static void settle(bool wholly)
@@ -234,7 +328,7 @@ static void settle(bool wholly)
 		if (cpu->running)
 			settle_thread(cpu, wholly);
 	}
-	int64_t passed = (int64_t)(now - rest.process_ns), period = (int64_t)counter.period;
+	int64_t passed = (int64_t)(now - rest.process_ns);
 	int64_t unknown = passed - (int64_t)atomic_exchange(&rest.threads_ns, 0);
 
 	rest.process_ns = now;
@@ -242,9 +336,9 @@ static void settle(bool wholly)
 		return;
 	rest.recorded_ns += passed;
 	rest.balance_ns += unknown;
-	if (rest.balance_ns >= period) {
-		charge(rest.record, (uint64_t)(rest.balance_ns / period));
-		rest.balance_ns %= period;
+	if (rest.balance_ns >= (int64_t)period) {
+		cpu_charge(rest.record, (uint64_t)rest.balance_ns / period, STATE_NONE);
+		rest.balance_ns %= (int64_t)period;
 	}
 }
 
@@ -254,40 +348,55 @@ static void reset(bool in_fork)
 	FOR_EACH_THREAD(thread)
 		((struct cpu_recorder *)thread->recorders[PROFILER_CPU])->owed = 0;
 	has_samples = false;
+	waited = 0;
 	rest.balance_ns = rest.recorded_ns = 0;
 }
 
 static bool has_news(void)
 {
-	return has_samples || rest.recorded_ns >= (int64_t)(20 * NS_PER_MS);
+	return has_samples || rest.recorded_ns >= (int64_t)NEWSWORTHY_NS || waited * period >= NEWSWORTHY_NS;
+}
+
+static void add_counter(const char *name)
+{
+	counters[cpu_profiler.counter_count++] =
+		(struct counter){ .name = name, .unit = "nanoseconds", .period = period, .is_sampled = true };
 }
 
 static bool start(void)
 {
 	static const struct sampler sampler = { owns, sample, hold };
+	const struct options *options = &process.options;
+	bool has_cpu = options->cpu || options->user;
 
-	if (!process.options.cpu)
+	if (!has_cpu && !options->wall)
 		return false;
-	counter.period = NS_PER_SECOND / process.options.frequency;
+	period = NS_PER_SECOND / options->frequency;
+	if (has_cpu)
+		add_counter("PERF_TICKS");
+	if (options->wall) /* igprof has one name for all its clocks */
+		add_counter(options->as_igprof && !has_cpu ? "PERF_TICKS" : "WALL_TICKS");
+	cpu_clock_start(options->frequency);
 	signals_sampler = &sampler;
 	return true;
 }
 
 static void read_record(uint32_t record, struct value *values)
 {
-	uint64_t ticks = *ticks_of(record);
+	uint64_t cpu = times_of(record)->cpu, wall = times_of(record)->wall;
 
-	values[0] = (struct value){ ticks, ticks, ticks };
+	values[0] = (struct value){ cpu, cpu, cpu };
+	if (process.options.wall)
+		values[cpu_profiler.counter_count - 1] = (struct value){ wall, wall, wall };
 }
 
 static void clear_record(uint32_t record)
 {
-	*ticks_of(record) = 0;
+	times_of(record)->cpu = times_of(record)->wall = 0;
 }
 
-const struct profiler cpu_profiler = {
-	.counters = &counter,
-	.counter_count = 1,
+struct profiler cpu_profiler = {
+	.counters = counters,
 	.recorder_bytes = sizeof(struct cpu_recorder),
 	.start = start,
 	.thread_begin = thread_begin,

@@ -1,8 +1,509 @@
-#include "lib/profilers/profiler.h"
+/* events.c - samples perf events, for -e. Hardware and software events take the same path.
+ *
+ * Each sample carries the event's count, and stands for all that is new in it; so nothing is lost when
+ * samples are. What a thread has counted since its last sample is charged to [unsampled].
+ *
+ * A signal that is raised in the kernel cuts short the system call under way. There are two ways around that:
+ * - From Linux 6.11 an event can raise SIGTRAP on the way back to user mode, and the thread walks its own
+ * stack.
+ * - Otherwise the kernel copies the inner part of the stack into the ring, and the watcher walks the copy.
+ * The scheduler's events always go this way, since they happen in every wait: a process that is stopped and
+ *   continued would find the signal there, and get EINTR. */
+#include "lib/arch/sampled.h"
+#include "lib/base/lock.h"
+#include "lib/base/sys.h"
+#include "lib/core/log.h"
+#include "lib/core/process.h"
+#include "lib/core/threads.h"
+#include "lib/dump/format.h"
+#include "lib/profilers/event_kinds.h"
+#include "lib/profilers/event_ring.h"
+#include "lib/profilers/watcher.h"
+#include "lib/signals/signals.h"
+#include "lib/signals/stacks.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#define TRAP_MARK UINT64_C(0x6970702d74726170)
+#define BUSY_INTERVAL_NS (2 * NS_PER_MS)
+#define IDLE_INTERVAL_NS (10 * NS_PER_MS)
+
+enum {
+	COPY_BYTES = (32 << 10) - 128, /* with the rest of a sample, a power of two */
+	COPY_RING_BYTES = 1 << 20,
+	LEAST_COPY_RING_BYTES = 64 << 10,
+	TRAP_RING_BYTES = 8 << 10,
+	TRAP_CODE = 6,
+	TRAP_WAS_BLOCKED = 1,
+	NEWSWORTHY_SAMPLES = 3,
+};
+
+_Static_assert((int)EVENTS_MAX <= (int)PROFILER_MAX_COUNTERS, "each event is a counter");
+
+/* What follows si_addr in a SIGTRAP from a perf event; glibc has no names for it. */
+struct trap_info {
+	uint64_t mark;
+	uint32_t type, flags;
+};
+
+struct events_recorder {
+	struct sampled sampled;
+	struct lock lock; /* to close rings, and to use them from another thread */
+	_Atomic bool running;
+	uint32_t unsampled, overhead; /* records, or 0 */
+	struct stream {
+		struct event_ring ring;
+		_Atomic uint64_t counted;
+	} streams[EVENTS_MAX];
+};
+
+struct tally {
+	_Atomic uint64_t samples, amount;
+};
+
+static struct event_list events;
+static struct counter counters[EVENTS_MAX];
+static struct {
+	bool is_copied;
+	_Atomic uint64_t samples, lost, counted, estimated;
+} totals[EVENTS_MAX];
+static struct pool records;
+static struct thread *copies_own; /* has the tree of the copied stacks */
+static struct lock copies_lock;
+
+static struct events_recorder *recorder_of(const struct thread *thread)
+{
+	return (struct events_recorder *)thread->recorders[PROFILER_EVENTS];
+}
+
+static size_t record_bytes(void)
+{
+	return events.count * sizeof(struct tally);
+}
+
+static struct tally *tallies_of(uint32_t record)
+{
+	return pool_item(&records, record, record_bytes());
+}
+
+static uint32_t record_of(struct sampled *sampled, struct path *path)
+{
+	return recorder_record(&sampled->recorder, path, &records, record_bytes());
+}
+
+/* Returns what is new in a reading, scaled up for the time in which other events had the PMU's counters. */
+static uint64_t take_reading(struct events_recorder *recorder, unsigned index, struct event_reading reading)
+{
+	uint64_t counted = sampled_advance(&recorder->streams[index].counted, reading.value),
+		 estimated = counted;
+
+	if (recorder_is_paused())
+		return 0;
+	if (reading.running_ns && reading.running_ns < reading.enabled_ns)
+		estimated = (uint64_t)((unsigned __int128)counted * reading.enabled_ns / reading.running_ns);
+	totals[index].counted += counted;
+	totals[index].estimated += estimated;
+	return estimated;
+}
+
+static void charge(uint32_t record, unsigned index, uint64_t amount, bool is_sample)
+{
+	if (!amount)
+		return;
+	totals[index].samples += is_sample;
+	if (!record) {
+		profilers_lose(PROFILER_EVENTS, LOSS_NO_MEMORY, 1);
+		return;
+	}
+	tallies_of(record)[index].samples += is_sample;
+	tallies_of(record)[index].amount += amount;
+}
+
+static bool next_sample(struct events_recorder *recorder, unsigned index, uint64_t *buffer,
+			size_t buffer_bytes, struct event_sample *sample)
+{
+	struct event_ring *ring = &recorder->streams[index].ring;
+	bool found = event_ring_next(ring, buffer, buffer_bytes, sample);
+
+	totals[index].lost += ring->lost;
+	ring->lost = 0;
+	return found;
+}
+
+static bool is_clock(const struct event *event)
+{
+	return event->type == PERF_TYPE_SOFTWARE && event->config == PERF_COUNT_SW_TASK_CLOCK;
+}
+
+/* The task clock runs on in a mode that it does not sample. */
+static enum labels_state state_of(const struct event *event, const struct event_sample *sample)
+{
+	if (is_clock(event) && event->in_user != event->in_kernel)
+		return STATE_NONE;
+	return sample->in_kernel ? STATE_KERNEL : STATE_USER;
+}
+
+static struct trap_info trap_info_of(const siginfo_t *info)
+{
+	struct trap_info trap;
+
+	memcpy(&trap, (const char *)info + offsetof(siginfo_t, si_addr) + sizeof(void *), sizeof(trap));
+	return trap;
+}
+
+static bool owns(const siginfo_t *info)
+{
+	return info->si_code == TRAP_CODE && trap_info_of(info).mark == TRAP_MARK;
+}
+
+/* Samples of our own handlers take no walk, or one that outlasts a period would never end. */
+static void take_trap(const siginfo_t *info, const ucontext_t *context)
+{
+	struct events_recorder *recorder = threads_self ? recorder_of(threads_self) : NULL;
+	bool is_late = (trap_info_of(info).flags & TRAP_WAS_BLOCKED) && !recorder_is_in_hook();
+	uint32_t here[STATE_WAITING] = { 0 };
+	uint64_t buffer[8];
+	struct event_sample sample;
+
+	for (unsigned i = 0; recorder && i < events.count; i++) {
+		while (!totals[i].is_copied && next_sample(recorder, i, buffer, sizeof(buffer), &sample)) {
+			uint64_t amount = take_reading(recorder, i, sample.reading);
+			enum labels_state state = state_of(&events.items[i], &sample);
+			uint32_t record = stacks_is_ours(threads_self, sample.at.sp) ? recorder->overhead
+					  : is_late                                  ? recorder->unsampled
+										     : here[state];
+
+			if (amount && !record)
+				record = here[state] = record_of(
+					&recorder->sampled, sampled_here(&recorder->sampled, context, state));
+			charge(record, i, amount, true);
+		}
+	}
+}
+
+static uint32_t walk_copy(const struct events_recorder *recorder, unsigned index,
+			  const struct event_sample *sample)
+{
+	const struct thread *thread = recorder->sampled.recorder.thread;
+	struct sampled *sampled = &recorder_of(copies_own)->sampled;
+
+	if (!sample->stack)
+		return recorder->unsampled;
+	if (stacks_is_ours(thread, sample->at.sp))
+		return recorder->overhead;
+
+	struct walk *walk = sampled_walk(sampled, thread->labels, state_of(&events.items[index], sample));
+	struct path *path = walk_from_copy(walk, sample->at, sample->stack, sample->stack_bytes);
+	struct path *hook = path ? walk_library_caller(walk, true) : NULL;
+
+	return record_of(sampled, hook ? tree_child(&walk->tree, hook, MARKER_OVERHEAD) : path);
+}
+
+/* With the recorder's lock. Returns whether there were samples. */
+static bool walk_copies(struct events_recorder *recorder)
+{
+	static uint64_t buffer[COPY_BYTES / sizeof(uint64_t) + 16];
+	struct event_sample sample;
+	bool has_any = false;
+
+	if (!copies_own || !lock_take(&copies_lock))
+		return false;
+	for (unsigned i = 0; i < events.count; i++) {
+		unsigned left = totals[i].is_copied ? COPY_RING_BYTES / COPY_BYTES : 0;
+
+		for (; left && next_sample(recorder, i, buffer, sizeof(buffer), &sample); left--) {
+			uint64_t amount = take_reading(recorder, i, sample.reading);
+
+			charge(amount ? walk_copy(recorder, i, &sample) : 0, i, amount, true);
+			has_any = true;
+		}
+	}
+	lock_release(&copies_lock);
+	return has_any;
+}
+
+static uint64_t walk_all_copies(void)
+{
+	unsigned busy = 0;
+
+	FOR_EACH_THREAD(thread) {
+		struct events_recorder *recorder = recorder_of(thread);
+
+		if (load_relaxed(&recorder->running) && lock_take(&recorder->lock)) {
+			busy += walk_copies(recorder);
+			lock_release(&recorder->lock);
+		}
+	}
+	return busy ? BUSY_INTERVAL_NS : IDLE_INTERVAL_NS;
+}
+
+static struct event_ring_request request_for(unsigned index)
+{
+	struct event_ring_request request = { event_kinds_attributes(&events.items[index]), TRAP_RING_BYTES,
+					      SYS_PAGE, 0 };
+
+	request.attributes.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER;
+	request.attributes.read_format = EVENT_READ_FORMAT;
+	request.attributes.sample_regs_user = arch_perf_registers();
+	if (totals[index].is_copied) {
+		request.attributes.sample_type |= PERF_SAMPLE_STACK_USER;
+		request.attributes.sample_stack_user = COPY_BYTES;
+		request.data_bytes = COPY_RING_BYTES;
+		request.least_data_bytes = LEAST_COPY_RING_BYTES;
+	}
+#ifdef PERF_ATTR_SIZE_VER7
+	request.attributes.sigtrap = request.attributes.remove_on_exec = !totals[index].is_copied;
+	request.attributes.sig_data = TRAP_MARK;
+#endif
+	return request;
+}
+
+static void open_stream(struct events_recorder *recorder, unsigned index)
+{
+	struct event_ring_request request = request_for(index);
+
+	recorder->streams[index].counted = 0;
+
+	int rc = event_ring_open(&recorder->streams[index].ring, &request);
+
+	if (rc < 0)
+		log_warning("the events of some threads are missing: %s: %s", events.items[index].name,
+			    rc == -ENOBUFS ? "no more memory may be locked (see ulimit -l)"
+					   : sys_error_text(rc));
+}
+
+/* A SIGTRAP on its way would kill the next program. */
+static void hold_traps(bool held)
+{
+	struct events_recorder *recorder = threads_self ? recorder_of(threads_self) : NULL;
+	uint64_t mask = sys_block_signals();
+	bool locked = recorder && lock_take(&recorder->lock);
+
+	for (unsigned i = 0; recorder && i < events.count; i++) {
+		if (!totals[i].is_copied && held)
+			event_ring_close(&recorder->streams[i].ring);
+		else if (!totals[i].is_copied)
+			open_stream(recorder, i);
+	}
+	if (locked)
+		lock_release(&recorder->lock);
+	sys_restore_signals(mask);
+}
+
+static void forget_rings(struct events_recorder *recorder)
+{
+	recorder->running = false;
+	for (unsigned i = 0; i < events.count; i++)
+		recorder->streams[i].ring.page = NULL;
+}
+
+static void thread_begin(struct recorder *base, const struct thread_origin *origin)
+{
+	struct events_recorder *recorder = (struct events_recorder *)base;
+	struct sampled *sampled = &recorder->sampled;
+
+	if (origin->is_first) {
+		FOR_EACH_THREAD(thread) /* a fork copies no rings */
+			forget_rings(recorder_of(thread));
+		copies_own = threads_reserve();
+	}
+	recorder->unsampled =
+		record_of(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
+	recorder->overhead = record_of(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_OVERHEAD));
+	for (unsigned i = 0; i < events.count; i++)
+		open_stream(recorder, i);
+	recorder->running = true;
+}
+
+/* With the recorder's lock. */
+static void charge_rest(void *argument)
+{
+	struct events_recorder *recorder = argument;
+
+	for (unsigned i = 0; i < events.count; i++)
+		charge(recorder->unsampled, i,
+		       take_reading(recorder, i, event_ring_reading(&recorder->streams[i].ring)), false);
+}
+
+static void thread_end(struct recorder *base)
+{
+	struct events_recorder *recorder = (struct events_recorder *)base;
+
+	if (process_is_stranger()) {
+		forget_rings(recorder);
+		return;
+	}
+	bool locked = lock_take(&recorder->lock);
+
+	/* The counts are read while this thread is off its CPU, and when it is back; see
+	 * event_ring_reading(). */
+	walk_copies(recorder);
+	event_ring_apart(charge_rest, recorder);
+	charge_rest(recorder);
+	for (unsigned i = 0; i < events.count; i++)
+		event_ring_close(&recorder->streams[i].ring);
+	recorder->running = false;
+	if (locked)
+		lock_release(&recorder->lock);
+}
+
+static void settle(bool wholly)
+{
+	(void)wholly;
+	sys_sleep_ns(1); /* the kernel then publishes this thread's counts */
+	FOR_EACH_THREAD(thread) {
+		struct events_recorder *recorder = recorder_of(thread);
+
+		if (recorder->running && lock_take(&recorder->lock)) {
+			walk_copies(recorder);
+			charge_rest(recorder);
+			lock_release(&recorder->lock);
+		}
+	}
+}
+
+static void review(void)
+{
+	for (unsigned i = 0; i < events.count; i++) {
+		if (totals[i].lost > totals[i].samples / 10)
+			log_warning("samples of %s came too fast, so that some stand for many; give it a "
+				    "longer period",
+				    events.items[i].name);
+	}
+}
+
+static void write_facts(void)
+{
+	for (unsigned i = 0; i < events.count; i++) {
+		const struct event *event = &events.items[i];
+		uint64_t counted = totals[i].counted, estimated = totals[i].estimated;
+		char line[200];
+		struct text text = TEXT_IN(line);
+
+		if (event->in_user != event->in_kernel)
+			text_format(&text, "%s was sampled in %s mode only%s", event->name,
+				    event->in_user ? "user" : "kernel",
+				    event->is_narrowed ? " (see perf_event_paranoid)" : "");
+		if (estimated > counted + counted / 100)
+			text_format(&text,
+				    "%s%s had to share the PMU, and is scaled up from a part of the time",
+				    text.length ? "; it" : "", text.length ? "" : event->name);
+		if (text.length) {
+			format_fact("warning");
+			format_plain(line);
+			format_end_fact();
+		}
+	}
+}
+
+static void reset(bool in_fork)
+{
+	(void)in_fork;
+	for (unsigned i = 0; i < events.count; i++)
+		totals[i].samples = totals[i].lost = totals[i].counted = totals[i].estimated = 0;
+}
+
+static bool has_news(void)
+{
+	uint64_t samples = 0;
+
+	for (unsigned i = 0; i < events.count; i++)
+		samples += totals[i].samples;
+	return !process.forked || samples >= NEWSWORTHY_SAMPLES;
+}
+
+/* A debugger would stop at each SIGTRAP. */
+static bool can_trap(void)
+{
+#ifdef PERF_ATTR_SIZE_VER7
+	static char status[1024];
+	struct utsname system = { 0 };
+	char *minor;
+
+	SYS(uname, &system);
+	sys_read_file("/proc/self/status", status, sizeof(status));
+
+	long major = strtol(system.release, &minor, 10);
+
+	return (major > 6 || (major == 6 && *minor && strtol(minor + 1, NULL, 10) >= 11)) &&
+	       strstr(status, "TracerPid:\t0\n");
+#else
+	return false;
+#endif
+}
+
+static void add_event(struct event event, bool may_trap)
+{
+	static const struct sampler sampler = { owns, take_trap, hold_traps };
+	int rc = event_kinds_try(&event);
+	unsigned index = events.count;
+	char cause[200];
+	struct text text = TEXT_IN(cause);
+
+	if (rc < 0) {
+		event_kinds_explain(&event, rc, &text);
+		log_warning("%s is not recorded: %s", event.name, cause);
+		return;
+	}
+	events.items[events.count++] = event;
+	counters[index] = (struct counter){ .name = events.items[index].counter,
+					    .unit = is_clock(&event) ? "nanoseconds" : "count",
+					    .period = 1,
+					    .is_sampled = true };
+	totals[index].is_copied = !may_trap || event.is_schedulers;
+	if (totals[index].is_copied)
+		watcher_add(walk_all_copies);
+	else
+		signals_trap_sampler = &sampler;
+}
 
 static bool start(void)
 {
-	return false;
+	static struct event_list wanted;
+	static char message[200];
+	struct text error = TEXT_IN(message);
+
+	if (event_kinds_parse(&process.options.events, &wanted, &error) < 0) {
+		log_warning("no events are recorded: %s", message);
+		return false;
+	}
+	bool may_trap = wanted.count && can_trap();
+
+	for (unsigned i = 0; i < wanted.count; i++)
+		add_event(wanted.items[i], may_trap);
+	events_profiler.counter_count = events.count;
+	return events.count;
 }
 
-const struct profiler events_profiler = { .start = start };
+static void read_record(uint32_t record, struct value *values)
+{
+	const struct tally *tallies = tallies_of(record);
+
+	for (unsigned i = 0; i < events.count; i++)
+		values[i] = (struct value){ tallies[i].samples, tallies[i].amount, tallies[i].amount };
+}
+
+static void clear_record(uint32_t record)
+{
+	for (unsigned i = 0; i < events.count; i++)
+		tallies_of(record)[i].samples = tallies_of(record)[i].amount = 0;
+}
+
+struct profiler events_profiler = {
+	.counters = counters,
+	.recorder_bytes = sizeof(struct events_recorder),
+	.start = start,
+	.activate = watcher_start,
+	.thread_begin = thread_begin,
+	.thread_end = thread_end,
+	.settle = settle,
+	.review = review,
+	.reset = reset,
+	.read = read_record,
+	.clear = clear_record,
+	.write_facts = write_facts,
+	.has_news = has_news,
+};

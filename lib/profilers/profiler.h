@@ -23,7 +23,7 @@ enum profiler_id {
 	PROFILER_COUNT
 };
 
-enum { PROFILER_MAX_COUNTERS = 5 };
+enum { PROFILER_MAX_COUNTERS = 16 };
 
 /* As declared in the dump; see ipp-dump(5). */
 struct counter {
@@ -79,9 +79,11 @@ struct profiler {
 	bool (*has_news)(void);
 };
 
-extern HIDDEN const struct profiler cpu_profiler, heap_profiler, mmap_profiler, wall_profiler,
-	events_profiler, fd_profiler, throws_profiler, regions_profiler, script_profiler, trace_profiler,
-	finst_profiler, pg_profiler, count_profiler;
+extern HIDDEN const struct profiler heap_profiler, mmap_profiler, wall_profiler, fd_profiler, throws_profiler,
+	regions_profiler, script_profiler, trace_profiler, finst_profiler, pg_profiler, count_profiler;
+
+/* The options decide how many counters these have. */
+extern HIDDEN struct profiler cpu_profiler, events_profiler;
 
 /* Null for those that are off. */
 extern HIDDEN const struct profiler *profilers[PROFILER_COUNT];

@@ -37,7 +37,7 @@ static void hold_timer(bool held)
 static void apply(uint64_t view, bool blocks_prof_anew)
 {
 	/* A fault is hidden only from a host that blocks everything. */
-	uint64_t hidden = view & signals_kept_open() & (view & WITNESS ? UINT64_MAX : PROF);
+	uint64_t hidden = view & signals_kept_open() & (view & WITNESS ? UINT64_MAX : ~SIGNALS_FAULTS);
 	bool own_witness = !(view & WITNESS);
 
 	if ((hidden || !own_witness) &&
@@ -131,7 +131,7 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
 	masks_put(&wanted, masks_get(set) & ~signals_reserved());
 	do
 		sig = real.sigtimedwait(&wanted, &got, timeout);
-	while (sig == SIGPROF && signals_sampler && signals_sampler->owns(&got));
+	while (sig > 0 && signals_sampler_of(&got));
 	if (sig > 0 && info)
 		*info = got;
 	if (sig > 0 && (SIGNAL_BIT(sig) & signals_kept_open()))

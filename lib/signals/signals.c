@@ -13,14 +13,15 @@
 #include <errno.h>
 
 #define PROF SIGNAL_BIT(SIGPROF)
-#define MAY_BE_OPEN (PROF | SIGNALS_FAULTS)
+#define TRAP SIGNAL_BIT(SIGTRAP)
+#define MAY_BE_OPEN (PROF | TRAP | SIGNALS_FAULTS)
 #define FATAL                                                                                     \
 	(SIGNALS_FAULTS | PROF | SIGNAL_BIT(SIGABRT) | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGQUIT) | \
 	 SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGHUP) | SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGALRM) |   \
 	 SIGNAL_BIT(SIGXCPU) | SIGNAL_BIT(SIGXFSZ) | SIGNAL_BIT(SIGUSR1) | SIGNAL_BIT(SIGUSR2) |  \
 	 SIGNAL_BIT(SIGVTALRM) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS))
 
-const struct sampler *signals_sampler;
+const struct sampler *signals_sampler, *signals_trap_sampler;
 
 static struct sigaction views[NSIG]; /* for the signals in `known`, what the host believes */
 static uint64_t known;
@@ -37,12 +38,24 @@ uint64_t signals_reserved(void)
 
 static uint64_t taken_over(void)
 {
-	return (signals_sampler ? PROF : 0) | signals_reserved();
+	return (signals_sampler ? PROF : 0) | (signals_trap_sampler ? TRAP : 0) | signals_reserved();
 }
 
+/* SIGTRAP stays open even if the host has a handler: gfortran's runtime always has, but nobody sends it. */
 uint64_t signals_kept_open(void)
 {
-	return started ? ((signals_sampler ? PROF : 0) | (SIGNALS_FAULTS & ~ignored)) & ~handled : 0;
+	uint64_t unless_handled = (signals_sampler ? PROF : 0) | (SIGNALS_FAULTS & ~ignored);
+
+	return started ? (unless_handled & ~handled) | (signals_trap_sampler ? TRAP : 0) : 0;
+}
+
+const struct sampler *signals_sampler_of(const siginfo_t *info)
+{
+	const struct sampler *sampler = info->si_signo == SIGPROF   ? signals_sampler
+					: info->si_signo == SIGTRAP ? signals_trap_sampler
+								    : NULL;
+
+	return sampler && sampler->owns(info) ? sampler : NULL;
 }
 
 uint64_t signals_ignored(void)
@@ -90,7 +103,7 @@ static int install(int sig, const struct sigaction *view)
 		action.sa_sigaction = dispatch;
 		action.sa_flags =
 			SA_SIGINFO | SA_ONSTACK | (is_handler(view) ? view->sa_flags & kept : SA_RESTART);
-		masks_put(&action.sa_mask, sig == SIGPROF ? ~SIGNALS_FAULTS : UINT64_MAX);
+		masks_put(&action.sa_mask, sig == SIGPROF || sig == SIGTRAP ? ~SIGNALS_FAULTS : UINT64_MAX);
 	} else {
 		masks_put(&action.sa_mask, handler_mask(view));
 	}
@@ -232,6 +245,9 @@ struct shown_signals signals_show(enum successor successor)
 
 	if (!started)
 		return shown;
+	shown.holds_traps = signals_trap_sampler && successor != SUCCESSOR_SPAWNED && !process_is_stranger();
+	if (shown.holds_traps)
+		signals_trap_sampler->hold(true);
 	for (uint64_t left = ignored & taken_over(); left; left &= left - 1) {
 		int sig = __builtin_ctzll(left) + 1;
 
@@ -252,6 +268,8 @@ void signals_hide(struct shown_signals shown)
 	}
 	if (shown.mask)
 		masks_refresh();
+	if (shown.holds_traps)
+		signals_trap_sampler->hold(false);
 }
 
 /* Returns the host's action for a signal that is now being delivered. */
@@ -285,7 +303,7 @@ static void deliver(int sig, const struct sigaction *action, siginfo_t *info, uc
 static __attribute__((noinline)) void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
 {
 	uint64_t bit = SIGNAL_BIT(sig);
-	bool is_fault = (bit & SIGNALS_FAULTS) && info->si_code > 0;
+	bool is_fault = (bit & (SIGNALS_FAULTS | TRAP)) && info->si_code > 0;
 	uint64_t mask = masks_get(&context->uc_sigmask);
 
 	if (!waits_interrupted(context, &mask) && (masks_hides(mask) & bit)) {
@@ -297,6 +315,8 @@ static __attribute__((noinline)) void act_as_host(int sig, siginfo_t *info, ucon
 	}
 	struct sigaction action = take_action(sig);
 
+	if (action.sa_handler == SIG_IGN && is_fault)
+		action.sa_handler = SIG_DFL;
 	if (action.sa_handler == SIG_IGN || (action.sa_handler == SIG_DFL && !(bit & FATAL)) ||
 	    (action.sa_handler == SIG_DFL && is_init && !is_fault))
 		return;
@@ -314,17 +334,19 @@ static __attribute__((noinline)) void act_as_host(int sig, siginfo_t *info, ucon
 		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), SIGSEGV, &forced);
 }
 
-static void take_sample(const siginfo_t *info, const ucontext_t *context)
+static void take_sample(const struct sampler *sampler, const siginfo_t *info, const ucontext_t *context)
 {
 	guard_mask_is_set = !(masks_get(&context->uc_sigmask) & SIGNALS_FAULTS);
-	signals_sampler->sample(info, context);
+	sampler->sample(info, context);
 	guard_mask_is_set = false;
 }
 
 static void dispatch(int sig, siginfo_t *info, void *context)
 {
-	if (sig == SIGPROF && signals_sampler && signals_sampler->owns(info))
-		take_sample(info, context);
+	const struct sampler *sampler = signals_sampler_of(info);
+
+	if (sampler)
+		take_sample(sampler, info, context);
 	else if (SIGNAL_BIT(sig) & signals_reserved())
 		snapshots_request();
 	else if (!guard_catches(sig, info, context))

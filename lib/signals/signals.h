@@ -1,7 +1,8 @@
 /* signals.h - the library's handlers, and the host's view of its own. Signal-safe.
  *
  * The host sees only what it has set. Our handler stands in for the default action of fatal signals, for
- * SIGPROF while CPU time is sampled, and for the few of the host's handlers that need help on their way. */
+ * SIGPROF and SIGTRAP while they carry samples, and for the few of the host's handlers that need help on
+ * their way. */
 #ifndef LIB_SIGNALS_SIGNALS_H
 #define LIB_SIGNALS_SIGNALS_H
 
@@ -12,17 +13,21 @@
 
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
-/* The owner of the library's SIGPROF timers. */
+/* A source of samples that arrive as signals. */
 struct sampler {
 	bool (*owns)(const siginfo_t *info);
 	void (*sample)(const siginfo_t *info, const ucontext_t *context);
 
-	/* Stops or restarts the calling thread's timer. A pending signal of ours would swallow the host's. */
+	/* Stops or restarts the calling thread's samples: around an exec, and for SIGPROF also while it is
+	 * blocked, when a pending signal of ours would swallow the host's. */
 	void (*hold)(bool held);
 };
 
-/* Set before signals_start(), or null. */
-extern HIDDEN const struct sampler *signals_sampler;
+/* Those of SIGPROF and SIGTRAP. Set before signals_start(), or null. */
+extern HIDDEN const struct sampler *signals_sampler, *signals_trap_sampler;
+
+/* The sampler that this signal is for, or NULL if it is the host's. */
+const struct sampler *signals_sampler_of(const siginfo_t *info);
 
 void signals_start(void);
 void signals_after_fork(void);
@@ -57,7 +62,7 @@ enum successor {
 /* Puts the host's view into effect for a new program to inherit, and takes it back. Both keep errno. */
 struct shown_signals {
 	uint64_t ignored;
-	bool mask;
+	bool mask, holds_traps;
 };
 
 struct shown_signals signals_show(enum successor successor);

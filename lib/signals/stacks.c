@@ -103,6 +103,11 @@ bool stacks_have_room(size_t bytes)
 				    (uintptr_t)__builtin_frame_address(0));
 }
 
+bool stacks_is_ours(const struct thread *thread, uintptr_t sp)
+{
+	return holds(thread->signal_stack, STACK_BYTES, sp);
+}
+
 bool stacks_may_be_on_hosts(uintptr_t sp)
 {
 	return !ours_is_set || holds(hosts.ss_sp, hosts.ss_size, sp);

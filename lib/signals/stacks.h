@@ -20,6 +20,9 @@ void stacks_note_action(int sig, const struct sigaction *action);
 /* Whether the caller is on our signal stack, with that much left. */
 bool stacks_have_room(size_t bytes);
 
+/* Whether `sp` is on our signal stack for that thread. */
+bool stacks_is_ours(const struct thread *thread, uintptr_t sp);
+
 /* Whether `sp` may be on the host's alternate stack, which can lie inside the thread's own. */
 bool stacks_may_be_on_hosts(uintptr_t sp);
 

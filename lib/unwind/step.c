@@ -2,6 +2,7 @@
 
 #include "lib/base/sys.h"
 #include "lib/core/objects.h"
+#include "lib/unwind/infer.h"
 
 #include <string.h>
 
@@ -28,11 +29,23 @@ uintptr_t step_limit(const struct stepper *s, uintptr_t sp)
 	return sp >= s->tried_low && sp < s->tried_high ? s->tried_high : stack_limit(s->walk->stack, sp);
 }
 
+static bool read_copy(const struct stepper *s, uintptr_t address, uintptr_t *value)
+{
+	uintptr_t offset = address - s->walk->fresh[0].at.sp;
+
+	if (offset >= s->copy_bytes || s->copy_bytes - offset < sizeof(*value))
+		return false;
+	memcpy(value, s->copy + offset, sizeof(*value));
+	return true;
+}
+
 /* Below sp a thread's own stack may hold guard pages, as under Java, so there too we try first. */
 static bool read_word(struct stepper *s, size_t index, uintptr_t address, uintptr_t *value)
 {
 	uintptr_t sp = s->walk->fresh[index].at.sp, last = address + sizeof(*value) - 1;
 
+	if (s->copy)
+		return read_copy(s, address, value);
 	if ((address < sp || last < address || last >= step_limit(s, sp)) &&
 	    !(try_page(s, address) && try_page(s, last)))
 		return false;
@@ -106,7 +119,7 @@ static bool register_at(struct stepper *s, size_t index, unsigned reg, unsigned 
 	else if (s->registers && rule_preserves(reg))
 		*value = s->registers[reg];
 	else
-		return s->wants_registers = rule_preserves(reg), false;
+		return s->wants_registers = rule_preserves(reg) && !s->is_blocked && !s->copy, false;
 	return true;
 }
 
@@ -131,7 +144,7 @@ static bool step_frame(struct stepper *s, size_t index, const struct rule *rule,
 
 enum step step_out(struct stepper *s, size_t index, struct position *caller)
 {
-	const struct position *at = &s->walk->fresh[index].at;
+	struct position *at = &s->walk->fresh[index].at;
 	const struct rule *rule = rule_at(s, index);
 
 	if (rule->kind == RULE_END)
@@ -143,6 +156,8 @@ enum step step_out(struct stepper *s, size_t index, struct position *caller)
 
 		return is_entry ? STEP_ENTRY : STEP_NO_RULE;
 	}
+	if (s->is_blocked && !at->fp && rule->kind == RULE_FRAME && rule->cfa.base == ARCH_FP)
+		at->fp = infer_fp(&s->walk->fresh[index], stack_limit(s->walk->stack, at->sp));
 	if (!step_frame(s, index, rule, caller) || caller->sp > STEP_MAX_SP ||
 	    (caller->sp <= at->sp && ++s->leaps > MAX_LEAPS))
 		return STEP_FAILED;
@@ -167,7 +182,7 @@ static bool add_input(struct stepper *s, size_t index, const struct place *place
 bool step_inputs(struct stepper *s, size_t index, uintptr_t cfa, uint32_t wanted, struct step_inputs *inputs)
 {
 	const struct rule *rule = rule_at(s, index);
-	bool known = rule->kind == RULE_FRAME && !(wanted & ~ARCH_PRESERVED);
+	bool known = !s->copy && rule->kind == RULE_FRAME && !(wanted & ~ARCH_PRESERVED);
 
 	*inputs = (struct step_inputs){ 0 };
 	known = known && add_input(s, index, &rule->cfa, cfa, inputs) &&

@@ -14,6 +14,9 @@ struct stepper {
 	uintptr_t tried_low, tried_high; /* pages that this walk has found readable */
 	unsigned leaps;                  /* steps that did not go up the stack */
 	bool wants_registers;
+	bool is_blocked;
+	const char *copy; /* if not null, all that can be read: the stack from the innermost frame's sp */
+	size_t copy_bytes;
 };
 
 enum step {

@@ -383,6 +383,23 @@ struct path *walk_from_signal(struct walk *walk, const ucontext_t *context)
 						      *arch_context_slot(context, ARCH_FP) });
 }
 
+struct path *walk_from_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp)
+{
+	struct stepper stepper = { .walk = walk, .is_blocked = true };
+
+	return start_over(walk) ? run_apart(&stepper, (struct position){ pc + 1, sp & STEP_MAX_SP, 0 })
+				: NULL;
+}
+
+struct path *walk_from_copy(struct walk *walk, struct position at, const void *bytes, size_t size)
+{
+	struct stepper stepper = { .walk = walk, .copy = bytes, .copy_bytes = size };
+
+	at.sp &= STEP_MAX_SP;
+	*walk->stack = (struct stack){ 0 }; /* nothing is read in place */
+	return start_over(walk) ? run_apart(&stepper, at) : NULL;
+}
+
 struct path *walk_library_caller(struct walk *walk, bool only_leaf)
 {
 	if (walk->depth > WALK_WHOLE_FRAMES)

@@ -50,6 +50,14 @@ struct walk {
 struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
 struct path *walk_from_signal(struct walk *walk, const ucontext_t *context);
 
+/* For a stack that is not the caller's: that of a blocked thread, whose fp is unknown and inferred where a
+ * rule needs it. The thread may wake and unmap it, so call under guard_run(), and then see that it has not
+ * moved. */
+struct path *walk_from_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp);
+
+/* For a copy of the `size` bytes from at.sp upwards. A stack that goes on beyond them is a broken one. */
+struct path *walk_from_copy(struct walk *walk, struct position at, const void *bytes, size_t size);
+
 /* After walk_from_signal(): where that stack entered this library for the last time, or NULL if it is not in
  * it. With `only_leaf`, being in a function that the library has called does not count. */
 struct path *walk_library_caller(struct walk *walk, bool only_leaf);

@@ -1,5 +1,6 @@
 // Imitates a sandboxed tool that checks its surroundings: one thread, no strange descriptor, no pending
 // error. Nor may it find libraries or symbols that it did not bring.
+// HAZARD_HELPER_THREAD is for modes that are documented to add one thread.
 #include "hazard.h"
 #include <dirent.h>
 #include <dlfcn.h>
@@ -32,7 +33,7 @@ int main(void)
 
 	CHECK(errno == 0 && dlerror() == NULL);
 	burn(0.1);
-	CHECK(entries("/proc/self/task") == 1);
+	CHECK(entries("/proc/self/task") == (getenv("HAZARD_HELPER_THREAD") ? 2 : 1));
 	for (int fd = 3; fd < 1024; fd++)
 		CHECK(fcntl(fd, F_GETFD) <= 0); /* what it has inherited is not close-on-exec */
 	CHECK(!dlopen("libz.so.1", RTLD_NOW | RTLD_NOLOAD) &&

@@ -1,0 +1,1 @@
+$(B)/bin/ipp: $(call lib_objects,profilers/event_kinds.c)

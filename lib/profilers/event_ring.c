@@ -1,0 +1,181 @@
+#include "lib/profilers/event_ring.h"
+
+#include "lib/arch/sampled.h"
+#include "lib/base/apart.h"
+#include "lib/base/sys.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+enum { UNUSUAL_FD = 251 }; /* a host that asks for the same signal has another number */
+
+struct opening {
+	struct event_ring *ring;
+	const struct event_ring_request *request;
+	int tid, error;
+};
+
+static int map(struct event_ring *ring, int fd, const struct event_ring_request *request)
+{
+	size_t page = getauxval(AT_PAGESZ);
+
+	for (size_t bytes = request->data_bytes; bytes >= request->least_data_bytes; bytes /= 2) {
+		size_t whole = page + round_up(bytes, page);
+		long address = SYS(mmap, NULL, whole, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+		if (address > 0) {
+			*ring = (struct event_ring){ .page = (void *)address,
+						     .bytes = whole,
+						     .sample_type = request->attributes.sample_type,
+						     .fd = ring->fd };
+			return 0;
+		}
+		if (address != -EPERM)
+			return (int)address;
+	}
+	return -ENOBUFS;
+}
+
+static int ask_for_signals(const struct opening *opening, int fd)
+{
+	long other = SYS(fcntl, fd, F_DUPFD_CLOEXEC, UNUSUAL_FD);
+	long rc = SYS(fcntl, fd, F_SETOWN_EX, (&(struct f_owner_ex){ F_OWNER_TID, opening->tid }));
+
+	opening->ring->fd = other < 0 ? fd : (int)other;
+	if (rc == 0)
+		rc = SYS(fcntl, fd, F_SETSIG, opening->request->signal);
+	if (rc == 0)
+		rc = SYS(fcntl, opening->ring->fd, F_SETFL, O_ASYNC);
+	if (other >= 0)
+		SYS(close, other);
+	return (int)rc;
+}
+
+static void open_apart(void *argument)
+{
+	struct opening *opening = argument;
+	struct perf_event_attr attributes = opening->request->attributes;
+
+	attributes.disabled = true;
+
+	int fd = (int)SYS(perf_event_open, &attributes, opening->tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	int rc = fd < 0 ? fd : map(opening->ring, fd, opening->request);
+
+	if (rc == 0 && opening->request->signal)
+		rc = ask_for_signals(opening, fd);
+	if (rc == 0)
+		rc = (int)SYS(ioctl, fd, PERF_EVENT_IOC_ENABLE, 0);
+	if (rc < 0)
+		event_ring_close(opening->ring);
+	if (fd >= 0)
+		SYS(close, fd);
+	opening->error = rc;
+}
+
+void event_ring_apart(void (*work)(void *), void *argument)
+{
+	_Alignas(16) char stack[3 << 10];
+	uint64_t mask = sys_block_signals();
+
+	apart_run(work, argument, stack + sizeof(stack));
+	sys_restore_signals(mask);
+}
+
+int event_ring_open(struct event_ring *ring, const struct event_ring_request *request)
+{
+	struct opening opening = { ring, request, sys_tid(), 0 };
+
+	event_ring_apart(open_apart, &opening);
+	return opening.error;
+}
+
+void event_ring_close(struct event_ring *ring)
+{
+	void *page = ring->page;
+
+	ring->page = NULL;
+	atomic_signal_fence(memory_order_seq_cst); /* a last sample may arrive at once */
+	if (page)
+		SYS(munmap, page, ring->bytes);
+}
+
+static void copy_out(const struct perf_event_mmap_page *page, uint64_t position, void *to, size_t bytes)
+{
+	const char *data = (const char *)page + page->data_offset;
+	size_t offset = position & (page->data_size - 1), before_end = page->data_size - offset;
+
+	before_end = before_end < bytes ? before_end : bytes;
+	memcpy(to, data + offset, before_end);
+	memcpy((char *)to + before_end, data, bytes - before_end);
+}
+
+static void parse(uint64_t type, const uint64_t *word, struct event_sample *sample)
+{
+	if (type & PERF_SAMPLE_READ) {
+		sample->reading = (struct event_reading){ word[0], word[1], word[2] };
+		word += 3;
+	}
+	if (type & PERF_SAMPLE_CALLCHAIN) {
+		sample->chain_length = *word++;
+		sample->chain = word;
+		word += sample->chain_length;
+	}
+	if ((type & PERF_SAMPLE_REGS_USER) && *word++ != PERF_SAMPLE_REGS_ABI_NONE) {
+		sample->at = arch_perf_position(word);
+		word += __builtin_popcountll(arch_perf_registers());
+	}
+	if ((type & PERF_SAMPLE_STACK_USER) && *word) { /* the room, its bytes, and how many are filled */
+		sample->stack = word + 1;
+		sample->stack_bytes = word[1 + *word / sizeof(*word)];
+	}
+}
+
+bool event_ring_next(struct event_ring *ring, uint64_t *buffer, size_t buffer_bytes,
+		     struct event_sample *sample)
+{
+	struct perf_event_mmap_page *page = ring->page;
+
+	while (page && page->data_tail != __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE)) {
+		struct perf_event_header header;
+
+		copy_out(page, page->data_tail, &header, sizeof(header));
+
+		bool fits = header.size - sizeof(header) <= buffer_bytes;
+
+		if (fits)
+			copy_out(page, page->data_tail + sizeof(header), buffer,
+				 header.size - sizeof(header));
+		__atomic_store_n(&page->data_tail, page->data_tail + header.size, __ATOMIC_RELEASE);
+		if (header.type == PERF_RECORD_SAMPLE && fits) {
+			*sample = (struct event_sample){ .in_kernel = (header.misc &
+								       PERF_RECORD_MISC_CPUMODE_MASK) ==
+								      PERF_RECORD_MISC_KERNEL };
+			parse(ring->sample_type, buffer, sample);
+			return true;
+		}
+		ring->lost += header.type == PERF_RECORD_LOST && fits ? buffer[1]
+								      : header.type == PERF_RECORD_SAMPLE;
+	}
+	return false;
+}
+
+struct event_reading event_ring_reading(const struct event_ring *ring)
+{
+	const volatile struct perf_event_mmap_page *page = ring->page;
+
+	if (!page)
+		return (struct event_reading){ 0 };
+	uint32_t version = page->lock;
+
+	atomic_thread_fence(memory_order_acquire);
+
+	/* With an index, the rest of the count is in a register of that thread's CPU. */
+	struct event_reading reading = { (uint64_t)page->offset, page->time_enabled, page->time_running };
+	bool is_whole = !page->index;
+
+	atomic_thread_fence(memory_order_acquire);
+	return is_whole && !(version & 1) && version == page->lock ? reading : (struct event_reading){ 0 };
+}

@@ -1,0 +1,14 @@
+/* kernel_names.h - the kernel's functions, from /proc/kallsyms. Signal-safe. */
+#ifndef LIB_PROFILERS_KERNEL_NAMES_H
+#define LIB_PROFILERS_KERNEL_NAMES_H
+
+#include "lib/base/base.h"
+
+/* The first call reads them, which takes some 50 ms. Returns false until that is done, and if the addresses
+ * are kept secret. */
+bool kernel_names_load(void);
+
+/* The named site of the function that holds `address`, or 0. */
+uint32_t kernel_names_site(uint64_t address);
+
+#endif

@@ -1,0 +1,130 @@
+#include "lib/profilers/watcher.h"
+
+#include "lib/base/sys.h"
+#include "lib/core/log.h"
+#include "lib/core/process.h"
+#include "lib/core/real.h"
+#include "lib/profilers/cpu.h"
+#include "lib/profilers/heap.h"
+#include "lib/signals/guard.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
+#define SETUID_SIGNAL SIGNAL_BIT(__SIGRTMIN + 1) /* setuid() waits until every thread has taken it */
+#define FROZEN_NS (5 * NS_PER_MS)
+
+enum { MAX_DUTIES = 2, CLOSE_AFTER_UNSHARING = 2 };
+
+static struct {
+	watcher_duty *run;
+	uint64_t due_ns;
+} duties[MAX_DUTIES];
+static unsigned duty_count;
+static _Atomic uint32_t must_stop;
+static _Atomic int running_in; /* a pid, as a fork leaves the thread behind */
+static bool has_own_files;
+static pthread_t thread;
+
+void watcher_add(watcher_duty *duty)
+{
+	if (!duty_count || duties[duty_count - 1].run != duty)
+		duties[duty_count++].run = duty;
+}
+
+bool watcher_has_own_files(void)
+{
+	return has_own_files;
+}
+
+/* A copy that stayed open would keep the host's pipes from ending. */
+static bool leave_hosts_files(void)
+{
+	static char status[2048];
+
+	if (SYS(close_range, 0, ~0U, CLOSE_AFTER_UNSHARING) == 0)
+		return true;
+	if (SYS(unshare, CLONE_FILES) < 0)
+		return false;
+	SYS(close, 0); /* so that there is a free number */
+	sys_read_file("/proc/thread-self/status", status, sizeof(status));
+
+	const char *field = strstr(status, "\nFDSize:");
+
+	for (long fd = field ? strtol(strchr(field, ':') + 1, NULL, 10) : 1 << 20; fd--;)
+		SYS(close, fd);
+	return true;
+}
+
+/* Returns the time until the next duty is due. */
+static uint64_t do_duties(void)
+{
+	uint64_t now = process_age_ns(), next = UINT64_MAX;
+
+	if (recorder_holds & HOLD_FROZEN)
+		return FROZEN_NS;
+	uint64_t mask = guard_open();
+
+	for (unsigned i = 0; i < duty_count; i++) {
+		if (duties[i].due_ns <= now)
+			duties[i].due_ns = now + duties[i].run();
+		next = duties[i].due_ns < next ? duties[i].due_ns : next;
+	}
+	guard_close(mask);
+	return next - now;
+}
+
+static void *watch(void *unused)
+{
+	uint64_t used_ns = 0;
+
+	SYS(prctl, PR_SET_NAME, "ipp-watcher");
+	has_own_files = leave_hosts_files();
+	sys_restore_signals(~SETUID_SIGNAL);
+	while (!must_stop) {
+		struct timespec timeout = sys_timespec(do_duties());
+		uint64_t before = used_ns;
+
+		used_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+		cpu_overlook(used_ns - before);
+		SYS(futex, &must_stop, FUTEX_WAIT_PRIVATE, false, &timeout);
+	}
+	return unused;
+}
+
+void watcher_start(void)
+{
+	if (!duty_count || running_in == process.pid)
+		return;
+
+	int saved_errno = errno;
+	uint64_t mask = sys_block_signals();
+
+	must_stop = false;
+	for (unsigned i = 0; i < duty_count; i++)
+		duties[i].due_ns = 0;
+	heap_overlook(true);
+	running_in = real.pthread_create(&thread, NULL, watch, NULL) == 0 ? process.pid : 0;
+	heap_overlook(false);
+	sys_restore_signals(mask);
+	if (!running_in)
+		log_warning("waits and some events are [unsampled]: the thread that watches could not be "
+			    "started");
+	errno = saved_errno;
+}
+
+void watcher_stop(void)
+{
+	if (running_in && atomic_exchange(&running_in, 0) == sys_pid()) {
+		must_stop = true;
+		SYS(futex, &must_stop, FUTEX_WAKE_PRIVATE, 1);
+		pthread_join(thread, NULL);
+	}
+}

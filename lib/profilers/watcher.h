@@ -1,0 +1,25 @@
+/* watcher.h - a thread of the library's own, for samples that a signal cannot take without disturbing the
+ * host. It exists only if a source has a duty for it. It has descriptors of its own, takes none of the host's
+ * signals, and ends with the host's last thread. */
+#ifndef LIB_PROFILERS_WATCHER_H
+#define LIB_PROFILERS_WATCHER_H
+
+#include "lib/profilers/sampled.h"
+
+/* Runs between guard_open() and guard_close(), and not during a dump. Returns the time until it is due again.
+ */
+typedef uint64_t watcher_duty(void);
+
+/* From a profiler's start(). To repeat the call changes nothing. */
+void watcher_add(watcher_duty *duty);
+
+/* For a duty: whether it may open files. If not, it would take a number in the host's table. */
+bool watcher_has_own_files(void);
+
+/* Once the library is ready, and in the child of a fork once malloc() works. */
+void watcher_start(void);
+
+/* When the host's last thread ends. */
+void watcher_stop(void);
+
+#endif
