@@ -8,6 +8,7 @@
 
 #include "lib/base/arena.h"
 #include "lib/base/pages.h"
+#include "lib/base/sys.h"
 #include "lib/core/log.h"
 #include "lib/core/objects.h"
 #include "lib/core/process.h"
@@ -21,11 +22,14 @@
 #include <gnu/libc-version.h>
 #include <string.h>
 
+/* In a mark that was made by a signal handler which had interrupted a hook. */
+#define MARK_IN_HOOK (UINT64_C(1) << 63)
+
 /* Sorts a thread's own stack above all others: signal stacks and coroutines count as deeper. */
 #define OWN_STACK (UINT64_C(1) << 63)
 
 enum { CALL_TIME, CALL_COUNT, COUNTERS };
-enum { FIRST_CALLS = 32, WHOLE_DEPTH = TREE_MAX_DEPTH - 8, TRIAL_CALLS = 256, TRIALS = 9 };
+enum { FIRST_CALLS = 32, WHOLE_DEPTH = TREE_MAX_DEPTH - 8, MAX_DEFERRED = 64, TRIAL_CALLS = 256, TRIALS = 9 };
 
 struct record {
 	uint64_t calls, ticks, callees;
@@ -48,6 +52,14 @@ struct finst_recorder {
 	uint64_t last_ticks;
 	uint32_t labels; /* under which the calls' paths are */
 	struct record nobodys;
+
+	/* The calls of signal handlers that have interrupted a hook. They are counted, but not timed. */
+	_Atomic uint32_t deferred_count;
+	uint32_t deferred_depth;
+	struct {
+		uintptr_t function;
+		uint32_t depth;
+	} deferred[MAX_DEFERRED];
 };
 
 typedef void hook(void *function, void *return_address);
@@ -70,9 +82,11 @@ static struct record *record_at(uint32_t id)
 	return pool_item(&records, id, sizeof(struct record));
 }
 
+/* A plain read of the clock would overtake a short function's last instructions, and give them to its caller.
+ */
 INLINE void charge(struct finst_recorder *f)
 {
-	uint64_t now = clock_ticks();
+	uint64_t now = clock_ticks_in_order();
 
 	if (likely(!recorder_is_paused()))
 		f->top->record->ticks += clock_between(f->last_ticks, now);
@@ -92,9 +106,13 @@ static bool grow(struct finst_recorder *f)
 		memcpy(calls, f->calls, old * sizeof(*calls));
 	else
 		*calls = (struct call){ .frame = UINTPTR_MAX, .record = &f->nobodys };
+
+	uint64_t mask = sys_block_signals(); /* a handler may jump away for good */
+
 	f->calls = calls;
 	f->end = calls + count;
 	f->top = calls + depth;
+	sys_restore_signals(mask);
 	return true;
 }
 
@@ -171,17 +189,11 @@ INLINE struct call *survivor(struct call *top, const struct call *fresh)
 	return top;
 }
 
-INLINE void enter(struct finst_recorder *f, uintptr_t function, uintptr_t return_address, struct position at)
+INLINE void push(struct finst_recorder *f, struct call fresh)
 {
-	struct call fresh = { .function = function, .return_address = return_address, .hook_pc = at.pc };
-	site_entry entry;
+	site_entry entry = sites_cached(fresh.function + 1);
 
-	charge(f);
-	place(f, &fresh, at);
-	entry = sites_cached(function + 1);
-	fresh.site = site_id(likely(entry && !(entry & QUICK_OWN)) ? entry : learn(f, function + 1));
-	f->top = survivor(f->top, &fresh);
-	follow_labels(f);
+	fresh.site = site_id(likely(entry && !(entry & QUICK_OWN)) ? entry : learn(f, fresh.function + 1));
 	if (unlikely(f->top + 1 == f->end) && !grow(f)) {
 		profilers_lose(PROFILER_FINST, LOSS_NO_MEMORY, 1);
 		return;
@@ -212,6 +224,17 @@ INLINE void enter(struct finst_recorder *f, uintptr_t function, uintptr_t return
 	f->top = call;
 }
 
+INLINE void enter(struct finst_recorder *f, uintptr_t function, uintptr_t return_address, struct position at)
+{
+	struct call fresh = { .function = function, .return_address = return_address, .hook_pc = at.pc };
+
+	charge(f);
+	place(f, &fresh, at);
+	f->top = survivor(f->top, &fresh);
+	follow_labels(f);
+	push(f, fresh);
+}
+
 INLINE void leave(struct finst_recorder *f, uintptr_t function, uintptr_t return_address, struct position at)
 {
 	/* A function may end by jumping to the hook, and its frame is then already gone. */
@@ -231,6 +254,42 @@ INLINE void leave(struct finst_recorder *f, uintptr_t function, uintptr_t return
 	}
 	f->top = top;
 	follow_labels(f);
+}
+
+/* Returns false if there is no room. */
+RARE static bool defer(struct finst_recorder *f, uintptr_t function)
+{
+	uint32_t depth = f->deferred_depth++, at = f->deferred_count;
+
+	while (at < MAX_DEFERRED && !atomic_compare_exchange_weak(&f->deferred_count, &at, at + 1))
+		continue;
+	if (at < MAX_DEFERRED) {
+		f->deferred[at].function = function;
+		f->deferred[at].depth = depth;
+	}
+	return at < MAX_DEFERRED;
+}
+
+RARE static void catch_up(struct finst_recorder *f)
+{
+	uint64_t mask = sys_block_signals();
+	ptrdiff_t base = f->top - f->calls;
+
+	for (uint32_t i = 0; i < f->deferred_count; i++) {
+		if (f->top - f->calls > base + f->deferred[i].depth)
+			f->top = f->calls + base + f->deferred[i].depth;
+		push(f, (struct call){ .function = f->deferred[i].function });
+	}
+	f->top = f->calls + base;
+	f->deferred_count = f->deferred_depth = 0;
+	sys_restore_signals(mask);
+}
+
+INLINE void finish(struct finst_recorder *f)
+{
+	if (unlikely(load_relaxed(&f->deferred_count)))
+		catch_up(f);
+	recorder_leave(&f->recorder);
 }
 
 /* A thread that the library has not met, or whose destructors have run. */
@@ -262,22 +321,25 @@ static __attribute__((noinline)) void record_enter(uintptr_t function, uintptr_t
 
 	if (unlikely(!f)) {
 		enter_as_stranger(function, return_address, at);
-	} else if (likely(recorder_enter(&f->recorder, PROFILER_FINST, EVENT_RELEASE))) {
+	} else if (likely(!load_relaxed(&f->recorder.busy) || !defer(f, function)) &&
+		   likely(recorder_enter(&f->recorder, PROFILER_FINST, EVENT_RELEASE))) {
 		enter(f, function, return_address, at);
-		recorder_leave(&f->recorder);
+		finish(f);
 	}
 }
 
-/* If a hook has been interrupted, the loss was counted at the entry. */
 static __attribute__((noinline)) void record_exit(uintptr_t function, uintptr_t return_address, uintptr_t pc,
 						  uintptr_t sp)
 {
 	struct finst_recorder *f = own;
 
-	if (likely(f && !load_relaxed(&f->recorder.busy) &&
-		   recorder_enter(&f->recorder, PROFILER_FINST, EVENT_RELEASE))) {
+	if (unlikely(!f))
+		return;
+	if (unlikely(load_relaxed(&f->recorder.busy))) {
+		f->deferred_depth -= f->deferred_depth > 0;
+	} else if (likely(recorder_enter(&f->recorder, PROFILER_FINST, EVENT_RELEASE))) {
 		leave(f, function, return_address, (struct position){ .pc = pc, .sp = sp });
-		recorder_leave(&f->recorder);
+		finish(f);
 	}
 }
 
@@ -316,17 +378,27 @@ __attribute__((constructor)) static void find_next(void)
 
 uint64_t finst_mark(void)
 {
-	return own ? (uint64_t)(own->top - own->calls) : 0;
+	const struct finst_recorder *f = own;
+
+	return !f ? 0 : f->recorder.busy ? MARK_IN_HOOK : (uint64_t)(f->top - f->calls);
 }
 
+/* A hook that the jump leaves will never finish, so this takes its place. */
 void finst_jump(uint64_t mark)
 {
 	struct finst_recorder *f = own;
 
-	if (f && mark < finst_mark()) {
-		charge(f);
+	if (!f || mark == MARK_IN_HOOK)
+		return;
+	recorder_leave(&f->recorder);
+	if (!recorder_enter(&f->recorder, PROFILER_FINST, EVENT_RELEASE))
+		return;
+	charge(f);
+	if (f->deferred_count)
+		catch_up(f);
+	if (mark < (uint64_t)(f->top - f->calls))
 		f->top = f->calls + mark;
-	}
+	finish(f);
 }
 
 static bool start(void)
