@@ -3,6 +3,7 @@
  * Walking Lua's stack takes time by the square of its depth, so a copy is kept, with the frames of a
  * coroutine on top of its resumer's. Errors and yields send no events; instead each event finds its own place
  * in the copy. */
+#include "lib/lua/calibration.h"
 #include "lib/lua/frames.h"
 
 #include <stdlib.h>
@@ -22,6 +23,7 @@ struct lines {
 	const struct ipp_script_interface *script;
 	bool is_on, is_started;
 	lua_CFunction yield, sethook;
+	uint64_t hook_ticks; /* of the way out of one call of the hook and into the next */
 
 	/* The copy, and beside it the frame of each activation's present line. */
 	struct activation *stack;
@@ -258,6 +260,7 @@ static void hook(lua_State *L, lua_Debug *event)
 	if (event->event == LUA_HOOKTAILRET)
 		return;
 #endif
+	stopped -= lines->hook_ticks;
 	if (top_coroutine(lines) != L)
 		switch_to(L, lines);
 	if (event->event == LUA_HOOKLINE)
@@ -312,6 +315,7 @@ static void start(lua_State *L, struct lines *lines)
 		module_new_table(L, &coroutines, "v");
 		lines->yield = find_standard(L, "coroutine", "yield");
 		lines->sethook = find_standard(L, "debug", "sethook");
+		lines->hook_ticks = calibration_hook_ticks(L, lines->script);
 		lines->is_started = true;
 	}
 	library = lines->script;

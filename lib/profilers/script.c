@@ -4,6 +4,7 @@
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
+#include "lib/dump/format.h"
 #include "lib/regions/clock.h"
 #include "lib/unwind/named.h"
 
@@ -148,6 +149,17 @@ static void clear_record(uint32_t id)
 	record_of(id)->hits = record_of(id)->ticks = 0;
 }
 
+static void write_facts(void)
+{
+	if (!profilers[PROFILER_SCRIPT]->counter_count)
+		return;
+	format_fact("warning");
+	format_plain(
+		"a script's lines were timed, which slows it down: SCRIPT_TIME leaves out most of that, but "
+		"overstates lines of less than a microsecond, and other counters leave out none");
+	format_end_fact();
+}
+
 static void settle(bool wholly);
 
 #define SCRIPT_PROFILER(count)                                                            \
@@ -155,7 +167,7 @@ static void settle(bool wholly);
 		.counters = &counter, .counter_count = (count),                           \
 		.recorder_bytes = sizeof(struct script_recorder), .start = start,         \
 		.thread_begin = thread_begin, .thread_end = thread_end, .settle = settle, \
-		.read = read_record, .clear = clear_record                                \
+		.read = read_record, .clear = clear_record, .write_facts = write_facts    \
 	}
 
 /* Most programs with regions have no script, and their dumps are spared an empty counter. */
