@@ -273,7 +273,8 @@ static void begin_log(bool in_fork)
 	}
 	FOR_EACH_THREAD(thread) {
 		track_of(thread)->block = NULL;
-		track_of(thread)->skipped = track_of(thread)->dropped = 0;
+		track_of(thread)->skipped = 0;
+		track_of(thread)->dropped = 0;
 	}
 	free_from = 0;
 	is_exhausted = false;
