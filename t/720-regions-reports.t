@@ -6,6 +6,9 @@
 check 'trees, lists, groups and spreads equal a model on random dumps, merged or not' '
 	fresh && python3 "$T/unit/regions-model.py"
 '
+check 'so they do under ASan and UBSan' '
+	fresh && test -x "$BUILD/sanitized/bin/ipp-analyse" && PATH=$BUILD/sanitized/bin:$PATH python3 "$T/unit/regions-model.py"
+'
 check '--limit and --min-percent say what they leave out' '
 	fresh && regions "$S/regions" names && ipp-analyse --regions --sort hits --limit 1 run.gz >list &&
 	same 3000 "$(cell 1 leaf <list)" && grep -x "1003 rows are left out." list &&

@@ -240,7 +240,9 @@ static int compare(struct survey *survey, const struct report *report, FILE *out
 int groups_write(const struct report *report, struct output *out, struct error *err)
 {
 	const struct report_options *options = report->options;
-	struct survey survey = { .query = { REGIONS_GROUPS, options->root, options->min_percent },
+	struct survey survey = { .query = { .layout = REGIONS_GROUPS,
+					    .root = options->root,
+					    .min_percent = options->min_percent },
 				 .strings = report->profile->strings };
 	int rc = options->sort == SORT_HITS ? error_set(err, "--groups takes --sort self or total")
 					    : region_tree_load(&survey.tree, report, err);

@@ -137,9 +137,10 @@ size_t regions_report(int kind, const char *root, double min_percent, char *buff
 	struct answer_text out = { size ? text_start(buffer, size) : TEXT_IN(nothing), 0 };
 
 	if (kind >= IPP_REPORT_TREE && kind <= IPP_REPORT_GROUPS)
-		ask(&(struct question){
-			.query = { (enum region_layout)kind, root && *root ? root : NULL, min_percent },
-			.sink = { put_in_buffer, &out } });
+		ask(&(struct question){ .query = { .layout = (enum region_layout)kind,
+						   .root = root && *root ? root : NULL,
+						   .min_percent = min_percent },
+					.sink = { put_in_buffer, &out } });
 	return out.length;
 }
 

@@ -130,7 +130,9 @@ static uint32_t entry_for(struct maker *maker, uint32_t parent, const char *name
 		if (maker->entries[id].parent == parent && has_name(&maker->entries[id].row, name, length))
 			return id;
 	maker->entries[++maker->entry_count] = (struct entry){
-		.row = { name, (uint32_t)length, parent ? maker->entries[parent].row.depth + 1 : 0 },
+		.row = { .name = name,
+			 .length = (uint32_t)length,
+			 .depth = parent ? maker->entries[parent].row.depth + 1 : 0 },
 		.parent = parent,
 	};
 	return maker->slots[slot] = maker->entry_count;
