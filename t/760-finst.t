@@ -12,11 +12,12 @@ repeated() {
 	yes "$2" | head -n "$1" | tr -d '\n'
 }
 
+# throws PREFIX: PREFIX is what may stand between main and the function that its handler calls.
 throws() {
 	compile -finstrument-functions -o throw "$T/subjects/calls-throw.cc" && same 400 "$(ipp -finst -o out.gz ./throw)" &&
 		same 100 "$(sum out.gz CALL_COUNT '^main;physics::attempt\(\)$')" &&
 		same 100 "$(sum out.gz CALL_COUNT "^main;physics::attempt..$(repeated 3 ';physics::fail.int.')\$")" &&
-		same 300 "$(sum out.gz CALL_COUNT '~Guard\(\)$')" && same 100 "$(sum out.gz CALL_COUNT '^main;physics::recover\(\)$')"
+		same 300 "$(sum out.gz CALL_COUNT '~Guard\(\)$')" && same 100 "$(sum out.gz CALL_COUNT "^main;$1physics::recover..\$")"
 }
 
 check 'every stack has its exact count, with recursion' '
@@ -43,11 +44,11 @@ check 'longjmp ends the functions that it leaves, inlined ones too' '
 	ipp -finst -o out.gz finst/calls jumps && same 100 "$(sum out.gz CALL_COUNT ";jumps;inlined$(repeated 4 ";dive")$")" &&
 	same "main;play_scene;jumps;leaf 100" "$(stacks CALL_COUNT leaf)"
 '
-check 'so does an exception' 'compiler=c++ throws'
+check 'so does an exception' 'compiler=c++ throws ""'
 if command -v clang++ >/dev/null; then
-	check 'even in code from clang, which calls no hook on the way' 'compiler=clang++ throws'
+	check 'clang calls no hook on the way, and then all but those inlined in the catcher end' 'compiler=clang++ throws "(physics::attempt..;)?"'
 else
-	skip 'even in code from clang, which calls no hook on the way' 'no clang++'
+	skip 'clang calls no hook on the way, and then all but those inlined in the catcher end' 'no clang++'
 fi
 check 'a stack of 20,000 calls keeps its counts and comes back' '
 	ipp -finst -o out.gz finst/calls deep 20000 && same "1 20000" "$(column calls dive) $(column recursive dive)" &&

@@ -30,6 +30,15 @@ for binding in lazy now; do
 		same 6 "$(sum out.gz LIB_CALLS "^plugin_begin;")"
 	'
 done
+check 'the calls that ipp makes itself are not counted' '
+	echo "int main(void) { return 0; }" >empty.c && cc -o empty empty.c &&
+	ipp -pp -mp --count "*" -o out.gz ./empty && same "" "$(stacks LIB_CALLS .)"
+'
+check 'samples that land in the hooks have whole stacks' '
+	cc -O2 -DLIBRARY -shared -fPIC -o libsteps.so "$T/bench/calls.c" && cc -O2 -o steps "$T/bench/calls.c" ./libsteps.so &&
+	ipp -pp --frequency 1000 --count "step*" -o out.gz ./steps 32000000 && same 32000000 "$(sum out.gz LIB_CALLS)" &&
+	between 10 100 "$(share out.gz PERF_TICKS ";main;.ipp overhead.$")" && same 0 "$(sum out.gz PERF_TICKS broken)"
+'
 check 'read-only tables are read-only again' '
 	protections() { "$@" cat /proc/self/maps | awk "/\/(cat|libc.so.6)\$/ { print \$2, \$3, \$6 }" | sort -u; } &&
 	same "$(protections env)" "$(protections ipp --count "*" --count-got -o out.gz)"
@@ -85,7 +94,7 @@ check 'a pattern that matches nothing is named, and reports say what cannot be s
 check 'with -pp, --flat divides the time of a function by its calls' '
 	ipp -pp --frequency 1000 --count library_work --count clock_gettime -o out.gz now/calls timed &&
 	same "$(sum out.gz LIB_CALLS clock_gettime)" "$(column calls clock_gettime)" &&
-	build all -pg -finstrument-functions && ipp -pp -mp -pg -finst --count "library_*" -o out.gz all/calls threads &&
+	build all -pg -finstrument-functions && ipp -pp -mp -pg -finst --count "library_*" --count-got -o out.gz all/calls threads &&
 	same "16000 16000 16000" "$(for counter in CALLS CALL_COUNT LIB_CALLS; do sum out.gz $counter ";library_leaf$"; done | xargs)" &&
 	same 16000 "$(column calls library_leaf)"
 '

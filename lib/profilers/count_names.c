@@ -193,12 +193,13 @@ uint32_t count_match(const char *const *patterns, unsigned count, const char *sy
 	char qualified[NAME_BYTES];
 	struct text text = TEXT_IN(qualified);
 	bool is_qualified = count_qualified_name(symbol, &text);
+	bool is_loaders = text_starts_with(symbol, "_dl_"); /* libc calls these on our behalf too */
 	uint32_t matches = 0;
 
 	for (unsigned i = 0; i < count; i++) {
 		const char *name = is_qualified && !text_starts_with(patterns[i], "_Z") ? qualified : symbol;
 
-		if (count_glob(patterns[i], name))
+		if (count_glob(patterns[i], name) && (!is_loaders || text_starts_with(patterns[i], "_dl_")))
 			matches |= 1U << i;
 	}
 	return matches;

@@ -11,7 +11,8 @@ bool count_glob(const char *pattern, const char *name);
  * any other symbol, and for what has no such name: a lambda, a conversion, a member of a local class. */
 bool count_qualified_name(const char *symbol, struct text *text);
 
-/* A bit for each pattern that matches. Only one that begins with _Z sees a C++ function's mangled name. */
+/* A bit for each pattern that matches. Only one that begins with _Z sees a C++ function's mangled name,
+ * and only one that begins with _dl_ sees the loader's functions. */
 uint32_t count_match(const char *const *patterns, unsigned count, const char *symbol);
 
 #endif
