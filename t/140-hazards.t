@@ -8,12 +8,15 @@ hazards() {
 
 check 'under -pp' 'hazards -pp'
 check 'under -mp' 'hazards -mp'
-check 'under -pp -mp --frequency 1000' 'hazards -pp -mp --frequency 1000'
+check_full 'under -pp -mp --frequency 1000' 'hazards -pp -mp --frequency 1000'
 
 with_watcher() {
 	export HAZARD_HELPER_THREAD=1 && hazards "$@"
 }
-check 'under all modes together' 'with_watcher -pp -pr $(if has_event page-faults; then echo -e page-faults; fi) -mp --mmap -fd --throws'
+check 'under all modes together, at 1000 Hz' '
+	if has_event page-faults; then events="-e page-faults"; fi &&
+	with_watcher -pp -pr $events -mp --mmap -fd --throws --frequency 1000
+'
 check_full 'under -pr' 'with_watcher -pr'
 check_full 'under -pu -fd' 'hazards -pu -fd'
 if has_event page-faults; then

@@ -28,7 +28,16 @@ else
 		ipp -e page-faults:1 -o out.gz "$S/waits" pages &&
 		between 10000 10002 "$(in_state user out.gz PAGE_FAULTS ";ten_thousand;touches$")"
 	'
+	check_with page-faults:k 'faults in a system call are charged to it, however many they are' '
+		ipp -e page-faults:1 -o out.gz "$S/waits" in_one_call &&
+		near 1 5000 "$(in_state kernel out.gz PAGE_FAULTS ";in_one_call;[_a-zA-Z]*read$")"
+	'
 fi
+check_with page-faults 'a thread that cannot get a ring is not passed over in silence' '
+	if [ "$(id -u)" -eq 0 ]; then without_rights="setpriv --bounding-set -ipc_lock"; fi &&
+	prlimit --memlock=0 $without_rights setarch --uname-2.6 ipp -e faults,minor-faults,major-faults -o out.gz "$S/waits" idle 1 2>err &&
+	{ [ "$(getconf _NPROCESSORS_ONLN)" -gt 64 ] || grep "events of some threads are missing.*ulimit -l" err; }
+'
 check_with page-faults 'threads that end before their first sample add up' '
 	agrees page-faults PAGE_FAULTS brief && near 5 12000 "$(sum out.gz PAGE_FAULTS ";touches;\[unsampled\]")"
 '

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Users have no root, and perf events, /proc and locked memory all depend on that. So root runs the tests of
-# sampling again as nobody, from a copy that nobody can read.
+# sampling again as the user "nobody", from a copy of the build.
 . "$(dirname "$0")/lib.sh"
 
 if [ "$(id -u)" -ne 0 ] || ! setpriv --reuid 65534 true 2>/dev/null; then
@@ -13,10 +13,12 @@ trap 'rm -rf "$copy"' EXIT
 mkdir -p "$copy/t" "$copy/build/t" && cp "$T"/*.sh "$T"/8[012]0-*.t "$copy/t" && cp -R "$BUILD/bin" "$BUILD/lib" "$copy/build" &&
 	(cd "$BUILD/t" && cp cpu no-perf waits waits-O0 waits-O2 "$copy/build/t") && chown -hR 65534:65534 "$copy" || exit
 
-for script in 800-wall.t 810-kernel.t 820-events.t; do
-	check "$script passes as nobody" '
-		env HOME="$copy" IPP_BUILD="$copy/build" setpriv --reuid 65534 --regid 65534 --clear-groups "$copy/t/$script" >out;
-		status=$? && grep -v "^ok" out && same 0 $status
-	'
-done
+as_nobody() {
+	env HOME="$copy" IPP_BUILD="$copy/build" setpriv --reuid 65534 --regid 65534 --clear-groups "$copy/t/$1" >out
+	status=$?
+	grep -v '^ok' out && same 0 $status
+}
+check 'the wall clock' 'as_nobody 800-wall.t'
+check_full 'user and kernel time' 'as_nobody 810-kernel.t'
+check 'perf events' 'as_nobody 820-events.t'
 finish

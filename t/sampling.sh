@@ -23,8 +23,8 @@ near() {
 
 # has_event EVENT: whether perf events work here. It asks perf, so that a fault of ours cannot skip a test.
 has_event() {
-	perf record -q -e "$1" -o "$SCRATCH/perf.data" true >/dev/null 2>&1 &&
-		perf stat -x , -e "$1" sleep 0.01 2>&1 | grep -q '^[0-9.]*[1-9]'
+	[ -e "$SCRATCH/event.$1" ] || perf stat -x , -e "$1" sleep 0.01 >"$SCRATCH/event.$1" 2>&1
+	grep -q '^[0-9.]*[1-9][0-9.]*,' "$SCRATCH/event.$1"
 }
 
 why_not() {

@@ -8,6 +8,7 @@
 #include "lib/dump/dump.h"
 #include "lib/options/run.h"
 #include "lib/profilers/heap.h"
+#include "lib/profilers/watcher.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -114,12 +115,20 @@ void snapshots_after_fork(void)
 }
 
 /* Starting a thread allocates, so it has to wait until the allocator's own fork handlers have run. */
+static void restart_threads(void)
+{
+	if (process.profiled) {
+		snapshots_start();
+		watcher_start();
+	}
+}
+
 EXPORT pid_t fork(void)
 {
 	pid_t pid = REAL(fork)();
 
-	if (pid == 0 && process.profiled)
-		snapshots_start();
+	if (pid == 0)
+		restart_threads();
 	return pid;
 }
 
@@ -130,7 +139,7 @@ EXPORT int daemon(int keep_folder, int keep_descriptors)
 
 	int rc = REAL(daemon)(keep_folder, keep_descriptors);
 
-	if (rc == 0 && process.profiled)
-		snapshots_start();
+	if (rc == 0)
+		restart_threads();
 	return rc;
 }

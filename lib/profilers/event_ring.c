@@ -9,8 +9,11 @@
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 enum { UNUSUAL_FD = 251 }; /* a host that asks for the same signal has another number */
+
+enum { USUAL_BYTES_PER_CPU = 516 << 10 };
 
 struct opening {
 	struct event_ring *ring;
@@ -100,6 +103,21 @@ void event_ring_close(struct event_ring *ring)
 	atomic_signal_fence(memory_order_seq_cst); /* a last sample may arrive at once */
 	if (page)
 		SYS(munmap, page, ring->bytes);
+}
+
+/* Beyond its limit, a user may lock perf_event_mlock_kb for each CPU. Other processes want theirs too. */
+uint64_t event_ring_allowance(void)
+{
+	uint64_t cpus[16] = { 0 }, bytes = 0;
+	struct rlimit limit = { 0 };
+
+	SYS(prlimit64, 0, RLIMIT_MEMLOCK, NULL, &limit);
+	if (limit.rlim_cur == RLIM_INFINITY || SYS(geteuid) == 0)
+		return UINT64_MAX;
+	SYS(sched_getaffinity, 0, sizeof(cpus), cpus);
+	for (size_t i = 0; i < COUNT(cpus); i++)
+		bytes += (uint64_t)__builtin_popcountll(cpus[i]) * USUAL_BYTES_PER_CPU;
+	return limit.rlim_cur + bytes;
 }
 
 static void copy_out(const struct perf_event_mmap_page *page, uint64_t position, void *to, size_t bytes)

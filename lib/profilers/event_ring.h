@@ -28,6 +28,9 @@ struct event_ring_request {
 int event_ring_open(struct event_ring *ring, const struct event_ring_request *request);
 void event_ring_close(struct event_ring *ring);
 
+/* About how many bytes all rings of this process may take. */
+uint64_t event_ring_allowance(void);
+
 /* The times are nanoseconds for which the event was wanted, and had a counter. */
 struct event_reading {
 	uint64_t value, enabled_ns, running_ns;

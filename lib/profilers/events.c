@@ -35,6 +35,7 @@ enum {
 	COPY_BYTES = (32 << 10) - 128, /* with the rest of a sample, a power of two */
 	COPY_RING_BYTES = 1 << 20,
 	LEAST_COPY_RING_BYTES = 64 << 10,
+	THREADS_TO_COME = 7, /* for each that is running */
 	TRAP_RING_BYTES = 8 << 10,
 	TRAP_CODE = 6,
 	TRAP_WAS_BLOCKED = 1,
@@ -57,6 +58,7 @@ struct events_recorder {
 	struct stream {
 		struct event_ring ring;
 		_Atomic uint64_t counted;
+		uint32_t last_record;
 	} streams[EVENTS_MAX];
 };
 
@@ -122,15 +124,18 @@ static void charge(uint32_t record, unsigned index, uint64_t amount, bool is_sam
 	tallies_of(record)[index].amount += amount;
 }
 
-static bool next_sample(struct events_recorder *recorder, unsigned index, uint64_t *buffer,
-			size_t buffer_bytes, struct event_sample *sample)
+/* If the ring has overflowed, the sample also stands for those that were lost. They followed the last one
+ * that fitted, most often within the same system call. */
+static void charge_sample(struct stream *stream, unsigned index, uint32_t record, uint64_t amount)
 {
-	struct event_ring *ring = &recorder->streams[index].ring;
-	bool found = event_ring_next(ring, buffer, buffer_bytes, sample);
+	uint64_t lost = stream->ring.lost, earlier = stream->last_record ? amount / (lost + 1) * lost : 0;
 
-	totals[index].lost += ring->lost;
-	ring->lost = 0;
-	return found;
+	charge(stream->last_record, index, earlier, false);
+	charge(record, index, amount - earlier, true);
+	if (amount && totals[index].is_copied)
+		totals[index].lost += lost;
+	stream->ring.lost = 0;
+	stream->last_record = record;
 }
 
 static bool is_clock(const struct event *event)
@@ -169,7 +174,8 @@ static void take_trap(const siginfo_t *info, const ucontext_t *context)
 	struct event_sample sample;
 
 	for (unsigned i = 0; recorder && i < events.count; i++) {
-		while (!totals[i].is_copied && next_sample(recorder, i, buffer, sizeof(buffer), &sample)) {
+		while (!totals[i].is_copied &&
+		       event_ring_next(&recorder->streams[i].ring, buffer, sizeof(buffer), &sample)) {
 			uint64_t amount = take_reading(recorder, i, sample.reading);
 			enum labels_state state = state_of(&events.items[i], &sample);
 			uint32_t record = stacks_is_ours(threads_self, sample.at.sp) ? recorder->overhead
@@ -179,7 +185,7 @@ static void take_trap(const siginfo_t *info, const ucontext_t *context)
 			if (amount && !record)
 				record = here[state] = record_of(
 					&recorder->sampled, sampled_here(&recorder->sampled, context, state));
-			charge(record, i, amount, true);
+			charge_sample(&recorder->streams[i], i, record, amount);
 		}
 	}
 }
@@ -214,10 +220,12 @@ static bool walk_copies(struct events_recorder *recorder)
 	for (unsigned i = 0; i < events.count; i++) {
 		unsigned left = totals[i].is_copied ? COPY_RING_BYTES / COPY_BYTES : 0;
 
-		for (; left && next_sample(recorder, i, buffer, sizeof(buffer), &sample); left--) {
+		for (; left && event_ring_next(&recorder->streams[i].ring, buffer, sizeof(buffer), &sample);
+		     left--) {
 			uint64_t amount = take_reading(recorder, i, sample.reading);
 
-			charge(amount ? walk_copy(recorder, i, &sample) : 0, i, amount, true);
+			charge_sample(&recorder->streams[i], i, amount ? walk_copy(recorder, i, &sample) : 0,
+				      amount);
 			has_any = true;
 		}
 	}
@@ -240,6 +248,18 @@ static uint64_t walk_all_copies(void)
 	return busy ? BUSY_INTERVAL_NS : IDLE_INTERVAL_NS;
 }
 
+/* Rings are locked memory, of which the first threads must leave enough for those to come. */
+static size_t copy_ring_bytes(void)
+{
+	uint64_t share =
+		event_ring_allowance() / events.count / (THREADS_TO_COME * (uint64_t)threads_running() + 1);
+	size_t bytes = COPY_RING_BYTES;
+
+	while (bytes > share && bytes > LEAST_COPY_RING_BYTES)
+		bytes /= 2;
+	return bytes;
+}
+
 static struct event_ring_request request_for(unsigned index)
 {
 	struct event_ring_request request = { event_kinds_attributes(&events.items[index]), TRAP_RING_BYTES,
@@ -251,7 +271,7 @@ static struct event_ring_request request_for(unsigned index)
 	if (totals[index].is_copied) {
 		request.attributes.sample_type |= PERF_SAMPLE_STACK_USER;
 		request.attributes.sample_stack_user = COPY_BYTES;
-		request.data_bytes = COPY_RING_BYTES;
+		request.data_bytes = copy_ring_bytes();
 		request.least_data_bytes = LEAST_COPY_RING_BYTES;
 	}
 #ifdef PERF_ATTR_SIZE_VER7
@@ -266,6 +286,7 @@ static void open_stream(struct events_recorder *recorder, unsigned index)
 	struct event_ring_request request = request_for(index);
 
 	recorder->streams[index].counted = 0;
+	recorder->streams[index].last_record = 0;
 
 	int rc = event_ring_open(&recorder->streams[index].ring, &request);
 
@@ -353,12 +374,12 @@ static void thread_end(struct recorder *base)
 static void settle(bool wholly)
 {
 	(void)wholly;
+	walk_all_copies();
 	sys_sleep_ns(1); /* the kernel then publishes this thread's counts */
 	FOR_EACH_THREAD(thread) {
 		struct events_recorder *recorder = recorder_of(thread);
 
 		if (recorder->running && lock_take(&recorder->lock)) {
-			walk_copies(recorder);
 			charge_rest(recorder);
 			lock_release(&recorder->lock);
 		}

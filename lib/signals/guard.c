@@ -5,18 +5,18 @@
 
 THREAD_LOCAL bool guard_mask_is_set;
 
-static THREAD_LOCAL volatile bool is_open;
+static THREAD_LOCAL volatile unsigned opened;
 static THREAD_LOCAL void **escape;
 
 uint64_t guard_open(void)
 {
-	is_open = true;
+	opened++;
 	return guard_mask_is_set ? 0 : sys_signal_mask(SIG_SETMASK, ~SIGNALS_FAULTS);
 }
 
 void guard_close(uint64_t mask)
 {
-	is_open = false;
+	opened--;
 	if (!guard_mask_is_set)
 		sys_restore_signals(mask);
 }
@@ -42,7 +42,7 @@ bool guard_catches(int sig, siginfo_t *info, ucontext_t *context)
 		return false;
 	if (escape && info->si_code > 0)
 		__builtin_longjmp(escape, 1);
-	if (!is_open || info->si_code > 0)
+	if (!opened || info->si_code > 0)
 		return false;
 	masks_defer(sig, info, context); /* a process has sent it */
 	return true;

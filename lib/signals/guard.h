@@ -10,7 +10,7 @@
 /* True while a sample is being taken with the very mask that guard_open() would set. */
 extern HIDDEN THREAD_LOCAL bool guard_mask_is_set;
 
-/* Blocks all signals but the faults. Returns the mask for guard_close(). */
+/* Blocks all signals but the faults. Returns the mask for guard_close(). Pairs may nest. */
 uint64_t guard_open(void);
 void guard_close(uint64_t mask);
 

@@ -203,6 +203,17 @@ static FRAME void pages(void)
 	join(start(touches, (void *)30000));
 }
 
+/* One system call causes more faults than a ring can hold. */
+static FRAME void in_one_call(void)
+{
+	size_t bytes = 5000 * (size_t)getpagesize();
+	char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	madvise(memory, bytes, MADV_NOHUGEPAGE);
+	CHECK(read(open("/dev/zero", O_RDONLY), memory, bytes) == (ssize_t)bytes);
+	ten_thousand();
+}
+
 /* No thread has as many faults as a period. */
 static FRAME void brief(void)
 {
@@ -389,14 +400,23 @@ static FRAME void closing(void)
 int main(int argc, char **argv)
 {
 	static const struct scene scenes[] = {
-		{ "halves", halves },   { "alternating", alternating },
-		{ "crowded", crowded }, { "frames", frames },
-		{ "idle", idle },       { "pages", pages },
-		{ "brief", brief },     { "switches", switches },
-		{ "forking", forking }, { "modes", modes },
-		{ "mixed", mixed },     { "fine", fine },
-		{ "counted", counted }, { "restless", restless },
-		{ "stopped", stopped }, { "own_traps", own_traps },
+		{ "halves", halves },
+		{ "alternating", alternating },
+		{ "crowded", crowded },
+		{ "frames", frames },
+		{ "idle", idle },
+		{ "pages", pages },
+		{ "brief", brief },
+		{ "switches", switches },
+		{ "forking", forking },
+		{ "modes", modes },
+		{ "mixed", mixed },
+		{ "fine", fine },
+		{ "in_one_call", in_one_call },
+		{ "counted", counted },
+		{ "restless", restless },
+		{ "stopped", stopped },
+		{ "own_traps", own_traps },
 		{ "closing", closing },
 	};
 
