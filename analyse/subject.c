@@ -66,7 +66,8 @@ static bool may_sum_ranks(const struct request *request)
 	unsigned traits = request->format->traits;
 	struct recipe recipe = recipe_of(request);
 
-	if (selection_exists(&request->selection) || (traits & (FORMAT_PROMPT | FORMAT_REGIONS)))
+	if (selection_exists(&request->selection) || (traits & (FORMAT_PROMPT | FORMAT_REGIONS)) ||
+	    request->format->write == pprof_write)
 		return false;
 	if (traits & FORMAT_BALANCE)
 		return balance_fits_table(&recipe);
@@ -200,6 +201,7 @@ static int check_summed(const struct job *job, const struct profile *profile, st
 static int select_parts(struct job *job, struct error *err)
 {
 	const struct profile **profiles[SIDES] = { &job->recipe.run, &job->recipe.baseline };
+	int matched[SIDES] = { 0 };
 
 	for (enum side side = 0; side < SIDES; side++) {
 		if (check_summed(job, *profiles[side], err) < 0)
@@ -207,11 +209,19 @@ static int select_parts(struct job *job, struct error *err)
 		if (!*profiles[side] || !selection_exists(&job->request->selection))
 			continue;
 		progress_step("filtering", job->recipe.counter);
-		if (selection_apply(&job->parts[side], *profiles[side], &job->request->selection,
-				    job->columns[side], job->request->inlines, err) < 0)
+		matched[side] = selection_apply(&job->parts[side], *profiles[side], &job->request->selection,
+						job->columns[side], job->request->inlines, err);
+		if (matched[side] < 0)
 			return -1;
 		*profiles[side] = &job->parts[side];
 	}
+	for (enum filter filter = 0; job->request->gate.is_set && filter < FILTERS; filter++)
+		if (filter != FILTER_HIDE && filter != FILTER_IGNORE &&
+		    ((matched[SIDE_RUN] ^ matched[SIDE_BASELINE]) & 1 << filter))
+			return error_set(
+				err, "--fail-above has nothing to compare: --%s '%s' matches only in the %s",
+				filter_names[filter], job->request->selection.patterns[filter],
+				matched[SIDE_RUN] & 1 << filter ? "new run" : "baseline");
 	return 0;
 }
 

@@ -48,19 +48,37 @@ void *array_extended(void *items, size_t item_size, uint32_t *count, uint32_t *c
 	return items;
 }
 
+static inline uint64_t mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+	return hash ^ hash >> 32;
+}
+
+uint64_t hash_bytes(const char *bytes, size_t size)
+{
+	uint64_t hash = size, word = 0;
+	uint32_t half;
+	size_t at = 0;
+
+	for (; at + sizeof(word) <= size; at += sizeof(word)) {
+		memcpy(&word, bytes + at, sizeof(word));
+		hash = mix(hash, word);
+	}
+	word = 0;
+	if (at + sizeof(half) <= size) {
+		memcpy(&half, bytes + at, sizeof(half));
+		word = half;
+		at += sizeof(half);
+	}
+	while (at < size)
+		word = word << 8 | (unsigned char)bytes[at++];
+	return mix(hash, word);
+}
+
 static uint32_t *probe(const struct table_index *index, const char *items, size_t item_size, const char *key,
 		       size_t key_size)
 {
-	uint64_t hash = 0;
-
-	for (size_t i = 0; i < key_size; i += sizeof(uint32_t)) {
-		uint32_t word;
-
-		memcpy(&word, key + i, sizeof(word));
-		hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-		hash ^= hash >> 32;
-	}
-	for (;; hash++) {
+	for (uint64_t hash = hash_bytes(key, key_size);; hash++) {
 		uint32_t *slot = &index->slots[hash & (index->size - 1)];
 
 		if (!*slot || !memcmp(items + (*slot - 1) * item_size, key, key_size))

@@ -32,7 +32,7 @@ struct table_index {
 	size_t size;
 };
 
-/* An item's key is its first key_size bytes, which must hold no padding and be a multiple of 4. */
+/* An item's key is its first key_size bytes, which must hold no padding. */
 #define TABLE(type)                       \
 	struct {                          \
 		typeof(type) *items;      \
@@ -66,6 +66,8 @@ void sort(void *items, size_t count, size_t item_size, int (*compare)(const void
 	count_up_to(items, count, sizeof(*(items)), offsetof(typeof(*(items)), member), limit)
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+uint64_t hash_bytes(const char *bytes, size_t size);
 
 /* For the macros above. */
 uint32_t count_up_to(const void *items, uint32_t count, size_t item_size, size_t offset, uint64_t limit);

@@ -11,11 +11,17 @@ struct strings {
 	htab_t table;
 };
 
+/* libiberty's own takes a byte at a time, and C++ names are long. */
+static hashval_t hash_text(const void *text)
+{
+	return (hashval_t)hash_bytes(text, strlen(text));
+}
+
 struct strings *strings_create(void)
 {
 	struct strings *pool = allocate(1, sizeof(*pool));
 
-	pool->table = htab_create_alloc(1024, htab_hash_string, htab_eq_string, free, xcalloc, free);
+	pool->table = htab_create_alloc(1024, hash_text, htab_eq_string, free, xcalloc, free);
 	return pool;
 }
 

@@ -34,7 +34,13 @@ static void cut_before(char *line, char *word)
 	*word = '\0';
 }
 
-static int read_line(struct import *import, uint32_t counter, char *line, struct error *err)
+/* A name such as "thread 2" may end in a number too, but not in every stack. */
+struct tally {
+	uint64_t lines, with_two_numbers;
+};
+
+static int read_line(struct import *import, uint32_t counter, char *line, struct tally *tally,
+		     struct error *err)
 {
 	char *word = last_word(line);
 	const char *at = word;
@@ -46,6 +52,8 @@ static int read_line(struct import *import, uint32_t counter, char *line, struct
 	if (!import_digits(&at, 10, &count) || (*at && (*at != '.' || at[1 + strspn(at + 1, "0")])))
 		return error_set(err, "the count '%.40s' is not a whole number from 0 to 2^62", word);
 	cut_before(line, word);
+	tally->lines++;
+	tally->with_two_numbers += is_numeric(last_word(line));
 	size_t length = strlen(line);
 	for (char *mark = line; mark && import->stack.count <= DUMP_MAX_DEPTH;) {
 		mark = memrchr(line, ';', length);
@@ -61,6 +69,7 @@ static int read_line(struct import *import, uint32_t counter, char *line, struct
 
 static int read_folded(struct import *import, struct error *err)
 {
+	struct tally tally = { 0 };
 	uint32_t counter;
 	char *line;
 	int rc;
@@ -69,9 +78,13 @@ static int read_folded(struct import *import, struct error *err)
 			   err) < 0)
 		return -1;
 	while ((rc = lines_next(import->lines, &line, err)) > 0)
-		if (*line != '#' && read_line(import, counter, line, err) < 0)
+		if (*line != '#' && read_line(import, counter, line, &tally, err) < 0)
 			return -1;
-	return rc;
+	if (rc < 0 || !tally.lines || tally.with_two_numbers < tally.lines)
+		return rc;
+	import->is_refusal = true;
+	return error_set(err,
+			 "every stack has two counts, as from difffolded.pl; compare its two inputs with -b");
 }
 
 const struct importer folded_importer = { "folded stacks", false, recognises, read_folded };

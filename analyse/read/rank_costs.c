@@ -61,6 +61,7 @@ static bool take_frame(const struct reader *reader, const char **at, uint32_t *f
 static bool take_costs(const struct reader *reader, const char *at, struct rank_block *block)
 {
 	int64_t period = reader->periods[block->column];
+	bool may_have_mpi = reader->profile->columns.items[block->column].counter.combine == COMBINE_SUM;
 
 	while (*(at += strspn(at, " "))) {
 		struct rank_cost cost = { 0 };
@@ -70,7 +71,7 @@ static bool take_costs(const struct reader *reader, const char *at, struct rank_
 		block->costs[block->count++] = cost;
 		if (*at == ':') {
 			cost.in_mpi = true;
-			if (!take_cost(&at, period, &cost))
+			if (!may_have_mpi || !take_cost(&at, period, &cost))
 				return false;
 			block->costs[block->count++] = cost;
 		}

@@ -11,9 +11,13 @@ struct cursor {
 
 static inline unsigned digit_value(char c)
 {
-	unsigned decimal = (unsigned)c - '0', letter = ((unsigned)c | 0x20) - 'a';
+	/* One more than the value. A branch between digits and letters could not be predicted. */
+	static const unsigned char values[256] = {
+		['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+		12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+	};
 
-	return decimal < 10 ? decimal : letter < 6 ? letter + 10 : 16;
+	return values[(unsigned char)c] - 1U;
 }
 
 static inline bool accept(struct cursor *c, const char *word)
@@ -169,7 +173,8 @@ static inline void counter_item(struct cursor *c, struct counter_item *item)
 		leak_record(c);
 }
 
-int syntax_node(char *line, unsigned base, struct node_line *node, struct error *err)
+/* Flattened, the cursor stays in registers; this is where a large merge spends most of its time. */
+__attribute__((flatten)) int syntax_node(char *line, unsigned base, struct node_line *node, struct error *err)
 {
 	struct cursor c = { line, base, NULL };
 

@@ -39,6 +39,23 @@ static uint64_t string_index(struct exporter *e, const char *text)
 	return table_intern(&e->strings, &text, sizeof(text));
 }
 
+/* NULL unless all files with this path, on both sides, are one build. */
+static const char *build_id_of(const struct exporter *e, const char *path)
+{
+	const struct profile *sides[SIDES] = { e->report->recipe->run, e->report->recipe->baseline };
+	const struct object *found = NULL;
+
+	for (enum side side = 0; side < SIDES; side++)
+		for (uint32_t i = 1; sides[side] && i < sides[side]->objects.count; i++) {
+			const struct object *object = &sides[side]->objects.items[i];
+
+			if (object->path == path && found && found->build_id != object->build_id)
+				return NULL;
+			found = object->path == path ? object : found;
+		}
+	return found ? found->build_id : NULL;
+}
+
 static uint64_t mapping_id(struct exporter *e, const char *path)
 {
 	uint32_t known = e->mappings.count;
@@ -50,6 +67,7 @@ static uint64_t mapping_id(struct exporter *e, const char *path)
 	message_add_number(&e->part, MAPPING_START, 2 * id * MAPPING_SIZE);
 	message_add_number(&e->part, MAPPING_LIMIT, (2 * id + 1) * MAPPING_SIZE);
 	message_add_number(&e->part, MAPPING_FILE, string_index(e, path));
+	message_add_number(&e->part, MAPPING_BUILD_ID, string_index(e, build_id_of(e, path)));
 	for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_LINES; field++)
 		message_add_number(&e->part, field, true);
 	message_add_part(&e->profile, PPROF_MAPPING, &e->part);
@@ -127,7 +145,8 @@ static int add_counters(struct exporter *e, struct error *err)
 	int rc = 0;
 
 	recipe.options.by_line = true;
-	recipe.options.keys = (struct keys){ { KEY_THREAD, KEY_PROCESS, KEY_RANK }, 3 };
+	recipe.options.keys =
+		(struct keys){ { KEY_THREAD, KEY_PROCESS, KEY_RANK, KEY_REGION, KEY_STATE }, 5 };
 	for (uint32_t i = 0; rc == 0 && i < recipe.run->columns.count; i++) {
 		const struct counter *counter = &recipe.run->columns.items[i].counter;
 		uint32_t old = recipe.baseline ? profile_find_counter(recipe.baseline, counter->name) : 0;
@@ -182,6 +201,8 @@ static void add_sample(struct exporter *e, uint32_t node, enum side side)
 	add_label(e, key_names[KEY_THREAD], group->thread);
 	add_label(e, key_names[KEY_PROCESS], group->process);
 	add_label(e, key_names[KEY_RANK], group->rank);
+	add_label(e, key_names[KEY_REGION], group->region);
+	add_label(e, key_names[KEY_STATE], group->state);
 	add_label(e, "pprof::base", side == SIDE_BASELINE ? "true" : NULL);
 	message_add_part(&e->profile, PPROF_SAMPLE, &e->part);
 }

@@ -1,11 +1,10 @@
 /* tree.c - the call tree, indented, without its smallest branches. */
-#include <math.h>
-
-#include "analyse/report/report.h"
+#include "analyse/report/style.h"
 
 struct outline {
 	const struct view *view;
 	const int64_t *values; /* cumulative, by node */
+	int64_t *sizes;        /* likewise, but changes in opposite directions do not cancel */
 	int64_t total;
 };
 
@@ -17,17 +16,32 @@ static int compare_nodes(const void *left, const void *right, void *context)
 	return COMPARE(llabs(b), llabs(a)) ?: view_compare_names(left, right, (void *)outline->view);
 }
 
-static float percent_of(const struct outline *outline, uint32_t node)
+static float percent_of(const struct outline *outline, int64_t value)
 {
-	return outline->total ? (float)((double)outline->values[node] / (double)outline->total * 100) : 0;
+	return outline->total ? (float)((double)value / (double)outline->total * 100) : 0;
 }
 
 static bool is_large(const struct outline *outline, uint32_t node)
 {
-	float own = fabsf(percent_of(outline, node));
+	float own = percent_of(outline, outline->sizes[node]);
+	uint32_t parent = outline->view->tree.nodes.items[node].parent;
 
-	return own >= 1 ||
-	       (own >= 0.1 && fabsf(percent_of(outline, outline->view->tree.nodes.items[node].parent)) >= 1);
+	return own >= 1 || (own >= 0.1 && percent_of(outline, outline->sizes[parent]) >= 1);
+}
+
+/* Returns them for free(). A node is as large as its own change or any below it. */
+static int64_t *find_sizes(const struct view *view, const int64_t *values, bool igprof)
+{
+	int64_t *sizes = allocate(view->tree.nodes.count, sizeof(*sizes));
+
+	for (uint32_t node = view->tree.nodes.count; node--;) {
+		int64_t *above = &sizes[view->tree.nodes.items[node].parent];
+
+		sizes[node] = combined(COMBINE_MAX, sizes[node], llabs(values[node]));
+		if (!igprof)
+			*above = combined(COMBINE_MAX, *above, sizes[node]);
+	}
+	return sizes;
 }
 
 int tree_write(const struct report *report, struct output *out, struct error *err)
@@ -35,7 +49,9 @@ int tree_write(const struct report *report, struct output *out, struct error *er
 	const struct view *view = report->view;
 	const struct node *nodes = view->tree.nodes.items;
 	int64_t *values = view_cumulative_values(view);
-	struct outline outline = { view, values, 0 };
+	struct outline outline = { view, values, find_sizes(view, values, report->options->igprof), 0 };
+	struct node_costs *costs =
+		view->has_baseline && !report->options->igprof ? view_cumulative_costs(view) : NULL;
 	uint32_t *order = tree_preorder(&view->tree, compare_nodes, &outline),
 		 *depths = tree_depths(&view->tree);
 	ARRAY(uint32_t) waiting = { 0 }; /* by depth, the large children that are still to come */
@@ -63,8 +79,11 @@ int tree_write(const struct report *report, struct output *out, struct error *er
 			fputs(waiting.items[level] ? " |" : "  ", out->stream);
 		if (depth)
 			waiting.items[depth - 1]--;
-		if (view_self_value(view, node))
-			fprintf(out->stream, "->(%.2f) ", percent_of(&outline, node));
+		if (costs && values[node])
+			fprintf(out->stream, "->(%+.2f%s) ", percent_of(&outline, values[node]),
+				noise_judge(view, costs[node].sides) == CHANGE_NOISE ? "~" : "");
+		else if (view_self_value(view, node))
+			fprintf(out->stream, "->(%.2f) ", percent_of(&outline, values[node]));
 		text_put(view_node_function(view, node)->name, out->stream);
 		fputc('\n', out->stream);
 	}
@@ -72,5 +91,7 @@ int tree_write(const struct report *report, struct output *out, struct error *er
 	free(order);
 	free(depths);
 	free(values);
+	free(costs);
+	free(outline.sizes);
 	return 0;
 }

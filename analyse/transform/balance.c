@@ -128,23 +128,15 @@ void balance_clear(struct balance *balance)
 		balance->shares[balance->present.items[--balance->present.count]] = (struct share){ 0 };
 }
 
-/* Only a damaged table can reach the limit. */
-static void add_to(int64_t *sum, int64_t part, enum combine combine)
+static inline void add_share(struct share *sum, struct share part, enum combine combine)
 {
-	*sum = combined(combine, *sum, part);
-	if (*sum > PROFILE_MAX_TOTAL)
-		*sum = PROFILE_MAX_TOTAL;
+	sum->self = combined(combine, sum->self, part.self);
+	sum->cumulative = combined(combine, sum->cumulative, part.cumulative);
+	sum->mpi_self += part.mpi_self;
+	sum->mpi_cumulative += part.mpi_cumulative;
 }
 
-static void add_share(struct share *sum, struct share part, enum combine combine)
-{
-	add_to(&sum->self, part.self, combine);
-	add_to(&sum->cumulative, part.cumulative, combine);
-	add_to(&sum->mpi_self, part.mpi_self, combine);
-	add_to(&sum->mpi_cumulative, part.mpi_cumulative, combine);
-}
-
-static void credit(struct balance *b, uint32_t function, struct share part)
+static inline void credit(struct balance *b, uint32_t function, struct share part)
 {
 	struct share *share = &b->shares[function];
 
@@ -211,9 +203,17 @@ void balance_load_summed(struct balance *balance, uint32_t member)
 		const struct rank_block *block =
 			&balance->profile->rank_blocks.items[balance->blocks.order[i]];
 
-		for (const struct rank_cost *cost = block->costs; cost < block->costs + block->count; cost++)
-			credit(balance, balance_function(balance, cost->frame),
-			       share_of(cost->self / period, cost->cumulative / period, cost->in_mpi));
+		for (const struct rank_cost *cost = block->costs; cost < block->costs + block->count;
+		     cost++) {
+			uint32_t function = balance_function(balance, cost->frame);
+
+			/* Only a damaged table can pass the limit. */
+			if (cost->cumulative <=
+			    PROFILE_MAX_TOTAL - balance->shares[function].cumulative * period)
+				credit(balance, function,
+				       share_of(cost->self / period, cost->cumulative / period,
+						cost->in_mpi));
+		}
 	}
 }
 

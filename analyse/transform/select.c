@@ -296,7 +296,7 @@ int selection_apply(struct profile *part, const struct profile *whole, const str
 		pattern_free(s.patterns[filter]);
 	}
 	free(s.marks);
-	return rc;
+	return rc ?: (int)s.matched;
 }
 
 void selection_free(struct profile *part)

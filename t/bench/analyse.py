@@ -2,37 +2,12 @@
 import gzip
 import os
 import re
-import resource
 import shutil
-import statistics
-import subprocess
 import tempfile
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-IPP = os.environ.get("IPP_BUILD", str(HERE / "../../build")) + "/bin/ipp"
-ANALYSE = IPP + "-analyse"
+from measure import ANALYSE, HERE, IPP, alternate, megabytes, output, show
+
 FORMATS = {"--text": (["--text"], 5), "--db": (["--db", "out.db"], 25)}
-
-
-def output(*command: str) -> str:
-    return subprocess.check_output(command, text=True).strip()
-
-
-def cpu_seconds(command: list[str]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True, timeout=600)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def alternate(commands: list[list[str]]) -> list[float]:
-    rounds = [list(map(cpu_seconds, commands)) for _ in range(int(os.environ.get("RUNS", "5")))]
-    return list(map(statistics.median, zip(*rounds)))
-
-
-def show(name: str, figure: float, limit: int, unit: str, detail: str) -> None:
-    print(f"  {name:22}{figure:8.1f}{unit:3} {'MISS' if figure > limit else 'ok  '} (at most {limit})  {detail}", flush=True)
 
 
 def write_tenfold(source: str, target: str) -> None:
@@ -49,13 +24,6 @@ def write_tenfold(source: str, target: str) -> None:
         for copy in range(10):
             dump.write(b"C1 FN%x=(F0+0 N=([copy %d]))+0\n" % (last_id + 1 + copy, copy) + (repeat if copy else nodes))
         dump.write(lines[-1])
-
-
-def megabytes(command: list[str]) -> float:
-    """Through time(1), since a child of this process would start out with this process's own peak."""
-    cpu_seconds(["time", "-f", "%M", "-o", "peak", *command])
-    with open("peak") as peak:
-        return int(peak.read()) * 1024 / 1e6
 
 
 def main() -> None:
