@@ -341,6 +341,9 @@ int subject_report(const struct subject *subject, const struct request *request,
 			     .picture = request->picture },
 	};
 
+	job.recipe.picks_stacks =
+		request->selection.patterns[FILTER_FOCUS] || request->selection.patterns[FILTER_IGNORE];
+	job.recipe.hides_frames = request->selection.patterns[FILTER_HIDE];
 	job.recipe.run = &subject->run;
 	job.recipe.baseline = request->baseline ? &subject->baseline : NULL;
 	int rc = produce(&job, out, err);

@@ -39,11 +39,23 @@ check 'and the lines of a real run' '
 	ipp -q -mp -pp -o work.gz ./work 200 && ipp-analyse --callgrind -r MEM_TOTAL work.gz >out && same 4050 "$(annotated "PROGRAM TOTALS" out)" &&
 	callgrind_annotate out | grep "4,000 .*the allocation"
 '
+check 'difffolded input is refused, but a name may end in a number' '
+	lines "main;a 10 12" "main;b 3 0" >two && refused 1 "two: .*two counts" two && refused 1 "two counts" --salvage two &&
+	lines "main;step 1 12" "main;b 3" >one && folds_to "$(lines "main;b 3" "main;step 1 12")" one
+'
+check 'a merged dump remembers that an input was imported' '
+	lines "main;a 10" >foreign && ipp-analyse --merge -o merged foreign && ipp-analyse --merge merged | cmp - merged &&
+	same "$(ipp-analyse --summary foreign)" "$(ipp-analyse --summary merged)"
+'
+check '--pprof has the build ids' '
+	id=$(readelf -n work | sed -n "s/.*Build ID: //p") && [ -n "$id" ] && ipp-analyse --pprof work.gz | zcat | grep -a -q "$id"
+'
 check_full "go's pprof gives the same costs, for every counter" '
 	ipp-analyse --pprof -o out.pb.gz all && same "250ms 1250ms" "$(pprof_row solve -unit=ms out.pb.gz)" &&
 	same "1000ms 1000ms" "$(pprof_row "dot<double>()" -unit=ms out.pb.gz)" && same "900B 900B" "$(pprof_row read -alloc_space out.pb.gz)" &&
 	same "1 1" "$(pprof_row read -inuse_objects out.pb.gz)" && go tool pprof -tags out.pb.gz | grep "app#1" &&
 	ipp-analyse --pprof -o real.pb.gz work.gz && ticks=$(own solve -r PERF_TICKS work.gz) &&
+	go tool pprof -raw real.pb.gz | grep "/work $(readelf -n work | sed -n "s/.*Build ID: //p")" &&
 	pprof_row solve -sample_index=samples real.pb.gz | grep "^$ticks " && same "0 4050B" "$(pprof_row main -alloc_space -unit=B real.pb.gz)" &&
 	ipp-analyse --pprof --ignore dot all >less.pb.gz && ipp-analyse --pprof -b all less.pb.gz >change.pb.gz &&
 	same "0 -1000ms" "$(pprof_row solve -unit=ms change.pb.gz)"

@@ -27,6 +27,17 @@ check 'the gate exits 3, names those responsible, and still writes the report' '
 	same "ipp-analyse: PERF_TICKS grew from 7.50s to 9.00s, by 20.0%, which is above 10%. Most of all: solve +1.50s; fresh +450ms" "$(cat err)" &&
 	ipp-analyse -b old new --fail-above 20 && ipp-analyse -b new old --fail-above 0
 '
+check 'there is no verdict if --focus matches on one side only' '
+	refused 1 "focus .fresh. matches only in the new run" -b old new --fail-above 5 --focus fresh &&
+	refused 1 "focus .legacy. matches only in the baseline" -b old new --fail-above 5 --focus legacy &&
+	ipp-analyse -b old new --focus fresh && ipp-analyse -b old new --fail-above 20 --ignore fresh
+'
+check '--tree shows changes with their signs, even where they cancel' '
+	dump "$CPU" "main;step;a 500" "main;step;b 100" "main;c 300" >first &&
+	dump "$CPU" "main;step;a 100" "main;step;b 500" "main;c 310" >second &&
+	same "$(lines "->(+1.10~) <spontaneous>" "|->(+1.10~) main" "|->(+1.10~) c" "|step" "|->(-43.96) a" "|->(+43.96) b")" \
+		"$(squeezed --tree -b first second | sed 1d)"
+'
 check 'it judges what --focus leaves, and says when noise hides the answer' '
 	exits 3 ipp-analyse -b old new --fail-above 25 --focus solve && ipp-analyse -b old new --fail-above 1 --focus read | grep "^Note: There are too few samples" &&
 	refused 1 "nothing to compare" -b old new --fail-above 5 --focus mistyped

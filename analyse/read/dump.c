@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
+#include "analyse/model/ratios.h"
 #include "analyse/read/lines.h"
 #include "analyse/read/reader.h"
 #include "analyse/read/syntax.h"
@@ -198,7 +199,7 @@ bool read_chooses_counter(const struct read_options *options, const struct profi
 bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
 {
 	return !options->chosen_only || read_chooses_counter(options, profile, column) ||
-	       column == profile_find_counter(profile, COUNTER_CALLS);
+	       counter_is_companion(profile->columns.items[column].counter.name);
 }
 
 static int add_to_spool(struct reader *reader, const struct spooled *item, struct error *err)

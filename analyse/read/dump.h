@@ -44,7 +44,7 @@ bool line_filter_passes(const struct line_filter *filter, uint64_t count, uint64
 
 bool read_chooses_counter(const struct read_options *options, const struct profile *profile, uint32_t column);
 
-/* Whether the options want the amounts of this column. Those of CALLS go with every counter. */
+/* Whether the options want the amounts of this column. Those that ratios need go with every counter. */
 bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column);
 
 /* Adds the input's dumps to the profile; `name` is for messages. After a failure the profile is fit only

@@ -7,6 +7,7 @@
 #include "analyse/symbols/demangle.h"
 #include "analyse/symbols/locate.h"
 #include "analyse/symbols/namesakes.h"
+#include "analyse/symbols/outlined.h"
 #include "analyse/symbols/sources.h"
 #include "analyse/symbols/table.h"
 
@@ -202,8 +203,10 @@ static const char *resolve_object(struct job *job, const struct symbol_options *
 		problem = !object_is_identified(object) && job->binary.bfd && !may_be_profiled_file(job)
 				  ? "has changed since the run"
 				  : NULL;
-		if (!problem && !options->plain_names)
+		if (!problem && !options->plain_names) {
+			outlined_name(&job->table, &job->binary);
 			namesakes_separate(&job->table);
+		}
 		if (!problem) {
 			name_frames(job, options->lines);
 			warn_of_folded_code(job);

@@ -241,12 +241,17 @@ static double sample_weight(const struct column *column)
 				   : (double)column->counter.period;
 }
 
-/* An allocator's cost is its caller's; igprof's own buffers are nobody's. */
+/* An allocator's cost is its caller's; igprof's own buffers are nobody's. A piece that was split off a
+ * function calls mcount() too, but is no call of its own. */
 static bool counts(const struct side_builder *builder, uint32_t node)
 {
 	const struct profile *profile = builder->profile;
-	uint32_t function = builder->functions[outermost(profile, profile->tree.nodes.items[node].key)];
+	const struct node *nodes = profile->tree.nodes.items;
+	uint32_t frame = outermost(profile, nodes[node].key), function = builder->functions[frame];
 
+	if (continues_caller(builder, frame, outermost(profile, nodes[nodes[node].parent].key)) &&
+	    !strcmp(builder->view->counter.name, COUNTER_CALLS))
+		return false;
 	return builder->options->no_filter || builder->view->functions.items[function].role != ROLE_PROFILER;
 }
 

@@ -14,7 +14,8 @@ struct recipe {
 	struct merge_rules merge;
 	enum name_style style;
 	bool split_recursion;
-	bool as_rows; /* for a table with a column per key; see keys_regroup() */
+	bool picks_stacks, hides_frames; /* the profiles have been through --focus or --ignore, or --hide */
+	bool as_rows;                    /* for a table with a column per key; see keys_regroup() */
 };
 
 /* The view is for view_free() even after a failure. */

@@ -1,0 +1,1 @@
+CHECK_PACKAGES += libomp-dev
