@@ -1,16 +1,17 @@
 /* flat.c - one row per function, or per value of the keys: pprof's top, with gprof's columns. */
 #include "analyse/report/flat.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 
-enum { MAX_COLUMNS = 10 + KEYS, KEY_WIDTH = 32 };
+#include "analyse/report/companions.h"
+
+enum { MAX_COLUMNS = 11 + RATIO_COUNT + KEYS, KEY_WIDTH = 32 };
 
 struct table {
 	const struct report *report;
 	const struct graph *graph;
 	struct keys keys;
-	int64_t *calls; /* by function; NULL unless they were counted */
+	struct companions more;
 	struct cost sum[SIDES];
 };
 
@@ -19,35 +20,9 @@ struct line {
 	unsigned count;
 };
 
-/* Gives each function its own value of the counter CALLS. */
-static int find_calls(struct table *table, struct error *err)
+static int64_t calls_of(const struct table *table, uint32_t function)
 {
-	const struct view *view = table->report->view;
-	struct recipe recipe = *table->report->recipe;
-	struct view calls;
-	struct graph graph;
-
-	recipe.counter = COUNTER_CALLS;
-	if (recipe.baseline || profile_find_counter(recipe.run, recipe.counter) == NO_INDEX ||
-	    !strcmp(view->counter.name, recipe.counter))
-		return 0;
-	int rc = recipe_make(&recipe, &calls, err);
-	if (rc == 0) {
-		uint32_t known = calls.functions.count;
-
-		graph_build(&graph, &calls, false);
-		table->calls = allocate(view->functions.count, sizeof(*table->calls));
-		for (uint32_t i = 0; i < view->functions.count; i++) {
-			uint32_t same = view_function(&calls, &view->functions.items[i]);
-
-			table->calls[i] =
-				same < known ? graph.rows[same].self[SIDE_RUN].value * calls.counter.period
-					     : 0;
-		}
-		graph_free(&graph);
-	}
-	view_free(&calls);
-	return rc;
+	return table->more.calls ? table->more.calls[function].calls : 0;
 }
 
 static bool differs(const struct cost sides[SIDES])
@@ -62,8 +37,7 @@ static bool is_listed(const struct table *table, uint32_t function)
 	/* The root, and the frame of a group whose functions are rows, only hold the others. */
 	bool is_holder = !function || (view->has_groups && row->depth == 1);
 
-	return differs(row->self) ||
-	       (!is_holder && (differs(row->total) || (table->calls && table->calls[function])));
+	return differs(row->self) || (!is_holder && (differs(row->total) || calls_of(table, function)));
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -71,11 +45,15 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const struct table *table = context;
 	const struct graph_row *a = &table->graph->rows[*(const uint32_t *)left];
 	const struct graph_row *b = &table->graph->rows[*(const uint32_t *)right];
+	int by_calls =
+		COMPARE(calls_of(table, *(const uint32_t *)right), calls_of(table, *(const uint32_t *)left));
 	int by_self = COMPARE(llabs(cost_change(b->self).value), llabs(cost_change(a->self).value));
 
 	if (table->report->options->sort == SORT_TOTAL)
 		return COMPARE(a->rank, b->rank);
-	return by_self ?: COMPARE(a->rank, b->rank);
+	if (table->report->options->sort == SORT_HITS && by_calls)
+		return by_calls;
+	return by_self ?: by_calls ?: COMPARE(a->rank, b->rank);
 }
 
 static void add_cell(const struct table *table, struct line *line, const char *text)
@@ -89,11 +67,16 @@ static struct line title_line(const struct table *table)
 
 	if (table->report->options->calls)
 		add_cell(table, &line, "events");
-	if (table->calls) {
+	if (table->more.calls) {
 		add_cell(table, &line, "calls");
+		if (table->more.has_recursion)
+			add_cell(table, &line, "recursive");
 		add_cell(table, &line, "self/call");
 		add_cell(table, &line, "total/call");
 	}
+	for (size_t k = 0; k < RATIO_COUNT; k++)
+		if (table->more.ratios[k])
+			add_cell(table, &line, ratios[k].title);
 	if (table->report->view->has_baseline)
 		add_cell(table, &line, "change");
 	for (unsigned i = 0; i < table->keys.count; i++)
@@ -111,6 +94,11 @@ static void add_cost(const struct table *table, struct line *line, const struct 
 		 strings_format(view->strings, "%s%s", style_change(view, cost_change(sides).value).text,
 				mark));
 	add_cell(table, line, style_percent(table->report, sides, table->graph->total.value).text);
+}
+
+static void add_count(const struct table *table, struct line *line, int64_t count)
+{
+	add_cell(table, line, count ? text_thousands(count).text : "-");
 }
 
 static void add_per_call(const struct table *table, struct line *line, int64_t value, int64_t calls)
@@ -136,12 +124,16 @@ static struct line row_line(struct table *table, uint32_t function)
 	add_cost(table, &line, row->total);
 	if (table->report->options->calls)
 		add_cell(table, &line, text_thousands(cost_change(row->self).calls).text);
-	if (table->calls) {
-		add_cell(table, &line,
-			 table->calls[function] ? text_thousands(table->calls[function]).text : "-");
-		add_per_call(table, &line, row->self[SIDE_RUN].value, table->calls[function]);
-		add_per_call(table, &line, row->total[SIDE_RUN].value, table->calls[function]);
+	if (table->more.calls) {
+		add_count(table, &line, calls_of(table, function));
+		if (table->more.has_recursion)
+			add_count(table, &line, table->more.calls[function].recursive);
+		add_per_call(table, &line, row->self[SIDE_RUN].value, calls_of(table, function));
+		add_per_call(table, &line, row->total[SIDE_RUN].value, calls_of(table, function));
 	}
+	for (size_t k = 0; k < RATIO_COUNT; k++)
+		if (table->more.ratios[k])
+			add_cell(table, &line, table->more.ratios[k][function].text);
 	if (view->has_baseline)
 		add_cell(table, &line, *change_novelty(row->total) ? change_novelty(row->total) : "-");
 	for (unsigned i = 0; i < table->keys.count; i++) {
@@ -212,8 +204,10 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 
 	if (!report->recipe->as_rows || !table.keys.count)
 		table.keys = (struct keys){ { KEY_FUNCTION }, 1 };
-	if (find_calls(&table, err) < 0)
+	if (companions_find(&table.more, report, graph, report->options->sort == SORT_TOTAL, err) < 0) {
+		companions_free(&table.more);
 		return -1;
+	}
 	for (uint32_t i = 0; i < view->functions.count; i++)
 		if (is_listed(&table, i))
 			*array_push(&functions) = i;
@@ -225,8 +219,10 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 	if (view->has_baseline &&
 	    (view->sample_weights[SIDE_RUN] > 0 || view->sample_weights[SIDE_BASELINE] > 0))
 		fputs("(~ marks a change that is within sampling noise)\n", screen->out);
+	if (table.more.calls_are_withheld)
+		fputs("(counts of calls that the filters would falsify are left out)\n", screen->out);
 	array_free(&functions);
-	free(table.calls);
+	companions_free(&table.more);
 	return 0;
 }
 

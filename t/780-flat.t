@@ -1,0 +1,39 @@
+#!/bin/sh
+# The columns that --flat takes from other counters: calls, and ratios of hardware events.
+. "$(dirname "$0")/calls.sh"
+
+# event NAME FUNCTION SAMPLES PERIOD: lines as from perf script.
+event() {
+	for _ in $(seq "$3"); do
+		printf 'app 1 1.0: %s %s:\n\t1000 %s+0x1 (/no/app)\n\t2000 main+0x1 (/no/app)\n\n' "$4" "$1" "$2"
+	done
+}
+
+check 'instructions per cycle and miss rates are per function, where there are samples enough' '
+	{ event cycles dense 20 1000 && event instructions dense 10 5000 && event cycles sparse 30 1000 &&
+		event instructions sparse 3 1000 && event cycles rare 9 1000 && event instructions rare 1 1000 &&
+		event cache-references sparse 10 200 && event cache-misses sparse 5 100 && event branch-misses dense 4 7; } >script &&
+	ipp-analyse --merge -o out.gz script && ipp-analyse --flat out.gz &&
+	same "2.50 0.10 - -" "$(for name in dense sparse rare main; do column IPC $name; done | xargs)" &&
+	same "- 25.00%" "$(column cache-miss dense) $(column cache-miss sparse)" && same "" "$(column branch-miss dense)" &&
+	same 0.92 "$(column IPC main --sort total)" && same 2.50 "$(column IPC dense -r INSTRUCTIONS)"
+'
+check '--sort calls puts the most called first' '
+	build all -pg -finstrument-functions && ipp -finst -o out.gz all/calls tree &&
+	same "leaf branch" "$(ipp-analyse --flat --sort calls out.gz | awk "on { print \$NF } \$1 == \"flat\" { on = 1 }" | head -n 2 | xargs)"
+'
+check 'filters narrow the counts of whole stacks, and withhold what they would falsify' '
+	same 3000 "$(column calls leaf --focus branch)" && same "" "$(column calls branch --hide leaf)" &&
+	ipp -pp -pg -o out.gz all/calls timed && ipp-analyse --flat --focus timed out.gz | grep "would falsify" &&
+	same "" "$(column calls slow --focus timed)"
+'
+check 'calls are told apart by thread' '
+	ipp -finst -o out.gz all/calls threads &&
+	same "16 100005" "$(column calls leaf --by thread,function | uniq -c | xargs)"
+'
+check 'a piece that the compiler has split off a function is no second call' '
+	echo "__attribute__((noipa)) void piece(void) __asm__(\"whole.part.0\"); void piece(void) {}
+		void whole(void) { piece(); } int main(void) { whole(); whole(); }" >split.c &&
+	cc -pg -o split split.c && ipp -pg -o out.gz ./split && same "main;whole 2" "$(stacks CALLS whole)"
+'
+finish
