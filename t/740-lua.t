@@ -54,6 +54,10 @@ scheduler;abandoned;step 1,scheduler;b 1,scheduler;b;step 3,scheduler;between 4,
 	check "$lua: a region does not run while its coroutine is suspended" '
 		fresh && play suspended && between 50000000 399000000 "$(sum run.gz REGION_TIME task)"
 	'
+	check "$lua: finalizers may have regions" '
+		fresh && export MALLOC_PERTURB_=165 && play finalizers && same 10000 "$(sum run.gz REGION_HITS)" &&
+		same 5000 "$(sum run.gz REGION_HITS "task$")" && warnings 0
+	'
 	[ $version = 5.1 ] || check "$lua: ipp.call() can be yielded across" '
 		fresh && play yields_in_call && same "between 3,called 2,called;failing 1," "$(hits)" && warnings 0
 	'

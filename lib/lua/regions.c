@@ -161,22 +161,38 @@ static int collect_strand(lua_State *L)
 	return 0;
 }
 
-static struct strand *strand_of(lua_State *L, struct context *context)
+/* The table of strands is at that index. */
+static struct strand *find_strand(lua_State *L, int table)
 {
-	module_get(L, &strands);
 	lua_pushthread(L);
-	lua_rawget(L, -2);
+	lua_rawget(L, table);
 
 	struct strand *strand = lua_touserdata(L, -1);
 
+	lua_pop(L, 1);
+	return strand;
+}
+
+static struct strand *strand_of(lua_State *L, struct context *context)
+{
+	module_get(L, &strands);
+
+	const int table = lua_gettop(L);
+	struct strand *strand = find_strand(L, table);
+
 	if (!strand) {
 		lua_pushthread(L);
-		strand = module_new_object(L, sizeof(*strand), "__gc", collect_strand);
-		strand->context = context;
-		strand->coroutine = L;
-		lua_rawset(L, -4);
+
+		struct strand *made = module_new_object(L, sizeof(*made), "__gc", collect_strand);
+
+		*made = (struct strand){ .context = context, .coroutine = L };
+		strand = find_strand(L, table); /* that allocation may have run a finalizer with a region */
+		if (!strand) {
+			strand = made;
+			lua_rawset(L, table);
+		}
 	}
-	lua_pop(L, 2);
+	lua_settop(L, table - 1);
 	return strand;
 }
 
@@ -278,14 +294,19 @@ static const struct region *define(lua_State *L, const struct context *context, 
 
 		region = lua_newuserdata(L, sizeof(*region) + strlen(name) + 1);
 		memcpy(region->name, name, strlen(name) + 1);
-		lua_setfield(L, -3, name);
+		lua_pushvalue(L, -1); /* kept even if a finalizer has meanwhile defined the same name */
+		lua_pushboolean(L, true);
+		lua_rawset(L, top + 1);
 
+		const int made = lua_gettop(L);
 		const char *file = lua_getstack(L, level, &frame) && lua_getinfo(L, "Sl", &frame)
 					   ? module_push_file(L, &frame)
 					   : NULL;
 
 		region->id = context->ipp->define(
 			name, groups, file, file && frame.currentline > 0 ? (unsigned)frame.currentline : 0);
+		lua_settop(L, made);
+		lua_setfield(L, -3, name);
 	}
 	lua_settop(L, top);
 	return region;

@@ -100,6 +100,25 @@ function scenes.suspended()
 	task()
 end
 
+-- The collector runs these at any allocation, the module's own included.
+function scenes.finalizers()
+	local function finalizer() region("finalizer") end
+	local function litter()
+		if newproxy then
+			getmetatable(newproxy(true)).__gc = finalizer
+		else
+			setmetatable({}, { __gc = finalizer })
+		end
+	end
+	collectgarbage("setpause", 100)
+	ipp.lines(true)
+	for _ = 1, 5000 do
+		litter()
+		coroutine.wrap(function() region("task") end)()
+	end
+	collectgarbage()
+end
+
 -- From Lua 5.2 on.
 function scenes.yields_in_call()
 	local task = coroutine.wrap(function()
