@@ -78,6 +78,9 @@ check_with page-faults 'no call is cut short, nor a sleep when the job is stoppe
 	setarch --uname-2.6 ipp -e "$(busy_events)" -o out.gz "$S/waits" restless &&
 	ipp -e "$(busy_events | sed "s/task-clock[^,]*,//")" -o out.gz "$S/waits" stopped
 '
+check_with task-clock 'a last sample does not land on a signal stack that the thread has freed' '
+	ipp -e task-clock:100000 --frequency 10000 -o out.gz "$S/waits" freed_stacks
+'
 check_with page-faults 'nothing is recorded while recording is off' '
 	ipp -e page-faults -pd -o out.gz "$S/waits" pages && same 0 "$(sum out.gz PAGE_FAULTS)"
 '

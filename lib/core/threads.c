@@ -8,6 +8,7 @@
 #include "lib/core/real.h"
 #include "lib/core/snapshots.h"
 #include "lib/profilers/watcher.h"
+#include "lib/signals/signals.h"
 #include "lib/signals/stacks.h"
 
 #include <errno.h>
@@ -108,6 +109,7 @@ static void end(void *state)
 			profilers[id]->thread_end(thread->recorders[id]);
 	}
 	labels_at_end = labels_of_thread(thread->number);
+	signals_take_last_samples(mask);
 	stacks_thread_end(thread);
 	threads_self = NULL;
 	release(thread);

@@ -294,7 +294,8 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	if (rc < 0)
 		log_warning("the time of some threads is [unsampled]: no timer (see ulimit -i): %s",
 			    sys_error_text((int)rc));
-	cpu_clock_open();
+	if (origin->is_first) /* others may end before their first tick, and never need it */
+		cpu_clock_open();
 	cpu->running = true;
 	arm(cpu);
 }

@@ -37,6 +37,7 @@ enum {
 	LEAST_COPY_RING_BYTES = 64 << 10,
 	THREADS_TO_COME = 7, /* for each that is running */
 	TRAP_RING_BYTES = 8 << 10,
+	BRIEF_SLEEP_NS = 2000,
 	TRAP_CODE = 6,
 	TRAP_WAS_BLOCKED = 1,
 	NEWSWORTHY_SAMPLES = 3,
@@ -248,12 +249,14 @@ static uint64_t walk_all_copies(void)
 	return busy ? BUSY_INTERVAL_NS : IDLE_INTERVAL_NS;
 }
 
-/* Rings are locked memory, of which the first threads must leave enough for those to come. */
+/* Rings are locked memory, of which the first threads must leave enough for those to come. A
+ * program that has made many threads would also spend much time on clearing large ones. */
 static size_t copy_ring_bytes(void)
 {
 	uint64_t share =
 		event_ring_allowance() / events.count / (THREADS_TO_COME * (uint64_t)threads_running() + 1);
-	size_t bytes = COPY_RING_BYTES;
+	size_t bytes =
+		labels_thread_count() <= LABELS_OWN_THREADS ? COPY_RING_BYTES : 2 * LEAST_COPY_RING_BYTES;
 
 	while (bytes > share && bytes > LEAST_COPY_RING_BYTES)
 		bytes /= 2;
@@ -349,6 +352,20 @@ static void charge_rest(void *argument)
 		       take_reading(recorder, i, event_ring_reading(&recorder->streams[i].ring)), false);
 }
 
+/* See event_ring_reading(). */
+static void publish_own_counts(void)
+{
+	sys_sleep_ns(BRIEF_SLEEP_NS);
+}
+
+static bool has_counts_in_pmu(const struct events_recorder *recorder)
+{
+	for (unsigned i = 0; i < events.count; i++)
+		if (recorder->streams[i].ring.page && recorder->streams[i].ring.page->index)
+			return true;
+	return false;
+}
+
 static void thread_end(struct recorder *base)
 {
 	struct events_recorder *recorder = (struct events_recorder *)base;
@@ -359,11 +376,11 @@ static void thread_end(struct recorder *base)
 	}
 	bool locked = lock_take(&recorder->lock);
 
-	/* The counts are read while this thread is off its CPU, and when it is back; see
-	 * event_ring_reading(). */
 	walk_copies(recorder);
-	event_ring_apart(charge_rest, recorder);
+	publish_own_counts();
 	charge_rest(recorder);
+	if (has_counts_in_pmu(recorder))
+		event_ring_apart(charge_rest, recorder); /* meanwhile this thread is off its CPU */
 	for (unsigned i = 0; i < events.count; i++)
 		event_ring_close(&recorder->streams[i].ring);
 	recorder->running = false;
@@ -375,7 +392,7 @@ static void settle(bool wholly)
 {
 	(void)wholly;
 	walk_all_copies();
-	sys_sleep_ns(1); /* the kernel then publishes this thread's counts */
+	publish_own_counts();
 	FOR_EACH_THREAD(thread) {
 		struct events_recorder *recorder = recorder_of(thread);
 

@@ -232,6 +232,19 @@ void signals_after_fork(void)
 		take_actions();
 }
 
+void signals_take_last_samples(uint64_t mask)
+{
+	uint64_t pending = 0;
+
+	if (signals_sampler || signals_trap_sampler)
+		SYS(rt_sigpending, &pending, sizeof(pending));
+	pending &= taken_over() & ~signals_reserved() & ~mask;
+	if (pending) {
+		sys_restore_signals(~pending);
+		sys_block_signals();
+	}
+}
+
 void signals_start_passive(void)
 {
 	if (process.options.dump_signal)

@@ -32,6 +32,10 @@ const struct sampler *signals_sampler_of(const siginfo_t *info);
 void signals_start(void);
 void signals_after_fork(void);
 
+/* For a thread that ends, has stopped its samples and has blocked all signals; `mask` is that from before. A
+ * sample that is still pending must arrive while our stack is there: the host's may have been freed. */
+void signals_take_last_samples(uint64_t mask);
+
 /* In a process that -t leaves alone: --dump-signal must not end it. */
 void signals_start_passive(void);
 

@@ -33,7 +33,7 @@ int main(void)
 
 	CHECK(errno == 0 && dlerror() == NULL);
 	burn(0.1);
-	CHECK(entries("/proc/self/task") == (getenv("HAZARD_HELPER_THREAD") ? 2 : 1));
+	CHECK(entries("/proc/self/task") <= (getenv("HAZARD_HELPER_THREAD") ? 2 : 1));
 	for (int fd = 3; fd < 1024; fd++)
 		CHECK(fcntl(fd, F_GETFD) <= 0); /* what it has inherited is not close-on-exec */
 	CHECK(!dlopen("libz.so.1", RTLD_NOW | RTLD_NOLOAD) &&

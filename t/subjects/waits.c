@@ -382,6 +382,22 @@ static FRAME void own_traps(void)
 	CHECK(sigprocmask(SIG_UNBLOCK, &all, NULL) == 0 && traps == 2);
 }
 
+static void *frees_signal_stack(void *unused)
+{
+	stack_t stack = { .ss_size = 64 << 10 };
+
+	stack.ss_sp = mmap(NULL, stack.ss_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	CHECK(sigaltstack(&stack, NULL) == 0 && munmap(stack.ss_sp, stack.ss_size) == 0);
+	computes(0.0002);
+	return unused;
+}
+
+static FRAME void freed_stacks(void)
+{
+	for (int i = 0; i < 200; i++)
+		join(start(frees_signal_stack, NULL));
+}
+
 /* Prints the number of open descriptors, which it then closes, and forbids more. */
 static FRAME void closing(void)
 {
@@ -412,6 +428,7 @@ int main(int argc, char **argv)
 		{ "modes", modes },
 		{ "mixed", mixed },
 		{ "fine", fine },
+		{ "freed_stacks", freed_stacks },
 		{ "in_one_call", in_one_call },
 		{ "counted", counted },
 		{ "restless", restless },
