@@ -12,6 +12,15 @@
 #include "analyse/symbols/embed.h"
 #include "analyse/transform/balance.h"
 
+/* A script's regions have no lines, and it may have marked none. */
+static bool prefers_script(const struct request *request, const struct profile *run)
+{
+	return profile_find_counter(run, COUNTER_REGION_TIME) == 0 &&
+	       profile_find_counter(run, COUNTER_SCRIPT_TIME) != NO_INDEX &&
+	       !line_filter_exists(&request->filter) &&
+	       (!run->columns.items[0].total.count || (request->format->traits & FORMAT_TAKES_PATTERN));
+}
+
 /* NULL stands for the default. */
 static const char *counter_asked(const struct request *request, const struct profile *run)
 {
@@ -20,7 +29,7 @@ static const char *counter_asked(const struct request *request, const struct pro
 	if (request->format->traits & FORMAT_REGIONS)
 		return COUNTER_REGION_TIME;
 	if (request->counter || !(request->format->traits & FORMAT_LEAKS))
-		return request->counter;
+		return request->counter ?: prefers_script(request, run) ? COUNTER_SCRIPT_TIME : NULL;
 	for (size_t i = 0; i < LENGTH(held); i++)
 		if (profile_find_counter(run, held[i]) != NO_INDEX)
 			return held[i];

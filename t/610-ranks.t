@@ -70,6 +70,14 @@ check '--by and the filters know regions and states' '
 	folds_to "$(lines "b 2" "c 4")" --region ^step labelled && folds_to "c 4" --region step --state User labelled &&
 	refused 2 "none of user, kernel, waiting" --state idle labelled
 '
+check 'the default counter suits the report' '
+	dump "!counter=name=REGION_TIME" "!counter=name=SCRIPT_TIME" "f 0 7" >lua && folds_to "f 14" --jobs 2 lua lua &&
+	dump "!counter=name=REGION_TIME" "!counter=name=SCRIPT_TIME" "r 3 0" "f 0 7" >marked && folds_to "r 3" marked &&
+	ipp-analyse --list "^f" marked | grep SCRIPT_TIME &&
+	dump "$CPU" "!counter=name=MMAP_LIVE,unit=bytes" "!counter=name=FD_LIVE" "open 1 4096 2" >held &&
+	has_line "Leaked: 2 descriptors" --leaks held && refused 1 "job: no counter MEM_LIVE" --leaks job &&
+	printf "ipp-trace\n\1" >run.trace && refused 1 "run.trace: is a trace" run.trace
+'
 check '--ranks selects from dumps, from a merged dump and from a pipe' '
 	ipp-analyse --merge -o job.gz job &&
 	for input in job job.gz -; do

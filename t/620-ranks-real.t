@@ -9,6 +9,13 @@ self_ms() {
 		JOIN ipp_functions f ON f.id = function_id WHERE mpi_rank = $2 AND f.name = '$3'"
 }
 
+# pair_percent DATABASE: of LAMMPS's main loop.
+pair_percent() {
+	sqlite3 "$1" "SELECT 100.0 * sum(cumulative * (f.name LIKE '%PairLJCut::compute(%')) /
+		sum(cumulative * (f.name LIKE '%Verlet::run(%')) FROM ipp_rank_values JOIN ipp_counters c ON c.id = counter_id
+		JOIN ipp_functions f ON f.id = function_id WHERE c.name = 'PERF_TICKS'"
+}
+
 # first_under TITLE: of a squeezed --imbalance, the first row of that list.
 first_under() {
 	sed -n "/ of max $1/{n;p;}"
@@ -48,15 +55,13 @@ for mpi in openmpi mpich; do
 		ipp-analyse --imbalance twice | grep "over 66 ranks"
 	'
 done
+# Its table is of wall time. On a busy machine that is in proportion to CPU time only if waiting ranks do not yield.
 check_full "LAMMPS on 2 ranks has its pair forces on top, within 5 points of its own table" '
-	OMP_NUM_THREADS=1 mpi_run openmpi 2 ipp -q -pr -o lammps/run.gz lmp -log none -in "$T/subjects/ranks-pairs.lmp" >table &&
+	OMP_NUM_THREADS=1 timeout -k 5 300 $(mpi_launcher openmpi 2 | sed "s/yield_when_idle 1/yield_when_idle 0/") \
+		ipp -q -o lammps/run.gz lmp -log none -in "$T/subjects/ranks-pairs.lmp" >table &&
 	squeezed --flat --limit 1 lammps | grep "PairLJCut::compute" && ipp-analyse --db db lammps &&
-	theirs=$(awk "/^Pair +\|/ { print \$NF }" table) &&
-	ours=$(sqlite3 db "SELECT 100.0 * sum(cumulative * (name LIKE \"%PairLJCut::compute(%\")) /
-		sum(cumulative * (name LIKE \"%Verlet::run(%\")) FROM ipp_rank_values JOIN ipp_functions ON id = function_id
-		WHERE counter_id = 1") &&
-	echo "Pair: $theirs% in LAMMPS, $ours% in ipp" | tee "$BUILD/lammps-agreement" &&
-	between -5 5 "$(awk "BEGIN { print $ours - $theirs }")"
+	theirs=$(awk "/^Pair +\|/ { print \$NF }" table) && ours=$(pair_percent db) &&
+	echo "Pair: $theirs% in LAMMPS, $ours% in ipp" && between -5 5 "$(awk "BEGIN { print $ours - $theirs }")"
 '
 for compiler in "gcc -O2" "g++ -x c++ -O2" "clang -O2" "clang -O0" "clang -O2 -fno-pie -no-pie"; do
 	check "$compiler: outlined OpenMP regions belong to their function" '

@@ -38,6 +38,9 @@ enum method { METHOD_EXACT, METHOD_SAMPLED };
 /* The counter whose value at a stack is how often its innermost function was called there. */
 #define COUNTER_CALLS "CALLS"
 
+/* It stands in for the default where a script has timed its lines. */
+#define COUNTER_SCRIPT_TIME "SCRIPT_TIME"
+
 struct counter {
 	const char *name;
 	enum unit unit;

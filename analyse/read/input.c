@@ -1,6 +1,10 @@
 #include "analyse/read/input.h"
 
+#include <string.h>
+
 #include "analyse/read/import.h"
+
+#define TRACE_MAGIC "ipp-trace\n"
 
 /* The more particular come first. What is none of these is taken for a dump. */
 static const struct importer *const importers[] = {
@@ -8,11 +12,13 @@ static const struct importer *const importers[] = {
 	&pprof_importer, &perf_importer,           &folded_importer,
 };
 
-static const struct importer *recognise(struct source *source)
+static const struct importer *recognise(struct source *source, bool *is_trace)
 {
 	struct start start;
 
 	start.bytes = source_peek(source, &start.size);
+	*is_trace =
+		start.size >= strlen(TRACE_MAGIC) && !memcmp(start.bytes, TRACE_MAGIC, strlen(TRACE_MAGIC));
 	start.is_whole = start.size < SOURCE_PEEK_SIZE;
 	start.line = import_first_line(start.bytes, start.size);
 	const struct importer *found = NULL;
@@ -27,14 +33,23 @@ int input_read(struct profile *profile, FILE *stream, const char *name, const st
 	       struct error *err)
 {
 	struct lines lines;
+	bool is_trace;
+	int rc;
 
 	lines_open(&lines, stream);
-	const struct importer *importer = recognise(lines.source);
-	int rc = !importer ? dump_read(profile, &lines, name, options, err)
-		 : options->ranks
-			 ? error_set(err, "%s: holds no MPI ranks for --ranks to choose from (read as %s)",
-				     name, importer->name)
-			 : import_run(importer, profile, &lines, name, options, err);
+	const struct importer *importer = recognise(lines.source, &is_trace);
+	if (is_trace)
+		rc = error_set(err,
+			       "%s: is a trace, which only --trace json or --trace otf2 reads; for reports "
+			       "name the dump beside it",
+			       name);
+	else if (!importer)
+		rc = dump_read(profile, &lines, name, options, err);
+	else if (options->ranks)
+		rc = error_set(err, "%s: holds no MPI ranks for --ranks to choose from (read as %s)", name,
+			       importer->name);
+	else
+		rc = import_run(importer, profile, &lines, name, options, err);
 	if (rc == 0 && source_has_excess(lines.source))
 		profile_warn(profile,
 			     strings_format(profile->strings,

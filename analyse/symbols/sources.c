@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "analyse/base/progress.h"
@@ -136,11 +137,15 @@ static void annotate(struct search *s, uint32_t site)
 		*array_push(&calls) = s->calls.items[call];
 	while (calls.count) {
 		struct call *call = &calls.items[--calls.count];
+		const char *name = inlined_names_find(&s->names, &call->entry);
 
+		/* With -g, clang wraps the body of an OpenMP region in a second function. */
+		if (name && strstr(name, ".omp_outlined"))
+			continue;
 		frame.source = call->source;
 		frame.line = call->line;
 		frame.inline_parent = profile_inline_parent(s->profile, &frame);
-		frame.name = inlined_names_find(&s->names, &call->entry);
+		frame.name = name;
 	}
 	if (dwarf_lineno(row, &line) != 0)
 		line = 0;
