@@ -18,6 +18,11 @@ check 'time in the queue for a CPU is not charged to the next sleep' '
 	ipp -pr -o out.gz "$S/waits" crowded && between 37 48 "$(sum out.gz WALL_TICKS ";crowded;sleeps;")" &&
 	between 70 1e9 "$(in_state waiting out.gz WALL_TICKS ";computes;.*\[waiting for a CPU\]$")"
 '
+check 'and after sched_yield it is charged to that' '
+	ipp -pr -o out.gz "$S/waits" yielding && all=$(in_state waiting out.gz WALL_TICKS "^_start") &&
+	between $((all * 3 / 4)) "$all" "$(sum out.gz WALL_TICKS ";yielding;yields;[_a-zA-Z]*sched_yield;\[waiting for a CPU\]$")" &&
+	between 60 1e9 "$all"
+'
 
 finds_callers() {
 	ipp -pr -o out.gz "$S/$1" frames &&

@@ -393,7 +393,8 @@ static void read_record(uint32_t record, struct value *values)
 
 static void clear_record(uint32_t record)
 {
-	times_of(record)->cpu = times_of(record)->wall = 0;
+	times_of(record)->cpu = 0;
+	times_of(record)->wall = 0;
 }
 
 struct profiler cpu_profiler = {

@@ -14,8 +14,7 @@ enum { EVENT_SHORTEST_NS = 100000 };
 
 struct event_kind_row {
 	const char *name, *alias, *help;
-	uint32_t type;
-	uint64_t config;
+	uint32_t type, config;
 	uint64_t period, least_period;
 	bool is_schedulers; /* it happens only in the kernel, and in the middle of a wait */
 };

@@ -62,7 +62,8 @@ static bool is_worth_it(uint64_t kernel_ns)
 
 bool kernel_stacks_consider(struct kernel_stacks *stacks, uint64_t kernel_ns)
 {
-	if (stacks->was_tried || is_refused || !is_worth_it(process_ns += kernel_ns))
+	if (stacks->was_tried || is_refused ||
+	    !is_worth_it(atomic_fetch_add(&process_ns, kernel_ns) + kernel_ns))
 		return false;
 	stacks->was_tried = true;
 

@@ -10,6 +10,7 @@
 #include "lib/base/sys.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
+#include "lib/core/real.h"
 #include "lib/core/threads.h"
 #include "lib/profilers/cpu.h"
 #include "lib/profilers/watcher.h"
@@ -17,6 +18,7 @@
 #include "lib/unwind/named.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +28,7 @@
 enum {
 	REST_PER_WORK = 75, /* the watcher looks less often rather than use more of a core */
 	SMOOTHING = 16,
+	LEAST_YIELD_NS = 20000, /* a quicker one has kept the CPU */
 	BACKLOG_INTERVALS =
 		8, /* more than this, in a thread that is never found blocked, has no known place */
 };
@@ -47,6 +50,7 @@ static uint32_t queue_site;
 static struct thread *watchers_own;
 static _Atomic uint64_t thread_serial;
 static _Atomic int refusal;
+static int (*next_yield)(void);
 
 static struct wall_recorder *recorder_of(const struct thread *thread)
 {
@@ -245,6 +249,57 @@ void wall_sample(const ucontext_t *context)
 		   STATE_WAITING);
 }
 
+static void charge_yield(struct position caller, uint64_t ns)
+{
+	struct wall_recorder *wall = recorder_of(threads_self);
+	struct sampled *tree = tree_of(threads_self);
+	uint64_t ticks = 0;
+	bool no_memory;
+
+	if (!wall->running || !lock_take(&wall->lock))
+		return;
+	read_clocks(wall, process_age_ns());
+	if (!recorder_is_paused())
+		ticks = take(wall, (int64_t)ns);
+	wall->queue_ns += ns;
+	lock_release(&wall->lock);
+	if (!ticks)
+		return;
+
+	struct walk *walk = sampled_walk(tree, threads_self->labels, STATE_WAITING);
+	struct path *path = walk_from_call(walk, caller.pc, caller.sp, caller.fp);
+	site_entry yield = sites_learn((uintptr_t)next_yield + 1, &no_memory);
+
+	if (yield)
+		path = tree_child(&walk->tree, path, site_id(yield));
+	cpu_charge(cpu_record(tree, tree_child(&walk->tree, path, queue_site)), ticks, STATE_WAITING);
+}
+
+static __attribute__((noinline)) int yield_and_measure(struct position caller)
+{
+	uint64_t before = process_age_ns();
+	int rc = next_yield(), saved_errno = errno;
+	uint64_t ns = process_age_ns() - before;
+
+	if (ns >= LEAST_YIELD_NS && !process_is_stranger()) {
+		uint64_t mask = sys_block_signals();
+
+		charge_yield(caller, ns);
+		sys_restore_signals(mask);
+	}
+	errno = saved_errno;
+	return rc;
+}
+
+/* MPI and OpenMP runtimes wait like this. It takes so little CPU time that the samples would give the time in
+ * the queue to the code that computes. */
+EXPORT int sched_yield(void)
+{
+	if (!next_yield)
+		return (int)SYS(sched_yield);
+	return profilers[PROFILER_WALL] && threads_self ? yield_and_measure(ARCH_CALLER()) : next_yield();
+}
+
 static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
 {
 	struct wall_recorder *wall = (struct wall_recorder *)recorder;
@@ -262,7 +317,8 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	wall->place = 0;
 	wall->cpu_ns = cpu_clock_ns(wall);
 	wall->wall_ns = process_age_ns();
-	wall->queue_ns = wall->queue_ticks = 0;
+	wall->queue_ns = 0;
+	wall->queue_ticks = 0;
 	wall->backlog_ns = 0;
 	wall->fraction_ns = sampled_phase(thread_serial++, period_ns);
 	wall->running = true;
@@ -317,6 +373,7 @@ static void review(void)
 
 static bool start(void)
 {
+	next_yield = (int (*)(void))real_look_up(RTLD_NEXT, "sched_yield");
 	if (!process.options.wall)
 		return false;
 	interval_ns = period_ns = NS_PER_SECOND / process.options.frequency;

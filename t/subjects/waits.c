@@ -90,6 +90,33 @@ static FRAME void crowded(void)
 	join(other);
 }
 
+static _Atomic int is_done;
+
+static void *long_rival(void *unused)
+{
+	computes(0.4);
+	is_done = 1;
+	return unused;
+}
+
+static FRAME void yields(void)
+{
+	sched_yield();
+}
+
+static FRAME void yielding(void)
+{
+	on_one_core();
+
+	pthread_t other = start(long_rival, NULL);
+
+	while (!is_done) {
+		spin(100000);
+		yields();
+	}
+	join(other);
+}
+
 /* Each of these waits above the return addresses that earlier calls have left in its frame. */
 static FRAME void litter(int depth)
 {
@@ -428,6 +455,7 @@ int main(int argc, char **argv)
 		{ "modes", modes },
 		{ "mixed", mixed },
 		{ "fine", fine },
+		{ "yielding", yielding },
 		{ "freed_stacks", freed_stacks },
 		{ "in_one_call", in_one_call },
 		{ "counted", counted },
