@@ -1,14 +1,14 @@
 PACKAGES += libmicrohttpd-dev libsqlite3-dev
-CHECK_PACKAGES += chromium curl python3 sqlite3 util-linux
+CHECK_PACKAGES += chromium curl graphviz python3 sqlite3 util-linux
 PROGRAMS += $(B)/bin/ipp-navigator
 
-NAVIGATOR_SOURCE := $(wildcard navigator/*.c navigator/*/*.c) analyse/base/error.c
-NAVIGATOR_ASSETS := $(patsubst %,$(B)/gen/share/%.inc,navigator.css icon.svg)
+NAVIGATOR_SOURCE := $(wildcard navigator/*.c navigator/*/*.c)
+NAVIGATOR_ASSETS := $(patsubst %,$(B)/gen/share/%.inc,navigator.css dark.css navigator.js flame.js icon.svg)
 GENERATED += $(NAVIGATOR_ASSETS)
 
-$(B)/bin/ipp-navigator: $(NAVIGATOR_SOURCE:%.c=$(B)/obj/%.o)
+$(B)/bin/ipp-navigator: $(NAVIGATOR_SOURCE:%.c=$(B)/obj/%.o) $(B)/libanalyse.a
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lmicrohttpd -lsqlite3 -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lmicrohttpd $(ANALYSE_LIBS) -pthread
 
 $(B)/obj/navigator/pages/assets.o: $(NAVIGATOR_ASSETS)
 

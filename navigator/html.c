@@ -77,7 +77,8 @@ static bool consume(const char **format, const char *conversion)
 /* Writes the conversion that *format points at and steps over it. */
 static void write_conversion(struct html *out, const char **format, va_list *arguments)
 {
-	char number[DBL_MAX_10_EXP + 32] = "";
+	char number[DBL_MAX_10_EXP + 32];
+	number[0] = '\0';
 	if (consume(format, "%s")) {
 		const char *text = va_arg(*arguments, const char *);
 		write_text(out, text, strlen(text));
@@ -87,6 +88,8 @@ static void write_conversion(struct html *out, const char **format, va_list *arg
 		write_text(out, text, strnlen(text, most));
 	} else if (consume(format, "%d")) {
 		snprintf(number, sizeof number, "%d", va_arg(*arguments, int));
+	} else if (consume(format, "%u")) {
+		snprintf(number, sizeof number, "%u", va_arg(*arguments, unsigned));
 	} else if (consume(format, "%ld")) {
 		snprintf(number, sizeof number, "%ld", va_arg(*arguments, long));
 	} else if (consume(format, "%lld")) {
@@ -118,11 +121,12 @@ void html_printf_literal(struct html *out, const char *format, ...)
 
 void html_query_value(struct html *out, const char *text)
 {
-	for (; *text; text++) {
-		char encoded[sizeof "%FF"] = { *text };
-		if (!isalnum((unsigned char)*text) && !strchr("-._~:", *text))
-			snprintf(encoded, sizeof encoded, "%%%02X", (unsigned char)*text);
-		write_markup(out, encoded);
+	static const char digits[] = "0123456789ABCDEF";
+	for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+		if (isalnum(*at) || strchr("-._~:(),*@", *at))
+			html_trusted(out, at, 1);
+		else
+			html_trusted(out, (char[]){ '%', digits[*at >> 4], digits[*at & 15] }, 3);
 	}
 }
 

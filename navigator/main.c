@@ -1,14 +1,21 @@
-/* ipp-navigator - shows a profile database in a web browser. */
+/* ipp-navigator - shows a profile in a web browser. */
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "navigator/data/profile.h"
+#include "analyse/base/libiberty.h"
+#include "analyse/base/text.h"
+#include "navigator/export.h"
 #include "navigator/greeting.h"
+#include "navigator/inputs.h"
 #include "navigator/options.h"
+#include "navigator/server/cgi.h"
 #include "navigator/server/listener.h"
 #include "navigator/server/server.h"
+
+enum { EXPORTED_FUNCTIONS = 2000 };
 
 static int flush_output(struct error *err)
 {
@@ -33,7 +40,8 @@ static void wait_for_end(const struct server *server, const sigset_t *signals, i
 	}
 }
 
-static int serve(const struct options *options, struct database *db, struct error *err)
+/* The port is taken first, so that a busy one is not found out only after a long analysis. */
+static int serve(const struct options *options, struct strings *strings, struct error *err)
 {
 	union address address = options->address;
 	address_set_port(&address, options->port);
@@ -41,17 +49,23 @@ static int serve(const struct options *options, struct database *db, struct erro
 	if (listener < 0)
 		return -1;
 	struct access access;
-	if (access_init(&access, listener, &address, options->token, err)) {
+	struct origin origins[SIDES];
+	struct store *store = access_init(&access, listener, &address, options->token, err)
+				      ? NULL
+				      : inputs_open(options, origins, strings, err);
+	if (!store) {
 		close(listener);
 		return -1;
 	}
 
+	/* With an arena for each thread, each would keep what its largest page took. */
+	mallopt(M_ARENA_MAX, 2);
 	sigset_t signals;
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	struct server *server = server_start(listener, &access, db, err);
+	struct server *server = server_start(listener, &access, store, origins, err);
 	if (!server)
 		return -1;
 
@@ -61,6 +75,20 @@ static int serve(const struct options *options, struct database *db, struct erro
 		wait_for_end(server, &signals, options->idle_seconds);
 	server_stop(server);
 	return rc;
+}
+
+static int export(const struct options *options, struct strings *strings, struct error *err)
+{
+	struct origin origins[SIDES];
+	struct store *store = export_check(options->export_folder, err)
+				      ? NULL
+				      : inputs_open(options, origins, strings, err);
+	if (!store)
+		return -1;
+	const int rc = export_write(store, options->export_folder, options->limit ?: EXPORTED_FUNCTIONS,
+				    stdout, err);
+	store_release(store);
+	return rc ? -1 : flush_output(err);
 }
 
 static int run(const struct options *options, struct error *err)
@@ -74,25 +102,36 @@ static int run(const struct options *options, struct error *err)
 		return flush_output(err);
 	}
 
-	struct database *db = database_open(options->database, err);
-	if (!db)
-		return -1;
-	const int rc = profile_check(db, err) ? -1 : serve(options, db, err);
-	database_close(db);
+	struct strings *strings = strings_create();
+	const int rc = (options->export_folder ? export : serve)(options, strings, err);
+	strings_destroy(strings);
 	return rc;
+}
+
+static enum exit_status complain(enum exit_status status, const struct error *err)
+{
+	fputs("ipp-navigator: ", stderr);
+	text_put(err->message, stderr);
+	fputs(status == EXIT_USAGE ? "\nTry 'ipp-navigator --help'.\n" : "\n", stderr);
+	return status;
 }
 
 int main(int argc, char *argv[])
 {
-	struct options options;
+	struct options options = { 0 };
 	struct error err;
-	if (options_parse(&options, argc, argv, &err)) {
-		fprintf(stderr, "ipp-navigator: %s\nTry 'ipp-navigator --help'.\n", err.message);
-		return EXIT_USAGE;
+	enum exit_status status = EXIT_DONE;
+	xmalloc_set_program_name("ipp-navigator");
+	/* A web server may turn a query into arguments, which must never be taken for options. */
+	if (getenv("SCRIPT_NAME") && (argc < 2 || getenv("GATEWAY_INTERFACE"))) {
+		cgi_respond();
+		if (flush_output(&err))
+			status = complain(EXIT_FAILED, &err);
+	} else if (options_read(&options, argc, argv, &err)) {
+		status = complain(EXIT_USAGE, &err);
+	} else if (run(&options, &err)) {
+		status = complain(EXIT_FAILED, &err);
 	}
-	if (run(&options, &err)) {
-		fprintf(stderr, "ipp-navigator: %s\n", err.message);
-		return EXIT_FAILED;
-	}
-	return EXIT_DONE;
+	array_free(&options.inputs);
+	return (int)status;
 }

@@ -26,6 +26,26 @@ static bool set_address(struct options *options, const char *value)
 	return address_parse(value, &options->address);
 }
 
+static bool set_baseline(struct options *options, const char *value)
+{
+	options->baseline = value;
+	return *value;
+}
+
+static bool set_export(struct options *options, const char *value)
+{
+	options->export_folder = value;
+	return *value;
+}
+
+static bool set_limit(struct options *options, const char *value)
+{
+	int64_t limit = 0;
+	number_parse(value, INT32_MAX, &limit);
+	options->limit = (uint32_t)limit;
+	return limit > 0;
+}
+
 static void want_token(struct options *options)
 {
 	options->token = true;
@@ -56,6 +76,12 @@ static const struct option {
 	  .set = set_address, .value = "ADDRESS", .valid = "a numeric IPv4 or IPv6 address" },
 	{ NULL, "--token", "admit whoever has the printed address, instead of only you",
 	  .turn_on = want_token },
+	{ "-b", "--baseline", "show the change from this database or dump", .set = set_baseline,
+	  .value = "FILE", .valid = "a database or a dump" },
+	{ NULL, "--export", "write static pages into this folder, and serve nothing", .set = set_export,
+	  .value = "DIR", .valid = "a folder" },
+	{ NULL, "--limit", "export this many functions (default: 2000)", .set = set_limit, .value = "N",
+	  .valid = "a number of functions" },
 	{ "-h", "--help", "print this help", .turn_on = want_help },
 	{ NULL, "--version", "print the version", .turn_on = want_version },
 };
@@ -96,7 +122,7 @@ static int apply_option(struct options *options, char *const words[], struct err
 	return attached ? 1 : 2;
 }
 
-int options_parse(struct options *options, int argc, char *const argv[], struct error *err)
+int options_read(struct options *options, int argc, char *const argv[], struct error *err)
 {
 	*options = (struct options){ .port = DEFAULT_PORT };
 	address_parse("localhost", &options->address);
@@ -108,25 +134,26 @@ int options_parse(struct options *options, int argc, char *const argv[], struct 
 	for (int i = 1, taken; i < argc && options->action == ACTION_SERVE; i += taken) {
 		taken = 1;
 		if (options_ended || argv[i][0] != '-') {
-			if (options->database)
-				return error_set(err, "one database at a time, not both '%s' and '%s'",
-						 options->database, argv[i]);
-			options->database = argv[i];
+			*array_push(&options->inputs) = argv[i];
 		} else if (strcmp(argv[i], "--") == 0) {
 			options_ended = true;
 		} else if ((taken = apply_option(options, argv + i, err)) < 0) {
 			return -1;
 		}
 	}
-	if (options->action == ACTION_SERVE && !options->database)
-		return error_set(err, "no database given");
+	if (options->action == ACTION_SERVE && !options->inputs.count)
+		return error_set(err, "no database or dump given");
+	if (options->limit && !options->export_folder)
+		return error_set(err, "--limit needs --export");
+	if (options->export_folder && (options->port_given || options->token))
+		return error_set(err, "--export serves nothing, so it takes neither a port nor a token");
 	return 0;
 }
 
 void options_write_help(FILE *out)
 {
-	fputs("Usage: ipp-navigator [OPTION...] DATABASE\n"
-	      "Shows a profile in a web browser. Make DATABASE with: ipp-analyse --db DATABASE DUMP\n\n",
+	fputs("Usage: ipp-navigator [OPTION...] DATABASE | DUMP...\n"
+	      "Shows a profile in a web browser. A DUMP may also be a folder of dumps, or @LISTFILE.\n\n",
 	      out);
 	for (const struct option *option = table; option < table + sizeof table / sizeof *table; option++) {
 		char form[32];

@@ -1,10 +1,11 @@
 /* page.h - what a page is given and what it gives back. Pages know nothing of sockets or of the HTTP
- * library, so whatever can make a struct request can have them written. */
+ * library, so the server, CGI and the export all have them written in one way. */
 #ifndef NAVIGATOR_PAGE_H
 #define NAVIGATOR_PAGE_H
 
-#include "navigator/data/profile.h"
+#include "navigator/data/store.h"
 #include "navigator/html.h"
+#include "navigator/target.h"
 
 enum http_status {
 	HTTP_OK = 200,
@@ -16,13 +17,6 @@ enum http_status {
 	HTTP_SERVER_ERROR = 500,
 };
 
-struct request {
-	const char *name; /* the last element of the path, decoded */
-	/* Returns a decoded value from the query, which lasts as long as the request, or NULL. */
-	const char *(*parameter)(void *source, const char *key);
-	void *source;
-};
-
 struct response {
 	enum http_status status;
 	const char *content_type;
@@ -30,10 +24,25 @@ struct response {
 	struct html body;
 };
 
+/* What an export holds. Its pages link to nothing else. */
+struct catalogue {
+	uint32_t limit;   /* of functions */
+	uint64_t *hashes; /* of the targets, sorted */
+	uint32_t count;
+};
+
 struct page {
-	const struct request *request;
-	struct database *db; /* inside a transaction */
-	struct summary summary;
+	struct target target;
+	const struct catalogue *catalogue; /* NULL unless the page is for an export */
+	struct store *store;               /* NULL if the profile could not be opened */
+	const struct run *run;
+	struct scope scope;
+	const struct slice *slice;
+	const struct ranking *ranking; /* the slice's */
+	const struct row *function;    /* NULL for a page about the whole profile */
+	enum direction direction;
+	struct strings *strings; /* these and the slices last until the page is written */
+	ARRAY(const struct slice *) slices;
 	struct html *out;
 	enum http_status failure; /* the status to send if the page fails */
 };
@@ -42,7 +51,15 @@ struct page {
 typedef int page_fn(struct page *page, struct error *err);
 
 /* Returns "" for a parameter that is absent. */
-const char *page_parameter(const struct page *page, const char *key);
+const char *page_parameter(const struct page *page, enum parameter parameter);
+
+/* The slice of a counter within the page's labels, or NULL with a message. */
+const struct slice *page_slice(struct page *page, uint32_t counter, bool with_tree, struct error *err);
+
+/* The page's target with another counter. */
+struct target page_with_counter(const struct page *page, struct target target, uint32_t counter);
+
+#define page_format(page, ...) strings_format((page)->strings, __VA_ARGS__)
 
 /* As error_set(), for a failure that is the request's fault. */
 #define page_refuse(page, status, err, ...) ((page)->failure = (status), error_set(err, __VA_ARGS__))

@@ -1,4 +1,4 @@
-// flame.js - zoom and search for each <svg class="flame"> that analyse/report/flame.c has drawn.
+// flame.js - zoom and search for each <svg class="flame"> that ipp-analyse or ipp-navigator has drawn.
 // It is copied into a CDATA section, so it must never hold that section's end mark.
 'use strict';
 
@@ -16,6 +16,7 @@
 	 * @property {Element} text
 	 * @property {string} name
 	 * @property {string} label the name, shortened
+	 * @property {string} sign of its change, or empty
 	 * @property {string} cost
 	 * @property {string} fill
 	 * @property {number} x its start, as a part of 1
@@ -33,6 +34,7 @@
 		return {
 			group, rect, text, name, cost,
 			label: group.getAttribute('data-label') || '',
+			sign: group.getAttribute('data-sign') || '',
 			fill: rect.getAttribute('fill') || '',
 			x: Number(group.getAttribute('data-x')),
 			width: Number(group.getAttribute('data-w')),
@@ -85,7 +87,8 @@
 		frame.rect.setAttribute('width', `${100 * width}%`);
 		frame.rect.setAttribute('fill-opacity', isCaller ? '0.45' : '1');
 		frame.text.setAttribute('x', `${100 * x}%`);
-		frame.text.textContent = fit(frame.label, Math.floor((width * pixels - 2 * PADDING) / CHARACTER_WIDTH));
+		const label = fit(frame.label, Math.floor((width * pixels - 2 * PADDING) / CHARACTER_WIDTH) - frame.sign.length);
+		frame.text.textContent = label && frame.sign + label;
 	}
 
 	/**
@@ -108,49 +111,137 @@
 		return covered;
 	}
 
+	/**
+	 * @param {Frame[]} frames in pre-order
+	 * @param {Frame} from
+	 * @param {string} key
+	 * @returns {Frame | undefined} the caller, first callee or neighbour that an arrow key leads to
+	 */
+	function step(frames, from, key) {
+		const index = frames.indexOf(from);
+		const before = frames.slice(0, index).reverse();
+		const after = frames.slice(index + 1);
+		if (key === 'ArrowUp')
+			return before.find((frame) => frame.depth < from.depth);
+		if (key === 'ArrowDown')
+			return after.slice(0, 1).find((frame) => frame.depth > from.depth);
+		return (key === 'ArrowLeft' ? before : after).find((frame) => frame.depth === from.depth);
+	}
+
+	/**
+	 * In the navigator, points the links above the picture at the zoomed frame.
+	 * @param {Frame[]} frames
+	 * @param {Frame} zoomed
+	 * @param {string | null} redraw the address of this picture, if a server can draw a part of it
+	 */
+	function linkTo(frames, zoomed, redraw) {
+		/** @type {(id: string, href: string | null) => void} */
+		const point = (id, href) => {
+			const link = document.getElementById(id);
+			if (link)
+				href ? link.setAttribute('href', href) : link.removeAttribute('href');
+		};
+		point('flame-open', zoomed.group.getAttribute('href'));
+		if (!redraw || zoomed.depth === 0)
+			return point('flame-detail', null);
+		const url = new URL(redraw, location.href);
+		const way = frames.filter((frame) => frame.depth > 0 && liesWithin(zoomed, frame));
+		const ranks = [url.searchParams.get('path'), ...way.map((frame) => frame.group.getAttribute('data-rank'))];
+		url.searchParams.set('path', ranks.filter(Boolean).join('.'));
+		point('flame-detail', url.search);
+	}
+
 	/** @param {Element} svg */
 	function enliven(svg) {
 		const frames = Array.from(svg.querySelectorAll('.frame'), readFrame);
-		const searchLine = svg.querySelector('.search');
-		const statusLine = svg.querySelector('.status');
+		// The navigator has these around the picture; a file of its own has the two lines inside.
+		const bar = document.getElementById('flame-bar');
+		const box = document.getElementById('flame-search');
+		const detail = document.getElementById('flame-detail');
+		const redraw = detail && detail.getAttribute('href');
+		const searchLine = (bar || svg).querySelector('.search');
+		const statusLine = (bar || svg).querySelector('.status');
 		if (!frames.length || !searchLine || !statusLine)
 			return;
+		const hint = bar ? 'Click zooms, double click opens, Escape goes back' : HINT;
 		let zoomed = frames[0];
+		let searched = '';
 
+		const remember = () => {
+			const state = new URLSearchParams();
+			if (zoomed.depth > 0)
+				state.set('zoom', String(frames.indexOf(zoomed)));
+			if (searched)
+				state.set('search', searched);
+			if (bar && String(state) !== location.hash.slice(1))
+				history.replaceState(null, '', `#${state}`);
+		};
+		/** @param {Frame} frame */
+		const describe = (frame) => {
+			statusLine.textContent = `${frame.cost}  ${frame.name}`;
+		};
 		/** @param {Frame} target */
 		const zoom = (target) => {
 			const pixels = svg.getBoundingClientRect().width;
 			zoomed = target;
 			frames.forEach((frame) => place(frame, target, pixels));
+			linkTo(frames, target, redraw);
+			describe(target);
+			remember();
 		};
 		/** @param {string} wanted */
 		const search = (wanted) => {
 			const percent = (100 * mark(frames, wanted)).toFixed(2);
-			searchLine.textContent = wanted ? `"${wanted}" is in ${percent}% of the width. Escape clears the search.` : HINT;
+			searched = wanted;
+			searchLine.textContent = wanted ? `"${wanted}" is in ${percent}% of the width. Escape clears the search.` : hint;
+			if (box instanceof HTMLInputElement)
+				box.value = wanted;
+			remember();
 		};
-		const ask = () => search(window.prompt('Part of a name:') || '');
+		const ask = () => box ? box.focus() : search(window.prompt('Part of a name:') || '');
+		const restore = () => {
+			const state = new URLSearchParams(location.hash.slice(1));
+			zoom(frames[Number(state.get('zoom'))] || frames[0]);
+			search(state.get('search') || '');
+		};
 
 		for (const frame of frames) {
-			frame.group.addEventListener('click', () => zoom(frame));
-			frame.group.addEventListener('mouseover', () => {
-				statusLine.textContent = `${frame.cost}  ${frame.name}`;
+			frame.group.addEventListener('click', (event) => {
+				const href = frame.group.getAttribute('href');
+				if (!(event instanceof MouseEvent) || event.ctrlKey || event.metaKey || event.shiftKey)
+					return;
+				event.preventDefault();
+				// The first click of two has zoomed, and the frame is still under the pointer.
+				if (href && event.detail === 2)
+					location.href = href;
+				else
+					zoom(frame);
 			});
+			frame.group.addEventListener('mouseover', () => describe(frame));
+			frame.group.setAttribute('tabindex', '-1');
 		}
+		svg.addEventListener('mouseleave', () => describe(zoomed));
 		searchLine.addEventListener('click', ask);
 		window.addEventListener('resize', () => zoom(zoomed));
+		window.addEventListener('hashchange', restore);
 		window.addEventListener('keydown', (event) => {
-			if (event.target instanceof HTMLInputElement)
-				return;
+			const isTyping = event.target instanceof HTMLInputElement;
 			if (event.key === 'Escape') {
 				zoom(frames[0]);
 				search('');
-			} else if (event.key === '/') {
+			} else if (event.key === '/' && !isTyping) {
 				event.preventDefault();
 				ask();
+			} else if (bar && event.key.startsWith('Arrow') && !isTyping && !event.altKey && !event.metaKey) {
+				event.preventDefault();
+				zoom(step(frames, zoomed, event.key) || zoomed);
 			}
 		});
-		zoom(zoomed);
-		search('');
+		if (bar && box instanceof HTMLInputElement) {
+			bar.hidden = box.hidden = false;
+			box.addEventListener('input', () => search(box.value));
+		}
+		restore();
 	}
 
 	document.querySelectorAll('svg.flame').forEach(enliven);

@@ -29,7 +29,9 @@ check 'output that cannot be written is an error' '
 	exits 1 ipp-navigator --help >/dev/full && exits 1 timeout 60 ipp-navigator -p 0 db >/dev/full
 '
 check 'wrong usage is explained' '
-	misused "no database" && misused "one database" db db && misused "unknown option" --por 1 db &&
+	misused "no database" && misused "--limit needs --export" db --limit 5 &&
+	misused "--limit needs a number" db --export x --limit 0 && misused "serves nothing" db --export x -p 1 &&
+	misused "-b needs" db -b && misused "unknown option" --por 1 db &&
 	misused "-p needs a port" db -p && misused 65536 db -p 65536 && misused 80x db --port=80x &&
 	misused "-t needs" db -t -1 && misused "--bind needs" db --bind nowhere && misused "unknown" db --token=x
 '
@@ -70,12 +72,11 @@ check 'odd file names work' '
 	done &&
 	grep -F "50% &lt;é&gt; &quot;x&quot; #1" body
 '
-check 'what is not a database is refused with advice' '
-	refused absent "No such file" && mkdir folder && refused folder "not a regular file" &&
+check 'what is neither a database nor a dump is refused with advice' '
+	refused absent "No such file" && mkdir folder && refused folder "without dumps" &&
 	mkfifo pipe && refused pipe "not a regular file" && : >empty && refused empty "is empty" &&
-	echo hello >text && refused text "not an SQLite database" &&
-	echo "P=(HEX ID=1 N=(a) T=0.005000)" >dump && refused dump "ipp-analyse --db" &&
-	gzip dump && refused dump.gz "ipp-analyse --db" &&
+	echo hello >text && refused text "not a" && printf "\037\213\010" >cut.gz && refused cut.gz "" &&
+	exits 1 timeout 60 ipp-navigator -p 0 db db 2>err && grep "db: .*one database" err &&
 	sqlite3 db .dump >script && refused script "is SQL text"
 '
 check 'an incomplete database is refused' '

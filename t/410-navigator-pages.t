@@ -6,7 +6,7 @@
 
 database db && database many "$WORKERS" || exit 1
 TICKS="UPDATE summary SET counter = 'PERF_TICKS', tick_period = 0.005;"
-COUNTERS="CREATE TABLE ipp_counters (id, name, unit, period, combine, method);"
+COUNTERS="CREATE TABLE ipp_counters (id, name, unit, period, combine, method, interval);"
 
 # ranks PAGE [CLASS]: the first rank, the last, and the number of rows.
 ranks() {
@@ -50,8 +50,8 @@ check 'every link is relative and leads somewhere' '
 	serve many &&
 	for page in "self?search=worker_250" 2 absent; do request "$url$page" >/dev/null && cat body || exit; done |
 		grep -Eo "(href|action|src)=\"[^\"]*" | cut -d\" -f2 | sort -u >links &&
-	exits 1 grep "[/:]" links && grep -x 2505 links &&
-	while read -r link; do answers 200 "$link" || exit; done <links
+	exits 1 grep "^[^?]*[/:]" links && grep -x 2505 links &&
+	sed "s/&amp;/\\&/g" links | while read -r link; do answers 200 "$link" || exit; done
 '
 check 'a page that does not exist says so' '
 	serve db && answers 404 6 && grep "No function has rank 6" body && answers 404 absent &&
@@ -59,20 +59,20 @@ check 'a page that does not exist says so' '
 	answers 404 "self?page=2" && answers 404 "self?page=0" && answers 404 "3?page=x"
 '
 check 'lists come in pages of 1000' '
-	serve many && same "1 1000 1000" "$(ranks cumulative)" && grep -F "href=\"?page=2\">Next" body &&
+	serve many && same "1 1000 1000" "$(ranks cumulative)" && grep "href=\"cumulative?page=2\"[^>]*>Next" body &&
 	same "2001 2505 505" "$(ranks "cumulative?page=3")" && grep -F "Page 3 of 3" body &&
 	exits 1 grep -F "page=4" body && same "1508 509 1000" "$(ranks "self?page=2")"
 '
 check 'so do callers and callees' '
 	serve many && same "5 1004 1000" "$(ranks 4 children)" && same "2005 2505 501" "$(ranks "4?page=3" children)" &&
 	same "1003 3 1000" "$(ranks 5 parents)" && same "2003 1004 1000" "$(ranks "function?rank=5&page=2" parents)" &&
-	grep -F "href=\"?rank=5&amp;page=3\">Next" body
+	grep "href=\"function?name=grow&amp;page=3\"[^>]*>Next" body
 '
 check 'search ignores case, and lasts across pages and lists' '
 	serve many && same "3 3 1" "$(ranks "cumulative?search=gRID%26")" && grep -F "self?search=gRID%26" body &&
 	same "2505 250 7" "$(ranks "self?search=worker_250")" && grep -F "7 names contain" body &&
 	same "1006 2005 1000" "$(ranks "cumulative?search=worker&page=2")" &&
-	grep -F "href=\"?search=worker&amp;page=3\"" body
+	grep -F "href=\"cumulative?search=worker&amp;page=3\"" body
 '
 check 'search has no wildcards and no SQL' '
 	serve db && for text in %25 _ .%2A "%27+OR+1--"; do
@@ -85,8 +85,8 @@ check 'ticks are shown as seconds, without calls' '
 	same "[3]|70.00|0.005|7,000.000|1|1|solve(Grid&)" "$(rows 3 mainrow)"
 '
 DECLARED="$COUNTERS UPDATE summary SET counter = 'WAIT';
-	INSERT INTO ipp_counters VALUES (1, 'MEM_TOTAL', 'bytes', 1, 'sum', 'exact'),
-		(2, 'WAIT', 'nanoseconds', 1000, 'sum', 'exact');"
+	INSERT INTO ipp_counters VALUES (1, 'MEM_TOTAL', 'bytes', 1, 'sum', 'exact', NULL),
+		(2, 'WAIT', 'nanoseconds', 1000, 'sum', 'exact', NULL);"
 PAGES="UPDATE ipp_counters SET unit = 'bytes', period = 4096, combine = 'max', method = 'sampled' WHERE id = 2"
 check 'a declared counter has its own unit, and a changed database shows at once' '
 	database declared "$DECLARED" && serve declared &&
@@ -119,8 +119,8 @@ check 'an empty profile says so' '
 	database none "DELETE FROM mainrows; UPDATE summary SET total_count = 0;" && serve none &&
 	answers 200 self && grep "Nothing was recorded" body
 '
-check 'a database that breaks while on show gives an error page' '
+check 'a database that breaks while on show gives an error page, until it is replaced' '
 	cp db broken && serve broken && sqlite3 broken "DROP TABLE children" &&
-	answers 500 3 && grep "broken: .*children" body && answers 200 self
+	answers 500 3 && grep "broken: .*children" body && cp db new && mv new broken && answers 200 3
 '
 finish

@@ -83,11 +83,13 @@ check 'the database is left as it was' '
 	mkdir kept && cp db kept && serve kept/db && answers 200 "self?search=a" && answers 200 3 &&
 	cmp db kept/db && same db "$(ls kept)"
 '
-check 'a query that never ends is given up' '
-	database endless "DROP TABLE children; CREATE VIEW children AS
-		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
-		SELECT i self_id, -i parent_id, 0 from_parent_count, 0 from_parent_calls, 0 from_parent_paths, 0 pct FROM n;" &&
-	serve endless && answers 500 3 && grep "endless: gave up" body && answers 200 self
+ENDLESS="DROP TABLE children; CREATE VIEW children AS
+	WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
+	SELECT i self_id, -i parent_id, 0 from_parent_count, 0 from_parent_calls, 0 from_parent_paths, 0 pct FROM n"
+check 'a query that never ends is given up, whether or not it gives rows' '
+	database endless "$ENDLESS;" && exits 1 timeout 60 ipp-navigator -p 0 endless 2>err && grep "endless: gave up" err &&
+	cp db barren && serve barren && sqlite3 barren "$ENDLESS WHERE i < 0" &&
+	answers 500 3 && grep "barren: gave up" body && cp db barren && answers 200 self
 '
 GIANTS="UPDATE symbols SET name = printf('%.*c', 3000000, '&');"
 check 'a page that would be enormous is given up' '

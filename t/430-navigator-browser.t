@@ -17,7 +17,7 @@ FITS='document.documentElement.scrollWidth <= document.documentElement.clientWid
 
 check 'search, click and page, through a forwarded port and with a token' '
 	database many "$WORKERS" && serve many --token && forward &&
-	browse click "[name=search]" type "solve(" follow button text "td.name a" \
+	browse click "[name=search]" type "solve(" follow "form button" text "td.name a" \
 		follow "td.name a" print "$(colour parents)" print "$(colour mainrow)" print "$(colour children)" \
 		follow ".children a" text h1 print "document.querySelectorAll(\".parents tr\").length" \
 		text ".parents td:first-child" click "#all-callers" text ".parents tr:first-child td.name" \
@@ -48,12 +48,12 @@ EVERYWHERE="UPDATE symbols SET name = '$QUOTED'; UPDATE files SET name = '/' || 
 PLANTED='document.querySelectorAll("#planted").length'
 check 'markup in a profile or a search stays text' '
 	database markup "$EVERYWHERE" && serve markup &&
-	browse text ".summary div:first-child dd, .note, tr:first-child td.name" print "$PLANTED" \
-		click "[name=search]" type "$MARKUP" follow button follow "header [href^=self]" \
+	browse text ".counters a, .note, tr:first-child td.name" print "$PLANTED" \
+		click "[name=search]" type "$MARKUP" follow "form button" follow "header [href^=self]" \
 		print "document.forms[0].search.value" text "tr:first-child mark" print "$PLANTED" \
 		follow "td.name a" text h1 print document.title print "$PLANTED" >seen &&
 	tr -d "\n" <seen >joined &&
-	same "$MARKUP$MARKUP${MARKUP}0$MARKUP${MARKUP}0$MARKUP$MARKUP – markup0" "$(cat joined)" &&
+	same "$MARKUP$MARKUP${MARKUP}0$MARKUP${MARKUP}0$MARKUP$MARKUP – Callers and callees – markup0" "$(cat joined)" &&
 	answers 404 "%3Cb%20id=planted%3E%01" && grep -F "&lt;b id=planted&gt;&#xFFFD;" body
 '
 finish

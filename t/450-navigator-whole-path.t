@@ -12,7 +12,7 @@ profile() {
 
 check 'a search and two clicks lead to the function that allocates, with its exact bytes and calls' '
 	profile -mp && forward &&
-	browse click "[name=search]" type reco::fit follow button follow "td.name a" text ".parents td.name" \
+	browse click "[name=search]" type reco::fit follow "form button" follow "td.name a" text ".parents td.name" \
 		follow ".children a" text h1 text ".parents td.name" text ".mainrow td:nth-child(n+3):nth-child(-n+6)" >seen &&
 	lines main "reco::gather()" "void reco::fit<double>()" 300,000 300,000 300 300 | diff - seen
 '

@@ -10,57 +10,71 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_STRING_BYTES = 16 << 20, STEPS_PER_BUDGET_CHECK = 1000, WRITER_WAIT_MS = 2000 };
+#include "analyse/base/array.h"
+#include "analyse/base/libiberty.h"
+#include "analyse/base/strings.h"
+
+enum { MAX_STRING_BYTES = 16 << 20, STEPS_PER_BUDGET_CHECK = 100000, WRITER_WAIT_MS = 2000 };
+enum { BUDGET_SECONDS = 5, BYTES_PER_EXTRA_SECOND = 10000000, LEAST_ROW_BYTES = 4 };
 
 struct database {
 	sqlite3 *connection;
-	const char *path;
+	const char *name;
+	int64_t size;
 	double deadline_seconds;
 	bool gave_up;
 };
 
-#define IS_A_DUMP "is a dump, not a database; make one with: ipp-analyse --db DATABASE DUMP"
-#define IS_COMPRESSED "is compressed, not a database; if it is a dump, run: ipp-analyse --db DATABASE DUMP"
-#define IS_SQL "is SQL text, not a database; make one with: sqlite3 DATABASE <FILE"
+static const char magic[] = "SQLite format 3";
 
-/* The files that people pass by mistake, by their first bytes. */
-static const struct mistake {
-	const char *start, *advice;
-} mistakes[] = {
-	{ "P=(", IS_A_DUMP }, { "\x1f\x8b", IS_COMPRESSED }, { "BZh", IS_COMPRESSED },
-	{ "PRAGMA", IS_SQL }, { "BEGIN", IS_SQL },           { "--", IS_SQL },
-};
-
-static int check_start(int fd, const char *path, struct error *err)
-{
-	static const char magic[] = "SQLite format 3";
-	struct stat status;
-	if (fstat(fd, &status) == 0 && !S_ISREG(status.st_mode))
-		return error_set(err, "%s: is not a regular file", path);
-
-	char start[sizeof magic] = "";
-	const ssize_t size = read(fd, start, sizeof start);
-	if (size < 0)
-		return error_set(err, "%s: cannot read: %s", path, strerror(errno));
-	if (size == 0)
-		return error_set(err, "%s: is empty; did the analysis fail?", path);
-	if (memcmp(start, magic, sizeof magic) == 0)
-		return 0;
-	for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++)
-		if (strncmp(start, mistakes[i].start, strlen(mistakes[i].start)) == 0)
-			return error_set(err, "%s: %s", path, mistakes[i].advice);
-	return error_set(err, "%s: is not an SQLite database", path);
-}
-
-/* SQLite would block on a pipe, and has one message for every file that it cannot use. */
-static int check_file(const char *path, struct error *err)
+/* Reads the first bytes of a regular file. SQLite would block on a pipe. */
+static int read_start(const char *path, char start[sizeof magic], struct stat *status, struct error *err)
 {
 	const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
 		return error_set(err, "%s: cannot open: %s", path, strerror(errno));
-	const int rc = check_start(fd, path, err);
+	int rc = 0;
+	memset(start, 0, sizeof magic);
+	if (fstat(fd, status) != 0 || !S_ISREG(status->st_mode))
+		rc = error_set(err, "%s: is not a regular file", path);
+	else if (read(fd, start, sizeof magic) < 0)
+		rc = error_set(err, "%s: cannot read: %s", path, strerror(errno));
 	close(fd);
 	return rc;
+}
+
+static bool is_sql(const char *start)
+{
+	return string_starts(start, "PRAGMA") || string_starts(start, "BEGIN") || string_starts(start, "--");
+}
+
+bool database_is_meant(const char *path)
+{
+	char start[sizeof magic];
+	struct stat status;
+	struct error ignored;
+	if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
+		return false;
+	return read_start(path, start, &status, &ignored) || status.st_size == 0 || is_sql(start) ||
+	       memcmp(start, magic, sizeof magic) == 0;
+}
+
+/* SQLite has one message for every file that it cannot use. */
+static int check_file(struct database *db, const char *path, struct error *err)
+{
+	char start[sizeof magic];
+	struct stat status = { 0 };
+	if (read_start(path, start, &status, err))
+		return -1;
+	db->size = status.st_size;
+	if (db->size == 0)
+		return error_set(err, "%s: is empty; did the analysis fail?", path);
+	if (memcmp(start, magic, sizeof magic) == 0)
+		return 0;
+	if (is_sql(start))
+		return error_set(
+			err, "%s: is SQL text, not a database; make one with: sqlite3 DATABASE <FILE", path);
+	return error_set(err, "%s: is not an SQLite database", path);
 }
 
 static double thread_seconds(void)
@@ -80,48 +94,32 @@ static int over_budget(void *context)
 static int fail(const struct database *db, struct error *err)
 {
 	if (db->gave_up)
-		return error_set(err, "%s: gave up on a query after %d seconds", db->path,
-				 DATABASE_BUDGET_SECONDS);
-	return error_set(err, "%s: cannot read the profile: %s", db->path, sqlite3_errmsg(db->connection));
+		return error_set(err, "%s: gave up on a query that costs more than the file's size explains",
+				 db->name);
+	return error_set(err, "%s: cannot read the profile: %s", db->name, sqlite3_errmsg(db->connection));
 }
 
-/* Unlike LIKE, this has no wildcards and takes linear time whatever the needle. */
-static void contains(sqlite3_context *call, int count __attribute__((unused)), sqlite3_value **arguments)
-{
-	const char *haystack = (const char *)sqlite3_value_text(arguments[0]);
-	const char *needle = (const char *)sqlite3_value_text(arguments[1]);
-	sqlite3_result_int(call, haystack && needle && strcasestr(haystack, needle));
-}
-
-static int connect_read_only(struct database *db, struct error *err)
+static int connect_read_only(struct database *db, const char *path, struct error *err)
 {
 	/* With a folder in front, names such as "file:x" and ":memory:" mean nothing special. */
-	char *name;
-	if (asprintf(&name, "%s%s", db->path[0] == '/' ? "" : "./", db->path) < 0)
-		return error_set(err, "%s: out of memory", db->path);
-	const int rc = sqlite3_open_v2(name, &db->connection, SQLITE_OPEN_READONLY, NULL);
+	char *name = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
+	const int rc =
+		sqlite3_open_v2(name, &db->connection, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
 	free(name);
 	if (rc != SQLITE_OK ||
-	    sqlite3_exec(db->connection, "PRAGMA trusted_schema = OFF", NULL, NULL, NULL) != SQLITE_OK ||
-	    sqlite3_create_function(db->connection, "contains", 2, SQLITE_UTF8, NULL, contains, NULL, NULL) !=
-		    SQLITE_OK)
+	    sqlite3_exec(db->connection, "PRAGMA trusted_schema = OFF", NULL, NULL, NULL) != SQLITE_OK)
 		return fail(db, err);
 	sqlite3_limit(db->connection, SQLITE_LIMIT_LENGTH, MAX_STRING_BYTES);
 	sqlite3_busy_timeout(db->connection, WRITER_WAIT_MS);
+	sqlite3_progress_handler(db->connection, STEPS_PER_BUDGET_CHECK, over_budget, db);
 	return 0;
 }
 
-struct database *database_open(const char *path, struct error *err)
+struct database *database_open(const char *path, const char *name, struct error *err)
 {
-	if (check_file(path, err))
-		return NULL;
-	struct database *db = calloc(1, sizeof *db);
-	if (!db) {
-		error_set(err, "%s: out of memory", path);
-		return NULL;
-	}
-	db->path = path;
-	if (connect_read_only(db, err)) {
+	struct database *db = allocate(1, sizeof *db);
+	db->name = name;
+	if (check_file(db, path, err) || connect_read_only(db, path, err)) {
 		database_close(db);
 		return NULL;
 	}
@@ -130,28 +128,14 @@ struct database *database_open(const char *path, struct error *err)
 
 void database_close(struct database *db)
 {
-	sqlite3_close(db->connection);
+	if (db)
+		sqlite3_close(db->connection);
 	free(db);
 }
 
-const char *database_path(const struct database *db)
+const char *database_name(const struct database *db)
 {
-	return db->path;
-}
-
-int database_begin(struct database *db, struct error *err)
-{
-	db->deadline_seconds = thread_seconds() + DATABASE_BUDGET_SECONDS;
-	db->gave_up = false;
-	sqlite3_progress_handler(db->connection, STEPS_PER_BUDGET_CHECK, over_budget, db);
-	return sqlite3_exec(db->connection, "BEGIN", NULL, NULL, NULL) == SQLITE_OK ? 0 : fail(db, err);
-}
-
-void database_end(struct database *db)
-{
-	sqlite3_progress_handler(db->connection, 0, NULL, NULL);
-	/* This fails only if an error has ended the transaction already. */
-	sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
+	return db->name;
 }
 
 /* A name that the statement lacks has index 0, which SQLite declines to bind. */
@@ -160,30 +144,45 @@ static void bind_all(sqlite3_stmt *statement, const struct bindings *values)
 	sqlite3_bind_text(statement, sqlite3_bind_parameter_index(statement, ":text"), values->text, -1,
 			  SQLITE_STATIC);
 	sqlite3_bind_int64(statement, sqlite3_bind_parameter_index(statement, ":id"), values->id);
-	sqlite3_bind_int64(statement, sqlite3_bind_parameter_index(statement, ":limit"), values->limit);
-	sqlite3_bind_int64(statement, sqlite3_bind_parameter_index(statement, ":offset"), values->offset);
+	sqlite3_bind_int64(statement, sqlite3_bind_parameter_index(statement, ":first"), values->first);
+	sqlite3_bind_int64(statement, sqlite3_bind_parameter_index(statement, ":last"), values->last);
+}
+
+static int take_rows(struct database *db, sqlite3_stmt *statement, database_row_fn *each, void *context,
+		     struct error *err)
+{
+	int64_t rows = 0;
+	int step;
+	while ((step = sqlite3_step(statement)) == SQLITE_ROW) {
+		/* Only a view can give more rows than the file has room for. */
+		if ((db->gave_up = ++rows > db->size / LEAST_ROW_BYTES))
+			break;
+		if (!each(statement, context))
+			return error_set(err, "%s: is damaged, in row %lld%s", db->name, (long long)rows,
+					 strstr(sqlite3_sql(statement), " FROM ") ?: "");
+	}
+	return step == SQLITE_DONE ? 0 : fail(db, err);
 }
 
 int database_query(struct database *db, const char *sql, const struct bindings *bindings,
 		   database_row_fn *each, void *context, struct error *err)
 {
 	sqlite3_stmt *statement;
+	db->deadline_seconds = thread_seconds() + BUDGET_SECONDS + (double)db->size / BYTES_PER_EXTRA_SECOND;
+	db->gave_up = false;
 	if (sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL) != SQLITE_OK)
 		return fail(db, err);
 	if (bindings)
 		bind_all(statement, bindings);
-	int step;
-	/* SQLite checks the budget by its own steps, which leaves out the time spent on each row. */
-	while ((step = sqlite3_step(statement)) == SQLITE_ROW && !over_budget(db))
-		each(statement, context);
-	const int rc = step == SQLITE_DONE ? 0 : fail(db, err);
+	const int rc = take_rows(db, statement, each, context, err);
 	sqlite3_finalize(statement);
 	return rc;
 }
 
-static void take_number(sqlite3_stmt *row, void *context)
+static bool take_number(sqlite3_stmt *row, void *context)
 {
 	*(int64_t *)context = sqlite3_column_int64(row, 0);
+	return true;
 }
 
 int database_number(struct database *db, const char *sql, const struct bindings *bindings, int64_t *number,
@@ -191,6 +190,20 @@ int database_number(struct database *db, const char *sql, const struct bindings 
 {
 	*number = 0;
 	return database_query(db, sql, bindings, take_number, number, err);
+}
+
+int database_has_table(struct database *db, const char *table, bool *has, struct error *err)
+{
+	int64_t columns;
+	const int rc = database_number(db, "SELECT count(*) FROM pragma_table_info(:text)",
+				       &(struct bindings){ .text = table }, &columns, err);
+	*has = columns > 0;
+	return rc;
+}
+
+int64_t database_known(sqlite3_stmt *row, int column)
+{
+	return sqlite3_column_type(row, column) == SQLITE_NULL ? -1 : sqlite3_column_int64(row, column);
 }
 
 const char *database_text(sqlite3_stmt *row, int column)

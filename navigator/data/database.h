@@ -5,34 +5,31 @@
 #define NAVIGATOR_DATA_DATABASE_H
 
 #include <sqlite3.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "analyse/base/error.h"
 
-/* The processor time that one transaction may take. Waiting for a slow disk does not count. */
-#define DATABASE_BUDGET_SECONDS 5
-
 struct database;
 
-/* Returns NULL on failure. The path is kept, and must outlive the database. */
-struct database *database_open(const char *path, struct error *err);
+/* Whether the path is a database, or a failed attempt at one, and so is not for the analyser. */
+bool database_is_meant(const char *path);
+
+/* Returns NULL on failure. The name is for messages, and must outlive the database. */
+struct database *database_open(const char *path, const char *name, struct error *err);
 void database_close(struct database *db);
-const char *database_path(const struct database *db);
+const char *database_name(const struct database *db);
 
-/* Queries run between these two: they see one state of the file and share one budget. */
-int database_begin(struct database *db, struct error *err);
-void database_end(struct database *db);
-
-/* The values of the parameters :text, :id, :limit and :offset. A statement uses those it needs. */
+/* The values of the parameters :text, :id, :first and :last. A statement uses those it needs. */
 struct bindings {
 	const char *text;
-	int64_t id, limit, offset;
+	int64_t id, first, last;
 };
 
-/* Called for each row. The row's strings last until it returns. */
-typedef void database_row_fn(sqlite3_stmt *row, void *context);
+/* Called for each row; returns false if the row cannot be right. Its strings last until it returns. */
+typedef bool database_row_fn(sqlite3_stmt *row, void *context);
 
-/* Runs one statement, which may call contains(HAYSTACK, NEEDLE), a plain search that ignores ASCII case.
+/* Runs one statement, within bounds on its rows and processor time that grow with the file's size.
  * The SQL is the program's own: anything else goes in the bindings, which may be NULL. */
 int database_query(struct database *db, const char *sql, const struct bindings *bindings,
 		   database_row_fn *each, void *context, struct error *err);
@@ -40,6 +37,11 @@ int database_query(struct database *db, const char *sql, const struct bindings *
 /* Sets *number to the single value that the statement gives, or to 0 if it gives none. */
 int database_number(struct database *db, const char *sql, const struct bindings *bindings, int64_t *number,
 		    struct error *err);
+
+int database_has_table(struct database *db, const char *table, bool *has, struct error *err);
+
+/* A column as a number; SQL's NULL reads as -1. */
+int64_t database_known(sqlite3_stmt *row, int column);
 
 /* A column as a string; SQL's NULL reads as "". */
 const char *database_text(sqlite3_stmt *row, int column);

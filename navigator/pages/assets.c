@@ -7,6 +7,18 @@ static const unsigned char style_sheet[] = {
 #include "share/navigator.css.inc"
 };
 
+static const unsigned char dark_colours[] = {
+#include "share/dark.css.inc"
+};
+
+static const unsigned char script[] = {
+#include "share/navigator.js.inc"
+};
+
+static const unsigned char flame_script[] = {
+#include "share/flame.js.inc"
+};
+
 static const unsigned char icon[] = {
 #include "share/icon.svg.inc"
 };
@@ -17,6 +29,9 @@ static const struct asset {
 	size_t size;
 } assets[] = {
 	{ "navigator.css", "text/css; charset=utf-8", style_sheet, sizeof style_sheet },
+	{ "dark.css", "text/css; charset=utf-8", dark_colours, sizeof dark_colours },
+	{ "navigator.js", "text/javascript; charset=utf-8", script, sizeof script },
+	{ "flame.js", "text/javascript; charset=utf-8", flame_script, sizeof flame_script },
 	{ "icon.svg", "image/svg+xml", icon, sizeof icon },
 };
 
@@ -24,11 +39,15 @@ bool asset_respond(const char *name, struct response *response)
 {
 	for (size_t i = 0; i < sizeof assets / sizeof *assets; i++) {
 		if (strcmp(name, assets[i].name) == 0) {
-			response->content_type = assets[i].content_type;
-			response->cacheable = true;
+			*response = (struct response){ HTTP_OK, assets[i].content_type, .cacheable = true };
 			html_trusted(&response->body, assets[i].bytes, assets[i].size);
 			return true;
 		}
 	}
 	return false;
+}
+
+const char *asset_name(size_t index)
+{
+	return index < LENGTH(assets) ? assets[index].name : NULL;
 }

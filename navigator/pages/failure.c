@@ -4,8 +4,13 @@
 
 void failure_page(struct page *page, const char *message)
 {
-	const char *title = page->failure == HTTP_SERVER_ERROR ? "Cannot show this page" : "No such page";
-	layout_begin(page, &(struct layout){ .title = title });
-	html_printf(page->out, "<h1>%s</h1>\n<p class=\"message\">%s</p>\n", title, message);
+	page->function = NULL;
+	/* Without a slice the scope may be the fault, and links must lead out of it. */
+	if (!page->slice && page->run) {
+		page->target = (struct target){ .page = "" };
+		page->scope = (struct scope){ .counter = page->run->reported };
+	}
+	layout_begin(page, page->failure == HTTP_SERVER_ERROR ? "Cannot show this page" : "No such page");
+	layout_message(page, message);
 	layout_end(page);
 }

@@ -1,12 +1,15 @@
 #include "navigator/server/server.h"
 
 #include <microhttpd.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "navigator/routes.h"
+#include "navigator/server/wire.h"
 
 enum {
 	MAX_REQUEST_BYTES = 32 * 1024,
@@ -14,25 +17,19 @@ enum {
 	/* Other users get a few connections, to be told why they are refused, but cannot use up ours. */
 	MAX_STRANGERS = 16,
 	CONNECTION_IDLE_SECONDS = 60,
+	PAGES_AT_ONCE = 4,
+	STACK_BYTES = 1 << 20,
 };
 
 struct server {
 	struct MHD_Daemon *daemon;
 	struct access access;
-	struct database *db;
-	unsigned strangers;
+	const struct origin *origins;
+	pthread_mutex_t lock; /* for the next */
+	struct store *store;
+	sem_t turns; /* bounds the memory that pages in the making take */
+	atomic_uint strangers;
 	_Atomic int64_t last_request_ms;
-};
-
-static const struct header {
-	const char *name, *value;
-} safety_headers[] = {
-	{ "Content-Security-Policy",
-	  "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
-	  "base-uri 'none'; frame-ancestors 'none'" },
-	{ "Cross-Origin-Resource-Policy", "same-origin" },
-	{ "Referrer-Policy", "no-referrer" },
-	{ "X-Content-Type-Options", "nosniff" },
 };
 
 /* Its address is the context of a connection that is not a stranger's. */
@@ -45,8 +42,14 @@ static int64_t now_ms(void)
 	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+static bool add_header(void *reply, const char *name, const char *value)
+{
+	return MHD_add_response_header(reply, name, value);
+}
+
 /* Frees response->body. MHD_NO makes the library close the connection. */
-static enum MHD_Result send_response(struct MHD_Connection *connection, struct response *response)
+static enum MHD_Result send_response(struct MHD_Connection *connection, struct response *response,
+				     bool is_compressed)
 {
 	struct html *body = &response->body;
 	struct MHD_Response *reply = body->failed ? NULL
@@ -56,13 +59,7 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, struct r
 		html_clear(body);
 		return MHD_NO;
 	}
-	bool ready =
-		MHD_add_response_header(reply, "Content-Type", response->content_type) &&
-		MHD_add_response_header(reply, "Allow", "GET, HEAD") &&
-		MHD_add_response_header(reply, "Cache-Control",
-					response->cacheable ? "private, max-age=3600" : "private, no-cache");
-	for (size_t i = 0; ready && i < sizeof safety_headers / sizeof *safety_headers; i++)
-		ready = MHD_add_response_header(reply, safety_headers[i].name, safety_headers[i].value);
+	const bool ready = wire_headers(response, is_compressed, add_header, reply);
 	const enum MHD_Result result =
 		ready ? MHD_queue_response(connection, response->status, reply) : MHD_NO;
 	MHD_destroy_response(reply);
@@ -75,7 +72,7 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, enum http_statu
 	struct response response = { .status = status, .content_type = "text/plain; charset=utf-8" };
 	html_trusted(&response.body, reason, strlen(reason));
 	html_printf(&response.body, "\n");
-	return send_response(connection, &response);
+	return send_response(connection, &response, false);
 }
 
 static const char *header_value(struct MHD_Connection *connection, const char *name)
@@ -83,9 +80,44 @@ static const char *header_value(struct MHD_Connection *connection, const char *n
 	return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-static const char *query_value(void *connection, const char *key)
+/* Returns the profile as its files now are, for store_release(), or NULL with a message. */
+static struct store *current_store(struct server *server, struct error *err)
 {
-	return MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, key);
+	pthread_mutex_lock(&server->lock);
+	struct store *store =
+		store_is_stale(server->store) ? store_open(server->origins, err) : server->store;
+	if (store && store != server->store) {
+		store_release(server->store);
+		server->store = store;
+	}
+	if (store)
+		store_hold(store);
+	pthread_mutex_unlock(&server->lock);
+	return store;
+}
+
+static enum MHD_Result answer(struct server *server, struct MHD_Connection *connection, const char *path)
+{
+	struct target target = { .page = path_base(path) };
+	for (enum parameter parameter = 0; parameter < PARAMETERS; parameter++)
+		target = target_with(target, parameter,
+				     MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND,
+								 parameter_names[parameter]));
+
+	struct response response;
+	struct error err;
+	while (sem_wait(&server->turns) != 0)
+		;
+	struct store *store = current_store(server, &err);
+	if (store) {
+		routes_respond(store, NULL, &target, &response);
+		store_release(store);
+	} else {
+		routes_fail(HTTP_SERVER_ERROR, err.message, &target, &response);
+	}
+	const bool is_compressed = wire_compress(&response, header_value(connection, "Accept-Encoding"));
+	sem_post(&server->turns);
+	return send_response(connection, &response, is_compressed);
 }
 
 /* Refuses the request if need be, before any body is read; the library then closes the connection. */
@@ -119,12 +151,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 		return screen(server, connection, path, method);
 	}
 	server->last_request_ms = now_ms();
-	const struct request request = { .name = basename(path),
-					 .parameter = query_value,
-					 .source = connection };
-	struct response response;
-	routes_respond(server->db, &request, &response);
-	return send_response(connection, &response);
+	return answer(server, connection, path);
 }
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **connection_context,
@@ -143,25 +170,30 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 		shutdown(fd, SHUT_RDWR);
 }
 
-struct server *server_start(int listener, const struct access *access, struct database *db, struct error *err)
+struct server *server_start(int listener, const struct access *access, struct store *store,
+			    const struct origin origins[SIDES], struct error *err)
 {
-	struct server *server = malloc(sizeof *server);
-	if (!server) {
-		error_set(err, "out of memory");
-		return NULL;
-	}
-	*server = (struct server){ .access = *access, .db = db, .last_request_ms = now_ms() };
+	struct server *server = allocate(1, sizeof *server);
+	*server = (struct server){ .access = *access,
+				   .origins = origins,
+				   .lock = PTHREAD_MUTEX_INITIALIZER,
+				   .store = store,
+				   .last_request_ms = now_ms() };
+	sem_init(&server->turns, 0, PAGES_AT_ONCE);
 	/* clang-format off */
-	server->daemon = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, on_request, server,
+	server->daemon = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC,
+		0, NULL, NULL, on_request, server,
 		MHD_OPTION_LISTEN_SOCKET, listener,
 		MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MAX_REQUEST_BYTES,
 		MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
 		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)CONNECTION_IDLE_SECONDS,
+		MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES,
 		MHD_OPTION_END);
 	/* clang-format on */
 	if (!server->daemon) {
 		error_set(err, "cannot start the HTTP server: %m");
+		store_release(store);
 		free(server);
 		return NULL;
 	}
@@ -176,5 +208,7 @@ int64_t server_idle_ms(const struct server *server)
 void server_stop(struct server *server)
 {
 	MHD_stop_daemon(server->daemon);
+	store_release(server->store);
+	sem_destroy(&server->turns);
 	free(server);
 }

@@ -1,65 +1,94 @@
 #include "navigator/view/cells.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdio.h>
 
-#include "navigator/view/name.h"
+#include "navigator/view/link.h"
 
-/* What a comparison stores as the percentage of a cost that the baseline lacks. */
+/* What ipp-analyse -D stores as the percentage of a cost that the baseline lacks. */
 #define PERCENT_NEW (-101.0)
 
-bool cells_have_calls(const struct summary *summary)
+bool cells_have_calls(const struct ranking *ranking)
 {
-	return !(summary->unit == UNIT_NANOSECONDS && summary->sampled);
+	return !ranking->is_flat &&
+	       (ranking->counter.method == METHOD_EXACT || ranking->counter.unit == UNIT_BYTES);
 }
 
-void cell_value_heading(struct html *out, const struct summary *summary, const char *text, int columns)
+void cell_value(const struct page *page, int64_t value)
 {
-	html_printf(out, "<th colspan=\"%d\" data-unit=\"%s\">%s</th>", columns, figure_unit(summary), text);
-}
-
-void cell_value(struct html *out, const struct summary *summary, int64_t value)
-{
-	if (summary->unit == UNIT_BYTES)
-		html_printf(out, "<td title=\"%s\">", figure_amount(summary, value).text);
+	const struct counter *counter = &page->ranking->counter;
+	if (counter->unit == UNIT_BYTES)
+		html_printf(page->out, "<td title=\"%s\">", figure_amount(counter, value).text);
 	else
-		html_printf(out, "<td>");
-	html_printf(out, "%s</td>", figure_value(summary, value).text);
+		html_printf(page->out, "<td>");
+	html_printf(page->out, "%s</td>", figure_value(counter, value).text);
 }
 
-void cell_count(struct html *out, int64_t count)
+void cell_amount(const struct page *page, int64_t value)
 {
-	html_printf(out, "<td>%s</td>", figure_count(count).text);
+	html_printf(page->out, "<td>%s</td>", figure_amount(&page->ranking->counter, value).text);
 }
 
-void cell_percent(struct html *out, double percent, int64_t value)
+void cell_count(const struct page *page, int64_t count)
+{
+	html_printf(page->out, "<td>%s</td>", figure_count(count).text);
+}
+
+void cell_percent(const struct page *page, double percent, int64_t value)
 {
 	if (percent == PERCENT_NEW && value > 0)
-		html_printf(out, "<td class=\"share\">new</td>");
+		html_printf(page->out, "<td class=\"share\">new</td>");
 	else
-		html_printf(out, "<td class=\"share\">%.*f<meter value=\"%.*f\"></meter></td>", 2, percent, 3,
-			    fabs(percent) / 100);
+		html_printf(page->out, "<td class=\"share\">%.*f<meter value=\"%.*f\"></meter></td>", 2,
+			    percent, 3, fabs(percent) / 100);
+}
+
+void cell_change_heading(const struct page *page, const char *text)
+{
+	if (page->ranking->compared)
+		html_printf(page->out, "<th>%s</th>", text);
+}
+
+void cell_change(const struct page *page, int64_t value, int64_t before)
+{
+	if (page->ranking->compared)
+		html_printf(page->out, "<td class=\"change %s\" title=\"was %s\">%s</td>",
+			    figure_trend(page->ranking, value, before),
+			    figure_amount(&page->ranking->counter, before).text,
+			    figure_change(page->ranking, value, before).text);
 }
 
 /* The page called "1" is the cumulative list, so rank 1 needs the long form. */
-static void open_link(struct html *out, int64_t rank)
+void cell_rank(const struct page *page, const struct row *function)
 {
-	html_printf(out, "<a href=\"%s%lld\">", rank > 1 ? "" : "function?rank=", (long long)rank);
+	char rank[sizeof "-9223372036854775808"];
+	snprintf(rank, sizeof rank, "%lld", (long long)function->rank);
+	html_printf(page->out, "<td class=\"rank\">");
+	link_write(page,
+		   page->catalogue ? target_to(&page->target, "function", function)
+		   : function->rank > 1
+			   ? target_to(&page->target, rank, NULL)
+			   : target_with(target_to(&page->target, "function", NULL), PARAMETER_RANK, rank),
+		   rank);
+	html_printf(page->out, "</td>");
 }
 
-void cell_rank(struct html *out, const struct function *function)
+const char *cell_library(const struct row *function)
 {
-	html_printf(out, "<td>");
-	open_link(out, function->rank);
-	html_printf(out, "%lld</a></td>", (long long)function->rank);
+	return function->file[0] == '<' ? "" : path_base(function->file);
 }
 
-void cell_name(struct html *out, const struct function *function, const char *search)
+void cell_name(const struct page *page, const struct row *function, const char *search)
 {
-	/* A frame outside any file has a stand-in, such as "<unknown>". */
-	html_printf(out, "<td class=\"name\" data-file=\"%s\">",
-		    function->file[0] == '<' ? "" : basename(function->file));
-	open_link(out, function->rank);
-	name_write(out, function->name, search);
-	html_printf(out, "</a></td>");
+	html_printf(page->out, "<td class=\"name\" data-file=\"%s\">", cell_library(function));
+	link_function(page, function, search);
+	html_printf(page->out, "</td>");
+}
+
+void cell_sorting(const struct page *page, const char *text, const char *sort)
+{
+	const bool is_current = string_compare(page->target.values[PARAMETER_SORT], sort) == 0;
+	html_printf(page->out, "<a class=\"%s\"", is_current ? "sorted" : "sort");
+	link_href(page, target_with(target_with(page->target, PARAMETER_PAGE, NULL), PARAMETER_SORT, sort));
+	html_printf(page->out, ">%s</a>", text);
 }

@@ -2,20 +2,16 @@
 #ifndef NAVIGATOR_VIEW_PAGING_H
 #define NAVIGATOR_VIEW_PAGING_H
 
-#include "navigator/data/functions.h"
 #include "navigator/page.h"
 
 struct paging {
 	int64_t number, last; /* from 1; an empty table has one page */
-	const char *kept_parameter;
+	uint32_t start, end;  /* the rows on this page */
 };
 
 /* Reads the request's page of a table with this many rows, and refuses one that does not exist.
- * The links to other pages will carry the request's `kept_parameter` along. */
-int paging_read(struct paging *paging, struct page *page, int64_t rows, const char *kept_parameter,
-		struct error *err);
-
-struct window paging_window(const struct paging *paging);
+ * An export has one page, as long as its limit. */
+int paging_read(struct paging *paging, struct page *page, uint32_t rows, struct error *err);
 
 /* Writes the links to the other pages, if there are any. */
 void paging_write(const struct paging *paging, const struct page *page);

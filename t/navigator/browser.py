@@ -3,12 +3,18 @@
     open URL            load a page
     follow SELECTOR     click with the mouse, and wait for the next page
     click SELECTOR      click with the mouse
+    twice SELECTOR      double-click, and wait for the next page
+    key KEY             press a key
+    jump KEY            press a key, and wait for the next page
+    until EXPRESSION    wait until a JavaScript expression is true
+    theme light|dark    set the system's theme
+    scripts on|off      let pages run scripts, or not
     type TEXT           type into what was clicked
     text SELECTOR       print the visible text of each element that matches and is on show
     print EXPRESSION    print the value of a JavaScript expression
     screenshot FILE     save the window as PNG
 
-It fails if a page logs an error, as it does for a missing file or a breach of its security policy."""
+It fails if a script throws or a page logs an error, as it does for a missing file or a breach of its security policy."""
 import base64
 import json
 import os
@@ -16,6 +22,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --no-proxy-server --remote-debugging-pipe
@@ -41,6 +48,7 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         self.call("Page.enable")
         self.call("Log.enable")
+        self.call("Runtime.enable")
 
     def receive(self):
         while b"\0" not in self.unread:
@@ -54,6 +62,8 @@ class Browser:
             self.loaded = True
         elif message.get("method") == "Log.entryAdded" and message["params"]["entry"]["level"] == "error":
             sys.exit(f"browser.py: the page logged {message['params']['entry']}")
+        elif message.get("method") == "Runtime.exceptionThrown":
+            sys.exit(f"browser.py: a script threw {message['params']}")
         return message
 
     def call(self, method, **parameters):
@@ -87,14 +97,36 @@ class Browser:
     def step_follow(self, selector):
         self.load(lambda: self.step_click(selector))
 
-    def step_click(self, selector):
+    def step_twice(self, selector):
+        self.load(lambda: self.step_click(selector, 2))
+
+    def step_click(self, selector, times=1):
         x, y = self.evaluate("""(element => {
             element.scrollIntoView({block: 'center'});
             const box = element.getClientRects()[0];
             return [box.x + box.width / 2, box.y + box.height / 2];
         })(document.querySelector(%s))""" % json.dumps(selector))
-        for kind in "mousePressed", "mouseReleased":
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        for count in range(1, times + 1):
+            for kind in "mousePressed", "mouseReleased":
+                self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=count)
+
+    def step_key(self, key):
+        text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+        code = {"Enter": 13, "Escape": 27}.get(key, 0)
+        self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text, windowsVirtualKeyCode=code)
+
+    def step_jump(self, key):
+        self.load(lambda: self.step_key(key))
+
+    def step_until(self, expression):
+        while not self.evaluate(f"Boolean({expression})"):
+            time.sleep(0.02)
+
+    def step_theme(self, theme):
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": theme}])
+
+    def step_scripts(self, state):
+        self.call("Emulation.setScriptExecutionDisabled", value=state == "off")
 
     def step_type(self, text):
         self.call("Input.insertText", text=text)

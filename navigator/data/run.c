@@ -1,0 +1,229 @@
+#include "navigator/data/run.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analyse/model/ratios.h"
+#include "navigator/data/check.h"
+
+static const char *text_at(const struct run *run, sqlite3_stmt *row, int column)
+{
+	return strings_intern(run->strings, (const char *)sqlite3_column_text(row, column));
+}
+
+static bool take_counter(sqlite3_stmt *row, void *context)
+{
+	struct run *run = context;
+	struct counter counter = {
+		.name = text_at(run, row, 1) ?: "",
+		.period = sqlite3_column_int64(row, 3),
+		.combine = strcmp(database_text(row, 4), "max") == 0 ? COMBINE_MAX : COMBINE_SUM,
+		.method = strcmp(database_text(row, 5), "sampled") == 0 ? METHOD_SAMPLED : METHOD_EXACT,
+		.interval = sqlite3_column_int64(row, 6),
+	};
+	for (enum unit unit = 0; unit_names[unit]; unit++)
+		if (strcmp(database_text(row, 2), unit_names[unit]) == 0)
+			counter.unit = unit;
+	*array_push(&run->counters) = (struct run_counter){ counter, sqlite3_column_int64(row, 0) };
+	return counter.period > 0;
+}
+
+/* igprof's databases declare no units, so there the counter's name has to tell. */
+static bool take_summary(sqlite3_stmt *row, void *context)
+{
+	struct run *run = context;
+	const char *name = text_at(run, row, 0) ?: "";
+	if ((run->reported = run_find_counter(run, name)) != NO_INDEX)
+		return true;
+
+	struct counter counter = {
+		.name = name,
+		.unit = string_starts(name, "MEM_") ? UNIT_BYTES : UNIT_COUNT,
+		.period = 1,
+		.combine = string_ends(name, "_MAX") ? COMBINE_MAX : COMBINE_SUM,
+	};
+	const double period = sqlite3_column_double(row, 1) * 1e9;
+	if ((strcmp(name, "PERF_TICKS") == 0 || string_starts(name, "NRG_")) && period >= 1 &&
+	    period < 1e18) {
+		counter.unit = name[0] == 'P' ? UNIT_NANOSECONDS : UNIT_NANOJOULES;
+		counter.period = llround(period);
+		counter.method = METHOD_SAMPLED;
+	}
+	run->reported = run->counters.count;
+	*array_push(&run->counters) = (struct run_counter){ counter, ABSENT };
+	return true;
+}
+
+static bool take_note(sqlite3_stmt *row, void *context)
+{
+	struct run *run = context;
+	*array_push(&run->notes) = text_at(run, row, 0) ?: "";
+	return true;
+}
+
+static bool take_process(sqlite3_stmt *row, void *context)
+{
+	struct run *run = context;
+	*array_push(&run->processes) = (struct process){
+		.mpi_rank = database_known(row, 1),
+		.pid = database_known(row, 2),
+		.duration_ns = database_known(row, 3),
+		.host = text_at(run, row, 4),
+		.program = text_at(run, row, 5),
+		.command = text_at(run, row, 6),
+		.end = text_at(run, row, 7),
+	};
+	return sqlite3_column_int64(row, 0) == run->processes.count;
+}
+
+static void label_process(const struct run *run, struct label *label, int64_t id)
+{
+	const struct process *process = &run->processes.items[id - 1];
+	const char *host = process->host ? strings_format(run->strings, " on %s", process->host) : "";
+	const char *program = path_base(process->program ?: "process");
+	label->values[FACET_PROCESS] = strings_format(run->strings, "%lld", (long long)id);
+	label->titles[FACET_PROCESS] = process->pid == ABSENT
+					       ? program
+					       : strings_format(run->strings, "%s, pid %lld%s", program,
+								(long long)process->pid, host);
+	if (process->mpi_rank == ABSENT)
+		return;
+	label->values[FACET_RANK] = strings_format(run->strings, "%lld", (long long)process->mpi_rank);
+	label->titles[FACET_RANK] =
+		strings_format(run->strings, "MPI rank %s%s", label->values[FACET_RANK], host);
+}
+
+static void label_thread(const struct run *run, struct label *label, long long number, const char *name)
+{
+	if (number > 0) {
+		label->values[FACET_THREAD] = strings_format(run->strings, "%lld:%s", number, name ?: "");
+		label->titles[FACET_THREAD] =
+			strings_format(run->strings, "thread %lld %s", number, name ?: "");
+	} else if (name) {
+		label->values[FACET_THREAD] = strings_format(run->strings, ":%s", name);
+		label->titles[FACET_THREAD] = strings_format(run->strings, "threads named %s", name);
+	}
+}
+
+static bool take_label(sqlite3_stmt *row, void *context)
+{
+	static const char *const unset[FACETS] = { "no MPI rank", "no single process", "no single thread",
+						   "outside all regions", "no state" };
+	struct run *run = context;
+	struct label *label = array_push(&run->labels);
+	const int64_t process = sqlite3_column_int64(row, 1);
+	if (process < 0 || process > run->processes.count)
+		return false;
+	if (process)
+		label_process(run, label, process);
+	label_thread(run, label, sqlite3_column_int64(row, 2), text_at(run, row, 3));
+	label->values[FACET_REGION] = label->titles[FACET_REGION] = text_at(run, row, 4);
+	label->values[FACET_STATE] = label->titles[FACET_STATE] = text_at(run, row, 5);
+	for (enum facet facet = 0; facet < FACETS; facet++) {
+		if (!label->values[facet] || !*label->values[facet]) {
+			label->values[facet] = strings_intern(run->strings, FACET_UNSET);
+			label->titles[facet] = unset[facet];
+		}
+	}
+	return sqlite3_column_int64(row, 0) == run->labels.count;
+}
+
+/* One thread, process or rank is the whole run; one region or state stands against the rest. */
+static bool facet_varies(const struct run *run, enum facet facet)
+{
+	const char *seen = NULL;
+	for (uint32_t i = 0; i < run->labels.count; i++) {
+		const char *value = run->labels.items[i].values[facet];
+		if (strcmp(value, FACET_UNSET) == 0)
+			continue;
+		if (facet >= FACET_REGION || (seen && seen != value))
+			return true;
+		seen = value;
+	}
+	return false;
+}
+
+static int read_optional_tables(struct run *run, struct error *err)
+{
+	const struct {
+		const char *table, *sql;
+		database_row_fn *take;
+		bool *has_rows;
+	} parts[] = {
+		{ "ipp_counters",
+		  "SELECT id, name, unit, period, combine, method, interval FROM ipp_counters ORDER BY id",
+		  take_counter, NULL },
+		{ "ipp_notes", "SELECT text FROM ipp_notes ORDER BY id", take_note, NULL },
+		{ "ipp_processes",
+		  "SELECT id, mpi_rank, pid, duration_ns, host, program, command, ending FROM ipp_processes "
+		  "ORDER BY id",
+		  take_process, NULL },
+		{ "ipp_labels",
+		  "SELECT id, process_id, thread, thread_name, region, state FROM ipp_labels ORDER BY id",
+		  take_label, NULL },
+		{ "ipp_values", "SELECT 1", NULL, &run->has_tree },
+		{ "ipp_source_lines", "SELECT 1 FROM ipp_source_lines LIMIT 1", NULL, &run->has_source },
+		{ "ipp_heap_points", "SELECT 1 FROM ipp_heap_points LIMIT 1", NULL, &run->has_heap },
+		{ "ipp_rank_values", "SELECT 1 FROM ipp_rank_values LIMIT 1", NULL, &run->has_rank_table },
+	};
+	for (size_t i = 0; i < LENGTH(parts); i++) {
+		bool present;
+		int64_t found = 0;
+		if (database_has_table(run->db, parts[i].table, &present, err))
+			return -1;
+		if (!present)
+			continue;
+		if (parts[i].take ? database_query(run->db, parts[i].sql, NULL, parts[i].take, run, err)
+				  : database_number(run->db, parts[i].sql, NULL, &found, err))
+			return -1;
+		if (parts[i].has_rows)
+			*parts[i].has_rows = found;
+	}
+	return 0;
+}
+
+int run_open(struct run *run, struct database *db, struct strings *strings, struct error *err)
+{
+	*run = (struct run){ .db = db, .strings = strings };
+	if (check_database(db, err) || read_optional_tables(run, err) ||
+	    database_query(db, "SELECT counter, tick_period FROM summary", NULL, take_summary, run, err))
+		return -1;
+	for (enum facet facet = 0; facet < FACETS; facet++)
+		run->varies[facet] = run->has_tree && facet_varies(run, facet);
+	run->varies[FACET_RANK] |= run->has_rank_table;
+	for (const struct ratio *ratio = ratios; run->has_tree && ratio->title; ratio++)
+		run->has_ratios |= run_find_counter(run, ratio->numerator) != NO_INDEX &&
+				   run_find_counter(run, ratio->denominator) != NO_INDEX;
+	return 0;
+}
+
+void run_close(struct run *run)
+{
+	database_close(run->db);
+	array_free(&run->counters);
+	array_free(&run->notes);
+	array_free(&run->processes);
+	array_free(&run->labels);
+}
+
+uint32_t run_find_counter(const struct run *run, const char *name)
+{
+	for (uint32_t i = 0; i < run->counters.count; i++)
+		if (strcasecmp(run->counters.items[i].counter.name, name) == 0)
+			return i;
+	return NO_INDEX;
+}
+
+bool label_matches(const struct label *label, const char *const wanted[FACETS])
+{
+	for (enum facet facet = 0; facet < FACETS; facet++) {
+		if (!wanted[facet])
+			continue;
+		if (!string_starts(label->values[facet], wanted[facet]))
+			return false;
+		const char next = label->values[facet][strlen(wanted[facet])];
+		if (next && (facet != FACET_REGION || next != '/'))
+			return false;
+	}
+	return true;
+}

@@ -1,0 +1,47 @@
+/* run.h - what one database says about its run as a whole. It does not change after run_open(). */
+#ifndef NAVIGATOR_DATA_RUN_H
+#define NAVIGATOR_DATA_RUN_H
+
+#include "analyse/base/strings.h"
+#include "analyse/model/records.h"
+#include "navigator/data/database.h"
+
+/* The labels by which a profile can be split or narrowed. */
+enum facet { FACET_RANK, FACET_PROCESS, FACET_THREAD, FACET_REGION, FACET_STATE, FACETS };
+
+/* The value of a facet that a label does not set. */
+#define FACET_UNSET "-"
+
+/* A value is for addresses, and is the same in another run of the program. A title is for people. */
+struct label {
+	const char *values[FACETS], *titles[FACETS];
+};
+
+struct run_counter {
+	struct counter counter;
+	int64_t id;
+};
+
+struct run {
+	struct database *db;
+	struct strings *strings;
+	ARRAY(struct run_counter) counters;
+	uint32_t reported; /* the counter of igprof's six tables */
+	ARRAY(const char *) notes;
+	ARRAY(struct process) processes; /* this and the next by id less 1 */
+	ARRAY(struct label) labels;
+	bool varies[FACETS]; /* whether there is anything to split by */
+	bool has_tree, has_source, has_heap, has_rank_table, has_ratios;
+};
+
+/* Takes over the database. The run is for run_close() even after a failure. */
+int run_open(struct run *run, struct database *db, struct strings *strings, struct error *err);
+void run_close(struct run *run);
+
+/* Returns the index of the counter with this name, in any letter case, or NO_INDEX. */
+uint32_t run_find_counter(const struct run *run, const char *name);
+
+/* Whether the label has each of the values that are not NULL. A region includes those inside it. */
+bool label_matches(const struct label *label, const char *const wanted[FACETS]);
+
+#endif

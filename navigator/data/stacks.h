@@ -1,0 +1,38 @@
+/* stacks.h - the recorded call trees of a run and its baseline, without values, over one list of functions.
+ */
+#ifndef NAVIGATOR_DATA_STACKS_H
+#define NAVIGATOR_DATA_STACKS_H
+
+#include "analyse/model/view.h"
+#include "navigator/data/run.h"
+
+struct code_line {
+	const char *path;
+	uint32_t function, number;
+	/* The members above are the key. */
+	int64_t source_id; /* in the run's database; 0 if only the baseline has the line */
+};
+
+/* Inlined code counts for the function that holds it, at the line of the outermost inlined call. */
+struct stack_frame {
+	uint32_t function;
+	uint32_t line; /* an index, or NO_INDEX */
+};
+
+struct stack_node {
+	uint32_t parent, frame;
+};
+
+struct stacks {
+	ARRAY(struct function) functions; /* the run's by id less 1, then those that only the baseline has */
+	TABLE(struct code_line) lines;
+	/* These two by id. Node 0 is the root, and the rest are in pre-order. */
+	ARRAY(struct stack_frame) frames[SIDES];
+	ARRAY(struct stack_node) nodes[SIDES];
+};
+
+/* Reads one side into zeroed stacks, the run before its baseline. They are for stacks_free() in any case. */
+int stacks_read(struct stacks *stacks, enum side side, const struct run *run, struct error *err);
+void stacks_free(struct stacks *stacks);
+
+#endif

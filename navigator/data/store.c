@@ -1,0 +1,315 @@
+#include "navigator/data/store.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "navigator/data/reported.h"
+#include "navigator/data/spread.h"
+#include "navigator/hash.h"
+
+/* Slices that no page is using are freed, the oldest first, beyond either of these. */
+enum { KEPT_SLICES = 16, KEPT_NODES = 20000000 };
+
+enum recipe_kind { FROM_REPORT, FROM_TREE, FROM_RANK_TABLE };
+
+struct kept {
+	struct slice slice;
+	uint64_t key;
+	unsigned users;
+	struct kept *older;
+};
+
+struct store {
+	atomic_uint holders;
+	struct origin origins[SIDES];
+	struct stat files[SIDES];
+	struct run runs[SIDES];
+	ARRAY(struct spread_rank) ranks;
+
+	pthread_mutex_t work; /* for the databases and these two */
+	struct strings *strings;
+	struct stacks stacks;
+
+	pthread_mutex_t list; /* never held for long, so that slow work delays no page that is ready */
+	struct kept *newest;
+};
+
+const struct run *store_run(const struct store *store, enum side side)
+{
+	return store->runs[side].db ? &store->runs[side] : NULL;
+}
+
+static bool has_label(const struct run *run, const char *const values[FACETS])
+{
+	for (uint32_t i = 0; i < run->labels.count; i++)
+		if (label_matches(&run->labels.items[i], values))
+			return true;
+	return false;
+}
+
+static const struct spread_rank *find_rank(const struct store *store, const char *value)
+{
+	for (uint32_t i = 0; value && i < store->ranks.count; i++)
+		if (strcmp(store->ranks.items[i].value, value) == 0)
+			return &store->ranks.items[i];
+	return NULL;
+}
+
+bool store_has_value(const struct store *store, enum facet facet, const char *value)
+{
+	const char *values[FACETS] = { 0 };
+	values[facet] = value;
+	return store->runs[SIDE_RUN].has_tree &&
+	       (has_label(&store->runs[SIDE_RUN], values) || has_label(&store->runs[SIDE_BASELINE], values) ||
+		(facet == FACET_RANK && find_rank(store, value)));
+}
+
+static bool lacks_rank_tree(const struct store *store, const struct scope *scope)
+{
+	const struct spread_rank *rank = find_rank(store, scope->values[FACET_RANK]);
+	return rank && !rank->has_tree;
+}
+
+const char *store_why_no_tree(const struct store *store, const struct scope *scope)
+{
+	if (!store->runs[SIDE_RUN].has_tree)
+		return "This database has only igprof’s tables, which hold no call tree. Open the dump "
+		       "instead.";
+	if (lacks_rank_tree(store, scope))
+		return "Of this MPI rank only the cost of each function was kept. For its call tree, open "
+		       "its "
+		       "original dump.";
+	return NULL;
+}
+
+static enum recipe_kind choose_kind(const struct store *store, const struct scope *scope, bool with_tree)
+{
+	const struct run *run = &store->runs[SIDE_RUN];
+	if (lacks_rank_tree(store, scope))
+		return FROM_RANK_TABLE;
+	return with_tree || scope_filters(scope) || scope->counter != run->reported ||
+			       (run->has_tree && store->runs[SIDE_BASELINE].has_tree)
+		       ? FROM_TREE
+		       : FROM_REPORT;
+}
+
+/* Returns why the baseline cannot be compared, or NULL. */
+static const char *baseline_fault(const struct store *store, const struct scope *scope, enum recipe_kind kind)
+{
+	const struct run *baseline = &store->runs[SIDE_BASELINE];
+	const struct counter *counter = &store->runs[SIDE_RUN].counters.items[scope->counter].counter;
+	const uint32_t old = run_find_counter(baseline, counter->name);
+	if (old == NO_INDEX || (kind == FROM_REPORT && old != baseline->reported))
+		return strings_format(store->strings, "it has no report on %s", counter->name);
+	if (baseline->counters.items[old].counter.unit != counter->unit ||
+	    baseline->counters.items[old].counter.combine != counter->combine)
+		return strings_format(store->strings, "its %s measures something else", counter->name);
+	if (kind == FROM_RANK_TABLE)
+		return "the call tree of this MPI rank was not kept";
+	if (kind == FROM_TREE && !baseline->has_tree)
+		return "it has no call tree";
+	return kind == FROM_TREE && !has_label(baseline, scope->values) ? "it has no such part" : NULL;
+}
+
+static int read_stacks(struct store *store, struct error *err)
+{
+	if (store->stacks.functions.count)
+		return 0;
+	for (enum side side = 0; side < SIDES; side++) {
+		if (store->runs[side].has_tree &&
+		    stacks_read(&store->stacks, side, &store->runs[side], err)) {
+			stacks_free(&store->stacks);
+			return -1;
+		}
+	}
+	return 0;
+}
+
+static int build(struct store *store, struct slice *slice, const struct scope *scope, enum recipe_kind kind,
+		 struct error *err)
+{
+	const struct run *runs[SIDES] = { store_run(store, SIDE_RUN), store_run(store, SIDE_BASELINE) };
+	const char *fault = runs[SIDE_BASELINE] ? baseline_fault(store, scope, kind) : NULL;
+	if (fault) {
+		slice->caveat =
+			strings_format(store->strings, "This is not compared with the baseline: %s.", fault);
+		runs[SIDE_BASELINE] = NULL;
+	}
+	if (kind == FROM_REPORT)
+		return reported_read(&slice->ranking, runs[SIDE_RUN], runs[SIDE_BASELINE], err);
+	if (kind == FROM_RANK_TABLE && scope_filters(scope) > 1)
+		return error_set(err, "%s", store_why_no_tree(store, scope));
+	if (kind == FROM_RANK_TABLE)
+		return spread_read_rank(&slice->ranking, runs[SIDE_RUN], scope->counter,
+					find_rank(store, scope->values[FACET_RANK])->number, err);
+	return read_stacks(store, err) ? -1 : slice_sum(slice, &store->stacks, runs, scope, err);
+}
+
+static void free_kept(struct kept *kept)
+{
+	for (struct kept *older; kept; kept = older) {
+		older = kept->older;
+		slice_free(&kept->slice);
+		free(kept);
+	}
+}
+
+/* Makes the slice with this key the newest, after adding `fresh` unless that is NULL. */
+static struct kept *use_kept(struct store *store, uint64_t key, struct kept *fresh)
+{
+	struct kept *found = fresh, *spare = NULL;
+	uint64_t slices = 0, nodes = 0;
+	pthread_mutex_lock(&store->list);
+	for (struct kept **link = &store->newest, *kept; (kept = *link);) {
+		nodes += kept->slice.view.tree.nodes.count;
+		if (kept->key == key) {
+			*link = kept->older;
+			found = kept;
+		} else if (fresh && !kept->users && (++slices >= KEPT_SLICES || nodes > KEPT_NODES)) {
+			*link = kept->older;
+			kept->older = spare;
+			spare = kept;
+		} else {
+			link = &kept->older;
+		}
+	}
+	if (found) {
+		found->users++;
+		found->older = store->newest;
+		store->newest = found;
+	}
+	pthread_mutex_unlock(&store->list);
+	free_kept(spare);
+	return found;
+}
+
+const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
+				struct error *err)
+{
+	const enum recipe_kind kind = choose_kind(store, scope, with_tree);
+	uint64_t key = hash_text(HASH_START + kind,
+				 store->runs[SIDE_RUN].counters.items[scope->counter].counter.name);
+	for (enum facet facet = 0; facet < FACETS; facet++)
+		key = hash_text(key, scope->values[facet] ?: "");
+
+	struct kept *kept = use_kept(store, key, NULL);
+	if (kept)
+		return &kept->slice;
+	pthread_mutex_lock(&store->work);
+	if (!(kept = use_kept(store, key, NULL))) {
+		struct kept *fresh = allocate(1, sizeof *fresh);
+		fresh->key = key;
+		if (build(store, &fresh->slice, scope, kind, err))
+			free_kept(fresh);
+		else
+			kept = use_kept(store, key, fresh);
+	}
+	pthread_mutex_unlock(&store->work);
+	return kept ? &kept->slice : NULL;
+}
+
+void store_drop(struct store *store, const struct slice *slice)
+{
+	pthread_mutex_lock(&store->list);
+	((struct kept *)slice)->users--;
+	pthread_mutex_unlock(&store->list);
+}
+
+int store_query(struct store *store, enum side side, const char *sql, const struct bindings *bindings,
+		database_row_fn *each, void *context, struct error *err)
+{
+	pthread_mutex_lock(&store->work);
+	const int rc = database_query(store->runs[side].db, sql, bindings, each, context, err);
+	pthread_mutex_unlock(&store->work);
+	return rc;
+}
+
+static bool take_rank(sqlite3_stmt *row, void *context)
+{
+	struct store *store = context;
+	*array_push(&store->ranks) =
+		(struct spread_rank){ sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
+				      strings_intern(store->strings, database_text(row, 0)) };
+	return true;
+}
+
+/* The first page is worked out at once, so that a fault shows on the terminal. */
+static int open_runs(struct store *store, struct error *err)
+{
+	for (enum side side = 0; side < SIDES && store->origins[side].path; side++) {
+		stat(store->origins[side].path, &store->files[side]);
+		struct database *db =
+			database_open(store->origins[side].path, store->origins[side].name, err);
+		if (!db || run_open(&store->runs[side], db, store->strings, err))
+			return -1;
+	}
+	const struct run *run = &store->runs[SIDE_RUN];
+	if (run->has_rank_table &&
+	    database_query(run->db, "SELECT mpi_rank, has_tree FROM ipp_ranks", NULL, take_rank, store, err))
+		return -1;
+
+	const struct scope scope = { .counter = run->reported };
+	const char *fault = store_run(store, SIDE_BASELINE)
+				    ? baseline_fault(store, &scope, choose_kind(store, &scope, false))
+				    : NULL;
+	if (fault)
+		return error_set(err, "%s: cannot be the baseline: %s", store->origins[SIDE_BASELINE].name,
+				 fault);
+	const struct slice *slice = store_slice(store, &scope, false, err);
+	if (!slice)
+		return -1;
+	store_drop(store, slice);
+	return 0;
+}
+
+struct store *store_open(const struct origin origins[SIDES], struct error *err)
+{
+	struct store *store = allocate(1, sizeof *store);
+	store->holders = 1;
+	memcpy(store->origins, origins, sizeof store->origins);
+	store->strings = strings_create();
+	pthread_mutex_init(&store->work, NULL);
+	pthread_mutex_init(&store->list, NULL);
+	if (open_runs(store, err)) {
+		store_release(store);
+		return NULL;
+	}
+	return store;
+}
+
+void store_hold(struct store *store)
+{
+	store->holders++;
+}
+
+void store_release(struct store *store)
+{
+	if (--store->holders)
+		return;
+	free_kept(store->newest);
+	stacks_free(&store->stacks);
+	for (enum side side = 0; side < SIDES; side++)
+		run_close(&store->runs[side]);
+	array_free(&store->ranks);
+	strings_destroy(store->strings);
+	pthread_mutex_destroy(&store->work);
+	pthread_mutex_destroy(&store->list);
+	free(store);
+}
+
+bool store_is_stale(const struct store *store)
+{
+	bool changed = false;
+	for (enum side side = 0; side < SIDES && store->origins[side].path; side++) {
+		const struct stat *old = &store->files[side];
+		struct stat now;
+		if (store->origins[side].is_temporary || stat(store->origins[side].path, &now) != 0)
+			return false;
+		changed |= now.st_ino != old->st_ino || now.st_size != old->st_size ||
+			   now.st_mtim.tv_sec != old->st_mtim.tv_sec ||
+			   now.st_mtim.tv_nsec != old->st_mtim.tv_nsec;
+	}
+	return changed;
+}

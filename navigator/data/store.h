@@ -1,0 +1,44 @@
+/* store.h - a run and its baseline as they were when opened, and the slices that were last asked for.
+ * Any thread may call these. Those that return int give 0, or -1 with a message. */
+#ifndef NAVIGATOR_DATA_STORE_H
+#define NAVIGATOR_DATA_STORE_H
+
+#include "navigator/data/slice.h"
+
+struct origin {
+	const char *path; /* NULL for no baseline */
+	const char *name; /* for people */
+	bool is_temporary;
+};
+
+struct store;
+
+/* Returns NULL on failure. The origins' strings must outlive the store. */
+struct store *store_open(const struct origin origins[SIDES], struct error *err);
+
+/* A store starts with one holder, and is freed with its last. */
+void store_hold(struct store *store);
+void store_release(struct store *store);
+
+/* Whether a file has been changed or replaced, so that a new store would show something else. */
+bool store_is_stale(const struct store *store);
+
+/* NULL for a baseline that there is not. */
+const struct run *store_run(const struct store *store, enum side side);
+
+/* Returns why the scope has no call tree, as a sentence, or NULL if it has one. */
+const char *store_why_no_tree(const struct store *store, const struct scope *scope);
+
+/* Whether some part of the run has the value. */
+bool store_has_value(const struct store *store, enum facet facet, const char *value);
+
+/* Returns NULL on failure. Ask for a tree only if there is one. The slice lasts until store_drop(). */
+const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
+				struct error *err);
+void store_drop(struct store *store, const struct slice *slice);
+
+/* As database_query(). `each` may use the run's pool of strings, and nothing else of the store. */
+int store_query(struct store *store, enum side side, const char *sql, const struct bindings *bindings,
+		database_row_fn *each, void *context, struct error *err);
+
+#endif

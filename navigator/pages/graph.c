@@ -1,0 +1,280 @@
+/* The calls around one function, as boxes and arrows. Graphviz only places numbered boxes: no name goes into
+ * it and nothing but numbers is taken from it, so the picture is escaped and themed like any other page. */
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analyse/base/command.h"
+#include "analyse/base/names.h"
+#include "analyse/base/text.h"
+#include "navigator/pages/pages.h"
+#include "navigator/view/cells.h"
+#include "navigator/view/layout.h"
+#include "navigator/view/link.h"
+
+enum { MOST_CALLEES = 11, MOST_CALLERS = 6, MOST_STEPS = 3 };
+enum { MOST_EXTRA_ARROWS = 8, NAME_WIDTH = 26, TITLE_WIDTH = 400 };
+
+/* In pixels, which are Graphviz's points. */
+enum { PER_INCH = 72, CHARACTER_WIDTH = 7, BOX_PADDING = 16, BOX_HEIGHT = 42, MARGIN = 6 };
+
+/* Of the function's cost: a smaller call is not drawn. */
+#define LEAST_ARROW 0.02
+
+struct box {
+	const struct row *row;
+	enum direction side;
+	unsigned steps;
+	const char *name, *cost;
+};
+
+struct arrow {
+	uint32_t caller, callee; /* boxes */
+	struct measure cost;
+};
+
+struct drawing {
+	const struct page *page;
+	ARRAY(struct box) boxes;
+	ARRAY(struct arrow) arrows;
+	double height;
+};
+
+static uint32_t box_of(const struct drawing *d, uint32_t row)
+{
+	for (uint32_t i = 0; i < d->boxes.count; i++)
+		if (d->boxes.items[i].row == &d->page->ranking->rows.items[row])
+			return i;
+	return NO_INDEX;
+}
+
+static const struct arrow *arrow_of(const struct drawing *d, unsigned long caller, unsigned long callee)
+{
+	for (uint32_t i = 0; i < d->arrows.count; i++)
+		if (d->arrows.items[i].caller == caller && d->arrows.items[i].callee == callee)
+			return &d->arrows.items[i];
+	return NULL;
+}
+
+static void add_box(struct drawing *d, const struct row *row, enum direction side, unsigned steps)
+{
+	const struct page *page = d->page;
+	const char *cost =
+		page->ranking->compared
+			? page_format(page, "%s",
+				      figure_change(page->ranking, row->total.value, row->total.before).text)
+			: page_format(page, "%.1f%%, self %.1f%%",
+				      ranking_percent(page->ranking, row->total.value),
+				      ranking_percent(page->ranking, row->self.value));
+	*array_push(&d->boxes) =
+		(struct box){ row, side, steps, name_shorten(row->name, NAME_WIDTH, page->strings), cost };
+}
+
+static double share_of(const struct drawing *d, struct measure cost)
+{
+	return fmin(1, (double)measure_size(cost) / fmax(1, (double)measure_size(d->page->function->total)));
+}
+
+/* Adds the box at the end of the largest call that leads further out on that side. */
+static bool add_largest(struct drawing *d, enum direction side)
+{
+	const struct edge *best = NULL;
+	uint32_t from = 0;
+	for (uint32_t i = 0; i < d->boxes.count; i++) {
+		const struct box *box = &d->boxes.items[i];
+		for (uint32_t k = 0; (i == 0 || box->side == side) && box->steps < MOST_STEPS &&
+				     k < box->row->edge_counts[side];
+		     k++) {
+			const struct edge *edge = &box->row->edges[side][k];
+			if (box_of(d, edge->to) != NO_INDEX)
+				continue;
+			if (!best || share_of(d, edge->cost) / (1 + box->steps) >
+					     share_of(d, best->cost) / (1 + d->boxes.items[from].steps)) {
+				best = edge;
+				from = i;
+			}
+			break;
+		}
+	}
+	if (!best || share_of(d, best->cost) < LEAST_ARROW)
+		return false;
+	const uint32_t to = d->boxes.count;
+	add_box(d, &d->page->ranking->rows.items[best->to], side, d->boxes.items[from].steps + 1);
+	*array_push(&d->arrows) = side == TO_CALLEES ? (struct arrow){ from, to, best->cost }
+						     : (struct arrow){ to, from, best->cost };
+	return true;
+}
+
+static void choose(struct drawing *d)
+{
+	add_box(d, d->page->function, TO_CALLEES, 0);
+	for (unsigned i = 0; i < MOST_CALLEES; i++) {
+		add_largest(d, TO_CALLEES);
+		if (i < MOST_CALLERS)
+			add_largest(d, TO_CALLERS);
+	}
+	const uint32_t most = d->arrows.count + MOST_EXTRA_ARROWS;
+	for (uint32_t from = 0; from < d->boxes.count; from++) {
+		const struct row *row = d->boxes.items[from].row;
+		for (uint32_t k = 0; k < row->edge_counts[TO_CALLEES] && d->arrows.count < most; k++) {
+			const struct edge *edge = &row->edges[TO_CALLEES][k];
+			const uint32_t to = box_of(d, edge->to);
+			if (to != NO_INDEX && share_of(d, edge->cost) >= LEAST_ARROW &&
+			    !arrow_of(d, from, to))
+				*array_push(&d->arrows) = (struct arrow){ from, to, edge->cost };
+		}
+	}
+}
+
+static struct figure arrow_label(const struct drawing *d, const struct arrow *arrow)
+{
+	const struct ranking *ranking = d->page->ranking;
+	return ranking->compared ? figure_change(ranking, arrow->cost.value, arrow->cost.before)
+				 : figure_amount(&ranking->counter, arrow->cost.value);
+}
+
+/* Many callees would make one row that is too wide to read, so the lesser take turns between two. */
+static unsigned arrow_length(const struct drawing *d, const struct arrow *arrow)
+{
+	unsigned larger = 0;
+	for (const struct arrow *other = d->arrows.items; other < arrow; other++)
+		larger += other->caller == arrow->caller;
+	return larger < 3 ? 1 : 1 + larger % 2;
+}
+
+static void put_dot(const struct drawing *d, FILE *out)
+{
+	fputs("digraph { nodesep=0.15; ranksep=0.25; node [shape=box, fixedsize=true, label=x];"
+	      " edge [fontname=Courier, fontsize=12];\n",
+	      out);
+	for (uint32_t i = 0; i < d->boxes.count; i++) {
+		const double characters = fmax((double)text_width(d->boxes.items[i].name),
+					       (double)text_width(d->boxes.items[i].cost));
+		fprintf(out, "%u [width=%.3f, height=%.3f];\n", i,
+			(characters * CHARACTER_WIDTH + BOX_PADDING) / PER_INCH,
+			(double)BOX_HEIGHT / PER_INCH);
+	}
+	for (const struct arrow *arrow = d->arrows.items; arrow < d->arrows.items + d->arrows.count; arrow++)
+		fprintf(out, "%u -> %u [label=%.*s, weight=%.0f, minlen=%u];\n", arrow->caller, arrow->callee,
+			(int)text_width(arrow_label(d, arrow).text) + 1, "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
+			1 + 20 * share_of(d, arrow->cost), arrow_length(d, arrow));
+	fputs("}\n", out);
+}
+
+/* Sets *plain, for free(), to the layout in Graphviz's plain format. */
+static int lay_out(const struct drawing *d, char **plain, struct error *err)
+{
+	char *dot = NULL;
+	size_t dot_size, plain_size;
+	FILE *question = open_memstream(&dot, &dot_size), *answer = open_memstream(plain, &plain_size);
+	if (question)
+		put_dot(d, question);
+	int rc = !question || fclose(question) != 0 || !answer
+			 ? error_set(err, "out of memory")
+			 : command_filter((const char *[]){ "dot", "-Tplain", NULL }, dot, dot_size, answer,
+					  err);
+	if (rc && errno == ENOENT)
+		error_set(err,
+			  "This picture needs Graphviz, and its program dot is not on the navigator’s PATH.");
+	if (answer && fclose(answer) != 0)
+		rc = error_set(err, "out of memory");
+	free(dot);
+	return rc;
+}
+
+struct point {
+	double x, y;
+};
+
+static struct point read_point(const struct drawing *d, char **text)
+{
+	const double x = strtod(*text, text), y = strtod(*text, text);
+	return (struct point){ MARGIN + x * PER_INCH, MARGIN + d->height - y * PER_INCH };
+}
+
+static void write_box(const struct drawing *d, char *fields)
+{
+	const struct page *page = d->page;
+	const unsigned long index = strtoul(fields, &fields, 10);
+	if (index >= d->boxes.count)
+		return;
+	const struct box *box = &d->boxes.items[index];
+	const struct point centre = read_point(d, &fields);
+	const double width = strtod(fields, NULL) * PER_INCH;
+	html_printf(page->out, "<a class=\"%s\"",
+		    !index                    ? "own"
+		    : box->side == TO_CALLERS ? "caller"
+					      : "callee");
+	link_href(page, target_to(&page->target, index ? "graph" : "function", box->row));
+	html_printf(page->out,
+		    "><title>%s</title><rect x=\"%.*f\" y=\"%.*f\" width=\"%.*f\" height=\"%d\" rx=\"4\"/>"
+		    "<text x=\"%.*f\" y=\"%.*f\">%s</text><text class=\"cost\" x=\"%.*f\" "
+		    "y=\"%.*f\">%s</text></a>\n",
+		    name_shorten(box->row->name, TITLE_WIDTH, page->strings), 1, centre.x - width / 2, 1,
+		    centre.y - BOX_HEIGHT / 2.0, 1, width, BOX_HEIGHT, 1, centre.x, 1, centre.y - 3,
+		    box->name, 1, centre.x, 1, centre.y + 13, box->cost);
+}
+
+static void write_arrow(const struct drawing *d, char *fields)
+{
+	struct html *out = d->page->out;
+	const unsigned long caller = strtoul(fields, &fields, 10), callee = strtoul(fields, &fields, 10);
+	const struct arrow *arrow = arrow_of(d, caller, callee);
+	if (!arrow)
+		return;
+	html_printf(out, "<path marker-end=\"url(#head)\" stroke-width=\"%.*f\" d=\"", 1,
+		    1 + 4 * share_of(d, arrow->cost));
+	for (long i = 0, points = strtol(fields, &fields, 10); i < points && *fields; i++) {
+		const struct point point = read_point(d, &fields);
+		html_printf(out, "%s%.*f %.*f", i == 0 ? "M" : i == 1 ? "C" : " ", 1, point.x, 1, point.y);
+	}
+	fields += strspn(fields, " x");
+	const struct point label = read_point(d, &fields);
+	html_printf(out, "\"/><text class=\"cost\" x=\"%.*f\" y=\"%.*f\">%s</text>\n", 1, label.x, 1,
+		    label.y + 4, arrow_label(d, arrow).text);
+}
+
+static void write_picture(struct drawing *d, char *plain)
+{
+	struct html *out = d->page->out;
+	char *fields = plain + strcspn(plain, " "), *rest;
+	strtod(fields, &fields); /* the scale */
+	const double width = strtod(fields, &fields) * PER_INCH + 2 * MARGIN;
+	d->height = strtod(fields, NULL) * PER_INCH;
+	html_printf(out,
+		    "<svg class=\"graph\" width=\"%.*f\" viewBox=\"0 0 %.*f %.*f\">\n<marker id=\"head\" "
+		    "markerUnits=\"userSpaceOnUse\""
+		    " markerWidth=\"11\" markerHeight=\"10\" refX=\"1\" refY=\"5\" orient=\"auto\"><polygon "
+		    "points=\"0,0 11,5 0,10\"/></marker>\n",
+		    0, width, 0, width, 0, d->height + 2 * MARGIN);
+	for (char *line = strtok_r(plain, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+		if (string_starts(line, "node "))
+			write_box(d, line + strlen("node "));
+		else if (string_starts(line, "edge "))
+			write_arrow(d, line + strlen("edge "));
+	}
+	html_printf(out, "</svg>\n");
+}
+
+int graph_page(struct page *page, struct error *err)
+{
+	struct drawing d = { .page = page };
+	char *plain = NULL;
+	choose(&d);
+	layout_begin(page, "Call graph");
+	if (lay_out(&d, &plain, err)) {
+		layout_message(page, err->message);
+	} else {
+		layout_lead(page, "The largest calls within three steps. An arrow has the cost of that call "
+				  "in the whole "
+				  "profile. Click a box to move there.");
+		layout_lead_end(page);
+		write_picture(&d, plain);
+	}
+	layout_end(page);
+	free(plain);
+	array_free(&d.boxes);
+	array_free(&d.arrows);
+	return 0;
+}

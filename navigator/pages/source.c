@@ -1,0 +1,222 @@
+/* Cost by source line: of one function amid its source, or the dearest lines of all.
+ * The text comes from the database only. */
+#include <string.h>
+
+#include "navigator/pages/pages.h"
+#include "navigator/view/cells.h"
+#include "navigator/view/layout.h"
+#include "navigator/view/link.h"
+
+enum { CONTEXT_LINES = 8, MOST_LISTED = 200, MOST_COSTED = 2000, TEXT_BYTES = 400 };
+
+struct listing {
+	struct page *page;
+	const struct code_line *lines;
+	const struct line_cost *costs;
+	ARRAY(uint32_t) chosen;
+	uint64_t largest;
+	uint32_t next, end; /* of those chosen, the passage that is being written */
+	const char *text;   /* of the line that was last read on its own */
+};
+
+static const struct code_line *line_at(const struct listing *listing, uint32_t index)
+{
+	return &listing->lines[listing->chosen.items[index]];
+}
+
+static int by_place(const void *left, const void *right, void *context)
+{
+	const struct code_line *lines = ((const struct listing *)context)->lines;
+	const struct code_line *a = &lines[*(const uint32_t *)left], *b = &lines[*(const uint32_t *)right];
+	return strcmp(a->path, b->path) ?: COMPARE(a->number, b->number) ?: COMPARE(a->function, b->function);
+}
+
+static int by_cost(const void *left, const void *right, void *context)
+{
+	const struct listing *listing = context;
+	const struct line_cost *a = &listing->costs[*(const uint32_t *)left],
+			       *b = &listing->costs[*(const uint32_t *)right];
+	return (listing->page->function ? COMPARE(weight_size(b->total), weight_size(a->total))
+					: COMPARE(weight_size(b->self), weight_size(a->self)))
+		       ?: by_place(left, right, context);
+}
+
+/* Returns how many lines with a cost are left out. */
+static uint32_t choose_lines(struct listing *listing, uint32_t most)
+{
+	const struct row *function = listing->page->function;
+	for (uint32_t i = 0; i < listing->page->slice->stacks->lines.count; i++) {
+		const struct weight weight = function ? listing->costs[i].total : listing->costs[i].self;
+		if ((weight.value || weight.before) &&
+		    (!function || listing->lines[i].function == function->function))
+			*array_push(&listing->chosen) = i;
+	}
+	sort(listing->chosen.items, listing->chosen.count, sizeof(uint32_t), by_cost, listing);
+	const uint32_t left_out = listing->chosen.count > most ? listing->chosen.count - most : 0;
+	listing->chosen.count -= left_out;
+	return left_out;
+}
+
+static void write_costed(struct listing *listing, const char *text)
+{
+	const struct page *page = listing->page;
+	const uint32_t index = listing->chosen.items[listing->next++];
+	const struct line_cost *cost = &listing->costs[index];
+	const int64_t whole = page->function->total.value;
+	const uint64_t size = weight_size(cost->total);
+	html_printf(page->out, "<tr id=\"line-%u\" class=\"%s\">", listing->lines[index].number,
+		    size && size == listing->largest ? "hottest"
+		    : size > listing->largest / 4    ? "hot"
+						     : "warm");
+	cell_percent(page, whole ? 100 * (double)cost->total.value / (double)whole : 0, cost->total.value);
+	cell_amount(page, cost->total.value);
+	cell_change(page, cost->total.value, cost->total.before);
+	html_printf(page->out, "<td>%s</td><td class=\"number\">%u</td><td class=\"code\">%.*s</td></tr>\n",
+		    cost->self.value ? figure_amount(&page->ranking->counter, cost->self.value).text : "",
+		    listing->lines[index].number, TEXT_BYTES, text);
+}
+
+static bool take_text(sqlite3_stmt *row, void *context)
+{
+	struct listing *listing = context;
+	const int64_t number = sqlite3_column_int64(row, 0);
+	if (listing->next < listing->end && line_at(listing, listing->next)->number == number)
+		write_costed(listing, database_text(row, 1));
+	else
+		html_printf(listing->page->out,
+			    "<tr><td colspan=\"%d\"></td><td class=\"number\">%lld</td><td "
+			    "class=\"code\">%.*s</td></tr>\n",
+			    3 + listing->page->ranking->compared, (long long)number, TEXT_BYTES,
+			    database_text(row, 1));
+	return true;
+}
+
+static int read_text(struct listing *listing, int64_t source, int64_t first, int64_t last,
+		     database_row_fn *take, struct error *err)
+{
+	const struct bindings range = { .id = source, .first = first, .last = last };
+	return listing->page->run->has_source
+		       ? store_query(listing->page->store, SIDE_RUN,
+				     "SELECT line, text FROM ipp_source_lines WHERE source_id = :id AND line "
+				     "BETWEEN :first AND :last ORDER BY line",
+				     &range, take, listing, err)
+		       : 0;
+}
+
+/* Writes the chosen lines from `next` on that lie close together, with the text around them. */
+static int write_passage(struct listing *listing, struct error *err)
+{
+	const struct code_line *first = line_at(listing, listing->next), *last = first;
+	int64_t source = first->source_id;
+	for (listing->end = listing->next + 1; listing->end < listing->chosen.count; listing->end++) {
+		const struct code_line *line = line_at(listing, listing->end);
+		if (line->path != first->path || line->number - last->number > 2 * CONTEXT_LINES + 1)
+			break;
+		last = line;
+		source = source ?: line->source_id;
+	}
+	struct html *out = listing->page->out;
+	html_printf(out, "<tbody>\n");
+	if (listing->next == 0 || line_at(listing, listing->next - 1)->path != first->path)
+		html_printf(out, "<tr><th colspan=\"6\" class=\"file\">%s</th></tr>\n", first->path);
+	if (read_text(listing, source, (int64_t)first->number - CONTEXT_LINES,
+		      (int64_t)last->number + CONTEXT_LINES, take_text, err))
+		return -1;
+	while (listing->next < listing->end)
+		write_costed(listing, "");
+	html_printf(out, "</tbody>\n");
+	return 0;
+}
+
+static const char *remarks(const struct page *page, uint32_t left_out)
+{
+	return page_format(
+		page, "%s%s%s",
+		left_out ? page_format(page, " %s lesser lines are left out.", figure_count(left_out).text)
+			 : "",
+		page->ranking->compared ? " Lines are matched with the baseline’s by number." : "",
+		page->run->has_source ? ""
+				      : " The database holds no source text; ipp-analyse --source adds it, "
+					"if the files are unchanged.");
+}
+
+static int write_function(struct listing *listing, uint32_t left_out, struct error *err)
+{
+	struct page *page = listing->page;
+	const struct code_line *hottest = line_at(listing, 0);
+	listing->largest = weight_size(listing->costs[listing->chosen.items[0]].total);
+	sort(listing->chosen.items, listing->chosen.count, sizeof(uint32_t), by_place, listing);
+	layout_lead(page, page_format(page, "Inlined code counts at the line that calls it.%s",
+				      remarks(page, left_out)));
+	html_printf(page->out, "<a href=\"#line-%u\">▶ Dearest line: %u</a>", hottest->number,
+		    hottest->number);
+	layout_lead_end(page);
+	html_printf(page->out,
+		    "<table class=\"source\">\n<thead><tr><th>%% of function</th><th>Cumulative</th>");
+	cell_change_heading(page, "Change");
+	html_printf(page->out, "<th>Self</th><th>Line</th><th class=\"name\">Source</th></tr></thead>\n");
+	while (listing->next < listing->chosen.count)
+		if (write_passage(listing, err))
+			return -1;
+	html_printf(page->out, "</table>\n");
+	return 0;
+}
+
+static bool keep_text(sqlite3_stmt *row, void *context)
+{
+	struct listing *listing = context;
+	const char *text = database_text(row, 1);
+	listing->text = page_format(listing->page, "%.*s", TEXT_BYTES, text + strspn(text, " \t"));
+	return true;
+}
+
+static int write_dearest(struct listing *listing, uint32_t left_out, struct error *err)
+{
+	struct page *page = listing->page;
+	layout_lead(page,
+		    page_format(page, "The lines with the largest self cost.%s", remarks(page, left_out)));
+	layout_lead_end(page);
+	html_printf(page->out, "<table class=\"lines\">\n<thead><tr><th>Total %%</th><th>Self</th>");
+	cell_change_heading(page, "Change");
+	html_printf(page->out, "<th class=\"left\">Line</th><th class=\"left\">Source</th><th "
+			       "class=\"name\">Function</th></tr></thead>\n<tbody>\n");
+	for (uint32_t i = 0; i < listing->chosen.count; i++) {
+		const struct code_line *line = line_at(listing, i);
+		const struct weight self = listing->costs[listing->chosen.items[i]].self;
+		const struct row *row = &page->ranking->rows.items[page->slice->rows[line->function]];
+		listing->text = "";
+		if (read_text(listing, line->source_id, line->number, line->number, keep_text, err))
+			return -1;
+		html_printf(page->out, "<tr>");
+		cell_percent(page, ranking_percent(page->ranking, self.value), self.value);
+		cell_amount(page, self.value);
+		cell_change(page, self.value, self.before);
+		html_printf(page->out, "<td class=\"left\" title=\"%s\">", line->path);
+		link_write(page, target_to(&page->target, "source", row),
+			   page_format(page, "%s:%u", path_base(line->path), line->number));
+		html_printf(page->out, "</td><td class=\"code\">%s</td>", listing->text);
+		cell_name(page, row, "");
+		html_printf(page->out, "</tr>\n");
+	}
+	html_printf(page->out, "</tbody>\n</table>\n");
+	return 0;
+}
+
+int source_page(struct page *page, struct error *err)
+{
+	struct listing listing = { .page = page,
+				   .lines = page->slice->stacks->lines.items,
+				   .costs = page->slice->lines };
+	const uint32_t left_out = choose_lines(&listing, page->function ? MOST_COSTED : MOST_LISTED);
+	int rc = 0;
+	layout_begin(page, page->function ? "Source" : "Source lines by self cost");
+	if (listing.chosen.count)
+		rc = (page->function ? write_function : write_dearest)(&listing, left_out, err);
+	else
+		layout_message(
+			page,
+			"No source line is known for this cost. Lines need code that was compiled with -g.");
+	layout_end(page);
+	array_free(&listing.chosen);
+	return rc;
+}
