@@ -18,7 +18,10 @@ PRODUCTS += $(B)/lib/libipp.so $(PRIVATE)
 # lengthen the walk's chain of dependent steps.
 $(B)/obj/lib/%.o: PART_FLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt -fno-lto \
 	-fno-tree-vectorize -fno-tree-slp-vectorize -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -U_FORTIFY_SOURCE \
-	$(if $(filter x86_64,$(CPU)),-fcf-protection=none)
+	$(if $(filter x86_64,$(CPU)),-fcf-protection=none,-mbranch-protection=none)
+
+# Its C runs while the vector registers hold the host's arguments.
+$(B)/obj/lib/arch/aarch64_calls.o: PART_FLAGS += -mgeneral-regs-only
 
 # `now`: lazy binding would enter the loader from a signal handler. `initfirst`: see core/start.c.
 LIB_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,-z,initfirst,-z,nodelete,-z,separate-code \

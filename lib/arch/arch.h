@@ -1,4 +1,4 @@
-/* arch.h - everything that depends on the CPU. Each CPU has one header and one source file here.
+/* arch.h - everything that depends on the CPU. Each CPU has one header and a few source files here.
  * All of it is signal-safe. Registers go by their DWARF numbers, as in libunwind. */
 #ifndef LIB_ARCH_ARCH_H
 #define LIB_ARCH_ARCH_H
@@ -16,12 +16,19 @@ struct position {
 
 #if defined(__x86_64__)
 #include "lib/arch/x86_64.h"
+#elif defined(__aarch64__)
+#include "lib/arch/aarch64.h"
 #else
 #error "ipp does not support this CPU"
 #endif
 
 /* Where a signal context keeps register `reg`, which is below ARCH_REGISTERS or is ARCH_PC. */
 const uintptr_t *arch_context_slot(const ucontext_t *context, unsigned reg);
+
+/* Code that may have no unwind tables, and is known by its instructions: the way back from a signal handler, and a PLT entry.
+ * `pc` is as in struct position, and may be wild. */
+bool arch_is_trampoline(uintptr_t pc);
+bool arch_is_bare_plt(uintptr_t pc);
 
 /* Runs function(argument) on the stack that ends at `top`. The caller blocks signals. */
 void arch_call_on_stack(void (*function)(void *), void *argument, void *top);

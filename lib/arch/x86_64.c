@@ -11,6 +11,19 @@ const uintptr_t *arch_context_slot(const ucontext_t *context, unsigned reg)
 	return (const uintptr_t *)&context->uc_mcontext.gregs[slots[reg]];
 }
 
+/* Both have tables here. */
+bool arch_is_trampoline(uintptr_t pc)
+{
+	(void)pc;
+	return false;
+}
+
+bool arch_is_bare_plt(uintptr_t pc)
+{
+	(void)pc;
+	return false;
+}
+
 /* The kernel lays out: the trampoline's address, the context, the siginfo, the vector registers. */
 uintptr_t arch_signal_frame(const struct delivery *delivery)
 {

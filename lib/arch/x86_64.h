@@ -8,7 +8,10 @@ enum {
 	ARCH_PC = 16,
 	ARCH_REGISTERS = 16,
 	ARCH_RED_ZONE = 128,
-	ARCH_RETURN_SLOT = 8, /* an ordinary frame keeps its return address this far below the caller's sp */
+	ARCH_RETURN_COLUMN = ARCH_PC, /* of the unwind tables */
+	ARCH_CALL_PUSHES = true, /* the return address lies right below the caller's sp */
+	ARCH_SIGNS_RETURNS = false,
+	ARCH_QUICK_SLOT_BITS = 8, /* see unwind/rule.h */
 };
 
 /* For calls.h. */
@@ -16,9 +19,16 @@ enum { ARCH_STUB_BYTES = 11, ARCH_MCOUNT_HOOKS = 2 };
 #define ARCH_MCOUNT_NAMES "mcount", "__fentry__"
 #define ARCH_PLT_RELOCATION R_X86_64_JUMP_SLOT
 #define ARCH_GOT_RELOCATION R_X86_64_GLOB_DAT
+#define ARCH_ODD_CALLS 0 /* bits of st_other that mark a function whose arguments the stubs do not keep */
 
 /* The registers that survive a call: rbx, rbp and r12 to r15. */
 #define ARCH_PRESERVED (1U << 3 | 1U << 6 | 15U << 12)
+
+/* A return address as it was saved, without any signature. */
+static inline __attribute__((always_inline)) uintptr_t arch_plain_address(uintptr_t address)
+{
+	return address;
+}
 
 /* The position of the caller of the function that uses this. */
 #define ARCH_CALLER()                                                         \

@@ -35,7 +35,10 @@ static int call_real(const struct exec *e, char *const *envp)
 	case EXEC_FD:
 		return REAL(fexecve)(e->fd, e->argv, envp);
 	default:
-		return REAL(execveat)(e->fd, e->path, e->argv, envp, e->flags);
+		if (REAL(execveat))
+			return real.execveat(e->fd, e->path, e->argv, envp, e->flags);
+		errno = (int)-SYS(execveat, e->fd, e->path, e->argv, envp, e->flags); /* before glibc 2.34 */
+		return -1;
 	}
 }
 

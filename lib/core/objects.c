@@ -3,11 +3,11 @@
 #include "lib/base/arena.h"
 #include "lib/base/intern.h"
 #include "lib/base/sys.h"
+#include "lib/core/loaded.h"
 #include "lib/core/process.h"
 #include "lib/core/symbols.h"
 #include "lib/options/run.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +72,7 @@ void objects_start(void)
 
 	page_size = getauxval(AT_PAGESZ);
 	vdso = getauxval(AT_SYSINFO_EHDR);
+	loaded_start();
 	dl_iterate_phdr(add_permanent, &tail);
 }
 
@@ -104,25 +105,25 @@ struct address_range objects_range(uintptr_t address)
 
 bool objects_cover(uintptr_t address)
 {
-	struct dl_find_object found;
+	struct loaded found;
 
-	return _dl_find_object((void *)address, &found) == 0;
+	return (!loaded_is_exact() && find_permanent(address)) || loaded_find(address, false, &found);
 }
 
 /* The loader maps a plugin in one piece that begins with its ELF header. */
-static bool read_image(const struct dl_find_object *found, struct image *image)
+static bool read_image(const struct loaded *found, struct image *image)
 {
-	const ElfW(Ehdr) *header = found->dlfo_map_start;
+	const ElfW(Ehdr) *header = (const void *)found->start;
 
 	if (!sys_readable((uintptr_t)header) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
 		return false;
-	*image = (struct image){ found->dlfo_link_map->l_addr,
+	*image = (struct image){ found->link_map->l_addr,
 				 (const void *)((const char *)header + header->e_phoff), header->e_phnum };
 	for (size_t i = 0; i < image->segment_count; i++)
 		if (!sys_readable((uintptr_t)&image->segments[i]) ||
 		    !sys_readable((uintptr_t)&image->segments[i].p_align))
 			return false;
-	return image_segment(image, PT_DYNAMIC, 0, (uintptr_t)found->dlfo_link_map->l_ld);
+	return image_segment(image, PT_DYNAMIC, 0, (uintptr_t)found->link_map->l_ld);
 }
 
 static struct object *unused_entry(void)
@@ -139,14 +140,14 @@ static struct object *unused_entry(void)
 struct object *objects_find(uintptr_t address, bool *no_memory)
 {
 	struct object *object = find_permanent(address);
-	struct dl_find_object found;
+	struct loaded found;
 	struct image image;
 
-	if (object || _dl_find_object((void *)address, &found) != 0)
+	if (object || !loaded_find(address, true, &found))
 		return object;
-	object = objects_with_link_map(found.dlfo_link_map);
-	if (object && object->start == (uintptr_t)found.dlfo_map_start &&
-	    object->name == found.dlfo_link_map->l_name)
+	object = objects_with_link_map(found.link_map);
+	if (object && object->start == found.start &&
+	    object->name == found.link_map->l_name)
 		return object;
 	if (object) /* its unloading went unnoticed */
 		objects_forget(object);
@@ -156,10 +157,10 @@ struct object *objects_find(uintptr_t address, bool *no_memory)
 	*no_memory = !object;
 	if (object) {
 		object->image = image;
-		object->name = found.dlfo_link_map->l_name;
+		object->name = found.link_map->l_name;
 		object->file = 0;
 		measure(object);
-		store_release(&object->link_map, found.dlfo_link_map);
+		store_release(&object->link_map, found.link_map);
 	}
 	return object;
 }
@@ -177,10 +178,10 @@ struct object *objects_first_unloaded(void)
 {
 	for (struct object *object = load_acquire(&loaded_later); object; object = object->next) {
 		const void *link_map = load_acquire(&object->link_map);
-		struct dl_find_object found;
+		struct loaded found;
 
 		if (link_map &&
-		    (_dl_find_object((void *)object->start, &found) != 0 || found.dlfo_link_map != link_map))
+		    (!loaded_find(object->start, true, &found) || found.link_map != link_map))
 			return object;
 	}
 	return NULL;

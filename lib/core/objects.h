@@ -36,13 +36,13 @@ struct object *objects_find(uintptr_t address, bool *no_memory);
 /* The id of the object's file, or 0 when there is no memory. */
 uint32_t objects_file_id(struct object *object);
 
+struct object *objects_first_unloaded(void);
 void objects_forget(struct object *object);
 
 /* These need no gate. */
 struct object_file *objects_file(uint32_t id);
 struct object_file *objects_first_file(void);
 struct object *objects_with_link_map(const void *link_map);
-struct object *objects_first_unloaded(void);
 bool objects_cover(uintptr_t address);
 const char *objects_own_path(void);
 

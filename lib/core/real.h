@@ -21,6 +21,9 @@
 #include <unistd.h>
 
 EXPORT void moncontrol(int on); /* glibc has it in no header */
+#if !__GLIBC_PREREQ(2, 34)
+EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags);
+#endif
 
 // clang-format off
 #define REAL_FUNCTIONS(X) \

@@ -11,12 +11,15 @@
 #include "lib/core/snapshots.h"
 #include "lib/core/threads.h"
 #include "lib/dump/dump.h"
+#include "lib/profilers/count_slots.h"
 #include "lib/profilers/fd.h"
 #include "lib/profilers/heap_hooks.h"
 #include "lib/profilers/throws.h"
 #include "lib/signals/signals.h"
 
 #include <errno.h>
+
+static bool has_started;
 
 /* Nothing is locked across a fork, where waiting for one of our locks could deadlock with libc's own. The
  * child frees the locks instead; what they guard is usable at whatever point it was copied. */
@@ -54,16 +57,11 @@ static void start_profiling(char **argv)
 	log_debug("profiling%s", process.has_main_name ? ", under the main name" : "");
 }
 
-/* The library is linked with -z initfirst, so this runs before every other constructor and sees their work.
- * That includes libc's, which has yet to set `environ`; an allocator may read it in our first dlmopen(). */
-__attribute__((constructor)) static void start(int argc, char **argv, char **envp)
+static void start(char **argv, bool is_first)
 {
 	int saved_errno = errno;
-	bool is_first = !environ;
 
-	(void)argc;
-	if (is_first)
-		environ = envp;
+	has_started = true;
 	real_resolve();
 	fd_hooks_start();
 	heap_new_start();
@@ -82,6 +80,35 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	mpi_start();
 	heap_malloc_start();
 	errno = saved_errno;
+}
+
+/* The library is linked with -z initfirst, so this runs before every other constructor and sees their work.
+ * That includes libc's, which has yet to set `environ`; an allocator may read it in our first dlmopen(). */
+__attribute__((constructor)) static void construct(int argc, char **argv, char **envp)
+{
+	bool is_first = !environ;
+
+	(void)argc;
+	if (is_first)
+		environ = envp;
+	if (!has_started)
+		start(argv, is_first);
+}
+
+/* The _init() of every object that was linked in the usual way calls this if it exists: after relocation and before the
+ * constructors. A hook on dlopen() could not get there, and would change whose run path counts.
+ *
+ * Before glibc 2.34, libpthread takes the one place that -z initfirst gives, and our constructor comes after those of
+ * the program's libraries. So the first of them that follows libc starts us. */
+EXPORT void __gmon_start__(void);
+void __gmon_start__(void)
+{
+	extern char **__libc_stack_end; /* argc, and then argv */
+
+	if (!has_started && environ)
+		start(__libc_stack_end + 1, true);
+	else
+		count_slots_announce();
 }
 
 /* This is for programs whose own free() keeps the loader's calls from our hook. */

@@ -5,6 +5,8 @@
  * rule. Symbols are odd, so that rounding shows: it leaves an offset that is not a multiple of four. */
 #include "lib/private/private.h"
 
+#include "lib/private/signing.h"
+
 #include <libunwind.h>
 #include <string.h>
 
@@ -34,6 +36,7 @@ struct question {
 	uintptr_t loads[MAX_LOADS]; /* symbol ARCH_REGISTERS + n is the word at loads[n] */
 	unsigned load_count, reads;
 	uintptr_t readable_start, readable_size;
+	struct signing signing;
 };
 
 struct term {
@@ -112,6 +115,8 @@ static int access_mem(unw_addr_space_t as, unw_word_t address, unw_word_t *value
 			return -UNW_EINVAL;
 	}
 	memcpy(value, (const void *)address, sizeof(*value));
+	if (ARCH_SIGNS_RETURNS)
+		signing_hide(&q->signing, address, value);
 	return 0;
 }
 
@@ -187,6 +192,8 @@ static bool find_entry(struct question *q)
 		first += passed;
 		count -= passed;
 	}
+	if (ARCH_SIGNS_RETURNS)
+		signing_find(&q->signing, q->image, base + (uintptr_t)(intptr_t)table->entries[first].fde);
 	q->table = (unw_dyn_info_t){
 		.start_ip = q->address,
 		.end_ip = q->address + 1,
@@ -280,6 +287,8 @@ void derive_rule(const struct image *image, uintptr_t address, struct rule *rule
 	struct term cfa;
 	int rc = space && find_entry(&q) ? step(&q, 0, &cursor) : -UNW_ENOINFO;
 
+	if (!q.range_start) /* on some CPUs libunwind guesses, whatever the error */
+		rc = -UNW_ENOINFO;
 	*rule = (struct rule){ .kind = rc == 0 ? RULE_END : RULE_NONE };
 	*range_start = q.range_start;
 	if (rc <= 0)
@@ -292,7 +301,7 @@ void derive_rule(const struct image *image, uintptr_t address, struct rule *rule
 	if (rule->cfa.kind == PLACE_UNKNOWN)
 		return;
 	rule->kind = RULE_FRAME;
-	rule->pc = saved_place(&q, &cursor, ARCH_PC, cfa);
+	rule->pc = saved_place(&q, &cursor, ARCH_RETURN_COLUMN, cfa);
 	for (unsigned reg = 0; reg < ARCH_REGISTERS; reg++)
 		if (rule_preserves(reg))
 			rule->preserved[rule_index(reg)] = saved_place(&q, &cursor, (int)reg, cfa);

@@ -2,6 +2,7 @@
 #include "lib/profilers/count_slots.h"
 
 #include "lib/base/sys.h"
+#include "lib/core/loaded.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
@@ -234,7 +235,9 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 	if (round->remaining-- > round->news || !first || range_holds(&objects_own, start) ||
 	    range_holds(&objects_loader, start))
 		return 0;
-	if (round->occasion == AT_START || objects_cover(start)) /* which it does once it is relocated */
+
+	/* Another thread may still be relocating it, unless the loader is at work in this one or says otherwise. */
+	if (round->occasion == AT_START || (loaded_is_exact() ? objects_cover(start) : round->occasion == WHEN_ANNOUNCED))
 		treat(&image, info->dlpi_name, round->occasion);
 	else
 		round->is_complete = false;
@@ -278,11 +281,7 @@ bool count_slots_catch_up(void)
 	return patch_news(AFTERWARDS);
 }
 
-/* The _init() of every object that was linked in the usual way calls this if it exists: after relocation and
- * before the constructors. A hook on dlopen() could not get there, and would change whose run path counts. */
-EXPORT void __gmon_start__(void);
-
-EXPORT void __gmon_start__(void)
+void count_slots_announce(void)
 {
 	if (is_on)
 		patch_news(WHEN_ANNOUNCED);

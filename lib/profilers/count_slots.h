@@ -7,6 +7,9 @@
 /* Patches what is loaded, and from then on what the loader announces. Not signal-safe. */
 void count_slots_start(void);
 
+/* From the _init() of an object that has just been relocated. */
+void count_slots_announce(void);
+
 /* Patches objects that came unannounced. Returns false if one is still being loaded. Not signal-safe. */
 bool count_slots_catch_up(void);
 

@@ -170,7 +170,7 @@ INLINE void place(struct finst_recorder *f, struct call *call, struct position a
 {
 	uint32_t quick = (uint32_t)(sites_cached(at.pc) ?: learn(f, at.pc));
 	uintptr_t cfa = quick_cfa(quick, at), limit = stack_limit(f->recorder.walk.stack, at.sp);
-	const uintptr_t *slot = (const uintptr_t *)(cfa - ARCH_RETURN_SLOT);
+	const uintptr_t *slot = (const uintptr_t *)(cfa - quick_return_bytes(quick));
 
 	call->is_placed = (quick & QUICK) && cfa > at.sp;
 	call->frame = (likely(call->is_placed) ? cfa : at.sp + 1) | (likely(limit != at.sp) ? OWN_STACK : 0);

@@ -29,7 +29,7 @@ static uintptr_t saved_bytes(const struct rule *rule)
 /* Whether the word above `fp` is a return address; if so, *callee is as in arch_follows_call(). */
 static bool is_frame(uintptr_t fp, uintptr_t *callee)
 {
-	uintptr_t pc = ((const uintptr_t *)fp)[1];
+	uintptr_t pc = arch_plain_address(((const uintptr_t *)fp)[1]);
 	bool no_memory;
 
 	return objects_cover(pc) && arch_follows_call(pc, callee) && sites_learn(pc, &no_memory);

@@ -52,13 +52,20 @@ enum {
 	QUICK_OWN = 2,        /* the address is in this library; set with or without QUICK */
 	QUICK_FROM_FP = 4,    /* the CFA counts from fp, not sp */
 	QUICK_SAVES_FP = 8,   /* the caller's fp is in the lowest slot */
-	QUICK_SLOT_SHIFT = 4, /* 8 bits: words from the lowest slot that is read up to the CFA */
-	QUICK_CFA_SHIFT = 12, /* 20 bits: words from the base up to the CFA */
+	QUICK_SLOT_SHIFT = 4, /* words from the lowest slot that is read up to the CFA */
+	QUICK_SLOT_MAX = (1 << ARCH_QUICK_SLOT_BITS) - 1,
+	QUICK_CFA_SHIFT = QUICK_SLOT_SHIFT + ARCH_QUICK_SLOT_BITS, /* words from the base up to the CFA */
 };
 
 INLINE uintptr_t quick_slot_bytes(uint32_t quick)
 {
-	return (quick >> QUICK_SLOT_SHIFT & 0xff) * sizeof(uintptr_t);
+	return (quick >> QUICK_SLOT_SHIFT & QUICK_SLOT_MAX) * sizeof(uintptr_t);
+}
+
+/* How far below the CFA the return address lies. */
+INLINE uintptr_t quick_return_bytes(uint32_t quick)
+{
+	return ARCH_CALL_PUSHES ? sizeof(uintptr_t) : quick_slot_bytes(quick) - (quick & QUICK_SAVES_FP ? sizeof(uintptr_t) : 0);
 }
 
 INLINE uintptr_t quick_cfa(uint32_t quick, struct position at)

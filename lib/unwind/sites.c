@@ -90,18 +90,31 @@ static uint32_t quick_form(const struct rule *rule)
 {
 	const struct place *fp = &rule->preserved[rule_index(ARCH_FP)];
 	const int32_t word = sizeof(uintptr_t);
-	bool saves_fp =
-		fp->kind == PLACE_LOAD && fp->base == PLACE_BASE_CFA && fp->offset < -ARCH_RETURN_SLOT;
-	int32_t slot = saves_fp ? fp->offset : -ARCH_RETURN_SLOT, cfa = rule->cfa.offset;
+	bool saves_fp = fp->kind == PLACE_LOAD && fp->base == PLACE_BASE_CFA && fp->offset < rule->pc.offset;
+	int32_t slot = saves_fp ? fp->offset : rule->pc.offset, cfa = rule->cfa.offset;
 
 	if (rule->kind != RULE_FRAME || rule->cfa.kind != PLACE_VALUE ||
 	    (rule->cfa.base != ARCH_SP && rule->cfa.base != ARCH_FP) || rule->pc.kind != PLACE_LOAD ||
-	    rule->pc.base != PLACE_BASE_CFA || rule->pc.offset != -ARCH_RETURN_SLOT ||
+	    rule->pc.base != PLACE_BASE_CFA || rule->pc.offset > -word ||
 	    !(saves_fp || (fp->kind == PLACE_VALUE && fp->base == ARCH_FP)) || slot % word ||
-	    slot < -255 * word || cfa % word || cfa < 0 || cfa / word >> (32 - QUICK_CFA_SHIFT))
+	    slot < -QUICK_SLOT_MAX * word || cfa % word || cfa < 0 || cfa / word >> (32 - QUICK_CFA_SHIFT))
 		return 0;
-	return QUICK | (rule->cfa.base == ARCH_FP ? QUICK_FROM_FP : 0) | (saves_fp ? QUICK_SAVES_FP : 0) |
+
+	uint32_t quick = QUICK | (rule->cfa.base == ARCH_FP ? QUICK_FROM_FP : 0) | (saves_fp ? QUICK_SAVES_FP : 0) |
 	       (uint32_t)(-slot / word) << QUICK_SLOT_SHIFT | (uint32_t)(cfa / word) << QUICK_CFA_SHIFT;
+
+	return quick_return_bytes(quick) == (uintptr_t)-rule->pc.offset ? quick : 0;
+}
+
+/* Code that has changed neither sp nor any register that it must preserve, and has its return address in a register. */
+static struct rule leaf_rule(void)
+{
+	struct rule rule = { .kind = RULE_FRAME, .cfa = { .kind = PLACE_VALUE, .base = ARCH_SP }, .pc = { .kind = PLACE_VALUE, .base = ARCH_RETURN_COLUMN } };
+
+	for (unsigned reg = 0; reg < ARCH_REGISTERS; reg++)
+		if (rule_preserves(reg))
+			rule.preserved[rule_index(reg)] = (struct place){ .kind = PLACE_VALUE, .base = (uint8_t)reg };
+	return rule;
 }
 
 struct question {
@@ -131,6 +144,10 @@ static void describe(struct site *site, struct object *object, uintptr_t address
 		/* A copy is safe from unloading, and from a file that is overwritten. */
 		site->name = name ? arena_copy(name, strlen(name)) : NULL;
 	}
+	if (arch_is_trampoline(address + 1))
+		q.rule = (struct rule){ .kind = RULE_SIGNAL };
+	else if (q.rule.kind == RULE_NONE && arch_is_bare_plt(address + 1))
+		q.rule = leaf_rule();
 	site->function_offset = q.range_start ? (uint32_t)(address - q.range_start) : 0;
 	site->rule = intern(&rules, &q.rule, sizeof(q.rule), sizeof(q.rule));
 }
@@ -148,7 +165,7 @@ static void learn(void *argument)
 	struct object *object = objects_find(address, &lesson->no_memory);
 
 	if (lesson->no_memory || (object ? !image_segment(&object->image, PT_LOAD, PF_X, address)
-					 : !sys_readable(address & -sizeof(address))))
+					 : !sys_readable(address & -sizeof(address)) && !arch_is_trampoline(lesson->pc)))
 		return;
 
 	struct site key = { .offset = address - (object ? object->start : 0),
@@ -266,6 +283,5 @@ static void forget_unloaded(void *unused)
 
 void sites_check_objects(void)
 {
-	if (objects_first_unloaded())
-		through_gate(forget_unloaded, NULL);
+	through_gate(forget_unloaded, NULL);
 }

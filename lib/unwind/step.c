@@ -137,6 +137,7 @@ static bool step_frame(struct stepper *s, size_t index, const struct rule *rule,
 	if (!evaluate(s, index, &rule->cfa, 0, 0, &slot, &caller->sp) ||
 	    !evaluate(s, index, &rule->pc, caller->sp, 0, &slot, &caller->pc))
 		return false;
+	caller->pc = arch_plain_address(caller->pc);
 	if (!evaluate(s, index, &rule->preserved[rule_index(ARCH_FP)], caller->sp, 0, &slot, &caller->fp))
 		caller->fp = 0; /* most callers do not need it */
 	return !s->wants_registers;

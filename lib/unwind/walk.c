@@ -136,8 +136,10 @@ INLINE uint32_t keep_step(struct stepper *stepper, size_t index, struct kept_fra
 
 	if (unlikely(!(quick & QUICK) || (wanted & ~(uint32_t)NEEDS_FP)))
 		return keep_general(stepper, index, frame, checks);
-	checks[0] = (struct check){ (const uintptr_t *)(caller->at.sp - ARCH_RETURN_SLOT), caller->at.pc,
-				    frame->depth };
+
+	const uintptr_t *slot = (const uintptr_t *)(caller->at.sp - quick_return_bytes(quick));
+
+	checks[0] = (struct check){ slot, ARCH_SIGNS_RETURNS && !stepper->copy ? *slot : caller->at.pc, frame->depth };
 	frame->needs = quick & QUICK_FROM_FP ? NEEDS_FP : 0;
 	if (!wanted)
 		return 1;
@@ -271,7 +273,7 @@ INLINE struct path *run(struct stepper *stepper, struct position at)
 			// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is above sp
 			uintptr_t lowest = *(const uintptr_t *)(cfa - quick_slot_bytes(quick));
 
-			at.pc = *(const uintptr_t *)(cfa - ARCH_RETURN_SLOT);
+			at.pc = arch_plain_address(*(const uintptr_t *)(cfa - quick_return_bytes(quick)));
 			at.fp ^= (at.fp ^ lowest) &
 				 -(uintptr_t) !!(quick & QUICK_SAVES_FP); /* no branch to mispredict */
 			at.sp = cfa;
@@ -346,9 +348,9 @@ static __attribute__((noinline)) struct path *walk_and_note(struct walk *walk, u
 INLINE uintptr_t peek(const struct walk *walk, struct position at)
 {
 	uint32_t quick = (uint32_t)sites_cached(at.pc);
-	uintptr_t slot = quick_cfa(quick, at) - ARCH_RETURN_SLOT;
+	uintptr_t slot = quick_cfa(quick, at) - quick_return_bytes(quick);
 
-	return likely(at.sp >= walk->stack->low && slot >= at.sp && slot < walk->stack->high - sizeof(slot) &&
+	return likely((ARCH_CALL_PUSHES || (quick & QUICK)) && at.sp >= walk->stack->low && slot >= at.sp && slot < walk->stack->high - sizeof(slot) &&
 		      walk->stack->high)
 		       ? *(const uintptr_t *)slot
 		       : 0;

@@ -8,7 +8,7 @@
 typedef void kind(uint64_t choices, int depth);
 
 void go_on(uint64_t choices, int depth);
-kind intel_rbx, intel_rounded;
+kind odd_base, odd_save;
 
 #define PLAIN(name)                                         \
 	static FRAME void name(uint64_t choices, int depth) \
@@ -75,15 +75,16 @@ static FRAME void through_signal(uint64_t choices, int depth)
 	raise(SIGUSR1);
 }
 
+#ifdef __x86_64__
 /* As Intel's compilers write them: a frame based on rbx, and one that saves rbx below a rounded address. */
-__asm__(".text\n.globl intel_rbx, intel_rounded\n"
-	"intel_rbx: .cfi_startproc\n"
+__asm__(".text\n.globl odd_base, odd_save\n"
+	"odd_base: .cfi_startproc\n"
 	"push %rbx; .cfi_def_cfa_offset 16; .cfi_offset %rbx, -16\n"
 	"mov %rsp, %rbx; .cfi_def_cfa_register %rbx\n"
 	"and $-64, %rsp; call go_on\n"
 	"mov %rbx, %rsp; pop %rbx; .cfi_def_cfa %rsp, 8; .cfi_restore %rbx\n"
 	"ret; .cfi_endproc\n"
-	"intel_rounded: .cfi_startproc\n"
+	"odd_save: .cfi_startproc\n"
 	"push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16\n"
 	"mov %rsp, %rbp; .cfi_def_cfa_register %rbp\n"
 	"and $-128, %rsp; push %rbx; push %rbx\n"
@@ -93,13 +94,30 @@ __asm__(".text\n.globl intel_rbx, intel_rounded\n"
 	"mov (%rsp), %rbx; .cfi_restore %rbx\n"
 	"leave; .cfi_def_cfa %rsp, 8; .cfi_restore %rbp\n"
 	"ret; .cfi_endproc\n");
+#else
+/* A frame based on x19, and one that keeps its return address in it. */
+__asm__(".text\n.globl odd_base, odd_save\n"
+	"odd_base: .cfi_startproc\n"
+	"stp x19, x30, [sp, -16]!; .cfi_def_cfa_offset 16; .cfi_offset 19, -16; .cfi_offset 30, -8\n"
+	"mov x19, sp; .cfi_def_cfa_register 19\n"
+	"and sp, x19, -64; bl go_on\n"
+	"mov sp, x19; ldp x19, x30, [sp], 16; .cfi_def_cfa 31, 0; .cfi_restore 19; .cfi_restore 30\n"
+	"ret; .cfi_endproc\n"
+	"odd_save: .cfi_startproc\n"
+	"str x19, [sp, -16]!; .cfi_def_cfa_offset 16; .cfi_offset 19, -16\n"
+	"mov x19, x30; .cfi_register 30, 19\n"
+	"bl go_on\n"
+	"mov x30, x19; .cfi_restore 30\n"
+	"ldr x19, [sp], 16; .cfi_def_cfa_offset 0; .cfi_restore 19\n"
+	"ret; .cfi_endproc\n");
+#endif
 
 FRAME void go_on(uint64_t choices, int depth)
 {
 	static kind *const kinds[] = { left,      right,         left,           right,
 				       variable,  variable,      realigned,      vast,
-				       left,      through_libc,  through_signal, intel_rbx,
-				       intel_rbx, intel_rounded, right,          realigned };
+				       left,      through_libc,  through_signal, odd_base,
+				       odd_base, odd_save, right,          realigned };
 	struct timespec now;
 
 	if (depth) {

@@ -5,8 +5,8 @@
 #include "lib/unwind/walk.h"
 
 #define UNW_LOCAL_ONLY
-#include <dlfcn.h>
 #include <libunwind.h>
+#include <link.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -24,14 +24,17 @@ static THREAD_LOCAL bool comparing;
 
 static bool is_site_of(uint32_t id, uintptr_t address)
 {
-	struct dl_find_object object;
-
-	if (id >= MARKER_FIRST || !sites_get(id)->file || _dl_find_object((void *)address, &object) != 0)
+	if (id >= MARKER_FIRST)
 		return false;
+	if (!sites_get(id)->file) /* an emulator's signal trampoline */
+		return sites_get(id)->offset == address;
 
-	const struct object_file *file = objects_file(sites_get(id)->file);
+	uintptr_t in_file = objects_file(sites_get(id)->file)->vaddr + sites_get(id)->offset;
 
-	return file->vaddr + sites_get(id)->offset == address - object.dlfo_link_map->l_addr;
+	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+		if (map->l_addr == address - in_file)
+			return true;
+	return false;
 }
 
 static bool leads_to(uint32_t first, const uintptr_t *addresses, size_t count, uint32_t goal)
@@ -52,15 +55,16 @@ static void compare(struct walk *walk, uint32_t node, unw_cursor_t *cursor, bool
 	size_t count = 0;
 	bool found = false;
 
-	for (int more = 1; more > 0 && count<MAX_FRAMES; interrupted = unw_is_signal_frame(cursor)> 0) {
+	for (bool more = true; more && count < MAX_FRAMES;) {
 		unw_get_reg(cursor, UNW_REG_IP, &ip);
 		unw_get_reg(cursor, UNW_REG_SP, &sp);
 		if (sp >= from_sp && !range_holds(&objects_own, ip))
 			addresses[count++] = ip - !interrupted;
+		/* On Arm libunwind's signal frame is the trampoline, and on x86 the frame after it. */
+		interrupted = !ARCH_CALL_PUSHES && unw_is_signal_frame(cursor) > 0;
 		/* Beyond the loader's entry point, which has no tables, libunwind would guess. */
-		more = range_holds(&objects_loader, ip) && sp + 64 >= (uintptr_t)__libc_stack_end
-			       ? 0
-			       : unw_step(cursor);
+		more = !(range_holds(&objects_loader, ip) && sp + 64 >= (uintptr_t)__libc_stack_end) && unw_step(cursor) > 0;
+		interrupted |= ARCH_CALL_PUSHES && more && unw_is_signal_frame(cursor) > 0;
 	}
 	for (uint32_t root = walk->tree.first_root; root && count && !found;
 	     root = tree_node(root)->next_sibling)

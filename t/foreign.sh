@@ -1,0 +1,28 @@
+#!/bin/sh
+# foreign.sh aarch64|old FOLDER - fills FOLDER with what a build for another system needs, unless that is done.
+#   aarch64: Debian's libraries for that CPU, unpacked and not installed
+#   old:     glibc 2.28 and libunwind 1.8, from conda-forge
+set -eu
+root=$2
+[ ! -e "$root/complete" ] || exit 0
+rm -rf "$root"
+
+case $1 in
+aarch64)
+	mkdir -p "$root/apt/lists/partial" "$root/apt/cache"
+	cd "$root/apt"
+	: >status
+	set -- -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State::Lists="$PWD/lists" \
+		-o Dir::State::status="$PWD/status" -o Dir::Cache="$PWD/cache" -o APT::Sandbox::User="$(id -un)"
+	apt-get "$@" update || : # a source without this CPU does no harm
+	apt-get "$@" download libunwind8 libunwind-dev zlib1g zlib1g-dev liblzma5
+	for package in ./*.deb; do dpkg-deb -x "$package" ..; done
+	cd ..
+	rm -rf apt
+	cp -P lib/aarch64-linux-gnu/* usr/lib/aarch64-linux-gnu/
+	ln -sf libz.so.1 usr/lib/aarch64-linux-gnu/libz.so
+	;;
+old) micromamba create -q -y -p "$root" -c conda-forge sysroot_linux-64=2.28 libunwind=1.8 zlib ;;
+*) exit 2 ;;
+esac
+touch "$root/complete"
