@@ -42,7 +42,8 @@ extern HIDDEN _Atomic bool pg_is_counting;
 extern HIDDEN void *pg_forward[ARCH_MCOUNT_HOOKS];
 
 /* Stub n, at arch_stubs + n * ARCH_STUB_BYTES, counts a call with a `callee` inside itself, and then jumps to
- * count_targets[n]. They are part of the library, so they have unwind tables. */
+ * count_targets[n]. They are part of the library, so they have unwind tables. Their addresses are even: an
+ * odd one in a C++ pointer to a member function would stand for a virtual function. */
 #define ARCH_STUBS 65536
 extern HIDDEN const char arch_stubs[];
 extern HIDDEN _Atomic uintptr_t count_targets[ARCH_STUBS];

@@ -15,7 +15,7 @@ enum {
 };
 
 /* For calls.h. */
-enum { ARCH_STUB_BYTES = 11, ARCH_MCOUNT_HOOKS = 2 };
+enum { ARCH_STUB_BYTES = 12, ARCH_MCOUNT_HOOKS = 2 };
 #define ARCH_MCOUNT_NAMES "mcount", "__fentry__"
 #define ARCH_PLT_RELOCATION R_X86_64_JUMP_SLOT
 #define ARCH_GOT_RELOCATION R_X86_64_GLOB_DAT

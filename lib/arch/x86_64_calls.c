@@ -5,7 +5,7 @@
 #include <cpuid.h>
 
 _Static_assert(offsetof(struct arc_table, slots) == 32 && sizeof(struct arc_slot) == 32 && HOLD_PAUSED == 1 &&
-		       ARC_SPREAD == 0x10001 && ARCH_STUBS == 65536,
+		       ARC_SPREAD == 0x10001 && ARCH_STUBS == 65536 && ARCH_STUB_BYTES == 12,
 	       "the assembly spells these out");
 
 /* The XSAVE components that code of libc's may change: SSE, AVX and the three of AVX-512. */
@@ -155,12 +155,14 @@ __asm__(".pushsection .text\n"
 	".globl arch_stubs\n"
 	".hidden arch_stubs\n"
 	".type arch_stubs, @function\n"
+	".p2align 4\n"
 	"arch_stubs:\n"
 	"	.cfi_startproc\n"
 	"	.set .Lstub, 0\n"
 	"	.rept 65536\n"
 	"	call count_hook\n"
 	"	jmp *count_targets + 8 * .Lstub(%rip)\n"
+	"	int3\n"
 	"	.set .Lstub, .Lstub + 1\n"
 	"	.endr\n"
 	"	.cfi_endproc\n"
