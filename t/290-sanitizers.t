@@ -18,7 +18,7 @@ clean() {
 }
 
 check 'the sanitized analyser is built' 'nm "$BUILD/sanitized/bin/ipp-analyse" | grep -q __asan_report'
-for test in "$T"/2[0-8]*.t "$T"/3*.t "$T"/5[0-2]*.t; do
+for test in "$T"/2[0-8]*.t "$T"/3*.t "$T"/5[0-2]*.t "$T"/610*.t; do
 	check "$(basename "$test") passes" 'clean env IPP_BUILD="$BUILD/sanitized" "$test"'
 done
 for target in "$T"/fuzz/*.c; do

@@ -16,6 +16,9 @@ check 'merged dumps do, even of two builds at one path' '
 	dump "$CPU" "!object=build-id=01 /l/liba.so" "f%29@/l/liba.so 1" >a && sed s/build-id=01/build-id=02/ a >b &&
 	ipp-analyse --merge -o all.gz run.gz a b "$T/fuzz/dump/igprof" && obeys all.gz
 '
+check 'so do those with a table of summed ranks' '
+	python3 "$T/subjects/ranks-job.py" 1 65 job >/dev/null && ipp-analyse --merge -o job.gz job && obeys job.gz
+'
 check 'the rules catch what igprof cannot read' '
 	obeys a && for damage in "3s/\$/ /" "s/%29/)/" "\$s/C1/C3/" "\$s/F0+/F9=()+/" "\$s/(F0+/(F2=()+/" "2G"; do
 		sed "$damage" a >damaged && exits 1 obeys damaged || exit

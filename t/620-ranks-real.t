@@ -55,13 +55,15 @@ for mpi in openmpi mpich; do
 		ipp-analyse --imbalance twice | grep "over 66 ranks"
 	'
 done
-# Its table is of wall time. On a busy machine that is in proportion to CPU time only if waiting ranks do not yield.
+# Its table is of wall time. On a busy machine that is in proportion to CPU time only if waiting ranks do not yield,
+# and their spinning may then outweigh all else.
 check_full "LAMMPS on 2 ranks has its pair forces on top, within 5 points of its own table" '
 	OMP_NUM_THREADS=1 timeout -k 5 300 $(mpi_launcher openmpi 2 | sed "s/yield_when_idle 1/yield_when_idle 0/") \
 		ipp -q -o lammps/run.gz lmp -log none -in "$T/subjects/ranks-pairs.lmp" >table &&
-	squeezed --flat --limit 1 lammps | grep "PairLJCut::compute" && ipp-analyse --db db lammps &&
+	squeezed --flat --limit 1 --ignore "^P?MPI_" lammps | grep "PairLJCut::compute" && ipp-analyse --db db lammps &&
 	theirs=$(awk "/^Pair +\|/ { print \$NF }" table) && ours=$(pair_percent db) &&
-	echo "Pair: $theirs% in LAMMPS, $ours% in ipp" && between -5 5 "$(awk "BEGIN { print $ours - $theirs }")"
+	echo "Pair: $theirs% in LAMMPS, $ours% in ipp" && between -5 5 "$(awk "BEGIN { print $ours - $theirs }")" &&
+	{ [ "${theirs%.*}" -lt 50 ] || squeezed --flat --limit 1 lammps | grep "PairLJCut::compute"; }
 '
 for compiler in "gcc -O2" "g++ -x c++ -O2" "clang -O2" "clang -O0" "clang -O2 -fno-pie -no-pie"; do
 	check "$compiler: outlined OpenMP regions belong to their function" '
