@@ -96,6 +96,8 @@ int crew_read(struct profile *profile, const char *const *paths, uint32_t count,
 	uint32_t jobs = options->jobs > MOST_JOBS ? MOST_JOBS : (uint32_t)options->jobs;
 
 	jobs = (jobs > count ? count : jobs) ?: 1;
+	if (options->read.binary) /* gmon.out is read with libbfd, which is not thread-safe */
+		jobs = 1;
 	struct worker *workers = allocate(jobs, sizeof(*workers)), *first = workers;
 	*spools = (struct spools){ allocate(jobs, sizeof(struct spool)), jobs };
 	for (uint32_t i = 0; i < jobs; i++) {

@@ -53,7 +53,7 @@ static void put_rows(const struct report *report, const struct view *view, struc
 		fputc('\n', out);
 	fprintf(out, "%s: %s %s\n\n%9s %7s %10s %7s  function\n", style_name(report, view->counter.name, 0),
 		style_amount(view->counter.unit, total * period).text,
-		view->counter.combine == COMBINE_MAX ? "at most" : "in all", "self", "%", "cumulative", "%");
+		view->counter.combine == COMBINE_MAX ? "at most" : "in all", "flat", "flat%", "cum", "cum%");
 	sort(rows + 1, view->functions.count - 1, sizeof(*rows), compare_rows, report->options);
 	for (uint32_t i = 1; i < view->functions.count && i <= limit && rows[i].cumulative; i++) {
 		double self = (double)rows[i].self, cumulative = (double)rows[i].cumulative;
