@@ -1,6 +1,7 @@
 #!/bin/sh
 # The Lua module, in each version's own interpreter.
 . "$(dirname "$0")/record.sh"
+. "$T/navigator/lib.sh"
 
 # play SCENE: runs it with and without the profiler, which must not change what it prints.
 play() {
@@ -110,6 +111,12 @@ scheduler;abandoned;step 1,scheduler;b 1,scheduler;b;step 3,scheduler;between 4,
 	'
 done
 
+check 'a script that is timed from outside is what --list and the navigator show, unasked' '
+	fresh && printf "local x = 1\r\nos.execute(\"sleep 0.05\") -- <b>\r\n" >"a b.lua" &&
+	ipp -q --regions -o run.gz lua5.4 -e "require(\"ipp\").lines(true)" "a b.lua" &&
+	ipp-analyse --list "a b.lua" run.gz | grep "[0-9]m*s  *2: os.execute" &&
+	serve run.gz && rows source >table && cat table && grep "a b.lua:2.*os.execute(\"sleep 0.05\") -- <b>" table
+'
 check_full 'the installed module is where Lua looks under that prefix' '
 	fresh && make -s -C "$TOP" install-lua DESTDIR="$PWD" PREFIX=/usr/local && unset LUA_CPATH &&
 	for version in 5.1 5.2 5.3 5.4; do
