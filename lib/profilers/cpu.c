@@ -2,7 +2,9 @@
  *
  * Tick n of a thread is due when its clock shows base + n periods. The kernel looks at timers only once per
  * scheduler tick, so a sample may stand for several, and a short thread may end with ticks that were due and
- * never signalled. Those are charged to [unsampled]. Either way each tick is counted once. */
+ * never signalled. Those are charged to [unsampled]. Either way each tick is counted once.
+ *
+ * The same samples are the running part of -pr; wall.c adds the waiting. */
 #include "lib/profilers/cpu.h"
 
 #include "lib/arch/sampled.h"
@@ -25,7 +27,7 @@ struct cpu_recorder {
 	_Atomic bool running;
 	bool has_timer, is_held;
 	int timer, tid;
-	uint32_t unsampled, overhead; /* records, or 0 */
+	uint32_t unsampled; /* a record, or 0 */
 	uint32_t skips;
 	uint64_t base_ns, signalled;
 	uint64_t user_ns, kernel_ns; /* by the scheduler's ticks, at the last sample */
@@ -185,8 +187,11 @@ static void record_sample(struct cpu_recorder *cpu, const ucontext_t *context, e
 	store_relaxed(&has_samples, true);
 	if (process.options.wall)
 		wall_sample(context);
-	if (state == STATE_KERNEL && kernel_stacks_consider(&cpu->kernel, ticks * period))
-		cpu_charge(cpu->overhead, sampled_advance(&cpu->counted, due_now(cpu)), STATE_KERNEL);
+	if (state == STATE_KERNEL && kernel_stacks_consider(&cpu->kernel, ticks * period)) {
+		path = tree_child(&sampled->recorder.walk.tree, sampled_here(sampled, context, state),
+				  MARKER_OVERHEAD);
+		cpu_charge(cpu_record(sampled, path), sampled_advance(&cpu->counted, due_now(cpu)), state);
+	}
 }
 
 static void sample(const siginfo_t *info, const ucontext_t *context)
@@ -234,12 +239,11 @@ static void hold(bool held)
 		arm(cpu);
 }
 
-static uint32_t record_at_origin(struct recorder *recorder, const struct thread_origin *origin,
-				 uint32_t marker)
+static uint32_t make_unsampled(struct recorder *recorder, const struct thread_origin *origin)
 {
 	struct sampled *sampled = (struct sampled *)recorder;
 
-	return cpu_record(sampled, sampled_origin(sampled, origin, STATE_NONE, marker));
+	return cpu_record(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
 }
 
 /* Returns what the thread's clock showed when this program, or this forked child, began. */
@@ -249,9 +253,8 @@ static uint64_t begin_process(void)
 	uint64_t thread_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	uint64_t own_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.cpu_before_ns;
 
-	rest.record = nobody ? record_at_origin(nobody->recorders[PROFILER_CPU], &(struct thread_origin){ 0 },
-						MARKER_UNSAMPLED)
-			     : 0;
+	rest.record =
+		nobody ? make_unsampled(nobody->recorders[PROFILER_CPU], &(struct thread_origin){ 0 }) : 0;
 	rest.process_ns = process.cpu_before_ns;
 	rest.threads_ns = 0;
 	rest.balance_ns = rest.recorded_ns = 0;
@@ -282,8 +285,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	cpu->skips = 0;
 	cpu->is_held = false;
 	cpu->user_ns = cpu->kernel_ns = 0;
-	cpu->unsampled = record_at_origin(recorder, origin, MARKER_UNSAMPLED);
-	cpu->overhead = record_at_origin(recorder, origin, MARKER_OVERHEAD);
+	cpu->unsampled = make_unsampled(recorder, origin);
 	cpu->tid = recorder->thread->tid;
 	event.sigev_value.sival_ptr = counters;
 	event._sigev_un._tid = recorder->thread->tid;
