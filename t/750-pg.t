@@ -36,16 +36,22 @@ check 'signal handlers that interrupt the hook count too' '
 	same "on_alarm;library_leaf $handled,signals;library_leaf 1000000" "$(stacks CALLS leaf)"
 '
 check 'arguments of all kinds arrive' 'same "$ARGUMENTS" "$(ipp -pg -o out.gz pg/calls arguments)"'
-check 'so they do with -mfentry, which counts the same' '
-	echo "int main(void) { return 0; }" >probe.c
-	cc -pg -mfentry -o probe probe.c || exit 0
-	build fentry -pg -mfentry -march=native && same "$ARGUMENTS" "$(ipp -pg -o out.gz fentry/calls arguments)" &&
-	ipp -pg -o out.gz fentry/calls tree && same "$TREE" "$(stacks CALLS "^(tree|branch|fib|p.ng)")"
-'
+echo 'int main(void) { return 0; }' >probe.c
+if cc -pg -mfentry -o probe probe.c 2>/dev/null; then
+	check 'so they do with -mfentry, which counts the same' '
+		build fentry -pg -mfentry -march=native && same "$ARGUMENTS" "$(ipp -pg -o out.gz fentry/calls arguments)" &&
+		ipp -pg -o out.gz fentry/calls tree && same "$TREE" "$(stacks CALLS "^(tree|branch|fib|p.ng)")"
+	'
+else
+	skip 'so they do with -mfentry, which counts the same' 'the compiler has no -mfentry'
+fi
 check 'plugins that take turns at one address stay apart' '
 	build_plugins pg -pg && ipp -pg -o out.gz pg/calls plugins 2 &&
 	same "first;library_leaf 30,second;library_leaf 30" "$(stacks CALLS "^(first|second)")" &&
 	same 6 "$(sum out.gz CALLS "^plugin_begin;")"
+'
+check '--count finds the plugins of such a program too, though it keeps their announcement from ipp' '
+	ipp -pg --count library_leaf -o out.gz pg/calls plugins 2 && same 60 "$(sum out.gz LIB_CALLS "^(first|second);")"
 '
 check 'a forked child has its own counts' '
 	fresh && ipp -pg -o out.gz ../pg/calls forks &&

@@ -62,6 +62,10 @@ check 'signal handlers that interrupt a hook count too' '
 	handled=$(ipp -finst -o out.gz finst/calls signals) && same "$handled" "$(sum out.gz CALL_COUNT ";on_alarm$")" &&
 	same $((1000000 + handled)) "$(sum out.gz CALL_COUNT ";library_leaf$")"
 '
+check 'and may jump out of it' '
+	same 1000 "$(ipp -finst -o out.gz finst/calls escapes)" && same 1000 "$(sum out.gz CALL_COUNT ";on_timeout$")" &&
+	same "main;play_scene;escapes;leaf 1" "$(stacks CALL_COUNT ";leaf")"
+'
 check 'plugins that take turns at one address stay apart, also under --count-got' '
 	build_plugins finst -finstrument-functions && ipp -finst --count "library*" --count-got -o out.gz finst/calls plugins 2 &&
 	same 30 "$(sum out.gz CALL_COUNT ";plugin_run;first;library_leaf$")" &&

@@ -163,10 +163,12 @@ static const char *add_part(const char *at, struct spelling *s)
 bool count_qualified_name(const char *symbol, struct text *text)
 {
 	struct spelling spelling = { .text = text };
-	const char *at = text_starts_with(symbol, "_Z") ? symbol + 2 : NULL, *tag;
 
-	if (!at)
+	if (!text_starts_with(symbol, "_Z"))
 		return false;
+
+	const char *at = symbol + 2, *tag;
+
 	if (*at != 'N') {
 		if (text_starts_with(at, "St")) {
 			text_add(text, "std::");

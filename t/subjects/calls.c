@@ -135,6 +135,29 @@ FRAME static void signals(void)
 	printf("%ld\n", handled);
 }
 
+static sigjmp_buf escape;
+
+FRAME static void on_timeout(int sig)
+{
+	(void)sig;
+	handled++;
+	siglongjmp(escape, 1);
+}
+
+/* Prints how many signals came. */
+FRAME static void escapes(void)
+{
+	signal(SIGALRM, on_timeout);
+	sigsetjmp(escape, 1);
+	if (handled < 1000) {
+		setitimer(ITIMER_REAL, &(struct itimerval){ .it_value = { 0, 100 } }, NULL);
+		for (;;)
+			library_leaf();
+	}
+	leaf();
+	printf("%ld\n", handled);
+}
+
 FRAME static void forks(void)
 {
 	library_work(10);
@@ -295,6 +318,7 @@ int main(int argc, char **argv)
 		{ "twice", returns_twice },
 		{ "bound", bound },
 		{ "pointers", pointers },
+		{ "escapes", escapes },
 	};
 
 	return play_scene(scenes, sizeof(scenes) / sizeof(*scenes), argc, argv);
