@@ -95,7 +95,7 @@ __asm__(".text\n.globl odd_base, odd_save\n"
 	"leave; .cfi_def_cfa %rsp, 8; .cfi_restore %rbp\n"
 	"ret; .cfi_endproc\n");
 #else
-/* A frame based on x19, and one that keeps its return address in it. */
+/* A frame based on x19, and one that saves x19 and fp, apart from its return address. */
 __asm__(".text\n.globl odd_base, odd_save\n"
 	"odd_base: .cfi_startproc\n"
 	"stp x19, x30, [sp, -16]!; .cfi_def_cfa_offset 16; .cfi_offset 19, -16; .cfi_offset 30, -8\n"
@@ -104,11 +104,11 @@ __asm__(".text\n.globl odd_base, odd_save\n"
 	"mov sp, x19; ldp x19, x30, [sp], 16; .cfi_def_cfa 31, 0; .cfi_restore 19; .cfi_restore 30\n"
 	"ret; .cfi_endproc\n"
 	"odd_save: .cfi_startproc\n"
-	"str x19, [sp, -16]!; .cfi_def_cfa_offset 16; .cfi_offset 19, -16\n"
-	"mov x19, x30; .cfi_register 30, 19\n"
-	"bl go_on\n"
-	"mov x30, x19; .cfi_restore 30\n"
-	"ldr x19, [sp], 16; .cfi_def_cfa_offset 0; .cfi_restore 19\n"
+	"str x30, [sp, -32]!; .cfi_def_cfa_offset 32; .cfi_offset 30, -32\n"
+	"stp x19, x29, [sp, 16]; .cfi_offset 19, -16; .cfi_offset 29, -8\n"
+	"mov x19, 0; mov x29, 0; bl go_on\n"
+	"ldp x19, x29, [sp, 16]; .cfi_restore 19; .cfi_restore 29\n"
+	"ldr x30, [sp], 32; .cfi_def_cfa_offset 0; .cfi_restore 30\n"
 	"ret; .cfi_endproc\n");
 #endif
 

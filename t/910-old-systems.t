@@ -1,0 +1,67 @@
+#!/bin/sh
+# Before glibc 2.35 the library finds objects by itself, and is not the first to be constructed.
+. "$(dirname "$0")/record.sh"
+unset MAKEFLAGS MAKELEVEL
+
+FALLBACK=$BUILD/t/fallback/bin/ipp
+OLD=$BUILD/foreign/old
+SYSROOT=$OLD/x86_64-conda-linux-gnu/sysroot
+
+check 'the hazards pass with the fallback forced on' '
+	"$T/hazards/run.sh" -b "$SCRATCH/programs" -p -c ipp-analyse "$FALLBACK" -pp -mp -o profile.gz
+'
+check 'the fallback sees the constructors of libraries, and names and unwinds plugins' '
+	echo "#include <stdlib.h>
+		void *kept; __attribute__((constructor)) void prepare(void) { kept = malloc(4321); }" >early.c &&
+	cc -shared -fPIC -o libearly.so early.c && cp libearly.so plugin.so &&
+	LD_PRELOAD=$PWD/libearly.so "$FALLBACK" -mp -o out.gz /usr/bin/python3 -c "import ctypes; ctypes.CDLL(\"./plugin.so\")" &&
+	same "8642 4321 0" "$(sum out.gz MEM_TOTAL ";prepare$") $(sum out.gz MEM_TOTAL "^_start;.*dlopen.*;prepare$") $(sum out.gz MEM_TOTAL broken)"
+'
+
+if [ -n "${IPP_TEST_FULL:-}" ] && { [ "$(uname -m)" != x86_64 ] || ! command -v micromamba >/dev/null; }; then
+	skip 'under glibc 2.28' 'it needs micromamba, on x86-64'
+	finish
+	exit
+fi
+
+# Compilers whose programs load that glibc when they run.
+make_compilers() {
+	mkdir -p old/bin && for names in cc:gcc gcc:gcc c++:g++ g++:g++; do
+		cat >"old/bin/${names%:*}" <<-END || return
+			#!/bin/sh
+			case " \$* " in
+			*" -shared "* | *" -c "* | *" -E "* | *" -S "* | *" -print-"* | *" -dumpmachine "*) ;;
+			*) set -- "\$@" -Wl,--dynamic-linker=$SYSROOT/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$SYSROOT/lib64:$OLD/lib ;;
+			esac
+			exec $OLD/bin/x86_64-conda-linux-gnu-${names#*:} -isystem $OLD/include -B$OLD/lib "\$@"
+		END
+	done && chmod +x old/bin/*
+}
+
+# in_old COMMAND...: with that build and those compilers.
+in_old() {
+	env -u IPP_TEST_FULL PATH="$SCRATCH/old/bin:$PATH" IPP_BUILD="$SCRATCH/old" "$@"
+}
+
+check_full 'the library and the launcher build against glibc 2.28 and libunwind 1.8, with gcc 8 and no warning' '
+	"$T/foreign.sh" old "$OLD" && make_compilers && B=$SCRATCH/old &&
+	in_old make -s -j2 -C "$TOP" B="$B" CFLAGS="-O2 -g -Werror" "$B/bin/ipp" "$B/lib/libipp.so" "$B/lib/ipp/libipp-private.so" \
+		"$B/lib/libipp-stub.a" "$B/lib/libipp-stub.so" $(for subject in cpu heap new frames ending control churn descriptors throws \
+		heap-blocks compare/libipp.so; do echo "$B/t/$subject"; done) &&
+	ln -s "$BUILD/bin/ipp-analyse" old/bin/ && ln -sf "$OLD/lib/libgcc_s.so.1" old/lib/ipp/ &&
+	old/bin/ipp -mp -o out.gz old/t/ending return && zcat out.gz | grep -F libc-2.28.so && readlink -f old/lib/ipp/libunwind.so.8 | grep "\.8\.[1-9]"
+'
+check_full 'they pass the hazards there' '
+	in_old "$T/hazards/run.sh" -b "$SCRATCH/old-programs" -p -c ipp-analyse ipp -pp -mp -fd --throws --regions -o profile.gz
+'
+check_full 'and the tests of unwinding, endings, control, descriptors and throws' '
+	in_old prove "$T"/130-* "$T"/150-* "$T"/160-* "$T"/850-* "$T"/860-*
+'
+check_full 'the other programs call nothing of glibc that 2.28 lacks' '
+	names() { sed -n "s/.* \([^ @]*\)@*GLIBC_.*/\1/p" | sed "s/@$//" | sort -u; } &&
+	nm -D --defined-only "$SYSROOT"/lib64/lib[cmdpr]*-2.28.so | names >offered && between 2000 9000 "$(wc -l <offered)" &&
+	nm -D -u "$BUILD/bin/ipp-analyse" "$BUILD/bin/ipp-navigator" | names >linked &&
+	find "$BUILD/obj/analyse" "$BUILD/obj/navigator" -name "*.o" -exec nm -u {} + | awk "{ print \$2 }" | sort -u | comm -12 - linked >used &&
+	grep -x fopen used && same "" "$(comm -23 used offered | grep -vxE "[fl]?stat|fstatat")" # macros, there
+'
+finish
