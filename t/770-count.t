@@ -63,6 +63,19 @@ check 'addresses of functions stay equal, and no call counts twice, with PIE or 
 		same "library_call_pointed;library_pointed 1,pointers;library_pointed 2" "$(stacks LIB_CALLS .)" || exit
 	done
 '
+check 'pointers to C++ member functions and virtual calls work under --count-got, and count' '
+	echo "struct S { int a(), b(), c(); virtual int v(); };" >s.h &&
+	echo "int S::a() { return 1; } int S::b() { return 2; } int S::c() { return 4; } int S::v() { return 8; }" >s.cc &&
+	echo "int main() { S s, *volatile p = &s; int (S::*volatile m[])() = { &S::a, &S::b, &S::c };
+		return (s.*m[0])() + (s.*m[1])() + (s.*m[2])() + p->v(); }" >members.cc &&
+	c++ -include s.h -shared -fPIC -o libs.so s.cc && c++ -include s.h -fPIC -o members members.cc ./libs.so &&
+	exits 15 ipp --count "S::*" --count-got -o out.gz ./members &&
+	same "main;S::a() 1,main;S::b() 1,main;S::c() 1,main;S::v() 1" "$(stacks LIB_CALLS .)"
+'
+check 'Python with OpenSSL, which both compare pointers to functions, runs under --count-got' '
+	same 42 "$(timeout -k 1 60 ipp --count "*" --count-got -o out.gz /usr/bin/python3 -c "import ssl, sqlite3
+print(*sqlite3.connect(\":memory:\").execute(\"select 42\").fetchone())")" && between 1 10 "$(sum out.gz LIB_CALLS ";sqlite3_step$")"
+'
 check 'signal handlers that interrupt the hook count too' '
 	handled=$(ipp --count library_leaf -o out.gz now/calls signals) &&
 	same "on_alarm;library_leaf $handled,signals;library_leaf 1000000" "$(stacks LIB_CALLS .)"
@@ -91,9 +104,10 @@ check 'a pattern that matches nothing is named, and reports say what cannot be s
 	ipp --count library_leaf --count "no such*" -o out.gz now/calls tree 2>&1 | grep "warning: --count: no function .* matches .no such\*.$" &&
 	ipp-analyse --flat out.gz | grep "LIB_CALLS lacks calls that pass no PLT"
 '
+# The vDSO has a function of the same name, and only one row may have the calls.
 check 'with -pp, --flat divides the time of a function by its calls' '
 	ipp -pp --frequency 1000 --count library_work --count clock_gettime -o out.gz now/calls timed &&
-	same "$(sum out.gz LIB_CALLS clock_gettime)" "$(column calls clock_gettime)" &&
+	same "$(sum out.gz LIB_CALLS clock_gettime)" "$(column calls clock_gettime | grep -vx -e -)" &&
 	build all -pg -finstrument-functions && ipp -pp -mp -pg -finst --count "library_*" --count-got -o out.gz all/calls threads &&
 	same "16000 16000 16000" "$(for counter in CALLS CALL_COUNT LIB_CALLS; do sum out.gz $counter ";library_leaf$"; done | xargs)" &&
 	same 16000 "$(column calls library_leaf)"

@@ -172,11 +172,14 @@ void symbols_visit_imports(const struct image *image, void (*visit)(const struct
 		for (size_t i = list->first; list->entries && i < list->end; i++) {
 			ElfW(Rela) *relocation = &list->entries[i];
 			const ElfW(Sym) *symbol = &table.entries[ELF64_R_SYM(relocation->r_info)];
+			uint64_t type = ELF64_R_TYPE(relocation->r_info);
+			bool is_data = type == ARCH_DATA_RELOCATION && !relocation->r_addend &&
+				       relocation->r_offset % sizeof(uintptr_t) == 0;
 
-			if (ELF64_R_TYPE(relocation->r_info) ==
-			    (list == plt ? ARCH_PLT_RELOCATION : ARCH_GOT_RELOCATION))
+			if (list == plt ? type == ARCH_PLT_RELOCATION
+					: type == ARCH_GOT_RELOCATION || is_data)
 				visit(&(struct import){ table.names + symbol->st_name, symbol, relocation,
-							list == plt },
+							list == plt, is_data },
 				      argument);
 		}
 	}

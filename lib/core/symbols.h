@@ -16,7 +16,7 @@ struct import {
 	const char *name;
 	const ElfW(Sym) * symbol;
 	ElfW(Rela) * relocation;
-	bool is_for_plt; /* otherwise it is one of the other slots of the GOT */
+	bool is_for_plt, is_data; /* if neither, it is one of the other slots of the GOT */
 };
 
 void symbols_visit_imports(const struct image *image, void (*visit)(const struct import *, void *),

@@ -104,9 +104,8 @@ static void write_facts(void)
 	format_fact("warning");
 	format_plain(
 		process.options.count_got
-			? "LIB_CALLS lacks calls that pass neither a PLT nor a GOT: those that are inlined "
-			  "or "
-			  "bound within one object, virtual calls, and calls through what dlsym() returned"
+			? "LIB_CALLS lacks calls that are inlined or bound within one object, and calls "
+			  "through what dlsym() returned"
 			: "LIB_CALLS lacks calls that pass no PLT: those that are inlined or bound within "
 			  "one object, virtual calls, and calls through pointers");
 	format_end_fact();

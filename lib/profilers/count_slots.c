@@ -31,7 +31,7 @@ struct patient {
 	struct image image;
 	const char *name;
 	struct window relro, relocations;
-	bool announces, has_new_counts;
+	bool is_untouched, announces, has_new_counts;
 };
 
 /* The first few of something, for a warning. */
@@ -41,7 +41,7 @@ struct list {
 	unsigned count;
 };
 
-static bool is_on;
+static bool is_on, has_own_unseen;
 static uintptr_t page_size;
 static unsigned long long loads_seen;
 static uint32_t matched_patterns;
@@ -113,23 +113,6 @@ static unsigned watching_duties(const char *name)
 											     : 0;
 }
 
-static void find_stand_in(const struct import *import, void *address)
-{
-	if (import->is_for_plt && import->symbol->st_shndx == SHN_UNDEF &&
-	    import->symbol->st_value == *(uintptr_t *)address)
-		*(uintptr_t *)address = 0;
-}
-
-/* An executable that is not PIE makes its own PLT entry the address of a function. Calls are counted there.
- */
-static bool is_programs_plt(uintptr_t address)
-{
-	if (program.bias || !image_readable(&program, address))
-		return false;
-	symbols_visit_imports(&program, find_stand_in, &address);
-	return !address;
-}
-
 static bool is_function(const ElfW(Sym) * symbol)
 {
 	return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC || ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
@@ -163,6 +146,27 @@ static void redirect(struct patient *patient, const struct import *import, _Atom
 	patient->has_new_counts |= duties & STUB_COUNTS;
 }
 
+/* Code compares the address in its GOT with pointers that the loader has put in its data, so both must
+ * change. A variable that the program may have set since is left alone. */
+static bool follows_got(const struct patient *patient, const struct import *import,
+			const _Atomic uintptr_t *slot)
+{
+	const ElfW(Phdr) *segment = image_segment(&patient->image, PT_LOAD, PF_W, (uintptr_t)slot);
+
+	return process.options.count_got && segment &&
+	       (patient->is_untouched || (uintptr_t)slot - patient->relro.start < patient->relro.size ||
+		(import->symbol->st_shndx != SHN_UNDEF &&
+		 *slot == patient->image.bias + import->symbol->st_value));
+}
+
+/* Every process has a few such calls in libc and in its start files; that is no reason for each to warn. */
+static void note_unseen(const struct patient *patient, const struct import *import)
+{
+	list_add(&unseen, import->name, patient->name);
+	has_own_unseen |=
+		!text_starts_with(import->name, "__") && !text_starts_with(patient->name, "libc.so");
+}
+
 static void consider(const struct import *import, void *argument)
 {
 	struct patient *patient = argument;
@@ -170,7 +174,8 @@ static void consider(const struct import *import, void *argument)
 	_Atomic uintptr_t *slot = (void *)(patient->image.bias + import->relocation->r_offset);
 
 	patient->announces |= !strcmp(import->name, ANNOUNCER);
-	if (!import->is_for_plt && !is_function(import->symbol))
+	if ((!import->is_for_plt && !is_function(import->symbol)) ||
+	    (import->is_data && !follows_got(patient, import, slot)))
 		return;
 
 	uint32_t matches = count_match(patterns->items, patterns->count, import->name);
@@ -181,12 +186,14 @@ static void consider(const struct import *import, void *argument)
 	    count_stub_at(*slot) != NO_STUB)
 		return;
 	matched_patterns |= matches;
-	if (!import->is_for_plt && is_programs_plt(*slot))
+	/* The executable knows the addresses in it without any slot, so they must stay. Without PIE these
+	 * include its PLT entries, where the calls are counted anyway. */
+	if (!import->is_for_plt && image_readable(&program, *slot))
 		return;
 	if (import->is_for_plt || (matches && process.options.count_got))
 		redirect(patient, import, slot, duties);
 	else if (matches)
-		list_add(&unseen, import->name, patient->name);
+		note_unseen(patient, import);
 }
 
 static void treat(const struct image *image, const char *path, enum occasion occasion)
@@ -200,6 +207,7 @@ static void treat(const struct image *image, const char *path, enum occasion occ
 			((image->bias + relro->p_vaddr + relro->p_memsz) & -page_size) - patient.relro.start;
 		patient.relro.protection = PROT_READ;
 	}
+	patient.is_untouched = occasion == AT_START;
 	symbols_visit_imports(image, consider, &patient);
 	close_window(&patient.relro);
 	close_window(&patient.relocations);
@@ -236,8 +244,10 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 	    range_holds(&objects_loader, start))
 		return 0;
 
-	/* Another thread may still be relocating it, unless the loader is at work in this one or says otherwise. */
-	if (round->occasion == AT_START || (loaded_is_exact() ? objects_cover(start) : round->occasion == WHEN_ANNOUNCED))
+	/* Another thread may still be relocating it, unless the loader is at work in this one or says
+	 * otherwise. */
+	if (round->occasion == AT_START ||
+	    (loaded_is_exact() ? objects_cover(start) : round->occasion == WHEN_ANNOUNCED))
 		treat(&image, info->dlpi_name, round->occasion);
 	else
 		round->is_complete = false;
@@ -302,7 +312,7 @@ void count_slots_review(void)
 	if (text.length && calls_are_expected())
 		log_warning("--count: no function that %s or its libraries import matches %s",
 			    text_base_name(process.argv0), idle);
-	if (unseen.count && (calls_are_expected() || !process.forked))
+	if (unseen.count && (calls_are_expected() || (has_own_unseen && !process.forked)))
 		log_warning("--count needs --count-got to see calls of %s", unseen.text);
 	if (late.count)
 		log_warning("--count may lack the first calls from %s: it noticed their loading late",

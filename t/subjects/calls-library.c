@@ -110,12 +110,14 @@ FRAME void library_pointed(void)
 	sink++;
 }
 
+static void (*volatile replaceable)(void) = library_pointed;
+
 FRAME void (*library_call_pointed(void))(void)
 {
 	void (*volatile pointer)(void) = library_pointed;
 
-	pointer();
-	return pointer;
+	replaceable();
+	return replaceable == pointer ? pointer : NULL;
 }
 
 #endif
