@@ -38,6 +38,10 @@ check '--tree shows changes with their signs, even where they cancel' '
 	same "$(lines "->(+1.10~) <spontaneous>" "|->(+1.10~) main" "|->(+1.10~) c" "|step" "|->(-43.96) a" "|->(+43.96) b")" \
 		"$(squeezed --tree -b first second | sed 1d)"
 '
+check '--top lists falls as well as growth, by size' '
+	same "$(lines "(+1.50 seconds)" "(-0.50 seconds)" "(+0.45 seconds)" "(+0.05 seconds, within noise)")" \
+		"$(ipp-analyse --top 9 -b old new | sed -n "s/^## Entry . //p")"
+'
 check 'it judges what --focus leaves, and says when noise hides the answer' '
 	exits 3 ipp-analyse -b old new --fail-above 25 --focus solve && ipp-analyse -b old new --fail-above 1 --focus read | grep "^Note: There are too few samples" &&
 	refused 1 "nothing to compare" -b old new --fail-above 5 --focus mistyped

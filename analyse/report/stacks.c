@@ -1,6 +1,7 @@
 /* stacks.c - whole stacks, the largest first: --top and --leaks. */
 #include <inttypes.h>
 
+#include "analyse/model/noise.h"
 #include "analyse/report/report.h"
 
 /* Innermost first. */
@@ -25,19 +26,36 @@ static void put_stack(const struct view *view, uint32_t node, bool with_root, bo
 	fputc('\n', out);
 }
 
+static int compare_changes(const void *left, const void *right, void *view)
+{
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+	return COMPARE(llabs(view_self_value(view, b)), llabs(view_self_value(view, a)))
+		       ?: COMPARE(view_self_value(view, b), view_self_value(view, a))
+		       ?: view_compare_names(left, right, view) ?: COMPARE(a, b);
+}
+
 int top_write(const struct report *report, struct output *out, struct error *err)
 {
 	const struct view *view = report->view;
 	uint32_t *nodes, count = view_largest_nodes(view, &nodes);
+	bool is_signed = view->has_baseline && !report->options->igprof;
 
 	(void)err;
+	if (is_signed)
+		sort(nodes, count, sizeof(*nodes), compare_changes, view);
 	if (report_notes(report, out->stream))
 		fputc('\n', out->stream);
-	for (uint32_t i = 0; i < count && i < report->options->top && view_self_value(view, nodes[i]) > 0;
-	     i++) {
-		fprintf(out->stream, "## Entry %u (%s%s)\n", i + 1,
-			report_value(report, view_self_value(view, nodes[i])).text,
-			report_unit(&view->counter));
+	for (uint32_t i = 0; i < count && i < report->options->top; i++) {
+		struct cost sides[] = { view_self(view, SIDE_RUN, nodes[i]),
+					view_self(view, SIDE_BASELINE, nodes[i]) };
+		int64_t value = cost_change(sides).value;
+
+		if (value < 0 && !is_signed)
+			break;
+		fprintf(out->stream, "## Entry %u (%s%s%s%s)\n", i + 1, is_signed && value > 0 ? "+" : "",
+			report_value(report, value).text, report_unit(&view->counter),
+			is_signed && noise_judge(view, sides) == CHANGE_NOISE ? ", within noise" : "");
 		put_stack(view, nodes[i], true, false, out->stream);
 	}
 	free(nodes);
