@@ -44,7 +44,7 @@ check 'a program that is missing or cannot run gives 127 or 126, and no file' '
 '
 check 'an output that cannot be written stops the run before it starts' '
 	fresh && mkdir folder && ln -s loop loop &&
-	for output in missing/out.gz folder /proc/out.gz loop; do
+	for output in /proc/missing/out.gz missing/ folder /proc/out.gz loop; do
 		exits 1 ipp -o $output touch ran 2>../err && grep -F "$output: cannot write" ../err || exit
 	done && same "folder loop" "$(files)"
 '

@@ -65,7 +65,8 @@ void arch_move_signal_frame(struct delivery *delivery, uintptr_t end, intptr_t s
 			record->data += shift;
 }
 
-_Static_assert(sizeof(siginfo_t) == 128 && offsetof(ucontext_t, uc_mcontext.regs[ARCH_FP]) == 416, "the assembly spells these out");
+_Static_assert(sizeof(siginfo_t) == 128 && offsetof(ucontext_t, uc_mcontext.regs[ARCH_FP]) == 416,
+	       "the assembly spells these out");
 
 __asm__(".pushsection .text\n"
 	".p2align 2\n"
@@ -122,7 +123,8 @@ __asm__(".pushsection .text\n"
 	"	.cfi_endproc\n"
 	".size arch_enter_handler, . - arch_enter_handler\n"
 
-	/* A copy of the kernel's trampoline. Unwinders know it by its instructions, if no table covers the one before. */
+	/* A copy of the kernel's trampoline. Unwinders know it by its instructions, if no table covers the
+	   one before. */
 	"	nop\n"
 	"1:	mov x8, 139\n"
 	"	svc 0\n"

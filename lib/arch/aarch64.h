@@ -9,7 +9,8 @@ enum {
 	ARCH_PC = 32,
 	ARCH_REGISTERS = 32,
 	ARCH_RED_ZONE = 0,
-	ARCH_CALL_PUSHES = false, /* a function saves the return address itself, beside fp, at the foot of its frame */
+	ARCH_CALL_PUSHES =
+		false, /* a function saves the return address itself, beside fp, at the foot of its frame */
 	ARCH_SIGNS_RETURNS = true,
 	ARCH_QUICK_SLOT_BITS = 11,
 };
@@ -41,8 +42,9 @@ static inline __attribute__((always_inline)) uintptr_t arch_plain_address(uintpt
 #endif
 
 /* The position of the caller of the function that uses this. */
-#define ARCH_CALLER() \
-	((struct position){ .pc = (uintptr_t)__builtin_return_address(0), .sp = (uintptr_t)ARCH_ENTRY_SP(), \
+#define ARCH_CALLER()                                                     \
+	((struct position){ .pc = (uintptr_t)__builtin_return_address(0), \
+			    .sp = (uintptr_t)ARCH_ENTRY_SP(),             \
 			    .fp = *(const uintptr_t *)__builtin_frame_address(0) })
 
 /* The context that the kernel saved, given the stack pointer in its signal trampoline. */
@@ -52,7 +54,8 @@ static inline const ucontext_t *arch_trampoline_context(uintptr_t sp)
 }
 
 /* Stores the preserved registers and the position of the code into which this is inlined. */
-static inline __attribute__((always_inline)) void arch_capture(uintptr_t registers[ARCH_REGISTERS], struct position *position)
+static inline __attribute__((always_inline)) void arch_capture(uintptr_t registers[ARCH_REGISTERS],
+							       struct position *position)
 {
 	__asm__ volatile("stp x19, x20, [%1, 152]; stp x21, x22, [%1, 168]; stp x23, x24, [%1, 184];"
 			 "stp x25, x26, [%1, 200]; stp x27, x28, [%1, 216]; str x29, [%1, 232];"
@@ -66,10 +69,14 @@ static inline __attribute__((always_inline)) void arch_capture(uintptr_t registe
 
 static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-	register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b, x2 __asm__("x2") = c;
+	register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b,
+			 x2 __asm__("x2") = c;
 	register long x3 __asm__("x3") = d, x4 __asm__("x4") = e, x5 __asm__("x5") = f;
 
-	__asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
+	__asm__ volatile("svc 0"
+			 : "+r"(x0)
+			 : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+			 : "memory");
 	return x0;
 }
 
@@ -105,11 +112,13 @@ static inline __attribute__((always_inline)) uint64_t arch_ticks_in_order(void)
 }
 
 /* As for x86-64. */
-#define ARCH_FORWARDER(name, choose) \
-	__asm__(".pushsection .text; .p2align 2; .globl " #name "; .type " #name ", %function; " #name ": .cfi_startproc;" \
-		"stp x29, x30, [sp, -32]!; .cfi_def_cfa_offset 32; .cfi_offset 29, -32; .cfi_offset 30, -24;" \
+#define ARCH_FORWARDER(name, choose)                                                                       \
+	__asm__(".pushsection .text; .p2align 2; .globl " #name "; .type " #name ", %function; " #name     \
+		": .cfi_startproc;"                                                                        \
+		"stp x29, x30, [sp, -32]!; .cfi_def_cfa_offset 32; .cfi_offset 29, -32; .cfi_offset 30, "  \
+		"-24;"                                                                                     \
 		"stp x0, x1, [sp, 16]; add x1, sp, 32; bl " #choose "; mov x16, x0; ldp x0, x1, [sp, 16];" \
-		"ldp x29, x30, [sp], 32; .cfi_def_cfa_offset 0; .cfi_restore 29; .cfi_restore 30;" \
+		"ldp x29, x30, [sp], 32; .cfi_def_cfa_offset 0; .cfi_restore 29; .cfi_restore 30;"         \
 		"br x16; .cfi_endproc; .size " #name ", . - " #name "; .popsection")
 
 #endif

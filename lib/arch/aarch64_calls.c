@@ -18,7 +18,8 @@ INLINE bool tally(const struct arc_table *table, uintptr_t caller, uintptr_t cal
 
 	struct arc_slot key = { .caller = caller, .callee = callee, .labels = load_relaxed(table->labels) };
 
-	for (uint32_t offset = arc_offset(table, &key);; offset = (offset + (uint32_t)sizeof(key)) & table->mask) {
+	for (uint32_t offset = arc_offset(table, &key);;
+	     offset = (offset + (uint32_t)sizeof(key)) & table->mask) {
 		const struct arc_slot *slot = &table->slots[offset / sizeof(key)];
 
 		if (!slot->count)
@@ -32,7 +33,8 @@ INLINE bool tally(const struct arc_table *table, uintptr_t caller, uintptr_t cal
 	}
 }
 
-/* Here it is an ordinary call, whose argument is the function's return address. glibc's must see our caller. */
+/* Here it is an ordinary call, whose argument is the function's return address. glibc's must see our caller.
+ */
 static __attribute__((used)) void *count_arc(uintptr_t caller, uintptr_t callee)
 {
 	if (!pg_is_counting)
@@ -70,14 +72,16 @@ __asm__(".pushsection .text\n"
 	".size _mcount, . - _mcount\n"
 
 	".macro ARGUMENTS move\n"
-	"	\\move x0, x1, [sp, 16]; \\move x2, x3, [sp, 32]; \\move x4, x5, [sp, 48]; \\move x6, x7, [sp, 64]\n"
-	"	\\move x8, x16, [sp, 80]; \\move x15, x18, [sp, 96]\n"
+	"	\\move x0, x1, [sp, 16]; \\move x2, x3, [sp, 32]; \\move x4, x5, [sp, 48]; \\move x6, x7, "
+	"[sp, 64]\n"
+	"	\\move x8, x17, [sp, 80]; \\move x16, x18, [sp, 96]\n"
 	".endm\n"
 	".macro VECTORS move\n"
-	"	\\move q0, q1, [sp, 112]; \\move q2, q3, [sp, 144]; \\move q4, q5, [sp, 176]; \\move q6, q7, [sp, 208]\n"
+	"	\\move q0, q1, [sp, 112]; \\move q2, q3, [sp, 144]; \\move q4, q5, [sp, 176]; \\move q6, q7, "
+	"[sp, 208]\n"
 	".endm\n"
 
-	/* x16 is the middle of the stub. */
+	/* x17 is the middle of the stub. x16 tells the loader which slot to bind. */
 	".type count_hook, %function\n"
 	"count_hook:\n"
 	"	.cfi_startproc\n"
@@ -88,7 +92,7 @@ __asm__(".pushsection .text\n"
 	"	mov x29, sp\n"
 	"	ARGUMENTS stp\n"
 	"	mov x0, x30\n"
-	"	mov x1, x16\n"
+	"	mov x1, x17\n"
 	"	bl count_call\n"
 	"	tbnz w0, 0, 1f\n"
 	"	VECTORS stp\n"
@@ -101,11 +105,11 @@ __asm__(".pushsection .text\n"
 	"	.cfi_def_cfa_offset 0\n"
 	"	.cfi_restore 29\n"
 	"	.cfi_restore 30\n"
-	"	adr x17, arch_stubs + 4\n" /* a stub is as long as its entry of count_targets */
-	"	sub x16, x16, x17\n"
-	"	adrp x17, count_targets\n"
-	"	add x17, x17, :lo12:count_targets\n"
-	"	ldr x17, [x17, x16]\n"
+	"	adr x9, arch_stubs + 4\n" /* a stub is as long as its entry of count_targets */
+	"	sub x17, x17, x9\n"
+	"	adrp x9, count_targets\n"
+	"	add x9, x9, :lo12:count_targets\n"
+	"	ldr x17, [x9, x17]\n"
 	"	br x17\n"
 	"	.cfi_endproc\n"
 	".size count_hook, . - count_hook\n"
@@ -116,7 +120,7 @@ __asm__(".pushsection .text\n"
 	"arch_stubs:\n"
 	"	.cfi_startproc\n"
 	"	.rept 65536\n"
-	"	adr x16, . + 4\n"
+	"	adr x17, . + 4\n"
 	"	b count_hook\n"
 	"	.endr\n"
 	"	.cfi_endproc\n"

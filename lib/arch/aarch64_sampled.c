@@ -8,7 +8,9 @@ enum { INSTRUCTION = 4, BODY_BYTES = 64 << 10, PAGE_SHIFT = 12 };
 
 static uint32_t instruction_at(uintptr_t address)
 {
-	return address % INSTRUCTION == 0 && sys_readable(address & -sizeof(address)) ? *(const uint32_t *)address : 0;
+	return address % INSTRUCTION == 0 && sys_readable(address & -sizeof(address))
+		       ? *(const uint32_t *)address
+		       : 0;
 }
 
 /* Only a system call shows: the registers say nothing of a fault. */
@@ -19,7 +21,8 @@ bool arch_came_from_kernel(const ucontext_t *context)
 
 uint64_t arch_perf_registers(void)
 {
-	return UINT64_C(1) << PERF_REG_ARM64_X29 | UINT64_C(1) << PERF_REG_ARM64_SP | UINT64_C(1) << PERF_REG_ARM64_PC;
+	return UINT64_C(1) << PERF_REG_ARM64_X29 | UINT64_C(1) << PERF_REG_ARM64_SP |
+	       UINT64_C(1) << PERF_REG_ARM64_PC;
 }
 
 struct position arch_perf_position(const uint64_t *registers)
@@ -75,6 +78,9 @@ bool arch_follows_call(uintptr_t pc, uintptr_t *target)
 	uint32_t code = instruction_at(pc - INSTRUCTION);
 	bool is_direct = code >> 26 == 0x25; /* bl */
 
-	*target = is_direct ? beyond_plt(pc - INSTRUCTION + (uintptr_t)(signed_field(code, 0, 26) * INSTRUCTION)) : 0;
+	*target =
+		is_direct
+			? beyond_plt(pc - INSTRUCTION + (uintptr_t)(signed_field(code, 0, 26) * INSTRUCTION))
+			: 0;
 	return is_direct || (code & 0xfffffc1f) == 0xd63f0000; /* blr */
 }

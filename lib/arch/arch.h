@@ -25,8 +25,8 @@ struct position {
 /* Where a signal context keeps register `reg`, which is below ARCH_REGISTERS or is ARCH_PC. */
 const uintptr_t *arch_context_slot(const ucontext_t *context, unsigned reg);
 
-/* Code that may have no unwind tables, and is known by its instructions: the way back from a signal handler, and a PLT entry.
- * `pc` is as in struct position, and may be wild. */
+/* Code that may have no unwind tables, and is known by its instructions: the way back from a signal handler,
+ * and a PLT entry. `pc` is as in struct position, and may be wild. */
 bool arch_is_trampoline(uintptr_t pc);
 bool arch_is_bare_plt(uintptr_t pc);
 

@@ -9,7 +9,7 @@ enum {
 	ARCH_REGISTERS = 16,
 	ARCH_RED_ZONE = 128,
 	ARCH_RETURN_COLUMN = ARCH_PC, /* of the unwind tables */
-	ARCH_CALL_PUSHES = true, /* the return address lies right below the caller's sp */
+	ARCH_CALL_PUSHES = true,      /* the return address lies right below the caller's sp */
 	ARCH_SIGNS_RETURNS = false,
 	ARCH_QUICK_SLOT_BITS = 8, /* see unwind/rule.h */
 };

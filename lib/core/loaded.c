@@ -33,8 +33,9 @@ bool loaded_is_exact(void)
 	return find_object;
 }
 
-/* An object's header lies at its bias, and its dynamic section after its code. An entry that is freed under our feet can
- * lead anywhere: to a fault, round in a circle, or to an object that the caller then finds not to fit. */
+/* An object's header lies at its bias, and its dynamic section after its code. An entry that is freed under
+ * our feet can lead anywhere: to a fault, round in a circle, or to an object that the caller then finds not
+ * to fit. */
 static void search_list(void *argument)
 {
 	const struct search *search = argument;
@@ -43,8 +44,8 @@ static void search_list(void *argument)
 	for (unsigned left = MAX_OBJECTS; map && left; map = map->l_next, left--) {
 		uintptr_t start = map->l_addr;
 
-		if (start <= search->address && search->address < (uintptr_t)map->l_ld && start && sys_readable(start) &&
-		    !memcmp((const void *)start, ELFMAG, SELFMAG)) {
+		if (start <= search->address && search->address < (uintptr_t)map->l_ld && start &&
+		    sys_readable(start) && !memcmp((const void *)start, ELFMAG, SELFMAG)) {
 			*search->found = (struct loaded){ start, (const struct link_map *)map };
 			return;
 		}

@@ -1,6 +1,6 @@
 /* loaded.h - asks the loader, without its lock, which object holds an address.
- * glibc answers that from 2.35 on. Before, its list of objects is read while it may be changing; that finds only objects in the
- * program's own namespace, and finds them before they are relocated. */
+ * glibc answers that from 2.35 on. Before, its list of objects is read while it may be changing; that finds
+ * only objects in the program's own namespace, and finds them before they are relocated. */
 #ifndef LIB_CORE_LOADED_H
 #define LIB_CORE_LOADED_H
 

@@ -146,8 +146,7 @@ struct object *objects_find(uintptr_t address, bool *no_memory)
 	if (object || !loaded_find(address, true, &found))
 		return object;
 	object = objects_with_link_map(found.link_map);
-	if (object && object->start == found.start &&
-	    object->name == found.link_map->l_name)
+	if (object && object->start == found.start && object->name == found.link_map->l_name)
 		return object;
 	if (object) /* its unloading went unnoticed */
 		objects_forget(object);
@@ -180,8 +179,7 @@ struct object *objects_first_unloaded(void)
 		const void *link_map = load_acquire(&object->link_map);
 		struct loaded found;
 
-		if (link_map &&
-		    (!loaded_find(object->start, true, &found) || found.link_map != link_map))
+		if (link_map && (!loaded_find(object->start, true, &found) || found.link_map != link_map))
 			return object;
 	}
 	return NULL;

@@ -95,11 +95,11 @@ __attribute__((constructor)) static void construct(int argc, char **argv, char *
 		start(argv, is_first);
 }
 
-/* The _init() of every object that was linked in the usual way calls this if it exists: after relocation and before the
- * constructors. A hook on dlopen() could not get there, and would change whose run path counts.
+/* The _init() of every object that was linked in the usual way calls this if it exists: after relocation and
+ * before the constructors. A hook on dlopen() could not get there, and would change whose run path counts.
  *
- * Before glibc 2.34, libpthread takes the one place that -z initfirst gives, and our constructor comes after those of
- * the program's libraries. So the first of them that follows libc starts us. */
+ * Before glibc 2.34, libpthread takes the one place that -z initfirst gives, and our constructor comes after
+ * those of the program's libraries. So the first of them that follows libc starts us. */
 EXPORT void __gmon_start__(void);
 void __gmon_start__(void)
 {

@@ -8,12 +8,14 @@ enum {
 	OFFSET = 2, /* one of three instructions in the top two bits */
 };
 
-/* Of each other instruction, by DWARF 5, 6.4.2: u is a LEB128 number, b a block after its length, a digit so many bytes. */
+/* Of each other instruction, by DWARF 5, 6.4.2: u is a LEB128 number, b a block after its length, a digit so
+ * many bytes. */
 static const char *const operands[0x30] = {
-	[0x00] = "", [0x01] = "4", [0x02] = "1", [0x03] = "2", [0x04] = "4", [0x05] = "uu", [0x06] = "u", [0x07] = "u",
-	[0x08] = "u", [0x09] = "uu", [0x0a] = "", [0x0b] = "", [0x0c] = "uu", [0x0d] = "u", [0x0e] = "u", [0x0f] = "b",
-	[0x10] = "ub", [0x11] = "uu", [0x12] = "uu", [0x13] = "u", [0x14] = "uu", [0x15] = "uu", [0x16] = "ub",
-	[NEGATE_RA_STATE] = "", [0x2e] = "u", [0x2f] = "uu",
+	[0x00] = "",   [0x01] = "4",  [0x02] = "1",  [0x03] = "2",  [0x04] = "4",  [0x05] = "uu",
+	[0x06] = "u",  [0x07] = "u",  [0x08] = "u",  [0x09] = "uu", [0x0a] = "",   [0x0b] = "",
+	[0x0c] = "uu", [0x0d] = "u",  [0x0e] = "u",  [0x0f] = "b",  [0x10] = "ub", [0x11] = "uu",
+	[0x12] = "uu", [0x13] = "u",  [0x14] = "uu", [0x15] = "uu", [0x16] = "ub", [NEGATE_RA_STATE] = "",
+	[0x2e] = "u",  [0x2f] = "uu",
 };
 
 static size_t skip(const uint8_t *bytes, size_t at, size_t end, const char *kinds)
@@ -49,9 +51,12 @@ void signing_find(struct signing *signing, const struct image *image, uintptr_t 
 
 	size_t end = sizeof(length) + length <= readable ? sizeof(length) + length : 0;
 
-	for (size_t at = skip(bytes, FDE_HEAD_BYTES, end, "b"); at < end && signing->count < SIGNING_MAX_ENTRIES;) {
+	for (size_t at = skip(bytes, FDE_HEAD_BYTES, end, "b");
+	     at < end && signing->count < SIGNING_MAX_ENTRIES;) {
 		uint8_t code = bytes[at];
-		const char *kinds = code >> 6 ? (code >> 6 == OFFSET ? "u" : "") : code < COUNT(operands) ? operands[code] : NULL;
+		const char *kinds = code >> 6                ? (code >> 6 == OFFSET ? "u" : "")
+				    : code < COUNT(operands) ? operands[code]
+							     : NULL;
 
 		if (!kinds)
 			return;

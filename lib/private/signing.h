@@ -1,5 +1,6 @@
 /* signing.h - hides from libunwind the table entries that say when a return address is signed.
- * libunwind 1.6 stops at them as unknown. They are not needed, as the walk takes the signature off every address. */
+ * libunwind 1.6 stops at them as unknown. They are not needed, as the walk takes the signature off every
+ * address. */
 #ifndef LIB_PRIVATE_SIGNING_H
 #define LIB_PRIVATE_SIGNING_H
 

@@ -175,6 +175,7 @@ static void consider(const struct import *import, void *argument)
 
 	patient->announces |= !strcmp(import->name, ANNOUNCER);
 	if ((!import->is_for_plt && !is_function(import->symbol)) ||
+	    (import->symbol->st_other & ARCH_ODD_CALLS) ||
 	    (import->is_data && !follows_got(patient, import, slot)))
 		return;
 

@@ -65,7 +65,8 @@ INLINE uintptr_t quick_slot_bytes(uint32_t quick)
 /* How far below the CFA the return address lies. */
 INLINE uintptr_t quick_return_bytes(uint32_t quick)
 {
-	return ARCH_CALL_PUSHES ? sizeof(uintptr_t) : quick_slot_bytes(quick) - (quick & QUICK_SAVES_FP ? sizeof(uintptr_t) : 0);
+	return ARCH_CALL_PUSHES ? sizeof(uintptr_t)
+				: quick_slot_bytes(quick) - (quick & QUICK_SAVES_FP ? sizeof(uintptr_t) : 0);
 }
 
 INLINE uintptr_t quick_cfa(uint32_t quick, struct position at)

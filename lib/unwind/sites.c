@@ -100,20 +100,25 @@ static uint32_t quick_form(const struct rule *rule)
 	    slot < -QUICK_SLOT_MAX * word || cfa % word || cfa < 0 || cfa / word >> (32 - QUICK_CFA_SHIFT))
 		return 0;
 
-	uint32_t quick = QUICK | (rule->cfa.base == ARCH_FP ? QUICK_FROM_FP : 0) | (saves_fp ? QUICK_SAVES_FP : 0) |
-	       (uint32_t)(-slot / word) << QUICK_SLOT_SHIFT | (uint32_t)(cfa / word) << QUICK_CFA_SHIFT;
+	uint32_t quick = QUICK | (rule->cfa.base == ARCH_FP ? QUICK_FROM_FP : 0) |
+			 (saves_fp ? QUICK_SAVES_FP : 0) | (uint32_t)(-slot / word) << QUICK_SLOT_SHIFT |
+			 (uint32_t)(cfa / word) << QUICK_CFA_SHIFT;
 
 	return quick_return_bytes(quick) == (uintptr_t)-rule->pc.offset ? quick : 0;
 }
 
-/* Code that has changed neither sp nor any register that it must preserve, and has its return address in a register. */
+/* Code that has changed neither sp nor any register that it must preserve, and has its return address in a
+ * register. */
 static struct rule leaf_rule(void)
 {
-	struct rule rule = { .kind = RULE_FRAME, .cfa = { .kind = PLACE_VALUE, .base = ARCH_SP }, .pc = { .kind = PLACE_VALUE, .base = ARCH_RETURN_COLUMN } };
+	struct rule rule = { .kind = RULE_FRAME,
+			     .cfa = { .kind = PLACE_VALUE, .base = ARCH_SP },
+			     .pc = { .kind = PLACE_VALUE, .base = ARCH_RETURN_COLUMN } };
 
 	for (unsigned reg = 0; reg < ARCH_REGISTERS; reg++)
 		if (rule_preserves(reg))
-			rule.preserved[rule_index(reg)] = (struct place){ .kind = PLACE_VALUE, .base = (uint8_t)reg };
+			rule.preserved[rule_index(reg)] =
+				(struct place){ .kind = PLACE_VALUE, .base = (uint8_t)reg };
 	return rule;
 }
 
@@ -164,8 +169,9 @@ static void learn(void *argument)
 	uintptr_t address = lesson->pc - 1;
 	struct object *object = objects_find(address, &lesson->no_memory);
 
-	if (lesson->no_memory || (object ? !image_segment(&object->image, PT_LOAD, PF_X, address)
-					 : !sys_readable(address & -sizeof(address)) && !arch_is_trampoline(lesson->pc)))
+	if (lesson->no_memory ||
+	    (object ? !image_segment(&object->image, PT_LOAD, PF_X, address)
+		    : !sys_readable(address & -sizeof(address)) && !arch_is_trampoline(lesson->pc)))
 		return;
 
 	struct site key = { .offset = address - (object ? object->start : 0),

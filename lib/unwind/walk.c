@@ -139,7 +139,8 @@ INLINE uint32_t keep_step(struct stepper *stepper, size_t index, struct kept_fra
 
 	const uintptr_t *slot = (const uintptr_t *)(caller->at.sp - quick_return_bytes(quick));
 
-	checks[0] = (struct check){ slot, ARCH_SIGNS_RETURNS && !stepper->copy ? *slot : caller->at.pc, frame->depth };
+	checks[0] = (struct check){ slot, ARCH_SIGNS_RETURNS && !stepper->copy ? *slot : caller->at.pc,
+				    frame->depth };
 	frame->needs = quick & QUICK_FROM_FP ? NEEDS_FP : 0;
 	if (!wanted)
 		return 1;
@@ -350,8 +351,8 @@ INLINE uintptr_t peek(const struct walk *walk, struct position at)
 	uint32_t quick = (uint32_t)sites_cached(at.pc);
 	uintptr_t slot = quick_cfa(quick, at) - quick_return_bytes(quick);
 
-	return likely((ARCH_CALL_PUSHES || (quick & QUICK)) && at.sp >= walk->stack->low && slot >= at.sp && slot < walk->stack->high - sizeof(slot) &&
-		      walk->stack->high)
+	return likely((ARCH_CALL_PUSHES || (quick & QUICK)) && at.sp >= walk->stack->low && slot >= at.sp &&
+		      slot < walk->stack->high - sizeof(slot) && walk->stack->high)
 		       ? *(const uintptr_t *)slot
 		       : 0;
 }

@@ -114,10 +114,9 @@ __asm__(".text\n.globl odd_base, odd_save\n"
 
 FRAME void go_on(uint64_t choices, int depth)
 {
-	static kind *const kinds[] = { left,      right,         left,           right,
-				       variable,  variable,      realigned,      vast,
-				       left,      through_libc,  through_signal, odd_base,
-				       odd_base, odd_save, right,          realigned };
+	static kind *const kinds[] = { left,      right,    left,  right,        variable,       variable,
+				       realigned, vast,     left,  through_libc, through_signal, odd_base,
+				       odd_base,  odd_save, right, realigned };
 	struct timespec now;
 
 	if (depth) {

@@ -63,7 +63,8 @@ static void compare(struct walk *walk, uint32_t node, unw_cursor_t *cursor, bool
 		/* On Arm libunwind's signal frame is the trampoline, and on x86 the frame after it. */
 		interrupted = !ARCH_CALL_PUSHES && unw_is_signal_frame(cursor) > 0;
 		/* Beyond the loader's entry point, which has no tables, libunwind would guess. */
-		more = !(range_holds(&objects_loader, ip) && sp + 64 >= (uintptr_t)__libc_stack_end) && unw_step(cursor) > 0;
+		more = !(range_holds(&objects_loader, ip) && sp + 64 >= (uintptr_t)__libc_stack_end) &&
+		       unw_step(cursor) > 0;
 		interrupted |= ARCH_CALL_PUSHES && more && unw_is_signal_frame(cursor) > 0;
 	}
 	for (uint32_t root = walk->tree.first_root; root && count && !found;
@@ -96,8 +97,10 @@ struct path *__wrap_walk_from_signal(struct walk *walk, const ucontext_t *contex
 	unw_cursor_t cursor;
 
 	if (!comparing) {
+		comparing = true; /* libunwind sets the signal mask, and our hook lets samples in */
 		unw_init_local2(&cursor, (unw_context_t *)context, UNW_INIT_SIGNAL_FRAME);
 		compare(walk, path->node, &cursor, true, 0);
+		comparing = false;
 	}
 	return path;
 }
