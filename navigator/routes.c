@@ -114,6 +114,13 @@ static int find_function(struct page *page, unsigned needs, struct error *err)
 	return 0;
 }
 
+/* Against a baseline without a tree, only igprof's tables can show the change. */
+static bool tree_serves(const struct page *page)
+{
+	const struct run *baseline = store_run(page->store, SIDE_BASELINE);
+	return !store_why_no_tree(page->store, &page->scope) && (!baseline || baseline->has_tree);
+}
+
 static int write_page(struct page *page, struct error *err)
 {
 	const struct route *route = find_route(&page->target);
@@ -121,8 +128,8 @@ static int write_page(struct page *page, struct error *err)
 		return page_refuse(page, HTTP_NOT_FOUND, err, "There is no page “%s”.", page->target.page);
 	if (read_scope(page, err))
 		return -1;
-	const bool with_tree = (route->needs & NEEDS_TREE) ||
-			       ((route->needs & WANTS_TREE) && !store_why_no_tree(page->store, &page->scope));
+	const bool with_tree =
+		(route->needs & NEEDS_TREE) || ((route->needs & WANTS_TREE) && tree_serves(page));
 	if (take_slice(page, with_tree, err) ||
 	    ((route->needs & (NEEDS_FUNCTION | TAKES_FUNCTION)) && find_function(page, route->needs, err)))
 		return -1;

@@ -70,8 +70,10 @@ static int read_timeline(struct records *records, enum side side, struct error *
 static void write_curve(const struct chart *chart, const struct records *records, const char *kind,
 			bool is_rss, double end_ns)
 {
-	const char *command = "M";
+	const char *command = is_rss ? "M" : "L";
 	html_printf(chart->page->out, "<path class=\"%s\" d=\"", kind);
+	if (!is_rss)
+		html_printf(chart->page->out, "M%d %d", CHART_LEFT, chart->bottom);
 	for (const struct heap_point *point = records->points.items;
 	     point < records->points.items + records->points.count; point++) {
 		const int64_t bytes = is_rss ? point->rss : point->heap;
@@ -82,8 +84,7 @@ static void write_curve(const struct chart *chart, const struct records *records
 		command = "L";
 	}
 	if (!string_compare(kind, "area"))
-		html_printf(chart->page->out, "V%dH%.*fZ", chart->bottom, 1,
-			    chart_x((double)records->points.items[0].time_ns / end_ns));
+		html_printf(chart->page->out, "V%dZ", chart->bottom);
 	html_printf(chart->page->out, "\"/>\n");
 }
 

@@ -1,6 +1,7 @@
 """browser.py STEP... - drives headless Chromium through its DevTools pipe. $CHROMIUM names the program.
 
     open URL            load a page
+    reload now          load the page again
     follow SELECTOR     click with the mouse, and wait for the next page
     click SELECTOR      click with the mouse
     twice SELECTOR      double-click, and wait for the next page
@@ -93,6 +94,9 @@ class Browser:
 
     def step_open(self, url):
         self.load(lambda: self.call("Page.navigate", url=url))
+
+    def step_reload(self, _):
+        self.load(lambda: self.call("Page.reload"))
 
     def step_follow(self, selector):
         self.load(lambda: self.step_click(selector))

@@ -69,3 +69,27 @@ browse() {
 lines() {
 	printf '%s\n' "$@"
 }
+
+# says PAGE TEXT: the page has this text, whatever markup lies within it.
+says() {
+	answers 200 "$1" && sed 's/<[^>]*>//g' body >words && { grep -qF -e "$2" words || { tail -n 30 words && false; }; }
+}
+
+# crawl URL MOST: see crawl.py.
+crawl() {
+	timeout 200 python3 "$T/navigator/crawl.py" "$@"
+}
+
+# The two dumps below need t/dumps.sh. In this one, `run` has 100 ticks, which split in `solve`.
+layers() {
+	dump "$CPU" 'main;setup 10' 'main;run;loop;solve 5' 'main;run;loop;solve;dot@/opt/none/libblas.so 45' \
+		'main;run;loop;solve;norm;dot@/opt/none/libblas.so 30' 'main;run;loop;solve;norm 10' 'main;run;log 10' "$@"
+}
+
+# sourced: builds ./work and records it twice, as short.gz and long.gz. Line 9 allocates 1000 bytes a turn.
+sourced() {
+	lines '#include <stdlib.h>' 'void *volatile kept;' '' 'static void fill(int turns)' '{' \
+		'	kept = malloc(500); /* <b id=planted> */' '	for (int i = 0; i < turns; i++) {' '		free(kept);' \
+		'		kept = malloc(1000);' '	}' '}' 'int main(int argc, char **argv) { fill(atoi(argv[argc - 1])); }' >work.c &&
+		gcc -O0 -g -o work work.c && ipp -q -mp -o short.gz ./work 2 && ipp -q -mp -o long.gz ./work 7
+}

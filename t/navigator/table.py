@@ -1,6 +1,7 @@
 """table.py [CLASS] <PAGE - prints a page's table rows, with | between the cells.
 
 CLASS picks one tbody, or the headings if it is "thead". The default is every tbody."""
+import signal
 import sys
 from html.parser import HTMLParser
 
@@ -34,4 +35,5 @@ class Table(HTMLParser):
             self.cells = []
 
 
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 Table(sys.argv[1] if len(sys.argv) > 1 else None).feed(sys.stdin.buffer.read().decode(errors="replace"))
