@@ -65,6 +65,7 @@ static int serve(const struct options *options, struct strings *strings, struct 
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
+	store_prepare(store);
 	struct server *server = server_start(listener, &access, store, origins, err);
 	if (!server)
 		return -1;

@@ -5,6 +5,7 @@
 (function () {
 	const CHARACTER_WIDTH = 7;
 	const PADDING = 3;
+	const BASELINE = 13; // of a label, below its frame's top
 	const SLACK = 3e-8; // the rounding of data-x and data-w
 	const FOUND_FILL = '#e08cf0';
 	const HINT = 'Click a frame to zoom, and press Escape to go back. Press / or click here to search.';
@@ -13,7 +14,7 @@
 	 * @typedef {object} Frame
 	 * @property {Element} group
 	 * @property {Element} rect
-	 * @property {Element} text
+	 * @property {Element | undefined} text absent until there is room for it, since text is slow to lay out
 	 * @property {string} name
 	 * @property {string} label the name, shortened
 	 * @property {string} sign of its change, or empty
@@ -44,17 +45,20 @@
 
 	/**
 	 * Gives up parameters, then scopes, then the end.
-	 * @param {string} label
+	 * @param {string} name
 	 * @param {number} room in characters
 	 * @returns {string}
 	 */
-	function fit(label, room) {
-		if (label.length <= room)
-			return label;
-		const bare = label.replace(/\(anonymous namespace\)::/g, '').replace(/([\w>\]])\(.*$/, '$1');
-		const last = bare.replace(/<.*>/, '<>').replace(/^.*::/, '');
+	function fit(name, room) {
+		if (name.length <= room)
+			return name;
+		const bare = name.replace(/\(anonymous namespace\)::/g, '').replace(/([\w>\]])\(.*$/, '$1');
+		const scopes = bare.replace(/<.*>/, '<>').split('::');
 		if (bare.length <= room)
 			return bare;
+		while (scopes.length > 1 && scopes.join('::').length > room)
+			scopes.shift();
+		const last = scopes.join('::');
 		if (last.length <= room)
 			return last;
 		return room < 4 ? '' : last.slice(0, room - 1) + '\u2026';
@@ -68,6 +72,25 @@
 	function liesWithin(inner, outer) {
 		return inner.depth >= outer.depth && inner.x >= outer.x - SLACK &&
 			inner.x + inner.width <= outer.x + outer.width + SLACK;
+	}
+
+	/**
+	 * @param {Frame} frame
+	 * @param {number} x as a part of 1
+	 * @param {number} pixels the frame's width
+	 */
+	function label(frame, x, pixels) {
+		const room = Math.floor((pixels - 2 * PADDING) / CHARACTER_WIDTH) - frame.sign.length;
+		const words = room > 0 ? fit(frame.label, room) : '';
+		if (words && !frame.text) {
+			frame.text = frame.group.appendChild(document.createElementNS(frame.group.namespaceURI, 'text'));
+			frame.text.setAttribute('dx', String(PADDING));
+			frame.text.setAttribute('y', String(Number(frame.rect.getAttribute('y')) + BASELINE));
+		}
+		if (frame.text) {
+			frame.text.setAttribute('x', `${100 * x}%`);
+			frame.text.textContent = words && frame.sign + words;
+		}
 	}
 
 	/**
@@ -86,9 +109,7 @@
 		frame.rect.setAttribute('x', `${100 * x}%`);
 		frame.rect.setAttribute('width', `${100 * width}%`);
 		frame.rect.setAttribute('fill-opacity', isCaller ? '0.45' : '1');
-		frame.text.setAttribute('x', `${100 * x}%`);
-		const label = fit(frame.label, Math.floor((width * pixels - 2 * PADDING) / CHARACTER_WIDTH) - frame.sign.length);
-		frame.text.textContent = label && frame.sign + label;
+		label(frame, x, width * pixels);
 	}
 
 	/**
@@ -183,15 +204,18 @@
 		/** @param {Frame} target */
 		const zoom = (target) => {
 			const pixels = svg.getBoundingClientRect().width;
+			if (target.depth === 0 && zoomed.depth === 0)
+				frames.forEach((frame) => label(frame, frame.x, frame.width * pixels));
+			else
+				frames.forEach((frame) => place(frame, target, pixels));
 			zoomed = target;
-			frames.forEach((frame) => place(frame, target, pixels));
 			linkTo(frames, target, redraw);
 			describe(target);
 			remember();
 		};
 		/** @param {string} wanted */
 		const search = (wanted) => {
-			const percent = (100 * mark(frames, wanted)).toFixed(2);
+			const percent = (wanted || searched ? 100 * mark(frames, wanted) : 0).toFixed(2);
 			searched = wanted;
 			searchLine.textContent = wanted ? `"${wanted}" is in ${percent}% of the width. Escape clears the search.` : hint;
 			if (box instanceof HTMLInputElement)

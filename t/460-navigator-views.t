@@ -120,7 +120,7 @@ check 'a comparison goes by the change, and marks what is new, gone or noise, wi
 	for trees in with without; do
 		serve after.db -b before.db &&
 		same "$(lines "4.500|+4.000 s (+800%)|slower" "0.000|-1.500 s (gone)|old" "0.500|+0.500 s (new)|young" \
-			"50.100|~+0.100 s (+0.2%)|steady")" "$(rows self | head -n 4 | cut -d"|" -f3-)" &&
+			"50.100|~ +0.100 s (+0.2%)|steady")" "$(rows self | head -n 4 | cut -d"|" -f3-)" &&
 		same "main slower" "$(names path steps)" && rows "function?name=main" children | grep -F "|-1.500 s (gone)|" &&
 		sqlite3 before.db "DROP TABLE IF EXISTS ipp_values" || { echo "$trees trees" && exit 1; }
 	done &&

@@ -1,5 +1,4 @@
-#include "analyse/report/flame.h"
-
+/* flame.c - the flame graph as an SVG file, with share/flame.js inside to make it zoom. */
 #include <math.h>
 #include <string.h>
 
@@ -26,7 +25,6 @@ struct box {
 
 struct flame {
 	const struct report *report;
-	const struct flame_options *options;
 	struct node_costs *costs;
 	ARRAY(struct box) boxes;
 	ARRAY(const char *) captions;
@@ -154,9 +152,6 @@ static void put_frame(const struct flame *flame, const struct box *box, uint32_t
 	const struct function *function = view_node_function(report->view, box->node);
 	const struct cost *sides = flame->costs[box->node].sides;
 	const char *name = box->node ? function->name : "all";
-	const char *link = flame->options->link && box->node
-				   ? flame->options->link(flame->options->context, function)
-				   : NULL;
 	double room = (box->width * PAGE_WIDTH - 2 * PADDING) / CHARACTER_WIDTH;
 	uint32_t y = top + box->depth * ROW_HEIGHT;
 	FILE *out = flame->out;
@@ -164,10 +159,6 @@ static void put_frame(const struct flame *flame, const struct box *box, uint32_t
 	fprintf(out, "<g class=\"frame\" data-x=\"%.8f\" data-w=\"%.8f\" data-depth=\"%u\" data-label=\"",
 		box->x, box->width, box->depth);
 	put_xml(style_name(report, name, LABEL_WIDTH), out);
-	if (link) {
-		fputs("\" data-link=\"", out);
-		put_xml(name_shorten(link, 0, report->view->strings), out);
-	}
 	fputs("\"><title>", out);
 	put_xml(style_name(report, name, TITLE_WIDTH), out);
 	fprintf(out, "\n%s</title><rect x=\"%.3f%%\" y=\"%u\" width=\"%.3f%%\" height=\"%d\" fill=\"",
@@ -180,10 +171,10 @@ static void put_frame(const struct flame *flame, const struct box *box, uint32_t
 	fputs("</text></g>\n", out);
 }
 
-void flame_put(const struct report *report, const struct flame_options *options, FILE *out)
+static void put_picture(const struct report *report, FILE *out)
 {
 	const struct view *view = report->view;
-	struct flame flame = { report, options, view_cumulative_costs(view), .out = out };
+	struct flame flame = { report, view_cumulative_costs(view), .out = out };
 
 	add_caption(&flame, strings_format(view->strings, "%s. %s.", style_programs(report->profile),
 					   style_heading(report, flame.costs[0].sides)));
@@ -216,8 +207,7 @@ void flame_put(const struct report *report, const struct flame_options *options,
 	for (uint32_t i = 0; i < flame.boxes.count; i++)
 		put_frame(&flame, &flame.boxes.items[i], top);
 	fputs("</g>\n", out);
-	if (options->with_script)
-		fprintf(out, "<script><![CDATA[\n%s]]></script>\n", script);
+	fprintf(out, "<script><![CDATA[\n%s]]></script>\n", script);
 	fputs("</svg>\n", out);
 	array_free(&flame.boxes);
 	array_free(&flame.captions);
@@ -228,6 +218,6 @@ int flame_write(const struct report *report, struct output *out, struct error *e
 {
 	(void)err;
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out->stream);
-	flame_put(report, &(struct flame_options){ .with_script = true }, out->stream);
+	put_picture(report, out->stream);
 	return 0;
 }

@@ -106,6 +106,10 @@ void branches_expand(struct branches *branches, uint32_t index)
 	array_free(&branch->members);
 	branch->members = (typeof(branch->members)){ 0 };
 	sort(branches->all.items + first, branch->child_count, sizeof *branch, compare_branches, NULL);
+	int64_t reach = 0;
+	for (uint32_t i = branches->all.count; i-- > first;)
+		branches->all.items[i].reach = reach =
+			combined(COMBINE_MAX, reach, branches->all.items[i].total.width);
 }
 
 void branches_init(struct branches *branches, const struct slice *slice, enum direction direction,
@@ -183,11 +187,12 @@ struct frontier {
 	ARRAY(uint32_t) heap;
 };
 
-/* Among equals, the earlier branch goes first, so a page shows siblings without a gap. */
+/* Siblings are in the order of their values or changes, not of their widths. By reach they come out in that
+ * order, so a page shows them without a gap. */
 static bool goes_before(const struct frontier *frontier, uint32_t a, uint32_t b)
 {
 	const struct branch *all = frontier->branches->all.items;
-	return (COMPARE(all[b].total.width, all[a].total.width) ?: COMPARE(a, b)) < 0;
+	return (COMPARE(all[b].reach, all[a].reach) ?: COMPARE(a, b)) < 0;
 }
 
 static void frontier_add(struct frontier *frontier, uint32_t branch)

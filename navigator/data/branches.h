@@ -16,6 +16,7 @@ struct branch {
 	const struct row *row;
 	uint32_t parent, depth;
 	struct weight total;
+	int64_t reach; /* the largest width among it and its later siblings */
 	bool is_expanded, is_shown;
 	/* Expanding sets these three. Upwards, `self` is the cost of the stacks that begin here. */
 	struct weight self;

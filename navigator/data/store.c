@@ -217,6 +217,28 @@ void store_drop(struct store *store, const struct slice *slice)
 	pthread_mutex_unlock(&store->list);
 }
 
+static void *prepare(void *context)
+{
+	struct store *store = context;
+	struct error ignored; /* the page that needs the tree meets the fault again */
+	const struct slice *slice = store_slice(
+		store, &(struct scope){ .counter = store->runs[SIDE_RUN].reported }, true, &ignored);
+	if (slice)
+		store_drop(store, slice);
+	store_release(store);
+	return NULL;
+}
+
+void store_prepare(struct store *store)
+{
+	pthread_t thread;
+	store_hold(store);
+	if (store->runs[SIDE_RUN].has_tree && pthread_create(&thread, NULL, prepare, store) == 0)
+		pthread_detach(thread);
+	else
+		store->holders--;
+}
+
 int store_query(struct store *store, enum side side, const char *sql, const struct bindings *bindings,
 		database_row_fn *each, void *context, struct error *err)
 {
@@ -270,6 +292,10 @@ struct store *store_open(const struct origin origins[SIDES], struct error *err)
 	store->holders = 1;
 	memcpy(store->origins, origins, sizeof store->origins);
 	store->strings = strings_create();
+	for (enum side side = 0; side < SIDES; side++) {
+		store->origins[side].path = strings_intern(store->strings, origins[side].path);
+		store->origins[side].name = strings_intern(store->strings, origins[side].name);
+	}
 	pthread_mutex_init(&store->work, NULL);
 	pthread_mutex_init(&store->list, NULL);
 	if (open_runs(store, err)) {

@@ -13,7 +13,7 @@ struct origin {
 
 struct store;
 
-/* Returns NULL on failure. The origins' strings must outlive the store. */
+/* Returns NULL on failure. */
 struct store *store_open(const struct origin origins[SIDES], struct error *err);
 
 /* A store starts with one holder, and is freed with its last. */
@@ -36,6 +36,10 @@ bool store_has_value(const struct store *store, enum facet facet, const char *va
 const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
 				struct error *err);
 void store_drop(struct store *store, const struct slice *slice);
+
+/* Starts to sum the main counter's tree on a thread of its own, so that its pages are ready when asked for.
+ */
+void store_prepare(struct store *store);
 
 /* As database_query(). `each` may use the run's pool of strings, and nothing else of the store. */
 int store_query(struct store *store, enum side side, const char *sql, const struct bindings *bindings,

@@ -11,8 +11,8 @@
 #include "navigator/view/link.h"
 
 /* In pixels. Without its script the picture is laid out for PAGE_WIDTH. */
-enum { PAGE_WIDTH = 1200, ROW_HEIGHT = 18, CHARACTER_WIDTH = 7, PADDING = 3 };
-enum { MOST_FRAMES = 3000, DEEPEST = 400, TITLE_WIDTH = 240, LABEL_WIDTH = 80 };
+enum { PAGE_WIDTH = 1200, ROW_HEIGHT = 18, CHARACTER_WIDTH = 7, PADDING = 3, BASELINE = 13 };
+enum { MOST_FRAMES = 3000, DEEPEST = 400, TITLE_WIDTH = 240, LABEL_WIDTH = 80, LEAST_LABEL = 6 };
 
 /* Of the whole width. */
 #define NARROWEST 0.0005
@@ -77,12 +77,13 @@ static void write_frame(const struct flame *flame, const struct branch *branch, 
 		html_printf(out, ", %s", figure_change(page->ranking, total.value, total.before).text);
 	if (*cell_library(branch->row))
 		html_printf(out, " in %s", name_shorten(cell_library(branch->row), 0, page->strings));
-	html_printf(out,
-		    "</title><rect x=\"%.*f%%\" y=\"%u\" width=\"%.*f%%\" height=\"%d\" fill=\"%s\"/>"
-		    "<text x=\"%.*f%%\" dx=\"%d\" y=\"%u\">%s%s</text></a>\n",
-		    2, 100 * x, depth * ROW_HEIGHT, 2, 100 * width, ROW_HEIGHT - 1, fill_of(page, branch), 2,
-		    100 * x, PADDING, (depth + 1) * ROW_HEIGHT - 5, room >= 6 ? sign : "",
-		    room >= 6 ? name_shorten(name, (size_t)room - 1, page->strings) : "");
+	html_printf(out, "</title><rect x=\"%.*f%%\" y=\"%u\" width=\"%.*f%%\" height=\"%d\" fill=\"%s\"/>",
+		    3, 100 * x, depth * ROW_HEIGHT, 3, 100 * width, ROW_HEIGHT - 1, fill_of(page, branch));
+	if (room >= LEAST_LABEL)
+		html_printf(out, "<text x=\"%.*f%%\" dx=\"%d\" y=\"%u\">%s%s</text>", 3, 100 * x, PADDING,
+			    depth * ROW_HEIGHT + BASELINE, sign,
+			    name_shorten(name, (size_t)room - 1, page->strings));
+	html_printf(out, "</a>\n");
 }
 
 static void write_frames(const struct flame *flame, const struct branch *branch, double x)

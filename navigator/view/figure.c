@@ -118,7 +118,7 @@ struct figure figure_change(const struct ranking *ranking, int64_t value, int64_
 	const char *sign = change > 0 ? "+" : "-";
 	struct figure figure;
 	snprintf(figure.text, sizeof figure.text, "%s%s%.40s (%s%.40s)",
-		 ranking_is_noise(ranking, value, before) ? "~" : "", sign,
+		 ranking_is_noise(ranking, value, before) ? "~ " : "", sign,
 		 figure_in_unit(&ranking->counter, fabsl(change) * (long double)ranking->counter.period).text,
 		 !before  ? "new"
 		 : !value ? "gone"

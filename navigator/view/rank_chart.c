@@ -8,7 +8,7 @@
 #include "navigator/view/layout.h"
 #include "navigator/view/link.h"
 
-enum { MOST_BARS = 128, HEIGHT = 170, TICKS = 16, WIDEST_BAR = 70 };
+enum { MOST_BARS = 128, HEIGHT = 140, TICKS = 16, WIDEST_BAR = 70 };
 
 /* Of the cost outside MPI, since waiting in MPI evens the totals out. */
 struct range {
@@ -121,8 +121,8 @@ static void write_chart(const struct page *page, const struct spread *spread, co
 	chart_end(&chart);
 	html_printf(page->out, "<p class=\"legend\">%s%s The dashed line is the mean%s.</p>\n",
 		    per_bar > 1 ? page_format(page,
-					      "A bar stands for %u ranks: dark up to the least of them, "
-					      "light up to the largest.",
+					      "A bar stands for %u ranks: solid up to the least of them, "
+					      "pale up to the largest.",
 					      per_bar)
 				: "A bar is one rank.",
 		    all->mean_in_mpi > 0 ? " The hollow part is inside MPI calls." : "",

@@ -93,6 +93,11 @@ static bool is_about_report(const char *note)
 	       string_starts(note, "These are each stack's own peaks");
 }
 
+static bool is_for_another_page(const struct page *page, const char *note)
+{
+	return string_starts(note, "There is no source text") && strcmp(page->target.page, "source") != 0;
+}
+
 static void write_notes(const struct page *page)
 {
 	const struct run *baseline = store_run(page->store, SIDE_BASELINE);
@@ -109,6 +114,8 @@ static void write_notes(const struct page *page)
 			   "call's own baseline, except in the list by self cost, where it is a share of the "
 			   "total.");
 	for (uint32_t i = 0; i < page->run->notes.count; i++) {
+		if (is_for_another_page(page, page->run->notes.items[i]))
+			continue;
 		if (shows_report || !is_about_report(page->run->notes.items[i]))
 			write_note(page, "", page->run->notes.items[i]);
 		else
@@ -120,7 +127,8 @@ static void write_notes(const struct page *page)
 			"This page shows the run as it was recorded, without the baseline or the peaks that "
 			"ipp-analyse was asked for.");
 	for (uint32_t i = 0; page->ranking->compared && i < baseline->notes.count; i++)
-		write_note(page, "In the baseline: ", baseline->notes.items[i]);
+		if (!is_for_another_page(page, baseline->notes.items[i]))
+			write_note(page, "In the baseline: ", baseline->notes.items[i]);
 	html_printf(page->out, "</aside>\n");
 }
 

@@ -102,7 +102,7 @@ def compare(one: Navigator, ten: Navigator) -> None:
         show(f"median {name} page, 10x / 1x", ten_ms / one_ms, 3, "", f"{ten_ms:.1f} ms / {one_ms:.1f} ms")
         show(f"median {name} page, 10x", ten_ms, 20, " ms")
     for name, navigator in ("1x", one), ("10x", ten):
-        show(f"flame graph usable, {name}", navigator.flame_seconds(), 1, " s", "the first, in Chromium")
+        show(f"flame graph usable, {name}", navigator.flame_seconds(), 1, " s", "in Chromium, once the tree is ready")
         results = {page: navigator.get(page) for page in OTHERS}
         sizes.update({page: max(sizes.get(page, 0), size) for page, (_, size) in results.items()})
         print("    first requests:", ", ".join(f"{page} {ms:.0f} ms" for page, (ms, _) in results.items()))
@@ -147,6 +147,7 @@ def main() -> None:
         print(f"ipp-navigator on {name}.db:", output("sqlite3", f"{name}.db", """
             SELECT (SELECT count(*) FROM mainrows) || ' functions, ' || (SELECT max(id) FROM ipp_nodes) || ' nodes'"""))
     with serving("one.db") as one, serving("ten.db") as ten:
+        print("  the tree is ready %.1f s after the start, 10x" % (ten.get("path")[0] / 1000))
         compare(one, ten)
         load(ten)
 
