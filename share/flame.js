@@ -243,6 +243,7 @@
 			});
 			frame.group.addEventListener('mouseover', () => describe(frame));
 			frame.group.setAttribute('tabindex', '-1');
+			frame.group.setAttribute('display', 'inline');
 		}
 		svg.addEventListener('mouseleave', () => describe(zoomed));
 		searchLine.addEventListener('click', ask);
