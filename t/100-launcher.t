@@ -124,6 +124,13 @@ check 'a run inside a run has its own options and names' '
 	fresh && ipp -q -t sh -o outer.gz sh -c "ipp -q -mp -o inner.gz \"$S/ending\" return; :" &&
 	same "inner.gz outer.gz" "$(files)" && same 1000 "$(sum inner.gz MEM_TOTAL before_end)"
 '
+check 'a program with a sanitizer linked into it runs as it does alone, and is sampled' '
+	fresh && echo "int main(void) { for (volatile int i = 0; i < 50000000; i++) {} return 5; }" >subject.c &&
+	for compiler in "gcc -static-libtsan -fsanitize=thread" "clang -fsanitize=address"; do
+		$compiler -no-pie -o subject subject.c && exits 5 timeout -s KILL 60 setarch -R ipp -o out.gz ./subject &&
+		between 1 10000 "$(sum out.gz PERF_TICKS ";main")" || exit
+	done
+'
 check 'the library links only glibc, and exports only hooks and its interface' '
 	same "" "$(readelf -d "$BUILD/lib/libipp.so" | grep NEEDED | grep -vE "\[(libc|libdl|libpthread|ld-linux[-a-z0-9_]*)\.so")" &&
 	defined() { nm -D --defined-only "$@" | sed -n "s/^[0-9a-f]* . \([^@]*\).*/\1/p" | sort -u; } &&

@@ -10,7 +10,7 @@ SUBJECT_FLAGS = -O2 -g -D_GNU_SOURCE -pthread -fno-builtin -fomit-frame-pointer 
 
 $(B)/t/%: t/subjects/%.c
 	@mkdir -p $(@D)
-	$(CC) $(SUBJECT_FLAGS) $<
+	$(CC) $(SUBJECT_FLAGS) $< -ldl -lrt -lutil
 
 $(B)/t/%: t/subjects/%.cc
 	@mkdir -p $(@D)

@@ -130,6 +130,7 @@ static int exec(const struct exec *e)
 	struct dump_request request = { .kind = DUMP_EXEC,
 					.end = "exec",
 					.keeps_main_name = keeps_main_name,
+					.ends_run = process.launched && !options,
 					.leaves_pid_name = !process.has_main_name && options && is_target };
 
 	if (process.profiled)

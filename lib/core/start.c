@@ -82,6 +82,16 @@ static void start(char **argv, bool is_first)
 	errno = saved_errno;
 }
 
+/* A sanitizer's runtime inside the executable does so, and until then crashes in the calls that it has
+ * replaced. */
+static bool program_prepares_itself(void)
+{
+	for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag == DT_PREINIT_ARRAYSZ && entry->d_un.d_val)
+			return true;
+	return false;
+}
+
 /* The library is linked with -z initfirst, so this runs before every other constructor and sees their work.
  * That includes libc's, which has yet to set `environ`; an allocator may read it in our first dlmopen(). */
 __attribute__((constructor)) static void construct(int argc, char **argv, char **envp)
@@ -89,6 +99,8 @@ __attribute__((constructor)) static void construct(int argc, char **argv, char *
 	bool is_first = !environ;
 
 	(void)argc;
+	if (is_first && program_prepares_itself())
+		return;
 	if (is_first)
 		environ = envp;
 	if (!has_started)
@@ -99,7 +111,8 @@ __attribute__((constructor)) static void construct(int argc, char **argv, char *
  * before the constructors. A hook on dlopen() could not get there, and would change whose run path counts.
  *
  * Before glibc 2.34, libpthread takes the one place that -z initfirst gives, and our constructor comes after
- * those of the program's libraries. So the first of them that follows libc starts us. */
+ * those of the program's libraries. So the first of them that follows libc starts us, as it does after a
+ * program's own preparations. */
 EXPORT void __gmon_start__(void);
 void __gmon_start__(void)
 {

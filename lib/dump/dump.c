@@ -46,7 +46,7 @@ void dump_notice(void)
 /* A program leaves a dump even if that is empty. A mere fork, or a step on the way to an exec, does not. */
 static bool is_wanted(const struct dump_request *request)
 {
-	bool may_be_skipped = request->kind == DUMP_EXEC ? !request->keeps_main_name
+	bool may_be_skipped = request->kind == DUMP_EXEC ? !request->keeps_main_name && !request->ends_run
 							 : request->kind != DUMP_SNAPSHOT && process.forked;
 
 	return !may_be_skipped || profilers_have_news();

@@ -20,6 +20,7 @@ struct dump_request {
 	bool takes_last_name;    /* for a snapshot, as igprof's -D does */
 	bool keeps_main_name;    /* for DUMP_EXEC */
 	bool leaves_pid_name;    /* likewise: to a successor that will need it */
+	bool ends_run;           /* likewise: the launched process leaves ipp behind */
 	int error;
 	bool written;
 };

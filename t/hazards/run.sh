@@ -16,8 +16,8 @@ usage() {
 build() {
 	[ -x "$bin" ] && [ -z "$(find "$1" "$src/hazard.h" -newer "$bin" 2>/dev/null)" ] && return
 	rm -f "$bin" "$bin.native"
-	case $1 in *.cc) cc=${CXX:-g++} ;; *) cc=${CC:-gcc} ;; esac
-	flags="-O2 -g -Wall -Wextra -pthread $(sed -n 's|^// flags: ||p' "$1")"
+	case $1 in *.cc) cc="${CXX:-g++} -std=gnu++17" ;; *) cc=${CC:-gcc} ;; esac
+	flags="-O2 -g -Wall -Wextra -pthread $(sed -n 's|^// flags: ||p' "$1") -ldl -lrt"
 	# shellcheck disable=SC2086 # $cc and $flags are lists of words
 	{ ! grep -q '^// plugin: yes' "$1" || $cc -DPLUGIN -shared -fPIC -o "$bin.so" "$1" $flags; } &&
 		$cc -o "$bin" "$1" $flags
