@@ -6,6 +6,8 @@ B := build
 JOBS := $(shell nproc)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+# gcc 8 and 9 give these for initialisers that are complete and for casts that are spelled out.
+WARNINGS += $(if $(filter 8% 9%,$(shell $(CC) -dumpversion 2>/dev/null)),-Wno-missing-field-initializers -Wno-sign-conversion)
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DIPP_VERSION='"$(VERSION)"' -I. -I$(B)/gen
 
 PROGRAMS :=		# installed in bin/
