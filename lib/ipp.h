@@ -80,7 +80,7 @@ struct ipp_interface {
 	uint64_t (*begin)(const char *name, const char *groups, const char *file, unsigned line);
 
 	/* The same in two steps, of which the first is slow and holds for good. A coroutine that takes up its
-	 * region again makes no new hit. */
+	 * region again makes no new hit. end() does not end such a region. */
 	uint32_t (*define)(const char *name, const char *groups, const char *file, unsigned line);
 	uint64_t (*begin_defined)(uint32_t region, int is_hit);
 
@@ -178,10 +178,17 @@ IPP_API_ size_t ipp_region_report(enum ipp_report_kind kind, const char *root, d
 
 #ifdef IPP_DISABLE
 
-#define IPP_FUNC()
-#define IPP_FUNC_GROUP(groups)
-#define IPP_BEGIN(name)
-#define IPP_BEGIN_GROUP(name, groups)
+/* In C++ a mark can be the body of an `if`, which must not take the next statement in its place. */
+#ifdef __cplusplus
+#define IPP_NOTHING_ ;
+#else
+#define IPP_NOTHING_
+#endif
+
+#define IPP_FUNC() IPP_NOTHING_
+#define IPP_FUNC_GROUP(groups) IPP_NOTHING_
+#define IPP_BEGIN(name) IPP_NOTHING_
+#define IPP_BEGIN_GROUP(name, groups) IPP_NOTHING_
 #define IPP_END() (void)0;
 
 IPP_API_ void ipp_region_begin(const char *name, const char *groups)
@@ -237,11 +244,21 @@ IPP_INLINE_ uint64_t ipp_enter_(const char *name, const char *groups, const char
 	return table ? table->enter(name, groups, file, line, function) : 0;
 }
 
-IPP_INLINE_ void ipp_leave_(const uint64_t *ticket)
+/* In C, gcc lets a jump pass a declaration and still runs its clean-up, on whatever the stack holds. A ticket
+ * is therefore mixed with its own address, so that the copy of another one means nothing. */
+#if defined(__cplusplus) || defined(__clang__)
+#define IPP_SEAL_(address) 0
+#else
+#define IPP_SEAL_(address) ((uintptr_t)(address))
+#endif
+
+IPP_INLINE_ void ipp_leave_(const uint64_t *sealed)
 {
-	if (__builtin_expect(*ticket != 0, 0))
-		((const struct ipp_interface *)__atomic_load_n(&ipp_state_, __ATOMIC_RELAXED))
-			->leave(*ticket);
+	uint64_t ticket = *sealed ^ IPP_SEAL_(sealed);
+	uintptr_t state;
+
+	if (__builtin_expect(ticket != 0, 0) && (state = __atomic_load_n(&ipp_state_, __ATOMIC_RELAXED)) > 1)
+		((const struct ipp_interface *)state)->leave(ticket);
 }
 
 IPP_INLINE_ void ipp_end_(const char *function)
@@ -260,9 +277,10 @@ IPP_INLINE_ void ipp_end_(const char *function)
 
 #define IPP_JOIN_(a, b) a##b
 #define IPP_TICKET_(number) IPP_JOIN_(ipp_ticket_, number)
-#define IPP_SCOPE_(name, groups)                                                                       \
-	const uint64_t IPP_TICKET_(__COUNTER__) __attribute__((__cleanup__(ipp_leave_), __unused__)) = \
-		ipp_enter_(name, groups, __FILE__, __LINE__, __extension__ __func__);
+#define IPP_SCOPE_(name, groups) IPP_DECLARE_(IPP_TICKET_(__COUNTER__), name, groups)
+#define IPP_DECLARE_(ticket, name, groups)                                           \
+	const uint64_t ticket __attribute__((__cleanup__(ipp_leave_), __unused__)) = \
+		ipp_enter_(name, groups, __FILE__, __LINE__, __extension__ __func__) ^ IPP_SEAL_(&ticket);
 
 /* A region lasts until IPP_END() or the end of its scope. `groups` is a string literal. */
 #define IPP_FUNC() IPP_SCOPE_(IPP_FUNCTION_, "")
