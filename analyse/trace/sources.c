@@ -89,11 +89,13 @@ static int add_beside_dump(struct search *search, const char *path, struct error
 		return error_set(err, "%s: is neither a trace nor a dump that ipp has recorded", path);
 
 	size_t stem = strlen(path) - (string_ends(path, ".gz") ? 3 : string_ends(path, ".bz2") ? 4 : 0);
-	struct bare_dump dump = {
-		.path = path,
-		.expected = strings_format(strings, "%.*s%s", (int)stem, path, *trace_suffixes),
-		.process = { process.run, process.host, (uint64_t)process.pid, (uint64_t)process.start_ns }
-	};
+	struct bare_dump dump = { .path = path,
+				  .expected =
+					  strings_format(strings, "%.*s%s", (int)stem, path, *trace_suffixes),
+				  .process = { .run = process.run,
+					       .host = process.host,
+					       .pid = (uint64_t)process.pid,
+					       .start_ns = (uint64_t)process.start_ns } };
 
 	for (size_t i = 0; i < LENGTH(trace_suffixes); i++) {
 		struct trace_source source = { .path = strings_format(strings, "%.*s%s", (int)stem, path,
