@@ -67,6 +67,12 @@ check 'unmatched IPP_END()s give one warning, and do not end the regions of thei
 	fresh && same alive "$(regions "$S/regions" unmatched)" && same 1 "$(warnings)" && grep -F "IPP_END() in stray" err &&
 	same "leaf 1|outer 1|outer;leaf 5" "$(hits)" && ipp-analyse --regions run.gz | grep "^Note: .*IPP_END"
 '
+check 'a missing ipp_region_end() is said, at the end of a thread or of the program' '
+	fresh && for where in thread exit; do
+		regions "$S/regions" unended $where && same 1 "$(warnings)" && grep "region .$where. was never ended" err &&
+		ipp-analyse --regions run.gz | grep "^Note: .*never ended" || exit
+	done && exits 143 ipp --regions -o run.gz "$S/regions" unended signal 2>err && same 0 "$(warnings)"
+'
 check 'names made at run time are copied, and any text will do' '
 	fresh && regions "$S/regions" names && ipp-analyse --regions --sort hits run.gz >list &&
 	same 1000 "$(grep -c "^ *3 .* level [0-9]" list)" && same 3000 "$(cell 1 leaf <list)" &&

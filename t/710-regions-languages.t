@@ -23,6 +23,25 @@ for compiler in g++ clang++; do
 		done
 	'
 done
+for compiler in g++ clang++; do
+	check "with $compiler each lambda has a name of its own, also inside an operator()" '
+		fresh && $compiler $STRICT -std=c++14 -I"$TOP" -o lambdas "$T/subjects/regions-lambdas.cc" && regions ./lambdas &&
+		hits | sed "s/<main::<lambda> >//" >found && line() { grep -n "// $1\$" "$T/subjects/regions-lambdas.cc" | cut -d : -f 1; } &&
+		same "Kernel::operator() 1|Kernel::operator();Kernel::operator()::lambda:$(line inner) 1|\
+Kernel::operator();main::lambda:$(line passed) 1|main::lambda:$(line first) 1|main::lambda:$(line generic) 2" "$(cat found)"
+	'
+done
+check 'in C, where gcc allows it, a jump past a mark neither crashes nor ends another region' '
+	fresh && for level in 0 1 2 s; do
+		gcc -w -O$level -I"$TOP" -o skips "$T/subjects/regions-skips.c" && ./skips && regions ./skips &&
+		same "main 1|main;after 4|main;odd 2|main;work 2" "$(hits)" || exit
+	done
+'
+check 'a mark that is the body of an if takes no other statement with IPP_DISABLE' '
+	fresh && echo "#include <ipp.h>
+	int main(int argc, char **) { if (argc > 1) IPP_BEGIN(rare) return 3; }" >if.cc &&
+	for flag in -DIPP_DISABLE -UIPP_DISABLE; do g++ $flag -I"$TOP/lib" -o if if.cc && exits 3 ./if || exit; done
+'
 check 'IPP_DISABLE leaves nothing in the program' '
 	fresh && gcc $STRICT -O1 -DIPP_DISABLE -I"$TOP" -c "$T/subjects/regions-plain.c" &&
 	g++ $STRICT -O1 -DIPP_DISABLE -I"$TOP" -c "$T/subjects/regions-scopes.cc" &&
@@ -42,7 +61,7 @@ check 'Fortran, with the module and without, against either stub library' '
 	fresh && gfortran -std=f2008 -Wall -Wextra -Werror -c "$TOP/lib/stub/ipp.f90" &&
 	for stub in "$BUILD/lib/libipp-stub.a" "-L$BUILD/lib -Wl,-rpath,$BUILD/lib -lipp-stub"; do
 		gfortran -O2 -o program "$T/subjects/regions.f90" ipp.o $stub && same "F F 0" "$(./program)" &&
-		regions ./program >out && same "T T 3" "$(head -n 1 out)" && same 100 "$(grep -c "^ *3 .* level" out)" &&
+		regions ./program >out && ! grep warning err && same "T T 3" "$(head -n 1 out)" && same 100 "$(grep -c "^ *3 .* level" out)" &&
 		same "300 300" "$(cell 1 old <out) $(cell 1 older <out)" && test -s run.s0001.gz &&
 		hits | grep -F "|steps;level 7;old;older 3|" >/dev/null && ipp-analyse --groups run.gz >groups &&
 		same "300 300 300" "$(cell 1 amg <groups) $(cell 1 io <groups) $(cell 1 f77 <groups)" || exit

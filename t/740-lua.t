@@ -59,6 +59,12 @@ scheduler;abandoned;step 1,scheduler;b 1,scheduler;b;step 3,scheduler;between 4,
 		fresh && export MALLOC_PERTURB_=165 && play finalizers && same 10000 "$(sum run.gz REGION_HITS)" &&
 		same 5000 "$(sum run.gz REGION_HITS "task$")" && warnings 0
 	'
+	# glibc does not overwrite the blocks that it keeps in a thread's cache. Lua 5.2 cannot be made so eager.
+	[ $version = 5.2 ] || check "$lua: so they may while the module makes the state of a coroutine" '
+		fresh && MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0 \
+			ipp --regions -o run.gz "$lua" "$T/lua/regions.lua" eager_finalizers >runs 2>err &&
+		between 50 100 "$(cat runs)" && same "finalizer $(cat runs),task 101," "$(hits)" && warnings 0
+	'
 	[ $version = 5.1 ] || check "$lua: ipp.call() can be yielded across" '
 		fresh && play yields_in_call && same "between 3,called 2,called;failing 1," "$(hits)" && warnings 0
 	'
@@ -108,6 +114,15 @@ scheduler;abandoned;step 1,scheduler;b 1,scheduler;b;step 3,scheduler;between 4,
 		same "run 2,run;script 2,run;script;solve 2,run;script;solve;callback 2," "$(hits)" && warnings 0 &&
 		between 1 299000000 "$(sum run.gz SCRIPT_TIME)" && same 2 "$(line_hits | sed -n "s/^17 //p")" &&
 		same 2 "$(ipp-analyse --trace json run.gz | grep -c callback)"
+	'
+	check "$lua: a state may move to another thread, which is said if a region was running" '
+		fresh && host() { ipp --regions -o run.gz "$S/lua-host-$version" "$T/lua/hosted.lua" "$@" 2>err; } &&
+		host begins goes_on && same "task 1,task;step 1," "$(hits)" && warnings 0 &&
+		host begins_unseen goes_on && same 2 "$(sum run.gz REGION_HITS)" && hits && warnings 1 "task. was open when its state moved"
+	'
+	check "$lua: an unmatched IPP_END() in the host does not end a region of the script" '
+		fresh && ipp --regions -o run.gz "$S/lua-host-$version" "$T/lua/hosted.lua" strays 2>err &&
+		same "script 1,script;inside 1," "$(hits)" && grep "IPP_END() in stray" err
 	'
 done
 

@@ -438,10 +438,13 @@ static int continue_call(lua_State *L, int status, lua_KContext unused)
 static int call(lua_State *L)
 {
 	const char *name = luaL_checkstring(L, 1);
-	bool has_groups = lua_type(L, 2) == LUA_TSTRING;
+	bool has_groups = lua_type(L, 2) == LUA_TSTRING || lua_isnil(L, 2);
 
 	luaL_checkany(L, 2 + has_groups);
-	lua_pushlightuserdata(L, (void *)(uintptr_t)begin(L, name, has_groups ? lua_tostring(L, 2) : "", 0));
+
+	const char *groups = has_groups ? luaL_optstring(L, 2, "") : "";
+
+	lua_pushlightuserdata(L, (void *)(uintptr_t)begin(L, name, groups, 0));
 	lua_replace(L, 1);
 	if (has_groups)
 		lua_remove(L, 2);

@@ -62,10 +62,18 @@ static void thread_end(struct recorder *recorder)
 
 	recorder_leave(recorder); /* the thread may have been cancelled inside a hook */
 	if (self->top != self->bottom && recorder_enter(recorder, PROFILER_REGIONS, EVENT_RELEASE)) {
+		regions_warn_unended(self);
 		regions_close(self, self->bottom + 1);
 		recorder_leave(recorder);
 	}
 	regions_self = NULL;
+}
+
+/* Only exit() comes here. A signal or an exec finds regions open as a matter of course. */
+__attribute__((destructor)) static void at_exit(void)
+{
+	if (regions_self && !process_is_stranger())
+		regions_warn_unended(regions_self);
 }
 
 static void settle(bool wholly)

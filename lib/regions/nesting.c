@@ -8,6 +8,7 @@
 #include "lib/regions/clock.h"
 #include "lib/regions/regions.h"
 #include "lib/regions/state.h"
+#include "lib/unwind/named.h"
 
 #include <string.h>
 
@@ -114,14 +115,14 @@ RARE static struct region_record *learn(struct regions *self, uint64_t hash, con
 	return record;
 }
 
-INLINE uint64_t push(struct regions *self, struct region_record *record, const char *function, uint64_t cost,
+INLINE uint64_t push(struct regions *self, struct region_record *record, struct mark mark, uint64_t cost,
 		     bool is_hit)
 {
 	bool is_paused = recorder_is_paused();
 	uint64_t ticket = ++self->ticket;
 	struct open_region *open = self->top + 1;
 
-	*open = (struct open_region){ record, ticket, function, false };
+	*open = (struct open_region){ record, ticket, mark.function, false, mark.site != 0 };
 	if (likely(!is_paused)) {
 		record->hits += is_hit;
 		self->top->record->inner_cost += cost;
@@ -153,7 +154,7 @@ INLINE uint64_t enter(struct mark mark, uint64_t hash, uint64_t cost, bool is_hi
 		record = learn(self, hash, &copy);
 	}
 
-	uint64_t ticket = likely(record) ? push(self, record, mark.function, cost, is_hit) : 0;
+	uint64_t ticket = likely(record) ? push(self, record, mark, cost, is_hit) : 0;
 
 	recorder_leave(&self->recorder);
 	return ticket;
@@ -228,10 +229,29 @@ void regions_leave(uint64_t ticket)
 
 RARE static void warn_unmatched(const char *function)
 {
+	static _Atomic bool is_said; /* the log would take system calls to find that out */
+
 	/* After a loss, it is the beginning that is missing. */
-	if (!profilers_lost(PROFILER_REGIONS, LOSS_NO_MEMORY))
-		log_warning("%s%.*s has no region to end; this and any others like it are ignored",
-			    function ? "IPP_END() in " : "ipp_region_end()", 200, function ? function : "");
+	if (load_relaxed(&is_said) || profilers_lost(PROFILER_REGIONS, LOSS_NO_MEMORY))
+		return;
+	log_warning("%s%.*s has no region to end; this and any others like it are ignored",
+		    function ? "IPP_END() in " : "ipp_region_end()", 200, function ? function : "");
+	is_said = true;
+}
+
+/* Each end takes the innermost region, so the one that is left over need not be the one that lacks its end.
+ */
+void regions_warn_unended(const struct regions *self)
+{
+	for (const struct open_region *open = self->top; open != self->bottom; open--) {
+		if (!open->function && !open->is_of_module && open->record->hits) {
+			log_warning(
+				"region '%.*s' was never ended; if an ipp_region_end() is missing for it or "
+				"for one inside it, later regions are nested wrongly",
+				200, named_get(open->record->site)->name);
+			return;
+		}
+	}
 }
 
 void regions_end(const char *function)
@@ -240,7 +260,8 @@ void regions_end(const char *function)
 
 	if (!hook_enter(self))
 		return;
-	if (likely(self->top != self->bottom && (self->top->function == function || !self->top->function)))
+	if (likely(self->top != self->bottom && !self->top->is_of_module &&
+		   (self->top->function == function || !self->top->function)))
 		pop(self, self->top);
 	else
 		warn_unmatched(function);

@@ -26,6 +26,7 @@ struct open_region {
 	uint64_t ticket;      /* rises inwards, and no two threads share one */
 	const char *function; /* null for a region without a scope; only ever compared */
 	bool is_traced;
+	bool is_of_module; /* an interpreter's module holds its ticket, and does its own warning */
 };
 
 /* From the hash of a mark and of the place where it is met, to the place that it leads to. */
@@ -66,6 +67,9 @@ extern HIDDEN bool regions_are_labels;
  * the second ends `outermost` and all inside it, and is for the thread itself, inside its hook. */
 void regions_charge(struct regions *self);
 void regions_close(struct regions *self, struct open_region *outermost);
+
+/* Warns of a region from ipp_region_begin() that is open as its thread or process ends. */
+void regions_warn_unended(const struct regions *self);
 
 /* Measures regions_costs. Once, before the host runs. */
 void regions_calibrate(void);

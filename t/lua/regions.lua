@@ -27,7 +27,7 @@ function scenes.balanced()
 	begin("helped")
 	region("step")
 	finish()
-	print(ipp.call("called", function(...) region("step") return ... end, 1, nil, 3))
+	print(ipp.call("called", nil, function(...) region("step") return ... end, 1, nil, 3))
 	print(pcall(ipp.call, "called", "io", fails))
 	local thrown = {}
 	print(select(2, pcall(ipp.call, "thrown", error, thrown)) == thrown)
@@ -101,22 +101,53 @@ function scenes.suspended()
 end
 
 -- The collector runs these at any allocation, the module's own included.
+local function litter(finalizer)
+	if newproxy then
+		getmetatable(newproxy(true)).__gc = finalizer
+	else
+		setmetatable({}, { __gc = finalizer })
+	end
+end
+
 function scenes.finalizers()
 	local function finalizer() region("finalizer") end
-	local function litter()
-		if newproxy then
-			getmetatable(newproxy(true)).__gc = finalizer
-		else
-			setmetatable({}, { __gc = finalizer })
-		end
-	end
 	collectgarbage("setpause", 100)
 	ipp.lines(true)
 	for _ = 1, 5000 do
-		litter()
+		litter(finalizer)
 		coroutine.wrap(function() region("task") end)()
 	end
 	collectgarbage()
+end
+
+-- Every allocation runs a whole collection, so a finalizer is the first to have a region in each coroutine,
+-- from inside the module. It prints how often that happened.
+function scenes.eager_finalizers()
+	local is_wanted, runs = false, 0
+	local function finalizer()
+		if is_wanted then
+			is_wanted, runs = false, runs + 1
+			region("finalizer")
+		end
+	end
+	local function task()
+		litter(finalizer)
+		is_wanted = true
+		ipp.enter("task")
+		is_wanted = false
+		collectgarbage()
+		ipp.leave()
+	end
+	region("task")
+	if _VERSION == "Lua 5.4" then
+		collectgarbage("incremental", 1, 1000, 40)
+	else
+		collectgarbage("setpause", 0)
+		collectgarbage("setstepmul", 10000000)
+	end
+	collectgarbage()
+	for _ = 1, 100 do coroutine.wrap(task)() end
+	print(runs)
 end
 
 -- From Lua 5.2 on.

@@ -258,6 +258,24 @@ static void unmatched(void)
 	puts("alive");
 }
 
+static void *begin_only(void *name)
+{
+	ipp_region_begin(name, NULL);
+	return NULL;
+}
+
+static void unended(void)
+{
+	pthread_t thread;
+
+	if (strcmp(*arguments, "thread") != 0)
+		begin_only(*arguments);
+	else if (pthread_create(&thread, NULL, begin_only, *arguments) == 0)
+		pthread_join(thread, NULL);
+	if (!strcmp(*arguments, "signal"))
+		raise(SIGTERM);
+}
+
 static void names(void)
 {
 	char name[4000];
@@ -387,7 +405,7 @@ int main(int argc, char **argv)
 	} scenes[] = { SCENE(nest),    SCENE(recurse), SCENE(threads),   SCENE(jumps),   SCENE(timeouts),
 		       SCENE(forks),   SCENE(plugins), SCENE(unmatched), SCENE(names),   SCENE(times),
 		       SCENE(empty),   SCENE(pauses),  SCENE(queries),   SCENE(reports), SCENE(labels),
-		       SCENE(kernels), SCENE(rejumps), SCENE(handlers) };
+		       SCENE(kernels), SCENE(rejumps), SCENE(handlers),  SCENE(unended) };
 
 	arguments = argv + 2;
 	for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
