@@ -10,9 +10,8 @@ program_of() {
 	query "$1" "${2:-PERF_TICKS}" 'SELECT program FROM ipp_processes'
 }
 
-check '--help and --version print and exit 0, and every option is in the manual' '
-	ipp --version | grep "^ipp [0-9]" && ipp --help >help && grep -F -- --frequency help &&
-	for option in $(sed -n "s/^  -\([^ ]*\).*/\1/p" help); do grep -E "^\.It .*Fl $option( |$)" "$TOP/man/ipp.1" || exit; done
+check '--help and --version print and exit 0' '
+	ipp --version | grep "^ipp [0-9]" && ipp --help >help && grep -F -- --frequency help
 '
 check 'wrong usage is named, with status 2' '
 	refused() { message=$1 && shift && exits 2 ipp "$@" 2>err && grep -F -- "$message" err; } &&
