@@ -1,0 +1,35 @@
+#!/bin/sh
+# Files of every released version of the formats still open, whole. What they hold follows from formats/subject.cc.
+. "$(dirname "$0")/record.sh"
+
+for version in "$T"/formats/v*; do
+	name=${version##*/}
+	check "$name: a dump" '
+		same "3000 3 3 3 3" "$(echo $(for counter in MEM_LIVE FD_LIVE THROWS LIB_CALLS; do sum "$version/run.gz" $counter "(^|;)work(;throw.int.|;usleep)?$"; done) \
+			"$(sum "$version/run.gz" REGION_HITS "^main;work$")")" &&
+		between 5 1000 "$(sum "$version/run.gz" WALL_TICKS "work;usleep")" && between 1 1000 "$(sum "$version/run.gz" PERF_TICKS ";work$")" &&
+		ipp-analyse --groups "$version/run.gz" | grep -w solver &&
+		same "node 1 1" "$(query "$version/run.gz" MEM_PEAK "SELECT host, (SELECT count(*) FROM ipp_heap_peaks),
+			(SELECT count(*) > 0 FROM ipp_labels WHERE state = \"waiting\" AND region = \"main/work\") FROM ipp_processes")"
+	'
+	check "$name: a merged dump of 65 ranks" '
+		same $((3000 * 65 * 66 / 2)) "$(sum "$version/job.gz" MEM_TOTAL ";work$")" &&
+		same "3000 0 195000 64" "$(query "$version/job.gz" MEM_TOTAL "SELECT min, min_mpi_rank, max, max_mpi_rank FROM ipp_imbalance
+			JOIN ipp_functions f ON f.id = function_id JOIN ipp_counters c ON c.id = counter_id
+			WHERE f.name = \"work\" AND c.name = \"MEM_TOTAL\" AND measure = \"self\"")"
+	'
+	check "$name: a trace" '
+		ipp-analyse --trace json "$version/run.trace" >trace.json && same 3 "$(grep -c "\"name\": *\"work\"" trace.json)"
+	'
+	check "$name: databases, with source and with ranks" '
+		fresh && zcat "$version/run.db.gz" >run.db && zcat "$version/job.db.gz" >job.db &&
+		ipp-navigator --export run run.db && grep -rq "std::malloc(1000" run && grep -rq FD_LIVE run &&
+		ipp-navigator --export job job.db && grep -rqi "MPI rank" job && grep -rq ">work<" job
+	'
+done
+check 'a version that is newer than the reader is refused by name' '
+	zcat "$T/formats/v1/run.gz" | sed s/ipp:format=1/ipp:format=99/ >future && exits 1 ipp-analyse future 2>err && grep "future.*version 99" err &&
+	zcat "$T/formats/v1/run.db.gz" >future.db && sqlite3 future.db "PRAGMA user_version = 99" &&
+	exits 1 ipp-navigator --export site future.db 2>err && grep "future.db.*version 99" err
+'
+finish

@@ -1,0 +1,23 @@
+#!/bin/sh
+# make.sh FOLDER - writes a sample of each format, with the programs on PATH. It needs root, to hide the host's name.
+# This is for a new version of a format. The folders of released versions never change: later releases must read them.
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+out=$(realpath -m "$1")
+work=/tmp/ipp-sample
+mkdir "$work"
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+cp "$here/subject.cc" "$here/../../lib/ipp.h" .
+c++ -O1 -g -rdynamic -I. -o subject subject.cc
+cp -r "$(dirname "$(command -v ipp)")/../lib" . && mkdir bin && cp "$(command -v ipp)" bin/
+
+unshare --uts sh -ec '
+	hostname node
+	bin/ipp -q -pp -pr -mp -fd --throws --trace --count usleep -o run.gz ./subject
+	for rank in $(seq 0 64); do PMI_RANK=$rank PMI_SIZE=65 bin/ipp -q -mp -o job/run.gz ./subject; done'
+ipp-analyse --merge -o job.gz job
+ipp-analyse --source -r MEM_TOTAL --db run.db run.gz
+ipp-analyse --db job.db job/run.r[01].gz
+gzip -n9 run.db job.db
+mkdir -p "$out" && mv run.gz run.trace job.gz run.db.gz job.db.gz "$out"
