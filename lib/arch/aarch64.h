@@ -21,6 +21,7 @@ enum { ARCH_STUB_BYTES = 8, ARCH_MCOUNT_HOOKS = 1 };
 #define ARCH_PLT_RELOCATION R_AARCH64_JUMP_SLOT
 #define ARCH_GOT_RELOCATION R_AARCH64_GLOB_DAT
 #define ARCH_DATA_RELOCATION R_AARCH64_ABS64
+#define ARCH_COPY_RELOCATION R_AARCH64_COPY
 #define ARCH_ODD_CALLS 0x80 /* in st_other: it takes SVE registers, which the stubs do not keep */
 
 /* The registers that survive a call: x19 to x29. */

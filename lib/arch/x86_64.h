@@ -20,6 +20,7 @@ enum { ARCH_STUB_BYTES = 12, ARCH_MCOUNT_HOOKS = 2 };
 #define ARCH_PLT_RELOCATION R_X86_64_JUMP_SLOT
 #define ARCH_GOT_RELOCATION R_X86_64_GLOB_DAT
 #define ARCH_DATA_RELOCATION R_X86_64_64
+#define ARCH_COPY_RELOCATION R_X86_64_COPY
 #define ARCH_ODD_CALLS 0 /* bits of st_other that mark a function whose arguments the stubs do not keep */
 
 /* The registers that survive a call: rbx, rbp and r12 to r15. */

@@ -10,6 +10,7 @@
 #include "lib/core/real.h"
 #include "lib/core/snapshots.h"
 #include "lib/core/threads.h"
+#include "lib/core/variables.h"
 #include "lib/dump/dump.h"
 #include "lib/profilers/count_slots.h"
 #include "lib/profilers/fd.h"
@@ -63,6 +64,7 @@ static void start(char **argv, bool is_first)
 
 	has_started = true;
 	real_resolve();
+	variables_rebind();
 	fd_hooks_start();
 	heap_new_start();
 

@@ -151,8 +151,8 @@ struct relocations {
 	size_t first, end;
 };
 
-void symbols_visit_imports(const struct image *image, void (*visit)(const struct import *, void *),
-			   void *argument)
+void symbols_visit_imports(const struct image *image, bool with_plt,
+			   void (*visit)(const struct import *, void *), void *argument)
 {
 	const ElfW(Phdr) *dynamic = image_segment(image, PT_DYNAMIC, 0, 0);
 	struct table table = read_table(image);
@@ -168,21 +168,42 @@ void symbols_visit_imports(const struct image *image, void (*visit)(const struct
 		else if (d->d_tag == DT_RELACOUNT) /* these have no symbol */
 			got->first = d->d_un.d_val;
 	}
-	for (const struct relocations *list = lists; list < lists + COUNT(lists); list++) {
+	for (const struct relocations *list = lists; list <= (with_plt ? plt : got); list++) {
 		for (size_t i = list->first; list->entries && i < list->end; i++) {
 			ElfW(Rela) *relocation = &list->entries[i];
 			const ElfW(Sym) *symbol = &table.entries[ELF64_R_SYM(relocation->r_info)];
 			uint64_t type = ELF64_R_TYPE(relocation->r_info);
-			bool is_data = type == ARCH_DATA_RELOCATION && !relocation->r_addend &&
-				       relocation->r_offset % sizeof(uintptr_t) == 0;
+			bool is_data =
+				type == ARCH_DATA_RELOCATION && relocation->r_offset % sizeof(uintptr_t) == 0;
+			bool is_copy = type == ARCH_COPY_RELOCATION;
 
 			if (list == plt ? type == ARCH_PLT_RELOCATION
-					: type == ARCH_GOT_RELOCATION || is_data)
+					: type == ARCH_GOT_RELOCATION || is_data || is_copy)
 				visit(&(struct import){ table.names + symbol->st_name, symbol, relocation,
-							list == plt, is_data },
+							list == plt, is_data, is_copy },
 				      argument);
 		}
 	}
+}
+
+struct image symbols_own_image(void)
+{
+	extern const ElfW(Ehdr) __ehdr_start HIDDEN;
+	uintptr_t base = (uintptr_t)&__ehdr_start;
+
+	return (struct image){ base, (const void *)(base + __ehdr_start.e_phoff), __ehdr_start.e_phnum };
+}
+
+bool symbols_are_exported(const char *name)
+{
+	struct image image = symbols_own_image();
+	struct table table = read_table(&image);
+
+	for (size_t i = 1; i < table.count; i++)
+		if (table.entries[i].st_shndx != SHN_UNDEF &&
+		    !strcmp(table.names + table.entries[i].st_name, name))
+			return true;
+	return false;
 }
 
 /* dlsym() may give a stub in an executable that merely takes the function's address. */
@@ -200,9 +221,8 @@ bool symbols_are_preempted(const char *name)
 /* The loader passes over local symbols. Ours lie in a segment that holds no code (-z separate-code). */
 bool symbols_withdraw(bool (*unwanted)(const char *name))
 {
-	extern const ElfW(Ehdr) __ehdr_start HIDDEN;
-	uintptr_t base = (uintptr_t)&__ehdr_start;
-	struct image image = { base, (const void *)(base + __ehdr_start.e_phoff), __ehdr_start.e_phnum };
+	struct image image = symbols_own_image();
+	uintptr_t base = image.bias;
 	struct table table = read_table(&image);
 	size_t size = (uintptr_t)(table.entries + table.count) - base;
 

@@ -175,8 +175,8 @@ static void consider(const struct import *import, void *argument)
 
 	patient->announces |= !strcmp(import->name, ANNOUNCER);
 	if ((!import->is_for_plt && !is_function(import->symbol)) ||
-	    (import->symbol->st_other & ARCH_ODD_CALLS) ||
-	    (import->is_data && !follows_got(patient, import, slot)))
+	    (import->symbol->st_other & ARCH_ODD_CALLS) || import->is_copy ||
+	    (import->is_data && (import->relocation->r_addend || !follows_got(patient, import, slot))))
 		return;
 
 	uint32_t matches = count_match(patterns->items, patterns->count, import->name);
@@ -209,7 +209,7 @@ static void treat(const struct image *image, const char *path, enum occasion occ
 		patient.relro.protection = PROT_READ;
 	}
 	patient.is_untouched = occasion == AT_START;
-	symbols_visit_imports(image, consider, &patient);
+	symbols_visit_imports(image, true, consider, &patient);
 	close_window(&patient.relro);
 	close_window(&patient.relocations);
 	if (patient.has_new_counts && occasion != AT_START && (occasion == AFTERWARDS || !patient.announces))
