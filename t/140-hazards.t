@@ -20,7 +20,8 @@ check 'under all modes together, at 1000 Hz' '
 check_full 'under -pr' 'with_watcher -pr'
 check_full 'under -pu -fd' 'hazards -pu -fd'
 if has_event page-faults; then
-	check_full 'under -e page-faults' 'if events_are_copied; then with_watcher -e page-faults; else hazards -e page-faults; fi'
+	check_full 'under -e page-faults' 'with_watcher -e page-faults'
+	events_are_copied || check_full 'under -e page-faults:u, which needs no thread' 'hazards -e page-faults:u'
 	check_full 'under every event that works here, at short periods' 'with_watcher -e "$(busy_events)"'
 else
 	skip 'under perf events' "$(why_not page-faults)"

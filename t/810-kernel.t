@@ -13,6 +13,10 @@ if has_event task-clock:k && ! grep -q '^0* ' /proc/kallsyms && grep -q '^Seccom
 		between 20 126 "$(sum modes.gz PERF_TICKS ";reads_zeros;.*;\[k\] vfs_read;\[k\] read_(iter_)?zero")" &&
 		same 0 "$(in_state user modes.gz PERF_TICKS "\[k\]")" && same 0 "$(sum modes.gz PERF_TICKS "computes.*vfs_read")"
 	'
+	check 'also in a thread that needs them while another reads their names' '
+		ipp -o out.gz "$S/waits" readers && between 20 126 "$(sum out.gz PERF_TICKS ";reader;.*;\[k\] vfs_read")" &&
+		between 20 126 "$(sum out.gz PERF_TICKS ";other_reader;.*;\[k\] vfs_read")"
+	'
 else
 	skip 'the functions of the kernel are named, and marked' 'its stacks or addresses are not shown to this user'
 fi

@@ -47,6 +47,11 @@ check_with context-switches 'context switches are charged to the call that waits
 check_with task-clock 'the task clock is in nanoseconds' '
 	ipp -e task-clock -o out.gz "$S/waits" fine && between 270e6 600e6 "$(sum out.gz TASK_CLOCK ";fine;")"
 '
+check_with task-clock 'in user mode, it does not charge time in the kernel to the next function' '
+	ipp -e task-clock:u -o out.gz "$S/waits" kernel_first && between 150e6 280e6 "$(sum out.gz TASK_CLOCK ";computes")" &&
+	between 250e6 1e9 "$(sum out.gz TASK_CLOCK "\[unsampled\]")"
+'
+check 'rings are read and shared counters scaled as perf_event_open(2) lays down' '"$S/event-ring"'
 check_with instructions 'instructions agree with perf stat' 'agrees instructions INSTRUCTIONS counted'
 check_with branches 'branches agree with perf stat, also when they share the PMU' '
 	agrees branches BRANCHES counted && alone=$(sum out.gz BRANCHES) &&
@@ -76,7 +81,12 @@ check_with page-faults 'the program keeps its own SIGTRAP, and is sampled while 
 check_with page-faults 'no call is cut short, nor a sleep when the job is stopped and continued' '
 	ipp -e "$(busy_events)" -o out.gz "$S/waits" restless &&
 	setarch --uname-2.6 ipp -e "$(busy_events)" -o out.gz "$S/waits" restless &&
-	ipp -e "$(busy_events | sed "s/task-clock[^,]*,//")" -o out.gz "$S/waits" stopped
+	ipp -e "$(busy_events)" -o out.gz "$S/waits" stopped
+'
+check_with page-faults 'an event inside a system call harms no wait that the kernel resumes, nor the next program' '
+	for scene in stopped completion raw_exec; do
+		ipp -e page-faults:1,task-clock:100000 -o /dev/null "$S/inside" $scene || exit
+	done
 '
 check_with task-clock 'a last sample does not land on a signal stack that the thread has freed' '
 	ipp -e task-clock:100000 --frequency 10000 -o out.gz "$S/waits" freed_stacks

@@ -11,7 +11,7 @@ fi
 copy=$(mktemp -d) || exit
 trap 'rm -rf "$copy"' EXIT
 mkdir -p "$copy/t" "$copy/build/t" && cp "$T"/*.sh "$T"/8[012]0-*.t "$copy/t" && cp -R "$BUILD/bin" "$BUILD/lib" "$copy/build" &&
-	(cd "$BUILD/t" && cp cpu no-perf waits waits-O0 waits-O2 "$copy/build/t") && chown -hR 65534:65534 "$copy" || exit
+	(cd "$BUILD/t" && cp cpu event-ring inside no-perf waits waits-O0 waits-O2 "$copy/build/t") && chown -hR 65534:65534 "$copy" || exit
 
 as_nobody() {
 	env HOME="$copy" IPP_BUILD="$copy/build" setpriv --reuid 65534 --regid 65534 --clear-groups "$copy/t/$1" >out

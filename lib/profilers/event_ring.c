@@ -5,6 +5,7 @@
 #include "lib/base/sys.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
@@ -13,7 +14,7 @@
 
 enum { UNUSUAL_FD = 251 }; /* a host that asks for the same signal has another number */
 
-enum { USUAL_BYTES_PER_CPU = 516 << 10 };
+enum { USUAL_BYTES_PER_CPU = 516 << 10, READING_TRIES = 1000 };
 
 struct opening {
 	struct event_ring *ring;
@@ -162,7 +163,11 @@ bool event_ring_next(struct event_ring *ring, uint64_t *buffer, size_t buffer_by
 		copy_out(page, page->data_tail, &header, sizeof(header));
 
 		bool fits = header.size - sizeof(header) <= buffer_bytes;
+		uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_RELAXED);
 
+		if (head - page->data_tail + header.size >= page->data_size)
+			ring->full_at = head;
+		ring->was_throttled |= header.type == PERF_RECORD_THROTTLE;
 		if (fits)
 			copy_out(page, page->data_tail + sizeof(header), buffer,
 				 header.size - sizeof(header));
@@ -180,12 +185,21 @@ bool event_ring_next(struct event_ring *ring, uint64_t *buffer, size_t buffer_by
 	return false;
 }
 
-struct event_reading event_ring_reading(const struct event_ring *ring)
+bool event_ring_ended_full(const struct event_ring *ring)
 {
-	const volatile struct perf_event_mmap_page *page = ring->page;
+	return ring->page && ring->full_at &&
+	       ring->full_at == __atomic_load_n(&ring->page->data_head, __ATOMIC_RELAXED);
+}
 
-	if (!page)
-		return (struct event_reading){ 0 };
+uint64_t event_reading_scale(struct event_reading reading, uint64_t part)
+{
+	if (!reading.running_ns || reading.running_ns >= reading.enabled_ns)
+		return part;
+	return (uint64_t)((unsigned __int128)part * reading.enabled_ns / reading.running_ns);
+}
+
+static struct event_reading read_page(const volatile struct perf_event_mmap_page *page)
+{
 	uint32_t version = page->lock;
 
 	atomic_thread_fence(memory_order_acquire);
@@ -196,4 +210,41 @@ struct event_reading event_ring_reading(const struct event_ring *ring)
 
 	atomic_thread_fence(memory_order_acquire);
 	return is_whole && !(version & 1) && version == page->lock ? reading : (struct event_reading){ 0 };
+}
+
+struct errand {
+	const struct perf_event_mmap_page *page;
+	struct event_reading reading;
+};
+
+/* This may start before the thread that waits for it has left its CPU. */
+static int run_errand(void *argument)
+{
+	struct errand *errand = argument;
+
+	for (unsigned i = 0; i < READING_TRIES && !(errand->reading = read_page(errand->page)).enabled_ns;
+	     i++)
+		SYS(sched_yield);
+	return 0;
+}
+
+struct event_reading event_ring_reading(const struct event_ring *ring, bool is_own)
+{
+	struct errand errand = { .page = ring->page };
+
+	if (!errand.page)
+		return errand.reading;
+	if (!is_own || !errand.page->index)
+		return read_page(errand.page);
+
+	_Alignas(16) char stack[1 << 10];
+	int saved_errno = errno;
+	uint64_t mask = sys_block_signals();
+
+	clone(run_errand, stack + sizeof(stack),
+	      CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_VFORK,
+	      &errand);
+	sys_restore_signals(mask);
+	errno = saved_errno;
+	return errand.reading;
 }

@@ -14,8 +14,10 @@ struct event_ring {
 	struct perf_event_mmap_page *page;
 	size_t bytes;
 	uint64_t sample_type;
-	uint64_t lost; /* samples for which it had no room */
-	int fd;        /* the number that its signals carry */
+	uint64_t lost;      /* samples for which it had no room */
+	uint64_t full_at;   /* the head, when it was last found full */
+	bool was_throttled; /* the kernel has stopped the event for a while, as samples came too fast */
+	int fd;             /* the number that its signals carry */
 };
 
 struct event_ring_request {
@@ -38,6 +40,9 @@ struct event_reading {
 
 #define EVENT_READ_FORMAT (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
+/* Scales a part of the reading's value up to all the time in which the event was wanted. */
+uint64_t event_reading_scale(struct event_reading reading, uint64_t part);
+
 /* Knows PERF_SAMPLE_READ, CALLCHAIN, REGS_USER and STACK_USER. What was not asked for is zero. */
 struct event_sample {
 	bool in_kernel;
@@ -54,9 +59,13 @@ struct event_sample {
 bool event_ring_next(struct event_ring *ring, uint64_t *buffer, size_t buffer_bytes,
 		     struct event_sample *sample);
 
+/* Whether the last sample that was taken out had filled the ring, so that any since then were lost. */
+bool event_ring_ended_full(const struct event_ring *ring);
+
 /* The event's count at an earlier moment, or zeros. The kernel publishes it when the thread gets a CPU, and
- * for a hardware event when it leaves one. */
-struct event_reading event_ring_reading(const struct event_ring *ring);
+ * for a hardware event when it leaves one. So if that is the calling thread, a short-lived one may do the
+ * reading. */
+struct event_reading event_ring_reading(const struct event_ring *ring, bool is_own);
 
 /* Runs `work` where it may open descriptors; see apart.h. It has a few KiB of stack. */
 void event_ring_apart(void (*work)(void *), void *argument);

@@ -3,12 +3,12 @@
  * Each sample carries the event's count, and stands for all that is new in it; so nothing is lost when
  * samples are. What a thread has counted since its last sample is charged to [unsampled].
  *
- * A signal that is raised in the kernel cuts short the system call under way. There are two ways around that:
- * - From Linux 6.11 an event can raise SIGTRAP on the way back to user mode, and the thread walks its own
- * stack.
+ * No signal may be raised in the kernel, not even one that waits for the way back to user mode: a wait that
+ * the kernel would have resumed, as after a stop of the job, then ends with EINTR. So there are two ways:
+ * - From Linux 6.11 an event of user mode raises SIGTRAP, and the thread walks its own stack.
  * - Otherwise the kernel copies the inner part of the stack into the ring, and the watcher walks the copy.
- * The scheduler's events always go this way, since they happen in every wait: a process that is stopped and
- *   continued would find the signal there, and get EINTR. */
+ * Page faults are split by mode into two sources, one for each way. Others cannot be: a hardware event would
+ * take two of the PMU's counters, and the task clock counts both modes whichever it samples. */
 #include "lib/arch/sampled.h"
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
@@ -30,8 +30,10 @@
 #define TRAP_MARK UINT64_C(0x6970702d74726170)
 #define BUSY_INTERVAL_NS (2 * NS_PER_MS)
 #define IDLE_INTERVAL_NS (10 * NS_PER_MS)
+#define LONGEST_TURN_NS (100 * NS_PER_MS) /* events that share the PMU take turns more often */
 
 enum {
+	MAX_SOURCES = EVENTS_MAX + 3,  /* the kinds of page faults */
 	COPY_BYTES = (32 << 10) - 128, /* with the rest of a sample, a power of two */
 	COPY_RING_BYTES = 1 << 20,
 	LEAST_COPY_RING_BYTES = 64 << 10,
@@ -60,7 +62,7 @@ struct events_recorder {
 		struct event_ring ring;
 		_Atomic uint64_t counted;
 		uint32_t last_record;
-	} streams[EVENTS_MAX];
+	} streams[MAX_SOURCES];
 };
 
 struct tally {
@@ -69,10 +71,19 @@ struct tally {
 
 static struct event_list events;
 static struct counter counters[EVENTS_MAX];
-static struct {
-	bool is_copied;
+static struct totals {
 	_Atomic uint64_t samples, lost, counted, estimated;
+	_Atomic bool was_throttled, was_starved;
 } totals[EVENTS_MAX];
+
+/* Each thread has a stream for each of these. */
+static struct source {
+	struct event event;
+	unsigned counter;
+	bool is_copied;
+} sources[MAX_SOURCES];
+static unsigned source_count;
+
 static struct pool records;
 static struct thread *copies_own; /* has the tree of the copied stacks */
 static struct lock copies_lock;
@@ -97,18 +108,26 @@ static uint32_t record_of(struct sampled *sampled, struct path *path)
 	return recorder_record(&sampled->recorder, path, &records, record_bytes());
 }
 
+static struct totals *totals_of(unsigned index)
+{
+	return &totals[sources[index].counter];
+}
+
 /* Returns what is new in a reading, scaled up for the time in which other events had the PMU's counters. */
 static uint64_t take_reading(struct events_recorder *recorder, unsigned index, struct event_reading reading)
 {
-	uint64_t counted = sampled_advance(&recorder->streams[index].counted, reading.value),
-		 estimated = counted;
+	struct stream *stream = &recorder->streams[index];
+	uint64_t counted = sampled_advance(&stream->counted, reading.value);
+	uint64_t estimated = event_reading_scale(reading, counted);
 
 	if (recorder_is_paused())
 		return 0;
-	if (reading.running_ns && reading.running_ns < reading.enabled_ns)
-		estimated = (uint64_t)((unsigned __int128)counted * reading.enabled_ns / reading.running_ns);
-	totals[index].counted += counted;
-	totals[index].estimated += estimated;
+	if (stream->ring.was_throttled)
+		totals_of(index)->was_throttled = true;
+	if (!reading.running_ns && reading.enabled_ns > LONGEST_TURN_NS)
+		totals_of(index)->was_starved = true;
+	totals_of(index)->counted += counted;
+	totals_of(index)->estimated += estimated;
 	return estimated;
 }
 
@@ -116,27 +135,15 @@ static void charge(uint32_t record, unsigned index, uint64_t amount, bool is_sam
 {
 	if (!amount)
 		return;
-	totals[index].samples += is_sample;
+	totals_of(index)->samples += is_sample;
 	if (!record) {
 		profilers_lose(PROFILER_EVENTS, LOSS_NO_MEMORY, 1);
 		return;
 	}
-	tallies_of(record)[index].samples += is_sample;
-	tallies_of(record)[index].amount += amount;
-}
+	struct tally *tally = &tallies_of(record)[sources[index].counter];
 
-/* If the ring has overflowed, the sample also stands for those that were lost. They followed the last one
- * that fitted, most often within the same system call. */
-static void charge_sample(struct stream *stream, unsigned index, uint32_t record, uint64_t amount)
-{
-	uint64_t lost = stream->ring.lost, earlier = stream->last_record ? amount / (lost + 1) * lost : 0;
-
-	charge(stream->last_record, index, earlier, false);
-	charge(record, index, amount - earlier, true);
-	if (amount && totals[index].is_copied)
-		totals[index].lost += lost;
-	stream->ring.lost = 0;
-	stream->last_record = record;
+	tally->samples += is_sample;
+	tally->amount += amount;
 }
 
 static bool is_clock(const struct event *event)
@@ -144,11 +151,35 @@ static bool is_clock(const struct event *event)
 	return event->type == PERF_TYPE_SOFTWARE && event->config == PERF_COUNT_SW_TASK_CLOCK;
 }
 
-/* The task clock runs on in a mode that it does not sample. */
-static enum labels_state state_of(const struct event *event, const struct event_sample *sample)
+/* The task clock runs on in a mode that it does not sample. That time may belong to any other function. */
+static uint64_t part_in_other_mode(const struct event *event, uint64_t amount, uint64_t samples)
 {
-	if (is_clock(event) && event->in_user != event->in_kernel)
-		return STATE_NONE;
+	uint64_t sampled = samples * event->period;
+	bool skips_a_mode = is_clock(event) && event->in_user != event->in_kernel;
+
+	return skips_a_mode && amount > sampled + event->period / 2 ? amount - sampled : 0;
+}
+
+/* If the ring has overflowed, the sample also stands for those that were lost. They followed the last one
+ * that fitted, most often within the same system call. */
+static void charge_sample(struct events_recorder *recorder, unsigned index, uint32_t record, uint64_t amount)
+{
+	struct stream *stream = &recorder->streams[index];
+	uint64_t lost = stream->ring.lost,
+		 other = part_in_other_mode(&sources[index].event, amount, lost + 1);
+	uint64_t earlier = stream->last_record ? (amount - other) / (lost + 1) * lost : 0;
+
+	charge(recorder->unsampled, index, other, false);
+	charge(stream->last_record, index, earlier, false);
+	charge(record, index, amount - other - earlier, true);
+	if (amount && sources[index].is_copied)
+		totals_of(index)->lost += lost;
+	stream->ring.lost = 0;
+	stream->last_record = record;
+}
+
+static enum labels_state state_of(const struct event_sample *sample)
+{
 	return sample->in_kernel ? STATE_KERNEL : STATE_USER;
 }
 
@@ -174,11 +205,11 @@ static void take_trap(const siginfo_t *info, const ucontext_t *context)
 	uint64_t buffer[8];
 	struct event_sample sample;
 
-	for (unsigned i = 0; recorder && i < events.count; i++) {
-		while (!totals[i].is_copied &&
+	for (unsigned i = 0; recorder && i < source_count; i++) {
+		while (!sources[i].is_copied &&
 		       event_ring_next(&recorder->streams[i].ring, buffer, sizeof(buffer), &sample)) {
 			uint64_t amount = take_reading(recorder, i, sample.reading);
-			enum labels_state state = state_of(&events.items[i], &sample);
+			enum labels_state state = state_of(&sample);
 			uint32_t record = stacks_is_ours(threads_self, sample.at.sp) ? recorder->overhead
 					  : is_late                                  ? recorder->unsampled
 										     : here[state];
@@ -186,13 +217,12 @@ static void take_trap(const siginfo_t *info, const ucontext_t *context)
 			if (amount && !record)
 				record = here[state] = record_of(
 					&recorder->sampled, sampled_here(&recorder->sampled, context, state));
-			charge_sample(&recorder->streams[i], i, record, amount);
+			charge_sample(recorder, i, record, amount);
 		}
 	}
 }
 
-static uint32_t walk_copy(const struct events_recorder *recorder, unsigned index,
-			  const struct event_sample *sample)
+static uint32_t walk_copy(const struct events_recorder *recorder, const struct event_sample *sample)
 {
 	const struct thread *thread = recorder->sampled.recorder.thread;
 	struct sampled *sampled = &recorder_of(copies_own)->sampled;
@@ -202,7 +232,7 @@ static uint32_t walk_copy(const struct events_recorder *recorder, unsigned index
 	if (stacks_is_ours(thread, sample->at.sp))
 		return recorder->overhead;
 
-	struct walk *walk = sampled_walk(sampled, thread->labels, state_of(&events.items[index], sample));
+	struct walk *walk = sampled_walk(sampled, thread->labels, state_of(sample));
 	struct path *path = walk_from_copy(walk, sample->at, sample->stack, sample->stack_bytes);
 	struct path *hook = path ? walk_library_caller(walk, true) : NULL;
 
@@ -218,15 +248,14 @@ static bool walk_copies(struct events_recorder *recorder)
 
 	if (!copies_own || !lock_take(&copies_lock))
 		return false;
-	for (unsigned i = 0; i < events.count; i++) {
-		unsigned left = totals[i].is_copied ? COPY_RING_BYTES / COPY_BYTES : 0;
+	for (unsigned i = 0; i < source_count; i++) {
+		unsigned left = sources[i].is_copied ? COPY_RING_BYTES / COPY_BYTES : 0;
 
 		for (; left && event_ring_next(&recorder->streams[i].ring, buffer, sizeof(buffer), &sample);
 		     left--) {
 			uint64_t amount = take_reading(recorder, i, sample.reading);
 
-			charge_sample(&recorder->streams[i], i, amount ? walk_copy(recorder, i, &sample) : 0,
-				      amount);
+			charge_sample(recorder, i, amount ? walk_copy(recorder, &sample) : 0, amount);
 			has_any = true;
 		}
 	}
@@ -254,7 +283,7 @@ static uint64_t walk_all_copies(void)
 static size_t copy_ring_bytes(void)
 {
 	uint64_t share =
-		event_ring_allowance() / events.count / (THREADS_TO_COME * (uint64_t)threads_running() + 1);
+		event_ring_allowance() / source_count / (THREADS_TO_COME * (uint64_t)threads_running() + 1);
 	size_t bytes =
 		labels_thread_count() <= LABELS_OWN_THREADS ? COPY_RING_BYTES : 2 * LEAST_COPY_RING_BYTES;
 
@@ -265,20 +294,20 @@ static size_t copy_ring_bytes(void)
 
 static struct event_ring_request request_for(unsigned index)
 {
-	struct event_ring_request request = { event_kinds_attributes(&events.items[index]), TRAP_RING_BYTES,
+	struct event_ring_request request = { event_kinds_attributes(&sources[index].event), TRAP_RING_BYTES,
 					      SYS_PAGE, 0 };
 
 	request.attributes.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER;
 	request.attributes.read_format = EVENT_READ_FORMAT;
 	request.attributes.sample_regs_user = arch_perf_registers();
-	if (totals[index].is_copied) {
+	if (sources[index].is_copied) {
 		request.attributes.sample_type |= PERF_SAMPLE_STACK_USER;
 		request.attributes.sample_stack_user = COPY_BYTES;
 		request.data_bytes = copy_ring_bytes();
 		request.least_data_bytes = LEAST_COPY_RING_BYTES;
 	}
 #ifdef PERF_ATTR_SIZE_VER7
-	request.attributes.sigtrap = request.attributes.remove_on_exec = !totals[index].is_copied;
+	request.attributes.sigtrap = request.attributes.remove_on_exec = !sources[index].is_copied;
 	request.attributes.sig_data = TRAP_MARK;
 #endif
 	return request;
@@ -294,7 +323,7 @@ static void open_stream(struct events_recorder *recorder, unsigned index)
 	int rc = event_ring_open(&recorder->streams[index].ring, &request);
 
 	if (rc < 0)
-		log_warning("the events of some threads are missing: %s: %s", events.items[index].name,
+		log_warning("the events of some threads are missing: %s: %s", sources[index].event.name,
 			    rc == -ENOBUFS ? "no more memory may be locked (see ulimit -l)"
 					   : sys_error_text(rc));
 }
@@ -306,10 +335,10 @@ static void hold_traps(bool held)
 	uint64_t mask = sys_block_signals();
 	bool locked = recorder && lock_take(&recorder->lock);
 
-	for (unsigned i = 0; recorder && i < events.count; i++) {
-		if (!totals[i].is_copied && held)
+	for (unsigned i = 0; recorder && i < source_count; i++) {
+		if (!sources[i].is_copied && held)
 			event_ring_close(&recorder->streams[i].ring);
-		else if (!totals[i].is_copied)
+		else if (!sources[i].is_copied)
 			open_stream(recorder, i);
 	}
 	if (locked)
@@ -320,7 +349,7 @@ static void hold_traps(bool held)
 static void forget_rings(struct events_recorder *recorder)
 {
 	recorder->running = false;
-	for (unsigned i = 0; i < events.count; i++)
+	for (unsigned i = 0; i < source_count; i++)
 		recorder->streams[i].ring.page = NULL;
 }
 
@@ -337,33 +366,32 @@ static void thread_begin(struct recorder *base, const struct thread_origin *orig
 	recorder->unsampled =
 		record_of(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
 	recorder->overhead = record_of(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_OVERHEAD));
-	for (unsigned i = 0; i < events.count; i++)
+	for (unsigned i = 0; i < source_count; i++)
 		open_stream(recorder, i);
 	recorder->running = true;
 }
 
-/* With the recorder's lock. */
-static void charge_rest(void *argument)
+/* With the recorder's lock. The kernel tells of an overflow only with the next sample, which may never come.
+ */
+static void charge_rest(struct events_recorder *recorder)
 {
-	struct events_recorder *recorder = argument;
+	bool is_own = recorder->sampled.recorder.thread == threads_self;
 
-	for (unsigned i = 0; i < events.count; i++)
-		charge(recorder->unsampled, i,
-		       take_reading(recorder, i, event_ring_reading(&recorder->streams[i].ring)), false);
+	for (unsigned i = 0; i < source_count; i++) {
+		const struct stream *stream = &recorder->streams[i];
+		uint64_t amount = take_reading(recorder, i, event_ring_reading(&stream->ring, is_own));
+		bool was_lost = stream->last_record && event_ring_ended_full(&stream->ring);
+
+		if (was_lost)
+			totals_of(i)->lost += amount / sources[i].event.period;
+		charge(was_lost ? stream->last_record : recorder->unsampled, i, amount, false);
+	}
 }
 
 /* See event_ring_reading(). */
 static void publish_own_counts(void)
 {
 	sys_sleep_ns(BRIEF_SLEEP_NS);
-}
-
-static bool has_counts_in_pmu(const struct events_recorder *recorder)
-{
-	for (unsigned i = 0; i < events.count; i++)
-		if (recorder->streams[i].ring.page && recorder->streams[i].ring.page->index)
-			return true;
-	return false;
 }
 
 static void thread_end(struct recorder *base)
@@ -379,9 +407,7 @@ static void thread_end(struct recorder *base)
 	walk_copies(recorder);
 	publish_own_counts();
 	charge_rest(recorder);
-	if (has_counts_in_pmu(recorder))
-		event_ring_apart(charge_rest, recorder); /* meanwhile this thread is off its CPU */
-	for (unsigned i = 0; i < events.count; i++)
+	for (unsigned i = 0; i < source_count; i++)
 		event_ring_close(&recorder->streams[i].ring);
 	recorder->running = false;
 	if (locked)
@@ -406,10 +432,18 @@ static void settle(bool wholly)
 static void review(void)
 {
 	for (unsigned i = 0; i < events.count; i++) {
+		const char *name = events.items[i].name;
+
 		if (totals[i].lost > totals[i].samples / 10)
 			log_warning("samples of %s came too fast, so that some stand for many; give it a "
 				    "longer period",
-				    events.items[i].name);
+				    name);
+		if (totals[i].was_throttled)
+			log_warning("%s is too low: the kernel stopped it at times (see "
+				    "perf_event_max_sample_rate); give it a longer period",
+				    name);
+		if (totals[i].was_starved)
+			log_warning("%s is too low: in some threads it never had a counter of the PMU", name);
 	}
 }
 
@@ -440,8 +474,10 @@ static void write_facts(void)
 static void reset(bool in_fork)
 {
 	(void)in_fork;
-	for (unsigned i = 0; i < events.count; i++)
+	for (unsigned i = 0; i < events.count; i++) {
 		totals[i].samples = totals[i].lost = totals[i].counted = totals[i].estimated = 0;
+		totals[i].was_throttled = totals[i].was_starved = false;
+	}
 }
 
 static bool has_news(void)
@@ -473,9 +509,31 @@ static bool can_trap(void)
 #endif
 }
 
-static void add_event(struct event event, bool may_trap)
+static void add_source(struct event event, unsigned counter, bool is_copied)
 {
 	static const struct sampler sampler = { owns, take_trap, hold_traps };
+
+	sources[source_count++] = (struct source){ event, counter, is_copied };
+	if (is_copied)
+		watcher_add(walk_all_copies);
+	else
+		signals_trap_sampler = &sampler;
+}
+
+static void add_sources(struct event event, unsigned counter, bool may_trap)
+{
+	if (may_trap && event.in_user && event.in_kernel && event.type == PERF_TYPE_SOFTWARE &&
+	    !is_clock(&event) && !event.is_schedulers) {
+		struct event in_user = event;
+
+		in_user.in_kernel = event.in_user = false;
+		add_source(in_user, counter, false);
+	}
+	add_source(event, counter, !may_trap || event.in_kernel);
+}
+
+static void add_event(struct event event, bool may_trap)
+{
 	int rc = event_kinds_try(&event);
 	unsigned index = events.count;
 	char cause[200];
@@ -491,11 +549,7 @@ static void add_event(struct event event, bool may_trap)
 					    .unit = is_clock(&event) ? "nanoseconds" : "count",
 					    .period = 1,
 					    .is_sampled = true };
-	totals[index].is_copied = !may_trap || event.is_schedulers;
-	if (totals[index].is_copied)
-		watcher_add(walk_all_copies);
-	else
-		signals_trap_sampler = &sampler;
+	add_sources(event, index, may_trap);
 }
 
 static bool start(void)

@@ -81,8 +81,12 @@ static void sort(struct symbol *symbols, size_t count)
 
 bool kernel_names_load(void)
 {
-	static _Atomic bool was_tried;
-	struct table *table = atomic_exchange(&was_tried, true) ? NULL : pages_map_sparse(sizeof(*table));
+	static _Atomic bool was_tried, is_over;
+
+	if (atomic_exchange(&was_tried, true))
+		return !is_over || load_acquire(&loaded);
+
+	struct table *table = pages_map_sparse(sizeof(*table));
 
 	if (table) {
 		event_ring_apart(read_symbols, table);
@@ -92,6 +96,7 @@ bool kernel_names_load(void)
 		else
 			pages_unmap(table, sizeof(*table));
 	}
+	is_over = true;
 	return load_acquire(&loaded);
 }
 

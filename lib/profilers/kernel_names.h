@@ -4,8 +4,8 @@
 
 #include "lib/base/base.h"
 
-/* The first call reads them, which takes some 50 ms. Returns false until that is done, and if the addresses
- * are kept secret. */
+/* The first call reads them, which takes some 50 ms. Other threads find no sites meanwhile. Returns false
+ * if the addresses have turned out to be secret. */
 bool kernel_names_load(void);
 
 /* The named site of the function that holds `address`, or 0. */

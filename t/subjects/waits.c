@@ -301,6 +301,34 @@ static FRAME void modes(void)
 	print_times();
 }
 
+static FRAME void *reader(void *unused)
+{
+	reads_zeros(0.6);
+	return unused;
+}
+
+static FRAME void *other_reader(void *unused)
+{
+	reads_zeros(0.6);
+	return unused;
+}
+
+static FRAME void readers(void)
+{
+	pthread_t first = start(reader, NULL), second = start(other_reader, NULL);
+
+	join(first);
+	join(second);
+}
+
+static FRAME void kernel_first(void)
+{
+	for (int i = 0; i < 10; i++) {
+		reads_zeros(0.03);
+		computes(0.02);
+	}
+}
+
 /* The modes alternate between one scheduler tick and the next. */
 static FRAME void mixed(void)
 {
@@ -454,6 +482,8 @@ int main(int argc, char **argv)
 		{ "forking", forking },
 		{ "modes", modes },
 		{ "mixed", mixed },
+		{ "readers", readers },
+		{ "kernel_first", kernel_first },
 		{ "fine", fine },
 		{ "yielding", yielding },
 		{ "freed_stacks", freed_stacks },
