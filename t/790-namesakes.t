@@ -31,4 +31,20 @@ check 'variables called accept and mcount are the same as without ipp, also copi
 		done || exit
 	done
 '
+check 'under -fd, functions called accept and pipe keep their arguments and results, and open nothing' '
+	echo "double accept(double a, double b) { return a / b; }
+		int pipe(long a, long b, long c, long d, long e, long f, long g) { return a + g; }" >functions.c &&
+	echo "double accept(double, double); int pipe(long, long, long, long, long, long, long), printf(const char *, ...);
+		int main(void) { printf(\"%g %d\", accept(1, 4), pipe(8, 0, 0, 0, 0, 0, -8)); }" >caller.c &&
+	cc -shared -fPIC -o libfunctions.so functions.c && cc -o caller caller.c ./libfunctions.so &&
+	same "0.25 0" "$(ipp -fd -o out.gz ./caller 2>err)" && same 0 "$(sum out.gz FD_USED)" &&
+	grep "passes over .*: pipe from libfunctions.so, accept from libfunctions.so$" err
+'
+check 'but one that stands in front of that of libc is followed' '
+	echo "#include <dlfcn.h>
+		int dup(int fd) { return ((int (*)(int))dlsym(RTLD_NEXT, \"dup\"))(fd); }" >tracer.c &&
+	echo "int dup(int); int main(void) { dup(1); }" >traced.c &&
+	cc -D_GNU_SOURCE -shared -fPIC -o libtracer.so tracer.c -ldl && cc -o traced traced.c ./libtracer.so &&
+	ipp -fd -o out.gz ./traced 2>err && ! grep warning err && same 1 "$(sum out.gz FD_LIVE)"
+'
 finish

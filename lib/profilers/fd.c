@@ -117,6 +117,7 @@ static bool start(void)
 static void activate(void)
 {
 	fd_is_on = true;
+	fd_hooks_watch();
 }
 
 static void reset(bool in_fork)

@@ -1,5 +1,5 @@
 /* fd.h - who opened each descriptor. The hooks of fd_hooks.c tell it what has happened.
- * Signal-safe and errno is kept, but for fd_hooks_start(). */
+ * Signal-safe and errno is kept, but for the last two. */
 #ifndef LIB_PROFILERS_FD_H
 #define LIB_PROFILERS_FD_H
 
@@ -16,5 +16,8 @@ void fd_closing(int first, int last);
 
 /* Finds the functions that the hooks stand in front of, in every process. */
 void fd_hooks_start(void);
+
+/* Switches the hooks on. */
+void fd_hooks_watch(void);
 
 #endif

@@ -5,6 +5,8 @@
  * clean up. */
 #include "lib/profilers/fd.h"
 
+#include "lib/base/text.h"
+#include "lib/core/log.h"
 #include "lib/core/real.h"
 #include "lib/core/symbols.h"
 
@@ -73,6 +75,7 @@ enum hook { HOOKS(HOOK_ID) HOOK_syscall, HOOK_COUNT };
 static const char *const names[HOOK_COUNT] = { HOOKS(HOOK_NAME) "syscall" };
 
 static void *_Atomic definitions[HOOK_COUNT];
+static bool is_watched[HOOK_COUNT];
 
 static bool has_no_definition(const char *name)
 {
@@ -93,6 +96,53 @@ void fd_hooks_start(void)
 	}
 	if (!all_found)
 		symbols_withdraw(has_no_definition);
+}
+
+static void note_forwarding(const struct import *import, void *may_forward)
+{
+	*(bool *)may_forward |= !strcmp(import->name, "dlsym") || !strcmp(import->name, "dlvsym") ||
+				!strcmp(import->name, "syscall");
+}
+
+static bool is_of_glibc(const char *name)
+{
+	return text_starts_with(name, "libc.so") || text_starts_with(name, "libpthread.so") ||
+	       text_starts_with(name, "librt.so") || text_starts_with(name, "libutil.so");
+}
+
+/* A library's accept() may be a step of Monte Carlo, with arguments and a result of any kind. One that stands
+ * in front of glibc's, as those of I/O tracers do, needs a way to get there. */
+static int pass_over_namesakes(struct dl_phdr_info *info, size_t size, void *argument)
+{
+	struct image image = { info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum };
+	const char *name = text_base_name(info->dlpi_name);
+
+	(void)size;
+	for (enum hook hook = 0; !is_of_glibc(name) && hook < HOOK_COUNT; hook++) {
+		bool may_forward = false;
+
+		if (!image_segment(&image, PT_LOAD, 0, (uintptr_t)definitions[hook]) || !definitions[hook])
+			continue;
+		symbols_visit_imports(&image, true, note_forwarding, &may_forward);
+		is_watched[hook] = may_forward;
+		if (!may_forward)
+			text_format(argument, "%s%s from %s", ((struct text *)argument)->length ? ", " : "",
+				    names[hook], name);
+	}
+	return 0;
+}
+
+void fd_hooks_watch(void)
+{
+	char namesakes[256];
+	struct text text = TEXT_IN(namesakes);
+
+	memset(is_watched, true, sizeof(is_watched));
+	dl_iterate_phdr(pass_over_namesakes, &text);
+	if (text.length)
+		log_warning(
+			"-fd passes over what has the name of a function of libc but seems to be another: %s",
+			namesakes);
 }
 
 static long missing(void)
@@ -218,7 +268,7 @@ static __attribute__((noinline)) long watch(function *next, enum effect effect, 
 	long hook_##name(long a, long b, long c, long d, long e, long f) \
 	{                                                                \
 		function *next = definition_of(HOOK_##name);             \
-		if (likely(!fd_is_on))                                   \
+		if (likely(!is_watched[HOOK_##name]))                    \
 			return next(a, b, c, d, e, f);                   \
 		const long args[ARGUMENTS] = { a, b, c, d, e, f };       \
 		return watch(next, effect, args, ARCH_CALLER());         \
@@ -292,7 +342,7 @@ static __attribute__((noinline)) long watch_system_call(long number, const long 
 EXPORT system_call hook_syscall __asm__("syscall");
 long hook_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-	if (unlikely(fd_is_on) && effect_of(number) != NOTHING) {
+	if (unlikely(is_watched[HOOK_syscall]) && effect_of(number) != NOTHING) {
 		const long args[ARGUMENTS] = { a, b, c, d, e, f };
 
 		return watch_system_call(number, args, ARCH_CALLER());
