@@ -56,6 +56,18 @@ check 'calls through the GOT are named in a warning, and need --count-got' '
 	ipp --count "library_*" --count-got -o out.gz got/calls threads 2>err && ! grep warning err &&
 	same "library_work;library_leaf 16000,worker;library_work 16" "$(stacks LIB_CALLS .)"
 '
+check 'the warning names the calls of the program before those of the start files' '
+	ipp --count "*" -o out.gz got/calls tree 2>err && grep "needs --count-got to see calls of [a-z]" err && ! grep " __[a-z_]* from" err
+'
+check 'past 65,535 functions there is a warning, and the program still reaches them all' '
+	seq 66000 | sed "s/.*/f&/" >names &&
+	{ echo "int reached; void f(void) { reached++; }" && sed "s/.*/__asm__(\".globl &; .type &, %function; .set &, f\");/" names; } >many.c &&
+	{ sed "s/.*/void &(void);/" names && echo "extern int reached; int main(void) {" && sed "s/$/();/" names &&
+		echo "return reached != 66000; }"; } >all.c &&
+	cc -shared -fPIC -o libmany.so many.c && cc -Wl,-z,lazy -o many all.c ./libmany.so &&
+	ipp --count "f[0-9]*" -o out.gz ./many 2>err && same 1 "$(grep -c "misses calls from many .* room for 65535 functions" err)" &&
+	same 65535 "$(sum out.gz LIB_CALLS)"
+'
 check 'addresses of functions stay equal, and no call counts twice, with PIE or without' '
 	compile -march=native -fno-pie -no-pie -o now/fixed "$T/subjects/calls.c" -Lnow -lcalls -Wl,-rpath,"$PWD/now" &&
 	for program in now/calls now/fixed; do

@@ -36,4 +36,15 @@ check 'a piece that the compiler has split off a function is no second call' '
 		void whole(void) { piece(); } int main(void) { whole(); whole(); }" >split.c &&
 	cc -pg -o split split.c && ipp -pg -o out.gz ./split && same "main;whole 2" "$(stacks CALLS whole)"
 '
+check 'the calls of a function that glibc picks at run time meet its time, and no other is said to cost nothing' '
+	echo "#include <string.h>
+		static char text[1 << 20], copy[1 << 20];
+		int main(void) { memset(text, 1, sizeof(text) - 1);
+			for (int i = 0; i < 3000; i++) memcpy(copy, text, strlen(text)); }" >picked.c &&
+	cc -fno-builtin -o picked picked.c && ipp -pp --frequency 1000 --count strlen --count memcpy -o out.gz ./picked &&
+	ipp-analyse --flat out.gz >table && same "3000 -" "$(column calls memcpy) $(column total/call memcpy)" &&
+	grep "no stack has that name" table &&
+	if grep " __strlen_" table; then grep -E " 3.000 +[0-9.]+.s +[0-9.]+.s +__strlen_" table && ! grep " strlen$" table; else
+		same "3000 -" "$(column calls strlen) $(column total/call strlen)"; fi
+'
 finish

@@ -34,6 +34,27 @@ static bool has_object(const struct view *view, uint32_t function)
 	return view->functions.items[function].file != view->functions.items[0].file;
 }
 
+/* glibc picks one of several implementations of a function at run time, and calls them __strlen_avx2 and the
+ * like. Returns the name by which the function is called. memcpy() and memmove() share theirs. */
+static const char *called_name(const struct function *function, struct strings *strings)
+{
+	static const char *const kinds[] = { "_sse",  "_ssse3",   "_avx",   "_evex", "_fma",
+					     "_erms", "_generic", "_asimd", "_sve" };
+	const char *symbol = function->symbol, *base = path_base(function->file), *end = NULL;
+
+	if (!string_starts(symbol, "__") || string_starts(symbol, "__memcpy") ||
+	    string_starts(symbol, "__memmove") ||
+	    !(string_starts(base, "libc.so") || string_starts(base, "libm.so") ||
+	      string_starts(base, "libc-") || string_starts(base, "libm-")))
+		return symbol;
+	for (size_t i = 0; i < LENGTH(kinds); i++) {
+		const char *at = strstr(symbol + 2, kinds[i]);
+
+		end = at && (!end || at < end) ? at : end;
+	}
+	return end ? strings_format(strings, "%.*s", (int)(end - symbol - 2), symbol + 2) : symbol;
+}
+
 /* --count knows a function by its name alone. Of those that bear the name, the dearest is taken to be it. */
 static uint32_t *match_names(const struct view *view, const struct graph *graph, const struct view *other)
 {
@@ -45,7 +66,8 @@ static uint32_t *match_names(const struct view *view, const struct graph *graph,
 	uint32_t *matches = allocate(other->functions.count, sizeof(*matches));
 
 	for (uint32_t i = 1; i < view->functions.count; i++) {
-		struct bearer wanted = { view->functions.items[i].symbol, view->functions.items[i].group, i };
+		struct bearer wanted = { called_name(&view->functions.items[i], view->strings),
+					 view->functions.items[i].group, i };
 
 		if (view->functions.items[i].kind != FRAME_NATIVE)
 			continue;
@@ -87,6 +109,8 @@ static void add_calls(struct companions *companions, const struct view *view, co
 
 		if (counts[i].calls + counts[i].recursive > best->calls + best->recursive)
 			*best = counts[i];
+		best->lacks_cost =
+			best->calls && view->functions.items[i].kind == FRAME_NATIVE && !has_object(view, i);
 		companions->has_recursion |= best->recursive > 0;
 	}
 	free(counts);

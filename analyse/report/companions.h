@@ -9,6 +9,7 @@
 /* As in gprof, a function's calls to itself are kept apart. */
 struct call_count {
 	int64_t calls, recursive;
+	bool lacks_cost; /* it is known by name alone, and what it costs may stand under another */
 };
 
 /* The arrays are by function, and NULL for what was not recorded. */

@@ -13,6 +13,7 @@ struct table {
 	struct keys keys;
 	struct companions more;
 	struct cost sum[SIDES];
+	bool lacks_costs; /* in a row that is shown */
 };
 
 struct line {
@@ -128,8 +129,12 @@ static struct line row_line(struct table *table, uint32_t function)
 		add_count(table, &line, calls_of(table, function));
 		if (table->more.has_recursion)
 			add_count(table, &line, table->more.calls[function].recursive);
-		add_per_call(table, &line, row->self[SIDE_RUN].value, calls_of(table, function));
-		add_per_call(table, &line, row->total[SIDE_RUN].value, calls_of(table, function));
+
+		int64_t calls = table->more.calls[function].lacks_cost ? 0 : calls_of(table, function);
+
+		add_per_call(table, &line, row->self[SIDE_RUN].value, calls);
+		add_per_call(table, &line, row->total[SIDE_RUN].value, calls);
+		table->lacks_costs |= table->more.calls[function].lacks_cost;
 	}
 	for (size_t k = 0; k < RATIO_COUNT; k++)
 		if (table->more.ratios[k])
@@ -221,6 +226,9 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 		fputs("(~ marks a change that is within sampling noise)\n", screen->out);
 	if (table.more.calls_are_withheld)
 		fputs("(counts of calls that the filters would falsify are left out)\n", screen->out);
+	if (table.lacks_costs)
+		fputs("(calls without a cost per call: no stack has that name; the code may go by another)\n",
+		      screen->out);
 	array_free(&functions);
 	companions_free(&table.more);
 	return 0;

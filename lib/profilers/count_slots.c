@@ -41,11 +41,11 @@ struct list {
 	unsigned count;
 };
 
-static bool is_on, has_own_unseen;
+static bool is_on;
 static uintptr_t page_size;
 static unsigned long long loads_seen;
 static uint32_t matched_patterns;
-static struct list unseen, late;
+static struct list unseen, unseen_in_libc, late;
 static struct image program;
 
 static void list_add(struct list *list, const char *function, const char *object)
@@ -159,12 +159,13 @@ static bool follows_got(const struct patient *patient, const struct import *impo
 		 *slot == patient->image.bias + import->symbol->st_value));
 }
 
-/* Every process has a few such calls in libc and in its start files; that is no reason for each to warn. */
+/* Every process has a few such calls in libc and in its start files; that is no reason for each to warn,
+ * and they must not crowd out the program's own. */
 static void note_unseen(const struct patient *patient, const struct import *import)
 {
-	list_add(&unseen, import->name, patient->name);
-	has_own_unseen |=
-		!text_starts_with(import->name, "__") && !text_starts_with(patient->name, "libc.so");
+	bool is_usual = text_starts_with(import->name, "__") || text_starts_with(patient->name, "libc.so");
+
+	list_add(is_usual ? &unseen_in_libc : &unseen, import->name, patient->name);
 }
 
 static void consider(const struct import *import, void *argument)
@@ -313,8 +314,10 @@ void count_slots_review(void)
 	if (text.length && calls_are_expected())
 		log_warning("--count: no function that %s or its libraries import matches %s",
 			    text_base_name(process.argv0), idle);
-	if (unseen.count && (calls_are_expected() || (has_own_unseen && !process.forked)))
-		log_warning("--count needs --count-got to see calls of %s", unseen.text);
+	if (unseen.count ? calls_are_expected() || !process.forked
+			 : unseen_in_libc.count && calls_are_expected())
+		log_warning("--count needs --count-got to see calls of %s",
+			    unseen.count ? unseen.text : unseen_in_libc.text);
 	if (late.count)
 		log_warning("--count may lack the first calls from %s: it noticed their loading late",
 			    late.text);
