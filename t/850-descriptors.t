@@ -33,4 +33,11 @@ print(len(os.listdir(\"/proc/self/fd\")) - inherited, flush=True)
 os._exit(0)") &&
 	same "8 8" "$open $(sum out.gz FD_LIVE)"
 '
+if [ "$(uname -m)" = x86_64 ]; then
+	check 'syscall() writes nothing to the stack of its caller, in the mode or not' '
+		cc -o stack "$T/subjects/syscall-stack.c" && ./stack && ipp -o out.gz ./stack && ipp -fd -o out.gz ./stack
+	'
+else
+	skip 'syscall() writes nothing to the stack of its caller, in the mode or not' 'all its arguments are in registers'
+fi
 finish

@@ -347,5 +347,12 @@ long hook_syscall(long number, long a, long b, long c, long d, long e, long f)
 
 		return watch_system_call(number, args, ARCH_CALLER());
 	}
-	return ((system_call *)definition_of(HOOK_syscall))(number, a, b, c, d, e, f);
+
+	long result = ((system_call *)definition_of(HOOK_syscall))(number, a, b, c, d, e, f);
+
+	/* A tail call would store `f` back on the caller's stack. If fewer arguments were passed, that word
+	 * is a variable of the caller's, such as a futex, and another thread's change to it could be undone.
+	 */
+	__asm__ volatile("");
+	return result;
 }
