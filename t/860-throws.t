@@ -25,6 +25,13 @@ check 'a runtime that comes with a plugin is found, shared or linked into it' '
 		done && all_counted out--throws.gz || exit
 	done
 '
+check 'it is not searched for again at each throw, which would show in the profile of the heap' '
+	echo "void a() { throw 1; } void b() { throw 2.; }
+		extern \"C\" void run() { for (int i = 0; i < 2000; i++) try { i % 2 ? a() : b(); } catch (...) {} }" >turns.cc &&
+	c++ -fPIC -shared -o turns.so turns.cc && ipp --throws -mp -o out.gz /usr/bin/python3 -c "import ctypes; ctypes.CDLL(\"./turns.so\").run()" &&
+	same 2000 "$(sum out.gz THROWS)" &&
+	between 0 2000 $(($(sum out.gz MEM_TOTAL ";run;") - $(sum out.gz MEM_TOTAL ";run;.*__cxa_allocate_exception")))
+'
 check 'a runtime inside the executable cannot be seen, and that is said' '
 	c++ -O1 -static-libstdc++ -o static "$T/subjects/throws.cc" && same 842 "$(ipp --throws -o out.gz ./static)" &&
 	ipp-analyse --flat out.gz 2>&1 | grep "linked statically cannot be seen"

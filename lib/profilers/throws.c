@@ -1,6 +1,7 @@
 /* throws.c - each hook counts, and then jumps to the C++ runtime, so no exception has to pass through one. */
 #include "lib/profilers/throws.h"
 
+#include "lib/core/loaded.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
@@ -23,7 +24,7 @@ enum function {
 	KEPT_TYPE,
 	FUNCTION_COUNT
 };
-enum { MEMO_BITS = 6, MAX_NAME_BYTES = 1024 };
+enum { MEMO_BITS = 6, SCOPE_MEMOS = 16, MAX_NAME_BYTES = 1024 };
 
 /* The start of a std::type_info, by the Itanium C++ ABI. */
 struct type {
@@ -36,6 +37,7 @@ struct memo {
 	const void *key;
 	uintptr_t answer;
 	uint32_t generation;
+	enum function function; /* in one of a definition */
 };
 
 struct throws_recorder {
@@ -74,23 +76,34 @@ void throws_hooks_start(bool is_wanted)
 		symbols_withdraw(has_no_definition);
 }
 
-/* None of the hooked functions returns, so none is reached by a jump, and `caller` tells the scope. */
+/* None of the hooked functions returns, so none is reached by a jump, and `caller` tells the scope. A search
+ * takes far longer than a throw, and allocates, so its answer is kept for all of the caller's object. */
 static void *definition_of(enum function function, const void *caller)
 {
-	static THREAD_LOCAL struct memo last[FUNCTION_COUNT];
-	struct memo *memo = &last[function];
+	static THREAD_LOCAL struct memo found[SCOPE_MEMOS];
+	static THREAD_LOCAL unsigned searches;
+	struct loaded object;
 
 	if (likely(definitions[function]))
 		return definitions[function];
-	if (memo->key != caller || memo->generation != sites_generation) {
-		int saved_errno = errno;
 
-		memo->generation = sites_generation;
-		memo->answer = (uintptr_t)real_look_up_for(caller, names[function]);
-		memo->key = caller;
+	int saved_errno = errno;
+	uint32_t generation = sites_generation;
+	const void *scope =
+		is_on && loaded_find((uintptr_t)caller, false, &object) ? object.link_map : caller;
+	struct memo *memo = found;
+
+	while (memo < found + SCOPE_MEMOS &&
+	       (memo->key != scope || memo->function != function || memo->generation != generation))
+		memo++;
+	if (memo == found + SCOPE_MEMOS) {
+		uintptr_t answer = (uintptr_t)real_look_up_for(caller, names[function]);
+
+		memo = &found[searches++ % SCOPE_MEMOS];
+		*memo = (struct memo){ scope, answer, generation, function };
 		has_runtime = true;
-		errno = saved_errno;
 	}
+	errno = saved_errno;
 	return (void *)memo->answer;
 }
 
@@ -110,7 +123,7 @@ static uint32_t site_of(struct throws_recorder *recorder, const struct type *typ
 		return (uint32_t)memo->answer;
 	if (type) /* gcc marks the names of local types with a star */
 		text_format(&text, "_Z5throw%s", type->name + (*type->name == '*'));
-	*memo = (struct memo){ type, 0, sites_generation };
+	*memo = (struct memo){ .key = type, .generation = sites_generation };
 	memo->answer = named_site(
 		&(struct named_frame){ NAMED_MARKER, .name = type && !text.cut ? text.data : "_Z5throwz" });
 	return (uint32_t)memo->answer;
