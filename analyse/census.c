@@ -5,27 +5,45 @@
 /* These warnings are local, since the next merge may bring the rest of the job. */
 #define WARN(profile, ...) profile_warn(profile, strings_format((profile)->strings, __VA_ARGS__), true)
 
+static const char *input_of(const struct profile *profile, uint32_t process)
+{
+	for (uint32_t i = 0; i < profile->sightings.count; i++)
+		if (profile->sightings.items[i].process == process)
+			return profile->sightings.items[i].input;
+	return NULL;
+}
+
 /* A rank's own children share its run, so another run is another job or another start of this one. */
 static void warn_of_repeats(struct profile *profile)
 {
 	struct holder {
 		int64_t rank;
 		const char *run;
+		uint32_t process;
 	};
 	TABLE(struct holder) holders = { 0 };
 	struct rank_set repeated = { 0 };
+	const char *first = NULL, *second = NULL;
 
 	for (uint32_t i = 0; i < profile->processes.count; i++) {
 		struct holder holder = { profile->processes.items[i].mpi_rank,
-					 profile->processes.items[i].run };
+					 profile->processes.items[i].run, i };
 		uint32_t index = table_intern(&holders, &holder, sizeof(holder.rank));
 
-		if (holder.rank != ABSENT && holders.items[index].run != holder.run)
-			rank_set_add(&repeated, holder.rank, holder.rank);
+		if (holder.rank == ABSENT || holders.items[index].run == holder.run)
+			continue;
+		if (!repeated.ranges.count) {
+			first = input_of(profile, holders.items[index].process);
+			second = input_of(profile, i);
+		}
+		rank_set_add(&repeated, holder.rank, holder.rank);
 	}
 	if (repeated.ranges.count)
-		WARN(profile, "The inputs hold more than one run of %s; the runs are added together.",
-		     rank_set_phrase(&repeated, profile->strings));
+		WARN(profile, "The inputs hold more than one run of %s; the runs are added together%s.",
+		     rank_set_phrase(&repeated, profile->strings),
+		     first && second && first != second
+			     ? strings_format(profile->strings, ", such as %s and %s", first, second)
+			     : "");
 	rank_set_free(&repeated);
 	table_free(&holders);
 }
@@ -66,6 +84,23 @@ static void warn_of_strays(struct profile *profile)
 		     latest->rank, rank_set_phrase(&early, profile->strings));
 	rank_set_free(&early);
 	table_free(&lives);
+}
+
+/* A rank that was killed would pass for one with little to do. */
+static void warn_of_snapshots(struct profile *profile)
+{
+	struct rank_set unfinished = { 0 };
+
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		const struct process *process = &profile->processes.items[i];
+
+		if (process->mpi_rank != ABSENT && process->snapshot != ABSENT)
+			rank_set_add(&unfinished, process->mpi_rank, process->mpi_rank);
+	}
+	if (unfinished.ranges.count)
+		WARN(profile, "Of %s there is a snapshot but no last dump, so what came after it is missing.",
+		     rank_set_phrase(&unfinished, profile->strings));
+	rank_set_free(&unfinished);
 }
 
 /* Returns the size of the largest job, or 0. */
@@ -111,6 +146,7 @@ int census_take(struct profile *profile, const struct rank_set *wanted, const ch
 		warn_of_gaps(profile, &present, wanted);
 		warn_of_repeats(profile);
 		warn_of_strays(profile);
+		warn_of_snapshots(profile);
 	} else if (wanted) {
 		rc = error_set(err, "%s: no dump of MPI %s", inputs,
 			       rank_set_phrase(wanted, profile->strings));

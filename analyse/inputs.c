@@ -7,6 +7,7 @@
 #include "analyse/base/progress.h"
 #include "analyse/census.h"
 #include "analyse/crew.h"
+#include "analyse/leftovers.h"
 #include "analyse/paths.h"
 #include "analyse/transform/settle.h"
 
@@ -29,41 +30,52 @@ static bool peek(const char *path, struct strings *strings, struct process *proc
 	return found;
 }
 
-/* Drops the dumps of ranks that are not wanted, and those that a later dump of the same process repeats. */
-static void leave_out_needless(struct profile *profile, struct paths *list, const struct rank_set *wanted)
+static void mark_leftovers(struct profile *profile, const struct paths *list, const struct process *processes,
+			   bool *needless)
 {
-	const char **paths = list->items;
-	uint32_t count = list->count;
+	bool *is_leftover = leftovers_find(list->items, processes, list->count, profile->strings);
+	uint32_t left_out = 0, example = 0;
+
+	for (uint32_t i = 0; i < list->count; i++) {
+		if (is_leftover[i] && !needless[i] && !left_out++)
+			example = i;
+		needless[i] |= is_leftover[i];
+	}
+	if (left_out)
+		profile_warn(profile,
+			     strings_format(profile->strings,
+					    "%s%s left out: from an earlier job with the same -o.",
+					    list->items[example],
+					    left_out > 1 ? strings_format(profile->strings,
+									  " and %u more are", left_out - 1)
+							 : " is"),
+			     true);
+	free(is_leftover);
+}
+
+static void mark_superseded(struct profile *profile, const struct paths *list,
+			    const struct process *processes, bool *needless)
+{
 	struct latest {
 		const char *run, *host;
 		int64_t pid, start_ns;
 		uint64_t snapshot; /* the last dump has none, and ABSENT becomes the greatest */
 		uint32_t input;
-	} *inputs = allocate(count, sizeof(*inputs));
+	} *inputs = allocate(list->count, sizeof(*inputs));
 	TABLE(struct latest) latest = { 0 };
-	bool *needless = allocate(count, sizeof(*needless));
 	uint32_t left_out = 0, example = 0, instead = 0;
 
-	for (uint32_t i = 0; count > 1 && i < count; i++) {
-		struct process process;
+	for (uint32_t i = 0; i < list->count; i++) {
+		const struct process *p = &processes[i];
 
-		progress_update(i, count);
-		if (!peek(paths[i], profile->strings, &process))
-			continue;
-		needless[i] = wanted && !rank_set_has(wanted, process.mpi_rank);
 		if (needless[i])
 			continue;
-		inputs[i] = (struct latest){ process.run,
-					     process.host,
-					     process.pid,
-					     process.start_ns,
-					     (uint64_t)process.snapshot,
-					     i };
+		inputs[i] = (struct latest){ p->run, p->host, p->pid, p->start_ns, (uint64_t)p->snapshot, i };
 		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct latest, snapshot));
 		if (inputs[i].snapshot > latest.items[index].snapshot)
 			latest.items[index] = inputs[i];
 	}
-	for (uint32_t i = 0; i < count; i++) {
+	for (uint32_t i = 0; i < list->count; i++) {
 		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct latest, snapshot));
 		bool is_superseded = inputs[i].snapshot < latest.items[index].snapshot;
 
@@ -78,18 +90,36 @@ static void leave_out_needless(struct profile *profile, struct paths *list, cons
 			     strings_format(profile->strings,
 					    "Snapshots of one process overlap, so only its latest is used: "
 					    "%s, and not %s%s.",
-					    paths[instead], paths[example],
+					    list->items[instead], list->items[example],
 					    left_out > 1 ? strings_format(profile->strings,
 									  "; %u inputs are left out in all",
 									  left_out)
 							 : ""),
 			     false);
+	table_free(&latest);
+	free(inputs);
+}
+
+/* Drops the dumps of ranks that are not wanted, those of an earlier job, and those that a later dump of the
+ * same process repeats. */
+static void leave_out_needless(struct profile *profile, struct paths *list, const struct rank_set *wanted)
+{
+	uint32_t count = list->count;
+	struct process *processes = allocate(count, sizeof(*processes));
+	bool *needless = allocate(count, sizeof(*needless));
+
+	for (uint32_t i = 0; count > 1 && i < count; i++) {
+		progress_update(i, count);
+		if (peek(list->items[i], profile->strings, &processes[i]))
+			needless[i] = wanted && !rank_set_has(wanted, processes[i].mpi_rank);
+	}
+	mark_leftovers(profile, list, processes, needless);
+	mark_superseded(profile, list, processes, needless);
 	list->count = 0;
 	for (uint32_t i = 0; i < count; i++)
 		if (!needless[i])
-			paths[list->count++] = paths[i];
-	table_free(&latest);
-	free(inputs);
+			list->items[list->count++] = list->items[i];
+	free(processes);
 	free(needless);
 }
 
