@@ -51,6 +51,38 @@ check 'a program linked statically to MPI is told from it by name' '
 	rank 0 2 "main;mpi_setup_ 4" "main;MPI_Send;copy 6" >a && rank 1 2 >b &&
 	has_line "15.0ms 0 1 15.0ms 30.0ms 0 30.0ms 100.0% [in MPI]" --imbalance a b
 '
+check "an MPI call has one row, whatever it calls, and a routine of the program has none" '
+	fortran="mpi_send_f08_@/opt/none/libmpi_usempif08.so;MPI_SEND@/opt/none/libmpi_mpifh.so;MPI_Send@/opt/none/libmpi.so.40" &&
+	mkdir calls && for r in $(seq 0 64); do rank $r 65 "main;mpi_exchange_;$fortran $((r + 1))" >calls/r$r || exit; done &&
+	ipp-analyse --merge -o calls.gz calls &&
+	for inputs in calls calls.gz "--ranks 1-2 calls" "--ranks 1-2 calls.gz"; do
+		same mpi_send_f08_ "$(squeezed --imbalance $inputs | sed "1,/MPI calls/d; /^$/,\$d; s/.* //")" || exit
+	done &&
+	ipp-analyse --db db calls.gz && selects mpi_send_f08_ db "
+		SELECT name FROM ipp_imbalance JOIN ipp_functions ON id = function_id WHERE measure = \"mpi\" AND id > 1"
+'
+check "the threads of the MPI library are neither computing nor members" '
+	start="clone3@/opt/none/libc.so.6;start_thread@/opt/none/libc.so.6" && for r in 0 1; do
+		FIELDS=,threads=3 rank $r 2 "main;work 200" "main;MPI_Init@/opt/none/libmpi.so.40 1" \
+			"!labels=thread=2" "$start;async@/opt/none/libucs.so.0;poll@/opt/none/libc.so.6 100" \
+			"!labels=thread=3" "$start;work 400" "$start;work;MPI_Test@/opt/none/libmpi.so.40 1" >helped$r || exit
+	done &&
+	has_line "0 3.00s 0 3.00s 3.00s 0 0 0.0% [computing]" --imbalance helped? && grep "summed over threads" has.out &&
+	ipp-analyse --imbalance --focus work helped? | grep "summed over threads" &&
+	squeezed --imbalance --thread 1 helped? >report && ! grep "summed over threads" report &&
+	for filter in "" "--focus work"; do
+		has_line "500ms 1.00s 0/1 1.50s 2.00s 0/3 1.00s 50.0% work" --imbalance --by thread $filter helped? &&
+		grep "Left out: 2 threads" has.out || exit
+	done &&
+	dump "$CPU" "!labels=thread=1" "main 2" "!labels=thread=2" "$start;async@/opt/none/libucs.so.0 1" >no-mpi &&
+	squeezed --imbalance no-mpi >report && grep "over 2 threads" report && ! grep MPI report
+'
+check "the children of a rank have names of their own, and a process without a rank is said to be left out" '
+	FIELDS=,pid=9 rank 3 4 "work 1" >child && dump "!process=pid=8" "$CPU" "launch 5000" >launcher &&
+	has_line "2.00s 5.00ms 3:9 2.00s 4.00s 3:103 4.00s 99.9% work" --imbalance --by process job child &&
+	has_line "2.00s 5.00ms 3:9/1 2.00s 4.00s 3:103/1 4.00s 99.9% work" --imbalance --by thread job child &&
+	has_line "Left out: 1 process without a rank." --imbalance job launcher
+'
 check '--imbalance works over threads, and a filter keeps those that it empties' '
 	dump "!process=pid=5" "$CPU" "!labels=thread=1,thread-name=app" "main;f 600" "main;serial 400" \
 		"!labels=thread=2,thread-name=app,state=user" "start;f._omp_fn.0 100" \
@@ -97,11 +129,26 @@ check 'dumps left from another job are pointed out' '
 	FIELDS=,duration-ns=1000 rank 0 2 "a 1" >old && FIELDS=,start-ns=9000000000,duration-ns=5 rank 1 3 "a 1" >new &&
 	ipp-analyse --flat old new >report && grep "different sizes, from 2 to 3" report &&
 	grep "Rank 1 started after the last dump of rank 0" report &&
-	FIELDS=,run=other rank 0 4 "a 1" >again && ipp-analyse --flat job again | grep "more than one run of rank 0;"
+	FIELDS=,run=other rank 0 4 "a 1" >again && ipp-analyse --flat job again | grep "more than one run of rank 0;.* job/run.r0 and again"
+'
+check 'a job that is run again leaves out what the earlier one left under the same -o' '
+	old=,run=old,start-ns=1,duration-ns=10 new=,start-ns=100,duration-ns=10 && mkdir rerun apart unnamed &&
+	FIELDS=$old,pid=7 rank 0 3 "child 1" >rerun/run.r0.p7 && FIELDS=$old,snapshot=9 rank 0 3 "late 1" >rerun/run.r0.s0009 &&
+	FIELDS=$old rank 1 3 "unreplaced 1" >rerun/run.r1 && FIELDS=$old rank 2 3 "higher 1" >rerun/run.r2 &&
+	FIELDS=$new rank 0 2 "a 1" >rerun/run.r0 && FIELDS=$new,pid=8,start-ns=200 rank 0 2 "b 1" >rerun/run.r0.p8 &&
+	FIELDS=$new,snapshot=1 rank 1 2 "c 1" >rerun/run.r1.s0001 && gzip rerun/* &&
+	folds_to "$(lines "a 1" "b 1" "c 1")" rerun/run.r*.gz 2>err && grep "run.r0.p7.gz and 3 more are left out" err &&
+	grep "Of rank 1 there is a snapshot but no last dump" err && same 2 "$(wc -l <err)" &&
+	folds_to "c 1" --ranks 1 rerun 2>err && grep "run.r1.gz is left out" err &&
+	cp rerun/run.r0.p7.gz apart && folds_to "$(lines "a 1" "child 1")" apart rerun/run.r0.gz &&
+	cp rerun/run.r0.p?.gz unnamed && folds_to "$(lines "b 1" "child 1")" unnamed &&
+	FIELDS=$old,duration-ns=150 rank 0 2 "beside 1" >rerun/run.r0.s0001 &&
+	folds_to "$(lines "a 1" "beside 1")" rerun/run.r0.s0001 rerun/run.r0.gz
 '
 check 'snapshots are never added, in a folder, through merged dumps or between jobs' '
 	four snaps && FIELDS=,snapshot=1 rank 2 4 "main;work 50" >snaps/run.r2.s0001 &&
 	ipp-analyse --folded snaps >got 2>err && ipp-analyse --folded job | cmp - got && grep "only its latest" err &&
+	! grep "no last dump" err &&
 	ipp-analyse --merge -o early snaps/run.r2.s0001 &&
 	for jobs in 1 3; do refused 1 "another snapshot" --jobs $jobs early job || exit; done &&
 	ipp-analyse --flat job job | grep -c "more than once" | grep -x 1

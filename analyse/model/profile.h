@@ -80,9 +80,10 @@ struct profile {
 	/* The stacks of these ranks are there only as a sum, under labels without a process. */
 	struct rank_set summed_ranks;
 	ARRAY(struct rank_block) rank_blocks;
-	bool lacks_stacks;     /* only some ranks of a sum were asked for, so the sum is left out */
-	bool lacks_rank_costs; /* a filter has changed the sum, which the blocks cannot follow */
-	bool *kept_labels;     /* in a part: whether each set's thread was asked for; NULL for all */
+	bool lacks_stacks;           /* only some ranks of a sum were asked for, so the sum is left out */
+	bool lacks_rank_costs;       /* a filter has changed the sum, which the blocks cannot follow */
+	bool *kept_labels;           /* in a part: whether each set's thread was asked for; NULL for all */
+	const struct profile *whole; /* of a part, whose labels it shares; otherwise NULL */
 
 	ARRAY(uint32_t) first_places;         /* by node: a place plus one */
 	TABLE(struct place_link) more_places; /* those of nodes that have several */

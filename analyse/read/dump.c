@@ -309,9 +309,12 @@ static int read_node(struct reader *reader, char *text, struct error *err)
 	if (define_counters(reader, &line, err) < 0)
 		return -1;
 
-	uint32_t node = reader->skips ? 0
-				      : tree_child(&profile->tree, reader->stack.items[line.depth - 1],
-						   frame_as_used(reader, &line, frame));
+	/* Even without its values, a sum shows by which calls its ranks enter MPI. */
+	bool is_of_sum = reader->summed_ranks.ranges.count && !reader->has_process;
+	uint32_t node = reader->skips && !is_of_sum
+				? 0
+				: tree_child(&profile->tree, reader->stack.items[line.depth - 1],
+					     frame_as_used(reader, &line, frame));
 	reader->stack.count = (uint32_t)line.depth;
 	*array_push(&reader->stack) = node;
 	return reader->skips ? 0 : add_amounts(reader, &line, node, err);

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "analyse/report/style.h"
-#include "analyse/transform/mpi.h"
 #include "analyse/transform/spread.h"
 
 enum { DEFAULT_LIMIT = 20, AMOUNT_WIDTH = 9 };
@@ -89,7 +88,7 @@ static void put_list(struct sheet *sheet, enum measure measure, const char *titl
 	sheet->measure = measure;
 	for (uint32_t i = 1; i < view->functions.count; i++)
 		if (sheet->spreads[i].of[measure].max &&
-		    (measure != MEASURE_MPI || mpi_names_call(view->functions.items[i].symbol)))
+		    (measure != MEASURE_MPI || balance_is_mpi_call(&sheet->balance, i)))
 			*array_push(&rows) = i;
 	sort(rows.items, rows.count, sizeof(*rows.items), compare_savings, sheet);
 	if (rows.count)
@@ -100,6 +99,47 @@ static void put_list(struct sheet *sheet, enum measure measure, const char *titl
 	if (rows.count > limit)
 		fprintf(sheet->screen.out, "and %u more; --limit shows them\n", rows.count - (uint32_t)limit);
 	array_free(&rows);
+}
+
+/* A job of MPI alone has further threads too, but they hardly run. */
+static bool is_shared_by_threads(const struct balance *balance)
+{
+	enum { LEAST_PART = 20 };
+	const struct profile *profile = balance->profile;
+	const struct column *column = &profile->columns.items[balance->column];
+	int64_t further = 0;
+
+	for (uint32_t i = 0; i < column->amounts.count; i++)
+		if (profile->labels.items[profile->places.items[i].labels].thread > 1)
+			further += column->amounts.items[i].value;
+	return further > column->total.value / LEAST_PART;
+}
+
+/* Says what the members include and leave out, where that is not what a reader would assume. */
+static void put_scope(const struct sheet *sheet)
+{
+	const struct balance *balance = &sheet->balance;
+	const struct profile *profile = balance->profile;
+	uint32_t unranked = 0;
+	bool has_threads = false;
+
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		bool is_left_out = sheet->over == KEY_RANK && profile->processes.items[i].mpi_rank == ABSENT;
+
+		unranked += is_left_out;
+		has_threads |= !is_left_out && profile->processes.items[i].threads > 1;
+	}
+	if (has_threads && sheet->over != KEY_THREAD && balance->view.counter.unit == UNIT_NANOSECONDS &&
+	    (profile->lacks_stacks || is_shared_by_threads(balance)))
+		fputs("Times are summed over threads, so the run itself may gain less; see --thread and --by "
+		      "thread.\n",
+		      sheet->screen.out);
+	if (unranked)
+		fprintf(sheet->screen.out, "Left out: %u %s without a rank.\n", unranked,
+			unranked == 1 ? "process" : "processes");
+	if (balance->helpers)
+		fprintf(sheet->screen.out, "Left out: %u %s that the MPI library started for itself.\n",
+			balance->helpers, balance->helpers == 1 ? "thread" : "threads");
 }
 
 static void put_sheet(struct sheet *sheet)
@@ -117,6 +157,7 @@ static void put_sheet(struct sheet *sheet)
 	fprintf(out, "%s over %u %s. The saving is max less mean: what perfect balance would gain.\n",
 		style_name(sheet->report, sheet->balance.view.counter.name, 0), sheet->balance.members.count,
 		sheet->balance.members.count == 1 ? key_names[sheet->over] : plural(sheet->over));
+	put_scope(sheet);
 	put_titles(sheet, "in all");
 	put_spread(sheet, &totals[MEASURE_WHOLE], "[total]");
 	if (has_mpi) {

@@ -4,7 +4,6 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/model/graph.h"
-#include "analyse/transform/mpi.h"
 #include "analyse/transform/spread.h"
 #include "schema.h"
 
@@ -293,8 +292,7 @@ static void fill_imbalance(struct filler *f, struct balance *balance)
 		for (uint32_t i = 0; i < balance->view.functions.count; i++) {
 			const struct spread *spread = &spreads[i].of[measure];
 
-			if (spread->max && (measure != MEASURE_MPI || !i ||
-					    mpi_names_call(balance->view.functions.items[i].symbol)))
+			if (spread->max && (measure != MEASURE_MPI || !i || balance_is_mpi_call(balance, i)))
 				ROW(f, "ipp_imbalance", id(balance->column), text(f, names[measure]), id(i),
 				    integer(spread->min), integer(members[spread->min_member].mpi_rank),
 				    real(spread_mean(spread)), integer(spread->max),

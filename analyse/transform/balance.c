@@ -59,6 +59,32 @@ static void find_members(struct balance *b, enum key over)
 	free(by_labels);
 }
 
+bool balance_is_mpi_call(const struct balance *balance, uint32_t function)
+{
+	return !balance->is_no_entry[function] &&
+	       mpi_names_call(balance->view.functions.items[function].symbol);
+}
+
+static void find_mpi_entries(struct balance *b)
+{
+	const struct tree *tree = &b->profile->tree;
+	bool *in_call = allocate(tree->nodes.count, sizeof(*in_call));
+	bool *is_entry = allocate(b->view.functions.count, sizeof(*is_entry));
+
+	b->is_no_entry = allocate(b->view.functions.count, sizeof(*b->is_no_entry));
+	for (uint32_t node = 1; node < tree->nodes.count; node++) {
+		uint32_t function = balance_function(b, tree->nodes.items[node].key);
+
+		in_call[node] = in_call[tree->nodes.items[node].parent];
+		if (!in_call[node] && b->in_mpi[node] &&
+		    mpi_names_call(b->view.functions.items[function].symbol))
+			in_call[node] = is_entry[function] = true;
+		b->is_no_entry[function] = !is_entry[function];
+	}
+	free(in_call);
+	free(is_entry);
+}
+
 static void prepare(struct balance *b)
 {
 	const struct tree *tree = &b->view.tree;
@@ -106,6 +132,7 @@ int balance_open(struct balance *balance, const struct recipe *recipe, enum key 
 	if (recipe_make(&own, &balance->view, err) < 0)
 		return -1;
 	prepare(balance);
+	find_mpi_entries(balance);
 	find_members(balance, over);
 	return 0;
 }
@@ -115,7 +142,8 @@ void balance_close(struct balance *balance)
 	void *arrays[] = { balance->members.items, balance->frames,        balance->shares,
 			   balance->present.items, balance->places.order,  balance->places.starts,
 			   balance->blocks.order,  balance->blocks.starts, balance->in_mpi,
-			   balance->is_outermost,  balance->sums,          balance->pending };
+			   balance->is_outermost,  balance->sums,          balance->pending,
+			   balance->is_no_entry };
 
 	for (size_t i = 0; i < LENGTH(arrays); i++)
 		free(arrays[i]);

@@ -7,7 +7,7 @@
 #include "analyse/transform/recipe.h"
 
 struct member {
-	const char *name; /* short: "3" for a rank or a lone process's thread, "3/2" for a rank's thread */
+	const char *name; /* short: "3" for a rank, "3/2" for its thread, "3:4711" for its process */
 	int64_t mpi_rank; /* or ABSENT */
 };
 
@@ -24,6 +24,7 @@ struct grouping {
 struct balance {
 	struct view view;             /* of all members together; it names the functions */
 	ARRAY(struct member) members; /* ranks are in rising order */
+	uint32_t helpers;             /* threads that are no members, being the MPI library's own */
 	uint32_t *frames;             /* by function: one of its frames, or 0 */
 	struct share *shares;         /* by function, of the loaded member; function 0 has its total */
 	ARRAY(uint32_t) present;      /* the functions whose shares are not 0, in no order */
@@ -33,6 +34,7 @@ struct balance {
 	bool use_peak;
 	struct grouping places, blocks;
 	bool *in_mpi;       /* by node of the profile */
+	bool *is_no_entry;  /* by function: it is in stacks, but never the call by which they enter MPI */
 	bool *is_outermost; /* by node of the view: no ancestor has its function */
 	struct share *sums; /* likewise */
 	uint64_t *pending;  /* a bit for each of those that is not 0 */
@@ -57,6 +59,10 @@ void balance_load_summed(struct balance *balance, uint32_t member);
 void balance_clear(struct balance *balance);
 void balance_add(struct balance *balance, uint32_t node, struct amount amount);
 void balance_sum(struct balance *balance);
+
+/* Whether the function is an MPI call that the program makes. One that only other calls make, as Fortran's
+ * make C's, would repeat their cost. */
+bool balance_is_mpi_call(const struct balance *balance, uint32_t function);
 
 /* The function of a node's frame. */
 uint32_t balance_function(const struct balance *balance, uint32_t frame);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "analyse/transform/mpi.h"
+
 /* What is not to be told apart is ABSENT or NULL. */
 struct identity {
 	int64_t rank, pid, process, thread, tid;
@@ -45,12 +47,31 @@ static bool is_member(const struct identity *identity, enum key over)
 	return (over == KEY_RANK ? identity->rank : identity->process) != ABSENT;
 }
 
-static const char *name_of(const struct profile *profile, const struct identity *identity, enum key over)
+/* Of sorted identities: whether the members of some rank are in more than one process. */
+static bool needs_pids(const struct identity *met, uint32_t count, enum key over)
+{
+	const struct identity *last = NULL;
+
+	for (const struct identity *at = met; at < met + count; at++) {
+		if (!is_member(at, over))
+			continue;
+		if (last && at->rank != ABSENT && at->rank == last->rank && at->process != last->process)
+			return true;
+		last = at;
+	}
+	return over == KEY_PROCESS;
+}
+
+static const char *name_of(const struct profile *profile, const struct identity *identity, enum key over,
+			   bool with_pid)
 {
 	struct strings *strings = profile->strings;
-	int64_t number = over != KEY_PROCESS && identity->rank != ABSENT ? identity->rank : identity->pid;
-	const char *process = number == ABSENT ? "?" : strings_format(strings, "%" PRId64, number);
+	const char *process =
+		identity->pid == ABSENT ? "?" : strings_format(strings, "%" PRId64, identity->pid);
 
+	if (identity->rank != ABSENT)
+		process = strings_format(strings, "%" PRId64 "%s%s", identity->rank, with_pid ? ":" : "",
+					 with_pid ? process : "");
 	if (over != KEY_THREAD)
 		return process;
 	const char *thread =
@@ -78,17 +99,29 @@ uint32_t *members_find(struct balance *balance, const struct profile *profile, e
 			*array_push(&met) = identify(profile, &profile->labels.items[i], over, i);
 	}
 	sort(met.items, met.count, sizeof(*met.items), compare_identities, NULL);
-	for (uint32_t i = 0; i < met.count; i++) {
-		const struct identity *identity = &met.items[i];
+	bool with_pid = needs_pids(met.items, met.count, over);
+	bool *helpers = over == KEY_THREAD ? mpi_mark_helpers(profile->whole ?: profile) : NULL;
+	for (uint32_t first = 0, end; first < met.count; first = end) {
+		const struct identity *identity = &met.items[first];
+		bool is_helper = false;
 
+		for (end = first; end < met.count && !compare_identities(identity, &met.items[end], NULL);
+		     end++)
+			is_helper |= helpers && met.items[end].labels != NO_INDEX &&
+				     helpers[met.items[end].labels];
 		if (!is_member(identity, over))
 			continue;
-		if (!i || compare_identities(identity - 1, identity, NULL))
-			*array_push(&balance->members) =
-				(struct member){ name_of(profile, identity, over), identity->rank };
-		if (identity->labels != NO_INDEX)
-			members[identity->labels] = balance->members.count - 1;
+		if (is_helper) {
+			balance->helpers++;
+			continue;
+		}
+		for (uint32_t i = first; i < end; i++)
+			if (met.items[i].labels != NO_INDEX)
+				members[met.items[i].labels] = balance->members.count;
+		*array_push(&balance->members) =
+			(struct member){ name_of(profile, identity, over, with_pid), identity->rank };
 	}
+	free(helpers);
 	array_free(&met);
 	return members;
 }

@@ -30,28 +30,41 @@ static bool is_reserved(const char *symbol)
 	       islower((unsigned char)rest[1]);
 }
 
-/* A call that ends in a jump leaves only the library's inner parts in the stack. */
-static bool is_mpi_library(const char *path)
+static bool starts_with_any(const char *path, const char *const *starts)
 {
-	static const char *const starts[] = { "libmpi.",     "libmpi_",  "libmpich",       "libmpifort",
-					      "libmpicxx",   "libmpi++", "libmpl.",        "libopen-pal",
-					      "libopen-rte", "libpmix.", "libmca_common_", "mca_" };
+	while (*starts && !string_starts(path_base(path), *starts))
+		starts++;
+	return *starts;
+}
 
-	for (size_t i = 0; i < LENGTH(starts); i++)
-		if (string_starts(path_base(path), starts[i]))
-			return true;
-	return false;
+/* Returns, for free(), whether each object is part of MPI. A call that ends in a jump leaves only the
+ * library's inner parts in the stack. Its transports have threads of their own, but other users too. */
+static bool *mark_objects(const struct profile *profile)
+{
+	static const char *const own[] = { "libmpi.",     "libmpi_",  "libmpich",       "libmpifort",
+					   "libmpicxx",   "libmpi++", "libmpl.",        "libopen-pal",
+					   "libopen-rte", "libpmix.", "libmca_common_", "mca_",
+					   NULL };
+	static const char *const transports[] = { "libucs.",    "libuct.",  "libucp.",
+						  "libfabric.", "libpsm2.", NULL };
+	bool *marks = allocate(profile->objects.count, sizeof(*marks)), has_mpi = false;
+
+	for (uint32_t i = 1; i < profile->objects.count; i++) {
+		marks[i] = starts_with_any(profile->objects.items[i].path, own);
+		has_mpi |= marks[i];
+	}
+	for (uint32_t i = 1; has_mpi && i < profile->objects.count; i++)
+		marks[i] |= starts_with_any(profile->objects.items[i].path, transports);
+	return marks;
 }
 
 bool *mpi_mark_nodes(const struct profile *profile)
 {
 	const struct node *nodes = profile->tree.nodes.items;
-	bool *objects = allocate(profile->objects.count, sizeof(*objects));
+	bool *objects = mark_objects(profile);
 	bool *frames = allocate(profile->frames.count, sizeof(*frames));
 	bool *marks = allocate(profile->tree.nodes.count, sizeof(*marks));
 
-	for (uint32_t i = 1; i < profile->objects.count; i++)
-		objects[i] = is_mpi_library(profile->objects.items[i].path);
 	for (uint32_t i = 1; i < profile->frames.count; i++) {
 		const struct frame *frame = profile_outer_frame(profile, i);
 
@@ -62,5 +75,28 @@ bool *mpi_mark_nodes(const struct profile *profile)
 		marks[node] = marks[nodes[node].parent] || frames[nodes[node].key];
 	free(objects);
 	free(frames);
+	return marks;
+}
+
+bool *mpi_mark_helpers(const struct profile *profile)
+{
+	static const char *const starters[] = { "libc.so", "libc-2.", "libpthread", NULL };
+	enum origin { STARTING, HELPER, PROGRAM };
+	const struct node *nodes = profile->tree.nodes.items;
+	bool *objects = mark_objects(profile), *marks = allocate(profile->labels.count, sizeof(*marks));
+	unsigned char *origins = allocate(profile->tree.nodes.count, sizeof(*origins));
+
+	for (uint32_t node = 1; node < profile->tree.nodes.count; node++) {
+		uint32_t parent = nodes[node].parent, object = profile->frames.items[nodes[node].key].object;
+
+		origins[node] = origins[parent];
+		if (origins[parent] == STARTING &&
+		    !(object && starts_with_any(profile->objects.items[object].path, starters)))
+			origins[node] = parent && objects[object] ? HELPER : PROGRAM;
+	}
+	for (uint32_t i = 0; i < profile->places.count; i++)
+		marks[profile->places.items[i].labels] |= origins[profile->places.items[i].node] == HELPER;
+	free(objects);
+	free(origins);
 	return marks;
 }

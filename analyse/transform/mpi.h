@@ -10,4 +10,8 @@ bool mpi_names_call(const char *symbol);
 /* Returns, for free(), whether each node's stack passes through an MPI library. */
 bool *mpi_mark_nodes(const struct profile *profile);
 
+/* Returns, for free(), whether each set of labels has a stack of a thread that an MPI library started for
+ * itself. */
+bool *mpi_mark_helpers(const struct profile *profile);
+
 #endif

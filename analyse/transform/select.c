@@ -253,6 +253,7 @@ static void start_part(struct profile *part, const struct profile *whole)
 	part->rank_blocks = (typeof(part->rank_blocks)){ 0 };
 	part->lacks_rank_costs = whole->summed_ranks.ranges.count > 0;
 	part->kept_labels = NULL;
+	part->whole = whole;
 	part->frames = (typeof(part->frames)){ 0 };
 	part->places = (typeof(part->places)){ 0 };
 	part->columns = (typeof(part->columns)){ 0 };
