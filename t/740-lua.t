@@ -113,7 +113,7 @@ scheduler;abandoned;step 1,scheduler;b 1,scheduler;b;step 3,scheduler;between 4,
 		fresh && ipp --trace -o run.gz "$S/lua-host-$version" "$T/lua/hosted.lua" >out 2>err && same "" "$(cat out)" &&
 		same "run 2,run;script 2,run;script;solve 2,run;script;solve;callback 2," "$(hits)" && warnings 0 &&
 		between 1 299000000 "$(sum run.gz SCRIPT_TIME)" && same 2 "$(line_hits | sed -n "s/^17 //p")" &&
-		same 2 "$(ipp-analyse --trace json run.gz | grep -c callback)"
+		same 2 "$(ipp-analyse --trace json run.gz | grep -c "\"B\".*callback")"
 	'
 	check "$lua: a state may move to another thread, which is said if a region was running" '
 		fresh && host() { ipp --regions -o run.gz "$S/lua-host-$version" "$T/lua/hosted.lua" "$@" 2>err; } &&

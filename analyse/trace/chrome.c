@@ -60,7 +60,7 @@ static void put_step(void *context, const struct trace_step *step)
 
 	begin_event(chrome, phases[step->kind]);
 	fprintf(out, ",\"ts\":%" PRIu64 ".%03" PRIu64, ns / 1000, ns % 1000);
-	if (step->kind == STEP_ENTER)
+	if (step->kind != STEP_FULL) /* speedscope ignores an end that lacks the name */
 		fputs(chrome->regions[step->region], out);
 	if (step->kind == STEP_FULL)
 		fputs(",\"s\":\"t\",\"name\":\"" TRACE_FULL_TEXT "\"", out);

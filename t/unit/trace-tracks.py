@@ -19,7 +19,7 @@ def json_steps(path):
         if event["ph"] != "M":
             track = (event["tid"], names["process_name", event["pid"]], names["thread_name", event["tid"]])
             for phase in "BE" if event["ph"] == "i" else event["ph"]:
-                yield track, phase == "B", int(event["ts"] * 1000), event.get("name")
+                yield track, phase == "B", int(event["ts"] * 1000), event["name"]
 
 
 def otf2_steps(path):
@@ -42,7 +42,7 @@ def spans(path):
         if is_entry:
             stack.append((name, ns))
         else:
-            assert name in (None, stack[-1][0]), f"{name} ends out of turn"
+            assert name == stack[-1][0], f"{name} ends out of turn"
             found.append((track, stack[-1][1], ns, "/".join(n for n, _ in stack[-3:])))
             stack.pop()
     assert not any(stacks.values()), "a region never ends"
