@@ -23,6 +23,16 @@ check 'three leaked descriptors are listed with their line, beside threads, vfor
 check 'it combines with the other modes, whose own files do not count' '
 	fresh && ipp -pp -mp -fd --throws --dump-every 0.01 -o out.gz "$S/descriptors" three && same 3 "$(sum out.gz FD_LIVE)"
 '
+check 'a descriptor counts once where one hooked function calls another' '
+	fresh && echo "#include <dlfcn.h>
+		int open(const char *, int, ...), pipe2(int *, int);
+		int creat(const char *name, int mode) { return open(name, 0101, mode); }
+		int pipe(int *ends) { return pipe2(ends, 0); }
+		int dup(int fd) { return ((int (*)(int))dlsym(RTLD_NEXT, \"dup\"))(fd); }" >tracer.c &&
+	cc -D_GNU_SOURCE -shared -fPIC -o tracer.so tracer.c -ldl &&
+	LD_PRELOAD=$PWD/tracer.so ipp -fd -o out.gz "$S/descriptors" close 2>err && ! grep warning err &&
+	same "0 36" "$(sum out.gz FD_LIVE) $(sum out.gz FD_USED)"
+'
 check 'in Python, what is live is what the kernel has open' '
 	fresh && open=$(ipp -fd -o out.gz /usr/bin/python3 -c "
 import os, select, socket, sqlite3, subprocess, tempfile

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 enum { FD_USED, FD_LIVE, COUNTERS };
+enum { RECENT = 8 };
 enum { CHUNK_BITS = 15, CHUNK_SLOTS = 1 << CHUNK_BITS, CHUNKS = 1 << (31 - CHUNK_BITS) };
 
 /* Only its own thread opens, but any thread may close. */
@@ -26,6 +27,9 @@ static struct pool records;
 /* The record of each open descriptor, by its number. */
 static _Atomic uint32_t *_Atomic chunks[CHUNKS];
 static _Atomic int highest_fd;
+
+static THREAD_LOCAL int recent[RECENT];
+static THREAD_LOCAL unsigned recent_count;
 
 static struct record *record_at(uint32_t id)
 {
@@ -86,6 +90,7 @@ void fd_opened(int fd, struct position caller)
 	if (fd < 0 || process_is_stranger())
 		return;
 	release(fd); /* dup2() has replaced it, or it was closed unseen */
+	recent[recent_count++ % RECENT] = fd;
 
 	struct thread *thread = threads_for_hook(false);
 	bool is_lost = !thread;
@@ -98,6 +103,23 @@ void fd_opened(int fd, struct position caller)
 		threads_put_back(thread);
 	if (is_lost)
 		profilers_lose(PROFILER_FD, LOSS_NO_MEMORY, 1);
+}
+
+unsigned fd_mark(void)
+{
+	return recent_count;
+}
+
+bool fd_is_known_since(unsigned mark, int fd)
+{
+	const _Atomic uint32_t *slot = fd > STDERR_FILENO ? slot_of(fd, false) : NULL;
+
+	if (fd > STDERR_FILENO && !(slot && *slot)) /* that number was closed again */
+		return false;
+	for (unsigned age = 1; age <= recent_count - mark && age <= RECENT; age++)
+		if (recent[(recent_count - age) % RECENT] == fd)
+			return true;
+	return false;
 }
 
 void fd_closing(int first, int last)

@@ -205,13 +205,24 @@ static void before(enum effect effect, const long *args)
 	}
 }
 
-static void note_pair(const int *first, const int *second, struct position caller)
+struct call {
+	struct position caller;
+	unsigned mark;
+};
+
+static void note(int fd, const struct call *call)
 {
-	fd_opened(*first, caller);
-	fd_opened(*second, caller);
+	if (!fd_is_known_since(call->mark, fd))
+		fd_opened(fd, call->caller);
 }
 
-static void note_message(struct msghdr *message, struct position caller)
+static void note_pair(const int *first, const int *second, const struct call *call)
+{
+	note(*first, call);
+	note(*second, call);
+}
+
+static void note_message(struct msghdr *message, const struct call *call)
 {
 	for (struct cmsghdr *part = CMSG_FIRSTHDR(message); part; part = CMSG_NXTHDR(message, part)) {
 		if (part->cmsg_level != SOL_SOCKET || part->cmsg_type != SCM_RIGHTS)
@@ -220,7 +231,7 @@ static void note_message(struct msghdr *message, struct position caller)
 			int fd;
 
 			memcpy(&fd, CMSG_DATA(part) + at, sizeof(fd));
-			fd_opened(fd, caller);
+			note(fd, call);
 		}
 	}
 }
@@ -233,33 +244,35 @@ static bool makes_one(enum effect effect, const long *args)
 }
 
 /* Only the low half of an int's register is defined, but the count of bytes received is a long. */
-static void after(enum effect effect, const long *args, long result, struct position caller)
+static void after(enum effect effect, const long *args, long result, const struct call *call)
 {
 	if (effect == RETURNS_STREAM || effect == RETURNS_FOLDER || effect == REOPENS)
-		fd_opened(fd_of(effect, result), caller);
+		note(fd_of(effect, result), call);
 	else if (makes_one(effect, args))
-		fd_opened((int)result, caller);
+		note((int)result, call);
 	else if ((effect == FILLS_FIRST || effect == FILLS_FOURTH) && (int)result == 0)
 		note_pair((int *)args[effect == FILLS_FIRST ? 0 : 3],
-			  (int *)args[effect == FILLS_FIRST ? 0 : 3] + 1, caller);
+			  (int *)args[effect == FILLS_FIRST ? 0 : 3] + 1, call);
 	else if (effect == FILLS_TWO_PLACES && (int)result == 0)
-		note_pair((int *)args[0], (int *)args[1], caller);
+		note_pair((int *)args[0], (int *)args[1], call);
 	else if (effect == FILLS_IN_PARENT && (int)result > 0)
-		fd_opened(*(int *)args[0], caller);
+		note(*(int *)args[0], call);
 	else if (effect == RECEIVES && result >= 0)
-		note_message((struct msghdr *)args[1], caller);
+		note_message((struct msghdr *)args[1], call);
 	for (int i = 0; effect == RECEIVES_MANY && i < (int)result; i++)
-		note_message(&((struct mmsghdr *)args[1])[i].msg_hdr, caller);
+		note_message(&((struct mmsghdr *)args[1])[i].msg_hdr, call);
 }
 
 static __attribute__((noinline)) long watch(function *next, enum effect effect, const long *args,
 					    struct position caller)
 {
+	struct call call = { caller, fd_mark() };
+
 	before(effect, args);
 
 	long result = next(args[0], args[1], args[2], args[3], args[4], args[5]);
 
-	after(effect, args, result, caller);
+	after(effect, args, result, &call);
 	return result;
 }
 
@@ -330,12 +343,14 @@ static enum effect effect_of(long number)
 
 static __attribute__((noinline)) long watch_system_call(long number, const long *args, struct position caller)
 {
+	struct call call = { caller, fd_mark() };
+
 	before(effect_of(number), args);
 
 	long result = ((system_call *)definition_of(HOOK_syscall))(number, args[0], args[1], args[2], args[3],
 								   args[4], args[5]);
 
-	after(effect_of(number), args, result, caller);
+	after(effect_of(number), args, result, &call);
 	return result;
 }
 
