@@ -41,6 +41,11 @@ check 'allocations by a library constructor are seen, under the loader' '
 	cc -shared -fPIC -o libearly.so early.c && LD_PRELOAD=$PWD/libearly.so ipp -mp -o out.gz true &&
 	same "4321 0" "$(sum out.gz MEM_TOTAL ";prepare$") $(sum out.gz MEM_TOTAL broken)"
 '
+check 'an entry point without tables, as old start files have, ends a stack that is whole' '
+	objcopy -R .eh_frame "$(library Scrt1.o)" bare.o && echo "#include <stdlib.h>
+		int main(void) { return !malloc(77); }" >bare.c && cc -O0 -fpie -pie -nostartfiles -o bare bare.o "$(library crti.o)" bare.c "$(library crtn.o)" &&
+	ipp -mp -o out.gz ./bare && same 77 "$(sum out.gz MEM_TOTAL "^_start;.*;main$")"
+'
 check 'generated code and wrong tables end the stack in a marked frame' '
 	for name in jit_code wrong_tables; do
 		cc -O2 -pthread -Wl,--fatal-warnings -o $name "$T/hazards/$name.c" && ipp -pp -mp -o out.gz ./$name &&

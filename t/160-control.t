@@ -19,7 +19,7 @@ sleeper() {
 
 for flags in 'cc -fpie -pie' 'cc -fno-pie -no-pie' 'clang -fno-pie -no-pie'; do
 	check "ipp.h finds the library with $flags, and does nothing without it" '
-		$flags -O2 -pthread -I"$TOP" -o control "$T/subjects/control.c" && same absent "$(./control pausing)" &&
+		$flags -O2 -D_GNU_SOURCE -pthread -I"$TOP" -o control "$T/subjects/control.c" && same absent "$(./control pausing)" &&
 		same present "$(ipp -mp -o out.gz ./control pausing)" && same 4021 "$(phases out.gz)"
 	'
 done

@@ -24,14 +24,14 @@ if [ -n "${IPP_TEST_FULL:-}" ] && { [ "$(uname -m)" != x86_64 ] || ! command -v 
 	exit
 fi
 
-# Compilers whose programs load that glibc when they run.
+# Compilers whose programs load that glibc when they run, and get the libraries that later became part of libc.
 make_compilers() {
 	mkdir -p old/bin && for names in cc:gcc gcc:gcc c++:g++ g++:g++; do
 		cat >"old/bin/${names%:*}" <<-END || return
 			#!/bin/sh
 			case " \$* " in
 			*" -shared "* | *" -c "* | *" -E "* | *" -S "* | *" -print-"* | *" -dumpmachine "*) ;;
-			*) set -- "\$@" -Wl,--dynamic-linker=$SYSROOT/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$SYSROOT/lib64:$OLD/lib ;;
+			*) set -- "\$@" -Wl,--as-needed -pthread -ldl -Wl,--dynamic-linker=$SYSROOT/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$SYSROOT/lib64:$OLD/lib ;;
 			esac
 			exec $OLD/bin/x86_64-conda-linux-gnu-${names#*:} -isystem $OLD/include -B$OLD/lib "\$@"
 		END
@@ -52,7 +52,7 @@ check_full 'the library and the launcher build against glibc 2.28 and libunwind 
 	old/bin/ipp -mp -o out.gz old/t/ending return && zcat out.gz | grep -F libc-2.28.so && readlink -f old/lib/ipp/libunwind.so.8 | grep "\.8\.[1-9]"
 '
 check_full 'they pass the hazards there' '
-	in_old "$T/hazards/run.sh" -b "$SCRATCH/old-programs" -p -c ipp-analyse ipp -pp -mp -fd --throws --regions -o profile.gz
+	in_old env GCONV_PATH="$SYSROOT/usr/lib64/gconv" "$T/hazards/run.sh" -b "$SCRATCH/old-programs" -p -c ipp-analyse ipp -pp -mp -fd --throws --regions -o profile.gz
 '
 check_full 'and the tests of unwinding, endings, control, descriptors and throws' '
 	in_old prove "$T"/130-* "$T"/150-* "$T"/160-* "$T"/850-* "$T"/860-*

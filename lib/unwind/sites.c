@@ -11,11 +11,13 @@
 #include "lib/signals/stacks.h"
 
 #include <string.h>
+#include <sys/auxv.h>
 
 enum {
 	FIRST_CACHE_BITS = 10,
 	SPILL_SLOTS = 256, /* probing runs on into these and never wraps; the last stays empty */
 	GATE_STACK_BYTES = 48 << 10,
+	ENTRY_BYTES = 64,
 };
 
 static _Alignas(64) struct site_slot first_cache[(1 << FIRST_CACHE_BITS) + SPILL_SLOTS];
@@ -26,9 +28,11 @@ _Atomic uint32_t sites_generation;
 static struct lock gate;
 static struct intern_table sites, rules;
 static size_t cache_used;
+static uintptr_t entry_point;
 
 void sites_start(void)
 {
+	entry_point = getauxval(AT_ENTRY);
 	sites_cache = (uintptr_t)first_cache | (64 - FIRST_CACHE_BITS);
 }
 
@@ -151,6 +155,8 @@ static void describe(struct site *site, struct object *object, uintptr_t address
 	}
 	if (arch_is_trampoline(address + 1))
 		q.rule = (struct rule){ .kind = RULE_SIGNAL };
+	else if (q.rule.kind == RULE_NONE && address - entry_point < ENTRY_BYTES)
+		q.rule.kind = RULE_END; /* glibc's older start files have no tables */
 	else if (q.rule.kind == RULE_NONE && arch_is_bare_plt(address + 1))
 		q.rule = leaf_rule();
 	site->function_offset = q.range_start ? (uint32_t)(address - q.range_start) : 0;
