@@ -127,6 +127,11 @@ check 'a comparison goes by the change, and marks what is new, gone or noise, wi
 	says flame "not compared with the baseline: it has no call tree" &&
 	exits 1 ipp-navigator -p 0 after.db -b long.gz 2>err && grep "long.gz: cannot be the baseline: .*PERF_TICKS" err
 '
+check 'code without a name is compared within one build only' '
+	for build in aa bb; do dump "!object=build-id=$build /opt/none/app" "$CPU" "main;?@/opt/none/app+64 100" >"$build" || exit; done &&
+	serve aa -b aa && same 0 "$(rows self | cut -d"|" -f4 | sort -u)" &&
+	serve aa -b bb && same "+0.500 s (new) -0.500 s (gone)" "$(rows self | head -n 2 | cut -d"|" -f4 | sort | xargs)"
+'
 check 'ratios of events, by function' '
 	dump "!counter=name=CYCLES,method=sampled" "!counter=name=INSTRUCTIONS,method=sampled" \
 		"main;fast 100,1000 100,3000" "main;stalled 200,2000 50,500" "main;rare 1,10 1,10" >events && serve events &&

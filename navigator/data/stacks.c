@@ -21,6 +21,10 @@ static bool take_function(sqlite3_stmt *row, void *context)
 		.name = strings_intern(reading->strings, database_text(row, 1)),
 		.symbol = strings_intern(reading->strings, database_text(row, 2)),
 		.file = strings_intern(reading->strings, database_text(row, 3)),
+		/* An offset means something only within one build. */
+		.scope = strings_format(reading->strings, "%s %s", database_text(row, 2),
+					string_starts(database_text(row, 2), "@{") ? database_text(row, 5)
+										   : ""),
 		.role = strcmp(role, "allocator") == 0  ? ROLE_ALLOCATOR
 			: strcmp(role, "profiler") == 0 ? ROLE_PROFILER
 							: ROLE_PLAIN,
@@ -32,7 +36,7 @@ static struct identity *identities(const struct function *functions, uint32_t co
 {
 	struct identity *all = allocate(count, sizeof *all);
 	for (uint32_t i = 0; i < count; i++)
-		all[i] = (struct identity){ functions[i].symbol, functions[i].file };
+		all[i] = (struct identity){ functions[i].scope, functions[i].file };
 	return all;
 }
 
@@ -102,8 +106,11 @@ static bool take_node(sqlite3_stmt *row, void *context)
 
 static int read_tables(struct reading *reading, struct database *db, struct error *err)
 {
-	if (database_query(db, "SELECT id, name, symbol, file, role FROM ipp_functions ORDER BY id", NULL,
-			   take_function, reading, err))
+	if (database_query(db,
+			   "SELECT id, name, symbol, file, role, build FROM ipp_functions LEFT JOIN"
+			   " (SELECT path, max(build_id) build FROM ipp_objects GROUP BY path) ON path = "
+			   "file ORDER BY id",
+			   NULL, take_function, reading, err))
 		return -1;
 	if (!reading->functions.count)
 		return error_set(err, "%s: is damaged: table 'ipp_functions' is empty", database_name(db));
