@@ -120,7 +120,9 @@ int function_page(struct page *page, struct error *err)
 	layout_begin(page, "Callers and callees");
 	if (ratios_write_function(page, err) || rank_chart_write(page, err))
 		return -1;
-	if (!page->ranking->is_flat) {
+	if (page->ranking->is_flat) {
+		layout_message(page, "Its callers and callees on this rank were not kept.");
+	} else {
 		write_key(page, &paging);
 		write_table(page, &paging);
 		paging_write(&paging, page);

@@ -14,7 +14,7 @@
 #include "navigator/view/link.h"
 
 enum { MOST_CALLEES = 11, MOST_CALLERS = 6, MOST_STEPS = 3 };
-enum { MOST_EXTRA_ARROWS = 8, NAME_WIDTH = 26, TITLE_WIDTH = 400 };
+enum { MOST_EXTRA_ARROWS = 8, NAME_WIDTH = 32, TITLE_WIDTH = 400 };
 
 /* In pixels, which are Graphviz's points. */
 enum { PER_INCH = 72, CHARACTER_WIDTH = 7, BOX_PADDING = 16, BOX_HEIGHT = 42, MARGIN = 6 };

@@ -6,7 +6,7 @@
 #include "navigator/view/layout.h"
 #include "navigator/view/link.h"
 
-enum { TOP_ROWS = 10 };
+enum { TOP_ROWS = 10, MOST_STEPS = 50 };
 
 static const struct section {
 	const char *id, *counter, *title, *meaning;
@@ -48,6 +48,27 @@ static struct measure excuse_runtimes(const struct slice *slice, struct holder *
 	return kept;
 }
 
+static bool is_standard(const char *symbol)
+{
+	static const char *const prefixes[] = {
+		"_ZSt", "_ZNSt", "_ZNKSt", "_ZNSa", "_ZNSs", "_ZN9__gnu_cxx"
+	};
+	for (size_t i = 0; i < LENGTH(prefixes); i++)
+		if (string_starts(symbol, prefixes[i]))
+			return true;
+	return false;
+}
+
+static const struct row *client_of(const struct slice *slice, const struct row *row)
+{
+	for (unsigned step = 0; step < MOST_STEPS && row->edge_counts[TO_CALLERS]; step++) {
+		row = &slice->ranking.rows.items[row->edges[TO_CALLERS]->to];
+		if (!is_standard(slice->stacks->functions.items[row->function].symbol))
+			break;
+	}
+	return row;
+}
+
 static void write_holders(const struct page *page, const struct holder *holders)
 {
 	html_printf(page->out, "<table>\n<thead><tr><th>Share %%</th><th>Bytes</th>");
@@ -66,8 +87,9 @@ static void write_holders(const struct page *page, const struct holder *holders)
 		cell_count(page, held.calls);
 		cell_name(page, row, "");
 		html_printf(page->out, "<td class=\"name\">");
-		if (row->edge_counts[TO_CALLERS])
-			link_function(page, &page->ranking->rows.items[row->edges[TO_CALLERS]->to], "");
+		const struct row *client = client_of(page->slice, row);
+		if (client != row)
+			link_function(page, client, "");
 		html_printf(page->out, "</td></tr>\n");
 	}
 	html_printf(page->out, "</tbody>\n</table>\n");
@@ -124,6 +146,8 @@ int heap_page(struct page *page, struct error *err)
 		return page_refuse(page, HTTP_NOT_FOUND, err,
 				   "This profile has nothing on the heap; ipp -mp records it.");
 	layout_begin(page, "Heap");
+	layout_lead(page, "“Mostly for” follows the largest callers, out of the C++ library.");
+	layout_lead_end(page);
 	if (heap_write_timeline(page, err))
 		return -1;
 	for (const struct section *section = sections; section < sections + LENGTH(sections); section++) {

@@ -133,5 +133,6 @@ void layout_lead_end(const struct page *page)
 
 void layout_message(const struct page *page, const char *sentence)
 {
-	html_printf(page->out, "<p class=\"message\">%s</p>\n", sentence);
+	html_printf(page->out, "<div class=\"lead\"><p class=\"message\">%s</p>\n", sentence);
+	layout_lead_end(page);
 }
