@@ -42,7 +42,7 @@ struct page {
 	const struct row *function;    /* NULL for a page about the whole profile */
 	enum direction direction;
 	struct strings *strings; /* these and the slices last until the page is written */
-	ARRAY(const struct slice *) slices;
+	ARRAY(const void *) slices;
 	struct html *out;
 	enum http_status failure; /* the status to send if the page fails */
 };

@@ -4,7 +4,7 @@
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"
 
-layers >layers && sourced || exit 1
+layered >layers && sourced || exit 1
 
 # names PAGE [CLASS]: the last column, on one line.
 names() {

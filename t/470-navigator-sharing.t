@@ -4,7 +4,7 @@
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"
 
-layers >layers && ipp-analyse --db layers.db layers && sourced || exit 1
+layered >layers && ipp-analyse --db layers.db layers && sourced || exit 1
 
 check 'an export has every view of every counter, and no link that leads nowhere' '
 	ipp-navigator --export new/site long.gz -b short.gz >said && grep "open new/site/index.html" said && grep "hold source code" said &&
@@ -46,13 +46,13 @@ check "CGI serves the pages at igprof's addresses" '
 	cgi 404 "/x86/v1/$RUN/absent" && cgi 404 /x86/absent/self && REQUEST_METHOD=POST cgi 405 /
 '
 check 'a profile or a folder gets its final slash, for the sake of relative links' '
-	cgi 302 "/x86/v1/$RUN" search=a && grep -Fx "Location: ./$RUN/?search=a" headers &&
-	cgi 302 /x86 && grep -Fx "Location: ./x86/" headers && cgi 302 "" && grep -Fx "Location: ./igprof-navigator/" headers
+	cgi 302 "/x86/v1/$RUN" search=a && grep -Fx "Location: ./$RUN/cumulative?search=a" headers &&
+	cgi 302 /x86 && grep -Fx "Location: ./x86/index.html" headers && cgi 302 "" && grep -Fx "Location: ./igprof-navigator/index.html" headers
 '
 check 'a folder shows its index.html, or lists its profiles' '
 	echo "<p>Ours" >data/own/index.html && cgi 200 /own/ && cmp body data/own/index.html && cgi 200 / &&
 	same "$(lines "Open|<i id=planted> #1" "Open|x86|v1|a|b|c|d|e|PERF_TICKS|100")" "$(python3 "$T/navigator/table.py" <body)" &&
-	grep -F "href=\"./%3Ci%20id%3Dplanted%3E%20%231/\"" body && cgi 200 /x86/ && grep -F "href=\"./v1/$RUN/\"" body &&
+	grep -F "href=\"./%3Ci%20id%3Dplanted%3E%20%231/cumulative\"" body && cgi 200 /x86/index.html && grep -F "href=\"./v1/$RUN/cumulative\"" body &&
 	cgi 200 /x86/navigator.css && grep "^Content-Type: text/css" headers
 '
 check 'no path or link leads out of the data' '

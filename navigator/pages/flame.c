@@ -21,6 +21,7 @@ struct flame {
 	const struct page *page;
 	const struct branches *branches;
 	const struct branch *top;
+	const char **titles; /* by row, once it is drawn: shortening a long name is slow */
 	uint32_t deepest;
 	bool is_partial;
 };
@@ -54,7 +55,9 @@ static void write_frame(const struct flame *flame, const struct branch *branch, 
 	struct html *out = page->out;
 	const struct weight total = branch->total;
 	const bool is_all = branch->depth == 0 && !page->function;
-	const char *name = is_all ? "all" : branch->row->name;
+	const char **title = &flame->titles[branch->row - page->ranking->rows.items];
+	*title = *title ?: name_shorten(branch->row->name, TITLE_WIDTH, page->strings);
+	const char *name = is_all ? "all" : *title;
 	const double width = (double)total.width / (double)flame->top->total.width;
 	const double room = (width * PAGE_WIDTH - 2 * PADDING) / CHARACTER_WIDTH;
 	const uint32_t depth = branch->depth - flame->top->depth;
@@ -71,8 +74,7 @@ static void write_frame(const struct flame *flame, const struct branch *branch, 
 		    name_shorten(name, LABEL_WIDTH, page->strings));
 	if (*sign)
 		html_printf(out, " data-sign=\"%s\"", sign);
-	html_printf(out, "><title>%s\n%s", name_shorten(name, TITLE_WIDTH, page->strings),
-		    figure_share(page->ranking, total.value).text);
+	html_printf(out, "><title>%s\n%s", name, figure_share(page->ranking, total.value).text);
 	if (page->ranking->compared)
 		html_printf(out, ", %s", figure_change(page->ranking, total.value, total.before).text);
 	if (*cell_library(branch->row))
@@ -145,7 +147,9 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 		link_href(page, branch_target(page, branches, top));
 	html_printf(out, ">More detail</a></div>\n<svg class=\"flame\" width=\"100%%\" height=\"%u\">\n",
 		    (flame.deepest + 1) * ROW_HEIGHT);
+	flame.titles = allocate(page->ranking->rows.count, sizeof *flame.titles);
 	write_frames(&flame, flame.top, 0);
+	free(flame.titles);
 	html_printf(out, "</svg>\n<script src=\"flame.js%s\"></script>\n",
 		    page->catalogue ? "" : "?" IPP_VERSION);
 	return 0;

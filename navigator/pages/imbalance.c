@@ -146,7 +146,7 @@ static int write_list(struct reading *reading, const struct measure_kind *kind, 
 	html_printf(page->out, "<th>Min</th><th>on MPI rank</th><th>Mean</th><th>Max</th><th>on MPI "
 			       "rank</th><th>Max − min</th>"
 			       "<th>of max</th><th class=\"name\">Function</th></tr></thead>\n<tbody>\n");
-	for (uint32_t i = paging.start; i < paging.end; i++)
+	for (uint32_t i = paging.start; i < paging.end && i < reading->all.count; i++)
 		write_row(reading, &reading->all.items[i]);
 	html_printf(page->out, "</tbody>\n</table>\n");
 	layout_end(page);

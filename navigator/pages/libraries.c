@@ -87,7 +87,8 @@ int libraries_page(struct page *page, struct error *err)
 {
 	struct library *libraries;
 	struct paging paging;
-	const int rc = paging_read(&paging, page, sum_libraries(page->slice, &libraries), err);
+	const uint32_t count = sum_libraries(page->slice, &libraries);
+	const int rc = paging_read(&paging, page, count, err);
 	if (rc == 0) {
 		layout_begin(page, "Cost by library");
 		tabs_write_splits(page);
@@ -101,7 +102,7 @@ int libraries_page(struct page *page, struct error *err)
 			html_printf(page->out, "<th>Cumulative %%</th><th>Cumulative</th>");
 		html_printf(page->out, "<th>Functions</th><th class=\"part\">Library</th><th "
 				       "class=\"name\">Largest self cost</th></tr></thead>\n<tbody>\n");
-		for (uint32_t i = paging.start; i < paging.end; i++)
+		for (uint32_t i = paging.start; i < paging.end && i < count; i++)
 			if (libraries[i].functions > 1 ||
 			    strcmp(libraries[i].dearest->name, "<spontaneous>") != 0 ||
 			    weight_size(libraries[i].self))

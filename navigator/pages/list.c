@@ -15,7 +15,8 @@ struct list {
 	struct page *page;
 	bool is_self;
 	const char *search;
-	ARRAY(const struct row *) rows;
+	const struct row **rows;
+	uint32_t count;
 };
 
 static struct measure measure_of(const struct list *list, const void *item)
@@ -59,18 +60,16 @@ static int choose_rows(struct list *list, struct error *err)
 	const char *library = list->page->target.values[PARAMETER_LIBRARY];
 	const char *order = list->page->target.values[PARAMETER_SORT];
 
-	array_extend(&list->rows, ranking->rows.count);
-	list->rows.count = 0;
+	list->rows = allocate(ranking->rows.count, sizeof(struct row *));
 	for (uint32_t i = 0; i < ranking->rows.count; i++) {
 		const struct row *row = &ranking->rows.items[list->is_self ? ranking->by_self[i] : i];
 		if ((!library || strcmp(path_base(row->file), library) == 0) &&
 		    (!*list->search || strcasestr(row->name, list->search)))
-			list->rows.items[list->rows.count++] = row;
+			list->rows[list->count++] = row;
 	}
 	for (size_t i = 0; order && i < LENGTH(orders); i++) {
 		if (strcmp(order, orders[i].name) == 0) {
-			sort(list->rows.items, list->rows.count, sizeof(struct row *), orders[i].compare,
-			     list);
+			sort(list->rows, list->count, sizeof(struct row *), orders[i].compare, list);
 			return 0;
 		}
 	}
@@ -82,9 +81,9 @@ static int choose_rows(struct list *list, struct error *err)
 static void write_row(const struct list *list, uint32_t index, bool marks_drops)
 {
 	const struct page *page = list->page;
-	const struct row *row = list->rows.items[index];
+	const struct row *row = list->rows[index];
 	const struct measure measure = measure_of(list, &row);
-	const double drop = marks_drops && index ? list->rows.items[index - 1]->percent - row->percent : 0;
+	const double drop = marks_drops && index ? list->rows[index - 1]->percent - row->percent : 0;
 	if (drop >= DROP_POINTS)
 		html_printf(page->out, "<tr class=\"drop\" title=\"%.*f points below the row before\">", 0,
 			    drop);
@@ -126,7 +125,7 @@ static void write_lead(const struct list *list, const struct paging *paging, boo
 {
 	const struct page *page = list->page;
 	const char *library = page->target.values[PARAMETER_LIBRARY];
-	const uint32_t count = list->rows.count;
+	const uint32_t count = list->count;
 	if (*list->search || library) {
 		layout_lead(page,
 			    page_format(page, "%s %s%s%s%s.", figure_count(count).text,
@@ -158,15 +157,15 @@ static int write_list(struct list *list, struct error *err)
 {
 	struct page *page = list->page;
 	struct paging paging;
-	if (choose_rows(list, err) || paging_read(&paging, page, list->rows.count, err))
+	if (choose_rows(list, err) || paging_read(&paging, page, list->count, err))
 		return -1;
 	const bool marks_drops = !list->is_self && !page->ranking->compared && !page->ranking->relative &&
 				 !page->target.values[PARAMETER_SORT] &&
-				 list->rows.count == page->ranking->rows.count;
+				 list->count == page->ranking->rows.count;
 
 	layout_begin(page, list->is_self ? "Functions by self cost" : "Functions by cumulative cost");
 	write_lead(list, &paging, marks_drops);
-	if (list->rows.count) {
+	if (list->count) {
 		html_printf(page->out, "<table class=\"list\">\n");
 		write_headings(list);
 		html_printf(page->out, "<tbody>\n");
@@ -185,7 +184,7 @@ static int list_page(struct page *page, bool is_self, struct error *err)
 			     .is_self = is_self,
 			     .search = page_parameter(page, PARAMETER_SEARCH) };
 	const int rc = write_list(&list, err);
-	array_free(&list.rows);
+	free(list.rows);
 	return rc;
 }
 

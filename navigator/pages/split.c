@@ -134,7 +134,7 @@ static int write_parts(struct splitting *s, struct error *err)
 		    page->function ? "% of function" : "Total %");
 	cell_change_heading(page, "Change");
 	html_printf(page->out, "<th class=\"name\">%s</th></tr></thead>\n<tbody>\n", splits[s->facet].tab);
-	for (uint32_t i = paging.start; i < paging.end; i++)
+	for (uint32_t i = paging.start; i < paging.end && i < s->parts.count; i++)
 		write_part(s, &s->parts.items[i]);
 	html_printf(page->out, "</tbody>\n</table>\n");
 	layout_end(page);

@@ -60,14 +60,15 @@ static void send_failure(enum http_status status, const char *message, const cha
 	send_response(&response);
 }
 
-/* Links are relative, so a profile or a folder must be addressed with its final slash. */
-static void redirect_into(const char *name)
+/* Links are relative, so a profile or a folder must be addressed with its final slash. A page follows
+ * it, since some web servers keep an address that ends in a slash for themselves. */
+static void redirect_into(const char *name, const char *page)
 {
 	struct html location = { 0 };
 	html_query_value(&location, name);
 	const char *query = variable("QUERY_STRING");
-	printf("Status: 302 Found\r\nLocation: ./%.*s/%s%.*s\r\n", (int)location.size, location.bytes ?: "",
-	       *query ? "?" : "", (int)strcspn(query, "\r\n"), query);
+	printf("Status: 302 Found\r\nLocation: ./%.*s/%s%s%.*s\r\n", (int)location.size, location.bytes ?: "",
+	       page, *query ? "?" : "", (int)strcspn(query, "\r\n"), query);
 	put_body(&(struct html){ 0 });
 	html_clear(&location);
 }
@@ -147,17 +148,16 @@ static int compare_paths(const void *left, const void *right, void *unused __att
 }
 
 /* igprof's sites put a run's facts in its path, between slashes and triple underscores: each is a cell. */
-static void write_entry(struct html *out, char *path)
+static void write_entry(struct html *out, const char *path)
 {
 	html_printf(out, "<tr><td><a href=\".");
-	for (char *element = path, *slash; element; element = slash ? slash + 1 : NULL) {
-		char *name = xstrndup(element, (slash = strchr(element, '/')) ? (size_t)(slash - element)
-									      : strlen(element));
+	char *copy = xstrdup(path);
+	for (char *rest = copy; rest;) {
 		html_printf(out, "/");
-		html_query_value(out, name);
-		free(name);
+		html_query_value(out, strsep(&rest, "/"));
 	}
-	html_printf(out, "/\">Open</a></td>");
+	free(copy);
+	html_printf(out, "/cumulative\">Open</a></td>");
 	while (*path) {
 		const size_t to_slash = strcspn(path, "/"),
 			     to_gap = (size_t)((strstr(path, "___") ?: strchr(path, '\0')) - path);
@@ -204,9 +204,10 @@ static void dispatch(const char *path, struct strings *strings)
 
 	if (is_in_data(database, S_IFREG))
 		send_page(database, name);
-	else if (*name && (is_in_data(strings_format(strings, DATA "%s" SUFFIX, path), S_IFREG) ||
-			   is_in_data(strings_format(strings, DATA "%s", path), S_IFDIR)))
-		redirect_into(name);
+	else if (*name && is_in_data(strings_format(strings, DATA "%s" SUFFIX, path), S_IFREG))
+		redirect_into(name, "cumulative");
+	else if (*name && is_in_data(strings_format(strings, DATA "%s", path), S_IFDIR))
+		redirect_into(name, "index.html");
 	else if ((*name && strcmp(name, "index.html") != 0) || !is_in_data(folder, S_IFDIR))
 		send_failure(HTTP_NOT_FOUND, "There is no such profile.", name);
 	else if (!send_index(index))
@@ -222,7 +223,7 @@ void cgi_respond(void)
 	else if (strlen(path) + strlen(variable("QUERY_STRING")) > MAX_REQUEST_BYTES)
 		send_failure(HTTP_TOO_LARGE, "The address is too long.", "");
 	else if (!*path)
-		redirect_into(path_base(variable("SCRIPT_NAME")));
+		redirect_into(path_base(variable("SCRIPT_NAME")), "index.html");
 	else if (*path != '/' || has_dots(path))
 		send_failure(HTTP_NOT_FOUND, "There is no such profile.", "");
 	else

@@ -64,28 +64,25 @@ static bool next_list(const char *name, size_t at, struct range *inside)
 	return false;
 }
 
-static size_t length_hidden(const char *name, size_t limit)
-{
-	size_t hidden = 0;
-	struct range list;
-	for (size_t at = 0; next_list(name, at, &list); at = list.end + 1)
-		if (list.end - list.start > limit)
-			hidden += list.end - list.start - limit;
-	return hidden;
-}
-
 /* Returns how much of each list can be shown. Its start is what tells a template's instances apart. */
 static size_t list_limit(const char *name, size_t length)
 {
-	size_t low = LEAST_LIST_LENGTH, high = WANTED_LENGTH;
-	while (low < high) {
-		const size_t middle = (low + high + 1) / 2;
-		if (length - length_hidden(name, middle) <= WANTED_LENGTH)
-			low = middle;
-		else
-			high = middle - 1;
+	if (length <= WANTED_LENGTH)
+		return WANTED_LENGTH;
+	size_t reaching[WANTED_LENGTH + 1] = { 0 }; /* by length, cut to the wanted: how many lists have it */
+	struct range list;
+	for (size_t at = 0; next_list(name, at, &list); at = list.end + 1) {
+		const size_t whole = list.end - list.start,
+			     kept = whole < WANTED_LENGTH ? whole : WANTED_LENGTH;
+		length -= whole - kept;
+		reaching[kept]++;
 	}
-	return low;
+	size_t limit = WANTED_LENGTH;
+	for (size_t cut_lists = 0; limit > LEAST_LIST_LENGTH && length > WANTED_LENGTH; limit--) {
+		cut_lists += reaching[limit];
+		length -= cut_lists;
+	}
+	return limit;
 }
 
 static size_t clamp(size_t at, struct range range)

@@ -81,9 +81,9 @@ crawl() {
 }
 
 # The two dumps below need t/dumps.sh. In this one, `run` has 100 ticks, which split in `solve`.
-layers() {
+layered() {
 	dump "$CPU" 'main;setup 10' 'main;run;loop;solve 5' 'main;run;loop;solve;dot@/opt/none/libblas.so 45' \
-		'main;run;loop;solve;norm;dot@/opt/none/libblas.so 30' 'main;run;loop;solve;norm 10' 'main;run;log 10' "$@"
+		'main;run;loop;solve;norm;dot@/opt/none/libblas.so 30' 'main;run;loop;solve;norm 10' 'main;run;log 10'
 }
 
 # sourced: builds ./work and records it twice, as short.gz and long.gz. Line 9 allocates 1000 bytes a turn.
