@@ -36,6 +36,18 @@ check 'a piece that the compiler has split off a function is no second call' '
 		void whole(void) { piece(); } int main(void) { whole(); whole(); }" >split.c &&
 	cc -pg -o split split.c && ipp -pg -o out.gz ./split && same "main;whole 2" "$(stacks CALLS whole)"
 '
+check 'nor is one that the function jumps to, but a caller that has the rest inlined does call it' '
+	echo "volatile int n; __attribute__((noipa)) void piece(void) __asm__(\"whole.part.0\"); void piece(void) { n++; }
+		__attribute__((noipa)) void whole(int k) { if (k) piece(); }
+		int main(void) { for (n = 0; n < 4;) whole(1); whole(0); piece(); return 0; }" >jump.c &&
+	cc -O2 -pg -o jump jump.c && ipp -pg -o out.gz ./jump && same "main;whole 6" "$(stacks CALLS whole)"
+'
+check 'nor is a thread that enters one of its OpenMP regions' '
+	echo "void leaf(void) {} void sweep(void) { _Pragma(\"omp parallel for num_threads(3)\") for (int i = 0; i < 30; i++) leaf(); }
+		int main(void) { for (int i = 0; i < 10; i++) sweep(); }" >regions.c &&
+	cc -fopenmp -pg -o regions regions.c && OMP_WAIT_POLICY=passive ipp -pp -pg -o out.gz ./regions &&
+	same "10 300" "$(column calls sweep) $(column calls leaf)"
+'
 check 'the calls of a function that glibc picks at run time meet its time, and no other is said to cost nothing' '
 	echo "#include <string.h>
 		static char text[1 << 20], copy[1 << 20];

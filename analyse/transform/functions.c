@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/model/ratios.h"
 
 struct side_builder {
 	struct view *view;
@@ -241,16 +242,47 @@ static double sample_weight(const struct column *column)
 				   : (double)column->counter.period;
 }
 
-/* An allocator's cost is its caller's; igprof's own buffers are nobody's. A piece that was split off a
- * function calls mcount() too, but is no call of its own. */
+static bool is_split_off(const struct frame *frame)
+{
+	return frame->name && strstr(frame->name, ".part.");
+}
+
+/* Pieces of a function call the hooks too. One that the function has jumped to seems to be called from the
+ * same place as the function itself. */
+static bool is_no_call(const struct side_builder *builder, uint32_t node)
+{
+	const struct profile *profile = builder->profile;
+	const struct node *nodes = profile->tree.nodes.items, *parent = &nodes[nodes[node].parent];
+	uint32_t frame = outermost(profile, nodes[node].key);
+	const char *name = profile->frames.items[frame].name;
+
+	if (!name || builder->options->igprof)
+		return false;
+	if (strstr(name, "._omp_") || strstr(name + 1, ".omp_outlined"))
+		return true;
+	if (!is_split_off(&profile->frames.items[frame]) ||
+	    strcmp(builder->view->counter.name, COUNTER_CALLS) != 0)
+		return false;
+	for (uint32_t other = parent->first_child; other; other = nodes[other].next_sibling) {
+		uint32_t sibling = outermost(profile, nodes[other].key);
+
+		if (builder->functions[sibling] == builder->functions[frame] &&
+		    !is_split_off(&profile->frames.items[sibling]))
+			return true;
+	}
+	return continues_caller(builder, frame, outermost(profile, parent->key));
+}
+
+/* An allocator's cost is its caller's; igprof's own buffers are nobody's. */
 static bool counts(const struct side_builder *builder, uint32_t node)
 {
 	const struct profile *profile = builder->profile;
 	const struct node *nodes = profile->tree.nodes.items;
-	uint32_t frame = outermost(profile, nodes[node].key), function = builder->functions[frame];
+	uint32_t function = builder->functions[outermost(profile, nodes[node].key)];
+	const char *counter = builder->view->counter.name;
 
-	if (continues_caller(builder, frame, outermost(profile, nodes[nodes[node].parent].key)) &&
-	    !strcmp(builder->view->counter.name, COUNTER_CALLS))
+	if ((!strcmp(counter, COUNTER_CALLS) || !strcmp(counter, COUNTER_CALL_COUNT)) &&
+	    is_no_call(builder, node))
 		return false;
 	return builder->options->no_filter || builder->view->functions.items[function].role != ROLE_PROFILER;
 }
