@@ -79,6 +79,9 @@ check 'what is neither a database nor a dump is refused with advice' '
 	exits 1 timeout 60 ipp-navigator -p 0 db db 2>err && grep "db: .*one database" err &&
 	sqlite3 db .dump >script && refused script "is SQL text"
 '
+check 'a database of a later version is refused' '
+	database future "PRAGMA user_version = 2;" && refused future "version 2 needs a newer"
+'
 check 'an incomplete database is refused' '
 	sqlite3 other "CREATE TABLE recipes (name)" && refused other "no table '"'summary'"'" &&
 	database a "DROP TABLE parents;" && refused a "no table '"'parents'"'" &&

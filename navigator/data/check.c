@@ -4,6 +4,8 @@
 
 #define INCOMPLETE "%s: is not a complete profile database: "
 
+enum { NEWEST_VERSION = 1 };
+
 static const struct required_table {
 	const char *name, *columns[10];
 } required_tables[] = {
@@ -52,6 +54,14 @@ static int check_table(struct database *db, const struct required_table *table, 
 
 int check_database(struct database *db, struct error *err)
 {
+	int64_t version;
+	if (database_number(db, "PRAGMA user_version", NULL, &version, err))
+		return -1;
+	if (version > NEWEST_VERSION)
+		return error_set(
+			err,
+			"%s: database version %lld needs a newer ipp-navigator; this one reads version %d",
+			database_name(db), (long long)version, NEWEST_VERSION);
 	for (size_t i = 0; i < sizeof required_tables / sizeof *required_tables; i++)
 		if (check_table(db, &required_tables[i], err))
 			return -1;
