@@ -37,6 +37,11 @@ check 'and with them, although the kernel does not tell their value' 'finds_call
 check 'a forked child is watched too' '
 	fresh && ipp -pr -o out.gz "$S/waits" forking && between 36 50 "$(sum out.p*.gz WALL_TICKS ";forking;sleeps;")"
 '
+if [ "$(uname -m)" = x86_64 ]; then
+	check 'a wait inside clone(), which has no unwind tables there, has its callers' '
+		ipp -pr -o out.gz "$S/waits" spawning && between 40 1e9 "$(sum out.gz WALL_TICKS "^_start;.*;spawning;posix_spawn")"
+	'
+fi
 check '200 idle threads are all seen' '
 	ipp -pr -o out.gz "$S/waits" idle 100 && near 10 24000 "$(sum out.gz WALL_TICKS ";idler;sleeps;")"
 '

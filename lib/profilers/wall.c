@@ -6,9 +6,11 @@
  * scheduler says it has spent in the queue for a CPU. */
 #include "lib/profilers/wall.h"
 
+#include "lib/arch/sampled.h"
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
 #include "lib/core/log.h"
+#include "lib/core/objects.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
 #include "lib/core/threads.h"
@@ -21,6 +23,10 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifndef SYS_clone3
+#define SYS_clone3 435
+#endif
 
 #define SHORTEST_INTERVAL_NS NS_PER_MS
 #define LONGEST_INTERVAL_NS NS_PER_SECOND
@@ -128,10 +134,11 @@ static void take_out_queue_time(struct wall_recorder *wall)
 struct sighting {
 	struct walk *walk;
 	uintptr_t pc, sp;
+	bool is_in_clone;
 	struct path *path;
 };
 
-/* The line is "running", or ends in sp and pc. */
+/* The line is "running", or begins with the system call and ends in sp and pc. */
 static bool is_blocked(const struct wall_recorder *wall, struct sighting *sighting)
 {
 	char line[256];
@@ -146,16 +153,37 @@ static bool is_blocked(const struct wall_recorder *wall, struct sighting *sighti
 
 	const char *sp = strrchr(line, ' ');
 
+	long call = strtol(line, NULL, 10);
+
+	sighting->is_in_clone = call == SYS_clone || call == SYS_clone3;
 	sighting->pc = strtoull(pc + 1, NULL, 16);
 	sighting->sp = sp ? strtoull(sp, NULL, 16) : 0;
 	return sighting->sp;
+}
+
+/* glibc ends the unwind tables of clone() before the system call, as they would mislead the child. It has no
+ * frame there. The caller is posix_spawn(), or the library itself, which waits for a short-lived thread. */
+static struct path *walk_from_clone(struct walk *walk, uintptr_t sp)
+{
+	uintptr_t caller = *(const uintptr_t *)sp, callee;
+
+	if (!ARCH_CALL_PUSHES || !objects_cover(caller) || !arch_follows_call(caller, &callee))
+		return NULL;
+
+	struct path *path = walk_from_blocked(walk, caller - 1, sp + sizeof(caller));
+	struct path *hook = path ? walk_library_caller(walk, true) : NULL;
+
+	return hook ? tree_child(&walk->tree, hook, MARKER_OVERHEAD) : path;
 }
 
 static void walk_sighting(void *argument)
 {
 	struct sighting *sighting = argument;
 
-	sighting->path = walk_from_blocked(sighting->walk, sighting->pc, sighting->sp);
+	if (sighting->is_in_clone)
+		sighting->path = walk_from_clone(sighting->walk, sighting->sp);
+	if (!sighting->path)
+		sighting->path = walk_from_blocked(sighting->walk, sighting->pc, sighting->sp);
 }
 
 /* Returns the record of the place where the thread is blocked, or 0. */

@@ -6,8 +6,10 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 static double wall_seconds(void)
@@ -274,6 +276,30 @@ static FRAME void forking(void)
 	touches((void *)10000);
 }
 
+static void *opens_late(void *unused)
+{
+	sleeps(300);
+	CHECK(open("gate", O_WRONLY) >= 0);
+	return unused;
+}
+
+/* The child waits for a named pipe before its exec, and so the parent waits inside posix_spawn(). */
+static FRAME void spawning(void)
+{
+	posix_spawn_file_actions_t actions;
+	pid_t child;
+
+	CHECK(mkfifo("gate", 0600) == 0 && posix_spawn_file_actions_init(&actions) == 0 &&
+	      posix_spawn_file_actions_addopen(&actions, 0, "gate", O_RDONLY, 0) == 0);
+
+	pthread_t other = start(opens_late, NULL);
+
+	CHECK(posix_spawn(&child, "/bin/true", &actions, NULL, (char *[]){ "true", NULL },
+			  (char *[]){ NULL }) == 0);
+	join(other);
+	CHECK(wait(NULL) == child && unlink("gate") == 0);
+}
+
 static FRAME void reads_zeros(double seconds)
 {
 	static char buffer[1 << 20];
@@ -482,6 +508,7 @@ int main(int argc, char **argv)
 		{ "forking", forking },
 		{ "modes", modes },
 		{ "mixed", mixed },
+		{ "spawning", spawning },
 		{ "readers", readers },
 		{ "kernel_first", kernel_first },
 		{ "fine", fine },
