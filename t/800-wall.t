@@ -53,6 +53,13 @@ check 'the watcher holds none of the descriptors, and does without them' '
 	between 36 50 "$(sum out.gz WALL_TICKS ";closing;sleeps;")" &&
 	mkfifo pipe && { ipp -pr -o /dev/null sh -c "exec >&-; read -r line <pipe" | { cat && echo >pipe; }; }
 '
+if unshare true 2>/dev/null; then
+	check 'it steps aside for a call that demands a single thread, and comes back' '
+		ipp -pr -o out.gz "$S/waits" alone && between 36 1e9 "$(sum out.gz WALL_TICKS ";alone;sleeps;")"
+	'
+else
+	skip 'it steps aside for a call that demands a single thread' 'a filter refuses unshare'
+fi
 check 'nothing is recorded while recording is off' '
 	ipp -pr -pd -o out.gz sleep 0.2 && same 0 "$(sum out.gz WALL_TICKS)"
 '

@@ -402,6 +402,7 @@ static void review(void)
 static bool start(void)
 {
 	next_yield = (int (*)(void))real_look_up(RTLD_NEXT, "sched_yield");
+	watcher_look_up_calls();
 	if (!process.options.wall)
 		return false;
 	interval_ns = period_ns = NS_PER_SECOND / process.options.frequency;

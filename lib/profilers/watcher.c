@@ -4,6 +4,7 @@
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
+#include "lib/core/threads.h"
 #include "lib/profilers/cpu.h"
 #include "lib/profilers/heap.h"
 #include "lib/signals/guard.h"
@@ -21,7 +22,7 @@
 #define SETUID_SIGNAL SIGNAL_BIT(__SIGRTMIN + 1) /* setuid() waits until every thread has taken it */
 #define FROZEN_NS (5 * NS_PER_MS)
 
-enum { MAX_DUTIES = 2, CLOSE_AFTER_UNSHARING = 2 };
+enum { MAX_DUTIES = 2, CLOSE_AFTER_UNSHARING = 2, LEAVING_TRIES = 1000 };
 
 static struct {
 	watcher_duty *run;
@@ -32,6 +33,8 @@ static _Atomic uint32_t must_stop;
 static _Atomic int running_in; /* a pid, as a fork leaves the thread behind */
 static bool has_own_files;
 static pthread_t thread;
+static int tid;
+static int (*next_unshare)(int), (*next_setns)(int, int);
 
 void watcher_add(watcher_duty *duty)
 {
@@ -85,6 +88,7 @@ static void *watch(void *unused)
 {
 	uint64_t used_ns = 0;
 
+	tid = sys_tid();
 	SYS(prctl, PR_SET_NAME, "ipp-watcher");
 	has_own_files = leave_hosts_files();
 	sys_restore_signals(~SETUID_SIGNAL);
@@ -127,4 +131,55 @@ void watcher_stop(void)
 		SYS(futex, &must_stop, FUTEX_WAKE_PRIVATE, 1);
 		pthread_join(thread, NULL);
 	}
+}
+
+void watcher_look_up_calls(void)
+{
+	next_unshare = (int (*)(int))real_look_up(RTLD_NEXT, "unshare");
+	next_setns = (int (*)(int, int))real_look_up(RTLD_NEXT, "setns");
+}
+
+/* After a call that demands a single thread has failed: returns whether the watcher may have been the cause,
+ * and has left. A joined thread still counts for a moment. */
+static bool steps_aside(int error)
+{
+	if ((error != EINVAL && error != EUSERS) || running_in != sys_pid() || threads_running() != 1)
+		return false;
+	heap_overlook(true);
+	watcher_stop();
+	heap_overlook(false);
+	for (unsigned i = 0; i < LEAVING_TRIES && SYS(tgkill, sys_pid(), tid, 0) == 0; i++)
+		sys_sleep_ns(NS_PER_MS);
+	return true;
+}
+
+static int as_libc(long rc)
+{
+	if (rc < 0)
+		errno = (int)-rc;
+	return rc < 0 ? -1 : 0;
+}
+
+EXPORT int unshare(int flags)
+{
+	int saved_errno = errno, rc = next_unshare ? next_unshare(flags) : as_libc(SYS(unshare, flags));
+
+	if (rc < 0 && steps_aside(errno)) {
+		errno = saved_errno;
+		rc = next_unshare(flags);
+		watcher_start();
+	}
+	return rc;
+}
+
+EXPORT int setns(int fd, int kinds)
+{
+	int saved_errno = errno, rc = next_setns ? next_setns(fd, kinds) : as_libc(SYS(setns, fd, kinds));
+
+	if (rc < 0 && steps_aside(errno)) {
+		errno = saved_errno;
+		rc = next_setns(fd, kinds);
+		watcher_start();
+	}
+	return rc;
 }

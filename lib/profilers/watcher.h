@@ -10,6 +10,10 @@
  */
 typedef uint64_t watcher_duty(void);
 
+/* Once, at the start. The watcher leaves for the time of an unshare() or setns() that demands a single
+ * thread. */
+void watcher_look_up_calls(void);
+
 /* From a profiler's start(). To repeat the call changes nothing. */
 void watcher_add(watcher_duty *duty);
 

@@ -3,6 +3,7 @@
 
 #include <alloca.h>
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
@@ -276,6 +277,15 @@ static FRAME void forking(void)
 	touches((void *)10000);
 }
 
+/* These flags are refused to a process with threads, and need no rights. */
+static FRAME void alone(void)
+{
+	for (int i = 0; i < 20; i++)
+		CHECK(unshare(CLONE_THREAD) == 0 && unshare(CLONE_VM) == 0);
+	CHECK(unshare(-1) < 0 && errno == EINVAL && setns(-1, 0) < 0 && errno == EBADF);
+	sleeps(200);
+}
+
 static void *opens_late(void *unused)
 {
 	sleeps(300);
@@ -508,6 +518,7 @@ int main(int argc, char **argv)
 		{ "forking", forking },
 		{ "modes", modes },
 		{ "mixed", mixed },
+		{ "alone", alone },
 		{ "spawning", spawning },
 		{ "readers", readers },
 		{ "kernel_first", kernel_first },
