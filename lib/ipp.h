@@ -280,7 +280,7 @@ IPP_INLINE_ void ipp_end_(const char *function)
 #define IPP_SCOPE_(name, groups) IPP_DECLARE_(IPP_TICKET_(__COUNTER__), name, groups)
 #define IPP_DECLARE_(ticket, name, groups)                                           \
 	const uint64_t ticket __attribute__((__cleanup__(ipp_leave_), __unused__)) = \
-		ipp_enter_(name, groups, __FILE__, __LINE__, __extension__ __func__) ^ IPP_SEAL_(&ticket);
+		ipp_enter_(name, groups, __FILE__, __LINE__, __extension__ __func__) ^ IPP_SEAL_(&(ticket));
 
 /* A region lasts until IPP_END() or the end of its scope. `groups` is a string literal. */
 #define IPP_FUNC() IPP_SCOPE_(IPP_FUNCTION_, "")
