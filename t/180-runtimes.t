@@ -72,4 +72,10 @@ check_full 'Java' 'javac -d . "$T/runtimes/Work.java" && unchanged java -cp . Wo
 check_full 'Go with cgo' '
 	GOCACHE=$PWD/cache go build -o goroutines "$T/runtimes/goroutines.go" && unchanged ./goroutines && same 4 "$(grep -c true profiled)"
 '
+check_full 'Go without cgo, which has a loader but no libc, is left alone' '
+	printf "package main\nfunc main() { b := make([]byte, 1<<26); for i := range b { b[i] = 1 } }\n" >pure.go &&
+	CGO_ENABLED=0 GOCACHE=$PWD/cache go build -buildmode=pie pure.go &&
+	LD_PRELOAD=$BUILD/lib/libipp.so IPP_OPTIONS="-e page-faults:u --frequency 10000" ./pure 2>err &&
+	grep "pure does not use libc" err
+'
 finish

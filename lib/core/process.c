@@ -5,6 +5,7 @@
 #include "lib/dump/names.h"
 #include "lib/options/run.h"
 
+#include <link.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -101,6 +102,17 @@ void process_release_main_name(void)
 		run_release_rank(&process.options.run, process.job.rank);
 }
 
+/* Go makes such programs. They take the thread's TLS register and the signals for themselves, so that a
+ * sample would crash them. */
+static bool needs_no_library(void)
+{
+	const ElfW(Dyn) *entry = _r_debug.r_map ? _r_debug.r_map->l_ld : NULL;
+
+	while (entry && entry->d_tag != DT_NULL && entry->d_tag != DT_NEEDED)
+		entry++;
+	return entry && entry->d_tag == DT_NULL;
+}
+
 bool process_start(char *const *argv)
 {
 	const struct options *options = &process.options;
@@ -122,6 +134,10 @@ bool process_start(char *const *argv)
 	}
 	if (!process_is_target(*argv ? *argv : "")) {
 		log_debug("not profiled: the name does not contain %s", options->target);
+		return false;
+	}
+	if (needs_no_library()) {
+		log_warning("%s does not use libc, so it cannot be profiled", text_base_name(process.argv0));
 		return false;
 	}
 	claim_main_name();
