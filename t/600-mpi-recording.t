@@ -33,6 +33,12 @@ check '-o fills in its fields and makes folders; other percent signs stay' '
 	pid=$(ipp -mp -o "%p/x.gz" sh -c "echo \$\$; exec true") && same "$pid $pid/x.gz $pid/x.s0001.gz" "$(files)" &&
 	touch plain && exits 1 ipp -o plain/x.gz true 2>err && grep "plain/x.gz.*Not a directory" err
 '
+check 'with -t and fields in -o, the closing line leads to the dumps of all ranks' '
+	for output in run%r.gz %r/run.gz %n.%p.gz; do
+		fresh && ipp -mp -t true -o $output sh -c "for r in 0 1; do PMI_RANK=\$r PMI_SIZE=2 /bin/true; done; exit" 2>../err &&
+		eval "$(sed "s/.*next: //; s/--imbalance//; s/ | less//" ../err) --imbalance" | grep "over 2 ranks" || exit
+	done
+'
 check 'children and snapshots of a rank carry its number' '
 	fresh && PMI_RANK=3 PMI_SIZE=4 ipp -o run.gz sh -c "/bin/true; :" && same "run.r3.gz run.r3.pPID.gz" "$(files)" &&
 	fresh && PMI_RANK=3 PMI_SIZE=4 ipp --dump-every 0.2 sleep 1 && test -f ipp.sleep.r3.p*.s0001.gz

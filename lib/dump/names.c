@@ -78,6 +78,21 @@ void names_add_job_wildcard(struct text *text)
 	text_format(text, "%s%s", pattern_has(options, 'r') ? "" : ".r*", has_suffix() ? SUFFIX : "");
 }
 
+bool names_add_field_wildcard(struct text *text)
+{
+	const struct options *options = &process.options;
+
+	if (!has_stem() ||
+	    !(pattern_has(options, 'r') || pattern_has(options, 'p') || pattern_has(options, 'n')))
+		return false;
+	text_add(text, *options->output == '-' ? "./" : "");
+	pattern_add(options, stem_length(), NULL, text);
+	if (!text_ends_with(text->data, "*"))
+		text_add(text, "*");
+	text_add(text, has_suffix() ? SUFFIX : "");
+	return true;
+}
+
 static int make_name(struct destination *destination, bool with_pid, unsigned number)
 {
 	struct text text = TEXT_IN(destination->path);

@@ -23,6 +23,9 @@ void names_add_stem(struct text *text);
 /* A word for a shell in the run's folder, which matches the dumps of all ranks. */
 void names_add_job_wildcard(struct text *text);
 
+/* Adds such a word for all dumps and returns true if -o has a field that differs between processes. */
+bool names_add_field_wildcard(struct text *text);
+
 /* Whether a dump of this run already has the name without a pid. It may also be asked at the start. */
 bool names_main_is_taken(void);
 

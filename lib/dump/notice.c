@@ -146,6 +146,12 @@ void notice_print(void *unused)
 		*own.path = '\0';
 		return;
 	}
+	/* Names with such fields do not begin as this process's own would, so it cannot look for them. */
+	if (!process.profiled && names_add_field_wildcard(&text)) {
+		log_notice("each process that matched writes a dump; next: ipp-analyse %s%s | less",
+			   pattern_has(&process.options, 'r') ? "--imbalance " : "", more);
+		return;
+	}
 	if (!*own.path)
 		adopt_another();
 	others.count = others.of_ranks = 0;
