@@ -121,9 +121,14 @@ check 'when the dump goes to a command the trace has a default name, and with /d
 	fresh && ipp --trace -o "|cat >piped" "$S/traced" named x 2>err && grep "wrote the trace to" err &&
 	ipp -q --trace -o /dev/null "$S/traced" named x && same "err ipp.traced.pPID.trace piped" "$(files)"
 '
+check 'the closing line names the trace, and the report for regions if there are any' '
+	fresh && same "ipp: wrote run.gz with run.trace; next: ipp-analyse --regions run.gz | less" \
+		"$(ipp --trace -o run.gz "$S/traced" named x 2>&1 | grep next:)" &&
+	same "ipp: wrote run.gz; next: ipp-analyse run.gz | less" "$(ipp --regions -o run.gz true 2>&1)"
+'
 check 'a trace that cannot be written is reported, and costs neither the dump nor the status' '
 	fresh && mkdir run.trace && ipp --trace -o run.gz "$S/traced" named x 2>err &&
-	grep "run.trace: cannot write the trace" err && same 1 "$(sum run.gz REGION_HITS)"
+	grep "run.trace: cannot write the trace" err && ! grep "with run.trace" err && same 1 "$(sum run.gz REGION_HITS)"
 '
 check 'odd names stay text' '
 	fresh && ipp -q --trace -o run.gz "$S/traced" named "$(printf "a\"\\\\\tb\377é")" &&

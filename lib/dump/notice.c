@@ -4,6 +4,8 @@
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/options/run.h"
+#include "lib/profilers/profiler.h"
+#include "lib/profilers/trace_file.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -124,9 +126,27 @@ static void print_for_job(const char *what)
 	log_notice("%s; next: ipp-analyse --imbalance %s | less", what, wildcard);
 }
 
+static const char *with_trace(void)
+{
+	static char phrase[PATH_MAX + 16], name[PATH_MAX];
+	struct text text = TEXT_IN(phrase);
+
+	if (trace_file_beside())
+		text_format(&text, " with %s", typed(trace_file_beside(), name));
+	return phrase;
+}
+
+/* The plain report has no hits, and shows most regions as 0.00 s. */
+static const char *best_format(void)
+{
+	return process.profiled && profilers[PROFILER_REGIONS] && profilers[PROFILER_REGIONS]->has_news()
+		       ? "--regions "
+		       : "";
+}
+
 void notice_print(void *unused)
 {
-	static char first[PATH_MAX], second[PATH_MAX], more[PATH_MAX + 64];
+	static char first[PATH_MAX], second[PATH_MAX], more[2 * PATH_MAX + 64];
 	struct text text = TEXT_IN(more);
 
 	(void)unused;
@@ -140,8 +160,8 @@ void notice_print(void *unused)
 		return;
 	if (process.job.is_parallel && (!*own.path || own.kind == TARGET_FILE)) {
 		if (*own.path)
-			text_format(&text, "rank %lu wrote %s, and each other writes its own",
-				    process.job.rank, typed(own.path, first));
+			text_format(&text, "rank %lu wrote %s%s, and each other writes its own",
+				    process.job.rank, typed(own.path, first), with_trace());
 		print_for_job(*own.path ? more : "each rank writes a dump");
 		*own.path = '\0';
 		return;
@@ -172,7 +192,8 @@ void notice_print(void *unused)
 			    others.count, typed(others.largest, second));
 	}
 	if (*own.path && own.kind == TARGET_FILE)
-		log_notice("wrote %s%s; next: ipp-analyse %s | less", typed(own.path, first), more, first);
+		log_notice("wrote %s%s%s; next: ipp-analyse %s%s | less", typed(own.path, first),
+			   with_trace(), more, best_format(), first);
 	else if (*own.path)
 		log_notice("wrote the profile to %s%s", typed(own.path, first), more);
 	*own.path = '\0';

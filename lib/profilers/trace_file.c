@@ -25,6 +25,13 @@ static struct {
 	uint32_t checksum;
 } writing;
 
+static const char *beside;
+
+const char *trace_file_beside(void)
+{
+	return beside;
+}
+
 static void put_bytes(const void *data, size_t size)
 {
 	const uint8_t *bytes = data;
@@ -156,6 +163,7 @@ void trace_file_write(const struct dump_request *request, const struct destinati
 {
 	static struct destination trace;
 
+	beside = NULL;
 	if (!trace_is_on ||
 	    (dump->kind != TARGET_FILE && (!request->end || !strcmp(dump->path, "/dev/null"))))
 		return;
@@ -168,10 +176,12 @@ void trace_file_write(const struct dump_request *request, const struct destinati
 		log_error("%s: cannot write the trace: %s", trace.path, sys_error_text(rc));
 		return;
 	}
-	if (dump->kind == TARGET_FILE)
+	if (dump->kind == TARGET_FILE) {
 		log_debug("wrote %s", trace.path);
-	else
+		beside = trace.path;
+	} else {
 		log_notice("wrote the trace to %s", trace.path);
+	}
 	if (!request->destination && request->kind != DUMP_EXEC)
 		replace_earlier(&trace, request->kind == DUMP_SNAPSHOT && !request->takes_last_name);
 }

@@ -7,6 +7,9 @@
 /* After `dump` has been written. Does nothing without --trace, and reports its own failures. */
 void trace_file_write(const struct dump_request *request, const struct destination *dump);
 
+/* The trace that the last call has put beside its dump, or NULL. */
+const char *trace_file_beside(void);
+
 /* After `dump` has been removed. */
 void trace_file_remove(const struct destination *dump);
 
