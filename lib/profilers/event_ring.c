@@ -43,40 +43,46 @@ static int map(struct event_ring *ring, int fd, const struct event_ring_request 
 	return -ENOBUFS;
 }
 
-static int ask_for_signals(const struct opening *opening, int fd)
+static int ask_for_signals(struct event_ring *ring, int signal, int tid, int fd)
 {
 	long other = SYS(fcntl, fd, F_DUPFD_CLOEXEC, UNUSUAL_FD);
-	long rc = SYS(fcntl, fd, F_SETOWN_EX, (&(struct f_owner_ex){ F_OWNER_TID, opening->tid }));
+	long rc = SYS(fcntl, fd, F_SETOWN_EX, (&(struct f_owner_ex){ F_OWNER_TID, tid }));
 
-	opening->ring->fd = other < 0 ? fd : (int)other;
+	ring->fd = other < 0 ? fd : (int)other;
 	if (rc == 0)
-		rc = SYS(fcntl, fd, F_SETSIG, opening->request->signal);
+		rc = SYS(fcntl, fd, F_SETSIG, signal);
 	if (rc == 0)
-		rc = SYS(fcntl, opening->ring->fd, F_SETFL, O_ASYNC);
+		rc = SYS(fcntl, ring->fd, F_SETFL, O_ASYNC);
 	if (other >= 0)
 		SYS(close, other);
 	return (int)rc;
 }
 
-static void open_apart(void *argument)
+int event_ring_open_for(int tid, struct event_ring *ring, const struct event_ring_request *request)
 {
-	struct opening *opening = argument;
-	struct perf_event_attr attributes = opening->request->attributes;
+	struct perf_event_attr attributes = request->attributes;
 
 	attributes.disabled = true;
 
-	int fd = (int)SYS(perf_event_open, &attributes, opening->tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	int rc = fd < 0 ? fd : map(opening->ring, fd, opening->request);
+	int fd = (int)SYS(perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	int rc = fd < 0 ? fd : map(ring, fd, request);
 
-	if (rc == 0 && opening->request->signal)
-		rc = ask_for_signals(opening, fd);
+	if (rc == 0 && request->signal)
+		rc = ask_for_signals(ring, request->signal, tid, fd);
 	if (rc == 0)
 		rc = (int)SYS(ioctl, fd, PERF_EVENT_IOC_ENABLE, 0);
 	if (rc < 0)
-		event_ring_close(opening->ring);
+		event_ring_close(ring);
 	if (fd >= 0)
 		SYS(close, fd);
-	opening->error = rc;
+	return rc;
+}
+
+static void open_apart(void *argument)
+{
+	struct opening *opening = argument;
+
+	opening->error = event_ring_open_for(opening->tid, opening->ring, opening->request);
 }
 
 void event_ring_apart(void (*work)(void *), void *argument)

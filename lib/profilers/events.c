@@ -313,19 +313,42 @@ static struct event_ring_request request_for(unsigned index)
 	return request;
 }
 
-static void open_stream(struct events_recorder *recorder, unsigned index)
+struct opening {
+	struct events_recorder *recorder;
+	int tid;
+	bool only_traps;
+	int errors[MAX_SOURCES];
+};
+
+static void open_apart(void *argument)
 {
-	struct event_ring_request request = request_for(index);
+	struct opening *opening = argument;
 
-	recorder->streams[index].counted = 0;
-	recorder->streams[index].last_record = 0;
+	for (unsigned i = 0; i < source_count; i++) {
+		struct stream *stream = &opening->recorder->streams[i];
 
-	int rc = event_ring_open(&recorder->streams[index].ring, &request);
+		if (opening->only_traps && sources[i].is_copied)
+			continue;
 
-	if (rc < 0)
-		log_warning("the events of some threads are missing: %s: %s", sources[index].event.name,
-			    rc == -ENOBUFS ? "no more memory may be locked (see ulimit -l)"
-					   : sys_error_text(rc));
+		struct event_ring_request request = request_for(i);
+
+		stream->counted = 0;
+		stream->last_record = 0;
+		opening->errors[i] = event_ring_open_for(opening->tid, &stream->ring, &request);
+	}
+}
+
+static void open_streams(struct events_recorder *recorder, bool only_traps)
+{
+	struct opening opening = { recorder, sys_tid(), only_traps, { 0 } };
+
+	event_ring_apart(open_apart, &opening);
+	for (unsigned i = 0; i < source_count; i++)
+		if (opening.errors[i] < 0)
+			log_warning("the events of some threads are missing: %s: %s", sources[i].event.name,
+				    opening.errors[i] == -ENOBUFS
+					    ? "no more memory may be locked (see ulimit -l)"
+					    : sys_error_text(opening.errors[i]));
 }
 
 /* A SIGTRAP on its way would kill the next program. */
@@ -335,12 +358,11 @@ static void hold_traps(bool held)
 	uint64_t mask = sys_block_signals();
 	bool locked = recorder && lock_take(&recorder->lock);
 
-	for (unsigned i = 0; recorder && i < source_count; i++) {
-		if (!sources[i].is_copied && held)
+	for (unsigned i = 0; recorder && held && i < source_count; i++)
+		if (!sources[i].is_copied)
 			event_ring_close(&recorder->streams[i].ring);
-		else if (!sources[i].is_copied)
-			open_stream(recorder, i);
-	}
+	if (recorder && !held)
+		open_streams(recorder, true);
 	if (locked)
 		lock_release(&recorder->lock);
 	sys_restore_signals(mask);
@@ -366,8 +388,7 @@ static void thread_begin(struct recorder *base, const struct thread_origin *orig
 	recorder->unsampled =
 		record_of(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
 	recorder->overhead = record_of(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_OVERHEAD));
-	for (unsigned i = 0; i < source_count; i++)
-		open_stream(recorder, i);
+	open_streams(recorder, false);
 	recorder->running = true;
 }
 
