@@ -12,6 +12,7 @@
 #include "analyse/model/tree.h"
 
 /* ipp-dump(5) states these. Below the last, no sum or difference of amounts can overflow. */
+#define PROFILE_MAX_DEPTH 100000
 #define PROFILE_MAX_NODES 100000000
 #define PROFILE_MAX_COUNTERS 256
 #define PROFILE_MAX_TOTAL (INT64_MAX / 2)

@@ -9,6 +9,8 @@
 
 #include "analyse/base/array.h"
 
+#define DUMP_VERSION 1
+
 #define ABSENT INT64_C(-1)
 
 struct process {

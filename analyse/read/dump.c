@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
+#include "analyse/base/lines.h"
 #include "analyse/model/ratios.h"
-#include "analyse/read/lines.h"
 #include "analyse/read/reader.h"
 #include "analyse/read/syntax.h"
 
@@ -293,8 +293,8 @@ static int read_node(struct reader *reader, char *text, struct error *err)
 		return error_set(err, "a node follows the end of the dump");
 	if (line.depth < 1 || line.depth > reader->stack.count)
 		return error_set(err, "a node at depth %" PRIu64 " has no parent", line.depth);
-	if (line.depth > DUMP_MAX_DEPTH)
-		return error_set(err, "a stack is deeper than %d frames", DUMP_MAX_DEPTH);
+	if (line.depth > PROFILE_MAX_DEPTH)
+		return error_set(err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH);
 	if (profile->tree.nodes.count > PROFILE_MAX_NODES)
 		return error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES);
 	if (reader->node_lines++ == 0) {

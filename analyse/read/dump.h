@@ -4,11 +4,8 @@
 
 #include <stdio.h>
 
+#include "analyse/base/lines.h"
 #include "analyse/model/spool.h"
-#include "analyse/read/lines.h"
-
-#define DUMP_VERSION 1
-#define DUMP_MAX_DEPTH 100000
 
 /* A bound of 0 is no bound. */
 struct range {

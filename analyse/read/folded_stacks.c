@@ -55,7 +55,7 @@ static int read_line(struct import *import, uint32_t counter, char *line, struct
 	tally->lines++;
 	tally->with_two_numbers += is_numeric(last_word(line));
 	size_t length = strlen(line);
-	for (char *mark = line; mark && import->stack.count <= DUMP_MAX_DEPTH;) {
+	for (char *mark = line; mark && import->stack.count <= PROFILE_MAX_DEPTH;) {
 		mark = memrchr(line, ';', length);
 		const char *name = mark ? mark + 1 : line;
 		struct frame frame = import_frame(import, *name ? name : "[unknown]", 0, 0);

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/gmon_out.h>
 
+#include "analyse/elf/namesakes.h"
 #include "analyse/read/arcs.h"
-#include "analyse/symbols/namesakes.h"
 
 struct gmon {
 	struct import *import;

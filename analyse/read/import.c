@@ -97,8 +97,8 @@ int import_node(struct import *import, uint32_t *node, struct error *err)
 	struct profile *profile = import->profile;
 
 	*node = 0;
-	if (import->stack.count > DUMP_MAX_DEPTH)
-		return error_set(err, "a stack is deeper than %d frames", DUMP_MAX_DEPTH);
+	if (import->stack.count > PROFILE_MAX_DEPTH)
+		return error_set(err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH);
 	if (profile->tree.nodes.count > PROFILE_MAX_NODES)
 		return error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES);
 	if (!import->stack.count) {

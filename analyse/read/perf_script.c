@@ -264,8 +264,8 @@ static int read_line(struct import *import, struct sample *sample, char *line, s
 		sample->frames.count = 0;
 	sample->has_chain = true;
 	*array_push(&sample->frames) = frame;
-	return sample->frames.count > DUMP_MAX_DEPTH
-		       ? error_set(err, "a stack is deeper than %d frames", DUMP_MAX_DEPTH)
+	return sample->frames.count > PROFILE_MAX_DEPTH
+		       ? error_set(err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH)
 		       : 0;
 }
 

@@ -296,8 +296,8 @@ static int read_location(struct proto *p, struct wire wire)
 		rc = numbers_of(p, field.bytes, line, LINE_FIELDS)
 			     ?: find(p, PPROF_FUNCTION, line[LINE_FUNCTION], &next->function);
 		next->line = line[LINE_NUMBER] <= UINT32_MAX ? (uint32_t)line[LINE_NUMBER] : 0;
-		if (lines.count > DUMP_MAX_DEPTH)
-			rc = error_set(p->err, "a stack is deeper than %d frames", DUMP_MAX_DEPTH);
+		if (lines.count > PROFILE_MAX_DEPTH)
+			rc = error_set(p->err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH);
 	}
 	if (rc == 0)
 		rc = define(p, (struct item){ PPROF_LOCATION, numbers[LOCATION_ID],
@@ -334,7 +334,7 @@ static int read_list(struct proto *p, struct wire_field field)
 		if (field.id == SAMPLE_VALUES && number > INT64_MAX)
 			return error_set(p->err, "a value is negative, as in the difference of two profiles; "
 						 "give one of them to -b");
-		if (p->values.count > p->types.count || p->import->stack.count > DUMP_MAX_DEPTH)
+		if (p->values.count > p->types.count || p->import->stack.count > PROFILE_MAX_DEPTH)
 			break; /* read_sample() says which */
 		if (field.id == SAMPLE_VALUES)
 			*array_push(&p->values) = number;

@@ -7,7 +7,6 @@
 #include <zlib.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/read/dump.h"
 #include "analyse/report/report.h"
 #include "analyse/transform/balance.h"
 

@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "analyse/symbols/demangle.h"
+#include "analyse/base/demangle.h"
 
 enum { MAX_REFERENCES = 8 };
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analyse/read/lines.h"
+#include "analyse/base/lines.h"
 
 /* File times are coarse, and a runtime may write its map just after the last dump. */
 enum { CLOCK_SLACK_S = 2, EXIT_SLACK_S = 60, NS_PER_S = 1000000000 };

@@ -3,13 +3,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analyse/base/demangle.h"
 #include "analyse/base/progress.h"
-#include "analyse/symbols/demangle.h"
+#include "analyse/elf/namesakes.h"
+#include "analyse/elf/table.h"
 #include "analyse/symbols/locate.h"
-#include "analyse/symbols/namesakes.h"
 #include "analyse/symbols/outlined.h"
 #include "analyse/symbols/sources.h"
-#include "analyse/symbols/table.h"
 
 enum { MAX_NAMED_WARNINGS = 10, MAX_FOLDED_WARNINGS = 3 };
 

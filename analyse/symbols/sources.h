@@ -4,8 +4,8 @@
 #ifndef ANALYSE_SYMBOLS_SOURCES_H
 #define ANALYSE_SYMBOLS_SOURCES_H
 
+#include "analyse/elf/table.h"
 #include "analyse/model/profile.h"
-#include "analyse/symbols/table.h"
 
 /* A frame of the profile, and its address in the ELF file. */
 struct site {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
+#include "analyse/base/source.h"
 #include "analyse/model/ranks.h"
-#include "analyse/read/source.h"
 
 #define MAGIC "ipp-trace\n"
 #define MAX_TIME (UINT64_C(1) << 62)

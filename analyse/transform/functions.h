@@ -2,8 +2,8 @@
 #ifndef ANALYSE_TRANSFORM_FUNCTIONS_H
 #define ANALYSE_TRANSFORM_FUNCTIONS_H
 
+#include "analyse/base/demangle.h"
 #include "analyse/model/view.h"
-#include "analyse/symbols/demangle.h"
 #include "analyse/transform/keys.h"
 
 struct view_options {

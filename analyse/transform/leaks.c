@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analyse/read/lines.h"
+#include "analyse/base/lines.h"
 
 /* A block is a runtime's own if one of its keepers, or the loader, is among the frames that follow the
  * program's last. So what strdup() returns is the program's, and so is what a constructor or a callback

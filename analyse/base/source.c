@@ -1,4 +1,4 @@
-#include "analyse/read/source.h"
+#include "analyse/base/source.h"
 
 #include <errno.h>
 #include <string.h>

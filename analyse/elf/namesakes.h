@@ -1,8 +1,8 @@
 /* namesakes.h - tells apart the local functions of one binary that have one name. */
-#ifndef ANALYSE_SYMBOLS_NAMESAKES_H
-#define ANALYSE_SYMBOLS_NAMESAKES_H
+#ifndef ANALYSE_ELF_NAMESAKES_H
+#define ANALYSE_ELF_NAMESAKES_H
 
-#include "analyse/symbols/table.h"
+#include "analyse/elf/table.h"
 
 /* Renames the table's local symbols: "init" in a.c becomes "init [a.c]" if another file has an "init" too.
  * The number that a compiler gives a nested function, as in "step.0", changes with every edit, so it is kept

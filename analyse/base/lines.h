@@ -1,11 +1,11 @@
 /* lines.h - the lines of a text input as people save them: with LF, CRLF or CR, a byte order mark, blanks
  * around a line, empty lines, and perhaps no last newline. */
-#ifndef ANALYSE_READ_LINES_H
-#define ANALYSE_READ_LINES_H
+#ifndef ANALYSE_BASE_LINES_H
+#define ANALYSE_BASE_LINES_H
 
 #include <stdint.h>
 
-#include "analyse/read/source.h"
+#include "analyse/base/source.h"
 
 #define LINES_MAX_LENGTH (4 << 20)
 

@@ -1,4 +1,4 @@
-#include "analyse/symbols/binary.h"
+#include "analyse/elf/binary.h"
 
 #include <errno.h>
 #include <fcntl.h>

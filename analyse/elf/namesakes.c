@@ -1,9 +1,9 @@
-#include "analyse/symbols/namesakes.h"
+#include "analyse/elf/namesakes.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "analyse/symbols/demangle.h"
+#include "analyse/base/demangle.h"
 
 /* The functions with one stem: in the whole binary, or in one unit. Hashes stand for texts. */
 struct family {

@@ -1,11 +1,11 @@
 /* table.h - the functions of one object, sorted by address. Names live as long as the table and its binaries.
  */
-#ifndef ANALYSE_SYMBOLS_TABLE_H
-#define ANALYSE_SYMBOLS_TABLE_H
+#ifndef ANALYSE_ELF_TABLE_H
+#define ANALYSE_ELF_TABLE_H
 
 #include "analyse/base/array.h"
 #include "analyse/base/strings.h"
-#include "analyse/symbols/binary.h"
+#include "analyse/elf/binary.h"
 
 struct symbol {
 	uint64_t start, end;

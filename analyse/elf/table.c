@@ -1,8 +1,8 @@
-#include "analyse/symbols/table.h"
+#include "analyse/elf/table.h"
 
 #include <string.h>
 
-#include "analyse/symbols/demangle.h"
+#include "analyse/base/demangle.h"
 
 /* libbfd has no call for a symbol's size. It keeps the ELF symbol after its own, as the uninstalled elf-bfd.h
  * declares; symbol_size() believes that only where the value agrees. */

@@ -1,4 +1,4 @@
-#include "analyse/read/lines.h"
+#include "analyse/base/lines.h"
 
 #include <string.h>
 

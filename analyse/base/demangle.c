@@ -1,4 +1,4 @@
-#include "analyse/symbols/demangle.h"
+#include "analyse/base/demangle.h"
 
 #include <setjmp.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* demangle.h - from the linker's names to the programmer's. Results are interned. */
-#ifndef ANALYSE_SYMBOLS_DEMANGLE_H
-#define ANALYSE_SYMBOLS_DEMANGLE_H
+#ifndef ANALYSE_BASE_DEMANGLE_H
+#define ANALYSE_BASE_DEMANGLE_H
 
 #include "analyse/base/strings.h"
 

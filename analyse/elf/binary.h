@@ -1,7 +1,7 @@
-/* binary.h - an ELF file opened through libbfd, which is not thread-safe: only one thread may use symbols/.
+/* binary.h - an ELF file opened through libbfd, which is not thread-safe: only one thread may use elf/.
  */
-#ifndef ANALYSE_SYMBOLS_BINARY_H
-#define ANALYSE_SYMBOLS_BINARY_H
+#ifndef ANALYSE_ELF_BINARY_H
+#define ANALYSE_ELF_BINARY_H
 
 #include <stdbool.h>
 #include <stdint.h>

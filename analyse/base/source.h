@@ -1,7 +1,7 @@
 /* source.h - the bytes of one input, decompressed if it is gzip or bzip2. The content decides, not the name.
  */
-#ifndef ANALYSE_READ_SOURCE_H
-#define ANALYSE_READ_SOURCE_H
+#ifndef ANALYSE_BASE_SOURCE_H
+#define ANALYSE_BASE_SOURCE_H
 
 #include <stdbool.h>
 #include <stdio.h>
