@@ -146,6 +146,11 @@ struct rank_set profile_ranks(const struct profile *profile)
 	return ranks;
 }
 
+int profile_refuse_depth(struct error *err)
+{
+	return error_set(err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH);
+}
+
 int profile_refuse_summed(const struct profile *profile, struct error *err)
 {
 	return error_set(

@@ -115,6 +115,9 @@ uint32_t *profile_originals(const struct profile *profile);
 /* Returns, for rank_set_free(), the MPI ranks that are there. */
 struct rank_set profile_ranks(const struct profile *profile);
 
+/* Says that a stack passes PROFILE_MAX_DEPTH, and returns -1. */
+int profile_refuse_depth(struct error *err);
+
 /* Says that a request needs more than what is kept of summed ranks, and returns -1. */
 int profile_refuse_summed(const struct profile *profile, struct error *err);
 

@@ -5,7 +5,6 @@
 
 #include "analyse/base/libiberty.h"
 #include "analyse/base/lines.h"
-#include "analyse/model/ratios.h"
 #include "analyse/read/reader.h"
 #include "analyse/read/syntax.h"
 
@@ -172,37 +171,6 @@ static int define_counters(struct reader *reader, const struct node_line *node, 
 	return 0;
 }
 
-static bool within(struct range range, uint64_t number)
-{
-	return number >= (uint64_t)range.min && (!range.max || number <= (uint64_t)range.max);
-}
-
-bool line_filter_exists(const struct line_filter *filter)
-{
-	return memcmp(filter, &(struct line_filter){ 0 }, sizeof(*filter)) != 0;
-}
-
-bool line_filter_passes(const struct line_filter *filter, uint64_t count, uint64_t value)
-{
-	bool tests_average = count && (filter->average.min || filter->average.max);
-
-	return within(filter->value, value) && within(filter->calls, count) &&
-	       (!tests_average || within(filter->average, value / count));
-}
-
-bool read_chooses_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
-{
-	return options->holdings ? string_ends(profile->columns.items[column].counter.name, "_LIVE")
-				 : column == profile_find_counter(profile, options->counter);
-}
-
-bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
-{
-	return !options->chosen_only || read_chooses_counter(options, profile, column) ||
-	       counter_is_companion(profile->columns.items[column].counter.name) ||
-	       column == profile_find_counter(profile, COUNTER_SCRIPT_TIME);
-}
-
 static int add_to_spool(struct reader *reader, const struct spooled *item, struct error *err)
 {
 	if (reader->labels_index == NO_INDEX)
@@ -294,7 +262,7 @@ static int read_node(struct reader *reader, char *text, struct error *err)
 	if (line.depth < 1 || line.depth > reader->stack.count)
 		return error_set(err, "a node at depth %" PRIu64 " has no parent", line.depth);
 	if (line.depth > PROFILE_MAX_DEPTH)
-		return error_set(err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH);
+		return profile_refuse_depth(err);
 	if (profile->tree.nodes.count > PROFILE_MAX_NODES)
 		return error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES);
 	if (reader->node_lines++ == 0) {

@@ -157,7 +157,7 @@ static int gather_samples(struct import *import, struct pending *pending, size_t
 	if (!import_word(import, width, record.counts) || !import_word(import, width, &depth))
 		return error_set(err, "truncated: the samples have no end");
 	if (depth > PROFILE_MAX_DEPTH)
-		return error_set(err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH);
+		return profile_refuse_depth(err);
 	if (__builtin_mul_overflow(record.counts[0], period_ns, record.values))
 		return error_set(err, "a count is too large");
 	for (; record.depth < depth; record.depth++) {
@@ -276,7 +276,7 @@ static int gather_blocks(struct pending *pending, const char *at, uint64_t inter
 		if (!take(&at, "0x", 16, &address))
 			return error_set(err, "'%.40s' is not an address", at);
 		if (record.depth == PROFILE_MAX_DEPTH)
-			return error_set(err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH);
+			return profile_refuse_depth(err);
 		*array_push(&pending->addresses) = address;
 	}
 	scale_up(&record, interval);

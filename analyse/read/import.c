@@ -98,7 +98,7 @@ int import_node(struct import *import, uint32_t *node, struct error *err)
 
 	*node = 0;
 	if (import->stack.count > PROFILE_MAX_DEPTH)
-		return error_set(err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH);
+		return profile_refuse_depth(err);
 	if (profile->tree.nodes.count > PROFILE_MAX_NODES)
 		return error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES);
 	if (!import->stack.count) {

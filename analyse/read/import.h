@@ -3,7 +3,8 @@
 #ifndef ANALYSE_READ_IMPORT_H
 #define ANALYSE_READ_IMPORT_H
 
-#include "analyse/read/dump.h"
+#include "analyse/base/lines.h"
+#include "analyse/read/wanted.h"
 
 /* A binary input is held in memory, unpacked. */
 #define IMPORT_MAX_SIZE (1 << 30)

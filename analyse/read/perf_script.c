@@ -264,9 +264,7 @@ static int read_line(struct import *import, struct sample *sample, char *line, s
 		sample->frames.count = 0;
 	sample->has_chain = true;
 	*array_push(&sample->frames) = frame;
-	return sample->frames.count > PROFILE_MAX_DEPTH
-		       ? error_set(err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH)
-		       : 0;
+	return sample->frames.count > PROFILE_MAX_DEPTH ? profile_refuse_depth(err) : 0;
 }
 
 static int read_perf(struct import *import, struct error *err)

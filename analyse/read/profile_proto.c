@@ -297,7 +297,7 @@ static int read_location(struct proto *p, struct wire wire)
 			     ?: find(p, PPROF_FUNCTION, line[LINE_FUNCTION], &next->function);
 		next->line = line[LINE_NUMBER] <= UINT32_MAX ? (uint32_t)line[LINE_NUMBER] : 0;
 		if (lines.count > PROFILE_MAX_DEPTH)
-			rc = error_set(p->err, "a stack is deeper than %d frames", PROFILE_MAX_DEPTH);
+			rc = profile_refuse_depth(p->err);
 	}
 	if (rc == 0)
 		rc = define(p, (struct item){ PPROF_LOCATION, numbers[LOCATION_ID],

@@ -3,15 +3,7 @@
 #define ANALYSE_TRANSFORM_LEAKS_H
 
 #include "analyse/model/view.h"
-
-/* Starts as all zeroes. */
-struct suppressions {
-	ARRAY(char *) globs;
-};
-
-/* Adds the "leak:PATTERN" lines of a LeakSanitizer suppression file. */
-int suppressions_read(struct suppressions *suppressions, const char *path, struct error *err);
-void suppressions_free(struct suppressions *suppressions);
+#include "analyse/read/suppressions.h"
 
 enum verdict { VERDICT_LEAK, VERDICT_RUNTIME, VERDICT_SUPPRESSED, VERDICTS };
 

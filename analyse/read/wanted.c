@@ -1,0 +1,36 @@
+#include "analyse/read/wanted.h"
+
+#include <string.h>
+
+#include "analyse/model/ratios.h"
+
+static bool within(struct range range, uint64_t number)
+{
+	return number >= (uint64_t)range.min && (!range.max || number <= (uint64_t)range.max);
+}
+
+bool line_filter_exists(const struct line_filter *filter)
+{
+	return memcmp(filter, &(struct line_filter){ 0 }, sizeof(*filter)) != 0;
+}
+
+bool line_filter_passes(const struct line_filter *filter, uint64_t count, uint64_t value)
+{
+	bool tests_average = count && (filter->average.min || filter->average.max);
+
+	return within(filter->value, value) && within(filter->calls, count) &&
+	       (!tests_average || within(filter->average, value / count));
+}
+
+bool read_chooses_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
+{
+	return options->holdings ? string_ends(profile->columns.items[column].counter.name, "_LIVE")
+				 : column == profile_find_counter(profile, options->counter);
+}
+
+bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
+{
+	return !options->chosen_only || read_chooses_counter(options, profile, column) ||
+	       counter_is_companion(profile->columns.items[column].counter.name) ||
+	       column == profile_find_counter(profile, COUNTER_SCRIPT_TIME);
+}
