@@ -359,7 +359,7 @@ int subject_report(const struct subject *subject, const struct request *request,
 	suppressions_free(&job.options.suppressions);
 	view_free(&job.view);
 	for (enum side side = 0; side < SIDES; side++)
-		selection_free(&job.parts[side]);
+		profile_free(&job.parts[side]);
 	return rc;
 }
 

@@ -19,29 +19,59 @@ void profile_init(struct profile *profile, struct strings *strings)
 	profile_inline_parent(profile, &(struct frame){ .kind = FRAME_MARKER });
 }
 
+void profile_init_part(struct profile *part, const struct profile *whole)
+{
+	*part = *whole;
+	tree_init(&part->tree);
+	part->rank_blocks = (typeof(part->rank_blocks)){ 0 };
+	part->lacks_rank_costs = whole->summed_ranks.ranges.count > 0;
+	part->kept_labels = NULL;
+	part->whole = whole;
+	part->frames = (typeof(part->frames)){ 0 };
+	part->places = (typeof(part->places)){ 0 };
+	part->columns = (typeof(part->columns)){ 0 };
+	part->warnings = (typeof(part->warnings)){ 0 };
+	part->first_places = (typeof(part->first_places)){ 0 };
+	part->more_places = (typeof(part->more_places)){ 0 };
+	for (uint32_t i = 0; i < whole->frames.count; i++)
+		*array_push(&part->frames) = whole->frames.items[i];
+	for (uint32_t i = 0; i < whole->warnings.count; i++)
+		profile_warn(part, whole->warnings.items[i].text, whole->warnings.items[i].is_local);
+	for (uint32_t i = 0; i < whole->columns.count; i++) {
+		struct column *column = array_push(&part->columns);
+
+		*column = whole->columns.items[i];
+		column->amounts = (typeof(column->amounts)){ 0 };
+		column->total = (struct amount){ 0 };
+	}
+}
+
 void profile_free(struct profile *profile)
 {
 	for (uint32_t i = 0; i < profile->columns.count; i++)
 		array_free(&profile->columns.items[i].amounts);
 	tree_free(&profile->tree);
 	table_free(&profile->frames);
+	array_free(&profile->places);
+	array_free(&profile->columns);
+	for (uint32_t i = 0; i < profile->rank_blocks.count; i++)
+		free(profile->rank_blocks.items[i].costs);
+	array_free(&profile->rank_blocks);
+	table_free(&profile->warnings);
+	array_free(&profile->first_places);
+	table_free(&profile->more_places);
+	free(profile->kept_labels);
+	if (profile->whole) /* a part has only borrowed the rest */
+		return;
 	table_free(&profile->objects);
 	table_free(&profile->processes);
 	table_free(&profile->labels);
-	array_free(&profile->places);
-	array_free(&profile->columns);
 	array_free(&profile->losses);
 	array_free(&profile->heap_points);
 	array_free(&profile->heap_peaks);
 	array_free(&profile->heap_sizes);
 	array_free(&profile->source_lines);
-	for (uint32_t i = 0; i < profile->rank_blocks.count; i++)
-		free(profile->rank_blocks.items[i].costs);
-	array_free(&profile->rank_blocks);
 	rank_set_free(&profile->summed_ranks);
-	table_free(&profile->warnings);
-	array_free(&profile->first_places);
-	table_free(&profile->more_places);
 	table_free(&profile->sightings);
 }
 

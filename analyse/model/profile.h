@@ -92,6 +92,12 @@ struct profile {
 };
 
 void profile_init(struct profile *profile, struct strings *strings);
+
+/* A part starts with the whole's frames, counters and warnings, and no stacks. It borrows the other records,
+ * so it may be given only places, amounts and warnings, and must not outlive the whole. */
+void profile_init_part(struct profile *part, const struct profile *whole);
+
+/* May be given all zeroes. */
 void profile_free(struct profile *profile);
 
 /* These return the index of the record, which is added unless an equal one is there. */

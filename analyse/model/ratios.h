@@ -6,9 +6,6 @@
 #include "analyse/base/text.h"
 #include "analyse/model/records.h"
 
-#define COUNTER_CALL_COUNT "CALL_COUNT" /* like COUNTER_CALLS, from -finst */
-#define COUNTER_LIB_CALLS "LIB_CALLS"   /* from --count */
-
 struct ratio {
 	const char *title; /* of a column; NULL ends the table */
 	const char *meaning;

@@ -10,6 +10,7 @@
 #include "analyse/base/array.h"
 
 #define DUMP_VERSION 1
+#define TRACE_MAGIC "ipp-trace\n"
 
 #define ABSENT INT64_C(-1)
 
@@ -39,6 +40,8 @@ enum method { METHOD_EXACT, METHOD_SAMPLED };
 
 /* The counter whose value at a stack is how often its innermost function was called there. */
 #define COUNTER_CALLS "CALLS"
+#define COUNTER_CALL_COUNT "CALL_COUNT" /* like COUNTER_CALLS, from -finst */
+#define COUNTER_LIB_CALLS "LIB_CALLS"   /* from --count */
 
 /* It stands in for the default where a script has timed its lines. */
 #define COUNTER_SCRIPT_TIME "SCRIPT_TIME"

@@ -4,8 +4,6 @@
 
 #include "analyse/read/import.h"
 
-#define TRACE_MAGIC "ipp-trace\n"
-
 /* The more particular come first. What is none of these is taken for a dump. */
 static const struct importer *const importers[] = {
 	&gmon_importer,  &gperftools_cpu_importer, &gperftools_heap_importer,

@@ -6,8 +6,8 @@
 #include "analyse/base/libiberty.h"
 #include "analyse/base/source.h"
 #include "analyse/model/ranks.h"
+#include "analyse/model/records.h"
 
-#define MAGIC "ipp-trace\n"
 #define MAX_TIME (UINT64_C(1) << 62)
 #define FNV_BASIS UINT32_C(2166136261)
 #define FNV_PRIME UINT32_C(16777619)
@@ -63,9 +63,10 @@ static const char *take_text(struct cursor *cursor, struct strings *strings)
 
 static bool take_magic(struct cursor *file)
 {
-	if ((size_t)(file->end - file->at) < strlen(MAGIC) || memcmp(file->at, MAGIC, strlen(MAGIC)) != 0)
+	if ((size_t)(file->end - file->at) < strlen(TRACE_MAGIC) ||
+	    memcmp(file->at, TRACE_MAGIC, strlen(TRACE_MAGIC)) != 0)
 		return false;
-	file->at += strlen(MAGIC);
+	file->at += strlen(TRACE_MAGIC);
 	return true;
 }
 
@@ -262,7 +263,8 @@ static size_t read_all(struct trace *trace, FILE *stream, struct strings *string
 		got = source_read(source, (char *)trace->bytes + size,
 				  room - size < INT32_MAX ? room - size : INT32_MAX, &err);
 		size += got > 0 ? (size_t)got : 0;
-	} while (got > 0 && (size < strlen(MAGIC) || !memcmp(trace->bytes, MAGIC, strlen(MAGIC))));
+	} while (got > 0 &&
+		 (size < strlen(TRACE_MAGIC) || !memcmp(trace->bytes, TRACE_MAGIC, strlen(TRACE_MAGIC))));
 	*cause = got < 0 ? strings_intern(strings, err.message) : NULL;
 	source_close(source);
 	return size;

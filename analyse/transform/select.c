@@ -245,34 +245,6 @@ static void explain(const struct selector *s, uint32_t column)
 			false);
 }
 
-/* The part owns what selection_free() frees, and borrows the rest. */
-static void start_part(struct profile *part, const struct profile *whole)
-{
-	*part = *whole;
-	tree_init(&part->tree);
-	part->rank_blocks = (typeof(part->rank_blocks)){ 0 };
-	part->lacks_rank_costs = whole->summed_ranks.ranges.count > 0;
-	part->kept_labels = NULL;
-	part->whole = whole;
-	part->frames = (typeof(part->frames)){ 0 };
-	part->places = (typeof(part->places)){ 0 };
-	part->columns = (typeof(part->columns)){ 0 };
-	part->warnings = (typeof(part->warnings)){ 0 };
-	part->first_places = (typeof(part->first_places)){ 0 };
-	part->more_places = (typeof(part->more_places)){ 0 };
-	for (uint32_t i = 0; i < whole->frames.count; i++)
-		*array_push(&part->frames) = whole->frames.items[i];
-	for (uint32_t i = 0; i < whole->warnings.count; i++)
-		profile_warn(part, whole->warnings.items[i].text, whole->warnings.items[i].is_local);
-	for (uint32_t i = 0; i < whole->columns.count; i++) {
-		struct column *column = array_push(&part->columns);
-
-		*column = whole->columns.items[i];
-		column->amounts = (typeof(column->amounts)){ 0 };
-		column->total = (struct amount){ 0 };
-	}
-}
-
 int selection_apply(struct profile *part, const struct profile *whole, const struct selection *selection,
 		    uint32_t column, bool inlines, struct error *err)
 {
@@ -280,7 +252,7 @@ int selection_apply(struct profile *part, const struct profile *whole, const str
 			      .marks = allocate(whole->frames.count, sizeof(unsigned)) };
 	int rc = 0;
 
-	start_part(part, whole);
+	profile_init_part(part, whole);
 	for (enum filter filter = 0; rc == 0 && filter < FILTERS; filter++)
 		if (selection->patterns[filter] &&
 		    !(s.patterns[filter] = pattern_compile(selection->patterns[filter], err)))
@@ -298,18 +270,4 @@ int selection_apply(struct profile *part, const struct profile *whole, const str
 	}
 	free(s.marks);
 	return rc ?: (int)s.matched;
-}
-
-void selection_free(struct profile *part)
-{
-	for (uint32_t i = 0; i < part->columns.count; i++)
-		array_free(&part->columns.items[i].amounts);
-	tree_free(&part->tree);
-	table_free(&part->frames);
-	array_free(&part->places);
-	array_free(&part->columns);
-	table_free(&part->warnings);
-	array_free(&part->first_places);
-	table_free(&part->more_places);
-	free(part->kept_labels);
 }

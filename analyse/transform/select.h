@@ -23,13 +23,10 @@ bool selection_needs_lines(const struct selection *selection);
 /* Whether it has a pattern for labels. */
 bool selection_needs_labels(const struct selection *selection);
 
-/* Makes `part`, which borrows from `whole`, must not be added to, and is for selection_free() even after a
+/* Makes `part`, which borrows from `whole`, must not be added to, and is for profile_free() even after a
  * failure. Its warnings say how much of the column is left. With `inlines`, inlined functions are frames.
  * Returns -1, or a bit for each filter that matched anything. */
 int selection_apply(struct profile *part, const struct profile *whole, const struct selection *selection,
 		    uint32_t column, bool inlines, struct error *err);
-
-/* May be given all zeroes. */
-void selection_free(struct profile *part);
 
 #endif
