@@ -1,16 +1,8 @@
 #include "analyse/analysis.h"
 
+#include "analyse/destination.h"
 #include "analyse/prompt.h"
 #include "analyse/trace/trace.h"
-
-void request_free(struct request *request)
-{
-	array_free(&request->inputs);
-	array_free(&request->symbol_folders);
-	array_free(&request->suppression_files);
-	rank_set_free(&request->ranks);
-	merge_rules_free(&request->merge);
-}
 
 int analysis_run(const struct request *asked, struct notes *notes, struct error *err)
 {
@@ -21,7 +13,7 @@ int analysis_run(const struct request *asked, struct notes *notes, struct error 
 	request.format = request.format ?: formats;
 	if (request.format->traits & FORMAT_TRACE)
 		return trace_export(&request, notes, err);
-	if (subject_open_output(&request, &out, err) < 0)
+	if (destination_open(&request, &out, err) < 0)
 		return -1;
 	int rc = subject_load(&subject, &request, notes->strings, err);
 	if (rc == 0)

@@ -10,8 +10,6 @@
 
 #include "analyse/request.h"
 
-void request_free(struct request *request);
-
 /* Adds the report's notes to `notes`, whose pool it uses for all strings. A failure leaves the output as it
  * was. Returns 1 if the report is written and the gate of --fail-above trips; `err` then says why. */
 int analysis_run(const struct request *request, struct notes *notes, struct error *err);

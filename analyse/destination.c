@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool is_file(const char *path, const struct stat *file)
 {
@@ -45,4 +46,17 @@ int destination_check(const struct request *request, struct error *err)
 			 is_program          ? "a program"
 			 : kind == DUMP_NONE ? "an input"
 					     : "a dump");
+}
+
+int destination_open(const struct request *request, struct output *out, struct error *err)
+{
+	if (destination_check(request, err) < 0 || output_open(out, request->output, err) < 0)
+		return -1;
+	bool is_png =
+		(request->format->traits & FORMAT_TAKES_PICTURE) && !string_compare(request->picture, "png");
+	if (!((request->format->traits & FORMAT_BINARY) || is_png) || !isatty(fileno(out->stream)))
+		return 0;
+	output_abandon(out);
+	return error_set(err, "%s writes binary data, which is not for a terminal; name a file with -o",
+			 request->format->name);
 }

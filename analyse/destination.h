@@ -8,4 +8,7 @@
 /* Fails if the request's output is a file that it should not replace. */
 int destination_check(const struct request *request, struct error *err);
 
+/* Like output_open(), but checks that first, and refuses a terminal for binary data. */
+int destination_open(const struct request *request, struct output *out, struct error *err);
+
 #endif

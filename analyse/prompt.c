@@ -6,6 +6,7 @@
 
 #include "analyse/base/pattern.h"
 #include "analyse/base/progress.h"
+#include "analyse/destination.h"
 #include "analyse/inputs.h"
 #include "analyse/line_editor.h"
 #include "analyse/read/syntax.h"
@@ -47,7 +48,7 @@ static int write_report(struct order *order)
 		order->request.keys.count = 0;
 		order->request.split_recursion = false;
 	}
-	if (subject_open_output(&order->request, &out, order->err) < 0)
+	if (destination_open(&order->request, &out, order->err) < 0)
 		return -1;
 	int rc = subject_report(order->session->subject, &order->request, &notes, &out, order->err);
 	if (rc < 0)

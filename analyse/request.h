@@ -1,4 +1,4 @@
-/* request.h - what is asked of an analysis. */
+/* request.h - what is asked of an analysis, and what follows from that for both loading and reporting. */
 #ifndef ANALYSE_REQUEST_H
 #define ANALYSE_REQUEST_H
 
@@ -32,5 +32,18 @@ struct request {
 	struct keys keys;
 	struct threshold gate, min_share;
 };
+
+void request_free(struct request *request);
+
+/* The name of the counter to report on; NULL stands for the default. */
+const char *request_counter(const struct request *request, const struct profile *run);
+
+/* Whether its output holds every counter, the labels and the lines. */
+bool request_is_whole(const struct request *request);
+
+bool request_tells_processes_apart(const struct request *request);
+
+/* The recipe of its view, still without profiles and counter. */
+struct recipe request_recipe(const struct request *request);
 
 #endif

@@ -19,7 +19,4 @@ void subject_free(struct subject *subject);
 int subject_report(const struct subject *subject, const struct request *request, struct notes *notes,
 		   struct output *out, struct error *err);
 
-/* Like output_open(), but refuses to replace a profile with a report. */
-int subject_open_output(const struct request *request, struct output *out, struct error *err);
-
 #endif
