@@ -7,8 +7,8 @@
 #include <zlib.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/report/merged_ranks.h"
 #include "analyse/report/report.h"
-#include "analyse/transform/balance.h"
 
 /* A stack to write: a place, or a leaf that has none. */
 struct entry {
@@ -18,76 +18,15 @@ struct entry {
 
 struct writer {
 	const struct profile *profile;
-	FILE *out;
-	uint32_t next_id;             /* of FN */
+	struct dump_text text;
 	uint32_t *file_ids;           /* by object */
 	uint32_t *ids;                /* by frame: its FN id, or 0 while undefined */
 	ARRAY(uint32_t) described;    /* the frames in order of their index */
 	uint32_t *depths;             /* by node */
 	uint32_t *processes, *labels; /* indices, in the order of writing */
 	ARRAY(struct entry) entries;
-	ARRAY(uint32_t) written; /* the latest node at each depth */
 	ARRAY(uint32_t) pending;
 };
-
-static void put_escaped(const char *text, FILE *out)
-{
-	for (; *text; text++)
-		if (text_is_control((unsigned char)*text) || strchr("%),", *text))
-			fprintf(out, "%%%02x", (unsigned)*text);
-		else
-			putc_unlocked(*text, out);
-}
-
-/* The bulk of a dump is numbers, and printf() would take most of the time. */
-static inline void put_number(const char *before, int64_t number, unsigned base, FILE *out)
-{
-	char digits[20];
-	size_t count = 0;
-
-	for (uint64_t rest = (uint64_t)number; rest || !count; rest /= base)
-		digits[count++] = "0123456789abcdef"[rest % base];
-	while (*before)
-		putc_unlocked(*before++, out);
-	while (count)
-		putc_unlocked(digits[--count], out);
-}
-
-static void begin_fact(struct writer *w, const char *key)
-{
-	fprintf(w->out, "C1 FN%x=(F0%s+0 N=(ipp:%s=", w->next_id, w->next_id ? "" : "=()", key);
-	w->next_id++;
-}
-
-static void end_fact(struct writer *w)
-{
-	fputs("))+0\n", w->out);
-	w->written.count = 1;
-}
-
-static void put_fields(struct writer *w, const void *record, const struct field *fields)
-{
-	const char *separator = "";
-
-	for (const struct field *field = fields; field->name; field++) {
-		if (field->type == FIELD_NUMBER ? field_number(record, field) == ABSENT
-						: !field_text(record, field))
-			continue;
-		fprintf(w->out, "%s%s=", separator, field->name);
-		if (field->type == FIELD_NUMBER)
-			fprintf(w->out, "%" PRId64, field_number(record, field));
-		else
-			put_escaped(field_text(record, field), w->out);
-		separator = ",";
-	}
-}
-
-static void put_fact(struct writer *w, const char *key, const void *record, const struct field *fields)
-{
-	begin_fact(w, key);
-	put_fields(w, record, fields);
-	end_fact(w);
-}
 
 /* A list of records, to be sorted by their process's rank, if they have one, and then by their fields. */
 struct listing {
@@ -148,11 +87,11 @@ static void put_counters(struct writer *w)
 	for (uint32_t i = 0; i < w->profile->columns.count; i++) {
 		const struct counter *counter = &w->profile->columns.items[i].counter;
 
-		begin_fact(w, "counter");
-		put_fields(w, counter, counter_fields);
-		fprintf(w->out, "))+0 V%x=(", i);
-		put_escaped(counter->name, w->out);
-		fputs("):(0,0,0)\n", w->out);
+		dump_begin_fact(&w->text, "counter");
+		dump_put_fields(&w->text, counter, counter_fields);
+		fprintf(w->text.out, "))+0 V%x=(", i);
+		dump_put_escaped(counter->name, w->text.out);
+		fputs("):(0,0,0)\n", w->text.out);
 	}
 }
 
@@ -165,15 +104,15 @@ static void put_objects(struct writer *w)
 	for (uint32_t i = 1; i < profile->objects.count; i++) {
 		struct object object = profile->objects.items[order[i]];
 
-		fprintf(w->out, "C1 FN%x=(F%x=(", w->next_id++, i);
-		put_escaped(object.path, w->out);
+		fprintf(w->text.out, "C1 FN%x=(F%x=(", w->text.next_id++, i);
+		dump_put_escaped(object.path, w->text.out);
 		if (object.path == profile->objects.items[order[i - 1]].path)
-			fprintf(w->out, "#%u", i);
+			fprintf(w->text.out, "#%u", i);
 		else
 			object.path = NULL;
-		fputs(")+0 N=(ipp:object=", w->out);
-		put_fields(w, &object, object_fields);
-		end_fact(w);
+		fputs(")+0 N=(ipp:object=", w->text.out);
+		dump_put_fields(&w->text, &object, object_fields);
+		dump_end_fact(&w->text);
 	}
 	free(order);
 }
@@ -193,9 +132,9 @@ static void put_warnings(struct writer *w)
 			*array_push(&texts) = w->profile->warnings.items[i].text;
 	sort(texts.items, texts.count, sizeof(*texts.items), compare_texts, NULL);
 	for (uint32_t i = 0; i < texts.count; i++) {
-		begin_fact(w, "warning");
-		put_escaped(texts.items[i], w->out);
-		end_fact(w);
+		dump_begin_fact(&w->text, "warning");
+		dump_put_escaped(texts.items[i], w->text.out);
+		dump_end_fact(&w->text);
 	}
 	array_free(&texts);
 }
@@ -258,19 +197,13 @@ static void list_entries(struct writer *w)
 	free(ranks);
 }
 
-static void put_text_field(struct writer *w, const char *name, const char *text)
-{
-	fprintf(w->out, ",%s=", name);
-	put_escaped(text, w->out);
-}
-
 static void put_source(struct writer *w, const struct frame *frame)
 {
 	if (frame->source)
-		put_text_field(w, "file", frame->source);
+		dump_put_text_field(&w->text, "file", frame->source);
 	if (frame->line)
-		fprintf(w->out, ",line=%u", frame->line);
-	end_fact(w);
+		fprintf(w->text.out, ",line=%u", frame->line);
+	dump_end_fact(&w->text);
 }
 
 static void put_frame_facts(struct writer *w, uint32_t index, uint32_t frame)
@@ -279,23 +212,23 @@ static void put_frame_facts(struct writer *w, uint32_t index, uint32_t frame)
 	const struct frame *outer = profile_outer_frame(w->profile, frame);
 	ARRAY(uint32_t) inlined = { 0 };
 
-	begin_fact(w, "frame");
-	fprintf(w->out, "index=%u,kind=%s%s%s", index, frame_kind_names[inner->kind],
+	dump_begin_fact(&w->text, "frame");
+	fprintf(w->text.out, "index=%u,kind=%s%s%s", index, frame_kind_names[inner->kind],
 		inner->resolved ? ",resolved=1" : "", inner->is_return ? ",return=1" : "");
 	if (inner->recorded_name != outer->name)
-		put_text_field(w, "recorded", inner->recorded_name ?: "");
+		dump_put_text_field(&w->text, "recorded", inner->recorded_name ?: "");
 	if (inner->jumper)
-		put_text_field(w, "jumper", inner->jumper);
+		dump_put_text_field(&w->text, "jumper", inner->jumper);
 	if (inner->groups)
-		put_text_field(w, "groups", inner->groups);
+		dump_put_text_field(&w->text, "groups", inner->groups);
 	put_source(w, outer);
 	for (; frames[frame].inline_parent; frame = frames[frame].inline_parent)
 		*array_push(&inlined) = frame;
 	while (inlined.count) {
 		inner = &frames[inlined.items[--inlined.count]];
-		begin_fact(w, "inline");
-		fputs("name=", w->out);
-		put_escaped(inner->name, w->out);
+		dump_begin_fact(&w->text, "inline");
+		fputs("name=", w->text.out);
+		dump_put_escaped(inner->name, w->text.out);
 		put_source(w, inner);
 	}
 	array_free(&inlined);
@@ -310,10 +243,10 @@ static void find_pending(struct writer *w, uint32_t node)
 	do {
 		*array_push(&w->pending) = node;
 		node = w->profile->tree.nodes.items[node].parent;
-	} while (--depth >= w->written.count || w->written.items[depth] != node);
-	w->written.count = depth + 1;
+	} while (--depth >= w->text.written.count || w->text.written.items[depth] != node);
+	w->text.written.count = depth + 1;
 	for (uint32_t i = w->pending.count; i--;)
-		*array_push(&w->written) = w->pending.items[i];
+		*array_push(&w->text.written) = w->pending.items[i];
 }
 
 /* Frames are described before any tree, in the order in which the trees will define them. */
@@ -350,22 +283,22 @@ static void put_node(struct writer *w, uint32_t node)
 	bool is_new = !w->ids[key];
 
 	if (is_new)
-		w->ids[key] = w->next_id++;
-	put_number("C", w->depths[node], 16, w->out);
-	put_number(" FN", w->ids[key], 16, w->out);
+		w->ids[key] = w->text.next_id++;
+	dump_put_number("C", w->depths[node], 16, w->text.out);
+	dump_put_number(" FN", w->ids[key], 16, w->text.out);
 	if (is_new) {
 		const char *name = frame->name;
 
-		fprintf(w->out, "=(F%x+%" PRIx64 " N=(", w->file_ids[frame->object], frame->offset);
+		fprintf(w->text.out, "=(F%x+%" PRIx64 " N=(", w->file_ids[frame->object], frame->offset);
 		if (!name && frame->offset)
-			fprintf(w->out, "@?0x%" PRIx64, frame->offset);
+			fprintf(w->text.out, "@?0x%" PRIx64, frame->offset);
 		/* Escaped, so as not to be taken for a fact or for the lack of a name. */
 		if (name && (string_starts(name, "ipp:") || (string_starts(name, "@?") && frame->offset)))
-			fprintf(w->out, "%%%02x", (unsigned)*name++);
-		put_escaped(name ?: "", w->out);
-		fputs("))", w->out);
+			fprintf(w->text.out, "%%%02x", (unsigned)*name++);
+		dump_put_escaped(name ?: "", w->text.out);
+		fputs("))", w->text.out);
 	}
-	put_number("+", (int64_t)frame->symoff, 16, w->out);
+	dump_put_number("+", (int64_t)frame->symoff, 16, w->text.out);
 }
 
 static void put_entry(struct writer *w, const struct entry *entry)
@@ -374,7 +307,7 @@ static void put_entry(struct writer *w, const struct entry *entry)
 	while (w->pending.count) {
 		put_node(w, w->pending.items[--w->pending.count]);
 		if (w->pending.count)
-			putc_unlocked('\n', w->out);
+			putc_unlocked('\n', w->text.out);
 	}
 	for (uint32_t i = 0; i < w->profile->columns.count; i++) {
 		const struct column *column = &w->profile->columns.items[i];
@@ -382,13 +315,13 @@ static void put_entry(struct writer *w, const struct entry *entry)
 
 		if (amount_is_zero(amount))
 			continue;
-		put_number(" V", i, 16, w->out);
-		put_number(":(", amount.count, 16, w->out);
-		put_number(",", amount.value / column->counter.period, 16, w->out);
-		put_number(",", amount.peak / column->counter.period, 16, w->out);
-		putc_unlocked(')', w->out);
+		dump_put_number(" V", i, 16, w->text.out);
+		dump_put_number(":(", amount.count, 16, w->text.out);
+		dump_put_number(",", amount.value / column->counter.period, 16, w->text.out);
+		dump_put_number(",", amount.peak / column->counter.period, 16, w->text.out);
+		putc_unlocked(')', w->text.out);
 	}
-	putc_unlocked('\n', w->out);
+	putc_unlocked('\n', w->text.out);
 }
 
 static void put_processes(struct writer *w, const uint32_t *ranks)
@@ -411,10 +344,12 @@ static void put_processes(struct writer *w, const uint32_t *ranks)
 		l->order = sorted(l->list);
 	for (uint32_t rank = 0; rank <= p->processes.count; rank++) {
 		if (rank)
-			put_fact(w, "process", &p->processes.items[w->processes[rank - 1]], process_fields);
+			dump_put_fact(&w->text, "process", &p->processes.items[w->processes[rank - 1]],
+				      process_fields);
 		for (typeof(end) l = lists; l < end; l++)
 			while (l->next < l->list.count && process_rank(&l->list, l->order[l->next]) == rank)
-				put_fact(w, l->key, item_of(&l->list, l->order[l->next++]), l->list.fields);
+				dump_put_fact(&w->text, l->key, item_of(&l->list, l->order[l->next++]),
+					      l->list.fields);
 		for (; next < w->entries.count; next++) {
 			const struct entry *entry = &w->entries.items[next];
 			uint32_t index = w->labels[entry->labels_rank];
@@ -422,7 +357,7 @@ static void put_processes(struct writer *w, const uint32_t *ranks)
 			if (process_rank(&labels, index) != rank)
 				break;
 			if (!next || entry[-1].labels_rank != entry->labels_rank)
-				put_fact(w, "labels", &p->labels.items[index], labels_fields);
+				dump_put_fact(&w->text, "labels", &p->labels.items[index], labels_fields);
 			progress_count(next, w->entries.count);
 			put_entry(w, entry);
 		}
@@ -431,83 +366,10 @@ static void put_processes(struct writer *w, const uint32_t *ranks)
 		free(l->order);
 }
 
-/* A function, and the first of its frames in the dump. */
-struct indexed_function {
-	uint32_t function, index;
-};
-
-static void put_rank_costs(struct writer *w, const struct balance *balance, int64_t rank,
-			   const struct indexed_function *functions, uint32_t count)
-{
-	enum { PER_FACT = 1000 };
-	uint32_t written = 0;
-
-	for (uint32_t i = 0; i < count; i++) {
-		const struct share *share = &balance->shares[functions[i].function];
-		const int64_t numbers[] = { share->self - share->mpi_self,
-					    share->cumulative - share->mpi_cumulative, share->mpi_self,
-					    share->mpi_cumulative };
-
-		if (!share->cumulative)
-			continue;
-		if (written % PER_FACT == 0) {
-			begin_fact(w, "rank-costs");
-			fprintf(w->out, "mpi-rank=%" PRId64, rank);
-			put_text_field(w, "counter", balance->view.counter.name);
-			fputs(",costs=", w->out);
-		}
-		if (i)
-			put_number(written % PER_FACT ? " " : "", functions[i].index, 10, w->out);
-		else
-			fputs("root", w->out);
-		for (size_t k = 0; k < (share->mpi_cumulative ? 4 : 2); k++)
-			put_number(":", numbers[k], 10, w->out);
-		if (++written % PER_FACT == 0)
-			end_fact(w);
-	}
-	if (written % PER_FACT)
-		end_fact(w);
-}
-
-static int put_rank_table(struct writer *w, const struct column *column, struct error *err)
-{
-	struct recipe recipe = { .run = w->profile, .counter = column->counter.name, .style = NAMES_MANGLED };
-	ARRAY(struct indexed_function) functions = { 0 };
-	struct balance balance;
-	int rc = balance_open(&balance, &recipe, KEY_RANK, err);
-	bool *listed = allocate(balance.view.functions.count, sizeof(*listed));
-
-	array_extend(&functions, 1);
-	for (uint32_t i = 0; rc == 0 && i < w->described.count; i++) {
-		uint32_t function = balance_function(&balance, w->described.items[i]);
-
-		if (!listed[function])
-			*array_push(&functions) = (struct indexed_function){ function, i };
-		listed[function] = true;
-	}
-	for (uint32_t i = 0; rc == 0 && i < balance.members.count; i++) {
-		progress_update(i, balance.members.count);
-		balance_load_summed(&balance, i);
-		put_rank_costs(w, &balance, balance.members.items[i].mpi_rank, functions.items,
-			       functions.count);
-	}
-	free(listed);
-	array_free(&functions);
-	balance_close(&balance);
-	return rc;
-}
-
-static void put_plain_fact(struct writer *w, const char *key, const char *value)
-{
-	begin_fact(w, key);
-	put_escaped(value, w->out);
-	end_fact(w);
-}
-
 static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 {
 	struct writer w = { .profile = profile,
-			    .out = out,
+			    .text = { .out = out },
 			    .ids = allocate(profile->frames.count, sizeof(uint32_t)),
 			    .depths = tree_depths(&profile->tree),
 			    .processes = sorted(LISTING(profile->processes, process_fields, NULL)) };
@@ -517,18 +379,18 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	int rc = 0;
 
 	w.labels = sorted(LISTING(profile->labels, labels_fields, process_ranks));
-	array_extend(&w.written, 1);
+	array_extend(&w.text.written, 1);
 	fprintf(out, "P=(HEX ID=0 N=(merged) T=%s)\n",
 		report_tick_text(&profile->columns.items[ticks == NO_INDEX ? 0 : ticks].counter).text);
-	begin_fact(&w, "format");
+	dump_begin_fact(&w.text, "format");
 	fprintf(out, "%d", DUMP_VERSION);
-	end_fact(&w);
-	put_plain_fact(&w, "merged", "");
+	dump_end_fact(&w.text);
+	dump_put_plain_fact(&w.text, "merged", "");
 	if (profile->has_imports)
-		put_plain_fact(&w, "imported", profile->has_lineless_input ? "lineless" : "");
+		dump_put_plain_fact(&w.text, "imported", profile->has_lineless_input ? "lineless" : "");
 	if (has_sum)
-		put_plain_fact(&w, "summed-ranks",
-			       rank_set_text(&profile->summed_ranks, UINT32_MAX, profile->strings));
+		dump_put_plain_fact(&w.text, "summed-ranks",
+				    rank_set_text(&profile->summed_ranks, UINT32_MAX, profile->strings));
 	put_counters(&w);
 	put_warnings(&w);
 	put_objects(&w);
@@ -536,13 +398,14 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	put_frames(&w);
 	put_processes(&w, process_ranks);
 	for (uint32_t i = 0; has_sum && rc == 0 && i < profile->columns.count; i++)
-		rc = put_rank_table(&w, &profile->columns.items[i], err);
-	put_plain_fact(&w, "end", "");
+		rc = merged_ranks_put(&w.text, profile, &profile->columns.items[i], w.described.items,
+				      w.described.count, err);
+	dump_put_plain_fact(&w.text, "end", "");
 
-	void *arrays[] = {
-		w.file_ids,      w.ids,           w.depths,        w.processes,       w.labels,
-		w.entries.items, w.written.items, w.pending.items, w.described.items, process_ranks
-	};
+	void *arrays[] = { w.file_ids,           w.ids,           w.depths,
+			   w.processes,          w.labels,        w.entries.items,
+			   w.text.written.items, w.pending.items, w.described.items,
+			   process_ranks };
 	for (size_t i = 0; i < LENGTH(arrays); i++)
 		free(arrays[i]);
 	return rc;
@@ -557,8 +420,7 @@ int merged_write(const struct report *report, struct output *out, struct error *
 {
 	if (!string_ends(out->name, ".gz"))
 		return put_dump(report->profile, out->stream, err);
-	/* Higher levels save little on a large job's table of numbers, and take longer than reading the job.
-	 */
+	/* Higher levels save little on a large job's numbers, and take longer than reading the job. */
 	gzFile file = gzdopen(dup(fileno(out->stream)), report->profile->rank_blocks.count ? "wb1" : "wb");
 	FILE *stream =
 		file ? fopencookie(file, "w", (cookie_io_functions_t){ .write = write_compressed }) : NULL;
