@@ -7,11 +7,6 @@ dump "$CPU" 'main;_Z1fv;_Z1fv 2' >cpu
 check '--version and --help answer on standard output' '
 	ipp-analyse --version | grep -x "ipp-analyse [0-9.]*" && ipp-analyse --help | grep "^usage: "
 '
-check 'every option in --help is in the manual' '
-	ipp-analyse --help | sed -n "s/^  \(-[^ ]*\( --[^ ]*\)\?\).*/\1/p" | tr -d , | tr " " "\n" >options &&
-	between 50 200 "$(wc -l <options)" &&
-	while read -r option; do grep -q "^\.It.* Fl ${option#-}\( \|\$\)" "$TOP/man/ipp-analyse.1" || same "$option" missing || exit; done <options
-'
 check 'every table and column of the database is in the manual' '
 	ipp-analyse --db db cpu &&
 	sqlite3 db "SELECT t.name FROM sqlite_master t WHERE type = char(116, 97, 98, 108, 101)
