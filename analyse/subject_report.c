@@ -92,6 +92,17 @@ static int select_parts(struct job *job, struct error *err)
 	return 0;
 }
 
+static enum notes_scope scope_of(const struct request *request)
+{
+	unsigned traits = request->format->traits;
+
+	if (traits & FORMAT_REGIONS) /* their counters all come from one source */
+		return NOTES_OWN_COUNTER;
+	if (request_is_whole(request) || (traits & FORMAT_ALL_COUNTERS))
+		return NOTES_EVERY_COUNTER;
+	return (traits & FORMAT_ROWS) && !request->baseline ? NOTES_COMPANIONS : NOTES_OWN_COUNTER;
+}
+
 static void add_notes(const struct job *job)
 {
 	const struct request *request = job->request;
@@ -120,8 +131,7 @@ static void add_notes(const struct job *job)
 		notes_add(job->notes,
 			  "%s not taken at a normal exit, so blocks that were still in use count as leaks.",
 			  run->processes.count == 1 ? "The dump was" : "Some dumps were");
-	notes_collect(job->notes, run, job->columns[SIDE_RUN],
-		      request_is_whole(request) || (traits & FORMAT_ALL_COUNTERS), "");
+	notes_collect(job->notes, run, job->columns[SIDE_RUN], scope_of(request), "");
 	if (request->inlines || keys_need_lines(&request->keys) || (traits & FORMAT_TAKES_PATTERN))
 		notes_on_lines(job->notes, run, job->columns[SIDE_RUN]);
 	struct amount total = run->columns.items[job->columns[SIDE_RUN]].total;
@@ -133,7 +143,7 @@ static void add_notes(const struct job *job)
 	notes_on_comparison(job->notes, run, job->recipe.baseline);
 	if (keys_have(&request->keys, KEY_LINE) || (traits & FORMAT_TAKES_PATTERN))
 		notes_on_compared_lines(job->notes, run, job->recipe.baseline);
-	notes_collect(job->notes, job->recipe.baseline, job->columns[SIDE_BASELINE], false,
+	notes_collect(job->notes, job->recipe.baseline, job->columns[SIDE_BASELINE], NOTES_OWN_COUNTER,
 		      "In the baseline: ");
 }
 

@@ -121,4 +121,14 @@ check 'inputs with different periods add up as time' '
 	ipp-analyse cpu fast | grep -Fx "  100.0       2.00  main [2]" && ipp-analyse --db mixed.db fast cpu &&
 	selects "2000|0.001" mixed.db "SELECT total_count, tick_period FROM summary"
 '
+check 'a warning about one counter is only in the reports that show that counter' '
+	dump "$CPU" "!counter=name=LIB_CALLS,unit=count" "!counter=name=CALL_TIME,unit=nanoseconds" \
+		"!counter=name=REGION_TIME,unit=nanoseconds" "!warning=LIB_CALLS is short" "!warning=CALL_TIME is rough" \
+		"!warning=CALL_TIMES are all" "main;work 4 2 3 0" >warned &&
+	warned() { ipp-analyse "$@" warned 2>&1 >/dev/null | sed -n "s/.*warning: .* \(is\|are\) \(short\|rough\|all\)$/\2/p" | sort | xargs; } &&
+	same all "$(warned --text)" && same all "$(warned --regions)" && same "all rough" "$(warned -r call_time)" &&
+	same "all short" "$(warned --flat)" && same all "$(warned --flat -b warned)" &&
+	same "all rough short" "$(warned --summary)" && same "all rough short" "$(warned --sqlite)" &&
+	ipp-analyse --merge warned >merged && same 3 "$(grep -c ipp:warning= merged)"
+'
 finish

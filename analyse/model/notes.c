@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/model/ratios.h"
+
 void notes_add_sentence(struct notes *notes, const char *interned)
 {
 	table_intern(&notes->sentences, &interned, sizeof(interned));
@@ -230,14 +232,28 @@ void notes_on_compared_lines(struct notes *notes, const struct profile *run, con
 				  path_base(run->objects.items[i].path));
 }
 
-void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column, bool every_counter,
-		   const char *prefix)
+/* A warning whose first word is the name of a counter is about that one alone. */
+static bool concerns_report(const char *warning, const struct profile *profile, uint32_t column,
+			    enum notes_scope scope)
+{
+	for (uint32_t i = 0; scope != NOTES_EVERY_COUNTER && i < profile->columns.count; i++) {
+		const char *name = profile->columns.items[i].counter.name;
+
+		if (string_starts(warning, name) && warning[strlen(name)] == ' ')
+			return i == column || (scope == NOTES_COMPANIONS && counter_is_companion(name));
+	}
+	return true;
+}
+
+void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column,
+		   enum notes_scope scope, const char *prefix)
 {
 	note_losses(notes, profile, prefix);
 	for (uint32_t i = 0; i < profile->warnings.count; i++)
-		notes_add(notes, "%s%s", prefix, profile->warnings.items[i].text);
+		if (concerns_report(profile->warnings.items[i].text, profile, column, scope))
+			notes_add(notes, "%s%s", prefix, profile->warnings.items[i].text);
 	for (uint32_t i = 0; i < profile->columns.count; i++)
-		if (every_counter || i == column)
+		if (scope == NOTES_EVERY_COUNTER || i == column)
 			note_counter(notes, profile, &profile->columns.items[i], i == column, prefix);
 	note_markers(notes, profile, &profile->columns.items[column], prefix);
 	note_objects(notes, profile, &profile->columns.items[column], lacks_name,

@@ -14,10 +14,12 @@ struct notes {
 #define notes_add(notes, ...) notes_add_sentence(notes, strings_format((notes)->strings, __VA_ARGS__))
 void notes_add_sentence(struct notes *notes, const char *interned);
 
-/* Adds the notes on a report of one column or, with every_counter, on one that also holds the others.
- * Each starts with the prefix. */
-void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column, bool every_counter,
-		   const char *prefix);
+/* What a report shows besides its own column. */
+enum notes_scope { NOTES_OWN_COUNTER, NOTES_COMPANIONS, NOTES_EVERY_COUNTER };
+
+/* Adds the notes on a report of the column. Each starts with the prefix. */
+void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column,
+		   enum notes_scope scope, const char *prefix);
 
 /* Adds those for a report that shows lines or inlined functions, and for one with a baseline. */
 void notes_on_lines(struct notes *notes, const struct profile *profile, uint32_t column);
