@@ -123,7 +123,8 @@ check 'inputs with different periods add up as time' '
 '
 check 'a warning about one counter is only in the reports that show that counter' '
 	dump "$CPU" "!counter=name=LIB_CALLS,unit=count" "!counter=name=CALL_TIME,unit=nanoseconds" \
-		"!counter=name=REGION_TIME,unit=nanoseconds" "!warning=LIB_CALLS is short" "!warning=CALL_TIME is rough" \
+		"!counter=name=REGION_TIME,unit=nanoseconds" "!counter=name=REGION_HITS" \
+		"!counter=name=REGION_OVERHEAD,unit=nanoseconds" "!warning=LIB_CALLS is short" "!warning=CALL_TIME is rough" \
 		"!warning=CALL_TIMES are all" "main;work 4 2 3 0" >warned &&
 	warned() { ipp-analyse "$@" warned 2>&1 >/dev/null | sed -n "s/.*warning: .* \(is\|are\) \(short\|rough\|all\)$/\2/p" | sort | xargs; } &&
 	same all "$(warned --text)" && same all "$(warned --regions)" && same "all rough" "$(warned -r call_time)" &&
