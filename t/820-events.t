@@ -38,6 +38,14 @@ check_with page-faults 'a thread that cannot get a ring is not passed over in si
 	prlimit --memlock=0 $without_rights setarch --uname-2.6 ipp -e faults,minor-faults,major-faults -o out.gz "$S/waits" idle 1 2>err &&
 	{ [ "$(getconf _NPROCESSORS_ONLN)" -gt 64 ] || grep "events of some threads are missing.*ulimit -l" err; }
 '
+if prlimit --memlock=8388608 true 2>/dev/null; then
+	check_with page-faults 'the first threads leave locked memory for the others, also as the root of a container' '
+		if [ "$(id -u)" -eq 0 ]; then without_rights="setpriv --bounding-set -ipc_lock"; fi &&
+		prlimit --memlock=8388608 $without_rights ipp -e faults -o out.gz "$S/waits" forty 2>err && ! grep missing err
+	'
+else
+	skip 'the first threads leave locked memory for the others' 'ulimit -l cannot be 8 MiB'
+fi
 check_with page-faults 'threads that end before their first sample add up' '
 	agrees page-faults PAGE_FAULTS brief && near 5 12000 "$(sum out.gz PAGE_FAULTS ";touches;\[unsampled\]")"
 '

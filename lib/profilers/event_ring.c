@@ -5,6 +5,7 @@
 #include "lib/base/sys.h"
 
 #include <errno.h>
+#include <linux/capability.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -112,6 +113,16 @@ void event_ring_close(struct event_ring *ring)
 		SYS(munmap, page, ring->bytes);
 }
 
+/* In a container, root usually may not. */
+static bool may_lock_all(void)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	SYS(capget, &header, sets);
+	return sets[0].effective & CAP_TO_MASK(CAP_IPC_LOCK);
+}
+
 /* Beyond its limit, a user may lock perf_event_mlock_kb for each CPU. Other processes want theirs too. */
 uint64_t event_ring_allowance(void)
 {
@@ -119,7 +130,7 @@ uint64_t event_ring_allowance(void)
 	struct rlimit limit = { 0 };
 
 	SYS(prlimit64, 0, RLIMIT_MEMLOCK, NULL, &limit);
-	if (limit.rlim_cur == RLIM_INFINITY || SYS(geteuid) == 0)
+	if (limit.rlim_cur == RLIM_INFINITY || may_lock_all())
 		return UINT64_MAX;
 	SYS(sched_getaffinity, 0, sizeof(cpus), cpus);
 	for (size_t i = 0; i < COUNT(cpus); i++)

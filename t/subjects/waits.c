@@ -209,6 +209,16 @@ static FRAME void idle(void)
 		join(threads[i]);
 }
 
+static FRAME void forty(void)
+{
+	pthread_t threads[40];
+
+	for (size_t i = 0; i < COUNT(threads); i++)
+		threads[i] = start(idler, (void *)300);
+	for (size_t i = 0; i < COUNT(threads); i++)
+		join(threads[i]);
+}
+
 static FRAME void *touches(void *pages)
 {
 	size_t page = (size_t)getpagesize(), bytes = (size_t)pages * page;
@@ -518,6 +528,7 @@ int main(int argc, char **argv)
 		{ "forking", forking },
 		{ "modes", modes },
 		{ "mixed", mixed },
+		{ "forty", forty },
 		{ "alone", alone },
 		{ "spawning", spawning },
 		{ "readers", readers },
