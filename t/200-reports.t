@@ -128,7 +128,7 @@ check 'a warning about one counter is only in the reports that show that counter
 		"!warning=CALL_TIMES are all" "main;work 4 2 3 0" >warned &&
 	warned() { ipp-analyse "$@" warned 2>&1 >/dev/null | sed -n "s/.*warning: .* \(is\|are\) \(short\|rough\|all\)$/\2/p" | sort | xargs; } &&
 	same all "$(warned --text)" && same all "$(warned --regions)" && same "all rough" "$(warned -r call_time)" &&
-	same "all short" "$(warned --flat)" && same all "$(warned --flat -b warned)" &&
+	same "all short" "$(warned --flat)" && same "all all" "$(warned --flat -b warned)" &&
 	same "all rough short" "$(warned --summary)" && same "all rough short" "$(warned --sqlite)" &&
 	ipp-analyse --merge warned >merged && same 3 "$(grep -c ipp:warning= merged)"
 '
