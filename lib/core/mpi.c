@@ -1,24 +1,19 @@
 #include "lib/core/mpi.h"
 
 #include "lib/core/exit.h"
+#include "lib/core/exports.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
-#include "lib/core/symbols.h"
-
-#include <string.h>
 
 /* A communicator is an int in MPICH and a pointer in Open MPI; either travels in one register. */
 typedef int abort_function(uintptr_t communicator, int status);
 
-static bool is_hook(const char *name)
-{
-	return !strcmp(name + (*name == 'P'), "MPI_Abort");
-}
-
 void mpi_start(void)
 {
+	static const char *const names[] = { "MPI_Abort", "PMPI_Abort" };
+
 	if (!process.profiled || !process.job.has_rank)
-		symbols_withdraw(is_hook);
+		exports_withdraw(names, COUNT(names));
 }
 
 static int abort_job(const char *name, uintptr_t communicator, int status, const void *caller)

@@ -43,8 +43,7 @@ static void measure(struct object *object)
 
 static int add_permanent(struct dl_phdr_info *info, size_t size, void *tail_pointer)
 {
-	struct object found = { .image = { info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum },
-				.name = info->dlpi_name };
+	struct object found = { .image = image_of(info), .name = info->dlpi_name };
 	struct object ***tail = tail_pointer, *object = arena_take(sizeof(*object));
 
 	(void)size;

@@ -3,7 +3,7 @@
 #ifndef LIB_CORE_OBJECTS_H
 #define LIB_CORE_OBJECTS_H
 
-#include "lib/private/private.h"
+#include "lib/base/image.h"
 
 enum { BUILD_ID_MAX = 32 };
 

@@ -16,6 +16,19 @@ void *real_look_up(void *scope, const char *name)
 	return function;
 }
 
+bool real_look_up_all(const char *const *names, void *_Atomic *definitions, size_t count)
+{
+	int saved_errno = errno;
+	bool all_found = true;
+
+	for (size_t i = 0; i < count; i++) {
+		definitions[i] = real_look_up(RTLD_NEXT, names[i]);
+		all_found &= definitions[i] != NULL;
+	}
+	errno = saved_errno;
+	return all_found;
+}
+
 static void *look_up_in(const char *path, const char *name)
 {
 	void *object = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;

@@ -52,6 +52,9 @@ void real_resolve(void);
 /* Like dlsym(), but dlerror() shows nothing afterwards. */
 void *real_look_up(void *scope, const char *name);
 
+/* The next definition of each name, or NULL. Returns whether all have one. Keeps errno. */
+bool real_look_up_all(const char *const *names, void *_Atomic *definitions, size_t count);
+
 /* The definition that `caller` would have bound to without this library, or NULL. It also finds one that came
  * with a plugin and is in no global scope. This takes the loader's lock. */
 void *real_look_up_for(const void *caller, const char *name);

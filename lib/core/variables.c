@@ -1,8 +1,9 @@
 #include "lib/core/variables.h"
 
 #include "lib/base/sys.h"
+#include "lib/core/dynamic.h"
+#include "lib/core/exports.h"
 #include "lib/core/real.h"
-#include "lib/core/symbols.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -16,8 +17,9 @@ static bool is_variable(const void *address)
 	       ELF64_ST_TYPE(entry->st_info) == STT_OBJECT;
 }
 
-static bool names_variable(const char *name)
+static bool names_variable(const char *name, const void *unused)
 {
+	(void)unused;
 	return is_variable(real_look_up(RTLD_NEXT, name));
 }
 
@@ -54,7 +56,7 @@ static void rebind(const struct import *import, void *argument)
 	uintptr_t addend = (uintptr_t)import->relocation->r_addend;
 
 	if (!may_be_to_variable(import->symbol) ||
-	    !(import->is_copy ? symbols_are_exported(import->name)
+	    !(import->is_copy ? exports_include(import->name)
 			      : image_readable(&search->own, *(const uintptr_t *)place - addend)))
 		return;
 
@@ -75,17 +77,17 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 	struct search *search = argument;
 
 	(void)size;
-	search->image = (struct image){ info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum };
+	search->image = image_of(info);
 	if (search->image.bias != search->own.bias)
-		symbols_visit_imports(&search->image, false, rebind, search);
+		dynamic_visit_imports(&search->image, false, rebind, search);
 	return 0;
 }
 
 void variables_rebind(void)
 {
-	struct search search = { .own = symbols_own_image() };
+	struct search search = { .own = exports_own_image() };
 
 	dl_iterate_phdr(visit_object, &search);
 	if (search.has_found)
-		symbols_withdraw(names_variable); /* for plugins */
+		exports_withdraw_if(names_variable, NULL); /* for plugins */
 }

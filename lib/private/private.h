@@ -7,19 +7,11 @@
 #ifndef LIB_PRIVATE_PRIVATE_H
 #define LIB_PRIVATE_PRIVATE_H
 
+#include "lib/base/image.h"
 #include "lib/unwind/rule.h"
-
-#include <link.h>
 
 #define PRIVATE_FILE "ipp/libipp-private.so" /* from the folder of libipp.so */
 #define PRIVATE_SYMBOL "ipp_private"
-
-/* A loaded object. Only what its readable PT_LOAD segments cover is read. */
-struct image {
-	uintptr_t bias;
-	const ElfW(Phdr) * segments;
-	size_t segment_count;
-};
 
 /* Takes compressed bytes. Returns 0 or minus an error number. */
 typedef int private_output(void *argument, const void *data, size_t size);
@@ -36,25 +28,6 @@ struct private_api {
 	int (*gzip_begin)(const char *comment);
 	int (*gzip_write)(const void *data, size_t size, bool last, private_output *output, void *argument);
 };
-
-/* The segment of the given type that has all of `flags` and holds `address`, if that is not 0. */
-static inline const ElfW(Phdr) *
-	image_segment(const struct image *image, uint32_t type, uint32_t flags, uintptr_t address)
-{
-	for (const ElfW(Phdr) *s = image->segments; s < image->segments + image->segment_count; s++)
-		if (s->p_type == type && (s->p_flags & flags) == flags &&
-		    (!address || address - (image->bias + s->p_vaddr) < s->p_memsz))
-			return s;
-	return NULL;
-}
-
-/* How many bytes can be read from `address` on. */
-static inline size_t image_readable(const struct image *image, uintptr_t address)
-{
-	const ElfW(Phdr) *s = address ? image_segment(image, PT_LOAD, PF_R, address) : NULL;
-
-	return s ? image->bias + s->p_vaddr + s->p_memsz - address : 0;
-}
 
 bool derive_start(void);
 void derive_rule(const struct image *image, uintptr_t address, struct rule *rule, uintptr_t *range_start);

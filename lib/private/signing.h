@@ -4,7 +4,7 @@
 #ifndef LIB_PRIVATE_SIGNING_H
 #define LIB_PRIVATE_SIGNING_H
 
-#include "lib/private/private.h"
+#include "lib/base/image.h"
 
 enum { SIGNING_MAX_ENTRIES = 128 }; /* one for the prologue and one for each epilogue */
 

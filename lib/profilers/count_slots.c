@@ -2,11 +2,12 @@
 #include "lib/profilers/count_slots.h"
 
 #include "lib/base/sys.h"
+#include "lib/core/dynamic.h"
 #include "lib/core/loaded.h"
 #include "lib/core/log.h"
+#include "lib/core/objects.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
-#include "lib/core/symbols.h"
 #include "lib/profilers/calls.h"
 #include "lib/profilers/count.h"
 #include "lib/profilers/count_names.h"
@@ -210,7 +211,7 @@ static void treat(const struct image *image, const char *path, enum occasion occ
 		patient.relro.protection = PROT_READ;
 	}
 	patient.is_untouched = occasion == AT_START;
-	symbols_visit_imports(image, true, consider, &patient);
+	dynamic_visit_imports(image, true, consider, &patient);
 	close_window(&patient.relro);
 	close_window(&patient.relocations);
 	if (patient.has_new_counts && occasion != AT_START && (occasion == AFTERWARDS || !patient.announces))
@@ -235,7 +236,7 @@ static int count_object(struct dl_phdr_info *info, size_t size, void *argument)
 static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 {
 	struct round *round = argument;
-	struct image image = { info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum };
+	struct image image = image_of(info);
 	const ElfW(Phdr) *first = image_segment(&image, PT_LOAD, 0, 0);
 	uintptr_t start = first ? image.bias + first->p_vaddr : 0;
 

@@ -6,9 +6,10 @@
 #include "lib/profilers/fd.h"
 
 #include "lib/base/text.h"
+#include "lib/core/dynamic.h"
+#include "lib/core/exports.h"
 #include "lib/core/log.h"
 #include "lib/core/real.h"
-#include "lib/core/symbols.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -77,25 +78,10 @@ static const char *const names[HOOK_COUNT] = { HOOKS(HOOK_NAME) "syscall" };
 static void *_Atomic definitions[HOOK_COUNT];
 static bool is_watched[HOOK_COUNT];
 
-static bool has_no_definition(const char *name)
-{
-	for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
-		if (!strcmp(names[hook], name))
-			return !definitions[hook];
-	return false;
-}
-
 /* An older glibc lacks some, and keeps others in libraries that may not be loaded. */
 void fd_hooks_start(void)
 {
-	bool all_found = true;
-
-	for (enum hook hook = 0; hook < HOOK_COUNT; hook++) {
-		definitions[hook] = real_look_up(RTLD_NEXT, names[hook]);
-		all_found &= definitions[hook] != NULL;
-	}
-	if (!all_found)
-		symbols_withdraw(has_no_definition);
+	exports_find_next(names, definitions, HOOK_COUNT);
 }
 
 static void note_forwarding(const struct import *import, void *may_forward)
@@ -114,7 +100,7 @@ static bool is_of_glibc(const char *name)
  * in front of glibc's, as those of I/O tracers do, needs a way to get there. */
 static int pass_over_namesakes(struct dl_phdr_info *info, size_t size, void *argument)
 {
-	struct image image = { info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum };
+	struct image image = image_of(info);
 	const char *name = text_base_name(info->dlpi_name);
 
 	(void)size;
@@ -123,7 +109,7 @@ static int pass_over_namesakes(struct dl_phdr_info *info, size_t size, void *arg
 
 		if (!image_segment(&image, PT_LOAD, 0, (uintptr_t)definitions[hook]) || !definitions[hook])
 			continue;
-		symbols_visit_imports(&image, true, note_forwarding, &may_forward);
+		dynamic_visit_imports(&image, true, note_forwarding, &may_forward);
 		is_watched[hook] = may_forward;
 		if (!may_forward)
 			text_format(argument, "%s%s from %s", ((struct text *)argument)->length ? ", " : "",

@@ -1,8 +1,8 @@
 #include "lib/profilers/heap_bypass.h"
 
+#include "lib/core/exports.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
-#include "lib/core/symbols.h"
 #include "lib/core/threads.h"
 
 #include <string.h>
@@ -15,8 +15,8 @@ static bool has_own_new;
 
 void heap_bypass_start(void)
 {
-	heap_is_bypassed = symbols_are_preempted("malloc");
-	has_own_new = !heap_is_bypassed && symbols_are_preempted(OPERATOR_NEW);
+	heap_is_bypassed = exports_are_preempted("malloc");
+	has_own_new = !heap_is_bypassed && exports_are_preempted(OPERATOR_NEW);
 	if (heap_is_bypassed)
 		log_warning("%s has its own malloc, which ipp cannot see: the heap profile lacks what is "
 			    "allocated "

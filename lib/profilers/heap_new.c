@@ -7,11 +7,9 @@
  * and their blocks are seen in malloc(). */
 #include "lib/profilers/heap_hooks.h"
 
+#include "lib/core/exports.h"
 #include "lib/core/real.h"
-#include "lib/core/symbols.h"
 #include "lib/profilers/heap.h"
-
-#include <string.h>
 
 // clang-format off
 #define NEW_FORMS(X) \
@@ -36,24 +34,9 @@ static const char *const names[FORM_COUNT] = { NEW_FORMS(FORM_NAME) DELETE_FORMS
 
 static void *_Atomic definitions[FORM_COUNT];
 
-static bool has_no_definition(const char *name)
-{
-	for (enum form form = 0; form < FORM_COUNT; form++)
-		if (!strcmp(names[form], name))
-			return !definitions[form];
-	return false;
-}
-
 void heap_new_start(void)
 {
-	bool all_found = true;
-
-	for (enum form form = 0; form < FORM_COUNT; form++) {
-		definitions[form] = real_look_up(RTLD_NEXT, names[form]);
-		all_found &= definitions[form] != NULL;
-	}
-	if (!all_found)
-		symbols_withdraw(has_no_definition);
+	exports_find_next(names, definitions, FORM_COUNT);
 }
 
 /* Before our constructor has run, or where the withdrawal was not allowed. */

@@ -1,16 +1,15 @@
 /* throws.c - each hook counts, and then jumps to the C++ runtime, so no exception has to pass through one. */
 #include "lib/profilers/throws.h"
 
+#include "lib/core/exports.h"
 #include "lib/core/loaded.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
-#include "lib/core/symbols.h"
 #include "lib/core/threads.h"
 #include "lib/unwind/named.h"
 
 #include <errno.h>
-#include <string.h>
 
 #define RETHROW_POINTER "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE"
 #define POINTER_TYPE "_ZNKSt15__exception_ptr13exception_ptr20__cxa_exception_typeEv"
@@ -50,30 +49,18 @@ static const char *const names[FUNCTION_COUNT] = { "__cxa_throw", "__cxa_rethrow
 						   "__cxa_current_exception_type", POINTER_TYPE };
 static struct counter counter = { .name = "THROWS", .unit = "count", .period = 1 };
 static struct pool records;
-static void *definitions[FUNCTION_COUNT]; /* those that were there at the start */
+static void *_Atomic definitions[FUNCTION_COUNT]; /* those that were there at the start */
 static _Atomic bool has_runtime;
 static bool is_on;
-
-static bool has_no_definition(const char *name)
-{
-	for (enum function function = 0; function < HOOK_COUNT; function++)
-		if (!strcmp(names[function], name))
-			return !definitions[function];
-	return false;
-}
 
 /* A runtime that comes with a plugin is worth a search only if its throws are wanted. */
 void throws_hooks_start(bool is_wanted)
 {
-	bool all_found = true;
-
-	for (enum function function = 0; function < (is_wanted ? FUNCTION_COUNT : HOOK_COUNT); function++) {
-		definitions[function] = real_look_up(RTLD_NEXT, names[function]);
-		all_found &= definitions[function] != NULL;
-	}
+	if (is_wanted)
+		real_look_up_all(names, definitions, FUNCTION_COUNT);
+	else
+		exports_find_next(names, definitions, HOOK_COUNT);
 	has_runtime = definitions[THROW];
-	if (!all_found && !is_wanted)
-		symbols_withdraw(has_no_definition);
 }
 
 /* None of the hooked functions returns, so none is reached by a jump, and `caller` tells the scope. A search
@@ -82,10 +69,11 @@ static void *definition_of(enum function function, const void *caller)
 {
 	static THREAD_LOCAL struct memo found[SCOPE_MEMOS];
 	static THREAD_LOCAL unsigned searches;
+	void *definition = load_relaxed(&definitions[function]);
 	struct loaded object;
 
-	if (likely(definitions[function]))
-		return definitions[function];
+	if (likely(definition))
+		return definition;
 
 	int saved_errno = errno;
 	uint32_t generation = sites_generation;

@@ -1,9 +1,9 @@
 /* jumps.c - ends the regions and -finst's functions that longjmp() leaves, as it runs no clean-ups.
  * Stack addresses cannot tell which those are once functions are inlined, so each setjmp() is noted. */
 #include "lib/base/arena.h"
+#include "lib/core/exports.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
-#include "lib/core/symbols.h"
 #include "lib/profilers/finst.h"
 #include "lib/regions/state.h"
 #include "lib/signals/stacks.h"
@@ -46,31 +46,19 @@ static bool are_followed;
 static THREAD_LOCAL struct jump_marks *own_marks;
 
 static const char *const names[] = { JUMP_FUNCTIONS(AS_NAME) };
-static void *definitions[JUMP_FUNCTION_COUNT];
+static void *_Atomic definitions[JUMP_FUNCTION_COUNT];
 
 /* At the start, as the hooks may be called in a signal handler. */
 __attribute__((constructor)) static void resolve(void)
 {
-	int saved_errno = errno;
-
-	for (size_t i = 0; i < COUNT(names); i++)
-		definitions[i] = real_look_up(RTLD_NEXT, names[i]);
-	errno = saved_errno;
-}
-
-static bool is_hook(const char *name)
-{
-	for (size_t i = 0; i < COUNT(names); i++)
-		if (!strcmp(name, names[i]))
-			return true;
-	return false;
+	real_look_up_all(names, definitions, COUNT(names));
 }
 
 void jumps_start(void)
 {
 	are_followed = process.options.regions || process.options.finst;
 	if (!are_followed)
-		symbols_withdraw(is_hook);
+		exports_withdraw(names, COUNT(names));
 }
 
 RARE static struct jump_marks *find_marks(void)
