@@ -1,8 +1,8 @@
 #include "lib/profilers/fd.h"
 
 #include "lib/base/arena.h"
+#include "lib/core/hook.h"
 #include "lib/core/process.h"
-#include "lib/core/threads.h"
 
 #include <unistd.h>
 
@@ -92,17 +92,13 @@ void fd_opened(int fd, struct position caller)
 	release(fd); /* dup2() has replaced it, or it was closed unseen */
 	recent[recent_count++ % RECENT] = fd;
 
-	struct thread *thread = threads_for_hook(false);
-	bool is_lost = !thread;
+	struct recorder *recorder = hook_enter(PROFILER_FD, EVENT_NEW);
 
-	if (thread && recorder_enter(thread->recorders[PROFILER_FD], PROFILER_FD, EVENT_NEW)) {
-		is_lost = !count(thread->recorders[PROFILER_FD], fd, caller);
-		recorder_leave(thread->recorders[PROFILER_FD]);
-	}
-	if (thread)
-		threads_put_back(thread);
-	if (is_lost)
+	if (!recorder)
+		return;
+	if (!count(recorder, fd, caller))
 		profilers_lose(PROFILER_FD, LOSS_NO_MEMORY, 1);
+	hook_leave(recorder);
 }
 
 unsigned fd_mark(void)

@@ -2,10 +2,10 @@
  * glibc's own calls pass no hook, and those of a shared allocator are left out: -mp shows that memory. */
 #include "lib/base/lock.h"
 #include "lib/base/pages.h"
+#include "lib/core/hook.h"
 #include "lib/core/objects.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
-#include "lib/core/threads.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -150,19 +150,12 @@ static void note_with(struct recorder *recorder, const struct change *change, st
 
 static void note(struct change change, struct position caller)
 {
-	struct thread *thread = threads_for_hook(false);
+	struct recorder *recorder = hook_enter(PROFILER_MMAP, EVENT_RELEASE);
 
-	if (!thread) {
-		profilers_lose(PROFILER_MMAP, LOSS_NO_MEMORY, 1);
-		return;
-	}
-	struct recorder *recorder = thread->recorders[PROFILER_MMAP];
-
-	if (recorder_enter(recorder, PROFILER_MMAP, EVENT_RELEASE)) {
+	if (recorder) {
 		note_with(recorder, &change, caller);
-		recorder_leave(recorder);
+		hook_leave(recorder);
 	}
-	threads_put_back(thread);
 }
 
 static uintptr_t end_of(const void *start, size_t size)

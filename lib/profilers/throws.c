@@ -2,11 +2,11 @@
 #include "lib/profilers/throws.h"
 
 #include "lib/core/exports.h"
+#include "lib/core/hook.h"
 #include "lib/core/loaded.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
-#include "lib/core/threads.h"
 #include "lib/unwind/named.h"
 
 #include <errno.h>
@@ -132,18 +132,13 @@ static bool count(struct throws_recorder *recorder, const struct type *type, str
 
 static __attribute__((noinline)) void note(const struct type *type, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
-	struct thread *thread = threads_for_hook(false);
-	struct recorder *recorder = thread ? thread->recorders[PROFILER_THROWS] : NULL;
-	bool is_lost = !thread;
+	struct recorder *recorder = hook_enter(PROFILER_THROWS, EVENT_NEW);
 
-	if (thread && recorder_enter(recorder, PROFILER_THROWS, EVENT_NEW)) {
-		is_lost = !count((struct throws_recorder *)recorder, type, (struct position){ pc, sp, fp });
-		recorder_leave(recorder);
-	}
-	if (thread)
-		threads_put_back(thread);
-	if (is_lost)
+	if (!recorder)
+		return;
+	if (!count((struct throws_recorder *)recorder, type, (struct position){ pc, sp, fp }))
 		profilers_lose(PROFILER_THROWS, LOSS_NO_MEMORY, 1);
+	hook_leave(recorder);
 }
 
 /* An exception_ptr is passed by its address. */
