@@ -9,8 +9,7 @@ enum {
 	ARCH_PC = 32,
 	ARCH_REGISTERS = 32,
 	ARCH_RED_ZONE = 0,
-	ARCH_CALL_PUSHES =
-		false, /* a function saves the return address itself, beside fp, at the foot of its frame */
+	ARCH_CALL_PUSHES = false, /* a function saves the return address itself, beside fp */
 	ARCH_SIGNS_RETURNS = true,
 	ARCH_QUICK_SLOT_BITS = 11,
 };

@@ -9,7 +9,6 @@
 #include "lib/dump/dump.h"
 #include "lib/options/run.h"
 #include "lib/profilers/fd.h"
-#include "lib/signals/masks.h"
 #include "lib/signals/signals.h"
 
 #include <alloca.h>

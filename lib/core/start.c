@@ -1,6 +1,5 @@
 /* start.c - brings the library up, in a new program and in the child of a fork. */
 #include "lib/base/lock.h"
-#include "lib/base/sys.h"
 #include "lib/core/exit.h"
 #include "lib/core/log.h"
 #include "lib/core/mpi.h"

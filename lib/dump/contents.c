@@ -7,6 +7,7 @@
 #include "lib/core/threads.h"
 #include "lib/dump/format.h"
 #include "lib/dump/sink.h"
+#include "lib/options/run.h"
 #include "lib/unwind/named.h"
 
 #include <sys/resource.h>
@@ -50,7 +51,7 @@ static void write_process(void)
 	char run[17];
 	struct text text = TEXT_IN(run);
 
-	text_format(&text, "%016lx", process.options.run.id);
+	text_format(&text, RUN_ID_FORMAT, process.options.run.id);
 	format_fact("process");
 	format_text("run", run);
 	format_text("host", moment.system.nodename);
@@ -90,25 +91,18 @@ static void write_counter(unsigned id, const struct counter *counter)
 	format_end_counter_fact(id, counter->name);
 }
 
-static void write_plain_fact(const char *key, const char *text)
-{
-	format_fact(key);
-	format_plain(text);
-	format_end_fact();
-}
-
 /* Whoever reads a report may not know the options that changed the meaning of its numbers. */
 static void write_warnings(void)
 {
 	const struct options *options = &process.options;
 
 	for (unsigned i = 0; log_kept_warning(i); i++)
-		write_plain_fact("warning", log_kept_warning(i));
+		format_plain_fact("warning", log_kept_warning(i));
 	if (options->heap_size == HEAP_SIZE_USABLE)
-		write_plain_fact("warning", "heap sizes include the allocator's rounding (-mo include)");
+		format_plain_fact("warning", "heap sizes include the allocator's rounding (-mo include)");
 	if (options->heap_size == HEAP_SIZE_OVERHEAD)
-		write_plain_fact("warning",
-				 "heap sizes are only what the allocator added to each request (-mo delta)");
+		format_plain_fact("warning",
+				  "heap sizes are only what the allocator added to each request (-mo delta)");
 	if (options->ranks && process.job.is_parallel) {
 		format_fact("warning");
 		format_plain("the only ranks that were profiled are ");
@@ -116,7 +110,7 @@ static void write_warnings(void)
 		format_end_fact();
 	}
 	if (options->keep_on_fork && process.forked)
-		write_plain_fact(
+		format_plain_fact(
 			"warning",
 			"a forked child repeats its parent's profile up to the fork (-pk), so a sum of "
 			"their dumps counts that part more than once");
@@ -228,7 +222,7 @@ int contents_write(int fd, bool compress)
 
 	sink_begin(fd, compress);
 	format_header(process.pid, process.argv0, cpu ? cpu->counters[0].period : 0);
-	write_plain_fact("format", FORMAT_VERSION);
+	format_plain_fact("format", FORMAT_VERSION);
 	write_process();
 	FOR_EACH_PROFILER(id) {
 		first_ids[id] = next_id;
@@ -249,8 +243,9 @@ int contents_write(int fd, bool compress)
 			write_tree(&thread->recorders[id]->walk.tree, profilers[id], first_ids[id]);
 	}
 	if (!(recorder_holds & HOLD_FROZEN))
-		write_plain_fact("warning", "this dump took so long to write that other threads went on: its "
-					    "stacks are not all from one moment");
-	write_plain_fact("end", "");
+		format_plain_fact("warning",
+				  "this dump took so long to write that other threads went on: its "
+				  "stacks are not all from one moment");
+	format_plain_fact("end", "");
 	return sink_end();
 }

@@ -141,6 +141,13 @@ void format_end_fact(void)
 	put_format("))+0\n");
 }
 
+void format_plain_fact(const char *key, const char *text)
+{
+	format_fact(key);
+	format_plain(text);
+	format_end_fact();
+}
+
 void format_end_counter_fact(unsigned id, const char *name)
 {
 	put_format("))+0 V%x=(%s):(0,0,0)\n", id, name);

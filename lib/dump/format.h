@@ -20,6 +20,9 @@ void format_plain(const char *text);
 void format_end_fact(void);
 void format_end_counter_fact(unsigned id, const char *name);
 
+/* A whole fact that has one plain value. */
+void format_plain_fact(const char *key, const char *text);
+
 /* `site` may be a marker. `values` are those of the counters from `first_id` on. */
 void format_node(uint32_t depth, uint32_t site, unsigned first_id, const struct value *values,
 		 unsigned count);

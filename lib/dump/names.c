@@ -9,8 +9,6 @@
 
 #define SUFFIX ".gz"
 
-enum { MAX_PROGRAM_BYTES = 128 };
-
 static unsigned snapshots, next_number = 1;
 static bool has_used_main;
 static struct destination own; /* once a dump has taken the last one's name */
@@ -100,7 +98,7 @@ static int make_name(struct destination *destination, bool with_pid, unsigned nu
 
 	names_add_stem(&text);
 	if (!from_output)
-		text_format(&text, ".%.*s", MAX_PROGRAM_BYTES, text_base_name(process.argv0));
+		text_format(&text, ".%.*s", PATTERN_PROGRAM_BYTES, text_base_name(process.argv0));
 	if (process.job.is_parallel && !(from_output && pattern_has(&process.options, 'r')))
 		text_format(&text, ".r%lu", process.job.rank);
 	if (!from_output && process.options.as_igprof)
@@ -125,7 +123,7 @@ bool names_is_of_run(const char *path)
 	struct text text = TEXT_IN(mark);
 	long length = sys_read_file(path, start, sizeof(start));
 
-	text_format(&text, "run=%016lx", process.options.run.id);
+	text_format(&text, "run=" RUN_ID_FORMAT, process.options.run.id);
 	return length > 0 && memmem(start, (size_t)length, mark, text.length);
 }
 

@@ -49,8 +49,8 @@ static int write_file(const struct destination *destination)
 	bool exists = sys_stat(path, &earlier) == 0;
 	int fd = sys_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
 
-	if (exists &&
-	    (fd == -EACCES || fd == -EROFS)) { /* a file that we may write, in a folder that we may not */
+	/* A file that we may write, in a folder that we may not. */
+	if (exists && (fd == -EACCES || fd == -EROFS)) {
 		fd = sys_open(path, O_WRONLY | O_TRUNC);
 		return fd < 0 ? fd : write_and_close(fd, destination->compress);
 	}
@@ -126,8 +126,9 @@ static int write_command(const struct destination *destination)
 
 	if (rc < 0)
 		return rc;
-	for (int sig = 1; sig < NSIG;
-	     sig++) /* the host's handlers must not run in its memory on our behalf */
+
+	/* The host's handlers must not run in its memory on our behalf. */
+	for (int sig = 1; sig < NSIG; sig++)
 		signals_install_plain(sig, SIG_DFL);
 
 	int pid = run_apart(exec_shell, &(struct command){ destination, ends[0] }, stack + sizeof(stack),

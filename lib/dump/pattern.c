@@ -5,8 +5,6 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-enum { MAX_PROGRAM_BYTES = 128 };
-
 /* The letter of the field that starts here, or 0. Any other percent sign stands for itself. */
 static char field_at(const struct options *options, const char *at)
 {
@@ -35,7 +33,7 @@ static void add_field(char field, const struct pattern_owner *owner, struct text
 		SYS(uname, &system);
 		text_add(text, text_base_name(system.nodename));
 	} else if (field == 'n') {
-		text_format(text, "%.*s", MAX_PROGRAM_BYTES, text_base_name(owner->argv0));
+		text_format(text, "%.*s", PATTERN_PROGRAM_BYTES, text_base_name(owner->argv0));
 	} else {
 		text_format(text, "%lu", field == 'r' ? owner->job->rank : (uint64_t)owner->pid);
 	}

@@ -4,6 +4,8 @@
 
 #include "lib/options/job.h"
 
+enum { PATTERN_PROGRAM_BYTES = 128 }; /* the most of a program's name that goes into a file's */
+
 /* Whose dump it is. Null stands for anybody's: the result is then a word for a shell, with wildcards. */
 struct pattern_owner {
 	const struct job *job;

@@ -3,14 +3,14 @@
 #include "lib/base/sys.h"
 #include "lib/core/private.h"
 #include "lib/core/process.h"
+#include "lib/options/run.h"
 
 static char buffer[128 << 10], *next;
 static int descriptor, error;
 static bool compressing;
 
-static int write_out(void *unused, const void *data, size_t size)
+static int write_out(const void *data, size_t size)
 {
-	(void)unused;
 	return sys_write_all(descriptor, data, size);
 }
 
@@ -19,8 +19,8 @@ static void flush(bool last)
 	size_t size = (size_t)(next - buffer);
 
 	if (!error)
-		error = compressing ? private_api->gzip_write(buffer, size, last, write_out, NULL)
-				    : write_out(NULL, buffer, size);
+		error = compressing ? private_api->gzip_write(buffer, size, last, write_out)
+				    : write_out(buffer, size);
 	next = buffer;
 }
 
@@ -29,7 +29,7 @@ void sink_begin(int fd, bool compress)
 	static char comment[32];
 	struct text text = TEXT_IN(comment);
 
-	text_format(&text, "ipp run=%016lx", process.options.run.id);
+	text_format(&text, "ipp run=" RUN_ID_FORMAT, process.options.run.id);
 	descriptor = fd;
 	next = buffer;
 	compressing = compress && private_api;

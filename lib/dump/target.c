@@ -49,8 +49,8 @@ int target_temporary(const struct run *run, const char *path, char temporary[PAT
 {
 	struct text text = text_start(temporary, PATH_MAX);
 
-	text_format(&text, "%.*s.ipp-%016lx-%d.tmp", (int)(text_base_name(path) - path), path, run->id,
-		    sys_pid());
+	text_format(&text, "%.*s.ipp-" RUN_ID_FORMAT "-%d.tmp", (int)(text_base_name(path) - path), path,
+		    run->id, sys_pid());
 	return text.cut ? -ENAMETOOLONG : 0;
 }
 

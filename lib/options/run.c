@@ -9,7 +9,7 @@
 #include <sys/random.h>
 #include <sys/utsname.h>
 
-#define TOKEN_NAME "%s/.ipp-%016lx-%lu"
+#define TOKEN_NAME "%s/.ipp-" RUN_ID_FORMAT "-%lu"
 
 /* A pid means one process only within one host and one pid namespace. */
 static uint64_t pid_space(void)

@@ -5,6 +5,9 @@
 
 #include "lib/options/job.h"
 
+/* How dumps and the names of files spell a run's id. */
+#define RUN_ID_FORMAT "%016lx"
+
 /* Starts a run with the caller as its launched process: fills options->run, whose strings are static,
  * and options->handover, and adds the first to `words`. Returns 0, or minus the error number if the working
  * folder has no name. */

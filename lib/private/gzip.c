@@ -37,7 +37,7 @@ int gzip_begin(const char *comment)
 	return deflateSetHeader(&stream, &header) == Z_OK ? 0 : -EIO;
 }
 
-int gzip_write(const void *data, size_t size, bool last, private_output *output, void *argument)
+int gzip_write(const void *data, size_t size, bool last, private_output *output)
 {
 	static unsigned char packed[64 << 10];
 
@@ -50,7 +50,7 @@ int gzip_write(const void *data, size_t size, bool last, private_output *output,
 			return -EIO;
 
 		size_t length = sizeof(packed) - stream.avail_out;
-		int rc = length ? output(argument, packed, length) : 0;
+		int rc = length ? output(packed, length) : 0;
 
 		if (rc < 0)
 			return rc;

@@ -14,7 +14,7 @@
 #define PRIVATE_SYMBOL "ipp_private"
 
 /* Takes compressed bytes. Returns 0 or minus an error number. */
-typedef int private_output(void *argument, const void *data, size_t size);
+typedef int private_output(const void *data, size_t size);
 
 struct private_api {
 	const char *version;
@@ -26,12 +26,12 @@ struct private_api {
 
 	/* One gzip stream at a time. `comment` goes into its header and is kept until the end. */
 	int (*gzip_begin)(const char *comment);
-	int (*gzip_write)(const void *data, size_t size, bool last, private_output *output, void *argument);
+	int (*gzip_write)(const void *data, size_t size, bool last, private_output *output);
 };
 
 bool derive_start(void);
 void derive_rule(const struct image *image, uintptr_t address, struct rule *rule, uintptr_t *range_start);
 int gzip_begin(const char *comment);
-int gzip_write(const void *data, size_t size, bool last, private_output *output, void *argument);
+int gzip_write(const void *data, size_t size, bool last, private_output *output);
 
 #endif

@@ -101,14 +101,13 @@ static void reset(bool in_fork)
 
 static void write_facts(void)
 {
-	format_fact("warning");
-	format_plain(
+	format_plain_fact(
+		"warning",
 		process.options.count_got
 			? "LIB_CALLS lacks calls that are inlined or bound within one object, and calls "
 			  "through what dlsym() returned"
 			: "LIB_CALLS lacks calls that pass no PLT: those that are inlined or bound within "
 			  "one object, virtual calls, and calls through pointers");
-	format_end_fact();
 }
 
 const struct profiler count_profiler = {

@@ -131,14 +131,13 @@ static const char *add_part(const char *at, struct spelling *s)
 {
 	static const char standard[] = "Ststd\nSastd::allocator\nSbstd::basic_string\nSsstd::string\n"
 				       "Sistd::istream\nSostd::ostream\nSdstd::iostream";
-	static const char classes[] = "Saallocator\nSbbasic_string\nSsbasic_string\nSibasic_istream\nSobasic_"
-				      "ostream\nSdbasic_iostream";
-	static const char operators[] = "nw new\nna new[]\ndl delete\nda "
-					"delete[]\nps+\nng-\nad&\nde*\nco~\npl+\nmi-\nml*\ndv/\nrm%\nan&\n"
-					"or|\neo^\naS=\npL+=\nmI-=\nmL*=\ndV/"
-					"=\nrM%=\naN&=\noR|=\neO^=\nls<<\nrs>>\nlS<<=\nrS>>=\neq==\n"
-					"ne!=\nlt<\ngt>\nle<=\nge>=\nss<=>\nnt!\naa&&\noo||\npp++\nmm--\ncm,"
-					"\npm->*\npt->\ncl()\nix[]";
+	static const char classes[] = "Saallocator\nSbbasic_string\nSsbasic_string\n"
+				      "Sibasic_istream\nSobasic_ostream\nSdbasic_iostream";
+	static const char operators[] = "nw new\nna new[]\ndl delete\nda delete[]\n"
+					"ps+\nng-\nad&\nde*\nco~\npl+\nmi-\nml*\ndv/\nrm%\nan&\nor|\neo^\n"
+					"aS=\npL+=\nmI-=\nmL*=\ndV/=\nrM%=\naN&=\noR|=\neO^=\n"
+					"ls<<\nrs>>\nlS<<=\nrS>>=\neq==\nne!=\nlt<\ngt>\nle<=\nge>=\nss<=>\n"
+					"nt!\naa&&\noo||\npp++\nmm--\ncm,\npm->*\npt->\ncl()\nix[]";
 
 	if (is_digit(*at)) {
 		at = take_identifier(at, &s->last);

@@ -520,10 +520,10 @@ static void write_facts(void)
 {
 	if (!has_calls)
 		return;
-	format_fact("warning");
-	format_plain("CALL_TIME is elapsed time less an estimate of the hooks' own cost, so it is rough for "
-		     "functions that take less than some 100 ns a call");
-	format_end_fact();
+	format_plain_fact(
+		"warning",
+		"CALL_TIME is elapsed time less an estimate of the hooks' own cost, so it is rough for "
+		"functions that take less than some 100 ns a call");
 }
 
 const struct profiler finst_profiler = {

@@ -19,8 +19,7 @@ void heap_bypass_start(void)
 	has_own_new = !heap_is_bypassed && exports_are_preempted(OPERATOR_NEW);
 	if (heap_is_bypassed)
 		log_warning("%s has its own malloc, which ipp cannot see: the heap profile lacks what is "
-			    "allocated "
-			    "through it. Link the allocator as a shared library, or preload it",
+			    "allocated through it. Link the allocator as a shared library, or preload it",
 			    text_base_name(process.argv0));
 }
 
@@ -47,7 +46,6 @@ void heap_bypass_review(void)
 	}
 	if (has_own_new && !process.forked && !process.options.sample_bytes)
 		log_warning("%s has its own operator new, and no call of malloc was seen inside it: if it "
-			    "gets its "
-			    "memory in another way, the heap profile lacks that",
+			    "gets its memory in another way, the heap profile lacks that",
 			    text_base_name(process.argv0));
 }

@@ -153,11 +153,10 @@ static void write_facts(void)
 {
 	if (!profilers[PROFILER_SCRIPT]->counter_count)
 		return;
-	format_fact("warning");
-	format_plain(
+	format_plain_fact(
+		"warning",
 		"a script's lines were timed, which slows it down: SCRIPT_TIME leaves out most of that, but "
 		"overstates lines of less than a microsecond, and other counters leave out none");
-	format_end_fact();
 }
 
 static void settle(bool wholly);

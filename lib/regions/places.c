@@ -1,6 +1,5 @@
 /* places.c - the slow half of entering a region: its name, its node and the memory for both. */
 #include "lib/base/pages.h"
-#include "lib/base/sys.h"
 #include "lib/core/labels.h"
 #include "lib/core/log.h"
 #include "lib/regions/regions.h"
