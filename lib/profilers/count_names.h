@@ -1,11 +1,8 @@
-/* count_names.h - the patterns of --count. fnmatch() and the demanglers may allocate. Signal-safe. */
+/* count_names.h - the names that the patterns of --count see. The demanglers may allocate. Signal-safe. */
 #ifndef LIB_PROFILERS_COUNT_NAMES_H
 #define LIB_PROFILERS_COUNT_NAMES_H
 
 #include "lib/base/text.h"
-
-/* As in a shell: *, ?, [set], [!set] and a backslash. */
-bool count_glob(const char *pattern, const char *name);
 
 /* Adds a C++ function's name with its scopes, and without parameters or template arguments. Returns false for
  * any other symbol, and for what has no such name: a lambda, a conversion, a member of a local class. */

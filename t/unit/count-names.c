@@ -1,5 +1,6 @@
-/* count-names.c - with an argument, compares count_glob() with fnmatch(). Otherwise prints the qualified name
- * of each symbol on standard input, or -. */
+/* count-names.c - with an argument, compares glob_matches() with fnmatch(). Otherwise prints the qualified
+ * name of each symbol on standard input, or -. */
+#include "lib/base/glob.h"
 #include "lib/profilers/count_names.h"
 
 #include <fnmatch.h>
@@ -27,13 +28,13 @@ static int compare_globs(void)
 
 		make_word(pattern, sizeof(pattern), wild, COUNT(wild));
 		make_word(name, sizeof(name), tame, COUNT(tame));
-		if (count_glob(pattern, name) != (fnmatch(pattern, name, 0) == 0)) {
+		if (glob_matches(pattern, name) != (fnmatch(pattern, name, 0) == 0)) {
 			printf("%s and %s\n", pattern, name);
 			return 1;
 		}
-		matches += count_glob(pattern, name);
+		matches += glob_matches(pattern, name);
 	}
-	return matches < 10000 || !count_glob("operator[]", "operator[]");
+	return matches < 10000 || !glob_matches("operator[]", "operator[]");
 }
 
 int main(int argc, char **argv)
