@@ -71,6 +71,7 @@ check 'without the mode, or with the library alone, gmon.out has its calls' '
 	done
 '
 check 'a program that was built without -pg gets a warning' '
-	ipp -pg -o out.gz "$S/ending" return 2>&1 | grep "warning: -pg found no calls in ending"
+	ipp -pg -o out.gz "$S/ending" return 2>&1 | grep "warning: -pg found no calls in ending" &&
+	ipp -pg -o "out.%p.gz" "$S/ending" return 2>&1 | grep "warning: -pg found no calls in ending"
 '
 finish

@@ -184,7 +184,7 @@ static void wait_for_other_ranks(const siginfo_t *info, uint64_t signalled_ns)
 {
 	uint64_t until = signalled_ns + RANKS_GRACE_MS * NS_PER_MS, now = process_age_ns();
 
-	if (process.profiled && process.job.is_parallel && (process.launched || process.has_main_name) &&
+	if (process.profiled && process.job.is_parallel && process_is_principal() &&
 	    info->si_code == SI_USER && info->si_pid != process.pid && now < until)
 		sys_sleep_ns(until - now);
 }

@@ -160,6 +160,11 @@ bool process_is_target(const char *argv0)
 	       strstr(options->as_igprof ? argv0 : text_base_name(argv0), options->target);
 }
 
+bool process_is_principal(void)
+{
+	return process.launched || process.has_main_name;
+}
+
 bool process_is_stranger(void)
 {
 	return sys_pid() != process.pid;

@@ -33,6 +33,10 @@ void process_release_main_name(void);
 /* Whether -t, if given, matches. */
 bool process_is_target(const char *argv0);
 
+/* Whether this is the process that the user means, and not one of its helpers. Only there is it worth a
+ * warning that a mode has found nothing. */
+bool process_is_principal(void);
+
 /* True in the child of vfork() or of a raw clone(). The library's state is then somebody else's. */
 bool process_is_stranger(void);
 

@@ -3,7 +3,6 @@
 #include "lib/base/arena.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
-#include "lib/core/process.h"
 #include "lib/core/threads.h"
 
 enum { FIRST_SLOTS = 64, MAX_SLOTS = 1 << 26, SLOTS_PER_ARC = 3 };
@@ -140,9 +139,4 @@ void calls_read(uint32_t record, struct value *values)
 void calls_clear(uint32_t record)
 {
 	record_at(record)->cleared = record_at(record)->count;
-}
-
-bool calls_are_expected(void)
-{
-	return process.has_main_name;
 }

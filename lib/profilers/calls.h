@@ -27,7 +27,4 @@ void calls_forget(enum profiler_id id);
 void calls_read(uint32_t record, struct value *values);
 void calls_clear(uint32_t record);
 
-/* Whether this is the process to tell that a mode found nothing to count. In its helpers that is usual. */
-bool calls_are_expected(void);
-
 #endif

@@ -8,7 +8,6 @@
 #include "lib/core/objects.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
-#include "lib/profilers/calls.h"
 #include "lib/profilers/count.h"
 #include "lib/profilers/count_names.h"
 
@@ -312,11 +311,11 @@ void count_slots_review(void)
 		text_add(&text, text.length ? ", " : "");
 		text_add_word(&text, patterns->items[i]);
 	}
-	if (text.length && calls_are_expected())
+	if (text.length && process_is_principal())
 		log_warning("--count: no function that %s or its libraries import matches %s",
 			    text_base_name(process.argv0), idle);
-	if (unseen.count ? calls_are_expected() || !process.forked
-			 : unseen_in_libc.count && calls_are_expected())
+	if (unseen.count ? process_is_principal() || !process.forked
+			 : unseen_in_libc.count && process_is_principal())
 		log_warning("--count needs --count-got to see calls of %s",
 			    unseen.count ? unseen.text : unseen_in_libc.text);
 	if (late.count)

@@ -15,7 +15,6 @@
 #include "lib/core/real.h"
 #include "lib/core/threads.h"
 #include "lib/dump/format.h"
-#include "lib/profilers/calls.h"
 #include "lib/profilers/count.h"
 #include "lib/regions/clock.h"
 
@@ -488,7 +487,7 @@ static void settle(bool wholly)
 
 static void review(void)
 {
-	if (!has_calls && calls_are_expected())
+	if (!has_calls && process_is_principal())
 		log_warning(
 			"-finst found no calls in %s: compile it with -finstrument-functions, and without a "
 			"__cyg_profile_func_enter of its own",

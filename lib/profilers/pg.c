@@ -63,7 +63,7 @@ static void reset(bool in_fork)
 
 static void review(void)
 {
-	if (!has_calls && calls_are_expected() && !recorder_is_paused())
+	if (!has_calls && process_is_principal() && !recorder_is_paused())
 		log_warning("-pg found no calls in %s: compile it with -pg", text_base_name(process.argv0));
 }
 

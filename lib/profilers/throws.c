@@ -182,7 +182,7 @@ static void activate(void)
 
 static void review(void)
 {
-	if (!has_runtime && process.has_main_name)
+	if (!has_runtime && process_is_principal())
 		log_warning("--throws saw no throw, and %s was not linked with a shared C++ runtime: one "
 			    "that is linked statically cannot be seen",
 			    text_base_name(process.argv0));
