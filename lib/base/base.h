@@ -57,4 +57,9 @@ static inline uint64_t hash_bytes(const void *data, size_t size)
 	return hash_mix(hash);
 }
 
+INLINE uint64_t hash_text(const char *text)
+{
+	return text ? hash_bytes(text, __builtin_strlen(text)) : 0;
+}
+
 #endif

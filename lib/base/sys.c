@@ -34,6 +34,14 @@ long sys_read_file(const char *path, char *text, size_t size)
 	return length;
 }
 
+bool sys_await_room(int fd, uint64_t patience_ns)
+{
+	struct pollfd wanted = { .fd = fd, .events = POLLOUT };
+	struct timespec timeout = sys_timespec(patience_ns);
+
+	return SYS(ppoll, &wanted, 1, &timeout) != 0;
+}
+
 /* Takes back a signal that our write has raised, unless the host already had one pending. */
 static void take_back(int sig, uint64_t pending_before)
 {

@@ -6,10 +6,10 @@
 #include "lib/options/run.h"
 
 #include <limits.h>
-#include <poll.h>
 
 enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTICE, LEVEL_DEBUG };
 enum { MAX_WARNINGS = 8 };
+enum { PATIENCE_MS = 500 }; /* signals are blocked, so a reader that has stalled must not be waited for */
 
 static struct warning {
 	const char *format;
@@ -51,15 +51,6 @@ static bool is_audible(enum level level)
 	       (id == process.options.run.stderr_id || (level == LEVEL_ERROR && id == process.stderr_id));
 }
 
-/* Signals are blocked, so a reader that has stalled must not be waited for. */
-static bool has_room(void)
-{
-	struct pollfd wanted = { .fd = 2, .events = POLLOUT };
-	struct timespec timeout = sys_timespec(500 * NS_PER_MS);
-
-	return SYS(ppoll, &wanted, 1, &timeout) != 0;
-}
-
 static void say(enum level level, const char *format, va_list args)
 {
 	static char line[3 * PATH_MAX];
@@ -76,7 +67,8 @@ static void say(enum level level, const char *format, va_list args)
 		const char *message = line + text.length;
 
 		text_vformat(&text, format, args);
-		if ((level != LEVEL_WARNING || keep(format, message)) && is_audible(level) && has_room()) {
+		if ((level != LEVEL_WARNING || keep(format, message)) && is_audible(level) &&
+		    sys_await_room(2, PATIENCE_MS * NS_PER_MS)) {
 			line[text.length] = '\n';
 			sys_write_all(2, line, text.length + 1);
 		}

@@ -251,7 +251,7 @@ uint32_t objects_file_id(struct object *object)
 	} else if (text_ends_with(path, DELETED)) { /* whatever has that name now is another file */
 		path[strlen(path) - strlen(DELETED)] = '\0';
 	}
-	identity.path_hash = hash_bytes(path, strlen(path));
+	identity.path_hash = hash_text(path);
 	read_build_id(&object->image, &identity);
 
 	uint32_t id = intern(&files, &identity, offsetof(struct object_file, path), sizeof(identity));

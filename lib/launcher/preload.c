@@ -35,7 +35,7 @@ static int link_to(char folder[PATH_MAX], struct text *error)
 			    folder, link);
 		return -1;
 	}
-	text_format(&text, "/%016lx", hash_bytes(folder, strlen(folder)));
+	text_format(&text, "/%016lx", hash_text(folder));
 	if (symlink(folder, link) != 0 && errno != EEXIST)
 		return failed(link, error);
 	memcpy(folder, link, sizeof(link));

@@ -19,7 +19,7 @@ static uint64_t pid_space(void)
 
 	SYS(uname, &system);
 	sys_stat("/proc/self/ns/pid", &namespace);
-	return hash_bytes(system.nodename, strlen(system.nodename)) ^ namespace.st_ino;
+	return hash_text(system.nodename) ^ namespace.st_ino;
 }
 
 bool run_launched_me(const struct run *run)

@@ -7,6 +7,7 @@
 #include "lib/profilers/finst.h"
 
 #include "lib/base/arena.h"
+#include "lib/base/clock.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/core/log.h"
@@ -16,7 +17,6 @@
 #include "lib/core/threads.h"
 #include "lib/dump/format.h"
 #include "lib/profilers/count.h"
-#include "lib/regions/clock.h"
 
 #include <gnu/libc-version.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* regions.c - the profiler behind --regions. The hooks are in lib/regions/. */
+#include "lib/base/clock.h"
 #include "lib/core/labels.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
-#include "lib/regions/clock.h"
 #include "lib/regions/state.h"
 
 enum { TIME, HITS, OVERHEAD, COUNTERS };

@@ -1,11 +1,11 @@
 #include "lib/profilers/script.h"
 
+#include "lib/base/clock.h"
 #include "lib/core/labels.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
 #include "lib/dump/format.h"
-#include "lib/regions/clock.h"
 #include "lib/unwind/named.h"
 
 /* Of a deeper stack, this many frames are kept at either end. */

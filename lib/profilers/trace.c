@@ -1,5 +1,6 @@
 #include "lib/profilers/trace.h"
 
+#include "lib/base/clock.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/core/labels.h"
@@ -7,7 +8,6 @@
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
 #include "lib/profilers/trace_log.h"
-#include "lib/regions/clock.h"
 #include "lib/unwind/named.h"
 
 enum {

@@ -11,7 +11,7 @@ struct thread;
 extern HIDDEN bool trace_is_on;
 
 /* For `thread` itself, inside the bookkeeping of a region's hook, which keeps signal handlers and dumps out.
- * `site` is the region's named frame, and `ticks` the reading of the regions' clock that the hook has taken.
+ * `site` is the region's named frame, and `ticks` the reading of clock_ticks() that the hook has taken.
  * Every entry is followed by its exit, innermost first, however the region ends. Regions that are open at a
  * dump need no call. After a reset or a fork, an exit may come whose entry has been forgotten. */
 void trace_enter(struct thread *thread, uint32_t site, uint64_t ticks);

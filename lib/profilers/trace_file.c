@@ -1,14 +1,15 @@
 #include "lib/profilers/trace_file.h"
 
+#include "lib/base/clock.h"
 #include "lib/base/sys.h"
 #include "lib/core/labels.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/dump/output.h"
 #include "lib/dump/sink.h"
+#include "lib/options/run.h"
 #include "lib/profilers/trace.h"
 #include "lib/profilers/trace_log.h"
-#include "lib/regions/clock.h"
 
 #include <errno.h>
 #include <sys/utsname.h>
@@ -17,7 +18,7 @@
 #define FNV_BASIS UINT32_C(2166136261)
 #define FNV_PRIME UINT32_C(16777619)
 
-enum { FORMAT_VERSION = 1, MAX_PROGRAM_BYTES = 128 };
+enum { FORMAT_VERSION = 1 };
 
 static struct {
 	const char *end;
@@ -71,7 +72,7 @@ static void put_process(void)
 	uint8_t *out = fields;
 
 	SYS(uname, &system);
-	text_format(&text, "%016lx", process.options.run.id);
+	text_format(&text, RUN_ID_FORMAT, process.options.run.id);
 	out = trace_put_text(out, run);
 	out = trace_put_text(out, system.nodename);
 	out = trace_put_number(out, (uint64_t)process.pid);
@@ -138,7 +139,7 @@ static int name_after(const struct destination *dump, struct destination *trace)
 		text_add_bytes(&text, dump->path, strlen(dump->path) - suffix);
 	} else {
 		names_add_stem(&text);
-		text_format(&text, ".%.*s.p%d", MAX_PROGRAM_BYTES, text_base_name(process.argv0),
+		text_format(&text, ".%.*s.p%d", PATTERN_PROGRAM_BYTES, text_base_name(process.argv0),
 			    process.pid);
 	}
 	text_add(&text, ".trace");

@@ -8,9 +8,7 @@
 #include "lib/regions/state.h"
 #include "lib/signals/stacks.h"
 
-#include <errno.h>
 #include <setjmp.h>
-#include <string.h>
 
 enum { MAX_MARKS = 1024 };
 

@@ -1,16 +1,14 @@
 /* nesting.c - enters and ends regions.
  * Each event reads the clock once and charges the time since the last to the innermost region. So records
  * hold self times, which add up whatever the recursion, and nothing is lost with a region that never ends. */
+#include "lib/base/clock.h"
 #include "lib/base/sys.h"
 #include "lib/core/labels.h"
 #include "lib/core/log.h"
 #include "lib/profilers/trace.h"
-#include "lib/regions/clock.h"
 #include "lib/regions/regions.h"
 #include "lib/regions/state.h"
 #include "lib/unwind/named.h"
-
-#include <string.h>
 
 THREAD_LOCAL struct regions *regions_self;
 struct region_costs regions_costs;
@@ -45,7 +43,7 @@ RARE static struct regions *adopt(void)
 }
 
 /* Regions are followed during a pause too, so that each end still meets its own beginning. */
-INLINE bool hook_enter(struct regions *self)
+INLINE bool enter_recorder(struct regions *self)
 {
 	return likely(self) && recorder_enter(&self->recorder, PROFILER_REGIONS, EVENT_RELEASE);
 }
@@ -142,7 +140,7 @@ INLINE uint64_t enter(struct mark mark, uint64_t hash, uint64_t cost, bool is_hi
 {
 	struct regions *self = likely(regions_self) ? regions_self : adopt();
 
-	if (!hook_enter(self))
+	if (!enter_recorder(self))
 		return 0;
 
 	struct region_record *record =
@@ -163,11 +161,6 @@ INLINE uint64_t enter(struct mark mark, uint64_t hash, uint64_t cost, bool is_hi
 INLINE uint64_t hash_addresses(const char *name, const char *groups, const char *file, unsigned line)
 {
 	return fold((uintptr_t)name, line) + fold((uintptr_t)groups, (uintptr_t)file);
-}
-
-INLINE uint64_t hash_text(const char *text)
-{
-	return text ? hash_bytes(text, strlen(text)) : 0;
 }
 
 INLINE uint64_t hash_texts(const char *name, const char *groups, const char *file, unsigned line)
@@ -215,7 +208,7 @@ void regions_leave(uint64_t ticket)
 {
 	struct regions *self = regions_self;
 
-	if (!ticket || !hook_enter(self))
+	if (!ticket || !enter_recorder(self))
 		return;
 
 	struct open_region *open = self->top;
@@ -258,7 +251,7 @@ void regions_end(const char *function)
 {
 	struct regions *self = likely(regions_self) ? regions_self : adopt();
 
-	if (!hook_enter(self))
+	if (!enter_recorder(self))
 		return;
 	if (likely(self->top != self->bottom && !self->top->is_of_module &&
 		   (self->top->function == function || !self->top->function)))

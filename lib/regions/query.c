@@ -12,7 +12,6 @@
 #include "lib/unwind/named.h"
 
 #include <limits.h>
-#include <poll.h>
 #include <string.h>
 
 _Static_assert((int)IPP_REPORT_GROUPS == (int)REGIONS_GROUPS, "a kind of report is its layout");
@@ -153,10 +152,8 @@ struct stream {
 
 static void flush(struct stream *stream, size_t length)
 {
-	struct pollfd wanted = { .fd = 2, .events = POLLOUT };
-	struct timespec patience = sys_timespec(5 * NS_PER_SECOND); /* signals are blocked */
-
-	stream->has_failed = stream->has_failed || SYS(ppoll, &wanted, 1, &patience) == 0 ||
+	/* Signals are blocked, so the wait has a limit. */
+	stream->has_failed = stream->has_failed || !sys_await_room(2, 5 * NS_PER_SECOND) ||
 			     sys_write_all(2, stream->bytes, length) < 0;
 	stream->length -= length;
 	memmove(stream->bytes, stream->bytes + length, stream->length);

@@ -18,8 +18,8 @@ struct branch {
 struct entry {
 	struct region_row row;
 	uint32_t parent, first_child, next_sibling;
-	uint32_t open,
-		last_node; /* how often it is around the node being visited, and which was charged last */
+	uint32_t open;      /* how often it is around the node being visited */
+	uint32_t last_node; /* the one that was charged last */
 };
 
 struct maker {

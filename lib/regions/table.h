@@ -41,9 +41,10 @@ struct region_table {
 	struct region_query query;
 	struct region_row *rows; /* those to show, in order */
 	uint32_t count, left_out;
-	struct region_row
-		whole;    /* everything in the root; its hits and self time are those of the root itself */
 	bool has_regions; /* false if the root has not been found */
+
+	/* Everything in the root. Its hits and self time are those of the root itself. */
+	struct region_row whole;
 };
 
 /* `memory` is that many zeroed bytes, and holds the rows. */

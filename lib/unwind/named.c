@@ -16,7 +16,7 @@ static _Atomic uint32_t newest;
 
 static uint64_t hash_with(uint64_t hash, const char *text)
 {
-	return hash_mix(hash) + (text ? hash_bytes(text, strlen(text)) : 0);
+	return hash_mix(hash) + hash_text(text);
 }
 
 static bool copy(const char **text)

@@ -1,4 +1,4 @@
-#include "lib/regions/clock.h"
+#include "lib/base/clock.h"
 
 #include "lib/base/sys.h"
 
@@ -31,15 +31,11 @@ uint64_t clock_from_libc(void)
 /* The kernel takes a counter off this list if it changes speed or differs between CPUs. */
 static bool kernel_trusts_counter(void)
 {
-#ifdef ARCH_CLOCKSOURCE
 	char list[256] = " ";
 
 	return sys_read_file("/sys/devices/system/clocksource/clocksource0/available_clocksource", list + 1,
 			     sizeof(list) - 1) > 0 &&
 	       strstr(list, " " ARCH_CLOCKSOURCE " ");
-#else
-	return false;
-#endif
 }
 
 /* The quickest of a few, as any one may be interrupted. */

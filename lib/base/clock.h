@@ -1,8 +1,8 @@
 /* clock.h - the cheapest monotonic clock of elapsed time, for events that are timed one by one.
  * It is the CPU's counter where the kernel trusts that, and otherwise CLOCK_MONOTONIC. Keep ticks while
  * recording and convert late. Any thread may call; all but clock_start() is signal-safe and keeps errno. */
-#ifndef LIB_REGIONS_CLOCK_H
-#define LIB_REGIONS_CLOCK_H
+#ifndef LIB_BASE_CLOCK_H
+#define LIB_BASE_CLOCK_H
 
 #include "lib/arch/arch.h"
 #include "lib/base/base.h"
@@ -17,10 +17,8 @@ uint64_t clock_from_libc(void);
 /* The read is not fenced, so two that are close together, or on two CPUs, may be a few ticks out of order. */
 INLINE uint64_t clock_ticks(void)
 {
-#ifdef ARCH_CLOCKSOURCE
 	if (likely(clock_is_counter))
 		return arch_ticks();
-#endif
 	return clock_from_libc();
 }
 
@@ -28,10 +26,8 @@ INLINE uint64_t clock_ticks(void)
  * of unfinished work, whose time then goes to whatever comes next. */
 INLINE uint64_t clock_ticks_in_order(void)
 {
-#ifdef ARCH_CLOCKSOURCE
 	if (likely(clock_is_counter))
 		return arch_ticks_in_order();
-#endif
 	return clock_from_libc();
 }
 
