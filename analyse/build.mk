@@ -2,7 +2,8 @@ PACKAGES += binutils-dev libiberty-dev libdw-dev libsqlite3-dev libpcre2-dev zli
 CHECK_PACKAGES += bzip2 gfortran clang libclang-rt-dev graphviz valgrind linux-perf google-perftools libgoogle-perftools-dev chromium python3
 FULL_PACKAGES += rustc time golang-go
 
-ANALYSE_SOURCES := $(filter-out analyse/main.c,$(wildcard analyse/*.c analyse/*/*.c))
+# It prints the same tables of regions as the library.
+ANALYSE_SOURCES := $(filter-out analyse/main.c,$(wildcard analyse/*.c analyse/*/*.c)) lib/regions/table.c lib/regions/print.c
 ANALYSE_OBJECTS := $(ANALYSE_SOURCES:%.c=$(B)/obj/%.o)
 
 # $(call if_library,FILE,FLAGS) gives FLAGS if the compiler can find the library FILE.

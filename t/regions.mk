@@ -4,5 +4,3 @@ TEST_PRODUCTS += $(B)/t/regions $(B)/t/regions-bench
 $(B)/t/regions-bench: t/bench/regions.c
 	@mkdir -p $(@D)
 	$(CC) $(SUBJECT_FLAGS) $<
-
-$(B)/lint/t/subjects/regions-mpi.c.tidy: BASE_FLAGS += $(addprefix -isystem,$(shell mpicc.openmpi --showme:incdirs))

@@ -1,1 +1,0 @@
-$(B)/bin/ipp: $(call lib_objects,profilers/event_kinds.c)
