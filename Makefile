@@ -5,6 +5,11 @@ CFLAGS ?= -O2 -g
 B := build
 JOBS := $(shell nproc)
 
+# Of the shells, only bash expands the tilde in PREFIX=~/place.
+from_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(subst ^~,$(HOME),^$(1)),$(1))
+override PREFIX := $(call from_home,$(PREFIX))
+override DESTDIR := $(call from_home,$(DESTDIR))
+
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 # gcc 8 and 9 give these for initialisers that are complete and for casts that are spelled out.
 WARNINGS += $(if $(filter 8% 9%,$(shell $(CC) -dumpversion 2>/dev/null)),-Wno-missing-field-initializers -Wno-sign-conversion)

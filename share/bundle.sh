@@ -1,6 +1,7 @@
 #!/bin/sh
 # bundle.sh ROOT - copies every library but glibc that the installed programs need into their tree, with its licence.
 set -eu
+umask 022
 root=$1
 tools=$root/lib/ipp/tools
 licences=$root/share/doc/ipp/licences

@@ -8,7 +8,7 @@ _ipp_options() {
 }
 
 _ipp_offer() {
-	mapfile -t COMPREPLY < <(compgen "$@" -- "${COMP_WORDS[COMP_CWORD]}")
+	mapfile -t COMPREPLY < <(compgen "$@" -- "${COMP_WORDS[COMP_CWORD]#=}")
 }
 
 _ipp() {
@@ -23,7 +23,14 @@ _ipp() {
 		name=${COMP_WORDS[at]}
 		if [[ $name != -* ]]; then
 			[[ ${program##*/} != ipp ]] || return 0 # the rest is the profiled program's
-		elif [[ ${arguments[$name]-} ]] && ((++at == COMP_CWORD)); then
+		elif [[ ${arguments[$name]-} ]]; then
+			# Bash makes words of their own from the signs in --event=cycles:1000.
+			[[ ${COMP_WORDS[at + 1]} != = ]] || ((++at))
+			((++at))
+			while ((at < COMP_CWORD)) && [[ ${COMP_WORDS[at + 1]} == :* ]]; do
+				((at += 2))
+			done
+			((at >= COMP_CWORD)) || continue
 			argument=${arguments[$name]}
 			[[ $argument != *\|* ]] || _ipp_offer -W "${argument//|/ }"
 			return 0

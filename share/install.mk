@@ -24,9 +24,12 @@ install: all
 		install -D -m 644 -t "$(ROOT)/share/man/man$${page##*.}" "$$page" || exit; \
 	done
 
+# For a make with another PREFIX, which would look for Lua elsewhere.
+SAME_PARTS = -s --no-print-directory LUA_INCLUDES="$(LUA_INCLUDES)"
+
 uninstall: all
 	+stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && \
-		$(MAKE) -s --no-print-directory install-igprof-names DESTDIR="$$stage" PREFIX= && \
+		$(MAKE) $(SAME_PARTS) install-igprof-names DESTDIR="$$stage" PREFIX= && \
 		share/uninstall.sh "$$stage" "$(ROOT)"
 
 dist:
@@ -37,7 +40,7 @@ dist:
 
 bindist: all
 	rm -rf $(B)/bindist
-	+$(MAKE) -s --no-print-directory install DESTDIR="$(abspath $(B))/bindist" PREFIX=/$(NAME) BUNDLE=yes
+	+$(MAKE) $(SAME_PARTS) install DESTDIR="$(abspath $(B))/bindist" PREFIX=/$(NAME) BUNDLE=yes
 	share/bundle.sh $(B)/bindist/$(NAME)
 	$(PACK) $(B)/$(NAME)-$(CPU).tar.gz -C $(B)/bindist $(NAME)
 	@echo "Made $(B)/$(NAME)-$(CPU).tar.gz"

@@ -39,6 +39,10 @@ check 'uninstall removes all that was installed, and nothing else' '
 	fresh && here install-igprof-names PREFIX="$PWD/x" && rm x/bin/igprof && touch x/bin/igprof x/lib/other.so &&
 	here uninstall PREFIX="$PWD/x" && same "x/bin/igprof x/lib/other.so" "$(find x ! -type d -o -name "ipp*" | sort | xargs)"
 '
+check 'a tilde that the shell has left in PREFIX is the home folder' '
+	fresh && HOME=$PWD here install "PREFIX=~/my  ipp" && ls "my  ipp/bin/ipp" && test ! -e "$TOP/~" &&
+	HOME=$PWD here uninstall "PREFIX=~/my  ipp" && same "" "$(find . -name "ipp*")"
+'
 check 'the binary tarball takes nothing but glibc from the system' '
 	fresh && here bindist && tar -xzf "$BUILD"/ipp-*-"$(uname -m)".tar.gz && mv ipp-* tree && main_job "$PWD/tree" &&
 	ldd tree/bin/* tree/lib/libipp.so tree/lib/ipp/libipp-private.so >needed && grep "tree/.*libsqlite3" needed &&
@@ -54,6 +58,11 @@ check 'bash completes options, their choices and the program' '
 	same "dot png svg" "$(completes ipp-analyse --graph "")" && same "-mr" "$(completes ipp-analyse run.gz -mr)" &&
 	same --export "$(completes ipp-navigator --ex)" && same "" "$(completes ipp -o x ls --dump)" &&
 	completes ipp -o x sqlite | grep -w sqlite3
+'
+check 'completion goes on after a value that bash has split at = or :' '
+	same "dot png svg" "$(completes ipp-analyse --graph =)" && same svg "$(completes ipp-analyse --graph = s)" &&
+	same --dump-every "$(completes ipp --frequency = 100 --dump-e)" &&
+	same --dump-every "$(completes ipp -e cycles : 1000 --dump-e)" && same "" "$(completes ipp -e cycles : --dump-e)"
 '
 check_full 'the source tarball builds in parallel with clang and no warning, and passes tests' '
 	fresh && here dist && tar -xzf "$BUILD"/ipp-*[0-9].[0-9].tar.gz && cd ipp-* &&
