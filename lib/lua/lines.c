@@ -178,8 +178,8 @@ static void on_call(lua_State *L, struct lines *lines, lua_Debug *event, uint64_
 
 	if (lua_getstack(L, 1, &caller)) {
 		find(L, lines, 1, id_of(&caller));
-	} else if (top_coroutine(lines) ==
-		   L) { /* an error has gone to the host, which has since done its own work */
+	} else if (top_coroutine(lines) == L) {
+		/* An error has gone to the host, which has since done its own work. */
 		flags = SCRIPT_UNKNOWN;
 		drop_top_coroutine(lines);
 	}
