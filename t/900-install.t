@@ -8,12 +8,12 @@ here() {
 }
 
 # main_job ROOT: records, analyses and makes pages with the programs under ROOT, and with no others.
-main_job() {
+main_job() (
 	PATH=/usr/bin:/bin && rm -rf out.gz out.db site &&
 		"$1/bin/ipp" -pp -mp -o out.gz sh -c "'$S/ending' return; exec '$S/ending' return" 2>said && ! grep -v "^ipp: wrote" said &&
 		"$1/bin/ipp-analyse" -r MEM_TOTAL --folded out.gz | grep "^_start;.*;main;before_end 1000$" &&
 		"$1/bin/ipp-analyse" -r MEM_TOTAL --db out.db out.gz && "$1/bin/ipp-navigator" --export site out.db && grep -rq before_end site
-}
+)
 
 # completes WORD...: what bash offers for the last word.
 completes() {
