@@ -130,6 +130,9 @@ check 'a trace that cannot be written is reported, and costs neither the dump no
 	fresh && mkdir run.trace && ipp --trace -o run.gz "$S/traced" named x 2>err &&
 	grep "run.trace: cannot write the trace" err && ! grep "with run.trace" err && same 1 "$(sum run.gz REGION_HITS)"
 '
+check 'a region that is named like a fact of the dump is a region' '
+	fresh && ipp -q --trace -o run.gz "$S/traced" named ipp:solve && ipp-analyse --regions run.gz | grep " ipp:solve$"
+'
 check 'odd names stay text' '
 	fresh && ipp -q --trace -o run.gz "$S/traced" named "$(printf "a\"\\\\\tb\377é")" &&
 	same "$(printf "a\"\\\\\tb\\\\xffé")" "$(PYTHONIOENCODING=utf-8 tracks counts run.gz | cut -d "|" -f 3)" &&

@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#define FACT_PREFIX "ipp:"
 #define PUT(out, literal) ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
 static const char hex_digits[] = "0123456789abcdef";
@@ -107,7 +108,7 @@ static void begin_fact(struct object_file *file, const char *key)
 {
 	put_format("C1 FN%x", next_frame++);
 	define_frame(file, 0);
-	put_format("ipp:%s=", key);
+	put_format(FACT_PREFIX "%s=", key);
 	has_field = false;
 }
 
@@ -158,10 +159,14 @@ RARE static void define_site(struct site *site)
 	struct object_file *file = site->file ? objects_file(site->file) : &no_file;
 
 	define_frame(file, site->named_kind ? 0 : site->offset);
-	if (site->name)
-		format_plain(site->name);
-	else
+	if (!site->name) {
 		put_format("@?0x%lx", file->vaddr + site->offset);
+	} else if (text_starts_with(site->name, FACT_PREFIX)) { /* it would pass for a fact */
+		put_format("%%%02x", (unsigned)*site->name);
+		format_plain(site->name + 1);
+	} else {
+		format_plain(site->name);
+	}
 	put_format("))");
 }
 
