@@ -17,11 +17,15 @@
 enum { MAX_STRING_BYTES = 16 << 20, STEPS_PER_BUDGET_CHECK = 100000, WRITER_WAIT_MS = 2000 };
 enum { BUDGET_SECONDS = 5, BYTES_PER_EXTRA_SECOND = 10000000, LEAST_ROW_BYTES = 4 };
 
+/* Real queries take a few of SQLite's steps for each byte of the file. */
+enum { BUDGET_STEPS_PER_BYTE = 200 };
+
 struct database {
 	sqlite3 *connection;
 	const char *name;
 	int64_t size;
-	double deadline_seconds;
+	double deadline_seconds; /* as well as steps, since one step can be long */
+	int64_t steps_left;
 	bool gave_up;
 };
 
@@ -87,7 +91,8 @@ static double thread_seconds(void)
 static int over_budget(void *context)
 {
 	struct database *db = context;
-	db->gave_up = thread_seconds() > db->deadline_seconds;
+	db->steps_left -= STEPS_PER_BUDGET_CHECK;
+	db->gave_up = db->steps_left < 0 || thread_seconds() > db->deadline_seconds;
 	return db->gave_up;
 }
 
@@ -169,6 +174,7 @@ int database_query(struct database *db, const char *sql, const struct bindings *
 {
 	sqlite3_stmt *statement;
 	db->deadline_seconds = thread_seconds() + BUDGET_SECONDS + (double)db->size / BYTES_PER_EXTRA_SECOND;
+	db->steps_left = db->size * BUDGET_STEPS_PER_BYTE;
 	db->gave_up = false;
 	if (sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL) != SQLITE_OK)
 		return fail(db, err);
