@@ -180,6 +180,7 @@
 		const box = document.getElementById('flame-search');
 		const detail = document.getElementById('flame-detail');
 		const redraw = detail && detail.getAttribute('href');
+		const list = document.getElementById('flame-list');
 		const searchLine = (bar || svg).querySelector('.search');
 		const statusLine = (bar || svg).querySelector('.status');
 		if (!frames.length || !searchLine || !statusLine)
@@ -220,6 +221,13 @@
 			searchLine.textContent = wanted ? `"${wanted}" is in ${percent}% of the width. Escape clears the search.` : hint;
 			if (box instanceof HTMLInputElement)
 				box.value = wanted;
+			// The list also has the functions that are too narrow to draw, and their whole names.
+			if (list instanceof HTMLAnchorElement) {
+				const query = new URLSearchParams(list.search);
+				query.set('search', wanted);
+				list.search = String(query);
+				list.hidden = !wanted;
+			}
 			remember();
 		};
 		const ask = () => box ? box.focus() : search(window.prompt('Part of a name:') || '');

@@ -37,6 +37,10 @@ check 'the flame graph zooms, searches, inverts, keeps its state in the address 
 	lines "$zoomed" "\"DOT\" is in 68.18% of the width. Escape clears the search." "#zoom=6&search=DOT" "$zoomed" \
 		"all:100 main:100 setup:100" "solve:100 dot:50 norm:44 dot:33" "all:100 dot:68 solve:41" log | diff - seen
 '
+check 'its search leads to the matches that are too narrow to draw' '
+	dump "$CPU" "main;wide 100000" "main;narrow 1" >thin && serve thin &&
+	same "narrow" "$(browse follow "header [href=flame]" key / type NARROW follow "#flame-list" text "td.name")"
+'
 LEAVES='document.querySelectorAll(".tree .function").length'
 check 'a tree grows in place, with each cost beside its name, and the theme is kept' '
 	seq 700 | sed "s/.*/main;f&;leaf &/" >stacks && dump "$CPU" "$(cat stacks)" >wide && serve wide &&

@@ -145,8 +145,12 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 		"id=\"flame-open\" aria-keyshortcuts=\"o\">Open function</a><a id=\"flame-detail\"");
 	if (!page->catalogue)
 		link_href(page, branch_target(page, branches, top));
-	html_printf(out, ">More detail</a></div>\n<svg class=\"flame\" width=\"100%%\" height=\"%u\">\n",
-		    (flame.deepest + 1) * ROW_HEIGHT);
+	html_printf(out, ">More detail</a><a id=\"flame-list\"");
+	link_href(page, target_to(&page->target, "cumulative", NULL));
+	html_printf(
+		out,
+		" hidden>List all matches</a></div>\n<svg class=\"flame\" width=\"100%%\" height=\"%u\">\n",
+		(flame.deepest + 1) * ROW_HEIGHT);
 	flame.titles = allocate(page->ranking->rows.count, sizeof *flame.titles);
 	write_frames(&flame, flame.top, 0);
 	free(flame.titles);
