@@ -74,7 +74,7 @@ static void add_overviews(struct exporter *e, const struct target *scope)
 		add(e, target_to(scope, "heap", NULL));
 	static const char *const measures[] = { NULL, "cumulative", "mpi" };
 	for (size_t i = 0; i < LENGTH(measures); i++) {
-		if (run->has_rank_table)
+		if (run->rank_count > 1)
 			add(e,
 			    target_with(target_to(scope, "imbalance", NULL), PARAMETER_MEASURE, measures[i]));
 		if (run->has_ratios && i < 2)

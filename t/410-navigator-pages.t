@@ -6,7 +6,7 @@
 
 database db && database many "$WORKERS" || exit 1
 TICKS="UPDATE summary SET counter = 'PERF_TICKS', tick_period = 0.005;"
-COUNTERS="CREATE TABLE ipp_counters (id, name, unit, period, combine, method, interval);"
+COUNTERS="CREATE TABLE ipp_counters (id, name, unit, period, combine, method, interval, error);"
 
 # ranks PAGE [CLASS]: the first rank, the last, and the number of rows.
 ranks() {
@@ -18,7 +18,7 @@ check 'the cumulative list' '
 	same "$(lines "1|100.00|2,000,000|1,200|<spontaneous>" "2|100.00|2,000,000|1,200|main" \
 		"3|70.00|1,400,000|50|solve(Grid&)" "4|30.00|600,000|1,150|parse" "5|27.50|550,000|190|grow")" \
 		"$(rows cumulative)" &&
-	grep -F "<dt>Total</dt><dd>1.9 MiB" body && grep -F "data-unit=\"bytes\"" body &&
+	grep -F "<dt>Bytes requested</dt><dd>1.9 MiB" body && grep -F "data-unit=\"bytes\"" body &&
 	grep -F "data-file=\"libgrow.so\"" body
 '
 check 'the self list' '
@@ -85,8 +85,8 @@ check 'ticks are shown as seconds, without calls' '
 	same "[3]|70.00|0.005|7,000.000|1|1|solve(Grid&)" "$(rows 3 mainrow)"
 '
 DECLARED="$COUNTERS UPDATE summary SET counter = 'WAIT';
-	INSERT INTO ipp_counters VALUES (1, 'MEM_TOTAL', 'bytes', 1, 'sum', 'exact', NULL),
-		(2, 'WAIT', 'nanoseconds', 1000, 'sum', 'exact', NULL);"
+	INSERT INTO ipp_counters VALUES (1, 'MEM_TOTAL', 'bytes', 1, 'sum', 'exact', NULL, NULL),
+		(2, 'WAIT', 'nanoseconds', 1000, 'sum', 'exact', NULL, NULL);"
 PAGES="UPDATE ipp_counters SET unit = 'bytes', period = 4096, combine = 'max', method = 'sampled' WHERE id = 2"
 check 'a declared counter has its own unit, and a changed database shows at once' '
 	database declared "$DECLARED" && serve declared &&

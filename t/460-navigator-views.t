@@ -98,6 +98,14 @@ check 'the heap page has the peak, its holders, leaks, temporaries and sizes' '
 	grep -F "1,000 B held when the heap was largest" words && grep -F "1,000 B not freed at the end" words &&
 	grep -F "6.3 KiB freed before" words && rows heap | grep -x "100.00|1,000 B|1|fill|main" && rows heap | grep "^513 – 1,024|7|6.8 KiB$"
 '
+check 'it states the bound on the peak, has the totals of the heap, and says what a filter does not narrow' '
+	dump "$CPU" "!counter=name=MEM_TOTAL,unit=bytes" "!counter=name=MEM_PEAK,unit=bytes,error=65536" \
+		"!labels=thread=1,thread-name=app" "main;a 1 2,900 1,500" >bounded && serve bounded &&
+	says self "Processor time0.005 s" && grep -F "href=\"heap?counter=MEM_TOTAL\"" body &&
+	says heap "500 B held when the heap was largest, to within 64.0 KiB." && exits 1 grep "whole processes" words &&
+	says "self?counter=MEM_PEAK" "Right to within64.0 KiB" &&
+	says "heap?thread=1:app" "of whole processes" && grep -F "Only thread 1 app" words
+'
 check 'source comes with its costs, and only from the database' '
 	ipp-analyse --db bare.db long.gz && ipp-analyse --source --db full.db long.gz && serve bare.db &&
 	same "$(lines "6.67|500 B|500 B|6|" "93.33|6.8 KiB|6.8 KiB|9|")" "$(rows "source?name=fill" | sed 1d)" && grep -F "no source text" body &&
@@ -105,6 +113,10 @@ check 'source comes with its costs, and only from the database' '
 	grep -Fx "93.33|6.8 KiB|6.8 KiB|9|		kept = malloc(1000);" shown && grep -Fx "|8|		free(kept);" shown &&
 	same "93.33|6.8 KiB|work.c:9|kept = malloc(1000);|fill" "$(rows source | head -n 1)" &&
 	rows "source?name=main" | grep "^100.00|7.3 KiB||12|int main"
+'
+check 'the list of lines says how much of the cost has none' '
+	ipp-analyse --db lined.db long.gz && serve lined.db && says source "largest self cost" && exits 1 grep "no known line" words &&
+	sqlite3 lined.db "UPDATE ipp_frames SET line = NULL WHERE line = 9" && says source "93% of the cost has no known line"
 '
 check 'every page shows the change from a baseline' '
 	serve long.gz -b short.gz &&
@@ -148,10 +160,21 @@ job() {
 }
 check 'the imbalance list, the chart across ranks, and one rank alone' '
 	job four 4 && serve four &&
-	rows imbalance | head -n 1 | grep -x "0.00[78] s|0.005 s|0|0.01[23] s|0.020 s|3|0.015 s|75%|work" &&
+	rows imbalance | head -n 1 | grep -x "~ 0.00[78] s|0.005 s|0|0.01[23] s|0.020 s|3|0.015 s|75%|work" &&
 	same PMPI_Wait "$(names "imbalance?measure=mpi")" && says "function?name=work" "Max0.020 s on MPI rank 3" &&
 	same 4 "$(grep -c "<title>MPI rank [0-3]:" body)" && same "0.015 s work" "$(branches "tree?name=work&mpi_rank=2")" &&
 	answers 404 "self?mpi_rank=4"
+'
+check 'a saving is marked as noise where the analyser marks it, and one rank has no imbalance' '
+	mkdir noisy && for rank in 0 1; do
+		dump "!process=run=1,host=h,pid=$((rank + 1)),start-ns=1,mpi-rank=$rank,mpi-size=2" "$CPU" "!labels=thread=1" \
+			"main;work $((100 + 200 * rank))" "main;even $((100 + 4 * rank))" >"noisy/r$rank" || exit
+	done &&
+	same even "$(ipp-analyse --imbalance noisy | sed -n "s/^ *[0-9.]*ms~.* //p")" && serve noisy &&
+	same "0.500 s|work,~ 0.010 s|even" "$(rows imbalance | cut -d"|" -f1,9 | paste -sd,)" &&
+	same " pid 2 on h, MPI rank 1" "$(rows processes | head -n 1 | cut -d, -f2-)" &&
+	says "self?process=2" "pid 2 on h, MPI rank 1" && grep "href=.imbalance" body &&
+	serve noisy/r1 && answers 200 self && exits 1 grep "href=.imbalance" body
 '
 check 'of 300 ranks the chart shows ranges, and a rank is a flat list' '
 	job large 300 && serve large && says "function?name=work" "A bar stands for 3 ranks" &&

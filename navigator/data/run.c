@@ -20,6 +20,7 @@ static bool take_counter(sqlite3_stmt *row, void *context)
 		.combine = strcmp(database_text(row, 4), "max") == 0 ? COMBINE_MAX : COMBINE_SUM,
 		.method = strcmp(database_text(row, 5), "sampled") == 0 ? METHOD_SAMPLED : METHOD_EXACT,
 		.interval = sqlite3_column_int64(row, 6),
+		.error = database_known(row, 7),
 	};
 	for (enum unit unit = 0; unit_names[unit]; unit++)
 		if (strcmp(database_text(row, 2), unit_names[unit]) == 0)
@@ -88,6 +89,9 @@ static void label_process(const struct run *run, struct label *label, int64_t id
 								(long long)process->pid, host);
 	if (process->mpi_rank == ABSENT)
 		return;
+	label->titles[FACET_PROCESS] =
+		strings_format(run->strings, "%s, MPI rank %lld", label->titles[FACET_PROCESS],
+			       (long long)process->mpi_rank);
 	label->values[FACET_RANK] = strings_format(run->strings, "%lld", (long long)process->mpi_rank);
 	label->titles[FACET_RANK] =
 		strings_format(run->strings, "MPI rank %s%s", label->values[FACET_RANK], host);
@@ -151,7 +155,8 @@ static int read_optional_tables(struct run *run, struct error *err)
 		bool *has_rows;
 	} parts[] = {
 		{ "ipp_counters",
-		  "SELECT id, name, unit, period, combine, method, interval FROM ipp_counters ORDER BY id",
+		  "SELECT id, name, unit, period, combine, method, interval, error FROM ipp_counters ORDER "
+		  "BY id",
 		  take_counter, NULL },
 		{ "ipp_notes", "SELECT text FROM ipp_notes ORDER BY id", take_note, NULL },
 		{ "ipp_processes",
@@ -188,9 +193,12 @@ int run_open(struct run *run, struct database *db, struct strings *strings, stru
 	if (check_database(db, err) || read_optional_tables(run, err) ||
 	    database_query(db, "SELECT counter, tick_period FROM summary", NULL, take_summary, run, err))
 		return -1;
+	if (run->has_rank_table &&
+	    database_number(db, "SELECT count(*) FROM ipp_ranks", NULL, &run->rank_count, err))
+		return -1;
 	for (enum facet facet = 0; facet < FACETS; facet++)
 		run->varies[facet] = run->has_tree && facet_varies(run, facet);
-	run->varies[FACET_RANK] |= run->has_rank_table;
+	run->varies[FACET_RANK] |= run->rank_count > 1;
 	for (const struct ratio *ratio = ratios; run->has_tree && ratio->title; ratio++)
 		run->has_ratios |= run_find_counter(run, ratio->numerator) != NO_INDEX &&
 				   run_find_counter(run, ratio->denominator) != NO_INDEX;

@@ -30,6 +30,7 @@ struct run {
 	ARRAY(const char *) notes;
 	ARRAY(struct process) processes; /* this and the next by id less 1 */
 	ARRAY(struct label) labels;
+	int64_t rank_count;  /* in the table of ranks */
 	bool varies[FACETS]; /* whether there is anything to split by */
 	bool has_tree, has_source, has_heap, has_rank_table, has_ratios;
 };

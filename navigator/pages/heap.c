@@ -116,19 +116,25 @@ static void write_section(const struct page *page, const struct section *section
 	sort(holders, ranking->rows.count, sizeof *holders, by_amount, NULL);
 
 	html_printf(page->out, "<section id=\"%s\"><h2>%s</h2>\n", section->id, section->title);
-	layout_lead(page,
-		    page_format(page, "%s %s%s%s.%s", figure_amount(&ranking->counter, value).text,
-				section->meaning,
-				ranking->compared ? page_format(page, ", a change of %s",
-								figure_change(ranking, value, before).text)
-						  : "",
-				kept.value ? page_format(page, ", besides %s that the runtimes keep",
-							 figure_amount(&ranking->counter, kept.value).text)
-					   : "",
-				section->is_leaks && ended_early(page->run)
-					? " The dump was not taken at a normal exit, so blocks still in use "
-					  "count too."
-					: ""));
+	layout_lead(
+		page,
+		page_format(
+			page, "%s %s%s%s%s.%s", figure_amount(&ranking->counter, value).text,
+			section->meaning,
+			ranking->counter.error > 0
+				? page_format(page, ", to within %s",
+					      figure_in_unit(&ranking->counter, ranking->counter.error).text)
+				: "",
+			ranking->compared ? page_format(page, ", a change of %s",
+							figure_change(ranking, value, before).text)
+					  : "",
+			kept.value ? page_format(page, ", besides %s that the runtimes keep",
+						 figure_amount(&ranking->counter, kept.value).text)
+				   : "",
+			section->is_leaks && ended_early(page->run)
+				? " The dump was not taken at a normal exit, so blocks still in use "
+				  "count too."
+				: ""));
 	link_write(page, target_to(&page->target, "self", NULL), "All functions");
 	link_write(page, target_with(target_to(&page->target, "tree", NULL), PARAMETER_DIRECTION, "up"),
 		   "Callers");
@@ -146,7 +152,14 @@ int heap_page(struct page *page, struct error *err)
 		return page_refuse(page, HTTP_NOT_FOUND, err,
 				   "This profile has nothing on the heap; ipp -mp records it.");
 	layout_begin(page, "Heap");
-	layout_lead(page, "“Mostly for” follows the largest callers, out of the C++ library.");
+	const char *const *filters = page->scope.values;
+	layout_lead(
+		page,
+		page_format(
+			page, "“Mostly for” follows the largest callers, out of the C++ library.%s",
+			filters[FACET_THREAD] || filters[FACET_REGION] || filters[FACET_STATE]
+				? " The timeline and the sizes are of whole processes, whatever the filter."
+				: ""));
 	layout_lead_end(page);
 	if (heap_write_timeline(page, err))
 		return -1;

@@ -1,6 +1,7 @@
 /* The functions whose cost differs most between MPI ranks. */
 #include <string.h>
 
+#include "navigator/data/scatter.h"
 #include "navigator/pages/pages.h"
 #include "navigator/view/cells.h"
 #include "navigator/view/layout.h"
@@ -96,7 +97,12 @@ static void write_row(struct reading *reading, const struct unevenness *item)
 {
 	const struct page *page = reading->page;
 	const double largest = reading->all.items[0].max - reading->all.items[0].mean;
-	html_printf(page->out, "<tr><td class=\"share\">%s<meter value=\"%.*f\"></meter></td>",
+	const struct scatter scatter = { item->min, item->mean, item->max,
+					 page->ranking->sample_weights[SIDE_RUN] *
+						 (double)page->ranking->counter.period,
+					 (uint32_t)page->run->rank_count };
+	html_printf(page->out, "<tr><td class=\"share\">%s%s<meter value=\"%.*f\"></meter></td>",
+		    scatter_is_noise(scatter) ? "~ " : "",
 		    figure_in_unit(&page->ranking->counter, item->max - item->mean).text, 3,
 		    largest > 0 ? (item->max - item->mean) / largest : 0);
 	if (page->ranking->compared) {
@@ -130,8 +136,11 @@ static int write_list(struct reading *reading, const struct measure_kind *kind, 
 	layout_begin(page, "Imbalance between MPI ranks");
 	if (rank_chart_write(page, err))
 		return -1;
-	layout_lead(page, page_format(page, "%s, by what perfect balance would save: max less mean.",
-				      kind->meaning));
+	layout_lead(page, page_format(page, "%s, by what perfect balance would save: max less mean.%s",
+				      kind->meaning,
+				      page->ranking->sample_weights[SIDE_RUN] > 0
+					      ? " ~ marks what may be sampling noise."
+					      : ""));
 	html_printf(page->out, "<nav class=\"choices\" aria-label=\"Measure\">");
 	for (const struct measure_kind *other = kinds; other < kinds + LENGTH(kinds); other++)
 		link_choice(page,

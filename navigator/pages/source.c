@@ -1,4 +1,4 @@
-/* Cost by source line: of one function amid its source, or the dearest lines of all.
+/* Cost by source line: of one function amid its source, or the costliest lines of all.
  * The text comes from the database only. */
 #include <string.h>
 
@@ -148,7 +148,7 @@ static int write_function(struct listing *listing, uint32_t left_out, struct err
 	sort(listing->chosen.items, listing->chosen.count, sizeof(uint32_t), by_place, listing);
 	layout_lead(page, page_format(page, "Inlined code counts at the line that calls it.%s",
 				      remarks(page, left_out)));
-	html_printf(page->out, "<a href=\"#line-%u\">▶ Dearest line: %u</a>", hottest->number,
+	html_printf(page->out, "<a href=\"#line-%u\">▶ Costliest line: %u</a>", hottest->number,
 		    hottest->number);
 	layout_lead_end(page);
 	html_printf(page->out,
@@ -170,11 +170,28 @@ static bool keep_text(sqlite3_stmt *row, void *context)
 	return true;
 }
 
-static int write_dearest(struct listing *listing, uint32_t left_out, struct error *err)
+/* Where little was compiled with -g, the lines on top are not where the cost is. */
+static const char *unplaced_remark(const struct listing *listing)
+{
+	const struct page *page = listing->page;
+	int64_t unplaced = page->ranking->total.value;
+	if (page->ranking->counter.combine != COMBINE_SUM)
+		return "";
+	for (uint32_t i = 0; i < page->slice->stacks->lines.count; i++)
+		unplaced -= listing->costs[i].self.value;
+	const double percent = ranking_percent(page->ranking, unplaced);
+	return percent < 1 ? ""
+			   : page_format(page,
+					 " %.0f%% of the cost has no known line, and is not here; lines need "
+					 "code that was compiled with -g.",
+					 percent);
+}
+
+static int write_costliest(struct listing *listing, uint32_t left_out, struct error *err)
 {
 	struct page *page = listing->page;
-	layout_lead(page,
-		    page_format(page, "The lines with the largest self cost.%s", remarks(page, left_out)));
+	layout_lead(page, page_format(page, "The lines with the largest self cost.%s%s",
+				      unplaced_remark(listing), remarks(page, left_out)));
 	layout_lead_end(page);
 	html_printf(page->out, "<table class=\"lines\">\n<thead><tr><th>Total %%</th><th>Self</th>");
 	cell_change_heading(page, "Change");
@@ -211,7 +228,7 @@ int source_page(struct page *page, struct error *err)
 	int rc = 0;
 	layout_begin(page, page->function ? "Source" : "Source lines by self cost");
 	if (listing.chosen.count)
-		rc = (page->function ? write_function : write_dearest)(&listing, left_out, err);
+		rc = (page->function ? write_function : write_costliest)(&listing, left_out, err);
 	else
 		layout_message(
 			page,

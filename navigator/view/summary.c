@@ -5,6 +5,8 @@
 #include "navigator/view/cells.h"
 #include "navigator/view/layout.h"
 #include "navigator/view/link.h"
+#include "navigator/view/meaning.h"
+#include "navigator/view/tabs.h"
 
 /* Paths and page numbers mean something under one counter only. */
 static struct target rescoped(const struct page *page)
@@ -23,29 +25,51 @@ static void write_counters(const struct page *page)
 		struct target target = page_with_counter(page, rescoped(page), i);
 		if (!link_exists(page, &target))
 			target = target_to(&target, "cumulative", NULL);
-		link_choice(page, target, page->run->counters.items[i].counter.name, i == page->scope.counter,
-			    "");
+		const char *name = page->run->counters.items[i].counter.name;
+		html_printf(page->out, "<a title=\"%s\"", meaning_of(name));
+		link_href(page, target);
+		if (i == page->scope.counter)
+			html_printf(page->out, " aria-current=\"page\"");
+		html_printf(page->out, ">%s</a>", name);
 	}
 	html_printf(page->out, "</nav>\n");
 }
 
+/* A part has the title that the page of its split gives it. */
+static const char *filter_title(const struct page *page, enum facet facet)
+{
+	const char *value = page->scope.values[facet];
+	for (uint32_t i = 0; i < page->run->labels.count; i++) {
+		const struct label *label = &page->run->labels.items[i];
+		if (strcmp(label->values[facet], value) == 0 && label->titles[facet] != label->values[facet])
+			return label->titles[facet];
+	}
+	return page_format(page, "%s %s", splits[facet].part, value);
+}
+
 static void write_filters(const struct page *page)
 {
-	static const char *const words[FACETS] = { "MPI rank", "process", "thread", "region", "state" };
 	for (enum facet facet = 0; facet < FACETS; facet++) {
 		if (!page->scope.values[facet])
 			continue;
 		html_printf(page->out, "<a class=\"filter\" title=\"Remove this filter\"");
 		link_href(page, target_with(rescoped(page), PARAMETER_FACETS + facet, NULL));
-		html_printf(page->out, ">Only %s %s</a>", words[facet], page->scope.values[facet]);
+		html_printf(page->out, ">Only %s</a>", filter_title(page, facet));
 	}
 }
 
 static void write_totals(const struct page *page)
 {
 	const struct ranking *ranking = page->ranking;
-	layout_fact(page, ranking->counter.combine == COMBINE_MAX ? "Largest" : "Total",
+	const char *meaning = meaning_of(ranking->counter.name);
+	layout_fact(page,
+		    *meaning                                  ? meaning
+		    : ranking->counter.combine == COMBINE_MAX ? "Largest"
+							      : "Total",
 		    figure_amount(&ranking->counter, ranking->total.value).text);
+	if (ranking->counter.error > 0)
+		layout_fact(page, "Right to within",
+			    figure_in_unit(&ranking->counter, ranking->counter.error).text);
 	if (ranking->compared)
 		html_printf(page->out, "<div><dt>Since %s</dt><dd class=\"change %s\">%s</dd></div>",
 			    path_base(database_name(store_run(page->store, SIDE_BASELINE)->db)),

@@ -39,6 +39,15 @@ static void write_list_tab(const struct page *page, const char *name, const char
 	link_choice(page, target, text, is_on(page, name), key);
 }
 
+/* The totals above the heap's page, and the tabs that lead on from it, should be of the heap too. */
+static void write_heap_tab(const struct page *page)
+{
+	struct target target = target_to(&page->target, "heap", NULL);
+	if (!page->ranking || !string_starts(page->ranking->counter.name, "MEM_"))
+		target = page_with_counter(page, target, run_find_counter(page->run, "MEM_TOTAL"));
+	link_choice(page, target, "Heap", is_on(page, "heap"), "");
+}
+
 void tabs_write_profile(const struct page *page)
 {
 	bool is_split = is_on(page, "libraries");
@@ -57,13 +66,13 @@ void tabs_write_profile(const struct page *page)
 	}
 	link_choice(page, target_to(&page->target, "libraries", NULL), "Split", is_split && !page->function,
 		    "");
-	if (page->run->has_rank_table)
+	if (page->run->rank_count > 1)
 		link_choice(
 			page,
 			page_with_counter(page, (struct target){ .page = "imbalance" }, page->scope.counter),
 			"Imbalance", is_on(page, "imbalance"), "");
 	if (has_tree(page) && run_find_counter(page->run, "MEM_TOTAL") != NO_INDEX)
-		write_tab(page, NULL, "heap", "Heap", "");
+		write_heap_tab(page);
 	if (page->run->has_ratios)
 		write_tab(page, NULL, "ratios", "Ratios", "");
 	html_printf(page->out, "</nav>\n");
