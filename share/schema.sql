@@ -89,7 +89,7 @@ CREATE TABLE ipp_frames (
 );
 CREATE TABLE ipp_nodes (
 	id INTEGER PRIMARY KEY, parent_id INTEGER REFERENCES ipp_nodes, frame_id INTEGER REFERENCES ipp_frames,
-	last_id INTEGER
+	last_id INTEGER, continues_parent INTEGER
 );
 CREATE TABLE ipp_values (
 	counter_id INTEGER REFERENCES ipp_counters, node_id INTEGER REFERENCES ipp_nodes,

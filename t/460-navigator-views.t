@@ -60,6 +60,19 @@ check 'the tree, top-down and bottom-up, of all and of one function' '
 	branches "tree?direction=up" | grep "^0.550 s all,0.375 s dot,0.225 s solve,0.225 s loop,0.225 s run,0.225 s main,0.150 s norm," &&
 	answers 404 "tree?path=999" && answers 404 "tree?path=2..x" && answers 404 "tree?from=9" && answers 400 "tree?direction=left"
 '
+check 'a piece split off a function is neither recursion nor a call' '
+	dump "$CPU" "main;f 1" "main;f;f.part.0 2" "main;f;f.part.0;g 4" "main;r;r 1" >pieces && serve pieces &&
+	same "0.040 s all,0.040 s main,0.035 s f,0.020 s g,0.005 s r,0.005 s r" "$(branches tree)" &&
+	dump "$CPU" "!counter=name=CALLS" "main;f 1 3" "main;f;f.part.0 1 3" "main;f._omp_fn.0 1 9" >counted &&
+	serve counted && same "3|f" "$(rows "self?counter=CALLS" | head -n 1 | cut -d"|" -f3,5)"
+'
+check 'a region has its own hits, without those of the regions inside it' '
+	dump "!counter=name=REGION_TIME,unit=nanoseconds" "step 3,3000" "step;fit 45,9000" "fit 2,1000" >hits && serve hits &&
+	for scope in "" thread=-; do
+		same "50|<spontaneous> 3|step 47|fit" "$(rows "cumulative?$scope" | cut -d"|" -f4,5 | xargs)" &&
+		same "3|3|step" "$(rows "function?rank=1&$scope" children | head -n 1 | cut -d"|" -f5,6,9)" || exit
+	done
+'
 check 'the call graph has the neighbours, and says so if Graphviz is missing' '
 	serve layers && answers 200 "graph?name=solve" &&
 	same "dot loop main norm run solve" "$(sed -n "s/^<a class.*<title>\([a-z]*\)<.*/\1/p" body | sort | xargs)" &&

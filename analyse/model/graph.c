@@ -1,6 +1,7 @@
 #include "analyse/model/graph.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analyse/base/progress.h"
 
@@ -13,6 +14,7 @@ struct level {
 struct summing {
 	struct graph *graph;
 	const struct view *view;
+	bool counts_entries;
 	ARRAY(struct level) levels;
 	uint32_t *open_rows;        /* how often each function is on that way */
 	ARRAY(uint32_t) open_edges; /* and each edge */
@@ -22,6 +24,28 @@ static void add_sides(struct cost sum[SIDES], const struct cost part[SIDES], con
 {
 	for (enum side side = 0; side < SIDES; side++)
 		cost_add(&sum[side], part[side], view->counter.combine);
+}
+
+/* Whether the counter's events are entries into a function, which unlike allocations are not its callers'. */
+static bool counts_entries(const struct counter *counter)
+{
+	return !strcmp(counter->name, "CALL_TIME") || !strcmp(counter->name, "REGION_TIME") ||
+	       !strcmp(counter->name, COUNTER_SCRIPT_TIME);
+}
+
+/* Gives a node's entries to its function, its edge and the whole profile, and to nothing in between. */
+static void take_entries(struct graph *graph, uint32_t function, struct level *level)
+{
+	for (enum side side = 0; side < SIDES; side++) {
+		int64_t entries = level->total[side].calls;
+
+		level->total[side].calls = 0;
+		graph->rows[0].total[side].calls += entries;
+		if (function)
+			graph->rows[function].total[side].calls += entries;
+		if (level->edge != NO_INDEX)
+			graph->edges.items[level->edge].sides[side].calls += entries;
+	}
 }
 
 static void enter(struct summing *sum, struct tree_walk walk)
@@ -45,6 +69,8 @@ static void enter(struct summing *sum, struct tree_walk walk)
 		array_extend(&sum->open_edges, (size_t)level->edge + 1);
 		sum->open_edges.items[level->edge]++;
 	}
+	if (sum->counts_entries)
+		take_entries(sum->graph, node->key, level);
 }
 
 static void leave(struct summing *sum, struct tree_walk walk)
@@ -64,6 +90,7 @@ static void sum_tree(struct graph *graph, const struct view *view)
 {
 	struct summing sum = { .graph = graph,
 			       .view = view,
+			       .counts_entries = counts_entries(&view->counter),
 			       .open_rows = allocate(view->functions.count, sizeof(uint32_t)) };
 	struct tree_walk walk = { 0 };
 	uint64_t steps = 0;

@@ -4,6 +4,7 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/model/graph.h"
+#include "analyse/transform/pieces.h"
 #include "analyse/transform/spread.h"
 #include "schema.h"
 
@@ -217,7 +218,8 @@ static uint32_t *fill_nodes(struct filler *f)
 		numbers[walk.node] = ++number;
 		progress_count(number, tree->nodes.count);
 		ROW(f, "ipp_nodes", integer(number), integer_if(node->parent, numbers[node->parent]),
-		    integer(node->key), integer(number + descendants[walk.node]));
+		    integer(node->key), integer(number + descendants[walk.node]),
+		    integer(piece_continues_caller(f->profile, f->view->frame_functions, walk.node)));
 	}
 	free(descendants);
 	return numbers;
@@ -254,7 +256,10 @@ static void fill_values(struct filler *f, const uint32_t *numbers)
 			struct amount amount = column_amount(column, places[i].index);
 
 			progress_count(i, count);
-			if (!amount_is_zero(amount))
+			if (!amount_is_zero(amount) &&
+			    !piece_is_no_call(profile, f->view->frame_functions,
+					      profile->places.items[places[i].index].node,
+					      column->counter.name))
 				ROW(f, "ipp_values", id(c), integer(places[i].node), id(places[i].labels),
 				    integer(amount.count), integer(amount.value / column->counter.period),
 				    integer(amount.peak / column->counter.period));

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/model/ratios.h"
+#include "analyse/transform/pieces.h"
 
 struct side_builder {
 	struct view *view;
@@ -153,18 +153,6 @@ static bool is_left_out(const struct side_builder *builder, uint32_t function)
 	       (role == ROLE_PROFILER || string_starts(builder->view->counter.name, "MEM_"));
 }
 
-/* A function's call to a piece that the compiler split off it is no recursion. */
-static bool continues_caller(const struct side_builder *builder, uint32_t frame, uint32_t caller)
-{
-	const struct frame *frames = builder->profile->frames.items;
-
-	if (builder->functions[frame] != builder->functions[caller] || !frames[frame].name ||
-	    builder->options->igprof)
-		return false;
-	return frames[frame].name != profile_outer_frame(builder->profile, caller)->name &&
-	       strstr(frames[frame].name, ".part.");
-}
-
 static uint32_t outermost(const struct profile *profile, uint32_t frame)
 {
 	return (uint32_t)(profile_outer_frame(profile, frame) - profile->frames.items);
@@ -186,7 +174,7 @@ static uint32_t *add_nodes(const struct side_builder *builder, struct tree *tree
 		     frame = profile->frames.items[frame].inline_parent)
 			*array_push(&chain) = builder->functions[frame];
 		if (!is_left_out(builder, builder->functions[outer]) &&
-		    !continues_caller(builder, outer, outermost(profile, nodes[nodes[node].parent].key)))
+		    (builder->options->igprof || !piece_continues_caller(profile, builder->functions, node)))
 			at = tree_child(tree, at, builder->functions[outer]);
 		while (chain.count)
 			if (!is_left_out(builder, chain.items[--chain.count]) &&
@@ -242,37 +230,6 @@ static double sample_weight(const struct column *column)
 				   : (double)column->counter.period;
 }
 
-static bool is_split_off(const struct frame *frame)
-{
-	return frame->name && strstr(frame->name, ".part.");
-}
-
-/* Pieces of a function call the hooks too. One that the function has jumped to seems to be called from the
- * same place as the function itself. */
-static bool is_no_call(const struct side_builder *builder, uint32_t node)
-{
-	const struct profile *profile = builder->profile;
-	const struct node *nodes = profile->tree.nodes.items, *parent = &nodes[nodes[node].parent];
-	uint32_t frame = outermost(profile, nodes[node].key);
-	const char *name = profile->frames.items[frame].name;
-
-	if (!name || builder->options->igprof)
-		return false;
-	if (strstr(name, "._omp_") || strstr(name + 1, ".omp_outlined"))
-		return true;
-	if (!is_split_off(&profile->frames.items[frame]) ||
-	    strcmp(builder->view->counter.name, COUNTER_CALLS) != 0)
-		return false;
-	for (uint32_t other = parent->first_child; other; other = nodes[other].next_sibling) {
-		uint32_t sibling = outermost(profile, nodes[other].key);
-
-		if (builder->functions[sibling] == builder->functions[frame] &&
-		    !is_split_off(&profile->frames.items[sibling]))
-			return true;
-	}
-	return continues_caller(builder, frame, outermost(profile, parent->key));
-}
-
 /* An allocator's cost is its caller's; igprof's own buffers are nobody's. */
 static bool counts(const struct side_builder *builder, uint32_t node)
 {
@@ -281,8 +238,7 @@ static bool counts(const struct side_builder *builder, uint32_t node)
 	uint32_t function = builder->functions[outermost(profile, nodes[node].key)];
 	const char *counter = builder->view->counter.name;
 
-	if ((!strcmp(counter, COUNTER_CALLS) || !strcmp(counter, COUNTER_CALL_COUNT)) &&
-	    is_no_call(builder, node))
+	if (!builder->options->igprof && piece_is_no_call(profile, builder->functions, node, counter))
 		return false;
 	return builder->options->no_filter || builder->view->functions.items[function].role != ROLE_PROFILER;
 }

@@ -42,7 +42,7 @@ static uint32_t map_node(struct summing *sum, uint32_t node)
 	uint32_t at = sum->mapped[node] - 1;
 	while (sum->unmapped.count) {
 		node = sum->unmapped.items[--sum->unmapped.count];
-		if (!is_folded(sum, node))
+		if (!is_folded(sum, node) && !sum->nodes[node].continues_parent)
 			at = tree_child(&sum->slice->view.tree, at, frame_of(sum, node)->function);
 		sum->mapped[node] = at + 1;
 	}

@@ -96,7 +96,8 @@ static bool take_node(sqlite3_stmt *row, void *context)
 	const struct reading *reading = context;
 	struct stacks *stacks = reading->stacks;
 	const struct stack_node node = { (uint32_t)sqlite3_column_int(row, 0),
-					 (uint32_t)sqlite3_column_int(row, 1) };
+					 (uint32_t)sqlite3_column_int(row, 1) & 0x7fffffffU,
+					 sqlite3_column_int(row, 2) };
 	if (node.parent >= stacks->nodes[reading->side].count ||
 	    node.frame >= stacks->frames[reading->side].count)
 		return false;
@@ -122,8 +123,8 @@ static int read_tables(struct reading *reading, struct database *db, struct erro
 		    NULL, take_frame, reading, err))
 		return -1;
 	fold_inlined(reading);
-	return database_query(db, "SELECT parent_id, frame_id FROM ipp_nodes ORDER BY id", NULL, take_node,
-			      reading, err);
+	return database_query(db, "SELECT parent_id, frame_id, continues_parent FROM ipp_nodes ORDER BY id",
+			      NULL, take_node, reading, err);
 }
 
 int stacks_read(struct stacks *stacks, enum side side, const struct run *run, struct error *err)

@@ -20,7 +20,9 @@ struct stack_frame {
 };
 
 struct stack_node {
-	uint32_t parent, frame;
+	uint32_t parent;
+	uint32_t frame : 31;
+	bool continues_parent : 1; /* a piece that the compiler split off its function */
 };
 
 struct stacks {

@@ -42,7 +42,8 @@ INSERT INTO ipp_functions (id, name, symbol, file, role)
     SELECT id + fn, 'copy' || k || '::' || name, k || symbol, file, role FROM copies CROSS JOIN ipp_functions WHERE id > 1;
 INSERT INTO ipp_frames (id, function_id, source_id, line, inline_parent_id)
     SELECT id + fr, function_id + fn, source_id, line, inline_parent_id + fr FROM copies CROSS JOIN ipp_frames;
-INSERT INTO ipp_nodes SELECT id + nd, parent_id + nd, frame_id + fr, last_id + nd FROM copies CROSS JOIN ipp_nodes;
+INSERT INTO ipp_nodes SELECT id + nd, parent_id + nd, frame_id + fr, last_id + nd, continues_parent
+    FROM copies CROSS JOIN ipp_nodes;
 INSERT INTO ipp_values SELECT counter_id, node_id + nd, labels_id, count, value, peak FROM copies CROSS JOIN ipp_values;
 """
 
