@@ -1,7 +1,5 @@
 #include "analyse/request.h"
 
-#include "analyse/report/regions.h"
-
 void request_free(struct request *request)
 {
 	array_free(&request->inputs);

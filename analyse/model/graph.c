@@ -29,7 +29,7 @@ static void add_sides(struct cost sum[SIDES], const struct cost part[SIDES], con
 /* Whether the counter's events are entries into a function, which unlike allocations are not its callers'. */
 static bool counts_entries(const struct counter *counter)
 {
-	return !strcmp(counter->name, "CALL_TIME") || !strcmp(counter->name, "REGION_TIME") ||
+	return !strcmp(counter->name, COUNTER_CALL_TIME) || !strcmp(counter->name, COUNTER_REGION_TIME) ||
 	       !strcmp(counter->name, COUNTER_SCRIPT_TIME);
 }
 

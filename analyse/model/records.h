@@ -43,6 +43,9 @@ enum method { METHOD_EXACT, METHOD_SAMPLED };
 #define COUNTER_CALL_COUNT "CALL_COUNT" /* like COUNTER_CALLS, from -finst */
 #define COUNTER_LIB_CALLS "LIB_CALLS"   /* from --count */
 
+#define COUNTER_CALL_TIME "CALL_TIME"
+#define COUNTER_REGION_TIME "REGION_TIME"
+
 /* It stands in for the default where a script has timed its lines. */
 #define COUNTER_SCRIPT_TIME "SCRIPT_TIME"
 

@@ -5,8 +5,6 @@
 #include "analyse/report/report.h"
 #include "lib/regions/table.h"
 
-#define COUNTER_REGION_TIME "REGION_TIME"
-
 struct region_tree {
 	const struct profile *profile;
 	const struct column *time, *hits, *overhead;

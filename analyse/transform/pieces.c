@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "analyse/model/ratios.h"
-
 static const struct frame *frame_at(const struct profile *profile, uint32_t node)
 {
 	return profile_outer_frame(profile, profile->tree.nodes.items[node].key);
