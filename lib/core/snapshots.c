@@ -1,16 +1,12 @@
 #include "lib/core/snapshots.h"
 
 #include "lib/base/sys.h"
-#include "lib/core/exit.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
-#include "lib/core/real.h"
+#include "lib/core/servants.h"
 #include "lib/dump/dump.h"
 #include "lib/options/run.h"
-#include "lib/profilers/heap.h"
-#include "lib/profilers/watcher.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <sys/prctl.h>
@@ -50,7 +46,7 @@ static uint32_t wait_ns(uint64_t ns)
 	struct timespec timeout = sys_timespec(ns);
 	int sig = (int)process.options.dump_signal;
 
-	sys_restore_signals(~(SIGNAL_BIT(__SIGRTMIN + 1) | (sig ? SIGNAL_BIT(sig) : 0))); /* and setuid()'s */
+	sys_restore_signals(~(SERVANT_SETUID_SIGNAL | (sig ? SIGNAL_BIT(sig) : 0)));
 	SYS(futex, &wakes, FUTEX_WAIT_PRIVATE, 0, &timeout);
 	return atomic_exchange(&wakes, 0);
 }
@@ -87,17 +83,9 @@ void snapshots_start(void)
 
 	if (!options->flag_file && !options->dump_every_ns && !options->dump_signal)
 		return;
-
-	int saved_errno = errno;
-	uint64_t mask = sys_block_signals();
-
-	heap_overlook(true);
-	is_running = real.pthread_create(&thread, NULL, serve, NULL) == 0;
-	heap_overlook(false);
-	sys_restore_signals(mask);
+	is_running = servant_start(&thread, serve);
 	if (!is_running)
 		log_warning("there are no snapshots: their thread could not be started");
-	errno = saved_errno;
 }
 
 void snapshots_stop(void)
@@ -112,34 +100,4 @@ void snapshots_after_fork(void)
 {
 	is_running = false;
 	wakes = 0;
-}
-
-/* Starting a thread allocates, so it has to wait until the allocator's own fork handlers have run. */
-static void restart_threads(void)
-{
-	if (process.profiled) {
-		snapshots_start();
-		watcher_start();
-	}
-}
-
-EXPORT pid_t fork(void)
-{
-	pid_t pid = REAL(fork)();
-
-	if (pid == 0)
-		restart_threads();
-	return pid;
-}
-
-/* Its parent leaves by an _exit() that passes no hook. */
-EXPORT int daemon(int keep_folder, int keep_descriptors)
-{
-	exit_prepare("exit");
-
-	int rc = REAL(daemon)(keep_folder, keep_descriptors);
-
-	if (rc == 0)
-		restart_threads();
-	return rc;
 }

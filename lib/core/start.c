@@ -1,6 +1,6 @@
-/* start.c - brings the library up, in a new program and in the child of a fork. */
-#include "lib/base/lock.h"
+/* start.c - brings the library up in a new program, and hears of the objects that come and go later. */
 #include "lib/core/exit.h"
+#include "lib/core/fork.h"
 #include "lib/core/log.h"
 #include "lib/core/mpi.h"
 #include "lib/core/objects.h"
@@ -10,7 +10,6 @@
 #include "lib/core/snapshots.h"
 #include "lib/core/threads.h"
 #include "lib/core/variables.h"
-#include "lib/dump/dump.h"
 #include "lib/profilers/count_slots.h"
 #include "lib/profilers/fd.h"
 #include "lib/profilers/heap_hooks.h"
@@ -20,27 +19,6 @@
 #include <errno.h>
 
 static bool has_started;
-
-/* Nothing is locked across a fork, where waiting for one of our locks could deadlock with libc's own. The
- * child frees the locks instead; what they guard is usable at whatever point it was copied. */
-static void after_fork(void)
-{
-	bool keep = process.options.keep_on_fork;
-	int saved_errno = errno;
-
-	lock_forget_all();
-	process_after_fork();
-	if (process.profiled) {
-		dump_after_fork();
-		exit_after_fork();
-		signals_after_fork();
-		snapshots_after_fork();
-		if (!keep)
-			profilers_reset(true);
-		threads_after_fork(keep);
-	}
-	errno = saved_errno;
-}
 
 static void start_profiling(char **argv)
 {
@@ -71,7 +49,7 @@ static void start(char **argv, bool is_first)
 
 	throws_hooks_start(profiled && process.options.throws);
 	if (process.in_run) {
-		pthread_atfork(NULL, NULL, after_fork);
+		fork_start();
 		exit_start(is_first);
 	}
 	if (profiled)

@@ -4,6 +4,7 @@
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/core/real.h"
+#include "lib/core/servants.h"
 #include "lib/core/threads.h"
 #include "lib/profilers/cpu.h"
 #include "lib/profilers/heap.h"
@@ -19,7 +20,6 @@
 #define SYS_close_range 436
 #endif
 
-#define SETUID_SIGNAL SIGNAL_BIT(__SIGRTMIN + 1) /* setuid() waits until every thread has taken it */
 #define FROZEN_NS (5 * NS_PER_MS)
 
 enum { MAX_DUTIES = 2, CLOSE_AFTER_UNSHARING = 2, LEAVING_TRIES = 1000 };
@@ -91,7 +91,7 @@ static void *watch(void *unused)
 	tid = sys_tid();
 	SYS(prctl, PR_SET_NAME, "ipp-watcher");
 	has_own_files = leave_hosts_files();
-	sys_restore_signals(~SETUID_SIGNAL);
+	sys_restore_signals(~SERVANT_SETUID_SIGNAL);
 	while (!must_stop) {
 		struct timespec timeout = sys_timespec(do_duties());
 		uint64_t before = used_ns;
@@ -107,21 +107,13 @@ void watcher_start(void)
 {
 	if (!duty_count || running_in == process.pid)
 		return;
-
-	int saved_errno = errno;
-	uint64_t mask = sys_block_signals();
-
 	must_stop = false;
 	for (unsigned i = 0; i < duty_count; i++)
 		duties[i].due_ns = 0;
-	heap_overlook(true);
-	running_in = real.pthread_create(&thread, NULL, watch, NULL) == 0 ? process.pid : 0;
-	heap_overlook(false);
-	sys_restore_signals(mask);
+	running_in = servant_start(&thread, watch) ? process.pid : 0;
 	if (!running_in)
 		log_warning("waits and some events are [unsampled]: the thread that watches could not be "
 			    "started");
-	errno = saved_errno;
 }
 
 void watcher_stop(void)
