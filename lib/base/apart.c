@@ -2,6 +2,7 @@
 
 #include "lib/arch/arch.h"
 #include "lib/base/lock.h"
+#include "lib/base/sys.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -29,4 +30,13 @@ void apart_run(void (*work)(void *), void *argument, void *top)
 	if (*lock_alone || clone(run, top, THREAD_WITHOUT_FILES, &(struct job){ work, argument }) < 0)
 		arch_call_on_stack(work, argument, top);
 	errno = saved_errno;
+}
+
+void apart_run_small(void (*work)(void *), void *argument)
+{
+	_Alignas(16) char stack[3 << 10];
+	uint64_t mask = sys_block_signals();
+
+	apart_run(work, argument, stack + sizeof(stack));
+	sys_restore_signals(mask);
 }

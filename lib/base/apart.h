@@ -9,4 +9,7 @@
  * caller has blocked all signals. errno is kept. */
 void apart_run(void (*work)(void *), void *argument, void *top);
 
+/* The same with a few KiB of the caller's stack. It blocks signals itself. */
+void apart_run_small(void (*work)(void *), void *argument);
+
 #endif

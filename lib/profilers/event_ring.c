@@ -86,20 +86,11 @@ static void open_apart(void *argument)
 	opening->error = event_ring_open_for(opening->tid, opening->ring, opening->request);
 }
 
-void event_ring_apart(void (*work)(void *), void *argument)
-{
-	_Alignas(16) char stack[3 << 10];
-	uint64_t mask = sys_block_signals();
-
-	apart_run(work, argument, stack + sizeof(stack));
-	sys_restore_signals(mask);
-}
-
 int event_ring_open(struct event_ring *ring, const struct event_ring_request *request)
 {
 	struct opening opening = { ring, request, sys_tid(), 0 };
 
-	event_ring_apart(open_apart, &opening);
+	apart_run_small(open_apart, &opening);
 	return opening.error;
 }
 

@@ -67,10 +67,7 @@ bool event_ring_ended_full(const struct event_ring *ring);
  * reading. */
 struct event_reading event_ring_reading(const struct event_ring *ring, bool is_own);
 
-/* Runs `work` where it may open descriptors; see apart.h. It has a few KiB of stack. */
-void event_ring_apart(void (*work)(void *), void *argument);
-
-/* event_ring_open() from inside such work, which can thus open several at the price of one. */
+/* event_ring_open() from inside the work of apart.h, which can thus open several at the price of one. */
 int event_ring_open_for(int tid, struct event_ring *ring, const struct event_ring_request *request);
 
 #endif

@@ -10,6 +10,7 @@
  * Page faults are split by mode into two sources, one for each way. Others cannot be: a hardware event would
  * take two of the PMU's counters, and the task clock counts both modes whichever it samples. */
 #include "lib/arch/sampled.h"
+#include "lib/base/apart.h"
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
 #include "lib/core/log.h"
@@ -234,9 +235,8 @@ static uint32_t walk_copy(const struct events_recorder *recorder, const struct e
 
 	struct walk *walk = sampled_walk(sampled, thread->labels, state_of(sample));
 	struct path *path = walk_from_copy(walk, sample->at, sample->stack, sample->stack_bytes);
-	struct path *hook = path ? walk_library_caller(walk, true) : NULL;
 
-	return record_of(sampled, hook ? tree_child(&walk->tree, hook, MARKER_OVERHEAD) : path);
+	return record_of(sampled, sampled_mark_overhead(walk, path, true));
 }
 
 /* With the recorder's lock. Returns whether there were samples. */
@@ -342,7 +342,7 @@ static void open_streams(struct events_recorder *recorder, bool only_traps)
 {
 	struct opening opening = { recorder, sys_tid(), only_traps, { 0 } };
 
-	event_ring_apart(open_apart, &opening);
+	apart_run_small(open_apart, &opening);
 	for (unsigned i = 0; i < source_count; i++)
 		if (opening.errors[i] < 0)
 			log_warning("the events of some threads are missing: %s: %s", sources[i].event.name,
@@ -484,11 +484,8 @@ static void write_facts(void)
 			text_format(&text,
 				    "%s%s had to share the PMU, and is scaled up from a part of the time",
 				    text.length ? "; it" : "", text.length ? "" : event->name);
-		if (text.length) {
-			format_fact("warning");
-			format_plain(line);
-			format_end_fact();
-		}
+		if (text.length)
+			format_plain_fact("warning", line);
 	}
 }
 

@@ -1,9 +1,9 @@
 #include "lib/profilers/kernel_names.h"
 
+#include "lib/base/apart.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/base/text.h"
-#include "lib/profilers/event_ring.h"
 #include "lib/unwind/named.h"
 
 #include <string.h>
@@ -89,7 +89,7 @@ bool kernel_names_load(void)
 	struct table *table = pages_map_sparse(sizeof(*table));
 
 	if (table) {
-		event_ring_apart(read_symbols, table);
+		apart_run_small(read_symbols, table);
 		sort(table->symbols, table->count);
 		if (table->count)
 			store_release(&loaded, table);

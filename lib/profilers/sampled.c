@@ -9,13 +9,19 @@ struct walk *sampled_walk(struct sampled *sampled, uint32_t labels, enum labels_
 	return &sampled->recorder.walk;
 }
 
+struct path *sampled_mark_overhead(struct walk *walk, struct path *path, bool only_leaf)
+{
+	struct path *hook = path ? walk_library_caller(walk, only_leaf) : NULL;
+
+	return hook ? tree_child(&walk->tree, hook, MARKER_OVERHEAD) : path;
+}
+
 struct path *sampled_here(struct sampled *sampled, const ucontext_t *context, enum labels_state state)
 {
 	struct walk *walk = sampled_walk(sampled, sampled->recorder.thread->labels, state);
 	struct path *path = walk_from_signal(walk, context);
-	struct path *hook = path ? walk_library_caller(walk, !recorder_is_in_hook()) : path;
 
-	return hook ? tree_child(&walk->tree, hook, MARKER_OVERHEAD) : path;
+	return sampled_mark_overhead(walk, path, !recorder_is_in_hook());
 }
 
 struct path *sampled_origin(struct sampled *sampled, const struct thread_origin *origin,

@@ -14,6 +14,10 @@ struct sampled {
 /* Sets the labels of the walks that follow, and returns the walk. */
 struct walk *sampled_walk(struct sampled *sampled, uint32_t labels, enum labels_state state);
 
+/* Takes the result of a walk. If that is inside this library, as walk_library_caller() decides, it is cut to
+ * end in [ipp overhead]. */
+struct path *sampled_mark_overhead(struct walk *walk, struct path *path, bool only_leaf);
+
 /* The stack that a signal has interrupted. Inside the library's hooks, it ends in [ipp overhead]. */
 struct path *sampled_here(struct sampled *sampled, const ucontext_t *context, enum labels_state state);
 

@@ -35,8 +35,7 @@ enum {
 	REST_PER_WORK = 75, /* the watcher looks less often rather than use more of a core */
 	SMOOTHING = 16,
 	LEAST_YIELD_NS = 20000, /* a quicker one has kept the CPU */
-	BACKLOG_INTERVALS =
-		8, /* more than this, in a thread that is never found blocked, has no known place */
+	BACKLOG_INTERVALS = 8,  /* any more, in a thread that is never found blocked, has no known place */
 };
 
 struct wall_recorder {
@@ -171,9 +170,8 @@ static struct path *walk_from_clone(struct walk *walk, uintptr_t sp)
 		return NULL;
 
 	struct path *path = walk_from_blocked(walk, caller - 1, sp + sizeof(caller));
-	struct path *hook = path ? walk_library_caller(walk, true) : NULL;
 
-	return hook ? tree_child(&walk->tree, hook, MARKER_OVERHEAD) : path;
+	return sampled_mark_overhead(walk, path, true);
 }
 
 static void walk_sighting(void *argument)

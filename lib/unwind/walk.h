@@ -58,7 +58,7 @@ struct path *walk_from_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp);
 /* For a copy of the `size` bytes from at.sp upwards. A stack that goes on beyond them is a broken one. */
 struct path *walk_from_copy(struct walk *walk, struct position at, const void *bytes, size_t size);
 
-/* After walk_from_signal(): where that stack entered this library for the last time, or NULL if it is not in
+/* After a walk: where that stack entered this library for the last time, or NULL if it is not in
  * it. With `only_leaf`, being in a function that the library has called does not count. */
 struct path *walk_library_caller(struct walk *walk, bool only_leaf);
 
