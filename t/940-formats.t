@@ -19,7 +19,7 @@ for version in "$T"/formats/v*; do
 			WHERE f.name = \"work\" AND c.name = \"MEM_TOTAL\" AND measure = \"self\"")"
 	'
 	check "$name: a trace" '
-		ipp-analyse --trace json "$version/run.trace" >trace.json && same 3 "$(grep -c "\"name\": *\"work\"" trace.json)"
+		ipp-analyse --trace json "$version/run.trace" >trace.json && same 3 "$(grep -c "\"ph\": *\"B\".*\"name\": *\"work\"" trace.json)"
 	'
 	check "$name: databases, with source and with ranks" '
 		fresh && zcat "$version/run.db.gz" >run.db && zcat "$version/job.db.gz" >job.db &&

@@ -1,7 +1,7 @@
 /* Prints the nanoseconds that each way of marking a region adds to a small function, and those of a read of
  * the clock. Each is the best of many short batches, which leaves out pre-emptions. */
+#include "lib/base/clock.h"
 #include "lib/ipp.h"
-#include "lib/regions/clock.h"
 
 #include <stdio.h>
 #include <time.h>
