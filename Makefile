@@ -57,6 +57,14 @@ setup:
 
 # The goals below build in a make of their own, which starts after `setup` and so sees its packages.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+# Other goals get the same from a restart, which make does after it has remade an included file.
+ifeq ($(AFTER_SETUP)$(MAKE_RESTARTS)$(if $(filter all install% bindist lint,$(MAKECMDGOALS)),+),setup+)
+include $(B)/after-setup.mk
+$(B)/after-setup.mk: setup
+	@mkdir -p $(@D) && touch $@
+endif
+
 BUILD = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: demo check check-full bench soak test-products

@@ -28,14 +28,19 @@ lint-man:
 format:
 	@clang-format -i $(LINT_SOURCE) $(LINT_TESTS) $(LINT_HEADERS)
 
+# Each CPU's files are checked as that CPU's compiler sees them.
+$(foreach cpu,x86_64 aarch64,$(eval $(B)/lint/lib/arch/$(cpu)%: LINT_TARGET := $(cpu)-linux-gnu))
+CHECK_PACKAGES += $(if $(filter aarch64,$(shell uname -m)),gcc-x86-64-linux-gnu libc6-dev-amd64-cross,\
+	gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+
 $(B)/lint/%.c.types: %.c | $(GENERATED)
 	@mkdir -p $(@D)
-	@gcc $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -MMD -MP -MF $@.d -MT '$@ $(@:.types=.tidy)' -S -o $@ $<
+	@$(LINT_TARGET:%=%-)gcc $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -MMD -MP -MF $@.d -MT '$@ $(@:.types=.tidy)' -S -o $@ $<
 
 tidy = @mkdir -p $(@D); clang-tidy --quiet $< -- $(1) >$@ 2>&1 || { cat $@; exit 1; }
 
 $(B)/lint/%.c.tidy: %.c .clang-tidy | $(GENERATED)
-	$(call tidy,$(BASE_FLAGS) -Ilib)
+	$(call tidy,$(LINT_TARGET:%=--target=%) $(BASE_FLAGS) -Ilib)
 
 $(B)/lint/%.cc.tidy: %.cc .clang-tidy
 	$(call tidy,-std=gnu++17 -fsized-deallocation -I. -Ilib $$(/usr/bin/python3-config --includes))
