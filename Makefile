@@ -34,7 +34,7 @@ $(B)/obj/%.o: %.c
 
 include lib/build.mk analyse/build.mk navigator/build.mk $(wildcard lib/*/build.mk analyse/*/build.mk) t/build.mk
 include $(filter-out t/build.mk t/lint.mk,$(wildcard t/*.mk)) t/lint.mk share/install.mk
--include $(shell find $(B) -name '*.d' -type f -not -path '$(B)/scratch/*' 2>/dev/null)
+-include $(shell find $(B) -name '*.d' -type f -not -path '$(B)/scratch/*' -not -path '$(B)/foreign/*' 2>/dev/null)
 
 all: $(PROGRAMS) $(PRODUCTS)
 

@@ -94,7 +94,7 @@ check_with page-faults 'no call is cut short, nor a sleep when the job is stoppe
 check_with page-faults 'an event inside a system call harms no wait that the kernel resumes, nor the next program' '
 	for scene in stopped completion raw_exec; do
 		ipp -e page-faults:1,task-clock:100000 -o /dev/null "$S/inside" $scene || exit
-	done
+	done && for _ in 1 2 3 4 5 6; do ipp -q -e task-clock:u:100000 -o /dev/null "$S/inside" stopped || exit; done
 '
 check_with task-clock 'a last sample does not land on a signal stack that the thread has freed' '
 	ipp -e task-clock:100000 --frequency 10000 -o out.gz "$S/waits" freed_stacks

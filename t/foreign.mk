@@ -1,4 +1,4 @@
-FULL_PACKAGES += gcc-aarch64-linux-gnu g++-aarch64-linux-gnu qemu-user
+FULL_PACKAGES += g++-aarch64-linux-gnu qemu-user
 
 # A copy of the library that works as it must before glibc 2.35, with a launcher beside it.
 TEST_PRODUCTS += $(B)/t/fallback/lib/libipp.so $(B)/t/fallback/bin/ipp

@@ -547,7 +547,9 @@ static void add_sources(struct event event, unsigned counter, bool may_trap)
 		in_user.in_kernel = event.in_user = false;
 		add_source(in_user, counter, false);
 	}
-	add_source(event, counter, !may_trap || event.in_kernel);
+	/* A wait is resumed by way of user mode, where a clock that has run out meanwhile would strike at
+	 * once. */
+	add_source(event, counter, !may_trap || event.in_kernel || is_clock(&event));
 }
 
 static void add_event(struct event event, bool may_trap)

@@ -98,6 +98,7 @@ INLINE struct kept_frame *confirm(const struct walk *walk, uintptr_t sp, uintptr
 	const struct check *check = walk->checks;
 	uintptr_t span = limit - sp < sizeof(sp) ? 0 : limit - sp - (sizeof(sp) - 1);
 
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is above sp
 	while ((uintptr_t)check->slot - sp < span && *check->slot == check->value)
 		check++;
 	return &walk->frames[check->depth - 1];
