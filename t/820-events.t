@@ -96,6 +96,10 @@ check_with page-faults 'an event inside a system call harms no wait that the ker
 		ipp -e page-faults:1,task-clock:100000 -o /dev/null "$S/inside" $scene || exit
 	done && for _ in 1 2 3 4 5 6; do ipp -q -e task-clock:u:100000 -o /dev/null "$S/inside" stopped || exit; done
 '
+# A tick inside the kernel still ends one run in a hundred; a sample at the resuming instruction would end half.
+check_with task-clock 'a sample that lands just as a stopped sleep is resumed does not end it' '
+	between 0 5 "$(for _ in $(seq 20); do ipp -q --frequency 10000 -o /dev/null "$S/inside" stopped; done | grep -c nanosleep)"
+'
 check_with task-clock 'a last sample does not land on a signal stack that the thread has freed' '
 	ipp -e task-clock:100000 --frequency 10000 -o out.gz "$S/waits" freed_stacks
 '

@@ -4,6 +4,8 @@
 
 #include <asm/perf_regs.h>
 
+#define SYSTEM_CALL 0xd4000001U /* svc 0 */
+
 enum { INSTRUCTION = 4, BODY_BYTES = 64 << 10, PAGE_SHIFT = 12 };
 
 static uint32_t instruction_at(uintptr_t address)
@@ -16,7 +18,19 @@ static uint32_t instruction_at(uintptr_t address)
 /* Only a system call shows: the registers say nothing of a fault. */
 bool arch_came_from_kernel(const ucontext_t *context)
 {
-	return instruction_at(*arch_context_slot(context, ARCH_PC) - INSTRUCTION) == 0xd4000001; /* svc 0 */
+	return instruction_at(*arch_context_slot(context, ARCH_PC) - INSTRUCTION) == SYSTEM_CALL;
+}
+
+bool arch_is_at_call(const ucontext_t *context, long number)
+{
+	return context->uc_mcontext.regs[8] == (uint64_t)number &&
+	       instruction_at(context->uc_mcontext.pc) == SYSTEM_CALL;
+}
+
+void arch_skip_call(ucontext_t *context, long result)
+{
+	context->uc_mcontext.regs[0] = (uint64_t)result;
+	context->uc_mcontext.pc += INSTRUCTION;
 }
 
 uint64_t arch_perf_registers(void)

@@ -10,6 +10,12 @@
 /* Whether the thread entered the kernel by a system call or a fault, and not by an interrupt. */
 bool arch_came_from_kernel(const ucontext_t *context);
 
+/* Whether the thread's next instruction is the system call `number`. */
+bool arch_is_at_call(const ucontext_t *context, long number);
+
+/* Moves it past that instruction, as if the call had returned `result`. */
+void arch_skip_call(ucontext_t *context, long result);
+
 /* The registers to ask of a perf event, and the position that a sample's copies of them stand for. */
 uint64_t arch_perf_registers(void);
 struct position arch_perf_position(const uint64_t *registers);

@@ -15,6 +15,20 @@ bool arch_came_from_kernel(const ucontext_t *context)
 	return registers[REG_RCX] == registers[REG_RIP] || (registers[REG_EFL] & RESUME_FLAG);
 }
 
+bool arch_is_at_call(const ucontext_t *context, long number)
+{
+	const uint8_t *code = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
+
+	return context->uc_mcontext.gregs[REG_RAX] == number && sys_readable((uintptr_t)code) &&
+	       code[0] == 0x0f && code[1] == 0x05;
+}
+
+void arch_skip_call(ucontext_t *context, long result)
+{
+	context->uc_mcontext.gregs[REG_RAX] = result;
+	context->uc_mcontext.gregs[REG_RIP] += 2;
+}
+
 uint64_t arch_perf_registers(void)
 {
 	return 1U << PERF_REG_X86_BP | 1U << PERF_REG_X86_SP | 1U << PERF_REG_X86_IP;

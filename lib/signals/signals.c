@@ -1,5 +1,6 @@
 #include "lib/signals/signals.h"
 
+#include "lib/arch/sampled.h"
 #include "lib/base/lock.h"
 #include "lib/core/exit.h"
 #include "lib/core/process.h"
@@ -347,11 +348,23 @@ static __attribute__((noinline)) void act_as_host(int sig, siginfo_t *info, ucon
 		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), SIGSEGV, &forced);
 }
 
-static void take_sample(const struct sampler *sampler, const siginfo_t *info, const ucontext_t *context)
+/* After a stop of the job, the kernel resumes a timed wait by way of one instruction in user mode. If a
+ * sample lands just there, the return from this handler would make the kernel forget that wait, and end it
+ * with EINTR. So it is finished here. */
+static void finish_resumed_wait(int sig, ucontext_t *context)
+{
+	if (likely(!arch_is_at_call(context, SYS_restart_syscall)))
+		return;
+	sys_restore_signals(masks_get(&context->uc_sigmask) | SIGNAL_BIT(sig) | (signals_sampler ? PROF : 0));
+	arch_skip_call(context, SYS(restart_syscall));
+}
+
+static void take_sample(const struct sampler *sampler, const siginfo_t *info, ucontext_t *context)
 {
 	guard_mask_is_set = !(masks_get(&context->uc_sigmask) & SIGNALS_FAULTS);
 	sampler->sample(info, context);
 	guard_mask_is_set = false;
+	finish_resumed_wait(info->si_signo, context);
 }
 
 static void dispatch(int sig, siginfo_t *info, void *context)
