@@ -7,13 +7,18 @@ ways() {
 		END { for (way in n) print way "=" n[way] }' | sort | xargs
 }
 
+# used DUMP: FD_USED, but for the group file that openpty() reads in an older glibc.
+used() {
+	echo $(($(sum "$1" FD_USED) - $(sum "$1" FD_USED ";grantpt;")))
+}
+
 check 'every way to get a descriptor is seen, and the arguments pass unchanged' '
 	fresh && ipp -fd -o keep.gz "$S/descriptors" keep && same 640 "$(stat -c %a made)" &&
 	same "accept=1 creat=1 dup2=1 dup=1 epoll=1 eventfd=1 fcntl=1 fopen=1 freopen=1 inotify=1 memfd=1 mkstemp=1 open=1 openat=1 opendir=1 openpty=2 pipe=4 popen=1 recvmsg=1 setmntent=1 signalfd=1 socketpair=2 syscall=1 timerfd=1 tmpfile=1" "$(ways keep.gz FD_LIVE)" &&
 	same "3 2 2 3" "$(for way in accept dup2 freopen recvmsg; do sum keep.gz FD_USED "way_$way(;|$)"; done | xargs)"
 '
 check 'and so is every way to close one' '
-	fresh && ipp -fd -o close.gz "$S/descriptors" close && same "0 36" "$(sum close.gz FD_LIVE) $(sum close.gz FD_USED)"
+	fresh && ipp -fd -o close.gz "$S/descriptors" close && same "0 36" "$(sum close.gz FD_LIVE) $(used close.gz)"
 '
 check 'three leaked descriptors are listed with their line, beside threads, vfork and a reopened stdout' '
 	fresh && ipp -fd -o out.gz "$S/descriptors" three &&
@@ -31,7 +36,7 @@ check 'a descriptor counts once where one hooked function calls another' '
 		int dup(int fd) { return ((int (*)(int))dlsym(RTLD_NEXT, \"dup\"))(fd); }" >tracer.c &&
 	cc -D_GNU_SOURCE -shared -fPIC -o tracer.so tracer.c -ldl &&
 	LD_PRELOAD=$PWD/tracer.so ipp -fd -o out.gz "$S/descriptors" close 2>err && ! grep warning err &&
-	same "0 36" "$(sum out.gz FD_LIVE) $(sum out.gz FD_USED)"
+	same "0 36" "$(sum out.gz FD_LIVE) $(used out.gz)"
 '
 check 'in Python, what is live is what the kernel has open' '
 	fresh && open=$(ipp -fd -o out.gz /usr/bin/python3 -c "

@@ -19,8 +19,8 @@ struct record {
 bool fd_is_on;
 
 static struct counter counters[COUNTERS] = {
-	[FD_USED] = { "FD_USED", "count", 1 },
-	[FD_LIVE] = { "FD_LIVE", "count", 1 },
+	[FD_USED] = { .name = "FD_USED", .unit = "count", .period = 1 },
+	[FD_LIVE] = { .name = "FD_LIVE", .unit = "count", .period = 1 },
 };
 static struct pool records;
 

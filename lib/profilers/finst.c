@@ -64,8 +64,8 @@ struct finst_recorder {
 typedef void hook(void *function, void *return_address);
 
 static struct counter counters[COUNTERS] = {
-	[CALL_TIME] = { "CALL_TIME", "nanoseconds", 1 },
-	[CALL_COUNT] = { "CALL_COUNT", "count", 1 },
+	[CALL_TIME] = { .name = "CALL_TIME", .unit = "nanoseconds", .period = 1 },
+	[CALL_COUNT] = { .name = "CALL_COUNT", .unit = "count", .period = 1 },
 };
 static struct pool records;
 static bool is_on;

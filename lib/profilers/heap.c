@@ -15,9 +15,11 @@ struct pool heap_records, heap_others;
 _Atomic uint32_t heap_resets;
 
 static struct counter counters[COUNTERS] = {
-	[MEM_TOTAL] = { "MEM_TOTAL", "bytes", 1 }, [MEM_MAX] = { "MEM_MAX", "bytes", 1, .is_max = true },
-	[MEM_LIVE] = { "MEM_LIVE", "bytes", 1 },   [MEM_PEAK] = { "MEM_PEAK", "bytes", 1 },
-	[MEM_TEMP] = { "MEM_TEMP", "bytes", 1 },
+	[MEM_TOTAL] = { .name = "MEM_TOTAL", .unit = "bytes", .period = 1 },
+	[MEM_MAX] = { "MEM_MAX", "bytes", 1, .is_max = true },
+	[MEM_LIVE] = { .name = "MEM_LIVE", .unit = "bytes", .period = 1 },
+	[MEM_PEAK] = { "MEM_PEAK", "bytes", 1 },
+	[MEM_TEMP] = { .name = "MEM_TEMP", .unit = "bytes", .period = 1 },
 };
 
 static bool start(void)

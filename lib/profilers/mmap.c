@@ -36,9 +36,9 @@ struct change {
 };
 
 static struct counter counters[COUNTERS] = {
-	[MMAP_TOTAL] = { "MMAP_TOTAL", "bytes", 1 },
-	[MMAP_MAX] = { "MMAP_MAX", "bytes", 1, .is_max = true },
-	[MMAP_LIVE] = { "MMAP_LIVE", "bytes", 1 },
+	[MMAP_TOTAL] = { .name = "MMAP_TOTAL", .unit = "bytes", .period = 1 },
+	[MMAP_MAX] = { .name = "MMAP_MAX", .unit = "bytes", .period = 1, .is_max = true },
+	[MMAP_LIVE] = { .name = "MMAP_LIVE", .unit = "bytes", .period = 1 },
 };
 static struct pool records;
 static bool is_on;
