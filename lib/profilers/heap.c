@@ -16,9 +16,9 @@ _Atomic uint32_t heap_resets;
 
 static struct counter counters[COUNTERS] = {
 	[MEM_TOTAL] = { .name = "MEM_TOTAL", .unit = "bytes", .period = 1 },
-	[MEM_MAX] = { "MEM_MAX", "bytes", 1, .is_max = true },
+	[MEM_MAX] = { .name = "MEM_MAX", .unit = "bytes", .period = 1, .is_max = true },
 	[MEM_LIVE] = { .name = "MEM_LIVE", .unit = "bytes", .period = 1 },
-	[MEM_PEAK] = { "MEM_PEAK", "bytes", 1 },
+	[MEM_PEAK] = { .name = "MEM_PEAK", .unit = "bytes", .period = 1 },
 	[MEM_TEMP] = { .name = "MEM_TEMP", .unit = "bytes", .period = 1 },
 };
 
