@@ -3,7 +3,7 @@ CHECK_PACKAGES += bzip2 gfortran clang libclang-rt-dev graphviz valgrind linux-p
 FULL_PACKAGES += rustc time golang-go
 
 # It prints the same tables of regions as the library.
-ANALYSE_SOURCES := $(filter-out analyse/main.c,$(wildcard analyse/*.c analyse/*/*.c)) lib/regions/table.c lib/regions/print.c
+ANALYSE_SOURCES := $(filter-out analyse/main.c,$(wildcard analyse/*.c analyse/*/*.c)) $(wildcard lib/common/*.c)
 ANALYSE_OBJECTS := $(ANALYSE_SOURCES:%.c=$(B)/obj/%.o)
 
 # $(call if_library,FILE,FLAGS) gives FLAGS if the compiler can find the library FILE.

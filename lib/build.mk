@@ -4,7 +4,7 @@ CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 lib_objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1:%=lib/%)))
 
 LIB_OBJECTS := $(call lib_objects,arch/$(CPU).c base/*.c options/*.c core/*.c signals/*.c unwind/*.c \
-	profilers/*.c dump/*.c arch/$(CPU)_*.c regions/*.c)
+	profilers/*.c dump/*.c arch/$(CPU)_*.c regions/*.c common/*.c)
 PRIVATE_OBJECTS := $(call lib_objects,private/*.c)
 LAUNCHER_OBJECTS := $(call lib_objects,launcher/*.c options/*.c base/sys.c base/text.c core/program.c dump/target.c \
 	dump/pattern.c profilers/event_kinds.c)

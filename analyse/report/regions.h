@@ -1,9 +1,9 @@
-/* regions.h - a profile's regions, as lib/regions/table.h takes them. */
+/* regions.h - a profile's regions, as lib/common/region_table.h takes them. */
 #ifndef ANALYSE_REPORT_REGIONS_H
 #define ANALYSE_REPORT_REGIONS_H
 
 #include "analyse/report/report.h"
-#include "lib/regions/table.h"
+#include "lib/common/region_table.h"
 
 struct region_tree {
 	const struct profile *profile;

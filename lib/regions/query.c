@@ -1,6 +1,7 @@
 /* query.c - answers the running program's questions about its regions, and --regions-report. */
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
+#include "lib/common/region_table.h"
 #include "lib/core/log.h"
 #include "lib/core/process.h"
 #include "lib/dump/dump.h"
@@ -8,7 +9,6 @@
 #include "lib/options/run.h"
 #include "lib/regions/regions.h"
 #include "lib/regions/state.h"
-#include "lib/regions/table.h"
 #include "lib/unwind/named.h"
 
 #include <limits.h>

@@ -1,8 +1,8 @@
-/* table.h - turns a tree of regions into the rows of a report, and those into text.
+/* region_table.h - turns a tree of regions into the rows of a report, and those into text.
  * The library and the analyser both use it, so a running program reads what ipp-analyse would print. For the
  * library's sake it allocates nothing and is signal-safe. */
-#ifndef LIB_REGIONS_TABLE_H
-#define LIB_REGIONS_TABLE_H
+#ifndef LIB_COMMON_REGION_TABLE_H
+#define LIB_COMMON_REGION_TABLE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,5 @@
-/* print.c - the text of a table of regions. */
-#include "lib/regions/table.h"
+/* region_print.c - the text of a table of regions. */
+#include "lib/common/region_table.h"
 
 #include <string.h>
 

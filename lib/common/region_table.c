@@ -1,4 +1,4 @@
-#include "lib/regions/table.h"
+#include "lib/common/region_table.h"
 
 #include "lib/base/base.h"
 
