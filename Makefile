@@ -32,7 +32,11 @@ $(B)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) -MMD -MP -c -o $@ $<
 
-include lib/build.mk analyse/build.mk navigator/build.mk $(wildcard lib/*/build.mk analyse/*/build.mk) t/build.mk
+# $(call find_files,FOLDERS,PATTERN) lists the matching files at any depth.
+find_files = $(sort $(shell find $(1) -type f -name '$(2)'))
+
+PARTS := lib analyse navigator
+include $(PARTS:%=%/build.mk) $(filter-out $(PARTS:%=%/build.mk),$(call find_files,$(PARTS),build.mk)) t/build.mk
 include $(filter-out t/build.mk t/lint.mk,$(wildcard t/*.mk)) t/lint.mk share/install.mk
 -include $(shell find $(B) -name '*.d' -type f -not -path '$(B)/scratch/*' -not -path '$(B)/foreign/*' 2>/dev/null)
 
@@ -43,8 +47,7 @@ $(B)/needs/%: share/needs.sh
 	@mkdir -p $(@D)
 	@share/needs.sh $* $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) && touch $@
 
-$(foreach part,lib analyse navigator,$(eval \
-	$(patsubst %.c,$(B)/obj/%.o,$(wildcard $(part)/*.c $(part)/*/*.c)): | $(B)/needs/$(part)))
+$(foreach part,$(PARTS),$(eval $(patsubst %.c,$(B)/obj/%.o,$(call find_files,$(part),*.c)): | $(B)/needs/$(part)))
 
 clean:
 	rm -rf $(B)

@@ -28,8 +28,6 @@ lint-man:
 format:
 	@clang-format -i $(LINT_SOURCE) $(LINT_TESTS) $(LINT_HEADERS)
 
-# Each CPU's files are checked as that CPU's compiler sees them.
-$(foreach cpu,x86_64 aarch64,$(eval $(B)/lint/lib/arch/$(cpu)%: LINT_TARGET := $(cpu)-linux-gnu))
 CHECK_PACKAGES += $(if $(filter aarch64,$(shell uname -m)),gcc-x86-64-linux-gnu libc6-dev-amd64-cross,\
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 

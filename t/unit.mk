@@ -1,0 +1,47 @@
+# The test programs and libraries that are linked from the library's own objects.
+TEST_LIBRARIES := $(B)/t/compare/libipp.so $(B)/t/faults/libipp.so
+TEST_PRODUCTS += $(addprefix $(B)/t/,heap-blocks count-names event-ring) $(TEST_LIBRARIES)
+
+$(B)/t/heap-blocks: $(B)/obj/t/unit/heap-blocks.o \
+		$(call lib_objects,profilers/heap_blocks.c profilers/heap_sampling.c base/*.c arch/$(CPU).c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+$(B)/t/count-names: $(B)/obj/t/unit/count-names.o $(call lib_objects,profilers/count_names.c base/glob.c base/text.c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+$(B)/t/event-ring: $(B)/obj/t/unit/event-ring.o \
+		$(call lib_objects,profilers/event_ring.c base/*.c arch/$(CPU).c arch/$(CPU)_sampled.c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+# Copies of the library with a test's wrappers linked in.
+$(B)/obj/t/unit/walk-compare.o $(B)/obj/t/unit/memory-faults.o: PART_FLAGS := -fPIC -fvisibility=hidden
+$(B)/t/compare/libipp.so: $(B)/obj/t/unit/walk-compare.o
+$(B)/t/compare/libipp.so: WRAPPERS = $(patsubst %,-Xlinker --wrap=walk_from_%,call signal) -lunwind
+$(B)/t/faults/libipp.so: $(B)/obj/t/unit/memory-faults.o
+$(B)/t/faults/libipp.so: WRAPPERS = $(patsubst %,-Xlinker --wrap=%,pages_map pages_map_dense pages_map_sparse \
+	arena_take arena_take_sparse)
+
+$(TEST_LIBRARIES): $(LIB_OBJECTS)
+	@mkdir -p $(@D)
+	ln -sfn ../../lib/ipp $(@D)/ipp
+	$(LIB_LINK) -o $@ $^ $(WRAPPERS) -ldl
+
+# A copy of the library that works as it must before glibc 2.35, with a launcher beside it.
+TEST_PRODUCTS += $(B)/t/fallback/lib/libipp.so $(B)/t/fallback/bin/ipp
+
+$(B)/obj/t/unit/old-loader.o: PART_FLAGS := -fPIC -fvisibility=hidden
+$(B)/t/fallback/lib/libipp.so: $(LIB_OBJECTS) $(B)/obj/t/unit/old-loader.o
+	@mkdir -p $(@D)
+	ln -sfn ../../../lib/ipp $(@D)/ipp
+	$(subst $(COMMA)-z$(COMMA)initfirst,,$(LIB_LINK)) -o $@ $^ -Wl,--wrap=real_look_up -ldl
+
+$(B)/t/fallback/bin/ipp: $(B)/bin/ipp
+	install -D $< $@
+
+COMMA := ,
+
+# Each CPU's files are checked as that CPU's compiler sees them.
+$(foreach cpu,x86_64 aarch64,$(eval $(B)/lint/lib/arch/$(cpu)%: LINT_TARGET := $(cpu)-linux-gnu))
