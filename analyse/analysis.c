@@ -1,7 +1,7 @@
 #include "analyse/analysis.h"
 
-#include "analyse/destination.h"
-#include "analyse/prompt.h"
+#include "analyse/driver/output_guard.h"
+#include "analyse/prompt/prompt.h"
 #include "analyse/trace/trace.h"
 
 int analysis_run(const struct request *asked, struct notes *notes, struct error *err)

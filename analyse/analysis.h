@@ -8,7 +8,7 @@
 #ifndef ANALYSE_ANALYSIS_H
 #define ANALYSE_ANALYSIS_H
 
-#include "analyse/request.h"
+#include "analyse/driver/request.h"
 
 /* Adds the report's notes to `notes`, whose pool it uses for all strings. A failure leaves the output as it
  * was. Returns 1 if the report is written and the gate of --fail-above trips; `err` then says why. */

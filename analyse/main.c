@@ -5,7 +5,8 @@
 
 #include "analyse/base/libiberty.h"
 #include "analyse/base/progress.h"
-#include "analyse/options.h"
+#include "analyse/analysis.h"
+#include "analyse/cli/options.h"
 
 static void tell(const char *kind, const char *message)
 {

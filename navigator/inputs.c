@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/options.h"
+#include "analyse/analysis.h"
+#include "analyse/cli/options.h"
 
 /* A private folder, and a process that removes it once this one lets go of a pipe, be it by SIGKILL. */
 struct scratch {

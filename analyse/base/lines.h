@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "analyse/base/source.h"
+#include "analyse/base/input_stream.h"
 
 #define LINES_MAX_LENGTH (4 << 20)
 

@@ -2,7 +2,7 @@
 #ifndef ANALYSE_MODEL_ABSORB_H
 #define ANALYSE_MODEL_ABSORB_H
 
-#include "analyse/model/spool.h"
+#include "analyse/model/rank_spill.h"
 
 /* The two may have different pools, and neither's frames are named yet. The spool, which was filled along
  * with `from`, belongs with `into` afterwards. `from` is then fit only to be freed, as is `into` after a

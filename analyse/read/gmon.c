@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/gmon_out.h>
 
-#include "analyse/elf/namesakes.h"
+#include "analyse/symbols/duplicate_symbols.h"
 #include "analyse/read/arcs.h"
 
 struct gmon {

@@ -2,7 +2,7 @@
 #ifndef ANALYSE_READ_WANTED_H
 #define ANALYSE_READ_WANTED_H
 
-#include "analyse/model/spool.h"
+#include "analyse/model/rank_spill.h"
 
 /* A bound of 0 is no bound. */
 struct range {

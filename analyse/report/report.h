@@ -8,7 +8,7 @@
 #include "analyse/model/notes.h"
 #include "analyse/model/view.h"
 #include "analyse/transform/leaks.h"
-#include "analyse/transform/recipe.h"
+#include "analyse/transform/view_spec.h"
 
 enum sort_key { SORT_DEFAULT, SORT_SELF, SORT_TOTAL, SORT_HITS };
 

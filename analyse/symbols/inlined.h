@@ -6,7 +6,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "analyse/elf/table.h"
+#include "analyse/symbols/symbol_table.h"
 
 struct inlined_name {
 	const void *origin; /* the entry that all instances of the function refer to */

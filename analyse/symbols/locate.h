@@ -2,7 +2,7 @@
 #ifndef ANALYSE_SYMBOLS_LOCATE_H
 #define ANALYSE_SYMBOLS_LOCATE_H
 
-#include "analyse/elf/binary.h"
+#include "analyse/symbols/binary.h"
 #include "analyse/symbols/resolve.h"
 
 /* Whether the dump says enough to tell the object's file from another. */

@@ -3,7 +3,7 @@
 #ifndef ANALYSE_SYMBOLS_OUTLINED_H
 #define ANALYSE_SYMBOLS_OUTLINED_H
 
-#include "analyse/elf/table.h"
+#include "analyse/symbols/symbol_table.h"
 
 /* Renames each such symbol f.omp_outlined, as later releases do, if the code of f alone refers to it. It
  * knows x86-64 only. The binary may be closed. */

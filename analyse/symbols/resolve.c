@@ -5,11 +5,11 @@
 
 #include "analyse/base/demangle.h"
 #include "analyse/base/progress.h"
-#include "analyse/elf/namesakes.h"
-#include "analyse/elf/table.h"
+#include "analyse/symbols/duplicate_symbols.h"
+#include "analyse/symbols/symbol_table.h"
 #include "analyse/symbols/locate.h"
 #include "analyse/symbols/outlined.h"
-#include "analyse/symbols/sources.h"
+#include "analyse/symbols/dwarf_lines.h"
 
 enum { MAX_NAMED_WARNINGS = 10, MAX_FOLDED_WARNINGS = 3 };
 

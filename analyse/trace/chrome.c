@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
-#include "analyse/destination.h"
+#include "analyse/driver/output_guard.h"
 #include "analyse/trace/writer.h"
 
 struct chrome {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
-#include "analyse/base/source.h"
+#include "analyse/base/input_stream.h"
 #include "analyse/model/ranks.h"
 #include "analyse/model/records.h"
 

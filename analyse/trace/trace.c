@@ -5,7 +5,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "analyse/trace/sources.h"
+#include "analyse/trace/inputs.h"
 #include "analyse/trace/writer.h"
 
 /* What the tracks cannot be taken to show, over all processes. */

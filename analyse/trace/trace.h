@@ -2,7 +2,7 @@
 #ifndef ANALYSE_TRACE_TRACE_H
 #define ANALYSE_TRACE_TRACE_H
 
-#include "analyse/request.h"
+#include "analyse/driver/request.h"
 
 /* Reads the request's inputs and writes its output. */
 int trace_export(const struct request *request, struct notes *notes, struct error *err);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/transform/pieces.h"
+#include "analyse/transform/split_functions.h"
 
 struct side_builder {
 	struct view *view;

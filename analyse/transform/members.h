@@ -2,7 +2,7 @@
 #ifndef ANALYSE_TRANSFORM_MEMBERS_H
 #define ANALYSE_TRANSFORM_MEMBERS_H
 
-#include "analyse/transform/balance.h"
+#include "analyse/transform/member_costs.h"
 
 /* Fills balance->members. Returns, for free(), the member of each set of labels, or NO_INDEX. */
 uint32_t *members_find(struct balance *balance, const struct profile *profile, enum key over);

@@ -2,7 +2,7 @@
 #ifndef ANALYSE_TRANSFORM_SPREAD_H
 #define ANALYSE_TRANSFORM_SPREAD_H
 
-#include "analyse/transform/balance.h"
+#include "analyse/transform/member_costs.h"
 
 /* The first two leave out what was spent inside MPI calls, the third is only that, and the last is both. */
 enum measure { MEASURE_SELF, MEASURE_CUMULATIVE, MEASURE_MPI, MEASURE_WHOLE, MEASURES };

@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include "analyse/read/input.h"
-#include "analyse/subject.h"
+#include "analyse/driver/loaded_profiles.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

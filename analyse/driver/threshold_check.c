@@ -1,0 +1,83 @@
+#include "analyse/driver/threshold_check.h"
+
+#include "analyse/base/names.h"
+#include "analyse/report/style.h"
+
+enum { MOST_CULPRITS = 5, NAME_WIDTH = 120 };
+
+static int compare_growth(const void *left, const void *right, void *context)
+{
+	const struct graph_row *rows = context, *a = &rows[*(const uint32_t *)left],
+			       *b = &rows[*(const uint32_t *)right];
+
+	return COMPARE(cost_change(b->self).value, cost_change(a->self).value) ?: COMPARE(a->rank, b->rank);
+}
+
+static void name_culprits(const struct view *view, const struct graph *graph, struct error *err)
+{
+	ARRAY(uint32_t) grown = { 0 };
+
+	for (uint32_t i = 0; i < view->functions.count; i++)
+		if (cost_change(graph->rows[i].self).value > 0)
+			*array_push(&grown) = i;
+	sort(grown.items, grown.count, sizeof(uint32_t), compare_growth, graph->rows);
+	for (uint32_t i = 0; i < grown.count && i < MOST_CULPRITS; i++) {
+		const struct graph_row *row = &graph->rows[grown.items[i]];
+		bool is_noise = noise_judge(view, row->self) == CHANGE_NOISE;
+
+		if (!i || !is_noise)
+			error_set(err, "%s%s %s %s%s", err->message, i ? ";" : ". Most of all:",
+				  name_shorten(row->function->name, NAME_WIDTH, view->strings),
+				  style_change(view, cost_change(row->self).value).text,
+				  is_noise ? " (within noise)" : "");
+	}
+	array_free(&grown);
+}
+
+static int judge(const struct view *view, const struct graph *graph, double percent, struct notes *notes,
+		 struct error *err)
+{
+	const struct cost *total = graph->rows[0].total;
+	double before = (double)total[SIDE_BASELINE].value, growth = (double)cost_change(total).value;
+	double margin = noise_margin(view, total);
+
+	if (!total[SIDE_RUN].value && !total[SIDE_BASELINE].value)
+		return error_set(err, "--fail-above has nothing to compare: %s is 0 in both runs",
+				 view->counter.name);
+	if (100 * growth <= percent * before || growth <= margin) {
+		if (100 * margin > percent * before)
+			notes_add(
+				notes,
+				"There are too few samples for --fail-above %g: a growth of up to %s is "
+				"within noise, and passes.",
+				percent,
+				style_amount(view->counter.unit, margin * (double)view->counter.period).text);
+		return 0;
+	}
+	error_set(err, "%s grew from %s to %s, ", view->counter.name,
+		  style_value(view, total[SIDE_BASELINE].value).text,
+		  style_value(view, total[SIDE_RUN].value).text);
+	if (before > 0)
+		error_set(err, "%sby %.1f%%, ", err->message, 100 * growth / before);
+	error_set(err, "%swhich is above %g%%", err->message, percent);
+	name_culprits(view, graph, err);
+	return 1;
+}
+
+int gate_check(const struct recipe *recipe, double percent, struct notes *notes, struct error *err)
+{
+	struct recipe by_function = *recipe;
+	struct view view;
+	struct graph graph;
+
+	by_function.options.keys.count = 0;
+	by_function.options.by_line = false;
+	int rc = recipe_make(&by_function, &view, err);
+	if (rc == 0) {
+		graph_build(&graph, &view, false);
+		rc = judge(&view, &graph, percent, notes, err);
+		graph_free(&graph);
+	}
+	view_free(&view);
+	return rc;
+}

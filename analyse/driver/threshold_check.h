@@ -1,0 +1,13 @@
+/* threshold_check.h - decides whether a run costs too much more than its baseline. */
+#ifndef ANALYSE_DRIVER_THRESHOLD_CHECK_H
+#define ANALYSE_DRIVER_THRESHOLD_CHECK_H
+
+#include "analyse/model/notes.h"
+#include "analyse/transform/view_spec.h"
+
+/* Returns 1 if the total grew by more than `percent` of the baseline's and by more than sampling noise; `err`
+ * then says so and names the functions that grew most. Returns 0 if not, with a note where noise hides the
+ * answer, and -1 if there is nothing to compare. */
+int gate_check(const struct recipe *recipe, double percent, struct notes *notes, struct error *err);
+
+#endif

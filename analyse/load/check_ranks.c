@@ -1,0 +1,156 @@
+#include "analyse/load/check_ranks.h"
+
+#include <inttypes.h>
+
+/* These warnings are local, since the next merge may bring the rest of the job. */
+#define WARN(profile, ...) profile_warn(profile, strings_format((profile)->strings, __VA_ARGS__), true)
+
+static const char *input_of(const struct profile *profile, uint32_t process)
+{
+	for (uint32_t i = 0; i < profile->sightings.count; i++)
+		if (profile->sightings.items[i].process == process)
+			return profile->sightings.items[i].input;
+	return NULL;
+}
+
+/* A rank's own children share its run, so another run is another job or another start of this one. */
+static void warn_of_repeats(struct profile *profile)
+{
+	struct holder {
+		int64_t rank;
+		const char *run;
+		uint32_t process;
+	};
+	TABLE(struct holder) holders = { 0 };
+	struct rank_set repeated = { 0 };
+	const char *first = NULL, *second = NULL;
+
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		struct holder holder = { profile->processes.items[i].mpi_rank,
+					 profile->processes.items[i].run, i };
+		uint32_t index = table_intern(&holders, &holder, sizeof(holder.rank));
+
+		if (holder.rank == ABSENT || holders.items[index].run == holder.run)
+			continue;
+		if (!repeated.ranges.count) {
+			first = input_of(profile, holders.items[index].process);
+			second = input_of(profile, i);
+		}
+		rank_set_add(&repeated, holder.rank, holder.rank);
+	}
+	if (repeated.ranges.count)
+		WARN(profile, "The inputs hold more than one run of %s; the runs are added together%s.",
+		     rank_set_phrase(&repeated, profile->strings),
+		     first && second && first != second
+			     ? strings_format(profile->strings, ", such as %s and %s", first, second)
+			     : "");
+	rank_set_free(&repeated);
+	table_free(&holders);
+}
+
+/* The ranks of one job all run at some moment, give or take what their hosts' clocks differ by. */
+static void warn_of_strays(struct profile *profile)
+{
+	static const int64_t skew_ns = 2000000000;
+	struct life {
+		int64_t rank, start_ns, end_ns;
+	};
+	TABLE(struct life) lives = { 0 };
+	const struct life *latest = NULL;
+	struct rank_set early = { 0 };
+
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		const struct process *process = &profile->processes.items[i];
+		struct life life = { process->mpi_rank, process->start_ns, 0 };
+
+		if (life.rank == ABSENT || life.start_ns == ABSENT || process->duration_ns == ABSENT ||
+		    __builtin_add_overflow(life.start_ns, process->duration_ns, &life.end_ns))
+			continue;
+		uint32_t index = table_intern(&lives, &life, sizeof(life.rank));
+		struct life *known = &lives.items[index];
+		known->start_ns = life.start_ns < known->start_ns ? life.start_ns : known->start_ns;
+		known->end_ns = life.end_ns > known->end_ns ? life.end_ns : known->end_ns;
+	}
+	for (uint32_t i = 0; i < lives.count; i++)
+		if (!latest || lives.items[i].start_ns > latest->start_ns)
+			latest = &lives.items[i];
+	for (uint32_t i = 0; i < lives.count; i++)
+		if (latest->start_ns - lives.items[i].end_ns > skew_ns)
+			rank_set_add(&early, lives.items[i].rank, lives.items[i].rank);
+	if (early.ranges.count)
+		WARN(profile,
+		     "Rank %" PRId64
+		     " started after the last dump of %s, which may be left from an earlier job.",
+		     latest->rank, rank_set_phrase(&early, profile->strings));
+	rank_set_free(&early);
+	table_free(&lives);
+}
+
+/* A rank that was killed would pass for one with little to do. */
+static void warn_of_snapshots(struct profile *profile)
+{
+	struct rank_set unfinished = { 0 };
+
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		const struct process *process = &profile->processes.items[i];
+
+		if (process->mpi_rank != ABSENT && process->snapshot != ABSENT)
+			rank_set_add(&unfinished, process->mpi_rank, process->mpi_rank);
+	}
+	if (unfinished.ranges.count)
+		WARN(profile, "Of %s there is a snapshot but no last dump, so what came after it is missing.",
+		     rank_set_phrase(&unfinished, profile->strings));
+	rank_set_free(&unfinished);
+}
+
+/* Returns the size of the largest job, or 0. */
+static int64_t job_size(struct profile *profile)
+{
+	int64_t least = RANK_MAX, most = 0;
+
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		int64_t size = profile->processes.items[i].mpi_size;
+
+		least = size > 0 && size < least ? size : least;
+		most = size > most ? size : most;
+	}
+	if (least < most)
+		WARN(profile,
+		     "The inputs come from jobs of different sizes, from %" PRId64 " to %" PRId64 " ranks.",
+		     least, most);
+	return most;
+}
+
+static void warn_of_gaps(struct profile *profile, const struct rank_set *present,
+			 const struct rank_set *wanted)
+{
+	struct rank_set job = { 0 }, missing = { 0 };
+	int64_t size = job_size(profile);
+	int64_t highest = (int64_t)present->ranges.items[present->ranges.count - 1].last;
+
+	rank_set_add(&job, 0, size > highest ? size - 1 : highest);
+	rank_set_add_part(&missing, wanted ?: &job, present, false);
+	if (missing.ranges.count)
+		WARN(profile, "There is no dump of %s%s.", rank_set_phrase(&missing, profile->strings),
+		     size ? strings_format(profile->strings, "; the job had %" PRId64 " ranks", size) : "");
+	rank_set_free(&job);
+	rank_set_free(&missing);
+}
+
+int census_take(struct profile *profile, const struct rank_set *wanted, const char *inputs, struct error *err)
+{
+	struct rank_set present = profile_ranks(profile);
+	int rc = 0;
+
+	if (present.ranges.count) {
+		warn_of_gaps(profile, &present, wanted);
+		warn_of_repeats(profile);
+		warn_of_strays(profile);
+		warn_of_snapshots(profile);
+	} else if (wanted) {
+		rc = error_set(err, "%s: no dump of MPI %s", inputs,
+			       rank_set_phrase(wanted, profile->strings));
+	}
+	rank_set_free(&present);
+	return rc;
+}

@@ -1,0 +1,140 @@
+#include "analyse/load/parallel_read.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "analyse/base/progress.h"
+#include "analyse/model/absorb.h"
+#include "analyse/read/input.h"
+#include "analyse/symbols/perf_map.h"
+
+enum { MOST_JOBS = 256 };
+
+/* Reads a run of the inputs. All but the first have a profile and a pool of their own. */
+struct worker {
+	struct profile *profile, own;
+	const char *const *paths;
+	uint32_t count;
+	struct read_options read;
+	struct perf_map map;
+	atomic_bool is_cancelled;
+	bool has_thread;
+	pthread_t thread;
+	int rc;
+	struct error err;
+};
+
+static int read_input(struct profile *profile, const char *path, const struct read_options *options,
+		      struct error *err)
+{
+	FILE *stream = !strcmp(path, "-") ? stdin : fopen(path, "re");
+	const char *name = stream == stdin ? "standard input" : path;
+	struct stat file = { 0 };
+
+	if (!stream)
+		return error_set(err, "%s: cannot open: %s", path, strerror(errno));
+	progress_step("reading", name);
+	if (fstat(fileno(stream), &file) == 0 && S_ISREG(file.st_mode) && file.st_mtime > 0 &&
+	    file.st_mtime < INT64_MAX / 1000000000) {
+		int64_t written_ns = file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec;
+
+		if (profile->oldest_input_ns == ABSENT || written_ns < profile->oldest_input_ns)
+			profile->oldest_input_ns = written_ns;
+	}
+	int rc = input_read(profile, stream, name, options, err);
+	if (stream != stdin)
+		fclose(stream);
+	return rc;
+}
+
+static void read_next(struct worker *worker)
+{
+	worker->count--;
+	worker->rc = read_input(worker->profile, *worker->paths++, &worker->read, &worker->err);
+}
+
+static void *work(void *context)
+{
+	struct worker *worker = context;
+
+	while (worker->rc == 0 && worker->count && !worker->is_cancelled)
+		read_next(worker);
+	return NULL;
+}
+
+static void start(struct worker *worker, const struct profile *first)
+{
+	profile_init(&worker->own, strings_create());
+	worker->profile = &worker->own;
+	if (!worker->read.counter && first->columns.count)
+		worker->read.counter = first->columns.items[0].counter.name;
+	worker->has_thread = pthread_create(&worker->thread, NULL, work, worker) == 0;
+}
+
+/* Adds what the worker has read to the first one's, unless that has failed. */
+static void finish(struct worker *worker, struct worker *first, struct spool *spool)
+{
+	worker->is_cancelled = first->rc < 0;
+	if (worker->has_thread)
+		pthread_join(worker->thread, NULL);
+	else
+		work(worker);
+	if (first->rc == 0 && worker->rc < 0)
+		first->rc = error_set(&first->err, "%s", worker->err.message);
+	if (first->rc == 0)
+		first->rc = profile_absorb(first->profile, &worker->own, spool, &first->err);
+	profile_free(&worker->own);
+	strings_destroy(worker->own.strings);
+}
+
+int crew_read(struct profile *profile, const char *const *paths, uint32_t count,
+	      const struct input_options *options, struct spools *spools, struct error *err)
+{
+	uint32_t jobs = options->jobs > MOST_JOBS ? MOST_JOBS : (uint32_t)options->jobs;
+
+	jobs = (jobs > count ? count : jobs) ?: 1;
+	if (options->read.binary) /* gmon.out is read with libbfd, which is not thread-safe */
+		jobs = 1;
+	struct worker *workers = allocate(jobs, sizeof(*workers)), *first = workers;
+	*spools = (struct spools){ allocate(jobs, sizeof(struct spool)), jobs };
+	for (uint32_t i = 0; i < jobs; i++) {
+		uint64_t from = (uint64_t)count * i / jobs, to = (uint64_t)count * (i + 1) / jobs;
+
+		workers[i].paths = paths + from;
+		workers[i].count = (uint32_t)(to - from);
+		workers[i].map.options = &options->symbols;
+		workers[i].read = options->read;
+		workers[i].read.name_generated = perf_map_name;
+		workers[i].read.context = &workers[i].map;
+		workers[i].read.spool = options->sums_ranks ? &spools->items[i] : NULL;
+	}
+	first->profile = profile;
+	/* Where the default counter matters to reading, the others must know it before they start. */
+	bool needs_default = !options->read.counter && !options->read.holdings &&
+			     (options->read.chosen_only || line_filter_exists(&options->read.filter));
+	while (needs_default && first->rc == 0 && first->count && !profile->columns.count)
+		read_next(first);
+	for (uint32_t i = 1; i < jobs; i++) {
+		if (needs_default && !profile->columns.count)
+			workers[i].read.chosen_only = false;
+		start(&workers[i], profile);
+	}
+	work(first);
+	for (uint32_t i = 1; i < jobs; i++)
+		finish(&workers[i], first, &spools->items[i]);
+	int rc = first->rc < 0 ? error_set(err, "%s", first->err.message) : 0;
+	for (uint32_t i = 0; i < jobs; i++)
+		perf_map_free(&workers[i].map);
+	free(workers);
+	return rc;
+}
+
+void spools_free(struct spools *spools)
+{
+	for (uint32_t i = 0; i < spools->count; i++)
+		spool_free(&spools->items[i]);
+	free(spools->items);
+}

@@ -1,0 +1,173 @@
+#include "analyse/load/paths.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "analyse/base/progress.h"
+#include "analyse/read/dump.h"
+
+struct expansion {
+	struct paths *paths;
+	struct strings *strings;
+	struct stat output; /* all zeroes for none */
+	struct error *err;
+};
+
+enum entry_kind { ENTRY_OTHER, ENTRY_RECORDED, ENTRY_MERGED, ENTRY_DOUBTFUL, ENTRY_FOLDER, ENTRY_KINDS };
+
+struct entries {
+	ARRAY(const char *) of[ENTRY_KINDS];
+};
+
+static enum entry_kind judge_entry(const struct expansion *e, const char *path)
+{
+	enum entry_kind unknown =
+		string_ends(path, ".gz") || string_ends(path, ".bz2") ? ENTRY_DOUBTFUL : ENTRY_OTHER;
+	struct stat file;
+
+	if (stat(path, &file) != 0)
+		return unknown;
+	if (!S_ISREG(file.st_mode))
+		return S_ISDIR(file.st_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
+	FILE *stream = fopen(path, "re");
+	if (!stream)
+		return ENTRY_DOUBTFUL;
+	enum dump_kind kind = dump_recognise(stream);
+	fclose(stream);
+	if (kind == DUMP_RECORDED)
+		return ENTRY_RECORDED;
+	if (file.st_dev == e->output.st_dev && file.st_ino == e->output.st_ino)
+		return ENTRY_OTHER;
+	return kind == DUMP_MERGED ? ENTRY_MERGED : unknown;
+}
+
+static void note_left_out(const struct expansion *e, const struct entries *entries, enum entry_kind kind,
+			  const char *reason)
+{
+	uint32_t count = entries->of[kind].count;
+
+	if (count)
+		*array_push(&e->paths->notes) = strings_format(
+			e->strings, "%s%s left out: %s.", entries->of[kind].items[0],
+			count > 1 ? strings_format(e->strings, " and %u more are", count - 1) : " is",
+			reason);
+}
+
+/* Dumps that are still being written have such names too. */
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static int add_folder(const struct expansion *e, const char *folder)
+{
+	struct entries entries = { 0 };
+	struct dirent **names;
+	int count = scandir(folder, &names, is_visible, versionsort);
+
+	if (count < 0)
+		return error_set(e->err, "%s: cannot list: %s", folder, strerror(errno));
+	progress_step("listing", folder);
+	for (int i = 0; i < count; i++) {
+		const char *path = strings_format(e->strings, "%s%s%s", folder,
+						  string_ends(folder, "/") ? "" : "/", names[i]->d_name);
+		enum entry_kind kind = judge_entry(e, path);
+
+		progress_update((uint64_t)i, (uint64_t)count);
+		*array_push(&entries.of[kind]) = path;
+		free(names[i]);
+	}
+	free(names);
+	enum entry_kind taken = entries.of[ENTRY_RECORDED].count ? ENTRY_RECORDED : ENTRY_MERGED;
+	for (uint32_t i = 0; i < entries.of[taken].count; i++)
+		*array_push(e->paths) = entries.of[taken].items[i];
+	if (taken == ENTRY_RECORDED)
+		note_left_out(e, &entries, ENTRY_MERGED,
+			      "a merged dump may repeat the recorded ones beside it");
+	note_left_out(e, &entries, ENTRY_DOUBTFUL, "not readable as a dump");
+	note_left_out(e, &entries, ENTRY_FOLDER, "folders within a folder are not searched");
+	int rc = entries.of[taken].count ? 0
+					 : error_set(e->err, "%s: is a folder without dumps%s", folder,
+						     entries.of[ENTRY_FOLDER].count
+							     ? "; the folders within it are not searched"
+							     : "");
+	for (enum entry_kind kind = 0; kind < ENTRY_KINDS; kind++)
+		array_free(&entries.of[kind]);
+	return rc;
+}
+
+static int add_path(const struct expansion *e, const char *path)
+{
+	struct stat file;
+
+	if (strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode))
+		return add_folder(e, path);
+	*array_push(e->paths) = strings_intern(e->strings, path);
+	return 0;
+}
+
+static int add_listed(const struct expansion *e, char *line)
+{
+	size_t length = strlen(line);
+	struct stat file;
+
+	if (*line == '#')
+		return 0;
+	if (length > 2 && strchr("\"'", *line) && line[length - 1] == *line) {
+		line[length - 1] = '\0';
+		line++;
+	}
+	if (stat(line, &file) != 0)
+		return error_set(e->err, "%.300s: %s%s", line, strerror(errno),
+				 *line == '/' ? "" : " (paths start at the current folder)");
+	return add_path(e, strcmp(line, "-") != 0 ? line : "./-");
+}
+
+static int add_list(const struct expansion *e, const char *list)
+{
+	FILE *stream = strcmp(list, "-") != 0 ? fopen(list, "re") : stdin;
+	uint32_t known = e->paths->count;
+	struct lines lines;
+	char *line;
+	int rc;
+
+	if (!stream)
+		return error_set(e->err, "%s: cannot open the list: %s", list, strerror(errno));
+	lines_open(&lines, stream);
+	while ((rc = lines_next(&lines, &line, e->err)) > 0 && (rc = add_listed(e, line)) == 0)
+		;
+	if (rc < 0)
+		error_set(e->err, "%s: line %" PRIu64 ": %s", list, lines.number, e->err->message);
+	else if (e->paths->count == known)
+		rc = error_set(e->err, "%s: lists no input", list);
+	lines_close(&lines);
+	if (stream != stdin)
+		fclose(stream);
+	return rc;
+}
+
+int paths_expand(struct paths *paths, const char *const *words, uint32_t count, const char *output,
+		 struct strings *strings, struct error *err)
+{
+	struct expansion e = { paths, strings, .err = err };
+	struct stat file;
+
+	if (output && stat(output, &file) == 0)
+		e.output = file;
+	for (uint32_t i = 0; i < count; i++) {
+		bool is_list = words[i][0] == '@' && words[i][1] && stat(words[i], &file) != 0;
+
+		if ((is_list ? add_list(&e, words[i] + 1) : add_path(&e, words[i])) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+void paths_free(struct paths *paths)
+{
+	array_free(paths);
+	array_free(&paths->notes);
+}

@@ -1,0 +1,23 @@
+/* paths.h - turns the words that name inputs into files: a folder stands for the dumps in it, and @FILE for
+ * the files and folders that FILE lists, one on each line. */
+#ifndef ANALYSE_LOAD_PATHS_H
+#define ANALYSE_LOAD_PATHS_H
+
+#include "analyse/base/array.h"
+#include "analyse/base/error.h"
+#include "analyse/base/strings.h"
+
+/* Starts as all zeroes, and is for paths_free() even after a failure. The strings are interned. */
+struct paths {
+	const char **items;
+	uint32_t count, capacity;
+	ARRAY(const char *) notes; /* sentences on what was passed over */
+};
+
+/* A folder's merged dump is passed over if it is `output`, which may be NULL. */
+int paths_expand(struct paths *paths, const char *const *words, uint32_t count, const char *output,
+		 struct strings *strings, struct error *err);
+
+void paths_free(struct paths *paths);
+
+#endif

@@ -1,0 +1,96 @@
+/* db.c - the tables as an SQLite database. */
+#include <sqlite3.h>
+#include <string.h>
+
+#include "analyse/report/db/tables.h"
+
+struct database {
+	struct sink sink;
+	sqlite3 *db;
+	const char *name;
+	struct error *err;
+	bool failed;
+	sqlite3_stmt *statement; /* inserts `rows` rows into `table` */
+	const char *table;
+	uint32_t rows;
+};
+
+static bool succeeded(struct database *d, int rc)
+{
+	if (rc != SQLITE_OK && rc != SQLITE_DONE && !d->failed) {
+		error_set(d->err, "%s: cannot write: %s", d->name, sqlite3_errmsg(d->db));
+		d->failed = true;
+	}
+	return !d->failed;
+}
+
+static void execute(struct sink *sink, const char *statements)
+{
+	struct database *d = (struct database *)sink;
+
+	if (!d->failed)
+		succeeded(d, sqlite3_exec(d->db, statements, NULL, NULL, NULL));
+}
+
+static bool prepare(struct database *d, const struct batch *batch)
+{
+	sqlite3_str *sql = sqlite3_str_new(d->db);
+
+	sqlite3_str_appendf(sql, "INSERT INTO %s VALUES ", batch->table);
+	for (uint32_t i = 0; i < batch->rows * batch->columns; i++)
+		sqlite3_str_appendall(sql, i % batch->columns ? ",?" : i ? "),(?" : "(?");
+	sqlite3_str_appendall(sql, ")");
+	char *text = sqlite3_str_finish(sql);
+	sqlite3_finalize(d->statement);
+	d->statement = NULL;
+	d->table = batch->table;
+	d->rows = batch->rows;
+	succeeded(d, text ? sqlite3_prepare_v2(d->db, text, -1, &d->statement, NULL) : SQLITE_NOMEM);
+	sqlite3_free(text);
+	return !d->failed;
+}
+
+static int bind(sqlite3_stmt *statement, int position, const struct cell *cell)
+{
+	if (cell->type == CELL_INTEGER)
+		return sqlite3_bind_int64(statement, position, cell->integer);
+	if (cell->type == CELL_REAL)
+		return sqlite3_bind_double(statement, position, cell->real);
+	if (cell->type == CELL_TEXT)
+		return sqlite3_bind_text(statement, position, cell->text, -1, SQLITE_STATIC);
+	return sqlite3_bind_null(statement, position);
+}
+
+static void insert(struct sink *sink, const struct batch *batch)
+{
+	struct database *d = (struct database *)sink;
+
+	if (d->failed || ((d->table != batch->table || d->rows != batch->rows) && !prepare(d, batch)))
+		return;
+	for (uint32_t i = 0; i < batch->rows * batch->columns; i++)
+		succeeded(d, bind(d->statement, (int)i + 1, &batch->cells[i]));
+	succeeded(d, sqlite3_step(d->statement));
+	sqlite3_reset(d->statement);
+}
+
+int db_write(const struct report *report, struct output *out, struct error *err)
+{
+	struct database d = { .sink = { execute, insert }, .name = out->name, .err = err };
+
+	if (!out->temporary)
+		return error_set(err, "%s: a database must be a regular file; --sqlite writes to anything",
+				 out->name);
+	/* No other process knows the temporary file, and clusters' file systems often have no locks. The
+	 * prefix keeps a relative name from being taken for a URI. */
+	const char *path = strings_format(report->profile->strings, "%s%s",
+					  *out->temporary == '/' ? "" : "./", out->temporary);
+	if (succeeded(&d, sqlite3_open_v2(path, &d.db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+					  "unix-none"))) {
+		execute(&d.sink, "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF;");
+		if (tables_write(report, &d.sink, err) < 0)
+			d.failed = true;
+	}
+	sqlite3_finalize(d.statement);
+	succeeded(&d, sqlite3_close(d.db));
+	return d.failed ? -1 : 0;
+}

@@ -1,0 +1,365 @@
+#include "analyse/report/db/tables.h"
+
+#include <string.h>
+
+#include "analyse/base/progress.h"
+#include "analyse/model/graph.h"
+#include "analyse/transform/split_functions.h"
+#include "analyse/transform/spread.h"
+#include "schema.h"
+
+struct filler {
+	struct sink *sink;
+	struct strings *strings;
+	const struct profile *profile;
+	const struct view *view;
+	struct batch batch;
+};
+
+static void flush(struct filler *f)
+{
+	if (f->batch.rows)
+		f->sink->insert(f->sink, &f->batch);
+	f->batch.rows = 0;
+}
+
+static void add_row(struct filler *f, const char *table, const struct cell *cells, uint32_t count)
+{
+	struct batch *batch = &f->batch;
+
+	if (batch->table != table || (size_t)(batch->rows + 1) * count > LENGTH(batch->cells))
+		flush(f);
+	batch->table = table;
+	batch->columns = count;
+	memcpy(batch->cells + (size_t)batch->rows++ * count, cells, count * sizeof(*cells));
+}
+
+#define ROW(f, table, ...)                                           \
+	do {                                                         \
+		const struct cell cells_[] = { __VA_ARGS__ };        \
+		add_row(f, table, cells_, (uint32_t)LENGTH(cells_)); \
+	} while (0)
+
+static struct cell integer(int64_t value)
+{
+	return (struct cell){ CELL_INTEGER, .integer = value };
+}
+
+static struct cell integer_if(bool known, int64_t value)
+{
+	return known ? integer(value) : (struct cell){ .type = CELL_NULL };
+}
+
+static struct cell real(double value)
+{
+	return (struct cell){ CELL_REAL, .real = value };
+}
+
+static struct cell text(struct filler *f, const char *value)
+{
+	char *repaired = value ? text_repair(value) : NULL;
+
+	if (repaired)
+		value = strings_intern(f->strings, repaired);
+	free(repaired);
+	return (struct cell){ value ? CELL_TEXT : CELL_NULL, .text = value };
+}
+
+/* Ids count from 1. */
+static struct cell id(int64_t index)
+{
+	return integer_if(index != ABSENT, index + 1);
+}
+
+/* Adds a row of the given cells followed by the record's fields. */
+static void add_record(struct filler *f, const char *table, const struct cell *first, uint32_t count,
+		       const void *record, const struct field *fields)
+{
+	struct cell cells[32];
+
+	memcpy(cells, first, count * sizeof(*first));
+	for (const struct field *field = fields; field->name; field++)
+		cells[count++] = field->type == FIELD_NUMBER
+					 ? integer_if(field_number(record, field) != ABSENT,
+						      field_number(record, field))
+					 : text(f, field_text(record, field));
+	add_row(f, table, cells, count);
+}
+
+/* Adds a row for each record of a list from `start` on; the cells before its fields may use `i` and `record`.
+ */
+#define RECORDS(f, table, list, start, fields, ...)                                     \
+	for (uint32_t i = (start); i < (list).count; i++) {                             \
+		const typeof(*(list).items) *record = &(list).items[i];                 \
+		const struct cell cells_[] = { __VA_ARGS__ };                           \
+		add_record(f, table, cells_, (uint32_t)LENGTH(cells_), record, fields); \
+	}
+
+/* `children` has each row's callees, and `parents` its callers; the first column is the other function. */
+static void fill_edges(struct filler *f, const struct graph *graph, bool callees)
+{
+	for (uint32_t i = 0; i < graph->shown.count; i++) {
+		const struct graph_row *row = &graph->rows[graph->shown.items[i]];
+
+		for (uint32_t k = 0; k < (callees ? row->callee_count : row->caller_count); k++) {
+			const struct graph_edge *edge =
+				&graph->edges.items[callees ? row->callees[k] : row->callers[k]];
+			struct cost cost = cost_change(edge->sides);
+
+			ROW(f, callees ? "children" : "parents",
+			    integer(graph->rows[callees ? edge->callee : edge->caller].rank),
+			    integer(row->rank), integer(cost.value), integer(cost.calls),
+			    integer(edge->paths), real(graph_table_percent(graph, edge->sides)));
+		}
+	}
+}
+
+static void fill_igprof_tables(struct filler *f, const struct graph *graph)
+{
+	TABLE(const char *) files = { 0 };
+
+	ROW(f, "summary", text(f, f->view->counter.name), integer(graph->total.value),
+	    integer(graph->total.calls), real(report_tick_period(&f->view->counter)));
+	for (uint32_t i = 0; i < graph->shown.count; i++) {
+		const char *file = graph->rows[graph->shown.items[i]].function->file;
+		uint32_t known = files.count;
+
+		if (table_intern(&files, &file, sizeof(file)) == known)
+			ROW(f, "files", id(known), text(f, file));
+	}
+	for (uint32_t i = 0; i < graph->shown.count; i++) {
+		const struct function *function = graph->rows[graph->shown.items[i]].function;
+		uint32_t file = table_intern(&files, &function->file, sizeof(function->file));
+
+		ROW(f, "symbols", id(graph->shown.items[i]), text(f, function->name), id(file));
+	}
+	for (uint32_t i = 0; i < graph->shown.count; i++) {
+		const struct graph_row *row = &graph->rows[graph->shown.items[i]];
+		struct cost self = cost_change(row->self), total = cost_change(row->total);
+
+		ROW(f, "mainrows", integer(row->rank), id(graph->shown.items[i]), integer(self.value),
+		    integer(total.value), integer(row->kids), integer(self.calls), integer(total.calls),
+		    integer(row->paths), integer(row->paths), real(graph_table_percent(graph, row->total)));
+	}
+	fill_edges(f, graph, true);
+	fill_edges(f, graph, false);
+	table_free(&files);
+}
+
+static void fill_records(struct filler *f, const struct notes *notes)
+{
+	const struct profile *p = f->profile;
+
+	for (uint32_t i = 0; i < notes->sentences.count; i++)
+		ROW(f, "ipp_notes", id(i), text(f, notes->sentences.items[i]));
+	for (uint32_t i = 0; i < p->columns.count; i++)
+		add_record(f, "ipp_counters", (struct cell[]){ id(i) }, 1, &p->columns.items[i].counter,
+			   counter_fields);
+	RECORDS(f, "ipp_processes", p->processes, 0, process_fields, id(i))
+	RECORDS(f, "ipp_labels", p->labels, 0, labels_fields, id(i), id(record->process))
+	RECORDS(f, "ipp_objects", p->objects, 1, object_fields, integer(i))
+	RECORDS(f, "ipp_losses", p->losses, 0, loss_fields, id(record->process))
+	RECORDS(f, "ipp_heap_points", p->heap_points, 0, heap_point_fields, id(record->process))
+	RECORDS(f, "ipp_heap_peaks", p->heap_peaks, 0, heap_peak_fields, id(record->process))
+	RECORDS(f, "ipp_heap_sizes", p->heap_sizes, 0, heap_sizes_fields, id(record->process))
+}
+
+static void fill_frames(struct filler *f)
+{
+	static const char *const roles[] = { [ROLE_ALLOCATOR] = "allocator", [ROLE_PROFILER] = "profiler" };
+	TABLE(const char *) sources = { 0 };
+
+	for (uint32_t i = 0; i < f->view->functions.count; i++) {
+		const struct function *function = &f->view->functions.items[i];
+
+		ROW(f, "ipp_functions", id(i), text(f, function->name), text(f, function->symbol),
+		    text(f, function->file), text(f, roles[function->role]));
+	}
+	for (uint32_t i = 1; i < f->profile->frames.count; i++) {
+		const struct frame *frame = &f->profile->frames.items[i];
+		int64_t source = frame->source ? table_intern(&sources, &frame->source, sizeof(frame->source))
+					       : ABSENT;
+
+		ROW(f, "ipp_frames", integer(i), id(f->view->frame_functions[i]),
+		    text(f, frame_kind_names[frame->kind]), integer_if(frame->object, frame->object),
+		    integer((int64_t)(frame->offset - frame->is_return)), id(source),
+		    integer_if(frame->line, frame->line),
+		    integer_if(frame->inline_parent, frame->inline_parent), text(f, frame->groups));
+	}
+	for (uint32_t i = 0; i < sources.count; i++)
+		ROW(f, "ipp_sources", id(i), text(f, sources.items[i]));
+	for (uint32_t i = 0; i < f->profile->source_lines.count; i++) {
+		const struct source_line *line = &f->profile->source_lines.items[i];
+		uint32_t known = sources.count,
+			 source = table_intern(&sources, &line->path, sizeof(line->path));
+
+		if (source == known) /* --hide has taken its only frames */
+			ROW(f, "ipp_sources", id(source), text(f, line->path));
+		ROW(f, "ipp_source_lines", id(source), integer(line->number), text(f, line->text));
+	}
+	table_free(&sources);
+}
+
+/* Numbers the nodes in pre-order, and returns each one's number, for free(). */
+static uint32_t *fill_nodes(struct filler *f)
+{
+	const struct tree *tree = &f->profile->tree;
+	const struct node *nodes = tree->nodes.items;
+	uint32_t *descendants = allocate(tree->nodes.count, sizeof(uint32_t));
+	uint32_t *numbers = allocate(tree->nodes.count, sizeof(uint32_t)), number = 0;
+
+	for (uint32_t node = tree->nodes.count; --node;)
+		descendants[nodes[node].parent] += descendants[node] + 1;
+	for (struct tree_walk walk = { 0 }; tree_step(tree, &walk);) {
+		const struct node *node = &nodes[walk.node];
+
+		if (walk.leaving)
+			continue;
+		numbers[walk.node] = ++number;
+		progress_count(number, tree->nodes.count);
+		ROW(f, "ipp_nodes", integer(number), integer_if(node->parent, numbers[node->parent]),
+		    integer(node->key), integer(number + descendants[walk.node]),
+		    integer(piece_continues_caller(f->profile, f->view->frame_functions, walk.node)));
+	}
+	free(descendants);
+	return numbers;
+}
+
+struct numbered_place {
+	uint32_t node, labels, index;
+};
+
+static int compare_places(const void *left, const void *right, void *unused)
+{
+	const struct numbered_place *a = left, *b = right;
+
+	(void)unused;
+	return COMPARE(a->node, b->node) ?: COMPARE(a->labels, b->labels);
+}
+
+/* In the order of the table's key, so that SQLite only ever appends. */
+static void fill_values(struct filler *f, const uint32_t *numbers)
+{
+	const struct profile *profile = f->profile;
+	uint32_t count = profile->places.count;
+	struct numbered_place *places = allocate(count, sizeof(*places));
+
+	for (uint32_t i = 0; i < count; i++)
+		places[i] = (struct numbered_place){ numbers[profile->places.items[i].node],
+						     profile->places.items[i].labels, i };
+	sort(places, count, sizeof(*places), compare_places, NULL);
+	for (uint32_t c = 0; c < profile->columns.count; c++) {
+		const struct column *column = &profile->columns.items[c];
+
+		progress_step("writing", column->counter.name);
+		for (uint32_t i = 0; i < count; i++) {
+			struct amount amount = column_amount(column, places[i].index);
+
+			progress_count(i, count);
+			if (!amount_is_zero(amount) &&
+			    !piece_is_no_call(profile, f->view->frame_functions,
+					      profile->places.items[places[i].index].node,
+					      column->counter.name))
+				ROW(f, "ipp_values", id(c), integer(places[i].node), id(places[i].labels),
+				    integer(amount.count), integer(amount.value / column->counter.period),
+				    integer(amount.peak / column->counter.period));
+		}
+	}
+	free(places);
+}
+
+static void fill_rank_values(struct filler *f, struct balance *balance)
+{
+	for (uint32_t member = 0; member < balance->members.count; member++) {
+		progress_update(member, balance->members.count);
+		balance_load(balance, member);
+		for (uint32_t i = 0; i < balance->view.functions.count; i++) {
+			const struct share *share = &balance->shares[i];
+
+			if (share->cumulative)
+				ROW(f, "ipp_rank_values", id(balance->column),
+				    integer(balance->members.items[member].mpi_rank), id(i),
+				    integer(share->self), integer(share->cumulative),
+				    integer(share->mpi_self), integer(share->mpi_cumulative));
+		}
+	}
+}
+
+static void fill_imbalance(struct filler *f, struct balance *balance)
+{
+	static const char *const names[] = {
+		[MEASURE_SELF] = "self", [MEASURE_CUMULATIVE] = "cumulative", [MEASURE_MPI] = "mpi"
+	};
+	const struct member *members = balance->members.items;
+	struct spreads *spreads = spreads_find(balance);
+
+	for (enum measure measure = 0; measure < LENGTH(names); measure++)
+		for (uint32_t i = 0; i < balance->view.functions.count; i++) {
+			const struct spread *spread = &spreads[i].of[measure];
+
+			if (spread->max && (measure != MEASURE_MPI || !i || balance_is_mpi_call(balance, i)))
+				ROW(f, "ipp_imbalance", id(balance->column), text(f, names[measure]), id(i),
+				    integer(spread->min), integer(members[spread->min_member].mpi_rank),
+				    real(spread_mean(spread)), integer(spread->max),
+				    integer(members[spread->max_member].mpi_rank));
+		}
+	free(spreads);
+}
+
+/* With the report's baseline, a balance numbers its functions as the report's view does. */
+static int fill_ranks(struct filler *f, const struct profile *baseline, struct error *err)
+{
+	const struct profile *profile = f->profile;
+	struct rank_set ranks = profile_ranks(profile);
+	bool has_ranks = ranks.ranges.count && !profile->lacks_rank_costs;
+	int rc = 0;
+
+	rank_set_free(&ranks);
+	for (uint32_t c = 0; has_ranks && rc == 0 && c < profile->columns.count; c++) {
+		struct recipe recipe = { profile, baseline, profile->columns.items[c].counter.name,
+					 .style = NAMES_MANGLED };
+		struct balance balance;
+
+		rc = balance_open(&balance, &recipe, KEY_RANK, err);
+		for (uint32_t i = 0; !c && i < balance.members.count; i++)
+			ROW(f, "ipp_ranks", integer(balance.members.items[i].mpi_rank),
+			    integer(!rank_set_has(&profile->summed_ranks,
+						  balance.members.items[i].mpi_rank)));
+		fill_rank_values(f, &balance);
+		if (balance.members.count > 1)
+			fill_imbalance(f, &balance);
+		balance_close(&balance);
+	}
+	return rc;
+}
+
+int tables_write(const struct report *report, struct sink *sink, struct error *err)
+{
+	struct filler f = { .sink = sink,
+			    .strings = report->profile->strings,
+			    .profile = report->profile,
+			    .view = report->view };
+	struct graph graph;
+
+	sink->execute(sink, "BEGIN TRANSACTION;\n");
+	sink->execute(sink, schema_drop);
+	sink->execute(sink, schema_igprof);
+	graph_build(&graph, report->view, report->options->is_relative);
+	fill_igprof_tables(&f, &graph);
+	graph_free(&graph);
+	flush(&f);
+	sink->execute(sink, schema_indexes);
+	if (!report->options->igprof) {
+		sink->execute(sink, schema_ipp);
+		fill_records(&f, report->notes);
+		fill_frames(&f);
+		uint32_t *numbers = fill_nodes(&f);
+		fill_values(&f, numbers);
+		free(numbers);
+		if (fill_ranks(&f, report->recipe->baseline, err) < 0)
+			return -1;
+		flush(&f);
+	}
+	sink->execute(sink, "END TRANSACTION;\n");
+	return 0;
+}

@@ -1,0 +1,41 @@
+/* dump_text.h - spells the facts, texts and numbers of a dump, as ipp-dump(5) defines them. */
+#ifndef ANALYSE_REPORT_EXPORT_DUMP_TEXT_H
+#define ANALYSE_REPORT_EXPORT_DUMP_TEXT_H
+
+#include <stdio.h>
+
+#include "analyse/model/records.h"
+
+struct dump_text {
+	FILE *out;
+	uint32_t next_id;        /* of FN */
+	ARRAY(uint32_t) written; /* the latest node at each depth, from 0; a fact leaves only that one */
+};
+
+void dump_put_escaped(const char *text, FILE *out);
+
+/* The bulk of a dump is numbers, and printf() would take most of the time. */
+static inline void dump_put_number(const char *before, int64_t number, unsigned base, FILE *out)
+{
+	char digits[20];
+	size_t count = 0;
+
+	for (uint64_t rest = (uint64_t)number; rest || !count; rest /= base)
+		digits[count++] = "0123456789abcdef"[rest % base];
+	while (*before)
+		putc_unlocked(*before++, out);
+	while (count)
+		putc_unlocked(digits[--count], out);
+}
+
+/* A fact is begun, given its fields or value, and ended. */
+void dump_begin_fact(struct dump_text *dump, const char *key);
+void dump_put_fields(struct dump_text *dump, const void *record, const struct field *fields);
+void dump_put_text_field(struct dump_text *dump, const char *name, const char *text); /* not the first */
+void dump_end_fact(struct dump_text *dump);
+
+/* These write a whole fact. */
+void dump_put_fact(struct dump_text *dump, const char *key, const void *record, const struct field *fields);
+void dump_put_plain_fact(struct dump_text *dump, const char *key, const char *value);
+
+#endif

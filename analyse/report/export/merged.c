@@ -1,0 +1,436 @@
+/* merged.c - the profile as one dump. Everything is written in an order of its own, so the result does not
+ * depend on the order of the inputs or on how they were grouped. */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "analyse/base/progress.h"
+#include "analyse/report/export/merged_ranks.h"
+#include "analyse/report/report.h"
+
+/* A stack to write: a place, or a leaf that has none. */
+struct entry {
+	uint32_t labels_rank, position; /* the sort key */
+	uint32_t node, place;
+};
+
+struct writer {
+	const struct profile *profile;
+	struct dump_text text;
+	uint32_t *file_ids;           /* by object */
+	uint32_t *ids;                /* by frame: its FN id, or 0 while undefined */
+	ARRAY(uint32_t) described;    /* the frames in order of their index */
+	uint32_t *depths;             /* by node */
+	uint32_t *processes, *labels; /* indices, in the order of writing */
+	ARRAY(struct entry) entries;
+	ARRAY(uint32_t) pending;
+};
+
+/* A list of records, to be sorted by their process's rank, if they have one, and then by their fields. */
+struct listing {
+	const void *items;
+	size_t item_size;
+	uint32_t count;
+	const struct field *fields;
+	const uint32_t *process_ranks;
+};
+
+#define LISTING(list, fields, ranks) \
+	((struct listing){ (list).items, sizeof(*(list).items), (list).count, fields, ranks })
+
+static const void *item_of(const struct listing *list, uint32_t index)
+{
+	return (const char *)list->items + index * list->item_size;
+}
+
+/* 0 for no process. */
+static uint32_t process_rank(const struct listing *list, uint32_t index)
+{
+	int64_t process = list->process_ranks ? *(const int64_t *)item_of(list, index) : ABSENT;
+
+	return process == ABSENT ? 0 : list->process_ranks[process] + 1;
+}
+
+static int compare_items(const void *left, const void *right, void *context)
+{
+	const struct listing *list = context;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+	return COMPARE(process_rank(list, a), process_rank(list, b))
+		       ?: record_compare(item_of(list, a), item_of(list, b), list->fields);
+}
+
+/* These two return arrays for free(). */
+static uint32_t *sorted(struct listing list)
+{
+	uint32_t *order = allocate(list.count, sizeof(*order));
+
+	for (uint32_t i = 0; i < list.count; i++)
+		order[i] = i;
+	sort(order, list.count, sizeof(*order), compare_items, &list);
+	return order;
+}
+
+static uint32_t *inverse(const uint32_t *order, uint32_t count)
+{
+	uint32_t *ranks = allocate(count, sizeof(*ranks));
+
+	for (uint32_t i = 0; i < count; i++)
+		ranks[order[i]] = i;
+	return ranks;
+}
+
+static void put_counters(struct writer *w)
+{
+	for (uint32_t i = 0; i < w->profile->columns.count; i++) {
+		const struct counter *counter = &w->profile->columns.items[i].counter;
+
+		dump_begin_fact(&w->text, "counter");
+		dump_put_fields(&w->text, counter, counter_fields);
+		fprintf(w->text.out, "))+0 V%x=(", i);
+		dump_put_escaped(counter->name, w->text.out);
+		fputs("):(0,0,0)\n", w->text.out);
+	}
+}
+
+static void put_objects(struct writer *w)
+{
+	const struct profile *profile = w->profile;
+	uint32_t *order = sorted(LISTING(profile->objects, object_fields, NULL));
+
+	w->file_ids = inverse(order, profile->objects.count); /* the empty path sorts first */
+	for (uint32_t i = 1; i < profile->objects.count; i++) {
+		struct object object = profile->objects.items[order[i]];
+
+		fprintf(w->text.out, "C1 FN%x=(F%x=(", w->text.next_id++, i);
+		dump_put_escaped(object.path, w->text.out);
+		if (object.path == profile->objects.items[order[i - 1]].path)
+			fprintf(w->text.out, "#%u", i);
+		else
+			object.path = NULL;
+		fputs(")+0 N=(ipp:object=", w->text.out);
+		dump_put_fields(&w->text, &object, object_fields);
+		dump_end_fact(&w->text);
+	}
+	free(order);
+}
+
+static int compare_texts(const void *left, const void *right, void *unused)
+{
+	(void)unused;
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void put_warnings(struct writer *w)
+{
+	ARRAY(const char *) texts = { 0 };
+
+	for (uint32_t i = 0; i < w->profile->warnings.count; i++)
+		if (!w->profile->warnings.items[i].is_local)
+			*array_push(&texts) = w->profile->warnings.items[i].text;
+	sort(texts.items, texts.count, sizeof(*texts.items), compare_texts, NULL);
+	for (uint32_t i = 0; i < texts.count; i++) {
+		dump_begin_fact(&w->text, "warning");
+		dump_put_escaped(texts.items[i], w->text.out);
+		dump_end_fact(&w->text);
+	}
+	array_free(&texts);
+}
+
+static int compare_siblings(const void *left, const void *right, void *context)
+{
+	const struct writer *w = context;
+	const struct node *nodes = w->profile->tree.nodes.items;
+	const struct frame *a = &w->profile->frames.items[nodes[*(const uint32_t *)left].key];
+	const struct frame *b = &w->profile->frames.items[nodes[*(const uint32_t *)right].key];
+
+	return COMPARE(w->file_ids[a->object], w->file_ids[b->object]) ?: COMPARE(a->offset, b->offset)
+		?: string_compare(a->recorded_name, b->recorded_name) ?: COMPARE(a->is_return, b->is_return)
+		?: string_compare(a->origin, b->origin) ?: string_compare(a->groups, b->groups);
+}
+
+static int compare_entries(const void *left, const void *right, void *unused)
+{
+	const struct entry *a = left, *b = right;
+
+	(void)unused;
+	return COMPARE(a->labels_rank, b->labels_rank) ?: COMPARE(a->position, b->position);
+}
+
+/* A place is empty if the amount for which it was made was then refused, and the rest was salvaged. */
+static bool is_empty(const struct profile *profile, uint32_t place)
+{
+	for (uint32_t i = 0; i < profile->columns.count; i++)
+		if (!amount_is_zero(column_amount(&profile->columns.items[i], place)))
+			return false;
+	return true;
+}
+
+static void list_entries(struct writer *w)
+{
+	const struct profile *profile = w->profile;
+	uint32_t *order = tree_preorder(&profile->tree, compare_siblings, w);
+	uint32_t *positions = inverse(order, profile->tree.nodes.count),
+		 *ranks = inverse(w->labels, profile->labels.count);
+	bool *has_value = allocate(profile->tree.nodes.count, sizeof(*has_value));
+
+	for (uint32_t i = 0; i < profile->places.count; i++) {
+		struct place place = profile->places.items[i];
+
+		if (is_empty(profile, i))
+			continue;
+		has_value[place.node] = true;
+		*array_push(&w->entries) =
+			(struct entry){ ranks[place.labels], positions[place.node], place.node, i };
+	}
+	/* Stacks without a value count among a function's paths. */
+	for (uint32_t node = 1; node < profile->tree.nodes.count; node++)
+		if (!profile->tree.nodes.items[node].first_child && !has_value[node])
+			*array_push(&w->entries) =
+				(struct entry){ ranks[0], positions[node], node, NO_INDEX };
+	sort(w->entries.items, w->entries.count, sizeof(struct entry), compare_entries, NULL);
+	free(order);
+	free(positions);
+	free(has_value);
+	free(ranks);
+}
+
+static void put_source(struct writer *w, const struct frame *frame)
+{
+	if (frame->source)
+		dump_put_text_field(&w->text, "file", frame->source);
+	if (frame->line)
+		fprintf(w->text.out, ",line=%u", frame->line);
+	dump_end_fact(&w->text);
+}
+
+static void put_frame_facts(struct writer *w, uint32_t index, uint32_t frame)
+{
+	const struct frame *frames = w->profile->frames.items, *inner = &frames[frame];
+	const struct frame *outer = profile_outer_frame(w->profile, frame);
+	ARRAY(uint32_t) inlined = { 0 };
+
+	dump_begin_fact(&w->text, "frame");
+	fprintf(w->text.out, "index=%u,kind=%s%s%s", index, frame_kind_names[inner->kind],
+		inner->resolved ? ",resolved=1" : "", inner->is_return ? ",return=1" : "");
+	if (inner->recorded_name != outer->name)
+		dump_put_text_field(&w->text, "recorded", inner->recorded_name ?: "");
+	if (inner->jumper)
+		dump_put_text_field(&w->text, "jumper", inner->jumper);
+	if (inner->groups)
+		dump_put_text_field(&w->text, "groups", inner->groups);
+	put_source(w, outer);
+	for (; frames[frame].inline_parent; frame = frames[frame].inline_parent)
+		*array_push(&inlined) = frame;
+	while (inlined.count) {
+		inner = &frames[inlined.items[--inlined.count]];
+		dump_begin_fact(&w->text, "inline");
+		fputs("name=", w->text.out);
+		dump_put_escaped(inner->name, w->text.out);
+		put_source(w, inner);
+	}
+	array_free(&inlined);
+}
+
+/* Leaves in `pending`, innermost first, the nodes to write so that the last line is this node's. */
+static void find_pending(struct writer *w, uint32_t node)
+{
+	uint32_t depth = w->depths[node];
+
+	w->pending.count = 0;
+	do {
+		*array_push(&w->pending) = node;
+		node = w->profile->tree.nodes.items[node].parent;
+	} while (--depth >= w->text.written.count || w->text.written.items[depth] != node);
+	w->text.written.count = depth + 1;
+	for (uint32_t i = w->pending.count; i--;)
+		*array_push(&w->text.written) = w->pending.items[i];
+}
+
+/* Frames are described before any tree, in the order in which the trees will define them. */
+static void put_frames(struct writer *w)
+{
+	const struct node *nodes = w->profile->tree.nodes.items;
+	bool *met = allocate(w->profile->tree.nodes.count, sizeof(*met));
+	bool *described = allocate(w->profile->frames.count, sizeof(*described));
+
+	for (uint32_t i = 0; i < w->entries.count; i++) {
+		for (uint32_t node = w->entries.items[i].node; node && !met[node];
+		     node = nodes[node].parent) {
+			met[node] = true;
+			*array_push(&w->pending) = nodes[node].key;
+		}
+		while (w->pending.count) {
+			uint32_t frame = w->pending.items[--w->pending.count];
+
+			if (described[frame])
+				continue;
+			put_frame_facts(w, w->described.count, frame);
+			*array_push(&w->described) = frame;
+			described[frame] = true;
+		}
+	}
+	free(met);
+	free(described);
+}
+
+static void put_node(struct writer *w, uint32_t node)
+{
+	uint32_t key = w->profile->tree.nodes.items[node].key;
+	const struct frame *frame = profile_outer_frame(w->profile, key);
+	bool is_new = !w->ids[key];
+
+	if (is_new)
+		w->ids[key] = w->text.next_id++;
+	dump_put_number("C", w->depths[node], 16, w->text.out);
+	dump_put_number(" FN", w->ids[key], 16, w->text.out);
+	if (is_new) {
+		const char *name = frame->name;
+
+		fprintf(w->text.out, "=(F%x+%" PRIx64 " N=(", w->file_ids[frame->object], frame->offset);
+		if (!name && frame->offset)
+			fprintf(w->text.out, "@?0x%" PRIx64, frame->offset);
+		/* Escaped, so as not to be taken for a fact or for the lack of a name. */
+		if (name && (string_starts(name, "ipp:") || (string_starts(name, "@?") && frame->offset)))
+			fprintf(w->text.out, "%%%02x", (unsigned)*name++);
+		dump_put_escaped(name ?: "", w->text.out);
+		fputs("))", w->text.out);
+	}
+	dump_put_number("+", (int64_t)frame->symoff, 16, w->text.out);
+}
+
+static void put_entry(struct writer *w, const struct entry *entry)
+{
+	find_pending(w, entry->node);
+	while (w->pending.count) {
+		put_node(w, w->pending.items[--w->pending.count]);
+		if (w->pending.count)
+			putc_unlocked('\n', w->text.out);
+	}
+	for (uint32_t i = 0; i < w->profile->columns.count; i++) {
+		const struct column *column = &w->profile->columns.items[i];
+		struct amount amount = column_amount(column, entry->place);
+
+		if (amount_is_zero(amount))
+			continue;
+		dump_put_number(" V", i, 16, w->text.out);
+		dump_put_number(":(", amount.count, 16, w->text.out);
+		dump_put_number(",", amount.value / column->counter.period, 16, w->text.out);
+		dump_put_number(",", amount.peak / column->counter.period, 16, w->text.out);
+		putc_unlocked(')', w->text.out);
+	}
+	putc_unlocked('\n', w->text.out);
+}
+
+static void put_processes(struct writer *w, const uint32_t *ranks)
+{
+	const struct profile *p = w->profile;
+	struct listing labels = LISTING(p->labels, labels_fields, ranks);
+	struct {
+		const char *key;
+		struct listing list;
+		uint32_t *order, next;
+	} lists[] = {
+		{ .key = "loss", LISTING(p->losses, loss_fields, ranks) },
+		{ .key = "heap-point", LISTING(p->heap_points, heap_point_fields, ranks) },
+		{ .key = "heap-peak", LISTING(p->heap_peaks, heap_peak_fields, ranks) },
+		{ .key = "heap-sizes", LISTING(p->heap_sizes, heap_sizes_fields, ranks) },
+	}, *end = lists + LENGTH(lists);
+	uint32_t next = 0;
+
+	for (typeof(end) l = lists; l < end; l++)
+		l->order = sorted(l->list);
+	for (uint32_t rank = 0; rank <= p->processes.count; rank++) {
+		if (rank)
+			dump_put_fact(&w->text, "process", &p->processes.items[w->processes[rank - 1]],
+				      process_fields);
+		for (typeof(end) l = lists; l < end; l++)
+			while (l->next < l->list.count && process_rank(&l->list, l->order[l->next]) == rank)
+				dump_put_fact(&w->text, l->key, item_of(&l->list, l->order[l->next++]),
+					      l->list.fields);
+		for (; next < w->entries.count; next++) {
+			const struct entry *entry = &w->entries.items[next];
+			uint32_t index = w->labels[entry->labels_rank];
+
+			if (process_rank(&labels, index) != rank)
+				break;
+			if (!next || entry[-1].labels_rank != entry->labels_rank)
+				dump_put_fact(&w->text, "labels", &p->labels.items[index], labels_fields);
+			progress_count(next, w->entries.count);
+			put_entry(w, entry);
+		}
+	}
+	for (typeof(end) l = lists; l < end; l++)
+		free(l->order);
+}
+
+static int put_dump(const struct profile *profile, FILE *out, struct error *err)
+{
+	struct writer w = { .profile = profile,
+			    .text = { .out = out },
+			    .ids = allocate(profile->frames.count, sizeof(uint32_t)),
+			    .depths = tree_depths(&profile->tree),
+			    .processes = sorted(LISTING(profile->processes, process_fields, NULL)) };
+	uint32_t *process_ranks = inverse(w.processes, profile->processes.count);
+	uint32_t ticks = profile_find_counter(profile, "PERF_TICKS");
+	bool has_sum = profile->summed_ranks.ranges.count;
+	int rc = 0;
+
+	w.labels = sorted(LISTING(profile->labels, labels_fields, process_ranks));
+	array_extend(&w.text.written, 1);
+	fprintf(out, "P=(HEX ID=0 N=(merged) T=%s)\n",
+		report_tick_text(&profile->columns.items[ticks == NO_INDEX ? 0 : ticks].counter).text);
+	dump_begin_fact(&w.text, "format");
+	fprintf(out, "%d", DUMP_VERSION);
+	dump_end_fact(&w.text);
+	dump_put_plain_fact(&w.text, "merged", "");
+	if (profile->has_imports)
+		dump_put_plain_fact(&w.text, "imported", profile->has_lineless_input ? "lineless" : "");
+	if (has_sum)
+		dump_put_plain_fact(&w.text, "summed-ranks",
+				    rank_set_text(&profile->summed_ranks, UINT32_MAX, profile->strings));
+	put_counters(&w);
+	put_warnings(&w);
+	put_objects(&w);
+	list_entries(&w);
+	put_frames(&w);
+	put_processes(&w, process_ranks);
+	for (uint32_t i = 0; has_sum && rc == 0 && i < profile->columns.count; i++)
+		rc = merged_ranks_put(&w.text, profile, &profile->columns.items[i], w.described.items,
+				      w.described.count, err);
+	dump_put_plain_fact(&w.text, "end", "");
+
+	void *arrays[] = { w.file_ids,           w.ids,           w.depths,
+			   w.processes,          w.labels,        w.entries.items,
+			   w.text.written.items, w.pending.items, w.described.items,
+			   process_ranks };
+	for (size_t i = 0; i < LENGTH(arrays); i++)
+		free(arrays[i]);
+	return rc;
+}
+
+static ssize_t write_compressed(void *file, const char *bytes, size_t size)
+{
+	return (ssize_t)gzfwrite(bytes, 1, size, file);
+}
+
+int merged_write(const struct report *report, struct output *out, struct error *err)
+{
+	if (!string_ends(out->name, ".gz"))
+		return put_dump(report->profile, out->stream, err);
+	/* Higher levels save little on a large job's numbers, and take longer than reading the job. */
+	gzFile file = gzdopen(dup(fileno(out->stream)), report->profile->rank_blocks.count ? "wb1" : "wb");
+	FILE *stream =
+		file ? fopencookie(file, "w", (cookie_io_functions_t){ .write = write_compressed }) : NULL;
+	bool written = stream != NULL;
+	int rc = 0;
+	if (stream) {
+		rc = put_dump(report->profile, stream, err);
+		written = !ferror(stream);
+		written &= fclose(stream) == 0;
+	}
+	written &= file && gzclose(file) == Z_OK;
+	return written ? rc : error_set(err, "%s: cannot write: %s", out->name, strerror(errno));
+}

@@ -1,0 +1,73 @@
+#include "analyse/report/export/merged_ranks.h"
+
+#include <inttypes.h>
+
+#include "analyse/base/progress.h"
+#include "analyse/transform/member_costs.h"
+
+/* A function, and the first of its frames in the dump. */
+struct indexed_function {
+	uint32_t function, index;
+};
+
+static void put_rank_costs(struct dump_text *dump, const struct balance *balance, int64_t rank,
+			   const struct indexed_function *functions, uint32_t count)
+{
+	enum { PER_FACT = 1000 };
+	uint32_t written = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct share *share = &balance->shares[functions[i].function];
+		const int64_t numbers[] = { share->self - share->mpi_self,
+					    share->cumulative - share->mpi_cumulative, share->mpi_self,
+					    share->mpi_cumulative };
+
+		if (!share->cumulative)
+			continue;
+		if (written % PER_FACT == 0) {
+			dump_begin_fact(dump, "rank-costs");
+			fprintf(dump->out, "mpi-rank=%" PRId64, rank);
+			dump_put_text_field(dump, "counter", balance->view.counter.name);
+			fputs(",costs=", dump->out);
+		}
+		if (i)
+			dump_put_number(written % PER_FACT ? " " : "", functions[i].index, 10, dump->out);
+		else
+			fputs("root", dump->out);
+		for (size_t k = 0; k < (share->mpi_cumulative ? 4 : 2); k++)
+			dump_put_number(":", numbers[k], 10, dump->out);
+		if (++written % PER_FACT == 0)
+			dump_end_fact(dump);
+	}
+	if (written % PER_FACT)
+		dump_end_fact(dump);
+}
+
+int merged_ranks_put(struct dump_text *dump, const struct profile *profile, const struct column *column,
+		     const uint32_t *frames, uint32_t frame_count, struct error *err)
+{
+	struct recipe recipe = { .run = profile, .counter = column->counter.name, .style = NAMES_MANGLED };
+	ARRAY(struct indexed_function) functions = { 0 };
+	struct balance balance;
+	int rc = balance_open(&balance, &recipe, KEY_RANK, err);
+	bool *listed = allocate(balance.view.functions.count, sizeof(*listed));
+
+	array_extend(&functions, 1);
+	for (uint32_t i = 0; rc == 0 && i < frame_count; i++) {
+		uint32_t function = balance_function(&balance, frames[i]);
+
+		if (!listed[function])
+			*array_push(&functions) = (struct indexed_function){ function, i };
+		listed[function] = true;
+	}
+	for (uint32_t i = 0; rc == 0 && i < balance.members.count; i++) {
+		progress_update(i, balance.members.count);
+		balance_load_summed(&balance, i);
+		put_rank_costs(dump, &balance, balance.members.items[i].mpi_rank, functions.items,
+			       functions.count);
+	}
+	free(listed);
+	array_free(&functions);
+	balance_close(&balance);
+	return rc;
+}

@@ -1,0 +1,248 @@
+/* flat.c - one row per function, or per value of the keys: pprof's top, with gprof's columns. */
+#include "analyse/report/terminal/flat.h"
+
+#include <stdlib.h>
+
+#include "analyse/report/terminal/related_counters.h"
+
+enum { MAX_COLUMNS = 11 + RATIO_COUNT + KEYS, KEY_WIDTH = 32 };
+
+struct table {
+	const struct report *report;
+	const struct graph *graph;
+	struct keys keys;
+	struct companions more;
+	struct cost sum[SIDES];
+	bool lacks_costs; /* in a row that is shown */
+};
+
+struct line {
+	const char *cells[MAX_COLUMNS];
+	unsigned count;
+};
+
+static int64_t calls_of(const struct table *table, uint32_t function)
+{
+	return table->more.calls ? table->more.calls[function].calls : 0;
+}
+
+static bool differs(const struct cost sides[SIDES])
+{
+	return cost_change(sides).value != 0;
+}
+
+static bool is_listed(const struct table *table, uint32_t function)
+{
+	const struct graph_row *row = &table->graph->rows[function];
+	const struct view *view = table->report->view;
+	/* The root, and the frame of a group whose functions are rows, only hold the others. */
+	bool is_holder = !function || (view->has_groups && row->depth == 1);
+
+	return differs(row->self) || (!is_holder && (differs(row->total) || calls_of(table, function)));
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct table *table = context;
+	const struct graph_row *a = &table->graph->rows[*(const uint32_t *)left];
+	const struct graph_row *b = &table->graph->rows[*(const uint32_t *)right];
+	int by_calls =
+		COMPARE(calls_of(table, *(const uint32_t *)right), calls_of(table, *(const uint32_t *)left));
+	int by_self = COMPARE(llabs(cost_change(b->self).value), llabs(cost_change(a->self).value));
+
+	if (table->report->options->sort == SORT_TOTAL)
+		return COMPARE(a->rank, b->rank);
+	if (table->report->options->sort == SORT_HITS && by_calls)
+		return by_calls;
+	return by_self ?: by_calls ?: COMPARE(a->rank, b->rank);
+}
+
+static void add_cell(const struct table *table, struct line *line, const char *text)
+{
+	line->cells[line->count++] = strings_intern(table->report->view->strings, text);
+}
+
+static struct line title_line(const struct table *table)
+{
+	struct line line = { { "flat", "flat%", "sum%", "cum", "cum%" }, 5 };
+
+	if (table->report->options->calls)
+		add_cell(table, &line, "events");
+	if (table->more.calls) {
+		add_cell(table, &line, "calls");
+		if (table->more.has_recursion)
+			add_cell(table, &line, "recursive");
+		add_cell(table, &line, "self/call");
+		add_cell(table, &line, "total/call");
+	}
+	for (size_t k = 0; k < RATIO_COUNT; k++)
+		if (table->more.ratios[k])
+			add_cell(table, &line, ratios[k].title);
+	if (table->report->view->has_baseline)
+		add_cell(table, &line, "change");
+	for (unsigned i = 0; i < table->keys.count; i++)
+		add_cell(table, &line, key_names[table->keys.order[i]]);
+	return line;
+}
+
+/* With a baseline, ~ follows a change that is within noise. */
+static void add_cost(const struct table *table, struct line *line, const struct cost sides[SIDES])
+{
+	const struct view *view = table->report->view;
+	const char *mark = !view->has_baseline ? "" : noise_judge(view, sides) == CHANGE_NOISE ? "~" : " ";
+
+	add_cell(table, line,
+		 strings_format(view->strings, "%s%s", style_change(view, cost_change(sides).value).text,
+				mark));
+	add_cell(table, line, style_percent(table->report, sides, table->graph->total.value).text);
+}
+
+static void add_count(const struct table *table, struct line *line, int64_t count)
+{
+	add_cell(table, line, count ? text_thousands(count).text : "-");
+}
+
+static void add_per_call(const struct table *table, struct line *line, int64_t value, int64_t calls)
+{
+	const struct counter *counter = &table->report->view->counter;
+
+	add_cell(table, line,
+		 calls ? style_amount(counter->unit, (double)value * (double)counter->period / (double)calls)
+				 .text
+		       : "-");
+}
+
+static struct line row_line(struct table *table, uint32_t function)
+{
+	const struct view *view = table->report->view;
+	const struct graph_row *row = &table->graph->rows[function];
+	struct line line = { 0 };
+
+	for (enum side side = 0; side < SIDES; side++)
+		cost_add(&table->sum[side], row->self[side], view->counter.combine);
+	add_cost(table, &line, row->self);
+	add_cell(table, &line, style_percent(table->report, table->sum, table->graph->total.value).text);
+	add_cost(table, &line, row->total);
+	if (table->report->options->calls)
+		add_cell(table, &line, text_thousands(cost_change(row->self).calls).text);
+	if (table->more.calls) {
+		add_count(table, &line, calls_of(table, function));
+		if (table->more.has_recursion)
+			add_count(table, &line, table->more.calls[function].recursive);
+
+		int64_t calls = table->more.calls[function].lacks_cost ? 0 : calls_of(table, function);
+
+		add_per_call(table, &line, row->self[SIDE_RUN].value, calls);
+		add_per_call(table, &line, row->total[SIDE_RUN].value, calls);
+		table->lacks_costs |= table->more.calls[function].lacks_cost;
+	}
+	for (size_t k = 0; k < RATIO_COUNT; k++)
+		if (table->more.ratios[k])
+			add_cell(table, &line, table->more.ratios[k][function].text);
+	if (view->has_baseline)
+		add_cell(table, &line, *change_novelty(row->total) ? change_novelty(row->total) : "-");
+	for (unsigned i = 0; i < table->keys.count; i++) {
+		const char *text = key_text(table->keys.order[i], view, row->function);
+
+		/* The last column gets the rest of the line, which is not known yet. */
+		add_cell(
+			table, &line,
+			i + 1 < table->keys.count
+				? style_name(table->report, text,
+					     table->keys.order[i] == KEY_FUNCTION ? 2 * KEY_WIDTH : KEY_WIDTH)
+				: text);
+	}
+	return line;
+}
+
+static void put_line(const struct table *table, const struct line *line, const size_t *widths,
+		     enum colour colour, const struct screen *screen)
+{
+	size_t used = 0;
+
+	screen_colour(screen, colour);
+	for (unsigned i = 0; i + 1 < line->count; i++) {
+		int padding = (int)(widths[i] - text_width(line->cells[i]));
+		bool is_number = i + table->keys.count < line->count;
+
+		fprintf(screen->out, "%*s%s%*s  ", is_number ? padding : 0, "", line->cells[i],
+			is_number ? 0 : padding, "");
+		used += widths[i] + 2;
+	}
+	fputs(style_name(table->report, line->cells[line->count - 1], screen_room(screen, used)),
+	      screen->out);
+	screen_colour(screen, COLOUR_PLAIN);
+	fputc('\n', screen->out);
+}
+
+static void put_rows(struct table *table, const uint32_t *functions, uint32_t count,
+		     const struct screen *screen)
+{
+	struct line *lines = allocate((size_t)count + 1, sizeof(*lines));
+	size_t widths[MAX_COLUMNS] = { 0 };
+
+	for (uint32_t i = 0; i <= count; i++) {
+		lines[i] = i ? row_line(table, functions[i - 1]) : title_line(table);
+		for (unsigned k = 0; k + 1 < lines[i].count; k++)
+			if (text_width(lines[i].cells[k]) > widths[k])
+				widths[k] = text_width(lines[i].cells[k]);
+	}
+	put_line(table, lines, widths, COLOUR_BOLD, screen);
+	for (uint32_t i = 0; i < count; i++) {
+		const struct graph_row *row = &table->graph->rows[functions[i]];
+
+		put_line(table, &lines[i + 1], widths,
+			 style_change_colour(table->report->view, table->report->options->sort == SORT_TOTAL
+									  ? row->total
+									  : row->self),
+			 screen);
+	}
+	free(lines);
+}
+
+int flat_put_table(const struct report *report, const struct graph *graph, int64_t limit,
+		   const struct screen *screen, struct error *err)
+{
+	const struct view *view = report->view;
+	struct table table = { report, graph, .keys = report->recipe->options.keys };
+	ARRAY(uint32_t) functions = { 0 };
+
+	if (!report->recipe->as_rows || !table.keys.count)
+		table.keys = (struct keys){ { KEY_FUNCTION }, 1 };
+	if (companions_find(&table.more, report, graph, report->options->sort == SORT_TOTAL, err) < 0) {
+		companions_free(&table.more);
+		return -1;
+	}
+	for (uint32_t i = 0; i < view->functions.count; i++)
+		if (is_listed(&table, i))
+			*array_push(&functions) = i;
+	sort(functions.items, functions.count, sizeof(uint32_t), compare_rows, &table);
+	uint32_t shown = limit && limit < functions.count ? (uint32_t)limit : functions.count;
+	put_rows(&table, functions.items, shown, screen);
+	if (shown < functions.count)
+		fprintf(screen->out, "(%u of %u rows)\n", shown, functions.count);
+	if (view->has_baseline &&
+	    (view->sample_weights[SIDE_RUN] > 0 || view->sample_weights[SIDE_BASELINE] > 0))
+		fputs("(~ marks a change that is within sampling noise)\n", screen->out);
+	if (table.more.calls_are_withheld)
+		fputs("(counts of calls that the filters would falsify are left out)\n", screen->out);
+	if (table.lacks_costs)
+		fputs("(calls without a cost per call: no stack has that name; the code may go by another)\n",
+		      screen->out);
+	array_free(&functions);
+	companions_free(&table.more);
+	return 0;
+}
+
+int flat_write(const struct report *report, struct output *out, struct error *err)
+{
+	struct screen screen = screen_of(out->stream);
+	struct graph graph;
+
+	graph_build(&graph, report->view, false);
+	fprintf(out->stream, "%s\n", style_heading(report, graph.rows[0].total));
+	report_notes(report, out->stream);
+	int rc = flat_put_table(report, &graph, report->options->limit, &screen, err);
+	graph_free(&graph);
+	return rc;
+}

@@ -1,0 +1,11 @@
+/* flat.h - the table of --flat, for the reports that include it. */
+#ifndef ANALYSE_REPORT_TERMINAL_FLAT_H
+#define ANALYSE_REPORT_TERMINAL_FLAT_H
+
+#include "analyse/report/style.h"
+
+/* Writes the table with at most `limit` rows, 0 being no limit, and says what that leaves out. */
+int flat_put_table(const struct report *report, const struct graph *graph, int64_t limit,
+		   const struct screen *screen, struct error *err);
+
+#endif

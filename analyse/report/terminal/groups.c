@@ -1,0 +1,261 @@
+/* groups.c - time by group of regions, and its spread over MPI ranks. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analyse/report/terminal/regions.h"
+#include "analyse/transform/member_costs.h"
+
+enum measure { SELF, TOTAL, MEASURES };
+
+struct spread {
+	uint64_t min, max, sum;
+	int64_t min_rank, max_rank;
+};
+
+struct group_row {
+	const char *name; /* interned; the key */
+	uint64_t now[MEASURES];
+	struct spread spreads[MEASURES];
+};
+
+struct ranked_place {
+	int64_t rank;
+	uint32_t place;
+};
+
+struct survey {
+	struct region_tree tree;
+	struct region_query query;
+	struct strings *strings;
+	TABLE(struct group_row) rows;
+	TABLE(struct region_node) names;
+	uint32_t shown; /* the first so many rows */
+	uint32_t ranks;
+};
+
+static struct group_row *row_of(struct survey *survey, const struct region_row *row)
+{
+	struct group_row key = { .name = strings_format(survey->strings, "%.*s", (int)row->length,
+							row->name) };
+	uint32_t index = table_intern(&survey->rows, &key, sizeof(key.name));
+
+	return &survey->rows.items[index];
+}
+
+static void spread_add(struct spread *spread, uint64_t ns, int64_t rank, bool is_first)
+{
+	if (is_first || ns < spread->min) {
+		spread->min = ns;
+		spread->min_rank = rank;
+	}
+	if (is_first || ns > spread->max) {
+		spread->max = ns;
+		spread->max_rank = rank;
+	}
+	spread->sum += ns;
+}
+
+/* The tree holds this rank's amounts. A group that the rank never entered counts as 0. */
+static void add_rank(struct survey *survey, int64_t rank)
+{
+	struct region_table table = region_tree_table(&survey->tree, &survey->query);
+
+	for (const struct region_row *row = table.rows; row < table.rows + table.count; row++) {
+		struct group_row *group = row_of(survey, row);
+
+		group->now[SELF] = row->self.ns;
+		group->now[TOTAL] = row->total.ns;
+	}
+	for (struct group_row *group = survey->rows.items; group < survey->rows.items + survey->shown;
+	     group++) {
+		for (enum measure measure = 0; measure < MEASURES; measure++) {
+			spread_add(&group->spreads[measure], group->now[measure], rank, !survey->ranks);
+			group->now[measure] = 0;
+		}
+	}
+	survey->ranks++;
+}
+
+static int compare_ranks(const void *left, const void *right, void *unused)
+{
+	(void)unused;
+	return COMPARE(((const struct ranked_place *)left)->rank, ((const struct ranked_place *)right)->rank);
+}
+
+static int64_t rank_of_place(const struct profile *profile, uint32_t place)
+{
+	int64_t process = profile->labels.items[profile->places.items[place].labels].process;
+
+	return process == ABSENT ? ABSENT : profile->processes.items[process].mpi_rank;
+}
+
+/* Returns the time in regions that belongs to no rank. */
+static int64_t survey_ranks(struct survey *survey)
+{
+	const struct profile *profile = survey->tree.profile;
+	ARRAY(struct ranked_place) places = { 0 };
+	int64_t unranked_ns = 0;
+
+	for (uint32_t i = 0; i < profile->processes.count; i++)
+		if (profile->processes.items[i].mpi_rank != ABSENT)
+			*array_push(&places) =
+				(struct ranked_place){ profile->processes.items[i].mpi_rank, NO_INDEX };
+	for (uint32_t place = 0; place < profile->places.count; place++) {
+		if (!survey->tree.indices[profile->places.items[place].node])
+			continue;
+		if (rank_of_place(profile, place) == ABSENT)
+			unranked_ns += column_amount(survey->tree.time, place).value;
+		else
+			*array_push(&places) = (struct ranked_place){ rank_of_place(profile, place), place };
+	}
+	sort(places.items, places.count, sizeof(*places.items), compare_ranks, NULL);
+	for (uint32_t i = 0; i < places.count;) {
+		int64_t rank = places.items[i].rank;
+
+		region_tree_clear(&survey->tree);
+		for (; i < places.count && places.items[i].rank == rank; i++)
+			if (places.items[i].place != NO_INDEX)
+				region_tree_add(&survey->tree, places.items[i].place);
+		add_rank(survey, rank);
+	}
+	array_free(&places);
+	return unranked_ns;
+}
+
+static int compare_differences(const void *left, const void *right, void *context)
+{
+	const struct group_row *a = left, *b = right;
+	const struct spread *x = &a->spreads[*(enum measure *)context],
+			    *y = &b->spreads[*(enum measure *)context];
+
+	return COMPARE(y->max - y->min, x->max - x->min) ?: strcmp(a->name, b->name);
+}
+
+static void write_spreads(struct survey *survey, enum measure measure, FILE *out)
+{
+	struct region_sink sink = region_sink_of(out);
+
+	sort(survey->rows.items, survey->shown, sizeof(struct group_row), compare_differences, &measure);
+	fprintf(out, "\n%s time across %" PRIu32 " MPI ranks\n", measure == SELF ? "Self" : "Total",
+		survey->ranks);
+	fprintf(out, "%*s%7s%*s%*s%7s%*s  group\n", REGION_TIME_WIDTH, "min", "rank", REGION_TIME_WIDTH,
+		"mean", REGION_TIME_WIDTH, "max", "rank", REGION_TIME_WIDTH, "max-min");
+	for (const struct group_row *group = survey->rows.items; group < survey->rows.items + survey->shown;
+	     group++) {
+		const struct spread *spread = &group->spreads[measure];
+
+		region_print_time(&sink, spread->min);
+		fprintf(out, " %6" PRId64, spread->min_rank);
+		region_print_time(&sink, spread->sum / survey->ranks);
+		region_print_time(&sink, spread->max);
+		fprintf(out, " %6" PRId64, spread->max_rank);
+		region_print_time(&sink, spread->max - spread->min);
+		fputs("  ", out);
+		region_print_name(&sink, group->name, strlen(group->name));
+		fputc('\n', out);
+	}
+}
+
+/* The table of a large job knows regions by name alone. Returns false if that leaves their groups open. */
+static bool list_names(struct survey *survey)
+{
+	for (uint32_t i = 1; i < survey->tree.nodes.count; i++) {
+		const struct region_node *node = &survey->tree.nodes.items[i];
+
+		if (!node->self_ns)
+			continue;
+
+		uint32_t first = table_intern(&survey->names, node, sizeof(node->name));
+
+		if (survey->names.items[first].groups != node->groups)
+			return false;
+	}
+	return true;
+}
+
+/* Without each rank's tree there are only self times. The tree becomes a flat list of each rank in turn. */
+static int survey_summed_ranks(struct survey *survey, const struct report *report, struct error *err)
+{
+	struct region_tree *tree = &survey->tree;
+	struct balance balance;
+	int rc = balance_open(&balance, report->recipe, KEY_RANK, err);
+
+	for (uint32_t member = 0; rc == 0 && member < balance.members.count; member++) {
+		balance_load(&balance, member);
+		tree->nodes.count = 1;
+		for (uint32_t i = 0; i < balance.present.count; i++) {
+			uint32_t function = balance.present.items[i];
+			struct region_node node = {
+				.name = tree->profile->frames.items[balance.frames[function]].name
+			};
+
+			if (!function || !node.name)
+				continue;
+
+			uint32_t known = table_intern(&survey->names, &node, sizeof(node.name));
+
+			node.groups = survey->names.items[known].groups;
+			node.self_ns = (uint64_t)(balance.shares[function].self * tree->time->counter.period);
+			*array_push(&tree->nodes) = node;
+		}
+		add_rank(survey, balance.members.items[member].mpi_rank);
+	}
+	balance_close(&balance);
+	return rc;
+}
+
+static int compare(struct survey *survey, const struct report *report, FILE *out, struct error *err)
+{
+	struct region_table table = region_tree_table(&survey->tree, &survey->query);
+	bool is_summed = report->profile->summed_ranks.ranges.count;
+
+	for (uint32_t i = 0; i < table.count; i++)
+		row_of(survey, &table.rows[i]);
+	survey->shown = survey->rows.count;
+	survey->query.min_percent = 0;
+	if (!survey->shown)
+		return 0;
+	if (is_summed && survey_summed_ranks(survey, report, err) < 0)
+		return -1;
+
+	int64_t unranked_ns = is_summed ? 0 : survey_ranks(survey);
+	struct region_sink sink = region_sink_of(out);
+
+	if (survey->ranks < 2)
+		return 0;
+	if (report->options->sort != SORT_TOTAL)
+		write_spreads(survey, SELF, out);
+	if (report->options->sort != SORT_SELF && !is_summed)
+		write_spreads(survey, TOTAL, out);
+	if (report->options->sort != SORT_SELF && is_summed)
+		fputs("\nTotal time across ranks needs the original dumps.\n", out);
+	if (unranked_ns) {
+		fputs("\nLeft out, as it belongs to no MPI rank:", out);
+		region_print_time(&sink, (uint64_t)unranked_ns);
+		fputc('\n', out);
+	}
+	return 0;
+}
+
+int groups_write(const struct report *report, struct output *out, struct error *err)
+{
+	const struct report_options *options = report->options;
+	struct survey survey = { .query = { .layout = REGIONS_GROUPS,
+					    .root = options->root,
+					    .min_percent = options->min_percent },
+				 .strings = report->profile->strings };
+	int rc = options->sort == SORT_HITS ? error_set(err, "--groups takes --sort self or total")
+					    : region_tree_load(&survey.tree, report, err);
+
+	if (rc == 0 && report->profile->summed_ranks.ranges.count &&
+	    (options->root || options->sort == SORT_TOTAL || !list_names(&survey)))
+		rc = profile_refuse_summed(report->profile, err);
+	if (rc == 0)
+		rc = region_tree_write(&survey.tree, report, REGIONS_GROUPS, out->stream, err);
+	if (rc == 0)
+		rc = compare(&survey, report, out->stream, err);
+	region_tree_free(&survey.tree);
+	table_free(&survey.rows);
+	table_free(&survey.names);
+	return rc;
+}

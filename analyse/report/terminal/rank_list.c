@@ -1,0 +1,84 @@
+/* rank_list.c - what --flat shows of ranks whose trees were summed with those of others. */
+#include "analyse/report/style.h"
+#include "analyse/transform/member_costs.h"
+
+struct row {
+	int64_t self, cumulative;
+	const struct function *function;
+};
+
+static int compare_rows(const void *left, const void *right, void *options)
+{
+	const struct row *a = left, *b = right;
+	int by_self =
+		((const struct report_options *)options)->sort == SORT_TOTAL ? 0 : COMPARE(b->self, a->self);
+
+	return by_self ?: COMPARE(b->cumulative, a->cumulative) ?: string_compare(a->function->name, b->function->name)
+		?: string_compare(a->function->file, b->function->file);
+}
+
+static int64_t bounded(int64_t value)
+{
+	return value < PROFILE_MAX_TOTAL ? value : PROFILE_MAX_TOTAL;
+}
+
+/* Returns, for free(), a row for each function. */
+static struct row *add_members(struct balance *balance)
+{
+	struct row *rows = allocate(balance->view.functions.count, sizeof(*rows));
+	enum combine combine = balance->view.counter.combine;
+
+	for (uint32_t i = 0; i < balance->view.functions.count; i++)
+		rows[i].function = &balance->view.functions.items[i];
+	for (uint32_t member = 0; member < balance->members.count; member++) {
+		balance_load(balance, member);
+		for (uint32_t i = 0; i < balance->present.count; i++) {
+			const struct share *share = &balance->shares[balance->present.items[i]];
+			struct row *row = &rows[balance->present.items[i]];
+
+			row->self = bounded(combined(combine, row->self, share->self));
+			row->cumulative = bounded(combined(combine, row->cumulative, share->cumulative));
+		}
+	}
+	return rows;
+}
+
+static void put_rows(const struct report *report, const struct view *view, struct row *rows, FILE *out)
+{
+	struct screen screen = screen_of(out);
+	double total = (double)rows[0].cumulative, period = (double)view->counter.period;
+	int64_t limit = report->options->limit ?: INT64_MAX;
+
+	if (report_notes(report, out))
+		fputc('\n', out);
+	fprintf(out, "%s: %s %s\n\n%9s %7s %10s %7s  function\n", style_name(report, view->counter.name, 0),
+		style_amount(view->counter.unit, total * period).text,
+		view->counter.combine == COMBINE_MAX ? "at most" : "in all", "flat", "flat%", "cum", "cum%");
+	sort(rows + 1, view->functions.count - 1, sizeof(*rows), compare_rows, report->options);
+	for (uint32_t i = 1; i < view->functions.count && i <= limit && rows[i].cumulative; i++) {
+		double self = (double)rows[i].self, cumulative = (double)rows[i].cumulative;
+		int used = fprintf(out, "%9s %6.2f%% %10s %6.2f%%  ",
+				   style_amount(view->counter.unit, self * period).text, 100 * self / total,
+				   style_amount(view->counter.unit, cumulative * period).text,
+				   100 * cumulative / total);
+
+		fprintf(out, "%s\n",
+			style_name(report, rows[i].function->name,
+				   screen_room(&screen, used > 0 ? (size_t)used : 0)));
+	}
+}
+
+int rank_list_write(const struct report *report, struct output *out, struct error *err)
+{
+	struct balance balance;
+	int rc = balance_open(&balance, report->recipe, KEY_RANK, err);
+
+	if (rc == 0) {
+		struct row *rows = add_members(&balance);
+
+		put_rows(report, &balance.view, rows, out->stream);
+		free(rows);
+	}
+	balance_close(&balance);
+	return rc;
+}

@@ -1,0 +1,215 @@
+#include "analyse/report/terminal/related_counters.h"
+
+#include <string.h>
+
+static bool has_counter(const struct report *report, const char *counter)
+{
+	return !report->recipe->baseline && profile_find_counter(report->recipe->run, counter) != NO_INDEX;
+}
+
+static int make_view(const struct report *report, const char *counter, struct view *view, struct error *err)
+{
+	struct recipe recipe = *report->recipe;
+
+	recipe.counter = counter;
+	return recipe_make(&recipe, view, err);
+}
+
+/* Returns, for free(), the function of the report's view for each of the other's; 0 for none. */
+static uint32_t *match_functions(const struct view *view, struct view *other)
+{
+	uint32_t known = other->functions.count, *matches = allocate(known, sizeof(*matches));
+
+	for (uint32_t i = 1; i < view->functions.count; i++) {
+		uint32_t same = view_function(other, &view->functions.items[i]);
+
+		if (same < known)
+			matches[same] = i;
+	}
+	return matches;
+}
+
+static bool has_object(const struct view *view, uint32_t function)
+{
+	return view->functions.items[function].file != view->functions.items[0].file;
+}
+
+/* glibc picks one of several implementations of a function at run time, and calls them __strlen_avx2 and the
+ * like. Returns the name by which the function is called. memcpy() and memmove() share theirs. */
+static const char *called_name(const struct function *function, struct strings *strings)
+{
+	static const char *const kinds[] = { "_sse",  "_ssse3",   "_avx",   "_evex", "_fma",
+					     "_erms", "_generic", "_asimd", "_sve" };
+	const char *symbol = function->symbol, *base = path_base(function->file), *end = NULL;
+
+	if (!string_starts(symbol, "__") || string_starts(symbol, "__memcpy") ||
+	    string_starts(symbol, "__memmove") ||
+	    !(string_starts(base, "libc.so") || string_starts(base, "libm.so") ||
+	      string_starts(base, "libc-") || string_starts(base, "libm-")))
+		return symbol;
+	for (size_t i = 0; i < LENGTH(kinds); i++) {
+		const char *at = strstr(symbol + 2, kinds[i]);
+
+		end = at && (!end || at < end) ? at : end;
+	}
+	return end ? strings_format(strings, "%.*s", (int)(end - symbol - 2), symbol + 2) : symbol;
+}
+
+/* --count knows a function by its name alone. Of those that bear the name, the dearest is taken to be it. */
+static uint32_t *match_names(const struct view *view, const struct graph *graph, const struct view *other)
+{
+	struct bearer {
+		const char *symbol;
+		uint32_t group, function;
+	};
+	TABLE(struct bearer) bearers = { 0 };
+	uint32_t *matches = allocate(other->functions.count, sizeof(*matches));
+
+	for (uint32_t i = 1; i < view->functions.count; i++) {
+		struct bearer wanted = { called_name(&view->functions.items[i], view->strings),
+					 view->functions.items[i].group, i };
+
+		if (view->functions.items[i].kind != FRAME_NATIVE)
+			continue;
+		uint32_t index = table_intern(&bearers, &wanted, offsetof(struct bearer, function));
+		uint32_t *best = &bearers.items[index].function;
+
+		if (!has_object(view, *best) ||
+		    graph->rows[i].total[SIDE_RUN].value > graph->rows[*best].total[SIDE_RUN].value)
+			*best = i;
+	}
+	for (uint32_t i = 1; i < other->functions.count; i++) {
+		struct bearer wanted = { other->functions.items[i].symbol, other->functions.items[i].group,
+					 0 };
+		uint32_t index = table_intern(&bearers, &wanted, offsetof(struct bearer, function));
+
+		matches[i] = bearers.items[index].function;
+	}
+	table_free(&bearers);
+	return matches;
+}
+
+/* Each way of counting misses some calls and invents none, so where several were used the largest holds. */
+static void add_calls(struct companions *companions, const struct view *view, const struct view *other,
+		      const uint32_t *matches)
+{
+	struct call_count *counts = allocate(view->functions.count, sizeof(*counts));
+	const struct node *nodes = other->tree.nodes.items;
+
+	for (uint32_t node = 1; node < other->tree.nodes.count; node++) {
+		uint32_t function = matches[nodes[node].key];
+
+		*(function == matches[nodes[nodes[node].parent].key] ? &counts[function].recursive
+								     : &counts[function].calls) +=
+			view_self(other, SIDE_RUN, node).value * other->counter.period;
+	}
+	companions->calls = companions->calls ?: allocate(view->functions.count, sizeof(*counts));
+	for (uint32_t i = 1; i < view->functions.count; i++) {
+		struct call_count *best = &companions->calls[i];
+
+		if (counts[i].calls + counts[i].recursive > best->calls + best->recursive)
+			*best = counts[i];
+		best->lacks_cost =
+			best->calls && view->functions.items[i].kind == FRAME_NATIVE && !has_object(view, i);
+		companions->has_recursion |= best->recursive > 0;
+	}
+	free(counts);
+}
+
+static int find_calls(struct companions *companions, const struct report *report, const struct graph *graph,
+		      struct error *err)
+{
+	static const struct {
+		const char *counter;
+		bool has_whole_stacks, is_by_name;
+	} sources[] = {
+		{ COUNTER_CALL_COUNT, true, false },
+		{ COUNTER_CALLS, false, false },
+		{ COUNTER_LIB_CALLS, false, true },
+	};
+	const struct recipe *recipe = report->recipe;
+	int rc = 0;
+
+	for (size_t i = 0; i < LENGTH(sources); i++)
+		if (!strcmp(report->view->counter.name, sources[i].counter))
+			return 0;
+	for (size_t i = 0; rc == 0 && i < LENGTH(sources); i++) {
+		struct view other;
+
+		if (!has_counter(report, sources[i].counter))
+			continue;
+		if (recipe->hides_frames || (recipe->picks_stacks && !sources[i].has_whole_stacks)) {
+			companions->calls_are_withheld = true;
+			continue;
+		}
+		rc = make_view(report, sources[i].counter, &other, err);
+		if (rc == 0) {
+			uint32_t *matches = sources[i].is_by_name ? match_names(report->view, graph, &other)
+								  : match_functions(report->view, &other);
+
+			add_calls(companions, report->view, &other, matches);
+			free(matches);
+		}
+		view_free(&other);
+	}
+	return rc;
+}
+
+/* Sets *costs, for free(), by function of the report's view, with values in the counter's unit. */
+static int find_costs(const struct report *report, const char *counter, bool cumulative, struct cost **costs,
+		      struct error *err)
+{
+	struct view other;
+	struct graph graph;
+	int rc = make_view(report, counter, &other, err);
+
+	*costs = allocate(report->view->functions.count, sizeof(**costs));
+	if (rc == 0) {
+		uint32_t known = other.functions.count;
+
+		graph_build(&graph, &other, false);
+		uint32_t *matches = match_functions(report->view, &other);
+		for (uint32_t i = 1; i < known; i++) {
+			struct cost cost = (cumulative ? graph.rows[i].total : graph.rows[i].self)[SIDE_RUN];
+
+			if (matches[i])
+				(*costs)[matches[i]] =
+					(struct cost){ cost.value * other.counter.period, cost.calls };
+		}
+		free(matches);
+		graph_free(&graph);
+	}
+	view_free(&other);
+	return rc;
+}
+
+int companions_find(struct companions *companions, const struct report *report, const struct graph *graph,
+		    bool cumulative, struct error *err)
+{
+	uint32_t count = report->view->functions.count;
+
+	*companions = (struct companions){ 0 };
+	int rc = find_calls(companions, report, graph, err);
+	for (size_t k = 0; rc == 0 && k < RATIO_COUNT; k++) {
+		struct cost *above = NULL, *below = NULL;
+
+		if (!has_counter(report, ratios[k].numerator) || !has_counter(report, ratios[k].denominator))
+			continue;
+		rc = find_costs(report, ratios[k].numerator, cumulative, &above, err)
+			     ?: find_costs(report, ratios[k].denominator, cumulative, &below, err);
+		companions->ratios[k] = allocate(count, sizeof(struct number_text));
+		for (uint32_t i = 0; rc == 0 && i < count; i++)
+			companions->ratios[k][i] =
+				ratio_text(&ratios[k], above[i].value, below[i].value, below[i].calls);
+		free(above);
+		free(below);
+	}
+	return rc;
+}
+
+void companions_free(struct companions *companions)
+{
+	free(companions->calls);
+	for (size_t k = 0; k < RATIO_COUNT; k++)
+		free(companions->ratios[k]);
+}

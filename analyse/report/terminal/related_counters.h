@@ -1,0 +1,29 @@
+/* related_counters.h - what other counters say about the functions of a report's view. A comparison has none. */
+#ifndef ANALYSE_REPORT_TERMINAL_RELATED_COUNTERS_H
+#define ANALYSE_REPORT_TERMINAL_RELATED_COUNTERS_H
+
+#include "analyse/model/graph.h"
+#include "analyse/model/ratios.h"
+#include "analyse/report/report.h"
+
+/* As in gprof, a function's calls to itself are kept apart. */
+struct call_count {
+	int64_t calls, recursive;
+	bool lacks_cost; /* it is known by name alone, and what it costs may stand under another */
+};
+
+/* The arrays are by function, and NULL for what was not recorded. */
+struct companions {
+	struct call_count *calls;
+	bool has_recursion;
+	bool calls_are_withheld; /* some were counted, but a filter would make them wrong */
+	struct number_text *ratios[RATIO_COUNT];
+};
+
+/* Ratios are of each function's own events or, if `cumulative`, of those with its callees'.
+ * The result is for companions_free() even after a failure. */
+int companions_find(struct companions *companions, const struct report *report, const struct graph *graph,
+		    bool cumulative, struct error *err);
+void companions_free(struct companions *companions);
+
+#endif

@@ -1,0 +1,219 @@
+/* summary.c - one screen: the run, its totals and losses, the top functions and the hottest path. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "analyse/report/terminal/flat.h"
+
+enum { LABEL_WIDTH = 12, TOP_ROWS = 10, PATH_ROWS = 10, ENOUGH_SAMPLES = 100 };
+
+/* The path ends before a frame that has less than one part in this many of its first. */
+enum { PATH_END_RATIO = 50 };
+
+static void put_label(const struct screen *screen, const char *label)
+{
+	screen_colour(screen, COLOUR_BOLD);
+	fprintf(screen->out, "%-*s ", LABEL_WIDTH - 1, label);
+	screen_colour(screen, COLOUR_PLAIN);
+}
+
+static void put_command(const struct report *report, const struct screen *screen)
+{
+	const struct process *first = report->profile->processes.items;
+	char *command = text_printable(first->command ?: first->program ?: "unknown");
+	size_t length = report->options->full_names
+				? strlen(command)
+				: text_prefix(command, screen_room(screen, LABEL_WIDTH + 3));
+
+	put_label(screen, "Command");
+	fprintf(screen->out, "%.*s%s\n", (int)length, command, command[length] ? "..." : "");
+	free(command);
+}
+
+static void put_run(const struct report *report, const struct screen *screen)
+{
+	const struct profile *profile = report->profile;
+	double duration_ns = 0, threads = 0;
+	uint32_t unfinished = 0, seen_threads = 0;
+
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		const struct process *process = &profile->processes.items[i];
+
+		duration_ns = fmax(duration_ns, (double)process->duration_ns);
+		threads += process->threads > 0 ? (double)process->threads : 0;
+		unfinished += process->end && strcmp(process->end, "exit") != 0;
+	}
+	for (uint32_t i = 0; i < profile->labels.count; i++)
+		seen_threads += profile->labels.items[i].tid != ABSENT;
+	if (profile->processes.count)
+		put_command(report, screen);
+	put_label(screen, "Duration");
+	fputs(duration_ns > 0 ? style_amount(UNIT_NANOSECONDS, duration_ns).text : "unknown", screen->out);
+	if (duration_ns > 0 && profile->processes.count > 1)
+		fprintf(screen->out, ", the longest of %u processes", profile->processes.count);
+	if (unfinished)
+		fprintf(screen->out, "; %u not ended by a normal exit", unfinished);
+	fputc('\n', screen->out);
+	put_label(screen, "Threads");
+	fprintf(screen->out, threads > 0 || seen_threads ? "%.0f\n" : "unknown\n",
+		threads > 0 ? threads : seen_threads);
+}
+
+static void put_counters(const struct report *report, const struct screen *screen)
+{
+	const struct profile *profile = report->profile, *baseline = report->recipe->baseline;
+
+	for (uint32_t i = 0; i < profile->columns.count; i++) {
+		const struct column *column = &profile->columns.items[i];
+		const struct counter *counter = &column->counter;
+		uint32_t old = baseline ? profile_find_counter(baseline, counter->name) : NO_INDEX;
+
+		put_label(screen, style_name(report, counter->name, screen->width / 2));
+		fprintf(screen->out, "%s %s %s %s%s",
+			style_amount(counter->unit, (double)column->total.value).text,
+			counter->combine == COMBINE_MAX ? "at most, of" : "in",
+			text_thousands(column->total.count).text,
+			counter->method == METHOD_SAMPLED && counter->interval <= 0 ? "sample"
+			: counter->unit == UNIT_BYTES                               ? "block"
+										    : "event",
+			column->total.count == 1 ? "" : "s");
+		if (old != NO_INDEX)
+			fprintf(screen->out, "; the baseline has %s",
+				style_amount(baseline->columns.items[old].counter.unit,
+					     (double)baseline->columns.items[old].total.value)
+					.text);
+		fputc('\n', screen->out);
+	}
+}
+
+static void put_losses(const struct report *report, const struct graph *graph, const struct screen *screen)
+{
+	const struct profile *profile = report->profile;
+	const struct view *view = report->view;
+	const struct column *column =
+		&profile->columns.items[profile_find_counter(profile, view->counter.name)];
+	double lost = 0, broken = notes_marked_percent(profile, column, "[broken stack]");
+	double truncated = notes_marked_percent(profile, column, "[stack gap]");
+
+	for (uint32_t i = 0; i < profile->losses.count; i++)
+		lost += fmax(0, (double)profile->losses.items[i].count);
+	put_label(screen, "Losses");
+	if (profile->has_imports && lost + broken + truncated <= 0)
+		fputs("unknown; another tool's profile may not record them\n", screen->out);
+	else
+		fprintf(screen->out,
+			"%s%.0f events lost; %.1f%% in broken stacks, %.1f%% in truncated ones\n",
+			profile->has_imports ? "at least " : "", lost, broken, truncated);
+	for (enum side side = 0; side < SIDES; side++) {
+		bool is_sampled = side == SIDE_RUN ? view->counter.method == METHOD_SAMPLED
+						   : view->sample_weights[side] > 0;
+		double samples = view->sample_weights[side] > 0 ? (double)graph->rows[0].total[side].value /
+									  view->sample_weights[side]
+								: 0;
+
+		if (!is_sampled || samples >= ENOUGH_SAMPLES)
+			continue;
+		screen_colour(screen, COLOUR_RED);
+		fprintf(screen->out,
+			"Warning: too few samples to trust: %.0f%s. Record a longer run, or sample more "
+			"often.",
+			samples, side == SIDE_RUN ? "" : " in the baseline");
+		screen_colour(screen, COLOUR_PLAIN);
+		fputc('\n', screen->out);
+	}
+}
+
+static uint32_t heaviest_child(const struct view *view, const struct node_costs *costs, uint32_t node)
+{
+	const struct node *nodes = view->tree.nodes.items;
+	int64_t most = llabs(view_self_value(view, node));
+	uint32_t best = 0;
+
+	for (uint32_t child = nodes[node].first_child; child; child = nodes[child].next_sibling) {
+		int64_t size = llabs(cost_change(costs[child].sides).value);
+
+		if (size > most ||
+		    (size == most && best && view_compare_names(&child, &best, (void *)view) < 0)) {
+			most = size;
+			best = child;
+		}
+	}
+	return best;
+}
+
+struct step {
+	uint32_t node;
+	int64_t shed; /* how much of its cost does not go on along the path */
+};
+
+/* Of a long path, the frames where most cost leaves it are shown. */
+static bool is_notable(const struct step *steps, uint32_t count, uint32_t at)
+{
+	uint32_t greater = 0;
+
+	for (uint32_t i = 0; i < count && greater < PATH_ROWS; i++)
+		greater += steps[i].shed > steps[at].shed || (steps[i].shed == steps[at].shed && i > at);
+	return greater < PATH_ROWS;
+}
+
+static void put_path(const struct report *report, const struct screen *screen)
+{
+	const struct view *view = report->view;
+	struct node_costs *costs = view_cumulative_costs(view);
+	ARRAY(struct step) steps = { 0 };
+	uint32_t skipped = 0;
+
+	for (uint32_t node = heaviest_child(view, costs, 0), next; node; node = next) {
+		next = heaviest_child(view, costs, node);
+		if (steps.count &&
+		    llabs(cost_change(costs[next].sides).value) <
+			    llabs(cost_change(costs[steps.items[0].node].sides).value) / PATH_END_RATIO)
+			next = 0;
+		*array_push(&steps) = (struct step){ node, next ? llabs(cost_change(costs[node].sides).value -
+									cost_change(costs[next].sides).value)
+								: INT64_MAX };
+	}
+	if (steps.count) {
+		fputc('\n', screen->out);
+		put_label(screen, view->has_baseline ? "Path of the largest change" : "Hottest path");
+		fputs("(outermost first)\n", screen->out);
+	}
+	for (uint32_t i = 0; i < steps.count; i++) {
+		const struct cost *sides = costs[steps.items[i].node].sides;
+
+		if (!is_notable(steps.items, steps.count, i)) {
+			skipped++;
+			continue;
+		}
+		int used =
+			fprintf(screen->out, "%9s%c %8s  ", style_change(view, cost_change(sides).value).text,
+				view->has_baseline && noise_judge(view, sides) == CHANGE_NOISE ? '~' : ' ',
+				style_percent(report, sides, costs[0].sides[SIDE_RUN].value).text);
+		if (skipped)
+			used += fprintf(screen->out, "(%u more) > ", skipped);
+		fprintf(screen->out, "%s\n",
+			style_name(report, view_node_function(view, steps.items[i].node)->name,
+				   screen_room(screen, (size_t)used)));
+		skipped = 0;
+	}
+	array_free(&steps);
+	free(costs);
+}
+
+int summary_write(const struct report *report, struct output *out, struct error *err)
+{
+	struct screen screen = screen_of(out->stream);
+	struct graph graph;
+
+	graph_build(&graph, report->view, false);
+	put_run(report, &screen);
+	put_counters(report, &screen);
+	put_losses(report, &graph, &screen);
+	report_notes(report, out->stream);
+	fprintf(out->stream, "\n%s\n", style_heading(report, graph.rows[0].total));
+	int rc = flat_put_table(report, &graph, report->options->limit ?: TOP_ROWS, &screen, err);
+	if (rc == 0)
+		put_path(report, &screen);
+	graph_free(&graph);
+	return rc;
+}

@@ -1,0 +1,21 @@
+/* dwarf_lines.h - source lines and inlined functions, from DWARF.
+ * This uses libdw. For DWARF 5, libbfd 2.40 gives some addresses the wrong file and finds none of the
+ * functions that clang inlined. */
+#ifndef ANALYSE_SYMBOLS_DWARF_LINES_H
+#define ANALYSE_SYMBOLS_DWARF_LINES_H
+
+#include "analyse/symbols/symbol_table.h"
+#include "analyse/model/profile.h"
+
+/* A frame of the profile, and its address in the ELF file. */
+struct site {
+	uint64_t address;
+	uint32_t frame;
+};
+
+/* Gives the frames their lines, and inline parents, from the ELF file at `path`. The sites are by rising
+ * address. What the file does not tell is left as it is. */
+void sources_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
+		  const struct site *sites, uint32_t count);
+
+#endif

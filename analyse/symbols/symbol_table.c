@@ -1,0 +1,216 @@
+#include "analyse/symbols/symbol_table.h"
+
+#include <string.h>
+
+#include "analyse/base/demangle.h"
+
+/* libbfd has no call for a symbol's size. It keeps the ELF symbol after its own, as the uninstalled elf-bfd.h
+ * declares; symbol_size() believes that only where the value agrees. */
+struct elf_symbol {
+	asymbol symbol;
+	bfd_vma value, size;
+};
+
+struct raw_symbols {
+	asymbol **items;
+	long count;
+};
+
+static uint64_t symbol_size(const asymbol *symbol)
+{
+	const struct elf_symbol *elf = (const struct elf_symbol *)symbol;
+
+	return elf->value == bfd_asymbol_value(symbol) ? elf->size : 0;
+}
+
+static struct raw_symbols read_symbols(bfd *file, bool dynamic)
+{
+	long size = !file     ? 0
+		    : dynamic ? bfd_get_dynamic_symtab_upper_bound(file)
+			      : bfd_get_symtab_upper_bound(file);
+	struct raw_symbols raw = { 0 };
+
+	if (size > 0) {
+		raw.items = allocate((size_t)size, 1);
+		raw.count = dynamic ? bfd_canonicalize_dynamic_symtab(file, raw.items)
+				    : bfd_canonicalize_symtab(file, raw.items);
+	}
+	if (raw.count < 0)
+		raw.count = 0;
+	return raw;
+}
+
+static void add_functions(struct symbol_table *table, struct raw_symbols raw, const struct binary *binary)
+{
+	const char *unit = NULL; /* a file's local symbols follow the one that names it */
+
+	for (long i = 0; i < raw.count; i++) {
+		const asymbol *symbol = raw.items[i];
+		uint64_t start = bfd_asymbol_value(symbol), end = start + symbol_size(symbol), range_start;
+		bool is_local = symbol->flags & BSF_LOCAL,
+		     is_resolver = symbol->flags & BSF_GNU_INDIRECT_FUNCTION;
+
+		if (symbol->flags & BSF_FILE)
+			unit = *symbol->name && !strpbrk(symbol->name, "<@") ? path_base(symbol->name) : NULL;
+		if (!(symbol->section->flags & SEC_CODE) ||
+		    (symbol->flags & (BSF_SECTION_SYM | BSF_OBJECT)) || !*symbol->name)
+			continue;
+		/* Assembly often leaves the size out. A local label without one is no function. */
+		if (end == start &&
+		    ((is_local && !(symbol->flags & BSF_FUNCTION)) ||
+		     !binary_unwind_range(binary, start, &range_start, &end) || range_start != start))
+			continue;
+		*array_push(&table->symbols) = (struct symbol){ .start = start,
+								.end = end,
+								.name = symbol->name,
+								.unit = is_local ? unit : NULL,
+								.is_local = is_local,
+								.is_weak = symbol->flags & BSF_WEAK,
+								.is_resolver = is_resolver };
+	}
+}
+
+static size_t plain_length(const struct symbol *symbol)
+{
+	return symbol->is_stub ? strlen(symbol->name) : strcspn(symbol->name, "@");
+}
+
+/* By address; among aliases, the best comes last. */
+static int compare_symbols(const void *left, const void *right, void *unused)
+{
+	const struct symbol *a = left, *b = right;
+	int order = COMPARE(a->start, b->start);
+
+	(void)unused;
+	order = order ?: COMPARE(b->is_resolver, a->is_resolver);
+	order = order ?: COMPARE(b->is_local, a->is_local);
+	order = order ?: COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
+	order = order ?: COMPARE(plain_length(b), plain_length(a));
+	return order ?: strcmp(b->name, a->name);
+}
+
+static void arrange(struct symbol_table *table)
+{
+	uint64_t reach = 0;
+
+	sort(table->symbols.items, table->symbols.count, sizeof(struct symbol), compare_symbols, NULL);
+	for (uint32_t i = 0; i < table->symbols.count; i++) {
+		struct symbol *symbol = &table->symbols.items[i];
+
+		symbol->reach = reach = symbol->end > reach ? symbol->end : reach;
+	}
+}
+
+static uint32_t starting_up_to(const struct symbol_table *table, uint64_t address)
+{
+	return COUNT_UP_TO(table->symbols.items, table->symbols.count, start, address);
+}
+
+/* libbfd calls the stub of an object's own IFUNC "*ABS*+0xRESOLVER@plt". */
+static const char *stub_name(const struct symbol_table *table, const char *name)
+{
+	if (!string_starts(name, "*ABS*+"))
+		return strings_intern(table->strings, name);
+
+	uint64_t resolver = strtoull(name + strlen("*ABS*+"), NULL, 16);
+	for (uint32_t i = starting_up_to(table, resolver); i-- && table->symbols.items[i].start == resolver;)
+		if (table->symbols.items[i].is_resolver)
+			return strings_format(table->strings, "%s@plt",
+					      symbol_name(table, &table->symbols.items[i]));
+	return NULL;
+}
+
+static void add_stubs(struct symbol_table *table, bfd *file, struct raw_symbols all,
+		      struct raw_symbols dynamic)
+{
+	enum { LONGEST_STUB = 16 };
+	asymbol *stubs = NULL;
+	long count =
+		bfd_get_synthetic_symtab(file, all.count, all.items, dynamic.count, dynamic.items, &stubs);
+	ARRAY(struct symbol) found = { 0 };
+
+	for (long i = 0; i < count; i++) {
+		const asection *section = stubs[i].section;
+		uint64_t start = bfd_asymbol_value(&stubs[i]), limit = section->vma + section->size;
+		uint64_t end = start + LONGEST_STUB < limit ? start + LONGEST_STUB : limit;
+
+		/* Stubs have no size. Those of .plt.got are shorter, but the next one then takes over. */
+		*array_push(&found) = (struct symbol){
+			.start = start, .end = end, .name = stub_name(table, stubs[i].name), .is_stub = true
+		};
+	}
+	for (uint32_t i = 0; i < found.count; i++)
+		if (found.items[i].name)
+			*array_push(&table->symbols) = found.items[i];
+	array_free(&found);
+	free(stubs);
+}
+
+void symbol_table_load(struct symbol_table *table, const struct binary *binary, const struct binary *debug,
+		       struct strings *strings)
+{
+	struct raw_symbols raw[] = { read_symbols(binary->bfd, false), read_symbols(binary->bfd, true),
+				     read_symbols(debug->bfd, false) };
+
+	*table = (struct symbol_table){ .strings = strings };
+	for (size_t i = 0; i < LENGTH(raw); i++)
+		add_functions(table, raw[i], binary);
+	arrange(table);
+	if (binary->bfd) {
+		add_stubs(table, binary->bfd, raw[0], raw[1]);
+		arrange(table);
+	}
+	for (size_t i = 0; i < LENGTH(raw); i++)
+		free(raw[i].items);
+}
+
+void symbol_table_free(struct symbol_table *table)
+{
+	array_free(&table->symbols);
+}
+
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
+{
+	for (uint32_t i = starting_up_to(table, address); i-- && table->symbols.items[i].reach > address;)
+		if (table->symbols.items[i].end > address)
+			return &table->symbols.items[i];
+	return NULL;
+}
+
+const char *symbol_name(const struct symbol_table *table, const struct symbol *symbol)
+{
+	size_t length = plain_length(symbol);
+
+	return symbol->name[length] ? strings_format(table->strings, "%.*s", (int)length, symbol->name)
+				    : strings_intern(table->strings, symbol->name);
+}
+
+/* Libraries give one function several names on purpose: weak, reserved or longer ones. */
+static bool are_strangers(const struct symbol_table *table, const struct symbol *a, const struct symbol *b)
+{
+	const char *x = symbol_name(table, a), *y = symbol_name(table, b);
+
+	if (strstr(x, y) || strstr(y, x))
+		return false;
+	if (string_starts(x, "_Z") && string_starts(y, "_Z"))
+		return demangle(without_clone_suffix(x, table->strings), NAMES_READABLE, table->strings) !=
+		       demangle(without_clone_suffix(y, table->strings), NAMES_READABLE, table->strings);
+	return !a->is_weak && !b->is_weak && !a->is_stub && !b->is_stub && *x != '_' && *y != '_';
+}
+
+const struct symbol *symbol_table_stranger(const struct symbol_table *table, const struct symbol *symbol)
+{
+	for (const struct symbol *alias = symbol;
+	     alias > table->symbols.items && (--alias)->start == symbol->start;)
+		if (are_strangers(table, symbol, alias))
+			return alias;
+	return NULL;
+}
+
+bool symbol_table_has(const struct symbol_table *table, uint64_t start, const char *name)
+{
+	for (uint32_t i = starting_up_to(table, start); i-- && table->symbols.items[i].start == start;)
+		if (symbol_name(table, &table->symbols.items[i]) == name)
+			return true;
+	return false;
+}

@@ -1,0 +1,257 @@
+#include "analyse/trace/inputs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyse/base/progress.h"
+#include "analyse/load/paths.h"
+
+struct bare_dump {
+	const char *path, *expected;
+	struct trace_process process;
+};
+
+struct search {
+	struct trace_sources *sources;
+	const struct request *request;
+	struct notes *notes;
+	ARRAY(struct bare_dump) bare_dumps; /* those without a trace of their own */
+};
+
+static const char *const trace_suffixes[] = { ".trace", ".trace.gz", ".trace.bz2" };
+
+static int compare_identities(const struct trace_process *a, const struct trace_process *b)
+{
+	return COMPARE(a->start_ns, b->start_ns)
+		       ?: string_compare(a->host, b->host)
+		       ?: COMPARE(a->pid, b->pid) ?: string_compare(a->run, b->run);
+}
+
+static bool is_chosen(const struct request *request, int64_t rank)
+{
+	return !request->ranks.ranges.count || (rank >= 0 && rank_set_has(&request->ranks, rank));
+}
+
+int trace_source_load(struct trace_source *source, bool salvage, struct notes *notes, struct error *err)
+{
+	if (source->whole.bytes)
+		return 0;
+	FILE *stream = strcmp(source->path, "-") ? fopen(source->path, "re") : stdin;
+
+	if (!stream)
+		return error_set(err, "%s: cannot open: %s", source->path, strerror(errno));
+	if (stream == stdin)
+		source->path = "standard input";
+	progress_step("reading", source->path);
+	int rc = trace_read(&source->whole, stream, source->path, salvage, notes, err);
+	if (stream != stdin)
+		fclose(stream);
+	return rc;
+}
+
+static int add_stream(struct search *search, const char *path, struct error *err)
+{
+	struct trace_source *source = array_push(search->sources);
+
+	source->path = path;
+	int rc = trace_source_load(source, search->request->salvage, search->notes, err);
+	source->process = source->whole.process;
+	return rc;
+}
+
+/* Returns 1 for a trace, 0 for any other file, or -1. */
+static int peek(struct trace_source *source, struct strings *strings, struct error *err)
+{
+	FILE *stream = fopen(source->path, "re");
+
+	if (!stream)
+		return error_set(err, "%s: cannot open: %s", source->path, strerror(errno));
+	enum trace_peek found = trace_peek(&source->process, stream, source->path, strings, err);
+	fclose(stream);
+	return found == PEEK_DAMAGED ? -1 : found == PEEK_TRACE;
+}
+
+static int add_beside_dump(struct search *search, const char *path, struct error *err)
+{
+	struct strings *strings = search->notes->strings;
+	FILE *stream = fopen(path, "re");
+	struct process process;
+	bool is_dump = stream && dump_peek(stream, strings, &process);
+
+	if (stream)
+		fclose(stream);
+	if (is_dump && !is_chosen(search->request, process.mpi_rank))
+		return 0;
+	if (!is_dump)
+		return error_set(err, "%s: is neither a trace nor a dump that ipp has recorded", path);
+
+	size_t stem = strlen(path) - (string_ends(path, ".gz") ? 3 : string_ends(path, ".bz2") ? 4 : 0);
+	struct bare_dump dump = { .path = path,
+				  .expected =
+					  strings_format(strings, "%.*s%s", (int)stem, path, *trace_suffixes),
+				  .process = { .run = process.run,
+					       .host = process.host,
+					       .pid = (uint64_t)process.pid,
+					       .start_ns = (uint64_t)process.start_ns } };
+
+	for (size_t i = 0; i < LENGTH(trace_suffixes); i++) {
+		struct trace_source source = { .path = strings_format(strings, "%.*s%s", (int)stem, path,
+								      trace_suffixes[i]) };
+
+		if (access(source.path, F_OK) != 0)
+			continue;
+		int found = peek(&source, strings, err);
+		if (found <= 0)
+			return found ?: error_set(err, "%s: is not a trace of ipp --trace", source.path);
+		if (compare_identities(&source.process, &dump.process))
+			return error_set(err, "%s: is left from another run than %s; record with ipp --trace",
+					 source.path, path);
+		*array_push(search->sources) = source;
+		return 0;
+	}
+	*array_push(&search->bare_dumps) = dump;
+	return 0;
+}
+
+static int add_file(struct search *search, const char *path, struct error *err)
+{
+	struct trace_source source = { .path = path };
+	struct stat file;
+
+	if (!strcmp(path, "-") || (stat(path, &file) == 0 && !S_ISREG(file.st_mode)))
+		return add_stream(search, path, err);
+	int found = peek(&source, search->notes->strings, err);
+	if (found > 0)
+		*array_push(search->sources) = source;
+	return found < 0 ? -1 : found ? 0 : add_beside_dump(search, path, err);
+}
+
+static int has_trace_name(const struct dirent *entry)
+{
+	for (size_t i = 0; i < LENGTH(trace_suffixes); i++)
+		if (*entry->d_name != '.' && string_ends(entry->d_name, trace_suffixes[i]))
+			return true;
+	return false;
+}
+
+/* A folder's traces count whether or not their dumps were copied with them. */
+static int add_folder(struct search *search, const char *folder, struct error *err)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(folder, &entries, has_trace_name, alphasort), rc = 0;
+
+	if (count < 0)
+		return error_set(err, "%s: cannot open: %s", folder, strerror(errno));
+	for (int i = 0; i < count; i++) {
+		const char *path = strings_format(search->notes->strings, "%s%s%s", folder,
+						  string_ends(folder, "/") ? "" : "/", entries[i]->d_name);
+
+		rc = rc ?: add_file(search, path, err);
+		free(entries[i]);
+	}
+	free(entries);
+	return count ? rc : error_set(err, "%s: holds no *.trace file; record with ipp --trace", folder);
+}
+
+static int add_word(struct search *search, const char *word, struct error *err)
+{
+	struct paths paths = { 0 };
+	struct stat file;
+
+	if (stat(word, &file) == 0 && S_ISDIR(file.st_mode))
+		return add_folder(search, word, err);
+	int rc = paths_expand(&paths, &word, 1, NULL, search->notes->strings, err);
+	for (uint32_t i = 0; rc == 0 && i < paths.count; i++)
+		rc = add_file(search, paths.items[i], err);
+	for (uint32_t i = 0; i < paths.notes.count; i++)
+		notes_add_sentence(search->notes, paths.notes.items[i]);
+	paths_free(&paths);
+	return rc;
+}
+
+static uint64_t end_ns(const struct trace_source *source)
+{
+	return source->process.begin_ns + source->process.duration_ns;
+}
+
+/* The latest of a process comes first. */
+static int compare_sources(const void *left, const void *right, void *unused)
+{
+	const struct trace_source *a = left, *b = right;
+
+	(void)unused;
+	return COMPARE(a->process.rank_plus_1, b->process.rank_plus_1)
+		       ?: compare_identities(&a->process, &b->process) ?: COMPARE(end_ns(b), end_ns(a));
+}
+
+static void keep_wanted(struct trace_sources *sources, const struct request *request, struct notes *notes)
+{
+	uint32_t kept = 0;
+	bool is_said = false;
+
+	sort(sources->items, sources->count, sizeof(*sources->items), compare_sources, NULL);
+	for (uint32_t i = 0; i < sources->count; i++) {
+		struct trace_source *source = &sources->items[i], *latest = &sources->items[kept - !!kept];
+
+		if (!is_chosen(request, (int64_t)source->process.rank_plus_1 - 1)) {
+			trace_free(&source->whole);
+			continue;
+		}
+		if (!kept || compare_identities(&latest->process, &source->process)) {
+			sources->items[kept++] = *source;
+			continue;
+		}
+		if (!is_said && end_ns(source) != end_ns(latest)) {
+			notes_add(notes,
+				  "Of several traces of one process only the latest is used: %s, and not %s.",
+				  latest->path, source->path);
+			is_said = true;
+		}
+		trace_free(&source->whole);
+	}
+	sources->count = kept;
+}
+
+/* A snapshot's trace makes way for the next, which serves for both. */
+static int check_bare_dump(const struct trace_sources *sources, const struct bare_dump *dump,
+			   struct error *err)
+{
+	for (uint32_t i = 0; i < sources->count; i++)
+		if (!compare_identities(&sources->items[i].process, &dump->process))
+			return 0;
+	return error_set(
+		err,
+		"%s: there is no %s beside it; record with ipp --trace, and of a process's snapshots "
+		"name the latest",
+		dump->path, dump->expected);
+}
+
+int trace_sources_find(struct trace_sources *sources, const struct request *request, struct notes *notes,
+		       struct error *err)
+{
+	struct search search = { .sources = sources, .request = request, .notes = notes };
+	int rc = 0;
+
+	progress_step("checking", "the inputs");
+	for (uint32_t i = 0; rc == 0 && i < request->inputs.count; i++)
+		rc = add_word(&search, request->inputs.items[i], err);
+	if (rc == 0)
+		keep_wanted(sources, request, notes);
+	for (uint32_t i = 0; rc == 0 && i < search.bare_dumps.count; i++)
+		rc = check_bare_dump(sources, &search.bare_dumps.items[i], err);
+	if (rc == 0 && !sources->count)
+		rc = error_set(err, "no input is of MPI %s",
+			       rank_set_phrase(&request->ranks, notes->strings));
+	array_free(&search.bare_dumps);
+	return rc;
+}
+
+void trace_sources_free(struct trace_sources *sources)
+{
+	for (uint32_t i = 0; i < sources->count; i++)
+		trace_free(&sources->items[i].whole);
+	array_free(sources);
+}

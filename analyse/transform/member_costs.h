@@ -1,0 +1,70 @@
+/* member_costs.h - the flat profile of each rank, process or thread, one member at a time.
+ * It comes from the members' own trees or, for ranks whose trees were summed, from the profile's table.
+ * Values are in periods of the counter. */
+#ifndef ANALYSE_TRANSFORM_MEMBER_COSTS_H
+#define ANALYSE_TRANSFORM_MEMBER_COSTS_H
+
+#include "analyse/transform/view_spec.h"
+
+struct member {
+	const char *name; /* short: "3" for a rank, "3/2" for its thread, "3:4711" for its process */
+	int64_t mpi_rank; /* or ABSENT */
+};
+
+struct share {
+	int64_t self, cumulative;
+	int64_t mpi_self, mpi_cumulative; /* the parts of those inside MPI calls; 0 for a maximum */
+};
+
+/* The indices of a member's items are order[starts[member]] up to order[starts[member + 1]]. */
+struct grouping {
+	uint32_t *order, *starts;
+};
+
+struct balance {
+	struct view view;             /* of all members together; it names the functions */
+	ARRAY(struct member) members; /* ranks are in rising order */
+	uint32_t helpers;             /* threads that are no members, being the MPI library's own */
+	uint32_t *frames;             /* by function: one of its frames, or 0 */
+	struct share *shares;         /* by function, of the loaded member; function 0 has its total */
+	ARRAY(uint32_t) present;      /* the functions whose shares are not 0, in no order */
+
+	const struct profile *profile;
+	uint32_t column;
+	bool use_peak;
+	struct grouping places, blocks;
+	bool *in_mpi;       /* by node of the profile */
+	bool *is_no_entry;  /* by function: it is in stacks, but never the call by which they enter MPI */
+	bool *is_outermost; /* by node of the view: no ancestor has its function */
+	struct share *sums; /* likewise */
+	uint64_t *pending;  /* a bit for each of those that is not 0 */
+};
+
+/* Whether the recipe has the functions and values of the default report, as the profile's table has. */
+bool balance_fits_table(const struct recipe *recipe);
+
+/* `over` is KEY_RANK, KEY_PROCESS or KEY_THREAD; there may be no members. The recipe's baseline and its keys
+ * that are labels are ignored. Fails if that needs trees which were summed. The balance borrows the recipe's
+ * profile, and is for balance_close() even after a failure. */
+int balance_open(struct balance *balance, const struct recipe *recipe, enum key over, struct error *err);
+void balance_close(struct balance *balance);
+
+/* Makes shares and present those of one member. */
+void balance_load(struct balance *balance, uint32_t member);
+
+/* Likewise, but leaves out whatever of the member still has its tree. */
+void balance_load_summed(struct balance *balance, uint32_t member);
+
+/* Likewise for amounts that are not in the profile: clear, add each at its node of the profile, then sum. */
+void balance_clear(struct balance *balance);
+void balance_add(struct balance *balance, uint32_t node, struct amount amount);
+void balance_sum(struct balance *balance);
+
+/* Whether the function is an MPI call that the program makes. One that only other calls make, as Fortran's
+ * make C's, would repeat their cost. */
+bool balance_is_mpi_call(const struct balance *balance, uint32_t function);
+
+/* The function of a node's frame. */
+uint32_t balance_function(const struct balance *balance, uint32_t frame);
+
+#endif

@@ -1,0 +1,51 @@
+#include "analyse/transform/split_functions.h"
+
+#include <string.h>
+
+static const struct frame *frame_at(const struct profile *profile, uint32_t node)
+{
+	return profile_outer_frame(profile, profile->tree.nodes.items[node].key);
+}
+
+static bool same_function(const struct profile *profile, const uint32_t *functions, uint32_t a, uint32_t b)
+{
+	return functions[frame_at(profile, a) - profile->frames.items] ==
+	       functions[frame_at(profile, b) - profile->frames.items];
+}
+
+static bool is_split_off(const struct frame *frame)
+{
+	return frame->name && strstr(frame->name, ".part.");
+}
+
+bool piece_continues_caller(const struct profile *profile, const uint32_t *functions, uint32_t node)
+{
+	uint32_t caller = profile->tree.nodes.items[node].parent;
+
+	return same_function(profile, functions, node, caller) &&
+	       frame_at(profile, node)->name != frame_at(profile, caller)->name &&
+	       is_split_off(frame_at(profile, node));
+}
+
+/* Pieces of a function call the hooks too. One that the function has jumped to seems to be called from the
+ * same place as the function itself. */
+bool piece_is_no_call(const struct profile *profile, const uint32_t *functions, uint32_t node,
+		      const char *counter)
+{
+	const struct node *nodes = profile->tree.nodes.items;
+	bool from_mcount = !strcmp(counter, COUNTER_CALLS);
+
+	if (!from_mcount && strcmp(counter, COUNTER_CALL_COUNT) != 0)
+		return false;
+	const struct frame *frame = frame_at(profile, node);
+	if (!frame->name)
+		return false;
+	if (strstr(frame->name, "._omp_") || strstr(frame->name + 1, ".omp_outlined"))
+		return true;
+	if (!from_mcount || !is_split_off(frame))
+		return false;
+	for (uint32_t other = nodes[nodes[node].parent].first_child; other; other = nodes[other].next_sibling)
+		if (same_function(profile, functions, other, node) && !is_split_off(frame_at(profile, other)))
+			return true;
+	return piece_continues_caller(profile, functions, node);
+}

@@ -1,0 +1,15 @@
+/* split_functions.h - the pieces that a compiler splits off a function, which stacks show as calls.
+ * `functions` has the function of each of the profile's frames. */
+#ifndef ANALYSE_TRANSFORM_SPLIT_FUNCTIONS_H
+#define ANALYSE_TRANSFORM_SPLIT_FUNCTIONS_H
+
+#include "analyse/model/profile.h"
+
+/* Whether the node is a piece of the function that calls it, and so no recursion. */
+bool piece_continues_caller(const struct profile *profile, const uint32_t *functions, uint32_t node);
+
+/* Whether the counter counts calls, and the node's are only entries into a piece. */
+bool piece_is_no_call(const struct profile *profile, const uint32_t *functions, uint32_t node,
+		      const char *counter);
+
+#endif

@@ -1,0 +1,24 @@
+/* view_spec.h - all the steps from profiles to a view that can be reported.
+ * A report that needs another counter or other keys changes a copy of its recipe and makes a second view. */
+#ifndef ANALYSE_TRANSFORM_VIEW_SPEC_H
+#define ANALYSE_TRANSFORM_VIEW_SPEC_H
+
+#include "analyse/transform/functions.h"
+#include "analyse/transform/merge.h"
+
+/* It owns nothing. */
+struct recipe {
+	const struct profile *run, *baseline; /* the baseline may be NULL */
+	const char *counter;                  /* which both must have */
+	struct view_options options;
+	struct merge_rules merge;
+	enum name_style style;
+	bool split_recursion;
+	bool picks_stacks, hides_frames; /* the profiles have been through --focus or --ignore, or --hide */
+	bool as_rows;                    /* for a table with a column per key; see keys_regroup() */
+};
+
+/* The view is for view_free() even after a failure. */
+int recipe_make(const struct recipe *recipe, struct view *view, struct error *err);
+
+#endif
