@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyse/analysis.h"
 #include "analyse/base/libiberty.h"
 #include "analyse/base/progress.h"
-#include "analyse/analysis.h"
 #include "analyse/cli/options.h"
 
 static void tell(const char *kind, const char *message)
@@ -89,7 +89,7 @@ int main(int argc, char **argv)
 
 		if (rc != 0) {
 			tell("", err.message);
-			status = rc < 0 ? EXIT_FAILED : EXIT_GATE;
+			status = rc < 0 ? EXIT_FAILED : EXIT_THRESHOLD;
 		}
 	}
 	request_free(&command.request);

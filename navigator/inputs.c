@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analyse/base/progress.h"
 #include "analyse/analysis.h"
+#include "analyse/base/progress.h"
 #include "analyse/cli/options.h"
 
 /* A private folder, and a process that removes it once this one lets go of a pipe, be it by SIGKILL. */

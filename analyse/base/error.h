@@ -2,7 +2,7 @@
 #ifndef ANALYSE_BASE_ERROR_H
 #define ANALYSE_BASE_ERROR_H
 
-enum exit_status { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_GATE = 3 };
+enum exit_status { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_THRESHOLD = 3 };
 
 struct error {
 	char message[4608]; /* room for the longest path and its cause */

@@ -20,13 +20,13 @@ struct span {
 
 struct codec {
 	const char *name, *magic;
-	bool (*start)(struct source *source); /* NULL if it cannot be read */
-	enum step (*step)(struct source *source, struct span *out);
-	void (*stop)(struct source *source);
+	bool (*start)(struct input_stream *input); /* NULL if it cannot be read */
+	enum step (*step)(struct input_stream *input, struct span *out);
+	void (*stop)(struct input_stream *input);
 };
 
-struct source {
-	FILE *stream;
+struct input_stream {
+	FILE *file;
 	const struct codec *codec; /* NULL for plain bytes */
 	bool recognised, in_member, ended, has_excess, failed;
 	struct error fault;
@@ -37,7 +37,7 @@ struct source {
 #ifdef HAVE_BZIP2
 	bz_stream bzip2;
 #endif
-	char buffer[64 * 1024], start[SOURCE_PEEK_SIZE];
+	char buffer[64 * 1024], start[INPUT_STREAM_PEEK_SIZE];
 };
 
 static void advance(struct span *span, size_t left)
@@ -46,53 +46,53 @@ static void advance(struct span *span, size_t left)
 	span->size = left;
 }
 
-static bool gzip_start(struct source *source)
+static bool gzip_start(struct input_stream *input)
 {
-	return inflateInit2(&source->gzip, 16 + MAX_WBITS) == Z_OK;
+	return inflateInit2(&input->gzip, 16 + MAX_WBITS) == Z_OK;
 }
 
-static enum step gzip_step(struct source *source, struct span *out)
+static enum step gzip_step(struct input_stream *input, struct span *out)
 {
-	z_stream *z = &source->gzip;
+	z_stream *z = &input->gzip;
 
-	z->next_in = (Bytef *)source->in.at;
-	z->avail_in = (uInt)source->in.size;
+	z->next_in = (Bytef *)input->in.at;
+	z->avail_in = (uInt)input->in.size;
 	z->next_out = (Bytef *)out->at;
 	z->avail_out = (uInt)out->size;
 	int rc = inflate(z, Z_NO_FLUSH);
-	advance(&source->in, z->avail_in);
+	advance(&input->in, z->avail_in);
 	advance(out, z->avail_out);
 	return rc == Z_STREAM_END ? STEP_END : rc == Z_OK || rc == Z_BUF_ERROR ? STEP_MORE : STEP_CORRUPT;
 }
 
-static void gzip_stop(struct source *source)
+static void gzip_stop(struct input_stream *input)
 {
-	inflateEnd(&source->gzip);
+	inflateEnd(&input->gzip);
 }
 
 #ifdef HAVE_BZIP2
-static bool bzip2_start(struct source *source)
+static bool bzip2_start(struct input_stream *input)
 {
-	return BZ2_bzDecompressInit(&source->bzip2, 0, 0) == BZ_OK;
+	return BZ2_bzDecompressInit(&input->bzip2, 0, 0) == BZ_OK;
 }
 
-static enum step bzip2_step(struct source *source, struct span *out)
+static enum step bzip2_step(struct input_stream *input, struct span *out)
 {
-	bz_stream *bz = &source->bzip2;
+	bz_stream *bz = &input->bzip2;
 
-	bz->next_in = source->in.at;
-	bz->avail_in = (unsigned)source->in.size;
+	bz->next_in = input->in.at;
+	bz->avail_in = (unsigned)input->in.size;
 	bz->next_out = out->at;
 	bz->avail_out = (unsigned)out->size;
 	int rc = BZ2_bzDecompress(bz);
-	advance(&source->in, bz->avail_in);
+	advance(&input->in, bz->avail_in);
 	advance(out, bz->avail_out);
 	return rc == BZ_STREAM_END ? STEP_END : rc == BZ_OK ? STEP_MORE : STEP_CORRUPT;
 }
 
-static void bzip2_stop(struct source *source)
+static void bzip2_stop(struct input_stream *input)
 {
-	BZ2_bzDecompressEnd(&source->bzip2);
+	BZ2_bzDecompressEnd(&input->bzip2);
 }
 #endif
 
@@ -110,138 +110,138 @@ static const struct codec codecs[] = {
 	{ .name = "zip", .magic = "PK\3\4" },
 };
 
-struct source *source_open(FILE *stream)
+struct input_stream *input_stream_open(FILE *file)
 {
-	struct source *source = allocate(1, sizeof(*source));
-	struct stat file;
+	struct input_stream *input = allocate(1, sizeof(*input));
+	struct stat status;
 
-	source->stream = stream;
-	source->in.at = source->buffer;
-	if (fstat(fileno(stream), &file) == 0 && S_ISREG(file.st_mode))
-		source->size = (uint64_t)file.st_size;
-	return source;
+	input->file = file;
+	input->in.at = input->buffer;
+	if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode))
+		input->size = (uint64_t)status.st_size;
+	return input;
 }
 
-void source_close(struct source *source)
+void input_stream_close(struct input_stream *input)
 {
-	if (source->in_member)
-		source->codec->stop(source);
-	free(source);
+	if (input->in_member)
+		input->codec->stop(input);
+	free(input);
 }
 
 /* Unless the input ends, leaves enough waiting to recognise any codec. */
-static int refill(struct source *source)
+static int refill(struct input_stream *input)
 {
-	if (source->in.size >= LONGEST_MAGIC || feof(source->stream))
+	if (input->in.size >= LONGEST_MAGIC || feof(input->file))
 		return 0;
-	source->in.at = memmove(source->buffer, source->in.at, source->in.size);
-	size_t got = fread(source->buffer + source->in.size, 1, sizeof(source->buffer) - source->in.size,
-			   source->stream);
-	source->in.size += got;
-	source->consumed += got;
-	return ferror(source->stream) ? error_set(&source->fault, "cannot read: %s", strerror(errno)) : 0;
+	input->in.at = memmove(input->buffer, input->in.at, input->in.size);
+	size_t got =
+		fread(input->buffer + input->in.size, 1, sizeof(input->buffer) - input->in.size, input->file);
+	input->in.size += got;
+	input->consumed += got;
+	return ferror(input->file) ? error_set(&input->fault, "cannot read: %s", strerror(errno)) : 0;
 }
 
-static bool at_magic(const struct source *source, const struct codec *codec)
+static bool at_magic(const struct input_stream *input, const struct codec *codec)
 {
 	size_t length = strlen(codec->magic);
 
-	return source->in.size >= length && !memcmp(source->in.at, codec->magic, length);
+	return input->in.size >= length && !memcmp(input->in.at, codec->magic, length);
 }
 
 /* Compressed members may follow one another. */
-static int start_member(struct source *source)
+static int start_member(struct input_stream *input)
 {
-	const struct codec *codec = source->codec;
+	const struct codec *codec = input->codec;
 
-	if (source->in.size && !*source->in.at) {
-		advance(&source->in, source->in.size - 1);
+	if (input->in.size && !*input->in.at) {
+		advance(&input->in, input->in.size - 1);
 		return 0;
 	}
-	if (!at_magic(source, codec)) {
-		source->ended = true;
-		source->has_excess = source->in.size > 0;
+	if (!at_magic(input, codec)) {
+		input->ended = true;
+		input->has_excess = input->in.size > 0;
 		return 0;
 	}
 	if (!codec->start)
-		return error_set(&source->fault, "cannot read %s files; unpack it first", codec->name);
-	if (!codec->start(source))
-		return error_set(&source->fault, "out of memory");
-	source->in_member = true;
+		return error_set(&input->fault, "cannot read %s files; unpack it first", codec->name);
+	if (!codec->start(input))
+		return error_set(&input->fault, "out of memory");
+	input->in_member = true;
 	return 0;
 }
 
-static int decompress(struct source *source, struct span *out)
+static int decompress(struct input_stream *input, struct span *out)
 {
-	size_t room = out->size, waiting = source->in.size;
-	enum step step = source->codec->step(source, out);
+	size_t room = out->size, waiting = input->in.size;
+	enum step step = input->codec->step(input, out);
 
-	source->produced += room - out->size;
+	input->produced += room - out->size;
 	if (step == STEP_CORRUPT)
-		return error_set(&source->fault, "the %s data is corrupt, here or earlier",
-				 source->codec->name);
-	if (source->produced > SOURCE_ALLOWANCE + SOURCE_MAX_RATIO * source->consumed)
-		return error_set(&source->fault,
+		return error_set(&input->fault, "the %s data is corrupt, here or earlier",
+				 input->codec->name);
+	if (input->produced > INPUT_STREAM_ALLOWANCE + INPUT_STREAM_MAX_RATIO * input->consumed)
+		return error_set(&input->fault,
 				 "the %s data expands more than %d times, as no real dump does",
-				 source->codec->name, SOURCE_MAX_RATIO);
+				 input->codec->name, INPUT_STREAM_MAX_RATIO);
 	if (step == STEP_END) {
-		source->codec->stop(source);
-		source->in_member = false;
+		input->codec->stop(input);
+		input->in_member = false;
 	} else if (!waiting && room == out->size) {
-		return error_set(&source->fault, "truncated: the %s data ends early", source->codec->name);
+		return error_set(&input->fault, "truncated: the %s data ends early", input->codec->name);
 	}
 	return 0;
 }
 
-static int produce(struct source *source, struct span *out)
+static int produce(struct input_stream *input, struct span *out)
 {
-	if (refill(source) < 0)
+	if (refill(input) < 0)
 		return -1;
-	for (size_t i = 0; !source->recognised && i < LENGTH(codecs); i++)
-		if (at_magic(source, &codecs[i]))
-			source->codec = &codecs[i];
-	source->recognised = true;
-	if (source->codec)
-		return source->in_member ? decompress(source, out) : start_member(source);
+	for (size_t i = 0; !input->recognised && i < LENGTH(codecs); i++)
+		if (at_magic(input, &codecs[i]))
+			input->codec = &codecs[i];
+	input->recognised = true;
+	if (input->codec)
+		return input->in_member ? decompress(input, out) : start_member(input);
 
-	size_t size = source->in.size < out->size ? source->in.size : out->size;
-	memcpy(out->at, source->in.at, size);
-	advance(&source->in, source->in.size - size);
+	size_t size = input->in.size < out->size ? input->in.size : out->size;
+	memcpy(out->at, input->in.at, size);
+	advance(&input->in, input->in.size - size);
 	advance(out, out->size - size);
-	source->ended = size == 0;
+	input->ended = size == 0;
 	return 0;
 }
 
-const char *source_peek(struct source *source, size_t *size)
+const char *input_stream_peek(struct input_stream *input, size_t *size)
 {
-	struct span out = { source->start, sizeof(source->start) };
+	struct span out = { input->start, sizeof(input->start) };
 
-	while (out.size && !source->ended && !source->failed)
-		source->failed = produce(source, &out) < 0;
-	*size = sizeof(source->start) - out.size;
-	source->peeked = (struct span){ source->start, *size };
-	return source->start;
+	while (out.size && !input->ended && !input->failed)
+		input->failed = produce(input, &out) < 0;
+	*size = sizeof(input->start) - out.size;
+	input->peeked = (struct span){ input->start, *size };
+	return input->start;
 }
 
-ssize_t source_read(struct source *source, char *buffer, size_t size, struct error *err)
+ssize_t input_stream_read(struct input_stream *input, char *buffer, size_t size, struct error *err)
 {
 	struct span out = { buffer, size };
 
-	if (source->peeked.size) {
-		size = size < source->peeked.size ? size : source->peeked.size;
-		memcpy(buffer, source->peeked.at, size);
-		advance(&source->peeked, source->peeked.size - size);
+	if (input->peeked.size) {
+		size = size < input->peeked.size ? size : input->peeked.size;
+		memcpy(buffer, input->peeked.at, size);
+		advance(&input->peeked, input->peeked.size - size);
 		return (ssize_t)size;
 	}
-	while (out.size == size && !source->ended && !source->failed)
-		source->failed = produce(source, &out) < 0;
-	progress_update(source->consumed, source->size);
-	if (out.size == size && source->failed)
-		return error_set(err, "%s", source->fault.message);
+	while (out.size == size && !input->ended && !input->failed)
+		input->failed = produce(input, &out) < 0;
+	progress_update(input->consumed, input->size);
+	if (out.size == size && input->failed)
+		return error_set(err, "%s", input->fault.message);
 	return (ssize_t)(size - out.size);
 }
 
-bool source_has_excess(const struct source *source)
+bool input_stream_has_excess(const struct input_stream *input)
 {
-	return source->has_excess;
+	return input->has_excess;
 }

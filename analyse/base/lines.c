@@ -10,13 +10,13 @@ enum { CHUNK = 64 * 1024 };
 void lines_open(struct lines *lines, FILE *stream)
 {
 	*lines = (struct lines){
-		.source = source_open(stream), .chunk = CHUNK, .buffer = allocate(1, 1), .newline = '\n'
+		.input = input_stream_open(stream), .chunk = CHUNK, .buffer = allocate(1, 1), .newline = '\n'
 	};
 }
 
 void lines_close(struct lines *lines)
 {
-	source_close(lines->source);
+	input_stream_close(lines->input);
 	free(lines->buffer);
 }
 
@@ -41,7 +41,7 @@ static int refill(struct lines *lines, struct error *err)
 		lines->size = 2 * kept + CHUNK + 1;
 		lines->buffer = xrealloc(lines->buffer, lines->size);
 	}
-	ssize_t got = source_read(lines->source, lines->buffer + kept, lines->chunk, err);
+	ssize_t got = input_stream_read(lines->input, lines->buffer + kept, lines->chunk, err);
 	if (got < 0)
 		return -1;
 	lines->start = 0;

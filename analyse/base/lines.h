@@ -10,7 +10,7 @@
 #define LINES_MAX_LENGTH (4 << 20)
 
 struct lines {
-	struct source *source;
+	struct input_stream *input;
 	uint64_t number; /* of the line last returned, or of the one that failed */
 	bool unfinished; /* the line last returned had no newline */
 

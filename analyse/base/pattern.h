@@ -18,8 +18,8 @@ const char *pattern_text(const struct pattern *pattern);
 
 /* Whether it matches a part of the subject, or all of it. A subject that is the pattern's own text always
  * matches, so that a C++ name can be pasted; one of NULL never does. */
-bool pattern_finds(struct pattern *pattern, const char *subject);
-bool pattern_covers(struct pattern *pattern, const char *subject);
+bool pattern_finds(struct pattern *pattern, const char *loaded);
+bool pattern_covers(struct pattern *pattern, const char *loaded);
 
 /* Fails if some match since the last check was given up as too costly. May be given NULL. */
 int pattern_check(struct pattern *pattern, struct error *err);

@@ -62,7 +62,7 @@ static int check_fit(const struct request *request, struct error *err)
 		{ "--root", request->root, format->traits & FORMAT_REGIONS },
 		{ "--source", request->source,
 		  (format->traits & FORMAT_WHOLE_PROFILE) && !(format->traits & FORMAT_NO_VIEW) },
-		{ "--fail-above", request->gate.is_set, !(format->traits & FORMAT_PROMPT) },
+		{ "--fail-above", request->fail_above.is_set, !(format->traits & FORMAT_PROMPT) },
 		{ "--output", request->output, !(format->traits & FORMAT_PROMPT) },
 	};
 	bool reads_standard_input = !string_compare(request->baseline, "-");
@@ -70,7 +70,7 @@ static int check_fit(const struct request *request, struct error *err)
 	for (size_t i = 0; i < LENGTH(rules); i++)
 		if (rules[i].is_given && !rules[i].fits)
 			return error_set(err, "%s does not apply to %s", rules[i].option, format->name);
-	if (request->gate.is_set && !request->baseline)
+	if (request->fail_above.is_set && !request->baseline)
 		return error_set(err, "--fail-above needs --baseline");
 	for (uint32_t i = 0; i < request->inputs.count; i++)
 		reads_standard_input |= !strcmp(request->inputs.items[i], "-");
@@ -80,7 +80,7 @@ static int check_fit(const struct request *request, struct error *err)
 	return 0;
 }
 
-int usage_check(struct request *request, struct error *err)
+int option_conflicts_check(struct request *request, struct error *err)
 {
 	return check_request(request, err) ?: check_fit(request, err);
 }

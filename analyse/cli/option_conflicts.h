@@ -5,6 +5,6 @@
 #include "analyse/driver/request.h"
 
 /* A request without inputs is given standard input, unless that is a terminal or another device. */
-int usage_check(struct request *request, struct error *err);
+int option_conflicts_check(struct request *request, struct error *err);
 
 #endif

@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "analyse/base/pattern.h"
-#include "analyse/read/syntax.h"
 #include "analyse/cli/option_conflicts.h"
+#include "analyse/read/syntax.h"
 
 /* Stores an option's argument, which is NULL for a flag, in a member of the command. */
 typedef int setter(void *member, const char *argument, struct error *err);
@@ -149,7 +149,7 @@ static const struct option {
 	{ "--baseline", "-b", "DUMP", "subtract this dump", set_text, IN(baseline) },
 	{ "--diff-mode", "-D", NULL, "give percentages of the baseline", set_flag, IN(is_relative) },
 	{ "--fail-above", NULL, "PERCENT", "exit 3 if the total grew by more since the baseline",
-	  set_threshold, IN(gate) },
+	  set_threshold, IN(fail_above) },
 	{ "--by", NULL, "KEY[,KEY]", "function, line, file, object, thread, process, rank, region or state",
 	  add_keys, IN(keys) },
 	{ "--focus", NULL, "PATTERN", "keep only the stacks through these frames", set_pattern,
@@ -324,7 +324,7 @@ int options_parse(struct command *command, int argc, char *const *argv, struct e
 	}
 	if (!request->format)
 		request->format = formats;
-	return command->help || command->version ? 0 : usage_check(request, err);
+	return command->help || command->version ? 0 : option_conflicts_check(request, err);
 }
 
 static void put_option(struct option option, FILE *out)

@@ -8,13 +8,13 @@
 static bool may_sum_ranks(const struct request *request)
 {
 	unsigned traits = request->format->traits;
-	struct recipe recipe = request_recipe(request);
+	struct view_spec spec = request_view_spec(request);
 
 	if (selection_exists(&request->selection) || (traits & (FORMAT_PROMPT | FORMAT_REGIONS)) ||
 	    request->format->write == pprof_write)
 		return false;
 	if (traits & FORMAT_BALANCE)
-		return balance_fits_table(&recipe);
+		return member_costs_fits_table(&spec);
 	return request_is_whole(request) ? !request->ranks.ranges.count
 					 : !request_tells_processes_apart(request);
 }
@@ -35,8 +35,8 @@ static void choose_parts(const struct request *request, bool whole, struct input
 		keys_need_lines(&request->keys) || selection_needs_lines(&request->selection);
 }
 
-int subject_load(struct subject *subject, const struct request *request, struct strings *strings,
-		 struct error *err)
+int loaded_profiles_read(struct loaded_profiles *loaded, const struct request *request,
+			 struct strings *strings, struct error *err)
 {
 	struct input_options options = {
 		.read = { .counter = request->counter,
@@ -56,20 +56,20 @@ int subject_load(struct subject *subject, const struct request *request, struct 
 	struct read_options *read = &options.read;
 	uint32_t column;
 
-	profile_init(&subject->run, strings);
-	profile_init(&subject->baseline, strings);
+	profile_init(&loaded->run, strings);
+	profile_init(&loaded->baseline, strings);
 	choose_parts(request, request_is_whole(request), &options);
 	read->holdings = !read->counter && (request->format->traits & FORMAT_LEAKS);
-	if (inputs_load(&subject->run, request->inputs.items, request->inputs.count, &options, &column, err) <
+	if (inputs_load(&loaded->run, request->inputs.items, request->inputs.count, &options, &column, err) <
 	    0)
 		return -1;
 	if (request->source)
-		embed_sources(&subject->run);
+		embed_sources(&loaded->run);
 	read->counter =
-		request_counter(request, &subject->run) ?: subject->run.columns.items[column].counter.name;
+		request_counter(request, &loaded->run) ?: loaded->run.columns.items[column].counter.name;
 	read->holdings = false;
 	if (!request->igprof && line_filter_exists(&request->filter))
-		profile_warn(&subject->run,
+		profile_warn(&loaded->run,
 			     strings_format(strings,
 					    "Stacks outside the given minimum or maximum are left out of %s.",
 					    read->counter),
@@ -78,11 +78,11 @@ int subject_load(struct subject *subject, const struct request *request, struct 
 		return 0;
 	read->filter = (struct line_filter){ 0 };
 	choose_parts(request, false, &options);
-	return inputs_load(&subject->baseline, &request->baseline, 1, &options, &column, err);
+	return inputs_load(&loaded->baseline, &request->baseline, 1, &options, &column, err);
 }
 
-void subject_free(struct subject *subject)
+void loaded_profiles_free(struct loaded_profiles *loaded)
 {
-	profile_free(&subject->baseline);
-	profile_free(&subject->run);
+	profile_free(&loaded->baseline);
+	profile_free(&loaded->run);
 }

@@ -13,7 +13,7 @@ static bool is_file(const char *path, const struct stat *file)
 	       other.st_ino == file->st_ino;
 }
 
-int destination_check(const struct request *request, struct error *err)
+int output_guard_check(const struct request *request, struct error *err)
 {
 	const char *path = request->output;
 	struct stat file;
@@ -48,9 +48,9 @@ int destination_check(const struct request *request, struct error *err)
 					     : "a dump");
 }
 
-int destination_open(const struct request *request, struct output *out, struct error *err)
+int output_guard_open(const struct request *request, struct output *out, struct error *err)
 {
-	if (destination_check(request, err) < 0 || output_open(out, request->output, err) < 0)
+	if (output_guard_check(request, err) < 0 || output_open(out, request->output, err) < 0)
 		return -1;
 	bool is_png =
 		(request->format->traits & FORMAT_TAKES_PICTURE) && !string_compare(request->picture, "png");

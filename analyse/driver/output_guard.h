@@ -1,4 +1,5 @@
-/* output_guard.h - keeps a slip on the command line, such as "--db *.gz", from costing a profile or a program.
+/* output_guard.h - keeps a slip on the command line, such as "--db *.gz", from costing a profile or a
+ * program.
  */
 #ifndef ANALYSE_DRIVER_OUTPUT_GUARD_H
 #define ANALYSE_DRIVER_OUTPUT_GUARD_H
@@ -6,9 +7,9 @@
 #include "analyse/driver/request.h"
 
 /* Fails if the request's output is a file that it should not replace. */
-int destination_check(const struct request *request, struct error *err);
+int output_guard_check(const struct request *request, struct error *err);
 
 /* Like output_open(), but checks that first, and refuses a terminal for binary data. */
-int destination_open(const struct request *request, struct output *out, struct error *err);
+int output_guard_open(const struct request *request, struct output *out, struct error *err);
 
 #endif

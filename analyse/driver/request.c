@@ -39,11 +39,11 @@ bool request_is_whole(const struct request *request)
 	return (traits & FORMAT_WHOLE_PROFILE) && (!request->igprof || (traits & FORMAT_NO_VIEW));
 }
 
-struct recipe request_recipe(const struct request *request)
+struct view_spec request_view_spec(const struct request *request)
 {
 	unsigned traits = request->format->traits;
 
-	return (struct recipe){
+	return (struct view_spec){
 		.options = { .igprof = request->igprof,
 			     .no_filter = request->no_filter,
 			     .inlines = request->inlines,

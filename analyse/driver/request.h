@@ -30,7 +30,7 @@ struct request {
 	struct selection selection;
 	struct rank_set ranks; /* none stands for all */
 	struct keys keys;
-	struct threshold gate, min_share;
+	struct threshold fail_above, min_share;
 };
 
 void request_free(struct request *request);
@@ -43,7 +43,7 @@ bool request_is_whole(const struct request *request);
 
 bool request_tells_processes_apart(const struct request *request);
 
-/* The recipe of its view, still without profiles and counter. */
-struct recipe request_recipe(const struct request *request);
+/* The view spec of its view, still without profiles and counter. */
+struct view_spec request_view_spec(const struct request *request);
 
 #endif

@@ -64,15 +64,15 @@ static int judge(const struct view *view, const struct graph *graph, double perc
 	return 1;
 }
 
-int gate_check(const struct recipe *recipe, double percent, struct notes *notes, struct error *err)
+int threshold_check(const struct view_spec *spec, double percent, struct notes *notes, struct error *err)
 {
-	struct recipe by_function = *recipe;
+	struct view_spec by_function = *spec;
 	struct view view;
 	struct graph graph;
 
 	by_function.options.keys.count = 0;
 	by_function.options.by_line = false;
-	int rc = recipe_make(&by_function, &view, err);
+	int rc = view_from_spec(&by_function, &view, err);
 	if (rc == 0) {
 		graph_build(&graph, &view, false);
 		rc = judge(&view, &graph, percent, notes, err);

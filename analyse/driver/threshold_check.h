@@ -8,6 +8,6 @@
 /* Returns 1 if the total grew by more than `percent` of the baseline's and by more than sampling noise; `err`
  * then says so and names the functions that grew most. Returns 0 if not, with a note where noise hides the
  * answer, and -1 if there is nothing to compare. */
-int gate_check(const struct recipe *recipe, double percent, struct notes *notes, struct error *err);
+int threshold_check(const struct view_spec *spec, double percent, struct notes *notes, struct error *err);
 
 #endif

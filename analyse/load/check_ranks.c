@@ -137,7 +137,7 @@ static void warn_of_gaps(struct profile *profile, const struct rank_set *present
 	rank_set_free(&missing);
 }
 
-int census_take(struct profile *profile, const struct rank_set *wanted, const char *inputs, struct error *err)
+int check_ranks(struct profile *profile, const struct rank_set *wanted, const char *inputs, struct error *err)
 {
 	struct rank_set present = profile_ranks(profile);
 	int rc = 0;

@@ -6,7 +6,7 @@
 
 /* Warns of missing, repeated and stale ranks. `wanted` is NULL for all; if none of them is there, it fails,
  * and the message starts with `inputs`. */
-int census_take(struct profile *profile, const struct rank_set *wanted, const char *inputs,
+int check_ranks(struct profile *profile, const struct rank_set *wanted, const char *inputs,
 		struct error *err);
 
 #endif

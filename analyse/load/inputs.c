@@ -7,8 +7,8 @@
 #include "analyse/base/progress.h"
 #include "analyse/load/check_ranks.h"
 #include "analyse/load/parallel_read.h"
-#include "analyse/load/stale_dumps.h"
 #include "analyse/load/paths.h"
+#include "analyse/load/stale_dumps.h"
 #include "analyse/transform/fold_ranks.h"
 
 static bool is_standard_input(const char *path)
@@ -30,16 +30,16 @@ static bool peek(const char *path, struct strings *strings, struct process *proc
 	return found;
 }
 
-static void mark_leftovers(struct profile *profile, const struct paths *list, const struct process *processes,
-			   bool *needless)
+static void mark_stale_dumps(struct profile *profile, const struct paths *list,
+			     const struct process *processes, bool *needless)
 {
-	bool *is_leftover = leftovers_find(list->items, processes, list->count, profile->strings);
+	bool *is_stale = stale_dumps_find(list->items, processes, list->count, profile->strings);
 	uint32_t left_out = 0, example = 0;
 
 	for (uint32_t i = 0; i < list->count; i++) {
-		if (is_leftover[i] && !needless[i] && !left_out++)
+		if (is_stale[i] && !needless[i] && !left_out++)
 			example = i;
-		needless[i] |= is_leftover[i];
+		needless[i] |= is_stale[i];
 	}
 	if (left_out)
 		profile_warn(profile,
@@ -50,7 +50,7 @@ static void mark_leftovers(struct profile *profile, const struct paths *list, co
 									  " and %u more are", left_out - 1)
 							 : " is"),
 			     true);
-	free(is_leftover);
+	free(is_stale);
 }
 
 static void mark_superseded(struct profile *profile, const struct paths *list,
@@ -113,7 +113,7 @@ static void leave_out_needless(struct profile *profile, struct paths *list, cons
 		if (peek(list->items[i], profile->strings, &processes[i]))
 			needless[i] = wanted && !rank_set_has(wanted, processes[i].mpi_rank);
 	}
-	mark_leftovers(profile, list, processes, needless);
+	mark_stale_dumps(profile, list, processes, needless);
 	mark_superseded(profile, list, processes, needless);
 	list->count = 0;
 	for (uint32_t i = 0; i < count; i++)
@@ -148,19 +148,19 @@ static int read_paths(struct profile *profile, struct paths *paths, const char *
 		      const struct input_options *options, uint32_t *column, struct error *err)
 {
 	struct symbol_options naming = options->symbols;
-	struct spools spools;
+	struct rank_spills spills;
 
 	progress_step("checking", "the inputs");
 	leave_out_needless(profile, paths, options->read.ranks);
-	int rc = crew_read(profile, paths->items, paths->count, options, &spools, err)
-			 ?: census_take(profile, options->read.ranks, name, err)
+	int rc = parallel_read(profile, paths->items, paths->count, options, &spills, err)
+			 ?: check_ranks(profile, options->read.ranks, name, err)
 			 ?: inputs_find_counter(profile, name, options->read.counter, column, err);
 	naming.use_unidentified |= profile->has_bare_addresses;
 	if (rc == 0)
 		symbols_resolve(profile, &naming);
 	if (rc == 0 && options->sums_ranks)
-		rc = settle_ranks(profile, spools.items, spools.count, err);
-	spools_free(&spools);
+		rc = fold_ranks(profile, spills.items, spills.count, err);
+	rank_spills_free(&spills);
 	return rc;
 }
 

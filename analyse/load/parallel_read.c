@@ -75,7 +75,7 @@ static void start(struct worker *worker, const struct profile *first)
 }
 
 /* Adds what the worker has read to the first one's, unless that has failed. */
-static void finish(struct worker *worker, struct worker *first, struct spool *spool)
+static void finish(struct worker *worker, struct worker *first, struct rank_spill *spill)
 {
 	worker->is_cancelled = first->rc < 0;
 	if (worker->has_thread)
@@ -85,13 +85,13 @@ static void finish(struct worker *worker, struct worker *first, struct spool *sp
 	if (first->rc == 0 && worker->rc < 0)
 		first->rc = error_set(&first->err, "%s", worker->err.message);
 	if (first->rc == 0)
-		first->rc = profile_absorb(first->profile, &worker->own, spool, &first->err);
+		first->rc = profile_absorb(first->profile, &worker->own, spill, &first->err);
 	profile_free(&worker->own);
 	strings_destroy(worker->own.strings);
 }
 
-int crew_read(struct profile *profile, const char *const *paths, uint32_t count,
-	      const struct input_options *options, struct spools *spools, struct error *err)
+int parallel_read(struct profile *profile, const char *const *paths, uint32_t count,
+		  const struct input_options *options, struct rank_spills *spills, struct error *err)
 {
 	uint32_t jobs = options->jobs > MOST_JOBS ? MOST_JOBS : (uint32_t)options->jobs;
 
@@ -99,7 +99,7 @@ int crew_read(struct profile *profile, const char *const *paths, uint32_t count,
 	if (options->read.binary) /* gmon.out is read with libbfd, which is not thread-safe */
 		jobs = 1;
 	struct worker *workers = allocate(jobs, sizeof(*workers)), *first = workers;
-	*spools = (struct spools){ allocate(jobs, sizeof(struct spool)), jobs };
+	*spills = (struct rank_spills){ allocate(jobs, sizeof(struct rank_spill)), jobs };
 	for (uint32_t i = 0; i < jobs; i++) {
 		uint64_t from = (uint64_t)count * i / jobs, to = (uint64_t)count * (i + 1) / jobs;
 
@@ -109,7 +109,7 @@ int crew_read(struct profile *profile, const char *const *paths, uint32_t count,
 		workers[i].read = options->read;
 		workers[i].read.name_generated = perf_map_name;
 		workers[i].read.context = &workers[i].map;
-		workers[i].read.spool = options->sums_ranks ? &spools->items[i] : NULL;
+		workers[i].read.spill = options->sums_ranks ? &spills->items[i] : NULL;
 	}
 	first->profile = profile;
 	/* Where the default counter matters to reading, the others must know it before they start. */
@@ -124,7 +124,7 @@ int crew_read(struct profile *profile, const char *const *paths, uint32_t count,
 	}
 	work(first);
 	for (uint32_t i = 1; i < jobs; i++)
-		finish(&workers[i], first, &spools->items[i]);
+		finish(&workers[i], first, &spills->items[i]);
 	int rc = first->rc < 0 ? error_set(err, "%s", first->err.message) : 0;
 	for (uint32_t i = 0; i < jobs; i++)
 		perf_map_free(&workers[i].map);
@@ -132,9 +132,9 @@ int crew_read(struct profile *profile, const char *const *paths, uint32_t count,
 	return rc;
 }
 
-void spools_free(struct spools *spools)
+void rank_spills_free(struct rank_spills *spills)
 {
-	for (uint32_t i = 0; i < spools->count; i++)
-		spool_free(&spools->items[i]);
-	free(spools->items);
+	for (uint32_t i = 0; i < spills->count; i++)
+		rank_spill_free(&spills->items[i]);
+	free(spills->items);
 }

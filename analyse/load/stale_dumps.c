@@ -48,13 +48,13 @@ static bool is_of_job(const struct process *process)
 	return process->run && process->mpi_rank != ABSENT;
 }
 
-bool *leftovers_find(const char *const *paths, const struct process *processes, uint32_t count,
-		     struct strings *strings)
+bool *stale_dumps_find(const char *const *paths, const struct process *processes, uint32_t count,
+		       struct strings *strings)
 {
 	enum { OF_RANK, OF_JOB, SCOPES };
 	TABLE(struct family) families = { 0 };
 	uint32_t(*indices)[SCOPES] = allocate(count, sizeof(*indices));
-	bool *is_leftover = allocate(count, sizeof(*is_leftover));
+	bool *is_stale = allocate(count, sizeof(*is_stale));
 
 	for (uint32_t i = 0; i < count; i++) {
 		if (!is_of_job(&processes[i]))
@@ -76,11 +76,11 @@ bool *leftovers_find(const char *const *paths, const struct process *processes, 
 		bool sizes_differ = process->mpi_size > 0 && job->latest->mpi_size > 0 &&
 				    process->mpi_size != job->latest->mpi_size;
 
-		is_leftover[i] = is_of_job(process) && job->is_named &&
-				 (is_before(process, rank->latest) ||
-				  (sizes_differ && is_before(process, job->latest)));
+		is_stale[i] = is_of_job(process) && job->is_named &&
+			      (is_before(process, rank->latest) ||
+			       (sizes_differ && is_before(process, job->latest)));
 	}
 	table_free(&families);
 	free(indices);
-	return is_leftover;
+	return is_stale;
 }

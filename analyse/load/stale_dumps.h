@@ -8,7 +8,7 @@
 #include "analyse/model/records.h"
 
 /* Returns, for free(), whether each input is such a dump. A process whose run is NULL is unknown. */
-bool *leftovers_find(const char *const *paths, const struct process *processes, uint32_t count,
-		     struct strings *strings);
+bool *stale_dumps_find(const char *const *paths, const struct process *processes, uint32_t count,
+		       struct strings *strings);
 
 #endif

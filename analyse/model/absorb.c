@@ -145,17 +145,17 @@ static void absorb_remarks(struct profile *into, const struct profile *from)
 		into->oldest_input_ns = from->oldest_input_ns;
 }
 
-int profile_absorb(struct profile *into, struct profile *from, struct spool *spool, struct error *err)
+int profile_absorb(struct profile *into, struct profile *from, struct rank_spill *spill, struct error *err)
 {
 	struct absorption a = {
 		.into = into,
 		.from = from,
 		.objects = allocate(from->objects.count, sizeof(uint32_t)),
 		.frames = allocate(from->frames.count, sizeof(uint32_t)),
-		.nodes = spool->nodes = allocate(from->tree.nodes.count, sizeof(uint32_t)),
+		.nodes = spill->nodes = allocate(from->tree.nodes.count, sizeof(uint32_t)),
 		.processes = allocate(from->processes.count, sizeof(uint32_t)),
 		.labels = allocate(from->labels.count, sizeof(uint32_t)),
-		.columns = spool->columns = allocate(from->columns.count, sizeof(uint32_t)),
+		.columns = spill->columns = allocate(from->columns.count, sizeof(uint32_t)),
 	};
 
 	absorb_stacks(&a);
@@ -163,8 +163,8 @@ int profile_absorb(struct profile *into, struct profile *from, struct spool *spo
 	int rc = into->tree.nodes.count > PROFILE_MAX_NODES
 			 ? error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES)
 			 : absorb_processes(&a, err) ?: absorb_amounts(&a, err);
-	for (uint32_t i = 0; rc == 0 && i < spool->stretches.count; i++)
-		adopt_belonging(&a, &spool->stretches.items[i].labels, labels_fields);
+	for (uint32_t i = 0; rc == 0 && i < spill->segments.count; i++)
+		adopt_belonging(&a, &spill->segments.items[i].labels, labels_fields);
 	free(a.objects);
 	free(a.frames);
 	free(a.processes);

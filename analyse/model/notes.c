@@ -185,15 +185,15 @@ void notes_on_lines(struct notes *notes, const struct profile *profile, uint32_t
 static bool is_rebuilt(const struct object *object, const struct profile *other)
 {
 	const char *build = object_identity(object, other->strings);
-	bool has_namesake = false;
+	bool has_duplicate = false;
 
 	for (uint32_t i = 1; build && i < other->objects.count; i++)
 		if (!strcmp(path_base(object->path), path_base(other->objects.items[i].path))) {
 			if (object_identity(&other->objects.items[i], other->strings) == build)
 				return false;
-			has_namesake = true;
+			has_duplicate = true;
 		}
-	return has_namesake;
+	return has_duplicate;
 }
 
 static void note_unmatched_code(struct notes *notes, const struct profile *profile,
@@ -240,7 +240,7 @@ static bool concerns_report(const char *warning, const struct profile *profile, 
 		const char *name = profile->columns.items[i].counter.name;
 
 		if (string_starts(warning, name) && warning[strlen(name)] == ' ')
-			return i == column || (scope == NOTES_COMPANIONS && counter_is_companion(name));
+			return i == column || (scope == NOTES_RELATED_COUNTERS && counter_is_related(name));
 	}
 	return true;
 }

@@ -15,7 +15,7 @@ struct notes {
 void notes_add_sentence(struct notes *notes, const char *interned);
 
 /* What a report shows besides its own column. */
-enum notes_scope { NOTES_OWN_COUNTER, NOTES_COMPANIONS, NOTES_EVERY_COUNTER };
+enum notes_scope { NOTES_OWN_COUNTER, NOTES_RELATED_COUNTERS, NOTES_EVERY_COUNTER };
 
 /* Adds the notes on a report of the column. Each starts with the prefix. */
 void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column,

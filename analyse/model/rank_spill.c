@@ -33,31 +33,31 @@ static int open_nameless(void)
 	return fd;
 }
 
-static int flush(struct spool *spool, struct error *err)
+static int flush(struct rank_spill *spill, struct error *err)
 {
-	if (!spool->written && (spool->fd = open_nameless()) < 0)
+	if (!spill->written && (spill->fd = open_nameless()) < 0)
 		return fail(err);
-	for (size_t done = 0; done < spool->waiting.count;) {
-		ssize_t put = write(spool->fd, spool->waiting.items + done, spool->waiting.count - done);
+	for (size_t done = 0; done < spill->waiting.count;) {
+		ssize_t put = write(spill->fd, spill->waiting.items + done, spill->waiting.count - done);
 
 		if (put < 0) {
 			fail(err);
-			if (!spool->written)
-				close(spool->fd);
+			if (!spill->written)
+				close(spill->fd);
 			return -1;
 		}
 		done += (size_t)put;
 	}
-	spool->written += spool->waiting.count;
-	spool->waiting.count = 0;
+	spill->written += spill->waiting.count;
+	spill->waiting.count = 0;
 	return 0;
 }
 
-void spool_label(struct spool *spool, const struct labels *labels)
+void rank_spill_label(struct rank_spill *spill, const struct labels *labels)
 {
-	struct stretch stretch = { *labels, spool->written + spool->waiting.count, 0 };
+	struct spill_segment segment = { *labels, spill->written + spill->waiting.count, 0 };
 
-	*array_push(&spool->stretches) = stretch;
+	*array_push(&spill->segments) = segment;
 }
 
 static unsigned char *put_number(unsigned char *at, uint64_t number)
@@ -79,73 +79,73 @@ static uint64_t take_number(const unsigned char **at)
 	}
 }
 
-int spool_add(struct spool *spool, const struct spooled *item, struct error *err)
+int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, struct error *err)
 {
-	if (!spool->waiting.items) {
-		spool->waiting.items = allocate(MOST_WAITING + LONGEST_ITEM, 1);
-	} else if (spool->waiting.count >= MOST_WAITING) {
-		/* A stretch is then either all in the file or all in memory. */
-		if (flush(spool, err) < 0)
+	if (!spill->waiting.items) {
+		spill->waiting.items = allocate(MOST_WAITING + LONGEST_ITEM, 1);
+	} else if (spill->waiting.count >= MOST_WAITING) {
+		/* A segment is then either all in the file or all in memory. */
+		if (flush(spill, err) < 0)
 			return -1;
-		spool_label(spool, &spool->stretches.items[spool->stretches.count - 1].labels);
+		rank_spill_label(spill, &spill->segments.items[spill->segments.count - 1].labels);
 	}
-	unsigned char *start = spool->waiting.items + spool->waiting.count, *at = start;
+	unsigned char *start = spill->waiting.items + spill->waiting.count, *at = start;
 	at = put_number(at, item->node);
 	at = put_number(at, item->column);
 	at = put_number(at, (uint64_t)item->amount.count);
 	at = put_number(at, (uint64_t)item->amount.value);
 	at = put_number(at, (uint64_t)(item->amount.peak ^ item->amount.value)); /* they are mostly equal */
-	spool->waiting.count += (uint32_t)(at - start);
-	spool->stretches.items[spool->stretches.count - 1].size += (uint64_t)(at - start);
+	spill->waiting.count += (uint32_t)(at - start);
+	spill->segments.items[spill->segments.count - 1].size += (uint64_t)(at - start);
 	return 0;
 }
 
-int spool_read(struct spool *spool, uint32_t index, struct error *err)
+int rank_spill_read(struct rank_spill *spill, uint32_t index, struct error *err)
 {
 	enum { SHORTEST_ITEM = 5 };
-	const struct stretch *stretch = &spool->stretches.items[index];
+	const struct spill_segment *segment = &spill->segments.items[index];
 	const unsigned char *at;
 
-	spool->items.count = 0;
-	if (!stretch->size)
+	spill->items.count = 0;
+	if (!segment->size)
 		return 0;
-	if (stretch->start < spool->written) {
-		array_extend(&spool->bytes, stretch->size);
+	if (segment->start < spill->written) {
+		array_extend(&spill->bytes, segment->size);
 		errno = EIO;
-		if (pread(spool->fd, spool->bytes.items, stretch->size, (off_t)stretch->start) !=
-		    (ssize_t)stretch->size)
+		if (pread(spill->fd, spill->bytes.items, segment->size, (off_t)segment->start) !=
+		    (ssize_t)segment->size)
 			return fail(err);
-		at = spool->bytes.items;
+		at = spill->bytes.items;
 	} else {
-		at = spool->waiting.items + (stretch->start - spool->written);
+		at = spill->waiting.items + (segment->start - spill->written);
 	}
-	if (spool->items.capacity < stretch->size / SHORTEST_ITEM)
-		array_extend(&spool->items, stretch->size / SHORTEST_ITEM);
-	spool->items.count = 0;
-	for (const unsigned char *end = at + stretch->size; at < end;) {
-		struct spooled *item = &spool->items.items[spool->items.count++];
+	if (spill->items.capacity < segment->size / SHORTEST_ITEM)
+		array_extend(&spill->items, segment->size / SHORTEST_ITEM);
+	spill->items.count = 0;
+	for (const unsigned char *end = at + segment->size; at < end;) {
+		struct spilled_amount *item = &spill->items.items[spill->items.count++];
 
 		item->node = (uint32_t)take_number(&at);
 		item->column = (uint32_t)take_number(&at);
 		item->amount.count = (int64_t)take_number(&at);
 		item->amount.value = (int64_t)take_number(&at);
 		item->amount.peak = (int64_t)take_number(&at) ^ item->amount.value;
-		if (spool->nodes) {
-			item->node = spool->nodes[item->node];
-			item->column = spool->columns[item->column];
+		if (spill->nodes) {
+			item->node = spill->nodes[item->node];
+			item->column = spill->columns[item->column];
 		}
 	}
 	return 0;
 }
 
-void spool_free(struct spool *spool)
+void rank_spill_free(struct rank_spill *spill)
 {
-	if (spool->written)
-		close(spool->fd);
-	array_free(&spool->stretches);
-	array_free(&spool->waiting);
-	array_free(&spool->bytes);
-	array_free(&spool->items);
-	free(spool->nodes);
-	free(spool->columns);
+	if (spill->written)
+		close(spill->fd);
+	array_free(&spill->segments);
+	array_free(&spill->waiting);
+	array_free(&spill->bytes);
+	array_free(&spill->items);
+	free(spill->nodes);
+	free(spill->columns);
 }

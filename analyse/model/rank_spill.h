@@ -7,38 +7,38 @@
 
 #include "analyse/model/profile.h"
 
-struct spooled {
+struct spilled_amount {
 	uint32_t node, column;
 	struct amount amount;
 };
 
 /* Amounts in a row that have the same labels. */
-struct stretch {
+struct spill_segment {
 	struct labels labels;
 	uint64_t start, size; /* in bytes */
 };
 
 /* Starts as all zeroes. */
-struct spool {
-	ARRAY(struct stretch) stretches;
-	uint32_t *nodes, *columns; /* if set, they translate what is read back, and are the spool's to free */
+struct rank_spill {
+	ARRAY(struct spill_segment) segments;
+	uint32_t *nodes, *columns; /* if set, they translate what is read back, and are the spill's to free */
 
 	ARRAY(unsigned char) waiting;
 	uint64_t written;
 	int fd; /* if anything is written */
 	ARRAY(unsigned char) bytes;
-	ARRAY(struct spooled) items;
+	ARRAY(struct spilled_amount) items;
 };
 
 /* The amounts that follow have these labels. */
-void spool_label(struct spool *spool, const struct labels *labels);
+void rank_spill_label(struct rank_spill *spill, const struct labels *labels);
 
 /* A failure's cause names the temporary folder, and no input. */
-int spool_add(struct spool *spool, const struct spooled *item, struct error *err);
+int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, struct error *err);
 
-/* Leaves a stretch's amounts in spool->items. */
-int spool_read(struct spool *spool, uint32_t stretch, struct error *err);
+/* Leaves a segment's amounts in spill->items. */
+int rank_spill_read(struct rank_spill *spill, uint32_t segment, struct error *err);
 
-void spool_free(struct spool *spool);
+void rank_spill_free(struct rank_spill *spill);
 
 #endif

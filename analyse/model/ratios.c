@@ -31,7 +31,7 @@ struct number_text ratio_text(const struct ratio *ratio, int64_t numerator, int6
 	return result;
 }
 
-bool counter_is_companion(const char *name)
+bool counter_is_related(const char *name)
 {
 	for (const struct ratio *ratio = ratios; ratio->title; ratio++)
 		if (!strcmp(name, ratio->numerator) || !strcmp(name, ratio->denominator))

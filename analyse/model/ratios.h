@@ -22,6 +22,6 @@ struct number_text ratio_text(const struct ratio *ratio, int64_t numerator, int6
 			      int64_t denominator_samples);
 
 /* Whether a report of another counter may need this one. */
-bool counter_is_companion(const char *name);
+bool counter_is_related(const char *name);
 
 #endif

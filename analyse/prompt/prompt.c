@@ -16,7 +16,7 @@
 enum { DEFAULT_TOP = 10 };
 
 struct session {
-	const struct subject *subject;
+	const struct loaded_profiles *loaded;
 	struct request settings;
 	bool ended;
 	ARRAY(const char *) functions, words; /* for completion */
@@ -39,7 +39,7 @@ struct command {
 
 static int write_report(struct order *order)
 {
-	struct notes notes = { .strings = order->session->subject->run.strings };
+	struct notes notes = { .strings = order->session->loaded->run.strings };
 	struct output out;
 
 	if (order->command->format)
@@ -48,9 +48,9 @@ static int write_report(struct order *order)
 		order->request.keys.count = 0;
 		order->request.split_recursion = false;
 	}
-	if (destination_open(&order->request, &out, order->err) < 0)
+	if (output_guard_open(&order->request, &out, order->err) < 0)
 		return -1;
-	int rc = subject_report(order->session->subject, &order->request, &notes, &out, order->err);
+	int rc = run_report(order->session->loaded, &order->request, &notes, &out, order->err);
 	if (rc < 0)
 		output_abandon(&out);
 	else
@@ -93,7 +93,7 @@ static int run_picture(struct order *order)
 	order->request.picture = type;
 	for (unsigned number = 1; !order->request.output; number++) {
 		const char *name =
-			strings_format(order->session->subject->run.strings, "profile%03u.%s", number, type);
+			strings_format(order->session->loaded->run.strings, "profile%03u.%s", number, type);
 
 		if (access(name, F_OK) != 0)
 			order->request.output = name;
@@ -115,15 +115,15 @@ static int run_filter(struct order *order)
 	for (enum filter filter = 0; filter < FILTERS; filter++)
 		if (!strcmp(filter_names[filter], order->command->name))
 			order->session->settings.selection.patterns[filter] =
-				*order->argument ? strings_intern(order->session->subject->run.strings,
-								  order->argument)
-						 : NULL;
+				*order->argument
+					? strings_intern(order->session->loaded->run.strings, order->argument)
+					: NULL;
 	return 0;
 }
 
 static int run_counter(struct order *order)
 {
-	const struct profile *run = &order->session->subject->run;
+	const struct profile *run = &order->session->loaded->run;
 	uint32_t column;
 
 	if (inputs_find_counter(run, "the inputs",
@@ -237,7 +237,7 @@ static int obey(struct session *session, char *line, struct error *err)
 /* Each name up to its parameters, which would not be a pattern for it. */
 static void find_functions(struct session *session)
 {
-	const struct profile *run = &session->subject->run;
+	const struct profile *run = &session->loaded->run;
 	TABLE(const char *) seen = { 0 };
 
 	for (uint32_t i = 1; i < run->frames.count; i++)
@@ -260,7 +260,7 @@ static void find_functions(struct session *session)
 static const char *const *complete(void *context, const char *line, int at)
 {
 	struct session *session = context;
-	const struct profile *run = &session->subject->run;
+	const struct profile *run = &session->loaded->run;
 	size_t indent = strspn(line, BLANKS);
 
 	session->words.count = 0;
@@ -279,9 +279,9 @@ static const char *const *complete(void *context, const char *line, int at)
 	return session->words.items;
 }
 
-int prompt_run(const struct subject *subject, const struct request *request, struct error *err)
+int prompt_run(const struct loaded_profiles *loaded, const struct request *request, struct error *err)
 {
-	struct session session = { .subject = subject, .settings = *request };
+	struct session session = { .loaded = loaded, .settings = *request };
 	bool is_terminal = isatty(STDIN_FILENO);
 	unsigned number = 0;
 	int rc = 0;

@@ -7,6 +7,6 @@
 
 /* The request gives the first settings. On a terminal a command that fails is told there, and the prompt goes
  * on; from a pipe it ends the run. */
-int prompt_run(const struct subject *subject, const struct request *request, struct error *err);
+int prompt_run(const struct loaded_profiles *loaded, const struct request *request, struct error *err);
 
 #endif

@@ -171,12 +171,12 @@ static int define_counters(struct reader *reader, const struct node_line *node, 
 	return 0;
 }
 
-static int add_to_spool(struct reader *reader, const struct spooled *item, struct error *err)
+static int add_to_spill(struct reader *reader, const struct spilled_amount *item, struct error *err)
 {
 	if (reader->labels_index == NO_INDEX)
-		spool_label(reader->spool, &reader->labels);
+		rank_spill_label(reader->spill, &reader->labels);
 	reader->labels_index = 0;
-	reader->is_refusal = spool_add(reader->spool, item, err) < 0;
+	reader->is_refusal = rank_spill_add(reader->spill, item, err) < 0;
 	return reader->is_refusal ? -1 : 0;
 }
 
@@ -202,8 +202,9 @@ static int add_amounts(struct reader *reader, const struct node_line *line, uint
 					 profile->columns.items[slot->column].counter.name);
 		if (amount_is_zero(amount))
 			continue;
-		if (reader->spool) {
-			if (add_to_spool(reader, &(struct spooled){ node, slot->column, amount }, err) < 0)
+		if (reader->spill) {
+			if (add_to_spill(reader, &(struct spilled_amount){ node, slot->column, amount },
+					 err) < 0)
 				return -1;
 			continue;
 		}

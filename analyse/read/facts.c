@@ -75,7 +75,7 @@ int facts_enter_process(struct reader *reader, const struct process *process, st
 		return error_set(err, "an MPI rank or size is above %d", RANK_MAX);
 	reader->has_process = true;
 	reader->skips = options->ranks && !rank_set_has(options->ranks, process->mpi_rank);
-	reader->spool = process->mpi_rank != ABSENT ? options->spool : NULL;
+	reader->spill = process->mpi_rank != ABSENT ? options->spill : NULL;
 	reader->process = ABSENT;
 	if (reader->skips)
 		return 0;

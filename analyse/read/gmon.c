@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/gmon_out.h>
 
-#include "analyse/symbols/duplicate_symbols.h"
 #include "analyse/read/arcs.h"
+#include "analyse/symbols/duplicate_symbols.h"
 
 struct gmon {
 	struct import *import;
@@ -201,7 +201,7 @@ static int read_gmon(struct import *import, struct error *err)
 	g.width = bfd_get_arch_size(g.binary.bfd) == 32 ? 4 : 8;
 	g.object = import_object(import, path);
 	symbol_table_load(&g.symbols, &g.binary, &(struct binary){ 0 }, import->profile->strings);
-	namesakes_separate(&g.symbols);
+	duplicate_symbols_rename(&g.symbols);
 	int rc = read_records(&g);
 	if (add_all(&g, rc < 0 ? &later : err) < 0)
 		rc = -1;

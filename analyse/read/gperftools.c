@@ -16,13 +16,13 @@ struct mapping {
 	uint32_t object;
 };
 
-struct record {
+struct stack_sample {
 	uint64_t counts[MAX_COUNTERS], values[MAX_COUNTERS];
 	uint32_t depth;
 };
 
 struct pending {
-	ARRAY(struct record) records;
+	ARRAY(struct stack_sample) samples;
 	ARRAY(uint64_t) addresses; /* of all records, innermost first */
 	ARRAY(struct mapping) mappings;
 	uint32_t counters[MAX_COUNTERS], counter_count;
@@ -96,10 +96,10 @@ static int add_records(struct import *import, struct pending *pending, struct er
 	     NULL);
 	import->profile->has_bare_addresses = true;
 	int rc = import_labels(import, &process, NULL, err);
-	for (uint32_t i = 0; rc == 0 && i < pending->records.count; i++) {
-		const struct record *record = &pending->records.items[i];
+	for (uint32_t i = 0; rc == 0 && i < pending->samples.count; i++) {
+		const struct stack_sample *sample = &pending->samples.items[i];
 
-		for (uint32_t level = 0; level < record->depth; level++, next++) {
+		for (uint32_t level = 0; level < sample->depth; level++, next++) {
 			uint64_t address = pending->addresses.items[next];
 
 			/* Some unwinders give the interrupted address twice. */
@@ -110,8 +110,8 @@ static int add_records(struct import *import, struct pending *pending, struct er
 		}
 		rc = import_node(import, &node, err);
 		for (uint32_t k = 0; rc == 0 && k < pending->counter_count; k++)
-			rc = import_add(import, pending->counters[k], node, record->counts[k],
-					record->values[k], err);
+			rc = import_add(import, pending->counters[k], node, sample->counts[k],
+					sample->values[k], err);
 	}
 	return rc;
 }
@@ -126,7 +126,7 @@ static int read_with(int (*gather)(struct import *, struct pending *, struct err
 
 	if (add_records(import, &pending, rc < 0 ? &later : err) < 0)
 		rc = -1;
-	array_free(&pending.records);
+	array_free(&pending.samples);
 	array_free(&pending.addresses);
 	array_free(&pending.mappings);
 	return rc;
@@ -151,23 +151,23 @@ static bool recognises_cpu(const struct start *start)
 static int gather_samples(struct import *import, struct pending *pending, size_t width, uint64_t period_ns,
 			  struct error *err)
 {
-	struct record record = { 0 };
+	struct stack_sample sample = { 0 };
 	uint64_t depth, address = 0;
 
-	if (!import_word(import, width, record.counts) || !import_word(import, width, &depth))
+	if (!import_word(import, width, sample.counts) || !import_word(import, width, &depth))
 		return error_set(err, "truncated: the samples have no end");
 	if (depth > PROFILE_MAX_DEPTH)
 		return profile_refuse_depth(err);
-	if (__builtin_mul_overflow(record.counts[0], period_ns, record.values))
+	if (__builtin_mul_overflow(sample.counts[0], period_ns, sample.values))
 		return error_set(err, "a count is too large");
-	for (; record.depth < depth; record.depth++) {
+	for (; sample.depth < depth; sample.depth++) {
 		if (!import_word(import, width, &address))
 			return error_set(err, "truncated: the samples have no end");
 		*array_push(&pending->addresses) = address;
 	}
-	if (!record.counts[0] && depth == 1 && !address)
+	if (!sample.counts[0] && depth == 1 && !address)
 		return 0;
-	*array_push(&pending->records) = record;
+	*array_push(&pending->samples) = sample;
 	return 1;
 }
 
@@ -211,23 +211,23 @@ static bool recognises_heap(const struct start *start)
 }
 
 /* "LIVE: BYTES [TOTAL: BYTES] @" */
-static bool take_amounts(const char **at, struct record *record)
+static bool take_amounts(const char **at, struct stack_sample *sample)
 {
-	return take(at, "", 10, &record->counts[0]) && take(at, ":", 10, &record->values[0]) &&
-	       take(at, "[", 10, &record->counts[1]) && take(at, ":", 10, &record->values[1]) &&
+	return take(at, "", 10, &sample->counts[0]) && take(at, ":", 10, &sample->values[0]) &&
+	       take(at, "[", 10, &sample->counts[1]) && take(at, ":", 10, &sample->values[1]) &&
 	       skip(at, "]") && skip(at, "@");
 }
 
 /* Sampling once in `interval` bytes catches a block of n bytes with a chance of 1 - exp(-n / interval). */
-static void scale_up(struct record *record, uint64_t interval)
+static void scale_up(struct stack_sample *sample, uint64_t interval)
 {
 	for (unsigned i = 0; interval && i < MAX_COUNTERS; i++)
-		if (record->counts[i] && record->values[i]) {
-			double chance = -expm1(-(double)record->values[i] / (double)record->counts[i] /
+		if (sample->counts[i] && sample->values[i]) {
+			double chance = -expm1(-(double)sample->values[i] / (double)sample->counts[i] /
 					       (double)interval);
 
-			record->counts[i] = (uint64_t)fmin((double)record->counts[i] / chance, 0x1p63);
-			record->values[i] = (uint64_t)fmin((double)record->values[i] / chance, 0x1p63);
+			sample->counts[i] = (uint64_t)fmin((double)sample->counts[i] / chance, 0x1p63);
+			sample->values[i] = (uint64_t)fmin((double)sample->values[i] / chance, 0x1p63);
 		}
 }
 
@@ -235,7 +235,7 @@ static int gather_heap_header(struct import *import, struct pending *pending, co
 			      uint64_t *interval, struct error *err)
 {
 	static const char *const names[MAX_COUNTERS] = { "MEM_LIVE", "MEM_TOTAL" };
-	struct record totals;
+	struct stack_sample totals;
 
 	if (!skip(&at, HEAP_MAGIC) || !take_amounts(&at, &totals))
 		return error_set(err, "the header lacks its totals");
@@ -268,19 +268,19 @@ static int gather_heap_header(struct import *import, struct pending *pending, co
 
 static int gather_blocks(struct pending *pending, const char *at, uint64_t interval, struct error *err)
 {
-	struct record record = { 0 };
+	struct stack_sample sample = { 0 };
 
-	if (!take_amounts(&at, &record))
+	if (!take_amounts(&at, &sample))
 		return error_set(err, "expected 'BLOCKS: BYTES [BLOCKS: BYTES] @ ADDRESS...'");
-	for (uint64_t address; *at; record.depth++) {
+	for (uint64_t address; *at; sample.depth++) {
 		if (!take(&at, "0x", 16, &address))
 			return error_set(err, "'%.40s' is not an address", at);
-		if (record.depth == PROFILE_MAX_DEPTH)
+		if (sample.depth == PROFILE_MAX_DEPTH)
 			return profile_refuse_depth(err);
 		*array_push(&pending->addresses) = address;
 	}
-	scale_up(&record, interval);
-	*array_push(&pending->records) = record;
+	scale_up(&sample, interval);
+	*array_push(&pending->samples) = sample;
 	return 0;
 }
 

@@ -164,7 +164,7 @@ static int read_whole(const struct importer *importer, struct import *import, st
 
 	do {
 		array_extend(&data, import->size + CHUNK);
-		got = source_read(import->lines->source, data.items + import->size, CHUNK, err);
+		got = input_stream_read(import->lines->input, data.items + import->size, CHUNK, err);
 		import->size += got > 0 ? (size_t)got : 0;
 	} while (got > 0 && import->size <= IMPORT_MAX_SIZE);
 	import->data = (const unsigned char *)data.items;

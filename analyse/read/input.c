@@ -10,14 +10,14 @@ static const struct importer *const importers[] = {
 	&pprof_importer, &perf_importer,           &folded_importer,
 };
 
-static const struct importer *recognise(struct source *source, bool *is_trace)
+static const struct importer *recognise(struct input_stream *input, bool *is_trace)
 {
 	struct start start;
 
-	start.bytes = source_peek(source, &start.size);
+	start.bytes = input_stream_peek(input, &start.size);
 	*is_trace =
 		start.size >= strlen(TRACE_MAGIC) && !memcmp(start.bytes, TRACE_MAGIC, strlen(TRACE_MAGIC));
-	start.is_whole = start.size < SOURCE_PEEK_SIZE;
+	start.is_whole = start.size < INPUT_STREAM_PEEK_SIZE;
 	start.line = import_first_line(start.bytes, start.size);
 	const struct importer *found = NULL;
 	for (size_t i = 0; !found && !string_starts(start.line, "P=(") && i < LENGTH(importers); i++)
@@ -35,7 +35,7 @@ int input_read(struct profile *profile, FILE *stream, const char *name, const st
 	int rc;
 
 	lines_open(&lines, stream);
-	const struct importer *importer = recognise(lines.source, &is_trace);
+	const struct importer *importer = recognise(lines.input, &is_trace);
 	if (is_trace)
 		rc = error_set(err,
 			       "%s: is a trace, which only --trace json or --trace otf2 reads; for reports "
@@ -48,7 +48,7 @@ int input_read(struct profile *profile, FILE *stream, const char *name, const st
 			       importer->name);
 	else
 		rc = import_run(importer, profile, &lines, name, options, err);
-	if (rc == 0 && source_has_excess(lines.source))
+	if (rc == 0 && input_stream_has_excess(lines.input))
 		profile_warn(profile,
 			     strings_format(profile->strings,
 					    "What follows the compressed data in %s was ignored.", name),

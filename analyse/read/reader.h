@@ -64,9 +64,9 @@ struct reader {
 	ARRAY(uint32_t) indexed_frames; /* if there are any: the frames in order of definition */
 
 	bool has_process;
-	bool skips;          /* what follows is of no rank that is wanted */
-	int64_t process;     /* an index, or ABSENT */
-	struct spool *spool; /* takes that process's amounts, or is NULL */
+	bool skips;               /* what follows is of no rank that is wanted */
+	int64_t process;          /* an index, or ABSENT */
+	struct rank_spill *spill; /* takes that process's amounts, or is NULL */
 	struct labels labels;
 	uint32_t labels_index; /* NO_INDEX until it is needed */
 };

@@ -31,6 +31,6 @@ bool read_chooses_counter(const struct read_options *options, const struct profi
 bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
 {
 	return !options->chosen_only || read_chooses_counter(options, profile, column) ||
-	       counter_is_companion(profile->columns.items[column].counter.name) ||
+	       counter_is_related(profile->columns.items[column].counter.name) ||
 	       column == profile_find_counter(profile, COUNTER_SCRIPT_TIME);
 }

@@ -24,7 +24,7 @@ struct read_options {
 	bool use_peak;       /* the filter tests peaks in place of values */
 	struct line_filter filter;
 	const struct rank_set *ranks; /* if set, all that is not of these MPI ranks is left out */
-	struct spool *spool;          /* if set, takes the amounts of MPI ranks in place of the profile */
+	struct rank_spill *spill;     /* if set, takes the amounts of MPI ranks in place of the profile */
 
 	/* If set, returns the interned name of generated code, or NULL. Addresses mean something only within
 	 * one process, so this cannot wait until the inputs are merged. */

@@ -34,7 +34,7 @@ struct report {
 	const struct view *view; /* NULL for a format with FORMAT_NO_VIEW */
 	const struct notes *notes;
 	const struct report_options *options;
-	const struct recipe *recipe; /* of the view */
+	const struct view_spec *spec; /* of the view */
 };
 
 enum format_trait {

@@ -92,7 +92,7 @@ static bool is_clone_of_global(struct originals *originals, const struct symbol 
 	       *original_in(originals, symbol, parts, "");
 }
 
-void namesakes_separate(struct symbol_table *table)
+void duplicate_symbols_rename(struct symbol_table *table)
 {
 	struct families families = { 0 };
 	struct originals originals = { 0 };
@@ -112,16 +112,16 @@ void namesakes_separate(struct symbol_table *table)
 			if (symbol->is_stub || is_shared_clone(symbol, parts) ||
 			    is_clone_of_global(&originals, symbol, parts))
 				continue;
-			bool has_namesake = join(&families, symbol, parts, false);
+			bool has_duplicate = join(&families, symbol, parts, false);
 			if (!symbol->unit)
 				continue;
 			size_t length = join(&families, symbol, parts, true) ? parts.function_length
 									     : parts.stem_length;
-			if (pass && (has_namesake || length < parts.function_length))
+			if (pass && (has_duplicate || length < parts.function_length))
 				symbol->name = strings_format(
 					table->strings, "%.*s%s%s%s%s", (int)length, symbol->name,
-					has_namesake ? " [" : "", has_namesake ? symbol->unit : "",
-					has_namesake ? "]" : "", symbol->name + parts.function_length);
+					has_duplicate ? " [" : "", has_duplicate ? symbol->unit : "",
+					has_duplicate ? "]" : "", symbol->name + parts.function_length);
 		}
 	table_free(&families.table);
 	table_free(&originals.table);

@@ -7,6 +7,6 @@
 /* Renames the table's local symbols: "init" in a.c becomes "init [a.c]" if another file has an "init" too.
  * The number that a compiler gives a nested function, as in "step.0", changes with every edit, so it is kept
  * only where the file has two. A clone keeps its suffix. */
-void namesakes_separate(struct symbol_table *table);
+void duplicate_symbols_rename(struct symbol_table *table);
 
 #endif

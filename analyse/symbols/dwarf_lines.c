@@ -24,10 +24,10 @@ struct finding {
 
 struct search {
 	struct profile *profile;
-	const struct site *sites;
+	const struct frame_address *addresses;
 	struct finding *findings; /* by site */
 	uint32_t count;
-	ARRAY(uint32_t) covered; /* sites; the result of find_covered() */
+	ARRAY(uint32_t) covered; /* addresses; the result of find_covered() */
 	ARRAY(struct call) calls;
 	struct inlined_names names;
 
@@ -42,9 +42,9 @@ static void find_covered(struct search *s, Dwarf_Die *die)
 	s->covered.count = 0;
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
 		/* Linkers move the ranges of the code they discard to 0 or 1. */
-		uint32_t i = start > 1 ? COUNT_UP_TO(s->sites, s->count, address, start - 1) : s->count;
+		uint32_t i = start > 1 ? COUNT_UP_TO(s->addresses, s->count, address, start - 1) : s->count;
 
-		for (; i < s->count && s->sites[i].address < end; i++)
+		for (; i < s->count && s->addresses[i].address < end; i++)
 			*array_push(&s->covered) = i;
 	}
 }
@@ -128,8 +128,8 @@ static void find_calls(struct search *s, Dwarf_Die root)
 
 static void annotate(struct search *s, uint32_t site)
 {
-	struct frame frame = s->profile->frames.items[s->sites[site].frame];
-	Dwarf_Line *row = dwarf_getsrc_die(&s->unit_die, s->sites[site].address);
+	struct frame frame = s->profile->frames.items[s->addresses[site].frame];
+	Dwarf_Line *row = dwarf_getsrc_die(&s->unit_die, s->addresses[site].address);
 	ARRAY(struct call) calls = { 0 }; /* innermost first */
 	int line;
 
@@ -151,11 +151,11 @@ static void annotate(struct search *s, uint32_t site)
 		line = 0;
 	frame.source = line > 0 ? source_path(s, dwarf_linesrc(row, NULL, NULL)) : NULL;
 	frame.line = frame.source ? (uint32_t)line : 0;
-	s->profile->frames.items[s->sites[site].frame] = frame;
+	s->profile->frames.items[s->addresses[site].frame] = frame;
 	array_free(&calls);
 }
 
-/* Returns how many sites the unit is the first to cover. */
+/* Returns how many addresses the unit is the first to cover. */
 static uint32_t search_unit(struct search *s, Dwarf_Die entries)
 {
 	ARRAY(uint32_t) own = { 0 };
@@ -174,11 +174,11 @@ static uint32_t search_unit(struct search *s, Dwarf_Die entries)
 	return own.count;
 }
 
-void sources_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
-		  const struct site *sites, uint32_t count)
+void dwarf_lines_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
+		      const struct frame_address *addresses, uint32_t count)
 {
 	struct search s = { .profile = profile,
-			    .sites = sites,
+			    .addresses = addresses,
 			    .count = count,
 			    .names = { .symbols = symbols },
 			    .findings = allocate(count, sizeof(*s.findings)) };

@@ -4,18 +4,18 @@
 #ifndef ANALYSE_SYMBOLS_DWARF_LINES_H
 #define ANALYSE_SYMBOLS_DWARF_LINES_H
 
-#include "analyse/symbols/symbol_table.h"
 #include "analyse/model/profile.h"
+#include "analyse/symbols/symbol_table.h"
 
 /* A frame of the profile, and its address in the ELF file. */
-struct site {
+struct frame_address {
 	uint64_t address;
 	uint32_t frame;
 };
 
-/* Gives the frames their lines, and inline parents, from the ELF file at `path`. The sites are by rising
+/* Gives the frames their lines, and inline parents, from the ELF file at `path`. The addresses are by rising
  * address. What the file does not tell is left as it is. */
-void sources_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
-		  const struct site *sites, uint32_t count);
+void dwarf_lines_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
+		      const struct frame_address *addresses, uint32_t count);
 
 #endif

@@ -6,15 +6,15 @@
 #include "analyse/base/demangle.h"
 #include "analyse/base/progress.h"
 #include "analyse/symbols/duplicate_symbols.h"
-#include "analyse/symbols/symbol_table.h"
+#include "analyse/symbols/dwarf_lines.h"
 #include "analyse/symbols/locate.h"
 #include "analyse/symbols/outlined.h"
-#include "analyse/symbols/dwarf_lines.h"
+#include "analyse/symbols/symbol_table.h"
 
 enum { MAX_NAMED_WARNINGS = 10, MAX_FOLDED_WARNINGS = 3 };
 
 /* One object and the frames in it or its copies, by rising address. */
-struct job {
+struct object_frames {
 	struct profile *profile;
 	const struct object *object;
 	const uint32_t *frames;
@@ -25,28 +25,28 @@ struct job {
 	const uint32_t *originals; /* by object */
 };
 
-static struct frame *job_frame(const struct job *job, uint32_t i)
+static struct frame *frame_at(const struct object_frames *lookup, uint32_t i)
 {
-	return &job->profile->frames.items[job->frames[i]];
+	return &lookup->profile->frames.items[lookup->frames[i]];
 }
 
-static uint64_t address_of(const struct job *job, const struct frame *frame)
+static uint64_t address_of(const struct object_frames *lookup, const struct frame *frame)
 {
-	return job->base + frame->offset - frame->is_return;
+	return lookup->base + frame->offset - frame->is_return;
 }
 
 /* Without a build id, the names in the dump must be where the file has them. */
-static bool contradicts_dump(const struct job *job)
+static bool contradicts_dump(const struct object_frames *lookup)
 {
-	for (uint32_t i = 0; i < job->count; i++) {
-		const struct frame *frame = job_frame(job, i);
-		uint64_t start = job->base + frame->offset - frame->symoff;
+	for (uint32_t i = 0; i < lookup->count; i++) {
+		const struct frame *frame = frame_at(lookup, i);
+		uint64_t start = lookup->base + frame->offset - frame->symoff;
 
 		if (!frame->name || !frame->offset)
 			continue;
 		/* A name at an address that no symbol covers may be a label without a size. */
-		if (!symbol_table_has(&job->table, start, frame->name) &&
-		    (frame->symoff || symbol_table_find(&job->table, start)))
+		if (!symbol_table_has(&lookup->table, start, frame->name) &&
+		    (frame->symoff || symbol_table_find(&lookup->table, start)))
 			return true;
 	}
 	return false;
@@ -55,77 +55,79 @@ static bool contradicts_dump(const struct job *job)
 /* Names that still fit prove little, since a rebuild can move only the static functions. So the file must
  * also be older than the dump. Where the user has pointed at a newer copy, or the dump has no time, that is
  * said. */
-static bool may_be_profiled_file(const struct job *job)
+static bool may_be_profiled_file(const struct object_frames *lookup)
 {
-	int64_t written_ns = job->profile->oldest_input_ns;
-	const char *path = bfd_get_filename(job->binary.bfd);
-	bool is_newer = written_ns != ABSENT && job->binary.mtime_ns > written_ns;
+	int64_t written_ns = lookup->profile->oldest_input_ns;
+	const char *path = bfd_get_filename(lookup->binary.bfd);
+	bool is_newer = written_ns != ABSENT && lookup->binary.mtime_ns > written_ns;
 
-	if (contradicts_dump(job) || (is_newer && !strcmp(path, job->object->path)))
+	if (contradicts_dump(lookup) || (is_newer && !strcmp(path, lookup->object->path)))
 		return false;
 	if (is_newer || written_ns == ABSENT)
 		profile_warn(
-			job->profile,
-			is_newer ? strings_format(job->profile->strings,
+			lookup->profile,
+			is_newer ? strings_format(lookup->profile->strings,
 						  "%s is newer than the dump and cannot be checked against "
 						  "it; if it is another build, its names are wrong.",
 						  path)
 				 : strings_intern(
-					   job->profile->strings,
+					   lookup->profile->strings,
 					   "A dump from a pipe has no date, so the files on disk cannot be "
 					   "checked against it; if one was rebuilt, its names are wrong."),
 			false);
 	return true;
 }
 
-static void warn_of_folded_code(const struct job *job)
+static void warn_of_folded_code(const struct object_frames *lookup)
 {
-	struct strings *strings = job->profile->strings;
+	struct strings *strings = lookup->profile->strings;
 	const struct symbol *last = NULL;
 
-	for (uint32_t i = 0, told = 0; i < job->count && told < MAX_FOLDED_WARNINGS; i++) {
+	for (uint32_t i = 0, told = 0; i < lookup->count && told < MAX_FOLDED_WARNINGS; i++) {
 		const struct symbol *symbol =
-			symbol_table_find(&job->table, address_of(job, job_frame(job, i)));
+			symbol_table_find(&lookup->table, address_of(lookup, frame_at(lookup, i)));
 		const struct symbol *stranger =
-			symbol && symbol != last ? symbol_table_stranger(&job->table, symbol) : NULL;
+			symbol && symbol != last ? symbol_table_stranger(&lookup->table, symbol) : NULL;
 
 		last = symbol;
 		if (stranger)
-			profile_warn(
-				job->profile,
-				strings_format(
-					strings,
-					"%.200s has the same code as %.200s, so its cost may be that of "
-					"either.%s",
-					demangle(symbol_name(&job->table, symbol), NAMES_READABLE, strings),
-					demangle(symbol_name(&job->table, stranger), NAMES_READABLE, strings),
-					++told == MAX_FOLDED_WARNINGS ? " More such pairs are not listed."
-								      : ""),
-				false);
+			profile_warn(lookup->profile,
+				     strings_format(
+					     strings,
+					     "%.200s has the same code as %.200s, so its cost may be that of "
+					     "either.%s",
+					     demangle(symbol_name(&lookup->table, symbol), NAMES_READABLE,
+						      strings),
+					     demangle(symbol_name(&lookup->table, stranger), NAMES_READABLE,
+						      strings),
+					     ++told == MAX_FOLDED_WARNINGS
+						     ? " More such pairs are not listed."
+						     : ""),
+				     false);
 	}
 }
 
-static void name_frame(const struct job *job, struct frame *frame)
+static void name_frame(const struct object_frames *lookup, struct frame *frame)
 {
-	uint64_t address = address_of(job, frame), start, end;
-	const struct symbol *symbol = symbol_table_find(&job->table, address);
+	uint64_t address = address_of(lookup, frame), start, end;
+	const struct symbol *symbol = symbol_table_find(&lookup->table, address);
 
 	if (symbol) {
-		frame->name = symbol_name(&job->table, symbol);
+		frame->name = symbol_name(&lookup->table, symbol);
 		start = symbol->start;
 	} else if (frame->name && !(frame->is_return && !frame->symoff)) {
 		return;
 	} else {
 		frame->name = NULL; /* if it had one, that of the function after the call */
-		if (frame->symoff || !binary_unwind_range(&job->binary, address, &start, &end))
+		if (frame->symoff || !binary_unwind_range(&lookup->binary, address, &start, &end))
 			return;
 	}
-	frame->symoff = job->base + frame->offset - start;
+	frame->symoff = lookup->base + frame->offset - start;
 }
 
 /* A function that only sets arguments and jumps on is in no stack. Where its target has no name, its own is
  * the only clue to what was called. */
-static void find_jumpers(const struct job *job)
+static void find_jumpers(const struct object_frames *lookup)
 {
 
 	struct jump {
@@ -135,104 +137,107 @@ static void find_jumpers(const struct job *job)
 	TABLE(struct jump) jumps = { 0 };
 	bool any_unnamed = false;
 
-	for (uint32_t i = 0; i < job->count; i++)
-		any_unnamed |= !job_frame(job, i)->name;
-	for (uint32_t i = 0; any_unnamed && i < job->table.symbols.count; i++) {
-		const struct symbol *symbol = &job->table.symbols.items[i];
+	for (uint32_t i = 0; i < lookup->count; i++)
+		any_unnamed |= !frame_at(lookup, i)->name;
+	for (uint32_t i = 0; any_unnamed && i < lookup->table.symbols.count; i++) {
+		const struct symbol *symbol = &lookup->table.symbols.items[i];
 		uint64_t targets[BINARY_SHORT_CODE];
 
-		for (size_t k = binary_jumps(&job->binary, symbol->start, symbol->end, targets); k--;) {
-			struct jump jump = { targets[k], symbol_table_find(&job->table, symbol->start) };
+		for (size_t k = binary_jumps(&lookup->binary, symbol->start, symbol->end, targets); k--;) {
+			struct jump jump = { targets[k], symbol_table_find(&lookup->table, symbol->start) };
 
 			table_intern(&jumps, &jump, sizeof(jump.target));
 		}
 	}
-	for (uint32_t i = 0; any_unnamed && i < job->count; i++) {
-		struct frame *frame = job_frame(job, i);
-		struct jump wanted = { .target = job->base + frame->offset - frame->symoff };
+	for (uint32_t i = 0; any_unnamed && i < lookup->count; i++) {
+		struct frame *frame = frame_at(lookup, i);
+		struct jump wanted = { .target = lookup->base + frame->offset - frame->symoff };
 		uint32_t found = table_intern(&jumps, &wanted, sizeof(wanted.target));
 
 		if (!frame->name && jumps.items[found].jumper)
-			frame->jumper = symbol_name(&job->table, jumps.items[found].jumper);
+			frame->jumper = symbol_name(&lookup->table, jumps.items[found].jumper);
 	}
 	table_free(&jumps);
 }
 
-static void name_frames(const struct job *job, bool lines)
+static void name_frames(const struct object_frames *lookup, bool lines)
 {
-	const struct binary *dwarf = job->debug.bfd ? &job->debug : &job->binary;
-	struct site *sites = allocate(job->count, sizeof(*sites));
+	const struct binary *dwarf = lookup->debug.bfd ? &lookup->debug : &lookup->binary;
+	struct frame_address *addresses = allocate(lookup->count, sizeof(*addresses));
 
-	for (uint32_t i = 0; i < job->count; i++) {
-		progress_count(i, job->count);
-		name_frame(job, job_frame(job, i));
-		job_frame(job, i)->resolved = lines;
-		sites[i] = (struct site){ address_of(job, job_frame(job, i)), job->frames[i] };
+	for (uint32_t i = 0; i < lookup->count; i++) {
+		progress_count(i, lookup->count);
+		name_frame(lookup, frame_at(lookup, i));
+		frame_at(lookup, i)->resolved = lines;
+		addresses[i] =
+			(struct frame_address){ address_of(lookup, frame_at(lookup, i)), lookup->frames[i] };
 	}
 	if (lines) {
-		find_jumpers(job);
-		sources_find(job->profile, bfd_get_filename(dwarf->bfd), &job->table, sites, job->count);
+		find_jumpers(lookup);
+		dwarf_lines_find(lookup->profile, bfd_get_filename(dwarf->bfd), &lookup->table, addresses,
+				 lookup->count);
 	}
-	free(sites);
+	free(addresses);
 }
 
 /* Returns NULL, or a phrase saying why the object's file was not used. */
-static const char *resolve_object(struct job *job, const struct symbol_options *options)
+static const char *resolve_object(struct object_frames *lookup, const struct symbol_options *options)
 {
-	struct strings *strings = job->profile->strings;
-	const struct object *object = job->object;
+	struct strings *strings = lookup->profile->strings;
+	const struct object *object = lookup->object;
 	/* The kernel's own object has no file, and the dump holds all its symbols; a debug file may add more.
 	 */
 	const char *problem = !strcmp(object->path, "[vdso]")
 				      ? NULL
-				      : locate_binary(object, options, strings, &job->binary);
+				      : locate_binary(object, options, strings, &lookup->binary);
 
-	for (uint32_t i = 1; problem && i < job->profile->objects.count; i++) {
-		const struct object *copy = &job->profile->objects.items[i];
+	for (uint32_t i = 1; problem && i < lookup->profile->objects.count; i++) {
+		const struct object *copy = &lookup->profile->objects.items[i];
 
-		if (copy != object && &job->profile->objects.items[job->originals[i]] == object &&
-		    !locate_binary(copy, options, strings, &job->binary))
+		if (copy != object && &lookup->profile->objects.items[lookup->originals[i]] == object &&
+		    !locate_binary(copy, options, strings, &lookup->binary))
 			problem = NULL;
 	}
-	locate_debug_file(object, &job->binary, options, strings, &job->debug);
-	if (!job->binary.bfd && !job->debug.bfd)
+	locate_debug_file(object, &lookup->binary, options, strings, &lookup->debug);
+	if (!lookup->binary.bfd && !lookup->debug.bfd)
 		return problem;
-	if (object->vaddr != ABSENT || job->binary.bfd) {
-		job->base = object->vaddr != ABSENT ? (uint64_t)object->vaddr : binary_base(&job->binary);
-		symbol_table_load(&job->table, &job->binary, &job->debug, strings);
-		problem = !object_is_identified(object) && job->binary.bfd && !may_be_profiled_file(job)
+	if (object->vaddr != ABSENT || lookup->binary.bfd) {
+		lookup->base =
+			object->vaddr != ABSENT ? (uint64_t)object->vaddr : binary_base(&lookup->binary);
+		symbol_table_load(&lookup->table, &lookup->binary, &lookup->debug, strings);
+		problem = !object_is_identified(object) && lookup->binary.bfd && !may_be_profiled_file(lookup)
 				  ? "has changed since the run"
 				  : NULL;
 		if (!problem && !options->plain_names) {
-			outlined_name(&job->table, &job->binary);
-			namesakes_separate(&job->table);
+			outlined_name(&lookup->table, &lookup->binary);
+			duplicate_symbols_rename(&lookup->table);
 		}
 		if (!problem) {
-			name_frames(job, options->lines);
-			warn_of_folded_code(job);
+			name_frames(lookup, options->lines);
+			warn_of_folded_code(lookup);
 		}
-		symbol_table_free(&job->table);
+		symbol_table_free(&lookup->table);
 	}
-	binary_close(&job->debug);
-	binary_close(&job->binary);
+	binary_close(&lookup->debug);
+	binary_close(&lookup->binary);
 	return problem;
 }
 
-static bool lacks_names(const struct job *job)
+static bool lacks_names(const struct object_frames *lookup)
 {
-	for (uint32_t i = 0; i < job->count; i++)
-		if (!job_frame(job, i)->resolved)
+	for (uint32_t i = 0; i < lookup->count; i++)
+		if (!frame_at(lookup, i)->resolved)
 			return true;
 	return false;
 }
 
 static int compare_frames(const void *left, const void *right, void *context)
 {
-	const struct job *job = context;
-	const struct frame *frames = job->profile->frames.items, *a = &frames[*(const uint32_t *)left],
+	const struct object_frames *lookup = context;
+	const struct frame *frames = lookup->profile->frames.items, *a = &frames[*(const uint32_t *)left],
 			   *b = &frames[*(const uint32_t *)right];
 
-	return COMPARE(job->originals[a->object], job->originals[b->object])
+	return COMPARE(lookup->originals[a->object], lookup->originals[b->object])
 		       ?: COMPARE(a->offset - a->is_return, b->offset - b->is_return);
 }
 
@@ -281,26 +286,26 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 			*array_push(&frames) = i;
 	}
 	sort(frames.items, frames.count, sizeof(uint32_t), compare_frames,
-	     &(struct job){ .profile = profile, .originals = originals });
+	     &(struct object_frames){ .profile = profile, .originals = originals });
 	for (uint32_t first = 0, next = 0; first < frames.count; first = next) {
 		uint32_t object = originals[profile->frames.items[frames.items[first]].object];
 
 		while (next < frames.count &&
 		       originals[profile->frames.items[frames.items[next]].object] == object)
 			next++;
-		struct job job = { .profile = profile,
-				   .object = &profile->objects.items[object],
-				   .frames = frames.items + first,
-				   .count = next - first,
-				   .originals = originals };
-		progress_step("naming", job.object->path);
-		const char *problem = resolve_object(&job, options);
-		if (problem && lacks_names(&job) && ++unused_objects <= MAX_NAMED_WARNINGS)
+		struct object_frames lookup = { .profile = profile,
+						.object = &profile->objects.items[object],
+						.frames = frames.items + first,
+						.count = next - first,
+						.originals = originals };
+		progress_step("naming", lookup.object->path);
+		const char *problem = resolve_object(&lookup, options);
+		if (problem && lacks_names(&lookup) && ++unused_objects <= MAX_NAMED_WARNINGS)
 			profile_warn(
 				profile,
 				strings_format(profile->strings,
 					       "%s %s, so only the names stored in the dump are used for it.",
-					       job.object->path, problem),
+					       lookup.object->path, problem),
 				true);
 	}
 	if (unused_objects > MAX_NAMED_WARNINGS)

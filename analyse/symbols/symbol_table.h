@@ -1,4 +1,5 @@
-/* symbol_table.h - the functions of one object, sorted by address. Names live as long as the table and its binaries.
+/* symbol_table.h - the functions of one object, sorted by address. Names live as long as the table and its
+ * binaries.
  */
 #ifndef ANALYSE_SYMBOLS_SYMBOL_TABLE_H
 #define ANALYSE_SYMBOLS_SYMBOL_TABLE_H

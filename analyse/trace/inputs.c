@@ -15,7 +15,7 @@ struct bare_dump {
 };
 
 struct search {
-	struct trace_sources *sources;
+	struct trace_inputs *inputs;
 	const struct request *request;
 	struct notes *notes;
 	ARRAY(struct bare_dump) bare_dumps; /* those without a trace of their own */
@@ -35,18 +35,18 @@ static bool is_chosen(const struct request *request, int64_t rank)
 	return !request->ranks.ranges.count || (rank >= 0 && rank_set_has(&request->ranks, rank));
 }
 
-int trace_source_load(struct trace_source *source, bool salvage, struct notes *notes, struct error *err)
+int trace_input_load(struct trace_input *input, bool salvage, struct notes *notes, struct error *err)
 {
-	if (source->whole.bytes)
+	if (input->whole.bytes)
 		return 0;
-	FILE *stream = strcmp(source->path, "-") ? fopen(source->path, "re") : stdin;
+	FILE *stream = strcmp(input->path, "-") ? fopen(input->path, "re") : stdin;
 
 	if (!stream)
-		return error_set(err, "%s: cannot open: %s", source->path, strerror(errno));
+		return error_set(err, "%s: cannot open: %s", input->path, strerror(errno));
 	if (stream == stdin)
-		source->path = "standard input";
-	progress_step("reading", source->path);
-	int rc = trace_read(&source->whole, stream, source->path, salvage, notes, err);
+		input->path = "standard input";
+	progress_step("reading", input->path);
+	int rc = trace_read(&input->whole, stream, input->path, salvage, notes, err);
 	if (stream != stdin)
 		fclose(stream);
 	return rc;
@@ -54,22 +54,22 @@ int trace_source_load(struct trace_source *source, bool salvage, struct notes *n
 
 static int add_stream(struct search *search, const char *path, struct error *err)
 {
-	struct trace_source *source = array_push(search->sources);
+	struct trace_input *input = array_push(search->inputs);
 
-	source->path = path;
-	int rc = trace_source_load(source, search->request->salvage, search->notes, err);
-	source->process = source->whole.process;
+	input->path = path;
+	int rc = trace_input_load(input, search->request->salvage, search->notes, err);
+	input->process = input->whole.process;
 	return rc;
 }
 
 /* Returns 1 for a trace, 0 for any other file, or -1. */
-static int peek(struct trace_source *source, struct strings *strings, struct error *err)
+static int peek(struct trace_input *input, struct strings *strings, struct error *err)
 {
-	FILE *stream = fopen(source->path, "re");
+	FILE *stream = fopen(input->path, "re");
 
 	if (!stream)
-		return error_set(err, "%s: cannot open: %s", source->path, strerror(errno));
-	enum trace_peek found = trace_peek(&source->process, stream, source->path, strings, err);
+		return error_set(err, "%s: cannot open: %s", input->path, strerror(errno));
+	enum trace_peek found = trace_peek(&input->process, stream, input->path, strings, err);
 	fclose(stream);
 	return found == PEEK_DAMAGED ? -1 : found == PEEK_TRACE;
 }
@@ -98,18 +98,18 @@ static int add_beside_dump(struct search *search, const char *path, struct error
 					       .start_ns = (uint64_t)process.start_ns } };
 
 	for (size_t i = 0; i < LENGTH(trace_suffixes); i++) {
-		struct trace_source source = { .path = strings_format(strings, "%.*s%s", (int)stem, path,
-								      trace_suffixes[i]) };
+		struct trace_input input = { .path = strings_format(strings, "%.*s%s", (int)stem, path,
+								    trace_suffixes[i]) };
 
-		if (access(source.path, F_OK) != 0)
+		if (access(input.path, F_OK) != 0)
 			continue;
-		int found = peek(&source, strings, err);
+		int found = peek(&input, strings, err);
 		if (found <= 0)
-			return found ?: error_set(err, "%s: is not a trace of ipp --trace", source.path);
-		if (compare_identities(&source.process, &dump.process))
+			return found ?: error_set(err, "%s: is not a trace of ipp --trace", input.path);
+		if (compare_identities(&input.process, &dump.process))
 			return error_set(err, "%s: is left from another run than %s; record with ipp --trace",
-					 source.path, path);
-		*array_push(search->sources) = source;
+					 input.path, path);
+		*array_push(search->inputs) = input;
 		return 0;
 	}
 	*array_push(&search->bare_dumps) = dump;
@@ -118,14 +118,14 @@ static int add_beside_dump(struct search *search, const char *path, struct error
 
 static int add_file(struct search *search, const char *path, struct error *err)
 {
-	struct trace_source source = { .path = path };
+	struct trace_input input = { .path = path };
 	struct stat file;
 
 	if (!strcmp(path, "-") || (stat(path, &file) == 0 && !S_ISREG(file.st_mode)))
 		return add_stream(search, path, err);
-	int found = peek(&source, search->notes->strings, err);
+	int found = peek(&input, search->notes->strings, err);
 	if (found > 0)
-		*array_push(search->sources) = source;
+		*array_push(search->inputs) = input;
 	return found < 0 ? -1 : found ? 0 : add_beside_dump(search, path, err);
 }
 
@@ -172,55 +172,54 @@ static int add_word(struct search *search, const char *word, struct error *err)
 	return rc;
 }
 
-static uint64_t end_ns(const struct trace_source *source)
+static uint64_t end_ns(const struct trace_input *input)
 {
-	return source->process.begin_ns + source->process.duration_ns;
+	return input->process.begin_ns + input->process.duration_ns;
 }
 
 /* The latest of a process comes first. */
-static int compare_sources(const void *left, const void *right, void *unused)
+static int compare_inputs(const void *left, const void *right, void *unused)
 {
-	const struct trace_source *a = left, *b = right;
+	const struct trace_input *a = left, *b = right;
 
 	(void)unused;
 	return COMPARE(a->process.rank_plus_1, b->process.rank_plus_1)
 		       ?: compare_identities(&a->process, &b->process) ?: COMPARE(end_ns(b), end_ns(a));
 }
 
-static void keep_wanted(struct trace_sources *sources, const struct request *request, struct notes *notes)
+static void keep_wanted(struct trace_inputs *inputs, const struct request *request, struct notes *notes)
 {
 	uint32_t kept = 0;
 	bool is_said = false;
 
-	sort(sources->items, sources->count, sizeof(*sources->items), compare_sources, NULL);
-	for (uint32_t i = 0; i < sources->count; i++) {
-		struct trace_source *source = &sources->items[i], *latest = &sources->items[kept - !!kept];
+	sort(inputs->items, inputs->count, sizeof(*inputs->items), compare_inputs, NULL);
+	for (uint32_t i = 0; i < inputs->count; i++) {
+		struct trace_input *input = &inputs->items[i], *latest = &inputs->items[kept - !!kept];
 
-		if (!is_chosen(request, (int64_t)source->process.rank_plus_1 - 1)) {
-			trace_free(&source->whole);
+		if (!is_chosen(request, (int64_t)input->process.rank_plus_1 - 1)) {
+			trace_free(&input->whole);
 			continue;
 		}
-		if (!kept || compare_identities(&latest->process, &source->process)) {
-			sources->items[kept++] = *source;
+		if (!kept || compare_identities(&latest->process, &input->process)) {
+			inputs->items[kept++] = *input;
 			continue;
 		}
-		if (!is_said && end_ns(source) != end_ns(latest)) {
+		if (!is_said && end_ns(input) != end_ns(latest)) {
 			notes_add(notes,
 				  "Of several traces of one process only the latest is used: %s, and not %s.",
-				  latest->path, source->path);
+				  latest->path, input->path);
 			is_said = true;
 		}
-		trace_free(&source->whole);
+		trace_free(&input->whole);
 	}
-	sources->count = kept;
+	inputs->count = kept;
 }
 
 /* A snapshot's trace makes way for the next, which serves for both. */
-static int check_bare_dump(const struct trace_sources *sources, const struct bare_dump *dump,
-			   struct error *err)
+static int check_bare_dump(const struct trace_inputs *inputs, const struct bare_dump *dump, struct error *err)
 {
-	for (uint32_t i = 0; i < sources->count; i++)
-		if (!compare_identities(&sources->items[i].process, &dump->process))
+	for (uint32_t i = 0; i < inputs->count; i++)
+		if (!compare_identities(&inputs->items[i].process, &dump->process))
 			return 0;
 	return error_set(
 		err,
@@ -229,29 +228,29 @@ static int check_bare_dump(const struct trace_sources *sources, const struct bar
 		dump->path, dump->expected);
 }
 
-int trace_sources_find(struct trace_sources *sources, const struct request *request, struct notes *notes,
-		       struct error *err)
+int trace_inputs_find(struct trace_inputs *inputs, const struct request *request, struct notes *notes,
+		      struct error *err)
 {
-	struct search search = { .sources = sources, .request = request, .notes = notes };
+	struct search search = { .inputs = inputs, .request = request, .notes = notes };
 	int rc = 0;
 
 	progress_step("checking", "the inputs");
 	for (uint32_t i = 0; rc == 0 && i < request->inputs.count; i++)
 		rc = add_word(&search, request->inputs.items[i], err);
 	if (rc == 0)
-		keep_wanted(sources, request, notes);
+		keep_wanted(inputs, request, notes);
 	for (uint32_t i = 0; rc == 0 && i < search.bare_dumps.count; i++)
-		rc = check_bare_dump(sources, &search.bare_dumps.items[i], err);
-	if (rc == 0 && !sources->count)
+		rc = check_bare_dump(inputs, &search.bare_dumps.items[i], err);
+	if (rc == 0 && !inputs->count)
 		rc = error_set(err, "no input is of MPI %s",
 			       rank_set_phrase(&request->ranks, notes->strings));
 	array_free(&search.bare_dumps);
 	return rc;
 }
 
-void trace_sources_free(struct trace_sources *sources)
+void trace_inputs_free(struct trace_inputs *inputs)
 {
-	for (uint32_t i = 0; i < sources->count; i++)
-		trace_free(&sources->items[i].whole);
-	array_free(sources);
+	for (uint32_t i = 0; i < inputs->count; i++)
+		trace_free(&inputs->items[i].whole);
+	array_free(inputs);
 }

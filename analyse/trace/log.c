@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyse/base/libiberty.h"
 #include "analyse/base/input_stream.h"
+#include "analyse/base/libiberty.h"
 #include "analyse/model/ranks.h"
 #include "analyse/model/records.h"
 
@@ -102,15 +102,15 @@ static int take_process(struct cursor *file, struct trace_process *process, cons
 enum trace_peek trace_peek(struct trace_process *process, FILE *stream, const char *name,
 			   struct strings *strings, struct error *err)
 {
-	struct source *source = source_open(stream);
+	struct input_stream *input = input_stream_open(stream);
 	size_t size = 0;
-	const uint8_t *start = (const uint8_t *)source_peek(source, &size);
+	const uint8_t *start = (const uint8_t *)input_stream_peek(input, &size);
 	struct cursor file = { start, start + size, false };
 	enum trace_peek found = PEEK_OTHER;
 
 	if (take_magic(&file))
 		found = take_process(&file, process, name, strings, err) == 0 ? PEEK_TRACE : PEEK_DAMAGED;
-	source_close(source);
+	input_stream_close(input);
 	return found;
 }
 
@@ -252,21 +252,21 @@ static int compare_keys(const void *left, const void *right, void *unused)
 /* Returns the size. A fault leaves *cause set, and what came before it. */
 static size_t read_all(struct trace *trace, FILE *stream, struct strings *strings, const char **cause)
 {
-	struct source *source = source_open(stream);
+	struct input_stream *input = input_stream_open(stream);
 	struct error err;
 	size_t size = 0, room = 0;
 	ssize_t got;
 
 	do {
 		if (size == room)
-			trace->bytes = xrealloc(trace->bytes, room = 2 * room + SOURCE_PEEK_SIZE);
-		got = source_read(source, (char *)trace->bytes + size,
-				  room - size < INT32_MAX ? room - size : INT32_MAX, &err);
+			trace->bytes = xrealloc(trace->bytes, room = 2 * room + INPUT_STREAM_PEEK_SIZE);
+		got = input_stream_read(input, (char *)trace->bytes + size,
+					room - size < INT32_MAX ? room - size : INT32_MAX, &err);
 		size += got > 0 ? (size_t)got : 0;
 	} while (got > 0 &&
 		 (size < strlen(TRACE_MAGIC) || !memcmp(trace->bytes, TRACE_MAGIC, strlen(TRACE_MAGIC))));
 	*cause = got < 0 ? strings_intern(strings, err.message) : NULL;
-	source_close(source);
+	input_stream_close(input);
 	return size;
 }
 

@@ -75,16 +75,16 @@ static void note_gaps(struct notes *notes, const struct gaps *gaps)
 			  gaps->begun_earlier);
 }
 
-static void note_job(struct notes *notes, const struct trace_sources *sources, const struct rank_set *chosen)
+static void note_job(struct notes *notes, const struct trace_inputs *inputs, const struct rank_set *chosen)
 {
 	struct rank_set wanted = { 0 }, present = { 0 }, missing = { 0 };
 	bool has_hosts = false;
 
-	for (uint32_t i = 0; i < sources->count; i++) {
-		const struct trace_process *process = &sources->items[i].process;
+	for (uint32_t i = 0; i < inputs->count; i++) {
+		const struct trace_process *process = &inputs->items[i].process;
 		int64_t rank = (int64_t)process->rank_plus_1 - 1;
 
-		has_hosts |= process->host != sources->items[0].process.host;
+		has_hosts |= process->host != inputs->items[0].process.host;
 		if (process->ranks)
 			rank_set_add(&wanted, 0, (int64_t)process->ranks - 1);
 		if (rank >= 0)
@@ -102,17 +102,17 @@ static void note_job(struct notes *notes, const struct trace_sources *sources, c
 }
 
 /* A folder often holds the traces of an earlier job's children or higher ranks. */
-static void note_leftovers(struct notes *notes, const struct trace_sources *sources)
+static void note_stale_traces(struct notes *notes, const struct trace_inputs *inputs)
 {
-	const struct trace_source *first = sources->items, *last = first;
+	const struct trace_input *first = inputs->items, *last = first;
 	uint64_t first_run_end_ns = 0;
 
-	for (const struct trace_source *source = first; source < sources->items + sources->count; source++) {
-		first = source->process.begin_ns < first->process.begin_ns ? source : first;
-		last = source->process.begin_ns > last->process.begin_ns ? source : last;
+	for (const struct trace_input *input = first; input < inputs->items + inputs->count; input++) {
+		first = input->process.begin_ns < first->process.begin_ns ? input : first;
+		last = input->process.begin_ns > last->process.begin_ns ? input : last;
 	}
-	for (uint32_t i = 0; i < sources->count; i++) {
-		const struct trace_process *process = &sources->items[i].process;
+	for (uint32_t i = 0; i < inputs->count; i++) {
+		const struct trace_process *process = &inputs->items[i].process;
 
 		if (process->run == first->process.run &&
 		    process->begin_ns + process->duration_ns > first_run_end_ns)
@@ -124,7 +124,7 @@ static void note_leftovers(struct notes *notes, const struct trace_sources *sour
 			  last->path);
 }
 
-static int write_tracks(const struct trace_writer *writer, struct trace_sources *sources,
+static int write_tracks(const struct trace_writer *writer, struct trace_inputs *inputs,
 			const struct request *request, struct notes *notes, struct error *err)
 {
 	struct gaps gaps = { .first_full_ns = UINT64_MAX };
@@ -132,29 +132,29 @@ static int write_tracks(const struct trace_writer *writer, struct trace_sources 
 	bool has_tracks = false;
 	int rc = 0;
 
-	for (uint32_t i = 0; i < sources->count; i++)
-		if (sources->items[i].process.begin_ns < origin_ns)
-			origin_ns = sources->items[i].process.begin_ns;
+	for (uint32_t i = 0; i < inputs->count; i++)
+		if (inputs->items[i].process.begin_ns < origin_ns)
+			origin_ns = inputs->items[i].process.begin_ns;
 	void *state = writer->open(request, origin_ns, notes->strings, err);
 	if (!state)
 		return -1;
-	for (uint32_t i = 0; rc == 0 && i < sources->count; i++) {
-		struct trace_source *source = &sources->items[i];
+	for (uint32_t i = 0; rc == 0 && i < inputs->count; i++) {
+		struct trace_input *input = &inputs->items[i];
 
-		rc = trace_source_load(source, request->salvage, notes, err);
-		if (rc == 0 && source->whole.process.begin_ns != source->process.begin_ns)
-			rc = error_set(err, "%s: was replaced while it was being read", source->path);
+		rc = trace_input_load(input, request->salvage, notes, err);
+		if (rc == 0 && input->whole.process.begin_ns != input->process.begin_ns)
+			rc = error_set(err, "%s: was replaced while it was being read", input->path);
 		if (rc == 0)
-			count_gaps(&gaps, &source->whole, origin_ns);
-		if (rc == 0 && source->whole.threads.count) {
-			rc = writer->add(state, &source->whole, err);
+			count_gaps(&gaps, &input->whole, origin_ns);
+		if (rc == 0 && input->whole.threads.count) {
+			rc = writer->add(state, &input->whole, err);
 			has_tracks = true;
 		}
-		trace_free(&source->whole);
+		trace_free(&input->whole);
 	}
 	if (rc == 0 && !has_tracks)
 		rc = error_set(err, "%s: no region was logged; ipp(3) says how to mark them",
-			       sources->count == 1 ? sources->items[0].path : "the inputs");
+			       inputs->count == 1 ? inputs->items[0].path : "the inputs");
 	note_gaps(notes, &gaps);
 	return writer->close(state, rc == 0 ? notes : NULL, err) ?: rc;
 }
@@ -185,16 +185,16 @@ static int check_options(const struct request *request, struct error *err)
 
 int trace_export(const struct request *request, struct notes *notes, struct error *err)
 {
-	struct trace_sources sources = { 0 };
+	struct trace_inputs inputs = { 0 };
 	int rc = check_options(request, err) ?: check_output(request->output, notes->strings, err)
-			 ?: trace_sources_find(&sources, request, notes, err);
+			 ?: trace_inputs_find(&inputs, request, notes, err);
 
 	if (rc == 0) {
-		note_job(notes, &sources, &request->ranks);
-		note_leftovers(notes, &sources);
+		note_job(notes, &inputs, &request->ranks);
+		note_stale_traces(notes, &inputs);
 		rc = write_tracks(strcasecmp(request->trace_type, "otf2") ? &chrome_writer : &otf2_writer,
-				  &sources, request, notes, err);
+				  &inputs, request, notes, err);
 	}
-	trace_sources_free(&sources);
+	trace_inputs_free(&inputs);
 	return rc;
 }

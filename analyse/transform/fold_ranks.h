@@ -1,11 +1,11 @@
-/* fold_ranks.h - moves spooled amounts into their profile. A few ranks each get their own tree. Many get one tree
- * between them, and each a flat profile. */
+/* fold_ranks.h - moves spilled amounts into their profile. A few ranks each get their own tree. Many get one
+ * tree between them, and each a flat profile. */
 #ifndef ANALYSE_TRANSFORM_FOLD_RANKS_H
 #define ANALYSE_TRANSFORM_FOLD_RANKS_H
 
 #include "analyse/model/rank_spill.h"
 
 /* Call once the frames are named. After a failure the profile is fit only to be freed. */
-int settle_ranks(struct profile *profile, struct spool *spools, uint32_t count, struct error *err);
+int fold_ranks(struct profile *profile, struct rank_spill *spills, uint32_t count, struct error *err);
 
 #endif

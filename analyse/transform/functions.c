@@ -174,7 +174,8 @@ static uint32_t *add_nodes(const struct side_builder *builder, struct tree *tree
 		     frame = profile->frames.items[frame].inline_parent)
 			*array_push(&chain) = builder->functions[frame];
 		if (!is_left_out(builder, builder->functions[outer]) &&
-		    (builder->options->igprof || !piece_continues_caller(profile, builder->functions, node)))
+		    (builder->options->igprof ||
+		     !split_part_continues_caller(profile, builder->functions, node)))
 			at = tree_child(tree, at, builder->functions[outer]);
 		while (chain.count)
 			if (!is_left_out(builder, chain.items[--chain.count]) &&
@@ -238,7 +239,7 @@ static bool counts(const struct side_builder *builder, uint32_t node)
 	uint32_t function = builder->functions[outermost(profile, nodes[node].key)];
 	const char *counter = builder->view->counter.name;
 
-	if (!builder->options->igprof && piece_is_no_call(profile, builder->functions, node, counter))
+	if (!builder->options->igprof && split_part_is_no_call(profile, builder->functions, node, counter))
 		return false;
 	return builder->options->no_filter || builder->view->functions.items[function].role != ROLE_PROFILER;
 }

@@ -5,22 +5,22 @@
 
 enum { WORD_BITS = 64 };
 
-bool balance_fits_table(const struct recipe *recipe)
+bool member_costs_fits_table(const struct view_spec *spec)
 {
-	const struct view_options *options = &recipe->options;
+	const struct view_options *options = &spec->options;
 
 	for (unsigned i = 0; i < options->keys.count; i++)
 		if (options->keys.order[i] != KEY_FUNCTION && options->keys.order[i] != KEY_RANK)
 			return false;
 	return !options->igprof && !options->no_filter && !options->inlines && !options->by_line &&
-	       !options->use_peak && !merge_rules_exist(&recipe->merge) && !recipe->split_recursion;
+	       !options->use_peak && !merge_rules_exist(&spec->merge) && !spec->split_recursion;
 }
 
-uint32_t balance_function(const struct balance *balance, uint32_t frame)
+uint32_t member_costs_function(const struct member_costs *per_member, uint32_t frame)
 {
-	const struct profile *profile = balance->profile;
+	const struct profile *profile = per_member->profile;
 
-	return balance->view.frame_functions[profile_outer_frame(profile, frame) - profile->frames.items];
+	return per_member->view.frame_functions[profile_outer_frame(profile, frame) - profile->frames.items];
 }
 
 /* `members` has each item's member, or NO_INDEX, and is freed. */
@@ -41,7 +41,7 @@ static struct grouping group(uint32_t *members, uint32_t count, uint32_t member_
 	return grouping;
 }
 
-static void find_members(struct balance *b, enum key over)
+static void find_members(struct member_costs *b, enum key over)
 {
 	const struct profile *profile = b->profile;
 	uint32_t count = profile->columns.items[b->column].amounts.count;
@@ -59,13 +59,13 @@ static void find_members(struct balance *b, enum key over)
 	free(by_labels);
 }
 
-bool balance_is_mpi_call(const struct balance *balance, uint32_t function)
+bool member_costs_is_mpi_call(const struct member_costs *per_member, uint32_t function)
 {
-	return !balance->is_no_entry[function] &&
-	       mpi_names_call(balance->view.functions.items[function].symbol);
+	return !per_member->is_no_entry[function] &&
+	       mpi_names_call(per_member->view.functions.items[function].symbol);
 }
 
-static void find_mpi_entries(struct balance *b)
+static void find_mpi_entries(struct member_costs *b)
 {
 	const struct tree *tree = &b->profile->tree;
 	bool *in_call = allocate(tree->nodes.count, sizeof(*in_call));
@@ -73,7 +73,7 @@ static void find_mpi_entries(struct balance *b)
 
 	b->is_no_entry = allocate(b->view.functions.count, sizeof(*b->is_no_entry));
 	for (uint32_t node = 1; node < tree->nodes.count; node++) {
-		uint32_t function = balance_function(b, tree->nodes.items[node].key);
+		uint32_t function = member_costs_function(b, tree->nodes.items[node].key);
 
 		in_call[node] = in_call[tree->nodes.items[node].parent];
 		if (!in_call[node] && b->in_mpi[node] &&
@@ -85,7 +85,7 @@ static void find_mpi_entries(struct balance *b)
 	free(is_entry);
 }
 
-static void prepare(struct balance *b)
+static void prepare(struct member_costs *b)
 {
 	const struct tree *tree = &b->view.tree;
 	uint32_t *open = allocate(b->view.functions.count, sizeof(*open));
@@ -100,7 +100,7 @@ static void prepare(struct balance *b)
 			    : allocate(b->profile->tree.nodes.count, sizeof(bool));
 	for (uint32_t frame = b->profile->frames.count; --frame;)
 		if (!b->profile->frames.items[frame].parent_mark)
-			b->frames[balance_function(b, frame)] = frame;
+			b->frames[member_costs_function(b, frame)] = frame;
 	for (struct tree_walk walk = { 0 }; tree_step(tree, &walk) && walk.node;)
 		if (walk.leaving)
 			open[tree->nodes.items[walk.node].key]--;
@@ -110,50 +110,52 @@ static void prepare(struct balance *b)
 	free(open);
 }
 
-int balance_open(struct balance *balance, const struct recipe *recipe, enum key over, struct error *err)
+int member_costs_open(struct member_costs *per_member, const struct view_spec *spec, enum key over,
+		      struct error *err)
 {
-	const struct profile *profile = recipe->run;
-	struct recipe own = *recipe;
+	const struct profile *profile = spec->run;
+	struct view_spec own = *spec;
 
-	*balance = (struct balance){ .profile = profile,
-				     .column = profile_find_counter(profile, recipe->counter),
-				     .use_peak = recipe->options.use_peak };
+	*per_member = (struct member_costs){ .profile = profile,
+					     .column = profile_find_counter(profile, spec->counter),
+					     .use_peak = spec->options.use_peak };
 	if (profile->summed_ranks.ranges.count &&
-	    (over != KEY_RANK || profile->lacks_rank_costs || !balance_fits_table(recipe)))
+	    (over != KEY_RANK || profile->lacks_rank_costs || !member_costs_fits_table(spec)))
 		return profile_refuse_summed(profile, err);
 	own.baseline = NULL;
-	own.options.peer = recipe->baseline;
+	own.options.peer = spec->baseline;
 	own.as_rows = false;
 	own.options.maps_nodes = true;
 	own.options.keys.count = 0;
-	for (unsigned i = 0; i < recipe->options.keys.count; i++)
-		if (recipe->options.keys.order[i] < KEY_THREAD)
-			own.options.keys.order[own.options.keys.count++] = recipe->options.keys.order[i];
-	if (recipe_make(&own, &balance->view, err) < 0)
+	for (unsigned i = 0; i < spec->options.keys.count; i++)
+		if (spec->options.keys.order[i] < KEY_THREAD)
+			own.options.keys.order[own.options.keys.count++] = spec->options.keys.order[i];
+	if (view_from_spec(&own, &per_member->view, err) < 0)
 		return -1;
-	prepare(balance);
-	find_mpi_entries(balance);
-	find_members(balance, over);
+	prepare(per_member);
+	find_mpi_entries(per_member);
+	find_members(per_member, over);
 	return 0;
 }
 
-void balance_close(struct balance *balance)
+void member_costs_close(struct member_costs *per_member)
 {
-	void *arrays[] = { balance->members.items, balance->frames,        balance->shares,
-			   balance->present.items, balance->places.order,  balance->places.starts,
-			   balance->blocks.order,  balance->blocks.starts, balance->in_mpi,
-			   balance->is_outermost,  balance->sums,          balance->pending,
-			   balance->is_no_entry };
+	void *arrays[] = { per_member->members.items, per_member->frames,        per_member->shares,
+			   per_member->present.items, per_member->places.order,  per_member->places.starts,
+			   per_member->blocks.order,  per_member->blocks.starts, per_member->in_mpi,
+			   per_member->is_outermost,  per_member->sums,          per_member->pending,
+			   per_member->is_no_entry };
 
 	for (size_t i = 0; i < LENGTH(arrays); i++)
 		free(arrays[i]);
-	view_free(&balance->view);
+	view_free(&per_member->view);
 }
 
-void balance_clear(struct balance *balance)
+void member_costs_clear(struct member_costs *per_member)
 {
-	while (balance->present.count)
-		balance->shares[balance->present.items[--balance->present.count]] = (struct share){ 0 };
+	while (per_member->present.count)
+		per_member->shares[per_member->present.items[--per_member->present.count]] =
+			(struct share){ 0 };
 }
 
 static inline void add_share(struct share *sum, struct share part, enum combine combine)
@@ -164,7 +166,7 @@ static inline void add_share(struct share *sum, struct share part, enum combine 
 	sum->mpi_cumulative += part.mpi_cumulative;
 }
 
-static inline void credit(struct balance *b, uint32_t function, struct share part)
+static inline void credit(struct member_costs *b, uint32_t function, struct share part)
 {
 	struct share *share = &b->shares[function];
 
@@ -180,81 +182,81 @@ static struct share share_of(int64_t self, int64_t cumulative, bool in_mpi)
 	return (struct share){ self, cumulative, in_mpi ? self : 0, in_mpi ? cumulative : 0 };
 }
 
-static void mark(struct balance *b, uint32_t node)
+static void mark(struct member_costs *b, uint32_t node)
 {
 	b->pending[node / WORD_BITS] |= UINT64_C(1) << node % WORD_BITS;
 }
 
-void balance_add(struct balance *balance, uint32_t node, struct amount amount)
+void member_costs_add(struct member_costs *per_member, uint32_t node, struct amount amount)
 {
-	int64_t value = (balance->use_peak ? amount.peak : amount.value) / balance->view.counter.period;
-	uint32_t mapped = balance->view.mapped_nodes.items[node];
+	int64_t value = (per_member->use_peak ? amount.peak : amount.value) / per_member->view.counter.period;
+	uint32_t mapped = per_member->view.mapped_nodes.items[node];
 
 	if (mapped == NO_INDEX)
 		return;
-	add_share(&balance->sums[mapped], share_of(value, value, balance->in_mpi[node]),
-		  balance->view.counter.combine);
-	mark(balance, mapped);
+	add_share(&per_member->sums[mapped], share_of(value, value, per_member->in_mpi[node]),
+		  per_member->view.counter.combine);
+	mark(per_member, mapped);
 }
 
 /* Children come after their parent, so going backwards meets each node once all below it are added. */
-void balance_sum(struct balance *balance)
+void member_costs_sum(struct member_costs *per_member)
 {
-	const struct node *nodes = balance->view.tree.nodes.items;
+	const struct node *nodes = per_member->view.tree.nodes.items;
 
-	for (uint32_t word = balance->view.tree.nodes.count / WORD_BITS + 1; word--;)
-		while (balance->pending[word]) {
-			uint32_t bit = WORD_BITS - 1 - (uint32_t)__builtin_clzll(balance->pending[word]);
+	for (uint32_t word = per_member->view.tree.nodes.count / WORD_BITS + 1; word--;)
+		while (per_member->pending[word]) {
+			uint32_t bit = WORD_BITS - 1 - (uint32_t)__builtin_clzll(per_member->pending[word]);
 			uint32_t node = word * WORD_BITS + bit;
-			struct share own = balance->sums[node];
+			struct share own = per_member->sums[node];
 
-			balance->pending[word] ^= UINT64_C(1) << bit;
-			balance->sums[node] = (struct share){ 0 };
+			per_member->pending[word] ^= UINT64_C(1) << bit;
+			per_member->sums[node] = (struct share){ 0 };
 			if (node) {
-				add_share(&balance->sums[nodes[node].parent],
+				add_share(&per_member->sums[nodes[node].parent],
 					  (struct share){ 0, own.cumulative, 0, own.mpi_cumulative },
-					  balance->view.counter.combine);
-				mark(balance, nodes[node].parent);
+					  per_member->view.counter.combine);
+				mark(per_member, nodes[node].parent);
 			}
-			if (!balance->is_outermost[node])
+			if (!per_member->is_outermost[node])
 				own.cumulative = own.mpi_cumulative = 0;
-			credit(balance, nodes[node].key, own);
+			credit(per_member, nodes[node].key, own);
 		}
 }
 
-void balance_load_summed(struct balance *balance, uint32_t member)
+void member_costs_load_summed(struct member_costs *per_member, uint32_t member)
 {
-	int64_t period = balance->view.counter.period;
+	int64_t period = per_member->view.counter.period;
 
-	balance_clear(balance);
-	for (uint32_t i = balance->blocks.starts[member]; i < balance->blocks.starts[member + 1]; i++) {
+	member_costs_clear(per_member);
+	for (uint32_t i = per_member->blocks.starts[member]; i < per_member->blocks.starts[member + 1]; i++) {
 		const struct rank_block *block =
-			&balance->profile->rank_blocks.items[balance->blocks.order[i]];
+			&per_member->profile->rank_blocks.items[per_member->blocks.order[i]];
 
 		for (const struct rank_cost *cost = block->costs; cost < block->costs + block->count;
 		     cost++) {
-			uint32_t function = balance_function(balance, cost->frame);
+			uint32_t function = member_costs_function(per_member, cost->frame);
 
 			/* Only a damaged table can pass the limit. */
 			if (cost->cumulative <=
-			    PROFILE_MAX_TOTAL - balance->shares[function].cumulative * period)
-				credit(balance, function,
+			    PROFILE_MAX_TOTAL - per_member->shares[function].cumulative * period)
+				credit(per_member, function,
 				       share_of(cost->self / period, cost->cumulative / period,
 						cost->in_mpi));
 		}
 	}
 }
 
-void balance_load(struct balance *balance, uint32_t member)
+void member_costs_load(struct member_costs *per_member, uint32_t member)
 {
-	const struct profile *profile = balance->profile;
+	const struct profile *profile = per_member->profile;
 
-	balance_load_summed(balance, member);
-	for (uint32_t i = balance->places.starts[member]; i < balance->places.starts[member + 1]; i++) {
-		uint32_t place = balance->places.order[i];
+	member_costs_load_summed(per_member, member);
+	for (uint32_t i = per_member->places.starts[member]; i < per_member->places.starts[member + 1]; i++) {
+		uint32_t place = per_member->places.order[i];
 
-		balance_add(balance, profile->places.items[place].node,
-			    profile->columns.items[balance->column].amounts.items[place]);
+		member_costs_add(per_member, profile->places.items[place].node,
+				 profile->columns.items[per_member->column].amounts.items[place]);
 	}
-	balance_sum(balance);
+	member_costs_sum(per_member);
 }

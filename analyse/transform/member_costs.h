@@ -21,7 +21,7 @@ struct grouping {
 	uint32_t *order, *starts;
 };
 
-struct balance {
+struct member_costs {
 	struct view view;             /* of all members together; it names the functions */
 	ARRAY(struct member) members; /* ranks are in rising order */
 	uint32_t helpers;             /* threads that are no members, being the MPI library's own */
@@ -40,31 +40,32 @@ struct balance {
 	uint64_t *pending;  /* a bit for each of those that is not 0 */
 };
 
-/* Whether the recipe has the functions and values of the default report, as the profile's table has. */
-bool balance_fits_table(const struct recipe *recipe);
+/* Whether the view spec has the functions and values of the default report, as the profile's table has. */
+bool member_costs_fits_table(const struct view_spec *spec);
 
-/* `over` is KEY_RANK, KEY_PROCESS or KEY_THREAD; there may be no members. The recipe's baseline and its keys
- * that are labels are ignored. Fails if that needs trees which were summed. The balance borrows the recipe's
- * profile, and is for balance_close() even after a failure. */
-int balance_open(struct balance *balance, const struct recipe *recipe, enum key over, struct error *err);
-void balance_close(struct balance *balance);
+/* `over` is KEY_RANK, KEY_PROCESS or KEY_THREAD; there may be no members. The view spec's baseline and its
+ * keys that are labels are ignored. Fails if that needs trees which were summed. The balance borrows the view
+ * spec's profile, and is for member_costs_close() even after a failure. */
+int member_costs_open(struct member_costs *per_member, const struct view_spec *spec, enum key over,
+		      struct error *err);
+void member_costs_close(struct member_costs *per_member);
 
 /* Makes shares and present those of one member. */
-void balance_load(struct balance *balance, uint32_t member);
+void member_costs_load(struct member_costs *per_member, uint32_t member);
 
 /* Likewise, but leaves out whatever of the member still has its tree. */
-void balance_load_summed(struct balance *balance, uint32_t member);
+void member_costs_load_summed(struct member_costs *per_member, uint32_t member);
 
 /* Likewise for amounts that are not in the profile: clear, add each at its node of the profile, then sum. */
-void balance_clear(struct balance *balance);
-void balance_add(struct balance *balance, uint32_t node, struct amount amount);
-void balance_sum(struct balance *balance);
+void member_costs_clear(struct member_costs *per_member);
+void member_costs_add(struct member_costs *per_member, uint32_t node, struct amount amount);
+void member_costs_sum(struct member_costs *per_member);
 
 /* Whether the function is an MPI call that the program makes. One that only other calls make, as Fortran's
  * make C's, would repeat their cost. */
-bool balance_is_mpi_call(const struct balance *balance, uint32_t function);
+bool member_costs_is_mpi_call(const struct member_costs *per_member, uint32_t function);
 
 /* The function of a node's frame. */
-uint32_t balance_function(const struct balance *balance, uint32_t frame);
+uint32_t member_costs_function(const struct member_costs *per_member, uint32_t frame);
 
 #endif

@@ -81,7 +81,7 @@ static const char *name_of(const struct profile *profile, const struct identity 
 	return profile->processes.count > 1 ? strings_format(strings, "%s/%s", process, thread) : thread;
 }
 
-uint32_t *members_find(struct balance *balance, const struct profile *profile, enum key over)
+uint32_t *members_find(struct member_costs *per_member, const struct profile *profile, enum key over)
 {
 	uint32_t *members = allocate(profile->labels.count, sizeof(*members));
 	ARRAY(struct identity) met = { 0 };
@@ -112,13 +112,13 @@ uint32_t *members_find(struct balance *balance, const struct profile *profile, e
 		if (!is_member(identity, over))
 			continue;
 		if (is_helper) {
-			balance->helpers++;
+			per_member->helpers++;
 			continue;
 		}
 		for (uint32_t i = first; i < end; i++)
 			if (met.items[i].labels != NO_INDEX)
-				members[met.items[i].labels] = balance->members.count;
-		*array_push(&balance->members) =
+				members[met.items[i].labels] = per_member->members.count;
+		*array_push(&per_member->members) =
 			(struct member){ name_of(profile, identity, over, with_pid), identity->rank };
 	}
 	free(helpers);
@@ -126,10 +126,10 @@ uint32_t *members_find(struct balance *balance, const struct profile *profile, e
 	return members;
 }
 
-uint32_t members_with_rank(const struct balance *balance, int64_t rank)
+uint32_t members_with_rank(const struct member_costs *per_member, int64_t rank)
 {
 	uint32_t count =
-		COUNT_UP_TO(balance->members.items, balance->members.count, mpi_rank, (uint64_t)rank);
+		COUNT_UP_TO(per_member->members.items, per_member->members.count, mpi_rank, (uint64_t)rank);
 
-	return count && balance->members.items[count - 1].mpi_rank == rank ? count - 1 : NO_INDEX;
+	return count && per_member->members.items[count - 1].mpi_rank == rank ? count - 1 : NO_INDEX;
 }

@@ -5,9 +5,9 @@
 #include "analyse/transform/member_costs.h"
 
 /* Fills balance->members. Returns, for free(), the member of each set of labels, or NO_INDEX. */
-uint32_t *members_find(struct balance *balance, const struct profile *profile, enum key over);
+uint32_t *members_find(struct member_costs *per_member, const struct profile *profile, enum key over);
 
 /* Of a balance over ranks; NO_INDEX if it has no such member. */
-uint32_t members_with_rank(const struct balance *balance, int64_t rank);
+uint32_t members_with_rank(const struct member_costs *per_member, int64_t rank);
 
 #endif

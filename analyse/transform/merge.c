@@ -110,24 +110,24 @@ static uint32_t renamed(struct view *view, uint32_t function, const char *symbol
 }
 
 /* Gives the interned result, which is the subject itself if nothing changed. */
-static int substitute(const struct merge_pattern *pattern, const char *subject, struct strings *strings,
+static int substitute(const struct merge_pattern *pattern, const char *loaded, struct strings *strings,
 		      const char **result, struct error *err)
 {
 	uint32_t flags =
 		PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_UNSET_EMPTY | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH;
-	PCRE2_SIZE size = strlen(subject) + 256;
+	PCRE2_SIZE size = strlen(loaded) + 256;
 	int rc = PCRE2_ERROR_NOMEMORY;
 
 	for (int attempt = 0; attempt < 2 && rc == PCRE2_ERROR_NOMEMORY; attempt++) {
 		char *text = allocate(size, 1);
 
-		rc = pcre2_substitute(pattern->code, (PCRE2_SPTR)subject, PCRE2_ZERO_TERMINATED, 0, flags,
+		rc = pcre2_substitute(pattern->code, (PCRE2_SPTR)loaded, PCRE2_ZERO_TERMINATED, 0, flags,
 				      NULL, NULL, (PCRE2_SPTR)pattern->replacement, PCRE2_ZERO_TERMINATED,
 				      (PCRE2_UCHAR *)text, &size);
-		*result = rc > 0 ? strings_intern(strings, text) : subject;
+		*result = rc > 0 ? strings_intern(strings, text) : loaded;
 		free(text);
 	}
-	return rc < 0 ? pattern_error(rc, subject, strlen(subject), err) : 0;
+	return rc < 0 ? pattern_error(rc, loaded, strlen(loaded), err) : 0;
 }
 
 static int by_substitution(struct view *view, const struct merge_rules *rules, uint32_t *function, bool *used,

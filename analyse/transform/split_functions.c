@@ -18,7 +18,7 @@ static bool is_split_off(const struct frame *frame)
 	return frame->name && strstr(frame->name, ".part.");
 }
 
-bool piece_continues_caller(const struct profile *profile, const uint32_t *functions, uint32_t node)
+bool split_part_continues_caller(const struct profile *profile, const uint32_t *functions, uint32_t node)
 {
 	uint32_t caller = profile->tree.nodes.items[node].parent;
 
@@ -29,8 +29,8 @@ bool piece_continues_caller(const struct profile *profile, const uint32_t *funct
 
 /* Pieces of a function call the hooks too. One that the function has jumped to seems to be called from the
  * same place as the function itself. */
-bool piece_is_no_call(const struct profile *profile, const uint32_t *functions, uint32_t node,
-		      const char *counter)
+bool split_part_is_no_call(const struct profile *profile, const uint32_t *functions, uint32_t node,
+			   const char *counter)
 {
 	const struct node *nodes = profile->tree.nodes.items;
 	bool from_mcount = !strcmp(counter, COUNTER_CALLS);
@@ -47,5 +47,5 @@ bool piece_is_no_call(const struct profile *profile, const uint32_t *functions, 
 	for (uint32_t other = nodes[nodes[node].parent].first_child; other; other = nodes[other].next_sibling)
 		if (same_function(profile, functions, other, node) && !is_split_off(frame_at(profile, other)))
 			return true;
-	return piece_continues_caller(profile, functions, node);
+	return split_part_continues_caller(profile, functions, node);
 }

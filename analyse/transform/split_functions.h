@@ -6,10 +6,10 @@
 #include "analyse/model/profile.h"
 
 /* Whether the node is a piece of the function that calls it, and so no recursion. */
-bool piece_continues_caller(const struct profile *profile, const uint32_t *functions, uint32_t node);
+bool split_part_continues_caller(const struct profile *profile, const uint32_t *functions, uint32_t node);
 
 /* Whether the counter counts calls, and the node's are only entries into a piece. */
-bool piece_is_no_call(const struct profile *profile, const uint32_t *functions, uint32_t node,
-		      const char *counter);
+bool split_part_is_no_call(const struct profile *profile, const uint32_t *functions, uint32_t node,
+			   const char *counter);
 
 #endif

@@ -26,30 +26,30 @@ static void catch_up(struct spread *spread, uint32_t members)
 	spread->members = members;
 }
 
-struct spreads *spreads_find(struct balance *balance)
+struct spreads *spreads_find(struct member_costs *per_member)
 {
-	struct spreads *spreads = allocate(balance->view.functions.count, sizeof(*spreads));
+	struct spreads *spreads = allocate(per_member->view.functions.count, sizeof(*spreads));
 
-	for (uint32_t member = 0; member < balance->members.count; member++) {
-		progress_update(member, balance->members.count);
-		balance_load(balance, member);
-		for (uint32_t i = 0; i < balance->present.count; i++) {
-			const struct share *share = &balance->shares[balance->present.items[i]];
+	for (uint32_t member = 0; member < per_member->members.count; member++) {
+		progress_update(member, per_member->members.count);
+		member_costs_load(per_member, member);
+		for (uint32_t i = 0; i < per_member->present.count; i++) {
+			const struct share *share = &per_member->shares[per_member->present.items[i]];
 			const int64_t values[MEASURES] = { share->self - share->mpi_self,
 							   share->cumulative - share->mpi_cumulative,
 							   share->mpi_cumulative, share->cumulative };
 
 			for (enum measure measure = 0; measure < MEASURES; measure++) {
-				struct spread *spread = &spreads[balance->present.items[i]].of[measure];
+				struct spread *spread = &spreads[per_member->present.items[i]].of[measure];
 
 				catch_up(spread, member);
 				take(spread, member, values[measure]);
 			}
 		}
 	}
-	for (uint32_t i = 0; i < balance->view.functions.count; i++)
+	for (uint32_t i = 0; i < per_member->view.functions.count; i++)
 		for (enum measure measure = 0; measure < MEASURES; measure++)
-			catch_up(&spreads[i].of[measure], balance->members.count);
+			catch_up(&spreads[i].of[measure], per_member->members.count);
 	return spreads;
 }
 

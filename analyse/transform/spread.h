@@ -20,7 +20,7 @@ struct spreads {
 };
 
 /* Returns, for free(), the spreads of each function. The balance must have members. */
-struct spreads *spreads_find(struct balance *balance);
+struct spreads *spreads_find(struct member_costs *per_member);
 
 static inline double spread_mean(const struct spread *spread)
 {

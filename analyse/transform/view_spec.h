@@ -1,5 +1,6 @@
 /* view_spec.h - all the steps from profiles to a view that can be reported.
- * A report that needs another counter or other keys changes a copy of its recipe and makes a second view. */
+ * A report that needs another counter or other keys changes a copy of its view spec and makes a second view.
+ */
 #ifndef ANALYSE_TRANSFORM_VIEW_SPEC_H
 #define ANALYSE_TRANSFORM_VIEW_SPEC_H
 
@@ -7,7 +8,7 @@
 #include "analyse/transform/merge.h"
 
 /* It owns nothing. */
-struct recipe {
+struct view_spec {
 	const struct profile *run, *baseline; /* the baseline may be NULL */
 	const char *counter;                  /* which both must have */
 	struct view_options options;
@@ -19,6 +20,6 @@ struct recipe {
 };
 
 /* The view is for view_free() even after a failure. */
-int recipe_make(const struct recipe *recipe, struct view *view, struct error *err);
+int view_from_spec(const struct view_spec *spec, struct view *view, struct error *err);
 
 #endif

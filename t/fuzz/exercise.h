@@ -6,8 +6,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "analyse/read/input.h"
 #include "analyse/driver/loaded_profiles.h"
+#include "analyse/read/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -47,7 +47,8 @@ static struct bytes write_bytes(const struct profile *profile, const struct requ
 	bool may_refuse = request->format->traits &
 				  (FORMAT_LEAKS | FORMAT_TAKES_PATTERN | FORMAT_BALANCE | FORMAT_REGIONS) ||
 			  request->format->write == callgrind_write;
-	require(subject_report(&(struct subject){ *profile, *profile }, request, &notes, &out, &err) == 0 ||
+	require(run_report(&(struct loaded_profiles){ *profile, *profile }, request, &notes, &out, &err) ==
+				0 ||
 			may_refuse,
 		err.message);
 	fclose(out.stream);

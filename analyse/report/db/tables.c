@@ -219,7 +219,7 @@ static uint32_t *fill_nodes(struct filler *f)
 		progress_count(number, tree->nodes.count);
 		ROW(f, "ipp_nodes", integer(number), integer_if(node->parent, numbers[node->parent]),
 		    integer(node->key), integer(number + descendants[walk.node]),
-		    integer(piece_continues_caller(f->profile, f->view->frame_functions, walk.node)));
+		    integer(split_part_continues_caller(f->profile, f->view->frame_functions, walk.node)));
 	}
 	free(descendants);
 	return numbers;
@@ -257,9 +257,9 @@ static void fill_values(struct filler *f, const uint32_t *numbers)
 
 			progress_count(i, count);
 			if (!amount_is_zero(amount) &&
-			    !piece_is_no_call(profile, f->view->frame_functions,
-					      profile->places.items[places[i].index].node,
-					      column->counter.name))
+			    !split_part_is_no_call(profile, f->view->frame_functions,
+						   profile->places.items[places[i].index].node,
+						   column->counter.name))
 				ROW(f, "ipp_values", id(c), integer(places[i].node), id(places[i].labels),
 				    integer(amount.count), integer(amount.value / column->counter.period),
 				    integer(amount.peak / column->counter.period));
@@ -268,40 +268,41 @@ static void fill_values(struct filler *f, const uint32_t *numbers)
 	free(places);
 }
 
-static void fill_rank_values(struct filler *f, struct balance *balance)
+static void fill_rank_values(struct filler *f, struct member_costs *per_member)
 {
-	for (uint32_t member = 0; member < balance->members.count; member++) {
-		progress_update(member, balance->members.count);
-		balance_load(balance, member);
-		for (uint32_t i = 0; i < balance->view.functions.count; i++) {
-			const struct share *share = &balance->shares[i];
+	for (uint32_t member = 0; member < per_member->members.count; member++) {
+		progress_update(member, per_member->members.count);
+		member_costs_load(per_member, member);
+		for (uint32_t i = 0; i < per_member->view.functions.count; i++) {
+			const struct share *share = &per_member->shares[i];
 
 			if (share->cumulative)
-				ROW(f, "ipp_rank_values", id(balance->column),
-				    integer(balance->members.items[member].mpi_rank), id(i),
+				ROW(f, "ipp_rank_values", id(per_member->column),
+				    integer(per_member->members.items[member].mpi_rank), id(i),
 				    integer(share->self), integer(share->cumulative),
 				    integer(share->mpi_self), integer(share->mpi_cumulative));
 		}
 	}
 }
 
-static void fill_imbalance(struct filler *f, struct balance *balance)
+static void fill_imbalance(struct filler *f, struct member_costs *per_member)
 {
 	static const char *const names[] = {
 		[MEASURE_SELF] = "self", [MEASURE_CUMULATIVE] = "cumulative", [MEASURE_MPI] = "mpi"
 	};
-	const struct member *members = balance->members.items;
-	struct spreads *spreads = spreads_find(balance);
+	const struct member *members = per_member->members.items;
+	struct spreads *spreads = spreads_find(per_member);
 
 	for (enum measure measure = 0; measure < LENGTH(names); measure++)
-		for (uint32_t i = 0; i < balance->view.functions.count; i++) {
+		for (uint32_t i = 0; i < per_member->view.functions.count; i++) {
 			const struct spread *spread = &spreads[i].of[measure];
 
-			if (spread->max && (measure != MEASURE_MPI || !i || balance_is_mpi_call(balance, i)))
-				ROW(f, "ipp_imbalance", id(balance->column), text(f, names[measure]), id(i),
-				    integer(spread->min), integer(members[spread->min_member].mpi_rank),
-				    real(spread_mean(spread)), integer(spread->max),
-				    integer(members[spread->max_member].mpi_rank));
+			if (spread->max &&
+			    (measure != MEASURE_MPI || !i || member_costs_is_mpi_call(per_member, i)))
+				ROW(f, "ipp_imbalance", id(per_member->column), text(f, names[measure]),
+				    id(i), integer(spread->min),
+				    integer(members[spread->min_member].mpi_rank), real(spread_mean(spread)),
+				    integer(spread->max), integer(members[spread->max_member].mpi_rank));
 		}
 	free(spreads);
 }
@@ -316,19 +317,19 @@ static int fill_ranks(struct filler *f, const struct profile *baseline, struct e
 
 	rank_set_free(&ranks);
 	for (uint32_t c = 0; has_ranks && rc == 0 && c < profile->columns.count; c++) {
-		struct recipe recipe = { profile, baseline, profile->columns.items[c].counter.name,
-					 .style = NAMES_MANGLED };
-		struct balance balance;
+		struct view_spec spec = { profile, baseline, profile->columns.items[c].counter.name,
+					  .style = NAMES_MANGLED };
+		struct member_costs per_member;
 
-		rc = balance_open(&balance, &recipe, KEY_RANK, err);
-		for (uint32_t i = 0; !c && i < balance.members.count; i++)
-			ROW(f, "ipp_ranks", integer(balance.members.items[i].mpi_rank),
+		rc = member_costs_open(&per_member, &spec, KEY_RANK, err);
+		for (uint32_t i = 0; !c && i < per_member.members.count; i++)
+			ROW(f, "ipp_ranks", integer(per_member.members.items[i].mpi_rank),
 			    integer(!rank_set_has(&profile->summed_ranks,
-						  balance.members.items[i].mpi_rank)));
-		fill_rank_values(f, &balance);
-		if (balance.members.count > 1)
-			fill_imbalance(f, &balance);
-		balance_close(&balance);
+						  per_member.members.items[i].mpi_rank)));
+		fill_rank_values(f, &per_member);
+		if (per_member.members.count > 1)
+			fill_imbalance(f, &per_member);
+		member_costs_close(&per_member);
 	}
 	return rc;
 }
@@ -356,7 +357,7 @@ int tables_write(const struct report *report, struct sink *sink, struct error *e
 		uint32_t *numbers = fill_nodes(&f);
 		fill_values(&f, numbers);
 		free(numbers);
-		if (fill_ranks(&f, report->recipe->baseline, err) < 0)
+		if (fill_ranks(&f, report->spec->baseline, err) < 0)
 			return -1;
 		flush(&f);
 	}

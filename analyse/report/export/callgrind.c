@@ -185,14 +185,14 @@ static void put_header(const struct writer *w, const struct report *report)
 int callgrind_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct writer w = { .out = out->stream };
-	struct recipe recipe = *report->recipe;
+	struct view_spec spec = *report->spec;
 
 	if (report->view->counter.combine != COMBINE_SUM)
 		return error_set(
 			err, "the readers of --callgrind add values up, so it cannot hold the maxima of %s",
-			recipe.counter);
-	recipe.options.by_line = true;
-	int rc = recipe_make(&recipe, &w.view, err);
+			spec.counter);
+	spec.options.by_line = true;
+	int rc = view_from_spec(&spec, &w.view, err);
 	if (rc == 0) {
 		find_owners(&w);
 		find_entries(&w);

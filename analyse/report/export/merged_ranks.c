@@ -10,14 +10,14 @@ struct indexed_function {
 	uint32_t function, index;
 };
 
-static void put_rank_costs(struct dump_text *dump, const struct balance *balance, int64_t rank,
+static void put_rank_costs(struct dump_text *dump, const struct member_costs *per_member, int64_t rank,
 			   const struct indexed_function *functions, uint32_t count)
 {
 	enum { PER_FACT = 1000 };
 	uint32_t written = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
-		const struct share *share = &balance->shares[functions[i].function];
+		const struct share *share = &per_member->shares[functions[i].function];
 		const int64_t numbers[] = { share->self - share->mpi_self,
 					    share->cumulative - share->mpi_cumulative, share->mpi_self,
 					    share->mpi_cumulative };
@@ -27,7 +27,7 @@ static void put_rank_costs(struct dump_text *dump, const struct balance *balance
 		if (written % PER_FACT == 0) {
 			dump_begin_fact(dump, "rank-costs");
 			fprintf(dump->out, "mpi-rank=%" PRId64, rank);
-			dump_put_text_field(dump, "counter", balance->view.counter.name);
+			dump_put_text_field(dump, "counter", per_member->view.counter.name);
 			fputs(",costs=", dump->out);
 		}
 		if (i)
@@ -46,28 +46,28 @@ static void put_rank_costs(struct dump_text *dump, const struct balance *balance
 int merged_ranks_put(struct dump_text *dump, const struct profile *profile, const struct column *column,
 		     const uint32_t *frames, uint32_t frame_count, struct error *err)
 {
-	struct recipe recipe = { .run = profile, .counter = column->counter.name, .style = NAMES_MANGLED };
+	struct view_spec spec = { .run = profile, .counter = column->counter.name, .style = NAMES_MANGLED };
 	ARRAY(struct indexed_function) functions = { 0 };
-	struct balance balance;
-	int rc = balance_open(&balance, &recipe, KEY_RANK, err);
-	bool *listed = allocate(balance.view.functions.count, sizeof(*listed));
+	struct member_costs per_member;
+	int rc = member_costs_open(&per_member, &spec, KEY_RANK, err);
+	bool *listed = allocate(per_member.view.functions.count, sizeof(*listed));
 
 	array_extend(&functions, 1);
 	for (uint32_t i = 0; rc == 0 && i < frame_count; i++) {
-		uint32_t function = balance_function(&balance, frames[i]);
+		uint32_t function = member_costs_function(&per_member, frames[i]);
 
 		if (!listed[function])
 			*array_push(&functions) = (struct indexed_function){ function, i };
 		listed[function] = true;
 	}
-	for (uint32_t i = 0; rc == 0 && i < balance.members.count; i++) {
-		progress_update(i, balance.members.count);
-		balance_load_summed(&balance, i);
-		put_rank_costs(dump, &balance, balance.members.items[i].mpi_rank, functions.items,
+	for (uint32_t i = 0; rc == 0 && i < per_member.members.count; i++) {
+		progress_update(i, per_member.members.count);
+		member_costs_load_summed(&per_member, i);
+		put_rank_costs(dump, &per_member, per_member.members.items[i].mpi_rank, functions.items,
 			       functions.count);
 	}
 	free(listed);
 	array_free(&functions);
-	balance_close(&balance);
+	member_costs_close(&per_member);
 	return rc;
 }

@@ -42,7 +42,7 @@ static uint64_t string_index(struct exporter *e, const char *text)
 /* NULL unless all files with this path, on both sides, are one build. */
 static const char *build_id_of(const struct exporter *e, const char *path)
 {
-	const struct profile *sides[SIDES] = { e->report->recipe->run, e->report->recipe->baseline };
+	const struct profile *sides[SIDES] = { e->report->spec->run, e->report->spec->baseline };
 	const struct object *found = NULL;
 
 	for (enum side side = 0; side < SIDES; side++)
@@ -141,22 +141,21 @@ static void add_view(struct exporter *e, const struct view *view)
 
 static int add_counters(struct exporter *e, struct error *err)
 {
-	struct recipe recipe = *e->report->recipe;
+	struct view_spec spec = *e->report->spec;
 	int rc = 0;
 
-	recipe.options.by_line = true;
-	recipe.options.keys =
-		(struct keys){ { KEY_THREAD, KEY_PROCESS, KEY_RANK, KEY_REGION, KEY_STATE }, 5 };
-	for (uint32_t i = 0; rc == 0 && i < recipe.run->columns.count; i++) {
-		const struct counter *counter = &recipe.run->columns.items[i].counter;
-		uint32_t old = recipe.baseline ? profile_find_counter(recipe.baseline, counter->name) : 0;
+	spec.options.by_line = true;
+	spec.options.keys = (struct keys){ { KEY_THREAD, KEY_PROCESS, KEY_RANK, KEY_REGION, KEY_STATE }, 5 };
+	for (uint32_t i = 0; rc == 0 && i < spec.run->columns.count; i++) {
+		const struct counter *counter = &spec.run->columns.items[i].counter;
+		uint32_t old = spec.baseline ? profile_find_counter(spec.baseline, counter->name) : 0;
 		struct view view;
 
 		if (old == NO_INDEX ||
-		    (recipe.baseline && recipe.baseline->columns.items[old].counter.unit != counter->unit))
+		    (spec.baseline && spec.baseline->columns.items[old].counter.unit != counter->unit))
 			continue;
-		recipe.counter = counter->name;
-		rc = recipe_make(&recipe, &view, err);
+		spec.counter = counter->name;
+		rc = view_from_spec(&spec, &view, err);
 		if (rc == 0)
 			add_view(e, &view);
 		view_free(&view);

@@ -11,7 +11,7 @@ struct table {
 	const struct report *report;
 	const struct graph *graph;
 	struct keys keys;
-	struct companions more;
+	struct related_counters more;
 	struct cost sum[SIDES];
 	bool lacks_costs; /* in a row that is shown */
 };
@@ -204,13 +204,13 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 		   const struct screen *screen, struct error *err)
 {
 	const struct view *view = report->view;
-	struct table table = { report, graph, .keys = report->recipe->options.keys };
+	struct table table = { report, graph, .keys = report->spec->options.keys };
 	ARRAY(uint32_t) functions = { 0 };
 
-	if (!report->recipe->as_rows || !table.keys.count)
+	if (!report->spec->as_rows || !table.keys.count)
 		table.keys = (struct keys){ { KEY_FUNCTION }, 1 };
-	if (companions_find(&table.more, report, graph, report->options->sort == SORT_TOTAL, err) < 0) {
-		companions_free(&table.more);
+	if (related_counters_find(&table.more, report, graph, report->options->sort == SORT_TOTAL, err) < 0) {
+		related_counters_free(&table.more);
 		return -1;
 	}
 	for (uint32_t i = 0; i < view->functions.count; i++)
@@ -230,7 +230,7 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 		fputs("(calls without a cost per call: no stack has that name; the code may go by another)\n",
 		      screen->out);
 	array_free(&functions);
-	companions_free(&table.more);
+	related_counters_free(&table.more);
 	return 0;
 }
 

@@ -177,16 +177,16 @@ static bool list_names(struct survey *survey)
 static int survey_summed_ranks(struct survey *survey, const struct report *report, struct error *err)
 {
 	struct region_tree *tree = &survey->tree;
-	struct balance balance;
-	int rc = balance_open(&balance, report->recipe, KEY_RANK, err);
+	struct member_costs per_member;
+	int rc = member_costs_open(&per_member, report->spec, KEY_RANK, err);
 
-	for (uint32_t member = 0; rc == 0 && member < balance.members.count; member++) {
-		balance_load(&balance, member);
+	for (uint32_t member = 0; rc == 0 && member < per_member.members.count; member++) {
+		member_costs_load(&per_member, member);
 		tree->nodes.count = 1;
-		for (uint32_t i = 0; i < balance.present.count; i++) {
-			uint32_t function = balance.present.items[i];
+		for (uint32_t i = 0; i < per_member.present.count; i++) {
+			uint32_t function = per_member.present.items[i];
 			struct region_node node = {
-				.name = tree->profile->frames.items[balance.frames[function]].name
+				.name = tree->profile->frames.items[per_member.frames[function]].name
 			};
 
 			if (!function || !node.name)
@@ -195,12 +195,13 @@ static int survey_summed_ranks(struct survey *survey, const struct report *repor
 			uint32_t known = table_intern(&survey->names, &node, sizeof(node.name));
 
 			node.groups = survey->names.items[known].groups;
-			node.self_ns = (uint64_t)(balance.shares[function].self * tree->time->counter.period);
+			node.self_ns =
+				(uint64_t)(per_member.shares[function].self * tree->time->counter.period);
 			*array_push(&tree->nodes) = node;
 		}
-		add_rank(survey, balance.members.items[member].mpi_rank);
+		add_rank(survey, per_member.members.items[member].mpi_rank);
 	}
-	balance_close(&balance);
+	member_costs_close(&per_member);
 	return rc;
 }
 

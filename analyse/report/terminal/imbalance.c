@@ -8,7 +8,7 @@ enum { DEFAULT_LIMIT = 20, AMOUNT_WIDTH = 9 };
 
 struct sheet {
 	const struct report *report;
-	struct balance balance;
+	struct member_costs per_member;
 	struct spreads *spreads;
 	struct screen screen;
 	enum key over;
@@ -26,7 +26,7 @@ static const char *member_name(const struct sheet *sheet, uint32_t member)
 {
 	enum { WIDEST = 24 };
 
-	return style_name(sheet->report, sheet->balance.members.items[member].name, WIDEST);
+	return style_name(sheet->report, sheet->per_member.members.items[member].name, WIDEST);
 }
 
 static void put_titles(const struct sheet *sheet, const char *title)
@@ -43,7 +43,7 @@ static void put_titles(const struct sheet *sheet, const char *title)
 
 static struct number_text amount_text(const struct sheet *sheet, double value)
 {
-	const struct counter *counter = &sheet->balance.view.counter;
+	const struct counter *counter = &sheet->per_member.view.counter;
 
 	return style_amount(counter->unit, value * (double)counter->period);
 }
@@ -51,7 +51,7 @@ static struct number_text amount_text(const struct sheet *sheet, double value)
 static void put_spread(struct sheet *sheet, const struct spread *spread, const char *name)
 {
 	double range = (double)(spread->max - spread->min);
-	bool is_noise = spread_is_noise(spread, &sheet->balance.view);
+	bool is_noise = spread_is_noise(spread, &sheet->per_member.view);
 	int used =
 		fprintf(sheet->screen.out, "%*s%c %*s %*s %*s %*s %*s %*s %5.1f%%  ", AMOUNT_WIDTH,
 			amount_text(sheet, spread_saving(spread)).text, is_noise ? '~' : ' ', AMOUNT_WIDTH,
@@ -73,7 +73,7 @@ static int compare_savings(const void *left, const void *right, void *context)
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 	const struct spread *x = &sheet->spreads[a].of[sheet->measure],
 			    *y = &sheet->spreads[b].of[sheet->measure];
-	const struct function *functions = sheet->balance.view.functions.items;
+	const struct function *functions = sheet->per_member.view.functions.items;
 
 	return COMPARE(spread_saving(y), spread_saving(x)) ?: COMPARE(y->max, x->max)
 		?: string_compare(functions[a].name, functions[b].name) ?: string_compare(functions[a].file, functions[b].file);
@@ -81,14 +81,14 @@ static int compare_savings(const void *left, const void *right, void *context)
 
 static void put_list(struct sheet *sheet, enum measure measure, const char *title)
 {
-	const struct view *view = &sheet->balance.view;
+	const struct view *view = &sheet->per_member.view;
 	int64_t limit = sheet->report->options->limit ?: DEFAULT_LIMIT;
 	ARRAY(uint32_t) rows = { 0 };
 
 	sheet->measure = measure;
 	for (uint32_t i = 1; i < view->functions.count; i++)
 		if (sheet->spreads[i].of[measure].max &&
-		    (measure != MEASURE_MPI || balance_is_mpi_call(&sheet->balance, i)))
+		    (measure != MEASURE_MPI || member_costs_is_mpi_call(&sheet->per_member, i)))
 			*array_push(&rows) = i;
 	sort(rows.items, rows.count, sizeof(*rows.items), compare_savings, sheet);
 	if (rows.count)
@@ -102,11 +102,11 @@ static void put_list(struct sheet *sheet, enum measure measure, const char *titl
 }
 
 /* A job of MPI alone has further threads too, but they hardly run. */
-static bool is_shared_by_threads(const struct balance *balance)
+static bool is_shared_by_threads(const struct member_costs *per_member)
 {
 	enum { LEAST_PART = 20 };
-	const struct profile *profile = balance->profile;
-	const struct column *column = &profile->columns.items[balance->column];
+	const struct profile *profile = per_member->profile;
+	const struct column *column = &profile->columns.items[per_member->column];
 	int64_t further = 0;
 
 	for (uint32_t i = 0; i < column->amounts.count; i++)
@@ -118,8 +118,8 @@ static bool is_shared_by_threads(const struct balance *balance)
 /* Says what the members include and leave out, where that is not what a reader would assume. */
 static void put_scope(const struct sheet *sheet)
 {
-	const struct balance *balance = &sheet->balance;
-	const struct profile *profile = balance->profile;
+	const struct member_costs *per_member = &sheet->per_member;
+	const struct profile *profile = per_member->profile;
 	uint32_t unranked = 0;
 	bool has_threads = false;
 
@@ -129,17 +129,17 @@ static void put_scope(const struct sheet *sheet)
 		unranked += is_left_out;
 		has_threads |= !is_left_out && profile->processes.items[i].threads > 1;
 	}
-	if (has_threads && sheet->over != KEY_THREAD && balance->view.counter.unit == UNIT_NANOSECONDS &&
-	    (profile->lacks_stacks || is_shared_by_threads(balance)))
+	if (has_threads && sheet->over != KEY_THREAD && per_member->view.counter.unit == UNIT_NANOSECONDS &&
+	    (profile->lacks_stacks || is_shared_by_threads(per_member)))
 		fputs("Times are summed over threads, so the run itself may gain less; see --thread and --by "
 		      "thread.\n",
 		      sheet->screen.out);
 	if (unranked)
 		fprintf(sheet->screen.out, "Left out: %u %s without a rank.\n", unranked,
 			unranked == 1 ? "process" : "processes");
-	if (balance->helpers)
+	if (per_member->helpers)
 		fprintf(sheet->screen.out, "Left out: %u %s that the MPI library started for itself.\n",
-			balance->helpers, balance->helpers == 1 ? "thread" : "threads");
+			per_member->helpers, per_member->helpers == 1 ? "thread" : "threads");
 }
 
 static void put_sheet(struct sheet *sheet)
@@ -149,14 +149,15 @@ static void put_sheet(struct sheet *sheet)
 	FILE *out = sheet->screen.out;
 
 	sheet->member_width = (int)strlen(key_names[sheet->over]);
-	for (uint32_t i = 0; i < sheet->balance.members.count; i++)
+	for (uint32_t i = 0; i < sheet->per_member.members.count; i++)
 		if ((int)strlen(member_name(sheet, i)) > sheet->member_width)
 			sheet->member_width = (int)strlen(member_name(sheet, i));
 	if (report_notes(sheet->report, out))
 		fputc('\n', out);
 	fprintf(out, "%s over %u %s. The saving is max less mean: what perfect balance would gain.\n",
-		style_name(sheet->report, sheet->balance.view.counter.name, 0), sheet->balance.members.count,
-		sheet->balance.members.count == 1 ? key_names[sheet->over] : plural(sheet->over));
+		style_name(sheet->report, sheet->per_member.view.counter.name, 0),
+		sheet->per_member.members.count,
+		sheet->per_member.members.count == 1 ? key_names[sheet->over] : plural(sheet->over));
 	put_scope(sheet);
 	put_titles(sheet, "in all");
 	put_spread(sheet, &totals[MEASURE_WHOLE], "[total]");
@@ -165,7 +166,7 @@ static void put_sheet(struct sheet *sheet)
 		put_spread(sheet, &totals[MEASURE_MPI], "[in MPI]");
 	}
 	put_list(sheet, is_cumulative ? MEASURE_CUMULATIVE : MEASURE_SELF,
-		 strings_format(sheet->balance.view.strings, "%s%s", has_mpi ? "computing, " : "",
+		 strings_format(sheet->per_member.view.strings, "%s%s", has_mpi ? "computing, " : "",
 				is_cumulative ? "cumulative" : "self"));
 	put_list(sheet, MEASURE_MPI, "MPI calls, cumulative");
 	if (sheet->has_noise)
@@ -182,7 +183,7 @@ static enum key choose_members(const struct report *report)
 
 	rank_set_free(&ranks);
 	for (size_t i = 0; i < LENGTH(kinds); i++)
-		if (keys_have(&report->recipe->options.keys, kinds[i]))
+		if (keys_have(&report->spec->options.keys, kinds[i]))
 			return kinds[i];
 	return has_ranks ? KEY_RANK : profile->processes.count > 1 ? KEY_PROCESS : KEY_THREAD;
 }
@@ -192,16 +193,16 @@ int imbalance_write(const struct report *report, struct output *out, struct erro
 	struct sheet sheet = { .report = report,
 			       .screen = screen_of(out->stream),
 			       .over = choose_members(report) };
-	int rc = balance_open(&sheet.balance, report->recipe, sheet.over, err);
+	int rc = member_costs_open(&sheet.per_member, report->spec, sheet.over, err);
 
-	if (rc == 0 && !sheet.balance.members.count)
+	if (rc == 0 && !sheet.per_member.members.count)
 		rc = error_set(err, "--imbalance has nothing to compare: the inputs tell no %s apart",
 			       plural(sheet.over));
 	if (rc == 0) {
-		sheet.spreads = spreads_find(&sheet.balance);
+		sheet.spreads = spreads_find(&sheet.per_member);
 		put_sheet(&sheet);
 	}
 	free(sheet.spreads);
-	balance_close(&sheet.balance);
+	member_costs_close(&sheet.per_member);
 	return rc;
 }

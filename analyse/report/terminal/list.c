@@ -222,10 +222,10 @@ static int put_matches(struct listing *listing, void (*put)(const struct listing
 int list_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct listing listing = { .report = report, .screen = screen_of(out->stream) };
-	struct recipe recipe = *report->recipe;
+	struct view_spec spec = *report->spec;
 
-	recipe.options.by_line = true;
-	int rc = recipe_make(&recipe, &listing.line_view, err);
+	spec.options.by_line = true;
+	int rc = view_from_spec(&spec, &listing.line_view, err);
 	if (rc == 0) {
 		graph_build(&listing.lines, &listing.line_view, false);
 		for (uint32_t i = 1; i < listing.line_view.functions.count; i++)

@@ -23,18 +23,18 @@ static int64_t bounded(int64_t value)
 }
 
 /* Returns, for free(), a row for each function. */
-static struct row *add_members(struct balance *balance)
+static struct row *add_members(struct member_costs *per_member)
 {
-	struct row *rows = allocate(balance->view.functions.count, sizeof(*rows));
-	enum combine combine = balance->view.counter.combine;
+	struct row *rows = allocate(per_member->view.functions.count, sizeof(*rows));
+	enum combine combine = per_member->view.counter.combine;
 
-	for (uint32_t i = 0; i < balance->view.functions.count; i++)
-		rows[i].function = &balance->view.functions.items[i];
-	for (uint32_t member = 0; member < balance->members.count; member++) {
-		balance_load(balance, member);
-		for (uint32_t i = 0; i < balance->present.count; i++) {
-			const struct share *share = &balance->shares[balance->present.items[i]];
-			struct row *row = &rows[balance->present.items[i]];
+	for (uint32_t i = 0; i < per_member->view.functions.count; i++)
+		rows[i].function = &per_member->view.functions.items[i];
+	for (uint32_t member = 0; member < per_member->members.count; member++) {
+		member_costs_load(per_member, member);
+		for (uint32_t i = 0; i < per_member->present.count; i++) {
+			const struct share *share = &per_member->shares[per_member->present.items[i]];
+			struct row *row = &rows[per_member->present.items[i]];
 
 			row->self = bounded(combined(combine, row->self, share->self));
 			row->cumulative = bounded(combined(combine, row->cumulative, share->cumulative));
@@ -70,15 +70,15 @@ static void put_rows(const struct report *report, const struct view *view, struc
 
 int rank_list_write(const struct report *report, struct output *out, struct error *err)
 {
-	struct balance balance;
-	int rc = balance_open(&balance, report->recipe, KEY_RANK, err);
+	struct member_costs per_member;
+	int rc = member_costs_open(&per_member, report->spec, KEY_RANK, err);
 
 	if (rc == 0) {
-		struct row *rows = add_members(&balance);
+		struct row *rows = add_members(&per_member);
 
-		put_rows(report, &balance.view, rows, out->stream);
+		put_rows(report, &per_member.view, rows, out->stream);
 		free(rows);
 	}
-	balance_close(&balance);
+	member_costs_close(&per_member);
 	return rc;
 }

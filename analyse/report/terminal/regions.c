@@ -84,7 +84,7 @@ int region_tree_write(struct region_tree *tree, const struct report *report, enu
 {
 	const struct report_options *options = report->options;
 	struct region_query query = { layout, options->root, options->min_percent, (uint64_t)options->limit,
-				      report->recipe->split_recursion };
+				      report->spec->split_recursion };
 	struct region_table table = region_tree_table(tree, &query);
 	struct region_sink sink = region_sink_of(out);
 

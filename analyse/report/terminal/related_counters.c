@@ -4,15 +4,15 @@
 
 static bool has_counter(const struct report *report, const char *counter)
 {
-	return !report->recipe->baseline && profile_find_counter(report->recipe->run, counter) != NO_INDEX;
+	return !report->spec->baseline && profile_find_counter(report->spec->run, counter) != NO_INDEX;
 }
 
 static int make_view(const struct report *report, const char *counter, struct view *view, struct error *err)
 {
-	struct recipe recipe = *report->recipe;
+	struct view_spec spec = *report->spec;
 
-	recipe.counter = counter;
-	return recipe_make(&recipe, view, err);
+	spec.counter = counter;
+	return view_from_spec(&spec, view, err);
 }
 
 /* Returns, for free(), the function of the report's view for each of the other's; 0 for none. */
@@ -90,7 +90,7 @@ static uint32_t *match_names(const struct view *view, const struct graph *graph,
 }
 
 /* Each way of counting misses some calls and invents none, so where several were used the largest holds. */
-static void add_calls(struct companions *companions, const struct view *view, const struct view *other,
+static void add_calls(struct related_counters *related, const struct view *view, const struct view *other,
 		      const uint32_t *matches)
 {
 	struct call_count *counts = allocate(view->functions.count, sizeof(*counts));
@@ -103,21 +103,21 @@ static void add_calls(struct companions *companions, const struct view *view, co
 								     : &counts[function].calls) +=
 			view_self(other, SIDE_RUN, node).value * other->counter.period;
 	}
-	companions->calls = companions->calls ?: allocate(view->functions.count, sizeof(*counts));
+	related->calls = related->calls ?: allocate(view->functions.count, sizeof(*counts));
 	for (uint32_t i = 1; i < view->functions.count; i++) {
-		struct call_count *best = &companions->calls[i];
+		struct call_count *best = &related->calls[i];
 
 		if (counts[i].calls + counts[i].recursive > best->calls + best->recursive)
 			*best = counts[i];
 		best->lacks_cost =
 			best->calls && view->functions.items[i].kind == FRAME_NATIVE && !has_object(view, i);
-		companions->has_recursion |= best->recursive > 0;
+		related->has_recursion |= best->recursive > 0;
 	}
 	free(counts);
 }
 
-static int find_calls(struct companions *companions, const struct report *report, const struct graph *graph,
-		      struct error *err)
+static int find_calls(struct related_counters *related, const struct report *report,
+		      const struct graph *graph, struct error *err)
 {
 	static const struct {
 		const char *counter;
@@ -127,7 +127,7 @@ static int find_calls(struct companions *companions, const struct report *report
 		{ COUNTER_CALLS, false, false },
 		{ COUNTER_LIB_CALLS, false, true },
 	};
-	const struct recipe *recipe = report->recipe;
+	const struct view_spec *spec = report->spec;
 	int rc = 0;
 
 	for (size_t i = 0; i < LENGTH(sources); i++)
@@ -138,8 +138,8 @@ static int find_calls(struct companions *companions, const struct report *report
 
 		if (!has_counter(report, sources[i].counter))
 			continue;
-		if (recipe->hides_frames || (recipe->picks_stacks && !sources[i].has_whole_stacks)) {
-			companions->calls_are_withheld = true;
+		if (spec->hides_frames || (spec->picks_stacks && !sources[i].has_whole_stacks)) {
+			related->calls_are_withheld = true;
 			continue;
 		}
 		rc = make_view(report, sources[i].counter, &other, err);
@@ -147,7 +147,7 @@ static int find_calls(struct companions *companions, const struct report *report
 			uint32_t *matches = sources[i].is_by_name ? match_names(report->view, graph, &other)
 								  : match_functions(report->view, &other);
 
-			add_calls(companions, report->view, &other, matches);
+			add_calls(related, report->view, &other, matches);
 			free(matches);
 		}
 		view_free(&other);
@@ -183,13 +183,13 @@ static int find_costs(const struct report *report, const char *counter, bool cum
 	return rc;
 }
 
-int companions_find(struct companions *companions, const struct report *report, const struct graph *graph,
-		    bool cumulative, struct error *err)
+int related_counters_find(struct related_counters *related, const struct report *report,
+			  const struct graph *graph, bool cumulative, struct error *err)
 {
 	uint32_t count = report->view->functions.count;
 
-	*companions = (struct companions){ 0 };
-	int rc = find_calls(companions, report, graph, err);
+	*related = (struct related_counters){ 0 };
+	int rc = find_calls(related, report, graph, err);
 	for (size_t k = 0; rc == 0 && k < RATIO_COUNT; k++) {
 		struct cost *above = NULL, *below = NULL;
 
@@ -197,9 +197,9 @@ int companions_find(struct companions *companions, const struct report *report, 
 			continue;
 		rc = find_costs(report, ratios[k].numerator, cumulative, &above, err)
 			     ?: find_costs(report, ratios[k].denominator, cumulative, &below, err);
-		companions->ratios[k] = allocate(count, sizeof(struct number_text));
+		related->ratios[k] = allocate(count, sizeof(struct number_text));
 		for (uint32_t i = 0; rc == 0 && i < count; i++)
-			companions->ratios[k][i] =
+			related->ratios[k][i] =
 				ratio_text(&ratios[k], above[i].value, below[i].value, below[i].calls);
 		free(above);
 		free(below);
@@ -207,9 +207,9 @@ int companions_find(struct companions *companions, const struct report *report, 
 	return rc;
 }
 
-void companions_free(struct companions *companions)
+void related_counters_free(struct related_counters *related)
 {
-	free(companions->calls);
+	free(related->calls);
 	for (size_t k = 0; k < RATIO_COUNT; k++)
-		free(companions->ratios[k]);
+		free(related->ratios[k]);
 }

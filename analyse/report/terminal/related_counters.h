@@ -1,4 +1,5 @@
-/* related_counters.h - what other counters say about the functions of a report's view. A comparison has none. */
+/* related_counters.h - what other counters say about the functions of a report's view. A comparison has none.
+ */
 #ifndef ANALYSE_REPORT_TERMINAL_RELATED_COUNTERS_H
 #define ANALYSE_REPORT_TERMINAL_RELATED_COUNTERS_H
 
@@ -13,7 +14,7 @@ struct call_count {
 };
 
 /* The arrays are by function, and NULL for what was not recorded. */
-struct companions {
+struct related_counters {
 	struct call_count *calls;
 	bool has_recursion;
 	bool calls_are_withheld; /* some were counted, but a filter would make them wrong */
@@ -21,9 +22,9 @@ struct companions {
 };
 
 /* Ratios are of each function's own events or, if `cumulative`, of those with its callees'.
- * The result is for companions_free() even after a failure. */
-int companions_find(struct companions *companions, const struct report *report, const struct graph *graph,
-		    bool cumulative, struct error *err);
-void companions_free(struct companions *companions);
+ * The result is for related_counters_free() even after a failure. */
+int related_counters_find(struct related_counters *related, const struct report *report,
+			  const struct graph *graph, bool cumulative, struct error *err);
+void related_counters_free(struct related_counters *related);
 
 #endif

@@ -61,7 +61,7 @@ static void put_run(const struct report *report, const struct screen *screen)
 
 static void put_counters(const struct report *report, const struct screen *screen)
 {
-	const struct profile *profile = report->profile, *baseline = report->recipe->baseline;
+	const struct profile *profile = report->profile, *baseline = report->spec->baseline;
 
 	for (uint32_t i = 0; i < profile->columns.count; i++) {
 		const struct column *column = &profile->columns.items[i];
