@@ -19,6 +19,7 @@ PROGRAMS :=		# installed in bin/
 PRODUCTS :=		# everything else that `make` builds
 GENERATED :=		# headers under $(B)/gen, which the linters need too
 TEST_PRODUCTS :=	# built for `make check` only
+LAYERS :=		# the folders with C files, from the bottom up; see t/lint/layers.sh
 PACKAGES := gcc g++ libc6-dev
 CHECK_PACKAGES := perl clang-tidy clang-format shellcheck mandoc
 FULL_PACKAGES :=

@@ -7,9 +7,13 @@ LINT_SHELL := .ci/run $(call lint_find,share t,-name '*.sh' -o -name '*.t' -o -n
 LINT_SCRIPTS := $(call lint_find,share,-name '*.js')
 CHECK_PACKAGES += eslint node-typescript
 
-.PHONY: lint lint-js lint-format lint-shell lint-man format
-lint: lint-js lint-format lint-shell lint-man $(LINT_SOURCE:%=$(B)/lint/%.types) \
+.PHONY: lint lint-layers lint-js lint-format lint-shell lint-man format
+lint: lint-layers lint-js lint-format lint-shell lint-man $(LINT_SOURCE:%=$(B)/lint/%.types) \
 	$(LINT_SOURCE:%=$(B)/lint/%.tidy) $(LINT_TESTS:%=$(B)/lint/%.tidy)
+
+LAYERED_PARTS := $(strip $(foreach part,$(PARTS),$(if $(filter $(part) $(part)/%,$(LAYERS)),$(part))))
+lint-layers:
+	@$(if $(LAYERED_PARTS),t/lint/layers.sh '$(LAYERED_PARTS)' $(LAYERS))
 
 lint-format:
 	@clang-format --dry-run -Werror $(LINT_SOURCE) $(LINT_TESTS) $(LINT_HEADERS)
@@ -19,7 +23,7 @@ lint-shell:
 
 # Debian keeps its modules where only its own build of Node.js looks.
 lint-js:
-	@NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint -f unix --no-eslintrc -c t/eslint.json $(LINT_SCRIPTS)
+	@NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint -f unix --no-eslintrc -c t/lint/eslint.json $(LINT_SCRIPTS)
 	@NODE_PATH=/usr/share/nodejs tsc --noEmit --allowJs --checkJs --strict --target es2018 --lib es2018,dom $(LINT_SCRIPTS)
 
 lint-man:
