@@ -69,11 +69,8 @@ int loaded_profiles_read(struct loaded_profiles *loaded, const struct request *r
 		request_counter(request, &loaded->run) ?: loaded->run.columns.items[column].counter.name;
 	read->holdings = false;
 	if (!request->igprof && line_filter_exists(&request->filter))
-		profile_warn(&loaded->run,
-			     strings_format(strings,
-					    "Stacks outside the given minimum or maximum are left out of %s.",
-					    read->counter),
-			     false);
+		profile_warn(&loaded->run, "Stacks outside the given minimum or maximum are left out of %s.",
+			     read->counter);
 	if (!request->baseline)
 		return 0;
 	read->filter = (struct line_filter){ 0 };

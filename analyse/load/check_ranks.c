@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-/* These warnings are local, since the next merge may bring the rest of the job. */
-#define WARN(profile, ...) profile_warn(profile, strings_format((profile)->strings, __VA_ARGS__), true)
+/* The warnings in this file are local, since the next merge may bring the rest of the job. */
 
 static const char *input_of(const struct profile *profile, uint32_t process)
 {
@@ -39,11 +38,12 @@ static void warn_of_repeats(struct profile *profile)
 		rank_set_add(&repeated, holder.rank, holder.rank);
 	}
 	if (repeated.ranges.count)
-		WARN(profile, "The inputs hold more than one run of %s; the runs are added together%s.",
-		     rank_set_phrase(&repeated, profile->strings),
-		     first && second && first != second
-			     ? strings_format(profile->strings, ", such as %s and %s", first, second)
-			     : "");
+		profile_warn_locally(
+			profile, "The inputs hold more than one run of %s; the runs are added together%s.",
+			rank_set_phrase(&repeated, profile->strings),
+			first && second && first != second
+				? strings_format(profile->strings, ", such as %s and %s", first, second)
+				: "");
 	rank_set_free(&repeated);
 	table_free(&holders);
 }
@@ -78,10 +78,11 @@ static void warn_of_strays(struct profile *profile)
 		if (latest->start_ns - lives.items[i].end_ns > skew_ns)
 			rank_set_add(&early, lives.items[i].rank, lives.items[i].rank);
 	if (early.ranges.count)
-		WARN(profile,
-		     "Rank %" PRId64
-		     " started after the last dump of %s, which may be left from an earlier job.",
-		     latest->rank, rank_set_phrase(&early, profile->strings));
+		profile_warn_locally(
+			profile,
+			"Rank %" PRId64
+			" started after the last dump of %s, which may be left from an earlier job.",
+			latest->rank, rank_set_phrase(&early, profile->strings));
 	rank_set_free(&early);
 	table_free(&lives);
 }
@@ -98,8 +99,10 @@ static void warn_of_snapshots(struct profile *profile)
 			rank_set_add(&unfinished, process->mpi_rank, process->mpi_rank);
 	}
 	if (unfinished.ranges.count)
-		WARN(profile, "Of %s there is a snapshot but no last dump, so what came after it is missing.",
-		     rank_set_phrase(&unfinished, profile->strings));
+		profile_warn_locally(
+			profile,
+			"Of %s there is a snapshot but no last dump, so what came after it is missing.",
+			rank_set_phrase(&unfinished, profile->strings));
 	rank_set_free(&unfinished);
 }
 
@@ -115,9 +118,10 @@ static int64_t job_size(struct profile *profile)
 		most = size > most ? size : most;
 	}
 	if (least < most)
-		WARN(profile,
-		     "The inputs come from jobs of different sizes, from %" PRId64 " to %" PRId64 " ranks.",
-		     least, most);
+		profile_warn_locally(profile,
+				     "The inputs come from jobs of different sizes, from %" PRId64
+				     " to %" PRId64 " ranks.",
+				     least, most);
 	return most;
 }
 
@@ -131,8 +135,10 @@ static void warn_of_gaps(struct profile *profile, const struct rank_set *present
 	rank_set_add(&job, 0, size > highest ? size - 1 : highest);
 	rank_set_add_part(&missing, wanted ?: &job, present, false);
 	if (missing.ranges.count)
-		WARN(profile, "There is no dump of %s%s.", rank_set_phrase(&missing, profile->strings),
-		     size ? strings_format(profile->strings, "; the job had %" PRId64 " ranks", size) : "");
+		profile_warn_locally(
+			profile, "There is no dump of %s%s.", rank_set_phrase(&missing, profile->strings),
+			size ? strings_format(profile->strings, "; the job had %" PRId64 " ranks", size)
+			     : "");
 	rank_set_free(&job);
 	rank_set_free(&missing);
 }

@@ -42,14 +42,10 @@ static void mark_stale_dumps(struct profile *profile, const struct paths *list,
 		needless[i] |= is_stale[i];
 	}
 	if (left_out)
-		profile_warn(profile,
-			     strings_format(profile->strings,
-					    "%s%s left out: from an earlier job with the same -o.",
-					    list->items[example],
-					    left_out > 1 ? strings_format(profile->strings,
-									  " and %u more are", left_out - 1)
-							 : " is"),
-			     true);
+		profile_warn_locally(
+			profile, "%s%s left out: from an earlier job with the same -o.", list->items[example],
+			left_out > 1 ? strings_format(profile->strings, " and %u more are", left_out - 1)
+				     : " is");
 	free(is_stale);
 }
 
@@ -87,15 +83,12 @@ static void mark_superseded(struct profile *profile, const struct paths *list,
 	}
 	if (left_out)
 		profile_warn(profile,
-			     strings_format(profile->strings,
-					    "Snapshots of one process overlap, so only its latest is used: "
-					    "%s, and not %s%s.",
-					    list->items[instead], list->items[example],
-					    left_out > 1 ? strings_format(profile->strings,
-									  "; %u inputs are left out in all",
-									  left_out)
-							 : ""),
-			     false);
+			     "Snapshots of one process overlap, so only its latest is used: "
+			     "%s, and not %s%s.",
+			     list->items[instead], list->items[example],
+			     left_out > 1 ? strings_format(profile->strings,
+							   "; %u inputs are left out in all", left_out)
+					  : "");
 	table_free(&latest);
 	free(inputs);
 }
@@ -171,7 +164,7 @@ int inputs_load(struct profile *profile, const char *const *words, uint32_t coun
 	int rc = paths_expand(&paths, words, count, options->output, profile->strings, err);
 
 	for (uint32_t i = 0; i < paths.notes.count; i++)
-		profile_warn(profile, paths.notes.items[i], true);
+		profile_add_warning(profile, paths.notes.items[i], true);
 	if (rc == 0)
 		rc = read_paths(profile, &paths, count == 1 ? words[0] : "the inputs", options, column, err);
 	paths_free(&paths);

@@ -132,8 +132,8 @@ static int absorb_amounts(const struct absorption *a, struct error *err)
 static void absorb_remarks(struct profile *into, const struct profile *from)
 {
 	for (uint32_t i = 0; i < from->warnings.count; i++)
-		profile_warn(into, strings_intern(into->strings, from->warnings.items[i].text),
-			     from->warnings.items[i].is_local);
+		profile_add_warning(into, strings_intern(into->strings, from->warnings.items[i].text),
+				    from->warnings.items[i].is_local);
 	rank_set_add_part(&into->summed_ranks, &from->summed_ranks, &(struct rank_set){ 0 }, false);
 	into->dumps += from->dumps;
 	into->has_imports |= from->has_imports;

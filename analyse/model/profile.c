@@ -36,7 +36,7 @@ void profile_init_part(struct profile *part, const struct profile *whole)
 	for (uint32_t i = 0; i < whole->frames.count; i++)
 		*array_push(&part->frames) = whole->frames.items[i];
 	for (uint32_t i = 0; i < whole->warnings.count; i++)
-		profile_warn(part, whole->warnings.items[i].text, whole->warnings.items[i].is_local);
+		profile_add_warning(part, whole->warnings.items[i].text, whole->warnings.items[i].is_local);
 	for (uint32_t i = 0; i < whole->columns.count; i++) {
 		struct column *column = array_push(&part->columns);
 
@@ -236,13 +236,8 @@ int profile_process(struct profile *profile, const struct process *process, cons
 			process->mpi_rank != ABSENT
 				? "an MPI rank"
 				: strings_format(profile->strings, "process %" PRId64, process->pid);
-		profile_warn(
-			profile,
-			strings_format(
-				profile->strings,
-				"The same dump of %s was given more than once, and is counted each time.",
-				who),
-			false);
+		profile_warn(profile,
+			     "The same dump of %s was given more than once, and is counted each time.", who);
 	}
 	*index = table_intern(&profile->processes, process, sizeof(*process));
 	return 0;
@@ -320,7 +315,7 @@ int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct
 	return 0;
 }
 
-void profile_warn(struct profile *profile, const char *text, bool is_local)
+void profile_add_warning(struct profile *profile, const char *text, bool is_local)
 {
 	struct warning warning = { text, is_local };
 

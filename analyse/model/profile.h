@@ -149,7 +149,13 @@ int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct
 		struct error *err);
 
 /* The text is one whole sentence, from the pool. A repeated one is kept once. */
-void profile_warn(struct profile *profile, const char *text, bool is_local);
+void profile_add_warning(struct profile *profile, const char *text, bool is_local);
+
+/* These add a warning from the arguments of printf(). The second sets its is_local. */
+#define profile_warn(profile, ...) \
+	profile_add_warning(profile, strings_format((profile)->strings, __VA_ARGS__), false)
+#define profile_warn_locally(profile, ...) \
+	profile_add_warning(profile, strings_format((profile)->strings, __VA_ARGS__), true)
 
 static inline struct amount column_amount(const struct column *column, uint32_t place)
 {

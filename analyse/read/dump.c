@@ -377,11 +377,9 @@ int dump_read(struct profile *profile, struct lines *lines, const char *name,
 	int rc = read_lines(&reader, lines, err);
 	if (rc < 0 && options->salvage && !reader.is_refusal) {
 		profile_warn(profile,
-			     strings_format(profile->strings,
-					    "Only part of %s was salvaged; everything from line %" PRIu64
-					    " on is missing (%s).",
-					    name, lines->number, err->message),
-			     false);
+			     "Only part of %s was salvaged; everything from line %" PRIu64
+			     " on is missing (%s).",
+			     name, lines->number, err->message);
 		rc = 0;
 	} else if (rc < 0) {
 		error_set(err, "%s: line %" PRIu64 ": %s%s", name, lines->number, err->message,

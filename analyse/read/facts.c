@@ -272,7 +272,7 @@ static int read_warning(const struct fact *fact)
 {
 	struct profile *profile = fact->reader->profile;
 
-	profile_warn(profile, strings_intern(profile->strings, syntax_unescape(fact->value)), false);
+	profile_add_warning(profile, strings_intern(profile->strings, syntax_unescape(fact->value)), false);
 	return 0;
 }
 

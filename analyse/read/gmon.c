@@ -165,22 +165,14 @@ static int add_all(struct gmon *g, struct error *err)
 			   &time, err) < 0 ||
 	    import_counter(import, (struct counter){ .name = COUNTER_CALLS }, &calls, err) < 0)
 		return -1;
-	profile_warn(
-		import->profile,
-		strings_intern(
-			strings,
-			"gmon.out holds no stacks and no time in shared libraries. Stacks and cumulative "
-			"costs are estimated from call counts, as if all calls of a function cost the same."),
-		false);
+	profile_warn(import->profile,
+		     "gmon.out holds no stacks and no time in shared libraries. Stacks and cumulative "
+		     "costs are estimated from call counts, as if all calls of a function cost the same.");
 	if (import->profile->oldest_input_ns != ABSENT &&
 	    g->binary.mtime_ns > import->profile->oldest_input_ns)
-		profile_warn(
-			import->profile,
-			strings_format(
-				strings,
-				"%s is newer than the profile; if it is another build, its names are wrong.",
-				import->options->binary),
-			false);
+		profile_warn(import->profile,
+			     "%s is newer than the profile; if it is another build, its names are wrong.",
+			     import->options->binary);
 	return arcs_add(import, g->arcs.items, g->arcs.count, g->spendings.items, spenders, time, calls, err);
 }
 

@@ -247,12 +247,9 @@ static int gather_heap_header(struct import *import, struct pending *pending, co
 	/* They have no pid, so the snapshots of one process cannot be told from several processes. */
 	if (import->profile->has_bare_addresses &&
 	    profile_find_counter(import->profile, names[0]) != NO_INDEX)
-		profile_warn(import->profile,
-			     strings_intern(import->profile->strings,
-					    "Heap profiles of gperftools are added up, which is wrong for "
-					    "those of one process: "
-					    "name only its latest, or compare two with -b."),
-			     false);
+		profile_warn(import->profile, "Heap profiles of gperftools are added up, which is wrong for "
+					      "those of one process: "
+					      "name only its latest, or compare two with -b.");
 	/* A sampled profile repeats what is live where the totals would be. */
 	for (; pending->counter_count < (is_sampled ? 1 : MAX_COUNTERS); pending->counter_count++) {
 		struct counter counter = { .name = names[pending->counter_count],

@@ -195,10 +195,7 @@ int import_run(const struct importer *importer, struct profile *profile, struct 
 		return 0;
 	if (!options->salvage || import.is_refusal)
 		return error_set(err, "%s: %s: %s (read as %s)", name, place, err->message, importer->name);
-	profile_warn(profile,
-		     strings_format(profile->strings,
-				    "Only part of %s was salvaged; everything from %s on is missing (%s).",
-				    name, place, err->message),
-		     false);
+	profile_warn(profile, "Only part of %s was salvaged; everything from %s on is missing (%s).", name,
+		     place, err->message);
 	return 0;
 }

@@ -49,10 +49,7 @@ int input_read(struct profile *profile, FILE *stream, const char *name, const st
 	else
 		rc = import_run(importer, profile, &lines, name, options, err);
 	if (rc == 0 && input_stream_has_excess(lines.input))
-		profile_warn(profile,
-			     strings_format(profile->strings,
-					    "What follows the compressed data in %s was ignored.", name),
-			     false);
+		profile_warn(profile, "What follows the compressed data in %s was ignored.", name);
 	lines_close(&lines);
 	return rc;
 }

@@ -279,10 +279,7 @@ static int read_perf(struct import *import, struct error *err)
 			break;
 	rc = rc ?: close_sample(import, &sample, err);
 	if (sample.lacks_periods)
-		profile_warn(import->profile,
-			     strings_intern(import->profile->strings,
-					    "perf script printed no periods, so each sample counts as 1."),
-			     false);
+		profile_warn(import->profile, "perf script printed no periods, so each sample counts as 1.");
 	array_free(&sample.frames);
 	return rc;
 }

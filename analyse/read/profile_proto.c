@@ -393,8 +393,8 @@ static int read_comments(struct proto *p, struct wire wire)
 		if (string_at(p, index, &text) < 0)
 			return -1;
 		if (text && string_starts(text, PPROF_NOTE))
-			profile_warn(profile, strings_intern(profile->strings, text + strlen(PPROF_NOTE)),
-				     false);
+			profile_add_warning(
+				profile, strings_intern(profile->strings, text + strlen(PPROF_NOTE)), false);
 	}
 	return 0;
 }
@@ -419,13 +419,9 @@ static int read_proto(struct import *import, struct error *err)
 	import->is_refusal = rc < 0;
 	rc = rc ?: for_each(&p, PPROF_SAMPLE, read_sample);
 	if (p.has_unnamed)
-		profile_warn(
-			import->profile,
-			strings_format(
-				import->profile->strings,
-				"%s has addresses without names; pprof -proto can add them from the binary.",
-				import->name),
-			false);
+		profile_warn(import->profile,
+			     "%s has addresses without names; pprof -proto can add them from the binary.",
+			     import->name);
 	array_free(&p.strings);
 	array_free(&p.types);
 	table_free(&p.items);

@@ -105,10 +105,8 @@ static void warn(struct profile *profile, struct wanted_file *files, uint32_t co
 	}
 	if (found > MAX_NAMED_FILES)
 		names = strings_format(strings, "%s and %u more", names, found - MAX_NAMED_FILES);
-	profile_warn(profile,
-		     strings_format(strings, "There is no source text for %s: %s %s.", names,
-				    found == 1 ? "it" : "each", problem),
-		     true);
+	profile_warn_locally(profile, "There is no source text for %s: %s %s.", names,
+			     found == 1 ? "it" : "each", problem);
 }
 
 void embed_sources(struct profile *profile)
@@ -126,9 +124,7 @@ void embed_sources(struct profile *profile)
 		if (files[i].problem)
 			warn(profile, files + i, count - i);
 	if (!count)
-		profile_warn(profile,
-			     strings_intern(profile->strings, "There is no source text, since no frame has a "
-							      "source line; those need a build with -g."),
-			     true);
+		profile_warn_locally(profile, "There is no source text, since no frame has a "
+					      "source line; those need a build with -g.");
 	free(files);
 }

@@ -62,10 +62,8 @@ static void read_entries(struct perf_map *map, struct profile *profile, FILE *st
 										name + gap) };
 	}
 	if (rc < 0)
-		profile_warn(profile,
-			     strings_format(profile->strings, "%s was read only up to line %" PRIu64 " (%s).",
-					    path, lines.number, err.message),
-			     false);
+		profile_warn(profile, "%s was read only up to line %" PRIu64 " (%s).", path, lines.number,
+			     err.message);
 	lines_close(&lines);
 	sort(map->entries.items, map->entries.count, sizeof(struct perf_map_entry), compare_entries, NULL);
 	for (uint32_t i = 0; i < map->entries.count; i++)
@@ -92,11 +90,8 @@ static void load(struct perf_map *map, struct profile *profile)
 			read_entries(map, profile, stream, path);
 			fclose(stream);
 		} else {
-			profile_warn(profile,
-				     strings_format(profile->strings,
-						    "%s %s, so generated code is not named from it.", path,
-						    doubt ?: "cannot be read"),
-				     false);
+			profile_warn(profile, "%s %s, so generated code is not named from it.", path,
+				     doubt ?: "cannot be read");
 		}
 		return;
 	}

@@ -64,7 +64,7 @@ static bool may_be_profiled_file(const struct object_frames *lookup)
 	if (contradicts_dump(lookup) || (is_newer && !strcmp(path, lookup->object->path)))
 		return false;
 	if (is_newer || written_ns == ABSENT)
-		profile_warn(
+		profile_add_warning(
 			lookup->profile,
 			is_newer ? strings_format(lookup->profile->strings,
 						  "%s is newer than the dump and cannot be checked against "
@@ -92,18 +92,11 @@ static void warn_of_folded_code(const struct object_frames *lookup)
 		last = symbol;
 		if (stranger)
 			profile_warn(lookup->profile,
-				     strings_format(
-					     strings,
-					     "%.200s has the same code as %.200s, so its cost may be that of "
-					     "either.%s",
-					     demangle(symbol_name(&lookup->table, symbol), NAMES_READABLE,
-						      strings),
-					     demangle(symbol_name(&lookup->table, stranger), NAMES_READABLE,
-						      strings),
-					     ++told == MAX_FOLDED_WARNINGS
-						     ? " More such pairs are not listed."
-						     : ""),
-				     false);
+				     "%.200s has the same code as %.200s, so its cost may be that of "
+				     "either.%s",
+				     demangle(symbol_name(&lookup->table, symbol), NAMES_READABLE, strings),
+				     demangle(symbol_name(&lookup->table, stranger), NAMES_READABLE, strings),
+				     ++told == MAX_FOLDED_WARNINGS ? " More such pairs are not listed." : "");
 	}
 }
 
@@ -262,10 +255,8 @@ static void check_folders(struct profile *profile, const struct symbol_options *
 
 	for (uint32_t i = 0; i < options->folders.count; i++)
 		if (stat(options->folders.items[i], &file) != 0 || !S_ISDIR(file.st_mode))
-			profile_warn(profile,
-				     strings_format(profile->strings, "--symbol-path %s is not a folder.",
-						    options->folders.items[i]),
-				     true);
+			profile_warn_locally(profile, "--symbol-path %s is not a folder.",
+					     options->folders.items[i]);
 }
 
 void symbols_resolve(struct profile *profile, const struct symbol_options *options)
@@ -301,20 +292,14 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 		progress_step("naming", lookup.object->path);
 		const char *problem = resolve_object(&lookup, options);
 		if (problem && lacks_names(&lookup) && ++unused_objects <= MAX_NAMED_WARNINGS)
-			profile_warn(
-				profile,
-				strings_format(profile->strings,
-					       "%s %s, so only the names stored in the dump are used for it.",
-					       lookup.object->path, problem),
-				true);
+			profile_warn_locally(profile,
+					     "%s %s, so only the names stored in the dump are used for it.",
+					     lookup.object->path, problem);
 	}
 	if (unused_objects > MAX_NAMED_WARNINGS)
-		profile_warn(
-			profile,
-			strings_format(profile->strings,
-				       "The same holds for %u more files; --symbol-path can point at copies.",
-				       unused_objects - MAX_NAMED_WARNINGS),
-			true);
+		profile_warn_locally(profile,
+				     "The same holds for %u more files; --symbol-path can point at copies.",
+				     unused_objects - MAX_NAMED_WARNINGS);
 	array_free(&frames);
 	free(originals);
 }

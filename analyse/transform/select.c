@@ -227,22 +227,15 @@ static void explain(const struct selector *s, uint32_t column)
 						    pattern_text(s->patterns[filter]));
 		asked = strings_format(strings, "%s %s", asked, option);
 		if (!(s->matched & BIT(filter)))
-			profile_warn(s->part, strings_format(strings, "%s matches nothing.", option), false);
+			profile_warn(s->part, "%s matches nothing.", option);
 		if (s->paths[filter])
-			profile_warn(s->part,
-				     strings_format(strings,
-						    "%s matches the path %s, and so all code in that file.",
-						    option, s->paths[filter]),
-				     false);
+			profile_warn(s->part, "%s matches the path %s, and so all code in that file.", option,
+				     s->paths[filter]);
 	}
 	if (*asked)
-		profile_warn(
-			s->part,
-			strings_format(
-				strings, "With%s, %.1f%% of %s is left; totals are of that part.", asked,
-				before->total.value ? 100 * (double)kept / (double)before->total.value : 100,
-				before->counter.name),
-			false);
+		profile_warn(s->part, "With%s, %.1f%% of %s is left; totals are of that part.", asked,
+			     before->total.value ? 100 * (double)kept / (double)before->total.value : 100,
+			     before->counter.name);
 }
 
 int selection_apply(struct profile *part, const struct profile *whole, const struct selection *selection,
