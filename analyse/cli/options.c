@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "analyse/base/digits.h"
 #include "analyse/base/pattern.h"
 #include "analyse/cli/option_conflicts.h"
-#include "analyse/read/syntax.h"
 
 /* Stores an option's argument, which is NULL for a flag, in a member of the command. */
 typedef int setter(void *member, const char *argument, struct error *err);
@@ -36,7 +36,7 @@ static int add_text(void *member, const char *argument, struct error *err)
 
 static int set_number(void *member, const char *argument, struct error *err)
 {
-	return syntax_decimal(argument, member)
+	return digits_parse_decimal(argument, member)
 		       ? 0
 		       : error_set(err, "'%s' is not a whole number of 0 or more", argument);
 }

@@ -4,12 +4,12 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "analyse/base/digits.h"
 #include "analyse/base/pattern.h"
 #include "analyse/base/progress.h"
 #include "analyse/driver/output_guard.h"
 #include "analyse/load/inputs.h"
 #include "analyse/prompt/line_editor.h"
-#include "analyse/read/syntax.h"
 
 #define BLANKS " \t\r\n"
 
@@ -66,7 +66,7 @@ static int run_top(struct order *order)
 	     word = strtok_r(NULL, BLANKS, &rest))
 		if (!strcasecmp(word, "-cum") || !strcasecmp(word, "--cum"))
 			order->request.sort = SORT_TOTAL;
-		else if (!syntax_decimal(word, &order->request.limit))
+		else if (!digits_parse_decimal(word, &order->request.limit))
 			return error_set(order->err, "'%s' is neither a number nor -cum", word);
 	return write_report(order);
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/base/digits.h"
 #include "analyse/read/reader.h"
 #include "analyse/read/syntax.h"
 
@@ -20,7 +21,7 @@ static int set_field(const struct fact *fact, void *record, const struct field *
 		*(const char **)member = strings_intern(fact->reader->profile->strings, text);
 		return 0;
 	}
-	if (field->type == FIELD_NUMBER && syntax_decimal(text, member))
+	if (field->type == FIELD_NUMBER && digits_parse_decimal(text, member))
 		return 0;
 	for (unsigned i = 0; field->type == FIELD_CHOICE && field->choices[i]; i++)
 		if (!strcmp(text, field->choices[i])) {
@@ -50,7 +51,7 @@ static int read_format(const struct fact *fact)
 {
 	int64_t version;
 
-	if (!syntax_decimal(fact->value, &version) || version < 1)
+	if (!digits_parse_decimal(fact->value, &version) || version < 1)
 		return error_set(fact->err, "'%.40s' is not a format version", fact->value);
 	if (version <= DUMP_VERSION)
 		return 0;

@@ -49,7 +49,7 @@ static int read_line(struct import *import, uint32_t counter, char *line, struct
 
 	if (!is_numeric(word))
 		return error_set(err, "a stack must be followed by a blank and its count");
-	if (!import_digits(&at, 10, &count) || (*at && (*at != '.' || at[1 + strspn(at + 1, "0")])))
+	if (!digits_take(&at, 10, &count) || (*at && (*at != '.' || at[1 + strspn(at + 1, "0")])))
 		return error_set(err, "the count '%.40s' is not a whole number from 0 to 2^62", word);
 	cut_before(line, word);
 	tally->lines++;

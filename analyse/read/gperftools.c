@@ -40,7 +40,7 @@ static bool skip(const char **at, const char *text)
 
 static bool take(const char **at, const char *prefix, unsigned base, uint64_t *number)
 {
-	return skip(at, prefix) && skip(at, "") && import_digits(at, base, number);
+	return skip(at, prefix) && skip(at, "") && digits_take(at, base, number);
 }
 
 /* "START-END MODE OFFSET DEVICE INODE PATH". Other lines, and memory without a file, are of no use. */

@@ -131,21 +131,6 @@ int import_add(struct import *import, uint32_t counter, uint32_t node, uint64_t 
 		(struct amount){ (int64_t)count, (int64_t)value, has_peak ? (int64_t)value : 0 }, err);
 }
 
-bool import_digits(const char **at, unsigned base, uint64_t *number)
-{
-	const char *start = *at;
-
-	for (*number = 0; base == 16 ? isxdigit((unsigned char)**at) : isdigit((unsigned char)**at); ++*at) {
-		int digit =
-			isdigit((unsigned char)**at) ? **at - '0' : tolower((unsigned char)**at) - 'a' + 10;
-
-		if (__builtin_mul_overflow(*number, base, number) ||
-		    __builtin_add_overflow(*number, digit, number))
-			return false;
-	}
-	return *at > start;
-}
-
 bool import_word(struct import *import, size_t width, uint64_t *number)
 {
 	*number = 0;

@@ -3,6 +3,7 @@
 #ifndef ANALYSE_READ_IMPORT_H
 #define ANALYSE_READ_IMPORT_H
 
+#include "analyse/base/digits.h"
 #include "analyse/base/lines.h"
 #include "analyse/read/wanted.h"
 
@@ -75,8 +76,7 @@ int import_node(struct import *import, uint32_t *node, struct error *err);
 int import_add(struct import *import, uint32_t counter, uint32_t node, uint64_t count, uint64_t value,
 	       struct error *err);
 
-/* Both read a number at *at and move past it, or return false. The first takes no sign, blank or prefix. */
-bool import_digits(const char **at, unsigned base, uint64_t *number);
+/* Reads a number of this many bytes and moves past it, or returns false. */
 bool import_word(struct import *import, size_t width, uint64_t *number);
 
 #endif

@@ -78,7 +78,7 @@ static bool take_fields(char *const *words, unsigned event, struct heading *head
 		heading->tid = strtoll(slash + 1, NULL, 10);
 	}
 	heading->has_period = period != NULL;
-	if (period && !import_digits(&period, 10, &heading->period))
+	if (period && !digits_take(&period, 10, &heading->period))
 		heading->period = UINT64_MAX;
 	words[at - 1][strcspn(words[at - 1], " \t")] = '\0';
 	heading->rest = heading->event + strcspn(heading->event, " \t");
@@ -133,13 +133,13 @@ static bool parse_frame(char *line, struct strings *strings, struct perf_frame *
 	char *object = find_object(line);
 
 	*frame = (struct perf_frame){ 0 };
-	if (!object || !import_digits(&at, 16, &frame->address) || *at != ' ')
+	if (!object || !digits_take(&at, 16, &frame->address) || *at != ' ')
 		return false;
 	object[-1] = object[strlen(object) - 1] = '\0';
 	char *symbol = line + (at - line) + strspn(at, " "), *plus = strrchr(symbol, '+');
 	if (plus && string_starts(plus, "+0x")) {
 		at = plus + strlen("+0x");
-		if (import_digits(&at, 16, &frame->symoff) && !*at)
+		if (digits_take(&at, 16, &frame->symoff) && !*at)
 			*plus = '\0';
 	}
 	frame->is_inlined = !strcmp(++object, "inlined");
@@ -215,7 +215,7 @@ static void add_loss(struct import *import, const struct heading *heading)
 	const char *at = strpbrk(heading->rest, DIGITS);
 	uint64_t count;
 
-	if (string_starts(heading->event, "PERF_RECORD_LOST") && at && import_digits(&at, 10, &count) &&
+	if (string_starts(heading->event, "PERF_RECORD_LOST") && at && digits_take(&at, 10, &count) &&
 	    count <= PROFILE_MAX_TOTAL)
 		*array_push(&import->profile->losses) =
 			(struct loss){ ABSENT, strings_intern(import->profile->strings, "perf"),

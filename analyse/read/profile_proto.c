@@ -8,7 +8,6 @@
 #include "analyse/base/protobuf.h"
 #include "analyse/model/pprof.h"
 #include "analyse/read/import.h"
-#include "analyse/read/syntax.h"
 
 struct sample_type {
 	const char *name;
@@ -319,7 +318,7 @@ static int read_label(struct proto *p, struct wire wire, struct process *process
 		labels->thread_name = text;
 	else if (!string_compare(key, "process"))
 		process->program = text;
-	else if (!string_compare(key, "rank") && !(text && syntax_decimal(text, &process->mpi_rank)))
+	else if (!string_compare(key, "rank") && !(text && digits_parse_decimal(text, &process->mpi_rank)))
 		process->mpi_rank = ABSENT;
 	return 0;
 }

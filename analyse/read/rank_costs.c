@@ -1,7 +1,7 @@
 /* rank_costs.c - the facts of a merged dump about ranks whose trees were summed. */
 #include <string.h>
 
-#include "analyse/read/import.h"
+#include "analyse/base/digits.h"
 #include "analyse/read/reader.h"
 #include "analyse/read/syntax.h"
 
@@ -32,7 +32,7 @@ static bool take_amount(const char **at, int64_t period, int64_t *amount)
 	if (**at != ':')
 		return false;
 	++*at;
-	return import_digits(at, 10, &number) && !__builtin_mul_overflow(number, period, amount) &&
+	return digits_take(at, 10, &number) && !__builtin_mul_overflow(number, period, amount) &&
 	       *amount <= PROFILE_MAX_TOTAL;
 }
 
@@ -51,7 +51,7 @@ static bool take_frame(const struct reader *reader, const char **at, uint32_t *f
 		*at += strlen("root");
 		return true;
 	}
-	if (!import_digits(at, 10, &index) || index >= reader->indexed_frames.count)
+	if (!digits_take(at, 10, &index) || index >= reader->indexed_frames.count)
 		return false;
 	*frame = reader->indexed_frames.items[index];
 	return true;
@@ -91,7 +91,7 @@ int rank_costs_read(struct reader *reader, char *fields, struct error *err)
 	for (char *text; (text = strsep(&fields, ","));) {
 		const char *name = strsep(&text, "=");
 
-		if (text && !strcmp(name, "mpi-rank") && !syntax_decimal(text, &block.rank))
+		if (text && !strcmp(name, "mpi-rank") && !digits_parse_decimal(text, &block.rank))
 			block.rank = ABSENT;
 		else if (text && !strcmp(name, "counter"))
 			block.column = profile_find_counter(profile, syntax_unescape(text));

@@ -1,24 +1,17 @@
+/* syntax.c - a hand-written parser for the header and node lines of a dump. */
 #include "analyse/read/syntax.h"
 
 #include <string.h>
 
-/* After the first failure `expected` is set, and nothing more is consumed. */
+#include "analyse/base/digits.h"
+
+/* A position in a line. The first failure sets `expected`, after which no step consumes anything, so the
+ * parser needs to test for failure only once, in finish_line(). */
 struct cursor {
 	char *at;
 	unsigned base;
 	const char *expected;
 };
-
-static inline unsigned digit_value(char c)
-{
-	/* One more than the value. A branch between digits and letters could not be predicted. */
-	static const unsigned char values[256] = {
-		['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
-		12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
-	};
-
-	return values[(unsigned char)c] - 1U;
-}
 
 static inline bool accept(struct cursor *c, const char *word)
 {
@@ -41,27 +34,24 @@ static inline void fail(struct cursor *c, const char *expected)
 
 #define EXPECT(c, word) (accept(c, word) ? (void)0 : fail(c, "'" word "'"))
 
-static inline uint64_t number(struct cursor *c)
+static inline uint64_t take_number(struct cursor *c)
 {
-	char *at = c->at;
-	uint64_t value = 0;
+	const char *end = c->at;
+	uint64_t value;
 
 	if (c->expected)
 		return 0;
-	for (unsigned digit; (digit = digit_value(*at)) < c->base; at++)
-		if (__builtin_mul_overflow(value, c->base, &value) ||
-		    __builtin_add_overflow(value, digit, &value)) {
-			fail(c, "a number of at most 64 bits");
-			return 0;
-		}
-	if (at == c->at)
-		fail(c, "a number");
-	c->at = at;
+	if (!digits_take(&end, c->base, &value)) {
+		fail(c, end == c->at ? "a number" : "a number of at most 64 bits");
+		return 0;
+	}
+	c->at += end - c->at;
 	return value;
 }
 
-/* Takes the text up to `end`, where a closing parenthesis is. */
-static char *text_until(struct cursor *c, char *end, const char *expected)
+/* Returns the text up to `end`, which points at a closing parenthesis, or is NULL if the caller found none.
+ */
+static char *take_text_until(struct cursor *c, char *end, const char *expected)
 {
 	char *text = c->at;
 
@@ -74,32 +64,33 @@ static char *text_until(struct cursor *c, char *end, const char *expected)
 	return text;
 }
 
-/* igprof escapes nothing, so a path may hold parentheses: it ends where the rest of a frame follows. */
-static char *path_end(const struct cursor *c)
+/* igprof escapes nothing, so a path may hold parentheses. It ends at the first one that "+OFFSET N=("
+ * follows. */
+static char *find_path_end(const struct cursor *c)
 {
 	for (char *end = c->at; (end = strchr(end, ')')); end++) {
 		struct cursor rest = { end + 1, c->base, NULL };
 
 		EXPECT(&rest, "+");
-		number(&rest);
+		take_number(&rest);
 		if (accept(&rest, " N=("))
 			return end;
 	}
 	return NULL;
 }
 
-static int conclude(struct cursor *c, const char *line, struct error *err)
+static int finish_line(struct cursor *c, const char *line, struct error *err)
 {
 	if (*c->at)
 		fail(c, "the end of the line");
 	return c->expected ? error_set(err, "expected %s at column %td", c->expected, c->at - line + 1) : 0;
 }
 
-/* igprof writes the decimal mark of the program's locale. */
-static int64_t seconds_as_ns(struct cursor *c)
+/* The decimal mark may be a comma, since igprof prints the tick in the locale of the profiled program. */
+static int64_t take_seconds_as_ns(struct cursor *c)
 {
 	c->base = 10;
-	uint64_t ns = number(c), place = 1000000000;
+	uint64_t ns = take_number(c), place = 1000000000;
 	if (ns > 1000000)
 		fail(c, "a shorter tick");
 	ns *= place;
@@ -113,67 +104,68 @@ int syntax_header(char *line, struct header_line *header, struct error *err)
 {
 	struct cursor c = { line, 10, NULL };
 
-	if (!accept(&c, "P=("))
+	if (!accept(&c, SYNTAX_HEADER_START))
 		return error_set(err, "not a dump of ipp or igprof, which starts with 'P=('");
 	if (accept(&c, "HEX "))
 		c.base = 16;
 	header->base = c.base;
 	EXPECT(&c, "ID=");
-	header->pid = number(&c);
+	header->pid = take_number(&c);
 	if (!c.expected)
 		c.at += strcspn(c.at, " ");
 	EXPECT(&c, " N=(");
-	header->program = text_until(&c, strstr(c.at, ") T="), "a program's name and ') T='");
+	header->program = take_text_until(&c, strstr(c.at, ") T="), "a program's name and ') T='");
 	EXPECT(&c, " T=");
-	header->tick_ns = seconds_as_ns(&c);
+	header->tick_ns = take_seconds_as_ns(&c);
 	EXPECT(&c, ")");
-	return conclude(&c, line, err);
+	return finish_line(&c, line, err);
 }
 
-static void frame_definition(struct cursor *c, struct node_line *node)
+static void take_frame_definition(struct cursor *c, struct node_line *node)
 {
 	EXPECT(c, "F");
-	node->file_id = number(c);
+	node->file_id = take_number(c);
 	if (accept(c, "=("))
-		node->path = text_until(c, path_end(c), "a path, an offset and a name");
+		node->path = take_text_until(c, find_path_end(c), "a path, an offset and a name");
 	EXPECT(c, "+");
-	node->offset = number(c);
+	node->offset = take_number(c);
 	EXPECT(c, " N=(");
-	node->name = text_until(c, strstr(c->at, "))+"), "a name and '))+'");
+	node->name = take_text_until(c, strstr(c->at, "))+"), "a name and '))+'");
 	EXPECT(c, ")");
 }
 
-static void leak_record(struct cursor *c)
+static void take_leak_record(struct cursor *c)
 {
 	unsigned base = c->base;
 
 	c->base = 16;
 	if (!accept(c, "(nil)")) {
 		EXPECT(c, "0x");
-		number(c);
+		take_number(c);
 	}
 	c->base = base;
 	EXPECT(c, ",");
-	number(c);
+	take_number(c);
 	EXPECT(c, ")");
 }
 
-static inline void counter_item(struct cursor *c, struct counter_item *item)
+static inline void take_counter_item(struct cursor *c, struct counter_item *item)
 {
-	item->id = number(c);
-	item->name = accept(c, "=(") ? text_until(c, strchr(c->at, ')'), "a counter's name and ')'") : NULL;
+	item->id = take_number(c);
+	item->name =
+		accept(c, "=(") ? take_text_until(c, strchr(c->at, ')'), "a counter's name and ')'") : NULL;
 	EXPECT(c, ":(");
-	item->count = number(c);
+	item->count = take_number(c);
 	EXPECT(c, ",");
-	item->value = number(c);
+	item->value = take_number(c);
 	EXPECT(c, ",");
-	item->peak = number(c);
+	item->peak = take_number(c);
 	EXPECT(c, ")");
 	while (accept(c, ";LK=("))
-		leak_record(c);
+		take_leak_record(c);
 }
 
-/* Flattened, the cursor stays in registers; this is where a large merge spends most of its time. */
+/* A large merge spends most of its time here. With all calls inlined, the cursor stays in registers. */
 __attribute__((flatten)) int syntax_node(char *line, unsigned base, struct node_line *node, struct error *err)
 {
 	struct cursor c = { line, base, NULL };
@@ -181,19 +173,19 @@ __attribute__((flatten)) int syntax_node(char *line, unsigned base, struct node_
 	node->name = node->path = NULL;
 	node->counter_count = 0;
 	EXPECT(&c, "C");
-	node->depth = number(&c);
+	node->depth = take_number(&c);
 	EXPECT(&c, " FN");
-	node->frame_id = number(&c);
+	node->frame_id = take_number(&c);
 	if (accept(&c, "=("))
-		frame_definition(&c, node);
+		take_frame_definition(&c, node);
 	EXPECT(&c, "+");
-	node->symoff = number(&c);
+	node->symoff = take_number(&c);
 	while (accept(&c, " V")) {
 		if (node->counter_count == LENGTH(node->counters))
 			return error_set(err, "more than %d counters", PROFILE_MAX_COUNTERS);
-		counter_item(&c, &node->counters[node->counter_count++]);
+		take_counter_item(&c, &node->counters[node->counter_count++]);
 	}
-	return conclude(&c, line, err);
+	return finish_line(&c, line, err);
 }
 
 size_t syntax_drop_leak_records(char *line, size_t length)
@@ -205,7 +197,7 @@ size_t syntax_drop_leak_records(char *line, size_t length)
 		struct cursor record = { at, 16, NULL };
 
 		if (kept > line && kept[-1] == ')' && accept(&record, ";LK=("))
-			leak_record(&record);
+			take_leak_record(&record);
 		if (record.at > at && !record.expected)
 			at = record.at;
 		else
@@ -234,13 +226,4 @@ char *syntax_unescape(char *text)
 	}
 	*to = '\0';
 	return text;
-}
-
-bool syntax_decimal(const char *text, int64_t *result)
-{
-	struct cursor c = { (char *)text, 10, NULL };
-	uint64_t value = number(&c);
-
-	*result = (int64_t)value;
-	return !c.expected && !*c.at && value <= INT64_MAX;
 }

@@ -1,10 +1,12 @@
-/* syntax.h - takes one line of a dump apart; ipp-dump(5) has the grammar. It knows no meaning and keeps no
- * state. The line is cut up in place, and the results point into it. A failure's cause names no file or line.
- */
-#ifndef ANALYSE_READ_SYNTAX_H
-#define ANALYSE_READ_SYNTAX_H
+/* syntax.h - splits one line of a dump into its parts, by the grammar in ipp-dump(5). These functions look
+ * up no id and keep no state. They cut the line up in place, and their results point into it. A failure gives
+ * -1 and a cause that names neither the file nor the line. */
+#ifndef ANALYSE_READ_DUMP_SYNTAX_H
+#define ANALYSE_READ_DUMP_SYNTAX_H
 
 #include "analyse/model/profile.h"
+
+#define SYNTAX_HEADER_START "P=("
 
 struct header_line {
 	unsigned base; /* of the dump's integers */
@@ -21,7 +23,7 @@ struct counter_item {
 
 struct node_line {
 	uint64_t depth, frame_id, symoff;
-	char *name; /* NULL unless the frame is defined here, by the three members that follow */
+	char *name; /* NULL unless the frame is defined here; the next three members are set only then */
 	uint64_t file_id, offset;
 	char *path; /* NULL unless the file is defined here */
 	uint32_t counter_count;
@@ -31,14 +33,12 @@ struct node_line {
 int syntax_header(char *line, struct header_line *header, struct error *err);
 int syntax_node(char *line, unsigned base, struct node_line *node, struct error *err);
 
-/* Drops the whole LK records from part of a line, and returns its length. igprof writes one per leaked block,
- * so a sound line can be of any length. */
+/* Removes the complete LK records from a line or from its start, and returns the new length. igprof writes
+ * one such record for each leaked block, so a valid line can be of any length. */
 size_t syntax_drop_leak_records(char *line, size_t length);
 
-/* Undoes percent-escapes in place. %00 stays as it is, since strings end at that byte. */
+/* Undoes percent-escapes in place, and returns the text. %00 is left as it is, since a NUL would end the
+ * text. */
 char *syntax_unescape(char *text);
-
-/* Reads a whole string of digits that fits in an int64_t. */
-bool syntax_decimal(const char *text, int64_t *number);
 
 #endif
