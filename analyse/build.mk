@@ -2,7 +2,8 @@ PACKAGES += binutils-dev libiberty-dev libdw-dev libsqlite3-dev libpcre2-dev zli
 CHECK_PACKAGES += bzip2 gfortran clang libclang-rt-dev graphviz valgrind linux-perf google-perftools libgoogle-perftools-dev chromium python3
 FULL_PACKAGES += rustc time golang-go
 
-LAYERS += $(addprefix analyse/,base model symbols read transform load report driver cli \
+LAYERS += $(addprefix analyse/,base model symbols read/common read/dump read/import read \
+	transform load report driver cli \
 	report/terminal report/pictures report/export report/db trace prompt) analyse
 
 # It prints the same tables of regions as the library.

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/read/dump.h"
+#include "analyse/read/dump/dump.h"
 
 struct expansion {
 	struct paths *paths;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyse/read/import.h"
+#include "analyse/read/import/import.h"
 
 /* The more particular come first. What is none of these is taken for a dump. */
 static const struct importer *const importers[] = {

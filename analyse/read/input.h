@@ -2,7 +2,7 @@
 #ifndef ANALYSE_READ_INPUT_H
 #define ANALYSE_READ_INPUT_H
 
-#include "analyse/read/dump.h"
+#include "analyse/read/dump/dump.h"
 
 /* Adds the stream to the profile; `name` is for messages. After a failure the profile is fit only to be
  * freed. */

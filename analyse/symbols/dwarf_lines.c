@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/symbols/inlined.h"
+#include "analyse/symbols/inlined_names.h"
 
 /* An inlined function, and where it was called. */
 struct call {

@@ -8,7 +8,7 @@
 #include "analyse/symbols/duplicate_symbols.h"
 #include "analyse/symbols/dwarf_lines.h"
 #include "analyse/symbols/locate.h"
-#include "analyse/symbols/outlined.h"
+#include "analyse/symbols/omp_outlined.h"
 #include "analyse/symbols/symbol_table.h"
 
 enum { MAX_NAMED_WARNINGS = 10, MAX_FOLDED_WARNINGS = 3 };

@@ -1,4 +1,4 @@
-#include "analyse/read/import.h"
+#include "analyse/read/import/import.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "analyse/symbols/outlined.h"
+#include "analyse/symbols/omp_outlined.h"
 
 enum { MOST_NESTING = 16 };
 

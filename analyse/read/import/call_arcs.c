@@ -1,4 +1,4 @@
-#include "analyse/read/arcs.h"
+#include "analyse/read/import/call_arcs.h"
 
 #include <math.h>
 

@@ -1,11 +1,11 @@
 /* import.h - what the readers of other tools' profiles share. Each is one file and one row in input.c.
  * Their failures give a cause, to which import_run() adds the file and the place. */
-#ifndef ANALYSE_READ_IMPORT_H
-#define ANALYSE_READ_IMPORT_H
+#ifndef ANALYSE_READ_IMPORT_IMPORT_H
+#define ANALYSE_READ_IMPORT_IMPORT_H
 
 #include "analyse/base/digits.h"
 #include "analyse/base/lines.h"
-#include "analyse/read/wanted.h"
+#include "analyse/read/common/read_options.h"
 
 /* A binary input is held in memory, unpacked. */
 #define IMPORT_MAX_SIZE (1 << 30)

@@ -1,8 +1,8 @@
 /* inlined.h - names the functions that DWARF says were inlined.
  * gcc gives no linkage name to lambdas and local functions, and their bare names, such as "operator()", are
  * shared by many. */
-#ifndef ANALYSE_SYMBOLS_INLINED_H
-#define ANALYSE_SYMBOLS_INLINED_H
+#ifndef ANALYSE_SYMBOLS_INLINED_NAMES_H
+#define ANALYSE_SYMBOLS_INLINED_NAMES_H
 
 #include <elfutils/libdw.h>
 

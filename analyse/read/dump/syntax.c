@@ -1,5 +1,5 @@
 /* syntax.c - a hand-written parser for the header and node lines of a dump. */
-#include "analyse/read/syntax.h"
+#include "analyse/read/dump/syntax.h"
 
 #include <string.h>
 

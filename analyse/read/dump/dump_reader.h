@@ -1,9 +1,9 @@
 /* reader.h - the state of reading one dump, shared by dump.c, which reads nodes, and the files that read
  * facts. */
-#ifndef ANALYSE_READ_READER_H
-#define ANALYSE_READ_READER_H
+#ifndef ANALYSE_READ_DUMP_DUMP_READER_H
+#define ANALYSE_READ_DUMP_DUMP_READER_H
 
-#include "analyse/read/dump.h"
+#include "analyse/read/dump/dump.h"
 
 /* What an F id stands for. */
 struct file_slot {

@@ -1,4 +1,4 @@
-#include "analyse/read/wanted.h"
+#include "analyse/read/common/read_options.h"
 
 #include <string.h>
 

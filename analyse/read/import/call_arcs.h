@@ -1,9 +1,9 @@
 /* arcs.h - estimates stacks from call counts, on gprof's assumption that every call of a function costs the
  * same. */
-#ifndef ANALYSE_READ_ARCS_H
-#define ANALYSE_READ_ARCS_H
+#ifndef ANALYSE_READ_IMPORT_CALL_ARCS_H
+#define ANALYSE_READ_IMPORT_CALL_ARCS_H
 
-#include "analyse/read/import.h"
+#include "analyse/read/import/import.h"
 
 /* Both ends are frames, one per function. */
 struct arc {

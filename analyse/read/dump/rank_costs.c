@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "analyse/base/digits.h"
-#include "analyse/read/reader.h"
-#include "analyse/read/syntax.h"
+#include "analyse/read/dump/dump_reader.h"
+#include "analyse/read/dump/syntax.h"
 
 int rank_costs_declare(struct reader *reader, const char *list, struct error *err)
 {

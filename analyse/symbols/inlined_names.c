@@ -1,4 +1,4 @@
-#include "analyse/symbols/inlined.h"
+#include "analyse/symbols/inlined_names.h"
 
 #include <dwarf.h>
 

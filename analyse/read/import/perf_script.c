@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
-#include "analyse/read/import.h"
+#include "analyse/read/import/import.h"
 
 #define DIGITS "0123456789"
 

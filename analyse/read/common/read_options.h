@@ -1,6 +1,6 @@
 /* wanted.h - what a reader of any format is asked to keep of its input. */
-#ifndef ANALYSE_READ_WANTED_H
-#define ANALYSE_READ_WANTED_H
+#ifndef ANALYSE_READ_COMMON_READ_OPTIONS_H
+#define ANALYSE_READ_COMMON_READ_OPTIONS_H
 
 #include "analyse/model/rank_spill.h"
 

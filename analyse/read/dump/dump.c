@@ -1,12 +1,12 @@
-#include "analyse/read/dump.h"
+#include "analyse/read/dump/dump.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
 #include "analyse/base/lines.h"
-#include "analyse/read/reader.h"
-#include "analyse/read/syntax.h"
+#include "analyse/read/dump/dump_reader.h"
+#include "analyse/read/dump/syntax.h"
 
 #define FACT_BIT (UINT32_C(1) << 31)
 #define FACT_PREFIX "ipp:"

@@ -1,11 +1,11 @@
 /* dump.h - reads dumps, ipp's or igprof's, into a profile. */
-#ifndef ANALYSE_READ_DUMP_H
-#define ANALYSE_READ_DUMP_H
+#ifndef ANALYSE_READ_DUMP_DUMP_H
+#define ANALYSE_READ_DUMP_DUMP_H
 
 #include <stdio.h>
 
 #include "analyse/base/lines.h"
-#include "analyse/read/wanted.h"
+#include "analyse/read/common/read_options.h"
 
 /* Adds the input's dumps to the profile; `name` is for messages. After a failure the profile is fit only
  * to be freed. */

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/gmon_out.h>
 
-#include "analyse/read/arcs.h"
+#include "analyse/read/import/call_arcs.h"
 #include "analyse/symbols/duplicate_symbols.h"
 
 struct gmon {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analyse/base/digits.h"
-#include "analyse/read/reader.h"
-#include "analyse/read/syntax.h"
+#include "analyse/read/dump/dump_reader.h"
+#include "analyse/read/dump/syntax.h"
 
 struct fact {
 	struct reader *reader;

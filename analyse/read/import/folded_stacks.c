@@ -1,7 +1,7 @@
 /* folded_stacks.c - "outer;inner COUNT", one stack per line. The format has no unit. */
 #include <string.h>
 
-#include "analyse/read/import.h"
+#include "analyse/read/import/import.h"
 
 /* Returns where the line's last word starts, or NULL if it has only one. */
 static char *last_word(char *line)

@@ -7,7 +7,7 @@
 #include "analyse/base/libiberty.h"
 #include "analyse/base/protobuf.h"
 #include "analyse/model/pprof.h"
-#include "analyse/read/import.h"
+#include "analyse/read/import/import.h"
 
 struct sample_type {
 	const char *name;

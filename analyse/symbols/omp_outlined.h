@@ -1,7 +1,7 @@
 /* outlined.h - finds the functions that clang's OpenMP regions were cut out of. Before release 17 it calls
  * them all .omp_outlined. and the like. */
-#ifndef ANALYSE_SYMBOLS_OUTLINED_H
-#define ANALYSE_SYMBOLS_OUTLINED_H
+#ifndef ANALYSE_SYMBOLS_OMP_OUTLINED_H
+#define ANALYSE_SYMBOLS_OMP_OUTLINED_H
 
 #include "analyse/symbols/symbol_table.h"
 
