@@ -1,3 +1,4 @@
+/* dwarf_lines.c - walks each compilation unit once, and looks all of the addresses in it up together. */
 #include "analyse/symbols/dwarf_lines.h"
 
 #include <dwarf.h>
@@ -10,42 +11,45 @@
 #include "analyse/symbols/inlined_names.h"
 
 /* An inlined function, and where it was called. */
-struct call {
-	Dwarf_Die entry;
+struct inlined_call {
+	Dwarf_Die die;
 	const char *source;
 	uint32_t line;
-	uint32_t outer; /* the call that it lies in, or 0 */
+	uint32_t outer; /* the index of the call that contains this one, or 0 */
 };
 
-struct finding {
-	uint32_t unit; /* the number of the first compilation unit that covers the site, or 0 */
-	uint32_t call; /* the innermost, or 0 */
+struct address_match {
+	uint32_t unit; /* the number of the first compilation unit that covers the address, or 0 */
+	uint32_t call; /* the index of the innermost inlined call at the address, or 0 */
 };
 
-struct search {
+struct dwarf_search {
 	struct profile *profile;
 	const struct frame_address *addresses;
-	struct finding *findings; /* by site */
+	struct address_match *matches; /* by address */
 	uint32_t count;
-	ARRAY(uint32_t) covered; /* addresses; the result of find_covered() */
-	ARRAY(struct call) calls;
+	ARRAY(uint32_t) covered;          /* the result of find_covered() */
+	ARRAY(struct inlined_call) calls; /* item 0 stands for none */
 	struct inlined_names names;
 
+	/* The compilation unit that is being searched. They are numbered from 1. */
 	uint32_t unit;
 	Dwarf_Die unit_die;
 };
 
-static void find_covered(struct search *s, Dwarf_Die *die)
+/* Leaves in search->covered the indexes of the addresses that lie in the DIE's ranges. */
+static void find_covered(struct dwarf_search *search, Dwarf_Die *die)
 {
 	Dwarf_Addr base, start, end;
 
-	s->covered.count = 0;
+	search->covered.count = 0;
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-		/* Linkers move the ranges of the code they discard to 0 or 1. */
-		uint32_t i = start > 1 ? COUNT_UP_TO(s->addresses, s->count, address, start - 1) : s->count;
+		/* Linkers set the ranges of discarded code to start at 0 or 1, so those are skipped. */
+		uint32_t i = start > 1 ? COUNT_UP_TO(search->addresses, search->count, address, start - 1)
+				       : search->count;
 
-		for (; i < s->count && s->addresses[i].address < end; i++)
-			*array_push(&s->covered) = i;
+		for (; i < search->count && search->addresses[i].address < end; i++)
+			*array_push(&search->covered) = i;
 	}
 }
 
@@ -63,144 +67,148 @@ static bool number_attribute(Dwarf_Die *die, unsigned name, Dwarf_Word *number)
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), number) == 0;
 }
 
-static const char *source_path(struct search *s, const char *file)
+static const char *source_path(struct dwarf_search *search, const char *file)
 {
-	const char *folder = file && *file != '/' ? text_attribute(&s->unit_die, DW_AT_comp_dir) : NULL;
+	const char *folder = file && *file != '/' ? text_attribute(&search->unit_die, DW_AT_comp_dir) : NULL;
 
-	/* A relative folder, as from -ffile-prefix-map, is in the file's name already. */
-	return folder && *folder == '/' ? strings_format(s->profile->strings, "%s/%s", folder, file)
-					: strings_intern(s->profile->strings, file);
+	/* A relative DW_AT_comp_dir, as from -ffile-prefix-map, is already part of the file's name. */
+	return folder && *folder == '/' ? strings_format(search->profile->strings, "%s/%s", folder, file)
+					: strings_intern(search->profile->strings, file);
 }
 
-static struct call describe_call(struct search *s, Dwarf_Die *die)
+static struct inlined_call describe_call(struct dwarf_search *search, Dwarf_Die *die)
 {
-	struct call call = { .entry = *die };
+	struct inlined_call call = { .die = *die };
 	Dwarf_Word file, line;
 	Dwarf_Files *files;
 
 	if (number_attribute(die, DW_AT_call_file, &file) && number_attribute(die, DW_AT_call_line, &line) &&
-	    line && dwarf_getsrcfiles(&s->unit_die, &files, NULL) == 0) {
-		call.source = source_path(s, dwarf_filesrc(files, file, NULL, NULL));
+	    line && dwarf_getsrcfiles(&search->unit_die, &files, NULL) == 0) {
+		call.source = source_path(search, dwarf_filesrc(files, file, NULL, NULL));
 		call.line = call.source ? (uint32_t)line : 0;
 	}
 	return call;
 }
 
-static void visit(struct search *s, Dwarf_Die *die)
+static void visit(struct dwarf_search *search, Dwarf_Die *die)
 {
 	if (dwarf_tag(die) == DW_TAG_subprogram)
-		inlined_names_learn(&s->names, die);
+		inlined_names_learn(&search->names, die);
 	if (dwarf_tag(die) != DW_TAG_inlined_subroutine)
 		return;
-	find_covered(s, die);
-	if (!s->covered.count)
+	find_covered(search, die);
+	if (!search->covered.count)
 		return;
 
-	struct call call = describe_call(s, die);
-	for (uint32_t i = 0; i < s->covered.count; i++) {
-		struct finding *finding = &s->findings[s->covered.items[i]];
+	struct inlined_call call = describe_call(search, die);
+	for (uint32_t i = 0; i < search->covered.count; i++) {
+		struct address_match *match = &search->matches[search->covered.items[i]];
 
-		if (finding->unit != s->unit)
+		if (match->unit != search->unit)
 			continue;
-		call.outer = finding->call;
-		finding->call = s->calls.count;
-		*array_push(&s->calls) = call;
+		call.outer = match->call;
+		match->call = search->calls.count;
+		*array_push(&search->calls) = call;
 	}
 }
 
-/* One walk per unit, outer entries first. libdw's own look-up would walk it once per address. */
-static void find_calls(struct search *s, Dwarf_Die root)
+/* Visits all DIEs of a unit, each before those inside it. libdw's dwarf_getscopes() would walk the unit again
+ * for each address. */
+static void find_calls(struct dwarf_search *search, Dwarf_Die root)
 {
-	ARRAY(Dwarf_Die) way = { 0 };
+	ARRAY(Dwarf_Die) ancestors = { 0 };
 	Dwarf_Die next;
 
-	*array_push(&way) = root;
-	while (way.count) {
-		visit(s, &way.items[way.count - 1]);
-		bool found = dwarf_child(&way.items[way.count - 1], &next) == 0;
-		while (!found && --way.count)
-			found = dwarf_siblingof(&way.items[way.count], &next) == 0;
+	*array_push(&ancestors) = root;
+	while (ancestors.count) {
+		visit(search, &ancestors.items[ancestors.count - 1]);
+		bool found = dwarf_child(&ancestors.items[ancestors.count - 1], &next) == 0;
+		while (!found && --ancestors.count)
+			found = dwarf_siblingof(&ancestors.items[ancestors.count], &next) == 0;
 		if (found)
-			*array_push(&way) = next;
+			*array_push(&ancestors) = next;
 	}
-	array_free(&way);
+	array_free(&ancestors);
 }
 
-static void annotate(struct search *s, uint32_t site)
+/* Makes the frame the innermost inlined function at its address, with the others as its inline parents. */
+static void update_frame(struct dwarf_search *search, uint32_t index)
 {
-	struct frame frame = s->profile->frames.items[s->addresses[site].frame];
-	Dwarf_Line *row = dwarf_getsrc_die(&s->unit_die, s->addresses[site].address);
-	ARRAY(struct call) calls = { 0 }; /* innermost first */
+	struct frame frame = search->profile->frames.items[search->addresses[index].frame];
+	Dwarf_Line *row = dwarf_getsrc_die(&search->unit_die, search->addresses[index].address);
+	ARRAY(struct inlined_call) calls = { 0 }; /* innermost first */
 	int line;
 
-	for (uint32_t call = s->findings[site].call; call; call = s->calls.items[call].outer)
-		*array_push(&calls) = s->calls.items[call];
+	for (uint32_t call = search->matches[index].call; call; call = search->calls.items[call].outer)
+		*array_push(&calls) = search->calls.items[call];
 	while (calls.count) {
-		struct call *call = &calls.items[--calls.count];
-		const char *name = inlined_names_find(&s->names, &call->entry);
+		struct inlined_call *call = &calls.items[--calls.count];
+		const char *name = inlined_names_find(&search->names, &call->die);
 
-		/* With -g, clang wraps the body of an OpenMP region in a second function. */
+		/* With -g, clang inlines an OpenMP region's body into its outlined function under a second
+		 * name, which would only repeat the frame. */
 		if (name && strstr(name, ".omp_outlined"))
 			continue;
 		frame.source = call->source;
 		frame.line = call->line;
-		frame.inline_parent = profile_inline_parent(s->profile, &frame);
+		frame.inline_parent = profile_inline_parent(search->profile, &frame);
 		frame.name = name;
 	}
 	if (dwarf_lineno(row, &line) != 0)
 		line = 0;
-	frame.source = line > 0 ? source_path(s, dwarf_linesrc(row, NULL, NULL)) : NULL;
+	frame.source = line > 0 ? source_path(search, dwarf_linesrc(row, NULL, NULL)) : NULL;
 	frame.line = frame.source ? (uint32_t)line : 0;
-	s->profile->frames.items[s->addresses[site].frame] = frame;
+	search->profile->frames.items[search->addresses[index].frame] = frame;
 	array_free(&calls);
 }
 
 /* Returns how many addresses the unit is the first to cover. */
-static uint32_t search_unit(struct search *s, Dwarf_Die entries)
+static uint32_t search_unit(struct dwarf_search *search, Dwarf_Die root)
 {
-	ARRAY(uint32_t) own = { 0 };
+	ARRAY(uint32_t) claimed = { 0 };
 
-	find_covered(s, &s->unit_die);
-	for (uint32_t i = 0; i < s->covered.count; i++)
-		if (!s->findings[s->covered.items[i]].unit) {
-			s->findings[s->covered.items[i]].unit = s->unit;
-			*array_push(&own) = s->covered.items[i];
+	find_covered(search, &search->unit_die);
+	for (uint32_t i = 0; i < search->covered.count; i++)
+		if (!search->matches[search->covered.items[i]].unit) {
+			search->matches[search->covered.items[i]].unit = search->unit;
+			*array_push(&claimed) = search->covered.items[i];
 		}
-	if (own.count)
-		find_calls(s, entries);
-	for (uint32_t i = 0; i < own.count; i++)
-		annotate(s, own.items[i]);
-	array_free(&own);
-	return own.count;
+	if (claimed.count)
+		find_calls(search, root);
+	for (uint32_t i = 0; i < claimed.count; i++)
+		update_frame(search, claimed.items[i]);
+	array_free(&claimed);
+	return claimed.count;
 }
 
 void dwarf_lines_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
 		      const struct frame_address *addresses, uint32_t count)
 {
-	struct search s = { .profile = profile,
-			    .addresses = addresses,
-			    .count = count,
-			    .names = { .symbols = symbols },
-			    .findings = allocate(count, sizeof(*s.findings)) };
+	struct dwarf_search search = { .profile = profile,
+				       .addresses = addresses,
+				       .count = count,
+				       .names = { .symbols = symbols },
+				       .matches = allocate(count, sizeof(*search.matches)) };
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	Dwarf *dwarf = fd < 0 ? NULL : dwarf_begin(fd, DWARF_C_READ);
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die split;
 	uint8_t type;
 
-	array_extend(&s.calls, 1);
-	for (uint32_t done = 0; dwarf && done < count &&
-				dwarf_get_units(dwarf, unit, &unit, NULL, &type, &s.unit_die, &split) == 0;) {
+	array_extend(&search.calls, 1);
+	for (uint32_t done = 0;
+	     dwarf && done < count &&
+	     dwarf_get_units(dwarf, unit, &unit, NULL, &type, &search.unit_die, &split) == 0;) {
 		progress_update(done, count);
-		s.unit++;
-		/* With -gsplit-dwarf the entries are in a file of their own, if that is still there. */
-		done += search_unit(&s, type == DW_UT_skeleton && split.addr ? split : s.unit_die);
+		search.unit++;
+		/* With -gsplit-dwarf the DIEs are in a .dwo file, which libdw opens if it still exists. */
+		done += search_unit(&search, type == DW_UT_skeleton && split.addr ? split : search.unit_die);
 	}
 	dwarf_end(dwarf);
 	if (fd >= 0)
 		close(fd);
-	array_free(&s.covered);
-	array_free(&s.calls);
-	inlined_names_free(&s.names);
-	free(s.findings);
+	array_free(&search.covered);
+	array_free(&search.calls);
+	inlined_names_free(&search.names);
+	free(search.matches);
 }

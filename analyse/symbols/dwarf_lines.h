@@ -1,6 +1,6 @@
-/* dwarf_lines.h - source lines and inlined functions, from DWARF.
- * This uses libdw. For DWARF 5, libbfd 2.40 gives some addresses the wrong file and finds none of the
- * functions that clang inlined. */
+/* dwarf_lines.h - finds source lines and inlined functions in DWARF.
+ * It uses libdw rather than libbfd. With DWARF 5, libbfd 2.40 gives some addresses the wrong file, and finds
+ * none of the functions that clang inlined. */
 #ifndef ANALYSE_SYMBOLS_DWARF_LINES_H
 #define ANALYSE_SYMBOLS_DWARF_LINES_H
 
@@ -13,8 +13,8 @@ struct frame_address {
 	uint32_t frame;
 };
 
-/* Gives the frames their lines, and inline parents, from the ELF file at `path`. The addresses are by rising
- * address. What the file does not tell is left as it is. */
+/* Gives the frames their source lines and inline parents from the ELF file at `path`. The addresses must be
+ * in rising order. A frame that the file does not cover is left as it is, as are all if it has no DWARF. */
 void dwarf_lines_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
 		      const struct frame_address *addresses, uint32_t count);
 

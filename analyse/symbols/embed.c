@@ -1,3 +1,4 @@
+/* embed.c - ranks the source files by cost, and copies as many as fit. */
 #include "analyse/symbols/embed.h"
 
 #include <string.h>
@@ -7,7 +8,7 @@
 
 enum { MAX_NAMED_FILES = 3 };
 
-struct wanted_file {
+struct source_file {
 	const char *path;
 	const char *object_path;
 	uint32_t last_line;
@@ -15,7 +16,8 @@ struct wanted_file {
 	const char *problem;
 };
 
-/* Returns, for free(), each node's share of every counter, with its descendants'. */
+/* Returns, for free(), a weight for each node: its share of each counter's total, summed over the counters
+ * and over its descendants. */
 static double *node_weights(const struct profile *profile)
 {
 	double *weights = allocate(profile->tree.nodes.count, sizeof(*weights));
@@ -34,22 +36,22 @@ static double *node_weights(const struct profile *profile)
 
 static int compare_weights(const void *left, const void *right, void *unused)
 {
-	const struct wanted_file *a = left, *b = right;
+	const struct source_file *a = left, *b = right;
 
 	(void)unused;
 	return COMPARE(b->weight, a->weight) ?: strcmp(a->path, b->path);
 }
 
 /* Returns how many files the stacks refer to, and in *list, for free(), those files by falling weight. */
-static uint32_t list_files(const struct profile *profile, struct wanted_file **list)
+static uint32_t list_files(const struct profile *profile, struct source_file **list)
 {
 	const struct frame *frames = profile->frames.items;
-	TABLE(struct wanted_file) files = { 0 };
+	TABLE(struct source_file) files = { 0 };
 	double *weights = node_weights(profile);
 
 	for (uint32_t node = 1; node < profile->tree.nodes.count; node++)
 		for (uint32_t i = profile->tree.nodes.items[node].key; i; i = frames[i].inline_parent) {
-			struct wanted_file fresh = { .path = frames[i].source,
+			struct source_file fresh = { .path = frames[i].source,
 						     .object_path =
 							     profile->objects.items[frames[i].object].path };
 
@@ -68,7 +70,7 @@ static uint32_t list_files(const struct profile *profile, struct wanted_file **l
 }
 
 /* Returns NULL, or a phrase saying why the file is left out. */
-static const char *embed_file(struct profile *profile, const struct wanted_file *file, size_t *room)
+static const char *embed_file(struct profile *profile, const struct source_file *file, size_t *room_bytes)
 {
 	struct source_text text;
 	const char *problem =
@@ -77,19 +79,19 @@ static const char *embed_file(struct profile *profile, const struct wanted_file 
 
 	for (uint32_t i = 0; i < text.lines.count; i++)
 		size += strlen(text.lines.items[i]);
-	if (!problem && size > *room)
+	if (!problem && size > *room_bytes)
 		problem = "would take the text past 64 MiB";
 	for (uint32_t i = 0; !problem && i < text.lines.count; i++)
 		*array_push(&profile->source_lines) =
 			(struct source_line){ file->path,
 					      strings_intern(profile->strings, text.lines.items[i]), i + 1 };
-	*room -= problem ? 0 : size;
+	*room_bytes -= problem ? 0 : size;
 	source_text_free(&text);
 	return problem;
 }
 
-/* One warning for all files with the first one's problem, which is then cleared. */
-static void warn(struct profile *profile, struct wanted_file *files, uint32_t count)
+/* Gives one warning for all the files that have the same problem as the first, and clears their problems. */
+static void warn_of_problem(struct profile *profile, struct source_file *files, uint32_t count)
 {
 	struct strings *strings = profile->strings;
 	const char *problem = files->problem, *names = NULL;
@@ -111,18 +113,18 @@ static void warn(struct profile *profile, struct wanted_file *files, uint32_t co
 
 void embed_sources(struct profile *profile)
 {
-	struct wanted_file *files;
+	struct source_file *files;
 	uint32_t count = list_files(profile, &files);
-	size_t room = EMBED_MAX_BYTES;
+	size_t room_bytes = EMBED_MAX_BYTES;
 
 	progress_step("reading", "the sources");
 	for (uint32_t i = 0; i < count; i++) {
 		progress_update(i, count);
-		files[i].problem = embed_file(profile, &files[i], &room);
+		files[i].problem = embed_file(profile, &files[i], &room_bytes);
 	}
 	for (uint32_t i = 0; i < count; i++)
 		if (files[i].problem)
-			warn(profile, files + i, count - i);
+			warn_of_problem(profile, files + i, count - i);
 	if (!count)
 		profile_warn_locally(profile, "There is no source text, since no frame has a "
 					      "source line; those need a build with -g.");

@@ -6,8 +6,8 @@
 
 #define EMBED_MAX_BYTES (64 << 20)
 
-/* Fills profile->source_lines, from the costliest file down, and warns of the files that are left out.
- * Call once, after the frames have their lines. */
+/* Fills profile->source_lines with up to EMBED_MAX_BYTES of text, taking the costliest files first, and warns
+ * of the files that are left out. Call it once, after symbols_resolve() has given the frames their lines. */
 void embed_sources(struct profile *profile);
 
 #endif

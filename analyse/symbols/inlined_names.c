@@ -1,9 +1,11 @@
+/* inlined_names.c - follows an inlined function's DIE (debugging information entry) to its declaration. */
 #include "analyse/symbols/inlined_names.h"
 
 #include <dwarf.h>
 
 #include "analyse/base/demangle.h"
 
+/* This bounds a chain of references, which in a damaged file may be a cycle. */
 enum { MAX_REFERENCES = 8 };
 
 static const char *linkage_name(Dwarf_Die *die)
@@ -14,7 +16,7 @@ static const char *linkage_name(Dwarf_Die *die)
 					?: dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
 }
 
-/* The entry that stands where the function was declared. */
+/* Returns the DIE of the function's declaration, which is the one that is nested in its scopes. */
 static Dwarf_Die declaration(Dwarf_Die die)
 {
 	Dwarf_Attribute attribute;
@@ -45,12 +47,13 @@ void inlined_names_learn(struct inlined_names *names, Dwarf_Die *subprogram)
 	    dwarf_ranges(subprogram, 0, &base, &start, &end) <= 0)
 		return;
 	const struct symbol *symbol = symbol_table_find(names->symbols, start);
-	if (symbol && symbol->start == start && !symbol_table_stranger(names->symbols, symbol))
+	if (symbol && symbol->start == start && !symbol_table_folded_alias(names->symbols, symbol))
 		entry_of(names, subprogram)->name =
 			without_clone_suffix(symbol_name(names->symbols, symbol), names->symbols->strings);
 }
 
-/* How a scope is spelled before "::"; NULL for one that has no place in a name. */
+/* Returns the text that stands for a scope before "::", or NULL for one that names leave out, such as a
+ * block. */
 static const char *scope_name(Dwarf_Die *scope, Dwarf_Die *inner, struct strings *strings)
 {
 	const char *name = dwarf_diename(scope);
@@ -84,12 +87,12 @@ static const char *qualified_name(Dwarf_Die *call, struct strings *strings)
 	name = strings_intern(strings, name && *name ? name : "[inlined]");
 	for (int i = 1; i < count; i++) {
 		bool is_function = dwarf_tag(&scopes[i]) == DW_TAG_subprogram;
-		const char *whole = is_function ? linkage_name(&scopes[i]) : NULL;
-		const char *scope = whole ?: scope_name(&scopes[i], &scopes[i - 1], strings);
+		const char *mangled = is_function ? linkage_name(&scopes[i]) : NULL;
+		const char *scope = mangled ?: scope_name(&scopes[i], &scopes[i - 1], strings);
 
 		if (scope)
 			name = strings_format(strings, "%s::%s", scope, name);
-		if (whole)
+		if (mangled)
 			break;
 	}
 	free(scopes);

@@ -1,6 +1,6 @@
-/* inlined.h - names the functions that DWARF says were inlined.
- * gcc gives no linkage name to lambdas and local functions, and their bare names, such as "operator()", are
- * shared by many. */
+/* inlined_names.h - names the functions that DWARF shows as inlined.
+ * gcc gives lambdas and local functions no linkage name, and their bare names, such as "operator()", are
+ * shared by many functions. So a fuller name is taken from a symbol, or built from the enclosing scopes. */
 #ifndef ANALYSE_SYMBOLS_INLINED_NAMES_H
 #define ANALYSE_SYMBOLS_INLINED_NAMES_H
 
@@ -9,22 +9,22 @@
 #include "analyse/symbols/symbol_table.h"
 
 struct inlined_name {
-	const void *origin; /* the entry that all instances of the function refer to */
+	const void *origin; /* the address of the DIE that all instances of the function refer to */
 	const char *name;
 };
 
-/* Starts as all zeroes but for the symbols, and serves one DWARF file. */
+/* A cache for one DWARF file. It starts as zeroes apart from `symbols`; inlined_names_free() ends it. */
 struct inlined_names {
 	const struct symbol_table *symbols;
 	TABLE(struct inlined_name) known;
 };
 
-/* Learns from a DW_TAG_subprogram: if it is a function's copy out of line, its symbol names the inlined ones.
- */
+/* Call this for each DW_TAG_subprogram. If that is the out-of-line copy of a function without a linkage name,
+ * its symbol will name the inlined copies too. */
 void inlined_names_learn(struct inlined_names *names, Dwarf_Die *subprogram);
 
-/* The interned name of a DW_TAG_inlined_subroutine: its linkage name, that symbol, or its name in its scopes.
- */
+/* Returns the interned name of a DW_TAG_inlined_subroutine, never NULL. That is its linkage name, or else the
+ * symbol of its out-of-line copy, or else its bare name qualified by its scopes. */
 const char *inlined_names_find(struct inlined_names *names, Dwarf_Die *call);
 
 void inlined_names_free(struct inlined_names *names);

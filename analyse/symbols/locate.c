@@ -1,3 +1,4 @@
+/* locate.c - where binaries and debug files are sought, and the tests that a file must pass. */
 #include "analyse/symbols/locate.h"
 
 #include <errno.h>
@@ -43,7 +44,7 @@ const char *locate_binary(const struct object *object, const struct symbol_optio
 	return open_matching(object, object->path, binary);
 }
 
-/* Its width differs between releases of libbfd. */
+/* The width of this type differs between releases of libbfd. */
 typedef typeof(bfd_calc_gnu_debuglink_crc32(0, NULL, 0)) checksum_t;
 
 static bool has_checksum(const char *path, checksum_t wanted)
@@ -60,7 +61,7 @@ static bool has_checksum(const char *path, checksum_t wanted)
 	return sum == wanted;
 }
 
-/* What a debug file is known by. */
+/* A debug file must have this build id or, if that is unknown, the checksum from .gnu_debuglink. */
 struct debug_link {
 	const char *build_id; /* empty if unknown */
 	char *name;           /* from .gnu_debuglink, or NULL */
@@ -71,7 +72,8 @@ static bool open_debug(const struct debug_link *link, const char *path, struct b
 {
 	if (!binary_open(debug, path))
 		return false;
-	/* The stripped binary has the build id too, and may have the name. */
+	/* The stripped binary has the same build id and may have the same name, so a debug file must also
+	 * have symbols. */
 	bool has_symbols = bfd_get_symtab_upper_bound(debug->bfd) > (long)sizeof(void *);
 	if (has_symbols && (*link->build_id ? !strcasecmp(link->build_id, debug->build_id)
 					    : link->name && has_checksum(path, link->checksum)))
@@ -80,7 +82,7 @@ static bool open_debug(const struct debug_link *link, const char *path, struct b
 	return false;
 }
 
-static bool search_folder(const struct debug_link *link, const char *folder, const char *home,
+static bool search_folder(const struct debug_link *link, const char *folder, const char *binary_folder,
 			  const char *base, struct strings *strings, struct binary *debug)
 {
 	const char *id = link->build_id, *name = link->name ?: strings_format(strings, "%s.debug", base);
@@ -89,7 +91,7 @@ static bool search_folder(const struct debug_link *link, const char *folder, con
 		open_debug(link, strings_format(strings, "%s/.build-id/%.2s/%s.debug", folder, id, id + 2),
 			   debug)) ||
 	       open_debug(link, strings_format(strings, "%s/%s", folder, name), debug) ||
-	       open_debug(link, strings_format(strings, "%s/%s/%s", folder, home, name), debug);
+	       open_debug(link, strings_format(strings, "%s/%s/%s", folder, binary_folder, name), debug);
 }
 
 void locate_debug_file(const struct object *object, const struct binary *binary,
@@ -99,7 +101,7 @@ void locate_debug_file(const struct object *object, const struct binary *binary,
 	const char *path =
 		locate_real_path(binary->bfd ? bfd_get_filename(binary->bfd) : object->path, strings);
 	const char *base = path_base(path),
-		   *home = strings_format(strings, "%.*s.", (int)(base - path), path);
+		   *binary_folder = strings_format(strings, "%.*s.", (int)(base - path), path);
 	bool found = false;
 
 	*debug = (struct binary){ 0 };
@@ -108,11 +110,12 @@ void locate_debug_file(const struct object *object, const struct binary *binary,
 	if (binary->bfd)
 		link.name = bfd_get_debug_link_info(binary->bfd, &link.checksum);
 	for (uint32_t i = 0; !found && i < options->folders.count; i++)
-		found = search_folder(&link, options->folders.items[i], home, base, strings, debug);
+		found = search_folder(&link, options->folders.items[i], binary_folder, base, strings, debug);
 
-	const char *usual[] = { home, strings_format(strings, "%s/.debug", home), SYSTEM_DEBUG_FOLDER };
-	for (size_t i = 0; !found && i < LENGTH(usual); i++)
-		found = search_folder(&link, usual[i], home, base, strings, debug);
+	const char *usual_folders[] = { binary_folder, strings_format(strings, "%s/.debug", binary_folder),
+					SYSTEM_DEBUG_FOLDER };
+	for (size_t i = 0; !found && i < LENGTH(usual_folders); i++)
+		found = search_folder(&link, usual_folders[i], binary_folder, base, strings, debug);
 	free(link.name);
 }
 

@@ -1,86 +1,90 @@
+/* omp_outlined.c - scans a binary's code for the references to each outlined function. */
 #include "analyse/symbols/omp_outlined.h"
 
-enum { MOST_NESTING = 16 };
+enum { MAX_NESTING = 16 };
 
-struct region {
+struct outlined_function {
 	uint64_t start;
 	struct symbol *symbol;
-	const struct symbol *user; /* a function that refers to it */
-	bool is_shared;
+	const struct symbol *referrer; /* a function that refers to it */
+	bool is_shared;                /* several functions refer to it, or code outside any function does */
 };
 
-struct regions {
+struct outlined_search {
 	const struct symbol_table *table;
-	ARRAY(struct region) list; /* by rising address */
+	ARRAY(struct outlined_function) list; /* by rising address */
 };
 
-static struct region *region_at(const struct regions *regions, uint64_t address)
+static struct outlined_function *outlined_at(const struct outlined_search *search, uint64_t address)
 {
-	uint32_t count = COUNT_UP_TO(regions->list.items, regions->list.count, start, address);
+	uint32_t count = COUNT_UP_TO(search->list.items, search->list.count, start, address);
 
-	return count && regions->list.items[count - 1].start == address ? &regions->list.items[count - 1]
-									: NULL;
+	return count && search->list.items[count - 1].start == address ? &search->list.items[count - 1]
+								       : NULL;
 }
 
-static void note_use(const struct regions *regions, uint64_t address, uint64_t target)
+static void add_reference(const struct outlined_search *search, uint64_t address, uint64_t target)
 {
-	struct region *region = region_at(regions, target);
-	const struct symbol *user = region ? symbol_table_find(regions->table, address) : NULL;
+	struct outlined_function *outlined = outlined_at(search, target);
+	const struct symbol *referrer = outlined ? symbol_table_find(search->table, address) : NULL;
 
-	if (!region || (user && user->start == target))
+	if (!outlined || (referrer && referrer->start == target))
 		return;
-	region->is_shared |= !user || (region->user && region->user != user);
-	region->user = user;
+	outlined->is_shared |= !referrer || (outlined->referrer && outlined->referrer != referrer);
+	outlined->referrer = referrer;
 }
 
-/* It does not disassemble: stray bytes would have to spell a region's very address. */
-static void scan(const struct regions *regions, const bfd_byte *code, size_t size, uint64_t start)
+/* Looks for lea with a RIP-relative address, call, jmp, and mov to %edx. This does not disassemble, since
+ * other bytes would mislead it only if they spelled the exact address of an outlined function. */
+static void scan_code(const struct outlined_search *search, const bfd_byte *code, size_t size, uint64_t start)
 {
 	for (size_t at = 2; at + 4 <= size; at++) {
 		bool is_lea = code[at - 2] == 0x8d && (code[at - 1] & 0xc7) == 0x05;
 
-		if (is_lea || code[at - 1] == 0xe8 || code[at - 1] == 0xe9) /* or call or jmp */
-			note_use(regions, start + at,
-				 start + at + 4 + (uint64_t)bfd_getl_signed_32(code + at));
-		else if (code[at - 1] == 0xba) /* mov to edx, the third argument, where code is not PIC */
-			note_use(regions, start + at, bfd_getl32(code + at));
+		if (is_lea || code[at - 1] == 0xe8 || code[at - 1] == 0xe9) /* lea, call or jmp */
+			add_reference(search, start + at,
+				      start + at + 4 + (uint64_t)bfd_getl_signed_32(code + at));
+		else if (code[at - 1] == 0xba) /* mov: the third argument in non-PIC code */
+			add_reference(search, start + at, bfd_getl32(code + at));
 	}
 }
 
-static const struct symbol *owner_of(const struct regions *regions, const struct region *region)
+/* Follows references out of nested regions to the one ordinary function behind them, or gives NULL. */
+static const struct symbol *owner_of(const struct outlined_search *search,
+				     const struct outlined_function *outlined)
 {
-	for (int depth = 0; depth < MOST_NESTING && region->user && !region->is_shared; depth++) {
-		const struct symbol *user = region->user;
+	for (int depth = 0; depth < MAX_NESTING && outlined->referrer && !outlined->is_shared; depth++) {
+		const struct symbol *referrer = outlined->referrer;
 
-		if (!(region = region_at(regions, user->start)))
-			return user;
+		if (!(outlined = outlined_at(search, referrer->start)))
+			return referrer;
 	}
 	return NULL;
 }
 
-void outlined_name(struct symbol_table *table, const struct binary *binary)
+void omp_outlined_rename(struct symbol_table *table, const struct binary *binary)
 {
 	asection *text = binary->bfd && bfd_get_arch(binary->bfd) == bfd_arch_i386
 				 ? bfd_get_section_by_name(binary->bfd, ".text")
 				 : NULL;
-	struct regions regions = { .table = table };
+	struct outlined_search search = { .table = table };
 	bfd_byte *code = NULL;
 
 	for (struct symbol *symbol = table->symbols.items;
 	     text && symbol < table->symbols.items + table->symbols.count; symbol++)
 		if (string_starts(symbol->name, ".omp_outlined.") ||
 		    string_starts(symbol->name, ".omp_task_entry."))
-			*array_push(&regions.list) =
-				(struct region){ .start = symbol->start, .symbol = symbol };
-	if (regions.list.count && bfd_malloc_and_get_section(binary->bfd, text, &code))
-		scan(&regions, code, text->size, text->vma);
-	for (uint32_t i = 0; i < regions.list.count; i++) {
-		const struct symbol *owner = owner_of(&regions, &regions.list.items[i]);
+			*array_push(&search.list) =
+				(struct outlined_function){ .start = symbol->start, .symbol = symbol };
+	if (search.list.count && bfd_malloc_and_get_section(binary->bfd, text, &code))
+		scan_code(&search, code, text->size, text->vma);
+	for (uint32_t i = 0; i < search.list.count; i++) {
+		const struct symbol *owner = owner_of(&search, &search.list.items[i]);
 
 		if (owner)
-			regions.list.items[i].symbol->name =
+			search.list.items[i].symbol->name =
 				strings_format(table->strings, "%s.omp_outlined", symbol_name(table, owner));
 	}
 	free(code);
-	array_free(&regions.list);
+	array_free(&search.list);
 }

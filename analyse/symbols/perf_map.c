@@ -1,3 +1,4 @@
+/* perf_map.c - finds a process's perf map, checks that it belongs to the run, and searches it. */
 #include "analyse/symbols/perf_map.h"
 
 #include <inttypes.h>
@@ -11,8 +12,9 @@
 /* File times are coarse, and a runtime may write its map just after the last dump. */
 enum { CLOCK_SLACK_S = 2, EXIT_SLACK_S = 60, NS_PER_S = 1000000000 };
 
-/* Process ids recur and anyone may write to /tmp, so a map there could be another process's. */
-static const char *doubt_about(const struct stat *file, const struct process *process)
+/* Process ids are reused and anyone can write to /tmp, so a map there may be another process's. Returns NULL,
+ * or a phrase that says why this one seems to be. */
+static const char *reason_to_distrust(const struct stat *file, const struct process *process)
 {
 	char host[HOST_NAME_MAX + 1] = "";
 
@@ -32,19 +34,11 @@ static const char *doubt_about(const struct stat *file, const struct process *pr
 	return NULL;
 }
 
-static int compare_entries(const void *left, const void *right, void *unused)
-{
-	(void)unused;
-	return COMPARE(((const struct perf_map_entry *)left)->start,
-		       ((const struct perf_map_entry *)right)->start);
-}
-
 /* A line is "START SIZE name", in hexadecimal. */
-static void read_entries(struct perf_map *map, struct profile *profile, FILE *stream, const char *path)
+static void read_symbols(struct perf_map *map, struct profile *profile, FILE *stream, const char *path)
 {
 	struct lines lines;
 	struct error err;
-	uint64_t reach = 0;
 	char *line;
 	int rc;
 
@@ -55,43 +49,39 @@ static void read_entries(struct perf_map *map, struct profile *profile, FILE *st
 		size_t gap = strspn(name, " \t");
 
 		if (size > line && name > size && gap)
-			*array_push(&map->entries) =
-				(struct perf_map_entry){ .start = start,
-							 .end = end,
-							 .name = strings_intern(profile->strings,
-										name + gap) };
+			*array_push(&map->table.symbols) =
+				(struct symbol){ .start = start,
+						 .end = end,
+						 .name = strings_intern(profile->strings, name + gap) };
 	}
 	if (rc < 0)
 		profile_warn(profile, "%s was read only up to line %" PRIu64 " (%s).", path, lines.number,
 			     err.message);
 	lines_close(&lines);
-	sort(map->entries.items, map->entries.count, sizeof(struct perf_map_entry), compare_entries, NULL);
-	for (uint32_t i = 0; i < map->entries.count; i++)
-		map->entries.items[i].reach = reach =
-			map->entries.items[i].end > reach ? map->entries.items[i].end : reach;
+	symbol_table_sort(&map->table);
 }
 
-static void load(struct perf_map *map, struct profile *profile)
+static void load_map(struct perf_map *map, struct profile *profile)
 {
 	const struct symbol_options *options = map->options;
 
 	for (uint32_t i = 0; i <= options->folders.count; i++) {
-		bool is_shared = i == options->folders.count;
+		bool is_in_tmp = i == options->folders.count;
 		const char *path =
 			strings_format(profile->strings, "%s/perf-%" PRId64 ".map",
-				       is_shared ? "/tmp" : options->folders.items[i], map->process.pid);
+				       is_in_tmp ? "/tmp" : options->folders.items[i], map->process.pid);
 		struct stat file;
 
 		if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
 			continue;
-		const char *doubt = is_shared ? doubt_about(&file, &map->process) : NULL;
-		FILE *stream = doubt ? NULL : fopen(path, "re");
+		const char *problem = is_in_tmp ? reason_to_distrust(&file, &map->process) : NULL;
+		FILE *stream = problem ? NULL : fopen(path, "re");
 		if (stream) {
-			read_entries(map, profile, stream, path);
+			read_symbols(map, profile, stream, path);
 			fclose(stream);
 		} else {
 			profile_warn(profile, "%s %s, so generated code is not named from it.", path,
-				     doubt ?: "cannot be read");
+				     problem ?: "cannot be read");
 		}
 		return;
 	}
@@ -108,22 +98,22 @@ const char *perf_map_name(void *context, struct profile *profile, const struct p
 	if (!map->loaded || record_compare(process, &map->process, process_fields)) {
 		map->loaded = true;
 		map->process = *process;
-		map->entries.count = 0;
-		load(map, profile);
+		map->table.symbols.count = 0;
+		load_map(map, profile);
 	}
-	uint32_t low = COUNT_UP_TO(map->entries.items, map->entries.count, start, address);
-	while (low-- && map->entries.items[low].reach > address) {
-		const struct perf_map_entry *entry = &map->entries.items[low];
+	uint32_t low = COUNT_UP_TO(map->table.symbols.items, map->table.symbols.count, start, address);
+	while (low-- && map->table.symbols.items[low].max_end > address) {
+		const struct symbol *symbol = &map->table.symbols.items[low];
 
-		if (entry->end > address && name && name != entry->name)
+		if (symbol->end > address && name && name != symbol->name)
 			return NULL;
-		if (entry->end > address)
-			name = entry->name;
+		if (symbol->end > address)
+			name = symbol->name;
 	}
 	return name;
 }
 
 void perf_map_free(struct perf_map *map)
 {
-	array_free(&map->entries);
+	symbol_table_free(&map->table);
 }

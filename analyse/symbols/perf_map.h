@@ -1,25 +1,23 @@
-/* perf_map.h - names generated code from the perf-PID.map that its compiler wrote. */
+/* perf_map.h - names generated code from the perf-PID.map file that a JIT compiler wrote for it. The file is
+ * sought in the folders of --symbol-path, and then in /tmp. */
 #ifndef ANALYSE_SYMBOLS_PERF_MAP_H
 #define ANALYSE_SYMBOLS_PERF_MAP_H
 
 #include "analyse/symbols/resolve.h"
+#include "analyse/symbols/symbol_table.h"
 
-struct perf_map_entry {
-	uint64_t start, end;
-	uint64_t reach; /* the highest end of this entry and those before it */
-	const char *name;
-};
-
-/* Holds the map of the process last asked about. Start it as all zeroes but for the options. */
+/* Caches the map of the process that was last asked about. It starts as all zeroes apart from `options`. Each
+ * thread needs its own; since it does not use libbfd, several threads may look names up at once. */
 struct perf_map {
 	const struct symbol_options *options;
 	bool loaded;
 	struct process process;
-	ARRAY(struct perf_map_entry) entries;
+	struct symbol_table table;
 };
 
-/* For read_options.name_generated, with a struct perf_map as the context. An address that the map gives to
- * several functions stays unnamed. */
+/* This fits read_options.name_generated, with a struct perf_map as the context. It returns an interned name,
+ * or NULL if the map has none or several for the address, as when memory was reused for other code. A map
+ * that cannot be trusted or read adds a warning to the profile. */
 const char *perf_map_name(void *context, struct profile *profile, const struct process *process,
 			  uint64_t address);
 

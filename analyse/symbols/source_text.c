@@ -1,10 +1,11 @@
+/* source_text.c - checks a source file's date and length, and splits it into lines. */
 #include "analyse/symbols/source_text.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_SIZE = 64 << 20 };
+enum { MAX_SOURCE_BYTES = 64 << 20 };
 
 static bool is_newer(const struct stat *file, const struct profile *profile, const char *object_path)
 {
@@ -29,7 +30,7 @@ const char *source_text_load(struct source_text *text, const char *path, uint32_
 	*text = (struct source_text){ 0 };
 	if (stat(path, &file) != 0)
 		return "is missing";
-	if (!S_ISREG(file.st_mode) || file.st_size > MAX_SIZE)
+	if (!S_ISREG(file.st_mode) || file.st_size > MAX_SOURCE_BYTES)
 		return "is no regular file of up to 64 MiB";
 	if (is_newer(&file, profile, object_path))
 		return "has changed since the program was built";

@@ -1,4 +1,4 @@
-/* source_text.h - the lines of a source file, if it is still the one that was compiled. */
+/* source_text.h - reads the lines of a source file, provided that it is still the one that was compiled. */
 #ifndef ANALYSE_SYMBOLS_SOURCE_TEXT_H
 #define ANALYSE_SYMBOLS_SOURCE_TEXT_H
 
@@ -6,12 +6,13 @@
 
 struct source_text {
 	char *bytes;
-	ARRAY(const char *) lines; /* line 1 is item 0; without their LF or CRLF */
+	ARRAY(const char *) lines; /* they point into `bytes` and lack their LF or CRLF; line 1 is item 0 */
 };
 
-/* Reads the file at `path`, which was compiled into the profile's object at `object_path` and must have at
- * least `last_line` lines. Returns NULL, or a phrase saying why the text is left without lines. A file counts
- * as changed if it was written after the object or, failing that object's time, after the profile. */
+/* Reads the file at `path`, which was compiled into the object at `object_path` (interned) and must have at
+ * least `last_line` lines. Returns NULL, or leaves the text without lines and returns a phrase such as
+ * "is missing". Call source_text_free() in either case. A file counts as changed if it was written after the
+ * object or after the oldest input. */
 const char *source_text_load(struct source_text *text, const char *path, uint32_t last_line,
 			     const struct profile *profile, const char *object_path);
 

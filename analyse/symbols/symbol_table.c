@@ -1,11 +1,13 @@
+/* symbol_table.c - reads function symbols through libbfd, and finds them by address. */
 #include "analyse/symbols/symbol_table.h"
 
 #include <string.h>
 
 #include "analyse/base/demangle.h"
+#include "analyse/symbols/eh_frame.h"
 
-/* libbfd has no call for a symbol's size. It keeps the ELF symbol after its own, as the uninstalled elf-bfd.h
- * declares; symbol_size() believes that only where the value agrees. */
+/* libbfd has no call that gives a symbol's size. It does store the ELF symbol directly after each asymbol, as
+ * its private header elf-bfd.h shows. symbol_size() trusts this layout only if the two values agree. */
 struct elf_symbol {
 	asymbol symbol;
 	bfd_vma value, size;
@@ -42,7 +44,7 @@ static struct raw_symbols read_symbols(bfd *file, bool dynamic)
 
 static void add_functions(struct symbol_table *table, struct raw_symbols raw, const struct binary *binary)
 {
-	const char *unit = NULL; /* a file's local symbols follow the one that names it */
+	const char *unit = NULL; /* the local symbols of a source file follow its STT_FILE symbol */
 
 	for (long i = 0; i < raw.count; i++) {
 		const asymbol *symbol = raw.items[i];
@@ -55,10 +57,11 @@ static void add_functions(struct symbol_table *table, struct raw_symbols raw, co
 		if (!(symbol->section->flags & SEC_CODE) ||
 		    (symbol->flags & (BSF_SECTION_SYM | BSF_OBJECT)) || !*symbol->name)
 			continue;
-		/* Assembly often leaves the size out. A local label without one is no function. */
+		/* Functions in assembly often have no size, so it is taken from the unwind table. A local
+		 * label that has neither a size nor the type of a function is left out. */
 		if (end == start &&
 		    ((is_local && !(symbol->flags & BSF_FUNCTION)) ||
-		     !binary_unwind_range(binary, start, &range_start, &end) || range_start != start))
+		     !eh_frame_find_range(binary, start, &range_start, &end) || range_start != start))
 			continue;
 		*array_push(&table->symbols) = (struct symbol){ .start = start,
 								.end = end,
@@ -70,12 +73,12 @@ static void add_functions(struct symbol_table *table, struct raw_symbols raw, co
 	}
 }
 
-static size_t plain_length(const struct symbol *symbol)
+static size_t length_without_version(const struct symbol *symbol)
 {
 	return symbol->is_stub ? strlen(symbol->name) : strcspn(symbol->name, "@");
 }
 
-/* By address; among aliases, the best comes last. */
+/* Orders by address. Among aliases the preferred one comes last, where symbol_table_find() meets it first. */
 static int compare_symbols(const void *left, const void *right, void *unused)
 {
 	const struct symbol *a = left, *b = right;
@@ -85,35 +88,37 @@ static int compare_symbols(const void *left, const void *right, void *unused)
 	order = order ?: COMPARE(b->is_resolver, a->is_resolver);
 	order = order ?: COMPARE(b->is_local, a->is_local);
 	order = order ?: COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
-	order = order ?: COMPARE(plain_length(b), plain_length(a));
+	order = order ?: COMPARE(length_without_version(b), length_without_version(a));
 	return order ?: strcmp(b->name, a->name);
 }
 
-static void arrange(struct symbol_table *table)
+void symbol_table_sort(struct symbol_table *table)
 {
-	uint64_t reach = 0;
+	uint64_t max_end = 0;
 
 	sort(table->symbols.items, table->symbols.count, sizeof(struct symbol), compare_symbols, NULL);
 	for (uint32_t i = 0; i < table->symbols.count; i++) {
 		struct symbol *symbol = &table->symbols.items[i];
 
-		symbol->reach = reach = symbol->end > reach ? symbol->end : reach;
+		symbol->max_end = max_end = symbol->end > max_end ? symbol->end : max_end;
 	}
 }
 
-static uint32_t starting_up_to(const struct symbol_table *table, uint64_t address)
+static uint32_t count_starting_up_to(const struct symbol_table *table, uint64_t address)
 {
 	return COUNT_UP_TO(table->symbols.items, table->symbols.count, start, address);
 }
 
-/* libbfd calls the stub of an object's own IFUNC "*ABS*+0xRESOLVER@plt". */
+/* libbfd calls the stub of an object's own IFUNC "*ABS*+0xRESOLVER@plt". Such a stub is named after the IFUNC
+ * at that address; if there is none, this returns NULL. */
 static const char *stub_name(const struct symbol_table *table, const char *name)
 {
 	if (!string_starts(name, "*ABS*+"))
 		return strings_intern(table->strings, name);
 
 	uint64_t resolver = strtoull(name + strlen("*ABS*+"), NULL, 16);
-	for (uint32_t i = starting_up_to(table, resolver); i-- && table->symbols.items[i].start == resolver;)
+	for (uint32_t i = count_starting_up_to(table, resolver);
+	     i-- && table->symbols.items[i].start == resolver;)
 		if (table->symbols.items[i].is_resolver)
 			return strings_format(table->strings, "%s@plt",
 					      symbol_name(table, &table->symbols.items[i]));
@@ -123,7 +128,7 @@ static const char *stub_name(const struct symbol_table *table, const char *name)
 static void add_stubs(struct symbol_table *table, bfd *file, struct raw_symbols all,
 		      struct raw_symbols dynamic)
 {
-	enum { LONGEST_STUB = 16 };
+	enum { MAX_STUB_BYTES = 16 };
 	asymbol *stubs = NULL;
 	long count =
 		bfd_get_synthetic_symtab(file, all.count, all.items, dynamic.count, dynamic.items, &stubs);
@@ -132,9 +137,10 @@ static void add_stubs(struct symbol_table *table, bfd *file, struct raw_symbols 
 	for (long i = 0; i < count; i++) {
 		const asection *section = stubs[i].section;
 		uint64_t start = bfd_asymbol_value(&stubs[i]), limit = section->vma + section->size;
-		uint64_t end = start + LONGEST_STUB < limit ? start + LONGEST_STUB : limit;
+		uint64_t end = start + MAX_STUB_BYTES < limit ? start + MAX_STUB_BYTES : limit;
 
-		/* Stubs have no size. Those of .plt.got are shorter, but the next one then takes over. */
+		/* libbfd gives stubs no size. Those in .plt.got are shorter than MAX_STUB_BYTES, but where
+		 * two overlap, symbol_table_find() chooses the later one. */
 		*array_push(&found) = (struct symbol){
 			.start = start, .end = end, .name = stub_name(table, stubs[i].name), .is_stub = true
 		};
@@ -155,10 +161,10 @@ void symbol_table_load(struct symbol_table *table, const struct binary *binary, 
 	*table = (struct symbol_table){ .strings = strings };
 	for (size_t i = 0; i < LENGTH(raw); i++)
 		add_functions(table, raw[i], binary);
-	arrange(table);
+	symbol_table_sort(table);
 	if (binary->bfd) {
 		add_stubs(table, binary->bfd, raw[0], raw[1]);
-		arrange(table);
+		symbol_table_sort(table);
 	}
 	for (size_t i = 0; i < LENGTH(raw); i++)
 		free(raw[i].items);
@@ -171,7 +177,8 @@ void symbol_table_free(struct symbol_table *table)
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-	for (uint32_t i = starting_up_to(table, address); i-- && table->symbols.items[i].reach > address;)
+	for (uint32_t i = count_starting_up_to(table, address);
+	     i-- && table->symbols.items[i].max_end > address;)
 		if (table->symbols.items[i].end > address)
 			return &table->symbols.items[i];
 	return NULL;
@@ -179,14 +186,16 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
 
 const char *symbol_name(const struct symbol_table *table, const struct symbol *symbol)
 {
-	size_t length = plain_length(symbol);
+	size_t length = length_without_version(symbol);
 
 	return symbol->name[length] ? strings_format(table->strings, "%.*s", (int)length, symbol->name)
 				    : strings_intern(table->strings, symbol->name);
 }
 
-/* Libraries give one function several names on purpose: weak, reserved or longer ones. */
-static bool are_strangers(const struct symbol_table *table, const struct symbol *a, const struct symbol *b)
+/* Tells folded functions from deliberate aliases. Libraries give one function several names on purpose, but
+ * then one name is weak, starts with an underscore or contains the other, or both demangle alike. */
+static bool are_different_functions(const struct symbol_table *table, const struct symbol *a,
+				    const struct symbol *b)
 {
 	const char *x = symbol_name(table, a), *y = symbol_name(table, b);
 
@@ -198,18 +207,18 @@ static bool are_strangers(const struct symbol_table *table, const struct symbol 
 	return !a->is_weak && !b->is_weak && !a->is_stub && !b->is_stub && *x != '_' && *y != '_';
 }
 
-const struct symbol *symbol_table_stranger(const struct symbol_table *table, const struct symbol *symbol)
+const struct symbol *symbol_table_folded_alias(const struct symbol_table *table, const struct symbol *symbol)
 {
 	for (const struct symbol *alias = symbol;
 	     alias > table->symbols.items && (--alias)->start == symbol->start;)
-		if (are_strangers(table, symbol, alias))
+		if (are_different_functions(table, symbol, alias))
 			return alias;
 	return NULL;
 }
 
 bool symbol_table_has(const struct symbol_table *table, uint64_t start, const char *name)
 {
-	for (uint32_t i = starting_up_to(table, start); i-- && table->symbols.items[i].start == start;)
+	for (uint32_t i = count_starting_up_to(table, start); i-- && table->symbols.items[i].start == start;)
 		if (symbol_name(table, &table->symbols.items[i]) == name)
 			return true;
 	return false;

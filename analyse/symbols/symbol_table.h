@@ -1,6 +1,5 @@
-/* symbol_table.h - the functions of one object, sorted by address. Names live as long as the table and its
- * binaries.
- */
+/* symbol_table.h - the functions of one object, sorted by address. The table points to names inside the
+ * binaries that it was loaded from, so they must stay open while it is used. */
 #ifndef ANALYSE_SYMBOLS_SYMBOL_TABLE_H
 #define ANALYSE_SYMBOLS_SYMBOL_TABLE_H
 
@@ -9,11 +8,13 @@
 #include "analyse/symbols/binary.h"
 
 struct symbol {
-	uint64_t start, end;
-	uint64_t reach;   /* the highest end of this symbol and those before it */
-	const char *name; /* may end in @VERSION */
-	const char *unit; /* the source file of a local one, or NULL */
-	bool is_local, is_weak, is_resolver, is_stub;
+	uint64_t start, end; /* ELF addresses; `end` is one past the last byte */
+	uint64_t max_end;    /* of this symbol and all before it; a backward search can stop there */
+	const char *name;    /* may end in @VERSION */
+	const char *unit;    /* the base name of a local symbol's source file, or NULL */
+	bool is_local, is_weak;
+	bool is_resolver; /* an IFUNC: its code only chooses the implementation */
+	bool is_stub;     /* an entry of the PLT */
 };
 
 struct symbol_table {
@@ -21,21 +22,27 @@ struct symbol_table {
 	struct strings *strings;
 };
 
-/* Reads the symbols and PLT stubs of a binary and of its debug file. Either may be closed. */
+/* Fills the table, for symbol_table_free(), with the symbols and PLT stubs of a binary and the symbols of its
+ * debug file. Either may be closed. What libbfd cannot read is left out. */
 void symbol_table_load(struct symbol_table *table, const struct binary *binary, const struct binary *debug,
 		       struct strings *strings);
 void symbol_table_free(struct symbol_table *table);
 
-/* Returns the symbol that covers the address, or NULL. Of aliases, it is the one people would write. */
+/* Sorts the symbols and sets their max_end. Whoever adds symbols must call this before a search. */
+void symbol_table_sort(struct symbol_table *table);
+
+/* Returns the symbol that covers the address, or NULL. Among aliases it prefers the name that a programmer
+ * would write: global, with few leading underscores, and short. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 
-/* Returns an alias of the symbol that seems to be another function, whose equal code was folded; or NULL. */
-const struct symbol *symbol_table_stranger(const struct symbol_table *table, const struct symbol *symbol);
+/* Returns another symbol at the same address that seems to be a different function, folded into this one
+ * because their code is identical. Returns NULL if there is none. `symbol` comes from symbol_table_find(). */
+const struct symbol *symbol_table_folded_alias(const struct symbol_table *table, const struct symbol *symbol);
 
-/* The interned name, without a version. */
+/* Returns the interned name, without any @VERSION. */
 const char *symbol_name(const struct symbol_table *table, const struct symbol *symbol);
 
-/* Whether a symbol of this interned name starts at the address. */
+/* True if a symbol with this interned name starts at the address. */
 bool symbol_table_has(const struct symbol_table *table, uint64_t start, const char *name);
 
 #endif
