@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyse/read/dump/dump.h"
+
 static bool is_file(const char *path, const struct stat *file)
 {
 	struct stat other;

@@ -9,6 +9,7 @@
 #include "analyse/load/parallel_read.h"
 #include "analyse/load/paths.h"
 #include "analyse/load/stale_dumps.h"
+#include "analyse/read/dump/dump.h"
 #include "analyse/transform/fold_ranks.h"
 
 static bool is_standard_input(const char *path)

@@ -2,7 +2,7 @@
 #ifndef ANALYSE_LOAD_INPUTS_H
 #define ANALYSE_LOAD_INPUTS_H
 
-#include "analyse/read/dump/dump.h"
+#include "analyse/read/common/read_options.h"
 #include "analyse/symbols/resolve.h"
 
 struct input_options {

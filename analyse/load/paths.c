@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analyse/base/lines.h"
 #include "analyse/base/progress.h"
 #include "analyse/read/dump/dump.h"
 

@@ -1,55 +1,83 @@
+/* input.c - the table of input formats, the choice among them, and the message when a reader fails. */
 #include "analyse/read/input.h"
 
+#include <ctype.h>
 #include <string.h>
 
+#include "analyse/base/libiberty.h"
 #include "analyse/read/import/import.h"
 
-/* The more particular come first. What is none of these is taken for a dump. */
-static const struct importer *const importers[] = {
-	&gmon_importer,  &gperftools_cpu_importer, &gperftools_heap_importer,
-	&pprof_importer, &perf_importer,           &folded_importer,
-};
+/* The first format that recognises an input reads it, so those with a magic number come before those that
+ * have to guess. An input that none recognises goes to the first row, whose reader says what it expected. */
+#define INPUT_FORMATS(ROW)                \
+	ROW(dump_input_format)            \
+	ROW(trace_input_format)           \
+	ROW(gmon_input_format)            \
+	ROW(gperftools_cpu_input_format)  \
+	ROW(gperftools_heap_input_format) \
+	ROW(profile_proto_input_format)   \
+	ROW(perf_script_input_format)     \
+	ROW(folded_stacks_input_format)
 
-static const struct importer *recognise(struct input_stream *input, bool *is_trace)
+#define DECLARATION(format) extern const struct input_format format;
+#define ADDRESS(format) &(format),
+
+INPUT_FORMATS(DECLARATION)
+static const struct input_format *const input_formats[] = { INPUT_FORMATS(ADDRESS) };
+
+/* Returns input_start.line, for free(). */
+static char *first_line(const char *bytes, size_t size)
 {
-	struct start start;
+	char *text = xstrndup(bytes, size), *at = text + (string_starts(text, "\xef\xbb\xbf") ? 3 : 0);
 
-	start.bytes = input_stream_peek(input, &start.size);
-	*is_trace =
-		start.size >= strlen(TRACE_MAGIC) && !memcmp(start.bytes, TRACE_MAGIC, strlen(TRACE_MAGIC));
+	while (*(at += strspn(at, " \t\r\n")) == '#')
+		at += strcspn(at, "\r\n");
+	size_t length = strcspn(at, "\r\n");
+	while (length && isblank((unsigned char)at[length - 1]))
+		length--;
+	at[length] = '\0';
+	return memmove(text, at, length + 1);
+}
+
+static const struct input_format *recognise_format(struct input *input)
+{
+	struct input_start start;
+	size_t row = 0;
+
+	start.bytes = input_stream_peek(input->lines.input, &start.size);
 	start.is_whole = start.size < INPUT_STREAM_PEEK_SIZE;
-	start.line = import_first_line(start.bytes, start.size);
-	const struct importer *found = NULL;
-	for (size_t i = 0; !found && !string_starts(start.line, "P=(") && i < LENGTH(importers); i++)
-		if (importers[i]->recognises(&start))
-			found = importers[i];
+	start.line = first_line(start.bytes, start.size);
+	while (row < LENGTH(input_formats) && !input_formats[row]->recognises(&start))
+		row++;
 	free(start.line);
-	return found;
+	return input_formats[row < LENGTH(input_formats) ? row : 0];
+}
+
+/* Turns the cause in `err` into a whole message and returns -1, or into a warning if --salvage applies. */
+static int fail_or_salvage(const struct input *input, struct error *err)
+{
+	if (!input->failed_at)
+		return error_set(err, "%s: %s", input->name, err->message);
+	if (!input->options->salvage || input->cannot_salvage)
+		return error_set(err, "%s: %s: %s%s", input->name, input->failed_at, err->message,
+				 input->hint ?: "");
+	profile_warn(input->profile, "Only part of %s was salvaged; everything from %s on is missing (%s).",
+		     input->name, input->failed_at, err->message);
+	return 0;
 }
 
 int input_read(struct profile *profile, FILE *stream, const char *name, const struct read_options *options,
 	       struct error *err)
 {
-	struct lines lines;
-	bool is_trace;
-	int rc;
+	struct input input = { .profile = profile, .options = options, .name = name };
 
-	lines_open(&lines, stream);
-	const struct importer *importer = recognise(lines.input, &is_trace);
-	if (is_trace)
-		rc = error_set(err,
-			       "%s: is a trace, which only --trace json or --trace otf2 reads; for reports "
-			       "name the dump beside it",
-			       name);
-	else if (!importer)
-		rc = dump_read(profile, &lines, name, options, err);
-	else if (options->ranks)
-		rc = error_set(err, "%s: holds no MPI ranks for --ranks to choose from (read as %s)", name,
-			       importer->name);
-	else
-		rc = import_run(importer, profile, &lines, name, options, err);
-	if (rc == 0 && input_stream_has_excess(lines.input))
+	lines_open(&input.lines, stream);
+	const struct input_format *format = recognise_format(&input);
+	int rc = format->read ? format->read(&input, err) : import_run(format, &input, err);
+	if (rc < 0)
+		rc = fail_or_salvage(&input, err);
+	if (rc == 0 && input_stream_has_excess(input.lines.input))
 		profile_warn(profile, "What follows the compressed data in %s was ignored.", name);
-	lines_close(&lines);
+	lines_close(&input.lines);
 	return rc;
 }

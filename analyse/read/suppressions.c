@@ -1,3 +1,4 @@
+/* suppressions.c - translates the lines of a suppression file into patterns for fnmatch(). */
 #include "analyse/read/suppressions.h"
 
 #include <errno.h>
@@ -7,7 +8,8 @@
 
 #include "analyse/base/lines.h"
 
-/* LeakSanitizer's patterns match any part of a name; they know ^, $ and *. */
+/* Returns the equivalent glob, for free(). A pattern of LeakSanitizer matches anywhere in a name unless ^ or
+ * $ anchors it, and * is its only wildcard. */
 static char *glob_of(const char *pattern)
 {
 	char *glob = allocate(2 * strlen(pattern) + 3, 1), *to = glob;

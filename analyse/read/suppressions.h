@@ -1,4 +1,4 @@
-/* suppressions.h - the leaks that a user has excused, as patterns for fnmatch(). */
+/* suppressions.h - reads LeakSanitizer's suppression files, which list the leaks to ignore. */
 #ifndef ANALYSE_READ_SUPPRESSIONS_H
 #define ANALYSE_READ_SUPPRESSIONS_H
 
@@ -7,10 +7,11 @@
 
 /* Starts as all zeroes. */
 struct suppressions {
-	ARRAY(char *) globs;
+	ARRAY(char *) globs; /* patterns for fnmatch(), which this struct owns */
 };
 
-/* Adds the "leak:PATTERN" lines of a LeakSanitizer suppression file. */
+/* Adds the "leak:PATTERN" lines of a file. Returns -1, with a message that names the file, if it cannot be
+ * read or has a line of another kind. Call suppressions_free() in either case. */
 int suppressions_read(struct suppressions *suppressions, const char *path, struct error *err);
 void suppressions_free(struct suppressions *suppressions);
 

@@ -8,6 +8,7 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/load/paths.h"
+#include "analyse/read/dump/dump.h"
 
 struct bare_dump {
 	const char *path, *expected;

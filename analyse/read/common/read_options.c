@@ -1,3 +1,4 @@
+/* read_options.c - tells any reader whether the options keep a counter or an amount. */
 #include "analyse/read/common/read_options.h"
 
 #include <string.h>

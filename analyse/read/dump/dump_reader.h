@@ -1,87 +1,122 @@
-/* reader.h - the state of reading one dump, shared by dump.c, which reads nodes, and the files that read
- * facts. */
+/* dump_reader.h - the state of reading one dump, private to this folder. ipp-dump(5) defines the format.
+ *
+ * dump.c takes the lines in turn, and syntax.c splits each into its parts. nodes.c looks up a line's ids,
+ * adds its node to the call tree and adds its amounts. A node whose name starts with "ipp:" is a fact
+ * instead, which goes to facts.c. frames.c builds the frames, and rank_costs.c reads the facts about summed
+ * MPI ranks. Functions that return int give 0, or -1 with a cause that names no file or line. */
 #ifndef ANALYSE_READ_DUMP_DUMP_READER_H
 #define ANALYSE_READ_DUMP_DUMP_READER_H
 
-#include "analyse/read/dump/dump.h"
+#include "analyse/read/common/input_format.h"
+#include "analyse/read/dump/syntax.h"
 
 /* What an F id stands for. */
 struct file_slot {
-	const char *path; /* NULL while undefined */
-	uint32_t object;  /* NO_INDEX until it is needed */
+	const char *path; /* NULL until the id is defined */
+	uint32_t object;  /* NO_INDEX until an object fact or a frame refers to the file */
 };
 
 /* What a V id stands for. */
 struct counter_slot {
 	uint32_t column;
-	bool is_kept, is_chosen;
-	int64_t period; /* in this dump; 0 while undefined */
+	bool is_kept, is_chosen; /* as read_keeps_counter() and read_chooses_counter() say */
+	int64_t period;          /* in this dump; 0 until the id is defined */
 };
 
-/* What the frame and inline facts said of a frame that is still to be defined. */
-struct frame_note {
-	int64_t index;
+/* What the FN id of a fact stands for. It is kept because a later line may repeat the fact by id. */
+struct fact_slot {
+	char *text; /* "key=value", still escaped; the reader owns it */
+	uint32_t file;
+};
+
+/* A frame fact, which is kept until the node that defines its frame is read. */
+struct pending_frame {
+	int64_t index; /* counts the dump's frames in order of definition */
 	struct frame frame;
 	bool has_recorded_name, has_kind;
-	uint32_t inline_count;
+	uint32_t inline_count; /* how many inline facts followed it */
 };
 
-struct inline_note {
+struct pending_inline {
 	const char *name, *source;
 	uint32_t line;
 };
 
-/* A fact's node can recur, like any other. */
-struct fact_slot {
-	char *text; /* still escaped; the reader's */
-	uint32_t file;
-};
+struct dump_reader {
+	struct input *input;
+	struct profile *profile;            /* the input's */
+	const struct read_options *options; /* the input's */
 
-struct reader {
-	struct profile *profile;
-	const struct read_options *options;
-	const char *name;
-	bool is_refusal; /* the failure is not damage, so there is nothing to salvage */
-
-	unsigned base;
+	unsigned base; /* of the dump's integers; 0 until the header is read */
 	int64_t tick_ns;
-	struct process header_process;
-	bool is_ipp, is_merged, ended;
+	struct process header_process; /* all that a dump from igprof says of its process */
+	bool is_ipp;                   /* the first node is the format fact, so the dump is not igprof's */
+	bool is_merged, has_ended;     /* the merged fact and the end fact have been read */
 	uint64_t node_lines;
 
-	ARRAY(struct file_slot) files;
-	ARRAY(struct counter_slot) counters;
-	ARRAY(uint32_t) frames; /* by FN id: a frame, FACT_BIT plus an index of facts, or 0 while undefined */
+	ARRAY(struct file_slot) files;       /* by F id */
+	ARRAY(struct counter_slot) counters; /* by V id */
+	ARRAY(uint32_t) frames; /* by FN id: a frame, FACT_BIT plus an index into facts, or 0 if undefined */
 	ARRAY(struct fact_slot) facts;
 	ARRAY(uint32_t) stack;                 /* the latest node at each depth */
 	int64_t periods[PROFILE_MAX_COUNTERS]; /* by column; 0 unless this dump has the counter */
 
-	ARRAY(struct frame_note) frame_notes;
-	ARRAY(struct inline_note) inlines;
-	uint32_t next_frame_note, next_inline;
+	ARRAY(struct pending_frame) pending_frames;
+	ARRAY(struct pending_inline) pending_inlines;
+	uint32_t next_pending_frame, next_pending_inline;
 	int64_t frames_defined;
-	struct rank_set summed_ranks;   /* those of this dump that are wanted */
-	ARRAY(uint32_t) indexed_frames; /* if there are any: the frames in order of definition */
+	struct rank_set summed_ranks;   /* the ranks that this dump has summed and that the options want */
+	ARRAY(uint32_t) indexed_frames; /* the frames in order of definition; kept only for summed ranks */
 
 	bool has_process;
-	bool skips;               /* what follows is of no rank that is wanted */
-	int64_t process;          /* an index, or ABSENT */
-	struct rank_spill *spill; /* takes that process's amounts, or is NULL */
+	bool is_skipping; /* the lines that follow belong to a rank that is not wanted, or to no rank */
+	int64_t process;  /* the index of the current process, or ABSENT */
+	struct rank_spill *spill; /* takes the amounts of the current process; NULL if the profile does */
 	struct labels labels;
-	uint32_t labels_index; /* NO_INDEX until it is needed */
+	uint32_t labels_index; /* NO_INDEX until an amount has been added under these labels */
 };
 
-/* Acts on one fact: "key=value", still escaped, which is changed. `file` is that of its node. */
-int facts_apply(struct reader *reader, char *fact, struct file_slot *file, struct error *err);
+/* A fact that is being read. */
+struct fact {
+	struct dump_reader *reader;
+	char *value;            /* still escaped; it may be changed in place */
+	struct file_slot *file; /* of the fact's node */
+	struct error *err;
+};
+
+/* Interns a path or a name from a node. Only ipp escapes these, so igprof's are taken as they are. */
+static inline const char *dump_reader_intern(const struct dump_reader *reader, char *text)
+{
+	return strings_intern(reader->profile->strings, reader->is_ipp ? syntax_unescape(text) : text);
+}
+
+/* Reads any line but a header. The text is changed in place. */
+int nodes_read_line(struct dump_reader *reader, char *text, struct error *err);
+
+/* Adds the frame that the line defines to the profile, and returns its index. */
+uint32_t frames_define(struct dump_reader *reader, const struct node_line *line, struct file_slot *file);
+
+/* These read the facts "frame" and "inline". */
+int frames_read_frame_fact(const struct fact *fact);
+int frames_read_inline_fact(const struct fact *fact);
+
+/* Acts on one fact. The text is "key=value", still escaped, and is changed in place. */
+int facts_apply(struct dump_reader *reader, char *text, struct file_slot *file, struct error *err);
+
+/* Fills a record from a fact whose value is "field=text,field=text". Unknown fields are skipped, and missing
+ * ones are left as record_clear() sets them. */
+int facts_read_fields(const struct fact *fact, void *record, const struct field *fields);
 
 /* Makes the process the one that later facts and trees belong to. */
-int facts_enter_process(struct reader *reader, const struct process *process, struct error *err);
+int facts_enter_process(struct dump_reader *reader, const struct process *process, struct error *err);
 
-/* Gives the slot for a counter of this dump, which is declared as igprof would mean it if no fact has. */
-int facts_find_counter(struct reader *reader, const char *name, struct counter_slot *slot, struct error *err);
+/* Fills the slot for the counter of this name. If no counter fact has declared it, as in igprof's dumps, its
+ * unit and period are inferred from the name. */
+int facts_find_counter(struct dump_reader *reader, const char *name, struct counter_slot *slot,
+		       struct error *err);
 
-/* These read the values of the facts summed-ranks and rank-costs. */
-int rank_costs_declare(struct reader *reader, const char *list, struct error *err);
-int rank_costs_read(struct reader *reader, char *fields, struct error *err);
+/* These read the facts "summed-ranks" and "rank-costs". */
+int rank_costs_read_ranks_fact(const struct fact *fact);
+int rank_costs_read_costs_fact(const struct fact *fact);
 
 #endif

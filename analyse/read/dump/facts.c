@@ -1,17 +1,10 @@
-/* facts.c - what a dump says besides its trees. One row of `facts` per key. */
+/* facts.c - reads the facts of a dump, which hold all that it says besides its call trees: the process, the
+ * counters, the labels and so on. A new kind of fact is one function and one row of fact_readers. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "analyse/base/digits.h"
 #include "analyse/read/dump/dump_reader.h"
-#include "analyse/read/dump/syntax.h"
-
-struct fact {
-	struct reader *reader;
-	char *value;
-	struct file_slot *file;
-	struct error *err;
-};
 
 static int set_field(const struct fact *fact, void *record, const struct field *field, const char *text)
 {
@@ -31,7 +24,7 @@ static int set_field(const struct fact *fact, void *record, const struct field *
 	return error_set(fact->err, "'%.40s' is not a valid %s", text, field->name);
 }
 
-static int read_record(const struct fact *fact, void *record, const struct field *fields)
+int facts_read_fields(const struct fact *fact, void *record, const struct field *fields)
 {
 	char *rest = fact->value;
 
@@ -55,7 +48,7 @@ static int read_format(const struct fact *fact)
 		return error_set(fact->err, "'%.40s' is not a format version", fact->value);
 	if (version <= DUMP_VERSION)
 		return 0;
-	fact->reader->is_refusal = true;
+	fact->reader->input->cannot_salvage = true;
 	return error_set(fact->err,
 			 "format version %" PRId64 " needs a newer ipp-analyse; this one reads version %d",
 			 version, DUMP_VERSION);
@@ -67,7 +60,7 @@ static int read_merged(const struct fact *fact)
 	return 0;
 }
 
-int facts_enter_process(struct reader *reader, const struct process *process, struct error *err)
+int facts_enter_process(struct dump_reader *reader, const struct process *process, struct error *err)
 {
 	const struct read_options *options = reader->options;
 	uint32_t index;
@@ -75,13 +68,13 @@ int facts_enter_process(struct reader *reader, const struct process *process, st
 	if (process->mpi_rank > RANK_MAX || process->mpi_size > RANK_MAX)
 		return error_set(err, "an MPI rank or size is above %d", RANK_MAX);
 	reader->has_process = true;
-	reader->skips = options->ranks && !rank_set_has(options->ranks, process->mpi_rank);
+	reader->is_skipping = options->ranks && !rank_set_has(options->ranks, process->mpi_rank);
 	reader->spill = process->mpi_rank != ABSENT ? options->spill : NULL;
 	reader->process = ABSENT;
-	if (reader->skips)
+	if (reader->is_skipping)
 		return 0;
-	if (profile_process(reader->profile, process, reader->name, &index, err) < 0) {
-		reader->is_refusal = true;
+	if (profile_process(reader->profile, process, reader->input->name, &index, err) < 0) {
+		reader->input->cannot_salvage = true;
 		return -1;
 	}
 	record_clear(&reader->labels, labels_fields);
@@ -94,12 +87,13 @@ static int read_process(const struct fact *fact)
 {
 	struct process process;
 
-	if (read_record(fact, &process, process_fields) < 0)
+	if (facts_read_fields(fact, &process, process_fields) < 0)
 		return -1;
 	return facts_enter_process(fact->reader, &process, fact->err);
 }
 
-static int declare_counter(struct reader *reader, const struct counter *counter, uint32_t *column,
+/* Only the first declaration of a counter in a dump counts. */
+static int declare_counter(struct dump_reader *reader, const struct counter *counter, uint32_t *column,
 			   struct error *err)
 {
 	*column = profile_find_counter(reader->profile, counter->name);
@@ -111,7 +105,8 @@ static int declare_counter(struct reader *reader, const struct counter *counter,
 	return 0;
 }
 
-int facts_find_counter(struct reader *reader, const char *name, struct counter_slot *slot, struct error *err)
+int facts_find_counter(struct dump_reader *reader, const char *name, struct counter_slot *slot,
+		       struct error *err)
 {
 	struct counter counter;
 	bool is_time = !strcmp(name, "PERF_TICKS");
@@ -140,7 +135,7 @@ static int read_counter(const struct fact *fact)
 	struct counter counter;
 	uint32_t column;
 
-	if (read_record(fact, &counter, counter_fields) < 0)
+	if (facts_read_fields(fact, &counter, counter_fields) < 0)
 		return -1;
 	if (!counter.name || counter.period == 0)
 		return error_set(fact->err, "a counter needs a name, and a period above 0");
@@ -153,7 +148,7 @@ static int read_object(const struct fact *fact)
 {
 	struct object object;
 
-	if (read_record(fact, &object, object_fields) < 0)
+	if (facts_read_fields(fact, &object, object_fields) < 0)
 		return -1;
 	if (!object.path)
 		object.path = fact->file->path;
@@ -165,86 +160,16 @@ static int read_object(const struct fact *fact)
 static int read_labels(const struct fact *fact)
 {
 	fact->reader->labels_index = NO_INDEX;
-	return read_record(fact, &fact->reader->labels, labels_fields);
+	return facts_read_fields(fact, &fact->reader->labels, labels_fields);
 }
 
-struct frame_fact {
-	int64_t index, line, resolved, is_return;
-	const char *name, *recorded_name, *jumper, *source, *kind, *groups;
-};
-
-static const struct field frame_fields[] = {
-	{ "index", offsetof(struct frame_fact, index), FIELD_NUMBER, NULL },
-	{ "line", offsetof(struct frame_fact, line), FIELD_NUMBER, NULL },
-	{ "resolved", offsetof(struct frame_fact, resolved), FIELD_NUMBER, NULL },
-	{ "return", offsetof(struct frame_fact, is_return), FIELD_NUMBER, NULL },
-	{ "name", offsetof(struct frame_fact, name), FIELD_TEXT, NULL },
-	{ "recorded", offsetof(struct frame_fact, recorded_name), FIELD_TEXT, NULL },
-	{ "jumper", offsetof(struct frame_fact, jumper), FIELD_TEXT, NULL },
-	{ "file", offsetof(struct frame_fact, source), FIELD_TEXT, NULL },
-	{ "kind", offsetof(struct frame_fact, kind), FIELD_TEXT, NULL },
-	{ "groups", offsetof(struct frame_fact, groups), FIELD_TEXT, NULL },
-	{ 0 },
-};
-
-static uint32_t line_number(const struct frame_fact *said)
-{
-	return said->line > 0 && said->line <= UINT32_MAX ? (uint32_t)said->line : 0;
-}
-
-static int read_frame(const struct fact *fact)
-{
-	struct reader *reader = fact->reader;
-	uint32_t count = reader->frame_notes.count;
-	struct frame_fact said;
-
-	if (read_record(fact, &said, frame_fields) < 0)
-		return -1;
-	if (said.index < reader->frames_defined ||
-	    (count && said.index < reader->frame_notes.items[count - 1].index))
-		return error_set(fact->err, "frame facts must be in order, and come before their frames");
-	if (count && said.index == reader->frame_notes.items[count - 1].index)
-		return error_set(fact->err, "a second fact about one frame");
-
-	struct frame_note *note = array_push(&reader->frame_notes);
-	note->index = said.index;
-	note->has_recorded_name = said.recorded_name != NULL;
-	note->frame.recorded_name = said.recorded_name && *said.recorded_name ? said.recorded_name : NULL;
-	note->frame.is_return = said.is_return > 0;
-	note->frame.resolved = said.resolved > 0;
-	note->frame.jumper = said.jumper;
-	note->frame.groups = said.groups && *said.groups ? said.groups : NULL;
-	note->frame.source = said.source;
-	note->frame.line = line_number(&said);
-	for (unsigned kind = 0; said.kind && frame_kind_names[kind]; kind++)
-		if (!strcmp(said.kind, frame_kind_names[kind])) {
-			note->frame.kind = kind;
-			note->has_kind = true;
-		}
-	return 0;
-}
-
-static int read_inline(const struct fact *fact)
-{
-	struct reader *reader = fact->reader;
-	struct frame_fact said;
-
-	if (read_record(fact, &said, frame_fields) < 0)
-		return -1;
-	if (reader->next_frame_note == reader->frame_notes.count || !said.name)
-		return error_set(fact->err, "an inline fact needs a name, and a frame fact before it");
-	*array_push(&reader->inlines) = (struct inline_note){ said.name, said.source, line_number(&said) };
-	reader->frame_notes.items[reader->frame_notes.count - 1].inline_count++;
-	return 0;
-}
-
-/* Appends the fact's record to a list of the profile, as the current process's. */
+/* Reads the fact into a record that belongs to the current process, and appends that to profile->list. */
 #define APPEND(fact, list, fields)                                             \
 	({                                                                     \
 		typeof(*(fact)->reader->profile->list.items) record_;          \
-		int rc_ = read_record(fact, &record_, fields);                 \
+		int rc_ = facts_read_fields(fact, &record_, fields);           \
 		record_.process = (fact)->reader->process;                     \
-		if (rc_ == 0 && !(fact)->reader->skips)                        \
+		if (rc_ == 0 && !(fact)->reader->is_skipping)                  \
 			*array_push(&(fact)->reader->profile->list) = record_; \
 		rc_;                                                           \
 	})
@@ -271,23 +196,12 @@ static int read_heap_sizes(const struct fact *fact)
 
 static int read_warning(const struct fact *fact)
 {
-	struct profile *profile = fact->reader->profile;
-
-	profile_add_warning(profile, strings_intern(profile->strings, syntax_unescape(fact->value)), false);
+	profile_warn(fact->reader->profile, "%s", syntax_unescape(fact->value));
 	return 0;
 }
 
-static int read_summed_ranks(const struct fact *fact)
-{
-	return rank_costs_declare(fact->reader, syntax_unescape(fact->value), fact->err);
-}
-
-static int read_rank_costs(const struct fact *fact)
-{
-	return rank_costs_read(fact->reader, fact->value, fact->err);
-}
-
-/* The value says what the tools behind a merged dump could not record. */
+/* A merged dump has this fact if one of its inputs came from another tool. The value is "lineless" if that
+ * tool's format gives no source lines. */
 static int read_imported(const struct fact *fact)
 {
 	fact->reader->profile->has_imports = true;
@@ -297,41 +211,42 @@ static int read_imported(const struct fact *fact)
 
 static int read_end(const struct fact *fact)
 {
-	fact->reader->ended = true;
+	fact->reader->has_ended = true;
 	return 0;
 }
 
 static const struct {
 	const char *key;
 	int (*read)(const struct fact *fact);
-} facts[] = {
+} fact_readers[] = {
 	{ "format", read_format },
 	{ "merged", read_merged },
 	{ "process", read_process },
 	{ "counter", read_counter },
 	{ "object", read_object },
 	{ "labels", read_labels },
-	{ "frame", read_frame },
-	{ "inline", read_inline },
+	{ "frame", frames_read_frame_fact },
+	{ "inline", frames_read_inline_fact },
 	{ "loss", read_loss },
 	{ "warning", read_warning },
 	{ "heap-point", read_heap_point },
 	{ "heap-peak", read_heap_peak },
 	{ "heap-sizes", read_heap_sizes },
-	{ "summed-ranks", read_summed_ranks },
-	{ "rank-costs", read_rank_costs },
+	{ "summed-ranks", rank_costs_read_ranks_fact },
+	{ "rank-costs", rank_costs_read_costs_fact },
 	{ "imported", read_imported },
 	{ "end", read_end },
 };
 
-int facts_apply(struct reader *reader, char *text, struct file_slot *file, struct error *err)
+/* A fact with an unknown key is skipped, so that new facts need no new version of the format. */
+int facts_apply(struct dump_reader *reader, char *text, struct file_slot *file, struct error *err)
 {
 	char *value = strchrnul(text, '=');
 
 	if (*value)
 		*value++ = '\0';
-	for (size_t i = 0; i < LENGTH(facts); i++)
-		if (!strcmp(text, facts[i].key))
-			return facts[i].read(&(struct fact){ reader, value, file, err });
+	for (size_t i = 0; i < LENGTH(fact_readers); i++)
+		if (!strcmp(text, fact_readers[i].key))
+			return fact_readers[i].read(&(struct fact){ reader, value, file, err });
 	return 0;
 }

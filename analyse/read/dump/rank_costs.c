@@ -1,25 +1,28 @@
-/* rank_costs.c - the facts of a merged dump about ranks whose trees were summed. */
+/* rank_costs.c - reads the facts about summed MPI ranks. A merged dump of many ranks holds one call tree for
+ * their sum, a "summed-ranks" fact that lists them, and "rank-costs" facts with each one's flat profile. */
 #include <string.h>
 
 #include "analyse/base/digits.h"
 #include "analyse/read/dump/dump_reader.h"
-#include "analyse/read/dump/syntax.h"
 
-int rank_costs_declare(struct reader *reader, const char *list, struct error *err)
+int rank_costs_read_ranks_fact(const struct fact *fact)
 {
+	struct dump_reader *reader = fact->reader;
 	const struct rank_set *wanted = reader->options->ranks;
 	struct rank_set listed = { 0 };
 
 	if (reader->frames_defined || reader->has_process || reader->summed_ranks.ranges.count)
-		return error_set(err, "the summed ranks must be given once, before any process or tree");
-	int rc = rank_set_parse(&listed, list, err);
+		return error_set(fact->err,
+				 "the summed ranks must be given once, before any process or tree");
+	int rc = rank_set_parse(&listed, syntax_unescape(fact->value), fact->err);
 	if (rc == 0) {
 		rank_set_add_part(&reader->summed_ranks, &listed, wanted ?: &listed, true);
 		rank_set_add_part(&reader->profile->summed_ranks, &listed, wanted ?: &listed, true);
 		reader->profile->lacks_rank_costs |=
 			reader->summed_ranks.ranges.count && line_filter_exists(&reader->options->filter);
-		reader->skips = rank_set_size(&reader->summed_ranks) < rank_set_size(&listed);
-		reader->profile->lacks_stacks |= reader->skips && reader->summed_ranks.ranges.count;
+		/* The sum cannot be taken apart, so it is left out unless all of its ranks are wanted. */
+		reader->is_skipping = rank_set_size(&reader->summed_ranks) < rank_set_size(&listed);
+		reader->profile->lacks_stacks |= reader->is_skipping && reader->summed_ranks.ranges.count;
 	}
 	rank_set_free(&listed);
 	return rc;
@@ -42,7 +45,7 @@ static bool take_cost(const char **at, int64_t period, struct rank_cost *cost)
 	       cost->self <= cost->cumulative;
 }
 
-static bool take_frame(const struct reader *reader, const char **at, uint32_t *frame)
+static bool take_frame(const struct dump_reader *reader, const char **at, uint32_t *frame)
 {
 	uint64_t index;
 
@@ -57,8 +60,9 @@ static bool take_frame(const struct reader *reader, const char **at, uint32_t *f
 	return true;
 }
 
-/* The block has room for one cost per pair of colons. */
-static bool take_costs(const struct reader *reader, const char *at, struct rank_block *block)
+/* Reads entries of the form FRAME:SELF:CUMULATIVE, each perhaps followed by a second :SELF:CUMULATIVE for
+ * the cost inside MPI calls. The caller has made room in the block for one cost per pair of colons. */
+static bool take_costs(const struct dump_reader *reader, const char *at, struct rank_block *block)
 {
 	int64_t period = reader->periods[block->column];
 	bool may_have_mpi = reader->profile->columns.items[block->column].counter.combine == COMBINE_SUM;
@@ -81,14 +85,15 @@ static bool take_costs(const struct reader *reader, const char *at, struct rank_
 	return true;
 }
 
-int rank_costs_read(struct reader *reader, char *fields, struct error *err)
+int rank_costs_read_costs_fact(const struct fact *fact)
 {
+	const struct dump_reader *reader = fact->reader;
 	struct profile *profile = reader->profile;
 	struct rank_block block = { .rank = ABSENT, .column = NO_INDEX };
 	const char *costs = NULL;
 	size_t colons = 0;
 
-	for (char *text; (text = strsep(&fields, ","));) {
+	for (char *text, *rest = fact->value; (text = strsep(&rest, ","));) {
 		const char *name = strsep(&text, "=");
 
 		if (text && !strcmp(name, "mpi-rank") && !digits_parse_decimal(text, &block.rank))
@@ -99,9 +104,9 @@ int rank_costs_read(struct reader *reader, char *fields, struct error *err)
 			costs = text;
 	}
 	if (block.rank == ABSENT || block.column == NO_INDEX || !reader->periods[block.column] || !costs)
-		return error_set(err, "a rank's costs need its number and a counter of this dump");
+		return error_set(fact->err, "a rank's costs need its number and a counter of this dump");
 	if (!rank_set_has(&reader->summed_ranks, block.rank))
-		return reader->options->ranks ? 0 : error_set(err, "these costs are of no summed rank");
+		return reader->options->ranks ? 0 : error_set(fact->err, "these costs are of no summed rank");
 	if (reader->options->drop_labels || !read_keeps_counter(reader->options, profile, block.column))
 		return 0;
 	for (const char *at = costs; *at; at++)
@@ -109,7 +114,7 @@ int rank_costs_read(struct reader *reader, char *fields, struct error *err)
 	block.costs = allocate(colons / 2, sizeof(*block.costs));
 	if (!take_costs(reader, costs, &block)) {
 		free(block.costs);
-		return error_set(err, "a rank's costs are not of the form FRAME:SELF:CUMULATIVE");
+		return error_set(fact->err, "a rank's costs are not of the form FRAME:SELF:CUMULATIVE");
 	}
 	*array_push(&profile->rank_blocks) = block;
 	return 0;

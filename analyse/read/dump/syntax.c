@@ -49,8 +49,7 @@ static inline uint64_t take_number(struct cursor *c)
 	return value;
 }
 
-/* Returns the text up to `end`, which points at a closing parenthesis, or is NULL if the caller found none.
- */
+/* Returns the text up to `end`, which points at a closing parenthesis, or is NULL if there is none. */
 static char *take_text_until(struct cursor *c, char *end, const char *expected)
 {
 	char *text = c->at;

@@ -1,143 +1,153 @@
+/* call_arcs.c - builds each stack from its innermost function outwards, by walking up the arcs. */
 #include "analyse/read/import/call_arcs.h"
 
 #include <math.h>
 
-/* The chains of callers can be countless. A share below this part of the total follows only the main caller,
- * and no chain grows beyond this depth. */
-#define LEAST_SHARE 1e-5
+/* The number of chains of callers can grow exponentially. So a cost below this share of all time is not split
+ * further, and goes to the most frequent caller alone. No chain is followed beyond MAX_DEPTH. */
+#define MIN_SPLIT_SHARE 1e-5
 enum { MAX_DEPTH = 512 };
 
-struct climb {
+struct stack_search {
 	struct import *import;
 	struct error *err;
-	const struct arc *arcs; /* by callee, the largest count first */
-	uint32_t *first_arcs;   /* by frame, with one more for the end */
-	uint32_t *ways_out;     /* by frame: a caller that is nearer to an outermost function, or 0 */
-	bool *is_open;          /* by frame: it is in the chain */
-	uint32_t chain[MAX_DEPTH], depth;
-	double least_ns;
+	const struct call_arc *arcs; /* by callee, the largest count first */
+	uint32_t *first_arcs;        /* by callee: the index of its first arc; one more item marks the end */
+	uint32_t *outer_callers;     /* by frame: a caller that is nearer to an outermost function, or 0 */
+	bool *is_in_chain;           /* by frame */
+	uint32_t chain[MAX_DEPTH], depth; /* the stack so far, innermost first */
+	double min_split_ns;
 
+	/* The cost that is being divided. */
 	uint32_t counter;
-	double done, whole_value, whole_count; /* `done` is the part of both that has been added */
+	double total_value, total_count;
+	double added_share; /* the share of both totals that has been added so far */
 };
 
 static int compare_arcs(const void *left, const void *right, void *unused)
 {
-	const struct arc *a = left, *b = right;
+	const struct call_arc *a = left, *b = right;
 
 	(void)unused;
 	return COMPARE(a->callee, b->callee) ?: COMPARE(b->count, a->count) ?: COMPARE(a->caller, b->caller);
 }
 
-/* Rounding the running sum, and not each part, keeps the total. */
-static uint64_t portion(double whole, double from, double to)
+/* Returns the part of the total between two shares. Rounding both ends, rather than their difference, makes
+ * the parts add up to the total. */
+static uint64_t portion(double total, double from, double to)
 {
-	return (uint64_t)fmin(round(whole * to) - round(whole * from), 0x1p63);
+	return (uint64_t)fmin(round(total * to) - round(total * from), 0x1p63);
 }
 
-static int add_chain(struct climb *c, double part)
+static int add_chain(struct stack_search *search, double share)
 {
-	double from = c->done, to = c->done = fmin(1, c->done + part);
+	double from = search->added_share, to = search->added_share = fmin(1, search->added_share + share);
 	uint32_t node;
 
-	for (uint32_t i = 0; i < c->depth; i++)
-		*array_push(&c->import->stack) = c->chain[i];
-	/* A chain that ends inside a cycle must still reach the functions above that. */
-	for (uint32_t frame = c->ways_out[c->chain[c->depth - 1]]; frame; frame = c->ways_out[frame])
-		*array_push(&c->import->stack) = frame;
-	return import_node(c->import, &node, c->err)
-		       ?: import_add(c->import, c->counter, node, portion(c->whole_count, from, to),
-				     portion(c->whole_value, from, to), c->err);
+	for (uint32_t i = 0; i < search->depth; i++)
+		*array_push(&search->import->stack) = search->chain[i];
+	/* A chain can end inside a cycle or at MAX_DEPTH. It is then continued to an outermost function. */
+	for (uint32_t frame = search->outer_callers[search->chain[search->depth - 1]]; frame;
+	     frame = search->outer_callers[frame])
+		*array_push(&search->import->stack) = frame;
+	return import_node(search->import, &node, search->err)
+		       ?: import_add(search->import, search->counter, node,
+				     portion(search->total_count, from, to),
+				     portion(search->total_value, from, to), search->err);
 }
 
-/* Puts the frame above the chain, and shares the part among its callers that are not in the chain already. */
-static int climb(struct climb *c, uint32_t frame, double part, bool may_split)
+/* Appends the frame to the chain, and divides the share among those of its callers that are not in the chain
+ * already. Without may_split, the most frequent of them gets all of it. */
+static int walk_callers(struct stack_search *search, uint32_t frame, double share, bool may_split)
 {
-	const struct arc *arcs = c->arcs;
-	uint32_t first = c->first_arcs[frame], end = c->first_arcs[frame + 1];
+	const struct call_arc *arcs = search->arcs;
+	uint32_t first = search->first_arcs[frame], end = search->first_arcs[frame + 1];
 	double calls = 0;
 	int rc = 0;
 
-	c->chain[c->depth++] = frame;
-	c->is_open[frame] = true;
-	may_split = may_split && part * c->whole_value >= c->least_ns;
-	for (uint32_t i = first; c->depth < MAX_DEPTH && i < end && (may_split || calls == 0); i++)
-		calls += c->is_open[arcs[i].caller] ? 0 : (double)arcs[i].count;
+	search->chain[search->depth++] = frame;
+	search->is_in_chain[frame] = true;
+	may_split = may_split && share * search->total_value >= search->min_split_ns;
+	for (uint32_t i = first; search->depth < MAX_DEPTH && i < end && (may_split || calls == 0); i++)
+		calls += search->is_in_chain[arcs[i].caller] ? 0 : (double)arcs[i].count;
 	if (calls == 0)
-		rc = add_chain(c, part);
+		rc = add_chain(search, share);
 	for (uint32_t i = first; rc == 0 && calls > 0 && i < end; i++)
-		if (!c->is_open[arcs[i].caller] && arcs[i].count) {
-			rc = climb(c, arcs[i].caller, part * (double)arcs[i].count / calls, may_split);
+		if (!search->is_in_chain[arcs[i].caller] && arcs[i].count) {
+			rc = walk_callers(search, arcs[i].caller, share * (double)arcs[i].count / calls,
+					  may_split);
 			if (!may_split)
 				break;
 		}
-	c->is_open[frame] = false;
-	c->depth--;
+	search->is_in_chain[frame] = false;
+	search->depth--;
 	return rc;
 }
 
-static uint32_t *find_ways_out(const struct arc *arcs, uint32_t count, uint32_t frames)
+/* Returns stack_search.outer_callers, for free(). The search starts at the functions without callers. */
+static uint32_t *find_outer_callers(const struct call_arc *arcs, uint32_t count, uint32_t frames)
 {
-	uint32_t *ways = allocate(frames, sizeof(*ways));
-	bool *is_cut_off = allocate(frames, sizeof(*is_cut_off)), has_grown = true;
+	uint32_t *callers = allocate(frames, sizeof(*callers));
+	bool *is_unreached = allocate(frames, sizeof(*is_unreached)), has_grown = true;
 
 	for (uint32_t i = 0; i < count; i++)
-		is_cut_off[arcs[i].callee] |= arcs[i].count && arcs[i].caller != arcs[i].callee;
+		is_unreached[arcs[i].callee] |= arcs[i].count && arcs[i].caller != arcs[i].callee;
 	for (unsigned pass = 0; has_grown && pass < MAX_DEPTH; pass++) {
 		has_grown = false;
 		for (uint32_t i = 0; i < count; i++)
-			if (arcs[i].count && is_cut_off[arcs[i].callee] && !is_cut_off[arcs[i].caller]) {
-				ways[arcs[i].callee] = arcs[i].caller;
-				is_cut_off[arcs[i].callee] = false;
+			if (arcs[i].count && is_unreached[arcs[i].callee] && !is_unreached[arcs[i].caller]) {
+				callers[arcs[i].callee] = arcs[i].caller;
+				is_unreached[arcs[i].callee] = false;
 				has_grown = true;
 			}
 	}
-	free(is_cut_off);
-	return ways;
+	free(is_unreached);
+	return callers;
 }
 
-int arcs_add(struct import *import, struct arc *arcs, uint32_t arc_count, const struct spending *spendings,
-	     uint32_t spending_count, uint32_t time_counter, uint32_t calls_counter, struct error *err)
+int call_arcs_add_stacks(struct import *import, struct call_arc *arcs, uint32_t arc_count,
+			 const struct self_cost *costs, uint32_t cost_count, uint32_t time_counter,
+			 uint32_t calls_counter, struct error *err)
 {
-	/* import_node() adds no frame here, since no stack is empty. */
+	/* The number of frames stays as it is, since import_node() adds one only for an empty stack. */
 	uint32_t frames = import->profile->frames.count;
-	struct climb c = { import,
-			   err,
-			   arcs,
-			   allocate((size_t)frames + 1, sizeof(uint32_t)),
-			   .is_open = allocate(frames, sizeof(bool)),
-			   .counter = time_counter };
+	struct stack_search search = { import,
+				       err,
+				       arcs,
+				       allocate((size_t)frames + 1, sizeof(uint32_t)),
+				       .is_in_chain = allocate(frames, sizeof(bool)),
+				       .counter = time_counter };
 	int rc = 0;
 
 	sort(arcs, arc_count, sizeof(*arcs), compare_arcs, NULL);
-	c.ways_out = find_ways_out(arcs, arc_count, frames);
+	search.outer_callers = find_outer_callers(arcs, arc_count, frames);
 	for (uint32_t frame = 0, arc = 0; frame <= frames; frame++) {
 		while (arc < arc_count && arcs[arc].callee < frame)
 			arc++;
-		c.first_arcs[frame] = arc;
+		search.first_arcs[frame] = arc;
 	}
-	for (uint32_t i = 0; i < spending_count; i++)
-		c.least_ns += LEAST_SHARE * spendings[i].time_ns;
-	for (uint32_t i = 0; rc == 0 && i < spending_count; i++) {
-		c.done = 0;
-		c.whole_value = spendings[i].time_ns;
-		c.whole_count = spendings[i].samples;
-		rc = climb(&c, spendings[i].frame, 1, true);
+	for (uint32_t i = 0; i < cost_count; i++)
+		search.min_split_ns += MIN_SPLIT_SHARE * costs[i].time_ns;
+	for (uint32_t i = 0; rc == 0 && i < cost_count; i++) {
+		search.added_share = 0;
+		search.total_value = costs[i].time_ns;
+		search.total_count = costs[i].samples;
+		rc = walk_callers(&search, costs[i].frame, 1, true);
 	}
-	c.counter = calls_counter;
+	search.counter = calls_counter;
 	/* gprof leaves a function's calls to itself out of its count. */
 	for (uint32_t i = 0; rc == 0 && i < arc_count; i++)
 		if (arcs[i].caller != arcs[i].callee) {
-			c.done = 0;
-			c.whole_value = c.whole_count = (double)arcs[i].count;
-			c.chain[0] = arcs[i].callee;
-			c.depth = 1;
-			c.is_open[arcs[i].callee] = true;
-			rc = climb(&c, arcs[i].caller, 1, false);
-			c.is_open[arcs[i].callee] = false;
+			search.added_share = 0;
+			search.total_value = search.total_count = (double)arcs[i].count;
+			search.chain[0] = arcs[i].callee;
+			search.depth = 1;
+			search.is_in_chain[arcs[i].callee] = true;
+			rc = walk_callers(&search, arcs[i].caller, 1, false);
+			search.is_in_chain[arcs[i].callee] = false;
 		}
-	free(c.first_arcs);
-	free(c.ways_out);
-	free(c.is_open);
+	free(search.first_arcs);
+	free(search.outer_callers);
+	free(search.is_in_chain);
 	return rc;
 }

@@ -1,4 +1,5 @@
-/* folded_stacks.c - "outer;inner COUNT", one stack per line. The format has no unit. */
+/* folded_stacks.c - reads the folded stacks that flame-graph tools exchange. Each line is a stack and a
+ * count, as in "outer;inner 42". The format does not say what was counted, so the counter is SAMPLES. */
 #include <string.h>
 
 #include "analyse/read/import/import.h"
@@ -13,33 +14,35 @@ static char *last_word(char *line)
 	return at > line ? at : NULL;
 }
 
-/* Also what read_line() refuses with a reason: a sign or a fraction. */
+/* A sign or a fraction passes too, so that read_line() can say why it refuses such a count. */
 static bool is_numeric(const char *word)
 {
 	return word && strpbrk(word, "0123456789") && !word[strspn(word, "+-.0123456789")];
 }
 
-static bool recognises(const struct start *start)
+static bool recognises(const struct input_start *start)
 {
-	bool is_cut = !start->is_whole && strlen(start->line) > start->size / 2;
+	/* A very long first line may go on beyond the bytes at hand, and then its count cannot be seen. */
+	bool is_line_cut = !start->is_whole && strlen(start->line) > start->size / 2;
 
 	return !memchr(start->bytes, 0, start->size) &&
-	       (is_cut ? strchr(start->line, ';') != NULL : is_numeric(last_word(start->line)));
+	       (is_line_cut ? strchr(start->line, ';') != NULL : is_numeric(last_word(start->line)));
 }
 
-static void cut_before(char *line, char *word)
+static void drop_last_word(char *line, char *word)
 {
 	while (word > line && (word[-1] == ' ' || word[-1] == '\t'))
 		word--;
 	*word = '\0';
 }
 
-/* A name such as "thread 2" may end in a number too, but not in every stack. */
-struct tally {
+/* difffolded.pl writes two counts on each line. A name such as "thread 2" ends in a number too, so an input
+ * is taken for its output only if every line ends in two numbers. */
+struct line_counts {
 	uint64_t lines, with_two_numbers;
 };
 
-static int read_line(struct import *import, uint32_t counter, char *line, struct tally *tally,
+static int read_line(struct import *import, uint32_t counter, char *line, struct line_counts *line_counts,
 		     struct error *err)
 {
 	char *word = last_word(line);
@@ -51,17 +54,17 @@ static int read_line(struct import *import, uint32_t counter, char *line, struct
 		return error_set(err, "a stack must be followed by a blank and its count");
 	if (!digits_take(&at, 10, &count) || (*at && (*at != '.' || at[1 + strspn(at + 1, "0")])))
 		return error_set(err, "the count '%.40s' is not a whole number from 0 to 2^62", word);
-	cut_before(line, word);
-	tally->lines++;
-	tally->with_two_numbers += is_numeric(last_word(line));
+	drop_last_word(line, word);
+	line_counts->lines++;
+	line_counts->with_two_numbers += is_numeric(last_word(line));
 	size_t length = strlen(line);
-	for (char *mark = line; mark && import->stack.count <= PROFILE_MAX_DEPTH;) {
-		mark = memrchr(line, ';', length);
-		const char *name = mark ? mark + 1 : line;
+	for (char *semicolon = line; semicolon && import->stack.count <= PROFILE_MAX_DEPTH;) {
+		semicolon = memrchr(line, ';', length);
+		const char *name = semicolon ? semicolon + 1 : line;
 		struct frame frame = import_frame(import, *name ? name : "[unknown]", 0, 0);
 
 		*array_push(&import->stack) = profile_frame(import->profile, &frame);
-		length = mark ? (size_t)(mark - line) : 0;
+		length = semicolon ? (size_t)(semicolon - line) : 0;
 		line[length] = '\0';
 	}
 	return import_node(import, &node, err) ?: import_add(import, counter, node, count, count, err);
@@ -69,7 +72,7 @@ static int read_line(struct import *import, uint32_t counter, char *line, struct
 
 static int read_folded(struct import *import, struct error *err)
 {
-	struct tally tally = { 0 };
+	struct line_counts line_counts = { 0 };
 	uint32_t counter;
 	char *line;
 	int rc;
@@ -77,14 +80,16 @@ static int read_folded(struct import *import, struct error *err)
 	if (import_counter(import, (struct counter){ .name = "SAMPLES", .method = METHOD_SAMPLED }, &counter,
 			   err) < 0)
 		return -1;
-	while ((rc = lines_next(import->lines, &line, err)) > 0)
-		if (*line != '#' && read_line(import, counter, line, &tally, err) < 0)
+	while ((rc = import_next_line(import, &line, err)) > 0)
+		if (read_line(import, counter, line, &line_counts, err) < 0)
 			return -1;
-	if (rc < 0 || !tally.lines || tally.with_two_numbers < tally.lines)
+	if (rc < 0 || !line_counts.lines || line_counts.with_two_numbers < line_counts.lines)
 		return rc;
-	import->is_refusal = true;
+	import->input->cannot_salvage = true;
 	return error_set(err,
 			 "every stack has two counts, as from difffolded.pl; compare its two inputs with -b");
 }
 
-const struct importer folded_importer = { "folded stacks", false, recognises, read_folded };
+const struct input_format folded_stacks_input_format = { .name = "folded stacks",
+							 .recognises = recognises,
+							 .import = read_folded };

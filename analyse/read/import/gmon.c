@@ -1,5 +1,6 @@
-/* gmon.c - the gmon.out of a program built with -pg, as glibc's <sys/gmon_out.h> lays it out: a histogram of
- * addresses, and call counts between them. Only the program itself can say where its functions are. */
+/* gmon.c - reads the gmon.out that a program built with -pg writes; glibc's <sys/gmon_out.h> has the layout.
+ * The file holds a histogram of sampled addresses and the counts of calls between addresses. It has no names,
+ * so they are looked up in the program that --binary gives. */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -9,199 +10,207 @@
 #include "analyse/read/import/call_arcs.h"
 #include "analyse/symbols/duplicate_symbols.h"
 
-struct gmon {
+struct gmon_reader {
 	struct import *import;
 	struct error *err;
 	struct binary binary;
 	struct symbol_table symbols;
-	size_t width; /* of an address */
+	size_t word_size; /* the bytes in an address */
 	uint32_t object;
-	ARRAY(struct spending) spendings; /* by frame */
-	TABLE(struct arc) arcs;
+	ARRAY(struct self_cost) self_costs; /* by frame */
+	TABLE(struct call_arc) arcs;
 };
 
-static bool recognises(const struct start *start)
+/* The version that follows the magic has a zero byte, unlike a text that starts with "gmon". */
+static bool recognises(const struct input_start *start)
 {
 	return start->size >= 8 && !memcmp(start->bytes, GMON_MAGIC, 4) && memchr(start->bytes, 0, 8);
 }
 
-static int truncated(const struct gmon *g)
+static int fail_truncated(const struct gmon_reader *gmon)
 {
-	return error_set(g->err, "truncated: a record is cut short");
+	return error_set(gmon->err, "truncated: a record is cut short");
 }
 
-static int mismatch(const struct gmon *g, const char *reason)
+static int fail_wrong_program(const struct gmon_reader *gmon, const char *reason)
 {
-	g->import->is_refusal = true;
-	return error_set(g->err, "%s is not the program that wrote it: %s", g->import->options->binary,
+	gmon->import->input->cannot_salvage = true;
+	return error_set(gmon->err, "%s is not the program that wrote it: %s", gmon->import->options->binary,
 			 reason);
 }
 
-static uint32_t frame_of(const struct gmon *g, const struct symbol *symbol)
+static uint32_t frame_of(const struct gmon_reader *gmon, const struct symbol *symbol)
 {
-	struct frame frame = symbol ? import_frame(g->import, symbol_name(&g->symbols, symbol), g->object,
-						   symbol->start - binary_base(&g->binary))
-				    : import_frame(g->import, "[unknown]", 0, 0);
+	struct frame frame = symbol ? import_frame(gmon->import, symbol_name(&gmon->symbols, symbol),
+						   gmon->object, symbol->start - binary_base(&gmon->binary))
+				    : import_frame(gmon->import, "[unknown]", 0, 0);
 
-	return profile_frame(g->import->profile, &frame);
+	return profile_frame(gmon->import->profile, &frame);
 }
 
-/* A bin that several functions share is split by their bytes in it; padding counts for none. */
-static void add_bin(struct gmon *g, uint64_t start, uint64_t end, double samples, double period_ns)
+/* A bin of the histogram may cover several functions. Its samples are divided by the bytes that each has in
+ * it, and the padding between functions gets none. */
+static void add_bin(struct gmon_reader *gmon, uint64_t start, uint64_t end, double samples, double period_ns)
 {
-	uint64_t named = 0;
+	uint64_t named_bytes = 0;
 
 	for (uint64_t address = start; address < end; address++)
-		named += symbol_table_find(&g->symbols, address) != NULL;
-	for (uint64_t address = start; address < (named ? end : start + 1); address++) {
-		const struct symbol *symbol = symbol_table_find(&g->symbols, address);
+		named_bytes += symbol_table_find(&gmon->symbols, address) != NULL;
+	for (uint64_t address = start; address < (named_bytes ? end : start + 1); address++) {
+		const struct symbol *symbol = symbol_table_find(&gmon->symbols, address);
 
-		if (!symbol && named)
+		if (!symbol && named_bytes)
 			continue;
-		uint32_t frame = frame_of(g, symbol);
-		array_extend(&g->spendings, (size_t)frame + 1);
-		g->spendings.items[frame].frame = frame;
-		g->spendings.items[frame].samples += samples / (double)(named ?: 1);
-		g->spendings.items[frame].time_ns += samples * period_ns / (double)(named ?: 1);
+		uint32_t frame = frame_of(gmon, symbol);
+		array_extend(&gmon->self_costs, (size_t)frame + 1);
+		gmon->self_costs.items[frame].frame = frame;
+		gmon->self_costs.items[frame].samples += samples / (double)(named_bytes ?: 1);
+		gmon->self_costs.items[frame].time_ns += samples * period_ns / (double)(named_bytes ?: 1);
 	}
 }
 
-static uint64_t end_of_code(const struct gmon *g)
+static uint64_t end_of_code(const struct gmon_reader *gmon)
 {
 	uint64_t end = 0;
 
-	for (const asection *section = g->binary.bfd->sections; section; section = section->next)
+	for (const asection *section = gmon->binary.bfd->sections; section; section = section->next)
 		if ((section->flags & SEC_CODE) && section->vma + section->size > end)
 			end = section->vma + section->size;
 	return end;
 }
 
-static int read_histogram(struct gmon *g)
+static int read_histogram(struct gmon_reader *gmon)
 {
-	enum { ROUNDING = 16, WIDEST_BIN = 256 };
+	enum { MAX_ROUNDING_BYTES = 16, MAX_BIN_BYTES = 256 };
 	uint64_t low, high, bins, hertz, samples;
 
-	if (!import_word(g->import, g->width, &low) || !import_word(g->import, g->width, &high) ||
-	    !import_word(g->import, 4, &bins) || !import_word(g->import, 4, &hertz) ||
-	    !import_word(g->import, 8, &samples) || !import_word(g->import, 8, &samples))
-		return truncated(g);
-	if (high <= low || !bins || !hertz || (high - low) / bins > WIDEST_BIN)
-		return error_set(g->err, "the histogram has no valid range or rate");
-	if (high - end_of_code(g) > ROUNDING)
-		return mismatch(g, "its code ends elsewhere");
-	/* profil() takes a scale of 16 bits, which glibc works out in a float; the bins are where that puts
-	 * them. */
+	/* The header ends in 16 bytes that name the unit, which are skipped. */
+	if (!import_word(gmon->import, gmon->word_size, &low) ||
+	    !import_word(gmon->import, gmon->word_size, &high) || !import_word(gmon->import, 4, &bins) ||
+	    !import_word(gmon->import, 4, &hertz) || !import_word(gmon->import, 8, &samples) ||
+	    !import_word(gmon->import, 8, &samples))
+		return fail_truncated(gmon);
+	if (high <= low || !bins || !hertz || (high - low) / bins > MAX_BIN_BYTES)
+		return error_set(gmon->err, "the histogram has no valid range or rate");
+	/* glibc's histogram ends at the end of the program's code, rounded up. */
+	if (high - end_of_code(gmon) > MAX_ROUNDING_BYTES)
+		return fail_wrong_program(gmon, "its code ends elsewhere");
+	/* profil() maps addresses to bins by a 16-bit fixed-point scale, which glibc computes in a float. The
+	 * same rounding is needed here to find the bounds of each bin. */
 	double scale =
 		2 * bins < high - low ? floorf((float)(2 * bins) / (float)(high - low) * 65536) : 65536;
 	for (uint64_t bin = 0; bin < bins; bin++) {
-		if (!import_word(g->import, 2, &samples))
-			return truncated(g);
+		if (!import_word(gmon->import, 2, &samples))
+			return fail_truncated(gmon);
 		if (samples)
-			add_bin(g, low + 2 * (uint64_t)ceil((double)bin * 65536 / scale),
+			add_bin(gmon, low + 2 * (uint64_t)ceil((double)bin * 65536 / scale),
 				low + 2 * (uint64_t)ceil((double)(bin + 1) * 65536 / scale), (double)samples,
 				1e9 / (double)hertz);
 	}
 	return 0;
 }
 
-static int read_arc(struct gmon *g)
+static int read_arc(struct gmon_reader *gmon)
 {
 	uint64_t from, to, count;
 
-	if (!import_word(g->import, g->width, &from) || !import_word(g->import, g->width, &to) ||
-	    !import_word(g->import, 4, &count))
-		return truncated(g);
-	const struct symbol *callee = symbol_table_find(&g->symbols, to),
-			    *caller = symbol_table_find(&g->symbols, from);
+	if (!import_word(gmon->import, gmon->word_size, &from) ||
+	    !import_word(gmon->import, gmon->word_size, &to) || !import_word(gmon->import, 4, &count))
+		return fail_truncated(gmon);
+	const struct symbol *callee = symbol_table_find(&gmon->symbols, to),
+			    *caller = symbol_table_find(&gmon->symbols, from);
 	if (!callee)
-		return mismatch(g, "a call leads to no function of it; was it stripped?");
-	/* The caller's address is rounded down to two words, which can take it into the padding before its
-	 * function. */
-	struct arc arc = { frame_of(g, caller ?: symbol_table_find(&g->symbols, from + 2 * g->width - 1)),
-			   frame_of(g, callee), 0 };
-	uint32_t index = table_intern(&g->arcs, &arc, offsetof(struct arc, count));
-	g->arcs.items[index].count += count;
+		return fail_wrong_program(gmon, "a call leads to no function of it; was it stripped?");
+	/* glibc rounds the caller's address down to a multiple of two words, which can move it into the
+	 * padding before its function. */
+	struct call_arc arc = {
+		frame_of(gmon, caller ?: symbol_table_find(&gmon->symbols, from + 2 * gmon->word_size - 1)),
+		frame_of(gmon, callee), 0
+	};
+	uint32_t index = table_intern(&gmon->arcs, &arc, offsetof(struct call_arc, count));
+	gmon->arcs.items[index].count += count;
 	return 0;
 }
 
-static int read_records(struct gmon *g)
+static int read_records(struct gmon_reader *gmon)
 {
 	uint64_t version, tag;
 
-	g->import->position = 4;
-	if (g->import->size < sizeof(struct gmon_hdr) || !import_word(g->import, 4, &version))
-		return truncated(g);
+	gmon->import->position = 4;
+	if (gmon->import->size < sizeof(struct gmon_hdr) || !import_word(gmon->import, 4, &version))
+		return fail_truncated(gmon);
 	if (version != GMON_VERSION)
-		return error_set(g->err, "only version %d from a little-endian machine is known",
+		return error_set(gmon->err, "only version %d from a little-endian machine is known",
 				 GMON_VERSION);
-	g->import->position = sizeof(struct gmon_hdr);
-	while (import_word(g->import, 1, &tag)) {
+	gmon->import->position = sizeof(struct gmon_hdr);
+	while (import_word(gmon->import, 1, &tag)) {
 		if (tag != GMON_TAG_TIME_HIST && tag != GMON_TAG_CG_ARC)
-			return error_set(g->err,
+			return error_set(gmon->err,
 					 "a record of kind %" PRIu64 " is neither a histogram nor a call",
 					 tag);
-		if ((tag == GMON_TAG_TIME_HIST ? read_histogram(g) : read_arc(g)) < 0)
+		if ((tag == GMON_TAG_TIME_HIST ? read_histogram(gmon) : read_arc(gmon)) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int add_all(struct gmon *g, struct error *err)
+static int add_to_profile(struct gmon_reader *gmon, struct error *err)
 {
-	struct import *import = g->import;
+	struct import *import = gmon->import;
 	struct strings *strings = import->profile->strings;
 	struct process process;
-	uint32_t time, calls, spenders = 0;
+	uint32_t time, calls, cost_count = 0;
 
 	record_clear(&process, process_fields);
 	process.program = strings_intern(strings, path_base(import->options->binary));
-	for (uint32_t i = 0; i < g->spendings.count; i++)
-		if (g->spendings.items[i].frame)
-			g->spendings.items[spenders++] = g->spendings.items[i];
+	for (uint32_t i = 0; i < gmon->self_costs.count; i++)
+		if (gmon->self_costs.items[i].frame)
+			gmon->self_costs.items[cost_count++] = gmon->self_costs.items[i];
 	if (import_labels(import, &process, NULL, err) < 0 ||
-	    import_counter(import,
-			   (struct counter){
-				   .name = "PERF_TICKS", .unit = UNIT_NANOSECONDS, .method = METHOD_SAMPLED },
-			   &time, err) < 0 ||
+	    import_counter(import, IMPORT_CPU_TIME, &time, err) < 0 ||
 	    import_counter(import, (struct counter){ .name = COUNTER_CALLS }, &calls, err) < 0)
 		return -1;
 	profile_warn(import->profile,
 		     "gmon.out holds no stacks and no time in shared libraries. Stacks and cumulative "
 		     "costs are estimated from call counts, as if all calls of a function cost the same.");
 	if (import->profile->oldest_input_ns != ABSENT &&
-	    g->binary.mtime_ns > import->profile->oldest_input_ns)
+	    gmon->binary.mtime_ns > import->profile->oldest_input_ns)
 		profile_warn(import->profile,
 			     "%s is newer than the profile; if it is another build, its names are wrong.",
 			     import->options->binary);
-	return arcs_add(import, g->arcs.items, g->arcs.count, g->spendings.items, spenders, time, calls, err);
+	return call_arcs_add_stacks(import, gmon->arcs.items, gmon->arcs.count, gmon->self_costs.items,
+				    cost_count, time, calls, err);
 }
 
 static int read_gmon(struct import *import, struct error *err)
 {
 	const char *path = import->options->binary;
-	struct gmon g = { .import = import, .err = err };
-	struct error later;
+	struct gmon_reader gmon = { .import = import, .err = err };
+	struct error ignored;
 
-	import->is_refusal = true;
+	import->input->cannot_salvage = true;
 	if (!path)
 		return error_set(err, "it holds no names; give the program that wrote it with --binary");
-	if (!binary_open(&g.binary, path))
+	if (!binary_open(&gmon.binary, path))
 		return error_set(err, "cannot use %s: %s", path,
 				 errno == ENOEXEC ? "not an ELF file" : strerror(errno));
-	import->is_refusal = false;
+	import->input->cannot_salvage = false;
 	import->profile->has_lineless_input = true;
-	g.width = bfd_get_arch_size(g.binary.bfd) == 32 ? 4 : 8;
-	g.object = import_object(import, path);
-	symbol_table_load(&g.symbols, &g.binary, &(struct binary){ 0 }, import->profile->strings);
-	duplicate_symbols_rename(&g.symbols);
-	int rc = read_records(&g);
-	if (add_all(&g, rc < 0 ? &later : err) < 0)
+	gmon.word_size = bfd_get_arch_size(gmon.binary.bfd) == 32 ? 4 : 8;
+	gmon.object = input_object(import->profile, path);
+	symbol_table_load(&gmon.symbols, &gmon.binary, &(struct binary){ 0 }, import->profile->strings);
+	duplicate_symbols_rename(&gmon.symbols);
+	int rc = read_records(&gmon);
+	/* What was read before a failure is added too, for --salvage. */
+	if (add_to_profile(&gmon, rc < 0 ? &ignored : err) < 0)
 		rc = -1;
-	array_free(&g.spendings);
-	table_free(&g.arcs);
-	symbol_table_free(&g.symbols);
-	binary_close(&g.binary);
+	array_free(&gmon.self_costs);
+	table_free(&gmon.arcs);
+	symbol_table_free(&gmon.symbols);
+	binary_close(&gmon.binary);
 	return rc;
 }
 
-const struct importer gmon_importer = { "gmon.out", true, recognises, read_gmon };
+const struct input_format gmon_input_format = {
+	.name = "gmon.out", .recognises = recognises, .import = read_gmon, .is_binary = true
+};

@@ -1,23 +1,11 @@
+/* import.c - what the readers of other tools' formats share; import.h says how they use it. */
 #include "analyse/read/import/import.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyse/base/libiberty.h"
-
-char *import_first_line(const char *bytes, size_t size)
-{
-	char *text = xstrndup(bytes, size), *at = text + (string_starts(text, "\xef\xbb\xbf") ? 3 : 0);
-
-	while (*(at += strspn(at, " \t\r\n")) == '#')
-		at += strcspn(at, "\r\n");
-	size_t length = strcspn(at, "\r\n");
-	while (length && isblank((unsigned char)at[length - 1]))
-		length--;
-	at[length] = '\0';
-	return memmove(text, at, length + 1);
-}
+/* A binary input is held in memory, after decompression. */
+enum { MAX_BINARY_BYTES = 1 << 30 };
 
 int import_counter(struct import *import, struct counter counter, uint32_t *index, struct error *err)
 {
@@ -44,8 +32,8 @@ int import_counter(struct import *import, struct counter counter, uint32_t *inde
 	return 0;
 }
 
-/* The periods are known only now. */
-static void settle_periods(const struct import *import)
+/* Replaces the period of 1 that import_counter() declared, once all values of the input have been seen. */
+static void store_periods(const struct import *import)
 {
 	for (uint32_t i = 0; i < import->counters.count; i++) {
 		const struct import_counter *own = &import->counters.items[i];
@@ -63,19 +51,11 @@ int import_labels(struct import *import, const struct process *process, const st
 	struct labels own = labels ? *labels : import->profile->labels.items[0];
 	uint32_t index;
 
-	if (process && profile_process(import->profile, process, import->name, &index, err) < 0)
+	if (profile_process(import->profile, process, import->input->name, &index, err) < 0)
 		return -1;
-	own.process = process ? index : ABSENT;
-	import->labels = import->options->drop_labels || !process ? 0 : profile_labels(import->profile, &own);
+	own.process = index;
+	import->labels = import->options->drop_labels ? 0 : profile_labels(import->profile, &own);
 	return 0;
-}
-
-uint32_t import_object(struct import *import, const char *path)
-{
-	struct object object = import->profile->objects.items[0];
-
-	object.path = strings_intern(import->profile->strings, path ?: "");
-	return profile_object(import->profile, &object);
 }
 
 struct frame import_frame(struct import *import, const char *name, uint32_t object, uint64_t offset)
@@ -83,7 +63,7 @@ struct frame import_frame(struct import *import, const char *name, uint32_t obje
 	name = name && *name ? strings_intern(import->profile->strings, name) : NULL;
 	bool is_marker = name && !object && *name == '[' && string_ends(name, "]");
 
-	/* In a merged dump, only markers and facts have offset 0. */
+	/* A merged dump takes offset 0 to mean a marker or a fact, so no other frame may have it. */
 	return (struct frame){ .offset = is_marker ? 0 : offset ?: 1,
 			       .recorded_name = name,
 			       .object = object,
@@ -97,10 +77,8 @@ int import_node(struct import *import, uint32_t *node, struct error *err)
 	struct profile *profile = import->profile;
 
 	*node = 0;
-	if (import->stack.count > PROFILE_MAX_DEPTH)
-		return profile_refuse_depth(err);
-	if (profile->tree.nodes.count > PROFILE_MAX_NODES)
-		return error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES);
+	if (input_check_stack(profile, import->stack.count, err) < 0)
+		return -1;
 	if (!import->stack.count) {
 		struct frame frame = import_frame(import, "[unknown]", 0, 0);
 
@@ -125,10 +103,34 @@ int import_add(struct import *import, uint32_t counter, uint32_t node, uint64_t 
 	    (!line_filter_passes(&import->options->filter, count, value) &&
 	     read_chooses_counter(import->options, profile, own->column)))
 		return 0;
+	/* The peak of a _LIVE counter is its highest value in the run, which these formats lack. */
 	bool has_peak = !string_ends(profile->columns.items[own->column].counter.name, "_LIVE");
 	return profile_add(
 		profile, own->column, profile_place(profile, (struct place){ node, import->labels }),
 		(struct amount){ (int64_t)count, (int64_t)value, has_peak ? (int64_t)value : 0 }, err);
+}
+
+int import_next_line(struct import *import, char **line, struct error *err)
+{
+	int rc;
+
+	while ((rc = lines_next(&import->input->lines, line, err)) > 0 && **line == '#')
+		continue;
+	return rc;
+}
+
+bool import_skip(const char **at, const char *text)
+{
+	*at += strspn(*at, " \t");
+	if (strncasecmp(*at, text, strlen(text)) != 0)
+		return false;
+	*at += strlen(text);
+	return true;
+}
+
+bool import_take(const char **at, const char *prefix, unsigned base, uint64_t *number)
+{
+	return import_skip(at, prefix) && import_skip(at, "") && digits_take(at, base, number);
 }
 
 bool import_word(struct import *import, size_t width, uint64_t *number)
@@ -141,7 +143,7 @@ bool import_word(struct import *import, size_t width, uint64_t *number)
 	return true;
 }
 
-static int read_whole(const struct importer *importer, struct import *import, struct error *err)
+static int import_binary(const struct input_format *format, struct import *import, struct error *err)
 {
 	enum { CHUNK = 1 << 16 };
 	ARRAY(char) data = { 0 };
@@ -149,38 +151,38 @@ static int read_whole(const struct importer *importer, struct import *import, st
 
 	do {
 		array_extend(&data, import->size + CHUNK);
-		got = input_stream_read(import->lines->input, data.items + import->size, CHUNK, err);
+		got = input_stream_read(import->input->lines.input, data.items + import->size, CHUNK, err);
 		import->size += got > 0 ? (size_t)got : 0;
-	} while (got > 0 && import->size <= IMPORT_MAX_SIZE);
+	} while (got > 0 && import->size <= MAX_BINARY_BYTES);
 	import->data = (const unsigned char *)data.items;
-	import->is_refusal = got != 0;
+	import->input->cannot_salvage = got != 0;
 	import->position = got ? import->size : 0;
 	int rc = got < 0 ? -1
-		 : got   ? error_set(err, "larger than %d MiB", IMPORT_MAX_SIZE >> 20)
-			 : importer->read(import, err);
+		 : got   ? error_set(err, "larger than %d MiB", MAX_BINARY_BYTES >> 20)
+			 : format->import(import, err);
 	array_free(&data);
 	return rc;
 }
 
-int import_run(const struct importer *importer, struct profile *profile, struct lines *lines,
-	       const char *name, const struct read_options *options, struct error *err)
+int import_run(const struct input_format *format, struct input *input, struct error *err)
 {
-	struct import import = { .profile = profile, .options = options, .name = name, .lines = lines };
+	struct import import = { .input = input, .profile = input->profile, .options = input->options };
+	struct strings *strings = input->profile->strings;
 
-	profile->dumps++;
-	profile->has_imports = true;
-	int rc = importer->is_binary ? read_whole(importer, &import, err) : importer->read(&import, err);
-	const char *place = importer->is_binary
-				    ? strings_format(profile->strings, "byte %zu", import.position)
-				    : strings_format(profile->strings, "line %" PRIu64, lines->number);
-	settle_periods(&import);
+	if (input->options->ranks)
+		return error_set(err, "holds no MPI ranks for --ranks to choose from (read as %s)",
+				 format->name);
+	input->profile->dumps++;
+	input->profile->has_imports = true;
+	int rc = format->is_binary ? import_binary(format, &import, err) : format->import(&import, err);
+	if (rc < 0) {
+		input->failed_at = format->is_binary
+					   ? strings_format(strings, "byte %zu", import.position)
+					   : strings_format(strings, "line %" PRIu64, input->lines.number);
+		input->hint = strings_format(strings, " (read as %s)", format->name);
+	}
+	store_periods(&import);
 	array_free(&import.stack);
 	array_free(&import.counters);
-	if (rc == 0)
-		return 0;
-	if (!options->salvage || import.is_refusal)
-		return error_set(err, "%s: %s: %s (read as %s)", name, place, err->message, importer->name);
-	profile_warn(profile, "Only part of %s was salvaged; everything from %s on is missing (%s).", name,
-		     place, err->message);
-	return 0;
+	return rc;
 }

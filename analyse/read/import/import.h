@@ -1,82 +1,76 @@
-/* import.h - what the readers of other tools' profiles share. Each is one file and one row in input.c.
- * Their failures give a cause, to which import_run() adds the file and the place. */
+/* import.h - builds a profile from the stacks in another tool's format.
+ *
+ * A format's `import` function declares its counters with import_counter(). For each stack, it pushes the
+ * frames on import->stack, turns them into a node with import_node(), and calls import_add() once for each
+ * counter. These functions apply the read_options, so the format need not. Those that return int give 0, or
+ * -1 with only a cause; the name of the input and the position in it are added later. */
 #ifndef ANALYSE_READ_IMPORT_IMPORT_H
 #define ANALYSE_READ_IMPORT_IMPORT_H
 
 #include "analyse/base/digits.h"
-#include "analyse/base/lines.h"
-#include "analyse/read/common/read_options.h"
+#include "analyse/read/common/input_format.h"
 
-/* A binary input is held in memory, unpacked. */
-#define IMPORT_MAX_SIZE (1 << 30)
+/* The counter of sampled CPU time, for import_counter(). */
+#define IMPORT_CPU_TIME \
+	((struct counter){ .name = "PERF_TICKS", .unit = UNIT_NANOSECONDS, .method = METHOD_SAMPLED })
 
-/* The first bytes of an input. */
-struct start {
-	const char *bytes;
-	size_t size;
-	bool is_whole;
-	char *line; /* the first that is neither empty nor a # comment, trimmed; empty if there is none */
-};
-
+/* Few formats state a period, so it is worked out from the values and stored when the input ends. */
 struct import_counter {
 	uint32_t column;
 	int64_t period;         /* divides this input's values so far; 0 before the first */
-	int64_t earlier_period; /* of the inputs before; 0 if there are none */
-	bool periods_differed, is_kept;
+	int64_t earlier_period; /* of the inputs before this one; 0 if none had the counter */
+	bool periods_differed;  /* among those earlier inputs */
+	bool is_kept;           /* as read_keeps_counter() says */
 };
 
+/* The state of reading one input. import_run() owns it. */
 struct import {
-	struct profile *profile;
-	const struct read_options *options;
-	const char *name;
-	struct lines *lines;       /* of a text format */
-	const unsigned char *data; /* of a binary one */
-	size_t size, position;     /* the position is for messages */
-	bool is_refusal;           /* the failure is not damage, so there is nothing to salvage */
+	struct input *input;
+	struct profile *profile;            /* the input's */
+	const struct read_options *options; /* the input's */
+	const unsigned char *data;          /* the whole input, decompressed, if the format is binary */
+	size_t size, position;              /* in `data`; a failure is reported at the position */
 
 	ARRAY(uint32_t) stack; /* frames, innermost first */
 	uint32_t labels;
 	ARRAY(struct import_counter) counters;
 };
 
-struct importer {
-	const char *name;
-	bool is_binary;
-	bool (*recognises)(const struct start *start);
-	int (*read)(struct import *import, struct error *err);
-};
+/* Runs format->import on the input. After a failure it fills in input->failed_at and input->hint. */
+int import_run(const struct input_format *format, struct input *input, struct error *err);
 
-extern const struct importer folded_importer, perf_importer, gperftools_cpu_importer,
-	gperftools_heap_importer, pprof_importer, gmon_importer;
+/* For a text format: like lines_next(), but skips the comments, which are the lines that start with '#'. */
+int import_next_line(struct import *import, char **line, struct error *err);
 
-int import_run(const struct importer *importer, struct profile *profile, struct lines *lines,
-	       const char *name, const struct read_options *options, struct error *err);
+/* Moves *at past any blanks and then past the text, whose case is ignored. False if it is not there. */
+bool import_skip(const char **at, const char *text);
 
-/* Returns start.line, for free(). */
-char *import_first_line(const char *bytes, size_t size);
+/* Skips the prefix in that way, and reads the number after it. */
+bool import_take(const char **at, const char *prefix, unsigned base, uint64_t *number);
 
-/* Declares a counter, unless this input has, and gives its index for import_add(). Only its name, unit,
- * method, interval and period are read; the period may be 0, and is lowered until it divides every value. */
+/* For a binary format: reads a little-endian number of `width` bytes at import->position and moves past it.
+ * Returns false if the input ends first. */
+bool import_word(struct import *import, size_t width, uint64_t *number);
+
+/* Declares a counter, unless this input has already, and gives its index for import_add(). Only the name,
+ * unit, method, interval and period are used. The period may be 0; it is lowered until it divides every
+ * value. */
 int import_counter(struct import *import, struct counter counter, uint32_t *index, struct error *err);
 
-/* Sets the labels of what is added next. Either may be NULL; a process is cleared with record_clear(). */
+/* Sets the process and labels of what is added next; until the first call there are none. Prepare the
+ * process with record_clear(). `labels` may be NULL. */
 int import_labels(struct import *import, const struct process *process, const struct labels *labels,
 		  struct error *err);
 
-/* The object with this path; 0 for NULL. */
-uint32_t import_object(struct import *import, const char *path);
-
-/* A frame that says all there is to know of it. The name may be NULL. */
+/* Returns a frame, for profile_frame(), that is marked as resolved, so that symbols/ does not look it up.
+ * The name may be NULL and the object 0. A name in brackets without an object gives a marker. */
 struct frame import_frame(struct import *import, const char *name, uint32_t object, uint64_t offset);
 
-/* Gives the node of import->stack, and empties that. */
+/* Gives the node of import->stack, and empties the stack. An empty stack counts as the marker [unknown]. */
 int import_node(struct import *import, uint32_t *node, struct error *err);
 
-/* The value is in the counter's unit. */
+/* Adds `count` events or samples to a node. Their `value` is in the counter's unit. */
 int import_add(struct import *import, uint32_t counter, uint32_t node, uint64_t count, uint64_t value,
 	       struct error *err);
-
-/* Reads a number of this many bytes and moves past it, or returns false. */
-bool import_word(struct import *import, size_t width, uint64_t *number);
 
 #endif

@@ -1,6 +1,7 @@
-/* perf_script.c - the text that `perf script` prints. A sample is a line
+/* perf_script.c - reads the text that `perf script` prints. Each sample starts with a header line:
  *	COMMAND [PID/]TID [[CPU]] [TIME:] [PERIOD] EVENT: [FRAME]
- * and, with call chains, a line per frame, innermost first: ADDRESS SYMBOL[+OFFSET] (OBJECT). */
+ * If call chains were recorded, a line follows for each frame, innermost first:
+ *	ADDRESS SYMBOL[+OFFSET] (OBJECT) */
 #include <ctype.h>
 #include <string.h>
 
@@ -11,8 +12,8 @@
 
 enum { MAX_WORDS = 16 };
 
-struct heading {
-	char *command, *event, *rest;
+struct sample_header {
+	char *command, *event, *rest; /* they point into the line; `rest` follows the event */
 	int64_t pid, tid;
 	uint64_t period;
 	bool has_period;
@@ -24,13 +25,17 @@ struct perf_frame {
 	bool is_inlined;
 };
 
-struct sample {
-	bool is_open, has_chain, lacks_periods;
+/* The sample that is being read. It is complete at the next header, or at the end of the input. */
+struct perf_sample {
+	bool is_open;
+	bool has_chain;     /* a frame line has been read, which replaces the frame in the header */
+	bool lacks_periods; /* this or an earlier sample had no PERIOD */
 	uint32_t counter;
 	uint64_t value;
 	ARRAY(struct perf_frame) frames;
 };
 
+/* True if the word, which ends at a blank, has only these characters and at least one digit. */
 static bool is_made_of(const char *word, const char *characters)
 {
 	size_t length = strcspn(word, " \t");
@@ -54,8 +59,8 @@ static bool is_event(const char *word)
 	       (word[strcspn(word, " \t") - 1] == ':' || string_starts(word, "PERF_RECORD_"));
 }
 
-/* A command may hold blanks and numbers, so the fields are taken backwards from the event. */
-static bool take_fields(char *const *words, unsigned event, struct heading *heading)
+/* A command may hold blanks and numbers, so the fields are taken backwards from words[event]. */
+static bool take_fields(char *const *words, unsigned event, struct sample_header *header)
 {
 	unsigned at = event - 1;
 	const char *period = NULL;
@@ -68,33 +73,33 @@ static bool take_fields(char *const *words, unsigned event, struct heading *head
 	if (!at || !is_made_of(words[at], DIGITS "/-"))
 		return false;
 	char *slash;
-	*heading = (struct heading){ .command = words[0],
-				     .event = words[event],
-				     .pid = ABSENT,
-				     .tid = strtoll(words[at], &slash, 10),
-				     .period = 1 };
+	*header = (struct sample_header){ .command = words[0],
+					  .event = words[event],
+					  .pid = ABSENT,
+					  .tid = strtoll(words[at], &slash, 10),
+					  .period = 1 };
 	if (*slash == '/') {
-		heading->pid = heading->tid;
-		heading->tid = strtoll(slash + 1, NULL, 10);
+		header->pid = header->tid;
+		header->tid = strtoll(slash + 1, NULL, 10);
 	}
-	heading->has_period = period != NULL;
-	if (period && !digits_take(&period, 10, &heading->period))
-		heading->period = UINT64_MAX;
+	header->has_period = period != NULL;
+	if (period && !digits_take(&period, 10, &header->period))
+		header->period = UINT64_MAX;
 	words[at - 1][strcspn(words[at - 1], " \t")] = '\0';
-	heading->rest = heading->event + strcspn(heading->event, " \t");
-	if (*heading->rest)
-		*heading->rest++ = '\0';
+	header->rest = header->event + strcspn(header->event, " \t");
+	if (*header->rest)
+		*header->rest++ = '\0';
 	return true;
 }
 
-/* Cuts the line up only if it is a heading. */
-static bool parse_heading(char *line, struct heading *heading)
+/* Returns false, and leaves the line unchanged, if it is not a sample's header. */
+static bool parse_header(char *line, struct sample_header *header)
 {
 	char *words[MAX_WORDS];
 
 	for (unsigned count = 0; *line && count < MAX_WORDS; count++) {
 		words[count] = line;
-		if (count >= 2 && is_event(line) && take_fields(words, count, heading))
+		if (count >= 2 && is_event(line) && take_fields(words, count, header))
 			return true;
 		line += strcspn(line, " \t");
 		line += strspn(line, " \t");
@@ -102,19 +107,19 @@ static bool parse_heading(char *line, struct heading *heading)
 	return false;
 }
 
-static bool recognises(const struct start *start)
+static bool recognises(const struct input_start *start)
 {
 	char *line = xstrdup(start->line);
-	struct heading heading;
-	/* A folded stack's names may look like fields, but it ends in a count. */
-	bool is_folded = strchr(line, ';') && is_made_of((strrchr(line, ' ') ?: line) + 1, DIGITS);
-	bool found = !is_folded && parse_heading(line, &heading);
+	struct sample_header header;
+	/* Names in a line like "a;b 42" may look like these fields, but a header does not end in a count. */
+	bool ends_in_count = strchr(line, ';') && is_made_of((strrchr(line, ' ') ?: line) + 1, DIGITS);
+	bool found = !ends_in_count && parse_header(line, &header);
 
 	free(line);
 	return found;
 }
 
-/* Returns the bracket that opens the object at the end of the line, or NULL. */
+/* Returns the parenthesis that opens the (OBJECT) at the end of the line, or NULL. */
 static char *find_object(char *line)
 {
 	size_t open = 0;
@@ -149,8 +154,9 @@ static bool parse_frame(char *line, struct strings *strings, struct perf_frame *
 	return true;
 }
 
-/* perf prints the functions that were inlined at an address before the one that holds them. */
-static void push_frames(struct import *import, const struct sample *sample)
+/* At one address, perf prints the inlined functions first and then the function that contains them. Each such
+ * run of lines becomes one frame, which gets its inline parents when it is first seen. */
+static void push_frames(struct import *import, const struct perf_sample *sample)
 {
 	const struct perf_frame *frames = sample->frames.items;
 
@@ -161,7 +167,7 @@ static void push_frames(struct import *import, const struct sample *sample)
 		const struct perf_frame *outer = &frames[last];
 		struct frame frame =
 			import_frame(import, outer->symbol || outer->path ? outer->symbol : "[unknown]",
-				     import_object(import, outer->path), outer->address);
+				     input_object(import->profile, outer->path), outer->address);
 		uint32_t known = import->profile->frames.count;
 
 		if (outer->path && string_starts(outer->path, "[kernel"))
@@ -176,7 +182,7 @@ static void push_frames(struct import *import, const struct sample *sample)
 	}
 }
 
-static int close_sample(struct import *import, struct sample *sample, struct error *err)
+static int close_sample(struct import *import, struct perf_sample *sample, struct error *err)
 {
 	uint32_t node;
 
@@ -189,10 +195,11 @@ static int close_sample(struct import *import, struct sample *sample, struct err
 		       ?: import_add(import, sample->counter, node, 1, sample->value, err);
 }
 
-/* "cycles:u:" is CYCLES, "sched:sched_switch:" is SCHED_SCHED_SWITCH, and the clocks are PERF_TICKS. */
-static struct counter counter_of(const struct heading *heading)
+/* Names the counter after the event: "cycles:u:" gives CYCLES and "sched:sched_switch:" SCHED_SCHED_SWITCH.
+ * cpu-clock and task-clock give PERF_TICKS, if their periods say how much time a sample stands for. */
+static struct counter counter_of(const struct sample_header *header)
 {
-	char *event = heading->event;
+	char *event = header->event;
 
 	event[strlen(event) - 1] = '\0';
 	char *modifiers = strrchr(event, ':') ?: strrchr(event, '/');
@@ -201,21 +208,20 @@ static struct counter counter_of(const struct heading *heading)
 		*modifiers = '\0';
 		is_tracepoint = strchr(event, ':');
 	}
-	if (heading->has_period && (string_starts(event, "cpu-clock") || string_starts(event, "task-clock")))
-		return (struct counter){ .name = "PERF_TICKS",
-					 .unit = UNIT_NANOSECONDS,
-					 .method = METHOD_SAMPLED };
+	if (header->has_period && (string_starts(event, "cpu-clock") || string_starts(event, "task-clock")))
+		return IMPORT_CPU_TIME;
 	for (char *at = event; *at; at++)
 		*at = isalnum((unsigned char)*at) ? (char)toupper((unsigned char)*at) : '_';
 	return (struct counter){ .name = event, .method = is_tracepoint ? METHOD_EXACT : METHOD_SAMPLED };
 }
 
-static void add_loss(struct import *import, const struct heading *heading)
+/* Of the PERF_RECORD_ lines, which are not samples, only those that count lost events matter. */
+static void add_loss(struct import *import, const struct sample_header *header)
 {
-	const char *at = strpbrk(heading->rest, DIGITS);
+	const char *at = strpbrk(header->rest, DIGITS);
 	uint64_t count;
 
-	if (string_starts(heading->event, "PERF_RECORD_LOST") && at && digits_take(&at, 10, &count) &&
+	if (string_starts(header->event, "PERF_RECORD_LOST") && at && digits_take(&at, 10, &count) &&
 	    count <= PROFILE_MAX_TOTAL)
 		*array_push(&import->profile->losses) =
 			(struct loss){ ABSENT, strings_intern(import->profile->strings, "perf"),
@@ -223,43 +229,43 @@ static void add_loss(struct import *import, const struct heading *heading)
 				       (int64_t)count };
 }
 
-static int open_sample(struct import *import, struct sample *sample, const struct heading *heading,
+static int open_sample(struct import *import, struct perf_sample *sample, const struct sample_header *header,
 		       struct error *err)
 {
 	struct labels labels = import->profile->labels.items[0];
 	struct process process;
 	struct perf_frame frame;
 
-	if (string_starts(heading->event, "PERF_RECORD_")) {
-		add_loss(import, heading);
+	if (string_starts(header->event, "PERF_RECORD_")) {
+		add_loss(import, header);
 		return 0;
 	}
-	struct counter counter = counter_of(heading);
+	struct counter counter = counter_of(header);
 	record_clear(&process, process_fields);
-	process.program = labels.thread_name = strings_intern(import->profile->strings, heading->command);
-	process.pid = heading->pid < 0 ? ABSENT : heading->pid;
-	labels.tid = heading->tid < 0 ? ABSENT : heading->tid;
+	process.program = labels.thread_name = strings_intern(import->profile->strings, header->command);
+	process.pid = header->pid < 0 ? ABSENT : header->pid;
+	labels.tid = header->tid < 0 ? ABSENT : header->tid;
 	if (import_labels(import, &process, &labels, err) < 0 ||
 	    import_counter(import, counter, &sample->counter, err) < 0)
 		return -1;
 	sample->is_open = true;
-	sample->value = heading->period;
-	sample->lacks_periods |= !heading->has_period && counter.method == METHOD_SAMPLED;
-	if (parse_frame(heading->rest, import->profile->strings, &frame))
+	sample->value = header->period;
+	sample->lacks_periods |= !header->has_period && counter.method == METHOD_SAMPLED;
+	if (parse_frame(header->rest, import->profile->strings, &frame))
 		*array_push(&sample->frames) = frame;
 	return 0;
 }
 
-static int read_line(struct import *import, struct sample *sample, char *line, struct error *err)
+static int read_line(struct import *import, struct perf_sample *sample, char *line, struct error *err)
 {
-	struct heading heading;
+	struct sample_header header;
 	struct perf_frame frame;
 
-	if (parse_heading(line, &heading))
-		return close_sample(import, sample, err) ?: open_sample(import, sample, &heading, err);
+	if (parse_header(line, &header))
+		return close_sample(import, sample, err) ?: open_sample(import, sample, &header, err);
 	if (!sample->is_open || !parse_frame(line, import->profile->strings, &frame))
 		return error_set(err, "%sneither a sample nor a frame with its address, symbol and (object)",
-				 import->lines->unfinished ? "truncated: " : "");
+				 import->input->lines.unfinished ? "truncated: " : "");
 	if (!sample->has_chain)
 		sample->frames.count = 0;
 	sample->has_chain = true;
@@ -269,13 +275,13 @@ static int read_line(struct import *import, struct sample *sample, char *line, s
 
 static int read_perf(struct import *import, struct error *err)
 {
-	struct sample sample = { 0 };
+	struct perf_sample sample = { 0 };
 	char *line;
 	int rc;
 
 	import->profile->has_lineless_input = true;
-	while ((rc = lines_next(import->lines, &line, err)) > 0)
-		if (*line != '#' && (rc = read_line(import, &sample, line, err)) < 0)
+	while ((rc = import_next_line(import, &line, err)) > 0)
+		if ((rc = read_line(import, &sample, line, err)) < 0)
 			break;
 	rc = rc ?: close_sample(import, &sample, err);
 	if (sample.lacks_periods)
@@ -284,4 +290,6 @@ static int read_perf(struct import *import, struct error *err)
 	return rc;
 }
 
-const struct importer perf_importer = { "perf script's output", false, recognises, read_perf };
+const struct input_format perf_script_input_format = { .name = "perf script's output",
+						       .recognises = recognises,
+						       .import = read_perf };

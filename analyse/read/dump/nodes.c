@@ -1,0 +1,208 @@
+/* nodes.c - reads a dump's node lines: it resolves their ids, grows the call tree and adds the amounts. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analyse/base/libiberty.h"
+#include "analyse/read/dump/dump_reader.h"
+
+#define FACT_BIT (UINT32_C(1) << 31)
+#define FACT_PREFIX "ipp:"
+
+/* Checks that an id is defined exactly once, and before it is used. `definition` is the path or name that the
+ * line gives it, or NULL. Ids index arrays, so one far out of sequence is refused, or a short file could use
+ * up all memory. */
+static int check_id(const struct dump_reader *reader, const char *prefix, uint64_t id, bool is_defined,
+		    const char *definition, struct error *err)
+{
+	if (!definition)
+		return is_defined ? 0 : error_set(err, "this %s id is used before it is defined", prefix);
+	if (is_defined)
+		return error_set(err, "this %s id is defined twice", prefix);
+	if (id > 65536 + 8 * reader->node_lines || id >= FACT_BIT)
+		return error_set(err, "this %s id is far out of sequence", prefix);
+	return 0;
+}
+
+/* Returns the slot of the line's F id, which the line may define, or NULL after a failure. */
+static struct file_slot *find_file(struct dump_reader *reader, const struct node_line *line,
+				   struct error *err)
+{
+	uint64_t id = line->file_id;
+	bool is_defined = id < reader->files.count && reader->files.items[id].path;
+
+	if (check_id(reader, "F", id, is_defined, line->path, err) < 0)
+		return NULL;
+	if (line->path) {
+		array_extend(&reader->files, id + 1);
+		reader->files.items[id] =
+			(struct file_slot){ dump_reader_intern(reader, line->path), NO_INDEX };
+	}
+	return &reader->files.items[id];
+}
+
+/* Looks up or defines the line's FN id. *frame is then an item of dump_reader.frames. */
+static int find_frame(struct dump_reader *reader, const struct node_line *line, uint32_t *frame,
+		      struct error *err)
+{
+	uint64_t id = line->frame_id;
+
+	*frame = id < reader->frames.count ? reader->frames.items[id] : 0;
+	if (check_id(reader, "FN", id, *frame != 0, line->name, err) < 0)
+		return -1;
+	if (!line->name)
+		return 0;
+	struct file_slot *file = find_file(reader, line, err);
+	if (!file)
+		return -1;
+	if (reader->is_ipp && line->depth == 1 && !line->offset && string_starts(line->name, FACT_PREFIX)) {
+		*frame = FACT_BIT | reader->facts.count;
+		*array_push(&reader->facts) = (struct fact_slot){ xstrdup(line->name + strlen(FACT_PREFIX)),
+								  (uint32_t)line->file_id };
+	} else {
+		*frame = frames_define(reader, line, file);
+	}
+	array_extend(&reader->frames, id + 1);
+	reader->frames.items[id] = *frame;
+	return 0;
+}
+
+static int define_counters(struct dump_reader *reader, const struct node_line *line, struct error *err)
+{
+	for (uint32_t i = 0; i < line->counter_count; i++) {
+		const struct counter_item *item = &line->counters[i];
+		bool is_defined =
+			item->id < reader->counters.count && reader->counters.items[item->id].period;
+
+		if (check_id(reader, "V", item->id, is_defined, item->name, err) < 0)
+			return -1;
+		if (!item->name)
+			continue;
+		array_extend(&reader->counters, item->id + 1);
+		if (facts_find_counter(reader, dump_reader_intern(reader, item->name),
+				       &reader->counters.items[item->id], err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* The spill keeps its own labels, so here labels_index only records that it has been given the current ones.
+ * A failure to write the spill is not damage to the dump. */
+static int add_to_spill(struct dump_reader *reader, const struct spilled_amount *item, struct error *err)
+{
+	if (reader->labels_index == NO_INDEX)
+		rank_spill_label(reader->spill, &reader->labels);
+	reader->labels_index = 0;
+	reader->input->cannot_salvage = rank_spill_add(reader->spill, item, err) < 0;
+	return reader->input->cannot_salvage ? -1 : 0;
+}
+
+static int add_amounts(struct dump_reader *reader, const struct node_line *line, uint32_t node,
+		       struct error *err)
+{
+	struct profile *profile = reader->profile;
+	uint32_t place = NO_INDEX;
+
+	for (uint32_t i = 0; i < line->counter_count; i++) {
+		const struct counter_item *item = &line->counters[i];
+		const struct counter_slot *slot = &reader->counters.items[item->id];
+		struct amount amount;
+
+		if (slot->is_chosen
+			    ? !line_filter_passes(&reader->options->filter, item->count,
+						  reader->options->use_peak ? item->peak : item->value)
+			    : !slot->is_kept)
+			continue;
+		if (__builtin_add_overflow(item->count, 0, &amount.count) ||
+		    __builtin_mul_overflow(item->value, slot->period, &amount.value) ||
+		    __builtin_mul_overflow(item->peak, slot->period, &amount.peak))
+			return error_set(err, "a value of %s is too large",
+					 profile->columns.items[slot->column].counter.name);
+		if (amount_is_zero(amount))
+			continue;
+		if (reader->spill) {
+			if (add_to_spill(reader, &(struct spilled_amount){ node, slot->column, amount },
+					 err) < 0)
+				return -1;
+			continue;
+		}
+		if (reader->labels_index == NO_INDEX)
+			reader->labels_index =
+				reader->options->drop_labels ? 0 : profile_labels(profile, &reader->labels);
+		if (place == NO_INDEX)
+			place = profile_place(profile, (struct place){ node, reader->labels_index });
+		if (profile_add(profile, slot->column, place, amount, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* igprof writes return addresses, except for the address that a sample interrupted. So in its dumps, a node
+ * that holds samples gets a copy of the frame with is_return cleared. */
+static uint32_t frame_for_line(struct dump_reader *reader, const struct node_line *line, uint32_t frame)
+{
+	struct profile *profile = reader->profile;
+
+	if (reader->is_ipp || !line->counter_count)
+		return frame;
+	uint32_t column = reader->counters.items[line->counters[0].id].column;
+	if (profile->columns.items[column].counter.method != METHOD_SAMPLED)
+		return frame;
+	struct frame interrupted = profile->frames.items[frame];
+	interrupted.is_return = false;
+	return profile_frame(profile, &interrupted);
+}
+
+static int read_fact(struct dump_reader *reader, const struct node_line *line, uint32_t index,
+		     struct error *err)
+{
+	struct fact_slot fact = reader->facts.items[index];
+
+	for (uint32_t i = 0; i < line->counter_count; i++)
+		if (line->counters[i].count || line->counters[i].value || line->counters[i].peak)
+			return error_set(err, "a fact cannot have a value");
+	if (line->depth != 1)
+		return error_set(err, "a fact must be at depth 1");
+	char *text = xstrdup(fact.text);
+	int rc = facts_apply(reader, text, &reader->files.items[fact.file], err);
+	free(text);
+	reader->stack.count = 1;
+	return rc < 0 ? rc : define_counters(reader, line, err);
+}
+
+int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
+{
+	struct profile *profile = reader->profile;
+	struct node_line line;
+	uint32_t frame;
+
+	if (syntax_node(text, reader->base, &line, err) < 0)
+		return -1;
+	if (reader->has_ended)
+		return error_set(err, "a node follows the end of the dump");
+	if (line.depth < 1 || line.depth > reader->stack.count)
+		return error_set(err, "a node at depth %" PRIu64 " has no parent", line.depth);
+	if (input_check_stack(profile, line.depth, err) < 0)
+		return -1;
+	if (reader->node_lines++ == 0) {
+		reader->is_ipp = line.name && !line.offset && string_starts(line.name, FACT_PREFIX "format=");
+		if (!reader->is_ipp && facts_enter_process(reader, &reader->header_process, err) < 0)
+			return -1;
+	}
+	if (find_frame(reader, &line, &frame, err) < 0)
+		return -1;
+	if (frame & FACT_BIT)
+		return read_fact(reader, &line, frame & ~FACT_BIT, err);
+	if (define_counters(reader, &line, err) < 0)
+		return -1;
+
+	/* The tree of summed ranks is built even when its amounts are skipped, because it shows through which
+	 * calls those ranks enter MPI. */
+	bool is_in_summed_tree = reader->summed_ranks.ranges.count && !reader->has_process;
+	uint32_t node = reader->is_skipping && !is_in_summed_tree
+				? 0
+				: tree_child(&profile->tree, reader->stack.items[line.depth - 1],
+					     frame_for_line(reader, &line, frame));
+	reader->stack.count = (uint32_t)line.depth;
+	*array_push(&reader->stack) = node;
+	return reader->is_skipping ? 0 : add_amounts(reader, &line, node, err);
+}
