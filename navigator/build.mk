@@ -2,6 +2,8 @@ PACKAGES += libmicrohttpd-dev libsqlite3-dev
 CHECK_PACKAGES += chromium curl graphviz python3 sqlite3 util-linux
 PROGRAMS += $(B)/bin/ipp-navigator
 
+LAYERS += $(addprefix navigator/,base data widgets pages server cli) navigator
+
 NAVIGATOR_SOURCE := $(wildcard navigator/*.c navigator/*/*.c)
 NAVIGATOR_ASSETS := $(patsubst %,$(B)/gen/share/%.inc,navigator.css dark.css navigator.js flame.js icon.svg)
 GENERATED += $(NAVIGATOR_ASSETS)

@@ -6,7 +6,7 @@
 
 #include "analyse/base/text.h"
 #include "analyse/model/noise.h"
-#include "navigator/hash.h"
+#include "navigator/base/hash.h"
 
 /* A longer name is its start and its hash in an address. */
 enum { MAX_KEY_BYTES = 100, KEY_START_CHARACTERS = 40, HASH_DIGITS = 16 };

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analyse/model/ratios.h"
-#include "navigator/data/check.h"
+#include "navigator/data/schema_check.h"
 
 static const char *text_at(const struct run *run, sqlite3_stmt *row, int column)
 {

@@ -1,7 +1,7 @@
 #include "navigator/data/slice.h"
 
 #include "analyse/model/graph.h"
-#include "navigator/data/reported.h"
+#include "navigator/data/igprof_tables.h"
 
 /* One side of a slice in the making. */
 struct summing {

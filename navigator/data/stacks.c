@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "navigator/data/matching.h"
+#include "navigator/data/baseline_match.h"
 
 struct reading {
 	struct stacks *stacks;

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "navigator/data/reported.h"
-#include "navigator/data/spread.h"
-#include "navigator/hash.h"
+#include "navigator/base/hash.h"
+#include "navigator/data/igprof_tables.h"
+#include "navigator/data/rank_tables.h"
 
 /* Slices that no page is using are freed, the oldest first, beyond either of these. */
 enum { KEPT_SLICES = 16, KEPT_NODES = 20000000 };

@@ -1,6 +1,6 @@
 /* The page shown in place of one that could not be written. */
 #include "navigator/pages/pages.h"
-#include "navigator/view/layout.h"
+#include "navigator/widgets/layout.h"
 
 void failure_page(struct page *page, const char *message)
 {

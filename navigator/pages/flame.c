@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "analyse/base/names.h"
-#include "navigator/hash.h"
+#include "navigator/base/hash.h"
 #include "navigator/pages/pages.h"
-#include "navigator/view/branch.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
+#include "navigator/widgets/branch_page.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
 
 /* In pixels. Without its script the picture is laid out for PAGE_WIDTH. */
 enum { PAGE_WIDTH = 1200, ROW_HEIGHT = 18, CHARACTER_WIDTH = 7, PADDING = 3, BASELINE = 13 };

@@ -1,10 +1,10 @@
 /* One function, with its callers above it and its callees below.
  * Scripts read this table by its headings, classes and the order of its cells, which are igprof's. */
 #include "navigator/pages/pages.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/paging.h"
-#include "navigator/view/rank_chart.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/paging.h"
+#include "navigator/widgets/rank_chart.h"
 
 /* Lesser callers start out hidden, so that the function's own row is on the first screen. */
 enum { CALLERS_ON_SHOW = 10 };

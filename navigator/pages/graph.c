@@ -9,9 +9,9 @@
 #include "analyse/base/names.h"
 #include "analyse/base/text.h"
 #include "navigator/pages/pages.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
 
 enum { MOST_CALLEES = 11, MOST_CALLERS = 6, MOST_STEPS = 3 };
 enum { MOST_EXTRA_ARROWS = 8, NAME_WIDTH = 32, TITLE_WIDTH = 400 };

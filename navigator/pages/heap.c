@@ -1,10 +1,10 @@
 /* The heap at a glance: its timeline, who held the peak, leaks, temporaries and sizes. */
 #include "analyse/transform/leaks.h"
 #include "navigator/pages/pages.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/heap_charts.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/heap_charts.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
 
 enum { TOP_ROWS = 10, MOST_STEPS = 50 };
 

@@ -3,11 +3,11 @@
 
 #include "navigator/data/scatter.h"
 #include "navigator/pages/pages.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
-#include "navigator/view/paging.h"
-#include "navigator/view/rank_chart.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
+#include "navigator/widgets/paging.h"
+#include "navigator/widgets/rank_chart.h"
 
 static const struct measure_kind {
 	const char *name, *tab, *meaning;

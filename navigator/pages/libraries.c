@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "navigator/pages/pages.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
-#include "navigator/view/paging.h"
-#include "navigator/view/tabs.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
+#include "navigator/widgets/paging.h"
+#include "navigator/widgets/tabs.h"
 
 struct library {
 	const char *file; /* the key */

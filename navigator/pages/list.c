@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "navigator/pages/pages.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
-#include "navigator/view/paging.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
+#include "navigator/widgets/paging.h"
 
 /* A fall from one row to the next of this many points of the total is marked. */
 #define DROP_POINTS 5.0

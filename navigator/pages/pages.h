@@ -2,7 +2,7 @@
 #ifndef NAVIGATOR_PAGES_PAGES_H
 #define NAVIGATOR_PAGES_PAGES_H
 
-#include "navigator/page.h"
+#include "navigator/widgets/page.h"
 
 /* Each is in the file of its name; the first two are in list.c. */
 page_fn cumulative_page, self_page, function_page, path_page, tree_page, flame_page, graph_page, source_page,

@@ -1,9 +1,9 @@
 /* The chain of dominant callees or callers, to where the cost splits or is spent. */
 #include "navigator/pages/pages.h"
-#include "navigator/view/branch.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
+#include "navigator/widgets/branch_page.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
 
 enum { MAX_STEPS = 1000, MAX_FORKS = 12 };
 

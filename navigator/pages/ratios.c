@@ -3,10 +3,10 @@
 
 #include "analyse/model/ratios.h"
 #include "navigator/pages/pages.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
-#include "navigator/view/paging.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
+#include "navigator/widgets/paging.h"
 
 /* The ratios that the run has both parts of. */
 struct quotients {

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "navigator/pages/pages.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
 
 enum { CONTEXT_LINES = 8, MOST_LISTED = 200, MOST_COSTED = 2000, TEXT_BYTES = 400 };
 

@@ -2,14 +2,14 @@
 #include <math.h>
 #include <string.h>
 
-#include "navigator/data/spread.h"
+#include "navigator/data/rank_tables.h"
 #include "navigator/pages/pages.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
-#include "navigator/view/paging.h"
-#include "navigator/view/rank_chart.h"
-#include "navigator/view/tabs.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
+#include "navigator/widgets/paging.h"
+#include "navigator/widgets/rank_chart.h"
+#include "navigator/widgets/tabs.h"
 
 struct part {
 	const char *value; /* the key, from the page's pool */

@@ -1,11 +1,11 @@
 /* The call tree, as nested <details>. Where a page stops, a link leads on; navigator.js fetches such a page
  * and puts its branches in the link's place. */
-#include "navigator/number.h"
+#include "navigator/base/number.h"
 #include "navigator/pages/pages.h"
-#include "navigator/view/branch.h"
-#include "navigator/view/cells.h"
-#include "navigator/view/layout.h"
-#include "navigator/view/link.h"
+#include "navigator/widgets/branch_page.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
 
 /* Browsers flatten elements that are nested more than a few hundred deep. */
 enum { MOST_BRANCHES = 500, MOST_EXPORTED_BRANCHES = 3000, DEEPEST = 120 };

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "navigator/number.h"
+#include "navigator/base/number.h"
 #include "navigator/server/owner.h"
 
 int access_init(struct access *access, int listener, const union address *address, bool want_token,

@@ -9,9 +9,9 @@
 
 #include "analyse/base/libiberty.h"
 #include "navigator/pages/pages.h"
-#include "navigator/routes.h"
-#include "navigator/server/wire.h"
-#include "navigator/view/layout.h"
+#include "navigator/pages/routes.h"
+#include "navigator/server/http_headers.h"
+#include "navigator/widgets/layout.h"
 
 #define DATA "data"
 #define SUFFIX ".sql3"

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "navigator/routes.h"
-#include "navigator/server/wire.h"
+#include "navigator/pages/routes.h"
+#include "navigator/server/http_headers.h"
 
 enum {
 	MAX_REQUEST_BYTES = 32 * 1024,

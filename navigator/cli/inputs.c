@@ -1,0 +1,153 @@
+#include "navigator/cli/inputs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "analyse/analysis.h"
+#include "analyse/base/progress.h"
+#include "analyse/cli/options.h"
+
+/* A private folder, and a process that removes it once this one lets go of a pipe, be it by SIGKILL. */
+struct scratch {
+	const char *folder;
+	pid_t janitor;
+	int leash;
+};
+
+static void remove_folder(const char *folder)
+{
+	DIR *entries = opendir(folder);
+	for (const struct dirent *entry; entries && (entry = readdir(entries));)
+		unlinkat(dirfd(entries), entry->d_name, 0);
+	rmdir(folder);
+}
+
+static _Noreturn void run_janitor(const char *folder, int leash)
+{
+	char nothing;
+	setsid();
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fd != leash)
+			close(fd);
+	while (read(leash, &nothing, 1) < 0 && errno == EINTR)
+		;
+	remove_folder(folder);
+	_exit(0);
+}
+
+static int scratch_open(struct scratch *scratch, struct strings *strings, struct error *err)
+{
+	const char *parent = getenv("TMPDIR");
+	char folder[PATH_MAX];
+	int ends[2];
+	parent = parent && *parent ? parent : "/tmp";
+	snprintf(folder, sizeof folder, "%s/ipp-navigator.XXXXXX", parent);
+	if (pipe2(ends, O_CLOEXEC) != 0)
+		return error_set(err, "cannot make a pipe: %m");
+
+	/* The janitor keeps them blocked, and until it runs none may end this process. */
+	sigset_t all, before;
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	int rc = 0;
+	if (!mkdtemp(folder)) {
+		rc = error_set(err, "%s: cannot make a folder for the database: %m; set TMPDIR", parent);
+	} else if ((scratch->janitor = fork()) == 0) {
+		close(ends[1]);
+		run_janitor(folder, ends[0]);
+	} else if (scratch->janitor < 0) {
+		rc = error_set(err, "cannot start a process: %m");
+		rmdir(folder);
+	}
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	close(ends[0]);
+	scratch->leash = ends[1];
+	if (rc)
+		close(ends[1]);
+	else
+		scratch->folder = strings_intern(strings, folder);
+	return rc;
+}
+
+static void scratch_close(const struct scratch *scratch)
+{
+	if (!scratch->folder)
+		return;
+	close(scratch->leash);
+	TEMP_FAILURE_RETRY(waitpid(scratch->janitor, NULL, 0));
+}
+
+static int analyse(const char *const *dumps, uint32_t count, const char *database, bool with_source,
+		   struct error *err)
+{
+	const char *const start[] = { "ipp-analyse", "--db", database, "--source" };
+	ARRAY(const char *) words = { 0 };
+	for (size_t i = 0; i < LENGTH(start) - !with_source; i++)
+		*array_push(&words) = start[i];
+	*array_push(&words) = "--";
+	for (uint32_t i = 0; i < count; i++)
+		*array_push(&words) = dumps[i];
+	*array_push(&words) = NULL;
+
+	struct command command = { 0 };
+	struct notes notes = { .strings = strings_create() };
+	progress_enable(false);
+	const int rc = options_parse(&command, (int)words.count - 1, (char *const *)words.items, err) < 0
+			       ? -1
+			       : analysis_run(&command.request, &notes, err);
+	progress_end();
+	request_free(&command.request);
+	notes_free(&notes);
+	strings_destroy(notes.strings);
+	array_free(&words);
+	malloc_trim(0);
+	return rc;
+}
+
+static int find_origin(struct origin *origin, const char *const *inputs, uint32_t count, enum side side,
+		       struct scratch *scratch, struct strings *strings, struct error *err)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		if (!database_is_meant(inputs[i]))
+			continue;
+		if (count > 1)
+			return error_set(err, "%s: is no dump; give one database, or any number of dumps",
+					 inputs[i]);
+		*origin = (struct origin){ .path = inputs[i], .name = inputs[i] };
+		return 0;
+	}
+	if (!scratch->folder && scratch_open(scratch, strings, err))
+		return -1;
+	size_t length = strlen(inputs[0]);
+	while (length > 1 && inputs[0][length - 1] == '/')
+		length--;
+	*origin = (struct origin){
+		.path = strings_format(strings, "%s/%d.db", scratch->folder, side),
+		.name = strings_format(strings, count > 1 ? "%.*s and %u more" : "%.*s", (int)length,
+				       inputs[0], count - 1),
+		.is_temporary = true,
+	};
+	return analyse(inputs, count, origin->path, side == SIDE_RUN, err);
+}
+
+struct store *inputs_open(const struct options *options, struct origin origins[SIDES],
+			  struct strings *strings, struct error *err)
+{
+	struct scratch scratch = { 0 };
+	struct store *store = NULL;
+	origins[SIDE_BASELINE] = (struct origin){ 0 };
+	if (find_origin(&origins[SIDE_RUN], options->inputs.items, options->inputs.count, SIDE_RUN, &scratch,
+			strings, err) == 0 &&
+	    (!options->baseline || find_origin(&origins[SIDE_BASELINE], &options->baseline, 1, SIDE_BASELINE,
+					       &scratch, strings, err) == 0))
+		store = store_open(origins, err);
+	/* An open database stays readable without its name. */
+	scratch_close(&scratch);
+	return store;
+}

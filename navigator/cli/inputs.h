@@ -1,0 +1,13 @@
+/* inputs.h - opens what the command line names: a database as it is, and dumps by analysing them first. */
+#ifndef NAVIGATOR_CLI_INPUTS_H
+#define NAVIGATOR_CLI_INPUTS_H
+
+#include "navigator/cli/options.h"
+#include "navigator/data/store.h"
+
+/* Sets the origins, whose strings are the options' or the pool's. Returns NULL with a message on failure.
+ * It may fork, so call it before any thread starts. */
+struct store *inputs_open(const struct options *options, struct origin origins[SIDES],
+			  struct strings *strings, struct error *err);
+
+#endif

@@ -1,0 +1,16 @@
+/* routes.h - picks the page that a target names and has it written. Any thread may call these. */
+#ifndef NAVIGATOR_PAGES_ROUTES_H
+#define NAVIGATOR_PAGES_ROUTES_H
+
+#include "navigator/widgets/page.h"
+
+/* Always gives a response: a failure is a page too. The caller frees response->body.
+ * The catalogue is NULL outside an export. */
+void routes_respond(struct store *store, const struct catalogue *catalogue, const struct target *target,
+		    struct response *response);
+
+/* Gives the response for when there is no profile to show. */
+void routes_fail(enum http_status status, const char *message, const struct target *target,
+		 struct response *response);
+
+#endif

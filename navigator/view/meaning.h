@@ -1,8 +1,0 @@
-/* meaning.h - what the counters measure, in a few words. */
-#ifndef NAVIGATOR_VIEW_MEANING_H
-#define NAVIGATOR_VIEW_MEANING_H
-
-/* Returns "" for a counter that is not known, or whose name says it. */
-const char *meaning_of(const char *counter);
-
-#endif

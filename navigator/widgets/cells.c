@@ -1,0 +1,94 @@
+#include "navigator/widgets/cells.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "navigator/widgets/link.h"
+
+/* What ipp-analyse -D stores as the percentage of a cost that the baseline lacks. */
+#define PERCENT_NEW (-101.0)
+
+bool cells_have_calls(const struct ranking *ranking)
+{
+	return !ranking->is_flat &&
+	       (ranking->counter.method == METHOD_EXACT || ranking->counter.unit == UNIT_BYTES);
+}
+
+void cell_value(const struct page *page, int64_t value)
+{
+	const struct counter *counter = &page->ranking->counter;
+	if (counter->unit == UNIT_BYTES)
+		html_printf(page->out, "<td title=\"%s\">", figure_amount(counter, value).text);
+	else
+		html_printf(page->out, "<td>");
+	html_printf(page->out, "%s</td>", figure_value(counter, value).text);
+}
+
+void cell_amount(const struct page *page, int64_t value)
+{
+	html_printf(page->out, "<td>%s</td>", figure_amount(&page->ranking->counter, value).text);
+}
+
+void cell_count(const struct page *page, int64_t count)
+{
+	html_printf(page->out, "<td>%s</td>", figure_count(count).text);
+}
+
+void cell_percent(const struct page *page, double percent, int64_t value)
+{
+	if (percent == PERCENT_NEW && value > 0)
+		html_printf(page->out, "<td class=\"share\">new</td>");
+	else
+		html_printf(page->out, "<td class=\"share\">%.*f<meter value=\"%.*f\"></meter></td>", 2,
+			    percent, 3, fabs(percent) / 100);
+}
+
+void cell_change_heading(const struct page *page, const char *text)
+{
+	if (page->ranking->compared)
+		html_printf(page->out, "<th>%s</th>", text);
+}
+
+void cell_change(const struct page *page, int64_t value, int64_t before)
+{
+	if (page->ranking->compared)
+		html_printf(page->out, "<td class=\"change %s\" title=\"was %s\">%s</td>",
+			    figure_trend(page->ranking, value, before),
+			    figure_amount(&page->ranking->counter, before).text,
+			    figure_change(page->ranking, value, before).text);
+}
+
+/* The page called "1" is the cumulative list, so rank 1 needs the long form. */
+void cell_rank(const struct page *page, const struct row *function)
+{
+	char rank[sizeof "-9223372036854775808"];
+	snprintf(rank, sizeof rank, "%lld", (long long)function->rank);
+	html_printf(page->out, "<td class=\"rank\">");
+	link_write(page,
+		   page->catalogue ? target_to(&page->target, "function", function)
+		   : function->rank > 1
+			   ? target_to(&page->target, rank, NULL)
+			   : target_with(target_to(&page->target, "function", NULL), PARAMETER_RANK, rank),
+		   rank);
+	html_printf(page->out, "</td>");
+}
+
+const char *cell_library(const struct row *function)
+{
+	return function->file[0] == '<' ? "" : path_base(function->file);
+}
+
+void cell_name(const struct page *page, const struct row *function, const char *search)
+{
+	html_printf(page->out, "<td class=\"name\" data-file=\"%s\">", cell_library(function));
+	link_function(page, function, search);
+	html_printf(page->out, "</td>");
+}
+
+void cell_sorting(const struct page *page, const char *text, const char *sort)
+{
+	const bool is_current = string_compare(page->target.values[PARAMETER_SORT], sort) == 0;
+	html_printf(page->out, "<a class=\"%s\"", is_current ? "sorted" : "sort");
+	link_href(page, target_with(target_with(page->target, PARAMETER_PAGE, NULL), PARAMETER_SORT, sort));
+	html_printf(page->out, ">%s</a>", text);
+}

@@ -1,0 +1,35 @@
+/* cells.h - the cells that tables of functions share. A cell's text is one number or one name and nothing
+ * else, for the sake of scripts; units and libraries are attributes, which the style sheet shows. */
+#ifndef NAVIGATOR_WIDGETS_CELLS_H
+#define NAVIGATOR_WIDGETS_CELLS_H
+
+#include "navigator/widgets/format_number.h"
+#include "navigator/widgets/page.h"
+
+/* Samples say nothing about how often a function was called. */
+bool cells_have_calls(const struct ranking *ranking);
+
+/* A value in full, and one that is rounded and has its unit. */
+void cell_value(const struct page *page, int64_t value);
+void cell_amount(const struct page *page, int64_t value);
+
+void cell_count(const struct page *page, int64_t count);
+
+/* The percentage that belongs to `value`, with a bar. */
+void cell_percent(const struct page *page, double percent, int64_t value);
+
+/* These two write nothing unless the page's ranking is compared with a baseline. */
+void cell_change_heading(const struct page *page, const char *text);
+void cell_change(const struct page *page, int64_t value, int64_t before);
+
+/* These two link to the function's page. The name has `search` marked in it. */
+void cell_rank(const struct page *page, const struct row *function);
+void cell_name(const struct page *page, const struct row *function, const char *search);
+
+/* The file's own name, or "" for a stand-in such as "<unknown>". */
+const char *cell_library(const struct row *function);
+
+/* A column's heading that sorts by it. `sort` is NULL for the page's usual order. */
+void cell_sorting(const struct page *page, const char *text, const char *sort);
+
+#endif

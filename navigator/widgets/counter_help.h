@@ -1,0 +1,8 @@
+/* counter_help.h - what the counters measure, in a few words. */
+#ifndef NAVIGATOR_WIDGETS_COUNTER_HELP_H
+#define NAVIGATOR_WIDGETS_COUNTER_HELP_H
+
+/* Returns "" for a counter that is not known, or whose name says it. */
+const char *meaning_of(const char *counter);
+
+#endif

@@ -1,0 +1,37 @@
+/* format_number.h - numbers as people read them. Each comes back by value, so nothing needs freeing. */
+#ifndef NAVIGATOR_WIDGETS_FORMAT_NUMBER_H
+#define NAVIGATOR_WIDGETS_FORMAT_NUMBER_H
+
+#include "navigator/data/ranking.h"
+
+struct figure {
+	char text[96];
+};
+
+/* "1,234,567" */
+struct figure figure_count(int64_t count);
+
+/* A counter's value for a column, in full and without its unit: "1.250" or "1,234,567". */
+struct figure figure_value(const struct counter *counter, int64_t value);
+
+/* The unit of figure_value(): "seconds", "joules", "bytes", or "" for a plain count. */
+const char *figure_unit(const struct counter *counter);
+
+/* A counter's value for a sentence, rounded and with its unit: "1.250 s" or "1.2 MiB". */
+struct figure figure_amount(const struct counter *counter, int64_t value);
+
+/* The same for an amount that is in the counter's unit already, such as a mean. */
+struct figure figure_in_unit(const struct counter *counter, long double amount);
+
+struct figure figure_bytes(int64_t bytes);
+
+/* "1.250 s (12.5%)" */
+struct figure figure_share(const struct ranking *ranking, int64_t value);
+
+/* "+1.250 s (+50%)", "+1.250 s (new)" or "0"; with a "~" in front if it may be noise. */
+struct figure figure_change(const struct ranking *ranking, int64_t value, int64_t before);
+
+/* A class for that change: "up", "down" or "level". */
+const char *figure_trend(const struct ranking *ranking, int64_t value, int64_t before);
+
+#endif

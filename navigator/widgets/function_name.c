@@ -1,0 +1,138 @@
+#include "navigator/widgets/function_name.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* In bytes. Lists are cut to bring a name to the wanted length; what passes the greatest is cut too. */
+enum { WANTED_LENGTH = 90, GREATEST_LENGTH = 200, LEAST_LIST_LENGTH = 8 };
+
+struct range {
+	size_t start, end;
+};
+
+struct writer {
+	struct html *out;
+	const char *name;
+	struct range match;
+	size_t room; /* the bytes that may still be shown */
+};
+
+/* Returns the length of a part at `at` whose brackets enclose no list, or 0. */
+static size_t false_brackets(const char *name, size_t at)
+{
+	/* Longer forms come before their own beginnings. */
+	static const char *const parts[] = { "operator<=>", "operator<<",           "operator>>",
+					     "operator->",  "operator()",           "operator<",
+					     "operator>",   "(anonymous namespace)" };
+	if (at > 0 && (isalnum((unsigned char)name[at - 1]) || name[at - 1] == '_'))
+		return 0;
+	for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+		if (name[at] == parts[i][0] && strncmp(name + at, parts[i], strlen(parts[i])) == 0)
+			return strlen(parts[i]);
+	return 0;
+}
+
+/* Finds the inside of the next outermost <...> or (...). Within parentheses only parentheses are counted,
+ * since < and > may be comparisons there. */
+static bool next_list(const char *name, size_t at, struct range *inside)
+{
+	size_t angles = 0, parentheses = 0;
+	/* Only brackets matter, and the first letter of "operator". */
+	for (; name[at += strcspn(name + at, "<>()o")]; at++) {
+		const size_t skip = false_brackets(name, at);
+		if (skip) {
+			at += skip - 1;
+			continue;
+		}
+		const bool was_inside = angles || parentheses;
+		if (name[at] == '(')
+			parentheses++;
+		else if (name[at] == ')' && parentheses)
+			parentheses--;
+		else if (name[at] == '<' && !parentheses && at > 0) /* "<spontaneous>" is no template */
+			angles++;
+		else if (name[at] == '>' && !parentheses && angles)
+			angles--;
+
+		if (!was_inside) {
+			inside->start = at + 1;
+		} else if (!angles && !parentheses) {
+			inside->end = at;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Returns how much of each list can be shown. Its start is what tells a template's instances apart. */
+static size_t list_limit(const char *name, size_t length)
+{
+	if (length <= WANTED_LENGTH)
+		return WANTED_LENGTH;
+	size_t reaching[WANTED_LENGTH + 1] = { 0 }; /* by length, cut to the wanted: how many lists have it */
+	struct range list;
+	for (size_t at = 0; next_list(name, at, &list); at = list.end + 1) {
+		const size_t whole = list.end - list.start,
+			     kept = whole < WANTED_LENGTH ? whole : WANTED_LENGTH;
+		length -= whole - kept;
+		reaching[kept]++;
+	}
+	size_t limit = WANTED_LENGTH;
+	for (size_t cut_lists = 0; limit > LEAST_LIST_LENGTH && length > WANTED_LENGTH; limit--) {
+		cut_lists += reaching[limit];
+		length -= cut_lists;
+	}
+	return limit;
+}
+
+static size_t clamp(size_t at, struct range range)
+{
+	return at < range.start ? range.start : at > range.end ? range.end : at;
+}
+
+static void write_marked(const struct writer *w, struct range part)
+{
+	const size_t mark = clamp(w->match.start, part), rest = clamp(w->match.end, part);
+	html_printf(w->out, "%.*s", (int)(mark - part.start), w->name + part.start);
+	if (rest > mark)
+		html_printf(w->out, "<mark>%.*s</mark>", (int)(rest - mark), w->name + mark);
+	html_printf(w->out, "%.*s", (int)(part.end - rest), w->name + rest);
+}
+
+/* Shows at most `limit` bytes of a part, as far as there is room, and folds the rest. */
+static void write_part(struct writer *w, struct range part, size_t limit)
+{
+	size_t cut = clamp(part.start + (limit < w->room ? limit : w->room), part);
+	while (cut > part.start && (w->name[cut] & 0xc0) == 0x80) /* inside a UTF-8 sequence */
+		cut--;
+	w->room -= cut - part.start;
+	write_marked(w, (struct range){ part.start, cut });
+	if (cut < part.end) {
+		html_printf(w->out, "<span class=\"fold\"><span>");
+		write_marked(w, (struct range){ cut, part.end });
+		html_printf(w->out, "</span></span>");
+	}
+}
+
+void name_write(struct html *out, const char *name, const char *search)
+{
+	struct writer w = { .out = out, .name = name, .room = GREATEST_LENGTH };
+	const char *match = strcasestr(name, search);
+	if (match)
+		w.match = (struct range){ (size_t)(match - name), (size_t)(match - name) + strlen(search) };
+
+	const size_t length = strlen(name);
+	const size_t limit = list_limit(name, length);
+	size_t written = 0;
+	struct range list;
+	for (size_t at = 0; next_list(name, at, &list) && list.start - written < w.room; at = list.end + 1) {
+		if (list.start == list.end)
+			continue;
+		write_part(&w, (struct range){ written, list.start }, GREATEST_LENGTH);
+		html_printf(out, "<i>");
+		write_part(&w, list, limit);
+		html_printf(out, "</i>");
+		written = list.end;
+	}
+	write_part(&w, (struct range){ written, length }, GREATEST_LENGTH);
+}

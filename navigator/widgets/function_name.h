@@ -1,0 +1,12 @@
+/* function_name.h - writes a function's name so that it stays readable at any length. */
+#ifndef NAVIGATOR_WIDGETS_FUNCTION_NAME_H
+#define NAVIGATOR_WIDGETS_FUNCTION_NAME_H
+
+#include "navigator/base/html.h"
+
+/* The text written is always the whole name. Its lists of arguments are in <i>, and what a long name can
+ * do without is in <span class="fold">, for the style sheet to hide.
+ * The first occurrence of `search`, ignoring ASCII case, is marked; "" marks nothing. */
+void name_write(struct html *out, const char *name, const char *search);
+
+#endif

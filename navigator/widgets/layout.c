@@ -1,0 +1,138 @@
+#include "navigator/widgets/layout.h"
+
+#include <string.h>
+
+#include "analyse/base/names.h"
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/function_name.h"
+#include "navigator/widgets/link.h"
+#include "navigator/widgets/summary.h"
+#include "navigator/widgets/tabs.h"
+
+enum { TITLE_WIDTH = 120 };
+
+static void write_head(const struct page *page, const char *title, const char *profile)
+{
+	struct html *out = page->out;
+	const char *version = page->catalogue ? "" : "?" IPP_VERSION;
+	html_printf(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n");
+	if (page->catalogue)
+		html_printf(out,
+			    "<meta http-equiv=\"Content-Security-Policy\" content=\"" LAYOUT_POLICY "\">\n");
+	html_printf(out, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>");
+	if (page->function)
+		html_printf(out, "%s – ", name_shorten(page->function->name, TITLE_WIDTH, page->strings));
+	html_printf(
+		out,
+		"%s – %s</title>\n<link rel=\"stylesheet\" href=\"navigator.css%s\">\n"
+		"<link rel=\"stylesheet\" href=\"dark.css%s\" id=\"dark\" media=\"(prefers-color-scheme: "
+		"dark)\">\n"
+		"<link rel=\"icon\" href=\"icon.svg\">\n<script src=\"navigator.js%s\"></script>\n</head>\n",
+		title, profile, version, version, version);
+}
+
+/* A search stays on a list, and otherwise leads to the first. */
+static void write_search(const struct page *page)
+{
+	struct html *out = page->out;
+	const bool is_self = strcmp(page->target.page, "self") == 0;
+	const bool is_list = is_self || strcmp(page->target.page, "cumulative") == 0;
+	const struct target list = target_to(&page->target, is_self ? "self" : "cumulative", NULL);
+	html_printf(out, "<form action=\"%s\" role=\"search\">",
+		    page->catalogue ? target_file(&list).text : list.page);
+	for (enum parameter parameter = 0; !page->catalogue && parameter < PARAMETERS; parameter++)
+		if (list.values[parameter])
+			html_printf(out, "<input type=\"hidden\" name=\"%s\" value=\"%s\">",
+				    parameter_names[parameter], list.values[parameter]);
+	html_printf(out,
+		    "<input type=\"search\" name=\"search\" value=\"%s\" placeholder=\"Find a function\""
+		    " aria-label=\"Part of a function’s name\" "
+		    "spellcheck=\"false\"><button>Search</button></form>\n",
+		    is_list ? page_parameter(page, PARAMETER_SEARCH) : "");
+}
+
+static void write_measure(const struct page *page, const char *term, struct measure measure)
+{
+	html_printf(page->out, "<div><dt>%s</dt><dd>%s</dd>", term,
+		    figure_share(page->ranking, measure.value).text);
+	if (page->ranking->compared)
+		html_printf(page->out, "<dd class=\"change %s\">%s</dd>",
+			    figure_trend(page->ranking, measure.value, measure.before),
+			    figure_change(page->ranking, measure.value, measure.before).text);
+	html_printf(page->out, "</div>");
+}
+
+static void write_function(const struct page *page)
+{
+	const struct row *function = page->function;
+	html_printf(page->out, "<h1 class=\"name\">");
+	name_write(page->out, function->name, "");
+	html_printf(page->out, "</h1>\n<dl class=\"facts\">");
+	write_measure(page, "Cumulative", function->total);
+	write_measure(page, "Self", function->self);
+	if (*cell_library(function))
+		layout_fact(page, "In", function->file);
+	html_printf(page->out, "</dl>\n");
+	tabs_write_function(page);
+}
+
+void layout_begin(const struct page *page, const char *title)
+{
+	struct html *out = page->out;
+	const char *profile = page->run ? path_base(database_name(page->run->db)) : "ipp";
+	write_head(page, title, profile);
+	html_printf(out, "<body");
+	if (page->catalogue)
+		html_printf(out, " class=\"exported\"");
+	html_printf(out, ">\n<header>\n<a class=\"home\"");
+	if (page->run)
+		link_href(page, (struct target){ .page = "cumulative" });
+	html_printf(out, "><b>ipp</b> %s</a>\n", page->run ? profile : "");
+	if (page->run) {
+		tabs_write_profile(page);
+		write_search(page);
+	}
+	html_printf(out, "</header>\n<main>\n");
+	if (page->slice)
+		summary_write_top(page);
+	if (page->function)
+		write_function(page);
+	else
+		html_printf(out, "<h1>%s</h1>\n", title);
+}
+
+void layout_end(const struct page *page)
+{
+	html_printf(page->out, "</main>\n");
+	if (page->catalogue)
+		html_printf(
+			page->out,
+			"<footer>A static copy, with pages for the top %s functions of each counter. Names "
+			"without a link were left out, as were sorting, call graphs, and the profiles of "
+			"single "
+			"threads and ranks; ipp-navigator shows them all.</footer>\n",
+			figure_count(page->catalogue->limit).text);
+	html_printf(page->out, "</body>\n</html>\n");
+}
+
+void layout_fact(const struct page *page, const char *term, const char *value)
+{
+	html_printf(page->out, "<div><dt>%s</dt><dd>%s</dd></div>", term, value);
+}
+
+void layout_lead(const struct page *page, const char *sentence)
+{
+	html_printf(page->out, "<div class=\"lead\"><p>%s</p>\n", sentence);
+}
+
+void layout_lead_end(const struct page *page)
+{
+	html_printf(page->out, "<label class=\"switch\"><input type=\"checkbox\" id=\"full-names\" "
+			       "aria-keyshortcuts=\"n\"> Full names</label></div>\n");
+}
+
+void layout_message(const struct page *page, const char *sentence)
+{
+	html_printf(page->out, "<div class=\"lead\"><p class=\"message\">%s</p>\n", sentence);
+	layout_lead_end(page);
+}

@@ -1,0 +1,77 @@
+#include "navigator/widgets/link.h"
+
+#include "navigator/widgets/function_name.h"
+
+bool link_exists(const struct page *page, const struct target *target)
+{
+	const struct catalogue *catalogue = page->catalogue;
+	if (!catalogue)
+		return true;
+	const uint64_t hash = target_hash(target);
+	const uint32_t count = count_up_to(catalogue->hashes, catalogue->count, sizeof hash, 0, hash);
+	return count && catalogue->hashes[count - 1] == hash;
+}
+
+void link_href(const struct page *page, struct target target)
+{
+	if (page->catalogue) {
+		if (link_exists(page, &target))
+			html_printf(page->out, " href=\"%s\"", target_file(&target).text);
+		return;
+	}
+	html_printf(page->out, " href=\"%s", target.page);
+	const char *separator = "?";
+	for (enum parameter parameter = 0; parameter < PARAMETERS; parameter++) {
+		if (target.values[parameter]) {
+			html_printf(page->out, "%s%s=", separator, parameter_names[parameter]);
+			html_query_value(page->out, target.values[parameter]);
+			separator = "&";
+		}
+	}
+	html_printf(page->out, "\"");
+}
+
+void link_write(const struct page *page, struct target target, const char *text)
+{
+	html_printf(page->out, "<a");
+	link_href(page, target);
+	html_printf(page->out, ">%s</a>", text);
+}
+
+void link_choice(const struct page *page, struct target target, const char *text, bool is_current,
+		 const char *key)
+{
+	if (!link_exists(page, &target))
+		return;
+	html_printf(page->out, "<a");
+	link_href(page, target);
+	if (is_current)
+		html_printf(page->out, " aria-current=\"page\"");
+	if (*key)
+		html_printf(page->out, " aria-keyshortcuts=\"%s\"", key);
+	html_printf(page->out, ">%s</a>", text);
+}
+
+void link_function(const struct page *page, const struct row *function, const char *search)
+{
+	html_printf(page->out, "<a class=\"function\"");
+	link_href(page, target_to(&page->target, "function", function));
+	html_printf(page->out, ">");
+	name_write(page->out, function->name, search);
+	html_printf(page->out, "</a>");
+}
+
+struct target link_turned(const struct page *page, enum direction direction)
+{
+	return target_with(target_to(&page->target, page->target.page, page->function), PARAMETER_DIRECTION,
+			   direction == TO_CALLERS ? "up" : NULL);
+}
+
+void link_directions(const struct page *page, const char *down, const char *up)
+{
+	html_printf(page->out, "<nav class=\"choices\" aria-label=\"Direction\">");
+	for (enum direction direction = 0; direction < DIRECTIONS; direction++)
+		link_choice(page, link_turned(page, direction), direction == TO_CALLEES ? down : up,
+			    direction == page->direction, direction == page->direction ? "" : "i");
+	html_printf(page->out, "</nav>\n");
+}

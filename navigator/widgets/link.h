@@ -1,0 +1,28 @@
+/* link.h - writes links, which are always relative. */
+#ifndef NAVIGATOR_WIDGETS_LINK_H
+#define NAVIGATOR_WIDGETS_LINK_H
+
+#include "navigator/widgets/page.h"
+
+/* False for what an export left out. */
+bool link_exists(const struct page *page, const struct target *target);
+
+/* Writes an href attribute with a space in front, or nothing if the target does not exist. */
+void link_href(const struct page *page, struct target target);
+
+void link_write(const struct page *page, struct target target, const char *text);
+
+/* One of several choices. It is left out if its target does not exist. `key` is its shortcut, or "". */
+void link_choice(const struct page *page, struct target target, const char *text, bool is_current,
+		 const char *key);
+
+/* The function's name, shortened, as a link to its page. `search` is marked in it. */
+void link_function(const struct page *page, const struct row *function, const char *search);
+
+/* The page's target in one direction, back at its root. */
+struct target link_turned(const struct page *page, enum direction direction);
+
+/* Writes the two choices of direction. */
+void link_directions(const struct page *page, const char *down, const char *up);
+
+#endif

@@ -1,0 +1,173 @@
+#include "navigator/widgets/rank_chart.h"
+
+#include <math.h>
+
+#include "navigator/data/rank_tables.h"
+#include "navigator/widgets/chart.h"
+#include "navigator/widgets/format_number.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
+
+enum { MOST_BARS = 128, HEIGHT = 140, TICKS = 16, WIDEST_BAR = 70 };
+
+/* Of the cost outside MPI, since waiting in MPI evens the totals out. */
+struct range {
+	const struct spread_point *least, *most;
+	double mean, mean_in_mpi, highest_total;
+};
+
+static double outside_mpi(const struct spread_point *point)
+{
+	return point->total - point->in_mpi;
+}
+
+static struct range range_of(const struct spread_point *points, uint32_t count)
+{
+	struct range range = { points, points, 0, 0, 0 };
+	for (const struct spread_point *point = points; point < points + count; point++) {
+		range.least = outside_mpi(point) < outside_mpi(range.least) ? point : range.least;
+		range.most = outside_mpi(point) > outside_mpi(range.most) ? point : range.most;
+		range.mean += outside_mpi(point) / count;
+		range.mean_in_mpi += point->in_mpi / count;
+		range.highest_total = fmax(range.highest_total, point->total);
+	}
+	return range;
+}
+
+/* A function that is all MPI has nothing else to compare, so its whole cost is drawn plainly. */
+static bool flatten_mpi(struct spread *spread)
+{
+	if (!spread->count || range_of(spread->items, spread->count).mean > 0)
+		return false;
+	for (uint32_t i = 0; i < spread->count; i++)
+		spread->items[i].in_mpi = 0;
+	return true;
+}
+
+static struct target rank_target(const struct page *page, const struct spread_point *point)
+{
+	const struct target scope = { .values[PARAMETER_COUNTER] = page->target.values[PARAMETER_COUNTER],
+				      .values[PARAMETER_FACETS + FACET_RANK] =
+					      page_format(page, "%lld", (long long)point->mpi_rank) };
+	return target_to(&scope, page->function && point->total > 0 ? "function" : "cumulative",
+			 point->total > 0 ? page->function : NULL);
+}
+
+static void write_extreme(const struct page *page, const char *term, const struct spread_point *point)
+{
+	html_printf(page->out, "<div><dt>%s</dt><dd>%s on ", term,
+		    figure_in_unit(&page->ranking->counter, outside_mpi(point)).text);
+	link_write(page, rank_target(page, point),
+		   page_format(page, "MPI rank %lld", (long long)point->mpi_rank));
+	html_printf(page->out, "</dd></div>");
+}
+
+static void write_block(const struct chart *chart, const char *kind, double x, double width, double low,
+			double high)
+{
+	if (high > low)
+		html_printf(chart->page->out,
+			    "<rect class=\"%s\" x=\"%.*f\" y=\"%.*f\" width=\"%.*f\" height=\"%.*f\"/>", kind,
+			    1, x - width / 2, 1, chart_y(chart, high), 1, width, 1,
+			    chart_y(chart, low) - chart_y(chart, high));
+}
+
+static void write_bar(const struct chart *chart, const struct spread_point *points, uint32_t count, double x,
+		      double width)
+{
+	const struct page *page = chart->page;
+	const struct counter *counter = &page->ranking->counter;
+	const struct range range = range_of(points, count);
+	html_printf(page->out, "<a tabindex=\"-1\"");
+	link_href(page, rank_target(page, range.most));
+	if (count == 1)
+		html_printf(page->out, "><title>MPI rank %lld: %s, self %s, in MPI %s</title>",
+			    (long long)points->mpi_rank, figure_in_unit(counter, points->total).text,
+			    figure_in_unit(counter, points->self).text,
+			    figure_in_unit(counter, points->in_mpi).text);
+	else
+		html_printf(page->out, "><title>MPI ranks %lld to %lld: from %s to %s on rank %lld</title>",
+			    (long long)points->mpi_rank, (long long)points[count - 1].mpi_rank,
+			    figure_in_unit(counter, outside_mpi(range.least)).text,
+			    figure_in_unit(counter, outside_mpi(range.most)).text,
+			    (long long)range.most->mpi_rank);
+	write_block(chart, "least", x, width, 0, outside_mpi(range.least));
+	write_block(chart, "most", x, width, outside_mpi(range.least), outside_mpi(range.most));
+	write_block(chart, "mpi", x, width, outside_mpi(range.most), range.highest_total);
+	html_printf(page->out, "</a>\n");
+}
+
+static void write_chart(const struct page *page, const struct spread *spread, const struct range *all,
+			const struct range *before)
+{
+	const uint32_t per_bar = (spread->count - 1) / MOST_BARS + 1,
+		       step = (uint32_t)chart_step((double)spread->count / TICKS);
+	const double slot = (double)per_bar / spread->count,
+		     width = fmin(WIDEST_BAR, 0.82 * slot * (CHART_RIGHT - CHART_LEFT));
+	const struct chart chart = chart_begin(page, "Cost by MPI rank", &page->ranking->counter,
+					       fmax(all->highest_total, before ? before->mean : 0), HEIGHT);
+	for (uint32_t i = 0; i < spread->count; i += per_bar)
+		write_bar(&chart, &spread->items[i],
+			  spread->count - i < per_bar ? spread->count - i : per_bar,
+			  chart_x((double)i / spread->count + slot / 2), width);
+	for (uint32_t i = 0; i < spread->count; i += step)
+		chart_tick(&chart, (i + 0.5) / spread->count,
+			   page_format(page, "%lld", (long long)spread->items[i].mpi_rank));
+	html_printf(page->out, "<path class=\"mean\" d=\"M%d %.*fH%d\"/>", CHART_LEFT, 1,
+		    chart_y(&chart, all->mean), CHART_RIGHT);
+	if (before)
+		html_printf(page->out, "<path class=\"before\" d=\"M%d %.*fH%d\"/>", CHART_LEFT, 1,
+			    chart_y(&chart, before->mean), CHART_RIGHT);
+	chart_end(&chart);
+	html_printf(page->out, "<p class=\"legend\">%s%s The dashed line is the mean%s.</p>\n",
+		    per_bar > 1 ? page_format(page,
+					      "A bar stands for %u ranks: solid up to the least of them, "
+					      "pale up to the largest.",
+					      per_bar)
+				: "A bar is one rank.",
+		    all->mean_in_mpi > 0 ? " The hollow part is inside MPI calls." : "",
+		    before ? ", and the dotted one the baseline’s" : "");
+}
+
+static void write_section(const struct page *page, struct spread spreads[SIDES])
+{
+	const struct counter *counter = &page->ranking->counter;
+	const struct spread *spread = &spreads[SIDE_RUN], *old = &spreads[SIDE_BASELINE];
+	if (flatten_mpi(&spreads[SIDE_RUN]))
+		flatten_mpi(&spreads[SIDE_BASELINE]);
+	const struct range all = range_of(spread->items, spread->count),
+			   before = range_of(old->items, old->count);
+	html_printf(page->out,
+		    "<section class=\"ranks\"><dl class=\"facts\"><div><dt><b>Across %s MPI "
+		    "ranks%s</b></dt></div>",
+		    figure_count(spread->count).text, all.mean_in_mpi > 0 ? ", outside MPI" : "");
+	write_extreme(page, "Min", all.least);
+	layout_fact(page, "Mean", figure_in_unit(counter, all.mean).text);
+	write_extreme(page, "Max", all.most);
+	layout_fact(page, "Balance would save",
+		    figure_in_unit(counter, outside_mpi(all.most) - all.mean).text);
+	if (old->count)
+		layout_fact(page, "In the baseline",
+			    figure_in_unit(counter, outside_mpi(before.most) - before.mean).text);
+	html_printf(page->out, "</dl>\n");
+	write_chart(page, spread, &all, old->count ? &before : NULL);
+	html_printf(page->out, "</section>\n");
+}
+
+int rank_chart_write(struct page *page, struct error *err)
+{
+	struct spread spreads[SIDES] = { 0 };
+	int rc = 0;
+	/* The table of ranks knows no other labels. */
+	if (scope_filters(&page->scope) > (page->scope.values[FACET_RANK] != NULL))
+		return 0;
+	for (enum side side = 0; rc == 0 && side < SIDES; side++)
+		rc = spread_read_function(&spreads[side], page->store, side, page->ranking->counter.name,
+					  page->function, err);
+	if (rc == 0 && spreads[SIDE_RUN].count > 1 &&
+	    range_of(spreads[SIDE_RUN].items, spreads[SIDE_RUN].count).highest_total > 0)
+		write_section(page, spreads);
+	for (enum side side = 0; side < SIDES; side++)
+		array_free(&spreads[side]);
+	return rc;
+}

@@ -1,0 +1,169 @@
+#include "navigator/widgets/summary.h"
+
+#include <string.h>
+
+#include "navigator/widgets/cells.h"
+#include "navigator/widgets/counter_help.h"
+#include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
+#include "navigator/widgets/tabs.h"
+
+/* Paths and page numbers mean something under one counter only. */
+static struct target rescoped(const struct page *page)
+{
+	struct target target = page->target;
+	target.values[PARAMETER_PATH] = target.values[PARAMETER_FROM] = target.values[PARAMETER_PAGE] = NULL;
+	return target;
+}
+
+static void write_counters(const struct page *page)
+{
+	html_printf(page->out, "<nav class=\"choices counters\" aria-label=\"Counter\">");
+	for (uint32_t i = 0; i < page->run->counters.count; i++) {
+		if (!page->run->has_tree && i != page->run->reported)
+			continue;
+		struct target target = page_with_counter(page, rescoped(page), i);
+		if (!link_exists(page, &target))
+			target = target_to(&target, "cumulative", NULL);
+		const char *name = page->run->counters.items[i].counter.name;
+		html_printf(page->out, "<a title=\"%s\"", meaning_of(name));
+		link_href(page, target);
+		if (i == page->scope.counter)
+			html_printf(page->out, " aria-current=\"page\"");
+		html_printf(page->out, ">%s</a>", name);
+	}
+	html_printf(page->out, "</nav>\n");
+}
+
+/* A part has the title that the page of its split gives it. */
+static const char *filter_title(const struct page *page, enum facet facet)
+{
+	const char *value = page->scope.values[facet];
+	for (uint32_t i = 0; i < page->run->labels.count; i++) {
+		const struct label *label = &page->run->labels.items[i];
+		if (strcmp(label->values[facet], value) == 0 && label->titles[facet] != label->values[facet])
+			return label->titles[facet];
+	}
+	return page_format(page, "%s %s", splits[facet].part, value);
+}
+
+static void write_filters(const struct page *page)
+{
+	for (enum facet facet = 0; facet < FACETS; facet++) {
+		if (!page->scope.values[facet])
+			continue;
+		html_printf(page->out, "<a class=\"filter\" title=\"Remove this filter\"");
+		link_href(page, target_with(rescoped(page), PARAMETER_FACETS + facet, NULL));
+		html_printf(page->out, ">Only %s</a>", filter_title(page, facet));
+	}
+}
+
+static void write_totals(const struct page *page)
+{
+	const struct ranking *ranking = page->ranking;
+	const char *meaning = meaning_of(ranking->counter.name);
+	layout_fact(page,
+		    *meaning                                  ? meaning
+		    : ranking->counter.combine == COMBINE_MAX ? "Largest"
+							      : "Total",
+		    figure_amount(&ranking->counter, ranking->total.value).text);
+	if (ranking->counter.error > 0)
+		layout_fact(page, "Right to within",
+			    figure_in_unit(&ranking->counter, ranking->counter.error).text);
+	if (ranking->compared)
+		html_printf(page->out, "<div><dt>Since %s</dt><dd class=\"change %s\">%s</dd></div>",
+			    path_base(database_name(store_run(page->store, SIDE_BASELINE)->db)),
+			    figure_trend(ranking, ranking->total.value, ranking->total.before),
+			    figure_change(ranking, ranking->total.value, ranking->total.before).text);
+	if (!ranking->is_flat)
+		layout_fact(page, cells_have_calls(ranking) ? "Calls" : "Samples",
+			    figure_count(ranking->total.calls).text);
+	if (cells_have_calls(ranking) && ranking->counter.method == METHOD_SAMPLED)
+		layout_fact(page, "Values", "estimated from samples");
+	layout_fact(page, "Functions", figure_count(ranking->rows.count).text);
+}
+
+static void write_run(const struct page *page)
+{
+	const struct process *processes = page->run->processes.items;
+	const uint32_t count = page->run->processes.count;
+	int64_t duration_ns = 0;
+	for (uint32_t i = 0; i < count; i++)
+		duration_ns = combined(COMBINE_MAX, duration_ns, processes[i].duration_ns);
+	if (count > 1)
+		layout_fact(page, "Processes", figure_count(count).text);
+	if (duration_ns > 0)
+		layout_fact(page, "Ran for",
+			    figure_in_unit(&(struct counter){ .unit = UNIT_NANOSECONDS }, duration_ns).text);
+	if (count && processes->command)
+		html_printf(page->out,
+			    "<div class=\"command\"><dt>Command</dt><dd title=\"%s\">%s</dd></div>",
+			    processes->command,
+			    path_base(page_format(page, "%.*s", (int)strcspn(processes->command, " "),
+						  processes->command)));
+}
+
+static void write_note(const struct page *page, const char *prefix, const char *text)
+{
+	html_printf(page->out, "<p class=\"note\">%s%s</p>\n", prefix, text);
+}
+
+/* A comparison made by ipp-analyse is in igprof's tables only. */
+static bool is_about_report(const char *note)
+{
+	return string_starts(note, "Values are changes from the baseline") ||
+	       string_starts(note, "Each percentage is of its own value") ||
+	       string_starts(note, "In the baseline: ") ||
+	       string_starts(note, "These are each stack's own peaks");
+}
+
+static bool is_for_another_page(const struct page *page, const char *note)
+{
+	return string_starts(note, "There is no source text") && strcmp(page->target.page, "source") != 0;
+}
+
+static void write_notes(const struct page *page)
+{
+	const struct run *baseline = store_run(page->store, SIDE_BASELINE);
+	const bool shows_report = !page->slice->stacks && !page->ranking->is_flat;
+	bool differs = false;
+	html_printf(page->out, "<aside class=\"notes\" aria-label=\"Notes on this profile\">");
+	if (page->slice->caveat)
+		write_note(page, "", page->slice->caveat);
+	if (page->ranking->is_flat)
+		write_note(page, "", store_why_no_tree(page->store, &page->scope));
+	if (page->ranking->relative)
+		write_note(page, "",
+			   "This is a comparison. Each percentage is the change against that function's or "
+			   "call's own baseline, except in the list by self cost, where it is a share of the "
+			   "total.");
+	for (uint32_t i = 0; i < page->run->notes.count; i++) {
+		if (is_for_another_page(page, page->run->notes.items[i]))
+			continue;
+		if (shows_report || !is_about_report(page->run->notes.items[i]))
+			write_note(page, "", page->run->notes.items[i]);
+		else
+			differs = true;
+	}
+	if (differs)
+		write_note(
+			page, "",
+			"This page shows the run as it was recorded, without the baseline or the peaks that "
+			"ipp-analyse was asked for.");
+	for (uint32_t i = 0; page->ranking->compared && i < baseline->notes.count; i++)
+		if (!is_for_another_page(page, baseline->notes.items[i]))
+			write_note(page, "In the baseline: ", baseline->notes.items[i]);
+	html_printf(page->out, "</aside>\n");
+}
+
+void summary_write_top(const struct page *page)
+{
+	html_printf(page->out, "<div class=\"summary\">");
+	write_counters(page);
+	write_filters(page);
+	html_printf(page->out, "<dl class=\"facts\">");
+	write_totals(page);
+	write_run(page);
+	html_printf(page->out, "</dl></div>\n");
+	write_notes(page);
+}

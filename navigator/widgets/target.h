@@ -1,0 +1,54 @@
+/* target.h - what an address asks for: a page and its parameters. Requests and links are both targets. */
+#ifndef NAVIGATOR_WIDGETS_TARGET_H
+#define NAVIGATOR_WIDGETS_TARGET_H
+
+#include "navigator/data/ranking.h"
+#include "navigator/data/run.h"
+
+enum parameter {
+	/* The function. */
+	PARAMETER_NAME,
+	PARAMETER_IN,
+	PARAMETER_NTH,
+	PARAMETER_RANK,
+	/* The scope, which links pass on: the counter, and then one for each facet. */
+	PARAMETER_COUNTER,
+	PARAMETER_FACETS,
+	/* The page's own. */
+	PARAMETER_SEARCH = PARAMETER_FACETS + FACETS,
+	PARAMETER_LIBRARY,
+	PARAMETER_SORT,
+	PARAMETER_MEASURE,
+	PARAMETER_DIRECTION,
+	PARAMETER_PATH,
+	PARAMETER_FROM,
+	PARAMETER_PAGE,
+	PARAMETERS
+};
+
+extern const char *const parameter_names[PARAMETERS];
+
+/* It owns no strings. */
+struct target {
+	const char *page;               /* the last element of the path */
+	const char *values[PARAMETERS]; /* decoded; NULL if absent, and never empty */
+};
+
+/* Another page in the same scope, about the function unless that is NULL. */
+struct target target_to(const struct target *from, const char *page, const struct row *function);
+
+/* A copy with one parameter changed. */
+struct target target_with(struct target target, enum parameter parameter, const char *value);
+
+/* Sets the parameter with this name. Unknown names and empty values are ignored. */
+void target_set(struct target *target, const char *name, const char *value);
+
+struct file_name {
+	char text[64];
+};
+
+/* What identifies the target in an export, and its file there. Both stay the same from run to run. */
+uint64_t target_hash(const struct target *target);
+struct file_name target_file(const struct target *target);
+
+#endif
