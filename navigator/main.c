@@ -70,7 +70,7 @@ static int serve(const struct options *options, struct strings *strings, struct 
 	if (!server)
 		return -1;
 
-	greeting_write(stdout, options, &address, &access);
+	banner_write(stdout, options, &address, &access);
 	const int rc = flush_output(err);
 	if (rc == 0)
 		wait_for_end(server, &signals, options->idle_seconds);

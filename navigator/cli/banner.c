@@ -9,8 +9,8 @@ static void write_url(FILE *out, const char *host, int port, const struct access
 	fprintf(out, "http://%s:%d/%s%s\n", host, port, access->token, access->token[0] ? "/" : "");
 }
 
-void greeting_write(FILE *out, const struct options *options, const union address *address,
-		    const struct access *access)
+void banner_write(FILE *out, const struct options *options, const union address *address,
+		  const struct access *access)
 {
 	char machine[HOST_NAME_MAX + 1] = "localhost";
 	gethostname(machine, sizeof machine - 1);

@@ -8,7 +8,7 @@
 #include "navigator/server/access.h"
 
 /* `address` is the one listened on. The first line ends in the URL, for scripts to read. */
-void greeting_write(FILE *out, const struct options *options, const union address *address,
-		    const struct access *access);
+void banner_write(FILE *out, const struct options *options, const union address *address,
+		  const struct access *access);
 
 #endif

@@ -22,7 +22,7 @@ struct exporter {
 	struct store *store;
 	const struct run *run;
 	const char *folder;
-	struct catalogue catalogue;
+	struct export_index export;
 	ARRAY(struct target) targets; /* their strings are the store's */
 	uint32_t functions;           /* of the main counter */
 	int64_t bytes;
@@ -97,7 +97,7 @@ static void add_functions(struct exporter *e, const struct target *scope, const 
 {
 	const bool is_main = !scope->values[PARAMETER_COUNTER];
 	bool *has_lines = tree ? functions_with_lines(tree->stacks) : NULL;
-	for (uint32_t i = 0; i < ranking->rows.count && i < e->catalogue.limit; i++) {
+	for (uint32_t i = 0; i < ranking->rows.count && i < e->export.limit; i++) {
 		const struct row *row = &ranking->rows.items[i];
 		const struct row *in_tree =
 			tree ? ranking_find_function(&tree->ranking, row->name, row->function) : NULL;
@@ -139,16 +139,16 @@ static int compare_hashes(const void *left, const void *right, void *unused __at
 	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-static int make_catalogue(struct exporter *e, struct error *err)
+static int make_export_index(struct exporter *e, struct error *err)
 {
 	for (uint32_t counter = 0; counter < e->run->counters.count; counter++)
 		if ((e->run->has_tree || counter == e->run->reported) && add_counter(e, counter, err))
 			return -1;
-	e->catalogue.count = e->targets.count;
-	e->catalogue.hashes = allocate(e->targets.count, sizeof(uint64_t));
+	e->export.count = e->targets.count;
+	e->export.hashes = allocate(e->targets.count, sizeof(uint64_t));
 	for (uint32_t i = 0; i < e->targets.count; i++)
-		e->catalogue.hashes[i] = target_hash(&e->targets.items[i]);
-	sort(e->catalogue.hashes, e->catalogue.count, sizeof(uint64_t), compare_hashes, NULL);
+		e->export.hashes[i] = target_hash(&e->targets.items[i]);
+	sort(e->export.hashes, e->export.count, sizeof(uint64_t), compare_hashes, NULL);
 	return 0;
 }
 
@@ -203,7 +203,7 @@ static int prepare_folder(struct exporter *e, struct error *err)
 static int write_target(struct exporter *e, const struct target *target, const char *name, struct error *err)
 {
 	struct response response;
-	routes_respond(e->store, &e->catalogue, target, &response);
+	routes_respond(e->store, &e->export, target, &response);
 	int rc = write_file(e, name, &response.body, err);
 	if (rc == 0 && response.status != HTTP_OK)
 		rc = error_set(err, "%s/%s: this page failed, and says why", e->folder, name);
@@ -213,7 +213,7 @@ static int write_target(struct exporter *e, const struct target *target, const c
 
 static int write_all(struct exporter *e, struct error *err)
 {
-	if (make_catalogue(e, err) || prepare_folder(e, err))
+	if (make_export_index(e, err) || prepare_folder(e, err))
 		return -1;
 	for (size_t i = 0; asset_name(i); i++)
 		if (write_target(e, &(struct target){ .page = asset_name(i) }, asset_name(i), err))
@@ -230,18 +230,18 @@ static int write_all(struct exporter *e, struct error *err)
 int export_write(struct store *store, const char *folder, uint32_t limit, FILE *out, struct error *err)
 {
 	struct exporter e = {
-		.store = store, .run = store_run(store, SIDE_RUN), .folder = folder, .catalogue.limit = limit
+		.store = store, .run = store_run(store, SIDE_RUN), .folder = folder, .export.limit = limit
 	};
 	const char *counter = e.run->counters.items[e.run->reported].counter.name;
 	progress_enable(false);
 	const int rc = write_all(&e, err);
 	progress_end();
 	if (rc == 0) {
-		fprintf(out, "Wrote %s pages, %s; open %s/index.html\n", figure_count(e.targets.count).text,
-			figure_bytes(e.bytes).text, folder);
+		fprintf(out, "Wrote %s pages, %s; open %s/index.html\n", format_count(e.targets.count).text,
+			format_bytes(e.bytes).text, folder);
 		if (e.functions > limit)
 			fprintf(out, "Left out: %s of %s functions; --limit takes more.\n",
-				figure_count(e.functions - limit).text, figure_count(e.functions).text);
+				format_count(e.functions - limit).text, format_count(e.functions).text);
 		fputs("Left out: sorting, call graphs, the profiles of single threads and ranks, and each "
 		      "function's own tree and flame graph.\n",
 		      out);
@@ -253,7 +253,7 @@ int export_write(struct store *store, const char *folder, uint32_t limit, FILE *
 		if (e.run->has_source)
 			fputs("The pages hold source code.\n", out);
 	}
-	free(e.catalogue.hashes);
+	free(e.export.hashes);
 	array_free(&e.targets);
 	return rc;
 }

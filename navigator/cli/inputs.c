@@ -16,8 +16,8 @@
 /* A private folder, and a process that removes it once this one lets go of a pipe, be it by SIGKILL. */
 struct scratch {
 	const char *folder;
-	pid_t janitor;
-	int leash;
+	pid_t cleaner;
+	int pipe_fd;
 };
 
 static void remove_folder(const char *folder)
@@ -28,14 +28,14 @@ static void remove_folder(const char *folder)
 	rmdir(folder);
 }
 
-static _Noreturn void run_janitor(const char *folder, int leash)
+static _Noreturn void run_cleaner(const char *folder, int pipe_fd)
 {
 	char nothing;
 	setsid();
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fd != leash)
+		if (fd != pipe_fd)
 			close(fd);
-	while (read(leash, &nothing, 1) < 0 && errno == EINTR)
+	while (read(pipe_fd, &nothing, 1) < 0 && errno == EINTR)
 		;
 	remove_folder(folder);
 	_exit(0);
@@ -51,23 +51,23 @@ static int scratch_open(struct scratch *scratch, struct strings *strings, struct
 	if (pipe2(ends, O_CLOEXEC) != 0)
 		return error_set(err, "cannot make a pipe: %m");
 
-	/* The janitor keeps them blocked, and until it runs none may end this process. */
+	/* The cleaner keeps them blocked, and until it runs none may end this process. */
 	sigset_t all, before;
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
 	int rc = 0;
 	if (!mkdtemp(folder)) {
 		rc = error_set(err, "%s: cannot make a folder for the database: %m; set TMPDIR", parent);
-	} else if ((scratch->janitor = fork()) == 0) {
+	} else if ((scratch->cleaner = fork()) == 0) {
 		close(ends[1]);
-		run_janitor(folder, ends[0]);
-	} else if (scratch->janitor < 0) {
+		run_cleaner(folder, ends[0]);
+	} else if (scratch->cleaner < 0) {
 		rc = error_set(err, "cannot start a process: %m");
 		rmdir(folder);
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	close(ends[0]);
-	scratch->leash = ends[1];
+	scratch->pipe_fd = ends[1];
 	if (rc)
 		close(ends[1]);
 	else
@@ -79,8 +79,8 @@ static void scratch_close(const struct scratch *scratch)
 {
 	if (!scratch->folder)
 		return;
-	close(scratch->leash);
-	TEMP_FAILURE_RETRY(waitpid(scratch->janitor, NULL, 0));
+	close(scratch->pipe_fd);
+	TEMP_FAILURE_RETRY(waitpid(scratch->cleaner, NULL, 0));
 }
 
 static int analyse(const char *const *dumps, uint32_t count, const char *database, bool with_source,

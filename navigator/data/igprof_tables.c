@@ -150,8 +150,8 @@ static void join(struct ranking *ranking, const struct ranking *old)
 	free(now);
 }
 
-int reported_read(struct ranking *ranking, const struct run *run, const struct run *baseline,
-		  struct error *err)
+int igprof_tables_read(struct ranking *ranking, const struct run *run, const struct run *baseline,
+		       struct error *err)
 {
 	ranking->counter = *counter_of(run);
 	if (baseline)

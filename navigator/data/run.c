@@ -168,7 +168,7 @@ static int read_optional_tables(struct run *run, struct error *err)
 		  take_label, NULL },
 		{ "ipp_values", "SELECT 1", NULL, &run->has_tree },
 		{ "ipp_source_lines", "SELECT 1 FROM ipp_source_lines LIMIT 1", NULL, &run->has_source },
-		{ "ipp_heap_points", "SELECT 1 FROM ipp_heap_points LIMIT 1", NULL, &run->has_heap },
+		{ "ipp_heap_points", "SELECT 1 FROM ipp_heap_points LIMIT 1", NULL, &run->has_heap_points },
 		{ "ipp_rank_values", "SELECT 1 FROM ipp_rank_values LIMIT 1", NULL, &run->has_rank_table },
 	};
 	for (size_t i = 0; i < LENGTH(parts); i++) {
@@ -190,7 +190,7 @@ static int read_optional_tables(struct run *run, struct error *err)
 int run_open(struct run *run, struct database *db, struct strings *strings, struct error *err)
 {
 	*run = (struct run){ .db = db, .strings = strings };
-	if (check_database(db, err) || read_optional_tables(run, err) ||
+	if (schema_check(db, err) || read_optional_tables(run, err) ||
 	    database_query(db, "SELECT counter, tick_period FROM summary", NULL, take_summary, run, err))
 		return -1;
 	if (run->has_rank_table &&

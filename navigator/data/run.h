@@ -32,7 +32,7 @@ struct run {
 	ARRAY(struct label) labels;
 	int64_t rank_count;  /* in the table of ranks */
 	bool varies[FACETS]; /* whether there is anything to split by */
-	bool has_tree, has_source, has_heap, has_rank_table, has_ratios;
+	bool has_tree, has_source, has_heap_points, has_rank_table, has_ratios;
 };
 
 /* Takes over the database. The run is for run_close() even after a failure. */

@@ -52,7 +52,7 @@ static int check_table(struct database *db, const struct required_table *table, 
 	return 0;
 }
 
-int check_database(struct database *db, struct error *err)
+int schema_check(struct database *db, struct error *err)
 {
 	int64_t version;
 	if (database_number(db, "PRAGMA user_version", NULL, &version, err))

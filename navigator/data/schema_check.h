@@ -5,6 +5,6 @@
 #include "navigator/data/database.h"
 
 /* Returns 0, or -1 with a message that names the file and what it lacks. */
-int check_database(struct database *db, struct error *err);
+int schema_check(struct database *db, struct error *err);
 
 #endif

@@ -138,7 +138,7 @@ static int build(struct store *store, struct slice *slice, const struct scope *s
 		runs[SIDE_BASELINE] = NULL;
 	}
 	if (kind == FROM_REPORT)
-		return reported_read(&slice->ranking, runs[SIDE_RUN], runs[SIDE_BASELINE], err);
+		return igprof_tables_read(&slice->ranking, runs[SIDE_RUN], runs[SIDE_BASELINE], err);
 	if (kind == FROM_RANK_TABLE && scope_filters(scope) > 1)
 		return error_set(err, "%s", store_why_no_tree(store, scope));
 	if (kind == FROM_RANK_TABLE)

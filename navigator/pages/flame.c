@@ -31,7 +31,7 @@ static const char *fill_of(const struct page *page, const struct branch *branch)
 {
 	const struct weight total = branch->total;
 	if (page->ranking->compared) {
-		const char *trend = figure_trend(page->ranking, total.value, total.before);
+		const char *trend = format_trend(page->ranking, total.value, total.before);
 		const double part =
 			(double)weight_size(total) / (double)combined(COMBINE_MAX, total.value, total.before);
 		if (strcmp(trend, "level") == 0)
@@ -62,7 +62,7 @@ static void write_frame(const struct flame *flame, const struct branch *branch, 
 	const double room = (width * PAGE_WIDTH - 2 * PADDING) / CHARACTER_WIDTH;
 	const uint32_t depth = branch->depth - flame->top->depth;
 	const char *trend =
-		page->ranking->compared ? figure_trend(page->ranking, total.value, total.before) : "level";
+		page->ranking->compared ? format_trend(page->ranking, total.value, total.before) : "level";
 	const char *sign = strcmp(trend, "up") == 0 ? "▲" : strcmp(trend, "down") == 0 ? "▼" : "";
 
 	html_printf(out, "<a class=\"frame\"");
@@ -74,9 +74,9 @@ static void write_frame(const struct flame *flame, const struct branch *branch, 
 		    name_shorten(name, LABEL_WIDTH, page->strings));
 	if (*sign)
 		html_printf(out, " data-sign=\"%s\"", sign);
-	html_printf(out, "><title>%s\n%s", name, figure_share(page->ranking, total.value).text);
+	html_printf(out, "><title>%s\n%s", name, format_share(page->ranking, total.value).text);
 	if (page->ranking->compared)
-		html_printf(out, ", %s", figure_change(page->ranking, total.value, total.before).text);
+		html_printf(out, ", %s", format_change(page->ranking, total.value, total.before).text);
 	if (*cell_library(branch->row))
 		html_printf(out, " in %s", name_shorten(cell_library(branch->row), 0, page->strings));
 	html_printf(out, "</title><rect x=\"%.*f%%\" y=\"%u\" width=\"%.*f%%\" height=\"%d\" fill=\"%s\"/>",
@@ -143,7 +143,7 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 		out,
 		"<div id=\"flame-bar\" hidden><span class=\"status\"></span><span class=\"search\"></span><a "
 		"id=\"flame-open\" aria-keyshortcuts=\"o\">Open function</a><a id=\"flame-detail\"");
-	if (!page->catalogue)
+	if (!page->export)
 		link_href(page, branch_target(page, branches, top));
 	html_printf(out, ">More detail</a><a id=\"flame-list\"");
 	link_href(page, target_to(&page->target, "cumulative", NULL));
@@ -155,11 +155,11 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 	write_frames(&flame, flame.top, 0);
 	free(flame.titles);
 	html_printf(out, "</svg>\n<script src=\"flame.js%s\"></script>\n",
-		    page->catalogue ? "" : "?" IPP_VERSION);
+		    page->export ? "" : "?" IPP_VERSION);
 	return 0;
 }
 
 int flame_page(struct page *page, struct error *err)
 {
-	return branch_page(page, "Flame graph", write_flame, err);
+	return branch_page_write(page, "Flame graph", write_flame, err);
 }

@@ -54,7 +54,7 @@ static void write_headings(const struct page *page)
 	html_printf(out,
 		    "<thead>\n<tr><th rowspan=\"2\">Rank</th><th rowspan=\"2\">%% total</th>"
 		    "<th colspan=\"2\" data-unit=\"%s\">Counts</th>",
-		    figure_unit(&page->ranking->counter));
+		    format_unit(&page->ranking->counter));
 	if (page->ranking->compared)
 		html_printf(out, "<th rowspan=\"2\">Change to / from this</th>");
 	if (calls)
@@ -99,13 +99,13 @@ static void write_key(const struct page *page, const struct paging *paging)
 		    "<div class=\"lead\"><p class=\"key\"><span class=\"parents\">%s %s above</span>"
 		    " <span class=\"mainrow\">this function: self, then cumulative</span>"
 		    " <span class=\"children\">%s %s below</span></p>\n",
-		    figure_count(callers).text, callers == 1 ? "caller" : "callers",
-		    figure_count(callees).text, callees == 1 ? "callee" : "callees");
+		    format_count(callers).text, callers == 1 ? "caller" : "callers",
+		    format_count(callees).text, callees == 1 ? "callee" : "callees");
 	if (hidden > 0)
 		html_printf(page->out,
 			    "<label class=\"switch\"><input type=\"checkbox\" id=\"all-callers\"> %s more "
 			    "%s</label>\n",
-			    figure_count(hidden).text, hidden == 1 ? "caller" : "callers");
+			    format_count(hidden).text, hidden == 1 ? "caller" : "callers");
 	paging_write(paging, page);
 	layout_lead_end(page);
 }

@@ -63,7 +63,7 @@ static void add_box(struct drawing *d, const struct row *row, enum direction sid
 	const char *cost =
 		page->ranking->compared
 			? page_format(page, "%s",
-				      figure_change(page->ranking, row->total.value, row->total.before).text)
+				      format_change(page->ranking, row->total.value, row->total.before).text)
 			: page_format(page, "%.1f%%, self %.1f%%",
 				      ranking_percent(page->ranking, row->total.value),
 				      ranking_percent(page->ranking, row->self.value));
@@ -130,8 +130,8 @@ static void choose(struct drawing *d)
 static struct figure arrow_label(const struct drawing *d, const struct arrow *arrow)
 {
 	const struct ranking *ranking = d->page->ranking;
-	return ranking->compared ? figure_change(ranking, arrow->cost.value, arrow->cost.before)
-				 : figure_amount(&ranking->counter, arrow->cost.value);
+	return ranking->compared ? format_change(ranking, arrow->cost.value, arrow->cost.before)
+				 : format_amount(&ranking->counter, arrow->cost.value);
 }
 
 /* Many callees would make one row that is too wide to read, so the lesser take turns between two. */

@@ -119,17 +119,17 @@ static void write_section(const struct page *page, const struct section *section
 	layout_lead(
 		page,
 		page_format(
-			page, "%s %s%s%s%s.%s", figure_amount(&ranking->counter, value).text,
+			page, "%s %s%s%s%s.%s", format_amount(&ranking->counter, value).text,
 			section->meaning,
 			ranking->counter.error > 0
 				? page_format(page, ", to within %s",
-					      figure_in_unit(&ranking->counter, ranking->counter.error).text)
+					      format_in_unit(&ranking->counter, ranking->counter.error).text)
 				: "",
 			ranking->compared ? page_format(page, ", a change of %s",
-							figure_change(ranking, value, before).text)
+							format_change(ranking, value, before).text)
 					  : "",
 			kept.value ? page_format(page, ", besides %s that the runtimes keep",
-						 figure_amount(&ranking->counter, kept.value).text)
+						 format_amount(&ranking->counter, kept.value).text)
 				   : "",
 			section->is_leaks && ended_early(page->run)
 				? " The dump was not taken at a normal exit, so blocks still in use "

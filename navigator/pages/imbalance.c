@@ -80,7 +80,7 @@ static int read_side(struct reading *reading, enum side side, const char *measur
 
 static void write_amount(const struct page *page, double amount)
 {
-	html_printf(page->out, "<td>%s</td>", figure_in_unit(&page->ranking->counter, amount).text);
+	html_printf(page->out, "<td>%s</td>", format_in_unit(&page->ranking->counter, amount).text);
 }
 
 static void write_rank(const struct page *page, int64_t rank)
@@ -103,7 +103,7 @@ static void write_row(struct reading *reading, const struct unevenness *item)
 					 (uint32_t)page->run->rank_count };
 	html_printf(page->out, "<tr><td class=\"share\">%s%s<meter value=\"%.*f\"></meter></td>",
 		    scatter_is_noise(scatter) ? "~ " : "",
-		    figure_in_unit(&page->ranking->counter, item->max - item->mean).text, 3,
+		    format_in_unit(&page->ranking->counter, item->max - item->mean).text, 3,
 		    largest > 0 ? (item->max - item->mean) / largest : 0);
 	if (page->ranking->compared) {
 		const uint32_t index = table_intern(

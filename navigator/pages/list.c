@@ -106,7 +106,7 @@ static void write_headings(const struct list *list)
 	struct html *out = page->out;
 	html_printf(out, "<thead><tr><th>");
 	cell_sorting(page, "Rank", "rank");
-	html_printf(out, "</th><th>Total %%</th><th data-unit=\"%s\">", figure_unit(&page->ranking->counter));
+	html_printf(out, "</th><th>Total %%</th><th data-unit=\"%s\">", format_unit(&page->ranking->counter));
 	cell_sorting(page, list->is_self ? "Self" : "Cumulative", page->ranking->compared ? "value" : NULL);
 	if (page->ranking->compared) {
 		html_printf(out, "</th><th>");
@@ -128,7 +128,7 @@ static void write_lead(const struct list *list, const struct paging *paging, boo
 	const uint32_t count = list->count;
 	if (*list->search || library) {
 		layout_lead(page,
-			    page_format(page, "%s %s%s%s%s.", figure_count(count).text,
+			    page_format(page, "%s %s%s%s%s.", format_count(count).text,
 					count == 1 ? "name" : "names", library ? " in " : "", library ?: "",
 					*list->search ? page_format(page, " contain%s “%s”",
 								    count == 1 ? "s" : "", list->search)

@@ -67,7 +67,7 @@ static void write_verdict(const struct page *page, const struct branch *end, enu
 	link_function(page, end->row, "");
 	if (ending == SPLITS)
 		html_printf(page->out, ": none of its %s %s has more than half",
-			    figure_count(end->child_count).text, down ? "callees" : "callers");
+			    format_count(end->child_count).text, down ? "callees" : "callers");
 	html_printf(page->out, ".");
 	const struct target source = target_to(&page->target, "source", end->row);
 	if (down && page->run->has_source && link_exists(page, &source)) {
@@ -91,7 +91,7 @@ static void write_forks(const struct page *page, struct branches *branches, uint
 		branches_expand(branches, i);
 		const struct branch *fork = &branches->all.items[i];
 		const struct target onward =
-			page->catalogue
+			page->export
 				? target_with(target_to(&page->target, "path", fork->row),
 					      PARAMETER_DIRECTION, page->target.values[PARAMETER_DIRECTION])
 				: branch_target(page, branches, i);
@@ -151,5 +151,5 @@ static int write_path(struct page *page, struct branches *branches, uint32_t top
 
 int path_page(struct page *page, struct error *err)
 {
-	return branch_page(page, "Hot path", write_path, err);
+	return branch_page_write(page, "Hot path", write_path, err);
 }

@@ -162,11 +162,11 @@ static void respond(struct page *page, struct error *err, struct response *respo
 	strings_destroy(page->strings);
 }
 
-void routes_respond(struct store *store, const struct catalogue *catalogue, const struct target *target,
+void routes_respond(struct store *store, const struct export_index *export, const struct target *target,
 		    struct response *response)
 {
 	struct page page = { .target = *target,
-			     .catalogue = catalogue,
+			     .export = export,
 			     .store = store,
 			     .run = store_run(store, SIDE_RUN),
 			     .failure = HTTP_SERVER_ERROR };

@@ -6,7 +6,7 @@
 
 /* Always gives a response: a failure is a page too. The caller frees response->body.
  * The catalogue is NULL outside an export. */
-void routes_respond(struct store *store, const struct catalogue *catalogue, const struct target *target,
+void routes_respond(struct store *store, const struct export_index *export, const struct target *target,
 		    struct response *response);
 
 /* Gives the response for when there is no profile to show. */

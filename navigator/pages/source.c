@@ -72,7 +72,7 @@ static void write_costed(struct listing *listing, const char *text)
 	cell_amount(page, cost->total.value);
 	cell_change(page, cost->total.value, cost->total.before);
 	html_printf(page->out, "<td>%s</td><td class=\"number\">%u</td><td class=\"code\">%.*s</td></tr>\n",
-		    cost->self.value ? figure_amount(&page->ranking->counter, cost->self.value).text : "",
+		    cost->self.value ? format_amount(&page->ranking->counter, cost->self.value).text : "",
 		    listing->lines[index].number, TEXT_BYTES, text);
 }
 
@@ -132,7 +132,7 @@ static const char *remarks(const struct page *page, uint32_t left_out)
 {
 	return page_format(
 		page, "%s%s%s",
-		left_out ? page_format(page, " %s lesser lines are left out.", figure_count(left_out).text)
+		left_out ? page_format(page, " %s lesser lines are left out.", format_count(left_out).text)
 			 : "",
 		page->ranking->compared ? " Lines are matched with the baseline’s by number." : "",
 		page->run->has_source ? ""

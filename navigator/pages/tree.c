@@ -26,14 +26,14 @@ static void write_costs(const struct page *page, struct weight total, const stru
 	html_printf(page->out,
 		    "<span class=\"costs\"><span class=\"share\">%.*f<meter "
 		    "value=\"%.*f\"></meter></span><span>%s</span>",
-		    2, percent, 3, percent / 100, figure_amount(&ranking->counter, total.value).text);
+		    2, percent, 3, percent / 100, format_amount(&ranking->counter, total.value).text);
 	if (ranking->compared)
 		html_printf(page->out, "<span class=\"change %s\">%s</span>",
-			    figure_trend(ranking, total.value, total.before),
-			    figure_change(ranking, total.value, total.before).text);
+			    format_trend(ranking, total.value, total.before),
+			    format_change(ranking, total.value, total.before).text);
 	if (page->direction == TO_CALLEES)
 		html_printf(page->out, "<span>%s</span>",
-			    self && self->value ? figure_amount(&ranking->counter, self->value).text : "");
+			    self && self->value ? format_amount(&ranking->counter, self->value).text : "");
 	html_printf(page->out, "</span>");
 }
 
@@ -55,8 +55,8 @@ static void write_children(const struct tree_page *tree, uint32_t index, uint32_
 		weight_add(&rest, children[i].total, page->ranking->counter.combine);
 	html_printf(page->out, "<div class=\"line more\">");
 	write_costs(page, rest, NULL);
-	const char *text = page_format(page, "%s more%s", figure_count(branch->child_count - shown).text,
-				       page->catalogue ? ", not exported" : "…");
+	const char *text = page_format(page, "%s more%s", format_count(branch->child_count - shown).text,
+				       page->export ? ", not exported" : "…");
 	link_write(page,
 		   target_with(branch_target(page, tree->branches, index), PARAMETER_FROM,
 			       page_format(page, "%u", shown)),
@@ -98,7 +98,7 @@ static int write_tree(struct page *page, struct branches *branches, uint32_t top
 	branches_grow(branches,
 		      (struct growth){ .top = top,
 				       .skipped = (uint32_t)skipped,
-				       .most = page->catalogue ? MOST_EXPORTED_BRANCHES : MOST_BRANCHES,
+				       .most = page->export ? MOST_EXPORTED_BRANCHES : MOST_BRANCHES,
 				       .deepest = DEEPEST });
 
 	layout_lead(page,
@@ -125,5 +125,5 @@ static int write_tree(struct page *page, struct branches *branches, uint32_t top
 
 int tree_page(struct page *page, struct error *err)
 {
-	return branch_page(page, "Call tree", write_tree, err);
+	return branch_page_write(page, "Call tree", write_tree, err);
 }

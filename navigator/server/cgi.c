@@ -48,7 +48,7 @@ static void put_body(const struct html *body)
 static void send_response(struct response *response)
 {
 	printf("Status: %d %s\r\n", response->status, MHD_get_reason_phrase_for(response->status));
-	wire_headers(response, wire_compress(response, getenv("HTTP_ACCEPT_ENCODING")), put_header, NULL);
+	http_headers(response, http_compress(response, getenv("HTTP_ACCEPT_ENCODING")), put_header, NULL);
 	put_body(&response->body);
 	html_clear(&response->body);
 }

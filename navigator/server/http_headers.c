@@ -17,7 +17,7 @@ static bool accepts_gzip(const char *accepted)
 	return !weight || strtod(weight + 1, NULL) > 0;
 }
 
-bool wire_compress(struct response *response, const char *accepted)
+bool http_compress(struct response *response, const char *accepted)
 {
 	struct html *body = &response->body;
 	z_stream stream = { .next_in = (Bytef *)body->bytes, .avail_in = (uInt)body->size };
@@ -40,7 +40,7 @@ bool wire_compress(struct response *response, const char *accepted)
 	return true;
 }
 
-bool wire_headers(const struct response *response, bool is_compressed, wire_header_fn *each, void *context)
+bool http_headers(const struct response *response, bool is_compressed, http_header_fn *each, void *context)
 {
 	const char *const headers[][2] = {
 		{ "Content-Type", response->content_type },

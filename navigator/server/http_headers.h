@@ -4,12 +4,12 @@
 
 #include "navigator/widgets/page.h"
 
-typedef bool wire_header_fn(void *context, const char *name, const char *value);
+typedef bool http_header_fn(void *context, const char *name, const char *value);
 
 /* Compresses the body if the header Accept-Encoding, which may be NULL, allows it. Returns whether it did. */
-bool wire_compress(struct response *response, const char *accepted);
+bool http_compress(struct response *response, const char *accepted);
 
 /* Visits the headers until one returns false, and returns whether none did. */
-bool wire_headers(const struct response *response, bool is_compressed, wire_header_fn *each, void *context);
+bool http_headers(const struct response *response, bool is_compressed, http_header_fn *each, void *context);
 
 #endif

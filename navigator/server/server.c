@@ -59,7 +59,7 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, struct r
 		html_clear(body);
 		return MHD_NO;
 	}
-	const bool ready = wire_headers(response, is_compressed, add_header, reply);
+	const bool ready = http_headers(response, is_compressed, add_header, reply);
 	const enum MHD_Result result =
 		ready ? MHD_queue_response(connection, response->status, reply) : MHD_NO;
 	MHD_destroy_response(reply);
@@ -115,14 +115,14 @@ static enum MHD_Result answer(struct server *server, struct MHD_Connection *conn
 	} else {
 		routes_fail(HTTP_SERVER_ERROR, err.message, &target, &response);
 	}
-	const bool is_compressed = wire_compress(&response, header_value(connection, "Accept-Encoding"));
+	const bool is_compressed = http_compress(&response, header_value(connection, "Accept-Encoding"));
 	sem_post(&server->turns);
 	return send_response(connection, &response, is_compressed);
 }
 
 /* Refuses the request if need be, before any body is read; the library then closes the connection. */
-static enum MHD_Result screen(const struct server *server, struct MHD_Connection *connection,
-			      const char *path, const char *method)
+static enum MHD_Result check_request(const struct server *server, struct MHD_Connection *connection,
+				     const char *path, const char *method)
 {
 	const bool stranger =
 		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context !=
@@ -143,12 +143,12 @@ static enum MHD_Result screen(const struct server *server, struct MHD_Connection
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *path,
 				  const char *method, const char *version __attribute__((unused)),
 				  const char *body __attribute__((unused)),
-				  size_t *body_size __attribute__((unused)), void **screened)
+				  size_t *body_size __attribute__((unused)), void **checked)
 {
 	struct server *server = context;
-	if (!*screened) {
-		*screened = server;
-		return screen(server, connection, path, method);
+	if (!*checked) {
+		*checked = server;
+		return check_request(server, connection, path, method);
 	}
 	server->last_request_ms = now_ms();
 	return answer(server, connection, path);

@@ -6,7 +6,7 @@
 
 enum { TRAIL_STEPS = 5, TRAIL_NAME_WIDTH = 32 };
 
-int branch_page(struct page *page, const char *title, branch_page_fn *write, struct error *err)
+int branch_page_write(struct page *page, const char *title, branch_page_fn *write, struct error *err)
 {
 	if (page->ranking->is_flat)
 		return page_refuse(page, HTTP_NOT_FOUND, err, "%s",

@@ -9,7 +9,7 @@
 typedef int branch_page_fn(struct page *page, struct branches *branches, uint32_t top, struct error *err);
 
 /* Writes the whole page around it. */
-int branch_page(struct page *page, const char *title, branch_page_fn *write, struct error *err);
+int branch_page_write(struct page *page, const char *title, branch_page_fn *write, struct error *err);
 
 /* The page's target, with this branch at its top. */
 struct target branch_target(const struct page *page, const struct branches *branches, uint32_t index);

@@ -18,20 +18,20 @@ void cell_value(const struct page *page, int64_t value)
 {
 	const struct counter *counter = &page->ranking->counter;
 	if (counter->unit == UNIT_BYTES)
-		html_printf(page->out, "<td title=\"%s\">", figure_amount(counter, value).text);
+		html_printf(page->out, "<td title=\"%s\">", format_amount(counter, value).text);
 	else
 		html_printf(page->out, "<td>");
-	html_printf(page->out, "%s</td>", figure_value(counter, value).text);
+	html_printf(page->out, "%s</td>", format_value(counter, value).text);
 }
 
 void cell_amount(const struct page *page, int64_t value)
 {
-	html_printf(page->out, "<td>%s</td>", figure_amount(&page->ranking->counter, value).text);
+	html_printf(page->out, "<td>%s</td>", format_amount(&page->ranking->counter, value).text);
 }
 
 void cell_count(const struct page *page, int64_t count)
 {
-	html_printf(page->out, "<td>%s</td>", figure_count(count).text);
+	html_printf(page->out, "<td>%s</td>", format_count(count).text);
 }
 
 void cell_percent(const struct page *page, double percent, int64_t value)
@@ -53,9 +53,9 @@ void cell_change(const struct page *page, int64_t value, int64_t before)
 {
 	if (page->ranking->compared)
 		html_printf(page->out, "<td class=\"change %s\" title=\"was %s\">%s</td>",
-			    figure_trend(page->ranking, value, before),
-			    figure_amount(&page->ranking->counter, before).text,
-			    figure_change(page->ranking, value, before).text);
+			    format_trend(page->ranking, value, before),
+			    format_amount(&page->ranking->counter, before).text,
+			    format_change(page->ranking, value, before).text);
 }
 
 /* The page called "1" is the cumulative list, so rank 1 needs the long form. */
@@ -65,7 +65,7 @@ void cell_rank(const struct page *page, const struct row *function)
 	snprintf(rank, sizeof rank, "%lld", (long long)function->rank);
 	html_printf(page->out, "<td class=\"rank\">");
 	link_write(page,
-		   page->catalogue ? target_to(&page->target, "function", function)
+		   page->export ? target_to(&page->target, "function", function)
 		   : function->rank > 1
 			   ? target_to(&page->target, rank, NULL)
 			   : target_with(target_to(&page->target, "function", NULL), PARAMETER_RANK, rank),

@@ -28,7 +28,7 @@ struct chart chart_begin(const struct page *page, const char *description, const
 			    "<path class=\"grid\" d=\"M%d %.*fH%d\"/><text class=\"value\" x=\"%d\" "
 			    "y=\"%.*f\">%s</text>\n",
 			    CHART_LEFT, 1, y, CHART_RIGHT, CHART_LEFT - 8, 1, y + 4,
-			    i ? figure_in_unit(counter, i * step).text : "0");
+			    i ? format_in_unit(counter, i * step).text : "0");
 	}
 	return chart;
 }

@@ -4,7 +4,7 @@
 
 #include "analyse/base/array.h"
 
-const char *meaning_of(const char *counter)
+const char *counter_help(const char *counter)
 {
 	static const char *const meanings[][2] = {
 		{ "PERF_TICKS", "Processor time" },

@@ -3,6 +3,6 @@
 #define NAVIGATOR_WIDGETS_COUNTER_HELP_H
 
 /* Returns "" for a counter that is not known, or whose name says it. */
-const char *meaning_of(const char *counter);
+const char *counter_help(const char *counter);
 
 #endif

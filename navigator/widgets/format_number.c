@@ -43,18 +43,18 @@ static struct figure billionths(const struct counter *counter, long double amoun
 	return grouped(amount / 1e9L, decimals, suffix);
 }
 
-struct figure figure_count(int64_t count)
+struct figure format_count(int64_t count)
 {
 	return grouped((long double)count, 0, "");
 }
 
-struct figure figure_value(const struct counter *counter, int64_t value)
+struct figure format_value(const struct counter *counter, int64_t value)
 {
 	const long double amount = (long double)value * (long double)counter->period;
 	return is_in_billionths(counter) ? billionths(counter, amount, "") : grouped(amount, 0, "");
 }
 
-const char *figure_unit(const struct counter *counter)
+const char *format_unit(const struct counter *counter)
 {
 	return counter->unit == UNIT_NANOSECONDS  ? "seconds"
 	       : counter->unit == UNIT_NANOJOULES ? "joules"
@@ -71,7 +71,7 @@ static struct figure scaled(long double amount, long double step, const char *co
 	return grouped(amount, unit > 0, units[unit]);
 }
 
-struct figure figure_in_unit(const struct counter *counter, long double amount)
+struct figure format_in_unit(const struct counter *counter, long double amount)
 {
 	static const char *const bytes[] = { " B", " KiB", " MiB", " GiB", " TiB", " PiB", NULL };
 	static const char *const times[] = { " ns", " µs", " ms", NULL };
@@ -88,25 +88,25 @@ struct figure figure_in_unit(const struct counter *counter, long double amount)
 						   : grouped(amount, amount != floorl(amount), "");
 }
 
-struct figure figure_amount(const struct counter *counter, int64_t value)
+struct figure format_amount(const struct counter *counter, int64_t value)
 {
-	return figure_in_unit(counter, (long double)value * (long double)counter->period);
+	return format_in_unit(counter, (long double)value * (long double)counter->period);
 }
 
-struct figure figure_bytes(int64_t bytes)
+struct figure format_bytes(int64_t bytes)
 {
-	return figure_amount(&(struct counter){ .unit = UNIT_BYTES, .period = 1 }, bytes);
+	return format_amount(&(struct counter){ .unit = UNIT_BYTES, .period = 1 }, bytes);
 }
 
-struct figure figure_share(const struct ranking *ranking, int64_t value)
+struct figure format_share(const struct ranking *ranking, int64_t value)
 {
 	struct figure figure;
 	snprintf(figure.text, sizeof figure.text, "%.60s (%.1f%%)",
-		 figure_amount(&ranking->counter, value).text, ranking_percent(ranking, value));
+		 format_amount(&ranking->counter, value).text, ranking_percent(ranking, value));
 	return figure;
 }
 
-struct figure figure_change(const struct ranking *ranking, int64_t value, int64_t before)
+struct figure format_change(const struct ranking *ranking, int64_t value, int64_t before)
 {
 	if (value == before)
 		return (struct figure){ "0" };
@@ -119,7 +119,7 @@ struct figure figure_change(const struct ranking *ranking, int64_t value, int64_
 	struct figure figure;
 	snprintf(figure.text, sizeof figure.text, "%s%s%.40s (%s%.40s)",
 		 ranking_is_noise(ranking, value, before) ? "~ " : "", sign,
-		 figure_in_unit(&ranking->counter, fabsl(change) * (long double)ranking->counter.period).text,
+		 format_in_unit(&ranking->counter, fabsl(change) * (long double)ranking->counter.period).text,
 		 !before  ? "new"
 		 : !value ? "gone"
 			  : sign,
@@ -127,7 +127,7 @@ struct figure figure_change(const struct ranking *ranking, int64_t value, int64_
 	return figure;
 }
 
-const char *figure_trend(const struct ranking *ranking, int64_t value, int64_t before)
+const char *format_trend(const struct ranking *ranking, int64_t value, int64_t before)
 {
 	return value == before || ranking_is_noise(ranking, value, before) ? "level"
 	       : value > before                                            ? "up"

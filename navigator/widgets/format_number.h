@@ -9,29 +9,29 @@ struct figure {
 };
 
 /* "1,234,567" */
-struct figure figure_count(int64_t count);
+struct figure format_count(int64_t count);
 
 /* A counter's value for a column, in full and without its unit: "1.250" or "1,234,567". */
-struct figure figure_value(const struct counter *counter, int64_t value);
+struct figure format_value(const struct counter *counter, int64_t value);
 
-/* The unit of figure_value(): "seconds", "joules", "bytes", or "" for a plain count. */
-const char *figure_unit(const struct counter *counter);
+/* The unit of format_value(): "seconds", "joules", "bytes", or "" for a plain count. */
+const char *format_unit(const struct counter *counter);
 
 /* A counter's value for a sentence, rounded and with its unit: "1.250 s" or "1.2 MiB". */
-struct figure figure_amount(const struct counter *counter, int64_t value);
+struct figure format_amount(const struct counter *counter, int64_t value);
 
 /* The same for an amount that is in the counter's unit already, such as a mean. */
-struct figure figure_in_unit(const struct counter *counter, long double amount);
+struct figure format_in_unit(const struct counter *counter, long double amount);
 
-struct figure figure_bytes(int64_t bytes);
+struct figure format_bytes(int64_t bytes);
 
 /* "1.250 s (12.5%)" */
-struct figure figure_share(const struct ranking *ranking, int64_t value);
+struct figure format_share(const struct ranking *ranking, int64_t value);
 
 /* "+1.250 s (+50%)", "+1.250 s (new)" or "0"; with a "~" in front if it may be noise. */
-struct figure figure_change(const struct ranking *ranking, int64_t value, int64_t before);
+struct figure format_change(const struct ranking *ranking, int64_t value, int64_t before);
 
 /* A class for that change: "up", "down" or "level". */
-const char *figure_trend(const struct ranking *ranking, int64_t value, int64_t before);
+const char *format_trend(const struct ranking *ranking, int64_t value, int64_t before);
 
 #endif

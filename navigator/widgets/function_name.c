@@ -114,7 +114,7 @@ static void write_part(struct writer *w, struct range part, size_t limit)
 	}
 }
 
-void name_write(struct html *out, const char *name, const char *search)
+void function_name_write(struct html *out, const char *name, const char *search)
 {
 	struct writer w = { .out = out, .name = name, .room = GREATEST_LENGTH };
 	const char *match = strcasestr(name, search);

@@ -7,6 +7,6 @@
 /* The text written is always the whole name. Its lists of arguments are in <i>, and what a long name can
  * do without is in <span class="fold">, for the style sheet to hide.
  * The first occurrence of `search`, ignoring ASCII case, is marked; "" marks nothing. */
-void name_write(struct html *out, const char *name, const char *search);
+void function_name_write(struct html *out, const char *name, const char *search);
 
 #endif

@@ -56,7 +56,7 @@ static bool take_point(sqlite3_stmt *row, void *context)
 static int read_timeline(struct records *records, enum side side, struct error *err)
 {
 	struct store *store = records->page->store;
-	if (!(records->run = store_run(store, side)) || !records->run->has_heap)
+	if (!(records->run = store_run(store, side)) || !records->run->has_heap_points)
 		return 0;
 	if (store_query(store, side, "SELECT process_id, time_ns, heap FROM ipp_heap_peaks", NULL, take_peak,
 			records, err))
@@ -122,7 +122,7 @@ static void draw_timeline(const struct page *page, const struct records sides[SI
 		    "<circle cx=\"%.*f\" cy=\"%.*f\" r=\"4.5\"/><text class=\"peak\" x=\"%.*f\" "
 		    "y=\"%.*f\">peak %s</text>\n",
 		    1, peak_x, 1, peak_y, 1, fmin(fmax(peak_x, CHART_LEFT + 50), CHART_RIGHT - 30), 1,
-		    peak_y - 9, figure_bytes(peak.heap).text);
+		    peak_y - 9, format_bytes(peak.heap).text);
 	chart_end(&chart);
 }
 
@@ -132,16 +132,16 @@ static void write_timeline(const struct page *page, const struct records sides[S
 	const struct process *process = &page->run->processes.items[now->peak.process - 1];
 	html_printf(page->out, "<section id=\"timeline\"><dl class=\"facts\">");
 	layout_fact(page, "Peak",
-		    page_format(page, "%s after %s", figure_bytes(now->peak.heap).text,
-				figure_amount(&in_time, now->peak.time_ns).text));
+		    page_format(page, "%s after %s", format_bytes(now->peak.heap).text,
+				format_amount(&in_time, now->peak.time_ns).text));
 	if (before->peak_count)
 		layout_fact(page, "Change",
-			    figure_change(&(struct ranking){ .counter = in_bytes }, now->peak.heap,
+			    format_change(&(struct ranking){ .counter = in_bytes }, now->peak.heap,
 					  before->peak.heap)
 				    .text);
 	if (now->most_rss > 0)
 		layout_fact(page, "Resident memory",
-			    page_format(page, "up to %s", figure_bytes(now->most_rss).text));
+			    page_format(page, "up to %s", format_bytes(now->most_rss).text));
 	if (now->peak_count > 1)
 		layout_fact(page, page_format(page, "The highest of %u processes", now->peak_count),
 			    process->mpi_rank == ABSENT
@@ -206,12 +206,12 @@ static void write_part(const struct page *page, const struct counter *counter, s
 {
 	const struct ranking ranking = { .counter = *counter };
 	html_printf(page->out, "<td class=\"share\">%s<meter value=\"%.*f\"></meter></td>",
-		    figure_amount(counter, part.value).text, 3,
+		    format_amount(counter, part.value).text, 3,
 		    all.value ? (double)part.value / (double)all.value : 0);
 	if (all.before)
 		html_printf(page->out, "<td class=\"change %s\">%s</td>",
-			    figure_trend(&ranking, part.value, part.before),
-			    figure_change(&ranking, part.value, part.before).text);
+			    format_trend(&ranking, part.value, part.before),
+			    format_change(&ranking, part.value, part.before).text);
 }
 
 static void write_histogram(const struct page *page, const struct histogram *h)
@@ -226,9 +226,9 @@ static void write_histogram(const struct page *page, const struct histogram *h)
 	html_printf(page->out, "</tr></thead>\n<tbody>\n");
 	for (const struct size_class *kind = h->classes.items; kind < h->classes.items + h->classes.count;
 	     kind++) {
-		html_printf(page->out, "<tr><td>%s", figure_count(kind->min).text);
+		html_printf(page->out, "<tr><td>%s", format_count(kind->min).text);
 		if (kind->max != kind->min)
-			html_printf(page->out, " – %s", figure_count(kind->max).text);
+			html_printf(page->out, " – %s", format_count(kind->max).text);
 		html_printf(page->out, "</td>");
 		write_part(page, &(struct counter){ .period = 1 }, kind->count, h->all.count);
 		write_part(page, &in_bytes, kind->bytes, h->all.bytes);

@@ -14,9 +14,9 @@ enum { TITLE_WIDTH = 120 };
 static void write_head(const struct page *page, const char *title, const char *profile)
 {
 	struct html *out = page->out;
-	const char *version = page->catalogue ? "" : "?" IPP_VERSION;
+	const char *version = page->export ? "" : "?" IPP_VERSION;
 	html_printf(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n");
-	if (page->catalogue)
+	if (page->export)
 		html_printf(out,
 			    "<meta http-equiv=\"Content-Security-Policy\" content=\"" LAYOUT_POLICY "\">\n");
 	html_printf(out, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>");
@@ -39,8 +39,8 @@ static void write_search(const struct page *page)
 	const bool is_list = is_self || strcmp(page->target.page, "cumulative") == 0;
 	const struct target list = target_to(&page->target, is_self ? "self" : "cumulative", NULL);
 	html_printf(out, "<form action=\"%s\" role=\"search\">",
-		    page->catalogue ? target_file(&list).text : list.page);
-	for (enum parameter parameter = 0; !page->catalogue && parameter < PARAMETERS; parameter++)
+		    page->export ? target_file(&list).text : list.page);
+	for (enum parameter parameter = 0; !page->export && parameter < PARAMETERS; parameter++)
 		if (list.values[parameter])
 			html_printf(out, "<input type=\"hidden\" name=\"%s\" value=\"%s\">",
 				    parameter_names[parameter], list.values[parameter]);
@@ -54,11 +54,11 @@ static void write_search(const struct page *page)
 static void write_measure(const struct page *page, const char *term, struct measure measure)
 {
 	html_printf(page->out, "<div><dt>%s</dt><dd>%s</dd>", term,
-		    figure_share(page->ranking, measure.value).text);
+		    format_share(page->ranking, measure.value).text);
 	if (page->ranking->compared)
 		html_printf(page->out, "<dd class=\"change %s\">%s</dd>",
-			    figure_trend(page->ranking, measure.value, measure.before),
-			    figure_change(page->ranking, measure.value, measure.before).text);
+			    format_trend(page->ranking, measure.value, measure.before),
+			    format_change(page->ranking, measure.value, measure.before).text);
 	html_printf(page->out, "</div>");
 }
 
@@ -66,7 +66,7 @@ static void write_function(const struct page *page)
 {
 	const struct row *function = page->function;
 	html_printf(page->out, "<h1 class=\"name\">");
-	name_write(page->out, function->name, "");
+	function_name_write(page->out, function->name, "");
 	html_printf(page->out, "</h1>\n<dl class=\"facts\">");
 	write_measure(page, "Cumulative", function->total);
 	write_measure(page, "Self", function->self);
@@ -82,7 +82,7 @@ void layout_begin(const struct page *page, const char *title)
 	const char *profile = page->run ? path_base(database_name(page->run->db)) : "ipp";
 	write_head(page, title, profile);
 	html_printf(out, "<body");
-	if (page->catalogue)
+	if (page->export)
 		html_printf(out, " class=\"exported\"");
 	html_printf(out, ">\n<header>\n<a class=\"home\"");
 	if (page->run)
@@ -104,14 +104,14 @@ void layout_begin(const struct page *page, const char *title)
 void layout_end(const struct page *page)
 {
 	html_printf(page->out, "</main>\n");
-	if (page->catalogue)
+	if (page->export)
 		html_printf(
 			page->out,
 			"<footer>A static copy, with pages for the top %s functions of each counter. Names "
 			"without a link were left out, as were sorting, call graphs, and the profiles of "
 			"single "
 			"threads and ranks; ipp-navigator shows them all.</footer>\n",
-			figure_count(page->catalogue->limit).text);
+			format_count(page->export->limit).text);
 	html_printf(page->out, "</body>\n</html>\n");
 }
 

@@ -4,17 +4,17 @@
 
 bool link_exists(const struct page *page, const struct target *target)
 {
-	const struct catalogue *catalogue = page->catalogue;
-	if (!catalogue)
+	const struct export_index *export = page->export;
+	if (!export)
 		return true;
 	const uint64_t hash = target_hash(target);
-	const uint32_t count = count_up_to(catalogue->hashes, catalogue->count, sizeof hash, 0, hash);
-	return count && catalogue->hashes[count - 1] == hash;
+	const uint32_t count = count_up_to(export->hashes, export->count, sizeof hash, 0, hash);
+	return count && export->hashes[count - 1] == hash;
 }
 
 void link_href(const struct page *page, struct target target)
 {
-	if (page->catalogue) {
+	if (page->export) {
 		if (link_exists(page, &target))
 			html_printf(page->out, " href=\"%s\"", target_file(&target).text);
 		return;
@@ -57,7 +57,7 @@ void link_function(const struct page *page, const struct row *function, const ch
 	html_printf(page->out, "<a class=\"function\"");
 	link_href(page, target_to(&page->target, "function", function));
 	html_printf(page->out, ">");
-	name_write(page->out, function->name, search);
+	function_name_write(page->out, function->name, search);
 	html_printf(page->out, "</a>");
 }
 

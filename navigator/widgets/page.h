@@ -25,7 +25,7 @@ struct response {
 };
 
 /* What an export holds. Its pages link to nothing else. */
-struct catalogue {
+struct export_index {
 	uint32_t limit;   /* of functions */
 	uint64_t *hashes; /* of the targets, sorted */
 	uint32_t count;
@@ -33,7 +33,7 @@ struct catalogue {
 
 struct page {
 	struct target target;
-	const struct catalogue *catalogue; /* NULL unless the page is for an export */
+	const struct export_index *export; /* NULL unless the page is for an export */
 	struct store *store;               /* NULL if the profile could not be opened */
 	const struct run *run;
 	struct scope scope;

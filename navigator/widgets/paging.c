@@ -9,14 +9,13 @@ enum { ROWS_PER_PAGE = 1000 };
 
 int paging_read(struct paging *paging, struct page *page, uint32_t rows, struct error *err)
 {
-	const uint32_t size = page->catalogue && page->catalogue->limit > ROWS_PER_PAGE
-				      ? page->catalogue->limit
-				      : ROWS_PER_PAGE;
+	const uint32_t size =
+		page->export && page->export->limit > ROWS_PER_PAGE ? page->export->limit : ROWS_PER_PAGE;
 	*paging = (struct paging){ .number = 1, .last = rows > 0 ? (rows - 1) / size + 1 : 1 };
 	const char *wanted = page_parameter(page, PARAMETER_PAGE);
 	if (*wanted && (!number_parse(wanted, paging->last, &paging->number) || paging->number == 0))
 		return page_refuse(page, HTTP_NOT_FOUND, err, "There is no page “%s”. The last is page %s.",
-				   wanted, figure_count(paging->last).text);
+				   wanted, format_count(paging->last).text);
 	paging->start = (uint32_t)(paging->number - 1) * size;
 	paging->end = rows - paging->start < size ? rows : paging->start + size;
 	return 0;
@@ -39,15 +38,15 @@ void paging_write(const struct paging *paging, const struct page *page)
 	if (paging->last == 1)
 		return;
 	html_printf(page->out, "<nav class=\"paging\" aria-label=\"Pages\">");
-	if (page->catalogue) {
+	if (page->export) {
 		html_printf(page->out, "<span>The first %s rows were exported</span></nav>\n",
-			    figure_count(paging->end).text);
+			    format_count(paging->end).text);
 		return;
 	}
 	write_link(paging, page, 1, "First", "");
 	write_link(paging, page, paging->number - 1, "Previous", "[");
-	html_printf(page->out, "<span>Page %s of %s</span>", figure_count(paging->number).text,
-		    figure_count(paging->last).text);
+	html_printf(page->out, "<span>Page %s of %s</span>", format_count(paging->number).text,
+		    format_count(paging->last).text);
 	write_link(paging, page, paging->number + 1, "Next", "]");
 	write_link(paging, page, paging->last, "Last", "");
 	html_printf(page->out, "</nav>\n");

@@ -56,7 +56,7 @@ static struct target rank_target(const struct page *page, const struct spread_po
 static void write_extreme(const struct page *page, const char *term, const struct spread_point *point)
 {
 	html_printf(page->out, "<div><dt>%s</dt><dd>%s on ", term,
-		    figure_in_unit(&page->ranking->counter, outside_mpi(point)).text);
+		    format_in_unit(&page->ranking->counter, outside_mpi(point)).text);
 	link_write(page, rank_target(page, point),
 		   page_format(page, "MPI rank %lld", (long long)point->mpi_rank));
 	html_printf(page->out, "</dd></div>");
@@ -82,14 +82,14 @@ static void write_bar(const struct chart *chart, const struct spread_point *poin
 	link_href(page, rank_target(page, range.most));
 	if (count == 1)
 		html_printf(page->out, "><title>MPI rank %lld: %s, self %s, in MPI %s</title>",
-			    (long long)points->mpi_rank, figure_in_unit(counter, points->total).text,
-			    figure_in_unit(counter, points->self).text,
-			    figure_in_unit(counter, points->in_mpi).text);
+			    (long long)points->mpi_rank, format_in_unit(counter, points->total).text,
+			    format_in_unit(counter, points->self).text,
+			    format_in_unit(counter, points->in_mpi).text);
 	else
 		html_printf(page->out, "><title>MPI ranks %lld to %lld: from %s to %s on rank %lld</title>",
 			    (long long)points->mpi_rank, (long long)points[count - 1].mpi_rank,
-			    figure_in_unit(counter, outside_mpi(range.least)).text,
-			    figure_in_unit(counter, outside_mpi(range.most)).text,
+			    format_in_unit(counter, outside_mpi(range.least)).text,
+			    format_in_unit(counter, outside_mpi(range.most)).text,
 			    (long long)range.most->mpi_rank);
 	write_block(chart, "least", x, width, 0, outside_mpi(range.least));
 	write_block(chart, "most", x, width, outside_mpi(range.least), outside_mpi(range.most));
@@ -140,15 +140,15 @@ static void write_section(const struct page *page, struct spread spreads[SIDES])
 	html_printf(page->out,
 		    "<section class=\"ranks\"><dl class=\"facts\"><div><dt><b>Across %s MPI "
 		    "ranks%s</b></dt></div>",
-		    figure_count(spread->count).text, all.mean_in_mpi > 0 ? ", outside MPI" : "");
+		    format_count(spread->count).text, all.mean_in_mpi > 0 ? ", outside MPI" : "");
 	write_extreme(page, "Min", all.least);
-	layout_fact(page, "Mean", figure_in_unit(counter, all.mean).text);
+	layout_fact(page, "Mean", format_in_unit(counter, all.mean).text);
 	write_extreme(page, "Max", all.most);
 	layout_fact(page, "Balance would save",
-		    figure_in_unit(counter, outside_mpi(all.most) - all.mean).text);
+		    format_in_unit(counter, outside_mpi(all.most) - all.mean).text);
 	if (old->count)
 		layout_fact(page, "In the baseline",
-			    figure_in_unit(counter, outside_mpi(before.most) - before.mean).text);
+			    format_in_unit(counter, outside_mpi(before.most) - before.mean).text);
 	html_printf(page->out, "</dl>\n");
 	write_chart(page, spread, &all, old->count ? &before : NULL);
 	html_printf(page->out, "</section>\n");

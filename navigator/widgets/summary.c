@@ -26,7 +26,7 @@ static void write_counters(const struct page *page)
 		if (!link_exists(page, &target))
 			target = target_to(&target, "cumulative", NULL);
 		const char *name = page->run->counters.items[i].counter.name;
-		html_printf(page->out, "<a title=\"%s\"", meaning_of(name));
+		html_printf(page->out, "<a title=\"%s\"", counter_help(name));
 		link_href(page, target);
 		if (i == page->scope.counter)
 			html_printf(page->out, " aria-current=\"page\"");
@@ -61,26 +61,26 @@ static void write_filters(const struct page *page)
 static void write_totals(const struct page *page)
 {
 	const struct ranking *ranking = page->ranking;
-	const char *meaning = meaning_of(ranking->counter.name);
+	const char *meaning = counter_help(ranking->counter.name);
 	layout_fact(page,
 		    *meaning                                  ? meaning
 		    : ranking->counter.combine == COMBINE_MAX ? "Largest"
 							      : "Total",
-		    figure_amount(&ranking->counter, ranking->total.value).text);
+		    format_amount(&ranking->counter, ranking->total.value).text);
 	if (ranking->counter.error > 0)
 		layout_fact(page, "Right to within",
-			    figure_in_unit(&ranking->counter, ranking->counter.error).text);
+			    format_in_unit(&ranking->counter, ranking->counter.error).text);
 	if (ranking->compared)
 		html_printf(page->out, "<div><dt>Since %s</dt><dd class=\"change %s\">%s</dd></div>",
 			    path_base(database_name(store_run(page->store, SIDE_BASELINE)->db)),
-			    figure_trend(ranking, ranking->total.value, ranking->total.before),
-			    figure_change(ranking, ranking->total.value, ranking->total.before).text);
+			    format_trend(ranking, ranking->total.value, ranking->total.before),
+			    format_change(ranking, ranking->total.value, ranking->total.before).text);
 	if (!ranking->is_flat)
 		layout_fact(page, cells_have_calls(ranking) ? "Calls" : "Samples",
-			    figure_count(ranking->total.calls).text);
+			    format_count(ranking->total.calls).text);
 	if (cells_have_calls(ranking) && ranking->counter.method == METHOD_SAMPLED)
 		layout_fact(page, "Values", "estimated from samples");
-	layout_fact(page, "Functions", figure_count(ranking->rows.count).text);
+	layout_fact(page, "Functions", format_count(ranking->rows.count).text);
 }
 
 static void write_run(const struct page *page)
@@ -91,10 +91,10 @@ static void write_run(const struct page *page)
 	for (uint32_t i = 0; i < count; i++)
 		duration_ns = combined(COMBINE_MAX, duration_ns, processes[i].duration_ns);
 	if (count > 1)
-		layout_fact(page, "Processes", figure_count(count).text);
+		layout_fact(page, "Processes", format_count(count).text);
 	if (duration_ns > 0)
 		layout_fact(page, "Ran for",
-			    figure_in_unit(&(struct counter){ .unit = UNIT_NANOSECONDS }, duration_ns).text);
+			    format_in_unit(&(struct counter){ .unit = UNIT_NANOSECONDS }, duration_ns).text);
 	if (count && processes->command)
 		html_printf(page->out,
 			    "<div class=\"command\"><dt>Command</dt><dd title=\"%s\">%s</dd></div>",
