@@ -11,4 +11,7 @@ struct error {
 /* Stores the message, cut to fit, and returns -1. The arguments may include err->message. */
 int error_set(struct error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Adds to the end of the message, and returns -1. The format must be a literal with at least one argument. */
+#define error_append(err, format, ...) error_set(err, "%s" format, (err)->message, __VA_ARGS__)
+
 #endif

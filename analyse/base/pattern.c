@@ -38,6 +38,15 @@ struct pattern *pattern_compile(const char *text, struct error *err)
 	return NULL;
 }
 
+int pattern_validate(const char *text, struct error *err)
+{
+	struct pattern *pattern = pattern_compile(text, err);
+	int rc = pattern ? 0 : -1;
+
+	pattern_free(pattern);
+	return rc;
+}
+
 void pattern_free(struct pattern *pattern)
 {
 	if (!pattern)
@@ -52,27 +61,27 @@ const char *pattern_text(const struct pattern *pattern)
 	return pattern->text;
 }
 
-static bool match(struct pattern *pattern, const char *loaded, uint32_t flags)
+static bool match(struct pattern *pattern, const char *subject, uint32_t flags)
 {
-	if (!loaded || pattern->fault)
+	if (!subject || pattern->fault)
 		return false;
-	if (!strcmp(loaded, pattern->text))
+	if (!strcmp(subject, pattern->text))
 		return true;
-	int rc = pcre2_match(pattern->code, (PCRE2_SPTR)loaded, PCRE2_ZERO_TERMINATED, 0, flags,
+	int rc = pcre2_match(pattern->code, (PCRE2_SPTR)subject, PCRE2_ZERO_TERMINATED, 0, flags,
 			     pattern->data, NULL);
 	if (rc < 0 && rc != PCRE2_ERROR_NOMATCH)
 		pattern->fault = rc;
 	return rc >= 0;
 }
 
-bool pattern_finds(struct pattern *pattern, const char *loaded)
+bool pattern_finds(struct pattern *pattern, const char *subject)
 {
-	return match(pattern, loaded, 0);
+	return match(pattern, subject, 0);
 }
 
-bool pattern_covers(struct pattern *pattern, const char *loaded)
+bool pattern_covers(struct pattern *pattern, const char *subject)
 {
-	return match(pattern, loaded, PCRE2_ANCHORED | PCRE2_ENDANCHORED);
+	return match(pattern, subject, PCRE2_ANCHORED | PCRE2_ENDANCHORED);
 }
 
 int pattern_check(struct pattern *pattern, struct error *err)

@@ -11,6 +11,9 @@ struct pattern;
 /* Returns NULL, and the cause, if the text is no regular expression. */
 struct pattern *pattern_compile(const char *text, struct error *err);
 
+/* Fails as pattern_compile() does, but keeps nothing. */
+int pattern_validate(const char *text, struct error *err);
+
 /* May be given NULL. */
 void pattern_free(struct pattern *pattern);
 
@@ -18,8 +21,8 @@ const char *pattern_text(const struct pattern *pattern);
 
 /* Whether it matches a part of the subject, or all of it. A subject that is the pattern's own text always
  * matches, so that a C++ name can be pasted; one of NULL never does. */
-bool pattern_finds(struct pattern *pattern, const char *loaded);
-bool pattern_covers(struct pattern *pattern, const char *loaded);
+bool pattern_finds(struct pattern *pattern, const char *subject);
+bool pattern_covers(struct pattern *pattern, const char *subject);
 
 /* Fails if some match since the last check was given up as too costly. May be given NULL. */
 int pattern_check(struct pattern *pattern, struct error *err);

@@ -31,15 +31,15 @@ void progress_enable(bool verbose)
 	progress.next_ms = progress.start_ms + QUIET_MS;
 }
 
-void progress_step(const char *action, const char *loaded)
+void progress_step(const char *action, const char *object)
 {
 	if (progress.verbose) {
 		fprintf(stderr, "%7.3f s  %s ", (double)(now_ms() - progress.start_ms) / 1000, action);
-		text_put(loaded, stderr);
+		text_put(object, stderr);
 		fputc('\n', stderr);
 	}
 	if (progress.live) {
-		snprintf(progress.step, sizeof(progress.step), "%s %s", action, path_base(loaded));
+		snprintf(progress.step, sizeof(progress.step), "%s %s", action, path_base(object));
 		progress_update(0, 0);
 	}
 }

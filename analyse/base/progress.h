@@ -10,7 +10,7 @@
  * only on a terminal. */
 void progress_enable(bool verbose);
 
-void progress_step(const char *action, const char *loaded);
+void progress_step(const char *action, const char *object);
 
 /* How far the step has come; total is 0 if unknown. It reads the clock, so call it every so often. */
 void progress_update(uint64_t done, uint64_t total);

@@ -2,14 +2,10 @@
 #ifndef ANALYSE_DRIVER_REQUEST_H
 #define ANALYSE_DRIVER_REQUEST_H
 
+#include "analyse/base/option_parser.h"
 #include "analyse/read/input.h"
 #include "analyse/report/report.h"
 #include "analyse/transform/select.h"
-
-struct words {
-	const char **items;
-	uint32_t count, capacity;
-};
 
 struct threshold {
 	bool is_set;
