@@ -5,35 +5,22 @@
 
 #include "analyse/base/array.h"
 
-static struct number_text grouped(uint64_t digits, bool negative, int decimals)
+struct number_text text_number(long double number, unsigned decimals, char separator, const char *suffix)
 {
-	struct number_text result;
-	char *end = result.text + sizeof(result.text), *at = end;
+	struct number_look look = { number < 0 ? "-" : NULL, separator, suffix };
+	char digits[40];
 
-	*--at = '\0';
-	for (int place = -decimals; digits || place <= 0; place++, digits /= 10) {
-		if (place == 0 && decimals)
-			*--at = '.';
-		else if (place > 0 && place % 3 == 0)
-			*--at = '\'';
-		*--at = (char)('0' + digits % 10);
-	}
-	if (negative)
-		*--at = '-';
-	memmove(result.text, at, (size_t)(end - at));
-	return result;
+	if (!decimals &&
+	    fabsl(number) < 1e18L) /* most cells are whole numbers, and snprintf() is far slower */
+		return number_text_fixed((uint64_t)llroundl(fabsl(number)), 0, look);
+	bool fits =
+		snprintf(digits, sizeof(digits), "%.*Lf", (int)decimals, fabsl(number)) < (int)sizeof(digits);
+	return number_text_from_digits(fits ? digits : "inf", look);
 }
 
 struct number_text text_thousands(int64_t number)
 {
-	return grouped(number < 0 ? -(uint64_t)number : (uint64_t)number, number < 0, 0);
-}
-
-struct number_text text_hundredths(double number)
-{
-	double hundredths = round(number * 100);
-
-	return grouped((uint64_t)fabs(hundredths), hundredths < 0, 2);
+	return text_number((long double)number, 0, '\'', NULL);
 }
 
 void text_put(const char *text, FILE *out)

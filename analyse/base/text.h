@@ -6,16 +6,14 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* Returned by value, so that `.text` can be an argument of printf(). */
-struct number_text {
-	char text[40];
-};
+#include "lib/common/number_text.h"
 
-/* 1234567 gives 1'234'567. */
+/* Rounds the number to so many decimals, and spells it with a separator of thousands and a suffix, which may
+ * be 0 and NULL. A long double keeps every 64-bit count exact. */
+struct number_text text_number(long double number, unsigned decimals, char separator, const char *suffix);
+
+/* A count as ipp-analyse shows it: 1234567 gives 1'234'567. */
 struct number_text text_thousands(int64_t number);
-
-/* Likewise, rounded to two decimals. */
-struct number_text text_hundredths(double number);
 
 /* Writes text so that it stays on its line and cannot steer a terminal: control bytes become \xNN. */
 void text_put(const char *text, FILE *out);

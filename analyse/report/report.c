@@ -1,5 +1,7 @@
 #include "analyse/report/report.h"
 
+#include <math.h>
+
 const struct format formats[] = {
 	{ "--text", "-t", "flat lists and call graph, as igprof prints them (the default)",
 	  FORMAT_SHOWS_NOTES, text_write },
@@ -55,11 +57,8 @@ double report_tick_period(const struct counter *counter)
 struct number_text report_tick_text(const struct counter *counter)
 {
 	double period = report_tick_period(counter);
-	struct number_text result;
 
-	snprintf(result.text, sizeof(result.text), "%.*f", period > 0 && counter->period % 1000 ? 9 : 6,
-		 period);
-	return result;
+	return text_number(period, period > 0 && counter->period % 1000 ? 9 : 6, 0, NULL);
 }
 
 struct number_text report_value(const struct report *report, int64_t value)
@@ -69,7 +68,7 @@ struct number_text report_value(const struct report *report, int64_t value)
 	/* igprof keeps its period in a float, which decides how 0.115 s is rounded. */
 	if (report->options->igprof)
 		period = (float)period;
-	return period > 0 ? text_hundredths((double)value * period)
+	return period > 0 ? text_number(round((double)value * period * 100) / 100.0L, 2, '\'', NULL)
 			  : text_thousands(value * report->view->counter.period);
 }
 

@@ -21,18 +21,15 @@ struct number_text style_amount(enum unit unit, double amount)
 		[UNIT_NANOJOULES] = { 1000, { "nJ", "uJ", "mJ", "J", "kJ", "MJ" } },
 	};
 	const char *const *name = scales[unit].names;
-	struct number_text result = { "0" };
 
 	for (; name[1] && fabs(amount) >= scales[unit].step - 0.5; name++)
 		amount /= scales[unit].step;
 	bool is_whole = fabs(amount) >= 99.95 || (name == scales[unit].names && amount == floor(amount));
-	if (is_whole && amount != 0)
-		snprintf(result.text, sizeof(result.text), "%.30s%s", text_thousands(llround(amount)).text,
-			 *name);
-	else if (amount != 0)
-		snprintf(result.text, sizeof(result.text), "%.*f%s", fabs(amount) >= 9.995 ? 1 : 2, amount,
-			 *name);
-	return result;
+	return text_number(amount,
+			   is_whole                ? 0
+			   : fabs(amount) >= 9.995 ? 1
+						   : 2,
+			   '\'', amount != 0 ? *name : NULL);
 }
 
 struct number_text style_value(const struct view *view, int64_t value)

@@ -1,67 +1,51 @@
 /* region_print.c - the text of a table of regions. */
 #include "lib/common/region_table.h"
 
+#include "lib/common/number_text.h"
+
 #include <string.h>
 
 enum { HITS_WIDTH = 12, PERCENT_WIDTH = 8, MAX_INDENT = 40 };
-
-/* A cell, which is filled from the right. */
-struct cell {
-	char text[40];
-	size_t length;
-};
 
 static void put(const struct region_sink *sink, const char *text)
 {
 	sink->put(sink->context, text, strlen(text));
 }
 
-static void prepend(struct cell *cell, const char *text)
+static struct number_text number_cell(uint64_t scaled, unsigned decimals, const char *unit)
 {
-	cell->length += strlen(text);
-	memcpy(cell->text + sizeof(cell->text) - cell->length, text, strlen(text));
+	return number_text_fixed(scaled, decimals, (struct number_look){ .suffix = unit });
 }
 
-static struct cell number_cell(uint64_t scaled, unsigned decimals, const char *unit)
-{
-	struct cell cell = { .length = 0 };
-
-	prepend(&cell, unit);
-	for (unsigned digits = 0; scaled || digits <= decimals; digits++, scaled /= 10) {
-		if (digits && digits == decimals)
-			prepend(&cell, ".");
-		prepend(&cell, (char[]){ (char)('0' + scaled % 10), '\0' });
-	}
-	return cell;
-}
-
-/* Three digits, as in the analyser's other reports. */
-static struct cell time_cell(uint64_t ns)
+/* Rounds a time to three digits, as the analyser's other reports do, but without floating point. */
+static struct number_text time_cell(const char *prefix, uint64_t ns)
 {
 	static const char *const units[] = { "us", "ms", "s" };
 	uint64_t step = 10;
 	unsigned place = 0;
 
 	if (ns < 1000)
-		return number_cell(ns, 0, ns ? "ns" : "");
+		return number_text_fixed(ns, 0, (struct number_look){ prefix, 0, ns ? "ns" : "" });
 	for (; place < 8 && (ns + step / 2) / step >= 1000; place++)
 		step *= 10;
-	return number_cell((ns + step / 2) / step, 2 - place % 3, units[place / 3]);
+	return number_text_fixed((ns + step / 2) / step, 2 - place % 3,
+				 (struct number_look){ prefix, 0, units[place / 3] });
 }
 
-/* A cell with a width also has at least one blank before it. */
-static void put_cell(const struct region_sink *sink, struct cell cell, size_t width)
+/* Writes the cell flush right in `width` characters, after at least one blank. */
+static void put_cell(const struct region_sink *sink, struct number_text cell, size_t width)
 {
-	if (width)
-		prepend(&cell, " ");
-	while (cell.length < width)
-		prepend(&cell, " ");
-	sink->put(sink->context, cell.text + sizeof(cell.text) - cell.length, cell.length);
+	static const char blanks[] = "            ";
+	size_t length = strlen(cell.text);
+
+	_Static_assert(sizeof(blanks) > HITS_WIDTH, "enough for the widest column");
+	sink->put(sink->context, blanks, length < width ? width - length : 1);
+	put(sink, cell.text);
 }
 
 void region_print_time(const struct region_sink *sink, uint64_t ns)
 {
-	put_cell(sink, time_cell(ns), REGION_TIME_WIDTH);
+	put_cell(sink, time_cell("", ns), REGION_TIME_WIDTH);
 }
 
 void region_print_name(const struct region_sink *sink, const char *name, size_t length)
@@ -82,11 +66,9 @@ static bool is_rough(struct region_span span)
 
 static void put_span(const struct region_sink *sink, struct region_span span, uint64_t whole_ns)
 {
-	struct cell time = time_cell(span.ns);
 	uint64_t hundredths = whole_ns ? (uint64_t)(1e4 * (double)span.ns / (double)whole_ns + 0.5) : 0;
 
-	prepend(&time, is_rough(span) ? "~" : "");
-	put_cell(sink, time, REGION_TIME_WIDTH);
+	put_cell(sink, time_cell(is_rough(span) ? "~" : "", span.ns), REGION_TIME_WIDTH);
 	put_cell(sink, number_cell(hundredths, 2, "%"), PERCENT_WIDTH);
 }
 
@@ -99,7 +81,7 @@ static void put_row(const struct region_sink *sink, const struct region_row *row
 		put(sink, "  ");
 	if (row->depth > MAX_INDENT) {
 		put(sink, "[");
-		put_cell(sink, number_cell(row->depth, 0, "] "), 0);
+		put(sink, number_cell(row->depth, 0, "] ").text);
 	}
 	region_print_name(sink, row->name, row->length);
 	put(sink, is_rough(row->total) ? "  (too small to measure)\n" : "\n");
@@ -125,9 +107,9 @@ static void put_heading(const struct region_table *table, const struct region_si
 		return;
 	}
 	put(sink, ": ");
-	put_cell(sink, time_cell(table->whole.total.ns), 0);
+	put(sink, time_cell("", table->whole.total.ns).text);
 	put(sink, " in all, after subtracting ");
-	put_cell(sink, time_cell(table->whole.total.overhead_ns), 0);
+	put(sink, time_cell("", table->whole.total.overhead_ns).text);
 	put(sink, " for the profiler's own cost\n");
 	if (table->count)
 		put(sink, table->query.layout == REGIONS_GROUPS
@@ -147,10 +129,9 @@ void region_table_print(const struct region_table *table, const struct region_si
 		has_rough |= is_rough(table->rows[i].self) || is_rough(table->rows[i].total);
 	}
 	if (table->left_out)
-		put_cell(sink,
-			 number_cell(table->left_out, 0, table->left_out == 1 ? " row is" : " rows are"), 0);
-	if (table->left_out)
-		put(sink, " left out.\n");
+		put(sink, number_cell(table->left_out, 0,
+				      table->left_out == 1 ? " row is left out.\n" : " rows are left out.\n")
+				  .text);
 	if (has_rough)
 		put(sink,
 		    "A time with ~ is less than the cost that was subtracted from it, so it is rough.\n");
