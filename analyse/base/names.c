@@ -8,6 +8,9 @@
 
 #define GAP "..."
 
+/* Only these characters can start or end a list: the brackets, and the first letter of "operator". */
+#define SIGNIFICANT "<>()o"
+
 /* What to keep of a name. */
 struct cut {
 	unsigned template_depth; /* lists of arguments inside this many others are left out */
@@ -37,7 +40,7 @@ static const char *closing(const char *name, const char *open)
 {
 	size_t angles = 0, parentheses = 0;
 
-	for (const char *at = open; *at; at++) {
+	for (const char *at = open; *(at += strcspn(at, SIGNIFICANT)); at++) {
 		size_t literal = literal_length(name, at);
 
 		if (literal)
@@ -48,6 +51,18 @@ static const char *closing(const char *name, const char *open)
 			angles += *at == '<' ? 1 : (size_t)-1;
 		if (!angles && !parentheses)
 			return at;
+	}
+	return NULL;
+}
+
+const char *name_next_list(const char *name, const char *from, const char **close)
+{
+	for (const char *at = from; *(at += strcspn(at, SIGNIFICANT));) {
+		size_t literal = literal_length(name, at);
+
+		if (!literal && (*at == '(' || (*at == '<' && at > name)))
+			return (*close = closing(name, at)) ? at : NULL;
+		at += literal ?: 1;
 	}
 	return NULL;
 }
