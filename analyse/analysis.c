@@ -2,6 +2,7 @@
 
 #include "analyse/driver/output_guard.h"
 #include "analyse/prompt/prompt.h"
+#include "analyse/report/db/db.h"
 #include "analyse/trace/trace.h"
 
 int analysis_run(const struct request *asked, struct notes *notes, struct error *err)
@@ -24,5 +25,20 @@ int analysis_run(const struct request *asked, struct notes *notes, struct error 
 	else if (output_commit(&out, err) < 0)
 		rc = -1;
 	loaded_profiles_free(&loaded);
+	return rc;
+}
+
+int db_from_dumps(const char *path, const char *const *inputs, uint32_t count, bool with_source,
+		  struct error *err)
+{
+	struct request request = { .format = format_named("--db"), .output = path, .source = with_source };
+	struct notes notes = { .strings = strings_create() };
+
+	for (uint32_t i = 0; i < count; i++)
+		*array_push(&request.inputs) = inputs[i];
+	int rc = analysis_run(&request, &notes, err);
+	request_free(&request);
+	notes_free(&notes);
+	strings_destroy(notes.strings);
 	return rc;
 }
