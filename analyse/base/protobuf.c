@@ -2,13 +2,16 @@
 
 #include <string.h>
 
+#include "analyse/base/varint.h"
+
 enum wire_type { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
 
 void message_add_varint(struct message *message, uint64_t number)
 {
-	for (; number >= 0x80; number >>= 7)
-		*array_push(message) = (unsigned char)(number | 0x80);
-	*array_push(message) = (unsigned char)number;
+	size_t start = message->count;
+
+	array_extend(message, start + VARINT_MAX_BYTES);
+	message->count = (uint32_t)(varint_put(message->items + start, number) - message->items);
 }
 
 void message_add_number(struct message *message, unsigned field, uint64_t number)
@@ -39,12 +42,7 @@ int wire_next_varint(struct wire *wire, uint64_t *number)
 	*number = 0;
 	if (wire->at == wire->end)
 		return 0;
-	for (unsigned shift = 0; shift < 64 && wire->at < wire->end; shift += 7) {
-		*number |= (uint64_t)(*wire->at & 0x7f) << shift;
-		if (*wire->at++ < 0x80)
-			return 1;
-	}
-	return -1;
+	return varint_take(&wire->at, wire->end, number) ? 1 : -1;
 }
 
 int wire_next_field(struct wire *wire, struct wire_field *field)

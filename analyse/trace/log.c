@@ -5,6 +5,7 @@
 
 #include "analyse/base/input_stream.h"
 #include "analyse/base/libiberty.h"
+#include "analyse/base/varint.h"
 #include "analyse/model/ranks.h"
 #include "analyse/model/records.h"
 
@@ -31,14 +32,14 @@ static uint64_t fail(struct cursor *cursor)
 
 static uint64_t take_number(struct cursor *cursor)
 {
-	uint64_t number = 0;
+	const uint8_t *start = cursor->at;
+	uint64_t number;
 
-	for (unsigned shift = 0; cursor->at < cursor->end && (shift < 63 || *cursor->at <= 1); shift += 7) {
-		number |= (uint64_t)(*cursor->at & 0x7f) << shift;
-		if (*cursor->at++ < 0x80)
-			return number;
-	}
-	return fail(cursor);
+	/* The tenth byte may hold only the 64th bit. */
+	if (!varint_take(&cursor->at, cursor->end, &number) ||
+	    (cursor->at - start == VARINT_MAX_BYTES && cursor->at[-1] > 1))
+		return fail(cursor);
+	return number;
 }
 
 static struct cursor take_bytes(struct cursor *cursor)
