@@ -46,9 +46,22 @@ struct input_format {
 };
 
 /* Fails if a stack of this depth, or any further stack, would pass the limits of a profile. */
-int input_check_stack(const struct profile *profile, uint64_t depth, struct error *err);
+static inline int input_check_stack(const struct profile *profile, uint64_t depth, struct error *err)
+{
+	if (depth > PROFILE_MAX_DEPTH)
+		return profile_refuse_depth(err);
+	if (profile->tree.nodes.count > PROFILE_MAX_NODES)
+		return error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES);
+	return 0;
+}
 
 /* Returns the index of the object of which only the path is known. NULL and "" give 0, for no object. */
-uint32_t input_object(struct profile *profile, const char *path);
+static inline uint32_t input_object(struct profile *profile, const char *path)
+{
+	struct object object = profile->objects.items[0];
+
+	object.path = strings_intern(profile->strings, path ?: "");
+	return profile_object(profile, &object);
+}
 
 #endif

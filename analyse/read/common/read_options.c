@@ -5,7 +5,7 @@
 
 #include "analyse/model/ratios.h"
 
-static bool within(struct range range, uint64_t number)
+static bool within(struct filter_range range, uint64_t number)
 {
 	return number >= (uint64_t)range.min && (!range.max || number <= (uint64_t)range.max);
 }

@@ -6,14 +6,14 @@
 #include "analyse/model/rank_spill.h"
 
 /* Both bounds are included. A bound of 0 is no bound. */
-struct range {
+struct filter_range {
 	int64_t min, max;
 };
 
 /* An amount of the chosen counter is left out if it is outside any of these ranges. Each line of the input is
  * tested by itself, with the value as it is written there, before it is multiplied by the period. */
 struct line_filter {
-	struct range value, calls, average;
+	struct filter_range value, calls, average;
 };
 
 struct read_options {

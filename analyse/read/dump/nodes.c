@@ -5,14 +5,15 @@
 #include "analyse/base/libiberty.h"
 #include "analyse/read/dump/dump_reader.h"
 
+/* An item of dump_reader.frames has this bit if its FN id stands for a fact. */
 #define FACT_BIT (UINT32_C(1) << 31)
 #define FACT_PREFIX "ipp:"
 
 /* Checks that an id is defined exactly once, and before it is used. `definition` is the path or name that the
  * line gives it, or NULL. Ids index arrays, so one far out of sequence is refused, or a short file could use
  * up all memory. */
-static int check_id(const struct dump_reader *reader, const char *prefix, uint64_t id, bool is_defined,
-		    const char *definition, struct error *err)
+static inline int check_id(const struct dump_reader *reader, const char *prefix, uint64_t id, bool is_defined,
+			   const char *definition, struct error *err)
 {
 	if (!definition)
 		return is_defined ? 0 : error_set(err, "this %s id is used before it is defined", prefix);

@@ -7,13 +7,13 @@
 
 /* A position in a line. The first failure sets `expected`, after which no step consumes anything, so the
  * parser needs to test for failure only once, in finish_line(). */
-struct cursor {
+struct line_cursor {
 	char *at;
 	unsigned base;
 	const char *expected;
 };
 
-static inline bool accept(struct cursor *c, const char *word)
+static inline bool accept(struct line_cursor *c, const char *word)
 {
 	size_t length = 0;
 
@@ -26,7 +26,7 @@ static inline bool accept(struct cursor *c, const char *word)
 	return true;
 }
 
-static inline void fail(struct cursor *c, const char *expected)
+static inline void fail(struct line_cursor *c, const char *expected)
 {
 	if (!c->expected)
 		c->expected = expected;
@@ -34,7 +34,7 @@ static inline void fail(struct cursor *c, const char *expected)
 
 #define EXPECT(c, word) (accept(c, word) ? (void)0 : fail(c, "'" word "'"))
 
-static inline uint64_t take_number(struct cursor *c)
+static inline uint64_t take_number(struct line_cursor *c)
 {
 	const char *end = c->at;
 	uint64_t value;
@@ -50,7 +50,7 @@ static inline uint64_t take_number(struct cursor *c)
 }
 
 /* Returns the text up to `end`, which points at a closing parenthesis, or is NULL if there is none. */
-static char *take_text_until(struct cursor *c, char *end, const char *expected)
+static char *take_text_until(struct line_cursor *c, char *end, const char *expected)
 {
 	char *text = c->at;
 
@@ -65,10 +65,10 @@ static char *take_text_until(struct cursor *c, char *end, const char *expected)
 
 /* igprof escapes nothing, so a path may hold parentheses. It ends at the first one that "+OFFSET N=("
  * follows. */
-static char *find_path_end(const struct cursor *c)
+static char *find_path_end(const struct line_cursor *c)
 {
 	for (char *end = c->at; (end = strchr(end, ')')); end++) {
-		struct cursor rest = { end + 1, c->base, NULL };
+		struct line_cursor rest = { end + 1, c->base, NULL };
 
 		EXPECT(&rest, "+");
 		take_number(&rest);
@@ -78,7 +78,7 @@ static char *find_path_end(const struct cursor *c)
 	return NULL;
 }
 
-static int finish_line(struct cursor *c, const char *line, struct error *err)
+static int finish_line(struct line_cursor *c, const char *line, struct error *err)
 {
 	if (*c->at)
 		fail(c, "the end of the line");
@@ -86,7 +86,7 @@ static int finish_line(struct cursor *c, const char *line, struct error *err)
 }
 
 /* The decimal mark may be a comma, since igprof prints the tick in the locale of the profiled program. */
-static int64_t take_seconds_as_ns(struct cursor *c)
+static int64_t take_seconds_as_ns(struct line_cursor *c)
 {
 	c->base = 10;
 	uint64_t ns = take_number(c), place = 1000000000;
@@ -101,7 +101,7 @@ static int64_t take_seconds_as_ns(struct cursor *c)
 
 int syntax_header(char *line, struct header_line *header, struct error *err)
 {
-	struct cursor c = { line, 10, NULL };
+	struct line_cursor c = { line, 10, NULL };
 
 	if (!accept(&c, SYNTAX_HEADER_START))
 		return error_set(err, "not a dump of ipp or igprof, which starts with 'P=('");
@@ -120,7 +120,7 @@ int syntax_header(char *line, struct header_line *header, struct error *err)
 	return finish_line(&c, line, err);
 }
 
-static void take_frame_definition(struct cursor *c, struct node_line *node)
+static void take_frame_definition(struct line_cursor *c, struct node_line *node)
 {
 	EXPECT(c, "F");
 	node->file_id = take_number(c);
@@ -133,7 +133,7 @@ static void take_frame_definition(struct cursor *c, struct node_line *node)
 	EXPECT(c, ")");
 }
 
-static void take_leak_record(struct cursor *c)
+static void take_leak_record(struct line_cursor *c)
 {
 	unsigned base = c->base;
 
@@ -148,7 +148,7 @@ static void take_leak_record(struct cursor *c)
 	EXPECT(c, ")");
 }
 
-static inline void take_counter_item(struct cursor *c, struct counter_item *item)
+static inline void take_counter_item(struct line_cursor *c, struct counter_item *item)
 {
 	item->id = take_number(c);
 	item->name =
@@ -167,7 +167,7 @@ static inline void take_counter_item(struct cursor *c, struct counter_item *item
 /* A large merge spends most of its time here. With all calls inlined, the cursor stays in registers. */
 __attribute__((flatten)) int syntax_node(char *line, unsigned base, struct node_line *node, struct error *err)
 {
-	struct cursor c = { line, base, NULL };
+	struct line_cursor c = { line, base, NULL };
 
 	node->name = node->path = NULL;
 	node->counter_count = 0;
@@ -193,7 +193,7 @@ size_t syntax_drop_leak_records(char *line, size_t length)
 
 	*end = '\0';
 	for (char *at = line; at < end;) {
-		struct cursor record = { at, 16, NULL };
+		struct line_cursor record = { at, 16, NULL };
 
 		if (kept > line && kept[-1] == ')' && accept(&record, ";LK=("))
 			take_leak_record(&record);
