@@ -163,36 +163,22 @@ static int read_labels(const struct fact *fact)
 	return facts_read_fields(fact, &fact->reader->labels, labels_fields);
 }
 
-/* Reads the fact into a record that belongs to the current process, and appends that to profile->list. */
-#define APPEND(fact, list, fields)                                             \
-	({                                                                     \
-		typeof(*(fact)->reader->profile->list.items) record_;          \
-		int rc_ = facts_read_fields(fact, &record_, fields);           \
-		record_.process = (fact)->reader->process;                     \
-		if (rc_ == 0 && !(fact)->reader->is_skipping)                  \
-			*array_push(&(fact)->reader->profile->list) = record_; \
-		rc_;                                                           \
-	})
+/* Defines a function that reads a fact into a record of the current process, for profile->list. */
+#define DEFINE_LIST_READER(function, list, fields)                          \
+	static int function(const struct fact *fact)                        \
+	{                                                                   \
+		typeof(*fact->reader->profile->list.items) record;          \
+		int rc = facts_read_fields(fact, &record, fields);          \
+		record.process = fact->reader->process;                     \
+		if (rc == 0 && !fact->reader->is_skipping)                  \
+			*array_push(&fact->reader->profile->list) = record; \
+		return rc;                                                  \
+	}
 
-static int read_loss(const struct fact *fact)
-{
-	return APPEND(fact, losses, loss_fields);
-}
-
-static int read_heap_point(const struct fact *fact)
-{
-	return APPEND(fact, heap_points, heap_point_fields);
-}
-
-static int read_heap_peak(const struct fact *fact)
-{
-	return APPEND(fact, heap_peaks, heap_peak_fields);
-}
-
-static int read_heap_sizes(const struct fact *fact)
-{
-	return APPEND(fact, heap_sizes, heap_sizes_fields);
-}
+DEFINE_LIST_READER(read_loss, losses, loss_fields)
+DEFINE_LIST_READER(read_heap_point, heap_points, heap_point_fields)
+DEFINE_LIST_READER(read_heap_peak, heap_peaks, heap_peak_fields)
+DEFINE_LIST_READER(read_heap_sizes, heap_sizes, heap_sizes_fields)
 
 static int read_warning(const struct fact *fact)
 {
