@@ -3,12 +3,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analyse/analysis.h"
 #include "analyse/base/libiberty.h"
 #include "analyse/base/progress.h"
 #include "analyse/cli/options.h"
+#include "analyse/driver/analysis.h"
+#include "analyse/formats.h"
 
-static void tell(const char *kind, const char *message)
+static void print_message(const char *kind, const char *message)
 {
 	fprintf(stderr, "ipp-analyse: %s", kind);
 	text_put(message, stderr);
@@ -21,7 +22,7 @@ static void end_by_signal(int signal)
 	raise(signal);
 }
 
-static void clean_up_at_any_end(void)
+static void remove_temporary_at_any_end(void)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU };
 	struct sigaction action = { .sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND }, old;
@@ -33,41 +34,42 @@ static void clean_up_at_any_end(void)
 	atexit(output_remove_temporary);
 }
 
-/* Whether whoever reads stderr has just seen the notes in the report. */
+/* Whether the report holds the notes and went where standard error goes, so that warnings would repeat them.
+ */
 static bool notes_were_shown(const struct request *request)
 {
 	struct stat out, err;
 
-	return (request->format->traits & FORMAT_SHOWS_NOTES) && !request->igprof && !request->output &&
-	       fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+	return request->format->output == OUTPUT_TEXT_WITH_NOTES && !request->options.igprof &&
+	       !request->output && fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
 	       out.st_dev == err.st_dev && out.st_ino == err.st_ino;
 }
 
-static int analyse(const struct command *command, struct error *err)
+static int analyse(const struct command_line *command, struct error *err)
 {
 	struct notes notes = { .strings = strings_create() };
 
-	clean_up_at_any_end();
+	remove_temporary_at_any_end();
 	progress_enable(command->verbose);
 	int rc = analysis_run(&command->request, &notes, err);
 	progress_end();
 	progress_step(rc < 0 ? "failed" : "done", "");
 	for (uint32_t i = notes.captions;
 	     rc >= 0 && i < notes.sentences.count && !notes_were_shown(&command->request); i++)
-		tell("warning: ", notes.sentences.items[i]);
+		print_message("warning: ", notes.sentences.items[i]);
 	notes_free(&notes);
 	strings_destroy(notes.strings);
 	return rc;
 }
 
-static int describe(const struct command *command, struct error *err)
+static int print_help_or_version(const struct command_line *command, struct error *err)
 {
 	struct output out;
 
 	if (output_open(&out, NULL, err) < 0)
 		return -1;
 	if (command->help)
-		options_help(out.stream);
+		options_help(formats, out.stream);
 	else
 		fputs("ipp-analyse " IPP_VERSION "\n", out.stream);
 	return output_commit(&out, err);
@@ -75,20 +77,21 @@ static int describe(const struct command *command, struct error *err)
 
 int main(int argc, char **argv)
 {
-	struct command command = { 0 };
+	struct command_line command = { 0 };
 	enum exit_status status = EXIT_DONE;
 	struct error err;
 
+	(void)argc;
 	xmalloc_set_program_name("ipp-analyse");
-	if (options_parse(&command, argc, argv, &err) < 0) {
-		tell("", err.message);
+	if (options_parse(&command, formats, argv, &err) < 0) {
+		print_message("", err.message);
 		fputs("ipp-analyse --help lists the options.\n", stderr);
 		status = EXIT_USAGE;
 	} else {
-		int rc = (command.help || command.version ? describe : analyse)(&command, &err);
+		int rc = (command.help || command.version ? print_help_or_version : analyse)(&command, &err);
 
 		if (rc != 0) {
-			tell("", err.message);
+			print_message("", err.message);
 			status = rc < 0 ? EXIT_FAILED : EXIT_THRESHOLD;
 		}
 	}

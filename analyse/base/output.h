@@ -22,6 +22,16 @@ int output_open(struct output *out, const char *path, struct error *err);
 int output_commit(struct output *out, struct error *err);
 void output_abandon(struct output *out);
 
+/* Abandons the output if `rc`, the result of writing it, is negative, and otherwise commits it. Returns `rc`,
+ * or -1 if the commit fails. */
+static inline int output_finish(struct output *out, int rc, struct error *err)
+{
+	if (rc >= 0)
+		return output_commit(out, err) ?: rc;
+	output_abandon(out);
+	return rc;
+}
+
 /* Removes the open output's temporary file, if any. For exit and signal handlers: signal-safe. */
 void output_remove_temporary(void);
 

@@ -1,86 +1,80 @@
 #include "analyse/cli/option_conflicts.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static int check_request(struct request *request, struct error *err)
+static int check_combinations(const struct request *request, const struct format *const *formats,
+			      struct error *err)
 {
-	unsigned traits = request->format->traits;
-	bool regroups = merge_rules_exist(&request->merge);
-	struct stat input;
+	const struct format *format = request->format;
 
-	if (!request->inputs.count && (fstat(STDIN_FILENO, &input) != 0 || S_ISCHR(input.st_mode)))
-		return error_set(err, "no input; name a dump");
-	if (!request->inputs.count)
-		*array_push(&request->inputs) = "-";
-	if (request->igprof &&
+	if (request->options.igprof &&
 	    (!string_compare(request->output, "ascending") || !string_compare(request->output, "descending")))
 		return error_set(
 			err, "-o names the output here, and is not igprof's --order; for a file, write ./%s",
 			request->output);
-	if (request->is_relative && !request->baseline)
+	if (request->options.is_relative && !request->baseline)
 		return error_set(err, "--diff-mode needs --baseline");
-	if ((traits & FORMAT_TAKES_COUNT) && !request->top)
-		return error_set(err, "%s needs a number above 0", request->format->name);
-	if (request->suppression_files.count && !(traits & FORMAT_LEAKS))
-		return error_set(err, "--suppressions applies only to --leaks");
-	if ((traits & FORMAT_LEAKS) && (regroups || request->use_peak))
-		return error_set(err,
-				 "%s lists stacks as they were at the end, so it takes no merge rule and no "
-				 "--value peak",
-				 request->format->name);
-	if ((traits & FORMAT_NO_VIEW) && (regroups || request->baseline))
+	if (format->check_options && format->check_options(request, err) < 0)
+		return -1;
+	for (; request->suppression_files.count && !(format->takes & TAKES_SUPPRESSIONS) && *formats;
+	     formats++)
+		if ((*formats)->takes & TAKES_SUPPRESSIONS)
+			return error_set(err, "--suppressions applies only to %s", (*formats)->option.name);
+	if (format->output == OUTPUT_DUMP && (merge_rules_exist(&request->merge) || request->baseline))
 		return error_set(err,
 				 "%s keeps every frame and value; give merge rules and a baseline when "
 				 "reporting on it",
-				 request->format->name);
+				 format->option.name);
 	return 0;
 }
 
-/* An option that a format would silently ignore is refused. */
-static int check_fit(const struct request *request, struct error *err)
+/* Refuses each option that the format would silently ignore. */
+static int check_format(const struct request *request, struct error *err)
 {
 	const struct format *format = request->format;
+	const struct report_options *options = &request->options;
 	const struct {
 		const char *option;
-		bool is_given, fits;
+		bool is_given, is_refused;
 	} rules[] = {
-		{ "--by", request->keys.count,
-		  !(format->traits & (FORMAT_WHOLE_PROFILE | FORMAT_LEAKS | FORMAT_LINES | FORMAT_REGIONS)) },
-		{ "--report", request->counter, !(format->traits & FORMAT_REGIONS) },
-		{ "a merge rule", merge_rules_exist(&request->merge), !(format->traits & FORMAT_REGIONS) },
-		{ "--split-recursion", request->split_recursion, !(format->traits & FORMAT_LINES) },
-		{ "--limit", request->limit, format->traits & FORMAT_LIMITED },
-		{ "--sort", request->sort, format->traits & (FORMAT_ROWS | FORMAT_REGIONS | FORMAT_BALANCE) },
-		{ "--sort hits", request->sort == SORT_HITS, format->write != imbalance_write },
-		{ "--baseline", request->baseline, !(format->traits & (FORMAT_BALANCE | FORMAT_REGIONS)) },
+		{ "--by", request->keys.count, format->refuses & REFUSES_BY },
+		{ "--report", request->counter, format->refuses & REFUSES_REPORT },
+		{ "a merge rule", merge_rules_exist(&request->merge), format->refuses & REFUSES_MERGE_RULES },
+		{ "--split-recursion", request->split_recursion, format->refuses & REFUSES_SPLIT_RECURSION },
+		{ "--limit", options->limit, !(format->takes & TAKES_LIMIT) },
+		{ "--sort", options->sort, !(format->takes & TAKES_SORT) },
+		{ "--sort hits", options->sort == SORT_HITS, format->refuses & REFUSES_SORT_HITS },
+		{ "--baseline", request->baseline, format->refuses & REFUSES_BASELINE },
 		{ "--by region or state",
 		  keys_have(&request->keys, KEY_REGION) || keys_have(&request->keys, KEY_STATE),
-		  format->write != imbalance_write },
-		{ "--min-percent", request->min_share.is_set, format->traits & FORMAT_REGIONS },
-		{ "--root", request->root, format->traits & FORMAT_REGIONS },
-		{ "--source", request->source,
-		  (format->traits & FORMAT_WHOLE_PROFILE) && !(format->traits & FORMAT_NO_VIEW) },
-		{ "--fail-above", request->fail_above.is_set, !(format->traits & FORMAT_PROMPT) },
-		{ "--output", request->output, !(format->traits & FORMAT_PROMPT) },
+		  format->refuses & REFUSES_BY_REGION_OR_STATE },
+		{ "--min-percent", options->min_share.is_set, !(format->takes & TAKES_MIN_PERCENT_AND_ROOT) },
+		{ "--root", options->root, !(format->takes & TAKES_MIN_PERCENT_AND_ROOT) },
+		{ "--source", request->source, !(format->takes & TAKES_SOURCE) },
+		{ "--fail-above", request->fail_above.is_set, format->refuses & REFUSES_FAIL_ABOVE },
+		{ "--output", request->output, format->is_interactive },
 	};
-	bool reads_standard_input = !string_compare(request->baseline, "-");
 
 	for (size_t i = 0; i < LENGTH(rules); i++)
-		if (rules[i].is_given && !rules[i].fits)
-			return error_set(err, "%s does not apply to %s", rules[i].option, format->name);
+		if (rules[i].is_given && rules[i].is_refused)
+			return error_set(err, "%s does not apply to %s", rules[i].option,
+					 format->option.name);
+	return 0;
+}
+
+int option_conflicts_check(const struct request *request, const struct format *const *formats,
+			   struct error *err)
+{
+	bool reads_standard_input = !string_compare(request->baseline, "-");
+
+	if (check_combinations(request, formats, err) < 0 || check_format(request, err) < 0)
+		return -1;
 	if (request->fail_above.is_set && !request->baseline)
 		return error_set(err, "--fail-above needs --baseline");
 	for (uint32_t i = 0; i < request->inputs.count; i++)
 		reads_standard_input |= !strcmp(request->inputs.items[i], "-");
-	if (reads_standard_input && (format->traits & FORMAT_PROMPT))
+	if (reads_standard_input && request->format->is_interactive)
 		return error_set(err, "%s reads commands from standard input, so name the dumps",
-				 format->name);
+				 request->format->option.name);
 	return 0;
-}
-
-int option_conflicts_check(struct request *request, struct error *err)
-{
-	return check_request(request, err) ?: check_fit(request, err);
 }

@@ -2,9 +2,10 @@
 #ifndef ANALYSE_CLI_OPTION_CONFLICTS_H
 #define ANALYSE_CLI_OPTION_CONFLICTS_H
 
-#include "analyse/driver/request.h"
+#include "analyse/driver/format.h"
 
-/* A request without inputs is given standard input, unless that is a terminal or another device. */
-int option_conflicts_check(struct request *request, struct error *err);
+/* `formats` is the table of all formats, up to a NULL. */
+int option_conflicts_check(const struct request *request, const struct format *const *formats,
+			   struct error *err);
 
 #endif

@@ -1,17 +1,19 @@
-/* options.h - the command line of ipp-analyse. */
+/* options.h - the command line of ipp-analyse. `formats` is the table of reports, up to a NULL, with the
+ * default first; the caller passes it so that this folder knows no particular report. */
 #ifndef ANALYSE_CLI_OPTIONS_H
 #define ANALYSE_CLI_OPTIONS_H
 
-#include "analyse/driver/request.h"
+#include "analyse/driver/format.h"
 
-struct command {
-	struct request request;
+struct command_line {
+	struct request request; /* comes first, since the formats' options give offsets in it */
 	bool verbose, help, version;
 };
 
-/* Fills a zeroed command, which then points into argv. Any failure is wrong usage. */
-int options_parse(struct command *command, int argc, char *const *argv, struct error *err);
+/* Fills a zeroed command line, which then points into argv. Any failure is wrong usage. */
+int options_parse(struct command_line *command, const struct format *const *formats, char *const *argv,
+		  struct error *err);
 
-void options_help(FILE *out);
+void options_help(const struct format *const *formats, FILE *out);
 
 #endif

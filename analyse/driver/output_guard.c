@@ -15,7 +15,7 @@ static bool is_file(const char *path, const struct stat *file)
 	       other.st_ino == file->st_ino;
 }
 
-int output_guard_check(const struct request *request, struct error *err)
+static int check_old_file(const struct request *request, struct error *err)
 {
 	const char *path = request->output;
 	struct stat file;
@@ -35,12 +35,12 @@ int output_guard_check(const struct request *request, struct error *err)
 			is_file(request->inputs.items[i], &file) ||
 			(request->inputs.items[i][0] == '@' && is_file(request->inputs.items[i] + 1, &file));
 
-	if (request->format && request->format->write == merged_write && !is_program)
+	if (request->format->output == OUTPUT_DUMP && !is_program)
 		return kind == DUMP_RECORDED && !is_input
 			       ? error_set(err,
-					   "%s: is a recorded dump and not among the inputs, so --merge will "
+					   "%s: is a recorded dump and not among the inputs, so %s will "
 					   "not replace it",
-					   path)
+					   path, request->format->option.name)
 			       : 0;
 	if (kind == DUMP_NONE && !is_program && !is_input)
 		return 0;
@@ -52,13 +52,13 @@ int output_guard_check(const struct request *request, struct error *err)
 
 int output_guard_open(const struct request *request, struct output *out, struct error *err)
 {
-	if (output_guard_check(request, err) < 0 || output_open(out, request->output, err) < 0)
+	if (check_old_file(request, err) < 0 || output_open(out, request->output, err) < 0)
 		return -1;
-	bool is_png =
-		(request->format->traits & FORMAT_TAKES_PICTURE) && !string_compare(request->picture, "png");
-	if (!((request->format->traits & FORMAT_BINARY) || is_png) || !isatty(fileno(out->stream)))
+	bool is_png = request->format->output == OUTPUT_PICTURE &&
+		      !string_compare(request->options.argument, "png");
+	if ((request->format->output != OUTPUT_BINARY && !is_png) || !isatty(fileno(out->stream)))
 		return 0;
 	output_abandon(out);
 	return error_set(err, "%s writes binary data, which is not for a terminal; name a file with -o",
-			 request->format->name);
+			 request->format->option.name);
 }

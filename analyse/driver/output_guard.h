@@ -4,12 +4,10 @@
 #ifndef ANALYSE_DRIVER_OUTPUT_GUARD_H
 #define ANALYSE_DRIVER_OUTPUT_GUARD_H
 
-#include "analyse/driver/request.h"
+#include "analyse/driver/format.h"
 
-/* Fails if the request's output is a file that it should not replace. */
-int output_guard_check(const struct request *request, struct error *err);
-
-/* Like output_open(), but checks that first, and refuses a terminal for binary data. */
+/* Like output_open() on the request's output, but refuses to replace a dump, a program or an input, and to
+ * send binary data to a terminal. */
 int output_guard_open(const struct request *request, struct output *out, struct error *err);
 
 #endif

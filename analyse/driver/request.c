@@ -1,5 +1,7 @@
 #include "analyse/driver/request.h"
 
+#include "analyse/driver/format.h"
+
 void request_free(struct request *request)
 {
 	array_free(&request->inputs);
@@ -9,22 +11,23 @@ void request_free(struct request *request)
 	merge_rules_free(&request->merge);
 }
 
-/* A script's regions have no lines, and it may have marked none. */
+/* Whether SCRIPT_TIME is a better default than REGION_TIME: the script has marked no region, or the report
+ * shows source lines, which regions lack. */
 static bool prefers_script(const struct request *request, const struct profile *run)
 {
 	return profile_find_counter(run, COUNTER_REGION_TIME) == 0 &&
 	       profile_find_counter(run, COUNTER_SCRIPT_TIME) != NO_INDEX &&
 	       !line_filter_exists(&request->filter) &&
-	       (!run->columns.items[0].total.count || (request->format->traits & FORMAT_TAKES_PATTERN));
+	       (!run->columns.items[0].total.count || request->format->shows_source);
 }
 
 const char *request_counter(const struct request *request, const struct profile *run)
 {
 	static const char *const held[] = { "MEM_LIVE", "FD_LIVE", "MMAP_LIVE" };
 
-	if (request->format->traits & FORMAT_REGIONS)
+	if (request->format->data == DATA_REGIONS)
 		return COUNTER_REGION_TIME;
-	if (request->counter || !(request->format->traits & FORMAT_LEAKS))
+	if (request->counter || request->format->data != DATA_LIVE_COUNTER)
 		return request->counter ?: prefers_script(request, run) ? COUNTER_SCRIPT_TIME : NULL;
 	for (size_t i = 0; i < LENGTH(held); i++)
 		if (profile_find_counter(run, held[i]) != NO_INDEX)
@@ -34,29 +37,32 @@ const char *request_counter(const struct request *request, const struct profile 
 
 bool request_is_whole(const struct request *request)
 {
-	unsigned traits = request->format->traits;
+	const struct format *format = request->format;
 
-	return (traits & FORMAT_WHOLE_PROFILE) && (!request->igprof || (traits & FORMAT_NO_VIEW));
+	return format->data == DATA_WHOLE_PROFILE && (!request->options.igprof || format->view == VIEW_NONE);
 }
 
 struct view_spec request_view_spec(const struct request *request)
 {
-	unsigned traits = request->format->traits;
+	const struct format *format = request->format;
 
 	return (struct view_spec){
-		.options = { .igprof = request->igprof,
-			     .no_filter = request->no_filter,
+		.options = { .igprof = request->options.igprof,
+			     .no_filter = request->options.no_filter,
 			     .inlines = request->inlines,
-			     .by_line = traits & FORMAT_LEAKS,
+			     .by_line = format->view == VIEW_LINES,
 			     .use_peak = request->use_peak,
 			     .keys = request->keys },
 		.merge = request->merge,
-		.style = !request->igprof    ? NAMES_READABLE
-			 : request->demangle ? NAMES_CXXFILT
-					     : NAMES_MANGLED,
-		.split_recursion = request->split_recursion ||
-				   (request->igprof && !(traits & (FORMAT_LEAKS | FORMAT_LINES))),
-		.as_rows = traits & FORMAT_ROWS,
+		.style = !request->options.igprof ? NAMES_READABLE
+			 : request->demangle      ? NAMES_CXXFILT
+						  : NAMES_MANGLED,
+		.split_recursion =
+			request->split_recursion || (request->options.igprof && !format_needs_lines(format)),
+		.as_rows = format->view == VIEW_ROWS,
+		.picks_stacks = request->selection.patterns[FILTER_FOCUS] ||
+				request->selection.patterns[FILTER_IGNORE],
+		.hides_frames = request->selection.patterns[FILTER_HIDE],
 	};
 }
 

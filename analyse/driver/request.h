@@ -1,4 +1,5 @@
-/* request.h - what is asked of an analysis, and what follows from that for both loading and reporting. */
+/* request.h - what the user asks of an analysis, and what follows from that for both loading and reporting.
+ */
 #ifndef ANALYSE_DRIVER_REQUEST_H
 #define ANALYSE_DRIVER_REQUEST_H
 
@@ -7,39 +8,35 @@
 #include "analyse/report/report.h"
 #include "analyse/transform/select.h"
 
-struct threshold {
-	bool is_set;
-	double percent;
-};
-
-/* All zeroes are the defaults. The strings are the caller's; ipp-analyse(1) says what each option does. */
+/* Zero is the default of every member but the format and the inputs. The strings are the caller's.
+ * cli/options.c says which option sets each member, and ipp-analyse(1) what the option does. */
 struct request {
 	const struct format *format;
-	const char *output, *counter, *baseline, *binary, *pattern, *picture, *trace_type, *root;
+	struct report_options options; /* those that the format itself reads */
+	const char *output, *counter, *baseline, *binary;
 	struct words inputs, symbol_folders, suppression_files;
-	bool igprof, demangle, trust_files, no_filter, use_peak, inlines, split_recursion, salvage;
-	bool calls, paths, libs, is_relative, full_names, source;
-	enum sort_key sort;
-	int64_t top, limit, jobs;
+	bool demangle, trust_files, use_peak, inlines, split_recursion, salvage, source;
+	int64_t jobs;
 	struct line_filter filter;
 	struct merge_rules merge;
 	struct selection selection;
-	struct rank_set ranks; /* none stands for all */
+	struct rank_set ranks; /* an empty set stands for all */
 	struct keys keys;
-	struct threshold fail_above, min_share;
+	struct threshold fail_above;
 };
 
 void request_free(struct request *request);
 
-/* The name of the counter to report on; NULL stands for the default. */
+/* Returns the name of the counter to report on, or NULL for the profile's first. */
 const char *request_counter(const struct request *request, const struct profile *run);
 
-/* Whether its output holds every counter, the labels and the lines. */
+/* Whether the output holds every counter, label and source line. */
 bool request_is_whole(const struct request *request);
 
+/* Whether --by names rank or process. */
 bool request_tells_processes_apart(const struct request *request);
 
-/* The view spec of its view, still without profiles and counter. */
+/* Returns the spec of the request's view. The caller fills in the profiles and the counter. */
 struct view_spec request_view_spec(const struct request *request);
 
 #endif

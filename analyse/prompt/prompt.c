@@ -1,5 +1,5 @@
-#include "analyse/prompt/prompt.h"
-
+/* prompt.c - --interactive: loads the profiles once, then reads commands from standard input and writes their
+ * reports to standard output. The command line gives the first settings. */
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -8,12 +8,16 @@
 #include "analyse/base/pattern.h"
 #include "analyse/base/progress.h"
 #include "analyse/driver/output_guard.h"
+#include "analyse/driver/run_report.h"
 #include "analyse/load/inputs.h"
 #include "analyse/prompt/line_editor.h"
 
 #define BLANKS " \t\r\n"
 
 enum { DEFAULT_TOP = 10 };
+
+extern const struct format call_graph_format, flame_format, flat_format, list_format, peek_format,
+	summary_format, tree_format;
 
 struct session {
 	const struct loaded_profiles *loaded;
@@ -23,115 +27,98 @@ struct session {
 };
 
 /* One command as it was typed. */
-struct order {
+struct invocation {
 	struct session *session;
-	const struct command *command;
+	const struct prompt_command *command;
 	char *argument;
 	struct request request; /* the settings, and what this command adds */
 	struct error *err;
 };
 
-struct command {
+struct prompt_command {
 	const char *name, *argument, *help;
-	int (*run)(struct order *order);
-	const char *format;
+	int (*run)(struct invocation *call);
+	const struct format *format; /* NULL if the command makes no report */
 };
 
-static int write_report(struct order *order)
+static int write_report(struct invocation *call)
 {
-	struct notes notes = { .strings = order->session->loaded->run.strings };
+	struct notes notes = { .strings = call->session->loaded->run.strings };
 	struct output out;
 
-	if (order->command->format)
-		order->request.format = format_named(order->command->format);
-	if (order->request.format->traits & FORMAT_LINES) {
-		order->request.keys.count = 0;
-		order->request.split_recursion = false;
-	}
-	if (output_guard_open(&order->request, &out, order->err) < 0)
+	call->request.format = call->command->format;
+	if (call->request.format->refuses & REFUSES_BY)
+		call->request.keys.count = 0;
+	if (call->request.format->refuses & REFUSES_SPLIT_RECURSION)
+		call->request.split_recursion = false;
+	if (output_guard_open(&call->request, &out, call->err) < 0)
 		return -1;
-	int rc = run_report(order->session->loaded, &order->request, &notes, &out, order->err);
-	if (rc < 0)
-		output_abandon(&out);
-	else
-		rc = output_commit(&out, order->err);
+	int rc = run_report(call->session->loaded, &call->request, &notes, &out, call->err);
 	notes_free(&notes);
-	return rc;
+	return output_finish(&out, rc, call->err);
 }
 
-static int run_top(struct order *order)
+static int run_top(struct invocation *call)
 {
-	order->request.limit = order->request.limit ?: DEFAULT_TOP;
-	for (char *rest, *word = strtok_r(order->argument, BLANKS, &rest); word;
+	call->request.options.limit = call->request.options.limit ?: DEFAULT_TOP;
+	for (char *rest, *word = strtok_r(call->argument, BLANKS, &rest); word;
 	     word = strtok_r(NULL, BLANKS, &rest))
 		if (!strcasecmp(word, "-cum") || !strcasecmp(word, "--cum"))
-			order->request.sort = SORT_TOTAL;
-		else if (!digits_parse_decimal(word, &order->request.limit))
-			return error_set(order->err, "'%s' is neither a number nor -cum", word);
-	return write_report(order);
+			call->request.options.sort = SORT_TOTAL;
+		else if (!digits_parse_decimal(word, &call->request.options.limit))
+			return error_set(call->err, "'%s' is neither a number nor -cum", word);
+	return write_report(call);
 }
 
-static int run_list(struct order *order)
+static int run_list(struct invocation *call)
 {
-	order->request.pattern = order->argument;
-	return *order->argument ? write_report(order) : error_set(order->err, "needs a pattern");
-}
-
-static int run_peek(struct order *order)
-{
-	static const struct format peek = { "peek", NULL, NULL, FORMAT_SHOWS_NOTES, peek_write };
-
-	order->request.format = &peek;
-	return run_list(order);
+	call->request.options.argument = call->argument;
+	return *call->argument ? write_report(call) : error_set(call->err, "needs a pattern");
 }
 
 /* Without a file, a picture takes the first name that is free. */
-static int run_picture(struct order *order)
+static int run_picture(struct invocation *call)
 {
-	const char *type = !strcmp(order->command->format, "--graph") ? order->command->name : "svg";
+	const char *type = call->command->format == &call_graph_format ? call->command->name : "svg";
 
-	order->request.picture = type;
-	for (unsigned number = 1; !order->request.output; number++) {
+	call->request.options.argument = type;
+	for (unsigned number = 1; !call->request.output; number++) {
 		const char *name =
-			strings_format(order->session->loaded->run.strings, "profile%03u.%s", number, type);
+			strings_format(call->session->loaded->run.strings, "profile%03u.%s", number, type);
 
 		if (access(name, F_OK) != 0)
-			order->request.output = name;
+			call->request.output = name;
 	}
-	if (write_report(order) < 0)
+	if (write_report(call) < 0)
 		return -1;
-	if (strcmp(order->request.output, "-") != 0)
-		printf("Wrote %s\n", order->request.output);
+	if (strcmp(call->request.output, "-") != 0)
+		printf("Wrote %s\n", call->request.output);
 	return 0;
 }
 
-static int run_filter(struct order *order)
+static int run_filter(struct invocation *call)
 {
-	struct pattern *pattern = pattern_compile(order->argument, order->err);
-
-	if (!pattern)
+	if (pattern_validate(call->argument, call->err) < 0)
 		return -1;
-	pattern_free(pattern);
 	for (enum filter filter = 0; filter < FILTERS; filter++)
-		if (!strcmp(filter_names[filter], order->command->name))
-			order->session->settings.selection.patterns[filter] =
-				*order->argument
-					? strings_intern(order->session->loaded->run.strings, order->argument)
+		if (!strcmp(filter_names[filter], call->command->name))
+			call->session->settings.selection.patterns[filter] =
+				*call->argument
+					? strings_intern(call->session->loaded->run.strings, call->argument)
 					: NULL;
 	return 0;
 }
 
-static int run_counter(struct order *order)
+static int run_counter(struct invocation *call)
 {
-	const struct profile *run = &order->session->loaded->run;
+	const struct profile *run = &call->session->loaded->run;
 	uint32_t column;
 
-	if (inputs_find_counter(run, "the inputs",
-				*order->argument ? order->argument : order->request.counter, &column,
-				order->err) < 0)
+	if (inputs_find_counter(run, "the inputs", *call->argument ? call->argument : call->request.counter,
+				&column, call->err) < 0)
 		return -1;
-	order->session->settings.counter = run->columns.items[column].counter.name;
-	for (uint32_t i = 0; !*order->argument && i < run->columns.count; i++) {
+	call->session->settings.counter = run->columns.items[column].counter.name;
+	for (uint32_t i = 0; !*call->argument && i < run->columns.count; i++) {
 		fputs(i == column ? "* " : "  ", stdout);
 		text_put(run->columns.items[i].counter.name, stdout);
 		putchar('\n');
@@ -139,24 +126,24 @@ static int run_counter(struct order *order)
 	return 0;
 }
 
-static int run_quit(struct order *order)
+static int run_quit(struct invocation *call)
 {
-	order->session->ended = true;
+	call->session->ended = true;
 	return 0;
 }
 
-static int run_help(struct order *order);
+static int run_help(struct invocation *call);
 
-static const struct command commands[] = {
+static const struct prompt_command commands[] = {
 	{ "top", "[N] [-cum]", "the N functions that cost most; 10 by default, 0 for all", run_top,
-	  "--flat" },
-	{ "list", "PATTERN", "their source, with each line's cost", run_list, "--list" },
-	{ "peek", "PATTERN", "their callers and callees", run_peek, NULL },
-	{ "tree", "", "the call tree", write_report, "--tree" },
-	{ "summary", "", "the run on one screen", write_report, "--summary" },
-	{ "svg", "", "the call graph, to a file", run_picture, "--graph" },
-	{ "png", "", "the same, as PNG", run_picture, "--graph" },
-	{ "flame", "", "the flame graph, to a file", run_picture, "--flame" },
+	  &flat_format },
+	{ "list", "PATTERN", "their source, with each line's cost", run_list, &list_format },
+	{ "peek", "PATTERN", "their callers and callees", run_list, &peek_format },
+	{ "tree", "", "the call tree", write_report, &tree_format },
+	{ "summary", "", "the run on one screen", write_report, &summary_format },
+	{ "svg", "", "the call graph, to a file", run_picture, &call_graph_format },
+	{ "png", "", "the same, as PNG", run_picture, &call_graph_format },
+	{ "flame", "", "the flame graph, to a file", run_picture, &flame_format },
 	{ "focus", "[PATTERN]", "keep only the stacks through it; without one, all again", run_filter, NULL },
 	{ "ignore", "[PATTERN]", "leave out the stacks through it", run_filter, NULL },
 	{ "hide", "[PATTERN]", "leave out these frames", run_filter, NULL },
@@ -166,9 +153,9 @@ static const struct command commands[] = {
 	{ "quit", "", "end, as Ctrl-D does", run_quit, NULL },
 };
 
-static int run_help(struct order *order)
+static int run_help(struct invocation *call)
 {
-	(void)order;
+	(void)call;
 	for (size_t i = 0; i < LENGTH(commands); i++)
 		printf("%-8s%-12s%s\n", commands[i].name, commands[i].argument, commands[i].help);
 	puts("End a report's command with > FILE to write it there.");
@@ -205,9 +192,9 @@ static const char *take_file(char *text)
 	return NULL;
 }
 
-static int obey(struct session *session, char *line, struct error *err)
+static int run_line(struct session *session, char *line, struct error *err)
 {
-	struct order order = { .session = session, .request = session->settings, .err = err };
+	struct invocation call = { .session = session, .request = session->settings, .err = err };
 
 	line = trimmed(line + (string_starts(line, "\xef\xbb\xbf") ? 3 : 0));
 	if (!*line || *line == '#')
@@ -215,23 +202,22 @@ static int obey(struct session *session, char *line, struct error *err)
 	size_t length = strcspn(line, BLANKS ">=0123456789");
 	for (size_t i = 0; i < LENGTH(commands); i++)
 		if (strlen(commands[i].name) == length && !strncasecmp(line, commands[i].name, length))
-			order.command = &commands[i];
-	if (!order.command)
+			call.command = &commands[i];
+	if (!call.command)
 		return error_set(err, "unknown command '%.*s'; help lists them", (int)strcspn(line, BLANKS),
 				 line);
 	char *rest = line + length + (line[length] == '='); /* pprof's focus=PATTERN */
-	order.request.output = take_file(rest);
-	order.argument = trimmed(rest);
-	if (order.request.output && !order.command->format && order.command->run != run_peek)
-		return error_set(err, "%s: makes no report for a file", order.command->name);
-	if (order.request.output && !*order.request.output)
-		return error_set(err, "%s: a file must follow >", order.command->name);
-	if (order.request.output && *order.request.output == '>')
-		return error_set(err, "%s: cannot append to a file; use >", order.command->name);
-	if (*order.argument && !*order.command->argument)
-		return error_set(err, "%s: takes no argument", order.command->name);
-	return order.command->run(&order) < 0 ? error_set(err, "%s: %s", order.command->name, err->message)
-					      : 0;
+	call.request.output = take_file(rest);
+	call.argument = trimmed(rest);
+	if (call.request.output && !call.command->format)
+		return error_set(err, "%s: makes no report for a file", call.command->name);
+	if (call.request.output && !*call.request.output)
+		return error_set(err, "%s: a file must follow >", call.command->name);
+	if (call.request.output && *call.request.output == '>')
+		return error_set(err, "%s: cannot append to a file; use >", call.command->name);
+	if (*call.argument && !*call.command->argument)
+		return error_set(err, "%s: takes no argument", call.command->name);
+	return call.command->run(&call) < 0 ? error_set(err, "%s: %s", call.command->name, err->message) : 0;
 }
 
 /* Each name up to its parameters, which would not be a pattern for it. */
@@ -279,7 +265,10 @@ static const char *const *complete(void *context, const char *line, int at)
 	return session->words.items;
 }
 
-int prompt_run(const struct loaded_profiles *loaded, const struct request *request, struct error *err)
+/* On a terminal, a command that fails prints its message and the prompt goes on. From a pipe it ends the run.
+ */
+static int run_commands(const struct loaded_profiles *loaded, const struct request *request,
+			struct error *err)
 {
 	struct session session = { .loaded = loaded, .settings = *request };
 	bool is_terminal = isatty(STDIN_FILENO);
@@ -292,7 +281,7 @@ int prompt_run(const struct loaded_profiles *loaded, const struct request *reque
 	for (char *line; rc == 0 && !session.ended && (line = line_editor_read("(ipp) ", complete, &session));
 	     free(line)) {
 		number++;
-		rc = obey(&session, line, err);
+		rc = run_line(&session, line, err);
 		fflush(stdout);
 		if (rc < 0 && is_terminal) {
 			text_put(err->message, stderr);
@@ -304,3 +293,28 @@ int prompt_run(const struct loaded_profiles *loaded, const struct request *reque
 	array_free(&session.words);
 	return rc < 0 ? error_set(err, "standard input: line %u: %s", number, err->message) : 0;
 }
+
+static int prompt_run(const struct request *request, struct notes *notes, struct error *err)
+{
+	struct loaded_profiles loaded;
+	struct output out; /* so that a failed write to standard output is reported */
+
+	if (output_open(&out, NULL, err) < 0)
+		return -1;
+	int rc = loaded_profiles_read(&loaded, request, notes->strings, err)
+			 ?: run_commands(&loaded, request, err);
+	loaded_profiles_free(&loaded);
+	return output_finish(&out, rc, err);
+}
+
+const struct format prompt_format = {
+	.option = { "--interactive", .help = "a prompt for these reports" },
+	.run = prompt_run,
+	.data = DATA_ALL_COUNTERS,
+	.view = VIEW_WITH_LINES,
+	.ranks = RANKS_SEPARATE,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+	.takes = TAKES_LIMIT | TAKES_SORT,
+	.refuses = REFUSES_FAIL_ABOVE,
+	.is_interactive = true,
+};

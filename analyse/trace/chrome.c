@@ -25,7 +25,7 @@ static void *open_chrome(const struct request *request, uint64_t origin_ns, stru
 	struct chrome *chrome = allocate(1, sizeof(*chrome));
 
 	*chrome = (struct chrome){ .strings = strings, .origin_ns = origin_ns };
-	if (output_guard_check(request, err) < 0 || output_open(&chrome->out, request->output, err) < 0) {
+	if (output_guard_open(request, &chrome->out, err) < 0) {
 		free(chrome);
 		return NULL;
 	}

@@ -1,8 +1,6 @@
-#include "analyse/trace/trace.h"
-
+/* trace.c - --trace: turns the logs of ipp --trace into what trace viewers read, with notes on their gaps. */
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "analyse/trace/inputs.h"
@@ -183,7 +181,7 @@ static int check_options(const struct request *request, struct error *err)
 	return 0;
 }
 
-int trace_export(const struct request *request, struct notes *notes, struct error *err)
+static int trace_export(const struct request *request, struct notes *notes, struct error *err)
 {
 	struct trace_inputs inputs = { 0 };
 	int rc = check_options(request, err) ?: check_output(request->output, notes->strings, err)
@@ -192,9 +190,20 @@ int trace_export(const struct request *request, struct notes *notes, struct erro
 	if (rc == 0) {
 		note_job(notes, &inputs, &request->ranks);
 		note_stale_traces(notes, &inputs);
-		rc = write_tracks(strcasecmp(request->trace_type, "otf2") ? &chrome_writer : &otf2_writer,
+		rc = write_tracks(strcmp(request->options.argument, "otf2") ? &chrome_writer : &otf2_writer,
 				  &inputs, request, notes, err);
 	}
 	trace_inputs_free(&inputs);
 	return rc;
 }
+
+static int set_trace_type(void *member, const char *argument, struct error *err)
+{
+	return option_set_choice(member, argument, (const char *const[]){ "json", "otf2", NULL }, err);
+}
+
+const struct format trace_format = {
+	.option = { "--trace", NULL, "json|otf2", "the log of ipp --trace, for Perfetto or Vampir",
+		    set_trace_type, .offset = offsetof(struct request, options.argument) },
+	.run = trace_export,
+};

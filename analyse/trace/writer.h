@@ -3,7 +3,7 @@
 #ifndef ANALYSE_TRACE_WRITER_H
 #define ANALYSE_TRACE_WRITER_H
 
-#include "analyse/driver/request.h"
+#include "analyse/driver/format.h"
 #include "analyse/trace/log.h"
 
 #define TRACE_FULL_TEXT "[trace full: later regions are missing]"

@@ -9,9 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analyse/analysis.h"
 #include "analyse/base/progress.h"
-#include "analyse/cli/options.h"
+#include "analyse/report/db/db.h"
 
 /* A private folder, and a process that removes it once this one lets go of a pipe, be it by SIGKILL. */
 struct scratch {
@@ -86,26 +85,9 @@ static void scratch_close(const struct scratch *scratch)
 static int analyse(const char *const *dumps, uint32_t count, const char *database, bool with_source,
 		   struct error *err)
 {
-	const char *const start[] = { "ipp-analyse", "--db", database, "--source" };
-	ARRAY(const char *) words = { 0 };
-	for (size_t i = 0; i < LENGTH(start) - !with_source; i++)
-		*array_push(&words) = start[i];
-	*array_push(&words) = "--";
-	for (uint32_t i = 0; i < count; i++)
-		*array_push(&words) = dumps[i];
-	*array_push(&words) = NULL;
-
-	struct command command = { 0 };
-	struct notes notes = { .strings = strings_create() };
 	progress_enable(false);
-	const int rc = options_parse(&command, (int)words.count - 1, (char *const *)words.items, err) < 0
-			       ? -1
-			       : analysis_run(&command.request, &notes, err);
+	const int rc = db_from_dumps(database, dumps, count, with_source, err);
 	progress_end();
-	request_free(&command.request);
-	notes_free(&notes);
-	strings_destroy(notes.strings);
-	array_free(&words);
 	malloc_trim(0);
 	return rc;
 }

@@ -6,7 +6,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "analyse/driver/loaded_profiles.h"
+#include "analyse/driver/run_report.h"
+#include "analyse/formats.h"
 #include "analyse/read/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -44,9 +45,10 @@ static struct bytes write_bytes(const struct profile *profile, const struct requ
 
 	require(out.stream, "no stream");
 	/* These refuse some counters, or a profile without a match. */
-	bool may_refuse = request->format->traits &
-				  (FORMAT_LEAKS | FORMAT_TAKES_PATTERN | FORMAT_BALANCE | FORMAT_REGIONS) ||
-			  request->format->write == callgrind_write;
+	const struct format *format = request->format;
+	bool may_refuse = format->data == DATA_LIVE_COUNTER || format->data == DATA_REGIONS ||
+			  format == &list_format || format == &imbalance_format ||
+			  format == &callgrind_format;
 	require(run_report(&(struct loaded_profiles){ *profile, *profile }, request, &notes, &out, &err) ==
 				0 ||
 			may_refuse,
@@ -62,32 +64,25 @@ static void write_report(const struct profile *profile, size_t variant)
 {
 	struct request request = {
 		.counter = profile->columns.items[variant / 16 % profile->columns.count].counter.name,
-		.igprof = variant & 1,
+		.options = { .igprof = variant & 1, .calls = true, .paths = true, .count = 3 },
 		.demangle = true,
 		.inlines = !(variant & 1),
 		.baseline = variant & 2 ? "itself" : NULL,
 		.selection = { .patterns[FILTER_HIDE] = variant & 4 ? "e" : NULL,
 			       .fold_templates = variant & 4 },
-		.calls = true,
-		.paths = true,
-		.top = 3,
-		.pattern = "a",
 	};
-	size_t count = 1;
 
-	while (formats[count].name)
-		count++;
-	request.format = &formats[variant / 4096 % count];
-	unsigned traits = request.format->traits;
-	if ((variant & 8) && !(traits & (FORMAT_WHOLE_PROFILE | FORMAT_LEAKS | FORMAT_LINES)))
+	request.format = formats[variant / 4096 % (LENGTH(formats) - 1)];
+	request.options.argument = request.format == &call_graph_format ? "dot" : "a";
+	if ((variant & 8) && !(request.format->refuses & REFUSES_BY))
 		request.keys = (struct keys){ { KEY_THREAD, KEY_OBJECT, KEY_FUNCTION }, 3 };
-	if (!(traits & (FORMAT_NAMES_OUTPUT | FORMAT_NO_VIEW | FORMAT_PROMPT | FORMAT_TRACE)))
+	if (request.format->write && request.format != &db_format && request.format != &merged_format)
 		free(write_bytes(profile, &request).data);
 }
 
 static void check_round_trip(const struct profile *profile)
 {
-	struct request merge = { .format = format_named("--merge") };
+	struct request merge = { .format = &merged_format };
 	struct bytes first = write_bytes(profile, &merge);
 	struct profile again;
 	struct error err;

@@ -1,5 +1,6 @@
 /* trace.c - libFuzzer's target for trace files. It salvages, so that a wrong checksum does not end the run.
  * Whatever is accepted must nest, in order of time, and go through the JSON writer. */
+#include "analyse/formats.h"
 #include "analyse/trace/writer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -37,7 +38,8 @@ static void exercise(const struct trace *trace, struct notes *notes)
 		array_free(&nesting.open);
 	}
 
-	void *state = chrome_writer.open(&(struct request){ .output = "/dev/null" }, 0, notes->strings, &err);
+	struct request request = { &trace_format, .output = "/dev/null" };
+	void *state = chrome_writer.open(&request, 0, notes->strings, &err);
 
 	if (!state || chrome_writer.add(state, trace, &err) < 0 ||
 	    chrome_writer.close(state, notes, &err) < 0)

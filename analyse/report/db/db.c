@@ -1,7 +1,10 @@
-/* db.c - the tables as an SQLite database. */
+/* db.c - --db: writes the tables into an SQLite database. */
+#include "analyse/report/db/db.h"
+
 #include <sqlite3.h>
 #include <string.h>
 
+#include "analyse/driver/analysis.h"
 #include "analyse/report/db/tables.h"
 
 struct database {
@@ -73,7 +76,7 @@ static void insert(struct sink *sink, const struct batch *batch)
 	sqlite3_reset(d->statement);
 }
 
-int db_write(const struct report *report, struct output *out, struct error *err)
+static int db_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct database d = { .sink = { execute, insert }, .name = out->name, .err = err };
 
@@ -93,4 +96,26 @@ int db_write(const struct report *report, struct output *out, struct error *err)
 	sqlite3_finalize(d.statement);
 	succeeded(&d, sqlite3_close(d.db));
 	return d.failed ? -1 : 0;
+}
+
+const struct format db_format = {
+	.option = { "--db", NULL, "FILE", "that database itself", option_set_text,
+		    .offset = offsetof(struct request, output) },
+	.write = db_write,
+	.data = DATA_WHOLE_PROFILE,
+	.takes = TAKES_SOURCE,
+	.refuses = REFUSES_BY,
+};
+
+int db_from_dumps(const char *path, const char *const *inputs, uint32_t count, bool with_source,
+		  struct error *err)
+{
+	struct request request = { &db_format, .output = path, .inputs = { (const char **)inputs, count, 0 },
+				   .source = with_source };
+	struct notes notes = { .strings = strings_create() };
+	int rc = analysis_run(&request, &notes, err);
+
+	notes_free(&notes);
+	strings_destroy(notes.strings);
+	return rc;
 }

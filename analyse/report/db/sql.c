@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/driver/format.h"
 #include "analyse/report/db/tables.h"
 
 struct script {
@@ -85,9 +86,17 @@ static void insert(struct sink *sink, const struct batch *batch)
 	}
 }
 
-int sql_write(const struct report *report, struct output *out, struct error *err)
+static int sql_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct script script = { { execute, insert }, out->stream, report->options->igprof };
 
 	return tables_write(report, &script.sink, err);
 }
+
+const struct format sql_format = {
+	.option = { "--sqlite", "-s", .help = "SQL that makes a database for ipp-navigator" },
+	.write = sql_write,
+	.data = DATA_WHOLE_PROFILE,
+	.takes = TAKES_SOURCE,
+	.refuses = REFUSES_BY,
+};

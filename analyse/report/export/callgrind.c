@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyse/report/report.h"
+#include "analyse/driver/format.h"
 
 /* A line's own cost or, with a callee, that of its calls. Both are functions of the view by line. */
 struct entry {
@@ -182,7 +182,7 @@ static void put_header(const struct writer *w, const struct report *report)
 	free(costs);
 }
 
-int callgrind_write(const struct report *report, struct output *out, struct error *err)
+static int callgrind_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct writer w = { .out = out->stream };
 	struct view_spec spec = *report->spec;
@@ -207,3 +207,10 @@ int callgrind_write(const struct report *report, struct output *out, struct erro
 	view_free(&w.view);
 	return rc;
 }
+
+const struct format callgrind_format = {
+	.option = { "--callgrind", .help = "for KCachegrind and callgrind_annotate" },
+	.write = callgrind_write,
+	.view = VIEW_WITH_LINES,
+	.refuses = REFUSES_BY | REFUSES_SPLIT_RECURSION,
+};

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/report/report.h"
+#include "analyse/driver/format.h"
 
 /* The format has no escapes, so a semicolon in a name becomes a colon, as in its makers' own tools. */
 static const char *folded_name(const struct view *view, const char *name)
@@ -49,7 +49,7 @@ static void put_stacks(const struct view *view, const char *const *names, FILE *
 	free(depths);
 }
 
-int folded_write(const struct report *report, struct output *out, struct error *err)
+static int folded_write(const struct report *report, struct output *out, struct error *err)
 {
 	const struct view *view = report->view;
 	const char **names = allocate(view->functions.count, sizeof(*names));
@@ -63,3 +63,8 @@ int folded_write(const struct report *report, struct output *out, struct error *
 	free(names);
 	return rc;
 }
+
+const struct format folded_format = {
+	.option = { "--folded", .help = "one line per stack: outer;inner VALUE" },
+	.write = folded_write,
+};

@@ -1,8 +1,8 @@
 /* json.c - igprof's rows and edges as JSON, with the notes. */
 #include <inttypes.h>
 
+#include "analyse/driver/format.h"
 #include "analyse/model/graph.h"
-#include "analyse/report/report.h"
 
 static void put_strings(const char *key, const char *const *texts, uint32_t count, FILE *out)
 {
@@ -62,7 +62,7 @@ static void put_edges(const struct graph *graph, bool callers, FILE *out)
 	fputc(']', out);
 }
 
-int json_write(const struct report *report, struct output *out, struct error *err)
+static int json_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct graph graph;
 
@@ -84,3 +84,8 @@ int json_write(const struct report *report, struct output *out, struct error *er
 	graph_free(&graph);
 	return 0;
 }
+
+const struct format json_format = {
+	.option = { "--json", "-js", .help = "the rows and edges of --text, for scripts" },
+	.write = json_write,
+};

@@ -7,8 +7,8 @@
 #include <zlib.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/driver/format.h"
 #include "analyse/report/export/merged_ranks.h"
-#include "analyse/report/report.h"
 
 /* A stack to write: a place, or a leaf that has none. */
 struct entry {
@@ -416,7 +416,7 @@ static ssize_t write_compressed(void *file, const char *bytes, size_t size)
 	return (ssize_t)gzfwrite(bytes, 1, size, file);
 }
 
-int merged_write(const struct report *report, struct output *out, struct error *err)
+static int merged_write(const struct report *report, struct output *out, struct error *err)
 {
 	if (!string_ends(out->name, ".gz"))
 		return put_dump(report->profile, out->stream, err);
@@ -434,3 +434,12 @@ int merged_write(const struct report *report, struct output *out, struct error *
 	written &= file && gzclose(file) == Z_OK;
 	return written ? rc : error_set(err, "%s: cannot write: %s", out->name, strerror(errno));
 }
+
+const struct format merged_format = {
+	.option = { "--merge", .help = "one dump of all inputs, which needs no binaries" },
+	.write = merged_write,
+	.data = DATA_WHOLE_PROFILE,
+	.view = VIEW_NONE,
+	.output = OUTPUT_DUMP,
+	.refuses = REFUSES_BY,
+};

@@ -4,8 +4,8 @@
 #include <zlib.h>
 
 #include "analyse/base/protobuf.h"
+#include "analyse/driver/format.h"
 #include "analyse/model/pprof.h"
-#include "analyse/report/report.h"
 
 /* pprof takes objects of one size without a build id or name for one, so each gets a range of its own. */
 #define MAPPING_SIZE (UINT64_C(1) << 32)
@@ -300,7 +300,7 @@ static void exporter_free(struct exporter *e)
 	tree_free(&e->tree);
 }
 
-int pprof_write(const struct report *report, struct output *out, struct error *err)
+static int pprof_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct exporter e = { .report = report };
 	z_stream gzip = { 0 };
@@ -329,3 +329,13 @@ int pprof_write(const struct report *report, struct output *out, struct error *e
 	exporter_free(&e);
 	return rc;
 }
+
+const struct format pprof_format = {
+	.option = { "--pprof", .help = "profile.proto, with every counter" },
+	.write = pprof_write,
+	.data = DATA_ALL_COUNTERS,
+	.view = VIEW_WITH_LINES,
+	.ranks = RANKS_SEPARATE,
+	.output = OUTPUT_BINARY,
+	.refuses = REFUSES_BY | REFUSES_SPLIT_RECURSION,
+};

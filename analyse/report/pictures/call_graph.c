@@ -5,12 +5,11 @@
 
 #include "analyse/base/command.h"
 #include "analyse/base/names.h"
+#include "analyse/driver/format.h"
 #include "analyse/report/style.h"
 #include "analyse/transform/prune.h"
 
 enum { DEFAULT_BOXES = 32, NAME_WIDTH = 64, NAME_LINE = 26, TOOLTIP_WIDTH = 1000, LEGEND_LINE = 90 };
-
-const char *const picture_types[] = { "dot", "svg", "png", NULL };
 
 struct drawing {
 	const struct report *report;
@@ -174,9 +173,9 @@ static void put_dot(const struct report *report, FILE *out)
 	graph_free(&d.graph);
 }
 
-int call_graph_write(const struct report *report, struct output *out, struct error *err)
+static int call_graph_write(const struct report *report, struct output *out, struct error *err)
 {
-	const char *type = report->options->picture;
+	const char *type = report->options->argument;
 	char *text = NULL;
 	size_t size;
 
@@ -199,3 +198,16 @@ int call_graph_write(const struct report *report, struct output *out, struct err
 	free(text);
 	return rc;
 }
+
+static int set_picture_type(void *member, const char *argument, struct error *err)
+{
+	return option_set_choice(member, argument, (const char *const[]){ "dot", "svg", "png", NULL }, err);
+}
+
+const struct format call_graph_format = {
+	.option = { "--graph", NULL, "dot|svg|png", "the call graph; svg and png need Graphviz",
+		    set_picture_type, .offset = offsetof(struct request, options.argument) },
+	.write = call_graph_write,
+	.output = OUTPUT_PICTURE,
+	.takes = TAKES_LIMIT,
+};

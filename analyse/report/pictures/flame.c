@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyse/base/names.h"
+#include "analyse/driver/format.h"
 #include "analyse/report/style.h"
 #include "analyse/transform/prune.h"
 
@@ -214,10 +215,15 @@ static void put_picture(const struct report *report, FILE *out)
 	free(flame.costs);
 }
 
-int flame_write(const struct report *report, struct output *out, struct error *err)
+static int flame_write(const struct report *report, struct output *out, struct error *err)
 {
 	(void)err;
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out->stream);
 	put_picture(report, out->stream);
 	return 0;
 }
+
+const struct format flame_format = {
+	.option = { "--flame", .help = "a flame graph, as SVG for a browser" },
+	.write = flame_write,
+};

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "analyse/driver/format.h"
 #include "analyse/report/terminal/related_counters.h"
 
 enum { MAX_COLUMNS = 11 + RATIO_COUNT + KEYS, KEY_WIDTH = 32 };
@@ -234,11 +235,13 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 	return 0;
 }
 
-int flat_write(const struct report *report, struct output *out, struct error *err)
+static int flat_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct screen screen = screen_of(out->stream);
 	struct graph graph;
 
+	if (report->profile->lacks_stacks)
+		return rank_list_write(report, out, err);
 	graph_build(&graph, report->view, false);
 	fprintf(out->stream, "%s\n", style_heading(report, graph.rows[0].total));
 	report_notes(report, out->stream);
@@ -246,3 +249,12 @@ int flat_write(const struct report *report, struct output *out, struct error *er
 	graph_free(&graph);
 	return rc;
 }
+
+const struct format flat_format = {
+	.option = { "--flat", .help = "own and cumulative cost by function, like pprof's top" },
+	.write = flat_write,
+	.view = VIEW_ROWS,
+	.ranks = RANKS_SUMMED_OR_FLAT,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+	.takes = TAKES_LIMIT | TAKES_SORT,
+};

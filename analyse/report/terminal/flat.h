@@ -8,4 +8,7 @@
 int flat_put_table(const struct report *report, const struct graph *graph, int64_t limit,
 		   const struct screen *screen, struct error *err);
 
+/* Writes --flat for some of the ranks whose trees were summed, from their flat profiles. */
+int rank_list_write(const struct report *report, struct output *out, struct error *err);
+
 #endif

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/driver/format.h"
 #include "analyse/report/terminal/regions.h"
 #include "analyse/transform/member_costs.h"
 
@@ -238,12 +239,12 @@ static int compare(struct survey *survey, const struct report *report, FILE *out
 	return 0;
 }
 
-int groups_write(const struct report *report, struct output *out, struct error *err)
+static int groups_write(const struct report *report, struct output *out, struct error *err)
 {
 	const struct report_options *options = report->options;
 	struct survey survey = { .query = { .layout = REGIONS_GROUPS,
 					    .root = options->root,
-					    .min_percent = options->min_percent },
+					    .min_percent = options->min_share.percent },
 				 .strings = report->profile->strings };
 	int rc = options->sort == SORT_HITS ? error_set(err, "--groups takes --sort self or total")
 					    : region_tree_load(&survey.tree, report, err);
@@ -260,3 +261,14 @@ int groups_write(const struct report *report, struct output *out, struct error *
 	table_free(&survey.names);
 	return rc;
 }
+
+const struct format groups_format = {
+	.option = { "--groups", .help = "time by group of regions, and its spread over ranks" },
+	.write = groups_write,
+	.data = DATA_REGIONS,
+	.view = VIEW_NONE,
+	.ranks = RANKS_SEPARATE,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+	.takes = TAKES_SORT | TAKES_MIN_PERCENT_AND_ROOT,
+	.refuses = REFUSES_BY | REFUSES_REPORT | REFUSES_MERGE_RULES | REFUSES_BASELINE,
+};

@@ -1,6 +1,7 @@
 /* imbalance.c - how each function's cost is spread over ranks, processes or threads. */
 #include <string.h>
 
+#include "analyse/driver/format.h"
 #include "analyse/report/style.h"
 #include "analyse/transform/spread.h"
 
@@ -188,7 +189,7 @@ static enum key choose_members(const struct report *report)
 	return has_ranks ? KEY_RANK : profile->processes.count > 1 ? KEY_PROCESS : KEY_THREAD;
 }
 
-int imbalance_write(const struct report *report, struct output *out, struct error *err)
+static int imbalance_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct sheet sheet = { .report = report,
 			       .screen = screen_of(out->stream),
@@ -206,3 +207,12 @@ int imbalance_write(const struct report *report, struct output *out, struct erro
 	member_costs_close(&sheet.per_member);
 	return rc;
 }
+
+const struct format imbalance_format = {
+	.option = { "--imbalance", .help = "each function's spread over MPI ranks or threads" },
+	.write = imbalance_write,
+	.ranks = RANKS_COMPARED,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+	.takes = TAKES_LIMIT | TAKES_SORT,
+	.refuses = REFUSES_SORT_HITS | REFUSES_BASELINE | REFUSES_BY_REGION_OR_STATE,
+};

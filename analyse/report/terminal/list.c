@@ -3,6 +3,7 @@
 
 #include "analyse/base/libiberty.h"
 #include "analyse/base/pattern.h"
+#include "analyse/driver/format.h"
 #include "analyse/report/style.h"
 #include "analyse/symbols/source_text.h"
 
@@ -178,7 +179,7 @@ static int put_matches(struct listing *listing, void (*put)(const struct listing
 		       struct error *err)
 {
 	const struct report *report = listing->report;
-	struct pattern *pattern = pattern_compile(report->options->pattern, err);
+	struct pattern *pattern = pattern_compile(report->options->argument, err);
 	struct graph *graph = &listing->functions;
 	FILE *out = listing->screen.out;
 	ARRAY(uint32_t) matches = { 0 };
@@ -193,7 +194,7 @@ static int put_matches(struct listing *listing, void (*put)(const struct listing
 	int rc = pattern_check(pattern, err);
 	if (rc == 0 && !matches.count)
 		rc = error_set(err, "no function with any %s matches '%s'", report->view->counter.name,
-			       report->options->pattern);
+			       report->options->argument);
 	if (rc == 0) {
 		fprintf(out, "%s\n", style_heading(report, graph->rows[0].total));
 		report_notes(report, out);
@@ -219,7 +220,7 @@ static int put_matches(struct listing *listing, void (*put)(const struct listing
 	return rc;
 }
 
-int list_write(const struct report *report, struct output *out, struct error *err)
+static int list_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct listing listing = { .report = report, .screen = screen_of(out->stream) };
 	struct view_spec spec = *report->spec;
@@ -241,8 +242,24 @@ int list_write(const struct report *report, struct output *out, struct error *er
 	return rc;
 }
 
-int peek_write(const struct report *report, struct output *out, struct error *err)
+static int peek_write(const struct report *report, struct output *out, struct error *err)
 {
 	return put_matches(&(struct listing){ .report = report, .screen = screen_of(out->stream) },
 			   put_neighbours, err);
 }
+
+const struct format list_format = {
+	.option = { "--list", NULL, "PATTERN", "the source of these functions, with each line's cost",
+		    option_set_pattern, .offset = offsetof(struct request, options.argument) },
+	.write = list_write,
+	.view = VIEW_WITH_LINES,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+	.takes = TAKES_LIMIT,
+	.refuses = REFUSES_BY | REFUSES_SPLIT_RECURSION,
+	.shows_source = true,
+};
+
+/* Only the prompt offers this report, so it is not in the table of formats. */
+const struct format peek_format = { .option.name = "peek",
+				    .write = peek_write,
+				    .output = OUTPUT_TEXT_WITH_NOTES };

@@ -1,5 +1,5 @@
 /* rank_list.c - what --flat shows of ranks whose trees were summed with those of others. */
-#include "analyse/report/style.h"
+#include "analyse/report/terminal/flat.h"
 #include "analyse/transform/member_costs.h"
 
 struct row {

@@ -1,5 +1,6 @@
 /* regions.c - the marked regions, as a tree or a list. */
 #include "analyse/report/terminal/regions.h"
+#include "analyse/driver/format.h"
 
 static const struct column *find_column(const struct profile *profile, const char *name)
 {
@@ -83,8 +84,8 @@ int region_tree_write(struct region_tree *tree, const struct report *report, enu
 		      FILE *out, struct error *err)
 {
 	const struct report_options *options = report->options;
-	struct region_query query = { layout, options->root, options->min_percent, (uint64_t)options->limit,
-				      report->spec->split_recursion };
+	struct region_query query = { layout, options->root, options->min_share.percent,
+				      (uint64_t)options->limit, report->spec->split_recursion };
 	struct region_table table = region_tree_table(tree, &query);
 	struct region_sink sink = region_sink_of(out);
 
@@ -97,7 +98,7 @@ int region_tree_write(struct region_tree *tree, const struct report *report, enu
 	return 0;
 }
 
-int regions_write(const struct report *report, struct output *out, struct error *err)
+static int regions_write(const struct report *report, struct output *out, struct error *err)
 {
 	static const enum region_layout layouts[] = { [SORT_DEFAULT] = REGIONS_TREE,
 						      [SORT_SELF] = REGIONS_BY_SELF,
@@ -111,3 +112,14 @@ int regions_write(const struct report *report, struct output *out, struct error 
 	region_tree_free(&tree);
 	return rc;
 }
+
+const struct format regions_format = {
+	.option = { "--regions", .help = "the tree of marked regions, with hits and times" },
+	.write = regions_write,
+	.data = DATA_REGIONS,
+	.view = VIEW_NONE,
+	.ranks = RANKS_SEPARATE,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+	.takes = TAKES_LIMIT | TAKES_SORT | TAKES_MIN_PERCENT_AND_ROOT,
+	.refuses = REFUSES_BY | REFUSES_REPORT | REFUSES_MERGE_RULES | REFUSES_BASELINE,
+};

@@ -1,8 +1,8 @@
 /* stacks.c - whole stacks, the largest first: --top and --leaks. */
 #include <inttypes.h>
 
+#include "analyse/driver/format.h"
 #include "analyse/model/noise.h"
-#include "analyse/report/report.h"
 
 /* Innermost first. */
 static void put_stack(const struct view *view, uint32_t node, bool with_root, bool with_places, FILE *out)
@@ -35,7 +35,7 @@ static int compare_changes(const void *left, const void *right, void *view)
 		       ?: view_compare_names(left, right, view) ?: COMPARE(a, b);
 }
 
-int top_write(const struct report *report, struct output *out, struct error *err)
+static int top_write(const struct report *report, struct output *out, struct error *err)
 {
 	const struct view *view = report->view;
 	uint32_t *nodes, count = view_largest_nodes(view, &nodes);
@@ -46,7 +46,7 @@ int top_write(const struct report *report, struct output *out, struct error *err
 		sort(nodes, count, sizeof(*nodes), compare_changes, view);
 	if (report_notes(report, out->stream))
 		fputc('\n', out->stream);
-	for (uint32_t i = 0; i < count && i < report->options->top; i++) {
+	for (uint32_t i = 0; i < count && i < report->options->count; i++) {
 		struct cost sides[] = { view_self(view, SIDE_RUN, nodes[i]),
 					view_self(view, SIDE_BASELINE, nodes[i]) };
 		int64_t value = cost_change(sides).value;
@@ -61,6 +61,19 @@ int top_write(const struct report *report, struct output *out, struct error *err
 	free(nodes);
 	return 0;
 }
+
+static int check_top_options(const struct request *request, struct error *err)
+{
+	return request->options.count ? 0 : error_set(err, "--top needs a number above 0");
+}
+
+const struct format top_format = {
+	.option = { "--top", "-tn", "N", "the N stacks that cost most", option_set_number,
+		    .offset = offsetof(struct request, options.count) },
+	.write = top_write,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+	.check_options = check_top_options,
+};
 
 static void put_held(const struct report *report, struct cost held, FILE *out)
 {
@@ -77,7 +90,7 @@ static struct cost held_by(const struct view *view, uint32_t node)
 		(struct cost[]){ view_self(view, SIDE_RUN, node), view_self(view, SIDE_BASELINE, node) });
 }
 
-int leaks_write(const struct report *report, struct output *out, struct error *err)
+static int leaks_write(const struct report *report, struct output *out, struct error *err)
 {
 	static const char *const titles[] = { [VERDICT_LEAK] = "Leaked",
 					      [VERDICT_RUNTIME] = "Kept by the runtimes",
@@ -115,3 +128,22 @@ int leaks_write(const struct report *report, struct output *out, struct error *e
 	free(verdicts);
 	return 0;
 }
+
+static int check_leaks_options(const struct request *request, struct error *err)
+{
+	if (merge_rules_exist(&request->merge) || request->use_peak)
+		return error_set(err, "--leaks lists stacks as they were at the end, so it takes no merge "
+				      "rule and no --value peak");
+	return 0;
+}
+
+const struct format leaks_format = {
+	.option = { "--leaks", .help = "stacks that still held memory at exit" },
+	.write = leaks_write,
+	.data = DATA_LIVE_COUNTER,
+	.view = VIEW_LINES,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+	.takes = TAKES_SUPPRESSIONS,
+	.refuses = REFUSES_BY,
+	.check_options = check_leaks_options,
+};

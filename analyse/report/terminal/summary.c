@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analyse/driver/format.h"
 #include "analyse/report/terminal/flat.h"
 
 enum { LABEL_WIDTH = 12, TOP_ROWS = 10, PATH_ROWS = 10, ENOUGH_SAMPLES = 100 };
@@ -200,7 +201,7 @@ static void put_path(const struct report *report, const struct screen *screen)
 	free(costs);
 }
 
-int summary_write(const struct report *report, struct output *out, struct error *err)
+static int summary_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct screen screen = screen_of(out->stream);
 	struct graph graph;
@@ -217,3 +218,12 @@ int summary_write(const struct report *report, struct output *out, struct error 
 	graph_free(&graph);
 	return rc;
 }
+
+const struct format summary_format = {
+	.option = { "--summary", .help = "one screen: the run, totals, top functions and hottest path" },
+	.write = summary_write,
+	.data = DATA_ALL_COUNTERS,
+	.view = VIEW_ROWS,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+	.takes = TAKES_LIMIT | TAKES_SORT,
+};

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/driver/format.h"
 #include "analyse/model/graph.h"
-#include "analyse/report/report.h"
 
 struct page {
 	FILE *out;
@@ -217,7 +217,7 @@ static int widest(int width, struct number_text number)
 	return (int)strlen(number.text) > width ? (int)strlen(number.text) : width;
 }
 
-int text_write(const struct report *report, struct output *out, struct error *err)
+static int text_write(const struct report *report, struct output *out, struct error *err)
 {
 	const struct counter *counter = &report->view->counter;
 	struct graph graph;
@@ -256,3 +256,10 @@ int text_write(const struct report *report, struct output *out, struct error *er
 	graph_free(&graph);
 	return 0;
 }
+
+const struct format text_format = {
+	.option = { "--text", "-t",
+		    .help = "flat lists and call graph, as igprof prints them (the default)" },
+	.write = text_write,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+};

@@ -1,4 +1,5 @@
 /* tree.c - the call tree, indented, without its smallest branches. */
+#include "analyse/driver/format.h"
 #include "analyse/report/style.h"
 
 struct outline {
@@ -44,7 +45,7 @@ static int64_t *find_sizes(const struct view *view, const int64_t *values, bool 
 	return sizes;
 }
 
-int tree_write(const struct report *report, struct output *out, struct error *err)
+static int tree_write(const struct report *report, struct output *out, struct error *err)
 {
 	const struct view *view = report->view;
 	const struct node *nodes = view->tree.nodes.items;
@@ -95,3 +96,9 @@ int tree_write(const struct report *report, struct output *out, struct error *er
 	free(outline.sizes);
 	return 0;
 }
+
+const struct format tree_format = {
+	.option = { "--tree", "-T", .help = "the call tree, indented" },
+	.write = tree_write,
+	.output = OUTPUT_TEXT_WITH_NOTES,
+};

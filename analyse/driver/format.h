@@ -1,0 +1,101 @@
+/* format.h - how a report describes itself to the driver and to the command line.
+ * To add a report, define a `struct format` in a new file and add its name to FORMATS in analyse/formats.h.
+ * Only `option` and `write` are needed; report/export/folded.c is a short example:
+ *
+ *	const struct format total_format = {
+ *		.option = { "--total", .help = "the counter's total" },
+ *		.write = total_write,
+ *	};
+ *
+ * Such a report gets a view of one counter by function. Filters, --by and --baseline work with it, and its
+ * notes go to standard error. Each further member changes one of those defaults, and 0 leaves it. */
+#ifndef ANALYSE_DRIVER_FORMAT_H
+#define ANALYSE_DRIVER_FORMAT_H
+
+#include "analyse/driver/request.h"
+
+/* Which counters are loaded, and which of them the report is about. */
+enum format_data {
+	DATA_ONE_COUNTER,   /* the one that --report names, or the first */
+	DATA_LIVE_COUNTER,  /* one of what was still held at the end, such as MEM_LIVE */
+	DATA_ALL_COUNTERS,  /* every counter with its labels, of the baseline too */
+	DATA_REGIONS,       /* as DATA_ALL_COUNTERS, and the report is about REGION_TIME */
+	DATA_WHOLE_PROFILE, /* every counter, label and source line; under --igprof only with VIEW_NONE */
+};
+
+/* What report->view holds. */
+enum format_view {
+	VIEW_FUNCTIONS,
+	VIEW_ROWS,       /* for a table with a column for each key of --by, and for related counters */
+	VIEW_LINES,      /* each source line of a function counts as a function */
+	VIEW_WITH_LINES, /* functions; source lines are loaded, so that the report can make a view of them */
+	VIEW_NONE,       /* report->view is NULL, and the report reads report->profile */
+};
+
+/* What the report needs of a job that has more than RANKS_WITH_TREES ranks. */
+enum format_ranks {
+	RANKS_SUMMED,         /* the sum of their trees */
+	RANKS_SUMMED_OR_FLAT, /* likewise; where --ranks picks a part of a sum, flat profiles will do */
+	RANKS_COMPARED,       /* each rank's flat profile, through member_costs_open() */
+	RANKS_SEPARATE,       /* each rank's own tree, as far as the inputs have it */
+};
+
+enum format_output {
+	OUTPUT_TEXT,
+	OUTPUT_TEXT_WITH_NOTES, /* write() calls report_notes(), so a reader need not be shown them twice */
+	OUTPUT_PICTURE,         /* text, but binary if the option's argument is "png" */
+	OUTPUT_BINARY,          /* never goes to a terminal */
+	OUTPUT_DUMP,            /* keeps every frame and value, and may replace a merged dump or an input */
+};
+
+/* Options that are wrong usage unless the format takes them. */
+enum format_takes {
+	TAKES_LIMIT = 1 << 0,
+	TAKES_SORT = 1 << 1,
+	TAKES_MIN_PERCENT_AND_ROOT = 1 << 2,
+	TAKES_SOURCE = 1 << 3,
+	TAKES_SUPPRESSIONS = 1 << 4,
+};
+
+/* Options that work with every format that does not refuse them. */
+enum format_refuses {
+	REFUSES_BY = 1 << 0,
+	REFUSES_BY_REGION_OR_STATE = 1 << 1,
+	REFUSES_SORT_HITS = 1 << 2,
+	REFUSES_REPORT = 1 << 3,
+	REFUSES_MERGE_RULES = 1 << 4,
+	REFUSES_SPLIT_RECURSION = 1 << 5,
+	REFUSES_BASELINE = 1 << 6,
+	REFUSES_FAIL_ABOVE = 1 << 7,
+};
+
+struct format {
+	/* The option that chooses the format. If it has an argument, the offset is one in struct request,
+	 * usually that of options.argument or options.count. */
+	struct option_spec option;
+
+	/* Writes the report to out->stream, and returns 0 or -1. The driver checks for failed writes, and
+	 * commits or abandons the output. */
+	int (*write)(const struct report *report, struct output *out, struct error *err);
+
+	enum format_data data;
+	enum format_view view;
+	enum format_ranks ranks;
+	enum format_output output;
+	unsigned takes, refuses; /* bits of the two enums above */
+	bool shows_source;   /* it gets the notes on source lines, and prefers a script's counter of lines */
+	bool is_interactive; /* it uses standard input and output itself, so takes neither "-" nor -o */
+
+	/* If set, fails on wrong usage that `takes` and `refuses` cannot express. */
+	int (*check_options)(const struct request *request, struct error *err);
+
+	/* If set, does the whole work of analysis_run(), and `write` is NULL. */
+	int (*run)(const struct request *request, struct notes *notes, struct error *err);
+};
+
+static inline bool format_needs_lines(const struct format *format)
+{
+	return format->view == VIEW_LINES || format->view == VIEW_WITH_LINES;
+}
+
+#endif
