@@ -109,7 +109,7 @@ static int compare_ranks(const void *left, const void *right, void *context)
 	const struct graph_row *rows = context, *a = &rows[*(const uint32_t *)left],
 			       *b = &rows[*(const uint32_t *)right];
 
-	return COMPARE(llabs(cost_change(b->total).value), llabs(cost_change(a->total).value)) ?: COMPARE(a->depth, b->depth)
+	return COMPARE(cost_change_size(b->total), cost_change_size(a->total)) ?: COMPARE(a->depth, b->depth)
 		?: string_compare(a->function->symbol, b->function->symbol)
 		?: string_compare(a->function->file, b->function->file);
 }
@@ -121,53 +121,57 @@ int graph_compare_ranks(const void *left, const void *right, void *rows)
 	return COMPARE(row[*(const uint32_t *)left].rank, row[*(const uint32_t *)right].rank);
 }
 
-/* Orders the edges of one row; `sign` is 1 for its callers and -1 for its callees. */
-static int compare_edges(const struct graph *graph, const void *left, const void *right, int sign)
-{
-	const struct graph_edge *a = &graph->edges.items[*(const uint32_t *)left];
-	const struct graph_edge *b = &graph->edges.items[*(const uint32_t *)right];
-	const struct graph_row *x = &graph->rows[sign > 0 ? a->caller : a->callee];
-	const struct graph_row *y = &graph->rows[sign > 0 ? b->caller : b->callee];
+struct edge_sorting {
+	const struct graph *graph;
+	graph_edge_order *order;
+	enum direction direction;
+};
 
-	return (sign > 0 ? COMPARE(a->callee, b->callee) : COMPARE(a->caller, b->caller))
-		?: sign * COMPARE(cost_change(a->sides).value, cost_change(b->sides).value)
+/* Keeps the edges of each row together. */
+static int compare_edges(const void *left, const void *right, void *context)
+{
+	const struct edge_sorting *sorting = context;
+	const struct graph_edge *a = &sorting->graph->edges.items[*(const uint32_t *)left];
+	const struct graph_edge *b = &sorting->graph->edges.items[*(const uint32_t *)right];
+
+	return (sorting->direction == TO_CALLEES ? COMPARE(a->caller, b->caller)
+						 : COMPARE(a->callee, b->callee))
+		       ?: sorting->order(sorting->graph, a, b, sorting->direction);
+}
+
+void graph_link_edges(struct graph *graph, graph_edge_order *order)
+{
+	for (enum direction direction = 0; direction < DIRECTIONS; direction++) {
+		uint32_t *list = graph->edge_lists[direction].items,
+			 count = graph->edge_lists[direction].count;
+
+		sort(list, count, sizeof(*list), compare_edges,
+		     &(struct edge_sorting){ graph, order, direction });
+		while (count--) {
+			const struct graph_edge *edge = &graph->edges.items[list[count]];
+
+			if (direction == TO_CALLEES) {
+				graph->rows[edge->caller].callees = &list[count];
+				graph->rows[edge->caller].callee_count++;
+			} else {
+				graph->rows[edge->callee].callers = &list[count];
+				graph->rows[edge->callee].caller_count++;
+			}
+		}
+	}
+}
+
+/* igprof prints the largest caller and the largest callee next to the function's own line. */
+static int igprof_edge_order(const struct graph *graph, const struct graph_edge *a,
+			     const struct graph_edge *b, enum direction direction)
+{
+	const struct graph_row *x = graph_edge_end(graph, a, direction),
+			       *y = graph_edge_end(graph, b, direction);
+	int sign = direction == TO_CALLERS ? 1 : -1;
+
+	return sign * COMPARE(cost_change(a->sides).value, cost_change(b->sides).value)
 		?: sign * COMPARE(cost_change(x->total).value, cost_change(y->total).value)
 		?: string_compare(x->function->name, y->function->name) ?: COMPARE(x->rank, y->rank);
-}
-
-static int compare_callers(const void *left, const void *right, void *graph)
-{
-	return compare_edges(graph, left, right, 1);
-}
-
-static int compare_callees(const void *left, const void *right, void *graph)
-{
-	return compare_edges(graph, left, right, -1);
-}
-
-static void list_edges(struct graph *graph)
-{
-	uint32_t *callers = allocate(graph->edges.count, 2 * sizeof(uint32_t)),
-		 *callees = callers + graph->edges.count;
-	uint32_t count = 0;
-
-	graph->edge_lists = callers;
-	for (uint32_t i = 0; i < graph->edges.count; i++)
-		if (cost_change(graph->edges.items[i].sides).value) {
-			callers[count] = callees[count] = i;
-			count++;
-		}
-	sort(callers, count, sizeof(*callers), compare_callers, graph);
-	sort(callees, count, sizeof(*callees), compare_callees, graph);
-	while (count--) {
-		struct graph_row *callee = &graph->rows[graph->edges.items[callers[count]].callee];
-		struct graph_row *caller = &graph->rows[graph->edges.items[callees[count]].caller];
-
-		callee->callers = &callers[count];
-		callee->caller_count++;
-		caller->callees = &callees[count];
-		caller->callee_count++;
-	}
 }
 
 static int64_t kids_of(const struct graph *graph, const struct graph_row *row, enum combine combine)
@@ -177,12 +181,9 @@ static int64_t kids_of(const struct graph *graph, const struct graph_row *row, e
 	return row->callee_count ? cost_change(graph->edges.items[row->callees[0]].sides).value : 0;
 }
 
-void graph_build(struct graph *graph, const struct view *view, bool is_relative)
+void graph_sum(struct graph *graph, const struct view *view)
 {
-	uint32_t kept = 0;
-
-	*graph = (struct graph){ .rows = allocate(view->functions.count, sizeof(*graph->rows)),
-				 .is_relative = is_relative };
+	*graph = (struct graph){ .rows = allocate(view->functions.count, sizeof(*graph->rows)) };
 	sum_tree(graph, view);
 	graph->total = graph->rows[0].total[SIDE_RUN];
 	for (uint32_t i = 0; i < view->functions.count; i++) {
@@ -193,7 +194,19 @@ void graph_build(struct graph *graph, const struct view *view, bool is_relative)
 	sort(graph->shown.items, graph->shown.count, sizeof(uint32_t), compare_ranks, graph->rows);
 	for (uint32_t i = 0; i < graph->shown.count; i++)
 		graph->rows[graph->shown.items[i]].rank = i + 1;
-	list_edges(graph);
+}
+
+void graph_build(struct graph *graph, const struct view *view, bool is_relative)
+{
+	uint32_t kept = 0;
+
+	graph_sum(graph, view);
+	graph->is_relative = is_relative;
+	for (uint32_t i = 0; i < graph->edges.count; i++)
+		if (cost_change(graph->edges.items[i].sides).value)
+			*array_push(&graph->edge_lists[TO_CALLEES]) =
+				*array_push(&graph->edge_lists[TO_CALLERS]) = i;
+	graph_link_edges(graph, igprof_edge_order);
 	for (uint32_t i = 0; i < graph->shown.count; i++) {
 		struct graph_row *row = &graph->rows[graph->shown.items[i]];
 
@@ -209,7 +222,8 @@ void graph_free(struct graph *graph)
 	free(graph->rows);
 	table_free(&graph->edges);
 	array_free(&graph->shown);
-	free(graph->edge_lists);
+	array_free(&graph->edge_lists[TO_CALLEES]);
+	array_free(&graph->edge_lists[TO_CALLERS]);
 }
 
 /* A float, so that it rounds as igprof's does. */

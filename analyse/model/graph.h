@@ -6,6 +6,8 @@
 
 #include "analyse/model/view.h"
 
+enum direction { TO_CALLEES, TO_CALLERS, DIRECTIONS };
+
 struct graph_edge {
 	uint32_t caller, callee; /* functions */
 	uint32_t paths;
@@ -18,7 +20,8 @@ struct graph_row {
 	uint32_t depth, paths;
 	struct cost self[SIDES], total[SIDES];
 	int64_t kids;
-	/* Edges whose value is not 0, as indices: callers by rising value, callees by falling. */
+	/* Indices of edges. graph_build() lists those whose value is not 0: callers by rising value, and
+	 * callees by falling value. */
 	const uint32_t *callers, *callees;
 	uint32_t caller_count, callee_count;
 };
@@ -26,15 +29,43 @@ struct graph_row {
 struct graph {
 	struct graph_row *rows; /* by function */
 	TABLE(struct graph_edge) edges;
-	ARRAY(uint32_t) shown; /* by rank, the functions that have a value or an edge */
+	ARRAY(uint32_t) shown; /* the functions to list, by rank */
 	struct cost total;     /* of the run, without the baseline */
 	bool is_relative;
-	uint32_t *edge_lists;
+	ARRAY(uint32_t) edge_lists[DIRECTIONS]; /* the callees and callers of all rows */
 };
 
-/* The view must outlive the graph. With is_relative, percentages are of each item's own baseline. */
+/* Builds the graph as igprof reports it, showing the functions that have a value or an edge. The view must
+ * outlive the graph. With is_relative, percentages are of each item's own baseline. */
 void graph_build(struct graph *graph, const struct view *view, bool is_relative);
 void graph_free(struct graph *graph);
+
+/* These two steps of graph_build() serve a caller that wants other edges, or another order.
+ * graph_sum() sums and ranks the rows and shows every function that is in a stack, but lists no edges.
+ * graph_link_edges() hands the edges that the caller has put in edge_lists to their rows, sorted by `order`.
+ */
+typedef int graph_edge_order(const struct graph *graph, const struct graph_edge *a,
+			     const struct graph_edge *b, enum direction direction);
+void graph_sum(struct graph *graph, const struct view *view);
+void graph_link_edges(struct graph *graph, graph_edge_order *order);
+
+static inline uint32_t graph_edge_count(const struct graph_row *row, enum direction direction)
+{
+	return direction == TO_CALLEES ? row->callee_count : row->caller_count;
+}
+
+static inline const struct graph_edge *graph_edge_at(const struct graph *graph, const struct graph_row *row,
+						     enum direction direction, uint32_t index)
+{
+	return &graph->edges.items[(direction == TO_CALLEES ? row->callees : row->callers)[index]];
+}
+
+/* The row at which the edge arrives when it is followed in that direction. */
+static inline const struct graph_row *graph_edge_end(const struct graph *graph, const struct graph_edge *edge,
+						     enum direction direction)
+{
+	return &graph->rows[direction == TO_CALLEES ? edge->callee : edge->caller];
+}
 
 /* Compares two uint32_t functions by rank; the context is the graph's rows. */
 int graph_compare_ranks(const void *left, const void *right, void *rows);

@@ -2,6 +2,16 @@
 
 #include <math.h>
 
+double noise_sample_weight(const struct counter *counter, int64_t period, struct cost total)
+{
+	if (counter->method != METHOD_SAMPLED || counter->combine != COMBINE_SUM)
+		return 0;
+	if (counter->interval > 0)
+		return (double)counter->interval / (double)period;
+	return total.calls > 0 ? (double)total.value / (double)total.calls
+			       : (double)counter->period / (double)period;
+}
+
 double noise_margin(const struct view *view, const struct cost sides[SIDES])
 {
 	double variance = 0;
@@ -13,13 +23,13 @@ double noise_margin(const struct view *view, const struct cost sides[SIDES])
 
 enum change noise_judge(const struct view *view, const struct cost sides[SIDES])
 {
-	int64_t change = cost_change(sides).value;
+	uint64_t change = cost_change_size(sides);
 
 	if (!change)
 		return CHANGE_NONE;
-	if (fabs((double)change) <= noise_margin(view, sides))
+	if ((double)change <= noise_margin(view, sides))
 		return CHANGE_NOISE;
-	return change > 0 ? CHANGE_UP : CHANGE_DOWN;
+	return sides[SIDE_RUN].value > sides[SIDE_BASELINE].value ? CHANGE_UP : CHANGE_DOWN;
 }
 
 const char *change_novelty(const struct cost sides[SIDES])

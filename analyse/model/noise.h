@@ -6,6 +6,10 @@
 
 #include "analyse/model/view.h"
 
+/* Returns the mean value of one sample, for a view's sample_weights, or 0 if the counter is exact. The result
+ * and the total's value are in units of `period`, and the total's calls are the number of samples. */
+double noise_sample_weight(const struct counter *counter, int64_t period, struct cost total);
+
 /* Two standard deviations of the change between the sides, in the view's periods; 0 for exact counters. */
 double noise_margin(const struct view *view, const struct cost sides[SIDES]);
 

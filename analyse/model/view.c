@@ -88,15 +88,41 @@ struct node_costs *view_cumulative_costs(const struct view *view)
 	return costs;
 }
 
+int64_t *view_side_totals(const struct view *view, enum side side)
+{
+	int64_t *totals = allocate(view->tree.nodes.count, sizeof(*totals));
+
+	for (uint32_t node = view->self[side].count; node--;) {
+		int64_t *above = &totals[view->tree.nodes.items[node].parent];
+
+		totals[node] =
+			combined(view->counter.combine, totals[node], view_self(view, side, node).value);
+		if (node)
+			*above = combined(view->counter.combine, *above, totals[node]);
+	}
+	return totals;
+}
+
 int64_t *view_cumulative_values(const struct view *view)
 {
-	struct node_costs *costs = view_cumulative_costs(view);
-	int64_t *values = allocate(view->tree.nodes.count, sizeof(*values));
+	int64_t *values = view_side_totals(view, SIDE_RUN), *before = view_side_totals(view, SIDE_BASELINE);
 
 	for (uint32_t node = 0; node < view->tree.nodes.count; node++)
-		values[node] = cost_change(costs[node].sides).value;
-	free(costs);
+		values[node] -= before[node];
+	free(before);
 	return values;
+}
+
+double *view_widths(const struct view *view)
+{
+	double *widths = allocate(view->tree.nodes.count, sizeof(*widths));
+
+	for (uint32_t node = view->tree.nodes.count; node--;) {
+		widths[node] += (double)cost_size(view_self_costs(view, node).sides);
+		if (node)
+			widths[view->tree.nodes.items[node].parent] += widths[node];
+	}
+	return widths;
 }
 
 int view_compare_names(const void *left, const void *right, void *context)

@@ -66,15 +66,29 @@ enum rebuild_flag {
 /* Makes the tree anew with these functions, one per node, and joins equal siblings. */
 void view_rebuild(struct view *view, const uint32_t *functions, unsigned flags);
 
-/* Returns, for free(), each node's value with its descendants', less the baseline's. */
+/* Returns, for free(), each node's value on one side together with that of its descendants. */
+int64_t *view_side_totals(const struct view *view, enum side side);
+
+/* Returns, for free(), each node's total in the run less its total in the baseline. */
 int64_t *view_cumulative_values(const struct view *view);
 
 struct node_costs {
 	struct cost sides[SIDES];
 };
 
-/* The same, with the sides apart. */
+/* Returns, for free(), each node's cost together with that of its descendants, on both sides. */
 struct node_costs *view_cumulative_costs(const struct view *view);
+
+/* Returns, for free(), how wide each node is in a flame graph. A stack is as wide as its larger side, so that
+ * what has vanished since the baseline is still seen. Widths add up even where the values are maxima. */
+double *view_widths(const struct view *view);
+
+/* Whether the frames of functions with this role are left out of the view's stacks. An allocator's cost
+ * belongs to its caller, and the frames of igprof's library are not the program's. */
+static inline bool view_folds_role(const struct view *view, enum role role)
+{
+	return role == ROLE_PROFILER || (role == ROLE_ALLOCATOR && string_starts(view->counter.name, "MEM_"));
+}
 
 /* Returns how many nodes have a value of their own, and in *nodes, for free(), those nodes: the largest
  * first, and equals in the order of their names. */
@@ -93,6 +107,12 @@ static inline struct cost view_self(const struct view *view, enum side side, uin
 	return node < view->self[side].count ? view->self[side].items[node] : (struct cost){ 0 };
 }
 
+static inline struct node_costs view_self_costs(const struct view *view, uint32_t node)
+{
+	return (struct node_costs){ { view_self(view, SIDE_RUN, node),
+				      view_self(view, SIDE_BASELINE, node) } };
+}
+
 static inline void cost_add(struct cost *sum, struct cost part, enum combine combine)
 {
 	sum->value = combined(combine, sum->value, part.value);
@@ -103,6 +123,20 @@ static inline struct cost cost_change(const struct cost sides[SIDES])
 {
 	return (struct cost){ sides[SIDE_RUN].value - sides[SIDE_BASELINE].value,
 			      sides[SIDE_RUN].calls - sides[SIDE_BASELINE].calls };
+}
+
+/* The magnitude of the change in value, which without a baseline is that of the value. It cannot overflow. */
+static inline uint64_t cost_change_size(const struct cost sides[SIDES])
+{
+	uint64_t change = (uint64_t)sides[SIDE_RUN].value - (uint64_t)sides[SIDE_BASELINE].value;
+
+	return sides[SIDE_RUN].value < sides[SIDE_BASELINE].value ? -change : change;
+}
+
+/* The larger of the two sides' values. */
+static inline int64_t cost_size(const struct cost sides[SIDES])
+{
+	return combined(COMBINE_MAX, sides[SIDE_RUN].value, sides[SIDE_BASELINE].value);
 }
 
 /* The node's own value, less the baseline's. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/model/noise.h"
 #include "analyse/transform/split_functions.h"
 
 struct side_builder {
@@ -147,10 +148,8 @@ static void find_functions(struct side_builder *builder)
 
 static bool is_left_out(const struct side_builder *builder, uint32_t function)
 {
-	enum role role = builder->view->functions.items[function].role;
-
-	return role != ROLE_PLAIN && !builder->options->no_filter &&
-	       (role == ROLE_PROFILER || string_starts(builder->view->counter.name, "MEM_"));
+	return !builder->options->no_filter &&
+	       view_folds_role(builder->view, builder->view->functions.items[function].role);
 }
 
 static uint32_t outermost(const struct profile *profile, uint32_t frame)
@@ -221,17 +220,8 @@ static uint32_t graft(struct grafts *grafts, struct view *view, uint32_t group_f
 	return node;
 }
 
-static double sample_weight(const struct column *column)
-{
-	if (column->counter.method != METHOD_SAMPLED || column->counter.combine != COMBINE_SUM)
-		return 0;
-	if (column->counter.interval > 0)
-		return (double)column->counter.interval;
-	return column->total.count ? (double)column->total.value / (double)column->total.count
-				   : (double)column->counter.period;
-}
-
-/* An allocator's cost is its caller's; igprof's own buffers are nobody's. */
+/* Whether the node's amounts enter the view. What igprof's library allocated for itself does not, and neither
+ * do the entries into a part that the compiler split off a function. */
 static bool counts(const struct side_builder *builder, uint32_t node)
 {
 	const struct profile *profile = builder->profile;
@@ -257,7 +247,9 @@ static void add_side(const struct side_builder *builder, enum side side)
 	uint32_t *groups = view->has_groups ? keys_group_functions(&builder->options->keys, view, profile,
 								   builder->other)
 					    : NULL;
-	view->sample_weights[side] = sample_weight(column) / (double)view->counter.period;
+	view->sample_weights[side] = noise_sample_weight(
+		&column->counter, view->counter.period,
+		(struct cost){ column->total.value / view->counter.period, column->total.count });
 	for (uint32_t place = 0; place < column->amounts.count; place++) {
 		const struct amount *amount = &column->amounts.items[place];
 		uint32_t node = profile->places.items[place].node;

@@ -21,10 +21,4 @@ struct pruned {
 void prune(struct pruned *pruned, const struct view *view, const struct graph *graph, uint32_t most);
 void pruned_free(struct pruned *pruned);
 
-/* The larger of the two sides' values. */
-static inline int64_t cost_size(const struct cost sides[SIDES])
-{
-	return combined(COMBINE_MAX, sides[SIDE_RUN].value, sides[SIDE_BASELINE].value);
-}
-
 #endif

@@ -4,6 +4,8 @@
 
 #include "analyse/base/progress.h"
 
+const char *const measure_names[MEASURE_WHOLE] = { "self", "cumulative", "mpi" };
+
 static void take(struct spread *spread, uint32_t member, int64_t value)
 {
 	if (!member || value < spread->min) {

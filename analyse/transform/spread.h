@@ -7,6 +7,9 @@
 /* The first two leave out what was spent inside MPI calls, the third is only that, and the last is both. */
 enum measure { MEASURE_SELF, MEASURE_CUMULATIVE, MEASURE_MPI, MEASURE_WHOLE, MEASURES };
 
+/* The names of the measures in a database and in an address. MEASURE_WHOLE has none. */
+extern const char *const measure_names[MEASURE_WHOLE];
+
 /* Of equal members, the first is named. */
 struct spread {
 	int64_t min, max;

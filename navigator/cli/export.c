@@ -10,10 +10,10 @@
 #include "analyse/base/libiberty.h"
 #include "analyse/base/progress.h"
 #include "analyse/base/text.h"
+#include "navigator/pages/assets.h"
 #include "navigator/pages/pages.h"
 #include "navigator/pages/routes.h"
 #include "navigator/widgets/format_number.h"
-#include "navigator/widgets/tabs.h"
 
 /* Lists the files of an export, so that the next one into that folder removes those and no others. */
 #define MANIFEST "ipp-export.txt"
@@ -24,7 +24,7 @@ struct exporter {
 	const char *folder;
 	struct export_index export;
 	ARRAY(struct target) targets; /* their strings are the store's */
-	uint32_t functions;           /* of the main counter */
+	uint32_t functions;           /* how many the main counter has */
 	int64_t bytes;
 };
 
@@ -43,43 +43,29 @@ int export_check(const char *folder, struct error *err)
 				     : error_set(err, "%s: is neither empty nor an earlier export", folder);
 }
 
-static void add(struct exporter *e, struct target target)
+static void add(struct exporter *e, struct target target, bool in_both_directions)
 {
 	*array_push(&e->targets) = target;
+	if (in_both_directions)
+		*array_push(&e->targets) = target_with(target, PARAMETER_DIRECTION, "up");
 }
 
-static void add_both_ways(struct exporter *e, struct target target)
+/* Adds the pages about the whole profile. Those that have measures come last, one measure after the other.
+ * `scope` is a page that is never written, and only says which counter they are of. */
+static void add_overviews(struct exporter *e, const struct page *scope)
 {
-	add(e, target);
-	add(e, target_with(target, PARAMETER_DIRECTION, "up"));
-}
-
-static void add_overviews(struct exporter *e, const struct target *scope)
-{
-	const struct run *run = e->run;
-	add(e, target_to(scope, "cumulative", NULL));
-	add(e, target_to(scope, "self", NULL));
-	add(e, target_to(scope, "libraries", NULL));
-	add(e, target_to(scope, "path", NULL));
-	if (!run->has_tree)
-		return;
-	add(e, target_with(target_to(scope, "path", NULL), PARAMETER_DIRECTION, "up"));
-	add_both_ways(e, target_to(scope, "tree", NULL));
-	add_both_ways(e, target_to(scope, "flame", NULL));
-	add(e, target_to(scope, "source", NULL));
-	for (enum facet facet = 0; facet < FACETS; facet++)
-		if (run->varies[facet])
-			add(e, target_to(scope, splits[facet].page, NULL));
-	if (run_find_counter(run, "MEM_TOTAL") != NO_INDEX)
-		add(e, target_to(scope, "heap", NULL));
-	static const char *const measures[] = { NULL, "cumulative", "mpi" };
-	for (size_t i = 0; i < LENGTH(measures); i++) {
-		if (run->rank_count > 1)
-			add(e,
-			    target_with(target_to(scope, "imbalance", NULL), PARAMETER_MEASURE, measures[i]));
-		if (run->has_ratios && i < 2)
-			add(e, target_with(target_to(scope, "ratios", NULL), PARAMETER_MEASURE, measures[i]));
-	}
+	const struct page_type *type;
+	for (size_t i = 0; (type = page_types[i]); i++)
+		if (!(type->traits & PAGE_NEEDS_FUNCTION) && !type->measures && page_offers(scope, type))
+			add(e, page_target(scope, type->name, NULL),
+			    e->run->has_tree && (type->traits & PAGE_TAKES_DIRECTION));
+	for (enum measure measure = 0; e->run->has_tree && measure < LENGTH(measure_names); measure++)
+		for (size_t i = 0; (type = page_types[i]); i++)
+			if (measure < type->measures && page_offers(scope, type))
+				add(e,
+				    target_with(page_target(scope, type->name, NULL), PARAMETER_MEASURE,
+						measure ? measure_names[measure] : NULL),
+				    false);
 }
 
 /* Returns, for free(), whether each function of the tree has a source line. */
@@ -91,47 +77,49 @@ static bool *functions_with_lines(const struct stacks *stacks)
 	return has_lines;
 }
 
-/* Only the main counter has hot paths and source for each function; they would triple the rest. */
-static void add_functions(struct exporter *e, const struct target *scope, const struct ranking *ranking,
+/* Adds the pages about each of the top functions. Those that use the call tree are added for the main counter
+ * only, since they would triple the size of the rest. `tree` is NULL if the database has none. */
+static void add_functions(struct exporter *e, const struct page *scope, const struct slice *list,
 			  const struct slice *tree)
 {
-	const bool is_main = !scope->values[PARAMETER_COUNTER];
+	const bool is_main = scope->scope.counter == e->run->reported;
 	bool *has_lines = tree ? functions_with_lines(tree->stacks) : NULL;
-	for (uint32_t i = 0; i < ranking->rows.count && i < e->export.limit; i++) {
-		const struct row *row = &ranking->rows.items[i];
-		const struct row *in_tree =
-			tree ? ranking_find_function(&tree->ranking, row->name, row->function) : NULL;
-		add(e, target_to(scope, "function", row));
-		if (is_main && (in_tree || !tree))
-			add_both_ways(e, target_to(scope, "path", in_tree ?: row));
-		if (is_main && in_tree && has_lines[in_tree->function])
-			add(e, target_to(scope, "source", in_tree));
+	const struct page_type *type;
+	for (uint32_t i = 0; i < list->graph.shown.count && i < e->export.limit; i++) {
+		const struct graph_row *row = slice_row(list, i, false);
+		const struct function_key *key = slice_key(list, row);
+		const struct graph_row *in_tree =
+			tree ? slice_find_id(tree, row->function->name, key->id) : NULL;
+		for (size_t k = 0; (type = page_types[k]); k++) {
+			const bool uses_tree = type->traits & (PAGE_NEEDS_TREE | PAGE_WANTS_TREE);
+			if (!(type->traits & PAGE_EXPORTS_FUNCTIONS) || !page_offers(scope, type) ||
+			    (uses_tree && (!is_main || (tree && !in_tree))) ||
+			    ((type->traits & PAGE_SHOWS_LINES) && !(in_tree && has_lines[key->id])))
+				continue;
+			add(e,
+			    target_to(&scope->target, type->name,
+				      uses_tree && in_tree ? slice_key(tree, in_tree) : key),
+			    type->traits & PAGE_TAKES_DIRECTION);
+		}
 	}
 	if (is_main)
-		e->functions = ranking->rows.count;
+		e->functions = list->graph.shown.count;
 	free(has_lines);
 }
 
 static int add_counter(struct exporter *e, uint32_t counter, struct error *err)
 {
-	const struct target scope = { .values[PARAMETER_COUNTER] =
-					      counter == e->run->reported
-						      ? NULL
-						      : e->run->counters.items[counter].counter.name };
-	const struct slice *slices[2] = { 0 };
-	int rc = 0;
-	for (int with_tree = 0; rc == 0 && with_tree <= e->run->has_tree; with_tree++)
-		rc = (slices[with_tree] =
-			      store_slice(e->store, &(struct scope){ .counter = counter }, with_tree, err))
-			     ? 0
-			     : -1;
-	if (rc == 0) {
+	struct page scope = { .store = e->store, .run = e->run, .scope.counter = counter };
+	scope.target = page_with_counter(&scope, scope.target, counter);
+	const struct slice *list = page_slice(&scope, counter, false, err);
+	const struct slice *tree = list && e->run->has_tree ? page_slice(&scope, counter, true, err) : NULL;
+	const bool is_read = list && (tree || !e->run->has_tree);
+	if (is_read) {
 		add_overviews(e, &scope);
-		add_functions(e, &scope, &slices[0]->ranking, slices[1]);
+		add_functions(e, &scope, list, tree);
 	}
-	for (size_t i = 0; i < LENGTH(slices) && slices[i]; i++)
-		store_drop(e->store, slices[i]);
-	return rc;
+	page_drop_slices(&scope);
+	return is_read ? 0 : -1;
 }
 
 static int compare_hashes(const void *left, const void *right, void *unused __attribute__((unused)))
@@ -185,7 +173,7 @@ static int prepare_folder(struct exporter *e, struct error *err)
 	char *path = xstrdup(e->folder);
 	for (char *slash = path; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
 		*slash = '\0';
-		mkdir(path, 0777); /* a failure shows in the last step */
+		mkdir(path, 0777); /* if this fails, so does the mkdir() below */
 	}
 	free(path);
 	if (mkdir(e->folder, 0777) != 0 && errno != EEXIST)

@@ -2,43 +2,42 @@
 
 #include <string.h>
 
-#include "analyse/base/array.h"
-#include "analyse/base/strings.h"
-
-struct namesakes {
-	const char *name;
-	uint32_t first; /* of those not taken, plus 1 */
+/* The known functions of one scope that have no match yet. Its links are indices plus 1, and 0 ends it. */
+struct chain {
+	const char *scope;
+	uint32_t first;
 };
 
-uint32_t *matching_pairs(const struct identity *run, uint32_t run_count, const struct identity *baseline,
-			 uint32_t baseline_count)
+uint32_t *baseline_match(const struct function *known, uint32_t known_count, const struct function *fresh,
+			 uint32_t fresh_count)
 {
-	TABLE(struct namesakes) names = { 0 };
-	uint32_t *next = allocate(run_count, sizeof *next), *pairs = allocate(baseline_count, sizeof *pairs);
-	for (uint32_t i = run_count; i--;) {
-		const uint32_t name =
-			table_intern(&names, &(struct namesakes){ .name = run[i].name }, sizeof(char *));
-		next[i] = names.items[name].first;
-		names.items[name].first = i + 1;
+	TABLE(struct chain) chains = { 0 };
+	uint32_t *next = allocate(known_count, sizeof *next),
+		 *matches = allocate(fresh_count, sizeof *matches);
+	for (uint32_t i = known_count; i--;) {
+		const uint32_t chain =
+			table_intern(&chains, &(struct chain){ .scope = known[i].scope }, sizeof(char *));
+		next[i] = chains.items[chain].first;
+		chains.items[chain].first = i + 1;
 	}
-	memset(pairs, 0xff, baseline_count * sizeof *pairs);
-	for (int any_file = 0; any_file <= 1; any_file++) {
-		for (uint32_t i = 0; i < baseline_count; i++) {
-			const uint32_t name = table_intern(
-				&names, &(struct namesakes){ .name = baseline[i].name }, sizeof(char *));
-			for (uint32_t *link = &names.items[name].first; *link && pairs[i] == NO_INDEX;) {
-				const uint32_t candidate = *link - 1;
-				if (any_file || strcmp(path_base(run[candidate].file),
-						       path_base(baseline[i].file)) == 0) {
-					pairs[i] = candidate;
-					*link = next[candidate];
+	for (int any_file = 0; known_count && any_file <= 1; any_file++) {
+		for (uint32_t i = 0; i < fresh_count; i++) {
+			const uint32_t chain = table_intern(
+				&chains, &(struct chain){ .scope = fresh[i].scope }, sizeof(char *));
+			for (uint32_t *link = &chains.items[chain].first; *link && !matches[i];) {
+				if (any_file ||
+				    strcmp(path_base(known[*link - 1].file), path_base(fresh[i].file)) == 0) {
+					matches[i] = *link;
+					*link = next[*link - 1];
 				} else {
-					link = &next[candidate];
+					link = &next[*link - 1];
 				}
 			}
 		}
 	}
-	table_free(&names);
+	for (uint32_t i = 0; i < fresh_count; i++)
+		matches[i] = matches[i] ? matches[i] - 1 : known_count++;
+	table_free(&chains);
 	free(next);
-	return pairs;
+	return matches;
 }

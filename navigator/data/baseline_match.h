@@ -1,17 +1,15 @@
-/* baseline_match.h - finds, for each function of a baseline, the same function in the run. */
+/* baseline_match.h - finds, for each function of a baseline, the same function in the run. The two databases
+ * were written separately, so they number their functions differently. */
 #ifndef NAVIGATOR_DATA_BASELINE_MATCH_H
 #define NAVIGATOR_DATA_BASELINE_MATCH_H
 
-#include <stdint.h>
+#include "analyse/model/view.h"
 
-/* The strings are of one pool. */
-struct identity {
-	const char *name, *file;
-};
-
-/* Returns, for free(), an index into `run` or NO_INDEX for each of `baseline`. No index is given twice.
- * Names must be equal. The baseline may have been built elsewhere, so files only decide among namesakes. */
-uint32_t *matching_pairs(const struct identity *run, uint32_t run_count, const struct identity *baseline,
-			 uint32_t baseline_count);
+/* Returns, for free(), an index for each of the `fresh` functions: that of its match among the `known` ones,
+ * or else the next one from known_count on, where the caller appends it. No index is given twice. Functions
+ * match if they have the same `scope`, which must be interned in one pool. The baseline may have been built
+ * elsewhere, so their files only decide among several matches. */
+uint32_t *baseline_match(const struct function *known, uint32_t known_count, const struct function *fresh,
+			 uint32_t fresh_count);
 
 #endif

@@ -1,27 +1,29 @@
 #include "navigator/data/branches.h"
 
-#include <stdio.h>
+#include <math.h>
 #include <string.h>
 
-static struct weight weight_of(struct measure measure)
+/* Returns the cost that a node brings to its branch, and sets *width. In the inverted tree of the whole
+ * profile every stack starts a branch with its self cost. */
+static inline struct node_costs origin_costs(const struct branches *branches, uint32_t origin, double *width)
 {
-	return (struct weight){ measure.value, measure.before,
-				combined(COMBINE_MAX, measure.value, measure.before) };
+	const struct slice *slice = branches->slice;
+	const bool is_self = origin && branches->is_whole && branches->direction == TO_CALLERS;
+	const struct node_costs costs =
+		is_self ? view_self_costs(&slice->view, origin) : slice_node_total(slice, origin);
+	*width = is_self ? (double)cost_size(costs.sides) : slice->widths[origin];
+	return costs;
 }
 
-static void add_member(const struct branches *branches, struct branch *branch, uint32_t node,
-		       struct weight weight)
+static void add_node(const struct branches *branches, struct branch *branch, struct branch_node at,
+		     const struct cost sides[SIDES], double width)
 {
-	const enum combine combine = branches->slice->ranking.counter.combine;
-	const uint32_t count = branch->members.count;
-	weight_add(&branch->total, weight, combine);
-	if (count && branch->members.items[count - 1].node == node)
-		weight_add(&branch->members.items[count - 1].weight, weight, combine);
-	else
-		*array_push(&branch->members) = (struct member){ node, weight };
+	values_add(branch->total, sides, branches->slice->view.counter.combine);
+	branch->width += width;
+	*array_push(&branch->nodes) = at;
 }
 
-static uint32_t add_branch(struct branches *branches, uint32_t parent, const struct row *row)
+static uint32_t add_branch(struct branches *branches, uint32_t parent, const struct graph_row *row)
 {
 	const struct branch branch = { .row = row,
 				       .parent = parent,
@@ -30,66 +32,81 @@ static uint32_t add_branch(struct branches *branches, uint32_t parent, const str
 	return branches->all.count - 1;
 }
 
-/* Gives the weight to the parent's child for the node's function. */
-static void pass_on(struct branches *branches, uint32_t parent, uint32_t node, struct weight weight)
+/* Adds the node to that child of the branch `parent` which has the node's function. */
+static void pass_on(struct branches *branches, uint32_t parent, struct branch_node at)
 {
-	const struct slice *slice = branches->slice;
-	if (!weight.width)
+	double width;
+	const struct node_costs costs = origin_costs(branches, at.origin, &width);
+	if (width == 0)
 		return;
-	const uint32_t row = slice->rows[slice->view.tree.nodes.items[node].key];
-	if (branches->slots[row] < branches->all.items[parent].first_child)
-		branches->slots[row] = add_branch(branches, parent, &slice->ranking.rows.items[row]);
-	add_member(branches, &branches->all.items[branches->slots[row]], node, weight);
+	const uint32_t function = branches->slice->view.tree.nodes.items[at.node].key;
+	if (branches->slots[function] < branches->all.items[parent].first_child)
+		branches->slots[function] =
+			add_branch(branches, parent, &branches->slice->graph.rows[function]);
+	add_node(branches, &branches->all.items[branches->slots[function]], at, costs.sides, width);
 }
 
-static struct weight expand_by_tree(struct branches *branches, uint32_t index)
+/* This and expand_by_edges() add the children of a branch, and add its self cost to `self`. */
+static void expand_by_tree(struct branches *branches, uint32_t index, struct cost self[SIDES])
 {
-	const struct slice *slice = branches->slice;
-	const struct node *nodes = slice->view.tree.nodes.items;
+	const struct view *view = &branches->slice->view;
+	const struct node *nodes = view->tree.nodes.items;
 	const struct branch branch = branches->all.items[index];
-	struct weight self = { 0 };
+	double width;
 
 	if (index == 0 && branches->is_whole && branches->direction == TO_CALLERS) {
-		for (uint32_t node = 1; node < slice->view.tree.nodes.count; node++)
-			pass_on(branches, 0, node, slice_self(slice, node));
-		return slice_self(slice, 0);
+		for (uint32_t node = 1; node < view->tree.nodes.count; node++)
+			pass_on(branches, 0, (struct branch_node){ node, node });
+		values_add(self, view_self_costs(view, 0).sides, view->counter.combine);
+		return;
 	}
-	for (const struct member *at = branch.members.items; at < branch.members.items + branch.members.count;
-	     at++) {
+	for (uint32_t i = 0; i < branch.nodes.count; i++) {
+		const struct branch_node at = branch.nodes.items[i];
 		if (branches->direction == TO_CALLEES) {
-			weight_add(&self, slice_self(slice, at->node), slice->ranking.counter.combine);
-			for (uint32_t child = nodes[at->node].first_child; child;
+			values_add(self, view_self_costs(view, at.node).sides, view->counter.combine);
+			for (uint32_t child = nodes[at.node].first_child; child;
 			     child = nodes[child].next_sibling)
-				pass_on(branches, index, child, slice->totals[child]);
-		} else if (nodes[at->node].parent) {
-			pass_on(branches, index, nodes[at->node].parent, at->weight);
+				pass_on(branches, index, (struct branch_node){ child, child });
+		} else if (nodes[at.node].parent) {
+			pass_on(branches, index, (struct branch_node){ nodes[at.node].parent, at.origin });
 		} else {
-			weight_add(&self, at->weight, slice->ranking.counter.combine);
+			values_add(self, origin_costs(branches, at.origin, &width).sides,
+				   view->counter.combine);
 		}
 	}
-	return self;
 }
 
-static struct weight expand_by_edges(struct branches *branches, uint32_t index)
+static void set_total(struct branch *branch, const struct cost sides[SIDES])
 {
-	const struct row *rows = branches->slice->ranking.rows.items, *row = branches->all.items[index].row;
-	/* A function that is on the way here would lead round in a circle. */
+	memcpy(branch->total, sides, sizeof branch->total);
+	branch->width = (double)cost_size(sides);
+}
+
+static void expand_by_edges(struct branches *branches, uint32_t index, struct cost self[SIDES])
+{
+	const struct graph *graph = &branches->slice->graph;
+	const struct graph_row *row = branches->all.items[index].row;
+	/* The functions on the way from the root are marked and skipped, since they would lead round in a
+	 * circle. */
 	for (uint32_t at = index; at; at = branches->all.items[at].parent)
-		branches->slots[branches->all.items[branches->all.items[at].parent].row - rows] = index + 1;
-	for (uint32_t i = 0; i < row->edge_counts[branches->direction]; i++) {
-		const struct edge *edge = &row->edges[branches->direction][i];
-		if (branches->slots[edge->to] != index + 1 && &rows[edge->to] != row) {
-			const uint32_t child = add_branch(branches, index, &rows[edge->to]);
-			branches->all.items[child].total = weight_of(edge->cost);
+		branches->slots[branches->all.items[branches->all.items[at].parent].row - graph->rows] =
+			index + 1;
+	for (uint32_t i = 0; i < graph_edge_count(row, branches->direction); i++) {
+		const struct graph_edge *edge = graph_edge_at(graph, row, branches->direction, i);
+		const struct graph_row *other = graph_edge_end(graph, edge, branches->direction);
+		if (branches->slots[other - graph->rows] != index + 1 && other != row) {
+			const uint32_t child = add_branch(branches, index, other);
+			set_total(&branches->all.items[child], edge->sides);
 		}
 	}
-	return branches->direction == TO_CALLEES ? weight_of(row->self) : (struct weight){ 0 };
+	if (branches->direction == TO_CALLEES)
+		values_add(self, row->self, COMBINE_SUM);
 }
 
 static int compare_branches(const void *left, const void *right, void *unused __attribute__((unused)))
 {
 	const struct branch *a = left, *b = right;
-	return COMPARE(weight_size(b->total), weight_size(a->total)) ?: COMPARE(b->total.width, a->total.width) ?: COMPARE(a->row, b->row);
+	return COMPARE(cost_change_size(b->total), cost_change_size(a->total)) ?: COMPARE(b->width, a->width) ?: COMPARE(a->row->rank, b->row->rank);
 }
 
 void branches_expand(struct branches *branches, uint32_t index)
@@ -97,50 +114,49 @@ void branches_expand(struct branches *branches, uint32_t index)
 	if (branches->all.items[index].is_expanded)
 		return;
 	const uint32_t first = branches->all.items[index].first_child = branches->all.count;
-	const struct weight self =
-		(branches->slice->stacks ? expand_by_tree : expand_by_edges)(branches, index);
+	struct cost self[SIDES] = { 0 };
+	(branches->slice->stacks ? expand_by_tree : expand_by_edges)(branches, index, self);
 	struct branch *branch = &branches->all.items[index];
-	branch->self = self;
+	memcpy(branch->self, self, sizeof self);
 	branch->is_expanded = true;
 	branch->child_count = branches->all.count - first;
-	array_free(&branch->members);
-	branch->members = (typeof(branch->members)){ 0 };
+	array_free(&branch->nodes);
+	branch->nodes = (typeof(branch->nodes)){ 0 };
 	sort(branches->all.items + first, branch->child_count, sizeof *branch, compare_branches, NULL);
-	int64_t reach = 0;
+	double reach = 0;
 	for (uint32_t i = branches->all.count; i-- > first;)
-		branches->all.items[i].reach = reach =
-			combined(COMBINE_MAX, reach, branches->all.items[i].total.width);
+		branches->all.items[i].reach = reach = fmax(reach, branches->all.items[i].width);
 }
 
 void branches_init(struct branches *branches, const struct slice *slice, enum direction direction,
-		   const struct row *function)
+		   const struct graph_row *function)
 {
-	const struct ranking *ranking = &slice->ranking;
 	*branches = (struct branches){ .slice = slice, .direction = direction, .is_whole = !function };
-	branches->slots = allocate(ranking->rows.count, sizeof *branches->slots);
+	branches->slots = allocate(slice->view.functions.count, sizeof *branches->slots);
 	struct branch *root = array_push(&branches->all);
 	if (!slice->stacks) {
-		root->row = function ?: ranking_find(ranking, "<spontaneous>", NULL, NULL) ?: ranking->rows.items;
-		root->total = weight_of(root->row->total);
+		root->row = function ?: slice_find(slice, "<spontaneous>", NULL, NULL) ?: slice_row(slice, 0, false);
+		set_total(root, root->row->total);
 		return;
 	}
-	root->row = function ?: &ranking->rows.items[slice->rows[0]];
-	if (root->row->function == 0) {
-		add_member(branches, root, 0, slice->totals[0]);
+	root->row = function ?: slice->graph.rows;
+	if (root->row == slice->graph.rows) {
+		add_node(branches, root, (struct branch_node){ 0, 0 }, slice_node_total(slice, 0).sides,
+			 slice->widths[0]);
 		return;
 	}
-	const struct node *nodes = slice->view.tree.nodes.items;
 	bool *under = slice_nodes_under(slice, root->row);
 	for (uint32_t node = 1; node < slice->view.tree.nodes.count; node++)
-		if (under[node] && !under[nodes[node].parent])
-			add_member(branches, root, node, slice->totals[node]);
+		if (under[node] && !under[slice->view.tree.nodes.items[node].parent])
+			add_node(branches, root, (struct branch_node){ node, node },
+				 slice_node_total(slice, node).sides, slice->widths[node]);
 	free(under);
 }
 
 void branches_free(struct branches *branches)
 {
 	for (uint32_t i = 0; i < branches->all.count; i++)
-		array_free(&branches->all.items[i].members);
+		array_free(&branches->all.items[i].nodes);
 	array_free(&branches->all);
 	free(branches->slots);
 }
@@ -168,12 +184,12 @@ uint32_t branches_follow(struct branches *branches, const char *path)
 
 char *branches_path(const struct branches *branches, uint32_t index)
 {
-	const size_t size = (size_t)branches->all.items[index].depth * sizeof "9223372036854775807" + 1;
+	const size_t size = (size_t)branches->all.items[index].depth * sizeof "4294967295" + 1;
 	char *path = allocate(size, 1), *start = path + size - 1;
 	for (uint32_t at = index; at; at = branches->all.items[at].parent) {
 		if (at != index)
 			*--start = '.';
-		int64_t rank = branches->all.items[at].row->rank;
+		uint32_t rank = branches->all.items[at].row->rank;
 		do
 			*--start = (char)('0' + rank % 10);
 		while (rank /= 10);
@@ -187,8 +203,9 @@ struct frontier {
 	ARRAY(uint32_t) heap;
 };
 
-/* Siblings are in the order of their values or changes, not of their widths. By reach they come out in that
- * order, so a page shows them without a gap. */
+/* Siblings are sorted by their change, which need not be the order of their widths. Comparing `reach` and not
+ * `width` takes them from the heap in their sorted order, so the siblings that a page shows have no gap
+ * between them. */
 static bool goes_before(const struct frontier *frontier, uint32_t a, uint32_t b)
 {
 	const struct branch *all = frontier->branches->all.items;
@@ -232,8 +249,8 @@ void branches_grow(struct branches *branches, struct growth growth)
 		if (branch->depth - top.depth == growth.deepest)
 			continue;
 		for (uint32_t i = index == growth.top ? growth.skipped : 0; i < branch->child_count; i++)
-			if ((double)branches->all.items[branch->first_child + i].total.width >=
-			    growth.narrowest * (double)top.total.width)
+			if (branches->all.items[branch->first_child + i].width >=
+			    growth.narrowest * top.width)
 				frontier_add(&frontier, branch->first_child + i);
 	}
 	array_free(&frontier.heap);

@@ -1,27 +1,28 @@
-/* branches.h - a call tree that is worked out only as far as a page shows it: downwards or upwards, of the
- * whole profile or of one function. A slice without a tree gives branches along its ranking's edges, whose
- * costs are those of each call over all stacks. */
+/* branches.h - a call tree that is expanded only as far as a page shows it: downwards or upwards, from the
+ * root of the profile or from one function. If the slice has no tree, the branches follow the edges of its
+ * graph, and each has the cost of that call in all stacks. */
 #ifndef NAVIGATOR_DATA_BRANCHES_H
 #define NAVIGATOR_DATA_BRANCHES_H
 
 #include "navigator/data/slice.h"
 
-/* A node of the slice's tree, and how much of its cost belongs to a branch. */
-struct member {
-	uint32_t node;
-	struct weight weight;
+/* One of the nodes of the view that make up a branch. It brings the cost of `origin`, which downwards is the
+ * node itself, and upwards is the node from which the climb began. */
+struct branch_node {
+	uint32_t node, origin;
 };
 
 struct branch {
-	const struct row *row;
+	const struct graph_row *row;
 	uint32_t parent, depth;
-	struct weight total;
-	int64_t reach; /* the largest width among it and its later siblings */
+	struct cost total[SIDES];
+	double width; /* see view_widths() */
+	double reach; /* the largest width among it and its later siblings */
 	bool is_expanded, is_shown;
-	/* Expanding sets these three. Upwards, `self` is the cost of the stacks that begin here. */
-	struct weight self;
-	uint32_t first_child, child_count; /* adjacent, and the largest first */
-	ARRAY(struct member) members;
+	/* branches_expand() sets these three. Upwards, `self` is the cost of the stacks that begin here. */
+	struct cost self[SIDES];
+	uint32_t first_child, child_count; /* the children are adjacent, and the largest is first */
+	ARRAY(struct branch_node) nodes;   /* until it is expanded */
 };
 
 /* Branch 0 is the root. Branches move when one is expanded. */
@@ -30,18 +31,19 @@ struct branches {
 	enum direction direction;
 	bool is_whole; /* the root is no function */
 	ARRAY(struct branch) all;
-	uint32_t *slots; /* by row, during an expansion: its branch */
+	uint32_t *slots; /* by function: the branch that was last added for it */
 };
 
-/* The function may be NULL. Under recursion, only its outermost calls are the root. */
+/* The root is the function or, for NULL, the whole profile. Of a recursive function it has only the outermost
+ * calls. */
 void branches_init(struct branches *branches, const struct slice *slice, enum direction direction,
-		   const struct row *function);
+		   const struct graph_row *function);
 void branches_free(struct branches *branches);
 
 void branches_expand(struct branches *branches, uint32_t index);
 
-/* A path leads from the root through the branches with these ranks: "3.17.5". The first returns where one
- * ends, or NO_INDEX; the second returns that of a branch, for free(). */
+/* A path, such as "3.17.5", lists the ranks of the branches on the way from the root. branches_follow()
+ * returns the branch at its end, or NO_INDEX. branches_path() returns the path of a branch, for free(). */
 uint32_t branches_follow(struct branches *branches, const char *path);
 char *branches_path(const struct branches *branches, uint32_t index);
 

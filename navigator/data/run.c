@@ -6,6 +6,8 @@
 #include "analyse/model/ratios.h"
 #include "navigator/data/schema_check.h"
 
+const char *const facet_nouns[FACETS] = { "MPI rank", "process", "thread", "region", "state" };
+
 static const char *text_at(const struct run *run, sqlite3_stmt *row, int column)
 {
 	return strings_intern(run->strings, (const char *)sqlite3_column_text(row, column));
@@ -29,7 +31,7 @@ static bool take_counter(sqlite3_stmt *row, void *context)
 	return counter.period > 0;
 }
 
-/* igprof's databases declare no units, so there the counter's name has to tell. */
+/* igprof's databases declare no units, so the unit is deduced from the counter's name. */
 static bool take_summary(sqlite3_stmt *row, void *context)
 {
 	struct run *run = context;
@@ -132,7 +134,8 @@ static bool take_label(sqlite3_stmt *row, void *context)
 	return sqlite3_column_int64(row, 0) == run->labels.count;
 }
 
-/* One thread, process or rank is the whole run; one region or state stands against the rest. */
+/* A split by thread, process or rank needs two values, since a single one is the whole run. A split by region
+ * or state needs only one, which is then compared with the cost outside it.  */
 static bool facet_varies(const struct run *run, enum facet facet)
 {
 	const char *seen = NULL;
@@ -220,6 +223,14 @@ uint32_t run_find_counter(const struct run *run, const char *name)
 		if (strcasecmp(run->counters.items[i].counter.name, name) == 0)
 			return i;
 	return NO_INDEX;
+}
+
+unsigned scope_filters(const struct scope *scope)
+{
+	unsigned count = 0;
+	for (enum facet facet = 0; facet < FACETS; facet++)
+		count += scope->values[facet] != NULL;
+	return count;
 }
 
 bool label_matches(const struct label *label, const char *const wanted[FACETS])

@@ -12,10 +12,23 @@ enum facet { FACET_RANK, FACET_PROCESS, FACET_THREAD, FACET_REGION, FACET_STATE,
 /* The value of a facet that a label does not set. */
 #define FACET_UNSET "-"
 
-/* A value is for addresses, and is the same in another run of the program. A title is for people. */
+/* One set of labels. Its values go into addresses, and are the same in another run of the program. Its titles
+ * are what pages show. */
 struct label {
 	const char *values[FACETS], *titles[FACETS];
 };
+
+/* What one value of each facet is called: "MPI rank", "process" and so on. */
+extern const char *const facet_nouns[FACETS];
+
+/* The part of a profile that a page is about. */
+struct scope {
+	uint32_t counter;           /* an index of the run's counters */
+	const char *values[FACETS]; /* NULL for a facet that is not narrowed */
+};
+
+/* How many facets the scope narrows. */
+unsigned scope_filters(const struct scope *scope);
 
 struct run_counter {
 	struct counter counter;
@@ -28,14 +41,14 @@ struct run {
 	ARRAY(struct run_counter) counters;
 	uint32_t reported; /* the counter of igprof's six tables */
 	ARRAY(const char *) notes;
-	ARRAY(struct process) processes; /* this and the next by id less 1 */
+	ARRAY(struct process) processes; /* by id less 1, as are the labels */
 	ARRAY(struct label) labels;
 	int64_t rank_count;  /* in the table of ranks */
-	bool varies[FACETS]; /* whether there is anything to split by */
+	bool varies[FACETS]; /* whether the facet has values to split by */
 	bool has_tree, has_source, has_heap_points, has_rank_table, has_ratios;
 };
 
-/* Takes over the database. The run is for run_close() even after a failure. */
+/* Takes over the database. Call run_close() even after a failure. */
 int run_open(struct run *run, struct database *db, struct strings *strings, struct error *err);
 void run_close(struct run *run);
 

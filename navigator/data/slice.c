@@ -1,257 +1,223 @@
 #include "navigator/data/slice.h"
 
-#include "analyse/model/graph.h"
-#include "navigator/data/igprof_tables.h"
+#include <inttypes.h>
+#include <string.h>
 
-/* One side of a slice in the making. */
-struct summing {
-	struct slice *slice;
-	enum side side;
-	const struct stack_node *nodes;
-	const struct stack_frame *frames;
-	uint32_t node_count, label_count;
-	bool folds_allocators;
-	int64_t scale;        /* to the slice's period */
-	int64_t value, calls; /* so far */
-	bool *is_wanted;      /* by label */
-	uint32_t *mapped;     /* by recorded node: the view's, plus 1 */
-	int64_t *values;      /* by recorded node */
-	ARRAY(uint32_t) unmapped;
-};
+#include "analyse/base/text.h"
+#include "navigator/base/hash.h"
 
-static const struct stack_frame *frame_of(const struct summing *sum, uint32_t node)
+/* In an address, a name of more than MAX_KEY_BYTES is replaced by its start and its hash. */
+enum { MAX_KEY_BYTES = 100, KEY_START_CHARACTERS = 40, HASH_DIGITS = 16 };
+
+#define ROW_AT(index) (&((const struct graph_row *)rows)[*(const uint32_t *)(index)])
+
+static int compare_totals(const void *left, const void *right, void *rows)
 {
-	return &sum->frames[sum->nodes[node].frame];
+	return COMPARE(cost_change_size(ROW_AT(right)->total), cost_change_size(ROW_AT(left)->total))
+		       ?: graph_compare_ranks(left, right, rows);
 }
 
-static enum role role_of(const struct summing *sum, uint32_t node)
+static int compare_selves(const void *left, const void *right, void *rows)
 {
-	return sum->slice->stacks->functions.items[frame_of(sum, node)->function].role;
+	return COMPARE(cost_change_size(ROW_AT(right)->self), cost_change_size(ROW_AT(left)->self))
+		       ?: graph_compare_ranks(left, right, rows);
 }
 
-static bool is_folded(const struct summing *sum, uint32_t node)
+static int compare_hashes(const void *left, const void *right, void *context)
 {
-	return node && (role_of(sum, node) == ROLE_PROFILER ||
-			(role_of(sum, node) == ROLE_ALLOCATOR && sum->folds_allocators));
+	const struct slice *slice = context;
+	const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	const struct function_key *keys = slice->keys.items;
+	const struct function *functions = slice->view.functions.items;
+	return COMPARE(keys[a].hash, keys[b].hash) ?: strcmp(path_base(functions[a].file), path_base(functions[b].file)) ?: COMPARE(keys[a].id, keys[b].id);
 }
 
-static uint32_t map_node(struct summing *sum, uint32_t node)
+static int largest_edge_first(const struct graph *graph, const struct graph_edge *a,
+			      const struct graph_edge *b, enum direction direction)
 {
-	for (; !sum->mapped[node]; node = sum->nodes[node].parent)
-		*array_push(&sum->unmapped) = node;
-	uint32_t at = sum->mapped[node] - 1;
-	while (sum->unmapped.count) {
-		node = sum->unmapped.items[--sum->unmapped.count];
-		if (!is_folded(sum, node) && !sum->nodes[node].continues_parent)
-			at = tree_child(&sum->slice->view.tree, at, frame_of(sum, node)->function);
-		sum->mapped[node] = at + 1;
-	}
-	return at;
+	return COMPARE(cost_change_size(b->sides), cost_change_size(a->sides))
+		       ?: COMPARE(graph_edge_end(graph, a, direction)->rank,
+				  graph_edge_end(graph, b, direction)->rank);
 }
 
-static bool take_value(sqlite3_stmt *row, void *context)
+void slice_add_function(struct slice *slice, const struct function *function, uint32_t id)
 {
-	struct summing *sum = context;
-	uint32_t node = (uint32_t)sqlite3_column_int(row, 0);
-	const uint32_t label = (uint32_t)sqlite3_column_int(row, 1) - 1;
-	struct cost cost = { sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3) };
-	if (node >= sum->node_count || label >= sum->label_count || cost.value < 0 || cost.calls < 0 ||
-	    __builtin_mul_overflow(cost.value, sum->scale, &cost.value) ||
-	    cost.value > PROFILE_MAX_TOTAL - sum->value || cost.calls > PROFILE_MAX_TOTAL - sum->calls)
-		return false;
-	/* An allocator's cost is its caller's; igprof's own buffers are nobody's. */
-	if (!sum->is_wanted[label] || role_of(sum, node) == ROLE_PROFILER || (!cost.value && !cost.calls))
-		return true;
-	while (is_folded(sum, node))
-		node = sum->nodes[node].parent;
-
-	struct view *view = &sum->slice->view;
-	const uint32_t mapped = map_node(sum, node);
-	sum->value += cost.value;
-	sum->calls += cost.calls;
-	sum->values[node] = combined(view->counter.combine, sum->values[node], cost.value);
-	view_add(view, sum->side, mapped, cost);
-	*array_push(&sum->slice->shares[sum->side]) = (struct share){ mapped, label, cost.value };
-	return true;
+	const char *name = function->name;
+	*array_push(&slice->view.functions) = *function;
+	*array_push(&slice->keys) =
+		(struct function_key){ name, .hash = hash_text(HASH_START, name), .id = id };
 }
 
-/* A line counts each stack once, however often it recurs there. */
-static void sum_lines(const struct summing *sum)
+void slice_take_rows(struct slice *slice, struct graph_row *rows, bool keep_ranks)
 {
-	const enum combine combine = sum->slice->view.counter.combine;
-	struct line_cost *lines = sum->slice->lines;
-	for (uint32_t node = 1; node < sum->node_count; node++)
-		if (sum->values[node] && frame_of(sum, node)->line != NO_INDEX)
-			weight_add(&lines[frame_of(sum, node)->line].self,
-				   weight_of_side(sum->side, sum->values[node]), combine);
-	for (uint32_t node = sum->node_count; --node;) {
-		int64_t *above = &sum->values[sum->nodes[node].parent];
-		*above = combined(combine, *above, sum->values[node]);
-	}
-
-	uint32_t *open = allocate(sum->slice->stacks->lines.count, sizeof *open), last = 0;
-	for (uint32_t node = 1; node < sum->node_count; node++) {
-		if (!sum->values[node])
-			continue;
-		for (; last > sum->nodes[node].parent; last = sum->nodes[last].parent)
-			if (frame_of(sum, last)->line != NO_INDEX)
-				open[frame_of(sum, last)->line]--;
-		const uint32_t line = frame_of(sum, last = node)->line;
-		if (line != NO_INDEX && !open[line]++)
-			weight_add(&lines[line].total, weight_of_side(sum->side, sum->values[node]), combine);
-	}
-	free(open);
-}
-
-static int sum_side(struct slice *slice, enum side side, const struct run *run, const struct scope *scope,
-		    struct error *err)
-{
-	const struct counter *shown = &slice->view.counter;
-	const struct run_counter *own = &run->counters.items[run_find_counter(run, shown->name)];
-	struct summing sum = {
-		.slice = slice,
-		.side = side,
-		.nodes = slice->stacks->nodes[side].items,
-		.frames = slice->stacks->frames[side].items,
-		.node_count = slice->stacks->nodes[side].count,
-		.label_count = run->labels.count,
-		.folds_allocators = string_starts(shown->name, "MEM_"),
-		.scale = own->counter.period / shown->period,
-	};
-	sum.is_wanted = allocate(sum.label_count, sizeof *sum.is_wanted);
-	sum.mapped = allocate(sum.node_count, sizeof *sum.mapped);
-	sum.values = allocate(sum.node_count, sizeof *sum.values);
-	sum.mapped[0] = 1;
-	for (uint32_t i = 0; i < sum.label_count; i++)
-		sum.is_wanted[i] = label_matches(&run->labels.items[i], scope->values);
-
-	const int rc = database_query(
-		run->db, "SELECT node_id, labels_id, value, count FROM ipp_values WHERE counter_id = :id",
-		&(struct bindings){ .id = own->id }, take_value, &sum, err);
-	if (rc == 0 && slice->stacks->lines.count)
-		sum_lines(&sum);
-	slice->ranking.sample_weights[side] =
-		counter_sample_weight(&own->counter, shown->period, sum.value, sum.calls);
-	array_free(&sum.unmapped);
-	free(sum.values);
-	free(sum.mapped);
-	free(sum.is_wanted);
-	return rc;
-}
-
-static struct measure measure_of(const struct cost sides[SIDES], uint32_t paths)
-{
-	return (struct measure){ sides[SIDE_RUN].value, sides[SIDE_BASELINE].value, sides[SIDE_RUN].calls,
-				 paths };
-}
-
-static void number_rows(struct slice *slice)
-{
-	for (uint32_t i = 0; i < slice->ranking.rows.count; i++)
-		slice->rows[slice->ranking.rows.items[i].function] = i;
-}
-
-static void rank_functions(struct slice *slice, struct strings *strings)
-{
-	struct ranking *ranking = &slice->ranking;
-	struct graph graph;
-	graph_build(&graph, &slice->view, false);
-	ranking->total = measure_of(graph.rows[0].total, 0);
+	struct graph *graph = &slice->graph;
+	graph->rows = rows;
 	for (uint32_t i = 0; i < slice->view.functions.count; i++) {
-		const struct graph_row *row = &graph.rows[i];
-		if (row->paths)
-			*array_push(&ranking->rows) = (struct row){
-				.name = row->function->name,
-				.file = row->function->file,
-				.rank = row->rank,
-				.function = i,
-				.self = measure_of(row->self, row->paths),
-				.total = measure_of(row->total, row->paths),
-				.percent = ranking_percent(ranking, row->total[SIDE_RUN].value),
-			};
+		rows[i].function = &slice->view.functions.items[i];
+		*array_push(&graph->shown) = i;
 	}
-	number_rows(slice);
-	for (uint32_t i = 0; i < graph.edges.count; i++) {
-		const struct graph_edge *edge = &graph.edges.items[i];
-		const uint32_t caller = slice->rows[edge->caller], callee = slice->rows[edge->callee];
-		const struct measure cost = measure_of(edge->sides, edge->paths);
-		const double percent = ranking_percent(ranking, cost.value);
-		if (!cost.value && !cost.before)
-			continue;
-		*array_push(&ranking->edges[TO_CALLEES]) = (struct edge){ caller, callee, cost, percent };
-		*array_push(&ranking->edges[TO_CALLERS]) = (struct edge){ callee, caller, cost, percent };
-	}
-	graph_free(&graph);
-	ranking_finish(ranking, true, strings);
-	number_rows(slice);
+	if (keep_ranks)
+		return;
+	sort(graph->shown.items, graph->shown.count, sizeof(uint32_t), compare_totals, rows);
+	for (uint32_t i = 0; i < graph->shown.count; i++)
+		rows[graph->shown.items[i]].rank = i + 1;
 }
 
-int slice_sum(struct slice *slice, const struct stacks *stacks, const struct run *const runs[SIDES],
-	      const struct scope *scope, struct error *err)
+static uint32_t *sorted_rows(const struct graph *graph, int (*compare)(const void *, const void *, void *),
+			     const void *context)
 {
-	const struct run *baseline = runs[SIDE_BASELINE];
-	struct counter counter = runs[SIDE_RUN]->counters.items[scope->counter].counter;
-	if (baseline)
-		counter.period = common_period(
-			counter.period,
-			baseline->counters.items[run_find_counter(baseline, counter.name)].counter.period);
+	uint32_t *order = allocate(graph->shown.count, sizeof *order);
+	for (uint32_t i = 0; i < graph->shown.count; i++)
+		order[i] = graph->shown.items[i];
+	sort(order, graph->shown.count, sizeof *order, compare, context);
+	return order;
+}
 
-	struct view *view = &slice->view;
-	slice->stacks = stacks;
-	slice->ranking.counter = view->counter = counter;
-	slice->ranking.compared = view->has_baseline = baseline;
-	slice->lines = allocate(stacks->lines.count, sizeof *slice->lines);
-	slice->rows = allocate(stacks->functions.count, sizeof *slice->rows);
-	view->functions.items = stacks->functions.items;
-	view->functions.count = stacks->functions.count;
-	tree_init(&view->tree);
-	for (enum side side = 0; side < SIDES; side++)
-		if (runs[side] && sum_side(slice, side, runs[side], scope, err))
-			return -1;
-
-	slice->totals = allocate(view->tree.nodes.count, sizeof *slice->totals);
-	for (uint32_t node = view->tree.nodes.count; node--;) {
-		weight_add(&slice->totals[node], slice_self(slice, node), counter.combine);
-		if (node)
-			weight_add(&slice->totals[view->tree.nodes.items[node].parent], slice->totals[node],
-				   counter.combine);
+/* Shortens the long names in the keys, and tells functions of one name apart by their file and by a number.
+ */
+static void finish_keys(struct slice *slice, struct strings *strings)
+{
+	const struct function *functions = slice->view.functions.items;
+	for (uint32_t i = 0, nth = 1; i < slice->keys.count; i++) {
+		const uint32_t own = slice->by_hash[i], previous = slice->by_hash[i ? i - 1 : 0];
+		struct function_key *key = &slice->keys.items[own], *before = &slice->keys.items[previous];
+		const bool shares_name = i && before->hash == key->hash;
+		if (!*key->name || strnlen(key->name, MAX_KEY_BYTES + 1) > MAX_KEY_BYTES)
+			key->name = strings_format(strings, "%.*s~%016" PRIx64,
+						   (int)text_prefix(key->name, KEY_START_CHARACTERS),
+						   key->name, key->hash);
+		if (shares_name) {
+			before->file = path_base(functions[previous].file);
+			key->file = path_base(functions[own].file);
+		}
+		nth = shares_name && strcmp(before->file, key->file) == 0 ? nth + 1 : 1;
+		if (nth > 1)
+			key->nth = strings_format(strings, "%u", nth);
 	}
-	rank_functions(slice, runs[SIDE_RUN]->strings);
-	return 0;
+}
+
+void slice_finish(struct slice *slice, struct strings *strings)
+{
+	graph_link_edges(&slice->graph, largest_edge_first);
+	slice->by_self = sorted_rows(&slice->graph, compare_selves, slice->graph.rows);
+	slice->by_hash = sorted_rows(&slice->graph, compare_hashes, slice);
+	finish_keys(slice, strings);
 }
 
 void slice_free(struct slice *slice)
 {
-	ranking_free(&slice->ranking);
-	slice->view.functions.items = NULL;
+	void *const arrays[] = { slice->keys.items,
+				 slice->by_self,
+				 slice->by_hash,
+				 slice->stored_selves.items,
+				 slice->stored_totals.items,
+				 slice->stored_edges.items,
+				 slice->widths,
+				 slice->lines };
+	for (size_t i = 0; i < LENGTH(arrays); i++)
+		free(arrays[i]);
+	for (enum side side = 0; side < SIDES; side++) {
+		free(slice->totals[side]);
+		array_free(&slice->label_values[side]);
+	}
+	graph_free(&slice->graph);
 	view_free(&slice->view);
-	free(slice->totals);
-	free(slice->rows);
-	free(slice->lines);
-	for (enum side side = 0; side < SIDES; side++)
-		array_free(&slice->shares[side]);
 }
 
-struct weight slice_self(const struct slice *slice, uint32_t node)
+/* Returns how many functions come before the first whose hash, or else whose rank, is at least `wanted`. */
+static uint32_t count_below(const struct slice *slice, bool by_hash, uint64_t wanted)
 {
-	const int64_t value = view_self(&slice->view, SIDE_RUN, node).value;
-	const int64_t before = view_self(&slice->view, SIDE_BASELINE, node).value;
-	return (struct weight){ value, before, combined(COMBINE_MAX, value, before) };
+	uint32_t low = 0, high = slice->graph.shown.count;
+	while (low < high) {
+		const uint32_t middle = low + (high - low) / 2;
+		if ((by_hash ? slice->keys.items[slice->by_hash[middle]].hash
+			     : slice_row(slice, middle, false)->rank) < wanted)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
-bool *slice_nodes_under(const struct slice *slice, const struct row *row)
+/* Returns the row at an index of by_hash, or NULL if the rows with this hash end before it. */
+static const struct graph_row *row_with_hash(const struct slice *slice, uint32_t index, uint64_t hash)
+{
+	return index < slice->keys.count && slice->keys.items[slice->by_hash[index]].hash == hash
+		       ? &slice->graph.rows[slice->by_hash[index]]
+		       : NULL;
+}
+
+/* A file may have been renamed since the address was made, so the best match among the functions of that name
+ * is taken even if its file differs. */
+static const struct graph_row *find_hash(const struct slice *slice, uint64_t hash, const char *file,
+					 const char *nth)
+{
+	const struct graph_row *best = NULL, *row;
+	int best_score = -1;
+	for (uint32_t i = count_below(slice, true, hash); (row = row_with_hash(slice, i, hash)); i++) {
+		const int score = 2 * !string_compare(path_base(row->function->file), file) +
+				  !string_compare(slice_key(slice, row)->nth, nth);
+		if (!best || score > best_score || (score == best_score && row->rank < best->rank)) {
+			best = row;
+			best_score = score;
+		}
+	}
+	return best;
+}
+
+const struct graph_row *slice_find(const struct slice *slice, const char *name, const char *file,
+				   const char *nth)
+{
+	const struct graph_row *row = find_hash(slice, hash_text(HASH_START, name), file, nth);
+	const char *tilde = strrchr(name, '~');
+	if (row || !tilde || strlen(tilde + 1) != HASH_DIGITS)
+		return row;
+	return find_hash(slice, strtoull(tilde + 1, NULL, 16), file, nth);
+}
+
+const struct graph_row *slice_find_id(const struct slice *slice, const char *name, uint32_t id)
+{
+	const uint64_t hash = hash_text(HASH_START, name);
+	const struct graph_row *row;
+	for (uint32_t i = count_below(slice, true, hash); (row = row_with_hash(slice, i, hash)); i++)
+		if (slice_key(slice, row)->id == id)
+			break;
+	return row;
+}
+
+const struct graph_row *slice_find_rank(const struct slice *slice, int64_t rank)
+{
+	const uint32_t index = count_below(slice, false, (uint64_t)rank);
+	return index < slice->graph.shown.count && slice_row(slice, index, false)->rank == rank
+		       ? slice_row(slice, index, false)
+		       : NULL;
+}
+
+double slice_percent(const struct slice *slice, const struct cost sides[SIDES])
+{
+	const int64_t whole = slice->total[SIDE_RUN].value;
+	return whole ? 100 * (double)sides[SIDE_RUN].value / (double)whole : 0;
+}
+
+struct table_columns slice_row_columns(const struct slice *slice, const struct graph_row *row, bool is_self)
+{
+	if (slice->stored_totals.count)
+		return (is_self ? slice->stored_selves : slice->stored_totals).items[row - slice->graph.rows];
+	return (struct table_columns){ slice_percent(slice, is_self ? row->self : row->total), row->paths };
+}
+
+struct table_columns slice_edge_columns(const struct slice *slice, const struct graph_edge *edge)
+{
+	if (slice->stored_edges.count)
+		return slice->stored_edges.items[edge - slice->graph.edges.items];
+	return (struct table_columns){ slice_percent(slice, edge->sides), edge->paths };
+}
+
+bool *slice_nodes_under(const struct slice *slice, const struct graph_row *row)
 {
 	const struct node *nodes = slice->view.tree.nodes.items;
 	bool *under = allocate(slice->view.tree.nodes.count, sizeof *under);
 	for (uint32_t node = 0; node < slice->view.tree.nodes.count; node++)
-		under[node] = nodes[node].key == row->function || under[nodes[node].parent];
+		under[node] = nodes[node].key == row - slice->graph.rows || under[nodes[node].parent];
 	return under;
-}
-
-unsigned scope_filters(const struct scope *scope)
-{
-	unsigned count = 0;
-	for (enum facet facet = 0; facet < FACETS; facet++)
-		count += scope->values[facet] != NULL;
-	return count;
 }

@@ -1,77 +1,118 @@
-/* slice.h - one counter of a profile, narrowed to some labels, and summed in all the ways that pages show.
- * Once it is built, any thread may read it. */
+/* slice.h - one counter of a profile, narrowed to some labels: the analyser's view and graph of it, and the
+ * indexes by which pages find their rows. call_tree.h, igprof_tables.h or rank_tables.h fills a slice, and
+ * from then on any thread may read it. */
 #ifndef NAVIGATOR_DATA_SLICE_H
 #define NAVIGATOR_DATA_SLICE_H
 
-#include "navigator/data/ranking.h"
+#include "analyse/model/graph.h"
 #include "navigator/data/stacks.h"
 
-struct scope {
-	uint32_t counter;           /* an index of the run's */
-	const char *values[FACETS]; /* NULL for all */
+/* What identifies a function outside its slice. */
+struct function_key {
+	/* These three name it in an address, in this run and the next. The last two are NULL unless they are
+	 * needed to tell it from functions of the same name. */
+	const char *name, *file, *nth;
+	uint64_t hash; /* of its whole name */
+	uint32_t id;   /* its id in ipp_functions or symbols, less 1 */
 };
 
-/* How many facets it narrows. */
-unsigned scope_filters(const struct scope *scope);
-
-/* A stack is as wide as its larger side, and widths add up even where values are maxima. */
-struct weight {
-	int64_t value, before, width;
+/* The columns of igprof's tables that do not follow from a cost: ipp-analyse -D stores other percentages. */
+struct table_columns {
+	double percent;
+	int64_t paths;
 };
 
 struct line_cost {
-	struct weight self, total;
+	struct cost self[SIDES], total[SIDES];
 };
 
-/* What one set of labels has at one node. */
-struct share {
+/* The value that one set of labels has at one node. */
+struct label_value {
 	uint32_t node, label; /* of the view, and of that side's run */
 	int64_t value;
 };
 
 struct slice {
-	struct ranking ranking;
-	const char *caveat; /* a sentence to show with it, or NULL */
-	/* Without a tree there is only the ranking, and `stacks` is NULL. */
+	struct view view;   /* has only the functions and stacks that have values */
+	struct graph graph; /* each row's edges are ordered by the size of their change, the largest first */
+	struct cost total[SIDES];
+	ARRAY(struct function_key) keys; /* by function */
+	uint32_t *by_self, *by_hash;     /* graph.shown in two other orders */
+	const char *caveat;              /* a sentence to show with the slice, or NULL */
+	bool is_flat;                    /* calls, paths and edges were not kept */
+
+	/* Only a slice of igprof's tables has these. The first two are by function, and the last is by edge.
+	 */
+	ARRAY(struct table_columns) stored_selves, stored_totals, stored_edges;
+
+	/* Only a slice of the call tree has these. In any other, `stacks` is NULL and the view has no nodes.
+	 */
 	const struct stacks *stacks;
-	struct view view;        /* has only the stacks that have values, and borrows its functions */
-	struct weight *totals;   /* by node */
-	uint32_t *rows;          /* by function: an index of the ranking, if the function is in the tree */
+	int64_t *totals[SIDES];  /* by node; NULL for a side that is absent */
+	double *widths;          /* by node; see view_widths() */
 	struct line_cost *lines; /* by line of `stacks` */
-	ARRAY(struct share) shares[SIDES];
+	ARRAY(struct label_value) label_values[SIDES];
 };
 
-/* Fills a zeroed slice from the trees. runs[SIDE_BASELINE] is NULL, or has the counter and a tree. */
-int slice_sum(struct slice *slice, const struct stacks *stacks, const struct run *const runs[SIDES],
-	      const struct scope *scope, struct error *err);
+/* A reader fills a zeroed slice in three steps. It adds the functions. It makes the graph's rows and
+ * edge_lists, by graph_sum() or by slice_take_rows(). Then it calls slice_finish(). */
+void slice_add_function(struct slice *slice, const struct function *function, uint32_t id);
+
+/* Takes over one row per function. With `keep_ranks` the rows must be in the order of their ranks. Otherwise
+ * they are ranked here by the size of their change, and their old ranks only break ties. */
+void slice_take_rows(struct slice *slice, struct graph_row *rows, bool keep_ranks);
+void slice_finish(struct slice *slice, struct strings *strings);
 void slice_free(struct slice *slice);
 
-struct weight slice_self(const struct slice *slice, uint32_t node);
+/* The row at an index below graph.shown.count, in the order of rank or of self cost. */
+static inline const struct graph_row *slice_row(const struct slice *slice, uint32_t index, bool by_self)
+{
+	return &slice->graph.rows[by_self ? slice->by_self[index] : slice->graph.shown.items[index]];
+}
+
+static inline const struct function_key *slice_key(const struct slice *slice, const struct graph_row *row)
+{
+	return &slice->keys.items[row - slice->graph.rows];
+}
+
+/* These three return NULL if there is no such row. The name of slice_find() is that of a key, or a whole
+ * name, and `file` and `nth` may be NULL. slice_find_id() serves to join the tables of one database. */
+const struct graph_row *slice_find(const struct slice *slice, const char *name, const char *file,
+				   const char *nth);
+const struct graph_row *slice_find_id(const struct slice *slice, const char *name, uint32_t id);
+const struct graph_row *slice_find_rank(const struct slice *slice, int64_t rank);
+
+/* The run's value as a percentage of the run's total. */
+double slice_percent(const struct slice *slice, const struct cost sides[SIDES]);
+
+/* These give the columns as igprof's tables hold them or, for any other slice, as they follow from the graph.
+ */
+struct table_columns slice_row_columns(const struct slice *slice, const struct graph_row *row, bool is_self);
+struct table_columns slice_edge_columns(const struct slice *slice, const struct graph_edge *edge);
+
+/* A node's value together with that of its descendants. Calls are not summed. */
+static inline struct node_costs slice_node_total(const struct slice *slice, uint32_t node)
+{
+	return (struct node_costs){ { { slice->totals[SIDE_RUN][node], 0 },
+				      { slice->view.has_baseline ? slice->totals[SIDE_BASELINE][node] : 0,
+					0 } } };
+}
 
 /* Returns, for free(), whether each node is the function's or lies below one that is. */
-bool *slice_nodes_under(const struct slice *slice, const struct row *row);
+bool *slice_nodes_under(const struct slice *slice, const struct graph_row *row);
 
-/* Nothing bounds the values in igprof's tables, so sums wrap instead of overflowing. */
-static inline int64_t value_add(int64_t a, int64_t b, enum combine combine)
+/* These add values, and leave calls alone. Nothing bounds the values in a database's tables, so unlike
+ * cost_add() they let a sum wrap around. */
+static inline void value_add(struct cost *sum, int64_t value, enum combine combine)
 {
-	return combine == COMBINE_SUM ? (int64_t)((uint64_t)a + (uint64_t)b) : combined(combine, a, b);
+	sum->value = combine == COMBINE_SUM ? (int64_t)((uint64_t)sum->value + (uint64_t)value)
+					    : combined(combine, sum->value, value);
 }
 
-static inline void weight_add(struct weight *sum, struct weight part, enum combine combine)
+static inline void values_add(struct cost sum[SIDES], const struct cost part[SIDES], enum combine combine)
 {
-	sum->value = value_add(sum->value, part.value, combine);
-	sum->before = value_add(sum->before, part.before, combine);
-	sum->width += part.width;
-}
-
-static inline struct weight weight_of_side(enum side side, int64_t value)
-{
-	return side == SIDE_RUN ? (struct weight){ .value = value } : (struct weight){ .before = value };
-}
-
-static inline uint64_t weight_size(struct weight weight)
-{
-	return change_size(weight.value, weight.before);
+	for (enum side side = 0; side < SIDES; side++)
+		value_add(&sum[side], part[side].value, combine);
 }
 
 #endif

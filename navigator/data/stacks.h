@@ -1,5 +1,5 @@
-/* stacks.h - the recorded call trees of a run and its baseline, without values, over one list of functions.
- */
+/* stacks.h - the recorded call trees of a run and its baseline, without their values. The two trees share one
+ * list of functions. They are read once, and serve every slice. */
 #ifndef NAVIGATOR_DATA_STACKS_H
 #define NAVIGATOR_DATA_STACKS_H
 
@@ -22,18 +22,20 @@ struct stack_frame {
 struct stack_node {
 	uint32_t parent;
 	uint32_t frame : 31;
-	bool continues_parent : 1; /* a piece that the compiler split off its function */
+	bool continues_parent : 1; /* it is a part that the compiler split off its caller */
 };
 
 struct stacks {
 	ARRAY(struct function) functions; /* the run's by id less 1, then those that only the baseline has */
 	TABLE(struct code_line) lines;
-	/* These two by id. Node 0 is the root, and the rest are in pre-order. */
+	/* These two are indexed by their ids in the database. Node 0 is the root, and the rest are in
+	 * pre-order. */
 	ARRAY(struct stack_frame) frames[SIDES];
 	ARRAY(struct stack_node) nodes[SIDES];
 };
 
-/* Reads one side into zeroed stacks, the run before its baseline. They are for stacks_free() in any case. */
+/* Reads one side. Start with zeroed stacks, read the run before its baseline, and call stacks_free() even
+ * after a failure. */
 int stacks_read(struct stacks *stacks, enum side side, const struct run *run, struct error *err);
 void stacks_free(struct stacks *stacks);
 

@@ -6,19 +6,26 @@
 #include <sys/stat.h>
 
 #include "navigator/base/hash.h"
+#include "navigator/data/call_tree.h"
 #include "navigator/data/igprof_tables.h"
 #include "navigator/data/rank_tables.h"
 
-/* Slices that no page is using are freed, the oldest first, beyond either of these. */
-enum { KEPT_SLICES = 16, KEPT_NODES = 20000000 };
+/* When the cache passes either limit, the slices that no page is using are freed, the oldest first. */
+enum { CACHED_SLICES = 16, CACHED_NODES = 20000000 };
 
-enum recipe_kind { FROM_REPORT, FROM_TREE, FROM_RANK_TABLE };
+enum slice_kind { FROM_IGPROF_TABLES, FROM_TREE, FROM_RANK_TABLE };
 
-struct kept {
+struct mpi_rank {
+	int64_t number;
+	bool has_tree;
+	const char *value; /* the number as text */
+};
+
+struct cached {
 	struct slice slice;
 	uint64_t key;
 	unsigned users;
-	struct kept *older;
+	struct cached *older;
 };
 
 struct store {
@@ -26,14 +33,16 @@ struct store {
 	struct origin origins[SIDES];
 	struct stat files[SIDES];
 	struct run runs[SIDES];
-	ARRAY(struct spread_rank) ranks;
+	ARRAY(struct mpi_rank) ranks;
 
-	pthread_mutex_t work; /* for the databases and these two */
+	pthread_mutex_t build_lock; /* guards the databases and the next two members */
 	struct strings *strings;
 	struct stacks stacks;
 
-	pthread_mutex_t list; /* never held for long, so that slow work delays no page that is ready */
-	struct kept *newest;
+	/* This lock guards the cache. It is never held for long, so building one slice delays no page whose
+	 * slice is ready. */
+	pthread_mutex_t cache_lock;
+	struct cached *newest;
 };
 
 const struct run *store_run(const struct store *store, enum side side)
@@ -49,7 +58,7 @@ static bool has_label(const struct run *run, const char *const values[FACETS])
 	return false;
 }
 
-static const struct spread_rank *find_rank(const struct store *store, const char *value)
+static const struct mpi_rank *find_rank(const struct store *store, const char *value)
 {
 	for (uint32_t i = 0; value && i < store->ranks.count; i++)
 		if (strcmp(store->ranks.items[i].value, value) == 0)
@@ -68,7 +77,7 @@ bool store_has_value(const struct store *store, enum facet facet, const char *va
 
 static bool lacks_rank_tree(const struct store *store, const struct scope *scope)
 {
-	const struct spread_rank *rank = find_rank(store, scope->values[FACET_RANK]);
+	const struct mpi_rank *rank = find_rank(store, scope->values[FACET_RANK]);
 	return rank && !rank->has_tree;
 }
 
@@ -84,7 +93,7 @@ const char *store_why_no_tree(const struct store *store, const struct scope *sco
 	return NULL;
 }
 
-static enum recipe_kind choose_kind(const struct store *store, const struct scope *scope, bool with_tree)
+static enum slice_kind choose_kind(const struct store *store, const struct scope *scope, bool with_tree)
 {
 	const struct run *run = &store->runs[SIDE_RUN];
 	if (lacks_rank_tree(store, scope))
@@ -92,16 +101,16 @@ static enum recipe_kind choose_kind(const struct store *store, const struct scop
 	return with_tree || scope_filters(scope) || scope->counter != run->reported ||
 			       (run->has_tree && store->runs[SIDE_BASELINE].has_tree)
 		       ? FROM_TREE
-		       : FROM_REPORT;
+		       : FROM_IGPROF_TABLES;
 }
 
 /* Returns why the baseline cannot be compared, or NULL. */
-static const char *baseline_fault(const struct store *store, const struct scope *scope, enum recipe_kind kind)
+static const char *baseline_fault(const struct store *store, const struct scope *scope, enum slice_kind kind)
 {
 	const struct run *baseline = &store->runs[SIDE_BASELINE];
 	const struct counter *counter = &store->runs[SIDE_RUN].counters.items[scope->counter].counter;
 	const uint32_t old = run_find_counter(baseline, counter->name);
-	if (old == NO_INDEX || (kind == FROM_REPORT && old != baseline->reported))
+	if (old == NO_INDEX || (kind == FROM_IGPROF_TABLES && old != baseline->reported))
 		return strings_format(store->strings, "it has no report on %s", counter->name);
 	if (baseline->counters.items[old].counter.unit != counter->unit ||
 	    baseline->counters.items[old].counter.combine != counter->combine)
@@ -127,7 +136,7 @@ static int read_stacks(struct store *store, struct error *err)
 	return 0;
 }
 
-static int build(struct store *store, struct slice *slice, const struct scope *scope, enum recipe_kind kind,
+static int build(struct store *store, struct slice *slice, const struct scope *scope, enum slice_kind kind,
 		 struct error *err)
 {
 	const struct run *runs[SIDES] = { store_run(store, SIDE_RUN), store_run(store, SIDE_BASELINE) };
@@ -137,42 +146,51 @@ static int build(struct store *store, struct slice *slice, const struct scope *s
 			strings_format(store->strings, "This is not compared with the baseline: %s.", fault);
 		runs[SIDE_BASELINE] = NULL;
 	}
-	if (kind == FROM_REPORT)
-		return igprof_tables_read(&slice->ranking, runs[SIDE_RUN], runs[SIDE_BASELINE], err);
-	if (kind == FROM_RANK_TABLE && scope_filters(scope) > 1)
+	struct counter *counter = &slice->view.counter;
+	const struct run *baseline = runs[SIDE_BASELINE];
+	*counter = runs[SIDE_RUN]->counters.items[scope->counter].counter;
+	slice->view.has_baseline = baseline;
+	if (baseline)
+		counter->period = common_period(
+			counter->period,
+			baseline->counters.items[run_find_counter(baseline, counter->name)].counter.period);
+	if (kind == FROM_IGPROF_TABLES)
+		return igprof_tables_read(slice, runs, err);
+	if (kind == FROM_TREE)
+		return read_stacks(store, err) ? -1 : call_tree_read(slice, &store->stacks, runs, scope, err);
+	if (scope_filters(scope) > 1)
 		return error_set(err, "%s", store_why_no_tree(store, scope));
-	if (kind == FROM_RANK_TABLE)
-		return spread_read_rank(&slice->ranking, runs[SIDE_RUN], scope->counter,
-					find_rank(store, scope->values[FACET_RANK])->number, err);
-	return read_stacks(store, err) ? -1 : slice_sum(slice, &store->stacks, runs, scope, err);
+	return rank_tables_read_rank(slice, runs[SIDE_RUN], scope->counter,
+				     find_rank(store, scope->values[FACET_RANK])->number, err);
 }
 
-static void free_kept(struct kept *kept)
+static void free_cached(struct cached *cached)
 {
-	for (struct kept *older; kept; kept = older) {
-		older = kept->older;
-		slice_free(&kept->slice);
-		free(kept);
+	for (struct cached *older; cached; cached = older) {
+		older = cached->older;
+		slice_free(&cached->slice);
+		free(cached);
 	}
 }
 
-/* Makes the slice with this key the newest, after adding `fresh` unless that is NULL. */
-static struct kept *use_kept(struct store *store, uint64_t key, struct kept *fresh)
+/* Returns the cached slice with this key, or NULL, and counts the caller as one of its users. If `fresh` is
+ * not NULL, it is first added under that key, and old slices make room for it. */
+static struct cached *use_cached(struct store *store, uint64_t key, struct cached *fresh)
 {
-	struct kept *found = fresh, *spare = NULL;
+	struct cached *found = fresh, *spare = NULL;
 	uint64_t slices = 0, nodes = 0;
-	pthread_mutex_lock(&store->list);
-	for (struct kept **link = &store->newest, *kept; (kept = *link);) {
-		nodes += kept->slice.view.tree.nodes.count;
-		if (kept->key == key) {
-			*link = kept->older;
-			found = kept;
-		} else if (fresh && !kept->users && (++slices >= KEPT_SLICES || nodes > KEPT_NODES)) {
-			*link = kept->older;
-			kept->older = spare;
-			spare = kept;
+	pthread_mutex_lock(&store->cache_lock);
+	for (struct cached **link = &store->newest, *cached; (cached = *link);) {
+		nodes += cached->slice.view.tree.nodes.count;
+		if (cached->key == key) {
+			*link = cached->older;
+			found = cached;
+		} else if (fresh && !cached->users && (++slices >= CACHED_SLICES || nodes > CACHED_NODES)) {
+			*link = cached->older;
+			cached->older = spare;
+			spare = cached;
 		} else {
-			link = &kept->older;
+			link = &cached->older;
 		}
 	}
 	if (found) {
@@ -180,47 +198,47 @@ static struct kept *use_kept(struct store *store, uint64_t key, struct kept *fre
 		found->older = store->newest;
 		store->newest = found;
 	}
-	pthread_mutex_unlock(&store->list);
-	free_kept(spare);
+	pthread_mutex_unlock(&store->cache_lock);
+	free_cached(spare);
 	return found;
 }
 
 const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
 				struct error *err)
 {
-	const enum recipe_kind kind = choose_kind(store, scope, with_tree);
+	const enum slice_kind kind = choose_kind(store, scope, with_tree);
 	uint64_t key = hash_text(HASH_START + kind,
 				 store->runs[SIDE_RUN].counters.items[scope->counter].counter.name);
 	for (enum facet facet = 0; facet < FACETS; facet++)
 		key = hash_text(key, scope->values[facet] ?: "");
 
-	struct kept *kept = use_kept(store, key, NULL);
-	if (kept)
-		return &kept->slice;
-	pthread_mutex_lock(&store->work);
-	if (!(kept = use_kept(store, key, NULL))) {
-		struct kept *fresh = allocate(1, sizeof *fresh);
+	struct cached *cached = use_cached(store, key, NULL);
+	if (cached)
+		return &cached->slice;
+	pthread_mutex_lock(&store->build_lock);
+	if (!(cached = use_cached(store, key, NULL))) {
+		struct cached *fresh = allocate(1, sizeof *fresh);
 		fresh->key = key;
 		if (build(store, &fresh->slice, scope, kind, err))
-			free_kept(fresh);
+			free_cached(fresh);
 		else
-			kept = use_kept(store, key, fresh);
+			cached = use_cached(store, key, fresh);
 	}
-	pthread_mutex_unlock(&store->work);
-	return kept ? &kept->slice : NULL;
+	pthread_mutex_unlock(&store->build_lock);
+	return cached ? &cached->slice : NULL;
 }
 
 void store_drop(struct store *store, const struct slice *slice)
 {
-	pthread_mutex_lock(&store->list);
-	((struct kept *)slice)->users--;
-	pthread_mutex_unlock(&store->list);
+	pthread_mutex_lock(&store->cache_lock);
+	((struct cached *)slice)->users--;
+	pthread_mutex_unlock(&store->cache_lock);
 }
 
 static void *prepare(void *context)
 {
 	struct store *store = context;
-	struct error ignored; /* the page that needs the tree meets the fault again */
+	struct error ignored; /* the first page that needs the tree fails in the same way, and says why */
 	const struct slice *slice = store_slice(
 		store, &(struct scope){ .counter = store->runs[SIDE_RUN].reported }, true, &ignored);
 	if (slice)
@@ -242,9 +260,9 @@ void store_prepare(struct store *store)
 int store_query(struct store *store, enum side side, const char *sql, const struct bindings *bindings,
 		database_row_fn *each, void *context, struct error *err)
 {
-	pthread_mutex_lock(&store->work);
+	pthread_mutex_lock(&store->build_lock);
 	const int rc = database_query(store->runs[side].db, sql, bindings, each, context, err);
-	pthread_mutex_unlock(&store->work);
+	pthread_mutex_unlock(&store->build_lock);
 	return rc;
 }
 
@@ -252,12 +270,12 @@ static bool take_rank(sqlite3_stmt *row, void *context)
 {
 	struct store *store = context;
 	*array_push(&store->ranks) =
-		(struct spread_rank){ sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
-				      strings_intern(store->strings, database_text(row, 0)) };
+		(struct mpi_rank){ sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
+				   strings_intern(store->strings, database_text(row, 0)) };
 	return true;
 }
 
-/* The first page is worked out at once, so that a fault shows on the terminal. */
+/* This also builds the slice of the first page, so that a damaged database is reported on the terminal. */
 static int open_runs(struct store *store, struct error *err)
 {
 	for (enum side side = 0; side < SIDES && store->origins[side].path; side++) {
@@ -296,8 +314,8 @@ struct store *store_open(const struct origin origins[SIDES], struct error *err)
 		store->origins[side].path = strings_intern(store->strings, origins[side].path);
 		store->origins[side].name = strings_intern(store->strings, origins[side].name);
 	}
-	pthread_mutex_init(&store->work, NULL);
-	pthread_mutex_init(&store->list, NULL);
+	pthread_mutex_init(&store->build_lock, NULL);
+	pthread_mutex_init(&store->cache_lock, NULL);
 	if (open_runs(store, err)) {
 		store_release(store);
 		return NULL;
@@ -314,14 +332,14 @@ void store_release(struct store *store)
 {
 	if (--store->holders)
 		return;
-	free_kept(store->newest);
+	free_cached(store->newest);
 	stacks_free(&store->stacks);
 	for (enum side side = 0; side < SIDES; side++)
 		run_close(&store->runs[side]);
 	array_free(&store->ranks);
 	strings_destroy(store->strings);
-	pthread_mutex_destroy(&store->work);
-	pthread_mutex_destroy(&store->list);
+	pthread_mutex_destroy(&store->build_lock);
+	pthread_mutex_destroy(&store->cache_lock);
 	free(store);
 }
 

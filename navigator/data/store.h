@@ -16,20 +16,20 @@ struct store;
 /* Returns NULL on failure. */
 struct store *store_open(const struct origin origins[SIDES], struct error *err);
 
-/* A store starts with one holder, and is freed with its last. */
+/* A store counts its holders. It starts with one, and is freed when the last releases it. */
 void store_hold(struct store *store);
 void store_release(struct store *store);
 
 /* Whether a file has been changed or replaced, so that a new store would show something else. */
 bool store_is_stale(const struct store *store);
 
-/* NULL for a baseline that there is not. */
+/* Returns NULL for SIDE_BASELINE if there is no baseline. */
 const struct run *store_run(const struct store *store, enum side side);
 
 /* Returns why the scope has no call tree, as a sentence, or NULL if it has one. */
 const char *store_why_no_tree(const struct store *store, const struct scope *scope);
 
-/* Whether some part of the run has the value. */
+/* Whether some label of the run or of its baseline has this value. */
 bool store_has_value(const struct store *store, enum facet facet, const char *value);
 
 /* Returns NULL on failure. Ask for a tree only if there is one. The slice lasts until store_drop(). */
@@ -37,8 +37,8 @@ const struct slice *store_slice(struct store *store, const struct scope *scope, 
 				struct error *err);
 void store_drop(struct store *store, const struct slice *slice);
 
-/* Starts to sum the main counter's tree on a thread of its own, so that its pages are ready when asked for.
- */
+/* Starts a thread that reads the main counter's call tree, so that its pages are ready when they are asked
+ * for. */
 void store_prepare(struct store *store);
 
 /* As database_query(). `each` may use the run's pool of strings, and nothing else of the store. */

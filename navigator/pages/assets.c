@@ -1,7 +1,6 @@
-/* The files from share/. They are compiled in, so no request ever opens a file. */
-#include <string.h>
+#include "navigator/pages/assets.h"
 
-#include "navigator/pages/pages.h"
+#include <string.h>
 
 static const unsigned char style_sheet[] = {
 #include "share/navigator.css.inc"
@@ -37,7 +36,7 @@ static const struct asset {
 
 bool asset_respond(const char *name, struct response *response)
 {
-	for (size_t i = 0; i < sizeof assets / sizeof *assets; i++) {
+	for (size_t i = 0; i < LENGTH(assets); i++) {
 		if (strcmp(name, assets[i].name) == 0) {
 			*response = (struct response){ HTTP_OK, assets[i].content_type, .cacheable = true };
 			html_trusted(&response->body, assets[i].bytes, assets[i].size);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "analyse/base/names.h"
+#include "analyse/model/noise.h"
 #include "navigator/base/hash.h"
-#include "navigator/pages/pages.h"
 #include "navigator/widgets/branch_page.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
@@ -29,54 +29,53 @@ struct flame {
 /* A library has one hue, and its functions differ in lightness. With a baseline, the colour is the change. */
 static const char *fill_of(const struct page *page, const struct branch *branch)
 {
-	const struct weight total = branch->total;
-	if (page->ranking->compared) {
-		const char *trend = format_trend(page->ranking, total.value, total.before);
+	if (page->view->has_baseline) {
+		const enum change change = noise_judge(page->view, branch->total);
 		const double part =
-			(double)weight_size(total) / (double)combined(COMBINE_MAX, total.value, total.before);
-		if (strcmp(trend, "level") == 0)
+			(double)cost_change_size(branch->total) / (double)cost_size(branch->total);
+		if (change == CHANGE_NONE || change == CHANGE_NOISE)
 			return "#d4d7d4";
-		return page_format(page, "hsl(%d,90%%,%.0f%%)", strcmp(trend, "up") == 0 ? 8 : 212,
+		return page_format(page, "hsl(%d,90%%,%.0f%%)", change == CHANGE_UP ? 8 : 212,
 				   88 - 22 * sqrt(part));
 	}
+	const uint64_t hash = slice_key(page->slice, branch->row)->hash;
 	const char *library = cell_library(branch->row);
 	if (!*library)
 		return "#d4d7d4";
 	const unsigned hue = strstr(library, ".so")
 				     ? 75 + (unsigned)(hash_text(HASH_START, library) >> 20 & 0xffff) % 190
-				     : 22 + (unsigned)(branch->row->hash >> 32) % 24;
+				     : 22 + (unsigned)(hash >> 32) % 24;
 	return page_format(page, "hsl(%u,%d%%,%u%%)", hue, hue < 75 ? 92 : 58,
-			   68 + (unsigned)(branch->row->hash >> 20) % 12);
+			   68 + (unsigned)(hash >> 20) % 12);
 }
 
 static void write_frame(const struct flame *flame, const struct branch *branch, double x)
 {
 	const struct page *page = flame->page;
 	struct html *out = page->out;
-	const struct weight total = branch->total;
+	const struct cost *total = branch->total;
 	const bool is_all = branch->depth == 0 && !page->function;
-	const char **title = &flame->titles[branch->row - page->ranking->rows.items];
-	*title = *title ?: name_shorten(branch->row->name, TITLE_WIDTH, page->strings);
+	const char **title = &flame->titles[branch->row - page->slice->graph.rows];
+	*title = *title ?: name_shorten(branch->row->function->name, TITLE_WIDTH, page->strings);
 	const char *name = is_all ? "all" : *title;
-	const double width = (double)total.width / (double)flame->top->total.width;
+	const double width = branch->width / flame->top->width;
 	const double room = (width * PAGE_WIDTH - 2 * PADDING) / CHARACTER_WIDTH;
 	const uint32_t depth = branch->depth - flame->top->depth;
-	const char *trend =
-		page->ranking->compared ? format_trend(page->ranking, total.value, total.before) : "level";
-	const char *sign = strcmp(trend, "up") == 0 ? "▲" : strcmp(trend, "down") == 0 ? "▼" : "";
+	const enum change change = page->view->has_baseline ? noise_judge(page->view, total) : CHANGE_NONE;
+	const char *sign = change == CHANGE_UP ? "▲" : change == CHANGE_DOWN ? "▼" : "";
 
 	html_printf(out, "<a class=\"frame\"");
 	if (!is_all)
-		link_href(page, target_to(&page->target, "function", branch->row));
+		link_href(page, page_target(page, FUNCTION_PAGE, branch->row));
 	html_printf(out,
 		    " data-x=\"%.*f\" data-w=\"%.*f\" data-depth=\"%u\" data-rank=\"%lld\" data-label=\"%s\"",
 		    8, x, 8, width, depth, (long long)branch->row->rank,
 		    name_shorten(name, LABEL_WIDTH, page->strings));
 	if (*sign)
 		html_printf(out, " data-sign=\"%s\"", sign);
-	html_printf(out, "><title>%s\n%s", name, format_share(page->ranking, total.value).text);
-	if (page->ranking->compared)
-		html_printf(out, ", %s", format_change(page->ranking, total.value, total.before).text);
+	html_printf(out, "><title>%s\n%s", name, format_share(page->slice, total).text);
+	if (page->view->has_baseline)
+		html_printf(out, ", %s", format_change(page->view, total).text);
 	if (*cell_library(branch->row))
 		html_printf(out, " in %s", name_shorten(cell_library(branch->row), 0, page->strings));
 	html_printf(out, "</title><rect x=\"%.*f%%\" y=\"%u\" width=\"%.*f%%\" height=\"%d\" fill=\"%s\"/>",
@@ -95,7 +94,7 @@ static void write_frames(const struct flame *flame, const struct branch *branch,
 		const struct branch *child = &flame->branches->all.items[branch->first_child + i];
 		if (child->is_shown)
 			write_frames(flame, child, x);
-		x += (double)child->total.width / (double)flame->top->total.width;
+		x += child->width / flame->top->width;
 	}
 }
 
@@ -117,7 +116,7 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 		      (struct growth){
 			      .top = top, .most = MOST_FRAMES, .deepest = DEEPEST, .narrowest = NARROWEST });
 	struct flame flame = { .page = page, .branches = branches, .top = &branches->all.items[top] };
-	if (!flame.top->total.width) {
+	if (flame.top->width == 0) {
 		layout_message(page, "This function has no cost to draw.");
 		return 0;
 	}
@@ -127,10 +126,10 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 				      page->direction == TO_CALLEES
 					      ? "Callees are below their caller."
 					      : "Callers are below the function that they call.",
-				      page->ranking->compared ? "▲ red has grown and ▼ blue has shrunk; a "
-								"stack is as wide as its larger side."
-							      : "Each library has its hue.",
-				      page->ranking->counter.combine == COMBINE_MAX
+				      page->view->has_baseline ? "▲ red has grown and ▼ blue has shrunk; a "
+								 "stack is as wide as its larger side."
+							       : "Each library has its hue.",
+				      page->view->counter.combine == COMBINE_MAX
 					      ? " Widths add up the maxima of the stacks."
 					      : "",
 				      flame.is_partial ? " The narrowest frames are left out." : ""));
@@ -146,12 +145,12 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 	if (!page->export)
 		link_href(page, branch_target(page, branches, top));
 	html_printf(out, ">More detail</a><a id=\"flame-list\"");
-	link_href(page, target_to(&page->target, "cumulative", NULL));
+	link_href(page, page_target(page, HOME_PAGE, NULL));
 	html_printf(
 		out,
 		" hidden>List all matches</a></div>\n<svg class=\"flame\" width=\"100%%\" height=\"%u\">\n",
 		(flame.deepest + 1) * ROW_HEIGHT);
-	flame.titles = allocate(page->ranking->rows.count, sizeof *flame.titles);
+	flame.titles = allocate(page->slice->graph.shown.count, sizeof *flame.titles);
 	write_frames(&flame, flame.top, 0);
 	free(flame.titles);
 	html_printf(out, "</svg>\n<script src=\"flame.js%s\"></script>\n",
@@ -159,7 +158,14 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 	return 0;
 }
 
-int flame_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
 	return branch_page_write(page, "Flame graph", write_flame, err);
 }
+
+const struct page_type flame_page = { "flame",
+				      write_page,
+				      PAGE_NEEDS_TREE | PAGE_TAKES_FUNCTION | PAGE_TAKES_DIRECTION,
+				      .tab = "Flame",
+				      .function_tab = "Flame",
+				      .key = "f" };

@@ -1,61 +1,64 @@
 /* One function, with its callers above it and its callees below.
  * Scripts read this table by its headings, classes and the order of its cells, which are igprof's. */
-#include "navigator/pages/pages.h"
+#include "navigator/pages/ratios.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
+#include "navigator/widgets/link.h"
 #include "navigator/widgets/paging.h"
 #include "navigator/widgets/rank_chart.h"
 
 /* Lesser callers start out hidden, so that the function's own row is on the first screen. */
 enum { CALLERS_ON_SHOW = 10 };
 
-/* Each measure takes two cells: a part, then the function's cumulative whole. */
-static void write_costs(const struct page *page, struct measure part, struct measure whole)
+/* The value, the calls and the paths each take two cells: a part, and then the cumulative whole of the
+ * function. */
+static void write_costs(const struct page *page, const struct cost part[SIDES], int64_t paths,
+			const struct graph_row *function)
 {
-	cell_value(page, part.value);
-	cell_value(page, whole.value);
-	cell_change(page, part.value, part.before);
-	if (cells_have_calls(page->ranking)) {
-		cell_count(page, part.calls);
-		cell_count(page, whole.calls);
+	cell_value(page, part[SIDE_RUN].value);
+	cell_value(page, function->total[SIDE_RUN].value);
+	cell_change(page, part);
+	if (cells_have_calls(page->slice)) {
+		cell_count(page, part[SIDE_RUN].calls);
+		cell_count(page, function->total[SIDE_RUN].calls);
 	}
-	cell_count(page, part.paths);
-	cell_count(page, whole.paths);
+	cell_count(page, paths);
+	cell_count(page, slice_row_columns(page->slice, function, false).paths);
+	cell_name(page, function, "");
+	html_printf(page->out, "</tr>\n");
 }
 
-static void write_relative(const struct page *page, const struct edge *edge, bool is_lesser)
+static void write_edge(const struct page *page, enum direction direction, uint32_t index, bool is_lesser)
 {
-	const struct row *other = &page->ranking->rows.items[edge->to];
+	const struct graph_edge *edge = graph_edge_at(&page->slice->graph, page->function, direction, index);
+	const struct graph_row *other = graph_edge_end(&page->slice->graph, edge, direction);
+	const struct table_columns columns = slice_edge_columns(page->slice, edge);
 	if (is_lesser)
 		html_printf(page->out, "<tr class=\"lesser\">");
 	else
 		html_printf(page->out, "<tr>");
 	cell_rank(page, other);
-	cell_percent(page, edge->percent, edge->cost.value);
-	write_costs(page, edge->cost, other->total);
-	cell_name(page, other, "");
-	html_printf(page->out, "</tr>\n");
+	cell_percent(page, columns.percent, edge->sides[SIDE_RUN].value);
+	write_costs(page, edge->sides, columns.paths, other);
 }
 
 static void write_own_row(const struct page *page)
 {
-	const struct row *function = page->function;
-	html_printf(page->out, "<tr><td>[%lld]</td>", (long long)function->rank);
-	cell_percent(page, function->percent, function->total.value);
-	write_costs(page, function->self, function->total);
-	cell_name(page, function, "");
-	html_printf(page->out, "</tr>\n");
+	const struct graph_row *row = page->function;
+	html_printf(page->out, "<tr><td>[%u]</td>", row->rank);
+	cell_percent(page, slice_row_columns(page->slice, row, false).percent, row->total[SIDE_RUN].value);
+	write_costs(page, row->self, slice_row_columns(page->slice, row, true).paths, row);
 }
 
 static void write_headings(const struct page *page)
 {
 	struct html *out = page->out;
-	const bool calls = cells_have_calls(page->ranking);
+	const bool calls = cells_have_calls(page->slice);
 	html_printf(out,
 		    "<thead>\n<tr><th rowspan=\"2\">Rank</th><th rowspan=\"2\">%% total</th>"
 		    "<th colspan=\"2\" data-unit=\"%s\">Counts</th>",
-		    format_unit(&page->ranking->counter));
-	if (page->ranking->compared)
+		    format_unit(&page->view->counter));
+	if (page->view->has_baseline)
 		html_printf(out, "<th rowspan=\"2\">Change to / from this</th>");
 	if (calls)
 		html_printf(out, "<th colspan=\"2\">Calls</th>");
@@ -69,30 +72,28 @@ static void write_headings(const struct page *page)
 
 static uint32_t end_on_page(const struct page *page, const struct paging *paging, enum direction direction)
 {
-	const uint32_t count = page->function->edge_counts[direction];
+	const uint32_t count = graph_edge_count(page->function, direction);
 	return count < paging->start ? paging->start : count < paging->end ? count : paging->end;
 }
 
 static void write_table(const struct page *page, const struct paging *paging)
 {
-	const struct row *function = page->function;
 	html_printf(page->out, "<table class=\"calls\">\n");
 	write_headings(page);
 	html_printf(page->out, "<tbody class=\"parents\">\n");
 	for (uint32_t i = end_on_page(page, paging, TO_CALLERS); i-- > paging->start;)
-		write_relative(page, &function->edges[TO_CALLERS][i], i - paging->start >= CALLERS_ON_SHOW);
+		write_edge(page, TO_CALLERS, i, i - paging->start >= CALLERS_ON_SHOW);
 	html_printf(page->out, "</tbody>\n<tbody class=\"mainrow\">\n");
 	write_own_row(page);
 	html_printf(page->out, "</tbody>\n<tbody class=\"children\">\n");
 	for (uint32_t i = paging->start; i < end_on_page(page, paging, TO_CALLEES); i++)
-		write_relative(page, &function->edges[TO_CALLEES][i], false);
+		write_edge(page, TO_CALLEES, i, false);
 	html_printf(page->out, "</tbody>\n</table>\n");
 }
 
 static void write_key(const struct page *page, const struct paging *paging)
 {
-	const uint32_t callers = page->function->edge_counts[TO_CALLERS],
-		       callees = page->function->edge_counts[TO_CALLEES];
+	const uint32_t callers = page->function->caller_count, callees = page->function->callee_count;
 	const int64_t hidden =
 		(int64_t)end_on_page(page, paging, TO_CALLERS) - paging->start - CALLERS_ON_SHOW;
 	html_printf(page->out,
@@ -110,17 +111,16 @@ static void write_key(const struct page *page, const struct paging *paging)
 	layout_lead_end(page);
 }
 
-int function_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
-	const uint32_t *counts = page->function->edge_counts;
+	const uint32_t callers = page->function->caller_count, callees = page->function->callee_count;
 	struct paging paging;
-	if (paging_read(&paging, page,
-			counts[counts[TO_CALLERS] > counts[TO_CALLEES] ? TO_CALLERS : TO_CALLEES], err))
+	if (paging_read(&paging, page, callers > callees ? callers : callees, err))
 		return -1;
 	layout_begin(page, "Callers and callees");
 	if (ratios_write_function(page, err) || rank_chart_write(page, err))
 		return -1;
-	if (page->ranking->is_flat) {
+	if (page->slice->is_flat) {
 		layout_message(page, "Its callers and callees on this rank were not kept.");
 	} else {
 		write_key(page, &paging);
@@ -130,3 +130,14 @@ int function_page(struct page *page, struct error *err)
 	layout_end(page);
 	return 0;
 }
+
+static void write_tab(const struct page *page, const struct page_type *type)
+{
+	link_choice(page, page_target(page, type->name, page->function),
+		    page->slice->is_flat ? "Costs" : type->function_tab, page->type == type, NULL);
+}
+
+const struct page_type function_page = { FUNCTION_PAGE, write_page,
+					 PAGE_NEEDS_FUNCTION | PAGE_EXPORTS_FUNCTIONS,
+					 .function_tab = "Callers and callees",
+					 .write_function_tab = write_tab };

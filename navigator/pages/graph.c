@@ -8,7 +8,6 @@
 #include "analyse/base/command.h"
 #include "analyse/base/names.h"
 #include "analyse/base/text.h"
-#include "navigator/pages/pages.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
@@ -19,19 +18,19 @@ enum { MOST_EXTRA_ARROWS = 8, NAME_WIDTH = 32, TITLE_WIDTH = 400 };
 /* In pixels, which are Graphviz's points. */
 enum { PER_INCH = 72, CHARACTER_WIDTH = 7, BOX_PADDING = 16, BOX_HEIGHT = 42, MARGIN = 6 };
 
-/* Of the function's cost: a smaller call is not drawn. */
+/* A call that has less than this part of the function's cost is not drawn. */
 #define LEAST_ARROW 0.02
 
 struct box {
-	const struct row *row;
-	enum direction side;
+	const struct graph_row *row;
+	enum direction direction;
 	unsigned steps;
 	const char *name, *cost;
 };
 
 struct arrow {
 	uint32_t caller, callee; /* boxes */
-	struct measure cost;
+	const struct cost *sides;
 };
 
 struct drawing {
@@ -41,10 +40,10 @@ struct drawing {
 	double height;
 };
 
-static uint32_t box_of(const struct drawing *d, uint32_t row)
+static uint32_t box_of(const struct drawing *d, const struct graph_row *row)
 {
 	for (uint32_t i = 0; i < d->boxes.count; i++)
-		if (d->boxes.items[i].row == &d->page->ranking->rows.items[row])
+		if (d->boxes.items[i].row == row)
 			return i;
 	return NO_INDEX;
 }
@@ -57,57 +56,59 @@ static const struct arrow *arrow_of(const struct drawing *d, unsigned long calle
 	return NULL;
 }
 
-static void add_box(struct drawing *d, const struct row *row, enum direction side, unsigned steps)
+static void add_box(struct drawing *d, const struct graph_row *row, enum direction direction, unsigned steps)
 {
 	const struct page *page = d->page;
 	const char *cost =
-		page->ranking->compared
-			? page_format(page, "%s",
-				      format_change(page->ranking, row->total.value, row->total.before).text)
-			: page_format(page, "%.1f%%, self %.1f%%",
-				      ranking_percent(page->ranking, row->total.value),
-				      ranking_percent(page->ranking, row->self.value));
+		page->view->has_baseline
+			? page_format(page, "%s", format_change(page->view, row->total).text)
+			: page_format(page, "%.1f%%, self %.1f%%", slice_percent(page->slice, row->total),
+				      slice_percent(page->slice, row->self));
 	*array_push(&d->boxes) =
-		(struct box){ row, side, steps, name_shorten(row->name, NAME_WIDTH, page->strings), cost };
+		(struct box){ row, direction, steps,
+			      name_shorten(row->function->name, NAME_WIDTH, page->strings), cost };
 }
 
-static double share_of(const struct drawing *d, struct measure cost)
+static double share_of(const struct drawing *d, const struct cost sides[SIDES])
 {
-	return fmin(1, (double)measure_size(cost) / fmax(1, (double)measure_size(d->page->function->total)));
+	return fmin(1, (double)cost_change_size(sides) /
+			       fmax(1, (double)cost_change_size(d->page->function->total)));
 }
 
 /* Adds the box at the end of the largest call that leads further out on that side. */
-static bool add_largest(struct drawing *d, enum direction side)
+static bool add_largest(struct drawing *d, enum direction direction)
 {
-	const struct edge *best = NULL;
+	const struct graph *graph = &d->page->slice->graph;
+	const struct graph_edge *best = NULL;
 	uint32_t from = 0;
 	for (uint32_t i = 0; i < d->boxes.count; i++) {
 		const struct box *box = &d->boxes.items[i];
-		for (uint32_t k = 0; (i == 0 || box->side == side) && box->steps < MOST_STEPS &&
-				     k < box->row->edge_counts[side];
+		for (uint32_t k = 0; (i == 0 || box->direction == direction) && box->steps < MOST_STEPS &&
+				     k < graph_edge_count(box->row, direction);
 		     k++) {
-			const struct edge *edge = &box->row->edges[side][k];
-			if (box_of(d, edge->to) != NO_INDEX)
+			const struct graph_edge *edge = graph_edge_at(graph, box->row, direction, k);
+			if (box_of(d, graph_edge_end(graph, edge, direction)) != NO_INDEX)
 				continue;
-			if (!best || share_of(d, edge->cost) / (1 + box->steps) >
-					     share_of(d, best->cost) / (1 + d->boxes.items[from].steps)) {
+			if (!best || share_of(d, edge->sides) / (1 + box->steps) >
+					     share_of(d, best->sides) / (1 + d->boxes.items[from].steps)) {
 				best = edge;
 				from = i;
 			}
 			break;
 		}
 	}
-	if (!best || share_of(d, best->cost) < LEAST_ARROW)
+	if (!best || share_of(d, best->sides) < LEAST_ARROW)
 		return false;
 	const uint32_t to = d->boxes.count;
-	add_box(d, &d->page->ranking->rows.items[best->to], side, d->boxes.items[from].steps + 1);
-	*array_push(&d->arrows) = side == TO_CALLEES ? (struct arrow){ from, to, best->cost }
-						     : (struct arrow){ to, from, best->cost };
+	add_box(d, graph_edge_end(graph, best, direction), direction, d->boxes.items[from].steps + 1);
+	*array_push(&d->arrows) = direction == TO_CALLEES ? (struct arrow){ from, to, best->sides }
+							  : (struct arrow){ to, from, best->sides };
 	return true;
 }
 
 static void choose(struct drawing *d)
 {
+	const struct graph *graph = &d->page->slice->graph;
 	add_box(d, d->page->function, TO_CALLEES, 0);
 	for (unsigned i = 0; i < MOST_CALLEES; i++) {
 		add_largest(d, TO_CALLEES);
@@ -116,25 +117,26 @@ static void choose(struct drawing *d)
 	}
 	const uint32_t most = d->arrows.count + MOST_EXTRA_ARROWS;
 	for (uint32_t from = 0; from < d->boxes.count; from++) {
-		const struct row *row = d->boxes.items[from].row;
-		for (uint32_t k = 0; k < row->edge_counts[TO_CALLEES] && d->arrows.count < most; k++) {
-			const struct edge *edge = &row->edges[TO_CALLEES][k];
-			const uint32_t to = box_of(d, edge->to);
-			if (to != NO_INDEX && share_of(d, edge->cost) >= LEAST_ARROW &&
+		const struct graph_row *row = d->boxes.items[from].row;
+		for (uint32_t k = 0; k < row->callee_count && d->arrows.count < most; k++) {
+			const struct graph_edge *edge = graph_edge_at(graph, row, TO_CALLEES, k);
+			const uint32_t to = box_of(d, graph_edge_end(graph, edge, TO_CALLEES));
+			if (to != NO_INDEX && share_of(d, edge->sides) >= LEAST_ARROW &&
 			    !arrow_of(d, from, to))
-				*array_push(&d->arrows) = (struct arrow){ from, to, edge->cost };
+				*array_push(&d->arrows) = (struct arrow){ from, to, edge->sides };
 		}
 	}
 }
 
 static struct figure arrow_label(const struct drawing *d, const struct arrow *arrow)
 {
-	const struct ranking *ranking = d->page->ranking;
-	return ranking->compared ? format_change(ranking, arrow->cost.value, arrow->cost.before)
-				 : format_amount(&ranking->counter, arrow->cost.value);
+	const struct view *view = d->page->view;
+	return view->has_baseline ? format_change(view, arrow->sides)
+				  : format_amount(&view->counter, arrow->sides[SIDE_RUN].value);
 }
 
-/* Many callees would make one row that is too wide to read, so the lesser take turns between two. */
+/* Many callees would make one row that is too wide to read, so from the fourth on they alternate between two
+ * rows. */
 static unsigned arrow_length(const struct drawing *d, const struct arrow *arrow)
 {
 	unsigned larger = 0;
@@ -158,7 +160,7 @@ static void put_dot(const struct drawing *d, FILE *out)
 	for (const struct arrow *arrow = d->arrows.items; arrow < d->arrows.items + d->arrows.count; arrow++)
 		fprintf(out, "%u -> %u [label=%.*s, weight=%.0f, minlen=%u];\n", arrow->caller, arrow->callee,
 			(int)text_width(arrow_label(d, arrow).text) + 1, "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
-			1 + 20 * share_of(d, arrow->cost), arrow_length(d, arrow));
+			1 + 20 * share_of(d, arrow->sides), arrow_length(d, arrow));
 	fputs("}\n", out);
 }
 
@@ -203,17 +205,17 @@ static void write_box(const struct drawing *d, char *fields)
 	const struct point centre = read_point(d, &fields);
 	const double width = strtod(fields, NULL) * PER_INCH;
 	html_printf(page->out, "<a class=\"%s\"",
-		    !index                    ? "own"
-		    : box->side == TO_CALLERS ? "caller"
-					      : "callee");
-	link_href(page, target_to(&page->target, index ? "graph" : "function", box->row));
+		    !index                         ? "own"
+		    : box->direction == TO_CALLERS ? "caller"
+						   : "callee");
+	link_href(page, page_target(page, index ? "graph" : FUNCTION_PAGE, box->row));
 	html_printf(page->out,
 		    "><title>%s</title><rect x=\"%.*f\" y=\"%.*f\" width=\"%.*f\" height=\"%d\" rx=\"4\"/>"
 		    "<text x=\"%.*f\" y=\"%.*f\">%s</text><text class=\"cost\" x=\"%.*f\" "
 		    "y=\"%.*f\">%s</text></a>\n",
-		    name_shorten(box->row->name, TITLE_WIDTH, page->strings), 1, centre.x - width / 2, 1,
-		    centre.y - BOX_HEIGHT / 2.0, 1, width, BOX_HEIGHT, 1, centre.x, 1, centre.y - 3,
-		    box->name, 1, centre.x, 1, centre.y + 13, box->cost);
+		    name_shorten(box->row->function->name, TITLE_WIDTH, page->strings), 1,
+		    centre.x - width / 2, 1, centre.y - BOX_HEIGHT / 2.0, 1, width, BOX_HEIGHT, 1, centre.x,
+		    1, centre.y - 3, box->name, 1, centre.x, 1, centre.y + 13, box->cost);
 }
 
 static void write_arrow(const struct drawing *d, char *fields)
@@ -224,7 +226,7 @@ static void write_arrow(const struct drawing *d, char *fields)
 	if (!arrow)
 		return;
 	html_printf(out, "<path marker-end=\"url(#head)\" stroke-width=\"%.*f\" d=\"", 1,
-		    1 + 4 * share_of(d, arrow->cost));
+		    1 + 4 * share_of(d, arrow->sides));
 	for (long i = 0, points = strtol(fields, &fields, 10); i < points && *fields; i++) {
 		const struct point point = read_point(d, &fields);
 		html_printf(out, "%s%.*f %.*f", i == 0 ? "M" : i == 1 ? "C" : " ", 1, point.x, 1, point.y);
@@ -257,7 +259,7 @@ static void write_picture(struct drawing *d, char *plain)
 	html_printf(out, "</svg>\n");
 }
 
-int graph_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
 	struct drawing d = { .page = page };
 	char *plain = NULL;
@@ -278,3 +280,6 @@ int graph_page(struct page *page, struct error *err)
 	array_free(&d.arrows);
 	return 0;
 }
+
+const struct page_type graph_page = { "graph", write_page, PAGE_NEEDS_FUNCTION | PAGE_NEEDS_CALLS,
+				      .function_tab = "Graph", .key = "g" };

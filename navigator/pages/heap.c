@@ -1,10 +1,10 @@
 /* The heap at a glance: its timeline, who held the peak, leaks, temporaries and sizes. */
 #include "analyse/transform/leaks.h"
-#include "navigator/pages/pages.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/heap_charts.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
+#include "navigator/widgets/tabs.h"
 
 enum { TOP_ROWS = 10, MOST_STEPS = 50 };
 
@@ -18,34 +18,31 @@ static const struct section {
 };
 
 struct holder {
-	const struct row *row;
-	struct measure held;
+	const struct graph_row *row;
+	struct cost held[SIDES];
 };
 
 static int by_amount(const void *left, const void *right, void *unused __attribute__((unused)))
 {
 	const struct holder *a = left, *b = right;
-	return COMPARE(measure_size(b->held), measure_size(a->held)) ?: COMPARE(a->row, b->row);
+	return COMPARE(cost_change_size(b->held), cost_change_size(a->held))
+		       ?: COMPARE(a->row->rank, b->row->rank);
 }
 
-/* Takes what the runtimes keep on purpose away from its holders, and returns how much that is. */
-static struct measure excuse_runtimes(const struct slice *slice, struct holder *holders)
+/* Moves the blocks that the runtimes keep on purpose from their holders, which are indexed by function, to
+ * `kept`. */
+static void excuse_runtimes(const struct view *view, struct holder *holders, struct cost kept[SIDES])
 {
-	enum verdict *verdicts = leaks_judge(&slice->view, &(struct suppressions){ 0 });
-	struct measure kept = { 0 };
-	for (uint32_t node = 1; node < slice->view.tree.nodes.count; node++) {
-		if (verdicts[node] == VERDICT_LEAK)
-			continue;
-		struct measure *held = &holders[slice->rows[slice->view.tree.nodes.items[node].key]].held;
-		const struct weight self = slice_self(slice, node);
-		held->value -= self.value;
-		held->before -= self.before;
-		held->calls -= view_self(&slice->view, SIDE_RUN, node).calls;
-		kept.value += self.value;
-		kept.before += self.before;
+	enum verdict *verdicts = leaks_judge(view, &(struct suppressions){ 0 });
+	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
+		for (enum side side = 0; verdicts[node] != VERDICT_LEAK && side < SIDES; side++) {
+			const struct cost self = view_self(view, side, node);
+			cost_add(&holders[view->tree.nodes.items[node].key].held[side],
+				 (struct cost){ -self.value, -self.calls }, COMBINE_SUM);
+			cost_add(&kept[side], self, COMBINE_SUM);
+		}
 	}
 	free(verdicts);
-	return kept;
 }
 
 static bool is_standard(const char *symbol)
@@ -59,11 +56,12 @@ static bool is_standard(const char *symbol)
 	return false;
 }
 
-static const struct row *client_of(const struct slice *slice, const struct row *row)
+/* Follows the largest callers until one is not part of the C++ library. */
+static const struct graph_row *client_of(const struct graph *graph, const struct graph_row *row)
 {
-	for (unsigned step = 0; step < MOST_STEPS && row->edge_counts[TO_CALLERS]; step++) {
-		row = &slice->ranking.rows.items[row->edges[TO_CALLERS]->to];
-		if (!is_standard(slice->stacks->functions.items[row->function].symbol))
+	for (unsigned step = 0; step < MOST_STEPS && row->caller_count; step++) {
+		row = graph_edge_end(graph, graph_edge_at(graph, row, TO_CALLERS, 0), TO_CALLERS);
+		if (!is_standard(row->function->symbol))
 			break;
 	}
 	return row;
@@ -75,19 +73,16 @@ static void write_holders(const struct page *page, const struct holder *holders)
 	cell_change_heading(page, "Change");
 	html_printf(page->out, "<th>Blocks</th><th class=\"name\">Allocated by</th><th class=\"name\">Mostly "
 			       "for</th></tr></thead>\n<tbody>\n");
-	for (uint32_t i = 0; i < TOP_ROWS && i < page->ranking->rows.count &&
-			     (holders[i].held.value || holders[i].held.before);
+	for (uint32_t i = 0; i < TOP_ROWS && i < page->slice->graph.shown.count && cost_size(holders[i].held);
 	     i++) {
-		const struct measure held = holders[i].held;
-		const struct row *row = holders[i].row;
+		const struct cost *held = holders[i].held;
+		const struct graph_row *row = holders[i].row;
 		html_printf(page->out, "<tr>");
-		cell_percent(page, ranking_percent(page->ranking, held.value), held.value);
-		cell_amount(page, held.value);
-		cell_change(page, held.value, held.before);
-		cell_count(page, held.calls);
+		cells_cost(page, held, page->slice->total);
+		cell_count(page, held[SIDE_RUN].calls);
 		cell_name(page, row, "");
 		html_printf(page->out, "<td class=\"name\">");
-		const struct row *client = client_of(page->slice, row);
+		const struct graph_row *client = client_of(&page->slice->graph, row);
 		if (client != row)
 			link_function(page, client, "");
 		html_printf(page->out, "</td></tr>\n");
@@ -106,47 +101,50 @@ static bool ended_early(const struct run *run)
 /* `page` is a copy that has the section's counter. */
 static void write_section(const struct page *page, const struct section *section)
 {
-	const struct ranking *ranking = page->ranking;
-	struct holder *holders = allocate(ranking->rows.count, sizeof *holders);
-	for (uint32_t i = 0; i < ranking->rows.count; i++)
-		holders[i] = (struct holder){ &ranking->rows.items[i], ranking->rows.items[i].self };
-	const struct measure kept =
-		section->is_leaks ? excuse_runtimes(page->slice, holders) : (struct measure){ 0 };
-	const int64_t value = ranking->total.value - kept.value, before = ranking->total.before - kept.before;
-	sort(holders, ranking->rows.count, sizeof *holders, by_amount, NULL);
+	const struct view *view = page->view;
+	const struct graph_row *rows = page->slice->graph.rows;
+	struct holder *holders = allocate(view->functions.count, sizeof *holders);
+	struct cost kept[SIDES] = { 0 }, held[SIDES] = { 0 };
+	for (uint32_t i = 0; i < view->functions.count; i++)
+		holders[i] =
+			(struct holder){ &rows[i], { rows[i].self[SIDE_RUN], rows[i].self[SIDE_BASELINE] } };
+	if (section->is_leaks)
+		excuse_runtimes(view, holders, kept);
+	for (enum side side = 0; side < SIDES; side++)
+		held[side].value = page->slice->total[side].value - kept[side].value;
+	sort(holders, view->functions.count, sizeof *holders, by_amount, NULL);
 
 	html_printf(page->out, "<section id=\"%s\"><h2>%s</h2>\n", section->id, section->title);
 	layout_lead(
 		page,
-		page_format(
-			page, "%s %s%s%s%s.%s", format_amount(&ranking->counter, value).text,
-			section->meaning,
-			ranking->counter.error > 0
-				? page_format(page, ", to within %s",
-					      format_in_unit(&ranking->counter, ranking->counter.error).text)
-				: "",
-			ranking->compared ? page_format(page, ", a change of %s",
-							format_change(ranking, value, before).text)
-					  : "",
-			kept.value ? page_format(page, ", besides %s that the runtimes keep",
-						 format_amount(&ranking->counter, kept.value).text)
-				   : "",
-			section->is_leaks && ended_early(page->run)
-				? " The dump was not taken at a normal exit, so blocks still in use "
-				  "count too."
-				: ""));
-	link_write(page, target_to(&page->target, "self", NULL), "All functions");
-	link_write(page, target_with(target_to(&page->target, "tree", NULL), PARAMETER_DIRECTION, "up"),
-		   "Callers");
-	link_write(page, target_to(&page->target, "flame", NULL), "Flame graph");
+		page_format(page, "%s %s%s%s%s.%s", format_amount(&view->counter, held[SIDE_RUN].value).text,
+			    section->meaning,
+			    view->counter.error > 0
+				    ? page_format(page, ", to within %s",
+						  format_in_unit(&view->counter, view->counter.error).text)
+				    : "",
+			    view->has_baseline
+				    ? page_format(page, ", a change of %s", format_change(view, held).text)
+				    : "",
+			    kept[SIDE_RUN].value
+				    ? page_format(page, ", besides %s that the runtimes keep",
+						  format_amount(&view->counter, kept[SIDE_RUN].value).text)
+				    : "",
+			    section->is_leaks && ended_early(page->run)
+				    ? " The dump was not taken at a normal exit, so blocks still in use "
+				      "count too."
+				    : ""));
+	link_write(page, page_target(page, "self", NULL), "All functions");
+	link_write(page, target_with(page_target(page, "tree", NULL), PARAMETER_DIRECTION, "up"), "Callers");
+	link_write(page, page_target(page, "flame", NULL), "Flame graph");
 	html_printf(page->out, "</div>\n");
-	if (value || before)
+	if (held[SIDE_RUN].value || held[SIDE_BASELINE].value)
 		write_holders(page, holders);
 	html_printf(page->out, "</section>\n");
 	free(holders);
 }
 
-int heap_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
 	if (run_find_counter(page->run, "MEM_TOTAL") == NO_INDEX)
 		return page_refuse(page, HTTP_NOT_FOUND, err,
@@ -170,7 +168,7 @@ int heap_page(struct page *page, struct error *err)
 		struct page part = *page;
 		if (!(part.slice = page_slice(page, counter, true, err)))
 			return -1;
-		part.ranking = &part.slice->ranking;
+		part.view = &part.slice->view;
 		part.target = page_with_counter(page, page->target, counter);
 		write_section(&part, section);
 	}
@@ -179,3 +177,22 @@ int heap_page(struct page *page, struct error *err)
 	layout_end(page);
 	return 0;
 }
+
+static bool has_heap(const struct page *page, const struct page_type *type __attribute__((unused)))
+{
+	return !store_why_no_tree(page->store, &page->scope) &&
+	       run_find_counter(page->run, "MEM_TOTAL") != NO_INDEX;
+}
+
+/* The tab chooses a counter of the heap, so that the totals above the page and the tabs that lead on from it
+ * are about the heap too. */
+static void write_tab(const struct page *page, const struct page_type *type)
+{
+	struct target target = page_target(page, type->name, NULL);
+	if (!page->view || !string_starts(page->view->counter.name, "MEM_"))
+		target = page_with_counter(page, target, run_find_counter(page->run, "MEM_TOTAL"));
+	tabs_write_one(page, type, target);
+}
+
+const struct page_type heap_page = { "heap", write_page, .tab = "Heap", .has_content = has_heap,
+				     .write_tab = write_tab };

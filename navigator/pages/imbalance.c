@@ -1,45 +1,44 @@
 /* The functions whose cost differs most between MPI ranks. */
-#include <string.h>
 
-#include "navigator/data/scatter.h"
-#include "navigator/pages/pages.h"
+#include <math.h>
+
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
 #include "navigator/widgets/paging.h"
 #include "navigator/widgets/rank_chart.h"
+#include "navigator/widgets/tabs.h"
 
-static const struct measure_kind {
-	const char *name, *tab, *meaning;
-} kinds[] = {
-	{ "self", "Self", "Each function’s own cost outside MPI calls" },
-	{ "cumulative", "Cumulative", "Each function’s cost with its callees, outside MPI calls" },
-	{ "mpi", "In MPI", "The cost of the MPI calls, where ranks wait for the slowest" },
+static const char *const meanings[] = {
+	[MEASURE_SELF] = "Each function’s own cost outside MPI calls",
+	[MEASURE_CUMULATIVE] = "Each function’s cost with its callees, outside MPI calls",
+	[MEASURE_MPI] = "The cost of the MPI calls, where ranks wait for the slowest",
 };
 
-/* Amounts are in the counter's unit. */
-struct unevenness {
+/* A row of ipp_imbalance. Amounts are in the counter's unit, since the two sides may have different periods.
+ */
+struct imbalance {
 	const char *name; /* the key, from the page's pool */
 	uint32_t function;
 	double min, mean, max;
 	int64_t min_rank, max_rank;
 };
 
-struct reading {
+struct imbalance_list {
 	struct page *page;
 	double period;
-	ARRAY(struct unevenness) all;
-	TABLE(struct unevenness) before;
+	ARRAY(struct imbalance) all;
+	TABLE(struct imbalance) before;
 };
 
-static struct unevenness unevenness_at(const struct reading *reading, sqlite3_stmt *row)
+static struct imbalance imbalance_at(const struct imbalance_list *list, sqlite3_stmt *row)
 {
-	return (struct unevenness){
-		.name = strings_intern(reading->page->strings, database_text(row, 0)),
+	return (struct imbalance){
+		.name = strings_intern(list->page->strings, database_text(row, 0)),
 		.function = (uint32_t)sqlite3_column_int(row, 1) - 1,
-		.min = sqlite3_column_double(row, 2) * reading->period,
-		.mean = sqlite3_column_double(row, 3) * reading->period,
-		.max = sqlite3_column_double(row, 4) * reading->period,
+		.min = sqlite3_column_double(row, 2) * list->period,
+		.mean = sqlite3_column_double(row, 3) * list->period,
+		.max = sqlite3_column_double(row, 4) * list->period,
 		.min_rank = sqlite3_column_int64(row, 5),
 		.max_rank = sqlite3_column_int64(row, 6),
 	};
@@ -47,68 +46,65 @@ static struct unevenness unevenness_at(const struct reading *reading, sqlite3_st
 
 static bool take_now(sqlite3_stmt *row, void *context)
 {
-	struct reading *reading = context;
-	*array_push(&reading->all) = unevenness_at(reading, row);
+	struct imbalance_list *list = context;
+	*array_push(&list->all) = imbalance_at(list, row);
 	return true;
 }
 
 static bool take_before(sqlite3_stmt *row, void *context)
 {
-	struct reading *reading = context;
-	const struct unevenness item = unevenness_at(reading, row);
-	table_intern(&reading->before, &item, sizeof item.name);
+	struct imbalance_list *list = context;
+	const struct imbalance item = imbalance_at(list, row);
+	table_intern(&list->before, &item, sizeof item.name);
 	return true;
 }
 
-static int read_side(struct reading *reading, enum side side, const char *measure, struct error *err)
+static int read_side(struct imbalance_list *list, enum side side, const char *measure, struct error *err)
 {
-	const struct run *run = store_run(reading->page->store, side);
-	const uint32_t index = run && run->has_rank_table
-				       ? run_find_counter(run, reading->page->ranking->counter.name)
-				       : NO_INDEX;
+	const struct run *run = store_run(list->page->store, side);
+	const uint32_t index =
+		run && run->has_rank_table ? run_find_counter(run, list->page->view->counter.name) : NO_INDEX;
 	if (index == NO_INDEX)
 		return 0;
-	reading->period = (double)run->counters.items[index].counter.period;
-	return store_query(reading->page->store, side,
+	list->period = (double)run->counters.items[index].counter.period;
+	return store_query(list->page->store, side,
 			   "SELECT name, id, min, mean, max, min_mpi_rank, max_mpi_rank FROM ipp_imbalance"
 			   " CROSS JOIN ipp_functions ON id = function_id"
 			   " WHERE counter_id = :id AND measure = :text AND id > 1 AND max > 0 ORDER BY max "
 			   "- mean DESC, id",
 			   &(struct bindings){ .id = run->counters.items[index].id, .text = measure },
-			   side == SIDE_RUN ? take_now : take_before, reading, err);
+			   side == SIDE_RUN ? take_now : take_before, list, err);
 }
 
 static void write_amount(const struct page *page, double amount)
 {
-	html_printf(page->out, "<td>%s</td>", format_in_unit(&page->ranking->counter, amount).text);
+	html_printf(page->out, "<td>%s</td>", format_in_unit(&page->view->counter, amount).text);
 }
 
 static void write_rank(const struct page *page, int64_t rank)
 {
 	const char *number = page_format(page, "%lld", (long long)rank);
 	html_printf(page->out, "<td>");
-	link_write(page,
-		   target_with(target_to(&page->target, "self", NULL), PARAMETER_FACETS + FACET_RANK, number),
+	link_write(page, target_with(page_target(page, "self", NULL), PARAMETER_FACETS + FACET_RANK, number),
 		   number);
 	html_printf(page->out, "</td>");
 }
 
-static void write_row(struct reading *reading, const struct unevenness *item)
+static void write_row(struct imbalance_list *list, const struct imbalance *item)
 {
-	const struct page *page = reading->page;
-	const double largest = reading->all.items[0].max - reading->all.items[0].mean;
-	const struct scatter scatter = { item->min, item->mean, item->max,
-					 page->ranking->sample_weights[SIDE_RUN] *
-						 (double)page->ranking->counter.period,
-					 (uint32_t)page->run->rank_count };
+	const struct page *page = list->page;
+	const double largest = list->all.items[0].max - list->all.items[0].mean;
+	const double period = (double)page->view->counter.period, ranks = (double)page->run->rank_count;
+	const struct spread spread = { llround(item->min / period), llround(item->max / period),
+				       .sum = item->mean / period * ranks, .members = (uint32_t)ranks };
 	html_printf(page->out, "<tr><td class=\"share\">%s%s<meter value=\"%.*f\"></meter></td>",
-		    scatter_is_noise(scatter) ? "~ " : "",
-		    format_in_unit(&page->ranking->counter, item->max - item->mean).text, 3,
+		    spread_is_noise(&spread, page->view) ? "~ " : "",
+		    format_in_unit(&page->view->counter, item->max - item->mean).text, 3,
 		    largest > 0 ? (item->max - item->mean) / largest : 0);
-	if (page->ranking->compared) {
-		const uint32_t index = table_intern(
-			&reading->before, &(struct unevenness){ .name = item->name }, sizeof item->name);
-		write_amount(page, reading->before.items[index].max - reading->before.items[index].mean);
+	if (page->view->has_baseline) {
+		const uint32_t index = table_intern(&list->before, &(struct imbalance){ .name = item->name },
+						    sizeof item->name);
+		write_amount(page, list->before.items[index].max - list->before.items[index].mean);
 	}
 	write_amount(page, item->min);
 	write_rank(page, item->min_rank);
@@ -117,7 +113,7 @@ static void write_row(struct reading *reading, const struct unevenness *item)
 	write_rank(page, item->max_rank);
 	write_amount(page, item->max - item->min);
 	html_printf(page->out, "<td>%.*f%%</td>", 0, 100 * (item->max - item->min) / item->max);
-	const struct row *row = ranking_find_function(page->ranking, item->name, item->function);
+	const struct graph_row *row = slice_find_id(page->slice, item->name, item->function);
 	if (row)
 		cell_name(page, row, "");
 	else
@@ -125,29 +121,23 @@ static void write_row(struct reading *reading, const struct unevenness *item)
 	html_printf(page->out, "</tr>\n");
 }
 
-static int write_list(struct reading *reading, const struct measure_kind *kind, struct error *err)
+static int write_list(struct imbalance_list *list, enum measure measure, struct error *err)
 {
-	struct page *page = reading->page;
+	struct page *page = list->page;
 	struct paging paging;
-	if (read_side(reading, SIDE_RUN, kind->name, err) ||
-	    read_side(reading, SIDE_BASELINE, kind->name, err) ||
-	    paging_read(&paging, page, reading->all.count, err))
+	if (read_side(list, SIDE_RUN, measure_names[measure], err) ||
+	    read_side(list, SIDE_BASELINE, measure_names[measure], err) ||
+	    paging_read(&paging, page, list->all.count, err))
 		return -1;
 	layout_begin(page, "Imbalance between MPI ranks");
 	if (rank_chart_write(page, err))
 		return -1;
 	layout_lead(page, page_format(page, "%s, by what perfect balance would save: max less mean.%s",
-				      kind->meaning,
-				      page->ranking->sample_weights[SIDE_RUN] > 0
+				      meanings[measure],
+				      page->view->sample_weights[SIDE_RUN] > 0
 					      ? " ~ marks what may be sampling noise."
 					      : ""));
-	html_printf(page->out, "<nav class=\"choices\" aria-label=\"Measure\">");
-	for (const struct measure_kind *other = kinds; other < kinds + LENGTH(kinds); other++)
-		link_choice(page,
-			    target_with(target_to(&page->target, "imbalance", NULL), PARAMETER_MEASURE,
-					other == kinds ? NULL : other->name),
-			    other->tab, other == kind, "");
-	html_printf(page->out, "</nav>\n");
+	link_measures(page, measure);
 	paging_write(&paging, page);
 	layout_lead_end(page);
 	html_printf(page->out, "<table class=\"imbalance\">\n<thead><tr><th>Would save</th>");
@@ -155,30 +145,45 @@ static int write_list(struct reading *reading, const struct measure_kind *kind, 
 	html_printf(page->out, "<th>Min</th><th>on MPI rank</th><th>Mean</th><th>Max</th><th>on MPI "
 			       "rank</th><th>Max − min</th>"
 			       "<th>of max</th><th class=\"name\">Function</th></tr></thead>\n<tbody>\n");
-	for (uint32_t i = paging.start; i < paging.end && i < reading->all.count; i++)
-		write_row(reading, &reading->all.items[i]);
+	for (uint32_t i = paging.start; i < paging.end && i < list->all.count; i++)
+		write_row(list, &list->all.items[i]);
 	html_printf(page->out, "</tbody>\n</table>\n");
 	layout_end(page);
 	return 0;
 }
 
-int imbalance_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
-	const char *measure = page->target.values[PARAMETER_MEASURE] ?: kinds->name;
-	const struct measure_kind *kind = kinds;
-	while (kind < kinds + LENGTH(kinds) && strcmp(kind->name, measure) != 0)
-		kind++;
-	if (kind == kinds + LENGTH(kinds))
-		return page_refuse(page, HTTP_BAD_REQUEST, err,
-				   "The measure is self, cumulative or mpi, not “%s”.", measure);
+	enum measure measure;
+	if (page_measure(page, &measure, err))
+		return -1;
 	if (!page->run->has_rank_table)
 		return page_refuse(page, HTTP_NOT_FOUND, err, "This profile has no MPI ranks.");
 	if (scope_filters(&page->scope))
 		return page_refuse(page, HTTP_NOT_FOUND, err,
 				   "Imbalance is of whole ranks, so it takes no filter.");
-	struct reading reading = { .page = page };
-	const int rc = write_list(&reading, kind, err);
-	array_free(&reading.all);
-	table_free(&reading.before);
+	struct imbalance_list list = { .page = page };
+	const int rc = write_list(&list, measure, err);
+	array_free(&list.all);
+	table_free(&list.before);
 	return rc;
 }
+
+static bool has_ranks(const struct page *page, const struct page_type *type __attribute__((unused)))
+{
+	return page->run->rank_count > 1;
+}
+
+/* The page takes no filter, so its tab keeps only the counter. */
+static void write_tab(const struct page *page, const struct page_type *type)
+{
+	tabs_write_one(page, type,
+		       page_with_counter(page, (struct target){ .page = type->name }, page->scope.counter));
+}
+
+const struct page_type imbalance_page = { "imbalance",
+					  write_page,
+					  .tab = "Imbalance",
+					  .measures = LENGTH(meanings),
+					  .has_content = has_ranks,
+					  .write_tab = write_tab };

@@ -1,7 +1,6 @@
 /* Cost by executable and library. */
 #include <string.h>
 
-#include "navigator/pages/pages.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
@@ -10,46 +9,46 @@
 
 struct library {
 	const char *file; /* the key */
-	struct weight self, total;
-	uint32_t functions, open;
-	const struct row *dearest;
+	struct cost self[SIDES], total[SIDES];
+	uint32_t functions;
+	uint32_t open;                     /* during sum_totals(), how often it is on the way from the root */
+	const struct graph_row *costliest; /* its function with the largest self cost */
 };
 
 /* A library counts each stack once, however often the stack enters it. */
 static void sum_totals(const struct slice *slice, struct library *libraries, const uint32_t *of_row)
 {
 	for (struct tree_walk walk = { 0 }; tree_step(&slice->view.tree, &walk) && walk.node;) {
-		struct library *library =
-			&libraries[of_row[slice->rows[slice->view.tree.nodes.items[walk.node].key]]];
+		struct library *library = &libraries[of_row[slice->view.tree.nodes.items[walk.node].key]];
 		if (walk.leaving)
 			library->open--;
 		else if (!library->open++)
-			weight_add(&library->total, slice->totals[walk.node], slice->ranking.counter.combine);
+			values_add(library->total, slice_node_total(slice, walk.node).sides,
+				   slice->view.counter.combine);
 	}
 }
 
 static int by_cost(const void *left, const void *right, void *unused __attribute__((unused)))
 {
 	const struct library *a = left, *b = right;
-	return COMPARE(weight_size(b->self), weight_size(a->self)) ?: COMPARE(weight_size(b->total), weight_size(a->total)) ?: strcmp(a->file, b->file);
+	return COMPARE(cost_change_size(b->self), cost_change_size(a->self)) ?: COMPARE(cost_change_size(b->total), cost_change_size(a->total)) ?: strcmp(a->file, b->file);
 }
 
 /* Returns their number, and in *sorted, for free(), the libraries. */
 static uint32_t sum_libraries(const struct slice *slice, struct library **sorted)
 {
-	const struct ranking *ranking = &slice->ranking;
+
 	TABLE(struct library) libraries = { 0 };
-	uint32_t *of_row = allocate(ranking->rows.count, sizeof *of_row);
-	for (uint32_t i = 0; i < ranking->rows.count; i++) {
-		const uint32_t index = ranking->by_self[i];
-		const struct row *row = &ranking->rows.items[index];
-		of_row[index] =
-			table_intern(&libraries, (&(struct library){ .file = row->file, .dearest = row }),
-				     sizeof row->file);
+	uint32_t *of_row = allocate(slice->graph.shown.count, sizeof *of_row);
+	for (uint32_t i = 0; i < slice->graph.shown.count; i++) {
+		const uint32_t index = slice->by_self[i];
+		const struct graph_row *row = &slice->graph.rows[index];
+		of_row[index] = table_intern(
+			&libraries, (&(struct library){ .file = row->function->file, .costliest = row }),
+			sizeof row->function->file);
 		struct library *library = &libraries.items[of_row[index]];
 		library->functions++;
-		weight_add(&library->self, (struct weight){ row->self.value, row->self.before, 0 },
-			   ranking->counter.combine);
+		values_add(library->self, row->self, slice->view.counter.combine);
 	}
 	if (slice->stacks && libraries.count)
 		sum_totals(slice, libraries.items, of_row);
@@ -63,27 +62,24 @@ static uint32_t sum_libraries(const struct slice *slice, struct library **sorted
 static void write_library(const struct page *page, const struct library *library)
 {
 	html_printf(page->out, "<tr>");
-	cell_percent(page, ranking_percent(page->ranking, library->self.value), library->self.value);
-	cell_amount(page, library->self.value);
-	cell_change(page, library->self.value, library->self.before);
+	cells_cost(page, library->self, page->slice->total);
 	if (page->slice->stacks) {
-		cell_percent(page, ranking_percent(page->ranking, library->total.value),
-			     library->total.value);
-		cell_amount(page, library->total.value);
+		cell_percent(page, slice_percent(page->slice, library->total),
+			     library->total[SIDE_RUN].value);
+		cell_amount(page, library->total[SIDE_RUN].value);
 	}
 	cell_count(page, library->functions);
 	html_printf(page->out, "<td class=\"part\" title=\"%s\">", library->file);
 	link_write(page,
-		   target_with(target_to(&page->target, "self", NULL), PARAMETER_LIBRARY,
-			       path_base(library->file)),
+		   target_with(page_target(page, "self", NULL), PARAMETER_LIBRARY, path_base(library->file)),
 		   path_base(library->file));
 	html_printf(page->out, "</td><td class=\"name\">");
-	if (measure_size(library->dearest->self))
-		link_function(page, library->dearest, "");
+	if (cost_change_size(library->costliest->self))
+		link_function(page, library->costliest, "");
 	html_printf(page->out, "</td></tr>\n");
 }
 
-int libraries_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
 	struct library *libraries;
 	struct paging paging;
@@ -104,8 +100,8 @@ int libraries_page(struct page *page, struct error *err)
 				       "class=\"name\">Largest self cost</th></tr></thead>\n<tbody>\n");
 		for (uint32_t i = paging.start; i < paging.end && i < count; i++)
 			if (libraries[i].functions > 1 ||
-			    strcmp(libraries[i].dearest->name, "<spontaneous>") != 0 ||
-			    weight_size(libraries[i].self))
+			    strcmp(libraries[i].costliest->function->name, "<spontaneous>") != 0 ||
+			    cost_change_size(libraries[i].self))
 				write_library(page, &libraries[i]);
 		html_printf(page->out, "</tbody>\n</table>\n");
 		layout_end(page);
@@ -113,3 +109,6 @@ int libraries_page(struct page *page, struct error *err)
 	free(libraries);
 	return rc;
 }
+
+const struct page_type libraries_page = { "libraries", write_page, PAGE_WANTS_TREE | PAGE_IS_SPLIT,
+					  .tab = "Libraries" };

@@ -2,49 +2,52 @@
  * Scripts read this table by its headings and the order of its cells, which are igprof's. */
 #include <string.h>
 
-#include "navigator/pages/pages.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
 #include "navigator/widgets/paging.h"
+#include "navigator/widgets/tabs.h"
 
-/* A fall from one row to the next of this many points of the total is marked. */
+/* A row is marked if its percentage is at least this many points below that of the row before. */
 #define DROP_POINTS 5.0
 
 struct list {
 	struct page *page;
 	bool is_self;
 	const char *search;
-	const struct row **rows;
+	const struct graph_row **rows;
 	uint32_t count;
 };
 
-static struct measure measure_of(const struct list *list, const void *item)
+#define ROW_AT(item) (*(const struct graph_row *const *)(item))
+
+static const struct cost *cost_of(const struct list *list, const struct graph_row *row)
 {
-	const struct row *row = *(const struct row *const *)item;
 	return list->is_self ? row->self : row->total;
 }
 
 static int by_rank(const void *left, const void *right, void *unused __attribute__((unused)))
 {
-	return COMPARE(*(const struct row *const *)left, *(const struct row *const *)right);
+	return COMPARE(ROW_AT(left)->rank, ROW_AT(right)->rank);
 }
 
 static int by_value(const void *left, const void *right, void *list)
 {
-	return COMPARE(measure_of(list, right).value, measure_of(list, left).value)
+	return COMPARE(cost_of(list, ROW_AT(right))[SIDE_RUN].value,
+		       cost_of(list, ROW_AT(left))[SIDE_RUN].value)
 		       ?: by_rank(left, right, NULL);
 }
 
 static int by_calls(const void *left, const void *right, void *list)
 {
-	return COMPARE(measure_of(list, right).calls, measure_of(list, left).calls)
+	return COMPARE(cost_of(list, ROW_AT(right))[SIDE_RUN].calls,
+		       cost_of(list, ROW_AT(left))[SIDE_RUN].calls)
 		       ?: by_rank(left, right, NULL);
 }
 
 static int by_name(const void *left, const void *right, void *unused)
 {
-	return strcmp((*(const struct row *const *)left)->name, (*(const struct row *const *)right)->name)
+	return strcmp(ROW_AT(left)->function->name, ROW_AT(right)->function->name)
 		       ?: by_rank(left, right, unused);
 }
 
@@ -56,20 +59,20 @@ static int choose_rows(struct list *list, struct error *err)
 	} orders[] = {
 		{ "rank", by_rank }, { "value", by_value }, { "calls", by_calls }, { "name", by_name }
 	};
-	const struct ranking *ranking = list->page->ranking;
+	const struct slice *slice = list->page->slice;
 	const char *library = list->page->target.values[PARAMETER_LIBRARY];
 	const char *order = list->page->target.values[PARAMETER_SORT];
 
-	list->rows = allocate(ranking->rows.count, sizeof(struct row *));
-	for (uint32_t i = 0; i < ranking->rows.count; i++) {
-		const struct row *row = &ranking->rows.items[list->is_self ? ranking->by_self[i] : i];
-		if ((!library || strcmp(path_base(row->file), library) == 0) &&
-		    (!*list->search || strcasestr(row->name, list->search)))
+	list->rows = allocate(slice->graph.shown.count, sizeof(struct graph_row *));
+	for (uint32_t i = 0; i < slice->graph.shown.count; i++) {
+		const struct graph_row *row = slice_row(slice, i, list->is_self);
+		if ((!library || strcmp(path_base(row->function->file), library) == 0) &&
+		    (!*list->search || strcasestr(row->function->name, list->search)))
 			list->rows[list->count++] = row;
 	}
 	for (size_t i = 0; order && i < LENGTH(orders); i++) {
 		if (strcmp(order, orders[i].name) == 0) {
-			sort(list->rows, list->count, sizeof(struct row *), orders[i].compare, list);
+			sort(list->rows, list->count, sizeof(struct graph_row *), orders[i].compare, list);
 			return 0;
 		}
 	}
@@ -81,21 +84,24 @@ static int choose_rows(struct list *list, struct error *err)
 static void write_row(const struct list *list, uint32_t index, bool marks_drops)
 {
 	const struct page *page = list->page;
-	const struct row *row = list->rows[index];
-	const struct measure measure = measure_of(list, &row);
-	const double drop = marks_drops && index ? list->rows[index - 1]->percent - row->percent : 0;
+	const struct graph_row *row = list->rows[index];
+	const struct cost *cost = cost_of(list, row);
+	const double percent = slice_row_columns(page->slice, row, list->is_self).percent;
+	const double drop =
+		marks_drops && index
+			? slice_row_columns(page->slice, list->rows[index - 1], false).percent - percent
+			: 0;
 	if (drop >= DROP_POINTS)
 		html_printf(page->out, "<tr class=\"drop\" title=\"%.*f points below the row before\">", 0,
 			    drop);
 	else
 		html_printf(page->out, "<tr>");
 	cell_rank(page, row);
-	cell_percent(page, list->is_self ? ranking_percent(page->ranking, measure.value) : row->percent,
-		     measure.value);
-	cell_value(page, measure.value);
-	cell_change(page, measure.value, measure.before);
-	if (cells_have_calls(page->ranking))
-		cell_count(page, measure.calls);
+	cell_percent(page, percent, cost[SIDE_RUN].value);
+	cell_value(page, cost[SIDE_RUN].value);
+	cell_change(page, cost);
+	if (cells_have_calls(page->slice))
+		cell_count(page, cost[SIDE_RUN].calls);
 	cell_name(page, row, list->search);
 	html_printf(page->out, "</tr>\n");
 }
@@ -106,13 +112,13 @@ static void write_headings(const struct list *list)
 	struct html *out = page->out;
 	html_printf(out, "<thead><tr><th>");
 	cell_sorting(page, "Rank", "rank");
-	html_printf(out, "</th><th>Total %%</th><th data-unit=\"%s\">", format_unit(&page->ranking->counter));
-	cell_sorting(page, list->is_self ? "Self" : "Cumulative", page->ranking->compared ? "value" : NULL);
-	if (page->ranking->compared) {
+	html_printf(out, "</th><th>Total %%</th><th data-unit=\"%s\">", format_unit(&page->view->counter));
+	cell_sorting(page, list->is_self ? "Self" : "Cumulative", page->view->has_baseline ? "value" : NULL);
+	if (page->view->has_baseline) {
 		html_printf(out, "</th><th>");
 		cell_sorting(page, "Change", NULL);
 	}
-	if (cells_have_calls(page->ranking)) {
+	if (cells_have_calls(page->slice)) {
 		html_printf(out, "</th><th>");
 		cell_sorting(page, "Calls", "calls");
 	}
@@ -133,7 +139,7 @@ static void write_lead(const struct list *list, const struct paging *paging, boo
 					*list->search ? page_format(page, " contain%s “%s”",
 								    count == 1 ? "s" : "", list->search)
 						      : ""));
-		link_write(page, target_to(&page->target, page->target.page, NULL), "Show all");
+		link_write(page, page_target(page, page->target.page, NULL), "Show all");
 	} else if (!count) {
 		layout_lead(page, "Nothing was recorded for this counter.");
 	} else {
@@ -146,8 +152,8 @@ static void write_lead(const struct list *list, const struct paging *paging, boo
 					  "it calls."
 					: "The cost of each function together with everything that it calls.",
 				marks_drops ? " ▼ marks a drop: the cost splits in a function above it."
-				: page->ranking->compared ? " ~ marks a change that may be sampling noise."
-							  : ""));
+				: page->view->has_baseline ? " ~ marks a change that may be sampling noise."
+							   : ""));
 	}
 	paging_write(paging, page);
 	layout_lead_end(page);
@@ -159,9 +165,9 @@ static int write_list(struct list *list, struct error *err)
 	struct paging paging;
 	if (choose_rows(list, err) || paging_read(&paging, page, list->count, err))
 		return -1;
-	const bool marks_drops = !list->is_self && !page->ranking->compared && !page->ranking->relative &&
-				 !page->target.values[PARAMETER_SORT] &&
-				 list->count == page->ranking->rows.count;
+	const bool marks_drops = !list->is_self && !page->view->has_baseline &&
+				 !page->slice->graph.is_relative && !page->target.values[PARAMETER_SORT] &&
+				 list->count == page->slice->graph.shown.count;
 
 	layout_begin(page, list->is_self ? "Functions by self cost" : "Functions by cumulative cost");
 	write_lead(list, &paging, marks_drops);
@@ -178,22 +184,37 @@ static int write_list(struct list *list, struct error *err)
 	return 0;
 }
 
-static int list_page(struct page *page, bool is_self, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
 	struct list list = { .page = page,
-			     .is_self = is_self,
+			     .is_self = page->type->variant == MEASURE_SELF,
 			     .search = page_parameter(page, PARAMETER_SEARCH) };
 	const int rc = write_list(&list, err);
 	free(list.rows);
 	return rc;
 }
 
-int cumulative_page(struct page *page, struct error *err)
+static void write_tab(const struct page *page, const struct page_type *type)
 {
-	return list_page(page, false, err);
+	struct target target = page_target(page, type->name, NULL);
+	if (page_has_trait(page, PAGE_IS_LIST)) {
+		target.values[PARAMETER_SEARCH] = page->target.values[PARAMETER_SEARCH];
+		target.values[PARAMETER_LIBRARY] = page->target.values[PARAMETER_LIBRARY];
+	}
+	tabs_write_one(page, type, target);
 }
 
-int self_page(struct page *page, struct error *err)
-{
-	return list_page(page, true, err);
-}
+const struct page_type cumulative_page = { HOME_PAGE,
+					   write_page,
+					   PAGE_IS_LIST,
+					   .tab = "Cumulative",
+					   .key = "c",
+					   .variant = MEASURE_CUMULATIVE,
+					   .write_tab = write_tab };
+const struct page_type self_page = { "self",
+				     write_page,
+				     PAGE_IS_LIST,
+				     .tab = "Self",
+				     .key = "s",
+				     .variant = MEASURE_SELF,
+				     .write_tab = write_tab };

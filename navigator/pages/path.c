@@ -1,5 +1,4 @@
 /* The chain of dominant callees or callers, to where the cost splits or is spent. */
-#include "navigator/pages/pages.h"
 #include "navigator/widgets/branch_page.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
@@ -7,7 +6,8 @@
 
 enum { MAX_STEPS = 1000, MAX_FORKS = 12 };
 
-/* Recursion sheds a little at each turn; the path ends when less than one part in this many is left. */
+/* A recursive function keeps a little of the cost at each turn, so its path would be very long. The path ends
+ * when less than one part in this many is left. */
 enum { THIN_RATIO = 10 };
 
 enum ending { GOES_ON, SPENT, SPLITS, THINS };
@@ -17,32 +17,32 @@ static enum ending judge(const struct branches *branches, uint32_t index, uint32
 	const struct branch *all = branches->all.items, *branch = &all[index];
 	if (!branch->child_count)
 		return SPENT;
-	const uint64_t next = weight_size(all[branch->first_child].total);
+	const uint64_t next = cost_change_size(all[branch->first_child].total);
 	/* The root of the whole profile is no function, so the path always leaves it. */
 	if (index == 0 && branches->is_whole)
 		return GOES_ON;
-	if (weight_size(branch->self) >= next)
+	if (cost_change_size(branch->self) >= next)
 		return SPENT;
-	if (next <= weight_size(branch->total) / 2)
+	if (next <= cost_change_size(branch->total) / 2)
 		return SPLITS;
 	const struct branch *first = &all[top == 0 && branches->is_whole ? all[0].first_child : top];
-	return next < weight_size(first->total) / THIN_RATIO || branch->depth - all[top].depth >= MAX_STEPS
+	return next < cost_change_size(first->total) / THIN_RATIO ||
+			       branch->depth - all[top].depth >= MAX_STEPS
 		       ? THINS
 		       : GOES_ON;
 }
 
 static void write_cells(const struct page *page, const struct branch *branch, const struct branch *above)
 {
-	cell_percent(page, ranking_percent(page->ranking, branch->total.value), branch->total.value);
-	cell_amount(page, branch->total.value);
-	cell_change(page, branch->total.value, branch->total.before);
-	if (above && weight_size(above->total))
+	cells_cost(page, branch->total, page->slice->total);
+	if (above && cost_change_size(above->total))
 		html_printf(page->out, "<td>%.*f%%</td>", 0,
-			    100 * (double)weight_size(branch->total) / (double)weight_size(above->total));
+			    100 * (double)cost_change_size(branch->total) /
+				    (double)cost_change_size(above->total));
 	else
 		html_printf(page->out, "<td></td>");
 	if (page->direction == TO_CALLEES)
-		cell_amount(page, branch->self.value);
+		cell_amount(page, branch->self[SIDE_RUN].value);
 	cell_name(page, branch->row, "");
 }
 
@@ -59,7 +59,8 @@ static void write_headings(const struct page *page)
 static void write_verdict(const struct page *page, const struct branch *end, enum ending ending)
 {
 	const bool down = page->direction == TO_CALLEES;
-	html_printf(page->out, "<p class=\"verdict\">The %s %s ", page->ranking->compared ? "change" : "cost",
+	html_printf(page->out, "<p class=\"verdict\">The %s %s ",
+		    page->view->has_baseline ? "change" : "cost",
 		    ending == THINS    ? "has thinned out by"
 		    : ending == SPLITS ? (down ? "splits in" : "comes from several callers of")
 		    : down             ? "is spent in"
@@ -69,7 +70,7 @@ static void write_verdict(const struct page *page, const struct branch *end, enu
 		html_printf(page->out, ": none of its %s %s has more than half",
 			    format_count(end->child_count).text, down ? "callees" : "callers");
 	html_printf(page->out, ".");
-	const struct target source = target_to(&page->target, "source", end->row);
+	const struct target source = page_target(page, "source", end->row);
 	if (down && page->run->has_source && link_exists(page, &source)) {
 		html_printf(page->out, " ");
 		link_write(page, source, "See its source");
@@ -91,13 +92,12 @@ static void write_forks(const struct page *page, struct branches *branches, uint
 		branches_expand(branches, i);
 		const struct branch *fork = &branches->all.items[i];
 		const struct target onward =
-			page->export
-				? target_with(target_to(&page->target, "path", fork->row),
-					      PARAMETER_DIRECTION, page->target.values[PARAMETER_DIRECTION])
-				: branch_target(page, branches, i);
+			page->export ? target_with(page_target(page, "path", fork->row), PARAMETER_DIRECTION,
+						   page->target.values[PARAMETER_DIRECTION])
+				     : branch_target(page, branches, i);
 		html_printf(page->out, "<tr><td>");
 		if (fork->child_count)
-			link_choice(page, onward, "Follow", false, "");
+			link_choice(page, onward, "Follow", false, NULL);
 		html_printf(page->out, "</td>");
 		write_cells(page, fork, &last);
 		html_printf(page->out, "</tr>\n");
@@ -119,7 +119,7 @@ static int write_path(struct page *page, struct branches *branches, uint32_t top
 		    page_format(page,
 				"Each step is the %s that has more than half of the %s of the step before.%s",
 				page->direction == TO_CALLEES ? "callee" : "caller",
-				page->ranking->compared ? "change" : "cost",
+				page->view->has_baseline ? "change" : "cost",
 				page->slice->stacks ? ""
 						    : " This database has no call tree, so each cost is that "
 						      "of the call in all stacks."));
@@ -149,7 +149,27 @@ static int write_path(struct page *page, struct branches *branches, uint32_t top
 	return 0;
 }
 
-int path_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
 	return branch_page_write(page, "Hot path", write_path, err);
 }
+
+static void write_function_tabs(const struct page *page, const struct page_type *type)
+{
+	const struct target down = page_target(page, type->name, page->function);
+	link_choice(page, down, type->function_tab, page->type == type && page->direction == TO_CALLEES,
+		    type->key);
+	link_choice(page, target_with(down, PARAMETER_DIRECTION, "up"), "Follow the callers ↑",
+		    page->type == type && page->direction == TO_CALLERS, "u");
+}
+
+const struct page_type path_page = {
+	"path",
+	write_page,
+	PAGE_WANTS_TREE | PAGE_TAKES_FUNCTION | PAGE_NEEDS_CALLS | PAGE_TAKES_DIRECTION |
+		PAGE_EXPORTS_FUNCTIONS,
+	.tab = "Hot path",
+	.function_tab = "Follow the hot path ↓",
+	.key = "h",
+	.write_function_tab = write_function_tabs,
+};

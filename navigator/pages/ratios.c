@@ -1,18 +1,19 @@
 /* Instructions per cycle and miss rates, by function. */
+#include "navigator/pages/ratios.h"
+
 #include <math.h>
 
 #include "analyse/model/ratios.h"
-#include "navigator/pages/pages.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
 #include "navigator/widgets/paging.h"
 
-/* The ratios that the run has both parts of. */
+/* The ratios for which the run has both counters, with the slices of their numerators and denominators. */
 struct quotients {
 	unsigned count;
 	const struct ratio *ratios[RATIO_COUNT];
-	const struct ranking *above[RATIO_COUNT], *below[RATIO_COUNT];
+	const struct slice *above[RATIO_COUNT], *below[RATIO_COUNT];
 };
 
 static int read_quotients(struct quotients *q, struct page *page, struct error *err)
@@ -28,41 +29,48 @@ static int read_quotients(struct quotients *q, struct page *page, struct error *
 		if (!below)
 			return -1;
 		q->ratios[q->count] = ratio;
-		q->above[q->count] = &above->ranking;
-		q->below[q->count++] = &below->ranking;
+		q->above[q->count] = above;
+		q->below[q->count++] = below;
 	}
 	return 0;
 }
 
-static struct measure part_of(const struct ranking *ranking, const struct row *function, bool is_self)
+/* Returns the function's cost in another counter's slice or, for NULL, the total of that slice. */
+static const struct cost *cost_in(const struct slice *slice, const struct page *page,
+				  const struct graph_row *function, bool is_self)
 {
-	const struct row *row =
-		function ? ranking_find_function(ranking, function->name, function->function) : NULL;
-	return !function ? ranking->total : !row ? (struct measure){ 0 } : is_self ? row->self : row->total;
+	static const struct cost none[SIDES];
+	if (!function)
+		return slice->total;
+	const struct graph_row *row =
+		slice_find_id(slice, function->function->name, slice_key(page->slice, function)->id);
+	return !row ? none : is_self ? row->self : row->total;
 }
 
-/* One side's ratio. Each side's samples are worked out from its value, since a baseline's are not kept. */
+/* Returns one side's ratio. The number of samples is estimated from the value and the mean weight of a
+ * sample. */
 static struct number_text quotient(const struct quotients *q, unsigned i, enum side side, int64_t above,
 				   int64_t below)
 {
-	const double weight = q->below[i]->sample_weights[side];
-	if (__builtin_mul_overflow(above, q->above[i]->counter.period, &above))
+	const double weight = q->below[i]->view.sample_weights[side];
+	if (__builtin_mul_overflow(above, q->above[i]->view.counter.period, &above))
 		below = 0;
 	const int64_t samples = weight >= 1 ? llround((double)below / weight) : RATIO_LEAST_SAMPLES;
 	return ratio_text(q->ratios[i], above,
-			  __builtin_mul_overflow(below, q->below[i]->counter.period, &below) ? 0 : below,
+			  __builtin_mul_overflow(below, q->below[i]->view.counter.period, &below) ? 0 : below,
 			  samples);
 }
 
-/* Of the whole profile if the function is NULL. */
+/* Describes a ratio of the function or, for NULL, of the whole profile. */
 static const char *describe(const struct page *page, const struct quotients *q, unsigned i,
-			    const struct row *function, bool is_self)
+			    const struct graph_row *function, bool is_self)
 {
-	const struct measure above = part_of(q->above[i], function, is_self),
-			     below = part_of(q->below[i], function, is_self);
-	return page_format(page, q->above[i]->compared && q->below[i]->compared ? "%s (was %s)" : "%s",
-			   quotient(q, i, SIDE_RUN, above.value, below.value).text,
-			   quotient(q, i, SIDE_BASELINE, above.before, below.before).text);
+	const struct cost *above = cost_in(q->above[i], page, function, is_self),
+			  *below = cost_in(q->below[i], page, function, is_self);
+	return page_format(
+		page, q->above[i]->view.has_baseline && q->below[i]->view.has_baseline ? "%s (was %s)" : "%s",
+		quotient(q, i, SIDE_RUN, above[SIDE_RUN].value, below[SIDE_RUN].value).text,
+		quotient(q, i, SIDE_BASELINE, above[SIDE_BASELINE].value, below[SIDE_BASELINE].value).text);
 }
 
 static void write_facts(const struct page *page, const struct quotients *q)
@@ -88,29 +96,25 @@ int ratios_write_function(struct page *page, struct error *err)
 	return 0;
 }
 
-static void write_row(const struct page *page, const struct quotients *q, const struct row *row, bool is_self)
+static void write_row(const struct page *page, const struct quotients *q, const struct graph_row *row,
+		      bool is_self)
 {
-	const int64_t value = is_self ? row->self.value : row->total.value;
+	const struct cost *cost = is_self ? row->self : row->total;
 	html_printf(page->out, "<tr>");
-	cell_percent(page, ranking_percent(page->ranking, value), value);
+	cell_percent(page, slice_percent(page->slice, cost), cost[SIDE_RUN].value);
 	for (unsigned i = 0; i < q->count; i++)
 		html_printf(page->out, "<td>%s</td>", describe(page, q, i, row, is_self));
 	cell_name(page, row, "");
 	html_printf(page->out, "</tr>\n");
 }
 
-int ratios_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
-	const struct ranking *ranking = page->ranking;
-	const char *measure = page->target.values[PARAMETER_MEASURE];
-	const struct target plain = target_to(&page->target, "ratios", NULL);
-	const bool is_self = string_compare(measure, "cumulative") != 0;
+	enum measure measure;
 	struct quotients q;
 	struct paging paging;
-	if (measure && is_self && string_compare(measure, "self") != 0)
-		return page_refuse(page, HTTP_BAD_REQUEST, err,
-				   "The measure is self or cumulative, not “%s”.", measure);
-	if (read_quotients(&q, page, err) || paging_read(&paging, page, ranking->rows.count, err))
+	if (page_measure(page, &measure, err) || read_quotients(&q, page, err) ||
+	    paging_read(&paging, page, page->slice->graph.shown.count, err))
 		return -1;
 	if (!q.count)
 		return page_refuse(page, HTTP_NOT_FOUND, err,
@@ -119,11 +123,8 @@ int ratios_page(struct page *page, struct error *err)
 	layout_begin(page, "Ratios of hardware events");
 	write_facts(page, &q);
 	layout_lead(page, page_format(page, "In the order of %s. A ratio needs %d samples.",
-				      ranking->counter.name, RATIO_LEAST_SAMPLES));
-	html_printf(page->out, "<nav class=\"choices\" aria-label=\"Measure\">");
-	link_choice(page, plain, "Self", is_self, "");
-	link_choice(page, target_with(plain, PARAMETER_MEASURE, "cumulative"), "Cumulative", !is_self, "");
-	html_printf(page->out, "</nav>\n");
+				      page->view->counter.name, RATIO_LEAST_SAMPLES));
+	link_measures(page, measure);
 	paging_write(&paging, page);
 	layout_lead_end(page);
 	html_printf(page->out, "<table class=\"ratios\">\n<thead><tr><th>Total %%</th>");
@@ -131,8 +132,17 @@ int ratios_page(struct page *page, struct error *err)
 		html_printf(page->out, "<th title=\"%s\">%s</th>", q.ratios[i]->meaning, q.ratios[i]->title);
 	html_printf(page->out, "<th class=\"name\">Function</th></tr></thead>\n<tbody>\n");
 	for (uint32_t i = paging.start; i < paging.end; i++)
-		write_row(page, &q, &ranking->rows.items[is_self ? ranking->by_self[i] : i], is_self);
+		write_row(page, &q, slice_row(page->slice, i, measure == MEASURE_SELF),
+			  measure == MEASURE_SELF);
 	html_printf(page->out, "</tbody>\n</table>\n");
 	layout_end(page);
 	return 0;
 }
+
+static bool has_ratios(const struct page *page, const struct page_type *type __attribute__((unused)))
+{
+	return page->run->has_ratios;
+}
+
+const struct page_type ratios_page = { "ratios", write_page, .tab = "Ratios",
+				       .measures = MEASURE_CUMULATIVE + 1, .has_content = has_ratios };

@@ -3,42 +3,14 @@
 #include <string.h>
 
 #include "navigator/base/number.h"
+#include "navigator/pages/assets.h"
 #include "navigator/pages/pages.h"
+#include "navigator/widgets/layout.h"
 
-enum need {
-	NEEDS_TREE = 1,
-	WANTS_TREE = 2, /* if there is one */
-	NEEDS_FUNCTION = 4,
-	TAKES_FUNCTION = 8,
-};
-
-/* All pages lie side by side, so a relative link is just a name and works under any prefix. */
-static const struct route {
-	const char *name;
-	page_fn *write;
-	unsigned needs;
-} routes[] = {
-	{ "cumulative", cumulative_page, 0 },
-	{ "self", self_page, 0 },
-	{ "function", function_page, NEEDS_FUNCTION },
-	{ "path", path_page, WANTS_TREE | TAKES_FUNCTION },
-	{ "tree", tree_page, NEEDS_TREE | TAKES_FUNCTION },
-	{ "flame", flame_page, NEEDS_TREE | TAKES_FUNCTION },
-	{ "graph", graph_page, NEEDS_FUNCTION },
-	{ "source", source_page, NEEDS_TREE | TAKES_FUNCTION },
-	{ "libraries", libraries_page, WANTS_TREE },
-	{ "ranks", split_page, NEEDS_TREE | TAKES_FUNCTION },
-	{ "processes", split_page, NEEDS_TREE | TAKES_FUNCTION },
-	{ "threads", split_page, NEEDS_TREE | TAKES_FUNCTION },
-	{ "regions", split_page, NEEDS_TREE | TAKES_FUNCTION },
-	{ "states", split_page, NEEDS_TREE | TAKES_FUNCTION },
-	{ "imbalance", imbalance_page, 0 },
-	{ "heap", heap_page, 0 },
-	{ "ratios", ratios_page, 0 },
-};
-
-/* igprof's addresses: "", 0 and 1 are the first list, and any other number is a rank. */
-static const struct route *find_route(struct target *target)
+/* All pages have their addresses in one folder, so a relative link is just a name and works under any prefix.
+ * igprof's addresses work too: "", 0 and 1 are the first page, and any other number is the rank of a
+ * function. */
+static const struct page_type *find_type(struct target *target)
 {
 	int64_t rank = 0;
 	if (!*target->page || number_parse(target->page, INT64_MAX, &rank)) {
@@ -46,12 +18,12 @@ static const struct route *find_route(struct target *target)
 			target->values[PARAMETER_RANK] = target->page;
 			target->values[PARAMETER_NAME] = NULL;
 		}
-		target->page = rank > 1 ? "function" : "cumulative";
+		target->page = rank > 1 ? FUNCTION_PAGE : HOME_PAGE;
 	}
-	for (size_t i = 0; i < LENGTH(routes); i++)
-		if (strcmp(target->page, routes[i].name) == 0)
-			return &routes[i];
-	return NULL;
+	const struct page_type *const *type = page_types;
+	while (*type && strcmp(target->page, (*type)->name) != 0)
+		type++;
+	return *type;
 }
 
 static int read_scope(struct page *page, struct error *err)
@@ -79,38 +51,39 @@ static int take_slice(struct page *page, bool with_tree, struct error *err)
 {
 	if (!(page->slice = page_slice(page, page->scope.counter, with_tree, err)))
 		return -1;
-	page->ranking = &page->slice->ranking;
+	page->view = &page->slice->view;
 	return 0;
 }
 
 static int find_by_name(struct page *page, struct error *err)
 {
 	const char *const *values = page->target.values;
-	page->function = ranking_find(page->ranking, values[PARAMETER_NAME], values[PARAMETER_IN],
-				      values[PARAMETER_NTH]);
+	page->function =
+		slice_find(page->slice, values[PARAMETER_NAME], values[PARAMETER_IN], values[PARAMETER_NTH]);
 	if (page->function)
 		return 0;
-	/* The options of ipp-analyse can take a function out of its report, but not out of the tree. */
+	/* Options of ipp-analyse such as --merge-libraries can take a function out of igprof's tables, but it
+	 * is still in the call tree. */
 	if (!page->slice->stacks && !store_why_no_tree(page->store, &page->scope))
 		return take_slice(page, true, err) ? -1 : find_by_name(page, err);
 	return page_refuse(page, HTTP_NOT_FOUND, err, "No function named “%s” has any %s here.",
-			   values[PARAMETER_NAME], page->ranking->counter.name);
+			   values[PARAMETER_NAME], page->view->counter.name);
 }
 
-static int find_function(struct page *page, unsigned needs, struct error *err)
+static int find_function(struct page *page, struct error *err)
 {
 	const char *rank = page_parameter(page, PARAMETER_RANK);
 	int64_t number;
 	if (page->target.values[PARAMETER_NAME])
 		return find_by_name(page, err);
-	if (!*rank && !(needs & NEEDS_FUNCTION))
+	if (!*rank && !page_has_trait(page, PAGE_NEEDS_FUNCTION))
 		return 0;
 	if (!number_parse(rank, INT64_MAX, &number))
 		return page_refuse(page, HTTP_BAD_REQUEST, err,
 				   "This page needs a function’s name or rank, not “%s”.", rank);
-	if (!(page->function = ranking_find_rank(page->ranking, number)))
+	if (!(page->function = slice_find_rank(page->slice, number)))
 		return page_refuse(page, HTTP_NOT_FOUND, err, "No function has rank %s. This profile has %u.",
-				   rank, page->ranking->rows.count);
+				   rank, page->slice->graph.shown.count);
 	return 0;
 }
 
@@ -123,25 +96,41 @@ static bool tree_serves(const struct page *page)
 
 static int write_page(struct page *page, struct error *err)
 {
-	const struct route *route = find_route(&page->target);
-	if (!route)
+	if (!(page->type = find_type(&page->target)))
 		return page_refuse(page, HTTP_NOT_FOUND, err, "There is no page “%s”.", page->target.page);
 	if (read_scope(page, err))
 		return -1;
-	const bool with_tree =
-		(route->needs & NEEDS_TREE) || ((route->needs & WANTS_TREE) && tree_serves(page));
+	const bool with_tree = page_has_trait(page, PAGE_NEEDS_TREE) ||
+			       (page_has_trait(page, PAGE_WANTS_TREE) && tree_serves(page));
 	if (take_slice(page, with_tree, err) ||
-	    ((route->needs & (NEEDS_FUNCTION | TAKES_FUNCTION)) && find_function(page, route->needs, err)))
+	    (page_has_trait(page, PAGE_NEEDS_FUNCTION | PAGE_TAKES_FUNCTION) && find_function(page, err)))
 		return -1;
 
-	/* A rank means another function under another counter, so links go by name. */
-	const struct target named = target_to(&page->target, route->name, page->function);
+	/* Under another counter the same rank is another function, so the links of this page name the
+	 * function instead. */
+	const struct target named = page_target(page, page->type->name, page->function);
 	memcpy(page->target.values, named.values, PARAMETER_COUNTER * sizeof *named.values);
-	if (route->write(page, err))
+	if (page->type->write(page, err))
 		return -1;
 	return page->out->failed
 		       ? error_set(err, "%s: this page is too large to show", database_name(page->run->db))
 		       : 0;
+}
+
+/* This page stands in for one that could not be written. It needs no profile, so it cannot fail in its turn.
+ */
+static void write_failure(struct page *page, const char *message)
+{
+	page->function = NULL;
+	/* If there is no slice, the scope may be what is wrong, so the links must not keep it. */
+	if (!page->slice && page->run) {
+		page->type = NULL;
+		page->target = (struct target){ .page = "" };
+		page->scope = (struct scope){ .counter = page->run->reported };
+	}
+	layout_begin(page, page->failure == HTTP_SERVER_ERROR ? "Cannot show this page" : "No such page");
+	layout_message(page, message);
+	layout_end(page);
 }
 
 static void respond(struct page *page, struct error *err, struct response *response)
@@ -149,16 +138,15 @@ static void respond(struct page *page, struct error *err, struct response *respo
 	*response = (struct response){ .status = HTTP_OK, .content_type = "text/html; charset=utf-8" };
 	if (asset_respond(page->target.page, response))
 		return;
+	page->types = page_types;
 	page->out = &response->body;
 	page->strings = strings_create();
 	if (!page->store || write_page(page, err)) {
 		html_clear(&response->body);
 		response->status = page->failure;
-		failure_page(page, err->message);
+		write_failure(page, err->message);
 	}
-	for (uint32_t i = 0; i < page->slices.count; i++)
-		store_drop(page->store, page->slices.items[i]);
-	array_free(&page->slices);
+	page_drop_slices(page);
 	strings_destroy(page->strings);
 }
 

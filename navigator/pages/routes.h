@@ -5,7 +5,7 @@
 #include "navigator/widgets/page.h"
 
 /* Always gives a response: a failure is a page too. The caller frees response->body.
- * The catalogue is NULL outside an export. */
+ * `export` is NULL outside an export. */
 void routes_respond(struct store *store, const struct export_index *export, const struct target *target,
 		    struct response *response);
 

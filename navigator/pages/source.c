@@ -2,7 +2,6 @@
  * The text comes from the database only. */
 #include <string.h>
 
-#include "navigator/pages/pages.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
@@ -15,8 +14,8 @@ struct listing {
 	const struct line_cost *costs;
 	ARRAY(uint32_t) chosen;
 	uint64_t largest;
-	uint32_t next, end; /* of those chosen, the passage that is being written */
-	const char *text;   /* of the line that was last read on its own */
+	uint32_t next, end; /* the range of `chosen` that is being written as one passage */
+	const char *text;   /* what keep_text() has read last */
 };
 
 static const struct code_line *line_at(const struct listing *listing, uint32_t index)
@@ -36,19 +35,19 @@ static int by_cost(const void *left, const void *right, void *context)
 	const struct listing *listing = context;
 	const struct line_cost *a = &listing->costs[*(const uint32_t *)left],
 			       *b = &listing->costs[*(const uint32_t *)right];
-	return (listing->page->function ? COMPARE(weight_size(b->total), weight_size(a->total))
-					: COMPARE(weight_size(b->self), weight_size(a->self)))
+	return (listing->page->function ? COMPARE(cost_change_size(b->total), cost_change_size(a->total))
+					: COMPARE(cost_change_size(b->self), cost_change_size(a->self)))
 		       ?: by_place(left, right, context);
 }
 
 /* Returns how many lines with a cost are left out. */
 static uint32_t choose_lines(struct listing *listing, uint32_t most)
 {
-	const struct row *function = listing->page->function;
+	const struct graph_row *function = listing->page->function;
 	for (uint32_t i = 0; i < listing->page->slice->stacks->lines.count; i++) {
-		const struct weight weight = function ? listing->costs[i].total : listing->costs[i].self;
-		if ((weight.value || weight.before) &&
-		    (!function || listing->lines[i].function == function->function))
+		if (cost_size(function ? listing->costs[i].total : listing->costs[i].self) &&
+		    (!function ||
+		     listing->lines[i].function == slice_key(listing->page->slice, function)->id))
 			*array_push(&listing->chosen) = i;
 	}
 	sort(listing->chosen.items, listing->chosen.count, sizeof(uint32_t), by_cost, listing);
@@ -62,17 +61,17 @@ static void write_costed(struct listing *listing, const char *text)
 	const struct page *page = listing->page;
 	const uint32_t index = listing->chosen.items[listing->next++];
 	const struct line_cost *cost = &listing->costs[index];
-	const int64_t whole = page->function->total.value;
-	const uint64_t size = weight_size(cost->total);
+
+	const uint64_t size = cost_change_size(cost->total);
 	html_printf(page->out, "<tr id=\"line-%u\" class=\"%s\">", listing->lines[index].number,
 		    size && size == listing->largest ? "hottest"
 		    : size > listing->largest / 4    ? "hot"
 						     : "warm");
-	cell_percent(page, whole ? 100 * (double)cost->total.value / (double)whole : 0, cost->total.value);
-	cell_amount(page, cost->total.value);
-	cell_change(page, cost->total.value, cost->total.before);
+	cells_cost(page, cost->total, page->function->total);
 	html_printf(page->out, "<td>%s</td><td class=\"number\">%u</td><td class=\"code\">%.*s</td></tr>\n",
-		    cost->self.value ? format_amount(&page->ranking->counter, cost->self.value).text : "",
+		    cost->self[SIDE_RUN].value
+			    ? format_amount(&page->view->counter, cost->self[SIDE_RUN].value).text
+			    : "",
 		    listing->lines[index].number, TEXT_BYTES, text);
 }
 
@@ -86,7 +85,7 @@ static bool take_text(sqlite3_stmt *row, void *context)
 		html_printf(listing->page->out,
 			    "<tr><td colspan=\"%d\"></td><td class=\"number\">%lld</td><td "
 			    "class=\"code\">%.*s</td></tr>\n",
-			    3 + listing->page->ranking->compared, (long long)number, TEXT_BYTES,
+			    3 + listing->page->view->has_baseline, (long long)number, TEXT_BYTES,
 			    database_text(row, 1));
 	return true;
 }
@@ -134,7 +133,7 @@ static const char *remarks(const struct page *page, uint32_t left_out)
 		page, "%s%s%s",
 		left_out ? page_format(page, " %s lesser lines are left out.", format_count(left_out).text)
 			 : "",
-		page->ranking->compared ? " Lines are matched with the baseline’s by number." : "",
+		page->view->has_baseline ? " Lines are matched with the baseline’s by number." : "",
 		page->run->has_source ? ""
 				      : " The database holds no source text; ipp-analyse --source adds it, "
 					"if the files are unchanged.");
@@ -144,7 +143,7 @@ static int write_function(struct listing *listing, uint32_t left_out, struct err
 {
 	struct page *page = listing->page;
 	const struct code_line *hottest = line_at(listing, 0);
-	listing->largest = weight_size(listing->costs[listing->chosen.items[0]].total);
+	listing->largest = cost_change_size(listing->costs[listing->chosen.items[0]].total);
 	sort(listing->chosen.items, listing->chosen.count, sizeof(uint32_t), by_place, listing);
 	layout_lead(page, page_format(page, "Inlined code counts at the line that calls it.%s",
 				      remarks(page, left_out)));
@@ -170,16 +169,17 @@ static bool keep_text(sqlite3_stmt *row, void *context)
 	return true;
 }
 
-/* Where little was compiled with -g, the lines on top are not where the cost is. */
+/* Says how much of the cost has no line. If little was compiled with -g, the top lines are not where the cost
+ * is. */
 static const char *unplaced_remark(const struct listing *listing)
 {
 	const struct page *page = listing->page;
-	int64_t unplaced = page->ranking->total.value;
-	if (page->ranking->counter.combine != COMBINE_SUM)
+	struct cost unplaced[SIDES] = { page->slice->total[SIDE_RUN] };
+	if (page->view->counter.combine != COMBINE_SUM)
 		return "";
 	for (uint32_t i = 0; i < page->slice->stacks->lines.count; i++)
-		unplaced -= listing->costs[i].self.value;
-	const double percent = ranking_percent(page->ranking, unplaced);
+		unplaced[SIDE_RUN].value -= listing->costs[i].self[SIDE_RUN].value;
+	const double percent = slice_percent(page->slice, unplaced);
 	return percent < 1 ? ""
 			   : page_format(page,
 					 " %.0f%% of the cost has no known line, and is not here; lines need "
@@ -199,17 +199,17 @@ static int write_costliest(struct listing *listing, uint32_t left_out, struct er
 			       "class=\"name\">Function</th></tr></thead>\n<tbody>\n");
 	for (uint32_t i = 0; i < listing->chosen.count; i++) {
 		const struct code_line *line = line_at(listing, i);
-		const struct weight self = listing->costs[listing->chosen.items[i]].self;
-		const struct row *row = &page->ranking->rows.items[page->slice->rows[line->function]];
+		const char *name = page->slice->stacks->functions.items[line->function].name;
+		/* Only in a damaged database can a line have a cost while its function has none. */
+		const struct graph_row *row =
+			slice_find_id(page->slice, name, line->function) ?: slice_row(page->slice, 0, false);
 		listing->text = "";
 		if (read_text(listing, line->source_id, line->number, line->number, keep_text, err))
 			return -1;
 		html_printf(page->out, "<tr>");
-		cell_percent(page, ranking_percent(page->ranking, self.value), self.value);
-		cell_amount(page, self.value);
-		cell_change(page, self.value, self.before);
+		cells_cost(page, listing->costs[listing->chosen.items[i]].self, page->slice->total);
 		html_printf(page->out, "<td class=\"left\" title=\"%s\">", line->path);
-		link_write(page, target_to(&page->target, "source", row),
+		link_write(page, page_target(page, "source", row),
 			   page_format(page, "%s:%u", path_base(line->path), line->number));
 		html_printf(page->out, "</td><td class=\"code\">%s</td>", listing->text);
 		cell_name(page, row, "");
@@ -219,7 +219,7 @@ static int write_costliest(struct listing *listing, uint32_t left_out, struct er
 	return 0;
 }
 
-int source_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
 	struct listing listing = { .page = page,
 				   .lines = page->slice->stacks->lines.items,
@@ -237,3 +237,11 @@ int source_page(struct page *page, struct error *err)
 	array_free(&listing.chosen);
 	return rc;
 }
+
+const struct page_type source_page = { "source",
+				       write_page,
+				       PAGE_NEEDS_TREE | PAGE_TAKES_FUNCTION | PAGE_SHOWS_LINES |
+					       PAGE_EXPORTS_FUNCTIONS,
+				       .tab = "Lines",
+				       .function_tab = "Source",
+				       .key = "l" };

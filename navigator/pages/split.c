@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "navigator/data/rank_tables.h"
-#include "navigator/pages/pages.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
@@ -14,7 +13,7 @@
 struct part {
 	const char *value; /* the key, from the page's pool */
 	const char *title;
-	struct weight total;
+	struct cost total[SIDES];
 };
 
 struct splitting {
@@ -23,20 +22,22 @@ struct splitting {
 	TABLE(struct part) parts;
 };
 
-static void add_to_part(struct splitting *s, const char *value, const char *title, struct weight weight)
+static void add_to_part(struct splitting *s, const char *value, const char *title, enum side side,
+			int64_t cost)
 {
 	const struct part part = { .value = strings_intern(s->page->strings, value), .title = title };
 	const uint32_t index = table_intern(&s->parts, &part, sizeof part.value);
-	weight_add(&s->parts.items[index].total, weight, s->page->ranking->counter.combine);
+	value_add(&s->parts.items[index].total[side], cost, s->page->view->counter.combine);
 }
 
-static void add_label(struct splitting *s, const struct label *label, struct weight weight)
+/* The cost of a region also counts for each region around it. */
+static void add_label(struct splitting *s, const struct label *label, enum side side, int64_t cost)
 {
 	const char *value = label->values[s->facet];
-	add_to_part(s, value, label->titles[s->facet], weight);
+	add_to_part(s, value, label->titles[s->facet], side, cost);
 	for (const char *slash = value; s->facet == FACET_REGION && (slash = strchr(slash + 1, '/'));) {
 		const char *outer = page_format(s->page, "%.*s", (int)(slash - value), value);
-		add_to_part(s, outer, outer, weight);
+		add_to_part(s, outer, outer, side, cost);
 	}
 }
 
@@ -45,33 +46,31 @@ static void sum_labels(struct splitting *s, enum side side, const bool *under)
 	const struct slice *slice = s->page->slice;
 	const struct run *run = store_run(s->page->store, side);
 	int64_t *values = allocate(run->labels.count, sizeof *values);
-	for (uint32_t i = 0; i < slice->shares[side].count; i++) {
-		const struct share *share = &slice->shares[side].items[i];
-		if (!under || under[share->node])
-			values[share->label] =
-				combined(slice->ranking.counter.combine, values[share->label], share->value);
+	for (uint32_t i = 0; i < slice->label_values[side].count; i++) {
+		const struct label_value *item = &slice->label_values[side].items[i];
+		if (!under || under[item->node])
+			values[item->label] =
+				combined(slice->view.counter.combine, values[item->label], item->value);
 	}
 	for (uint32_t i = 0; i < run->labels.count; i++)
 		if (values[i])
-			add_label(s, &run->labels.items[i], weight_of_side(side, values[i]));
+			add_label(s, &run->labels.items[i], side, values[i]);
 	free(values);
 }
 
-/* The table of ranks also has those whose trees were only summed. */
+/* Unlike the labels, ipp_rank_values also covers the ranks whose call trees were kept only as a sum. */
 static int sum_ranks(struct splitting *s, enum side side, struct error *err)
 {
 	const struct page *page = s->page;
-	struct spread spread = { 0 };
-	const int rc = spread_read_function(&spread, page->store, side, page->ranking->counter.name,
-					    page->function, err);
-	for (const struct spread_point *point = spread.items; rc == 0 && point < spread.items + spread.count;
+	struct rank_points ranks = { 0 };
+	const int rc = rank_tables_read_function(&ranks, page->store, side, page->slice, page->function, err);
+	for (const struct rank_point *point = ranks.items; rc == 0 && point < ranks.items + ranks.count;
 	     point++) {
 		const char *number = page_format(page, "%lld", (long long)point->mpi_rank);
-		add_to_part(
-			s, number, page_format(page, "MPI rank %s", number),
-			weight_of_side(side, llround(point->total / (double)page->ranking->counter.period)));
+		add_to_part(s, number, page_format(page, "MPI rank %s", number), side,
+			    llround(point->total / (double)page->view->counter.period));
 	}
-	array_free(&spread);
+	array_free(&ranks);
 	return rc;
 }
 
@@ -80,7 +79,7 @@ static int sum_parts(struct splitting *s, struct error *err)
 	const struct page *page = s->page;
 	bool *under = page->function ? slice_nodes_under(page->slice, page->function) : NULL;
 	int rc = 0;
-	for (enum side side = 0; rc == 0 && side < (page->ranking->compared ? SIDES : 1); side++) {
+	for (enum side side = 0; rc == 0 && side < (page->view->has_baseline ? SIDES : 1); side++) {
 		if (s->facet == FACET_RANK && store_run(page->store, side)->has_rank_table &&
 		    scope_filters(&page->scope) == 0)
 			rc = sum_ranks(s, side, err);
@@ -94,20 +93,21 @@ static int sum_parts(struct splitting *s, struct error *err)
 static int by_cost(const void *left, const void *right, void *unused __attribute__((unused)))
 {
 	const struct part *a = left, *b = right;
-	return COMPARE(weight_size(b->total), weight_size(a->total)) ?: strverscmp(a->value, b->value);
+	return COMPARE(cost_change_size(b->total), cost_change_size(a->total))
+		       ?: strverscmp(a->value, b->value);
 }
 
 static void write_part(const struct splitting *s, const struct part *part)
 {
 	const struct page *page = s->page;
-	const int64_t whole = page->function ? page->function->total.value : page->ranking->total.value;
+
 	const struct target only = target_with(page->target, PARAMETER_FACETS + s->facet, part->value);
 	html_printf(page->out, "<tr>");
-	cell_percent(page, whole ? 100 * (double)part->total.value / (double)whole : 0, part->total.value);
-	cell_amount(page, part->total.value);
-	cell_change(page, part->total.value, part->total.before);
+	cells_cost(page, part->total, page->function ? page->function->total : page->slice->total);
 	html_printf(page->out, "<td class=\"name\">");
-	link_write(page, target_to(&only, page->function ? "function" : "cumulative", page->function),
+	link_write(page,
+		   target_to(&only, page->function ? FUNCTION_PAGE : HOME_PAGE,
+			     page->function ? slice_key(page->slice, page->function) : NULL),
 		   part->title);
 	html_printf(page->out, "</td></tr>\n");
 }
@@ -115,7 +115,7 @@ static void write_part(const struct splitting *s, const struct part *part)
 static int write_parts(struct splitting *s, struct error *err)
 {
 	struct page *page = s->page;
-	const char *word = splits[s->facet].part;
+	const char *word = facet_nouns[s->facet];
 	struct paging paging;
 	if (sum_parts(s, err) || paging_read(&paging, page, s->parts.count, err))
 		return -1;
@@ -133,7 +133,7 @@ static int write_parts(struct splitting *s, struct error *err)
 	html_printf(page->out, "<table class=\"split\">\n<thead><tr><th>%s</th><th>Cost</th>",
 		    page->function ? "% of function" : "Total %");
 	cell_change_heading(page, "Change");
-	html_printf(page->out, "<th class=\"name\">%s</th></tr></thead>\n<tbody>\n", splits[s->facet].tab);
+	html_printf(page->out, "<th class=\"name\">%s</th></tr></thead>\n<tbody>\n", page->type->tab);
 	for (uint32_t i = paging.start; i < paging.end && i < s->parts.count; i++)
 		write_part(s, &s->parts.items[i]);
 	html_printf(page->out, "</tbody>\n</table>\n");
@@ -141,12 +141,28 @@ static int write_parts(struct splitting *s, struct error *err)
 	return 0;
 }
 
-int split_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
-	struct splitting s = { .page = page };
-	while (s.facet < FACETS - 1 && strcmp(splits[s.facet].page, page->target.page) != 0)
-		s.facet++;
+	struct splitting s = { .page = page, .facet = page->type->variant };
 	const int rc = write_parts(&s, err);
 	table_free(&s.parts);
 	return rc;
 }
+
+static bool has_parts(const struct page *page, const struct page_type *type)
+{
+	return page->run->varies[type->variant] || page->type == type;
+}
+
+#define SPLIT_PAGE(name, title, facet)                                                   \
+	{                                                                                \
+		name, write_page, PAGE_NEEDS_TREE | PAGE_TAKES_FUNCTION | PAGE_IS_SPLIT, \
+			.tab = (title), .function_tab = (title), .variant = (facet),     \
+			.has_content = has_parts                                         \
+	}
+
+const struct page_type ranks_page = SPLIT_PAGE("ranks", "MPI ranks", FACET_RANK);
+const struct page_type processes_page = SPLIT_PAGE("processes", "Processes", FACET_PROCESS);
+const struct page_type threads_page = SPLIT_PAGE("threads", "Threads", FACET_THREAD);
+const struct page_type regions_page = SPLIT_PAGE("regions", "Regions", FACET_REGION);
+const struct page_type states_page = SPLIT_PAGE("states", "States", FACET_STATE);

@@ -1,7 +1,6 @@
 /* The call tree, as nested <details>. Where a page stops, a link leads on; navigator.js fetches such a page
  * and puts its branches in the link's place. */
 #include "navigator/base/number.h"
-#include "navigator/pages/pages.h"
 #include "navigator/widgets/branch_page.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
@@ -10,36 +9,35 @@
 /* Browsers flatten elements that are nested more than a few hundred deep. */
 enum { MOST_BRANCHES = 500, MOST_EXPORTED_BRANCHES = 3000, DEEPEST = 120 };
 
-/* Of the top's width: a branch that has this much starts out open. */
+/* A branch that has this part of the top's width starts out open. */
 #define OPEN_SHARE 0.1
 
-struct tree_page {
+struct tree_writer {
 	const struct page *page;
 	const struct branches *branches;
 	double open_width;
 };
 
-static void write_costs(const struct page *page, struct weight total, const struct weight *self)
+static void write_costs(const struct page *page, const struct cost total[SIDES], int64_t self)
 {
-	const struct ranking *ranking = page->ranking;
-	const double percent = ranking_percent(ranking, total.value);
+	const struct view *view = page->view;
+	const double percent = slice_percent(page->slice, total);
 	html_printf(page->out,
 		    "<span class=\"costs\"><span class=\"share\">%.*f<meter "
 		    "value=\"%.*f\"></meter></span><span>%s</span>",
-		    2, percent, 3, percent / 100, format_amount(&ranking->counter, total.value).text);
-	if (ranking->compared)
-		html_printf(page->out, "<span class=\"change %s\">%s</span>",
-			    format_trend(ranking, total.value, total.before),
-			    format_change(ranking, total.value, total.before).text);
+		    2, percent, 3, percent / 100, format_amount(&view->counter, total[SIDE_RUN].value).text);
+	if (view->has_baseline)
+		html_printf(page->out, "<span class=\"change %s\">%s</span>", format_trend(view, total),
+			    format_change(view, total).text);
 	if (page->direction == TO_CALLEES)
 		html_printf(page->out, "<span>%s</span>",
-			    self && self->value ? format_amount(&ranking->counter, self->value).text : "");
+			    self ? format_amount(&view->counter, self).text : "");
 	html_printf(page->out, "</span>");
 }
 
-static void write_branch(const struct tree_page *tree, uint32_t index, uint32_t skipped, bool is_top);
+static void write_branch(const struct tree_writer *tree, uint32_t index, uint32_t skipped, bool is_top);
 
-static void write_children(const struct tree_page *tree, uint32_t index, uint32_t skipped)
+static void write_children(const struct tree_writer *tree, uint32_t index, uint32_t skipped)
 {
 	const struct page *page = tree->page;
 	const struct branch *branch = &tree->branches->all.items[index];
@@ -50,11 +48,11 @@ static void write_children(const struct tree_page *tree, uint32_t index, uint32_
 	if (shown == branch->child_count)
 		return;
 
-	struct weight rest = { 0 };
+	struct cost rest[SIDES] = { 0 };
 	for (uint32_t i = shown; i < branch->child_count; i++)
-		weight_add(&rest, children[i].total, page->ranking->counter.combine);
+		values_add(rest, children[i].total, page->view->counter.combine);
 	html_printf(page->out, "<div class=\"line more\">");
-	write_costs(page, rest, NULL);
+	write_costs(page, rest, 0);
 	const char *text = page_format(page, "%s more%s", format_count(branch->child_count - shown).text,
 				       page->export ? ", not exported" : "…");
 	link_write(page,
@@ -64,17 +62,17 @@ static void write_children(const struct tree_page *tree, uint32_t index, uint32_
 	html_printf(page->out, "</div>");
 }
 
-static void write_branch(const struct tree_page *tree, uint32_t index, uint32_t skipped, bool is_top)
+static void write_branch(const struct tree_writer *tree, uint32_t index, uint32_t skipped, bool is_top)
 {
 	const struct page *page = tree->page;
 	const struct branch *branch = &tree->branches->all.items[index];
 	if (!branch->child_count)
 		html_printf(page->out, "<div class=\"line\">");
-	else if (is_top || (page->direction == TO_CALLEES && (double)branch->total.width >= tree->open_width))
+	else if (is_top || (page->direction == TO_CALLEES && branch->width >= tree->open_width))
 		html_printf(page->out, "<details open><summary class=\"line\">");
 	else
 		html_printf(page->out, "<details><summary class=\"line\">");
-	write_costs(page, branch->total, &branch->self);
+	write_costs(page, branch->total, branch->self[SIDE_RUN].value);
 	branch_write_name(page, branch);
 	if (index || page->function)
 		html_printf(page->out, " <small>%s</small>", cell_library(branch->row));
@@ -110,20 +108,26 @@ static int write_tree(struct page *page, struct branches *branches, uint32_t top
 	html_printf(page->out,
 		    "<div class=\"tree%s%s\">\n<div class=\"line heading\"><span class=\"costs\"><span "
 		    "class=\"share\">Total %%</span><span>Cost</span>",
-		    page->ranking->compared ? " compared" : "", down ? " down" : "");
-	if (page->ranking->compared)
+		    page->view->has_baseline ? " compared" : "", down ? " down" : "");
+	if (page->view->has_baseline)
 		html_printf(page->out, "<span class=\"change\">Change</span>");
 	if (down)
 		html_printf(page->out, "<span>Self</span>");
 	html_printf(page->out, "</span>Function</div>\n");
-	write_branch(&(struct tree_page){ page, branches,
-					  OPEN_SHARE * (double)branches->all.items[top].total.width },
+	write_branch(&(struct tree_writer){ page, branches, OPEN_SHARE * branches->all.items[top].width },
 		     top, (uint32_t)skipped, true);
 	html_printf(page->out, "</div>\n");
 	return 0;
 }
 
-int tree_page(struct page *page, struct error *err)
+static int write_page(struct page *page, struct error *err)
 {
 	return branch_page_write(page, "Call tree", write_tree, err);
 }
+
+const struct page_type tree_page = { "tree",
+				     write_page,
+				     PAGE_NEEDS_TREE | PAGE_TAKES_FUNCTION | PAGE_TAKES_DIRECTION,
+				     .tab = "Tree",
+				     .function_tab = "Tree",
+				     .key = "t" };

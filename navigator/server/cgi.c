@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "analyse/base/libiberty.h"
-#include "navigator/pages/pages.h"
+#include "navigator/pages/assets.h"
 #include "navigator/pages/routes.h"
 #include "navigator/server/http_headers.h"
 #include "navigator/widgets/layout.h"
@@ -157,7 +157,7 @@ static void write_entry(struct html *out, const char *path)
 		html_query_value(out, strsep(&rest, "/"));
 	}
 	free(copy);
-	html_printf(out, "/cumulative\">Open</a></td>");
+	html_printf(out, "/" HOME_PAGE "\">Open</a></td>");
 	while (*path) {
 		const size_t to_slash = strcspn(path, "/"),
 			     to_gap = (size_t)((strstr(path, "___") ?: strchr(path, '\0')) - path);
@@ -205,7 +205,7 @@ static void dispatch(const char *path, struct strings *strings)
 	if (is_in_data(database, S_IFREG))
 		send_page(database, name);
 	else if (*name && is_in_data(strings_format(strings, DATA "%s" SUFFIX, path), S_IFREG))
-		redirect_into(name, "cumulative");
+		redirect_into(name, HOME_PAGE);
 	else if (*name && is_in_data(strings_format(strings, DATA "%s", path), S_IFDIR))
 		redirect_into(name, "index.html");
 	else if ((*name && strcmp(name, "index.html") != 0) || !is_in_data(folder, S_IFDIR))

@@ -8,11 +8,12 @@ enum { TRAIL_STEPS = 5, TRAIL_NAME_WIDTH = 32 };
 
 int branch_page_write(struct page *page, const char *title, branch_page_fn *write, struct error *err)
 {
-	if (page->ranking->is_flat)
+	if (page->slice->is_flat)
 		return page_refuse(page, HTTP_NOT_FOUND, err, "%s",
 				   store_why_no_tree(page->store, &page->scope));
 	layout_begin(page, title);
-	if (!page->ranking->rows.count || (!page->ranking->total.value && !page->ranking->total.before)) {
+	if (!page->slice->graph.shown.count ||
+	    (!page->slice->total[SIDE_RUN].value && !page->slice->total[SIDE_BASELINE].value)) {
 		layout_message(page, "Nothing was recorded for this counter.");
 		layout_end(page);
 		return 0;
@@ -59,8 +60,9 @@ static void write_step(const struct page *page, const struct branches *branches,
 	if (index)
 		html_printf(page->out, " %s ", steps == TRAIL_STEPS && branch->parent ? "› … ›" : "›");
 	link_write(page, branch_target(page, branches, index),
-		   is_all(page, branch) ? "all"
-					: name_shorten(branch->row->name, TRAIL_NAME_WIDTH, page->strings));
+		   is_all(page, branch)
+			   ? "all"
+			   : name_shorten(branch->row->function->name, TRAIL_NAME_WIDTH, page->strings));
 }
 
 void branch_write_trail(const struct page *page, const struct branches *branches, uint32_t top)

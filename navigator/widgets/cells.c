@@ -8,15 +8,15 @@
 /* What ipp-analyse -D stores as the percentage of a cost that the baseline lacks. */
 #define PERCENT_NEW (-101.0)
 
-bool cells_have_calls(const struct ranking *ranking)
+bool cells_have_calls(const struct slice *slice)
 {
-	return !ranking->is_flat &&
-	       (ranking->counter.method == METHOD_EXACT || ranking->counter.unit == UNIT_BYTES);
+	return !slice->is_flat &&
+	       (slice->view.counter.method == METHOD_EXACT || slice->view.counter.unit == UNIT_BYTES);
 }
 
 void cell_value(const struct page *page, int64_t value)
 {
-	const struct counter *counter = &page->ranking->counter;
+	const struct counter *counter = &page->view->counter;
 	if (counter->unit == UNIT_BYTES)
 		html_printf(page->out, "<td title=\"%s\">", format_amount(counter, value).text);
 	else
@@ -26,7 +26,7 @@ void cell_value(const struct page *page, int64_t value)
 
 void cell_amount(const struct page *page, int64_t value)
 {
-	html_printf(page->out, "<td>%s</td>", format_amount(&page->ranking->counter, value).text);
+	html_printf(page->out, "<td>%s</td>", format_amount(&page->view->counter, value).text);
 }
 
 void cell_count(const struct page *page, int64_t count)
@@ -43,42 +43,52 @@ void cell_percent(const struct page *page, double percent, int64_t value)
 			    percent, 3, fabs(percent) / 100);
 }
 
+void cells_cost(const struct page *page, const struct cost sides[SIDES], const struct cost whole[SIDES])
+{
+	const int64_t value = sides[SIDE_RUN].value;
+	cell_percent(page, whole[SIDE_RUN].value ? 100 * (double)value / (double)whole[SIDE_RUN].value : 0,
+		     value);
+	cell_amount(page, value);
+	cell_change(page, sides);
+}
+
 void cell_change_heading(const struct page *page, const char *text)
 {
-	if (page->ranking->compared)
+	if (page->view->has_baseline)
 		html_printf(page->out, "<th>%s</th>", text);
 }
 
-void cell_change(const struct page *page, int64_t value, int64_t before)
+void cell_change(const struct page *page, const struct cost sides[SIDES])
 {
-	if (page->ranking->compared)
+	if (page->view->has_baseline)
 		html_printf(page->out, "<td class=\"change %s\" title=\"was %s\">%s</td>",
-			    format_trend(page->ranking, value, before),
-			    format_amount(&page->ranking->counter, before).text,
-			    format_change(page->ranking, value, before).text);
+			    format_trend(page->view, sides),
+			    format_amount(&page->view->counter, sides[SIDE_BASELINE].value).text,
+			    format_change(page->view, sides).text);
 }
 
-/* The page called "1" is the cumulative list, so rank 1 needs the long form. */
-void cell_rank(const struct page *page, const struct row *function)
+/* A rank is an address by itself, as in igprof. But there "1" is the first page, so rank 1 needs a parameter.
+ */
+void cell_rank(const struct page *page, const struct graph_row *function)
 {
-	char rank[sizeof "-9223372036854775808"];
-	snprintf(rank, sizeof rank, "%lld", (long long)function->rank);
+	char rank[sizeof "4294967295"];
+	snprintf(rank, sizeof rank, "%u", function->rank);
 	html_printf(page->out, "<td class=\"rank\">");
 	link_write(page,
-		   page->export ? target_to(&page->target, "function", function)
+		   page->export ? page_target(page, FUNCTION_PAGE, function)
 		   : function->rank > 1
-			   ? target_to(&page->target, rank, NULL)
-			   : target_with(target_to(&page->target, "function", NULL), PARAMETER_RANK, rank),
+			   ? page_target(page, rank, NULL)
+			   : target_with(page_target(page, FUNCTION_PAGE, NULL), PARAMETER_RANK, rank),
 		   rank);
 	html_printf(page->out, "</td>");
 }
 
-const char *cell_library(const struct row *function)
+const char *cell_library(const struct graph_row *function)
 {
-	return function->file[0] == '<' ? "" : path_base(function->file);
+	return function->function->file[0] == '<' ? "" : path_base(function->function->file);
 }
 
-void cell_name(const struct page *page, const struct row *function, const char *search)
+void cell_name(const struct page *page, const struct graph_row *function, const char *search)
 {
 	html_printf(page->out, "<td class=\"name\" data-file=\"%s\">", cell_library(function));
 	link_function(page, function, search);

@@ -6,10 +6,11 @@
 #include "navigator/widgets/format_number.h"
 #include "navigator/widgets/page.h"
 
-/* Samples say nothing about how often a function was called. */
-bool cells_have_calls(const struct ranking *ranking);
+/* Whether the slice's counts are calls. Counts of time samples say nothing about how often a function was
+ * called. */
+bool cells_have_calls(const struct slice *slice);
 
-/* A value in full, and one that is rounded and has its unit. */
+/* cell_value() writes the value in full. cell_amount() rounds it and adds its unit. */
 void cell_value(const struct page *page, int64_t value);
 void cell_amount(const struct page *page, int64_t value);
 
@@ -18,16 +19,19 @@ void cell_count(const struct page *page, int64_t count);
 /* The percentage that belongs to `value`, with a bar. */
 void cell_percent(const struct page *page, double percent, int64_t value);
 
-/* These two write nothing unless the page's ranking is compared with a baseline. */
+/* Writes three cells: the percentage that the cost is of `whole`, its amount, and its change. */
+void cells_cost(const struct page *page, const struct cost sides[SIDES], const struct cost whole[SIDES]);
+
+/* These two write nothing unless the page's view has a baseline. */
 void cell_change_heading(const struct page *page, const char *text);
-void cell_change(const struct page *page, int64_t value, int64_t before);
+void cell_change(const struct page *page, const struct cost sides[SIDES]);
 
 /* These two link to the function's page. The name has `search` marked in it. */
-void cell_rank(const struct page *page, const struct row *function);
-void cell_name(const struct page *page, const struct row *function, const char *search);
+void cell_rank(const struct page *page, const struct graph_row *function);
+void cell_name(const struct page *page, const struct graph_row *function, const char *search);
 
-/* The file's own name, or "" for a stand-in such as "<unknown>". */
-const char *cell_library(const struct row *function);
+/* Returns the base name of the function's file, or "" for a placeholder such as "<unknown>". */
+const char *cell_library(const struct graph_row *function);
 
 /* A column's heading that sorts by it. `sort` is NULL for the page's usual order. */
 void cell_sorting(const struct page *page, const char *text, const char *sort);

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analyse/model/noise.h"
+
 enum { MAX_DIGITS = 40, MIN_SECOND_DECIMALS = 2, MAX_SECOND_DECIMALS = 6 };
 
 /* The width of long double keeps every 64-bit count exact. */
@@ -98,16 +100,18 @@ struct figure format_bytes(int64_t bytes)
 	return format_amount(&(struct counter){ .unit = UNIT_BYTES, .period = 1 }, bytes);
 }
 
-struct figure format_share(const struct ranking *ranking, int64_t value)
+struct figure format_share(const struct slice *slice, const struct cost sides[SIDES])
 {
 	struct figure figure;
 	snprintf(figure.text, sizeof figure.text, "%.60s (%.1f%%)",
-		 format_amount(&ranking->counter, value).text, ranking_percent(ranking, value));
+		 format_amount(&slice->view.counter, sides[SIDE_RUN].value).text,
+		 slice_percent(slice, sides));
 	return figure;
 }
 
-struct figure format_change(const struct ranking *ranking, int64_t value, int64_t before)
+struct figure format_change(const struct view *view, const struct cost sides[SIDES])
 {
+	const int64_t value = sides[SIDE_RUN].value, before = sides[SIDE_BASELINE].value;
 	if (value == before)
 		return (struct figure){ "0" };
 	const long double change = (long double)value - (long double)before;
@@ -118,8 +122,8 @@ struct figure format_change(const struct ranking *ranking, int64_t value, int64_
 	const char *sign = change > 0 ? "+" : "-";
 	struct figure figure;
 	snprintf(figure.text, sizeof figure.text, "%s%s%.40s (%s%.40s)",
-		 ranking_is_noise(ranking, value, before) ? "~ " : "", sign,
-		 format_in_unit(&ranking->counter, fabsl(change) * (long double)ranking->counter.period).text,
+		 noise_judge(view, sides) == CHANGE_NOISE ? "~ " : "", sign,
+		 format_in_unit(&view->counter, fabsl(change) * (long double)view->counter.period).text,
 		 !before  ? "new"
 		 : !value ? "gone"
 			  : sign,
@@ -127,9 +131,8 @@ struct figure format_change(const struct ranking *ranking, int64_t value, int64_
 	return figure;
 }
 
-const char *format_trend(const struct ranking *ranking, int64_t value, int64_t before)
+const char *format_trend(const struct view *view, const struct cost sides[SIDES])
 {
-	return value == before || ranking_is_noise(ranking, value, before) ? "level"
-	       : value > before                                            ? "up"
-									   : "down";
+	const enum change change = noise_judge(view, sides);
+	return change == CHANGE_UP ? "up" : change == CHANGE_DOWN ? "down" : "level";
 }

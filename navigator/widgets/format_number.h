@@ -2,7 +2,7 @@
 #ifndef NAVIGATOR_WIDGETS_FORMAT_NUMBER_H
 #define NAVIGATOR_WIDGETS_FORMAT_NUMBER_H
 
-#include "navigator/data/ranking.h"
+#include "navigator/data/slice.h"
 
 struct figure {
 	char text[96];
@@ -26,12 +26,12 @@ struct figure format_in_unit(const struct counter *counter, long double amount);
 struct figure format_bytes(int64_t bytes);
 
 /* "1.250 s (12.5%)" */
-struct figure format_share(const struct ranking *ranking, int64_t value);
+struct figure format_share(const struct slice *slice, const struct cost sides[SIDES]);
 
 /* "+1.250 s (+50%)", "+1.250 s (new)" or "0"; with a "~" in front if it may be noise. */
-struct figure format_change(const struct ranking *ranking, int64_t value, int64_t before);
+struct figure format_change(const struct view *view, const struct cost sides[SIDES]);
 
 /* A class for that change: "up", "down" or "level". */
-const char *format_trend(const struct ranking *ranking, int64_t value, int64_t before);
+const char *format_trend(const struct view *view, const struct cost sides[SIDES]);
 
 #endif

@@ -8,7 +8,8 @@
 
 enum { TIMELINE_HEIGHT = 240, TIME_TICKS = 10 };
 
-/* Resident memory beyond this many times the peak would flatten the heap's curve, so it is only stated. */
+/* Resident memory of more than this many times the peak would flatten the heap's curve, so it is stated and
+ * not drawn. */
 enum { MOST_RSS_RATIO = 3 };
 
 static const struct counter in_bytes = { .unit = UNIT_BYTES, .period = 1 },
@@ -136,8 +137,8 @@ static void write_timeline(const struct page *page, const struct records sides[S
 				format_amount(&in_time, now->peak.time_ns).text));
 	if (before->peak_count)
 		layout_fact(page, "Change",
-			    format_change(&(struct ranking){ .counter = in_bytes }, now->peak.heap,
-					  before->peak.heap)
+			    format_change(&(struct view){ .counter = in_bytes },
+					  (struct cost[]){ { now->peak.heap, 0 }, { before->peak.heap, 0 } })
 				    .text);
 	if (now->most_rss > 0)
 		layout_fact(page, "Resident memory",
@@ -168,7 +169,7 @@ int heap_write_timeline(struct page *page, struct error *err)
 
 struct size_class {
 	int64_t min, max; /* the key */
-	struct weight count, bytes;
+	struct cost count[SIDES], bytes[SIDES];
 };
 
 struct histogram {
@@ -188,10 +189,8 @@ static bool take_sizes(sqlite3_stmt *row, void *context)
 	const uint32_t index = table_intern(&h->classes, &wanted, offsetof(struct size_class, count));
 	struct size_class *sums[] = { &h->classes.items[index], &h->all };
 	for (size_t i = 0; i < LENGTH(sums); i++) {
-		weight_add(&sums[i]->count, weight_of_side(h->side, sqlite3_column_int64(row, 3)),
-			   COMBINE_SUM);
-		weight_add(&sums[i]->bytes, weight_of_side(h->side, sqlite3_column_int64(row, 4)),
-			   COMBINE_SUM);
+		value_add(&sums[i]->count[h->side], sqlite3_column_int64(row, 3), COMBINE_SUM);
+		value_add(&sums[i]->bytes[h->side], sqlite3_column_int64(row, 4), COMBINE_SUM);
 	}
 	return true;
 }
@@ -201,27 +200,26 @@ static int by_size(const void *left, const void *right, void *unused __attribute
 	return COMPARE(((const struct size_class *)left)->min, ((const struct size_class *)right)->min);
 }
 
-static void write_part(const struct page *page, const struct counter *counter, struct weight part,
-		       struct weight all)
+static void write_part(const struct page *page, const struct counter *counter, const struct cost part[SIDES],
+		       const struct cost all[SIDES])
 {
-	const struct ranking ranking = { .counter = *counter };
+	const struct view view = { .counter = *counter };
 	html_printf(page->out, "<td class=\"share\">%s<meter value=\"%.*f\"></meter></td>",
-		    format_amount(counter, part.value).text, 3,
-		    all.value ? (double)part.value / (double)all.value : 0);
-	if (all.before)
-		html_printf(page->out, "<td class=\"change %s\">%s</td>",
-			    format_trend(&ranking, part.value, part.before),
-			    format_change(&ranking, part.value, part.before).text);
+		    format_amount(counter, part[SIDE_RUN].value).text, 3,
+		    all[SIDE_RUN].value ? (double)part[SIDE_RUN].value / (double)all[SIDE_RUN].value : 0);
+	if (all[SIDE_BASELINE].value)
+		html_printf(page->out, "<td class=\"change %s\">%s</td>", format_trend(&view, part),
+			    format_change(&view, part).text);
 }
 
 static void write_histogram(const struct page *page, const struct histogram *h)
 {
 	html_printf(page->out, "<section id=\"sizes\"><h2>Sizes of "
 			       "requests</h2>\n<table>\n<thead><tr><th>Bytes each</th><th>Requests</th>");
-	if (h->all.count.before)
+	if (h->all.count[SIDE_BASELINE].value)
 		html_printf(page->out, "<th>Change</th>");
 	html_printf(page->out, "<th>Together</th>");
-	if (h->all.bytes.before)
+	if (h->all.bytes[SIDE_BASELINE].value)
 		html_printf(page->out, "<th>Change</th>");
 	html_printf(page->out, "</tr></thead>\n<tbody>\n");
 	for (const struct size_class *kind = h->classes.items; kind < h->classes.items + h->classes.count;
@@ -248,7 +246,7 @@ int heap_write_sizes(struct page *page, struct error *err)
 				"SELECT process_id, min_size, max_size, count, bytes FROM ipp_heap_sizes",
 				NULL, take_sizes, &h, err);
 	sort(h.classes.items, h.classes.count, sizeof *h.classes.items, by_size, NULL);
-	if (rc == 0 && h.all.count.value)
+	if (rc == 0 && h.all.count[SIDE_RUN].value)
 		write_histogram(page, &h);
 	table_free(&h.classes);
 	return rc;

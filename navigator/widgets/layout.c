@@ -1,7 +1,5 @@
 #include "navigator/widgets/layout.h"
 
-#include <string.h>
-
 #include "analyse/base/names.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/function_name.h"
@@ -21,7 +19,8 @@ static void write_head(const struct page *page, const char *title, const char *p
 			    "<meta http-equiv=\"Content-Security-Policy\" content=\"" LAYOUT_POLICY "\">\n");
 	html_printf(out, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>");
 	if (page->function)
-		html_printf(out, "%s – ", name_shorten(page->function->name, TITLE_WIDTH, page->strings));
+		html_printf(out, "%s – ",
+			    name_shorten(page->function->function->name, TITLE_WIDTH, page->strings));
 	html_printf(
 		out,
 		"%s – %s</title>\n<link rel=\"stylesheet\" href=\"navigator.css%s\">\n"
@@ -31,13 +30,12 @@ static void write_head(const struct page *page, const char *title, const char *p
 		title, profile, version, version, version);
 }
 
-/* A search stays on a list, and otherwise leads to the first. */
+/* A search from a list stays on that list. From any other page it leads to the first page. */
 static void write_search(const struct page *page)
 {
 	struct html *out = page->out;
-	const bool is_self = strcmp(page->target.page, "self") == 0;
-	const bool is_list = is_self || strcmp(page->target.page, "cumulative") == 0;
-	const struct target list = target_to(&page->target, is_self ? "self" : "cumulative", NULL);
+	const bool is_list = page_has_trait(page, PAGE_IS_LIST);
+	const struct target list = page_target(page, is_list ? page->type->name : HOME_PAGE, NULL);
 	html_printf(out, "<form action=\"%s\" role=\"search\">",
 		    page->export ? target_file(&list).text : list.page);
 	for (enum parameter parameter = 0; !page->export && parameter < PARAMETERS; parameter++)
@@ -51,27 +49,25 @@ static void write_search(const struct page *page)
 		    is_list ? page_parameter(page, PARAMETER_SEARCH) : "");
 }
 
-static void write_measure(const struct page *page, const char *term, struct measure measure)
+static void write_cost(const struct page *page, const char *term, const struct cost sides[SIDES])
 {
-	html_printf(page->out, "<div><dt>%s</dt><dd>%s</dd>", term,
-		    format_share(page->ranking, measure.value).text);
-	if (page->ranking->compared)
-		html_printf(page->out, "<dd class=\"change %s\">%s</dd>",
-			    format_trend(page->ranking, measure.value, measure.before),
-			    format_change(page->ranking, measure.value, measure.before).text);
+	html_printf(page->out, "<div><dt>%s</dt><dd>%s</dd>", term, format_share(page->slice, sides).text);
+	if (page->view->has_baseline)
+		html_printf(page->out, "<dd class=\"change %s\">%s</dd>", format_trend(page->view, sides),
+			    format_change(page->view, sides).text);
 	html_printf(page->out, "</div>");
 }
 
 static void write_function(const struct page *page)
 {
-	const struct row *function = page->function;
+	const struct graph_row *function = page->function;
 	html_printf(page->out, "<h1 class=\"name\">");
-	function_name_write(page->out, function->name, "");
+	function_name_write(page->out, function->function->name, "");
 	html_printf(page->out, "</h1>\n<dl class=\"facts\">");
-	write_measure(page, "Cumulative", function->total);
-	write_measure(page, "Self", function->self);
+	write_cost(page, "Cumulative", function->total);
+	write_cost(page, "Self", function->self);
 	if (*cell_library(function))
-		layout_fact(page, "In", function->file);
+		layout_fact(page, "In", function->function->file);
 	html_printf(page->out, "</dl>\n");
 	tabs_write_function(page);
 }
@@ -86,7 +82,7 @@ void layout_begin(const struct page *page, const char *title)
 		html_printf(out, " class=\"exported\"");
 	html_printf(out, ">\n<header>\n<a class=\"home\"");
 	if (page->run)
-		link_href(page, (struct target){ .page = "cumulative" });
+		link_href(page, (struct target){ .page = HOME_PAGE });
 	html_printf(out, "><b>ipp</b> %s</a>\n", page->run ? profile : "");
 	if (page->run) {
 		tabs_write_profile(page);

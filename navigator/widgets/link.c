@@ -47,24 +47,36 @@ void link_choice(const struct page *page, struct target target, const char *text
 	link_href(page, target);
 	if (is_current)
 		html_printf(page->out, " aria-current=\"page\"");
-	if (*key)
+	if (key)
 		html_printf(page->out, " aria-keyshortcuts=\"%s\"", key);
 	html_printf(page->out, ">%s</a>", text);
 }
 
-void link_function(const struct page *page, const struct row *function, const char *search)
+void link_function(const struct page *page, const struct graph_row *function, const char *search)
 {
 	html_printf(page->out, "<a class=\"function\"");
-	link_href(page, target_to(&page->target, "function", function));
+	link_href(page, page_target(page, FUNCTION_PAGE, function));
 	html_printf(page->out, ">");
-	function_name_write(page->out, function->name, search);
+	function_name_write(page->out, function->function->name, search);
 	html_printf(page->out, "</a>");
 }
 
 struct target link_turned(const struct page *page, enum direction direction)
 {
-	return target_with(target_to(&page->target, page->target.page, page->function), PARAMETER_DIRECTION,
+	return target_with(page_target(page, page->target.page, page->function), PARAMETER_DIRECTION,
 			   direction == TO_CALLERS ? "up" : NULL);
+}
+
+void link_measures(const struct page *page, enum measure current)
+{
+	static const char *const titles[] = { "Self", "Cumulative", "In MPI" };
+	html_printf(page->out, "<nav class=\"choices\" aria-label=\"Measure\">");
+	for (enum measure measure = 0; measure < page->type->measures && measure < LENGTH(titles); measure++)
+		link_choice(page,
+			    target_with(page_target(page, page->type->name, NULL), PARAMETER_MEASURE,
+					measure ? measure_names[measure] : NULL),
+			    titles[measure], measure == current, NULL);
+	html_printf(page->out, "</nav>\n");
 }
 
 void link_directions(const struct page *page, const char *down, const char *up)
@@ -72,6 +84,6 @@ void link_directions(const struct page *page, const char *down, const char *up)
 	html_printf(page->out, "<nav class=\"choices\" aria-label=\"Direction\">");
 	for (enum direction direction = 0; direction < DIRECTIONS; direction++)
 		link_choice(page, link_turned(page, direction), direction == TO_CALLEES ? down : up,
-			    direction == page->direction, direction == page->direction ? "" : "i");
+			    direction == page->direction, direction == page->direction ? NULL : "i");
 	html_printf(page->out, "</nav>\n");
 }

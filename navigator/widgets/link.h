@@ -4,7 +4,7 @@
 
 #include "navigator/widgets/page.h"
 
-/* False for what an export left out. */
+/* Returns false for a page that the export left out. */
 bool link_exists(const struct page *page, const struct target *target);
 
 /* Writes an href attribute with a space in front, or nothing if the target does not exist. */
@@ -12,15 +12,19 @@ void link_href(const struct page *page, struct target target);
 
 void link_write(const struct page *page, struct target target, const char *text);
 
-/* One of several choices. It is left out if its target does not exist. `key` is its shortcut, or "". */
+/* Writes one of several choices. It is left out if its target does not exist. `key` is its shortcut, or NULL.
+ */
 void link_choice(const struct page *page, struct target target, const char *text, bool is_current,
 		 const char *key);
 
 /* The function's name, shortened, as a link to its page. `search` is marked in it. */
-void link_function(const struct page *page, const struct row *function, const char *search);
+void link_function(const struct page *page, const struct graph_row *function, const char *search);
 
-/* The page's target in one direction, back at its root. */
+/* Returns the page's own target in this direction, without its path of calls. */
 struct target link_turned(const struct page *page, enum direction direction);
+
+/* Writes the choice among the measures of the page's type. */
+void link_measures(const struct page *page, enum measure current);
 
 /* Writes the two choices of direction. */
 void link_directions(const struct page *page, const char *down, const char *up);

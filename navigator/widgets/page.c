@@ -1,5 +1,33 @@
 #include "navigator/widgets/page.h"
 
+bool page_offers(const struct page *page, const struct page_type *type)
+{
+	return !((type->traits & PAGE_NEEDS_TREE) && store_why_no_tree(page->store, &page->scope)) &&
+	       !((type->traits & PAGE_NEEDS_CALLS) && page->slice && page->slice->is_flat) &&
+	       (!type->has_content || type->has_content(page, type));
+}
+
+bool page_has_trait(const struct page *page, enum page_trait trait)
+{
+	return page->type && (page->type->traits & trait);
+}
+
+struct target page_target(const struct page *page, const char *name, const struct graph_row *function)
+{
+	return target_to(&page->target, name, function ? slice_key(page->slice, function) : NULL);
+}
+
+int page_measure(struct page *page, enum measure *measure, struct error *err)
+{
+	const char *name = page->target.values[PARAMETER_MEASURE] ?: measure_names[MEASURE_SELF];
+	for (*measure = 0; *measure < page->type->measures; ++*measure)
+		if (string_compare(name, measure_names[*measure]) == 0)
+			return 0;
+	return page_refuse(
+		page, HTTP_BAD_REQUEST, err, "The measure is %s, not “%s”.",
+		page->type->measures > MEASURE_MPI ? "self, cumulative or mpi" : "self or cumulative", name);
+}
+
 const char *page_parameter(const struct page *page, enum parameter parameter)
 {
 	return page->target.values[parameter] ?: "";
@@ -18,6 +46,13 @@ const struct slice *page_slice(struct page *page, uint32_t counter, bool with_tr
 	if (slice)
 		*array_push(&page->slices) = slice;
 	return slice;
+}
+
+void page_drop_slices(struct page *page)
+{
+	for (uint32_t i = 0; i < page->slices.count; i++)
+		store_drop(page->store, page->slices.items[i]);
+	array_free(&page->slices);
 }
 
 struct target page_with_counter(const struct page *page, struct target target, uint32_t counter)

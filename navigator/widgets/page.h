@@ -1,8 +1,10 @@
-/* page.h - what a page is given and what it gives back. Pages know nothing of sockets or of the HTTP
- * library, so the server, CGI and the export all have them written in one way. */
+/* page.h - what a page is given, what it gives back, and how it describes itself to the routes, the tabs and
+ * the export. Pages know nothing of sockets or of the HTTP library, so the server, CGI and the export all use
+ * the same code. */
 #ifndef NAVIGATOR_WIDGETS_PAGE_H
 #define NAVIGATOR_WIDGETS_PAGE_H
 
+#include "analyse/transform/spread.h"
 #include "navigator/base/html.h"
 #include "navigator/data/store.h"
 #include "navigator/widgets/target.h"
@@ -24,7 +26,7 @@ struct response {
 	struct html body;
 };
 
-/* What an export holds. Its pages link to nothing else. */
+/* The pages that an export holds. They link to no others. */
 struct export_index {
 	uint32_t limit;   /* of functions */
 	uint64_t *hashes; /* of the targets, sorted */
@@ -33,15 +35,17 @@ struct export_index {
 
 struct page {
 	struct target target;
-	const struct export_index *export; /* NULL unless the page is for an export */
-	struct store *store;               /* NULL if the profile could not be opened */
+	const struct page_type *type;         /* NULL if the target names none, or its scope is wrong */
+	const struct page_type *const *types; /* all of them, up to a NULL */
+	const struct export_index *export;    /* NULL unless the page is for an export */
+	struct store *store;                  /* NULL if the profile could not be opened */
 	const struct run *run;
 	struct scope scope;
 	const struct slice *slice;
-	const struct ranking *ranking; /* the slice's */
-	const struct row *function;    /* NULL for a page about the whole profile */
+	const struct view *view;          /* the slice's */
+	const struct graph_row *function; /* a row of the slice, or NULL for a page about the whole profile */
 	enum direction direction;
-	struct strings *strings; /* these and the slices last until the page is written */
+	struct strings *strings; /* the strings and the slices last until the page is written */
 	ARRAY(const void *) slices;
 	struct html *out;
 	enum http_status failure; /* the status to send if the page fails */
@@ -50,13 +54,58 @@ struct page {
 /* Writes a page and returns 0, or returns -1 with a message, which is then shown in its place. */
 typedef int page_fn(struct page *page, struct error *err);
 
+enum page_trait {
+	PAGE_NEEDS_TREE = 1,
+	PAGE_WANTS_TREE = 2, /* it gets the call tree if there is one, and igprof's tables otherwise */
+	PAGE_NEEDS_FUNCTION = 4,
+	PAGE_TAKES_FUNCTION = 8,
+	PAGE_NEEDS_CALLS = 16,     /* it has no tab for an MPI rank whose calls were not kept */
+	PAGE_TAKES_DIRECTION = 32, /* an export has it in both directions */
+	PAGE_IS_LIST = 64,         /* a search stays on it, and carries over to the other lists */
+	PAGE_IS_SPLIT = 128, /* such pages share the tab "Split", which stands in the place of the last one */
+	PAGE_SHOWS_LINES = 256,       /* it needs source lines, and shows the note on missing source text */
+	PAGE_EXPORTS_FUNCTIONS = 512, /* an export has it for each of the top functions */
+};
+
+typedef void page_tab_fn(const struct page *page, const struct page_type *type);
+
+/* Each file of pages/ defines one of these, and pages.c lists them. Only the first two members are required.
+ */
+struct page_type {
+	const char *name; /* in addresses */
+	page_fn *write;
+	unsigned traits;
+	const char *tab,
+		*function_tab; /* its titles among the tabs of the profile and of a function; NULL for none */
+	const char *key;       /* the keyboard shortcut of those tabs */
+	unsigned measures;     /* it takes the first so many values of enum measure as a parameter */
+	unsigned variant;      /* tells apart types that share their functions */
+	/* Whether the profile has anything for it to show. If not, it gets no tab and is not exported. */
+	bool (*has_content)(const struct page *page, const struct page_type *type);
+	page_tab_fn *write_tab, *write_function_tab; /* for a tab that needs more than a title */
+};
+
+/* Whether a page of that type has something to show in this page's scope. */
+bool page_offers(const struct page *page, const struct page_type *type);
+
+/* Whether the page's own type has the trait. */
+bool page_has_trait(const struct page *page, enum page_trait trait);
+
+/* The target of another page in the same scope, about a row of this page's slice unless that is NULL. */
+struct target page_target(const struct page *page, const char *name, const struct graph_row *function);
+
+/* Reads the parameter `measure`, and refuses a value that the page's type does not take. */
+int page_measure(struct page *page, enum measure *measure, struct error *err);
+
 /* Returns "" for a parameter that is absent. */
 const char *page_parameter(const struct page *page, enum parameter parameter);
 
-/* The slice of a counter within the page's labels, or NULL with a message. */
+/* Returns the slice of a counter within the page's labels, or NULL with a message. It lasts until
+ * page_drop_slices(), which routes.c calls once the page is written. */
 const struct slice *page_slice(struct page *page, uint32_t counter, bool with_tree, struct error *err);
+void page_drop_slices(struct page *page);
 
-/* The page's target with another counter. */
+/* Returns the target with another counter. The main counter needs no parameter. */
 struct target page_with_counter(const struct page *page, struct target target, uint32_t counter);
 
 #define page_format(page, ...) strings_format((page)->strings, __VA_ARGS__)

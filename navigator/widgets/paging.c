@@ -4,7 +4,8 @@
 #include "navigator/widgets/format_number.h"
 #include "navigator/widgets/link.h"
 
-/* As many as igprof shows, so that a script finds on the first page all that it found there. */
+/* igprof shows this many rows, so a script that was written for its lists finds all of them on the first
+ * page. */
 enum { ROWS_PER_PAGE = 1000 };
 
 int paging_read(struct paging *paging, struct page *page, uint32_t rows, struct error *err)
@@ -43,11 +44,11 @@ void paging_write(const struct paging *paging, const struct page *page)
 			    format_count(paging->end).text);
 		return;
 	}
-	write_link(paging, page, 1, "First", "");
+	write_link(paging, page, 1, "First", NULL);
 	write_link(paging, page, paging->number - 1, "Previous", "[");
 	html_printf(page->out, "<span>Page %s of %s</span>", format_count(paging->number).text,
 		    format_count(paging->last).text);
 	write_link(paging, page, paging->number + 1, "Next", "]");
-	write_link(paging, page, paging->last, "Last", "");
+	write_link(paging, page, paging->last, "Last", NULL);
 	html_printf(page->out, "</nav>\n");
 }

@@ -10,53 +10,55 @@
 
 enum { MOST_BARS = 128, HEIGHT = 140, TICKS = 16, WIDEST_BAR = 70 };
 
-/* Of the cost outside MPI, since waiting in MPI evens the totals out. */
-struct range {
-	const struct spread_point *least, *most;
+/* The extremes and the mean are those of the cost outside MPI calls, since waiting in MPI evens the totals
+ * out. */
+struct rank_summary {
+	const struct rank_point *least, *most;
 	double mean, mean_in_mpi, highest_total;
 };
 
-static double outside_mpi(const struct spread_point *point)
+static double outside_mpi(const struct rank_point *point)
 {
 	return point->total - point->in_mpi;
 }
 
-static struct range range_of(const struct spread_point *points, uint32_t count)
+static struct rank_summary summarise(const struct rank_point *points, uint32_t count)
 {
-	struct range range = { points, points, 0, 0, 0 };
-	for (const struct spread_point *point = points; point < points + count; point++) {
-		range.least = outside_mpi(point) < outside_mpi(range.least) ? point : range.least;
-		range.most = outside_mpi(point) > outside_mpi(range.most) ? point : range.most;
-		range.mean += outside_mpi(point) / count;
-		range.mean_in_mpi += point->in_mpi / count;
-		range.highest_total = fmax(range.highest_total, point->total);
+	struct rank_summary summary = { points, points, 0, 0, 0 };
+	for (const struct rank_point *point = points; point < points + count; point++) {
+		summary.least = outside_mpi(point) < outside_mpi(summary.least) ? point : summary.least;
+		summary.most = outside_mpi(point) > outside_mpi(summary.most) ? point : summary.most;
+		summary.mean += outside_mpi(point) / count;
+		summary.mean_in_mpi += point->in_mpi / count;
+		summary.highest_total = fmax(summary.highest_total, point->total);
 	}
-	return range;
+	return summary;
 }
 
-/* A function that is all MPI has nothing else to compare, so its whole cost is drawn plainly. */
-static bool flatten_mpi(struct spread *spread)
+/* If all of the cost is inside MPI calls, there is nothing else to compare, so it is drawn like ordinary
+ * cost. Returns whether that is the case. */
+static bool flatten_mpi(struct rank_points *ranks)
 {
-	if (!spread->count || range_of(spread->items, spread->count).mean > 0)
+	if (!ranks->count || summarise(ranks->items, ranks->count).mean > 0)
 		return false;
-	for (uint32_t i = 0; i < spread->count; i++)
-		spread->items[i].in_mpi = 0;
+	for (uint32_t i = 0; i < ranks->count; i++)
+		ranks->items[i].in_mpi = 0;
 	return true;
 }
 
-static struct target rank_target(const struct page *page, const struct spread_point *point)
+static struct target rank_target(const struct page *page, const struct rank_point *point)
 {
 	const struct target scope = { .values[PARAMETER_COUNTER] = page->target.values[PARAMETER_COUNTER],
 				      .values[PARAMETER_FACETS + FACET_RANK] =
 					      page_format(page, "%lld", (long long)point->mpi_rank) };
-	return target_to(&scope, page->function && point->total > 0 ? "function" : "cumulative",
-			 point->total > 0 ? page->function : NULL);
+	return target_to(&scope, page->function && point->total > 0 ? FUNCTION_PAGE : HOME_PAGE,
+			 page->function && point->total > 0 ? slice_key(page->slice, page->function) : NULL);
 }
 
-static void write_extreme(const struct page *page, const char *term, const struct spread_point *point)
+static void write_extreme(const struct page *page, const char *term, const struct rank_point *point)
 {
 	html_printf(page->out, "<div><dt>%s</dt><dd>%s on ", term,
-		    format_in_unit(&page->ranking->counter, outside_mpi(point)).text);
+		    format_in_unit(&page->view->counter, outside_mpi(point)).text);
 	link_write(page, rank_target(page, point),
 		   page_format(page, "MPI rank %lld", (long long)point->mpi_rank));
 	html_printf(page->out, "</dd></div>");
@@ -72,14 +74,14 @@ static void write_block(const struct chart *chart, const char *kind, double x, d
 			    chart_y(chart, low) - chart_y(chart, high));
 }
 
-static void write_bar(const struct chart *chart, const struct spread_point *points, uint32_t count, double x,
+static void write_bar(const struct chart *chart, const struct rank_point *points, uint32_t count, double x,
 		      double width)
 {
 	const struct page *page = chart->page;
-	const struct counter *counter = &page->ranking->counter;
-	const struct range range = range_of(points, count);
+	const struct counter *counter = &page->view->counter;
+	const struct rank_summary summary = summarise(points, count);
 	html_printf(page->out, "<a tabindex=\"-1\"");
-	link_href(page, rank_target(page, range.most));
+	link_href(page, rank_target(page, summary.most));
 	if (count == 1)
 		html_printf(page->out, "><title>MPI rank %lld: %s, self %s, in MPI %s</title>",
 			    (long long)points->mpi_rank, format_in_unit(counter, points->total).text,
@@ -88,31 +90,30 @@ static void write_bar(const struct chart *chart, const struct spread_point *poin
 	else
 		html_printf(page->out, "><title>MPI ranks %lld to %lld: from %s to %s on rank %lld</title>",
 			    (long long)points->mpi_rank, (long long)points[count - 1].mpi_rank,
-			    format_in_unit(counter, outside_mpi(range.least)).text,
-			    format_in_unit(counter, outside_mpi(range.most)).text,
-			    (long long)range.most->mpi_rank);
-	write_block(chart, "least", x, width, 0, outside_mpi(range.least));
-	write_block(chart, "most", x, width, outside_mpi(range.least), outside_mpi(range.most));
-	write_block(chart, "mpi", x, width, outside_mpi(range.most), range.highest_total);
+			    format_in_unit(counter, outside_mpi(summary.least)).text,
+			    format_in_unit(counter, outside_mpi(summary.most)).text,
+			    (long long)summary.most->mpi_rank);
+	write_block(chart, "least", x, width, 0, outside_mpi(summary.least));
+	write_block(chart, "most", x, width, outside_mpi(summary.least), outside_mpi(summary.most));
+	write_block(chart, "mpi", x, width, outside_mpi(summary.most), summary.highest_total);
 	html_printf(page->out, "</a>\n");
 }
 
-static void write_chart(const struct page *page, const struct spread *spread, const struct range *all,
-			const struct range *before)
+static void write_chart(const struct page *page, const struct rank_points *ranks,
+			const struct rank_summary *all, const struct rank_summary *before)
 {
-	const uint32_t per_bar = (spread->count - 1) / MOST_BARS + 1,
-		       step = (uint32_t)chart_step((double)spread->count / TICKS);
-	const double slot = (double)per_bar / spread->count,
+	const uint32_t per_bar = (ranks->count - 1) / MOST_BARS + 1,
+		       step = (uint32_t)chart_step((double)ranks->count / TICKS);
+	const double slot = (double)per_bar / ranks->count,
 		     width = fmin(WIDEST_BAR, 0.82 * slot * (CHART_RIGHT - CHART_LEFT));
-	const struct chart chart = chart_begin(page, "Cost by MPI rank", &page->ranking->counter,
+	const struct chart chart = chart_begin(page, "Cost by MPI rank", &page->view->counter,
 					       fmax(all->highest_total, before ? before->mean : 0), HEIGHT);
-	for (uint32_t i = 0; i < spread->count; i += per_bar)
-		write_bar(&chart, &spread->items[i],
-			  spread->count - i < per_bar ? spread->count - i : per_bar,
-			  chart_x((double)i / spread->count + slot / 2), width);
-	for (uint32_t i = 0; i < spread->count; i += step)
-		chart_tick(&chart, (i + 0.5) / spread->count,
-			   page_format(page, "%lld", (long long)spread->items[i].mpi_rank));
+	for (uint32_t i = 0; i < ranks->count; i += per_bar)
+		write_bar(&chart, &ranks->items[i], ranks->count - i < per_bar ? ranks->count - i : per_bar,
+			  chart_x((double)i / ranks->count + slot / 2), width);
+	for (uint32_t i = 0; i < ranks->count; i += step)
+		chart_tick(&chart, (i + 0.5) / ranks->count,
+			   page_format(page, "%lld", (long long)ranks->items[i].mpi_rank));
 	html_printf(page->out, "<path class=\"mean\" d=\"M%d %.*fH%d\"/>", CHART_LEFT, 1,
 		    chart_y(&chart, all->mean), CHART_RIGHT);
 	if (before)
@@ -129,18 +130,18 @@ static void write_chart(const struct page *page, const struct spread *spread, co
 		    before ? ", and the dotted one the baseline’s" : "");
 }
 
-static void write_section(const struct page *page, struct spread spreads[SIDES])
+static void write_section(const struct page *page, struct rank_points sides[SIDES])
 {
-	const struct counter *counter = &page->ranking->counter;
-	const struct spread *spread = &spreads[SIDE_RUN], *old = &spreads[SIDE_BASELINE];
-	if (flatten_mpi(&spreads[SIDE_RUN]))
-		flatten_mpi(&spreads[SIDE_BASELINE]);
-	const struct range all = range_of(spread->items, spread->count),
-			   before = range_of(old->items, old->count);
+	const struct counter *counter = &page->view->counter;
+	const struct rank_points *ranks = &sides[SIDE_RUN], *old = &sides[SIDE_BASELINE];
+	if (flatten_mpi(&sides[SIDE_RUN]))
+		flatten_mpi(&sides[SIDE_BASELINE]);
+	const struct rank_summary all = summarise(ranks->items, ranks->count),
+				  before = summarise(old->items, old->count);
 	html_printf(page->out,
 		    "<section class=\"ranks\"><dl class=\"facts\"><div><dt><b>Across %s MPI "
 		    "ranks%s</b></dt></div>",
-		    format_count(spread->count).text, all.mean_in_mpi > 0 ? ", outside MPI" : "");
+		    format_count(ranks->count).text, all.mean_in_mpi > 0 ? ", outside MPI" : "");
 	write_extreme(page, "Min", all.least);
 	layout_fact(page, "Mean", format_in_unit(counter, all.mean).text);
 	write_extreme(page, "Max", all.most);
@@ -150,24 +151,24 @@ static void write_section(const struct page *page, struct spread spreads[SIDES])
 		layout_fact(page, "In the baseline",
 			    format_in_unit(counter, outside_mpi(before.most) - before.mean).text);
 	html_printf(page->out, "</dl>\n");
-	write_chart(page, spread, &all, old->count ? &before : NULL);
+	write_chart(page, ranks, &all, old->count ? &before : NULL);
 	html_printf(page->out, "</section>\n");
 }
 
 int rank_chart_write(struct page *page, struct error *err)
 {
-	struct spread spreads[SIDES] = { 0 };
+	struct rank_points sides[SIDES] = { 0 };
 	int rc = 0;
-	/* The table of ranks knows no other labels. */
+	/* ipp_rank_values cannot be narrowed to a process, thread, region or state. */
 	if (scope_filters(&page->scope) > (page->scope.values[FACET_RANK] != NULL))
 		return 0;
 	for (enum side side = 0; rc == 0 && side < SIDES; side++)
-		rc = spread_read_function(&spreads[side], page->store, side, page->ranking->counter.name,
-					  page->function, err);
-	if (rc == 0 && spreads[SIDE_RUN].count > 1 &&
-	    range_of(spreads[SIDE_RUN].items, spreads[SIDE_RUN].count).highest_total > 0)
-		write_section(page, spreads);
+		rc = rank_tables_read_function(&sides[side], page->store, side, page->slice, page->function,
+					       err);
+	if (rc == 0 && sides[SIDE_RUN].count > 1 &&
+	    summarise(sides[SIDE_RUN].items, sides[SIDE_RUN].count).highest_total > 0)
+		write_section(page, sides);
 	for (enum side side = 0; side < SIDES; side++)
-		array_free(&spreads[side]);
+		array_free(&sides[side]);
 	return rc;
 }

@@ -6,9 +6,9 @@
 #include "navigator/widgets/counter_help.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
-#include "navigator/widgets/tabs.h"
 
-/* Paths and page numbers mean something under one counter only. */
+/* Returns the page's target without its path of calls and its page number, which mean nothing in another
+ * scope. */
 static struct target rescoped(const struct page *page)
 {
 	struct target target = page->target;
@@ -24,7 +24,7 @@ static void write_counters(const struct page *page)
 			continue;
 		struct target target = page_with_counter(page, rescoped(page), i);
 		if (!link_exists(page, &target))
-			target = target_to(&target, "cumulative", NULL);
+			target = target_to(&target, HOME_PAGE, NULL);
 		const char *name = page->run->counters.items[i].counter.name;
 		html_printf(page->out, "<a title=\"%s\"", counter_help(name));
 		link_href(page, target);
@@ -35,7 +35,7 @@ static void write_counters(const struct page *page)
 	html_printf(page->out, "</nav>\n");
 }
 
-/* A part has the title that the page of its split gives it. */
+/* A filter gets the title that its value has on the page that splits by that facet. */
 static const char *filter_title(const struct page *page, enum facet facet)
 {
 	const char *value = page->scope.values[facet];
@@ -44,7 +44,7 @@ static const char *filter_title(const struct page *page, enum facet facet)
 		if (strcmp(label->values[facet], value) == 0 && label->titles[facet] != label->values[facet])
 			return label->titles[facet];
 	}
-	return page_format(page, "%s %s", splits[facet].part, value);
+	return page_format(page, "%s %s", facet_nouns[facet], value);
 }
 
 static void write_filters(const struct page *page)
@@ -60,27 +60,27 @@ static void write_filters(const struct page *page)
 
 static void write_totals(const struct page *page)
 {
-	const struct ranking *ranking = page->ranking;
-	const char *meaning = counter_help(ranking->counter.name);
+	const struct view *view = page->view;
+	const char *meaning = counter_help(view->counter.name);
 	layout_fact(page,
-		    *meaning                                  ? meaning
-		    : ranking->counter.combine == COMBINE_MAX ? "Largest"
-							      : "Total",
-		    format_amount(&ranking->counter, ranking->total.value).text);
-	if (ranking->counter.error > 0)
+		    *meaning                               ? meaning
+		    : view->counter.combine == COMBINE_MAX ? "Largest"
+							   : "Total",
+		    format_amount(&view->counter, page->slice->total[SIDE_RUN].value).text);
+	if (view->counter.error > 0)
 		layout_fact(page, "Right to within",
-			    format_in_unit(&ranking->counter, ranking->counter.error).text);
-	if (ranking->compared)
+			    format_in_unit(&view->counter, view->counter.error).text);
+	if (view->has_baseline)
 		html_printf(page->out, "<div><dt>Since %s</dt><dd class=\"change %s\">%s</dd></div>",
 			    path_base(database_name(store_run(page->store, SIDE_BASELINE)->db)),
-			    format_trend(ranking, ranking->total.value, ranking->total.before),
-			    format_change(ranking, ranking->total.value, ranking->total.before).text);
-	if (!ranking->is_flat)
-		layout_fact(page, cells_have_calls(ranking) ? "Calls" : "Samples",
-			    format_count(ranking->total.calls).text);
-	if (cells_have_calls(ranking) && ranking->counter.method == METHOD_SAMPLED)
+			    format_trend(view, page->slice->total),
+			    format_change(view, page->slice->total).text);
+	if (!page->slice->is_flat)
+		layout_fact(page, cells_have_calls(page->slice) ? "Calls" : "Samples",
+			    format_count(page->slice->total[SIDE_RUN].calls).text);
+	if (cells_have_calls(page->slice) && view->counter.method == METHOD_SAMPLED)
 		layout_fact(page, "Values", "estimated from samples");
-	layout_fact(page, "Functions", format_count(ranking->rows.count).text);
+	layout_fact(page, "Functions", format_count(page->slice->graph.shown.count).text);
 }
 
 static void write_run(const struct page *page)
@@ -108,7 +108,8 @@ static void write_note(const struct page *page, const char *prefix, const char *
 	html_printf(page->out, "<p class=\"note\">%s%s</p>\n", prefix, text);
 }
 
-/* A comparison made by ipp-analyse is in igprof's tables only. */
+/* Whether the note is about the -b, -D or --value peak of ipp-analyse. Those options change only igprof's
+ * tables, and not the call tree. */
 static bool is_about_report(const char *note)
 {
 	return string_starts(note, "Values are changes from the baseline") ||
@@ -119,20 +120,20 @@ static bool is_about_report(const char *note)
 
 static bool is_for_another_page(const struct page *page, const char *note)
 {
-	return string_starts(note, "There is no source text") && strcmp(page->target.page, "source") != 0;
+	return string_starts(note, "There is no source text") && !page_has_trait(page, PAGE_SHOWS_LINES);
 }
 
 static void write_notes(const struct page *page)
 {
 	const struct run *baseline = store_run(page->store, SIDE_BASELINE);
-	const bool shows_report = !page->slice->stacks && !page->ranking->is_flat;
+	const bool shows_report = !page->slice->stacks && !page->slice->is_flat;
 	bool differs = false;
 	html_printf(page->out, "<aside class=\"notes\" aria-label=\"Notes on this profile\">");
 	if (page->slice->caveat)
 		write_note(page, "", page->slice->caveat);
-	if (page->ranking->is_flat)
+	if (page->slice->is_flat)
 		write_note(page, "", store_why_no_tree(page->store, &page->scope));
-	if (page->ranking->relative)
+	if (page->slice->graph.is_relative)
 		write_note(page, "",
 			   "This is a comparison. Each percentage is the change against that function's or "
 			   "call's own baseline, except in the list by self cost, where it is a share of the "
@@ -150,7 +151,7 @@ static void write_notes(const struct page *page)
 			page, "",
 			"This page shows the run as it was recorded, without the baseline or the peaks that "
 			"ipp-analyse was asked for.");
-	for (uint32_t i = 0; page->ranking->compared && i < baseline->notes.count; i++)
+	for (uint32_t i = 0; page->view->has_baseline && i < baseline->notes.count; i++)
 		if (!is_for_another_page(page, baseline->notes.items[i]))
 			write_note(page, "In the baseline: ", baseline->notes.items[i]);
 	html_printf(page->out, "</aside>\n");

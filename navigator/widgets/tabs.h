@@ -1,18 +1,17 @@
-/* tabs.h - the ways from one page to the others. Only pages that have something to show get a tab. */
+/* tabs.h - the links from one page to the others, made from the list of page types. Only pages that have
+ * something to show get a tab. */
 #ifndef NAVIGATOR_WIDGETS_TABS_H
 #define NAVIGATOR_WIDGETS_TABS_H
 
 #include "navigator/widgets/page.h"
 
-/* The page that splits cost by each facet, and what it calls one part. */
-extern const struct split {
-	const char *page, *tab, *part;
-} splits[FACETS];
-
 void tabs_write_profile(const struct page *page);
 void tabs_write_function(const struct page *page);
 
-/* The choice among libraries, threads and the other splits. */
+/* Writes the choice among the pages that have PAGE_IS_SPLIT. */
 void tabs_write_splits(const struct page *page);
+
+/* For a type's write_tab(): writes its tab among those of the profile, with this target. */
+void tabs_write_one(const struct page *page, const struct page_type *type, struct target target);
 
 #endif

@@ -27,15 +27,15 @@ const char *const parameter_names[PARAMETERS] = {
 	[PARAMETER_PAGE] = "page",
 };
 
-struct target target_to(const struct target *from, const char *page, const struct row *function)
+struct target target_to(const struct target *from, const char *page, const struct function_key *function)
 {
 	struct target target = { .page = page };
 	for (unsigned i = PARAMETER_COUNTER; i < PARAMETER_FACETS + FACETS; i++)
 		target.values[i] = from->values[i];
 	if (function) {
-		target.values[PARAMETER_NAME] = function->key;
-		target.values[PARAMETER_NTH] = function->key_nth;
-		target = target_with(target, PARAMETER_IN, function->key_file);
+		target.values[PARAMETER_NAME] = function->name;
+		target.values[PARAMETER_NTH] = function->nth;
+		target = target_with(target, PARAMETER_IN, function->file);
 	}
 	return target;
 }
@@ -71,6 +71,6 @@ struct file_name target_file(const struct target *target)
 		snprintf(name.text, sizeof name.text, "%s-%016" PRIx64 ".html", target->page, hash);
 	else
 		snprintf(name.text, sizeof name.text, "%s.html",
-			 strcmp(target->page, "cumulative") ? target->page : "index");
+			 strcmp(target->page, HOME_PAGE) ? target->page : "index");
 	return name;
 }

@@ -2,8 +2,11 @@
 #ifndef NAVIGATOR_WIDGETS_TARGET_H
 #define NAVIGATOR_WIDGETS_TARGET_H
 
-#include "navigator/data/ranking.h"
-#include "navigator/data/run.h"
+#include "navigator/data/slice.h"
+
+/* The two pages that all others link to: the first page of a profile, and the page of one function. */
+#define HOME_PAGE "cumulative"
+#define FUNCTION_PAGE "function"
 
 enum parameter {
 	/* The function. */
@@ -28,14 +31,14 @@ enum parameter {
 
 extern const char *const parameter_names[PARAMETERS];
 
-/* It owns no strings. */
+/* A target does not own its strings. */
 struct target {
 	const char *page;               /* the last element of the path */
 	const char *values[PARAMETERS]; /* decoded; NULL if absent, and never empty */
 };
 
-/* Another page in the same scope, about the function unless that is NULL. */
-struct target target_to(const struct target *from, const char *page, const struct row *function);
+/* Another page in the same scope, about the function with this key unless that is NULL. */
+struct target target_to(const struct target *from, const char *page, const struct function_key *function);
 
 /* A copy with one parameter changed. */
 struct target target_with(struct target target, enum parameter parameter, const char *value);
@@ -47,7 +50,8 @@ struct file_name {
 	char text[64];
 };
 
-/* What identifies the target in an export, and its file there. Both stay the same from run to run. */
+/* The hash identifies the target in an export, and is part of the name of its file there. Both are the same
+ * in the export of another run. */
 uint64_t target_hash(const struct target *target);
 struct file_name target_file(const struct target *target);
 

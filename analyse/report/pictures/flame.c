@@ -5,7 +5,6 @@
 #include "analyse/base/names.h"
 #include "analyse/driver/format.h"
 #include "analyse/report/style.h"
-#include "analyse/transform/prune.h"
 
 /* In pixels. Without its script the picture is laid out for PAGE_WIDTH. */
 enum { PAGE_WIDTH = 1200, ROW_HEIGHT = 17, CHARACTER_WIDTH = 7, PADDING = 3 };
@@ -48,21 +47,6 @@ static int compare_widths(const void *left, const void *right, void *unused)
 	return COMPARE(*(const double *)right, *(const double *)left);
 }
 
-/* Returns, for free(), each node's width. With a baseline, a stack is as wide as its larger side, so that
- * what has vanished is still seen. */
-static double *find_widths(const struct view *view)
-{
-	double *widths = allocate(view->tree.nodes.count, sizeof(*widths));
-
-	for (uint32_t node = view->tree.nodes.count; node--;) {
-		widths[node] += (double)cost_size((struct cost[]){ view_self(view, SIDE_RUN, node),
-								   view_self(view, SIDE_BASELINE, node) });
-		if (node)
-			widths[view->tree.nodes.items[node].parent] += widths[node];
-	}
-	return widths;
-}
-
 /* Frames of this width or less are left out. */
 static double width_limit(const double *widths, uint32_t count)
 {
@@ -84,7 +68,7 @@ static void lay_out(struct flame *flame)
 	const struct view *view = flame->report->view;
 	uint32_t *order = tree_preorder(&view->tree, view_compare_names, view),
 		 *depths = tree_depths(&view->tree);
-	double *widths = find_widths(view), limit = width_limit(widths, view->tree.nodes.count);
+	double *widths = view_widths(view), limit = width_limit(widths, view->tree.nodes.count);
 	ARRAY(double) next = { 0 }; /* by depth, where the next frame starts */
 
 	for (uint32_t i = 0; i < view->tree.nodes.count; i++) {

@@ -1,0 +1,188 @@
+/* view_build() is not used here, because it needs a whole profile in memory. This file reads one counter at a
+ * time, and makes nodes only for the stacks that have a value within the scope. */
+#include "navigator/data/call_tree.h"
+
+#include "analyse/model/noise.h"
+
+struct side_reader {
+	struct slice *slice;
+	enum side side;
+	const struct stack_node *nodes;
+	const struct stack_frame *frames;
+	uint32_t node_count, label_count;
+	int64_t scale;     /* from the side's period to the view's */
+	struct cost total; /* of the rows read so far */
+	bool *is_wanted;   /* by label */
+	uint32_t *mapped;  /* by recorded node: the view's node plus 1, or 0 if it has none yet */
+	int64_t *values;   /* by recorded node */
+	ARRAY(uint32_t) unmapped;
+};
+
+static const struct stack_frame *frame_of(const struct side_reader *reader, uint32_t node)
+{
+	return &reader->frames[reader->nodes[node].frame];
+}
+
+static enum role role_of(const struct side_reader *reader, uint32_t node)
+{
+	return reader->slice->stacks->functions.items[frame_of(reader, node)->function].role;
+}
+
+static bool is_folded(const struct side_reader *reader, uint32_t node)
+{
+	return node && view_folds_role(&reader->slice->view, role_of(reader, node));
+}
+
+/* Returns the view's node for a recorded node, and adds it and its ancestors if they are missing. */
+static uint32_t map_node(struct side_reader *reader, uint32_t node)
+{
+	for (; !reader->mapped[node]; node = reader->nodes[node].parent)
+		*array_push(&reader->unmapped) = node;
+	uint32_t at = reader->mapped[node] - 1;
+	while (reader->unmapped.count) {
+		node = reader->unmapped.items[--reader->unmapped.count];
+		if (!is_folded(reader, node) && !reader->nodes[node].continues_parent)
+			at = tree_child(&reader->slice->view.tree, at, frame_of(reader, node)->function);
+		reader->mapped[node] = at + 1;
+	}
+	return at;
+}
+
+static bool take_value(sqlite3_stmt *row, void *context)
+{
+	struct side_reader *reader = context;
+	uint32_t node = (uint32_t)sqlite3_column_int(row, 0);
+	const uint32_t label = (uint32_t)sqlite3_column_int(row, 1) - 1;
+	struct cost cost = { sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3) };
+	if (node >= reader->node_count || label >= reader->label_count || cost.value < 0 || cost.calls < 0 ||
+	    __builtin_mul_overflow(cost.value, reader->scale, &cost.value) ||
+	    cost.value > PROFILE_MAX_TOTAL - reader->total.value ||
+	    cost.calls > PROFILE_MAX_TOTAL - reader->total.calls)
+		return false;
+	/* What igprof's library allocated for itself is no cost of the program. */
+	if (!reader->is_wanted[label] || role_of(reader, node) == ROLE_PROFILER ||
+	    (!cost.value && !cost.calls))
+		return true;
+	while (is_folded(reader, node))
+		node = reader->nodes[node].parent;
+
+	struct view *view = &reader->slice->view;
+	const uint32_t mapped = map_node(reader, node);
+	cost_add(&reader->total, cost, COMBINE_SUM);
+	reader->values[node] = combined(view->counter.combine, reader->values[node], cost.value);
+	view_add(view, reader->side, mapped, cost);
+	*array_push(&reader->slice->label_values[reader->side]) =
+		(struct label_value){ mapped, label, cost.value };
+	return true;
+}
+
+/* A line's total counts each stack once, however often the line recurs in it. */
+static void sum_lines(const struct side_reader *reader)
+{
+	const enum combine combine = reader->slice->view.counter.combine;
+	struct line_cost *lines = reader->slice->lines;
+	int64_t *values = reader->values;
+	for (uint32_t node = 1; node < reader->node_count; node++)
+		if (values[node] && frame_of(reader, node)->line != NO_INDEX)
+			value_add(&lines[frame_of(reader, node)->line].self[reader->side], values[node],
+				  combine);
+	for (uint32_t node = reader->node_count; --node;) {
+		int64_t *above = &values[reader->nodes[node].parent];
+		*above = combined(combine, *above, values[node]);
+	}
+
+	/* The nodes are in pre-order. `open` counts how often each line is on the way from the root to
+	 * `last`. */
+	uint32_t *open = allocate(reader->slice->stacks->lines.count, sizeof *open), last = 0;
+	for (uint32_t node = 1; node < reader->node_count; node++) {
+		if (!values[node])
+			continue;
+		for (; last > reader->nodes[node].parent; last = reader->nodes[last].parent)
+			if (frame_of(reader, last)->line != NO_INDEX)
+				open[frame_of(reader, last)->line]--;
+		const uint32_t line = frame_of(reader, last = node)->line;
+		if (line != NO_INDEX && !open[line]++)
+			value_add(&lines[line].total[reader->side], values[node], combine);
+	}
+	free(open);
+}
+
+static int read_side(struct slice *slice, enum side side, const struct run *run, const struct scope *scope,
+		     struct error *err)
+{
+	const struct counter *shown = &slice->view.counter;
+	const struct run_counter *own = &run->counters.items[run_find_counter(run, shown->name)];
+	struct side_reader reader = {
+		.slice = slice,
+		.side = side,
+		.nodes = slice->stacks->nodes[side].items,
+		.frames = slice->stacks->frames[side].items,
+		.node_count = slice->stacks->nodes[side].count,
+		.label_count = run->labels.count,
+		.scale = own->counter.period / shown->period,
+	};
+	reader.is_wanted = allocate(reader.label_count, sizeof *reader.is_wanted);
+	reader.mapped = allocate(reader.node_count, sizeof *reader.mapped);
+	reader.values = allocate(reader.node_count, sizeof *reader.values);
+	reader.mapped[0] = 1;
+	for (uint32_t i = 0; i < reader.label_count; i++)
+		reader.is_wanted[i] = label_matches(&run->labels.items[i], scope->values);
+
+	const int rc = database_query(
+		run->db, "SELECT node_id, labels_id, value, count FROM ipp_values WHERE counter_id = :id",
+		&(struct bindings){ .id = own->id }, take_value, &reader, err);
+	if (rc == 0 && slice->stacks->lines.count)
+		sum_lines(&reader);
+	slice->view.sample_weights[side] = noise_sample_weight(&own->counter, shown->period, reader.total);
+	array_free(&reader.unmapped);
+	free(reader.values);
+	free(reader.mapped);
+	free(reader.is_wanted);
+	return rc;
+}
+
+/* Until this is called, the tree's keys are functions of the stacks. The view gets only those that are in its
+ * tree, so that a narrow slice of a large program stays small. No node may be added afterwards. */
+static void add_used_functions(struct slice *slice)
+{
+	const struct stacks *stacks = slice->stacks;
+	struct tree *tree = &slice->view.tree;
+	uint32_t *numbers = allocate(stacks->functions.count, sizeof *numbers);
+	for (uint32_t node = 0; node < tree->nodes.count; node++)
+		numbers[tree->nodes.items[node].key] = NO_INDEX;
+	for (uint32_t id = 0; id < stacks->functions.count; id++) {
+		if (numbers[id] == NO_INDEX) {
+			numbers[id] = slice->view.functions.count;
+			slice_add_function(slice, &stacks->functions.items[id], id);
+		}
+	}
+	for (uint32_t node = 0; node < tree->nodes.count; node++)
+		tree->nodes.items[node].key = numbers[tree->nodes.items[node].key];
+	free(numbers);
+}
+
+int call_tree_read(struct slice *slice, const struct stacks *stacks, const struct run *const runs[SIDES],
+		   const struct scope *scope, struct error *err)
+{
+	struct view *view = &slice->view;
+	struct graph *graph = &slice->graph;
+	slice->stacks = stacks;
+	slice->lines = allocate(stacks->lines.count, sizeof *slice->lines);
+	tree_init(&view->tree);
+	for (enum side side = 0; side < SIDES && runs[side]; side++)
+		if (read_side(slice, side, runs[side], scope, err))
+			return -1;
+	add_used_functions(slice);
+	graph_sum(graph, view);
+	slice->widths = view_widths(view);
+	for (enum side side = 0; side < SIDES && runs[side]; side++) {
+		slice->totals[side] = view_side_totals(view, side);
+		slice->total[side] = graph->rows[0].total[side];
+	}
+	for (uint32_t i = 0; i < graph->edges.count; i++)
+		if (cost_size(graph->edges.items[i].sides))
+			*array_push(&graph->edge_lists[TO_CALLEES]) =
+				*array_push(&graph->edge_lists[TO_CALLERS]) = i;
+	slice_finish(slice, runs[SIDE_RUN]->strings);
+	return 0;
+}
