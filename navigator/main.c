@@ -15,7 +15,7 @@
 #include "navigator/server/listener.h"
 #include "navigator/server/server.h"
 
-enum { EXPORTED_FUNCTIONS = 2000 };
+enum { DEFAULT_PORT = 8080, EXPORTED_FUNCTIONS = 2000 };
 
 static int flush_output(struct error *err)
 {
@@ -44,8 +44,8 @@ static void wait_for_end(const struct server *server, const sigset_t *signals, i
 static int serve(const struct options *options, struct strings *strings, struct error *err)
 {
 	union address address = options->address;
-	address_set_port(&address, options->port);
-	const int listener = listener_open(&address, !options->port_given, err);
+	address_set_port(&address, options->port == ABSENT ? DEFAULT_PORT : (uint16_t)options->port);
+	const int listener = listener_open(&address, options->port == ABSENT, err);
 	if (listener < 0)
 		return -1;
 	struct access access;
@@ -58,7 +58,8 @@ static int serve(const struct options *options, struct strings *strings, struct 
 		return -1;
 	}
 
-	/* With an arena for each thread, each would keep what its largest page took. */
+	/* By default malloc() gives each thread an arena, and every arena would keep the memory of its
+	 * largest page. */
 	mallopt(M_ARENA_MAX, 2);
 	sigset_t signals;
 	sigemptyset(&signals);
@@ -86,19 +87,19 @@ static int export(const struct options *options, struct strings *strings, struct
 				      : inputs_open(options, origins, strings, err);
 	if (!store)
 		return -1;
-	const int rc = export_write(store, options->export_folder, options->limit ?: EXPORTED_FUNCTIONS,
-				    stdout, err);
+	const int rc = export_write(store, options->export_folder,
+				    (uint32_t)options->limit ?: EXPORTED_FUNCTIONS, stdout, err);
 	store_release(store);
 	return rc ? -1 : flush_output(err);
 }
 
 static int run(const struct options *options, struct error *err)
 {
-	if (options->action == ACTION_HELP) {
+	if (options->help) {
 		options_write_help(stdout);
 		return flush_output(err);
 	}
-	if (options->action == ACTION_VERSION) {
+	if (options->version) {
 		puts("ipp-navigator " IPP_VERSION);
 		return flush_output(err);
 	}
@@ -109,7 +110,7 @@ static int run(const struct options *options, struct error *err)
 	return rc;
 }
 
-static enum exit_status complain(enum exit_status status, const struct error *err)
+static enum exit_status print_error(enum exit_status status, const struct error *err)
 {
 	fputs("ipp-navigator: ", stderr);
 	text_put(err->message, stderr);
@@ -123,15 +124,16 @@ int main(int argc, char *argv[])
 	struct error err;
 	enum exit_status status = EXIT_DONE;
 	xmalloc_set_program_name("ipp-navigator");
-	/* A web server may turn a query into arguments, which must never be taken for options. */
+	/* A web server may pass the query of a CGI request as arguments, which must never be taken for
+	 * options. */
 	if (getenv("SCRIPT_NAME") && (argc < 2 || getenv("GATEWAY_INTERFACE"))) {
 		cgi_respond();
 		if (flush_output(&err))
-			status = complain(EXIT_FAILED, &err);
+			status = print_error(EXIT_FAILED, &err);
 	} else if (options_read(&options, argc, argv, &err)) {
-		status = complain(EXIT_USAGE, &err);
+		status = print_error(EXIT_USAGE, &err);
 	} else if (run(&options, &err)) {
-		status = complain(EXIT_FAILED, &err);
+		status = print_error(EXIT_FAILED, &err);
 	}
 	array_free(&options.inputs);
 	return (int)status;

@@ -7,7 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_WAITING = 2 << 20, LONGEST_ITEM = 5 * 10 };
+#include "analyse/base/varint.h"
+
+enum { MOST_WAITING = 2 << 20, LONGEST_ITEM = 5 * VARINT_MAX_BYTES };
 
 static const char *folder(void)
 {
@@ -60,23 +62,13 @@ void rank_spill_label(struct rank_spill *spill, const struct labels *labels)
 	*array_push(&spill->segments) = segment;
 }
 
-static unsigned char *put_number(unsigned char *at, uint64_t number)
+/* The bytes were written by rank_spill_add(), so the number is known to be whole. */
+static uint64_t take_number(const unsigned char **at, const unsigned char *end)
 {
-	for (; number >= 0x80; number >>= 7)
-		*at++ = (unsigned char)(number | 0x80);
-	*at = (unsigned char)number;
-	return at + 1;
-}
+	uint64_t number;
 
-static uint64_t take_number(const unsigned char **at)
-{
-	uint64_t number = 0;
-
-	for (unsigned shift = 0;; shift += 7) {
-		number |= (uint64_t)(**at & 0x7f) << shift;
-		if (*(*at)++ < 0x80)
-			return number;
-	}
+	varint_take(at, end, &number);
+	return number;
 }
 
 int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, struct error *err)
@@ -90,11 +82,11 @@ int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, 
 		rank_spill_label(spill, &spill->segments.items[spill->segments.count - 1].labels);
 	}
 	unsigned char *start = spill->waiting.items + spill->waiting.count, *at = start;
-	at = put_number(at, item->node);
-	at = put_number(at, item->column);
-	at = put_number(at, (uint64_t)item->amount.count);
-	at = put_number(at, (uint64_t)item->amount.value);
-	at = put_number(at, (uint64_t)(item->amount.peak ^ item->amount.value)); /* they are mostly equal */
+	at = varint_put(at, item->node);
+	at = varint_put(at, item->column);
+	at = varint_put(at, (uint64_t)item->amount.count);
+	at = varint_put(at, (uint64_t)item->amount.value);
+	at = varint_put(at, (uint64_t)(item->amount.peak ^ item->amount.value)); /* they are mostly equal */
 	spill->waiting.count += (uint32_t)(at - start);
 	spill->segments.items[spill->segments.count - 1].size += (uint64_t)(at - start);
 	return 0;
@@ -125,11 +117,11 @@ int rank_spill_read(struct rank_spill *spill, uint32_t index, struct error *err)
 	for (const unsigned char *end = at + segment->size; at < end;) {
 		struct spilled_amount *item = &spill->items.items[spill->items.count++];
 
-		item->node = (uint32_t)take_number(&at);
-		item->column = (uint32_t)take_number(&at);
-		item->amount.count = (int64_t)take_number(&at);
-		item->amount.value = (int64_t)take_number(&at);
-		item->amount.peak = (int64_t)take_number(&at) ^ item->amount.value;
+		item->node = (uint32_t)take_number(&at, end);
+		item->column = (uint32_t)take_number(&at, end);
+		item->amount.count = (int64_t)take_number(&at, end);
+		item->amount.value = (int64_t)take_number(&at, end);
+		item->amount.peak = (int64_t)take_number(&at, end) ^ item->amount.value;
 		if (spill->nodes) {
 			item->node = spill->nodes[item->node];
 			item->column = spill->columns[item->column];

@@ -128,7 +128,7 @@ static void choose(struct drawing *d)
 	}
 }
 
-static struct figure arrow_label(const struct drawing *d, const struct arrow *arrow)
+static struct number_text arrow_label(const struct drawing *d, const struct arrow *arrow)
 {
 	const struct view *view = d->page->view;
 	return view->has_baseline ? format_change(view, arrow->sides)

@@ -1,9 +1,11 @@
 #include "navigator/widgets/function_name.h"
 
-#include <ctype.h>
 #include <string.h>
 
-/* In bytes. Lists are cut to bring a name to the wanted length; what passes the greatest is cut too. */
+#include "analyse/base/names.h"
+
+/* These are in bytes. Lists of arguments are folded to bring a name down to WANTED_LENGTH. Whatever passes
+ * GREATEST_LENGTH is folded too. */
 enum { WANTED_LENGTH = 90, GREATEST_LENGTH = 200, LEAST_LIST_LENGTH = 8 };
 
 struct range {
@@ -17,51 +19,13 @@ struct writer {
 	size_t room; /* the bytes that may still be shown */
 };
 
-/* Returns the length of a part at `at` whose brackets enclose no list, or 0. */
-static size_t false_brackets(const char *name, size_t at)
-{
-	/* Longer forms come before their own beginnings. */
-	static const char *const parts[] = { "operator<=>", "operator<<",           "operator>>",
-					     "operator->",  "operator()",           "operator<",
-					     "operator>",   "(anonymous namespace)" };
-	if (at > 0 && (isalnum((unsigned char)name[at - 1]) || name[at - 1] == '_'))
-		return 0;
-	for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-		if (name[at] == parts[i][0] && strncmp(name + at, parts[i], strlen(parts[i])) == 0)
-			return strlen(parts[i]);
-	return 0;
-}
-
-/* Finds the inside of the next outermost <...> or (...). Within parentheses only parentheses are counted,
- * since < and > may be comparisons there. */
+/* Finds the inside of the next outermost <...> or (...) from the offset `at` on. */
 static bool next_list(const char *name, size_t at, struct range *inside)
 {
-	size_t angles = 0, parentheses = 0;
-	/* Only brackets matter, and the first letter of "operator". */
-	for (; name[at += strcspn(name + at, "<>()o")]; at++) {
-		const size_t skip = false_brackets(name, at);
-		if (skip) {
-			at += skip - 1;
-			continue;
-		}
-		const bool was_inside = angles || parentheses;
-		if (name[at] == '(')
-			parentheses++;
-		else if (name[at] == ')' && parentheses)
-			parentheses--;
-		else if (name[at] == '<' && !parentheses && at > 0) /* "<spontaneous>" is no template */
-			angles++;
-		else if (name[at] == '>' && !parentheses && angles)
-			angles--;
-
-		if (!was_inside) {
-			inside->start = at + 1;
-		} else if (!angles && !parentheses) {
-			inside->end = at;
-			return true;
-		}
-	}
-	return false;
+	const char *close, *open = name_next_list(name, name + at, &close);
+	if (open)
+		*inside = (struct range){ (size_t)(open - name) + 1, (size_t)(close - name) };
+	return open;
 }
 
 /* Returns how much of each list can be shown. Its start is what tells a template's instances apart. */
@@ -69,7 +33,9 @@ static size_t list_limit(const char *name, size_t length)
 {
 	if (length <= WANTED_LENGTH)
 		return WANTED_LENGTH;
-	size_t reaching[WANTED_LENGTH + 1] = { 0 }; /* by length, cut to the wanted: how many lists have it */
+	size_t reaching[WANTED_LENGTH + 1] = {
+		0
+	}; /* how many lists have each length, or more for the last */
 	struct range list;
 	for (size_t at = 0; next_list(name, at, &list); at = list.end + 1) {
 		const size_t whole = list.end - list.start,
