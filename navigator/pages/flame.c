@@ -4,33 +4,33 @@
 
 #include "analyse/base/names.h"
 #include "analyse/model/noise.h"
+#include "analyse/report/pictures/flame_frame.h"
 #include "navigator/base/hash.h"
 #include "navigator/widgets/branch_page.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
 
-/* In pixels. Without its script the picture is laid out for PAGE_WIDTH. */
-enum { PAGE_WIDTH = 1200, ROW_HEIGHT = 18, CHARACTER_WIDTH = 7, PADDING = 3, BASELINE = 13 };
-enum { MOST_FRAMES = 3000, DEEPEST = 400, TITLE_WIDTH = 240, LABEL_WIDTH = 80, LEAST_LABEL = 6 };
+enum { ROW_HEIGHT = 18 }; /* in pixels */
+enum { MOST_FRAMES = 3000, DEEPEST = 400, TITLE_WIDTH = 240 };
 
-/* Of the whole width. */
+/* A frame that has less than this part of the whole width is left out. */
 #define NARROWEST 0.0005
 
 struct flame {
 	const struct page *page;
 	const struct branches *branches;
 	const struct branch *top;
-	const char **titles; /* by row, once it is drawn: shortening a long name is slow */
+	const char **titles; /* by function; they are kept because name_shorten() is slow for long names */
 	uint32_t deepest;
 	bool is_partial;
 };
 
 /* A library has one hue, and its functions differ in lightness. With a baseline, the colour is the change. */
-static const char *fill_of(const struct page *page, const struct branch *branch)
+static const char *fill_of(const struct page *page, const struct branch *branch, enum change change)
 {
 	if (page->view->has_baseline) {
-		const enum change change = noise_judge(page->view, branch->total);
+
 		const double part =
 			(double)cost_change_size(branch->total) / (double)cost_size(branch->total);
 		if (change == CHANGE_NONE || change == CHANGE_NOISE)
@@ -49,42 +49,45 @@ static const char *fill_of(const struct page *page, const struct branch *branch)
 			   68 + (unsigned)(hash >> 20) % 12);
 }
 
+static void put_html(void *out, const char *text, bool is_markup)
+{
+	if (is_markup)
+		html_trusted(out, text, strlen(text));
+	else
+		html_printf(out, "%s", text);
+}
+
+static const char *describe_cost(const struct page *page, const struct branch *branch)
+{
+	const char *library = cell_library(branch->row);
+	const bool compared = page->view->has_baseline;
+	return page_format(page, "%s%s%s%s%s", format_share(page->slice, branch->total).text,
+			   compared ? ", " : "",
+			   compared ? format_change(page->view, branch->total).text : "",
+			   *library ? " in " : "", name_shorten(library, 0, page->strings));
+}
+
 static void write_frame(const struct flame *flame, const struct branch *branch, double x)
 {
 	const struct page *page = flame->page;
-	struct html *out = page->out;
-	const struct cost *total = branch->total;
+	const struct flame_canvas canvas = { put_html,   page->out,         page->strings,  0,
+					     ROW_HEIGHT, FLAME_LABEL_WIDTH, .sign_width = 1 };
 	const bool is_all = branch->depth == 0 && !page->function;
+	const enum change change =
+		page->view->has_baseline ? noise_judge(page->view, branch->total) : CHANGE_NONE;
 	const char **title = &flame->titles[branch->row - page->slice->graph.rows];
 	*title = *title ?: name_shorten(branch->row->function->name, TITLE_WIDTH, page->strings);
-	const char *name = is_all ? "all" : *title;
-	const double width = branch->width / flame->top->width;
-	const double room = (width * PAGE_WIDTH - 2 * PADDING) / CHARACTER_WIDTH;
-	const uint32_t depth = branch->depth - flame->top->depth;
-	const enum change change = page->view->has_baseline ? noise_judge(page->view, total) : CHANGE_NONE;
-	const char *sign = change == CHANGE_UP ? "▲" : change == CHANGE_DOWN ? "▼" : "";
 
-	html_printf(out, "<a class=\"frame\"");
+	struct flame_frame frame = { x, branch->width / flame->top->width, branch->depth - flame->top->depth,
+				     branch->row->rank, .cost = describe_cost(page, branch) };
+	frame.name = frame.title = is_all ? "all" : *title;
+	frame.sign = change == CHANGE_UP ? "▲" : change == CHANGE_DOWN ? "▼" : "";
+	frame.fill = fill_of(page, branch, change);
+	html_printf(page->out, "<a class=\"frame\"");
 	if (!is_all)
 		link_href(page, page_target(page, FUNCTION_PAGE, branch->row));
-	html_printf(out,
-		    " data-x=\"%.*f\" data-w=\"%.*f\" data-depth=\"%u\" data-rank=\"%lld\" data-label=\"%s\"",
-		    8, x, 8, width, depth, (long long)branch->row->rank,
-		    name_shorten(name, LABEL_WIDTH, page->strings));
-	if (*sign)
-		html_printf(out, " data-sign=\"%s\"", sign);
-	html_printf(out, "><title>%s\n%s", name, format_share(page->slice, total).text);
-	if (page->view->has_baseline)
-		html_printf(out, ", %s", format_change(page->view, total).text);
-	if (*cell_library(branch->row))
-		html_printf(out, " in %s", name_shorten(cell_library(branch->row), 0, page->strings));
-	html_printf(out, "</title><rect x=\"%.*f%%\" y=\"%u\" width=\"%.*f%%\" height=\"%d\" fill=\"%s\"/>",
-		    3, 100 * x, depth * ROW_HEIGHT, 3, 100 * width, ROW_HEIGHT - 1, fill_of(page, branch));
-	if (room >= LEAST_LABEL)
-		html_printf(out, "<text x=\"%.*f%%\" dx=\"%d\" y=\"%u\">%s%s</text>", 3, 100 * x, PADDING,
-			    depth * ROW_HEIGHT + BASELINE, sign,
-			    name_shorten(name, (size_t)room - 1, page->strings));
-	html_printf(out, "</a>\n");
+	flame_frame_write(&canvas, &frame);
+	html_printf(page->out, "</a>\n");
 }
 
 static void write_frames(const struct flame *flame, const struct branch *branch, double x)

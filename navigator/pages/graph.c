@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analyse/base/command.h"
 #include "analyse/base/names.h"
 #include "analyse/base/text.h"
+#include "analyse/report/pictures/graphviz.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
@@ -28,15 +28,10 @@ struct box {
 	const char *name, *cost;
 };
 
-struct arrow {
-	uint32_t caller, callee; /* boxes */
-	const struct cost *sides;
-};
-
 struct drawing {
 	const struct page *page;
 	ARRAY(struct box) boxes;
-	ARRAY(struct arrow) arrows;
+	ARRAY(struct arrow) arrows; /* between boxes, not between functions */
 	double height;
 };
 
@@ -75,7 +70,13 @@ static double share_of(const struct drawing *d, const struct cost sides[SIDES])
 			       fmax(1, (double)cost_change_size(d->page->function->total)));
 }
 
-/* Adds the box at the end of the largest call that leads further out on that side. */
+static void add_arrow(struct drawing *d, uint32_t caller, uint32_t callee, const struct graph_edge *edge)
+{
+	*array_push(&d->arrows) =
+		(struct arrow){ caller, callee, { edge->sides[SIDE_RUN], edge->sides[SIDE_BASELINE] }, true };
+}
+
+/* Adds the box at the end of the largest call that leads further out in that direction. */
 static bool add_largest(struct drawing *d, enum direction direction)
 {
 	const struct graph *graph = &d->page->slice->graph;
@@ -101,8 +102,7 @@ static bool add_largest(struct drawing *d, enum direction direction)
 		return false;
 	const uint32_t to = d->boxes.count;
 	add_box(d, graph_edge_end(graph, best, direction), direction, d->boxes.items[from].steps + 1);
-	*array_push(&d->arrows) = direction == TO_CALLEES ? (struct arrow){ from, to, best->sides }
-							  : (struct arrow){ to, from, best->sides };
+	add_arrow(d, direction == TO_CALLEES ? from : to, direction == TO_CALLEES ? to : from, best);
 	return true;
 }
 
@@ -123,7 +123,7 @@ static void choose(struct drawing *d)
 			const uint32_t to = box_of(d, graph_edge_end(graph, edge, TO_CALLEES));
 			if (to != NO_INDEX && share_of(d, edge->sides) >= LEAST_ARROW &&
 			    !arrow_of(d, from, to))
-				*array_push(&d->arrows) = (struct arrow){ from, to, edge->sides };
+				add_arrow(d, from, to, edge);
 		}
 	}
 }
@@ -139,14 +139,13 @@ static struct number_text arrow_label(const struct drawing *d, const struct arro
  * rows. */
 static unsigned arrow_length(const struct drawing *d, const struct arrow *arrow)
 {
-	unsigned larger = 0;
-	for (const struct arrow *other = d->arrows.items; other < arrow; other++)
-		larger += other->caller == arrow->caller;
+	const unsigned larger = graphviz_earlier_siblings(d->arrows.items, arrow);
 	return larger < 3 ? 1 : 1 + larger % 2;
 }
 
-static void put_dot(const struct drawing *d, FILE *out)
+static void put_dot(const void *context, FILE *out)
 {
+	const struct drawing *d = context;
 	fputs("digraph { nodesep=0.15; ranksep=0.25; node [shape=box, fixedsize=true, label=x];"
 	      " edge [fontname=Courier, fontsize=12];\n",
 	      out);
@@ -167,22 +166,15 @@ static void put_dot(const struct drawing *d, FILE *out)
 /* Sets *plain, for free(), to the layout in Graphviz's plain format. */
 static int lay_out(const struct drawing *d, char **plain, struct error *err)
 {
-	char *dot = NULL;
-	size_t dot_size, plain_size;
-	FILE *question = open_memstream(&dot, &dot_size), *answer = open_memstream(plain, &plain_size);
-	if (question)
-		put_dot(d, question);
-	int rc = !question || fclose(question) != 0 || !answer
-			 ? error_set(err, "out of memory")
-			 : command_filter((const char *[]){ "dot", "-Tplain", NULL }, dot, dot_size, answer,
-					  err);
+	size_t size;
+	FILE *answer = open_memstream(plain, &size);
+	if (!answer)
+		return error_set(err, "out of memory");
+	const int rc = graphviz_draw("plain", put_dot, d, answer, err);
 	if (rc && errno == ENOENT)
 		error_set(err,
 			  "This picture needs Graphviz, and its program dot is not on the navigator’s PATH.");
-	if (answer && fclose(answer) != 0)
-		rc = error_set(err, "out of memory");
-	free(dot);
-	return rc;
+	return fclose(answer) != 0 ? error_set(err, "out of memory") : rc;
 }
 
 struct point {

@@ -3,11 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "analyse/base/command.h"
 #include "analyse/base/names.h"
 #include "analyse/driver/format.h"
+#include "analyse/report/pictures/graphviz.h"
 #include "analyse/report/style.h"
-#include "analyse/transform/prune.h"
 
 enum { DEFAULT_BOXES = 32, NAME_WIDTH = 64, NAME_LINE = 26, TOOLTIP_WIDTH = 1000, LEGEND_LINE = 90 };
 
@@ -18,7 +17,7 @@ struct drawing {
 	FILE *out;
 };
 
-/* Within a quoted string. Graphviz expands backslashes and entities there. */
+/* Writes text for a quoted string of DOT, in which Graphviz expands backslashes and entities. */
 static void put_escaped(const char *printable, size_t length, FILE *out)
 {
 	for (size_t i = 0; i < length; i++)
@@ -80,17 +79,17 @@ static void put_legend(const struct drawing *d)
 	fputs("\";\n", d->out);
 }
 
-static double share(const struct drawing *d, const struct cost sides[SIDES])
+static double part_of_total(const struct drawing *d, const struct cost sides[SIDES])
 {
-	return fmin(1, (double)llabs(cost_change(sides).value) / (double)cost_size(d->graph.rows[0].total));
+	return fmin(1, (double)cost_change_size(sides) / (double)cost_size(d->graph.rows[0].total));
 }
 
-/* As hue, saturation and value. */
+/* Writes the colours as hue, saturation and value. */
 static void put_colours(const struct drawing *d, const struct cost sides[SIDES], bool with_fill)
 {
 	enum change change = d->report->view->has_baseline ? noise_judge(d->report->view, sides) : CHANGE_UP;
 	double hue = change == CHANGE_DOWN ? 0.6 : 0.01;
-	double heat = change == CHANGE_UP || change == CHANGE_DOWN ? sqrt(share(d, sides)) : 0;
+	double heat = change == CHANGE_UP || change == CHANGE_DOWN ? sqrt(part_of_total(d, sides)) : 0;
 
 	fprintf(d->out, ", color=\"%.2f %.3f %.3f\"", hue, heat, 0.5 + 0.25 * heat);
 	if (with_fill)
@@ -100,7 +99,7 @@ static void put_colours(const struct drawing *d, const struct cost sides[SIDES],
 static void put_box(const struct drawing *d, const struct graph_row *row, double largest_flat)
 {
 	const struct report *report = d->report;
-	double flat = share(d, row->self);
+	double flat = part_of_total(d, row->self);
 
 	fprintf(d->out, "f%u [label=\"", row->rank);
 	put_wrapped(style_name(report, row->function->name, NAME_WIDTH),
@@ -108,7 +107,8 @@ static void put_box(const struct drawing *d, const struct graph_row *row, double
 	fprintf(d->out, "flat %s\\ncum %s\", tooltip=\"",
 		flat > 0 ? style_cost(report, row->self, d->graph.total.value) : "0",
 		style_cost(report, row->total, d->graph.total.value));
-	/* Graphviz would copy what looks like an entity in a tooltip into the SVG. */
+	/* Graphviz copies anything in a tooltip that looks like an entity into the SVG, so semicolons become
+	 * colons. */
 	const char *tooltip = name_shorten(row->function->name, TOOLTIP_WIDTH, report->view->strings);
 	for (size_t length; *tooltip; tooltip += length) {
 		length = strcspn(tooltip, ";") ?: 1;
@@ -119,24 +119,20 @@ static void put_box(const struct drawing *d, const struct graph_row *row, double
 	fputs("];\n", d->out);
 }
 
-/* Boxes that call none would make one wide row below their caller, so they take turns among three. */
+/* Boxes that have no callees would make one wide row below their caller, so they are spread over three rows.
+ */
 static unsigned arrow_length(const struct drawing *d, const struct arrow *arrow)
 {
-	unsigned siblings = 0;
-
-	for (const struct arrow *other = d->pruned.arrows.items;
-	     other < d->pruned.arrows.items + d->pruned.arrows.count; other++) {
-		if (other->caller == arrow->callee)
+	for (uint32_t i = 0; i < d->pruned.arrows.count; i++)
+		if (d->pruned.arrows.items[i].caller == arrow->callee)
 			return 1;
-		siblings += other < arrow && other->caller == arrow->caller;
-	}
-	return 1 + siblings / 2 % 3;
+	return 1 + graphviz_earlier_siblings(d->pruned.arrows.items, arrow) / 2 % 3;
 }
 
 static void put_arrow(const struct drawing *d, const struct arrow *arrow)
 {
 	const struct view *view = d->report->view;
-	double size = share(d, arrow->sides);
+	double size = part_of_total(d, arrow->sides);
 
 	fprintf(d->out, "f%u -> f%u [label=\" %s%s\", penwidth=%.2f, weight=%.0f%s",
 		d->graph.rows[arrow->caller].rank, d->graph.rows[arrow->callee].rank,
@@ -148,8 +144,9 @@ static void put_arrow(const struct drawing *d, const struct arrow *arrow)
 	fputs("];\n", d->out);
 }
 
-static void put_dot(const struct report *report, FILE *out)
+static void put_dot(const void *context, FILE *out)
 {
+	const struct report *report = context;
 	struct drawing d = { .report = report, .out = out };
 	int64_t limit = report->options->limit ?: DEFAULT_BOXES;
 	double largest_flat = 0;
@@ -163,7 +160,8 @@ static void put_dot(const struct report *report, FILE *out)
 	      out);
 	put_legend(&d);
 	for (uint32_t i = 0; i < d.pruned.boxes.count; i++)
-		largest_flat = fmax(largest_flat, share(&d, d.graph.rows[d.pruned.boxes.items[i]].self));
+		largest_flat =
+			fmax(largest_flat, part_of_total(&d, d.graph.rows[d.pruned.boxes.items[i]].self));
 	for (uint32_t i = 0; i < d.pruned.boxes.count; i++)
 		put_box(&d, &d.graph.rows[d.pruned.boxes.items[i]], largest_flat);
 	for (uint32_t i = 0; i < d.pruned.arrows.count; i++)
@@ -176,26 +174,18 @@ static void put_dot(const struct report *report, FILE *out)
 static int call_graph_write(const struct report *report, struct output *out, struct error *err)
 {
 	const char *type = report->options->argument;
-	char *text = NULL;
-	size_t size;
 
 	if (!type || !strcmp(type, "dot")) {
 		put_dot(report, out->stream);
 		return 0;
 	}
-	FILE *memory = open_memstream(&text, &size);
-	if (!memory)
-		return error_set(err, "out of memory");
-	put_dot(report, memory);
-	int rc = fclose(memory) != 0 ? error_set(err, "out of memory")
-				     : command_filter((const char *[]){ "dot", "-T", type, NULL }, text, size,
-						      out->stream, err);
+	int rc = graphviz_draw(type, put_dot, report, out->stream, err);
 	if (rc < 0 && errno == ENOENT)
 		error_set(err,
 			  "a call graph as %s needs Graphviz, and its program dot is not on PATH; install "
 			  "it, or use --graph dot and draw that elsewhere, or use --flame",
 			  type);
-	free(text);
+
 	return rc;
 }
 

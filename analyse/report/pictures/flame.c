@@ -1,16 +1,16 @@
 /* flame.c - the flame graph as an SVG file, with share/flame.js inside to make it zoom. */
-#include <math.h>
+
 #include <string.h>
 
 #include "analyse/base/names.h"
 #include "analyse/driver/format.h"
+#include "analyse/report/pictures/flame_frame.h"
 #include "analyse/report/style.h"
 
-/* In pixels. Without its script the picture is laid out for PAGE_WIDTH. */
-enum { PAGE_WIDTH = 1200, ROW_HEIGHT = 17, CHARACTER_WIDTH = 7, PADDING = 3 };
-enum { TITLE_WIDTH = 400, LABEL_WIDTH = 80, CAPTION_WIDTH = 160, MOST_FRAMES = 20000 };
+enum { ROW_HEIGHT = 17 }; /* in pixels */
+enum { TITLE_WIDTH = 400, CAPTION_WIDTH = 160, MOST_FRAMES = 20000 };
 
-/* Of the whole width. */
+/* A frame that has this part of the whole width, or less, is left out. */
 #define LEAST_FRAME 0.0002
 
 static const char script[] = {
@@ -29,13 +29,13 @@ struct flame {
 	ARRAY(struct box) boxes;
 	ARRAY(const char *) captions;
 	uint32_t depth, left_out;
-	FILE *out;
 };
 
-static void put_xml(const char *printable, FILE *out)
+/* The text must already be printable, as that of name_shorten() is. */
+static void put_xml(void *out, const char *printable, bool is_markup)
 {
 	for (; *printable; printable++)
-		if (strchr("<>&\"", *printable))
+		if (!is_markup && strchr("<>&\"", *printable))
 			fprintf(out, "&#%d;", *printable);
 		else
 			putc_unlocked(*printable, out);
@@ -47,7 +47,7 @@ static int compare_widths(const void *left, const void *right, void *unused)
 	return COMPARE(*(const double *)right, *(const double *)left);
 }
 
-/* Frames of this width or less are left out. */
+/* Returns the width that a frame must exceed, so that the picture has at most MOST_FRAMES. */
 static double width_limit(const double *widths, uint32_t count)
 {
 	ARRAY(double) wide = { 0 };
@@ -107,59 +107,45 @@ static void add_caption(struct flame *flame, const char *text)
 }
 
 /* A function has one colour everywhere; with a baseline, the colour is its change. */
-static void put_fill(const struct flame *flame, const struct function *function,
-		     const struct cost sides[SIDES])
+static const char *fill_of(const struct view *view, const struct function *function,
+			   const struct cost sides[SIDES])
 {
-	const struct view *view = flame->report->view;
 	enum change change = noise_judge(view, sides);
 	uint32_t hash = 0;
 
 	for (const char *at = function->name; *at; at++)
 		hash = (hash ^ (unsigned char)*at) * 16777619U;
 	if (view->has_baseline ? change == CHANGE_NONE || change == CHANGE_NOISE
-			       : function->kind == FRAME_MARKER) {
-		fputs("#dddddd", flame->out);
-	} else if (view->has_baseline) {
-		unsigned pale = (unsigned)(215 - 110 * fabs((double)cost_change(sides).value) /
-							 (double)cost_size(sides));
-
-		fprintf(flame->out, "#%02x%02x%02x", change == CHANGE_UP ? 255 : pale,
-			change == CHANGE_UP ? pale : pale + 30, change == CHANGE_UP ? pale : 255);
-	} else {
-		fprintf(flame->out, "#%02x%02x%02x", 240 + (hash >> 8) % 16, 135 + (hash >> 12) % 90,
-			70 + (hash >> 24) % 50);
-	}
+			       : function->kind == FRAME_MARKER)
+		return "#dddddd";
+	if (!view->has_baseline)
+		return strings_format(view->strings, "#%02x%02x%02x", 240 + (hash >> 8) % 16,
+				      135 + (hash >> 12) % 90, 70 + (hash >> 24) % 50);
+	unsigned pale = (unsigned)(215 - 110 * (double)cost_change_size(sides) / (double)cost_size(sides));
+	return change == CHANGE_UP ? strings_format(view->strings, "#ff%02x%02x", pale, pale)
+				   : strings_format(view->strings, "#%02x%02xff", pale, pale + 30);
 }
 
-static void put_frame(const struct flame *flame, const struct box *box, uint32_t top)
+static void put_frame(const struct flame *flame, const struct flame_canvas *canvas, const struct box *box)
 {
 	const struct report *report = flame->report;
 	const struct function *function = view_node_function(report->view, box->node);
 	const struct cost *sides = flame->costs[box->node].sides;
 	const char *name = box->node ? function->name : "all";
-	double room = (box->width * PAGE_WIDTH - 2 * PADDING) / CHARACTER_WIDTH;
-	uint32_t y = top + box->depth * ROW_HEIGHT;
-	FILE *out = flame->out;
+	struct flame_frame frame = { box->x, box->width, box->depth, .name = name, .sign = "" };
 
-	fprintf(out, "<g class=\"frame\" data-x=\"%.8f\" data-w=\"%.8f\" data-depth=\"%u\" data-label=\"",
-		box->x, box->width, box->depth);
-	put_xml(style_name(report, name, LABEL_WIDTH), out);
-	fputs("\"><title>", out);
-	put_xml(style_name(report, name, TITLE_WIDTH), out);
-	fprintf(out, "\n%s</title><rect x=\"%.3f%%\" y=\"%u\" width=\"%.3f%%\" height=\"%d\" fill=\"",
-		style_cost(report, sides, flame->costs[0].sides[SIDE_RUN].value), 100 * box->x, y,
-		100 * box->width, ROW_HEIGHT - 1);
-	put_fill(flame, function, sides);
-	fprintf(out, "\"/><text x=\"%.3f%%\" dx=\"%d\" y=\"%u\">", 100 * box->x, PADDING, y + ROW_HEIGHT - 5);
-	if (room >= 5)
-		put_xml(name_shorten(name, (size_t)room, report->view->strings), out);
-	fputs("</text></g>\n", out);
+	frame.title = style_name(report, name, TITLE_WIDTH);
+	frame.cost = style_cost(report, sides, flame->costs[0].sides[SIDE_RUN].value);
+	frame.fill = fill_of(report->view, function, sides);
+	fputs("<g class=\"frame\"", canvas->out);
+	flame_frame_write(canvas, &frame);
+	fputs("</g>\n", canvas->out);
 }
 
 static void put_picture(const struct report *report, FILE *out)
 {
 	const struct view *view = report->view;
-	struct flame flame = { report, view_cumulative_costs(view), .out = out };
+	struct flame flame = { report, .costs = view_cumulative_costs(view) };
 
 	add_caption(&flame, strings_format(view->strings, "%s. %s.", style_programs(report->profile),
 					   style_heading(report, flame.costs[0].sides)));
@@ -174,23 +160,30 @@ static void put_picture(const struct report *report, FILE *out)
 	lay_out(&flame);
 
 	uint32_t top = (flame.captions.count + 3) * ROW_HEIGHT;
+	struct flame_canvas canvas = { put_xml,
+				       out,
+				       view->strings,
+				       top,
+				       ROW_HEIGHT,
+				       report->options->full_names ? 0 : FLAME_LABEL_WIDTH,
+				       .writes_empty_text = true };
 	fprintf(out,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"flame\" width=\"100%%\" height=\"%u\" "
 		"font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" font-size=\"11.5\">\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n",
 		top + (flame.depth + 2) * ROW_HEIGHT);
 	for (uint32_t i = 0; i < flame.captions.count; i++) {
-		fprintf(out, "<text x=\"%d\" y=\"%u\"%s>", PADDING, (i + 1) * ROW_HEIGHT,
+		fprintf(out, "<text x=\"%d\" y=\"%u\"%s>", FLAME_PADDING, (i + 1) * ROW_HEIGHT,
 			i ? "" : " font-weight=\"bold\"");
-		put_xml(flame.captions.items[i], out);
+		put_xml(out, flame.captions.items[i], false);
 		fputs("</text>\n", out);
 	}
 	fprintf(out,
 		"<text class=\"search\" x=\"%d\" y=\"%u\" fill=\"#0b57d0\" cursor=\"pointer\"></text>\n"
 		"<text class=\"status\" x=\"%d\" y=\"%u\"></text>\n<g cursor=\"pointer\">\n",
-		PADDING, top - 2 * ROW_HEIGHT, PADDING, top - ROW_HEIGHT + 6);
+		FLAME_PADDING, top - 2 * ROW_HEIGHT, FLAME_PADDING, top - ROW_HEIGHT + 6);
 	for (uint32_t i = 0; i < flame.boxes.count; i++)
-		put_frame(&flame, &flame.boxes.items[i], top);
+		put_frame(&flame, &canvas, &flame.boxes.items[i]);
 	fputs("</g>\n", out);
 	fprintf(out, "<script><![CDATA[\n%s]]></script>\n", script);
 	fputs("</svg>\n", out);
