@@ -90,13 +90,12 @@ static void write_conversion(struct html *out, const char **format, va_list *arg
 		snprintf(number, sizeof number, "%d", va_arg(*arguments, int));
 	} else if (consume(format, "%u")) {
 		snprintf(number, sizeof number, "%u", va_arg(*arguments, unsigned));
-	} else if (consume(format, "%ld")) {
-		snprintf(number, sizeof number, "%ld", va_arg(*arguments, long));
+
 	} else if (consume(format, "%lld")) {
 		snprintf(number, sizeof number, "%lld", va_arg(*arguments, long long));
-	} else if (consume(format, "%.*f")) {
-		const int decimals = va_arg(*arguments, int);
-		snprintf(number, sizeof number, "%.*f", decimals, va_arg(*arguments, double));
+	} else if ((*format)[1] == '.' && isdigit((unsigned char)(*format)[2]) && (*format)[3] == 'f') {
+		snprintf(number, sizeof number, "%.*f", (*format)[2] - '0', va_arg(*arguments, double));
+		*format += strlen("%.0f");
 	} else if (consume(format, "%%")) {
 		write_markup(out, "%");
 	} else {

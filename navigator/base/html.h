@@ -15,7 +15,7 @@ struct html {
 	bool failed;
 };
 
-/* As printf, with the conversions %s, %.*s, %d, %u, %ld, %lld, %.*f and %% only.
+/* As printf, with the conversions %s, %.*s, %d, %u, %lld, %.0f to %.9f and %% only.
  * Strings are escaped for an element's content or a quoted attribute.
  * The empty string in front makes any format but a literal a compile error. */
 #define html_printf(out, ...) html_printf_literal(out, "" __VA_ARGS__)

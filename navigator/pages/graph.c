@@ -202,12 +202,12 @@ static void write_box(const struct drawing *d, char *fields)
 						   : "callee");
 	link_href(page, page_target(page, index ? "graph" : FUNCTION_PAGE, box->row));
 	html_printf(page->out,
-		    "><title>%s</title><rect x=\"%.*f\" y=\"%.*f\" width=\"%.*f\" height=\"%d\" rx=\"4\"/>"
-		    "<text x=\"%.*f\" y=\"%.*f\">%s</text><text class=\"cost\" x=\"%.*f\" "
-		    "y=\"%.*f\">%s</text></a>\n",
-		    name_shorten(box->row->function->name, TITLE_WIDTH, page->strings), 1,
-		    centre.x - width / 2, 1, centre.y - BOX_HEIGHT / 2.0, 1, width, BOX_HEIGHT, 1, centre.x,
-		    1, centre.y - 3, box->name, 1, centre.x, 1, centre.y + 13, box->cost);
+		    "><title>%s</title><rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%d\" rx=\"4\"/>"
+		    "<text x=\"%.1f\" y=\"%.1f\">%s</text><text class=\"cost\" x=\"%.1f\" "
+		    "y=\"%.1f\">%s</text></a>\n",
+		    name_shorten(box->row->function->name, TITLE_WIDTH, page->strings), centre.x - width / 2,
+		    centre.y - BOX_HEIGHT / 2.0, width, BOX_HEIGHT, centre.x, centre.y - 3, box->name,
+		    centre.x, centre.y + 13, box->cost);
 }
 
 static void write_arrow(const struct drawing *d, char *fields)
@@ -217,16 +217,16 @@ static void write_arrow(const struct drawing *d, char *fields)
 	const struct arrow *arrow = arrow_of(d, caller, callee);
 	if (!arrow)
 		return;
-	html_printf(out, "<path marker-end=\"url(#head)\" stroke-width=\"%.*f\" d=\"", 1,
+	html_printf(out, "<path marker-end=\"url(#head)\" stroke-width=\"%.1f\" d=\"",
 		    1 + 4 * share_of(d, arrow->sides));
 	for (long i = 0, points = strtol(fields, &fields, 10); i < points && *fields; i++) {
 		const struct point point = read_point(d, &fields);
-		html_printf(out, "%s%.*f %.*f", i == 0 ? "M" : i == 1 ? "C" : " ", 1, point.x, 1, point.y);
+		html_printf(out, "%s%.1f %.1f", i == 0 ? "M" : i == 1 ? "C" : " ", point.x, point.y);
 	}
 	fields += strspn(fields, " x");
 	const struct point label = read_point(d, &fields);
-	html_printf(out, "\"/><text class=\"cost\" x=\"%.*f\" y=\"%.*f\">%s</text>\n", 1, label.x, 1,
-		    label.y + 4, arrow_label(d, arrow).text);
+	html_printf(out, "\"/><text class=\"cost\" x=\"%.1f\" y=\"%.1f\">%s</text>\n", label.x, label.y + 4,
+		    arrow_label(d, arrow).text);
 }
 
 static void write_picture(struct drawing *d, char *plain)
@@ -237,11 +237,11 @@ static void write_picture(struct drawing *d, char *plain)
 	const double width = strtod(fields, &fields) * PER_INCH + 2 * MARGIN;
 	d->height = strtod(fields, NULL) * PER_INCH;
 	html_printf(out,
-		    "<svg class=\"graph\" width=\"%.*f\" viewBox=\"0 0 %.*f %.*f\">\n<marker id=\"head\" "
+		    "<svg class=\"graph\" width=\"%.0f\" viewBox=\"0 0 %.0f %.0f\">\n<marker id=\"head\" "
 		    "markerUnits=\"userSpaceOnUse\""
 		    " markerWidth=\"11\" markerHeight=\"10\" refX=\"1\" refY=\"5\" orient=\"auto\"><polygon "
 		    "points=\"0,0 11,5 0,10\"/></marker>\n",
-		    0, width, 0, width, 0, d->height + 2 * MARGIN);
+		    width, width, d->height + 2 * MARGIN);
 	for (char *line = strtok_r(plain, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
 		if (string_starts(line, "node "))
 			write_box(d, line + strlen("node "));

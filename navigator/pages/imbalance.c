@@ -97,9 +97,9 @@ static void write_row(struct imbalance_list *list, const struct imbalance *item)
 	const double period = (double)page->view->counter.period, ranks = (double)page->run->rank_count;
 	const struct spread spread = { llround(item->min / period), llround(item->max / period),
 				       .sum = item->mean / period * ranks, .members = (uint32_t)ranks };
-	html_printf(page->out, "<tr><td class=\"share\">%s%s<meter value=\"%.*f\"></meter></td>",
+	html_printf(page->out, "<tr><td class=\"share\">%s%s<meter value=\"%.3f\"></meter></td>",
 		    spread_is_noise(&spread, page->view) ? "~ " : "",
-		    format_in_unit(&page->view->counter, item->max - item->mean).text, 3,
+		    format_in_unit(&page->view->counter, item->max - item->mean).text,
 		    largest > 0 ? (item->max - item->mean) / largest : 0);
 	if (page->view->has_baseline) {
 		const uint32_t index = table_intern(&list->before, &(struct imbalance){ .name = item->name },
@@ -112,7 +112,7 @@ static void write_row(struct imbalance_list *list, const struct imbalance *item)
 	write_amount(page, item->max);
 	write_rank(page, item->max_rank);
 	write_amount(page, item->max - item->min);
-	html_printf(page->out, "<td>%.*f%%</td>", 0, 100 * (item->max - item->min) / item->max);
+	html_printf(page->out, "<td>%.0f%%</td>", 100 * (item->max - item->min) / item->max);
 	const struct graph_row *row = slice_find_id(page->slice, item->name, item->function);
 	if (row)
 		cell_name(page, row, "");

@@ -92,7 +92,7 @@ static void write_row(const struct list *list, uint32_t index, bool marks_drops)
 			? slice_row_columns(page->slice, list->rows[index - 1], false).percent - percent
 			: 0;
 	if (drop >= DROP_POINTS)
-		html_printf(page->out, "<tr class=\"drop\" title=\"%.*f points below the row before\">", 0,
+		html_printf(page->out, "<tr class=\"drop\" title=\"%.0f points below the row before\">",
 			    drop);
 	else
 		html_printf(page->out, "<tr>");

@@ -36,7 +36,7 @@ static void write_cells(const struct page *page, const struct branch *branch, co
 {
 	cells_cost(page, branch->total, page->slice->total);
 	if (above && cost_change_size(above->total))
-		html_printf(page->out, "<td>%.*f%%</td>", 0,
+		html_printf(page->out, "<td>%.0f%%</td>",
 			    100 * (double)cost_change_size(branch->total) /
 				    (double)cost_change_size(above->total));
 	else

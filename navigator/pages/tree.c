@@ -23,9 +23,9 @@ static void write_costs(const struct page *page, const struct cost total[SIDES],
 	const struct view *view = page->view;
 	const double percent = slice_percent(page->slice, total);
 	html_printf(page->out,
-		    "<span class=\"costs\"><span class=\"share\">%.*f<meter "
-		    "value=\"%.*f\"></meter></span><span>%s</span>",
-		    2, percent, 3, percent / 100, format_amount(&view->counter, total[SIDE_RUN].value).text);
+		    "<span class=\"costs\"><span class=\"share\">%.2f<meter "
+		    "value=\"%.3f\"></meter></span><span>%s</span>",
+		    percent, percent / 100, format_amount(&view->counter, total[SIDE_RUN].value).text);
 	if (view->has_baseline)
 		html_printf(page->out, "<span class=\"change %s\">%s</span>", format_trend(view, total),
 			    format_change(view, total).text);

@@ -39,8 +39,8 @@ void cell_percent(const struct page *page, double percent, int64_t value)
 	if (percent == PERCENT_NEW && value > 0)
 		html_printf(page->out, "<td class=\"share\">new</td>");
 	else
-		html_printf(page->out, "<td class=\"share\">%.*f<meter value=\"%.*f\"></meter></td>", 2,
-			    percent, 3, fabs(percent) / 100);
+		html_printf(page->out, "<td class=\"share\">%.2f<meter value=\"%.3f\"></meter></td>", percent,
+			    fabs(percent) / 100);
 }
 
 void cells_cost(const struct page *page, const struct cost sides[SIDES], const struct cost whole[SIDES])

@@ -25,9 +25,9 @@ struct chart chart_begin(const struct page *page, const char *description, const
 	for (int i = 0; i <= lines; i++) {
 		const double y = chart_y(&chart, i * step);
 		html_printf(page->out,
-			    "<path class=\"grid\" d=\"M%d %.*fH%d\"/><text class=\"value\" x=\"%d\" "
-			    "y=\"%.*f\">%s</text>\n",
-			    CHART_LEFT, 1, y, CHART_RIGHT, CHART_LEFT - 8, 1, y + 4,
+			    "<path class=\"grid\" d=\"M%d %.1fH%d\"/><text class=\"value\" x=\"%d\" "
+			    "y=\"%.1f\">%s</text>\n",
+			    CHART_LEFT, y, CHART_RIGHT, CHART_LEFT - 8, y + 4,
 			    i ? format_in_unit(counter, i * step).text : "0");
 	}
 	return chart;
@@ -51,6 +51,6 @@ double chart_y(const struct chart *chart, double amount)
 void chart_tick(const struct chart *chart, double part, const char *text)
 {
 	html_printf(chart->page->out,
-		    "<path class=\"grid\" d=\"M%.*f %dv5\"/><text x=\"%.*f\" y=\"%d\">%s</text>\n", 1,
-		    chart_x(part), chart->bottom, 1, chart_x(part), chart->bottom + AXIS_HEIGHT - 4, text);
+		    "<path class=\"grid\" d=\"M%.1f %dv5\"/><text x=\"%.1f\" y=\"%d\">%s</text>\n",
+		    chart_x(part), chart->bottom, chart_x(part), chart->bottom + AXIS_HEIGHT - 4, text);
 }

@@ -80,8 +80,8 @@ static void write_curve(const struct chart *chart, const struct records *records
 		const int64_t bytes = is_rss ? point->rss : point->heap;
 		if (bytes < 0)
 			continue;
-		html_printf(chart->page->out, "%s%.*f %.*f", command, 1,
-			    chart_x((double)point->time_ns / end_ns), 1, chart_y(chart, (double)bytes));
+		html_printf(chart->page->out, "%s%.1f %.1f", command,
+			    chart_x((double)point->time_ns / end_ns), chart_y(chart, (double)bytes));
 		command = "L";
 	}
 	if (!string_compare(kind, "area"))
@@ -120,10 +120,10 @@ static void draw_timeline(const struct page *page, const struct records sides[SI
 	if (sides[SIDE_BASELINE].points.count)
 		write_curve(&chart, &sides[SIDE_BASELINE], "before", false, end_ns);
 	html_printf(page->out,
-		    "<circle cx=\"%.*f\" cy=\"%.*f\" r=\"4.5\"/><text class=\"peak\" x=\"%.*f\" "
-		    "y=\"%.*f\">peak %s</text>\n",
-		    1, peak_x, 1, peak_y, 1, fmin(fmax(peak_x, CHART_LEFT + 50), CHART_RIGHT - 30), 1,
-		    peak_y - 9, format_bytes(peak.heap).text);
+		    "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4.5\"/><text class=\"peak\" x=\"%.1f\" "
+		    "y=\"%.1f\">peak %s</text>\n",
+		    peak_x, peak_y, fmin(fmax(peak_x, CHART_LEFT + 50), CHART_RIGHT - 30), peak_y - 9,
+		    format_bytes(peak.heap).text);
 	chart_end(&chart);
 }
 
@@ -204,8 +204,8 @@ static void write_part(const struct page *page, const struct counter *counter, c
 		       const struct cost all[SIDES])
 {
 	const struct view view = { .counter = *counter };
-	html_printf(page->out, "<td class=\"share\">%s<meter value=\"%.*f\"></meter></td>",
-		    format_amount(counter, part[SIDE_RUN].value).text, 3,
+	html_printf(page->out, "<td class=\"share\">%s<meter value=\"%.3f\"></meter></td>",
+		    format_amount(counter, part[SIDE_RUN].value).text,
 		    all[SIDE_RUN].value ? (double)part[SIDE_RUN].value / (double)all[SIDE_RUN].value : 0);
 	if (all[SIDE_BASELINE].value)
 		html_printf(page->out, "<td class=\"change %s\">%s</td>", format_trend(&view, part),

@@ -69,8 +69,8 @@ static void write_block(const struct chart *chart, const char *kind, double x, d
 {
 	if (high > low)
 		html_printf(chart->page->out,
-			    "<rect class=\"%s\" x=\"%.*f\" y=\"%.*f\" width=\"%.*f\" height=\"%.*f\"/>", kind,
-			    1, x - width / 2, 1, chart_y(chart, high), 1, width, 1,
+			    "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>", kind,
+			    x - width / 2, chart_y(chart, high), width,
 			    chart_y(chart, low) - chart_y(chart, high));
 }
 
@@ -114,10 +114,10 @@ static void write_chart(const struct page *page, const struct rank_points *ranks
 	for (uint32_t i = 0; i < ranks->count; i += step)
 		chart_tick(&chart, (i + 0.5) / ranks->count,
 			   page_format(page, "%lld", (long long)ranks->items[i].mpi_rank));
-	html_printf(page->out, "<path class=\"mean\" d=\"M%d %.*fH%d\"/>", CHART_LEFT, 1,
+	html_printf(page->out, "<path class=\"mean\" d=\"M%d %.1fH%d\"/>", CHART_LEFT,
 		    chart_y(&chart, all->mean), CHART_RIGHT);
 	if (before)
-		html_printf(page->out, "<path class=\"before\" d=\"M%d %.*fH%d\"/>", CHART_LEFT, 1,
+		html_printf(page->out, "<path class=\"before\" d=\"M%d %.1fH%d\"/>", CHART_LEFT,
 			    chart_y(&chart, before->mean), CHART_RIGHT);
 	chart_end(&chart);
 	html_printf(page->out, "<p class=\"legend\">%s%s The dashed line is the mean%s.</p>\n",
