@@ -49,10 +49,10 @@ static int serve(const struct options *options, struct strings *strings, struct 
 	if (listener < 0)
 		return -1;
 	struct access access;
-	struct origin origins[SIDES];
+	struct store_file files[SIDES];
 	struct store *store = access_init(&access, listener, &address, options->token, err)
 				      ? NULL
-				      : inputs_open(options, origins, strings, err);
+				      : inputs_open(options, files, strings, err);
 	if (!store) {
 		close(listener);
 		return -1;
@@ -67,7 +67,7 @@ static int serve(const struct options *options, struct strings *strings, struct 
 	sigaddset(&signals, SIGTERM);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	store_prepare(store);
-	struct server *server = server_start(listener, &access, store, origins, err);
+	struct server *server = server_start(listener, &access, store, files, err);
 	if (!server)
 		return -1;
 
@@ -81,10 +81,9 @@ static int serve(const struct options *options, struct strings *strings, struct 
 
 static int export(const struct options *options, struct strings *strings, struct error *err)
 {
-	struct origin origins[SIDES];
-	struct store *store = export_check(options->export_folder, err)
-				      ? NULL
-				      : inputs_open(options, origins, strings, err);
+	struct store_file files[SIDES];
+	struct store *store =
+		export_check(options->export_folder, err) ? NULL : inputs_open(options, files, strings, err);
 	if (!store)
 		return -1;
 	const int rc = export_write(store, options->export_folder,

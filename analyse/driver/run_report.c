@@ -168,7 +168,7 @@ static int write_report(struct report_state *state, struct output *out, struct e
 
 	if (report.view && view_from_spec(&state->spec, &state->view, err) < 0)
 		return -1;
-	if (state->view.has_idle_rule)
+	if (state->view.has_unused_rule)
 		notes_add(state->notes, "A rule of -mr or -ma changed nothing; rules see mangled names.");
 	if (may_be_on_screen(format, out))
 		progress_end();

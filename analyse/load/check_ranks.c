@@ -6,9 +6,9 @@
 
 static const char *input_of(const struct profile *profile, uint32_t process)
 {
-	for (uint32_t i = 0; i < profile->sightings.count; i++)
-		if (profile->sightings.items[i].process == process)
-			return profile->sightings.items[i].input;
+	for (uint32_t i = 0; i < profile->first_dumps.count; i++)
+		if (profile->first_dumps.items[i].process == process)
+			return profile->first_dumps.items[i].input;
 	return NULL;
 }
 

@@ -19,7 +19,7 @@ static void adopt_record(const struct absorption *a, void *record, const struct 
 }
 
 /* For the records whose first member is a process. */
-static void adopt_belonging(const struct absorption *a, void *record, const struct field *fields)
+static void adopt_process_record(const struct absorption *a, void *record, const struct field *fields)
 {
 	int64_t *process = record;
 
@@ -62,10 +62,10 @@ static void absorb_stacks(const struct absorption *a)
 					 a->frames[from->tree.nodes.items[i].key]);
 }
 
-#define APPEND(a, list, fields)                                           \
-	for (uint32_t i = 0; i < (a)->from->list.count; i++) {            \
-		adopt_belonging(a, &(a)->from->list.items[i], fields);    \
-		*array_push(&(a)->into->list) = (a)->from->list.items[i]; \
+#define APPEND(a, list, fields)                                             \
+	for (uint32_t i = 0; i < (a)->from->list.count; i++) {              \
+		adopt_process_record(a, &(a)->from->list.items[i], fields); \
+		*array_push(&(a)->into->list) = (a)->from->list.items[i];   \
 	}
 
 static int absorb_processes(const struct absorption *a, struct error *err)
@@ -73,15 +73,16 @@ static int absorb_processes(const struct absorption *a, struct error *err)
 	struct profile *from = a->from;
 
 	for (uint32_t i = 0, next = 0; i < from->processes.count; i++) {
-		bool is_sighted = next < from->sightings.count && from->sightings.items[next].process == i;
-		const char *input = is_sighted ? from->sightings.items[next++].input : "";
+		bool has_first_dump =
+			next < from->first_dumps.count && from->first_dumps.items[next].process == i;
+		const char *input = has_first_dump ? from->first_dumps.items[next++].input : "";
 
 		adopt_record(a, &from->processes.items[i], process_fields);
 		if (profile_process(a->into, &from->processes.items[i], input, &a->processes[i], err) < 0)
 			return error_set(err, "%s: %s", input, err->message);
 	}
 	for (uint32_t i = 1; i < from->labels.count; i++) {
-		adopt_belonging(a, &from->labels.items[i], labels_fields);
+		adopt_process_record(a, &from->labels.items[i], labels_fields);
 		a->labels[i] = profile_labels(a->into, &from->labels.items[i]);
 	}
 	APPEND(a, losses, loss_fields)
@@ -129,7 +130,7 @@ static int absorb_amounts(const struct absorption *a, struct error *err)
 	return 0;
 }
 
-static void absorb_remarks(struct profile *into, const struct profile *from)
+static void absorb_warnings_and_flags(struct profile *into, const struct profile *from)
 {
 	for (uint32_t i = 0; i < from->warnings.count; i++)
 		profile_add_warning(into, strings_intern(into->strings, from->warnings.items[i].text),
@@ -159,12 +160,12 @@ int profile_absorb(struct profile *into, struct profile *from, struct rank_spill
 	};
 
 	absorb_stacks(&a);
-	absorb_remarks(into, from);
+	absorb_warnings_and_flags(into, from);
 	int rc = into->tree.nodes.count > PROFILE_MAX_NODES
 			 ? error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES)
 			 : absorb_processes(&a, err) ?: absorb_amounts(&a, err);
 	for (uint32_t i = 0; rc == 0 && i < spill->segments.count; i++)
-		adopt_belonging(&a, &spill->segments.items[i].labels, labels_fields);
+		adopt_process_record(&a, &spill->segments.items[i].labels, labels_fields);
 	free(a.objects);
 	free(a.frames);
 	free(a.processes);

@@ -72,7 +72,7 @@ void profile_free(struct profile *profile)
 	array_free(&profile->heap_sizes);
 	array_free(&profile->source_lines);
 	rank_set_free(&profile->summed_ranks);
-	table_free(&profile->sightings);
+	table_free(&profile->first_dumps);
 }
 
 uint32_t profile_object(struct profile *profile, const struct object *object)
@@ -106,7 +106,7 @@ uint32_t profile_place(struct profile *profile, struct place place)
 	return fresh;
 }
 
-static int knowledge(const struct frame *frame)
+static int detail_level(const struct frame *frame)
 {
 	return frame->resolved * 4 + (frame->source != NULL) * 2 + (frame->name != NULL);
 }
@@ -119,18 +119,18 @@ uint32_t profile_frame(struct profile *profile, const struct frame *frame)
 							      frame->line, frame->source ?: "")
 					     : NULL;
 	uint32_t index = table_intern(&profile->frames, &keyed, offsetof(struct frame, name));
-	if (knowledge(frame) > knowledge(&profile->frames.items[index]))
+	if (detail_level(frame) > detail_level(&profile->frames.items[index]))
 		profile->frames.items[index] = keyed;
 	return index;
 }
 
 uint32_t profile_inline_parent(struct profile *profile, const struct frame *frame)
 {
-	struct frame apart = *frame;
+	struct frame parent = *frame;
 
-	apart.parent_mark = (uint64_t)profile->frames.count + 1;
-	apart.resolved = true;
-	return table_intern(&profile->frames, &apart, offsetof(struct frame, name));
+	parent.parent_mark = (uint64_t)profile->frames.count + 1;
+	parent.resolved = true;
+	return table_intern(&profile->frames, &parent, offsetof(struct frame, name));
 }
 
 const char *object_identity(const struct object *object, struct strings *strings)
@@ -210,20 +210,20 @@ const struct frame *profile_outer_frame(const struct profile *profile, uint32_t 
 int profile_process(struct profile *profile, const struct process *process, const char *input,
 		    uint32_t *index, struct error *err)
 {
-	uint32_t known = profile->sightings.count;
+	uint32_t known = profile->first_dumps.count;
 
 	if (process->start_ns == ABSENT) {
 		*index = table_intern(&profile->processes, process, sizeof(*process));
 		return 0;
 	}
-	struct sighting now = { process->run,
-				process->host,
-				process->pid,
-				process->start_ns,
-				profile->processes.count,
-				strings_intern(profile->strings, input) };
-	uint32_t found = table_intern(&profile->sightings, &now, offsetof(struct sighting, process));
-	const struct sighting *first = &profile->sightings.items[found];
+	struct first_dump now = { process->run,
+				  process->host,
+				  process->pid,
+				  process->start_ns,
+				  profile->processes.count,
+				  strings_intern(profile->strings, input) };
+	uint32_t found = table_intern(&profile->first_dumps, &now, offsetof(struct first_dump, process));
+	const struct first_dump *first = &profile->first_dumps.items[found];
 	if (found < known) {
 		if (record_compare(process, &profile->processes.items[first->process], process_fields))
 			return error_set(

@@ -45,7 +45,7 @@ struct warning {
 };
 
 /* The dump in which a process was first met. */
-struct sighting {
+struct first_dump {
 	const char *run, *host;
 	int64_t pid, start_ns;
 	uint32_t process;
@@ -88,7 +88,7 @@ struct profile {
 
 	ARRAY(uint32_t) first_places;         /* by node: a place plus one */
 	TABLE(struct place_link) more_places; /* those of nodes that have several */
-	TABLE(struct sighting) sightings;
+	TABLE(struct first_dump) first_dumps;
 };
 
 void profile_init(struct profile *profile, struct strings *strings);

@@ -55,7 +55,7 @@ void view_rebuild(struct view *view, const uint32_t *functions, unsigned flags)
 		if (!node ||
 		    ((flags & REBUILD_COLLAPSE) && view->tree.nodes.items[parent].key == functions[node])) {
 			moved[node] = parent;
-		} else if (!parent && (flags & REBUILD_OUTERMOST_APART)) {
+		} else if (!parent && (flags & REBUILD_KEEP_OUTERMOST)) {
 			moved[node] = tree_child(&view->tree, parent,
 						 NO_INDEX - node); /* a key that matches no other */
 			view->tree.nodes.items[moved[node]].key = functions[node];

@@ -38,7 +38,7 @@ struct view {
 	struct strings *strings;
 	struct counter counter;
 	bool has_baseline;
-	bool has_idle_rule;           /* a rule for merging functions changed none */
+	bool has_unused_rule;         /* a rule for merging functions changed none */
 	bool has_groups;              /* each child of the root stands for a group, and is no frame */
 	double sample_weights[SIDES]; /* the mean value of a sample; 0 where values are exact */
 	TABLE(struct group) groups;
@@ -59,8 +59,8 @@ uint32_t view_function(struct view *view, const struct function *function);
 void view_add(struct view *view, enum side side, uint32_t node, struct cost cost);
 
 enum rebuild_flag {
-	REBUILD_COLLAPSE = 1,        /* a node also joins a parent that has its function */
-	REBUILD_OUTERMOST_APART = 2, /* the root's children never join, so igprof's counts of paths result */
+	REBUILD_COLLAPSE = 1,       /* a node also joins a parent that has its function */
+	REBUILD_KEEP_OUTERMOST = 2, /* the root's children never join, so igprof's counts of paths result */
 };
 
 /* Makes the tree anew with these functions, one per node, and joins equal siblings. */

@@ -188,41 +188,44 @@ static uint32_t *add_nodes(const struct side_builder *builder, struct tree *tree
 
 /* With groups, stacks are first made in a tree of their own, and then copied below each group that has them.
  */
-struct graft {
+struct group_node {
 	uint32_t stack, group, node;
 };
 
-struct grafts {
+struct group_nodes {
 	struct tree stacks;
-	TABLE(struct graft) copies;
+	TABLE(struct group_node) copies;
 	ARRAY(uint32_t) missing;
 };
 
-static uint32_t graft(struct grafts *grafts, struct view *view, uint32_t group_function, uint32_t stack)
+static uint32_t group_node(struct group_nodes *group_nodes, struct view *view, uint32_t group_function,
+			   uint32_t stack)
 {
 	uint32_t node = 0;
 
-	for (; stack && !node; stack = grafts->stacks.nodes.items[stack].parent) {
-		struct graft wanted = { stack, group_function, 0 };
-		uint32_t index = table_intern(&grafts->copies, &wanted, offsetof(struct graft, node));
+	for (; stack && !node; stack = group_nodes->stacks.nodes.items[stack].parent) {
+		struct group_node wanted = { stack, group_function, 0 };
+		uint32_t index =
+			table_intern(&group_nodes->copies, &wanted, offsetof(struct group_node, node));
 
-		node = grafts->copies.items[index].node;
+		node = group_nodes->copies.items[index].node;
 		if (!node)
-			*array_push(&grafts->missing) = index;
+			*array_push(&group_nodes->missing) = index;
 	}
 	node = node ?: tree_child(&view->tree, 0, group_function);
-	while (grafts->missing.count) {
-		struct graft *copy = &grafts->copies.items[grafts->missing.items[--grafts->missing.count]];
+	while (group_nodes->missing.count) {
+		struct group_node *copy =
+			&group_nodes->copies.items[group_nodes->missing.items[--group_nodes->missing.count]];
 
 		node = copy->node =
-			tree_child(&view->tree, node, grafts->stacks.nodes.items[copy->stack].key);
+			tree_child(&view->tree, node, group_nodes->stacks.nodes.items[copy->stack].key);
 	}
 	return node;
 }
 
 /* Whether the node's amounts enter the view. What igprof's library allocated for itself does not, and neither
  * do the entries into a part that the compiler split off a function. */
-static bool counts(const struct side_builder *builder, uint32_t node)
+static bool is_counted(const struct side_builder *builder, uint32_t node)
 {
 	const struct profile *profile = builder->profile;
 	const struct node *nodes = profile->tree.nodes.items;
@@ -240,10 +243,10 @@ static void add_side(const struct side_builder *builder, enum side side)
 	struct view *view = builder->view;
 	const struct column *column =
 		&profile->columns.items[profile_find_counter(profile, view->counter.name)];
-	struct grafts grafts = { 0 };
+	struct group_nodes group_nodes = { 0 };
 
-	tree_init(&grafts.stacks);
-	uint32_t *mapped = add_nodes(builder, view->has_groups ? &grafts.stacks : &view->tree);
+	tree_init(&group_nodes.stacks);
+	uint32_t *mapped = add_nodes(builder, view->has_groups ? &group_nodes.stacks : &view->tree);
 	uint32_t *groups = view->has_groups ? keys_group_functions(&builder->options->keys, view, profile,
 								   builder->other)
 					    : NULL;
@@ -255,18 +258,19 @@ static void add_side(const struct side_builder *builder, enum side side)
 		uint32_t node = profile->places.items[place].node;
 		int64_t value = builder->options->use_peak ? amount->peak : amount->value;
 
-		if (counts(builder, node))
+		if (is_counted(builder, node))
 			view_add(view, side,
-				 groups ? graft(&grafts, view, groups[profile->places.items[place].labels],
-						mapped[node])
+				 groups ? group_node(&group_nodes, view,
+						     groups[profile->places.items[place].labels],
+						     mapped[node])
 					: mapped[node],
 				 (struct cost){ value / view->counter.period, amount->count });
 	}
 	for (uint32_t node = 0; builder->options->maps_nodes && node < profile->tree.nodes.count; node++)
-		*array_push(&view->mapped_nodes) = counts(builder, node) ? mapped[node] : NO_INDEX;
-	tree_free(&grafts.stacks);
-	table_free(&grafts.copies);
-	array_free(&grafts.missing);
+		*array_push(&view->mapped_nodes) = is_counted(builder, node) ? mapped[node] : NO_INDEX;
+	tree_free(&group_nodes.stacks);
+	table_free(&group_nodes.copies);
+	array_free(&group_nodes.missing);
 	free(groups);
 	free(mapped);
 }

@@ -174,34 +174,34 @@ void keys_regroup(const struct keys *keys, struct view *view, bool as_rows)
 	const struct node *nodes = view->tree.nodes.items;
 	uint32_t *functions = allocate(view->tree.nodes.count, sizeof(*functions));
 	bool has_groups = keys_need_labels(keys), groups_only = as_rows && naming_key(keys) == KEYS;
-	struct joining {
+	struct mapping {
 		uint32_t function, group, result;
 	};
-	TABLE(struct joining) joinings = { 0 };
+	TABLE(struct mapping) mappings = { 0 };
 
 	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
 		uint32_t above = functions[nodes[node].parent];
-		struct joining joining = { nodes[node].key, as_rows ? view->functions.items[above].group : 0,
+		struct mapping mapping = { nodes[node].key, as_rows ? view->functions.items[above].group : 0,
 					   0 };
 
 		if (has_groups && (!nodes[node].parent || groups_only)) {
 			functions[node] = nodes[node].parent ? above : nodes[node].key;
 			continue;
 		}
-		uint32_t index = table_intern(&joinings, &joining, offsetof(struct joining, result));
-		if (!joinings.items[index].result) {
+		uint32_t index = table_intern(&mappings, &mapping, offsetof(struct mapping, result));
+		if (!mappings.items[index].result) {
 			struct function function = reduced(keys, view, *view_node_function(view, node));
 
-			function.group = joining.group;
-			joinings.items[index].result = view_function(view, &function);
+			function.group = mapping.group;
+			mappings.items[index].result = view_function(view, &function);
 		}
-		functions[node] = joinings.items[index].result;
+		functions[node] = mappings.items[index].result;
 	}
 	view_rebuild(view, functions,
 		     groups_only || (naming_key(keys) != KEY_FUNCTION && naming_key(keys) != KEYS)
 			     ? REBUILD_COLLAPSE
 			     : 0);
-	table_free(&joinings);
+	table_free(&mappings);
 	free(functions);
 }
 

@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* A block is a runtime's own if one of its keepers, or the loader, is among the frames that follow the
- * program's last. So what strdup() returns is the program's, and so is what a constructor or a callback
+/* A block is a runtime's own if one of its caching_functions, or the loader, is among the frames that follow
+ * the program's last. So what strdup() returns is the program's, and so is what a constructor or a callback
  * allocates. */
 static const char *const loaders[] = { "ld-linux*.so*", "ld-[0-9]*.so", "ld64.so*", NULL };
 
@@ -32,7 +32,7 @@ static const char *const runtimes[] = {
 static const char *const standard_library[] = { "_ZNSt*", "_ZNKSt*", "_ZN9__gnu_cxx*", NULL };
 
 /* Mostly exported names, so that they are found without debug files. Leading underscores do not count. */
-static const char *const keepers[] = {
+static const char *const caching_functions[] = {
 	/* The buffers of streams; an unclosed FILE itself is a leak. */
 	"IO_file_doallocate",
 	"IO_wfile_doallocate",
@@ -128,22 +128,22 @@ static bool is_suppressed(const struct function *function, const struct suppress
 	return false;
 }
 
-enum owner { OWNER_PROGRAM, OWNER_RUNTIME, OWNER_KEEPER, OWNER_EXCUSED };
+enum owner { OWNER_PROGRAM, OWNER_RUNTIME, OWNER_CACHE, OWNER_SUPPRESSED };
 
 static enum owner owner_of(const struct function *function, const struct suppressions *suppressions)
 {
 	const char *base = path_base(function->file);
 
 	if (is_suppressed(function, suppressions))
-		return OWNER_EXCUSED;
+		return OWNER_SUPPRESSED;
 	if (matches_any(loaders, base) || !strcmp(function->symbol, EMERGENCY_POOL))
-		return OWNER_KEEPER;
+		return OWNER_CACHE;
 	if (function->role == ROLE_ALLOCATOR)
 		return OWNER_RUNTIME;
 	if (!matches_any(runtimes, base) && !matches_any(standard_library, function->symbol))
 		return OWNER_PROGRAM;
 	const char *symbol = function->jumper ?: function->symbol;
-	return matches_any(keepers, symbol + strspn(symbol, "_")) ? OWNER_KEEPER : OWNER_RUNTIME;
+	return matches_any(caching_functions, symbol + strspn(symbol, "_")) ? OWNER_CACHE : OWNER_RUNTIME;
 }
 
 enum verdict *leaks_judge(const struct view *view, const struct suppressions *suppressions)
@@ -157,9 +157,9 @@ enum verdict *leaks_judge(const struct view *view, const struct suppressions *su
 		enum verdict above = verdicts[view->tree.nodes.items[node].parent];
 		enum owner owner = owners[view->tree.nodes.items[node].key];
 
-		if (above == VERDICT_SUPPRESSED || owner == OWNER_EXCUSED)
+		if (above == VERDICT_SUPPRESSED || owner == OWNER_SUPPRESSED)
 			verdicts[node] = VERDICT_SUPPRESSED;
-		else if (owner == OWNER_KEEPER || (owner == OWNER_RUNTIME && above == VERDICT_RUNTIME))
+		else if (owner == OWNER_CACHE || (owner == OWNER_RUNTIME && above == VERDICT_RUNTIME))
 			verdicts[node] = VERDICT_RUNTIME;
 	}
 	free(owners);

@@ -5,54 +5,54 @@
 #include "analyse/transform/mpi.h"
 
 /* What is not to be told apart is ABSENT or NULL. */
-struct identity {
+struct member_id {
 	int64_t rank, pid, process, thread, tid;
 	const char *thread_name;
 	uint32_t labels; /* where it was met, or NO_INDEX */
 };
 
-static int compare_identities(const void *left, const void *right, void *unused)
+static int compare_ids(const void *left, const void *right, void *unused)
 {
-	const struct identity *a = left, *b = right;
+	const struct member_id *a = left, *b = right;
 
 	(void)unused;
 	return COMPARE(a->rank, b->rank)         ?: COMPARE(a->pid, b->pid) ?: COMPARE(a->process, b->process)
 	       ?: COMPARE(a->thread, b->thread) ?: COMPARE(a->tid, b->tid) ?: string_compare(a->thread_name, b->thread_name);
 }
 
-static struct identity identify(const struct profile *profile, const struct labels *labels, enum key over,
-				uint32_t index)
+static struct member_id identify(const struct profile *profile, const struct labels *labels, enum key over,
+				 uint32_t index)
 {
-	struct identity identity = { ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, NULL, index };
+	struct member_id id = { ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, NULL, index };
 
 	if (labels->process != ABSENT)
-		identity.rank = profile->processes.items[labels->process].mpi_rank;
+		id.rank = profile->processes.items[labels->process].mpi_rank;
 	if (labels->process != ABSENT && over != KEY_RANK) {
-		identity.pid = profile->processes.items[labels->process].pid;
-		identity.process = labels->process;
+		id.pid = profile->processes.items[labels->process].pid;
+		id.process = labels->process;
 	}
 	if (over == KEY_THREAD) {
-		identity.thread = labels->thread;
-		identity.tid = labels->thread == ABSENT ? labels->tid : ABSENT;
-		identity.thread_name =
+		id.thread = labels->thread;
+		id.tid = labels->thread == ABSENT ? labels->tid : ABSENT;
+		id.thread_name =
 			labels->thread == ABSENT && labels->tid == ABSENT ? labels->thread_name : NULL;
 	}
-	return identity;
+	return id;
 }
 
-static bool is_member(const struct identity *identity, enum key over)
+static bool is_member(const struct member_id *id, enum key over)
 {
 	if (over == KEY_THREAD)
-		return identity->thread != ABSENT || identity->tid != ABSENT || identity->thread_name;
-	return (over == KEY_RANK ? identity->rank : identity->process) != ABSENT;
+		return id->thread != ABSENT || id->tid != ABSENT || id->thread_name;
+	return (over == KEY_RANK ? id->rank : id->process) != ABSENT;
 }
 
 /* Of sorted identities: whether the members of some rank are in more than one process. */
-static bool needs_pids(const struct identity *met, uint32_t count, enum key over)
+static bool needs_pids(const struct member_id *ids, uint32_t count, enum key over)
 {
-	const struct identity *last = NULL;
+	const struct member_id *last = NULL;
 
-	for (const struct identity *at = met; at < met + count; at++) {
+	for (const struct member_id *at = ids; at < ids + count; at++) {
 		if (!is_member(at, over))
 			continue;
 		if (last && at->rank != ABSENT && at->rank == last->rank && at->process != last->process)
@@ -62,67 +62,64 @@ static bool needs_pids(const struct identity *met, uint32_t count, enum key over
 	return over == KEY_PROCESS;
 }
 
-static const char *name_of(const struct profile *profile, const struct identity *identity, enum key over,
+static const char *name_of(const struct profile *profile, const struct member_id *id, enum key over,
 			   bool with_pid)
 {
 	struct strings *strings = profile->strings;
-	const char *process =
-		identity->pid == ABSENT ? "?" : strings_format(strings, "%" PRId64, identity->pid);
+	const char *process = id->pid == ABSENT ? "?" : strings_format(strings, "%" PRId64, id->pid);
 
-	if (identity->rank != ABSENT)
-		process = strings_format(strings, "%" PRId64 "%s%s", identity->rank, with_pid ? ":" : "",
+	if (id->rank != ABSENT)
+		process = strings_format(strings, "%" PRId64 "%s%s", id->rank, with_pid ? ":" : "",
 					 with_pid ? process : "");
 	if (over != KEY_THREAD)
 		return process;
 	const char *thread =
-		identity->thread_name
-			?: strings_format(strings, "%" PRId64,
-					  identity->thread != ABSENT ? identity->thread : identity->tid);
+		id->thread_name
+			?: strings_format(strings, "%" PRId64, id->thread != ABSENT ? id->thread : id->tid);
 	return profile->processes.count > 1 ? strings_format(strings, "%s/%s", process, thread) : thread;
 }
 
 uint32_t *members_find(struct member_costs *per_member, const struct profile *profile, enum key over)
 {
 	uint32_t *members = allocate(profile->labels.count, sizeof(*members));
-	ARRAY(struct identity) met = { 0 };
+	ARRAY(struct member_id) ids = { 0 };
 
 	/* A process that has no value at all is a member too. */
 	for (uint32_t i = 0; i < profile->processes.count; i++) {
 		struct labels labels = profile->labels.items[0];
 
 		labels.process = i;
-		*array_push(&met) = identify(profile, &labels, over, NO_INDEX);
+		*array_push(&ids) = identify(profile, &labels, over, NO_INDEX);
 	}
 	for (uint32_t i = 0; i < profile->labels.count; i++) {
 		members[i] = NO_INDEX;
 		if (!profile->kept_labels || profile->kept_labels[i])
-			*array_push(&met) = identify(profile, &profile->labels.items[i], over, i);
+			*array_push(&ids) = identify(profile, &profile->labels.items[i], over, i);
 	}
-	sort(met.items, met.count, sizeof(*met.items), compare_identities, NULL);
-	bool with_pid = needs_pids(met.items, met.count, over);
+	sort(ids.items, ids.count, sizeof(*ids.items), compare_ids, NULL);
+	bool with_pid = needs_pids(ids.items, ids.count, over);
 	bool *helpers = over == KEY_THREAD ? mpi_mark_helpers(profile->whole ?: profile) : NULL;
-	for (uint32_t first = 0, end; first < met.count; first = end) {
-		const struct identity *identity = &met.items[first];
+	for (uint32_t first = 0, end; first < ids.count; first = end) {
+		const struct member_id *id = &ids.items[first];
 		bool is_helper = false;
 
-		for (end = first; end < met.count && !compare_identities(identity, &met.items[end], NULL);
-		     end++)
-			is_helper |= helpers && met.items[end].labels != NO_INDEX &&
-				     helpers[met.items[end].labels];
-		if (!is_member(identity, over))
+		for (end = first; end < ids.count && !compare_ids(id, &ids.items[end], NULL); end++)
+			is_helper |= helpers && ids.items[end].labels != NO_INDEX &&
+				     helpers[ids.items[end].labels];
+		if (!is_member(id, over))
 			continue;
 		if (is_helper) {
 			per_member->helpers++;
 			continue;
 		}
 		for (uint32_t i = first; i < end; i++)
-			if (met.items[i].labels != NO_INDEX)
-				members[met.items[i].labels] = per_member->members.count;
+			if (ids.items[i].labels != NO_INDEX)
+				members[ids.items[i].labels] = per_member->members.count;
 		*array_push(&per_member->members) =
-			(struct member){ name_of(profile, identity, over, with_pid), identity->rank };
+			(struct member){ name_of(profile, id, over, with_pid), id->rank };
 	}
 	free(helpers);
-	array_free(&met);
+	array_free(&ids);
 	return members;
 }
 

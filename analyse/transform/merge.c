@@ -110,24 +110,24 @@ static uint32_t renamed(struct view *view, uint32_t function, const char *symbol
 }
 
 /* Gives the interned result, which is the subject itself if nothing changed. */
-static int substitute(const struct merge_pattern *pattern, const char *loaded, struct strings *strings,
+static int substitute(const struct merge_pattern *pattern, const char *subject, struct strings *strings,
 		      const char **result, struct error *err)
 {
 	uint32_t flags =
 		PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_UNSET_EMPTY | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH;
-	PCRE2_SIZE size = strlen(loaded) + 256;
+	PCRE2_SIZE size = strlen(subject) + 256;
 	int rc = PCRE2_ERROR_NOMEMORY;
 
 	for (int attempt = 0; attempt < 2 && rc == PCRE2_ERROR_NOMEMORY; attempt++) {
 		char *text = allocate(size, 1);
 
-		rc = pcre2_substitute(pattern->code, (PCRE2_SPTR)loaded, PCRE2_ZERO_TERMINATED, 0, flags,
+		rc = pcre2_substitute(pattern->code, (PCRE2_SPTR)subject, PCRE2_ZERO_TERMINATED, 0, flags,
 				      NULL, NULL, (PCRE2_SPTR)pattern->replacement, PCRE2_ZERO_TERMINATED,
 				      (PCRE2_UCHAR *)text, &size);
-		*result = rc > 0 ? strings_intern(strings, text) : loaded;
+		*result = rc > 0 ? strings_intern(strings, text) : subject;
 		free(text);
 	}
-	return rc < 0 ? pattern_error(rc, loaded, strlen(loaded), err) : 0;
+	return rc < 0 ? pattern_error(rc, subject, strlen(subject), err) : 0;
 }
 
 static int by_substitution(struct view *view, const struct merge_rules *rules, uint32_t *function, bool *used,
@@ -183,7 +183,7 @@ static int merge_functions(struct view *view, const struct merge_rules *rules, u
 	if (rc == 0)
 		view_rebuild(view, keys, flags);
 	for (uint32_t i = 0; rules && i < rules->substitutions.count; i++)
-		view->has_idle_rule |= !used[i];
+		view->has_unused_rule |= !used[i];
 	free(used);
 	free(merged);
 	free(keys);
@@ -192,34 +192,34 @@ static int merge_functions(struct view *view, const struct merge_rules *rules, u
 
 /* A function as met below `matched` of a rule's patterns: whether it matches the next, and what it becomes.
  */
-struct meeting {
+struct rule_step {
 	uint32_t function, matched;
 	uint32_t result, matches;
 };
 
-static int meet(struct view *view, const struct merge_pattern *patterns, uint32_t count,
-		struct meeting *meeting, struct error *err)
+static int take_step(struct view *view, const struct merge_pattern *patterns, uint32_t count,
+		     struct rule_step *step, struct error *err)
 {
-	const char *symbol = view->functions.items[meeting->function].symbol,
+	const char *symbol = view->functions.items[step->function].symbol,
 		   *name = patterns[count - 1].replacement;
 
-	if (meeting->matched == count) {
-		meeting->result = renamed(view, meeting->function,
-					  strings_format(view->strings, "%s:%s", name, symbol));
+	if (step->matched == count) {
+		step->result =
+			renamed(view, step->function, strings_format(view->strings, "%s:%s", name, symbol));
 		return 0;
 	}
 	pcre2_match_data *data = pcre2_match_data_create(1, NULL);
-	int rc = pcre2_match(patterns[meeting->matched].code, (PCRE2_SPTR)symbol, PCRE2_ZERO_TERMINATED, 0, 0,
+	int rc = pcre2_match(patterns[step->matched].code, (PCRE2_SPTR)symbol, PCRE2_ZERO_TERMINATED, 0, 0,
 			     data, NULL);
 	pcre2_match_data_free(data);
 	if (rc < 0 && rc != PCRE2_ERROR_NOMATCH) {
 		pattern_error(rc, symbol, strlen(symbol), err);
 		return error_set(err, "--merge-ancestors cannot be matched against %s", err->message);
 	}
-	meeting->matches = rc >= 0;
-	meeting->result = meeting->matches && meeting->matched + 1 == count
-				  ? renamed(view, meeting->function, strings_intern(view->strings, name))
-				  : meeting->function;
+	step->matches = rc >= 0;
+	step->result = step->matches && step->matched + 1 == count
+			       ? renamed(view, step->function, strings_intern(view->strings, name))
+			       : step->function;
 	return 0;
 }
 
@@ -228,26 +228,26 @@ static int merge_ancestors(struct view *view, const struct merge_pattern *patter
 {
 	uint32_t *matched = allocate(view->tree.nodes.count, sizeof(*matched));
 	uint32_t *keys = allocate(view->tree.nodes.count, sizeof(*keys));
-	TABLE(struct meeting) meetings = { 0 };
+	TABLE(struct rule_step) steps = { 0 };
 	bool used = false;
 	int rc = 0;
 
 	for (uint32_t node = 0; rc == 0 && node < view->tree.nodes.count; node++) {
 		const struct node *at = &view->tree.nodes.items[node];
-		struct meeting meeting = { .function = at->key, .matched = matched[at->parent] };
-		uint32_t known = meetings.count,
-			 index = table_intern(&meetings, &meeting, offsetof(struct meeting, result));
+		struct rule_step step = { .function = at->key, .matched = matched[at->parent] };
+		uint32_t known = steps.count,
+			 index = table_intern(&steps, &step, offsetof(struct rule_step, result));
 
 		if (index == known)
-			rc = meet(view, patterns, count, &meetings.items[index], err);
-		keys[node] = meetings.items[index].result;
-		matched[node] = meeting.matched + meetings.items[index].matches;
+			rc = take_step(view, patterns, count, &steps.items[index], err);
+		keys[node] = steps.items[index].result;
+		matched[node] = step.matched + steps.items[index].matches;
 		used |= matched[node] == count;
 	}
-	view->has_idle_rule |= !used;
+	view->has_unused_rule |= !used;
 	if (rc == 0)
 		view_rebuild(view, keys, 0);
-	table_free(&meetings);
+	table_free(&steps);
 	free(matched);
 	free(keys);
 	return rc;
@@ -255,7 +255,7 @@ static int merge_ancestors(struct view *view, const struct merge_pattern *patter
 
 int merge_apply(struct view *view, const struct merge_rules *rules, bool igprof, struct error *err)
 {
-	unsigned flags = REBUILD_COLLAPSE | (igprof ? REBUILD_OUTERMOST_APART : 0);
+	unsigned flags = REBUILD_COLLAPSE | (igprof ? REBUILD_KEEP_OUTERMOST : 0);
 
 	if (rules->libraries && merge_functions(view, NULL, flags, err) < 0)
 		return -1;

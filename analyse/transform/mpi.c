@@ -81,22 +81,22 @@ bool *mpi_mark_nodes(const struct profile *profile)
 bool *mpi_mark_helpers(const struct profile *profile)
 {
 	static const char *const starters[] = { "libc.so", "libc-2.", "libpthread", NULL };
-	enum origin { STARTING, HELPER, PROGRAM };
+	enum thread_kind { STARTING, HELPER, PROGRAM };
 	const struct node *nodes = profile->tree.nodes.items;
 	bool *objects = mark_objects(profile), *marks = allocate(profile->labels.count, sizeof(*marks));
-	unsigned char *origins = allocate(profile->tree.nodes.count, sizeof(*origins));
+	unsigned char *kinds = allocate(profile->tree.nodes.count, sizeof(*kinds));
 
 	for (uint32_t node = 1; node < profile->tree.nodes.count; node++) {
 		uint32_t parent = nodes[node].parent, object = profile->frames.items[nodes[node].key].object;
 
-		origins[node] = origins[parent];
-		if (origins[parent] == STARTING &&
+		kinds[node] = kinds[parent];
+		if (kinds[parent] == STARTING &&
 		    !(object && starts_with_any(profile->objects.items[object].path, starters)))
-			origins[node] = parent && objects[object] ? HELPER : PROGRAM;
+			kinds[node] = parent && objects[object] ? HELPER : PROGRAM;
 	}
 	for (uint32_t i = 0; i < profile->places.count; i++)
-		marks[profile->places.items[i].labels] |= origins[profile->places.items[i].node] == HELPER;
+		marks[profile->places.items[i].labels] |= kinds[profile->places.items[i].node] == HELPER;
 	free(objects);
-	free(origins);
+	free(kinds);
 	return marks;
 }

@@ -58,7 +58,7 @@ static bool matches_frame(struct selector *s, enum filter filter, const struct f
 }
 
 /* Marks the frames and, if asked, renames the part's copies of them. */
-static void judge_frames(struct selector *s, bool fold_templates)
+static void match_frames(struct selector *s, bool fold_templates)
 {
 	struct strings *strings = s->whole->strings;
 	struct known {
@@ -137,7 +137,7 @@ static bool matches_labels(struct pattern *pattern, enum filter filter, const st
 }
 
 /* Returns, for free(), whether each set of labels is kept. */
-static bool *judge_labels(struct selector *s)
+static bool *match_labels(struct selector *s)
 {
 	bool *kept = allocate(s->whole->labels.count, sizeof(*kept));
 
@@ -157,17 +157,17 @@ static bool *judge_labels(struct selector *s)
 	return kept;
 }
 
-struct fate {
+struct node_state {
 	unsigned marks; /* of all frames in the stack */
 	uint32_t node;  /* in the part */
 	bool is_needed; /* it or a descendant has a place that is kept */
 	bool is_visible;
 };
 
-static bool keeps(const struct selector *s, const struct fate *fates, uint32_t node)
+static bool keeps(const struct selector *s, const struct node_state *states, uint32_t node)
 {
-	return (!s->patterns[FILTER_FOCUS] || (fates[node].marks & BIT(FILTER_FOCUS))) &&
-	       !(fates[node].marks & BIT(FILTER_IGNORE)) && (!node || fates[node].is_visible);
+	return (!s->patterns[FILTER_FOCUS] || (states[node].marks & BIT(FILTER_FOCUS))) &&
+	       !(states[node].marks & BIT(FILTER_IGNORE)) && (!node || states[node].is_visible);
 }
 
 static int copy_stacks(struct selector *s, struct error *err)
@@ -175,32 +175,32 @@ static int copy_stacks(struct selector *s, struct error *err)
 	const struct profile *whole = s->whole;
 	const struct node *nodes = whole->tree.nodes.items;
 	const struct place *places = whole->places.items;
-	struct fate *fates = allocate(whole->tree.nodes.count, sizeof(*fates));
-	bool *labels = judge_labels(s);
+	struct node_state *states = allocate(whole->tree.nodes.count, sizeof(*states));
+	bool *labels = match_labels(s);
 	int rc = 0;
 
 	for (uint32_t node = 1; node < whole->tree.nodes.count; node++) {
-		fates[node] = fates[nodes[node].parent];
+		states[node] = states[nodes[node].parent];
 		for (uint32_t frame = nodes[node].key; frame;
 		     frame = whole->frames.items[frame].inline_parent)
-			fates[node].marks |= s->marks[frame];
-		fates[node].is_visible |= first_visible(s, nodes[node].key) != 0;
+			states[node].marks |= s->marks[frame];
+		states[node].is_visible |= first_visible(s, nodes[node].key) != 0;
 	}
 	for (uint32_t i = 0; i < whole->places.count; i++)
-		if (labels[places[i].labels] && keeps(s, fates, places[i].node))
-			for (uint32_t node = places[i].node; node && !fates[node].is_needed;
+		if (labels[places[i].labels] && keeps(s, states, places[i].node))
+			for (uint32_t node = places[i].node; node && !states[node].is_needed;
 			     node = nodes[node].parent)
-				fates[node].is_needed = true;
+				states[node].is_needed = true;
 	for (uint32_t node = 1; node < whole->tree.nodes.count; node++) {
-		fates[node].node = fates[nodes[node].parent].node;
-		if (fates[node].is_needed && first_visible(s, nodes[node].key))
-			fates[node].node = tree_child(&s->part->tree, fates[node].node, nodes[node].key);
+		states[node].node = states[nodes[node].parent].node;
+		if (states[node].is_needed && first_visible(s, nodes[node].key))
+			states[node].node = tree_child(&s->part->tree, states[node].node, nodes[node].key);
 	}
 	for (uint32_t i = 0; i < whole->places.count; i++) {
-		if (!labels[places[i].labels] || !keeps(s, fates, places[i].node))
+		if (!labels[places[i].labels] || !keeps(s, states, places[i].node))
 			continue;
 		uint32_t place = profile_place(
-			s->part, (struct place){ fates[places[i].node].node, places[i].labels });
+			s->part, (struct place){ states[places[i].node].node, places[i].labels });
 		for (uint32_t column = 0; rc == 0 && column < whole->columns.count; column++) {
 			struct amount amount = column_amount(&whole->columns.items[column], i);
 
@@ -209,7 +209,7 @@ static int copy_stacks(struct selector *s, struct error *err)
 		}
 	}
 	free(labels);
-	free(fates);
+	free(states);
 	return rc;
 }
 
@@ -251,7 +251,7 @@ int selection_apply(struct profile *part, const struct profile *whole, const str
 		    !(s.patterns[filter] = pattern_compile(selection->patterns[filter], err)))
 			rc = -1;
 	if (rc == 0) {
-		judge_frames(&s, selection->fold_templates);
+		match_frames(&s, selection->fold_templates);
 		if (inlines)
 			hide_inlined_frames(&s);
 		rc = copy_stacks(&s, err);

@@ -6,7 +6,7 @@
 
 const char *const measure_names[MEASURE_WHOLE] = { "self", "cumulative", "mpi" };
 
-static void take(struct spread *spread, uint32_t member, int64_t value)
+static void add_member(struct spread *spread, uint32_t member, int64_t value)
 {
 	if (!member || value < spread->min) {
 		spread->min = value;
@@ -21,10 +21,10 @@ static void take(struct spread *spread, uint32_t member, int64_t value)
 }
 
 /* Members that were passed over have 0. */
-static void catch_up(struct spread *spread, uint32_t members)
+static void add_absent_members(struct spread *spread, uint32_t members)
 {
 	if (spread->members < members)
-		take(spread, spread->members, 0);
+		add_member(spread, spread->members, 0);
 	spread->members = members;
 }
 
@@ -44,14 +44,14 @@ struct spreads *spreads_find(struct member_costs *per_member)
 			for (enum measure measure = 0; measure < MEASURES; measure++) {
 				struct spread *spread = &spreads[per_member->present.items[i]].of[measure];
 
-				catch_up(spread, member);
-				take(spread, member, values[measure]);
+				add_absent_members(spread, member);
+				add_member(spread, member, values[measure]);
 			}
 		}
 	}
 	for (uint32_t i = 0; i < per_member->view.functions.count; i++)
 		for (enum measure measure = 0; measure < MEASURES; measure++)
-			catch_up(&spreads[i].of[measure], per_member->members.count);
+			add_absent_members(&spreads[i].of[measure], per_member->members.count);
 	return spreads;
 }
 

@@ -92,8 +92,8 @@ static int analyse(const char *const *dumps, uint32_t count, const char *databas
 	return rc;
 }
 
-static int find_origin(struct origin *origin, const char *const *inputs, uint32_t count, enum side side,
-		       struct scratch *scratch, struct strings *strings, struct error *err)
+static int find_database(struct store_file *file, const char *const *inputs, uint32_t count, enum side side,
+			 struct scratch *scratch, struct strings *strings, struct error *err)
 {
 	for (uint32_t i = 0; i < count; i++) {
 		if (!database_is_meant(inputs[i]))
@@ -101,7 +101,7 @@ static int find_origin(struct origin *origin, const char *const *inputs, uint32_
 		if (count > 1)
 			return error_set(err, "%s: is no dump; give one database, or any number of dumps",
 					 inputs[i]);
-		*origin = (struct origin){ .path = inputs[i], .name = inputs[i] };
+		*file = (struct store_file){ .path = inputs[i], .name = inputs[i] };
 		return 0;
 	}
 	if (!scratch->folder && scratch_open(scratch, strings, err))
@@ -109,26 +109,26 @@ static int find_origin(struct origin *origin, const char *const *inputs, uint32_
 	size_t length = strlen(inputs[0]);
 	while (length > 1 && inputs[0][length - 1] == '/')
 		length--;
-	*origin = (struct origin){
+	*file = (struct store_file){
 		.path = strings_format(strings, "%s/%d.db", scratch->folder, side),
 		.name = strings_format(strings, count > 1 ? "%.*s and %u more" : "%.*s", (int)length,
 				       inputs[0], count - 1),
 		.is_temporary = true,
 	};
-	return analyse(inputs, count, origin->path, side == SIDE_RUN, err);
+	return analyse(inputs, count, file->path, side == SIDE_RUN, err);
 }
 
-struct store *inputs_open(const struct options *options, struct origin origins[SIDES],
+struct store *inputs_open(const struct options *options, struct store_file files[SIDES],
 			  struct strings *strings, struct error *err)
 {
 	struct scratch scratch = { 0 };
 	struct store *store = NULL;
-	origins[SIDE_BASELINE] = (struct origin){ 0 };
-	if (find_origin(&origins[SIDE_RUN], options->inputs.items, options->inputs.count, SIDE_RUN, &scratch,
-			strings, err) == 0 &&
-	    (!options->baseline || find_origin(&origins[SIDE_BASELINE], &options->baseline, 1, SIDE_BASELINE,
-					       &scratch, strings, err) == 0))
-		store = store_open(origins, err);
+	files[SIDE_BASELINE] = (struct store_file){ 0 };
+	if (find_database(&files[SIDE_RUN], options->inputs.items, options->inputs.count, SIDE_RUN, &scratch,
+			  strings, err) == 0 &&
+	    (!options->baseline || find_database(&files[SIDE_BASELINE], &options->baseline, 1, SIDE_BASELINE,
+						 &scratch, strings, err) == 0))
+		store = store_open(files, err);
 	/* An open database stays readable without its name. */
 	scratch_close(&scratch);
 	return store;

@@ -30,8 +30,8 @@ struct cached {
 
 struct store {
 	atomic_uint holders;
-	struct origin origins[SIDES];
-	struct stat files[SIDES];
+	struct store_file files[SIDES];
+	struct stat statuses[SIDES];
 	struct run runs[SIDES];
 	ARRAY(struct mpi_rank) ranks;
 
@@ -278,10 +278,9 @@ static bool take_rank(sqlite3_stmt *row, void *context)
 /* This also builds the slice of the first page, so that a damaged database is reported on the terminal. */
 static int open_runs(struct store *store, struct error *err)
 {
-	for (enum side side = 0; side < SIDES && store->origins[side].path; side++) {
-		stat(store->origins[side].path, &store->files[side]);
-		struct database *db =
-			database_open(store->origins[side].path, store->origins[side].name, err);
+	for (enum side side = 0; side < SIDES && store->files[side].path; side++) {
+		stat(store->files[side].path, &store->statuses[side]);
+		struct database *db = database_open(store->files[side].path, store->files[side].name, err);
 		if (!db || run_open(&store->runs[side], db, store->strings, err))
 			return -1;
 	}
@@ -295,7 +294,7 @@ static int open_runs(struct store *store, struct error *err)
 				    ? baseline_fault(store, &scope, choose_kind(store, &scope, false))
 				    : NULL;
 	if (fault)
-		return error_set(err, "%s: cannot be the baseline: %s", store->origins[SIDE_BASELINE].name,
+		return error_set(err, "%s: cannot be the baseline: %s", store->files[SIDE_BASELINE].name,
 				 fault);
 	const struct slice *slice = store_slice(store, &scope, false, err);
 	if (!slice)
@@ -304,15 +303,15 @@ static int open_runs(struct store *store, struct error *err)
 	return 0;
 }
 
-struct store *store_open(const struct origin origins[SIDES], struct error *err)
+struct store *store_open(const struct store_file files[SIDES], struct error *err)
 {
 	struct store *store = allocate(1, sizeof *store);
 	store->holders = 1;
-	memcpy(store->origins, origins, sizeof store->origins);
+	memcpy(store->files, files, sizeof store->files);
 	store->strings = strings_create();
 	for (enum side side = 0; side < SIDES; side++) {
-		store->origins[side].path = strings_intern(store->strings, origins[side].path);
-		store->origins[side].name = strings_intern(store->strings, origins[side].name);
+		store->files[side].path = strings_intern(store->strings, files[side].path);
+		store->files[side].name = strings_intern(store->strings, files[side].name);
 	}
 	pthread_mutex_init(&store->build_lock, NULL);
 	pthread_mutex_init(&store->cache_lock, NULL);
@@ -346,10 +345,10 @@ void store_release(struct store *store)
 bool store_is_stale(const struct store *store)
 {
 	bool changed = false;
-	for (enum side side = 0; side < SIDES && store->origins[side].path; side++) {
-		const struct stat *old = &store->files[side];
+	for (enum side side = 0; side < SIDES && store->files[side].path; side++) {
+		const struct stat *old = &store->statuses[side];
 		struct stat now;
-		if (store->origins[side].is_temporary || stat(store->origins[side].path, &now) != 0)
+		if (store->files[side].is_temporary || stat(store->files[side].path, &now) != 0)
 			return false;
 		changed |= now.st_ino != old->st_ino || now.st_size != old->st_size ||
 			   now.st_mtim.tv_sec != old->st_mtim.tv_sec ||

@@ -5,7 +5,7 @@
 
 #include "navigator/data/slice.h"
 
-struct origin {
+struct store_file {
 	const char *path; /* NULL for no baseline */
 	const char *name; /* for people */
 	bool is_temporary;
@@ -14,7 +14,7 @@ struct origin {
 struct store;
 
 /* Returns NULL on failure. */
-struct store *store_open(const struct origin origins[SIDES], struct error *err);
+struct store *store_open(const struct store_file files[SIDES], struct error *err);
 
 /* A store counts its holders. It starts with one, and is freed when the last releases it. */
 void store_hold(struct store *store);

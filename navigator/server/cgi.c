@@ -97,7 +97,7 @@ static void send_page(const char *database, const char *name)
 		return;
 	}
 	struct store *store =
-		store_open((struct origin[SIDES]){ { .path = database, .name = database } }, &err);
+		store_open((struct store_file[SIDES]){ { .path = database, .name = database } }, &err);
 	if (!store) {
 		send_failure(HTTP_SERVER_ERROR, err.message, name);
 		return;

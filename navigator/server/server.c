@@ -24,7 +24,7 @@ enum {
 struct server {
 	struct MHD_Daemon *daemon;
 	struct access access;
-	const struct origin *origins;
+	const struct store_file *files;
 	pthread_mutex_t lock; /* for the next */
 	struct store *store;
 	sem_t turns; /* bounds the memory that pages in the making take */
@@ -84,8 +84,7 @@ static const char *header_value(struct MHD_Connection *connection, const char *n
 static struct store *current_store(struct server *server, struct error *err)
 {
 	pthread_mutex_lock(&server->lock);
-	struct store *store =
-		store_is_stale(server->store) ? store_open(server->origins, err) : server->store;
+	struct store *store = store_is_stale(server->store) ? store_open(server->files, err) : server->store;
 	if (store && store != server->store) {
 		store_release(server->store);
 		server->store = store;
@@ -171,11 +170,11 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 }
 
 struct server *server_start(int listener, const struct access *access, struct store *store,
-			    const struct origin origins[SIDES], struct error *err)
+			    const struct store_file files[SIDES], struct error *err)
 {
 	struct server *server = allocate(1, sizeof *server);
 	*server = (struct server){ .access = *access,
-				   .origins = origins,
+				   .files = files,
 				   .lock = PTHREAD_MUTEX_INITIALIZER,
 				   .store = store,
 				   .last_request_ms = now_ms() };

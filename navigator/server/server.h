@@ -7,10 +7,10 @@
 
 struct server;
 
-/* Takes over the listening socket and the store, which it opens anew from the origins when a file changes.
+/* Takes over the listening socket and the store, which it opens anew from the files when a file changes.
  * Its threads inherit the caller's signal mask. Returns NULL with a message on failure. */
 struct server *server_start(int listener, const struct access *access, struct store *store,
-			    const struct origin origins[SIDES], struct error *err);
+			    const struct store_file files[SIDES], struct error *err);
 
 /* The time since the start or the last request that was admitted. Any thread may ask. */
 int64_t server_idle_ms(const struct server *server);

@@ -128,7 +128,7 @@ bool dump_peek(FILE *stream, struct strings *strings, struct process *process)
 	while (!profile.processes.count && profile.tree.nodes.count == 1 && !reader.is_merged)
 		if (lines_next(&input.lines, &text, &ignored) <= 0 || read_line(&reader, text, &ignored) < 0)
 			break;
-	bool found = profile.sightings.count > 0;
+	bool found = profile.first_dumps.count > 0;
 	if (found)
 		*process = profile.processes.items[0];
 	reader_reset(&reader);
