@@ -20,33 +20,38 @@ static size_t count_gnu_symbols(const struct image *image, const uint32_t *hash)
 	return last + 1;
 }
 
-/* The loader relocates these, unless the section is read-only as in the vDSO. */
-static uintptr_t address_in(const struct image *image, const ElfW(Dyn) * entry)
+uintptr_t dynamic_value(const struct image *image, long tag)
 {
-	return entry->d_un.d_ptr + (entry->d_un.d_ptr < image->bias ? image->bias : 0);
+	const ElfW(Phdr) *dynamic = image_segment(image, PT_DYNAMIC, 0, 0);
+
+	if (!dynamic)
+		return 0;
+	for (const ElfW(Dyn) *entry = (const void *)(image->bias + dynamic->p_vaddr); entry->d_tag != DT_NULL;
+	     entry++)
+		if (entry->d_tag == tag)
+			return entry->d_un.d_val;
+	return 0;
+}
+
+/* The loader relocates only some entries, and none where the section is read-only, as in the vDSO. */
+uintptr_t dynamic_address(const struct image *image, long tag)
+{
+	uintptr_t value = dynamic_value(image, tag);
+
+	return value && value < image->bias ? value + image->bias : value;
 }
 
 struct symbol_table dynamic_symbols(const struct image *image)
 {
-	const ElfW(Phdr) *dynamic = image_segment(image, PT_DYNAMIC, 0, 0);
-	struct symbol_table table = { 0 };
+	struct symbol_table table = { .entries = (void *)dynamic_address(image, DT_SYMTAB),
+				      .names = (const char *)dynamic_address(image, DT_STRTAB),
+				      .names_size = dynamic_value(image, DT_STRSZ) };
+	const uint32_t *hash = (const uint32_t *)dynamic_address(image, DT_HASH);
 
-	if (!dynamic)
-		return table;
-	for (const ElfW(Dyn) *d = (const void *)(image->bias + dynamic->p_vaddr); d->d_tag != DT_NULL; d++) {
-		uintptr_t address = address_in(image, d);
-
-		if (d->d_tag == DT_SYMTAB)
-			table.entries = (void *)address;
-		else if (d->d_tag == DT_STRTAB)
-			table.names = (const char *)address;
-		else if (d->d_tag == DT_STRSZ)
-			table.names_size = d->d_un.d_val;
-		else if (d->d_tag == DT_GNU_HASH)
-			table.count = count_gnu_symbols(image, (const uint32_t *)address);
-		else if (d->d_tag == DT_HASH && image_readable(image, address) >= 2 * sizeof(uint32_t))
-			table.count = ((const uint32_t *)address)[1];
-	}
+	if (image_readable(image, (uintptr_t)hash) >= 2 * sizeof(*hash))
+		table.count = hash[1];
+	else
+		table.count = count_gnu_symbols(image, (const uint32_t *)dynamic_address(image, DT_GNU_HASH));
 	if (!table.entries || !table.names ||
 	    image_readable(image, (uintptr_t)table.entries) / sizeof(ElfW(Sym)) < table.count ||
 	    image_readable(image, (uintptr_t)table.names) < table.names_size)
@@ -62,20 +67,18 @@ struct relocations {
 void dynamic_visit_imports(const struct image *image, bool with_plt,
 			   void (*visit)(const struct import *, void *), void *argument)
 {
-	const ElfW(Phdr) *dynamic = image_segment(image, PT_DYNAMIC, 0, 0);
 	struct symbol_table table = dynamic_symbols(image);
-	struct relocations lists[2] = { 0 }, *got = &lists[0], *plt = &lists[1];
+	/* The first DT_RELACOUNT relocations have no symbol. */
+	const struct relocations lists[] = {
+		{ (void *)dynamic_address(image, DT_RELA), dynamic_value(image, DT_RELACOUNT),
+		  dynamic_value(image, DT_RELASZ) / sizeof(ElfW(Rela)) },
+		{ (void *)dynamic_address(image, DT_JMPREL), 0,
+		  dynamic_value(image, DT_PLTRELSZ) / sizeof(ElfW(Rela)) },
+	};
+	const struct relocations *got = &lists[0], *plt = &lists[1];
 
-	if (!dynamic || !table.entries || !table.names)
+	if (!table.entries || !table.names)
 		return;
-	for (const ElfW(Dyn) *d = (const void *)(image->bias + dynamic->p_vaddr); d->d_tag != DT_NULL; d++) {
-		if (d->d_tag == DT_RELA || d->d_tag == DT_JMPREL)
-			(d->d_tag == DT_RELA ? got : plt)->entries = (void *)address_in(image, d);
-		else if (d->d_tag == DT_RELASZ || d->d_tag == DT_PLTRELSZ)
-			(d->d_tag == DT_RELASZ ? got : plt)->end = d->d_un.d_val / sizeof(ElfW(Rela));
-		else if (d->d_tag == DT_RELACOUNT) /* these have no symbol */
-			got->first = d->d_un.d_val;
-	}
 	for (const struct relocations *list = lists; list <= (with_plt ? plt : got); list++) {
 		for (size_t i = list->first; list->entries && i < list->end; i++) {
 			ElfW(Rela) *relocation = &list->entries[i];

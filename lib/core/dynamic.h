@@ -4,6 +4,10 @@
 
 #include "lib/base/image.h"
 
+/* The first entry with that tag, as a number or as an address in memory. Both return 0 if there is none. */
+uintptr_t dynamic_value(const struct image *image, long tag);
+uintptr_t dynamic_address(const struct image *image, long tag);
+
 struct symbol_table {
 	ElfW(Sym) * entries;
 	const char *names;

@@ -22,10 +22,11 @@ struct place {
 };
 
 enum rule_kind {
-	RULE_NONE,    /* the tables say nothing usable */
-	RULE_FOREIGN, /* the address is in no object */
-	RULE_END,     /* a thread's entry point */
-	RULE_SIGNAL,  /* the kernel's trampoline; the interrupted registers are on the stack */
+	RULE_NONE,       /* the tables say nothing usable */
+	RULE_FOREIGN,    /* the address is in no object */
+	RULE_END,        /* a thread's entry point */
+	RULE_SIGNAL,     /* the kernel's trampoline; the interrupted registers are on the stack */
+	RULE_START_FILE, /* see start_files.h; only `preserved` is valid */
 	RULE_FRAME,
 };
 

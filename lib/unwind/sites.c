@@ -9,6 +9,7 @@
 #include "lib/core/symbols.h"
 #include "lib/signals/guard.h"
 #include "lib/signals/stacks.h"
+#include "lib/unwind/start_files.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -113,9 +114,9 @@ static uint32_t quick_form(const struct rule *rule)
 
 /* Code that has changed neither sp nor any register that it must preserve, and has its return address in a
  * register. */
-static struct rule leaf_rule(void)
+static struct rule leaf_rule(enum rule_kind kind)
 {
-	struct rule rule = { .kind = RULE_FRAME,
+	struct rule rule = { .kind = kind,
 			     .cfa = { .kind = PLACE_VALUE, .base = ARCH_SP },
 			     .pc = { .kind = PLACE_VALUE, .base = ARCH_RETURN_COLUMN } };
 
@@ -155,10 +156,12 @@ static void describe(struct site *site, struct object *object, uintptr_t address
 	}
 	if (arch_is_trampoline(address + 1))
 		q.rule = (struct rule){ .kind = RULE_SIGNAL };
+	else if (q.rule.kind == RULE_NONE && ARCH_CALL_PUSHES && start_files_cover(q.image, address))
+		q.rule = leaf_rule(RULE_START_FILE);
 	else if (q.rule.kind == RULE_NONE && address - entry_point < ENTRY_BYTES)
 		q.rule.kind = RULE_END; /* glibc's older start files have no tables */
 	else if (q.rule.kind == RULE_NONE && arch_is_bare_plt(address + 1))
-		q.rule = leaf_rule();
+		q.rule = leaf_rule(RULE_FRAME);
 	site->function_offset = q.range_start ? (uint32_t)(address - q.range_start) : 0;
 	site->rule = intern(&rules, &q.rule, sizeof(q.rule), sizeof(q.rule));
 }

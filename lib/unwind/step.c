@@ -1,5 +1,6 @@
 #include "lib/unwind/step.h"
 
+#include "lib/arch/sampled.h"
 #include "lib/base/sys.h"
 #include "lib/core/objects.h"
 #include "lib/unwind/infer.h"
@@ -123,10 +124,25 @@ static bool register_at(struct stepper *s, size_t index, unsigned reg, unsigned 
 	return true;
 }
 
+/* The functions of start_files.h keep at most one word on the stack, so the caller's sp is the next multiple
+ * of 16 above theirs. That word is the caller's fp if the function has made fp point at it. */
+static bool step_start_file(struct stepper *s, size_t index, struct position *caller)
+{
+	struct position at = s->walk->fresh[index].at;
+	uintptr_t callee;
+
+	*caller = (struct position){ .sp = round_up(at.sp + 1, 16), .fp = at.fp };
+	return read_word(s, index, caller->sp - sizeof(uintptr_t), &caller->pc) &&
+	       objects_cover(caller->pc) && arch_follows_call(caller->pc, &callee) &&
+	       (at.fp != at.sp || read_word(s, index, at.sp, &caller->fp));
+}
+
 static bool step_frame(struct stepper *s, size_t index, const struct rule *rule, struct position *caller)
 {
 	uintptr_t slot;
 
+	if (rule->kind == RULE_START_FILE)
+		return step_start_file(s, index, caller);
 	if (rule->kind == RULE_SIGNAL) {
 		if (!read_interrupted(s, index, ARCH_PC, &caller->pc))
 			return false;
