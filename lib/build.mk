@@ -1,13 +1,16 @@
 PACKAGES += libunwind-dev zlib1g-dev
 
 CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
-lib_objects = $(patsubst %.c,$(B)/obj/%.o,$(wildcard $(1:%=lib/%)))
+OTHER_CPU := $(filter-out $(CPU),x86_64 aarch64)
 
-LIB_OBJECTS := $(call lib_objects,arch/$(CPU).c base/*.c options/*.c core/*.c signals/*.c unwind/*.c \
-	profilers/*.c dump/*.c arch/$(CPU)_*.c regions/*.c common/*.c)
+# The objects of these files or patterns in lib/. A file named NAME_CPU.c is compiled for that CPU only.
+lib_objects = $(patsubst %.c,$(B)/obj/%.o,$(filter-out $(OTHER_CPU:%=\%_%.c),$(wildcard $(1:%=lib/%))))
+
+LIB_FOLDERS := base common options process loader signals unwind record dump lifecycle \
+	$(addprefix modes/,sampling time perf heap resources calls regions) modes
+LIB_OBJECTS := $(call lib_objects,$(LIB_FOLDERS:%=%/*.c))
 PRIVATE_OBJECTS := $(call lib_objects,private/*.c)
-LAUNCHER_OBJECTS := $(call lib_objects,launcher/*.c options/*.c base/sys.c base/text.c core/program.c dump/target.c \
-	dump/pattern.c profilers/event_kinds.c)
+LAUNCHER_OBJECTS := $(call lib_objects,launcher/*.c options/*.c base/sys.c base/text.c)
 PRIVATE := $(B)/lib/ipp/libipp-private.so
 
 PROGRAMS += $(B)/bin/ipp
@@ -21,9 +24,9 @@ $(B)/obj/lib/%.o: PART_FLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-
 	$(if $(filter x86_64,$(CPU)),-fcf-protection=none,-mbranch-protection=none)
 
 # Its C runs while the vector registers hold the host's arguments.
-$(B)/obj/lib/arch/aarch64_calls.o: PART_FLAGS += -mgeneral-regs-only
+$(B)/obj/lib/modes/calls/arc_hooks_aarch64.o: PART_FLAGS += -mgeneral-regs-only
 
-# `now`: lazy binding would enter the loader from a signal handler. `initfirst`: see core/start.c.
+# `now`: lazy binding would enter the loader from a signal handler. `initfirst`: see lifecycle/start.c.
 LIB_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,-z,initfirst,-z,nodelete,-z,separate-code \
 	-Wl,-Bsymbolic-functions,--as-needed,-soname,libipp.so -static-libgcc -pthread
 

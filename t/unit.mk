@@ -3,16 +3,16 @@ TEST_LIBRARIES := $(B)/t/compare/libipp.so $(B)/t/faults/libipp.so
 TEST_PRODUCTS += $(addprefix $(B)/t/,heap-blocks count-names event-ring) $(TEST_LIBRARIES)
 
 $(B)/t/heap-blocks: $(B)/obj/t/unit/heap-blocks.o \
-		$(call lib_objects,profilers/heap_blocks.c profilers/heap_sampling.c base/*.c arch/$(CPU).c)
+		$(call lib_objects,modes/heap/blocks.c modes/heap/poisson.c base/*.c)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
-$(B)/t/count-names: $(B)/obj/t/unit/count-names.o $(call lib_objects,profilers/count_names.c base/glob.c base/text.c)
+$(B)/t/count-names: $(B)/obj/t/unit/count-names.o $(call lib_objects,modes/calls/count_names.c base/glob.c base/text.c)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
 $(B)/t/event-ring: $(B)/obj/t/unit/event-ring.o \
-		$(call lib_objects,profilers/event_ring.c base/*.c arch/$(CPU).c arch/$(CPU)_sampled.c)
+		$(call lib_objects,modes/sampling/event_ring.c base/*.c)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
@@ -44,4 +44,4 @@ $(B)/t/fallback/bin/ipp: $(B)/bin/ipp
 COMMA := ,
 
 # Each CPU's files are checked as that CPU's compiler sees them.
-$(foreach cpu,x86_64 aarch64,$(eval $(B)/lint/lib/arch/$(cpu)%: LINT_TARGET := $(cpu)-linux-gnu))
+$(foreach cpu,x86_64 aarch64,$(eval $(B)/lint/lib/%_$(cpu).c.types $(B)/lint/lib/%_$(cpu).c.tidy: LINT_TARGET := $(cpu)-linux-gnu))

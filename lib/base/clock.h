@@ -4,7 +4,7 @@
 #ifndef LIB_BASE_CLOCK_H
 #define LIB_BASE_CLOCK_H
 
-#include "lib/arch/arch.h"
+#include "lib/base/arch.h"
 #include "lib/base/base.h"
 
 extern HIDDEN bool clock_is_counter;

@@ -3,7 +3,7 @@
 #ifndef LIB_BASE_SYS_H
 #define LIB_BASE_SYS_H
 
-#include "lib/arch/arch.h"
+#include "lib/base/arch.h"
 #include "lib/base/base.h"
 
 #include <fcntl.h>

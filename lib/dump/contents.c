@@ -1,14 +1,14 @@
 #include "lib/dump/contents.h"
 
 #include "lib/base/sys.h"
-#include "lib/core/labels.h"
-#include "lib/core/log.h"
-#include "lib/core/process.h"
-#include "lib/core/threads.h"
 #include "lib/dump/format.h"
 #include "lib/dump/sink.h"
 #include "lib/options/run.h"
-#include "lib/unwind/named.h"
+#include "lib/process/log.h"
+#include "lib/process/process.h"
+#include "lib/record/labels.h"
+#include "lib/record/threads.h"
+#include "lib/unwind/named_sites.h"
 
 #include <sys/resource.h>
 #include <sys/utsname.h>

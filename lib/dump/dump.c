@@ -1,15 +1,15 @@
 #include "lib/dump/dump.h"
 
-#include "lib/base/apart.h"
+#include "lib/base/private_fds.h"
 #include "lib/base/sys.h"
-#include "lib/core/log.h"
-#include "lib/core/process.h"
-#include "lib/core/recorder.h"
 #include "lib/dump/contents.h"
-#include "lib/dump/names.h"
+#include "lib/dump/dump_names.h"
 #include "lib/dump/notice.h"
 #include "lib/dump/output.h"
-#include "lib/profilers/trace_file.h"
+#include "lib/modes/regions/trace_file.h"
+#include "lib/process/log.h"
+#include "lib/process/process.h"
+#include "lib/record/recorder.h"
 
 #include <errno.h>
 #include <linux/futex.h>

@@ -2,7 +2,7 @@
 
 #include "lib/base/text.h"
 #include "lib/dump/sink.h"
-#include "lib/unwind/named.h"
+#include "lib/unwind/named_sites.h"
 #include "lib/unwind/sites.h"
 
 #include <string.h>

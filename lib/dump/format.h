@@ -3,8 +3,8 @@
 #ifndef LIB_DUMP_FORMAT_H
 #define LIB_DUMP_FORMAT_H
 
-#include "lib/core/objects.h"
-#include "lib/profilers/profiler.h"
+#include "lib/loader/objects.h"
+#include "lib/record/profiler.h"
 
 /* Starts a dump. Ids are given out anew. */
 void format_header(int pid, const char *argv0, uint64_t tick_ns);

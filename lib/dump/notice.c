@@ -1,11 +1,11 @@
 #include "lib/dump/notice.h"
 
 #include "lib/base/sys.h"
-#include "lib/core/log.h"
-#include "lib/core/process.h"
+#include "lib/modes/regions/trace_file.h"
 #include "lib/options/run.h"
-#include "lib/profilers/profiler.h"
-#include "lib/profilers/trace_file.h"
+#include "lib/process/log.h"
+#include "lib/process/process.h"
+#include "lib/record/profiler.h"
 
 #include <dirent.h>
 #include <string.h>

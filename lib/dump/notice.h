@@ -3,7 +3,7 @@
 #ifndef LIB_DUMP_NOTICE_H
 #define LIB_DUMP_NOTICE_H
 
-#include "lib/dump/names.h"
+#include "lib/dump/dump_names.h"
 
 void notice_own_dump(const struct destination *destination);
 

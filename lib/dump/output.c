@@ -1,7 +1,7 @@
 #include "lib/dump/output.h"
 
 #include "lib/base/sys.h"
-#include "lib/core/process.h"
+#include "lib/process/process.h"
 #include "lib/signals/signals.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef LIB_DUMP_OUTPUT_H
 #define LIB_DUMP_OUTPUT_H
 
-#include "lib/dump/names.h"
+#include "lib/dump/dump_names.h"
 
 /* Fills an open file, as contents_write() does. */
 typedef int output_contents(int fd, bool compress);

@@ -1,9 +1,9 @@
 #include "lib/dump/sink.h"
 
 #include "lib/base/sys.h"
-#include "lib/core/private.h"
-#include "lib/core/process.h"
+#include "lib/loader/private_library.h"
 #include "lib/options/run.h"
+#include "lib/process/process.h"
 
 static char buffer[128 << 10], *next;
 static int descriptor, error;

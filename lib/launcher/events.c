@@ -1,6 +1,6 @@
 #include "lib/launcher/events.h"
 
-#include "lib/profilers/event_kinds.h"
+#include "lib/options/event_kinds.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -10,7 +10,7 @@ LUA_VERSIONS := $(foreach version,5.1 5.2 5.3 5.4,$(if $(call lua_include,$(vers
 PRODUCTS += $(LUA_VERSIONS:%=$(B)/lib/lua/%/ipp.so)
 
 # `nodelete`: a coroutine may still have the hook when its state unloads the module.
-$(B)/lib/lua/%/ipp.so: $(wildcard lib/lua/*.[ch]) lib/ipp.h lib/profilers/script.h
+$(B)/lib/lua/%/ipp.so: $(wildcard lib/lua/*.[ch]) lib/ipp.h lib/ipp-script.h
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(call lua_flags,$*) -fPIC -fvisibility=hidden \
 		-fexceptions $(LDFLAGS) -shared -Wl,-z,nodelete -o $@ $(filter %.c,$^)

@@ -8,8 +8,8 @@
 #include <lua.h>
 #include <stdbool.h>
 
+#include "lib/ipp-script.h"
 #include "lib/ipp.h"
-#include "lib/profilers/script.h"
 
 __attribute__((visibility("default"))) int luaopen_ipp(lua_State *L);
 

@@ -8,7 +8,7 @@
 #define LIB_PRIVATE_PRIVATE_H
 
 #include "lib/base/image.h"
-#include "lib/unwind/rule.h"
+#include "lib/private/rule.h"
 
 #define PRIVATE_FILE "ipp/libipp-private.so" /* from the folder of libipp.so */
 #define PRIVATE_SYMBOL "ipp_private"

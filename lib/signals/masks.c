@@ -1,7 +1,7 @@
 #include "lib/signals/masks.h"
 
-#include "lib/core/process.h"
-#include "lib/core/real.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
 #include "lib/signals/signals.h"
 
 #include <errno.h>

@@ -1,14 +1,14 @@
 #include "lib/signals/signals.h"
 
-#include "lib/arch/sampled.h"
+#include "lib/base/arch_sampling.h"
+#include "lib/base/fault_guard.h"
 #include "lib/base/lock.h"
-#include "lib/core/exit.h"
-#include "lib/core/process.h"
-#include "lib/core/real.h"
-#include "lib/core/snapshots.h"
-#include "lib/signals/guard.h"
+#include "lib/lifecycle/exit.h"
+#include "lib/lifecycle/snapshots.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/signals/altstack.h"
 #include "lib/signals/masks.h"
-#include "lib/signals/stacks.h"
 #include "lib/signals/waits.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "lib/signals/waits.h"
 
-#include "lib/core/real.h"
+#include "lib/process/next.h"
 #include "lib/signals/masks.h"
 #include "lib/signals/signals.h"
 

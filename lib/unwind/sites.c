@@ -1,14 +1,14 @@
 #include "lib/unwind/sites.h"
 
 #include "lib/base/arena.h"
+#include "lib/base/fault_guard.h"
 #include "lib/base/intern.h"
 #include "lib/base/lock.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
-#include "lib/core/private.h"
-#include "lib/core/symbols.h"
-#include "lib/signals/guard.h"
-#include "lib/signals/stacks.h"
+#include "lib/loader/private_library.h"
+#include "lib/loader/symbols.h"
+#include "lib/signals/altstack.h"
 #include "lib/unwind/start_files.h"
 
 #include <string.h>

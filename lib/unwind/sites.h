@@ -7,7 +7,7 @@
 #define LIB_UNWIND_SITES_H
 
 #include "lib/base/pool.h"
-#include "lib/unwind/rule.h"
+#include "lib/private/rule.h"
 
 /* Frames that stand for something other than code. They have no struct site. */
 enum marker {

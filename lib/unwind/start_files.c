@@ -1,6 +1,6 @@
 #include "lib/unwind/start_files.h"
 
-#include "lib/core/dynamic.h"
+#include "lib/loader/dynamic.h"
 
 /* The sizes are those of gcc and glibc for x86-64. crtbegin.o holds deregister_tm_clones(),
  * register_tm_clones(),

@@ -1,9 +1,9 @@
 #include "lib/unwind/step.h"
 
-#include "lib/arch/sampled.h"
+#include "lib/base/arch_sampling.h"
 #include "lib/base/sys.h"
-#include "lib/core/objects.h"
-#include "lib/unwind/infer.h"
+#include "lib/loader/objects.h"
+#include "lib/unwind/infer_fp.h"
 
 #include <string.h>
 

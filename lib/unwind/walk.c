@@ -2,7 +2,7 @@
 
 #include "lib/base/arena.h"
 #include "lib/base/pages.h"
-#include "lib/unwind/recall.h"
+#include "lib/unwind/stack_cache.h"
 #include "lib/unwind/step.h"
 
 #include <string.h>

@@ -7,8 +7,8 @@
 #ifndef LIB_UNWIND_WALK_H
 #define LIB_UNWIND_WALK_H
 
+#include "lib/base/stack_bounds.h"
 #include "lib/unwind/sites.h"
-#include "lib/unwind/stack.h"
 #include "lib/unwind/tree.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* count-names.c - with an argument, compares glob_matches() with fnmatch(). Otherwise prints the qualified
  * name of each symbol on standard input, or -. */
 #include "lib/base/glob.h"
-#include "lib/profilers/count_names.h"
+#include "lib/modes/calls/count_names.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* event-ring - plays the kernel's part of a ring, for what only a PMU would bring about. */
-#include "lib/profilers/event_ring.h"
+#include "lib/modes/sampling/event_ring.h"
 
 #include <stdio.h>
 #include <stdlib.h>

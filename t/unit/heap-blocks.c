@@ -1,6 +1,6 @@
 /* heap-blocks SEED - the table of live blocks against a plain array, under random additions and removals. */
-#include "lib/profilers/heap_blocks.h"
-#include "lib/profilers/heap_sampling.h"
+#include "lib/modes/heap/blocks.h"
+#include "lib/modes/heap/poisson.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* walk-compare.c - linked into a copy of the library, around both kinds of walk. It unwinds each stack again
  * with plain libunwind, and follows those frames one by one down the tree; they must lead to the node that
  * the walk gave. */
-#include "lib/core/objects.h"
+#include "lib/loader/objects.h"
 #include "lib/unwind/walk.h"
 
 #define UNW_LOCAL_ONLY

@@ -1,0 +1,131 @@
+#include "lib/base/arch.h"
+
+#include "lib/base/sys.h"
+
+#include <string.h>
+
+#define LOAD_SIGRETURN 0xd2801168U /* mov x8, 139 */
+#define SYSTEM_CALL 0xd4000001U    /* svc 0 */
+#define JUMP_TO_X17 0xd61f0220U    /* br x17 */
+#define EXTRA_RECORD 0x45585401U
+
+enum { INSTRUCTION = 4, PLT_ENTRY_BYTES = 32 };
+
+/* The context has x0 to x30, sp and pc in a row. */
+const uintptr_t *arch_context_slot(const ucontext_t *context, unsigned reg)
+{
+	return (const uintptr_t *)((const char *)&context->uc_mcontext + offsetof(mcontext_t, regs)) + reg;
+}
+
+static bool has_instruction(uintptr_t address, uint32_t instruction)
+{
+	return sys_readable(address & -sizeof(address)) && *(const uint32_t *)address == instruction;
+}
+
+/* A handler returns to its first instruction, and a sample may find the thread at either. */
+bool arch_is_trampoline(uintptr_t pc)
+{
+	uintptr_t at = pc & -(uintptr_t)INSTRUCTION;
+
+	if (pc != at && has_instruction(at, SYSTEM_CALL))
+		at -= INSTRUCTION;
+	return has_instruction(at, LOAD_SIGRETURN) && has_instruction(at + INSTRUCTION, SYSTEM_CALL);
+}
+
+bool arch_is_bare_plt(uintptr_t pc)
+{
+	for (uintptr_t at = pc - 1; at % INSTRUCTION == 0 && at < pc - 1 + PLT_ENTRY_BYTES; at += INSTRUCTION)
+		if (has_instruction(at, JUMP_TO_X17))
+			return true;
+	return false;
+}
+
+/* The kernel lays out: the siginfo, the context with its records, and a frame record. */
+uintptr_t arch_signal_frame(const struct delivery *delivery)
+{
+	return (uintptr_t)delivery->context - sizeof(siginfo_t);
+}
+
+/* Large SVE registers lie beyond the context, where one of its records points. */
+void arch_move_signal_frame(struct delivery *delivery, uintptr_t end, intptr_t shift)
+{
+	uintptr_t start = arch_signal_frame(delivery);
+
+	memcpy((char *)start + shift, (const void *)start, end - start);
+	delivery->info = (siginfo_t *)((char *)delivery->info + shift);
+	delivery->context = (ucontext_t *)((char *)delivery->context + shift);
+
+	struct record {
+		uint32_t magic, size;
+		intptr_t data;
+	} *record = (struct record *)delivery->context->uc_mcontext.__reserved;
+
+	for (; record->magic && record->size; record = (struct record *)((char *)record + record->size))
+		if (record->magic == EXTRA_RECORD)
+			record->data += shift;
+}
+
+_Static_assert(sizeof(siginfo_t) == 128 && offsetof(ucontext_t, uc_mcontext.regs[ARCH_FP]) == 416,
+	       "the assembly spells these out");
+
+__asm__(".pushsection .text\n"
+	".p2align 2\n"
+	".globl arch_call_on_stack, arch_enter_handler\n"
+	".hidden arch_call_on_stack, arch_enter_handler\n"
+
+	".type arch_call_on_stack, %function\n"
+	"arch_call_on_stack:\n"
+	"	.cfi_startproc\n"
+	"	stp x29, x30, [sp, -16]!\n"
+	"	.cfi_def_cfa_offset 16\n"
+	"	.cfi_offset 29, -16\n"
+	"	.cfi_offset 30, -8\n"
+	"	mov x29, sp\n"
+	"	.cfi_def_cfa_register 29\n"
+	"	and sp, x2, -16\n"
+	"	mov x2, x0\n"
+	"	mov x0, x1\n"
+	"	blr x2\n"
+	"	mov sp, x29\n"
+	"	ldp x29, x30, [sp], 16\n"
+	"	.cfi_def_cfa 31, 0\n"
+	"	.cfi_restore 29\n"
+	"	.cfi_restore 30\n"
+	"	ret\n"
+	"	.cfi_endproc\n"
+	".size arch_call_on_stack, . - arch_call_on_stack\n"
+
+	/* The mask is set after the switch of stacks: from then on a signal may reuse the old one.
+	 * The context's own x29 and x30 serve as the frame record. */
+	".type arch_enter_handler, %function\n"
+	"arch_enter_handler:\n"
+	"	.cfi_startproc\n"
+	"	mov w19, w1\n"
+	"	ldp x16, x20, [x0]\n"
+	"	ldp x21, x22, [x0, 16]\n"
+	"	add x29, x21, 416\n"
+	"	adr x30, 1f\n"
+	"	sub sp, x21, 128 + 16\n"
+	"	.cfi_def_cfa_offset 16\n"
+	"	str x22, [sp]\n"
+	"	mov x0, 2\n" /* rt_sigprocmask(SIG_SETMASK, mask, NULL, 8) */
+	"	mov x1, sp\n"
+	"	mov x2, 0\n"
+	"	mov x3, 8\n"
+	"	mov x8, 135\n"
+	"	svc 0\n"
+	"	add sp, sp, 16\n"
+	"	.cfi_def_cfa_offset 0\n"
+	"	mov w0, w19\n"
+	"	mov x1, x20\n"
+	"	mov x2, x21\n"
+	"	br x16\n"
+	"	.cfi_endproc\n"
+	".size arch_enter_handler, . - arch_enter_handler\n"
+
+	/* A copy of the kernel's trampoline. Unwinders know it by its instructions, if no table covers the
+	   one before. */
+	"	nop\n"
+	"1:	mov x8, 139\n"
+	"	svc 0\n"
+	".popsection");

@@ -1,0 +1,100 @@
+#include "lib/base/arch_sampling.h"
+
+#include "lib/base/sys.h"
+
+#include <asm/perf_regs.h>
+
+#define SYSTEM_CALL 0xd4000001U /* svc 0 */
+
+enum { INSTRUCTION = 4, BODY_BYTES = 64 << 10, PAGE_SHIFT = 12 };
+
+static uint32_t instruction_at(uintptr_t address)
+{
+	return address % INSTRUCTION == 0 && sys_readable(address & -sizeof(address))
+		       ? *(const uint32_t *)address
+		       : 0;
+}
+
+/* Only a system call shows: the registers say nothing of a fault. */
+bool arch_came_from_kernel(const ucontext_t *context)
+{
+	return instruction_at(*arch_context_slot(context, ARCH_PC) - INSTRUCTION) == SYSTEM_CALL;
+}
+
+bool arch_is_at_call(const ucontext_t *context, long number)
+{
+	return context->uc_mcontext.regs[8] == (uint64_t)number &&
+	       instruction_at(context->uc_mcontext.pc) == SYSTEM_CALL;
+}
+
+void arch_skip_call(ucontext_t *context, long result)
+{
+	context->uc_mcontext.regs[0] = (uint64_t)result;
+	context->uc_mcontext.pc += INSTRUCTION;
+}
+
+uint64_t arch_perf_registers(void)
+{
+	return UINT64_C(1) << PERF_REG_ARM64_X29 | UINT64_C(1) << PERF_REG_ARM64_SP |
+	       UINT64_C(1) << PERF_REG_ARM64_PC;
+}
+
+struct position arch_perf_position(const uint64_t *registers)
+{
+	return (struct position){ .fp = registers[0], .sp = registers[1], .pc = registers[2] + 1 };
+}
+
+/* gcc puts the frame record at the foot of the frame. */
+uintptr_t arch_least_frame(uintptr_t start, uintptr_t pc, uintptr_t saved_bytes)
+{
+	(void)start, (void)pc, (void)saved_bytes;
+	return 0;
+}
+
+/* That is so once sp has been set after fp. */
+bool arch_frame_varies(uintptr_t start, uintptr_t pc)
+{
+	bool has_fp = false;
+
+	for (uintptr_t at = start; at + INSTRUCTION <= pc && at < start + BODY_BYTES; at += INSTRUCTION) {
+		uint32_t code = *(const uint32_t *)at;
+		bool subtracts = (code & 0xff80001f) == 0xd100001f || (code & 0xffe0001f) == 0xcb20001f;
+
+		if (has_fp && (subtracts || (code & 0xff80001f) == 0x9200001f /* and */))
+			return true;
+		has_fp |= (code & 0xff8003ff) == 0x910003fd; /* add x29, sp, N */
+	}
+	return pc > start + BODY_BYTES;
+}
+
+static intptr_t signed_field(uint32_t code, unsigned low, unsigned bits)
+{
+	return (int32_t)(code << (32 - low - bits)) >> (32 - bits);
+}
+
+/* An entry is: adrp x16, page; ldr x17, [x16, offset]; and so on. */
+static uintptr_t beyond_plt(uintptr_t target)
+{
+	uintptr_t at = target + (instruction_at(target) == 0xd503245f ? INSTRUCTION : 0); /* bti c */
+	uint32_t page = instruction_at(at), load = instruction_at(at + INSTRUCTION);
+
+	if ((page & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
+		return target;
+
+	uintptr_t pages = (uintptr_t)(signed_field(page, 5, 19) * 4) + (page >> 29 & 3);
+	uintptr_t slot = ((at >> PAGE_SHIFT) + pages) << PAGE_SHIFT | (load >> 10 & 0xfff) * sizeof(slot);
+
+	return sys_readable(slot) ? *(const uintptr_t *)slot : 0;
+}
+
+bool arch_follows_call(uintptr_t pc, uintptr_t *target)
+{
+	uint32_t code = instruction_at(pc - INSTRUCTION);
+	bool is_direct = code >> 26 == 0x25; /* bl */
+
+	*target =
+		is_direct
+			? beyond_plt(pc - INSTRUCTION + (uintptr_t)(signed_field(code, 0, 26) * INSTRUCTION))
+			: 0;
+	return is_direct || (code & 0xfffffc1f) == 0xd63f0000; /* blr */
+}

@@ -1,0 +1,49 @@
+#include "lib/base/fault_guard.h"
+
+#include "lib/signals/masks.h"
+#include "lib/signals/signals.h"
+
+THREAD_LOCAL bool guard_mask_is_set;
+
+static THREAD_LOCAL volatile unsigned opened;
+static THREAD_LOCAL void **escape;
+
+uint64_t guard_open(void)
+{
+	opened++;
+	return guard_mask_is_set ? 0 : sys_signal_mask(SIG_SETMASK, ~SIGNALS_FAULTS);
+}
+
+void guard_close(uint64_t mask)
+{
+	opened--;
+	if (!guard_mask_is_set)
+		sys_restore_signals(mask);
+}
+
+bool guard_run(void (*work)(void *), void *argument)
+{
+	void *here[5], **outer = escape;
+
+	if (__builtin_setjmp(here)) {
+		escape = outer;
+		sys_restore_signals(~SIGNALS_FAULTS);
+		return false;
+	}
+	escape = here;
+	work(argument);
+	escape = outer;
+	return true;
+}
+
+bool guard_catches(int sig, siginfo_t *info, ucontext_t *context)
+{
+	if (!(SIGNAL_BIT(sig) & SIGNALS_FAULTS))
+		return false;
+	if (escape && info->si_code > 0)
+		__builtin_longjmp(escape, 1);
+	if (!opened || info->si_code > 0)
+		return false;
+	masks_defer(sig, info, context); /* a process has sent it */
+	return true;
+}

@@ -1,0 +1,24 @@
+/* fault_guard.h - survives a fault while reading the host's objects. libunwind trusts register numbers and
+ * divisors in unwind tables, and a library that is overwritten on disk loses its pages. Signal-safe. */
+#ifndef LIB_BASE_FAULT_GUARD_H
+#define LIB_BASE_FAULT_GUARD_H
+
+#include "lib/base/base.h"
+
+#include <signal.h>
+
+/* True while a sample is being taken with the very mask that guard_open() would set. */
+extern HIDDEN THREAD_LOCAL bool guard_mask_is_set;
+
+/* Blocks all signals but the faults. Returns the mask for guard_close(). Pairs may nest. */
+uint64_t guard_open(void);
+void guard_close(uint64_t mask);
+
+/* Between those two. Returns false if `work` faulted. Calls may nest. The caller must not have switched away
+ * from the signal stack, where the fault would overwrite its frames. */
+bool guard_run(void (*work)(void *), void *argument);
+
+/* For the library's handler. Returns false if the signal is the host's to deal with. */
+bool guard_catches(int sig, siginfo_t *info, ucontext_t *context);
+
+#endif

@@ -1,0 +1,42 @@
+#include "lib/base/private_fds.h"
+
+#include "lib/base/arch.h"
+#include "lib/base/lock.h"
+#include "lib/base/sys.h"
+
+#include <errno.h>
+#include <sched.h>
+
+#define THREAD_WITHOUT_FILES \
+	(CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_VFORK)
+
+struct job {
+	void (*work)(void *);
+	void *argument;
+};
+
+static int run(void *argument)
+{
+	const struct job *job = argument;
+
+	job->work(job->argument);
+	return 0;
+}
+
+void apart_run(void (*work)(void *), void *argument, void *top)
+{
+	int saved_errno = errno;
+
+	if (*lock_alone || clone(run, top, THREAD_WITHOUT_FILES, &(struct job){ work, argument }) < 0)
+		arch_call_on_stack(work, argument, top);
+	errno = saved_errno;
+}
+
+void apart_run_small(void (*work)(void *), void *argument)
+{
+	_Alignas(16) char stack[3 << 10];
+	uint64_t mask = sys_block_signals();
+
+	apart_run(work, argument, stack + sizeof(stack));
+	sys_restore_signals(mask);
+}

@@ -1,0 +1,215 @@
+#include "lib/dump/dump_names.h"
+
+#include "lib/base/sys.h"
+#include "lib/options/run.h"
+#include "lib/process/process.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define SUFFIX ".gz"
+
+static unsigned snapshots, next_number = 1;
+static bool has_used_main;
+static struct destination own; /* once a dump has taken the last one's name */
+
+static void set_path(struct destination *destination, const char *path, struct text *text)
+{
+	if (*path == '|')
+		text_add(text, path);
+	else
+		run_add_path(&process.options.run, path, text);
+	destination->kind = target_kind(destination->path);
+}
+
+/* Only a file's name can be varied. A command or a stream gets one dump, and the others get default names. */
+static bool has_stem(void)
+{
+	static struct destination output;
+	struct text text = TEXT_IN(output.path);
+
+	if (!process.options.output)
+		return false;
+	set_path(&output, process.options.output, &text);
+	return output.kind == TARGET_FILE;
+}
+
+static bool has_suffix(void)
+{
+	return text_ends_with(process.options.output, SUFFIX);
+}
+
+static size_t stem_length(void)
+{
+	return strlen(process.options.output) - (has_suffix() ? strlen(SUFFIX) : 0);
+}
+
+static const char *default_stem(void)
+{
+	return process.options.as_igprof ? "igprof" : "ipp";
+}
+
+void names_add_stem(struct text *text)
+{
+	const struct options *options = &process.options;
+
+	if (!has_stem()) {
+		run_add_path(&options->run, default_stem(), text);
+		return;
+	}
+	if (*options->output != '/')
+		run_add_path(&options->run, "", text);
+	pattern_add(options, stem_length(),
+		    &(struct pattern_owner){ &process.job, process.argv0, process.pid }, text);
+}
+
+void names_add_job_wildcard(struct text *text)
+{
+	const struct options *options = &process.options;
+
+	if (!has_stem()) {
+		text_format(text, "%s.*.r*" SUFFIX, default_stem());
+		return;
+	}
+	text_add(text, *options->output == '-' ? "./" : "");
+	pattern_add(options, stem_length(), NULL, text);
+	text_format(text, "%s%s", pattern_has(options, 'r') ? "" : ".r*", has_suffix() ? SUFFIX : "");
+}
+
+bool names_add_field_wildcard(struct text *text)
+{
+	const struct options *options = &process.options;
+
+	if (!has_stem() ||
+	    !(pattern_has(options, 'r') || pattern_has(options, 'p') || pattern_has(options, 'n')))
+		return false;
+	text_add(text, *options->output == '-' ? "./" : "");
+	pattern_add(options, stem_length(), NULL, text);
+	if (!text_ends_with(text->data, "*"))
+		text_add(text, "*");
+	text_add(text, has_suffix() ? SUFFIX : "");
+	return true;
+}
+
+static int make_name(struct destination *destination, bool with_pid, unsigned number)
+{
+	struct text text = TEXT_IN(destination->path);
+	bool from_output = has_stem();
+
+	names_add_stem(&text);
+	if (!from_output)
+		text_format(&text, ".%.*s", PATTERN_PROGRAM_BYTES, text_base_name(process.argv0));
+	if (process.job.is_parallel && !(from_output && pattern_has(&process.options, 'r')))
+		text_format(&text, ".r%lu", process.job.rank);
+	if (!from_output && process.options.as_igprof)
+		text_format(&text, ".%d.%lu.%06lu", process.pid, process.start_ns / NS_PER_SECOND,
+			    process.start_ns % NS_PER_SECOND / 1000);
+	else if (!from_output || (with_pid && !pattern_has(&process.options, 'p')))
+		text_format(&text, ".p%d", process.pid);
+	if (number)
+		text_format(&text, ".s%04u", number);
+	if (!from_output || has_suffix())
+		text_add(&text, SUFFIX);
+	destination->kind = from_output ? target_kind(destination->path) : TARGET_FILE;
+	destination->compress = process.options.compress || !from_output;
+	return text.cut ? -ENAMETOOLONG : 0;
+}
+
+/* The id is near the start of a plain dump, and in the header of a compressed one. */
+bool names_is_of_run(const char *path)
+{
+	static char start[4096];
+	char mark[32];
+	struct text text = TEXT_IN(mark);
+	long length = sys_read_file(path, start, sizeof(start));
+
+	text_format(&text, "run=" RUN_ID_FORMAT, process.options.run.id);
+	return length > 0 && memmem(start, (size_t)length, mark, text.length);
+}
+
+bool names_main_is_taken(void)
+{
+	static struct destination main_name;
+
+	return has_stem() && make_name(&main_name, false, 0) == 0 && main_name.kind == TARGET_FILE &&
+	       names_is_of_run(main_name.path);
+}
+
+/* Earlier programs of this process, and earlier processes with this pid, may have taken some numbers. */
+static int next_free_name(struct destination *destination, bool with_pid)
+{
+	int rc;
+
+	do
+		rc = make_name(destination, with_pid, next_number++);
+	while (rc == 0 && names_is_of_run(destination->path));
+	return rc;
+}
+
+static int given_name(struct destination *destination, const char *name, bool from_working_folder)
+{
+	struct text text = TEXT_IN(destination->path);
+
+	if (from_working_folder && *name != '/' && *name != '|') {
+		long length = SYS(getcwd, destination->path, sizeof(destination->path));
+
+		text.length = length > 0 ? (size_t)length - 1 : 0;
+		text_format(&text, "/%s", name);
+		destination->kind = target_kind(destination->path);
+		return length < 0 ? (int)length : text.cut ? -ENAMETOOLONG : 0;
+	}
+	set_path(destination, name, &text);
+	return text.cut ? -ENAMETOOLONG : 0;
+}
+
+static int choose(const struct dump_request *request, struct destination *destination)
+{
+	const char *output = process.options.output;
+	bool is_numbered = request->kind == DUMP_SNAPSHOT && !request->takes_last_name;
+	bool is_main = request->kind == DUMP_EXEC ? request->keeps_main_name : process.has_main_name;
+
+	*destination = (struct destination){ .snapshot = request->kind == DUMP_SNAPSHOT ? ++snapshots : 0 };
+	if (request->destination) {
+		destination->compress = request->compress;
+		return given_name(destination, request->destination, true);
+	}
+	/* Outside a job %r is 0, so an mpirun that is profiled too would replace rank 0's dump. */
+	if (is_main && !has_used_main && !process.job.is_parallel && pattern_has(&process.options, 'r'))
+		is_main = !names_main_is_taken();
+	if (output && ((is_main && !is_numbered) || !strcmp(output, "/dev/null"))) {
+		destination->compress = process.options.compress;
+		destination->is_main = true;
+		has_used_main = true;
+		return has_stem() ? make_name(destination, false, 0) : given_name(destination, output, false);
+	}
+	if (is_numbered || request->leaves_pid_name)
+		return next_free_name(destination, !is_main);
+	if (*own.path) {
+		own.snapshot = destination->snapshot;
+		*destination = own;
+		return 0;
+	}
+	int rc = make_name(destination, true, 0);
+
+	if (rc == 0 && names_is_of_run(destination->path))
+		rc = next_free_name(destination, true);
+	if (rc == 0 && request->kind != DUMP_EXEC)
+		own = *destination;
+	return rc;
+}
+
+int names_choose(const struct dump_request *request, struct destination *destination)
+{
+	int rc = choose(request, destination);
+
+	return rc < 0 || request->destination || destination->kind != TARGET_FILE
+		       ? rc
+		       : target_make_folders(destination->path);
+}
+
+void names_after_fork(void)
+{
+	snapshots = 0;
+	next_number = 1;
+	*own.path = '\0';
+}

@@ -1,0 +1,37 @@
+/* dump_names.h - where each dump goes: STEM[.rRANK][.pPID][.sNNNN].gz. No process replaces another's from the
+ * same run. For the thread that has the turn to dump. */
+#ifndef LIB_DUMP_DUMP_NAMES_H
+#define LIB_DUMP_DUMP_NAMES_H
+
+#include "lib/dump/dump.h"
+#include "lib/options/output_target.h"
+
+struct destination {
+	char path[PATH_MAX]; /* absolute, or "|command" */
+	enum target_kind kind;
+	bool compress;
+	bool is_main;      /* the very name that -o gave */
+	unsigned snapshot; /* its number, or 0 */
+};
+
+/* Makes the folders that it needs. Returns 0, or minus an error number. */
+int names_choose(const struct dump_request *request, struct destination *destination);
+
+/* The absolute path with which the names of all the run's files begin. */
+void names_add_stem(struct text *text);
+
+/* A word for a shell in the run's folder, which matches the dumps of all ranks. */
+void names_add_job_wildcard(struct text *text);
+
+/* Adds such a word for all dumps and returns true if -o has a field that differs between processes. */
+bool names_add_field_wildcard(struct text *text);
+
+/* Whether a dump of this run already has the name without a pid. It may also be asked at the start. */
+bool names_main_is_taken(void);
+
+/* Whether this is a dump of the present run. */
+bool names_is_of_run(const char *path);
+
+void names_after_fork(void);
+
+#endif

@@ -1,0 +1,93 @@
+/* control.c - the library's side of ipp.h, and igprof's one public function. */
+#include "lib/base/text.h"
+#include "lib/dump/dump.h"
+#include "lib/ipp-script.h"
+#include "lib/ipp.h"
+#include "lib/modes/regions/interface.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/recorder.h"
+
+#include <string.h>
+
+static void switch_in_turn(void *paused)
+{
+	recorder_freeze();
+	profilers_settle(false);
+	recorder_set_paused(*(const bool *)paused);
+	recorder_thaw();
+}
+
+static void set_paused(bool paused)
+{
+	if (paused != recorder_is_paused() && !process_is_stranger())
+		dump_in_turn(switch_in_turn, &paused);
+}
+
+static void start(void)
+{
+	set_paused(false);
+}
+
+static void stop(void)
+{
+	set_paused(true);
+}
+
+static void reset(void)
+{
+	if (!process_is_stranger())
+		recorder_reset();
+}
+
+static int dump_to(const char *to, bool may_compress)
+{
+	struct dump_request request = { .kind = DUMP_SNAPSHOT };
+
+	if (!process.profiled || process_is_stranger())
+		return 0;
+	if (to && *to) {
+		request.destination = to;
+		request.compress = may_compress && *to != '|' && text_ends_with(to, ".gz");
+	}
+	return dump_write(&request) < 0 ? -1 : 0;
+}
+
+static int dump(const char *to)
+{
+	return dump_to(to, true);
+}
+
+/* As in igprof, a file named here is never compressed. */
+EXPORT void igprof_dump_now(const char *to);
+void igprof_dump_now(const char *to)
+{
+	dump_to(to, false);
+}
+
+EXPORT size_t confstr(int name, char *buffer, size_t size)
+{
+	static const struct ipp_interface interface = {
+		.version = IPP_INTERFACE_VERSION,
+		.start = start,
+		.stop = stop,
+		.reset = reset,
+		.dump = dump,
+		.attach = regions_attach,
+		.enter = regions_enter,
+		.begin = regions_begin,
+		.define = regions_define,
+		.begin_defined = regions_begin_defined,
+		.leave = regions_leave,
+		.end = regions_end,
+		.find = regions_find,
+		.report = regions_report,
+		.script = &script_interface,
+	};
+	const void *table = &interface;
+
+	if (name != IPP_CONFSTR_NAME || size != sizeof(table) || !process.profiled)
+		return REAL(confstr)(name, buffer, size);
+	memcpy(buffer, &table, sizeof(table));
+	return sizeof(table);
+}

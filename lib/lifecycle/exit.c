@@ -1,0 +1,223 @@
+#include "lib/lifecycle/exit.h"
+
+#include "lib/base/lock.h"
+#include "lib/base/sys.h"
+#include "lib/dump/dump.h"
+#include "lib/options/values.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/threads.h"
+#include "lib/signals/signals.h"
+
+enum stage { RUNNING, EXITING, EXITED, DYING };
+
+enum { PARKING_SIGNAL = __SIGRTMIN + 1, RANKS_GRACE_MS = 800 };
+
+static _Atomic enum stage stage;
+static bool handlers_are_last;
+
+static _Noreturn void park(void)
+{
+	sys_block_signals();
+	for (;;)
+		sys_sleep_ns(NS_PER_SECOND);
+}
+
+/* Without us they would be gone by now, and could not run into destroyed objects. This takes one of glibc's
+ * own signals, which no host can block or wait for. */
+static void park_other_threads(void *unused)
+{
+	const struct {
+		void (*handler)(void);
+		unsigned long flags;
+		void (*restorer)(void);
+		uint64_t mask;
+	} action = { park, SA_ONSTACK | KERNEL_SA_RESTORER, park, UINT64_MAX };
+
+	(void)unused;
+	recorder_freeze();
+	if (SYS(rt_sigaction, PARKING_SIGNAL, &action, NULL, sizeof(action.mask)) < 0)
+		return;
+	FOR_EACH_THREAD(thread) {
+		if (thread != threads_self && thread->tid)
+			SYS(tgkill, process.pid, thread->tid, PARKING_SIGNAL);
+	}
+}
+
+static void finish(const char *end, bool parks_others)
+{
+	if (!process.profiled) {
+		dump_notice();
+		return;
+	}
+	if (parks_others && !*lock_alone)
+		dump_in_turn(park_other_threads, NULL);
+	dump_write(&(struct dump_request){ .kind = DUMP_LAST, .end = end });
+}
+
+/* A deadly signal ends a process the moment it is sent, but our handler must first get its turn on some
+ * thread. */
+static void give_way(uint64_t signals, unsigned milliseconds)
+{
+	while (!*lock_alone && (signals & signals_deadly()) && milliseconds--)
+		sys_sleep_ns(NS_PER_MS);
+}
+
+EXPORT int kill(pid_t pid, int sig)
+{
+	int rc = REAL(kill)(pid, sig);
+
+	if (rc == 0 && sig > 0 && process.profiled &&
+	    (pid == process.pid || pid == 0 || pid == -SYS(getpgid, 0)) && !process_is_stranger())
+		give_way(SIGNAL_BIT(sig) & ~masks_view(sys_signal_mask(SIG_BLOCK, 0)), 3000);
+	return rc;
+}
+
+/* Without us the process would be gone by now, so signals that came meanwhile must not change its end. */
+static void discard_signals(uint64_t set)
+{
+	while (SYS(rt_sigtimedwait, &set, NULL, &(struct timespec){ 0 }, sizeof(set)) > 0)
+		continue;
+}
+
+static bool has_last_words(void)
+{
+	return (process.profiled || process.launched) && !process_is_stranger();
+}
+
+/* With `is_end`, the caller ends the process next, and so signals stay blocked and other threads parked. */
+static void leave(const char *end, bool is_end)
+{
+	if (!has_last_words())
+		return;
+
+	uint64_t mask = sys_block_signals(), pending = 0;
+	enum stage seen = RUNNING;
+
+	SYS(rt_sigpending, &pending, sizeof(pending));
+	sys_restore_signals(mask);
+	give_way(pending, 50);
+	sys_block_signals();
+	if (atomic_compare_exchange_strong(&stage, &seen, EXITING)) {
+		finish(end, is_end);
+		discard_signals(~mask);
+		stage = EXITED;
+	}
+	if (seen == DYING)
+		park();
+	while (stage == EXITING)
+		sys_sleep_ns(NS_PER_MS);
+	if (!is_end)
+		sys_restore_signals(mask);
+}
+
+/* A second thread that calls exit() meanwhile finds this handler again, and waits for the dump. */
+static void at_exit(int status, void *unused)
+{
+	if (stage == EXITED || !has_last_words())
+		return;
+	on_exit(at_exit, unused);
+
+	/* This is the very flush that exit() does next. Done now, the host's output neither waits for the
+	 * dump nor has the closing line in its midst, and nothing is left that needs a parked thread's locks.
+	 */
+	fcloseall();
+	leave("exit", handlers_are_last);
+	if (handlers_are_last)
+		real._exit(status);
+}
+
+static void at_quick(void)
+{
+	leave("exit", handlers_are_last);
+}
+
+/* Being registered first, these run after the host's handlers and destructors. */
+void exit_start(bool is_first)
+{
+	handlers_are_last = is_first;
+	for (int spare = 0; spare < 2; spare++)
+		on_exit(at_exit, NULL);
+	at_quick_exit(at_quick);
+}
+
+void exit_after_fork(void)
+{
+	stage = RUNNING;
+}
+
+EXPORT void _exit(int status)
+{
+	leave("exit", true);
+	REAL(_exit)(status);
+	__builtin_unreachable();
+}
+
+EXPORT void _Exit(int status)
+{
+	_exit(status);
+}
+
+void exit_early(const char *end)
+{
+	leave(end, false);
+}
+
+void exit_prepare(const char *end)
+{
+	if (process.profiled && stage == RUNNING && !process_is_stranger())
+		dump_write(&(struct dump_request){ .kind = DUMP_PROVISIONAL, .end = end });
+}
+
+/* If SIGABRT is ignored, abort() resets it behind our back. The other name lets this be a tail call. */
+EXPORT void abort_hook(void) __asm__("abort");
+void abort_hook(void)
+{
+	if (signals_ignored() & SIGNAL_BIT(SIGABRT))
+		exit_prepare("SIGABRT");
+	REAL(abort)();
+}
+
+/* A launcher signals all ranks, and sends SIGKILL as soon as one has ended: Open MPI's at the latest a second
+ * later. So the quickest rank leaves the others most of that second for their dumps. */
+static void wait_for_other_ranks(const siginfo_t *info, uint64_t signalled_ns)
+{
+	uint64_t until = signalled_ns + RANKS_GRACE_MS * NS_PER_MS, now = process_age_ns();
+
+	if (process.profiled && process.job.is_parallel && process_is_principal() &&
+	    info->si_code == SI_USER && info->si_pid != process.pid && now < until)
+		sys_sleep_ns(until - now);
+}
+
+static void die_with_dump(int sig, const siginfo_t *info)
+{
+	static char name[16];
+	enum stage seen = RUNNING;
+
+	if (atomic_compare_exchange_strong(&stage, &seen, DYING)) {
+		struct text text = TEXT_IN(name);
+		uint64_t signalled_ns = process_age_ns();
+
+		text_format(&text, "SIG%s", values_signal_name(sig));
+		finish(name, true);
+		wait_for_other_ranks(info, signalled_ns);
+	} else if (seen == DYING) {
+		park();
+	} else if (seen == EXITING) {
+		/* Only the dump has kept this thread alive long enough to run into destroyed objects. */
+		for (unsigned rounds = 0; lock_be_patient(&rounds);)
+			rounds = stage == EXITING && rounds > 1000 ? 1000 : rounds;
+	}
+}
+
+void exit_by_signal(int sig, siginfo_t *info, ucontext_t *context)
+{
+	if (!process_is_stranger())
+		die_with_dump(sig, info);
+
+	/* It arrives again when the handler returns, so a core dump shows the original place and cause. */
+	signals_install_plain(sig, SIG_DFL);
+	masks_put(&context->uc_sigmask, ~SIGNAL_BIT(sig));
+	if (SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), sig, info) < 0)
+		SYS(tgkill, sys_pid(), sys_tid(), sig);
+}

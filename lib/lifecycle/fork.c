@@ -1,0 +1,69 @@
+#include "lib/lifecycle/fork.h"
+
+#include "lib/base/lock.h"
+#include "lib/dump/dump.h"
+#include "lib/lifecycle/exit.h"
+#include "lib/lifecycle/snapshots.h"
+#include "lib/modes/sampling/sampler_thread.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/threads.h"
+#include "lib/signals/signals.h"
+
+#include <errno.h>
+
+/* Nothing is locked across a fork, where waiting for one of our locks could deadlock with libc's own. The
+ * child frees the locks instead; what they guard is usable at whatever point it was copied. */
+static void after_fork(void)
+{
+	bool keep = process.options.keep_on_fork;
+	int saved_errno = errno;
+
+	lock_forget_all();
+	process_after_fork();
+	if (process.profiled) {
+		dump_after_fork();
+		exit_after_fork();
+		signals_after_fork();
+		snapshots_after_fork();
+		if (!keep)
+			profilers_reset(true);
+		threads_after_fork(keep);
+	}
+	errno = saved_errno;
+}
+
+void fork_start(void)
+{
+	pthread_atfork(NULL, NULL, after_fork);
+}
+
+/* Starting a thread allocates, so it has to wait until the allocator's own fork handlers have run. */
+static void restart_threads(void)
+{
+	if (process.profiled) {
+		snapshots_start();
+		watcher_start();
+	}
+}
+
+EXPORT pid_t fork(void)
+{
+	pid_t pid = REAL(fork)();
+
+	if (pid == 0)
+		restart_threads();
+	return pid;
+}
+
+/* Its parent leaves by an _exit() that passes no hook. */
+EXPORT int daemon(int keep_folder, int keep_descriptors)
+{
+	exit_prepare("exit");
+
+	int rc = REAL(daemon)(keep_folder, keep_descriptors);
+
+	if (rc == 0)
+		restart_threads();
+	return rc;
+}

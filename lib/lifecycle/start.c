@@ -1,0 +1,114 @@
+/* start.c - brings the library up in a new program, and hears of the objects that come and go later. */
+#include "lib/lifecycle/exit.h"
+#include "lib/lifecycle/fork.h"
+#include "lib/lifecycle/mpi_abort.h"
+#include "lib/lifecycle/snapshots.h"
+#include "lib/loader/data_symbols.h"
+#include "lib/loader/objects.h"
+#include "lib/loader/private_library.h"
+#include "lib/modes/calls/count_slots.h"
+#include "lib/modes/heap/hooks.h"
+#include "lib/modes/resources/fd.h"
+#include "lib/modes/resources/throws.h"
+#include "lib/process/log.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/threads.h"
+#include "lib/signals/signals.h"
+
+#include <errno.h>
+
+static bool has_started;
+
+static void start_profiling(char **argv)
+{
+	objects_start();
+	sites_start();
+	private_load();
+	recorder_set_paused(process.options.paused);
+	profilers_start();
+	signals_start();
+	snapshots_start();
+	process.profiled = true;
+	threads_start(argv);
+	profilers_activate();
+	log_debug("profiling%s", process.has_main_name ? ", under the main name" : "");
+}
+
+static void start(char **argv, bool is_first)
+{
+	int saved_errno = errno;
+
+	has_started = true;
+	real_resolve();
+	variables_rebind();
+	fd_hooks_start();
+	heap_new_start();
+
+	bool profiled = process_start(argv);
+
+	throws_hooks_start(profiled && process.options.throws);
+	if (process.in_run) {
+		fork_start();
+		exit_start(is_first);
+	}
+	if (profiled)
+		start_profiling(argv);
+	else if (process.in_run)
+		signals_start_passive();
+	mpi_start();
+	heap_malloc_start();
+	errno = saved_errno;
+}
+
+/* A sanitizer's runtime inside the executable does so, and until then crashes in the calls that it has
+ * replaced. */
+static bool program_prepares_itself(void)
+{
+	for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag == DT_PREINIT_ARRAYSZ && entry->d_un.d_val)
+			return true;
+	return false;
+}
+
+/* The library is linked with -z initfirst, so this runs before every other constructor and sees their work.
+ * That includes libc's, which has yet to set `environ`; an allocator may read it in our first dlmopen(). */
+__attribute__((constructor)) static void construct(int argc, char **argv, char **envp)
+{
+	bool is_first = !environ;
+
+	(void)argc;
+	if (is_first && program_prepares_itself())
+		return;
+	if (is_first)
+		environ = envp;
+	if (!has_started)
+		start(argv, is_first);
+}
+
+/* The _init() of every object that was linked in the usual way calls this if it exists: after relocation and
+ * before the constructors. A hook on dlopen() could not get there, and would change whose run path counts.
+ *
+ * Before glibc 2.34, libpthread takes the one place that -z initfirst gives, and our constructor comes after
+ * those of the program's libraries. So the first of them that follows libc starts us, as it does after a
+ * program's own preparations. */
+EXPORT void __gmon_start__(void);
+void __gmon_start__(void)
+{
+	extern char **__libc_stack_end; /* argc, and then argv */
+
+	if (!has_started && environ)
+		start(__libc_stack_end + 1, true);
+	else
+		count_slots_announce();
+}
+
+/* This is for programs whose own free() keeps the loader's calls from our hook. */
+EXPORT int dlclose(void *handle)
+{
+	int rc = REAL(dlclose)(handle);
+
+	if (process.profiled)
+		sites_check_objects();
+	return rc;
+}

@@ -1,0 +1,32 @@
+/* dynamic.h - reads a loaded object's dynamic section: its symbols, and what it imports. Signal-safe. */
+#ifndef LIB_LOADER_DYNAMIC_H
+#define LIB_LOADER_DYNAMIC_H
+
+#include "lib/base/image.h"
+
+/* The first entry with that tag, as a number or as an address in memory. Both return 0 if there is none. */
+uintptr_t dynamic_value(const struct image *image, long tag);
+uintptr_t dynamic_address(const struct image *image, long tag);
+
+struct symbol_table {
+	ElfW(Sym) * entries;
+	const char *names;
+	size_t count, names_size;
+};
+
+/* The count is 0 if there is no table, or none that can be read whole. */
+struct symbol_table dynamic_symbols(const struct image *image);
+
+/* A word that the loader fills with the address of a named symbol. All of it lies in the object. */
+struct import {
+	const char *name;
+	const ElfW(Sym) * symbol;
+	ElfW(Rela) * relocation;
+	bool is_for_plt, is_data; /* if none of the three, it is one of the other slots of the GOT */
+	bool is_copy;             /* not a word, but the executable's copy of a library's variable */
+};
+
+void dynamic_visit_imports(const struct image *image, bool with_plt,
+			   void (*visit)(const struct import *, void *), void *argument);
+
+#endif

@@ -1,0 +1,24 @@
+/* exports.h - the hooks that this library exports, as the loader sees them. Only at the start, before there
+ * are other threads. */
+#ifndef LIB_LOADER_EXPORTS_H
+#define LIB_LOADER_EXPORTS_H
+
+#include "lib/base/image.h"
+
+struct image exports_own_image(void);
+
+/* Whether this library defines `name`. */
+bool exports_include(const char *name);
+
+/* Whether an object before this library defines `name`, and so gets its calls. */
+bool exports_are_preempted(const char *name);
+
+/* Both hide hooks from every later look-up. */
+void exports_withdraw(const char *const *names, size_t count);
+void exports_withdraw_if(bool (*unwanted)(const char *name, const void *argument), const void *argument);
+
+/* Looks up what each of these hooks stands in front of. Those that stand in front of nothing get NULL, and
+ * are withdrawn: a program may look for a function to learn whether it exists. */
+void exports_find_next(const char *const *names, void *_Atomic *definitions, size_t count);
+
+#endif

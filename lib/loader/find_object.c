@@ -1,0 +1,72 @@
+#include "lib/loader/find_object.h"
+
+#include "lib/base/fault_guard.h"
+#include "lib/base/sys.h"
+#include "lib/process/next.h"
+
+#include <string.h>
+
+enum { MAX_OBJECTS = 1 << 16 };
+
+/* glibc's struct dl_find_object, which older headers lack. */
+struct answer {
+	uint64_t flags;
+	uintptr_t start, end;
+	const struct link_map *link_map;
+	uint64_t rest[12];
+};
+
+struct search {
+	uintptr_t address;
+	struct loaded *found;
+};
+
+static int (*find_object)(uintptr_t address, struct answer *answer);
+
+void loaded_start(void)
+{
+	find_object = real_look_up(RTLD_NEXT, "_dl_find_object");
+}
+
+bool loaded_is_exact(void)
+{
+	return find_object;
+}
+
+/* An object's header lies at its bias, and its dynamic section after its code. An entry that is freed under
+ * our feet can lead anywhere: to a fault, round in a circle, or to an object that the caller then finds not
+ * to fit. */
+static void search_list(void *argument)
+{
+	const struct search *search = argument;
+	const volatile struct link_map *map = _r_debug.r_map;
+
+	for (unsigned left = MAX_OBJECTS; map && left; map = map->l_next, left--) {
+		uintptr_t start = map->l_addr;
+
+		if (start <= search->address && search->address < (uintptr_t)map->l_ld && start &&
+		    sys_readable(start) && !memcmp((const void *)start, ELFMAG, SELFMAG)) {
+			*search->found = (struct loaded){ start, (const struct link_map *)map };
+			return;
+		}
+	}
+}
+
+bool loaded_find(uintptr_t address, bool is_guarded, struct loaded *found)
+{
+	struct answer answer;
+
+	*found = (struct loaded){ 0 };
+	if (find_object) {
+		if (find_object(address, &answer) == 0)
+			*found = (struct loaded){ answer.start, answer.link_map };
+	} else if (is_guarded) {
+		search_list(&(struct search){ address, found });
+	} else {
+		uint64_t mask = guard_open();
+
+		guard_run(search_list, &(struct search){ address, found });
+		guard_close(mask);
+	}
+	return found->link_map;
+}

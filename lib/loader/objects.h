@@ -1,0 +1,63 @@
+/* objects.h - the executable and shared objects, known without the loader's lock.
+ * Unless noted, the caller holds the gate of sites.c. All but objects_start() is signal-safe. */
+#ifndef LIB_LOADER_OBJECTS_H
+#define LIB_LOADER_OBJECTS_H
+
+#include "lib/base/image.h"
+
+enum { BUILD_ID_MAX = 32 };
+
+/* An object's file. It outlives the object, and is the same each time that file is loaded. */
+struct object_file {
+	uint64_t path_hash, size, mtime_ns, vaddr;
+	uint8_t build_id[BUILD_ID_MAX];
+	uint64_t build_id_size;
+	const char *path; /* what is above is the file's identity */
+	uint32_t dump_serial, dump_id;
+	struct object_file *next;
+};
+
+struct object {
+	struct object *next;
+	const void *_Atomic link_map; /* NULL for one that was there at the start, or an unused entry */
+	uintptr_t start, end;
+	struct image image;
+	const char *name; /* the loader's */
+	uint32_t file;
+	struct symbols *symbols;
+};
+
+/* Lists the objects that are loaded for good. Once, at the start. */
+void objects_start(void);
+
+/* The object that holds `address`, or NULL. Sets *no_memory if that is why. */
+struct object *objects_find(uintptr_t address, bool *no_memory);
+
+/* The id of the object's file, or 0 when there is no memory. */
+uint32_t objects_file_id(struct object *object);
+
+struct object *objects_first_unloaded(void);
+void objects_forget(struct object *object);
+
+/* These need no gate. */
+struct object_file *objects_file(uint32_t id);
+struct object_file *objects_first_file(void);
+struct object *objects_with_link_map(const void *link_map);
+bool objects_cover(uintptr_t address);
+const char *objects_own_path(void);
+
+struct address_range {
+	uintptr_t start, size;
+};
+
+extern HIDDEN struct address_range objects_loader, objects_own;
+
+INLINE bool range_holds(const struct address_range *range, uintptr_t address)
+{
+	return address - range->start < range->size;
+}
+
+/* The range of the object that was loaded at the start and holds `address`; empty if there is none. */
+struct address_range objects_range(uintptr_t address);
+
+#endif

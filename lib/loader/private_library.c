@@ -1,0 +1,31 @@
+#include "lib/loader/private_library.h"
+
+#include "lib/loader/objects.h"
+#include "lib/process/log.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <string.h>
+
+const struct private_api *private_api;
+
+void private_load(void)
+{
+	static char path[PATH_MAX];
+	struct text text = TEXT_IN(path);
+	const char *own = objects_own_path();
+
+	text_format(&text, "%.*s%s", (int)(text_base_name(own) - own), own, PRIVATE_FILE);
+
+	void *handle = dlmopen(LM_ID_NEWLM, path, RTLD_NOW | RTLD_LOCAL); /* no lazy binding in a handler */
+	const struct private_api *api = handle ? dlsym(handle, PRIVATE_SYMBOL) : NULL;
+
+	if (api && !strcmp(api->version, IPP_VERSION) && api->start()) {
+		private_api = api;
+		return;
+	}
+	const char *cause = dlerror();
+
+	log_warning("stacks are cut to one frame and the dump is not compressed: %s",
+		    cause ? cause : "libipp-private.so does not match libipp.so, or has no memory");
+}

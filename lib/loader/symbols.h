@@ -1,0 +1,14 @@
+/* symbols.h - names from a loaded object's dynamic symbol table. dladdr() would take the loader's lock.
+ * Signal-safe. */
+#ifndef LIB_LOADER_SYMBOLS_H
+#define LIB_LOADER_SYMBOLS_H
+
+#include "lib/loader/objects.h"
+
+/* Returns the name of the function that covers `address` and sets *start, or returns NULL.
+ * The name lies in the object. The first call builds object->symbols; calls are serialised. */
+const char *symbols_find(struct object *object, uintptr_t address, uintptr_t *start);
+
+void symbols_free(struct symbols *symbols);
+
+#endif

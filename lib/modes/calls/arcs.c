@@ -1,0 +1,142 @@
+#include "lib/modes/calls/arcs.h"
+
+#include "lib/base/arena.h"
+#include "lib/base/pages.h"
+#include "lib/base/sys.h"
+#include "lib/record/threads.h"
+
+enum { FIRST_SLOTS = 64, MAX_SLOTS = 1 << 26, SLOTS_PER_ARC = 3 };
+
+/* The hook's addition is not atomic between threads, so a reset leaves the count alone. */
+struct record {
+	_Atomic uint64_t count, cleared;
+};
+
+static struct pool records;
+
+static struct record *record_at(uint32_t id)
+{
+	return pool_item(&records, id, sizeof(struct record));
+}
+
+static size_t slot_count(const struct arc_table *table)
+{
+	return table ? table->mask / sizeof(struct arc_slot) + 1 : 0;
+}
+
+static void put(struct arc_table *table, const struct arc_slot *arc)
+{
+	for (uint32_t at = arc_offset(table, arc);; at = (at + (uint32_t)sizeof(*arc)) & table->mask) {
+		struct arc_slot *slot = &table->slots[at / sizeof(*arc)];
+
+		if (slot->count && (slot->caller != arc->caller || slot->callee != arc->callee ||
+				    slot->labels != arc->labels))
+			continue;
+		table->used += !slot->count;
+		slot->count = arc->count;
+		atomic_thread_fence(memory_order_release); /* another thread may fork at any point */
+		*slot = *arc;
+		return;
+	}
+}
+
+/* A hook that a signal has interrupted may go on reading the old table. */
+static bool grow(struct calls_recorder *calls)
+{
+	const struct arc_table *old = calls->table;
+	size_t count = old ? 2 * slot_count(old) : FIRST_SLOTS;
+	size_t bytes = sizeof(*old) + count * sizeof(struct arc_slot);
+	struct arc_table *table = count > MAX_SLOTS ? NULL : old ? pages_map_dense(bytes) : arena_take(bytes);
+
+	if (!table)
+		return false;
+	table->labels = &calls->recorder.thread->labels;
+	table->mask = (uint32_t)((count - 1) * sizeof(struct arc_slot));
+	for (size_t i = 0; i < slot_count(old); i++)
+		if (old->slots[i].count)
+			put(table, &old->slots[i]);
+	calls->table = table;
+	return true;
+}
+
+static uint32_t record_of(const struct calls_source *source, struct recorder *recorder,
+			  const struct arc_slot *arc)
+{
+	bool no_memory = false;
+	site_entry caller = sites_learn(arc->caller, &no_memory);
+	uint32_t callee = source->site_of(arc->callee);
+	struct tree *tree = &recorder->walk.tree;
+
+	if (no_memory || !callee)
+		return 0;
+
+	struct path *path = tree_root(tree, arc->labels);
+
+	if (caller && !(caller & QUICK_OWN))
+		path = tree_child(tree, path, site_id(caller));
+	return recorder_record(recorder, tree_child(tree, path, callee), &records, sizeof(struct record));
+}
+
+static bool add_in(const struct calls_source *source, struct thread *thread, struct arc_table **quick,
+		   struct arc_slot arc)
+{
+	struct calls_recorder *calls = (struct calls_recorder *)thread->recorders[source->id];
+
+	arc.labels = thread->labels;
+	arc.generation = sites_generation;
+
+	uint32_t record = record_of(source, &calls->recorder, &arc);
+
+	if (!record)
+		return false;
+	arc.count = &record_at(record)->count;
+	++*arc.count;
+	if (quick && thread == threads_self &&
+	    ((calls->table && calls->table->used < slot_count(calls->table) / SLOTS_PER_ARC) ||
+	     grow(calls))) {
+		put(calls->table, &arc);
+		*quick = calls->table;
+	}
+	return true;
+}
+
+/* With signals blocked, a handler's calls can be neither lost nor in the way. */
+void calls_add(const struct calls_source *source, struct arc_table **quick, uintptr_t caller,
+	       uintptr_t callee)
+{
+	static THREAD_LOCAL bool is_inside; /* the calls that libc makes for us are not the host's */
+
+	if (is_inside)
+		return;
+	uint64_t mask = sys_block_signals();
+
+	is_inside = true;
+
+	struct thread *thread = threads_for_hook(source->may_adopt);
+
+	if (!thread ||
+	    !add_in(source, thread, quick, (struct arc_slot){ .caller = caller, .callee = callee }))
+		profilers_lose(source->id, LOSS_NO_MEMORY, 1);
+	if (thread)
+		threads_put_back(thread);
+	is_inside = false;
+	sys_restore_signals(mask);
+}
+
+void calls_forget(enum profiler_id id)
+{
+	FOR_EACH_THREAD(thread)
+		((struct calls_recorder *)thread->recorders[id])->table = NULL;
+}
+
+void calls_read(uint32_t record, struct value *values)
+{
+	uint64_t count = record_at(record)->count - record_at(record)->cleared;
+
+	values[0] = (struct value){ count, count, count };
+}
+
+void calls_clear(uint32_t record)
+{
+	record_at(record)->cleared = record_at(record)->count;
+}

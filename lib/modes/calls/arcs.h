@@ -1,0 +1,30 @@
+/* arcs.h - what -pg and --count share: counts of calls, each kept as a stack of the caller and the callee.
+ * The hooks of arch/calls.h do the counting; this is where they come with an arc that is new. Signal-safe. */
+#ifndef LIB_MODES_CALLS_ARCS_H
+#define LIB_MODES_CALLS_ARCS_H
+
+#include "lib/modes/calls/arc_hooks.h"
+#include "lib/record/recorder.h"
+
+struct calls_recorder {
+	struct recorder recorder;
+	struct arc_table *table;
+};
+
+struct calls_source {
+	enum profiler_id id;
+	bool may_adopt;                        /* as for threads_for_hook() */
+	uint32_t (*site_of)(uintptr_t callee); /* 0 when there is no memory */
+};
+
+/* Counts one call. Unless `quick` is null, later ones are left to the hook, whose table is at *quick. */
+void calls_add(const struct calls_source *source, struct arc_table **quick, uintptr_t caller,
+	       uintptr_t callee);
+
+/* For the child of a fork, which gets new trees. */
+void calls_forget(enum profiler_id id);
+
+void calls_read(uint32_t record, struct value *values);
+void calls_clear(uint32_t record);
+
+#endif

@@ -1,0 +1,125 @@
+/* count.c - counts the calls of library functions in a program that was not built for it.
+ * A function's frame is the name by which it was called. Its address would not do: aliases share one, an
+ * IFUNC leads to code without a name, and lazy binding finds it only after the first call has been counted.
+ */
+#include "lib/modes/calls/count.h"
+
+#include "lib/base/arena.h"
+#include "lib/base/intern.h"
+#include "lib/dump/format.h"
+#include "lib/modes/calls/arcs.h"
+#include "lib/modes/calls/count_slots.h"
+#include "lib/process/process.h"
+#include "lib/unwind/named_sites.h"
+
+#include <string.h>
+
+struct stub {
+	uint64_t key, name_hash;
+	const char *name;
+	_Atomic uint32_t site;
+	unsigned duties;
+};
+
+THREAD_LOCAL struct arc_table *count_table;
+_Atomic uintptr_t count_targets[ARCH_STUBS];
+
+static struct counter counter = { .name = "LIB_CALLS", .unit = "count", .period = 1 };
+static struct intern_table stubs; /* ids are given out in order, and are the stubs' numbers */
+
+static struct stub *stub_at(uint32_t number)
+{
+	return intern_item(&stubs, number, sizeof(struct stub));
+}
+
+uint32_t count_stub(const char *name, uintptr_t key, unsigned duties)
+{
+	size_t length = strlen(name);
+	struct stub wanted = { .key = key, .name_hash = hash_bytes(name, length) };
+	uint32_t id = intern(&stubs, &wanted, offsetof(struct stub, name), sizeof(wanted));
+
+	if (!id || id >= ARCH_STUBS)
+		return NO_STUB;
+
+	struct stub *stub = stub_at(id);
+
+	if (!stub->name) {
+		stub->name = arena_copy(name, length);
+		stub->duties = duties;
+	}
+	return stub->name ? id : NO_STUB;
+}
+
+static uint32_t site_of(uintptr_t callee)
+{
+	struct stub *stub = stub_at(count_stub_at(callee));
+
+	if (!stub->site)
+		stub->site = named_site(&(struct named_frame){ .kind = NAMED_NATIVE, .name = stub->name });
+	return stub->site;
+}
+
+/* libc makes calls of its own while a thread begins, so no thread is adopted here. */
+void count_missed(uintptr_t caller, uintptr_t callee)
+{
+	static const struct calls_source source = { PROFILER_COUNTED, false, site_of };
+	static THREAD_LOCAL bool has_loaded;
+	unsigned duties = stub_at(count_stub_at(callee))->duties;
+
+	if (duties & STUB_COUNTS)
+		calls_add(&source, duties == STUB_COUNTS ? &count_table : NULL, caller, callee);
+	if ((duties & STUB_AFTER_LOAD) && has_loaded)
+		has_loaded = !count_slots_catch_up();
+	if (duties & STUB_BEFORE_LOAD)
+		has_loaded = true;
+}
+
+static bool start(void)
+{
+	return process.options.counted.count;
+}
+
+static void activate(void)
+{
+	arch_calls_start();
+	count_slots_start();
+}
+
+static void thread_end(struct recorder *recorder)
+{
+	(void)recorder;
+	count_table = NULL;
+}
+
+static void reset(bool in_fork)
+{
+	if (in_fork) {
+		count_table = NULL;
+		calls_forget(PROFILER_COUNTED);
+	}
+}
+
+static void write_facts(void)
+{
+	format_plain_fact(
+		"warning",
+		process.options.count_got
+			? "LIB_CALLS lacks calls that are inlined or bound within one object, and calls "
+			  "through what dlsym() returned"
+			: "LIB_CALLS lacks calls that pass no PLT: those that are inlined or bound within "
+			  "one object, virtual calls, and calls through pointers");
+}
+
+const struct profiler count_profiler = {
+	.counters = &counter,
+	.counter_count = 1,
+	.recorder_bytes = sizeof(struct calls_recorder),
+	.start = start,
+	.activate = activate,
+	.thread_end = thread_end,
+	.review = count_slots_review,
+	.reset = reset,
+	.read = calls_read,
+	.clear = calls_clear,
+	.write_facts = write_facts,
+};

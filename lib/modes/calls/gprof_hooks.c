@@ -1,0 +1,50 @@
+/* gprof_hooks.c - a program built with -pg has glibc install a SIGPROF handler, which passes none of our
+ * hooks. It would count our ticks and take them from us, so it is adopted as the host's.
+ *
+ * Under ipp -pg the calls come to us, and glibc's profiler is never started: its gmon.out would have none. */
+#include "lib/modes/calls/arc_hooks.h"
+#include "lib/process/next.h"
+#include "lib/record/profiler.h"
+#include "lib/signals/signals.h"
+
+static bool take_over(bool counting)
+{
+	if (profilers[PROFILER_PG])
+		pg_is_counting = counting;
+	return profilers[PROFILER_PG];
+}
+
+EXPORT void __monstartup(unsigned long low, unsigned long high)
+{
+	if (take_over(true))
+		return;
+	REAL(__monstartup)(low, high);
+	signals_adopt(SIGPROF);
+}
+
+EXPORT void monstartup(unsigned long low, unsigned long high)
+{
+	__monstartup(low, high);
+}
+
+EXPORT void moncontrol(int on)
+{
+	if (take_over(on))
+		return;
+	REAL(moncontrol)(on);
+	signals_adopt(SIGPROF);
+}
+
+EXPORT void _mcleanup(void)
+{
+	if (!profilers[PROFILER_PG])
+		REAL(_mcleanup)();
+}
+
+EXPORT int profil(unsigned short *buffer, size_t size, size_t offset, unsigned scale)
+{
+	int rc = REAL(profil)(buffer, size, offset, scale);
+
+	signals_adopt(SIGPROF);
+	return rc;
+}

@@ -1,0 +1,81 @@
+/* pg.c - counts the calls of functions that were compiled with -pg. The hooks are in lib/arch. */
+#include "lib/modes/calls/arcs.h"
+#include "lib/process/log.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+
+THREAD_LOCAL struct arc_table *pg_table;
+_Atomic bool pg_is_counting;
+void *pg_forward[ARCH_MCOUNT_HOOKS];
+
+static struct counter counter = { .name = "CALLS", .unit = "count", .period = 1 };
+static _Atomic bool has_calls;
+
+/* The hooks are exported in every process, profiled or not. Until the program calls monstartup(), glibc's
+ * count nothing either. */
+__attribute__((constructor)) static void find_forward(void)
+{
+	static const char *const names[ARCH_MCOUNT_HOOKS] = { ARCH_MCOUNT_NAMES };
+
+	for (size_t i = 0; i < COUNT(names); i++)
+		pg_forward[i] = real_look_up(RTLD_NEXT, names[i]);
+}
+
+static uint32_t site_of(uintptr_t callee)
+{
+	bool no_memory = false;
+
+	return site_id(sites_learn(callee, &no_memory));
+}
+
+void pg_missed(uintptr_t caller, uintptr_t callee)
+{
+	static const struct calls_source source = { PROFILER_PG, true, site_of };
+
+	store_relaxed(&has_calls, true);
+	calls_add(&source, &pg_table, caller, callee);
+}
+
+static bool start(void)
+{
+	return process.options.pg;
+}
+
+static void activate(void)
+{
+	arch_calls_start();
+	pg_is_counting = true;
+}
+
+static void thread_end(struct recorder *recorder)
+{
+	(void)recorder;
+	pg_table = NULL;
+}
+
+static void reset(bool in_fork)
+{
+	if (in_fork) {
+		pg_table = NULL;
+		calls_forget(PROFILER_PG);
+	}
+}
+
+static void review(void)
+{
+	if (!has_calls && process_is_principal() && !recorder_is_paused())
+		log_warning("-pg found no calls in %s: compile it with -pg", text_base_name(process.argv0));
+}
+
+const struct profiler pg_profiler = {
+	.counters = &counter,
+	.counter_count = 1,
+	.recorder_bytes = sizeof(struct calls_recorder),
+	.start = start,
+	.activate = activate,
+	.thread_end = thread_end,
+	.review = review,
+	.reset = reset,
+	.read = calls_read,
+	.clear = calls_clear,
+};

@@ -1,0 +1,278 @@
+/* accounting.c - enters each allocation and release into the records. */
+#include "lib/dump/dump.h"
+#include "lib/modes/heap/poisson.h"
+#include "lib/modes/heap/records.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/threads.h"
+
+THREAD_LOCAL struct heap_thread heap_thread;
+
+INLINE void hold(struct holding *holding, uint32_t *peak_number, struct amount change)
+{
+	uint32_t number = load_relaxed(&heap_total.peak_number);
+
+	if (*peak_number != number) {
+		*peak_number = number;
+		holding->at_peak = holding->live;
+	}
+	add(&holding->live, change);
+}
+
+/* In a sampled heap the table holds twice the size, plus the bit that rounded its count. */
+static struct amount sampled_amount(uint64_t stored)
+{
+	struct weight weight = sampling_weight(stored >> 1, process.options.sample_bytes);
+
+	return (struct amount){ (weight.count >> SAMPLING_FRACTION_BITS) + (stored & 1), weight.bytes };
+}
+
+static uint64_t sampled_size(size_t size)
+{
+	uint64_t fraction =
+		sampling_weight(size, process.options.sample_bytes).count % (1U << SAMPLING_FRACTION_BITS);
+
+	return 2 * size + (sampling_random(&heap_thread.random) >> (64 - SAMPLING_FRACTION_BITS) < fraction);
+}
+
+INLINE struct amount amount_of(uint64_t stored)
+{
+	return likely(heap_mode == HEAP_EXACT) ? (struct amount){ 1, stored } : sampled_amount(stored);
+}
+
+bool heap_passes_sample_point(size_t size)
+{
+	static _Atomic uint64_t threads;
+	uint64_t interval = process.options.sample_bytes;
+
+	if (!heap_thread.distance) {
+		heap_thread.random = hash_mix(process.start_ns + ++threads);
+		heap_thread.distance = sampling_distance(&heap_thread.random, interval);
+	}
+	bool passes = heap_thread.distance <= size + !size;
+
+	heap_thread.distance = passes ? sampling_distance(&heap_thread.random, interval)
+				      : heap_thread.distance - (size + !size);
+	return passes;
+}
+
+static __attribute__((noinline)) void release_foreign(struct record *record, struct amount change,
+						      bool temporary)
+{
+	static THREAD_LOCAL struct pool_run run;
+	uint32_t id = load_acquire(&record->others), none = 0;
+
+	if (!id && (id = pool_take(&heap_others, &run, sizeof(struct others))) &&
+	    !atomic_compare_exchange_strong(&record->others, &none, id))
+		id = none;
+	if (!id || !lock_take(&others_at(id)->lock)) {
+		profilers_lose(PROFILER_HEAP, id ? LOSS_INTERRUPTED : LOSS_NO_MEMORY, 1);
+		return;
+	}
+	struct others *others = others_at(id);
+
+	hold(&others->holding, &others->peak_number, change);
+	if (temporary)
+		add(&others->holding.temporary, (struct amount){ -change.count, -change.bytes });
+	lock_release(&others->lock);
+}
+
+INLINE void count_release(struct heap_recorder *self, const void *address, struct block block)
+{
+	struct record *record = record_at(block.record);
+	struct amount amount = amount_of(block.size), change = { -amount.count, -amount.bytes };
+	bool temporary = load_relaxed(&record->owner->last_block) == address;
+
+	if (likely(record->owner == self)) {
+		hold(&record->own, &record->peak_number, change);
+		record->own.temporary.count += temporary ? amount.count : 0;
+		record->own.temporary.bytes += temporary ? amount.bytes : 0;
+	} else {
+		release_foreign(record, change, temporary);
+	}
+	heap_total_add(&self->share, (int64_t)change.bytes);
+}
+
+RARE static void release_stale(struct heap_recorder *self, struct block block)
+{
+	count_release(self, self, block); /* any address that is no block's */
+}
+
+INLINE void count_allocation(struct heap_recorder *self, struct record *record, size_t size,
+			     struct amount amount)
+{
+	unsigned size_class = size > 1 ? 64 - (unsigned)__builtin_clzll(size - 1) : 0;
+	uint32_t others = load_acquire(&record->others);
+
+	add(&record->total, amount);
+	hold(&record->own, &record->peak_number, amount);
+
+	uint64_t live = record->own.live.bytes + (others ? others_at(others)->holding.live.bytes : 0);
+
+	record->largest = size > record->largest ? size : record->largest;
+	record->highest = live > record->highest ? live : record->highest;
+	self->sizes[size_class].count += amount.count;
+	self->sizes[size_class].bytes += amount.bytes;
+	heap_total_add(&self->share, (int64_t)amount.bytes);
+}
+
+INLINE void record_with(struct heap_recorder *self, void *address, size_t size, struct position caller)
+{
+	struct recorder *recorder = &self->recorder;
+
+	if (unlikely(!recorder_enter(recorder, PROFILER_HEAP, EVENT_NEW))) {
+		store_relaxed(&self->last_block, NULL);
+		return;
+	}
+	blocks_prefetch((uintptr_t)address);
+
+	struct path *path = walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
+	struct block stale = { 0 }, block = {
+		.size = likely(heap_mode == HEAP_EXACT) ? size : sampled_size(size),
+		.record = recorder_record(recorder, path, &heap_records, sizeof(struct record)),
+	};
+
+	if (likely(block.record))
+		record_at(block.record)->owner = self;
+
+	bool added = likely(block.record) && blocks_add((uintptr_t)address, block, &stale);
+
+	if (unlikely(stale.record))
+		release_stale(self, stale);
+	if (likely(added))
+		count_allocation(self, record_at(block.record), size, amount_of(block.size));
+	else
+		profilers_lose(PROFILER_HEAP, LOSS_NO_MEMORY, 1);
+	store_relaxed(&self->last_block, address);
+	heap_thread.serial++;
+	recorder_leave(recorder);
+	if (unlikely(self->share.wants_snapshot)) {
+		self->share.wants_snapshot = false;
+		dump_write(&(struct dump_request){ .kind = DUMP_SNAPSHOT });
+	}
+}
+
+/* For threads that have no recorder of their own, and for everything else that is off the common path. */
+static struct heap_recorder *find_recorder(bool may_adopt)
+{
+	if (heap_thread.recorder)
+		return heap_thread.recorder;
+
+	struct thread *thread = threads_for_hook(may_adopt);
+
+	if (!thread)
+		profilers_lose(PROFILER_HEAP, LOSS_NO_MEMORY, 1);
+	return thread ? (struct heap_recorder *)thread->recorders[PROFILER_HEAP] : NULL;
+}
+
+static void put_back(struct heap_recorder *self)
+{
+	if (self != heap_thread.recorder) {
+		heap_total_flush(&self->share);
+		store_relaxed(&self->last_block, NULL);
+		threads_put_back(self->recorder.thread);
+	}
+}
+
+static __attribute__((noinline)) void record_slowly(void *block, size_t size, struct position caller)
+{
+	struct heap_recorder *self = heap_thread.overlooked ? NULL : find_recorder(true);
+
+	if (!self)
+		return;
+	if (process.options.heap_size != HEAP_SIZE_REQUESTED) {
+		size_t usable = real.malloc_usable_size(block);
+
+		usable = usable > size ? usable : size;
+		size = process.options.heap_size == HEAP_SIZE_USABLE ? usable : usable - size;
+	}
+	record_with(self, block, size, caller);
+	put_back(self);
+}
+
+void *heap_record(void *block, size_t size, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	struct heap_recorder *self = heap_thread.recorder;
+
+	if (likely(self && !heap_thread.overlooked && process.options.heap_size == HEAP_SIZE_REQUESTED))
+		record_with(self, block, size, (struct position){ pc, sp, fp });
+	else
+		record_slowly(block, size, (struct position){ pc, sp, fp });
+	return block;
+}
+
+INLINE struct block remove_block(struct lock *region, const void *address)
+{
+	struct block block = blocks_remove(region, (uintptr_t)address);
+
+	if (unlikely(!block.record && block.size))
+		profilers_lose(PROFILER_HEAP, LOSS_INTERRUPTED, 1);
+	return block;
+}
+
+INLINE void release_with(struct heap_recorder *self, struct lock *region, const void *address)
+{
+	if (likely(recorder_enter(&self->recorder, PROFILER_HEAP, EVENT_RELEASE))) {
+		struct block block = remove_block(region, address);
+
+		if (likely(block.record))
+			count_release(self, address, block);
+		recorder_leave(&self->recorder);
+	}
+}
+
+RARE static void release_slowly(struct lock *region, const void *block)
+{
+	struct heap_recorder *self = find_recorder(false);
+
+	if (self) {
+		release_with(self, region, block);
+		put_back(self);
+	}
+}
+
+void heap_release_from(struct lock *region, const void *block)
+{
+	__builtin_prefetch((const size_t *)block - 1); /* the allocator's miss, overlapped with ours */
+	if (likely(heap_thread.recorder))
+		release_with(heap_thread.recorder, region, block);
+	else
+		release_slowly(region, block);
+}
+
+struct heap_loan heap_borrow(const void *block)
+{
+	struct lock *region = blocks_candidate((uintptr_t)block);
+	struct heap_recorder *self = region ? find_recorder(false) : NULL;
+	struct heap_loan loan = { 0 };
+
+	if (self && recorder_enter(&self->recorder, PROFILER_HEAP, EVENT_RELEASE)) {
+		loan = (struct heap_loan){ remove_block(region, block), load_relaxed(&heap_resets) };
+		recorder_leave(&self->recorder);
+	}
+	if (self)
+		put_back(self);
+	return loan;
+}
+
+void heap_settle_loan(const void *block, struct heap_loan loan, bool freed)
+{
+	struct heap_recorder *self = find_recorder(false);
+	struct block stale;
+
+	if (self && recorder_enter(&self->recorder, PROFILER_HEAP, EVENT_RELEASE)) {
+		if (loan.resets == load_relaxed(&heap_resets) && freed)
+			count_release(self, block, loan.block);
+		else if (loan.resets == load_relaxed(&heap_resets) &&
+			 !blocks_add((uintptr_t)block, loan.block, &stale))
+			profilers_lose(PROFILER_HEAP, LOSS_NO_MEMORY, 1);
+		recorder_leave(&self->recorder);
+	}
+	if (self)
+		put_back(self);
+}
+
+void heap_overlook(bool overlooked)
+{
+	heap_thread.overlooked = overlooked;
+}

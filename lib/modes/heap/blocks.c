@@ -1,0 +1,152 @@
+#include "lib/modes/heap/blocks.h"
+
+#include "lib/base/arena.h"
+#include "lib/base/pages.h"
+
+#include <string.h>
+
+enum { MIN_TABLE_LOG = 2, LEAF_BYTES = sizeof(struct lock) << LEAF_BITS };
+
+struct lock *_Atomic *blocks_leaves;
+
+/* Tables that are not in use, by size. Each is a list through its first word, whose head is in the lock. */
+static struct {
+	_Alignas(64) struct lock head;
+} spare[MAX_TABLE_LOG + 1];
+
+static uint64_t *take_table(unsigned log)
+{
+	uint64_t first;
+
+	if (load_relaxed(&spare[log].head.word) && lock_take_with(&spare[log].head, &first)) {
+		uint64_t *table = (uint64_t *)first;
+
+		lock_release_with(&spare[log].head, table ? *table : 0);
+		if (table)
+			return memset(table, 0, sizeof(*table) << log);
+	}
+	return arena_take(sizeof(uint64_t) << log);
+}
+
+/* Only after the region's word has ceased to point to it. */
+static void retire_table(uint64_t word)
+{
+	struct lock *head = &spare[word_log(word)].head;
+	uint64_t *table = word_table(word), first;
+
+	if (table && lock_take_with(head, &first)) {
+		*table = first;
+		lock_release_with(head, (uintptr_t)table);
+	}
+}
+
+bool blocks_start(void)
+{
+	blocks_leaves = pages_map(LEAF_COUNT * sizeof(*blocks_leaves));
+	return blocks_leaves;
+}
+
+struct lock *blocks_add_leaf(uintptr_t address)
+{
+	struct lock *leaf = pages_map(LEAF_BYTES), *none = NULL;
+	size_t index = (address >> (REGION_BITS + LEAF_BITS)) % LEAF_COUNT;
+
+	if (leaf && !atomic_compare_exchange_strong(&blocks_leaves[index], &none, leaf))
+		pages_unmap(leaf, LEAF_BYTES);
+	return blocks_region(address);
+}
+
+static uint64_t put(uint64_t word, uint64_t entry)
+{
+	word_table(word)[blocks_probe(word, (uint16_t)entry)] = entry;
+	return word + WORD_ONE_ENTRY;
+}
+
+/* Returns the entry, or 0. */
+static uint64_t take(uint64_t *word, uint16_t key)
+{
+	unsigned i = word_count(*word) ? blocks_probe(*word, key) : 0;
+	uint64_t entry = word_count(*word) ? word_table(*word)[i] : 0;
+
+	if (entry) {
+		blocks_vacate(*word, i);
+		*word -= WORD_ONE_ENTRY;
+	}
+	return entry;
+}
+
+static void take_large_size(uint64_t *word, uint16_t key, struct block *block)
+{
+	if (block->size == ENTRY_LARGE)
+		block->size = take(word, key | KEY_LARGE_SIZE) >> ENTRY_RECORD_SHIFT;
+}
+
+/* Returns the word for a larger copy, or `word` itself. */
+static uint64_t grown(uint64_t word)
+{
+	unsigned log = word_table(word) ? word_log(word) + 1 : MIN_TABLE_LOG;
+	uint64_t *table = log <= MAX_TABLE_LOG ? take_table(log) : NULL;
+	uint64_t larger = (uintptr_t)table | (uint64_t)log << WORD_LOG_SHIFT;
+	const uint64_t *old = word_table(word);
+
+	if (!table)
+		return word;
+	for (unsigned i = 0; old && i < 1U << word_log(word); i++)
+		if (old[i])
+			larger = put(larger, old[i]);
+	return larger;
+}
+
+bool blocks_add_slowly(struct lock *region, uint64_t word, uint16_t key, struct block block,
+		       struct block *stale)
+{
+	bool is_large = block.size >= ENTRY_LARGE;
+	uint64_t entry = take(&word, key);
+
+	if (entry) {
+		*stale = blocks_unpack(entry);
+		take_large_size(&word, key, stale);
+	}
+	uint64_t before = word;
+
+	if (!blocks_have_room(word, 1 + is_large))
+		word = grown(word);
+
+	bool fits = blocks_have_room(word, 1 + is_large);
+
+	if (fits && is_large)
+		word = put(word, (key | KEY_LARGE_SIZE) | block.size << ENTRY_RECORD_SHIFT);
+	if (fits)
+		word = put(word, blocks_entry(key, block.record, is_large ? ENTRY_LARGE : block.size));
+	lock_release_with(region, word);
+	if (word_table(word) != word_table(before))
+		retire_table(before);
+	return fits;
+}
+
+void blocks_finish_removal(struct lock *region, uint64_t word, uint16_t key, struct block *block)
+{
+	take_large_size(&word, key, block);
+	lock_release_with(region, word_count(word) ? word : 0);
+	if (!word_count(word))
+		retire_table(word);
+}
+
+void blocks_reset(bool in_fork)
+{
+	if (in_fork) {
+		pages_clear(blocks_leaves, LEAF_COUNT * sizeof(*blocks_leaves));
+		return;
+	}
+	for (size_t i = 0; i < LEAF_COUNT; i++) {
+		struct lock *leaf = load_acquire(&blocks_leaves[i]);
+		uint64_t word;
+
+		for (size_t j = 0; leaf && j < 1U << LEAF_BITS; j++) {
+			if (load_relaxed(&leaf[j].word) && lock_take_with(&leaf[j], &word)) {
+				lock_release(&leaf[j]);
+				retire_table(word);
+			}
+		}
+	}
+}

@@ -1,0 +1,195 @@
+/* blocks.h - the side table of live blocks, so that the host's allocator sees unchanged requests.
+ *
+ * Each 16 KiB of addresses has one word, which is its lock and points to a small hash table of 8-byte
+ * entries. Threads with separate arenas never meet, and neighbouring blocks have neighbouring entries, which
+ * keeps the table in the cache about as well as the heap itself. Any thread may call. Signal-safe. */
+#ifndef LIB_MODES_HEAP_BLOCKS_H
+#define LIB_MODES_HEAP_BLOCKS_H
+
+#include "lib/base/lock.h"
+#include "lib/base/pool.h"
+
+struct block {
+	uint64_t size; /* below 2^48 */
+	uint32_t record;
+};
+
+enum {
+	REGION_BITS = 14,
+	LEAF_BITS = 17,
+	LEAF_COUNT = 1 << 17, /* together 48 bits; higher ones are tags, or never handed out unasked */
+
+	/* A region's word: the lock, the table's address, the entries in use, the log of the capacity. */
+	WORD_COUNT_SHIFT = 48,
+	WORD_LOG_SHIFT = 60,
+	MAX_TABLE_LOG = 12,
+
+	/* An entry: the key, which is the offset with two flags, then the record, then the size.
+	 * A size that does not fit is in a second entry. */
+	KEY_IN_USE = 0x8000,
+	KEY_LARGE_SIZE = 0x4000,
+	ENTRY_RECORD_SHIFT = 16,
+	ENTRY_SIZE_SHIFT = ENTRY_RECORD_SHIFT + POOL_ID_BITS,
+	ENTRY_LARGE = (1 << (64 - ENTRY_SIZE_SHIFT)) - 1,
+};
+
+#define WORD_ONE_ENTRY (UINT64_C(1) << WORD_COUNT_SHIFT)
+
+extern HIDDEN struct lock *_Atomic *blocks_leaves;
+
+bool blocks_start(void);
+
+/* Empties the table. In the child of a fork, the old memory is left alone. */
+void blocks_reset(bool in_fork);
+
+RARE struct lock *blocks_add_leaf(uintptr_t address);
+
+/* Both take a locked region and release it. The first returns false if there is no room. */
+bool blocks_add_slowly(struct lock *region, uint64_t word, uint16_t key, struct block block,
+		       struct block *stale);
+void blocks_finish_removal(struct lock *region, uint64_t word, uint16_t key, struct block *block);
+
+INLINE struct lock *blocks_region(uintptr_t address)
+{
+	struct lock *leaf = load_acquire(&blocks_leaves[(address >> (REGION_BITS + LEAF_BITS)) % LEAF_COUNT]);
+
+	return likely(leaf) ? &leaf[(address >> REGION_BITS) % (1U << LEAF_BITS)] : NULL;
+}
+
+INLINE uint64_t *word_table(uint64_t word)
+{
+	return (uint64_t *)(word & (WORD_ONE_ENTRY - 1));
+}
+
+INLINE unsigned word_count(uint64_t word)
+{
+	return (word >> WORD_COUNT_SHIFT) & 0xfff;
+}
+
+INLINE unsigned word_log(uint64_t word)
+{
+	return (unsigned)(word >> WORD_LOG_SHIFT);
+}
+
+INLINE uint16_t blocks_key(uintptr_t address)
+{
+	return (uint16_t)(address % (1U << REGION_BITS) | KEY_IN_USE);
+}
+
+INLINE unsigned blocks_home(uint16_t key, unsigned log)
+{
+	return key * (uint32_t)(GOLDEN_RATIO >> 36) >> (32 - log);
+}
+
+INLINE void blocks_prefetch(uintptr_t address)
+{
+	const struct lock *region = blocks_region(address);
+	uint64_t word = likely(region) ? load_relaxed(&region->word) : 0;
+
+	__builtin_prefetch(word_table(word) +
+				   (word_log(word) ? blocks_home(blocks_key(address), word_log(word)) : 0),
+			   1);
+}
+
+/* The slot that has `key`, or the empty one where it belongs. The region has a table. */
+INLINE unsigned blocks_probe(uint64_t word, uint16_t key)
+{
+	const uint64_t *table = word_table(word);
+	unsigned i = blocks_home(key, word_log(word));
+
+	while (table[i] && (uint16_t)table[i] != key)
+		i = (i + 1) & ((1U << word_log(word)) - 1);
+	return i;
+}
+
+/* Closes the gap, so that no probe has to pass a dead entry. */
+INLINE void blocks_vacate(uint64_t word, unsigned gap)
+{
+	uint64_t *table = word_table(word);
+	unsigned log = word_log(word), mask = (1U << log) - 1;
+
+	for (unsigned i = (gap + 1) & mask; table[i]; i = (i + 1) & mask) {
+		if (((i - blocks_home((uint16_t)table[i], log)) & mask) >= ((i - gap) & mask)) {
+			table[gap] = table[i];
+			gap = i;
+		}
+	}
+	table[gap] = 0;
+}
+
+INLINE uint64_t blocks_entry(uint16_t key, uint32_t record, uint64_t size)
+{
+	return key | (uint64_t)record << ENTRY_RECORD_SHIFT | size << ENTRY_SIZE_SHIFT;
+}
+
+INLINE struct block blocks_unpack(uint64_t entry)
+{
+	return (struct block){ entry >> ENTRY_SIZE_SHIFT,
+			       (entry >> ENTRY_RECORD_SHIFT) % (1U << POOL_ID_BITS) };
+}
+
+INLINE bool blocks_have_room(uint64_t word, unsigned entries)
+{
+	return 4 * (word_count(word) + entries) <= 3U << word_log(word);
+}
+
+/* Returns false if there is no memory. A block that was still at that address, having been freed through a
+ * function that has no hook, is stored in *stale; otherwise stale->record is left alone. */
+INLINE bool blocks_add(uintptr_t address, struct block block, struct block *stale)
+{
+	struct lock *region = blocks_region(address);
+	uint16_t key = blocks_key(address);
+	uint64_t word;
+
+	if (unlikely(!region && !(region = blocks_add_leaf(address))) ||
+	    unlikely(!lock_take_with(region, &word)))
+		return false;
+	if (likely(blocks_have_room(word, 1) && block.size < ENTRY_LARGE)) {
+		uint64_t *slot = &word_table(word)[blocks_probe(word, key)];
+
+		if (likely(!*slot)) {
+			*slot = blocks_entry(key, block.record, block.size);
+			lock_release_with(region, word + WORD_ONE_ENTRY);
+			return true;
+		}
+	}
+	return blocks_add_slowly(region, word, key, block, stale);
+}
+
+/* The region that may have `address`, or NULL. Takes no lock. */
+INLINE struct lock *blocks_candidate(uintptr_t address)
+{
+	struct lock *region = blocks_region(address);
+
+	return region && word_count(load_relaxed(&region->word)) ? region : NULL;
+}
+
+/* The result has record 0 if the block is not known; and then a size other than 0 if its lock is abandoned.
+ */
+INLINE struct block blocks_remove(struct lock *region, uintptr_t address)
+{
+	uint16_t key = blocks_key(address);
+	uint64_t word;
+
+	if (unlikely(!lock_take_with(region, &word)))
+		return (struct block){ .size = 1 };
+
+	unsigned i = word_count(word) ? blocks_probe(word, key) : 0;
+	uint64_t entry = word_count(word) ? word_table(word)[i] : 0;
+	struct block block = blocks_unpack(entry);
+
+	if (likely(entry)) {
+		blocks_vacate(word, i);
+		word -= WORD_ONE_ENTRY;
+		if (unlikely(block.size == ENTRY_LARGE || (!word_count(word) && word_log(word) > 3))) {
+			struct block whole = block;
+
+			blocks_finish_removal(region, word, key, &whole);
+			return whole;
+		}
+	}
+	lock_release_with(region, word);
+	return block;
+}
+
+#endif

@@ -1,0 +1,180 @@
+/* heap.c - the heap profiler's counters, and its part in start, threads, resets and dumps. */
+#include "lib/dump/format.h"
+#include "lib/modes/heap/own_allocator.h"
+#include "lib/modes/heap/records.h"
+#include "lib/process/log.h"
+#include "lib/process/process.h"
+#include "lib/record/threads.h"
+
+#include <string.h>
+
+enum { MEM_TOTAL, MEM_MAX, MEM_LIVE, MEM_PEAK, MEM_TEMP, COUNTERS };
+
+enum heap_mode heap_mode;
+struct pool heap_records, heap_others;
+_Atomic uint32_t heap_resets;
+
+static struct counter counters[COUNTERS] = {
+	[MEM_TOTAL] = { .name = "MEM_TOTAL", .unit = "bytes", .period = 1 },
+	[MEM_MAX] = { .name = "MEM_MAX", .unit = "bytes", .period = 1, .is_max = true },
+	[MEM_LIVE] = { .name = "MEM_LIVE", .unit = "bytes", .period = 1 },
+	[MEM_PEAK] = { .name = "MEM_PEAK", .unit = "bytes", .period = 1 },
+	[MEM_TEMP] = { .name = "MEM_TEMP", .unit = "bytes", .period = 1 },
+};
+
+static bool start(void)
+{
+	if (!process.options.heap)
+		return false;
+	heap_bypass_start();
+	if (!blocks_start())
+		log_warning("the heap is not profiled: ipp could not get memory");
+	for (struct counter *counter = counters; counter < counters + COUNTERS; counter++) {
+		counter->interval = process.options.sample_bytes;
+		counter->is_sampled = counter->interval;
+	}
+	return true;
+}
+
+static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
+{
+	heap_thread.recorder = (struct heap_recorder *)recorder;
+	heap_total_set_threads(threads_running());
+	if (origin->is_first)
+		heap_thread.distance = 0; /* a child must not repeat its parent's sample points */
+}
+
+static void thread_end(struct recorder *recorder)
+{
+	struct heap_recorder *self = (struct heap_recorder *)recorder;
+
+	if (recorder_enter(recorder, PROFILER_HEAP, EVENT_RELEASE))
+		heap_total_flush(&self->share);
+	recorder_leave(recorder);
+	self->last_block = NULL;
+	heap_thread.recorder = NULL;
+	heap_total_set_threads(threads_running() - 1);
+}
+
+static void activate(void)
+{
+	if (blocks_leaves)
+		heap_mode = process.options.sample_bytes ? HEAP_SAMPLED : HEAP_EXACT;
+}
+
+static struct heap_recorder *recorder_of(const struct thread *thread)
+{
+	return (struct heap_recorder *)thread->recorders[PROFILER_HEAP];
+}
+
+static void settle(bool wholly)
+{
+	struct heap_share all = { 0 };
+
+	if (!wholly)
+		return;
+	FOR_EACH_THREAD(thread) {
+		struct heap_recorder *self = recorder_of(thread);
+
+		if (!self->recorder.busy) {
+			all.pending_bytes += self->share.pending_bytes;
+			self->share.pending_bytes = 0;
+		}
+	}
+	heap_total_flush(&all);
+	heap_total_settle();
+	counters[MEM_PEAK].error = heap_total_peak_error();
+}
+
+static void reset(bool in_fork)
+{
+	heap_resets++;
+	if (blocks_leaves)
+		blocks_reset(in_fork);
+	heap_total_reset();
+	heap_total_set_threads(in_fork ? 1 : threads_running());
+	FOR_EACH_THREAD(thread) {
+		recorder_of(thread)->share = (struct heap_share){ 0 };
+		memset(recorder_of(thread)->sizes, 0, sizeof(recorder_of(thread)->sizes));
+	}
+}
+
+static void add_holding(struct holding *sum, const struct holding *holding, uint32_t peak_number)
+{
+	add(&sum->live, holding->live);
+	add(&sum->at_peak, peak_number == heap_total.peak_number ? holding->at_peak : holding->live);
+	add(&sum->temporary, holding->temporary);
+}
+
+/* A record that is read while it changes can come out just below zero. */
+static struct value value_of(struct amount amount)
+{
+	bool is_torn = (int64_t)amount.count < 0 || (int64_t)amount.bytes < 0;
+
+	return is_torn ? (struct value){ 0 } : (struct value){ amount.count, amount.bytes, amount.bytes };
+}
+
+static void read_record(uint32_t id, struct value *values)
+{
+	const struct record *record = record_at(id);
+	struct holding sum = { 0 };
+
+	add_holding(&sum, &record->own, record->peak_number);
+	if (record->others)
+		add_holding(&sum, &others_at(record->others)->holding,
+			    others_at(record->others)->peak_number);
+	values[MEM_TOTAL] = value_of(record->total);
+	values[MEM_MAX] = (struct value){ record->total.count, record->largest, 0 };
+	values[MEM_LIVE] = value_of(sum.live);
+	values[MEM_LIVE].peak = record->highest;
+	values[MEM_PEAK] = value_of(sum.at_peak);
+	values[MEM_TEMP] = value_of(sum.temporary);
+}
+
+static void clear_record(uint32_t id)
+{
+	struct record *record = record_at(id);
+
+	record->own = (struct holding){ 0 };
+	record->total = (struct amount){ 0 };
+	record->largest = record->highest = 0;
+	if (record->others)
+		others_at(record->others)->holding = (struct holding){ 0 };
+}
+
+static void write_facts(void)
+{
+	heap_total_write_facts();
+	for (unsigned size_class = 0; size_class < HEAP_SIZE_CLASSES; size_class++) {
+		struct amount sum = { 0 };
+
+		FOR_EACH_THREAD(thread) {
+			sum.count += recorder_of(thread)->sizes[size_class].count;
+			sum.bytes += recorder_of(thread)->sizes[size_class].bytes;
+		}
+		if (!sum.count)
+			continue;
+		format_fact("heap-sizes");
+		format_number("min", size_class ? (UINT64_C(1) << (size_class - 1)) + 1 : 0);
+		format_number("max", UINT64_C(1) << size_class);
+		format_number("count", sum.count);
+		format_number("bytes", sum.bytes);
+		format_end_fact();
+	}
+}
+
+const struct profiler heap_profiler = {
+	.counters = counters,
+	.counter_count = COUNTERS,
+	.recorder_bytes = sizeof(struct heap_recorder),
+	.start = start,
+	.activate = activate,
+	.thread_begin = thread_begin,
+	.thread_end = thread_end,
+	.settle = settle,
+	.review = heap_bypass_review,
+	.reset = reset,
+	.read = read_record,
+	.clear = clear_record,
+	.write_facts = write_facts,
+};

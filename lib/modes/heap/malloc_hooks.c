@@ -1,0 +1,146 @@
+/* malloc_hooks.c - the hooks in front of the C allocator. Each passes its request on unchanged. */
+#include "lib/loader/objects.h"
+#include "lib/modes/heap/heap.h"
+#include "lib/modes/heap/hooks.h"
+#include "lib/modes/heap/own_allocator.h"
+#include "lib/process/next.h"
+
+/* A macro, as it needs the hook's own caller. */
+#define ALLOCATE(size, function, ...)              \
+	if (unlikely(!REAL(function)))             \
+		return NULL;                       \
+	if (!heap_wants(size))                     \
+		return real.function(__VA_ARGS__); \
+	uint32_t serial = heap_thread.serial;      \
+	void *block = real.function(__VA_ARGS__);  \
+	return heap_allocated(block, size, serial, ARCH_CALLER())
+
+#define APART static __attribute__((noinline))
+
+APART void *record_malloc(size_t size)
+{
+	ALLOCATE(size, malloc, size);
+}
+
+APART void *record_calloc(size_t count, size_t size)
+{
+	ALLOCATE(count * size, calloc, count, size); /* if that overflows, the call fails */
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+	ALLOCATE(size, aligned_alloc, alignment, size);
+}
+
+EXPORT void *memalign(size_t alignment, size_t size)
+{
+	ALLOCATE(size, memalign, alignment, size);
+}
+
+EXPORT void *valloc(size_t size)
+{
+	ALLOCATE(size, valloc, size);
+}
+
+EXPORT void *pvalloc(size_t size)
+{
+	ALLOCATE(size, pvalloc, size);
+}
+
+EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
+{
+	if (!heap_wants(size))
+		return REAL(posix_memalign)(result, alignment, size);
+
+	uint32_t serial = heap_thread.serial;
+	int error = real.posix_memalign(result, alignment, size);
+
+	if (!error)
+		heap_allocated(*result, size, serial, ARCH_CALLER());
+	return error;
+}
+
+APART void record_free(void *block)
+{
+	if (block != heap_thread.deleted)
+		heap_release(block);
+	if (likely(REAL(free)))
+		real.free(block);
+}
+
+/* It counts as a release and a whole new allocation, as in igprof. */
+static void *reallocate(void *old, size_t size, struct position caller)
+{
+	struct heap_loan loan = old ? heap_borrow(old) : (struct heap_loan){ 0 };
+	uint32_t serial = heap_thread.serial;
+	void *block = real.realloc(old, size);
+
+	if (loan.block.record)
+		heap_settle_loan(old, loan, block || !size);
+	return heap_wants(size) ? heap_allocated(block, size, serial, caller) : block;
+}
+
+APART void *record_realloc(void *old, size_t size)
+{
+	return heap_mode == HEAP_OFF ? REAL(realloc)(old, size) : reallocate(old, size, ARCH_CALLER());
+}
+
+/* glibc's calls realloc(), whichever that is, and so comes through the hook above. An allocator's own may
+ * not. */
+EXPORT void *reallocarray(void *old, size_t count, size_t size)
+{
+	size_t bytes;
+
+	if (heap_mode == HEAP_OFF || heap_is_bypassed || __builtin_mul_overflow(count, size, &bytes))
+		return REAL(reallocarray)(old, count, size);
+	return reallocate(old, bytes, ARCH_CALLER());
+}
+
+/* When the heap is not profiled, the busiest hooks cost one cache line and one jump. */
+static _Alignas(64) struct {
+	__typeof__(malloc) *malloc;
+	__typeof__(calloc) *calloc;
+	__typeof__(realloc) *realloc;
+	__typeof__(free) *free;
+	struct address_range loader;
+} route = { record_malloc, record_calloc, record_realloc, record_free, { 0 } };
+
+void heap_malloc_start(void)
+{
+	route.loader = objects_loader;
+	if (heap_mode == HEAP_OFF) {
+		route.malloc = real.malloc;
+		route.calloc = real.calloc;
+		route.realloc = real.realloc;
+		route.free = real.free;
+	}
+}
+
+EXPORT void *malloc(size_t size)
+{
+	return route.malloc(size);
+}
+
+EXPORT void *calloc(size_t count, size_t size)
+{
+	return route.calloc(count, size);
+}
+
+EXPORT void *realloc(void *old, size_t size)
+{
+	return route.realloc(old, size);
+}
+
+RARE static void free_for_loader(void *block)
+{
+	sites_loader_frees(block);
+	route.free(block);
+}
+
+EXPORT void free(void *block)
+{
+	if (unlikely(range_holds(&route.loader, (uintptr_t)__builtin_return_address(0))))
+		free_for_loader(block);
+	else
+		route.free(block);
+}

@@ -1,0 +1,51 @@
+#include "lib/modes/heap/own_allocator.h"
+
+#include "lib/loader/exports.h"
+#include "lib/process/log.h"
+#include "lib/process/process.h"
+#include "lib/record/threads.h"
+
+#include <string.h>
+
+#define OPERATOR_NEW "_Znwm"
+
+bool heap_is_bypassed;
+
+static bool has_own_new;
+
+void heap_bypass_start(void)
+{
+	heap_is_bypassed = exports_are_preempted("malloc");
+	has_own_new = !heap_is_bypassed && exports_are_preempted(OPERATOR_NEW);
+	if (heap_is_bypassed)
+		log_warning("%s has its own malloc, which ipp cannot see: the heap profile lacks what is "
+			    "allocated through it. Link the allocator as a shared library, or preload it",
+			    text_base_name(process.argv0));
+}
+
+static bool passes_through_new(const struct tree *tree)
+{
+	struct tree_cursor cursor = tree_cursor_start(tree);
+
+	for (const struct node *node; (node = tree_cursor_next(&cursor));) {
+		const char *name =
+			cursor.depth && node->site < MARKER_FIRST ? sites_get(node->site)->name : NULL;
+
+		if (name && !strcmp(name, OPERATOR_NEW))
+			return true;
+	}
+	return false;
+}
+
+/* Most such operators, like that of a static libstdc++, only call malloc, and then nothing is missing. */
+void heap_bypass_review(void)
+{
+	FOR_EACH_THREAD(thread) {
+		if (has_own_new && passes_through_new(&thread->recorders[PROFILER_HEAP]->walk.tree))
+			has_own_new = false;
+	}
+	if (has_own_new && !process.forked && !process.options.sample_bytes)
+		log_warning("%s has its own operator new, and no call of malloc was seen inside it: if it "
+			    "gets its memory in another way, the heap profile lacks that",
+			    text_base_name(process.argv0));
+}

@@ -1,0 +1,26 @@
+/* poisson.h - the arithmetic of --sample-heap. Signal-safe.
+ *
+ * Sample points fall on the stream of allocated bytes as a Poisson process, so a block is sampled with
+ * probability 1 - exp(-size / interval), and stands for one over that. It is all done in integers: floating
+ * point would raise the host's exception flags, and depend on its rounding mode. */
+#ifndef LIB_MODES_HEAP_POISSON_H
+#define LIB_MODES_HEAP_POISSON_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { SAMPLING_FRACTION_BITS = 16 };
+
+uint64_t sampling_random(uint64_t *state);
+
+/* The bytes to the next sample point; at least 1. */
+uint64_t sampling_distance(uint64_t *state, uint64_t interval);
+
+/* What one sampled block stands for. `count` has fraction bits, which the caller rounds at random. */
+struct weight {
+	uint64_t count, bytes;
+};
+
+struct weight sampling_weight(uint64_t size, uint64_t interval);
+
+#endif

@@ -1,0 +1,192 @@
+/* query.c - answers the running program's questions about its regions, and --regions-report. */
+#include "lib/base/pages.h"
+#include "lib/base/sys.h"
+#include "lib/common/region_table.h"
+#include "lib/dump/dump.h"
+#include "lib/ipp.h"
+#include "lib/modes/regions/interface.h"
+#include "lib/modes/regions/state.h"
+#include "lib/options/run.h"
+#include "lib/process/log.h"
+#include "lib/process/process.h"
+#include "lib/unwind/named_sites.h"
+
+#include <limits.h>
+#include <string.h>
+
+_Static_assert((int)IPP_REPORT_GROUPS == (int)REGIONS_GROUPS, "a kind of report is its layout");
+
+struct question {
+	struct region_query query;
+	struct region_sink sink; /* if the text is wanted */
+	struct region_row whole;
+	bool has_regions;
+};
+
+struct copy {
+	struct region_node *nodes;
+	uint32_t count, capacity;
+};
+
+/* Without nodes, this only counts. */
+static void copy_tree(struct copy *copy, const struct tree *tree)
+{
+	static uint32_t parents[TREE_MAX_DEPTH];
+	struct tree_cursor cursor = tree_cursor_start(tree);
+
+	for (const struct node *node; copy->count < copy->capacity && (node = tree_cursor_next(&cursor));) {
+		if (!cursor.depth)
+			continue;
+		parents[cursor.depth] = copy->count++;
+		if (!copy->nodes)
+			continue;
+
+		const struct named_frame *frame = named_get(node->site);
+		uint32_t id = load_acquire(&node->record);
+		const struct region_record *record = id ? places_record(id) : &(struct region_record){ 0 };
+		struct region_time time = regions_time(record);
+
+		copy->nodes[copy->count - 1] =
+			(struct region_node){ frame->name,  frame->groups, parents[cursor.depth - 1],
+					      record->hits, time.self_ns,  time.overhead_ns };
+	}
+}
+
+static struct copy copy_trees(struct region_node *nodes, uint32_t capacity)
+{
+	struct copy copy = { nodes, 1, capacity };
+
+	FOR_EACH_THREAD(thread)
+		copy_tree(&copy, &thread->recorders[PROFILER_REGIONS]->walk.tree);
+	return copy;
+}
+
+/* Hooks are frozen. */
+static struct copy take_copy(void)
+{
+	uint32_t count = copy_trees(NULL, UINT32_MAX).count;
+	struct region_node *nodes = pages_map(count * sizeof(*nodes));
+
+	return copy_trees(nodes, nodes ? count : 0);
+}
+
+static void answer(struct question *question, struct copy copy)
+{
+	size_t bytes = copy.nodes ? region_table_bytes(copy.nodes, copy.count) : 0;
+	void *memory = bytes ? pages_map(bytes) : NULL;
+
+	if (memory) {
+		struct region_table table =
+			region_table_make(copy.nodes, copy.count, &question->query, memory);
+
+		question->whole = table.whole;
+		question->has_regions = table.has_regions;
+		if (question->sink.put)
+			region_table_print(&table, &question->sink);
+	} else {
+		log_warning("there was no memory for a report on regions");
+	}
+	pages_unmap(memory, bytes);
+	pages_unmap(copy.nodes, copy.capacity * sizeof(*copy.nodes));
+}
+
+static void ask_in_turn(void *question)
+{
+	recorder_freeze();
+	regions_profiler.settle(false);
+
+	struct copy copy = take_copy();
+
+	recorder_thaw();
+	answer(question, copy);
+}
+
+static void ask(struct question *question)
+{
+	if (profilers[PROFILER_REGIONS] && !process_is_stranger())
+		dump_in_turn(ask_in_turn, question);
+}
+
+int regions_find(const char *name, struct ipp_region *region)
+{
+	struct question question = { .query = { .root = name ? name : "" } };
+
+	ask(&question);
+	*region = (struct ipp_region){ question.whole.hits, (double)question.whole.self.ns / 1e9,
+				       (double)question.whole.total.ns / 1e9 };
+	return question.has_regions;
+}
+
+struct answer_text {
+	struct text text;
+	size_t length; /* with what did not fit */
+};
+
+static void put_in_buffer(void *context, const char *bytes, size_t length)
+{
+	struct answer_text *out = context;
+
+	text_add_bytes(&out->text, bytes, length);
+	out->length += length;
+}
+
+size_t regions_report(int kind, const char *root, double min_percent, char *buffer, size_t size)
+{
+	char nothing[1];
+	struct answer_text out = { size ? text_start(buffer, size) : TEXT_IN(nothing), 0 };
+
+	if (kind >= IPP_REPORT_TREE && kind <= IPP_REPORT_GROUPS)
+		ask(&(struct question){ .query = { .layout = (enum region_layout)kind,
+						   .root = root && *root ? root : NULL,
+						   .min_percent = min_percent },
+					.sink = { put_in_buffer, &out } });
+	return out.length;
+}
+
+/* Whole lines go out in writes that a pipe keeps in one piece, as ranks may share it. */
+struct stream {
+	char bytes[PIPE_BUF];
+	size_t length;
+	bool has_failed;
+};
+
+static void flush(struct stream *stream, size_t length)
+{
+	/* Signals are blocked, so the wait has a limit. */
+	stream->has_failed = stream->has_failed || !sys_await_room(2, 5 * NS_PER_SECOND) ||
+			     sys_write_all(2, stream->bytes, length) < 0;
+	stream->length -= length;
+	memmove(stream->bytes, stream->bytes + length, stream->length);
+}
+
+static void put_in_stream(void *context, const char *bytes, size_t length)
+{
+	struct stream *stream = context;
+
+	for (size_t i = 0; i < length; i++) {
+		if (stream->length == sizeof(stream->bytes)) {
+			const char *end = memrchr(stream->bytes, '\n', stream->length);
+
+			flush(stream, end ? (size_t)(end - stream->bytes) + 1 : stream->length);
+		}
+		stream->bytes[stream->length++] = bytes[i];
+	}
+}
+
+void regions_print(void)
+{
+	static struct stream stream;
+	struct text title = TEXT_IN(stream.bytes);
+	uint64_t stderr_id = run_stderr_id();
+
+	if (!stderr_id || stderr_id != process.options.run.stderr_id) /* see log.h */
+		return;
+	text_format(&title, "ipp: %s[%d]", text_base_name(process.argv0), process.pid);
+	if (process.job.is_parallel)
+		text_format(&title, ", MPI rank %lu", process.job.rank);
+	text_add(&title, ": ");
+	stream.length = title.length;
+	stream.has_failed = false;
+	answer(&(struct question){ .sink = { put_in_stream, &stream } }, take_copy());
+	flush(&stream, stream.length);
+}

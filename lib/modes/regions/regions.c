@@ -1,0 +1,149 @@
+/* regions.c - the profiler behind --regions. The hooks are in lib/regions/. */
+#include "lib/base/clock.h"
+#include "lib/modes/regions/state.h"
+#include "lib/process/log.h"
+#include "lib/process/process.h"
+#include "lib/record/labels.h"
+
+enum { TIME, HITS, OVERHEAD, COUNTERS };
+
+static struct counter counters[COUNTERS] = {
+	[TIME] = { .name = "REGION_TIME", .unit = "nanoseconds", .period = 1 },
+	[HITS] = { .name = "REGION_HITS", .unit = "count", .period = 1 },
+	[OVERHEAD] = { .name = "REGION_OVERHEAD", .unit = "nanoseconds", .period = 1 },
+};
+
+static bool start(void)
+{
+	jumps_start();
+	if (process.options.regions)
+		clock_start();
+	return process.options.regions;
+}
+
+static void activate(void)
+{
+	FOR_EACH_PROFILER(id)
+		regions_are_labels |= id != PROFILER_REGIONS && id != PROFILER_TRACE;
+	regions_calibrate();
+	log_debug("a region costs %lu ns, of which %lu ns fall inside it",
+		  clock_span_ns(regions_costs.own + regions_costs.of_macro) >> COST_BITS,
+		  clock_span_ns(regions_costs.own) >> COST_BITS);
+}
+
+static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
+{
+	struct regions *self = (struct regions *)recorder;
+	bool has_forked = self == regions_self;
+
+	(void)origin;
+	regions_self = self;
+	if (has_forked && recorder->busy) /* in a signal handler, which may return into the hook */
+		return;
+	if (!recorder->walk.tree.paths)
+		places_forget(self);
+	self->labels = 0;
+	if (!has_forked) {
+		self->top = self->bottom;
+		self->last = self->capacity ? self->bottom + self->capacity - 1 : self->bottom;
+	} else if (self->top != self->bottom) {
+		if (process.options.keep_on_fork)
+			regions_charge(self);
+		self->since = clock_ticks();
+		places_replant(self);
+		recorder->thread->labels =
+			labels_in_region(recorder->thread->labels, self->top->record->label_path);
+	}
+}
+
+static void thread_end(struct recorder *recorder)
+{
+	struct regions *self = (struct regions *)recorder;
+
+	recorder_leave(recorder); /* the thread may have been cancelled inside a hook */
+	if (self->top != self->bottom && recorder_enter(recorder, PROFILER_REGIONS, EVENT_RELEASE)) {
+		regions_warn_unended(self);
+		regions_close(self, self->bottom + 1);
+		recorder_leave(recorder);
+	}
+	regions_self = NULL;
+}
+
+/* Only exit() comes here. A signal or an exec finds regions open as a matter of course. */
+__attribute__((destructor)) static void at_exit(void)
+{
+	if (regions_self && !process_is_stranger())
+		regions_warn_unended(regions_self);
+}
+
+static void settle(bool wholly)
+{
+	(void)wholly;
+	clock_calibrate();
+	FOR_EACH_THREAD(thread) {
+		struct recorder *recorder = thread->recorders[PROFILER_REGIONS];
+
+		if (thread->tid && !recorder->busy)
+			regions_charge((struct regions *)recorder);
+	}
+}
+
+struct region_time regions_time(const struct region_record *record)
+{
+	uint64_t cost = (record->hits * regions_costs.own + record->inner_cost) >> COST_BITS;
+	uint64_t ticks = record->ticks, taken = cost < ticks ? cost : ticks;
+
+	return (struct region_time){ clock_span_ns(ticks - taken), clock_span_ns(taken) };
+}
+
+static void read_record(uint32_t id, struct value *values)
+{
+	const struct region_record *record = places_record(id);
+	struct region_time time = regions_time(record);
+
+	values[TIME] = (struct value){ record->hits, time.self_ns, 0 };
+	values[HITS] = (struct value){ record->hits, record->hits, 0 };
+	values[OVERHEAD] = (struct value){ record->hits, time.overhead_ns, 0 };
+}
+
+static void clear(uint32_t id)
+{
+	struct region_record *record = places_record(id);
+
+	record->hits = record->ticks = record->inner_cost = 0;
+}
+
+/* The child of a fork is inside its parent's regions by merely existing. */
+static bool has_news(void)
+{
+	FOR_EACH_THREAD(thread) {
+		struct tree_cursor cursor =
+			tree_cursor_start(&thread->recorders[PROFILER_REGIONS]->walk.tree);
+
+		for (const struct node *node; (node = tree_cursor_next(&cursor));)
+			if (node->record && places_record(node->record)->hits)
+				return true;
+	}
+	return false;
+}
+
+static void review(void)
+{
+	if (process.options.regions_report && (process.launched || has_news()))
+		regions_print();
+}
+
+const struct profiler regions_profiler = {
+	.counters = counters,
+	.counter_count = COUNTERS,
+	.recorder_bytes = sizeof(struct regions),
+	.start = start,
+	.activate = activate,
+	.thread_begin = thread_begin,
+	.thread_end = thread_end,
+	.settle = settle,
+	.review = review,
+	.read = read_record,
+	.clear = clear,
+	.has_news = has_news,
+};

@@ -1,0 +1,112 @@
+/* state.h - what the files of the region profiler share. Signal-safe. */
+#ifndef LIB_MODES_REGIONS_STATE_H
+#define LIB_MODES_REGIONS_STATE_H
+
+#include "lib/record/threads.h"
+
+enum {
+	REGIONS_MAX_DEPTH = 2000, /* deeper regions are recorded side by side at this depth */
+	REGIONS_MAX_TEXT = 1024,
+	COST_BITS = 8, /* costs are in fractions of a tick */
+};
+
+_Static_assert(REGIONS_MAX_DEPTH + 1 < TREE_MAX_DEPTH, "a path also has its root");
+
+/* One place in a thread's tree. Times are its own, without those of the regions inside. */
+struct region_record {
+	uint64_t hits, ticks;
+	uint64_t inner_cost; /* the part of `ticks` that went into recording the regions inside */
+	struct path path;
+	struct region_record *outer;
+	uint32_t site, depth, label_path;
+};
+
+struct open_region {
+	struct region_record *record;
+	uint64_t ticket;      /* rises inwards, and no two threads share one */
+	const char *function; /* null for a region without a scope; only ever compared */
+	bool is_traced;
+	bool is_of_module; /* an interpreter's module holds its ticket, and does its own warning */
+};
+
+/* From the hash of a mark and of the place where it is met, to the place that it leads to. */
+struct region_slot {
+	uint64_t key;
+	struct region_record *record;
+};
+
+struct regions {
+	struct recorder recorder;
+	struct open_region *top, *bottom, *last; /* the bottom one is the thread itself */
+	uint64_t since;                          /* the time up to which records have been charged */
+	uint64_t ticket;
+	struct region_slot *slots;
+	uint32_t mask, used;
+	size_t capacity;             /* of open regions */
+	uint32_t generation, labels; /* those for which the slots and the bottom record hold */
+	char name[REGIONS_MAX_TEXT];
+};
+
+/* Null unless regions are recorded and the library has met this thread. */
+extern HIDDEN THREAD_LOCAL struct regions *regions_self;
+
+/* What one hit adds to its own time, and to that of the region around it. */
+struct region_costs {
+	uint64_t own, of_macro, of_text;
+};
+
+extern HIDDEN struct region_costs regions_costs;
+
+/* Rises when a program or library attaches, since its strings may lie where another's were. */
+extern HIDDEN _Atomic uint32_t regions_generation;
+
+/* Whether other profilers want the open regions as a label. */
+extern HIDDEN bool regions_are_labels;
+
+/* nesting.c. The first charges the innermost region up to now, and is for any thread while hooks are frozen;
+ * the second ends `outermost` and all inside it, and is for the thread itself, inside its hook. */
+void regions_charge(struct regions *self);
+void regions_close(struct regions *self, struct open_region *outermost);
+
+/* Warns of a region from ipp_region_begin() that is open as its thread or process ends. */
+void regions_warn_unended(const struct regions *self);
+
+/* Measures regions_costs. Once, before the host runs. */
+void regions_calibrate(void);
+
+/* places.c, for the thread itself with signals blocked. Those that make something return 0 or NULL without
+ * memory. A `function` that is not null makes `name` a C++ signature. */
+uint32_t places_site(struct regions *self, const char *name, const char *groups, const char *file,
+		     unsigned line, const char *function);
+struct region_record *places_inside(struct regions *self, struct region_record *outer, uint32_t site);
+struct region_record *places_record(uint32_t id);
+bool places_remember(struct regions *self, uint64_t key, struct region_record *record);
+void places_forget(struct regions *self);
+
+/* Brings the slots and the bottom record up to date, and makes room for one more open region. */
+bool places_prepare(struct regions *self);
+
+/* For the child of a fork: finds the open regions their places in its tree. */
+void places_replant(struct regions *self);
+
+INLINE struct region_record *places_recall(const struct regions *self, uint64_t key)
+{
+	for (uint32_t i = (uint32_t)key & self->mask;; i = (i + 1) & self->mask)
+		if (likely(self->slots[i].key == key) || !self->slots[i].record)
+			return self->slots[i].record;
+}
+
+/* jumps.c. Unless the options need them, programs do not pass through its hooks. */
+void jumps_start(void);
+
+/* query.c, in the turn to dump: --regions-report. */
+void regions_print(void);
+
+/* A record's time, and what has been taken off it. */
+struct region_time {
+	uint64_t self_ns, overhead_ns;
+};
+
+struct region_time regions_time(const struct region_record *record);
+
+#endif

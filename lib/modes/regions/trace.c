@@ -1,0 +1,341 @@
+#include "lib/modes/regions/trace.h"
+
+#include "lib/base/clock.h"
+#include "lib/base/pages.h"
+#include "lib/base/sys.h"
+#include "lib/modes/regions/trace_log.h"
+#include "lib/process/log.h"
+#include "lib/process/process.h"
+#include "lib/record/labels.h"
+#include "lib/record/threads.h"
+#include "lib/unwind/named_sites.h"
+
+enum {
+	DEFAULT_BYTES = 32 << 20,
+	LEAST_BYTES = 32 << 10,
+	FIRST_BLOCK_BYTES = 256, /* many short threads must not use up the log */
+	USUAL_BLOCK_BYTES = 16 << 10,
+	EXIT_BYTES = TRACE_NUMBER_BYTES,
+	EVENT_BYTES = 2 * TRACE_NUMBER_BYTES,
+	KNOWN_SLOTS = 1 << 16,
+	KNOWN_PROBES = 16,
+};
+
+struct track {
+	struct recorder recorder;
+	struct trace_block *block;
+	uint64_t skipped; /* open regions whose entry was dropped */
+	_Atomic uint64_t dropped;
+};
+
+bool trace_is_on;
+struct trace_log trace_log;
+
+static _Atomic size_t free_from; /* the start of a block, and no later than the free room */
+static _Atomic bool is_exhausted;
+
+/* The sites that the log describes. One that finds no slot here is merely described again. */
+static _Atomic uint32_t *known;
+
+static struct track *track_of(const struct thread *thread)
+{
+	return (struct track *)thread->recorders[PROFILER_TRACE];
+}
+
+/* Storing its size is what claims a block, so the row can be followed wherever a thread stops. */
+static struct trace_block *take_block(size_t data_bytes)
+{
+	size_t size = round_up(sizeof(struct trace_block) + data_bytes, _Alignof(struct trace_block));
+
+	for (size_t at = free_from; !is_exhausted && size <= UINT32_MAX && at + size <= trace_log.size;) {
+		struct trace_block *block = (struct trace_block *)(trace_log.memory + at);
+		uint32_t found = 0;
+
+		if (atomic_compare_exchange_strong(&block->size, &found, (uint32_t)size)) {
+			free_from = at + size;
+			return block;
+		}
+		at += found;
+	}
+	if (!is_exhausted)
+		is_exhausted = true;
+	return NULL;
+}
+
+static bool write_description(uint32_t site)
+{
+	const struct named_frame *frame = named_get(site);
+	struct trace_block *block =
+		frame ? take_block(trace_text_length(frame->name) + trace_text_length(frame->groups) +
+				   trace_text_length(frame->file) + (size_t)5 * TRACE_NUMBER_BYTES)
+		      : NULL;
+
+	if (!block)
+		return false;
+	uint8_t *out = trace_put_number(block->data, site);
+
+	out = trace_put_text(out, frame->name);
+	out = trace_put_text(out, frame->groups);
+	out = trace_put_text(out, frame->file);
+	out = trace_put_number(out, frame->line);
+	block->used = (uint32_t)(out - block->data);
+	store_release(&block->type, TRACE_REGION);
+	return true;
+}
+
+static RARE bool describe(uint32_t site)
+{
+	for (uint32_t i = 0; known && i < KNOWN_PROBES; i++) {
+		_Atomic uint32_t *slot = &known[(site + i) % KNOWN_SLOTS];
+		uint32_t held = load_acquire(slot);
+
+		if (held == site && site)
+			return true;
+		if (held)
+			continue;
+		if (!write_description(site))
+			return false;
+		store_release(slot, site);
+		return true;
+	}
+	return write_description(site);
+}
+
+INLINE uint8_t *put_event(struct trace_block *block, enum trace_event kind, uint64_t ticks)
+{
+	uint64_t step = clock_between(block->last_ticks, ticks);
+
+	block->last_ticks += step;
+	return trace_put_number(block->data + load_relaxed(&block->used), step << TRACE_EVENT_BITS | kind);
+}
+
+INLINE void publish(struct trace_block *block, const uint8_t *end)
+{
+	store_release(&block->used, (uint32_t)(end - block->data));
+}
+
+/* A block always keeps room for the exits of all that is open and for TRACE_FULL, so that a log that fills up
+ * still shows where the outer regions end. This is that room after one more entry. */
+INLINE size_t room_needed(uint32_t open)
+{
+	return EVENT_BYTES + ((size_t)open + 2) * EXIT_BYTES;
+}
+
+INLINE bool has_room(const struct trace_block *block)
+{
+	return block && !block->is_full &&
+	       sizeof(*block) + load_relaxed(&block->used) + room_needed(block->open) <=
+		       load_relaxed(&block->size);
+}
+
+static bool next_block(struct track *track, uint64_t ticks)
+{
+	const struct trace_block *old = track->block;
+	const struct thread *thread = track->recorder.thread;
+	uint32_t open = old ? old->open : 0;
+	size_t size = old ? 2 * (size_t)old->size : FIRST_BLOCK_BYTES, most = trace_log.size / 64;
+
+	if (most > USUAL_BLOCK_BYTES)
+		most = USUAL_BLOCK_BYTES;
+	if (size > most)
+		size = most;
+	if (size < 2 * room_needed(open)) /* that room goes unused in all but the last block */
+		size = 2 * room_needed(open);
+
+	struct trace_block *block = take_block(size + room_needed(open));
+
+	if (!block)
+		return false;
+	block->thread = thread->number;
+	block->tid = (uint32_t)thread->tid;
+	block->labels = thread->labels;
+	block->first_ticks = block->last_ticks = old ? old->last_ticks : ticks;
+	block->open = open;
+	store_release(&block->type, TRACE_EVENTS);
+	track->block = block;
+	return true;
+}
+
+static RARE struct trace_block *make_room(struct track *track, uint32_t site, uint64_t ticks)
+{
+	struct trace_block *block = track->block;
+
+	if (!block || !block->is_full) {
+		if (describe(site) && (has_room(block) || next_block(track, ticks)))
+			return track->block;
+		if (block && is_exhausted) {
+			block->is_full = true;
+			publish(block, put_event(block, TRACE_FULL, ticks));
+		}
+	}
+	store_relaxed(&track->dropped, load_relaxed(&track->dropped) + 1);
+	return NULL;
+}
+
+/* The block in which an event that names this site is to go, or NULL once that has been counted as dropped.
+ */
+INLINE struct trace_block *block_for(struct track *track, uint32_t site, uint64_t ticks)
+{
+	struct trace_block *block = track->block;
+
+	if (likely(has_room(block) && site && load_acquire(&known[site % KNOWN_SLOTS]) == site))
+		return block;
+	return make_room(track, site, ticks);
+}
+
+/* A signal handler may leave these two for good. `open` is then too low, and never too high. */
+void trace_enter(struct thread *thread, uint32_t site, uint64_t ticks)
+{
+	struct track *track = track_of(thread);
+
+	if (unlikely(track->skipped)) {
+		track->skipped++;
+		store_relaxed(&track->dropped, load_relaxed(&track->dropped) + 1);
+		return;
+	}
+	struct trace_block *block = block_for(track, site, ticks);
+
+	if (unlikely(!block)) {
+		track->skipped = 1;
+		return;
+	}
+	publish(block, trace_put_number(put_event(block, TRACE_ENTER, ticks), site));
+	atomic_signal_fence(memory_order_seq_cst);
+	block->open++;
+}
+
+void trace_exit(struct thread *thread, uint32_t site, uint64_t ticks)
+{
+	struct track *track = track_of(thread);
+	struct trace_block *block = track->block;
+
+	if (unlikely(track->skipped)) {
+		track->skipped--;
+	} else if (likely(block && block->open)) {
+		block->open--;
+		publish(block, put_event(block, TRACE_EXIT, ticks));
+	} else if ((block = block_for(track, site, ticks))) {
+		publish(block, trace_put_number(put_event(block, TRACE_EXIT_UNLOGGED, ticks), site));
+	}
+}
+
+uint64_t trace_dropped(void)
+{
+	uint64_t dropped = 0;
+
+	FOR_EACH_THREAD(thread)
+		dropped += track_of(thread)->dropped;
+	return dropped;
+}
+
+/* The closest of a few readings, since an error here would shift this process against the others. */
+static uint64_t read_epoch_offset(void)
+{
+	uint64_t offset = 0, least_gap = UINT64_MAX;
+
+	for (int i = 0; i < 3; i++) {
+		uint64_t before = sys_clock_ns(CLOCK_MONOTONIC), now = sys_clock_ns(CLOCK_REALTIME);
+		uint64_t gap = sys_clock_ns(CLOCK_MONOTONIC) - before;
+
+		if (gap < least_gap) {
+			least_gap = gap;
+			offset = now - (before + gap / 2);
+		}
+	}
+	return offset;
+}
+
+static void map_log(void)
+{
+	uint64_t wanted = process.options.trace_bytes ? process.options.trace_bytes : DEFAULT_BYTES;
+
+	trace_log.size = 0;
+	known = pages_map_sparse(KNOWN_SLOTS * sizeof(*known));
+	for (uint64_t size = wanted; known && size >= LEAST_BYTES && !trace_log.size; size /= 2) {
+		trace_log.memory = pages_map_sparse(size - TRACE_FRAMING_BYTES);
+		if (!trace_log.memory)
+			continue;
+		trace_log.size = size - TRACE_FRAMING_BYTES;
+		if (size < wanted)
+			log_warning("there is memory for only %lu of the %lu bytes of --trace-size", size,
+				    wanted);
+	}
+}
+
+static void begin_log(bool in_fork)
+{
+	/* A signal handler that forks may return into a hook, which goes on in the old memory. */
+	if (!trace_log.size || (in_fork && recorder_is_in_hook())) {
+		map_log();
+	} else {
+		pages_clear(trace_log.memory, trace_log.size);
+		pages_clear((void *)known, KNOWN_SLOTS * sizeof(*known));
+	}
+	FOR_EACH_THREAD(thread) {
+		track_of(thread)->block = NULL;
+		track_of(thread)->skipped = 0;
+		track_of(thread)->dropped = 0;
+	}
+	free_from = 0;
+	is_exhausted = false;
+	trace_log.generation++;
+	trace_log.epoch_offset_ns = read_epoch_offset();
+	trace_log.begin_ticks = clock_ticks();
+}
+
+static bool start(void)
+{
+	trace_is_on = process.options.trace;
+	if (trace_is_on) {
+		clock_start();
+		begin_log(false);
+	}
+	return trace_is_on;
+}
+
+static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
+{
+	struct track *track = (struct track *)recorder;
+
+	if (origin->is_first && process.forked && process.options.keep_on_fork)
+		begin_log(true); /* the parent's events have no place on the child's track */
+	track->block = NULL;
+	track->skipped = 0;
+}
+
+/* The thread may have been renamed. */
+static void thread_end(struct recorder *recorder)
+{
+	struct trace_block *block = ((struct track *)recorder)->block;
+
+	if (block)
+		block->labels = labels_of_thread(recorder->thread->number);
+}
+
+static void settle(bool wholly)
+{
+	if (wholly)
+		clock_calibrate();
+}
+
+static void review(void)
+{
+	if (trace_dropped())
+		log_warning("the trace is full, and lacks the later hits of regions; raise --trace-size");
+}
+
+static bool has_news(void)
+{
+	return free_from != 0;
+}
+
+const struct profiler trace_profiler = {
+	.recorder_bytes = sizeof(struct track),
+	.start = start,
+	.thread_begin = thread_begin,
+	.thread_end = thread_end,
+	.settle = settle,
+	.review = review,
+	.reset = begin_log,
+	.has_news = has_news,
+};

@@ -1,0 +1,68 @@
+/* trace_log.h - the trace as it lies in memory: trace.c appends to it, and trace_file.c writes it out.
+ * It is a row of blocks. Each has one writer, and any thread may read what has been published. */
+#ifndef LIB_MODES_REGIONS_TRACE_LOG_H
+#define LIB_MODES_REGIONS_TRACE_LOG_H
+
+#include "lib/base/base.h"
+
+#include <string.h>
+
+/* As ipp-trace(5) numbers them. */
+enum trace_record { TRACE_END = 1, TRACE_PROCESS, TRACE_REGION, TRACE_EVENTS };
+enum trace_event { TRACE_EXIT, TRACE_ENTER, TRACE_EXIT_UNLOGGED, TRACE_FULL, TRACE_EVENT_BITS = 2 };
+
+enum { TRACE_NUMBER_BYTES = 10, TRACE_TEXT_BYTES = 4096 };
+
+/* What the file needs beside the blocks, which are smaller there than here. */
+enum { TRACE_FRAMING_BYTES = 6 << 10 };
+
+struct trace_block {
+	_Atomic uint32_t size; /* with this header; 0 after the last block */
+	_Atomic uint32_t type; /* TRACE_REGION or TRACE_EVENTS; 0 while it is being set up */
+	_Atomic uint32_t used; /* bytes of the data */
+
+	/* For events only. */
+	uint32_t thread, tid, labels;
+	uint64_t first_ticks, last_ticks;
+	uint32_t open; /* regions whose entry is in the log and whose exit is not yet */
+	bool is_full;  /* there was no room for another block */
+
+	_Alignas(32) uint8_t data[];
+};
+
+struct trace_log {
+	char *memory;
+	size_t size;
+	uint64_t begin_ticks;     /* of the start, the fork or the last reset */
+	uint64_t epoch_offset_ns; /* CLOCK_REALTIME less CLOCK_MONOTONIC */
+	uint32_t generation;      /* rises whenever the log is emptied */
+};
+
+extern HIDDEN struct trace_log trace_log;
+
+/* The hits of regions that there was no room for. */
+uint64_t trace_dropped(void);
+
+INLINE uint8_t *trace_put_number(uint8_t *out, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		*out++ = (uint8_t)(number | 0x80);
+	*out++ = (uint8_t)number;
+	return out;
+}
+
+static inline size_t trace_text_length(const char *text)
+{
+	size_t length = text ? strlen(text) : 0;
+
+	return length < TRACE_TEXT_BYTES ? length : TRACE_TEXT_BYTES;
+}
+
+static inline uint8_t *trace_put_text(uint8_t *out, const char *text)
+{
+	size_t length = trace_text_length(text);
+
+	return mempcpy(trace_put_number(out, length), text ? text : "", length);
+}
+
+#endif

@@ -1,0 +1,172 @@
+#include "lib/modes/resources/fd.h"
+
+#include "lib/base/arena.h"
+#include "lib/process/process.h"
+#include "lib/record/hook.h"
+
+#include <unistd.h>
+
+enum { FD_USED, FD_LIVE, COUNTERS };
+enum { RECENT = 8 };
+enum { CHUNK_BITS = 15, CHUNK_SLOTS = 1 << CHUNK_BITS, CHUNKS = 1 << (31 - CHUNK_BITS) };
+
+/* Only its own thread opens, but any thread may close. */
+struct record {
+	uint64_t opened, highest;
+	_Atomic uint64_t live;
+};
+
+bool fd_is_on;
+
+static struct counter counters[COUNTERS] = {
+	[FD_USED] = { .name = "FD_USED", .unit = "count", .period = 1 },
+	[FD_LIVE] = { .name = "FD_LIVE", .unit = "count", .period = 1 },
+};
+static struct pool records;
+
+/* The record of each open descriptor, by its number. */
+static _Atomic uint32_t *_Atomic chunks[CHUNKS];
+static _Atomic int highest_fd;
+
+static THREAD_LOCAL int recent[RECENT];
+static THREAD_LOCAL unsigned recent_count;
+
+static struct record *record_at(uint32_t id)
+{
+	return pool_item(&records, id, sizeof(struct record));
+}
+
+static _Atomic uint32_t *slot_of(int fd, bool may_add)
+{
+	_Atomic uint32_t *chunk = load_acquire(&chunks[fd >> CHUNK_BITS]), *fresh;
+
+	if (!chunk && may_add && (fresh = arena_take_sparse(CHUNK_SLOTS * sizeof(*chunk))) &&
+	    atomic_compare_exchange_strong(&chunks[fd >> CHUNK_BITS], &chunk, fresh))
+		chunk = fresh;
+	return chunk ? chunk + fd % CHUNK_SLOTS : NULL;
+}
+
+static void release(int fd)
+{
+	_Atomic uint32_t *slot = slot_of(fd, false);
+	uint32_t id = slot && load_relaxed(slot) ? atomic_exchange(slot, 0) : 0;
+
+	if (id)
+		record_at(id)->live--;
+}
+
+static bool hold(int fd, uint32_t id)
+{
+	_Atomic uint32_t *slot = slot_of(fd, true);
+	struct record *record = record_at(id);
+
+	if (!slot)
+		return false;
+
+	uint64_t live = ++record->live;
+
+	record->highest = live > record->highest ? live : record->highest;
+	for (int seen = highest_fd; seen < fd && !atomic_compare_exchange_weak(&highest_fd, &seen, fd);)
+		continue;
+	store_release(slot, id);
+	return true;
+}
+
+/* What is put in the place of a standard stream is meant to stay. */
+static bool count(struct recorder *recorder, int fd, struct position caller)
+{
+	struct path *path = walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
+	uint32_t id = recorder_record(recorder, path, &records, sizeof(struct record));
+
+	if (!id || (fd > STDERR_FILENO && !hold(fd, id)))
+		return false;
+	record_at(id)->opened++;
+	return true;
+}
+
+/* A child of vfork() shares our memory, and not our descriptors. */
+void fd_opened(int fd, struct position caller)
+{
+	if (fd < 0 || process_is_stranger())
+		return;
+	release(fd); /* dup2() has replaced it, or it was closed unseen */
+	recent[recent_count++ % RECENT] = fd;
+
+	struct recorder *recorder = hook_enter(PROFILER_FD, EVENT_NEW);
+
+	if (!recorder)
+		return;
+	if (!count(recorder, fd, caller))
+		profilers_lose(PROFILER_FD, LOSS_NO_MEMORY, 1);
+	hook_leave(recorder);
+}
+
+unsigned fd_mark(void)
+{
+	return recent_count;
+}
+
+bool fd_is_known_since(unsigned mark, int fd)
+{
+	const _Atomic uint32_t *slot = fd > STDERR_FILENO ? slot_of(fd, false) : NULL;
+
+	if (fd > STDERR_FILENO && !(slot && *slot)) /* that number was closed again */
+		return false;
+	for (unsigned age = 1; age <= recent_count - mark && age <= RECENT; age++)
+		if (recent[(recent_count - age) % RECENT] == fd)
+			return true;
+	return false;
+}
+
+void fd_closing(int first, int last)
+{
+	last = last < highest_fd ? last : highest_fd;
+	if (first < 0 || first > last || process_is_stranger())
+		return;
+	for (int64_t fd = first; fd <= last; fd++)
+		release((int)fd);
+}
+
+static bool start(void)
+{
+	return process.options.descriptors;
+}
+
+static void activate(void)
+{
+	fd_is_on = true;
+	fd_hooks_watch();
+}
+
+static void reset(bool in_fork)
+{
+	(void)in_fork;
+	for (int fd = highest_fd; fd > 0; fd--)
+		release(fd);
+}
+
+static void read_record(uint32_t id, struct value *values)
+{
+	const struct record *record = record_at(id);
+	uint64_t live = record->live;
+
+	values[FD_USED] = (struct value){ record->opened, record->opened, record->opened };
+	values[FD_LIVE] = (struct value){ live, live, record->highest };
+}
+
+/* `live` stays: another thread may be about to take one off. */
+static void clear_record(uint32_t id)
+{
+	record_at(id)->opened = record_at(id)->highest = 0;
+}
+
+const struct profiler fd_profiler = {
+	.counters = counters,
+	.counter_count = COUNTERS,
+	.recorder_bytes = sizeof(struct recorder),
+	.start = start,
+	.activate = activate,
+	.reset = reset,
+	.read = read_record,
+	.clear = clear_record,
+};

@@ -1,0 +1,276 @@
+/* mmap.c - the address space that the program itself maps, with mmap() or by moving the break.
+ * glibc's own calls pass no hook, and those of a shared allocator are left out: -mp shows that memory. */
+#include "lib/base/lock.h"
+#include "lib/base/pages.h"
+#include "lib/loader/objects.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/hook.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#ifndef MREMAP_DONTUNMAP
+#define MREMAP_DONTUNMAP 4
+#endif
+
+enum { MMAP_TOTAL, MMAP_MAX, MMAP_LIVE, COUNTERS };
+
+struct record {
+	uint64_t count, bytes, largest, pieces, live, highest;
+};
+
+/* What is left of one mapping. Stamps rise with time. */
+struct piece {
+	uintptr_t start, end;
+	uint64_t stamp;
+	uint32_t record;
+};
+
+/* One call's effect. It is noted after the call, by when another thread may have mapped the freed addresses
+ * again, so only pieces from before `stamp` are removed. */
+struct change {
+	uintptr_t gone_start, gone_end, new_start, new_end;
+	uint64_t stamp;
+};
+
+static struct counter counters[COUNTERS] = {
+	[MMAP_TOTAL] = { .name = "MMAP_TOTAL", .unit = "bytes", .period = 1 },
+	[MMAP_MAX] = { .name = "MMAP_MAX", .unit = "bytes", .period = 1, .is_max = true },
+	[MMAP_LIVE] = { .name = "MMAP_LIVE", .unit = "bytes", .period = 1 },
+};
+static struct pool records;
+static bool is_on;
+static uintptr_t page_size;
+static struct address_range allocator;
+static _Atomic uint64_t next_stamp;
+
+/* From the highest address down, the way the kernel hands them out. Mappings are few and slow enough for one
+ * lock. */
+static struct lock lock;
+static struct piece *pieces;
+static size_t piece_count, capacity;
+
+static struct record *record_at(uint32_t id)
+{
+	return pool_item(&records, id, sizeof(struct record));
+}
+
+/* The first piece that starts below `address`. */
+static size_t first_below(uintptr_t address)
+{
+	size_t low = 0, high = piece_count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (pieces[middle].start < address)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+static bool insert(size_t index, struct piece piece)
+{
+	if (piece_count == capacity) {
+		size_t larger = capacity ? 2 * capacity : 128;
+		struct piece *old = pieces, *moved = pages_map(larger * sizeof(*moved));
+
+		if (!moved)
+			return false;
+		pieces = old ? memcpy(moved, old, piece_count * sizeof(*moved)) : moved;
+		capacity = larger;
+		pages_unmap(old, piece_count * sizeof(*old));
+	}
+	memmove(&pieces[index + 1], &pieces[index], (piece_count - index) * sizeof(*pieces));
+	pieces[index] = piece;
+	piece_count++;
+
+	struct record *record = record_at(piece.record);
+
+	record->pieces++;
+	record->live += piece.end - piece.start;
+	record->highest = record->live > record->highest ? record->live : record->highest;
+	return true;
+}
+
+static void remove_range(uintptr_t start, uintptr_t end, uint64_t stamp)
+{
+	for (size_t i = first_below(end); start < end && i < piece_count && pieces[i].end > start;) {
+		struct piece piece = pieces[i];
+
+		if (piece.stamp >= stamp) {
+			i++;
+			continue;
+		}
+		memmove(&pieces[i], &pieces[i + 1], (--piece_count - i) * sizeof(*pieces));
+		record_at(piece.record)->pieces--;
+		record_at(piece.record)->live -= piece.end - piece.start;
+		if (piece.end > end)
+			insert(i++, (struct piece){ end, piece.end, piece.stamp, piece.record });
+		if (piece.start < start &&
+		    !insert(i++, (struct piece){ piece.start, start, piece.stamp, piece.record }))
+			profilers_lose(PROFILER_MMAP, LOSS_NO_MEMORY, 1);
+	}
+}
+
+static void add(uint32_t id, uintptr_t start, uintptr_t end)
+{
+	if (!id || !insert(first_below(start), (struct piece){ start, end, next_stamp++, id })) {
+		profilers_lose(PROFILER_MMAP, LOSS_NO_MEMORY, 1);
+		return;
+	}
+	struct record *record = record_at(id);
+
+	record->count++;
+	record->bytes += end - start;
+	record->largest = end - start > record->largest ? end - start : record->largest;
+}
+
+static void note_with(struct recorder *recorder, const struct change *change, struct position caller)
+{
+	bool is_new = change->new_start < change->new_end && !recorder_is_paused() &&
+		      !range_holds(&allocator, caller.pc);
+	struct path *path = is_new ? walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp) : NULL;
+
+	if (!lock_take(&lock)) {
+		profilers_lose(PROFILER_MMAP, LOSS_INTERRUPTED, 1);
+		return;
+	}
+	remove_range(change->gone_start, change->gone_end, change->stamp);
+	remove_range(change->new_start, change->new_end, UINT64_MAX);
+	if (is_new)
+		add(recorder_record(recorder, path, &records, sizeof(struct record)), change->new_start,
+		    change->new_end);
+	lock_release(&lock);
+}
+
+static void note(struct change change, struct position caller)
+{
+	struct recorder *recorder = hook_enter(PROFILER_MMAP, EVENT_RELEASE);
+
+	if (recorder) {
+		note_with(recorder, &change, caller);
+		hook_leave(recorder);
+	}
+}
+
+static uintptr_t end_of(const void *start, size_t size)
+{
+	return round_up((uintptr_t)start + size, page_size);
+}
+
+EXPORT void *mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	if (!is_on)
+		return REAL(mmap)(hint, size, protection, flags, fd, offset);
+
+	void *start = real.mmap(hint, size, protection, flags, fd, offset);
+
+	if (start != MAP_FAILED)
+		note((struct change){ .new_start = (uintptr_t)start, .new_end = end_of(start, size) },
+		     ARCH_CALLER());
+	return start;
+}
+
+EXPORT __typeof__(mmap) mmap64 __attribute__((alias("mmap")));
+
+EXPORT int munmap(void *start, size_t size)
+{
+	uint64_t stamp = next_stamp;
+	int rc = REAL(munmap)(start, size);
+
+	if (is_on && rc == 0)
+		note((struct change){ (uintptr_t)start, end_of(start, size), .stamp = stamp }, ARCH_CALLER());
+	return rc;
+}
+
+EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
+{
+	uint64_t stamp = next_stamp;
+	va_list args;
+
+	va_start(args, flags);
+
+	void *wanted = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(args, void *) : NULL;
+	void *start = REAL(mremap)(old, old_size, size, flags, wanted);
+
+	va_end(args);
+	if (is_on && start != MAP_FAILED)
+		note((struct change){ (uintptr_t)old, end_of(old, flags & MREMAP_DONTUNMAP ? 0 : old_size),
+				      (uintptr_t)start, end_of(start, size), stamp },
+		     ARCH_CALLER());
+	return start;
+}
+
+static void note_break(uintptr_t before, uintptr_t after, struct position caller)
+{
+	if (after != before)
+		note((struct change){ after, before, before, after, UINT64_MAX },
+		     caller); /* one range is empty */
+}
+
+EXPORT void *sbrk(intptr_t increment)
+{
+	void *before = REAL(sbrk)(increment);
+
+	if (is_on && before != (void *)-1)
+		note_break((uintptr_t)before, (uintptr_t)before + (uintptr_t)increment, ARCH_CALLER());
+	return before;
+}
+
+EXPORT int brk(void *wanted)
+{
+	void *before = is_on ? real.sbrk(0) : NULL;
+	int rc = REAL(brk)(wanted);
+
+	if (is_on && rc == 0)
+		note_break((uintptr_t)before, (uintptr_t)real.sbrk(0), ARCH_CALLER());
+	return rc;
+}
+
+static bool start(void)
+{
+	page_size = getauxval(AT_PAGESZ);
+	allocator = objects_range((uintptr_t)real.malloc);
+	return process.options.mmap;
+}
+
+static void activate(void)
+{
+	is_on = true;
+}
+
+static void reset(bool in_fork)
+{
+	(void)in_fork;
+	piece_count = 0;
+}
+
+static void read_record(uint32_t id, struct value *values)
+{
+	const struct record *record = record_at(id);
+
+	values[MMAP_TOTAL] = (struct value){ record->count, record->bytes, record->bytes };
+	values[MMAP_MAX] = (struct value){ record->count, record->largest, 0 };
+	values[MMAP_LIVE] = (struct value){ record->pieces, record->live, record->highest };
+}
+
+static void clear_record(uint32_t id)
+{
+	*record_at(id) = (struct record){ 0 };
+}
+
+const struct profiler mmap_profiler = {
+	.counters = counters,
+	.counter_count = COUNTERS,
+	.recorder_bytes = sizeof(struct recorder),
+	.start = start,
+	.activate = activate,
+	.reset = reset,
+	.read = read_record,
+	.clear = clear_record,
+};

@@ -1,0 +1,210 @@
+/* throws.c - each hook counts, and then jumps to the C++ runtime, so no exception has to pass through one. */
+#include "lib/modes/resources/throws.h"
+
+#include "lib/loader/exports.h"
+#include "lib/loader/find_object.h"
+#include "lib/process/log.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/hook.h"
+#include "lib/unwind/named_sites.h"
+
+#include <errno.h>
+
+#define RETHROW_POINTER "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE"
+#define POINTER_TYPE "_ZNKSt15__exception_ptr13exception_ptr20__cxa_exception_typeEv"
+
+enum function {
+	THROW,
+	RETHROW,
+	RETHROW_KEPT,
+	HOOK_COUNT,
+	CURRENT_TYPE = HOOK_COUNT,
+	KEPT_TYPE,
+	FUNCTION_COUNT
+};
+enum { MEMO_BITS = 6, SCOPE_MEMOS = 16, MAX_NAME_BYTES = 1024 };
+
+/* The start of a std::type_info, by the Itanium C++ ABI. */
+struct type {
+	const void *table;
+	const char *name;
+};
+
+/* An answer that holds until an object is unloaded. */
+struct memo {
+	const void *key;
+	uintptr_t answer;
+	uint32_t generation;
+	enum function function; /* in one of a definition */
+};
+
+struct throws_recorder {
+	struct recorder base;
+	struct memo sites[1 << MEMO_BITS]; /* by type */
+	char name[MAX_NAME_BYTES];
+};
+
+static const char *const names[FUNCTION_COUNT] = { "__cxa_throw", "__cxa_rethrow", RETHROW_POINTER,
+						   "__cxa_current_exception_type", POINTER_TYPE };
+static struct counter counter = { .name = "THROWS", .unit = "count", .period = 1 };
+static struct pool records;
+static void *_Atomic definitions[FUNCTION_COUNT]; /* those that were there at the start */
+static _Atomic bool has_runtime;
+static bool is_on;
+
+/* A runtime that comes with a plugin is worth a search only if its throws are wanted. */
+void throws_hooks_start(bool is_wanted)
+{
+	if (is_wanted)
+		real_look_up_all(names, definitions, FUNCTION_COUNT);
+	else
+		exports_find_next(names, definitions, HOOK_COUNT);
+	has_runtime = definitions[THROW];
+}
+
+/* None of the hooked functions returns, so none is reached by a jump, and `caller` tells the scope. A search
+ * takes far longer than a throw, and allocates, so its answer is kept for all of the caller's object. */
+static void *definition_of(enum function function, const void *caller)
+{
+	static THREAD_LOCAL struct memo found[SCOPE_MEMOS];
+	static THREAD_LOCAL unsigned searches;
+	void *definition = load_relaxed(&definitions[function]);
+	struct loaded object;
+
+	if (likely(definition))
+		return definition;
+
+	int saved_errno = errno;
+	uint32_t generation = sites_generation;
+	const void *scope =
+		is_on && loaded_find((uintptr_t)caller, false, &object) ? object.link_map : caller;
+	struct memo *memo = found;
+
+	while (memo < found + SCOPE_MEMOS &&
+	       (memo->key != scope || memo->function != function || memo->generation != generation))
+		memo++;
+	if (memo == found + SCOPE_MEMOS) {
+		uintptr_t answer = (uintptr_t)real_look_up_for(caller, names[function]);
+
+		memo = &found[searches++ % SCOPE_MEMOS];
+		*memo = (struct memo){ scope, answer, generation, function };
+		has_runtime = true;
+	}
+	errno = saved_errno;
+	return (void *)memo->answer;
+}
+
+static uint64_t *record_at(uint32_t id)
+{
+	return pool_item(&records, id, sizeof(uint64_t));
+}
+
+/* The type is the parameter of a made-up function, which any demangler shows as "throw(std::runtime_error)".
+ */
+static uint32_t site_of(struct throws_recorder *recorder, const struct type *type)
+{
+	struct memo *memo = &recorder->sites[(uintptr_t)type * GOLDEN_RATIO >> (64 - MEMO_BITS)];
+	struct text text = TEXT_IN(recorder->name);
+
+	if (memo->answer && memo->key == type && memo->generation == sites_generation)
+		return (uint32_t)memo->answer;
+	if (type) /* gcc marks the names of local types with a star */
+		text_format(&text, "_Z5throw%s", type->name + (*type->name == '*'));
+	*memo = (struct memo){ .key = type, .generation = sites_generation };
+	memo->answer = named_site(
+		&(struct named_frame){ NAMED_MARKER, .name = type && !text.cut ? text.data : "_Z5throwz" });
+	return (uint32_t)memo->answer;
+}
+
+static bool count(struct throws_recorder *recorder, const struct type *type, struct position caller)
+{
+	struct walk *walk = &recorder->base.walk;
+	uint32_t site = site_of(recorder, type);
+	struct path *path = site ? walk_from_call(walk, caller.pc, caller.sp, caller.fp) : NULL;
+	uint32_t id = recorder_record(&recorder->base, tree_child(&walk->tree, path, site), &records,
+				      sizeof(uint64_t));
+
+	if (id)
+		++*record_at(id);
+	return id;
+}
+
+static __attribute__((noinline)) void note(const struct type *type, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	struct recorder *recorder = hook_enter(PROFILER_THROWS, EVENT_NEW);
+
+	if (!recorder)
+		return;
+	if (!count((struct throws_recorder *)recorder, type, (struct position){ pc, sp, fp }))
+		profilers_lose(PROFILER_THROWS, LOSS_NO_MEMORY, 1);
+	hook_leave(recorder);
+}
+
+/* An exception_ptr is passed by its address. */
+static const struct type *type_rethrown(enum function function, const void *pointer, const void *caller)
+{
+	const struct type *(*ask)(const void *) =
+		definition_of(function == RETHROW ? CURRENT_TYPE : KEPT_TYPE, caller);
+
+	return ask ? ask(pointer) : NULL;
+}
+
+typedef void thrower(void *object, const struct type *type, void *destructor);
+
+#define DEFINE_HOOK(hook, name, function)                                                                   \
+	EXPORT thrower hook __asm__(name);                                                                  \
+	void hook(void *object, const struct type *type, void *destructor)                                  \
+	{                                                                                                   \
+		const void *from = __builtin_return_address(0);                                             \
+		thrower *next = definition_of(function, from);                                              \
+		if (is_on) {                                                                                \
+			struct position caller = ARCH_CALLER();                                             \
+			note((function) == THROW ? type : type_rethrown(function, object, from), caller.pc, \
+			     caller.sp, caller.fp);                                                         \
+		}                                                                                           \
+		next(object, type, destructor);                                                             \
+	}
+
+DEFINE_HOOK(hook_throw, "__cxa_throw", THROW)
+DEFINE_HOOK(hook_rethrow, "__cxa_rethrow", RETHROW)
+DEFINE_HOOK(hook_rethrow_kept, RETHROW_POINTER, RETHROW_KEPT)
+
+static bool start(void)
+{
+	return process.options.throws;
+}
+
+static void activate(void)
+{
+	is_on = true;
+}
+
+static void review(void)
+{
+	if (!has_runtime && process_is_principal())
+		log_warning("--throws saw no throw, and %s was not linked with a shared C++ runtime: one "
+			    "that is linked statically cannot be seen",
+			    text_base_name(process.argv0));
+}
+
+static void read_record(uint32_t id, struct value *values)
+{
+	*values = (struct value){ *record_at(id), *record_at(id), *record_at(id) };
+}
+
+static void clear_record(uint32_t id)
+{
+	*record_at(id) = 0;
+}
+
+const struct profiler throws_profiler = {
+	.counters = &counter,
+	.counter_count = 1,
+	.recorder_bytes = sizeof(struct throws_recorder),
+	.start = start,
+	.activate = activate,
+	.review = review,
+	.read = read_record,
+	.clear = clear_record,
+};

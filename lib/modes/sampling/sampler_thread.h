@@ -1,0 +1,29 @@
+/* sampler_thread.h - a thread of the library's own, for samples that a signal cannot take without disturbing
+ * the host. It exists only if a source has a duty for it. It has descriptors of its own, takes none of the
+ * host's signals, and ends with the host's last thread. */
+#ifndef LIB_MODES_SAMPLING_SAMPLER_THREAD_H
+#define LIB_MODES_SAMPLING_SAMPLER_THREAD_H
+
+#include "lib/modes/sampling/sampling.h"
+
+/* Runs between guard_open() and guard_close(), and not during a dump. Returns the time until it is due again.
+ */
+typedef uint64_t watcher_duty(void);
+
+/* Once, at the start. The watcher leaves for the time of an unshare() or setns() that demands a single
+ * thread. */
+void watcher_look_up_calls(void);
+
+/* From a profiler's start(). To repeat the call changes nothing. */
+void watcher_add(watcher_duty *duty);
+
+/* For a duty: whether it may open files. If not, it would take a number in the host's table. */
+bool watcher_has_own_files(void);
+
+/* Once the library is ready, and in the child of a fork once malloc() works. */
+void watcher_start(void);
+
+/* When the host's last thread ends. */
+void watcher_stop(void);
+
+#endif

@@ -1,0 +1,413 @@
+/* cpu.c - samples CPU time with one timer per thread, on that thread's own clock.
+ *
+ * Tick n of a thread is due when its clock shows base + n periods. The kernel looks at timers only once per
+ * scheduler tick, so a sample may stand for several, and a short thread may end with ticks that were due and
+ * never signalled. Those are charged to [unsampled]. Either way each tick is counted once.
+ *
+ * The same samples are the running part of -pr; wall.c adds the waiting. */
+#include "lib/modes/time/cpu.h"
+
+#include "lib/base/arch_sampling.h"
+#include "lib/base/sys.h"
+#include "lib/modes/time/kernel_stacks.h"
+#include "lib/modes/time/task_clock.h"
+#include "lib/modes/time/wall.h"
+#include "lib/process/log.h"
+#include "lib/process/process.h"
+#include "lib/record/threads.h"
+#include "lib/signals/signals.h"
+
+#define NEWSWORTHY_NS (20 * NS_PER_MS)
+#define KERNEL_BACKLOG_NS (20 * NS_PER_MS) /* the timer seldom misses the kernel for longer */
+
+enum { FRAMES_PER_SKIP = 50000, FRAMES_PER_CLOCK_SKIP = 1000 };
+
+struct cpu_recorder {
+	struct sampled sampled;
+	_Atomic bool running;
+	bool has_timer, is_held;
+	int timer, tid;
+	uint32_t unsampled; /* a record, or 0 */
+	uint32_t skips;
+	uint64_t base_ns, signalled;
+	uint64_t user_ns, kernel_ns; /* by the scheduler's ticks, at the last sample */
+	_Atomic uint64_t counted, settled_ns;
+	_Atomic uint64_t owed; /* due when recording was paused; the next sample stands for them too */
+	struct kernel_stacks kernel;
+};
+
+struct times {
+	_Atomic uint64_t cpu, wall;
+};
+
+static struct counter counters[2];
+static uint64_t period;
+static struct pool records;
+static _Atomic uint64_t thread_serial, waited;
+static _Atomic bool has_samples;
+
+/* What the process clock has beyond its threads' clocks: threads that we never saw, and threads' last
+ * moments. */
+static struct {
+	uint32_t record;
+	uint64_t process_ns;
+	_Atomic uint64_t threads_ns;
+	int64_t balance_ns, recorded_ns;
+} rest;
+
+static struct times *times_of(uint32_t record)
+{
+	return pool_item(&records, record, sizeof(struct times));
+}
+
+uint32_t cpu_record(struct sampled *sampled, struct path *path)
+{
+	return recorder_record(&sampled->recorder, path, &records, sizeof(struct times));
+}
+
+static bool wants_user_only(void)
+{
+	return process.options.user && !process.options.cpu;
+}
+
+void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state)
+{
+	if (!ticks)
+		return;
+	if (!record) {
+		profilers_lose(PROFILER_CPU, LOSS_NO_MEMORY, ticks);
+		return;
+	}
+	times_of(record)->wall += ticks;
+	if (state == STATE_WAITING)
+		waited += ticks;
+	else if (state != STATE_KERNEL || !wants_user_only())
+		times_of(record)->cpu += ticks;
+}
+
+void cpu_overlook(uint64_t ns)
+{
+	rest.threads_ns += ns;
+}
+
+/* No sample says in which mode these ticks were spent, so -pu takes the share that the thread has had. */
+static void charge_unsampled(const struct cpu_recorder *cpu, uint64_t ticks)
+{
+	uint64_t in_kernel = 0;
+
+	if (wants_user_only()) {
+		uint64_t user = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_USER_TICKS));
+		uint64_t all = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_ALL_TICKS));
+
+		if (all > user)
+			in_kernel = (uint64_t)(((unsigned __int128)ticks * (all - user) + all / 2) / all);
+	}
+	cpu_charge(cpu->unsampled, in_kernel, STATE_KERNEL);
+	cpu_charge(cpu->unsampled, ticks - in_kernel, STATE_USER);
+}
+
+/* Any thread may call. Returns the ticks that are due. */
+static uint64_t settle_thread(struct cpu_recorder *cpu, bool wholly)
+{
+	uint64_t now = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_EXACT));
+
+	if (!now)
+		return 0;
+	uint64_t due = (now - cpu->base_ns) / period, missed = sampled_advance(&cpu->counted, due);
+
+	rest.threads_ns += sampled_advance(&cpu->settled_ns, now);
+	if (!recorder_is_paused())
+		cpu->owed += missed;
+	if (wholly && cpu->owed)
+		charge_unsampled(cpu, atomic_exchange(&cpu->owed, 0));
+	return due;
+}
+
+static void arm(struct cpu_recorder *cpu)
+{
+	cpu->signalled = settle_thread(cpu, true);
+
+	struct itimerspec when = { .it_interval = sys_timespec(period),
+				   .it_value = sys_timespec(cpu->base_ns + (cpu->signalled + 1) * period) };
+
+	if (cpu->has_timer)
+		SYS(timer_settime, cpu->timer, TIMER_ABSTIME, &when, NULL);
+}
+
+static struct cpu_recorder *own_recorder(void)
+{
+	return threads_self ? (struct cpu_recorder *)threads_self->recorders[PROFILER_CPU] : NULL;
+}
+
+/* The scheduler knows how many of its ticks since the last sample found the thread in each mode, but not
+ * their order. If there were both kinds, the registers tell about the last. */
+static enum labels_state state_at_tick(struct cpu_recorder *cpu, const ucontext_t *context)
+{
+	uint64_t user = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_USER_TICKS));
+	uint64_t all = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_ALL_TICKS));
+	uint64_t kernel = all > user ? all - user : 0;
+	bool in_kernel = kernel > cpu->kernel_ns && (user == cpu->user_ns || arch_came_from_kernel(context));
+
+	cpu->user_ns = user;
+	cpu->kernel_ns = kernel;
+	return in_kernel ? STATE_KERNEL : STATE_USER;
+}
+
+static uint64_t due_now(const struct cpu_recorder *cpu)
+{
+	return (sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu->base_ns) / period;
+}
+
+/* With the task clock, a sample in user mode stands for its own ticks. What those leave behind was spent in
+ * the kernel, and waits for the timer to find the thread there. */
+static uint64_t due_in_user_mode(const struct cpu_recorder *cpu)
+{
+	uint64_t due = due_now(cpu), sampled = cpu->counted + cpu_clock_take(),
+		 most = KERNEL_BACKLOG_NS / period;
+
+	return sampled > due ? due : sampled + most < due ? due - most : sampled;
+}
+
+static void record_sample(struct cpu_recorder *cpu, const ucontext_t *context, enum labels_state state,
+			  uint64_t ticks)
+{
+	struct sampled *sampled = &cpu->sampled;
+
+	if (state == STATE_KERNEL && wants_user_only() && !process.options.wall)
+		return;
+
+	struct path *path = sampled_here(sampled, context, state);
+
+	if (state == STATE_KERNEL)
+		kernel_stacks_charge(&cpu->kernel, sampled, path, context, ticks);
+	else
+		cpu_charge(cpu_record(sampled, path), ticks, state);
+	cpu->skips = sampled->recorder.walk.depth /
+		     (cpu_clock_is_open() ? FRAMES_PER_CLOCK_SKIP : FRAMES_PER_SKIP);
+	store_relaxed(&has_samples, true);
+	if (process.options.wall)
+		wall_sample(context);
+	if (state == STATE_KERNEL && kernel_stacks_consider(&cpu->kernel, ticks * period)) {
+		path = tree_child(&sampled->recorder.walk.tree, sampled_here(sampled, context, state),
+				  MARKER_OVERHEAD);
+		cpu_charge(cpu_record(sampled, path), sampled_advance(&cpu->counted, due_now(cpu)), state);
+	}
+}
+
+static void sample(const siginfo_t *info, const ucontext_t *context)
+{
+	struct cpu_recorder *cpu = own_recorder();
+	enum labels_state state = STATE_USER;
+
+	if (!cpu || !cpu->running)
+		return;
+	if (info->si_code == SI_TIMER) {
+		cpu->signalled += 1 + (uint64_t)info->si_overrun;
+		state = state_at_tick(cpu, context);
+	}
+	if (cpu->skips) { /* walks that take as long as a period would starve the host */
+		cpu->skips--;
+		return;
+	}
+	bool is_by_clock = cpu_clock_is_open() && state == STATE_USER;
+	uint64_t ticks = sampled_advance(&cpu->counted, is_by_clock ? due_in_user_mode(cpu) : cpu->signalled);
+
+	if (!recorder_is_paused() && (ticks += atomic_exchange(&cpu->owed, 0)))
+		record_sample(cpu, context, state, ticks);
+	if (info->si_code == SI_TIMER && !cpu->is_held)
+		cpu_clock_open();
+}
+
+static bool owns(const siginfo_t *info)
+{
+	return (info->si_code == SI_TIMER && info->si_value.sival_ptr == counters) || cpu_clock_owns(info);
+}
+
+/* The task clock is dear to open, so that waits for the next tick. */
+static void hold(bool held)
+{
+	struct cpu_recorder *cpu = own_recorder();
+
+	if (!cpu || !cpu->running)
+		return;
+	cpu->is_held = held;
+	if (held && cpu->has_timer)
+		SYS(timer_settime, cpu->timer, 0, &(struct itimerspec){ 0 }, NULL);
+	if (held)
+		cpu_clock_close();
+	else
+		arm(cpu);
+}
+
+static uint32_t make_unsampled(struct recorder *recorder, const struct thread_origin *origin)
+{
+	struct sampled *sampled = (struct sampled *)recorder;
+
+	return cpu_record(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
+}
+
+/* Returns what the thread's clock showed when this program, or this forked child, began. */
+static uint64_t begin_process(void)
+{
+	struct thread *nobody = threads_reserve();
+	uint64_t thread_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	uint64_t own_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.cpu_before_ns;
+
+	rest.record =
+		nobody ? make_unsampled(nobody->recorders[PROFILER_CPU], &(struct thread_origin){ 0 }) : 0;
+	rest.process_ns = process.cpu_before_ns;
+	rest.threads_ns = 0;
+	rest.balance_ns = rest.recorded_ns = 0;
+	thread_serial = 0;
+	return thread_ns > own_ns ? thread_ns - own_ns : 0;
+}
+
+static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
+{
+	struct cpu_recorder *cpu = (struct cpu_recorder *)recorder;
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF };
+
+	if (origin->is_first) {
+		cpu_clock_forget();
+		FOR_EACH_THREAD(thread) { /* a fork copies neither threads nor timers */
+			struct cpu_recorder *other = (struct cpu_recorder *)thread->recorders[PROFILER_CPU];
+
+			other->running = false;
+			kernel_stacks_end(&other->kernel, true);
+		}
+	}
+	uint64_t start_ns = origin->is_first ? begin_process() : 0;
+
+	cpu->base_ns = start_ns - sampled_phase(thread_serial++, period);
+	cpu->settled_ns = start_ns;
+	cpu->counted = 0;
+	cpu->owed = 0;
+	cpu->skips = 0;
+	cpu->is_held = false;
+	cpu->user_ns = cpu->kernel_ns = 0;
+	cpu->unsampled = make_unsampled(recorder, origin);
+	cpu->tid = recorder->thread->tid;
+	event.sigev_value.sival_ptr = counters;
+	event._sigev_un._tid = recorder->thread->tid;
+
+	long rc = SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &cpu->timer);
+
+	cpu->has_timer = rc == 0;
+	if (rc < 0)
+		log_warning("the time of some threads is [unsampled]: no timer (see ulimit -i): %s",
+			    sys_error_text((int)rc));
+	if (origin->is_first) /* others may end before their first tick, and never need it */
+		cpu_clock_open();
+	cpu->running = true;
+	arm(cpu);
+}
+
+static void thread_end(struct recorder *recorder)
+{
+	struct cpu_recorder *cpu = (struct cpu_recorder *)recorder;
+
+	if (cpu->has_timer)
+		SYS(timer_delete, cpu->timer);
+	settle_thread(cpu, true);
+	cpu->running = false;
+
+	bool has_no_rings = (cpu_clock_is_open() || cpu->kernel.ring.page) && process_is_stranger();
+
+	if (has_no_rings)
+		cpu_clock_forget();
+	cpu_clock_close();
+	kernel_stacks_end(&cpu->kernel, has_no_rings);
+}
+
+static void settle(bool wholly)
+{
+	/* The process clock is read first, so that a thread which is running is not taken for an unknown one.
+	 */
+	uint64_t now = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+
+	FOR_EACH_THREAD(thread) {
+		struct cpu_recorder *cpu = (struct cpu_recorder *)thread->recorders[PROFILER_CPU];
+
+		if (cpu->running)
+			settle_thread(cpu, wholly);
+	}
+	int64_t passed = (int64_t)(now - rest.process_ns);
+	int64_t unknown = passed - (int64_t)atomic_exchange(&rest.threads_ns, 0);
+
+	rest.process_ns = now;
+	if (recorder_is_paused())
+		return;
+	rest.recorded_ns += passed;
+	rest.balance_ns += unknown;
+	if (rest.balance_ns >= (int64_t)period) {
+		cpu_charge(rest.record, (uint64_t)rest.balance_ns / period, STATE_NONE);
+		rest.balance_ns %= (int64_t)period;
+	}
+}
+
+static void reset(bool in_fork)
+{
+	(void)in_fork;
+	FOR_EACH_THREAD(thread)
+		((struct cpu_recorder *)thread->recorders[PROFILER_CPU])->owed = 0;
+	has_samples = false;
+	waited = 0;
+	rest.balance_ns = rest.recorded_ns = 0;
+}
+
+static bool has_news(void)
+{
+	return has_samples || rest.recorded_ns >= (int64_t)NEWSWORTHY_NS || waited * period >= NEWSWORTHY_NS;
+}
+
+static void add_counter(const char *name)
+{
+	counters[cpu_profiler.counter_count++] =
+		(struct counter){ .name = name, .unit = "nanoseconds", .period = period, .is_sampled = true };
+}
+
+static bool start(void)
+{
+	static const struct sampler sampler = { owns, sample, hold };
+	const struct options *options = &process.options;
+	bool has_cpu = options->cpu || options->user;
+
+	if (!has_cpu && !options->wall)
+		return false;
+	period = NS_PER_SECOND / options->frequency;
+	if (has_cpu)
+		add_counter("PERF_TICKS");
+	if (options->wall) /* igprof has one name for all its clocks */
+		add_counter(options->as_igprof && !has_cpu ? "PERF_TICKS" : "WALL_TICKS");
+	cpu_clock_start(options->frequency);
+	signals_sampler = &sampler;
+	return true;
+}
+
+static void read_record(uint32_t record, struct value *values)
+{
+	uint64_t cpu = times_of(record)->cpu, wall = times_of(record)->wall;
+
+	values[0] = (struct value){ cpu, cpu, cpu };
+	if (process.options.wall)
+		values[cpu_profiler.counter_count - 1] = (struct value){ wall, wall, wall };
+}
+
+static void clear_record(uint32_t record)
+{
+	times_of(record)->cpu = 0;
+	times_of(record)->wall = 0;
+}
+
+struct profiler cpu_profiler = {
+	.counters = counters,
+	.recorder_bytes = sizeof(struct cpu_recorder),
+	.start = start,
+	.thread_begin = thread_begin,
+	.thread_end = thread_end,
+	.settle = settle,
+	.reset = reset,
+	.read = read_record,
+	.clear = clear_record,
+	.has_news = has_news,
+};

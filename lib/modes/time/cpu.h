@@ -1,0 +1,17 @@
+/* cpu.h - the records of time. Running and waiting share them, so that one walk serves PERF_TICKS and
+ * WALL_TICKS. Signal-safe. */
+#ifndef LIB_MODES_TIME_CPU_H
+#define LIB_MODES_TIME_CPU_H
+
+#include "lib/modes/sampling/sampling.h"
+
+/* The record of `path` in a tree of PROFILER_CPU, or 0. */
+uint32_t cpu_record(struct sampled *sampled, struct path *path);
+
+/* Any thread may call. Ticks for record 0 count as lost. */
+void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state);
+
+/* A thread of the library's own has used this much more CPU time, which is not the program's. */
+void cpu_overlook(uint64_t ns);
+
+#endif

@@ -1,0 +1,423 @@
+/* wall.c - finds out where threads wait. Their running time is sampled by cpu.c, which has the counter too.
+ *
+ * A signal would cut a wait short. So the watcher reads a blocked thread's pc and sp from /proc and walks its
+ * stack from outside, and does so again only when the thread's CPU clock has moved. How long a thread has not
+ * run is known exactly from the clocks. That backlog goes to where it is next found blocked, less what the
+ * scheduler says it has spent in the queue for a CPU. */
+#include "lib/modes/time/wall.h"
+
+#include "lib/base/arch_sampling.h"
+#include "lib/base/fault_guard.h"
+#include "lib/base/lock.h"
+#include "lib/base/sys.h"
+#include "lib/loader/objects.h"
+#include "lib/modes/sampling/sampler_thread.h"
+#include "lib/modes/time/cpu.h"
+#include "lib/process/log.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/threads.h"
+#include "lib/unwind/named_sites.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifndef SYS_clone3
+#define SYS_clone3 435
+#endif
+
+#define SHORTEST_INTERVAL_NS NS_PER_MS
+#define LONGEST_INTERVAL_NS NS_PER_SECOND
+
+enum {
+	REST_PER_WORK = 75, /* the watcher looks less often rather than use more of a core */
+	SMOOTHING = 16,
+	LEAST_YIELD_NS = 20000, /* a quicker one has kept the CPU */
+	BACKLOG_INTERVALS = 8,  /* any more, in a thread that is never found blocked, has no known place */
+};
+
+struct wall_recorder {
+	struct recorder recorder;
+	struct lock lock; /* for all that follows; also keeps the thread from ending */
+	_Atomic bool running;
+	bool has_moved;                             /* since it was found at `place` */
+	uint32_t place, unsampled, unsampled_queue; /* records, or 0 */
+	uint64_t wall_ns, cpu_ns, queue_ns;         /* its clocks when last read */
+	int64_t backlog_ns;
+	uint64_t fraction_ns;         /* charged, but not a whole tick yet */
+	_Atomic uint64_t queue_ticks; /* for the next sample of CPU time */
+};
+
+static uint64_t period_ns, interval_ns;
+static uint32_t queue_site;
+static struct thread *watchers_own;
+static _Atomic uint64_t thread_serial;
+static _Atomic int refusal;
+static int (*next_yield)(void);
+
+static struct wall_recorder *recorder_of(const struct thread *thread)
+{
+	return (struct wall_recorder *)thread->recorders[PROFILER_WALL];
+}
+
+static struct sampled *tree_of(const struct thread *thread)
+{
+	return (struct sampled *)thread->recorders[PROFILER_CPU];
+}
+
+static uint64_t cpu_clock_ns(const struct wall_recorder *wall)
+{
+	return sys_clock_ns(sampled_clock(wall->recorder.thread->tid, SAMPLED_EXACT));
+}
+
+/* Returns whether the thread has run since the last call. */
+static bool read_clocks(struct wall_recorder *wall, uint64_t now)
+{
+	uint64_t cpu_ns = cpu_clock_ns(wall);
+	bool has_run = cpu_ns != wall->cpu_ns;
+
+	if (!cpu_ns) { /* it has left by a raw system call */
+		wall->running = false;
+		return false;
+	}
+	if (!recorder_is_paused())
+		wall->backlog_ns += (int64_t)(now - wall->wall_ns) - (int64_t)(cpu_ns - wall->cpu_ns);
+	wall->wall_ns = now;
+	wall->cpu_ns = cpu_ns;
+	wall->has_moved |= has_run;
+	return has_run;
+}
+
+/* Takes up to `ns` off the backlog, and returns the ticks that are then complete. */
+static uint64_t take(struct wall_recorder *wall, int64_t ns)
+{
+	ns = ns < wall->backlog_ns ? ns : wall->backlog_ns;
+	if (ns <= 0)
+		return 0;
+	uint64_t sum = wall->fraction_ns + (uint64_t)ns;
+
+	wall->backlog_ns -= ns;
+	wall->fraction_ns = sum % period_ns;
+	return sum / period_ns;
+}
+
+static void charge_backlog(struct wall_recorder *wall)
+{
+	cpu_charge(wall->place ? wall->place : wall->unsampled, take(wall, INT64_MAX), STATE_WAITING);
+}
+
+static long read_task_file(const struct wall_recorder *wall, const char *name, char *line, size_t size)
+{
+	char path[64];
+	struct text text = TEXT_IN(path);
+
+	text_format(&text, "/proc/self/task/%d/%s", wall->recorder.thread->tid, name);
+	return watcher_has_own_files() ? sys_read_file(path, line, size) : -EPERM;
+}
+
+/* The line is: time on a CPU, time in the queue, turns. */
+static void take_out_queue_time(struct wall_recorder *wall)
+{
+	char line[80];
+
+	if (read_task_file(wall, "schedstat", line, sizeof(line)) <= 0 || !strchr(line, ' '))
+		return;
+	uint64_t queue_ns = strtoull(strchr(line, ' '), NULL, 10);
+
+	wall->queue_ticks += take(wall, (int64_t)(queue_ns - wall->queue_ns));
+	wall->queue_ns = queue_ns;
+}
+
+struct sighting {
+	struct walk *walk;
+	uintptr_t pc, sp;
+	bool is_in_clone;
+	struct path *path;
+};
+
+/* The line is "running", or begins with the system call and ends in sp and pc. */
+static bool is_blocked(const struct wall_recorder *wall, struct sighting *sighting)
+{
+	char line[256];
+	long length = read_task_file(wall, "syscall", line, sizeof(line));
+	char *pc = length > 0 ? strrchr(line, ' ') : NULL;
+
+	if (length < 0)
+		refusal = (int)length;
+	if (!pc)
+		return false;
+	*pc = '\0';
+
+	const char *sp = strrchr(line, ' ');
+
+	long call = strtol(line, NULL, 10);
+
+	sighting->is_in_clone = call == SYS_clone || call == SYS_clone3;
+	sighting->pc = strtoull(pc + 1, NULL, 16);
+	sighting->sp = sp ? strtoull(sp, NULL, 16) : 0;
+	return sighting->sp;
+}
+
+/* glibc ends the unwind tables of clone() before the system call, as they would mislead the child. It has no
+ * frame there. The caller is posix_spawn(), or the library itself, which waits for a short-lived thread. */
+static struct path *walk_from_clone(struct walk *walk, uintptr_t sp)
+{
+	uintptr_t caller = *(const uintptr_t *)sp, callee;
+
+	if (!ARCH_CALL_PUSHES || !objects_cover(caller) || !arch_follows_call(caller, &callee))
+		return NULL;
+
+	struct path *path = walk_from_blocked(walk, caller - 1, sp + sizeof(caller));
+
+	return sampled_mark_overhead(walk, path, true);
+}
+
+static void walk_sighting(void *argument)
+{
+	struct sighting *sighting = argument;
+
+	if (sighting->is_in_clone)
+		sighting->path = walk_from_clone(sighting->walk, sighting->sp);
+	if (!sighting->path)
+		sighting->path = walk_from_blocked(sighting->walk, sighting->pc, sighting->sp);
+}
+
+/* Returns the record of the place where the thread is blocked, or 0. */
+static uint32_t find_place(const struct wall_recorder *wall)
+{
+	const struct thread *thread = wall->recorder.thread;
+	struct sighting sighting = { 0 };
+
+	if (!is_blocked(wall, &sighting))
+		return 0;
+	watchers_own->stack = thread->stack;
+	sighting.walk = sampled_walk(tree_of(watchers_own), thread->labels, STATE_WAITING);
+	if (!guard_run(walk_sighting, &sighting) || cpu_clock_ns(wall) != wall->cpu_ns)
+		return 0;
+	return cpu_record(tree_of(watchers_own), sighting.path);
+}
+
+static void look_at(struct wall_recorder *wall, uint64_t now)
+{
+	bool has_run = read_clocks(wall, now);
+	int64_t most_ns = (int64_t)(BACKLOG_INTERVALS * interval_ns);
+
+	if (!wall->running || recorder_is_paused())
+		return;
+	if (!wall->has_moved) {
+		charge_backlog(wall);
+		return;
+	}
+	uint32_t place = find_place(wall);
+
+	/* The scheduler adds to the time in the queue only when a thread leaves it. */
+	if (place || wall->place || (has_run && wall->backlog_ns > most_ns / 2))
+		take_out_queue_time(wall);
+	if (place) {
+		wall->place = place;
+		wall->has_moved = false;
+	}
+	if (wall->place)
+		charge_backlog(wall);
+	else if (has_run)
+		cpu_charge(wall->unsampled, take(wall, wall->backlog_ns - most_ns), STATE_WAITING);
+	wall->place = place;
+}
+
+/* Uneven, so that the watcher does not fall in step with the program. */
+static uint64_t next_interval(void)
+{
+	static uint64_t used_ns, usual_ns, rounds;
+	uint64_t before = used_ns;
+
+	used_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	/* One round that has learned new addresses says little about the next. */
+	uint64_t cost_ns = used_ns - (before < used_ns ? before : 0),
+		 limit_ns = 4 * interval_ns / REST_PER_WORK;
+
+	usual_ns = (usual_ns * (SMOOTHING - 1) + (cost_ns < limit_ns ? cost_ns : limit_ns)) / SMOOTHING;
+	interval_ns = usual_ns * REST_PER_WORK > period_ns ? usual_ns * REST_PER_WORK : period_ns;
+	interval_ns = interval_ns < SHORTEST_INTERVAL_NS  ? SHORTEST_INTERVAL_NS
+		      : interval_ns > LONGEST_INTERVAL_NS ? LONGEST_INTERVAL_NS
+							  : interval_ns;
+	return interval_ns / 2 + sampled_phase(rounds++, interval_ns);
+}
+
+static uint64_t look_at_all(void)
+{
+	uint64_t now = process_age_ns();
+
+	FOR_EACH_THREAD(thread) {
+		struct wall_recorder *wall = recorder_of(thread);
+
+		if (watchers_own && load_relaxed(&wall->running) && lock_take(&wall->lock)) {
+			if (wall->running)
+				look_at(wall, now);
+			lock_release(&wall->lock);
+		}
+	}
+	return next_interval();
+}
+
+void wall_sample(const ucontext_t *context)
+{
+	struct sampled *tree = tree_of(threads_self);
+	uint64_t ticks = atomic_exchange(&recorder_of(threads_self)->queue_ticks, 0);
+
+	if (!ticks)
+		return;
+	struct path *path = sampled_here(tree, context, STATE_WAITING);
+
+	cpu_charge(cpu_record(tree, tree_child(&tree->recorder.walk.tree, path, queue_site)), ticks,
+		   STATE_WAITING);
+}
+
+static void charge_yield(struct position caller, uint64_t ns)
+{
+	struct wall_recorder *wall = recorder_of(threads_self);
+	struct sampled *tree = tree_of(threads_self);
+	uint64_t ticks = 0;
+	bool no_memory;
+
+	if (!wall->running || !lock_take(&wall->lock))
+		return;
+	read_clocks(wall, process_age_ns());
+	if (!recorder_is_paused())
+		ticks = take(wall, (int64_t)ns);
+	wall->queue_ns += ns;
+	lock_release(&wall->lock);
+	if (!ticks)
+		return;
+
+	struct walk *walk = sampled_walk(tree, threads_self->labels, STATE_WAITING);
+	struct path *path = walk_from_call(walk, caller.pc, caller.sp, caller.fp);
+	site_entry yield = sites_learn((uintptr_t)next_yield + 1, &no_memory);
+
+	if (yield)
+		path = tree_child(&walk->tree, path, site_id(yield));
+	cpu_charge(cpu_record(tree, tree_child(&walk->tree, path, queue_site)), ticks, STATE_WAITING);
+}
+
+static __attribute__((noinline)) int yield_and_measure(struct position caller)
+{
+	uint64_t before = process_age_ns();
+	int rc = next_yield(), saved_errno = errno;
+	uint64_t ns = process_age_ns() - before;
+
+	if (ns >= LEAST_YIELD_NS && !process_is_stranger()) {
+		uint64_t mask = sys_block_signals();
+
+		charge_yield(caller, ns);
+		sys_restore_signals(mask);
+	}
+	errno = saved_errno;
+	return rc;
+}
+
+/* MPI and OpenMP runtimes wait like this. It takes so little CPU time that the samples would give the time in
+ * the queue to the code that computes. */
+EXPORT int sched_yield(void)
+{
+	if (!next_yield)
+		return (int)SYS(sched_yield);
+	return profilers[PROFILER_WALL] && threads_self ? yield_and_measure(ARCH_CALLER()) : next_yield();
+}
+
+static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
+{
+	struct wall_recorder *wall = (struct wall_recorder *)recorder;
+	struct sampled *tree = tree_of(recorder->thread);
+
+	if (origin->is_first) {
+		FOR_EACH_THREAD(thread) /* a fork copies no other threads */
+			recorder_of(thread)->running = false;
+		watchers_own = threads_reserve();
+		thread_serial = 0;
+	}
+	wall->unsampled = cpu_record(tree, sampled_origin(tree, origin, STATE_WAITING, MARKER_UNSAMPLED));
+	wall->unsampled_queue = cpu_record(tree, sampled_origin(tree, origin, STATE_WAITING, queue_site));
+	wall->has_moved = true;
+	wall->place = 0;
+	wall->cpu_ns = cpu_clock_ns(wall);
+	wall->wall_ns = process_age_ns();
+	wall->queue_ns = 0;
+	wall->queue_ticks = 0;
+	wall->backlog_ns = 0;
+	wall->fraction_ns = sampled_phase(thread_serial++, period_ns);
+	wall->running = true;
+}
+
+static void settle_thread(struct wall_recorder *wall, bool wholly, bool ends)
+{
+	bool locked = lock_take(&wall->lock);
+
+	if (wall->running)
+		read_clocks(wall, process_age_ns());
+	if (wall->running && wholly) {
+		charge_backlog(wall);
+		cpu_charge(wall->unsampled_queue, atomic_exchange(&wall->queue_ticks, 0), STATE_WAITING);
+	}
+	if (ends)
+		wall->running = false;
+	if (locked)
+		lock_release(&wall->lock);
+}
+
+static void thread_end(struct recorder *recorder)
+{
+	settle_thread((struct wall_recorder *)recorder, true, true);
+}
+
+static void settle(bool wholly)
+{
+	FOR_EACH_THREAD(thread)
+		settle_thread(recorder_of(thread), wholly, false);
+}
+
+static void reset(bool in_fork)
+{
+	FOR_EACH_THREAD(thread) {
+		struct wall_recorder *wall = recorder_of(thread);
+
+		if (!in_fork && lock_take(&wall->lock)) {
+			wall->backlog_ns = 0;
+			wall->queue_ticks = 0;
+			lock_release(&wall->lock);
+		}
+	}
+}
+
+static void review(void)
+{
+	if (refusal)
+		log_warning("waits are [unsampled]: /proc/self/task/TID/syscall cannot be read: %s",
+			    sys_error_text(refusal));
+}
+
+static bool start(void)
+{
+	next_yield = (int (*)(void))real_look_up(RTLD_NEXT, "sched_yield");
+	watcher_look_up_calls();
+	if (!process.options.wall)
+		return false;
+	interval_ns = period_ns = NS_PER_SECOND / process.options.frequency;
+	queue_site = named_site(&(struct named_frame){ .kind = NAMED_MARKER, .name = "[waiting for a CPU]" });
+	if (!queue_site)
+		queue_site = MARKER_UNSAMPLED;
+	watcher_add(look_at_all);
+	return true;
+}
+
+const struct profiler wall_profiler = {
+	.recorder_bytes = sizeof(struct wall_recorder),
+	.start = start,
+	.activate = watcher_start,
+	.thread_begin = thread_begin,
+	.thread_end = thread_end,
+	.settle = settle,
+	.review = review,
+	.reset = reset,
+};

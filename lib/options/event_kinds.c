@@ -1,0 +1,266 @@
+#include "lib/options/event_kinds.h"
+
+#include "lib/base/sys.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+/* Periods are primes, so that they do not fall in step with a loop. Those of frequent events give some
+ * hundred samples a second. */
+#define OFTEN 10000019, 100000
+#define AT_TIMES 1000003, 10000
+#define SELDOM 100003, 1000
+
+#define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
+#define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
+#define READS(cache, result) \
+	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16
+
+#define PARANOID "/proc/sys/kernel/perf_event_paranoid"
+#define MAX_PERIOD (UINT64_C(1) << 40)
+
+enum { ALWAYS_BY_TIMER_HZ = 200 };
+
+const struct event_kind_row event_kind_rows[] = {
+	{ "cycles", "cpu-cycles", "CPU cycles", HARDWARE(CPU_CYCLES), OFTEN, false },
+	{ "instructions", NULL, "instructions retired", HARDWARE(INSTRUCTIONS), OFTEN, false },
+	{ "cache-references", NULL, "accesses, usually to the last cache", HARDWARE(CACHE_REFERENCES), SELDOM,
+	  false },
+	{ "cache-misses", NULL, "those that missed", HARDWARE(CACHE_MISSES), SELDOM, false },
+	{ "branches", "branch-instructions", "branches retired", HARDWARE(BRANCH_INSTRUCTIONS), AT_TIMES,
+	  false },
+	{ "branch-misses", NULL, "those that were mispredicted", HARDWARE(BRANCH_MISSES), SELDOM, false },
+	{ "stalled-cycles-frontend", "idle-cycles-frontend", "cycles without an instruction to issue",
+	  HARDWARE(STALLED_CYCLES_FRONTEND), OFTEN, false },
+	{ "stalled-cycles-backend", "idle-cycles-backend", "cycles spent waiting for data or a unit",
+	  HARDWARE(STALLED_CYCLES_BACKEND), OFTEN, false },
+	{ "ref-cycles", NULL, "cycles at the nominal frequency", HARDWARE(REF_CPU_CYCLES), OFTEN, false },
+	{ "bus-cycles", NULL, "bus cycles", HARDWARE(BUS_CYCLES), AT_TIMES, false },
+	{ "L1-dcache-loads", NULL, "loads from the first data cache", READS(L1D, ACCESS), AT_TIMES, false },
+	{ "L1-dcache-load-misses", NULL, "those that missed", READS(L1D, MISS), SELDOM, false },
+	{ "LLC-loads", NULL, "loads from the last cache", READS(LL, ACCESS), SELDOM, false },
+	{ "LLC-load-misses", NULL, "those that missed", READS(LL, MISS), SELDOM, false },
+	{ "dTLB-loads", NULL, "translations of data addresses", READS(DTLB, ACCESS), AT_TIMES, false },
+	{ "dTLB-load-misses", NULL, "those that missed", READS(DTLB, MISS), SELDOM, false },
+	{ "page-faults", "faults", "page faults", SOFTWARE(PAGE_FAULTS), 101, 1, false },
+	{ "minor-faults", NULL, "those served from memory", SOFTWARE(PAGE_FAULTS_MIN), 101, 1, false },
+	{ "major-faults", NULL, "those that waited for a disk", SOFTWARE(PAGE_FAULTS_MAJ), 1, 1, false },
+	{ "context-switches", "cs", "times that a thread left its CPU", SOFTWARE(CONTEXT_SWITCHES), 1, 1,
+	  true },
+	{ "cpu-migrations", "migrations", "moves to another CPU", SOFTWARE(CPU_MIGRATIONS), 1, 1, true },
+	{ "task-clock", NULL, "nanoseconds on a CPU", SOFTWARE(TASK_CLOCK), 1000003, EVENT_SHORTEST_NS,
+	  false },
+	{ 0 },
+};
+
+static const struct event_kind_row raw = { NULL, NULL, NULL, PERF_TYPE_RAW, 0, AT_TIMES, false };
+
+/* As in a counter's name. */
+static char plain(char c)
+{
+	return (char)(c == '-' ? '_' : c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
+}
+
+static bool is_spelled(const char *name, const char *word, size_t length)
+{
+	size_t same = 0;
+
+	while (name && same < length && name[same] && plain(name[same]) == plain(word[same]))
+		same++;
+	return name && same == length && !name[same];
+}
+
+static bool read_number(const char *word, size_t length, unsigned base, uint64_t *number)
+{
+	static const char digits[] = "0123456789ABCDEF";
+
+	*number = 0;
+	for (size_t i = 0; i < length; i++) {
+		const char *digit = memchr(digits, plain(word[i]), base);
+
+		if (!digit || __builtin_mul_overflow(*number, base, number) ||
+		    __builtin_add_overflow(*number, (uint64_t)(digit - digits), number))
+			return false;
+	}
+	return length;
+}
+
+static const struct event_kind_row *read_name(const char *word, size_t length, struct event *event)
+{
+	const struct event_kind_row *row = event_kind_rows;
+	struct text name = TEXT_IN(event->name);
+
+	while (row->name && !is_spelled(row->name, word, length) && !is_spelled(row->alias, word, length))
+		row++;
+	event->config = row->config;
+	if (row->name) {
+		text_add(&name, row->name);
+		return row;
+	}
+	size_t prefix = length > 3 && is_spelled("r0x", word, 3) ? 3 : 1;
+
+	if (plain(*word) != 'R' || !read_number(word + prefix, length - prefix, 16, &event->config))
+		return NULL;
+	text_format(&name, "r%lx", event->config);
+	return &raw;
+}
+
+/* NAME, and then any of :u, :k and :PERIOD. */
+static int read_event(const char *word, struct event *event, struct text *error)
+{
+	size_t length = strcspn(word, ":,");
+	const struct event_kind_row *row = read_name(word, length, event);
+
+	if (!row) {
+		text_format(error, "-e: there is no event '%.*s'; see --list-events", (int)length, word);
+		return -1;
+	}
+	event->type = row->type;
+	event->period = row->period;
+	event->is_schedulers = row->is_schedulers;
+	for (size_t i = 0; event->name[i]; i++)
+		event->counter[i] = plain(event->name[i]);
+	for (word += length; *word == ':'; word += length) {
+		length = strcspn(++word, ":,");
+		if (is_spelled("u", word, length)) {
+			event->in_user = true;
+		} else if (is_spelled("k", word, length)) {
+			event->in_kernel = true;
+		} else if (!read_number(word, length, 10, &event->period) ||
+			   event->period < row->least_period || event->period > MAX_PERIOD) {
+			text_format(error, "-e %s: '%.*s' is not u, k or a period from %lu to %lu",
+				    event->name, (int)length, word, row->least_period, MAX_PERIOD);
+			return -1;
+		}
+	}
+	if (!event->in_user && !event->in_kernel)
+		event->in_user = event->in_kernel = true;
+	if (event->is_schedulers && !event->in_kernel)
+		text_format(error, "-e %s:u could only count zero: it happens in the kernel", event->name);
+	return error->length ? -1 : 0;
+}
+
+static int add_event(const char *word, struct event_list *list, struct text *error)
+{
+	struct event event = { 0 };
+
+	if (read_event(word, &event, error) < 0)
+		return -1;
+	for (unsigned i = 0; i < list->count; i++)
+		if (!strcmp(list->items[i].name, event.name))
+			text_format(error, "-e: %s is given twice", event.name);
+	if (!error->length && list->count == EVENTS_MAX)
+		text_format(error, "-e: there are more than %d events", EVENTS_MAX);
+	if (error->length)
+		return -1;
+	list->items[list->count++] = event;
+	return 0;
+}
+
+int event_kinds_parse(const struct option_list *words, struct event_list *list, struct text *error)
+{
+	list->count = 0;
+	for (unsigned i = 0; i < words->count; i++) {
+		const char *word = words->items[i];
+
+		do {
+			if (add_event(word + strspn(word, " "), list, error) < 0)
+				return -1;
+			word += strcspn(word, ",");
+		} while (*word++);
+	}
+	return 0;
+}
+
+struct perf_event_attr event_kinds_attributes(const struct event *event)
+{
+	return (struct perf_event_attr){ .size = sizeof(struct perf_event_attr),
+					 .type = event->type,
+					 .config = event->config,
+					 .sample_period = event->period,
+					 .exclude_user = !event->in_user,
+					 .exclude_kernel = !event->in_kernel,
+					 .exclude_hv = !event->in_user || !event->in_kernel };
+}
+
+static int open_once(const struct event *event)
+{
+	struct perf_event_attr attributes = event_kinds_attributes(event);
+
+	attributes.disabled = true;
+
+	long fd = SYS(perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 ? (int)fd : (int)SYS(close, fd);
+}
+
+int event_kinds_try(struct event *event)
+{
+	int rc = open_once(event);
+
+	if ((rc != -EACCES && rc != -EPERM) || !event->in_user || !event->in_kernel || event->is_schedulers)
+		return rc;
+	event->in_kernel = false;
+	event->is_narrowed = true;
+	return open_once(event);
+}
+
+static void explain_refusal(const struct event *event, int negative_error, struct text *text)
+{
+	char level[16];
+	bool is_known = sys_read_file(PARANOID, level, sizeof(level)) > 0;
+	int allowed = event->in_kernel ? 1 : 2;
+
+	level[strcspn(level, "\n")] = '\0';
+	if (negative_error == -EACCES && is_known && *level != '-' && (level[1] || *level - '0' > allowed))
+		text_format(text, "%s" PARANOID " is %s, and it needs %d or less, or CAP_PERFMON",
+			    event->is_schedulers ? "it could only count zero, as it happens in the kernel: "
+						 : "",
+			    level, allowed);
+	else if (SYS(prctl, PR_GET_SECCOMP) > 0)
+		text_add(text, "a seccomp filter, such as a container's, refuses perf_event_open");
+	else if (negative_error == -ENOSYS)
+		text_add(text, "this kernel has no perf events");
+	else
+		text_add(text, "a security policy refuses perf_event_open");
+}
+
+void event_kinds_explain(const struct event *event, int negative_error, struct text *text)
+{
+	const struct event cycles = { .type = PERF_TYPE_HARDWARE, .in_user = true };
+	bool is_hardware = event->type != PERF_TYPE_SOFTWARE;
+	int cycles_error = is_hardware ? open_once(&cycles) : 0;
+
+	if (cycles_error == -ENOENT || cycles_error == -ENODEV)
+		text_add(text,
+			 "there is no PMU here, as in many virtual machines, so only software events work");
+	else if (negative_error == -EACCES || negative_error == -EPERM || negative_error == -ENOSYS)
+		explain_refusal(event, negative_error, text);
+	else if (is_hardware && negative_error == -EOPNOTSUPP)
+		text_add(text, "this PMU cannot sample it");
+	else if (is_hardware && (negative_error == -ENOENT || negative_error == -EINVAL))
+		text_add(text, "this CPU has no such event");
+	else
+		text_format(text, "perf_event_open: %s", sys_error_text(negative_error));
+}
+
+bool event_kinds_need_clock(uint64_t frequency)
+{
+	struct timespec tick = { 0 };
+
+	if (frequency <= ALWAYS_BY_TIMER_HZ)
+		return false;
+	SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+	return NS_PER_SECOND / frequency < sys_ns(tick) - sys_ns(tick) / 100;
+}
+
+struct event event_kinds_clock(uint64_t period_ns, bool in_user)
+{
+	return (struct event){ .name = "task-clock",
+			       .type = PERF_TYPE_SOFTWARE,
+			       .config = PERF_COUNT_SW_TASK_CLOCK,
+			       .period = period_ns,
+			       .in_user = in_user,
+			       .in_kernel = !in_user };
+}

@@ -1,0 +1,57 @@
+/* event_kinds.h - the perf events that -e knows, and what keeps one from working. The launcher and the
+ * library both use this. Nothing here allocates. */
+#ifndef LIB_OPTIONS_EVENT_KINDS_H
+#define LIB_OPTIONS_EVENT_KINDS_H
+
+#include "lib/options/options.h"
+
+#include <linux/perf_event.h>
+
+enum { EVENTS_MAX = 16, EVENT_NAME_BYTES = 32 };
+
+/* Shorter periods would leave the program no time between samples. */
+enum { EVENT_SHORTEST_NS = 100000 };
+
+struct event_kind_row {
+	const char *name, *alias, *help;
+	uint32_t type, config;
+	uint64_t period, least_period;
+	bool is_schedulers; /* it happens only in the kernel, and in the middle of a wait */
+};
+
+/* Ends with a row that has no name. */
+extern HIDDEN const struct event_kind_row event_kind_rows[];
+
+struct event {
+	char name[EVENT_NAME_BYTES], counter[EVENT_NAME_BYTES]; /* page-faults, PAGE_FAULTS */
+	uint32_t type;
+	uint64_t config, period;
+	bool is_schedulers, in_user, in_kernel;
+	bool is_narrowed; /* the kernel's part was wanted, but is not allowed */
+};
+
+struct event_list {
+	struct event items[EVENTS_MAX];
+	unsigned count;
+};
+
+/* Reads the values of -e. Returns 0, or -1 with a message. */
+int event_kinds_parse(const struct option_list *words, struct event_list *list, struct text *error);
+
+struct perf_event_attr event_kinds_attributes(const struct event *event);
+
+/* Tries the event on the calling thread, with a descriptor that is open meanwhile, and narrows it to user
+ * mode if need be. Returns 0, or minus the kernel's error number. */
+int event_kinds_try(struct event *event);
+
+/* Adds the likely cause of such an error. */
+void event_kinds_explain(const struct event *event, int negative_error, struct text *text);
+
+/* Whether samples of CPU time at this frequency need the task clock, as timers fire once per scheduler tick.
+ */
+bool event_kinds_need_clock(uint64_t frequency);
+
+/* The task clock, in user mode or else in the kernel. */
+struct event event_kinds_clock(uint64_t period_ns, bool in_user);
+
+#endif

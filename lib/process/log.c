@@ -1,0 +1,107 @@
+#include "lib/process/log.h"
+
+#include "lib/base/lock.h"
+#include "lib/base/sys.h"
+#include "lib/options/run.h"
+#include "lib/process/process.h"
+
+#include <limits.h>
+
+enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTICE, LEVEL_DEBUG };
+enum { MAX_WARNINGS = 8 };
+enum { PATIENCE_MS = 500 }; /* signals are blocked, so a reader that has stalled must not be waited for */
+
+static struct warning {
+	const char *format;
+	char text[512];
+} warnings[MAX_WARNINGS];
+static _Atomic unsigned warning_count;
+
+const char *log_kept_warning(unsigned index)
+{
+	return index < load_acquire(&warning_count) ? warnings[index].text : NULL;
+}
+
+/* Returns false for a warning that has been given before. */
+static bool keep(const char *format, const char *message)
+{
+	unsigned count = warning_count;
+
+	for (unsigned i = 0; i < count; i++)
+		if (warnings[i].format == format)
+			return false;
+	if (count < MAX_WARNINGS) {
+		struct text text = TEXT_IN(warnings[count].text);
+
+		warnings[count].format = format;
+		text_add(&text, message);
+		store_release(&warning_count, count + 1);
+	}
+	return true;
+}
+
+/* A child's descriptor 2 may be a pipe whose text its parent reads, so only errors go there. */
+static bool is_audible(enum level level)
+{
+	uint64_t id = run_stderr_id();
+
+	if (level != LEVEL_ERROR && level != LEVEL_DEBUG && process.options.quiet)
+		return false;
+	return id &&
+	       (id == process.options.run.stderr_id || (level == LEVEL_ERROR && id == process.stderr_id));
+}
+
+static void say(enum level level, const char *format, va_list args)
+{
+	static char line[3 * PATH_MAX];
+	static struct lock lock;
+	uint64_t mask = sys_block_signals();
+
+	if (lock_take(&lock)) {
+		struct text text = text_start(line, sizeof(line) - 1);
+
+		text_add(&text, level == LEVEL_WARNING ? "ipp: warning: " : "ipp: ");
+		if (level == LEVEL_DEBUG)
+			text_format(&text, "%s[%d]: ", text_base_name(process.argv0), sys_pid());
+
+		const char *message = line + text.length;
+
+		text_vformat(&text, format, args);
+		if ((level != LEVEL_WARNING || keep(format, message)) && is_audible(level) &&
+		    sys_await_room(2, PATIENCE_MS * NS_PER_MS)) {
+			line[text.length] = '\n';
+			sys_write_all(2, line, text.length + 1);
+		}
+		lock_release(&lock);
+	}
+	sys_restore_signals(mask);
+}
+
+#define SAY(level)                        \
+	do {                              \
+		va_list args;             \
+		va_start(args, format);   \
+		say(level, format, args); \
+		va_end(args);             \
+	} while (0)
+
+void log_error(const char *format, ...)
+{
+	SAY(LEVEL_ERROR);
+}
+
+void log_warning(const char *format, ...)
+{
+	SAY(LEVEL_WARNING);
+}
+
+void log_notice(const char *format, ...)
+{
+	SAY(LEVEL_NOTICE);
+}
+
+void log_debug(const char *format, ...)
+{
+	if (process.options.debug)
+		SAY(LEVEL_DEBUG);
+}

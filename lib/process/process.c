@@ -1,0 +1,176 @@
+#include "lib/process/process.h"
+
+#include "lib/base/sys.h"
+#include "lib/dump/dump_names.h"
+#include "lib/options/run.h"
+#include "lib/process/log.h"
+
+#include <link.h>
+#include <string.h>
+#include <unistd.h>
+
+#define ASSIGNMENT OPTIONS_VARIABLE "="
+
+struct process process;
+
+static void note_command(char *const *argv)
+{
+	static char argv0[512], command[4097];
+	struct text text = TEXT_IN(argv0);
+
+	text_add(&text, *argv ? *argv : "");
+	text = TEXT_IN(command);
+	for (char *const *word = argv; *word && !text.cut; word++)
+		text_format(&text, "%s%s", word == argv ? "" : " ", *word);
+	process.argv0 = argv0;
+	process.command = command;
+}
+
+static void note_identity(void)
+{
+	process.pid = sys_pid();
+	process.start_ns = sys_clock_ns(CLOCK_REALTIME);
+	process.start_monotonic_ns = sys_clock_ns(CLOCK_MONOTONIC);
+}
+
+/* Without the launcher. The variable is replaced in place, so that main()'s third argument shows it too. */
+static bool start_run(char **variable)
+{
+	static char assignment[OPTIONS_MAX_BYTES];
+	struct text text = TEXT_IN(assignment);
+
+	text_add(&text, *variable);
+
+	int rc = run_start(&process.options, &process.job, &text);
+
+	if (rc < 0 || text.cut) {
+		log_error("not profiling: %s",
+			  rc < 0 ? "the working folder has no name" : "too many options");
+		return false;
+	}
+	*variable = assignment;
+	return true;
+}
+
+static bool read_options(void)
+{
+	static char words[OPTIONS_MAX_BYTES], message[256];
+	struct text text = TEXT_IN(words), error = TEXT_IN(message);
+	char **variable = environ;
+
+	while (variable && *variable && !text_starts_with(*variable, ASSIGNMENT))
+		variable++;
+	if (!variable || !*variable)
+		return false;
+	process.stderr_id = run_stderr_id();
+	text_add(&text, *variable + strlen(ASSIGNMENT));
+	if (text.cut || options_from_text(&process.options, words, &error) < 0) {
+		log_error("not profiling: " OPTIONS_VARIABLE ": %s", text.cut ? "too long" : message);
+		return false;
+	}
+	process.job = job_find();
+	if (!job_is_chosen(&process.job, &process.options))
+		return false;
+	return (process.options.run.id && process.options.run.folder) || start_run(variable);
+}
+
+static bool is_in_inner_job(void)
+{
+	return process.job.is_parallel && process.options.run.rank_mark != process.job.rank + 1;
+}
+
+/* A rank's claim lasts until its dump exists, which then keeps the name from the ranks of a later job. */
+static void claim_main_name(void)
+{
+	const struct run *run = &process.options.run;
+	bool is_first = run->token && sys_unlink(run->token) == 0;
+
+	if (pattern_has(&process.options, 'p')) {
+		process.has_main_name = false; /* all names are alike */
+	} else if (!is_in_inner_job()) {
+		process.has_main_name |= is_first;
+	} else if (!process.has_main_name && run_claim_rank(run, process.job.rank)) {
+		process.has_main_name = !names_main_is_taken();
+		if (!process.has_main_name)
+			run_release_rank(run, process.job.rank);
+	}
+}
+
+void process_release_main_name(void)
+{
+	if (process.has_main_name && is_in_inner_job())
+		run_release_rank(&process.options.run, process.job.rank);
+}
+
+/* Go makes such programs. They take the thread's TLS register and the signals for themselves, so that a
+ * sample would crash them. */
+static bool needs_no_library(void)
+{
+	const ElfW(Dyn) *entry = _r_debug.r_map ? _r_debug.r_map->l_ld : NULL;
+
+	while (entry && entry->d_tag != DT_NULL && entry->d_tag != DT_NEEDED)
+		entry++;
+	return entry && entry->d_tag == DT_NULL;
+}
+
+bool process_start(char *const *argv)
+{
+	const struct options *options = &process.options;
+
+	if (!read_options())
+		return false;
+	note_identity();
+	note_command(argv);
+	process.in_run = true;
+	process.launched = run_launched_me(&options->run);
+
+	/* Descendants inherit the handover too, and one of them may have the same pid in another namespace.
+	 */
+	if (options->handover.pid == (uint64_t)process.pid &&
+	    (process.launched || options->handover.pid != options->run.pid)) {
+		process.cpu_before_ns = options->handover.cpu_ns;
+		process.has_main_name = options->handover.has_main_name;
+		process.has_written = options->handover.has_written;
+	}
+	if (!process_is_target(*argv ? *argv : "")) {
+		log_debug("not profiled: the name does not contain %s", options->target);
+		return false;
+	}
+	if (needs_no_library()) {
+		log_warning("%s does not use libc, so it cannot be profiled", text_base_name(process.argv0));
+		return false;
+	}
+	claim_main_name();
+	return true;
+}
+
+void process_after_fork(void)
+{
+	note_identity();
+	process.launched = process.has_main_name = process.has_written = false;
+	process.cpu_before_ns = 0;
+	process.forked = true;
+}
+
+bool process_is_target(const char *argv0)
+{
+	const struct options *options = &process.options;
+
+	return !options->target ||
+	       strstr(options->as_igprof ? argv0 : text_base_name(argv0), options->target);
+}
+
+bool process_is_principal(void)
+{
+	return process.launched || process.has_main_name;
+}
+
+bool process_is_stranger(void)
+{
+	return sys_pid() != process.pid;
+}
+
+uint64_t process_age_ns(void)
+{
+	return sys_clock_ns(CLOCK_MONOTONIC) - process.start_monotonic_ns;
+}

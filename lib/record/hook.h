@@ -1,0 +1,29 @@
+/* hook.h - the way into the calling thread's recorder, for hooks that keep no pointer to it. Signal-safe. */
+#ifndef LIB_RECORD_HOOK_H
+#define LIB_RECORD_HOOK_H
+
+#include "lib/record/threads.h"
+
+/* Returns NULL if the event is not to be recorded; a loss has then been counted, if it is one. Otherwise
+ * hook_leave() must follow. */
+INLINE struct recorder *hook_enter(enum profiler_id id, enum event_kind kind)
+{
+	struct thread *thread = threads_for_hook(false);
+
+	if (!thread) {
+		profilers_lose(id, LOSS_NO_MEMORY, 1);
+		return NULL;
+	}
+	if (recorder_enter(thread->recorders[id], id, kind))
+		return thread->recorders[id];
+	threads_put_back(thread);
+	return NULL;
+}
+
+INLINE void hook_leave(struct recorder *recorder)
+{
+	recorder_leave(recorder);
+	threads_put_back(recorder->thread);
+}
+
+#endif

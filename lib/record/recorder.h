@@ -1,0 +1,78 @@
+/* recorder.h - one thread's tree for one profiler, and the way into a hook's bookkeeping. Signal-safe. */
+#ifndef LIB_RECORD_RECORDER_H
+#define LIB_RECORD_RECORDER_H
+
+#include "lib/record/profiler.h"
+#include "lib/unwind/walk.h"
+
+struct recorder {
+	_Atomic uintptr_t busy; /* the stack pointer of the hook that is inside, or 0 */
+	struct pool_run records;
+	struct thread *thread;
+	struct walk walk;
+};
+
+enum { HOLD_PAUSED = 1, HOLD_FROZEN = 2, HOLD_RESET_DUE = 4 };
+
+extern HIDDEN _Atomic unsigned recorder_holds;
+
+/* What pausing means for an event: the release of something that was recorded must still be followed. */
+enum event_kind {
+	EVENT_NEW = HOLD_PAUSED | HOLD_FROZEN | HOLD_RESET_DUE,
+	EVENT_RELEASE = HOLD_FROZEN | HOLD_RESET_DUE
+};
+
+bool recorder_enter_slowly(struct recorder *recorder, enum profiler_id id, enum event_kind kind);
+
+/* Returns whether the event is to be recorded; if so, recorder_leave() must follow. It waits while a dump
+ * is being written. Between the two, a hook must not call the host's code. */
+INLINE bool recorder_enter(struct recorder *recorder, enum profiler_id id, enum event_kind kind)
+{
+	if (likely(!load_relaxed(&recorder->busy))) {
+		store_relaxed(&recorder->busy, arch_sp());
+		atomic_signal_fence(memory_order_seq_cst);
+		if (likely(!(load_acquire(&recorder_holds) & kind)))
+			return true;
+		store_release(&recorder->busy, 0);
+	}
+	return recorder_enter_slowly(recorder, id, kind);
+}
+
+INLINE void recorder_leave(struct recorder *recorder)
+{
+	store_release(&recorder->busy, 0);
+}
+
+/* The id of the record of `path`, made if need be; 0 if either could not be made. */
+INLINE uint32_t recorder_record(struct recorder *recorder, struct path *path, struct pool *pool,
+				size_t record_bytes)
+{
+	if (unlikely(!path))
+		return 0;
+	if (unlikely(!path->record)) {
+		path->record = pool_take(pool, &recorder->records, record_bytes);
+		store_release(&tree_node(path->node)->record, path->record);
+	}
+	return path->record;
+}
+
+INLINE bool recorder_is_paused(void)
+{
+	return load_relaxed(&recorder_holds) & HOLD_PAUSED;
+}
+
+/* Whether the calling thread, or the code that its signal handler has interrupted, is inside a hook's
+ * bookkeeping. */
+bool recorder_is_in_hook(void);
+
+void recorder_set_paused(bool paused);
+
+/* Forgets all that was recorded: at once, or if a hook was interrupted, at the door of the next. */
+void recorder_reset(void);
+
+/* Holds other threads at the door of their next hook, so that the records are those of one moment.
+ * Neither side waits for more than a few seconds, after which records are read as they change. */
+void recorder_freeze(void);
+void recorder_thaw(void);
+
+#endif

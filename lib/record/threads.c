@@ -1,0 +1,293 @@
+#include "lib/record/threads.h"
+
+#include "lib/base/arena.h"
+#include "lib/base/lock.h"
+#include "lib/base/sys.h"
+#include "lib/lifecycle/snapshots.h"
+#include "lib/modes/sampling/sampler_thread.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/labels.h"
+#include "lib/signals/altstack.h"
+#include "lib/signals/signals.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/auxv.h>
+
+THREAD_LOCAL struct thread *threads_self;
+struct thread *_Atomic threads_all;
+
+static THREAD_LOCAL uint32_t labels_at_end; /* not 0 once this thread's destructors have run */
+static struct lock spare_lock;
+static struct thread *spare;
+static _Atomic unsigned running;
+static pthread_key_t end_key;
+static bool has_end_key;
+
+static struct thread *create(void)
+{
+	struct thread *thread = arena_take(sizeof(*thread));
+
+	if (!thread)
+		return NULL;
+	FOR_EACH_PROFILER(id) {
+		struct recorder *recorder = arena_take(profilers[id]->recorder_bytes);
+
+		if (!recorder)
+			return NULL;
+		recorder->thread = thread;
+		recorder->walk.stack = &thread->stack;
+		recorder->walk.labels = &thread->labels;
+		thread->recorders[id] = recorder;
+	}
+	thread->next = load_relaxed(&threads_all);
+	while (!atomic_compare_exchange_weak(&threads_all, &thread->next, thread))
+		continue;
+	return thread;
+}
+
+struct thread *threads_reserve(void)
+{
+	struct thread *thread = NULL;
+
+	if (lock_take(&spare_lock)) {
+		thread = spare;
+		if (thread)
+			spare = thread->next_spare;
+		lock_release(&spare_lock);
+	}
+	if (!thread && !(thread = create()))
+		return NULL;
+	thread->stack = (struct stack){ 0 };
+	thread->labels = LABELS_NONE;
+	FOR_EACH_PROFILER(id)
+		walk_forget(&thread->recorders[id]->walk);
+	return thread;
+}
+
+static void release(struct thread *thread)
+{
+	thread->tid = 0;
+	thread->handle = 0;
+	if (lock_take(&spare_lock)) {
+		thread->next_spare = spare;
+		spare = thread;
+		lock_release(&spare_lock);
+	}
+}
+
+static void begin(struct thread *thread, const struct thread_origin *origin)
+{
+	thread->handle = pthread_self();
+	thread->tid = sys_tid();
+	thread->labels = labels_of_thread(thread->number);
+	thread->destructor_rounds = 0;
+	threads_self = thread;
+	if (has_end_key)
+		pthread_setspecific(end_key, thread);
+	stacks_thread_begin(thread);
+	FOR_EACH_PROFILER(id) {
+		if (profilers[id]->thread_begin)
+			profilers[id]->thread_begin(thread->recorders[id], origin);
+	}
+}
+
+/* A key's destructor. It asks for another round for as long as it may, to outlast the host's destructors. */
+static void end(void *state)
+{
+	struct thread *thread = state;
+
+	if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
+		pthread_setspecific(end_key, thread);
+		return;
+	}
+	uint64_t mask = sys_block_signals();
+
+	FOR_EACH_PROFILER(id) {
+		if (profilers[id]->thread_end)
+			profilers[id]->thread_end(thread->recorders[id]);
+	}
+	labels_at_end = labels_of_thread(thread->number);
+	signals_take_last_samples(mask);
+	stacks_thread_end(thread);
+	threads_self = NULL;
+	release(thread);
+
+	bool was_last = --running == 0;
+
+	sys_restore_signals(mask);
+	if (was_last) {
+		watcher_stop();
+		snapshots_stop();
+	}
+}
+
+static void begin_unannounced(struct thread *thread, const struct thread_origin *origin)
+{
+	uint64_t mask = sys_block_signals();
+
+	running++;
+	thread->number = labels_count_thread();
+	begin(thread, origin);
+	sys_restore_signals(mask);
+}
+
+void threads_start(const void *on_stack)
+{
+	struct stack stack;
+	struct thread *thread = threads_reserve();
+
+	has_end_key = pthread_key_create(&end_key, end) == 0;
+	stack_of_main_thread(&stack, on_stack);
+	if (thread) {
+		thread->stack = stack;
+		begin_unannounced(
+			thread, &(struct thread_origin){ .routine = getauxval(AT_ENTRY), .is_first = true });
+	}
+}
+
+void threads_after_fork(bool keep_trees)
+{
+	struct thread *self = threads_self;
+
+	spare = NULL;
+	running = 0;
+	FOR_EACH_THREAD(thread) {
+		FOR_EACH_PROFILER(id) {
+			struct recorder *recorder = thread->recorders[id];
+
+			if (thread != self)
+				recorder->busy = 0;
+			/* A signal handler that forks may return into a hook, whose tree must still be there.
+			 */
+			if (!recorder->busy && (thread != self || !keep_trees))
+				walk_restart(&recorder->walk, keep_trees);
+		}
+		if (thread != self)
+			release(thread);
+	}
+	if (!keep_trees)
+		labels_restart();
+	if (self || (!labels_at_end && (self = threads_reserve())))
+		begin_unannounced(self, &(struct thread_origin){ .is_first = true });
+}
+
+struct thread *threads_for_hook(bool may_adopt)
+{
+	if (threads_self)
+		return threads_self;
+
+	int saved_errno = errno;
+	struct thread *thread = threads_reserve();
+
+	if (thread && labels_at_end)
+		thread->labels = labels_at_end;
+	else if (thread && may_adopt && !process_is_stranger())
+		begin_unannounced(thread, &(struct thread_origin){ 0 });
+	errno = saved_errno;
+	return thread;
+}
+
+void threads_put_back(struct thread *thread)
+{
+	if (thread != threads_self)
+		release(thread);
+}
+
+unsigned threads_running(void)
+{
+	return running;
+}
+
+/* Returns NULL if the new thread has to start without us. */
+static struct thread *announce(const pthread_attr_t *attributes, void *routine, void *argument)
+{
+	struct thread *thread = process.profiled ? threads_reserve() : NULL;
+
+	if (thread) {
+		running++;
+		thread->number = labels_count_thread();
+		thread->routine = routine;
+		thread->argument = argument;
+		thread->hidden = masks_hidden;
+		stack_plan(&thread->stack, attributes);
+	}
+	return thread;
+}
+
+static void call_off(struct thread *thread)
+{
+	running--;
+	release(thread);
+}
+
+static __attribute__((noinline)) void arrive(struct thread *thread, struct position caller)
+{
+	uint64_t mask = sys_block_signals();
+
+	stack_settle(&thread->stack);
+	begin(thread, &(struct thread_origin){ caller, (uintptr_t)thread->routine, false });
+	masks_thread_begin(thread->hidden, mask);
+}
+
+/* Both end in a tail call, so the host's stack holds no frame of ours. */
+static void *run_pthread(void *state)
+{
+	struct thread *thread = state;
+
+	arrive(thread, ARCH_CALLER());
+	return ((void *(*)(void *))thread->routine)(thread->argument);
+}
+
+static int run_thrd(void *state)
+{
+	struct thread *thread = state;
+
+	arrive(thread, ARCH_CALLER());
+	return ((thrd_start_t)thread->routine)(thread->argument);
+}
+
+EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
+			  void *argument)
+{
+	struct thread *thread = announce(attributes, (void *)routine, argument);
+
+	if (!thread)
+		return REAL(pthread_create)(handle, attributes, routine, argument);
+
+	int rc = real.pthread_create(handle, attributes, run_pthread, thread);
+
+	if (rc != 0)
+		call_off(thread);
+	return rc;
+}
+
+EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
+{
+	struct thread *thread = announce(NULL, (void *)routine, argument);
+
+	if (!thread)
+		return REAL(thrd_create)(handle, routine, argument);
+
+	int rc = real.thrd_create(handle, run_thrd, thread);
+
+	if (rc != thrd_success)
+		call_off(thread);
+	return rc;
+}
+
+/* A thread that has not begun yet will find its new name by itself. */
+EXPORT int pthread_setname_np(pthread_t handle, const char *name)
+{
+	int rc = REAL(pthread_setname_np)(handle, name);
+
+	FOR_EACH_THREAD(thread) {
+		uint32_t old = thread->labels; /* the thread itself may be entering a region */
+
+		while (rc == 0 && pthread_equal(thread->handle, handle) &&
+		       !atomic_compare_exchange_weak(&thread->labels, &old, labels_rename(old, name)))
+			continue;
+	}
+	return rc;
+}

@@ -1,0 +1,49 @@
+/* threads.h - the state that the library keeps for each thread.
+ * It is never freed: when a thread ends, its state and trees pass to the next one that starts. */
+#ifndef LIB_RECORD_THREADS_H
+#define LIB_RECORD_THREADS_H
+
+#include "lib/record/recorder.h"
+#include "lib/signals/masks.h"
+
+struct thread {
+	struct thread *next, *next_spare;
+	_Atomic int tid; /* 0 while no thread has this state */
+	_Atomic pthread_t handle;
+	_Atomic uint32_t labels;
+	uint32_t number;
+	unsigned destructor_rounds;
+	struct stack stack;
+	void *signal_stack;
+	struct recorder *recorders[PROFILER_COUNT];
+
+	/* From pthread_create() to the new thread. */
+	void *routine, *argument;
+	struct hidden_signals hidden;
+};
+
+/* Null in a thread that the library has not met, or whose destructors have run. */
+extern HIDDEN THREAD_LOCAL struct thread *threads_self;
+
+extern HIDDEN struct thread *_Atomic threads_all;
+
+/* Any thread may do this at any time. */
+#define FOR_EACH_THREAD(thread) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
+	for (struct thread *thread = load_acquire(&threads_all); thread; thread = thread->next)
+
+/* Both begin the calling thread. */
+void threads_start(const void *on_stack);
+void threads_after_fork(bool keep_trees);
+
+/* For a hook: the calling thread's state, or a borrowed one, or NULL without memory. A thread that glibc
+ * started for itself is adopted if `may_adopt`. Follow with threads_put_back(). Keeps errno. */
+struct thread *threads_for_hook(bool may_adopt);
+void threads_put_back(struct thread *thread);
+
+/* State that belongs to no thread, for what cannot be charged to one. */
+struct thread *threads_reserve(void);
+
+/* The host's threads that are running or about to. */
+unsigned threads_running(void);
+
+#endif

@@ -1,0 +1,161 @@
+#include "lib/signals/altstack.h"
+
+#include "lib/base/arena.h"
+#include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/threads.h"
+
+#include <errno.h>
+
+#ifndef SS_AUTODISARM
+#define SS_AUTODISARM (1U << 31)
+#endif
+
+enum { STACK_BYTES = 256 << 10, FRAME_ALIGNMENT = 64 };
+
+static THREAD_LOCAL stack_t hosts; /* size 0: none */
+static THREAD_LOCAL bool ours_is_set;
+static _Atomic bool has_go;
+
+static bool holds(const void *base, size_t size, uintptr_t sp)
+{
+	return sp - (uintptr_t)base - 1 < size;
+}
+
+static void set_ours(const struct thread *thread, stack_t *old)
+{
+	ours_is_set = SYS(sigaltstack, (&(stack_t){ .ss_sp = thread->signal_stack, .ss_size = STACK_BYTES }),
+			  old) == 0;
+}
+
+void stacks_thread_begin(struct thread *thread)
+{
+	stack_t old = { 0 };
+
+	if (ours_is_set) /* in the child of a fork */
+		return;
+	if (!thread->signal_stack)
+		thread->signal_stack = arena_take_sparse(STACK_BYTES);
+	if (thread->signal_stack)
+		set_ours(thread, &old);
+	if (ours_is_set)
+		hosts = old;
+}
+
+void stacks_thread_end(struct thread *thread)
+{
+	stack_t last = hosts.ss_size ? hosts : (stack_t){ .ss_flags = SS_DISABLE };
+
+	if (ours_is_set && SYS(sigaltstack, &last, NULL) < 0)
+		thread->signal_stack = NULL; /* still in use, so it cannot pass to another thread */
+	ours_is_set = false;
+}
+
+static int change(const stack_t *wanted, bool on_it)
+{
+	int mode = wanted->ss_flags & ~(int)SS_AUTODISARM;
+
+	if (on_it)
+		return -EPERM;
+	if (mode == SS_DISABLE) {
+		hosts = (stack_t){ 0 };
+		return 0;
+	}
+	/* The kernel judges the flags and the size, and no signal comes while it has the host's stack. */
+	uint64_t mask = sys_block_signals();
+	int rc = (int)SYS(sigaltstack, wanted, NULL);
+
+	/* Only the kernel can re-arm such a stack when a handler returns, so it keeps that one. */
+	if (rc == 0 && (wanted->ss_flags & (int)SS_AUTODISARM)) {
+		ours_is_set = false;
+	} else if (rc == 0) {
+		hosts = (stack_t){ .ss_sp = wanted->ss_sp, .ss_size = wanted->ss_size };
+		set_ours(threads_self, NULL);
+	}
+	sys_restore_signals(mask);
+	return rc;
+}
+
+EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
+{
+	if (!ours_is_set || (wanted && process_is_stranger()))
+		return REAL(sigaltstack)(wanted, old);
+
+	stack_t before = hosts;
+	bool on_it = holds(hosts.ss_sp, hosts.ss_size, (uintptr_t)__builtin_frame_address(0));
+
+	before.ss_flags |= !before.ss_size ? SS_DISABLE : on_it ? SS_ONSTACK : 0;
+
+	int rc = wanted ? change(wanted, on_it) : 0;
+
+	if (rc < 0) {
+		errno = -rc;
+		return -1;
+	}
+	if (old)
+		*old = before;
+	return 0;
+}
+
+bool stacks_have_room(size_t bytes)
+{
+	return ours_is_set && holds((char *)threads_self->signal_stack + bytes, STACK_BYTES - bytes,
+				    (uintptr_t)__builtin_frame_address(0));
+}
+
+bool stacks_is_ours(const struct thread *thread, uintptr_t sp)
+{
+	return holds(thread->signal_stack, STACK_BYTES, sp);
+}
+
+bool stacks_may_be_on_hosts(uintptr_t sp)
+{
+	return !ours_is_set || holds(hosts.ss_sp, hosts.ss_size, sp);
+}
+
+static bool is_writable(uintptr_t start, uintptr_t end)
+{
+	for (uintptr_t at = start; at < end; at = round_up(at + 1, SYS_PAGE))
+		if (!sys_writable(at))
+			return false;
+	return true;
+}
+
+/* Go finds our stack by a raw system call and relies on it for all handlers, as its goroutines' stacks are
+ * too small. It is known by the handler with which it preempts them. */
+void stacks_note_action(int sig, const struct sigaction *action)
+{
+	int flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+
+	if (sig == SIGURG && (action->sa_flags & flags) == flags &&
+	    (masks_get(&action->sa_mask) & SIGNAL_BIT(SIGSTKFLT)))
+		has_go = true;
+}
+
+bool stacks_place_frame(struct delivery *delivery, bool wants_alternate)
+{
+	struct thread *thread = threads_self;
+	uintptr_t start = arch_signal_frame(delivery), sp = *arch_context_slot(delivery->context, ARCH_SP);
+
+	if (!ours_is_set || !holds(thread->signal_stack, STACK_BYTES, start) ||
+	    holds(thread->signal_stack, STACK_BYTES, sp))
+		return true;
+
+	if (has_go && wants_alternate && !hosts.ss_size && stack_limit(&thread->stack, sp) == sp)
+		return true;
+
+	uintptr_t end = (uintptr_t)thread->signal_stack + STACK_BYTES, top = sp - ARCH_RED_ZONE, bottom = 0;
+	bool on_hosts = holds(hosts.ss_sp, hosts.ss_size, sp);
+
+	if (on_hosts || (wants_alternate && hosts.ss_size)) {
+		bottom = (uintptr_t)hosts.ss_sp;
+		top = on_hosts ? top : bottom + hosts.ss_size;
+	}
+	intptr_t shift = (intptr_t)((top & -(uintptr_t)FRAME_ALIGNMENT) - end);
+
+	if (start + (uintptr_t)shift <= bottom ||
+	    !is_writable(start + (uintptr_t)shift, end + (uintptr_t)shift))
+		return false;
+	arch_move_signal_frame(delivery, end, shift);
+	return true;
+}

@@ -1,0 +1,27 @@
+/* named_sites.h - sites for frames that are known by a name and not by an address. Signal-safe. */
+#ifndef LIB_UNWIND_NAMED_SITES_H
+#define LIB_UNWIND_NAMED_SITES_H
+
+#include "lib/base/base.h"
+
+/* A marker's name is in brackets. */
+enum named_kind { NAMED_MARKER = 1, NAMED_KERNEL, NAMED_REGION, NAMED_SCRIPT, NAMED_NATIVE };
+
+struct named_frame {
+	enum named_kind kind;
+	uint32_t line;
+	const char *name;
+	const char *file, *groups; /* may be null */
+};
+
+/* The site that equal frames share, for tree_child(); 0 when there is no memory. The strings are copied.
+ * This takes a lock and a few system calls: keep the answer. */
+uint32_t named_site(const struct named_frame *frame);
+
+/* NULL for a site of any other sort. */
+const struct named_frame *named_get(uint32_t site);
+
+/* Visits all named sites, the newest first: pass 0 to begin. Returns 0 at the end. */
+uint32_t named_next(uint32_t site);
+
+#endif
