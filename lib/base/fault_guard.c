@@ -3,31 +3,31 @@
 #include "lib/signals/masks.h"
 #include "lib/signals/signals.h"
 
-THREAD_LOCAL bool guard_mask_is_set;
+THREAD_LOCAL bool fault_guard_mask_is_set;
 
 static THREAD_LOCAL volatile unsigned opened;
 static THREAD_LOCAL void **escape;
 
-uint64_t guard_open(void)
+uint64_t fault_guard_open(void)
 {
 	opened++;
-	return guard_mask_is_set ? 0 : sys_signal_mask(SIG_SETMASK, ~SIGNALS_FAULTS);
+	return fault_guard_mask_is_set ? 0 : sys_signal_mask(SIG_SETMASK, ~FAULT_SIGNALS);
 }
 
-void guard_close(uint64_t mask)
+void fault_guard_close(uint64_t mask)
 {
 	opened--;
-	if (!guard_mask_is_set)
+	if (!fault_guard_mask_is_set)
 		sys_restore_signals(mask);
 }
 
-bool guard_run(void (*work)(void *), void *argument)
+bool fault_guard_run(void (*work)(void *), void *argument)
 {
 	void *here[5], **outer = escape;
 
 	if (__builtin_setjmp(here)) {
 		escape = outer;
-		sys_restore_signals(~SIGNALS_FAULTS);
+		sys_restore_signals(~FAULT_SIGNALS);
 		return false;
 	}
 	escape = here;
@@ -38,7 +38,7 @@ bool guard_run(void (*work)(void *), void *argument)
 
 bool guard_catches(int sig, siginfo_t *info, ucontext_t *context)
 {
-	if (!(SIGNAL_BIT(sig) & SIGNALS_FAULTS))
+	if (!(SIGNAL_BIT(sig) & FAULT_SIGNALS))
 		return false;
 	if (escape && info->si_code > 0)
 		__builtin_longjmp(escape, 1);

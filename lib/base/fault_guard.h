@@ -7,16 +7,16 @@
 
 #include <signal.h>
 
-/* True while a sample is being taken with the very mask that guard_open() would set. */
-extern HIDDEN THREAD_LOCAL bool guard_mask_is_set;
+/* True while a sample is being taken with the very mask that fault_guard_open() would set. */
+extern HIDDEN THREAD_LOCAL bool fault_guard_mask_is_set;
 
-/* Blocks all signals but the faults. Returns the mask for guard_close(). Pairs may nest. */
-uint64_t guard_open(void);
-void guard_close(uint64_t mask);
+/* Blocks all signals but the faults. Returns the mask for fault_guard_close(). Pairs may nest. */
+uint64_t fault_guard_open(void);
+void fault_guard_close(uint64_t mask);
 
 /* Between those two. Returns false if `work` faulted. Calls may nest. The caller must not have switched away
  * from the signal stack, where the fault would overwrite its frames. */
-bool guard_run(void (*work)(void *), void *argument);
+bool fault_guard_run(void (*work)(void *), void *argument);
 
 /* For the library's handler. Returns false if the signal is the host's to deal with. */
 bool guard_catches(int sig, siginfo_t *info, ucontext_t *context);

@@ -9,15 +9,15 @@ extern char __libc_single_threaded __attribute__((weak)); /* glibc 2.32 */
 static const char unknown = false;
 
 uint64_t lock_generation = 1;
-const volatile char *lock_alone = &unknown;
+const volatile char *single_threaded = &unknown;
 
 __attribute__((constructor(101))) static void ask_glibc(void)
 {
 	if (&__libc_single_threaded)
-		lock_alone = &__libc_single_threaded;
+		single_threaded = &__libc_single_threaded;
 }
 
-bool lock_be_patient(unsigned *rounds)
+bool lock_backoff(unsigned *rounds)
 {
 	++*rounds;
 	if (*rounds < SPINS)
@@ -38,7 +38,7 @@ bool lock_wait(struct lock *lock, uint64_t *payload)
 		if (state != lock_generation) {
 			if (atomic_compare_exchange_weak(&lock->word, &word, *payload | lock_generation))
 				return true;
-		} else if (!lock_be_patient(&rounds)) {
+		} else if (!lock_backoff(&rounds)) {
 			atomic_compare_exchange_strong(&lock->word, &word, *payload | LOCK_ABANDONED);
 		}
 	}

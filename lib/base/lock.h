@@ -19,7 +19,7 @@ struct lock {
 extern HIDDEN uint64_t lock_generation;
 
 /* Points to a byte that is true as long as the process has had only one thread. */
-extern HIDDEN const volatile char *lock_alone;
+extern HIDDEN const volatile char *single_threaded;
 
 bool lock_wait(struct lock *lock, uint64_t *payload);
 
@@ -30,7 +30,7 @@ INLINE bool lock_take_with(struct lock *lock, uint64_t *payload)
 
 	*payload = word;
 	if (likely(!(word & LOCK_BITS))) {
-		if (*lock_alone) {
+		if (*single_threaded) {
 			store_relaxed(&lock->word, word | lock_generation);
 			atomic_signal_fence(memory_order_seq_cst);
 			return true;
@@ -64,7 +64,7 @@ INLINE void lock_release(struct lock *lock)
 
 /* Waits a little longer each time. Returns false once some seconds have gone by. It counts rounds
  * and not time, which also passes while the whole process is stopped. */
-bool lock_be_patient(unsigned *rounds);
+bool lock_backoff(unsigned *rounds);
 
 /* Frees every lock. For the child of a fork. */
 void lock_forget_all(void);

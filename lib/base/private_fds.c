@@ -23,20 +23,20 @@ static int run(void *argument)
 	return 0;
 }
 
-void apart_run(void (*work)(void *), void *argument, void *top)
+void private_fds_run(void (*work)(void *), void *argument, void *top)
 {
 	int saved_errno = errno;
 
-	if (*lock_alone || clone(run, top, THREAD_WITHOUT_FILES, &(struct job){ work, argument }) < 0)
+	if (*single_threaded || clone(run, top, THREAD_WITHOUT_FILES, &(struct job){ work, argument }) < 0)
 		arch_call_on_stack(work, argument, top);
 	errno = saved_errno;
 }
 
-void apart_run_small(void (*work)(void *), void *argument)
+void private_fds_run_small(void (*work)(void *), void *argument)
 {
 	_Alignas(16) char stack[3 << 10];
 	uint64_t mask = sys_block_signals();
 
-	apart_run(work, argument, stack + sizeof(stack));
+	private_fds_run(work, argument, stack + sizeof(stack));
 	sys_restore_signals(mask);
 }

@@ -7,9 +7,9 @@
 /* Runs `work` on the stack that ends at `top`, and waits for it. If the process has other threads, `work`
  * runs in a short-lived one that has the caller's thread-local variables and a copy of the descriptors. The
  * caller has blocked all signals. errno is kept. */
-void apart_run(void (*work)(void *), void *argument, void *top);
+void private_fds_run(void (*work)(void *), void *argument, void *top);
 
 /* The same with a few KiB of the caller's stack. It blocks signals itself. */
-void apart_run_small(void (*work)(void *), void *argument);
+void private_fds_run_small(void (*work)(void *), void *argument);
 
 #endif

@@ -10,7 +10,7 @@
 
 static uintptr_t page_size;
 
-void stack_of_main_thread(struct stack *stack, const void *on_stack)
+void stack_of_main_thread(struct stack_bounds *stack, const void *on_stack)
 {
 	page_size = getauxval(AT_PAGESZ);
 	stack->high = round_up((uintptr_t)on_stack + sizeof(void *), page_size);
@@ -18,7 +18,7 @@ void stack_of_main_thread(struct stack *stack, const void *on_stack)
 	stack->floor = stack->high > MAX_MAIN_STACK ? stack->high - MAX_MAIN_STACK : page_size;
 }
 
-void stack_plan(struct stack *stack, const pthread_attr_t *attributes)
+void stack_plan(struct stack_bounds *stack, const pthread_attr_t *attributes)
 {
 	pthread_attr_t defaults;
 	void *base = NULL;
@@ -33,22 +33,22 @@ void stack_plan(struct stack *stack, const pthread_attr_t *attributes)
 	pthread_attr_init(&defaults);
 	pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
 	pthread_attr_destroy(&defaults);
-	*stack = (struct stack){ .low = high - size, .high = high };
+	*stack = (struct stack_bounds){ .low = high - size, .high = high };
 }
 
 /* glibc puts the thread's descriptor at the top of its stack, at most an alignment below the end. */
-void stack_settle(struct stack *stack)
+void stack_settle(struct stack_bounds *stack)
 {
 	uintptr_t descriptor = (uintptr_t)pthread_self(), size = stack->high - stack->low;
 	uintptr_t low = stack->high ? stack->low : round_up(descriptor, page_size) + page_size - size;
 	uintptr_t here = (uintptr_t)__builtin_frame_address(0);
 
 	*stack = low <= here && here < descriptor && descriptor - low <= size
-			 ? (struct stack){ .low = low, .high = descriptor }
-			 : (struct stack){ 0 };
+			 ? (struct stack_bounds){ .low = low, .high = descriptor }
+			 : (struct stack_bounds){ 0 };
 }
 
-bool stack_has_grown_to(struct stack *stack, uintptr_t sp)
+bool stack_has_grown_to(struct stack_bounds *stack, uintptr_t sp)
 {
 	uintptr_t low = sp & -page_size;
 

@@ -18,7 +18,7 @@ static _Atomic uint32_t turn_taken;
 static bool finished;
 static struct destination before_exec;
 
-static void take_turn(__typeof__(apart_run) *runner, void (*work)(void *), void *argument)
+static void take_turn(__typeof__(private_fds_run) *runner, void (*work)(void *), void *argument)
 {
 	static char stack[128 << 10];
 	uint64_t mask = sys_block_signals();
@@ -40,7 +40,7 @@ void dump_in_turn(void (*work)(void *), void *argument)
 
 void dump_notice(void)
 {
-	take_turn(apart_run, notice_print, NULL);
+	take_turn(private_fds_run, notice_print, NULL);
 }
 
 /* A program leaves a dump even if that is empty. A mere fork, or a step on the way to an exec, does not. */
@@ -49,7 +49,7 @@ static bool is_wanted(const struct dump_request *request)
 	bool may_be_skipped = request->kind == DUMP_EXEC ? !request->keeps_main_name && !request->ends_run
 							 : request->kind != DUMP_SNAPSHOT && process.forked;
 
-	return !may_be_skipped || profilers_have_news();
+	return !may_be_skipped || profilers_have_data();
 }
 
 static void write_frozen(struct dump_request *request)
@@ -58,8 +58,8 @@ static void write_frozen(struct dump_request *request)
 
 	if (!is_wanted(request))
 		return;
-	request->error = names_choose(request, &destination);
-	if (!request->error && request->kind == DUMP_PROVISIONAL && destination.kind != TARGET_FILE)
+	request->error = dump_names_choose(request, &destination);
+	if (!request->error && request->kind == DUMP_PROVISIONAL && destination.kind != OUTPUT_FILE)
 		return; /* it could not be replaced */
 	if (!request->error) {
 		contents_prepare(request->end, destination.snapshot);
@@ -98,15 +98,15 @@ static void write_in_turn(void *argument)
 
 int dump_write(struct dump_request *request)
 {
-	if (!process_is_stranger())
-		take_turn(apart_run, write_in_turn, request);
+	if (!process_in_vfork_child())
+		take_turn(private_fds_run, write_in_turn, request);
 	return request->error;
 }
 
 static void take_back(void *unused)
 {
 	(void)unused;
-	if (before_exec.kind == TARGET_FILE && !before_exec.is_main) {
+	if (before_exec.kind == OUTPUT_FILE && !before_exec.is_main) {
 		sys_unlink(before_exec.path);
 		trace_file_remove(&before_exec);
 	}
@@ -122,5 +122,5 @@ void dump_after_fork(void)
 {
 	turn_taken = finished = false;
 	recorder_thaw();
-	names_after_fork();
+	dump_names_after_fork();
 }

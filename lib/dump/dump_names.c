@@ -19,7 +19,7 @@ static void set_path(struct destination *destination, const char *path, struct t
 		text_add(text, path);
 	else
 		run_add_path(&process.options.run, path, text);
-	destination->kind = target_kind(destination->path);
+	destination->kind = output_target_kind(destination->path);
 }
 
 /* Only a file's name can be varied. A command or a stream gets one dump, and the others get default names. */
@@ -31,7 +31,7 @@ static bool has_stem(void)
 	if (!process.options.output)
 		return false;
 	set_path(&output, process.options.output, &text);
-	return output.kind == TARGET_FILE;
+	return output.kind == OUTPUT_FILE;
 }
 
 static bool has_suffix(void)
@@ -49,7 +49,7 @@ static const char *default_stem(void)
 	return process.options.as_igprof ? "igprof" : "ipp";
 }
 
-void names_add_stem(struct text *text)
+void dump_names_add_stem(struct text *text)
 {
 	const struct options *options = &process.options;
 
@@ -59,11 +59,11 @@ void names_add_stem(struct text *text)
 	}
 	if (*options->output != '/')
 		run_add_path(&options->run, "", text);
-	pattern_add(options, stem_length(),
-		    &(struct pattern_owner){ &process.job, process.argv0, process.pid }, text);
+	output_pattern_add(options, stem_length(),
+			   &(struct output_pattern_owner){ &process.job, process.argv0, process.pid }, text);
 }
 
-void names_add_job_wildcard(struct text *text)
+void dump_names_add_job_wildcard(struct text *text)
 {
 	const struct options *options = &process.options;
 
@@ -72,19 +72,19 @@ void names_add_job_wildcard(struct text *text)
 		return;
 	}
 	text_add(text, *options->output == '-' ? "./" : "");
-	pattern_add(options, stem_length(), NULL, text);
-	text_format(text, "%s%s", pattern_has(options, 'r') ? "" : ".r*", has_suffix() ? SUFFIX : "");
+	output_pattern_add(options, stem_length(), NULL, text);
+	text_format(text, "%s%s", output_pattern_has(options, 'r') ? "" : ".r*", has_suffix() ? SUFFIX : "");
 }
 
-bool names_add_field_wildcard(struct text *text)
+bool dump_names_add_field_wildcard(struct text *text)
 {
 	const struct options *options = &process.options;
 
-	if (!has_stem() ||
-	    !(pattern_has(options, 'r') || pattern_has(options, 'p') || pattern_has(options, 'n')))
+	if (!has_stem() || !(output_pattern_has(options, 'r') || output_pattern_has(options, 'p') ||
+			     output_pattern_has(options, 'n')))
 		return false;
 	text_add(text, *options->output == '-' ? "./" : "");
-	pattern_add(options, stem_length(), NULL, text);
+	output_pattern_add(options, stem_length(), NULL, text);
 	if (!text_ends_with(text->data, "*"))
 		text_add(text, "*");
 	text_add(text, has_suffix() ? SUFFIX : "");
@@ -96,27 +96,27 @@ static int make_name(struct destination *destination, bool with_pid, unsigned nu
 	struct text text = TEXT_IN(destination->path);
 	bool from_output = has_stem();
 
-	names_add_stem(&text);
+	dump_names_add_stem(&text);
 	if (!from_output)
 		text_format(&text, ".%.*s", PATTERN_PROGRAM_BYTES, text_base_name(process.argv0));
-	if (process.job.is_parallel && !(from_output && pattern_has(&process.options, 'r')))
+	if (process.job.is_parallel && !(from_output && output_pattern_has(&process.options, 'r')))
 		text_format(&text, ".r%lu", process.job.rank);
 	if (!from_output && process.options.as_igprof)
 		text_format(&text, ".%d.%lu.%06lu", process.pid, process.start_ns / NS_PER_SECOND,
 			    process.start_ns % NS_PER_SECOND / 1000);
-	else if (!from_output || (with_pid && !pattern_has(&process.options, 'p')))
+	else if (!from_output || (with_pid && !output_pattern_has(&process.options, 'p')))
 		text_format(&text, ".p%d", process.pid);
 	if (number)
 		text_format(&text, ".s%04u", number);
 	if (!from_output || has_suffix())
 		text_add(&text, SUFFIX);
-	destination->kind = from_output ? target_kind(destination->path) : TARGET_FILE;
+	destination->kind = from_output ? output_target_kind(destination->path) : OUTPUT_FILE;
 	destination->compress = process.options.compress || !from_output;
 	return text.cut ? -ENAMETOOLONG : 0;
 }
 
 /* The id is near the start of a plain dump, and in the header of a compressed one. */
-bool names_is_of_run(const char *path)
+bool dump_names_is_of_run(const char *path)
 {
 	static char start[4096];
 	char mark[32];
@@ -127,12 +127,12 @@ bool names_is_of_run(const char *path)
 	return length > 0 && memmem(start, (size_t)length, mark, text.length);
 }
 
-bool names_main_is_taken(void)
+bool dump_names_main_is_taken(void)
 {
 	static struct destination main_name;
 
-	return has_stem() && make_name(&main_name, false, 0) == 0 && main_name.kind == TARGET_FILE &&
-	       names_is_of_run(main_name.path);
+	return has_stem() && make_name(&main_name, false, 0) == 0 && main_name.kind == OUTPUT_FILE &&
+	       dump_names_is_of_run(main_name.path);
 }
 
 /* Earlier programs of this process, and earlier processes with this pid, may have taken some numbers. */
@@ -142,7 +142,7 @@ static int next_free_name(struct destination *destination, bool with_pid)
 
 	do
 		rc = make_name(destination, with_pid, next_number++);
-	while (rc == 0 && names_is_of_run(destination->path));
+	while (rc == 0 && dump_names_is_of_run(destination->path));
 	return rc;
 }
 
@@ -155,7 +155,7 @@ static int given_name(struct destination *destination, const char *name, bool fr
 
 		text.length = length > 0 ? (size_t)length - 1 : 0;
 		text_format(&text, "/%s", name);
-		destination->kind = target_kind(destination->path);
+		destination->kind = output_target_kind(destination->path);
 		return length < 0 ? (int)length : text.cut ? -ENAMETOOLONG : 0;
 	}
 	set_path(destination, name, &text);
@@ -174,8 +174,9 @@ static int choose(const struct dump_request *request, struct destination *destin
 		return given_name(destination, request->destination, true);
 	}
 	/* Outside a job %r is 0, so an mpirun that is profiled too would replace rank 0's dump. */
-	if (is_main && !has_used_main && !process.job.is_parallel && pattern_has(&process.options, 'r'))
-		is_main = !names_main_is_taken();
+	if (is_main && !has_used_main && !process.job.is_parallel &&
+	    output_pattern_has(&process.options, 'r'))
+		is_main = !dump_names_main_is_taken();
 	if (output && ((is_main && !is_numbered) || !strcmp(output, "/dev/null"))) {
 		destination->compress = process.options.compress;
 		destination->is_main = true;
@@ -191,23 +192,23 @@ static int choose(const struct dump_request *request, struct destination *destin
 	}
 	int rc = make_name(destination, true, 0);
 
-	if (rc == 0 && names_is_of_run(destination->path))
+	if (rc == 0 && dump_names_is_of_run(destination->path))
 		rc = next_free_name(destination, true);
 	if (rc == 0 && request->kind != DUMP_EXEC)
 		own = *destination;
 	return rc;
 }
 
-int names_choose(const struct dump_request *request, struct destination *destination)
+int dump_names_choose(const struct dump_request *request, struct destination *destination)
 {
 	int rc = choose(request, destination);
 
-	return rc < 0 || request->destination || destination->kind != TARGET_FILE
+	return rc < 0 || request->destination || destination->kind != OUTPUT_FILE
 		       ? rc
-		       : target_make_folders(destination->path);
+		       : output_target_make_folders(destination->path);
 }
 
-void names_after_fork(void)
+void dump_names_after_fork(void)
 {
 	snapshots = 0;
 	next_number = 1;

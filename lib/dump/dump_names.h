@@ -8,30 +8,30 @@
 
 struct destination {
 	char path[PATH_MAX]; /* absolute, or "|command" */
-	enum target_kind kind;
+	enum output_target_kind kind;
 	bool compress;
 	bool is_main;      /* the very name that -o gave */
 	unsigned snapshot; /* its number, or 0 */
 };
 
 /* Makes the folders that it needs. Returns 0, or minus an error number. */
-int names_choose(const struct dump_request *request, struct destination *destination);
+int dump_names_choose(const struct dump_request *request, struct destination *destination);
 
 /* The absolute path with which the names of all the run's files begin. */
-void names_add_stem(struct text *text);
+void dump_names_add_stem(struct text *text);
 
 /* A word for a shell in the run's folder, which matches the dumps of all ranks. */
-void names_add_job_wildcard(struct text *text);
+void dump_names_add_job_wildcard(struct text *text);
 
 /* Adds such a word for all dumps and returns true if -o has a field that differs between processes. */
-bool names_add_field_wildcard(struct text *text);
+bool dump_names_add_field_wildcard(struct text *text);
 
 /* Whether a dump of this run already has the name without a pid. It may also be asked at the start. */
-bool names_main_is_taken(void);
+bool dump_names_main_is_taken(void);
 
 /* Whether this is a dump of the present run. */
-bool names_is_of_run(const char *path);
+bool dump_names_is_of_run(const char *path);
 
-void names_after_fork(void);
+void dump_names_after_fork(void);
 
 #endif

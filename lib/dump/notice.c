@@ -39,7 +39,7 @@ static void consider(const char *path, const char *rest)
 	struct stat file;
 
 	if (!strcmp(path, own.path) || sys_stat(path, &file) < 0 || !S_ISREG(file.st_mode) ||
-	    !names_is_of_run(path))
+	    !dump_names_is_of_run(path))
 		return;
 	others.of_ranks += names_rank(rest);
 	if (!others.count++ || file.st_size > others.largest_size) {
@@ -56,7 +56,7 @@ static void find_others(void)
 	static char stem[PATH_MAX], path[PATH_MAX];
 	struct text text = TEXT_IN(stem);
 
-	names_add_stem(&text);
+	dump_names_add_stem(&text);
 
 	const char *prefix = text_base_name(stem);
 	int folder_length = (int)(prefix - stem);
@@ -112,8 +112,8 @@ static void adopt_another(void)
 
 	if (process.options.output && *process.options.output != '|')
 		run_add_path(&process.options.run, process.options.output, &text);
-	own.kind = TARGET_FILE;
-	if (text.length && (target_kind(own.path) != TARGET_FILE || !names_is_of_run(own.path)))
+	own.kind = OUTPUT_FILE;
+	if (text.length && (output_target_kind(own.path) != OUTPUT_FILE || !dump_names_is_of_run(own.path)))
 		*own.path = '\0';
 }
 
@@ -122,7 +122,7 @@ static void print_for_job(const char *what)
 	static char wildcard[PATH_MAX];
 	struct text text = TEXT_IN(wildcard);
 
-	names_add_job_wildcard(&text);
+	dump_names_add_job_wildcard(&text);
 	log_notice("%s; next: ipp-analyse --imbalance %s | less", what, wildcard);
 }
 
@@ -139,7 +139,7 @@ static const char *with_trace(void)
 /* The plain report has no hits, and shows most regions as 0.00 s. */
 static const char *best_format(void)
 {
-	return process.profiled && profilers[PROFILER_REGIONS] && profilers[PROFILER_REGIONS]->has_news()
+	return process.profiled && profilers[PROFILER_REGIONS] && profilers[PROFILER_REGIONS]->has_data()
 		       ? "--regions "
 		       : "";
 }
@@ -158,7 +158,7 @@ void notice_print(void *unused)
 	}
 	if (process.options.quiet || process.options.as_igprof || !job_leads(&process.job, &process.options))
 		return;
-	if (process.job.is_parallel && (!*own.path || own.kind == TARGET_FILE)) {
+	if (process.job.is_parallel && (!*own.path || own.kind == OUTPUT_FILE)) {
 		if (*own.path)
 			text_format(&text, "rank %lu wrote %s%s, and each other writes its own",
 				    process.job.rank, typed(own.path, first), with_trace());
@@ -167,9 +167,9 @@ void notice_print(void *unused)
 		return;
 	}
 	/* Names with such fields do not begin as this process's own would, so it cannot look for them. */
-	if (!process.profiled && names_add_field_wildcard(&text)) {
+	if (!process.profiled && dump_names_add_field_wildcard(&text)) {
 		log_notice("each process that matched writes a dump; next: ipp-analyse %s%s | less",
-			   pattern_has(&process.options, 'r') ? "--imbalance " : "", more);
+			   output_pattern_has(&process.options, 'r') ? "--imbalance " : "", more);
 		return;
 	}
 	if (!*own.path)
@@ -191,7 +191,7 @@ void notice_print(void *unused)
 			    others.count == 1 ? " and %u more, %s" : " and %u more, the largest being %s",
 			    others.count, typed(others.largest, second));
 	}
-	if (*own.path && own.kind == TARGET_FILE)
+	if (*own.path && own.kind == OUTPUT_FILE)
 		log_notice("wrote %s%s%s; next: ipp-analyse %s%s | less", typed(own.path, first),
 			   with_trace(), more, best_format(), first);
 	else if (*own.path)

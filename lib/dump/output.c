@@ -41,9 +41,9 @@ static int write_file(const struct destination *destination)
 
 	text_add(&text, destination->path);
 
-	int rc = target_follow_links(path);
+	int rc = output_target_follow_links(path);
 
-	if (rc < 0 || (rc = target_temporary(&process.options.run, path, temporary)) < 0)
+	if (rc < 0 || (rc = output_target_temporary(&process.options.run, path, temporary)) < 0)
 		return rc;
 
 	bool exists = sys_stat(path, &earlier) == 0;
@@ -143,9 +143,9 @@ static int write_command(const struct destination *destination)
 
 static int write_here(const struct destination *destination)
 {
-	if (destination->kind == TARGET_COMMAND)
+	if (destination->kind == OUTPUT_COMMAND)
 		return write_command(destination);
-	return destination->kind == TARGET_FILE ? write_file(destination) : write_stream(destination);
+	return destination->kind == OUTPUT_FILE ? write_file(destination) : write_stream(destination);
 }
 
 static void lift_limit(int resource)
@@ -179,11 +179,11 @@ int output_write(const struct destination *destination, output_contents *writer)
 
 	contents = writer;
 
-	int rc = destination->kind == TARGET_COMMAND ? 0 : write_here(destination);
+	int rc = destination->kind == OUTPUT_COMMAND ? 0 : write_here(destination);
 
 	/* The host may have used up its descriptors, or lowered its own limits. */
-	if (destination->kind == TARGET_COMMAND || rc == -EMFILE ||
-	    (rc == -EFBIG && destination->kind == TARGET_FILE))
+	if (destination->kind == OUTPUT_COMMAND || rc == -EMFILE ||
+	    (rc == -EFBIG && destination->kind == OUTPUT_FILE))
 		rc = wait_for(run_apart(write_unconfined, (void *)destination, stack + sizeof(stack), 0));
 	return rc;
 }

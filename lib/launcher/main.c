@@ -71,7 +71,7 @@ static int pass_options(struct options *options, const struct job *job, char *co
 
 static int check_output(const struct options *options, const struct job *job, const char *argv0)
 {
-	int rc = target_check(options, &(struct pattern_owner){ job, argv0, getpid() });
+	int rc = output_target_check(options, &(struct output_pattern_owner){ job, argv0, getpid() });
 
 	if (rc < 0)
 		return fail(EXIT_FAILURE, "%s: cannot write the profile there: %s",

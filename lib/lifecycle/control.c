@@ -20,7 +20,7 @@ static void switch_in_turn(void *paused)
 
 static void set_paused(bool paused)
 {
-	if (paused != recorder_is_paused() && !process_is_stranger())
+	if (paused != recorder_is_paused() && !process_in_vfork_child())
 		dump_in_turn(switch_in_turn, &paused);
 }
 
@@ -36,7 +36,7 @@ static void stop(void)
 
 static void reset(void)
 {
-	if (!process_is_stranger())
+	if (!process_in_vfork_child())
 		recorder_reset();
 }
 
@@ -44,7 +44,7 @@ static int dump_to(const char *to, bool may_compress)
 {
 	struct dump_request request = { .kind = DUMP_SNAPSHOT };
 
-	if (!process.profiled || process_is_stranger())
+	if (!process.profiled || process_in_vfork_child())
 		return 0;
 	if (to && *to) {
 		request.destination = to;

@@ -121,7 +121,7 @@ static int exec(const struct exec *e)
 	const char *argv0 = e->argv && e->argv[0] ? e->argv[0] : "";
 	bool is_target = process_is_target(argv0);
 
-	if (process_is_stranger())
+	if (process_in_vfork_child())
 		return call_as_host(e, e->envp, options && is_target);
 
 	/* The main name passes on, unless -t rules the new program out. */

@@ -50,7 +50,7 @@ static void finish(const char *end, bool parks_others)
 		dump_notice();
 		return;
 	}
-	if (parks_others && !*lock_alone)
+	if (parks_others && !*single_threaded)
 		dump_in_turn(park_other_threads, NULL);
 	dump_write(&(struct dump_request){ .kind = DUMP_LAST, .end = end });
 }
@@ -59,7 +59,7 @@ static void finish(const char *end, bool parks_others)
  * thread. */
 static void give_way(uint64_t signals, unsigned milliseconds)
 {
-	while (!*lock_alone && (signals & signals_deadly()) && milliseconds--)
+	while (!*single_threaded && (signals & signals_deadly()) && milliseconds--)
 		sys_sleep_ns(NS_PER_MS);
 }
 
@@ -68,7 +68,7 @@ EXPORT int kill(pid_t pid, int sig)
 	int rc = REAL(kill)(pid, sig);
 
 	if (rc == 0 && sig > 0 && process.profiled &&
-	    (pid == process.pid || pid == 0 || pid == -SYS(getpgid, 0)) && !process_is_stranger())
+	    (pid == process.pid || pid == 0 || pid == -SYS(getpgid, 0)) && !process_in_vfork_child())
 		give_way(SIGNAL_BIT(sig) & ~masks_view(sys_signal_mask(SIG_BLOCK, 0)), 3000);
 	return rc;
 }
@@ -80,15 +80,15 @@ static void discard_signals(uint64_t set)
 		continue;
 }
 
-static bool has_last_words(void)
+static bool should_dump(void)
 {
-	return (process.profiled || process.launched) && !process_is_stranger();
+	return (process.profiled || process.launched) && !process_in_vfork_child();
 }
 
 /* With `is_end`, the caller ends the process next, and so signals stay blocked and other threads parked. */
 static void leave(const char *end, bool is_end)
 {
-	if (!has_last_words())
+	if (!should_dump())
 		return;
 
 	uint64_t mask = sys_block_signals(), pending = 0;
@@ -114,7 +114,7 @@ static void leave(const char *end, bool is_end)
 /* A second thread that calls exit() meanwhile finds this handler again, and waits for the dump. */
 static void at_exit(int status, void *unused)
 {
-	if (stage == EXITED || !has_last_words())
+	if (stage == EXITED || !should_dump())
 		return;
 	on_exit(at_exit, unused);
 
@@ -165,7 +165,7 @@ void exit_early(const char *end)
 
 void exit_prepare(const char *end)
 {
-	if (process.profiled && stage == RUNNING && !process_is_stranger())
+	if (process.profiled && stage == RUNNING && !process_in_vfork_child())
 		dump_write(&(struct dump_request){ .kind = DUMP_PROVISIONAL, .end = end });
 }
 
@@ -184,8 +184,8 @@ static void wait_for_other_ranks(const siginfo_t *info, uint64_t signalled_ns)
 {
 	uint64_t until = signalled_ns + RANKS_GRACE_MS * NS_PER_MS, now = process_age_ns();
 
-	if (process.profiled && process.job.is_parallel && process_is_principal() &&
-	    info->si_code == SI_USER && info->si_pid != process.pid && now < until)
+	if (process.profiled && process.job.is_parallel && process_is_main() && info->si_code == SI_USER &&
+	    info->si_pid != process.pid && now < until)
 		sys_sleep_ns(until - now);
 }
 
@@ -205,14 +205,14 @@ static void die_with_dump(int sig, const siginfo_t *info)
 		park();
 	} else if (seen == EXITING) {
 		/* Only the dump has kept this thread alive long enough to run into destroyed objects. */
-		for (unsigned rounds = 0; lock_be_patient(&rounds);)
+		for (unsigned rounds = 0; lock_backoff(&rounds);)
 			rounds = stage == EXITING && rounds > 1000 ? 1000 : rounds;
 	}
 }
 
 void exit_by_signal(int sig, siginfo_t *info, ucontext_t *context)
 {
-	if (!process_is_stranger())
+	if (!process_in_vfork_child())
 		die_with_dump(sig, info);
 
 	/* It arrives again when the handler returns, so a core dump shows the original place and cause. */

@@ -43,7 +43,7 @@ static void restart_threads(void)
 {
 	if (process.profiled) {
 		snapshots_start();
-		watcher_start();
+		sampler_thread_start();
 	}
 }
 

@@ -24,7 +24,7 @@ static void start_profiling(char **argv)
 {
 	objects_start();
 	sites_start();
-	private_load();
+	private_library_load();
 	recorder_set_paused(process.options.paused);
 	profilers_start();
 	signals_start();
@@ -41,7 +41,7 @@ static void start(char **argv, bool is_first)
 
 	has_started = true;
 	real_resolve();
-	variables_rebind();
+	data_symbols_rebind();
 	fd_hooks_start();
 	heap_new_start();
 

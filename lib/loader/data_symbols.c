@@ -83,7 +83,7 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 	return 0;
 }
 
-void variables_rebind(void)
+void data_symbols_rebind(void)
 {
 	struct search search = { .own = exports_own_image() };
 

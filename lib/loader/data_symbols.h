@@ -4,6 +4,6 @@
 #define LIB_LOADER_DATA_SYMBOLS_H
 
 /* Binds them as they would be without this library. Once, before the host's constructors. */
-void variables_rebind(void);
+void data_symbols_rebind(void);
 
 #endif

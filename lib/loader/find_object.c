@@ -18,19 +18,19 @@ struct answer {
 
 struct search {
 	uintptr_t address;
-	struct loaded *found;
+	struct found_object *found;
 };
 
-static int (*find_object)(uintptr_t address, struct answer *answer);
+static int (*dl_find_object)(uintptr_t address, struct answer *answer);
 
-void loaded_start(void)
+void find_object_start(void)
 {
-	find_object = real_look_up(RTLD_NEXT, "_dl_find_object");
+	dl_find_object = real_look_up(RTLD_NEXT, "_dl_find_object");
 }
 
-bool loaded_is_exact(void)
+bool find_object_is_exact(void)
 {
-	return find_object;
+	return dl_find_object;
 }
 
 /* An object's header lies at its bias, and its dynamic section after its code. An entry that is freed under
@@ -46,27 +46,27 @@ static void search_list(void *argument)
 
 		if (start <= search->address && search->address < (uintptr_t)map->l_ld && start &&
 		    sys_readable(start) && !memcmp((const void *)start, ELFMAG, SELFMAG)) {
-			*search->found = (struct loaded){ start, (const struct link_map *)map };
+			*search->found = (struct found_object){ start, (const struct link_map *)map };
 			return;
 		}
 	}
 }
 
-bool loaded_find(uintptr_t address, bool is_guarded, struct loaded *found)
+bool find_object(uintptr_t address, bool is_guarded, struct found_object *found)
 {
 	struct answer answer;
 
-	*found = (struct loaded){ 0 };
-	if (find_object) {
-		if (find_object(address, &answer) == 0)
-			*found = (struct loaded){ answer.start, answer.link_map };
+	*found = (struct found_object){ 0 };
+	if (dl_find_object) {
+		if (dl_find_object(address, &answer) == 0)
+			*found = (struct found_object){ answer.start, answer.link_map };
 	} else if (is_guarded) {
 		search_list(&(struct search){ address, found });
 	} else {
-		uint64_t mask = guard_open();
+		uint64_t mask = fault_guard_open();
 
-		guard_run(search_list, &(struct search){ address, found });
-		guard_close(mask);
+		fault_guard_run(search_list, &(struct search){ address, found });
+		fault_guard_close(mask);
 	}
 	return found->link_map;
 }

@@ -8,17 +8,17 @@
 
 #include <link.h>
 
-struct loaded {
+struct found_object {
 	uintptr_t start; /* of its ELF header */
 	const struct link_map *link_map;
 };
 
-void loaded_start(void);
+void find_object_start(void);
 
 /* Whether glibc itself answers. */
-bool loaded_is_exact(void);
+bool find_object_is_exact(void);
 
-/* Signal-safe. `is_guarded`: the caller is inside guard_run(). */
-bool loaded_find(uintptr_t address, bool is_guarded, struct loaded *found);
+/* Signal-safe. `is_guarded`: the caller is inside fault_guard_run(). */
+bool find_object(uintptr_t address, bool is_guarded, struct found_object *found);
 
 #endif

@@ -71,7 +71,7 @@ void objects_start(void)
 
 	page_size = getauxval(AT_PAGESZ);
 	vdso = getauxval(AT_SYSINFO_EHDR);
-	loaded_start();
+	find_object_start();
 	dl_iterate_phdr(add_permanent, &tail);
 }
 
@@ -104,13 +104,13 @@ struct address_range objects_range(uintptr_t address)
 
 bool objects_cover(uintptr_t address)
 {
-	struct loaded found;
+	struct found_object found;
 
-	return (!loaded_is_exact() && find_permanent(address)) || loaded_find(address, false, &found);
+	return (!find_object_is_exact() && find_permanent(address)) || find_object(address, false, &found);
 }
 
 /* The loader maps a plugin in one piece that begins with its ELF header. */
-static bool read_image(const struct loaded *found, struct image *image)
+static bool read_image(const struct found_object *found, struct image *image)
 {
 	const ElfW(Ehdr) *header = (const void *)found->start;
 
@@ -139,10 +139,10 @@ static struct object *unused_entry(void)
 struct object *objects_find(uintptr_t address, bool *no_memory)
 {
 	struct object *object = find_permanent(address);
-	struct loaded found;
+	struct found_object found;
 	struct image image;
 
-	if (object || !loaded_find(address, true, &found))
+	if (object || !find_object(address, true, &found))
 		return object;
 	object = objects_with_link_map(found.link_map);
 	if (object && object->start == found.start && object->name == found.link_map->l_name)
@@ -176,9 +176,9 @@ struct object *objects_first_unloaded(void)
 {
 	for (struct object *object = load_acquire(&loaded_later); object; object = object->next) {
 		const void *link_map = load_acquire(&object->link_map);
-		struct loaded found;
+		struct found_object found;
 
-		if (link_map && (!loaded_find(object->start, true, &found) || found.link_map != link_map))
+		if (link_map && (!find_object(object->start, true, &found) || found.link_map != link_map))
 			return object;
 	}
 	return NULL;

@@ -9,7 +9,7 @@
 
 const struct private_api *private_api;
 
-void private_load(void)
+void private_library_load(void)
 {
 	static char path[PATH_MAX];
 	struct text text = TEXT_IN(path);

@@ -9,6 +9,6 @@
 extern HIDDEN const struct private_api *private_api;
 
 /* Once, at the start. A failure is a warning. */
-void private_load(void);
+void private_library_load(void);
 
 #endif

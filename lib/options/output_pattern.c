@@ -13,7 +13,7 @@ static char field_at(const struct options *options, const char *at)
 	return (char)(has_fields && at[0] == '%' && at[1] && strchr("rphn%", at[1]) ? at[1] : 0);
 }
 
-bool pattern_has(const struct options *options, char field)
+bool output_pattern_has(const struct options *options, char field)
 {
 	for (const char *at = options->output; at && *at; at += field_at(options, at) ? 2 : 1)
 		if (field_at(options, at) == field)
@@ -21,7 +21,7 @@ bool pattern_has(const struct options *options, char field)
 	return false;
 }
 
-static void add_field(char field, const struct pattern_owner *owner, struct text *text)
+static void add_field(char field, const struct output_pattern_owner *owner, struct text *text)
 {
 	struct utsname system = { 0 };
 
@@ -39,8 +39,8 @@ static void add_field(char field, const struct pattern_owner *owner, struct text
 	}
 }
 
-void pattern_add(const struct options *options, size_t length, const struct pattern_owner *owner,
-		 struct text *text)
+void output_pattern_add(const struct options *options, size_t length,
+			const struct output_pattern_owner *owner, struct text *text)
 {
 	for (const char *at = options->output; at < options->output + length; at++) {
 		if (field_at(options, at)) {

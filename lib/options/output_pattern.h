@@ -8,17 +8,17 @@
 enum { PATTERN_PROGRAM_BYTES = 128 }; /* the most of a program's name that goes into a file's */
 
 /* Whose dump it is. Null stands for anybody's: the result is then a word for a shell, with wildcards. */
-struct pattern_owner {
+struct output_pattern_owner {
 	const struct job *job;
 	const char *argv0;
 	int pid;
 };
 
 /* A command has no fields, and neither has a name with igprof's defaults. */
-bool pattern_has(const struct options *options, char field);
+bool output_pattern_has(const struct options *options, char field);
 
 /* Adds the first `length` bytes of -o's value. */
-void pattern_add(const struct options *options, size_t length, const struct pattern_owner *owner,
-		 struct text *text);
+void output_pattern_add(const struct options *options, size_t length,
+			const struct output_pattern_owner *owner, struct text *text);
 
 #endif

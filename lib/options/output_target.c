@@ -16,19 +16,19 @@ static bool names_descriptor(const char *path)
 	       (text_starts_with(path, "/proc/") && strstr(path, "/fd/"));
 }
 
-enum target_kind target_kind(const char *path)
+enum output_target_kind output_target_kind(const char *path)
 {
 	struct stat file;
 
 	if (*path == '|')
-		return TARGET_COMMAND;
+		return OUTPUT_COMMAND;
 	if (names_descriptor(path) ||
 	    (sys_stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)))
-		return TARGET_STREAM;
-	return TARGET_FILE;
+		return OUTPUT_STREAM;
+	return OUTPUT_FILE;
 }
 
-int target_follow_links(char path[PATH_MAX])
+int output_target_follow_links(char path[PATH_MAX])
 {
 	static char link[PATH_MAX];
 
@@ -45,7 +45,7 @@ int target_follow_links(char path[PATH_MAX])
 	return -ELOOP;
 }
 
-int target_temporary(const struct run *run, const char *path, char temporary[PATH_MAX])
+int output_target_temporary(const struct run *run, const char *path, char temporary[PATH_MAX])
 {
 	struct text text = text_start(temporary, PATH_MAX);
 
@@ -58,7 +58,7 @@ static int check_file(const struct run *run, char path[PATH_MAX])
 {
 	static char temporary[PATH_MAX];
 	struct stat file;
-	int rc = target_follow_links(path);
+	int rc = output_target_follow_links(path);
 
 	if (rc < 0)
 		return rc;
@@ -67,7 +67,7 @@ static int check_file(const struct run *run, char path[PATH_MAX])
 		return -EISDIR;
 	if (rc == 0)
 		return (int)SYS(faccessat, AT_FDCWD, path, W_OK);
-	if (rc != -ENOENT || (rc = target_temporary(run, path, temporary)) < 0)
+	if (rc != -ENOENT || (rc = output_target_temporary(run, path, temporary)) < 0)
 		return rc;
 
 	/* Only an attempt tells: access() does not know quotas, or what root may do on NFS. */
@@ -79,7 +79,7 @@ static int check_file(const struct run *run, char path[PATH_MAX])
 	return sys_unlink(temporary);
 }
 
-int target_make_folders(char path[PATH_MAX])
+int output_target_make_folders(char path[PATH_MAX])
 {
 	char *last = strrchr(path, '/');
 	struct stat folder;
@@ -103,7 +103,7 @@ int target_make_folders(char path[PATH_MAX])
 	return rc;
 }
 
-int target_check(const struct options *options, const struct pattern_owner *owner)
+int output_target_check(const struct options *options, const struct output_pattern_owner *owner)
 {
 	static char name[PATH_MAX], path[PATH_MAX];
 	struct text filled = TEXT_IN(name), text = TEXT_IN(path);
@@ -111,11 +111,11 @@ int target_check(const struct options *options, const struct pattern_owner *owne
 	if (options->output && *options->output == '|')
 		return 0;
 	if (options->output)
-		pattern_add(options, strlen(options->output), owner, &filled);
+		output_pattern_add(options, strlen(options->output), owner, &filled);
 	run_add_path(&options->run, options->output ? name : "ipp.PROGRAM.pPID.gz", &text);
 	if (text.cut || filled.cut)
 		return -ENAMETOOLONG;
-	if (target_kind(path) == TARGET_STREAM)
+	if (output_target_kind(path) == OUTPUT_STREAM)
 		return (int)SYS(faccessat, AT_FDCWD, path, W_OK);
 	if (text_ends_with(path, "/"))
 		return -EISDIR;
@@ -123,7 +123,7 @@ int target_check(const struct options *options, const struct pattern_owner *owne
 	/* One rank's attempt tells for all, and spares a shared file system thousands. */
 	if (!job_leads(owner->job, options))
 		return 0;
-	int rc = target_make_folders(path);
+	int rc = output_target_make_folders(path);
 
 	return rc < 0 ? rc : check_file(&options->run, path);
 }

@@ -85,12 +85,12 @@ static void claim_main_name(void)
 	const struct run *run = &process.options.run;
 	bool is_first = run->token && sys_unlink(run->token) == 0;
 
-	if (pattern_has(&process.options, 'p')) {
+	if (output_pattern_has(&process.options, 'p')) {
 		process.has_main_name = false; /* all names are alike */
 	} else if (!is_in_inner_job()) {
 		process.has_main_name |= is_first;
 	} else if (!process.has_main_name && run_claim_rank(run, process.job.rank)) {
-		process.has_main_name = !names_main_is_taken();
+		process.has_main_name = !dump_names_main_is_taken();
 		if (!process.has_main_name)
 			run_release_rank(run, process.job.rank);
 	}
@@ -160,12 +160,12 @@ bool process_is_target(const char *argv0)
 	       strstr(options->as_igprof ? argv0 : text_base_name(argv0), options->target);
 }
 
-bool process_is_principal(void)
+bool process_is_main(void)
 {
 	return process.launched || process.has_main_name;
 }
 
-bool process_is_stranger(void)
+bool process_in_vfork_child(void)
 {
 	return sys_pid() != process.pid;
 }

@@ -35,10 +35,10 @@ bool process_is_target(const char *argv0);
 
 /* Whether this is the process that the user means, and not one of its helpers. Only there is it worth a
  * warning that a mode has found nothing. */
-bool process_is_principal(void);
+bool process_is_main(void);
 
 /* True in the child of vfork() or of a raw clone(). The library's state is then somebody else's. */
-bool process_is_stranger(void);
+bool process_in_vfork_child(void);
 
 /* Since the start. It makes a system call, as the host may have a clock_gettime() of its own. */
 uint64_t process_age_ns(void);

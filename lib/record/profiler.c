@@ -62,13 +62,13 @@ void profilers_reset(bool in_fork)
 	}
 }
 
-static bool has_news(enum profiler_id id)
+static bool has_data(enum profiler_id id)
 {
 	for (enum loss cause = 0; cause < LOSS_COUNT; cause++)
 		if (losses[id][cause])
 			return true;
-	if (profilers[id]->has_news)
-		return profilers[id]->has_news();
+	if (profilers[id]->has_data)
+		return profilers[id]->has_data();
 	FOR_EACH_THREAD(thread) {
 		if (thread->recorders[id]->walk.tree.first_root)
 			return true;
@@ -76,10 +76,10 @@ static bool has_news(enum profiler_id id)
 	return false;
 }
 
-bool profilers_have_news(void)
+bool profilers_have_data(void)
 {
 	FOR_EACH_PROFILER(id) {
-		if (has_news(id))
+		if (has_data(id))
 			return true;
 	}
 	return false;

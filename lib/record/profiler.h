@@ -76,7 +76,7 @@ struct profiler {
 	void (*write_facts)(void);
 
 	/* Whether it has recorded more than a process does by merely existing. If null: any record at all. */
-	bool (*has_news)(void);
+	bool (*has_data)(void);
 };
 
 extern HIDDEN const struct profiler heap_profiler, mmap_profiler, wall_profiler, fd_profiler, throws_profiler,
@@ -99,7 +99,7 @@ void profilers_settle(bool wholly);
 /* Forgets everything that has been recorded. */
 void profilers_reset(bool in_fork);
 
-bool profilers_have_news(void);
+bool profilers_have_data(void);
 
 enum loss { LOSS_NO_MEMORY, LOSS_INTERRUPTED, LOSS_COUNT };
 

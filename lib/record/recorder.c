@@ -40,13 +40,13 @@ void recorder_reset(void)
  * it on its own stack, the handler has left by longjmp() and that hook will never finish. */
 static bool take_over(struct recorder *recorder)
 {
-	const struct stack *stack = &recorder->thread->stack;
+	const struct stack_bounds *stack = &recorder->thread->stack;
 	uintptr_t sp = arch_sp(), earlier = recorder->busy;
 
 	if (earlier + STACK_SLACK_BYTES < stack->low || sp >= stack->high ||
-	    sp + HOOK_FRAME_BYTES < earlier || stacks_may_be_on_hosts(sp))
+	    sp + HOOK_FRAME_BYTES < earlier || altstack_may_be_hosts(sp))
 		return false;
-	if (*lock_alone)
+	if (*single_threaded)
 		lock_forget_all();
 	walk_forget(&recorder->walk);
 	return true;
@@ -72,7 +72,7 @@ bool recorder_enter_slowly(struct recorder *recorder, enum profiler_id id, enum 
 		if (holds & HOLD_RESET_DUE) {
 			if (atomic_fetch_and(&recorder_holds, ~(unsigned)HOLD_RESET_DUE) & HOLD_RESET_DUE)
 				dump_in_turn(reset_in_turn, NULL);
-		} else if (!lock_be_patient(&rounds)) {
+		} else if (!lock_backoff(&rounds)) {
 			recorder_thaw(); /* the dump may be waiting for this very thread to read it */
 		}
 	}
@@ -91,7 +91,7 @@ void recorder_freeze(void)
 	unsigned rounds = 0;
 
 	recorder_holds |= HOLD_FROZEN;
-	if (*lock_alone)
+	if (*single_threaded)
 		return;
 
 	/* Hooks have no fence between raising `busy` and reading the holds. This outlasts any store buffer.
@@ -101,7 +101,7 @@ void recorder_freeze(void)
 		FOR_EACH_PROFILER(id) {
 			while (thread != threads_self && thread->recorders[id]->busy &&
 			       rounds < FREEZE_ROUNDS)
-				lock_be_patient(&rounds);
+				lock_backoff(&rounds);
 		}
 	}
 }

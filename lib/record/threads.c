@@ -59,7 +59,7 @@ struct thread *threads_reserve(void)
 	}
 	if (!thread && !(thread = create()))
 		return NULL;
-	thread->stack = (struct stack){ 0 };
+	thread->stack = (struct stack_bounds){ 0 };
 	thread->labels = LABELS_NONE;
 	FOR_EACH_PROFILER(id)
 		walk_forget(&thread->recorders[id]->walk);
@@ -86,7 +86,7 @@ static void begin(struct thread *thread, const struct thread_origin *origin)
 	threads_self = thread;
 	if (has_end_key)
 		pthread_setspecific(end_key, thread);
-	stacks_thread_begin(thread);
+	altstack_thread_begin(thread);
 	FOR_EACH_PROFILER(id) {
 		if (profilers[id]->thread_begin)
 			profilers[id]->thread_begin(thread->recorders[id], origin);
@@ -110,7 +110,7 @@ static void end(void *state)
 	}
 	labels_at_end = labels_of_thread(thread->number);
 	signals_take_last_samples(mask);
-	stacks_thread_end(thread);
+	altstack_thread_end(thread);
 	threads_self = NULL;
 	release(thread);
 
@@ -118,7 +118,7 @@ static void end(void *state)
 
 	sys_restore_signals(mask);
 	if (was_last) {
-		watcher_stop();
+		sampler_thread_stop();
 		snapshots_stop();
 	}
 }
@@ -135,7 +135,7 @@ static void begin_unannounced(struct thread *thread, const struct thread_origin 
 
 void threads_start(const void *on_stack)
 {
-	struct stack stack;
+	struct stack_bounds stack;
 	struct thread *thread = threads_reserve();
 
 	has_end_key = pthread_key_create(&end_key, end) == 0;
@@ -183,7 +183,7 @@ struct thread *threads_for_hook(bool may_adopt)
 
 	if (thread && labels_at_end)
 		thread->labels = labels_at_end;
-	else if (thread && may_adopt && !process_is_stranger())
+	else if (thread && may_adopt && !process_in_vfork_child())
 		begin_unannounced(thread, &(struct thread_origin){ 0 });
 	errno = saved_errno;
 	return thread;

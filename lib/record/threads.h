@@ -13,7 +13,7 @@ struct thread {
 	_Atomic uint32_t labels;
 	uint32_t number;
 	unsigned destructor_rounds;
-	struct stack stack;
+	struct stack_bounds stack;
 	void *signal_stack;
 	struct recorder *recorders[PROFILER_COUNT];
 

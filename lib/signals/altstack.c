@@ -28,7 +28,7 @@ static void set_ours(const struct thread *thread, stack_t *old)
 			  old) == 0;
 }
 
-void stacks_thread_begin(struct thread *thread)
+void altstack_thread_begin(struct thread *thread)
 {
 	stack_t old = { 0 };
 
@@ -42,7 +42,7 @@ void stacks_thread_begin(struct thread *thread)
 		hosts = old;
 }
 
-void stacks_thread_end(struct thread *thread)
+void altstack_thread_end(struct thread *thread)
 {
 	stack_t last = hosts.ss_size ? hosts : (stack_t){ .ss_flags = SS_DISABLE };
 
@@ -78,7 +78,7 @@ static int change(const stack_t *wanted, bool on_it)
 
 EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 {
-	if (!ours_is_set || (wanted && process_is_stranger()))
+	if (!ours_is_set || (wanted && process_in_vfork_child()))
 		return REAL(sigaltstack)(wanted, old);
 
 	stack_t before = hosts;
@@ -97,18 +97,18 @@ EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 	return 0;
 }
 
-bool stacks_have_room(size_t bytes)
+bool altstack_has_room(size_t bytes)
 {
 	return ours_is_set && holds((char *)threads_self->signal_stack + bytes, STACK_BYTES - bytes,
 				    (uintptr_t)__builtin_frame_address(0));
 }
 
-bool stacks_is_ours(const struct thread *thread, uintptr_t sp)
+bool altstack_is_ours(const struct thread *thread, uintptr_t sp)
 {
 	return holds(thread->signal_stack, STACK_BYTES, sp);
 }
 
-bool stacks_may_be_on_hosts(uintptr_t sp)
+bool altstack_may_be_hosts(uintptr_t sp)
 {
 	return !ours_is_set || holds(hosts.ss_sp, hosts.ss_size, sp);
 }
@@ -123,7 +123,7 @@ static bool is_writable(uintptr_t start, uintptr_t end)
 
 /* Go finds our stack by a raw system call and relies on it for all handlers, as its goroutines' stacks are
  * too small. It is known by the handler with which it preempts them. */
-void stacks_note_action(int sig, const struct sigaction *action)
+void altstack_note_action(int sig, const struct sigaction *action)
 {
 	int flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
 
@@ -132,7 +132,7 @@ void stacks_note_action(int sig, const struct sigaction *action)
 		has_go = true;
 }
 
-bool stacks_place_frame(struct delivery *delivery, bool wants_alternate)
+bool altstack_place_frame(struct delivery *delivery, bool wants_alternate)
 {
 	struct thread *thread = threads_self;
 	uintptr_t start = arch_signal_frame(delivery), sp = *arch_context_slot(delivery->context, ARCH_SP);

@@ -11,22 +11,22 @@
 struct thread;
 
 /* On the thread itself, with signals blocked. */
-void stacks_thread_begin(struct thread *thread);
-void stacks_thread_end(struct thread *thread);
+void altstack_thread_begin(struct thread *thread);
+void altstack_thread_end(struct thread *thread);
 
 /* The host has set this action. */
-void stacks_note_action(int sig, const struct sigaction *action);
+void altstack_note_action(int sig, const struct sigaction *action);
 
 /* Whether the caller is on our signal stack, with that much left. */
-bool stacks_have_room(size_t bytes);
+bool altstack_has_room(size_t bytes);
 
 /* Whether `sp` is on our signal stack for that thread. */
-bool stacks_is_ours(const struct thread *thread, uintptr_t sp);
+bool altstack_is_ours(const struct thread *thread, uintptr_t sp);
 
 /* Whether `sp` may be on the host's alternate stack, which can lie inside the thread's own. */
-bool stacks_may_be_on_hosts(uintptr_t sp);
+bool altstack_may_be_hosts(uintptr_t sp);
 
 /* Returns false if the frame does not fit where it belongs. */
-bool stacks_place_frame(struct delivery *delivery, bool wants_alternate);
+bool altstack_place_frame(struct delivery *delivery, bool wants_alternate);
 
 #endif

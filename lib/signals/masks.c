@@ -7,7 +7,7 @@
 #include <errno.h>
 
 #define PROF SIGNAL_BIT(SIGPROF)
-#define WITNESS SIGNAL_BIT(SIGSTKFLT)
+#define MARKER_SIGNAL SIGNAL_BIT(SIGSTKFLT)
 #define GLIBCS_OWN (SIGNAL_BIT(__SIGRTMIN) | SIGNAL_BIT(__SIGRTMIN + 1))
 
 THREAD_LOCAL struct hidden_signals masks_hidden;
@@ -16,18 +16,18 @@ static THREAD_LOCAL bool timer_held;
 
 uint64_t masks_hides(uint64_t real_mask)
 {
-	return real_mask & WITNESS ? masks_hidden.signals & ~real_mask : 0;
+	return real_mask & MARKER_SIGNAL ? masks_hidden.signals & ~real_mask : 0;
 }
 
 uint64_t masks_view(uint64_t real_mask)
 {
 	return (real_mask | masks_hides(real_mask)) &
-	       ~(signals_reserved() | (masks_hidden.has_own_witness ? WITNESS : 0));
+	       ~(signals_reserved() | (masks_hidden.has_own_marker ? MARKER_SIGNAL : 0));
 }
 
 static void hold_timer(bool held)
 {
-	if (signals_sampler && held != timer_held && !process_is_stranger()) {
+	if (signals_sampler && held != timer_held && !process_in_vfork_child()) {
 		timer_held = held;
 		signals_sampler->hold(held);
 	}
@@ -37,17 +37,17 @@ static void hold_timer(bool held)
 static void apply(uint64_t view, bool blocks_prof_anew)
 {
 	/* A fault is hidden only from a host that blocks everything. */
-	uint64_t hidden = view & signals_kept_open() & (view & WITNESS ? UINT64_MAX : ~SIGNALS_FAULTS);
-	bool own_witness = !(view & WITNESS);
+	uint64_t hidden = view & signals_kept_open() & (view & MARKER_SIGNAL ? UINT64_MAX : ~FAULT_SIGNALS);
+	bool own_marker = !(view & MARKER_SIGNAL);
 
-	if ((hidden || !own_witness) &&
-	    (hidden != masks_hidden.signals || own_witness != masks_hidden.has_own_witness)) {
-		if (process_is_stranger())
+	if ((hidden || !own_marker) &&
+	    (hidden != masks_hidden.signals || own_marker != masks_hidden.has_own_marker)) {
+		if (process_in_vfork_child())
 			hidden = 0;
 		else
-			masks_hidden = (struct hidden_signals){ hidden, own_witness };
+			masks_hidden = (struct hidden_signals){ hidden, own_marker };
 	}
-	uint64_t real_mask = (view & ~hidden) | (hidden ? WITNESS : 0) | signals_reserved();
+	uint64_t real_mask = (view & ~hidden) | (hidden ? MARKER_SIGNAL : 0) | signals_reserved();
 
 	if (!(real_mask & PROF) || blocks_prof_anew)
 		hold_timer(real_mask & PROF);

@@ -14,7 +14,7 @@
  * So what is hidden counts only while a witness, SIGSTKFLT, is really blocked. Nothing sends that one. */
 struct hidden_signals {
 	uint64_t signals;
-	bool has_own_witness; /* the host has not blocked it */
+	bool has_own_marker; /* the host has not blocked it */
 };
 
 extern HIDDEN THREAD_LOCAL struct hidden_signals masks_hidden;

@@ -15,14 +15,14 @@
 
 #define PROF SIGNAL_BIT(SIGPROF)
 #define TRAP SIGNAL_BIT(SIGTRAP)
-#define MAY_BE_OPEN (PROF | TRAP | SIGNALS_FAULTS)
-#define FATAL                                                                                     \
-	(SIGNALS_FAULTS | PROF | SIGNAL_BIT(SIGABRT) | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGQUIT) | \
-	 SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGHUP) | SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGALRM) |   \
-	 SIGNAL_BIT(SIGXCPU) | SIGNAL_BIT(SIGXFSZ) | SIGNAL_BIT(SIGUSR1) | SIGNAL_BIT(SIGUSR2) |  \
+#define MAY_BE_OPEN (PROF | TRAP | FAULT_SIGNALS)
+#define FATAL                                                                                    \
+	(FAULT_SIGNALS | PROF | SIGNAL_BIT(SIGABRT) | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGQUIT) | \
+	 SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGHUP) | SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGALRM) |  \
+	 SIGNAL_BIT(SIGXCPU) | SIGNAL_BIT(SIGXFSZ) | SIGNAL_BIT(SIGUSR1) | SIGNAL_BIT(SIGUSR2) | \
 	 SIGNAL_BIT(SIGVTALRM) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS))
 
-const struct sampler *signals_sampler, *signals_trap_sampler;
+const struct signal_sampler *signals_sampler, *signals_trap_sampler;
 
 static struct sigaction views[NSIG]; /* for the signals in `known`, what the host believes */
 static uint64_t known;
@@ -45,16 +45,16 @@ static uint64_t taken_over(void)
 /* SIGTRAP stays open even if the host has a handler: gfortran's runtime always has, but nobody sends it. */
 uint64_t signals_kept_open(void)
 {
-	uint64_t unless_handled = (signals_sampler ? PROF : 0) | (SIGNALS_FAULTS & ~ignored);
+	uint64_t unless_handled = (signals_sampler ? PROF : 0) | (FAULT_SIGNALS & ~ignored);
 
 	return started ? (unless_handled & ~handled) | (signals_trap_sampler ? TRAP : 0) : 0;
 }
 
-const struct sampler *signals_sampler_of(const siginfo_t *info)
+const struct signal_sampler *signals_sampler_of(const siginfo_t *info)
 {
-	const struct sampler *sampler = info->si_signo == SIGPROF   ? signals_sampler
-					: info->si_signo == SIGTRAP ? signals_trap_sampler
-								    : NULL;
+	const struct signal_sampler *sampler = info->si_signo == SIGPROF   ? signals_sampler
+					       : info->si_signo == SIGTRAP ? signals_trap_sampler
+									   : NULL;
 
 	return sampler && sampler->owns(info) ? sampler : NULL;
 }
@@ -82,9 +82,9 @@ static bool needs_dispatch(int sig, const struct sigaction *view)
 		return true;
 	/* The kernel spares the first process of a container every default action but a fault's. */
 	if (view->sa_handler == SIG_DFL)
-		return bit & (is_init ? SIGNALS_FAULTS : FATAL);
+		return bit & (is_init ? FAULT_SIGNALS : FATAL);
 	return is_handler(view) &&
-	       ((view->sa_flags & SA_ONSTACK) || (bit & SIGNALS_FAULTS) || sig == SIGABRT ||
+	       ((view->sa_flags & SA_ONSTACK) || (bit & FAULT_SIGNALS) || sig == SIGABRT ||
 		((bit & FATAL) && (view->sa_flags & (int)SA_RESETHAND)));
 }
 
@@ -104,7 +104,7 @@ static int install(int sig, const struct sigaction *view)
 		action.sa_sigaction = dispatch;
 		action.sa_flags =
 			SA_SIGINFO | SA_ONSTACK | (is_handler(view) ? view->sa_flags & kept : SA_RESTART);
-		masks_put(&action.sa_mask, sig == SIGPROF || sig == SIGTRAP ? ~SIGNALS_FAULTS : UINT64_MAX);
+		masks_put(&action.sa_mask, sig == SIGPROF || sig == SIGTRAP ? ~FAULT_SIGNALS : UINT64_MAX);
 	} else {
 		masks_put(&action.sa_mask, handler_mask(view));
 	}
@@ -130,7 +130,7 @@ static void remember(int sig, const struct sigaction *view)
 
 	views[sig] = *view;
 	known |= bit;
-	stacks_note_action(sig, view);
+	altstack_note_action(sig, view);
 	handled = (handled & ~bit) | (is_handler(view) ? bit : 0);
 	ignored = (ignored & ~bit) | (view->sa_handler == SIG_IGN ? bit : 0);
 }
@@ -152,7 +152,7 @@ static int write_view(int sig, struct sigaction view)
 	struct sigaction installed;
 
 	/* The child of vfork() shares our memory but has actions of its own. */
-	if (process_is_stranger() || sig == SIGKILL || sig == SIGSTOP)
+	if (process_in_vfork_child() || sig == SIGKILL || sig == SIGSTOP)
 		return real.sigaction(sig, &view, NULL);
 
 	uint64_t open_before = signals_kept_open();
@@ -254,12 +254,13 @@ void signals_start_passive(void)
 
 struct shown_signals signals_show(enum successor successor)
 {
-	struct shown_signals shown = { .ignored = process_is_stranger() ? 0 : ignored & taken_over() };
+	struct shown_signals shown = { .ignored = process_in_vfork_child() ? 0 : ignored & taken_over() };
 	struct sigaction view;
 
 	if (!started)
 		return shown;
-	shown.holds_traps = signals_trap_sampler && successor != SUCCESSOR_SPAWNED && !process_is_stranger();
+	shown.holds_traps =
+		signals_trap_sampler && successor != SUCCESSOR_SPAWNED && !process_in_vfork_child();
 	if (shown.holds_traps)
 		signals_trap_sampler->hold(true);
 	for (uint64_t left = ignored & taken_over(); left; left &= left - 1) {
@@ -310,14 +311,14 @@ static void deliver(int sig, const struct sigaction *action, siginfo_t *info, uc
 
 	if (sig == SIGABRT) /* if the handler returns, abort() goes on without passing any hook */
 		exit_prepare("SIGABRT");
-	if (stacks_place_frame(&delivery, action->sa_flags & SA_ONSTACK))
+	if (altstack_place_frame(&delivery, action->sa_flags & SA_ONSTACK))
 		arch_enter_handler(&delivery, sig);
 }
 
 static __attribute__((noinline)) void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
 {
 	uint64_t bit = SIGNAL_BIT(sig);
-	bool is_fault = (bit & (SIGNALS_FAULTS | TRAP)) && info->si_code > 0;
+	bool is_fault = (bit & (FAULT_SIGNALS | TRAP)) && info->si_code > 0;
 	uint64_t mask = masks_get(&context->uc_sigmask);
 
 	if (!waits_interrupted(context, &mask) && (masks_hides(mask) & bit)) {
@@ -359,17 +360,17 @@ static void finish_resumed_wait(int sig, ucontext_t *context)
 	arch_skip_call(context, SYS(restart_syscall));
 }
 
-static void take_sample(const struct sampler *sampler, const siginfo_t *info, ucontext_t *context)
+static void take_sample(const struct signal_sampler *sampler, const siginfo_t *info, ucontext_t *context)
 {
-	guard_mask_is_set = !(masks_get(&context->uc_sigmask) & SIGNALS_FAULTS);
+	fault_guard_mask_is_set = !(masks_get(&context->uc_sigmask) & FAULT_SIGNALS);
 	sampler->sample(info, context);
-	guard_mask_is_set = false;
+	fault_guard_mask_is_set = false;
 	finish_resumed_wait(info->si_signo, context);
 }
 
 static void dispatch(int sig, siginfo_t *info, void *context)
 {
-	const struct sampler *sampler = signals_sampler_of(info);
+	const struct signal_sampler *sampler = signals_sampler_of(info);
 
 	if (sampler)
 		take_sample(sampler, info, context);

@@ -9,12 +9,12 @@
 #include "lib/base/sys.h"
 
 /* The kernel does not let these be blocked or ignored when an instruction causes them. */
-#define SIGNALS_FAULTS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGILL))
+#define FAULT_SIGNALS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGILL))
 
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
 /* A source of samples that arrive as signals. */
-struct sampler {
+struct signal_sampler {
 	bool (*owns)(const siginfo_t *info);
 	void (*sample)(const siginfo_t *info, const ucontext_t *context);
 
@@ -24,10 +24,10 @@ struct sampler {
 };
 
 /* Those of SIGPROF and SIGTRAP. Set before signals_start(), or null. */
-extern HIDDEN const struct sampler *signals_sampler, *signals_trap_sampler;
+extern HIDDEN const struct signal_sampler *signals_sampler, *signals_trap_sampler;
 
 /* The sampler that this signal is for, or NULL if it is the host's. */
-const struct sampler *signals_sampler_of(const siginfo_t *info);
+const struct signal_sampler *signals_sampler_of(const siginfo_t *info);
 
 void signals_start(void);
 void signals_after_fork(void);

@@ -146,7 +146,7 @@ static void describe(struct site *site, struct object *object, uintptr_t address
 
 	if (object) {
 		q.image = &object->image;
-		if (private_api && !guard_run(ask, &q))
+		if (private_api && !fault_guard_run(ask, &q))
 			q.rule = (struct rule){ .kind = RULE_NONE };
 
 		const char *name = symbols_find(object, address, &q.range_start);
@@ -209,23 +209,23 @@ static void run_guarded(void *argument)
 {
 	const struct job *job = argument;
 
-	guard_run(job->work, job->argument);
+	fault_guard_run(job->work, job->argument);
 }
 
 static bool through_gate(void (*work)(void *), void *argument)
 {
 	static char stack[GATE_STACK_BYTES];
 	struct job job = { work, argument };
-	uint64_t mask = guard_open();
+	uint64_t mask = fault_guard_open();
 	bool entered = lock_take(&gate);
 
-	if (entered && stacks_have_room(GATE_STACK_BYTES))
+	if (entered && altstack_has_room(GATE_STACK_BYTES))
 		run_guarded(&job);
 	else if (entered)
 		arch_call_on_stack(run_guarded, &job, stack + sizeof(stack));
 	if (entered)
 		lock_release(&gate);
-	guard_close(mask);
+	fault_guard_close(mask);
 	return entered;
 }
 

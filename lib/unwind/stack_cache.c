@@ -2,22 +2,22 @@
 
 enum { MAX_PROOFS = 512 };
 
-void recall_forget(struct recall *recall)
+void stack_cache_forget(struct stack_cache *cache)
 {
-	recall->salt += GOLDEN_RATIO; /* no key matches any more */
-	recall->used = 0;
+	cache->salt += GOLDEN_RATIO; /* no key matches any more */
+	cache->used = 0;
 }
 
-void recall_store(struct recall *recall, struct memory *memory, const struct path *path, struct position at,
-		  uintptr_t limit, const struct check *checks, size_t count)
+void stack_cache_store(struct stack_cache *cache, struct stack_cache_entry *cached, const struct path *path,
+		       struct position at, uintptr_t limit, const struct check *checks, size_t count)
 {
-	size_t padded = round_up(count, RECALL_GROUP);
-	uint64_t *word = &recall->words[recall->used];
+	size_t padded = round_up(count, STACK_CACHE_GROUP);
+	uint64_t *word = &cache->words[cache->used];
 
 	if (count > MAX_PROOFS)
 		return;
-	if (recall->used + 3 + padded > RECALL_WORDS) {
-		recall_forget(recall);
+	if (cache->used + 3 + padded > STACK_CACHE_WORDS) {
+		stack_cache_forget(cache);
 		return;
 	}
 	*word++ = at.sp;
@@ -34,9 +34,9 @@ void recall_store(struct recall *recall, struct memory *memory, const struct pat
 			return;
 		*word++ = check->value << 16 | index;
 	}
-	memory->path = *path;
-	memory->first = (uint16_t)recall->used;
-	memory->end = (uint16_t)(word - recall->words);
-	memory->confidence = RECALL_CONFIDENCE;
-	recall->used = memory->end;
+	cached->path = *path;
+	cached->first = (uint16_t)cache->used;
+	cached->end = (uint16_t)(word - cache->words);
+	cached->confidence = STACK_CACHE_CONFIDENCE;
+	cache->used = cached->end;
 }

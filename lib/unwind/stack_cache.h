@@ -8,9 +8,9 @@
 
 #include "lib/unwind/walk.h"
 
-enum { RECALL_BITS = 10, RECALL_WORDS = 16384, RECALL_CONFIDENCE = 3, RECALL_GROUP = 4 };
+enum { STACK_CACHE_BITS = 10, STACK_CACHE_WORDS = 16384, STACK_CACHE_CONFIDENCE = 3, STACK_CACHE_GROUP = 4 };
 
-struct memory {
+struct stack_cache_entry {
 	uint64_t key;
 	struct path path;
 	uint16_t first, end; /* in `words`: sp, pc, fp or 0, then the proofs */
@@ -18,68 +18,69 @@ struct memory {
 };
 
 /* Starts as zeros. A proof is a word's low 48 bits above its index from sp. */
-struct recall {
-	struct memory memories[1 << RECALL_BITS];
-	uint64_t words[RECALL_WORDS];
+struct stack_cache {
+	struct stack_cache_entry entries[1 << STACK_CACHE_BITS];
+	uint64_t words[STACK_CACHE_WORDS];
 	uint64_t salt;
 	uint32_t used;
 };
 
-INLINE uint64_t recall_key(const struct recall *recall, struct position at, uintptr_t callers_pc)
+INLINE uint64_t stack_cache_key(const struct stack_cache *cache, struct position at, uintptr_t callers_pc)
 {
-	uint64_t key = (at.pc + (at.sp << 24) + recall->salt) * GOLDEN_RATIO;
+	uint64_t key = (at.pc + (at.sp << 24) + cache->salt) * GOLDEN_RATIO;
 
 	return (key ^ key >> 32 ^ callers_pc) * GOLDEN_RATIO;
 }
 
-INLINE struct memory *recall_memory(struct recall *recall, uint64_t key)
+INLINE struct stack_cache_entry *stack_cache_entry(struct stack_cache *cache, uint64_t key)
 {
-	return &recall->memories[key >> (64 - RECALL_BITS)];
+	return &cache->entries[key >> (64 - STACK_CACHE_BITS)];
 }
 
-INLINE uint64_t recall_difference(const uintptr_t *stack, uint64_t proof)
+INLINE uint64_t stack_cache_difference(const uintptr_t *stack, uint64_t proof)
 {
 	return stack[(uint16_t)proof] << 16 ^ proof;
 }
 
-INLINE bool recall_holds(const struct recall *recall, struct memory *memory, uint64_t key, struct position at)
+INLINE bool stack_cache_holds(const struct stack_cache *cache, struct stack_cache_entry *cached, uint64_t key,
+			      struct position at)
 {
-	const uint64_t *word = &recall->words[memory->first], *end = &recall->words[memory->end];
+	const uint64_t *word = &cache->words[cached->first], *end = &cache->words[cached->end];
 	const uintptr_t *stack = (const uintptr_t *)at.sp;
 
-	if (memory->key != key || !memory->confidence || word[0] != at.sp || word[1] != at.pc ||
+	if (cached->key != key || !cached->confidence || word[0] != at.sp || word[1] != at.pc ||
 	    (word[2] && word[2] != at.fp))
 		return false;
-	for (word += 3; word < end; word += RECALL_GROUP)
-		if ((recall_difference(stack, word[0]) | recall_difference(stack, word[1]) |
-		     recall_difference(stack, word[2]) | recall_difference(stack, word[3])) >>
+	for (word += 3; word < end; word += STACK_CACHE_GROUP)
+		if ((stack_cache_difference(stack, word[0]) | stack_cache_difference(stack, word[1]) |
+		     stack_cache_difference(stack, word[2]) | stack_cache_difference(stack, word[3])) >>
 		    16)
 			return false;
-	memory->confidence = RECALL_CONFIDENCE;
+	cached->confidence = STACK_CACHE_CONFIDENCE;
 	return true;
 }
 
 /* After a walk that had to be made. Returns whether its stack has now been seen twice and should be stored.
  */
-INLINE bool recall_note(struct memory *memory, uint64_t key, const struct path *path)
+INLINE bool stack_cache_note(struct stack_cache_entry *cached, uint64_t key, const struct path *path)
 {
-	if (memory->key == key && memory->path.hash == path->hash && path->record)
+	if (cached->key == key && cached->path.hash == path->hash && path->record)
 		return true;
-	if (memory->confidence > 1) {
-		memory->confidence--;
+	if (cached->confidence > 1) {
+		cached->confidence--;
 	} else {
-		memory->key = key;
-		memory->path.hash = path->hash;
-		memory->confidence = 0;
+		cached->key = key;
+		cached->path.hash = path->hash;
+		cached->confidence = 0;
 	}
 	return false;
 }
 
 /* `at.fp` is 0 if the stack does not depend on it. Only memory from `at.sp` up to `limit` is ever read again.
  */
-void recall_store(struct recall *recall, struct memory *memory, const struct path *path, struct position at,
-		  uintptr_t limit, const struct check *checks, size_t count);
+void stack_cache_store(struct stack_cache *cache, struct stack_cache_entry *cached, const struct path *path,
+		       struct position at, uintptr_t limit, const struct check *checks, size_t count);
 
-void recall_forget(struct recall *recall);
+void stack_cache_forget(struct stack_cache *cache);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 64, MAX_CAPACITY = 1 << 20, NEEDS_FP = 1U << ARCH_FP, CALLS_BEFORE_RECALL = 1000 };
+enum { FIRST_CAPACITY = 64, MAX_CAPACITY = 1 << 20, NEEDS_FP = 1U << ARCH_FP, CALLS_BEFORE_CACHE = 1000 };
 
 struct kept_frame {
 	struct position at;
@@ -80,8 +80,8 @@ RARE static bool start_over(struct walk *walk)
 	walk->checks[0] = (struct check){ .depth = 1 };
 	walk->kept_labels = load_relaxed(walk->labels);
 	walk->kept_generation = generation;
-	if (walk->recall)
-		recall_forget(walk->recall);
+	if (walk->cache)
+		stack_cache_forget(walk->cache);
 	return true;
 }
 
@@ -319,7 +319,7 @@ RARE static struct path *from_here(struct walk *walk)
 	return run_apart(&stepper, at);
 }
 
-RARE static void remember(struct walk *walk, struct memory *memory, const struct path *path,
+RARE static void remember(struct walk *walk, struct stack_cache_entry *cached, const struct path *path,
 			  struct position at)
 {
 	const struct kept_frame *leaf = &walk->frames[walk->depth];
@@ -327,8 +327,8 @@ RARE static void remember(struct walk *walk, struct memory *memory, const struct
 	if (!walk->depth || !is_same_frame(leaf, at) || (leaf->needs && !at.fp))
 		return;
 	at.fp = leaf->needs ? at.fp : 0;
-	recall_store(walk->recall, memory, path, at, stack_limit(walk->stack, at.sp), walk->checks,
-		     leaf->checks);
+	stack_cache_store(walk->cache, cached, path, at, stack_limit(walk->stack, at.sp), walk->checks,
+			  leaf->checks);
 }
 
 static __attribute__((noinline)) struct path *walk_and_note(struct walk *walk, uintptr_t pc, uintptr_t sp,
@@ -337,11 +337,11 @@ static __attribute__((noinline)) struct path *walk_and_note(struct walk *walk, u
 	struct stepper stepper = { .walk = walk };
 	struct path *path = run(&stepper, (struct position){ pc, sp, fp });
 
-	if (unlikely(!walk->recall)) {
-		if (++walk->calls % CALLS_BEFORE_RECALL == 0) /* most threads never need its memory */
-			walk->recall = arena_take(sizeof(*walk->recall));
-	} else if (likely(path) && recall_note(recall_memory(walk->recall, key), key, path)) {
-		remember(walk, recall_memory(walk->recall, key), path, (struct position){ pc, sp, fp });
+	if (unlikely(!walk->cache)) {
+		if (++walk->calls % CALLS_BEFORE_CACHE == 0) /* most threads never need its memory */
+			walk->cache = arena_take(sizeof(*walk->cache));
+	} else if (likely(path) && stack_cache_note(stack_cache_entry(walk->cache, key), key, path)) {
+		remember(walk, stack_cache_entry(walk->cache, key), path, (struct position){ pc, sp, fp });
 	}
 	return path;
 }
@@ -365,13 +365,13 @@ struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintp
 
 	if (!is_ready(walk))
 		return NULL;
-	if (likely(walk->recall)) {
-		key = recall_key(walk->recall, at, peek(walk, at));
+	if (likely(walk->cache)) {
+		key = stack_cache_key(walk->cache, at, peek(walk, at));
 
-		struct memory *memory = recall_memory(walk->recall, key);
+		struct stack_cache_entry *cached = stack_cache_entry(walk->cache, key);
 
-		if (recall_holds(walk->recall, memory, key, at))
-			return &memory->path;
+		if (stack_cache_holds(walk->cache, cached, key, at))
+			return &cached->path;
 	}
 	return walk_and_note(walk, pc, sp, fp, key);
 }
@@ -400,7 +400,7 @@ struct path *walk_from_copy(struct walk *walk, struct position at, const void *b
 	struct stepper stepper = { .walk = walk, .copy = bytes, .copy_bytes = size };
 
 	at.sp &= STEP_MAX_SP;
-	*walk->stack = (struct stack){ 0 }; /* nothing is read in place */
+	*walk->stack = (struct stack_bounds){ 0 }; /* nothing is read in place */
 	return start_over(walk) ? run_apart(&stepper, at) : NULL;
 }
 

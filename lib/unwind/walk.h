@@ -35,13 +35,13 @@ struct check {
 /* Starts as zeros, but for `stack` and `labels`. */
 struct walk {
 	struct tree tree;
-	struct stack *stack;
+	struct stack_bounds *stack;
 	const _Atomic uint32_t *labels;
 
 	struct kept_frame *frames; /* the last stack, outermost first from index 1 */
 	struct check *checks;
 	struct fresh_frame *fresh; /* innermost first */
-	struct recall *recall;
+	struct stack_cache *cache;
 	uint32_t depth, capacity, calls;
 	uint32_t kept_labels, kept_generation;
 };
@@ -51,8 +51,8 @@ struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintp
 struct path *walk_from_signal(struct walk *walk, const ucontext_t *context);
 
 /* For a stack that is not the caller's: that of a blocked thread, whose fp is unknown and inferred where a
- * rule needs it. The thread may wake and unmap it, so call under guard_run(), and then see that it has not
- * moved. */
+ * rule needs it. The thread may wake and unmap it, so call under fault_guard_run(), and then see that it has
+ * not moved. */
 struct path *walk_from_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp);
 
 /* For a copy of the `size` bytes from at.sp upwards. A stack that goes on beyond them is a broken one. */

@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 	if (!blocks_start())
 		return 1;
 	for (long step = 0; step < STEPS; step++) {
-		uint64_t random = sampling_random(&seed);
+		uint64_t random = poisson_random(&seed);
 		size_t place = random % PLACES;
 		unsigned fullness = (unsigned[]){ 15, 8, 0, 1 }[step / 50000 % 4];
 		struct block block = { 0 }, stale = { 0 };

@@ -30,7 +30,7 @@ INLINE uint32_t arc_offset(const struct arc_table *table, const struct arc_slot 
 }
 
 /* Once, before any hook counts. Not signal-safe. */
-void arch_calls_start(void);
+void arc_hooks_start(void);
 
 /* The profilers define these. A table may be null. */
 extern HIDDEN THREAD_LOCAL struct arc_table *pg_table, *count_table;

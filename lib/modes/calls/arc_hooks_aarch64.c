@@ -4,7 +4,7 @@
 
 _Static_assert(ARCH_STUBS == 65536, "the assembly spells it out");
 
-void arch_calls_start(void)
+void arc_hooks_start(void)
 {
 }
 

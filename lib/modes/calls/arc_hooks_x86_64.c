@@ -15,7 +15,7 @@ static __attribute__((used)) uint32_t saved_states; /* 0 on a CPU without XSAVE 
 static __attribute__((used)) uint64_t saved_bytes = FXSAVE_BYTES + XSAVE_HEADER_BYTES;
 static __attribute__((used)) const uint64_t golden_ratio = GOLDEN_RATIO;
 
-void arch_calls_start(void)
+void arc_hooks_start(void)
 {
 	unsigned a, b, c = 0, d;
 

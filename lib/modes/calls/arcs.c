@@ -8,15 +8,15 @@
 enum { FIRST_SLOTS = 64, MAX_SLOTS = 1 << 26, SLOTS_PER_ARC = 3 };
 
 /* The hook's addition is not atomic between threads, so a reset leaves the count alone. */
-struct record {
+struct arc_record {
 	_Atomic uint64_t count, cleared;
 };
 
 static struct pool records;
 
-static struct record *record_at(uint32_t id)
+static struct arc_record *record_at(uint32_t id)
 {
-	return pool_item(&records, id, sizeof(struct record));
+	return pool_item(&records, id, sizeof(struct arc_record));
 }
 
 static size_t slot_count(const struct arc_table *table)
@@ -41,7 +41,7 @@ static void put(struct arc_table *table, const struct arc_slot *arc)
 }
 
 /* A hook that a signal has interrupted may go on reading the old table. */
-static bool grow(struct calls_recorder *calls)
+static bool grow(struct arcs_recorder *calls)
 {
 	const struct arc_table *old = calls->table;
 	size_t count = old ? 2 * slot_count(old) : FIRST_SLOTS;
@@ -74,13 +74,13 @@ static uint32_t record_of(const struct calls_source *source, struct recorder *re
 
 	if (caller && !(caller & QUICK_OWN))
 		path = tree_child(tree, path, site_id(caller));
-	return recorder_record(recorder, tree_child(tree, path, callee), &records, sizeof(struct record));
+	return recorder_record(recorder, tree_child(tree, path, callee), &records, sizeof(struct arc_record));
 }
 
 static bool add_in(const struct calls_source *source, struct thread *thread, struct arc_table **quick,
 		   struct arc_slot arc)
 {
-	struct calls_recorder *calls = (struct calls_recorder *)thread->recorders[source->id];
+	struct arcs_recorder *calls = (struct arcs_recorder *)thread->recorders[source->id];
 
 	arc.labels = thread->labels;
 	arc.generation = sites_generation;
@@ -101,8 +101,7 @@ static bool add_in(const struct calls_source *source, struct thread *thread, str
 }
 
 /* With signals blocked, a handler's calls can be neither lost nor in the way. */
-void calls_add(const struct calls_source *source, struct arc_table **quick, uintptr_t caller,
-	       uintptr_t callee)
+void arcs_add(const struct calls_source *source, struct arc_table **quick, uintptr_t caller, uintptr_t callee)
 {
 	static THREAD_LOCAL bool is_inside; /* the calls that libc makes for us are not the host's */
 
@@ -123,20 +122,20 @@ void calls_add(const struct calls_source *source, struct arc_table **quick, uint
 	sys_restore_signals(mask);
 }
 
-void calls_forget(enum profiler_id id)
+void arcs_forget(enum profiler_id id)
 {
 	FOR_EACH_THREAD(thread)
-		((struct calls_recorder *)thread->recorders[id])->table = NULL;
+		((struct arcs_recorder *)thread->recorders[id])->table = NULL;
 }
 
-void calls_read(uint32_t record, struct value *values)
+void arcs_read(uint32_t record, struct value *values)
 {
 	uint64_t count = record_at(record)->count - record_at(record)->cleared;
 
 	values[0] = (struct value){ count, count, count };
 }
 
-void calls_clear(uint32_t record)
+void arcs_clear(uint32_t record)
 {
 	record_at(record)->cleared = record_at(record)->count;
 }

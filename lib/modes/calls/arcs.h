@@ -6,7 +6,7 @@
 #include "lib/modes/calls/arc_hooks.h"
 #include "lib/record/recorder.h"
 
-struct calls_recorder {
+struct arcs_recorder {
 	struct recorder recorder;
 	struct arc_table *table;
 };
@@ -18,13 +18,13 @@ struct calls_source {
 };
 
 /* Counts one call. Unless `quick` is null, later ones are left to the hook, whose table is at *quick. */
-void calls_add(const struct calls_source *source, struct arc_table **quick, uintptr_t caller,
-	       uintptr_t callee);
+void arcs_add(const struct calls_source *source, struct arc_table **quick, uintptr_t caller,
+	      uintptr_t callee);
 
 /* For the child of a fork, which gets new trees. */
-void calls_forget(enum profiler_id id);
+void arcs_forget(enum profiler_id id);
 
-void calls_read(uint32_t record, struct value *values);
-void calls_clear(uint32_t record);
+void arcs_read(uint32_t record, struct value *values);
+void arcs_clear(uint32_t record);
 
 #endif

@@ -67,7 +67,7 @@ void count_missed(uintptr_t caller, uintptr_t callee)
 	unsigned duties = stub_at(count_stub_at(callee))->duties;
 
 	if (duties & STUB_COUNTS)
-		calls_add(&source, duties == STUB_COUNTS ? &count_table : NULL, caller, callee);
+		arcs_add(&source, duties == STUB_COUNTS ? &count_table : NULL, caller, callee);
 	if ((duties & STUB_AFTER_LOAD) && has_loaded)
 		has_loaded = !count_slots_catch_up();
 	if (duties & STUB_BEFORE_LOAD)
@@ -81,7 +81,7 @@ static bool start(void)
 
 static void activate(void)
 {
-	arch_calls_start();
+	arc_hooks_start();
 	count_slots_start();
 }
 
@@ -95,7 +95,7 @@ static void reset(bool in_fork)
 {
 	if (in_fork) {
 		count_table = NULL;
-		calls_forget(PROFILER_COUNTED);
+		arcs_forget(PROFILER_COUNTED);
 	}
 }
 
@@ -113,13 +113,13 @@ static void write_facts(void)
 const struct profiler count_profiler = {
 	.counters = &counter,
 	.counter_count = 1,
-	.recorder_bytes = sizeof(struct calls_recorder),
+	.recorder_bytes = sizeof(struct arcs_recorder),
 	.start = start,
 	.activate = activate,
 	.thread_end = thread_end,
 	.review = count_slots_review,
 	.reset = reset,
-	.read = calls_read,
-	.clear = calls_clear,
+	.read = arcs_read,
+	.clear = arcs_clear,
 	.write_facts = write_facts,
 };

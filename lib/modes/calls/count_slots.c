@@ -249,7 +249,7 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 	/* Another thread may still be relocating it, unless the loader is at work in this one or says
 	 * otherwise. */
 	if (round->occasion == AT_START ||
-	    (loaded_is_exact() ? objects_cover(start) : round->occasion == WHEN_ANNOUNCED))
+	    (find_object_is_exact() ? objects_cover(start) : round->occasion == WHEN_ANNOUNCED))
 		treat(&image, info->dlpi_name, round->occasion);
 	else
 		round->is_complete = false;
@@ -311,11 +311,10 @@ void count_slots_review(void)
 		text_add(&text, text.length ? ", " : "");
 		text_add_word(&text, patterns->items[i]);
 	}
-	if (text.length && process_is_principal())
+	if (text.length && process_is_main())
 		log_warning("--count: no function that %s or its libraries import matches %s",
 			    text_base_name(process.argv0), idle);
-	if (unseen.count ? process_is_principal() || !process.forked
-			 : unseen_in_libc.count && process_is_principal())
+	if (unseen.count ? process_is_main() || !process.forked : unseen_in_libc.count && process_is_main())
 		log_warning("--count needs --count-got to see calls of %s",
 			    unseen.count ? unseen.text : unseen_in_libc.text);
 	if (late.count)

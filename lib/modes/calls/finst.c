@@ -30,7 +30,7 @@
 enum { CALL_TIME, CALL_COUNT, COUNTERS };
 enum { FIRST_CALLS = 32, WHOLE_DEPTH = TREE_MAX_DEPTH - 8, MAX_DEFERRED = 64, TRIAL_CALLS = 256, TRIALS = 9 };
 
-struct record {
+struct finst_record {
 	uint64_t calls, ticks, callees;
 };
 
@@ -39,7 +39,7 @@ struct call {
 	uintptr_t hook_pc;     /* differs between the functions that are inlined in one frame */
 	uintptr_t frame;       /* the caller's sp if is_placed, or else a guess; maybe with OWN_STACK */
 	const uintptr_t *slot; /* holds return_address while the frame lives */
-	struct record *record;
+	struct finst_record *record;
 	struct path path;
 	uint32_t site;
 	bool is_placed;
@@ -50,7 +50,7 @@ struct finst_recorder {
 	struct call *calls, *top, *end; /* calls[0] stands for the root */
 	uint64_t last_ticks;
 	uint32_t labels; /* under which the calls' paths are */
-	struct record nobodys;
+	struct finst_record nobodys;
 
 	/* The calls of signal handlers that have interrupted a hook. They are counted, but not timed. */
 	_Atomic uint32_t deferred_count;
@@ -76,9 +76,9 @@ static THREAD_LOCAL struct finst_recorder *own;
 /* What TRIAL_CALLS pairs of hooks add to the function that is called, and to its caller. */
 static uint64_t inner_ticks, outer_ticks;
 
-static struct record *record_at(uint32_t id)
+static struct finst_record *record_at(uint32_t id)
 {
-	return pool_item(&records, id, sizeof(struct record));
+	return pool_item(&records, id, sizeof(struct finst_record));
 }
 
 /* A plain read of the clock would overtake a short function's last instructions, and give them to its caller.
@@ -126,7 +126,7 @@ static void find_path(struct finst_recorder *f, struct call *call)
 		parent = tree_child(tree, tree_child(tree, parent, MARKER_GAP), call[-1].site ?: MARKER_GAP);
 
 	struct path *path = tree_child(tree, parent, call->site);
-	uint32_t record = recorder_record(&f->recorder, path, &records, sizeof(struct record));
+	uint32_t record = recorder_record(&f->recorder, path, &records, sizeof(struct finst_record));
 
 	call->path = path ? *path : (struct path){ 0 };
 	call->record = record ? record_at(record) : &f->nobodys;
@@ -416,7 +416,7 @@ static __attribute__((noinline)) void trial_callee(void)
 
 static void clear_record(uint32_t record)
 {
-	*record_at(record) = (struct record){ 0 };
+	*record_at(record) = (struct finst_record){ 0 };
 }
 
 /* The least of several trials, since only noise makes one longer. */
@@ -429,14 +429,14 @@ static void calibrate(struct finst_recorder *f)
 	for (unsigned trial = 0; trial < TRIALS; trial++) {
 		trial_callee();
 
-		struct record *callee = f->calls[1].record;
+		struct finst_record *callee = f->calls[1].record;
 
-		*callee = f->nobodys = (struct record){ 0 };
+		*callee = f->nobodys = (struct finst_record){ 0 };
 		for (unsigned i = 0; i < TRIAL_CALLS; i++)
 			trial_callee();
 		inner_ticks = callee->ticks < inner_ticks ? callee->ticks : inner_ticks;
 		outer_ticks = f->nobodys.ticks < outer_ticks ? f->nobodys.ticks : outer_ticks;
-		*callee = (struct record){ 0 };
+		*callee = (struct finst_record){ 0 };
 	}
 	has_calls = false;
 	recorder_set_paused(was_paused);
@@ -487,7 +487,7 @@ static void settle(bool wholly)
 
 static void review(void)
 {
-	if (!has_calls && process_is_principal())
+	if (!has_calls && process_is_main())
 		log_warning(
 			"-finst found no calls in %s: compile it with -finstrument-functions, and without a "
 			"__cyg_profile_func_enter of its own",
@@ -500,14 +500,14 @@ static void reset(bool in_fork)
 		has_calls = false;
 }
 
-static bool has_news(void)
+static bool has_data(void)
 {
 	return has_calls;
 }
 
 static void read_record(uint32_t id, struct value *values)
 {
-	const struct record *record = record_at(id);
+	const struct finst_record *record = record_at(id);
 	uint64_t hooks = (record->calls * inner_ticks + record->callees * outer_ticks) / TRIAL_CALLS;
 	uint64_t ns = clock_span_ns(clock_between(hooks, record->ticks));
 
@@ -539,5 +539,5 @@ const struct profiler finst_profiler = {
 	.read = read_record,
 	.clear = clear_record,
 	.write_facts = write_facts,
-	.has_news = has_news,
+	.has_data = has_data,
 };

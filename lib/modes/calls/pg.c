@@ -33,7 +33,7 @@ void pg_missed(uintptr_t caller, uintptr_t callee)
 	static const struct calls_source source = { PROFILER_PG, true, site_of };
 
 	store_relaxed(&has_calls, true);
-	calls_add(&source, &pg_table, caller, callee);
+	arcs_add(&source, &pg_table, caller, callee);
 }
 
 static bool start(void)
@@ -43,7 +43,7 @@ static bool start(void)
 
 static void activate(void)
 {
-	arch_calls_start();
+	arc_hooks_start();
 	pg_is_counting = true;
 }
 
@@ -57,25 +57,25 @@ static void reset(bool in_fork)
 {
 	if (in_fork) {
 		pg_table = NULL;
-		calls_forget(PROFILER_PG);
+		arcs_forget(PROFILER_PG);
 	}
 }
 
 static void review(void)
 {
-	if (!has_calls && process_is_principal() && !recorder_is_paused())
+	if (!has_calls && process_is_main() && !recorder_is_paused())
 		log_warning("-pg found no calls in %s: compile it with -pg", text_base_name(process.argv0));
 }
 
 const struct profiler pg_profiler = {
 	.counters = &counter,
 	.counter_count = 1,
-	.recorder_bytes = sizeof(struct calls_recorder),
+	.recorder_bytes = sizeof(struct arcs_recorder),
 	.start = start,
 	.activate = activate,
 	.thread_end = thread_end,
 	.review = review,
 	.reset = reset,
-	.read = calls_read,
-	.clear = calls_clear,
+	.read = arcs_read,
+	.clear = arcs_clear,
 };

@@ -8,7 +8,7 @@
 
 THREAD_LOCAL struct heap_thread heap_thread;
 
-INLINE void hold(struct holding *holding, uint32_t *peak_number, struct amount change)
+INLINE void hold(struct live_counts *holding, uint32_t *peak_number, struct amount change)
 {
 	uint32_t number = load_relaxed(&heap_total.peak_number);
 
@@ -16,23 +16,23 @@ INLINE void hold(struct holding *holding, uint32_t *peak_number, struct amount c
 		*peak_number = number;
 		holding->at_peak = holding->live;
 	}
-	add(&holding->live, change);
+	amount_add(&holding->live, change);
 }
 
 /* In a sampled heap the table holds twice the size, plus the bit that rounded its count. */
 static struct amount sampled_amount(uint64_t stored)
 {
-	struct weight weight = sampling_weight(stored >> 1, process.options.sample_bytes);
+	struct weight weight = poisson_weight(stored >> 1, process.options.sample_bytes);
 
-	return (struct amount){ (weight.count >> SAMPLING_FRACTION_BITS) + (stored & 1), weight.bytes };
+	return (struct amount){ (weight.count >> POISSON_FRACTION_BITS) + (stored & 1), weight.bytes };
 }
 
 static uint64_t sampled_size(size_t size)
 {
 	uint64_t fraction =
-		sampling_weight(size, process.options.sample_bytes).count % (1U << SAMPLING_FRACTION_BITS);
+		poisson_weight(size, process.options.sample_bytes).count % (1U << POISSON_FRACTION_BITS);
 
-	return 2 * size + (sampling_random(&heap_thread.random) >> (64 - SAMPLING_FRACTION_BITS) < fraction);
+	return 2 * size + (poisson_random(&heap_thread.random) >> (64 - POISSON_FRACTION_BITS) < fraction);
 }
 
 INLINE struct amount amount_of(uint64_t stored)
@@ -47,39 +47,39 @@ bool heap_passes_sample_point(size_t size)
 
 	if (!heap_thread.distance) {
 		heap_thread.random = hash_mix(process.start_ns + ++threads);
-		heap_thread.distance = sampling_distance(&heap_thread.random, interval);
+		heap_thread.distance = poisson_distance(&heap_thread.random, interval);
 	}
 	bool passes = heap_thread.distance <= size + !size;
 
-	heap_thread.distance = passes ? sampling_distance(&heap_thread.random, interval)
+	heap_thread.distance = passes ? poisson_distance(&heap_thread.random, interval)
 				      : heap_thread.distance - (size + !size);
 	return passes;
 }
 
-static __attribute__((noinline)) void release_foreign(struct record *record, struct amount change,
+static __attribute__((noinline)) void release_foreign(struct heap_record *record, struct amount change,
 						      bool temporary)
 {
 	static THREAD_LOCAL struct pool_run run;
-	uint32_t id = load_acquire(&record->others), none = 0;
+	uint32_t id = load_acquire(&record->remote), none = 0;
 
-	if (!id && (id = pool_take(&heap_others, &run, sizeof(struct others))) &&
-	    !atomic_compare_exchange_strong(&record->others, &none, id))
+	if (!id && (id = pool_take(&heap_remote_frees, &run, sizeof(struct remote_frees))) &&
+	    !atomic_compare_exchange_strong(&record->remote, &none, id))
 		id = none;
-	if (!id || !lock_take(&others_at(id)->lock)) {
+	if (!id || !lock_take(&remote_frees_at(id)->lock)) {
 		profilers_lose(PROFILER_HEAP, id ? LOSS_INTERRUPTED : LOSS_NO_MEMORY, 1);
 		return;
 	}
-	struct others *others = others_at(id);
+	struct remote_frees *others = remote_frees_at(id);
 
 	hold(&others->holding, &others->peak_number, change);
 	if (temporary)
-		add(&others->holding.temporary, (struct amount){ -change.count, -change.bytes });
+		amount_add(&others->holding.temporary, (struct amount){ -change.count, -change.bytes });
 	lock_release(&others->lock);
 }
 
 INLINE void count_release(struct heap_recorder *self, const void *address, struct block block)
 {
-	struct record *record = record_at(block.record);
+	struct heap_record *record = heap_record_at(block.record);
 	struct amount amount = amount_of(block.size), change = { -amount.count, -amount.bytes };
 	bool temporary = load_relaxed(&record->owner->last_block) == address;
 
@@ -98,16 +98,16 @@ RARE static void release_stale(struct heap_recorder *self, struct block block)
 	count_release(self, self, block); /* any address that is no block's */
 }
 
-INLINE void count_allocation(struct heap_recorder *self, struct record *record, size_t size,
+INLINE void count_allocation(struct heap_recorder *self, struct heap_record *record, size_t size,
 			     struct amount amount)
 {
 	unsigned size_class = size > 1 ? 64 - (unsigned)__builtin_clzll(size - 1) : 0;
-	uint32_t others = load_acquire(&record->others);
+	uint32_t others = load_acquire(&record->remote);
 
-	add(&record->total, amount);
+	amount_add(&record->total, amount);
 	hold(&record->own, &record->peak_number, amount);
 
-	uint64_t live = record->own.live.bytes + (others ? others_at(others)->holding.live.bytes : 0);
+	uint64_t live = record->own.live.bytes + (others ? remote_frees_at(others)->holding.live.bytes : 0);
 
 	record->largest = size > record->largest ? size : record->largest;
 	record->highest = live > record->highest ? live : record->highest;
@@ -129,18 +129,18 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 	struct path *path = walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
 	struct block stale = { 0 }, block = {
 		.size = likely(heap_mode == HEAP_EXACT) ? size : sampled_size(size),
-		.record = recorder_record(recorder, path, &heap_records, sizeof(struct record)),
+		.record = recorder_record(recorder, path, &heap_records, sizeof(struct heap_record)),
 	};
 
 	if (likely(block.record))
-		record_at(block.record)->owner = self;
+		heap_record_at(block.record)->owner = self;
 
 	bool added = likely(block.record) && blocks_add((uintptr_t)address, block, &stale);
 
 	if (unlikely(stale.record))
 		release_stale(self, stale);
 	if (likely(added))
-		count_allocation(self, record_at(block.record), size, amount_of(block.size));
+		count_allocation(self, heap_record_at(block.record), size, amount_of(block.size));
 	else
 		profilers_lose(PROFILER_HEAP, LOSS_NO_MEMORY, 1);
 	store_relaxed(&self->last_block, address);
@@ -190,7 +190,7 @@ static __attribute__((noinline)) void record_slowly(void *block, size_t size, st
 	put_back(self);
 }
 
-void *heap_record(void *block, size_t size, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+void *heap_record_allocation(void *block, size_t size, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
 	struct heap_recorder *self = heap_thread.recorder;
 
@@ -240,31 +240,31 @@ void heap_release_from(struct lock *region, const void *block)
 		release_slowly(region, block);
 }
 
-struct heap_loan heap_borrow(const void *block)
+struct pending_realloc heap_realloc_begin(const void *block)
 {
 	struct lock *region = blocks_candidate((uintptr_t)block);
 	struct heap_recorder *self = region ? find_recorder(false) : NULL;
-	struct heap_loan loan = { 0 };
+	struct pending_realloc pending = { 0 };
 
 	if (self && recorder_enter(&self->recorder, PROFILER_HEAP, EVENT_RELEASE)) {
-		loan = (struct heap_loan){ remove_block(region, block), load_relaxed(&heap_resets) };
+		pending = (struct pending_realloc){ remove_block(region, block), load_relaxed(&heap_resets) };
 		recorder_leave(&self->recorder);
 	}
 	if (self)
 		put_back(self);
-	return loan;
+	return pending;
 }
 
-void heap_settle_loan(const void *block, struct heap_loan loan, bool freed)
+void heap_realloc_end(const void *block, struct pending_realloc pending, bool freed)
 {
 	struct heap_recorder *self = find_recorder(false);
 	struct block stale;
 
 	if (self && recorder_enter(&self->recorder, PROFILER_HEAP, EVENT_RELEASE)) {
-		if (loan.resets == load_relaxed(&heap_resets) && freed)
-			count_release(self, block, loan.block);
-		else if (loan.resets == load_relaxed(&heap_resets) &&
-			 !blocks_add((uintptr_t)block, loan.block, &stale))
+		if (pending.resets == load_relaxed(&heap_resets) && freed)
+			count_release(self, block, pending.block);
+		else if (pending.resets == load_relaxed(&heap_resets) &&
+			 !blocks_add((uintptr_t)block, pending.block, &stale))
 			profilers_lose(PROFILER_HEAP, LOSS_NO_MEMORY, 1);
 		recorder_leave(&self->recorder);
 	}

@@ -11,7 +11,7 @@
 enum { MEM_TOTAL, MEM_MAX, MEM_LIVE, MEM_PEAK, MEM_TEMP, COUNTERS };
 
 enum heap_mode heap_mode;
-struct pool heap_records, heap_others;
+struct pool heap_records, heap_remote_frees;
 _Atomic uint32_t heap_resets;
 
 static struct counter counters[COUNTERS] = {
@@ -26,7 +26,7 @@ static bool start(void)
 {
 	if (!process.options.heap)
 		return false;
-	heap_bypass_start();
+	own_allocator_start();
 	if (!blocks_start())
 		log_warning("the heap is not profiled: ipp could not get memory");
 	for (struct counter *counter = counters; counter < counters + COUNTERS; counter++) {
@@ -99,11 +99,11 @@ static void reset(bool in_fork)
 	}
 }
 
-static void add_holding(struct holding *sum, const struct holding *holding, uint32_t peak_number)
+static void add_holding(struct live_counts *sum, const struct live_counts *holding, uint32_t peak_number)
 {
-	add(&sum->live, holding->live);
-	add(&sum->at_peak, peak_number == heap_total.peak_number ? holding->at_peak : holding->live);
-	add(&sum->temporary, holding->temporary);
+	amount_add(&sum->live, holding->live);
+	amount_add(&sum->at_peak, peak_number == heap_total.peak_number ? holding->at_peak : holding->live);
+	amount_add(&sum->temporary, holding->temporary);
 }
 
 /* A record that is read while it changes can come out just below zero. */
@@ -116,13 +116,13 @@ static struct value value_of(struct amount amount)
 
 static void read_record(uint32_t id, struct value *values)
 {
-	const struct record *record = record_at(id);
-	struct holding sum = { 0 };
+	const struct heap_record *record = heap_record_at(id);
+	struct live_counts sum = { 0 };
 
 	add_holding(&sum, &record->own, record->peak_number);
-	if (record->others)
-		add_holding(&sum, &others_at(record->others)->holding,
-			    others_at(record->others)->peak_number);
+	if (record->remote)
+		add_holding(&sum, &remote_frees_at(record->remote)->holding,
+			    remote_frees_at(record->remote)->peak_number);
 	values[MEM_TOTAL] = value_of(record->total);
 	values[MEM_MAX] = (struct value){ record->total.count, record->largest, 0 };
 	values[MEM_LIVE] = value_of(sum.live);
@@ -133,13 +133,13 @@ static void read_record(uint32_t id, struct value *values)
 
 static void clear_record(uint32_t id)
 {
-	struct record *record = record_at(id);
+	struct heap_record *record = heap_record_at(id);
 
-	record->own = (struct holding){ 0 };
+	record->own = (struct live_counts){ 0 };
 	record->total = (struct amount){ 0 };
 	record->largest = record->highest = 0;
-	if (record->others)
-		others_at(record->others)->holding = (struct holding){ 0 };
+	if (record->remote)
+		remote_frees_at(record->remote)->holding = (struct live_counts){ 0 };
 }
 
 static void write_facts(void)
@@ -172,7 +172,7 @@ const struct profiler heap_profiler = {
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
 	.settle = settle,
-	.review = heap_bypass_review,
+	.review = own_allocator_review,
 	.reset = reset,
 	.read = read_record,
 	.clear = clear_record,

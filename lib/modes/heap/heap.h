@@ -64,7 +64,7 @@ INLINE bool heap_wants(size_t size)
 }
 
 /* Returns `block`. */
-void *heap_record(void *block, size_t size, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+void *heap_record_allocation(void *block, size_t size, uintptr_t pc, uintptr_t sp, uintptr_t fp);
 
 /* After an allocation. `serial` is from before it: an allocator may have come through another hook. */
 INLINE void *heap_allocated(void *block, size_t size, uint32_t serial, struct position caller)
@@ -72,7 +72,7 @@ INLINE void *heap_allocated(void *block, size_t size, uint32_t serial, struct po
 	if (unlikely(!block || (serial != heap_thread.serial && heap_thread.recorder &&
 				load_relaxed(&heap_thread.recorder->last_block) == block)))
 		return block;
-	return heap_record(block, size, caller.pc, caller.sp, caller.fp);
+	return heap_record_allocation(block, size, caller.pc, caller.sp, caller.fp);
 }
 
 void heap_release_from(struct lock *region, const void *block);
@@ -87,13 +87,13 @@ INLINE void heap_release(const void *block)
 }
 
 /* For realloc(), which may or may not free: takes the block out of the table, and later decides. */
-struct heap_loan {
+struct pending_realloc {
 	struct block block;
 	uint32_t resets;
 };
 
-struct heap_loan heap_borrow(const void *block);
-void heap_settle_loan(const void *block, struct heap_loan loan, bool freed);
+struct pending_realloc heap_realloc_begin(const void *block);
+void heap_realloc_end(const void *block, struct pending_realloc pending, bool freed);
 
 /* What the calling thread allocates meanwhile is the library's own. */
 void heap_overlook(bool overlooked);

@@ -71,12 +71,12 @@ APART void record_free(void *block)
 /* It counts as a release and a whole new allocation, as in igprof. */
 static void *reallocate(void *old, size_t size, struct position caller)
 {
-	struct heap_loan loan = old ? heap_borrow(old) : (struct heap_loan){ 0 };
+	struct pending_realloc pending = old ? heap_realloc_begin(old) : (struct pending_realloc){ 0 };
 	uint32_t serial = heap_thread.serial;
 	void *block = real.realloc(old, size);
 
-	if (loan.block.record)
-		heap_settle_loan(old, loan, block || !size);
+	if (pending.block.record)
+		heap_realloc_end(old, pending, block || !size);
 	return heap_wants(size) ? heap_allocated(block, size, serial, caller) : block;
 }
 
@@ -91,7 +91,7 @@ EXPORT void *reallocarray(void *old, size_t count, size_t size)
 {
 	size_t bytes;
 
-	if (heap_mode == HEAP_OFF || heap_is_bypassed || __builtin_mul_overflow(count, size, &bytes))
+	if (heap_mode == HEAP_OFF || own_allocator_has_malloc || __builtin_mul_overflow(count, size, &bytes))
 		return REAL(reallocarray)(old, count, size);
 	return reallocate(old, bytes, ARCH_CALLER());
 }

@@ -9,15 +9,15 @@
 
 #define OPERATOR_NEW "_Znwm"
 
-bool heap_is_bypassed;
+bool own_allocator_has_malloc;
 
 static bool has_own_new;
 
-void heap_bypass_start(void)
+void own_allocator_start(void)
 {
-	heap_is_bypassed = exports_are_preempted("malloc");
-	has_own_new = !heap_is_bypassed && exports_are_preempted(OPERATOR_NEW);
-	if (heap_is_bypassed)
+	own_allocator_has_malloc = exports_are_preempted("malloc");
+	has_own_new = !own_allocator_has_malloc && exports_are_preempted(OPERATOR_NEW);
+	if (own_allocator_has_malloc)
 		log_warning("%s has its own malloc, which ipp cannot see: the heap profile lacks what is "
 			    "allocated through it. Link the allocator as a shared library, or preload it",
 			    text_base_name(process.argv0));
@@ -38,7 +38,7 @@ static bool passes_through_new(const struct tree *tree)
 }
 
 /* Most such operators, like that of a static libstdc++, only call malloc, and then nothing is missing. */
-void heap_bypass_review(void)
+void own_allocator_review(void)
 {
 	FOR_EACH_THREAD(thread) {
 		if (has_own_new && passes_through_new(&thread->recorders[PROFILER_HEAP]->walk.tree))

@@ -5,11 +5,11 @@
 #include "lib/base/base.h"
 
 /* The executable has a malloc of its own. */
-extern HIDDEN bool heap_is_bypassed;
+extern HIDDEN bool own_allocator_has_malloc;
 
-void heap_bypass_start(void);
+void own_allocator_start(void);
 
 /* For the thread that has the turn to dump. Signal-safe. */
-void heap_bypass_review(void);
+void own_allocator_review(void);
 
 #endif

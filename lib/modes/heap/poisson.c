@@ -8,14 +8,14 @@ enum { POINT = 32, CERTAIN = 24 }; /* blocks of this many intervals are missed o
 
 #define LN_2 UINT64_C(0xb17217f8) /* with POINT fraction bits */
 
-uint64_t sampling_random(uint64_t *state)
+uint64_t poisson_random(uint64_t *state)
 {
 	return hash_mix(hash_mix(*state += GOLDEN_RATIO));
 }
 
-uint64_t sampling_distance(uint64_t *state, uint64_t interval)
+uint64_t poisson_distance(uint64_t *state, uint64_t interval)
 {
-	uint64_t uniform = sampling_random(state) | 1;
+	uint64_t uniform = poisson_random(state) | 1;
 	unsigned zeros = (unsigned)__builtin_clzll(uniform);
 	uint64_t mantissa = uniform << zeros >> 32, log = (uint64_t)(zeros + 1) << POINT;
 
@@ -30,12 +30,12 @@ uint64_t sampling_distance(uint64_t *state, uint64_t interval)
 	return (uint64_t)(((wide)log * LN_2 >> POINT) * interval >> POINT) + 1;
 }
 
-struct weight sampling_weight(uint64_t size, uint64_t interval)
+struct weight poisson_weight(uint64_t size, uint64_t interval)
 {
 	uint64_t taken = size ? size : 1; /* an empty block uses up one byte of the distance */
 
 	if (taken / interval >= CERTAIN)
-		return (struct weight){ 1U << SAMPLING_FRACTION_BITS, size };
+		return (struct weight){ 1U << POISSON_FRACTION_BITS, size };
 
 	/* size / (1 - exp(-x)) = size + interval / series, where series = (exp(x) - 1) / x. */
 	wide x = ((wide)taken << POINT) / interval, term = (wide)1 << POINT, series = 0;
@@ -44,10 +44,9 @@ struct weight sampling_weight(uint64_t size, uint64_t interval)
 		series += term;
 		term = (term * x >> POINT) / k;
 	}
-	wide bytes = ((wide)taken << SAMPLING_FRACTION_BITS) +
-		     ((wide)interval << (POINT + SAMPLING_FRACTION_BITS)) / series;
-	uint64_t rounded =
-		(uint64_t)((bytes + (1U << (SAMPLING_FRACTION_BITS - 1))) >> SAMPLING_FRACTION_BITS);
+	wide bytes = ((wide)taken << POISSON_FRACTION_BITS) +
+		     ((wide)interval << (POINT + POISSON_FRACTION_BITS)) / series;
+	uint64_t rounded = (uint64_t)((bytes + (1U << (POISSON_FRACTION_BITS - 1))) >> POISSON_FRACTION_BITS);
 
 	return (struct weight){ (uint64_t)(bytes / taken), size ? rounded : 0 };
 }

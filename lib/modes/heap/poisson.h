@@ -9,18 +9,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { SAMPLING_FRACTION_BITS = 16 };
+enum { POISSON_FRACTION_BITS = 16 };
 
-uint64_t sampling_random(uint64_t *state);
+uint64_t poisson_random(uint64_t *state);
 
 /* The bytes to the next sample point; at least 1. */
-uint64_t sampling_distance(uint64_t *state, uint64_t interval);
+uint64_t poisson_distance(uint64_t *state, uint64_t interval);
 
 /* What one sampled block stands for. `count` has fraction bits, which the caller rounds at random. */
 struct weight {
 	uint64_t count, bytes;
 };
 
-struct weight sampling_weight(uint64_t size, uint64_t interval);
+struct weight poisson_weight(uint64_t size, uint64_t interval);
 
 #endif

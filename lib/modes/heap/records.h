@@ -8,40 +8,40 @@ struct amount {
 	uint64_t count, bytes;
 };
 
-struct holding {
+struct live_counts {
 	struct amount live, at_peak, temporary;
 };
 
 /* Only the owner writes here, so it needs no atomics. Other threads' frees are summed apart, below zero. */
-struct record {
-	struct holding own;
+struct heap_record {
+	struct live_counts own;
 	uint32_t peak_number;
-	_Atomic uint32_t others;
+	_Atomic uint32_t remote;
 	struct heap_recorder *owner;
 	struct amount total;
 	uint64_t largest, highest;
 };
 
-struct others {
-	struct holding holding;
+struct remote_frees {
+	struct live_counts holding;
 	uint32_t peak_number;
 	struct lock lock;
 };
 
-extern HIDDEN struct pool heap_records, heap_others;
+extern HIDDEN struct pool heap_records, heap_remote_frees;
 extern HIDDEN _Atomic uint32_t heap_resets;
 
-INLINE struct record *record_at(uint32_t id)
+INLINE struct heap_record *heap_record_at(uint32_t id)
 {
-	return pool_item(&heap_records, id, sizeof(struct record));
+	return pool_item(&heap_records, id, sizeof(struct heap_record));
 }
 
-INLINE struct others *others_at(uint32_t id)
+INLINE struct remote_frees *remote_frees_at(uint32_t id)
 {
-	return pool_item(&heap_others, id, sizeof(struct others));
+	return pool_item(&heap_remote_frees, id, sizeof(struct remote_frees));
 }
 
-INLINE void add(struct amount *sum, struct amount amount)
+INLINE void amount_add(struct amount *sum, struct amount amount)
 {
 	sum->count += amount.count;
 	sum->bytes += amount.bytes;

@@ -37,7 +37,7 @@ void heap_total_rise(struct heap_share *share, int64_t bytes)
 	store_relaxed(&heap_total.interval_high, bytes);
 	if (bytes <= peak)
 		return;
-	if (*lock_alone) {
+	if (*single_threaded) {
 		store_relaxed(&heap_total.peak, bytes);
 		store_relaxed(&heap_total.peak_number, load_relaxed(&heap_total.peak_number) + 1);
 	} else {
@@ -94,7 +94,7 @@ static void close_interval(uint64_t now)
 
 	uint64_t mask = sys_block_signals();
 
-	apart_run(read_resident, &points[timeline.count], stack + sizeof(stack));
+	private_fds_run(read_resident, &points[timeline.count], stack + sizeof(stack));
 	sys_restore_signals(mask);
 	timeline.count++;
 	timeline.due_ns = process_age_ns() + (FIRST_INTERVAL_NS << timeline.doublings);

@@ -31,7 +31,7 @@ INLINE void heap_total_flush(struct heap_share *share)
 	int64_t bytes = share->pending_bytes;
 
 	share->pending_bytes = 0;
-	if (*lock_alone)
+	if (*single_threaded)
 		store_relaxed(&heap_total.bytes, bytes += load_relaxed(&heap_total.bytes));
 	else
 		bytes += atomic_fetch_add(&heap_total.bytes, bytes);

@@ -55,7 +55,7 @@ struct trap_info {
 };
 
 struct events_recorder {
-	struct sampled sampled;
+	struct sampling_recorder sampled;
 	struct lock lock; /* to close rings, and to use them from another thread */
 	_Atomic bool running;
 	uint32_t unsampled, overhead; /* records, or 0 */
@@ -104,7 +104,7 @@ static struct tally *tallies_of(uint32_t record)
 	return pool_item(&records, record, record_bytes());
 }
 
-static uint32_t record_of(struct sampled *sampled, struct path *path)
+static uint32_t record_of(struct sampling_recorder *sampled, struct path *path)
 {
 	return recorder_record(&sampled->recorder, path, &records, record_bytes());
 }
@@ -118,7 +118,7 @@ static struct totals *totals_of(unsigned index)
 static uint64_t take_reading(struct events_recorder *recorder, unsigned index, struct event_reading reading)
 {
 	struct stream *stream = &recorder->streams[index];
-	uint64_t counted = sampled_advance(&stream->counted, reading.value);
+	uint64_t counted = sampling_advance(&stream->counted, reading.value);
 	uint64_t estimated = event_reading_scale(reading, counted);
 
 	if (recorder_is_paused())
@@ -211,13 +211,14 @@ static void take_trap(const siginfo_t *info, const ucontext_t *context)
 		       event_ring_next(&recorder->streams[i].ring, buffer, sizeof(buffer), &sample)) {
 			uint64_t amount = take_reading(recorder, i, sample.reading);
 			enum labels_state state = state_of(&sample);
-			uint32_t record = stacks_is_ours(threads_self, sample.at.sp) ? recorder->overhead
-					  : is_late                                  ? recorder->unsampled
-										     : here[state];
+			uint32_t record = altstack_is_ours(threads_self, sample.at.sp) ? recorder->overhead
+					  : is_late                                    ? recorder->unsampled
+										       : here[state];
 
 			if (amount && !record)
-				record = here[state] = record_of(
-					&recorder->sampled, sampled_here(&recorder->sampled, context, state));
+				record = here[state] =
+					record_of(&recorder->sampled,
+						  sampling_here(&recorder->sampled, context, state));
 			charge_sample(recorder, i, record, amount);
 		}
 	}
@@ -226,17 +227,17 @@ static void take_trap(const siginfo_t *info, const ucontext_t *context)
 static uint32_t walk_copy(const struct events_recorder *recorder, const struct event_sample *sample)
 {
 	const struct thread *thread = recorder->sampled.recorder.thread;
-	struct sampled *sampled = &recorder_of(copies_own)->sampled;
+	struct sampling_recorder *sampled = &recorder_of(copies_own)->sampled;
 
 	if (!sample->stack)
 		return recorder->unsampled;
-	if (stacks_is_ours(thread, sample->at.sp))
+	if (altstack_is_ours(thread, sample->at.sp))
 		return recorder->overhead;
 
-	struct walk *walk = sampled_walk(sampled, thread->labels, state_of(sample));
+	struct walk *walk = sampling_walk(sampled, thread->labels, state_of(sample));
 	struct path *path = walk_from_copy(walk, sample->at, sample->stack, sample->stack_bytes);
 
-	return record_of(sampled, sampled_mark_overhead(walk, path, true));
+	return record_of(sampled, sampling_mark_overhead(walk, path, true));
 }
 
 /* With the recorder's lock. Returns whether there were samples. */
@@ -342,7 +343,7 @@ static void open_streams(struct events_recorder *recorder, bool only_traps)
 {
 	struct opening opening = { recorder, sys_tid(), only_traps, { 0 } };
 
-	apart_run_small(open_apart, &opening);
+	private_fds_run_small(open_apart, &opening);
 	for (unsigned i = 0; i < source_count; i++)
 		if (opening.errors[i] < 0)
 			log_warning("the events of some threads are missing: %s: %s", sources[i].event.name,
@@ -378,7 +379,7 @@ static void forget_rings(struct events_recorder *recorder)
 static void thread_begin(struct recorder *base, const struct thread_origin *origin)
 {
 	struct events_recorder *recorder = (struct events_recorder *)base;
-	struct sampled *sampled = &recorder->sampled;
+	struct sampling_recorder *sampled = &recorder->sampled;
 
 	if (origin->is_first) {
 		FOR_EACH_THREAD(thread) /* a fork copies no rings */
@@ -386,8 +387,9 @@ static void thread_begin(struct recorder *base, const struct thread_origin *orig
 		copies_own = threads_reserve();
 	}
 	recorder->unsampled =
-		record_of(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
-	recorder->overhead = record_of(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_OVERHEAD));
+		record_of(sampled, sampling_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
+	recorder->overhead =
+		record_of(sampled, sampling_origin(sampled, origin, STATE_NONE, MARKER_OVERHEAD));
 	open_streams(recorder, false);
 	recorder->running = true;
 }
@@ -419,7 +421,7 @@ static void thread_end(struct recorder *base)
 {
 	struct events_recorder *recorder = (struct events_recorder *)base;
 
-	if (process_is_stranger()) {
+	if (process_in_vfork_child()) {
 		forget_rings(recorder);
 		return;
 	}
@@ -498,7 +500,7 @@ static void reset(bool in_fork)
 	}
 }
 
-static bool has_news(void)
+static bool has_data(void)
 {
 	uint64_t samples = 0;
 
@@ -529,11 +531,11 @@ static bool can_trap(void)
 
 static void add_source(struct event event, unsigned counter, bool is_copied)
 {
-	static const struct sampler sampler = { owns, take_trap, hold_traps };
+	static const struct signal_sampler sampler = { owns, take_trap, hold_traps };
 
 	sources[source_count++] = (struct source){ event, counter, is_copied };
 	if (is_copied)
-		watcher_add(walk_all_copies);
+		sampler_thread_add(walk_all_copies);
 	else
 		signals_trap_sampler = &sampler;
 }
@@ -608,7 +610,7 @@ struct profiler events_profiler = {
 	.counters = counters,
 	.recorder_bytes = sizeof(struct events_recorder),
 	.start = start,
-	.activate = watcher_start,
+	.activate = sampler_thread_start,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
 	.settle = settle,
@@ -617,5 +619,5 @@ struct profiler events_profiler = {
 	.read = read_record,
 	.clear = clear_record,
 	.write_facts = write_facts,
-	.has_news = has_news,
+	.has_data = has_data,
 };

@@ -132,7 +132,7 @@ static void end_scopes(struct regions *self, const struct jump_mark *mark)
 
 	/* A signal handler is leaving a hook for good, unless it jumps within itself. */
 	if (interrupted && (mark->sp < interrupted || mark->sp >= self->recorder.thread->stack.high ||
-			    stacks_may_be_on_hosts(mark->sp)))
+			    altstack_may_be_hosts(mark->sp)))
 		return;
 	recorder_leave(&self->recorder);
 	if (!self->top || !recorder_enter(&self->recorder, PROFILER_REGIONS, EVENT_RELEASE))

@@ -97,7 +97,7 @@ RARE static struct region_record *learn(struct regions *self, uint64_t hash, con
 	uint64_t before = clock_ticks(), signals = sys_block_signals();
 	struct region_record *record = NULL;
 
-	if (places_prepare(self) && !(record = places_recall(self, key_at_top(self, hash)))) {
+	if (places_prepare(self) && !(record = places_find(self, key_at_top(self, hash)))) {
 		uint32_t site = mark->site
 					?: places_site(self, mark->name, mark->groups, mark->file, mark->line,
 						       mark->function);
@@ -144,7 +144,7 @@ INLINE uint64_t enter(struct mark mark, uint64_t hash, uint64_t cost, bool is_hi
 		return 0;
 
 	struct region_record *record =
-		likely(is_ready(self)) ? places_recall(self, key_at_top(self, hash)) : NULL;
+		likely(is_ready(self)) ? places_find(self, key_at_top(self, hash)) : NULL;
 
 	if (unlikely(!record)) {
 		struct mark copy = mark; /* only this path needs it in memory */

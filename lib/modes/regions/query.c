@@ -103,7 +103,7 @@ static void ask_in_turn(void *question)
 
 static void ask(struct question *question)
 {
-	if (profilers[PROFILER_REGIONS] && !process_is_stranger())
+	if (profilers[PROFILER_REGIONS] && !process_in_vfork_child())
 		dump_in_turn(ask_in_turn, question);
 }
 

@@ -72,7 +72,7 @@ static void thread_end(struct recorder *recorder)
 /* Only exit() comes here. A signal or an exec finds regions open as a matter of course. */
 __attribute__((destructor)) static void at_exit(void)
 {
-	if (regions_self && !process_is_stranger())
+	if (regions_self && !process_in_vfork_child())
 		regions_warn_unended(regions_self);
 }
 
@@ -114,7 +114,7 @@ static void clear(uint32_t id)
 }
 
 /* The child of a fork is inside its parent's regions by merely existing. */
-static bool has_news(void)
+static bool has_data(void)
 {
 	FOR_EACH_THREAD(thread) {
 		struct tree_cursor cursor =
@@ -129,7 +129,7 @@ static bool has_news(void)
 
 static void review(void)
 {
-	if (process.options.regions_report && (process.launched || has_news()))
+	if (process.options.regions_report && (process.launched || has_data()))
 		regions_print();
 }
 
@@ -145,5 +145,5 @@ const struct profiler regions_profiler = {
 	.review = review,
 	.read = read_record,
 	.clear = clear,
-	.has_news = has_news,
+	.has_data = has_data,
 };

@@ -89,7 +89,7 @@ bool places_prepare(struct regions *self);
 /* For the child of a fork: finds the open regions their places in its tree. */
 void places_replant(struct regions *self);
 
-INLINE struct region_record *places_recall(const struct regions *self, uint64_t key)
+INLINE struct region_record *places_find(const struct regions *self, uint64_t key)
 {
 	for (uint32_t i = (uint32_t)key & self->mask;; i = (i + 1) & self->mask)
 		if (likely(self->slots[i].key == key) || !self->slots[i].record)

@@ -324,7 +324,7 @@ static void review(void)
 		log_warning("the trace is full, and lacks the later hits of regions; raise --trace-size");
 }
 
-static bool has_news(void)
+static bool has_data(void)
 {
 	return free_from != 0;
 }
@@ -337,5 +337,5 @@ const struct profiler trace_profiler = {
 	.settle = settle,
 	.review = review,
 	.reset = begin_log,
-	.has_news = has_news,
+	.has_data = has_data,
 };

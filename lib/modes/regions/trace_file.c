@@ -135,15 +135,15 @@ static int name_after(const struct destination *dump, struct destination *trace)
 	struct text text = TEXT_IN(trace->path);
 	size_t suffix = text_ends_with(dump->path, ".gz") ? strlen(".gz") : 0;
 
-	if (dump->kind == TARGET_FILE) {
+	if (dump->kind == OUTPUT_FILE) {
 		text_add_bytes(&text, dump->path, strlen(dump->path) - suffix);
 	} else {
-		names_add_stem(&text);
+		dump_names_add_stem(&text);
 		text_format(&text, ".%.*s.p%d", PATTERN_PROGRAM_BYTES, text_base_name(process.argv0),
 			    process.pid);
 	}
 	text_add(&text, ".trace");
-	trace->kind = target_kind(trace->path);
+	trace->kind = output_target_kind(trace->path);
 	return text.cut ? -ENAMETOOLONG : 0;
 }
 
@@ -157,7 +157,7 @@ static void replace_earlier(const struct destination *trace, bool is_numbered)
 	if (generation == trace_log.generation && strcmp(earlier.path, trace->path) != 0)
 		sys_unlink(earlier.path);
 	earlier = *trace;
-	generation = is_numbered && trace->kind == TARGET_FILE ? trace_log.generation : 0;
+	generation = is_numbered && trace->kind == OUTPUT_FILE ? trace_log.generation : 0;
 }
 
 void trace_file_write(const struct dump_request *request, const struct destination *dump)
@@ -166,7 +166,7 @@ void trace_file_write(const struct dump_request *request, const struct destinati
 
 	beside = NULL;
 	if (!trace_is_on ||
-	    (dump->kind != TARGET_FILE && (!request->end || !strcmp(dump->path, "/dev/null"))))
+	    (dump->kind != OUTPUT_FILE && (!request->end || !strcmp(dump->path, "/dev/null"))))
 		return;
 	writing.end = request->end ? request->end : "snapshot";
 	writing.end_ticks = clock_ticks();
@@ -177,7 +177,7 @@ void trace_file_write(const struct dump_request *request, const struct destinati
 		log_error("%s: cannot write the trace: %s", trace.path, sys_error_text(rc));
 		return;
 	}
-	if (dump->kind == TARGET_FILE) {
+	if (dump->kind == OUTPUT_FILE) {
 		log_debug("wrote %s", trace.path);
 		beside = trace.path;
 	} else {
@@ -191,6 +191,6 @@ void trace_file_remove(const struct destination *dump)
 {
 	static struct destination trace;
 
-	if (trace_is_on && name_after(dump, &trace) == 0 && trace.kind == TARGET_FILE)
+	if (trace_is_on && name_after(dump, &trace) == 0 && trace.kind == OUTPUT_FILE)
 		sys_unlink(trace.path);
 }

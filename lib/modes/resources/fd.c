@@ -11,7 +11,7 @@ enum { RECENT = 8 };
 enum { CHUNK_BITS = 15, CHUNK_SLOTS = 1 << CHUNK_BITS, CHUNKS = 1 << (31 - CHUNK_BITS) };
 
 /* Only its own thread opens, but any thread may close. */
-struct record {
+struct fd_record {
 	uint64_t opened, highest;
 	_Atomic uint64_t live;
 };
@@ -31,9 +31,9 @@ static _Atomic int highest_fd;
 static THREAD_LOCAL int recent[RECENT];
 static THREAD_LOCAL unsigned recent_count;
 
-static struct record *record_at(uint32_t id)
+static struct fd_record *record_at(uint32_t id)
 {
-	return pool_item(&records, id, sizeof(struct record));
+	return pool_item(&records, id, sizeof(struct fd_record));
 }
 
 static _Atomic uint32_t *slot_of(int fd, bool may_add)
@@ -58,7 +58,7 @@ static void release(int fd)
 static bool hold(int fd, uint32_t id)
 {
 	_Atomic uint32_t *slot = slot_of(fd, true);
-	struct record *record = record_at(id);
+	struct fd_record *record = record_at(id);
 
 	if (!slot)
 		return false;
@@ -76,7 +76,7 @@ static bool hold(int fd, uint32_t id)
 static bool count(struct recorder *recorder, int fd, struct position caller)
 {
 	struct path *path = walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
-	uint32_t id = recorder_record(recorder, path, &records, sizeof(struct record));
+	uint32_t id = recorder_record(recorder, path, &records, sizeof(struct fd_record));
 
 	if (!id || (fd > STDERR_FILENO && !hold(fd, id)))
 		return false;
@@ -87,7 +87,7 @@ static bool count(struct recorder *recorder, int fd, struct position caller)
 /* A child of vfork() shares our memory, and not our descriptors. */
 void fd_opened(int fd, struct position caller)
 {
-	if (fd < 0 || process_is_stranger())
+	if (fd < 0 || process_in_vfork_child())
 		return;
 	release(fd); /* dup2() has replaced it, or it was closed unseen */
 	recent[recent_count++ % RECENT] = fd;
@@ -121,7 +121,7 @@ bool fd_is_known_since(unsigned mark, int fd)
 void fd_closing(int first, int last)
 {
 	last = last < highest_fd ? last : highest_fd;
-	if (first < 0 || first > last || process_is_stranger())
+	if (first < 0 || first > last || process_in_vfork_child())
 		return;
 	for (int64_t fd = first; fd <= last; fd++)
 		release((int)fd);
@@ -147,7 +147,7 @@ static void reset(bool in_fork)
 
 static void read_record(uint32_t id, struct value *values)
 {
-	const struct record *record = record_at(id);
+	const struct fd_record *record = record_at(id);
 	uint64_t live = record->live;
 
 	values[FD_USED] = (struct value){ record->opened, record->opened, record->opened };

@@ -17,7 +17,7 @@
 
 enum { MMAP_TOTAL, MMAP_MAX, MMAP_LIVE, COUNTERS };
 
-struct record {
+struct mmap_record {
 	uint64_t count, bytes, largest, pieces, live, highest;
 };
 
@@ -52,9 +52,9 @@ static struct lock lock;
 static struct piece *pieces;
 static size_t piece_count, capacity;
 
-static struct record *record_at(uint32_t id)
+static struct mmap_record *record_at(uint32_t id)
 {
-	return pool_item(&records, id, sizeof(struct record));
+	return pool_item(&records, id, sizeof(struct mmap_record));
 }
 
 /* The first piece that starts below `address`. */
@@ -89,7 +89,7 @@ static bool insert(size_t index, struct piece piece)
 	pieces[index] = piece;
 	piece_count++;
 
-	struct record *record = record_at(piece.record);
+	struct mmap_record *record = record_at(piece.record);
 
 	record->pieces++;
 	record->live += piece.end - piece.start;
@@ -123,7 +123,7 @@ static void add(uint32_t id, uintptr_t start, uintptr_t end)
 		profilers_lose(PROFILER_MMAP, LOSS_NO_MEMORY, 1);
 		return;
 	}
-	struct record *record = record_at(id);
+	struct mmap_record *record = record_at(id);
 
 	record->count++;
 	record->bytes += end - start;
@@ -143,7 +143,7 @@ static void note_with(struct recorder *recorder, const struct change *change, st
 	remove_range(change->gone_start, change->gone_end, change->stamp);
 	remove_range(change->new_start, change->new_end, UINT64_MAX);
 	if (is_new)
-		add(recorder_record(recorder, path, &records, sizeof(struct record)), change->new_start,
+		add(recorder_record(recorder, path, &records, sizeof(struct mmap_record)), change->new_start,
 		    change->new_end);
 	lock_release(&lock);
 }
@@ -252,7 +252,7 @@ static void reset(bool in_fork)
 
 static void read_record(uint32_t id, struct value *values)
 {
-	const struct record *record = record_at(id);
+	const struct mmap_record *record = record_at(id);
 
 	values[MMAP_TOTAL] = (struct value){ record->count, record->bytes, record->bytes };
 	values[MMAP_MAX] = (struct value){ record->count, record->largest, 0 };
@@ -261,7 +261,7 @@ static void read_record(uint32_t id, struct value *values)
 
 static void clear_record(uint32_t id)
 {
-	*record_at(id) = (struct record){ 0 };
+	*record_at(id) = (struct mmap_record){ 0 };
 }
 
 const struct profiler mmap_profiler = {

@@ -70,7 +70,7 @@ static void *definition_of(enum function function, const void *caller)
 	static THREAD_LOCAL struct memo found[SCOPE_MEMOS];
 	static THREAD_LOCAL unsigned searches;
 	void *definition = load_relaxed(&definitions[function]);
-	struct loaded object;
+	struct found_object object;
 
 	if (likely(definition))
 		return definition;
@@ -78,7 +78,7 @@ static void *definition_of(enum function function, const void *caller)
 	int saved_errno = errno;
 	uint32_t generation = sites_generation;
 	const void *scope =
-		is_on && loaded_find((uintptr_t)caller, false, &object) ? object.link_map : caller;
+		is_on && find_object((uintptr_t)caller, false, &object) ? object.link_map : caller;
 	struct memo *memo = found;
 
 	while (memo < found + SCOPE_MEMOS &&
@@ -182,7 +182,7 @@ static void activate(void)
 
 static void review(void)
 {
-	if (!has_runtime && process_is_principal())
+	if (!has_runtime && process_is_main())
 		log_warning("--throws saw no throw, and %s was not linked with a shared C++ runtime: one "
 			    "that is linked statically cannot be seen",
 			    text_base_name(process.argv0));

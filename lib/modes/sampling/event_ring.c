@@ -90,7 +90,7 @@ int event_ring_open(struct event_ring *ring, const struct event_ring_request *re
 {
 	struct opening opening = { ring, request, sys_tid(), 0 };
 
-	apart_run_small(open_apart, &opening);
+	private_fds_run_small(open_apart, &opening);
 	return opening.error;
 }
 

@@ -25,7 +25,7 @@
 enum { MAX_DUTIES = 2, CLOSE_AFTER_UNSHARING = 2, LEAVING_TRIES = 1000 };
 
 static struct {
-	watcher_duty *run;
+	sampler_thread_duty *run;
 	uint64_t due_ns;
 } duties[MAX_DUTIES];
 static unsigned duty_count;
@@ -36,13 +36,13 @@ static pthread_t thread;
 static int tid;
 static int (*next_unshare)(int), (*next_setns)(int, int);
 
-void watcher_add(watcher_duty *duty)
+void sampler_thread_add(sampler_thread_duty *duty)
 {
 	if (!duty_count || duties[duty_count - 1].run != duty)
 		duties[duty_count++].run = duty;
 }
 
-bool watcher_has_own_files(void)
+bool sampler_thread_has_own_files(void)
 {
 	return has_own_files;
 }
@@ -73,14 +73,14 @@ static uint64_t do_duties(void)
 
 	if (recorder_holds & HOLD_FROZEN)
 		return FROZEN_NS;
-	uint64_t mask = guard_open();
+	uint64_t mask = fault_guard_open();
 
 	for (unsigned i = 0; i < duty_count; i++) {
 		if (duties[i].due_ns <= now)
 			duties[i].due_ns = now + duties[i].run();
 		next = duties[i].due_ns < next ? duties[i].due_ns : next;
 	}
-	guard_close(mask);
+	fault_guard_close(mask);
 	return next - now;
 }
 
@@ -103,7 +103,7 @@ static void *watch(void *unused)
 	return unused;
 }
 
-void watcher_start(void)
+void sampler_thread_start(void)
 {
 	if (!duty_count || running_in == process.pid)
 		return;
@@ -116,7 +116,7 @@ void watcher_start(void)
 			    "started");
 }
 
-void watcher_stop(void)
+void sampler_thread_stop(void)
 {
 	if (running_in && atomic_exchange(&running_in, 0) == sys_pid()) {
 		must_stop = true;
@@ -125,7 +125,7 @@ void watcher_stop(void)
 	}
 }
 
-void watcher_look_up_calls(void)
+void sampler_thread_look_up_calls(void)
 {
 	next_unshare = (int (*)(int))real_look_up(RTLD_NEXT, "unshare");
 	next_setns = (int (*)(int, int))real_look_up(RTLD_NEXT, "setns");
@@ -138,7 +138,7 @@ static bool steps_aside(int error)
 	if ((error != EINVAL && error != EUSERS) || running_in != sys_pid() || threads_running() != 1)
 		return false;
 	heap_overlook(true);
-	watcher_stop();
+	sampler_thread_stop();
 	heap_overlook(false);
 	for (unsigned i = 0; i < LEAVING_TRIES && SYS(tgkill, sys_pid(), tid, 0) == 0; i++)
 		sys_sleep_ns(NS_PER_MS);
@@ -159,7 +159,7 @@ EXPORT int unshare(int flags)
 	if (rc < 0 && steps_aside(errno)) {
 		errno = saved_errno;
 		rc = next_unshare(flags);
-		watcher_start();
+		sampler_thread_start();
 	}
 	return rc;
 }
@@ -171,7 +171,7 @@ EXPORT int setns(int fd, int kinds)
 	if (rc < 0 && steps_aside(errno)) {
 		errno = saved_errno;
 		rc = next_setns(fd, kinds);
-		watcher_start();
+		sampler_thread_start();
 	}
 	return rc;
 }

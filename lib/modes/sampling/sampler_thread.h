@@ -6,24 +6,25 @@
 
 #include "lib/modes/sampling/sampling.h"
 
-/* Runs between guard_open() and guard_close(), and not during a dump. Returns the time until it is due again.
+/* Runs between fault_guard_open() and fault_guard_close(), and not during a dump. Returns the time until it
+ * is due again.
  */
-typedef uint64_t watcher_duty(void);
+typedef uint64_t sampler_thread_duty(void);
 
 /* Once, at the start. The watcher leaves for the time of an unshare() or setns() that demands a single
  * thread. */
-void watcher_look_up_calls(void);
+void sampler_thread_look_up_calls(void);
 
 /* From a profiler's start(). To repeat the call changes nothing. */
-void watcher_add(watcher_duty *duty);
+void sampler_thread_add(sampler_thread_duty *duty);
 
 /* For a duty: whether it may open files. If not, it would take a number in the host's table. */
-bool watcher_has_own_files(void);
+bool sampler_thread_has_own_files(void);
 
 /* Once the library is ready, and in the child of a fork once malloc() works. */
-void watcher_start(void);
+void sampler_thread_start(void);
 
 /* When the host's last thread ends. */
-void watcher_stop(void);
+void sampler_thread_stop(void);
 
 #endif

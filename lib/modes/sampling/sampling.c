@@ -2,32 +2,33 @@
 
 #include "lib/record/threads.h"
 
-struct walk *sampled_walk(struct sampled *sampled, uint32_t labels, enum labels_state state)
+struct walk *sampling_walk(struct sampling_recorder *sampled, uint32_t labels, enum labels_state state)
 {
 	store_relaxed(&sampled->labels, labels_in_state(labels, state));
 	sampled->recorder.walk.labels = &sampled->labels;
 	return &sampled->recorder.walk;
 }
 
-struct path *sampled_mark_overhead(struct walk *walk, struct path *path, bool only_leaf)
+struct path *sampling_mark_overhead(struct walk *walk, struct path *path, bool only_leaf)
 {
 	struct path *hook = path ? walk_library_caller(walk, only_leaf) : NULL;
 
 	return hook ? tree_child(&walk->tree, hook, MARKER_OVERHEAD) : path;
 }
 
-struct path *sampled_here(struct sampled *sampled, const ucontext_t *context, enum labels_state state)
+struct path *sampling_here(struct sampling_recorder *sampled, const ucontext_t *context,
+			   enum labels_state state)
 {
-	struct walk *walk = sampled_walk(sampled, sampled->recorder.thread->labels, state);
+	struct walk *walk = sampling_walk(sampled, sampled->recorder.thread->labels, state);
 	struct path *path = walk_from_signal(walk, context);
 
-	return sampled_mark_overhead(walk, path, !recorder_is_in_hook());
+	return sampling_mark_overhead(walk, path, !recorder_is_in_hook());
 }
 
-struct path *sampled_origin(struct sampled *sampled, const struct thread_origin *origin,
-			    enum labels_state state, uint32_t leaf)
+struct path *sampling_origin(struct sampling_recorder *sampled, const struct thread_origin *origin,
+			     enum labels_state state, uint32_t leaf)
 {
-	struct walk *walk = sampled_walk(sampled, sampled->recorder.thread->labels, state);
+	struct walk *walk = sampling_walk(sampled, sampled->recorder.thread->labels, state);
 	const struct position *caller = &origin->caller;
 	struct path *path = caller->pc ? walk_from_call(walk, caller->pc, caller->sp, caller->fp)
 				       : tree_root(&walk->tree, sampled->labels);
@@ -39,7 +40,7 @@ struct path *sampled_origin(struct sampled *sampled, const struct thread_origin 
 	return tree_child(&walk->tree, path, leaf);
 }
 
-uint64_t sampled_advance(_Atomic uint64_t *mark, uint64_t value)
+uint64_t sampling_advance(_Atomic uint64_t *mark, uint64_t value)
 {
 	uint64_t old = load_relaxed(mark);
 
@@ -48,12 +49,12 @@ uint64_t sampled_advance(_Atomic uint64_t *mark, uint64_t value)
 	return old < value ? value - old : 0;
 }
 
-clockid_t sampled_clock(int tid, enum sampled_clock kind)
+clockid_t sampling_clock(int tid, enum sampling_clock kind)
 {
 	return (clockid_t)(~(unsigned)tid << 3 | 4 | kind); /* as pthread_getcpuclockid() */
 }
 
-uint64_t sampled_phase(uint64_t n, uint64_t period)
+uint64_t sampling_phase(uint64_t n, uint64_t period)
 {
 	return (((n * GOLDEN_RATIO >> 32) ^ 1U << 31) * period) >> 32;
 }

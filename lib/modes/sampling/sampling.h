@@ -6,36 +6,37 @@
 #include "lib/record/labels.h"
 #include "lib/record/recorder.h"
 
-struct sampled {
+struct sampling_recorder {
 	struct recorder recorder;
 	_Atomic uint32_t labels;
 };
 
 /* Sets the labels of the walks that follow, and returns the walk. */
-struct walk *sampled_walk(struct sampled *sampled, uint32_t labels, enum labels_state state);
+struct walk *sampling_walk(struct sampling_recorder *sampled, uint32_t labels, enum labels_state state);
 
 /* Takes the result of a walk. If that is inside this library, as walk_library_caller() decides, it is cut to
  * end in [ipp overhead]. */
-struct path *sampled_mark_overhead(struct walk *walk, struct path *path, bool only_leaf);
+struct path *sampling_mark_overhead(struct walk *walk, struct path *path, bool only_leaf);
 
 /* The stack that a signal has interrupted. Inside the library's hooks, it ends in [ipp overhead]. */
-struct path *sampled_here(struct sampled *sampled, const ucontext_t *context, enum labels_state state);
+struct path *sampling_here(struct sampling_recorder *sampled, const ucontext_t *context,
+			   enum labels_state state);
 
 /* The calling thread's start routine, followed by `leaf`: the place for what has no stack. */
-struct path *sampled_origin(struct sampled *sampled, const struct thread_origin *origin,
-			    enum labels_state state, uint32_t leaf);
+struct path *sampling_origin(struct sampling_recorder *sampled, const struct thread_origin *origin,
+			     enum labels_state state, uint32_t leaf);
 
 /* Raises *mark to `value`, and returns by how much. Whoever raises it counts the difference. */
-uint64_t sampled_advance(_Atomic uint64_t *mark, uint64_t value);
+uint64_t sampling_advance(_Atomic uint64_t *mark, uint64_t value);
 
 /* A thread's CPU clocks. The first two count whole scheduler ticks. */
-enum sampled_clock { SAMPLED_ALL_TICKS, SAMPLED_USER_TICKS, SAMPLED_EXACT };
+enum sampling_clock { SAMPLING_ALL_TICKS, SAMPLING_USER_TICKS, SAMPLING_EXACT };
 
-clockid_t sampled_clock(int tid, enum sampled_clock kind);
+clockid_t sampling_clock(int tid, enum sampling_clock kind);
 
 /* A part of `period`, the nth of a sequence that covers it evenly. Short threads that start at these phases
  * add up to the right time with far less noise than random ones would leave. The first is a half: plain
  * rounding. */
-uint64_t sampled_phase(uint64_t n, uint64_t period);
+uint64_t sampling_phase(uint64_t n, uint64_t period);
 
 #endif

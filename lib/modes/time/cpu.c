@@ -23,7 +23,7 @@
 enum { FRAMES_PER_SKIP = 50000, FRAMES_PER_CLOCK_SKIP = 1000 };
 
 struct cpu_recorder {
-	struct sampled sampled;
+	struct sampling_recorder sampled;
 	_Atomic bool running;
 	bool has_timer, is_held;
 	int timer, tid;
@@ -60,7 +60,7 @@ static struct times *times_of(uint32_t record)
 	return pool_item(&records, record, sizeof(struct times));
 }
 
-uint32_t cpu_record(struct sampled *sampled, struct path *path)
+uint32_t cpu_record(struct sampling_recorder *sampled, struct path *path)
 {
 	return recorder_record(&sampled->recorder, path, &records, sizeof(struct times));
 }
@@ -96,8 +96,8 @@ static void charge_unsampled(const struct cpu_recorder *cpu, uint64_t ticks)
 	uint64_t in_kernel = 0;
 
 	if (wants_user_only()) {
-		uint64_t user = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_USER_TICKS));
-		uint64_t all = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_ALL_TICKS));
+		uint64_t user = sys_clock_ns(sampling_clock(cpu->tid, SAMPLING_USER_TICKS));
+		uint64_t all = sys_clock_ns(sampling_clock(cpu->tid, SAMPLING_ALL_TICKS));
 
 		if (all > user)
 			in_kernel = (uint64_t)(((unsigned __int128)ticks * (all - user) + all / 2) / all);
@@ -109,13 +109,13 @@ static void charge_unsampled(const struct cpu_recorder *cpu, uint64_t ticks)
 /* Any thread may call. Returns the ticks that are due. */
 static uint64_t settle_thread(struct cpu_recorder *cpu, bool wholly)
 {
-	uint64_t now = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_EXACT));
+	uint64_t now = sys_clock_ns(sampling_clock(cpu->tid, SAMPLING_EXACT));
 
 	if (!now)
 		return 0;
-	uint64_t due = (now - cpu->base_ns) / period, missed = sampled_advance(&cpu->counted, due);
+	uint64_t due = (now - cpu->base_ns) / period, missed = sampling_advance(&cpu->counted, due);
 
-	rest.threads_ns += sampled_advance(&cpu->settled_ns, now);
+	rest.threads_ns += sampling_advance(&cpu->settled_ns, now);
 	if (!recorder_is_paused())
 		cpu->owed += missed;
 	if (wholly && cpu->owed)
@@ -143,8 +143,8 @@ static struct cpu_recorder *own_recorder(void)
  * their order. If there were both kinds, the registers tell about the last. */
 static enum labels_state state_at_tick(struct cpu_recorder *cpu, const ucontext_t *context)
 {
-	uint64_t user = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_USER_TICKS));
-	uint64_t all = sys_clock_ns(sampled_clock(cpu->tid, SAMPLED_ALL_TICKS));
+	uint64_t user = sys_clock_ns(sampling_clock(cpu->tid, SAMPLING_USER_TICKS));
+	uint64_t all = sys_clock_ns(sampling_clock(cpu->tid, SAMPLING_ALL_TICKS));
 	uint64_t kernel = all > user ? all - user : 0;
 	bool in_kernel = kernel > cpu->kernel_ns && (user == cpu->user_ns || arch_came_from_kernel(context));
 
@@ -162,7 +162,7 @@ static uint64_t due_now(const struct cpu_recorder *cpu)
  * the kernel, and waits for the timer to find the thread there. */
 static uint64_t due_in_user_mode(const struct cpu_recorder *cpu)
 {
-	uint64_t due = due_now(cpu), sampled = cpu->counted + cpu_clock_take(),
+	uint64_t due = due_now(cpu), sampled = cpu->counted + task_clock_take(),
 		 most = KERNEL_BACKLOG_NS / period;
 
 	return sampled > due ? due : sampled + most < due ? due - most : sampled;
@@ -171,26 +171,26 @@ static uint64_t due_in_user_mode(const struct cpu_recorder *cpu)
 static void record_sample(struct cpu_recorder *cpu, const ucontext_t *context, enum labels_state state,
 			  uint64_t ticks)
 {
-	struct sampled *sampled = &cpu->sampled;
+	struct sampling_recorder *sampled = &cpu->sampled;
 
 	if (state == STATE_KERNEL && wants_user_only() && !process.options.wall)
 		return;
 
-	struct path *path = sampled_here(sampled, context, state);
+	struct path *path = sampling_here(sampled, context, state);
 
 	if (state == STATE_KERNEL)
 		kernel_stacks_charge(&cpu->kernel, sampled, path, context, ticks);
 	else
 		cpu_charge(cpu_record(sampled, path), ticks, state);
 	cpu->skips = sampled->recorder.walk.depth /
-		     (cpu_clock_is_open() ? FRAMES_PER_CLOCK_SKIP : FRAMES_PER_SKIP);
+		     (task_clock_is_open() ? FRAMES_PER_CLOCK_SKIP : FRAMES_PER_SKIP);
 	store_relaxed(&has_samples, true);
 	if (process.options.wall)
 		wall_sample(context);
 	if (state == STATE_KERNEL && kernel_stacks_consider(&cpu->kernel, ticks * period)) {
-		path = tree_child(&sampled->recorder.walk.tree, sampled_here(sampled, context, state),
+		path = tree_child(&sampled->recorder.walk.tree, sampling_here(sampled, context, state),
 				  MARKER_OVERHEAD);
-		cpu_charge(cpu_record(sampled, path), sampled_advance(&cpu->counted, due_now(cpu)), state);
+		cpu_charge(cpu_record(sampled, path), sampling_advance(&cpu->counted, due_now(cpu)), state);
 	}
 }
 
@@ -209,18 +209,19 @@ static void sample(const siginfo_t *info, const ucontext_t *context)
 		cpu->skips--;
 		return;
 	}
-	bool is_by_clock = cpu_clock_is_open() && state == STATE_USER;
-	uint64_t ticks = sampled_advance(&cpu->counted, is_by_clock ? due_in_user_mode(cpu) : cpu->signalled);
+	bool is_by_clock = task_clock_is_open() && state == STATE_USER;
+	uint64_t ticks =
+		sampling_advance(&cpu->counted, is_by_clock ? due_in_user_mode(cpu) : cpu->signalled);
 
 	if (!recorder_is_paused() && (ticks += atomic_exchange(&cpu->owed, 0)))
 		record_sample(cpu, context, state, ticks);
 	if (info->si_code == SI_TIMER && !cpu->is_held)
-		cpu_clock_open();
+		task_clock_open();
 }
 
 static bool owns(const siginfo_t *info)
 {
-	return (info->si_code == SI_TIMER && info->si_value.sival_ptr == counters) || cpu_clock_owns(info);
+	return (info->si_code == SI_TIMER && info->si_value.sival_ptr == counters) || task_clock_owns(info);
 }
 
 /* The task clock is dear to open, so that waits for the next tick. */
@@ -234,16 +235,16 @@ static void hold(bool held)
 	if (held && cpu->has_timer)
 		SYS(timer_settime, cpu->timer, 0, &(struct itimerspec){ 0 }, NULL);
 	if (held)
-		cpu_clock_close();
+		task_clock_close();
 	else
 		arm(cpu);
 }
 
 static uint32_t make_unsampled(struct recorder *recorder, const struct thread_origin *origin)
 {
-	struct sampled *sampled = (struct sampled *)recorder;
+	struct sampling_recorder *sampled = (struct sampling_recorder *)recorder;
 
-	return cpu_record(sampled, sampled_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
+	return cpu_record(sampled, sampling_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
 }
 
 /* Returns what the thread's clock showed when this program, or this forked child, began. */
@@ -268,7 +269,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF };
 
 	if (origin->is_first) {
-		cpu_clock_forget();
+		task_clock_forget();
 		FOR_EACH_THREAD(thread) { /* a fork copies neither threads nor timers */
 			struct cpu_recorder *other = (struct cpu_recorder *)thread->recorders[PROFILER_CPU];
 
@@ -278,7 +279,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	}
 	uint64_t start_ns = origin->is_first ? begin_process() : 0;
 
-	cpu->base_ns = start_ns - sampled_phase(thread_serial++, period);
+	cpu->base_ns = start_ns - sampling_phase(thread_serial++, period);
 	cpu->settled_ns = start_ns;
 	cpu->counted = 0;
 	cpu->owed = 0;
@@ -297,7 +298,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 		log_warning("the time of some threads is [unsampled]: no timer (see ulimit -i): %s",
 			    sys_error_text((int)rc));
 	if (origin->is_first) /* others may end before their first tick, and never need it */
-		cpu_clock_open();
+		task_clock_open();
 	cpu->running = true;
 	arm(cpu);
 }
@@ -311,11 +312,11 @@ static void thread_end(struct recorder *recorder)
 	settle_thread(cpu, true);
 	cpu->running = false;
 
-	bool has_no_rings = (cpu_clock_is_open() || cpu->kernel.ring.page) && process_is_stranger();
+	bool has_no_rings = (task_clock_is_open() || cpu->kernel.ring.page) && process_in_vfork_child();
 
 	if (has_no_rings)
-		cpu_clock_forget();
-	cpu_clock_close();
+		task_clock_forget();
+	task_clock_close();
 	kernel_stacks_end(&cpu->kernel, has_no_rings);
 }
 
@@ -355,7 +356,7 @@ static void reset(bool in_fork)
 	rest.balance_ns = rest.recorded_ns = 0;
 }
 
-static bool has_news(void)
+static bool has_data(void)
 {
 	return has_samples || rest.recorded_ns >= (int64_t)NEWSWORTHY_NS || waited * period >= NEWSWORTHY_NS;
 }
@@ -368,7 +369,7 @@ static void add_counter(const char *name)
 
 static bool start(void)
 {
-	static const struct sampler sampler = { owns, sample, hold };
+	static const struct signal_sampler sampler = { owns, sample, hold };
 	const struct options *options = &process.options;
 	bool has_cpu = options->cpu || options->user;
 
@@ -379,7 +380,7 @@ static bool start(void)
 		add_counter("PERF_TICKS");
 	if (options->wall) /* igprof has one name for all its clocks */
 		add_counter(options->as_igprof && !has_cpu ? "PERF_TICKS" : "WALL_TICKS");
-	cpu_clock_start(options->frequency);
+	task_clock_start(options->frequency);
 	signals_sampler = &sampler;
 	return true;
 }
@@ -409,5 +410,5 @@ struct profiler cpu_profiler = {
 	.reset = reset,
 	.read = read_record,
 	.clear = clear_record,
-	.has_news = has_news,
+	.has_data = has_data,
 };

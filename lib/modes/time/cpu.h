@@ -6,7 +6,7 @@
 #include "lib/modes/sampling/sampling.h"
 
 /* The record of `path` in a tree of PROFILER_CPU, or 0. */
-uint32_t cpu_record(struct sampled *sampled, struct path *path);
+uint32_t cpu_record(struct sampling_recorder *sampled, struct path *path);
 
 /* Any thread may call. Ticks for record 0 count as lost. */
 void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state);

@@ -89,7 +89,7 @@ bool kernel_names_load(void)
 	struct table *table = pages_map_sparse(sizeof(*table));
 
 	if (table) {
-		apart_run_small(read_symbols, table);
+		private_fds_run_small(read_symbols, table);
 		sort(table->symbols, table->count);
 		if (table->count)
 			store_release(&loaded, table);

@@ -144,7 +144,7 @@ static struct path *descend(struct tree *tree, uint64_t hash, const struct kerne
 	return path;
 }
 
-void kernel_stacks_charge(struct kernel_stacks *stacks, struct sampled *sampled, struct path *path,
+void kernel_stacks_charge(struct kernel_stacks *stacks, struct sampling_recorder *sampled, struct path *path,
 			  const ucontext_t *context, uint64_t ticks)
 {
 	struct walk *walk = &sampled->recorder.walk;

@@ -25,7 +25,7 @@ bool kernel_stacks_consider(struct kernel_stacks *stacks, uint64_t kernel_ns);
 void kernel_stacks_end(struct kernel_stacks *stacks, bool in_fork);
 
 /* Charges ticks of kernel time to `path`, the stack of `context`, and to kernel frames below it. */
-void kernel_stacks_charge(struct kernel_stacks *stacks, struct sampled *sampled, struct path *path,
+void kernel_stacks_charge(struct kernel_stacks *stacks, struct sampling_recorder *sampled, struct path *path,
 			  const ucontext_t *context, uint64_t ticks);
 
 #endif

@@ -7,12 +7,12 @@
 
 #define ONCE_PER_TICK "once per scheduler tick, and a sample counts for several"
 
-static struct event task_clock;
+static struct event clock_event;
 static uint64_t ticks_per_sample; /* 0 if the clock is not used */
 static THREAD_LOCAL struct event_ring ring;
 static THREAD_LOCAL bool was_opened, has_failed;
 
-void cpu_clock_start(uint64_t frequency)
+void task_clock_start(uint64_t frequency)
 {
 	uint64_t period = NS_PER_SECOND / frequency, ticks = (EVENT_SHORTEST_NS + period - 1) / period;
 	char cause[200];
@@ -20,12 +20,12 @@ void cpu_clock_start(uint64_t frequency)
 
 	if (!event_kinds_need_clock(frequency))
 		return;
-	task_clock = event_kinds_clock(ticks * period, true);
+	clock_event = event_kinds_clock(ticks * period, true);
 
-	int rc = event_kinds_try(&task_clock);
+	int rc = event_kinds_try(&clock_event);
 
 	if (rc < 0) {
-		event_kinds_explain(&task_clock, rc, &text);
+		event_kinds_explain(&clock_event, rc, &text);
 		log_warning("--frequency %lu needs perf's task clock, but %s; time is sampled " ONCE_PER_TICK,
 			    frequency, cause);
 		return;
@@ -36,11 +36,11 @@ void cpu_clock_start(uint64_t frequency)
 	ticks_per_sample = ticks;
 }
 
-void cpu_clock_open(void)
+void task_clock_open(void)
 {
 	if (!ticks_per_sample || ring.page || has_failed)
 		return;
-	struct event_ring_request request = { event_kinds_attributes(&task_clock), SYS_PAGE, SYS_PAGE,
+	struct event_ring_request request = { event_kinds_attributes(&clock_event), SYS_PAGE, SYS_PAGE,
 					      SIGPROF };
 
 	was_opened = true;
@@ -50,27 +50,27 @@ void cpu_clock_open(void)
 			    "sampled " ONCE_PER_TICK);
 }
 
-void cpu_clock_close(void)
+void task_clock_close(void)
 {
 	event_ring_close(&ring);
 }
 
-void cpu_clock_forget(void)
+void task_clock_forget(void)
 {
 	ring.page = NULL;
 }
 
-bool cpu_clock_is_open(void)
+bool task_clock_is_open(void)
 {
 	return ring.page;
 }
 
-bool cpu_clock_owns(const siginfo_t *info)
+bool task_clock_owns(const siginfo_t *info)
 {
 	return was_opened && info->si_code == POLL_IN && info->si_fd == ring.fd;
 }
 
-uint64_t cpu_clock_take(void)
+uint64_t task_clock_take(void)
 {
 	uint64_t buffer[4], ticks = 0;
 	struct event_sample sample;

@@ -9,19 +9,19 @@
 #include <signal.h>
 
 /* Once. If the frequency needs this clock and cannot have it, there is a warning. */
-void cpu_clock_start(uint64_t frequency);
+void task_clock_start(uint64_t frequency);
 
 /* Each does nothing if there is nothing to do. */
-void cpu_clock_open(void);
-void cpu_clock_close(void);
+void task_clock_open(void);
+void task_clock_close(void);
 
 /* In the child of a fork, which has no perf events. */
-void cpu_clock_forget(void);
+void task_clock_forget(void);
 
-bool cpu_clock_is_open(void);
-bool cpu_clock_owns(const siginfo_t *info);
+bool task_clock_is_open(void);
+bool task_clock_owns(const siginfo_t *info);
 
 /* The ticks of user time that have been sampled since the last call. */
-uint64_t cpu_clock_take(void);
+uint64_t task_clock_take(void);
 
 #endif

@@ -52,7 +52,7 @@ struct wall_recorder {
 
 static uint64_t period_ns, interval_ns;
 static uint32_t queue_site;
-static struct thread *watchers_own;
+static struct thread *sampler_state;
 static _Atomic uint64_t thread_serial;
 static _Atomic int refusal;
 static int (*next_yield)(void);
@@ -62,14 +62,14 @@ static struct wall_recorder *recorder_of(const struct thread *thread)
 	return (struct wall_recorder *)thread->recorders[PROFILER_WALL];
 }
 
-static struct sampled *tree_of(const struct thread *thread)
+static struct sampling_recorder *tree_of(const struct thread *thread)
 {
-	return (struct sampled *)thread->recorders[PROFILER_CPU];
+	return (struct sampling_recorder *)thread->recorders[PROFILER_CPU];
 }
 
 static uint64_t cpu_clock_ns(const struct wall_recorder *wall)
 {
-	return sys_clock_ns(sampled_clock(wall->recorder.thread->tid, SAMPLED_EXACT));
+	return sys_clock_ns(sampling_clock(wall->recorder.thread->tid, SAMPLING_EXACT));
 }
 
 /* Returns whether the thread has run since the last call. */
@@ -114,7 +114,7 @@ static long read_task_file(const struct wall_recorder *wall, const char *name, c
 	struct text text = TEXT_IN(path);
 
 	text_format(&text, "/proc/self/task/%d/%s", wall->recorder.thread->tid, name);
-	return watcher_has_own_files() ? sys_read_file(path, line, size) : -EPERM;
+	return sampler_thread_has_own_files() ? sys_read_file(path, line, size) : -EPERM;
 }
 
 /* The line is: time on a CPU, time in the queue, turns. */
@@ -171,7 +171,7 @@ static struct path *walk_from_clone(struct walk *walk, uintptr_t sp)
 
 	struct path *path = walk_from_blocked(walk, caller - 1, sp + sizeof(caller));
 
-	return sampled_mark_overhead(walk, path, true);
+	return sampling_mark_overhead(walk, path, true);
 }
 
 static void walk_sighting(void *argument)
@@ -192,11 +192,11 @@ static uint32_t find_place(const struct wall_recorder *wall)
 
 	if (!is_blocked(wall, &sighting))
 		return 0;
-	watchers_own->stack = thread->stack;
-	sighting.walk = sampled_walk(tree_of(watchers_own), thread->labels, STATE_WAITING);
-	if (!guard_run(walk_sighting, &sighting) || cpu_clock_ns(wall) != wall->cpu_ns)
+	sampler_state->stack = thread->stack;
+	sighting.walk = sampling_walk(tree_of(sampler_state), thread->labels, STATE_WAITING);
+	if (!fault_guard_run(walk_sighting, &sighting) || cpu_clock_ns(wall) != wall->cpu_ns)
 		return 0;
-	return cpu_record(tree_of(watchers_own), sighting.path);
+	return cpu_record(tree_of(sampler_state), sighting.path);
 }
 
 static void look_at(struct wall_recorder *wall, uint64_t now)
@@ -243,7 +243,7 @@ static uint64_t next_interval(void)
 	interval_ns = interval_ns < SHORTEST_INTERVAL_NS  ? SHORTEST_INTERVAL_NS
 		      : interval_ns > LONGEST_INTERVAL_NS ? LONGEST_INTERVAL_NS
 							  : interval_ns;
-	return interval_ns / 2 + sampled_phase(rounds++, interval_ns);
+	return interval_ns / 2 + sampling_phase(rounds++, interval_ns);
 }
 
 static uint64_t look_at_all(void)
@@ -253,7 +253,7 @@ static uint64_t look_at_all(void)
 	FOR_EACH_THREAD(thread) {
 		struct wall_recorder *wall = recorder_of(thread);
 
-		if (watchers_own && load_relaxed(&wall->running) && lock_take(&wall->lock)) {
+		if (sampler_state && load_relaxed(&wall->running) && lock_take(&wall->lock)) {
 			if (wall->running)
 				look_at(wall, now);
 			lock_release(&wall->lock);
@@ -264,12 +264,12 @@ static uint64_t look_at_all(void)
 
 void wall_sample(const ucontext_t *context)
 {
-	struct sampled *tree = tree_of(threads_self);
+	struct sampling_recorder *tree = tree_of(threads_self);
 	uint64_t ticks = atomic_exchange(&recorder_of(threads_self)->queue_ticks, 0);
 
 	if (!ticks)
 		return;
-	struct path *path = sampled_here(tree, context, STATE_WAITING);
+	struct path *path = sampling_here(tree, context, STATE_WAITING);
 
 	cpu_charge(cpu_record(tree, tree_child(&tree->recorder.walk.tree, path, queue_site)), ticks,
 		   STATE_WAITING);
@@ -278,7 +278,7 @@ void wall_sample(const ucontext_t *context)
 static void charge_yield(struct position caller, uint64_t ns)
 {
 	struct wall_recorder *wall = recorder_of(threads_self);
-	struct sampled *tree = tree_of(threads_self);
+	struct sampling_recorder *tree = tree_of(threads_self);
 	uint64_t ticks = 0;
 	bool no_memory;
 
@@ -292,7 +292,7 @@ static void charge_yield(struct position caller, uint64_t ns)
 	if (!ticks)
 		return;
 
-	struct walk *walk = sampled_walk(tree, threads_self->labels, STATE_WAITING);
+	struct walk *walk = sampling_walk(tree, threads_self->labels, STATE_WAITING);
 	struct path *path = walk_from_call(walk, caller.pc, caller.sp, caller.fp);
 	site_entry yield = sites_learn((uintptr_t)next_yield + 1, &no_memory);
 
@@ -307,7 +307,7 @@ static __attribute__((noinline)) int yield_and_measure(struct position caller)
 	int rc = next_yield(), saved_errno = errno;
 	uint64_t ns = process_age_ns() - before;
 
-	if (ns >= LEAST_YIELD_NS && !process_is_stranger()) {
+	if (ns >= LEAST_YIELD_NS && !process_in_vfork_child()) {
 		uint64_t mask = sys_block_signals();
 
 		charge_yield(caller, ns);
@@ -329,16 +329,16 @@ EXPORT int sched_yield(void)
 static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
 {
 	struct wall_recorder *wall = (struct wall_recorder *)recorder;
-	struct sampled *tree = tree_of(recorder->thread);
+	struct sampling_recorder *tree = tree_of(recorder->thread);
 
 	if (origin->is_first) {
 		FOR_EACH_THREAD(thread) /* a fork copies no other threads */
 			recorder_of(thread)->running = false;
-		watchers_own = threads_reserve();
+		sampler_state = threads_reserve();
 		thread_serial = 0;
 	}
-	wall->unsampled = cpu_record(tree, sampled_origin(tree, origin, STATE_WAITING, MARKER_UNSAMPLED));
-	wall->unsampled_queue = cpu_record(tree, sampled_origin(tree, origin, STATE_WAITING, queue_site));
+	wall->unsampled = cpu_record(tree, sampling_origin(tree, origin, STATE_WAITING, MARKER_UNSAMPLED));
+	wall->unsampled_queue = cpu_record(tree, sampling_origin(tree, origin, STATE_WAITING, queue_site));
 	wall->has_moved = true;
 	wall->place = 0;
 	wall->cpu_ns = cpu_clock_ns(wall);
@@ -346,7 +346,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	wall->queue_ns = 0;
 	wall->queue_ticks = 0;
 	wall->backlog_ns = 0;
-	wall->fraction_ns = sampled_phase(thread_serial++, period_ns);
+	wall->fraction_ns = sampling_phase(thread_serial++, period_ns);
 	wall->running = true;
 }
 
@@ -400,21 +400,21 @@ static void review(void)
 static bool start(void)
 {
 	next_yield = (int (*)(void))real_look_up(RTLD_NEXT, "sched_yield");
-	watcher_look_up_calls();
+	sampler_thread_look_up_calls();
 	if (!process.options.wall)
 		return false;
 	interval_ns = period_ns = NS_PER_SECOND / process.options.frequency;
 	queue_site = named_site(&(struct named_frame){ .kind = NAMED_MARKER, .name = "[waiting for a CPU]" });
 	if (!queue_site)
 		queue_site = MARKER_UNSAMPLED;
-	watcher_add(look_at_all);
+	sampler_thread_add(look_at_all);
 	return true;
 }
 
 const struct profiler wall_profiler = {
 	.recorder_bytes = sizeof(struct wall_recorder),
 	.start = start,
-	.activate = watcher_start,
+	.activate = sampler_thread_start,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
 	.settle = settle,
