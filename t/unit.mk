@@ -36,7 +36,7 @@ $(B)/obj/t/unit/old-loader.o: PART_FLAGS := -fPIC -fvisibility=hidden
 $(B)/t/fallback/lib/libipp.so: $(LIB_OBJECTS) $(B)/obj/t/unit/old-loader.o
 	@mkdir -p $(@D)
 	ln -sfn ../../../lib/ipp $(@D)/ipp
-	$(subst $(COMMA)-z$(COMMA)initfirst,,$(LIB_LINK)) -o $@ $^ -Wl,--wrap=real_look_up -ldl
+	$(subst $(COMMA)-z$(COMMA)initfirst,,$(LIB_LINK)) -o $@ $^ -Wl,--wrap=next_look_up -ldl
 
 $(B)/t/fallback/bin/ipp: $(B)/bin/ipp
 	install -D $< $@

@@ -10,6 +10,7 @@
 #define EXPORT __attribute__((visibility("default")))
 #define HIDDEN __attribute__((visibility("hidden"))) /* on shared variables: no load from the GOT */
 #define INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
 #define RARE __attribute__((noinline, cold))
 #define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 

@@ -9,6 +9,7 @@
 #include "lib/record/recorder.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static void switch_in_turn(void *paused)
 {
@@ -87,7 +88,7 @@ EXPORT size_t confstr(int name, char *buffer, size_t size)
 	const void *table = &interface;
 
 	if (name != IPP_CONFSTR_NAME || size != sizeof(table) || !process.profiled)
-		return REAL(confstr)(name, buffer, size);
+		return NEXT(confstr)(name, buffer, size);
 	memcpy(buffer, &table, sizeof(table));
 	return sizeof(table);
 }

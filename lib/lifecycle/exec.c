@@ -13,7 +13,15 @@
 
 #include <alloca.h>
 #include <errno.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#if !__GLIBC_PREREQ(2, 34)
+EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags);
+#endif
 
 enum exec_form { EXEC_PATH, EXEC_SEARCH, EXEC_FD, EXEC_AT };
 
@@ -28,14 +36,14 @@ static int call_real(const struct exec *e, char *const *envp)
 {
 	switch (e->form) {
 	case EXEC_PATH:
-		return REAL(execve)(e->path, e->argv, envp);
+		return NEXT(execve)(e->path, e->argv, envp);
 	case EXEC_SEARCH:
-		return REAL(execvpe)(e->path, e->argv, envp);
+		return NEXT(execvpe)(e->path, e->argv, envp);
 	case EXEC_FD:
-		return REAL(fexecve)(e->fd, e->argv, envp);
+		return NEXT(fexecve)(e->fd, e->argv, envp);
 	default:
-		if (REAL(execveat))
-			return real.execveat(e->fd, e->path, e->argv, envp, e->flags);
+		if (NEXT(execveat))
+			return NEXT(execveat)(e->fd, e->path, e->argv, envp, e->flags);
 		errno = (int)-SYS(execveat, e->fd, e->path, e->argv, envp, e->flags); /* before glibc 2.34 */
 		return -1;
 	}
@@ -98,7 +106,7 @@ static bool is_bound_to_fail(const struct exec *e)
 }
 
 /* Without a word, the user would take the last run's dump for this one's. */
-static __attribute__((noinline)) void warn_of_obstacle(const struct exec *e)
+static NOINLINE void warn_of_obstacle(const struct exec *e)
 {
 	static char found[PATH_MAX];
 	const char *path = e->form == EXEC_PATH ? e->path : NULL;
@@ -229,23 +237,23 @@ EXEC_LIST(execlp, EXEC_SEARCH, false)
 EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
 		       const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])
 {
-	AS_HOST(REAL(posix_spawn)(pid, path, actions, attributes, argv, envp));
+	AS_HOST(NEXT(posix_spawn)(pid, path, actions, attributes, argv, envp));
 }
 
 EXPORT int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
 			const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])
 {
-	AS_HOST(REAL(posix_spawnp)(pid, file, actions, attributes, argv, envp));
+	AS_HOST(NEXT(posix_spawnp)(pid, file, actions, attributes, argv, envp));
 }
 
 EXPORT int system(const char *command)
 {
-	AS_HOST(REAL(system)(command));
+	AS_HOST(NEXT(system)(command));
 }
 
 static FILE *popen_as_host(const char *command, const char *mode)
 {
-	AS_HOST(REAL(popen)(command, mode));
+	AS_HOST(NEXT(popen)(command, mode));
 }
 
 EXPORT FILE *popen(const char *command, const char *mode)

@@ -9,6 +9,11 @@
 #include "lib/record/threads.h"
 #include "lib/signals/signals.h"
 
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 enum stage { RUNNING, EXITING, EXITED, DYING };
 
 enum { PARKING_SIGNAL = __SIGRTMIN + 1, RANKS_GRACE_MS = 800 };
@@ -65,7 +70,7 @@ static void give_way(uint64_t signals, unsigned milliseconds)
 
 EXPORT int kill(pid_t pid, int sig)
 {
-	int rc = REAL(kill)(pid, sig);
+	int rc = NEXT(kill)(pid, sig);
 
 	if (rc == 0 && sig > 0 && process.profiled &&
 	    (pid == process.pid || pid == 0 || pid == -SYS(getpgid, 0)) && !process_in_vfork_child())
@@ -124,7 +129,7 @@ static void at_exit(int status, void *unused)
 	fcloseall();
 	leave("exit", handlers_are_last);
 	if (handlers_are_last)
-		real._exit(status);
+		NEXT(_exit)(status);
 }
 
 static void at_quick(void)
@@ -149,7 +154,7 @@ void exit_after_fork(void)
 EXPORT void _exit(int status)
 {
 	leave("exit", true);
-	REAL(_exit)(status);
+	NEXT(_exit)(status);
 	__builtin_unreachable();
 }
 
@@ -169,13 +174,14 @@ void exit_prepare(const char *end)
 		dump_write(&(struct dump_request){ .kind = DUMP_PROVISIONAL, .end = end });
 }
 
-/* If SIGABRT is ignored, abort() resets it behind our back. The other name lets this be a tail call. */
+/* If SIGABRT is ignored, abort() resets it behind our back. The other name and the cast hide `noreturn`, so
+ * that this can be a tail call. */
 EXPORT void abort_hook(void) __asm__("abort");
 void abort_hook(void)
 {
 	if (signals_ignored() & SIGNAL_BIT(SIGABRT))
 		exit_prepare("SIGABRT");
-	REAL(abort)();
+	((void (*)(void))NEXT(abort))();
 }
 
 /* A launcher signals all ranks, and sends SIGKILL as soon as one has ended: Open MPI's at the latest a second

@@ -11,6 +11,8 @@
 #include "lib/signals/signals.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
 
 /* Nothing is locked across a fork, where waiting for one of our locks could deadlock with libc's own. The
  * child frees the locks instead; what they guard is usable at whatever point it was copied. */
@@ -49,7 +51,7 @@ static void restart_threads(void)
 
 EXPORT pid_t fork(void)
 {
-	pid_t pid = REAL(fork)();
+	pid_t pid = NEXT(fork)();
 
 	if (pid == 0)
 		restart_threads();
@@ -61,7 +63,7 @@ EXPORT int daemon(int keep_folder, int keep_descriptors)
 {
 	exit_prepare("exit");
 
-	int rc = REAL(daemon)(keep_folder, keep_descriptors);
+	int rc = NEXT(daemon)(keep_folder, keep_descriptors);
 
 	if (rc == 0)
 		restart_threads();

@@ -18,7 +18,7 @@ void mpi_start(void)
 
 static int abort_job(const char *name, uintptr_t communicator, int status, const void *caller)
 {
-	abort_function *next = real_look_up_for(caller, name);
+	abort_function *next = next_search(name, caller);
 
 	exit_early("MPI_Abort");
 	if (!next) /* a weak reference has found the hook, in a program without MPI */

@@ -4,11 +4,11 @@
 #include "lib/lifecycle/mpi_abort.h"
 #include "lib/lifecycle/snapshots.h"
 #include "lib/loader/data_symbols.h"
+#include "lib/loader/exports.h"
 #include "lib/loader/objects.h"
 #include "lib/loader/private_library.h"
 #include "lib/modes/calls/count_slots.h"
 #include "lib/modes/heap/hooks.h"
-#include "lib/modes/resources/fd.h"
 #include "lib/modes/resources/throws.h"
 #include "lib/process/log.h"
 #include "lib/process/next.h"
@@ -16,6 +16,7 @@
 #include "lib/record/threads.h"
 #include "lib/signals/signals.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 
 static bool has_started;
@@ -40,10 +41,9 @@ static void start(char **argv, bool is_first)
 	int saved_errno = errno;
 
 	has_started = true;
-	real_resolve();
+	next_resolve_all();
 	data_symbols_rebind();
-	fd_hooks_start();
-	heap_new_start();
+	exports_withdraw_missing();
 
 	bool profiled = process_start(argv);
 
@@ -106,7 +106,7 @@ void __gmon_start__(void)
 /* This is for programs whose own free() keeps the loader's calls from our hook. */
 EXPORT int dlclose(void *handle)
 {
-	int rc = REAL(dlclose)(handle);
+	int rc = NEXT(dlclose)(handle);
 
 	if (process.profiled)
 		sites_check_objects();

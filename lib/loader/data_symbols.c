@@ -5,8 +5,10 @@
 #include "lib/loader/exports.h"
 #include "lib/process/next.h"
 
+#include <dlfcn.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 static bool is_variable(const void *address)
 {
@@ -20,7 +22,7 @@ static bool is_variable(const void *address)
 static bool names_variable(const char *name, const void *unused)
 {
 	(void)unused;
-	return is_variable(real_look_up(RTLD_NEXT, name));
+	return is_variable(next_look_up(RTLD_NEXT, name));
 }
 
 static void overwrite(const struct image *image, uintptr_t address, const void *bytes, size_t size)
@@ -60,7 +62,7 @@ static void rebind(const struct import *import, void *argument)
 			      : image_readable(&search->own, *(const uintptr_t *)place - addend)))
 		return;
 
-	const void *variable = real_look_up(RTLD_NEXT, import->name);
+	const void *variable = next_look_up(RTLD_NEXT, import->name);
 	uintptr_t value = (uintptr_t)variable + addend;
 
 	if (!is_variable(variable))

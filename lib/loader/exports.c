@@ -5,6 +5,7 @@
 #include "lib/loader/objects.h"
 #include "lib/process/next.h"
 
+#include <dlfcn.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -31,7 +32,7 @@ bool exports_include(const char *name)
 /* dlsym() may give a stub in an executable that merely takes the function's address. */
 bool exports_are_preempted(const char *name)
 {
-	void *found = real_look_up(RTLD_DEFAULT, name);
+	void *found = next_look_up(RTLD_DEFAULT, name);
 	const ElfW(Sym) *entry = NULL;
 	Dl_info info;
 
@@ -58,29 +59,33 @@ void exports_withdraw_if(bool (*unwanted)(const char *name, const void *argument
 	SYS(mprotect, base, size, PROT_READ);
 }
 
-struct hooks {
+struct name_list {
 	const char *const *names;
-	void *_Atomic *definitions; /* if not null, those that have one stay */
 	size_t count;
 };
 
 static bool is_listed(const char *name, const void *argument)
 {
-	const struct hooks *hooks = argument;
+	const struct name_list *list = argument;
 
-	for (size_t i = 0; i < hooks->count; i++)
-		if (!strcmp(hooks->names[i], name))
-			return !hooks->definitions || !hooks->definitions[i];
+	for (size_t i = 0; i < list->count; i++)
+		if (!strcmp(list->names[i], name))
+			return true;
 	return false;
 }
 
 void exports_withdraw(const char *const *names, size_t count)
 {
-	exports_withdraw_if(is_listed, &(struct hooks){ names, NULL, count });
+	exports_withdraw_if(is_listed, &(struct name_list){ names, count });
 }
 
-void exports_find_next(const char *const *names, void *_Atomic *definitions, size_t count)
+static bool is_missing(const char *name, const void *unused)
 {
-	if (!real_look_up_all(names, definitions, count))
-		exports_withdraw_if(is_listed, &(struct hooks){ names, definitions, count });
+	(void)unused;
+	return next_is_missing(name);
+}
+
+void exports_withdraw_missing(void)
+{
+	exports_withdraw_if(is_missing, NULL);
 }

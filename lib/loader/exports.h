@@ -17,8 +17,8 @@ bool exports_are_preempted(const char *name);
 void exports_withdraw(const char *const *names, size_t count);
 void exports_withdraw_if(bool (*unwanted)(const char *name, const void *argument), const void *argument);
 
-/* Looks up what each of these hooks stands in front of. Those that stand in front of nothing get NULL, and
- * are withdrawn: a program may look for a function to learn whether it exists. */
-void exports_find_next(const char *const *names, void *_Atomic *definitions, size_t count);
+/* Withdraws the hooks for which NEXT() has found no function: a program may look a function up to learn
+ * whether it exists. */
+void exports_withdraw_missing(void);
 
 #endif

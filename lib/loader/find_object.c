@@ -4,6 +4,7 @@
 #include "lib/base/sys.h"
 #include "lib/process/next.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 enum { MAX_OBJECTS = 1 << 16 };
@@ -25,7 +26,7 @@ static int (*dl_find_object)(uintptr_t address, struct answer *answer);
 
 void find_object_start(void)
 {
-	dl_find_object = real_look_up(RTLD_NEXT, "_dl_find_object");
+	dl_find_object = next_look_up(RTLD_NEXT, "_dl_find_object");
 }
 
 bool find_object_is_exact(void)

@@ -1,72 +1,84 @@
 #include "lib/process/next.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <string.h>
 
-struct real real;
+/* The linker defines these two for the section. */
+extern HIDDEN struct next_slot __start_ipp_next[], __stop_ipp_next[];
 
-void *real_look_up(void *scope, const char *name)
+static bool are_resolved;
+
+void *next_look_up(void *scope, const char *name)
 {
+	int saved_errno = errno;
 	void *function = dlsym(scope, name);
 
 	if (!function) {
 		dlerror();
 		dlerror(); /* the second call frees the message */
 	}
-	return function;
-}
-
-bool real_look_up_all(const char *const *names, void *_Atomic *definitions, size_t count)
-{
-	int saved_errno = errno;
-	bool all_found = true;
-
-	for (size_t i = 0; i < count; i++) {
-		definitions[i] = real_look_up(RTLD_NEXT, names[i]);
-		all_found &= definitions[i] != NULL;
-	}
 	errno = saved_errno;
-	return all_found;
+	return function;
 }
 
 static void *look_up_in(const char *path, const char *name)
 {
 	void *object = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-	void *function = object ? real_look_up(object, name) : NULL;
+	void *function = object ? next_look_up(object, name) : NULL;
 	Dl_info found, own;
 
 	if (object)
-		real.dlclose(object);
-	if (function && dladdr(function, &found) && dladdr(&real, &own) && found.dli_fbase == own.dli_fbase)
+		NEXT(dlclose)(object);
+	if (function && dladdr(function, &found) && dladdr(&are_resolved, &own) &&
+	    found.dli_fbase == own.dli_fbase)
 		return NULL;
 	return function;
 }
 
 /* After a tail call, or a call through libffi, the caller's object says nothing; any definition is then the
  * best guess. */
-void *real_look_up_for(const void *caller, const char *name)
+void *next_search(const char *name, const void *caller)
 {
-	void *function = real_look_up(RTLD_NEXT, name);
+	int saved_errno = errno;
+	void *function = next_look_up(RTLD_NEXT, name);
 	Dl_info info;
 
 	if (!function && dladdr(caller, &info) && info.dli_fname)
 		function = look_up_in(info.dli_fname, name);
 	for (const struct link_map *map = _r_debug.r_map; map && !function; map = map->l_next)
 		function = look_up_in(map->l_name, name);
+	errno = saved_errno;
 	return function;
 }
 
-void real_resolve(void)
+void *next_fill_slot(struct next_slot *slot, const void *caller)
 {
-	static bool begun;
-	int saved_errno = errno;
+	/* dlsym() may allocate, and so come back here through a hook. It is volatile since glibc declares
+	 * dlsym() a leaf. */
+	static THREAD_LOCAL const struct next_slot *volatile being_filled;
+	const struct next_slot *outer = being_filled;
 
-	if (begun)
-		return;
-	begun = true;
-#define RESOLVE(name) real.name = real_look_up(RTLD_NEXT, #name);
-	REAL_FUNCTIONS(RESOLVE)
-	RESOLVE(_exit)
-	RESOLVE(abort)
-	errno = saved_errno;
+	if (slot == outer || (are_resolved && !caller))
+		return NULL;
+	being_filled = slot;
+	slot->address = are_resolved ? next_search(slot->name, caller) : next_look_up(RTLD_NEXT, slot->name);
+	being_filled = outer;
+	return slot->address;
+}
+
+void next_resolve_all(void)
+{
+	for (struct next_slot *slot = __start_ipp_next; slot < __stop_ipp_next; slot++)
+		next_address(slot, NULL);
+	are_resolved = true;
+}
+
+bool next_is_missing(const char *name)
+{
+	for (const struct next_slot *slot = __start_ipp_next; slot < __stop_ipp_next; slot++)
+		if (!slot->address && !strcmp(slot->name, name))
+			return true;
+	return false;
 }

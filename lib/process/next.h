@@ -1,64 +1,56 @@
-/* next.h - the functions that the library's hooks stand in front of.
- * All are looked up together, by the first hook that runs or at the start, so never in a signal handler. */
+/* next.h - finds the next definition of a symbol: the function that a hook stands in front of.
+ *
+ * A hook calls NEXT(open)(path, flags). Each use of such a macro has a slot of its own in one section, and
+ * next_resolve_all() fills all the slots at the start. From then on NEXT() is one load, and is signal-safe.
+ */
 #ifndef LIB_PROCESS_NEXT_H
 #define LIB_PROCESS_NEXT_H
 
 #include "lib/base/base.h"
 
-#include <dlfcn.h>
-#include <malloc.h>
-#include <poll.h>
-#include <pthread.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/epoll.h>
-#include <sys/gmon.h>
-#include <sys/mman.h>
-#include <sys/select.h>
-#include <threads.h>
-#include <unistd.h>
-
-EXPORT void moncontrol(int on); /* glibc has it in no header */
-#if !__GLIBC_PREREQ(2, 34)
-EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags);
-#endif
-
-// clang-format off
-#define REAL_FUNCTIONS(X) \
-	X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) \
-	X(pvalloc) X(reallocarray) X(malloc_usable_size) \
-	X(mmap) X(munmap) X(mremap) X(sbrk) X(brk) \
-	X(pthread_create) X(thrd_create) X(pthread_setname_np) X(dlclose) X(confstr) \
-	X(sigaction) X(sigaltstack) X(pthread_sigmask) X(sigtimedwait) \
-	X(fork) X(daemon) X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp) \
-	X(system) X(popen) X(sigsuspend) X(ppoll) X(pselect) X(epoll_pwait) \
-	X(kill) X(__monstartup) X(moncontrol) X(_mcleanup) X(profil)
-// clang-format on
-
-struct real {
-#define REAL_MEMBER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): a declarator */
-	REAL_FUNCTIONS(REAL_MEMBER)
-	void (*_exit)(int);
-	void (*abort)(void);
+struct next_slot {
+	void *_Atomic address;
+	const char *name;
 };
 
-extern HIDDEN struct real real;
+#define NEXT_SLOT(name)                                                                                  \
+	({                                                                                               \
+		static struct next_slot next_slot __attribute__((section("ipp_next"))) = { NULL, name }; \
+		&next_slot;                                                                              \
+	})
 
-/* While this runs, real.malloc and its kin may be null: dlsym() in glibc before 2.34 calls calloc(). */
-void real_resolve(void);
+/* The next definition of a declared function, or NULL if it had none at the start. It is also NULL in the
+ * calloc() that dlsym() of glibc before 2.34 calls while it looks for calloc(). */
+#define NEXT(function) ((__typeof__(function) *)next_address(NEXT_SLOT(#function), NULL))
 
-/* Like dlsym(), but dlerror() shows nothing afterwards. */
-void *real_look_up(void *scope, const char *name);
+/* For a hook whose function may not be loaded at the start. Such a hook is withdrawn, but a weak reference
+ * may have found it before that, or the withdrawal may be refused. The first call then does a next_search().
+ */
+#define NEXT_FOR_CALLER(name) next_address(NEXT_SLOT(name), __builtin_return_address(0))
 
-/* The next definition of each name, or NULL. Returns whether all have one. Keeps errno. */
-bool real_look_up_all(const char *const *names, void *_Atomic *definitions, size_t count);
+RARE void *next_fill_slot(struct next_slot *slot, const void *caller);
 
-/* The definition that `caller` would have bound to without this library, or NULL. It also finds one that came
- * with a plugin and is in no global scope. This takes the loader's lock. */
-void *real_look_up_for(const void *caller, const char *name);
+INLINE void *next_address(struct next_slot *slot, const void *caller)
+{
+	void *address = load_relaxed(&slot->address);
 
-#define REAL(name) (likely(real.name) ? real.name : (real_resolve(), real.name))
+	return likely(address) ? address : next_fill_slot(slot, caller);
+}
+
+/* Called once, at the start. A hook that runs before then fills its own slot. */
+void next_resolve_all(void);
+
+/* Whether some slot has this name, and nothing defined it at the start. */
+bool next_is_missing(const char *name);
+
+/* The functions below take the loader's lock and may allocate. They keep errno, and leave nothing for
+ * dlerror(). */
+
+/* dlsym() with a handle, RTLD_NEXT or RTLD_DEFAULT. */
+void *next_look_up(void *scope, const char *name);
+
+/* The definition that the code at `caller` would have bound to without this library, or NULL. Unlike
+ * RTLD_NEXT, it also finds one that came with a plugin and is in no global scope. */
+void *next_search(const char *name, const void *caller);
 
 #endif

@@ -4,6 +4,7 @@
 #include "lib/process/next.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 bool servant_start(pthread_t *thread, void *(*routine)(void *))
 {
@@ -12,7 +13,7 @@ bool servant_start(pthread_t *thread, void *(*routine)(void *))
 
 	heap_overlook(true);
 
-	bool has_started = real.pthread_create(thread, NULL, routine, NULL) == 0;
+	bool has_started = NEXT(pthread_create)(thread, NULL, routine, NULL) == 0;
 
 	heap_overlook(false);
 	sys_restore_signals(mask);

@@ -13,7 +13,9 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <sys/auxv.h>
+#include <threads.h>
 
 THREAD_LOCAL struct thread *threads_self;
 struct thread *_Atomic threads_all;
@@ -222,7 +224,7 @@ static void call_off(struct thread *thread)
 	release(thread);
 }
 
-static __attribute__((noinline)) void arrive(struct thread *thread, struct position caller)
+static NOINLINE void arrive(struct thread *thread, struct position caller)
 {
 	uint64_t mask = sys_block_signals();
 
@@ -254,9 +256,9 @@ EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, v
 	struct thread *thread = announce(attributes, (void *)routine, argument);
 
 	if (!thread)
-		return REAL(pthread_create)(handle, attributes, routine, argument);
+		return NEXT(pthread_create)(handle, attributes, routine, argument);
 
-	int rc = real.pthread_create(handle, attributes, run_pthread, thread);
+	int rc = NEXT(pthread_create)(handle, attributes, run_pthread, thread);
 
 	if (rc != 0)
 		call_off(thread);
@@ -268,9 +270,9 @@ EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
 	struct thread *thread = announce(NULL, (void *)routine, argument);
 
 	if (!thread)
-		return REAL(thrd_create)(handle, routine, argument);
+		return NEXT(thrd_create)(handle, routine, argument);
 
-	int rc = real.thrd_create(handle, run_thrd, thread);
+	int rc = NEXT(thrd_create)(handle, run_thrd, thread);
 
 	if (rc != thrd_success)
 		call_off(thread);
@@ -280,7 +282,7 @@ EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
 /* A thread that has not begun yet will find its new name by itself. */
 EXPORT int pthread_setname_np(pthread_t handle, const char *name)
 {
-	int rc = REAL(pthread_setname_np)(handle, name);
+	int rc = NEXT(pthread_setname_np)(handle, name);
 
 	FOR_EACH_THREAD(thread) {
 		uint32_t old = thread->labels; /* the thread itself may be entering a region */

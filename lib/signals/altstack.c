@@ -79,7 +79,7 @@ static int change(const stack_t *wanted, bool on_it)
 EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 {
 	if (!ours_is_set || (wanted && process_in_vfork_child()))
-		return REAL(sigaltstack)(wanted, old);
+		return NEXT(sigaltstack)(wanted, old);
 
 	stack_t before = hosts;
 	bool on_it = holds(hosts.ss_sp, hosts.ss_size, (uintptr_t)__builtin_frame_address(0));

@@ -5,6 +5,7 @@
 #include "lib/signals/signals.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 #define PROF SIGNAL_BIT(SIGPROF)
 #define MARKER_SIGNAL SIGNAL_BIT(SIGSTKFLT)
@@ -95,7 +96,7 @@ void masks_defer(int sig, siginfo_t *info, ucontext_t *context)
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
 	if (!process.profiled || (set && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
-		return REAL(pthread_sigmask)(how, set, old);
+		return NEXT(pthread_sigmask)(how, set, old);
 
 	uint64_t wanted = set ? masks_get(set) & ~GLIBCS_OWN : 0, real_mask = sys_signal_mask(SIG_BLOCK, 0);
 	uint64_t view = masks_view(real_mask);
@@ -122,7 +123,7 @@ EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
 	if (!process.profiled)
-		return REAL(sigtimedwait)(set, info, timeout);
+		return NEXT(sigtimedwait)(set, info, timeout);
 
 	sigset_t wanted = *set;
 	siginfo_t got;
@@ -130,7 +131,7 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
 
 	masks_put(&wanted, masks_get(set) & ~signals_reserved());
 	do
-		sig = real.sigtimedwait(&wanted, &got, timeout);
+		sig = NEXT(sigtimedwait)(&wanted, &got, timeout);
 	while (sig > 0 && signals_sampler_of(&got));
 	if (sig > 0 && info)
 		*info = got;

@@ -108,13 +108,13 @@ static int install(int sig, const struct sigaction *view)
 	} else {
 		masks_put(&action.sa_mask, handler_mask(view));
 	}
-	return real.sigaction(sig, &action, NULL);
+	return NEXT(sigaction)(sig, &action, NULL);
 }
 
 /* glibc changes some actions behind our back, as in system(), and the kernel resets one-shot handlers. */
 static int read_view(int sig, struct sigaction *view)
 {
-	if (real.sigaction(sig, NULL, view) != 0)
+	if (NEXT(sigaction)(sig, NULL, view) != 0)
 		return -1;
 	if (view->sa_sigaction == dispatch)
 		*view = views[sig];
@@ -153,13 +153,13 @@ static int write_view(int sig, struct sigaction view)
 
 	/* The child of vfork() shares our memory but has actions of its own. */
 	if (process_in_vfork_child() || sig == SIGKILL || sig == SIGSTOP)
-		return real.sigaction(sig, &view, NULL);
+		return NEXT(sigaction)(sig, &view, NULL);
 
 	uint64_t open_before = signals_kept_open();
 
 	masks_put(&view.sa_mask, masks_get(&view.sa_mask) & ~(SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP)));
 	remember(sig, &view);
-	if (install(sig, &view) != 0 || real.sigaction(sig, NULL, &installed) != 0)
+	if (install(sig, &view) != 0 || NEXT(sigaction)(sig, NULL, &installed) != 0)
 		return -1;
 	views[sig].sa_flags |= installed.sa_flags & KERNEL_SA_RESTORER;
 	views[sig].sa_restorer = installed.sa_restorer;
@@ -171,7 +171,7 @@ static int write_view(int sig, struct sigaction view)
 EXPORT int sigaction(int sig, const struct sigaction *action, struct sigaction *old)
 {
 	if (!started || sig < 1 || sig >= NSIG)
-		return REAL(sigaction)(sig, action, old);
+		return NEXT(sigaction)(sig, action, old);
 
 	struct sigaction wanted = action ? *action : (struct sigaction){ 0 }, before;
 	uint64_t mask = sys_block_signals(), open_before = signals_kept_open();
@@ -195,14 +195,14 @@ void signals_install_plain(int sig, void (*handler)(int))
 {
 	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_ONSTACK };
 
-	real.sigaction(sig, &action, NULL);
+	NEXT(sigaction)(sig, &action, NULL);
 }
 
 void signals_adopt(int sig)
 {
 	struct sigaction action;
 
-	if (started && real.sigaction(sig, NULL, &action) == 0 && action.sa_sigaction != dispatch)
+	if (started && NEXT(sigaction)(sig, NULL, &action) == 0 && action.sa_sigaction != dispatch)
 		sigaction(sig, &action, NULL);
 }
 
@@ -315,7 +315,7 @@ static void deliver(int sig, const struct sigaction *action, siginfo_t *info, uc
 		arch_enter_handler(&delivery, sig);
 }
 
-static __attribute__((noinline)) void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
+static NOINLINE void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
 {
 	uint64_t bit = SIGNAL_BIT(sig);
 	bool is_fault = (bit & (FAULT_SIGNALS | TRAP)) && info->si_code > 0;

@@ -4,6 +4,11 @@
 #include "lib/signals/masks.h"
 #include "lib/signals/signals.h"
 
+#include <poll.h>
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+
 enum { NEAR_BYTES = 768 }; /* more than libc's frames take, and less than any signal's */
 
 static THREAD_LOCAL struct wait {
@@ -37,21 +42,21 @@ EXPORT int sigsuspend(const sigset_t *mask)
 {
 	const sigset_t *volatile given = mask; /* declared never to be null */
 
-	WAIT_UNDER(given, REAL(sigsuspend)(given));
+	WAIT_UNDER(given, NEXT(sigsuspend)(given));
 }
 
 EXPORT int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
 {
-	WAIT_UNDER(mask, REAL(ppoll)(fds, count, timeout, mask));
+	WAIT_UNDER(mask, NEXT(ppoll)(fds, count, timeout, mask));
 }
 
 EXPORT int pselect(int count, fd_set *reading, fd_set *writing, fd_set *failing,
 		   const struct timespec *timeout, const sigset_t *mask)
 {
-	WAIT_UNDER(mask, REAL(pselect)(count, reading, writing, failing, timeout, mask));
+	WAIT_UNDER(mask, NEXT(pselect)(count, reading, writing, failing, timeout, mask));
 }
 
 EXPORT int epoll_pwait(int fd, struct epoll_event *events, int count, int timeout, const sigset_t *mask)
 {
-	WAIT_UNDER(mask, REAL(epoll_pwait)(fd, events, count, timeout, mask));
+	WAIT_UNDER(mask, NEXT(epoll_pwait)(fd, events, count, timeout, mask));
 }

@@ -178,7 +178,7 @@ static struct path *path_to(struct walk *walk, uint32_t depth)
 	return descend(walk, path, known + 1, depth);
 }
 
-static __attribute__((noinline)) struct path *path_to_leaf(struct walk *walk)
+static NOINLINE struct path *path_to_leaf(struct walk *walk)
 {
 	if (walk->depth <= WALK_WHOLE_FRAMES)
 		return path_to(walk, walk->depth);
@@ -302,7 +302,7 @@ INLINE struct path *run(struct stepper *stepper, struct position at)
 	}
 }
 
-static __attribute__((noinline)) struct path *run_apart(struct stepper *stepper, struct position at)
+static NOINLINE struct path *run_apart(struct stepper *stepper, struct position at)
 {
 	return run(stepper, at);
 }
@@ -331,8 +331,8 @@ RARE static void remember(struct walk *walk, struct stack_cache_entry *cached, c
 			  leaf->checks);
 }
 
-static __attribute__((noinline)) struct path *walk_and_note(struct walk *walk, uintptr_t pc, uintptr_t sp,
-							    uintptr_t fp, uint64_t key)
+static NOINLINE struct path *walk_and_note(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp,
+					   uint64_t key)
 {
 	struct stepper stepper = { .walk = walk };
 	struct path *path = run(&stepper, (struct position){ pc, sp, fp });

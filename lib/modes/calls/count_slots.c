@@ -8,12 +8,13 @@
 #include "lib/modes/calls/count.h"
 #include "lib/modes/calls/count_names.h"
 #include "lib/process/log.h"
-#include "lib/process/next.h"
 #include "lib/process/process.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 #define ANNOUNCER "__gmon_start__"
 

@@ -312,8 +312,8 @@ RARE static void enter_as_stranger(uintptr_t function, uintptr_t return_address,
 
 EXPORT hook __cyg_profile_func_enter, __cyg_profile_func_exit;
 
-static __attribute__((noinline)) void record_enter(uintptr_t function, uintptr_t return_address, uintptr_t pc,
-						   uintptr_t sp, uintptr_t fp)
+static NOINLINE void record_enter(uintptr_t function, uintptr_t return_address, uintptr_t pc, uintptr_t sp,
+				  uintptr_t fp)
 {
 	struct finst_recorder *f = own;
 	struct position at = { pc, sp, fp };
@@ -327,8 +327,7 @@ static __attribute__((noinline)) void record_enter(uintptr_t function, uintptr_t
 	}
 }
 
-static __attribute__((noinline)) void record_exit(uintptr_t function, uintptr_t return_address, uintptr_t pc,
-						  uintptr_t sp)
+static NOINLINE void record_exit(uintptr_t function, uintptr_t return_address, uintptr_t pc, uintptr_t sp)
 {
 	struct finst_recorder *f = own;
 
@@ -367,8 +366,8 @@ EXPORT void __cyg_profile_func_exit(void *function, void *return_address)
 /* A library of the host's may have hooks of its own. Those of glibc do nothing. */
 __attribute__((constructor)) static void find_next(void)
 {
-	hook *enters = real_look_up(RTLD_NEXT, "__cyg_profile_func_enter");
-	hook *exits = real_look_up(RTLD_NEXT, "__cyg_profile_func_exit");
+	hook *enters = NEXT(__cyg_profile_func_enter);
+	hook *exits = NEXT(__cyg_profile_func_exit);
 	struct address_range libc = objects_range((uintptr_t)gnu_get_libc_version);
 
 	next_enter = range_holds(&libc, (uintptr_t)enters) ? NULL : enters;
@@ -407,7 +406,7 @@ static bool start(void)
 	return process.options.finst;
 }
 
-static __attribute__((noinline)) void trial_callee(void)
+static NOINLINE void trial_callee(void)
 {
 	__cyg_profile_func_enter((void *)trial_callee, __builtin_return_address(0));
 	__cyg_profile_func_exit((void *)trial_callee, __builtin_return_address(0));

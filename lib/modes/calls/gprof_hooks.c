@@ -7,6 +7,11 @@
 #include "lib/record/profiler.h"
 #include "lib/signals/signals.h"
 
+#include <sys/gmon.h>
+#include <unistd.h>
+
+EXPORT void moncontrol(int on); /* glibc has it in no header */
+
 static bool take_over(bool counting)
 {
 	if (profilers[PROFILER_PG])
@@ -18,7 +23,7 @@ EXPORT void __monstartup(unsigned long low, unsigned long high)
 {
 	if (take_over(true))
 		return;
-	REAL(__monstartup)(low, high);
+	NEXT(__monstartup)(low, high);
 	signals_adopt(SIGPROF);
 }
 
@@ -31,19 +36,19 @@ EXPORT void moncontrol(int on)
 {
 	if (take_over(on))
 		return;
-	REAL(moncontrol)(on);
+	NEXT(moncontrol)(on);
 	signals_adopt(SIGPROF);
 }
 
 EXPORT void _mcleanup(void)
 {
 	if (!profilers[PROFILER_PG])
-		REAL(_mcleanup)();
+		NEXT(_mcleanup)();
 }
 
 EXPORT int profil(unsigned short *buffer, size_t size, size_t offset, unsigned scale)
 {
-	int rc = REAL(profil)(buffer, size, offset, scale);
+	int rc = NEXT(profil)(buffer, size, offset, scale);
 
 	signals_adopt(SIGPROF);
 	return rc;

@@ -4,6 +4,8 @@
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 
+#include <dlfcn.h>
+
 THREAD_LOCAL struct arc_table *pg_table;
 _Atomic bool pg_is_counting;
 void *pg_forward[ARCH_MCOUNT_HOOKS];
@@ -18,7 +20,7 @@ __attribute__((constructor)) static void find_forward(void)
 	static const char *const names[ARCH_MCOUNT_HOOKS] = { ARCH_MCOUNT_NAMES };
 
 	for (size_t i = 0; i < COUNT(names); i++)
-		pg_forward[i] = real_look_up(RTLD_NEXT, names[i]);
+		pg_forward[i] = next_look_up(RTLD_NEXT, names[i]);
 }
 
 static uint32_t site_of(uintptr_t callee)

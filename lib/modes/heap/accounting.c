@@ -6,6 +6,8 @@
 #include "lib/process/process.h"
 #include "lib/record/threads.h"
 
+#include <malloc.h>
+
 THREAD_LOCAL struct heap_thread heap_thread;
 
 INLINE void hold(struct live_counts *holding, uint32_t *peak_number, struct amount change)
@@ -56,8 +58,7 @@ bool heap_passes_sample_point(size_t size)
 	return passes;
 }
 
-static __attribute__((noinline)) void release_foreign(struct heap_record *record, struct amount change,
-						      bool temporary)
+static NOINLINE void release_foreign(struct heap_record *record, struct amount change, bool temporary)
 {
 	static THREAD_LOCAL struct pool_run run;
 	uint32_t id = load_acquire(&record->remote), none = 0;
@@ -174,14 +175,14 @@ static void put_back(struct heap_recorder *self)
 	}
 }
 
-static __attribute__((noinline)) void record_slowly(void *block, size_t size, struct position caller)
+static NOINLINE void record_slowly(void *block, size_t size, struct position caller)
 {
 	struct heap_recorder *self = heap_thread.overlooked ? NULL : find_recorder(true);
 
 	if (!self)
 		return;
 	if (process.options.heap_size != HEAP_SIZE_REQUESTED) {
-		size_t usable = real.malloc_usable_size(block);
+		size_t usable = NEXT(malloc_usable_size)(block);
 
 		usable = usable > size ? usable : size;
 		size = process.options.heap_size == HEAP_SIZE_USABLE ? usable : usable - size;

@@ -3,9 +3,6 @@
 #ifndef LIB_MODES_HEAP_HOOKS_H
 #define LIB_MODES_HEAP_HOOKS_H
 
-/* Before any C++ code runs. */
-void heap_new_start(void);
-
 /* Once it is settled whether the heap is profiled. */
 void heap_malloc_start(void);
 

@@ -5,24 +5,26 @@
 #include "lib/modes/heap/own_allocator.h"
 #include "lib/process/next.h"
 
+#include <malloc.h>
+#include <stdlib.h>
+
 /* A macro, as it needs the hook's own caller. */
-#define ALLOCATE(size, function, ...)              \
-	if (unlikely(!REAL(function)))             \
-		return NULL;                       \
-	if (!heap_wants(size))                     \
-		return real.function(__VA_ARGS__); \
-	uint32_t serial = heap_thread.serial;      \
-	void *block = real.function(__VA_ARGS__);  \
+#define ALLOCATE(size, function, ...)         \
+	__auto_type next = NEXT(function);    \
+	if (unlikely(!next))                  \
+		return NULL;                  \
+	if (!heap_wants(size))                \
+		return next(__VA_ARGS__);     \
+	uint32_t serial = heap_thread.serial; \
+	void *block = next(__VA_ARGS__);      \
 	return heap_allocated(block, size, serial, ARCH_CALLER())
 
-#define APART static __attribute__((noinline))
-
-APART void *record_malloc(size_t size)
+static NOINLINE void *record_malloc(size_t size)
 {
 	ALLOCATE(size, malloc, size);
 }
 
-APART void *record_calloc(size_t count, size_t size)
+static NOINLINE void *record_calloc(size_t count, size_t size)
 {
 	ALLOCATE(count * size, calloc, count, size); /* if that overflows, the call fails */
 }
@@ -50,22 +52,24 @@ EXPORT void *pvalloc(size_t size)
 EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
 {
 	if (!heap_wants(size))
-		return REAL(posix_memalign)(result, alignment, size);
+		return NEXT(posix_memalign)(result, alignment, size);
 
 	uint32_t serial = heap_thread.serial;
-	int error = real.posix_memalign(result, alignment, size);
+	int error = NEXT(posix_memalign)(result, alignment, size);
 
 	if (!error)
 		heap_allocated(*result, size, serial, ARCH_CALLER());
 	return error;
 }
 
-APART void record_free(void *block)
+static NOINLINE void record_free(void *block)
 {
+	__auto_type next = NEXT(free);
+
 	if (block != heap_thread.deleted)
 		heap_release(block);
-	if (likely(REAL(free)))
-		real.free(block);
+	if (likely(next))
+		next(block);
 }
 
 /* It counts as a release and a whole new allocation, as in igprof. */
@@ -73,16 +77,16 @@ static void *reallocate(void *old, size_t size, struct position caller)
 {
 	struct pending_realloc pending = old ? heap_realloc_begin(old) : (struct pending_realloc){ 0 };
 	uint32_t serial = heap_thread.serial;
-	void *block = real.realloc(old, size);
+	void *block = NEXT(realloc)(old, size);
 
 	if (pending.block.record)
 		heap_realloc_end(old, pending, block || !size);
 	return heap_wants(size) ? heap_allocated(block, size, serial, caller) : block;
 }
 
-APART void *record_realloc(void *old, size_t size)
+static NOINLINE void *record_realloc(void *old, size_t size)
 {
-	return heap_mode == HEAP_OFF ? REAL(realloc)(old, size) : reallocate(old, size, ARCH_CALLER());
+	return heap_mode == HEAP_OFF ? NEXT(realloc)(old, size) : reallocate(old, size, ARCH_CALLER());
 }
 
 /* glibc's calls realloc(), whichever that is, and so comes through the hook above. An allocator's own may
@@ -92,7 +96,7 @@ EXPORT void *reallocarray(void *old, size_t count, size_t size)
 	size_t bytes;
 
 	if (heap_mode == HEAP_OFF || own_allocator_has_malloc || __builtin_mul_overflow(count, size, &bytes))
-		return REAL(reallocarray)(old, count, size);
+		return NEXT(reallocarray)(old, count, size);
 	return reallocate(old, bytes, ARCH_CALLER());
 }
 
@@ -109,10 +113,10 @@ void heap_malloc_start(void)
 {
 	route.loader = objects_loader;
 	if (heap_mode == HEAP_OFF) {
-		route.malloc = real.malloc;
-		route.calloc = real.calloc;
-		route.realloc = real.realloc;
-		route.free = real.free;
+		route.malloc = NEXT(malloc);
+		route.calloc = NEXT(calloc);
+		route.realloc = NEXT(realloc);
+		route.free = NEXT(free);
 	}
 }
 

@@ -5,9 +5,6 @@
  * does with a Python extension, depends on the caller's scope, and a tail call hides the caller. So the hooks
  * for which there is no definition at the start are withdrawn. Plugins then bind as they would without us,
  * and their blocks are seen in malloc(). */
-#include "lib/modes/heap/hooks.h"
-
-#include "lib/loader/exports.h"
 #include "lib/modes/heap/heap.h"
 #include "lib/process/next.h"
 
@@ -26,41 +23,6 @@
 typedef void *new_function(size_t size, uintptr_t second, uintptr_t third);
 typedef void delete_function(void *block, uintptr_t second, uintptr_t third);
 
-#define FORM_ID(name) FORM##name,
-enum form { NEW_FORMS(FORM_ID) DELETE_FORMS(FORM_ID) FORM_COUNT };
-
-#define FORM_NAME(name) #name,
-static const char *const names[FORM_COUNT] = { NEW_FORMS(FORM_NAME) DELETE_FORMS(FORM_NAME) };
-
-static void *_Atomic definitions[FORM_COUNT];
-
-void heap_new_start(void)
-{
-	exports_find_next(names, definitions, FORM_COUNT);
-}
-
-/* Before our constructor has run, or where the withdrawal was not allowed. */
-RARE static void *find_late(enum form form, const void *caller)
-{
-	void *definition = real_look_up(RTLD_NEXT, names[form]), *object;
-	Dl_info info;
-
-	if (!definition && dladdr(caller, &info) &&
-	    (object = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)))
-		definition = dlsym(object, names[form]);
-	if (!definition && (object = dlopen("libstdc++.so.6", RTLD_LAZY)))
-		definition = dlsym(object, names[form]);
-	definitions[form] = definition;
-	return definition;
-}
-
-INLINE void *definition_of(enum form form, const void *caller)
-{
-	void *definition = load_relaxed(&definitions[form]);
-
-	return likely(definition) ? definition : find_late(form, caller);
-}
-
 static void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_function *next,
 			 struct position caller)
 {
@@ -76,14 +38,14 @@ static void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_fun
 }
 
 /* One form often calls another, as new[] does new. The outermost counts. */
-#define NEW_HOOK(name)                                                                       \
-	EXPORT new_function name;                                                            \
-	void *name(size_t size, uintptr_t second, uintptr_t third)                           \
-	{                                                                                    \
-		new_function *next = definition_of(FORM##name, __builtin_return_address(0)); \
-		if (heap_mode == HEAP_OFF || heap_is_for_new(size))                          \
-			return next(size, second, third);                                    \
-		return forward_new(size, second, third, next, ARCH_CALLER());                \
+#define NEW_HOOK(name)                                                        \
+	EXPORT new_function name;                                             \
+	void *name(size_t size, uintptr_t second, uintptr_t third)            \
+	{                                                                     \
+		new_function *next = NEXT_FOR_CALLER(#name);                  \
+		if (heap_mode == HEAP_OFF || heap_is_for_new(size))           \
+			return next(size, second, third);                     \
+		return forward_new(size, second, third, next, ARCH_CALLER()); \
 	}
 
 NEW_FORMS(NEW_HOOK)
@@ -96,15 +58,15 @@ static void forward_delete(void *block, uintptr_t second, uintptr_t third, delet
 	heap_thread.deleted = NULL;
 }
 
-#define DELETE_HOOK(name)                                                                       \
-	EXPORT delete_function name;                                                            \
-	void name(void *block, uintptr_t second, uintptr_t third)                               \
-	{                                                                                       \
-		delete_function *next = definition_of(FORM##name, __builtin_return_address(0)); \
-		if (heap_mode == HEAP_OFF || block == heap_thread.deleted)                      \
-			next(block, second, third);                                             \
-		else                                                                            \
-			forward_delete(block, second, third, next);                             \
+#define DELETE_HOOK(name)                                                  \
+	EXPORT delete_function name;                                       \
+	void name(void *block, uintptr_t second, uintptr_t third)          \
+	{                                                                  \
+		delete_function *next = NEXT_FOR_CALLER(#name);            \
+		if (heap_mode == HEAP_OFF || block == heap_thread.deleted) \
+			next(block, second, third);                        \
+		else                                                       \
+			forward_delete(block, second, third, next);        \
 	}
 
 DELETE_FORMS(DELETE_HOOK)

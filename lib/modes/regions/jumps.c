@@ -18,10 +18,7 @@ enum { MAX_MARKS = 1024 };
 	X(longjmp, jump) X(_longjmp, jump) X(siglongjmp, jump) X(__longjmp_chk, jump)
 // clang-format on
 
-#define AS_ID(name, action) JUMP_##name,
 #define AS_NAME(name, action) #name,
-
-enum jump_function { JUMP_FUNCTIONS(AS_ID) JUMP_FUNCTION_COUNT };
 
 /* A call of setjmp(). */
 struct jump_mark {
@@ -44,13 +41,6 @@ static bool are_followed;
 static THREAD_LOCAL struct jump_marks *own_marks;
 
 static const char *const names[] = { JUMP_FUNCTIONS(AS_NAME) };
-static void *_Atomic definitions[JUMP_FUNCTION_COUNT];
-
-/* At the start, as the hooks may be called in a signal handler. */
-__attribute__((constructor)) static void resolve(void)
-{
-	real_look_up_all(names, definitions, COUNT(names));
-}
 
 void jumps_start(void)
 {
@@ -159,11 +149,9 @@ static void jump(const void *buffer, uintptr_t sp)
 #define AS_HOOK(name, action)                                                              \
 	static __attribute__((used)) void *choose_##name(const void *buffer, uintptr_t sp) \
 	{                                                                                  \
-		if (unlikely(!definitions[JUMP_##name]))                                   \
-			resolve();                                                         \
 		if (are_followed && threads_self)                                          \
 			action(buffer, sp);                                                \
-		return definitions[JUMP_##name];                                           \
+		return NEXT_FOR_CALLER(#name);                                             \
 	}                                                                                  \
 	ARCH_FORWARDER(name, choose_##name);
 

@@ -19,9 +19,6 @@ bool fd_is_known_since(unsigned mark, int fd);
 /* Before the call that closes them, as another thread may have the numbers at once. */
 void fd_closing(int first, int last);
 
-/* Finds the functions that the hooks stand in front of, in every process. */
-void fd_hooks_start(void);
-
 /* Switches the hooks on. */
 void fd_hooks_watch(void);
 

@@ -7,17 +7,19 @@
 
 #include "lib/base/text.h"
 #include "lib/loader/dynamic.h"
-#include "lib/loader/exports.h"
 #include "lib/process/log.h"
 #include "lib/process/next.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 enum effect {
 	NOTHING,
@@ -75,14 +77,7 @@ enum hook { HOOKS(HOOK_ID) HOOK_syscall, HOOK_COUNT };
 #define HOOK_NAME(name, effect) #name,
 static const char *const names[HOOK_COUNT] = { HOOKS(HOOK_NAME) "syscall" };
 
-static void *_Atomic definitions[HOOK_COUNT];
 static bool is_watched[HOOK_COUNT];
-
-/* An older glibc lacks some, and keeps others in libraries that may not be loaded. */
-void fd_hooks_start(void)
-{
-	exports_find_next(names, definitions, HOOK_COUNT);
-}
 
 static void note_forwarding(const struct import *import, void *may_forward)
 {
@@ -96,10 +91,16 @@ static bool is_of_glibc(const char *name)
 	       text_starts_with(name, "librt.so") || text_starts_with(name, "libutil.so");
 }
 
+struct namesake_search {
+	uintptr_t definitions[HOOK_COUNT];
+	struct text found;
+};
+
 /* A library's accept() may be a step of Monte Carlo, with arguments and a result of any kind. One that stands
  * in front of glibc's, as those of I/O tracers do, needs a way to get there. */
 static int pass_over_namesakes(struct dl_phdr_info *info, size_t size, void *argument)
 {
+	struct namesake_search *search = argument;
 	struct image image = image_of(info);
 	const char *name = text_base_name(info->dlpi_name);
 
@@ -107,12 +108,13 @@ static int pass_over_namesakes(struct dl_phdr_info *info, size_t size, void *arg
 	for (enum hook hook = 0; !is_of_glibc(name) && hook < HOOK_COUNT; hook++) {
 		bool may_forward = false;
 
-		if (!image_segment(&image, PT_LOAD, 0, (uintptr_t)definitions[hook]) || !definitions[hook])
+		if (!image_segment(&image, PT_LOAD, 0, search->definitions[hook]) ||
+		    !search->definitions[hook])
 			continue;
 		dynamic_visit_imports(&image, true, note_forwarding, &may_forward);
 		is_watched[hook] = may_forward;
 		if (!may_forward)
-			text_format(argument, "%s%s from %s", ((struct text *)argument)->length ? ", " : "",
+			text_format(&search->found, "%s%s from %s", search->found.length ? ", " : "",
 				    names[hook], name);
 	}
 	return 0;
@@ -121,11 +123,13 @@ static int pass_over_namesakes(struct dl_phdr_info *info, size_t size, void *arg
 void fd_hooks_watch(void)
 {
 	char namesakes[256];
-	struct text text = TEXT_IN(namesakes);
+	struct namesake_search search = { .found = TEXT_IN(namesakes) };
 
+	for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
+		search.definitions[hook] = (uintptr_t)next_look_up(RTLD_NEXT, names[hook]);
 	memset(is_watched, true, sizeof(is_watched));
-	dl_iterate_phdr(pass_over_namesakes, &text);
-	if (text.length)
+	dl_iterate_phdr(pass_over_namesakes, &search);
+	if (search.found.length)
 		log_warning(
 			"-fd passes over what has the name of a function of libc but seems to be another: %s",
 			namesakes);
@@ -135,23 +139,6 @@ static long missing(void)
 {
 	errno = ENOSYS;
 	return -1;
-}
-
-/* Before our constructor has run, or for a weak reference that has found the hook. */
-RARE static void *find_late(enum hook hook)
-{
-	int saved_errno = errno;
-
-	definitions[hook] = real_look_up(RTLD_NEXT, names[hook]);
-	errno = saved_errno;
-	return definitions[hook] ?: (void *)missing;
-}
-
-INLINE void *definition_of(enum hook hook)
-{
-	void *definition = load_relaxed(&definitions[hook]);
-
-	return likely(definition) ? definition : find_late(hook);
 }
 
 static int fd_of(enum effect effect, long handle)
@@ -249,8 +236,7 @@ static void after(enum effect effect, const long *args, long result, const struc
 		note_message(&((struct mmsghdr *)args[1])[i].msg_hdr, call);
 }
 
-static __attribute__((noinline)) long watch(function *next, enum effect effect, const long *args,
-					    struct position caller)
+static NOINLINE long watch(function *next, enum effect effect, const long *args, struct position caller)
 {
 	struct call call = { caller, fd_mark() };
 
@@ -262,15 +248,15 @@ static __attribute__((noinline)) long watch(function *next, enum effect effect, 
 	return result;
 }
 
-#define DEFINE_HOOK(name, effect)                                        \
-	EXPORT function hook_##name __asm__(#name);                      \
-	long hook_##name(long a, long b, long c, long d, long e, long f) \
-	{                                                                \
-		function *next = definition_of(HOOK_##name);             \
-		if (likely(!is_watched[HOOK_##name]))                    \
-			return next(a, b, c, d, e, f);                   \
-		const long args[ARGUMENTS] = { a, b, c, d, e, f };       \
-		return watch(next, effect, args, ARCH_CALLER());         \
+#define DEFINE_HOOK(name, effect)                                           \
+	EXPORT function hook_##name __asm__(#name);                         \
+	long hook_##name(long a, long b, long c, long d, long e, long f)    \
+	{                                                                   \
+		function *next = NEXT_FOR_CALLER(#name) ?: (void *)missing; \
+		if (likely(!is_watched[HOOK_##name]))                       \
+			return next(a, b, c, d, e, f);                      \
+		const long args[ARGUMENTS] = { a, b, c, d, e, f };          \
+		return watch(next, effect, args, ARCH_CALLER());            \
 	}
 
 HOOKS(DEFINE_HOOK)
@@ -327,14 +313,13 @@ static enum effect effect_of(long number)
 	return NOTHING;
 }
 
-static __attribute__((noinline)) long watch_system_call(long number, const long *args, struct position caller)
+static NOINLINE long watch_system_call(long number, const long *args, struct position caller)
 {
 	struct call call = { caller, fd_mark() };
 
 	before(effect_of(number), args);
 
-	long result = ((system_call *)definition_of(HOOK_syscall))(number, args[0], args[1], args[2], args[3],
-								   args[4], args[5]);
+	long result = NEXT(syscall)(number, args[0], args[1], args[2], args[3], args[4], args[5]);
 
 	after(effect_of(number), args, result, &call);
 	return result;
@@ -349,7 +334,7 @@ long hook_syscall(long number, long a, long b, long c, long d, long e, long f)
 		return watch_system_call(number, args, ARCH_CALLER());
 	}
 
-	long result = ((system_call *)definition_of(HOOK_syscall))(number, a, b, c, d, e, f);
+	long result = NEXT(syscall)(number, a, b, c, d, e, f);
 
 	/* A tail call would store `f` back on the caller's stack. If fewer arguments were passed, that word
 	 * is a variable of the caller's, such as a futex, and another thread's change to it could be undone.

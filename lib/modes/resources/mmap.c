@@ -8,8 +8,11 @@
 #include "lib/record/hook.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #ifndef MREMAP_DONTUNMAP
 #define MREMAP_DONTUNMAP 4
@@ -166,9 +169,9 @@ static uintptr_t end_of(const void *start, size_t size)
 EXPORT void *mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset)
 {
 	if (!is_on)
-		return REAL(mmap)(hint, size, protection, flags, fd, offset);
+		return NEXT(mmap)(hint, size, protection, flags, fd, offset);
 
-	void *start = real.mmap(hint, size, protection, flags, fd, offset);
+	void *start = NEXT(mmap)(hint, size, protection, flags, fd, offset);
 
 	if (start != MAP_FAILED)
 		note((struct change){ .new_start = (uintptr_t)start, .new_end = end_of(start, size) },
@@ -181,7 +184,7 @@ EXPORT __typeof__(mmap) mmap64 __attribute__((alias("mmap")));
 EXPORT int munmap(void *start, size_t size)
 {
 	uint64_t stamp = next_stamp;
-	int rc = REAL(munmap)(start, size);
+	int rc = NEXT(munmap)(start, size);
 
 	if (is_on && rc == 0)
 		note((struct change){ (uintptr_t)start, end_of(start, size), .stamp = stamp }, ARCH_CALLER());
@@ -196,7 +199,7 @@ EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
 	va_start(args, flags);
 
 	void *wanted = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(args, void *) : NULL;
-	void *start = REAL(mremap)(old, old_size, size, flags, wanted);
+	void *start = NEXT(mremap)(old, old_size, size, flags, wanted);
 
 	va_end(args);
 	if (is_on && start != MAP_FAILED)
@@ -215,7 +218,7 @@ static void note_break(uintptr_t before, uintptr_t after, struct position caller
 
 EXPORT void *sbrk(intptr_t increment)
 {
-	void *before = REAL(sbrk)(increment);
+	void *before = NEXT(sbrk)(increment);
 
 	if (is_on && before != (void *)-1)
 		note_break((uintptr_t)before, (uintptr_t)before + (uintptr_t)increment, ARCH_CALLER());
@@ -224,18 +227,18 @@ EXPORT void *sbrk(intptr_t increment)
 
 EXPORT int brk(void *wanted)
 {
-	void *before = is_on ? real.sbrk(0) : NULL;
-	int rc = REAL(brk)(wanted);
+	void *before = is_on ? NEXT(sbrk)(0) : NULL;
+	int rc = NEXT(brk)(wanted);
 
 	if (is_on && rc == 0)
-		note_break((uintptr_t)before, (uintptr_t)real.sbrk(0), ARCH_CALLER());
+		note_break((uintptr_t)before, (uintptr_t)NEXT(sbrk)(0), ARCH_CALLER());
 	return rc;
 }
 
 static bool start(void)
 {
 	page_size = getauxval(AT_PAGESZ);
-	allocator = objects_range((uintptr_t)real.malloc);
+	allocator = objects_range((uintptr_t)NEXT(malloc));
 	return process.options.mmap;
 }
 

@@ -56,10 +56,11 @@ static bool is_on;
 /* A runtime that comes with a plugin is worth a search only if its throws are wanted. */
 void throws_hooks_start(bool is_wanted)
 {
-	if (is_wanted)
-		real_look_up_all(names, definitions, FUNCTION_COUNT);
-	else
-		exports_find_next(names, definitions, HOOK_COUNT);
+	for (enum function function = 0; function < (is_wanted ? FUNCTION_COUNT : HOOK_COUNT); function++) {
+		definitions[function] = next_look_up(RTLD_NEXT, names[function]);
+		if (!definitions[function] && !is_wanted)
+			exports_withdraw(&names[function], 1);
+	}
 	has_runtime = definitions[THROW];
 }
 
@@ -85,7 +86,7 @@ static void *definition_of(enum function function, const void *caller)
 	       (memo->key != scope || memo->function != function || memo->generation != generation))
 		memo++;
 	if (memo == found + SCOPE_MEMOS) {
-		uintptr_t answer = (uintptr_t)real_look_up_for(caller, names[function]);
+		uintptr_t answer = (uintptr_t)next_search(names[function], caller);
 
 		memo = &found[searches++ % SCOPE_MEMOS];
 		*memo = (struct memo){ scope, answer, generation, function };
@@ -130,7 +131,7 @@ static bool count(struct throws_recorder *recorder, const struct type *type, str
 	return id;
 }
 
-static __attribute__((noinline)) void note(const struct type *type, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+static NOINLINE void note(const struct type *type, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
 	struct recorder *recorder = hook_enter(PROFILER_THROWS, EVENT_NEW);
 

@@ -12,7 +12,9 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 
@@ -34,7 +36,6 @@ static _Atomic int running_in; /* a pid, as a fork leaves the thread behind */
 static bool has_own_files;
 static pthread_t thread;
 static int tid;
-static int (*next_unshare)(int), (*next_setns)(int, int);
 
 void sampler_thread_add(sampler_thread_duty *duty)
 {
@@ -125,12 +126,6 @@ void sampler_thread_stop(void)
 	}
 }
 
-void sampler_thread_look_up_calls(void)
-{
-	next_unshare = (int (*)(int))real_look_up(RTLD_NEXT, "unshare");
-	next_setns = (int (*)(int, int))real_look_up(RTLD_NEXT, "setns");
-}
-
 /* After a call that demands a single thread has failed: returns whether the watcher may have been the cause,
  * and has left. A joined thread still counts for a moment. */
 static bool steps_aside(int error)
@@ -145,20 +140,13 @@ static bool steps_aside(int error)
 	return true;
 }
 
-static int as_libc(long rc)
-{
-	if (rc < 0)
-		errno = (int)-rc;
-	return rc < 0 ? -1 : 0;
-}
-
 EXPORT int unshare(int flags)
 {
-	int saved_errno = errno, rc = next_unshare ? next_unshare(flags) : as_libc(SYS(unshare, flags));
+	int saved_errno = errno, rc = NEXT(unshare)(flags);
 
 	if (rc < 0 && steps_aside(errno)) {
 		errno = saved_errno;
-		rc = next_unshare(flags);
+		rc = NEXT(unshare)(flags);
 		sampler_thread_start();
 	}
 	return rc;
@@ -166,11 +154,11 @@ EXPORT int unshare(int flags)
 
 EXPORT int setns(int fd, int kinds)
 {
-	int saved_errno = errno, rc = next_setns ? next_setns(fd, kinds) : as_libc(SYS(setns, fd, kinds));
+	int saved_errno = errno, rc = NEXT(setns)(fd, kinds);
 
 	if (rc < 0 && steps_aside(errno)) {
 		errno = saved_errno;
-		rc = next_setns(fd, kinds);
+		rc = NEXT(setns)(fd, kinds);
 		sampler_thread_start();
 	}
 	return rc;

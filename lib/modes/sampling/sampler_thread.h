@@ -11,10 +11,6 @@
  */
 typedef uint64_t sampler_thread_duty(void);
 
-/* Once, at the start. The watcher leaves for the time of an unshare() or setns() that demands a single
- * thread. */
-void sampler_thread_look_up_calls(void);
-
 /* From a profiler's start(). To repeat the call changes nothing. */
 void sampler_thread_add(sampler_thread_duty *duty);
 

@@ -55,7 +55,6 @@ static uint32_t queue_site;
 static struct thread *sampler_state;
 static _Atomic uint64_t thread_serial;
 static _Atomic int refusal;
-static int (*next_yield)(void);
 
 static struct wall_recorder *recorder_of(const struct thread *thread)
 {
@@ -294,17 +293,17 @@ static void charge_yield(struct position caller, uint64_t ns)
 
 	struct walk *walk = sampling_walk(tree, threads_self->labels, STATE_WAITING);
 	struct path *path = walk_from_call(walk, caller.pc, caller.sp, caller.fp);
-	site_entry yield = sites_learn((uintptr_t)next_yield + 1, &no_memory);
+	site_entry yield = sites_learn((uintptr_t)NEXT(sched_yield) + 1, &no_memory);
 
 	if (yield)
 		path = tree_child(&walk->tree, path, site_id(yield));
 	cpu_charge(cpu_record(tree, tree_child(&walk->tree, path, queue_site)), ticks, STATE_WAITING);
 }
 
-static __attribute__((noinline)) int yield_and_measure(struct position caller)
+static NOINLINE int yield_and_measure(struct position caller)
 {
 	uint64_t before = process_age_ns();
-	int rc = next_yield(), saved_errno = errno;
+	int rc = NEXT(sched_yield)(), saved_errno = errno;
 	uint64_t ns = process_age_ns() - before;
 
 	if (ns >= LEAST_YIELD_NS && !process_in_vfork_child()) {
@@ -321,9 +320,8 @@ static __attribute__((noinline)) int yield_and_measure(struct position caller)
  * the queue to the code that computes. */
 EXPORT int sched_yield(void)
 {
-	if (!next_yield)
-		return (int)SYS(sched_yield);
-	return profilers[PROFILER_WALL] && threads_self ? yield_and_measure(ARCH_CALLER()) : next_yield();
+	return profilers[PROFILER_WALL] && threads_self ? yield_and_measure(ARCH_CALLER())
+							: NEXT(sched_yield)();
 }
 
 static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
@@ -399,8 +397,6 @@ static void review(void)
 
 static bool start(void)
 {
-	next_yield = (int (*)(void))real_look_up(RTLD_NEXT, "sched_yield");
-	sampler_thread_look_up_calls();
 	if (!process.options.wall)
 		return false;
 	interval_ns = period_ns = NS_PER_SECOND / process.options.frequency;
