@@ -37,6 +37,4 @@ struct ipp_script_interface {
 	void (*warn)(const char *format, const char *argument);
 };
 
-extern __attribute__((visibility("hidden"))) const struct ipp_script_interface script_interface;
-
 #endif

@@ -31,10 +31,8 @@ void contents_prepare(const char *end, unsigned snapshot)
 	moment.ppid = (uint64_t)SYS(getppid);
 	SYS(getrusage, RUSAGE_SELF, &moment.usage);
 	SYS(uname, &moment.system);
-	FOR_EACH_PROFILER(id) {
-		if (end && profilers[id]->review)
-			profilers[id]->review();
-	}
+	if (end)
+		PROFILERS_CALL(review);
 	FOR_EACH_THREAD(thread) {
 		if (thread->tid)
 			labels_refresh(thread->labels);
@@ -98,11 +96,6 @@ static void write_warnings(void)
 
 	for (unsigned i = 0; log_kept_warning(i); i++)
 		format_plain_fact("warning", log_kept_warning(i));
-	if (options->heap_size == HEAP_SIZE_USABLE)
-		format_plain_fact("warning", "heap sizes include the allocator's rounding (-mo include)");
-	if (options->heap_size == HEAP_SIZE_OVERHEAD)
-		format_plain_fact("warning",
-				  "heap sizes are only what the allocator added to each request (-mo delta)");
 	if (options->ranks && process.job.is_parallel) {
 		format_fact("warning");
 		format_plain("the only ranks that were profiled are ");
@@ -116,15 +109,19 @@ static void write_warnings(void)
 			"their dumps counts that part more than once");
 }
 
-static void write_losses(enum profiler_id id)
+static void write_losses(const struct profiler *profiler)
 {
+	static const char *const texts[LOSS_COUNT] = {
+		[LOSS_NO_MEMORY] = "the profiler could not get memory",
+		[LOSS_INTERRUPTED] = "a signal handler interrupted the profiler",
+	};
 	for (enum loss cause = 0; cause < LOSS_COUNT; cause++) {
-		if (!profilers_lost(id, cause))
+		if (!profiler->losses[cause])
 			continue;
 		format_fact("loss");
-		format_text("counter", profilers[id]->counters[0].name);
-		format_number("count", profilers_lost(id, cause));
-		format_text("cause", profilers_loss_text(cause));
+		format_text("counter", profiler->counters[0].name);
+		format_number("count", profiler->losses[cause]);
+		format_text("cause", texts[cause]);
 		format_end_fact();
 	}
 }
@@ -204,7 +201,7 @@ static void write_tree(const struct tree *tree, const struct profiler *profiler,
 			unwritten = cursor.depth;
 		if (!record || !cursor.depth)
 			continue;
-		profiler->read(record, values);
+		profiler_read(profiler, record, values);
 		if (!has_values(values, profiler->counter_count))
 			continue;
 		if (!unwritten)
@@ -217,30 +214,34 @@ static void write_tree(const struct tree *tree, const struct profiler *profiler,
 
 int contents_write(int fd, bool compress)
 {
-	const struct profiler *cpu = profilers[PROFILER_CPU];
-	unsigned first_ids[PROFILER_COUNT] = { 0 }, next_id = 0;
+	unsigned first_ids[MODE_COUNT] = { 0 }, next_id = 0;
+	uint64_t tick_ns = 0;
+
+	FOR_EACH_PROFILER(profiler)
+		tick_ns = tick_ns ?: profiler->tick_ns;
 
 	sink_begin(fd, compress);
-	format_header(process.pid, process.argv0, cpu ? cpu->counters[0].period : 0);
+	format_header(process.pid, process.argv0, tick_ns);
 	format_plain_fact("format", FORMAT_VERSION);
 	write_process();
-	FOR_EACH_PROFILER(id) {
-		first_ids[id] = next_id;
-		for (unsigned i = 0; i < profilers[id]->counter_count; i++)
-			write_counter(next_id++, &profilers[id]->counters[i]);
+	FOR_EACH_PROFILER(profiler) {
+		first_ids[profiler->index] = next_id;
+		for (unsigned i = 0; i < profiler->counter_count; i++)
+			write_counter(next_id++, &profiler->counters[i]);
 	}
 	write_warnings();
-	FOR_EACH_PROFILER(id) {
-		write_losses(id);
-		if (profilers[id]->write_facts)
-			profilers[id]->write_facts();
+	FOR_EACH_PROFILER(profiler) {
+		write_losses(profiler);
+		if (profiler->write_facts)
+			profiler->write_facts();
 	}
 	for (struct object_file *file = objects_first_file(); file; file = file->next)
 		write_object(file);
 	format_named_frames();
-	FOR_EACH_PROFILER(id) {
+	FOR_EACH_PROFILER(profiler) {
 		FOR_EACH_THREAD(thread)
-			write_tree(&thread->recorders[id]->walk.tree, profilers[id], first_ids[id]);
+			write_tree(&threads_recorder(thread, profiler)->walk.tree, profiler,
+				   first_ids[profiler->index]);
 	}
 	if (!(recorder_holds & HOLD_FROZEN))
 		format_plain_fact("warning",

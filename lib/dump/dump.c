@@ -6,7 +6,6 @@
 #include "lib/dump/dump_names.h"
 #include "lib/dump/notice.h"
 #include "lib/dump/output.h"
-#include "lib/modes/regions/trace_file.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 #include "lib/record/recorder.h"
@@ -43,18 +42,29 @@ void dump_notice(void)
 	take_turn(private_fds_run, notice_print, NULL);
 }
 
+static bool has_anything_to_say(void)
+{
+	FOR_EACH_PROFILER(profiler) {
+		if (profiler->losses[LOSS_NO_MEMORY] || profiler->losses[LOSS_INTERRUPTED] ||
+		    profiler_has_data(profiler))
+			return true;
+	}
+	return false;
+}
+
 /* A program leaves a dump even if that is empty. A mere fork, or a step on the way to an exec, does not. */
 static bool is_wanted(const struct dump_request *request)
 {
 	bool may_be_skipped = request->kind == DUMP_EXEC ? !request->keeps_main_name && !request->ends_run
 							 : request->kind != DUMP_SNAPSHOT && process.forked;
 
-	return !may_be_skipped || profilers_have_data();
+	return !may_be_skipped || has_anything_to_say();
 }
 
 static void write_frozen(struct dump_request *request)
 {
 	static struct destination destination;
+	const char *side_file = NULL;
 
 	if (!is_wanted(request))
 		return;
@@ -71,14 +81,17 @@ static void write_frozen(struct dump_request *request)
 		return;
 	}
 	log_debug("wrote %s", destination.path);
-	trace_file_write(request, &destination);
+	FOR_EACH_PROFILER(profiler) {
+		if (profiler->after_dump)
+			side_file = profiler->after_dump(request, &destination) ?: side_file;
+	}
 	request->written = true;
 	if (request->kind == DUMP_SNAPSHOT || request->kind == DUMP_EXEC)
 		process.has_written = true;
 	if (request->kind == DUMP_EXEC)
 		before_exec = destination;
 	if (request->kind == DUMP_LAST)
-		notice_own_dump(&destination);
+		notice_own_dump(&destination, side_file);
 }
 
 static void write_in_turn(void *argument)
@@ -88,7 +101,7 @@ static void write_in_turn(void *argument)
 	if (finished)
 		return;
 	recorder_freeze();
-	profilers_settle(true);
+	PROFILERS_CALL(settle, true);
 	write_frozen(request);
 	finished = request->kind == DUMP_LAST;
 	if (finished && !request->error)
@@ -108,7 +121,7 @@ static void take_back(void *unused)
 	(void)unused;
 	if (before_exec.kind == OUTPUT_FILE && !before_exec.is_main) {
 		sys_unlink(before_exec.path);
-		trace_file_remove(&before_exec);
+		PROFILERS_CALL(dump_removed, &before_exec);
 	}
 }
 

@@ -1,7 +1,6 @@
 #include "lib/dump/notice.h"
 
 #include "lib/base/sys.h"
-#include "lib/modes/regions/trace_file.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
@@ -12,6 +11,7 @@
 #include <sys/resource.h>
 
 static struct destination own;
+static const char *own_side_file;
 
 static struct {
 	unsigned count, of_ranks;
@@ -19,9 +19,10 @@ static struct {
 	char largest[PATH_MAX];
 } others;
 
-void notice_own_dump(const struct destination *destination)
+void notice_own_dump(const struct destination *destination, const char *side_file)
 {
 	own = *destination;
+	own_side_file = side_file;
 	process_release_main_name();
 }
 
@@ -126,22 +127,26 @@ static void print_for_job(const char *what)
 	log_notice("%s; next: ipp-analyse --imbalance %s | less", what, wildcard);
 }
 
-static const char *with_trace(void)
+static const char *with_side_file(void)
 {
 	static char phrase[PATH_MAX + 16], name[PATH_MAX];
 	struct text text = TEXT_IN(phrase);
 
-	if (trace_file_beside())
-		text_format(&text, " with %s", typed(trace_file_beside(), name));
+	if (own_side_file)
+		text_format(&text, " with %s", typed(own_side_file, name));
 	return phrase;
 }
 
-/* The plain report has no hits, and shows most regions as 0.00 s. */
-static const char *best_format(void)
+static const char *best_report(void)
 {
-	return process.profiled && profilers[PROFILER_REGIONS] && profilers[PROFILER_REGIONS]->has_data()
-		       ? "--regions "
-		       : "";
+	static char option[64];
+	struct text text = TEXT_IN(option);
+
+	FOR_EACH_PROFILER(profiler) {
+		if (!text.length && profiler->report && profiler_has_data(profiler))
+			text_format(&text, "%s ", profiler->report);
+	}
+	return option;
 }
 
 void notice_print(void *unused)
@@ -161,7 +166,7 @@ void notice_print(void *unused)
 	if (process.job.is_parallel && (!*own.path || own.kind == OUTPUT_FILE)) {
 		if (*own.path)
 			text_format(&text, "rank %lu wrote %s%s, and each other writes its own",
-				    process.job.rank, typed(own.path, first), with_trace());
+				    process.job.rank, typed(own.path, first), with_side_file());
 		print_for_job(*own.path ? more : "each rank writes a dump");
 		*own.path = '\0';
 		return;
@@ -193,7 +198,7 @@ void notice_print(void *unused)
 	}
 	if (*own.path && own.kind == OUTPUT_FILE)
 		log_notice("wrote %s%s%s; next: ipp-analyse %s%s | less", typed(own.path, first),
-			   with_trace(), more, best_format(), first);
+			   with_side_file(), more, best_report(), first);
 	else if (*own.path)
 		log_notice("wrote the profile to %s%s", typed(own.path, first), more);
 	*own.path = '\0';

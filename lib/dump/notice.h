@@ -5,7 +5,8 @@
 
 #include "lib/dump/dump_names.h"
 
-void notice_own_dump(const struct destination *destination);
+/* Notes the process's last dump, and the file that a profiler has put beside it, or NULL. */
+void notice_own_dump(const struct destination *destination, const char *side_file);
 
 /* Does nothing in any other process. */
 void notice_print(void *unused);

@@ -36,7 +36,10 @@ static int print_help(void)
 {
 	puts("Usage: ipp [MODE...] [OPTION...] [--] PROGRAM [ARG...]\n"
 	     "Runs PROGRAM and writes its profile, by default to ipp.PROGRAM.pPID.gz. Modes combine.\n");
-	for (const struct option_row *row = option_rows; row->help; row++) {
+	for (const struct option_row *row = option_rows; row->name; row++) {
+		if (!row->help)
+			continue;
+
 		int width = printf("  %s %s", row->name, row->argument ? row->argument : "");
 
 		printf("%*s%s\n", 26 - width, "", row->help);

@@ -1,9 +1,7 @@
-/* control.c - the library's side of ipp.h, and igprof's one public function. */
+#include "lib/lifecycle/control.h"
+
 #include "lib/base/text.h"
 #include "lib/dump/dump.h"
-#include "lib/ipp-script.h"
-#include "lib/ipp.h"
-#include "lib/modes/regions/interface.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/record/recorder.h"
@@ -14,7 +12,7 @@
 static void switch_in_turn(void *paused)
 {
 	recorder_freeze();
-	profilers_settle(false);
+	PROFILERS_CALL(settle, false);
 	recorder_set_paused(*(const bool *)paused);
 	recorder_thaw();
 }
@@ -66,26 +64,12 @@ void igprof_dump_now(const char *to)
 	dump_to(to, false);
 }
 
+struct ipp_interface control_interface = { IPP_INTERFACE_VERSION, .start = start, .stop = stop,
+					   .reset = reset, .dump = dump };
+
 EXPORT size_t confstr(int name, char *buffer, size_t size)
 {
-	static const struct ipp_interface interface = {
-		.version = IPP_INTERFACE_VERSION,
-		.start = start,
-		.stop = stop,
-		.reset = reset,
-		.dump = dump,
-		.attach = regions_attach,
-		.enter = regions_enter,
-		.begin = regions_begin,
-		.define = regions_define,
-		.begin_defined = regions_begin_defined,
-		.leave = regions_leave,
-		.end = regions_end,
-		.find = regions_find,
-		.report = regions_report,
-		.script = &script_interface,
-	};
-	const void *table = &interface;
+	const void *table = &control_interface;
 
 	if (name != IPP_CONFSTR_NAME || size != sizeof(table) || !process.profiled)
 		return NEXT(confstr)(name, buffer, size);

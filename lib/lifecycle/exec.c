@@ -3,12 +3,12 @@
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/dump/dump.h"
-#include "lib/modes/resources/fd.h"
 #include "lib/options/program.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
+#include "lib/record/profiler.h"
 #include "lib/signals/signals.h"
 
 #include <alloca.h>
@@ -260,7 +260,7 @@ EXPORT FILE *popen(const char *command, const char *mode)
 {
 	FILE *stream = popen_as_host(command, mode);
 
-	if (fd_is_on && stream)
-		fd_opened(fileno(stream), ARCH_CALLER());
+	if (stream)
+		PROFILERS_CALL(popen_opened, fileno(stream), ARCH_CALLER());
 	return stream;
 }

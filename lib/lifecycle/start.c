@@ -7,9 +7,6 @@
 #include "lib/loader/exports.h"
 #include "lib/loader/objects.h"
 #include "lib/loader/private_library.h"
-#include "lib/modes/calls/count_slots.h"
-#include "lib/modes/heap/hooks.h"
-#include "lib/modes/resources/throws.h"
 #include "lib/process/log.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
@@ -23,8 +20,6 @@ static bool has_started;
 
 static void start_profiling(char **argv)
 {
-	objects_start();
-	sites_start();
 	private_library_load();
 	recorder_set_paused(process.options.paused);
 	profilers_start();
@@ -47,7 +42,11 @@ static void start(char **argv, bool is_first)
 
 	bool profiled = process_start(argv);
 
-	throws_hooks_start(profiled && process.options.throws);
+	if (profiled) {
+		objects_start();
+		sites_start();
+	}
+	profilers_prepare_hooks(profiled);
 	if (process.in_run) {
 		fork_start();
 		exit_start(is_first);
@@ -57,7 +56,6 @@ static void start(char **argv, bool is_first)
 	else if (process.in_run)
 		signals_start_passive();
 	mpi_start();
-	heap_malloc_start();
 	errno = saved_errno;
 }
 
@@ -100,7 +98,7 @@ void __gmon_start__(void)
 	if (!has_started && environ)
 		start(__libc_stack_end + 1, true);
 	else
-		count_slots_announce();
+		PROFILERS_CALL(object_loaded);
 }
 
 /* This is for programs whose own free() keeps the loader's calls from our hook. */

@@ -8,25 +8,12 @@ enum { MAX_WORDS = 256, DEFAULT_FREQUENCY = 200, MIN_TRACE_BYTES = 64 << 10 };
 
 #define FIELD(kind, member) OPTION_##kind, offsetof(struct options, member)
 
+#define MODE_ROW(member, profiler, kind, ...) { __VA_ARGS__, FIELD(kind, member) },
+
 const struct option_row option_rows[] = {
-	{ "-pp", "--performance-profiler", NULL, "sample CPU time (the default)", FIELD(FLAG, cpu) },
-	{ "-pu", "--user-time", NULL, "sample user time only", FIELD(FLAG, user) },
-	{ "-pr", "--real-time", NULL, "sample the wall clock, waiting included", FIELD(FLAG, wall) },
-	{ "-e", "--event", "EVENT[:PERIOD]", "sample a perf event; may be repeated", FIELD(LIST, events) },
-	{ "-mp", "--memory-profiler", NULL, "record every use of the heap", FIELD(FLAG, heap) },
-	{ "--mmap", NULL, NULL, "record the program's own mmap and sbrk", FIELD(FLAG, mmap) },
-	{ "-fd", "--file-descriptor", NULL, "record who opens descriptors, and leaves them open",
-	  FIELD(FLAG, descriptors) },
-	{ "--throws", NULL, NULL, "record C++ exceptions, by stack and type", FIELD(FLAG, throws) },
-	{ "--regions", NULL, NULL, "record the regions marked with ipp.h", FIELD(FLAG, regions) },
-	{ "--trace", NULL, NULL, "also log each entry and exit of a region", FIELD(FLAG, trace) },
-	{ "-finst", "--function-instrumentation", NULL,
-	  "count and time the calls in a -finstrument-functions build", FIELD(FLAG, finst) },
-	{ "-pg", NULL, NULL, "count the calls in a -pg build", FIELD(FLAG, pg) },
-	{ "--count", NULL, "PATTERN", "count calls of these library functions; may be repeated",
-	  FIELD(LIST, counted) },
-	{ "-o", "--output", "FILE", "write there (%r rank, %p pid, %h host, %n program), or to '|command'",
-	  FIELD(TEXT, output) },
+	MODES(MODE_ROW){ "-o", "--output", "FILE",
+			 "write there (%r rank, %p pid, %h host, %n program), or to '|command'",
+			 FIELD(TEXT, output) },
 	{ "-t", "--target", "NAME", "profile only programs whose name contains NAME", FIELD(TEXT, target) },
 	{ "--ranks", NULL, "LIST", "profile only these MPI ranks, such as 0,2,8-15", FIELD(TEXT, ranks) },
 	{ "-z", "--compress", NULL, "compress with gzip; a .gz name implies it", FIELD(FLAG, compress) },
@@ -135,18 +122,20 @@ static int store(struct options *options, const struct option_row *row, const ch
 	return error->length ? -1 : 0;
 }
 
+#define OR_MODE_IS_SET(member, profiler, kind, ...) || MODE_IS_SET_##kind(options->member)
+
 static void imply(struct options *options)
 {
 	options->heap |= options->sample_bytes || options->growth_bytes || options->heap_size;
 	options->trace |= options->trace_bytes != 0;
 	options->regions |= options->trace || options->regions_report;
 
-	bool samples_time = options->user || options->wall;
-	bool records_more = options->events.count || options->heap || options->mmap || options->descriptors ||
-			    options->throws || options->regions || options->finst || options->pg ||
-			    options->counted.count;
+	options->script_lines = options->regions;
+	options->waits = options->wall;
 
-	options->cpu |= !samples_time && (options->frequency || !records_more);
+	bool has_mode = false MODES(OR_MODE_IS_SET);
+
+	options->cpu |= !has_mode || (options->frequency && !options->user && !options->wall);
 	options->compress |= !options->as_igprof && options->output && *options->output != '|' &&
 			     text_ends_with(options->output, ".gz");
 	if (!options->frequency)

@@ -5,6 +5,7 @@
 #define LIB_OPTIONS_OPTIONS_H
 
 #include "lib/base/text.h"
+#include "lib/options/modes.h"
 
 #define OPTIONS_VARIABLE "IPP_OPTIONS"
 
@@ -33,10 +34,11 @@ struct option_list {
 	unsigned count;
 };
 
+#define MODE_MEMBER(member, profiler, kind, ...) MODE_TYPE_##kind member;
+
 struct options {
-	bool cpu, user, wall, heap, mmap, descriptors, throws, regions, trace, finst, pg;
+	MODES(MODE_MEMBER)
 	bool count_got, regions_report, list_events;
-	struct option_list events, counted;
 	bool compress, debug, quiet, paused, keep_on_fork, as_igprof, help, version;
 	const char *target, *output, *flag_file, *ranks, *ignored;
 	uint64_t frequency, heap_size, sample_bytes, growth_bytes, dump_every_ns, dump_signal;

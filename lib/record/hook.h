@@ -4,18 +4,18 @@
 
 #include "lib/record/threads.h"
 
-/* Returns NULL if the event is not to be recorded; a loss has then been counted, if it is one. Otherwise
- * hook_leave() must follow. */
-INLINE struct recorder *hook_enter(enum profiler_id id, enum event_kind kind)
+/* `profiler` must be active. Returns NULL if the event is not to be recorded; a loss has then been counted,
+ * if it is one. Otherwise hook_leave() must follow. */
+INLINE struct recorder *hook_enter(struct profiler *profiler, enum event_kind kind)
 {
 	struct thread *thread = threads_for_hook(false);
 
 	if (!thread) {
-		profilers_lose(id, LOSS_NO_MEMORY, 1);
+		profiler_lose(profiler, LOSS_NO_MEMORY, 1);
 		return NULL;
 	}
-	if (recorder_enter(thread->recorders[id], id, kind))
-		return thread->recorders[id];
+	if (recorder_enter(threads_recorder(thread, profiler), kind))
+		return threads_recorder(thread, profiler);
 	threads_put_back(thread);
 	return NULL;
 }

@@ -1,106 +1,107 @@
 #include "lib/record/profiler.h"
 
+#include "lib/process/process.h"
 #include "lib/record/threads.h"
 
-static const struct profiler *const all[PROFILER_COUNT] = {
-	[PROFILER_CPU] = &cpu_profiler,       [PROFILER_WALL] = &wall_profiler,
-	[PROFILER_EVENTS] = &events_profiler, [PROFILER_HEAP] = &heap_profiler,
-	[PROFILER_MMAP] = &mmap_profiler,     [PROFILER_FD] = &fd_profiler,
-	[PROFILER_THROWS] = &throws_profiler, [PROFILER_REGIONS] = &regions_profiler,
-	[PROFILER_SCRIPT] = &script_profiler, [PROFILER_TRACE] = &trace_profiler,
-	[PROFILER_FINST] = &finst_profiler,   [PROFILER_PG] = &pg_profiler,
-	[PROFILER_COUNTED] = &count_profiler,
-};
+#include <string.h>
 
-const struct profiler *profilers[PROFILER_COUNT];
+struct profiler *profilers_first;
 
-static _Atomic uint64_t losses[PROFILER_COUNT][LOSS_COUNT];
+#define MODE_ADDRESS(member, name, ...) &(name),
+static struct profiler *const by_row[MODE_COUNT] = { MODES(MODE_ADDRESS) };
+
+/* A profiler's rows stand together, and it is visited at the first of them. */
+static bool is_first_row(unsigned row)
+{
+	return !row || by_row[row] != by_row[row - 1];
+}
+
+static bool is_wanted(const struct profiler *profiler)
+{
+#define OR_ROW_WANTS(member, name, kind, ...) \
+	|| (profiler == &(name) && MODE_IS_SET_##kind(process.options.member))
+	return false MODES(OR_ROW_WANTS);
+}
+
+void profilers_prepare_hooks(bool is_profiled)
+{
+	for (unsigned row = 0; row < MODE_COUNT; row++)
+		if (is_first_row(row) && by_row[row]->prepare_hooks)
+			by_row[row]->prepare_hooks(is_profiled && is_wanted(by_row[row]));
+}
 
 void profilers_start(void)
 {
-	for (enum profiler_id id = 0; id < PROFILER_COUNT; id++)
-		if (all[id]->start())
-			profilers[id] = all[id];
+	struct profiler **tail = &profilers_first;
+
+	for (unsigned row = 0; row < MODE_COUNT; row++) {
+		struct profiler *profiler = by_row[row];
+
+		if (!is_first_row(row) || !is_wanted(profiler) || (profiler->start && !profiler->start()))
+			continue;
+		if (!profiler->record_bytes)
+			profiler->record_bytes = profiler->counter_count * sizeof(struct tally);
+		if (!profiler->recorder_bytes)
+			profiler->recorder_bytes = sizeof(struct recorder);
+		profiler->index = row;
+		profiler->is_on = true;
+		*tail = profiler;
+		tail = &profiler->next;
+	}
 }
 
 void profilers_activate(void)
 {
-	FOR_EACH_PROFILER(id) {
-		if (profilers[id]->activate)
-			profilers[id]->activate();
+	FOR_EACH_PROFILER(profiler) {
+		profiler->is_active = true;
+		if (profiler->activate)
+			profiler->activate();
 	}
 }
 
-void profilers_settle(bool wholly)
-{
-	FOR_EACH_PROFILER(id) {
-		if (profilers[id]->settle)
-			profilers[id]->settle(wholly);
-	}
-}
-
-static void clear_records(enum profiler_id id, const struct tree *tree)
+static void clear_records(const struct profiler *profiler, const struct tree *tree)
 {
 	struct tree_cursor cursor = tree_cursor_start(tree);
 
-	for (const struct node *node; (node = tree_cursor_next(&cursor));)
-		if (node->record)
-			profilers[id]->clear(node->record);
+	for (const struct node *node; (node = tree_cursor_next(&cursor));) {
+		if (node->record && profiler->clear)
+			profiler->clear(profiler_record(profiler, node->record));
+		else if (node->record)
+			memset(profiler_record(profiler, node->record), 0, profiler->record_bytes);
+	}
 }
 
 void profilers_reset(bool in_fork)
 {
-	FOR_EACH_PROFILER(id) {
+	FOR_EACH_PROFILER(profiler) {
 		for (enum loss cause = 0; cause < LOSS_COUNT; cause++)
-			losses[id][cause] = 0;
-		if (profilers[id]->reset)
-			profilers[id]->reset(in_fork);
+			profiler->losses[cause] = 0;
+		if (profiler->reset)
+			profiler->reset(in_fork);
 		if (in_fork) /* the child gets new trees */
 			continue;
 		FOR_EACH_THREAD(thread)
-			clear_records(id, &thread->recorders[id]->walk.tree);
+			clear_records(profiler, &threads_recorder(thread, profiler)->walk.tree);
 	}
 }
 
-static bool has_data(enum profiler_id id)
+bool profiler_has_data(const struct profiler *profiler)
 {
-	for (enum loss cause = 0; cause < LOSS_COUNT; cause++)
-		if (losses[id][cause])
-			return true;
-	if (profilers[id]->has_data)
-		return profilers[id]->has_data();
+	if (profiler->has_data)
+		return profiler->has_data();
 	FOR_EACH_THREAD(thread) {
-		if (thread->recorders[id]->walk.tree.first_root)
+		if (threads_recorder(thread, profiler)->walk.tree.first_root)
 			return true;
 	}
 	return false;
 }
 
-bool profilers_have_data(void)
+void profiler_read(const struct profiler *profiler, uint32_t id, struct value *values)
 {
-	FOR_EACH_PROFILER(id) {
-		if (has_data(id))
-			return true;
-	}
-	return false;
-}
+	const struct tally *tallies = profiler_record(profiler, id);
 
-void profilers_lose(enum profiler_id id, enum loss cause, uint64_t events)
-{
-	losses[id][cause] += events;
-}
-
-uint64_t profilers_lost(enum profiler_id id, enum loss cause)
-{
-	return losses[id][cause];
-}
-
-const char *profilers_loss_text(enum loss cause)
-{
-	static const char *const texts[LOSS_COUNT] = {
-		[LOSS_NO_MEMORY] = "the profiler could not get memory",
-		[LOSS_INTERRUPTED] = "a signal handler interrupted the profiler",
-	};
-
-	return texts[cause];
+	if (profiler->read)
+		profiler->read(tallies, values);
+	for (unsigned i = 0; !profiler->read && i < profiler->counter_count; i++)
+		values[i] = (struct value){ tallies[i].count, tallies[i].amount, tallies[i].amount };
 }

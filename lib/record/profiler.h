@@ -1,31 +1,15 @@
-/* profiler.h - what every source of events provides. A new one is a file here and a row in profiler.c.
- * Functions that a profiler has no use for are null. All but start() must be signal-safe. */
+/* profiler.h - what each profiler provides, and the calls that reach all those that are on.
+ * The rest of the library knows profilers only through struct profiler. lib/options/modes.h lists them. */
 #ifndef LIB_RECORD_PROFILER_H
 #define LIB_RECORD_PROFILER_H
 
 #include "lib/base/arch.h"
-#include "lib/base/base.h"
-
-enum profiler_id {
-	PROFILER_CPU,
-	PROFILER_WALL,
-	PROFILER_EVENTS,
-	PROFILER_HEAP,
-	PROFILER_MMAP,
-	PROFILER_FD,
-	PROFILER_THROWS,
-	PROFILER_REGIONS,
-	PROFILER_SCRIPT,
-	PROFILER_TRACE,
-	PROFILER_FINST,
-	PROFILER_PG,
-	PROFILER_COUNTED,
-	PROFILER_COUNT
-};
+#include "lib/base/pool.h"
+#include "lib/options/modes.h"
 
 enum { PROFILER_MAX_COUNTERS = 16 };
 
-/* As declared in the dump; see ipp-dump(5). */
+/* A counter as the dump declares it; see ipp-dump(5). */
 struct counter {
 	const char *name, *unit;
 	uint64_t period;
@@ -33,78 +17,125 @@ struct counter {
 	uint64_t interval, error;
 };
 
+/* What the dump says about one counter at one node. */
 struct value {
 	uint64_t count, value, peak;
+};
+
+/* The default record is an array of these, one for each counter. */
+struct tally {
+	_Atomic uint64_t count, amount;
 };
 
 /* Where a thread began: the frame that calls its start routine, if known, and that routine. */
 struct thread_origin {
 	struct position caller;
 	uintptr_t routine;
-	bool is_first; /* in this program, or since a fork */
+	bool is_first; /* it is the first thread of this program, or of this forked child */
 };
 
-struct recorder;
+enum loss { LOSS_NO_MEMORY, LOSS_INTERRUPTED, LOSS_COUNT };
 
+struct recorder;
+struct dump_request;
+struct destination;
+
+/* Any member that a profiler has no use for stays zero. The functions from thread_begin() on must be
+ * signal-safe. */
 struct profiler {
 	struct counter *counters;
 	unsigned counter_count;
-	size_t recorder_bytes; /* its state for one thread, which begins with a struct recorder */
+	struct pool *records;
+	size_t record_bytes;   /* 0 for the default record */
+	size_t recorder_bytes; /* its state for one thread, which begins with a struct recorder; 0 for only
+				  that */
+	uint64_t tick_ns; /* the period for the first line of the dump, where igprof's readers look for it */
+	const char *report; /* the option of ipp-analyse that the closing line advises, if it has data */
 
-	/* Returns whether the options ask for this profiler and it can work. */
+	/* Called first, in every process that has the library, since the hooks are there too. */
+	void (*prepare_hooks)(bool is_wanted);
+	/* Called if the options ask for this profiler. Returns whether it can work. */
 	bool (*start)(void);
-
-	/* Switches its hooks on, once the rest of the library is ready for them. */
+	/* Called when the rest of the library is ready for its hooks, just after is_active has been set. */
 	void (*activate)(void);
+	/* Called when the loader has relocated another object, before that object's constructors. */
+	void (*object_loaded)(void);
 
-	/* On the thread itself. The recorder may have served other threads before. */
+	/* Both are called on the thread itself. The recorder may have served other threads before. */
 	void (*thread_begin)(struct recorder *recorder, const struct thread_origin *origin);
 	void (*thread_end)(struct recorder *recorder);
+	/* Called by the hook on popen(), which the library needs in every mode. */
+	void (*popen_opened)(int fd, struct position caller);
 
-	/* Brings the records up to date: `wholly` before a dump, and not so before a reset, a pause or a
-	 * resume. Hooks are frozen. */
+	/* Brings the records up to date while hooks are frozen. `wholly` is true before a dump, and false
+	 * before a reset, a pause or a resume. */
 	void (*settle)(bool wholly);
-
-	/* May give warnings, before the dump that ends a program. */
+	/* May log warnings. It is called before the dump that ends a program. */
 	void (*review)(void);
-
-	/* Forgets what is not in the trees. `in_fork`: in a child, where old memory must be left as it is. */
+	/* Forgets what is not in the records. With `in_fork` the caller is a forked child, which must leave
+	 * the old memory untouched. */
 	void (*reset)(bool in_fork);
-
-	void (*read)(uint32_t record, struct value *values); /* one for each counter */
-	void (*clear)(uint32_t record);
-	void (*write_facts)(void);
-
-	/* Whether it has recorded more than a process does by merely existing. If null: any record at all. */
+	/* Fills one value for each counter. If null, the record must be the default one. */
+	void (*read)(const void *record, struct value *values);
+	/* Empties a record at a reset. If null, the record is zeroed. */
+	void (*clear)(void *record);
+	/* Whether it has recorded more than a process does by merely existing. If null, any record counts. */
 	bool (*has_data)(void);
+
+	/* Adds its own facts to a dump. */
+	void (*write_facts)(void);
+	/* Writes a file of its own after a dump. Returns that file's path if it lies beside the dump, or
+	 * NULL. */
+	const char *(*after_dump)(const struct dump_request *request, const struct destination *dump);
+	/* Removes that file, when the dump has been removed. */
+	void (*dump_removed)(const struct destination *dump);
+
+	/* profiler.c sets the rest. */
+	bool is_on;     /* it has started, and so every thread has a recorder for it */
+	bool is_active; /* its hooks are to record */
+	unsigned index; /* in a thread's recorders */
+	struct profiler *next;
+	_Alignas(64) _Atomic uint64_t losses[LOSS_COUNT];
 };
 
-extern HIDDEN const struct profiler heap_profiler, mmap_profiler, wall_profiler, fd_profiler, throws_profiler,
-	regions_profiler, script_profiler, trace_profiler, finst_profiler, pg_profiler, count_profiler;
+#define MODE_PROFILER(member, name, ...) extern HIDDEN struct profiler name; /* NOLINT */
+MODES(MODE_PROFILER)
 
-/* The options decide how many counters these have. */
-extern HIDDEN struct profiler cpu_profiler, events_profiler;
+extern HIDDEN struct profiler *profilers_first;
 
-/* Null for those that are off. */
-extern HIDDEN const struct profiler *profilers[PROFILER_COUNT];
+/* Visits the profilers that are on. */
+#define FOR_EACH_PROFILER(each) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
+	for (struct profiler *each = profilers_first; each; each = each->next)
 
-#define FOR_EACH_PROFILER(id)                                                                             \
-	for (enum profiler_id id = 0; id < PROFILER_COUNT; id++) /* NOLINT(bugprone-macro-parentheses) */ \
-		if (profilers[id])
+/* Calls the function `member` of each profiler that is on and has one. */
+#define PROFILERS_CALL(member, ...)                     \
+	FOR_EACH_PROFILER(profiler_) {                  \
+		if (profiler_->member)                  \
+			profiler_->member(__VA_ARGS__); \
+	}
 
+/* The three steps of the start, in this order. Only the first is taken in a process that is not profiled. */
+void profilers_prepare_hooks(bool is_profiled);
 void profilers_start(void);
 void profilers_activate(void);
-void profilers_settle(bool wholly);
 
 /* Forgets everything that has been recorded. */
 void profilers_reset(bool in_fork);
 
-bool profilers_have_data(void);
+bool profiler_has_data(const struct profiler *profiler);
 
-enum loss { LOSS_NO_MEMORY, LOSS_INTERRUPTED, LOSS_COUNT };
+INLINE void *profiler_record(const struct profiler *profiler, uint32_t id)
+{
+	return pool_item(profiler->records, id, profiler->record_bytes);
+}
 
-void profilers_lose(enum profiler_id id, enum loss cause, uint64_t events);
-uint64_t profilers_lost(enum profiler_id id, enum loss cause);
-const char *profilers_loss_text(enum loss cause);
+/* Fills one value for each of the profiler's counters. */
+void profiler_read(const struct profiler *profiler, uint32_t id, struct value *values);
+
+/* Counts events that could not be recorded. Reports say how many there were, and why. */
+INLINE void profiler_lose(struct profiler *profiler, enum loss cause, uint64_t events)
+{
+	profiler->losses[cause] += events;
+}
 
 #endif

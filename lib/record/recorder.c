@@ -12,8 +12,8 @@ _Atomic unsigned recorder_holds;
 
 bool recorder_is_in_hook(void)
 {
-	FOR_EACH_PROFILER(id) {
-		if (threads_self && load_relaxed(&threads_self->recorders[id]->busy))
+	FOR_EACH_PROFILER(profiler) {
+		if (threads_self && load_relaxed(&threads_recorder(threads_self, profiler)->busy))
 			return true;
 	}
 	return false;
@@ -23,7 +23,7 @@ static void reset_in_turn(void *unused)
 {
 	(void)unused;
 	recorder_freeze();
-	profilers_settle(false);
+	PROFILERS_CALL(settle, false);
 	profilers_reset(false);
 	recorder_thaw();
 }
@@ -52,10 +52,10 @@ static bool take_over(struct recorder *recorder)
 	return true;
 }
 
-bool recorder_enter_slowly(struct recorder *recorder, enum profiler_id id, enum event_kind kind)
+bool recorder_enter_slowly(struct recorder *recorder, enum event_kind kind)
 {
 	if (recorder->busy) {
-		profilers_lose(id, LOSS_INTERRUPTED, 1);
+		profiler_lose(recorder->profiler, LOSS_INTERRUPTED, 1);
 		if (!take_over(recorder))
 			return false;
 	}
@@ -78,6 +78,21 @@ bool recorder_enter_slowly(struct recorder *recorder, enum profiler_id id, enum 
 	}
 }
 
+void recorder_count(struct recorder *recorder, struct path *path, uint64_t amount)
+{
+	uint32_t id = recorder_record(recorder, path);
+
+	if (!id) {
+		profiler_lose(recorder->profiler, LOSS_NO_MEMORY, 1);
+		return;
+	}
+
+	struct tally *tally = profiler_record(recorder->profiler, id);
+
+	tally->count++;
+	tally->amount += amount;
+}
+
 void recorder_set_paused(bool paused)
 {
 	if (paused)
@@ -98,8 +113,8 @@ void recorder_freeze(void)
 	 */
 	sys_sleep_ns(SETTLE_NS);
 	FOR_EACH_THREAD(thread) {
-		FOR_EACH_PROFILER(id) {
-			while (thread != threads_self && thread->recorders[id]->busy &&
+		FOR_EACH_PROFILER(profiler) {
+			while (thread != threads_self && threads_recorder(thread, profiler)->busy &&
 			       rounds < FREEZE_ROUNDS)
 				lock_backoff(&rounds);
 		}

@@ -10,6 +10,7 @@ struct recorder {
 	struct pool_run records;
 	struct thread *thread;
 	struct walk walk;
+	struct profiler *profiler;
 };
 
 enum { HOLD_PAUSED = 1, HOLD_FROZEN = 2, HOLD_RESET_DUE = 4 };
@@ -22,11 +23,11 @@ enum event_kind {
 	EVENT_RELEASE = HOLD_FROZEN | HOLD_RESET_DUE
 };
 
-bool recorder_enter_slowly(struct recorder *recorder, enum profiler_id id, enum event_kind kind);
+bool recorder_enter_slowly(struct recorder *recorder, enum event_kind kind);
 
 /* Returns whether the event is to be recorded; if so, recorder_leave() must follow. It waits while a dump
  * is being written. Between the two, a hook must not call the host's code. */
-INLINE bool recorder_enter(struct recorder *recorder, enum profiler_id id, enum event_kind kind)
+INLINE bool recorder_enter(struct recorder *recorder, enum event_kind kind)
 {
 	if (likely(!load_relaxed(&recorder->busy))) {
 		store_relaxed(&recorder->busy, arch_sp());
@@ -35,7 +36,7 @@ INLINE bool recorder_enter(struct recorder *recorder, enum profiler_id id, enum 
 			return true;
 		store_release(&recorder->busy, 0);
 	}
-	return recorder_enter_slowly(recorder, id, kind);
+	return recorder_enter_slowly(recorder, kind);
 }
 
 INLINE void recorder_leave(struct recorder *recorder)
@@ -44,17 +45,21 @@ INLINE void recorder_leave(struct recorder *recorder)
 }
 
 /* The id of the record of `path`, made if need be; 0 if either could not be made. */
-INLINE uint32_t recorder_record(struct recorder *recorder, struct path *path, struct pool *pool,
-				size_t record_bytes)
+INLINE uint32_t recorder_record(struct recorder *recorder, struct path *path)
 {
 	if (unlikely(!path))
 		return 0;
 	if (unlikely(!path->record)) {
-		path->record = pool_take(pool, &recorder->records, record_bytes);
+		path->record = pool_take(recorder->profiler->records, &recorder->records,
+					 recorder->profiler->record_bytes);
 		store_release(&tree_node(path->node)->record, path->record);
 	}
 	return path->record;
 }
+
+/* For a profiler with the default record: adds one event of size `amount` to the first counter of `path`. If
+ * `path` is null, or there is no memory for its record, the event counts as lost. */
+void recorder_count(struct recorder *recorder, struct path *path, uint64_t amount);
 
 INLINE bool recorder_is_paused(void)
 {

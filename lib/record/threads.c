@@ -33,15 +33,16 @@ static struct thread *create(void)
 
 	if (!thread)
 		return NULL;
-	FOR_EACH_PROFILER(id) {
-		struct recorder *recorder = arena_take(profilers[id]->recorder_bytes);
+	FOR_EACH_PROFILER(profiler) {
+		struct recorder *recorder = arena_take(profiler->recorder_bytes);
 
 		if (!recorder)
 			return NULL;
 		recorder->thread = thread;
+		recorder->profiler = profiler;
 		recorder->walk.stack = &thread->stack;
 		recorder->walk.labels = &thread->labels;
-		thread->recorders[id] = recorder;
+		thread->recorders[profiler->index] = recorder;
 	}
 	thread->next = load_relaxed(&threads_all);
 	while (!atomic_compare_exchange_weak(&threads_all, &thread->next, thread))
@@ -63,8 +64,8 @@ struct thread *threads_reserve(void)
 		return NULL;
 	thread->stack = (struct stack_bounds){ 0 };
 	thread->labels = LABELS_NONE;
-	FOR_EACH_PROFILER(id)
-		walk_forget(&thread->recorders[id]->walk);
+	FOR_EACH_PROFILER(profiler)
+		walk_forget(&threads_recorder(thread, profiler)->walk);
 	return thread;
 }
 
@@ -89,9 +90,9 @@ static void begin(struct thread *thread, const struct thread_origin *origin)
 	if (has_end_key)
 		pthread_setspecific(end_key, thread);
 	altstack_thread_begin(thread);
-	FOR_EACH_PROFILER(id) {
-		if (profilers[id]->thread_begin)
-			profilers[id]->thread_begin(thread->recorders[id], origin);
+	FOR_EACH_PROFILER(profiler) {
+		if (profiler->thread_begin)
+			profiler->thread_begin(threads_recorder(thread, profiler), origin);
 	}
 }
 
@@ -106,9 +107,9 @@ static void end(void *state)
 	}
 	uint64_t mask = sys_block_signals();
 
-	FOR_EACH_PROFILER(id) {
-		if (profilers[id]->thread_end)
-			profilers[id]->thread_end(thread->recorders[id]);
+	FOR_EACH_PROFILER(profiler) {
+		if (profiler->thread_end)
+			profiler->thread_end(threads_recorder(thread, profiler));
 	}
 	labels_at_end = labels_of_thread(thread->number);
 	signals_take_last_samples(mask);
@@ -156,8 +157,8 @@ void threads_after_fork(bool keep_trees)
 	spare = NULL;
 	running = 0;
 	FOR_EACH_THREAD(thread) {
-		FOR_EACH_PROFILER(id) {
-			struct recorder *recorder = thread->recorders[id];
+		FOR_EACH_PROFILER(profiler) {
+			struct recorder *recorder = threads_recorder(thread, profiler);
 
 			if (thread != self)
 				recorder->busy = 0;

@@ -15,7 +15,7 @@ struct thread {
 	unsigned destructor_rounds;
 	struct stack_bounds stack;
 	void *signal_stack;
-	struct recorder *recorders[PROFILER_COUNT];
+	struct recorder *recorders[MODE_COUNT];
 
 	/* From pthread_create() to the new thread. */
 	void *routine, *argument;
@@ -30,6 +30,12 @@ extern HIDDEN struct thread *_Atomic threads_all;
 /* Any thread may do this at any time. */
 #define FOR_EACH_THREAD(thread) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
 	for (struct thread *thread = load_acquire(&threads_all); thread; thread = thread->next)
+
+/* `profiler` must be on. */
+INLINE struct recorder *threads_recorder(const struct thread *thread, const struct profiler *profiler)
+{
+	return thread->recorders[profiler->index];
+}
 
 /* Both begin the calling thread. */
 void threads_start(const void *on_stack);

@@ -7,17 +7,7 @@
 
 enum { FIRST_SLOTS = 64, MAX_SLOTS = 1 << 26, SLOTS_PER_ARC = 3 };
 
-/* The hook's addition is not atomic between threads, so a reset leaves the count alone. */
-struct arc_record {
-	_Atomic uint64_t count, cleared;
-};
-
-static struct pool records;
-
-static struct arc_record *record_at(uint32_t id)
-{
-	return pool_item(&records, id, sizeof(struct arc_record));
-}
+struct pool arcs_records;
 
 static size_t slot_count(const struct arc_table *table)
 {
@@ -74,13 +64,13 @@ static uint32_t record_of(const struct calls_source *source, struct recorder *re
 
 	if (caller && !(caller & QUICK_OWN))
 		path = tree_child(tree, path, site_id(caller));
-	return recorder_record(recorder, tree_child(tree, path, callee), &records, sizeof(struct arc_record));
+	return recorder_record(recorder, tree_child(tree, path, callee));
 }
 
 static bool add_in(const struct calls_source *source, struct thread *thread, struct arc_table **quick,
 		   struct arc_slot arc)
 {
-	struct arcs_recorder *calls = (struct arcs_recorder *)thread->recorders[source->id];
+	struct arcs_recorder *calls = (struct arcs_recorder *)threads_recorder(thread, source->profiler);
 
 	arc.labels = thread->labels;
 	arc.generation = sites_generation;
@@ -89,7 +79,7 @@ static bool add_in(const struct calls_source *source, struct thread *thread, str
 
 	if (!record)
 		return false;
-	arc.count = &record_at(record)->count;
+	arc.count = &((struct arc_record *)profiler_record(source->profiler, record))->count;
 	++*arc.count;
 	if (quick && thread == threads_self &&
 	    ((calls->table && calls->table->used < slot_count(calls->table) / SLOTS_PER_ARC) ||
@@ -115,27 +105,30 @@ void arcs_add(const struct calls_source *source, struct arc_table **quick, uintp
 
 	if (!thread ||
 	    !add_in(source, thread, quick, (struct arc_slot){ .caller = caller, .callee = callee }))
-		profilers_lose(source->id, LOSS_NO_MEMORY, 1);
+		profiler_lose(source->profiler, LOSS_NO_MEMORY, 1);
 	if (thread)
 		threads_put_back(thread);
 	is_inside = false;
 	sys_restore_signals(mask);
 }
 
-void arcs_forget(enum profiler_id id)
+void arcs_forget(const struct profiler *profiler)
 {
 	FOR_EACH_THREAD(thread)
-		((struct arcs_recorder *)thread->recorders[id])->table = NULL;
+		((struct arcs_recorder *)threads_recorder(thread, profiler))->table = NULL;
 }
 
-void arcs_read(uint32_t record, struct value *values)
+void arcs_read(const void *memory, struct value *values)
 {
-	uint64_t count = record_at(record)->count - record_at(record)->cleared;
+	const struct arc_record *record = memory;
+	uint64_t count = record->count - record->cleared;
 
 	values[0] = (struct value){ count, count, count };
 }
 
-void arcs_clear(uint32_t record)
+void arcs_clear(void *memory)
 {
-	record_at(record)->cleared = record_at(record)->count;
+	struct arc_record *record = memory;
+
+	record->cleared = record->count;
 }

@@ -6,13 +6,20 @@
 #include "lib/modes/calls/arc_hooks.h"
 #include "lib/record/recorder.h"
 
+/* The hook's addition is not atomic between threads, so a reset leaves the count alone. */
+struct arc_record {
+	_Atomic uint64_t count, cleared;
+};
+
+extern HIDDEN struct pool arcs_records;
+
 struct arcs_recorder {
 	struct recorder recorder;
 	struct arc_table *table;
 };
 
 struct calls_source {
-	enum profiler_id id;
+	struct profiler *profiler;
 	bool may_adopt;                        /* as for threads_for_hook() */
 	uint32_t (*site_of)(uintptr_t callee); /* 0 when there is no memory */
 };
@@ -22,9 +29,9 @@ void arcs_add(const struct calls_source *source, struct arc_table **quick, uintp
 	      uintptr_t callee);
 
 /* For the child of a fork, which gets new trees. */
-void arcs_forget(enum profiler_id id);
+void arcs_forget(const struct profiler *profiler);
 
-void arcs_read(uint32_t record, struct value *values);
-void arcs_clear(uint32_t record);
+void arcs_read(const void *record, struct value *values);
+void arcs_clear(void *record);
 
 #endif

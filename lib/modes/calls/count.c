@@ -62,7 +62,7 @@ static uint32_t site_of(uintptr_t callee)
 /* libc makes calls of its own while a thread begins, so no thread is adopted here. */
 void count_missed(uintptr_t caller, uintptr_t callee)
 {
-	static const struct calls_source source = { PROFILER_COUNTED, false, site_of };
+	static const struct calls_source source = { &count_profiler, false, site_of };
 	static THREAD_LOCAL bool has_loaded;
 	unsigned duties = stub_at(count_stub_at(callee))->duties;
 
@@ -72,11 +72,6 @@ void count_missed(uintptr_t caller, uintptr_t callee)
 		has_loaded = !count_slots_catch_up();
 	if (duties & STUB_BEFORE_LOAD)
 		has_loaded = true;
-}
-
-static bool start(void)
-{
-	return process.options.counted.count;
 }
 
 static void activate(void)
@@ -95,7 +90,7 @@ static void reset(bool in_fork)
 {
 	if (in_fork) {
 		count_table = NULL;
-		arcs_forget(PROFILER_COUNTED);
+		arcs_forget(&count_profiler);
 	}
 }
 
@@ -110,11 +105,12 @@ static void write_facts(void)
 			  "one object, virtual calls, and calls through pointers");
 }
 
-const struct profiler count_profiler = {
+struct profiler count_profiler = {
 	.counters = &counter,
 	.counter_count = 1,
+	.records = &arcs_records,
+	.record_bytes = sizeof(struct arc_record),
 	.recorder_bytes = sizeof(struct arcs_recorder),
-	.start = start,
 	.activate = activate,
 	.thread_end = thread_end,
 	.review = count_slots_review,
@@ -122,4 +118,5 @@ const struct profiler count_profiler = {
 	.read = arcs_read,
 	.clear = arcs_clear,
 	.write_facts = write_facts,
+	.object_loaded = count_slots_announce,
 };

@@ -68,7 +68,6 @@ static struct counter counters[COUNTERS] = {
 	[CALL_COUNT] = { .name = "CALL_COUNT", .unit = "count", .period = 1 },
 };
 static struct pool records;
-static bool is_on;
 static _Atomic bool has_calls;
 static hook *next_enter, *next_exit;
 static THREAD_LOCAL struct finst_recorder *own;
@@ -126,7 +125,7 @@ static void find_path(struct finst_recorder *f, struct call *call)
 		parent = tree_child(tree, tree_child(tree, parent, MARKER_GAP), call[-1].site ?: MARKER_GAP);
 
 	struct path *path = tree_child(tree, parent, call->site);
-	uint32_t record = recorder_record(&f->recorder, path, &records, sizeof(struct finst_record));
+	uint32_t record = recorder_record(&f->recorder, path);
 
 	call->path = path ? *path : (struct path){ 0 };
 	call->record = record ? record_at(record) : &f->nobodys;
@@ -194,7 +193,7 @@ INLINE void push(struct finst_recorder *f, struct call fresh)
 
 	fresh.site = site_id(likely(entry && !(entry & QUICK_OWN)) ? entry : learn(f, fresh.function + 1));
 	if (unlikely(f->top + 1 == f->end) && !grow(f)) {
-		profilers_lose(PROFILER_FINST, LOSS_NO_MEMORY, 1);
+		profiler_lose(&finst_profiler, LOSS_NO_MEMORY, 1);
 		return;
 	}
 
@@ -211,7 +210,7 @@ INLINE void push(struct finst_recorder *f, struct call fresh)
 	} else {
 		find_path(f, call);
 		if (call->record == &f->nobodys)
-			profilers_lose(PROFILER_FINST, LOSS_NO_MEMORY, 1);
+			profiler_lose(&finst_profiler, LOSS_NO_MEMORY, 1);
 		store_relaxed(&has_calls, true);
 		f->last_ticks = clock_ticks();
 	}
@@ -295,11 +294,12 @@ INLINE void finish(struct finst_recorder *f)
 RARE static void enter_as_stranger(uintptr_t function, uintptr_t return_address, struct position at)
 {
 	struct thread *thread = threads_for_hook(true);
-	struct finst_recorder *f = thread ? (struct finst_recorder *)thread->recorders[PROFILER_FINST] : NULL;
+	struct finst_recorder *f =
+		thread ? (struct finst_recorder *)threads_recorder(thread, &finst_profiler) : NULL;
 
 	if (!f || (!f->calls && !grow(f))) {
-		profilers_lose(PROFILER_FINST, LOSS_NO_MEMORY, 1);
-	} else if (recorder_enter(&f->recorder, PROFILER_FINST, EVENT_RELEASE)) {
+		profiler_lose(&finst_profiler, LOSS_NO_MEMORY, 1);
+	} else if (recorder_enter(&f->recorder, EVENT_RELEASE)) {
 		f->top = f->calls;
 		enter(f, function, return_address, at);
 		if (f != own)
@@ -321,7 +321,7 @@ static NOINLINE void record_enter(uintptr_t function, uintptr_t return_address, 
 	if (unlikely(!f)) {
 		enter_as_stranger(function, return_address, at);
 	} else if (likely(!load_relaxed(&f->recorder.busy) || !defer(f, function)) &&
-		   likely(recorder_enter(&f->recorder, PROFILER_FINST, EVENT_RELEASE))) {
+		   likely(recorder_enter(&f->recorder, EVENT_RELEASE))) {
 		enter(f, function, return_address, at);
 		finish(f);
 	}
@@ -335,7 +335,7 @@ static NOINLINE void record_exit(uintptr_t function, uintptr_t return_address, u
 		return;
 	if (unlikely(load_relaxed(&f->recorder.busy))) {
 		f->deferred_depth -= f->deferred_depth > 0;
-	} else if (likely(recorder_enter(&f->recorder, PROFILER_FINST, EVENT_RELEASE))) {
+	} else if (likely(recorder_enter(&f->recorder, EVENT_RELEASE))) {
 		leave(f, function, return_address, (struct position){ .pc = pc, .sp = sp });
 		finish(f);
 	}
@@ -343,7 +343,7 @@ static NOINLINE void record_exit(uintptr_t function, uintptr_t return_address, u
 
 EXPORT void __cyg_profile_func_enter(void *function, void *return_address)
 {
-	if (is_on) {
+	if (finst_profiler.is_active) {
 		struct position at = ARCH_CALLER();
 
 		record_enter((uintptr_t)function, (uintptr_t)return_address, at.pc, at.sp, at.fp);
@@ -354,7 +354,7 @@ EXPORT void __cyg_profile_func_enter(void *function, void *return_address)
 
 EXPORT void __cyg_profile_func_exit(void *function, void *return_address)
 {
-	if (is_on) {
+	if (finst_profiler.is_active) {
 		struct position at = ARCH_CALLER();
 
 		record_exit((uintptr_t)function, (uintptr_t)return_address, at.pc, at.sp);
@@ -389,7 +389,7 @@ void finst_jump(uint64_t mark)
 	if (!f || mark == MARK_IN_HOOK)
 		return;
 	recorder_leave(&f->recorder);
-	if (!recorder_enter(&f->recorder, PROFILER_FINST, EVENT_RELEASE))
+	if (!recorder_enter(&f->recorder, EVENT_RELEASE))
 		return;
 	charge(f);
 	if (f->deferred_count)
@@ -401,9 +401,8 @@ void finst_jump(uint64_t mark)
 
 static bool start(void)
 {
-	if (process.options.finst)
-		clock_start();
-	return process.options.finst;
+	clock_start();
+	return true;
 }
 
 static NOINLINE void trial_callee(void)
@@ -411,11 +410,6 @@ static NOINLINE void trial_callee(void)
 	__cyg_profile_func_enter((void *)trial_callee, __builtin_return_address(0));
 	__cyg_profile_func_exit((void *)trial_callee, __builtin_return_address(0));
 	__asm__ volatile("");
-}
-
-static void clear_record(uint32_t record)
-{
-	*record_at(record) = (struct finst_record){ 0 };
 }
 
 /* The least of several trials, since only noise makes one longer. */
@@ -443,7 +437,6 @@ static void calibrate(struct finst_recorder *f)
 
 static void activate(void)
 {
-	is_on = true;
 	if (own)
 		calibrate(own);
 }
@@ -477,7 +470,7 @@ static void settle(bool wholly)
 	(void)wholly;
 	clock_calibrate();
 	FOR_EACH_THREAD(thread) {
-		struct finst_recorder *f = (struct finst_recorder *)thread->recorders[PROFILER_FINST];
+		struct finst_recorder *f = (struct finst_recorder *)threads_recorder(thread, &finst_profiler);
 
 		if (thread->tid && f->top)
 			charge(f);
@@ -504,9 +497,9 @@ static bool has_data(void)
 	return has_calls;
 }
 
-static void read_record(uint32_t id, struct value *values)
+static void read_record(const void *memory, struct value *values)
 {
-	const struct finst_record *record = record_at(id);
+	const struct finst_record *record = memory;
 	uint64_t hooks = (record->calls * inner_ticks + record->callees * outer_ticks) / TRIAL_CALLS;
 	uint64_t ns = clock_span_ns(clock_between(hooks, record->ticks));
 
@@ -524,9 +517,11 @@ static void write_facts(void)
 		"functions that take less than some 100 ns a call");
 }
 
-const struct profiler finst_profiler = {
+struct profiler finst_profiler = {
 	.counters = counters,
 	.counter_count = COUNTERS,
+	.records = &records,
+	.record_bytes = sizeof(struct finst_record),
 	.recorder_bytes = sizeof(struct finst_recorder),
 	.start = start,
 	.activate = activate,
@@ -536,7 +531,6 @@ const struct profiler finst_profiler = {
 	.review = review,
 	.reset = reset,
 	.read = read_record,
-	.clear = clear_record,
 	.write_facts = write_facts,
 	.has_data = has_data,
 };

@@ -14,9 +14,9 @@ EXPORT void moncontrol(int on); /* glibc has it in no header */
 
 static bool take_over(bool counting)
 {
-	if (profilers[PROFILER_PG])
+	if (pg_profiler.is_on)
 		pg_is_counting = counting;
-	return profilers[PROFILER_PG];
+	return pg_profiler.is_on;
 }
 
 EXPORT void __monstartup(unsigned long low, unsigned long high)
@@ -42,7 +42,7 @@ EXPORT void moncontrol(int on)
 
 EXPORT void _mcleanup(void)
 {
-	if (!profilers[PROFILER_PG])
+	if (!pg_profiler.is_on)
 		NEXT(_mcleanup)();
 }
 

@@ -32,15 +32,10 @@ static uint32_t site_of(uintptr_t callee)
 
 void pg_missed(uintptr_t caller, uintptr_t callee)
 {
-	static const struct calls_source source = { PROFILER_PG, true, site_of };
+	static const struct calls_source source = { &pg_profiler, true, site_of };
 
 	store_relaxed(&has_calls, true);
 	arcs_add(&source, &pg_table, caller, callee);
-}
-
-static bool start(void)
-{
-	return process.options.pg;
 }
 
 static void activate(void)
@@ -59,7 +54,7 @@ static void reset(bool in_fork)
 {
 	if (in_fork) {
 		pg_table = NULL;
-		arcs_forget(PROFILER_PG);
+		arcs_forget(&pg_profiler);
 	}
 }
 
@@ -69,11 +64,12 @@ static void review(void)
 		log_warning("-pg found no calls in %s: compile it with -pg", text_base_name(process.argv0));
 }
 
-const struct profiler pg_profiler = {
+struct profiler pg_profiler = {
 	.counters = &counter,
 	.counter_count = 1,
+	.records = &arcs_records,
+	.record_bytes = sizeof(struct arc_record),
 	.recorder_bytes = sizeof(struct arcs_recorder),
-	.start = start,
 	.activate = activate,
 	.thread_end = thread_end,
 	.review = review,

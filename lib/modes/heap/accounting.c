@@ -67,7 +67,7 @@ static NOINLINE void release_foreign(struct heap_record *record, struct amount c
 	    !atomic_compare_exchange_strong(&record->remote, &none, id))
 		id = none;
 	if (!id || !lock_take(&remote_frees_at(id)->lock)) {
-		profilers_lose(PROFILER_HEAP, id ? LOSS_INTERRUPTED : LOSS_NO_MEMORY, 1);
+		profiler_lose(&heap_profiler, id ? LOSS_INTERRUPTED : LOSS_NO_MEMORY, 1);
 		return;
 	}
 	struct remote_frees *others = remote_frees_at(id);
@@ -121,7 +121,7 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 {
 	struct recorder *recorder = &self->recorder;
 
-	if (unlikely(!recorder_enter(recorder, PROFILER_HEAP, EVENT_NEW))) {
+	if (unlikely(!recorder_enter(recorder, EVENT_NEW))) {
 		store_relaxed(&self->last_block, NULL);
 		return;
 	}
@@ -130,7 +130,7 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 	struct path *path = walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
 	struct block stale = { 0 }, block = {
 		.size = likely(heap_mode == HEAP_EXACT) ? size : sampled_size(size),
-		.record = recorder_record(recorder, path, &heap_records, sizeof(struct heap_record)),
+		.record = recorder_record(recorder, path),
 	};
 
 	if (likely(block.record))
@@ -143,7 +143,7 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 	if (likely(added))
 		count_allocation(self, heap_record_at(block.record), size, amount_of(block.size));
 	else
-		profilers_lose(PROFILER_HEAP, LOSS_NO_MEMORY, 1);
+		profiler_lose(&heap_profiler, LOSS_NO_MEMORY, 1);
 	store_relaxed(&self->last_block, address);
 	heap_thread.serial++;
 	recorder_leave(recorder);
@@ -162,8 +162,8 @@ static struct heap_recorder *find_recorder(bool may_adopt)
 	struct thread *thread = threads_for_hook(may_adopt);
 
 	if (!thread)
-		profilers_lose(PROFILER_HEAP, LOSS_NO_MEMORY, 1);
-	return thread ? (struct heap_recorder *)thread->recorders[PROFILER_HEAP] : NULL;
+		profiler_lose(&heap_profiler, LOSS_NO_MEMORY, 1);
+	return thread ? (struct heap_recorder *)threads_recorder(thread, &heap_profiler) : NULL;
 }
 
 static void put_back(struct heap_recorder *self)
@@ -207,13 +207,13 @@ INLINE struct block remove_block(struct lock *region, const void *address)
 	struct block block = blocks_remove(region, (uintptr_t)address);
 
 	if (unlikely(!block.record && block.size))
-		profilers_lose(PROFILER_HEAP, LOSS_INTERRUPTED, 1);
+		profiler_lose(&heap_profiler, LOSS_INTERRUPTED, 1);
 	return block;
 }
 
 INLINE void release_with(struct heap_recorder *self, struct lock *region, const void *address)
 {
-	if (likely(recorder_enter(&self->recorder, PROFILER_HEAP, EVENT_RELEASE))) {
+	if (likely(recorder_enter(&self->recorder, EVENT_RELEASE))) {
 		struct block block = remove_block(region, address);
 
 		if (likely(block.record))
@@ -247,7 +247,7 @@ struct pending_realloc heap_realloc_begin(const void *block)
 	struct heap_recorder *self = region ? find_recorder(false) : NULL;
 	struct pending_realloc pending = { 0 };
 
-	if (self && recorder_enter(&self->recorder, PROFILER_HEAP, EVENT_RELEASE)) {
+	if (self && recorder_enter(&self->recorder, EVENT_RELEASE)) {
 		pending = (struct pending_realloc){ remove_block(region, block), load_relaxed(&heap_resets) };
 		recorder_leave(&self->recorder);
 	}
@@ -261,12 +261,12 @@ void heap_realloc_end(const void *block, struct pending_realloc pending, bool fr
 	struct heap_recorder *self = find_recorder(false);
 	struct block stale;
 
-	if (self && recorder_enter(&self->recorder, PROFILER_HEAP, EVENT_RELEASE)) {
+	if (self && recorder_enter(&self->recorder, EVENT_RELEASE)) {
 		if (pending.resets == load_relaxed(&heap_resets) && freed)
 			count_release(self, block, pending.block);
 		else if (pending.resets == load_relaxed(&heap_resets) &&
 			 !blocks_add((uintptr_t)block, pending.block, &stale))
-			profilers_lose(PROFILER_HEAP, LOSS_NO_MEMORY, 1);
+			profiler_lose(&heap_profiler, LOSS_NO_MEMORY, 1);
 		recorder_leave(&self->recorder);
 	}
 	if (self)

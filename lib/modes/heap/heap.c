@@ -24,8 +24,6 @@ static struct counter counters[COUNTERS] = {
 
 static bool start(void)
 {
-	if (!process.options.heap)
-		return false;
 	own_allocator_start();
 	if (!blocks_start())
 		log_warning("the heap is not profiled: ipp could not get memory");
@@ -48,7 +46,7 @@ static void thread_end(struct recorder *recorder)
 {
 	struct heap_recorder *self = (struct heap_recorder *)recorder;
 
-	if (recorder_enter(recorder, PROFILER_HEAP, EVENT_RELEASE))
+	if (recorder_enter(recorder, EVENT_RELEASE))
 		heap_total_flush(&self->share);
 	recorder_leave(recorder);
 	self->last_block = NULL;
@@ -64,7 +62,7 @@ static void activate(void)
 
 static struct heap_recorder *recorder_of(const struct thread *thread)
 {
-	return (struct heap_recorder *)thread->recorders[PROFILER_HEAP];
+	return (struct heap_recorder *)threads_recorder(thread, &heap_profiler);
 }
 
 static void settle(bool wholly)
@@ -114,9 +112,9 @@ static struct value value_of(struct amount amount)
 	return is_torn ? (struct value){ 0 } : (struct value){ amount.count, amount.bytes, amount.bytes };
 }
 
-static void read_record(uint32_t id, struct value *values)
+static void read_record(const void *memory, struct value *values)
 {
-	const struct heap_record *record = heap_record_at(id);
+	const struct heap_record *record = memory;
 	struct live_counts sum = { 0 };
 
 	add_holding(&sum, &record->own, record->peak_number);
@@ -131,9 +129,9 @@ static void read_record(uint32_t id, struct value *values)
 	values[MEM_TEMP] = value_of(sum.temporary);
 }
 
-static void clear_record(uint32_t id)
+static void clear_record(void *memory)
 {
-	struct heap_record *record = heap_record_at(id);
+	struct heap_record *record = memory;
 
 	record->own = (struct live_counts){ 0 };
 	record->total = (struct amount){ 0 };
@@ -144,6 +142,11 @@ static void clear_record(uint32_t id)
 
 static void write_facts(void)
 {
+	if (process.options.heap_size == HEAP_SIZE_USABLE)
+		format_plain_fact("warning", "heap sizes include the allocator's rounding (-mo include)");
+	if (process.options.heap_size == HEAP_SIZE_OVERHEAD)
+		format_plain_fact("warning",
+				  "heap sizes are only what the allocator added to each request (-mo delta)");
 	heap_total_write_facts();
 	for (unsigned size_class = 0; size_class < HEAP_SIZE_CLASSES; size_class++) {
 		struct amount sum = { 0 };
@@ -163,10 +166,13 @@ static void write_facts(void)
 	}
 }
 
-const struct profiler heap_profiler = {
+struct profiler heap_profiler = {
 	.counters = counters,
 	.counter_count = COUNTERS,
+	.records = &heap_records,
+	.record_bytes = sizeof(struct heap_record),
 	.recorder_bytes = sizeof(struct heap_recorder),
+	.prepare_hooks = heap_malloc_prepare,
 	.start = start,
 	.activate = activate,
 	.thread_begin = thread_begin,

@@ -95,6 +95,9 @@ struct pending_realloc {
 struct pending_realloc heap_realloc_begin(const void *block);
 void heap_realloc_end(const void *block, struct pending_realloc pending, bool freed);
 
+/* The heap profiler's prepare_hooks(), in malloc_hooks.c. */
+void heap_malloc_prepare(bool is_wanted);
+
 /* What the calling thread allocates meanwhile is the library's own. */
 void heap_overlook(bool overlooked);
 

@@ -1,7 +1,6 @@
 /* malloc_hooks.c - the hooks in front of the C allocator. Each passes its request on unchanged. */
 #include "lib/loader/objects.h"
 #include "lib/modes/heap/heap.h"
-#include "lib/modes/heap/hooks.h"
 #include "lib/modes/heap/own_allocator.h"
 #include "lib/process/next.h"
 
@@ -109,10 +108,10 @@ static _Alignas(64) struct {
 	struct address_range loader;
 } route = { record_malloc, record_calloc, record_realloc, record_free, { 0 } };
 
-void heap_malloc_start(void)
+void heap_malloc_prepare(bool is_wanted)
 {
 	route.loader = objects_loader;
-	if (heap_mode == HEAP_OFF) {
+	if (!is_wanted) {
 		route.malloc = NEXT(malloc);
 		route.calloc = NEXT(calloc);
 		route.realloc = NEXT(realloc);

@@ -41,7 +41,7 @@ static bool passes_through_new(const struct tree *tree)
 void own_allocator_review(void)
 {
 	FOR_EACH_THREAD(thread) {
-		if (has_own_new && passes_through_new(&thread->recorders[PROFILER_HEAP]->walk.tree))
+		if (has_own_new && passes_through_new(&threads_recorder(thread, &heap_profiler)->walk.tree))
 			has_own_new = false;
 	}
 	if (has_own_new && !process.forked && !process.options.sample_bytes)

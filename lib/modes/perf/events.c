@@ -66,10 +66,6 @@ struct events_recorder {
 	} streams[MAX_SOURCES];
 };
 
-struct tally {
-	_Atomic uint64_t samples, amount;
-};
-
 static struct event_list events;
 static struct counter counters[EVENTS_MAX];
 static struct totals {
@@ -91,22 +87,12 @@ static struct lock copies_lock;
 
 static struct events_recorder *recorder_of(const struct thread *thread)
 {
-	return (struct events_recorder *)thread->recorders[PROFILER_EVENTS];
-}
-
-static size_t record_bytes(void)
-{
-	return events.count * sizeof(struct tally);
-}
-
-static struct tally *tallies_of(uint32_t record)
-{
-	return pool_item(&records, record, record_bytes());
+	return (struct events_recorder *)threads_recorder(thread, &events_profiler);
 }
 
 static uint32_t record_of(struct sampling_recorder *sampled, struct path *path)
 {
-	return recorder_record(&sampled->recorder, path, &records, record_bytes());
+	return recorder_record(&sampled->recorder, path);
 }
 
 static struct totals *totals_of(unsigned index)
@@ -138,12 +124,13 @@ static void charge(uint32_t record, unsigned index, uint64_t amount, bool is_sam
 		return;
 	totals_of(index)->samples += is_sample;
 	if (!record) {
-		profilers_lose(PROFILER_EVENTS, LOSS_NO_MEMORY, 1);
+		profiler_lose(&events_profiler, LOSS_NO_MEMORY, 1);
 		return;
 	}
-	struct tally *tally = &tallies_of(record)[sources[index].counter];
+	struct tally *tally =
+		(struct tally *)profiler_record(&events_profiler, record) + sources[index].counter;
 
-	tally->samples += is_sample;
+	tally->count += is_sample;
 	tally->amount += amount;
 }
 
@@ -584,7 +571,7 @@ static bool start(void)
 		log_warning("no events are recorded: %s", message);
 		return false;
 	}
-	bool may_trap = wanted.count && can_trap();
+	bool may_trap = can_trap();
 
 	for (unsigned i = 0; i < wanted.count; i++)
 		add_event(wanted.items[i], may_trap);
@@ -592,22 +579,9 @@ static bool start(void)
 	return events.count;
 }
 
-static void read_record(uint32_t record, struct value *values)
-{
-	const struct tally *tallies = tallies_of(record);
-
-	for (unsigned i = 0; i < events.count; i++)
-		values[i] = (struct value){ tallies[i].samples, tallies[i].amount, tallies[i].amount };
-}
-
-static void clear_record(uint32_t record)
-{
-	for (unsigned i = 0; i < events.count; i++)
-		tallies_of(record)[i].samples = tallies_of(record)[i].amount = 0;
-}
-
 struct profiler events_profiler = {
 	.counters = counters,
+	.records = &records,
 	.recorder_bytes = sizeof(struct events_recorder),
 	.start = start,
 	.activate = sampler_thread_start,
@@ -616,8 +590,6 @@ struct profiler events_profiler = {
 	.settle = settle,
 	.review = review,
 	.reset = reset,
-	.read = read_record,
-	.clear = clear_record,
 	.write_facts = write_facts,
 	.has_data = has_data,
 };

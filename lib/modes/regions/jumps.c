@@ -42,9 +42,9 @@ static THREAD_LOCAL struct jump_marks *own_marks;
 
 static const char *const names[] = { JUMP_FUNCTIONS(AS_NAME) };
 
-void jumps_start(void)
+void jumps_prepare(bool is_wanted)
 {
-	are_followed = process.options.regions || process.options.finst;
+	are_followed = is_wanted;
 	if (!are_followed)
 		exports_withdraw(names, COUNT(names));
 }
@@ -125,7 +125,7 @@ static void end_scopes(struct regions *self, const struct jump_mark *mark)
 			    altstack_may_be_hosts(mark->sp)))
 		return;
 	recorder_leave(&self->recorder);
-	if (!self->top || !recorder_enter(&self->recorder, PROFILER_REGIONS, EVENT_RELEASE))
+	if (!self->top || !recorder_enter(&self->recorder, EVENT_RELEASE))
 		return;
 	for (struct open_region *open = self->top; open->ticket > mark->ticket; open--)
 		if (open->function)

@@ -25,27 +25,27 @@ struct mark {
 int regions_attach(void)
 {
 	regions_generation++;
-	return profilers[PROFILER_REGIONS] != NULL;
+	return regions_profiler.is_on;
 }
 
 /* For a thread that glibc has started for itself. */
 RARE static struct regions *adopt(void)
 {
-	struct thread *thread = profilers[PROFILER_REGIONS] ? threads_for_hook(true) : NULL;
+	struct thread *thread = regions_profiler.is_on ? threads_for_hook(true) : NULL;
 
 	if (thread)
 		threads_put_back(thread);
 	if (thread && !regions_self)
 		log_warning("regions are not recorded in a thread that has run its last destructors");
-	else if (!thread && profilers[PROFILER_REGIONS])
-		profilers_lose(PROFILER_REGIONS, LOSS_NO_MEMORY, 1);
+	else if (!thread && regions_profiler.is_on)
+		profiler_lose(&regions_profiler, LOSS_NO_MEMORY, 1);
 	return regions_self;
 }
 
 /* Regions are followed during a pause too, so that each end still meets its own beginning. */
 INLINE bool enter_recorder(struct regions *self)
 {
-	return likely(self) && recorder_enter(&self->recorder, PROFILER_REGIONS, EVENT_RELEASE);
+	return likely(self) && recorder_enter(&self->recorder, EVENT_RELEASE);
 }
 
 INLINE void charge(struct regions *self, bool is_paused)
@@ -109,7 +109,7 @@ RARE static struct region_record *learn(struct regions *self, uint64_t hash, con
 	self->since += clock_between(before, clock_ticks());
 	sys_restore_signals(signals);
 	if (!record)
-		profilers_lose(PROFILER_REGIONS, LOSS_NO_MEMORY, 1);
+		profiler_lose(&regions_profiler, LOSS_NO_MEMORY, 1);
 	return record;
 }
 
@@ -129,7 +129,7 @@ INLINE uint64_t push(struct regions *self, struct region_record *record, struct 
 	atomic_signal_fence(memory_order_release); /* a signal handler may jump away from here */
 	self->top = open;
 	set_label(self);
-	if (unlikely(trace_is_on) && !is_paused) {
+	if (unlikely(trace_profiler.is_on) && !is_paused) {
 		open->is_traced = true;
 		trace_enter(self->recorder.thread, record->site, self->since);
 	}
@@ -189,7 +189,7 @@ uint64_t regions_begin_defined(uint32_t site, int is_hit)
 INLINE void pop(struct regions *self, struct open_region *outermost)
 {
 	charge(self, recorder_is_paused());
-	while (unlikely(trace_is_on) && self->top >= outermost) {
+	while (unlikely(trace_profiler.is_on) && self->top >= outermost) {
 		const struct open_region *open = self->top--;
 
 		if (open->is_traced)
@@ -225,7 +225,7 @@ RARE static void warn_unmatched(const char *function)
 	static _Atomic bool is_said; /* the log would take system calls to find that out */
 
 	/* After a loss, it is the beginning that is missing. */
-	if (load_relaxed(&is_said) || profilers_lost(PROFILER_REGIONS, LOSS_NO_MEMORY))
+	if (load_relaxed(&is_said) || regions_profiler.losses[LOSS_NO_MEMORY])
 		return;
 	log_warning("%s%.*s has no region to end; this and any others like it are ignored",
 		    function ? "IPP_END() in " : "ipp_region_end()", 200, function ? function : "");
@@ -310,7 +310,7 @@ void regions_calibrate(void)
 	static struct region_slot slots[8];
 	static struct open_region stack[3] = { { .record = &outer }, { .record = &outer } };
 	struct regions *own = regions_self;
-	bool was_paused = recorder_is_paused(), was_tracing = trace_is_on;
+	bool was_paused = recorder_is_paused(), was_tracing = trace_profiler.is_on;
 
 	trial = (struct regions){ .recorder.thread = &thread,
 				  .bottom = stack,
@@ -321,10 +321,10 @@ void regions_calibrate(void)
 				  .generation = regions_generation };
 	regions_self = &trial;
 	recorder_set_paused(false);
-	trace_is_on = false;
+	trace_profiler.is_on = false;
 	regions_costs.of_text = time_hits(&trial, true, &regions_costs.own);
 	regions_costs.of_macro = time_hits(&trial, false, &regions_costs.own);
-	trace_is_on = was_tracing;
+	trace_profiler.is_on = was_tracing;
 	recorder_set_paused(was_paused);
 	regions_self = own;
 }

@@ -11,11 +11,9 @@
 
 enum { FIRST_SLOTS = 256, FIRST_OPEN = 128, TICKET_BITS = 44 };
 
-static struct pool records;
-
 struct region_record *places_record(uint32_t id)
 {
-	return pool_item(&records, id, sizeof(struct region_record));
+	return profiler_record(&regions_profiler, id);
 }
 
 static uint32_t site_named(char buffer[REGIONS_MAX_TEXT], const char *name, const char *groups,
@@ -45,12 +43,12 @@ uint32_t regions_define(const char *name, const char *groups, const char *file, 
 {
 	char buffer[REGIONS_MAX_TEXT];
 
-	return profilers[PROFILER_REGIONS] ? site_named(buffer, name, groups, file, line, NULL) : 0;
+	return regions_profiler.is_on ? site_named(buffer, name, groups, file, line, NULL) : 0;
 }
 
 static struct region_record *record_of(struct regions *self, struct path *path)
 {
-	uint32_t id = recorder_record(&self->recorder, path, &records, sizeof(struct region_record));
+	uint32_t id = recorder_record(&self->recorder, path);
 
 	if (!id)
 		return NULL;

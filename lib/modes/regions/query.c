@@ -57,7 +57,7 @@ static struct copy copy_trees(struct region_node *nodes, uint32_t capacity)
 	struct copy copy = { nodes, 1, capacity };
 
 	FOR_EACH_THREAD(thread)
-		copy_tree(&copy, &thread->recorders[PROFILER_REGIONS]->walk.tree);
+		copy_tree(&copy, &threads_recorder(thread, &regions_profiler)->walk.tree);
 	return copy;
 }
 
@@ -103,7 +103,7 @@ static void ask_in_turn(void *question)
 
 static void ask(struct question *question)
 {
-	if (profilers[PROFILER_REGIONS] && !process_in_vfork_child())
+	if (regions_profiler.is_on && !process_in_vfork_child())
 		dump_in_turn(ask_in_turn, question);
 }
 

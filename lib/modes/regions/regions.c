@@ -1,5 +1,7 @@
 /* regions.c - the profiler behind --regions. The hooks are in lib/regions/. */
 #include "lib/base/clock.h"
+#include "lib/lifecycle/control.h"
+#include "lib/modes/regions/interface.h"
 #include "lib/modes/regions/state.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
@@ -7,24 +9,37 @@
 
 enum { TIME, HITS, OVERHEAD, COUNTERS };
 
+static struct pool records;
 static struct counter counters[COUNTERS] = {
 	[TIME] = { .name = "REGION_TIME", .unit = "nanoseconds", .period = 1 },
 	[HITS] = { .name = "REGION_HITS", .unit = "count", .period = 1 },
 	[OVERHEAD] = { .name = "REGION_OVERHEAD", .unit = "nanoseconds", .period = 1 },
 };
 
+static void prepare_hooks(bool is_wanted)
+{
+	control_interface.attach = regions_attach;
+	control_interface.enter = regions_enter;
+	control_interface.begin = regions_begin;
+	control_interface.define = regions_define;
+	control_interface.begin_defined = regions_begin_defined;
+	control_interface.leave = regions_leave;
+	control_interface.end = regions_end;
+	control_interface.find = regions_find;
+	control_interface.report = regions_report;
+	jumps_prepare(is_wanted || process.options.finst);
+}
+
 static bool start(void)
 {
-	jumps_start();
-	if (process.options.regions)
-		clock_start();
-	return process.options.regions;
+	clock_start();
+	return true;
 }
 
 static void activate(void)
 {
-	FOR_EACH_PROFILER(id)
-		regions_are_labels |= id != PROFILER_REGIONS && id != PROFILER_TRACE;
+	FOR_EACH_PROFILER(profiler)
+		regions_are_labels |= profiler != &regions_profiler && profiler != &trace_profiler;
 	regions_calibrate();
 	log_debug("a region costs %lu ns, of which %lu ns fall inside it",
 		  clock_span_ns(regions_costs.own + regions_costs.of_macro) >> COST_BITS,
@@ -61,7 +76,7 @@ static void thread_end(struct recorder *recorder)
 	struct regions *self = (struct regions *)recorder;
 
 	recorder_leave(recorder); /* the thread may have been cancelled inside a hook */
-	if (self->top != self->bottom && recorder_enter(recorder, PROFILER_REGIONS, EVENT_RELEASE)) {
+	if (self->top != self->bottom && recorder_enter(recorder, EVENT_RELEASE)) {
 		regions_warn_unended(self);
 		regions_close(self, self->bottom + 1);
 		recorder_leave(recorder);
@@ -81,7 +96,7 @@ static void settle(bool wholly)
 	(void)wholly;
 	clock_calibrate();
 	FOR_EACH_THREAD(thread) {
-		struct recorder *recorder = thread->recorders[PROFILER_REGIONS];
+		struct recorder *recorder = threads_recorder(thread, &regions_profiler);
 
 		if (thread->tid && !recorder->busy)
 			regions_charge((struct regions *)recorder);
@@ -96,9 +111,9 @@ struct region_time regions_time(const struct region_record *record)
 	return (struct region_time){ clock_span_ns(ticks - taken), clock_span_ns(taken) };
 }
 
-static void read_record(uint32_t id, struct value *values)
+static void read_record(const void *memory, struct value *values)
 {
-	const struct region_record *record = places_record(id);
+	const struct region_record *record = memory;
 	struct region_time time = regions_time(record);
 
 	values[TIME] = (struct value){ record->hits, time.self_ns, 0 };
@@ -106,9 +121,9 @@ static void read_record(uint32_t id, struct value *values)
 	values[OVERHEAD] = (struct value){ record->hits, time.overhead_ns, 0 };
 }
 
-static void clear(uint32_t id)
+static void clear(void *memory)
 {
-	struct region_record *record = places_record(id);
+	struct region_record *record = memory;
 
 	record->hits = record->ticks = record->inner_cost = 0;
 }
@@ -118,7 +133,7 @@ static bool has_data(void)
 {
 	FOR_EACH_THREAD(thread) {
 		struct tree_cursor cursor =
-			tree_cursor_start(&thread->recorders[PROFILER_REGIONS]->walk.tree);
+			tree_cursor_start(&threads_recorder(thread, &regions_profiler)->walk.tree);
 
 		for (const struct node *node; (node = tree_cursor_next(&cursor));)
 			if (node->record && places_record(node->record)->hits)
@@ -133,10 +148,14 @@ static void review(void)
 		regions_print();
 }
 
-const struct profiler regions_profiler = {
+struct profiler regions_profiler = {
 	.counters = counters,
 	.counter_count = COUNTERS,
+	.records = &records,
+	.record_bytes = sizeof(struct region_record),
 	.recorder_bytes = sizeof(struct regions),
+	.report = "--regions", /* the default report has no hits, and shows most regions as 0.00 s */
+	.prepare_hooks = prepare_hooks,
 	.start = start,
 	.activate = activate,
 	.thread_begin = thread_begin,

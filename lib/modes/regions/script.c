@@ -1,7 +1,8 @@
-#include "lib/ipp-script.h"
-
+/* script.c - times the lines of a script, which an interpreter's module reports through ipp-script.h. */
 #include "lib/base/clock.h"
 #include "lib/dump/format.h"
+#include "lib/ipp-script.h"
+#include "lib/lifecycle/control.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 #include "lib/record/labels.h"
@@ -10,10 +11,6 @@
 
 /* Of a deeper stack, this many frames are kept at either end. */
 enum { KEPT_FRAMES = 128 };
-
-struct line_record {
-	_Atomic uint64_t hits, ticks;
-};
 
 struct script_recorder {
 	struct recorder recorder;
@@ -25,9 +22,9 @@ static struct counter counter = { .name = "SCRIPT_TIME", .unit = "nanoseconds", 
 static struct pool records;
 static _Atomic bool is_used;
 
-static struct line_record *record_of(uint32_t id)
+static struct tally *record_of(uint32_t id)
 {
-	return pool_item(&records, id, sizeof(struct line_record));
+	return pool_item(&records, id, sizeof(struct tally));
 }
 
 static void add(_Atomic uint64_t *sum, uint64_t amount)
@@ -40,7 +37,7 @@ static void charge(struct script_recorder *script, uint64_t until)
 	uint32_t running = load_relaxed(&script->running);
 
 	if (running && !recorder_is_paused())
-		add(&record_of(running)->ticks, clock_between(load_relaxed(&script->since), until));
+		add(&record_of(running)->amount, clock_between(load_relaxed(&script->since), until));
 	store_relaxed(&script->since, until);
 }
 
@@ -61,25 +58,24 @@ static struct path *path_of(struct recorder *recorder, const uint32_t *frames, s
 
 static void move(uint64_t stopped, const uint32_t *frames, size_t depth, unsigned flags)
 {
-	struct thread *thread = profilers[PROFILER_SCRIPT] ? threads_self : NULL;
+	struct thread *thread = script_profiler.is_on ? threads_self : NULL;
 	struct script_recorder *script =
-		thread ? (struct script_recorder *)thread->recorders[PROFILER_SCRIPT] : NULL;
+		thread ? (struct script_recorder *)threads_recorder(thread, &script_profiler) : NULL;
 	uint32_t record = 0;
 
 	/* The stack is followed during a pause too, which may end in the middle of a line. */
-	if (!script || !recorder_enter(&script->recorder, PROFILER_SCRIPT, EVENT_RELEASE))
+	if (!script || !recorder_enter(&script->recorder, EVENT_RELEASE))
 		return;
 	if (!(flags & SCRIPT_UNKNOWN))
 		charge(script, stopped);
 	if (depth) {
 		if (unlikely(!load_relaxed(&is_used)))
 			is_used = true;
-		record = recorder_record(&script->recorder, path_of(&script->recorder, frames, depth),
-					 &records, sizeof(struct line_record));
+		record = recorder_record(&script->recorder, path_of(&script->recorder, frames, depth));
 		if (!record)
-			profilers_lose(PROFILER_SCRIPT, LOSS_NO_MEMORY, 1);
+			profiler_lose(&script_profiler, LOSS_NO_MEMORY, 1);
 		else if ((flags & SCRIPT_HIT) && !recorder_is_paused())
-			add(&record_of(record)->hits, 1);
+			add(&record_of(record)->count, 1);
 	}
 	store_relaxed(&script->running, record);
 	store_relaxed(&script->since, clock_ticks());
@@ -109,7 +105,7 @@ static void warn(const char *format, const char *argument)
 	log_warning(format, argument);
 }
 
-const struct ipp_script_interface script_interface = {
+static const struct ipp_script_interface interface = {
 	.version = SCRIPT_INTERFACE_VERSION,
 	.frame = frame,
 	.frame_at = frame_at,
@@ -118,11 +114,16 @@ const struct ipp_script_interface script_interface = {
 	.warn = warn,
 };
 
+static void prepare_hooks(bool is_wanted)
+{
+	(void)is_wanted;
+	control_interface.script = &interface;
+}
+
 static bool start(void)
 {
-	if (process.options.regions)
-		clock_start();
-	return process.options.regions;
+	clock_start();
+	return true;
 }
 
 /* After a fork, `running` is a record in a tree that the child may no longer have. */
@@ -137,21 +138,18 @@ static void thread_end(struct recorder *recorder)
 	((struct script_recorder *)recorder)->running = 0;
 }
 
-static void read_record(uint32_t id, struct value *values)
+/* A record counts hits, and its amount is in clock ticks. */
+static void read_record(const void *record, struct value *values)
 {
-	uint64_t ns = clock_span_ns(record_of(id)->ticks);
+	const struct tally *tally = record;
+	uint64_t ns = clock_span_ns(tally->amount);
 
-	values[0] = (struct value){ record_of(id)->hits, ns, ns };
-}
-
-static void clear_record(uint32_t id)
-{
-	record_of(id)->hits = record_of(id)->ticks = 0;
+	values[0] = (struct value){ tally->count, ns, ns };
 }
 
 static void write_facts(void)
 {
-	if (!profilers[PROFILER_SCRIPT]->counter_count)
+	if (!script_profiler.counter_count)
 		return;
 	format_plain_fact(
 		"warning",
@@ -159,29 +157,31 @@ static void write_facts(void)
 		"overstates lines of less than a microsecond, and other counters leave out none");
 }
 
-static void settle(bool wholly);
-
-#define SCRIPT_PROFILER(count)                                                            \
-	{                                                                                 \
-		.counters = &counter, .counter_count = (count),                           \
-		.recorder_bytes = sizeof(struct script_recorder), .start = start,         \
-		.thread_begin = thread_begin, .thread_end = thread_end, .settle = settle, \
-		.read = read_record, .clear = clear_record, .write_facts = write_facts    \
-	}
-
-/* Most programs with regions have no script, and their dumps are spared an empty counter. */
-const struct profiler script_profiler = SCRIPT_PROFILER(0);
-static const struct profiler with_counter = SCRIPT_PROFILER(1);
-
 static void settle(bool wholly)
 {
 	uint64_t ticks = clock_ticks();
 
 	if (!is_used)
 		return;
-	profilers[PROFILER_SCRIPT] = &with_counter;
+	script_profiler.counter_count = 1;
 	if (wholly)
 		clock_calibrate();
 	FOR_EACH_THREAD(thread)
-		charge((struct script_recorder *)thread->recorders[PROFILER_SCRIPT], ticks);
+		charge((struct script_recorder *)threads_recorder(thread, &script_profiler), ticks);
 }
+
+/* settle() adds the counter once it has been used. Most programs with regions have no script, and their dumps
+ * are spared an empty one. */
+struct profiler script_profiler = {
+	.counters = &counter,
+	.records = &records,
+	.record_bytes = sizeof(struct tally),
+	.recorder_bytes = sizeof(struct script_recorder),
+	.prepare_hooks = prepare_hooks,
+	.start = start,
+	.thread_begin = thread_begin,
+	.thread_end = thread_end,
+	.settle = settle,
+	.read = read_record,
+	.write_facts = write_facts,
+};

@@ -97,7 +97,7 @@ INLINE struct region_record *places_find(const struct regions *self, uint64_t ke
 }
 
 /* jumps.c. Unless the options need them, programs do not pass through its hooks. */
-void jumps_start(void);
+void jumps_prepare(bool is_wanted);
 
 /* query.c, in the turn to dump: --regions-report. */
 void regions_print(void);

@@ -3,6 +3,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
+#include "lib/modes/regions/trace_file.h"
 #include "lib/modes/regions/trace_log.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
@@ -28,7 +29,6 @@ struct track {
 	_Atomic uint64_t dropped;
 };
 
-bool trace_is_on;
 struct trace_log trace_log;
 
 static _Atomic size_t free_from; /* the start of a block, and no later than the free room */
@@ -39,7 +39,7 @@ static _Atomic uint32_t *known;
 
 static struct track *track_of(const struct thread *thread)
 {
-	return (struct track *)thread->recorders[PROFILER_TRACE];
+	return (struct track *)threads_recorder(thread, &trace_profiler);
 }
 
 /* Storing its size is what claims a block, so the row can be followed wherever a thread stops. */
@@ -285,12 +285,9 @@ static void begin_log(bool in_fork)
 
 static bool start(void)
 {
-	trace_is_on = process.options.trace;
-	if (trace_is_on) {
-		clock_start();
-		begin_log(false);
-	}
-	return trace_is_on;
+	clock_start();
+	begin_log(false);
+	return true;
 }
 
 static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
@@ -329,7 +326,7 @@ static bool has_data(void)
 	return free_from != 0;
 }
 
-const struct profiler trace_profiler = {
+struct profiler trace_profiler = {
 	.recorder_bytes = sizeof(struct track),
 	.start = start,
 	.thread_begin = thread_begin,
@@ -338,4 +335,6 @@ const struct profiler trace_profiler = {
 	.review = review,
 	.reset = begin_log,
 	.has_data = has_data,
+	.after_dump = trace_file_write,
+	.dump_removed = trace_file_remove,
 };

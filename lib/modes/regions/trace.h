@@ -7,8 +7,7 @@
 
 struct thread;
 
-/* Set once, before any hook is active. Call the functions below only if it is true. */
-extern HIDDEN bool trace_is_on;
+/* Call the functions below only if trace_profiler.is_on. */
 
 /* For `thread` itself, inside the bookkeeping of a region's hook, which keeps signal handlers and dumps out.
  * `site` is the region's named frame, and `ticks` the reading of clock_ticks() that the hook has taken.

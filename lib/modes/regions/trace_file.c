@@ -4,7 +4,6 @@
 #include "lib/base/sys.h"
 #include "lib/dump/output.h"
 #include "lib/dump/sink.h"
-#include "lib/modes/regions/trace.h"
 #include "lib/modes/regions/trace_log.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
@@ -25,13 +24,6 @@ static struct {
 	uint64_t end_ticks;
 	uint32_t checksum;
 } writing;
-
-static const char *beside;
-
-const char *trace_file_beside(void)
-{
-	return beside;
-}
 
 static void put_bytes(const void *data, size_t size)
 {
@@ -160,14 +152,12 @@ static void replace_earlier(const struct destination *trace, bool is_numbered)
 	generation = is_numbered && trace->kind == OUTPUT_FILE ? trace_log.generation : 0;
 }
 
-void trace_file_write(const struct dump_request *request, const struct destination *dump)
+const char *trace_file_write(const struct dump_request *request, const struct destination *dump)
 {
 	static struct destination trace;
 
-	beside = NULL;
-	if (!trace_is_on ||
-	    (dump->kind != OUTPUT_FILE && (!request->end || !strcmp(dump->path, "/dev/null"))))
-		return;
+	if (dump->kind != OUTPUT_FILE && (!request->end || !strcmp(dump->path, "/dev/null")))
+		return NULL;
 	writing.end = request->end ? request->end : "snapshot";
 	writing.end_ticks = clock_ticks();
 
@@ -175,22 +165,21 @@ void trace_file_write(const struct dump_request *request, const struct destinati
 
 	if (rc < 0 || (rc = output_write(&trace, write_contents)) < 0) {
 		log_error("%s: cannot write the trace: %s", trace.path, sys_error_text(rc));
-		return;
+		return NULL;
 	}
-	if (dump->kind == OUTPUT_FILE) {
+	if (dump->kind == OUTPUT_FILE)
 		log_debug("wrote %s", trace.path);
-		beside = trace.path;
-	} else {
+	else
 		log_notice("wrote the trace to %s", trace.path);
-	}
 	if (!request->destination && request->kind != DUMP_EXEC)
 		replace_earlier(&trace, request->kind == DUMP_SNAPSHOT && !request->takes_last_name);
+	return dump->kind == OUTPUT_FILE ? trace.path : NULL;
 }
 
 void trace_file_remove(const struct destination *dump)
 {
 	static struct destination trace;
 
-	if (trace_is_on && name_after(dump, &trace) == 0 && trace.kind == OUTPUT_FILE)
+	if (name_after(dump, &trace) == 0 && trace.kind == OUTPUT_FILE)
 		sys_unlink(trace.path);
 }

@@ -4,13 +4,8 @@
 
 #include "lib/dump/dump_names.h"
 
-/* After `dump` has been written. Does nothing without --trace, and reports its own failures. */
-void trace_file_write(const struct dump_request *request, const struct destination *dump);
-
-/* The trace that the last call has put beside its dump, or NULL. */
-const char *trace_file_beside(void);
-
-/* After `dump` has been removed. */
+/* The trace profiler's after_dump() and dump_removed(). The first reports its own failures. */
+const char *trace_file_write(const struct dump_request *request, const struct destination *dump);
 void trace_file_remove(const struct destination *dump);
 
 #endif

@@ -16,8 +16,6 @@ struct fd_record {
 	_Atomic uint64_t live;
 };
 
-bool fd_is_on;
-
 static struct counter counters[COUNTERS] = {
 	[FD_USED] = { .name = "FD_USED", .unit = "count", .period = 1 },
 	[FD_LIVE] = { .name = "FD_LIVE", .unit = "count", .period = 1 },
@@ -76,7 +74,7 @@ static bool hold(int fd, uint32_t id)
 static bool count(struct recorder *recorder, int fd, struct position caller)
 {
 	struct path *path = walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
-	uint32_t id = recorder_record(recorder, path, &records, sizeof(struct fd_record));
+	uint32_t id = recorder_record(recorder, path);
 
 	if (!id || (fd > STDERR_FILENO && !hold(fd, id)))
 		return false;
@@ -92,12 +90,12 @@ void fd_opened(int fd, struct position caller)
 	release(fd); /* dup2() has replaced it, or it was closed unseen */
 	recent[recent_count++ % RECENT] = fd;
 
-	struct recorder *recorder = hook_enter(PROFILER_FD, EVENT_NEW);
+	struct recorder *recorder = hook_enter(&fd_profiler, EVENT_NEW);
 
 	if (!recorder)
 		return;
 	if (!count(recorder, fd, caller))
-		profilers_lose(PROFILER_FD, LOSS_NO_MEMORY, 1);
+		profiler_lose(&fd_profiler, LOSS_NO_MEMORY, 1);
 	hook_leave(recorder);
 }
 
@@ -127,17 +125,6 @@ void fd_closing(int first, int last)
 		release((int)fd);
 }
 
-static bool start(void)
-{
-	return process.options.descriptors;
-}
-
-static void activate(void)
-{
-	fd_is_on = true;
-	fd_hooks_watch();
-}
-
 static void reset(bool in_fork)
 {
 	(void)in_fork;
@@ -145,9 +132,9 @@ static void reset(bool in_fork)
 		release(fd);
 }
 
-static void read_record(uint32_t id, struct value *values)
+static void read_record(const void *memory, struct value *values)
 {
-	const struct fd_record *record = record_at(id);
+	const struct fd_record *record = memory;
 	uint64_t live = record->live;
 
 	values[FD_USED] = (struct value){ record->opened, record->opened, record->opened };
@@ -155,18 +142,21 @@ static void read_record(uint32_t id, struct value *values)
 }
 
 /* `live` stays: another thread may be about to take one off. */
-static void clear_record(uint32_t id)
+static void clear_record(void *memory)
 {
-	record_at(id)->opened = record_at(id)->highest = 0;
+	struct fd_record *record = memory;
+
+	record->opened = record->highest = 0;
 }
 
-const struct profiler fd_profiler = {
+struct profiler fd_profiler = {
 	.counters = counters,
 	.counter_count = COUNTERS,
-	.recorder_bytes = sizeof(struct recorder),
-	.start = start,
-	.activate = activate,
+	.records = &records,
+	.record_bytes = sizeof(struct fd_record),
+	.activate = fd_hooks_watch,
 	.reset = reset,
 	.read = read_record,
 	.clear = clear_record,
+	.popen_opened = fd_opened,
 };

@@ -1,12 +1,10 @@
 /* fd.h - who opened each descriptor. The hooks of fd_hooks.c tell it what has happened.
- * Signal-safe and errno is kept, but for the last two. */
+ * Signal-safe and errno is kept, but for the last one. */
 #ifndef LIB_MODES_RESOURCES_FD_H
 #define LIB_MODES_RESOURCES_FD_H
 
 #include "lib/base/arch.h"
 #include "lib/base/base.h"
-
-extern HIDDEN bool fd_is_on;
 
 /* After the call that made it. Negative numbers are passed over, here and below. */
 void fd_opened(int fd, struct position caller);

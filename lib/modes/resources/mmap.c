@@ -4,7 +4,6 @@
 #include "lib/base/pages.h"
 #include "lib/loader/objects.h"
 #include "lib/process/next.h"
-#include "lib/process/process.h"
 #include "lib/record/hook.h"
 
 #include <stdarg.h>
@@ -44,7 +43,6 @@ static struct counter counters[COUNTERS] = {
 	[MMAP_LIVE] = { .name = "MMAP_LIVE", .unit = "bytes", .period = 1 },
 };
 static struct pool records;
-static bool is_on;
 static uintptr_t page_size;
 static struct address_range allocator;
 static _Atomic uint64_t next_stamp;
@@ -116,14 +114,14 @@ static void remove_range(uintptr_t start, uintptr_t end, uint64_t stamp)
 			insert(i++, (struct piece){ end, piece.end, piece.stamp, piece.record });
 		if (piece.start < start &&
 		    !insert(i++, (struct piece){ piece.start, start, piece.stamp, piece.record }))
-			profilers_lose(PROFILER_MMAP, LOSS_NO_MEMORY, 1);
+			profiler_lose(&mmap_profiler, LOSS_NO_MEMORY, 1);
 	}
 }
 
 static void add(uint32_t id, uintptr_t start, uintptr_t end)
 {
 	if (!id || !insert(first_below(start), (struct piece){ start, end, next_stamp++, id })) {
-		profilers_lose(PROFILER_MMAP, LOSS_NO_MEMORY, 1);
+		profiler_lose(&mmap_profiler, LOSS_NO_MEMORY, 1);
 		return;
 	}
 	struct mmap_record *record = record_at(id);
@@ -140,20 +138,19 @@ static void note_with(struct recorder *recorder, const struct change *change, st
 	struct path *path = is_new ? walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp) : NULL;
 
 	if (!lock_take(&lock)) {
-		profilers_lose(PROFILER_MMAP, LOSS_INTERRUPTED, 1);
+		profiler_lose(&mmap_profiler, LOSS_INTERRUPTED, 1);
 		return;
 	}
 	remove_range(change->gone_start, change->gone_end, change->stamp);
 	remove_range(change->new_start, change->new_end, UINT64_MAX);
 	if (is_new)
-		add(recorder_record(recorder, path, &records, sizeof(struct mmap_record)), change->new_start,
-		    change->new_end);
+		add(recorder_record(recorder, path), change->new_start, change->new_end);
 	lock_release(&lock);
 }
 
 static void note(struct change change, struct position caller)
 {
-	struct recorder *recorder = hook_enter(PROFILER_MMAP, EVENT_RELEASE);
+	struct recorder *recorder = hook_enter(&mmap_profiler, EVENT_RELEASE);
 
 	if (recorder) {
 		note_with(recorder, &change, caller);
@@ -168,7 +165,7 @@ static uintptr_t end_of(const void *start, size_t size)
 
 EXPORT void *mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset)
 {
-	if (!is_on)
+	if (!mmap_profiler.is_active)
 		return NEXT(mmap)(hint, size, protection, flags, fd, offset);
 
 	void *start = NEXT(mmap)(hint, size, protection, flags, fd, offset);
@@ -186,7 +183,7 @@ EXPORT int munmap(void *start, size_t size)
 	uint64_t stamp = next_stamp;
 	int rc = NEXT(munmap)(start, size);
 
-	if (is_on && rc == 0)
+	if (mmap_profiler.is_active && rc == 0)
 		note((struct change){ (uintptr_t)start, end_of(start, size), .stamp = stamp }, ARCH_CALLER());
 	return rc;
 }
@@ -202,7 +199,7 @@ EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
 	void *start = NEXT(mremap)(old, old_size, size, flags, wanted);
 
 	va_end(args);
-	if (is_on && start != MAP_FAILED)
+	if (mmap_profiler.is_active && start != MAP_FAILED)
 		note((struct change){ (uintptr_t)old, end_of(old, flags & MREMAP_DONTUNMAP ? 0 : old_size),
 				      (uintptr_t)start, end_of(start, size), stamp },
 		     ARCH_CALLER());
@@ -220,17 +217,17 @@ EXPORT void *sbrk(intptr_t increment)
 {
 	void *before = NEXT(sbrk)(increment);
 
-	if (is_on && before != (void *)-1)
+	if (mmap_profiler.is_active && before != (void *)-1)
 		note_break((uintptr_t)before, (uintptr_t)before + (uintptr_t)increment, ARCH_CALLER());
 	return before;
 }
 
 EXPORT int brk(void *wanted)
 {
-	void *before = is_on ? NEXT(sbrk)(0) : NULL;
+	void *before = mmap_profiler.is_active ? NEXT(sbrk)(0) : NULL;
 	int rc = NEXT(brk)(wanted);
 
-	if (is_on && rc == 0)
+	if (mmap_profiler.is_active && rc == 0)
 		note_break((uintptr_t)before, (uintptr_t)NEXT(sbrk)(0), ARCH_CALLER());
 	return rc;
 }
@@ -239,12 +236,7 @@ static bool start(void)
 {
 	page_size = getauxval(AT_PAGESZ);
 	allocator = objects_range((uintptr_t)NEXT(malloc));
-	return process.options.mmap;
-}
-
-static void activate(void)
-{
-	is_on = true;
+	return true;
 }
 
 static void reset(bool in_fork)
@@ -253,27 +245,21 @@ static void reset(bool in_fork)
 	piece_count = 0;
 }
 
-static void read_record(uint32_t id, struct value *values)
+static void read_record(const void *memory, struct value *values)
 {
-	const struct mmap_record *record = record_at(id);
+	const struct mmap_record *record = memory;
 
 	values[MMAP_TOTAL] = (struct value){ record->count, record->bytes, record->bytes };
 	values[MMAP_MAX] = (struct value){ record->count, record->largest, 0 };
 	values[MMAP_LIVE] = (struct value){ record->pieces, record->live, record->highest };
 }
 
-static void clear_record(uint32_t id)
-{
-	*record_at(id) = (struct mmap_record){ 0 };
-}
-
-const struct profiler mmap_profiler = {
+struct profiler mmap_profiler = {
 	.counters = counters,
 	.counter_count = COUNTERS,
-	.recorder_bytes = sizeof(struct recorder),
+	.records = &records,
+	.record_bytes = sizeof(struct mmap_record),
 	.start = start,
-	.activate = activate,
 	.reset = reset,
 	.read = read_record,
-	.clear = clear_record,
 };

@@ -1,6 +1,4 @@
 /* throws.c - each hook counts, and then jumps to the C++ runtime, so no exception has to pass through one. */
-#include "lib/modes/resources/throws.h"
-
 #include "lib/loader/exports.h"
 #include "lib/loader/find_object.h"
 #include "lib/process/log.h"
@@ -51,10 +49,9 @@ static struct counter counter = { .name = "THROWS", .unit = "count", .period = 1
 static struct pool records;
 static void *_Atomic definitions[FUNCTION_COUNT]; /* those that were there at the start */
 static _Atomic bool has_runtime;
-static bool is_on;
 
 /* A runtime that comes with a plugin is worth a search only if its throws are wanted. */
-void throws_hooks_start(bool is_wanted)
+static void prepare_hooks(bool is_wanted)
 {
 	for (enum function function = 0; function < (is_wanted ? FUNCTION_COUNT : HOOK_COUNT); function++) {
 		definitions[function] = next_look_up(RTLD_NEXT, names[function]);
@@ -78,8 +75,9 @@ static void *definition_of(enum function function, const void *caller)
 
 	int saved_errno = errno;
 	uint32_t generation = sites_generation;
-	const void *scope =
-		is_on && find_object((uintptr_t)caller, false, &object) ? object.link_map : caller;
+	const void *scope = throws_profiler.is_active && find_object((uintptr_t)caller, false, &object)
+				    ? object.link_map
+				    : caller;
 	struct memo *memo = found;
 
 	while (memo < found + SCOPE_MEMOS &&
@@ -94,11 +92,6 @@ static void *definition_of(enum function function, const void *caller)
 	}
 	errno = saved_errno;
 	return (void *)memo->answer;
-}
-
-static uint64_t *record_at(uint32_t id)
-{
-	return pool_item(&records, id, sizeof(uint64_t));
 }
 
 /* The type is the parameter of a made-up function, which any demangler shows as "throw(std::runtime_error)".
@@ -118,27 +111,17 @@ static uint32_t site_of(struct throws_recorder *recorder, const struct type *typ
 	return (uint32_t)memo->answer;
 }
 
-static bool count(struct throws_recorder *recorder, const struct type *type, struct position caller)
-{
-	struct walk *walk = &recorder->base.walk;
-	uint32_t site = site_of(recorder, type);
-	struct path *path = site ? walk_from_call(walk, caller.pc, caller.sp, caller.fp) : NULL;
-	uint32_t id = recorder_record(&recorder->base, tree_child(&walk->tree, path, site), &records,
-				      sizeof(uint64_t));
-
-	if (id)
-		++*record_at(id);
-	return id;
-}
-
 static NOINLINE void note(const struct type *type, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
-	struct recorder *recorder = hook_enter(PROFILER_THROWS, EVENT_NEW);
+	struct recorder *recorder = hook_enter(&throws_profiler, EVENT_NEW);
 
 	if (!recorder)
 		return;
-	if (!count((struct throws_recorder *)recorder, type, (struct position){ pc, sp, fp }))
-		profilers_lose(PROFILER_THROWS, LOSS_NO_MEMORY, 1);
+
+	uint32_t site = site_of((struct throws_recorder *)recorder, type);
+	struct path *path = site ? walk_from_call(&recorder->walk, pc, sp, fp) : NULL;
+
+	recorder_count(recorder, tree_child(&recorder->walk.tree, path, site), 1);
 	hook_leave(recorder);
 }
 
@@ -159,7 +142,7 @@ typedef void thrower(void *object, const struct type *type, void *destructor);
 	{                                                                                                   \
 		const void *from = __builtin_return_address(0);                                             \
 		thrower *next = definition_of(function, from);                                              \
-		if (is_on) {                                                                                \
+		if (throws_profiler.is_active) {                                                            \
 			struct position caller = ARCH_CALLER();                                             \
 			note((function) == THROW ? type : type_rethrown(function, object, from), caller.pc, \
 			     caller.sp, caller.fp);                                                         \
@@ -171,16 +154,6 @@ DEFINE_HOOK(hook_throw, "__cxa_throw", THROW)
 DEFINE_HOOK(hook_rethrow, "__cxa_rethrow", RETHROW)
 DEFINE_HOOK(hook_rethrow_kept, RETHROW_POINTER, RETHROW_KEPT)
 
-static bool start(void)
-{
-	return process.options.throws;
-}
-
-static void activate(void)
-{
-	is_on = true;
-}
-
 static void review(void)
 {
 	if (!has_runtime && process_is_main())
@@ -189,23 +162,11 @@ static void review(void)
 			    text_base_name(process.argv0));
 }
 
-static void read_record(uint32_t id, struct value *values)
-{
-	*values = (struct value){ *record_at(id), *record_at(id), *record_at(id) };
-}
-
-static void clear_record(uint32_t id)
-{
-	*record_at(id) = 0;
-}
-
-const struct profiler throws_profiler = {
+struct profiler throws_profiler = {
 	.counters = &counter,
 	.counter_count = 1,
+	.records = &records,
 	.recorder_bytes = sizeof(struct throws_recorder),
-	.start = start,
-	.activate = activate,
+	.prepare_hooks = prepare_hooks,
 	.review = review,
-	.read = read_record,
-	.clear = clear_record,
 };

@@ -55,14 +55,9 @@ static struct {
 	int64_t balance_ns, recorded_ns;
 } rest;
 
-static struct times *times_of(uint32_t record)
-{
-	return pool_item(&records, record, sizeof(struct times));
-}
-
 uint32_t cpu_record(struct sampling_recorder *sampled, struct path *path)
 {
-	return recorder_record(&sampled->recorder, path, &records, sizeof(struct times));
+	return recorder_record(&sampled->recorder, path);
 }
 
 static bool wants_user_only(void)
@@ -75,14 +70,16 @@ void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state)
 	if (!ticks)
 		return;
 	if (!record) {
-		profilers_lose(PROFILER_CPU, LOSS_NO_MEMORY, ticks);
+		profiler_lose(&cpu_profiler, LOSS_NO_MEMORY, ticks);
 		return;
 	}
-	times_of(record)->wall += ticks;
+	struct times *times = profiler_record(&cpu_profiler, record);
+
+	times->wall += ticks;
 	if (state == STATE_WAITING)
 		waited += ticks;
 	else if (state != STATE_KERNEL || !wants_user_only())
-		times_of(record)->cpu += ticks;
+		times->cpu += ticks;
 }
 
 void cpu_overlook(uint64_t ns)
@@ -136,7 +133,7 @@ static void arm(struct cpu_recorder *cpu)
 
 static struct cpu_recorder *own_recorder(void)
 {
-	return threads_self ? (struct cpu_recorder *)threads_self->recorders[PROFILER_CPU] : NULL;
+	return threads_self ? (struct cpu_recorder *)threads_recorder(threads_self, &cpu_profiler) : NULL;
 }
 
 /* The scheduler knows how many of its ticks since the last sample found the thread in each mode, but not
@@ -255,7 +252,8 @@ static uint64_t begin_process(void)
 	uint64_t own_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.cpu_before_ns;
 
 	rest.record =
-		nobody ? make_unsampled(nobody->recorders[PROFILER_CPU], &(struct thread_origin){ 0 }) : 0;
+		nobody ? make_unsampled(threads_recorder(nobody, &cpu_profiler), &(struct thread_origin){ 0 })
+		       : 0;
 	rest.process_ns = process.cpu_before_ns;
 	rest.threads_ns = 0;
 	rest.balance_ns = rest.recorded_ns = 0;
@@ -271,7 +269,8 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	if (origin->is_first) {
 		task_clock_forget();
 		FOR_EACH_THREAD(thread) { /* a fork copies neither threads nor timers */
-			struct cpu_recorder *other = (struct cpu_recorder *)thread->recorders[PROFILER_CPU];
+			struct cpu_recorder *other =
+				(struct cpu_recorder *)threads_recorder(thread, &cpu_profiler);
 
 			other->running = false;
 			kernel_stacks_end(&other->kernel, true);
@@ -327,7 +326,7 @@ static void settle(bool wholly)
 	uint64_t now = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
 	FOR_EACH_THREAD(thread) {
-		struct cpu_recorder *cpu = (struct cpu_recorder *)thread->recorders[PROFILER_CPU];
+		struct cpu_recorder *cpu = (struct cpu_recorder *)threads_recorder(thread, &cpu_profiler);
 
 		if (cpu->running)
 			settle_thread(cpu, wholly);
@@ -350,7 +349,7 @@ static void reset(bool in_fork)
 {
 	(void)in_fork;
 	FOR_EACH_THREAD(thread)
-		((struct cpu_recorder *)thread->recorders[PROFILER_CPU])->owed = 0;
+		((struct cpu_recorder *)threads_recorder(thread, &cpu_profiler))->owed = 0;
 	has_samples = false;
 	waited = 0;
 	rest.balance_ns = rest.recorded_ns = 0;
@@ -373,9 +372,7 @@ static bool start(void)
 	const struct options *options = &process.options;
 	bool has_cpu = options->cpu || options->user;
 
-	if (!has_cpu && !options->wall)
-		return false;
-	period = NS_PER_SECOND / options->frequency;
+	cpu_profiler.tick_ns = period = NS_PER_SECOND / options->frequency;
 	if (has_cpu)
 		add_counter("PERF_TICKS");
 	if (options->wall) /* igprof has one name for all its clocks */
@@ -385,23 +382,20 @@ static bool start(void)
 	return true;
 }
 
-static void read_record(uint32_t record, struct value *values)
+static void read_record(const void *record, struct value *values)
 {
-	uint64_t cpu = times_of(record)->cpu, wall = times_of(record)->wall;
+	const struct times *times = record;
+	uint64_t cpu = times->cpu, wall = times->wall;
 
 	values[0] = (struct value){ cpu, cpu, cpu };
 	if (process.options.wall)
 		values[cpu_profiler.counter_count - 1] = (struct value){ wall, wall, wall };
 }
 
-static void clear_record(uint32_t record)
-{
-	times_of(record)->cpu = 0;
-	times_of(record)->wall = 0;
-}
-
 struct profiler cpu_profiler = {
 	.counters = counters,
+	.records = &records,
+	.record_bytes = sizeof(struct times),
 	.recorder_bytes = sizeof(struct cpu_recorder),
 	.start = start,
 	.thread_begin = thread_begin,
@@ -409,6 +403,5 @@ struct profiler cpu_profiler = {
 	.settle = settle,
 	.reset = reset,
 	.read = read_record,
-	.clear = clear_record,
 	.has_data = has_data,
 };

@@ -5,7 +5,7 @@
 
 #include "lib/modes/sampling/sampling.h"
 
-/* The record of `path` in a tree of PROFILER_CPU, or 0. */
+/* The record of `path` in a tree of &cpu_profiler, or 0. */
 uint32_t cpu_record(struct sampling_recorder *sampled, struct path *path);
 
 /* Any thread may call. Ticks for record 0 count as lost. */

@@ -58,12 +58,12 @@ static _Atomic int refusal;
 
 static struct wall_recorder *recorder_of(const struct thread *thread)
 {
-	return (struct wall_recorder *)thread->recorders[PROFILER_WALL];
+	return (struct wall_recorder *)threads_recorder(thread, &wall_profiler);
 }
 
 static struct sampling_recorder *tree_of(const struct thread *thread)
 {
-	return (struct sampling_recorder *)thread->recorders[PROFILER_CPU];
+	return (struct sampling_recorder *)threads_recorder(thread, &cpu_profiler);
 }
 
 static uint64_t cpu_clock_ns(const struct wall_recorder *wall)
@@ -320,8 +320,7 @@ static NOINLINE int yield_and_measure(struct position caller)
  * the queue to the code that computes. */
 EXPORT int sched_yield(void)
 {
-	return profilers[PROFILER_WALL] && threads_self ? yield_and_measure(ARCH_CALLER())
-							: NEXT(sched_yield)();
+	return wall_profiler.is_on && threads_self ? yield_and_measure(ARCH_CALLER()) : NEXT(sched_yield)();
 }
 
 static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
@@ -397,8 +396,6 @@ static void review(void)
 
 static bool start(void)
 {
-	if (!process.options.wall)
-		return false;
 	interval_ns = period_ns = NS_PER_SECOND / process.options.frequency;
 	queue_site = named_site(&(struct named_frame){ .kind = NAMED_MARKER, .name = "[waiting for a CPU]" });
 	if (!queue_site)
@@ -407,7 +404,7 @@ static bool start(void)
 	return true;
 }
 
-const struct profiler wall_profiler = {
+struct profiler wall_profiler = {
 	.recorder_bytes = sizeof(struct wall_recorder),
 	.start = start,
 	.activate = sampler_thread_start,
