@@ -6,8 +6,13 @@ OTHER_CPU := $(filter-out $(CPU),x86_64 aarch64)
 # The objects of these files or patterns in lib/. A file named NAME_CPU.c is compiled for that CPU only.
 lib_objects = $(patsubst %.c,$(B)/obj/%.o,$(filter-out $(OTHER_CPU:%=\%_%.c),$(wildcard $(1:%=lib/%))))
 
-LIB_FOLDERS := base common options process loader signals unwind record dump lifecycle \
-	$(addprefix modes/,sampling time perf heap resources calls regions) modes
+# From the bottom up; a file includes only from its own folder and from those before it. The modes lie above
+# lifecycle/, so nothing outside them can name one.
+MODE_FOLDERS := $(addprefix modes/,sampling time perf heap resources calls regions)
+LAYERS += lib $(addprefix lib/,base common options launcher private process loader signals unwind record dump \
+	lifecycle $(MODE_FOLDERS) stub lua)
+
+LIB_FOLDERS := $(filter-out launcher private stub lua,$(patsubst lib/%,%,$(filter lib/%,$(LAYERS))))
 LIB_OBJECTS := $(call lib_objects,$(LIB_FOLDERS:%=%/*.c))
 PRIVATE_OBJECTS := $(call lib_objects,private/*.c)
 LAUNCHER_OBJECTS := $(call lib_objects,launcher/*.c options/*.c base/sys.c base/text.c)

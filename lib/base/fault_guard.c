@@ -1,7 +1,6 @@
 #include "lib/base/fault_guard.h"
 
-#include "lib/signals/masks.h"
-#include "lib/signals/signals.h"
+#include "lib/base/sys.h"
 
 THREAD_LOCAL bool fault_guard_mask_is_set;
 
@@ -36,14 +35,13 @@ bool fault_guard_run(void (*work)(void *), void *argument)
 	return true;
 }
 
-bool guard_catches(int sig, siginfo_t *info, ucontext_t *context)
+bool fault_guard_is_open(void)
 {
-	if (!(SIGNAL_BIT(sig) & FAULT_SIGNALS))
-		return false;
-	if (escape && info->si_code > 0)
+	return opened;
+}
+
+void fault_guard_escape(void)
+{
+	if (escape)
 		__builtin_longjmp(escape, 1);
-	if (!opened || info->si_code > 0)
-		return false;
-	masks_defer(sig, info, context); /* a process has sent it */
-	return true;
 }

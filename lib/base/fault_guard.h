@@ -5,8 +5,6 @@
 
 #include "lib/base/base.h"
 
-#include <signal.h>
-
 /* True while a sample is being taken with the very mask that fault_guard_open() would set. */
 extern HIDDEN THREAD_LOCAL bool fault_guard_mask_is_set;
 
@@ -18,7 +16,11 @@ void fault_guard_close(uint64_t mask);
  * from the signal stack, where the fault would overwrite its frames. */
 bool fault_guard_run(void (*work)(void *), void *argument);
 
-/* For the library's handler. Returns false if the signal is the host's to deal with. */
-bool guard_catches(int sig, siginfo_t *info, ucontext_t *context);
+/* Whether the calling thread is between fault_guard_open() and fault_guard_close(). */
+bool fault_guard_is_open(void);
+
+/* For the handler of a fault. Inside fault_guard_run() it makes that call return false, and does not return.
+ */
+void fault_guard_escape(void);
 
 #endif

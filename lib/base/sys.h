@@ -20,6 +20,9 @@ enum { SYS_PAGE = 4096 }; /* no CPU that Linux runs on has smaller pages */
 /* Signal sets are the kernel's: bit n - 1 stands for signal n. */
 #define SIGNAL_BIT(sig) (UINT64_C(1) << ((sig)-1))
 
+/* The kernel does not let these be blocked or ignored when an instruction causes them. */
+#define FAULT_SIGNALS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGILL))
+
 static inline uint64_t sys_signal_mask(int how, uint64_t set)
 {
 	uint64_t old = 0;

@@ -1,6 +1,5 @@
 #include "lib/dump/dump.h"
 
-#include "lib/base/private_fds.h"
 #include "lib/base/sys.h"
 #include "lib/dump/contents.h"
 #include "lib/dump/dump_names.h"
@@ -8,38 +7,15 @@
 #include "lib/dump/output.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
+#include "lib/record/dump_lock.h"
 #include "lib/record/recorder.h"
 
-#include <errno.h>
-#include <linux/futex.h>
-
-static _Atomic uint32_t turn_taken;
 static bool finished;
 static struct destination before_exec;
 
-static void take_turn(__typeof__(private_fds_run) *runner, void (*work)(void *), void *argument)
-{
-	static char stack[128 << 10];
-	uint64_t mask = sys_block_signals();
-	int saved_errno = errno;
-
-	while (atomic_exchange(&turn_taken, true))
-		SYS(futex, &turn_taken, FUTEX_WAIT_PRIVATE, true, NULL);
-	runner(work, argument, stack + sizeof(stack));
-	turn_taken = false;
-	SYS(futex, &turn_taken, FUTEX_WAKE_PRIVATE, 1);
-	errno = saved_errno;
-	sys_restore_signals(mask);
-}
-
-void dump_in_turn(void (*work)(void *), void *argument)
-{
-	take_turn(arch_call_on_stack, work, argument);
-}
-
 void dump_notice(void)
 {
-	take_turn(private_fds_run, notice_print, NULL);
+	dump_lock_run_with_files(notice_print, NULL);
 }
 
 static bool has_anything_to_say(void)
@@ -94,7 +70,7 @@ static void write_frozen(struct dump_request *request)
 		notice_own_dump(&destination, side_file);
 }
 
-static void write_in_turn(void *argument)
+static void write_locked(void *argument)
 {
 	struct dump_request *request = argument;
 
@@ -112,7 +88,7 @@ static void write_in_turn(void *argument)
 int dump_write(struct dump_request *request)
 {
 	if (!process_in_vfork_child())
-		take_turn(private_fds_run, write_in_turn, request);
+		dump_lock_run_with_files(write_locked, request);
 	return request->error;
 }
 
@@ -128,12 +104,13 @@ static void take_back(void *unused)
 void dump_take_back(struct dump_request *request)
 {
 	if (request->written)
-		dump_in_turn(take_back, NULL);
+		dump_lock_run(take_back, NULL);
 }
 
 void dump_after_fork(void)
 {
-	turn_taken = finished = false;
+	finished = false;
+	dump_lock_after_fork();
 	recorder_thaw();
 	dump_names_after_fork();
 }

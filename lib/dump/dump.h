@@ -34,9 +34,6 @@ void dump_take_back(struct dump_request *request);
 /* The closing line, where no last dump comes before it. */
 void dump_notice(void);
 
-/* Runs `work` when no dump is being written, with signals blocked and on a stack of ample size. */
-void dump_in_turn(void (*work)(void *), void *argument);
-
 void dump_after_fork(void);
 
 #endif

@@ -127,12 +127,40 @@ bool dump_names_is_of_run(const char *path)
 	return length > 0 && memmem(start, (size_t)length, mark, text.length);
 }
 
-bool dump_names_main_is_taken(void)
+static bool main_is_taken(void)
 {
 	static struct destination main_name;
 
 	return has_stem() && make_name(&main_name, false, 0) == 0 && main_name.kind == OUTPUT_FILE &&
 	       dump_names_is_of_run(main_name.path);
+}
+
+static bool is_in_inner_job(void)
+{
+	return process.job.is_parallel && process.options.run.rank_mark != process.job.rank + 1;
+}
+
+/* A rank's claim lasts until its dump exists, which then keeps the name from the ranks of a later job. */
+void dump_names_claim_main(void)
+{
+	const struct run *run = &process.options.run;
+	bool is_first = run->token && sys_unlink(run->token) == 0;
+
+	if (output_pattern_has(&process.options, 'p')) {
+		process.has_main_name = false; /* all names are alike */
+	} else if (!is_in_inner_job()) {
+		process.has_main_name |= is_first;
+	} else if (!process.has_main_name && run_claim_rank(run, process.job.rank)) {
+		process.has_main_name = !main_is_taken();
+		if (!process.has_main_name)
+			run_release_rank(run, process.job.rank);
+	}
+}
+
+void dump_names_release_main(void)
+{
+	if (process.has_main_name && is_in_inner_job())
+		run_release_rank(&process.options.run, process.job.rank);
 }
 
 /* Earlier programs of this process, and earlier processes with this pid, may have taken some numbers. */
@@ -176,7 +204,7 @@ static int choose(const struct dump_request *request, struct destination *destin
 	/* Outside a job %r is 0, so an mpirun that is profiled too would replace rank 0's dump. */
 	if (is_main && !has_used_main && !process.job.is_parallel &&
 	    output_pattern_has(&process.options, 'r'))
-		is_main = !dump_names_main_is_taken();
+		is_main = !main_is_taken();
 	if (output && ((is_main && !is_numbered) || !strcmp(output, "/dev/null"))) {
 		destination->compress = process.options.compress;
 		destination->is_main = true;

@@ -26,8 +26,11 @@ void dump_names_add_job_wildcard(struct text *text);
 /* Adds such a word for all dumps and returns true if -o has a field that differs between processes. */
 bool dump_names_add_field_wildcard(struct text *text);
 
-/* Whether a dump of this run already has the name without a pid. It may also be asked at the start. */
-bool dump_names_main_is_taken(void);
+/* Decides at the start whether this process gets the main name, which is the one without a pid. */
+void dump_names_claim_main(void);
+
+/* Gives the claim up, once the dump with that name has been written. It needs no lock. */
+void dump_names_release_main(void);
 
 /* Whether this is a dump of the present run. */
 bool dump_names_is_of_run(const char *path);

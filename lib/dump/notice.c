@@ -23,7 +23,7 @@ void notice_own_dump(const struct destination *destination, const char *side_fil
 {
 	own = *destination;
 	own_side_file = side_file;
-	process_release_main_name();
+	dump_names_release_main();
 }
 
 static bool names_rank(const char *rest)

@@ -4,12 +4,13 @@
 #include "lib/dump/dump.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
+#include "lib/record/dump_lock.h"
 #include "lib/record/recorder.h"
 
 #include <string.h>
 #include <unistd.h>
 
-static void switch_in_turn(void *paused)
+static void switch_locked(void *paused)
 {
 	recorder_freeze();
 	PROFILERS_CALL(settle, false);
@@ -20,7 +21,7 @@ static void switch_in_turn(void *paused)
 static void set_paused(bool paused)
 {
 	if (paused != recorder_is_paused() && !process_in_vfork_child())
-		dump_in_turn(switch_in_turn, &paused);
+		dump_lock_run(switch_locked, &paused);
 }
 
 static void start(void)

@@ -3,6 +3,7 @@
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/dump/dump.h"
+#include "lib/dump/dump_names.h"
 #include "lib/options/program.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
@@ -143,7 +144,7 @@ static int exec(const struct exec *e)
 	if (process.profiled)
 		dump_write(&request);
 	if (keeps_main_name || !options)
-		process_release_main_name();
+		dump_names_release_main();
 	if (process.launched && options)
 		warn_of_obstacle(e);
 	if (process.launched && !options) {

@@ -6,6 +6,7 @@
 #include "lib/options/values.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
+#include "lib/record/dump_lock.h"
 #include "lib/record/threads.h"
 #include "lib/signals/signals.h"
 
@@ -56,7 +57,7 @@ static void finish(const char *end, bool parks_others)
 		return;
 	}
 	if (parks_others && !*single_threaded)
-		dump_in_turn(park_other_threads, NULL);
+		dump_lock_run(park_other_threads, NULL);
 	dump_write(&(struct dump_request){ .kind = DUMP_LAST, .end = end });
 }
 

@@ -4,9 +4,9 @@
 #include "lib/dump/dump.h"
 #include "lib/lifecycle/exit.h"
 #include "lib/lifecycle/snapshots.h"
-#include "lib/modes/sampling/sampler_thread.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
+#include "lib/record/helper_thread.h"
 #include "lib/record/threads.h"
 #include "lib/signals/signals.h"
 
@@ -28,6 +28,7 @@ static void after_fork(void)
 		exit_after_fork();
 		signals_after_fork();
 		snapshots_after_fork();
+		helper_threads_after_fork();
 		if (!keep)
 			profilers_reset(true);
 		threads_after_fork(keep);
@@ -41,20 +42,12 @@ void fork_start(void)
 }
 
 /* Starting a thread allocates, so it has to wait until the allocator's own fork handlers have run. */
-static void restart_threads(void)
-{
-	if (process.profiled) {
-		snapshots_start();
-		sampler_thread_start();
-	}
-}
-
 EXPORT pid_t fork(void)
 {
 	pid_t pid = NEXT(fork)();
 
 	if (pid == 0)
-		restart_threads();
+		helper_threads_start();
 	return pid;
 }
 
@@ -66,6 +59,6 @@ EXPORT int daemon(int keep_folder, int keep_descriptors)
 	int rc = NEXT(daemon)(keep_folder, keep_descriptors);
 
 	if (rc == 0)
-		restart_threads();
+		helper_threads_start();
 	return rc;
 }

@@ -3,33 +3,16 @@
 #include "lib/base/sys.h"
 #include "lib/dump/dump.h"
 #include "lib/options/run.h"
-#include "lib/process/log.h"
 #include "lib/process/process.h"
 #include "lib/record/helper_thread.h"
 
 #include <limits.h>
-#include <linux/futex.h>
-#include <sys/prctl.h>
 
 #define FLAG_POLL_NS (250 * NS_PER_MS)
 #define IDLE_NS (3600 * NS_PER_SECOND)
 
-enum { WAKE_FOR_SNAPSHOT = 1, WAKE_TO_STOP = 2 };
-
-static _Atomic uint32_t wakes;
-static _Atomic bool is_running;
-static pthread_t thread;
-
-static void wake(uint32_t reason)
-{
-	wakes |= reason;
-	SYS(futex, &wakes, FUTEX_WAKE_PRIVATE, 1);
-}
-
-void snapshots_request(void)
-{
-	wake(WAKE_FOR_SNAPSHOT);
-}
+static _Atomic bool is_requested;
+static uint64_t due_ns; /* for --dump-every, as the age of the process */
 
 static bool take_flag(void)
 {
@@ -40,64 +23,59 @@ static bool take_flag(void)
 	return sys_unlink(path) == 0;
 }
 
-/* The signal is open only here, where it interrupts nothing of the host's. */
-static uint32_t wait_ns(uint64_t ns)
+static uint64_t time_to_wait(void)
 {
-	struct timespec timeout = sys_timespec(ns);
-	int sig = (int)process.options.dump_signal;
+	uint64_t now = process_age_ns(), longest = process.options.flag_file ? FLAG_POLL_NS : IDLE_NS;
+	uint64_t left = due_ns > now ? due_ns - now : 0;
 
-	sys_restore_signals(~(SERVANT_SETUID_SIGNAL | (sig ? SIGNAL_BIT(sig) : 0)));
-	SYS(futex, &wakes, FUTEX_WAIT_PRIVATE, 0, &timeout);
-	return atomic_exchange(&wakes, 0);
+	return left < longest ? left : longest;
 }
 
-static void *serve(void *unused)
+static void begin_interval(void)
 {
-	const struct options *options = &process.options;
-	uint64_t every = options->dump_every_ns, due = every ? process_age_ns() + every : UINT64_MAX;
-
-	SYS(prctl, PR_SET_NAME, "ipp-snapshots");
-	for (;;) {
-		uint64_t now = process_age_ns(), longest = options->flag_file ? FLAG_POLL_NS : IDLE_NS;
-		uint64_t left = due > now ? due - now : 0;
-		uint32_t reasons = wait_ns(left < longest ? left : longest);
-		bool is_due = process_age_ns() >= due;
-
-		if (reasons & WAKE_TO_STOP)
-			return unused;
-		bool is_flagged = options->flag_file && take_flag();
-
-		if (is_flagged || reasons || is_due)
-			dump_write(&(struct dump_request){
-				.kind = DUMP_SNAPSHOT, .takes_last_name = is_flagged && options->as_igprof });
-
-		/* However slow a dump is, the host gets a whole interval before the next. */
-		if (is_due)
-			due = process_age_ns() + every;
-	}
+	due_ns =
+		process.options.dump_every_ns ? process_age_ns() + process.options.dump_every_ns : UINT64_MAX;
 }
+
+static uint64_t write_if_due(void)
+{
+	bool is_due = process_age_ns() >= due_ns, is_flagged = process.options.flag_file && take_flag();
+
+	if (atomic_exchange(&is_requested, false) || is_flagged || is_due)
+		dump_write(&(struct dump_request){
+			.kind = DUMP_SNAPSHOT, .takes_last_name = is_flagged && process.options.as_igprof });
+	/* However slow a dump is, the host gets a whole interval before the next. */
+	if (is_due)
+		begin_interval();
+	return time_to_wait();
+}
+
+static struct helper_thread thread = {
+	.name = "ipp-snapshots",
+	.warning = "there are no snapshots: their thread %s",
+	.begin = time_to_wait,
+	.work = write_if_due,
+};
 
 void snapshots_start(void)
 {
 	const struct options *options = &process.options;
 
-	if (!options->flag_file && !options->dump_every_ns && !options->dump_signal)
-		return;
-	is_running = servant_start(&thread, serve);
-	if (!is_running)
-		log_warning("there are no snapshots: their thread could not be started");
-}
-
-void snapshots_stop(void)
-{
-	if (atomic_exchange(&is_running, false)) {
-		wake(WAKE_TO_STOP);
-		pthread_join(thread, NULL);
-	}
+	begin_interval();
+	/* The signal is open only on this thread, where it interrupts nothing of the host's. */
+	thread.open_signals = options->dump_signal ? SIGNAL_BIT(options->dump_signal) : 0;
+	if (options->flag_file || options->dump_every_ns || options->dump_signal)
+		helper_thread_add(&thread);
 }
 
 void snapshots_after_fork(void)
 {
-	is_running = false;
-	wakes = 0;
+	is_requested = false;
+	begin_interval();
+}
+
+void snapshots_request(void)
+{
+	is_requested = true;
+	helper_thread_wake(&thread);
 }

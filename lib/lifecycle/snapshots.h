@@ -6,9 +6,6 @@
 void snapshots_start(void);
 void snapshots_after_fork(void);
 
-/* Ends the thread, which must not keep the process alive once the host's threads have ended. */
-void snapshots_stop(void);
-
 /* Asks for a snapshot. Signal-safe. */
 void snapshots_request(void);
 

@@ -1,4 +1,5 @@
 /* start.c - brings the library up in a new program, and hears of the objects that come and go later. */
+#include "lib/dump/dump_names.h"
 #include "lib/lifecycle/exit.h"
 #include "lib/lifecycle/fork.h"
 #include "lib/lifecycle/mpi_abort.h"
@@ -10,6 +11,7 @@
 #include "lib/process/log.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
+#include "lib/record/helper_thread.h"
 #include "lib/record/threads.h"
 #include "lib/signals/signals.h"
 
@@ -20,13 +22,17 @@ static bool has_started;
 
 static void start_profiling(char **argv)
 {
+	static const struct signal_callbacks callbacks = { exit_by_signal, exit_prepare, snapshots_request };
+
+	dump_names_claim_main();
 	private_library_load();
 	recorder_set_paused(process.options.paused);
 	profilers_start();
-	signals_start();
+	signals_start(&callbacks);
 	snapshots_start();
 	process.profiled = true;
 	threads_start(argv);
+	helper_threads_start();
 	profilers_activate();
 	log_debug("profiling%s", process.has_main_name ? ", under the main name" : "");
 }

@@ -11,9 +11,10 @@ enum { MAX_WORDS = 256, DEFAULT_FREQUENCY = 200, MIN_TRACE_BYTES = 64 << 10 };
 #define MODE_ROW(member, profiler, kind, ...) { __VA_ARGS__, FIELD(kind, member) },
 
 const struct option_row option_rows[] = {
-	MODES(MODE_ROW){ "-o", "--output", "FILE",
-			 "write there (%r rank, %p pid, %h host, %n program), or to '|command'",
-			 FIELD(TEXT, output) },
+	MODES(MODE_ROW)
+	/* The options that follow switch no profiler on by themselves, but see imply(). */
+	{ "-o", "--output", "FILE", "write there (%r rank, %p pid, %h host, %n program), or to '|command'",
+	  FIELD(TEXT, output) },
 	{ "-t", "--target", "NAME", "profile only programs whose name contains NAME", FIELD(TEXT, target) },
 	{ "--ranks", NULL, "LIST", "profile only these MPI ranks, such as 0,2,8-15", FIELD(TEXT, ranks) },
 	{ "-z", "--compress", NULL, "compress with gzip; a .gz name implies it", FIELD(FLAG, compress) },

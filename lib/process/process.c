@@ -1,7 +1,6 @@
 #include "lib/process/process.h"
 
 #include "lib/base/sys.h"
-#include "lib/dump/dump_names.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
 
@@ -74,34 +73,6 @@ static bool read_options(void)
 	return (process.options.run.id && process.options.run.folder) || start_run(variable);
 }
 
-static bool is_in_inner_job(void)
-{
-	return process.job.is_parallel && process.options.run.rank_mark != process.job.rank + 1;
-}
-
-/* A rank's claim lasts until its dump exists, which then keeps the name from the ranks of a later job. */
-static void claim_main_name(void)
-{
-	const struct run *run = &process.options.run;
-	bool is_first = run->token && sys_unlink(run->token) == 0;
-
-	if (output_pattern_has(&process.options, 'p')) {
-		process.has_main_name = false; /* all names are alike */
-	} else if (!is_in_inner_job()) {
-		process.has_main_name |= is_first;
-	} else if (!process.has_main_name && run_claim_rank(run, process.job.rank)) {
-		process.has_main_name = !dump_names_main_is_taken();
-		if (!process.has_main_name)
-			run_release_rank(run, process.job.rank);
-	}
-}
-
-void process_release_main_name(void)
-{
-	if (process.has_main_name && is_in_inner_job())
-		run_release_rank(&process.options.run, process.job.rank);
-}
-
 /* Go makes such programs. They take the thread's TLS register and the signals for themselves, so that a
  * sample would crash them. */
 static bool needs_no_library(void)
@@ -140,7 +111,6 @@ bool process_start(char *const *argv)
 		log_warning("%s does not use libc, so it cannot be profiled", text_base_name(process.argv0));
 		return false;
 	}
-	claim_main_name();
 	return true;
 }
 

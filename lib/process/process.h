@@ -27,9 +27,6 @@ bool process_start(char *const *argv);
 
 void process_after_fork(void);
 
-/* Once the dump with the main name has been written. */
-void process_release_main_name(void);
-
 /* Whether -t, if given, matches. */
 bool process_is_target(const char *argv0);
 

@@ -1,15 +1,51 @@
-/* helper_thread.h - the library's own threads, which no profiler counts among the host's. */
+/* helper_thread.h - the library's own threads, which exist only in the modes that need them.
+ *
+ * No profiler counts them among the host's, and they take none of the host's signals. They start again in the
+ * child of a fork, leave for the time of an unshare() or setns() that demands a single thread, and end with
+ * the host's last thread. */
 #ifndef LIB_RECORD_HELPER_THREAD_H
 #define LIB_RECORD_HELPER_THREAD_H
 
-#include "lib/base/sys.h"
+#include "lib/base/base.h"
 
 #include <pthread.h>
 
-/* A servant must keep this signal of glibc's open: setuid() waits until every thread has taken it. */
-#define SERVANT_SETUID_SIGNAL SIGNAL_BIT(__SIGRTMIN + 1)
+struct helper_thread {
+	const char *name;
+	const char *warning;   /* the format for when it cannot be started; one %s takes the cause */
+	uint64_t open_signals; /* all others stay blocked */
 
-/* The thread begins with signals blocked. Returns whether it has been started. Allocates, and keeps errno. */
-bool servant_start(pthread_t *thread, void *(*routine)(void *));
+	/* Both run on the thread, and return the nanoseconds until work() is due. */
+	uint64_t (*begin)(void);
+	uint64_t (*work)(void);
+
+	/* helper_thread.c sets the rest. */
+	struct helper_thread *next;
+	pthread_t handle;
+	int tid;
+	_Atomic int running_in; /* 0 or a pid, since a raw clone() leaves the thread behind unnoticed */
+	_Atomic uint32_t is_woken;
+};
+
+/* True while the calling thread creates a helper thread: what libc allocates then is not the host's. */
+extern HIDDEN THREAD_LOCAL bool helper_thread_is_being_made;
+
+/* The CPU time that helper threads have used, for the time profiler to take off the process's. */
+extern HIDDEN _Atomic uint64_t helper_threads_cpu_ns;
+
+/* Asks for the thread, before the first helper_threads_start(). `helper` is kept. */
+void helper_thread_add(struct helper_thread *helper);
+
+/* Starts those that are not running. It allocates, and keeps errno. */
+void helper_threads_start(void);
+
+/* Notes that the child of a fork has none of them yet. */
+void helper_threads_after_fork(void);
+
+/* Ends them and waits for that, so that they do not keep the process alive. */
+void helper_threads_stop(void);
+
+/* Makes work() due at once. Signal-safe. */
+void helper_thread_wake(struct helper_thread *helper);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
-#include "lib/dump/dump.h"
+#include "lib/record/dump_lock.h"
 #include "lib/record/threads.h"
 #include "lib/signals/altstack.h"
 
@@ -19,7 +19,7 @@ bool recorder_is_in_hook(void)
 	return false;
 }
 
-static void reset_in_turn(void *unused)
+static void reset_locked(void *unused)
 {
 	(void)unused;
 	recorder_freeze();
@@ -33,7 +33,7 @@ void recorder_reset(void)
 	if (recorder_is_in_hook())
 		recorder_holds |= HOLD_RESET_DUE;
 	else
-		dump_in_turn(reset_in_turn, NULL);
+		dump_lock_run(reset_locked, NULL);
 }
 
 /* A signal handler that has interrupted a hook runs well below it, or on another stack. If we are not below
@@ -71,7 +71,7 @@ bool recorder_enter_slowly(struct recorder *recorder, enum event_kind kind)
 			return false;
 		if (holds & HOLD_RESET_DUE) {
 			if (atomic_fetch_and(&recorder_holds, ~(unsigned)HOLD_RESET_DUE) & HOLD_RESET_DUE)
-				dump_in_turn(reset_in_turn, NULL);
+				dump_lock_run(reset_locked, NULL);
 		} else if (!lock_backoff(&rounds)) {
 			recorder_thaw(); /* the dump may be waiting for this very thread to read it */
 		}

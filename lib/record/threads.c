@@ -3,10 +3,9 @@
 #include "lib/base/arena.h"
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
-#include "lib/lifecycle/snapshots.h"
-#include "lib/modes/sampling/sampler_thread.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
+#include "lib/record/helper_thread.h"
 #include "lib/record/labels.h"
 #include "lib/signals/altstack.h"
 #include "lib/signals/signals.h"
@@ -89,7 +88,7 @@ static void begin(struct thread *thread, const struct thread_origin *origin)
 	threads_self = thread;
 	if (has_end_key)
 		pthread_setspecific(end_key, thread);
-	altstack_thread_begin(thread);
+	altstack_thread_begin(&thread->signal_stack, &thread->stack);
 	FOR_EACH_PROFILER(profiler) {
 		if (profiler->thread_begin)
 			profiler->thread_begin(threads_recorder(thread, profiler), origin);
@@ -113,17 +112,15 @@ static void end(void *state)
 	}
 	labels_at_end = labels_of_thread(thread->number);
 	signals_take_last_samples(mask);
-	altstack_thread_end(thread);
+	altstack_thread_end(&thread->signal_stack);
 	threads_self = NULL;
 	release(thread);
 
 	bool was_last = --running == 0;
 
 	sys_restore_signals(mask);
-	if (was_last) {
-		sampler_thread_stop();
-		snapshots_stop();
-	}
+	if (was_last)
+		helper_threads_stop();
 }
 
 static void begin_unannounced(struct thread *thread, const struct thread_origin *origin)

@@ -3,7 +3,7 @@
 #include "lib/base/arena.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
-#include "lib/record/threads.h"
+#include "lib/signals/masks.h"
 
 #include <errno.h>
 
@@ -14,7 +14,8 @@
 enum { STACK_BYTES = 256 << 10, FRAME_ALIGNMENT = 64 };
 
 static THREAD_LOCAL stack_t hosts; /* size 0: none */
-static THREAD_LOCAL bool ours_is_set;
+static THREAD_LOCAL char *ours;    /* null unless the kernel has it */
+static THREAD_LOCAL struct stack_bounds *thread_bounds;
 static _Atomic bool has_go;
 
 static bool holds(const void *base, size_t size, uintptr_t sp)
@@ -22,33 +23,34 @@ static bool holds(const void *base, size_t size, uintptr_t sp)
 	return sp - (uintptr_t)base - 1 < size;
 }
 
-static void set_ours(const struct thread *thread, stack_t *old)
+static void set_ours(char *memory, stack_t *old)
 {
-	ours_is_set = SYS(sigaltstack, (&(stack_t){ .ss_sp = thread->signal_stack, .ss_size = STACK_BYTES }),
-			  old) == 0;
+	ours = SYS(sigaltstack, (&(stack_t){ .ss_sp = memory, .ss_size = STACK_BYTES }), old) == 0 ? memory
+												   : NULL;
 }
 
-void altstack_thread_begin(struct thread *thread)
+void altstack_thread_begin(void **memory, struct stack_bounds *bounds)
 {
 	stack_t old = { 0 };
 
-	if (ours_is_set) /* in the child of a fork */
+	if (ours) /* in the child of a fork */
 		return;
-	if (!thread->signal_stack)
-		thread->signal_stack = arena_take_sparse(STACK_BYTES);
-	if (thread->signal_stack)
-		set_ours(thread, &old);
-	if (ours_is_set)
+	thread_bounds = bounds;
+	if (!*memory)
+		*memory = arena_take_sparse(STACK_BYTES);
+	if (*memory)
+		set_ours(*memory, &old);
+	if (ours)
 		hosts = old;
 }
 
-void altstack_thread_end(struct thread *thread)
+void altstack_thread_end(void **memory)
 {
 	stack_t last = hosts.ss_size ? hosts : (stack_t){ .ss_flags = SS_DISABLE };
 
-	if (ours_is_set && SYS(sigaltstack, &last, NULL) < 0)
-		thread->signal_stack = NULL; /* still in use, so it cannot pass to another thread */
-	ours_is_set = false;
+	if (ours && SYS(sigaltstack, &last, NULL) < 0)
+		*memory = NULL; /* still in use, so it cannot pass to another thread */
+	ours = NULL;
 }
 
 static int change(const stack_t *wanted, bool on_it)
@@ -67,10 +69,10 @@ static int change(const stack_t *wanted, bool on_it)
 
 	/* Only the kernel can re-arm such a stack when a handler returns, so it keeps that one. */
 	if (rc == 0 && (wanted->ss_flags & (int)SS_AUTODISARM)) {
-		ours_is_set = false;
+		ours = NULL;
 	} else if (rc == 0) {
 		hosts = (stack_t){ .ss_sp = wanted->ss_sp, .ss_size = wanted->ss_size };
-		set_ours(threads_self, NULL);
+		set_ours(ours, NULL);
 	}
 	sys_restore_signals(mask);
 	return rc;
@@ -78,7 +80,7 @@ static int change(const stack_t *wanted, bool on_it)
 
 EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 {
-	if (!ours_is_set || (wanted && process_in_vfork_child()))
+	if (!ours || (wanted && process_in_vfork_child()))
 		return NEXT(sigaltstack)(wanted, old);
 
 	stack_t before = hosts;
@@ -99,18 +101,17 @@ EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 
 bool altstack_has_room(size_t bytes)
 {
-	return ours_is_set && holds((char *)threads_self->signal_stack + bytes, STACK_BYTES - bytes,
-				    (uintptr_t)__builtin_frame_address(0));
+	return ours && holds(ours + bytes, STACK_BYTES - bytes, (uintptr_t)__builtin_frame_address(0));
 }
 
-bool altstack_is_ours(const struct thread *thread, uintptr_t sp)
+bool altstack_is_ours(const void *memory, uintptr_t sp)
 {
-	return holds(thread->signal_stack, STACK_BYTES, sp);
+	return holds(memory, STACK_BYTES, sp);
 }
 
 bool altstack_may_be_hosts(uintptr_t sp)
 {
-	return !ours_is_set || holds(hosts.ss_sp, hosts.ss_size, sp);
+	return !ours || holds(hosts.ss_sp, hosts.ss_size, sp);
 }
 
 static bool is_writable(uintptr_t start, uintptr_t end)
@@ -134,17 +135,15 @@ void altstack_note_action(int sig, const struct sigaction *action)
 
 bool altstack_place_frame(struct delivery *delivery, bool wants_alternate)
 {
-	struct thread *thread = threads_self;
 	uintptr_t start = arch_signal_frame(delivery), sp = *arch_context_slot(delivery->context, ARCH_SP);
 
-	if (!ours_is_set || !holds(thread->signal_stack, STACK_BYTES, start) ||
-	    holds(thread->signal_stack, STACK_BYTES, sp))
+	if (!ours || !holds(ours, STACK_BYTES, start) || holds(ours, STACK_BYTES, sp))
 		return true;
 
-	if (has_go && wants_alternate && !hosts.ss_size && stack_limit(&thread->stack, sp) == sp)
+	if (has_go && wants_alternate && !hosts.ss_size && stack_limit(thread_bounds, sp) == sp)
 		return true;
 
-	uintptr_t end = (uintptr_t)thread->signal_stack + STACK_BYTES, top = sp - ARCH_RED_ZONE, bottom = 0;
+	uintptr_t end = (uintptr_t)ours + STACK_BYTES, top = sp - ARCH_RED_ZONE, bottom = 0;
 	bool on_hosts = holds(hosts.ss_sp, hosts.ss_size, sp);
 
 	if (on_hosts || (wants_alternate && hosts.ss_size)) {

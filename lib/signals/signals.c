@@ -3,8 +3,6 @@
 #include "lib/base/arch_sampling.h"
 #include "lib/base/fault_guard.h"
 #include "lib/base/lock.h"
-#include "lib/lifecycle/exit.h"
-#include "lib/lifecycle/snapshots.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/signals/altstack.h"
@@ -29,6 +27,7 @@ static uint64_t known;
 static _Atomic uint64_t handled, ignored;
 static struct lock lock;
 static bool started, is_init;
+static const struct signal_callbacks *callbacks;
 
 static void dispatch(int sig, siginfo_t *info, void *context);
 
@@ -220,8 +219,9 @@ static void take_actions(void)
 	}
 }
 
-void signals_start(void)
+void signals_start(const struct signal_callbacks *given)
 {
+	callbacks = given;
 	started = true;
 	take_actions();
 	masks_refresh();
@@ -310,7 +310,7 @@ static void deliver(int sig, const struct sigaction *action, siginfo_t *info, uc
 	struct delivery delivery = { action->sa_sigaction, info, context, mask | handler_mask(action) | own };
 
 	if (sig == SIGABRT) /* if the handler returns, abort() goes on without passing any hook */
-		exit_prepare("SIGABRT");
+		callbacks->may_die("SIGABRT");
 	if (altstack_place_frame(&delivery, action->sa_flags & SA_ONSTACK))
 		arch_enter_handler(&delivery, sig);
 }
@@ -323,7 +323,7 @@ static NOINLINE void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
 
 	if (!waits_interrupted(context, &mask) && (masks_hides(mask) & bit)) {
 		if (is_fault)
-			exit_by_signal(sig, info, context);
+			callbacks->die(sig, info, context);
 		else
 			masks_defer(sig, info, context);
 		return;
@@ -336,7 +336,7 @@ static NOINLINE void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
 	    (action.sa_handler == SIG_DFL && is_init && !is_fault))
 		return;
 	if (action.sa_handler == SIG_DFL) {
-		exit_by_signal(sig, info, context);
+		callbacks->die(sig, info, context);
 		return;
 	}
 	deliver(sig, &action, info, context, mask);
@@ -344,7 +344,7 @@ static NOINLINE void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
 	siginfo_t forced = { .si_signo = SIGSEGV, .si_code = SI_KERNEL };
 
 	if (sig == SIGSEGV || (masks_get(&context->uc_sigmask) & SIGNAL_BIT(SIGSEGV)))
-		exit_by_signal(SIGSEGV, sig == SIGSEGV ? info : &forced, context);
+		callbacks->die(SIGSEGV, sig == SIGSEGV ? info : &forced, context);
 	else
 		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), SIGSEGV, &forced);
 }
@@ -368,6 +368,20 @@ static void take_sample(const struct signal_sampler *sampler, const siginfo_t *i
 	finish_resumed_wait(info->si_signo, context);
 }
 
+/* The fault guard has unblocked the faults whatever the host's mask, so one that was only sent has to wait.
+ */
+static bool meets_fault_guard(int sig, siginfo_t *info, ucontext_t *context)
+{
+	if (!(SIGNAL_BIT(sig) & FAULT_SIGNALS))
+		return false;
+	if (info->si_code > 0)
+		fault_guard_escape();
+	if (info->si_code > 0 || !fault_guard_is_open())
+		return false;
+	masks_defer(sig, info, context);
+	return true;
+}
+
 static void dispatch(int sig, siginfo_t *info, void *context)
 {
 	const struct signal_sampler *sampler = signals_sampler_of(info);
@@ -375,7 +389,7 @@ static void dispatch(int sig, siginfo_t *info, void *context)
 	if (sampler)
 		take_sample(sampler, info, context);
 	else if (SIGNAL_BIT(sig) & signals_reserved())
-		snapshots_request();
-	else if (!guard_catches(sig, info, context))
+		callbacks->dump_requested();
+	else if (!meets_fault_guard(sig, info, context))
 		act_as_host(sig, info, context);
 }

@@ -8,9 +8,6 @@
 
 #include "lib/base/sys.h"
 
-/* The kernel does not let these be blocked or ignored when an instruction causes them. */
-#define FAULT_SIGNALS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGILL))
-
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
 /* A source of samples that arrive as signals. */
@@ -29,7 +26,15 @@ extern HIDDEN const struct signal_sampler *signals_sampler, *signals_trap_sample
 /* The sampler that this signal is for, or NULL if it is the host's. */
 const struct signal_sampler *signals_sampler_of(const siginfo_t *info);
 
-void signals_start(void);
+/* What the library's handler calls, in the layers above this one. */
+struct signal_callbacks {
+	void (*die)(int sig, siginfo_t *info, ucontext_t *context); /* the signal is to end the process */
+	void (*may_die)(const char *end); /* the process may end without passing any hook */
+	void (*dump_requested)(void);     /* the signal of --dump-signal has come */
+};
+
+/* Installs the handler. `callbacks` is kept. */
+void signals_start(const struct signal_callbacks *callbacks);
 void signals_after_fork(void);
 
 /* For a thread that ends, has stopped its samples and has blocked all signals; `mask` is that from before. A

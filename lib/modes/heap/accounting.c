@@ -4,6 +4,7 @@
 #include "lib/modes/heap/records.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
+#include "lib/record/helper_thread.h"
 #include "lib/record/threads.h"
 
 #include <malloc.h>
@@ -177,7 +178,7 @@ static void put_back(struct heap_recorder *self)
 
 static NOINLINE void record_slowly(void *block, size_t size, struct position caller)
 {
-	struct heap_recorder *self = heap_thread.overlooked ? NULL : find_recorder(true);
+	struct heap_recorder *self = helper_thread_is_being_made ? NULL : find_recorder(true);
 
 	if (!self)
 		return;
@@ -195,7 +196,7 @@ void *heap_record_allocation(void *block, size_t size, uintptr_t pc, uintptr_t s
 {
 	struct heap_recorder *self = heap_thread.recorder;
 
-	if (likely(self && !heap_thread.overlooked && process.options.heap_size == HEAP_SIZE_REQUESTED))
+	if (likely(self && !helper_thread_is_being_made && process.options.heap_size == HEAP_SIZE_REQUESTED))
 		record_with(self, block, size, (struct position){ pc, sp, fp });
 	else
 		record_slowly(block, size, (struct position){ pc, sp, fp });
@@ -271,9 +272,4 @@ void heap_realloc_end(const void *block, struct pending_realloc pending, bool fr
 	}
 	if (self)
 		put_back(self);
-}
-
-void heap_overlook(bool overlooked)
-{
-	heap_thread.overlooked = overlooked;
 }

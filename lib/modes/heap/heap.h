@@ -21,7 +21,6 @@ struct heap_recorder {
 struct heap_thread {
 	struct heap_recorder *recorder; /* null when the thread has none of its own */
 	uint32_t serial;                /* of the latest recorded allocation */
-	bool overlooked;
 	size_t new_size; /* 1 + the request of an operator new whose own allocation is yet to come */
 	const void *deleted;
 	uint64_t distance, random; /* to the next sample point */
@@ -97,8 +96,5 @@ void heap_realloc_end(const void *block, struct pending_realloc pending, bool fr
 
 /* The heap profiler's prepare_hooks(), in malloc_hooks.c. */
 void heap_malloc_prepare(bool is_wanted);
-
-/* What the calling thread allocates meanwhile is the library's own. */
-void heap_overlook(bool overlooked);
 
 #endif

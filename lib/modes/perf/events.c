@@ -198,9 +198,10 @@ static void take_trap(const siginfo_t *info, const ucontext_t *context)
 		       event_ring_next(&recorder->streams[i].ring, buffer, sizeof(buffer), &sample)) {
 			uint64_t amount = take_reading(recorder, i, sample.reading);
 			enum labels_state state = state_of(&sample);
-			uint32_t record = altstack_is_ours(threads_self, sample.at.sp) ? recorder->overhead
-					  : is_late                                    ? recorder->unsampled
-										       : here[state];
+			uint32_t record = altstack_is_ours(threads_self->signal_stack, sample.at.sp)
+						  ? recorder->overhead
+					  : is_late ? recorder->unsampled
+						    : here[state];
 
 			if (amount && !record)
 				record = here[state] =
@@ -218,7 +219,7 @@ static uint32_t walk_copy(const struct events_recorder *recorder, const struct e
 
 	if (!sample->stack)
 		return recorder->unsampled;
-	if (altstack_is_ours(thread, sample->at.sp))
+	if (altstack_is_ours(thread->signal_stack, sample->at.sp))
 		return recorder->overhead;
 
 	struct walk *walk = sampling_walk(sampled, thread->labels, state_of(sample));
@@ -584,7 +585,6 @@ struct profiler events_profiler = {
 	.records = &records,
 	.recorder_bytes = sizeof(struct events_recorder),
 	.start = start,
-	.activate = sampler_thread_start,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
 	.settle = settle,

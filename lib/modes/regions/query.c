@@ -2,13 +2,13 @@
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/common/region_table.h"
-#include "lib/dump/dump.h"
 #include "lib/ipp.h"
 #include "lib/modes/regions/interface.h"
 #include "lib/modes/regions/state.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
+#include "lib/record/dump_lock.h"
 #include "lib/unwind/named_sites.h"
 
 #include <limits.h>
@@ -90,7 +90,7 @@ static void answer(struct question *question, struct copy copy)
 	pages_unmap(copy.nodes, copy.capacity * sizeof(*copy.nodes));
 }
 
-static void ask_in_turn(void *question)
+static void ask_locked(void *question)
 {
 	recorder_freeze();
 	regions_profiler.settle(false);
@@ -104,7 +104,7 @@ static void ask_in_turn(void *question)
 static void ask(struct question *question)
 {
 	if (regions_profiler.is_on && !process_in_vfork_child())
-		dump_in_turn(ask_in_turn, question);
+		dump_lock_run(ask_locked, question);
 }
 
 int regions_find(const char *name, struct ipp_region *region)

@@ -17,10 +17,4 @@ void sampler_thread_add(sampler_thread_duty *duty);
 /* For a duty: whether it may open files. If not, it would take a number in the host's table. */
 bool sampler_thread_has_own_files(void);
 
-/* Once the library is ready, and in the child of a fork once malloc() works. */
-void sampler_thread_start(void);
-
-/* When the host's last thread ends. */
-void sampler_thread_stop(void);
-
 #endif

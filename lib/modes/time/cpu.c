@@ -14,6 +14,7 @@
 #include "lib/modes/time/wall.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
+#include "lib/record/helper_thread.h"
 #include "lib/record/threads.h"
 #include "lib/signals/signals.h"
 
@@ -80,11 +81,6 @@ void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state)
 		waited += ticks;
 	else if (state != STATE_KERNEL || !wants_user_only())
 		times->cpu += ticks;
-}
-
-void cpu_overlook(uint64_t ns)
-{
-	rest.threads_ns += ns;
 }
 
 /* No sample says in which mode these ticks were spent, so -pu takes the share that the thread has had. */
@@ -255,7 +251,7 @@ static uint64_t begin_process(void)
 		nobody ? make_unsampled(threads_recorder(nobody, &cpu_profiler), &(struct thread_origin){ 0 })
 		       : 0;
 	rest.process_ns = process.cpu_before_ns;
-	rest.threads_ns = 0;
+	rest.threads_ns = helper_threads_cpu_ns = 0;
 	rest.balance_ns = rest.recorded_ns = 0;
 	thread_serial = 0;
 	return thread_ns > own_ns ? thread_ns - own_ns : 0;
@@ -332,13 +328,13 @@ static void settle(bool wholly)
 			settle_thread(cpu, wholly);
 	}
 	int64_t passed = (int64_t)(now - rest.process_ns);
-	int64_t unknown = passed - (int64_t)atomic_exchange(&rest.threads_ns, 0);
+	uint64_t known = atomic_exchange(&rest.threads_ns, 0) + atomic_exchange(&helper_threads_cpu_ns, 0);
 
 	rest.process_ns = now;
 	if (recorder_is_paused())
 		return;
 	rest.recorded_ns += passed;
-	rest.balance_ns += unknown;
+	rest.balance_ns += passed - (int64_t)known;
 	if (rest.balance_ns >= (int64_t)period) {
 		cpu_charge(rest.record, (uint64_t)rest.balance_ns / period, STATE_NONE);
 		rest.balance_ns %= (int64_t)period;

@@ -11,7 +11,4 @@ uint32_t cpu_record(struct sampling_recorder *sampled, struct path *path);
 /* Any thread may call. Ticks for record 0 count as lost. */
 void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state);
 
-/* A thread of the library's own has used this much more CPU time, which is not the program's. */
-void cpu_overlook(uint64_t ns);
-
 #endif

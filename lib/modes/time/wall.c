@@ -407,7 +407,6 @@ static bool start(void)
 struct profiler wall_profiler = {
 	.recorder_bytes = sizeof(struct wall_recorder),
 	.start = start,
-	.activate = sampler_thread_start,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
 	.settle = settle,
