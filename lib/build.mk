@@ -33,7 +33,7 @@ $(B)/obj/lib/modes/calls/arc_hooks_aarch64.o: PART_FLAGS += -mgeneral-regs-only
 
 # `now`: lazy binding would enter the loader from a signal handler. `initfirst`: see lifecycle/start.c.
 LIB_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,-z,initfirst,-z,nodelete,-z,separate-code \
-	-Wl,-Bsymbolic-functions,--as-needed,-soname,libipp.so -static-libgcc -pthread
+	-Wl,-Bsymbolic-functions,--as-needed,-soname,libipp.so,--version-script=lib/libipp.map -static-libgcc -pthread
 
 $(B)/lib/libipp.so: $(LIB_OBJECTS)
 	@mkdir -p $(@D)
