@@ -1,8 +1,8 @@
 /* main.c - ipp-analyse: the only part that prints messages and picks the exit status. */
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyse/base/file.h"
 #include "analyse/base/libiberty.h"
 #include "analyse/base/progress.h"
 #include "analyse/cli/options.h"
@@ -42,7 +42,7 @@ static bool notes_were_shown(const struct request *request)
 
 	return request->format->output == OUTPUT_TEXT_WITH_NOTES && !request->options.igprof &&
 	       !request->output && fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
-	       out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+	       file_is_same(&out, &err);
 }
 
 static int analyse(const struct command_line *command, struct error *err)

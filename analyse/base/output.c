@@ -6,9 +6,9 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyse/base/file.h"
 #include "analyse/base/libiberty.h"
 #include "analyse/base/strings.h"
 
@@ -66,7 +66,7 @@ static bool is_standard_output(const struct stat *file)
 {
 	struct stat ours;
 
-	return fstat(STDOUT_FILENO, &ours) == 0 && ours.st_dev == file->st_dev && ours.st_ino == file->st_ino;
+	return fstat(STDOUT_FILENO, &ours) == 0 && file_is_same(&ours, file);
 }
 
 int output_open(struct output *out, const char *path, struct error *err)

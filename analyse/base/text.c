@@ -61,35 +61,19 @@ size_t text_decode(const char *text, uint32_t *character)
 	return length;
 }
 
-char *text_repair(const char *text)
-{
-	const char *at = text;
-	uint32_t character;
-	size_t length;
-
-	while (*at && (length = text_decode(at, &character)))
-		at += length;
-	if (!*at)
-		return NULL;
-
-	char *copy = allocate(strlen(text) + 1, strlen("\\xNN")), *end = copy;
-	for (at = text; *at; at += length ? length : 1) {
-		length = text_decode(at, &character);
-		end = length ? mempcpy(end, at, length) : end + sprintf(end, "\\x%02x", character);
-	}
-	return copy;
-}
-
-char *text_printable(const char *text)
+/* Returns a copy, for free(), in which each byte is spelled \xNN unless it is part of a UTF-8 character. With
+ * `only_printable`, that character must be printable too. */
+static char *escape(const char *text, bool only_printable)
 {
 	char *copy = allocate(strlen(text) + 1, strlen("\\xNN")), *end = copy;
 
 	while (*text) {
 		uint32_t character;
 		size_t length = text_decode(text, &character);
+		bool is_printable = !text_is_control(character) && (character < 0x80 || character > 0x9f) &&
+				    character != 0xfffe && character != 0xffff;
 
-		if (length && !text_is_control(character) && (character < 0x80 || character > 0x9f) &&
-		    character != 0xfffe && character != 0xffff) {
+		if (length && (is_printable || !only_printable)) {
 			end = mempcpy(end, text, length);
 			text += length;
 		} else {
@@ -97,6 +81,30 @@ char *text_printable(const char *text)
 		}
 	}
 	return copy;
+}
+
+char *text_repair(const char *text)
+{
+	uint32_t character;
+
+	for (size_t at = 0, length; text[at]; at += length)
+		if (!(length = text_decode(text + at, &character)))
+			return escape(text, false);
+	return NULL;
+}
+
+const char *text_valid(const char *text, struct strings *strings)
+{
+	char *repaired = text ? text_repair(text) : NULL;
+
+	text = repaired ? strings_intern(strings, repaired) : text;
+	free(repaired);
+	return text;
+}
+
+char *text_printable(const char *text)
+{
+	return escape(text, true);
 }
 
 size_t text_width(const char *text)
@@ -132,4 +140,14 @@ void text_put_json(const char *text, FILE *out)
 	}
 	fputc('"', out);
 	free(repaired);
+}
+
+void text_put_json_list(const char *const *texts, uint32_t count, FILE *out)
+{
+	fputc('[', out);
+	for (uint32_t i = 0; i < count; i++) {
+		fputs(i ? ",\n" : "\n", out);
+		text_put_json(texts[i], out);
+	}
+	fputc(']', out);
 }

@@ -2,38 +2,35 @@
 
 #include <elf.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "analyse/base/file.h"
 
 #include "analyse/read/dump/dump.h"
 
-static bool is_file(const char *path, const struct stat *file)
+static bool are_one_file(const char *a, const char *b)
 {
-	struct stat other;
+	struct stat first, second;
 
-	return path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
-	       other.st_ino == file->st_ino;
+	return a && stat(a, &first) == 0 && stat(b, &second) == 0 && file_is_same(&first, &second);
 }
 
 static int check_old_file(const struct request *request, struct error *err)
 {
 	const char *path = request->output;
-	struct stat file;
+	FILE *stream = file_open_regular(path);
 	char magic[SELFMAG];
-	FILE *stream = path && strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISREG(file.st_mode)
-			       ? fopen(path, "re")
-			       : NULL;
 
 	if (!stream)
 		return 0;
 	bool is_program = fread(magic, SELFMAG, 1, stream) == 1 && !memcmp(magic, ELFMAG, SELFMAG);
 	enum dump_kind kind = fseek(stream, 0, SEEK_SET) == 0 ? dump_recognise(stream) : DUMP_NONE;
-	bool is_input = is_file(request->baseline, &file);
+	bool is_input = are_one_file(request->baseline, path);
 	fclose(stream);
 	for (uint32_t i = 0; i < request->inputs.count; i++)
-		is_input |=
-			is_file(request->inputs.items[i], &file) ||
-			(request->inputs.items[i][0] == '@' && is_file(request->inputs.items[i] + 1, &file));
+		is_input |= are_one_file(request->inputs.items[i], path) ||
+			    (request->inputs.items[i][0] == '@' &&
+			     are_one_file(request->inputs.items[i] + 1, path));
 
 	if (request->format->output == OUTPUT_DUMP && !is_program)
 		return kind == DUMP_RECORDED && !is_input

@@ -26,10 +26,10 @@ static void name_culprits(const struct view *view, const struct graph *graph, st
 		bool is_noise = noise_judge(view, row->self) == CHANGE_NOISE;
 
 		if (!i || !is_noise)
-			error_set(err, "%s%s %s %s%s", err->message, i ? ";" : ". Most of all:",
-				  name_shorten(row->function->name, NAME_WIDTH, view->strings),
-				  style_change(view, cost_change(row->self).value).text,
-				  is_noise ? " (within noise)" : "");
+			error_append(err, "%s %s %s%s", i ? ";" : ". Most of all:",
+				     name_shorten(row->function->name, NAME_WIDTH, view->strings),
+				     style_change(view, cost_change(row->self).value).text,
+				     is_noise ? " (within noise)" : "");
 	}
 	array_free(&grown);
 }
@@ -58,8 +58,8 @@ static int judge(const struct view *view, const struct graph *graph, double perc
 		  style_value(view, total[SIDE_BASELINE].value).text,
 		  style_value(view, total[SIDE_RUN].value).text);
 	if (before > 0)
-		error_set(err, "%sby %.1f%%, ", err->message, 100 * growth / before);
-	error_set(err, "%swhich is above %g%%", err->message, percent);
+		error_append(err, "by %.1f%%, ", 100 * growth / before);
+	error_append(err, "which is above %g%%", percent);
 	name_culprits(view, graph, err);
 	return 1;
 }

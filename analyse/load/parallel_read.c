@@ -1,11 +1,9 @@
 #include "analyse/load/parallel_read.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
-#include <sys/stat.h>
 
+#include "analyse/base/file.h"
 #include "analyse/base/progress.h"
 #include "analyse/model/absorb.h"
 #include "analyse/read/input.h"
@@ -30,12 +28,12 @@ struct worker {
 static int read_input(struct profile *profile, const char *path, const struct read_options *options,
 		      struct error *err)
 {
-	FILE *stream = !strcmp(path, "-") ? stdin : fopen(path, "re");
+	FILE *stream = file_open_input(path, err);
 	const char *name = stream == stdin ? "standard input" : path;
 	struct stat file = { 0 };
 
 	if (!stream)
-		return error_set(err, "%s: cannot open: %s", path, strerror(errno));
+		return -1;
 	progress_step("reading", name);
 	if (fstat(fileno(stream), &file) == 0 && S_ISREG(file.st_mode) && file.st_mtime > 0 &&
 	    file.st_mtime < INT64_MAX / 1000000000) {
@@ -45,8 +43,7 @@ static int read_input(struct profile *profile, const char *path, const struct re
 			profile->oldest_input_ns = written_ns;
 	}
 	int rc = input_read(profile, stream, name, options, err);
-	if (stream != stdin)
-		fclose(stream);
+	file_close(stream);
 	return rc;
 }
 

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "analyse/base/file.h"
 #include "analyse/base/lines.h"
 #include "analyse/base/progress.h"
 #include "analyse/read/dump/dump.h"
@@ -40,7 +40,7 @@ static enum entry_kind judge_entry(const struct expansion *e, const char *path)
 	fclose(stream);
 	if (kind == DUMP_RECORDED)
 		return ENTRY_RECORDED;
-	if (file.st_dev == e->output.st_dev && file.st_ino == e->output.st_ino)
+	if (file_is_same(&file, &e->output))
 		return ENTRY_OTHER;
 	return kind == DUMP_MERGED ? ENTRY_MERGED : unknown;
 }
@@ -145,8 +145,7 @@ static int add_list(const struct expansion *e, const char *list)
 	else if (e->paths->count == known)
 		rc = error_set(e->err, "%s: lists no input", list);
 	lines_close(&lines);
-	if (stream != stdin)
-		fclose(stream);
+	file_close(stream);
 	return rc;
 }
 

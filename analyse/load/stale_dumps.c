@@ -3,6 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/base/file.h"
+#include "analyse/base/progress.h"
+#include "analyse/read/dump/dump.h"
+
 /* The dumps of one -o: those of one rank or, for ABSENT, of all. */
 struct family {
 	const char *stem;
@@ -48,18 +52,20 @@ static bool is_of_job(const struct process *process)
 	return process->run && process->mpi_rank != ABSENT;
 }
 
-bool *stale_dumps_find(const char *const *paths, const struct process *processes, uint32_t count,
-		       struct strings *strings)
+/* Marks the dumps that an earlier job with the same -o has left. A job replaces only the files whose names it
+ * uses again, so those of child processes, of later snapshots and of higher ranks survive. */
+static void mark_earlier_jobs(struct profile *profile, const struct paths *list,
+			      const struct process *processes, bool *needless)
 {
 	enum { OF_RANK, OF_JOB, SCOPES };
 	TABLE(struct family) families = { 0 };
-	uint32_t(*indices)[SCOPES] = allocate(count, sizeof(*indices));
-	bool *is_stale = allocate(count, sizeof(*is_stale));
+	uint32_t(*indices)[SCOPES] = allocate(list->count, sizeof(*indices));
+	uint32_t left_out = 0, example = 0;
 
-	for (uint32_t i = 0; i < count; i++) {
+	for (uint32_t i = 0; i < list->count; i++) {
 		if (!is_of_job(&processes[i]))
 			continue;
-		struct family own = family_of(paths[i], &processes[i], strings);
+		struct family own = family_of(list->items[i], &processes[i], profile->strings);
 		for (unsigned scope = 0; scope < SCOPES; scope++) {
 			own.rank = scope == OF_RANK ? own.rank : ABSENT;
 			indices[i][scope] = table_intern(&families, &own, offsetof(struct family, latest));
@@ -69,18 +75,95 @@ bool *stale_dumps_find(const char *const *paths, const struct process *processes
 				family->latest = &processes[i];
 		}
 	}
-	for (uint32_t i = 0; families.count && i < count; i++) {
+	for (uint32_t i = 0; families.count && i < list->count; i++) {
 		const struct process *process = &processes[i];
 		const struct family *rank = &families.items[indices[i][OF_RANK]];
 		const struct family *job = &families.items[indices[i][OF_JOB]];
 		bool sizes_differ = process->mpi_size > 0 && job->latest->mpi_size > 0 &&
 				    process->mpi_size != job->latest->mpi_size;
 
-		is_stale[i] = is_of_job(process) && job->is_named &&
-			      (is_before(process, rank->latest) ||
-			       (sizes_differ && is_before(process, job->latest)));
+		bool is_stale = is_of_job(process) && job->is_named &&
+				(is_before(process, rank->latest) ||
+				 (sizes_differ && is_before(process, job->latest)));
+
+		if (is_stale && !needless[i] && !left_out++)
+			example = i;
+		needless[i] |= is_stale;
 	}
+	if (left_out)
+		profile_warn_locally(
+			profile, "%s%s left out: from an earlier job with the same -o.", list->items[example],
+			left_out > 1 ? strings_format(profile->strings, " and %u more are", left_out - 1)
+				     : " is");
 	table_free(&families);
 	free(indices);
-	return is_stale;
+}
+
+/* Marks each snapshot of which a later dump of the same process is there, since that one includes it. */
+static void mark_superseded(struct profile *profile, const struct paths *list,
+			    const struct process *processes, bool *needless)
+{
+	struct latest {
+		const char *run, *host;
+		int64_t pid, start_ns;
+		uint64_t snapshot; /* the last dump has none, and ABSENT becomes the greatest */
+		uint32_t input;
+	} *inputs = allocate(list->count, sizeof(*inputs));
+	TABLE(struct latest) latest = { 0 };
+	uint32_t left_out = 0, example = 0, instead = 0;
+
+	for (uint32_t i = 0; i < list->count; i++) {
+		const struct process *p = &processes[i];
+
+		if (needless[i])
+			continue;
+		inputs[i] = (struct latest){ p->run, p->host, p->pid, p->start_ns, (uint64_t)p->snapshot, i };
+		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct latest, snapshot));
+		if (inputs[i].snapshot > latest.items[index].snapshot)
+			latest.items[index] = inputs[i];
+	}
+	for (uint32_t i = 0; i < list->count; i++) {
+		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct latest, snapshot));
+		bool is_superseded = inputs[i].snapshot < latest.items[index].snapshot;
+
+		needless[i] |= is_superseded;
+		if (is_superseded && !left_out++) {
+			example = i;
+			instead = latest.items[index].input;
+		}
+	}
+	if (left_out)
+		profile_warn(profile,
+			     "Snapshots of one process overlap, so only its latest is used: "
+			     "%s, and not %s%s.",
+			     list->items[instead], list->items[example],
+			     left_out > 1 ? strings_format(profile->strings,
+							   "; %u inputs are left out in all", left_out)
+					  : "");
+	table_free(&latest);
+	free(inputs);
+}
+
+void stale_dumps_leave_out(struct profile *profile, struct paths *list, const struct rank_set *wanted)
+{
+	uint32_t count = list->count;
+	struct process *processes = allocate(count, sizeof(*processes)); /* all zeroes where unknown */
+	bool *needless = allocate(count, sizeof(*needless));
+
+	for (uint32_t i = 0; count > 1 && i < count; i++) {
+		FILE *stream = file_open_regular(list->items[i]);
+
+		progress_update(i, count);
+		if (stream && dump_peek(stream, profile->strings, &processes[i]))
+			needless[i] = wanted && !rank_set_has(wanted, processes[i].mpi_rank);
+		file_close(stream);
+	}
+	mark_earlier_jobs(profile, list, processes, needless);
+	mark_superseded(profile, list, processes, needless);
+	list->count = 0;
+	for (uint32_t i = 0; i < count; i++)
+		if (!needless[i])
+			list->items[list->count++] = list->items[i];
+	free(processes);
+	free(needless);
 }

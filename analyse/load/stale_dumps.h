@@ -1,14 +1,14 @@
-/* stale_dumps.h - finds the dumps that an earlier job with the same -o has left among a later one's.
- * A job replaces only the files whose names it uses again, which those of children, of later snapshots and of
- * higher ranks are not. */
+/* stale_dumps.h - decides from the start of each dump which inputs need not be read. */
 #ifndef ANALYSE_LOAD_STALE_DUMPS_H
 #define ANALYSE_LOAD_STALE_DUMPS_H
 
-#include "analyse/base/strings.h"
-#include "analyse/model/records.h"
+#include "analyse/load/paths.h"
+#include "analyse/model/profile.h"
 
-/* Returns, for free(), whether each input is such a dump. A process whose run is NULL is unknown. */
-bool *stale_dumps_find(const char *const *paths, const struct process *processes, uint32_t count,
-		       struct strings *strings);
+/* Removes from the list the dumps of ranks that are not `wanted`, which is NULL for all. With a warning in
+ * the profile, it also removes the dumps of an earlier job, and snapshots that a later dump repeats. A pipe
+ * can be read only once, so it stays in the list; profile_process() refuses it later if it overlaps another
+ * dump. */
+void stale_dumps_leave_out(struct profile *profile, struct paths *list, const struct rank_set *wanted);
 
 #endif

@@ -37,7 +37,7 @@ const char *report_unit(const struct counter *counter)
 	return string_starts(counter->name, "FD_") ? " descriptors" : words[counter->unit];
 }
 
-bool report_notes(const struct report *report, FILE *out)
+void report_notes(const struct report *report, const char *after, FILE *out)
 {
 	uint32_t count = report->options->igprof ? 0 : report->notes->sentences.count;
 
@@ -46,5 +46,5 @@ bool report_notes(const struct report *report, FILE *out)
 		text_put(report->notes->sentences.items[i], out);
 		fputc('\n', out);
 	}
-	return count > 0;
+	fputs(count ? after : "", out);
 }

@@ -49,7 +49,7 @@ struct number_text report_tick_text(const struct counter *counter);
 struct number_text report_value(const struct report *report, int64_t value);
 const char *report_unit(const struct counter *counter);
 
-/* Writes a "Note:" line for each note, unless --igprof is given, and returns whether it wrote any. */
-bool report_notes(const struct report *report, FILE *out);
+/* Writes a "Note:" line for each note, unless --igprof is given. If it wrote any, it then writes `after`. */
+void report_notes(const struct report *report, const char *after, FILE *out);
 
 #endif

@@ -1,13 +1,8 @@
 #include "analyse/report/style.h"
 
 #include <math.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "analyse/base/names.h"
-
-enum { DEFAULT_WIDTH = 120, LEAST_NAME_WIDTH = 20 };
 
 struct number_text style_amount(enum unit unit, double amount)
 {
@@ -65,12 +60,11 @@ const char *style_cost(const struct report *report, const struct cost sides[SIDE
 {
 	const struct view *view = report->view;
 	const char *novelty = view->has_baseline ? change_novelty(sides) : "";
-	bool is_noise = view->has_baseline && noise_judge(view, sides) == CHANGE_NOISE;
 
 	return strings_format(view->strings, "%s (%s%s%s%s)",
 			      style_change(view, cost_change(sides).value).text,
 			      style_percent(report, sides, total).text, *novelty ? ", " : "", novelty,
-			      is_noise ? ", within noise" : "");
+			      style_is_noise(view, sides) ? ", within noise" : "");
 }
 
 const char *style_heading(const struct report *report, const struct cost total[SIDES])
@@ -101,44 +95,4 @@ const char *style_programs(const struct profile *profile)
 const char *style_name(const struct report *report, const char *name, size_t width)
 {
 	return name_shorten(name, report->options->full_names ? 0 : width, report->profile->strings);
-}
-
-struct screen screen_of(FILE *out)
-{
-	const char *columns = getenv("COLUMNS"), *no_colour = getenv("NO_COLOR");
-	long asked = columns ? strtol(columns, NULL, 10) : 0;
-	struct screen screen = { out, DEFAULT_WIDTH, false };
-	struct winsize size;
-
-	if (asked > 0)
-		screen.width = (size_t)asked;
-	else if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col)
-		screen.width = size.ws_col;
-	screen.has_colour =
-		isatty(fileno(out)) && !(no_colour && *no_colour) && string_compare(getenv("TERM"), "dumb");
-	return screen;
-}
-
-void screen_colour(const struct screen *screen, enum colour colour)
-{
-	static const int codes[] = {
-		[COLOUR_BOLD] = 1, [COLOUR_DIM] = 2, [COLOUR_RED] = 31, [COLOUR_BLUE] = 94
-	};
-
-	if (screen->has_colour)
-		fprintf(screen->out, "\033[%dm", codes[colour]);
-}
-
-size_t screen_room(const struct screen *screen, size_t used)
-{
-	return screen->width > used + LEAST_NAME_WIDTH ? screen->width - used : LEAST_NAME_WIDTH;
-}
-
-enum colour style_change_colour(const struct view *view, const struct cost sides[SIDES])
-{
-	static const enum colour colours[] = {
-		[CHANGE_NOISE] = COLOUR_DIM, [CHANGE_UP] = COLOUR_RED, [CHANGE_DOWN] = COLOUR_BLUE
-	};
-
-	return view->has_baseline ? colours[noise_judge(view, sides)] : COLOUR_PLAIN;
 }

@@ -13,6 +13,12 @@ struct number_text style_amount(enum unit unit, double amount);
 struct number_text style_value(const struct view *view, int64_t value);
 struct number_text style_change(const struct view *view, int64_t value);
 
+/* Whether the view has a baseline, and the change from it may be due to sampling alone. */
+static inline bool style_is_noise(const struct view *view, const struct cost sides[SIDES])
+{
+	return view->has_baseline && noise_judge(view, sides) == CHANGE_NOISE;
+}
+
 /* The change as a percentage of the run's total or, under --diff-mode, of its own baseline. */
 struct number_text style_percent(const struct report *report, const struct cost sides[SIDES], int64_t total);
 
@@ -27,22 +33,5 @@ const char *style_programs(const struct profile *profile);
 
 /* The name in `width` characters, unless full names are asked for. Interned and printable. */
 const char *style_name(const struct report *report, const char *name, size_t width);
-
-enum colour { COLOUR_PLAIN, COLOUR_BOLD, COLOUR_DIM, COLOUR_RED, COLOUR_BLUE };
-
-struct screen {
-	FILE *out;
-	size_t width; /* $COLUMNS, the terminal's, or else 120 */
-	bool has_colour;
-};
-
-struct screen screen_of(FILE *out);
-void screen_colour(const struct screen *screen, enum colour colour);
-
-/* What is left of a line after `used` characters, but enough for a name. */
-size_t screen_room(const struct screen *screen, size_t used);
-
-/* Red for growth, blue for a fall and dim for noise; plain without a baseline. */
-enum colour style_change_colour(const struct view *view, const struct cost sides[SIDES]);
 
 #endif

@@ -132,13 +132,10 @@ static int close_chrome(void *state, const struct notes *notes, struct error *er
 	int rc = 0;
 
 	if (notes) {
-		fprintf(out, "\n],\"otherData\":{\"origin-ns\":\"%" PRIu64 "\",\"notes\":[",
-			chrome->origin_ns);
-		for (uint32_t i = 0; i < notes->sentences.count; i++) {
-			fputs(i ? ",\n" : "\n", out);
-			text_put_json(notes->sentences.items[i], out);
-		}
-		fputs("]}}\n", out);
+		fprintf(out,
+			"\n],\"otherData\":{\"origin-ns\":\"%" PRIu64 "\",\"notes\":", chrome->origin_ns);
+		text_put_json_list(notes->sentences.items, notes->sentences.count, out);
+		fputs("}}\n", out);
 		rc = output_commit(&chrome->out, err);
 	} else {
 		output_abandon(&chrome->out);

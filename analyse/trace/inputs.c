@@ -3,9 +3,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyse/base/file.h"
 #include "analyse/base/progress.h"
 #include "analyse/load/paths.h"
 #include "analyse/read/dump/dump.h"
@@ -40,16 +40,15 @@ int trace_input_load(struct trace_input *input, bool salvage, struct notes *note
 {
 	if (input->whole.bytes)
 		return 0;
-	FILE *stream = strcmp(input->path, "-") ? fopen(input->path, "re") : stdin;
+	FILE *stream = file_open_input(input->path, err);
 
 	if (!stream)
-		return error_set(err, "%s: cannot open: %s", input->path, strerror(errno));
+		return -1;
 	if (stream == stdin)
 		input->path = "standard input";
 	progress_step("reading", input->path);
 	int rc = trace_read(&input->whole, stream, input->path, salvage, notes, err);
-	if (stream != stdin)
-		fclose(stream);
+	file_close(stream);
 	return rc;
 }
 
@@ -66,10 +65,10 @@ static int add_stream(struct search *search, const char *path, struct error *err
 /* Returns 1 for a trace, 0 for any other file, or -1. */
 static int peek(struct trace_input *input, struct strings *strings, struct error *err)
 {
-	FILE *stream = fopen(input->path, "re");
+	FILE *stream = file_open_input(input->path, err);
 
 	if (!stream)
-		return error_set(err, "%s: cannot open: %s", input->path, strerror(errno));
+		return -1;
 	enum trace_peek found = trace_peek(&input->process, stream, input->path, strings, err);
 	fclose(stream);
 	return found == PEEK_DAMAGED ? -1 : found == PEEK_TRACE;
@@ -82,8 +81,7 @@ static int add_beside_dump(struct search *search, const char *path, struct error
 	struct process process;
 	bool is_dump = stream && dump_peek(stream, strings, &process);
 
-	if (stream)
-		fclose(stream);
+	file_close(stream);
 	if (is_dump && !is_chosen(search->request, process.mpi_rank))
 		return 0;
 	if (!is_dump)

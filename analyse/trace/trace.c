@@ -1,8 +1,8 @@
 /* trace.c - --trace: turns the logs of ipp --trace into what trace viewers read, with notes on their gaps. */
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "analyse/base/file.h"
 #include "analyse/trace/inputs.h"
 #include "analyse/trace/writer.h"
 
@@ -160,13 +160,11 @@ static int write_tracks(const struct trace_writer *writer, struct trace_inputs *
 /* In `-o *.trace` the shell makes the first trace the output. */
 static int check_output(const char *path, struct strings *strings, struct error *err)
 {
-	struct stat file;
-	FILE *stream = path && stat(path, &file) == 0 && S_ISREG(file.st_mode) ? fopen(path, "re") : NULL;
+	FILE *stream = file_open_regular(path);
 	bool is_trace =
 		stream && trace_peek(&(struct trace_process){ 0 }, stream, path, strings, err) != PEEK_OTHER;
 
-	if (stream)
-		fclose(stream);
+	file_close(stream);
 	return is_trace ? error_set(err, "%s: is a recorded trace, and will not be replaced", path) : 0;
 }
 

@@ -57,12 +57,7 @@ static struct cell real(double value)
 
 static struct cell text(struct filler *f, const char *value)
 {
-	char *repaired = value ? text_repair(value) : NULL;
-
-	if (repaired)
-		value = strings_intern(f->strings, repaired);
-	free(repaired);
-	return (struct cell){ value ? CELL_TEXT : CELL_NULL, .text = value };
+	return (struct cell){ value ? CELL_TEXT : CELL_NULL, .text = text_valid(value, f->strings) };
 }
 
 /* Ids count from 1. */

@@ -5,31 +5,32 @@
 #include "analyse/base/progress.h"
 #include "analyse/driver/format.h"
 
-/* The format has no escapes, so a semicolon in a name becomes a colon, as in its makers' own tools. */
-static const char *folded_name(const struct view *view, const char *name)
+/* Returns the name, for free(), with control bytes spelled as text_put() does. The format has no escapes, so
+ * a semicolon becomes a colon, as it does in the scripts that come with flamegraph.pl. */
+static char *folded_name(const char *name)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *copy = open_memstream(&text, &size);
+	char *copy = allocate(strlen(name) + 1, strlen("\\xNN"));
 
-	if (!copy)
-		return NULL;
-	text_put(name, copy);
-	bool failed = fclose(copy) != 0;
-	for (char *at = text; !failed && (at = strchr(at, ';'));)
-		*at = ':';
-	name = failed ? NULL : strings_intern(view->strings, text);
-	free(text);
-	return name;
+	for (char *end = copy; *name; name++)
+		if (text_is_control((unsigned char)*name))
+			end += sprintf(end, "\\x%02x", (unsigned)*name);
+		else
+			*end++ = (char)(*name == ';' ? ':' : *name);
+	return copy;
 }
 
-static void put_stacks(const struct view *view, const char *const *names, FILE *out)
+static int folded_write(const struct report *report, struct output *out, struct error *err)
 {
+	const struct view *view = report->view;
 	uint32_t *order = tree_preorder(&view->tree, view_compare_names, view),
 		 *depths = tree_depths(&view->tree);
-	ARRAY(const char *) stack = { 0 };
+	char **names = allocate(view->functions.count, sizeof(*names));
+	ARRAY(const char *) stack = { 0 }; /* the names down to the current node, by depth */
 
-	for (uint32_t i = 0; i < view->tree.nodes.count && !ferror(out); i++) {
+	(void)err;
+	for (uint32_t i = 0; i < view->functions.count; i++)
+		names[i] = folded_name(view->functions.items[i].name);
+	for (uint32_t i = 0; i < view->tree.nodes.count && !ferror(out->stream); i++) {
 		uint32_t node = order[i], depth = depths[node];
 		int64_t value = view_self_value(view, node);
 
@@ -39,29 +40,18 @@ static void put_stacks(const struct view *view, const char *const *names, FILE *
 		if (!value)
 			continue;
 		for (uint32_t level = 1; level < depth; level++) {
-			fputs_unlocked(stack.items[level], out);
-			putc_unlocked(';', out);
+			fputs_unlocked(stack.items[level], out->stream);
+			putc_unlocked(';', out->stream);
 		}
-		fprintf(out, "%s %" PRId64 "\n", stack.items[depth], value);
+		fprintf(out->stream, "%s %" PRId64 "\n", stack.items[depth], value);
 	}
+	for (uint32_t i = 0; i < view->functions.count; i++)
+		free(names[i]);
+	free(names);
 	array_free(&stack);
 	free(order);
 	free(depths);
-}
-
-static int folded_write(const struct report *report, struct output *out, struct error *err)
-{
-	const struct view *view = report->view;
-	const char **names = allocate(view->functions.count, sizeof(*names));
-	int rc = 0;
-
-	for (uint32_t i = 0; rc == 0 && i < view->functions.count; i++)
-		if (!(names[i] = folded_name(view, view->functions.items[i].name)))
-			rc = error_set(err, "out of memory");
-	if (rc == 0)
-		put_stacks(view, names, out->stream);
-	free(names);
-	return rc;
+	return 0;
 }
 
 const struct format folded_format = {

@@ -6,12 +6,8 @@
 
 static void put_strings(const char *key, const char *const *texts, uint32_t count, FILE *out)
 {
-	fprintf(out, ",\n\"%s\": [", key);
-	for (uint32_t i = 0; i < count; i++) {
-		fputs(i ? ",\n" : "\n", out);
-		text_put_json(texts[i], out);
-	}
-	fputc(']', out);
+	fprintf(out, ",\n\"%s\": ", key);
+	text_put_json_list(texts, count, out);
 }
 
 static void put_rows(const struct graph *graph, FILE *out)

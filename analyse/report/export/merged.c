@@ -131,11 +131,8 @@ static void put_warnings(struct writer *w)
 		if (!w->profile->warnings.items[i].is_local)
 			*array_push(&texts) = w->profile->warnings.items[i].text;
 	sort(texts.items, texts.count, sizeof(*texts.items), compare_texts, NULL);
-	for (uint32_t i = 0; i < texts.count; i++) {
-		dump_begin_fact(&w->text, "warning");
-		dump_put_escaped(texts.items[i], w->text.out);
-		dump_end_fact(&w->text);
-	}
+	for (uint32_t i = 0; i < texts.count; i++)
+		dump_put_plain_fact(&w->text, "warning", texts.items[i]);
 	array_free(&texts);
 }
 
@@ -382,9 +379,7 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	array_extend(&w.text.written, 1);
 	fprintf(out, "P=(HEX ID=0 N=(merged) T=%s)\n",
 		report_tick_text(&profile->columns.items[ticks == NO_INDEX ? 0 : ticks].counter).text);
-	dump_begin_fact(&w.text, "format");
-	fprintf(out, "%d", DUMP_VERSION);
-	dump_end_fact(&w.text);
+	dump_put_plain_fact(&w.text, "format", strings_format(profile->strings, "%d", DUMP_VERSION));
 	dump_put_plain_fact(&w.text, "merged", "");
 	if (profile->has_imports)
 		dump_put_plain_fact(&w.text, "imported", profile->has_lineless_input ? "lineless" : "");

@@ -32,10 +32,9 @@ struct exporter {
 
 static uint64_t string_index(struct exporter *e, const char *text)
 {
-	char *repaired = text_repair(text ?: "");
+	struct strings *strings = e->report->profile->strings;
 
-	text = strings_intern(e->report->profile->strings, repaired ?: text ?: "");
-	free(repaired);
+	text = strings_intern(strings, text_valid(text ?: "", strings));
 	return table_intern(&e->strings, &text, sizeof(text));
 }
 

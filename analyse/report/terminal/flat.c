@@ -193,9 +193,9 @@ static void put_rows(struct table *table, const uint32_t *functions, uint32_t co
 		const struct graph_row *row = &table->graph->rows[functions[i]];
 
 		put_line(table, &lines[i + 1], widths,
-			 style_change_colour(table->report->view, table->report->options->sort == SORT_TOTAL
-									  ? row->total
-									  : row->self),
+			 screen_change_colour(table->report->view, table->report->options->sort == SORT_TOTAL
+									   ? row->total
+									   : row->self),
 			 screen);
 	}
 	free(lines);
@@ -244,7 +244,7 @@ static int flat_write(const struct report *report, struct output *out, struct er
 		return rank_list_write(report, out, err);
 	graph_build(&graph, report->view, false);
 	fprintf(out->stream, "%s\n", style_heading(report, graph.rows[0].total));
-	report_notes(report, out->stream);
+	report_notes(report, "", out->stream);
 	int rc = flat_put_table(report, &graph, report->options->limit, &screen, err);
 	graph_free(&graph);
 	return rc;

@@ -2,7 +2,7 @@
 #ifndef ANALYSE_REPORT_TERMINAL_FLAT_H
 #define ANALYSE_REPORT_TERMINAL_FLAT_H
 
-#include "analyse/report/style.h"
+#include "analyse/report/terminal/screen.h"
 
 /* Writes the table with at most `limit` rows, 0 being no limit, and says what that leaves out. */
 int flat_put_table(const struct report *report, const struct graph *graph, int64_t limit,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analyse/driver/format.h"
-#include "analyse/report/terminal/regions.h"
+#include "analyse/report/terminal/region_tree.h"
 #include "analyse/transform/member_costs.h"
 
 enum measure { SELF, TOTAL, MEASURES };

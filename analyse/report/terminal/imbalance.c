@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "analyse/driver/format.h"
-#include "analyse/report/style.h"
+#include "analyse/report/terminal/screen.h"
 #include "analyse/transform/spread.h"
 
 enum { DEFAULT_LIMIT = 20, AMOUNT_WIDTH = 9 };
@@ -34,11 +34,10 @@ static void put_titles(const struct sheet *sheet, const char *title)
 {
 	const char *member = key_names[sheet->over];
 
-	screen_colour(&sheet->screen, COLOUR_BOLD);
-	fprintf(sheet->screen.out, "\n%*s  %*s %*s %*s %*s %*s %*s %6s  %s", AMOUNT_WIDTH, "saving",
-		AMOUNT_WIDTH, "min", sheet->member_width, member, AMOUNT_WIDTH, "mean", AMOUNT_WIDTH, "max",
-		sheet->member_width, member, AMOUNT_WIDTH, "max-min", "of max", title);
-	screen_colour(&sheet->screen, COLOUR_PLAIN);
+	screen_print(&sheet->screen, COLOUR_BOLD, "\n%*s  %*s %*s %*s %*s %*s %*s %6s  %s", AMOUNT_WIDTH,
+		     "saving", AMOUNT_WIDTH, "min", sheet->member_width, member, AMOUNT_WIDTH, "mean",
+		     AMOUNT_WIDTH, "max", sheet->member_width, member, AMOUNT_WIDTH, "max-min", "of max",
+		     title);
 	fputc('\n', sheet->screen.out);
 }
 
@@ -63,8 +62,7 @@ static void put_spread(struct sheet *sheet, const struct spread *spread, const c
 			member_name(sheet, spread->max_member), AMOUNT_WIDTH, amount_text(sheet, range).text,
 			spread->max ? 100 * range / (double)spread->max : 0);
 
-	fprintf(sheet->screen.out, "%s\n",
-		style_name(sheet->report, name, screen_room(&sheet->screen, used > 0 ? (size_t)used : 0)));
+	screen_end_line(&sheet->screen, used, sheet->report, name);
 	sheet->has_noise |= is_noise;
 }
 
@@ -153,8 +151,7 @@ static void put_sheet(struct sheet *sheet)
 	for (uint32_t i = 0; i < sheet->per_member.members.count; i++)
 		if ((int)strlen(member_name(sheet, i)) > sheet->member_width)
 			sheet->member_width = (int)strlen(member_name(sheet, i));
-	if (report_notes(sheet->report, out))
-		fputc('\n', out);
+	report_notes(sheet->report, "\n", out);
 	fprintf(out, "%s over %u %s. The saving is max less mean: what perfect balance would gain.\n",
 		style_name(sheet->report, sheet->per_member.view.counter.name, 0),
 		sheet->per_member.members.count,

@@ -4,7 +4,7 @@
 #include "analyse/base/libiberty.h"
 #include "analyse/base/pattern.h"
 #include "analyse/driver/format.h"
-#include "analyse/report/style.h"
+#include "analyse/report/terminal/screen.h"
 #include "analyse/symbols/source_text.h"
 
 enum { CONTEXT_LINES = 5, LONGEST_QUIET_STRETCH = 40, TAB_WIDTH = 8 };
@@ -12,8 +12,7 @@ enum { CONTEXT_LINES = 5, LONGEST_QUIET_STRETCH = 40, TAB_WIDTH = 8 };
 struct listing {
 	const struct report *report;
 	struct screen screen;
-	struct graph functions, lines;
-	struct view line_view;
+	struct graph functions;
 	ARRAY(struct graph_row) costly_lines; /* by function, file and line */
 };
 
@@ -44,7 +43,7 @@ static struct number_text cost_cell(const struct view *view, const struct cost s
 	if (cost_change(sides).value)
 		snprintf(cell.text, sizeof(cell.text), "%.36s%c",
 			 style_change(view, cost_change(sides).value).text,
-			 view->has_baseline && noise_judge(view, sides) == CHANGE_NOISE ? '~' : ' ');
+			 style_is_noise(view, sides) ? '~' : ' ');
 	return cell;
 }
 
@@ -72,7 +71,7 @@ static void put_line(const struct listing *listing, const struct graph_row *row,
 	FILE *out = listing->screen.out;
 
 	screen_colour(&listing->screen,
-		      row && !view->has_baseline ? COLOUR_BOLD : style_change_colour(view, shown->total));
+		      row && !view->has_baseline ? COLOUR_BOLD : screen_change_colour(view, shown->total));
 	fprintf(out, "%10s %10s ", cost_cell(view, shown->self).text, cost_cell(view, shown->total).text);
 	if (line)
 		fprintf(out, "%6u", line);
@@ -161,11 +160,9 @@ static void put_edges(const struct listing *listing, const uint32_t *edges, uint
 				   style_percent(report, edge->sides, listing->functions.total.value).text,
 				   are_callers ? "from " : "calls");
 
-		fprintf(listing->screen.out, "%s\n",
-			style_name(
-				report,
-				report->view->functions.items[are_callers ? edge->caller : edge->callee].name,
-				screen_room(&listing->screen, (size_t)used)));
+		screen_end_line(
+			&listing->screen, used, report,
+			report->view->functions.items[are_callers ? edge->caller : edge->callee].name);
 	}
 }
 
@@ -197,7 +194,7 @@ static int put_matches(struct listing *listing, void (*put)(const struct listing
 			       report->options->argument);
 	if (rc == 0) {
 		fprintf(out, "%s\n", style_heading(report, graph->rows[0].total));
-		report_notes(report, out);
+		report_notes(report, "", out);
 	}
 	for (uint32_t i = 0; rc == 0 && i < matches.count; i++) {
 		const struct graph_row *row = &graph->rows[matches.items[i]];
@@ -206,10 +203,8 @@ static int put_matches(struct listing *listing, void (*put)(const struct listing
 			fprintf(out, "\n(%u of %u functions)\n", i, matches.count);
 			break;
 		}
-		screen_colour(&listing->screen, COLOUR_BOLD);
-		fprintf(out, "\n== %s",
-			style_name(report, row->function->name, screen_room(&listing->screen, 3)));
-		screen_colour(&listing->screen, COLOUR_PLAIN);
+		screen_print(&listing->screen, COLOUR_BOLD, "\n== %s",
+			     style_name(report, row->function->name, screen_room(&listing->screen, 3)));
 		fprintf(out, "\nflat %s, cum %s\n", style_cost(report, row->self, graph->total.value),
 			style_cost(report, row->total, graph->total.value));
 		put(listing, row);
@@ -224,21 +219,23 @@ static int list_write(const struct report *report, struct output *out, struct er
 {
 	struct listing listing = { .report = report, .screen = screen_of(out->stream) };
 	struct view_spec spec = *report->spec;
+	struct view line_view;
+	struct graph lines;
 
 	spec.options.by_line = true;
-	int rc = view_from_spec(&spec, &listing.line_view, err);
+	int rc = view_from_spec(&spec, &line_view, err);
 	if (rc == 0) {
-		graph_build(&listing.lines, &listing.line_view, false);
-		for (uint32_t i = 1; i < listing.line_view.functions.count; i++)
-			if (has_cost(&listing.lines.rows[i]))
-				*array_push(&listing.costly_lines) = listing.lines.rows[i];
+		graph_build(&lines, &line_view, false);
+		for (uint32_t i = 1; i < line_view.functions.count; i++)
+			if (has_cost(&lines.rows[i]))
+				*array_push(&listing.costly_lines) = lines.rows[i];
 		sort(listing.costly_lines.items, listing.costly_lines.count, sizeof(struct graph_row),
 		     compare_lines, NULL);
 		rc = put_matches(&listing, put_source, err);
-		graph_free(&listing.lines);
+		graph_free(&lines);
 	}
 	array_free(&listing.costly_lines);
-	view_free(&listing.line_view);
+	view_free(&line_view);
 	return rc;
 }
 

@@ -49,8 +49,7 @@ static void put_rows(const struct report *report, const struct view *view, struc
 	double total = (double)rows[0].cumulative, period = (double)view->counter.period;
 	int64_t limit = report->options->limit ?: INT64_MAX;
 
-	if (report_notes(report, out))
-		fputc('\n', out);
+	report_notes(report, "\n", out);
 	fprintf(out, "%s: %s %s\n\n%9s %7s %10s %7s  function\n", style_name(report, view->counter.name, 0),
 		style_amount(view->counter.unit, total * period).text,
 		view->counter.combine == COMBINE_MAX ? "at most" : "in all", "flat", "flat%", "cum", "cum%");
@@ -62,9 +61,7 @@ static void put_rows(const struct report *report, const struct view *view, struc
 				   style_amount(view->counter.unit, cumulative * period).text,
 				   100 * cumulative / total);
 
-		fprintf(out, "%s\n",
-			style_name(report, rows[i].function->name,
-				   screen_room(&screen, used > 0 ? (size_t)used : 0)));
+		screen_end_line(&screen, used, report, rows[i].function->name);
 	}
 }
 

@@ -44,8 +44,7 @@ static int top_write(const struct report *report, struct output *out, struct err
 	(void)err;
 	if (is_signed)
 		sort(nodes, count, sizeof(*nodes), compare_changes, view);
-	if (report_notes(report, out->stream))
-		fputc('\n', out->stream);
+	report_notes(report, "\n", out->stream);
 	for (uint32_t i = 0; i < count && i < report->options->count; i++) {
 		struct cost sides[] = { view_self(view, SIDE_RUN, nodes[i]),
 					view_self(view, SIDE_BASELINE, nodes[i]) };
@@ -116,7 +115,7 @@ static int leaks_write(const struct report *report, struct output *out, struct e
 			put_held(report, sums[verdict], out->stream);
 			fputs(verdict == VERDICT_RUNTIME ? " (-nf lists them)\n" : "\n", out->stream);
 		}
-	report_notes(report, out->stream);
+	report_notes(report, "", out->stream);
 	fputc('\n', out->stream);
 	for (uint32_t i = 0; i < leaks; i++) {
 		fprintf(out->stream, "## Leak %u (", i + 1);

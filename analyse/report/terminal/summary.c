@@ -13,9 +13,7 @@ enum { PATH_END_RATIO = 50 };
 
 static void put_label(const struct screen *screen, const char *label)
 {
-	screen_colour(screen, COLOUR_BOLD);
-	fprintf(screen->out, "%-*s ", LABEL_WIDTH - 1, label);
-	screen_colour(screen, COLOUR_PLAIN);
+	screen_print(screen, COLOUR_BOLD, "%-*s ", LABEL_WIDTH - 1, label);
 }
 
 static void put_command(const struct report *report, const struct screen *screen)
@@ -114,12 +112,10 @@ static void put_losses(const struct report *report, const struct graph *graph, c
 
 		if (!is_sampled || samples >= ENOUGH_SAMPLES)
 			continue;
-		screen_colour(screen, COLOUR_RED);
-		fprintf(screen->out,
-			"Warning: too few samples to trust: %.0f%s. Record a longer run, or sample more "
-			"often.",
-			samples, side == SIDE_RUN ? "" : " in the baseline");
-		screen_colour(screen, COLOUR_PLAIN);
+		screen_print(screen, COLOUR_RED,
+			     "Warning: too few samples to trust: %.0f%s. Record a longer run, or sample more "
+			     "often.",
+			     samples, side == SIDE_RUN ? "" : " in the baseline");
 		fputc('\n', screen->out);
 	}
 }
@@ -188,13 +184,11 @@ static void put_path(const struct report *report, const struct screen *screen)
 		}
 		int used =
 			fprintf(screen->out, "%9s%c %8s  ", style_change(view, cost_change(sides).value).text,
-				view->has_baseline && noise_judge(view, sides) == CHANGE_NOISE ? '~' : ' ',
+				style_is_noise(view, sides) ? '~' : ' ',
 				style_percent(report, sides, costs[0].sides[SIDE_RUN].value).text);
 		if (skipped)
 			used += fprintf(screen->out, "(%u more) > ", skipped);
-		fprintf(screen->out, "%s\n",
-			style_name(report, view_node_function(view, steps.items[i].node)->name,
-				   screen_room(screen, (size_t)used)));
+		screen_end_line(screen, used, report, view_node_function(view, steps.items[i].node)->name);
 		skipped = 0;
 	}
 	array_free(&steps);
@@ -210,7 +204,7 @@ static int summary_write(const struct report *report, struct output *out, struct
 	put_run(report, &screen);
 	put_counters(report, &screen);
 	put_losses(report, &graph, &screen);
-	report_notes(report, out->stream);
+	report_notes(report, "", out->stream);
 	fprintf(out->stream, "\n%s\n", style_heading(report, graph.rows[0].total));
 	int rc = flat_put_table(report, &graph, report->options->limit ?: TOP_ROWS, &screen, err);
 	if (rc == 0)

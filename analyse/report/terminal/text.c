@@ -239,7 +239,7 @@ static int text_write(const struct report *report, struct output *out, struct er
 	fputs("Counter: ", page.out);
 	text_put(counter->name, page.out);
 	fputc('\n', page.out);
-	report_notes(report, page.out);
+	report_notes(report, "", page.out);
 	put_list(&page, &cumulative_list, graph.shown.items);
 
 	uint32_t *by_self = allocate(graph.shown.count, sizeof(*by_self));

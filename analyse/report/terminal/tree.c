@@ -62,8 +62,7 @@ static int tree_write(const struct report *report, struct output *out, struct er
 	for (uint32_t node = 0; node < view->tree.nodes.count; node++)
 		outline.total =
 			combined(view->counter.combine, outline.total, view_self(view, SIDE_RUN, node).value);
-	if (report_notes(report, out->stream))
-		fputc('\n', out->stream);
+	report_notes(report, "\n", out->stream);
 	for (uint32_t i = 0; i < view->tree.nodes.count; i++) {
 		uint32_t node = order[i], depth = depths[node];
 

@@ -1,6 +1,6 @@
-/* regions.h - a profile's regions, as lib/common/region_table.h takes them. */
-#ifndef ANALYSE_REPORT_TERMINAL_REGIONS_H
-#define ANALYSE_REPORT_TERMINAL_REGIONS_H
+/* region_tree.h - a profile's regions, as lib/common/region_table.h takes them. */
+#ifndef ANALYSE_REPORT_TERMINAL_REGION_TREE_H
+#define ANALYSE_REPORT_TERMINAL_REGION_TREE_H
 
 #include "analyse/report/report.h"
 #include "lib/common/region_table.h"
