@@ -83,7 +83,8 @@ static char *escape(const char *text, bool only_printable)
 	return copy;
 }
 
-char *text_repair(const char *text)
+/* Returns NULL if the text is valid UTF-8, and otherwise an escaped copy, for free(). */
+static char *repair(const char *text)
 {
 	uint32_t character;
 
@@ -95,7 +96,7 @@ char *text_repair(const char *text)
 
 const char *text_valid(const char *text, struct strings *strings)
 {
-	char *repaired = text ? text_repair(text) : NULL;
+	char *repaired = text ? repair(text) : NULL;
 
 	text = repaired ? strings_intern(strings, repaired) : text;
 	free(repaired);
@@ -127,7 +128,7 @@ size_t text_prefix(const char *text, size_t characters)
 
 void text_put_json(const char *text, FILE *out)
 {
-	char *repaired = text_repair(text);
+	char *repaired = repair(text);
 
 	fputc('"', out);
 	for (const char *at = repaired ?: text; *at; at++) {

@@ -28,11 +28,7 @@ void text_put_json_list(const char *const *texts, uint32_t count, FILE *out);
 /* Reads one UTF-8 character and returns its length in bytes, or 0 if the bytes are not one. */
 size_t text_decode(const char *text, uint32_t *character);
 
-/* For formats that must be Unicode. Returns NULL if text is valid UTF-8, and otherwise a copy, for free(),
- * with each stray byte spelled \xNN. */
-char *text_repair(const char *text);
-
-/* Returns the text itself if it is NULL or valid UTF-8, and otherwise its repaired copy, interned. */
+/* For formats that must be Unicode. Returns the text itself if it is NULL or valid UTF-8, and otherwise an interned copy with each stray byte spelled \xNN. */
 const char *text_valid(const char *text, struct strings *strings);
 
 /* Returns a copy, for free(), that is safe on a terminal and in XML: every byte of a control character, of a

@@ -16,9 +16,9 @@ static int check_combinations(const struct request *request, const struct format
 		return error_set(err, "--diff-mode needs --baseline");
 	if (format->check_options && format->check_options(request, err) < 0)
 		return -1;
-	for (; request->suppression_files.count && !(format->takes & TAKES_SUPPRESSIONS) && *formats;
+	for (; request->suppression_files.count && format->data != DATA_LIVE_COUNTER && *formats;
 	     formats++)
-		if ((*formats)->takes & TAKES_SUPPRESSIONS)
+		if ((*formats)->data == DATA_LIVE_COUNTER)
 			return error_set(err, "--suppressions applies only to %s", (*formats)->option.name);
 	if (format->output == OUTPUT_DUMP && (merge_rules_exist(&request->merge) || request->baseline))
 		return error_set(err,
@@ -33,30 +33,30 @@ static int check_format(const struct request *request, struct error *err)
 {
 	const struct format *format = request->format;
 	const struct report_options *options = &request->options;
+	bool is_of_regions = format->data == DATA_REGIONS, compares_ranks = format->ranks == RANKS_COMPARED;
 	const struct {
 		const char *option;
-		bool is_given, is_refused;
+		bool is_given, applies;
 	} rules[] = {
-		{ "--by", request->keys.count, format->refuses & REFUSES_BY },
-		{ "--report", request->counter, format->refuses & REFUSES_REPORT },
-		{ "a merge rule", merge_rules_exist(&request->merge), format->refuses & REFUSES_MERGE_RULES },
-		{ "--split-recursion", request->split_recursion, format->refuses & REFUSES_SPLIT_RECURSION },
-		{ "--limit", options->limit, !(format->takes & TAKES_LIMIT) },
-		{ "--sort", options->sort, !(format->takes & TAKES_SORT) },
-		{ "--sort hits", options->sort == SORT_HITS, format->refuses & REFUSES_SORT_HITS },
-		{ "--baseline", request->baseline, format->refuses & REFUSES_BASELINE },
+		{ "--by", request->keys.count, format_takes_keys(format) },
+		{ "--report", request->counter, !is_of_regions },
+		{ "a merge rule", merge_rules_exist(&request->merge), !is_of_regions },
+		{ "--split-recursion", request->split_recursion, format->view != VIEW_WITH_LINES },
+		{ "--limit", options->limit, format->takes_limit },
+		{ "--sort", options->sort, format->view == VIEW_ROWS || is_of_regions || compares_ranks },
+		{ "--sort hits", options->sort == SORT_HITS, !compares_ranks },
+		{ "--baseline", request->baseline, !is_of_regions && !compares_ranks },
 		{ "--by region or state",
-		  keys_have(&request->keys, KEY_REGION) || keys_have(&request->keys, KEY_STATE),
-		  format->refuses & REFUSES_BY_REGION_OR_STATE },
-		{ "--min-percent", options->min_share.is_set, !(format->takes & TAKES_MIN_PERCENT_AND_ROOT) },
-		{ "--root", options->root, !(format->takes & TAKES_MIN_PERCENT_AND_ROOT) },
-		{ "--source", request->source, !(format->takes & TAKES_SOURCE) },
-		{ "--fail-above", request->fail_above.is_set, format->refuses & REFUSES_FAIL_ABOVE },
-		{ "--output", request->output, format->is_interactive },
+		  keys_have(&request->keys, KEY_REGION) || keys_have(&request->keys, KEY_STATE), !compares_ranks },
+		{ "--min-percent", options->min_share.is_set, is_of_regions },
+		{ "--root", options->root, is_of_regions },
+		{ "--source", request->source, format->data == DATA_WHOLE_PROFILE && format->output != OUTPUT_DUMP },
+		{ "--fail-above", request->fail_above.is_set, !format->is_interactive },
+		{ "--output", request->output, !format->is_interactive },
 	};
 
 	for (size_t i = 0; i < LENGTH(rules); i++)
-		if (rules[i].is_given && rules[i].is_refused)
+		if (rules[i].is_given && !rules[i].applies)
 			return error_set(err, "%s does not apply to %s", rules[i].option,
 					 format->option.name);
 	return 0;

@@ -8,7 +8,7 @@
  *	};
  *
  * Such a report gets a view of one counter by function. Filters, --by and --baseline work with it, and its
- * notes go to standard error. Each further member changes one of those defaults, and 0 leaves it. */
+ * notes go to standard error. Each further member changes one of those defaults, and 0 leaves it. From those members, cli/option_conflicts.c works out which options the report would ignore, and refuses them. */
 #ifndef ANALYSE_DRIVER_FORMAT_H
 #define ANALYSE_DRIVER_FORMAT_H
 
@@ -26,7 +26,7 @@ enum format_data {
 /* What report->view holds. */
 enum format_view {
 	VIEW_FUNCTIONS,
-	VIEW_ROWS,       /* for a table with a column for each key of --by, and for related counters */
+	VIEW_ROWS,       /* for a table with a column for each key of --by, and for related counters; takes --sort */
 	VIEW_LINES,      /* each source line of a function counts as a function */
 	VIEW_WITH_LINES, /* functions; source lines are loaded, so that the report can make a view of them */
 	VIEW_NONE,       /* report->view is NULL, and the report reads report->profile */
@@ -48,27 +48,6 @@ enum format_output {
 	OUTPUT_DUMP,            /* keeps every frame and value, and may replace a merged dump or an input */
 };
 
-/* Options that are wrong usage unless the format takes them. */
-enum format_takes {
-	TAKES_LIMIT = 1 << 0,
-	TAKES_SORT = 1 << 1,
-	TAKES_MIN_PERCENT_AND_ROOT = 1 << 2,
-	TAKES_SOURCE = 1 << 3,
-	TAKES_SUPPRESSIONS = 1 << 4,
-};
-
-/* Options that work with every format that does not refuse them. */
-enum format_refuses {
-	REFUSES_BY = 1 << 0,
-	REFUSES_BY_REGION_OR_STATE = 1 << 1,
-	REFUSES_SORT_HITS = 1 << 2,
-	REFUSES_REPORT = 1 << 3,
-	REFUSES_MERGE_RULES = 1 << 4,
-	REFUSES_SPLIT_RECURSION = 1 << 5,
-	REFUSES_BASELINE = 1 << 6,
-	REFUSES_FAIL_ABOVE = 1 << 7,
-};
-
 struct format {
 	/* The option that chooses the format. If it has an argument, the offset is one in struct request,
 	 * usually that of options.argument or options.count. */
@@ -82,11 +61,11 @@ struct format {
 	enum format_view view;
 	enum format_ranks ranks;
 	enum format_output output;
-	unsigned takes, refuses; /* bits of the two enums above */
+	bool takes_limit; /* it heeds options->limit; otherwise --limit is wrong usage */
 	bool shows_source;   /* it gets the notes on source lines, and prefers a script's counter of lines */
-	bool is_interactive; /* it uses standard input and output itself, so takes neither "-" nor -o */
+	bool is_interactive; /* it uses standard input and output itself, and may ask for any report */
 
-	/* If set, fails on wrong usage that `takes` and `refuses` cannot express. */
+	/* If set, fails on wrong usage that is peculiar to this format. */
 	int (*check_options)(const struct request *request, struct error *err);
 
 	/* If set, does the whole work of analysis_run(), and `write` is NULL. */
@@ -96,6 +75,12 @@ struct format {
 static inline bool format_needs_lines(const struct format *format)
 {
 	return format->view == VIEW_LINES || format->view == VIEW_WITH_LINES;
+}
+
+/* Whether --by applies. The other formats decide for themselves what to tell apart. */
+static inline bool format_takes_keys(const struct format *format)
+{
+	return format->data != DATA_WHOLE_PROFILE && format->data != DATA_REGIONS && !format_needs_lines(format);
 }
 
 #endif

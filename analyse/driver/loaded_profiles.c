@@ -29,7 +29,7 @@ static void choose_what_to_keep(const struct request *request, bool whole, struc
 			    !selection_needs_labels(&request->selection) && format->ranks != RANKS_COMPARED &&
 			    !(read->ranks && format->ranks == RANKS_SUMMED_OR_FLAT);
 	options->sums_ranks = !read->drop_labels && may_sum_ranks(request);
-	options->symbols.lines = whole || request->inlines || format_needs_lines(format) ||
+	options->symbols.lines = whole || request->inlines || format_needs_lines(format) || format->is_interactive ||
 				 keys_need_lines(&request->keys) ||
 				 selection_needs_lines(&request->selection);
 }

@@ -47,10 +47,10 @@ static int write_report(struct invocation *call)
 	struct output out;
 
 	call->request.format = call->command->format;
-	if (call->request.format->refuses & REFUSES_BY)
+	if (!format_takes_keys(call->request.format)) {
 		call->request.keys.count = 0;
-	if (call->request.format->refuses & REFUSES_SPLIT_RECURSION)
 		call->request.split_recursion = false;
+	}
 	if (output_guard_open(&call->request, &out, call->err) < 0)
 		return -1;
 	int rc = run_report(call->session->loaded, &call->request, &notes, &out, call->err);
@@ -311,10 +311,9 @@ const struct format prompt_format = {
 	.option = { "--interactive", .help = "a prompt for these reports" },
 	.run = prompt_run,
 	.data = DATA_ALL_COUNTERS,
-	.view = VIEW_WITH_LINES,
+	.view = VIEW_ROWS,
 	.ranks = RANKS_SEPARATE,
 	.output = OUTPUT_TEXT_WITH_NOTES,
-	.takes = TAKES_LIMIT | TAKES_SORT,
-	.refuses = REFUSES_FAIL_ABOVE,
+	.takes_limit = true,
 	.is_interactive = true,
 };

@@ -103,8 +103,6 @@ const struct format db_format = {
 		    .offset = offsetof(struct request, output) },
 	.write = db_write,
 	.data = DATA_WHOLE_PROFILE,
-	.takes = TAKES_SOURCE,
-	.refuses = REFUSES_BY,
 };
 
 int db_from_dumps(const char *path, const char *const *inputs, uint32_t count, bool with_source,

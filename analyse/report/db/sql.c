@@ -97,6 +97,4 @@ const struct format sql_format = {
 	.option = { "--sqlite", "-s", .help = "SQL that makes a database for ipp-navigator" },
 	.write = sql_write,
 	.data = DATA_WHOLE_PROFILE,
-	.takes = TAKES_SOURCE,
-	.refuses = REFUSES_BY,
 };

@@ -212,5 +212,4 @@ const struct format callgrind_format = {
 	.option = { "--callgrind", .help = "for KCachegrind and callgrind_annotate" },
 	.write = callgrind_write,
 	.view = VIEW_WITH_LINES,
-	.refuses = REFUSES_BY | REFUSES_SPLIT_RECURSION,
 };

@@ -436,5 +436,4 @@ const struct format merged_format = {
 	.data = DATA_WHOLE_PROFILE,
 	.view = VIEW_NONE,
 	.output = OUTPUT_DUMP,
-	.refuses = REFUSES_BY,
 };

@@ -336,5 +336,4 @@ const struct format pprof_format = {
 	.view = VIEW_WITH_LINES,
 	.ranks = RANKS_SEPARATE,
 	.output = OUTPUT_BINARY,
-	.refuses = REFUSES_BY | REFUSES_SPLIT_RECURSION,
 };

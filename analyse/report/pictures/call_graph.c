@@ -199,5 +199,5 @@ const struct format call_graph_format = {
 		    set_picture_type, .offset = offsetof(struct request, options.argument) },
 	.write = call_graph_write,
 	.output = OUTPUT_PICTURE,
-	.takes = TAKES_LIMIT,
+	.takes_limit = true,
 };

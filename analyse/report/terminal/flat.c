@@ -256,5 +256,5 @@ const struct format flat_format = {
 	.view = VIEW_ROWS,
 	.ranks = RANKS_SUMMED_OR_FLAT,
 	.output = OUTPUT_TEXT_WITH_NOTES,
-	.takes = TAKES_LIMIT | TAKES_SORT,
+	.takes_limit = true,
 };

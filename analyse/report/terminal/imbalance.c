@@ -210,6 +210,5 @@ const struct format imbalance_format = {
 	.write = imbalance_write,
 	.ranks = RANKS_COMPARED,
 	.output = OUTPUT_TEXT_WITH_NOTES,
-	.takes = TAKES_LIMIT | TAKES_SORT,
-	.refuses = REFUSES_SORT_HITS | REFUSES_BASELINE | REFUSES_BY_REGION_OR_STATE,
+	.takes_limit = true,
 };

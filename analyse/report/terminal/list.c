@@ -251,8 +251,7 @@ const struct format list_format = {
 	.write = list_write,
 	.view = VIEW_WITH_LINES,
 	.output = OUTPUT_TEXT_WITH_NOTES,
-	.takes = TAKES_LIMIT,
-	.refuses = REFUSES_BY | REFUSES_SPLIT_RECURSION,
+	.takes_limit = true,
 	.shows_source = true,
 };
 

@@ -24,6 +24,5 @@ const struct format regions_format = {
 	.view = VIEW_NONE,
 	.ranks = RANKS_SEPARATE,
 	.output = OUTPUT_TEXT_WITH_NOTES,
-	.takes = TAKES_LIMIT | TAKES_SORT | TAKES_MIN_PERCENT_AND_ROOT,
-	.refuses = REFUSES_BY | REFUSES_REPORT | REFUSES_MERGE_RULES | REFUSES_BASELINE,
+	.takes_limit = true,
 };

@@ -142,7 +142,5 @@ const struct format leaks_format = {
 	.data = DATA_LIVE_COUNTER,
 	.view = VIEW_LINES,
 	.output = OUTPUT_TEXT_WITH_NOTES,
-	.takes = TAKES_SUPPRESSIONS,
-	.refuses = REFUSES_BY,
 	.check_options = check_leaks_options,
 };

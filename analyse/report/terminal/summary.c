@@ -219,5 +219,5 @@ const struct format summary_format = {
 	.data = DATA_ALL_COUNTERS,
 	.view = VIEW_ROWS,
 	.output = OUTPUT_TEXT_WITH_NOTES,
-	.takes = TAKES_LIMIT | TAKES_SORT,
+	.takes_limit = true,
 };
