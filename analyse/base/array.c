@@ -1,3 +1,5 @@
+/* array.c - the code behind the macros of array.h. A table's index is a hash table with linear probing, which
+ * is kept at most half full. */
 #include "analyse/base/array.h"
 
 #include <string.h>

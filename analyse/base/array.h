@@ -1,7 +1,7 @@
 /* array.h - growing arrays, and tables that give each distinct key one index.
  * Both start as all zeroes and own their items, which move when they grow.
- * Running out of memory is the one failure that does not travel up: like libiberty, whose allocator
- * this uses, it prints a message and exits with status 1. */
+ * Running out of memory is the one failure that is not returned to the caller: the allocator is libiberty's,
+ * which prints a message and exits with status 1. */
 #ifndef ANALYSE_BASE_ARRAY_H
 #define ANALYSE_BASE_ARRAY_H
 
@@ -61,7 +61,7 @@ void *allocate(size_t count, size_t item_size) __attribute__((returns_nonnull, m
 void sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *, void *),
 	  const void *context);
 
-/* Of items sorted by a uint64_t member, how many have it at or below the limit. */
+/* Given items that are sorted by a uint64_t member, returns how many have it at or below the limit. */
 #define COUNT_UP_TO(items, count, member, limit) \
 	count_up_to(items, count, sizeof(*(items)), offsetof(typeof(*(items)), member), limit)
 
@@ -69,7 +69,7 @@ void sort(void *items, size_t count, size_t item_size, int (*compare)(const void
 
 uint64_t hash_bytes(const char *bytes, size_t size);
 
-/* For the macros above. */
+/* Only the macros above call these. */
 uint32_t count_up_to(const void *items, uint32_t count, size_t item_size, size_t offset, uint64_t limit);
 void *array_extended(void *items, size_t item_size, uint32_t *count, uint32_t *capacity, size_t wanted)
 	__attribute__((returns_nonnull));

@@ -10,18 +10,19 @@
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_$."
 
 /* With its limit on recursion, libiberty refuses any symbol of over 1024 bytes, and templates make longer
- * ones. Without it, stack use grows with the symbol's length; this length needs under 4 MiB. */
+ * ones. So the limit is lifted up to this length. The demangler's use of the stack grows with the length, and
+ * stays under 4 MiB here. */
 enum { LONGEST_SYMBOL = 16384 };
 
 /* Back-references can double a name's length with every few bytes of its symbol. */
 enum { LONGEST_NAME = 1 << 20 };
 
-struct name {
+struct name_buffer {
 	ARRAY(char) text;
 	jmp_buf too_long;
 };
 
-static void append(struct name *name, const char *piece, size_t length)
+static void append(struct name_buffer *name, const char *piece, size_t length)
 {
 	size_t end = name->text.count;
 
@@ -29,23 +30,24 @@ static void append(struct name *name, const char *piece, size_t length)
 	memcpy(name->text.items + end, piece, length);
 }
 
-static void take_piece(const char *piece, size_t length, void *context)
+static void append_piece(const char *piece, size_t length, void *context)
 {
-	struct name *name = context;
+	struct name_buffer *name = context;
 
+	/* The callback cannot return a failure. A jump leaks nothing, since these demanglers keep their state
+	 * on the stack. */
 	if (name->text.count + length > LONGEST_NAME)
-		longjmp(name->too_long,
-			1); /* the only way out; these demanglers keep their state on the stack */
+		longjmp(name->too_long, 1);
 	append(name, piece, length);
 }
 
-static bool append_with(int (*demangler)(const char *, int, demangle_callbackref, void *), struct name *name,
-			const char *word, int flags)
+static bool append_with(int (*demangler)(const char *, int, demangle_callbackref, void *),
+			struct name_buffer *name, const char *word, int flags)
 {
 	const volatile uint32_t start = name->text.count;
 
 	if (setjmp(name->too_long) == 0) {
-		if (demangler(word, flags, take_piece, name))
+		if (demangler(word, flags, append_piece, name))
 			return true;
 	}
 	name->text.count = start;
@@ -53,7 +55,7 @@ static bool append_with(int (*demangler)(const char *, int, demangle_callbackref
 }
 
 /* gfortran writes __module_MOD_name, with the programmer's names in lower case. */
-static bool append_fortran(struct name *name, const char *word)
+static bool append_fortran(struct name_buffer *name, const char *word)
 {
 	const char *mark = string_starts(word, "__") ? strstr(word + 2, "_MOD_") : NULL;
 
@@ -65,13 +67,13 @@ static bool append_fortran(struct name *name, const char *word)
 	return true;
 }
 
-static bool append_demangled(struct name *name, const char *word, enum name_style style)
+static bool append_demangled(struct name_buffer *name, const char *word, enum name_style style)
 {
 	bool readable = style == NAMES_READABLE;
 	int flags = DMGL_PARAMS | DMGL_ANSI | (readable ? 0 : DMGL_VERBOSE);
 	int limit = readable && strlen(word) <= LONGEST_SYMBOL ? DMGL_NO_RECURSE_LIMIT : 0;
 
-	/* Rust first, since its older symbols are valid C++ too. */
+	/* Rust is tried first, since symbols in its older mangling are valid C++ too. */
 	return word[0] == '_' && (append_with(rust_demangle_callback, name, word, flags) ||
 				  append_with(cplus_demangle_v3_callback, name, word, flags | limit) ||
 				  (readable && append_fortran(name, word)));
@@ -79,7 +81,7 @@ static bool append_demangled(struct name *name, const char *word, enum name_styl
 
 const char *demangle(const char *text, enum name_style style, struct strings *strings)
 {
-	struct name name = { 0 };
+	struct name_buffer name = { 0 };
 
 	if (style == NAMES_MANGLED || !strchr(text, '_'))
 		return strings_intern(strings, text);

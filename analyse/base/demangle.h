@@ -1,4 +1,4 @@
-/* demangle.h - from the linker's names to the programmer's. Results are interned. */
+/* demangle.h - turns the linker's symbols into the programmer's names. Results are interned. */
 #ifndef ANALYSE_BASE_DEMANGLE_H
 #define ANALYSE_BASE_DEMANGLE_H
 

@@ -11,17 +11,18 @@
 #include "analyse/base/array.h"
 #include "analyse/base/progress.h"
 
-enum step { STEP_MORE, STEP_END, STEP_CORRUPT };
+enum codec_status { CODEC_MORE, CODEC_END, CODEC_CORRUPT };
 
-struct span {
+struct byte_span {
 	char *at;
 	size_t size;
 };
 
+/* A kind of compression, which is recognised by the bytes that it starts with. */
 struct codec {
 	const char *name, *magic;
-	bool (*start)(struct input_stream *input); /* NULL if it cannot be read */
-	enum step (*step)(struct input_stream *input, struct span *out);
+	bool (*start)(struct input_stream *input); /* NULL if this build cannot read it */
+	enum codec_status (*step)(struct input_stream *input, struct byte_span *out);
 	void (*stop)(struct input_stream *input);
 };
 
@@ -31,8 +32,8 @@ struct input_stream {
 	bool recognised, in_member, ended, has_excess, failed;
 	struct error fault;
 	uint64_t size, consumed, produced;
-	struct span in;
-	struct span peeked; /* what is left of `start` */
+	struct byte_span in;
+	struct byte_span peeked; /* what is left of `start` */
 	z_stream gzip;
 #ifdef HAVE_BZIP2
 	bz_stream bzip2;
@@ -40,7 +41,7 @@ struct input_stream {
 	char buffer[64 * 1024], start[INPUT_STREAM_PEEK_SIZE];
 };
 
-static void advance(struct span *span, size_t left)
+static void skip_until_left(struct byte_span *span, size_t left)
 {
 	span->at += span->size - left;
 	span->size = left;
@@ -51,7 +52,7 @@ static bool gzip_start(struct input_stream *input)
 	return inflateInit2(&input->gzip, 16 + MAX_WBITS) == Z_OK;
 }
 
-static enum step gzip_step(struct input_stream *input, struct span *out)
+static enum codec_status gzip_step(struct input_stream *input, struct byte_span *out)
 {
 	z_stream *z = &input->gzip;
 
@@ -60,9 +61,9 @@ static enum step gzip_step(struct input_stream *input, struct span *out)
 	z->next_out = (Bytef *)out->at;
 	z->avail_out = (uInt)out->size;
 	int rc = inflate(z, Z_NO_FLUSH);
-	advance(&input->in, z->avail_in);
-	advance(out, z->avail_out);
-	return rc == Z_STREAM_END ? STEP_END : rc == Z_OK || rc == Z_BUF_ERROR ? STEP_MORE : STEP_CORRUPT;
+	skip_until_left(&input->in, z->avail_in);
+	skip_until_left(out, z->avail_out);
+	return rc == Z_STREAM_END ? CODEC_END : rc == Z_OK || rc == Z_BUF_ERROR ? CODEC_MORE : CODEC_CORRUPT;
 }
 
 static void gzip_stop(struct input_stream *input)
@@ -76,7 +77,7 @@ static bool bzip2_start(struct input_stream *input)
 	return BZ2_bzDecompressInit(&input->bzip2, 0, 0) == BZ_OK;
 }
 
-static enum step bzip2_step(struct input_stream *input, struct span *out)
+static enum codec_status bzip2_step(struct input_stream *input, struct byte_span *out)
 {
 	bz_stream *bz = &input->bzip2;
 
@@ -85,9 +86,9 @@ static enum step bzip2_step(struct input_stream *input, struct span *out)
 	bz->next_out = out->at;
 	bz->avail_out = (unsigned)out->size;
 	int rc = BZ2_bzDecompress(bz);
-	advance(&input->in, bz->avail_in);
-	advance(out, bz->avail_out);
-	return rc == BZ_STREAM_END ? STEP_END : rc == BZ_OK ? STEP_MORE : STEP_CORRUPT;
+	skip_until_left(&input->in, bz->avail_in);
+	skip_until_left(out, bz->avail_out);
+	return rc == BZ_STREAM_END ? CODEC_END : rc == BZ_OK ? CODEC_MORE : CODEC_CORRUPT;
 }
 
 static void bzip2_stop(struct input_stream *input)
@@ -129,7 +130,7 @@ void input_stream_close(struct input_stream *input)
 	free(input);
 }
 
-/* Unless the input ends, leaves enough waiting to recognise any codec. */
+/* Reads from the file until enough bytes are waiting to recognise any codec, or the file ends. */
 static int refill(struct input_stream *input)
 {
 	if (input->in.size >= LONGEST_MAGIC || feof(input->file))
@@ -149,13 +150,14 @@ static bool at_magic(const struct input_stream *input, const struct codec *codec
 	return input->in.size >= length && !memcmp(input->in.at, codec->magic, length);
 }
 
-/* Compressed members may follow one another. */
+/* Starts the next compressed stream, which gzip calls a member. A file may hold several in a row, with zero
+ * bytes as padding. */
 static int start_member(struct input_stream *input)
 {
 	const struct codec *codec = input->codec;
 
 	if (input->in.size && !*input->in.at) {
-		advance(&input->in, input->in.size - 1);
+		skip_until_left(&input->in, input->in.size - 1);
 		return 0;
 	}
 	if (!at_magic(input, codec)) {
@@ -171,20 +173,20 @@ static int start_member(struct input_stream *input)
 	return 0;
 }
 
-static int decompress(struct input_stream *input, struct span *out)
+static int decompress(struct input_stream *input, struct byte_span *out)
 {
 	size_t room = out->size, waiting = input->in.size;
-	enum step step = input->codec->step(input, out);
+	enum codec_status step = input->codec->step(input, out);
 
 	input->produced += room - out->size;
-	if (step == STEP_CORRUPT)
+	if (step == CODEC_CORRUPT)
 		return error_set(&input->fault, "the %s data is corrupt, here or earlier",
 				 input->codec->name);
 	if (input->produced > INPUT_STREAM_ALLOWANCE + INPUT_STREAM_MAX_RATIO * input->consumed)
 		return error_set(&input->fault,
 				 "the %s data expands more than %d times, as no real dump does",
 				 input->codec->name, INPUT_STREAM_MAX_RATIO);
-	if (step == STEP_END) {
+	if (step == CODEC_END) {
 		input->codec->stop(input);
 		input->in_member = false;
 	} else if (!waiting && room == out->size) {
@@ -193,7 +195,8 @@ static int decompress(struct input_stream *input, struct span *out)
 	return 0;
 }
 
-static int produce(struct input_stream *input, struct span *out)
+/* Takes one step towards filling `out`, which may yield no bytes. A failure is left in input->fault. */
+static int produce(struct input_stream *input, struct byte_span *out)
 {
 	if (refill(input) < 0)
 		return -1;
@@ -206,31 +209,31 @@ static int produce(struct input_stream *input, struct span *out)
 
 	size_t size = input->in.size < out->size ? input->in.size : out->size;
 	memcpy(out->at, input->in.at, size);
-	advance(&input->in, input->in.size - size);
-	advance(out, out->size - size);
+	skip_until_left(&input->in, input->in.size - size);
+	skip_until_left(out, out->size - size);
 	input->ended = size == 0;
 	return 0;
 }
 
 const char *input_stream_peek(struct input_stream *input, size_t *size)
 {
-	struct span out = { input->start, sizeof(input->start) };
+	struct byte_span out = { input->start, sizeof(input->start) };
 
 	while (out.size && !input->ended && !input->failed)
 		input->failed = produce(input, &out) < 0;
 	*size = sizeof(input->start) - out.size;
-	input->peeked = (struct span){ input->start, *size };
+	input->peeked = (struct byte_span){ input->start, *size };
 	return input->start;
 }
 
 ssize_t input_stream_read(struct input_stream *input, char *buffer, size_t size, struct error *err)
 {
-	struct span out = { buffer, size };
+	struct byte_span out = { buffer, size };
 
 	if (input->peeked.size) {
 		size = size < input->peeked.size ? size : input->peeked.size;
 		memcpy(buffer, input->peeked.at, size);
-		advance(&input->peeked, input->peeked.size - size);
+		skip_until_left(&input->peeked, input->peeked.size - size);
 		return (ssize_t)size;
 	}
 	while (out.size == size && !input->ended && !input->failed)

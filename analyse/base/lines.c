@@ -25,6 +25,8 @@ static int too_long(struct error *err)
 	return error_set(err, "the line is longer than %d MiB", LINES_MAX_LENGTH >> 20);
 }
 
+/* Moves the unfinished line to the front of the buffer, and reads another chunk after it. The first chunk
+ * also shows whether there is a byte order mark, and which character ends the lines. */
 static int refill(struct lines *lines, struct error *err)
 {
 	size_t kept = lines->end - lines->start;

@@ -11,17 +11,18 @@
 /* Only these characters can start or end a list: the brackets, and the first letter of "operator". */
 #define SIGNIFICANT "<>()o"
 
-/* What to keep of a name. */
-struct cut {
+/* Says which parts of a name to keep, and what to write in place of a list that is left out. */
+struct shortening {
 	unsigned template_depth; /* lists of arguments inside this many others are left out */
 	bool return_type, parameters;
 	const char *gap;
 };
 
-/* Returns the length of a part whose brackets and blanks mean nothing, or 0. */
+/* If an operator's name or "(anonymous namespace)" starts at `at`, returns its length, and otherwise 0. The
+ * brackets and blanks in such a part enclose and separate nothing. */
 static size_t literal_length(const char *name, const char *at)
 {
-	/* Longer forms come before their own beginnings. */
+	/* "operator<<" must come before "operator<", and so on, since the first match is taken. */
 	static const char *const parts[] = { "operator<=>", "operator<<", "operator>>",
 					     "operator->",  "operator()", "operator<",
 					     "operator>",   "operator ",  "(anonymous namespace)" };
@@ -36,7 +37,7 @@ static size_t literal_length(const char *name, const char *at)
 
 /* Returns the bracket that closes the one at `open`, or NULL. Within parentheses, < and > may be comparisons.
  */
-static const char *closing(const char *name, const char *open)
+static const char *closing_bracket(const char *name, const char *open)
 {
 	size_t angles = 0, parentheses = 0;
 
@@ -61,13 +62,14 @@ const char *name_next_list(const char *name, const char *from, const char **clos
 		size_t literal = literal_length(name, at);
 
 		if (!literal && (*at == '(' || (*at == '<' && at > name)))
-			return (*close = closing(name, at)) ? at : NULL;
+			return (*close = closing_bracket(name, at)) ? at : NULL;
 		at += literal ?: 1;
 	}
 	return NULL;
 }
 
-/* Only a template's name has a return type, which ends at the last blank before the parameters. */
+/* Returns the name without its return type. Only the demangled name of a template has one, and it ends at the
+ * last blank before the parameters. */
 static const char *after_return_type(const char *name)
 {
 	const char *start = name;
@@ -82,33 +84,33 @@ static const char *after_return_type(const char *name)
 		else if (*at == '(' && at > name && at[-1] != ' ')
 			return at[-1] == '>' ? start : name;
 		else if (*at == '<' || *at == '(')
-			at = closing(name, at);
+			at = closing_bracket(name, at);
 		else if (*at == ' ' && at[1] != '<')
 			start = at + 1;
 	}
 	return name;
 }
 
-/* `to` needs room for three times the name. */
-static void cut_name(const char *name, struct cut cut, char *to)
+/* Writes the shortened name to `to`, which needs room for three times the name. */
+static void shorten_once(const char *name, struct shortening how, char *to)
 {
 	unsigned depth = 0;
 
-	name = cut.return_type ? name : after_return_type(name);
+	name = how.return_type ? name : after_return_type(name);
 	for (const char *at = name; *at;) {
 		size_t literal = literal_length(name, at);
-		/* A bracket at the start is a marker's, as in <spontaneous>, or a part of a Go or Rust name.
-		 */
+		/* A bracket at the start, or a ( after a dot, opens no list. It belongs to a marker such as
+		 * <spontaneous>, or to a Go or Rust name. */
 		bool opens = !literal && at > name && (*at == '<' || (*at == '(' && at[-1] != '.'));
-		bool hides = opens && (*at == '<' ? depth >= cut.template_depth : !cut.parameters);
-		const char *end = hides ? closing(name, at) : NULL;
+		bool hides = opens && (*at == '<' ? depth >= how.template_depth : !how.parameters);
+		const char *end = hides ? closing_bracket(name, at) : NULL;
 
 		if (hides && !end) {
 			stpcpy(to, at);
 			return;
 		}
 		if (hides) {
-			to += sprintf(to, "%c%s%c", *at, end > at + 1 ? cut.gap : "", *end);
+			to += sprintf(to, "%c%s%c", *at, end > at + 1 ? how.gap : "", *end);
 			at = end + 1;
 			continue;
 		}
@@ -122,6 +124,7 @@ static void cut_name(const char *name, struct cut cut, char *to)
 	*to = '\0';
 }
 
+/* Drops scopes from the front until the name fits. If it still does not, cuts off its end. */
 static const char *without_scopes(const char *name, size_t width, struct strings *strings)
 {
 	size_t room = width > strlen(GAP) ? width - strlen(GAP) : 0, left = text_width(name);
@@ -138,15 +141,15 @@ static const char *without_scopes(const char *name, size_t width, struct strings
 
 const char *name_shorten(const char *name, size_t width, struct strings *strings)
 {
-	static const struct cut cuts[] = {
+	static const struct shortening steps[] = {
 		{ 2, true, true, GAP },  { 1, true, true, GAP },   { 1, false, true, GAP },
 		{ 0, false, true, GAP }, { 0, false, false, GAP },
 	};
 	char *whole = text_printable(name), *shorter = allocate(strlen(whole) + 1, 3);
 	const char *best = whole;
 
-	for (size_t i = 0; width && text_width(best) > width && i < LENGTH(cuts); i++) {
-		cut_name(whole, cuts[i], shorter);
+	for (size_t i = 0; width && text_width(best) > width && i < LENGTH(steps); i++) {
+		shorten_once(whole, steps[i], shorter);
 		best = shorter;
 	}
 	best = width && text_width(best) > width ? without_scopes(best, width, strings)
@@ -161,7 +164,7 @@ const char *name_fold_templates(const char *name, struct strings *strings)
 	char *folded = allocate(strlen(name) + 1, 3);
 
 	/* The parameters go too, since they are spelled with the arguments. */
-	cut_name(name, (struct cut){ .gap = "" }, folded);
+	shorten_once(name, (struct shortening){ .gap = "" }, folded);
 	const char *result = strstr(folded, "<>") ? strings_intern(strings, folded) : NULL;
 	if (result && string_ends(result, "()"))
 		result = strings_format(strings, "%.*s", (int)strlen(result) - 2, result);

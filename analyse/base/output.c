@@ -14,10 +14,11 @@
 
 enum { MAX_LINKS = 40 };
 
-static const char *volatile pending;
+/* A signal handler reads this, through output_remove_temporary(). */
+static const char *volatile temporary_to_remove;
 
 /* Returns the path, for free(), of `name` in the folder of `path`. */
-static char *beside(const char *path, const char *name)
+static char *path_beside(const char *path, const char *name)
 {
 	return xasprintf("%.*s%s", name[0] == '/' ? 0 : (int)(path_base(path) - path), path, name);
 }
@@ -33,7 +34,7 @@ static char *follow_links(const char *path)
 		if (length < 0)
 			break;
 		link[length] = '\0';
-		char *next = beside(target, link);
+		char *next = path_beside(target, link);
 		free(target);
 		target = next;
 	}
@@ -48,13 +49,13 @@ static FILE *open_temporary(struct output *out, const struct stat *old)
 
 	mode_t mask = umask(0);
 	umask(mask);
-	char *name = beside(out->target, ".ipp-analyse.XXXXXX");
+	char *name = path_beside(out->target, ".ipp-analyse.XXXXXX");
 	int fd = mkostemp(name, O_CLOEXEC);
 	if (fd < 0) {
 		free(name);
 		return NULL;
 	}
-	pending = out->temporary = name;
+	temporary_to_remove = out->temporary = name;
 	fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask); /* some file systems have no modes */
 	FILE *stream = fdopen(fd, "w");
 	if (!stream)
@@ -98,7 +99,7 @@ int output_commit(struct output *out, struct error *err)
 		out->stream = NULL;
 	}
 	if (written && (!out->temporary || rename(out->temporary, out->target) == 0))
-		pending = NULL;
+		temporary_to_remove = NULL;
 	else
 		rc = error_set(err, "%s: cannot write: %s", out->name, strerror(errno));
 	output_abandon(out);
@@ -117,9 +118,9 @@ void output_abandon(struct output *out)
 
 void output_remove_temporary(void)
 {
-	const char *name = pending;
+	const char *name = temporary_to_remove;
 
 	if (name)
 		unlink(name);
-	pending = NULL;
+	temporary_to_remove = NULL;
 }

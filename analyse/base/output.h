@@ -32,7 +32,8 @@ static inline int output_finish(struct output *out, int rc, struct error *err)
 	return rc;
 }
 
-/* Removes the open output's temporary file, if any. For exit and signal handlers: signal-safe. */
+/* Removes the open output's temporary file, if there is one. It is signal-safe, for use by atexit() and
+ * signal handlers. */
 void output_remove_temporary(void);
 
 #endif

@@ -19,12 +19,12 @@ void pattern_free(struct pattern *pattern);
 
 const char *pattern_text(const struct pattern *pattern);
 
-/* Whether it matches a part of the subject, or all of it. A subject that is the pattern's own text always
- * matches, so that a C++ name can be pasted; one of NULL never does. */
+/* Whether the pattern matches a part of the subject, or all of it. A subject that equals the pattern's own
+ * text always matches, so that a user can paste a C++ name. A subject of NULL never matches. */
 bool pattern_finds(struct pattern *pattern, const char *subject);
 bool pattern_covers(struct pattern *pattern, const char *subject);
 
-/* Fails if some match since the last check was given up as too costly. May be given NULL. */
+/* Fails if PCRE2 gave up on a match, as too costly, since the last check. May be given NULL. */
 int pattern_check(struct pattern *pattern, struct error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* text.h - shows numbers, and names that may hold any bytes. */
+/* text.h - spells numbers, and names that may hold any bytes, for people and for other programs. */
 #ifndef ANALYSE_BASE_TEXT_H
 #define ANALYSE_BASE_TEXT_H
 
@@ -28,14 +28,15 @@ void text_put_json_list(const char *const *texts, uint32_t count, FILE *out);
 /* Reads one UTF-8 character and returns its length in bytes, or 0 if the bytes are not one. */
 size_t text_decode(const char *text, uint32_t *character);
 
-/* For formats that must be Unicode. Returns the text itself if it is NULL or valid UTF-8, and otherwise an interned copy with each stray byte spelled \xNN. */
+/* For formats that must be Unicode. Returns the text itself if it is NULL or valid UTF-8, and otherwise an
+ * interned copy with each stray byte spelled \xNN. */
 const char *text_valid(const char *text, struct strings *strings);
 
 /* Returns a copy, for free(), that is safe on a terminal and in XML: every byte of a control character, of a
  * noncharacter, or of no character is spelled \xNN. */
 char *text_printable(const char *text);
 
-/* How many characters valid UTF-8 has, and how many bytes its first `characters` take. */
+/* Return how many characters valid UTF-8 has, and how many bytes its first `characters` take. */
 size_t text_width(const char *text);
 size_t text_prefix(const char *text, size_t characters);
 

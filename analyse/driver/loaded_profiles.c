@@ -4,7 +4,8 @@
 #include "analyse/symbols/embed.h"
 #include "analyse/transform/member_costs.h"
 
-/* Whether the sum of many ranks' trees, with each rank's flat profile, is all that the request needs. */
+/* Whether the request can be answered from the sum of the ranks' trees, together with each rank's flat
+ * profile. */
 static bool may_sum_ranks(const struct request *request)
 {
 	struct view_spec spec = request_view_spec(request);
@@ -29,8 +30,8 @@ static void choose_what_to_keep(const struct request *request, bool whole, struc
 			    !selection_needs_labels(&request->selection) && format->ranks != RANKS_COMPARED &&
 			    !(read->ranks && format->ranks == RANKS_SUMMED_OR_FLAT);
 	options->sums_ranks = !read->drop_labels && may_sum_ranks(request);
-	options->symbols.lines = whole || request->inlines || format_needs_lines(format) || format->is_interactive ||
-				 keys_need_lines(&request->keys) ||
+	options->symbols.lines = whole || request->inlines || format_needs_lines(format) ||
+				 format->is_interactive || keys_need_lines(&request->keys) ||
 				 selection_needs_lines(&request->selection);
 }
 

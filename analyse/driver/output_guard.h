@@ -1,6 +1,5 @@
-/* output_guard.h - keeps a slip on the command line, such as "--db *.gz", from costing a profile or a
- * program.
- */
+/* output_guard.h - keeps a slip on the command line, such as "--db *.gz", from overwriting a dump or a
+ * program. */
 #ifndef ANALYSE_DRIVER_OUTPUT_GUARD_H
 #define ANALYSE_DRIVER_OUTPUT_GUARD_H
 

@@ -47,8 +47,8 @@ static int find_counter(struct report_state *state, struct error *err)
 	return 0;
 }
 
-/* Refuses what the sum of many ranks' trees cannot answer. A format that compares ranks leaves that
- * to member_costs_open(). */
+/* Fails if the profile has only the sum of some ranks' trees, and the request needs more. A format that
+ * compares ranks leaves this check to member_costs_open(). */
 static int check_summed(const struct report_state *state, const struct profile *profile, struct error *err)
 {
 	const struct request *request = state->request;

@@ -3,7 +3,7 @@
 #include "analyse/base/names.h"
 #include "analyse/report/style.h"
 
-enum { MOST_CULPRITS = 5, NAME_WIDTH = 120 };
+enum { MOST_FUNCTIONS_NAMED = 5, NAME_WIDTH = 120 };
 
 static int compare_growth(const void *left, const void *right, void *context)
 {
@@ -13,7 +13,7 @@ static int compare_growth(const void *left, const void *right, void *context)
 	return COMPARE(cost_change(b->self).value, cost_change(a->self).value) ?: COMPARE(a->rank, b->rank);
 }
 
-static void name_culprits(const struct view *view, const struct graph *graph, struct error *err)
+static void append_largest_growths(const struct view *view, const struct graph *graph, struct error *err)
 {
 	ARRAY(uint32_t) grown = { 0 };
 
@@ -21,7 +21,7 @@ static void name_culprits(const struct view *view, const struct graph *graph, st
 		if (cost_change(graph->rows[i].self).value > 0)
 			*array_push(&grown) = i;
 	sort(grown.items, grown.count, sizeof(uint32_t), compare_growth, graph->rows);
-	for (uint32_t i = 0; i < grown.count && i < MOST_CULPRITS; i++) {
+	for (uint32_t i = 0; i < grown.count && i < MOST_FUNCTIONS_NAMED; i++) {
 		const struct graph_row *row = &graph->rows[grown.items[i]];
 		bool is_noise = noise_judge(view, row->self) == CHANGE_NOISE;
 
@@ -34,8 +34,8 @@ static void name_culprits(const struct view *view, const struct graph *graph, st
 	array_free(&grown);
 }
 
-static int judge(const struct view *view, const struct graph *graph, double percent, struct notes *notes,
-		 struct error *err)
+static int compare_totals(const struct view *view, const struct graph *graph, double percent,
+			  struct notes *notes, struct error *err)
 {
 	const struct cost *total = graph->rows[0].total;
 	double before = (double)total[SIDE_BASELINE].value, growth = (double)cost_change(total).value;
@@ -60,7 +60,7 @@ static int judge(const struct view *view, const struct graph *graph, double perc
 	if (before > 0)
 		error_append(err, "by %.1f%%, ", 100 * growth / before);
 	error_append(err, "which is above %g%%", percent);
-	name_culprits(view, graph, err);
+	append_largest_growths(view, graph, err);
 	return 1;
 }
 
@@ -75,7 +75,7 @@ int threshold_check(const struct view_spec *spec, double percent, struct notes *
 	int rc = view_from_spec(&by_function, &view, err);
 	if (rc == 0) {
 		graph_build(&graph, &view, false);
-		rc = judge(&view, &graph, percent, notes, err);
+		rc = compare_totals(&view, &graph, percent, notes, err);
 		graph_free(&graph);
 	}
 	view_free(&view);

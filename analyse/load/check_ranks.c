@@ -12,30 +12,31 @@ static const char *input_of(const struct profile *profile, uint32_t process)
 	return NULL;
 }
 
-/* A rank's own children share its run, so another run is another job or another start of this one. */
+/* Warns of ranks that are there from more than one run. A rank's child processes share its run id, so a
+ * second id means another job, or another start of this one. */
 static void warn_of_repeats(struct profile *profile)
 {
-	struct holder {
+	struct rank_run {
 		int64_t rank;
 		const char *run;
 		uint32_t process;
 	};
-	TABLE(struct holder) holders = { 0 };
+	TABLE(struct rank_run) first_runs = { 0 };
 	struct rank_set repeated = { 0 };
 	const char *first = NULL, *second = NULL;
 
 	for (uint32_t i = 0; i < profile->processes.count; i++) {
-		struct holder holder = { profile->processes.items[i].mpi_rank,
-					 profile->processes.items[i].run, i };
-		uint32_t index = table_intern(&holders, &holder, sizeof(holder.rank));
+		struct rank_run entry = { profile->processes.items[i].mpi_rank,
+					  profile->processes.items[i].run, i };
+		uint32_t index = table_intern(&first_runs, &entry, sizeof(entry.rank));
 
-		if (holder.rank == ABSENT || holders.items[index].run == holder.run)
+		if (entry.rank == ABSENT || first_runs.items[index].run == entry.run)
 			continue;
 		if (!repeated.ranges.count) {
-			first = input_of(profile, holders.items[index].process);
+			first = input_of(profile, first_runs.items[index].process);
 			second = input_of(profile, i);
 		}
-		rank_set_add(&repeated, holder.rank, holder.rank);
+		rank_set_add(&repeated, entry.rank, entry.rank);
 	}
 	if (repeated.ranges.count)
 		profile_warn_locally(
@@ -45,29 +46,30 @@ static void warn_of_repeats(struct profile *profile)
 				? strings_format(profile->strings, ", such as %s and %s", first, second)
 				: "");
 	rank_set_free(&repeated);
-	table_free(&holders);
+	table_free(&first_runs);
 }
 
-/* The ranks of one job all run at some moment, give or take what their hosts' clocks differ by. */
-static void warn_of_strays(struct profile *profile)
+/* Warns of ranks that ended before another one started. All ranks of one job are alive at some moment, give
+ * or take the difference between their hosts' clocks. */
+static void warn_of_early_ends(struct profile *profile)
 {
 	static const int64_t skew_ns = 2000000000;
-	struct life {
+	struct lifetime {
 		int64_t rank, start_ns, end_ns;
 	};
-	TABLE(struct life) lives = { 0 };
-	const struct life *latest = NULL;
+	TABLE(struct lifetime) lives = { 0 };
+	const struct lifetime *latest = NULL;
 	struct rank_set early = { 0 };
 
 	for (uint32_t i = 0; i < profile->processes.count; i++) {
 		const struct process *process = &profile->processes.items[i];
-		struct life life = { process->mpi_rank, process->start_ns, 0 };
+		struct lifetime life = { process->mpi_rank, process->start_ns, 0 };
 
 		if (life.rank == ABSENT || life.start_ns == ABSENT || process->duration_ns == ABSENT ||
 		    __builtin_add_overflow(life.start_ns, process->duration_ns, &life.end_ns))
 			continue;
 		uint32_t index = table_intern(&lives, &life, sizeof(life.rank));
-		struct life *known = &lives.items[index];
+		struct lifetime *known = &lives.items[index];
 		known->start_ns = life.start_ns < known->start_ns ? life.start_ns : known->start_ns;
 		known->end_ns = life.end_ns > known->end_ns ? life.end_ns : known->end_ns;
 	}
@@ -87,7 +89,8 @@ static void warn_of_strays(struct profile *profile)
 	table_free(&lives);
 }
 
-/* A rank that was killed would pass for one with little to do. */
+/* Warns of ranks that left only a snapshot, as a killed rank does. Reports would show them as ranks with
+ * little to do. */
 static void warn_of_snapshots(struct profile *profile)
 {
 	struct rank_set unfinished = { 0 };
@@ -106,7 +109,7 @@ static void warn_of_snapshots(struct profile *profile)
 	rank_set_free(&unfinished);
 }
 
-/* Returns the size of the largest job, or 0. */
+/* Returns the size of the largest job, or 0 if none is known, and warns if the sizes differ. */
 static int64_t job_size(struct profile *profile)
 {
 	int64_t least = RANK_MAX, most = 0;
@@ -151,7 +154,7 @@ int check_ranks(struct profile *profile, const struct rank_set *wanted, const ch
 	if (present.ranges.count) {
 		warn_of_gaps(profile, &present, wanted);
 		warn_of_repeats(profile);
-		warn_of_strays(profile);
+		warn_of_early_ends(profile);
 		warn_of_snapshots(profile);
 	} else if (wanted) {
 		rc = error_set(err, "%s: no dump of MPI %s", inputs,

@@ -4,8 +4,8 @@
 
 #include "analyse/model/profile.h"
 
-/* Warns of missing, repeated and stale ranks. `wanted` is NULL for all; if none of them is there, it fails,
- * and the message starts with `inputs`. */
+/* Adds warnings on missing, repeated and stale ranks to the profile. `wanted` is NULL for all ranks. Fails if
+ * none of the wanted ranks is there, with a message that starts with `inputs`. */
 int check_ranks(struct profile *profile, const struct rank_set *wanted, const char *inputs,
 		struct error *err);
 

@@ -11,7 +11,8 @@
 
 enum { MOST_JOBS = 256 };
 
-/* Reads a run of the inputs. All but the first have a profile and a pool of their own. */
+/* A worker reads consecutive inputs. The first worker is the calling thread, and reads into the caller's
+ * profile. Each other has a profile and a pool of strings of its own. */
 struct worker {
 	struct profile *profile, own;
 	const char *const *paths;
@@ -53,7 +54,7 @@ static void read_next(struct worker *worker)
 	worker->rc = read_input(worker->profile, *worker->paths++, &worker->read, &worker->err);
 }
 
-static void *work(void *context)
+static void *read_all(void *context)
 {
 	struct worker *worker = context;
 
@@ -62,23 +63,24 @@ static void *work(void *context)
 	return NULL;
 }
 
-static void start(struct worker *worker, const struct profile *first)
+static void start_worker(struct worker *worker, const struct profile *first)
 {
 	profile_init(&worker->own, strings_create());
 	worker->profile = &worker->own;
 	if (!worker->read.counter && first->columns.count)
 		worker->read.counter = first->columns.items[0].counter.name;
-	worker->has_thread = pthread_create(&worker->thread, NULL, work, worker) == 0;
+	worker->has_thread = pthread_create(&worker->thread, NULL, read_all, worker) == 0;
 }
 
-/* Adds what the worker has read to the first one's, unless that has failed. */
-static void finish(struct worker *worker, struct worker *first, struct rank_spill *spill)
+/* Waits for the worker, and adds its profile to the first worker's unless either has failed. A worker whose
+ * thread could not be started does its reading here. */
+static void finish_worker(struct worker *worker, struct worker *first, struct rank_spill *spill)
 {
 	worker->is_cancelled = first->rc < 0;
 	if (worker->has_thread)
 		pthread_join(worker->thread, NULL);
 	else
-		work(worker);
+		read_all(worker);
 	if (first->rc == 0 && worker->rc < 0)
 		first->rc = error_set(&first->err, "%s", worker->err.message);
 	if (first->rc == 0)
@@ -109,7 +111,8 @@ int parallel_read(struct profile *profile, const char *const *paths, uint32_t co
 		workers[i].read.spill = options->sums_ranks ? &spills->items[i] : NULL;
 	}
 	first->profile = profile;
-	/* Where the default counter matters to reading, the others must know it before they start. */
+	/* The default counter is the first one of the first input. If it decides what to keep, the other
+	 * workers must know it before they start. */
 	bool needs_default = !options->read.counter && !options->read.holdings &&
 			     (options->read.chosen_only || line_filter_exists(&options->read.filter));
 	while (needs_default && first->rc == 0 && first->count && !profile->columns.count)
@@ -117,11 +120,11 @@ int parallel_read(struct profile *profile, const char *const *paths, uint32_t co
 	for (uint32_t i = 1; i < jobs; i++) {
 		if (needs_default && !profile->columns.count)
 			workers[i].read.chosen_only = false;
-		start(&workers[i], profile);
+		start_worker(&workers[i], profile);
 	}
-	work(first);
+	read_all(first);
 	for (uint32_t i = 1; i < jobs; i++)
-		finish(&workers[i], first, &spills->items[i]);
+		finish_worker(&workers[i], first, &spills->items[i]);
 	int rc = first->rc < 0 ? error_set(err, "%s", first->err.message) : 0;
 	for (uint32_t i = 0; i < jobs; i++)
 		perf_map_free(&workers[i].map);

@@ -10,23 +10,23 @@
 #include "analyse/base/progress.h"
 #include "analyse/read/dump/dump.h"
 
-struct expansion {
+struct path_expansion {
 	struct paths *paths;
 	struct strings *strings;
 	struct stat output; /* all zeroes for none */
 	struct error *err;
 };
 
-enum entry_kind { ENTRY_OTHER, ENTRY_RECORDED, ENTRY_MERGED, ENTRY_DOUBTFUL, ENTRY_FOLDER, ENTRY_KINDS };
+enum entry_kind { ENTRY_OTHER, ENTRY_RECORDED, ENTRY_MERGED, ENTRY_UNREADABLE, ENTRY_FOLDER, ENTRY_KINDS };
 
-struct entries {
+struct folder_entries {
 	ARRAY(const char *) of[ENTRY_KINDS];
 };
 
-static enum entry_kind judge_entry(const struct expansion *e, const char *path)
+static enum entry_kind classify_entry(const struct path_expansion *e, const char *path)
 {
 	enum entry_kind unknown =
-		string_ends(path, ".gz") || string_ends(path, ".bz2") ? ENTRY_DOUBTFUL : ENTRY_OTHER;
+		string_ends(path, ".gz") || string_ends(path, ".bz2") ? ENTRY_UNREADABLE : ENTRY_OTHER;
 	struct stat file;
 
 	if (stat(path, &file) != 0)
@@ -35,7 +35,7 @@ static enum entry_kind judge_entry(const struct expansion *e, const char *path)
 		return S_ISDIR(file.st_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
 	FILE *stream = fopen(path, "re");
 	if (!stream)
-		return ENTRY_DOUBTFUL;
+		return ENTRY_UNREADABLE;
 	enum dump_kind kind = dump_recognise(stream);
 	fclose(stream);
 	if (kind == DUMP_RECORDED)
@@ -45,8 +45,8 @@ static enum entry_kind judge_entry(const struct expansion *e, const char *path)
 	return kind == DUMP_MERGED ? ENTRY_MERGED : unknown;
 }
 
-static void note_left_out(const struct expansion *e, const struct entries *entries, enum entry_kind kind,
-			  const char *reason)
+static void note_left_out(const struct path_expansion *e, const struct folder_entries *entries,
+			  enum entry_kind kind, const char *reason)
 {
 	uint32_t count = entries->of[kind].count;
 
@@ -57,15 +57,15 @@ static void note_left_out(const struct expansion *e, const struct entries *entri
 			reason);
 }
 
-/* Dumps that are still being written have such names too. */
+/* Skips hidden files. A dump has such a name while it is being written. */
 static int is_visible(const struct dirent *entry)
 {
 	return entry->d_name[0] != '.';
 }
 
-static int add_folder(const struct expansion *e, const char *folder)
+static int add_folder(const struct path_expansion *e, const char *folder)
 {
-	struct entries entries = { 0 };
+	struct folder_entries entries = { 0 };
 	struct dirent **names;
 	int count = scandir(folder, &names, is_visible, versionsort);
 
@@ -75,7 +75,7 @@ static int add_folder(const struct expansion *e, const char *folder)
 	for (int i = 0; i < count; i++) {
 		const char *path = strings_format(e->strings, "%s%s%s", folder,
 						  string_ends(folder, "/") ? "" : "/", names[i]->d_name);
-		enum entry_kind kind = judge_entry(e, path);
+		enum entry_kind kind = classify_entry(e, path);
 
 		progress_update((uint64_t)i, (uint64_t)count);
 		*array_push(&entries.of[kind]) = path;
@@ -88,7 +88,7 @@ static int add_folder(const struct expansion *e, const char *folder)
 	if (taken == ENTRY_RECORDED)
 		note_left_out(e, &entries, ENTRY_MERGED,
 			      "a merged dump may repeat the recorded ones beside it");
-	note_left_out(e, &entries, ENTRY_DOUBTFUL, "not readable as a dump");
+	note_left_out(e, &entries, ENTRY_UNREADABLE, "not readable as a dump");
 	note_left_out(e, &entries, ENTRY_FOLDER, "folders within a folder are not searched");
 	int rc = entries.of[taken].count ? 0
 					 : error_set(e->err, "%s: is a folder without dumps%s", folder,
@@ -100,7 +100,7 @@ static int add_folder(const struct expansion *e, const char *folder)
 	return rc;
 }
 
-static int add_path(const struct expansion *e, const char *path)
+static int add_path(const struct path_expansion *e, const char *path)
 {
 	struct stat file;
 
@@ -110,7 +110,8 @@ static int add_path(const struct expansion *e, const char *path)
 	return 0;
 }
 
-static int add_listed(const struct expansion *e, char *line)
+/* Adds the path on one line of a list. The path may be in quotes, and # starts a comment. */
+static int add_listed(const struct path_expansion *e, char *line)
 {
 	size_t length = strlen(line);
 	struct stat file;
@@ -127,7 +128,7 @@ static int add_listed(const struct expansion *e, char *line)
 	return add_path(e, strcmp(line, "-") != 0 ? line : "./-");
 }
 
-static int add_list(const struct expansion *e, const char *list)
+static int add_list(const struct path_expansion *e, const char *list)
 {
 	FILE *stream = strcmp(list, "-") != 0 ? fopen(list, "re") : stdin;
 	uint32_t known = e->paths->count;
@@ -152,7 +153,7 @@ static int add_list(const struct expansion *e, const char *list)
 int paths_expand(struct paths *paths, const char *const *words, uint32_t count, const char *output,
 		 struct strings *strings, struct error *err)
 {
-	struct expansion e = { paths, strings, .err = err };
+	struct path_expansion e = { paths, strings, .err = err };
 	struct stat file;
 
 	if (output && stat(output, &file) == 0)

@@ -7,14 +7,15 @@
 #include "analyse/base/error.h"
 #include "analyse/base/strings.h"
 
-/* Starts as all zeroes, and is for paths_free() even after a failure. The strings are interned. */
+/* Starts as all zeroes. Call paths_free() even after a failure. The strings are interned. */
 struct paths {
 	const char **items;
 	uint32_t count, capacity;
 	ARRAY(const char *) notes; /* sentences on what was passed over */
 };
 
-/* A folder's merged dump is passed over if it is `output`, which may be NULL. */
+/* `output` is the file that the report will replace, or NULL. If it lies in one of the folders, it is no
+ * input, unless it is a recorded dump. */
 int paths_expand(struct paths *paths, const char *const *words, uint32_t count, const char *output,
 		 struct strings *strings, struct error *err);
 

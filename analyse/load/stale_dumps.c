@@ -7,16 +7,16 @@
 #include "analyse/base/progress.h"
 #include "analyse/read/dump/dump.h"
 
-/* The dumps of one -o: those of one rank or, for ABSENT, of all. */
-struct family {
+/* The dumps that were written under one -o: those of one rank or, if `rank` is ABSENT, those of all. */
+struct output_group {
 	const char *stem;
 	int64_t rank;
 	/* The members above are the key. */
 	const struct process *latest;
-	bool is_named; /* without -o every name has a pid, and no job replaces another */
+	bool is_named; /* some name has no pid; without -o all have one, and no job replaces another */
 };
 
-static bool cut_end(char *name, const char *end)
+static bool strip_suffix(char *name, const char *end)
 {
 	bool has_it = string_ends(name, end);
 
@@ -25,29 +25,31 @@ static bool cut_end(char *name, const char *end)
 	return has_it;
 }
 
-/* Takes .rRANK.pPID.sNUMBER.gz off the path, as far as it has them. */
-static struct family family_of(const char *path, const struct process *process, struct strings *strings)
+/* Returns the dump's group. Its stem is the path without .rRANK, .pPID, .sNUMBER and .gz. */
+static struct output_group output_group_of(const char *path, const struct process *process,
+					   struct strings *strings)
 {
 	char *name = memcpy(allocate(strlen(path) + 1, 1), path, strlen(path) + 1);
 
-	cut_end(name, ".gz");
+	strip_suffix(name, ".gz");
 	char *dot = strrchr(name, '.');
 	if (dot && dot[1] == 's' && dot[2] && !dot[2 + strspn(dot + 2, "0123456789")])
 		*dot = '\0';
-	bool has_pid = cut_end(name, strings_format(strings, ".p%" PRId64, process->pid));
-	cut_end(name, strings_format(strings, ".r%" PRId64, process->mpi_rank));
-	struct family family = { strings_intern(strings, name), process->mpi_rank, process, !has_pid };
+	bool has_pid = strip_suffix(name, strings_format(strings, ".p%" PRId64, process->pid));
+	strip_suffix(name, strings_format(strings, ".r%" PRId64, process->mpi_rank));
+	struct output_group group = { strings_intern(strings, name), process->mpi_rank, process, !has_pid };
 	free(name);
-	return family;
+	return group;
 }
 
+/* Whether the two belong to different runs, and `early` had ended when `late` started. */
 static bool is_before(const struct process *early, const struct process *late)
 {
 	return early->run != late->run && early->duration_ns != ABSENT &&
 	       early->duration_ns < late->start_ns - early->start_ns;
 }
 
-static bool is_of_job(const struct process *process)
+static bool has_rank(const struct process *process)
 {
 	return process->run && process->mpi_rank != ABSENT;
 }
@@ -58,31 +60,32 @@ static void mark_earlier_jobs(struct profile *profile, const struct paths *list,
 			      const struct process *processes, bool *needless)
 {
 	enum { OF_RANK, OF_JOB, SCOPES };
-	TABLE(struct family) families = { 0 };
+	TABLE(struct output_group) groups = { 0 };
 	uint32_t(*indices)[SCOPES] = allocate(list->count, sizeof(*indices));
 	uint32_t left_out = 0, example = 0;
 
 	for (uint32_t i = 0; i < list->count; i++) {
-		if (!is_of_job(&processes[i]))
+		if (!has_rank(&processes[i]))
 			continue;
-		struct family own = family_of(list->items[i], &processes[i], profile->strings);
+		struct output_group own = output_group_of(list->items[i], &processes[i], profile->strings);
 		for (unsigned scope = 0; scope < SCOPES; scope++) {
 			own.rank = scope == OF_RANK ? own.rank : ABSENT;
-			indices[i][scope] = table_intern(&families, &own, offsetof(struct family, latest));
-			struct family *family = &families.items[indices[i][scope]];
-			family->is_named |= own.is_named;
-			if (processes[i].start_ns > family->latest->start_ns)
-				family->latest = &processes[i];
+			indices[i][scope] =
+				table_intern(&groups, &own, offsetof(struct output_group, latest));
+			struct output_group *group = &groups.items[indices[i][scope]];
+			group->is_named |= own.is_named;
+			if (processes[i].start_ns > group->latest->start_ns)
+				group->latest = &processes[i];
 		}
 	}
-	for (uint32_t i = 0; families.count && i < list->count; i++) {
+	for (uint32_t i = 0; groups.count && i < list->count; i++) {
 		const struct process *process = &processes[i];
-		const struct family *rank = &families.items[indices[i][OF_RANK]];
-		const struct family *job = &families.items[indices[i][OF_JOB]];
+		const struct output_group *rank = &groups.items[indices[i][OF_RANK]];
+		const struct output_group *job = &groups.items[indices[i][OF_JOB]];
 		bool sizes_differ = process->mpi_size > 0 && job->latest->mpi_size > 0 &&
 				    process->mpi_size != job->latest->mpi_size;
 
-		bool is_stale = is_of_job(process) && job->is_named &&
+		bool is_stale = has_rank(process) && job->is_named &&
 				(is_before(process, rank->latest) ||
 				 (sizes_differ && is_before(process, job->latest)));
 
@@ -95,7 +98,7 @@ static void mark_earlier_jobs(struct profile *profile, const struct paths *list,
 			profile, "%s%s left out: from an earlier job with the same -o.", list->items[example],
 			left_out > 1 ? strings_format(profile->strings, " and %u more are", left_out - 1)
 				     : " is");
-	table_free(&families);
+	table_free(&groups);
 	free(indices);
 }
 
@@ -103,13 +106,13 @@ static void mark_earlier_jobs(struct profile *profile, const struct paths *list,
 static void mark_superseded(struct profile *profile, const struct paths *list,
 			    const struct process *processes, bool *needless)
 {
-	struct latest {
+	struct process_dump {
 		const char *run, *host;
 		int64_t pid, start_ns;
-		uint64_t snapshot; /* the last dump has none, and ABSENT becomes the greatest */
+		uint64_t snapshot; /* a final dump has ABSENT, which the cast makes the greatest */
 		uint32_t input;
 	} *inputs = allocate(list->count, sizeof(*inputs));
-	TABLE(struct latest) latest = { 0 };
+	TABLE(struct process_dump) latest = { 0 };
 	uint32_t left_out = 0, example = 0, instead = 0;
 
 	for (uint32_t i = 0; i < list->count; i++) {
@@ -117,13 +120,15 @@ static void mark_superseded(struct profile *profile, const struct paths *list,
 
 		if (needless[i])
 			continue;
-		inputs[i] = (struct latest){ p->run, p->host, p->pid, p->start_ns, (uint64_t)p->snapshot, i };
-		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct latest, snapshot));
+		inputs[i] = (struct process_dump){
+			p->run, p->host, p->pid, p->start_ns, (uint64_t)p->snapshot, i
+		};
+		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct process_dump, snapshot));
 		if (inputs[i].snapshot > latest.items[index].snapshot)
 			latest.items[index] = inputs[i];
 	}
 	for (uint32_t i = 0; i < list->count; i++) {
-		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct latest, snapshot));
+		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct process_dump, snapshot));
 		bool is_superseded = inputs[i].snapshot < latest.items[index].snapshot;
 
 		needless[i] |= is_superseded;

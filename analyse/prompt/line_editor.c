@@ -11,7 +11,7 @@
 #ifdef HAVE_LIBEDIT
 #include <editline/readline.h>
 
-/* libedit's callbacks take no context. */
+/* libedit's callbacks take no context, so they find it here. */
 static struct {
 	completer *complete;
 	void *context;
@@ -29,7 +29,7 @@ static char *next_match(const char *start, int state)
 static char **find_matches(const char *start, int at, int end)
 {
 	(void)end;
-	rl_attempted_completion_over = 1; /* or it would offer file names */
+	rl_attempted_completion_over = 1; /* keeps libedit from offering file names */
 	completion.words = completion.complete(completion.context, rl_line_buffer, at);
 	return rl_completion_matches(start, next_match);
 }

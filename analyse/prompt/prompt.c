@@ -19,7 +19,7 @@ enum { DEFAULT_TOP = 10 };
 extern const struct format call_graph_format, flame_format, flat_format, list_format, peek_format,
 	summary_format, tree_format;
 
-struct session {
+struct prompt {
 	const struct loaded_profiles *loaded;
 	struct request settings;
 	bool ended;
@@ -28,7 +28,7 @@ struct session {
 
 /* One command as it was typed. */
 struct invocation {
-	struct session *session;
+	struct prompt *prompt;
 	const struct prompt_command *command;
 	char *argument;
 	struct request request; /* the settings, and what this command adds */
@@ -43,7 +43,7 @@ struct prompt_command {
 
 static int write_report(struct invocation *call)
 {
-	struct notes notes = { .strings = call->session->loaded->run.strings };
+	struct notes notes = { .strings = call->prompt->loaded->run.strings };
 	struct output out;
 
 	call->request.format = call->command->format;
@@ -53,7 +53,7 @@ static int write_report(struct invocation *call)
 	}
 	if (output_guard_open(&call->request, &out, call->err) < 0)
 		return -1;
-	int rc = run_report(call->session->loaded, &call->request, &notes, &out, call->err);
+	int rc = run_report(call->prompt->loaded, &call->request, &notes, &out, call->err);
 	notes_free(&notes);
 	return output_finish(&out, rc, call->err);
 }
@@ -76,7 +76,8 @@ static int run_list(struct invocation *call)
 	return *call->argument ? write_report(call) : error_set(call->err, "needs a pattern");
 }
 
-/* Without a file, a picture takes the first name that is free. */
+/* Without > FILE, a picture goes to the first of profile001.svg, profile002.svg and so on that does not
+ * exist. */
 static int run_picture(struct invocation *call)
 {
 	const char *type = call->command->format == &call_graph_format ? call->command->name : "svg";
@@ -84,7 +85,7 @@ static int run_picture(struct invocation *call)
 	call->request.options.argument = type;
 	for (unsigned number = 1; !call->request.output; number++) {
 		const char *name =
-			strings_format(call->session->loaded->run.strings, "profile%03u.%s", number, type);
+			strings_format(call->prompt->loaded->run.strings, "profile%03u.%s", number, type);
 
 		if (access(name, F_OK) != 0)
 			call->request.output = name;
@@ -102,22 +103,22 @@ static int run_filter(struct invocation *call)
 		return -1;
 	for (enum filter filter = 0; filter < FILTERS; filter++)
 		if (!strcmp(filter_names[filter], call->command->name))
-			call->session->settings.selection.patterns[filter] =
+			call->prompt->settings.selection.patterns[filter] =
 				*call->argument
-					? strings_intern(call->session->loaded->run.strings, call->argument)
+					? strings_intern(call->prompt->loaded->run.strings, call->argument)
 					: NULL;
 	return 0;
 }
 
 static int run_counter(struct invocation *call)
 {
-	const struct profile *run = &call->session->loaded->run;
+	const struct profile *run = &call->prompt->loaded->run;
 	uint32_t column;
 
 	if (inputs_find_counter(run, "the inputs", *call->argument ? call->argument : call->request.counter,
 				&column, call->err) < 0)
 		return -1;
-	call->session->settings.counter = run->columns.items[column].counter.name;
+	call->prompt->settings.counter = run->columns.items[column].counter.name;
 	for (uint32_t i = 0; !*call->argument && i < run->columns.count; i++) {
 		fputs(i == column ? "* " : "  ", stdout);
 		text_put(run->columns.items[i].counter.name, stdout);
@@ -128,7 +129,7 @@ static int run_counter(struct invocation *call)
 
 static int run_quit(struct invocation *call)
 {
-	call->session->ended = true;
+	call->prompt->ended = true;
 	return 0;
 }
 
@@ -171,8 +172,8 @@ static char *trimmed(char *text)
 	return text + strspn(text, BLANKS);
 }
 
-/* Cuts "> FILE" off the text. A > that closes a < belongs to a C++ name, as does one that follows no blank.
- */
+/* Cuts "> FILE" off the text, and returns FILE or NULL. A > is part of a C++ name if it closes a <, or if no
+ * blank comes before it. */
 static const char *take_file(char *text)
 {
 	size_t open = 0;
@@ -192,9 +193,9 @@ static const char *take_file(char *text)
 	return NULL;
 }
 
-static int run_line(struct session *session, char *line, struct error *err)
+static int run_line(struct prompt *prompt, char *line, struct error *err)
 {
-	struct invocation call = { .session = session, .request = session->settings, .err = err };
+	struct invocation call = { .prompt = prompt, .request = prompt->settings, .err = err };
 
 	line = trimmed(line + (string_starts(line, "\xef\xbb\xbf") ? 3 : 0));
 	if (!*line || *line == '#')
@@ -206,7 +207,7 @@ static int run_line(struct session *session, char *line, struct error *err)
 	if (!call.command)
 		return error_set(err, "unknown command '%.*s'; help lists them", (int)strcspn(line, BLANKS),
 				 line);
-	char *rest = line + length + (line[length] == '='); /* pprof's focus=PATTERN */
+	char *rest = line + length + (line[length] == '='); /* pprof's spelling, focus=PATTERN, works too */
 	call.request.output = take_file(rest);
 	call.argument = trimmed(rest);
 	if (call.request.output && !call.command->format)
@@ -220,10 +221,11 @@ static int run_line(struct session *session, char *line, struct error *err)
 	return call.command->run(&call) < 0 ? error_set(err, "%s: %s", call.command->name, err->message) : 0;
 }
 
-/* Each name up to its parameters, which would not be a pattern for it. */
-static void find_functions(struct session *session)
+/* Lists the functions' names for completion. The parameters are cut off, since a pattern would take their
+ * parentheses for a group. */
+static void find_functions(struct prompt *prompt)
 {
-	const struct profile *run = &session->loaded->run;
+	const struct profile *run = &prompt->loaded->run;
 	TABLE(const char *) seen = { 0 };
 
 	for (uint32_t i = 1; i < run->frames.count; i++)
@@ -235,34 +237,34 @@ static void find_functions(struct session *session)
 
 			shown[strcspn(shown, "(")] = '\0';
 			name = strings_intern(run->strings, shown);
-			if (*name && table_intern(&seen, &name, sizeof(name)) == session->functions.count)
-				*array_push(&session->functions) = name;
+			if (*name && table_intern(&seen, &name, sizeof(name)) == prompt->functions.count)
+				*array_push(&prompt->functions) = name;
 			free(shown);
 		}
-	*array_push(&session->functions) = NULL;
+	*array_push(&prompt->functions) = NULL;
 	table_free(&seen);
 }
 
 static const char *const *complete(void *context, const char *line, int at)
 {
-	struct session *session = context;
-	const struct profile *run = &session->loaded->run;
+	struct prompt *prompt = context;
+	const struct profile *run = &prompt->loaded->run;
 	size_t indent = strspn(line, BLANKS);
 
-	session->words.count = 0;
+	prompt->words.count = 0;
 	if ((size_t)at <= indent) {
 		for (size_t i = 0; i < LENGTH(commands); i++)
-			*array_push(&session->words) = commands[i].name;
+			*array_push(&prompt->words) = commands[i].name;
 	} else if (string_starts(line + indent, "counter")) {
 		for (uint32_t i = 0; i < run->columns.count; i++)
-			*array_push(&session->words) = run->columns.items[i].counter.name;
+			*array_push(&prompt->words) = run->columns.items[i].counter.name;
 	} else {
-		if (!session->functions.count)
-			find_functions(session);
-		return session->functions.items;
+		if (!prompt->functions.count)
+			find_functions(prompt);
+		return prompt->functions.items;
 	}
-	*array_push(&session->words) = NULL;
-	return session->words.items;
+	*array_push(&prompt->words) = NULL;
+	return prompt->words.items;
 }
 
 /* On a terminal, a command that fails prints its message and the prompt goes on. From a pipe it ends the run.
@@ -270,7 +272,7 @@ static const char *const *complete(void *context, const char *line, int at)
 static int run_commands(const struct loaded_profiles *loaded, const struct request *request,
 			struct error *err)
 {
-	struct session session = { .loaded = loaded, .settings = *request };
+	struct prompt prompt = { .loaded = loaded, .settings = *request };
 	bool is_terminal = isatty(STDIN_FILENO);
 	unsigned number = 0;
 	int rc = 0;
@@ -278,10 +280,10 @@ static int run_commands(const struct loaded_profiles *loaded, const struct reque
 	progress_end();
 	if (is_terminal)
 		fputs("help lists the commands.\n", stderr);
-	for (char *line; rc == 0 && !session.ended && (line = line_editor_read("(ipp) ", complete, &session));
+	for (char *line; rc == 0 && !prompt.ended && (line = line_editor_read("(ipp) ", complete, &prompt));
 	     free(line)) {
 		number++;
-		rc = run_line(&session, line, err);
+		rc = run_line(&prompt, line, err);
 		fflush(stdout);
 		if (rc < 0 && is_terminal) {
 			text_put(err->message, stderr);
@@ -289,8 +291,8 @@ static int run_commands(const struct loaded_profiles *loaded, const struct reque
 			rc = 0;
 		}
 	}
-	array_free(&session.functions);
-	array_free(&session.words);
+	array_free(&prompt.functions);
+	array_free(&prompt.words);
 	return rc < 0 ? error_set(err, "standard input: line %u: %s", number, err->message) : 0;
 }
 

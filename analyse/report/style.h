@@ -1,4 +1,4 @@
-/* style.h - how the reports for people show amounts, names and colour. */
+/* style.h - how the reports for people show amounts, changes and names. */
 #ifndef ANALYSE_REPORT_STYLE_H
 #define ANALYSE_REPORT_STYLE_H
 
@@ -6,10 +6,10 @@
 #include "analyse/model/noise.h"
 #include "analyse/report/report.h"
 
-/* An amount in the unit, to three digits and without a blank: 350ms, 1.25s, 12.0MiB. Counts are whole. */
+/* Spells an amount to three digits, with its unit and no blank: 350ms, 1.25s, 12.0MiB. Counts are whole. */
 struct number_text style_amount(enum unit unit, double amount);
 
-/* A view's value likewise; style_change() gives it a sign if the view has a baseline. */
+/* Spell a value of the view in the same way. style_change() adds a plus sign if the view has a baseline. */
 struct number_text style_value(const struct view *view, int64_t value);
 struct number_text style_change(const struct view *view, int64_t value);
 
@@ -19,19 +19,23 @@ static inline bool style_is_noise(const struct view *view, const struct cost sid
 	return view->has_baseline && noise_judge(view, sides) == CHANGE_NOISE;
 }
 
-/* The change as a percentage of the run's total or, under --diff-mode, of its own baseline. */
+/* Spells the change as a percentage of `total` or, under --diff-mode, of its own value in the baseline. */
 struct number_text style_percent(const struct report *report, const struct cost sides[SIDES], int64_t total);
 
-/* "350ms (12.50%)", and what is to be said of a change: "+5ms (+0.10%, new, within noise)". Interned. */
+/* Returns "350ms (12.50%)" or, with a baseline, such as "+5ms (+0.10%, new, within noise)". It is interned.
+ */
 const char *style_cost(const struct report *report, const struct cost sides[SIDES], int64_t total);
 
-/* "PERF_TICKS: 2.50s in all", with the baseline's total and the change. Interned. */
+/* Returns "PERF_TICKS: 2.50s in all", followed by the baseline's total and the change if there is one. It is
+ * interned. */
 const char *style_heading(const struct report *report, const struct cost total[SIDES]);
 
-/* The program of the first process, and how many more there are. Interned and printable. */
+/* Returns the first process's program, and how many more processes there are. It is interned and printable.
+ */
 const char *style_programs(const struct profile *profile);
 
-/* The name in `width` characters, unless full names are asked for. Interned and printable. */
+/* Shortens a name to `width` characters, unless --full-names is given. The result is interned and printable.
+ */
 const char *style_name(const struct report *report, const char *name, size_t width);
 
 #endif

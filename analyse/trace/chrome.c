@@ -11,11 +11,11 @@ struct chrome {
 	struct strings *strings;
 	uint64_t origin_ns;
 
-	/* Real ids repeat from host to host and across exec, so tracks are numbered. As on Linux, a process
-	 * has the number of its first thread. */
+	/* Real pids and tids repeat from host to host and across exec, so the tracks are numbered instead. As
+	 * on Linux, a process has the number of its first thread. */
 	uint64_t pid, tid;
 	uint64_t offset_ns;
-	char **regions; /* the members that describe each, ready to write */
+	char **regions; /* by region: its name and category as JSON members */
 	bool has_events;
 };
 
@@ -70,8 +70,9 @@ static void put_step(void *context, const struct trace_step *step)
 	fputc('}', out);
 }
 
-/* Groups become categories, which are joined by commas. */
-static char *describe(const struct trace_region *region)
+/* Returns, for free(), the JSON members that describe a region. Its groups become categories, which the
+ * format joins with commas. */
+static char *region_members(const struct trace_region *region)
 {
 	char *text = NULL, *groups = xstrdup(region->groups), *rest = NULL;
 	char *categories = allocate(strlen(groups) + 1, 1), *end = categories;
@@ -103,7 +104,7 @@ static int add(void *state, const struct trace *trace, struct error *err)
 	(void)err;
 	chrome->regions = allocate(trace->regions.count, sizeof(*chrome->regions));
 	for (uint32_t i = 0; i < trace->regions.count; i++)
-		chrome->regions[i] = describe(&trace->regions.items[i].region);
+		chrome->regions[i] = region_members(&trace->regions.items[i].region);
 	chrome->pid = chrome->tid + 1;
 	chrome->offset_ns = trace->process.begin_ns - chrome->origin_ns;
 	for (uint32_t i = 0; i < trace->threads.count && !ferror(chrome->out.stream); i++) {

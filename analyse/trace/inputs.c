@@ -10,16 +10,16 @@
 #include "analyse/load/paths.h"
 #include "analyse/read/dump/dump.h"
 
-struct bare_dump {
+struct traceless_dump {
 	const char *path, *expected;
 	struct trace_process process;
 };
 
-struct search {
+struct trace_search {
 	struct trace_inputs *inputs;
 	const struct request *request;
 	struct notes *notes;
-	ARRAY(struct bare_dump) bare_dumps; /* those without a trace of their own */
+	ARRAY(struct traceless_dump) traceless;
 };
 
 static const char *const trace_suffixes[] = { ".trace", ".trace.gz", ".trace.bz2" };
@@ -52,7 +52,8 @@ int trace_input_load(struct trace_input *input, bool salvage, struct notes *note
 	return rc;
 }
 
-static int add_stream(struct search *search, const char *path, struct error *err)
+/* Adds a pipe or standard input. It can be read only once, so it is loaded whole. */
+static int add_stream(struct trace_search *search, const char *path, struct error *err)
 {
 	struct trace_input *input = array_push(search->inputs);
 
@@ -74,7 +75,8 @@ static int peek(struct trace_input *input, struct strings *strings, struct error
 	return found == PEEK_DAMAGED ? -1 : found == PEEK_TRACE;
 }
 
-static int add_beside_dump(struct search *search, const char *path, struct error *err)
+/* Adds the trace that lies beside a dump, as run.trace does beside run.gz. */
+static int add_beside_dump(struct trace_search *search, const char *path, struct error *err)
 {
 	struct strings *strings = search->notes->strings;
 	FILE *stream = fopen(path, "re");
@@ -88,13 +90,13 @@ static int add_beside_dump(struct search *search, const char *path, struct error
 		return error_set(err, "%s: is neither a trace nor a dump that ipp has recorded", path);
 
 	size_t stem = strlen(path) - (string_ends(path, ".gz") ? 3 : string_ends(path, ".bz2") ? 4 : 0);
-	struct bare_dump dump = { .path = path,
-				  .expected =
-					  strings_format(strings, "%.*s%s", (int)stem, path, *trace_suffixes),
-				  .process = { .run = process.run,
-					       .host = process.host,
-					       .pid = (uint64_t)process.pid,
-					       .start_ns = (uint64_t)process.start_ns } };
+	struct traceless_dump dump = { .path = path,
+				       .expected = strings_format(strings, "%.*s%s", (int)stem, path,
+								  *trace_suffixes),
+				       .process = { .run = process.run,
+						    .host = process.host,
+						    .pid = (uint64_t)process.pid,
+						    .start_ns = (uint64_t)process.start_ns } };
 
 	for (size_t i = 0; i < LENGTH(trace_suffixes); i++) {
 		struct trace_input input = { .path = strings_format(strings, "%.*s%s", (int)stem, path,
@@ -111,11 +113,11 @@ static int add_beside_dump(struct search *search, const char *path, struct error
 		*array_push(search->inputs) = input;
 		return 0;
 	}
-	*array_push(&search->bare_dumps) = dump;
+	*array_push(&search->traceless) = dump;
 	return 0;
 }
 
-static int add_file(struct search *search, const char *path, struct error *err)
+static int add_file(struct trace_search *search, const char *path, struct error *err)
 {
 	struct trace_input input = { .path = path };
 	struct stat file;
@@ -136,8 +138,8 @@ static int has_trace_name(const struct dirent *entry)
 	return false;
 }
 
-/* A folder's traces count whether or not their dumps were copied with them. */
-static int add_folder(struct search *search, const char *folder, struct error *err)
+/* Adds all traces in the folder, whether or not their dumps are there too. */
+static int add_folder(struct trace_search *search, const char *folder, struct error *err)
 {
 	struct dirent **entries = NULL;
 	int count = scandir(folder, &entries, has_trace_name, alphasort), rc = 0;
@@ -155,7 +157,7 @@ static int add_folder(struct search *search, const char *folder, struct error *e
 	return count ? rc : error_set(err, "%s: holds no *.trace file; record with ipp --trace", folder);
 }
 
-static int add_word(struct search *search, const char *word, struct error *err)
+static int add_word(struct trace_search *search, const char *word, struct error *err)
 {
 	struct paths paths = { 0 };
 	struct stat file;
@@ -176,7 +178,7 @@ static uint64_t end_ns(const struct trace_input *input)
 	return input->process.begin_ns + input->process.duration_ns;
 }
 
-/* The latest of a process comes first. */
+/* Sorts by rank and process, with the latest trace of each process first. */
 static int compare_inputs(const void *left, const void *right, void *unused)
 {
 	const struct trace_input *a = left, *b = right;
@@ -189,7 +191,7 @@ static int compare_inputs(const void *left, const void *right, void *unused)
 static void keep_wanted(struct trace_inputs *inputs, const struct request *request, struct notes *notes)
 {
 	uint32_t kept = 0;
-	bool is_said = false;
+	bool is_noted = false;
 
 	sort(inputs->items, inputs->count, sizeof(*inputs->items), compare_inputs, NULL);
 	for (uint32_t i = 0; i < inputs->count; i++) {
@@ -203,19 +205,21 @@ static void keep_wanted(struct trace_inputs *inputs, const struct request *reque
 			inputs->items[kept++] = *input;
 			continue;
 		}
-		if (!is_said && end_ns(input) != end_ns(latest)) {
+		if (!is_noted && end_ns(input) != end_ns(latest)) {
 			notes_add(notes,
 				  "Of several traces of one process only the latest is used: %s, and not %s.",
 				  latest->path, input->path);
-			is_said = true;
+			is_noted = true;
 		}
 		trace_free(&input->whole);
 	}
 	inputs->count = kept;
 }
 
-/* A snapshot's trace makes way for the next, which serves for both. */
-static int check_bare_dump(const struct trace_inputs *inputs, const struct bare_dump *dump, struct error *err)
+/* A dump may lack a trace of its own if another trace of its process is among the inputs. The library removes
+ * a snapshot's trace when it writes the next, which includes it. */
+static int check_traceless(const struct trace_inputs *inputs, const struct traceless_dump *dump,
+			   struct error *err)
 {
 	for (uint32_t i = 0; i < inputs->count; i++)
 		if (!compare_identities(&inputs->items[i].process, &dump->process))
@@ -230,7 +234,7 @@ static int check_bare_dump(const struct trace_inputs *inputs, const struct bare_
 int trace_inputs_find(struct trace_inputs *inputs, const struct request *request, struct notes *notes,
 		      struct error *err)
 {
-	struct search search = { .inputs = inputs, .request = request, .notes = notes };
+	struct trace_search search = { .inputs = inputs, .request = request, .notes = notes };
 	int rc = 0;
 
 	progress_step("checking", "the inputs");
@@ -238,12 +242,12 @@ int trace_inputs_find(struct trace_inputs *inputs, const struct request *request
 		rc = add_word(&search, request->inputs.items[i], err);
 	if (rc == 0)
 		keep_wanted(inputs, request, notes);
-	for (uint32_t i = 0; rc == 0 && i < search.bare_dumps.count; i++)
-		rc = check_bare_dump(inputs, &search.bare_dumps.items[i], err);
+	for (uint32_t i = 0; rc == 0 && i < search.traceless.count; i++)
+		rc = check_traceless(inputs, &search.traceless.items[i], err);
 	if (rc == 0 && !inputs->count)
 		rc = error_set(err, "no input is of MPI %s",
 			       rank_set_phrase(&request->ranks, notes->strings));
-	array_free(&search.bare_dumps);
+	array_free(&search.traceless);
 	return rc;
 }
 

@@ -1,4 +1,5 @@
-/* inputs.h - finds the traces that a request's inputs stand for, and the order of their tracks. */
+/* inputs.h - finds the traces that a request's inputs stand for, which may be traces, the dumps beside them,
+ * folders or lists. It also puts them in the order of their tracks. */
 #ifndef ANALYSE_TRACE_INPUTS_H
 #define ANALYSE_TRACE_INPUTS_H
 
@@ -8,7 +9,7 @@
 struct trace_input {
 	const char *path;
 	struct trace_process process;
-	struct trace whole; /* of a pipe, which can be read only once; otherwise zeroes */
+	struct trace whole; /* zeroes until trace_input_load(); a pipe is loaded at once */
 };
 
 struct trace_inputs {
@@ -16,8 +17,8 @@ struct trace_inputs {
 	uint32_t count, capacity;
 };
 
-/* Gives the latest trace of each process that is asked for, and at least one, by MPI rank and then by start.
- * Follow with trace_inputs_free(), after a failure too. */
+/* Finds the latest trace of each process that is asked for, sorted by MPI rank and then by start, and fails
+ * if there is none. Call trace_inputs_free() even after a failure. */
 int trace_inputs_find(struct trace_inputs *inputs, const struct request *request, struct notes *notes,
 		      struct error *err);
 void trace_inputs_free(struct trace_inputs *inputs);

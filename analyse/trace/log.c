@@ -14,23 +14,23 @@
 #define FNV_PRIME UINT32_C(16777619)
 
 enum { VERSION = 1, MAX_TEXT = 4096 };
-enum record { RECORD_END = 1, RECORD_PROCESS, RECORD_REGION, RECORD_EVENTS };
-enum event { EVENT_EXIT, EVENT_ENTER, EVENT_EXIT_UNLOGGED, EVENT_FULL, EVENT_BITS = 2 };
+enum record_type { RECORD_END = 1, RECORD_PROCESS, RECORD_REGION, RECORD_EVENTS };
+enum event_kind { EVENT_EXIT, EVENT_ENTER, EVENT_EXIT_UNLOGGED, EVENT_FULL, EVENT_BITS = 2 };
 
-/* After a fault, every field reads as 0 or empty. */
-struct cursor {
+/* The bytes that are left to read. After a fault, every field reads as 0 or as empty. */
+struct byte_cursor {
 	const uint8_t *at, *end;
 	bool failed;
 };
 
-static uint64_t fail(struct cursor *cursor)
+static uint64_t fail(struct byte_cursor *cursor)
 {
 	cursor->failed = true;
 	cursor->at = cursor->end;
 	return 0;
 }
 
-static uint64_t take_number(struct cursor *cursor)
+static uint64_t take_number(struct byte_cursor *cursor)
 {
 	const uint8_t *start = cursor->at;
 	uint64_t number;
@@ -42,19 +42,19 @@ static uint64_t take_number(struct cursor *cursor)
 	return number;
 }
 
-static struct cursor take_bytes(struct cursor *cursor)
+static struct byte_cursor take_bytes(struct byte_cursor *cursor)
 {
 	uint64_t size = take_number(cursor);
 
 	if (size > (size_t)(cursor->end - cursor->at))
 		size = fail(cursor);
 	cursor->at += size;
-	return (struct cursor){ cursor->at - size, cursor->at, cursor->failed };
+	return (struct byte_cursor){ cursor->at - size, cursor->at, cursor->failed };
 }
 
-static const char *take_text(struct cursor *cursor, struct strings *strings)
+static const char *take_text(struct byte_cursor *cursor, struct strings *strings)
 {
-	struct cursor text = take_bytes(cursor);
+	struct byte_cursor text = take_bytes(cursor);
 	size_t size = (size_t)(text.end - text.at);
 
 	if (size > MAX_TEXT || memchr(text.at, 0, size))
@@ -62,7 +62,7 @@ static const char *take_text(struct cursor *cursor, struct strings *strings)
 	return strings_format(strings, "%.*s", (int)size, size ? (const char *)text.at : "");
 }
 
-static bool take_magic(struct cursor *file)
+static bool take_magic(struct byte_cursor *file)
 {
 	if ((size_t)(file->end - file->at) < strlen(TRACE_MAGIC) ||
 	    memcmp(file->at, TRACE_MAGIC, strlen(TRACE_MAGIC)) != 0)
@@ -71,11 +71,11 @@ static bool take_magic(struct cursor *file)
 	return true;
 }
 
-static int take_process(struct cursor *file, struct trace_process *process, const char *name,
+static int take_process(struct byte_cursor *file, struct trace_process *process, const char *name,
 			struct strings *strings, struct error *err)
 {
 	uint64_t version = take_number(file), type = take_number(file);
-	struct cursor fields = take_bytes(file);
+	struct byte_cursor fields = take_bytes(file);
 
 	if (version > VERSION)
 		return error_set(err, "%s: is a trace of version %" PRIu64 ", and this ipp reads only %d",
@@ -106,7 +106,7 @@ enum trace_peek trace_peek(struct trace_process *process, FILE *stream, const ch
 	struct input_stream *input = input_stream_open(stream);
 	size_t size = 0;
 	const uint8_t *start = (const uint8_t *)input_stream_peek(input, &size);
-	struct cursor file = { start, start + size, false };
+	struct byte_cursor file = { start, start + size, false };
 	enum trace_peek found = PEEK_OTHER;
 
 	if (take_magic(&file))
@@ -115,7 +115,7 @@ enum trace_peek trace_peek(struct trace_process *process, FILE *stream, const ch
 	return found;
 }
 
-static void take_region(struct trace *trace, struct cursor *fields, struct strings *strings)
+static void take_region(struct trace *trace, struct byte_cursor *fields, struct strings *strings)
 {
 	struct trace_definition definition = { .id = take_number(fields) };
 
@@ -127,7 +127,7 @@ static void take_region(struct trace *trace, struct cursor *fields, struct strin
 		(void)table_intern(&trace->regions, &definition, sizeof(definition.id));
 }
 
-static void take_events(struct trace *trace, struct cursor *fields, struct strings *strings)
+static void take_events(struct trace *trace, struct byte_cursor *fields, struct strings *strings)
 {
 	struct trace_thread read = { .number = take_number(fields) };
 
@@ -152,13 +152,13 @@ static uint32_t checksum(const uint8_t *at, const uint8_t *end)
 	return sum;
 }
 
-/* Returns what is wrong, or NULL. */
-static const char *take_records(struct trace *trace, struct cursor *file, struct strings *strings)
+/* Reads the records after the header. Returns a phrase that says what is wrong with them, or NULL. */
+static const char *take_records(struct trace *trace, struct byte_cursor *file, struct strings *strings)
 {
 	for (;;) {
 		const uint8_t *start = file->at;
 		uint64_t type = take_number(file);
-		struct cursor fields = take_bytes(file);
+		struct byte_cursor fields = take_bytes(file);
 
 		if (file->failed)
 			return "the trace is cut short";
@@ -178,14 +178,14 @@ static const char *take_records(struct trace *trace, struct cursor *file, struct
 	}
 }
 
-struct decoder {
+struct event_decoder {
 	const struct trace *trace;
 	const struct trace_thread *thread;
 	uint32_t next_span;
-	struct cursor events;
+	struct byte_cursor events;
 
-	/* Of the latest event. */
-	enum event kind;
+	/* These describe the event that was decoded last. */
+	enum event_kind kind;
 	uint32_t region;
 	uint64_t ticks;
 };
@@ -197,8 +197,8 @@ static uint32_t find_region(const struct trace *trace, uint64_t id)
 	return index != NO_INDEX && trace->regions.items[index].id == id ? index : NO_INDEX;
 }
 
-/* Returns false at the end, or with events.failed set. */
-static bool decode(struct decoder *decoder)
+/* Decodes the thread's next event. Returns false at the end, and also on damage, which sets events.failed. */
+static bool decode_next(struct event_decoder *decoder)
 {
 	uint64_t limit = decoder->trace->process.duration_ticks;
 
@@ -207,7 +207,7 @@ static bool decode(struct decoder *decoder)
 			return false;
 		const struct trace_span *span = &decoder->thread->spans.items[decoder->next_span++];
 
-		decoder->events = (struct cursor){ span->start, span->end, false };
+		decoder->events = (struct byte_cursor){ span->start, span->end, false };
 		if (span->ticks > decoder->ticks)
 			decoder->ticks = span->ticks < limit ? span->ticks : limit;
 	}
@@ -225,12 +225,13 @@ static bool decode(struct decoder *decoder)
 	return !decoder->events.failed;
 }
 
-/* Returns whether all its events are sound. */
+/* Counts the thread's events up to the first damaged one, and finds the regions that were open when the log
+ * began. Returns false if an event is damaged. */
 static bool check_thread(const struct trace *trace, struct trace_thread *thread)
 {
-	struct decoder decoder = { .trace = trace, .thread = thread };
+	struct event_decoder decoder = { .trace = trace, .thread = thread };
 
-	for (uint64_t depth = 0; decode(&decoder); thread->sound_events++) {
+	for (uint64_t depth = 0; decode_next(&decoder); thread->sound_events++) {
 		if (decoder.kind == EVENT_ENTER)
 			depth++;
 		if (decoder.kind == EVENT_EXIT && !depth--)
@@ -243,14 +244,15 @@ static bool check_thread(const struct trace *trace, struct trace_thread *thread)
 	return !decoder.events.failed;
 }
 
-/* Regions and threads both begin with their number. */
+/* Compares regions or threads by their number, which is the first member of both. */
 static int compare_keys(const void *left, const void *right, void *unused)
 {
 	(void)unused;
 	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/* Returns the size. A fault leaves *cause set, and what came before it. */
+/* Reads the file into trace->bytes and returns its size; it stops early if the file is no trace. After a read
+ * error, *cause is set and the bytes before the error are kept. */
 static size_t read_all(struct trace *trace, FILE *stream, struct strings *strings, const char **cause)
 {
 	struct input_stream *input = input_stream_open(stream);
@@ -276,7 +278,7 @@ int trace_read(struct trace *trace, FILE *stream, const char *name, bool salvage
 {
 	const char *cause;
 	size_t size = read_all(trace, stream, notes->strings, &cause);
-	struct cursor file = { trace->bytes, trace->bytes + size, false };
+	struct byte_cursor file = { trace->bytes, trace->bytes + size, false };
 
 	if (!take_magic(&file))
 		return error_set(err, "%s: %s", name, cause ?: "is not a trace of ipp --trace");
@@ -310,19 +312,19 @@ void trace_free(struct trace *trace)
 	*trace = (struct trace){ 0 };
 }
 
-struct walk {
+struct step_walk {
 	trace_visitor *visit;
 	void *context;
 	ARRAY(uint32_t) open;
 };
 
-static void enter(struct walk *walk, uint32_t region, uint64_t ns, bool is_cut)
+static void enter(struct step_walk *walk, uint32_t region, uint64_t ns, bool is_cut)
 {
 	*array_push(&walk->open) = region;
 	walk->visit(walk->context, &(struct trace_step){ STEP_ENTER, is_cut, region, ns });
 }
 
-static void leave_to(struct walk *walk, uint32_t depth, uint64_t ns, bool is_cut)
+static void leave_to(struct step_walk *walk, uint32_t depth, uint64_t ns, bool is_cut)
 {
 	while (walk->open.count > depth)
 		walk->visit(walk->context, &(struct trace_step){ STEP_EXIT, is_cut,
@@ -333,13 +335,13 @@ void trace_walk(const struct trace *trace, const struct trace_thread *thread, tr
 		void *context)
 {
 	const struct trace_process *process = &trace->process;
-	struct decoder decoder = { .trace = trace, .thread = thread };
-	struct walk walk = { .visit = visit, .context = context };
+	struct event_decoder decoder = { .trace = trace, .thread = thread };
+	struct step_walk walk = { .visit = visit, .context = context };
 	uint32_t unlogged = thread->open_before.count;
 
 	for (uint32_t i = unlogged; i--;)
 		enter(&walk, thread->open_before.items[i], 0, true);
-	for (uint64_t i = 0; i < thread->sound_events && decode(&decoder); i++) {
+	for (uint64_t i = 0; i < thread->sound_events && decode_next(&decoder); i++) {
 		uint64_t ns = (uint64_t)((unsigned __int128)decoder.ticks * process->duration_ns /
 					 (process->duration_ticks ?: 1));
 

@@ -1,4 +1,4 @@
-/* log.h - reads one trace file, as ipp-trace(5) defines it. Its strings belong to the pool that is given. */
+/* log.h - reads one trace file, as ipp-trace(5) defines it. The strings are interned in the caller's pool. */
 #ifndef ANALYSE_TRACE_LOG_H
 #define ANALYSE_TRACE_LOG_H
 
@@ -37,7 +37,7 @@ struct trace_thread {
 	uint64_t number, tid;
 	const char *name;
 
-	/* The rest is log.c's. */
+	/* The rest is private to log.c. */
 	ARRAY(struct trace_span) spans;
 	uint64_t sound_events;
 	ARRAY(uint32_t) open_before; /* the regions that the log began in, innermost first */
@@ -62,17 +62,17 @@ struct trace_step {
 
 enum trace_peek { PEEK_OTHER, PEEK_TRACE, PEEK_DAMAGED };
 
-/* Reads only the start. The error is set for PEEK_DAMAGED. */
+/* Reads only the header, which describes the process. `err` is set if the result is PEEK_DAMAGED. */
 enum trace_peek trace_peek(struct trace_process *process, FILE *stream, const char *name,
 			   struct strings *strings, struct error *err);
 
-/* Reads and checks the whole. With `salvage`, damage is a note, and what is sound is kept.
- * Follow with trace_free(), after a failure too. */
+/* Reads and checks the whole file. With `salvage`, damage gives a note and not a failure, and the undamaged
+ * part is kept. Call trace_free() even after a failure. */
 int trace_read(struct trace *trace, FILE *stream, const char *name, bool salvage, struct notes *notes,
 	       struct error *err);
 void trace_free(struct trace *trace);
 
-/* Gives a thread's steps in order of time. Entries and exits pair up. */
+/* Calls `visit` for each of a thread's steps, in order of time. Every entry has its exit. */
 typedef void trace_visitor(void *context, const struct trace_step *step);
 void trace_walk(const struct trace *trace, const struct trace_thread *thread, trace_visitor *visit,
 		void *context);

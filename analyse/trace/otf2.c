@@ -29,19 +29,19 @@ const struct trace_writer otf2_writer = { .open = refuse };
 
 enum { DEFINITION_CHUNK_BYTES = 4 << 20 };
 
-struct location {
+struct otf2_location {
 	OTF2_StringRef name;
 	OTF2_LocationGroupRef process;
 	uint64_t events;
 };
 
-struct process_node {
+struct otf2_process {
 	OTF2_StringRef name;
 	uint32_t host;
 };
 
-/* The references of regions, locations and so on are their indices. */
-struct region_node {
+/* OTF2 refers to regions, locations and strings by number, which here is their index in struct otf2. */
+struct otf2_region {
 	OTF2_StringRef name, groups, file;
 	uint32_t line;
 };
@@ -53,21 +53,22 @@ struct otf2 {
 	const char *prefix, *stem; /* the archive is STEM.otf2, STEM.def and STEM/, each after the prefix */
 	bool made_folder;
 	uint64_t origin_ns, length_ns;
-	const char *fault; /* the first that the library met */
+	const char *fault; /* the first error that libotf2 reported */
 
 	TABLE(const char *) texts;
 	TABLE(OTF2_StringRef) hosts;
-	TABLE(struct region_node) regions;
-	ARRAY(struct process_node) processes;
-	ARRAY(struct location) locations;
+	TABLE(struct otf2_region) regions;
+	ARRAY(struct otf2_process) processes;
+	ARRAY(struct otf2_location) locations;
 
-	/* While a thread is written. */
+	/* These are set while a thread is written. */
 	OTF2_EvtWriter *events;
 	OTF2_RegionRef *region_refs;
 	uint64_t offset_ns;
 };
 
-/* Without this the library prints its own complaints, and some of them it does not return. */
+/* Keeps libotf2's first error. Without this callback libotf2 prints its errors itself, and some of them it
+ * never returns to the caller. */
 static OTF2_ErrorCode keep_fault(void *state, const char *file, uint64_t line, const char *function,
 				 OTF2_ErrorCode code, const char *format, va_list arguments)
 {
@@ -102,7 +103,7 @@ static OTF2_StringRef text_ref(struct otf2 *otf2, const char *text)
 
 static OTF2_RegionRef region_ref(struct otf2 *otf2, const struct trace_region *region)
 {
-	struct region_node node = { .name = text_ref(otf2, region->name), .line = (uint32_t)region->line };
+	struct otf2_region node = { .name = text_ref(otf2, region->name), .line = (uint32_t)region->line };
 
 	node.groups = text_ref(otf2, region->groups);
 	node.file = *region->file ? text_ref(otf2, region->file) : OTF2_UNDEFINED_STRING;
@@ -116,8 +117,9 @@ static const char *part_path(const struct otf2 *otf2, size_t part)
 	return strings_format(otf2->strings, "%s%s%s", otf2->prefix, otf2->stem, parts[part]);
 }
 
-/* An archive is many files, which cannot be replaced at one stroke; so none is ever replaced. */
-static int claim_place(struct otf2 *otf2, struct error *err)
+/* Derives the archive's paths from -o, and fails if one exists. An archive is many files, which cannot be
+ * replaced atomically, so none is ever replaced. */
+static int choose_paths(struct otf2 *otf2, struct error *err)
 {
 	const char *output = otf2->output, *base = path_base(output);
 	struct stat file;
@@ -187,7 +189,7 @@ static void *open_otf2(const struct request *request, uint64_t origin_ns, struct
 	struct otf2 *otf2 = allocate(1, sizeof(*otf2));
 
 	*otf2 = (struct otf2){ .strings = strings, .output = request->output, .origin_ns = origin_ns };
-	if (claim_place(otf2, err) < 0) {
+	if (choose_paths(otf2, err) < 0) {
 		release(otf2);
 		return NULL;
 	}
@@ -224,8 +226,8 @@ static void put_step(void *context, const struct trace_step *step)
 
 static void add_thread(struct otf2 *otf2, const struct trace *trace, const struct trace_thread *thread)
 {
-	struct location location = { .name = text_ref(otf2, trace_thread_title(thread, otf2->strings)),
-				     .process = otf2->processes.count - 1 };
+	struct otf2_location location = { .name = text_ref(otf2, trace_thread_title(thread, otf2->strings)),
+					  .process = otf2->processes.count - 1 };
 
 	otf2->events = OTF2_Archive_GetEvtWriter(otf2->archive, otf2->locations.count);
 	if (!otf2->events)
@@ -240,7 +242,7 @@ static int add(void *state, const struct trace *trace, struct error *err)
 {
 	struct otf2 *otf2 = state;
 	OTF2_StringRef host = text_ref(otf2, trace->process.host);
-	struct process_node process = { .host = table_intern(&otf2->hosts, &host, sizeof(host)) };
+	struct otf2_process process = { .host = table_intern(&otf2->hosts, &host, sizeof(host)) };
 
 	process.name = text_ref(otf2, trace_process_title(&trace->process, otf2->strings));
 	*array_push(&otf2->processes) = process;
@@ -256,7 +258,7 @@ static int add(void *state, const struct trace *trace, struct error *err)
 	return check(otf2, err);
 }
 
-/* Readers look for one such file for each location, even if it says nothing. */
+/* Readers look for a file of local definitions for each location, even if it is empty. */
 static void put_local_definitions(struct otf2 *otf2)
 {
 	OTF2_Archive_OpenDefFiles(otf2->archive);
@@ -291,13 +293,13 @@ static void put_global_definitions(struct otf2 *otf2)
 			out, i, otf2->processes.items[i].name, OTF2_LOCATION_GROUP_TYPE_PROCESS,
 			otf2->processes.items[i].host + 1 SINCE_3(OTF2_UNDEFINED_LOCATION_GROUP));
 	for (uint32_t i = 0; i < otf2->locations.count; i++) {
-		const struct location *location = &otf2->locations.items[i];
+		const struct otf2_location *location = &otf2->locations.items[i];
 
 		OTF2_GlobalDefWriter_WriteLocation(out, i, location->name, OTF2_LOCATION_TYPE_CPU_THREAD,
 						   location->events, location->process);
 	}
 	for (uint32_t i = 0; i < otf2->regions.count; i++) {
-		const struct region_node *region = &otf2->regions.items[i];
+		const struct otf2_region *region = &otf2->regions.items[i];
 
 		OTF2_GlobalDefWriter_WriteRegion(out, i, region->name, region->name, region->groups,
 						 OTF2_REGION_ROLE_CODE, OTF2_PARADIGM_USER,

@@ -6,11 +6,11 @@
 #include "analyse/trace/inputs.h"
 #include "analyse/trace/writer.h"
 
-/* What the tracks cannot be taken to show, over all processes. */
-struct gaps {
+/* Counts what the tracks of all processes lack, or show only in part. */
+struct trace_gaps {
 	uint64_t dropped, unfinished, begun_earlier;
 	uint32_t full_processes;
-	uint64_t first_full_ns; /* on the common axis */
+	uint64_t first_full_ns; /* since the earliest trace began */
 	uint64_t offset_ns;
 };
 
@@ -32,7 +32,7 @@ const char *trace_thread_title(const struct trace_thread *thread, struct strings
 
 static void count_gap(void *context, const struct trace_step *step)
 {
-	struct gaps *gaps = context;
+	struct trace_gaps *gaps = context;
 
 	gaps->begun_earlier += step->is_cut && step->kind == STEP_ENTER;
 	gaps->unfinished += step->is_cut && step->kind == STEP_EXIT;
@@ -40,7 +40,7 @@ static void count_gap(void *context, const struct trace_step *step)
 		gaps->first_full_ns = gaps->offset_ns + step->ns;
 }
 
-static void count_gaps(struct gaps *gaps, const struct trace *trace, uint64_t origin_ns)
+static void count_gaps(struct trace_gaps *gaps, const struct trace *trace, uint64_t origin_ns)
 {
 	gaps->dropped += trace->process.dropped;
 	gaps->full_processes += trace->process.dropped != 0;
@@ -49,7 +49,7 @@ static void count_gaps(struct gaps *gaps, const struct trace *trace, uint64_t or
 		trace_walk(trace, &trace->threads.items[i], count_gap, gaps);
 }
 
-static void note_gaps(struct notes *notes, const struct gaps *gaps)
+static void note_gaps(struct notes *notes, const struct trace_gaps *gaps)
 {
 	if (gaps->full_processes)
 		notes_add(notes,
@@ -99,7 +99,8 @@ static void note_job(struct notes *notes, const struct trace_inputs *inputs, con
 	rank_set_free(&missing);
 }
 
-/* A folder often holds the traces of an earlier job's children or higher ranks. */
+/* Notes if the earliest run ended long before the last trace began. A folder often holds traces that an
+ * earlier job's child processes or higher ranks left there. */
 static void note_stale_traces(struct notes *notes, const struct trace_inputs *inputs)
 {
 	const struct trace_input *first = inputs->items, *last = first;
@@ -125,7 +126,7 @@ static void note_stale_traces(struct notes *notes, const struct trace_inputs *in
 static int write_tracks(const struct trace_writer *writer, struct trace_inputs *inputs,
 			const struct request *request, struct notes *notes, struct error *err)
 {
-	struct gaps gaps = { .first_full_ns = UINT64_MAX };
+	struct trace_gaps gaps = { .first_full_ns = UINT64_MAX };
 	uint64_t origin_ns = UINT64_MAX;
 	bool has_tracks = false;
 	int rc = 0;
@@ -157,7 +158,7 @@ static int write_tracks(const struct trace_writer *writer, struct trace_inputs *
 	return writer->close(state, rc == 0 ? notes : NULL, err) ?: rc;
 }
 
-/* In `-o *.trace` the shell makes the first trace the output. */
+/* Refuses to replace a trace, as `-o *.trace` would: the shell makes the first trace the output. */
 static int check_output(const char *path, struct strings *strings, struct error *err)
 {
 	FILE *stream = file_open_regular(path);

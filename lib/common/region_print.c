@@ -59,6 +59,7 @@ void region_print_name(const struct region_sink *sink, const char *name, size_t 
 	}
 }
 
+/* A time is rough if it is less than the profiler's own cost that was subtracted from it. */
 static bool is_rough(struct region_span span)
 {
 	return span.ns < span.overhead_ns;

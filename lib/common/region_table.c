@@ -1,3 +1,5 @@
+/* region_table.c - makes the rows of a table of regions. Nodes of one name are merged into entries, which are
+ * then sorted, and those that the query shows become the rows. */
 #include "lib/common/region_table.h"
 
 #include "lib/base/base.h"
@@ -6,27 +8,27 @@
 
 #define GROUP_SEPARATORS " \t\r\n,"
 
-/* What is known about a node. */
-struct branch {
+/* What the builder works out about each node. */
+struct node_state {
 	uint32_t first_child, next_sibling;
 	uint32_t entry; /* in the tree of entries */
 	bool is_inside, is_root;
 	struct region_span total;
 };
 
-/* A row in the making. Entry 0 is none, and the root of the tree. */
+/* A row that is being summed. Entry 0 stands for none, and is also the root of the tree of entries. */
 struct entry {
 	struct region_row row;
 	uint32_t parent, first_child, next_sibling;
-	uint32_t open;      /* how often it is around the node being visited */
-	uint32_t last_node; /* the one that was charged last */
+	uint32_t open;      /* how many times it encloses the node being visited */
+	uint32_t last_node; /* the node whose own time was added last */
 };
 
-struct maker {
+struct table_builder {
 	const struct region_node *nodes;
 	uint32_t count;
 	struct region_table table;
-	struct branch *branches;
+	struct node_state *states;
 	struct entry *entries;
 	uint32_t *order, *slots;
 	uint32_t entry_count;
@@ -54,7 +56,7 @@ static size_t most_entries(const struct region_node *nodes, uint32_t count)
 
 size_t region_table_bytes(const struct region_node *nodes, uint32_t count)
 {
-	return count * sizeof(struct branch) +
+	return count * sizeof(struct node_state) +
 	       most_entries(nodes, count) *
 		       (sizeof(struct entry) + sizeof(struct region_row) + 3 * sizeof(uint32_t));
 }
@@ -71,8 +73,8 @@ static void add_own(struct region_row *row, const struct region_node *node)
 	span_add(&row->self, (struct region_span){ node->self_ns, node->overhead_ns });
 }
 
-/* A C++ function also goes by the end of its name. */
-static bool is_called(const char *name, const char *wanted)
+/* Whether a region's name is the wanted one, or ends in :: and the wanted one, as a C++ function's may. */
+static bool name_matches(const char *name, const char *wanted)
 {
 	size_t length = strlen(name), wanted_length = strlen(wanted);
 
@@ -81,39 +83,39 @@ static bool is_called(const char *name, const char *wanted)
 		!strncmp(name + length - wanted_length - 2, "::", 2));
 }
 
-static void link_nodes(struct maker *maker)
+static void link_nodes(struct table_builder *builder)
 {
-	const struct region_node *nodes = maker->nodes;
-	struct branch *branches = maker->branches;
-	const char *root = maker->table.query.root;
+	const struct region_node *nodes = builder->nodes;
+	struct node_state *states = builder->states;
+	const char *root = builder->table.query.root;
 
-	for (uint32_t node = maker->count - 1; node; node--) {
-		struct branch *branch = &branches[node], *parent = &branches[nodes[node].parent];
+	for (uint32_t node = builder->count - 1; node; node--) {
+		struct node_state *state = &states[node], *parent = &states[nodes[node].parent];
 
-		span_add(&branch->total,
-			 (struct region_span){ nodes[node].self_ns, nodes[node].overhead_ns });
-		span_add(&parent->total, branch->total);
-		branch->is_inside |= nodes[node].hits || branch->total.ns || branch->total.overhead_ns;
-		parent->is_inside |= branch->is_inside;
-		branch->next_sibling = parent->first_child;
+		span_add(&state->total, (struct region_span){ nodes[node].self_ns, nodes[node].overhead_ns });
+		span_add(&parent->total, state->total);
+		state->is_inside |= nodes[node].hits || state->total.ns || state->total.overhead_ns;
+		parent->is_inside |= state->is_inside;
+		state->next_sibling = parent->first_child;
 		parent->first_child = node;
 	}
 
-	/* So far, that has only told which branches are not empty. */
-	branches[0].is_inside = false;
-	for (uint32_t node = 1; node < maker->count; node++) {
-		struct branch *branch = &branches[node];
-		bool is_within = branches[nodes[node].parent].is_inside;
+	/* Up to here, is_inside has meant that the subtree is not empty. The loop below narrows it to the
+	 * nodes inside the query's root. */
+	states[0].is_inside = false;
+	for (uint32_t node = 1; node < builder->count; node++) {
+		struct node_state *state = &states[node];
+		bool is_within = states[nodes[node].parent].is_inside;
 
-		branch->is_root =
-			branch->is_inside && (root ? is_called(nodes[node].name, root) : !is_within);
-		branch->is_inside &= is_within || branch->is_root;
-		if (!branch->is_root)
+		state->is_root =
+			state->is_inside && (root ? name_matches(nodes[node].name, root) : !is_within);
+		state->is_inside &= is_within || state->is_root;
+		if (!state->is_root)
 			continue;
-		maker->table.has_regions = true;
-		add_own(&maker->table.whole, &nodes[node]);
+		builder->table.has_regions = true;
+		add_own(&builder->table.whole, &nodes[node]);
 		if (!is_within)
-			span_add(&maker->table.whole.total, branch->total);
+			span_add(&builder->table.whole.total, state->total);
 	}
 }
 
@@ -122,84 +124,88 @@ static bool has_name(const struct region_row *row, const char *name, size_t leng
 	return row->length == length && !memcmp(row->name, name, length);
 }
 
-static uint32_t entry_for(struct maker *maker, uint32_t parent, const char *name, size_t length)
+static uint32_t entry_for(struct table_builder *builder, uint32_t parent, const char *name, size_t length)
 {
-	size_t slot = hash_mix(hash_bytes(name, length) + parent) % maker->slot_count;
+	size_t slot = hash_mix(hash_bytes(name, length) + parent) % builder->slot_count;
 
-	for (uint32_t id; (id = maker->slots[slot]); slot = (slot + 1) % maker->slot_count)
-		if (maker->entries[id].parent == parent && has_name(&maker->entries[id].row, name, length))
+	for (uint32_t id; (id = builder->slots[slot]); slot = (slot + 1) % builder->slot_count)
+		if (builder->entries[id].parent == parent &&
+		    has_name(&builder->entries[id].row, name, length))
 			return id;
-	maker->entries[++maker->entry_count] = (struct entry){
+	builder->entries[++builder->entry_count] = (struct entry){
 		.row = { .name = name,
 			 .length = (uint32_t)length,
-			 .depth = parent ? maker->entries[parent].row.depth + 1 : 0 },
+			 .depth = parent ? builder->entries[parent].row.depth + 1 : 0 },
 		.parent = parent,
 	};
-	return maker->slots[slot] = maker->entry_count;
+	return builder->slots[slot] = builder->entry_count;
 }
 
-static void gather_tree(struct maker *maker)
+static void gather_tree(struct table_builder *builder)
 {
-	for (uint32_t node = 1; node < maker->count; node++) {
-		struct branch *branch = &maker->branches[node];
-		const char *name = maker->nodes[node].name;
-		uint32_t parent = maker->branches[maker->nodes[node].parent].entry;
+	for (uint32_t node = 1; node < builder->count; node++) {
+		struct node_state *state = &builder->states[node];
+		const char *name = builder->nodes[node].name;
+		uint32_t parent = builder->states[builder->nodes[node].parent].entry;
 
-		if (!branch->is_inside)
+		if (!state->is_inside)
 			continue;
 
-		bool joins = parent && !maker->table.query.split_recursion &&
-			     has_name(&maker->entries[parent].row, name, strlen(name));
+		bool joins = parent && !builder->table.query.split_recursion &&
+			     has_name(&builder->entries[parent].row, name, strlen(name));
 
-		branch->entry = joins ? parent : entry_for(maker, parent, name, strlen(name));
-		add_own(&maker->entries[branch->entry].row, &maker->nodes[node]);
+		state->entry = joins ? parent : entry_for(builder, parent, name, strlen(name));
+		add_own(&builder->entries[state->entry].row, &builder->nodes[node]);
 		if (!joins)
-			span_add(&maker->entries[branch->entry].row.total, branch->total);
+			span_add(&builder->entries[state->entry].row.total, state->total);
 	}
 }
 
-/* A total counts a stretch of time once, however often its region or group is open. */
-static void visit_entry(struct maker *maker, uint32_t node, const char *name, size_t length, bool is_leaving)
+/* Enters or leaves one region or group of a node. Its total counts each stretch of time once, however many
+ * times it is open. */
+static void visit_entry(struct table_builder *builder, uint32_t node, const char *name, size_t length,
+			bool is_leaving)
 {
-	struct entry *entry = &maker->entries[entry_for(maker, 0, name, length)];
+	struct entry *entry = &builder->entries[entry_for(builder, 0, name, length)];
 
 	if (is_leaving) {
 		entry->open--;
 		return;
 	}
 	if (!entry->open++)
-		span_add(&entry->row.total, maker->branches[node].total);
+		span_add(&entry->row.total, builder->states[node].total);
 	if (entry->last_node != node)
-		add_own(&entry->row, &maker->nodes[node]);
+		add_own(&entry->row, &builder->nodes[node]);
 	entry->last_node = node;
 }
 
-static void visit(struct maker *maker, uint32_t node, bool is_leaving)
+static void visit(struct table_builder *builder, uint32_t node, bool is_leaving)
 {
-	const char *name = maker->nodes[node].name, *at = maker->nodes[node].groups;
+	const char *name = builder->nodes[node].name, *at = builder->nodes[node].groups;
 
-	if (!maker->branches[node].is_inside)
+	if (!builder->states[node].is_inside)
 		return;
-	if (maker->table.query.layout != REGIONS_GROUPS)
-		visit_entry(maker, node, name, strlen(name), is_leaving);
+	if (builder->table.query.layout != REGIONS_GROUPS)
+		visit_entry(builder, node, name, strlen(name), is_leaving);
 	else
 		for (size_t length; (length = next_group(&at)); at += length)
-			visit_entry(maker, node, at, length, is_leaving);
+			visit_entry(builder, node, at, length, is_leaving);
 }
 
-static void gather_list(struct maker *maker)
+static void gather_list(struct table_builder *builder)
 {
-	const struct branch *branches = maker->branches;
+	const struct node_state *states = builder->states;
 
-	for (uint32_t node = branches[0].first_child; node;) {
-		visit(maker, node, false);
-		if (branches[node].first_child) {
-			node = branches[node].first_child;
+	for (uint32_t node = states[0].first_child; node;) {
+		visit(builder, node, false);
+		if (states[node].first_child) {
+			node = states[node].first_child;
 			continue;
 		}
-		for (visit(maker, node, true); node && !branches[node].next_sibling; visit(maker, node, true))
-			node = maker->nodes[node].parent;
-		node = branches[node].next_sibling;
+		for (visit(builder, node, true); node && !states[node].next_sibling;
+		     visit(builder, node, true))
+			node = builder->nodes[node].parent;
+		node = states[node].next_sibling;
 	}
 }
 
@@ -210,10 +216,10 @@ static uint64_t weight(const struct region_row *row, enum region_layout layout)
 					   : row->total.ns;
 }
 
-static bool comes_after(const struct maker *maker, uint32_t left, uint32_t right)
+static bool comes_after(const struct table_builder *builder, uint32_t left, uint32_t right)
 {
-	const struct region_row *a = &maker->entries[left].row, *b = &maker->entries[right].row;
-	enum region_layout layout = maker->table.query.layout;
+	const struct region_row *a = &builder->entries[left].row, *b = &builder->entries[right].row;
+	enum region_layout layout = builder->table.query.layout;
 
 	if (weight(a, layout) != weight(b, layout))
 		return weight(a, layout) < weight(b, layout);
@@ -223,36 +229,37 @@ static bool comes_after(const struct maker *maker, uint32_t left, uint32_t right
 	return order ? order > 0 : a->length > b->length;
 }
 
-static void sift(struct maker *maker, size_t at, size_t count)
+static void sift_down(struct table_builder *builder, size_t at, size_t count)
 {
-	uint32_t *heap = maker->order, id = heap[at];
+	uint32_t *heap = builder->order, id = heap[at];
 
 	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		child += child + 1 < count && comes_after(maker, heap[child + 1], heap[child]);
-		if (!comes_after(maker, heap[child], id))
+		child += child + 1 < count && comes_after(builder, heap[child + 1], heap[child]);
+		if (!comes_after(builder, heap[child], id))
 			break;
 		heap[at] = heap[child];
 	}
 	heap[at] = id;
 }
 
-/* A heap gives the last first, which suits lists that grow at the front. qsort() may allocate. */
-static void link_in_order(struct maker *maker)
+/* Links each entry into its parent's list of children, in sorted order. This is a heapsort, since qsort() may
+ * allocate. The heap yields the last entry first, so each is put at the front of its list. */
+static void link_in_order(struct table_builder *builder)
 {
-	uint32_t count = maker->entry_count;
+	uint32_t count = builder->entry_count;
 
 	for (uint32_t i = 0; i < count; i++)
-		maker->order[i] = i + 1;
+		builder->order[i] = i + 1;
 	for (uint32_t i = count / 2; i--;)
-		sift(maker, i, count);
+		sift_down(builder, i, count);
 	while (count) {
-		uint32_t id = maker->order[0];
-		struct entry *parent = &maker->entries[maker->entries[id].parent];
+		uint32_t id = builder->order[0];
+		struct entry *parent = &builder->entries[builder->entries[id].parent];
 
-		maker->entries[id].next_sibling = parent->first_child;
+		builder->entries[id].next_sibling = parent->first_child;
 		parent->first_child = id;
-		maker->order[0] = maker->order[--count];
-		sift(maker, 0, count);
+		builder->order[0] = builder->order[--count];
+		sift_down(builder, 0, count);
 	}
 }
 
@@ -264,10 +271,10 @@ static bool is_shown(const struct region_table *table, const struct region_row *
 	       !(100 * (double)ns < table->query.min_percent * (double)table->whole.total.ns);
 }
 
-static void choose_rows(struct maker *maker)
+static void choose_rows(struct table_builder *builder)
 {
-	const struct entry *entries = maker->entries;
-	struct region_table *table = &maker->table;
+	const struct entry *entries = builder->entries;
+	struct region_table *table = &builder->table;
 
 	for (uint32_t id = entries[0].first_child; id;) {
 		bool shown = is_shown(table, &entries[id].row);
@@ -282,25 +289,27 @@ static void choose_rows(struct maker *maker)
 			id = entries[id].parent;
 		id = entries[id].next_sibling;
 	}
-	table->left_out = maker->entry_count - table->count;
+	table->left_out = builder->entry_count - table->count;
 }
 
 struct region_table region_table_make(const struct region_node *nodes, uint32_t count,
 				      const struct region_query *query, void *memory)
 {
 	size_t entries = most_entries(nodes, count);
-	struct maker maker = { nodes, count, { .query = *query }, memory, .slot_count = 2 * entries };
+	struct table_builder builder = {
+		nodes, count, { .query = *query }, memory, .slot_count = 2 * entries
+	};
 
-	maker.entries = (struct entry *)(maker.branches + count);
-	maker.table.rows = (struct region_row *)(maker.entries + entries);
-	maker.order = (uint32_t *)(maker.table.rows + entries);
-	maker.slots = maker.order + entries;
-	link_nodes(&maker);
+	builder.entries = (struct entry *)(builder.states + count);
+	builder.table.rows = (struct region_row *)(builder.entries + entries);
+	builder.order = (uint32_t *)(builder.table.rows + entries);
+	builder.slots = builder.order + entries;
+	link_nodes(&builder);
 	if (query->layout == REGIONS_TREE)
-		gather_tree(&maker);
+		gather_tree(&builder);
 	else
-		gather_list(&maker);
-	link_in_order(&maker);
-	choose_rows(&maker);
-	return maker.table;
+		gather_list(&builder);
+	link_in_order(&builder);
+	choose_rows(&builder);
+	return builder.table;
 }

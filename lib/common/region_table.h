@@ -1,6 +1,6 @@
 /* region_table.h - turns a tree of regions into the rows of a report, and those into text.
- * The library and the analyser both use it, so a running program reads what ipp-analyse would print. For the
- * library's sake it allocates nothing and is signal-safe. */
+ * The library and the analyser both use it, so ipp_region_report() in a running program prints what
+ * ipp-analyse would. Since it is linked into the library, it allocates nothing and is signal-safe. */
 #ifndef LIB_COMMON_REGION_TABLE_H
 #define LIB_COMMON_REGION_TABLE_H
 
@@ -8,7 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Node 0 is the root, and no region. A parent comes before its children. Siblings may be alike. */
+/* Node 0 is the root, which is no region. A parent comes before its children. Siblings may have the same
+ * name. */
 struct region_node {
 	const char *name, *groups; /* the groups may be null */
 	uint32_t parent;
@@ -43,11 +44,13 @@ struct region_table {
 	uint32_t count, left_out;
 	bool has_regions; /* false if the root has not been found */
 
-	/* Everything in the root. Its hits and self time are those of the root itself. */
+	/* The total covers everything in query.root, or else in all outermost regions. The hits and the self
+	 * time are those of these regions themselves. */
 	struct region_row whole;
 };
 
-/* `memory` is that many zeroed bytes, and holds the rows. */
+/* The caller gives region_table_make() as many zeroed bytes as region_table_bytes() asks for. The table's
+ * rows live in that memory. */
 size_t region_table_bytes(const struct region_node *nodes, uint32_t count);
 struct region_table region_table_make(const struct region_node *nodes, uint32_t count,
 				      const struct region_query *query, void *memory);
@@ -59,8 +62,8 @@ struct region_sink {
 
 void region_table_print(const struct region_table *table, const struct region_sink *sink);
 
-/* Parts of that, for further tables: a time in its column, and a row's name with nothing that could steer a
- * terminal. */
+/* These serve other tables in the same style. They print a time in its column, and a name with each control
+ * character replaced by a question mark. */
 enum { REGION_TIME_WIDTH = 10 };
 void region_print_time(const struct region_sink *sink, uint64_t ns);
 void region_print_name(const struct region_sink *sink, const char *name, size_t length);

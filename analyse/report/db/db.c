@@ -7,7 +7,7 @@
 #include "analyse/driver/analysis.h"
 #include "analyse/report/db/tables.h"
 
-struct database {
+struct db_sink {
 	struct sink sink;
 	sqlite3 *db;
 	const char *name;
@@ -18,7 +18,7 @@ struct database {
 	uint32_t rows;
 };
 
-static bool succeeded(struct database *d, int rc)
+static bool succeeded(struct db_sink *d, int rc)
 {
 	if (rc != SQLITE_OK && rc != SQLITE_DONE && !d->failed) {
 		error_set(d->err, "%s: cannot write: %s", d->name, sqlite3_errmsg(d->db));
@@ -29,13 +29,13 @@ static bool succeeded(struct database *d, int rc)
 
 static void execute(struct sink *sink, const char *statements)
 {
-	struct database *d = (struct database *)sink;
+	struct db_sink *d = (struct db_sink *)sink;
 
 	if (!d->failed)
 		succeeded(d, sqlite3_exec(d->db, statements, NULL, NULL, NULL));
 }
 
-static bool prepare(struct database *d, const struct batch *batch)
+static bool prepare(struct db_sink *d, const struct batch *batch)
 {
 	sqlite3_str *sql = sqlite3_str_new(d->db);
 
@@ -66,7 +66,7 @@ static int bind(sqlite3_stmt *statement, int position, const struct cell *cell)
 
 static void insert(struct sink *sink, const struct batch *batch)
 {
-	struct database *d = (struct database *)sink;
+	struct db_sink *d = (struct db_sink *)sink;
 
 	if (d->failed || ((d->table != batch->table || d->rows != batch->rows) && !prepare(d, batch)))
 		return;
@@ -78,13 +78,13 @@ static void insert(struct sink *sink, const struct batch *batch)
 
 static int db_write(const struct report *report, struct output *out, struct error *err)
 {
-	struct database d = { .sink = { execute, insert }, .name = out->name, .err = err };
+	struct db_sink d = { .sink = { execute, insert }, .name = out->name, .err = err };
 
 	if (!out->temporary)
 		return error_set(err, "%s: a database must be a regular file; --sqlite writes to anything",
 				 out->name);
-	/* No other process knows the temporary file, and clusters' file systems often have no locks. The
-	 * prefix keeps a relative name from being taken for a URI. */
+	/* The unix-none VFS takes no locks: no other process knows the temporary file, and clusters' file
+	 * systems often have none. The prefix ./ keeps SQLite from taking a relative name for a URI. */
 	const char *path = strings_format(report->profile->strings, "%s%s",
 					  *out->temporary == '/' ? "" : "./", out->temporary);
 	if (succeeded(&d, sqlite3_open_v2(path, &d.db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,

@@ -1,18 +1,19 @@
-/* sql.c - the tables as a script for the sqlite3 shell. */
+/* sql.c - --sqlite: the tables as a script for the sqlite3 shell. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "analyse/driver/format.h"
 #include "analyse/report/db/tables.h"
 
-struct script {
+struct sql_sink {
 	struct sink sink;
 	FILE *out;
 	bool without_quotes;
 };
 
-/* Users' scripts "repair" the quotes in igprof's SQL, so this form has none. SQLite limits a function's
- * arguments and an expression's depth, hence the pieces and the groups of pieces. */
+/* Writes text as calls of char(), for --igprof. Users' scripts rewrite the quotes in igprof's SQL, so this
+ * form has none. SQLite limits the number of a function's arguments and the depth of an expression, so long
+ * text is cut into pieces, and those are put in groups. */
 static void put_characters(const char *text, FILE *out)
 {
 	enum { PIECE = 100, GROUP = 100 * PIECE };
@@ -29,7 +30,8 @@ static void put_characters(const char *text, FILE *out)
 	fputs(grouped ? "))" : ")", out);
 }
 
-/* The shell reads by lines and drops carriage returns, so text with control bytes goes in hexadecimal. */
+/* The sqlite3 shell reads by lines and drops carriage returns, so text with control bytes is written in
+ * hexadecimal. */
 static void put_quoted(const char *text, FILE *out)
 {
 	const char *at = text;
@@ -47,50 +49,51 @@ static void put_quoted(const char *text, FILE *out)
 	fputs(is_plain ? "'" : "' AS TEXT)", out);
 }
 
-static void put_cell(const struct script *script, const struct cell *cell)
+static void put_cell(const struct sql_sink *sql, const struct cell *cell)
 {
 	if (cell->type == CELL_INTEGER)
-		fprintf(script->out, "%" PRId64, cell->integer);
+		fprintf(sql->out, "%" PRId64, cell->integer);
 	else if (cell->type == CELL_REAL)
-		fprintf(script->out, "%.15g", cell->real);
+		fprintf(sql->out, "%.15g", cell->real);
 	else if (cell->type == CELL_TEXT)
-		(script->without_quotes ? put_characters : put_quoted)(cell->text, script->out);
+		(sql->without_quotes ? put_characters : put_quoted)(cell->text, sql->out);
 	else
-		fputs("NULL", script->out);
+		fputs("NULL", sql->out);
 }
 
 /* After a failed write nothing more is written, so a script with a hole in it never commits. */
 static void execute(struct sink *sink, const char *statements)
 {
-	FILE *out = ((struct script *)sink)->out;
+	FILE *out = ((struct sql_sink *)sink)->out;
 
 	if (!ferror(out))
 		fputs(statements, out);
 }
 
-/* igprof's tables get a statement per line, as scripts expect. */
+/* Each row of igprof's tables gets a statement of its own, as users' scripts expect. ipp's tables get one for
+ * each batch. */
 static void insert(struct sink *sink, const struct batch *batch)
 {
-	const struct script *script = (struct script *)sink;
+	const struct sql_sink *sql = (struct sql_sink *)sink;
 	bool joined = string_starts(batch->table, "ipp_");
 	const struct cell *cell = batch->cells;
 
-	for (uint32_t row = 0; row < batch->rows && !ferror(script->out); row++) {
+	for (uint32_t row = 0; row < batch->rows && !ferror(sql->out); row++) {
 		if (!row || !joined)
-			fprintf(script->out, "INSERT INTO %s VALUES ", batch->table);
+			fprintf(sql->out, "INSERT INTO %s VALUES ", batch->table);
 		for (uint32_t column = 0; column < batch->columns; column++) {
-			fputs_unlocked(column ? ", " : "(", script->out);
-			put_cell(script, cell++);
+			fputs_unlocked(column ? ", " : "(", sql->out);
+			put_cell(sql, cell++);
 		}
-		fputs_unlocked(joined && row + 1 < batch->rows ? "),\n" : ");\n", script->out);
+		fputs_unlocked(joined && row + 1 < batch->rows ? "),\n" : ");\n", sql->out);
 	}
 }
 
 static int sql_write(const struct report *report, struct output *out, struct error *err)
 {
-	struct script script = { { execute, insert }, out->stream, report->options->igprof };
+	struct sql_sink sql = { { execute, insert }, out->stream, report->options->igprof };
 
-	return tables_write(report, &script.sink, err);
+	return tables_write(report, &sql.sink, err);
 }
 
 const struct format sql_format = {

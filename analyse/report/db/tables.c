@@ -8,7 +8,7 @@
 #include "analyse/transform/spread.h"
 #include "schema.h"
 
-struct filler {
+struct table_writer {
 	struct sink *sink;
 	struct strings *strings;
 	const struct profile *profile;
@@ -16,28 +16,28 @@ struct filler {
 	struct batch batch;
 };
 
-static void flush(struct filler *f)
+static void flush(struct table_writer *w)
 {
-	if (f->batch.rows)
-		f->sink->insert(f->sink, &f->batch);
-	f->batch.rows = 0;
+	if (w->batch.rows)
+		w->sink->insert(w->sink, &w->batch);
+	w->batch.rows = 0;
 }
 
-static void add_row(struct filler *f, const char *table, const struct cell *cells, uint32_t count)
+static void add_row(struct table_writer *w, const char *table, const struct cell *cells, uint32_t count)
 {
-	struct batch *batch = &f->batch;
+	struct batch *batch = &w->batch;
 
 	if (batch->table != table || (size_t)(batch->rows + 1) * count > LENGTH(batch->cells))
-		flush(f);
+		flush(w);
 	batch->table = table;
 	batch->columns = count;
 	memcpy(batch->cells + (size_t)batch->rows++ * count, cells, count * sizeof(*cells));
 }
 
-#define ROW(f, table, ...)                                           \
+#define ROW(w, table, ...)                                           \
 	do {                                                         \
 		const struct cell cells_[] = { __VA_ARGS__ };        \
-		add_row(f, table, cells_, (uint32_t)LENGTH(cells_)); \
+		add_row(w, table, cells_, (uint32_t)LENGTH(cells_)); \
 	} while (0)
 
 static struct cell integer(int64_t value)
@@ -55,19 +55,19 @@ static struct cell real(double value)
 	return (struct cell){ CELL_REAL, .real = value };
 }
 
-static struct cell text(struct filler *f, const char *value)
+static struct cell text(struct table_writer *w, const char *value)
 {
-	return (struct cell){ value ? CELL_TEXT : CELL_NULL, .text = text_valid(value, f->strings) };
+	return (struct cell){ value ? CELL_TEXT : CELL_NULL, .text = text_valid(value, w->strings) };
 }
 
-/* Ids count from 1. */
+/* Turns an index into an id, which counts from 1. */
 static struct cell id(int64_t index)
 {
 	return integer_if(index != ABSENT, index + 1);
 }
 
 /* Adds a row of the given cells followed by the record's fields. */
-static void add_record(struct filler *f, const char *table, const struct cell *first, uint32_t count,
+static void add_record(struct table_writer *w, const char *table, const struct cell *first, uint32_t count,
 		       const void *record, const struct field *fields)
 {
 	struct cell cells[32];
@@ -77,21 +77,21 @@ static void add_record(struct filler *f, const char *table, const struct cell *f
 		cells[count++] = field->type == FIELD_NUMBER
 					 ? integer_if(field_number(record, field) != ABSENT,
 						      field_number(record, field))
-					 : text(f, field_text(record, field));
-	add_row(f, table, cells, count);
+					 : text(w, field_text(record, field));
+	add_row(w, table, cells, count);
 }
 
 /* Adds a row for each record of a list from `start` on; the cells before its fields may use `i` and `record`.
  */
-#define RECORDS(f, table, list, start, fields, ...)                                     \
+#define RECORDS(w, table, list, start, fields, ...)                                     \
 	for (uint32_t i = (start); i < (list).count; i++) {                             \
 		const typeof(*(list).items) *record = &(list).items[i];                 \
 		const struct cell cells_[] = { __VA_ARGS__ };                           \
-		add_record(f, table, cells_, (uint32_t)LENGTH(cells_), record, fields); \
+		add_record(w, table, cells_, (uint32_t)LENGTH(cells_), record, fields); \
 	}
 
 /* `children` has each row's callees, and `parents` its callers; the first column is the other function. */
-static void fill_edges(struct filler *f, const struct graph *graph, bool callees)
+static void fill_edges(struct table_writer *w, const struct graph *graph, bool callees)
 {
 	for (uint32_t i = 0; i < graph->shown.count; i++) {
 		const struct graph_row *row = &graph->rows[graph->shown.items[i]];
@@ -101,7 +101,7 @@ static void fill_edges(struct filler *f, const struct graph *graph, bool callees
 				&graph->edges.items[callees ? row->callees[k] : row->callers[k]];
 			struct cost cost = cost_change(edge->sides);
 
-			ROW(f, callees ? "children" : "parents",
+			ROW(w, callees ? "children" : "parents",
 			    integer(graph->rows[callees ? edge->callee : edge->caller].rank),
 			    integer(row->rank), integer(cost.value), integer(cost.calls),
 			    integer(edge->paths), real(graph_table_percent(graph, edge->sides)));
@@ -109,96 +109,96 @@ static void fill_edges(struct filler *f, const struct graph *graph, bool callees
 	}
 }
 
-static void fill_igprof_tables(struct filler *f, const struct graph *graph)
+static void fill_igprof_tables(struct table_writer *w, const struct graph *graph)
 {
 	TABLE(const char *) files = { 0 };
 
-	ROW(f, "summary", text(f, f->view->counter.name), integer(graph->total.value),
-	    integer(graph->total.calls), real(report_tick_period(&f->view->counter)));
+	ROW(w, "summary", text(w, w->view->counter.name), integer(graph->total.value),
+	    integer(graph->total.calls), real(report_tick_period(&w->view->counter)));
 	for (uint32_t i = 0; i < graph->shown.count; i++) {
 		const char *file = graph->rows[graph->shown.items[i]].function->file;
 		uint32_t known = files.count;
 
 		if (table_intern(&files, &file, sizeof(file)) == known)
-			ROW(f, "files", id(known), text(f, file));
+			ROW(w, "files", id(known), text(w, file));
 	}
 	for (uint32_t i = 0; i < graph->shown.count; i++) {
 		const struct function *function = graph->rows[graph->shown.items[i]].function;
 		uint32_t file = table_intern(&files, &function->file, sizeof(function->file));
 
-		ROW(f, "symbols", id(graph->shown.items[i]), text(f, function->name), id(file));
+		ROW(w, "symbols", id(graph->shown.items[i]), text(w, function->name), id(file));
 	}
 	for (uint32_t i = 0; i < graph->shown.count; i++) {
 		const struct graph_row *row = &graph->rows[graph->shown.items[i]];
 		struct cost self = cost_change(row->self), total = cost_change(row->total);
 
-		ROW(f, "mainrows", integer(row->rank), id(graph->shown.items[i]), integer(self.value),
+		ROW(w, "mainrows", integer(row->rank), id(graph->shown.items[i]), integer(self.value),
 		    integer(total.value), integer(row->kids), integer(self.calls), integer(total.calls),
 		    integer(row->paths), integer(row->paths), real(graph_table_percent(graph, row->total)));
 	}
-	fill_edges(f, graph, true);
-	fill_edges(f, graph, false);
+	fill_edges(w, graph, true);
+	fill_edges(w, graph, false);
 	table_free(&files);
 }
 
-static void fill_records(struct filler *f, const struct notes *notes)
+static void fill_records(struct table_writer *w, const struct notes *notes)
 {
-	const struct profile *p = f->profile;
+	const struct profile *p = w->profile;
 
 	for (uint32_t i = 0; i < notes->sentences.count; i++)
-		ROW(f, "ipp_notes", id(i), text(f, notes->sentences.items[i]));
+		ROW(w, "ipp_notes", id(i), text(w, notes->sentences.items[i]));
 	for (uint32_t i = 0; i < p->columns.count; i++)
-		add_record(f, "ipp_counters", (struct cell[]){ id(i) }, 1, &p->columns.items[i].counter,
+		add_record(w, "ipp_counters", (struct cell[]){ id(i) }, 1, &p->columns.items[i].counter,
 			   counter_fields);
-	RECORDS(f, "ipp_processes", p->processes, 0, process_fields, id(i))
-	RECORDS(f, "ipp_labels", p->labels, 0, labels_fields, id(i), id(record->process))
-	RECORDS(f, "ipp_objects", p->objects, 1, object_fields, integer(i))
-	RECORDS(f, "ipp_losses", p->losses, 0, loss_fields, id(record->process))
-	RECORDS(f, "ipp_heap_points", p->heap_points, 0, heap_point_fields, id(record->process))
-	RECORDS(f, "ipp_heap_peaks", p->heap_peaks, 0, heap_peak_fields, id(record->process))
-	RECORDS(f, "ipp_heap_sizes", p->heap_sizes, 0, heap_sizes_fields, id(record->process))
+	RECORDS(w, "ipp_processes", p->processes, 0, process_fields, id(i))
+	RECORDS(w, "ipp_labels", p->labels, 0, labels_fields, id(i), id(record->process))
+	RECORDS(w, "ipp_objects", p->objects, 1, object_fields, integer(i))
+	RECORDS(w, "ipp_losses", p->losses, 0, loss_fields, id(record->process))
+	RECORDS(w, "ipp_heap_points", p->heap_points, 0, heap_point_fields, id(record->process))
+	RECORDS(w, "ipp_heap_peaks", p->heap_peaks, 0, heap_peak_fields, id(record->process))
+	RECORDS(w, "ipp_heap_sizes", p->heap_sizes, 0, heap_sizes_fields, id(record->process))
 }
 
-static void fill_frames(struct filler *f)
+static void fill_frames(struct table_writer *w)
 {
 	static const char *const roles[] = { [ROLE_ALLOCATOR] = "allocator", [ROLE_PROFILER] = "profiler" };
 	TABLE(const char *) sources = { 0 };
 
-	for (uint32_t i = 0; i < f->view->functions.count; i++) {
-		const struct function *function = &f->view->functions.items[i];
+	for (uint32_t i = 0; i < w->view->functions.count; i++) {
+		const struct function *function = &w->view->functions.items[i];
 
-		ROW(f, "ipp_functions", id(i), text(f, function->name), text(f, function->symbol),
-		    text(f, function->file), text(f, roles[function->role]));
+		ROW(w, "ipp_functions", id(i), text(w, function->name), text(w, function->symbol),
+		    text(w, function->file), text(w, roles[function->role]));
 	}
-	for (uint32_t i = 1; i < f->profile->frames.count; i++) {
-		const struct frame *frame = &f->profile->frames.items[i];
+	for (uint32_t i = 1; i < w->profile->frames.count; i++) {
+		const struct frame *frame = &w->profile->frames.items[i];
 		int64_t source = frame->source ? table_intern(&sources, &frame->source, sizeof(frame->source))
 					       : ABSENT;
 
-		ROW(f, "ipp_frames", integer(i), id(f->view->frame_functions[i]),
-		    text(f, frame_kind_names[frame->kind]), integer_if(frame->object, frame->object),
+		ROW(w, "ipp_frames", integer(i), id(w->view->frame_functions[i]),
+		    text(w, frame_kind_names[frame->kind]), integer_if(frame->object, frame->object),
 		    integer((int64_t)(frame->offset - frame->is_return)), id(source),
 		    integer_if(frame->line, frame->line),
-		    integer_if(frame->inline_parent, frame->inline_parent), text(f, frame->groups));
+		    integer_if(frame->inline_parent, frame->inline_parent), text(w, frame->groups));
 	}
 	for (uint32_t i = 0; i < sources.count; i++)
-		ROW(f, "ipp_sources", id(i), text(f, sources.items[i]));
-	for (uint32_t i = 0; i < f->profile->source_lines.count; i++) {
-		const struct source_line *line = &f->profile->source_lines.items[i];
+		ROW(w, "ipp_sources", id(i), text(w, sources.items[i]));
+	for (uint32_t i = 0; i < w->profile->source_lines.count; i++) {
+		const struct source_line *line = &w->profile->source_lines.items[i];
 		uint32_t known = sources.count,
 			 source = table_intern(&sources, &line->path, sizeof(line->path));
 
 		if (source == known) /* --hide has taken its only frames */
-			ROW(f, "ipp_sources", id(source), text(f, line->path));
-		ROW(f, "ipp_source_lines", id(source), integer(line->number), text(f, line->text));
+			ROW(w, "ipp_sources", id(source), text(w, line->path));
+		ROW(w, "ipp_source_lines", id(source), integer(line->number), text(w, line->text));
 	}
 	table_free(&sources);
 }
 
 /* Numbers the nodes in pre-order, and returns each one's number, for free(). */
-static uint32_t *fill_nodes(struct filler *f)
+static uint32_t *fill_nodes(struct table_writer *w)
 {
-	const struct tree *tree = &f->profile->tree;
+	const struct tree *tree = &w->profile->tree;
 	const struct node *nodes = tree->nodes.items;
 	uint32_t *descendants = allocate(tree->nodes.count, sizeof(uint32_t));
 	uint32_t *numbers = allocate(tree->nodes.count, sizeof(uint32_t)), number = 0;
@@ -212,9 +212,9 @@ static uint32_t *fill_nodes(struct filler *f)
 			continue;
 		numbers[walk.node] = ++number;
 		progress_count(number, tree->nodes.count);
-		ROW(f, "ipp_nodes", integer(number), integer_if(node->parent, numbers[node->parent]),
+		ROW(w, "ipp_nodes", integer(number), integer_if(node->parent, numbers[node->parent]),
 		    integer(node->key), integer(number + descendants[walk.node]),
-		    integer(split_part_continues_caller(f->profile, f->view->frame_functions, walk.node)));
+		    integer(split_part_continues_caller(w->profile, w->view->frame_functions, walk.node)));
 	}
 	free(descendants);
 	return numbers;
@@ -232,10 +232,10 @@ static int compare_places(const void *left, const void *right, void *unused)
 	return COMPARE(a->node, b->node) ?: COMPARE(a->labels, b->labels);
 }
 
-/* In the order of the table's key, so that SQLite only ever appends. */
-static void fill_values(struct filler *f, const uint32_t *numbers)
+/* Writes the values in the order of the table's primary key, so that SQLite only ever appends. */
+static void fill_values(struct table_writer *w, const uint32_t *numbers)
 {
-	const struct profile *profile = f->profile;
+	const struct profile *profile = w->profile;
 	uint32_t count = profile->places.count;
 	struct numbered_place *places = allocate(count, sizeof(*places));
 
@@ -252,10 +252,10 @@ static void fill_values(struct filler *f, const uint32_t *numbers)
 
 			progress_count(i, count);
 			if (!amount_is_zero(amount) &&
-			    !split_part_is_no_call(profile, f->view->frame_functions,
+			    !split_part_is_no_call(profile, w->view->frame_functions,
 						   profile->places.items[places[i].index].node,
 						   column->counter.name))
-				ROW(f, "ipp_values", id(c), integer(places[i].node), id(places[i].labels),
+				ROW(w, "ipp_values", id(c), integer(places[i].node), id(places[i].labels),
 				    integer(amount.count), integer(amount.value / column->counter.period),
 				    integer(amount.peak / column->counter.period));
 		}
@@ -263,7 +263,7 @@ static void fill_values(struct filler *f, const uint32_t *numbers)
 	free(places);
 }
 
-static void fill_rank_values(struct filler *f, struct member_costs *per_member)
+static void fill_rank_values(struct table_writer *w, struct member_costs *per_member)
 {
 	for (uint32_t member = 0; member < per_member->members.count; member++) {
 		progress_update(member, per_member->members.count);
@@ -272,7 +272,7 @@ static void fill_rank_values(struct filler *f, struct member_costs *per_member)
 			const struct share *share = &per_member->shares[i];
 
 			if (share->cumulative)
-				ROW(f, "ipp_rank_values", id(per_member->column),
+				ROW(w, "ipp_rank_values", id(per_member->column),
 				    integer(per_member->members.items[member].mpi_rank), id(i),
 				    integer(share->self), integer(share->cumulative),
 				    integer(share->mpi_self), integer(share->mpi_cumulative));
@@ -280,7 +280,7 @@ static void fill_rank_values(struct filler *f, struct member_costs *per_member)
 	}
 }
 
-static void fill_imbalance(struct filler *f, struct member_costs *per_member)
+static void fill_imbalance(struct table_writer *w, struct member_costs *per_member)
 {
 	static const char *const names[] = {
 		[MEASURE_SELF] = "self", [MEASURE_CUMULATIVE] = "cumulative", [MEASURE_MPI] = "mpi"
@@ -294,7 +294,7 @@ static void fill_imbalance(struct filler *f, struct member_costs *per_member)
 
 			if (spread->max &&
 			    (measure != MEASURE_MPI || !i || member_costs_is_mpi_call(per_member, i)))
-				ROW(f, "ipp_imbalance", id(per_member->column), text(f, names[measure]),
+				ROW(w, "ipp_imbalance", id(per_member->column), text(w, names[measure]),
 				    id(i), integer(spread->min),
 				    integer(members[spread->min_member].mpi_rank), real(spread_mean(spread)),
 				    integer(spread->max), integer(members[spread->max_member].mpi_rank));
@@ -302,10 +302,11 @@ static void fill_imbalance(struct filler *f, struct member_costs *per_member)
 	free(spreads);
 }
 
-/* With the report's baseline, a balance numbers its functions as the report's view does. */
-static int fill_ranks(struct filler *f, const struct profile *baseline, struct error *err)
+/* Fills the tables by rank. member_costs_open() is given the report's baseline so that it numbers the
+ * functions as the report's view does. */
+static int fill_ranks(struct table_writer *w, const struct profile *baseline, struct error *err)
 {
-	const struct profile *profile = f->profile;
+	const struct profile *profile = w->profile;
 	struct rank_set ranks = profile_ranks(profile);
 	bool has_ranks = ranks.ranges.count && !profile->lacks_rank_costs;
 	int rc = 0;
@@ -318,12 +319,12 @@ static int fill_ranks(struct filler *f, const struct profile *baseline, struct e
 
 		rc = member_costs_open(&per_member, &spec, KEY_RANK, err);
 		for (uint32_t i = 0; !c && i < per_member.members.count; i++)
-			ROW(f, "ipp_ranks", integer(per_member.members.items[i].mpi_rank),
+			ROW(w, "ipp_ranks", integer(per_member.members.items[i].mpi_rank),
 			    integer(!rank_set_has(&profile->summed_ranks,
 						  per_member.members.items[i].mpi_rank)));
-		fill_rank_values(f, &per_member);
+		fill_rank_values(w, &per_member);
 		if (per_member.members.count > 1)
-			fill_imbalance(f, &per_member);
+			fill_imbalance(w, &per_member);
 		member_costs_close(&per_member);
 	}
 	return rc;
@@ -331,30 +332,30 @@ static int fill_ranks(struct filler *f, const struct profile *baseline, struct e
 
 int tables_write(const struct report *report, struct sink *sink, struct error *err)
 {
-	struct filler f = { .sink = sink,
-			    .strings = report->profile->strings,
-			    .profile = report->profile,
-			    .view = report->view };
+	struct table_writer w = { .sink = sink,
+				  .strings = report->profile->strings,
+				  .profile = report->profile,
+				  .view = report->view };
 	struct graph graph;
 
 	sink->execute(sink, "BEGIN TRANSACTION;\n");
 	sink->execute(sink, schema_drop);
 	sink->execute(sink, schema_igprof);
 	graph_build(&graph, report->view, report->options->is_relative);
-	fill_igprof_tables(&f, &graph);
+	fill_igprof_tables(&w, &graph);
 	graph_free(&graph);
-	flush(&f);
+	flush(&w);
 	sink->execute(sink, schema_indexes);
 	if (!report->options->igprof) {
 		sink->execute(sink, schema_ipp);
-		fill_records(&f, report->notes);
-		fill_frames(&f);
-		uint32_t *numbers = fill_nodes(&f);
-		fill_values(&f, numbers);
+		fill_records(&w, report->notes);
+		fill_frames(&w);
+		uint32_t *numbers = fill_nodes(&w);
+		fill_values(&w, numbers);
 		free(numbers);
-		if (fill_ranks(&f, report->spec->baseline, err) < 0)
+		if (fill_ranks(&w, report->spec->baseline, err) < 0)
 			return -1;
-		flush(&f);
+		flush(&w);
 	}
 	sink->execute(sink, "END TRANSACTION;\n");
 	return 0;

@@ -20,14 +20,15 @@ struct batch {
 	struct cell cells[960]; /* SQLite before 3.32 binds at most 999 */
 };
 
-/* A sink remembers its first failure, for its owner to report. */
+/* Receives the statements and the rows. A sink remembers its first failure, which its owner reports after
+ * tables_write(). */
 struct sink {
 	void (*execute)(struct sink *sink, const char *statements);
 	void (*insert)(struct sink *sink, const struct batch *batch);
 };
 
-/* All of it is one transaction, so output that is cut short changes no database. It fails only for
- * causes that are not the sink's. */
+/* Writes all tables in one transaction, so that SQL which is cut short changes no database. The result does
+ * not tell of the sink's own failures. */
 int tables_write(const struct report *report, struct sink *sink, struct error *err);
 
 #endif

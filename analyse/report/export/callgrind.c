@@ -1,4 +1,4 @@
-/* callgrind.c - Valgrind's Callgrind format, version 1, for one counter by line.
+/* callgrind.c - --callgrind: Valgrind's Callgrind format, version 1, for one counter by line.
  * Its readers take a function's inclusive cost to be the sum of the calls to it, so a call to a function that
  * is already on the stack is written without cost. */
 #include <ctype.h>
@@ -7,56 +7,57 @@
 
 #include "analyse/driver/format.h"
 
-/* A line's own cost or, with a callee, that of its calls. Both are functions of the view by line. */
-struct entry {
+/* A source line's own cost or, with a callee, the cost of its calls to that. `line` and `callee` index the
+ * functions of the view by line. */
+struct cost_line {
 	uint32_t line, callee;
 	struct cost sides[SIDES];
 };
 
-struct owner {
+struct function_key {
 	const char *symbol, *scope;
 	uint32_t line; /* the first that was met, which stands for the function */
 };
 
-enum space { SPACE_OBJECT, SPACE_FILE, SPACE_FUNCTION, SPACES };
+enum name_space { SPACE_OBJECT, SPACE_FILE, SPACE_FUNCTION, SPACES };
 
-struct writer {
+struct callgrind_writer {
 	struct view view;
-	uint32_t *owners; /* by line: the line that stands for its function */
-	TABLE(struct entry) entries;
+	uint32_t *first_lines; /* by line: its function's first line, which stands for the function */
+	TABLE(struct cost_line) entries;
 	TABLE(const char *) names[SPACES];
 	FILE *out;
 };
 
-static void find_owners(struct writer *w)
+static void find_first_lines(struct callgrind_writer *w)
 {
-	TABLE(struct owner) owners = { 0 };
+	TABLE(struct function_key) first_lines = { 0 };
 
-	w->owners = allocate(w->view.functions.count, sizeof(*w->owners));
+	w->first_lines = allocate(w->view.functions.count, sizeof(*w->first_lines));
 	for (uint32_t i = 0; i < w->view.functions.count; i++) {
-		struct owner owner = { w->view.functions.items[i].symbol, w->view.functions.items[i].scope,
-				       i };
-		uint32_t index = table_intern(&owners, &owner, offsetof(struct owner, line));
+		struct function_key first_line = { w->view.functions.items[i].symbol,
+						   w->view.functions.items[i].scope, i };
+		uint32_t index = table_intern(&first_lines, &first_line, offsetof(struct function_key, line));
 
-		w->owners[i] = owners.items[index].line;
+		w->first_lines[i] = first_lines.items[index].line;
 	}
-	table_free(&owners);
+	table_free(&first_lines);
 }
 
-static void add_entry(struct writer *w, uint32_t line, uint32_t callee, const struct cost sides[SIDES],
-		      bool with_value)
+static void add_entry(struct callgrind_writer *w, uint32_t line, uint32_t callee,
+		      const struct cost sides[SIDES], bool with_value)
 {
-	struct entry entry = { .line = line, .callee = callee };
+	struct cost_line entry = { .line = line, .callee = callee };
 
 	if (!sides[SIDE_RUN].value && !sides[SIDE_BASELINE].value)
 		return;
-	uint32_t index = table_intern(&w->entries, &entry, offsetof(struct entry, sides));
+	uint32_t index = table_intern(&w->entries, &entry, offsetof(struct cost_line, sides));
 	for (enum side side = 0; side < SIDES; side++)
 		cost_add(&w->entries.items[index].sides[side], with_value ? sides[side] : (struct cost){ 0 },
 			 COMBINE_SUM);
 }
 
-static void find_entries(struct writer *w)
+static void find_entries(struct callgrind_writer *w)
 {
 	const struct view *view = &w->view;
 	struct node_costs *costs = view_cumulative_costs(view);
@@ -65,10 +66,10 @@ static void find_entries(struct writer *w)
 
 	do {
 		const struct node *node = &view->tree.nodes.items[walk.node];
-		uint32_t owner = w->owners[node->key];
+		uint32_t first_line = w->first_lines[node->key];
 
 		if (walk.leaving) {
-			open[owner]--;
+			open[first_line]--;
 			continue;
 		}
 		add_entry(w, node->key, 0,
@@ -76,9 +77,9 @@ static void find_entries(struct writer *w)
 					   view_self(view, SIDE_BASELINE, walk.node) },
 			  true);
 		if (walk.node)
-			add_entry(w, view->tree.nodes.items[node->parent].key, owner, costs[walk.node].sides,
-				  !open[owner]);
-		open[owner]++;
+			add_entry(w, view->tree.nodes.items[node->parent].key, first_line,
+				  costs[walk.node].sides, !open[first_line]);
+		open[first_line]++;
 	} while (tree_step(&view->tree, &walk));
 	free(open);
 	free(costs);
@@ -86,14 +87,14 @@ static void find_entries(struct writer *w)
 
 static int compare_entries(const void *left, const void *right, void *context)
 {
-	const struct entry *a = left, *b = right;
-	const uint32_t *owners = context;
+	const struct cost_line *a = left, *b = right;
+	const uint32_t *first_lines = context;
 
-	return COMPARE(owners[a->line], owners[b->line]) ?: COMPARE(a->line, b->line) ?: COMPARE(a->callee, b->callee);
+	return COMPARE(first_lines[a->line], first_lines[b->line]) ?: COMPARE(a->line, b->line) ?: COMPARE(a->callee, b->callee);
 }
 
-/* A name is spelled once, and then known by its number. */
-static void put_name(struct writer *w, const char *key, enum space space, const char *name)
+/* Writes KEY=(NUMBER). The format spells a name only where its number first appears. */
+static void put_name(struct callgrind_writer *w, const char *key, enum name_space space, const char *name)
 {
 	uint32_t known = w->names[space].count, index = table_intern(&w->names[space], &name, sizeof(name));
 
@@ -105,44 +106,45 @@ static void put_name(struct writer *w, const char *key, enum space space, const 
 	fputc('\n', w->out);
 }
 
-/* Readers know a function by file and name, so one without a source takes its object for its file. */
+/* The format's readers identify a function by file and name, so a function without a source file is given its
+ * object's path. */
 static const char *file_of(const struct function *function)
 {
 	return function->source ?: function->file;
 }
 
-static void put_function(struct writer *w, uint32_t owner, bool is_callee)
+static void put_function(struct callgrind_writer *w, uint32_t first_line, bool is_callee)
 {
-	const struct function *function = &w->view.functions.items[owner];
+	const struct function *function = &w->view.functions.items[first_line];
 
 	put_name(w, is_callee ? "cob" : "\nob", SPACE_OBJECT, function->file);
 	put_name(w, is_callee ? "cfi" : "fl", SPACE_FILE, file_of(function));
 	put_name(w, is_callee ? "cfn" : "fn", SPACE_FUNCTION, function->name);
 }
 
-static void put_values(const struct writer *w, const struct cost sides[SIDES])
+static void put_values(const struct callgrind_writer *w, const struct cost sides[SIDES])
 {
 	for (enum side side = 0; side < (w->view.has_baseline ? SIDES : 1); side++)
 		fprintf(w->out, " %" PRId64, sides[side].value * w->view.counter.period);
 	fputc('\n', w->out);
 }
 
-static void put_entries(struct writer *w)
+static void put_entries(struct callgrind_writer *w)
 {
 	const struct function *functions = w->view.functions.items;
 	const char *file = NULL;
 
-	for (uint32_t i = 0, owner = NO_INDEX; i < w->entries.count; i++) {
-		const struct entry *entry = &w->entries.items[i];
+	for (uint32_t i = 0, first_line = NO_INDEX; i < w->entries.count; i++) {
+		const struct cost_line *entry = &w->entries.items[i];
 		const struct function *line = &functions[entry->line];
 
-		if (owner != w->owners[entry->line]) {
-			owner = w->owners[entry->line];
-			put_function(w, owner, false);
-			file = file_of(&functions[owner]);
+		if (first_line != w->first_lines[entry->line]) {
+			first_line = w->first_lines[entry->line];
+			put_function(w, first_line, false);
+			file = file_of(&functions[first_line]);
 		}
-		if (file != (line->source ?: file_of(&functions[owner])))
-			put_name(w, "fi", SPACE_FILE, file = line->source ?: file_of(&functions[owner]));
+		if (file != (line->source ?: file_of(&functions[first_line])))
+			put_name(w, "fi", SPACE_FILE, file = line->source ?: file_of(&functions[first_line]));
 		if (entry->callee) {
 			put_function(w, entry->callee, true);
 			fprintf(w->out, "calls=%" PRId64 " %u\n", entry->sides[SIDE_RUN].calls ?: 1,
@@ -153,7 +155,7 @@ static void put_entries(struct writer *w)
 	}
 }
 
-static void put_header(const struct writer *w, const struct report *report)
+static void put_header(const struct callgrind_writer *w, const struct report *report)
 {
 	const struct counter *counter = &w->view.counter;
 	const struct process *process =
@@ -184,7 +186,7 @@ static void put_header(const struct writer *w, const struct report *report)
 
 static int callgrind_write(const struct report *report, struct output *out, struct error *err)
 {
-	struct writer w = { .out = out->stream };
+	struct callgrind_writer w = { .out = out->stream };
 	struct view_spec spec = *report->spec;
 
 	if (report->view->counter.combine != COMBINE_SUM)
@@ -194,16 +196,17 @@ static int callgrind_write(const struct report *report, struct output *out, stru
 	spec.options.by_line = true;
 	int rc = view_from_spec(&spec, &w.view, err);
 	if (rc == 0) {
-		find_owners(&w);
+		find_first_lines(&w);
 		find_entries(&w);
-		sort(w.entries.items, w.entries.count, sizeof(struct entry), compare_entries, w.owners);
+		sort(w.entries.items, w.entries.count, sizeof(struct cost_line), compare_entries,
+		     w.first_lines);
 		put_header(&w, report);
 		put_entries(&w);
 	}
-	for (enum space space = 0; space < SPACES; space++)
+	for (enum name_space space = 0; space < SPACES; space++)
 		table_free(&w.names[space]);
 	table_free(&w.entries);
-	free(w.owners);
+	free(w.first_lines);
 	view_free(&w.view);
 	return rc;
 }

@@ -8,8 +8,8 @@
 
 struct dump_text {
 	FILE *out;
-	uint32_t next_id;        /* of FN */
-	ARRAY(uint32_t) written; /* the latest node at each depth, from 0; a fact leaves only that one */
+	uint32_t next_id;        /* the next id to give in FN, which both frames and facts use */
+	ARRAY(uint32_t) written; /* by depth, the stack that was written last; a fact cuts it to the root */
 };
 
 void dump_put_escaped(const char *text, FILE *out);
@@ -31,7 +31,8 @@ static inline void dump_put_number(const char *before, int64_t number, unsigned 
 /* A fact is begun, given its fields or value, and ended. */
 void dump_begin_fact(struct dump_text *dump, const char *key);
 void dump_put_fields(struct dump_text *dump, const void *record, const struct field *fields);
-void dump_put_text_field(struct dump_text *dump, const char *name, const char *text); /* not the first */
+void dump_put_text_field(struct dump_text *dump, const char *name,
+			 const char *text); /* after another field */
 void dump_end_fact(struct dump_text *dump);
 
 /* These write a whole fact. */

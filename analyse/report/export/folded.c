@@ -1,4 +1,4 @@
-/* folded.c - one line per stack, as flame graph tools read it. */
+/* folded.c - --folded: one line per stack, as flame graph tools read it. */
 #include <inttypes.h>
 #include <string.h>
 

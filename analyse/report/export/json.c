@@ -1,4 +1,4 @@
-/* json.c - igprof's rows and edges as JSON, with the notes. */
+/* json.c - --json: igprof's rows and edges as JSON, with the notes. */
 #include <inttypes.h>
 
 #include "analyse/driver/format.h"

@@ -1,5 +1,5 @@
-/* merged.c - the profile as one dump. Everything is written in an order of its own, so the result does not
- * depend on the order of the inputs or on how they were grouped. */
+/* merged.c - --merge: the profile as one dump. Everything is sorted before it is written, so the result does
+ * not depend on the order of the inputs or on how they were grouped. */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -10,13 +10,13 @@
 #include "analyse/driver/format.h"
 #include "analyse/report/export/merged_ranks.h"
 
-/* A stack to write: a place, or a leaf that has none. */
-struct entry {
-	uint32_t labels_rank, position; /* the sort key */
+/* A stack to write. It has a place in the profile, or NO_INDEX if it is a leaf without a value. */
+struct stack_entry {
+	uint32_t labels_position, position; /* the sort key */
 	uint32_t node, place;
 };
 
-struct writer {
+struct merged_writer {
 	const struct profile *profile;
 	struct dump_text text;
 	uint32_t *file_ids;           /* by object */
@@ -24,46 +24,47 @@ struct writer {
 	ARRAY(uint32_t) described;    /* the frames in order of their index */
 	uint32_t *depths;             /* by node */
 	uint32_t *processes, *labels; /* indices, in the order of writing */
-	ARRAY(struct entry) entries;
+	ARRAY(struct stack_entry) entries;
 	ARRAY(uint32_t) pending;
 };
 
-/* A list of records, to be sorted by their process's rank, if they have one, and then by their fields. */
-struct listing {
+/* A list of records, to be sorted by the position of their process, if they have one, and then by their
+ * fields. */
+struct record_list {
 	const void *items;
 	size_t item_size;
 	uint32_t count;
 	const struct field *fields;
-	const uint32_t *process_ranks;
+	const uint32_t *process_positions;
 };
 
-#define LISTING(list, fields, ranks) \
-	((struct listing){ (list).items, sizeof(*(list).items), (list).count, fields, ranks })
+#define RECORD_LIST(list, fields, sort_positions) \
+	((struct record_list){ (list).items, sizeof(*(list).items), (list).count, fields, sort_positions })
 
-static const void *item_of(const struct listing *list, uint32_t index)
+static const void *item_of(const struct record_list *list, uint32_t index)
 {
 	return (const char *)list->items + index * list->item_size;
 }
 
-/* 0 for no process. */
-static uint32_t process_rank(const struct listing *list, uint32_t index)
+/* Returns the position, from 1, at which the record's process is written, or 0 if it has no process. */
+static uint32_t process_position(const struct record_list *list, uint32_t index)
 {
-	int64_t process = list->process_ranks ? *(const int64_t *)item_of(list, index) : ABSENT;
+	int64_t process = list->process_positions ? *(const int64_t *)item_of(list, index) : ABSENT;
 
-	return process == ABSENT ? 0 : list->process_ranks[process] + 1;
+	return process == ABSENT ? 0 : list->process_positions[process] + 1;
 }
 
 static int compare_items(const void *left, const void *right, void *context)
 {
-	const struct listing *list = context;
+	const struct record_list *list = context;
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 
-	return COMPARE(process_rank(list, a), process_rank(list, b))
+	return COMPARE(process_position(list, a), process_position(list, b))
 		       ?: record_compare(item_of(list, a), item_of(list, b), list->fields);
 }
 
-/* These two return arrays for free(). */
-static uint32_t *sorted(struct listing list)
+/* Returns, for free(), the indices of the records in sorted order. */
+static uint32_t *sorted_indices(struct record_list list)
 {
 	uint32_t *order = allocate(list.count, sizeof(*order));
 
@@ -73,16 +74,17 @@ static uint32_t *sorted(struct listing list)
 	return order;
 }
 
-static uint32_t *inverse(const uint32_t *order, uint32_t count)
+/* Returns, for free(), the position of each index in `order`. */
+static uint32_t *positions_of(const uint32_t *order, uint32_t count)
 {
-	uint32_t *ranks = allocate(count, sizeof(*ranks));
+	uint32_t *sort_positions = allocate(count, sizeof(*sort_positions));
 
 	for (uint32_t i = 0; i < count; i++)
-		ranks[order[i]] = i;
-	return ranks;
+		sort_positions[order[i]] = i;
+	return sort_positions;
 }
 
-static void put_counters(struct writer *w)
+static void put_counters(struct merged_writer *w)
 {
 	for (uint32_t i = 0; i < w->profile->columns.count; i++) {
 		const struct counter *counter = &w->profile->columns.items[i].counter;
@@ -95,12 +97,12 @@ static void put_counters(struct writer *w)
 	}
 }
 
-static void put_objects(struct writer *w)
+static void put_objects(struct merged_writer *w)
 {
 	const struct profile *profile = w->profile;
-	uint32_t *order = sorted(LISTING(profile->objects, object_fields, NULL));
+	uint32_t *order = sorted_indices(RECORD_LIST(profile->objects, object_fields, NULL));
 
-	w->file_ids = inverse(order, profile->objects.count); /* the empty path sorts first */
+	w->file_ids = positions_of(order, profile->objects.count); /* the empty path sorts first */
 	for (uint32_t i = 1; i < profile->objects.count; i++) {
 		struct object object = profile->objects.items[order[i]];
 
@@ -123,7 +125,7 @@ static int compare_texts(const void *left, const void *right, void *unused)
 	return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static void put_warnings(struct writer *w)
+static void put_warnings(struct merged_writer *w)
 {
 	ARRAY(const char *) texts = { 0 };
 
@@ -138,7 +140,7 @@ static void put_warnings(struct writer *w)
 
 static int compare_siblings(const void *left, const void *right, void *context)
 {
-	const struct writer *w = context;
+	const struct merged_writer *w = context;
 	const struct node *nodes = w->profile->tree.nodes.items;
 	const struct frame *a = &w->profile->frames.items[nodes[*(const uint32_t *)left].key];
 	const struct frame *b = &w->profile->frames.items[nodes[*(const uint32_t *)right].key];
@@ -150,13 +152,13 @@ static int compare_siblings(const void *left, const void *right, void *context)
 
 static int compare_entries(const void *left, const void *right, void *unused)
 {
-	const struct entry *a = left, *b = right;
+	const struct stack_entry *a = left, *b = right;
 
 	(void)unused;
-	return COMPARE(a->labels_rank, b->labels_rank) ?: COMPARE(a->position, b->position);
+	return COMPARE(a->labels_position, b->labels_position) ?: COMPARE(a->position, b->position);
 }
 
-/* A place is empty if the amount for which it was made was then refused, and the rest was salvaged. */
+/* A place can be empty under --salvage, if the amount for which it was made was then refused. */
 static bool is_empty(const struct profile *profile, uint32_t place)
 {
 	for (uint32_t i = 0; i < profile->columns.count; i++)
@@ -165,12 +167,12 @@ static bool is_empty(const struct profile *profile, uint32_t place)
 	return true;
 }
 
-static void list_entries(struct writer *w)
+static void list_entries(struct merged_writer *w)
 {
 	const struct profile *profile = w->profile;
 	uint32_t *order = tree_preorder(&profile->tree, compare_siblings, w);
-	uint32_t *positions = inverse(order, profile->tree.nodes.count),
-		 *ranks = inverse(w->labels, profile->labels.count);
+	uint32_t *positions = positions_of(order, profile->tree.nodes.count),
+		 *sort_positions = positions_of(w->labels, profile->labels.count);
 	bool *has_value = allocate(profile->tree.nodes.count, sizeof(*has_value));
 
 	for (uint32_t i = 0; i < profile->places.count; i++) {
@@ -179,22 +181,22 @@ static void list_entries(struct writer *w)
 		if (is_empty(profile, i))
 			continue;
 		has_value[place.node] = true;
-		*array_push(&w->entries) =
-			(struct entry){ ranks[place.labels], positions[place.node], place.node, i };
+		*array_push(&w->entries) = (struct stack_entry){ sort_positions[place.labels],
+								 positions[place.node], place.node, i };
 	}
-	/* Stacks without a value count among a function's paths. */
+	/* Leaves without a value are written too, since --paths counts them. */
 	for (uint32_t node = 1; node < profile->tree.nodes.count; node++)
 		if (!profile->tree.nodes.items[node].first_child && !has_value[node])
 			*array_push(&w->entries) =
-				(struct entry){ ranks[0], positions[node], node, NO_INDEX };
-	sort(w->entries.items, w->entries.count, sizeof(struct entry), compare_entries, NULL);
+				(struct stack_entry){ sort_positions[0], positions[node], node, NO_INDEX };
+	sort(w->entries.items, w->entries.count, sizeof(struct stack_entry), compare_entries, NULL);
 	free(order);
 	free(positions);
 	free(has_value);
-	free(ranks);
+	free(sort_positions);
 }
 
-static void put_source(struct writer *w, const struct frame *frame)
+static void put_source(struct merged_writer *w, const struct frame *frame)
 {
 	if (frame->source)
 		dump_put_text_field(&w->text, "file", frame->source);
@@ -203,7 +205,7 @@ static void put_source(struct writer *w, const struct frame *frame)
 	dump_end_fact(&w->text);
 }
 
-static void put_frame_facts(struct writer *w, uint32_t index, uint32_t frame)
+static void put_frame_facts(struct merged_writer *w, uint32_t index, uint32_t frame)
 {
 	const struct frame *frames = w->profile->frames.items, *inner = &frames[frame];
 	const struct frame *outer = profile_outer_frame(w->profile, frame);
@@ -231,8 +233,9 @@ static void put_frame_facts(struct writer *w, uint32_t index, uint32_t frame)
 	array_free(&inlined);
 }
 
-/* Leaves in `pending`, innermost first, the nodes to write so that the last line is this node's. */
-static void find_pending(struct writer *w, uint32_t node)
+/* Lists in `pending`, innermost first, the nodes to write for this node's stack. A dump repeats only the
+ * frames below the part that a stack shares with the one before it. */
+static void find_pending(struct merged_writer *w, uint32_t node)
 {
 	uint32_t depth = w->depths[node];
 
@@ -247,7 +250,7 @@ static void find_pending(struct writer *w, uint32_t node)
 }
 
 /* Frames are described before any tree, in the order in which the trees will define them. */
-static void put_frames(struct writer *w)
+static void put_frames(struct merged_writer *w)
 {
 	const struct node *nodes = w->profile->tree.nodes.items;
 	bool *met = allocate(w->profile->tree.nodes.count, sizeof(*met));
@@ -273,7 +276,7 @@ static void put_frames(struct writer *w)
 	free(described);
 }
 
-static void put_node(struct writer *w, uint32_t node)
+static void put_node(struct merged_writer *w, uint32_t node)
 {
 	uint32_t key = w->profile->tree.nodes.items[node].key;
 	const struct frame *frame = profile_outer_frame(w->profile, key);
@@ -289,7 +292,8 @@ static void put_node(struct writer *w, uint32_t node)
 		fprintf(w->text.out, "=(F%x+%" PRIx64 " N=(", w->file_ids[frame->object], frame->offset);
 		if (!name && frame->offset)
 			fprintf(w->text.out, "@?0x%" PRIx64, frame->offset);
-		/* Escaped, so as not to be taken for a fact or for the lack of a name. */
+		/* The first character is escaped, so that a reader does not take the name for a fact, or for
+		 * igprof's mark of an unnamed frame. */
 		if (name && (string_starts(name, "ipp:") || (string_starts(name, "@?") && frame->offset)))
 			fprintf(w->text.out, "%%%02x", (unsigned)*name++);
 		dump_put_escaped(name ?: "", w->text.out);
@@ -298,7 +302,7 @@ static void put_node(struct writer *w, uint32_t node)
 	dump_put_number("+", (int64_t)frame->symoff, 16, w->text.out);
 }
 
-static void put_entry(struct writer *w, const struct entry *entry)
+static void put_entry(struct merged_writer *w, const struct stack_entry *entry)
 {
 	find_pending(w, entry->node);
 	while (w->pending.count) {
@@ -321,39 +325,40 @@ static void put_entry(struct writer *w, const struct entry *entry)
 	putc_unlocked('\n', w->text.out);
 }
 
-static void put_processes(struct writer *w, const uint32_t *ranks)
+static void put_processes(struct merged_writer *w, const uint32_t *sort_positions)
 {
 	const struct profile *p = w->profile;
-	struct listing labels = LISTING(p->labels, labels_fields, ranks);
+	struct record_list labels = RECORD_LIST(p->labels, labels_fields, sort_positions);
 	struct {
 		const char *key;
-		struct listing list;
+		struct record_list list;
 		uint32_t *order, next;
 	} lists[] = {
-		{ .key = "loss", LISTING(p->losses, loss_fields, ranks) },
-		{ .key = "heap-point", LISTING(p->heap_points, heap_point_fields, ranks) },
-		{ .key = "heap-peak", LISTING(p->heap_peaks, heap_peak_fields, ranks) },
-		{ .key = "heap-sizes", LISTING(p->heap_sizes, heap_sizes_fields, ranks) },
+		{ .key = "loss", RECORD_LIST(p->losses, loss_fields, sort_positions) },
+		{ .key = "heap-point", RECORD_LIST(p->heap_points, heap_point_fields, sort_positions) },
+		{ .key = "heap-peak", RECORD_LIST(p->heap_peaks, heap_peak_fields, sort_positions) },
+		{ .key = "heap-sizes", RECORD_LIST(p->heap_sizes, heap_sizes_fields, sort_positions) },
 	}, *end = lists + LENGTH(lists);
 	uint32_t next = 0;
 
 	for (typeof(end) l = lists; l < end; l++)
-		l->order = sorted(l->list);
-	for (uint32_t rank = 0; rank <= p->processes.count; rank++) {
-		if (rank)
-			dump_put_fact(&w->text, "process", &p->processes.items[w->processes[rank - 1]],
+		l->order = sorted_indices(l->list);
+	for (uint32_t position = 0; position <= p->processes.count; position++) {
+		if (position)
+			dump_put_fact(&w->text, "process", &p->processes.items[w->processes[position - 1]],
 				      process_fields);
 		for (typeof(end) l = lists; l < end; l++)
-			while (l->next < l->list.count && process_rank(&l->list, l->order[l->next]) == rank)
+			while (l->next < l->list.count &&
+			       process_position(&l->list, l->order[l->next]) == position)
 				dump_put_fact(&w->text, l->key, item_of(&l->list, l->order[l->next++]),
 					      l->list.fields);
 		for (; next < w->entries.count; next++) {
-			const struct entry *entry = &w->entries.items[next];
-			uint32_t index = w->labels[entry->labels_rank];
+			const struct stack_entry *entry = &w->entries.items[next];
+			uint32_t index = w->labels[entry->labels_position];
 
-			if (process_rank(&labels, index) != rank)
+			if (process_position(&labels, index) != position)
 				break;
-			if (!next || entry[-1].labels_rank != entry->labels_rank)
+			if (!next || entry[-1].labels_position != entry->labels_position)
 				dump_put_fact(&w->text, "labels", &p->labels.items[index], labels_fields);
 			progress_count(next, w->entries.count);
 			put_entry(w, entry);
@@ -365,17 +370,18 @@ static void put_processes(struct writer *w, const uint32_t *ranks)
 
 static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 {
-	struct writer w = { .profile = profile,
-			    .text = { .out = out },
-			    .ids = allocate(profile->frames.count, sizeof(uint32_t)),
-			    .depths = tree_depths(&profile->tree),
-			    .processes = sorted(LISTING(profile->processes, process_fields, NULL)) };
-	uint32_t *process_ranks = inverse(w.processes, profile->processes.count);
+	struct merged_writer w = { .profile = profile,
+				   .text = { .out = out },
+				   .ids = allocate(profile->frames.count, sizeof(uint32_t)),
+				   .depths = tree_depths(&profile->tree),
+				   .processes = sorted_indices(
+					   RECORD_LIST(profile->processes, process_fields, NULL)) };
+	uint32_t *process_positions = positions_of(w.processes, profile->processes.count);
 	uint32_t ticks = profile_find_counter(profile, "PERF_TICKS");
 	bool has_sum = profile->summed_ranks.ranges.count;
 	int rc = 0;
 
-	w.labels = sorted(LISTING(profile->labels, labels_fields, process_ranks));
+	w.labels = sorted_indices(RECORD_LIST(profile->labels, labels_fields, process_positions));
 	array_extend(&w.text.written, 1);
 	fprintf(out, "P=(HEX ID=0 N=(merged) T=%s)\n",
 		report_tick_text(&profile->columns.items[ticks == NO_INDEX ? 0 : ticks].counter).text);
@@ -391,7 +397,7 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	put_objects(&w);
 	list_entries(&w);
 	put_frames(&w);
-	put_processes(&w, process_ranks);
+	put_processes(&w, process_positions);
 	for (uint32_t i = 0; has_sum && rc == 0 && i < profile->columns.count; i++)
 		rc = merged_ranks_put(&w.text, profile, &profile->columns.items[i], w.described.items,
 				      w.described.count, err);
@@ -400,7 +406,7 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	void *arrays[] = { w.file_ids,           w.ids,           w.depths,
 			   w.processes,          w.labels,        w.entries.items,
 			   w.text.written.items, w.pending.items, w.described.items,
-			   process_ranks };
+			   process_positions };
 	for (size_t i = 0; i < LENGTH(arrays); i++)
 		free(arrays[i]);
 	return rc;
@@ -415,7 +421,8 @@ static int merged_write(const struct report *report, struct output *out, struct 
 {
 	if (!string_ends(out->name, ".gz"))
 		return put_dump(report->profile, out->stream, err);
-	/* Higher levels save little on a large job's numbers, and take longer than reading the job. */
+	/* A large job is compressed at level 1, since higher levels save little on its numbers and take
+	 * longer than reading the job. */
 	gzFile file = gzdopen(dup(fileno(out->stream)), report->profile->rank_blocks.count ? "wb1" : "wb");
 	FILE *stream =
 		file ? fopencookie(file, "w", (cookie_io_functions_t){ .write = write_compressed }) : NULL;

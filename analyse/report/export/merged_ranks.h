@@ -5,7 +5,8 @@
 #include "analyse/model/profile.h"
 #include "analyse/report/export/dump_text.h"
 
-/* Writes the column's rank-costs facts. `frames` are those of the dump, in order of index. */
+/* Writes the column's rank-costs facts. `frames` lists the frames that the dump describes, in the order of
+ * their index. */
 int merged_ranks_put(struct dump_text *dump, const struct profile *profile, const struct column *column,
 		     const uint32_t *frames, uint32_t frame_count, struct error *err);
 

@@ -1,4 +1,5 @@
-/* flat.c - one row per function, or per value of the keys: pprof's top, with gprof's columns. */
+/* flat.c - --flat: one row per function, or per value of the keys of --by. It is pprof's top, with gprof's
+ * columns for calls. */
 #include "analyse/report/terminal/flat.h"
 
 #include <stdlib.h>
@@ -8,43 +9,45 @@
 
 enum { MAX_COLUMNS = 11 + RATIO_COUNT + KEYS, KEY_WIDTH = 32 };
 
-struct table {
+struct flat_table {
 	const struct report *report;
 	const struct graph *graph;
 	struct keys keys;
-	struct related_counters more;
+	struct related_counters related;
+	/* The sum% column shows this: the own costs of the rows so far. */
 	struct cost sum[SIDES];
-	bool lacks_costs; /* in a row that is shown */
+	bool lacks_costs; /* some row that is shown has calls, but no cost per call */
 };
 
-struct line {
+struct table_line {
 	const char *cells[MAX_COLUMNS];
 	unsigned count;
 };
 
-static int64_t calls_of(const struct table *table, uint32_t function)
+static int64_t calls_of(const struct flat_table *table, uint32_t function)
 {
-	return table->more.calls ? table->more.calls[function].calls : 0;
+	return table->related.calls ? table->related.calls[function].calls : 0;
 }
 
-static bool differs(const struct cost sides[SIDES])
+static bool has_change(const struct cost sides[SIDES])
 {
 	return cost_change(sides).value != 0;
 }
 
-static bool is_listed(const struct table *table, uint32_t function)
+static bool is_listed(const struct flat_table *table, uint32_t function)
 {
 	const struct graph_row *row = &table->graph->rows[function];
 	const struct view *view = table->report->view;
-	/* The root, and the frame of a group whose functions are rows, only hold the others. */
+	/* The root, and the frame that stands for a group such as a thread, only hold other frames. They get
+	 * a row only if they have a cost of their own. */
 	bool is_holder = !function || (view->has_groups && row->depth == 1);
 
-	return differs(row->self) || (!is_holder && (differs(row->total) || calls_of(table, function)));
+	return has_change(row->self) || (!is_holder && (has_change(row->total) || calls_of(table, function)));
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
 {
-	const struct table *table = context;
+	const struct flat_table *table = context;
 	const struct graph_row *a = &table->graph->rows[*(const uint32_t *)left];
 	const struct graph_row *b = &table->graph->rows[*(const uint32_t *)right];
 	int by_calls =
@@ -58,26 +61,26 @@ static int compare_rows(const void *left, const void *right, void *context)
 	return by_self ?: by_calls ?: COMPARE(a->rank, b->rank);
 }
 
-static void add_cell(const struct table *table, struct line *line, const char *text)
+static void add_cell(const struct flat_table *table, struct table_line *line, const char *text)
 {
 	line->cells[line->count++] = strings_intern(table->report->view->strings, text);
 }
 
-static struct line title_line(const struct table *table)
+static struct table_line title_line(const struct flat_table *table)
 {
-	struct line line = { { "flat", "flat%", "sum%", "cum", "cum%" }, 5 };
+	struct table_line line = { { "flat", "flat%", "sum%", "cum", "cum%" }, 5 };
 
 	if (table->report->options->calls)
 		add_cell(table, &line, "events");
-	if (table->more.calls) {
+	if (table->related.calls) {
 		add_cell(table, &line, "calls");
-		if (table->more.has_recursion)
+		if (table->related.has_recursion)
 			add_cell(table, &line, "recursive");
 		add_cell(table, &line, "self/call");
 		add_cell(table, &line, "total/call");
 	}
 	for (size_t k = 0; k < RATIO_COUNT; k++)
-		if (table->more.ratios[k])
+		if (table->related.ratios[k])
 			add_cell(table, &line, ratios[k].title);
 	if (table->report->view->has_baseline)
 		add_cell(table, &line, "change");
@@ -87,7 +90,7 @@ static struct line title_line(const struct table *table)
 }
 
 /* With a baseline, ~ follows a change that is within noise. */
-static void add_cost(const struct table *table, struct line *line, const struct cost sides[SIDES])
+static void add_cost(const struct flat_table *table, struct table_line *line, const struct cost sides[SIDES])
 {
 	const struct view *view = table->report->view;
 	const char *mark = !view->has_baseline ? "" : noise_judge(view, sides) == CHANGE_NOISE ? "~" : " ";
@@ -98,12 +101,13 @@ static void add_cost(const struct table *table, struct line *line, const struct 
 	add_cell(table, line, style_percent(table->report, sides, table->graph->total.value).text);
 }
 
-static void add_count(const struct table *table, struct line *line, int64_t count)
+static void add_count(const struct flat_table *table, struct table_line *line, int64_t count)
 {
 	add_cell(table, line, count ? text_thousands(count).text : "-");
 }
 
-static void add_per_call(const struct table *table, struct line *line, int64_t value, int64_t calls)
+static void add_per_call(const struct flat_table *table, struct table_line *line, int64_t value,
+			 int64_t calls)
 {
 	const struct counter *counter = &table->report->view->counter;
 
@@ -113,11 +117,11 @@ static void add_per_call(const struct table *table, struct line *line, int64_t v
 		       : "-");
 }
 
-static struct line row_line(struct table *table, uint32_t function)
+static struct table_line row_line(struct flat_table *table, uint32_t function)
 {
 	const struct view *view = table->report->view;
 	const struct graph_row *row = &table->graph->rows[function];
-	struct line line = { 0 };
+	struct table_line line = { 0 };
 
 	for (enum side side = 0; side < SIDES; side++)
 		cost_add(&table->sum[side], row->self[side], view->counter.combine);
@@ -126,26 +130,26 @@ static struct line row_line(struct table *table, uint32_t function)
 	add_cost(table, &line, row->total);
 	if (table->report->options->calls)
 		add_cell(table, &line, text_thousands(cost_change(row->self).calls).text);
-	if (table->more.calls) {
+	if (table->related.calls) {
 		add_count(table, &line, calls_of(table, function));
-		if (table->more.has_recursion)
-			add_count(table, &line, table->more.calls[function].recursive);
+		if (table->related.has_recursion)
+			add_count(table, &line, table->related.calls[function].recursive);
 
-		int64_t calls = table->more.calls[function].lacks_cost ? 0 : calls_of(table, function);
+		int64_t calls = table->related.calls[function].lacks_cost ? 0 : calls_of(table, function);
 
 		add_per_call(table, &line, row->self[SIDE_RUN].value, calls);
 		add_per_call(table, &line, row->total[SIDE_RUN].value, calls);
-		table->lacks_costs |= table->more.calls[function].lacks_cost;
+		table->lacks_costs |= table->related.calls[function].lacks_cost;
 	}
 	for (size_t k = 0; k < RATIO_COUNT; k++)
-		if (table->more.ratios[k])
-			add_cell(table, &line, table->more.ratios[k][function].text);
+		if (table->related.ratios[k])
+			add_cell(table, &line, table->related.ratios[k][function].text);
 	if (view->has_baseline)
 		add_cell(table, &line, *change_novelty(row->total) ? change_novelty(row->total) : "-");
 	for (unsigned i = 0; i < table->keys.count; i++) {
 		const char *text = key_text(table->keys.order[i], view, row->function);
 
-		/* The last column gets the rest of the line, which is not known yet. */
+		/* put_line() shortens the last column, once the widths of the others are known. */
 		add_cell(
 			table, &line,
 			i + 1 < table->keys.count
@@ -156,7 +160,7 @@ static struct line row_line(struct table *table, uint32_t function)
 	return line;
 }
 
-static void put_line(const struct table *table, const struct line *line, const size_t *widths,
+static void put_line(const struct flat_table *table, const struct table_line *line, const size_t *widths,
 		     enum colour colour, const struct screen *screen)
 {
 	size_t used = 0;
@@ -176,10 +180,10 @@ static void put_line(const struct table *table, const struct line *line, const s
 	fputc('\n', screen->out);
 }
 
-static void put_rows(struct table *table, const uint32_t *functions, uint32_t count,
+static void put_rows(struct flat_table *table, const uint32_t *functions, uint32_t count,
 		     const struct screen *screen)
 {
-	struct line *lines = allocate((size_t)count + 1, sizeof(*lines));
+	struct table_line *lines = allocate((size_t)count + 1, sizeof(*lines));
 	size_t widths[MAX_COLUMNS] = { 0 };
 
 	for (uint32_t i = 0; i <= count; i++) {
@@ -205,13 +209,14 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 		   const struct screen *screen, struct error *err)
 {
 	const struct view *view = report->view;
-	struct table table = { report, graph, .keys = report->spec->options.keys };
+	struct flat_table table = { report, graph, .keys = report->spec->options.keys };
 	ARRAY(uint32_t) functions = { 0 };
 
 	if (!report->spec->as_rows || !table.keys.count)
 		table.keys = (struct keys){ { KEY_FUNCTION }, 1 };
-	if (related_counters_find(&table.more, report, graph, report->options->sort == SORT_TOTAL, err) < 0) {
-		related_counters_free(&table.more);
+	if (related_counters_find(&table.related, report, graph, report->options->sort == SORT_TOTAL, err) <
+	    0) {
+		related_counters_free(&table.related);
 		return -1;
 	}
 	for (uint32_t i = 0; i < view->functions.count; i++)
@@ -225,13 +230,13 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 	if (view->has_baseline &&
 	    (view->sample_weights[SIDE_RUN] > 0 || view->sample_weights[SIDE_BASELINE] > 0))
 		fputs("(~ marks a change that is within sampling noise)\n", screen->out);
-	if (table.more.calls_are_withheld)
+	if (table.related.calls_are_withheld)
 		fputs("(counts of calls that the filters would falsify are left out)\n", screen->out);
 	if (table.lacks_costs)
 		fputs("(calls without a cost per call: no stack has that name; the code may go by another)\n",
 		      screen->out);
 	array_free(&functions);
-	related_counters_free(&table.more);
+	related_counters_free(&table.related);
 	return 0;
 }
 

@@ -1,4 +1,4 @@
-/* flat.h - the table of --flat, for the reports that include it. */
+/* flat.h - the tables of --flat; --summary shows one too. */
 #ifndef ANALYSE_REPORT_TERMINAL_FLAT_H
 #define ANALYSE_REPORT_TERMINAL_FLAT_H
 

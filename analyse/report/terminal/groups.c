@@ -1,4 +1,4 @@
-/* groups.c - time by group of regions, and its spread over MPI ranks. */
+/* groups.c - --groups: time by group of regions, and its spread over MPI ranks. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -6,17 +6,17 @@
 #include "analyse/report/terminal/region_tree.h"
 #include "analyse/transform/member_costs.h"
 
-enum measure { SELF, TOTAL, MEASURES };
+enum time_kind { TIME_SELF, TIME_TOTAL, TIME_KINDS };
 
-struct spread {
+struct time_spread {
 	uint64_t min, max, sum;
 	int64_t min_rank, max_rank;
 };
 
 struct group_row {
 	const char *name; /* interned; the key */
-	uint64_t now[MEASURES];
-	struct spread spreads[MEASURES];
+	uint64_t rank_ns[TIME_KINDS];
+	struct time_spread spreads[TIME_KINDS];
 };
 
 struct ranked_place {
@@ -24,26 +24,26 @@ struct ranked_place {
 	uint32_t place;
 };
 
-struct survey {
+struct groups_report {
 	struct region_tree tree;
 	struct region_query query;
 	struct strings *strings;
 	TABLE(struct group_row) rows;
 	TABLE(struct region_node) names;
-	uint32_t shown; /* the first so many rows */
+	uint32_t shown; /* only so many rows, from the first, are written */
 	uint32_t ranks;
 };
 
-static struct group_row *row_of(struct survey *survey, const struct region_row *row)
+static struct group_row *row_of(struct groups_report *state, const struct region_row *row)
 {
-	struct group_row key = { .name = strings_format(survey->strings, "%.*s", (int)row->length,
+	struct group_row key = { .name = strings_format(state->strings, "%.*s", (int)row->length,
 							row->name) };
-	uint32_t index = table_intern(&survey->rows, &key, sizeof(key.name));
+	uint32_t index = table_intern(&state->rows, &key, sizeof(key.name));
 
-	return &survey->rows.items[index];
+	return &state->rows.items[index];
 }
 
-static void spread_add(struct spread *spread, uint64_t ns, int64_t rank, bool is_first)
+static void time_spread_add(struct time_spread *spread, uint64_t ns, int64_t rank, bool is_first)
 {
 	if (is_first || ns < spread->min) {
 		spread->min = ns;
@@ -56,25 +56,25 @@ static void spread_add(struct spread *spread, uint64_t ns, int64_t rank, bool is
 	spread->sum += ns;
 }
 
-/* The tree holds this rank's amounts. A group that the rank never entered counts as 0. */
-static void add_rank(struct survey *survey, int64_t rank)
+/* Adds one rank to the spreads. The tree must hold that rank's amounts alone. A group that the rank never
+ * entered counts as 0. */
+static void add_rank(struct groups_report *state, int64_t rank)
 {
-	struct region_table table = region_tree_table(&survey->tree, &survey->query);
+	struct region_table table = region_tree_table(&state->tree, &state->query);
 
 	for (const struct region_row *row = table.rows; row < table.rows + table.count; row++) {
-		struct group_row *group = row_of(survey, row);
+		struct group_row *group = row_of(state, row);
 
-		group->now[SELF] = row->self.ns;
-		group->now[TOTAL] = row->total.ns;
+		group->rank_ns[TIME_SELF] = row->self.ns;
+		group->rank_ns[TIME_TOTAL] = row->total.ns;
 	}
-	for (struct group_row *group = survey->rows.items; group < survey->rows.items + survey->shown;
-	     group++) {
-		for (enum measure measure = 0; measure < MEASURES; measure++) {
-			spread_add(&group->spreads[measure], group->now[measure], rank, !survey->ranks);
-			group->now[measure] = 0;
+	for (struct group_row *group = state->rows.items; group < state->rows.items + state->shown; group++) {
+		for (enum time_kind kind = 0; kind < TIME_KINDS; kind++) {
+			time_spread_add(&group->spreads[kind], group->rank_ns[kind], rank, !state->ranks);
+			group->rank_ns[kind] = 0;
 		}
 	}
-	survey->ranks++;
+	state->ranks++;
 }
 
 static int compare_ranks(const void *left, const void *right, void *unused)
@@ -90,10 +90,10 @@ static int64_t rank_of_place(const struct profile *profile, uint32_t place)
 	return process == ABSENT ? ABSENT : profile->processes.items[process].mpi_rank;
 }
 
-/* Returns the time in regions that belongs to no rank. */
-static int64_t survey_ranks(struct survey *survey)
+/* Adds every rank to the spreads, and returns the time in regions that belongs to no rank. */
+static int64_t add_each_rank(struct groups_report *state)
 {
-	const struct profile *profile = survey->tree.profile;
+	const struct profile *profile = state->tree.profile;
 	ARRAY(struct ranked_place) places = { 0 };
 	int64_t unranked_ns = 0;
 
@@ -102,10 +102,10 @@ static int64_t survey_ranks(struct survey *survey)
 			*array_push(&places) =
 				(struct ranked_place){ profile->processes.items[i].mpi_rank, NO_INDEX };
 	for (uint32_t place = 0; place < profile->places.count; place++) {
-		if (!survey->tree.indices[profile->places.items[place].node])
+		if (!state->tree.indices[profile->places.items[place].node])
 			continue;
 		if (rank_of_place(profile, place) == ABSENT)
-			unranked_ns += column_amount(survey->tree.time, place).value;
+			unranked_ns += column_amount(state->tree.time, place).value;
 		else
 			*array_push(&places) = (struct ranked_place){ rank_of_place(profile, place), place };
 	}
@@ -113,11 +113,11 @@ static int64_t survey_ranks(struct survey *survey)
 	for (uint32_t i = 0; i < places.count;) {
 		int64_t rank = places.items[i].rank;
 
-		region_tree_clear(&survey->tree);
+		region_tree_clear(&state->tree);
 		for (; i < places.count && places.items[i].rank == rank; i++)
 			if (places.items[i].place != NO_INDEX)
-				region_tree_add(&survey->tree, places.items[i].place);
-		add_rank(survey, rank);
+				region_tree_add(&state->tree, places.items[i].place);
+		add_rank(state, rank);
 	}
 	array_free(&places);
 	return unranked_ns;
@@ -126,28 +126,28 @@ static int64_t survey_ranks(struct survey *survey)
 static int compare_differences(const void *left, const void *right, void *context)
 {
 	const struct group_row *a = left, *b = right;
-	const struct spread *x = &a->spreads[*(enum measure *)context],
-			    *y = &b->spreads[*(enum measure *)context];
+	const struct time_spread *x = &a->spreads[*(enum time_kind *)context],
+				 *y = &b->spreads[*(enum time_kind *)context];
 
 	return COMPARE(y->max - y->min, x->max - x->min) ?: strcmp(a->name, b->name);
 }
 
-static void write_spreads(struct survey *survey, enum measure measure, FILE *out)
+static void write_spreads(struct groups_report *state, enum time_kind kind, FILE *out)
 {
 	struct region_sink sink = region_sink_of(out);
 
-	sort(survey->rows.items, survey->shown, sizeof(struct group_row), compare_differences, &measure);
-	fprintf(out, "\n%s time across %" PRIu32 " MPI ranks\n", measure == SELF ? "Self" : "Total",
-		survey->ranks);
+	sort(state->rows.items, state->shown, sizeof(struct group_row), compare_differences, &kind);
+	fprintf(out, "\n%s time across %" PRIu32 " MPI ranks\n", kind == TIME_SELF ? "Self" : "Total",
+		state->ranks);
 	fprintf(out, "%*s%7s%*s%*s%7s%*s  group\n", REGION_TIME_WIDTH, "min", "rank", REGION_TIME_WIDTH,
 		"mean", REGION_TIME_WIDTH, "max", "rank", REGION_TIME_WIDTH, "max-min");
-	for (const struct group_row *group = survey->rows.items; group < survey->rows.items + survey->shown;
+	for (const struct group_row *group = state->rows.items; group < state->rows.items + state->shown;
 	     group++) {
-		const struct spread *spread = &group->spreads[measure];
+		const struct time_spread *spread = &group->spreads[kind];
 
 		region_print_time(&sink, spread->min);
 		fprintf(out, " %6" PRId64, spread->min_rank);
-		region_print_time(&sink, spread->sum / survey->ranks);
+		region_print_time(&sink, spread->sum / state->ranks);
 		region_print_time(&sink, spread->max);
 		fprintf(out, " %6" PRId64, spread->max_rank);
 		region_print_time(&sink, spread->max - spread->min);
@@ -157,27 +157,29 @@ static void write_spreads(struct survey *survey, enum measure measure, FILE *out
 	}
 }
 
-/* The table of a large job knows regions by name alone. Returns false if that leaves their groups open. */
-static bool list_names(struct survey *survey)
+/* Records the groups of each region's name, since the flat profiles of summed ranks know a region only by
+ * name. Returns false if two regions of one name are in different groups. */
+static bool list_names(struct groups_report *state)
 {
-	for (uint32_t i = 1; i < survey->tree.nodes.count; i++) {
-		const struct region_node *node = &survey->tree.nodes.items[i];
+	for (uint32_t i = 1; i < state->tree.nodes.count; i++) {
+		const struct region_node *node = &state->tree.nodes.items[i];
 
 		if (!node->self_ns)
 			continue;
 
-		uint32_t first = table_intern(&survey->names, node, sizeof(node->name));
+		uint32_t first = table_intern(&state->names, node, sizeof(node->name));
 
-		if (survey->names.items[first].groups != node->groups)
+		if (state->names.items[first].groups != node->groups)
 			return false;
 	}
 	return true;
 }
 
-/* Without each rank's tree there are only self times. The tree becomes a flat list of each rank in turn. */
-static int survey_summed_ranks(struct survey *survey, const struct report *report, struct error *err)
+/* Adds ranks whose trees were summed. Their flat profiles give only self times, so for each rank in turn the
+ * tree is replaced by a flat list of its regions. */
+static int add_summed_ranks(struct groups_report *state, const struct report *report, struct error *err)
 {
-	struct region_tree *tree = &survey->tree;
+	struct region_tree *tree = &state->tree;
 	struct member_costs per_member;
 	int rc = member_costs_open(&per_member, report->spec, KEY_RANK, err);
 
@@ -193,42 +195,43 @@ static int survey_summed_ranks(struct survey *survey, const struct report *repor
 			if (!function || !node.name)
 				continue;
 
-			uint32_t known = table_intern(&survey->names, &node, sizeof(node.name));
+			uint32_t known = table_intern(&state->names, &node, sizeof(node.name));
 
-			node.groups = survey->names.items[known].groups;
+			node.groups = state->names.items[known].groups;
 			node.self_ns =
 				(uint64_t)(per_member.shares[function].self * tree->time->counter.period);
 			*array_push(&tree->nodes) = node;
 		}
-		add_rank(survey, per_member.members.items[member].mpi_rank);
+		add_rank(state, per_member.members.items[member].mpi_rank);
 	}
 	member_costs_close(&per_member);
 	return rc;
 }
 
-static int compare(struct survey *survey, const struct report *report, FILE *out, struct error *err)
+static int write_comparison(struct groups_report *state, const struct report *report, FILE *out,
+			    struct error *err)
 {
-	struct region_table table = region_tree_table(&survey->tree, &survey->query);
+	struct region_table table = region_tree_table(&state->tree, &state->query);
 	bool is_summed = report->profile->summed_ranks.ranges.count;
 
 	for (uint32_t i = 0; i < table.count; i++)
-		row_of(survey, &table.rows[i]);
-	survey->shown = survey->rows.count;
-	survey->query.min_percent = 0;
-	if (!survey->shown)
+		row_of(state, &table.rows[i]);
+	state->shown = state->rows.count;
+	state->query.min_percent = 0;
+	if (!state->shown)
 		return 0;
-	if (is_summed && survey_summed_ranks(survey, report, err) < 0)
+	if (is_summed && add_summed_ranks(state, report, err) < 0)
 		return -1;
 
-	int64_t unranked_ns = is_summed ? 0 : survey_ranks(survey);
+	int64_t unranked_ns = is_summed ? 0 : add_each_rank(state);
 	struct region_sink sink = region_sink_of(out);
 
-	if (survey->ranks < 2)
+	if (state->ranks < 2)
 		return 0;
 	if (report->options->sort != SORT_TOTAL)
-		write_spreads(survey, SELF, out);
+		write_spreads(state, TIME_SELF, out);
 	if (report->options->sort != SORT_SELF && !is_summed)
-		write_spreads(survey, TOTAL, out);
+		write_spreads(state, TIME_TOTAL, out);
 	if (report->options->sort != SORT_SELF && is_summed)
 		fputs("\nTotal time across ranks needs the original dumps.\n", out);
 	if (unranked_ns) {
@@ -242,23 +245,23 @@ static int compare(struct survey *survey, const struct report *report, FILE *out
 static int groups_write(const struct report *report, struct output *out, struct error *err)
 {
 	const struct report_options *options = report->options;
-	struct survey survey = { .query = { .layout = REGIONS_GROUPS,
-					    .root = options->root,
-					    .min_percent = options->min_share.percent },
-				 .strings = report->profile->strings };
+	struct groups_report state = { .query = { .layout = REGIONS_GROUPS,
+						  .root = options->root,
+						  .min_percent = options->min_share.percent },
+				       .strings = report->profile->strings };
 	int rc = options->sort == SORT_HITS ? error_set(err, "--groups takes --sort self or total")
-					    : region_tree_load(&survey.tree, report, err);
+					    : region_tree_load(&state.tree, report, err);
 
 	if (rc == 0 && report->profile->summed_ranks.ranges.count &&
-	    (options->root || options->sort == SORT_TOTAL || !list_names(&survey)))
+	    (options->root || options->sort == SORT_TOTAL || !list_names(&state)))
 		rc = profile_refuse_summed(report->profile, err);
 	if (rc == 0)
-		rc = region_tree_write(&survey.tree, report, REGIONS_GROUPS, out->stream, err);
+		rc = region_tree_write(&state.tree, report, REGIONS_GROUPS, out->stream, err);
 	if (rc == 0)
-		rc = compare(&survey, report, out->stream, err);
-	region_tree_free(&survey.tree);
-	table_free(&survey.rows);
-	table_free(&survey.names);
+		rc = write_comparison(&state, report, out->stream, err);
+	region_tree_free(&state.tree);
+	table_free(&state.rows);
+	table_free(&state.names);
 	return rc;
 }
 

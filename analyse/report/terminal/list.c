@@ -1,4 +1,5 @@
-/* list.c - the functions that match a pattern, each with its source lines or with its callers and callees. */
+/* list.c - the functions that match a pattern, each with its source lines for --list, or with its callers and
+ * callees for the prompt's peek. */
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
@@ -7,9 +8,9 @@
 #include "analyse/report/terminal/screen.h"
 #include "analyse/symbols/source_text.h"
 
-enum { CONTEXT_LINES = 5, LONGEST_QUIET_STRETCH = 40, TAB_WIDTH = 8 };
+enum { CONTEXT_LINES = 5, MOST_LINES_WITHOUT_COST = 40, TAB_WIDTH = 8 };
 
-struct listing {
+struct match_report {
 	const struct report *report;
 	struct screen screen;
 	struct graph functions;
@@ -62,15 +63,16 @@ static void put_code(const char *code, FILE *out)
 	}
 }
 
-/* The row is NULL for a line without cost, and the line 0 for cost without a line. */
-static void put_line(const struct listing *listing, const struct graph_row *row, uint32_t line,
+/* Writes one line of source. `row` is NULL for a line without cost, and `line` is 0 for a cost whose line is
+ * unknown. */
+static void put_line(const struct match_report *list, const struct graph_row *row, uint32_t line,
 		     const struct source_text *text)
 {
-	const struct view *view = listing->report->view;
+	const struct view *view = list->report->view;
 	const struct graph_row none = { 0 }, *shown = row ?: &none;
-	FILE *out = listing->screen.out;
+	FILE *out = list->screen.out;
 
-	screen_colour(&listing->screen,
+	screen_colour(&list->screen,
 		      row && !view->has_baseline ? COLOUR_BOLD : screen_change_colour(view, shown->total));
 	fprintf(out, "%10s %10s ", cost_cell(view, shown->self).text, cost_cell(view, shown->total).text);
 	if (line)
@@ -81,28 +83,28 @@ static void put_line(const struct listing *listing, const struct graph_row *row,
 		fputs(": ", out);
 		put_code(text->lines.items[line - 1], out);
 	}
-	screen_colour(&listing->screen, COLOUR_PLAIN);
+	screen_colour(&list->screen, COLOUR_PLAIN);
 	fputc('\n', out);
 }
 
-static void put_quiet_lines(const struct listing *listing, uint32_t first, uint32_t last,
-			    const struct source_text *text)
+static void put_lines_without_cost(const struct match_report *list, uint32_t first, uint32_t last,
+				   const struct source_text *text)
 {
 	for (uint32_t line = first; line <= last && line <= text->lines.count; line++)
-		put_line(listing, NULL, line, text);
+		put_line(list, NULL, line, text);
 }
 
-/* The rows are those of one function in one file. */
-static void put_file(const struct listing *listing, const struct graph_row *rows, uint32_t count)
+/* Writes the lines of one function in one source file; `rows` are those that have a cost, in order. */
+static void put_file(const struct match_report *list, const struct graph_row *rows, uint32_t count)
 {
 	const struct function *last = rows[count - 1].function;
-	FILE *out = listing->screen.out;
+	FILE *out = list->screen.out;
 	struct source_text text = { 0 };
 	uint32_t done = 0;
 
 	if (last->source) {
-		const char *problem = source_text_load(&text, last->source, last->line,
-						       listing->report->profile, last->file);
+		const char *problem =
+			source_text_load(&text, last->source, last->line, list->report->profile, last->file);
 
 		text_put(last->source, out);
 		fprintf(out, problem ? " %s, so only line numbers are shown.\n" : "\n", problem);
@@ -110,26 +112,26 @@ static void put_file(const struct listing *listing, const struct graph_row *rows
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t line = rows[i].function->line;
 
-		if (text.lines.count && done && line - done > LONGEST_QUIET_STRETCH) {
-			put_quiet_lines(listing, done + 1, done + CONTEXT_LINES, &text);
+		if (text.lines.count && done && line - done > MOST_LINES_WITHOUT_COST) {
+			put_lines_without_cost(list, done + 1, done + CONTEXT_LINES, &text);
 			fprintf(out, "%28s\n", "...");
 			done = 0;
 		}
 		if (line)
-			put_quiet_lines(listing,
-					done || line <= CONTEXT_LINES ? done + 1 : line - CONTEXT_LINES,
-					line - 1, &text);
-		put_line(listing, &rows[i], line, &text);
+			put_lines_without_cost(
+				list, done || line <= CONTEXT_LINES ? done + 1 : line - CONTEXT_LINES,
+				line - 1, &text);
+		put_line(list, &rows[i], line, &text);
 		done = line;
 	}
-	put_quiet_lines(listing, done + 1, done ? done + CONTEXT_LINES : 0, &text);
+	put_lines_without_cost(list, done + 1, done ? done + CONTEXT_LINES : 0, &text);
 	source_text_free(&text);
 }
 
-static void put_source(const struct listing *listing, const struct graph_row *row)
+static void put_source(const struct match_report *list, const struct graph_row *row)
 {
-	const struct graph_row *lines = listing->costly_lines.items;
-	uint32_t count = listing->costly_lines.count, first = 0;
+	const struct graph_row *lines = list->costly_lines.items;
+	uint32_t count = list->costly_lines.count, first = 0;
 
 	for (uint32_t high = count; first < high;) {
 		uint32_t middle = first + (high - first) / 2;
@@ -144,41 +146,42 @@ static void put_source(const struct listing *listing, const struct graph_row *ro
 		while (next < count && !compare_functions(lines[next].function, row->function) &&
 		       lines[next].function->source == lines[first].function->source)
 			next++;
-		put_file(listing, lines + first, next - first);
+		put_file(list, lines + first, next - first);
 	}
 }
 
-static void put_edges(const struct listing *listing, const uint32_t *edges, uint32_t count, bool are_callers)
+static void put_edges(const struct match_report *list, const uint32_t *edges, uint32_t count,
+		      bool are_callers)
 {
-	const struct report *report = listing->report;
+	const struct report *report = list->report;
 
 	for (uint32_t i = 0; i < count; i++) {
 		const struct graph_edge *edge =
-			&listing->functions.edges.items[edges[are_callers ? count - 1 - i : i]];
-		int used = fprintf(listing->screen.out, "%10s %8s  %s ",
-				   cost_cell(report->view, edge->sides).text,
-				   style_percent(report, edge->sides, listing->functions.total.value).text,
-				   are_callers ? "from " : "calls");
+			&list->functions.edges.items[edges[are_callers ? count - 1 - i : i]];
+		int used =
+			fprintf(list->screen.out, "%10s %8s  %s ", cost_cell(report->view, edge->sides).text,
+				style_percent(report, edge->sides, list->functions.total.value).text,
+				are_callers ? "from " : "calls");
 
 		screen_end_line(
-			&listing->screen, used, report,
+			&list->screen, used, report,
 			report->view->functions.items[are_callers ? edge->caller : edge->callee].name);
 	}
 }
 
-static void put_neighbours(const struct listing *listing, const struct graph_row *row)
+static void put_neighbours(const struct match_report *list, const struct graph_row *row)
 {
-	put_edges(listing, row->callers, row->caller_count, true);
-	put_edges(listing, row->callees, row->callee_count, false);
+	put_edges(list, row->callers, row->caller_count, true);
+	put_edges(list, row->callees, row->callee_count, false);
 }
 
-static int put_matches(struct listing *listing, void (*put)(const struct listing *, const struct graph_row *),
-		       struct error *err)
+static int put_matches(struct match_report *list,
+		       void (*put)(const struct match_report *, const struct graph_row *), struct error *err)
 {
-	const struct report *report = listing->report;
+	const struct report *report = list->report;
 	struct pattern *pattern = pattern_compile(report->options->argument, err);
-	struct graph *graph = &listing->functions;
-	FILE *out = listing->screen.out;
+	struct graph *graph = &list->functions;
+	FILE *out = list->screen.out;
 	ARRAY(uint32_t) matches = { 0 };
 
 	if (!pattern)
@@ -203,11 +206,11 @@ static int put_matches(struct listing *listing, void (*put)(const struct listing
 			fprintf(out, "\n(%u of %u functions)\n", i, matches.count);
 			break;
 		}
-		screen_print(&listing->screen, COLOUR_BOLD, "\n== %s",
-			     style_name(report, row->function->name, screen_room(&listing->screen, 3)));
+		screen_print(&list->screen, COLOUR_BOLD, "\n== %s",
+			     style_name(report, row->function->name, screen_room(&list->screen, 3)));
 		fprintf(out, "\nflat %s, cum %s\n", style_cost(report, row->self, graph->total.value),
 			style_cost(report, row->total, graph->total.value));
-		put(listing, row);
+		put(list, row);
 	}
 	array_free(&matches);
 	graph_free(graph);
@@ -217,7 +220,7 @@ static int put_matches(struct listing *listing, void (*put)(const struct listing
 
 static int list_write(const struct report *report, struct output *out, struct error *err)
 {
-	struct listing listing = { .report = report, .screen = screen_of(out->stream) };
+	struct match_report list = { .report = report, .screen = screen_of(out->stream) };
 	struct view_spec spec = *report->spec;
 	struct view line_view;
 	struct graph lines;
@@ -228,20 +231,20 @@ static int list_write(const struct report *report, struct output *out, struct er
 		graph_build(&lines, &line_view, false);
 		for (uint32_t i = 1; i < line_view.functions.count; i++)
 			if (has_cost(&lines.rows[i]))
-				*array_push(&listing.costly_lines) = lines.rows[i];
-		sort(listing.costly_lines.items, listing.costly_lines.count, sizeof(struct graph_row),
+				*array_push(&list.costly_lines) = lines.rows[i];
+		sort(list.costly_lines.items, list.costly_lines.count, sizeof(struct graph_row),
 		     compare_lines, NULL);
-		rc = put_matches(&listing, put_source, err);
+		rc = put_matches(&list, put_source, err);
 		graph_free(&lines);
 	}
-	array_free(&listing.costly_lines);
+	array_free(&list.costly_lines);
 	view_free(&line_view);
 	return rc;
 }
 
 static int peek_write(const struct report *report, struct output *out, struct error *err)
 {
-	return put_matches(&(struct listing){ .report = report, .screen = screen_of(out->stream) },
+	return put_matches(&(struct match_report){ .report = report, .screen = screen_of(out->stream) },
 			   put_neighbours, err);
 }
 

@@ -1,15 +1,16 @@
-/* rank_list.c - what --flat shows of ranks whose trees were summed with those of others. */
+/* rank_list.c - --flat for some of the ranks of a large job. Their trees were summed with those of the other
+ * ranks, so the table comes from their flat profiles. */
 #include "analyse/report/terminal/flat.h"
 #include "analyse/transform/member_costs.h"
 
-struct row {
+struct function_total {
 	int64_t self, cumulative;
 	const struct function *function;
 };
 
 static int compare_rows(const void *left, const void *right, void *options)
 {
-	const struct row *a = left, *b = right;
+	const struct function_total *a = left, *b = right;
 	int by_self =
 		((const struct report_options *)options)->sort == SORT_TOTAL ? 0 : COMPARE(b->self, a->self);
 
@@ -23,9 +24,9 @@ static int64_t bounded(int64_t value)
 }
 
 /* Returns, for free(), a row for each function. */
-static struct row *add_members(struct member_costs *per_member)
+static struct function_total *add_up_ranks(struct member_costs *per_member)
 {
-	struct row *rows = allocate(per_member->view.functions.count, sizeof(*rows));
+	struct function_total *rows = allocate(per_member->view.functions.count, sizeof(*rows));
 	enum combine combine = per_member->view.counter.combine;
 
 	for (uint32_t i = 0; i < per_member->view.functions.count; i++)
@@ -34,7 +35,7 @@ static struct row *add_members(struct member_costs *per_member)
 		member_costs_load(per_member, member);
 		for (uint32_t i = 0; i < per_member->present.count; i++) {
 			const struct share *share = &per_member->shares[per_member->present.items[i]];
-			struct row *row = &rows[per_member->present.items[i]];
+			struct function_total *row = &rows[per_member->present.items[i]];
 
 			row->self = bounded(combined(combine, row->self, share->self));
 			row->cumulative = bounded(combined(combine, row->cumulative, share->cumulative));
@@ -43,7 +44,8 @@ static struct row *add_members(struct member_costs *per_member)
 	return rows;
 }
 
-static void put_rows(const struct report *report, const struct view *view, struct row *rows, FILE *out)
+static void put_rows(const struct report *report, const struct view *view, struct function_total *rows,
+		     FILE *out)
 {
 	struct screen screen = screen_of(out);
 	double total = (double)rows[0].cumulative, period = (double)view->counter.period;
@@ -71,7 +73,7 @@ int rank_list_write(const struct report *report, struct output *out, struct erro
 	int rc = member_costs_open(&per_member, report->spec, KEY_RANK, err);
 
 	if (rc == 0) {
-		struct row *rows = add_members(&per_member);
+		struct function_total *rows = add_up_ranks(&per_member);
 
 		put_rows(report, &per_member.view, rows, out->stream);
 		free(rows);

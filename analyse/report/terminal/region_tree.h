@@ -1,4 +1,5 @@
-/* region_tree.h - a profile's regions, as lib/common/region_table.h takes them. */
+/* region_tree.h - a profile's marked regions as the tree that lib/common/region_table.h takes, for --regions
+ * and --groups. */
 #ifndef ANALYSE_REPORT_TERMINAL_REGION_TREE_H
 #define ANALYSE_REPORT_TERMINAL_REGION_TREE_H
 
@@ -13,14 +14,16 @@ struct region_tree {
 	void *memory;      /* of the last table */
 };
 
-/* Gives the nodes the amounts of all places. The tree is for region_tree_free() even after a failure. */
+/* Builds the tree, with the amounts of all threads and processes. Call region_tree_free() even after a
+ * failure. */
 int region_tree_load(struct region_tree *tree, const struct report *report, struct error *err);
 void region_tree_free(struct region_tree *tree);
 
+/* To look at a part of the profile, clear the amounts and then add those of its places. */
 void region_tree_clear(struct region_tree *tree);
 void region_tree_add(struct region_tree *tree, uint32_t place);
 
-/* The table holds until the next is made. */
+/* The table is valid until the next call. */
 struct region_table region_tree_table(struct region_tree *tree, const struct region_query *query);
 
 /* Writes the notes and the table that the options ask for. */

@@ -15,7 +15,7 @@ static int make_view(const struct report *report, const char *counter, struct vi
 	return view_from_spec(&spec, view, err);
 }
 
-/* Returns, for free(), the function of the report's view for each of the other's; 0 for none. */
+/* Returns, for free(), the function of `view` for each function of the other view, or 0 where it has none. */
 static uint32_t *match_functions(const struct view *view, struct view *other)
 {
 	uint32_t known = other->functions.count, *matches = allocate(known, sizeof(*matches));
@@ -34,8 +34,9 @@ static bool has_object(const struct view *view, uint32_t function)
 	return view->functions.items[function].file != view->functions.items[0].file;
 }
 
-/* glibc picks one of several implementations of a function at run time, and calls them __strlen_avx2 and the
- * like. Returns the name by which the function is called. memcpy() and memmove() share theirs. */
+/* Returns the name by which programs call the function. glibc picks one of several implementations at run
+ * time, with names such as __strlen_avx2. memcpy() and memmove() share theirs, so those keep their symbols.
+ */
 static const char *called_name(const struct function *function, struct strings *strings)
 {
 	static const char *const kinds[] = { "_sse",  "_ssse3",   "_avx",   "_evex", "_fma",
@@ -55,41 +56,43 @@ static const char *called_name(const struct function *function, struct strings *
 	return end ? strings_format(strings, "%.*s", (int)(end - symbol - 2), symbol + 2) : symbol;
 }
 
-/* --count knows a function by its name alone. Of those that bear the name, the dearest is taken to be it. */
+/* Like match_functions(), for the counter of --count, which knows a function by its name alone. Where several
+ * functions have that name, the one that costs most is chosen. */
 static uint32_t *match_names(const struct view *view, const struct graph *graph, const struct view *other)
 {
-	struct bearer {
+	struct named_function {
 		const char *symbol;
 		uint32_t group, function;
 	};
-	TABLE(struct bearer) bearers = { 0 };
+	TABLE(struct named_function) by_name = { 0 };
 	uint32_t *matches = allocate(other->functions.count, sizeof(*matches));
 
 	for (uint32_t i = 1; i < view->functions.count; i++) {
-		struct bearer wanted = { called_name(&view->functions.items[i], view->strings),
-					 view->functions.items[i].group, i };
+		struct named_function wanted = { called_name(&view->functions.items[i], view->strings),
+						 view->functions.items[i].group, i };
 
 		if (view->functions.items[i].kind != FRAME_NATIVE)
 			continue;
-		uint32_t index = table_intern(&bearers, &wanted, offsetof(struct bearer, function));
-		uint32_t *best = &bearers.items[index].function;
+		uint32_t index = table_intern(&by_name, &wanted, offsetof(struct named_function, function));
+		uint32_t *best = &by_name.items[index].function;
 
 		if (!has_object(view, *best) ||
 		    graph->rows[i].total[SIDE_RUN].value > graph->rows[*best].total[SIDE_RUN].value)
 			*best = i;
 	}
 	for (uint32_t i = 1; i < other->functions.count; i++) {
-		struct bearer wanted = { other->functions.items[i].symbol, other->functions.items[i].group,
-					 0 };
-		uint32_t index = table_intern(&bearers, &wanted, offsetof(struct bearer, function));
+		struct named_function wanted = { other->functions.items[i].symbol,
+						 other->functions.items[i].group, 0 };
+		uint32_t index = table_intern(&by_name, &wanted, offsetof(struct named_function, function));
 
-		matches[i] = bearers.items[index].function;
+		matches[i] = by_name.items[index].function;
 	}
-	table_free(&bearers);
+	table_free(&by_name);
 	return matches;
 }
 
-/* Each way of counting misses some calls and invents none, so where several were used the largest holds. */
+/* Takes the counts of calls from another view. Each way of counting misses some calls and invents none, so
+ * where several were used, the largest count is kept. */
 static void add_calls(struct related_counters *related, const struct view *view, const struct view *other,
 		      const uint32_t *matches)
 {
@@ -122,7 +125,7 @@ static int find_calls(struct related_counters *related, const struct report *rep
 	static const struct {
 		const char *counter;
 		bool has_whole_stacks, is_by_name;
-	} sources[] = {
+	} call_counters[] = {
 		{ COUNTER_CALL_COUNT, true, false },
 		{ COUNTER_CALLS, false, false },
 		{ COUNTER_LIB_CALLS, false, true },
@@ -130,22 +133,23 @@ static int find_calls(struct related_counters *related, const struct report *rep
 	const struct view_spec *spec = report->spec;
 	int rc = 0;
 
-	for (size_t i = 0; i < LENGTH(sources); i++)
-		if (!strcmp(report->view->counter.name, sources[i].counter))
+	for (size_t i = 0; i < LENGTH(call_counters); i++)
+		if (!strcmp(report->view->counter.name, call_counters[i].counter))
 			return 0;
-	for (size_t i = 0; rc == 0 && i < LENGTH(sources); i++) {
+	for (size_t i = 0; rc == 0 && i < LENGTH(call_counters); i++) {
 		struct view other;
 
-		if (!has_counter(report, sources[i].counter))
+		if (!has_counter(report, call_counters[i].counter))
 			continue;
-		if (spec->hides_frames || (spec->picks_stacks && !sources[i].has_whole_stacks)) {
+		if (spec->hides_frames || (spec->picks_stacks && !call_counters[i].has_whole_stacks)) {
 			related->calls_are_withheld = true;
 			continue;
 		}
-		rc = make_view(report, sources[i].counter, &other, err);
+		rc = make_view(report, call_counters[i].counter, &other, err);
 		if (rc == 0) {
-			uint32_t *matches = sources[i].is_by_name ? match_names(report->view, graph, &other)
-								  : match_functions(report->view, &other);
+			uint32_t *matches = call_counters[i].is_by_name
+						    ? match_names(report->view, graph, &other)
+						    : match_functions(report->view, &other);
 
 			add_calls(related, report->view, &other, matches);
 			free(matches);
@@ -155,7 +159,8 @@ static int find_calls(struct related_counters *related, const struct report *rep
 	return rc;
 }
 
-/* Sets *costs, for free(), by function of the report's view, with values in the counter's unit. */
+/* Sets *costs, for free(), to the counter's cost for each function of the report's view. The values are in
+ * the counter's unit. */
 static int find_costs(const struct report *report, const char *counter, bool cumulative, struct cost **costs,
 		      struct error *err)
 {

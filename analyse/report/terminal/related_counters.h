@@ -1,5 +1,5 @@
-/* related_counters.h - what other counters say about the functions of a report's view. A comparison has none.
- */
+/* related_counters.h - the columns of --flat that come from other counters: counts of calls, and ratios such
+ * as instructions per cycle. With a baseline there are none. */
 #ifndef ANALYSE_REPORT_TERMINAL_RELATED_COUNTERS_H
 #define ANALYSE_REPORT_TERMINAL_RELATED_COUNTERS_H
 
@@ -10,7 +10,7 @@
 /* As in gprof, a function's calls to itself are kept apart. */
 struct call_count {
 	int64_t calls, recursive;
-	bool lacks_cost; /* it is known by name alone, and what it costs may stand under another */
+	bool lacks_cost; /* the counted name is in no stack, so its cost may be under another name */
 };
 
 /* The arrays are by function, and NULL for what was not recorded. */
@@ -21,8 +21,8 @@ struct related_counters {
 	struct number_text *ratios[RATIO_COUNT];
 };
 
-/* Ratios are of each function's own events or, if `cumulative`, of those with its callees'.
- * The result is for related_counters_free() even after a failure. */
+/* Ratios are of each function's own events or, if `cumulative`, include those of its callees.
+ * Call related_counters_free() even after a failure. */
 int related_counters_find(struct related_counters *related, const struct report *report,
 			  const struct graph *graph, bool cumulative, struct error *err);
 void related_counters_free(struct related_counters *related);

@@ -4,7 +4,7 @@
 #include "analyse/driver/format.h"
 #include "analyse/model/noise.h"
 
-/* Innermost first. */
+/* Writes the stack, innermost frame first. `with_places` adds each frame's line or object. */
 static void put_stack(const struct view *view, uint32_t node, bool with_root, bool with_places, FILE *out)
 {
 	for (uint32_t number = 0; node || with_root || !number; number++) {

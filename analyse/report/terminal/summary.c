@@ -1,4 +1,5 @@
-/* summary.c - one screen: the run, its totals and losses, the top functions and the hottest path. */
+/* summary.c - --summary: one screen with the run, its totals and losses, the top functions and the hottest
+ * path. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 
 enum { LABEL_WIDTH = 12, TOP_ROWS = 10, PATH_ROWS = 10, ENOUGH_SAMPLES = 100 };
 
-/* The path ends before a frame that has less than one part in this many of its first. */
+/* The hottest path ends before a frame whose cost is less than that of its first frame divided by this. */
 enum { PATH_END_RATIO = 50 };
 
 static void put_label(const struct screen *screen, const char *label)
@@ -120,6 +121,7 @@ static void put_losses(const struct report *report, const struct graph *graph, c
 	}
 }
 
+/* Returns the child with the largest cost or change, or 0 if the node's own is at least as large. */
 static uint32_t heaviest_child(const struct view *view, const struct node_costs *costs, uint32_t node)
 {
 	const struct node *nodes = view->tree.nodes.items;
@@ -138,18 +140,19 @@ static uint32_t heaviest_child(const struct view *view, const struct node_costs 
 	return best;
 }
 
-struct step {
+struct path_step {
 	uint32_t node;
-	int64_t shed; /* how much of its cost does not go on along the path */
+	int64_t leaving; /* how much of its cost does not go on along the path */
 };
 
-/* Of a long path, the frames where most cost leaves it are shown. */
-static bool is_notable(const struct step *steps, uint32_t count, uint32_t at)
+/* Whether a step is among the PATH_ROWS at which most cost leaves the path. The others are only counted. */
+static bool is_shown(const struct path_step *steps, uint32_t count, uint32_t at)
 {
 	uint32_t greater = 0;
 
 	for (uint32_t i = 0; i < count && greater < PATH_ROWS; i++)
-		greater += steps[i].shed > steps[at].shed || (steps[i].shed == steps[at].shed && i > at);
+		greater += steps[i].leaving > steps[at].leaving ||
+			   (steps[i].leaving == steps[at].leaving && i > at);
 	return greater < PATH_ROWS;
 }
 
@@ -157,7 +160,7 @@ static void put_path(const struct report *report, const struct screen *screen)
 {
 	const struct view *view = report->view;
 	struct node_costs *costs = view_cumulative_costs(view);
-	ARRAY(struct step) steps = { 0 };
+	ARRAY(struct path_step) steps = { 0 };
 	uint32_t skipped = 0;
 
 	for (uint32_t node = heaviest_child(view, costs, 0), next; node; node = next) {
@@ -166,9 +169,10 @@ static void put_path(const struct report *report, const struct screen *screen)
 		    llabs(cost_change(costs[next].sides).value) <
 			    llabs(cost_change(costs[steps.items[0].node].sides).value) / PATH_END_RATIO)
 			next = 0;
-		*array_push(&steps) = (struct step){ node, next ? llabs(cost_change(costs[node].sides).value -
-									cost_change(costs[next].sides).value)
-								: INT64_MAX };
+		*array_push(&steps) =
+			(struct path_step){ node, next ? llabs(cost_change(costs[node].sides).value -
+							       cost_change(costs[next].sides).value)
+						       : INT64_MAX };
 	}
 	if (steps.count) {
 		fputc('\n', screen->out);
@@ -178,7 +182,7 @@ static void put_path(const struct report *report, const struct screen *screen)
 	for (uint32_t i = 0; i < steps.count; i++) {
 		const struct cost *sides = costs[steps.items[i].node].sides;
 
-		if (!is_notable(steps.items, steps.count, i)) {
+		if (!is_shown(steps.items, steps.count, i)) {
 			skipped++;
 			continue;
 		}

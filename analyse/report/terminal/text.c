@@ -1,4 +1,5 @@
-/* text.c - the flat lists and the call graph. Scripts read this, so every space is where igprof puts it. */
+/* text.c - --text: the flat lists and the call graph. Scripts read this, so every space is where igprof puts
+ * it. */
 #include <math.h>
 #include <string.h>
 
@@ -6,7 +7,7 @@
 #include "analyse/driver/format.h"
 #include "analyse/model/graph.h"
 
-struct page {
+struct text_layout {
 	FILE *out;
 	const struct graph *graph;
 	const struct report *report;
@@ -16,44 +17,44 @@ struct page {
 };
 
 /* These three do what printf() would do, several times faster; most of a report is their output. */
-static void put_repeated(const struct page *page, char c, int count)
+static void put_repeated(const struct text_layout *layout, char c, int count)
 {
 	while (count-- > 0)
-		putc_unlocked(c, page->out);
+		putc_unlocked(c, layout->out);
 }
 
-static void put_cell(const struct page *page, int width, const char *text)
+static void put_cell(const struct text_layout *layout, int width, const char *text)
 {
-	put_repeated(page, ' ', width - (int)strlen(text));
-	fputs_unlocked(text, page->out);
-	put_repeated(page, ' ', 2);
+	put_repeated(layout, ' ', width - (int)strlen(text));
+	fputs_unlocked(text, layout->out);
+	put_repeated(layout, ' ', 2);
 }
 
-static void put_fraction(const struct page *page, int width, const char *part, const char *whole)
+static void put_fraction(const struct text_layout *layout, int width, const char *part, const char *whole)
 {
-	put_repeated(page, ' ', width - (int)strlen(part));
-	fputs_unlocked(part, page->out);
-	fputs_unlocked(" / ", page->out);
-	fputs_unlocked(whole, page->out);
-	put_repeated(page, ' ', width - (int)strlen(whole));
-	put_repeated(page, ' ', 2);
+	put_repeated(layout, ' ', width - (int)strlen(part));
+	fputs_unlocked(part, layout->out);
+	fputs_unlocked(" / ", layout->out);
+	fputs_unlocked(whole, layout->out);
+	put_repeated(layout, ' ', width - (int)strlen(whole));
+	put_repeated(layout, ' ', 2);
 }
 
-static void put_percent(const struct page *page, const struct cost sides[SIDES], int decimals)
+static void put_percent(const struct text_layout *layout, const struct cost sides[SIDES], int decimals)
 {
-	float percent = graph_percent(page->graph, sides);
+	float percent = graph_percent(layout->graph, sides);
 
-	if (isnan(percent) && !page->options.igprof && !cost_change(sides).value)
+	if (isnan(percent) && !layout->options.igprof && !cost_change(sides).value)
 		percent = 0;
 	if (isnan(percent))
-		put_cell(page, 7, "new");
+		put_cell(layout, 7, "new");
 	else
-		fprintf(page->out, "%7.*f  ", decimals, percent);
+		fprintf(layout->out, "%7.*f  ", decimals, percent);
 }
 
-static struct number_text value_text(const struct page *page, const struct cost sides[SIDES])
+static struct number_text value_text(const struct text_layout *layout, const struct cost sides[SIDES])
 {
-	return report_value(page->report, cost_change(sides).value);
+	return report_value(layout->report, cost_change(sides).value);
 }
 
 static struct number_text calls_text(const struct cost sides[SIDES])
@@ -61,26 +62,26 @@ static struct number_text calls_text(const struct cost sides[SIDES])
 	return text_thousands(cost_change(sides).calls);
 }
 
-static void put_name(const struct page *page, const struct graph_row *row, bool with_rank)
+static void put_name(const struct text_layout *layout, const struct graph_row *row, bool with_rank)
 {
-	text_put(row->function->name, page->out);
+	text_put(row->function->name, layout->out);
 	if (with_rank)
-		fprintf(page->out, " [%u]", row->rank);
-	if (page->options.libs) {
-		put_repeated(page, ' ', 2);
-		text_put(row->function->file, page->out);
+		fprintf(layout->out, " [%u]", row->rank);
+	if (layout->options.libs) {
+		put_repeated(layout, ' ', 2);
+		text_put(row->function->file, layout->out);
 	}
-	fputc('\n', page->out);
+	fputc('\n', layout->out);
 }
 
-static void put_title(const struct page *page, const char *title)
+static void put_title(const struct text_layout *layout, const char *title)
 {
-	fputc('\n', page->out);
-	put_repeated(page, '-', 70);
-	fprintf(page->out, "\n%s\n", title);
+	fputc('\n', layout->out);
+	put_repeated(layout, '-', 70);
+	fprintf(layout->out, "\n%s\n", title);
 }
 
-static const struct list {
+static const struct flat_list {
 	const char *title, *relative_title, *column;
 	size_t cost; /* its offset in a row */
 	int decimals;
@@ -95,112 +96,113 @@ static const struct list {
 	  "self >= 0.01%", "self different entries only", "Self", offsetof(struct graph_row, self), 2, 0.01
   };
 
-static void put_list(const struct page *page, const struct list *list, const uint32_t *functions)
+static void put_list(const struct text_layout *layout, const struct flat_list *list,
+		     const uint32_t *functions)
 {
 	char title[64];
 
 	snprintf(title, sizeof(title), "Flat profile (%s)",
-		 page->options.is_relative ? list->relative_title : list->title);
-	put_title(page, title);
-	fprintf(page->out, "\n%s  ", page->percent_title);
-	put_cell(page, page->value_width, list->column);
-	if (page->options.calls)
-		put_cell(page, page->count_width, "Calls");
-	if (page->options.paths)
-		put_cell(page, page->count_width, "Paths");
-	fputs("Function\n", page->out);
+		 layout->options.is_relative ? list->relative_title : list->title);
+	put_title(layout, title);
+	fprintf(layout->out, "\n%s  ", layout->percent_title);
+	put_cell(layout, layout->value_width, list->column);
+	if (layout->options.calls)
+		put_cell(layout, layout->count_width, "Calls");
+	if (layout->options.paths)
+		put_cell(layout, layout->count_width, "Paths");
+	fputs("Function\n", layout->out);
 
-	for (uint32_t i = 0; i < page->graph->shown.count; i++) {
-		const struct graph_row *row = &page->graph->rows[functions[i]];
+	for (uint32_t i = 0; i < layout->graph->shown.count; i++) {
+		const struct graph_row *row = &layout->graph->rows[functions[i]];
 		const struct cost *sides = (const struct cost *)((const char *)row + list->cost);
-		double percent = graph_percent(page->graph, sides);
+		double percent = graph_percent(layout->graph, sides);
 
-		/* A row that is there only for its edges. */
+		/* Such a function is in the graph only because it has edges. */
 		if (!cost_change(row->total).value && !cost_change(sides).value)
 			continue;
-		put_percent(page, sides, list->decimals);
-		put_cell(page, page->value_width, value_text(page, sides).text);
-		if (page->options.calls)
-			put_cell(page, page->count_width, calls_text(sides).text);
-		if (page->options.paths)
-			put_cell(page, page->count_width, text_thousands(row->paths).text);
-		put_name(page, row, true);
+		put_percent(layout, sides, list->decimals);
+		put_cell(layout, layout->value_width, value_text(layout, sides).text);
+		if (layout->options.calls)
+			put_cell(layout, layout->count_width, calls_text(sides).text);
+		if (layout->options.paths)
+			put_cell(layout, layout->count_width, text_thousands(row->paths).text);
+		put_name(layout, row, true);
 		/* igprof ends the list at the first function that has shrunk since the baseline. */
-		if (!page->options.igprof)
+		if (!layout->options.igprof)
 			percent = fabs(percent);
 		if (!cost_change(sides).value ||
-		    (!page->options.is_relative && percent < list->least_percent))
+		    (!layout->options.is_relative && percent < list->least_percent))
 			break;
 	}
-	fputc('\n', page->out);
+	fputc('\n', layout->out);
 }
 
-static void put_edge(const struct page *page, const struct graph_edge *edge, uint32_t other_function)
+static void put_edge(const struct text_layout *layout, const struct graph_edge *edge, uint32_t other_function)
 {
-	const struct graph_row *other = &page->graph->rows[other_function];
+	const struct graph_row *other = &layout->graph->rows[other_function];
 
-	put_repeated(page, ' ', 8);
-	put_percent(page, edge->sides, 1);
-	put_repeated(page, '.', page->value_width);
-	put_repeated(page, ' ', 2);
-	put_fraction(page, page->value_width, value_text(page, edge->sides).text,
-		     value_text(page, other->total).text);
-	if (page->options.calls)
-		put_fraction(page, page->count_width, calls_text(edge->sides).text,
+	put_repeated(layout, ' ', 8);
+	put_percent(layout, edge->sides, 1);
+	put_repeated(layout, '.', layout->value_width);
+	put_repeated(layout, ' ', 2);
+	put_fraction(layout, layout->value_width, value_text(layout, edge->sides).text,
+		     value_text(layout, other->total).text);
+	if (layout->options.calls)
+		put_fraction(layout, layout->count_width, calls_text(edge->sides).text,
 			     calls_text(other->total).text);
-	if (page->options.paths)
-		put_fraction(page, page->count_width, text_thousands(edge->paths).text,
+	if (layout->options.paths)
+		put_fraction(layout, layout->count_width, text_thousands(edge->paths).text,
 			     text_thousands(other->paths).text);
-	put_repeated(page, ' ', 2);
-	put_name(page, other, true);
+	put_repeated(layout, ' ', 2);
+	put_name(layout, other, true);
 }
 
-static void put_block_head(const struct page *page, const struct graph_row *row)
+static void put_block_head(const struct text_layout *layout, const struct graph_row *row)
 {
-	int width = 34 + 3 * page->value_width +
-		    (page->options.calls + page->options.paths) * (2 * page->count_width + 5);
+	int width = 34 + 3 * layout->value_width +
+		    (layout->options.calls + layout->options.paths) * (2 * layout->count_width + 5);
 
-	fputc('\n', page->out);
+	fputc('\n', layout->out);
 	for (int i = 0; i < (width + 1) / 2; i++)
-		fputs_unlocked("- ", page->out);
-	fputc('\n', page->out);
+		fputs_unlocked("- ", layout->out);
+	fputc('\n', layout->out);
 	if (row->rank % 10 != 1)
 		return;
-	fprintf(page->out, "Rank    %s  ", page->percent_title);
-	put_cell(page, page->value_width, "Self");
-	put_fraction(page, page->value_width, "Self", "Children");
-	if (page->options.calls)
-		put_fraction(page, page->count_width, "Calls", "Total");
-	if (page->options.paths)
-		put_fraction(page, page->count_width, "Paths", "Total");
-	fputs("Function\n", page->out);
+	fprintf(layout->out, "Rank    %s  ", layout->percent_title);
+	put_cell(layout, layout->value_width, "Self");
+	put_fraction(layout, layout->value_width, "Self", "Children");
+	if (layout->options.calls)
+		put_fraction(layout, layout->count_width, "Calls", "Total");
+	if (layout->options.paths)
+		put_fraction(layout, layout->count_width, "Paths", "Total");
+	fputs("Function\n", layout->out);
 }
 
-static void put_own_count(const struct page *page, struct number_text count)
+static void put_own_count(const struct text_layout *layout, struct number_text count)
 {
-	put_cell(page, page->count_width, count.text);
-	put_repeated(page, ' ', page->count_width + 3);
+	put_cell(layout, layout->count_width, count.text);
+	put_repeated(layout, ' ', layout->count_width + 3);
 }
 
-static void put_block(const struct page *page, const struct graph_row *row)
+static void put_block(const struct text_layout *layout, const struct graph_row *row)
 {
-	const struct graph_edge *edges = page->graph->edges.items;
+	const struct graph_edge *edges = layout->graph->edges.items;
 
-	put_block_head(page, row);
+	put_block_head(layout, row);
 	for (uint32_t i = 0; i < row->caller_count; i++)
-		put_edge(page, &edges[row->callers[i]], edges[row->callers[i]].caller);
-	put_repeated(page, ' ', 8 - fprintf(page->out, "[%u]", row->rank));
-	put_percent(page, row->total, 1);
-	put_cell(page, page->value_width, value_text(page, row->total).text);
-	put_fraction(page, page->value_width, value_text(page, row->self).text,
-		     report_value(page->report, row->kids).text);
-	if (page->options.calls)
-		put_own_count(page, calls_text(row->total));
-	if (page->options.paths)
-		put_own_count(page, text_thousands(row->paths));
-	put_name(page, row, false);
+		put_edge(layout, &edges[row->callers[i]], edges[row->callers[i]].caller);
+	put_repeated(layout, ' ', 8 - fprintf(layout->out, "[%u]", row->rank));
+	put_percent(layout, row->total, 1);
+	put_cell(layout, layout->value_width, value_text(layout, row->total).text);
+	put_fraction(layout, layout->value_width, value_text(layout, row->self).text,
+		     report_value(layout->report, row->kids).text);
+	if (layout->options.calls)
+		put_own_count(layout, calls_text(row->total));
+	if (layout->options.paths)
+		put_own_count(layout, text_thousands(row->paths));
+	put_name(layout, row, false);
 	for (uint32_t i = 0; i < row->callee_count; i++)
-		put_edge(page, &edges[row->callees[i]], edges[row->callees[i]].callee);
+		put_edge(layout, &edges[row->callees[i]], edges[row->callees[i]].callee);
 }
 
 static int compare_self(const void *left, const void *right, void *context)
@@ -221,37 +223,37 @@ static int text_write(const struct report *report, struct output *out, struct er
 {
 	const struct counter *counter = &report->view->counter;
 	struct graph graph;
-	struct page page = { .out = out->stream,
-			     .graph = &graph,
-			     .report = report,
-			     .options = *report->options,
-			     .percent_title = report->options->is_relative ? "delta %" : "% total" };
+	struct text_layout layout = { .out = out->stream,
+				      .graph = &graph,
+				      .report = report,
+				      .options = *report->options,
+				      .percent_title = report->options->is_relative ? "delta %" : "% total" };
 
 	(void)err;
-	graph_build(&graph, report->view, page.options.is_relative);
-	page.options.calls |= string_starts(counter->name, "MEM_") || string_starts(counter->name, "MMAP_");
+	graph_build(&graph, report->view, layout.options.is_relative);
+	layout.options.calls |= string_starts(counter->name, "MEM_") || string_starts(counter->name, "MMAP_");
 	bool in_seconds = report_tick_period(counter) > 0;
-	page.count_width = widest(8, report_value(report, graph.total.value));
+	layout.count_width = widest(8, report_value(report, graph.total.value));
 	if (!in_seconds)
-		page.count_width = widest(page.count_width, text_thousands(graph.total.calls));
-	page.value_width = page.count_width + in_seconds;
+		layout.count_width = widest(layout.count_width, text_thousands(graph.total.calls));
+	layout.value_width = layout.count_width + in_seconds;
 
-	fputs("Counter: ", page.out);
-	text_put(counter->name, page.out);
-	fputc('\n', page.out);
-	report_notes(report, "", page.out);
-	put_list(&page, &cumulative_list, graph.shown.items);
+	fputs("Counter: ", layout.out);
+	text_put(counter->name, layout.out);
+	fputc('\n', layout.out);
+	report_notes(report, "", layout.out);
+	put_list(&layout, &cumulative_list, graph.shown.items);
 
 	uint32_t *by_self = allocate(graph.shown.count, sizeof(*by_self));
 	memcpy(by_self, graph.shown.items, graph.shown.count * sizeof(*by_self));
 	sort(by_self, graph.shown.count, sizeof(*by_self), compare_self, graph.rows);
-	put_list(&page, &self_list, by_self);
+	put_list(&layout, &self_list, by_self);
 	free(by_self);
 
-	put_title(&page, "Call tree profile (cumulative)");
+	put_title(&layout, "Call tree profile (cumulative)");
 	for (uint32_t i = 0; i < graph.shown.count; i++) {
 		progress_count(i, graph.shown.count);
-		put_block(&page, &graph.rows[graph.shown.items[i]]);
+		put_block(&layout, &graph.rows[graph.shown.items[i]]);
 	}
 	graph_free(&graph);
 	return 0;
