@@ -36,6 +36,16 @@ INLINE uintptr_t round_up(uintptr_t value, uintptr_t unit)
 	return (value + unit - 1) & ~(unit - 1);
 }
 
+/* Raises *maximum to `value` if it is lower. Returns what it was before. */
+INLINE uint64_t atomic_raise(_Atomic uint64_t *maximum, uint64_t value)
+{
+	uint64_t old = load_relaxed(maximum);
+
+	while (old < value && !atomic_compare_exchange_weak(maximum, &old, value))
+		continue;
+	return old;
+}
+
 INLINE uint64_t hash_mix(uint64_t value)
 {
 	value *= GOLDEN_RATIO;

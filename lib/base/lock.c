@@ -44,6 +44,21 @@ bool lock_wait(struct lock *lock, uint64_t *payload)
 	}
 }
 
+bool lock_take_masked(struct lock *lock, uint64_t *mask)
+{
+	*mask = sys_block_signals();
+	if (lock_take(lock))
+		return true;
+	sys_restore_signals(*mask);
+	return false;
+}
+
+void lock_release_masked(struct lock *lock, uint64_t mask)
+{
+	lock_release(lock);
+	sys_restore_signals(mask);
+}
+
 void lock_forget_all(void)
 {
 	lock_generation = lock_generation % (LOCK_ABANDONED - 1) + 1;

@@ -62,6 +62,11 @@ INLINE void lock_release(struct lock *lock)
 	lock_release_with(lock, 0);
 }
 
+/* Blocks all signals and takes the lock, so that no handler can find it held by its own thread. Stores the
+ * mask for lock_release_masked(). If the lock is abandoned, it restores the mask and returns false. */
+bool lock_take_masked(struct lock *lock, uint64_t *mask);
+void lock_release_masked(struct lock *lock, uint64_t mask);
+
 /* Waits a little longer each time. Returns false once some seconds have gone by. It counts rounds
  * and not time, which also passes while the whole process is stopped. */
 bool lock_backoff(unsigned *rounds);

@@ -55,26 +55,26 @@ static void say(enum level level, const char *format, va_list args)
 {
 	static char line[3 * PATH_MAX];
 	static struct lock lock;
-	uint64_t mask = sys_block_signals();
+	uint64_t mask;
 
-	if (lock_take(&lock)) {
-		struct text text = text_start(line, sizeof(line) - 1);
+	if (!lock_take_masked(&lock, &mask))
+		return;
 
-		text_add(&text, level == LEVEL_WARNING ? "ipp: warning: " : "ipp: ");
-		if (level == LEVEL_DEBUG)
-			text_format(&text, "%s[%d]: ", text_base_name(process.argv0), sys_pid());
+	struct text text = text_start(line, sizeof(line) - 1);
 
-		const char *message = line + text.length;
+	text_add(&text, level == LEVEL_WARNING ? "ipp: warning: " : "ipp: ");
+	if (level == LEVEL_DEBUG)
+		text_format(&text, "%s[%d]: ", text_base_name(process.argv0), sys_pid());
 
-		text_vformat(&text, format, args);
-		if ((level != LEVEL_WARNING || keep(format, message)) && is_audible(level) &&
-		    sys_await_room(2, PATIENCE_MS * NS_PER_MS)) {
-			line[text.length] = '\n';
-			sys_write_all(2, line, text.length + 1);
-		}
-		lock_release(&lock);
+	const char *message = line + text.length;
+
+	text_vformat(&text, format, args);
+	if ((level != LEVEL_WARNING || keep(format, message)) && is_audible(level) &&
+	    sys_await_room(2, PATIENCE_MS * NS_PER_MS)) {
+		line[text.length] = '\n';
+		sys_write_all(2, line, text.length + 1);
 	}
-	sys_restore_signals(mask);
+	lock_release_masked(&lock, mask);
 }
 
 #define SAY(level)                        \

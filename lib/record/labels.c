@@ -45,21 +45,17 @@ static uint32_t merged_by(const char *name)
 {
 	static struct lock lock;
 	uint32_t id = find_merged(name);
+	uint64_t mask;
 
-	if (id != LABELS_NONE || merged_count == MERGED_NAMES)
+	if (id != LABELS_NONE || merged_count == MERGED_NAMES || !lock_take_masked(&lock, &mask))
 		return id;
-	uint64_t mask = sys_block_signals();
-
-	if (lock_take(&lock)) {
-		id = find_merged(name);
-		if (id == LABELS_NONE && merged_count < MERGED_NAMES) {
-			id = FIRST_MERGED + merged_count;
-			set_name(&table[id], name);
-			merged_count++;
-		}
-		lock_release(&lock);
+	id = find_merged(name);
+	if (id == LABELS_NONE && merged_count < MERGED_NAMES) {
+		id = FIRST_MERGED + merged_count;
+		set_name(&table[id], name);
+		merged_count++;
 	}
-	sys_restore_signals(mask);
+	lock_release_masked(&lock, mask);
 	return id;
 }
 
@@ -115,17 +111,14 @@ uint32_t labels_region_path(uint32_t outer, uint32_t site)
 {
 	static struct lock lock;
 	struct region_path key = { outer, site, outer ? labels_get_region(outer)->depth + 1 : 1 };
-	uint32_t path = 0;
+	uint64_t mask;
 
-	if (!site || key.depth > LABELS_REGION_DEPTH)
+	if (!site || key.depth > LABELS_REGION_DEPTH || !lock_take_masked(&lock, &mask))
 		return outer;
-	uint64_t mask = sys_block_signals();
 
-	if (lock_take(&lock)) {
-		path = intern(&region_paths, &key, sizeof(key), sizeof(key));
-		lock_release(&lock);
-	}
-	sys_restore_signals(mask);
+	uint32_t path = intern(&region_paths, &key, sizeof(key), sizeof(key));
+
+	lock_release_masked(&lock, mask);
 	return path && !(path >> (32 - LABELS_REGION_SHIFT)) ? path : outer;
 }
 
