@@ -20,15 +20,9 @@ struct view_options {
 /* The interned symbol of the frame's function, which is made up from its object's path if it has no name. */
 const char *frame_symbol(const struct frame *frame, const char *path, bool igprof, struct strings *strings);
 
-/* The baseline may be NULL. Both must have the counter, with the same unit, and share one pool of strings. */
-void view_build(struct view *view, const struct profile *run, const struct profile *baseline,
-		const char *counter, const struct view_options *options);
-
-/* Gives the n-th occurrence of a function in a stack, from the second on, a function of its own: name'n.
- * No node may be added afterwards. */
-void view_split_recursion(struct view *view);
-
-/* The last step before a view is reported. */
-void view_name_functions(struct view *view, enum name_style style);
+/* Adds the profile's functions to the view and returns, for free(), the function of each frame. `other` is
+ * the profile that this one is compared with, or NULL. */
+uint32_t *functions_of_frames(struct view *view, const struct profile *profile, const struct profile *other,
+			      const struct view_options *options);
 
 #endif

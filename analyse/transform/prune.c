@@ -24,7 +24,7 @@ static int compare_scores(const void *left, const void *right, void *unused)
 static double score(const struct candidate *candidate, const struct graph_row *row, bool has_baseline)
 {
 	double total = (double)cost_size(row->total), own = (double)cost_size(row->self);
-	double change = has_baseline ? (double)llabs(cost_change(row->self).value) : 0;
+	double change = has_baseline ? (double)cost_change_size(row->self) : 0;
 
 	return 4 * own + 8 * change + (total - (double)candidate->largest_out) / 2 +
 	       (total - (double)candidate->largest_in) / 4 + total / 64;
@@ -94,7 +94,7 @@ static void find_arrows(struct pruned *pruned, const struct view *view, const st
 	for (uint32_t i = 0; i < whole->edges.count; i++)
 		if (kept[whole->edges.items[i].caller] && kept[whole->edges.items[i].callee])
 			table_intern(&direct, &whole->edges.items[i], offsetof(struct graph_edge, paths));
-	graph_build(&graph, &rest, false);
+	graph_sum(&graph, &rest);
 	for (uint32_t i = 0; i < graph.edges.count; i++) {
 		const struct graph_edge *edge = &graph.edges.items[i];
 		struct graph_edge wanted = { .caller = edge->caller, .callee = edge->callee };

@@ -1,6 +1,55 @@
 #include "analyse/transform/view_spec.h"
 
 #include "analyse/base/progress.h"
+#include "analyse/transform/view_build.h"
+
+/* Gives the n-th occurrence of a function in a stack, from the second on, a function of its own: name'n.
+ * No node may be added afterwards. */
+static void split_recursion(struct view *view)
+{
+	struct recurrence {
+		uint32_t original, level, function;
+	};
+	TABLE(struct recurrence) recurrences = { 0 };
+	ARRAY(uint32_t) originals = { 0 }; /* by depth */
+	uint32_t *open = allocate(view->functions.count, sizeof(*open));
+
+	for (struct tree_walk walk = { 0 }; tree_step(&view->tree, &walk) && walk.node;) {
+		uint32_t *key = &view->tree.nodes.items[walk.node].key;
+
+		array_extend(&originals, (size_t)walk.depth + 1);
+		if (walk.leaving) {
+			open[originals.items[walk.depth]]--;
+			continue;
+		}
+		originals.items[walk.depth] = *key;
+		struct recurrence recurrence = { *key, ++open[*key], 0 };
+		if (recurrence.level == 1)
+			continue;
+		uint32_t index =
+			table_intern(&recurrences, &recurrence, offsetof(struct recurrence, function));
+		if (!recurrences.items[index].function) {
+			struct function function = view->functions.items[*key];
+
+			function.symbol =
+				strings_format(view->strings, "%s'%u", function.symbol, recurrence.level);
+			recurrences.items[index].function = view_function(view, &function);
+		}
+		*key = recurrences.items[index].function;
+	}
+	table_free(&recurrences);
+	array_free(&originals);
+	free(open);
+}
+
+static void name_functions(struct view *view, enum name_style style)
+{
+	for (uint32_t i = 0; i < view->functions.count; i++) {
+		progress_count(i, view->functions.count);
+		view->functions.items[i].name =
+			demangle(view->functions.items[i].symbol, style, view->strings);
+	}
+}
 
 int view_from_spec(const struct view_spec *spec, struct view *view, struct error *err)
 {
@@ -13,8 +62,8 @@ int view_from_spec(const struct view_spec *spec, struct view *view, struct error
 	if (keys->count)
 		keys_regroup(keys, view, spec->as_rows);
 	if (spec->split_recursion)
-		view_split_recursion(view);
-	view_name_functions(view, spec->style);
+		split_recursion(view);
+	name_functions(view, spec->style);
 	if (!spec->as_rows)
 		keys_extend_names(keys, view);
 	return 0;

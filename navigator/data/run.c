@@ -79,6 +79,15 @@ static bool take_process(sqlite3_stmt *row, void *context)
 	return sqlite3_column_int64(row, 0) == run->processes.count;
 }
 
+static bool take_rank(sqlite3_stmt *row, void *context)
+{
+	struct run *run = context;
+	*array_push(&run->ranks) =
+		(struct mpi_rank){ sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
+				   text_at(run, row, 0) ?: "" };
+	return true;
+}
+
 static void label_process(const struct run *run, struct label *label, int64_t id)
 {
 	const struct process *process = &run->processes.items[id - 1];
@@ -197,11 +206,11 @@ int run_open(struct run *run, struct database *db, struct strings *strings, stru
 	    database_query(db, "SELECT counter, tick_period FROM summary", NULL, take_summary, run, err))
 		return -1;
 	if (run->has_rank_table &&
-	    database_number(db, "SELECT count(*) FROM ipp_ranks", NULL, &run->rank_count, err))
+	    database_query(db, "SELECT mpi_rank, has_tree FROM ipp_ranks", NULL, take_rank, run, err))
 		return -1;
 	for (enum facet facet = 0; facet < FACETS; facet++)
 		run->varies[facet] = run->has_tree && facet_varies(run, facet);
-	run->varies[FACET_RANK] |= run->rank_count > 1;
+	run->varies[FACET_RANK] |= run->ranks.count > 1;
 	for (const struct ratio *ratio = ratios; run->has_tree && ratio->title; ratio++)
 		run->has_ratios |= run_find_counter(run, ratio->numerator) != NO_INDEX &&
 				   run_find_counter(run, ratio->denominator) != NO_INDEX;
@@ -215,6 +224,7 @@ void run_close(struct run *run)
 	array_free(&run->notes);
 	array_free(&run->processes);
 	array_free(&run->labels);
+	array_free(&run->ranks);
 }
 
 uint32_t run_find_counter(const struct run *run, const char *name)
@@ -225,12 +235,27 @@ uint32_t run_find_counter(const struct run *run, const char *name)
 	return NO_INDEX;
 }
 
+const struct mpi_rank *run_find_rank(const struct run *run, const char *value)
+{
+	for (uint32_t i = 0; value && i < run->ranks.count; i++)
+		if (strcmp(run->ranks.items[i].value, value) == 0)
+			return &run->ranks.items[i];
+	return NULL;
+}
+
 unsigned scope_filters(const struct scope *scope)
 {
 	unsigned count = 0;
 	for (enum facet facet = 0; facet < FACETS; facet++)
 		count += scope->values[facet] != NULL;
 	return count;
+}
+
+bool scope_has_process(const struct scope *scope, const struct run *run, int64_t id)
+{
+	const char *process = scope->values[FACET_PROCESS], *rank = scope->values[FACET_RANK];
+	return id >= 1 && id <= run->processes.count && (!process || strtoll(process, NULL, 10) == id) &&
+	       (!rank || strtoll(rank, NULL, 10) == run->processes.items[id - 1].mpi_rank);
 }
 
 bool label_matches(const struct label *label, const char *const wanted[FACETS])

@@ -35,6 +35,12 @@ struct run_counter {
 	int64_t id;
 };
 
+struct mpi_rank {
+	int64_t number;
+	bool has_tree;
+	const char *value; /* the number as text */
+};
+
 struct run {
 	struct database *db;
 	struct strings *strings;
@@ -43,7 +49,7 @@ struct run {
 	ARRAY(const char *) notes;
 	ARRAY(struct process) processes; /* by id less 1, as are the labels */
 	ARRAY(struct label) labels;
-	int64_t rank_count;  /* in the table of ranks */
+	ARRAY(struct mpi_rank) ranks;
 	bool varies[FACETS]; /* whether the facet has values to split by */
 	bool has_tree, has_source, has_heap_points, has_rank_table, has_ratios;
 };
@@ -54,6 +60,12 @@ void run_close(struct run *run);
 
 /* Returns the index of the counter with this name, in any letter case, or NO_INDEX. */
 uint32_t run_find_counter(const struct run *run, const char *name);
+
+/* Returns the MPI rank whose number is spelled so, or NULL. The value may be NULL. */
+const struct mpi_rank *run_find_rank(const struct run *run, const char *value);
+
+/* Whether the process with this id exists, and matches the scope's process and MPI rank. */
+bool scope_has_process(const struct scope *scope, const struct run *run, int64_t id);
 
 /* Whether the label has each of the values that are not NULL. A region includes those inside it. */
 bool label_matches(const struct label *label, const char *const wanted[FACETS]);

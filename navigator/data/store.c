@@ -9,40 +9,21 @@
 #include "navigator/data/call_tree.h"
 #include "navigator/data/igprof_tables.h"
 #include "navigator/data/rank_tables.h"
-
-/* When the cache passes either limit, the slices that no page is using are freed, the oldest first. */
-enum { CACHED_SLICES = 16, CACHED_NODES = 20000000 };
+#include "navigator/data/slice_cache.h"
 
 enum slice_kind { FROM_IGPROF_TABLES, FROM_TREE, FROM_RANK_TABLE };
-
-struct mpi_rank {
-	int64_t number;
-	bool has_tree;
-	const char *value; /* the number as text */
-};
-
-struct cached {
-	struct slice slice;
-	uint64_t key;
-	unsigned users;
-	struct cached *older;
-};
 
 struct store {
 	atomic_uint holders;
 	struct store_file files[SIDES];
 	struct stat statuses[SIDES];
 	struct run runs[SIDES];
-	ARRAY(struct mpi_rank) ranks;
 
 	pthread_mutex_t build_lock; /* guards the databases and the next two members */
 	struct strings *strings;
 	struct stacks stacks;
 
-	/* This lock guards the cache. It is never held for long, so building one slice delays no page whose
-	 * slice is ready. */
-	pthread_mutex_t cache_lock;
-	struct cached *newest;
+	struct slice_cache cache;
 };
 
 const struct run *store_run(const struct store *store, enum side side)
@@ -58,26 +39,18 @@ static bool has_label(const struct run *run, const char *const values[FACETS])
 	return false;
 }
 
-static const struct mpi_rank *find_rank(const struct store *store, const char *value)
-{
-	for (uint32_t i = 0; value && i < store->ranks.count; i++)
-		if (strcmp(store->ranks.items[i].value, value) == 0)
-			return &store->ranks.items[i];
-	return NULL;
-}
-
 bool store_has_value(const struct store *store, enum facet facet, const char *value)
 {
 	const char *values[FACETS] = { 0 };
 	values[facet] = value;
 	return store->runs[SIDE_RUN].has_tree &&
 	       (has_label(&store->runs[SIDE_RUN], values) || has_label(&store->runs[SIDE_BASELINE], values) ||
-		(facet == FACET_RANK && find_rank(store, value)));
+		(facet == FACET_RANK && run_find_rank(&store->runs[SIDE_RUN], value)));
 }
 
 static bool lacks_rank_tree(const struct store *store, const struct scope *scope)
 {
-	const struct mpi_rank *rank = find_rank(store, scope->values[FACET_RANK]);
+	const struct mpi_rank *rank = run_find_rank(&store->runs[SIDE_RUN], scope->values[FACET_RANK]);
 	return rank && !rank->has_tree;
 }
 
@@ -161,46 +134,7 @@ static int build(struct store *store, struct slice *slice, const struct scope *s
 	if (scope_filters(scope) > 1)
 		return error_set(err, "%s", store_why_no_tree(store, scope));
 	return rank_tables_read_rank(slice, runs[SIDE_RUN], scope->counter,
-				     find_rank(store, scope->values[FACET_RANK])->number, err);
-}
-
-static void free_cached(struct cached *cached)
-{
-	for (struct cached *older; cached; cached = older) {
-		older = cached->older;
-		slice_free(&cached->slice);
-		free(cached);
-	}
-}
-
-/* Returns the cached slice with this key, or NULL, and counts the caller as one of its users. If `fresh` is
- * not NULL, it is first added under that key, and old slices make room for it. */
-static struct cached *use_cached(struct store *store, uint64_t key, struct cached *fresh)
-{
-	struct cached *found = fresh, *spare = NULL;
-	uint64_t slices = 0, nodes = 0;
-	pthread_mutex_lock(&store->cache_lock);
-	for (struct cached **link = &store->newest, *cached; (cached = *link);) {
-		nodes += cached->slice.view.tree.nodes.count;
-		if (cached->key == key) {
-			*link = cached->older;
-			found = cached;
-		} else if (fresh && !cached->users && (++slices >= CACHED_SLICES || nodes > CACHED_NODES)) {
-			*link = cached->older;
-			cached->older = spare;
-			spare = cached;
-		} else {
-			link = &cached->older;
-		}
-	}
-	if (found) {
-		found->users++;
-		found->older = store->newest;
-		store->newest = found;
-	}
-	pthread_mutex_unlock(&store->cache_lock);
-	free_cached(spare);
-	return found;
+				     run_find_rank(runs[SIDE_RUN], scope->values[FACET_RANK])->number, err);
 }
 
 const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
@@ -212,27 +146,25 @@ const struct slice *store_slice(struct store *store, const struct scope *scope, 
 	for (enum facet facet = 0; facet < FACETS; facet++)
 		key = hash_text(key, scope->values[facet] ?: "");
 
-	struct cached *cached = use_cached(store, key, NULL);
-	if (cached)
-		return &cached->slice;
+	const struct slice *slice = slice_cache_use(&store->cache, key, NULL);
+	if (slice)
+		return slice;
 	pthread_mutex_lock(&store->build_lock);
-	if (!(cached = use_cached(store, key, NULL))) {
-		struct cached *fresh = allocate(1, sizeof *fresh);
-		fresh->key = key;
-		if (build(store, &fresh->slice, scope, kind, err))
-			free_cached(fresh);
+	/* Another thread may have built it while this one waited for the lock. */
+	if (!(slice = slice_cache_use(&store->cache, key, NULL))) {
+		struct slice fresh = { 0 };
+		if (build(store, &fresh, scope, kind, err))
+			slice_free(&fresh);
 		else
-			cached = use_cached(store, key, fresh);
+			slice = slice_cache_use(&store->cache, key, &fresh);
 	}
 	pthread_mutex_unlock(&store->build_lock);
-	return cached ? &cached->slice : NULL;
+	return slice;
 }
 
 void store_drop(struct store *store, const struct slice *slice)
 {
-	pthread_mutex_lock(&store->cache_lock);
-	((struct cached *)slice)->users--;
-	pthread_mutex_unlock(&store->cache_lock);
+	slice_cache_drop(&store->cache, slice);
 }
 
 static void *prepare(void *context)
@@ -266,15 +198,6 @@ int store_query(struct store *store, enum side side, const char *sql, const stru
 	return rc;
 }
 
-static bool take_rank(sqlite3_stmt *row, void *context)
-{
-	struct store *store = context;
-	*array_push(&store->ranks) =
-		(struct mpi_rank){ sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
-				   strings_intern(store->strings, database_text(row, 0)) };
-	return true;
-}
-
 /* This also builds the slice of the first page, so that a damaged database is reported on the terminal. */
 static int open_runs(struct store *store, struct error *err)
 {
@@ -285,9 +208,6 @@ static int open_runs(struct store *store, struct error *err)
 			return -1;
 	}
 	const struct run *run = &store->runs[SIDE_RUN];
-	if (run->has_rank_table &&
-	    database_query(run->db, "SELECT mpi_rank, has_tree FROM ipp_ranks", NULL, take_rank, store, err))
-		return -1;
 
 	const struct scope scope = { .counter = run->reported };
 	const char *fault = store_run(store, SIDE_BASELINE)
@@ -314,7 +234,7 @@ struct store *store_open(const struct store_file files[SIDES], struct error *err
 		store->files[side].name = strings_intern(store->strings, files[side].name);
 	}
 	pthread_mutex_init(&store->build_lock, NULL);
-	pthread_mutex_init(&store->cache_lock, NULL);
+	pthread_mutex_init(&store->cache.lock, NULL);
 	if (open_runs(store, err)) {
 		store_release(store);
 		return NULL;
@@ -331,14 +251,14 @@ void store_release(struct store *store)
 {
 	if (--store->holders)
 		return;
-	free_cached(store->newest);
+	slice_cache_free(&store->cache);
 	stacks_free(&store->stacks);
 	for (enum side side = 0; side < SIDES; side++)
 		run_close(&store->runs[side]);
-	array_free(&store->ranks);
+
 	strings_destroy(store->strings);
 	pthread_mutex_destroy(&store->build_lock);
-	pthread_mutex_destroy(&store->cache_lock);
+
 	free(store);
 }
 

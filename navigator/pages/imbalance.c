@@ -94,7 +94,7 @@ static void write_row(struct imbalance_list *list, const struct imbalance *item)
 {
 	const struct page *page = list->page;
 	const double largest = list->all.items[0].max - list->all.items[0].mean;
-	const double period = (double)page->view->counter.period, ranks = (double)page->run->rank_count;
+	const double period = (double)page->view->counter.period, ranks = (double)page->run->ranks.count;
 	const struct spread spread = { llround(item->min / period), llround(item->max / period),
 				       .sum = item->mean / period * ranks, .members = (uint32_t)ranks };
 	html_printf(page->out, "<tr><td class=\"share\">%s%s<meter value=\"%.3f\"></meter></td>",
@@ -171,7 +171,7 @@ static int write_page(struct page *page, struct error *err)
 
 static bool has_ranks(const struct page *page, const struct page_type *type __attribute__((unused)))
 {
-	return page->run->rank_count > 1;
+	return page->run->ranks.count > 1;
 }
 
 /* The page takes no filter, so its tab keeps only the counter. */

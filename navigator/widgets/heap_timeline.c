@@ -1,3 +1,4 @@
+/* The chart of the heap over time, on the page of the heap. */
 #include "navigator/widgets/heap_charts.h"
 
 #include <math.h>
@@ -16,7 +17,7 @@ static const struct counter in_bytes = { .unit = UNIT_BYTES, .period = 1 },
 			    in_time = { .unit = UNIT_NANOSECONDS, .period = 1 };
 
 /* One side's records. */
-struct records {
+struct timeline {
 	const struct page *page;
 	const struct run *run;
 	struct heap_peak peak;
@@ -25,58 +26,50 @@ struct records {
 	ARRAY(struct heap_point) points;
 };
 
-static bool is_in_scope(const struct records *records, int64_t id)
-{
-	const char *process = records->page->scope.values[FACET_PROCESS],
-		   *rank = records->page->scope.values[FACET_RANK];
-	return id >= 1 && id <= records->run->processes.count &&
-	       (!process || strtoll(process, NULL, 10) == id) &&
-	       (!rank || strtoll(rank, NULL, 10) == records->run->processes.items[id - 1].mpi_rank);
-}
-
 static bool take_peak(sqlite3_stmt *row, void *context)
 {
-	struct records *records = context;
+	struct timeline *timeline = context;
 	const struct heap_peak peak = { sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
 					sqlite3_column_int64(row, 2) };
-	if (is_in_scope(records, peak.process) && (!records->peak_count++ || peak.heap > records->peak.heap))
-		records->peak = peak;
+	if (scope_has_process(&timeline->page->scope, timeline->run, peak.process) &&
+	    (!timeline->peak_count++ || peak.heap > timeline->peak.heap))
+		timeline->peak = peak;
 	return true;
 }
 
 static bool take_point(sqlite3_stmt *row, void *context)
 {
-	struct records *records = context;
-	*array_push(&records->points) =
+	struct timeline *timeline = context;
+	*array_push(&timeline->points) =
 		(struct heap_point){ 0, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
 				     database_known(row, 2) };
-	records->most_rss = combined(COMBINE_MAX, records->most_rss, database_known(row, 2));
+	timeline->most_rss = combined(COMBINE_MAX, timeline->most_rss, database_known(row, 2));
 	return true;
 }
 
-static int read_timeline(struct records *records, enum side side, struct error *err)
+static int read_timeline(struct timeline *timeline, enum side side, struct error *err)
 {
-	struct store *store = records->page->store;
-	if (!(records->run = store_run(store, side)) || !records->run->has_heap_points)
+	struct store *store = timeline->page->store;
+	if (!(timeline->run = store_run(store, side)) || !timeline->run->has_heap_points)
 		return 0;
 	if (store_query(store, side, "SELECT process_id, time_ns, heap FROM ipp_heap_peaks", NULL, take_peak,
-			records, err))
+			timeline, err))
 		return -1;
 	return store_query(store, side,
 			   "SELECT time_ns, heap, rss FROM ipp_heap_points WHERE process_id = :id ORDER BY "
 			   "time_ns LIMIT 10000",
-			   &(struct bindings){ .id = records->peak.process }, take_point, records, err);
+			   &(struct bindings){ .id = timeline->peak.process }, take_point, timeline, err);
 }
 
-static void write_curve(const struct chart *chart, const struct records *records, const char *kind,
+static void write_curve(const struct chart *chart, const struct timeline *timeline, const char *kind,
 			bool is_rss, double end_ns)
 {
 	const char *command = is_rss ? "M" : "L";
 	html_printf(chart->page->out, "<path class=\"%s\" d=\"", kind);
 	if (!is_rss)
 		html_printf(chart->page->out, "M%d %d", CHART_LEFT, chart->bottom);
-	for (const struct heap_point *point = records->points.items;
-	     point < records->points.items + records->points.count; point++) {
+	for (const struct heap_point *point = timeline->points.items;
+	     point < timeline->points.items + timeline->points.count; point++) {
 		const int64_t bytes = is_rss ? point->rss : point->heap;
 		if (bytes < 0)
 			continue;
@@ -89,12 +82,12 @@ static void write_curve(const struct chart *chart, const struct records *records
 	html_printf(chart->page->out, "\"/>\n");
 }
 
-static bool shows_rss(const struct records *records)
+static bool shows_rss(const struct timeline *timeline)
 {
-	return records->most_rss > 0 && records->most_rss / MOST_RSS_RATIO <= records->peak.heap;
+	return timeline->most_rss > 0 && timeline->most_rss / MOST_RSS_RATIO <= timeline->peak.heap;
 }
 
-static void draw_timeline(const struct page *page, const struct records sides[SIDES])
+static void draw_timeline(const struct page *page, const struct timeline sides[SIDES])
 {
 	const struct heap_peak peak = sides[SIDE_RUN].peak;
 	double end_ns = fmax(1, (double)peak.time_ns), largest = (double)peak.heap;
@@ -127,9 +120,9 @@ static void draw_timeline(const struct page *page, const struct records sides[SI
 	chart_end(&chart);
 }
 
-static void write_timeline(const struct page *page, const struct records sides[SIDES])
+static void write_timeline(const struct page *page, const struct timeline sides[SIDES])
 {
-	const struct records *now = &sides[SIDE_RUN], *before = &sides[SIDE_BASELINE];
+	const struct timeline *now = &sides[SIDE_RUN], *before = &sides[SIDE_BASELINE];
 	const struct process *process = &page->run->processes.items[now->peak.process - 1];
 	html_printf(page->out, "<section id=\"timeline\"><dl class=\"facts\">");
 	layout_fact(page, "Peak",
@@ -157,97 +150,12 @@ static void write_timeline(const struct page *page, const struct records sides[S
 
 int heap_write_timeline(struct page *page, struct error *err)
 {
-	struct records sides[SIDES] = { { .page = page }, { .page = page } };
+	struct timeline sides[SIDES] = { { .page = page }, { .page = page } };
 	const int rc = read_timeline(&sides[SIDE_RUN], SIDE_RUN, err)
 			       ?: read_timeline(&sides[SIDE_BASELINE], SIDE_BASELINE, err);
 	if (rc == 0 && sides[SIDE_RUN].peak_count && sides[SIDE_RUN].points.count)
 		write_timeline(page, sides);
 	for (enum side side = 0; side < SIDES; side++)
 		array_free(&sides[side].points);
-	return rc;
-}
-
-struct size_class {
-	int64_t min, max; /* the key */
-	struct cost count[SIDES], bytes[SIDES];
-};
-
-struct histogram {
-	struct records records;
-	enum side side;
-	TABLE(struct size_class) classes;
-	struct size_class all;
-};
-
-static bool take_sizes(sqlite3_stmt *row, void *context)
-{
-	struct histogram *h = context;
-	if (!is_in_scope(&h->records, sqlite3_column_int64(row, 0)))
-		return true;
-	const struct size_class wanted = { .min = sqlite3_column_int64(row, 1),
-					   .max = sqlite3_column_int64(row, 2) };
-	const uint32_t index = table_intern(&h->classes, &wanted, offsetof(struct size_class, count));
-	struct size_class *sums[] = { &h->classes.items[index], &h->all };
-	for (size_t i = 0; i < LENGTH(sums); i++) {
-		value_add(&sums[i]->count[h->side], sqlite3_column_int64(row, 3), COMBINE_SUM);
-		value_add(&sums[i]->bytes[h->side], sqlite3_column_int64(row, 4), COMBINE_SUM);
-	}
-	return true;
-}
-
-static int by_size(const void *left, const void *right, void *unused __attribute__((unused)))
-{
-	return COMPARE(((const struct size_class *)left)->min, ((const struct size_class *)right)->min);
-}
-
-static void write_part(const struct page *page, const struct counter *counter, const struct cost part[SIDES],
-		       const struct cost all[SIDES])
-{
-	const struct view view = { .counter = *counter };
-	html_printf(page->out, "<td class=\"share\">%s<meter value=\"%.3f\"></meter></td>",
-		    format_amount(counter, part[SIDE_RUN].value).text,
-		    all[SIDE_RUN].value ? (double)part[SIDE_RUN].value / (double)all[SIDE_RUN].value : 0);
-	if (all[SIDE_BASELINE].value)
-		html_printf(page->out, "<td class=\"change %s\">%s</td>", format_trend(&view, part),
-			    format_change(&view, part).text);
-}
-
-static void write_histogram(const struct page *page, const struct histogram *h)
-{
-	html_printf(page->out, "<section id=\"sizes\"><h2>Sizes of "
-			       "requests</h2>\n<table>\n<thead><tr><th>Bytes each</th><th>Requests</th>");
-	if (h->all.count[SIDE_BASELINE].value)
-		html_printf(page->out, "<th>Change</th>");
-	html_printf(page->out, "<th>Together</th>");
-	if (h->all.bytes[SIDE_BASELINE].value)
-		html_printf(page->out, "<th>Change</th>");
-	html_printf(page->out, "</tr></thead>\n<tbody>\n");
-	for (const struct size_class *kind = h->classes.items; kind < h->classes.items + h->classes.count;
-	     kind++) {
-		html_printf(page->out, "<tr><td>%s", format_count(kind->min).text);
-		if (kind->max != kind->min)
-			html_printf(page->out, " – %s", format_count(kind->max).text);
-		html_printf(page->out, "</td>");
-		write_part(page, &(struct counter){ .period = 1 }, kind->count, h->all.count);
-		write_part(page, &in_bytes, kind->bytes, h->all.bytes);
-		html_printf(page->out, "</tr>\n");
-	}
-	html_printf(page->out, "</tbody>\n</table></section>\n");
-}
-
-int heap_write_sizes(struct page *page, struct error *err)
-{
-	struct histogram h = { .records.page = page };
-	int rc = 0;
-	for (; rc == 0 && h.side < SIDES; h.side++)
-		if ((h.records.run = store_run(page->store, h.side)) && h.records.run->has_tree)
-			rc = store_query(
-				page->store, h.side,
-				"SELECT process_id, min_size, max_size, count, bytes FROM ipp_heap_sizes",
-				NULL, take_sizes, &h, err);
-	sort(h.classes.items, h.classes.count, sizeof *h.classes.items, by_size, NULL);
-	if (rc == 0 && h.all.count[SIDE_RUN].value)
-		write_histogram(page, &h);
-	table_free(&h.classes);
 	return rc;
 }

@@ -1,0 +1,172 @@
+#include "analyse/transform/view_build.h"
+
+#include "analyse/base/progress.h"
+#include "analyse/model/noise.h"
+#include "analyse/transform/split_functions.h"
+
+struct side_builder {
+	struct view *view;
+	const struct profile *profile;
+	const struct profile *other; /* the other side's, or NULL */
+	const struct view_options *options;
+	uint32_t *functions; /* by frame */
+};
+
+static bool is_left_out(const struct side_builder *builder, uint32_t function)
+{
+	return !builder->options->no_filter &&
+	       view_folds_role(builder->view, builder->view->functions.items[function].role);
+}
+
+static uint32_t outermost(const struct profile *profile, uint32_t frame)
+{
+	return (uint32_t)(profile_outer_frame(profile, frame) - profile->frames.items);
+}
+
+/* Returns, for free(), the node of a tree of functions for each of the profile's. */
+static uint32_t *add_nodes(const struct side_builder *builder, struct tree *tree)
+{
+	const struct profile *profile = builder->profile;
+	const struct node *nodes = profile->tree.nodes.items;
+	uint32_t *mapped = allocate(profile->tree.nodes.count, sizeof(*mapped));
+	ARRAY(uint32_t) chain = { 0 }; /* innermost first */
+
+	for (uint32_t node = 1; node < profile->tree.nodes.count; node++) {
+		uint32_t at = mapped[nodes[node].parent], outer = outermost(profile, nodes[node].key);
+
+		progress_count(node, profile->tree.nodes.count);
+		for (uint32_t frame = nodes[node].key; builder->options->inlines && frame != outer;
+		     frame = profile->frames.items[frame].inline_parent)
+			*array_push(&chain) = builder->functions[frame];
+		if (!is_left_out(builder, builder->functions[outer]) &&
+		    (builder->options->igprof ||
+		     !split_part_continues_caller(profile, builder->functions, node)))
+			at = tree_child(tree, at, builder->functions[outer]);
+		while (chain.count)
+			if (!is_left_out(builder, chain.items[--chain.count]) &&
+			    !is_left_out(builder, builder->functions[outer]))
+				at = tree_child(tree, at, chain.items[chain.count]);
+		mapped[node] = at;
+	}
+	array_free(&chain);
+	return mapped;
+}
+
+/* With groups, stacks are first made in a tree of their own, and then copied below each group that has them.
+ */
+struct group_node {
+	uint32_t stack, group, node;
+};
+
+struct group_nodes {
+	struct tree stacks;
+	TABLE(struct group_node) copies;
+	ARRAY(uint32_t) missing;
+};
+
+static uint32_t group_node(struct group_nodes *group_nodes, struct view *view, uint32_t group_function,
+			   uint32_t stack)
+{
+	uint32_t node = 0;
+
+	for (; stack && !node; stack = group_nodes->stacks.nodes.items[stack].parent) {
+		struct group_node wanted = { stack, group_function, 0 };
+		uint32_t index =
+			table_intern(&group_nodes->copies, &wanted, offsetof(struct group_node, node));
+
+		node = group_nodes->copies.items[index].node;
+		if (!node)
+			*array_push(&group_nodes->missing) = index;
+	}
+	node = node ?: tree_child(&view->tree, 0, group_function);
+	while (group_nodes->missing.count) {
+		struct group_node *copy =
+			&group_nodes->copies.items[group_nodes->missing.items[--group_nodes->missing.count]];
+
+		node = copy->node =
+			tree_child(&view->tree, node, group_nodes->stacks.nodes.items[copy->stack].key);
+	}
+	return node;
+}
+
+/* Whether the node's amounts enter the view. What igprof's library allocated for itself does not, and neither
+ * do the entries into a part that the compiler split off a function. */
+static bool is_counted(const struct side_builder *builder, uint32_t node)
+{
+	const struct profile *profile = builder->profile;
+	const struct node *nodes = profile->tree.nodes.items;
+	uint32_t function = builder->functions[outermost(profile, nodes[node].key)];
+	const char *counter = builder->view->counter.name;
+
+	if (!builder->options->igprof && split_part_is_no_call(profile, builder->functions, node, counter))
+		return false;
+	return builder->options->no_filter || builder->view->functions.items[function].role != ROLE_PROFILER;
+}
+
+static void add_side(const struct side_builder *builder, enum side side)
+{
+	const struct profile *profile = builder->profile;
+	struct view *view = builder->view;
+	const struct column *column =
+		&profile->columns.items[profile_find_counter(profile, view->counter.name)];
+	struct group_nodes group_nodes = { 0 };
+
+	tree_init(&group_nodes.stacks);
+	uint32_t *mapped = add_nodes(builder, view->has_groups ? &group_nodes.stacks : &view->tree);
+	uint32_t *groups = view->has_groups ? keys_group_functions(&builder->options->keys, view, profile,
+								   builder->other)
+					    : NULL;
+	view->sample_weights[side] = noise_sample_weight(
+		&column->counter, view->counter.period,
+		(struct cost){ column->total.value / view->counter.period, column->total.count });
+	for (uint32_t place = 0; place < column->amounts.count; place++) {
+		const struct amount *amount = &column->amounts.items[place];
+		uint32_t node = profile->places.items[place].node;
+		int64_t value = builder->options->use_peak ? amount->peak : amount->value;
+
+		if (is_counted(builder, node))
+			view_add(view, side,
+				 groups ? group_node(&group_nodes, view,
+						     groups[profile->places.items[place].labels],
+						     mapped[node])
+					: mapped[node],
+				 (struct cost){ value / view->counter.period, amount->count });
+	}
+	for (uint32_t node = 0; builder->options->maps_nodes && node < profile->tree.nodes.count; node++)
+		*array_push(&view->mapped_nodes) = is_counted(builder, node) ? mapped[node] : NO_INDEX;
+	tree_free(&group_nodes.stacks);
+	table_free(&group_nodes.copies);
+	array_free(&group_nodes.missing);
+	free(groups);
+	free(mapped);
+}
+
+static const struct counter *counter_named(const struct profile *profile, const char *name)
+{
+	return &profile->columns.items[profile_find_counter(profile, name)].counter;
+}
+
+void view_build(struct view *view, const struct profile *run, const struct profile *baseline,
+		const char *counter, const struct view_options *options)
+{
+	struct side_builder now = { view, run, baseline ?: options->peer, options, NULL },
+			    before = { view, baseline, run, options, NULL };
+
+	view_init(view, run->strings, counter_named(run, counter));
+	view->has_groups = keys_need_labels(&options->keys);
+	/* A function's file is the first that is met, which in igprof is the baseline's. */
+	if (baseline && options->igprof)
+		before.functions = functions_of_frames(view, baseline, run, options);
+	now.functions = functions_of_frames(view, run, now.other, options);
+	if (baseline) {
+		if (!before.functions)
+			before.functions = functions_of_frames(view, baseline, run, options);
+		view->has_baseline = true;
+		view->counter.period = common_period(view->counter.period,
+						     counter_named(baseline, view->counter.name)->period);
+		add_side(&before, SIDE_BASELINE);
+		free(before.functions);
+	}
+	add_side(&now, SIDE_RUN);
+	view->frame_functions = now.functions;
+}

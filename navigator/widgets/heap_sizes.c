@@ -1,0 +1,91 @@
+/* The table of the sizes of requests, on the page of the heap. */
+#include "navigator/widgets/heap_charts.h"
+
+#include "navigator/widgets/format_number.h"
+
+struct size_class {
+	int64_t min, max; /* the key */
+	struct cost count[SIDES], bytes[SIDES];
+};
+
+struct histogram {
+	const struct scope *scope;
+	const struct run *run;
+	enum side side;
+	TABLE(struct size_class) classes;
+	struct size_class all;
+};
+
+static bool take_sizes(sqlite3_stmt *row, void *context)
+{
+	struct histogram *h = context;
+	if (!scope_has_process(h->scope, h->run, sqlite3_column_int64(row, 0)))
+		return true;
+	const struct size_class wanted = { .min = sqlite3_column_int64(row, 1),
+					   .max = sqlite3_column_int64(row, 2) };
+	const uint32_t index = table_intern(&h->classes, &wanted, offsetof(struct size_class, count));
+	struct size_class *sums[] = { &h->classes.items[index], &h->all };
+	for (size_t i = 0; i < LENGTH(sums); i++) {
+		value_add(&sums[i]->count[h->side], sqlite3_column_int64(row, 3), COMBINE_SUM);
+		value_add(&sums[i]->bytes[h->side], sqlite3_column_int64(row, 4), COMBINE_SUM);
+	}
+	return true;
+}
+
+static int by_size(const void *left, const void *right, void *unused __attribute__((unused)))
+{
+	return COMPARE(((const struct size_class *)left)->min, ((const struct size_class *)right)->min);
+}
+
+static void write_part(const struct page *page, const struct counter *counter, const struct cost part[SIDES],
+		       const struct cost all[SIDES])
+{
+	const struct view view = { .counter = *counter };
+	html_printf(page->out, "<td class=\"share\">%s<meter value=\"%.3f\"></meter></td>",
+		    format_amount(counter, part[SIDE_RUN].value).text,
+		    all[SIDE_RUN].value ? (double)part[SIDE_RUN].value / (double)all[SIDE_RUN].value : 0);
+	if (all[SIDE_BASELINE].value)
+		html_printf(page->out, "<td class=\"change %s\">%s</td>", format_trend(&view, part),
+			    format_change(&view, part).text);
+}
+
+static void write_histogram(const struct page *page, const struct histogram *h)
+{
+	html_printf(page->out, "<section id=\"sizes\"><h2>Sizes of "
+			       "requests</h2>\n<table>\n<thead><tr><th>Bytes each</th><th>Requests</th>");
+	if (h->all.count[SIDE_BASELINE].value)
+		html_printf(page->out, "<th>Change</th>");
+	html_printf(page->out, "<th>Together</th>");
+	if (h->all.bytes[SIDE_BASELINE].value)
+		html_printf(page->out, "<th>Change</th>");
+	html_printf(page->out, "</tr></thead>\n<tbody>\n");
+	for (const struct size_class *kind = h->classes.items; kind < h->classes.items + h->classes.count;
+	     kind++) {
+		html_printf(page->out, "<tr><td>%s", format_count(kind->min).text);
+		if (kind->max != kind->min)
+			html_printf(page->out, " – %s", format_count(kind->max).text);
+		html_printf(page->out, "</td>");
+		write_part(page, &(struct counter){ .period = 1 }, kind->count, h->all.count);
+		write_part(page, &(struct counter){ .unit = UNIT_BYTES, .period = 1 }, kind->bytes,
+			   h->all.bytes);
+		html_printf(page->out, "</tr>\n");
+	}
+	html_printf(page->out, "</tbody>\n</table></section>\n");
+}
+
+int heap_write_sizes(struct page *page, struct error *err)
+{
+	struct histogram h = { .scope = &page->scope };
+	int rc = 0;
+	for (; rc == 0 && h.side < SIDES; h.side++)
+		if ((h.run = store_run(page->store, h.side)) && h.run->has_tree)
+			rc = store_query(
+				page->store, h.side,
+				"SELECT process_id, min_size, max_size, count, bytes FROM ipp_heap_sizes",
+				NULL, take_sizes, &h, err);
+	sort(h.classes.items, h.classes.count, sizeof *h.classes.items, by_size, NULL);
+	if (rc == 0 && h.all.count[SIDE_RUN].value)
+		write_histogram(page, &h);
+	table_free(&h.classes);
+	return rc;
+}
