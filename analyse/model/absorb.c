@@ -18,7 +18,7 @@ static void adopt_record(const struct absorption *a, void *record, const struct 
 			adopt_text(a, (const char **)((char *)record + field->offset));
 }
 
-/* For the records whose first member is a process. */
+/* Adopts a record whose first member is the index of a process, and translates that index too. */
 static void adopt_process_record(const struct absorption *a, void *record, const struct field *fields)
 {
 	int64_t *process = record;
@@ -49,7 +49,8 @@ static void absorb_stacks(const struct absorption *a)
 		adopt_record(a, &from->objects.items[i], object_fields);
 		a->objects[i] = profile_object(a->into, &from->objects.items[i]);
 	}
-	/* A frame that comes before its inline parent first only takes its turn, and is described later. */
+	/* A frame that comes before its inline parent cannot be translated yet. It is added bare, so that it
+	 * keeps its place in the order, and the second loop fills it in. */
 	for (uint32_t i = 1; i < from->frames.count; i++)
 		absorb_frame(a, i,
 			     from->frames.items[i].inline_parent > i ? frame_bare(&from->frames.items[i])
@@ -142,7 +143,8 @@ static void absorb_warnings_and_flags(struct profile *into, const struct profile
 	into->has_bare_addresses |= from->has_bare_addresses;
 	into->lacks_rank_costs |= from->lacks_rank_costs;
 	into->lacks_stacks |= from->lacks_stacks;
-	if ((uint64_t)from->oldest_input_ns < (uint64_t)into->oldest_input_ns) /* ABSENT is the greatest */
+	if ((uint64_t)from->oldest_input_ns <
+	    (uint64_t)into->oldest_input_ns) /* unsigned, ABSENT is the largest */
 		into->oldest_input_ns = from->oldest_input_ns;
 }
 

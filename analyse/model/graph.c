@@ -5,7 +5,7 @@
 
 #include "analyse/base/progress.h"
 
-/* A node on the way from the root to the walk's. */
+/* One node on the way from the root to the node that the walk is at. */
 struct level {
 	uint32_t edge;
 	struct cost total[SIDES];
@@ -16,8 +16,8 @@ struct summing {
 	const struct view *view;
 	bool counts_entries;
 	ARRAY(struct level) levels;
-	uint32_t *open_rows;        /* how often each function is on that way */
-	ARRAY(uint32_t) open_edges; /* and each edge */
+	uint32_t *open_rows;        /* by function: how often it is on that way */
+	ARRAY(uint32_t) open_edges; /* by edge: likewise */
 };
 
 static void add_sides(struct cost sum[SIDES], const struct cost part[SIDES], const struct view *view)
@@ -26,14 +26,16 @@ static void add_sides(struct cost sum[SIDES], const struct cost part[SIDES], con
 		cost_add(&sum[side], part[side], view->counter.combine);
 }
 
-/* Whether the counter's events are entries into a function, which unlike allocations are not its callers'. */
+/* Whether the counter's calls are entries into a function. An allocation also counts for every caller in its
+ * stack, but an entry does not. */
 static bool counts_entries(const struct counter *counter)
 {
 	return !strcmp(counter->name, COUNTER_CALL_TIME) || !strcmp(counter->name, COUNTER_REGION_TIME) ||
 	       !strcmp(counter->name, COUNTER_SCRIPT_TIME);
 }
 
-/* Gives a node's entries to its function, its edge and the whole profile, and to nothing in between. */
+/* Counts a node's entries for its function, its edge and the whole profile, but not for the callers above it.
+ */
 static void take_entries(struct graph *graph, uint32_t function, struct level *level)
 {
 	for (enum side side = 0; side < SIDES; side++) {
@@ -226,7 +228,7 @@ void graph_free(struct graph *graph)
 	array_free(&graph->edge_lists[TO_CALLERS]);
 }
 
-/* A float, so that it rounds as igprof's does. */
+/* The result is a float so that it rounds as igprof's does. */
 float graph_percent(const struct graph *graph, const struct cost sides[SIDES])
 {
 	int64_t whole = graph->is_relative ? sides[SIDE_BASELINE].value : graph->total.value;

@@ -16,10 +16,10 @@ struct graph_edge {
 
 struct graph_row {
 	const struct function *function;
-	uint32_t rank; /* from 1; 0 if the function is in no stack */
-	uint32_t depth, paths;
+	uint32_t rank;         /* from 1; 0 if the function is in no stack */
+	uint32_t depth, paths; /* the least depth of its nodes, and their number */
 	struct cost self[SIDES], total[SIDES];
-	int64_t kids;
+	int64_t kids; /* igprof's name for the value of the callees; for maxima, that of the largest */
 	/* Indices of edges. graph_build() lists those whose value is not 0: callers by rising value, and
 	 * callees by falling value. */
 	const uint32_t *callers, *callees;
@@ -73,7 +73,7 @@ int graph_compare_ranks(const void *left, const void *right, void *rows);
 /* The percentage that a row's or an edge's value is; NaN for one that is new since the baseline. */
 float graph_percent(const struct graph *graph, const struct cost sides[SIDES]);
 
-/* The same for tables: two decimals, and igprof's -101 for what is new. */
+/* The percentage as a database stores it: with two decimals, and igprof's -101 for what is new. */
 double graph_table_percent(const struct graph *graph, const struct cost sides[SIDES]);
 
 #endif

@@ -10,14 +10,15 @@
  * and the total's value are in units of `period`, and the total's calls are the number of samples. */
 double noise_sample_weight(const struct counter *counter, int64_t period, struct cost total);
 
-/* Two standard deviations of the change between the sides, in the view's periods; 0 for exact counters. */
+/* Returns two standard deviations of the change between the sides, in the view's periods, or 0 for an exact
+ * counter. */
 double noise_margin(const struct view *view, const struct cost sides[SIDES]);
 
 enum change { CHANGE_NONE, CHANGE_NOISE, CHANGE_UP, CHANGE_DOWN };
 
 enum change noise_judge(const struct view *view, const struct cost sides[SIDES]);
 
-/* "new" or "gone" for what only one side has, and otherwise "". */
+/* Returns "new" or "gone" for a cost that only one side has, and otherwise "". */
 const char *change_novelty(const struct cost sides[SIDES]);
 
 #endif

@@ -15,7 +15,8 @@ void notes_free(struct notes *notes)
 	table_free(&notes->sentences);
 }
 
-/* A thousand processes that lost events for one cause make one note. */
+/* The losses of all processes are summed by counter and cause, so that a large job does not get a note per
+ * rank. */
 static void note_losses(struct notes *notes, const struct profile *profile, const char *prefix)
 {
 	struct cause {
@@ -59,7 +60,8 @@ static void note_counter(struct notes *notes, const struct profile *profile, con
 		notes_add(notes, "%sThe total of %s is within %" PRId64 " %s of the true one.", prefix,
 			  counter->name, counter->error,
 			  counter->unit == UNIT_COUNT ? "events" : unit_names[counter->unit]);
-	/* A merged dump no longer knows the periods, but its ticks then outnumber its samples. */
+	/* A merged dump does not record that the periods of its inputs differed, but it then has more ticks
+	 * than samples. */
 	if (column->periods_differ || (profile->processes.count > 1 && counter->unit == UNIT_NANOSECONDS &&
 				       counter->method == METHOD_SAMPLED &&
 				       column->total.value / counter->period > column->total.count))
@@ -100,7 +102,8 @@ double notes_marked_percent(const struct profile *profile, const struct column *
 	return 100 * (double)sum / (double)total;
 }
 
-/* Markers are rows of every report anyway. A note is for when they are large enough to mislead. */
+/* Markers such as [broken stack] are rows of every report. They get a note only if they are large enough to
+ * mislead. */
 static void note_markers(struct notes *notes, const struct profile *profile, const struct column *column,
 			 const char *prefix)
 {
@@ -140,7 +143,8 @@ static bool has_warning(const struct profile *profile, const char *path)
 	return false;
 }
 
-/* One note for each object whose frames lack something and have a real share of the column as their own. */
+/* Adds a note for each object in which the frames that lack something have at least 5% of the column as self
+ * cost. */
 static void note_objects(struct notes *notes, const struct profile *profile, const struct column *column,
 			 bool (*lacks)(const struct profile *, uint32_t), const char *what,
 			 const char *prefix)
@@ -181,7 +185,7 @@ void notes_on_lines(struct notes *notes, const struct profile *profile, uint32_t
 		     "");
 }
 
-/* Whether the other profile has files of this name, but not this build. */
+/* Whether the other profile has objects with this base name, but none of this build. */
 static bool is_rebuilt(const struct object *object, const struct profile *other)
 {
 	const char *build = object_identity(object, other->strings);

@@ -8,24 +8,25 @@
 struct notes {
 	struct strings *strings;
 	TABLE(const char *) sentences;
-	uint32_t captions; /* this many come first, and only repeat what was asked for */
+	uint32_t captions; /* how many of the first sentences only repeat what the user asked for */
 };
 
 #define notes_add(notes, ...) notes_add_sentence(notes, strings_format((notes)->strings, __VA_ARGS__))
 void notes_add_sentence(struct notes *notes, const char *interned);
 
-/* What a report shows besides its own column. */
+/* Which counters a report shows, and so needs the notes of. */
 enum notes_scope { NOTES_OWN_COUNTER, NOTES_RELATED_COUNTERS, NOTES_EVERY_COUNTER };
 
 /* Adds the notes on a report of the column. Each starts with the prefix. */
 void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column,
 		   enum notes_scope scope, const char *prefix);
 
-/* Adds those for a report that shows lines or inlined functions, and for one with a baseline. */
+/* notes_on_lines() adds the notes for a report that shows lines or inlined functions, and
+ * notes_on_comparison() those for a report with a baseline. */
 void notes_on_lines(struct notes *notes, const struct profile *profile, uint32_t column);
 void notes_on_comparison(struct notes *notes, const struct profile *run, const struct profile *baseline);
 
-/* Adds those for a report that compares lines. */
+/* Adds the notes for a report that compares source lines with a baseline's. */
 void notes_on_compared_lines(struct notes *notes, const struct profile *run, const struct profile *baseline);
 
 /* Returns the percentage of the column whose stacks hold the marker. */

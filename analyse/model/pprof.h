@@ -39,8 +39,8 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_
 /* A comment that starts so is one of ipp's notes. */
 #define PPROF_NOTE "Note: "
 
-/* A counter is two sample types, for its counts and its values. Those without a row are NAME_count and NAME.
- */
+/* A counter becomes two sample types, one for its counts and one for its values. Unless pprof_names has a row
+ * for it, they are called NAME_count and NAME. */
 #define PPROF_COUNT_SUFFIX "_count"
 
 static const struct pprof_name {

@@ -11,7 +11,8 @@
 #include "analyse/model/records.h"
 #include "analyse/model/tree.h"
 
-/* ipp-dump(5) states these. Below the last, no sum or difference of amounts can overflow. */
+/* ipp-dump(5) states these limits. While totals stay below PROFILE_MAX_TOTAL, no sum or difference of two
+ * amounts can overflow. */
 #define PROFILE_MAX_DEPTH 100000
 #define PROFILE_MAX_NODES 100000000
 #define PROFILE_MAX_COUNTERS 256
@@ -41,10 +42,10 @@ struct column {
 
 struct warning {
 	const char *text;
-	uint32_t is_local; /* about this analysis, so a merged dump does not pass it on */
+	uint32_t is_local; /* it is about this analysis, so a merged dump does not pass it on */
 };
 
-/* The dump in which a process was first met. */
+/* Records the input in which a process was first met. The first four members identify the process. */
 struct first_dump {
 	const char *run, *host;
 	int64_t pid, start_ns;
@@ -81,23 +82,24 @@ struct profile {
 	/* The stacks of these ranks are there only as a sum, under labels without a process. */
 	struct rank_set summed_ranks;
 	ARRAY(struct rank_block) rank_blocks;
-	bool lacks_stacks;           /* only some ranks of a sum were asked for, so the sum is left out */
-	bool lacks_rank_costs;       /* a filter has changed the sum, which the blocks cannot follow */
-	bool *kept_labels;           /* in a part: whether each set's thread was asked for; NULL for all */
-	const struct profile *whole; /* of a part, whose labels it shares; otherwise NULL */
+	bool lacks_stacks;     /* only some ranks of a sum were asked for, so the sum is left out */
+	bool lacks_rank_costs; /* a filter has changed the sum, which the blocks cannot follow */
+	bool *kept_labels;     /* in a part, by set of labels: whether --thread keeps it; NULL for all */
+	const struct profile *whole; /* for a part, the profile whose labels it shares; otherwise NULL */
 
 	ARRAY(uint32_t) first_places;         /* by node: a place plus one */
-	TABLE(struct place_link) more_places; /* those of nodes that have several */
+	TABLE(struct place_link) more_places; /* the further places of nodes that have several */
 	TABLE(struct first_dump) first_dumps;
 };
 
 void profile_init(struct profile *profile, struct strings *strings);
 
-/* A part starts with the whole's frames, counters and warnings, and no stacks. It borrows the other records,
- * so it may be given only places, amounts and warnings, and must not outlive the whole. */
+/* A part is what a filter leaves of a profile; see transform/select.h. It starts with the whole's frames,
+ * counters and warnings, and no stacks. It borrows the other records, so it may be given only places, amounts
+ * and warnings, and must not outlive the whole. */
 void profile_init_part(struct profile *part, const struct profile *whole);
 
-/* May be given all zeroes. */
+/* The profile may be all zeroes. */
 void profile_free(struct profile *profile);
 
 /* These return the index of the record, which is added unless an equal one is there. */
@@ -105,13 +107,15 @@ uint32_t profile_object(struct profile *profile, const struct object *object);
 uint32_t profile_labels(struct profile *profile, const struct labels *labels);
 uint32_t profile_place(struct profile *profile, struct place place);
 
-/* Likewise; a frame that is there takes what the new one knows better. */
+/* Returns the frame's index. If a frame with its key is there, the more detailed of the two is kept. */
 uint32_t profile_frame(struct profile *profile, const struct frame *frame);
 
-/* Adds a frame that only an inline_parent can lead to. */
+/* Adds a frame to serve as another's inline_parent. It never equals another frame, and no node may have it.
+ */
 uint32_t profile_inline_parent(struct profile *profile, const struct frame *frame);
 
-/* Interned text that differs between builds of an object; NULL if the dump does not tell them apart. */
+/* Returns interned text that differs between builds of an object, or NULL if the dump does not tell them
+ * apart. */
 const char *object_identity(const struct object *object, struct strings *strings);
 
 /* Copies of one binary, as in the folders of a batch's jobs, have one build id. Returns, for free(), the copy
@@ -121,19 +125,21 @@ uint32_t *profile_originals(const struct profile *profile);
 /* Returns, for rank_set_free(), the MPI ranks that are there. */
 struct rank_set profile_ranks(const struct profile *profile);
 
-/* Says that a stack passes PROFILE_MAX_DEPTH, and returns -1. */
+/* Sets the message for a stack that is deeper than PROFILE_MAX_DEPTH, and returns -1. */
 int profile_refuse_depth(struct error *err);
 
-/* Says that a request needs more than what is kept of summed ranks, and returns -1. */
+/* Sets the message for a request that needs more than is kept of the summed ranks, and returns -1. */
 int profile_refuse_summed(const struct profile *profile, struct error *err);
 
-/* A copy with the same key, which any description of the frame replaces. */
+/* Returns a copy with the same key but no name or source, so that profile_frame() prefers any fuller
+ * description. */
 struct frame frame_bare(const struct frame *frame);
 
 /* Follows inline_parent to its end. */
 const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame);
 
-/* Fails if another dump of the process is there, since the two overlap. */
+/* Adds the process and sets its index. Fails if another snapshot of it is there, since their amounts overlap.
+ */
 int profile_process(struct profile *profile, const struct process *process, const char *input,
 		    uint32_t *index, struct error *err);
 
@@ -172,7 +178,7 @@ static inline int64_t combined(enum combine combine, int64_t a, int64_t b)
 	return combine == COMBINE_SUM ? a + b : a > b ? a : b;
 }
 
-/* The longest period that divides both. */
+/* Returns the longest period that divides both. */
 int64_t common_period(int64_t a, int64_t b);
 
 #endif

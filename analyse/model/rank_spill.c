@@ -76,7 +76,8 @@ int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, 
 	if (!spill->waiting.items) {
 		spill->waiting.items = allocate(MOST_WAITING + LONGEST_ITEM, 1);
 	} else if (spill->waiting.count >= MOST_WAITING) {
-		/* A segment is then either all in the file or all in memory. */
+		/* A new segment starts after the flush, so that each is either all in the file or all in
+		 * memory. */
 		if (flush(spill, err) < 0)
 			return -1;
 		rank_spill_label(spill, &spill->segments.items[spill->segments.count - 1].labels);
@@ -86,7 +87,8 @@ int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, 
 	at = varint_put(at, item->column);
 	at = varint_put(at, (uint64_t)item->amount.count);
 	at = varint_put(at, (uint64_t)item->amount.value);
-	at = varint_put(at, (uint64_t)(item->amount.peak ^ item->amount.value)); /* they are mostly equal */
+	at = varint_put(
+		at, (uint64_t)(item->amount.peak ^ item->amount.value)); /* mostly 0, which takes one byte */
 	spill->waiting.count += (uint32_t)(at - start);
 	spill->segments.items[spill->segments.count - 1].size += (uint64_t)(at - start);
 	return 0;

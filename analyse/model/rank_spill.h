@@ -12,7 +12,7 @@ struct spilled_amount {
 	struct amount amount;
 };
 
-/* Amounts in a row that have the same labels. */
+/* A run of consecutive amounts that have the same labels. */
 struct spill_segment {
 	struct labels labels;
 	uint64_t start, size; /* in bytes */
@@ -21,11 +21,11 @@ struct spill_segment {
 /* Starts as all zeroes. */
 struct rank_spill {
 	ARRAY(struct spill_segment) segments;
-	uint32_t *nodes, *columns; /* if set, they translate what is read back, and are the spill's to free */
+	uint32_t *nodes, *columns; /* if set, they renumber what is read back; the spill frees them */
 
 	ARRAY(unsigned char) waiting;
 	uint64_t written;
-	int fd; /* if anything is written */
+	int fd; /* open only if `written` is not 0 */
 	ARRAY(unsigned char) bytes;
 	ARRAY(struct spilled_amount) items;
 };
@@ -33,7 +33,7 @@ struct rank_spill {
 /* The amounts that follow have these labels. */
 void rank_spill_label(struct rank_spill *spill, const struct labels *labels);
 
-/* A failure's cause names the temporary folder, and no input. */
+/* The message of a failure names the temporary folder, so the caller need not blame an input. */
 int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, struct error *err);
 
 /* Leaves a segment's amounts in spill->items. */

@@ -10,7 +10,7 @@
 
 #define RANK_MAX INT32_MAX
 
-/* With more ranks than this, their trees are kept only as a sum. */
+/* If a job has more ranks than this, their call trees are kept only as a sum. */
 #define RANKS_WITH_TREES 64
 
 struct rank_range {
@@ -33,17 +33,18 @@ void rank_set_add_part(struct rank_set *set, const struct rank_set *from, const 
 bool rank_set_has(const struct rank_set *set, int64_t rank);
 int64_t rank_set_size(const struct rank_set *set);
 
-/* Interned, as rank_set_parse() reads it; ranges after the first `most` are only counted. */
+/* Returns interned text that rank_set_parse() can read. If there are more than `most` ranges, the rest are
+ * only counted, as in "0,2 and 5 more". */
 const char *rank_set_text(const struct rank_set *set, uint32_t most, struct strings *strings);
 
-/* "rank 3" or "ranks 0-2,5", short enough for a sentence. Interned. */
+/* Returns "rank 3" or "ranks 0-2,5", interned and short enough for a sentence. */
 const char *rank_set_phrase(const struct rank_set *set, struct strings *strings);
 
 void rank_set_free(struct rank_set *set);
 
 /* What one function cost a rank, either inside MPI calls or outside them, in the counter's unit. */
 struct rank_cost {
-	uint32_t frame; /* any of the function's; 0 for the root */
+	uint32_t frame; /* any frame of the function; 0 for the root */
 	bool in_mpi;
 	int64_t self, cumulative;
 };

@@ -1,5 +1,5 @@
-/* ratios.h - the counters that are read together with another: hardware events that make a ratio, and calls.
- */
+/* ratios.h - the counters that a report shows beside its own: hardware events that make a ratio, and counts
+ * of calls. */
 #ifndef ANALYSE_MODEL_RATIOS_H
 #define ANALYSE_MODEL_RATIOS_H
 
@@ -17,7 +17,8 @@ extern const struct ratio ratios[];
 
 enum { RATIO_COUNT = 8, RATIO_LEAST_SAMPLES = 10 };
 
-/* "1.25" or "3.10%", from amounts in the counters' units; "-" if the denominator has too few samples. */
+/* Returns "1.25" or "3.10%" for amounts in the counters' units, or "-" if the denominator has too few
+ * samples. */
 struct number_text ratio_text(const struct ratio *ratio, int64_t numerator, int64_t denominator,
 			      int64_t denominator_samples);
 

@@ -46,13 +46,13 @@ enum method { METHOD_EXACT, METHOD_SAMPLED };
 #define COUNTER_CALL_TIME "CALL_TIME"
 #define COUNTER_REGION_TIME "REGION_TIME"
 
-/* It stands in for the default where a script has timed its lines. */
+/* If a script has timed its lines, this counter is reported in place of the default one. */
 #define COUNTER_SCRIPT_TIME "SCRIPT_TIME"
 
 struct counter {
 	const char *name;
 	enum unit unit;
-	int64_t period; /* divides every value; of inputs that differ, the greatest common divisor */
+	int64_t period; /* it divides every value; for inputs that differ, their greatest common divisor */
 	enum combine combine;
 	enum method method;
 	int64_t interval, error;
@@ -61,14 +61,14 @@ struct counter {
 enum frame_kind { FRAME_NATIVE, FRAME_GENERATED, FRAME_MARKER, FRAME_KERNEL, FRAME_REGION, FRAME_SCRIPT };
 extern const char *const frame_kind_names[];
 
-/* One address, as one function sees it. Where code was inlined, a node's frame is the innermost function's,
- * and inline_parent leads outwards to the function that holds the code. */
+/* One address within one function. Where code was inlined, a node's frame is the innermost function's, and
+ * inline_parent leads outwards to the function that holds the code. */
 struct frame {
 	uint64_t offset;
 	const char *recorded_name; /* as the profiler wrote it */
 	uint32_t object;
 	uint32_t is_return;   /* the offset is a return address, one past the call */
-	uint64_t parent_mark; /* 0 in a node's frame; a number of its own in one that is an inline_parent */
+	uint64_t parent_mark; /* 0 in a node's frame; a unique number in a frame that is an inline_parent */
 	const char *groups;   /* of a region: names, with blanks between them */
 	const char
 		*origin; /* set by profile_frame(): the kind, file and line of a frame that is only a name */
@@ -80,16 +80,16 @@ struct frame {
 	uint32_t line;          /* 0 if unknown */
 	uint32_t inline_parent; /* 0 for none */
 	enum frame_kind kind;
-	bool resolved; /* its object has nothing more to tell */
+	bool resolved; /* its object's files can add nothing to it */
 };
 
-/* Whether it has no address, and is known by its kind, name, file and line. */
+/* Whether the frame has no address, and is known only by its kind, name, file and line. */
 static inline bool frame_is_named(const struct frame *frame)
 {
 	return frame->kind >= FRAME_KERNEL && !frame->object && !frame->offset;
 }
 
-/* Each of these belongs to the process whose index is its first member. */
+/* Each of the next four records belongs to the process whose index is its first member. */
 struct loss {
 	int64_t process;
 	const char *counter, *cause;
@@ -120,13 +120,13 @@ struct field {
 extern const struct field process_fields[], labels_fields[], object_fields[], counter_fields[], loss_fields[],
 	heap_point_fields[], heap_peak_fields[], heap_sizes_fields[];
 
-/* Makes every field of the record unknown, or its first choice. */
+/* Sets every text and number of the record to unknown, and every choice to its first value. */
 void record_clear(void *record, const struct field *fields);
 
 /* Orders records by their fields, in the table's order. */
 int record_compare(const void *a, const void *b, const struct field *fields);
 
-/* A text or a choice has a text; the other kind has a number. */
+/* field_text() reads a FIELD_TEXT or a FIELD_CHOICE, and field_number() reads a FIELD_NUMBER. */
 const char *field_text(const void *record, const struct field *field);
 int64_t field_number(const void *record, const struct field *field);
 

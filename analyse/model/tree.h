@@ -27,19 +27,22 @@ void tree_free(struct tree *tree);
 /* Returns the parent's child with this key, which is added if there is none. */
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t key);
 
-/* Meets each node twice, on the way down and on the way back. All zeroes is entering the root. */
+/* A walk meets each node twice: it enters it on the way down and leaves it on the way back. A zeroed walk is
+ * entering the root. */
 struct tree_walk {
 	uint32_t node, depth;
 	bool leaving;
 };
 
-/* Takes one step; false after leaving the root. */
+/* Takes one step, and returns false once the walk has left the root. */
 bool tree_step(const struct tree *tree, struct tree_walk *walk);
 
-/* Both return one item per node, for free(): the nodes in pre-order, with siblings sorted by a comparison of
- * two uint32_t node numbers unless that is NULL; and each node's depth, the root's being 0. */
+/* Returns, for free(), the nodes in pre-order. Unless `compare` is NULL, siblings are sorted by it; it is
+ * given pointers to two uint32_t node numbers. */
 uint32_t *tree_preorder(const struct tree *tree, int (*compare)(const void *, const void *, void *),
 			const void *context);
+
+/* Returns, for free(), the depth of each node. That of the root is 0. */
 uint32_t *tree_depths(const struct tree *tree);
 
 #endif

@@ -5,7 +5,7 @@ void view_init(struct view *view, struct strings *strings, const struct counter 
 	*view = (struct view){ .strings = strings, .counter = *counter };
 	tree_init(&view->tree);
 	table_intern(&view->groups, &(struct group){ 0 }, sizeof(struct group));
-	/* No other function has a scope that is not interned. */
+	/* The root's scope is not interned, so no function of the program can have the same key. */
 	view_function(view, &(struct function){ .symbol = strings_intern(strings, "<spontaneous>"),
 						.scope = "root",
 						.kind = FRAME_MARKER,

@@ -19,7 +19,7 @@ struct function {
 	enum frame_kind kind;
 	const char *jumper; /* as in a frame */
 	const char *file;   /* of its object */
-	const char *name;   /* for people; set last, by view_name_functions() */
+	const char *name;   /* demangled, as reports show it; view_from_spec() sets it last */
 };
 
 /* The labels that a view tells apart, as people read them; NULL where unknown or not asked for. */
@@ -38,7 +38,7 @@ struct view {
 	struct strings *strings;
 	struct counter counter;
 	bool has_baseline;
-	bool has_unused_rule;         /* a rule for merging functions changed none */
+	bool has_unused_rule;         /* some rule for merging functions matched nothing */
 	bool has_groups;              /* each child of the root stands for a group, and is no frame */
 	double sample_weights[SIDES]; /* the mean value of a sample; 0 where values are exact */
 	TABLE(struct group) groups;
@@ -60,7 +60,7 @@ void view_add(struct view *view, enum side side, uint32_t node, struct cost cost
 
 enum rebuild_flag {
 	REBUILD_COLLAPSE = 1,       /* a node also joins a parent that has its function */
-	REBUILD_KEEP_OUTERMOST = 2, /* the root's children never join, so igprof's counts of paths result */
+	REBUILD_KEEP_OUTERMOST = 2, /* the root's children never join, which gives igprof's counts of paths */
 };
 
 /* Makes the tree anew with these functions, one per node, and joins equal siblings. */

@@ -1,5 +1,5 @@
-/* fold_ranks.h - moves spilled amounts into their profile. A few ranks each get their own tree. Many get one
- * tree between them, and each a flat profile. */
+/* fold_ranks.h - moves the spilled amounts of MPI ranks into their profile. Up to RANKS_WITH_TREES ranks each
+ * get their own tree. More than that share one summed tree, and each keeps only a flat profile. */
 #ifndef ANALYSE_TRANSFORM_FOLD_RANKS_H
 #define ANALYSE_TRANSFORM_FOLD_RANKS_H
 

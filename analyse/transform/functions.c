@@ -14,7 +14,8 @@ struct function_finder {
 
 static bool is_operator_new(const char *symbol)
 {
-	/* What may follow the size. Placement forms allocate nothing, or are the program's own. */
+	/* These are the manglings of what may follow the size. The placement forms allocate nothing, or are
+	 * the program's own. */
 	static const char *const forms[] = { "", "RKSt9nothrow_t", "St11align_val_t",
 					     "St11align_val_tRKSt9nothrow_t" };
 
@@ -66,8 +67,8 @@ const char *frame_symbol(const struct frame *frame, const char *path, bool igpro
 	return strings_format(strings, "@{%s+0x%" PRIx64 "}", path_base(path), frame->offset - frame->symoff);
 }
 
-/* Equal names in different objects stay apart. But a baseline may have been built elsewhere, so the objects
- * that only one side has are all one scope. */
+/* Returns, for free(), the scope of each object. Functions of one name in different objects stay apart. But a
+ * baseline may have been built elsewhere, so the objects that only one side has all share the scope NULL. */
 static const char **scopes_of_objects(const struct function_finder *finder)
 {
 	const struct profile *profile = finder->profile, *other = finder->other;
@@ -89,8 +90,8 @@ static const char **scopes_of_objects(const struct function_finder *finder)
 	return scopes;
 }
 
-/* A region is one wherever it is opened, but each script has functions of its own. A baseline's scripts may
- * lie in another folder. */
+/* Regions of one name are one function wherever they are opened, but each script has functions of its own. A
+ * baseline's scripts may lie in another folder, so in a comparison only their base names count. */
 static const char *scope_of_named(const struct function_finder *finder, const struct frame *frame)
 {
 	const char *file = frame->kind == FRAME_SCRIPT && frame->source ? frame->source : "";
@@ -118,7 +119,8 @@ uint32_t *functions_of_frames(struct view *view, const struct profile *profile, 
 					     .file = object_of(&finder, frame->object)->path };
 		uint32_t known = view->functions.count;
 
-		/* An offset means something only within one build. */
+		/* A function without a name is known by its offset, which means something only within one
+		 * build. */
 		if (!frame->name && !options->igprof)
 			function.scope = object_identity(object_of(&finder, frame->object), view->strings)
 						 ?: function.scope;

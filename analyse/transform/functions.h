@@ -1,4 +1,4 @@
-/* functions.h - makes a view of a profile: decides which frames are one function, and which are left out. */
+/* functions.h - decides which frames of a profile are one function. */
 #ifndef ANALYSE_TRANSFORM_FUNCTIONS_H
 #define ANALYSE_TRANSFORM_FUNCTIONS_H
 
@@ -13,11 +13,13 @@ struct view_options {
 	bool by_line;    /* each line of a function is a function */
 	bool use_peak;   /* peaks in place of values */
 	bool maps_nodes; /* fill view->mapped_nodes; not with keys that are labels */
-	const struct profile *peer; /* without a baseline: tell functions apart as if this were one */
-	struct keys keys;           /* those that are labels give each stack an outermost frame */
+	const struct profile
+		*peer;    /* without a baseline: tell functions apart as if this were the baseline */
+	struct keys keys; /* the keys that are labels give each stack an outermost frame */
 };
 
-/* The interned symbol of the frame's function, which is made up from its object's path if it has no name. */
+/* Returns the interned symbol of the frame's function. For a frame without a name it is made from the
+ * object's path and the offset. */
 const char *frame_symbol(const struct frame *frame, const char *path, bool igprof, struct strings *strings);
 
 /* Adds the profile's functions to the view and returns, for free(), the function of each frame. `other` is

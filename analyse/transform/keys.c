@@ -70,7 +70,7 @@ const char *key_text(enum key key, const struct view *view, const struct functio
 	return texts[key] ?: "?";
 }
 
-/* Returns, for free(), each process's program, with its pid where the program alone would not tell. */
+/* Returns, for free(), each process's program. Its pid is added if several processes ran that program. */
 static const char **process_names(const struct profile *profile, bool comparing)
 {
 	struct program {
@@ -143,7 +143,7 @@ uint32_t *keys_group_functions(const struct keys *keys, struct view *view, const
 	return functions;
 }
 
-/* The key that names a function; KEYS if all are labels. */
+/* Returns the key whose value becomes a function's name, or KEYS if all keys are labels. */
 static enum key naming_key(const struct keys *keys)
 {
 	for (enum key key = 0; key < KEY_THREAD; key++)

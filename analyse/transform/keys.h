@@ -32,9 +32,9 @@ bool keys_have(const struct keys *keys, enum key key);
 bool keys_need_lines(const struct keys *keys);
 bool keys_need_labels(const struct keys *keys);
 
-/* Returns, for free(), the function that stands outermost in the stacks of each of the profile's sets of
- * labels. Its group holds the labels that the keys name. When comparing, ids that differ from run to run are
- * left out. */
+/* Returns, for free(), one function for each of the profile's sets of labels, to stand outermost in its
+ * stacks. The function's group holds the labels that the keys name. When comparing, process and thread ids
+ * are left out, since they differ from run to run. */
 uint32_t *keys_group_functions(const struct keys *keys, struct view *view, const struct profile *profile,
 			       bool comparing);
 
@@ -45,7 +45,7 @@ void keys_regroup(const struct keys *keys, struct view *view, bool as_rows);
 /* Adds to each function's name the other keys of its frame. */
 void keys_extend_names(const struct keys *keys, struct view *view);
 
-/* A named function's value for one key; "?" if unknown. */
+/* Returns the value of one key for a function that has been given its name, or "?" if it is unknown. */
 const char *key_text(enum key key, const struct view *view, const struct function *function);
 
 #endif

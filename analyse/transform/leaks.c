@@ -3,9 +3,9 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* A block is a runtime's own if one of its caching_functions, or the loader, is among the frames that follow
- * the program's last. So what strdup() returns is the program's, and so is what a constructor or a callback
- * allocates. */
+/* A block is a runtime's own if the dynamic loader or one of caching_functions is among the frames that
+ * follow the program's innermost frame. So the result of strdup() is the program's, and so is what a
+ * constructor or a callback allocates. */
 static const char *const loaders[] = { "ld-linux*.so*", "ld-[0-9]*.so", "ld64.so*", NULL };
 
 static const char *const runtimes[] = {
@@ -31,7 +31,8 @@ static const char *const runtimes[] = {
 /* The C++ library is in the program itself when it is linked statically. */
 static const char *const standard_library[] = { "_ZNSt*", "_ZNKSt*", "_ZN9__gnu_cxx*", NULL };
 
-/* Mostly exported names, so that they are found without debug files. Leading underscores do not count. */
+/* These functions keep memory until the process ends. Most are exported names, so that they are found without
+ * debug files. Leading underscores are ignored. */
 static const char *const caching_functions[] = {
 	/* The buffers of streams; an unclosed FILE itself is a leak. */
 	"IO_file_doallocate",
@@ -48,7 +49,7 @@ static const char *const caching_functions[] = {
 	"register_atfork",
 	"register_frame*",
 	"Unwind_Find_FDE",
-	/* The loader's clients. */
+	/* The functions that call the dynamic loader. */
 	"dlopen",
 	"dlmopen",
 	"dlsym",
@@ -107,7 +108,7 @@ static const char *const caching_functions[] = {
 	NULL,
 };
 
-/* What then allocates its emergency pool for exceptions. */
+/* When libstdc++ is linked statically, this function allocates its emergency pool for exceptions. */
 #define EMERGENCY_POOL "_GLOBAL__sub_I_eh_alloc.cc"
 
 static bool matches_any(const char *const *globs, const char *text)

@@ -1,4 +1,5 @@
-/* leaks.h - tells what a program failed to free from what its runtimes keep, or its user has excused. */
+/* leaks.h - tells the blocks that a program failed to free from those that its runtimes keep on purpose, and
+ * from those that the user has suppressed. */
 #ifndef ANALYSE_TRANSFORM_LEAKS_H
 #define ANALYSE_TRANSFORM_LEAKS_H
 
@@ -7,7 +8,7 @@
 
 enum verdict { VERDICT_LEAK, VERDICT_RUNTIME, VERDICT_SUPPRESSED, VERDICTS };
 
-/* Returns, for free(), the verdict on what each node of a named view holds. */
+/* Returns, for free(), the verdict on the blocks of each node. The view's functions must have their names. */
 enum verdict *leaks_judge(const struct view *view, const struct suppressions *suppressions);
 
 #endif

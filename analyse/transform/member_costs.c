@@ -23,7 +23,7 @@ uint32_t member_costs_function(const struct member_costs *per_member, uint32_t f
 	return per_member->view.frame_functions[profile_outer_frame(profile, frame) - profile->frames.items];
 }
 
-/* `members` has each item's member, or NO_INDEX, and is freed. */
+/* Sorts items by member. `members` has each item's member, or NO_INDEX, and is freed. */
 static struct grouping group(uint32_t *members, uint32_t count, uint32_t member_count)
 {
 	struct grouping grouping = { allocate(count, sizeof(uint32_t)),
@@ -237,7 +237,7 @@ void member_costs_load_summed(struct member_costs *per_member, uint32_t member)
 		     cost++) {
 			uint32_t function = member_costs_function(per_member, cost->frame);
 
-			/* Only a damaged table can pass the limit. */
+			/* Only the blocks of a damaged dump can pass the limit. */
 			if (cost->cumulative <=
 			    PROFILE_MAX_TOTAL - per_member->shares[function].cumulative * period)
 				credit(per_member, function,

@@ -1,6 +1,6 @@
-/* member_costs.h - the flat profile of each rank, process or thread, one member at a time.
- * It comes from the members' own trees or, for ranks whose trees were summed, from the profile's table.
- * Values are in periods of the counter. */
+/* member_costs.h - the flat profile of each member of a run, one at a time. A member is an MPI rank, a
+ * process or a thread. The costs come from the members' own trees or, for ranks whose trees were summed, from
+ * the profile's rank_blocks. Values are in periods of the counter. */
 #ifndef ANALYSE_TRANSFORM_MEMBER_COSTS_H
 #define ANALYSE_TRANSFORM_MEMBER_COSTS_H
 
@@ -24,7 +24,7 @@ struct grouping {
 struct member_costs {
 	struct view view;             /* of all members together; it names the functions */
 	ARRAY(struct member) members; /* ranks are in rising order */
-	uint32_t helpers;             /* threads that are no members, being the MPI library's own */
+	uint32_t helpers;             /* how many threads are left out because the MPI library started them */
 	uint32_t *frames;             /* by function: one of its frames, or 0 */
 	struct share *shares;         /* by function, of the loaded member; function 0 has its total */
 	ARRAY(uint32_t) present;      /* the functions whose shares are not 0, in no order */
@@ -36,36 +36,38 @@ struct member_costs {
 	bool *in_mpi;       /* by node of the profile */
 	bool *is_no_entry;  /* by function: it is in stacks, but never the call by which they enter MPI */
 	bool *is_outermost; /* by node of the view: no ancestor has its function */
-	struct share *sums; /* likewise */
-	uint64_t *pending;  /* a bit for each of those that is not 0 */
+	struct share *sums; /* by node of the view: what has been added but not yet summed */
+	uint64_t *pending;  /* a bit for each of the sums that is not 0 */
 };
 
-/* Whether the view spec has the functions and values of the default report, as the profile's table has. */
+/* Whether the spec asks for the functions and values of the default report, which are all that rank_blocks
+ * hold. */
 bool member_costs_fits_table(const struct view_spec *spec);
 
-/* `over` is KEY_RANK, KEY_PROCESS or KEY_THREAD; there may be no members. The view spec's baseline and its
- * keys that are labels are ignored. Fails if that needs trees which were summed. The balance borrows the view
- * spec's profile, and is for member_costs_close() even after a failure. */
+/* `over` is KEY_RANK, KEY_PROCESS or KEY_THREAD; there may be no members. The spec's baseline and its keys
+ * that are labels are ignored. Fails if the request needs trees that were summed. The result borrows the
+ * spec's profile. Call member_costs_close() even after a failure. */
 int member_costs_open(struct member_costs *per_member, const struct view_spec *spec, enum key over,
 		      struct error *err);
 void member_costs_close(struct member_costs *per_member);
 
-/* Makes shares and present those of one member. */
+/* Sets `shares` and `present` to those of one member. */
 void member_costs_load(struct member_costs *per_member, uint32_t member);
 
-/* Likewise, but leaves out whatever of the member still has its tree. */
+/* Does the same from rank_blocks alone, and so leaves out whatever of the member still has its tree. */
 void member_costs_load_summed(struct member_costs *per_member, uint32_t member);
 
-/* Likewise for amounts that are not in the profile: clear, add each at its node of the profile, then sum. */
+/* These do the same for amounts that are not in the profile: clear, add each at its node of the profile, then
+ * sum. */
 void member_costs_clear(struct member_costs *per_member);
 void member_costs_add(struct member_costs *per_member, uint32_t node, struct amount amount);
 void member_costs_sum(struct member_costs *per_member);
 
-/* Whether the function is an MPI call that the program makes. One that only other calls make, as Fortran's
- * make C's, would repeat their cost. */
+/* Whether the function is an MPI call that the program itself makes. Fortran's bindings call C's, and listing
+ * both would repeat the cost. */
 bool member_costs_is_mpi_call(const struct member_costs *per_member, uint32_t function);
 
-/* The function of a node's frame. */
+/* Returns the function of a frame or, if the frame was inlined, of the frame that holds its code. */
 uint32_t member_costs_function(const struct member_costs *per_member, uint32_t frame);
 
 #endif

@@ -4,11 +4,11 @@
 
 #include "analyse/transform/mpi.h"
 
-/* What is not to be told apart is ABSENT or NULL. */
+/* What tells one member from another. The fields that do not count for its kind are ABSENT or NULL. */
 struct member_id {
 	int64_t rank, pid, process, thread, tid;
 	const char *thread_name;
-	uint32_t labels; /* where it was met, or NO_INDEX */
+	uint32_t labels; /* the set of labels that it comes from, or NO_INDEX */
 };
 
 static int compare_ids(const void *left, const void *right, void *unused)
@@ -47,7 +47,8 @@ static bool is_member(const struct member_id *id, enum key over)
 	return (over == KEY_RANK ? id->rank : id->process) != ABSENT;
 }
 
-/* Of sorted identities: whether the members of some rank are in more than one process. */
+/* Whether the members' names need a pid, as they do if some rank has members in more than one process. The
+ * ids must be sorted. */
 static bool needs_pids(const struct member_id *ids, uint32_t count, enum key over)
 {
 	const struct member_id *last = NULL;

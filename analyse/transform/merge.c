@@ -96,7 +96,8 @@ void merge_rules_free(struct merge_rules *rules)
 	free_patterns(rules->ancestors.items, rules->ancestors.count);
 }
 
-/* What is renamed has no scope, so equal results are one function. */
+/* Returns the function under a new symbol. It gets no scope, so all that are given one symbol become one
+ * function. */
 static uint32_t renamed(struct view *view, uint32_t function, const char *symbol)
 {
 	const struct function *old = &view->functions.items[function];
@@ -161,8 +162,8 @@ static uint32_t by_library(struct view *view, uint32_t function)
 	return file == view->functions.items[0].file ? function : renamed(view, function, file);
 }
 
-/* Without rules, merges by library. Functions are taken in the order of the nodes, since a merged function
- * has the file of the first. */
+/* Applies the substitutions or, if `rules` is NULL, merges by library. Functions are taken in the order of
+ * the nodes, since a merged function has the file of the first that went into it. */
 static int merge_functions(struct view *view, const struct merge_rules *rules, unsigned flags,
 			   struct error *err)
 {
@@ -190,8 +191,8 @@ static int merge_functions(struct view *view, const struct merge_rules *rules, u
 	return rc;
 }
 
-/* A function as met below `matched` of a rule's patterns: whether it matches the next, and what it becomes.
- */
+/* One step of a rule of --merge-ancestors. For a function whose ancestors have matched the first `matched`
+ * patterns, it records whether the function matches the next pattern, and which function it becomes. */
 struct rule_step {
 	uint32_t function, matched;
 	uint32_t result, matches;

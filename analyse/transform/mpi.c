@@ -20,8 +20,9 @@ bool mpi_names_call(const char *symbol)
 	return after_prefix(symbol) || (string_starts(symbol, "ompi_") && string_ends(symbol, "_f"));
 }
 
-/* Finds a library that is linked statically. Only C's spelling counts, since Fortran programs have routines
- * of their own such as mpi_setup, and the library's go through C. */
+/* Whether the symbol is one that the MPI standard reserves, which finds a statically linked MPI library. Only
+ * C's spelling counts: Fortran programs have routines of their own such as mpi_setup, and the library's
+ * Fortran calls go through C. */
 static bool is_reserved(const char *symbol)
 {
 	const char *rest = symbol ? after_prefix(symbol) : NULL;
@@ -37,8 +38,9 @@ static bool starts_with_any(const char *path, const char *const *starts)
 	return *starts;
 }
 
-/* Returns, for free(), whether each object is part of MPI. A call that ends in a jump leaves only the
- * library's inner parts in the stack. Its transports have threads of their own, but other users too. */
+/* Returns, for free(), whether each object is part of MPI. Names do not suffice, since an MPI call that ends
+ * in a jump leaves only the library's inner functions in the stack. Transports such as UCX start threads of
+ * their own, but programs without MPI use them too, so they count only if an MPI library is there. */
 static bool *mark_objects(const struct profile *profile)
 {
 	static const char *const own[] = { "libmpi.",     "libmpi_",  "libmpich",       "libmpifort",

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* Of the total: a smaller function gets no box, and a smaller arrow is drawn only as a box's main one. */
+/* These are parts of the total. A smaller function gets no box, and a smaller arrow is drawn only if it is
+ * the largest into its box. */
 #define LEAST_BOX 0.005
 #define LEAST_ARROW 0.01
 
@@ -73,7 +74,7 @@ static int compare_arrows(const void *left, const void *right, void *rows)
 	return COMPARE(cost_size(b->sides), cost_size(a->sides)) ?: graph_compare_ranks(&a->caller, &b->caller, rows) ?: graph_compare_ranks(&a->callee, &b->callee, rows);
 }
 
-/* Sums the tree again, without the functions that are not kept. */
+/* Finds the arrows by summing the tree again, without the functions that are not kept. */
 static void find_arrows(struct pruned *pruned, const struct view *view, const struct graph *whole,
 			const bool *kept)
 {

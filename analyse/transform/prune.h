@@ -13,11 +13,12 @@ struct arrow {
 struct pruned {
 	ARRAY(uint32_t) boxes;      /* functions, by rank */
 	ARRAY(struct arrow) arrows; /* the largest first */
-	uint32_t function_count;    /* of those that have any cost */
+	uint32_t function_count;    /* how many functions have any cost */
 	uint32_t arrows_left_out;
 };
 
-/* Keeps at most `most` functions: those where cost is spent, splits or meets. The graph is the view's. */
+/* Keeps at most `most` functions: those in which cost is spent, splits among callees or arrives from several
+ * callers. The graph must be that of the view. */
 void prune(struct pruned *pruned, const struct view *view, const struct graph *graph, uint32_t most);
 void pruned_free(struct pruned *pruned);
 

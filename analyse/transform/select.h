@@ -1,4 +1,5 @@
-/* select.h - keeps a part of a profile, as pprof's filters do. It works on profiles, so every format can. */
+/* select.h - keeps a part of a profile, as pprof's filters do. It works on profiles and not on views, so that
+ * it serves every format. */
 #ifndef ANALYSE_TRANSFORM_SELECT_H
 #define ANALYSE_TRANSFORM_SELECT_H
 
@@ -23,7 +24,7 @@ bool selection_needs_lines(const struct selection *selection);
 /* Whether it has a pattern for labels. */
 bool selection_needs_labels(const struct selection *selection);
 
-/* Makes `part`, which borrows from `whole`, must not be added to, and is for profile_free() even after a
+/* Makes `part`, which borrows from `whole` and must not be added to. Call profile_free() on it even after a
  * failure. Its warnings say how much of the column is left. With `inlines`, inlined functions are frames.
  * Returns -1, or a bit for each filter that matched anything. */
 int selection_apply(struct profile *part, const struct profile *whole, const struct selection *selection,

@@ -27,8 +27,8 @@ bool split_part_continues_caller(const struct profile *profile, const uint32_t *
 	       is_split_off(frame_at(profile, node));
 }
 
-/* Pieces of a function call the hooks too. One that the function has jumped to seems to be called from the
- * same place as the function itself. */
+/* The parts of a function call the hooks of -pg and -finst too. If the function jumps to its part, the part
+ * seems to be called from the same place as the function, and so is its sibling in the tree. */
 bool split_part_is_no_call(const struct profile *profile, const uint32_t *functions, uint32_t node,
 			   const char *counter)
 {

@@ -20,7 +20,7 @@ static void add_member(struct spread *spread, uint32_t member, int64_t value)
 	spread->members = member + 1;
 }
 
-/* Members that were passed over have 0. */
+/* Adds a value of 0 for the members before `members` in which the function did not occur. */
 static void add_absent_members(struct spread *spread, uint32_t members)
 {
 	if (spread->members < members)

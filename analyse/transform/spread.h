@@ -1,4 +1,5 @@
-/* spread.h - how each function's cost is spread over the members of a balance. */
+/* spread.h - how each function's cost is spread over the ranks, processes or threads of a struct
+ * member_costs. */
 #ifndef ANALYSE_TRANSFORM_SPREAD_H
 #define ANALYSE_TRANSFORM_SPREAD_H
 
@@ -10,7 +11,7 @@ enum measure { MEASURE_SELF, MEASURE_CUMULATIVE, MEASURE_MPI, MEASURE_WHOLE, MEA
 /* The names of the measures in a database and in an address. MEASURE_WHOLE has none. */
 extern const char *const measure_names[MEASURE_WHOLE];
 
-/* Of equal members, the first is named. */
+/* If several members have the least or the greatest value, the first of them is named. */
 struct spread {
 	int64_t min, max;
 	uint32_t min_member, max_member;
@@ -22,7 +23,7 @@ struct spreads {
 	struct spread of[MEASURES];
 };
 
-/* Returns, for free(), the spreads of each function. The balance must have members. */
+/* Returns, for free(), the spreads of each function. There must be at least one member. */
 struct spreads *spreads_find(struct member_costs *per_member);
 
 static inline double spread_mean(const struct spread *spread)
@@ -30,7 +31,7 @@ static inline double spread_mean(const struct spread *spread)
 	return spread->sum / spread->members;
 }
 
-/* What perfect balance would save. */
+/* Returns what a perfect balance of the load would save. */
 static inline double spread_saving(const struct spread *spread)
 {
 	return (double)spread->max - spread_mean(spread);

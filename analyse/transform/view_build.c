@@ -52,8 +52,8 @@ static uint32_t *add_nodes(const struct side_builder *builder, struct tree *tree
 	return mapped;
 }
 
-/* With groups, stacks are first made in a tree of their own, and then copied below each group that has them.
- */
+/* When a view has groups, the stacks are first made in a tree of their own. Each is then copied below every
+ * group that has a value at it. This record maps a stack and a group to the node of that copy. */
 struct group_node {
 	uint32_t stack, group, node;
 };
@@ -154,7 +154,7 @@ void view_build(struct view *view, const struct profile *run, const struct profi
 
 	view_init(view, run->strings, counter_named(run, counter));
 	view->has_groups = keys_need_labels(&options->keys);
-	/* A function's file is the first that is met, which in igprof is the baseline's. */
+	/* A function gets the file of its first frame, and igprof reads the baseline's frames first. */
 	if (baseline && options->igprof)
 		before.functions = functions_of_frames(view, baseline, run, options);
 	now.functions = functions_of_frames(view, run, now.other, options);

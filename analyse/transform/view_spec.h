@@ -7,7 +7,7 @@
 #include "analyse/transform/functions.h"
 #include "analyse/transform/merge.h"
 
-/* It owns nothing. */
+/* A spec does not own what it points to. */
 struct view_spec {
 	const struct profile *run, *baseline; /* the baseline may be NULL */
 	const char *counter;                  /* which both must have */
@@ -19,7 +19,7 @@ struct view_spec {
 	bool as_rows;                    /* for a table with a column per key; see keys_regroup() */
 };
 
-/* The view is for view_free() even after a failure. */
+/* Call view_free() even after a failure. */
 int view_from_spec(const struct view_spec *spec, struct view *view, struct error *err);
 
 #endif

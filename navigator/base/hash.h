@@ -6,7 +6,7 @@
 
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 
-/* Takes in the terminating zero too, so that a sequence of texts is unambiguous. */
+/* The terminating zero is hashed too, so that a sequence of texts is unambiguous. */
 static inline uint64_t hash_text(uint64_t hash, const char *text)
 {
 	do

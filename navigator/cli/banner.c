@@ -19,7 +19,8 @@ void banner_write(FILE *out, const struct options *options, const union address 
 	const bool everywhere = address_is_wildcard(address);
 	const int port = address_port(address);
 
-	/* An address and not "localhost", which may first lead to another user's server on ::1. */
+	/* The URL has a numeric address, because "localhost" may first lead to another user's server on ::1.
+	 */
 	fputs("Serving the profile at ", out);
 	write_url(out, everywhere ? machine : bound.text, port, access);
 

@@ -5,8 +5,8 @@
 #include "navigator/cli/options.h"
 #include "navigator/data/store.h"
 
-/* Sets the files, whose strings are the options' or the pool's. Returns NULL with a message on failure.
- * It may fork, so call it before any thread starts. */
+/* Sets `files`, whose strings belong to the options or the pool. Returns NULL with a message on failure. It
+ * may fork, so call it before any thread starts. */
 struct store *inputs_open(const struct options *options, struct store_file files[SIDES],
 			  struct strings *strings, struct error *err);
 

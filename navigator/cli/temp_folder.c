@@ -40,7 +40,8 @@ int temp_folder_open(struct temp_folder *temp, struct strings *strings, struct e
 	if (pipe2(ends, O_CLOEXEC) != 0)
 		return error_set(err, "cannot make a pipe: %m");
 
-	/* The cleaner keeps them blocked, and until it runs none may end this process. */
+	/* All signals are blocked so that none ends this process between mkdtemp() and fork(). The cleaner
+	 * never unblocks them. */
 	sigset_t all, before;
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);

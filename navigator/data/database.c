@@ -24,14 +24,14 @@ struct database {
 	sqlite3 *connection;
 	const char *name;
 	int64_t size;
-	double deadline_seconds; /* as well as steps, since one step can be long */
+	double deadline_seconds; /* a limit on steps is not enough, since one step can take long */
 	int64_t steps_left;
 	bool gave_up;
 };
 
 static const char magic[] = "SQLite format 3";
 
-/* Reads the first bytes of a regular file. SQLite would block on a pipe. */
+/* Reads the first bytes of a file, and refuses any but a regular one, since SQLite would block on a pipe. */
 static int read_start(const char *path, char start[sizeof magic], struct stat *status, struct error *err)
 {
 	const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -63,7 +63,7 @@ bool database_is_meant(const char *path)
 	       memcmp(start, magic, sizeof magic) == 0;
 }
 
-/* SQLite has one message for every file that it cannot use. */
+/* Says what is wrong with a file that is no database. SQLite has the same message for all of them. */
 static int check_file(struct database *db, const char *path, struct error *err)
 {
 	char start[sizeof magic];
@@ -159,7 +159,7 @@ static int take_rows(struct database *db, sqlite3_stmt *statement, database_row_
 	int64_t rows = 0;
 	int step;
 	while ((step = sqlite3_step(statement)) == SQLITE_ROW) {
-		/* Only a view can give more rows than the file has room for. */
+		/* Only an SQL view can give more rows than the file has room for, and it may never end. */
 		if ((db->gave_up = ++rows > db->size / LEAST_ROW_BYTES))
 			break;
 		if (!each(statement, context))

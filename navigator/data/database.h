@@ -12,7 +12,8 @@
 
 struct database;
 
-/* Whether the path is a database, or a failed attempt at one, and so is not for the analyser. */
+/* Whether the path is meant as a database, and so is not for the analyser. That includes an empty file and
+ * SQL text, for which database_open() has messages of its own. */
 bool database_is_meant(const char *path);
 
 /* Returns NULL on failure. The name is for messages, and must outlive the database. */
@@ -26,7 +27,8 @@ struct bindings {
 	int64_t id, first, last;
 };
 
-/* Called for each row; returns false if the row cannot be right. Its strings last until it returns. */
+/* Is called for each row, and returns false if the row shows that the database is damaged. The row's strings
+ * last until it returns. */
 typedef bool database_row_fn(sqlite3_stmt *row, void *context);
 
 /* Runs one statement, within bounds on its rows and processor time that grow with the file's size.

@@ -72,8 +72,8 @@ int schema_check(struct database *db, struct error *err)
 	if (rows != 1)
 		return error_set(err, INCOMPLETE "table 'summary' has %lld rows instead of one",
 				 database_name(db), (long long)rows);
-	/* igprof's id columns have no type, and SQLite uses their indexes only if a + strips the other
-	 * side's. */
+	/* igprof's id columns have no type, and SQLite uses their indexes only if a + strips the type of the
+	 * column that they are compared with. */
 	if (database_number(db,
 			    "SELECT count(*) FROM mainrows m LEFT JOIN symbols s ON s.id = +m.symbol_id"
 			    " WHERE s.id IS NULL",

@@ -26,7 +26,8 @@ struct flame {
 	bool is_partial;
 };
 
-/* A library has one hue, and its functions differ in lightness. With a baseline, the colour is the change. */
+/* Each library has one hue, and its functions differ in lightness. With a baseline, the colour shows the
+ * change. */
 static const char *fill_of(const struct page *page, const struct branch *branch, enum change change)
 {
 	if (page->view->has_baseline) {

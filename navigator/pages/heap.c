@@ -98,7 +98,7 @@ static bool ended_early(const struct run *run)
 	return false;
 }
 
-/* `page` is a copy that has the section's counter. */
+/* `page` is a copy of the real page, with the slice of the section's counter. */
 static void write_section(const struct page *page, const struct section *section)
 {
 	const struct view *view = page->view;

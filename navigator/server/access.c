@@ -34,8 +34,9 @@ bool access_is_stranger(const struct access *access, int connection)
 	return !access->token[0] && !owner_is_peer(connection);
 }
 
-/* The token is the page's folder, so relative links keep it. A cookie would also go to every other port
- * of the host, and so to other users' servers. The comparison takes as long wherever it fails. */
+/* The token is the folder in the page's address, so relative links keep it. A cookie would also go to every
+ * other port of the host, and so to other users' servers. The comparison takes the same time wherever the
+ * token differs. */
 static bool has_token(const struct access *access, const char *path)
 {
 	const size_t length = sizeof access->token - 1;
@@ -49,8 +50,8 @@ static bool has_token(const struct access *access, const char *path)
 	return difference == 0;
 }
 
-/* A web site can point its own name at 127.0.0.1 and so read pages through the user's own browser.
- * The port is free, since a tunnel's near end may have any. */
+/* The Host header is checked because a web site can point its own name at 127.0.0.1, and so read pages
+ * through the user's browser. Any port is accepted, since the near end of a tunnel may have any. */
 static bool is_local_host(const char *host)
 {
 	const char *colon = strrchr(host, ':');

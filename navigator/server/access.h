@@ -10,14 +10,15 @@ enum { ACCESS_TOKEN_BYTES = 16 };
 
 struct access {
 	char token[2 * ACCESS_TOKEN_BYTES + 1]; /* "" when the owner of a connection decides */
-	const char *token_reason;               /* to follow "because", if the token was not asked for */
+	const char *token_reason;               /* why a token is needed, if the user did not ask for one */
 };
 
 /* Makes a token if one is wanted, or if the listener is not safe without. Returns 0, or -1 with a message. */
 int access_init(struct access *access, int listener, const union address *address, bool want_token,
 		struct error *err);
 
-/* Whether every request on this connection will be refused. Ask once, when it is accepted. */
+/* Whether the connection comes from another user, so that all its requests will be refused. Ask once, when it
+ * is accepted. */
 bool access_is_stranger(const struct access *access, int connection);
 
 /* Returns NULL to admit a request, or else a sentence for its sender. `host` is the header, or NULL. */

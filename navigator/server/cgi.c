@@ -45,8 +45,8 @@ static void send_failure(enum http_status status, const char *message, const cha
 	send_response(&response);
 }
 
-/* Links are relative, so a profile or a folder must be addressed with its final slash. A page follows
- * it, since some web servers keep an address that ends in a slash for themselves. */
+/* Links are relative, so a profile or a folder must be addressed with its final slash. The redirection names
+ * a page after the slash, since some web servers do not pass an address that ends in a slash to CGI. */
 static void redirect_into(const char *name, const char *page)
 {
 	struct html location = { 0 };
@@ -95,7 +95,7 @@ static void send_page(const char *database, const char *name)
 	store_release(store);
 }
 
-/* The site's own page, which is sent as it is and without our security policy. */
+/* Sends the site's own index.html as it is, without our security policy. Returns false if there is none. */
 static bool send_index(const char *path)
 {
 	FILE *file = cgi_data_has(path, S_IFREG) ? fopen(path, "re") : NULL;

@@ -18,7 +18,7 @@ bool cgi_data_has(const char *path, mode_t type)
 	       (file.st_mode & S_IFMT) == type;
 }
 
-/* nftw() passes no context. */
+/* The databases that nftw() has found. They are static because it passes no context to its callback. */
 static ARRAY(char *) found;
 
 static int note_database(const char *path, const struct stat *file __attribute__((unused)),
@@ -34,7 +34,8 @@ static int compare_paths(const void *left, const void *right, void *unused __att
 	return strverscmp(*(char *const *)left, *(char *const *)right);
 }
 
-/* igprof's sites put a run's facts in its path, between slashes and triple underscores: each is a cell. */
+/* igprof's sites put a run's facts in its path, between slashes and triple underscores. Each fact gets a
+ * cell. */
 static void write_entry(struct html *out, const char *path)
 {
 	html_printf(out, "<tr><td><a href=\".");

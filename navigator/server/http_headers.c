@@ -5,7 +5,8 @@
 
 #include "navigator/widgets/layout.h"
 
-/* Higher levels take longer than they save on a tunnel. The window's extra 16 asks for gzip's framing. */
+/* A higher LEVEL takes more time than it saves on an ssh tunnel. Adding 16 to the window asks zlib for gzip's
+ * framing. */
 enum { LEAST_COMPRESSED = 1024, LEVEL = 4, GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8 };
 
 static bool accepts_gzip(const char *accepted)

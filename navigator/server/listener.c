@@ -11,7 +11,8 @@ static int listen_on(union address *address)
 	const int fd = socket(address->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (fd < 0)
 		return -1;
-	/* Reuse lets a restart have the same port at once, so that an open tunnel still leads to it. */
+	/* SO_REUSEADDR lets a restarted server have the same port at once, so that an open tunnel still leads
+	 * to it. */
 	const int reuse = 1;
 	socklen_t size = sizeof *address;
 	if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse) == 0 &&

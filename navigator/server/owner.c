@@ -53,7 +53,8 @@ static bool is_ours(const union address *near, const union address *far)
 			      recv(fd, &answer, sizeof answer, MSG_DONTWAIT) == sizeof answer;
 	close(fd);
 
-	/* The kernel offers a listener when no connection matches, and shows a closed socket as root's. */
+	/* If no connection matches, the kernel answers with a listening socket, whose far port differs. It
+	 * shows a closed socket as root's, with inode 0. */
 	return answered && answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
 	       answer.body.id.idiag_dport == question.body.id.idiag_dport && answer.body.idiag_inode != 0 &&
 	       answer.body.idiag_uid == geteuid();

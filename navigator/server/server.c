@@ -25,14 +25,14 @@ struct server {
 	struct MHD_Daemon *daemon;
 	struct access access;
 	const struct store_file *files;
-	pthread_mutex_t lock; /* for the next */
+	pthread_mutex_t lock; /* guards `store` */
 	struct store *store;
-	sem_t turns; /* bounds the memory that pages in the making take */
+	sem_t turns; /* limits how many pages are written at once, and so their memory */
 	atomic_uint strangers;
 	_Atomic int64_t last_request_ms;
 };
 
-/* Its address is the context of a connection that is not a stranger's. */
+/* A connection that is not a stranger's has the address of this variable as its context. */
 static char welcome;
 
 static int64_t now_ms(void)

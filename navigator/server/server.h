@@ -7,7 +7,7 @@
 
 struct server;
 
-/* Takes over the listening socket and the store, which it opens anew from the files when a file changes.
+/* Takes over the listening socket and the store, which it opens anew from `files` when one of them changes.
  * Its threads inherit the caller's signal mask. Returns NULL with a message on failure. */
 struct server *server_start(int listener, const struct access *access, struct store *store,
 			    const struct store_file files[SIDES], struct error *err);

@@ -18,7 +18,8 @@ struct chart chart_begin(const struct page *page, const char *description, const
 			 double largest, int height);
 void chart_end(const struct chart *chart);
 
-/* The first takes a part of the plot's width. */
+/* These convert to the picture's units: chart_x() from a part of the plot's width, and chart_y() from an
+ * amount. */
 double chart_x(double part);
 double chart_y(const struct chart *chart, double amount);
 

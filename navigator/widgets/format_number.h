@@ -28,7 +28,7 @@ struct number_text format_share(const struct slice *slice, const struct cost sid
 /* "+1.250 s (+50%)", "+1.250 s (new)" or "0"; with a "~" in front if it may be noise. */
 struct number_text format_change(const struct view *view, const struct cost sides[SIDES]);
 
-/* A class for that change: "up", "down" or "level". */
+/* Returns the CSS class of that change: "up", "down" or "level". */
 const char *format_trend(const struct view *view, const struct cost sides[SIDES]);
 
 #endif

@@ -28,7 +28,8 @@ static bool next_list(const char *name, size_t at, struct range *inside)
 	return open;
 }
 
-/* Returns how much of each list can be shown. Its start is what tells a template's instances apart. */
+/* Returns how many bytes of each list can be shown. A list keeps its start, which is what tells the instances
+ * of a template apart. */
 static size_t list_limit(const char *name, size_t length)
 {
 	if (length <= WANTED_LENGTH)

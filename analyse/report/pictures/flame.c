@@ -106,7 +106,7 @@ static void add_caption(struct flame *flame, const char *text)
 			strings_format(strings, "%.*s", (int)text_prefix(text, CAPTION_WIDTH), text);
 }
 
-/* A function has one colour everywhere; with a baseline, the colour is its change. */
+/* A function has the same colour everywhere. With a baseline, the colour shows its change. */
 static const char *fill_of(const struct view *view, const struct function *function,
 			   const struct cost sides[SIDES])
 {
