@@ -1,4 +1,4 @@
-#include "lib/launcher/events.h"
+#include "lib/launcher/launcher.h"
 
 #include "lib/options/event_kinds.h"
 
@@ -15,12 +15,7 @@ static bool works(const struct event_kind_row *row, struct event *event, char ca
 
 	event_kinds_parse(&(struct option_list){ { row->name }, 1 }, &list, &text);
 	*event = list.items[0];
-
-	int rc = event_kinds_try(event);
-
-	if (rc < 0)
-		event_kinds_explain(event, rc, &text);
-	return rc == 0;
+	return event_kinds_try(event, &text);
 }
 
 void events_list(void)
@@ -52,15 +47,14 @@ void events_list(void)
 int events_check(const struct options *options, struct text *error)
 {
 	static struct event_list list;
+	char cause[CAUSE_BYTES];
+	struct text text = TEXT_IN(cause);
 
 	if (event_kinds_parse(&options->events, &list, error) < 0)
 		return 2;
 	for (struct event *event = list.items; event < list.items + list.count; event++) {
-		int rc = event_kinds_try(event);
-
-		if (rc < 0) {
-			text_format(error, "-e %s: ", event->name);
-			event_kinds_explain(event, rc, error);
+		if (!event_kinds_try(event, &text)) {
+			text_format(error, "-e %s: %s", event->name, cause);
 			return 1;
 		}
 	}

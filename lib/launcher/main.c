@@ -1,7 +1,6 @@
 /* main.c - the ipp command. It checks what it can, sets two variables and execs the program. */
 #include "lib/base/sys.h"
-#include "lib/launcher/events.h"
-#include "lib/launcher/preload.h"
+#include "lib/launcher/launcher.h"
 #include "lib/options/output_target.h"
 #include "lib/options/program.h"
 #include "lib/options/run.h"

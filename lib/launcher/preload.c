@@ -1,6 +1,4 @@
-#include "lib/launcher/preload.h"
-
-#include "lib/options/options.h"
+#include "lib/launcher/launcher.h"
 
 #include <errno.h>
 #include <limits.h>

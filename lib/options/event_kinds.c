@@ -1,6 +1,7 @@
 #include "lib/options/event_kinds.h"
 
 #include "lib/base/sys.h"
+#include "lib/options/values.h"
 
 #include <errno.h>
 #include <string.h>
@@ -19,8 +20,6 @@
 
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
 #define MAX_PERIOD (UINT64_C(1) << 40)
-
-enum { ALWAYS_BY_TIMER_HZ = 200 };
 
 const struct event_kind_row event_kind_rows[] = {
 	{ "cycles", "cpu-cycles", "CPU cycles", HARDWARE(CPU_CYCLES), OFTEN, false },
@@ -73,17 +72,8 @@ static bool is_spelled(const char *name, const char *word, size_t length)
 
 static bool read_number(const char *word, size_t length, unsigned base, uint64_t *number)
 {
-	static const char digits[] = "0123456789ABCDEF";
-
 	*number = 0;
-	for (size_t i = 0; i < length; i++) {
-		const char *digit = memchr(digits, plain(word[i]), base);
-
-		if (!digit || __builtin_mul_overflow(*number, base, number) ||
-		    __builtin_add_overflow(*number, (uint64_t)(digit - digits), number))
-			return false;
-	}
-	return length;
+	return length && values_take_digits(&word, base, number) == (int)length;
 }
 
 static const struct event_kind_row *read_name(const char *word, size_t length, struct event *event)
@@ -195,17 +185,6 @@ static int open_once(const struct event *event)
 	return fd < 0 ? (int)fd : (int)SYS(close, fd);
 }
 
-int event_kinds_try(struct event *event)
-{
-	int rc = open_once(event);
-
-	if ((rc != -EACCES && rc != -EPERM) || !event->in_user || !event->in_kernel || event->is_schedulers)
-		return rc;
-	event->in_kernel = false;
-	event->is_narrowed = true;
-	return open_once(event);
-}
-
 static void explain_refusal(const struct event *event, int negative_error, struct text *text)
 {
 	char level[16];
@@ -226,7 +205,7 @@ static void explain_refusal(const struct event *event, int negative_error, struc
 		text_add(text, "a security policy refuses perf_event_open");
 }
 
-void event_kinds_explain(const struct event *event, int negative_error, struct text *text)
+static void explain_error(const struct event *event, int negative_error, struct text *text)
 {
 	const struct event cycles = { .type = PERF_TYPE_HARDWARE, .in_user = true };
 	bool is_hardware = event->type != PERF_TYPE_SOFTWARE;
@@ -245,14 +224,18 @@ void event_kinds_explain(const struct event *event, int negative_error, struct t
 		text_format(text, "perf_event_open: %s", sys_error_text(negative_error));
 }
 
-bool event_kinds_need_clock(uint64_t frequency)
+bool event_kinds_try(struct event *event, struct text *cause)
 {
-	struct timespec tick = { 0 };
+	int rc = open_once(event);
 
-	if (frequency <= ALWAYS_BY_TIMER_HZ)
-		return false;
-	SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
-	return NS_PER_SECOND / frequency < sys_ns(tick) - sys_ns(tick) / 100;
+	if ((rc == -EACCES || rc == -EPERM) && event->in_user && event->in_kernel && !event->is_schedulers) {
+		event->in_kernel = false;
+		event->is_narrowed = true;
+		rc = open_once(event);
+	}
+	if (rc < 0)
+		explain_error(event, rc, cause);
+	return rc >= 0;
 }
 
 struct event event_kinds_clock(uint64_t period_ns, bool in_user)

@@ -41,15 +41,8 @@ int event_kinds_parse(const struct option_list *words, struct event_list *list, 
 struct perf_event_attr event_kinds_attributes(const struct event *event);
 
 /* Tries the event on the calling thread, with a descriptor that is open meanwhile, and narrows it to user
- * mode if need be. Returns 0, or minus the kernel's error number. */
-int event_kinds_try(struct event *event);
-
-/* Adds the likely cause of such an error. */
-void event_kinds_explain(const struct event *event, int negative_error, struct text *text);
-
-/* Whether samples of CPU time at this frequency need the task clock, as timers fire once per scheduler tick.
- */
-bool event_kinds_need_clock(uint64_t frequency);
+ * mode if need be. Returns whether it works, and if not adds the likely reason to `cause`. */
+bool event_kinds_try(struct event *event, struct text *cause);
 
 /* The task clock, in user mode or else in the kernel. */
 struct event event_kinds_clock(uint64_t period_ns, bool in_user);

@@ -44,14 +44,14 @@ static bool is_word(const char *text, const char *word)
 	return text && !*text;
 }
 
-/* Appends the digits at *text to *value. Returns how many there were, or -1 on overflow. */
-static int take_digits(const char **text, uint64_t *value)
+int values_take_digits(const char **text, unsigned base, uint64_t *value)
 {
+	static const char digits[] = "0123456789abcdef";
 	int count = 0;
 
-	for (; **text >= '0' && **text <= '9'; ++*text, count++)
-		if (__builtin_mul_overflow(*value, 10, value) ||
-		    __builtin_add_overflow(*value, **text - '0', value))
+	for (const char *digit; (digit = memchr(digits, lower(**text), base)); ++*text, count++)
+		if (__builtin_mul_overflow(*value, base, value) ||
+		    __builtin_add_overflow(*value, digit - digits, value))
 			return -1;
 	return count;
 }
@@ -59,7 +59,7 @@ static int take_digits(const char **text, uint64_t *value)
 bool values_number(const char *text, uint64_t *value)
 {
 	*value = 0;
-	return take_digits(&text, value) > 0 && !*text;
+	return values_take_digits(&text, 10, value) > 0 && !*text;
 }
 
 /* A decimal number and one of `units`, which end with a null name. */
@@ -69,11 +69,11 @@ static bool quantity(const char *text, const struct unit *units, uint64_t low, u
 	int decimals = 0;
 
 	text += strspn(text, " ");
-	int whole = take_digits(&text, &digits);
+	int whole = values_take_digits(&text, 10, &digits);
 
 	if (*text == '.') {
 		text++;
-		decimals = take_digits(&text, &digits);
+		decimals = values_take_digits(&text, 10, &digits);
 	}
 	if (whole < 0 || decimals < 0 || whole + decimals == 0)
 		return false;
@@ -151,7 +151,7 @@ static bool take_rank(const char **text, uint64_t *rank)
 	*rank = 0;
 	*text += strspn(*text, " \t");
 
-	bool is_number = take_digits(text, rank) > 0 && *rank <= INT32_MAX;
+	bool is_number = values_take_digits(text, 10, rank) > 0 && *rank <= INT32_MAX;
 
 	*text += strspn(*text, " \t\r\n");
 	return is_number;

@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Appends the digits at *text to *value, and moves *text past them. Returns how many there were, or -1 on
+ * overflow. `base` is at most 16. */
+int values_take_digits(const char **text, unsigned base, uint64_t *value);
+
 bool values_number(const char *text, uint64_t *value);
 bool values_frequency(const char *text, uint64_t *hertz);
 

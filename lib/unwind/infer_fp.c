@@ -2,7 +2,7 @@
  * still hold such pairs from earlier calls, so the search begins above the room that the prologue has made.
  * Only a frame that was aligned or has grown since needs a search at all: for a call of this very function,
  * or failing that for the first call through a pointer. */
-#include "lib/unwind/infer_fp.h"
+#include "lib/unwind/step.h"
 
 #include "lib/base/arch_sampling.h"
 #include "lib/base/sys.h"

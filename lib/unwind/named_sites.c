@@ -2,7 +2,6 @@
 
 #include "lib/base/arena.h"
 #include "lib/base/lock.h"
-#include "lib/base/sys.h"
 #include "lib/unwind/sites.h"
 
 #include <string.h>
@@ -43,17 +42,15 @@ uint32_t named_site(const struct named_frame *frame)
 	static struct lock lock;
 	uint64_t hash = hash_with(hash_with(hash_with(frame->line, frame->name), frame->file), frame->groups);
 	uint32_t id = sites_intern(&(struct site){ .offset = hash, .named_kind = frame->kind });
+	uint64_t mask;
 
 	if (!id || named_get(id))
 		return id;
-	uint64_t mask = sys_block_signals();
-
-	if (lock_take(&lock)) {
+	if (lock_take_masked(&lock, &mask)) {
 		if (!named_get(id))
 			describe(id, frame);
-		lock_release(&lock);
+		lock_release_masked(&lock, mask);
 	}
-	sys_restore_signals(mask);
 	return named_get(id) ? id : 0;
 }
 

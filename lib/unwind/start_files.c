@@ -23,10 +23,9 @@ static struct function_array read_array(const struct image *image, long tag, lon
 {
 	uintptr_t address = dynamic_address(image, tag);
 	size_t bytes = dynamic_value(image, size_tag);
+	size_t count = bytes <= image_readable(image, address) ? bytes / sizeof(uintptr_t) : 0;
 
-	return (struct function_array){ (const uintptr_t *)address, bytes <= image_readable(image, address)
-									    ? bytes / sizeof(uintptr_t)
-									    : 0 };
+	return (struct function_array){ (const uintptr_t *)address, count };
 }
 
 static bool is_in_crtbegin(const struct image *image, uintptr_t address)

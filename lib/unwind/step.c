@@ -3,7 +3,6 @@
 #include "lib/base/arch_sampling.h"
 #include "lib/base/sys.h"
 #include "lib/loader/objects.h"
-#include "lib/unwind/infer_fp.h"
 
 #include <string.h>
 

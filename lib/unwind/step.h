@@ -50,4 +50,7 @@ struct step_inputs {
 bool step_inputs(struct stepper *stepper, size_t index, uintptr_t cfa, uint32_t wanted,
 		 struct step_inputs *inputs);
 
+/* Returns the fp of a frame whose rule needs one, or 0. The stack is readable up to `limit`. */
+uintptr_t infer_fp(const struct fresh_frame *frame, uintptr_t limit);
+
 #endif

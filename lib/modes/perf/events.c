@@ -16,6 +16,7 @@
 #include "lib/dump/format.h"
 #include "lib/modes/sampling/event_ring.h"
 #include "lib/modes/sampling/sampler_thread.h"
+#include "lib/modes/sampling/sampling.h"
 #include "lib/options/event_kinds.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
@@ -88,11 +89,6 @@ static struct lock copies_lock;
 static struct events_recorder *recorder_of(const struct thread *thread)
 {
 	return (struct events_recorder *)threads_recorder(thread, &events_profiler);
-}
-
-static uint32_t record_of(struct sampling_recorder *sampled, struct path *path)
-{
-	return recorder_record(&sampled->recorder, path);
 }
 
 static struct totals *totals_of(unsigned index)
@@ -205,8 +201,8 @@ static void take_trap(const siginfo_t *info, const ucontext_t *context)
 
 			if (amount && !record)
 				record = here[state] =
-					record_of(&recorder->sampled,
-						  sampling_here(&recorder->sampled, context, state));
+					sampling_record(&recorder->sampled,
+							sampling_here(&recorder->sampled, context, state));
 			charge_sample(recorder, i, record, amount);
 		}
 	}
@@ -225,7 +221,7 @@ static uint32_t walk_copy(const struct events_recorder *recorder, const struct e
 	struct walk *walk = sampling_walk(sampled, thread->labels, state_of(sample));
 	struct path *path = walk_from_copy(walk, sample->at, sample->stack, sample->stack_bytes);
 
-	return record_of(sampled, sampling_mark_overhead(walk, path, true));
+	return sampling_record(sampled, sampling_mark_overhead(walk, path, true));
 }
 
 /* With the recorder's lock. Returns whether there were samples. */
@@ -367,7 +363,6 @@ static void forget_rings(struct events_recorder *recorder)
 static void thread_begin(struct recorder *base, const struct thread_origin *origin)
 {
 	struct events_recorder *recorder = (struct events_recorder *)base;
-	struct sampling_recorder *sampled = &recorder->sampled;
 
 	if (origin->is_first) {
 		FOR_EACH_THREAD(thread) /* a fork copies no rings */
@@ -375,9 +370,8 @@ static void thread_begin(struct recorder *base, const struct thread_origin *orig
 		copies_own = threads_reserve();
 	}
 	recorder->unsampled =
-		record_of(sampled, sampling_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
-	recorder->overhead =
-		record_of(sampled, sampling_origin(sampled, origin, STATE_NONE, MARKER_OVERHEAD));
+		sampling_origin_record(&recorder->sampled, origin, STATE_NONE, MARKER_UNSAMPLED);
+	recorder->overhead = sampling_origin_record(&recorder->sampled, origin, STATE_NONE, MARKER_OVERHEAD);
 	open_streams(recorder, false);
 	recorder->running = true;
 }
@@ -544,13 +538,11 @@ static void add_sources(struct event event, unsigned counter, bool may_trap)
 
 static void add_event(struct event event, bool may_trap)
 {
-	int rc = event_kinds_try(&event);
 	unsigned index = events.count;
 	char cause[200];
 	struct text text = TEXT_IN(cause);
 
-	if (rc < 0) {
-		event_kinds_explain(&event, rc, &text);
+	if (!event_kinds_try(&event, &text)) {
 		log_warning("%s is not recorded: %s", event.name, cause);
 		return;
 	}

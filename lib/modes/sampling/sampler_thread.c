@@ -4,6 +4,7 @@
 #include "lib/base/sys.h"
 #include "lib/process/process.h"
 #include "lib/record/helper_thread.h"
+#include "lib/record/recorder.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -22,12 +23,7 @@ static struct {
 	uint64_t due_ns;
 } duties[MAX_DUTIES];
 static unsigned duty_count;
-static bool has_own_files;
-
-bool sampler_thread_has_own_files(void)
-{
-	return has_own_files;
-}
+bool sampler_thread_has_own_files;
 
 /* A copy that stayed open would keep the host's pipes from ending. */
 static bool leave_hosts_files(void)
@@ -68,7 +64,7 @@ static uint64_t do_duties(void)
 
 static uint64_t begin(void)
 {
-	has_own_files = leave_hosts_files();
+	sampler_thread_has_own_files = leave_hosts_files();
 	for (unsigned i = 0; i < duty_count; i++)
 		duties[i].due_ns = 0;
 	return 0;

@@ -4,7 +4,7 @@
 #ifndef LIB_MODES_SAMPLING_SAMPLER_THREAD_H
 #define LIB_MODES_SAMPLING_SAMPLER_THREAD_H
 
-#include "lib/modes/sampling/sampling.h"
+#include "lib/base/base.h"
 
 /* Runs between fault_guard_open() and fault_guard_close(), and not during a dump. Returns the time until it
  * is due again.
@@ -15,6 +15,6 @@ typedef uint64_t sampler_thread_duty(void);
 void sampler_thread_add(sampler_thread_duty *duty);
 
 /* For a duty: whether it may open files. If not, it would take a number in the host's table. */
-bool sampler_thread_has_own_files(void);
+extern HIDDEN bool sampler_thread_has_own_files;
 
 #endif

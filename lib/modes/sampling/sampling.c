@@ -1,5 +1,6 @@
 #include "lib/modes/sampling/sampling.h"
 
+#include "lib/base/sys.h"
 #include "lib/record/threads.h"
 
 struct walk *sampling_walk(struct sampling_recorder *sampled, uint32_t labels, enum labels_state state)
@@ -7,6 +8,11 @@ struct walk *sampling_walk(struct sampling_recorder *sampled, uint32_t labels, e
 	store_relaxed(&sampled->labels, labels_in_state(labels, state));
 	sampled->recorder.walk.labels = &sampled->labels;
 	return &sampled->recorder.walk;
+}
+
+uint32_t sampling_record(struct sampling_recorder *sampled, struct path *path)
+{
+	return recorder_record(&sampled->recorder, path);
 }
 
 struct path *sampling_mark_overhead(struct walk *walk, struct path *path, bool only_leaf)
@@ -25,8 +31,8 @@ struct path *sampling_here(struct sampling_recorder *sampled, const ucontext_t *
 	return sampling_mark_overhead(walk, path, !recorder_is_in_hook());
 }
 
-struct path *sampling_origin(struct sampling_recorder *sampled, const struct thread_origin *origin,
-			     enum labels_state state, uint32_t leaf)
+uint32_t sampling_origin_record(struct sampling_recorder *sampled, const struct thread_origin *origin,
+				enum labels_state state, uint32_t leaf)
 {
 	struct walk *walk = sampling_walk(sampled, sampled->recorder.thread->labels, state);
 	const struct position *caller = &origin->caller;
@@ -37,21 +43,19 @@ struct path *sampling_origin(struct sampling_recorder *sampled, const struct thr
 
 	if (routine)
 		path = tree_child(&walk->tree, path, site_id(routine));
-	return tree_child(&walk->tree, path, leaf);
+	return sampling_record(sampled, tree_child(&walk->tree, path, leaf));
 }
 
 uint64_t sampling_advance(_Atomic uint64_t *mark, uint64_t value)
 {
-	uint64_t old = load_relaxed(mark);
+	uint64_t old = atomic_raise(mark, value);
 
-	while (old < value && !atomic_compare_exchange_weak(mark, &old, value))
-		continue;
 	return old < value ? value - old : 0;
 }
 
-clockid_t sampling_clock(int tid, enum sampling_clock kind)
+uint64_t sampling_clock_ns(int tid, enum sampling_clock kind)
 {
-	return (clockid_t)(~(unsigned)tid << 3 | 4 | kind); /* as pthread_getcpuclockid() */
+	return sys_clock_ns((clockid_t)(~(unsigned)tid << 3 | 4 | kind)); /* as pthread_getcpuclockid() */
 }
 
 uint64_t sampling_phase(uint64_t n, uint64_t period)

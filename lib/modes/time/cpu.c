@@ -11,7 +11,6 @@
 #include "lib/base/sys.h"
 #include "lib/modes/time/kernel_stacks.h"
 #include "lib/modes/time/task_clock.h"
-#include "lib/modes/time/wall.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 #include "lib/record/helper_thread.h"
@@ -56,9 +55,9 @@ static struct {
 	int64_t balance_ns, recorded_ns;
 } rest;
 
-uint32_t cpu_record(struct sampling_recorder *sampled, struct path *path)
+static struct cpu_recorder *recorder_of(const struct thread *thread)
 {
-	return recorder_record(&sampled->recorder, path);
+	return (struct cpu_recorder *)threads_recorder(thread, &cpu_profiler);
 }
 
 static bool wants_user_only(void)
@@ -89,8 +88,8 @@ static void charge_unsampled(const struct cpu_recorder *cpu, uint64_t ticks)
 	uint64_t in_kernel = 0;
 
 	if (wants_user_only()) {
-		uint64_t user = sys_clock_ns(sampling_clock(cpu->tid, SAMPLING_USER_TICKS));
-		uint64_t all = sys_clock_ns(sampling_clock(cpu->tid, SAMPLING_ALL_TICKS));
+		uint64_t user = sampling_clock_ns(cpu->tid, SAMPLING_USER_TICKS);
+		uint64_t all = sampling_clock_ns(cpu->tid, SAMPLING_ALL_TICKS);
 
 		if (all > user)
 			in_kernel = (uint64_t)(((unsigned __int128)ticks * (all - user) + all / 2) / all);
@@ -102,7 +101,7 @@ static void charge_unsampled(const struct cpu_recorder *cpu, uint64_t ticks)
 /* Any thread may call. Returns the ticks that are due. */
 static uint64_t settle_thread(struct cpu_recorder *cpu, bool wholly)
 {
-	uint64_t now = sys_clock_ns(sampling_clock(cpu->tid, SAMPLING_EXACT));
+	uint64_t now = sampling_clock_ns(cpu->tid, SAMPLING_EXACT);
 
 	if (!now)
 		return 0;
@@ -127,17 +126,12 @@ static void arm(struct cpu_recorder *cpu)
 		SYS(timer_settime, cpu->timer, TIMER_ABSTIME, &when, NULL);
 }
 
-static struct cpu_recorder *own_recorder(void)
-{
-	return threads_self ? (struct cpu_recorder *)threads_recorder(threads_self, &cpu_profiler) : NULL;
-}
-
 /* The scheduler knows how many of its ticks since the last sample found the thread in each mode, but not
  * their order. If there were both kinds, the registers tell about the last. */
 static enum labels_state state_at_tick(struct cpu_recorder *cpu, const ucontext_t *context)
 {
-	uint64_t user = sys_clock_ns(sampling_clock(cpu->tid, SAMPLING_USER_TICKS));
-	uint64_t all = sys_clock_ns(sampling_clock(cpu->tid, SAMPLING_ALL_TICKS));
+	uint64_t user = sampling_clock_ns(cpu->tid, SAMPLING_USER_TICKS);
+	uint64_t all = sampling_clock_ns(cpu->tid, SAMPLING_ALL_TICKS);
 	uint64_t kernel = all > user ? all - user : 0;
 	bool in_kernel = kernel > cpu->kernel_ns && (user == cpu->user_ns || arch_came_from_kernel(context));
 
@@ -174,7 +168,7 @@ static void record_sample(struct cpu_recorder *cpu, const ucontext_t *context, e
 	if (state == STATE_KERNEL)
 		kernel_stacks_charge(&cpu->kernel, sampled, path, context, ticks);
 	else
-		cpu_charge(cpu_record(sampled, path), ticks, state);
+		cpu_charge(sampling_record(sampled, path), ticks, state);
 	cpu->skips = sampled->recorder.walk.depth /
 		     (task_clock_is_open() ? FRAMES_PER_CLOCK_SKIP : FRAMES_PER_SKIP);
 	store_relaxed(&has_samples, true);
@@ -183,13 +177,14 @@ static void record_sample(struct cpu_recorder *cpu, const ucontext_t *context, e
 	if (state == STATE_KERNEL && kernel_stacks_consider(&cpu->kernel, ticks * period)) {
 		path = tree_child(&sampled->recorder.walk.tree, sampling_here(sampled, context, state),
 				  MARKER_OVERHEAD);
-		cpu_charge(cpu_record(sampled, path), sampling_advance(&cpu->counted, due_now(cpu)), state);
+		cpu_charge(sampling_record(sampled, path), sampling_advance(&cpu->counted, due_now(cpu)),
+			   state);
 	}
 }
 
 static void sample(const siginfo_t *info, const ucontext_t *context)
 {
-	struct cpu_recorder *cpu = own_recorder();
+	struct cpu_recorder *cpu = threads_self ? recorder_of(threads_self) : NULL;
 	enum labels_state state = STATE_USER;
 
 	if (!cpu || !cpu->running)
@@ -220,7 +215,7 @@ static bool owns(const siginfo_t *info)
 /* The task clock is dear to open, so that waits for the next tick. */
 static void hold(bool held)
 {
-	struct cpu_recorder *cpu = own_recorder();
+	struct cpu_recorder *cpu = threads_self ? recorder_of(threads_self) : NULL;
 
 	if (!cpu || !cpu->running)
 		return;
@@ -233,13 +228,6 @@ static void hold(bool held)
 		arm(cpu);
 }
 
-static uint32_t make_unsampled(struct recorder *recorder, const struct thread_origin *origin)
-{
-	struct sampling_recorder *sampled = (struct sampling_recorder *)recorder;
-
-	return cpu_record(sampled, sampling_origin(sampled, origin, STATE_NONE, MARKER_UNSAMPLED));
-}
-
 /* Returns what the thread's clock showed when this program, or this forked child, began. */
 static uint64_t begin_process(void)
 {
@@ -248,7 +236,8 @@ static uint64_t begin_process(void)
 	uint64_t own_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.cpu_before_ns;
 
 	rest.record =
-		nobody ? make_unsampled(threads_recorder(nobody, &cpu_profiler), &(struct thread_origin){ 0 })
+		nobody ? sampling_origin_record(&recorder_of(nobody)->sampled, &(struct thread_origin){ 0 },
+						STATE_NONE, MARKER_UNSAMPLED)
 		       : 0;
 	rest.process_ns = process.cpu_before_ns;
 	rest.threads_ns = helper_threads_cpu_ns = 0;
@@ -265,11 +254,8 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	if (origin->is_first) {
 		task_clock_forget();
 		FOR_EACH_THREAD(thread) { /* a fork copies neither threads nor timers */
-			struct cpu_recorder *other =
-				(struct cpu_recorder *)threads_recorder(thread, &cpu_profiler);
-
-			other->running = false;
-			kernel_stacks_end(&other->kernel, true);
+			recorder_of(thread)->running = false;
+			kernel_stacks_end(&recorder_of(thread)->kernel, true);
 		}
 	}
 	uint64_t start_ns = origin->is_first ? begin_process() : 0;
@@ -281,7 +267,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	cpu->skips = 0;
 	cpu->is_held = false;
 	cpu->user_ns = cpu->kernel_ns = 0;
-	cpu->unsampled = make_unsampled(recorder, origin);
+	cpu->unsampled = sampling_origin_record(&cpu->sampled, origin, STATE_NONE, MARKER_UNSAMPLED);
 	cpu->tid = recorder->thread->tid;
 	event.sigev_value.sival_ptr = counters;
 	event._sigev_un._tid = recorder->thread->tid;
@@ -322,10 +308,8 @@ static void settle(bool wholly)
 	uint64_t now = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
 	FOR_EACH_THREAD(thread) {
-		struct cpu_recorder *cpu = (struct cpu_recorder *)threads_recorder(thread, &cpu_profiler);
-
-		if (cpu->running)
-			settle_thread(cpu, wholly);
+		if (recorder_of(thread)->running)
+			settle_thread(recorder_of(thread), wholly);
 	}
 	int64_t passed = (int64_t)(now - rest.process_ns);
 	uint64_t known = atomic_exchange(&rest.threads_ns, 0) + atomic_exchange(&helper_threads_cpu_ns, 0);
@@ -345,7 +329,7 @@ static void reset(bool in_fork)
 {
 	(void)in_fork;
 	FOR_EACH_THREAD(thread)
-		((struct cpu_recorder *)threads_recorder(thread, &cpu_profiler))->owed = 0;
+		recorder_of(thread)->owed = 0;
 	has_samples = false;
 	waited = 0;
 	rest.balance_ns = rest.recorded_ns = 0;

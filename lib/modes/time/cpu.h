@@ -5,10 +5,10 @@
 
 #include "lib/modes/sampling/sampling.h"
 
-/* The record of `path` in a tree of &cpu_profiler, or 0. */
-uint32_t cpu_record(struct sampling_recorder *sampled, struct path *path);
-
 /* Any thread may call. Ticks for record 0 count as lost. */
 void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state);
+
+/* With -pr, at each sample of CPU time: this stack also stands for the time spent waiting for a CPU. */
+void wall_sample(const ucontext_t *context);
 
 #endif

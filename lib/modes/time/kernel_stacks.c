@@ -9,7 +9,6 @@
 #include "lib/process/process.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/prctl.h>
 
 /* Reading the names takes nearly 0.1 s. That is worth it after much kernel time, or after some if it is a
@@ -157,11 +156,11 @@ void kernel_stacks_charge(struct kernel_stacks *stacks, struct sampling_recorder
 			count = find_matches(stacks->history, context, ticks, matches);
 	}
 	if (!count)
-		cpu_charge(cpu_record(sampled, path), ticks, STATE_KERNEL);
+		cpu_charge(sampling_record(sampled, path), ticks, STATE_KERNEL);
 	for (uint64_t hash = path ? path->hash : 0; count; count--) {
 		uint64_t share = ticks / count;
 
-		cpu_charge(cpu_record(sampled, descend(&walk->tree, hash, matches[count - 1])), share,
+		cpu_charge(sampling_record(sampled, descend(&walk->tree, hash, matches[count - 1])), share,
 			   STATE_KERNEL);
 		ticks -= share;
 	}

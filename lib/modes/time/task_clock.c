@@ -7,6 +7,8 @@
 
 #define ONCE_PER_TICK "once per scheduler tick, and a sample counts for several"
 
+enum { ALWAYS_BY_TIMER_HZ = 200 };
+
 static struct event clock_event;
 static uint64_t ticks_per_sample; /* 0 if the clock is not used */
 static THREAD_LOCAL struct event_ring ring;
@@ -15,17 +17,17 @@ static THREAD_LOCAL bool was_opened, has_failed;
 void task_clock_start(uint64_t frequency)
 {
 	uint64_t period = NS_PER_SECOND / frequency, ticks = (EVENT_SHORTEST_NS + period - 1) / period;
+	struct timespec tick = { 0 };
 	char cause[200];
 	struct text text = TEXT_IN(cause);
 
-	if (!event_kinds_need_clock(frequency))
+	if (frequency <= ALWAYS_BY_TIMER_HZ)
+		return;
+	SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+	if (period >= sys_ns(tick) - sys_ns(tick) / 100)
 		return;
 	clock_event = event_kinds_clock(ticks * period, true);
-
-	int rc = event_kinds_try(&clock_event);
-
-	if (rc < 0) {
-		event_kinds_explain(&clock_event, rc, &text);
+	if (!event_kinds_try(&clock_event, &text)) {
 		log_warning("--frequency %lu needs perf's task clock, but %s; time is sampled " ONCE_PER_TICK,
 			    frequency, cause);
 		return;

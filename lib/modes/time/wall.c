@@ -4,8 +4,6 @@
  * stack from outside, and does so again only when the thread's CPU clock has moved. How long a thread has not
  * run is known exactly from the clocks. That backlog goes to where it is next found blocked, less what the
  * scheduler says it has spent in the queue for a CPU. */
-#include "lib/modes/time/wall.h"
-
 #include "lib/base/arch_sampling.h"
 #include "lib/base/fault_guard.h"
 #include "lib/base/lock.h"
@@ -68,7 +66,7 @@ static struct sampling_recorder *tree_of(const struct thread *thread)
 
 static uint64_t cpu_clock_ns(const struct wall_recorder *wall)
 {
-	return sys_clock_ns(sampling_clock(wall->recorder.thread->tid, SAMPLING_EXACT));
+	return sampling_clock_ns(wall->recorder.thread->tid, SAMPLING_EXACT);
 }
 
 /* Returns whether the thread has run since the last call. */
@@ -113,7 +111,7 @@ static long read_task_file(const struct wall_recorder *wall, const char *name, c
 	struct text text = TEXT_IN(path);
 
 	text_format(&text, "/proc/self/task/%d/%s", wall->recorder.thread->tid, name);
-	return sampler_thread_has_own_files() ? sys_read_file(path, line, size) : -EPERM;
+	return sampler_thread_has_own_files ? sys_read_file(path, line, size) : -EPERM;
 }
 
 /* The line is: time on a CPU, time in the queue, turns. */
@@ -195,7 +193,7 @@ static uint32_t find_place(const struct wall_recorder *wall)
 	sighting.walk = sampling_walk(tree_of(sampler_state), thread->labels, STATE_WAITING);
 	if (!fault_guard_run(walk_sighting, &sighting) || cpu_clock_ns(wall) != wall->cpu_ns)
 		return 0;
-	return cpu_record(tree_of(sampler_state), sighting.path);
+	return sampling_record(tree_of(sampler_state), sighting.path);
 }
 
 static void look_at(struct wall_recorder *wall, uint64_t now)
@@ -270,16 +268,15 @@ void wall_sample(const ucontext_t *context)
 		return;
 	struct path *path = sampling_here(tree, context, STATE_WAITING);
 
-	cpu_charge(cpu_record(tree, tree_child(&tree->recorder.walk.tree, path, queue_site)), ticks,
+	cpu_charge(sampling_record(tree, tree_child(&tree->recorder.walk.tree, path, queue_site)), ticks,
 		   STATE_WAITING);
 }
 
 static void charge_yield(struct position caller, uint64_t ns)
 {
 	struct wall_recorder *wall = recorder_of(threads_self);
-	struct sampling_recorder *tree = tree_of(threads_self);
+	struct thread_origin call = { .caller = caller, .routine = (uintptr_t)NEXT(sched_yield) };
 	uint64_t ticks = 0;
-	bool no_memory;
 
 	if (!wall->running || !lock_take(&wall->lock))
 		return;
@@ -288,16 +285,9 @@ static void charge_yield(struct position caller, uint64_t ns)
 		ticks = take(wall, (int64_t)ns);
 	wall->queue_ns += ns;
 	lock_release(&wall->lock);
-	if (!ticks)
-		return;
-
-	struct walk *walk = sampling_walk(tree, threads_self->labels, STATE_WAITING);
-	struct path *path = walk_from_call(walk, caller.pc, caller.sp, caller.fp);
-	site_entry yield = sites_learn((uintptr_t)NEXT(sched_yield) + 1, &no_memory);
-
-	if (yield)
-		path = tree_child(&walk->tree, path, site_id(yield));
-	cpu_charge(cpu_record(tree, tree_child(&walk->tree, path, queue_site)), ticks, STATE_WAITING);
+	if (ticks)
+		cpu_charge(sampling_origin_record(tree_of(threads_self), &call, STATE_WAITING, queue_site),
+			   ticks, STATE_WAITING);
 }
 
 static NOINLINE int yield_and_measure(struct position caller)
@@ -334,8 +324,8 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 		sampler_state = threads_reserve();
 		thread_serial = 0;
 	}
-	wall->unsampled = cpu_record(tree, sampling_origin(tree, origin, STATE_WAITING, MARKER_UNSAMPLED));
-	wall->unsampled_queue = cpu_record(tree, sampling_origin(tree, origin, STATE_WAITING, queue_site));
+	wall->unsampled = sampling_origin_record(tree, origin, STATE_WAITING, MARKER_UNSAMPLED);
+	wall->unsampled_queue = sampling_origin_record(tree, origin, STATE_WAITING, queue_site);
 	wall->has_moved = true;
 	wall->place = 0;
 	wall->cpu_ns = cpu_clock_ns(wall);
