@@ -18,6 +18,12 @@ void sort(void *items, size_t count, size_t item_size, int (*compare)(const void
 		qsort_r(items, count, item_size, compare, (void *)context);
 }
 
+int compare_first_uint64(const void *left, const void *right, void *unused)
+{
+	(void)unused;
+	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
 uint32_t count_up_to(const void *items, uint32_t count, size_t item_size, size_t offset, uint64_t limit)
 {
 	uint32_t low = 0;

@@ -61,6 +61,12 @@ void *allocate(size_t count, size_t item_size) __attribute__((returns_nonnull, m
 void sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *, void *),
 	  const void *context);
 
+/* Sorts an ARRAY; the further arguments are the last two of sort(). */
+#define array_sort(a, ...) sort((a)->items, (a)->count, sizeof(*(a)->items), __VA_ARGS__)
+
+/* For sort(): orders items by their first member, which is a uint64_t. It needs no context. */
+int compare_first_uint64(const void *left, const void *right, void *unused);
+
 /* Given items that are sorted by a uint64_t member, returns how many have it at or below the limit. */
 #define COUNT_UP_TO(items, count, member, limit) \
 	count_up_to(items, count, sizeof(*(items)), offsetof(typeof(*(items)), member), limit)

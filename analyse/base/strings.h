@@ -4,7 +4,6 @@
 #define ANALYSE_BASE_STRINGS_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 struct strings;
 

@@ -1,4 +1,5 @@
-#include "analyse/cli/option_conflicts.h"
+/* option_conflicts.c - refuses options that contradict one another or their format. */
+#include "analyse/cli/options.h"
 
 #include <string.h>
 
@@ -16,8 +17,7 @@ static int check_combinations(const struct request *request, const struct format
 		return error_set(err, "--diff-mode needs --baseline");
 	if (format->check_options && format->check_options(request, err) < 0)
 		return -1;
-	for (; request->suppression_files.count && format->data != DATA_LIVE_COUNTER && *formats;
-	     formats++)
+	for (; request->suppression_files.count && format->data != DATA_LIVE_COUNTER && *formats; formats++)
 		if ((*formats)->data == DATA_LIVE_COUNTER)
 			return error_set(err, "--suppressions applies only to %s", (*formats)->option.name);
 	if (format->output == OUTPUT_DUMP && (merge_rules_exist(&request->merge) || request->baseline))
@@ -47,10 +47,12 @@ static int check_format(const struct request *request, struct error *err)
 		{ "--sort hits", options->sort == SORT_HITS, !compares_ranks },
 		{ "--baseline", request->baseline, !is_of_regions && !compares_ranks },
 		{ "--by region or state",
-		  keys_have(&request->keys, KEY_REGION) || keys_have(&request->keys, KEY_STATE), !compares_ranks },
+		  keys_have(&request->keys, KEY_REGION) || keys_have(&request->keys, KEY_STATE),
+		  !compares_ranks },
 		{ "--min-percent", options->min_share.is_set, is_of_regions },
 		{ "--root", options->root, is_of_regions },
-		{ "--source", request->source, format->data == DATA_WHOLE_PROFILE && format->output != OUTPUT_DUMP },
+		{ "--source", request->source,
+		  format->data == DATA_WHOLE_PROFILE && format->output != OUTPUT_DUMP },
 		{ "--fail-above", request->fail_above.is_set, !format->is_interactive },
 		{ "--output", request->output, !format->is_interactive },
 	};

@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analyse/cli/option_conflicts.h"
-
 static int set_peak(void *member, const char *argument, struct error *err)
 {
 	*(bool *)member = !strcasecmp(argument, "peak");

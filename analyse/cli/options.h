@@ -16,4 +16,8 @@ int options_parse(struct command_line *command, const struct format *const *form
 
 void options_help(const struct format *const *formats, FILE *out);
 
+/* The last step of options_parse(): fails if options contradict one another or their format. */
+int option_conflicts_check(const struct request *request, const struct format *const *formats,
+			   struct error *err);
+
 #endif

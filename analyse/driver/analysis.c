@@ -1,8 +1,5 @@
 #include "analyse/driver/analysis.h"
 
-#include "analyse/driver/output_guard.h"
-#include "analyse/driver/run_report.h"
-
 int analysis_run(const struct request *request, struct notes *notes, struct error *err)
 {
 	struct loaded_profiles loaded;

@@ -1,7 +1,8 @@
-#include "analyse/driver/loaded_profiles.h"
+/* loaded_profiles.c - reads the run and the baseline that a request names, for any number of reports. */
+#include "analyse/driver/analysis.h"
 
 #include "analyse/load/inputs.h"
-#include "analyse/symbols/embed.h"
+#include "analyse/symbols/source_text.h"
 #include "analyse/transform/member_costs.h"
 
 /* Whether the request can be answered from the sum of the ranks' trees, together with each rank's flat

@@ -1,4 +1,6 @@
-#include "analyse/driver/output_guard.h"
+/* output_guard.c - keeps a slip on the command line, such as "--db *.gz", from overwriting a dump or a
+ * program. */
+#include "analyse/driver/analysis.h"
 
 #include <elf.h>
 #include <string.h>

@@ -1,11 +1,12 @@
-#include "analyse/driver/run_report.h"
+/* run_report.c - makes one report from loaded profiles: it finds the counter, applies the filters, collects
+ * the notes, checks --fail-above, builds the view and calls the format. */
+#include "analyse/driver/analysis.h"
 
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/driver/threshold_check.h"
 #include "analyse/load/inputs.h"
 
 struct report_state {

@@ -1,4 +1,5 @@
-#include "analyse/driver/threshold_check.h"
+/* threshold_check.c - --fail-above: decides whether a run costs too much more than its baseline. */
+#include "analyse/driver/analysis.h"
 
 #include "analyse/base/names.h"
 #include "analyse/report/style.h"
@@ -20,7 +21,7 @@ static void append_largest_growths(const struct view *view, const struct graph *
 	for (uint32_t i = 0; i < view->functions.count; i++)
 		if (cost_change(graph->rows[i].self).value > 0)
 			*array_push(&grown) = i;
-	sort(grown.items, grown.count, sizeof(uint32_t), compare_growth, graph->rows);
+	array_sort(&grown, compare_growth, graph->rows);
 	for (uint32_t i = 0; i < grown.count && i < MOST_FUNCTIONS_NAMED; i++) {
 		const struct graph_row *row = &graph->rows[grown.items[i]];
 		bool is_noise = noise_judge(view, row->self) == CHANGE_NOISE;

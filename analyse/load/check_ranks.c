@@ -1,4 +1,5 @@
-#include "analyse/load/check_ranks.h"
+/* check_ranks.c - checks that a profile has each rank of its job once. */
+#include "analyse/load/steps.h"
 
 #include <inttypes.h>
 

@@ -3,9 +3,7 @@
 #include <strings.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/load/check_ranks.h"
-#include "analyse/load/parallel_read.h"
-#include "analyse/load/stale_dumps.h"
+#include "analyse/load/steps.h"
 #include "analyse/transform/fold_ranks.h"
 
 int inputs_find_counter(const struct profile *profile, const char *inputs, const char *counter,
@@ -29,36 +27,32 @@ int inputs_find_counter(const struct profile *profile, const char *inputs, const
 	return -1;
 }
 
-static int read_paths(struct profile *profile, struct paths *paths, const char *name,
-		      const struct input_options *options, uint32_t *column, struct error *err)
+int inputs_load(struct profile *profile, const char *const *words, uint32_t count,
+		const struct input_options *options, uint32_t *column, struct error *err)
 {
+	const char *name = count == 1 ? words[0] : "the inputs";
 	struct symbol_options naming = options->symbols;
-	struct rank_spills spills;
+	struct rank_spills spills = { 0 };
+	struct paths paths = { 0 };
+	int rc = paths_expand(&paths, words, count, options->output, profile->strings, err);
 
-	progress_step("checking", "the inputs");
-	stale_dumps_leave_out(profile, paths, options->read.ranks);
-	int rc = parallel_read(profile, paths->items, paths->count, options, &spills, err)
+	for (uint32_t i = 0; i < paths.notes.count; i++)
+		profile_warn_locally(profile, "%s", paths.notes.items[i]);
+	if (rc == 0) {
+		progress_step("checking", "the inputs");
+		stale_dumps_leave_out(profile, &paths, options->read.ranks);
+		rc = parallel_read(profile, paths.items, paths.count, options, &spills, err)
 			 ?: check_ranks(profile, options->read.ranks, name, err)
 			 ?: inputs_find_counter(profile, name, options->read.counter, column, err);
+	}
 	naming.use_unidentified |= profile->has_bare_addresses;
 	if (rc == 0)
 		symbols_resolve(profile, &naming);
 	if (rc == 0 && options->sums_ranks)
 		rc = fold_ranks(profile, spills.items, spills.count, err);
-	rank_spills_free(&spills);
-	return rc;
-}
-
-int inputs_load(struct profile *profile, const char *const *words, uint32_t count,
-		const struct input_options *options, uint32_t *column, struct error *err)
-{
-	struct paths paths = { 0 };
-	int rc = paths_expand(&paths, words, count, options->output, profile->strings, err);
-
-	for (uint32_t i = 0; i < paths.notes.count; i++)
-		profile_add_warning(profile, paths.notes.items[i], true);
-	if (rc == 0)
-		rc = read_paths(profile, &paths, count == 1 ? words[0] : "the inputs", options, column, err);
+	for (uint32_t i = 0; i < spills.count; i++)
+		rank_spill_free(&spills.items[i]);
+	free(spills.items);
 	paths_free(&paths);
 	return rc;
 }

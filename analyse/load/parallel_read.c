@@ -1,4 +1,6 @@
-#include "analyse/load/parallel_read.h"
+/* parallel_read.c - reads files into one profile, on as many threads as --jobs asks for. The result does not
+ * depend on the number of threads. */
+#include "analyse/load/steps.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -127,14 +129,7 @@ int parallel_read(struct profile *profile, const char *const *paths, uint32_t co
 		finish_worker(&workers[i], first, &spills->items[i]);
 	int rc = first->rc < 0 ? error_set(err, "%s", first->err.message) : 0;
 	for (uint32_t i = 0; i < jobs; i++)
-		perf_map_free(&workers[i].map);
+		symbol_table_free(&workers[i].map.table);
 	free(workers);
 	return rc;
-}
-
-void rank_spills_free(struct rank_spills *spills)
-{
-	for (uint32_t i = 0; i < spills->count; i++)
-		rank_spill_free(&spills->items[i]);
-	free(spills->items);
 }

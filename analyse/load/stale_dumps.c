@@ -1,4 +1,5 @@
-#include "analyse/load/stale_dumps.h"
+/* stale_dumps.c - decides from the start of each dump which inputs need not be read. */
+#include "analyse/load/steps.h"
 
 #include <inttypes.h>
 #include <string.h>

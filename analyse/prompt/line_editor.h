@@ -3,8 +3,6 @@
 #ifndef ANALYSE_PROMPT_LINE_EDITOR_H
 #define ANALYSE_PROMPT_LINE_EDITOR_H
 
-#include <stdint.h>
-
 /* Returns the words, up to a NULL, that may stand at byte `at` of the line. The caller does not free them. */
 typedef const char *const *completer(void *context, const char *line, int at);
 

@@ -7,8 +7,7 @@
 #include "analyse/base/digits.h"
 #include "analyse/base/pattern.h"
 #include "analyse/base/progress.h"
-#include "analyse/driver/output_guard.h"
-#include "analyse/driver/run_report.h"
+#include "analyse/driver/analysis.h"
 #include "analyse/load/inputs.h"
 #include "analyse/prompt/line_editor.h"
 

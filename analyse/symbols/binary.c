@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* libbfd would print its errors without any context. They are dropped, and the code that it cannot read stays
  * unnamed. */

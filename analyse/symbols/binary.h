@@ -29,4 +29,8 @@ bool binary_has_section(const struct binary *binary, const char *name);
  * The binary must be open. */
 uint64_t binary_base(const struct binary *binary);
 
+/* Gives the range of code, [*start, *end), of the .eh_frame entry that covers an ELF address. Returns false
+ * if there is none or the binary is closed; *start and *end may have been changed even then. */
+bool eh_frame_find_range(const struct binary *binary, uint64_t address, uint64_t *start, uint64_t *end);
+
 #endif

@@ -1,6 +1,6 @@
-/* duplicate_symbols.c - groups symbols by name, and renames those in groups of several. A "unit" is a
+/* duplicate_symbols.c - tells apart the local functions of one binary that share a name. A "unit" is a
  * compilation unit, and a clone is a copy of a function that the compiler has specialised or split off. */
-#include "analyse/symbols/duplicate_symbols.h"
+#include "analyse/symbols/symbol_table.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,5 +1,7 @@
-/* dwarf_lines.c - walks each compilation unit once, and looks all of the addresses in it up together. */
-#include "analyse/symbols/dwarf_lines.h"
+/* dwarf_lines.c - finds source lines and inlined functions in DWARF. It walks each compilation unit once, and
+ * looks all of the addresses in it up together. It uses libdw rather than libbfd. With DWARF 5, libbfd 2.40
+ * gives some addresses the wrong file, and finds none of the functions that clang inlined. */
+#include "analyse/symbols/object_frames.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -209,6 +211,6 @@ void dwarf_lines_find(struct profile *profile, const char *path, const struct sy
 		close(fd);
 	array_free(&search.covered);
 	array_free(&search.calls);
-	inlined_names_free(&search.names);
+	table_free(&search.names.known);
 	free(search.matches);
 }

@@ -1,6 +1,7 @@
-/* eh_frame.c - searches .eh_frame_hdr, which is a sorted table of pairs: the start of a range of code, and
- * the frame description entry (FDE) for it. The chapter "Exception Frames" of the LSB has the layout. */
-#include "analyse/symbols/eh_frame.h"
+/* eh_frame.c - finds the bounds of a function from its unwind table, which a stripped binary still has.
+ * It searches .eh_frame_hdr, which is a sorted table of pairs: the start of a range of code, and the frame
+ * description entry (FDE) for it. The chapter "Exception Frames" of the LSB has the layout. */
+#include "analyse/symbols/binary.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
-/* embed.c - ranks the source files by cost, and copies as many as fit. */
-#include "analyse/symbols/embed.h"
+/* embed.c - copies the text of a profile's source files into it, so that a database needs no other file. It
+ * ranks the files by cost, and copies as many as fit. */
 
 #include <string.h>
 
 #include "analyse/base/progress.h"
 #include "analyse/symbols/source_text.h"
 
-enum { MAX_NAMED_FILES = 3 };
+enum { MAX_NAMED_FILES = 3, EMBED_MAX_BYTES = 64 << 20 };
 
 struct source_file {
 	const char *path;
@@ -62,7 +62,7 @@ static uint32_t list_files(const struct profile *profile, struct source_file **l
 			if (frames[i].line > files.items[index].last_line)
 				files.items[index].last_line = frames[i].line;
 		}
-	sort(files.items, files.count, sizeof(*files.items), compare_weights, NULL);
+	array_sort(&files, compare_weights, NULL);
 	free(weights);
 	free(files.index.slots);
 	*list = files.items;

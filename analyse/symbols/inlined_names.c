@@ -108,8 +108,3 @@ const char *inlined_names_find(struct inlined_names *names, Dwarf_Die *call)
 	struct inlined_name *entry = entry_of(names, call);
 	return entry->name = entry->name ?: qualified_name(call, names->symbols->strings);
 }
-
-void inlined_names_free(struct inlined_names *names)
-{
-	table_free(&names->known);
-}

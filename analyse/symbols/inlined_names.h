@@ -13,7 +13,7 @@ struct inlined_name {
 	const char *name;
 };
 
-/* A cache for one DWARF file. It starts as zeroes apart from `symbols`; inlined_names_free() ends it. */
+/* A cache for one DWARF file. It starts as zeroes apart from `symbols`; the caller frees `known`. */
 struct inlined_names {
 	const struct symbol_table *symbols;
 	TABLE(struct inlined_name) known;
@@ -26,7 +26,5 @@ void inlined_names_learn(struct inlined_names *names, Dwarf_Die *subprogram);
 /* Returns the interned name of a DW_TAG_inlined_subroutine, never NULL. That is its linkage name, or else the
  * symbol of its out-of-line copy, or else its bare name qualified by its scopes. */
 const char *inlined_names_find(struct inlined_names *names, Dwarf_Die *call);
-
-void inlined_names_free(struct inlined_names *names);
 
 #endif

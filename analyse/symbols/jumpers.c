@@ -1,6 +1,8 @@
-/* jumpers.c - scans short functions for jump instructions. It does not disassemble, so other bytes may look
- * like a jump. That does little harm, since a target counts only if an unnamed function starts there. */
-#include "analyse/symbols/jumpers.h"
+/* jumpers.c - finds a clue to the identity of an unnamed function: a short, named function that jumps to it.
+ * Such a "jumper" only sets arguments and makes a tail call, so it is itself in no stack. The scan for jump
+ * instructions does not disassemble, so other bytes may look like a jump. That does little harm, since a
+ * target counts only if an unnamed function starts there. */
+#include "analyse/symbols/object_frames.h"
 
 enum { MAX_JUMPER_BYTES = 128 };
 

@@ -1,5 +1,5 @@
-/* locate.c - where binaries and debug files are sought, and the tests that a file must pass. */
-#include "analyse/symbols/locate.h"
+/* locate.c - finds an object's ELF file and its debug file on disk, and rejects those of another build. */
+#include "analyse/symbols/object_frames.h"
 
 #include <errno.h>
 #include <stdio.h>

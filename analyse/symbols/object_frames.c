@@ -5,12 +5,6 @@
 
 #include "analyse/base/demangle.h"
 #include "analyse/base/progress.h"
-#include "analyse/symbols/duplicate_symbols.h"
-#include "analyse/symbols/dwarf_lines.h"
-#include "analyse/symbols/eh_frame.h"
-#include "analyse/symbols/jumpers.h"
-#include "analyse/symbols/locate.h"
-#include "analyse/symbols/omp_outlined.h"
 
 enum { MAX_FOLDED_WARNINGS = 3 };
 

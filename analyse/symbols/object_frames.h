@@ -1,8 +1,10 @@
-/* object_frames.h - names the frames of one object from its ELF file and its debug file. It is private to
- * symbols/; other code calls symbols_resolve(). */
+/* object_frames.h - names the frames of one object from its ELF file and its debug file. The functions after
+ * object_frames_resolve() are its steps. This is private to symbols/; other code calls symbols_resolve(). */
 #ifndef ANALYSE_SYMBOLS_OBJECT_FRAMES_H
 #define ANALYSE_SYMBOLS_OBJECT_FRAMES_H
 
+#include "analyse/model/profile.h"
+#include "analyse/symbols/binary.h"
 #include "analyse/symbols/resolve.h"
 #include "analyse/symbols/symbol_table.h"
 
@@ -29,5 +31,38 @@ static inline struct frame *object_frames_at(const struct object_frames *group, 
 /* Opens the object's files, names the frames, and closes the files. Returns NULL, or a phrase such as
  * "is missing" that says why the object's file was not used. */
 const char *object_frames_resolve(struct object_frames *group, const struct symbol_options *options);
+
+/* Sets frame.jumper, where it can, in the frames that are still without a name after their symoff has been
+ * found. It knows the code of x86-64 and AArch64. */
+void jumpers_find(const struct object_frames *group);
+
+/* A frame of the profile, and its address in the ELF file. */
+struct frame_address {
+	uint64_t address;
+	uint32_t frame;
+};
+
+/* Gives the frames their source lines and inline parents from the ELF file at `path`. The addresses must be
+ * in rising order. A frame that the file does not cover is left as it is, as are all if it has no DWARF. */
+void dwarf_lines_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
+		      const struct frame_address *addresses, uint32_t count);
+
+/* True if the dump gives the object's build id, or its size and modification time. */
+bool object_is_identified(const struct object *object);
+
+/* Opens the object's file, for binary_close(). It tries the folders of --symbol-path and then the recorded
+ * path. Returns NULL, or leaves the binary closed and returns a phrase, such as "is missing", about the
+ * recorded path. For an object that is not identified, any ELF file of that name is accepted. */
+const char *locate_binary(const struct object *object, const struct symbol_options *options,
+			  struct strings *strings, struct binary *binary);
+
+/* Opens the separate debug file, for binary_close(). It leaves `debug` closed if there is none, or if the
+ * binary has its own DWARF. The binary may be closed; the dump's build id is used then. */
+void locate_debug_file(const struct object *object, const struct binary *binary,
+		       const struct symbol_options *options, struct strings *strings, struct binary *debug);
+
+/* Returns the path, interned, as igprof shows it: a bare name is looked up in PATH, and symbolic links are
+ * resolved. A path that leads nowhere is returned as it is. */
+const char *locate_real_path(const char *path, struct strings *strings);
 
 #endif

@@ -1,5 +1,7 @@
-/* omp_outlined.c - scans a binary's code for the references to each outlined function. */
-#include "analyse/symbols/omp_outlined.h"
+/* omp_outlined.c - names clang's OpenMP regions after the functions that contain them, by scanning the code
+ * for references. clang moves the body of each region into a function of its own, and before release 17 it
+ * calls all of those ".omp_outlined." or ".omp_task_entry.", with a number. */
+#include "analyse/symbols/symbol_table.h"
 
 enum { MAX_NESTING = 16 };
 

@@ -112,8 +112,3 @@ const char *perf_map_name(void *context, struct profile *profile, const struct p
 	}
 	return name;
 }
-
-void perf_map_free(struct perf_map *map)
-{
-	symbol_table_free(&map->table);
-}

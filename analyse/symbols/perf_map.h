@@ -12,7 +12,7 @@ struct perf_map {
 	const struct symbol_options *options;
 	bool loaded;
 	struct process process;
-	struct symbol_table table;
+	struct symbol_table table; /* the caller ends with symbol_table_free() */
 };
 
 /* This fits read_options.name_generated, with a struct perf_map as the context. It returns an interned name,
@@ -20,7 +20,5 @@ struct perf_map {
  * that cannot be trusted or read adds a warning to the profile. */
 const char *perf_map_name(void *context, struct profile *profile, const struct process *process,
 			  uint64_t address);
-
-void perf_map_free(struct perf_map *map);
 
 #endif

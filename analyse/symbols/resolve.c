@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/symbols/locate.h"
 #include "analyse/symbols/object_frames.h"
 
 /* The warnings name this many objects whose files cannot be used, and only count the rest. */
@@ -71,8 +70,8 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 		    !frame->parent_mark && may_read(&profile->objects.items[frame->object], options))
 			*array_push(&frames) = i;
 	}
-	sort(frames.items, frames.count, sizeof(uint32_t), compare_frames,
-	     &(struct object_frames){ .profile = profile, .originals = originals });
+	array_sort(&frames, compare_frames,
+		   &(struct object_frames){ .profile = profile, .originals = originals });
 	for (uint32_t first = 0, next = 0; first < frames.count; first = next) {
 		uint32_t object = originals[profile->frames.items[frames.items[first]].object];
 

@@ -18,4 +18,8 @@ const char *source_text_load(struct source_text *text, const char *path, uint32_
 
 void source_text_free(struct source_text *text);
 
+/* Fills profile->source_lines with up to 64 MiB of text, taking the costliest files first, and warns
+ * of the files that are left out. Call it once, after symbols_resolve() has given the frames their lines. */
+void embed_sources(struct profile *profile);
+
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "analyse/base/demangle.h"
-#include "analyse/symbols/eh_frame.h"
 
 /* libbfd has no call that gives a symbol's size. It does store the ELF symbol directly after each asymbol, as
  * its private header elf-bfd.h shows. symbol_size() trusts this layout only if the two values agree. */
@@ -96,7 +95,7 @@ void symbol_table_sort(struct symbol_table *table)
 {
 	uint64_t max_end = 0;
 
-	sort(table->symbols.items, table->symbols.count, sizeof(struct symbol), compare_symbols, NULL);
+	array_sort(&table->symbols, compare_symbols, NULL);
 	for (uint32_t i = 0; i < table->symbols.count; i++) {
 		struct symbol *symbol = &table->symbols.items[i];
 

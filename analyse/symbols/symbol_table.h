@@ -45,4 +45,14 @@ const char *symbol_name(const struct symbol_table *table, const struct symbol *s
 /* True if a symbol with this interned name starts at the address. */
 bool symbol_table_has(const struct symbol_table *table, uint64_t start, const char *name);
 
+/* Renames the table's local symbols: "init" in a.c becomes "init [a.c]" if another source file has an "init"
+ * too. A compiler numbers nested functions, as in "step.0". That number can change with any edit, so it is
+ * kept only if the file has two functions of that name. A clone keeps its suffix, such as ".part.0". */
+void duplicate_symbols_rename(struct symbol_table *table);
+
+/* Renames the symbol of each OpenMP region that clang has outlined to "f.omp_outlined", as clang 17 and later
+ * call it, if f is the only function whose code refers to it. This works only for x86-64. The binary may be
+ * closed. */
+void omp_outlined_rename(struct symbol_table *table, const struct binary *binary);
+
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
-#include "analyse/driver/output_guard.h"
+#include "analyse/driver/analysis.h"
 #include "analyse/trace/writer.h"
 
 struct chrome {

@@ -193,7 +193,7 @@ static void keep_wanted(struct trace_inputs *inputs, const struct request *reque
 	uint32_t kept = 0;
 	bool is_noted = false;
 
-	sort(inputs->items, inputs->count, sizeof(*inputs->items), compare_inputs, NULL);
+	array_sort(inputs, compare_inputs, NULL);
 	for (uint32_t i = 0; i < inputs->count; i++) {
 		struct trace_input *input = &inputs->items[i], *latest = &inputs->items[kept - !!kept];
 

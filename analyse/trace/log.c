@@ -244,13 +244,6 @@ static bool check_thread(const struct trace *trace, struct trace_thread *thread)
 	return !decoder.events.failed;
 }
 
-/* Compares regions or threads by their number, which is the first member of both. */
-static int compare_keys(const void *left, const void *right, void *unused)
-{
-	(void)unused;
-	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 /* Reads the file into trace->bytes and returns its size; it stops early if the file is no trace. After a read
  * error, *cause is set and the bytes before the error are kept. */
 static size_t read_all(struct trace *trace, FILE *stream, struct strings *strings, const char **cause)
@@ -287,8 +280,8 @@ int trace_read(struct trace *trace, FILE *stream, const char *name, bool salvage
 	const char *fault = take_records(trace, &file, notes->strings);
 
 	cause = cause ?: fault;
-	sort(trace->regions.items, trace->regions.count, sizeof(*trace->regions.items), compare_keys, NULL);
-	sort(trace->threads.items, trace->threads.count, sizeof(*trace->threads.items), compare_keys, NULL);
+	array_sort(&trace->regions, compare_first_uint64, NULL);
+	array_sort(&trace->threads, compare_first_uint64, NULL);
 	for (uint32_t i = 0; i < trace->threads.count; i++)
 		if (!check_thread(trace, &trace->threads.items[i]) && !cause)
 			cause = strings_format(notes->strings, "the events of thread %" PRIu64 " are damaged",

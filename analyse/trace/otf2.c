@@ -23,7 +23,7 @@ const struct trace_writer otf2_writer = { .open = refuse };
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analyse/base/libiberty.h"
+#include "analyse/base/names.h"
 
 #define ANCHOR_SUFFIX ".otf2"
 
@@ -94,10 +94,8 @@ static OTF2_FlushType always_flush(void *state, OTF2_FileType type, OTF2_Locatio
 
 static OTF2_StringRef text_ref(struct otf2 *otf2, const char *text)
 {
-	char *printable = text_printable(text);
-	const char *interned = strings_intern(otf2->strings, printable);
+	const char *interned = name_shorten(text, 0, otf2->strings); /* it only makes the text printable */
 
-	free(printable);
 	return table_intern(&otf2->texts, &interned, sizeof(interned));
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "analyse/driver/run_report.h"
+#include "analyse/driver/analysis.h"
 #include "analyse/formats.h"
 #include "analyse/read/input.h"
 

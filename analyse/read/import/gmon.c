@@ -8,7 +8,7 @@
 #include <sys/gmon_out.h>
 
 #include "analyse/read/import/call_arcs.h"
-#include "analyse/symbols/duplicate_symbols.h"
+#include "analyse/symbols/symbol_table.h"
 
 struct gmon_reader {
 	struct import *import;

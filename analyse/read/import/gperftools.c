@@ -26,13 +26,6 @@ void gperftools_read_mapping(struct import *import, struct gperftools_stacks *st
 	*array_push(&stacks->mappings) = mapping;
 }
 
-static int compare_mappings(const void *left, const void *right, void *unused)
-{
-	(void)unused;
-	return COMPARE(((const struct gperftools_mapping *)left)->start,
-		       ((const struct gperftools_mapping *)right)->start);
-}
-
 static uint32_t frame_at(struct import *import, const struct gperftools_stacks *stacks, uint64_t address)
 {
 	uint32_t below = COUNT_UP_TO(stacks->mappings.items, stacks->mappings.count, start, address);
@@ -56,8 +49,7 @@ static int add_samples(struct import *import, struct gperftools_stacks *stacks, 
 		process.program = strings_intern(
 			import->profile->strings,
 			path_base(import->profile->objects.items[stacks->mappings.items[0].object].path));
-	sort(stacks->mappings.items, stacks->mappings.count, sizeof(struct gperftools_mapping),
-	     compare_mappings, NULL);
+	array_sort(&stacks->mappings, compare_first_uint64, NULL);
 	import->profile->has_bare_addresses = true;
 	int rc = import_labels(import, &process, NULL, err);
 	for (uint32_t i = 0; rc == 0 && i < stacks->samples.count; i++) {

@@ -10,8 +10,8 @@
 enum { GPERFTOOLS_MAX_COUNTERS = 2 };
 
 struct gperftools_mapping {
-	uint64_t start, end;
-	uint64_t base; /* the address at which the object starts */
+	uint64_t start, end; /* mappings are sorted by the first member */
+	uint64_t base;       /* the address at which the object starts */
 	uint32_t object;
 };
 

@@ -2,7 +2,6 @@
 #include "analyse/report/db/db.h"
 
 #include <sqlite3.h>
-#include <string.h>
 
 #include "analyse/driver/analysis.h"
 #include "analyse/report/db/tables.h"

@@ -3,7 +3,6 @@
  * is already on the stack is written without cost. */
 #include <ctype.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "analyse/driver/format.h"
 
@@ -198,8 +197,7 @@ static int callgrind_write(const struct report *report, struct output *out, stru
 	if (rc == 0) {
 		find_first_lines(&w);
 		find_entries(&w);
-		sort(w.entries.items, w.entries.count, sizeof(struct cost_line), compare_entries,
-		     w.first_lines);
+		array_sort(&w.entries, compare_entries, w.first_lines);
 		put_header(&w, report);
 		put_entries(&w);
 	}

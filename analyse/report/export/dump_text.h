@@ -1,9 +1,10 @@
-/* dump_text.h - spells the facts, texts and numbers of a dump, as ipp-dump(5) defines them. */
+/* dump_text.h - spells the facts, texts and numbers of a dump for merged.c, as ipp-dump(5) defines them. */
 #ifndef ANALYSE_REPORT_EXPORT_DUMP_TEXT_H
 #define ANALYSE_REPORT_EXPORT_DUMP_TEXT_H
 
 #include <stdio.h>
 
+#include "analyse/model/profile.h"
 #include "analyse/model/records.h"
 
 struct dump_text {
@@ -38,5 +39,10 @@ void dump_end_fact(struct dump_text *dump);
 /* These write a whole fact. */
 void dump_put_fact(struct dump_text *dump, const char *key, const void *record, const struct field *fields);
 void dump_put_plain_fact(struct dump_text *dump, const char *key, const char *value);
+
+/* Writes the column's rank-costs facts, which hold the flat profiles of summed ranks. `frames` lists the
+ * frames that the dump describes, in the order of their index. */
+int merged_ranks_put(struct dump_text *dump, const struct profile *profile, const struct column *column,
+		     const uint32_t *frames, uint32_t frame_count, struct error *err);
 
 #endif

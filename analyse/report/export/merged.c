@@ -8,7 +8,7 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/driver/format.h"
-#include "analyse/report/export/merged_ranks.h"
+#include "analyse/report/export/dump_text.h"
 
 /* A stack to write. It has a place in the profile, or NO_INDEX if it is a leaf without a value. */
 struct stack_entry {
@@ -132,7 +132,7 @@ static void put_warnings(struct merged_writer *w)
 	for (uint32_t i = 0; i < w->profile->warnings.count; i++)
 		if (!w->profile->warnings.items[i].is_local)
 			*array_push(&texts) = w->profile->warnings.items[i].text;
-	sort(texts.items, texts.count, sizeof(*texts.items), compare_texts, NULL);
+	array_sort(&texts, compare_texts, NULL);
 	for (uint32_t i = 0; i < texts.count; i++)
 		dump_put_plain_fact(&w->text, "warning", texts.items[i]);
 	array_free(&texts);
@@ -189,7 +189,7 @@ static void list_entries(struct merged_writer *w)
 		if (!profile->tree.nodes.items[node].first_child && !has_value[node])
 			*array_push(&w->entries) =
 				(struct stack_entry){ sort_positions[0], positions[node], node, NO_INDEX };
-	sort(w->entries.items, w->entries.count, sizeof(struct stack_entry), compare_entries, NULL);
+	array_sort(&w->entries, compare_entries, NULL);
 	free(order);
 	free(positions);
 	free(has_value);

@@ -1,4 +1,5 @@
-#include "analyse/report/export/merged_ranks.h"
+/* merged_ranks.c - the flat profiles that a merged dump keeps of ranks whose trees were summed. */
+#include "analyse/report/export/dump_text.h"
 
 #include <inttypes.h>
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "analyse/driver/format.h"
-#include "analyse/report/terminal/related_counters.h"
 
 enum { MAX_COLUMNS = 11 + RATIO_COUNT + KEYS, KEY_WIDTH = 32 };
 
@@ -222,7 +221,7 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 	for (uint32_t i = 0; i < view->functions.count; i++)
 		if (is_listed(&table, i))
 			*array_push(&functions) = i;
-	sort(functions.items, functions.count, sizeof(uint32_t), compare_rows, &table);
+	array_sort(&functions, compare_rows, &table);
 	uint32_t shown = limit && limit < functions.count ? (uint32_t)limit : functions.count;
 	put_rows(&table, functions.items, shown, screen);
 	if (shown < functions.count)

@@ -20,7 +20,7 @@ struct group_row {
 };
 
 struct ranked_place {
-	int64_t rank;
+	int64_t rank; /* the sort key; never negative */
 	uint32_t place;
 };
 
@@ -77,12 +77,6 @@ static void add_rank(struct groups_report *state, int64_t rank)
 	state->ranks++;
 }
 
-static int compare_ranks(const void *left, const void *right, void *unused)
-{
-	(void)unused;
-	return COMPARE(((const struct ranked_place *)left)->rank, ((const struct ranked_place *)right)->rank);
-}
-
 static int64_t rank_of_place(const struct profile *profile, uint32_t place)
 {
 	int64_t process = profile->labels.items[profile->places.items[place].labels].process;
@@ -109,7 +103,7 @@ static int64_t add_each_rank(struct groups_report *state)
 		else
 			*array_push(&places) = (struct ranked_place){ rank_of_place(profile, place), place };
 	}
-	sort(places.items, places.count, sizeof(*places.items), compare_ranks, NULL);
+	array_sort(&places, compare_first_uint64, NULL);
 	for (uint32_t i = 0; i < places.count;) {
 		int64_t rank = places.items[i].rank;
 

@@ -90,7 +90,7 @@ static void put_list(struct imbalance_report *table, enum measure measure, const
 		if (table->spreads[i].of[measure].max &&
 		    (measure != MEASURE_MPI || member_costs_is_mpi_call(&table->per_member, i)))
 			*array_push(&rows) = i;
-	sort(rows.items, rows.count, sizeof(*rows.items), compare_savings, table);
+	array_sort(&rows, compare_savings, table);
 	if (rows.count)
 		put_titles(table, title);
 	for (uint32_t i = 0; i < rows.count && i < limit; i++)

@@ -190,7 +190,7 @@ static int put_matches(struct match_report *list,
 	for (uint32_t i = 1; i < report->view->functions.count; i++)
 		if (has_cost(&graph->rows[i]) && pattern_finds(pattern, graph->rows[i].function->name))
 			*array_push(&matches) = i;
-	sort(matches.items, matches.count, sizeof(uint32_t), graph_compare_ranks, graph->rows);
+	array_sort(&matches, graph_compare_ranks, graph->rows);
 	int rc = pattern_check(pattern, err);
 	if (rc == 0 && !matches.count)
 		rc = error_set(err, "no function with any %s matches '%s'", report->view->counter.name,
@@ -232,8 +232,7 @@ static int list_write(const struct report *report, struct output *out, struct er
 		for (uint32_t i = 1; i < line_view.functions.count; i++)
 			if (has_cost(&lines.rows[i]))
 				*array_push(&list.costly_lines) = lines.rows[i];
-		sort(list.costly_lines.items, list.costly_lines.count, sizeof(struct graph_row),
-		     compare_lines, NULL);
+		array_sort(&list.costly_lines, compare_lines, NULL);
 		rc = put_matches(&list, put_source, err);
 		graph_free(&lines);
 	}

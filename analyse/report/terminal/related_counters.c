@@ -1,4 +1,6 @@
-#include "analyse/report/terminal/related_counters.h"
+/* related_counters.c - the columns of --flat that come from other counters: counts of calls, and ratios such
+ * as instructions per cycle. With a baseline there are none. */
+#include "analyse/report/terminal/flat.h"
 
 #include <string.h>
 

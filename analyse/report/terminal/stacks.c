@@ -1,5 +1,4 @@
 /* stacks.c - whole stacks, the largest first: --top and --leaks. */
-#include <inttypes.h>
 
 #include "analyse/driver/format.h"
 #include "analyse/model/noise.h"

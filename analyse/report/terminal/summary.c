@@ -1,6 +1,5 @@
 /* summary.c - --summary: one screen with the run, its totals and losses, the top functions and the hottest
  * path. */
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
