@@ -4,6 +4,7 @@
 #define ANALYSE_BASE_STRINGS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 struct strings;
 
