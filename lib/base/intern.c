@@ -18,7 +18,7 @@ static size_t index_bytes(uint32_t capacity)
 	return sizeof(struct intern_index) + capacity * sizeof(struct intern_slot);
 }
 
-static void place(struct intern_index *index, struct intern_slot slot)
+static void insert(struct intern_index *index, struct intern_slot slot)
 {
 	uint32_t i = slot.hash;
 
@@ -39,7 +39,7 @@ static bool grow(struct intern_table *table)
 	index->capacity = capacity;
 	for (uint32_t i = 0; old && i < old->capacity; i++)
 		if (old->slots[i].id)
-			place(index, old->slots[i]);
+			insert(index, old->slots[i]);
 	atomic_thread_fence(memory_order_release); /* another thread may fork at any point */
 	table->index = index;
 	if (old)
@@ -60,7 +60,7 @@ uint32_t intern(struct intern_table *table, const void *key, size_t key_size, si
 	id = pool_take(&table->pool, &table->run, item_size);
 	if (id) {
 		memcpy(intern_item(table, id, item_size), key, key_size);
-		place(table->index, (struct intern_slot){ hash, id });
+		insert(table->index, (struct intern_slot){ hash, id });
 	}
 	return id;
 }

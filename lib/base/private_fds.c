@@ -10,16 +10,16 @@
 #define THREAD_WITHOUT_FILES \
 	(CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_VFORK)
 
-struct job {
+struct call {
 	void (*work)(void *);
 	void *argument;
 };
 
 static int run(void *argument)
 {
-	const struct job *job = argument;
+	const struct call *call = argument;
 
-	job->work(job->argument);
+	call->work(call->argument);
 	return 0;
 }
 
@@ -27,7 +27,7 @@ void private_fds_run(void (*work)(void *), void *argument, void *top)
 {
 	int saved_errno = errno;
 
-	if (*single_threaded || clone(run, top, THREAD_WITHOUT_FILES, &(struct job){ work, argument }) < 0)
+	if (*single_threaded || clone(run, top, THREAD_WITHOUT_FILES, &(struct call){ work, argument }) < 0)
 		arch_call_on_stack(work, argument, top);
 	errno = saved_errno;
 }

@@ -18,7 +18,7 @@ void stack_of_main_thread(struct stack_bounds *stack, const void *on_stack)
 	stack->floor = stack->high > MAX_MAIN_STACK ? stack->high - MAX_MAIN_STACK : page_size;
 }
 
-void stack_plan(struct stack_bounds *stack, const pthread_attr_t *attributes)
+void stack_from_attributes(struct stack_bounds *stack, const pthread_attr_t *attributes)
 {
 	pthread_attr_t defaults;
 	void *base = NULL;
@@ -37,7 +37,7 @@ void stack_plan(struct stack_bounds *stack, const pthread_attr_t *attributes)
 }
 
 /* glibc puts the thread's descriptor at the top of its stack, at most an alignment below the end. */
-void stack_settle(struct stack_bounds *stack)
+void stack_of_new_thread(struct stack_bounds *stack)
 {
 	uintptr_t descriptor = (uintptr_t)pthread_self(), size = stack->high - stack->low;
 	uintptr_t low = stack->high ? stack->low : round_up(descriptor, page_size) + page_size - size;

@@ -15,8 +15,8 @@ struct stack_bounds {
 void stack_of_main_thread(struct stack_bounds *stack, const void *on_stack);
 
 /* Two steps, as the creator knows the size and only the new thread its place. Not signal-safe. */
-void stack_plan(struct stack_bounds *stack, const pthread_attr_t *attributes);
-void stack_settle(struct stack_bounds *stack);
+void stack_from_attributes(struct stack_bounds *stack, const pthread_attr_t *attributes);
+void stack_of_new_thread(struct stack_bounds *stack);
 
 bool stack_has_grown_to(struct stack_bounds *stack, uintptr_t sp);
 

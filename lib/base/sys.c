@@ -34,16 +34,16 @@ long sys_read_file(const char *path, char *text, size_t size)
 	return length;
 }
 
-bool sys_await_room(int fd, uint64_t patience_ns)
+bool sys_await_room(int fd, uint64_t timeout_ns)
 {
 	struct pollfd wanted = { .fd = fd, .events = POLLOUT };
-	struct timespec timeout = sys_timespec(patience_ns);
+	struct timespec timeout = sys_timespec(timeout_ns);
 
 	return SYS(ppoll, &wanted, 1, &timeout) != 0;
 }
 
 /* Takes back a signal that our write has raised, unless the host already had one pending. */
-static void take_back(int sig, uint64_t pending_before)
+static void discard_signal(int sig, uint64_t pending_before)
 {
 	uint64_t set = SIGNAL_BIT(sig) & ~pending_before;
 
@@ -66,7 +66,7 @@ int sys_write_all(int fd, const void *data, size_t size)
 			SYS(ppoll, &wanted, 1);
 		} else if (written != -EINTR) {
 			if (written == -EPIPE || written == -EFBIG)
-				take_back(written == -EPIPE ? SIGPIPE : SIGXFSZ, pending);
+				discard_signal(written == -EPIPE ? SIGPIPE : SIGXFSZ, pending);
 			return (int)written;
 		}
 	}

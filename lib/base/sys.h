@@ -72,7 +72,7 @@ long sys_readlink(const char *path, char *target, size_t size);
 long sys_read_file(const char *path, char *text, size_t size);
 
 /* Waits until a write would not block. Returns false if the time runs out. */
-bool sys_await_room(int fd, uint64_t patience_ns);
+bool sys_await_room(int fd, uint64_t timeout_ns);
 
 /* Returns 0 once all is written. Raises no SIGPIPE or SIGXFSZ, if the caller has blocked them. */
 int sys_write_all(int fd, const void *data, size_t size);

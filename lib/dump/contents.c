@@ -243,7 +243,7 @@ int contents_write(int fd, bool compress)
 			write_tree(&threads_recorder(thread, profiler)->walk.tree, profiler,
 				   first_ids[profiler->index]);
 	}
-	if (!(recorder_holds & HOLD_FROZEN))
+	if (!(recorder_flags & RECORDER_FROZEN))
 		format_plain_fact("warning",
 				  "this dump took so long to write that other threads went on: its "
 				  "stacks are not all from one moment");

@@ -18,7 +18,7 @@ void dump_notice(void)
 	dump_lock_run_with_files(notice_print, NULL);
 }
 
-static bool has_anything_to_say(void)
+static bool has_data_or_losses(void)
 {
 	FOR_EACH_PROFILER(profiler) {
 		if (profiler->losses[LOSS_NO_MEMORY] || profiler->losses[LOSS_INTERRUPTED] ||
@@ -34,7 +34,7 @@ static bool is_wanted(const struct dump_request *request)
 	bool may_be_skipped = request->kind == DUMP_EXEC ? !request->keeps_main_name && !request->ends_run
 							 : request->kind != DUMP_SNAPSHOT && process.forked;
 
-	return !may_be_skipped || has_anything_to_say();
+	return !may_be_skipped || has_data_or_losses();
 }
 
 static void write_frozen(struct dump_request *request)
@@ -92,7 +92,7 @@ int dump_write(struct dump_request *request)
 	return request->error;
 }
 
-static void take_back(void *unused)
+static void remove_exec_dump(void *unused)
 {
 	(void)unused;
 	if (before_exec.kind == OUTPUT_FILE && !before_exec.is_main) {
@@ -101,10 +101,10 @@ static void take_back(void *unused)
 	}
 }
 
-void dump_take_back(struct dump_request *request)
+void dump_after_failed_exec(struct dump_request *request)
 {
 	if (request->written)
-		dump_lock_run(take_back, NULL);
+		dump_lock_run(remove_exec_dump, NULL);
 }
 
 void dump_after_fork(void)

@@ -29,7 +29,7 @@ struct dump_request {
 int dump_write(struct dump_request *request);
 
 /* Removes what a DUMP_EXEC request wrote, after the exec has failed. */
-void dump_take_back(struct dump_request *request);
+void dump_after_failed_exec(struct dump_request *request);
 
 /* The closing line, where no last dump comes before it. */
 void dump_notice(void);

@@ -35,7 +35,7 @@ static bool names_rank(const char *rest)
 }
 
 /* `rest` is what follows the stem. */
-static void consider(const char *path, const char *rest)
+static void count_if_dump(const char *path, const char *rest)
 {
 	struct stat file;
 
@@ -75,7 +75,7 @@ static void find_others(void)
 			text = TEXT_IN(path);
 			text_format(&text, "%.*s%s", folder_length, stem, name);
 			if (text_starts_with(name, prefix))
-				consider(path, name + strlen(prefix));
+				count_if_dump(path, name + strlen(prefix));
 		}
 	}
 	if (fd >= 0)
@@ -93,7 +93,7 @@ static bool may_have_others(void)
 }
 
 /* As the user would type it, in the folder where the run was started. */
-static const char *typed(const char *path, char buffer[PATH_MAX])
+static const char *as_typed(const char *path, char buffer[PATH_MAX])
 {
 	const char *folder = process.options.run.folder;
 	size_t length = strlen(folder);
@@ -107,7 +107,7 @@ static const char *typed(const char *path, char buffer[PATH_MAX])
 }
 
 /* A passive process speaks of the dump that has the main name, or failing that the largest. */
-static void adopt_another(void)
+static void use_main_dump(void)
 {
 	struct text text = TEXT_IN(own.path);
 
@@ -133,7 +133,7 @@ static const char *with_side_file(void)
 	struct text text = TEXT_IN(phrase);
 
 	if (own_side_file)
-		text_format(&text, " with %s", typed(own_side_file, name));
+		text_format(&text, " with %s", as_typed(own_side_file, name));
 	return phrase;
 }
 
@@ -166,7 +166,7 @@ void notice_print(void *unused)
 	if (process.job.is_parallel && (!*own.path || own.kind == OUTPUT_FILE)) {
 		if (*own.path)
 			text_format(&text, "rank %lu wrote %s%s, and each other writes its own",
-				    process.job.rank, typed(own.path, first), with_side_file());
+				    process.job.rank, as_typed(own.path, first), with_side_file());
 		print_for_job(*own.path ? more : "each rank writes a dump");
 		*own.path = '\0';
 		return;
@@ -178,7 +178,7 @@ void notice_print(void *unused)
 		return;
 	}
 	if (!*own.path)
-		adopt_another();
+		use_main_dump();
 	others.count = others.of_ranks = 0;
 	if (may_have_others())
 		find_others();
@@ -194,12 +194,12 @@ void notice_print(void *unused)
 	} else if (others.count) {
 		text_format(&text,
 			    others.count == 1 ? " and %u more, %s" : " and %u more, the largest being %s",
-			    others.count, typed(others.largest, second));
+			    others.count, as_typed(others.largest, second));
 	}
 	if (*own.path && own.kind == OUTPUT_FILE)
-		log_notice("wrote %s%s%s; next: ipp-analyse %s%s | less", typed(own.path, first),
+		log_notice("wrote %s%s%s; next: ipp-analyse %s%s | less", as_typed(own.path, first),
 			   with_side_file(), more, best_report(), first);
 	else if (*own.path)
-		log_notice("wrote the profile to %s%s", typed(own.path, first), more);
+		log_notice("wrote the profile to %s%s", as_typed(own.path, first), more);
 	*own.path = '\0';
 }

@@ -68,7 +68,7 @@ static int write_file(const struct destination *destination)
 
 /* Runs `work` in a process that shares our memory but has its own descriptors, limits and children.
  * We stand still meanwhile, and its end sends no SIGCHLD, so the host never learns of it. */
-static int run_apart(int (*work)(void *), void *argument, char *stack_top, int exit_signal)
+static int run_in_child(int (*work)(void *), void *argument, char *stack_top, int exit_signal)
 {
 	int pid = clone(work, stack_top, CLONE_VM | CLONE_VFORK | exit_signal, argument);
 
@@ -131,8 +131,8 @@ static int write_command(const struct destination *destination)
 	for (int sig = 1; sig < NSIG; sig++)
 		signals_install_plain(sig, SIG_DFL);
 
-	int pid = run_apart(exec_shell, &(struct command){ destination, ends[0] }, stack + sizeof(stack),
-			    SIGCHLD);
+	int pid = run_in_child(exec_shell, &(struct command){ destination, ends[0] }, stack + sizeof(stack),
+			       SIGCHLD);
 
 	SYS(close, ends[0]);
 	if (pid < 0)
@@ -148,7 +148,7 @@ static int write_here(const struct destination *destination)
 	return destination->kind == OUTPUT_FILE ? write_file(destination) : write_stream(destination);
 }
 
-static void lift_limit(int resource)
+static void raise_limit(int resource)
 {
 	struct rlimit limit = { 0 };
 
@@ -158,10 +158,10 @@ static void lift_limit(int resource)
 	}
 }
 
-static int write_unconfined(void *destination)
+static int write_with_raised_limits(void *destination)
 {
-	lift_limit(RLIMIT_NOFILE);
-	lift_limit(RLIMIT_FSIZE);
+	raise_limit(RLIMIT_NOFILE);
+	raise_limit(RLIMIT_FSIZE);
 
 	int rc = write_here(destination);
 
@@ -184,6 +184,7 @@ int output_write(const struct destination *destination, output_contents *writer)
 	/* The host may have used up its descriptors, or lowered its own limits. */
 	if (destination->kind == OUTPUT_COMMAND || rc == -EMFILE ||
 	    (rc == -EFBIG && destination->kind == OUTPUT_FILE))
-		rc = wait_for(run_apart(write_unconfined, (void *)destination, stack + sizeof(stack), 0));
+		rc = wait_for(run_in_child(write_with_raised_limits, (void *)destination,
+					   stack + sizeof(stack), 0));
 	return rc;
 }

@@ -89,10 +89,11 @@ static char **hand_over(char *const *envp, char *const *options, bool has_main_n
 
 static int call_as_host(const struct exec *e, char *const *envp, bool library_follows)
 {
-	struct shown_signals shown = signals_show(library_follows ? SUCCESSOR_PROFILED : SUCCESSOR_BY_EXEC);
+	struct exec_signals shown =
+		signals_before_exec(library_follows ? SUCCESSOR_PROFILED : SUCCESSOR_BY_EXEC);
 	int rc = call_real(e, envp), error = errno;
 
-	signals_hide(shown);
+	signals_after_exec(shown);
 	errno = error;
 	return rc;
 }
@@ -161,7 +162,7 @@ static int exec(const struct exec *e)
 
 	pages_unmap(envp, bytes);
 	if (process.profiled)
-		dump_take_back(&request);
+		dump_after_failed_exec(&request);
 	return rc;
 }
 
@@ -229,10 +230,10 @@ EXEC_LIST(execle, EXEC_PATH, true)
 EXEC_LIST(execlp, EXEC_SEARCH, false)
 
 /* glibc's own children reach exec without passing any hook. */
-#define AS_HOST(call)                                                 \
-	struct shown_signals shown = signals_show(SUCCESSOR_SPAWNED); \
-	__auto_type result = (call);                                  \
-	signals_hide(shown);                                          \
+#define AS_HOST(call)                                                       \
+	struct exec_signals shown = signals_before_exec(SUCCESSOR_SPAWNED); \
+	__auto_type result = (call);                                        \
+	signals_after_exec(shown);                                          \
 	return result
 
 EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,

@@ -50,7 +50,7 @@ static void park_other_threads(void *unused)
 	}
 }
 
-static void finish(const char *end, bool parks_others)
+static void write_last_dump(const char *end, bool parks_others)
 {
 	if (!process.profiled) {
 		dump_notice();
@@ -63,7 +63,7 @@ static void finish(const char *end, bool parks_others)
 
 /* A deadly signal ends a process the moment it is sent, but our handler must first get its turn on some
  * thread. */
-static void give_way(uint64_t signals, unsigned milliseconds)
+static void wait_for_handler(uint64_t signals, unsigned milliseconds)
 {
 	while (!*single_threaded && (signals & signals_deadly()) && milliseconds--)
 		sys_sleep_ns(NS_PER_MS);
@@ -75,7 +75,7 @@ EXPORT int kill(pid_t pid, int sig)
 
 	if (rc == 0 && sig > 0 && process.profiled &&
 	    (pid == process.pid || pid == 0 || pid == -SYS(getpgid, 0)) && !process_in_vfork_child())
-		give_way(SIGNAL_BIT(sig) & ~masks_view(sys_signal_mask(SIG_BLOCK, 0)), 3000);
+		wait_for_handler(SIGNAL_BIT(sig) & ~masks_view(sys_signal_mask(SIG_BLOCK, 0)), 3000);
 	return rc;
 }
 
@@ -92,7 +92,7 @@ static bool should_dump(void)
 }
 
 /* With `is_end`, the caller ends the process next, and so signals stay blocked and other threads parked. */
-static void leave(const char *end, bool is_end)
+static void dump_at_exit(const char *end, bool is_end)
 {
 	if (!should_dump())
 		return;
@@ -102,10 +102,10 @@ static void leave(const char *end, bool is_end)
 
 	SYS(rt_sigpending, &pending, sizeof(pending));
 	sys_restore_signals(mask);
-	give_way(pending, 50);
+	wait_for_handler(pending, 50);
 	sys_block_signals();
 	if (atomic_compare_exchange_strong(&stage, &seen, EXITING)) {
-		finish(end, is_end);
+		write_last_dump(end, is_end);
 		discard_signals(~mask);
 		stage = EXITED;
 	}
@@ -128,14 +128,14 @@ static void at_exit(int status, void *unused)
 	 * dump nor has the closing line in its midst, and nothing is left that needs a parked thread's locks.
 	 */
 	fcloseall();
-	leave("exit", handlers_are_last);
+	dump_at_exit("exit", handlers_are_last);
 	if (handlers_are_last)
 		NEXT(_exit)(status);
 }
 
 static void at_quick(void)
 {
-	leave("exit", handlers_are_last);
+	dump_at_exit("exit", handlers_are_last);
 }
 
 /* Being registered first, these run after the host's handlers and destructors. */
@@ -154,7 +154,7 @@ void exit_after_fork(void)
 
 EXPORT void _exit(int status)
 {
-	leave("exit", true);
+	dump_at_exit("exit", true);
 	NEXT(_exit)(status);
 	__builtin_unreachable();
 }
@@ -166,7 +166,7 @@ EXPORT void _Exit(int status)
 
 void exit_early(const char *end)
 {
-	leave(end, false);
+	dump_at_exit(end, false);
 }
 
 void exit_prepare(const char *end)
@@ -206,7 +206,7 @@ static void die_with_dump(int sig, const siginfo_t *info)
 		uint64_t signalled_ns = process_age_ns();
 
 		text_format(&text, "SIG%s", values_signal_name(sig));
-		finish(name, true);
+		write_last_dump(name, true);
 		wait_for_other_ranks(info, signalled_ns);
 	} else if (seen == DYING) {
 		park();

@@ -67,7 +67,7 @@ static void start(char **argv, bool is_first)
 
 /* A sanitizer's runtime inside the executable does so, and until then crashes in the calls that it has
  * replaced. */
-static bool program_prepares_itself(void)
+static bool has_preinit_array(void)
 {
 	for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
 		if (entry->d_tag == DT_PREINIT_ARRAYSZ && entry->d_un.d_val)
@@ -82,7 +82,7 @@ __attribute__((constructor)) static void construct(int argc, char **argv, char *
 	bool is_first = !environ;
 
 	(void)argc;
-	if (is_first && program_prepares_itself())
+	if (is_first && has_preinit_array())
 		return;
 	if (is_first)
 		environ = envp;

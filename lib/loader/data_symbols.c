@@ -54,12 +54,12 @@ static bool may_be_to_variable(const ElfW(Sym) * symbol)
 static void rebind(const struct import *import, void *argument)
 {
 	struct search *search = argument;
-	uintptr_t place = search->image.bias + import->relocation->r_offset;
+	uintptr_t address = search->image.bias + import->relocation->r_offset;
 	uintptr_t addend = (uintptr_t)import->relocation->r_addend;
 
 	if (!may_be_to_variable(import->symbol) ||
 	    !(import->is_copy ? exports_include(import->name)
-			      : image_readable(&search->own, *(const uintptr_t *)place - addend)))
+			      : image_readable(&search->own, *(const uintptr_t *)address - addend)))
 		return;
 
 	const void *variable = next_look_up(RTLD_NEXT, import->name);
@@ -68,9 +68,9 @@ static void rebind(const struct import *import, void *argument)
 	if (!is_variable(variable))
 		return;
 	if (import->is_copy)
-		overwrite(&search->image, place, variable, import->symbol->st_size);
+		overwrite(&search->image, address, variable, import->symbol->st_size);
 	else
-		overwrite(&search->image, place, &value, sizeof(value));
+		overwrite(&search->image, address, &value, sizeof(value));
 	search->has_found = true;
 }
 

@@ -9,7 +9,7 @@
 
 enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTICE, LEVEL_DEBUG };
 enum { MAX_WARNINGS = 8 };
-enum { PATIENCE_MS = 500 }; /* signals are blocked, so a reader that has stalled must not be waited for */
+enum { READER_WAIT_MS = 500 }; /* signals are blocked, so a reader that has stalled must not be waited for */
 
 static struct warning {
 	const char *format;
@@ -70,7 +70,7 @@ static void say(enum level level, const char *format, va_list args)
 
 	text_vformat(&text, format, args);
 	if ((level != LEVEL_WARNING || keep(format, message)) && is_audible(level) &&
-	    sys_await_room(2, PATIENCE_MS * NS_PER_MS)) {
+	    sys_await_room(2, READER_WAIT_MS * NS_PER_MS)) {
 		line[text.length] = '\n';
 		sys_write_all(2, line, text.length + 1);
 	}

@@ -75,7 +75,7 @@ static bool read_options(void)
 
 /* Go makes such programs. They take the thread's TLS register and the signals for themselves, so that a
  * sample would crash them. */
-static bool needs_no_library(void)
+static bool is_without_libc(void)
 {
 	const ElfW(Dyn) *entry = _r_debug.r_map ? _r_debug.r_map->l_ld : NULL;
 
@@ -107,7 +107,7 @@ bool process_start(char *const *argv)
 		log_debug("not profiled: the name does not contain %s", options->target);
 		return false;
 	}
-	if (needs_no_library()) {
+	if (is_without_libc()) {
 		log_warning("%s does not use libc, so it cannot be profiled", text_base_name(process.argv0));
 		return false;
 	}

@@ -99,7 +99,7 @@ void helper_threads_stop(void)
 
 /* unshare() or setns() has failed with `error`. Ends the helper threads if they may have been the cause, and
  * returns whether it did. The kernel still counts a joined thread for a moment. */
-static bool make_way(int error)
+static bool stop_if_in_the_way(int error)
 {
 	bool has_stopped = false;
 
@@ -115,13 +115,13 @@ static bool make_way(int error)
 	return has_stopped;
 }
 
-#define RETRY_ALONE(call)                     \
-	int saved_errno = errno, rc = (call); \
-	if (rc < 0 && make_way(errno)) {      \
-		errno = saved_errno;          \
-		rc = (call);                  \
-		helper_threads_start();       \
-	}                                     \
+#define RETRY_ALONE(call)                          \
+	int saved_errno = errno, rc = (call);      \
+	if (rc < 0 && stop_if_in_the_way(errno)) { \
+		errno = saved_errno;               \
+		rc = (call);                       \
+		helper_threads_start();            \
+	}                                          \
 	return rc
 
 EXPORT int unshare(int flags)

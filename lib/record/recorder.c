@@ -6,9 +6,14 @@
 #include "lib/record/threads.h"
 #include "lib/signals/altstack.h"
 
-enum { SETTLE_NS = 50000, FREEZE_ROUNDS = 1000, HOOK_FRAME_BYTES = 512, STACK_SLACK_BYTES = 2 * SYS_PAGE };
+enum {
+	STORE_DRAIN_NS = 50000,
+	FREEZE_ROUNDS = 1000,
+	HOOK_FRAME_BYTES = 512,
+	STACK_SLACK_BYTES = 2 * SYS_PAGE
+};
 
-_Atomic unsigned recorder_holds;
+_Atomic unsigned recorder_flags;
 
 bool recorder_is_in_hook(void)
 {
@@ -31,14 +36,14 @@ static void reset_locked(void *unused)
 void recorder_reset(void)
 {
 	if (recorder_is_in_hook())
-		recorder_holds |= HOLD_RESET_DUE;
+		recorder_flags |= RECORDER_RESET_DUE;
 	else
 		dump_lock_run(reset_locked, NULL);
 }
 
 /* A signal handler that has interrupted a hook runs well below it, or on another stack. If we are not below
  * it on its own stack, the handler has left by longjmp() and that hook will never finish. */
-static bool take_over(struct recorder *recorder)
+static bool reclaim_from_abandoned_hook(struct recorder *recorder)
 {
 	const struct stack_bounds *stack = &recorder->thread->stack;
 	uintptr_t sp = arch_sp(), earlier = recorder->busy;
@@ -56,21 +61,22 @@ bool recorder_enter_slowly(struct recorder *recorder, enum event_kind kind)
 {
 	if (recorder->busy) {
 		profiler_lose(recorder->profiler, LOSS_INTERRUPTED, 1);
-		if (!take_over(recorder))
+		if (!reclaim_from_abandoned_hook(recorder))
 			return false;
 	}
 	for (unsigned rounds = 0;;) {
 		recorder->busy = arch_sp();
 
-		unsigned holds = recorder_holds & kind;
+		unsigned flags = recorder_flags & kind;
 
-		if (!holds)
+		if (!flags)
 			return true;
 		recorder->busy = 0;
-		if (holds & HOLD_PAUSED)
+		if (flags & RECORDER_PAUSED)
 			return false;
-		if (holds & HOLD_RESET_DUE) {
-			if (atomic_fetch_and(&recorder_holds, ~(unsigned)HOLD_RESET_DUE) & HOLD_RESET_DUE)
+		if (flags & RECORDER_RESET_DUE) {
+			if (atomic_fetch_and(&recorder_flags, ~(unsigned)RECORDER_RESET_DUE) &
+			    RECORDER_RESET_DUE)
 				dump_lock_run(reset_locked, NULL);
 		} else if (!lock_backoff(&rounds)) {
 			recorder_thaw(); /* the dump may be waiting for this very thread to read it */
@@ -96,22 +102,22 @@ void recorder_count(struct recorder *recorder, struct path *path, uint64_t amoun
 void recorder_set_paused(bool paused)
 {
 	if (paused)
-		recorder_holds |= HOLD_PAUSED;
+		recorder_flags |= RECORDER_PAUSED;
 	else
-		recorder_holds &= ~(unsigned)HOLD_PAUSED;
+		recorder_flags &= ~(unsigned)RECORDER_PAUSED;
 }
 
 void recorder_freeze(void)
 {
 	unsigned rounds = 0;
 
-	recorder_holds |= HOLD_FROZEN;
+	recorder_flags |= RECORDER_FROZEN;
 	if (*single_threaded)
 		return;
 
-	/* Hooks have no fence between raising `busy` and reading the holds. This outlasts any store buffer.
+	/* Hooks have no fence between raising `busy` and reading the flags. This outlasts any store buffer.
 	 */
-	sys_sleep_ns(SETTLE_NS);
+	sys_sleep_ns(STORE_DRAIN_NS);
 	FOR_EACH_THREAD(thread) {
 		FOR_EACH_PROFILER(profiler) {
 			while (thread != threads_self && threads_recorder(thread, profiler)->busy &&
@@ -123,5 +129,5 @@ void recorder_freeze(void)
 
 void recorder_thaw(void)
 {
-	recorder_holds &= ~(unsigned)HOLD_FROZEN;
+	recorder_flags &= ~(unsigned)RECORDER_FROZEN;
 }

@@ -13,14 +13,14 @@ struct recorder {
 	struct profiler *profiler;
 };
 
-enum { HOLD_PAUSED = 1, HOLD_FROZEN = 2, HOLD_RESET_DUE = 4 };
+enum { RECORDER_PAUSED = 1, RECORDER_FROZEN = 2, RECORDER_RESET_DUE = 4 };
 
-extern HIDDEN _Atomic unsigned recorder_holds;
+extern HIDDEN _Atomic unsigned recorder_flags;
 
 /* What pausing means for an event: the release of something that was recorded must still be followed. */
 enum event_kind {
-	EVENT_NEW = HOLD_PAUSED | HOLD_FROZEN | HOLD_RESET_DUE,
-	EVENT_RELEASE = HOLD_FROZEN | HOLD_RESET_DUE
+	EVENT_NEW = RECORDER_PAUSED | RECORDER_FROZEN | RECORDER_RESET_DUE,
+	EVENT_RELEASE = RECORDER_FROZEN | RECORDER_RESET_DUE
 };
 
 bool recorder_enter_slowly(struct recorder *recorder, enum event_kind kind);
@@ -32,7 +32,7 @@ INLINE bool recorder_enter(struct recorder *recorder, enum event_kind kind)
 	if (likely(!load_relaxed(&recorder->busy))) {
 		store_relaxed(&recorder->busy, arch_sp());
 		atomic_signal_fence(memory_order_seq_cst);
-		if (likely(!(load_acquire(&recorder_holds) & kind)))
+		if (likely(!(load_acquire(&recorder_flags) & kind)))
 			return true;
 		store_release(&recorder->busy, 0);
 	}
@@ -63,7 +63,7 @@ void recorder_count(struct recorder *recorder, struct path *path, uint64_t amoun
 
 INLINE bool recorder_is_paused(void)
 {
-	return load_relaxed(&recorder_holds) & HOLD_PAUSED;
+	return load_relaxed(&recorder_flags) & RECORDER_PAUSED;
 }
 
 /* Whether the calling thread, or the code that its signal handler has interrupted, is inside a hook's

@@ -211,7 +211,7 @@ static struct thread *announce(const pthread_attr_t *attributes, void *routine, 
 		thread->routine = routine;
 		thread->argument = argument;
 		thread->hidden = masks_hidden;
-		stack_plan(&thread->stack, attributes);
+		stack_from_attributes(&thread->stack, attributes);
 	}
 	return thread;
 }
@@ -226,7 +226,7 @@ static NOINLINE void arrive(struct thread *thread, struct position caller)
 {
 	uint64_t mask = sys_block_signals();
 
-	stack_settle(&thread->stack);
+	stack_of_new_thread(&thread->stack);
 	begin(thread, &(struct thread_origin){ caller, (uintptr_t)thread->routine, false });
 	masks_thread_begin(thread->hidden, mask);
 }

@@ -13,54 +13,55 @@
 
 enum { STACK_BYTES = 256 << 10, FRAME_ALIGNMENT = 64 };
 
-static THREAD_LOCAL stack_t hosts; /* size 0: none */
-static THREAD_LOCAL char *ours;    /* null unless the kernel has it */
+static THREAD_LOCAL stack_t host_stack; /* size 0: none */
+static THREAD_LOCAL char *own_stack;    /* null unless the kernel has it */
 static THREAD_LOCAL struct stack_bounds *thread_bounds;
 static _Atomic bool has_go;
 
-static bool holds(const void *base, size_t size, uintptr_t sp)
+static bool is_on_stack(const void *base, size_t size, uintptr_t sp)
 {
 	return sp - (uintptr_t)base - 1 < size;
 }
 
-static void set_ours(char *memory, stack_t *old)
+static void install_own(char *memory, stack_t *old)
 {
-	ours = SYS(sigaltstack, (&(stack_t){ .ss_sp = memory, .ss_size = STACK_BYTES }), old) == 0 ? memory
-												   : NULL;
+	own_stack = SYS(sigaltstack, (&(stack_t){ .ss_sp = memory, .ss_size = STACK_BYTES }), old) == 0
+			    ? memory
+			    : NULL;
 }
 
 void altstack_thread_begin(void **memory, struct stack_bounds *bounds)
 {
 	stack_t old = { 0 };
 
-	if (ours) /* in the child of a fork */
+	if (own_stack) /* in the child of a fork */
 		return;
 	thread_bounds = bounds;
 	if (!*memory)
 		*memory = arena_take_sparse(STACK_BYTES);
 	if (*memory)
-		set_ours(*memory, &old);
-	if (ours)
-		hosts = old;
+		install_own(*memory, &old);
+	if (own_stack)
+		host_stack = old;
 }
 
 void altstack_thread_end(void **memory)
 {
-	stack_t last = hosts.ss_size ? hosts : (stack_t){ .ss_flags = SS_DISABLE };
+	stack_t last = host_stack.ss_size ? host_stack : (stack_t){ .ss_flags = SS_DISABLE };
 
-	if (ours && SYS(sigaltstack, &last, NULL) < 0)
+	if (own_stack && SYS(sigaltstack, &last, NULL) < 0)
 		*memory = NULL; /* still in use, so it cannot pass to another thread */
-	ours = NULL;
+	own_stack = NULL;
 }
 
-static int change(const stack_t *wanted, bool on_it)
+static int set_host_stack(const stack_t *wanted, bool on_it)
 {
 	int mode = wanted->ss_flags & ~(int)SS_AUTODISARM;
 
 	if (on_it)
 		return -EPERM;
 	if (mode == SS_DISABLE) {
-		hosts = (stack_t){ 0 };
+		host_stack = (stack_t){ 0 };
 		return 0;
 	}
 	/* The kernel judges the flags and the size, and no signal comes while it has the host's stack. */
@@ -69,10 +70,10 @@ static int change(const stack_t *wanted, bool on_it)
 
 	/* Only the kernel can re-arm such a stack when a handler returns, so it keeps that one. */
 	if (rc == 0 && (wanted->ss_flags & (int)SS_AUTODISARM)) {
-		ours = NULL;
+		own_stack = NULL;
 	} else if (rc == 0) {
-		hosts = (stack_t){ .ss_sp = wanted->ss_sp, .ss_size = wanted->ss_size };
-		set_ours(ours, NULL);
+		host_stack = (stack_t){ .ss_sp = wanted->ss_sp, .ss_size = wanted->ss_size };
+		install_own(own_stack, NULL);
 	}
 	sys_restore_signals(mask);
 	return rc;
@@ -80,15 +81,15 @@ static int change(const stack_t *wanted, bool on_it)
 
 EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 {
-	if (!ours || (wanted && process_in_vfork_child()))
+	if (!own_stack || (wanted && process_in_vfork_child()))
 		return NEXT(sigaltstack)(wanted, old);
 
-	stack_t before = hosts;
-	bool on_it = holds(hosts.ss_sp, hosts.ss_size, (uintptr_t)__builtin_frame_address(0));
+	stack_t before = host_stack;
+	bool on_it = is_on_stack(host_stack.ss_sp, host_stack.ss_size, (uintptr_t)__builtin_frame_address(0));
 
 	before.ss_flags |= !before.ss_size ? SS_DISABLE : on_it ? SS_ONSTACK : 0;
 
-	int rc = wanted ? change(wanted, on_it) : 0;
+	int rc = wanted ? set_host_stack(wanted, on_it) : 0;
 
 	if (rc < 0) {
 		errno = -rc;
@@ -101,17 +102,18 @@ EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 
 bool altstack_has_room(size_t bytes)
 {
-	return ours && holds(ours + bytes, STACK_BYTES - bytes, (uintptr_t)__builtin_frame_address(0));
+	return own_stack &&
+	       is_on_stack(own_stack + bytes, STACK_BYTES - bytes, (uintptr_t)__builtin_frame_address(0));
 }
 
 bool altstack_is_ours(const void *memory, uintptr_t sp)
 {
-	return holds(memory, STACK_BYTES, sp);
+	return is_on_stack(memory, STACK_BYTES, sp);
 }
 
 bool altstack_may_be_hosts(uintptr_t sp)
 {
-	return !ours || holds(hosts.ss_sp, hosts.ss_size, sp);
+	return !own_stack || is_on_stack(host_stack.ss_sp, host_stack.ss_size, sp);
 }
 
 static bool is_writable(uintptr_t start, uintptr_t end)
@@ -137,18 +139,19 @@ bool altstack_place_frame(struct delivery *delivery, bool wants_alternate)
 {
 	uintptr_t start = arch_signal_frame(delivery), sp = *arch_context_slot(delivery->context, ARCH_SP);
 
-	if (!ours || !holds(ours, STACK_BYTES, start) || holds(ours, STACK_BYTES, sp))
+	if (!own_stack || !is_on_stack(own_stack, STACK_BYTES, start) ||
+	    is_on_stack(own_stack, STACK_BYTES, sp))
 		return true;
 
-	if (has_go && wants_alternate && !hosts.ss_size && stack_limit(thread_bounds, sp) == sp)
+	if (has_go && wants_alternate && !host_stack.ss_size && stack_limit(thread_bounds, sp) == sp)
 		return true;
 
-	uintptr_t end = (uintptr_t)ours + STACK_BYTES, top = sp - ARCH_RED_ZONE, bottom = 0;
-	bool on_hosts = holds(hosts.ss_sp, hosts.ss_size, sp);
+	uintptr_t end = (uintptr_t)own_stack + STACK_BYTES, top = sp - ARCH_RED_ZONE, bottom = 0;
+	bool on_hosts = is_on_stack(host_stack.ss_sp, host_stack.ss_size, sp);
 
-	if (on_hosts || (wants_alternate && hosts.ss_size)) {
-		bottom = (uintptr_t)hosts.ss_sp;
-		top = on_hosts ? top : bottom + hosts.ss_size;
+	if (on_hosts || (wants_alternate && host_stack.ss_size)) {
+		bottom = (uintptr_t)host_stack.ss_sp;
+		top = on_hosts ? top : bottom + host_stack.ss_size;
 	}
 	intptr_t shift = (intptr_t)((top & -(uintptr_t)FRAME_ALIGNMENT) - end);
 

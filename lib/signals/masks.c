@@ -13,7 +13,7 @@
 
 THREAD_LOCAL struct hidden_signals masks_hidden;
 
-static THREAD_LOCAL bool timer_held;
+static THREAD_LOCAL bool timer_is_suspended;
 
 uint64_t masks_hides(uint64_t real_mask)
 {
@@ -26,11 +26,11 @@ uint64_t masks_view(uint64_t real_mask)
 	       ~(signals_reserved() | (masks_hidden.has_own_marker ? MARKER_SIGNAL : 0));
 }
 
-static void hold_timer(bool held)
+static void suspend_timer(bool suspended)
 {
-	if (signals_sampler && held != timer_held && !process_in_vfork_child()) {
-		timer_held = held;
-		signals_sampler->hold(held);
+	if (signals_prof_sampler && suspended != timer_is_suspended && !process_in_vfork_child()) {
+		timer_is_suspended = suspended;
+		signals_prof_sampler->suspend(suspended);
 	}
 }
 
@@ -51,7 +51,7 @@ static void apply(uint64_t view, bool blocks_prof_anew)
 	uint64_t real_mask = (view & ~hidden) | (hidden ? MARKER_SIGNAL : 0) | signals_reserved();
 
 	if (!(real_mask & PROF) || blocks_prof_anew)
-		hold_timer(real_mask & PROF);
+		suspend_timer(real_mask & PROF);
 	sys_restore_signals(real_mask);
 }
 
@@ -71,13 +71,13 @@ void masks_thread_begin(struct hidden_signals inherited, uint64_t real_mask)
 	apply(masks_view(real_mask), true);
 }
 
-bool masks_show(uint64_t also, bool stop_timer)
+bool masks_unhide(uint64_t also, bool stop_timer)
 {
 	uint64_t real_mask = sys_signal_mask(SIG_BLOCK, 0), shown = masks_view(real_mask) | also;
 
 	if (shown == real_mask && !stop_timer)
 		return false;
-	hold_timer(stop_timer || (shown & PROF));
+	suspend_timer(stop_timer || (shown & PROF));
 	sys_restore_signals(shown);
 	return true;
 }
@@ -86,7 +86,7 @@ void masks_defer(int sig, siginfo_t *info, ucontext_t *context)
 {
 	masks_put(&context->uc_sigmask, masks_get(&context->uc_sigmask) | SIGNAL_BIT(sig));
 	if (sig == SIGPROF)
-		hold_timer(true);
+		suspend_timer(true);
 	if (info->si_code == SI_TKILL)
 		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), sig, info);
 	else if (SYS(rt_sigqueueinfo, sys_pid(), sig, info) < 0)

@@ -44,7 +44,7 @@ void masks_refresh(void);
 void masks_thread_begin(struct hidden_signals inherited, uint64_t real_mask);
 
 /* Really blocks what the host's view has, and `also`. Returns whether masks_refresh() must follow. */
-bool masks_show(uint64_t also, bool stop_timer);
+bool masks_unhide(uint64_t also, bool stop_timer);
 
 /* A hidden signal has arrived for the host: blocks it in earnest and makes it pending again. */
 void masks_defer(int sig, siginfo_t *info, ucontext_t *context);

@@ -20,7 +20,7 @@
 	 SIGNAL_BIT(SIGXCPU) | SIGNAL_BIT(SIGXFSZ) | SIGNAL_BIT(SIGUSR1) | SIGNAL_BIT(SIGUSR2) | \
 	 SIGNAL_BIT(SIGVTALRM) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS))
 
-const struct signal_sampler *signals_sampler, *signals_trap_sampler;
+const struct signal_sampler *signals_prof_sampler, *signals_trap_sampler;
 
 static struct sigaction views[NSIG]; /* for the signals in `known`, what the host believes */
 static uint64_t known;
@@ -38,20 +38,20 @@ uint64_t signals_reserved(void)
 
 static uint64_t taken_over(void)
 {
-	return (signals_sampler ? PROF : 0) | (signals_trap_sampler ? TRAP : 0) | signals_reserved();
+	return (signals_prof_sampler ? PROF : 0) | (signals_trap_sampler ? TRAP : 0) | signals_reserved();
 }
 
 /* SIGTRAP stays open even if the host has a handler: gfortran's runtime always has, but nobody sends it. */
 uint64_t signals_kept_open(void)
 {
-	uint64_t unless_handled = (signals_sampler ? PROF : 0) | (FAULT_SIGNALS & ~ignored);
+	uint64_t unless_handled = (signals_prof_sampler ? PROF : 0) | (FAULT_SIGNALS & ~ignored);
 
 	return started ? (unless_handled & ~handled) | (signals_trap_sampler ? TRAP : 0) : 0;
 }
 
 const struct signal_sampler *signals_sampler_of(const siginfo_t *info)
 {
-	const struct signal_sampler *sampler = info->si_signo == SIGPROF   ? signals_sampler
+	const struct signal_sampler *sampler = info->si_signo == SIGPROF   ? signals_prof_sampler
 					       : info->si_signo == SIGTRAP ? signals_trap_sampler
 									   : NULL;
 
@@ -237,7 +237,7 @@ void signals_take_last_samples(uint64_t mask)
 {
 	uint64_t pending = 0;
 
-	if (signals_sampler || signals_trap_sampler)
+	if (signals_prof_sampler || signals_trap_sampler)
 		SYS(rt_sigpending, &pending, sizeof(pending));
 	pending &= taken_over() & ~signals_reserved() & ~mask;
 	if (pending) {
@@ -252,29 +252,29 @@ void signals_start_passive(void)
 		signals_install_plain((int)process.options.dump_signal, SIG_IGN);
 }
 
-struct shown_signals signals_show(enum successor successor)
+struct exec_signals signals_before_exec(enum successor successor)
 {
-	struct shown_signals shown = { .ignored = process_in_vfork_child() ? 0 : ignored & taken_over() };
+	struct exec_signals shown = { .ignored = process_in_vfork_child() ? 0 : ignored & taken_over() };
 	struct sigaction view;
 
 	if (!started)
 		return shown;
-	shown.holds_traps =
+	shown.suspends_traps =
 		signals_trap_sampler && successor != SUCCESSOR_SPAWNED && !process_in_vfork_child();
-	if (shown.holds_traps)
-		signals_trap_sampler->hold(true);
+	if (shown.suspends_traps)
+		signals_trap_sampler->suspend(true);
 	for (uint64_t left = ignored & taken_over(); left; left &= left - 1) {
 		int sig = __builtin_ctzll(left) + 1;
 
 		if (read_view(sig, &view) == 0 && view.sa_handler == SIG_IGN)
 			signals_install_plain(sig, SIG_IGN);
 	}
-	shown.mask = masks_show(successor == SUCCESSOR_PROFILED ? signals_reserved() : 0,
-				successor != SUCCESSOR_SPAWNED);
+	shown.mask = masks_unhide(successor == SUCCESSOR_PROFILED ? signals_reserved() : 0,
+				  successor != SUCCESSOR_SPAWNED);
 	return shown;
 }
 
-void signals_hide(struct shown_signals shown)
+void signals_after_exec(struct exec_signals shown)
 {
 	for (uint64_t left = shown.ignored; left; left &= left - 1) {
 		int sig = __builtin_ctzll(left) + 1;
@@ -283,8 +283,8 @@ void signals_hide(struct shown_signals shown)
 	}
 	if (shown.mask)
 		masks_refresh();
-	if (shown.holds_traps)
-		signals_trap_sampler->hold(false);
+	if (shown.suspends_traps)
+		signals_trap_sampler->suspend(false);
 }
 
 /* Returns the host's action for a signal that is now being delivered. */
@@ -356,7 +356,8 @@ static void finish_resumed_wait(int sig, ucontext_t *context)
 {
 	if (likely(!arch_is_at_call(context, SYS_restart_syscall)))
 		return;
-	sys_restore_signals(masks_get(&context->uc_sigmask) | SIGNAL_BIT(sig) | (signals_sampler ? PROF : 0));
+	sys_restore_signals(masks_get(&context->uc_sigmask) | SIGNAL_BIT(sig) |
+			    (signals_prof_sampler ? PROF : 0));
 	arch_skip_call(context, SYS(restart_syscall));
 }
 

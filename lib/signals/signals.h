@@ -17,11 +17,11 @@ struct signal_sampler {
 
 	/* Stops or restarts the calling thread's samples: around an exec, and for SIGPROF also while it is
 	 * blocked, when a pending signal of ours would swallow the host's. */
-	void (*hold)(bool held);
+	void (*suspend)(bool suspended);
 };
 
 /* Those of SIGPROF and SIGTRAP. Set before signals_start(), or null. */
-extern HIDDEN const struct signal_sampler *signals_sampler, *signals_trap_sampler;
+extern HIDDEN const struct signal_sampler *signals_prof_sampler, *signals_trap_sampler;
 
 /* The sampler that this signal is for, or NULL if it is the host's. */
 const struct signal_sampler *signals_sampler_of(const siginfo_t *info);
@@ -69,12 +69,12 @@ enum successor {
 };
 
 /* Puts the host's view into effect for a new program to inherit, and takes it back. Both keep errno. */
-struct shown_signals {
+struct exec_signals {
 	uint64_t ignored;
-	bool mask, holds_traps;
+	bool mask, suspends_traps;
 };
 
-struct shown_signals signals_show(enum successor successor);
-void signals_hide(struct shown_signals shown);
+struct exec_signals signals_before_exec(enum successor successor);
+void signals_after_exec(struct exec_signals shown);
 
 #endif

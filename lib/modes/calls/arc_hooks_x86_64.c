@@ -4,8 +4,9 @@
 
 #include <cpuid.h>
 
-_Static_assert(offsetof(struct arc_table, slots) == 32 && sizeof(struct arc_slot) == 32 && HOLD_PAUSED == 1 &&
-		       ARC_SPREAD == 0x10001 && ARCH_STUBS == 65536 && ARCH_STUB_BYTES == 12,
+_Static_assert(offsetof(struct arc_table, slots) == 32 && sizeof(struct arc_slot) == 32 &&
+		       RECORDER_PAUSED == 1 && ARC_SPREAD == 0x10001 && ARCH_STUBS == 65536 &&
+		       ARCH_STUB_BYTES == 12,
 	       "the assembly spells these out");
 
 /* The XSAVE components that code of libc's may change: SSE, AVX and the three of AVX-512. */
@@ -78,7 +79,7 @@ __asm__(".pushsection .text\n"
 	 * need saving too: rax counts a variadic call's vector arguments, r10 may hold a static chain, and in
 	 * mold's PLT r11 holds the number of the slot. */
 	".macro TALLY table, missed, caller\n"
-	"	testb $1, recorder_holds(%rip)\n"
+	"	testb $1, recorder_flags(%rip)\n"
 	"	jnz 3f\n"
 	"	mov %rax, -8(%rsp); mov %r10, -16(%rsp); mov %r11, -24(%rsp)\n"
 	"	mov \\table@gottpoff(%rip), %rax\n"

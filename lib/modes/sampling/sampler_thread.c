@@ -49,7 +49,7 @@ static uint64_t do_duties(void)
 {
 	uint64_t now = process_age_ns(), next = UINT64_MAX;
 
-	if (recorder_holds & HOLD_FROZEN)
+	if (recorder_flags & RECORDER_FROZEN)
 		return FROZEN_NS;
 	uint64_t mask = fault_guard_open();
 

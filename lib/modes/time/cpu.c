@@ -358,7 +358,7 @@ static bool start(void)
 	if (options->wall) /* igprof has one name for all its clocks */
 		add_counter(options->as_igprof && !has_cpu ? "PERF_TICKS" : "WALL_TICKS");
 	task_clock_start(options->frequency);
-	signals_sampler = &sampler;
+	signals_prof_sampler = &sampler;
 	return true;
 }
 
