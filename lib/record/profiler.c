@@ -1,5 +1,6 @@
 #include "lib/record/profiler.h"
 
+#include "lib/base/clock.h"
 #include "lib/process/process.h"
 #include "lib/record/threads.h"
 
@@ -37,7 +38,11 @@ void profilers_start(void)
 	for (unsigned row = 0; row < MODE_COUNT; row++) {
 		struct profiler *profiler = by_row[row];
 
-		if (!is_first_row(row) || !is_wanted(profiler) || (profiler->start && !profiler->start()))
+		if (!is_first_row(row) || !is_wanted(profiler))
+			continue;
+		if (profiler->uses_clock)
+			clock_start();
+		if (profiler->start && !profiler->start())
 			continue;
 		if (!profiler->record_bytes)
 			profiler->record_bytes = profiler->counter_count * sizeof(struct tally);

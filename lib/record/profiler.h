@@ -51,6 +51,7 @@ struct profiler {
 				  that */
 	uint64_t tick_ns; /* the period for the first line of the dump, where igprof's readers look for it */
 	const char *report; /* the option of ipp-analyse that the closing line advises, if it has data */
+	bool uses_clock;    /* clock_start() is called for it, just before start() */
 
 	/* Called first, in every process that has the library, since the hooks are there too. */
 	void (*prepare_hooks)(bool is_wanted);
