@@ -15,7 +15,7 @@ static bool works(const struct event_kind_row *row, struct event *event, char ca
 
 	event_kinds_parse(&(struct option_list){ { row->name }, 1 }, &list, &text);
 	*event = list.items[0];
-	return event_kinds_try(event, &text);
+	return event_probe(event, &text);
 }
 
 void events_list(void)
@@ -53,7 +53,7 @@ int events_check(const struct options *options, struct text *error)
 	if (event_kinds_parse(&options->events, &list, error) < 0)
 		return 2;
 	for (struct event *event = list.items; event < list.items + list.count; event++) {
-		if (!event_kinds_try(event, &text)) {
+		if (!event_probe(event, &text)) {
 			text_format(error, "-e %s: %s", event->name, cause);
 			return 1;
 		}

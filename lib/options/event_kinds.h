@@ -42,7 +42,7 @@ struct perf_event_attr event_kinds_attributes(const struct event *event);
 
 /* Tries the event on the calling thread, with a descriptor that is open meanwhile, and narrows it to user
  * mode if need be. Returns whether it works, and if not adds the likely reason to `cause`. */
-bool event_kinds_try(struct event *event, struct text *cause);
+bool event_probe(struct event *event, struct text *cause);
 
 /* The task clock, in user mode or else in the kernel. */
 struct event event_kinds_clock(uint64_t period_ns, bool in_user);

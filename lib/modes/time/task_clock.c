@@ -27,7 +27,7 @@ void task_clock_start(uint64_t frequency)
 	if (period >= sys_ns(tick) - sys_ns(tick) / 100)
 		return;
 	clock_event = event_kinds_clock(ticks * period, true);
-	if (!event_kinds_try(&clock_event, &text)) {
+	if (!event_probe(&clock_event, &text)) {
 		log_warning("--frequency %lu needs perf's task clock, but %s; time is sampled " ONCE_PER_TICK,
 			    frequency, cause);
 		return;

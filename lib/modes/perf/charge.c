@@ -1,0 +1,89 @@
+/* charge.c - turns the readings of a stream into amounts, and adds those to records. */
+#include "lib/modes/perf/events.h"
+
+#define LONGEST_TURN_NS (100 * NS_PER_MS) /* events that share the PMU take turns more often */
+
+struct event_totals events_totals[EVENTS_MAX];
+
+static struct event_totals *totals_of(unsigned index)
+{
+	return &events_totals[events_specs[index].counter];
+}
+
+/* Returns what is new in a reading, scaled up for the time in which other events had the PMU's counters. */
+uint64_t events_take_reading(struct events_recorder *recorder, unsigned index, struct event_reading reading)
+{
+	struct stream *stream = &recorder->streams[index];
+	uint64_t counted = sampling_advance(&stream->counted, reading.value);
+	uint64_t estimated = event_reading_scale(reading, counted);
+
+	if (recorder_is_paused())
+		return 0;
+	if (stream->ring.was_throttled)
+		totals_of(index)->was_throttled = true;
+	if (!reading.running_ns && reading.enabled_ns > LONGEST_TURN_NS)
+		totals_of(index)->was_starved = true;
+	totals_of(index)->counted += counted;
+	totals_of(index)->estimated += estimated;
+	return estimated;
+}
+
+static void charge(uint32_t record, unsigned index, uint64_t amount, bool is_sample)
+{
+	if (!amount)
+		return;
+	totals_of(index)->samples += is_sample;
+	if (!record) {
+		profiler_lose(&events_profiler, LOSS_NO_MEMORY, 1);
+		return;
+	}
+	struct tally *tally =
+		(struct tally *)profiler_record(&events_profiler, record) + events_specs[index].counter;
+
+	tally->count += is_sample;
+	tally->amount += amount;
+}
+
+/* The task clock runs on in a mode that it does not sample. That time may belong to any other function. */
+static uint64_t part_in_other_mode(const struct event *event, uint64_t amount, uint64_t samples)
+{
+	uint64_t sampled = samples * event->period;
+	bool skips_a_mode = events_is_clock(event) && event->in_user != event->in_kernel;
+
+	return skips_a_mode && amount > sampled + event->period / 2 ? amount - sampled : 0;
+}
+
+/* If the ring has overflowed, the sample also stands for those that were lost. They followed the last one
+ * that fitted, most often within the same system call. */
+void events_charge_sample(struct events_recorder *recorder, unsigned index, uint32_t record, uint64_t amount)
+{
+	struct stream *stream = &recorder->streams[index];
+	uint64_t lost = stream->ring.lost,
+		 other = part_in_other_mode(&events_specs[index].event, amount, lost + 1);
+	uint64_t earlier = stream->last_record ? (amount - other) / (lost + 1) * lost : 0;
+
+	charge(recorder->unsampled, index, other, false);
+	charge(stream->last_record, index, earlier, false);
+	charge(record, index, amount - other - earlier, true);
+	if (amount && events_specs[index].is_copied)
+		totals_of(index)->lost += lost;
+	stream->ring.lost = 0;
+	stream->last_record = record;
+}
+
+/* With the recorder's lock. The kernel tells of an overflow only with the next sample, which may never come.
+ */
+void events_charge_rest(struct events_recorder *recorder)
+{
+	bool is_own = recorder->sampled.recorder.thread == threads_self;
+
+	for (unsigned i = 0; i < events_stream_count; i++) {
+		const struct stream *stream = &recorder->streams[i];
+		uint64_t amount = events_take_reading(recorder, i, event_ring_reading(&stream->ring, is_own));
+		bool was_lost = stream->last_record && event_ring_ended_full(&stream->ring);
+
+		if (was_lost)
+			totals_of(i)->lost += amount / events_specs[i].event.period;
+		charge(was_lost ? stream->last_record : recorder->unsampled, i, amount, false);
+	}
+}

@@ -1,0 +1,176 @@
+/* streams.c - chooses the streams that each event needs, and opens them for a thread. */
+#include "lib/modes/perf/events.h"
+
+#include "lib/base/arch_sampling.h"
+#include "lib/base/private_fds.h"
+#include "lib/modes/sampling/sampler_thread.h"
+#include "lib/process/log.h"
+#include "lib/process/process.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+enum {
+	TRAP_RING_BYTES = 8 << 10,
+	LEAST_COPY_RING_BYTES = 64 << 10,
+	THREADS_TO_COME = 7, /* for each that is running */
+};
+
+struct event_list events_chosen;
+struct stream_spec events_specs[EVENTS_MAX_STREAMS];
+unsigned events_stream_count;
+
+/* A debugger would stop at each SIGTRAP. */
+static bool can_trap(void)
+{
+#ifdef PERF_ATTR_SIZE_VER7
+	static char status[1024];
+	struct utsname system = { 0 };
+	char *minor;
+
+	SYS(uname, &system);
+	sys_read_file("/proc/self/status", status, sizeof(status));
+
+	long major = strtol(system.release, &minor, 10);
+
+	return (major > 6 || (major == 6 && *minor && strtol(minor + 1, NULL, 10) >= 11)) &&
+	       strstr(status, "TracerPid:\t0\n");
+#else
+	return false;
+#endif
+}
+
+static void add_stream(struct event event, unsigned counter, bool is_copied)
+{
+	events_specs[events_stream_count++] = (struct stream_spec){ event, counter, is_copied };
+	if (is_copied)
+		sampler_thread_add(events_walk_all_copies);
+	else
+		signals_trap_sampler = &events_trap_sampler;
+}
+
+static void add_streams(struct event event, unsigned counter, bool may_trap)
+{
+	if (may_trap && event.in_user && event.in_kernel && event.type == PERF_TYPE_SOFTWARE &&
+	    !events_is_clock(&event) && !event.is_schedulers) {
+		struct event in_user = event;
+
+		in_user.in_kernel = event.in_user = false;
+		add_stream(in_user, counter, false);
+	}
+	/* A wait is resumed by way of user mode, where a clock that has run out meanwhile would strike at
+	 * once. */
+	add_stream(event, counter, !may_trap || event.in_kernel || events_is_clock(&event));
+}
+
+static void add_event(struct event event, bool may_trap)
+{
+	unsigned index = events_chosen.count;
+	char cause[200];
+	struct text text = TEXT_IN(cause);
+
+	if (!event_probe(&event, &text)) {
+		log_warning("%s is not recorded: %s", event.name, cause);
+		return;
+	}
+	events_chosen.items[events_chosen.count++] = event;
+	events_profiler.counters[index] =
+		(struct counter){ .name = events_chosen.items[index].counter,
+				  .unit = events_is_clock(&event) ? "nanoseconds" : "count",
+				  .period = 1,
+				  .is_sampled = true };
+	add_streams(event, index, may_trap);
+}
+
+bool events_choose(void)
+{
+	static struct event_list wanted;
+	static char message[200];
+	struct text error = TEXT_IN(message);
+
+	if (event_kinds_parse(&process.options.events, &wanted, &error) < 0) {
+		log_warning("no events are recorded: %s", message);
+		return false;
+	}
+	bool may_trap = can_trap();
+
+	for (unsigned i = 0; i < wanted.count; i++)
+		add_event(wanted.items[i], may_trap);
+	events_profiler.counter_count = events_chosen.count;
+	return events_chosen.count;
+}
+
+/* Rings are locked memory, of which the first threads must leave enough for those to come. A
+ * program that has made many threads would also spend much time on clearing large ones. */
+static size_t copy_ring_bytes(void)
+{
+	uint64_t share = event_ring_allowance() / events_stream_count /
+			 (THREADS_TO_COME * (uint64_t)threads_running() + 1);
+	size_t bytes = labels_thread_count() <= LABELS_OWN_THREADS ? EVENTS_COPY_RING_BYTES
+								   : 2 * LEAST_COPY_RING_BYTES;
+
+	while (bytes > share && bytes > LEAST_COPY_RING_BYTES)
+		bytes /= 2;
+	return bytes;
+}
+
+static struct event_ring_request request_for(unsigned index)
+{
+	struct event_ring_request request = { event_kinds_attributes(&events_specs[index].event),
+					      TRAP_RING_BYTES, SYS_PAGE, 0 };
+
+	request.attributes.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER;
+	request.attributes.read_format = EVENT_READ_FORMAT;
+	request.attributes.sample_regs_user = arch_perf_registers();
+	if (events_specs[index].is_copied) {
+		request.attributes.sample_type |= PERF_SAMPLE_STACK_USER;
+		request.attributes.sample_stack_user = EVENTS_COPY_BYTES;
+		request.data_bytes = copy_ring_bytes();
+		request.least_data_bytes = LEAST_COPY_RING_BYTES;
+	}
+#ifdef PERF_ATTR_SIZE_VER7
+	request.attributes.sigtrap = request.attributes.remove_on_exec = !events_specs[index].is_copied;
+	request.attributes.sig_data = EVENTS_TRAP_MARK;
+#endif
+	return request;
+}
+
+struct opening {
+	struct events_recorder *recorder;
+	int tid;
+	bool only_traps;
+	int errors[EVENTS_MAX_STREAMS];
+};
+
+static void open_apart(void *argument)
+{
+	struct opening *opening = argument;
+
+	for (unsigned i = 0; i < events_stream_count; i++) {
+		struct stream *stream = &opening->recorder->streams[i];
+
+		if (opening->only_traps && events_specs[i].is_copied)
+			continue;
+
+		struct event_ring_request request = request_for(i);
+
+		stream->counted = 0;
+		stream->last_record = 0;
+		opening->errors[i] = event_ring_open_for(opening->tid, &stream->ring, &request);
+	}
+}
+
+void events_open_streams(struct events_recorder *recorder, bool only_traps)
+{
+	struct opening opening = { recorder, sys_tid(), only_traps, { 0 } };
+
+	private_fds_run_small(open_apart, &opening);
+	for (unsigned i = 0; i < events_stream_count; i++)
+		if (opening.errors[i] < 0)
+			log_warning(
+				"the events of some threads are missing: %s: %s", events_specs[i].event.name,
+				opening.errors[i] == -ENOBUFS ? "no more memory may be locked (see ulimit -l)"
+							      : sys_error_text(opening.errors[i]));
+}

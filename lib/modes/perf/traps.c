@@ -1,0 +1,74 @@
+/* traps.c - takes the samples that arrive as SIGTRAP, on the sampled thread itself. */
+#include "lib/modes/perf/events.h"
+
+#include "lib/signals/altstack.h"
+
+#include <string.h>
+
+enum { TRAP_CODE = 6, TRAP_WAS_BLOCKED = 1 };
+
+/* What follows si_addr in a SIGTRAP from a perf event; glibc has no names for it. */
+struct trap_info {
+	uint64_t mark;
+	uint32_t type, flags;
+};
+
+static struct trap_info trap_info_of(const siginfo_t *info)
+{
+	struct trap_info trap;
+
+	memcpy(&trap, (const char *)info + offsetof(siginfo_t, si_addr) + sizeof(void *), sizeof(trap));
+	return trap;
+}
+
+static bool owns(const siginfo_t *info)
+{
+	return info->si_code == TRAP_CODE && trap_info_of(info).mark == EVENTS_TRAP_MARK;
+}
+
+/* Samples of our own handlers take no walk, or one that outlasts a period would never end. */
+static void take_trap(const siginfo_t *info, const ucontext_t *context)
+{
+	struct events_recorder *recorder = threads_self ? events_recorder_of(threads_self) : NULL;
+	bool is_late = (trap_info_of(info).flags & TRAP_WAS_BLOCKED) && !recorder_is_in_hook();
+	uint32_t here[STATE_WAITING] = { 0 };
+	uint64_t buffer[8];
+	struct event_sample sample;
+
+	for (unsigned i = 0; recorder && i < events_stream_count; i++) {
+		while (!events_specs[i].is_copied &&
+		       event_ring_next(&recorder->streams[i].ring, buffer, sizeof(buffer), &sample)) {
+			uint64_t amount = events_take_reading(recorder, i, sample.reading);
+			enum labels_state state = events_state_of(&sample);
+			uint32_t record = altstack_is_ours(threads_self->signal_stack, sample.at.sp)
+						  ? recorder->overhead
+					  : is_late ? recorder->unsampled
+						    : here[state];
+
+			if (amount && !record)
+				record = here[state] =
+					sampling_record(&recorder->sampled,
+							sampling_here(&recorder->sampled, context, state));
+			events_charge_sample(recorder, i, record, amount);
+		}
+	}
+}
+
+/* A SIGTRAP on its way would kill the next program. */
+static void hold_traps(bool held)
+{
+	struct events_recorder *recorder = threads_self ? events_recorder_of(threads_self) : NULL;
+	uint64_t mask = sys_block_signals();
+	bool locked = recorder && lock_take(&recorder->lock);
+
+	for (unsigned i = 0; recorder && held && i < events_stream_count; i++)
+		if (!events_specs[i].is_copied)
+			event_ring_close(&recorder->streams[i].ring);
+	if (recorder && !held)
+		events_open_streams(recorder, true);
+	if (locked)
+		lock_release(&recorder->lock);
+	sys_restore_signals(mask);
+}
+
+const struct signal_sampler events_trap_sampler = { owns, take_trap, hold_traps };
