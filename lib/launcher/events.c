@@ -18,7 +18,7 @@ static bool works(const struct event_kind_row *row, struct event *event, char ca
 	return event_probe(event, &text);
 }
 
-void events_list(void)
+void launcher_list_events(void)
 {
 	char cause[CAUSE_BYTES], last_cause[CAUSE_BYTES] = "";
 	struct event event;
@@ -44,7 +44,7 @@ void events_list(void)
 	}
 }
 
-int events_check(const struct options *options, struct text *error)
+int launcher_check_events(const struct options *options, struct text *error)
 {
 	static struct event_list list;
 	char cause[CAUSE_BYTES];

@@ -5,13 +5,13 @@
 #include "lib/options/options.h"
 
 /* Prints the events that work here. */
-void events_list(void);
+void launcher_list_events(void);
 
 /* Returns 0, or an exit status with a message in `error`: 2 for wrong usage, 1 for what cannot work here. */
-int events_check(const struct options *options, struct text *error);
+int launcher_check_events(const struct options *options, struct text *error);
 
 /* The library is ../lib/libipp.so from this program's real place, in a build and once installed.
  * Returns 0, or -1 with a message in `error`. */
-int preload_library(struct text *error);
+int launcher_preload(struct text *error);
 
 #endif

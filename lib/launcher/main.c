@@ -130,7 +130,7 @@ int main(int argc, char **argv)
 		return finish_printing();
 	}
 	if (options.list_events) {
-		events_list();
+		launcher_list_events();
 		return finish_printing();
 	}
 	char *const *command = words + count + (words[count] && !strcmp(words[count], "--"));
@@ -146,11 +146,11 @@ int main(int argc, char **argv)
 				options.ranks, job.size);
 		return launch(&(struct options){ .quiet = true }, command);
 	}
-	int status = events_check(&options, &error);
+	int status = launcher_check_events(&options, &error);
 
 	if (status)
 		return fail(status, "%s", message);
-	if (preload_library(&error) < 0)
+	if (launcher_preload(&error) < 0)
 		return fail(EXIT_FAILURE, "%s", message);
 	status = pass_options(&options, &job, words, count);
 	if (!status)

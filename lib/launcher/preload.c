@@ -21,12 +21,13 @@ static int link_to(char folder[PATH_MAX], struct text *error)
 {
 	static char link[PATH_MAX];
 	struct text text = TEXT_IN(link);
-	struct stat place;
+	struct stat parent;
 
 	text_format(&text, "/tmp/.ipp-%u", geteuid());
-	if ((mkdir(link, 0755) != 0 && errno != EEXIST) || lstat(link, &place) != 0)
+	if ((mkdir(link, 0755) != 0 && errno != EEXIST) || lstat(link, &parent) != 0)
 		return failed(link, error);
-	if (!S_ISDIR(place.st_mode) || place.st_uid != geteuid() || (place.st_mode & (S_IWGRP | S_IWOTH))) {
+	if (!S_ISDIR(parent.st_mode) || parent.st_uid != geteuid() ||
+	    (parent.st_mode & (S_IWGRP | S_IWOTH))) {
 		text_format(error,
 			    "%s: the loader cannot preload from there, and %s, where a link would go, is not "
 			    "yours alone",
@@ -55,7 +56,7 @@ static int find_folder(char folder[PATH_MAX], struct text *error)
 	return strpbrk(folder, " :$") ? link_to(folder, error) : 0;
 }
 
-int preload_library(struct text *error)
+int launcher_preload(struct text *error)
 {
 	static char path[PATH_MAX], list[OPTIONS_MAX_BYTES];
 	const char *earlier = getenv("LD_PRELOAD");

@@ -52,7 +52,7 @@ const struct event_kind_row event_kind_rows[] = {
 static const struct event_kind_row raw = { NULL, NULL, NULL, PERF_TYPE_RAW, 0, AT_TIMES, false };
 
 /* As in a counter's name. */
-static char plain(char c)
+static char counter_letter(char c)
 {
 	return (char)(c == '-' ? '_' : c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
 }
@@ -61,7 +61,8 @@ static bool is_spelled(const char *name, const char *word, size_t length)
 {
 	size_t same = 0;
 
-	while (name && same < length && name[same] && plain(name[same]) == plain(word[same]))
+	while (name && same < length && name[same] &&
+	       counter_letter(name[same]) == counter_letter(word[same]))
 		same++;
 	return name && same == length && !name[same];
 }
@@ -86,7 +87,7 @@ static const struct event_kind_row *read_name(const char *word, size_t length, s
 	}
 	size_t prefix = length > 3 && is_spelled("r0x", word, 3) ? 3 : 1;
 
-	if (plain(*word) != 'R' || !read_number(word + prefix, length - prefix, 16, &event->config))
+	if (counter_letter(*word) != 'R' || !read_number(word + prefix, length - prefix, 16, &event->config))
 		return NULL;
 	text_format(&name, "r%lx", event->config);
 	return &raw;
@@ -104,9 +105,9 @@ static int read_event(const char *word, struct event *event, struct text *error)
 	}
 	event->type = row->type;
 	event->period = row->period;
-	event->is_schedulers = row->is_schedulers;
+	event->in_scheduler = row->in_scheduler;
 	for (size_t i = 0; event->name[i]; i++)
-		event->counter[i] = plain(event->name[i]);
+		event->counter[i] = counter_letter(event->name[i]);
 	for (word += length; *word == ':'; word += length) {
 		length = strcspn(++word, ":,");
 		if (is_spelled("u", word, length)) {
@@ -122,7 +123,7 @@ static int read_event(const char *word, struct event *event, struct text *error)
 	}
 	if (!event->in_user && !event->in_kernel)
 		event->in_user = event->in_kernel = true;
-	if (event->is_schedulers && !event->in_kernel)
+	if (event->in_scheduler && !event->in_kernel)
 		text_format(error, "-e %s:u could only count zero: it happens in the kernel", event->name);
 	return error->length ? -1 : 0;
 }

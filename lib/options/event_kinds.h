@@ -16,7 +16,7 @@ struct event_kind_row {
 	const char *name, *alias, *help;
 	uint32_t type, config;
 	uint64_t period, least_period;
-	bool is_schedulers; /* it happens only in the kernel, and in the middle of a wait */
+	bool in_scheduler; /* it happens only in the kernel, and in the middle of a wait */
 };
 
 /* Ends with a row that has no name. */
@@ -26,7 +26,7 @@ struct event {
 	char name[EVENT_NAME_BYTES], counter[EVENT_NAME_BYTES]; /* page-faults, PAGE_FAULTS */
 	uint32_t type;
 	uint64_t config, period;
-	bool is_schedulers, in_user, in_kernel;
+	bool in_scheduler, in_user, in_kernel;
 	bool is_narrowed; /* the kernel's part was wanted, but is not allowed */
 };
 

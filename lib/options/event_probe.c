@@ -29,8 +29,8 @@ static void explain_refusal(const struct event *event, int negative_error, struc
 	level[strcspn(level, "\n")] = '\0';
 	if (negative_error == -EACCES && is_known && *level != '-' && (level[1] || *level - '0' > allowed))
 		text_format(text, "%s" PARANOID " is %s, and it needs %d or less, or CAP_PERFMON",
-			    event->is_schedulers ? "it could only count zero, as it happens in the kernel: "
-						 : "",
+			    event->in_scheduler ? "it could only count zero, as it happens in the kernel: "
+						: "",
 			    level, allowed);
 	else if (SYS(prctl, PR_GET_SECCOMP) > 0)
 		text_add(text, "a seccomp filter, such as a container's, refuses perf_event_open");
@@ -63,7 +63,7 @@ bool event_probe(struct event *event, struct text *cause)
 {
 	int rc = open_once(event);
 
-	if ((rc == -EACCES || rc == -EPERM) && event->in_user && event->in_kernel && !event->is_schedulers) {
+	if ((rc == -EACCES || rc == -EPERM) && event->in_user && event->in_kernel && !event->in_scheduler) {
 		event->in_kernel = false;
 		event->is_narrowed = true;
 		rc = open_once(event);

@@ -6,10 +6,10 @@
 
 /* The first whose rank is set counts. MPI's come before the batch system's: an mpirun inside a Slurm job
  * starts its daemons through srun, and their ranks inherit the daemon's number. */
-static const struct launcher {
+static const struct rank_variables {
 	const char *rank, *size;
 	bool is_slurm;
-} launchers[] = {
+} rank_variables[] = {
 	{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", false },
 	{ "PMI_RANK", "PMI_SIZE", false },
 	{ "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", false },
@@ -34,23 +34,23 @@ static bool is_in_step(void)
 	return number_in("SLURM_STEP_ID", &step);
 }
 
-static uint64_t size_of(const struct launcher *launcher, uint64_t rank)
+static uint64_t size_of(const struct rank_variables *row, uint64_t rank)
 {
 	const char *namespace = getenv("PMIX_NAMESPACE");
-	bool is_sruns = !launcher->size && namespace && text_starts_with(namespace, "slurm.pmix.");
+	bool is_from_srun = !row->size && namespace && text_starts_with(namespace, "slurm.pmix.");
 	uint64_t size;
 
-	return number_in(is_sruns ? "SLURM_STEP_NUM_TASKS" : launcher->size, &size) && size > rank ? size : 0;
+	return number_in(is_from_srun ? "SLURM_STEP_NUM_TASKS" : row->size, &size) && size > rank ? size : 0;
 }
 
 struct job job_find(void)
 {
-	for (const struct launcher *launcher = launchers; launcher < launchers + COUNT(launchers);
-	     launcher++) {
+	for (const struct rank_variables *row = rank_variables; row < rank_variables + COUNT(rank_variables);
+	     row++) {
 		uint64_t rank;
 
-		if (number_in(launcher->rank, &rank) && (!launcher->is_slurm || is_in_step())) {
-			uint64_t size = size_of(launcher, rank);
+		if (number_in(row->rank, &rank) && (!row->is_slurm || is_in_step())) {
+			uint64_t size = size_of(row, rank);
 
 			return (struct job){ rank, size, true, size != 1 };
 		}

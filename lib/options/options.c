@@ -86,11 +86,11 @@ static const struct option_row *find_row(const char *word, size_t length, bool f
 
 static int refuse(const char *word, struct text *error)
 {
-	bool is_igprofs = text_starts_with(word, "-fp");
+	bool is_igprof_option = text_starts_with(word, "-fp");
 
 	for (size_t i = 0; i < COUNT(igprof_only); i++)
-		is_igprofs |= !strcmp(word, igprof_only[i]);
-	if (is_igprofs)
+		is_igprof_option |= !strcmp(word, igprof_only[i]);
+	if (is_igprof_option)
 		text_format(error, "igprof's option %s is not in ipp", word);
 	else
 		text_format(error, "unknown option %s", word);

@@ -16,7 +16,7 @@ enum {
 	MAX_LOADS = 32,
 	MAX_READS = 1 << 22, /* of table bytes; damaged tables can loop */
 	MAX_ALIGNMENT = 256,
-	WAYS = 8,
+	SEARCH_WAYS = 8,
 	TABLE_ENCODING = 0x3b031b01, /* version 1, then pcrel|sdata4, udata4 and datarel|sdata4 */
 };
 
@@ -28,7 +28,7 @@ struct search_table {
 	} entries[];
 };
 
-struct question {
+struct query {
 	const struct image *image;
 	uintptr_t address, range_start;
 	unw_dyn_info_t table;
@@ -49,13 +49,13 @@ extern int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_
 
 static unw_addr_space_t space;
 
-static uintptr_t symbol_value(const struct question *q, unsigned symbol)
+static uintptr_t symbol_value(const struct query *q, unsigned symbol)
 {
 	return ((uintptr_t)SYMBOL_MARK << 56) + ((2 * (uintptr_t)symbol + 1) << (SYMBOL_SHIFT - 1)) +
 	       q->skew + 1;
 }
 
-static bool decode(const struct question *q, uintptr_t value, struct term *term)
+static bool decode(const struct query *q, uintptr_t value, struct term *term)
 {
 	term->symbol = (unsigned)(value << 8 >> (8 + SYMBOL_SHIFT));
 
@@ -65,7 +65,7 @@ static bool decode(const struct question *q, uintptr_t value, struct term *term)
 	return term->symbol < ARCH_REGISTERS + q->load_count && term->offset == offset;
 }
 
-static int read_symbol(struct question *q, uintptr_t address, unw_word_t *value)
+static int read_symbol(struct query *q, uintptr_t address, unw_word_t *value)
 {
 	/* Expressions read single bytes out of aligned words, which straddle two of our odd slots. */
 	bool straddles = address % sizeof(*value) == 0;
@@ -85,7 +85,7 @@ static int read_symbol(struct question *q, uintptr_t address, unw_word_t *value)
 }
 
 /* Segments are mapped in whole pages, so the aligned word around a readable byte is readable. */
-static bool find_readable(struct question *q, uintptr_t address)
+static bool find_readable(struct query *q, uintptr_t address)
 {
 	uintptr_t word = address & -sizeof(unw_word_t);
 	const ElfW(Phdr) *s = word ? image_segment(q->image, PT_LOAD, PF_R, word) : NULL;
@@ -103,7 +103,7 @@ static bool find_readable(struct question *q, uintptr_t address)
 
 static int access_mem(unw_addr_space_t as, unw_word_t address, unw_word_t *value, int write, void *argument)
 {
-	struct question *q = argument;
+	struct query *q = argument;
 
 	(void)as;
 	if (write || ++q->reads > MAX_READS)
@@ -122,7 +122,7 @@ static int access_mem(unw_addr_space_t as, unw_word_t address, unw_word_t *value
 
 static int access_reg(unw_addr_space_t as, unw_regnum_t reg, unw_word_t *value, int write, void *argument)
 {
-	const struct question *q = argument;
+	const struct query *q = argument;
 
 	(void)as;
 	if (write || reg < 0 || (reg >= ARCH_REGISTERS && reg != ARCH_PC))
@@ -134,7 +134,7 @@ static int access_reg(unw_addr_space_t as, unw_regnum_t reg, unw_word_t *value, 
 static int find_proc_info(unw_addr_space_t as, unw_word_t ip, unw_proc_info_t *info, int unwind,
 			  void *argument)
 {
-	struct question *q = argument;
+	struct query *q = argument;
 
 	/* Any error but UNW_ENOINFO, on which libunwind would guess. */
 	if (UNW_OBJ(dwarf_search_unwind_table)(as, ip, &q->table, info, unwind, argument) < 0)
@@ -169,7 +169,7 @@ bool derive_start(void)
 }
 
 /* libunwind reads tables a byte at a call, so we search ourselves and hand it a table of one entry. */
-static bool find_entry(struct question *q)
+static bool find_entry(struct query *q)
 {
 	const ElfW(Phdr) *segment = image_segment(q->image, PT_GNU_EH_FRAME, 0, 0);
 	uintptr_t base = segment ? q->image->bias + segment->p_vaddr : 0;
@@ -186,7 +186,7 @@ static bool find_entry(struct question *q)
 	for (size_t count = table->count, stride; count > 1; count = count < stride ? count : stride) {
 		size_t passed = 0;
 
-		stride = (count + WAYS - 1) / WAYS;
+		stride = (count + SEARCH_WAYS - 1) / SEARCH_WAYS;
 		for (size_t i = stride; i < count; i += stride)
 			passed += stride * (table->entries[first + i].start <= (intptr_t)(q->address - base));
 		first += passed;
@@ -205,7 +205,7 @@ static bool find_entry(struct question *q)
 	return true;
 }
 
-static int step(struct question *q, uintptr_t skew, unw_cursor_t *cursor)
+static int step(struct query *q, uintptr_t skew, unw_cursor_t *cursor)
 {
 	q->skew = skew;
 	q->load_count = q->reads = 0;
@@ -215,25 +215,26 @@ static int step(struct question *q, uintptr_t skew, unw_cursor_t *cursor)
 	return rc < 0 ? rc : unw_step(cursor);
 }
 
-static struct place cfa_place(const struct question *q, unw_cursor_t *cursor, struct term *cfa)
+static struct rule_expr cfa_expr(const struct query *q, unw_cursor_t *cursor, struct term *cfa)
 {
 	unw_word_t value;
 	struct term slot;
 
 	if (unw_get_reg(cursor, UNW_REG_SP, &value) < 0 || !decode(q, value, cfa) || cfa->offset % 4)
-		return (struct place){ 0 };
+		return (struct rule_expr){ 0 };
 	if (cfa->symbol < ARCH_REGISTERS)
-		return (struct place){ PLACE_VALUE, (uint8_t)cfa->symbol, 0, cfa->offset, 0 };
+		return (struct rule_expr){ EXPR_VALUE, (uint8_t)cfa->symbol, 0, cfa->offset, 0 };
 	if (!decode(q, q->loads[cfa->symbol - ARCH_REGISTERS], &slot) || slot.symbol >= ARCH_REGISTERS ||
 	    slot.offset % 4)
-		return (struct place){ 0 };
-	return (struct place){ PLACE_LOAD, (uint8_t)slot.symbol, 0, slot.offset, cfa->offset };
+		return (struct rule_expr){ 0 };
+	return (struct rule_expr){ EXPR_LOAD, (uint8_t)slot.symbol, 0, slot.offset, cfa->offset };
 }
 
 /* Rounding makes the slot stand still as the registers rise, and then jump by the alignment. */
-static struct place rounded_place(const struct question *first, int reg, uintptr_t slot, struct place place)
+static struct rule_expr aligned_expr(const struct query *first, int reg, uintptr_t slot,
+				     struct rule_expr expr)
 {
-	struct question q = *first;
+	struct query q = *first;
 	unw_save_loc_t saved;
 	unw_cursor_t cursor;
 
@@ -247,42 +248,42 @@ static struct place rounded_place(const struct question *first, int reg, uintptr
 		if (jump > MAX_ALIGNMENT || (jump & (jump - 1)))
 			break;
 		/* The sum that is rounded was then one past a boundary, as the symbols are. */
-		int32_t base = place.after, before = -skew - base % (int32_t)jump;
+		int32_t base = expr.after, before = -skew - base % (int32_t)jump;
 
-		return (struct place){ PLACE_ALIGNED_LOAD, place.base, (uint16_t)jump, before,
-				       place.offset + 1 + (int32_t)jump - skew - before };
+		return (struct rule_expr){ EXPR_ALIGNED_LOAD, expr.base, (uint16_t)jump, before,
+					   expr.offset + 1 + (int32_t)jump - skew - before };
 	}
-	return (struct place){ 0 };
+	return (struct rule_expr){ 0 };
 }
 
-static struct place saved_place(const struct question *q, unw_cursor_t *cursor, int reg, struct term cfa)
+static struct rule_expr saved_expr(const struct query *q, unw_cursor_t *cursor, int reg, struct term cfa)
 {
 	unw_save_loc_t saved;
 	struct term slot;
 
 	if (unw_get_save_loc(cursor, reg, &saved) < 0)
-		return (struct place){ 0 };
+		return (struct rule_expr){ 0 };
 	if (saved.type == UNW_SLT_REG && saved.u.regnum >= 0 && saved.u.regnum < ARCH_REGISTERS)
-		return (struct place){ PLACE_VALUE, (uint8_t)saved.u.regnum, 0, 0, 0 };
+		return (struct rule_expr){ EXPR_VALUE, (uint8_t)saved.u.regnum, 0, 0, 0 };
 	if (saved.type != UNW_SLT_MEMORY || !decode(q, saved.u.addr, &slot))
-		return (struct place){ 0 };
+		return (struct rule_expr){ 0 };
 
 	bool from_cfa = slot.symbol == cfa.symbol;
 	int32_t base_offset = from_cfa ? cfa.offset : 0;
-	struct place place = { PLACE_LOAD, from_cfa ? PLACE_BASE_CFA : (uint8_t)slot.symbol, 0, 0, 0 };
+	struct rule_expr expr = { EXPR_LOAD, from_cfa ? EXPR_BASE_CFA : (uint8_t)slot.symbol, 0, 0, 0 };
 
 	if ((!from_cfa && slot.symbol >= ARCH_REGISTERS) ||
-	    __builtin_sub_overflow(slot.offset, base_offset, &place.offset))
-		return (struct place){ 0 };
+	    __builtin_sub_overflow(slot.offset, base_offset, &expr.offset))
+		return (struct rule_expr){ 0 };
 	if (slot.offset % 4 == 0)
-		return place;
-	place.after = base_offset;
-	return rounded_place(q, reg, saved.u.addr, place);
+		return expr;
+	expr.after = base_offset;
+	return aligned_expr(q, reg, saved.u.addr, expr);
 }
 
 void derive_rule(const struct image *image, uintptr_t address, struct rule *rule, uintptr_t *range_start)
 {
-	struct question q = { .image = image, .address = address };
+	struct query q = { .image = image, .address = address };
 	unw_cursor_t cursor;
 	struct term cfa;
 	int rc = space && find_entry(&q) ? step(&q, 0, &cursor) : -UNW_ENOINFO;
@@ -297,12 +298,12 @@ void derive_rule(const struct image *image, uintptr_t address, struct rule *rule
 		rule->kind = RULE_SIGNAL;
 		return;
 	}
-	rule->cfa = cfa_place(&q, &cursor, &cfa);
-	if (rule->cfa.kind == PLACE_UNKNOWN)
+	rule->cfa = cfa_expr(&q, &cursor, &cfa);
+	if (rule->cfa.kind == EXPR_UNKNOWN)
 		return;
 	rule->kind = RULE_FRAME;
-	rule->pc = saved_place(&q, &cursor, ARCH_RETURN_COLUMN, cfa);
+	rule->pc = saved_expr(&q, &cursor, ARCH_RETURN_COLUMN, cfa);
 	for (unsigned reg = 0; reg < ARCH_REGISTERS; reg++)
 		if (rule_preserves(reg))
-			rule->preserved[rule_index(reg)] = saved_place(&q, &cursor, (int)reg, cfa);
+			rule->preserved[rule_index(reg)] = saved_expr(&q, &cursor, (int)reg, cfa);
 }

@@ -5,17 +5,17 @@
 #include "lib/base/arch.h"
 #include "lib/base/base.h"
 
-enum place_kind {
-	PLACE_UNKNOWN,
-	PLACE_VALUE,        /* base + offset */
-	PLACE_LOAD,         /* *(base + offset) + after */
-	PLACE_ALIGNED_LOAD, /* *(((base + offset) & -alignment) + after), from Intel's compilers */
+enum rule_expr_kind {
+	EXPR_UNKNOWN,
+	EXPR_VALUE,        /* base + offset */
+	EXPR_LOAD,         /* *(base + offset) + after */
+	EXPR_ALIGNED_LOAD, /* *(((base + offset) & -alignment) + after), from Intel's compilers */
 };
 
-enum { PLACE_BASE_CFA = 0xff }; /* the caller's sp, which DWARF calls the canonical frame address */
+enum { EXPR_BASE_CFA = 0xff }; /* the caller's sp, which DWARF calls the canonical frame address */
 
 /* Where one of the caller's values is. The base is a register of the callee, or the CFA. */
-struct place {
+struct rule_expr {
 	uint8_t kind, base;
 	uint16_t alignment;
 	int32_t offset, after;
@@ -23,7 +23,7 @@ struct place {
 
 enum rule_kind {
 	RULE_NONE,       /* the tables say nothing usable */
-	RULE_FOREIGN,    /* the address is in no object */
+	RULE_NO_OBJECT,  /* the address is in no object */
 	RULE_END,        /* a thread's entry point */
 	RULE_SIGNAL,     /* the kernel's trampoline; the interrupted registers are on the stack */
 	RULE_START_FILE, /* see start_files.h; only `preserved` is valid */
@@ -34,7 +34,7 @@ enum { RULE_PRESERVED = __builtin_popcount(ARCH_PRESERVED) };
 
 struct rule {
 	uint32_t kind;
-	struct place cfa, pc, preserved[RULE_PRESERVED];
+	struct rule_expr cfa, pc, preserved[RULE_PRESERVED];
 };
 
 INLINE bool rule_preserves(unsigned reg)

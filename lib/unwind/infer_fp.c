@@ -12,7 +12,7 @@ enum {
 	WORD = sizeof(uintptr_t),
 	FRAME_ALIGNMENT = 2 * WORD,
 	SEARCH_BYTES = 1 << 20,
-	FOREIGN_SEARCH_BYTES = 16 << 10
+	UNBOUNDED_SEARCH_BYTES = 16 << 10
 };
 
 /* Compilers push the registers that they save right below fp. */
@@ -21,7 +21,7 @@ static uintptr_t saved_bytes(const struct rule *rule)
 	uintptr_t bytes = 0;
 
 	for (unsigned i = 0; i < RULE_PRESERVED; i++)
-		if (i != rule_index(ARCH_FP) && rule->preserved[i].kind == PLACE_LOAD)
+		if (i != rule_index(ARCH_FP) && rule->preserved[i].kind == EXPR_LOAD)
 			bytes += WORD;
 	return bytes;
 }
@@ -42,7 +42,7 @@ uintptr_t infer_fp(const struct fresh_frame *frame, uintptr_t limit)
 	uintptr_t least = arch_least_frame(function, frame->at.pc, saved_bytes(sites_rule(site)));
 	uintptr_t first = (frame->at.sp + least) & -(uintptr_t)FRAME_ALIGNMENT, by_pointer = 0, callee;
 	bool is_bounded = limit > frame->at.sp; /* a coroutine's stack is not */
-	uintptr_t end = first + (is_bounded ? SEARCH_BYTES : FOREIGN_SEARCH_BYTES);
+	uintptr_t end = first + (is_bounded ? SEARCH_BYTES : UNBOUNDED_SEARCH_BYTES);
 
 	for (uintptr_t fp = first; fp < end; fp += FRAME_ALIGNMENT) {
 		if (is_bounded ? fp + FRAME_ALIGNMENT > limit : !sys_readable(fp))

@@ -17,7 +17,7 @@
 enum {
 	FIRST_CACHE_BITS = 10,
 	SPILL_SLOTS = 256, /* probing runs on into these and never wraps; the last stays empty */
-	GATE_STACK_BYTES = 48 << 10,
+	LOCKED_STACK_BYTES = 48 << 10,
 	ENTRY_BYTES = 64,
 };
 
@@ -26,7 +26,7 @@ static _Alignas(64) struct site_slot first_cache[(1 << FIRST_CACHE_BITS) + SPILL
 _Atomic uintptr_t sites_cache;
 _Atomic uint32_t sites_generation;
 
-static struct lock gate;
+static struct lock sites_lock;
 static struct intern_table sites, rules;
 static size_t cache_used;
 static uintptr_t entry_point;
@@ -91,17 +91,17 @@ static void cache_grow(void)
 		pages_clear(cache_slots(old), cache_size(old) * sizeof(struct site_slot));
 }
 
-static uint32_t quick_form(const struct rule *rule)
+static uint32_t quick_rule(const struct rule *rule)
 {
-	const struct place *fp = &rule->preserved[rule_index(ARCH_FP)];
+	const struct rule_expr *fp = &rule->preserved[rule_index(ARCH_FP)];
 	const int32_t word = sizeof(uintptr_t);
-	bool saves_fp = fp->kind == PLACE_LOAD && fp->base == PLACE_BASE_CFA && fp->offset < rule->pc.offset;
+	bool saves_fp = fp->kind == EXPR_LOAD && fp->base == EXPR_BASE_CFA && fp->offset < rule->pc.offset;
 	int32_t slot = saves_fp ? fp->offset : rule->pc.offset, cfa = rule->cfa.offset;
 
-	if (rule->kind != RULE_FRAME || rule->cfa.kind != PLACE_VALUE ||
-	    (rule->cfa.base != ARCH_SP && rule->cfa.base != ARCH_FP) || rule->pc.kind != PLACE_LOAD ||
-	    rule->pc.base != PLACE_BASE_CFA || rule->pc.offset > -word ||
-	    !(saves_fp || (fp->kind == PLACE_VALUE && fp->base == ARCH_FP)) || slot % word ||
+	if (rule->kind != RULE_FRAME || rule->cfa.kind != EXPR_VALUE ||
+	    (rule->cfa.base != ARCH_SP && rule->cfa.base != ARCH_FP) || rule->pc.kind != EXPR_LOAD ||
+	    rule->pc.base != EXPR_BASE_CFA || rule->pc.offset > -word ||
+	    !(saves_fp || (fp->kind == EXPR_VALUE && fp->base == ARCH_FP)) || slot % word ||
 	    slot < -QUICK_SLOT_MAX * word || cfa % word || cfa < 0 || cfa / word >> (32 - QUICK_CFA_SHIFT))
 		return 0;
 
@@ -117,36 +117,36 @@ static uint32_t quick_form(const struct rule *rule)
 static struct rule leaf_rule(enum rule_kind kind)
 {
 	struct rule rule = { .kind = kind,
-			     .cfa = { .kind = PLACE_VALUE, .base = ARCH_SP },
-			     .pc = { .kind = PLACE_VALUE, .base = ARCH_RETURN_COLUMN } };
+			     .cfa = { .kind = EXPR_VALUE, .base = ARCH_SP },
+			     .pc = { .kind = EXPR_VALUE, .base = ARCH_RETURN_COLUMN } };
 
 	for (unsigned reg = 0; reg < ARCH_REGISTERS; reg++)
 		if (rule_preserves(reg))
 			rule.preserved[rule_index(reg)] =
-				(struct place){ .kind = PLACE_VALUE, .base = (uint8_t)reg };
+				(struct rule_expr){ .kind = EXPR_VALUE, .base = (uint8_t)reg };
 	return rule;
 }
 
-struct question {
+struct rule_query {
 	const struct image *image;
 	uintptr_t address, range_start;
 	struct rule rule;
 };
 
-static void ask(void *argument)
+static void query_rule(void *argument)
 {
-	struct question *q = argument;
+	struct rule_query *q = argument;
 
 	private_api->find_rule(q->image, q->address, &q->rule, &q->range_start);
 }
 
 static void describe(struct site *site, struct object *object, uintptr_t address)
 {
-	struct question q = { .address = address, .rule.kind = object ? RULE_NONE : RULE_FOREIGN };
+	struct rule_query q = { .address = address, .rule.kind = object ? RULE_NONE : RULE_NO_OBJECT };
 
 	if (object) {
 		q.image = &object->image;
-		if (private_api && !fault_guard_run(ask, &q))
+		if (private_api && !fault_guard_run(query_rule, &q))
 			q.rule = (struct rule){ .kind = RULE_NONE };
 
 		const char *name = symbols_find(object, address, &q.range_start);
@@ -166,7 +166,7 @@ static void describe(struct site *site, struct object *object, uintptr_t address
 	site->rule = intern(&rules, &q.rule, sizeof(q.rule), sizeof(q.rule));
 }
 
-struct lesson {
+struct lookup {
 	uintptr_t pc;
 	site_entry entry;
 	bool no_memory;
@@ -174,13 +174,13 @@ struct lesson {
 
 static void learn(void *argument)
 {
-	struct lesson *lesson = argument;
-	uintptr_t address = lesson->pc - 1;
-	struct object *object = objects_find(address, &lesson->no_memory);
+	struct lookup *lookup = argument;
+	uintptr_t address = lookup->pc - 1;
+	struct object *object = objects_find(address, &lookup->no_memory);
 
-	if (lesson->no_memory ||
+	if (lookup->no_memory ||
 	    (object ? !image_segment(&object->image, PT_LOAD, PF_X, address)
-		    : !sys_readable(address & -sizeof(address)) && !arch_is_trampoline(lesson->pc)))
+		    : !sys_readable(address & -sizeof(address)) && !arch_is_trampoline(lookup->pc)))
 		return;
 
 	struct site key = { .offset = address - (object ? object->start : 0),
@@ -190,78 +190,78 @@ static void learn(void *argument)
 
 	if (id && !sites_get(id)->rule)
 		describe(sites_get(id), object, address);
-	lesson->no_memory = !id || !sites_get(id)->rule;
-	if (lesson->no_memory)
+	lookup->no_memory = !id || !sites_get(id)->rule;
+	if (lookup->no_memory)
 		return;
-	lesson->entry = (site_entry)id << 32 | quick_form(sites_rule(id)) |
+	lookup->entry = (site_entry)id << 32 | quick_rule(sites_rule(id)) |
 			(range_holds(&objects_own, address) ? QUICK_OWN : 0);
 	if (2 * cache_used > cache_size(sites_cache))
 		cache_grow();
-	cache_put(sites_cache, lesson->pc, lesson->entry);
+	cache_put(sites_cache, lookup->pc, lookup->entry);
 }
 
-struct job {
+struct guarded_call {
 	void (*work)(void *);
 	void *argument;
 };
 
 static void run_guarded(void *argument)
 {
-	const struct job *job = argument;
+	const struct guarded_call *call = argument;
 
-	fault_guard_run(job->work, job->argument);
+	fault_guard_run(call->work, call->argument);
 }
 
-static bool through_gate(void (*work)(void *), void *argument)
+static bool run_locked(void (*work)(void *), void *argument)
 {
-	static char stack[GATE_STACK_BYTES];
-	struct job job = { work, argument };
+	static char stack[LOCKED_STACK_BYTES];
+	struct guarded_call call = { work, argument };
 	uint64_t mask = fault_guard_open();
-	bool entered = lock_take(&gate);
+	bool locked = lock_take(&sites_lock);
 
-	if (entered && altstack_has_room(GATE_STACK_BYTES))
-		run_guarded(&job);
-	else if (entered)
-		arch_call_on_stack(run_guarded, &job, stack + sizeof(stack));
-	if (entered)
-		lock_release(&gate);
+	if (locked && altstack_has_room(LOCKED_STACK_BYTES))
+		run_guarded(&call);
+	else if (locked)
+		arch_call_on_stack(run_guarded, &call, stack + sizeof(stack));
+	if (locked)
+		lock_release(&sites_lock);
 	fault_guard_close(mask);
-	return entered;
+	return locked;
 }
 
 site_entry sites_learn(uintptr_t pc, bool *no_memory)
 {
-	struct lesson lesson = { .pc = pc, .entry = sites_cached(pc) };
+	struct lookup lookup = { .pc = pc, .entry = sites_cached(pc) };
 
 	/* An object may since have been loaded where there was generated code. */
-	if (lesson.entry && (sites_get(site_id(lesson.entry))->file || !objects_cover(pc - 1)))
-		return lesson.entry;
-	lesson.entry = 0;
-	*no_memory = pc > SYS_PAGE && (!through_gate(learn, &lesson) || lesson.no_memory);
-	return lesson.entry;
+	if (lookup.entry && (sites_get(site_id(lookup.entry))->file || !objects_cover(pc - 1)))
+		return lookup.entry;
+	lookup.entry = 0;
+	*no_memory = pc > SYS_PAGE && (!run_locked(learn, &lookup) || lookup.no_memory);
+	return lookup.entry;
 }
 
-struct entry_request {
+struct intern_request {
 	const struct site *key;
 	uint32_t id;
 };
 
-static void enter(void *argument)
+static void intern_site(void *argument)
 {
-	struct entry_request *request = argument;
+	struct intern_request *request = argument;
 
 	request->id = intern(&sites, request->key, offsetof(struct site, name), sizeof(struct site));
 }
 
 uint32_t sites_intern(const struct site *key)
 {
-	struct entry_request request = { key, 0 };
+	struct intern_request request = { key, 0 };
 
-	through_gate(enter, &request);
+	run_locked(intern_site, &request);
 	return request.id;
 }
 
-static void forget(struct object *object)
+static void forget_object(struct object *object)
 {
 	uintptr_t cache = sites_cache;
 
@@ -278,7 +278,7 @@ static void forget_link_map(void *link_map)
 	struct object *object = objects_with_link_map(link_map);
 
 	if (object)
-		forget(object);
+		forget_object(object);
 }
 
 /* glibc frees the link map after unmapping, and before any other load can take the addresses.
@@ -286,17 +286,17 @@ static void forget_link_map(void *link_map)
 void sites_loader_frees(const void *block)
 {
 	if (block && objects_with_link_map(block))
-		through_gate(forget_link_map, (void *)block);
+		run_locked(forget_link_map, (void *)block);
 }
 
 static void forget_unloaded(void *unused)
 {
 	(void)unused;
 	for (struct object *object; (object = objects_first_unloaded());)
-		forget(object);
+		forget_object(object);
 }
 
 void sites_check_objects(void)
 {
-	through_gate(forget_unloaded, NULL);
+	run_locked(forget_unloaded, NULL);
 }

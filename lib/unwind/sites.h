@@ -49,8 +49,8 @@ INLINE struct site_slot *sites_slot(uintptr_t cache, uintptr_t pc)
 	struct site_slot *slot =
 		(struct site_slot *)(cache & ~UINT64_C(63)) + (pc * GOLDEN_RATIO >> (cache & 63));
 
-	for (uintptr_t held; unlikely((held = load_acquire(&slot->pc)) != pc); slot++)
-		if (!held)
+	for (uintptr_t stored; unlikely((stored = load_acquire(&slot->pc)) != pc); slot++)
+		if (!stored)
 			return NULL;
 	return slot;
 }

@@ -1,6 +1,6 @@
 #include "lib/unwind/stack_cache.h"
 
-enum { MAX_PROOFS = 512 };
+enum { MAX_CHECKS = 512 };
 
 void stack_cache_forget(struct stack_cache *cache)
 {
@@ -14,7 +14,7 @@ void stack_cache_store(struct stack_cache *cache, struct stack_cache_entry *cach
 	size_t padded = round_up(count, STACK_CACHE_GROUP);
 	uint64_t *word = &cache->words[cache->used];
 
-	if (count > MAX_PROOFS)
+	if (count > MAX_CHECKS)
 		return;
 	if (cache->used + 3 + padded > STACK_CACHE_WORDS) {
 		stack_cache_forget(cache);

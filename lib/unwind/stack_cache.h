@@ -37,13 +37,13 @@ INLINE struct stack_cache_entry *stack_cache_entry(struct stack_cache *cache, ui
 	return &cache->entries[key >> (64 - STACK_CACHE_BITS)];
 }
 
-INLINE uint64_t stack_cache_difference(const uintptr_t *stack, uint64_t proof)
+INLINE uint64_t stack_cache_difference(const uintptr_t *stack, uint64_t packed_check)
 {
-	return stack[(uint16_t)proof] << 16 ^ proof;
+	return stack[(uint16_t)packed_check] << 16 ^ packed_check;
 }
 
-INLINE bool stack_cache_holds(const struct stack_cache *cache, struct stack_cache_entry *cached, uint64_t key,
-			      struct position at)
+INLINE bool stack_cache_matches(const struct stack_cache *cache, struct stack_cache_entry *cached,
+				uint64_t key, struct position at)
 {
 	const uint64_t *word = &cache->words[cached->first], *end = &cache->words[cached->end];
 	const uintptr_t *stack = (const uintptr_t *)at.sp;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_LEAPS = 64, MAX_NESTING = 3 };
+enum { MAX_DOWNWARD_STEPS = 64, MAX_NESTING = 3 };
 
 extern void *__libc_stack_end;
 
@@ -68,26 +68,26 @@ static bool read_interrupted(struct stepper *s, size_t index, unsigned reg, uint
 static bool register_at(struct stepper *s, size_t index, unsigned reg, unsigned nesting, uintptr_t *value);
 
 /* *slot is set to the address that was read, or to 0. */
-static bool evaluate(struct stepper *s, size_t index, const struct place *place, uintptr_t cfa,
+static bool evaluate(struct stepper *s, size_t index, const struct rule_expr *expr, uintptr_t cfa,
 		     unsigned nesting, uintptr_t *slot, uintptr_t *value)
 {
 	uintptr_t address = cfa;
 
 	*slot = 0;
-	if (place->kind == PLACE_UNKNOWN ||
-	    (place->base != PLACE_BASE_CFA && !register_at(s, index, place->base, nesting, &address)))
+	if (expr->kind == EXPR_UNKNOWN ||
+	    (expr->base != EXPR_BASE_CFA && !register_at(s, index, expr->base, nesting, &address)))
 		return false;
-	address += (uintptr_t)(intptr_t)place->offset;
-	if (place->kind == PLACE_VALUE) {
+	address += (uintptr_t)(intptr_t)expr->offset;
+	if (expr->kind == EXPR_VALUE) {
 		*value = address;
 		return true;
 	}
-	uintptr_t after = (uintptr_t)(intptr_t)place->after;
+	uintptr_t after = (uintptr_t)(intptr_t)expr->after;
 
-	*slot = place->kind == PLACE_LOAD ? address : (address & -(uintptr_t)place->alignment) + after;
+	*slot = expr->kind == EXPR_LOAD ? address : (address & -(uintptr_t)expr->alignment) + after;
 	if (!read_word(s, index, *slot, value))
 		return false;
-	*value += place->kind == PLACE_LOAD ? after : 0;
+	*value += expr->kind == EXPR_LOAD ? after : 0;
 	return true;
 }
 
@@ -109,10 +109,10 @@ static bool register_at(struct stepper *s, size_t index, unsigned reg, unsigned 
 		if (!rule_preserves(reg) || nesting == MAX_NESTING)
 			return false;
 
-		const struct place *place = &rule->preserved[rule_index(reg)];
+		const struct rule_expr *expr = &rule->preserved[rule_index(reg)];
 
-		if (place->kind != PLACE_VALUE || place->base != reg)
-			return evaluate(s, index, place, fresh[index + 1].at.sp, nesting + 1, &slot, value);
+		if (expr->kind != EXPR_VALUE || expr->base != reg)
+			return evaluate(s, index, expr, fresh[index + 1].at.sp, nesting + 1, &slot, value);
 	}
 	if (s->context)
 		*value = *arch_context_slot(s->context, reg);
@@ -165,7 +165,7 @@ enum step step_out(struct stepper *s, size_t index, struct position *caller)
 
 	if (rule->kind == RULE_END)
 		return STEP_ENTRY;
-	if (rule->kind == RULE_NONE || rule->kind == RULE_FOREIGN) {
+	if (rule->kind == RULE_NONE || rule->kind == RULE_NO_OBJECT) {
 		/* The loader's entry point, which runs the libraries' constructors, has no tables. */
 		bool is_entry = range_holds(&objects_loader, at->pc) &&
 				(uintptr_t)__libc_stack_end - at->sp + 64 <= 128;
@@ -175,23 +175,23 @@ enum step step_out(struct stepper *s, size_t index, struct position *caller)
 	if (s->is_blocked && !at->fp && rule->kind == RULE_FRAME && rule->cfa.base == ARCH_FP)
 		at->fp = infer_fp(&s->walk->fresh[index], stack_limit(s->walk->stack, at->sp));
 	if (!step_frame(s, index, rule, caller) || caller->sp > STEP_MAX_SP ||
-	    (caller->sp <= at->sp && ++s->leaps > MAX_LEAPS))
+	    (caller->sp <= at->sp && ++s->downward_steps > MAX_DOWNWARD_STEPS))
 		return STEP_FAILED;
 	return caller->pc ? STEP_ON : STEP_ZERO;
 }
 
-static bool add_input(struct stepper *s, size_t index, const struct place *place, uintptr_t cfa,
+static bool add_input(struct stepper *s, size_t index, const struct rule_expr *expr, uintptr_t cfa,
 		      struct step_inputs *inputs)
 {
 	uintptr_t slot, value;
 
-	if (!evaluate(s, index, place, cfa, 0, &slot, &value) ||
+	if (!evaluate(s, index, expr, cfa, 0, &slot, &value) ||
 	    (slot && inputs->slot_count == STEP_MAX_SLOTS))
 		return false;
 	if (slot)
 		inputs->slots[inputs->slot_count++] = (const uintptr_t *)slot;
-	if (place->base != PLACE_BASE_CFA && place->base != ARCH_SP)
-		inputs->registers |= 1U << place->base;
+	if (expr->base != EXPR_BASE_CFA && expr->base != ARCH_SP)
+		inputs->registers |= 1U << expr->base;
 	return true;
 }
 

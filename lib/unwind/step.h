@@ -12,7 +12,7 @@ struct stepper {
 	const ucontext_t *context;
 	const uintptr_t *registers;
 	uintptr_t tried_low, tried_high; /* pages that this walk has found readable */
-	unsigned leaps;                  /* steps that did not go up the stack */
+	unsigned downward_steps;         /* steps that did not go up the stack */
 	bool wants_registers;
 	bool is_blocked;
 	const char *copy; /* if not null, all that can be read: the stack from the innermost frame's sp */

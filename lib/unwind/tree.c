@@ -7,7 +7,7 @@ enum { FIRST_PATHS = 128 };
 
 struct pool tree_nodes;
 
-static struct path *place(struct tree *tree, struct path path)
+static struct path *insert_path(struct tree *tree, struct path path)
 {
 	uint32_t i = (uint32_t)(path.hash >> tree->shift);
 
@@ -35,7 +35,7 @@ static bool grow(struct tree *tree)
 	tree->shift = (uint32_t)__builtin_clzll(tree->mask);
 	for (size_t i = 0; i < old_count; i++)
 		if (old[i].node)
-			place(tree, old[i]);
+			insert_path(tree, old[i]);
 	if (old_count > FIRST_PATHS)
 		pages_unmap(old, old_count * sizeof(*old));
 	return true;
@@ -62,7 +62,7 @@ static struct path *find_or_add(struct tree *tree, uint32_t parent, uint32_t sit
 	node->next_sibling = load_relaxed(siblings);
 	store_release(siblings, id);
 	tree->used++;
-	return place(tree, (struct path){ .hash = hash, .node = id });
+	return insert_path(tree, (struct path){ .hash = hash, .node = id });
 }
 
 struct path *tree_root(struct tree *tree, uint32_t labels)

@@ -18,7 +18,7 @@ struct kept_frame {
 	uint32_t needs; /* the registers, besides sp, on which that way depends */
 };
 
-static size_t memory_bytes(size_t capacity)
+static size_t arrays_bytes(size_t capacity)
 {
 	return capacity * (sizeof(struct kept_frame) + sizeof(struct fresh_frame) +
 			   STEP_MAX_SLOTS * sizeof(struct check));
@@ -32,7 +32,7 @@ RARE static bool grow(struct walk *walk)
 		return false;
 
 	struct kept_frame *frames =
-		old ? pages_map(memory_bytes(capacity)) : arena_take_sparse(memory_bytes(capacity));
+		old ? pages_map(arrays_bytes(capacity)) : arena_take_sparse(arrays_bytes(capacity));
 
 	if (!frames)
 		return false;
@@ -53,7 +53,7 @@ RARE static bool grow(struct walk *walk)
 	atomic_signal_fence(memory_order_release); /* a signal handler may leave from here for good */
 	walk->capacity = (uint32_t)capacity;
 	if (old > FIRST_CAPACITY)
-		pages_unmap(before, memory_bytes(old));
+		pages_unmap(before, arrays_bytes(old));
 	return true;
 }
 
@@ -93,7 +93,7 @@ INLINE bool is_ready(struct walk *walk)
 }
 
 /* Returns the innermost frame of the last stack from which the way out is unchanged. */
-INLINE struct kept_frame *confirm(const struct walk *walk, uintptr_t sp, uintptr_t limit)
+INLINE struct kept_frame *confirm_kept_frames(const struct walk *walk, uintptr_t sp, uintptr_t limit)
 {
 	const struct check *check = walk->checks;
 	uintptr_t span = limit - sp < sizeof(sp) ? 0 : limit - sp - (sizeof(sp) - 1);
@@ -110,8 +110,8 @@ INLINE bool is_same_frame(const struct kept_frame *kept, struct position at)
 	       (!kept->needs || (kept->needs == NEEDS_FP && kept->at.fp == at.fp));
 }
 
-RARE static uint32_t keep_general(struct stepper *stepper, size_t index, struct kept_frame *frame,
-				  struct check *checks)
+RARE static uint32_t keep_general_step(struct stepper *stepper, size_t index, struct kept_frame *frame,
+				       struct check *checks)
 {
 	struct step_inputs inputs;
 
@@ -136,7 +136,7 @@ INLINE uint32_t keep_step(struct stepper *stepper, size_t index, struct kept_fra
 	uint32_t quick = (uint32_t)frame->entry, wanted = caller->needs;
 
 	if (unlikely(!(quick & QUICK) || (wanted & ~(uint32_t)NEEDS_FP)))
-		return keep_general(stepper, index, frame, checks);
+		return keep_general_step(stepper, index, frame, checks);
 
 	const uintptr_t *slot = (const uintptr_t *)(caller->at.sp - quick_return_bytes(quick));
 
@@ -154,7 +154,7 @@ INLINE uint32_t keep_step(struct stepper *stepper, size_t index, struct kept_fra
 	return 2;
 }
 
-INLINE uint64_t extend(uint64_t hash, site_entry entry)
+INLINE uint64_t extend_hash(uint64_t hash, site_entry entry)
 {
 	return unlikely(entry & QUICK_OWN) ? hash : tree_hash(hash, site_id(entry));
 }
@@ -209,7 +209,7 @@ INLINE struct path *keep_frames(struct stepper *stepper, struct kept_frame *fram
 		fresh--;
 		frame->at = fresh->at;
 		frame->entry = fresh->entry;
-		frame->hash = hash = extend(hash, fresh->entry);
+		frame->hash = hash = extend_hash(hash, fresh->entry);
 		frame->depth = ++depth;
 		frame->checks = checks += keep_step(stepper, count, frame, &walk->checks[checks]);
 	}
@@ -239,18 +239,19 @@ RARE static struct path *keep_whole(struct stepper *stepper, size_t count, enum 
 	walk->checks[0] = (struct check){ .depth = 1 };
 	walk->frames[0].hash = top->hash;
 	walk->frames[1] =
-		(struct kept_frame){ outermost->at, outermost->entry, extend(top->hash, outermost->entry),
+		(struct kept_frame){ outermost->at, outermost->entry,
+				     extend_hash(top->hash, outermost->entry),
 				     .checks = end != STEP_ENTRY && end != STEP_NO_RULE, .depth = 1 };
 	return keep_frames(stepper, &walk->frames[1], count);
 }
 
-static struct path *from_here(struct walk *walk);
+static struct path *unwind_from_here(struct walk *walk);
 
-INLINE struct path *run(struct stepper *stepper, struct position at)
+INLINE struct path *unwind(struct stepper *stepper, struct position at)
 {
 	struct walk *walk = stepper->walk;
 	uintptr_t limit = stack_limit(walk->stack, at.sp);
-	struct kept_frame *kept = confirm(walk, at.sp, limit);
+	struct kept_frame *kept = confirm_kept_frames(walk, at.sp, limit);
 	size_t count = 0;
 
 	for (;; count++) {
@@ -294,7 +295,7 @@ INLINE struct path *run(struct stepper *stepper, struct position at)
 		enum step step = step_out(stepper, count, &caller);
 
 		if (stepper->wants_registers)
-			return from_here(walk);
+			return unwind_from_here(walk);
 		if (step != STEP_ON)
 			return keep_whole(stepper, count + 1, step);
 		at = caller;
@@ -302,25 +303,25 @@ INLINE struct path *run(struct stepper *stepper, struct position at)
 	}
 }
 
-static NOINLINE struct path *run_apart(struct stepper *stepper, struct position at)
+static NOINLINE struct path *unwind_out_of_line(struct stepper *stepper, struct position at)
 {
-	return run(stepper, at);
+	return unwind(stepper, at);
 }
 
 /* A hook knows only its caller's sp and fp. When a rule needs more, the walk starts again inside the library.
  */
-RARE static struct path *from_here(struct walk *walk)
+RARE static struct path *unwind_from_here(struct walk *walk)
 {
 	uintptr_t registers[ARCH_REGISTERS] = { 0 };
 	struct stepper stepper = { .walk = walk, .registers = registers };
 	struct position at;
 
 	arch_capture(registers, &at);
-	return run_apart(&stepper, at);
+	return unwind_out_of_line(&stepper, at);
 }
 
-RARE static void remember(struct walk *walk, struct stack_cache_entry *cached, const struct path *path,
-			  struct position at)
+RARE static void store_in_cache(struct walk *walk, struct stack_cache_entry *cached, const struct path *path,
+				struct position at)
 {
 	const struct kept_frame *leaf = &walk->frames[walk->depth];
 
@@ -335,19 +336,20 @@ static NOINLINE struct path *walk_and_note(struct walk *walk, uintptr_t pc, uint
 					   uint64_t key)
 {
 	struct stepper stepper = { .walk = walk };
-	struct path *path = run(&stepper, (struct position){ pc, sp, fp });
+	struct path *path = unwind(&stepper, (struct position){ pc, sp, fp });
 
 	if (unlikely(!walk->cache)) {
 		if (++walk->calls % CALLS_BEFORE_CACHE == 0) /* most threads never need its memory */
 			walk->cache = arena_take(sizeof(*walk->cache));
 	} else if (likely(path) && stack_cache_note(stack_cache_entry(walk->cache, key), key, path)) {
-		remember(walk, stack_cache_entry(walk->cache, key), path, (struct position){ pc, sp, fp });
+		store_in_cache(walk, stack_cache_entry(walk->cache, key), path,
+			       (struct position){ pc, sp, fp });
 	}
 	return path;
 }
 
 /* The caller's caller, if that is quickly known, or else 0. */
-INLINE uintptr_t peek(const struct walk *walk, struct position at)
+INLINE uintptr_t peek_return_address(const struct walk *walk, struct position at)
 {
 	uint32_t quick = (uint32_t)sites_cached(at.pc);
 	uintptr_t slot = quick_cfa(quick, at) - quick_return_bytes(quick);
@@ -366,11 +368,11 @@ struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintp
 	if (!is_ready(walk))
 		return NULL;
 	if (likely(walk->cache)) {
-		key = stack_cache_key(walk->cache, at, peek(walk, at));
+		key = stack_cache_key(walk->cache, at, peek_return_address(walk, at));
 
 		struct stack_cache_entry *cached = stack_cache_entry(walk->cache, key);
 
-		if (stack_cache_holds(walk->cache, cached, key, at))
+		if (stack_cache_matches(walk->cache, cached, key, at))
 			return &cached->path;
 	}
 	return walk_and_note(walk, pc, sp, fp, key);
@@ -382,17 +384,19 @@ struct path *walk_from_signal(struct walk *walk, const ucontext_t *context)
 
 	if (!is_ready(walk))
 		return NULL;
-	return run_apart(&stepper, (struct position){ *arch_context_slot(context, ARCH_PC) + 1,
-						      *arch_context_slot(context, ARCH_SP) & STEP_MAX_SP,
-						      *arch_context_slot(context, ARCH_FP) });
+	return unwind_out_of_line(&stepper,
+				  (struct position){ *arch_context_slot(context, ARCH_PC) + 1,
+						     *arch_context_slot(context, ARCH_SP) & STEP_MAX_SP,
+						     *arch_context_slot(context, ARCH_FP) });
 }
 
 struct path *walk_from_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp)
 {
 	struct stepper stepper = { .walk = walk, .is_blocked = true };
 
-	return start_over(walk) ? run_apart(&stepper, (struct position){ pc + 1, sp & STEP_MAX_SP, 0 })
-				: NULL;
+	return start_over(walk)
+		       ? unwind_out_of_line(&stepper, (struct position){ pc + 1, sp & STEP_MAX_SP, 0 })
+		       : NULL;
 }
 
 struct path *walk_from_copy(struct walk *walk, struct position at, const void *bytes, size_t size)
@@ -401,7 +405,7 @@ struct path *walk_from_copy(struct walk *walk, struct position at, const void *b
 
 	at.sp &= STEP_MAX_SP;
 	*walk->stack = (struct stack_bounds){ 0 }; /* nothing is read in place */
-	return start_over(walk) ? run_apart(&stepper, at) : NULL;
+	return start_over(walk) ? unwind_out_of_line(&stepper, at) : NULL;
 }
 
 struct path *walk_library_caller(struct walk *walk, bool only_leaf)

@@ -1,7 +1,7 @@
 /* charge.c - turns the readings of a stream into amounts, and adds those to records. */
 #include "lib/modes/perf/events.h"
 
-#define LONGEST_TURN_NS (100 * NS_PER_MS) /* events that share the PMU take turns more often */
+#define LONGEST_ROTATION_NS (100 * NS_PER_MS) /* events that share the PMU take turns more often */
 
 struct event_totals events_totals[EVENTS_MAX];
 
@@ -21,7 +21,7 @@ uint64_t events_take_reading(struct events_recorder *recorder, unsigned index, s
 		return 0;
 	if (stream->ring.was_throttled)
 		totals_of(index)->was_throttled = true;
-	if (!reading.running_ns && reading.enabled_ns > LONGEST_TURN_NS)
+	if (!reading.running_ns && reading.enabled_ns > LONGEST_ROTATION_NS)
 		totals_of(index)->was_starved = true;
 	totals_of(index)->counted += counted;
 	totals_of(index)->estimated += estimated;

@@ -16,7 +16,7 @@
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 
-enum { BRIEF_SLEEP_NS = 2000, NEWSWORTHY_SAMPLES = 3 };
+enum { BRIEF_SLEEP_NS = 2000, LEAST_DATA_SAMPLES = 3 };
 
 _Static_assert((int)EVENTS_MAX <= (int)PROFILER_MAX_COUNTERS, "each event is a counter");
 
@@ -142,7 +142,7 @@ static bool has_data(void)
 
 	for (unsigned i = 0; i < events_chosen.count; i++)
 		samples += events_totals[i].samples;
-	return !process.forked || samples >= NEWSWORTHY_SAMPLES;
+	return !process.forked || samples >= LEAST_DATA_SAMPLES;
 }
 
 struct profiler events_profiler = {

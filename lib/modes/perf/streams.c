@@ -54,7 +54,7 @@ static void add_stream(struct event event, unsigned counter, bool is_copied)
 static void add_streams(struct event event, unsigned counter, bool may_trap)
 {
 	if (may_trap && event.in_user && event.in_kernel && event.type == PERF_TYPE_SOFTWARE &&
-	    !events_is_clock(&event) && !event.is_schedulers) {
+	    !events_is_clock(&event) && !event.in_scheduler) {
 		struct event in_user = event;
 
 		in_user.in_kernel = event.in_user = false;
@@ -137,16 +137,16 @@ static struct event_ring_request request_for(unsigned index)
 	return request;
 }
 
-struct opening {
+struct streams_opening {
 	struct events_recorder *recorder;
 	int tid;
 	bool only_traps;
 	int errors[EVENTS_MAX_STREAMS];
 };
 
-static void open_apart(void *argument)
+static void open_privately(void *argument)
 {
-	struct opening *opening = argument;
+	struct streams_opening *opening = argument;
 
 	for (unsigned i = 0; i < events_stream_count; i++) {
 		struct stream *stream = &opening->recorder->streams[i];
@@ -164,9 +164,9 @@ static void open_apart(void *argument)
 
 void events_open_streams(struct events_recorder *recorder, bool only_traps)
 {
-	struct opening opening = { recorder, sys_tid(), only_traps, { 0 } };
+	struct streams_opening opening = { recorder, sys_tid(), only_traps, { 0 } };
 
-	private_fds_run_small(open_apart, &opening);
+	private_fds_run_small(open_privately, &opening);
 	for (unsigned i = 0; i < events_stream_count; i++)
 		if (opening.errors[i] < 0)
 			log_warning(

@@ -55,20 +55,20 @@ static void take_trap(const siginfo_t *info, const ucontext_t *context)
 }
 
 /* A SIGTRAP on its way would kill the next program. */
-static void hold_traps(bool held)
+static void suspend_traps(bool suspended)
 {
 	struct events_recorder *recorder = threads_self ? events_recorder_of(threads_self) : NULL;
 	uint64_t mask = sys_block_signals();
 	bool locked = recorder && lock_take(&recorder->lock);
 
-	for (unsigned i = 0; recorder && held && i < events_stream_count; i++)
+	for (unsigned i = 0; recorder && suspended && i < events_stream_count; i++)
 		if (!events_specs[i].is_copied)
 			event_ring_close(&recorder->streams[i].ring);
-	if (recorder && !held)
+	if (recorder && !suspended)
 		events_open_streams(recorder, true);
 	if (locked)
 		lock_release(&recorder->lock);
 	sys_restore_signals(mask);
 }
 
-const struct signal_sampler events_trap_sampler = { owns, take_trap, hold_traps };
+const struct signal_sampler events_trap_sampler = { owns, take_trap, suspend_traps };

@@ -79,7 +79,7 @@ int event_ring_open_for(int tid, struct event_ring *ring, const struct event_rin
 	return rc;
 }
 
-static void open_apart(void *argument)
+static void open_privately(void *argument)
 {
 	struct opening *opening = argument;
 
@@ -90,7 +90,7 @@ int event_ring_open(struct event_ring *ring, const struct event_ring_request *re
 {
 	struct opening opening = { ring, request, sys_tid(), 0 };
 
-	private_fds_run_small(open_apart, &opening);
+	private_fds_run_small(open_privately, &opening);
 	return opening.error;
 }
 
@@ -220,39 +220,38 @@ static struct event_reading read_page(const volatile struct perf_event_mmap_page
 	return is_whole && !(version & 1) && version == page->lock ? reading : (struct event_reading){ 0 };
 }
 
-struct errand {
+struct page_read {
 	const struct perf_event_mmap_page *page;
 	struct event_reading reading;
 };
 
 /* This may start before the thread that waits for it has left its CPU. */
-static int run_errand(void *argument)
+static int retry_read_page(void *argument)
 {
-	struct errand *errand = argument;
+	struct page_read *call = argument;
 
-	for (unsigned i = 0; i < READING_TRIES && !(errand->reading = read_page(errand->page)).enabled_ns;
-	     i++)
+	for (unsigned i = 0; i < READING_TRIES && !(call->reading = read_page(call->page)).enabled_ns; i++)
 		SYS(sched_yield);
 	return 0;
 }
 
 struct event_reading event_ring_reading(const struct event_ring *ring, bool is_own)
 {
-	struct errand errand = { .page = ring->page };
+	struct page_read call = { .page = ring->page };
 
-	if (!errand.page)
-		return errand.reading;
-	if (!is_own || !errand.page->index)
-		return read_page(errand.page);
+	if (!call.page)
+		return call.reading;
+	if (!is_own || !call.page->index)
+		return read_page(call.page);
 
 	_Alignas(16) char stack[1 << 10];
 	int saved_errno = errno;
 	uint64_t mask = sys_block_signals();
 
-	clone(run_errand, stack + sizeof(stack),
+	clone(retry_read_page, stack + sizeof(stack),
 	      CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_VFORK,
-	      &errand);
+	      &call);
 	sys_restore_signals(mask);
 	errno = saved_errno;
-	return errand.reading;
+	return call.reading;
 }

@@ -16,17 +16,17 @@
 
 #define FROZEN_NS (5 * NS_PER_MS)
 
-enum { MAX_DUTIES = 2, CLOSE_AFTER_UNSHARING = 2 };
+enum { MAX_POLLERS = 2, CLOSE_AFTER_UNSHARING = 2 };
 
 static struct {
-	sampler_thread_duty *run;
+	sampler_thread_poller *run;
 	uint64_t due_ns;
-} duties[MAX_DUTIES];
-static unsigned duty_count;
+} pollers[MAX_POLLERS];
+static unsigned poller_count;
 bool sampler_thread_has_own_files;
 
 /* A copy that stayed open would keep the host's pipes from ending. */
-static bool leave_hosts_files(void)
+static bool unshare_files(void)
 {
 	static char status[2048];
 
@@ -45,7 +45,7 @@ static bool leave_hosts_files(void)
 }
 
 /* Returns the time until the next duty is due. */
-static uint64_t do_duties(void)
+static uint64_t run_pollers(void)
 {
 	uint64_t now = process_age_ns(), next = UINT64_MAX;
 
@@ -53,10 +53,10 @@ static uint64_t do_duties(void)
 		return FROZEN_NS;
 	uint64_t mask = fault_guard_open();
 
-	for (unsigned i = 0; i < duty_count; i++) {
-		if (duties[i].due_ns <= now)
-			duties[i].due_ns = now + duties[i].run();
-		next = duties[i].due_ns < next ? duties[i].due_ns : next;
+	for (unsigned i = 0; i < poller_count; i++) {
+		if (pollers[i].due_ns <= now)
+			pollers[i].due_ns = now + pollers[i].run();
+		next = pollers[i].due_ns < next ? pollers[i].due_ns : next;
 	}
 	fault_guard_close(mask);
 	return next - now;
@@ -64,23 +64,23 @@ static uint64_t do_duties(void)
 
 static uint64_t begin(void)
 {
-	sampler_thread_has_own_files = leave_hosts_files();
-	for (unsigned i = 0; i < duty_count; i++)
-		duties[i].due_ns = 0;
+	sampler_thread_has_own_files = unshare_files();
+	for (unsigned i = 0; i < poller_count; i++)
+		pollers[i].due_ns = 0;
 	return 0;
 }
 
-void sampler_thread_add(sampler_thread_duty *duty)
+void sampler_thread_add(sampler_thread_poller *poller)
 {
 	static struct helper_thread thread = {
 		.name = "ipp-watcher",
 		.warning = "waits and some events are [unsampled]: the thread that watches %s",
 		.begin = begin,
-		.work = do_duties,
+		.work = run_pollers,
 	};
 
-	if (!duty_count)
+	if (!poller_count)
 		helper_thread_add(&thread);
-	if (!duty_count || duties[duty_count - 1].run != duty)
-		duties[duty_count++].run = duty;
+	if (!poller_count || pollers[poller_count - 1].run != poller)
+		pollers[poller_count++].run = poller;
 }

@@ -9,10 +9,10 @@
 /* Runs between fault_guard_open() and fault_guard_close(), and not during a dump. Returns the time until it
  * is due again.
  */
-typedef uint64_t sampler_thread_duty(void);
+typedef uint64_t sampler_thread_poller(void);
 
 /* From a profiler's start(). To repeat the call changes nothing. */
-void sampler_thread_add(sampler_thread_duty *duty);
+void sampler_thread_add(sampler_thread_poller *poller);
 
 /* For a duty: whether it may open files. If not, it would take a number in the host's table. */
 extern HIDDEN bool sampler_thread_has_own_files;

@@ -17,7 +17,7 @@
 #include "lib/record/threads.h"
 #include "lib/signals/signals.h"
 
-#define NEWSWORTHY_NS (20 * NS_PER_MS)
+#define LEAST_DATA_NS (20 * NS_PER_MS)
 #define KERNEL_BACKLOG_NS (20 * NS_PER_MS) /* the timer seldom misses the kernel for longer */
 
 enum { FRAMES_PER_SKIP = 50000, FRAMES_PER_CLOCK_SKIP = 1000 };
@@ -25,7 +25,7 @@ enum { FRAMES_PER_SKIP = 50000, FRAMES_PER_CLOCK_SKIP = 1000 };
 struct cpu_recorder {
 	struct sampling_recorder sampled;
 	_Atomic bool running;
-	bool has_timer, is_held;
+	bool has_timer, is_suspended;
 	int timer, tid;
 	uint32_t unsampled; /* a record, or 0 */
 	uint32_t skips;
@@ -53,7 +53,7 @@ static struct {
 	uint64_t process_ns;
 	_Atomic uint64_t threads_ns;
 	int64_t balance_ns, recorded_ns;
-} rest;
+} unattributed;
 
 static struct cpu_recorder *recorder_of(const struct thread *thread)
 {
@@ -107,7 +107,7 @@ static uint64_t settle_thread(struct cpu_recorder *cpu, bool wholly)
 		return 0;
 	uint64_t due = (now - cpu->base_ns) / period, missed = sampling_advance(&cpu->counted, due);
 
-	rest.threads_ns += sampling_advance(&cpu->settled_ns, now);
+	unattributed.threads_ns += sampling_advance(&cpu->settled_ns, now);
 	if (!recorder_is_paused())
 		cpu->owed += missed;
 	if (wholly && cpu->owed)
@@ -203,7 +203,7 @@ static void sample(const siginfo_t *info, const ucontext_t *context)
 
 	if (!recorder_is_paused() && (ticks += atomic_exchange(&cpu->owed, 0)))
 		record_sample(cpu, context, state, ticks);
-	if (info->si_code == SI_TIMER && !cpu->is_held)
+	if (info->si_code == SI_TIMER && !cpu->is_suspended)
 		task_clock_open();
 }
 
@@ -213,16 +213,16 @@ static bool owns(const siginfo_t *info)
 }
 
 /* The task clock is dear to open, so that waits for the next tick. */
-static void hold(bool held)
+static void suspend(bool suspended)
 {
 	struct cpu_recorder *cpu = threads_self ? recorder_of(threads_self) : NULL;
 
 	if (!cpu || !cpu->running)
 		return;
-	cpu->is_held = held;
-	if (held && cpu->has_timer)
+	cpu->is_suspended = suspended;
+	if (suspended && cpu->has_timer)
 		SYS(timer_settime, cpu->timer, 0, &(struct itimerspec){ 0 }, NULL);
-	if (held)
+	if (suspended)
 		task_clock_close();
 	else
 		arm(cpu);
@@ -231,17 +231,17 @@ static void hold(bool held)
 /* Returns what the thread's clock showed when this program, or this forked child, began. */
 static uint64_t begin_process(void)
 {
-	struct thread *nobody = threads_reserve();
+	struct thread *reserved = threads_reserve();
 	uint64_t thread_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	uint64_t own_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.cpu_before_ns;
 
-	rest.record =
-		nobody ? sampling_origin_record(&recorder_of(nobody)->sampled, &(struct thread_origin){ 0 },
-						STATE_NONE, MARKER_UNSAMPLED)
-		       : 0;
-	rest.process_ns = process.cpu_before_ns;
-	rest.threads_ns = helper_threads_cpu_ns = 0;
-	rest.balance_ns = rest.recorded_ns = 0;
+	unattributed.record =
+		reserved ? sampling_origin_record(&recorder_of(reserved)->sampled,
+						  &(struct thread_origin){ 0 }, STATE_NONE, MARKER_UNSAMPLED)
+			 : 0;
+	unattributed.process_ns = process.cpu_before_ns;
+	unattributed.threads_ns = helper_threads_cpu_ns = 0;
+	unattributed.balance_ns = unattributed.recorded_ns = 0;
 	thread_serial = 0;
 	return thread_ns > own_ns ? thread_ns - own_ns : 0;
 }
@@ -265,7 +265,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	cpu->counted = 0;
 	cpu->owed = 0;
 	cpu->skips = 0;
-	cpu->is_held = false;
+	cpu->is_suspended = false;
 	cpu->user_ns = cpu->kernel_ns = 0;
 	cpu->unsampled = sampling_origin_record(&cpu->sampled, origin, STATE_NONE, MARKER_UNSAMPLED);
 	cpu->tid = recorder->thread->tid;
@@ -311,17 +311,18 @@ static void settle(bool wholly)
 		if (recorder_of(thread)->running)
 			settle_thread(recorder_of(thread), wholly);
 	}
-	int64_t passed = (int64_t)(now - rest.process_ns);
-	uint64_t known = atomic_exchange(&rest.threads_ns, 0) + atomic_exchange(&helper_threads_cpu_ns, 0);
+	int64_t passed = (int64_t)(now - unattributed.process_ns);
+	uint64_t known =
+		atomic_exchange(&unattributed.threads_ns, 0) + atomic_exchange(&helper_threads_cpu_ns, 0);
 
-	rest.process_ns = now;
+	unattributed.process_ns = now;
 	if (recorder_is_paused())
 		return;
-	rest.recorded_ns += passed;
-	rest.balance_ns += passed - (int64_t)known;
-	if (rest.balance_ns >= (int64_t)period) {
-		cpu_charge(rest.record, (uint64_t)rest.balance_ns / period, STATE_NONE);
-		rest.balance_ns %= (int64_t)period;
+	unattributed.recorded_ns += passed;
+	unattributed.balance_ns += passed - (int64_t)known;
+	if (unattributed.balance_ns >= (int64_t)period) {
+		cpu_charge(unattributed.record, (uint64_t)unattributed.balance_ns / period, STATE_NONE);
+		unattributed.balance_ns %= (int64_t)period;
 	}
 }
 
@@ -332,12 +333,13 @@ static void reset(bool in_fork)
 		recorder_of(thread)->owed = 0;
 	has_samples = false;
 	waited = 0;
-	rest.balance_ns = rest.recorded_ns = 0;
+	unattributed.balance_ns = unattributed.recorded_ns = 0;
 }
 
 static bool has_data(void)
 {
-	return has_samples || rest.recorded_ns >= (int64_t)NEWSWORTHY_NS || waited * period >= NEWSWORTHY_NS;
+	return has_samples || unattributed.recorded_ns >= (int64_t)LEAST_DATA_NS ||
+	       waited * period >= LEAST_DATA_NS;
 }
 
 static void add_counter(const char *name)
@@ -348,7 +350,7 @@ static void add_counter(const char *name)
 
 static bool start(void)
 {
-	static const struct signal_sampler sampler = { owns, sample, hold };
+	static const struct signal_sampler sampler = { owns, sample, suspend };
 	const struct options *options = &process.options;
 	bool has_cpu = options->cpu || options->user;
 

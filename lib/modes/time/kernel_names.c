@@ -45,19 +45,19 @@ static void read_symbols(void *argument)
 {
 	struct table *table = argument;
 	int fd = sys_open("/proc/kallsyms", O_RDONLY);
-	size_t held = 0;
+	size_t carried = 0;
 
 	for (long got;
-	     fd >= 0 && (got = SYS(read, fd, table->lines + held, sizeof(table->lines) - held)) > 0;) {
-		char *line = table->lines, *end = line + held + got;
+	     fd >= 0 && (got = SYS(read, fd, table->lines + carried, sizeof(table->lines) - carried)) > 0;) {
+		char *line = table->lines, *end = line + carried + got;
 
 		for (char *newline; (newline = memchr(line, '\n', (size_t)(end - line)));
 		     line = newline + 1) {
 			*newline = '\0';
 			add_line(table, line);
 		}
-		held = (size_t)(end - line);
-		memmove(table->lines, line, held);
+		carried = (size_t)(end - line);
+		memmove(table->lines, line, carried);
 	}
 	if (fd >= 0)
 		SYS(close, fd);

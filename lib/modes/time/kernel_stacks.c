@@ -17,7 +17,7 @@
 #define SOME_NS (250 * NS_PER_MS)
 
 enum {
-	KEPT = 64,
+	HISTORY_SIZE = 64,
 	MAX_FRAMES = 48,
 	RING_BYTES = 32 << 10,
 	PERIOD_NS = 3001009 /* in step with no scheduler */
@@ -31,7 +31,7 @@ struct kernel_stack {
 };
 
 struct kernel_history {
-	struct kernel_stack stacks[KEPT];
+	struct kernel_stack stacks[HISTORY_SIZE];
 	size_t count;
 };
 
@@ -95,7 +95,8 @@ static void read_samples(struct kernel_stacks *stacks)
 	struct event_sample sample;
 
 	while (event_ring_next(&stacks->ring, buffer, sizeof(buffer), &sample)) {
-		struct kernel_stack *stack = &stacks->history->stacks[stacks->history->count++ % KEPT];
+		struct kernel_stack *stack =
+			&stacks->history->stacks[stacks->history->count++ % HISTORY_SIZE];
 
 		stack->pc = sample.at.pc - 1;
 		stack->sp = sample.at.sp;
@@ -114,8 +115,8 @@ static size_t find_matches(struct kernel_history *history, const ucontext_t *con
 	size_t count = 0;
 
 	matches[0] = NULL;
-	for (size_t age = 1; age <= KEPT && age <= history->count && count < most; age++) {
-		struct kernel_stack *stack = &history->stacks[(history->count - age) % KEPT];
+	for (size_t age = 1; age <= HISTORY_SIZE && age <= history->count && count < most; age++) {
+		struct kernel_stack *stack = &history->stacks[(history->count - age) % HISTORY_SIZE];
 
 		if (stack->pc != *arch_context_slot(context, ARCH_PC) ||
 		    stack->sp != *arch_context_slot(context, ARCH_SP))
@@ -147,7 +148,7 @@ void kernel_stacks_charge(struct kernel_stacks *stacks, struct sampling_recorder
 			  const ucontext_t *context, uint64_t ticks)
 {
 	struct walk *walk = &sampled->recorder.walk;
-	struct kernel_stack *matches[KEPT];
+	struct kernel_stack *matches[HISTORY_SIZE];
 	size_t count = 0;
 
 	if (stacks->ring.page && path && walk->depth + MAX_FRAMES <= WALK_WHOLE_FRAMES) {

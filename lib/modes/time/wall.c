@@ -30,7 +30,7 @@
 #define LONGEST_INTERVAL_NS NS_PER_SECOND
 
 enum {
-	REST_PER_WORK = 75, /* the watcher looks less often rather than use more of a core */
+	SLEEP_PER_WORK = 75, /* the watcher looks less often rather than use more of a core */
 	SMOOTHING = 16,
 	LEAST_YIELD_NS = 20000, /* a quicker one has kept the CPU */
 	BACKLOG_INTERVALS = 8,  /* any more, in a thread that is never found blocked, has no known place */
@@ -40,9 +40,9 @@ struct wall_recorder {
 	struct recorder recorder;
 	struct lock lock; /* for all that follows; also keeps the thread from ending */
 	_Atomic bool running;
-	bool has_moved;                             /* since it was found at `place` */
-	uint32_t place, unsampled, unsampled_queue; /* records, or 0 */
-	uint64_t wall_ns, cpu_ns, queue_ns;         /* its clocks when last read */
+	bool has_moved;                                   /* since it was found at `place` */
+	uint32_t wait_record, unsampled, unsampled_queue; /* records, or 0 */
+	uint64_t wall_ns, cpu_ns, queue_ns;               /* its clocks when last read */
 	int64_t backlog_ns;
 	uint64_t fraction_ns;         /* charged, but not a whole tick yet */
 	_Atomic uint64_t queue_ticks; /* for the next sample of CPU time */
@@ -50,9 +50,9 @@ struct wall_recorder {
 
 static uint64_t period_ns, interval_ns;
 static uint32_t queue_site;
-static struct thread *sampler_state;
+static struct thread *waits_owner;
 static _Atomic uint64_t thread_serial;
-static _Atomic int refusal;
+static _Atomic int proc_error;
 
 static struct wall_recorder *recorder_of(const struct thread *thread)
 {
@@ -88,7 +88,7 @@ static bool read_clocks(struct wall_recorder *wall, uint64_t now)
 }
 
 /* Takes up to `ns` off the backlog, and returns the ticks that are then complete. */
-static uint64_t take(struct wall_recorder *wall, int64_t ns)
+static uint64_t take_backlog(struct wall_recorder *wall, int64_t ns)
 {
 	ns = ns < wall->backlog_ns ? ns : wall->backlog_ns;
 	if (ns <= 0)
@@ -102,7 +102,8 @@ static uint64_t take(struct wall_recorder *wall, int64_t ns)
 
 static void charge_backlog(struct wall_recorder *wall)
 {
-	cpu_charge(wall->place ? wall->place : wall->unsampled, take(wall, INT64_MAX), STATE_WAITING);
+	cpu_charge(wall->wait_record ? wall->wait_record : wall->unsampled, take_backlog(wall, INT64_MAX),
+		   STATE_WAITING);
 }
 
 static long read_task_file(const struct wall_recorder *wall, const char *name, char *line, size_t size)
@@ -123,11 +124,11 @@ static void take_out_queue_time(struct wall_recorder *wall)
 		return;
 	uint64_t queue_ns = strtoull(strchr(line, ' '), NULL, 10);
 
-	wall->queue_ticks += take(wall, (int64_t)(queue_ns - wall->queue_ns));
+	wall->queue_ticks += take_backlog(wall, (int64_t)(queue_ns - wall->queue_ns));
 	wall->queue_ns = queue_ns;
 }
 
-struct sighting {
+struct blocked_sample {
 	struct walk *walk;
 	uintptr_t pc, sp;
 	bool is_in_clone;
@@ -135,14 +136,14 @@ struct sighting {
 };
 
 /* The line is "running", or begins with the system call and ends in sp and pc. */
-static bool is_blocked(const struct wall_recorder *wall, struct sighting *sighting)
+static bool is_blocked(const struct wall_recorder *wall, struct blocked_sample *sample)
 {
 	char line[256];
 	long length = read_task_file(wall, "syscall", line, sizeof(line));
 	char *pc = length > 0 ? strrchr(line, ' ') : NULL;
 
 	if (length < 0)
-		refusal = (int)length;
+		proc_error = (int)length;
 	if (!pc)
 		return false;
 	*pc = '\0';
@@ -151,10 +152,10 @@ static bool is_blocked(const struct wall_recorder *wall, struct sighting *sighti
 
 	long call = strtol(line, NULL, 10);
 
-	sighting->is_in_clone = call == SYS_clone || call == SYS_clone3;
-	sighting->pc = strtoull(pc + 1, NULL, 16);
-	sighting->sp = sp ? strtoull(sp, NULL, 16) : 0;
-	return sighting->sp;
+	sample->is_in_clone = call == SYS_clone || call == SYS_clone3;
+	sample->pc = strtoull(pc + 1, NULL, 16);
+	sample->sp = sp ? strtoull(sp, NULL, 16) : 0;
+	return sample->sp;
 }
 
 /* glibc ends the unwind tables of clone() before the system call, as they would mislead the child. It has no
@@ -171,32 +172,32 @@ static struct path *walk_from_clone(struct walk *walk, uintptr_t sp)
 	return sampling_mark_overhead(walk, path, true);
 }
 
-static void walk_sighting(void *argument)
+static void walk_blocked(void *argument)
 {
-	struct sighting *sighting = argument;
+	struct blocked_sample *sample = argument;
 
-	if (sighting->is_in_clone)
-		sighting->path = walk_from_clone(sighting->walk, sighting->sp);
-	if (!sighting->path)
-		sighting->path = walk_from_blocked(sighting->walk, sighting->pc, sighting->sp);
+	if (sample->is_in_clone)
+		sample->path = walk_from_clone(sample->walk, sample->sp);
+	if (!sample->path)
+		sample->path = walk_from_blocked(sample->walk, sample->pc, sample->sp);
 }
 
 /* Returns the record of the place where the thread is blocked, or 0. */
-static uint32_t find_place(const struct wall_recorder *wall)
+static uint32_t find_wait_record(const struct wall_recorder *wall)
 {
 	const struct thread *thread = wall->recorder.thread;
-	struct sighting sighting = { 0 };
+	struct blocked_sample sample = { 0 };
 
-	if (!is_blocked(wall, &sighting))
+	if (!is_blocked(wall, &sample))
 		return 0;
-	sampler_state->stack = thread->stack;
-	sighting.walk = sampling_walk(tree_of(sampler_state), thread->labels, STATE_WAITING);
-	if (!fault_guard_run(walk_sighting, &sighting) || cpu_clock_ns(wall) != wall->cpu_ns)
+	waits_owner->stack = thread->stack;
+	sample.walk = sampling_walk(tree_of(waits_owner), thread->labels, STATE_WAITING);
+	if (!fault_guard_run(walk_blocked, &sample) || cpu_clock_ns(wall) != wall->cpu_ns)
 		return 0;
-	return sampling_record(tree_of(sampler_state), sighting.path);
+	return sampling_record(tree_of(waits_owner), sample.path);
 }
 
-static void look_at(struct wall_recorder *wall, uint64_t now)
+static void poll_thread(struct wall_recorder *wall, uint64_t now)
 {
 	bool has_run = read_clocks(wall, now);
 	int64_t most_ns = (int64_t)(BACKLOG_INTERVALS * interval_ns);
@@ -207,20 +208,20 @@ static void look_at(struct wall_recorder *wall, uint64_t now)
 		charge_backlog(wall);
 		return;
 	}
-	uint32_t place = find_place(wall);
+	uint32_t wait_record = find_wait_record(wall);
 
 	/* The scheduler adds to the time in the queue only when a thread leaves it. */
-	if (place || wall->place || (has_run && wall->backlog_ns > most_ns / 2))
+	if (wait_record || wall->wait_record || (has_run && wall->backlog_ns > most_ns / 2))
 		take_out_queue_time(wall);
-	if (place) {
-		wall->place = place;
+	if (wait_record) {
+		wall->wait_record = wait_record;
 		wall->has_moved = false;
 	}
-	if (wall->place)
+	if (wall->wait_record)
 		charge_backlog(wall);
 	else if (has_run)
-		cpu_charge(wall->unsampled, take(wall, wall->backlog_ns - most_ns), STATE_WAITING);
-	wall->place = place;
+		cpu_charge(wall->unsampled, take_backlog(wall, wall->backlog_ns - most_ns), STATE_WAITING);
+	wall->wait_record = wait_record;
 }
 
 /* Uneven, so that the watcher does not fall in step with the program. */
@@ -233,26 +234,26 @@ static uint64_t next_interval(void)
 
 	/* One round that has learned new addresses says little about the next. */
 	uint64_t cost_ns = used_ns - (before < used_ns ? before : 0),
-		 limit_ns = 4 * interval_ns / REST_PER_WORK;
+		 limit_ns = 4 * interval_ns / SLEEP_PER_WORK;
 
 	usual_ns = (usual_ns * (SMOOTHING - 1) + (cost_ns < limit_ns ? cost_ns : limit_ns)) / SMOOTHING;
-	interval_ns = usual_ns * REST_PER_WORK > period_ns ? usual_ns * REST_PER_WORK : period_ns;
+	interval_ns = usual_ns * SLEEP_PER_WORK > period_ns ? usual_ns * SLEEP_PER_WORK : period_ns;
 	interval_ns = interval_ns < SHORTEST_INTERVAL_NS  ? SHORTEST_INTERVAL_NS
 		      : interval_ns > LONGEST_INTERVAL_NS ? LONGEST_INTERVAL_NS
 							  : interval_ns;
 	return interval_ns / 2 + sampling_phase(rounds++, interval_ns);
 }
 
-static uint64_t look_at_all(void)
+static uint64_t poll_threads(void)
 {
 	uint64_t now = process_age_ns();
 
 	FOR_EACH_THREAD(thread) {
 		struct wall_recorder *wall = recorder_of(thread);
 
-		if (sampler_state && load_relaxed(&wall->running) && lock_take(&wall->lock)) {
+		if (waits_owner && load_relaxed(&wall->running) && lock_take(&wall->lock)) {
 			if (wall->running)
-				look_at(wall, now);
+				poll_thread(wall, now);
 			lock_release(&wall->lock);
 		}
 	}
@@ -282,7 +283,7 @@ static void charge_yield(struct position caller, uint64_t ns)
 		return;
 	read_clocks(wall, process_age_ns());
 	if (!recorder_is_paused())
-		ticks = take(wall, (int64_t)ns);
+		ticks = take_backlog(wall, (int64_t)ns);
 	wall->queue_ns += ns;
 	lock_release(&wall->lock);
 	if (ticks)
@@ -321,13 +322,13 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	if (origin->is_first) {
 		FOR_EACH_THREAD(thread) /* a fork copies no other threads */
 			recorder_of(thread)->running = false;
-		sampler_state = threads_reserve();
+		waits_owner = threads_reserve();
 		thread_serial = 0;
 	}
 	wall->unsampled = sampling_origin_record(tree, origin, STATE_WAITING, MARKER_UNSAMPLED);
 	wall->unsampled_queue = sampling_origin_record(tree, origin, STATE_WAITING, queue_site);
 	wall->has_moved = true;
-	wall->place = 0;
+	wall->wait_record = 0;
 	wall->cpu_ns = cpu_clock_ns(wall);
 	wall->wall_ns = process_age_ns();
 	wall->queue_ns = 0;
@@ -379,9 +380,9 @@ static void reset(bool in_fork)
 
 static void review(void)
 {
-	if (refusal)
+	if (proc_error)
 		log_warning("waits are [unsampled]: /proc/self/task/TID/syscall cannot be read: %s",
-			    sys_error_text(refusal));
+			    sys_error_text(proc_error));
 }
 
 static bool start(void)
@@ -390,7 +391,7 @@ static bool start(void)
 	queue_site = named_site(&(struct named_frame){ .kind = NAMED_MARKER, .name = "[waiting for a CPU]" });
 	if (!queue_site)
 		queue_site = MARKER_UNSAMPLED;
-	sampler_thread_add(look_at_all);
+	sampler_thread_add(poll_threads);
 	return true;
 }
 
