@@ -1,6 +1,7 @@
-/* view_build() is not used here, because it needs a whole profile in memory. This file reads one counter at a
+/* Reads one counter of the table ipp_values into a view of the recorded stacks, which must outlive the slice.
+ * view_build() is not used here, because it needs a whole profile in memory. This file reads one counter at a
  * time, and makes nodes only for the stacks that have a value within the scope. */
-#include "navigator/data/call_tree.h"
+#include "navigator/data/slice.h"
 
 #include "analyse/model/noise.h"
 
@@ -48,12 +49,12 @@ static uint32_t map_node(struct side_reader *reader, uint32_t node)
 	return at;
 }
 
-static bool take_value(sqlite3_stmt *row, void *context)
+/* Returns false if the row shows that the database is damaged. */
+static bool take_value(struct side_reader *reader, struct query *query)
 {
-	struct side_reader *reader = context;
-	uint32_t node = (uint32_t)sqlite3_column_int(row, 0);
-	const uint32_t label = (uint32_t)sqlite3_column_int(row, 1) - 1;
-	struct cost cost = { sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3) };
+	uint32_t node = (uint32_t)query_int(query, 0);
+	const uint32_t label = (uint32_t)query_int(query, 1) - 1;
+	struct cost cost = { query_int(query, 2), query_int(query, 3) };
 	if (node >= reader->node_count || label >= reader->label_count || cost.value < 0 || cost.calls < 0 ||
 	    __builtin_mul_overflow(cost.value, reader->scale, &cost.value) ||
 	    cost.value > PROFILE_MAX_TOTAL - reader->total.value ||
@@ -128,9 +129,13 @@ static int read_side(struct slice *slice, enum side side, const struct run *run,
 	for (uint32_t i = 0; i < reader.label_count; i++)
 		reader.is_wanted[i] = label_matches(&run->labels.items[i], scope->values);
 
-	const int rc = database_query(
+	struct query *query = database_select(
 		run->db, "SELECT node_id, labels_id, value, count FROM ipp_values WHERE counter_id = :id",
-		&(struct bindings){ .id = own->id }, take_value, &reader, err);
+		&(struct bindings){ .id = own->id }, err);
+	bool is_sound = true;
+	while (is_sound && query_next(query))
+		is_sound = take_value(&reader, query);
+	const int rc = is_sound ? query_end(query) : query_refuse(query);
 	if (rc == 0 && slice->stacks->lines.count)
 		sum_lines(&reader);
 	slice->view.sample_weights[side] = noise_sample_weight(&own->counter, shown->period, reader.total);
@@ -161,8 +166,8 @@ static void add_used_functions(struct slice *slice)
 	free(numbers);
 }
 
-int call_tree_read(struct slice *slice, const struct stacks *stacks, const struct run *const runs[SIDES],
-		   const struct scope *scope, struct error *err)
+int slice_read_call_tree(struct slice *slice, const struct stacks *stacks,
+			 const struct run *const runs[SIDES], const struct scope *scope, struct error *err)
 {
 	struct view *view = &slice->view;
 	struct graph *graph = &slice->graph;

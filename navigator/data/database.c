@@ -2,17 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <pthread.h>
+#include <sqlite3.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "analyse/base/array.h"
 #include "analyse/base/libiberty.h"
-#include "analyse/base/strings.h"
+#include "analyse/model/records.h"
 
 enum { MAX_STRING_BYTES = 16 << 20, STEPS_PER_BUDGET_CHECK = 100000, WRITER_WAIT_MS = 2000 };
 enum { BUDGET_SECONDS = 5, BYTES_PER_EXTRA_SECOND = 10000000, LEAST_ROW_BYTES = 4 };
@@ -20,13 +18,22 @@ enum { BUDGET_SECONDS = 5, BYTES_PER_EXTRA_SECOND = 10000000, LEAST_ROW_BYTES = 
 /* Real queries take a few of SQLite's steps for each byte of the file. */
 enum { BUDGET_STEPS_PER_BYTE = 200 };
 
+struct query {
+	struct database *db;
+	sqlite3_stmt *statement;
+	struct error *err;
+	int status; /* what SQLite returned last */
+	int64_t rows, steps_left;
+	double deadline_seconds; /* a limit on steps is not enough, since one step can take long */
+	bool gave_up;
+};
+
 struct database {
 	sqlite3 *connection;
 	const char *name;
 	int64_t size;
-	double deadline_seconds; /* a limit on steps is not enough, since one step can take long */
-	int64_t steps_left;
-	bool gave_up;
+	pthread_mutex_t lock; /* held while the query runs */
+	struct query query;
 };
 
 static const char magic[] = "SQLite format 3";
@@ -90,15 +97,15 @@ static double thread_seconds(void)
 
 static int over_budget(void *context)
 {
-	struct database *db = context;
-	db->steps_left -= STEPS_PER_BUDGET_CHECK;
-	db->gave_up = db->steps_left < 0 || thread_seconds() > db->deadline_seconds;
-	return db->gave_up;
+	struct query *query = context;
+	query->steps_left -= STEPS_PER_BUDGET_CHECK;
+	query->gave_up = query->steps_left < 0 || thread_seconds() > query->deadline_seconds;
+	return query->gave_up;
 }
 
 static int fail(const struct database *db, struct error *err)
 {
-	if (db->gave_up)
+	if (db->query.gave_up)
 		return error_set(err, "%s: gave up on a query that costs more than the file's size explains",
 				 db->name);
 	return error_set(err, "%s: cannot read the profile: %s", db->name, sqlite3_errmsg(db->connection));
@@ -116,14 +123,14 @@ static int connect_read_only(struct database *db, const char *path, struct error
 		return fail(db, err);
 	sqlite3_limit(db->connection, SQLITE_LIMIT_LENGTH, MAX_STRING_BYTES);
 	sqlite3_busy_timeout(db->connection, WRITER_WAIT_MS);
-	sqlite3_progress_handler(db->connection, STEPS_PER_BUDGET_CHECK, over_budget, db);
+	sqlite3_progress_handler(db->connection, STEPS_PER_BUDGET_CHECK, over_budget, &db->query);
 	return 0;
 }
 
 struct database *database_open(const char *path, const char *name, struct error *err)
 {
 	struct database *db = allocate(1, sizeof *db);
-	db->name = name;
+	*db = (struct database){ .name = name, .lock = PTHREAD_MUTEX_INITIALIZER };
 	if (check_file(db, path, err) || connect_read_only(db, path, err)) {
 		database_close(db);
 		return NULL;
@@ -153,49 +160,55 @@ static void bind_all(sqlite3_stmt *statement, const struct bindings *values)
 	sqlite3_bind_int64(statement, sqlite3_bind_parameter_index(statement, ":last"), values->last);
 }
 
-static int take_rows(struct database *db, sqlite3_stmt *statement, database_row_fn *each, void *context,
-		     struct error *err)
+struct query *database_select(struct database *db, const char *sql, const struct bindings *bindings,
+			      struct error *err)
 {
-	int64_t rows = 0;
-	int step;
-	while ((step = sqlite3_step(statement)) == SQLITE_ROW) {
-		/* Only an SQL view can give more rows than the file has room for, and it may never end. */
-		if ((db->gave_up = ++rows > db->size / LEAST_ROW_BYTES))
-			break;
-		if (!each(statement, context))
-			return error_set(err, "%s: is damaged, in row %lld%s", db->name, (long long)rows,
-					 strstr(sqlite3_sql(statement), " FROM ") ?: "");
-	}
-	return step == SQLITE_DONE ? 0 : fail(db, err);
+	struct query *query = &db->query;
+	pthread_mutex_lock(&db->lock);
+	*query = (struct query){ .db = db, .err = err, .steps_left = db->size * BUDGET_STEPS_PER_BYTE };
+	query->deadline_seconds =
+		thread_seconds() + BUDGET_SECONDS + (double)db->size / BYTES_PER_EXTRA_SECOND;
+	query->status = sqlite3_prepare_v2(db->connection, sql, -1, &query->statement, NULL);
+	if (query->status == SQLITE_OK && bindings)
+		bind_all(query->statement, bindings);
+	return query;
 }
 
-int database_query(struct database *db, const char *sql, const struct bindings *bindings,
-		   database_row_fn *each, void *context, struct error *err)
+bool query_next(struct query *query)
 {
-	sqlite3_stmt *statement;
-	db->deadline_seconds = thread_seconds() + BUDGET_SECONDS + (double)db->size / BYTES_PER_EXTRA_SECOND;
-	db->steps_left = db->size * BUDGET_STEPS_PER_BYTE;
-	db->gave_up = false;
-	if (sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL) != SQLITE_OK)
-		return fail(db, err);
-	if (bindings)
-		bind_all(statement, bindings);
-	const int rc = take_rows(db, statement, each, context, err);
-	sqlite3_finalize(statement);
+	if (!query->statement || (query->status = sqlite3_step(query->statement)) != SQLITE_ROW)
+		return false;
+	/* Only an SQL view can give more rows than the file has room for, and it may never end. */
+	query->gave_up = ++query->rows > query->db->size / LEAST_ROW_BYTES;
+	return !query->gave_up;
+}
+
+static int release(struct query *query, int rc)
+{
+	sqlite3_finalize(query->statement);
+	pthread_mutex_unlock(&query->db->lock);
 	return rc;
 }
 
-static bool take_number(sqlite3_stmt *row, void *context)
+int query_end(struct query *query)
 {
-	*(int64_t *)context = sqlite3_column_int64(row, 0);
-	return true;
+	return release(query, query->status == SQLITE_DONE ? 0 : fail(query->db, query->err));
+}
+
+int query_refuse(struct query *query)
+{
+	error_set(query->err, "%s: is damaged, in row %lld%s", query->db->name, (long long)query->rows,
+		  strstr(sqlite3_sql(query->statement), " FROM ") ?: "");
+	return release(query, -1);
 }
 
 int database_number(struct database *db, const char *sql, const struct bindings *bindings, int64_t *number,
 		    struct error *err)
 {
-	*number = 0;
-	return database_query(db, sql, bindings, take_number, number, err);
+	struct query *query = database_select(db, sql, bindings, err);
+	for (*number = 0; query_next(query);)
+		*number = query_int(query, 0);
+	return query_end(query);
 }
 
 int database_has_table(struct database *db, const char *table, bool *has, struct error *err)
@@ -207,13 +220,28 @@ int database_has_table(struct database *db, const char *table, bool *has, struct
 	return rc;
 }
 
-int64_t database_known(sqlite3_stmt *row, int column)
+int64_t query_int(struct query *query, int column)
 {
-	return sqlite3_column_type(row, column) == SQLITE_NULL ? -1 : sqlite3_column_int64(row, column);
+	return sqlite3_column_int64(query->statement, column);
 }
 
-const char *database_text(sqlite3_stmt *row, int column)
+int64_t query_known(struct query *query, int column)
 {
-	const unsigned char *text = sqlite3_column_text(row, column);
-	return text ? (const char *)text : "";
+	return sqlite3_column_type(query->statement, column) == SQLITE_NULL ? ABSENT
+									    : query_int(query, column);
+}
+
+double query_real(struct query *query, int column)
+{
+	return sqlite3_column_double(query->statement, column);
+}
+
+const char *query_text(struct query *query, int column)
+{
+	return (const char *)sqlite3_column_text(query->statement, column) ?: "";
+}
+
+const char *query_intern(struct query *query, int column, struct strings *strings)
+{
+	return strings_intern(strings, (const char *)sqlite3_column_text(query->statement, column));
 }

@@ -1,14 +1,13 @@
-/* database.h - a read-only connection to a file that may be damaged or made by a stranger.
- * One thread uses it at a time. Every function that returns int gives 0, or -1 with a message that
- * names the file. */
+/* database.h - a read-only connection to a file that may be damaged or made by a stranger. Any thread may
+ * query it. Every function that returns int gives 0, or -1 with a message that names the file. */
 #ifndef NAVIGATOR_DATA_DATABASE_H
 #define NAVIGATOR_DATA_DATABASE_H
 
-#include <sqlite3.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "analyse/base/error.h"
+#include "analyse/base/strings.h"
 
 struct database;
 
@@ -27,14 +26,39 @@ struct bindings {
 	int64_t id, first, last;
 };
 
-/* Is called for each row, and returns false if the row shows that the database is damaged. The row's strings
- * last until it returns. */
-typedef bool database_row_fn(sqlite3_stmt *row, void *context);
+/* A statement that is being run:
+ *
+ *	struct query *query = database_select(db, "SELECT ...", NULL, err);
+ *	while (query_next(query))
+ *		if (!use(query_int(query, 0)))
+ *			return query_refuse(query);
+ *	return query_end(query);
+ *
+ * Other threads wait for the database until query_end() or query_refuse(), so exactly one of those must
+ *follow. */
+struct query;
 
-/* Runs one statement, within bounds on its rows and processor time that grow with the file's size.
- * The SQL is the program's own: anything else goes in the bindings, which may be NULL. */
-int database_query(struct database *db, const char *sql, const struct bindings *bindings,
-		   database_row_fn *each, void *context, struct error *err);
+/* Starts a statement, within bounds on its rows and processor time that grow with the file's size. The SQL is
+ * the program's own: anything else goes in the bindings, which may be NULL. A failure shows in query_end().
+ */
+struct query *database_select(struct database *db, const char *sql, const struct bindings *bindings,
+			      struct error *err);
+
+/* Moves to the next row. Returns false after the last one, or after a failure. */
+bool query_next(struct query *query);
+int query_end(struct query *query);
+
+/* Ends the query because its current row shows that the database is damaged, and returns -1. */
+int query_refuse(struct query *query);
+
+/* These read a column of the current row. SQL's NULL reads as 0, except in query_known(), where it is ABSENT,
+ * and in query_text(), where it is "". The text lasts until the next row, unless query_intern() puts it in a
+ * pool; there NULL stays NULL. */
+int64_t query_int(struct query *query, int column);
+int64_t query_known(struct query *query, int column);
+double query_real(struct query *query, int column);
+const char *query_text(struct query *query, int column);
+const char *query_intern(struct query *query, int column, struct strings *strings);
 
 /* Sets *number to the single value that the statement gives, or to 0 if it gives none. */
 int database_number(struct database *db, const char *sql, const struct bindings *bindings, int64_t *number,
@@ -42,10 +66,8 @@ int database_number(struct database *db, const char *sql, const struct bindings 
 
 int database_has_table(struct database *db, const char *table, bool *has, struct error *err);
 
-/* A column as a number; SQL's NULL reads as -1. */
-int64_t database_known(sqlite3_stmt *row, int column);
-
-/* A column as a string; SQL's NULL reads as "". */
-const char *database_text(sqlite3_stmt *row, int column);
+/* Fails, and says what is lacking, unless this is a profile database. Only igprof's six tables are required.
+ * It is in schema_check.c. */
+int database_check_schema(struct database *db, struct error *err);
 
 #endif

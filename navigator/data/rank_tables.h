@@ -3,11 +3,7 @@
 #ifndef NAVIGATOR_DATA_RANK_TABLES_H
 #define NAVIGATOR_DATA_RANK_TABLES_H
 
-#include "navigator/data/store.h"
-
-/* Fills a slice, of which only view.counter is set, with one rank's functions. They have no edges. */
-int rank_tables_read_rank(struct slice *slice, const struct run *run, uint32_t counter, int64_t mpi_rank,
-			  struct error *err);
+#include "navigator/data/slice.h"
 
 /* Amounts are in the counter's unit, since the two sides may have different periods. */
 struct rank_point {
@@ -21,8 +17,9 @@ struct rank_points {
 };
 
 /* Fills zeroed points with the cost that a row of the slice has on each rank of one side or, for a row of
- * NULL, with the ranks' totals. They stay empty if that side lacks the table or the counter. */
-int rank_tables_read_function(struct rank_points *points, struct store *store, enum side side,
+ * NULL, with the ranks' totals. They stay empty if that side's run is NULL, or lacks the table or the
+ * counter. */
+int rank_tables_read_function(struct rank_points *points, const struct run *run, enum side side,
 			      const struct slice *slice, const struct graph_row *row, struct error *err);
 
 #endif

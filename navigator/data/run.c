@@ -4,38 +4,30 @@
 #include <string.h>
 
 #include "analyse/model/ratios.h"
-#include "navigator/data/schema_check.h"
 
 const char *const facet_nouns[FACETS] = { "MPI rank", "process", "thread", "region", "state" };
 
-static const char *text_at(const struct run *run, sqlite3_stmt *row, int column)
+static bool take_counter(struct run *run, struct query *query)
 {
-	return strings_intern(run->strings, (const char *)sqlite3_column_text(row, column));
-}
-
-static bool take_counter(sqlite3_stmt *row, void *context)
-{
-	struct run *run = context;
 	struct counter counter = {
-		.name = text_at(run, row, 1) ?: "",
-		.period = sqlite3_column_int64(row, 3),
-		.combine = strcmp(database_text(row, 4), "max") == 0 ? COMBINE_MAX : COMBINE_SUM,
-		.method = strcmp(database_text(row, 5), "sampled") == 0 ? METHOD_SAMPLED : METHOD_EXACT,
-		.interval = sqlite3_column_int64(row, 6),
-		.error = database_known(row, 7),
+		.name = query_intern(query, 1, run->strings) ?: "",
+		.period = query_int(query, 3),
+		.combine = strcmp(query_text(query, 4), "max") == 0 ? COMBINE_MAX : COMBINE_SUM,
+		.method = strcmp(query_text(query, 5), "sampled") == 0 ? METHOD_SAMPLED : METHOD_EXACT,
+		.interval = query_int(query, 6),
+		.error = query_known(query, 7),
 	};
 	for (enum unit unit = 0; unit_names[unit]; unit++)
-		if (strcmp(database_text(row, 2), unit_names[unit]) == 0)
+		if (strcmp(query_text(query, 2), unit_names[unit]) == 0)
 			counter.unit = unit;
-	*array_push(&run->counters) = (struct run_counter){ counter, sqlite3_column_int64(row, 0) };
+	*array_push(&run->counters) = (struct run_counter){ counter, query_int(query, 0) };
 	return counter.period > 0;
 }
 
 /* igprof's databases declare no units, so the unit is deduced from the counter's name. */
-static bool take_summary(sqlite3_stmt *row, void *context)
+static bool take_summary(struct run *run, struct query *query)
 {
-	struct run *run = context;
-	const char *name = text_at(run, row, 0) ?: "";
+	const char *name = query_intern(query, 0, run->strings) ?: "";
 	if ((run->reported = run_find_counter(run, name)) != NO_INDEX)
 		return true;
 
@@ -45,7 +37,7 @@ static bool take_summary(sqlite3_stmt *row, void *context)
 		.period = 1,
 		.combine = string_ends(name, "_MAX") ? COMBINE_MAX : COMBINE_SUM,
 	};
-	const double period = sqlite3_column_double(row, 1) * 1e9;
+	const double period = query_real(query, 1) * 1e9;
 	if ((strcmp(name, "PERF_TICKS") == 0 || string_starts(name, "NRG_")) && period >= 1 &&
 	    period < 1e18) {
 		counter.unit = name[0] == 'P' ? UNIT_NANOSECONDS : UNIT_NANOJOULES;
@@ -57,34 +49,30 @@ static bool take_summary(sqlite3_stmt *row, void *context)
 	return true;
 }
 
-static bool take_note(sqlite3_stmt *row, void *context)
+static bool take_note(struct run *run, struct query *query)
 {
-	struct run *run = context;
-	*array_push(&run->notes) = text_at(run, row, 0) ?: "";
+	*array_push(&run->notes) = query_intern(query, 0, run->strings) ?: "";
 	return true;
 }
 
-static bool take_process(sqlite3_stmt *row, void *context)
+static bool take_process(struct run *run, struct query *query)
 {
-	struct run *run = context;
 	*array_push(&run->processes) = (struct process){
-		.mpi_rank = database_known(row, 1),
-		.pid = database_known(row, 2),
-		.duration_ns = database_known(row, 3),
-		.host = text_at(run, row, 4),
-		.program = text_at(run, row, 5),
-		.command = text_at(run, row, 6),
-		.end = text_at(run, row, 7),
+		.mpi_rank = query_known(query, 1),
+		.pid = query_known(query, 2),
+		.duration_ns = query_known(query, 3),
+		.host = query_intern(query, 4, run->strings),
+		.program = query_intern(query, 5, run->strings),
+		.command = query_intern(query, 6, run->strings),
+		.end = query_intern(query, 7, run->strings),
 	};
-	return sqlite3_column_int64(row, 0) == run->processes.count;
+	return query_int(query, 0) == run->processes.count;
 }
 
-static bool take_rank(sqlite3_stmt *row, void *context)
+static bool take_rank(struct run *run, struct query *query)
 {
-	struct run *run = context;
-	*array_push(&run->ranks) =
-		(struct mpi_rank){ sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
-				   text_at(run, row, 0) ?: "" };
+	*array_push(&run->ranks) = (struct mpi_rank){ query_int(query, 0), query_int(query, 1),
+						      query_intern(query, 0, run->strings) ?: "" };
 	return true;
 }
 
@@ -120,27 +108,27 @@ static void label_thread(const struct run *run, struct label *label, long long n
 	}
 }
 
-static bool take_label(sqlite3_stmt *row, void *context)
+static bool take_label(struct run *run, struct query *query)
 {
 	static const char *const unset[FACETS] = { "no MPI rank", "no single process", "no single thread",
 						   "outside all regions", "no state" };
-	struct run *run = context;
+
 	struct label *label = array_push(&run->labels);
-	const int64_t process = sqlite3_column_int64(row, 1);
+	const int64_t process = query_int(query, 1);
 	if (process < 0 || process > run->processes.count)
 		return false;
 	if (process)
 		label_process(run, label, process);
-	label_thread(run, label, sqlite3_column_int64(row, 2), text_at(run, row, 3));
-	label->values[FACET_REGION] = label->titles[FACET_REGION] = text_at(run, row, 4);
-	label->values[FACET_STATE] = label->titles[FACET_STATE] = text_at(run, row, 5);
+	label_thread(run, label, query_int(query, 2), query_intern(query, 3, run->strings));
+	label->values[FACET_REGION] = label->titles[FACET_REGION] = query_intern(query, 4, run->strings);
+	label->values[FACET_STATE] = label->titles[FACET_STATE] = query_intern(query, 5, run->strings);
 	for (enum facet facet = 0; facet < FACETS; facet++) {
 		if (!label->values[facet] || !*label->values[facet]) {
 			label->values[facet] = strings_intern(run->strings, FACET_UNSET);
 			label->titles[facet] = unset[facet];
 		}
 	}
-	return sqlite3_column_int64(row, 0) == run->labels.count;
+	return query_int(query, 0) == run->labels.count;
 }
 
 /* A split by thread, process or rank needs two values, since a single one is the whole run. A split by region
@@ -159,11 +147,23 @@ static bool facet_varies(const struct run *run, enum facet facet)
 	return false;
 }
 
+/* Adds the current row to the run, and returns false if the row shows that the database is damaged. */
+typedef bool take_fn(struct run *run, struct query *query);
+
+static int read_rows(struct run *run, const char *sql, take_fn *take, struct error *err)
+{
+	struct query *query = database_select(run->db, sql, NULL, err);
+	while (query_next(query))
+		if (!take(run, query))
+			return query_refuse(query);
+	return query_end(query);
+}
+
 static int read_optional_tables(struct run *run, struct error *err)
 {
 	const struct {
 		const char *table, *sql;
-		database_row_fn *take;
+		take_fn *take;
 		bool *has_rows;
 	} parts[] = {
 		{ "ipp_counters",
@@ -190,7 +190,7 @@ static int read_optional_tables(struct run *run, struct error *err)
 			return -1;
 		if (!present)
 			continue;
-		if (parts[i].take ? database_query(run->db, parts[i].sql, NULL, parts[i].take, run, err)
+		if (parts[i].take ? read_rows(run, parts[i].sql, parts[i].take, err)
 				  : database_number(run->db, parts[i].sql, NULL, &found, err))
 			return -1;
 		if (parts[i].has_rows)
@@ -202,11 +202,10 @@ static int read_optional_tables(struct run *run, struct error *err)
 int run_open(struct run *run, struct database *db, struct strings *strings, struct error *err)
 {
 	*run = (struct run){ .db = db, .strings = strings };
-	if (schema_check(db, err) || read_optional_tables(run, err) ||
-	    database_query(db, "SELECT counter, tick_period FROM summary", NULL, take_summary, run, err))
+	if (database_check_schema(db, err) || read_optional_tables(run, err) ||
+	    read_rows(run, "SELECT counter, tick_period FROM summary", take_summary, err))
 		return -1;
-	if (run->has_rank_table &&
-	    database_query(db, "SELECT mpi_rank, has_tree FROM ipp_ranks", NULL, take_rank, run, err))
+	if (run->has_rank_table && read_rows(run, "SELECT mpi_rank, has_tree FROM ipp_ranks", take_rank, err))
 		return -1;
 	for (enum facet facet = 0; facet < FACETS; facet++)
 		run->varies[facet] = run->has_tree && facet_varies(run, facet);
@@ -233,6 +232,12 @@ uint32_t run_find_counter(const struct run *run, const char *name)
 		if (strcasecmp(run->counters.items[i].counter.name, name) == 0)
 			return i;
 	return NO_INDEX;
+}
+
+const struct run_counter *run_ranked_counter(const struct run *run, const char *name)
+{
+	const uint32_t index = run && run->has_rank_table ? run_find_counter(run, name) : NO_INDEX;
+	return index == NO_INDEX ? NULL : &run->counters.items[index];
 }
 
 const struct mpi_rank *run_find_rank(const struct run *run, const char *value)

@@ -61,6 +61,10 @@ void run_close(struct run *run);
 /* Returns the index of the counter with this name, in any letter case, or NO_INDEX. */
 uint32_t run_find_counter(const struct run *run, const char *name);
 
+/* Returns the counter with this name if the run, which may be NULL, has its costs by MPI rank. Otherwise
+ * returns NULL. */
+const struct run_counter *run_ranked_counter(const struct run *run, const char *name);
+
 /* Returns the MPI rank whose number is spelled so, or NULL. The value may be NULL. */
 const struct mpi_rank *run_find_rank(const struct run *run, const char *value);
 

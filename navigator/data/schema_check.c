@@ -1,6 +1,8 @@
-#include "navigator/data/schema_check.h"
+/* Tells a profile database from any other. */
+#include <strings.h>
 
-#include <string.h>
+#include "analyse/base/array.h"
+#include "navigator/data/database.h"
 
 #define INCOMPLETE "%s: is not a complete profile database: "
 
@@ -20,18 +22,6 @@ static const struct required_table {
 	{ "parents", { "self_id", "child_id", "to_child_count", "to_child_calls", "to_child_paths", "pct" } },
 };
 
-struct column_search {
-	const char *name;
-	bool found;
-};
-
-static bool match_column(sqlite3_stmt *row, void *context)
-{
-	struct column_search *search = context;
-	search->found |= strcasecmp(database_text(row, 0), search->name) == 0;
-	return true;
-}
-
 static int check_table(struct database *db, const struct required_table *table, struct error *err)
 {
 	bool present;
@@ -41,18 +31,20 @@ static int check_table(struct database *db, const struct required_table *table, 
 		return error_set(err, INCOMPLETE "it has no table '%s'", database_name(db), table->name);
 
 	for (const char *const *column = table->columns; *column; column++) {
-		struct column_search search = { .name = *column };
-		if (database_query(db, "SELECT name FROM pragma_table_info(:text)",
-				   &(struct bindings){ .text = table->name }, match_column, &search, err))
+		struct query *query = database_select(db, "SELECT name FROM pragma_table_info(:text)",
+						      &(struct bindings){ .text = table->name }, err);
+		for (present = false; query_next(query);)
+			present |= strcasecmp(query_text(query, 0), *column) == 0;
+		if (query_end(query))
 			return -1;
-		if (!search.found)
+		if (!present)
 			return error_set(err, INCOMPLETE "table '%s' has no column '%s'", database_name(db),
 					 table->name, *column);
 	}
 	return 0;
 }
 
-int schema_check(struct database *db, struct error *err)
+int database_check_schema(struct database *db, struct error *err)
 {
 	int64_t version;
 	if (database_number(db, "PRAGMA user_version", NULL, &version, err))
@@ -62,7 +54,7 @@ int schema_check(struct database *db, struct error *err)
 			err,
 			"%s: database version %lld needs a newer ipp-navigator; this one reads version %d",
 			database_name(db), (long long)version, NEWEST_VERSION);
-	for (size_t i = 0; i < sizeof required_tables / sizeof *required_tables; i++)
+	for (size_t i = 0; i < LENGTH(required_tables); i++)
 		if (check_table(db, &required_tables[i], err))
 			return -1;
 

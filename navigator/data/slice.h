@@ -1,6 +1,6 @@
 /* slice.h - one counter of a profile, narrowed to some labels: the analyser's view and graph of it, and the
- * indexes by which pages find their rows. call_tree.h, igprof_tables.h or rank_tables.h fills a slice, and
- * from then on any thread may read it. */
+ * indexes by which pages find their rows. One of three readers fills a slice, and from then on any thread may
+ * read it. */
 #ifndef NAVIGATOR_DATA_SLICE_H
 #define NAVIGATOR_DATA_SLICE_H
 
@@ -54,7 +54,16 @@ struct slice {
 	ARRAY(struct label_value) label_values[SIDES];
 };
 
-/* A reader fills a zeroed slice in three steps. It adds the functions. It makes the graph's rows and
+/* Each reader is given a slice of which only view.counter and view.has_baseline are set. runs[SIDE_BASELINE]
+ * is NULL, or has that counter in the same tables. They are in call_tree.c, igprof_tables.c and
+ * rank_tables.c. */
+int slice_read_call_tree(struct slice *slice, const struct stacks *stacks,
+			 const struct run *const runs[SIDES], const struct scope *scope, struct error *err);
+int slice_read_igprof_tables(struct slice *slice, const struct run *const runs[SIDES], struct error *err);
+int slice_read_rank(struct slice *slice, const struct run *run, uint32_t counter, int64_t mpi_rank,
+		    struct error *err);
+
+/* A reader fills its slice in three steps. It adds the functions. It makes the graph's rows and
  * edge_lists, by graph_sum() or by slice_take_rows(). Then it calls slice_finish(). */
 void slice_add_function(struct slice *slice, const struct function *function, uint32_t id);
 

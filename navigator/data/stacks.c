@@ -7,60 +7,50 @@
 struct stacks_reader {
 	struct stacks *stacks;
 	enum side side;
-	struct strings *strings;
+	const struct run *run;
+	struct error *err;
 	ARRAY(struct function) functions;
 	uint32_t *matches;       /* by function of this side, its index in the common list */
 	ARRAY(uint32_t) parents; /* by frame: the frame into which it was inlined, or 0 */
 };
 
-static bool take_function(sqlite3_stmt *row, void *context)
+static int read_functions(struct stacks_reader *reader)
 {
-	struct stacks_reader *reader = context;
-	const char *role = database_text(row, 4);
-	*array_push(&reader->functions) = (struct function){
-		.name = strings_intern(reader->strings, database_text(row, 1)),
-		.symbol = strings_intern(reader->strings, database_text(row, 2)),
-		.file = strings_intern(reader->strings, database_text(row, 3)),
-		/* baseline_match() compares scopes. A function without a name is known by its offset, which
-		 * means something only within one build. */
-		.scope = strings_format(reader->strings, "%s %s", database_text(row, 2),
-					string_starts(database_text(row, 2), "@{") ? database_text(row, 5)
-										   : ""),
-		.role = strcmp(role, "allocator") == 0  ? ROLE_ALLOCATOR
-			: strcmp(role, "profiler") == 0 ? ROLE_PROFILER
-							: ROLE_PLAIN,
-	};
-	return sqlite3_column_int64(row, 0) == reader->functions.count;
-}
+	static const char sql[] = "SELECT id, name, symbol, file, role, build FROM ipp_functions LEFT JOIN"
+				  " (SELECT path, max(build_id) build FROM ipp_objects GROUP BY path)"
+				  " ON path = file ORDER BY id";
+	struct strings *strings = reader->run->strings;
+	struct query *query = database_select(reader->run->db, sql, NULL, reader->err);
+	while (query_next(query)) {
+		const char *symbol = query_text(query, 2), *role = query_text(query, 4);
+		*array_push(&reader->functions) = (struct function){
+			.name = strings_intern(strings, query_text(query, 1)),
+			.symbol = strings_intern(strings, symbol),
+			.file = strings_intern(strings, query_text(query, 3)),
+			/* baseline_match() compares scopes. A function without a name is known by its offset,
+			 * which means something only within one build. */
+			.scope = strings_format(strings, "%s %s", symbol,
+						string_starts(symbol, "@{") ? query_text(query, 5) : ""),
+			.role = strcmp(role, "allocator") == 0  ? ROLE_ALLOCATOR
+				: strcmp(role, "profiler") == 0 ? ROLE_PROFILER
+								: ROLE_PLAIN,
+		};
+		if (query_int(query, 0) != reader->functions.count)
+			return query_refuse(query);
+	}
+	if (query_end(query))
+		return -1;
+	if (!reader->functions.count)
+		return error_set(reader->err, "%s: is damaged: table 'ipp_functions' is empty",
+				 database_name(reader->run->db));
 
-static void join_functions(struct stacks_reader *reader)
-{
 	struct stacks *stacks = reader->stacks;
 	reader->matches = baseline_match(stacks->functions.items, stacks->functions.count,
 					 reader->functions.items, reader->functions.count);
 	for (uint32_t i = 0; i < reader->functions.count; i++)
 		if (reader->matches[i] == stacks->functions.count)
 			*array_push(&stacks->functions) = reader->functions.items[i];
-}
-
-static bool take_frame(sqlite3_stmt *row, void *context)
-{
-	struct stacks_reader *reader = context;
-	struct stacks *stacks = reader->stacks;
-	const int64_t function = sqlite3_column_int64(row, 1);
-	if (sqlite3_column_int64(row, 0) != stacks->frames[reader->side].count || function < 1 ||
-	    function > reader->functions.count)
-		return false;
-
-	struct stack_frame frame = { reader->matches[function - 1], NO_INDEX };
-	const struct code_line line = { strings_intern(reader->strings, database_text(row, 3)),
-					frame.function, (uint32_t)sqlite3_column_int(row, 4),
-					reader->side == SIDE_RUN ? sqlite3_column_int64(row, 2) : 0 };
-	if (*line.path && line.number)
-		frame.line = table_intern(&stacks->lines, &line, offsetof(struct code_line, source_id));
-	*array_push(&stacks->frames[reader->side]) = frame;
-	*array_push(&reader->parents) = (uint32_t)sqlite3_column_int(row, 5);
-	return true;
+	return 0;
 }
 
 static void fold_inlined(const struct stacks_reader *reader)
@@ -78,49 +68,55 @@ static void fold_inlined(const struct stacks_reader *reader)
 	}
 }
 
-static bool take_node(sqlite3_stmt *row, void *context)
+static int read_frames(struct stacks_reader *reader)
 {
-	const struct stacks_reader *reader = context;
+	static const char sql[] =
+		"SELECT f.id, function_id, source_id, path, line, inline_parent_id"
+		" FROM ipp_frames f LEFT JOIN ipp_sources s ON s.id = source_id ORDER BY f.id";
 	struct stacks *stacks = reader->stacks;
-	const struct stack_node node = { (uint32_t)sqlite3_column_int(row, 0),
-					 (uint32_t)sqlite3_column_int(row, 1) & 0x7fffffffU,
-					 sqlite3_column_int(row, 2) };
-	if (node.parent >= stacks->nodes[reader->side].count ||
-	    node.frame >= stacks->frames[reader->side].count)
-		return false;
-	*array_push(&stacks->nodes[reader->side]) = node;
-	return true;
+	struct query *query = database_select(reader->run->db, sql, NULL, reader->err);
+	while (query_next(query)) {
+		const int64_t function = query_int(query, 1);
+		if (query_int(query, 0) != reader->parents.count || function < 1 ||
+		    function > reader->functions.count)
+			return query_refuse(query);
+		struct stack_frame frame = { reader->matches[function - 1], NO_INDEX };
+		const struct code_line line = { strings_intern(reader->run->strings, query_text(query, 3)),
+						frame.function, (uint32_t)query_int(query, 4),
+						reader->side == SIDE_RUN ? query_int(query, 2) : 0 };
+		if (*line.path && line.number)
+			frame.line =
+				table_intern(&stacks->lines, &line, offsetof(struct code_line, source_id));
+		*array_push(&stacks->frames[reader->side]) = frame;
+		*array_push(&reader->parents) = (uint32_t)query_int(query, 5);
+	}
+	fold_inlined(reader);
+	return query_end(query);
 }
 
-static int read_tables(struct stacks_reader *reader, struct database *db, struct error *err)
+static int read_nodes(const struct stacks_reader *reader)
 {
-	if (database_query(db,
-			   "SELECT id, name, symbol, file, role, build FROM ipp_functions LEFT JOIN"
-			   " (SELECT path, max(build_id) build FROM ipp_objects GROUP BY path) ON path = "
-			   "file ORDER BY id",
-			   NULL, take_function, reader, err))
-		return -1;
-	if (!reader->functions.count)
-		return error_set(err, "%s: is damaged: table 'ipp_functions' is empty", database_name(db));
-	join_functions(reader);
-	if (database_query(
-		    db,
-		    "SELECT f.id, function_id, source_id, path, line, inline_parent_id FROM ipp_frames f"
-		    " LEFT JOIN ipp_sources s ON s.id = source_id ORDER BY f.id",
-		    NULL, take_frame, reader, err))
-		return -1;
-	fold_inlined(reader);
-	return database_query(db, "SELECT parent_id, frame_id, continues_parent FROM ipp_nodes ORDER BY id",
-			      NULL, take_node, reader, err);
+	static const char sql[] = "SELECT parent_id, frame_id, continues_parent FROM ipp_nodes ORDER BY id";
+	struct query *query = database_select(reader->run->db, sql, NULL, reader->err);
+	while (query_next(query)) {
+		const struct stack_node node = { (uint32_t)query_int(query, 0),
+						 (uint32_t)query_int(query, 1) & 0x7fffffffU,
+						 query_int(query, 2) };
+		if (node.parent >= reader->stacks->nodes[reader->side].count ||
+		    node.frame >= reader->parents.count)
+			return query_refuse(query);
+		*array_push(&reader->stacks->nodes[reader->side]) = node;
+	}
+	return query_end(query);
 }
 
 int stacks_read(struct stacks *stacks, enum side side, const struct run *run, struct error *err)
 {
-	struct stacks_reader reader = { .stacks = stacks, .side = side, .strings = run->strings };
+	struct stacks_reader reader = { .stacks = stacks, .side = side, .run = run, .err = err };
 	*array_push(&stacks->frames[side]) = (struct stack_frame){ 0, NO_INDEX };
 	array_extend(&reader.parents, 1);
 	array_extend(&stacks->nodes[side], 1);
-	const int rc = read_tables(&reader, run->db, err);
+	const int rc = read_functions(&reader) ?: read_frames(&reader) ?: read_nodes(&reader);
 	array_free(&reader.functions);
 	array_free(&reader.parents);
 	free(reader.matches);

@@ -6,9 +6,7 @@
 #include <sys/stat.h>
 
 #include "navigator/base/hash.h"
-#include "navigator/data/call_tree.h"
-#include "navigator/data/igprof_tables.h"
-#include "navigator/data/rank_tables.h"
+
 #include "navigator/data/slice_cache.h"
 
 enum slice_kind { FROM_IGPROF_TABLES, FROM_TREE, FROM_RANK_TABLE };
@@ -19,7 +17,7 @@ struct store {
 	struct stat statuses[SIDES];
 	struct run runs[SIDES];
 
-	pthread_mutex_t build_lock; /* guards the databases and the next two members */
+	pthread_mutex_t build_lock; /* held while a slice is built; it guards the next two members */
 	struct strings *strings;
 	struct stacks stacks;
 
@@ -128,13 +126,15 @@ static int build(struct store *store, struct slice *slice, const struct scope *s
 			counter->period,
 			baseline->counters.items[run_find_counter(baseline, counter->name)].counter.period);
 	if (kind == FROM_IGPROF_TABLES)
-		return igprof_tables_read(slice, runs, err);
+		return slice_read_igprof_tables(slice, runs, err);
 	if (kind == FROM_TREE)
-		return read_stacks(store, err) ? -1 : call_tree_read(slice, &store->stacks, runs, scope, err);
+		return read_stacks(store, err)
+			       ? -1
+			       : slice_read_call_tree(slice, &store->stacks, runs, scope, err);
 	if (scope_filters(scope) > 1)
 		return error_set(err, "%s", store_why_no_tree(store, scope));
-	return rank_tables_read_rank(slice, runs[SIDE_RUN], scope->counter,
-				     run_find_rank(runs[SIDE_RUN], scope->values[FACET_RANK])->number, err);
+	return slice_read_rank(slice, runs[SIDE_RUN], scope->counter,
+			       run_find_rank(runs[SIDE_RUN], scope->values[FACET_RANK])->number, err);
 }
 
 const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
@@ -187,15 +187,6 @@ void store_prepare(struct store *store)
 		pthread_detach(thread);
 	else
 		store->holders--;
-}
-
-int store_query(struct store *store, enum side side, const char *sql, const struct bindings *bindings,
-		database_row_fn *each, void *context, struct error *err)
-{
-	pthread_mutex_lock(&store->build_lock);
-	const int rc = database_query(store->runs[side].db, sql, bindings, each, context, err);
-	pthread_mutex_unlock(&store->build_lock);
-	return rc;
 }
 
 /* This also builds the slice of the first page, so that a damaged database is reported on the terminal. */

@@ -41,8 +41,4 @@ void store_drop(struct store *store, const struct slice *slice);
  * for. */
 void store_prepare(struct store *store);
 
-/* As database_query(). `each` may use the run's pool of strings, and nothing else of the store. */
-int store_query(struct store *store, enum side side, const char *sql, const struct bindings *bindings,
-		database_row_fn *each, void *context, struct error *err);
-
 #endif

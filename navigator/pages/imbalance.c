@@ -26,54 +26,40 @@ struct imbalance {
 
 struct imbalance_list {
 	struct page *page;
-	double period;
 	ARRAY(struct imbalance) all;
 	TABLE(struct imbalance) before;
 };
 
-static struct imbalance imbalance_at(const struct imbalance_list *list, sqlite3_stmt *row)
-{
-	return (struct imbalance){
-		.name = strings_intern(list->page->strings, database_text(row, 0)),
-		.function = (uint32_t)sqlite3_column_int(row, 1) - 1,
-		.min = sqlite3_column_double(row, 2) * list->period,
-		.mean = sqlite3_column_double(row, 3) * list->period,
-		.max = sqlite3_column_double(row, 4) * list->period,
-		.min_rank = sqlite3_column_int64(row, 5),
-		.max_rank = sqlite3_column_int64(row, 6),
-	};
-}
-
-static bool take_now(sqlite3_stmt *row, void *context)
-{
-	struct imbalance_list *list = context;
-	*array_push(&list->all) = imbalance_at(list, row);
-	return true;
-}
-
-static bool take_before(sqlite3_stmt *row, void *context)
-{
-	struct imbalance_list *list = context;
-	const struct imbalance item = imbalance_at(list, row);
-	table_intern(&list->before, &item, sizeof item.name);
-	return true;
-}
-
 static int read_side(struct imbalance_list *list, enum side side, const char *measure, struct error *err)
 {
+	static const char sql[] =
+		"SELECT name, id, min, mean, max, min_mpi_rank, max_mpi_rank FROM ipp_imbalance"
+		" CROSS JOIN ipp_functions ON id = function_id"
+		" WHERE counter_id = :id AND measure = :text AND id > 1 AND max > 0"
+		" ORDER BY max - mean DESC, id";
 	const struct run *run = store_run(list->page->store, side);
-	const uint32_t index =
-		run && run->has_rank_table ? run_find_counter(run, list->page->view->counter.name) : NO_INDEX;
-	if (index == NO_INDEX)
+	const struct run_counter *own = run_ranked_counter(run, list->page->view->counter.name);
+	if (!own)
 		return 0;
-	list->period = (double)run->counters.items[index].counter.period;
-	return store_query(list->page->store, side,
-			   "SELECT name, id, min, mean, max, min_mpi_rank, max_mpi_rank FROM ipp_imbalance"
-			   " CROSS JOIN ipp_functions ON id = function_id"
-			   " WHERE counter_id = :id AND measure = :text AND id > 1 AND max > 0 ORDER BY max "
-			   "- mean DESC, id",
-			   &(struct bindings){ .id = run->counters.items[index].id, .text = measure },
-			   side == SIDE_RUN ? take_now : take_before, list, err);
+	const double period = (double)own->counter.period;
+	struct query *query =
+		database_select(run->db, sql, &(struct bindings){ measure, .id = own->id }, err);
+	while (query_next(query)) {
+		const struct imbalance item = {
+			.name = strings_intern(list->page->strings, query_text(query, 0)),
+			.function = (uint32_t)query_int(query, 1) - 1,
+			.min = query_real(query, 2) * period,
+			.mean = query_real(query, 3) * period,
+			.max = query_real(query, 4) * period,
+			.min_rank = query_int(query, 5),
+			.max_rank = query_int(query, 6),
+		};
+		if (side == SIDE_RUN)
+			*array_push(&list->all) = item;
+		else
+			table_intern(&list->before, &item, sizeof item.name);
+	}
+	return query_end(query);
 }
 
 static void write_amount(const struct page *page, double amount)

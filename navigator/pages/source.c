@@ -14,8 +14,7 @@ struct listing {
 	const struct line_cost *costs;
 	ARRAY(uint32_t) chosen;
 	uint64_t largest;
-	uint32_t next, end; /* the range of `chosen` that is being written as one passage */
-	const char *text;   /* what keep_text() has read last */
+	uint32_t next; /* the index in `chosen` of the line to write next */
 };
 
 static const struct code_line *line_at(const struct listing *listing, uint32_t index)
@@ -75,31 +74,15 @@ static void write_costed(struct listing *listing, const char *text)
 		    listing->lines[index].number, TEXT_BYTES, text);
 }
 
-static bool take_text(sqlite3_stmt *row, void *context)
+/* Starts a query for the number and the text of some lines. It gives no rows if the database has no source
+ * text. */
+static struct query *select_text(const struct run *run, int64_t source, int64_t first, int64_t last,
+				 struct error *err)
 {
-	struct listing *listing = context;
-	const int64_t number = sqlite3_column_int64(row, 0);
-	if (listing->next < listing->end && line_at(listing, listing->next)->number == number)
-		write_costed(listing, database_text(row, 1));
-	else
-		html_printf(listing->page->out,
-			    "<tr><td colspan=\"%d\"></td><td class=\"number\">%lld</td><td "
-			    "class=\"code\">%.*s</td></tr>\n",
-			    3 + listing->page->view->has_baseline, (long long)number, TEXT_BYTES,
-			    database_text(row, 1));
-	return true;
-}
-
-static int read_text(struct listing *listing, int64_t source, int64_t first, int64_t last,
-		     database_row_fn *take, struct error *err)
-{
-	const struct bindings range = { .id = source, .first = first, .last = last };
-	return listing->page->run->has_source
-		       ? store_query(listing->page->store, SIDE_RUN,
-				     "SELECT line, text FROM ipp_source_lines WHERE source_id = :id AND line "
-				     "BETWEEN :first AND :last ORDER BY line",
-				     &range, take, listing, err)
-		       : 0;
+	static const char sql[] = "SELECT line, text FROM ipp_source_lines"
+				  " WHERE source_id = :id AND line BETWEEN :first AND :last ORDER BY line";
+	return database_select(run->db, run->has_source ? sql : "SELECT 0 WHERE 0",
+			       &(struct bindings){ .id = source, .first = first, .last = last }, err);
 }
 
 /* Writes the chosen lines from `next` on that lie close together, with the text around them. */
@@ -107,8 +90,9 @@ static int write_passage(struct listing *listing, struct error *err)
 {
 	const struct code_line *first = line_at(listing, listing->next), *last = first;
 	int64_t source = first->source_id;
-	for (listing->end = listing->next + 1; listing->end < listing->chosen.count; listing->end++) {
-		const struct code_line *line = line_at(listing, listing->end);
+	uint32_t end = listing->next + 1;
+	for (; end < listing->chosen.count; end++) {
+		const struct code_line *line = line_at(listing, end);
 		if (line->path != first->path || line->number - last->number > 2 * CONTEXT_LINES + 1)
 			break;
 		last = line;
@@ -118,13 +102,22 @@ static int write_passage(struct listing *listing, struct error *err)
 	html_printf(out, "<tbody>\n");
 	if (listing->next == 0 || line_at(listing, listing->next - 1)->path != first->path)
 		html_printf(out, "<tr><th colspan=\"6\" class=\"file\">%s</th></tr>\n", first->path);
-	if (read_text(listing, source, (int64_t)first->number - CONTEXT_LINES,
-		      (int64_t)last->number + CONTEXT_LINES, take_text, err))
-		return -1;
-	while (listing->next < listing->end)
+	struct query *query = select_text(listing->page->run, source, (int64_t)first->number - CONTEXT_LINES,
+					  (int64_t)last->number + CONTEXT_LINES, err);
+	while (query_next(query)) {
+		if (listing->next < end && line_at(listing, listing->next)->number == query_int(query, 0))
+			write_costed(listing, query_text(query, 1));
+		else
+			html_printf(out,
+				    "<tr><td colspan=\"%d\"></td><td class=\"number\">%lld</td>"
+				    "<td class=\"code\">%.*s</td></tr>\n",
+				    3 + listing->page->view->has_baseline, (long long)query_int(query, 0),
+				    TEXT_BYTES, query_text(query, 1));
+	}
+	while (listing->next < end)
 		write_costed(listing, "");
 	html_printf(out, "</tbody>\n");
-	return 0;
+	return query_end(query);
 }
 
 static const char *remarks(const struct page *page, uint32_t left_out)
@@ -161,14 +154,6 @@ static int write_function(struct listing *listing, uint32_t left_out, struct err
 	return 0;
 }
 
-static bool keep_text(sqlite3_stmt *row, void *context)
-{
-	struct listing *listing = context;
-	const char *text = database_text(row, 1);
-	listing->text = page_format(listing->page, "%.*s", TEXT_BYTES, text + strspn(text, " \t"));
-	return true;
-}
-
 /* Says how much of the cost has no line. If little was compiled with -g, the top lines are not where the cost
  * is. */
 static const char *unplaced_remark(const struct listing *listing)
@@ -203,15 +188,21 @@ static int write_costliest(struct listing *listing, uint32_t left_out, struct er
 		/* Only in a damaged database can a line have a cost while its function has none. */
 		const struct graph_row *row =
 			slice_find_id(page->slice, name, line->function) ?: slice_row(page->slice, 0, false);
-		listing->text = "";
-		if (read_text(listing, line->source_id, line->number, line->number, keep_text, err))
+		const char *text = "";
+		struct query *query =
+			select_text(page->run, line->source_id, line->number, line->number, err);
+		while (query_next(query)) {
+			text = query_text(query, 1);
+			text = page_format(page, "%.*s", TEXT_BYTES, text + strspn(text, " \t"));
+		}
+		if (query_end(query))
 			return -1;
 		html_printf(page->out, "<tr>");
 		cells_cost(page, listing->costs[listing->chosen.items[i]].self, page->slice->total);
 		html_printf(page->out, "<td class=\"left\" title=\"%s\">", line->path);
 		link_write(page, page_target(page, "source", row),
 			   page_format(page, "%s:%u", path_base(line->path), line->number));
-		html_printf(page->out, "</td><td class=\"code\">%s</td>", listing->text);
+		html_printf(page->out, "</td><td class=\"code\">%s</td>", text);
 		cell_name(page, row, "");
 		html_printf(page->out, "</tr>\n");
 	}

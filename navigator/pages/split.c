@@ -63,7 +63,8 @@ static int sum_ranks(struct splitting *s, enum side side, struct error *err)
 {
 	const struct page *page = s->page;
 	struct rank_points ranks = { 0 };
-	const int rc = rank_tables_read_function(&ranks, page->store, side, page->slice, page->function, err);
+	const int rc = rank_tables_read_function(&ranks, store_run(page->store, side), side, page->slice,
+						 page->function, err);
 	for (const struct rank_point *point = ranks.items; rc == 0 && point < ranks.items + ranks.count;
 	     point++) {
 		const char *number = page_format(page, "%lld", (long long)point->mpi_rank);

@@ -9,27 +9,30 @@ struct size_class {
 };
 
 struct histogram {
-	const struct scope *scope;
-	const struct run *run;
-	enum side side;
+
 	TABLE(struct size_class) classes;
 	struct size_class all;
 };
 
-static bool take_sizes(sqlite3_stmt *row, void *context)
+static int read_sizes(struct histogram *h, const struct page *page, enum side side, struct error *err)
 {
-	struct histogram *h = context;
-	if (!scope_has_process(h->scope, h->run, sqlite3_column_int64(row, 0)))
-		return true;
-	const struct size_class wanted = { .min = sqlite3_column_int64(row, 1),
-					   .max = sqlite3_column_int64(row, 2) };
-	const uint32_t index = table_intern(&h->classes, &wanted, offsetof(struct size_class, count));
-	struct size_class *sums[] = { &h->classes.items[index], &h->all };
-	for (size_t i = 0; i < LENGTH(sums); i++) {
-		value_add(&sums[i]->count[h->side], sqlite3_column_int64(row, 3), COMBINE_SUM);
-		value_add(&sums[i]->bytes[h->side], sqlite3_column_int64(row, 4), COMBINE_SUM);
+	static const char sql[] = "SELECT process_id, min_size, max_size, count, bytes FROM ipp_heap_sizes";
+	const struct run *run = store_run(page->store, side);
+	if (!run || !run->has_tree)
+		return 0;
+	struct query *query = database_select(run->db, sql, NULL, err);
+	while (query_next(query)) {
+		if (!scope_has_process(&page->scope, run, query_int(query, 0)))
+			continue;
+		const struct size_class wanted = { .min = query_int(query, 1), .max = query_int(query, 2) };
+		const uint32_t index = table_intern(&h->classes, &wanted, offsetof(struct size_class, count));
+		struct size_class *sums[] = { &h->classes.items[index], &h->all };
+		for (size_t i = 0; i < LENGTH(sums); i++) {
+			value_add(&sums[i]->count[side], query_int(query, 3), COMBINE_SUM);
+			value_add(&sums[i]->bytes[side], query_int(query, 4), COMBINE_SUM);
+		}
 	}
-	return true;
+	return query_end(query);
 }
 
 static int by_size(const void *left, const void *right, void *unused __attribute__((unused)))
@@ -75,14 +78,8 @@ static void write_histogram(const struct page *page, const struct histogram *h)
 
 int heap_write_sizes(struct page *page, struct error *err)
 {
-	struct histogram h = { .scope = &page->scope };
-	int rc = 0;
-	for (; rc == 0 && h.side < SIDES; h.side++)
-		if ((h.run = store_run(page->store, h.side)) && h.run->has_tree)
-			rc = store_query(
-				page->store, h.side,
-				"SELECT process_id, min_size, max_size, count, bytes FROM ipp_heap_sizes",
-				NULL, take_sizes, &h, err);
+	struct histogram h = { 0 };
+	const int rc = read_sizes(&h, page, SIDE_RUN, err) ?: read_sizes(&h, page, SIDE_BASELINE, err);
 	sort(h.classes.items, h.classes.count, sizeof *h.classes.items, by_size, NULL);
 	if (rc == 0 && h.all.count[SIDE_RUN].value)
 		write_histogram(page, &h);

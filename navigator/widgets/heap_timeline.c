@@ -18,47 +18,39 @@ static const struct counter in_bytes = { .unit = UNIT_BYTES, .period = 1 },
 
 /* One side's records. */
 struct timeline {
-	const struct page *page;
-	const struct run *run;
 	struct heap_peak peak;
 	uint32_t peak_count;
 	int64_t most_rss;
 	ARRAY(struct heap_point) points;
 };
 
-static bool take_peak(sqlite3_stmt *row, void *context)
+/* Reads the points of the process that has the highest peak within the scope. The run may be NULL. */
+static int read_timeline(struct timeline *timeline, const struct run *run, const struct scope *scope,
+			 struct error *err)
 {
-	struct timeline *timeline = context;
-	const struct heap_peak peak = { sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
-					sqlite3_column_int64(row, 2) };
-	if (scope_has_process(&timeline->page->scope, timeline->run, peak.process) &&
-	    (!timeline->peak_count++ || peak.heap > timeline->peak.heap))
-		timeline->peak = peak;
-	return true;
-}
-
-static bool take_point(sqlite3_stmt *row, void *context)
-{
-	struct timeline *timeline = context;
-	*array_push(&timeline->points) =
-		(struct heap_point){ 0, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
-				     database_known(row, 2) };
-	timeline->most_rss = combined(COMBINE_MAX, timeline->most_rss, database_known(row, 2));
-	return true;
-}
-
-static int read_timeline(struct timeline *timeline, enum side side, struct error *err)
-{
-	struct store *store = timeline->page->store;
-	if (!(timeline->run = store_run(store, side)) || !timeline->run->has_heap_points)
+	static const char peaks[] = "SELECT process_id, time_ns, heap FROM ipp_heap_peaks";
+	static const char points[] = "SELECT time_ns, heap, rss FROM ipp_heap_points"
+				     " WHERE process_id = :id ORDER BY time_ns LIMIT 10000";
+	if (!run || !run->has_heap_points)
 		return 0;
-	if (store_query(store, side, "SELECT process_id, time_ns, heap FROM ipp_heap_peaks", NULL, take_peak,
-			timeline, err))
+	struct query *query = database_select(run->db, peaks, NULL, err);
+	while (query_next(query)) {
+		const struct heap_peak peak = { query_int(query, 0), query_int(query, 1),
+						query_int(query, 2) };
+		if (scope_has_process(scope, run, peak.process) &&
+		    (!timeline->peak_count++ || peak.heap > timeline->peak.heap))
+			timeline->peak = peak;
+	}
+	if (query_end(query))
 		return -1;
-	return store_query(store, side,
-			   "SELECT time_ns, heap, rss FROM ipp_heap_points WHERE process_id = :id ORDER BY "
-			   "time_ns LIMIT 10000",
-			   &(struct bindings){ .id = timeline->peak.process }, take_point, timeline, err);
+	query = database_select(run->db, points, &(struct bindings){ .id = timeline->peak.process }, err);
+	while (query_next(query)) {
+		const struct heap_point point = { 0, query_int(query, 0), query_int(query, 1),
+						  query_known(query, 2) };
+		*array_push(&timeline->points) = point;
+		timeline->most_rss = combined(COMBINE_MAX, timeline->most_rss, point.rss);
+	}
+	return query_end(query);
 }
 
 static void write_curve(const struct chart *chart, const struct timeline *timeline, const char *kind,
@@ -150,9 +142,10 @@ static void write_timeline(const struct page *page, const struct timeline sides[
 
 int heap_write_timeline(struct page *page, struct error *err)
 {
-	struct timeline sides[SIDES] = { { .page = page }, { .page = page } };
-	const int rc = read_timeline(&sides[SIDE_RUN], SIDE_RUN, err)
-			       ?: read_timeline(&sides[SIDE_BASELINE], SIDE_BASELINE, err);
+	struct timeline sides[SIDES] = { 0 };
+	int rc = 0;
+	for (enum side side = 0; rc == 0 && side < SIDES; side++)
+		rc = read_timeline(&sides[side], store_run(page->store, side), &page->scope, err);
 	if (rc == 0 && sides[SIDE_RUN].peak_count && sides[SIDE_RUN].points.count)
 		write_timeline(page, sides);
 	for (enum side side = 0; side < SIDES; side++)

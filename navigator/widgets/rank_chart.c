@@ -163,8 +163,8 @@ int rank_chart_write(struct page *page, struct error *err)
 	if (scope_filters(&page->scope) > (page->scope.values[FACET_RANK] != NULL))
 		return 0;
 	for (enum side side = 0; rc == 0 && side < SIDES; side++)
-		rc = rank_tables_read_function(&sides[side], page->store, side, page->slice, page->function,
-					       err);
+		rc = rank_tables_read_function(&sides[side], store_run(page->store, side), side, page->slice,
+					       page->function, err);
 	if (rc == 0 && sides[SIDE_RUN].count > 1 &&
 	    summarise(sides[SIDE_RUN].items, sides[SIDE_RUN].count).highest_total > 0)
 		write_section(page, sides);
