@@ -2,18 +2,9 @@
 
 #include "analyse/base/strings.h"
 
-#define TEXT(name, type, member)                                      \
-	{                                                             \
-		name, offsetof(struct type, member), FIELD_TEXT, NULL \
-	}
-#define NUMBER(name, type, member)                                      \
-	{                                                               \
-		name, offsetof(struct type, member), FIELD_NUMBER, NULL \
-	}
-#define CHOICE(name, type, member, names)                                \
-	{                                                                \
-		name, offsetof(struct type, member), FIELD_CHOICE, names \
-	}
+#define TEXT(type, member) offsetof(struct type, member), FIELD_TEXT, NULL
+#define NUMBER(type, member) offsetof(struct type, member), FIELD_NUMBER, NULL
+#define CHOICE(type, member, names) offsetof(struct type, member), FIELD_CHOICE, names
 
 const char *const frame_kind_names[] = {
 	"native", "generated", "marker", "kernel", "region", "script", NULL
@@ -23,77 +14,77 @@ static const char *const combine_names[] = { "sum", "max", NULL };
 static const char *const method_names[] = { "exact", "sampled", NULL };
 
 const struct field process_fields[] = {
-	TEXT("run", process, run),
-	NUMBER("mpi-rank", process, mpi_rank),
-	NUMBER("mpi-size", process, mpi_size),
-	TEXT("host", process, host),
-	NUMBER("pid", process, pid),
-	NUMBER("ppid", process, ppid),
-	NUMBER("start-ns", process, start_ns),
-	NUMBER("snapshot", process, snapshot),
-	NUMBER("duration-ns", process, duration_ns),
-	NUMBER("user-ns", process, user_ns),
-	NUMBER("system-ns", process, system_ns),
-	NUMBER("max-rss", process, max_rss),
-	NUMBER("threads", process, threads),
-	TEXT("program", process, program),
-	TEXT("command", process, command),
-	TEXT("end", process, end),
-	TEXT("version", process, version),
+	{ "run", TEXT(process, run) },
+	{ "mpi-rank", NUMBER(process, mpi_rank) },
+	{ "mpi-size", NUMBER(process, mpi_size) },
+	{ "host", TEXT(process, host) },
+	{ "pid", NUMBER(process, pid) },
+	{ "ppid", NUMBER(process, ppid) },
+	{ "start-ns", NUMBER(process, start_ns) },
+	{ "snapshot", NUMBER(process, snapshot) },
+	{ "duration-ns", NUMBER(process, duration_ns) },
+	{ "user-ns", NUMBER(process, user_ns) },
+	{ "system-ns", NUMBER(process, system_ns) },
+	{ "max-rss", NUMBER(process, max_rss) },
+	{ "threads", NUMBER(process, threads) },
+	{ "program", TEXT(process, program) },
+	{ "command", TEXT(process, command) },
+	{ "end", TEXT(process, end) },
+	{ "version", TEXT(process, version) },
 	{ 0 },
 };
 
 const struct field labels_fields[] = {
-	NUMBER("thread", labels, thread),
-	NUMBER("tid", labels, tid),
-	TEXT("thread-name", labels, thread_name),
-	TEXT("region", labels, region),
-	TEXT("state", labels, state),
+	{ "thread", NUMBER(labels, thread) },
+	{ "tid", NUMBER(labels, tid) },
+	{ "thread-name", TEXT(labels, thread_name) },
+	{ "region", TEXT(labels, region) },
+	{ "state", TEXT(labels, state) },
 	{ 0 },
 };
 
 const struct field object_fields[] = {
-	TEXT("path", object, path),     TEXT("build-id", object, build_id),
-	NUMBER("size", object, size),   NUMBER("mtime-ns", object, mtime_ns),
-	NUMBER("vaddr", object, vaddr), { 0 },
+	{ "path", TEXT(object, path) },     { "build-id", TEXT(object, build_id) },
+	{ "size", NUMBER(object, size) },   { "mtime-ns", NUMBER(object, mtime_ns) },
+	{ "vaddr", NUMBER(object, vaddr) }, { 0 },
 };
 
 const struct field counter_fields[] = {
-	TEXT("name", counter, name),
-	CHOICE("unit", counter, unit, unit_names),
-	NUMBER("period", counter, period),
-	CHOICE("combine", counter, combine, combine_names),
-	CHOICE("method", counter, method, method_names),
-	NUMBER("interval", counter, interval),
-	NUMBER("error", counter, error),
+	{ "name", TEXT(counter, name) },
+	{ "unit", CHOICE(counter, unit, unit_names) },
+	{ "period", NUMBER(counter, period) },
+	{ "combine", CHOICE(counter, combine, combine_names) },
+	{ "method", CHOICE(counter, method, method_names) },
+	{ "interval", NUMBER(counter, interval) },
+	{ "error", NUMBER(counter, error) },
 	{ 0 },
 };
 
 const struct field loss_fields[] = {
-	TEXT("counter", loss, counter),
-	TEXT("cause", loss, cause),
-	NUMBER("count", loss, count),
+	{ "counter", TEXT(loss, counter) },
+	{ "cause", TEXT(loss, cause) },
+	{ "count", NUMBER(loss, count) },
 	{ 0 },
 };
 
 const struct field heap_point_fields[] = {
-	NUMBER("time-ns", heap_point, time_ns),
-	NUMBER("heap", heap_point, heap),
-	NUMBER("rss", heap_point, rss),
+	{ "time-ns", NUMBER(heap_point, time_ns) },
+	{ "heap", NUMBER(heap_point, heap) },
+	{ "rss", NUMBER(heap_point, rss) },
 	{ 0 },
 };
 
 const struct field heap_peak_fields[] = {
-	NUMBER("time-ns", heap_peak, time_ns),
-	NUMBER("heap", heap_peak, heap),
+	{ "time-ns", NUMBER(heap_peak, time_ns) },
+	{ "heap", NUMBER(heap_peak, heap) },
 	{ 0 },
 };
 
 const struct field heap_sizes_fields[] = {
-	NUMBER("min", heap_sizes, min),
-	NUMBER("max", heap_sizes, max),
-	NUMBER("count", heap_sizes, count),
-	NUMBER("bytes", heap_sizes, bytes),
+	{ "min", NUMBER(heap_sizes, min) },
+	{ "max", NUMBER(heap_sizes, max) },
+	{ "count", NUMBER(heap_sizes, count) },
+	{ "bytes", NUMBER(heap_sizes, bytes) },
 	{ 0 },
 };
 

@@ -1,6 +1,5 @@
 #include "analyse/transform/member_costs.h"
 
-#include "analyse/transform/members.h"
 #include "analyse/transform/mpi.h"
 
 enum { WORD_BITS = 64 };
@@ -39,6 +38,15 @@ static struct grouping group(uint32_t *members, uint32_t count, uint32_t member_
 			grouping.order[grouping.starts[members[i] + 1]++] = i;
 	free(members);
 	return grouping;
+}
+
+/* Returns the member that is this MPI rank, or NO_INDEX. The members must have been found with KEY_RANK. */
+static uint32_t members_with_rank(const struct member_costs *per_member, int64_t rank)
+{
+	uint32_t count =
+		COUNT_UP_TO(per_member->members.items, per_member->members.count, mpi_rank, (uint64_t)rank);
+
+	return count && per_member->members.items[count - 1].mpi_rank == rank ? count - 1 : NO_INDEX;
 }
 
 static void find_members(struct member_costs *b, enum key over)

@@ -70,4 +70,8 @@ bool member_costs_is_mpi_call(const struct member_costs *per_member, uint32_t fu
 /* Returns the function of a frame or, if the frame was inlined, of the frame that holds its code. */
 uint32_t member_costs_function(const struct member_costs *per_member, uint32_t frame);
 
+/* For member_costs_open(), in members.c: fills the list of members. Returns, for free(), the member of each
+ * set of labels, or NO_INDEX. */
+uint32_t *members_find(struct member_costs *per_member, const struct profile *profile, enum key over);
+
 #endif

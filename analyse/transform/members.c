@@ -1,7 +1,7 @@
-#include "analyse/transform/members.h"
-
+/* members.c - finds the ranks, processes or threads that a struct member_costs compares. */
 #include <inttypes.h>
 
+#include "analyse/transform/member_costs.h"
 #include "analyse/transform/mpi.h"
 
 /* What tells one member from another. The fields that do not count for its kind are ABSENT or NULL. */
@@ -122,12 +122,4 @@ uint32_t *members_find(struct member_costs *per_member, const struct profile *pr
 	free(helpers);
 	array_free(&ids);
 	return members;
-}
-
-uint32_t members_with_rank(const struct member_costs *per_member, int64_t rank)
-{
-	uint32_t count =
-		COUNT_UP_TO(per_member->members.items, per_member->members.count, mpi_rank, (uint64_t)rank);
-
-	return count && per_member->members.items[count - 1].mpi_rank == rank ? count - 1 : NO_INDEX;
 }

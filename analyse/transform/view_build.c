@@ -1,8 +1,9 @@
-#include "analyse/transform/view_build.h"
+/* view_build.c - makes a view of one counter: a tree of functions, without the frames that are left out. */
 
 #include "analyse/base/progress.h"
 #include "analyse/model/noise.h"
 #include "analyse/transform/split_functions.h"
+#include "analyse/transform/view_spec.h"
 
 struct side_builder {
 	struct view *view;

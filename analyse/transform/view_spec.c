@@ -1,7 +1,6 @@
 #include "analyse/transform/view_spec.h"
 
 #include "analyse/base/progress.h"
-#include "analyse/transform/view_build.h"
 
 /* Gives the n-th occurrence of a function in a stack, from the second on, a function of its own: name'n.
  * No node may be added afterwards. */

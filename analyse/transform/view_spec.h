@@ -22,4 +22,9 @@ struct view_spec {
 /* Call view_free() even after a failure. */
 int view_from_spec(const struct view_spec *spec, struct view *view, struct error *err);
 
+/* The first step of view_from_spec(), in view_build.c. The baseline may be NULL. Both profiles must have the
+ * counter, with the same unit, and share one pool of strings. */
+void view_build(struct view *view, const struct profile *run, const struct profile *baseline,
+		const char *counter, const struct view_options *options);
+
 #endif

@@ -1,6 +1,6 @@
 #include "navigator/cli/export_plan.h"
 
-#include "navigator/pages/pages.h"
+#include "navigator/pages/routes.h"
 
 static void add(struct export_plan *plan, struct target target, bool in_both_directions)
 {

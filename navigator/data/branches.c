@@ -197,61 +197,46 @@ char *branches_path(const struct branches *branches, uint32_t index)
 	return memmove(path, start, strlen(start) + 1);
 }
 
-/* A binary heap of branches, with the widest first. */
+/* The branches that may be shown next, sorted with the best last. It has only one child of each shown branch,
+ * so it stays short. */
 struct frontier {
+	ARRAY(uint32_t) waiting;
 	const struct branches *branches;
-	ARRAY(uint32_t) heap;
+	double least_width;
 };
 
-/* Siblings are sorted by their change, which need not be the order of their widths. Comparing `reach` and not
- * `width` takes them from the heap in their sorted order, so the siblings that a page shows have no gap
- * between them. */
-static bool goes_before(const struct frontier *frontier, uint32_t a, uint32_t b)
+/* Adds the first child of the branch, from the index `child` on, that is wide enough. Siblings are sorted by
+ * their change, which need not be the order of their widths. Ordering them by `reach` and not by `width`
+ * shows them in their sorted order, so that a page has no gap between them. */
+static void add_next_child(struct frontier *frontier, const struct branch *parent, uint32_t child)
 {
 	const struct branch *all = frontier->branches->all.items;
-	return (COMPARE(all[b].reach, all[a].reach) ?: COMPARE(a, b)) < 0;
-}
-
-static void frontier_add(struct frontier *frontier, uint32_t branch)
-{
-	uint32_t at = frontier->heap.count;
-	array_extend(&frontier->heap, (size_t)at + 1);
-	for (uint32_t *heap = frontier->heap.items; at && goes_before(frontier, branch, heap[(at - 1) / 2]);
-	     at = (at - 1) / 2)
-		heap[at] = heap[(at - 1) / 2];
-	frontier->heap.items[at] = branch;
-}
-
-static uint32_t frontier_take(struct frontier *frontier)
-{
-	uint32_t *heap = frontier->heap.items, at = 0;
-	const uint32_t widest = heap[0], count = --frontier->heap.count, last = heap[count];
-	for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
-		child += child + 1 < count && goes_before(frontier, heap[child + 1], heap[child]);
-		if (!goes_before(frontier, heap[child], last))
-			break;
-		heap[at] = heap[child];
-	}
-	heap[at] = last;
-	return widest;
+	while (child < parent->first_child + parent->child_count && all[child].width < frontier->least_width)
+		child++;
+	if (child >= parent->first_child + parent->child_count)
+		return;
+	uint32_t *at = array_push(&frontier->waiting);
+	for (; at > frontier->waiting.items &&
+	       (COMPARE(all[child].reach, all[at[-1]].reach) ?: COMPARE(at[-1], child)) < 0;
+	     at--)
+		*at = at[-1];
+	*at = child;
 }
 
 void branches_grow(struct branches *branches, struct growth growth)
 {
 	const struct branch top = branches->all.items[growth.top];
-	struct frontier frontier = { .branches = branches };
-	frontier_add(&frontier, growth.top);
-	for (uint32_t shown = 0; shown < growth.most && frontier.heap.count; shown++) {
-		const uint32_t index = frontier_take(&frontier);
+	struct frontier frontier = { .branches = branches, .least_width = growth.narrowest * top.width };
+	*array_push(&frontier.waiting) = growth.top;
+	for (uint32_t shown = 0; shown < growth.most && frontier.waiting.count; shown++) {
+		const uint32_t index = frontier.waiting.items[--frontier.waiting.count];
 		branches_expand(branches, index);
 		struct branch *branch = &branches->all.items[index];
 		branch->is_shown = true;
-		if (branch->depth - top.depth == growth.deepest)
-			continue;
-		for (uint32_t i = index == growth.top ? growth.skipped : 0; i < branch->child_count; i++)
-			if (branches->all.items[branch->first_child + i].width >=
-			    growth.narrowest * top.width)
-				frontier_add(&frontier, branch->first_child + i);
+		if (index != growth.top)
+			add_next_child(&frontier, &branches->all.items[branch->parent], index + 1);
+		if (branch->depth - top.depth < growth.deepest)
+			add_next_child(&frontier, branch, branch->first_child + (shown ? 0 : growth.skipped));
 	}
-	array_free(&frontier.heap);
+	array_free(&frontier.waiting);
 }

@@ -127,7 +127,6 @@ static int write_page(struct page *page, struct error *err)
 		write_table(page, &paging);
 		paging_write(&paging, page);
 	}
-	layout_end(page);
 	return 0;
 }
 

@@ -266,7 +266,6 @@ static int write_page(struct page *page, struct error *err)
 		layout_lead_end(page);
 		write_picture(&d, plain);
 	}
-	layout_end(page);
 	free(plain);
 	array_free(&d.boxes);
 	array_free(&d.arrows);

@@ -174,7 +174,6 @@ static int write_page(struct page *page, struct error *err)
 	}
 	if (heap_write_sizes(page, err))
 		return -1;
-	layout_end(page);
 	return 0;
 }
 

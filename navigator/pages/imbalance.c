@@ -134,7 +134,6 @@ static int write_list(struct imbalance_list *list, enum measure measure, struct 
 	for (uint32_t i = paging.start; i < paging.end && i < list->all.count; i++)
 		write_row(list, &list->all.items[i]);
 	html_printf(page->out, "</tbody>\n</table>\n");
-	layout_end(page);
 	return 0;
 }
 

@@ -104,7 +104,6 @@ static int write_page(struct page *page, struct error *err)
 			    cost_change_size(libraries[i].self))
 				write_library(page, &libraries[i]);
 		html_printf(page->out, "</tbody>\n</table>\n");
-		layout_end(page);
 	}
 	free(libraries);
 	return rc;

@@ -180,7 +180,6 @@ static int write_list(struct list *list, struct error *err)
 		html_printf(page->out, "</tbody>\n</table>\n");
 	}
 	paging_write(&paging, page);
-	layout_end(page);
 	return 0;
 }
 

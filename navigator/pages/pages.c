@@ -1,6 +1,6 @@
 /* To add a page, define its struct page_type (see widgets/page.h) in a new file of this folder, and add a row
  * here. */
-#include "navigator/pages/pages.h"
+#include "navigator/pages/routes.h"
 
 #define PAGE_TYPES(ROW)      \
 	ROW(cumulative_page) \

@@ -135,7 +135,6 @@ static int write_page(struct page *page, struct error *err)
 		write_row(page, &q, slice_row(page->slice, i, measure == MEASURE_SELF),
 			  measure == MEASURE_SELF);
 	html_printf(page->out, "</tbody>\n</table>\n");
-	layout_end(page);
 	return 0;
 }
 

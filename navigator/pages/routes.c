@@ -4,7 +4,7 @@
 
 #include "navigator/base/number.h"
 #include "navigator/pages/assets.h"
-#include "navigator/pages/pages.h"
+
 #include "navigator/widgets/layout.h"
 
 /* All pages have their addresses in one folder, so a relative link is just a name and works under any prefix.
@@ -112,6 +112,7 @@ static int write_page(struct page *page, struct error *err)
 	memcpy(page->target.values, named.values, PARAMETER_COUNTER * sizeof *named.values);
 	if (page->type->write(page, err))
 		return -1;
+	layout_end(page);
 	return page->out->failed
 		       ? error_set(err, "%s: this page is too large to show", database_name(page->run->db))
 		       : 0;

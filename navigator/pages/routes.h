@@ -4,6 +4,9 @@
 
 #include "navigator/widgets/page.h"
 
+/* The list of pages.c, in the order of the tabs and of an export, up to a NULL. */
+extern const struct page_type *const page_types[];
+
 /* Always gives a response: a failure is a page too. The caller frees response->body.
  * `export` is NULL outside an export. */
 void routes_respond(struct store *store, const struct export_index *export, const struct target *target,

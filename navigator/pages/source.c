@@ -224,7 +224,6 @@ static int write_page(struct page *page, struct error *err)
 		layout_message(
 			page,
 			"No source line is known for this cost. Lines need code that was compiled with -g.");
-	layout_end(page);
 	array_free(&listing.chosen);
 	return rc;
 }

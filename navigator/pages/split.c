@@ -138,7 +138,6 @@ static int write_parts(struct splitting *s, struct error *err)
 	for (uint32_t i = paging.start; i < paging.end && i < s->parts.count; i++)
 		write_part(s, &s->parts.items[i]);
 	html_printf(page->out, "</tbody>\n</table>\n");
-	layout_end(page);
 	return 0;
 }
 

@@ -15,7 +15,6 @@ int branch_page_write(struct page *page, const char *title, branch_page_fn *writ
 	if (!page->slice->graph.shown.count ||
 	    (!page->slice->total[SIDE_RUN].value && !page->slice->total[SIDE_BASELINE].value)) {
 		layout_message(page, "Nothing was recorded for this counter.");
-		layout_end(page);
 		return 0;
 	}
 	struct branches branches;
@@ -25,7 +24,6 @@ int branch_page_write(struct page *page, const char *title, branch_page_fn *writ
 						     "This profile has no such path of calls.")
 				       : write(page, &branches, top, err);
 	branches_free(&branches);
-	layout_end(page);
 	return rc;
 }
 

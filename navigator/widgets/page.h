@@ -51,7 +51,8 @@ struct page {
 	enum http_status failure; /* the status to send if the page fails */
 };
 
-/* Writes a page and returns 0, or returns -1 with a message, which is then shown in its place. */
+/* Writes a page, from layout_begin() on, and returns 0; routes.c then ends the document. On failure it
+ * returns -1 with a message, which is then shown in its place. */
 typedef int page_fn(struct page *page, struct error *err);
 
 enum page_trait {
