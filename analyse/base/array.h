@@ -52,6 +52,13 @@ struct table_index {
 		*slot_ - 1;                                                                                  \
 	})
 
+/* Like table_intern(), but returns the item's address, which is valid until the table next grows. */
+#define table_entry(t, item, key_size)                             \
+	({                                                         \
+		uint32_t entry_ = table_intern(t, item, key_size); \
+		&(t)->items[entry_];                               \
+	})
+
 #define table_free(t) (free((t)->items), free((t)->index.slots))
 
 /* Returns count zeroed items, for free(). Never NULL. */

@@ -5,8 +5,6 @@
 #define ANALYSE_DRIVER_ANALYSIS_H
 
 #include "analyse/driver/format.h"
-#include "analyse/model/notes.h"
-#include "analyse/transform/view_spec.h"
 
 /* Writes the request's output, and adds the report's notes to `notes`, whose pool it uses for all strings.
  * It prints nothing else but progress, if that is enabled. Only one thread may call it at a time.

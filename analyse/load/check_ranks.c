@@ -69,8 +69,7 @@ static void warn_of_early_ends(struct profile *profile)
 		if (life.rank == ABSENT || life.start_ns == ABSENT || process->duration_ns == ABSENT ||
 		    __builtin_add_overflow(life.start_ns, process->duration_ns, &life.end_ns))
 			continue;
-		uint32_t index = table_intern(&lives, &life, sizeof(life.rank));
-		struct lifetime *known = &lives.items[index];
+		struct lifetime *known = table_entry(&lives, &life, sizeof(life.rank));
 		known->start_ns = life.start_ns < known->start_ns ? life.start_ns : known->start_ns;
 		known->end_ns = life.end_ns > known->end_ns ? life.end_ns : known->end_ns;
 	}

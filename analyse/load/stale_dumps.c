@@ -124,18 +124,19 @@ static void mark_superseded(struct profile *profile, const struct paths *list,
 		inputs[i] = (struct process_dump){
 			p->run, p->host, p->pid, p->start_ns, (uint64_t)p->snapshot, i
 		};
-		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct process_dump, snapshot));
-		if (inputs[i].snapshot > latest.items[index].snapshot)
-			latest.items[index] = inputs[i];
+		struct process_dump *best =
+			table_entry(&latest, &inputs[i], offsetof(struct process_dump, snapshot));
+		if (inputs[i].snapshot > best->snapshot)
+			*best = inputs[i];
 	}
 	for (uint32_t i = 0; i < list->count; i++) {
-		uint32_t index = table_intern(&latest, &inputs[i], offsetof(struct process_dump, snapshot));
-		bool is_superseded = inputs[i].snapshot < latest.items[index].snapshot;
+		const struct process_dump *best =
+			table_entry(&latest, &inputs[i], offsetof(struct process_dump, snapshot));
 
-		needless[i] |= is_superseded;
-		if (is_superseded && !left_out++) {
+		needless[i] |= inputs[i].snapshot < best->snapshot;
+		if (inputs[i].snapshot < best->snapshot && !left_out++) {
 			example = i;
-			instead = latest.items[index].input;
+			instead = best->input;
 		}
 	}
 	if (left_out)

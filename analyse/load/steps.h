@@ -4,8 +4,6 @@
 
 #include "analyse/load/inputs.h"
 #include "analyse/load/paths.h"
-#include "analyse/model/profile.h"
-#include "analyse/model/rank_spill.h"
 
 /* Removes from the list the dumps of ranks that are not `wanted`, which is NULL for all. With a warning in
  * the profile, it also removes the dumps of an earlier job, and snapshots that a later dump repeats. A pipe

@@ -60,8 +60,8 @@ static bool add_to_group(struct name_index *names, const struct symbol *symbol, 
 	uint64_t unit_hash = hash_text(1, unit, strlen(unit));
 	struct name_group group = { hash_text(1, symbol->name, parts.stem_length), in_unit ? unit_hash : 0,
 				    hash_text(unit_hash, symbol->name, parts.function_length), false };
-	uint32_t index = table_intern(&names->groups, &group, offsetof(struct name_group, first_member));
-	struct name_group *known = &names->groups.items[index];
+	struct name_group *known =
+		table_entry(&names->groups, &group, offsetof(struct name_group, first_member));
 
 	known->has_several |= known->first_member != group.first_member;
 	return known->has_several;
@@ -81,9 +81,7 @@ static bool *non_clone_exists(struct name_index *names, const struct symbol *sym
 	struct non_clone key = {
 		hash_text(hash_text(1, unit, strlen(unit) + 1), symbol->name, parts.function_length), false
 	};
-	uint32_t index = table_intern(&names->non_clones, &key, offsetof(struct non_clone, exists));
-
-	return &names->non_clones.items[index].exists;
+	return &table_entry(&names->non_clones, &key, offsetof(struct non_clone, exists))->exists;
 }
 
 /* A clone is a local symbol even if its function is global, and must then keep that function's name. */

@@ -34,9 +34,8 @@ static Dwarf_Die declaration(Dwarf_Die die)
 static struct inlined_name *entry_of(struct inlined_names *names, Dwarf_Die *die)
 {
 	struct inlined_name fresh = { declaration(*die).addr, NULL };
-	uint32_t index = table_intern(&names->known, &fresh, sizeof(fresh.origin));
 
-	return &names->known.items[index];
+	return table_entry(&names->known, &fresh, sizeof(fresh.origin));
 }
 
 void inlined_names_learn(struct inlined_names *names, Dwarf_Die *subprogram)

@@ -136,8 +136,7 @@ static void take_events(struct trace *trace, struct byte_cursor *fields, struct 
 	uint64_t ticks = take_number(fields);
 	if (fields->failed)
 		return;
-	uint32_t index = table_intern(&trace->threads, &read, sizeof(read.number));
-	struct trace_thread *thread = &trace->threads.items[index];
+	struct trace_thread *thread = table_entry(&trace->threads, &read, sizeof(read.number));
 
 	thread->name = read.name;
 	*array_push(&thread->spans) = (struct trace_span){ fields->at, fields->end, ticks };

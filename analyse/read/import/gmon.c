@@ -127,8 +127,7 @@ static int read_arc(struct gmon_reader *gmon)
 		frame_of(gmon, caller ?: symbol_table_find(&gmon->symbols, from + 2 * gmon->word_size - 1)),
 		frame_of(gmon, callee), 0
 	};
-	uint32_t index = table_intern(&gmon->arcs, &arc, offsetof(struct call_arc, count));
-	gmon->arcs.items[index].count += count;
+	table_entry(&gmon->arcs, &arc, offsetof(struct call_arc, count))->count += count;
 	return 0;
 }
 

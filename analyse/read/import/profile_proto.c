@@ -223,9 +223,8 @@ static int add_definition(struct proto_reader *reader, struct definition item)
 static int find_definition(struct proto_reader *reader, unsigned kind, uint64_t id, struct definition *item)
 {
 	*item = (struct definition){ .kind = kind, .id = id };
-	uint32_t index = table_intern(&reader->definitions, item, offsetof(struct definition, name));
 
-	*item = reader->definitions.items[index];
+	*item = *table_entry(&reader->definitions, item, offsetof(struct definition, name));
 	return item->is_defined ? 0 : error_set(reader->err, "truncated or corrupt: an id is not defined");
 }
 

@@ -36,9 +36,8 @@ static void find_first_lines(struct callgrind_writer *w)
 	for (uint32_t i = 0; i < w->view.functions.count; i++) {
 		struct function_key first_line = { w->view.functions.items[i].symbol,
 						   w->view.functions.items[i].scope, i };
-		uint32_t index = table_intern(&first_lines, &first_line, offsetof(struct function_key, line));
-
-		w->first_lines[i] = first_lines.items[index].line;
+		w->first_lines[i] =
+			table_entry(&first_lines, &first_line, offsetof(struct function_key, line))->line;
 	}
 	table_free(&first_lines);
 }

@@ -38,9 +38,8 @@ static struct group_row *row_of(struct groups_report *state, const struct region
 {
 	struct group_row key = { .name = strings_format(state->strings, "%.*s", (int)row->length,
 							row->name) };
-	uint32_t index = table_intern(&state->rows, &key, sizeof(key.name));
 
-	return &state->rows.items[index];
+	return table_entry(&state->rows, &key, sizeof(key.name));
 }
 
 static void time_spread_add(struct time_spread *spread, uint64_t ns, int64_t rank, bool is_first)
@@ -158,12 +157,8 @@ static bool list_names(struct groups_report *state)
 	for (uint32_t i = 1; i < state->tree.nodes.count; i++) {
 		const struct region_node *node = &state->tree.nodes.items[i];
 
-		if (!node->self_ns)
-			continue;
-
-		uint32_t first = table_intern(&state->names, node, sizeof(node->name));
-
-		if (state->names.items[first].groups != node->groups)
+		if (node->self_ns &&
+		    table_entry(&state->names, node, sizeof(node->name))->groups != node->groups)
 			return false;
 	}
 	return true;
@@ -189,9 +184,7 @@ static int add_summed_ranks(struct groups_report *state, const struct report *re
 			if (!function || !node.name)
 				continue;
 
-			uint32_t known = table_intern(&state->names, &node, sizeof(node.name));
-
-			node.groups = state->names.items[known].groups;
+			node.groups = table_entry(&state->names, &node, sizeof(node.name))->groups;
 			node.self_ns =
 				(uint64_t)(per_member.shares[function].self * tree->time->counter.period);
 			*array_push(&tree->nodes) = node;

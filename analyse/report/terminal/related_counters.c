@@ -75,8 +75,8 @@ static uint32_t *match_names(const struct view *view, const struct graph *graph,
 
 		if (view->functions.items[i].kind != FRAME_NATIVE)
 			continue;
-		uint32_t index = table_intern(&by_name, &wanted, offsetof(struct named_function, function));
-		uint32_t *best = &by_name.items[index].function;
+		uint32_t *best =
+			&table_entry(&by_name, &wanted, offsetof(struct named_function, function))->function;
 
 		if (!has_object(view, *best) ||
 		    graph->rows[i].total[SIDE_RUN].value > graph->rows[*best].total[SIDE_RUN].value)
@@ -85,9 +85,8 @@ static uint32_t *match_names(const struct view *view, const struct graph *graph,
 	for (uint32_t i = 1; i < other->functions.count; i++) {
 		struct named_function wanted = { other->functions.items[i].symbol,
 						 other->functions.items[i].group, 0 };
-		uint32_t index = table_intern(&by_name, &wanted, offsetof(struct named_function, function));
-
-		matches[i] = by_name.items[index].function;
+		matches[i] =
+			table_entry(&by_name, &wanted, offsetof(struct named_function, function))->function;
 	}
 	table_free(&by_name);
 	return matches;
