@@ -70,9 +70,9 @@ static int peek(struct trace_input *input, struct strings *strings, struct error
 
 	if (!stream)
 		return -1;
-	enum trace_peek found = trace_peek(&input->process, stream, input->path, strings, err);
+	int found = trace_peek(&input->process, stream, input->path, strings, err);
 	fclose(stream);
-	return found == PEEK_DAMAGED ? -1 : found == PEEK_TRACE;
+	return found;
 }
 
 /* Adds the trace that lies beside a dump, as run.trace does beside run.gz. */

@@ -100,17 +100,15 @@ static int take_process(struct byte_cursor *file, struct trace_process *process,
 	return 0;
 }
 
-enum trace_peek trace_peek(struct trace_process *process, FILE *stream, const char *name,
-			   struct strings *strings, struct error *err)
+int trace_peek(struct trace_process *process, FILE *stream, const char *name, struct strings *strings,
+	       struct error *err)
 {
 	struct input_stream *input = input_stream_open(stream);
 	size_t size = 0;
 	const uint8_t *start = (const uint8_t *)input_stream_peek(input, &size);
 	struct byte_cursor file = { start, start + size, false };
-	enum trace_peek found = PEEK_OTHER;
+	int found = take_magic(&file) ? take_process(&file, process, name, strings, err) ?: 1 : 0;
 
-	if (take_magic(&file))
-		found = take_process(&file, process, name, strings, err) == 0 ? PEEK_TRACE : PEEK_DAMAGED;
 	input_stream_close(input);
 	return found;
 }

@@ -60,11 +60,10 @@ struct trace_step {
 	uint64_t ns;     /* since the log began */
 };
 
-enum trace_peek { PEEK_OTHER, PEEK_TRACE, PEEK_DAMAGED };
-
-/* Reads only the header, which describes the process. `err` is set if the result is PEEK_DAMAGED. */
-enum trace_peek trace_peek(struct trace_process *process, FILE *stream, const char *name,
-			   struct strings *strings, struct error *err);
+/* Reads only the header, which describes the process. Returns 1 for a trace, 0 for any other file, or -1 for
+ * a damaged header. */
+int trace_peek(struct trace_process *process, FILE *stream, const char *name, struct strings *strings,
+	       struct error *err);
 
 /* Reads and checks the whole file. With `salvage`, damage gives a note and not a failure, and the undamaged
  * part is kept. Call trace_free() even after a failure. */

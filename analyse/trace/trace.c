@@ -162,8 +162,7 @@ static int write_tracks(const struct trace_writer *writer, struct trace_inputs *
 static int check_output(const char *path, struct strings *strings, struct error *err)
 {
 	FILE *stream = file_open_regular(path);
-	bool is_trace =
-		stream && trace_peek(&(struct trace_process){ 0 }, stream, path, strings, err) != PEEK_OTHER;
+	bool is_trace = stream && trace_peek(&(struct trace_process){ 0 }, stream, path, strings, err) != 0;
 
 	file_close(stream);
 	return is_trace ? error_set(err, "%s: is a recorded trace, and will not be replaced", path) : 0;

@@ -2,7 +2,7 @@
  * columns for calls. */
 #include "analyse/report/terminal/flat.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "analyse/driver/format.h"
 
@@ -19,7 +19,7 @@ struct flat_table {
 };
 
 struct table_line {
-	const char *cells[MAX_COLUMNS];
+	const char *titles[MAX_COLUMNS], *cells[MAX_COLUMNS];
 	unsigned count;
 };
 
@@ -60,102 +60,88 @@ static int compare_rows(const void *left, const void *right, void *context)
 	return by_self ?: by_calls ?: COMPARE(a->rank, b->rank);
 }
 
-static void add_cell(const struct flat_table *table, struct table_line *line, const char *text)
+static void add_cell(const struct flat_table *table, struct table_line *line, const char *title,
+		     const char *text)
 {
+	line->titles[line->count] = title;
 	line->cells[line->count++] = strings_intern(table->report->view->strings, text);
 }
 
-static struct table_line title_line(const struct flat_table *table)
-{
-	struct table_line line = { { "flat", "flat%", "sum%", "cum", "cum%" }, 5 };
-
-	if (table->report->options->calls)
-		add_cell(table, &line, "events");
-	if (table->related.calls) {
-		add_cell(table, &line, "calls");
-		if (table->related.has_recursion)
-			add_cell(table, &line, "recursive");
-		add_cell(table, &line, "self/call");
-		add_cell(table, &line, "total/call");
-	}
-	for (size_t k = 0; k < RATIO_COUNT; k++)
-		if (table->related.ratios[k])
-			add_cell(table, &line, ratios[k].title);
-	if (table->report->view->has_baseline)
-		add_cell(table, &line, "change");
-	for (unsigned i = 0; i < table->keys.count; i++)
-		add_cell(table, &line, key_names[table->keys.order[i]]);
-	return line;
-}
-
 /* With a baseline, ~ follows a change that is within noise. */
-static void add_cost(const struct flat_table *table, struct table_line *line, const struct cost sides[SIDES])
+static const char *cost_text(const struct view *view, const struct cost sides[SIDES])
 {
-	const struct view *view = table->report->view;
-	const char *mark = !view->has_baseline ? "" : noise_judge(view, sides) == CHANGE_NOISE ? "~" : " ";
+	const char *mark = style_is_noise(view, sides) ? "~" : view->has_baseline ? " " : "";
 
-	add_cell(table, line,
-		 strings_format(view->strings, "%s%s", style_change(view, cost_change(sides).value).text,
-				mark));
-	add_cell(table, line, style_percent(table->report, sides, table->graph->total.value).text);
+	return strings_format(view->strings, "%s%s", style_change(view, cost_change(sides).value).text, mark);
 }
 
-static void add_count(const struct flat_table *table, struct table_line *line, int64_t count)
+static struct number_text count_text(int64_t count)
 {
-	add_cell(table, line, count ? text_thousands(count).text : "-");
+	return count ? text_thousands(count) : (struct number_text){ "-" };
 }
 
-static void add_per_call(const struct flat_table *table, struct table_line *line, int64_t value,
-			 int64_t calls)
+static struct number_text per_call_text(const struct counter *counter, int64_t value, int64_t calls)
 {
-	const struct counter *counter = &table->report->view->counter;
-
-	add_cell(table, line,
-		 calls ? style_amount(counter->unit, (double)value * (double)counter->period / (double)calls)
-				 .text
-		       : "-");
+	return calls ? style_amount(counter->unit, (double)value * (double)counter->period / (double)calls)
+		     : (struct number_text){ "-" };
 }
 
+/* Returns a function's line, and adds its own cost to table->sum. Every line has the same columns. */
 static struct table_line row_line(struct flat_table *table, uint32_t function)
 {
-	const struct view *view = table->report->view;
+	const struct report *report = table->report;
+	const struct view *view = report->view;
 	const struct graph_row *row = &table->graph->rows[function];
+	int64_t total = table->graph->total.value;
 	struct table_line line = { 0 };
 
 	for (enum side side = 0; side < SIDES; side++)
 		cost_add(&table->sum[side], row->self[side], view->counter.combine);
-	add_cost(table, &line, row->self);
-	add_cell(table, &line, style_percent(table->report, table->sum, table->graph->total.value).text);
-	add_cost(table, &line, row->total);
-	if (table->report->options->calls)
-		add_cell(table, &line, text_thousands(cost_change(row->self).calls).text);
+	add_cell(table, &line, "flat", cost_text(view, row->self));
+	add_cell(table, &line, "flat%", style_percent(report, row->self, total).text);
+	add_cell(table, &line, "sum%", style_percent(report, table->sum, total).text);
+	add_cell(table, &line, "cum", cost_text(view, row->total));
+	add_cell(table, &line, "cum%", style_percent(report, row->total, total).text);
+	if (report->options->calls)
+		add_cell(table, &line, "events", text_thousands(cost_change(row->self).calls).text);
 	if (table->related.calls) {
-		add_count(table, &line, calls_of(table, function));
+		const struct call_count *count = &table->related.calls[function];
+		int64_t calls = count->lacks_cost ? 0 : count->calls;
+
+		add_cell(table, &line, "calls", count_text(count->calls).text);
 		if (table->related.has_recursion)
-			add_count(table, &line, table->related.calls[function].recursive);
-
-		int64_t calls = table->related.calls[function].lacks_cost ? 0 : calls_of(table, function);
-
-		add_per_call(table, &line, row->self[SIDE_RUN].value, calls);
-		add_per_call(table, &line, row->total[SIDE_RUN].value, calls);
-		table->lacks_costs |= table->related.calls[function].lacks_cost;
+			add_cell(table, &line, "recursive", count_text(count->recursive).text);
+		add_cell(table, &line, "self/call",
+			 per_call_text(&view->counter, row->self[SIDE_RUN].value, calls).text);
+		add_cell(table, &line, "total/call",
+			 per_call_text(&view->counter, row->total[SIDE_RUN].value, calls).text);
+		table->lacks_costs |= count->lacks_cost;
 	}
 	for (size_t k = 0; k < RATIO_COUNT; k++)
 		if (table->related.ratios[k])
-			add_cell(table, &line, table->related.ratios[k][function].text);
+			add_cell(table, &line, ratios[k].title, table->related.ratios[k][function].text);
 	if (view->has_baseline)
-		add_cell(table, &line, *change_novelty(row->total) ? change_novelty(row->total) : "-");
+		add_cell(table, &line, "change",
+			 *change_novelty(row->total) ? change_novelty(row->total) : "-");
 	for (unsigned i = 0; i < table->keys.count; i++) {
-		const char *text = key_text(table->keys.order[i], view, row->function);
+		enum key key = table->keys.order[i];
+		const char *text = key_text(key, view, row->function);
 
 		/* put_line() shortens the last column, once the widths of the others are known. */
-		add_cell(
-			table, &line,
-			i + 1 < table->keys.count
-				? style_name(table->report, text,
-					     table->keys.order[i] == KEY_FUNCTION ? 2 * KEY_WIDTH : KEY_WIDTH)
-				: text);
+		if (i + 1 < table->keys.count)
+			text = style_name(report, text, key == KEY_FUNCTION ? 2 * KEY_WIDTH : KEY_WIDTH);
+		add_cell(table, &line, key_names[key], text);
 	}
+	return line;
+}
+
+/* The titles are taken from the root's line. The table is a copy, so that this line adds nothing to the sum.
+ */
+static struct table_line title_line(struct flat_table table)
+{
+	struct table_line line = row_line(&table, 0);
+
+	memcpy(line.cells, line.titles, sizeof(line.cells));
 	return line;
 }
 
@@ -186,7 +172,7 @@ static void put_rows(struct flat_table *table, const uint32_t *functions, uint32
 	size_t widths[MAX_COLUMNS] = { 0 };
 
 	for (uint32_t i = 0; i <= count; i++) {
-		lines[i] = i ? row_line(table, functions[i - 1]) : title_line(table);
+		lines[i] = i ? row_line(table, functions[i - 1]) : title_line(*table);
 		for (unsigned k = 0; k + 1 < lines[i].count; k++)
 			if (text_width(lines[i].cells[k]) > widths[k])
 				widths[k] = text_width(lines[i].cells[k]);

@@ -81,31 +81,19 @@ static void put_title(const struct text_layout *layout, const char *title)
 	fprintf(layout->out, "\n%s\n", title);
 }
 
-static const struct flat_list {
-	const char *title, *relative_title, *column;
-	size_t cost; /* its offset in a row */
-	int decimals;
-	double least_percent;
-} cumulative_list = { "cumulative >= 1%",
-		      "cumulatively different entries only",
-		      "Total",
-		      offsetof(struct graph_row, total),
-		      1,
-		      1 },
-  self_list = {
-	  "self >= 0.01%", "self different entries only", "Self", offsetof(struct graph_row, self), 2, 0.01
-  };
-
-static void put_list(const struct text_layout *layout, const struct flat_list *list,
-		     const uint32_t *functions)
+/* Writes the list of own costs or, if `is_self` is false, of cumulative ones. */
+static void put_list(const struct text_layout *layout, bool is_self, const uint32_t *functions)
 {
-	char title[64];
+	double least_percent = is_self ? 0.01 : 1;
 
-	snprintf(title, sizeof(title), "Flat profile (%s)",
-		 layout->options.is_relative ? list->relative_title : list->title);
-	put_title(layout, title);
+	if (layout->options.is_relative)
+		put_title(layout, is_self ? "Flat profile (self different entries only)"
+					  : "Flat profile (cumulatively different entries only)");
+	else
+		put_title(layout,
+			  is_self ? "Flat profile (self >= 0.01%)" : "Flat profile (cumulative >= 1%)");
 	fprintf(layout->out, "\n%s  ", layout->percent_title);
-	put_cell(layout, layout->value_width, list->column);
+	put_cell(layout, layout->value_width, is_self ? "Self" : "Total");
 	if (layout->options.calls)
 		put_cell(layout, layout->count_width, "Calls");
 	if (layout->options.paths)
@@ -114,13 +102,13 @@ static void put_list(const struct text_layout *layout, const struct flat_list *l
 
 	for (uint32_t i = 0; i < layout->graph->shown.count; i++) {
 		const struct graph_row *row = &layout->graph->rows[functions[i]];
-		const struct cost *sides = (const struct cost *)((const char *)row + list->cost);
+		const struct cost *sides = is_self ? row->self : row->total;
 		double percent = graph_percent(layout->graph, sides);
 
 		/* Such a function is in the graph only because it has edges. */
 		if (!cost_change(row->total).value && !cost_change(sides).value)
 			continue;
-		put_percent(layout, sides, list->decimals);
+		put_percent(layout, sides, is_self ? 2 : 1);
 		put_cell(layout, layout->value_width, value_text(layout, sides).text);
 		if (layout->options.calls)
 			put_cell(layout, layout->count_width, calls_text(sides).text);
@@ -130,8 +118,7 @@ static void put_list(const struct text_layout *layout, const struct flat_list *l
 		/* igprof ends the list at the first function that has shrunk since the baseline. */
 		if (!layout->options.igprof)
 			percent = fabs(percent);
-		if (!cost_change(sides).value ||
-		    (!layout->options.is_relative && percent < list->least_percent))
+		if (!cost_change(sides).value || (!layout->options.is_relative && percent < least_percent))
 			break;
 	}
 	fputc('\n', layout->out);
@@ -242,12 +229,12 @@ static int text_write(const struct report *report, struct output *out, struct er
 	text_put(counter->name, layout.out);
 	fputc('\n', layout.out);
 	report_notes(report, "", layout.out);
-	put_list(&layout, &cumulative_list, graph.shown.items);
+	put_list(&layout, false, graph.shown.items);
 
 	uint32_t *by_self = allocate(graph.shown.count, sizeof(*by_self));
 	memcpy(by_self, graph.shown.items, graph.shown.count * sizeof(*by_self));
 	sort(by_self, graph.shown.count, sizeof(*by_self), compare_self, graph.rows);
-	put_list(&layout, &self_list, by_self);
+	put_list(&layout, true, by_self);
 	free(by_self);
 
 	put_title(&layout, "Call tree profile (cumulative)");
