@@ -8,6 +8,7 @@
 enum { FIRST_SLOTS = 64, MAX_SLOTS = 1 << 26, SLOTS_PER_ARC = 3 };
 
 struct pool arcs_records;
+THREAD_LOCAL struct arc_table *pg_table, *count_table;
 
 static size_t slot_count(const struct arc_table *table)
 {
@@ -112,10 +113,25 @@ void arcs_add(const struct calls_source *source, struct arc_table **quick, uintp
 	sys_restore_signals(mask);
 }
 
-void arcs_forget(const struct profiler *profiler)
+/* Without its table, a hook only takes the slow way. So it does no harm that -pg and --count each clear the
+ * other's too. */
+void arcs_thread_end(struct recorder *recorder)
 {
-	FOR_EACH_THREAD(thread)
-		((struct arcs_recorder *)threads_recorder(thread, profiler))->table = NULL;
+	(void)recorder;
+	pg_table = count_table = NULL;
+}
+
+/* The child of a fork gets new trees, so its tables must not lead to the old records. */
+void arcs_reset(bool in_fork)
+{
+	if (!in_fork)
+		return;
+	pg_table = count_table = NULL;
+	FOR_EACH_PROFILER(profiler) {
+		if (profiler->records == &arcs_records)
+			FOR_EACH_THREAD(thread)
+				((struct arcs_recorder *)threads_recorder(thread, profiler))->table = NULL;
+	}
 }
 
 void arcs_read(const void *memory, struct value *values)

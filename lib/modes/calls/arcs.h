@@ -28,9 +28,9 @@ struct calls_source {
 void arcs_add(const struct calls_source *source, struct arc_table **quick, uintptr_t caller,
 	      uintptr_t callee);
 
-/* For the child of a fork, which gets new trees. */
-void arcs_forget(const struct profiler *profiler);
-
+/* The members of struct profiler that -pg and --count share. */
+void arcs_thread_end(struct recorder *recorder);
+void arcs_reset(bool in_fork);
 void arcs_read(const void *record, struct value *values);
 void arcs_clear(void *record);
 

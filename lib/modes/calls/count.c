@@ -21,7 +21,6 @@ struct stub {
 	unsigned duties;
 };
 
-THREAD_LOCAL struct arc_table *count_table;
 _Atomic uintptr_t count_targets[ARCH_STUBS];
 
 static struct counter counter = { .name = "LIB_CALLS", .unit = "count", .period = 1 };
@@ -80,20 +79,6 @@ static void activate(void)
 	count_slots_start();
 }
 
-static void thread_end(struct recorder *recorder)
-{
-	(void)recorder;
-	count_table = NULL;
-}
-
-static void reset(bool in_fork)
-{
-	if (in_fork) {
-		count_table = NULL;
-		arcs_forget(&count_profiler);
-	}
-}
-
 static void write_facts(void)
 {
 	format_plain_fact(
@@ -112,9 +97,9 @@ struct profiler count_profiler = {
 	.record_bytes = sizeof(struct arc_record),
 	.recorder_bytes = sizeof(struct arcs_recorder),
 	.activate = activate,
-	.thread_end = thread_end,
+	.thread_end = arcs_thread_end,
 	.review = count_slots_review,
-	.reset = reset,
+	.reset = arcs_reset,
 	.read = arcs_read,
 	.clear = arcs_clear,
 	.write_facts = write_facts,

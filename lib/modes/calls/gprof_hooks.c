@@ -27,10 +27,7 @@ EXPORT void __monstartup(unsigned long low, unsigned long high)
 	signals_adopt(SIGPROF);
 }
 
-EXPORT void monstartup(unsigned long low, unsigned long high)
-{
-	__monstartup(low, high);
-}
+EXPORT __typeof__(__monstartup) monstartup __attribute__((alias("__monstartup")));
 
 EXPORT void moncontrol(int on)
 {

@@ -6,7 +6,6 @@
 
 #include <dlfcn.h>
 
-THREAD_LOCAL struct arc_table *pg_table;
 _Atomic bool pg_is_counting;
 void *pg_forward[ARCH_MCOUNT_HOOKS];
 
@@ -44,20 +43,6 @@ static void activate(void)
 	pg_is_counting = true;
 }
 
-static void thread_end(struct recorder *recorder)
-{
-	(void)recorder;
-	pg_table = NULL;
-}
-
-static void reset(bool in_fork)
-{
-	if (in_fork) {
-		pg_table = NULL;
-		arcs_forget(&pg_profiler);
-	}
-}
-
 static void review(void)
 {
 	if (!has_calls && process_is_main() && !recorder_is_paused())
@@ -71,9 +56,9 @@ struct profiler pg_profiler = {
 	.record_bytes = sizeof(struct arc_record),
 	.recorder_bytes = sizeof(struct arcs_recorder),
 	.activate = activate,
-	.thread_end = thread_end,
+	.thread_end = arcs_thread_end,
 	.review = review,
-	.reset = reset,
+	.reset = arcs_reset,
 	.read = arcs_read,
 	.clear = arcs_clear,
 };

@@ -113,8 +113,7 @@ INLINE void count_allocation(struct heap_recorder *self, struct heap_record *rec
 
 	record->largest = size > record->largest ? size : record->largest;
 	record->highest = live > record->highest ? live : record->highest;
-	self->sizes[size_class].count += amount.count;
-	self->sizes[size_class].bytes += amount.bytes;
+	amount_add(&self->sizes[size_class], amount);
 	heap_total_add(&self->share, (int64_t)amount.bytes);
 }
 

@@ -151,10 +151,8 @@ static void write_facts(void)
 	for (unsigned size_class = 0; size_class < HEAP_SIZE_CLASSES; size_class++) {
 		struct amount sum = { 0 };
 
-		FOR_EACH_THREAD(thread) {
-			sum.count += recorder_of(thread)->sizes[size_class].count;
-			sum.bytes += recorder_of(thread)->sizes[size_class].bytes;
-		}
+		FOR_EACH_THREAD(thread)
+			amount_add(&sum, recorder_of(thread)->sizes[size_class]);
 		if (!sum.count)
 			continue;
 		format_fact("heap-sizes");

@@ -9,13 +9,15 @@
 enum heap_mode { HEAP_OFF, HEAP_EXACT, HEAP_SAMPLED };
 enum { HEAP_SIZE_CLASSES = 49 };
 
+struct amount {
+	uint64_t count, bytes;
+};
+
 struct heap_recorder {
 	struct recorder recorder;
 	struct heap_share share;
 	const void *_Atomic last_block; /* the latest allocation, for MEM_TEMP */
-	struct {
-		uint64_t count, bytes;
-	} sizes[HEAP_SIZE_CLASSES];
+	struct amount sizes[HEAP_SIZE_CLASSES];
 };
 
 struct heap_thread {

@@ -6,7 +6,6 @@
 #ifndef LIB_MODES_HEAP_POISSON_H
 #define LIB_MODES_HEAP_POISSON_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { POISSON_FRACTION_BITS = 16 };

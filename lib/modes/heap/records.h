@@ -4,10 +4,6 @@
 
 #include "lib/modes/heap/heap.h"
 
-struct amount {
-	uint64_t count, bytes;
-};
-
 struct live_counts {
 	struct amount live, at_peak, temporary;
 };

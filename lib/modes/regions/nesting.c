@@ -99,8 +99,8 @@ RARE static struct region_record *learn(struct regions *self, uint64_t hash, con
 
 	if (places_prepare(self) && !(record = places_find(self, key_at_top(self, hash)))) {
 		uint32_t site = mark->site
-					?: places_site(self, mark->name, mark->groups, mark->file, mark->line,
-						       mark->function);
+					?: places_site(self->name, mark->name, mark->groups, mark->file,
+						       mark->line, mark->function);
 
 		record = places_inside(self, self->top->record, site);
 		if (record)

@@ -16,8 +16,8 @@ struct region_record *places_record(uint32_t id)
 	return profiler_record(&regions_profiler, id);
 }
 
-static uint32_t site_named(char buffer[REGIONS_MAX_TEXT], const char *name, const char *groups,
-			   const char *file, unsigned line, const char *function)
+uint32_t places_site(char buffer[REGIONS_MAX_TEXT], const char *name, const char *groups, const char *file,
+		     unsigned line, const char *function)
 {
 	struct text text = text_start(buffer, REGIONS_MAX_TEXT);
 
@@ -33,17 +33,11 @@ static uint32_t site_named(char buffer[REGIONS_MAX_TEXT], const char *name, cons
 						 groups && *groups ? groups : NULL });
 }
 
-uint32_t places_site(struct regions *self, const char *name, const char *groups, const char *file,
-		     unsigned line, const char *function)
-{
-	return site_named(self->name, name, groups, file, line, function);
-}
-
 uint32_t regions_define(const char *name, const char *groups, const char *file, unsigned line)
 {
 	char buffer[REGIONS_MAX_TEXT];
 
-	return regions_profiler.is_on ? site_named(buffer, name, groups, file, line, NULL) : 0;
+	return regions_profiler.is_on ? places_site(buffer, name, groups, file, line, NULL) : 0;
 }
 
 static struct region_record *record_of(struct regions *self, struct path *path)

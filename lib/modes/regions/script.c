@@ -95,11 +95,6 @@ static uint32_t frame_at(uint32_t site, unsigned line)
 	return named ? frame(named->name, named->file, line) : 0;
 }
 
-static uint64_t now(void)
-{
-	return clock_ticks();
-}
-
 static void warn(const char *format, const char *argument)
 {
 	log_warning(format, argument);
@@ -109,7 +104,7 @@ static const struct ipp_script_interface interface = {
 	.version = SCRIPT_INTERFACE_VERSION,
 	.frame = frame,
 	.frame_at = frame_at,
-	.now = now,
+	.now = clock_ticks,
 	.move = move,
 	.warn = warn,
 };

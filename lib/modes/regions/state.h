@@ -76,7 +76,7 @@ void regions_calibrate(void);
 
 /* places.c, for the thread itself with signals blocked. Those that make something return 0 or NULL without
  * memory. A `function` that is not null makes `name` a C++ signature. */
-uint32_t places_site(struct regions *self, const char *name, const char *groups, const char *file,
+uint32_t places_site(char buffer[REGIONS_MAX_TEXT], const char *name, const char *groups, const char *file,
 		     unsigned line, const char *function);
 struct region_record *places_inside(struct regions *self, struct region_record *outer, uint32_t site);
 struct region_record *places_record(uint32_t id);

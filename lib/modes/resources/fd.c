@@ -29,11 +29,6 @@ static _Atomic int highest_fd;
 static THREAD_LOCAL int recent[RECENT];
 static THREAD_LOCAL unsigned recent_count;
 
-static struct fd_record *record_at(uint32_t id)
-{
-	return pool_item(&records, id, sizeof(struct fd_record));
-}
-
 static _Atomic uint32_t *slot_of(int fd, bool may_add)
 {
 	_Atomic uint32_t *chunk = load_acquire(&chunks[fd >> CHUNK_BITS]), *fresh;
@@ -50,35 +45,27 @@ static void release(int fd)
 	uint32_t id = slot && load_relaxed(slot) ? atomic_exchange(slot, 0) : 0;
 
 	if (id)
-		record_at(id)->live--;
+		((struct fd_record *)profiler_record(&fd_profiler, id))->live--;
 }
 
-static bool hold(int fd, uint32_t id)
+/* Returns false if there is no memory. */
+static bool count_open(int fd, uint32_t id)
 {
-	_Atomic uint32_t *slot = slot_of(fd, true);
-	struct fd_record *record = record_at(id);
+	struct fd_record *record = profiler_record(&fd_profiler, id);
+	_Atomic uint32_t *slot = fd > STDERR_FILENO ? slot_of(fd, true) : NULL;
 
-	if (!slot)
+	if (slot) {
+		uint64_t live = ++record->live;
+
+		record->highest = live > record->highest ? live : record->highest;
+		for (int seen = highest_fd;
+		     seen < fd && !atomic_compare_exchange_weak(&highest_fd, &seen, fd);)
+			continue;
+		store_release(slot, id);
+	} else if (fd > STDERR_FILENO) {
 		return false;
-
-	uint64_t live = ++record->live;
-
-	record->highest = live > record->highest ? live : record->highest;
-	for (int seen = highest_fd; seen < fd && !atomic_compare_exchange_weak(&highest_fd, &seen, fd);)
-		continue;
-	store_release(slot, id);
-	return true;
-}
-
-/* What is put in the place of a standard stream is meant to stay. */
-static bool count(struct recorder *recorder, int fd, struct position caller)
-{
-	struct path *path = walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
-	uint32_t id = recorder_record(recorder, path);
-
-	if (!id || (fd > STDERR_FILENO && !hold(fd, id)))
-		return false;
-	record_at(id)->opened++;
+	}
+	record->opened++;
 	return true;
 }
 
@@ -94,7 +81,11 @@ void fd_opened(int fd, struct position caller)
 
 	if (!recorder)
 		return;
-	if (!count(recorder, fd, caller))
+
+	uint32_t id =
+		recorder_record(recorder, walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp));
+
+	if (!id || !count_open(fd, id))
 		profiler_lose(&fd_profiler, LOSS_NO_MEMORY, 1);
 	hook_leave(recorder);
 }

@@ -236,13 +236,16 @@ static void after(enum effect effect, const long *args, long result, const struc
 		note_message(&((struct mmsghdr *)args[1])[i].msg_hdr, call);
 }
 
-static NOINLINE long watch(function *next, enum effect effect, const long *args, struct position caller)
+/* Calls `next`, or if that is null, syscall() with `number`. */
+static NOINLINE long watch(function *next, long number, enum effect effect, const long *args,
+			   struct position caller)
 {
 	struct call call = { caller, fd_mark() };
 
 	before(effect, args);
 
-	long result = next(args[0], args[1], args[2], args[3], args[4], args[5]);
+	long result = next ? next(args[0], args[1], args[2], args[3], args[4], args[5])
+			   : NEXT(syscall)(number, args[0], args[1], args[2], args[3], args[4], args[5]);
 
 	after(effect, args, result, &call);
 	return result;
@@ -256,7 +259,7 @@ static NOINLINE long watch(function *next, enum effect effect, const long *args,
 		if (likely(!is_watched[HOOK_##name]))                       \
 			return next(a, b, c, d, e, f);                      \
 		const long args[ARGUMENTS] = { a, b, c, d, e, f };          \
-		return watch(next, effect, args, ARCH_CALLER());            \
+		return watch(next, 0, effect, args, ARCH_CALLER());         \
 	}
 
 HOOKS(DEFINE_HOOK)
@@ -313,25 +316,13 @@ static enum effect effect_of(long number)
 	return NOTHING;
 }
 
-static NOINLINE long watch_system_call(long number, const long *args, struct position caller)
-{
-	struct call call = { caller, fd_mark() };
-
-	before(effect_of(number), args);
-
-	long result = NEXT(syscall)(number, args[0], args[1], args[2], args[3], args[4], args[5]);
-
-	after(effect_of(number), args, result, &call);
-	return result;
-}
-
 EXPORT system_call hook_syscall __asm__("syscall");
 long hook_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
 	if (unlikely(is_watched[HOOK_syscall]) && effect_of(number) != NOTHING) {
 		const long args[ARGUMENTS] = { a, b, c, d, e, f };
 
-		return watch_system_call(number, args, ARCH_CALLER());
+		return watch(NULL, number, effect_of(number), args, ARCH_CALLER());
 	}
 
 	long result = NEXT(syscall)(number, a, b, c, d, e, f);

@@ -53,11 +53,6 @@ static struct lock lock;
 static struct piece *pieces;
 static size_t piece_count, capacity;
 
-static struct mmap_record *record_at(uint32_t id)
-{
-	return pool_item(&records, id, sizeof(struct mmap_record));
-}
-
 /* The first piece that starts below `address`. */
 static size_t first_below(uintptr_t address)
 {
@@ -90,7 +85,7 @@ static bool insert(size_t index, struct piece piece)
 	pieces[index] = piece;
 	piece_count++;
 
-	struct mmap_record *record = record_at(piece.record);
+	struct mmap_record *record = profiler_record(&mmap_profiler, piece.record);
 
 	record->pieces++;
 	record->live += piece.end - piece.start;
@@ -102,14 +97,15 @@ static void remove_range(uintptr_t start, uintptr_t end, uint64_t stamp)
 {
 	for (size_t i = first_below(end); start < end && i < piece_count && pieces[i].end > start;) {
 		struct piece piece = pieces[i];
+		struct mmap_record *record = profiler_record(&mmap_profiler, piece.record);
 
 		if (piece.stamp >= stamp) {
 			i++;
 			continue;
 		}
 		memmove(&pieces[i], &pieces[i + 1], (--piece_count - i) * sizeof(*pieces));
-		record_at(piece.record)->pieces--;
-		record_at(piece.record)->live -= piece.end - piece.start;
+		record->pieces--;
+		record->live -= piece.end - piece.start;
 		if (piece.end > end)
 			insert(i++, (struct piece){ end, piece.end, piece.stamp, piece.record });
 		if (piece.start < start &&
@@ -124,38 +120,34 @@ static void add(uint32_t id, uintptr_t start, uintptr_t end)
 		profiler_lose(&mmap_profiler, LOSS_NO_MEMORY, 1);
 		return;
 	}
-	struct mmap_record *record = record_at(id);
+	struct mmap_record *record = profiler_record(&mmap_profiler, id);
 
 	record->count++;
 	record->bytes += end - start;
 	record->largest = end - start > record->largest ? end - start : record->largest;
 }
 
-static void note_with(struct recorder *recorder, const struct change *change, struct position caller)
-{
-	bool is_new = change->new_start < change->new_end && !recorder_is_paused() &&
-		      !range_holds(&allocator, caller.pc);
-	struct path *path = is_new ? walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp) : NULL;
-
-	if (!lock_take(&lock)) {
-		profiler_lose(&mmap_profiler, LOSS_INTERRUPTED, 1);
-		return;
-	}
-	remove_range(change->gone_start, change->gone_end, change->stamp);
-	remove_range(change->new_start, change->new_end, UINT64_MAX);
-	if (is_new)
-		add(recorder_record(recorder, path), change->new_start, change->new_end);
-	lock_release(&lock);
-}
-
 static void note(struct change change, struct position caller)
 {
 	struct recorder *recorder = hook_enter(&mmap_profiler, EVENT_RELEASE);
 
-	if (recorder) {
-		note_with(recorder, &change, caller);
-		hook_leave(recorder);
+	if (!recorder)
+		return;
+
+	bool is_new = change.new_start < change.new_end && !recorder_is_paused() &&
+		      !range_holds(&allocator, caller.pc);
+	struct path *path = is_new ? walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp) : NULL;
+
+	if (lock_take(&lock)) {
+		remove_range(change.gone_start, change.gone_end, change.stamp);
+		remove_range(change.new_start, change.new_end, UINT64_MAX);
+		if (is_new)
+			add(recorder_record(recorder, path), change.new_start, change.new_end);
+		lock_release(&lock);
+	} else {
+		profiler_lose(&mmap_profiler, LOSS_INTERRUPTED, 1);
 	}
+	hook_leave(recorder);
 }
 
 static uintptr_t end_of(const void *start, size_t size)
