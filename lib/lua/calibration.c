@@ -1,4 +1,4 @@
-#include "lib/lua/calibration.h"
+#include "lib/lua/module.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "lib/lua/frames.h"
+#include "lib/lua/module.h"
 
 #include <string.h>
 

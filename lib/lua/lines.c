@@ -3,8 +3,7 @@
  * Walking Lua's stack takes time by the square of its depth, so a copy is kept, with the frames of a
  * coroutine on top of its resumer's. Errors and yields send no events; instead each event finds its own place
  * in the copy. */
-#include "lib/lua/calibration.h"
-#include "lib/lua/frames.h"
+#include "lib/lua/module.h"
 
 #include <stdlib.h>
 

@@ -39,4 +39,14 @@ const char *module_push_file(lua_State *L, const lua_Debug *frame);
 /* Whether it is running, or waiting for a coroutine that it has resumed. */
 bool module_is_under_way(lua_State *coroutine);
 
+/* The usual time, by script->now(), from the end of one call of a line hook to the start of the next, when
+ * the line does nothing. 0 where hooks do not run, as in a finalizer. L must have no hook. */
+uint64_t calibration_hook_ticks(lua_State *L, const struct ipp_script_interface *script);
+
+/* Once for a state, before frames_of_function(). */
+void frames_start(lua_State *L);
+
+/* The frame of the definition of the function that is on top of the stack and is running in `activation`. */
+uint32_t frames_of_function(lua_State *L, const struct ipp_script_interface *script, lua_Debug *activation);
+
 #endif

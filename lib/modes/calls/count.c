@@ -8,7 +8,6 @@
 #include "lib/base/intern.h"
 #include "lib/dump/format.h"
 #include "lib/modes/calls/arcs.h"
-#include "lib/modes/calls/count_slots.h"
 #include "lib/process/process.h"
 #include "lib/unwind/named_sites.h"
 

@@ -1,5 +1,4 @@
 /* All state here is guarded by the lock that dl_iterate_phdr() holds, which also keeps objects mapped. */
-#include "lib/modes/calls/count_slots.h"
 
 #include "lib/base/sys.h"
 #include "lib/loader/dynamic.h"

@@ -1,6 +1,5 @@
 /* heap.c - the heap profiler's counters, and its part in start, threads, resets and dumps. */
 #include "lib/dump/format.h"
-#include "lib/modes/heap/own_allocator.h"
 #include "lib/modes/heap/records.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"

@@ -99,4 +99,12 @@ void heap_realloc_end(const void *block, struct pending_realloc pending, bool fr
 /* The heap profiler's prepare_hooks(), in malloc_hooks.c. */
 void heap_malloc_prepare(bool is_wanted);
 
+/* The executable has a malloc of its own. */
+extern HIDDEN bool own_allocator_has_malloc;
+
+void own_allocator_start(void);
+
+/* For the thread that has the turn to dump. Signal-safe. */
+void own_allocator_review(void);
+
 #endif

@@ -1,7 +1,6 @@
 /* malloc_hooks.c - the hooks in front of the C allocator. Each passes its request on unchanged. */
 #include "lib/loader/objects.h"
 #include "lib/modes/heap/heap.h"
-#include "lib/modes/heap/own_allocator.h"
 #include "lib/process/next.h"
 
 #include <malloc.h>

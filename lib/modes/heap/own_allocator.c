@@ -1,4 +1,4 @@
-#include "lib/modes/heap/own_allocator.h"
+#include "lib/modes/heap/heap.h"
 
 #include "lib/loader/exports.h"
 #include "lib/process/log.h"

@@ -1,7 +1,5 @@
 /* places.c - the slow half of entering a region: its name, its node and the memory for both. */
 #include "lib/base/pages.h"
-#include "lib/modes/regions/interface.h"
-#include "lib/modes/regions/signature.h"
 #include "lib/modes/regions/state.h"
 #include "lib/process/log.h"
 #include "lib/record/labels.h"

@@ -3,7 +3,6 @@
 #include "lib/base/sys.h"
 #include "lib/common/region_table.h"
 #include "lib/ipp.h"
-#include "lib/modes/regions/interface.h"
 #include "lib/modes/regions/state.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"

@@ -1,7 +1,6 @@
 /* regions.c - the profiler behind --regions. The hooks are in lib/regions/. */
 #include "lib/base/clock.h"
 #include "lib/lifecycle/control.h"
-#include "lib/modes/regions/interface.h"
 #include "lib/modes/regions/state.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"

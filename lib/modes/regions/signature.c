@@ -1,4 +1,4 @@
-#include "lib/modes/regions/signature.h"
+#include "lib/modes/regions/state.h"
 
 #include <string.h>
 

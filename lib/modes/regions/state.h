@@ -2,6 +2,7 @@
 #ifndef LIB_MODES_REGIONS_STATE_H
 #define LIB_MODES_REGIONS_STATE_H
 
+#include "lib/base/text.h"
 #include "lib/record/threads.h"
 
 enum {
@@ -108,5 +109,24 @@ struct region_time {
 };
 
 struct region_time regions_time(const struct region_record *record);
+
+struct ipp_region;
+
+/* The members of struct ipp_interface that concern regions; ipp.h says what they do. Any thread may call
+ * them, from a signal handler too, and also when regions are not being recorded. */
+int regions_attach(void);
+uint64_t regions_enter(const char *name, const char *groups, const char *file, unsigned line,
+		       const char *function);
+uint64_t regions_begin(const char *name, const char *groups, const char *file, unsigned line);
+uint32_t regions_define(const char *name, const char *groups, const char *file, unsigned line);
+uint64_t regions_begin_defined(uint32_t site, int is_hit);
+void regions_leave(uint64_t ticket);
+void regions_end(const char *function);
+int regions_find(const char *name, struct ipp_region *region);
+size_t regions_report(int kind, const char *root, double min_percent, char *buffer, size_t size);
+
+/* `function` is the plain name, as __func__ has it. If that is null, or `signature` is none, it is added
+ * whole. */
+void signature_add_name(struct text *text, const char *signature, const char *function, unsigned line);
 
 #endif

@@ -3,7 +3,6 @@
 #include "lib/base/clock.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
-#include "lib/modes/regions/trace_file.h"
 #include "lib/modes/regions/trace_log.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"

@@ -1,4 +1,3 @@
-#include "lib/modes/regions/trace_file.h"
 
 #include "lib/base/clock.h"
 #include "lib/base/sys.h"

@@ -3,7 +3,7 @@
 #ifndef LIB_MODES_REGIONS_TRACE_LOG_H
 #define LIB_MODES_REGIONS_TRACE_LOG_H
 
-#include "lib/base/base.h"
+#include "lib/dump/dump_names.h"
 
 #include <string.h>
 
@@ -64,5 +64,9 @@ static inline uint8_t *trace_put_text(uint8_t *out, const char *text)
 
 	return mempcpy(trace_put_number(out, length), text ? text : "", length);
 }
+
+/* The trace profiler's after_dump() and dump_removed(). The first reports its own failures. */
+const char *trace_file_write(const struct dump_request *request, const struct destination *dump);
+void trace_file_remove(const struct destination *dump);
 
 #endif
