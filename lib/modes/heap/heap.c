@@ -89,6 +89,7 @@ static void reset(bool in_fork)
 	if (blocks_leaves)
 		blocks_reset(in_fork);
 	heap_total_reset();
+	heap_timeline_reset();
 	heap_total_set_threads(in_fork ? 1 : threads_running());
 	FOR_EACH_THREAD(thread) {
 		recorder_of(thread)->share = (struct heap_share){ 0 };

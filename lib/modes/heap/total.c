@@ -1,34 +1,13 @@
 #include "lib/modes/heap/total.h"
 
-#include "lib/base/private_fds.h"
-#include "lib/base/sys.h"
-#include "lib/dump/format.h"
-#include "lib/options/values.h"
 #include "lib/process/process.h"
 
-#include <string.h>
-#include <sys/auxv.h>
-
-enum { BATCH_BYTES = 32 << 10, CLOCK_CREDIT = 512 << 10, MAX_POINTS = 512 };
-
-#define FIRST_INTERVAL_NS (4 * NS_PER_MS)
-
-struct point {
-	uint64_t time_ns, heap, rss;
-};
+enum { BATCH_BYTES = 32 << 10 };
 
 struct heap_total heap_total;
 
 static _Atomic unsigned most_threads;
 static _Atomic int64_t growth_base;
-
-static struct {
-	struct lock lock;
-	struct point points[MAX_POINTS], last;
-	unsigned count, doublings;
-	_Atomic uint64_t due_ns, clock_ns, peak_ns;
-	_Atomic uint32_t timed_peak;
-} timeline;
 
 void heap_total_rise(struct heap_share *share, int64_t bytes)
 {
@@ -53,86 +32,6 @@ void heap_total_rise(struct heap_share *share, int64_t bytes)
 		share->wants_snapshot = true;
 }
 
-static void read_resident(void *point)
-{
-	char text[128], *field;
-	uint64_t pages = 0;
-
-	if (sys_read_file("/proc/thread-self/statm", text, sizeof(text)) <= 0 || !(field = strchr(text, ' ')))
-		return;
-	field[1 + strcspn(field + 1, " ")] = '\0';
-	if (values_number(field + 1, &pages))
-		((struct point *)point)->rss = pages * getauxval(AT_PAGESZ);
-}
-
-static struct point point_at(uint64_t now)
-{
-	int64_t high = load_relaxed(&heap_total.interval_high);
-
-	return (struct point){ .time_ns = now, .heap = high > 0 ? (uint64_t)high : 0 };
-}
-
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
-static void close_interval(uint64_t now)
-{
-	static char stack[16 << 10];
-	struct point *points = timeline.points;
-
-	if (timeline.count == MAX_POINTS) {
-		for (size_t i = 0; i < MAX_POINTS; i += 2)
-			points[i / 2] = (struct point){ points[i + 1].time_ns,
-							larger(points[i].heap, points[i + 1].heap),
-							larger(points[i].rss, points[i + 1].rss) };
-		timeline.count /= 2;
-		timeline.doublings++;
-	}
-	points[timeline.count] = point_at(now);
-
-	uint64_t mask = sys_block_signals();
-
-	private_fds_run(read_resident, &points[timeline.count], stack + sizeof(stack));
-	sys_restore_signals(mask);
-	timeline.count++;
-	timeline.due_ns = process_age_ns() + (FIRST_INTERVAL_NS << timeline.doublings);
-	store_relaxed(&heap_total.interval_high, load_relaxed(&heap_total.bytes));
-}
-
-/* A peak is dated by the look at the clock that came before it. */
-static uint64_t read_clock(void)
-{
-	uint64_t now = process_age_ns();
-	uint32_t number = load_relaxed(&heap_total.peak_number);
-
-	if (number != load_relaxed(&timeline.timed_peak)) {
-		store_relaxed(&timeline.timed_peak, number);
-		store_relaxed(&timeline.peak_ns, load_relaxed(&timeline.clock_ns));
-	}
-	store_relaxed(&timeline.clock_ns, now);
-	return now;
-}
-
-void heap_total_look_at_clock(struct heap_share *share)
-{
-	uint64_t now = read_clock();
-
-	share->clock_credit = CLOCK_CREDIT;
-	if (!load_relaxed(&timeline.due_ns))
-		timeline.due_ns = now + FIRST_INTERVAL_NS;
-
-	/* One thread takes the interval; the others do not queue behind it. */
-	uint64_t due = load_relaxed(&timeline.due_ns);
-
-	if (now >= due && atomic_compare_exchange_strong(&timeline.due_ns, &due, now + NS_PER_SECOND) &&
-	    lock_take(&timeline.lock)) {
-		close_interval(now);
-		lock_release(&timeline.lock);
-	}
-}
-
 void heap_total_set_threads(unsigned running)
 {
 	unsigned most = most_threads;
@@ -149,37 +48,8 @@ uint64_t heap_total_peak_error(void)
 	return most_threads > 1 ? UINT64_C(2) * BATCH_BYTES * most_threads : 0;
 }
 
-void heap_total_settle(void)
-{
-	timeline.last = point_at(read_clock());
-	read_resident(&timeline.last);
-}
-
 void heap_total_reset(void)
 {
 	heap_total.bytes = heap_total.interval_high = heap_total.peak = growth_base = 0;
 	most_threads = 0;
-	timeline.count = timeline.doublings = 0;
-	timeline.due_ns = timeline.peak_ns = timeline.clock_ns = 0;
-}
-
-static void write_point(const struct point *point)
-{
-	format_fact("heap-point");
-	format_number("time-ns", point->time_ns);
-	format_number("heap", point->heap);
-	if (point->rss)
-		format_number("rss", point->rss);
-	format_end_fact();
-}
-
-void heap_total_write_facts(void)
-{
-	for (unsigned i = 0; i < timeline.count; i++)
-		write_point(&timeline.points[i]);
-	write_point(&timeline.last);
-	format_fact("heap-peak");
-	format_number("time-ns", timeline.peak_ns);
-	format_number("heap", (uint64_t)heap_total.peak);
-	format_end_fact();
 }

@@ -58,10 +58,12 @@ void heap_total_set_threads(unsigned running);
 /* How far the peak that was found may lie below the true one. */
 uint64_t heap_total_peak_error(void);
 
+void heap_total_reset(void);
+
 /* Ends the timeline at this moment. */
 void heap_total_settle(void);
 
-void heap_total_reset(void);
+void heap_timeline_reset(void);
 void heap_total_write_facts(void);
 
 #endif
