@@ -3,7 +3,7 @@
 #include "lib/base/arena.h"
 #include "lib/loader/exports.h"
 #include "lib/modes/calls/finst.h"
-#include "lib/modes/regions/state.h"
+#include "lib/modes/regions/regions.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/signals/altstack.h"

@@ -3,7 +3,7 @@
  * hold self times, which add up whatever the recursion, and nothing is lost with a region that never ends. */
 #include "lib/base/clock.h"
 #include "lib/base/sys.h"
-#include "lib/modes/regions/state.h"
+#include "lib/modes/regions/regions.h"
 #include "lib/modes/regions/trace.h"
 #include "lib/process/log.h"
 #include "lib/record/labels.h"

@@ -3,7 +3,7 @@
 #include "lib/base/sys.h"
 #include "lib/common/region_table.h"
 #include "lib/ipp.h"
-#include "lib/modes/regions/state.h"
+#include "lib/modes/regions/regions.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"

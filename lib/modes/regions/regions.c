@@ -1,7 +1,7 @@
 /* regions.c - the profiler behind --regions. The hooks are in lib/regions/. */
+#include "lib/modes/regions/regions.h"
 #include "lib/base/clock.h"
 #include "lib/lifecycle/control.h"
-#include "lib/modes/regions/state.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 #include "lib/record/labels.h"

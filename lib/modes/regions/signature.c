@@ -1,4 +1,4 @@
-#include "lib/modes/regions/state.h"
+#include "lib/modes/regions/regions.h"
 
 #include <string.h>
 

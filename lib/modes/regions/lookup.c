@@ -1,6 +1,6 @@
-/* places.c - the slow half of entering a region: its name, its node and the memory for both. */
+/* lookup.c - the slow half of entering a region: its name, its node and the memory for both. */
 #include "lib/base/pages.h"
-#include "lib/modes/regions/state.h"
+#include "lib/modes/regions/regions.h"
 #include "lib/process/log.h"
 #include "lib/record/labels.h"
 #include "lib/unwind/named_sites.h"

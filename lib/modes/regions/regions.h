@@ -1,6 +1,6 @@
-/* state.h - what the files of the region profiler share. Signal-safe. */
-#ifndef LIB_MODES_REGIONS_STATE_H
-#define LIB_MODES_REGIONS_STATE_H
+/* regions.h - what the files of the region profiler share. Signal-safe. */
+#ifndef LIB_MODES_REGIONS_REGIONS_H
+#define LIB_MODES_REGIONS_REGIONS_H
 
 #include "lib/base/text.h"
 #include "lib/record/threads.h"
@@ -75,7 +75,7 @@ void regions_warn_unended(const struct regions *self);
 /* Measures regions_costs. Once, before the host runs. */
 void regions_calibrate(void);
 
-/* places.c, for the thread itself with signals blocked. Those that make something return 0 or NULL without
+/* lookup.c, for the thread itself with signals blocked. Those that make something return 0 or NULL without
  * memory. A `function` that is not null makes `name` a C++ signature. */
 uint32_t places_site(char buffer[REGIONS_MAX_TEXT], const char *name, const char *groups, const char *file,
 		     unsigned line, const char *function);
