@@ -4,7 +4,7 @@
 
 /* Registry entries. */
 static char functions; /* by function, weakly: its frame, or before that the name that a module has for it */
-static char places;    /* by place of definition, which closures share: the frame */
+static char definitions; /* by place of definition, which closures share: the frame */
 
 /* The table is on top of the stack, above its name. */
 static void name_members(lua_State *L, int names, const char *module)
@@ -35,7 +35,7 @@ void frames_start(lua_State *L)
 	int top = lua_gettop(L);
 
 	module_new_table(L, &functions, "k");
-	module_new_table(L, &places, NULL);
+	module_new_table(L, &definitions, NULL);
 	module_get(L, &functions);
 	lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
 	if (lua_istable(L, -1))
@@ -60,8 +60,8 @@ static uint32_t new_lua_frame(lua_State *L, const struct ipp_script_interface *s
 
 uint32_t frames_of_function(lua_State *L, const struct ipp_script_interface *script, lua_Debug *activation)
 {
-	const int function = lua_gettop(L), by_function = function + 1, by_place = function + 3,
-		  place = function + 4;
+	const int function = lua_gettop(L), by_function = function + 1, by_definition = function + 3,
+		  definition = function + 4;
 
 	module_get(L, &functions);
 	lua_pushvalue(L, function);
@@ -77,24 +77,24 @@ uint32_t frames_of_function(lua_State *L, const struct ipp_script_interface *scr
 	bool is_c = lua_iscfunction(L, function);
 	const char *name = lua_isnil(L, -1) ? activation->name : lua_tostring(L, -1);
 
-	module_get(L, &places);
+	module_get(L, &definitions);
 	if (is_c)
 		lua_pushfstring(L, "%s [C]", name ? name : "function");
 	else
 		lua_pushfstring(L, "%s:%d",
 				*activation->source == '@' ? activation->source : activation->short_src,
 				activation->linedefined);
-	lua_pushvalue(L, place);
-	lua_rawget(L, by_place);
+	lua_pushvalue(L, definition);
+	lua_rawget(L, by_definition);
 
 	uint32_t frame = (uint32_t)lua_tointeger(L, -1);
 
 	if (!frame) {
-		frame = is_c ? script->frame(lua_tostring(L, place), NULL, 0)
+		frame = is_c ? script->frame(lua_tostring(L, definition), NULL, 0)
 			     : new_lua_frame(L, script, activation);
-		lua_pushvalue(L, place);
+		lua_pushvalue(L, definition);
 		lua_pushinteger(L, frame);
-		lua_rawset(L, by_place);
+		lua_rawset(L, by_definition);
 	}
 	if (name || !is_c) {
 		lua_pushvalue(L, function);

@@ -104,7 +104,7 @@ static void drop_top_coroutine(struct lines *lines)
 		lines->depth--;
 }
 
-static bool holds(const struct lines *lines, const lua_State *coroutine)
+static bool has_coroutine(const struct lines *lines, const lua_State *coroutine)
 {
 	for (size_t i = lines->depth; i--;)
 		if (lines->stack[i].coroutine == coroutine)
@@ -115,14 +115,15 @@ static bool holds(const struct lines *lines, const lua_State *coroutine)
 /* Leaves L on top of the copy, or else the coroutine that has resumed it. */
 static void switch_to(lua_State *L, struct lines *lines)
 {
-	bool is_held = holds(lines, L);
+	bool is_in_copy = has_coroutine(lines, L);
 
 	module_get(L, &coroutines);
 	while (lines->depth && top_coroutine(lines) != L) {
 		lua_pushlightuserdata(L, top_coroutine(lines));
 		lua_rawget(L, -2);
 
-		bool is_resumer = !is_held && lua_isthread(L, -1) && module_is_under_way(lua_tothread(L, -1));
+		bool is_resumer =
+			!is_in_copy && lua_isthread(L, -1) && module_is_under_way(lua_tothread(L, -1));
 
 		lua_pop(L, 1);
 		if (is_resumer)
@@ -232,7 +233,7 @@ static void on_return(lua_State *L, struct lines *lines, const lua_Debug *event,
 	lines->script->move(stopped, lines->frames, lines->depth, 0);
 }
 
-static void rest(struct lines *lines, unsigned flags)
+static void stop_timing(struct lines *lines, unsigned flags)
 {
 	lines->is_on = false;
 	lines->depth = 0;
@@ -269,7 +270,7 @@ static void hook(lua_State *L, lua_Debug *event)
 	else
 		on_call(L, lines, event, stopped);
 	if (!lines->is_on)
-		rest(lines, 0);
+		stop_timing(lines, 0);
 }
 
 /* Whatever is still on the stack was ended by an error, or has lost its hook. */
@@ -283,7 +284,7 @@ static void finish(lua_State *L, struct lines *lines, unsigned flags)
 		lua_sethook(L, NULL, 0, 0);
 	else
 		flags = SCRIPT_UNKNOWN;
-	rest(lines, flags);
+	stop_timing(lines, flags);
 }
 
 static int collect(lua_State *L)

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct visit {
+struct open_region {
 	const struct region *region;
 	uint64_t ticket, serial;
 	const void *function; /* its owner, */
@@ -18,27 +18,27 @@ struct visit {
 };
 
 /* The regions that one coroutine is in. */
-struct strand {
+struct region_stack {
 	struct context *context;
 	lua_State *coroutine;
-	struct visit *visits;
+	struct open_region *entries;
 	size_t count, capacity;
 	int depth; /* as last measured */
 
 	/* While its regions are open in the library: */
 	bool is_active;
-	struct strand *below;
+	struct region_stack *below;
 };
 
 /* Registry entries. */
-static char strands; /* by coroutine, weakly: struct strand */
+static char stacks;  /* by coroutine, weakly: struct strand */
 static char anchors; /* by active strand: its coroutine, which must not be collected */
 
 #define ABOUT_REGION(text) "Lua: region '%s' " text "; more such cases are not reported"
 
-static void warn(struct context *context, enum mishap mishap, const char *name)
+static void warn(struct context *context, enum warning warning, const char *name)
 {
-	static const char *const formats[MISHAPS] = {
+	static const char *const formats[WARNING_COUNT] = {
 		[LEFT_OPEN] = ABOUT_REGION("was left open by an error or a return, and was ended late"),
 		[NONE_OPEN] = "Lua: ipp.leave() found no region to end, and did nothing",
 		[NOT_OPEN] = ABOUT_REGION("is not open in this function or its callers, so it was not left"),
@@ -50,38 +50,38 @@ static void warn(struct context *context, enum mishap mishap, const char *name)
 	};
 	char shown[64];
 
-	if (context->is_said[mishap]) /* the library would take system calls to find that out */
+	if (context->is_said[warning]) /* the library would take system calls to find that out */
 		return;
-	context->is_said[mishap] = true;
+	context->is_said[warning] = true;
 	snprintf(shown, sizeof(shown), "%s", name ? name : "");
-	context->ipp->script->warn(formats[mishap], shown);
+	context->ipp->script->warn(formats[warning], shown);
 }
 
-static void close_in_library(const struct context *context, struct visit *visit)
+static void close_in_library(const struct context *context, struct open_region *entry)
 {
-	if (visit->ticket)
-		context->ipp->leave(visit->ticket);
-	visit->ticket = 0;
+	if (entry->ticket)
+		context->ipp->leave(entry->ticket);
+	entry->ticket = 0;
 }
 
-static void end_down_to(struct strand *strand, size_t count)
+static void end_down_to(struct region_stack *stack, size_t count)
 {
-	while (strand->count > count)
-		close_in_library(strand->context, &strand->visits[--strand->count]);
+	while (stack->count > count)
+		close_in_library(stack->context, &stack->entries[--stack->count]);
 }
 
-static void end_left_open(struct strand *strand, size_t count)
+static void end_left_open(struct region_stack *stack, size_t count)
 {
-	if (strand->count > count)
-		warn(strand->context, LEFT_OPEN, strand->visits[count].region->name);
-	end_down_to(strand, count);
+	if (stack->count > count)
+		warn(stack->context, LEFT_OPEN, stack->entries[count].region->name);
+	end_down_to(stack, count);
 }
 
-static void set_anchor(lua_State *L, struct strand *strand, bool is_held)
+static void set_anchor(lua_State *L, struct region_stack *stack, bool is_anchored)
 {
 	module_get(L, &anchors);
-	lua_pushlightuserdata(L, strand);
-	if (is_held)
+	lua_pushlightuserdata(L, stack);
+	if (is_anchored)
 		lua_pushthread(L);
 	else
 		lua_pushnil(L);
@@ -91,25 +91,25 @@ static void set_anchor(lua_State *L, struct strand *strand, bool is_held)
 
 static void suspend_top(lua_State *L, struct context *context)
 {
-	struct strand *strand = context->top;
+	struct region_stack *stack = context->top;
 
-	for (size_t i = strand->count; i--;)
-		close_in_library(context, &strand->visits[i]);
-	strand->is_active = false;
-	context->top = strand->below;
-	set_anchor(L, strand, false);
+	for (size_t i = stack->count; i--;)
+		close_in_library(context, &stack->entries[i]);
+	stack->is_active = false;
+	context->top = stack->below;
+	set_anchor(L, stack, false);
 }
 
-static void activate(lua_State *L, struct strand *strand)
+static void activate(lua_State *L, struct region_stack *stack)
 {
-	struct context *context = strand->context;
+	struct context *context = stack->context;
 
-	set_anchor(L, strand, true);
-	strand->is_active = true;
-	strand->below = context->top;
-	context->top = strand;
-	for (size_t i = 0; i < strand->count; i++)
-		strand->visits[i].ticket = context->ipp->begin_defined(strand->visits[i].region->id, false);
+	set_anchor(L, stack, true);
+	stack->is_active = true;
+	stack->below = context->top;
+	context->top = stack;
+	for (size_t i = 0; i < stack->count; i++)
+		stack->entries[i].ticket = context->ipp->begin_defined(stack->entries[i].region->id, false);
 }
 
 static void check_thread(struct context *context)
@@ -117,86 +117,86 @@ static void check_thread(struct context *context)
 	if (pthread_equal(context->thread, pthread_self()))
 		return;
 	context->thread = pthread_self();
-	for (struct strand *strand = context->top; strand; strand = strand->below) {
-		if (strand->count)
-			warn(context, MOVED, strand->visits[0].region->name);
-		for (size_t i = 0; i < strand->count; i++)
-			strand->visits[i].ticket = 0;
+	for (struct region_stack *stack = context->top; stack; stack = stack->below) {
+		if (stack->count)
+			warn(context, MOVED, stack->entries[0].region->name);
+		for (size_t i = 0; i < stack->count; i++)
+			stack->entries[i].ticket = 0;
 	}
 }
 
 /* An active strand is collected only when its whole state is closed. One that is suspended has been
  * abandoned, which is in order: its regions ended when it yielded. */
-static int collect_strand(lua_State *L)
+static int collect_stack(lua_State *L)
 {
-	struct strand *strand = lua_touserdata(L, 1);
+	struct region_stack *stack = lua_touserdata(L, 1);
 
-	check_thread(strand->context);
-	if (strand->is_active && strand->count && lua_status(strand->coroutine) == LUA_YIELD)
-		warn(strand->context, YIELDED, strand->visits[0].region->name);
-	else if (strand->is_active)
-		end_left_open(strand, 0);
-	end_down_to(strand, 0);
-	free(strand->visits);
-	strand->visits = NULL;
-	strand->capacity = 0;
+	check_thread(stack->context);
+	if (stack->is_active && stack->count && lua_status(stack->coroutine) == LUA_YIELD)
+		warn(stack->context, YIELDED, stack->entries[0].region->name);
+	else if (stack->is_active)
+		end_left_open(stack, 0);
+	end_down_to(stack, 0);
+	free(stack->entries);
+	stack->entries = NULL;
+	stack->capacity = 0;
 	return 0;
 }
 
 /* The table of strands is at that index. */
-static struct strand *find_strand(lua_State *L, int table)
+static struct region_stack *find_stack(lua_State *L, int table)
 {
 	lua_pushthread(L);
 	lua_rawget(L, table);
 
-	struct strand *strand = lua_touserdata(L, -1);
+	struct region_stack *stack = lua_touserdata(L, -1);
 
 	lua_pop(L, 1);
-	return strand;
+	return stack;
 }
 
-static struct strand *strand_of(lua_State *L, struct context *context)
+static struct region_stack *stack_of(lua_State *L, struct context *context)
 {
-	module_get(L, &strands);
+	module_get(L, &stacks);
 
 	const int table = lua_gettop(L);
-	struct strand *strand = find_strand(L, table);
+	struct region_stack *stack = find_stack(L, table);
 
-	if (!strand) {
+	if (!stack) {
 		lua_pushthread(L);
 
-		struct strand *made = module_new_object(L, sizeof(*made), "__gc", collect_strand);
+		struct region_stack *made = module_new_object(L, sizeof(*made), "__gc", collect_stack);
 
-		*made = (struct strand){ .context = context, .coroutine = L };
-		strand = find_strand(L, table); /* that allocation may have run a finalizer with a region */
-		if (!strand) {
-			strand = made;
+		*made = (struct region_stack){ .context = context, .coroutine = L };
+		stack = find_stack(L, table); /* that allocation may have run a finalizer with a region */
+		if (!stack) {
+			stack = made;
 			lua_rawset(L, table);
 		}
 	}
 	lua_settop(L, table - 1);
-	return strand;
+	return stack;
 }
 
-struct strand *region_stacks_switch_to(lua_State *L, struct context *context)
+struct region_stack *region_stacks_switch_to(lua_State *L, struct context *context)
 {
 	check_thread(context);
 	if (context->top && context->top->coroutine == L)
 		return context->top;
 
-	struct strand *strand = strand_of(L, context);
+	struct region_stack *stack = stack_of(L, context);
 
-	for (struct strand *top; (top = context->top) && top != strand &&
-				 (strand->is_active || !module_is_under_way(top->coroutine));) {
+	for (struct region_stack *top; (top = context->top) && top != stack &&
+				       (stack->is_active || !module_is_under_way(top->coroutine));) {
 		if (lua_status(top->coroutine) != LUA_YIELD && !module_is_under_way(top->coroutine))
 			end_left_open(top, 0);
 		else if (top->count)
-			warn(context, YIELDED, top->visits[0].region->name);
+			warn(context, YIELDED, top->entries[0].region->name);
 		suspend_top(L, context);
 	}
-	if (!strand->is_active)
-		activate(L, strand);
-	return strand;
+	if (!stack->is_active)
+		activate(L, stack);
+	return stack;
 }
 
 /* Lua counts from the top only, and takes as long to find a frame as that is deep; so begin at the last
@@ -236,68 +236,68 @@ static const void *function_at(lua_State *L, int level)
 }
 
 /* Also ends the regions whose functions are gone. strand->depth is then that of the caller. */
-static struct strand *catch_up(lua_State *L, struct context *context)
+static struct region_stack *catch_up(lua_State *L, struct context *context)
 {
-	struct strand *strand = region_stacks_switch_to(L, context);
-	size_t kept = strand->count;
+	struct region_stack *stack = region_stacks_switch_to(L, context);
+	size_t kept = stack->count;
 
-	strand->depth = measure_depth(L, strand->depth);
+	stack->depth = measure_depth(L, stack->depth);
 	for (; kept; kept--) {
-		const struct visit *visit = &strand->visits[kept - 1];
+		const struct open_region *entry = &stack->entries[kept - 1];
 
-		if (visit->depth <= strand->depth &&
-		    function_at(L, strand->depth - visit->depth + 1) == visit->function)
+		if (entry->depth <= stack->depth &&
+		    function_at(L, stack->depth - entry->depth + 1) == entry->function)
 			break;
 	}
-	end_left_open(strand, kept);
-	return strand;
+	end_left_open(stack, kept);
+	return stack;
 }
 
-static bool make_room(struct strand *strand)
+static bool make_room(struct region_stack *stack)
 {
-	size_t capacity = 2 * strand->capacity + 4;
-	struct visit *visits = realloc(strand->visits, capacity * sizeof(*visits));
+	size_t capacity = 2 * stack->capacity + 4;
+	struct open_region *entries = realloc(stack->entries, capacity * sizeof(*entries));
 
-	if (visits) {
-		strand->visits = visits;
-		strand->capacity = capacity;
+	if (entries) {
+		stack->entries = entries;
+		stack->capacity = capacity;
 	}
-	return visits;
+	return entries;
 }
 
 uint64_t region_stacks_begin(lua_State *L, struct context *context, const struct region *region, int level)
 {
-	struct strand *strand = catch_up(L, context);
-	struct visit visit = { .region = region,
-			       .serial = ++context->serial,
-			       .function = function_at(L, level),
-			       .depth = level > strand->depth ? 0 : strand->depth - level + 1,
-			       .is_call = !level };
+	struct region_stack *stack = catch_up(L, context);
+	struct open_region entry = { .region = region,
+				     .serial = ++context->serial,
+				     .function = function_at(L, level),
+				     .depth = level > stack->depth ? 0 : stack->depth - level + 1,
+				     .is_call = !level };
 
 	/* A function that is called again after an error looks just like the call that failed. */
-	for (size_t i = strand->count; i && strand->visits[i - 1].depth == visit.depth; i--) {
-		if (strand->visits[i - 1].region == region) {
-			end_left_open(strand, i - 1);
+	for (size_t i = stack->count; i && stack->entries[i - 1].depth == entry.depth; i--) {
+		if (stack->entries[i - 1].region == region) {
+			end_left_open(stack, i - 1);
 			break;
 		}
 	}
-	if (strand->count == strand->capacity && !make_room(strand)) {
+	if (stack->count == stack->capacity && !make_room(stack)) {
 		warn(context, NO_MEMORY, region->name);
 		return 0;
 	}
-	visit.ticket = context->ipp->begin_defined(region->id, true);
-	strand->visits[strand->count++] = visit;
-	return visit.serial;
+	entry.ticket = context->ipp->begin_defined(region->id, true);
+	stack->entries[stack->count++] = entry;
+	return entry.serial;
 }
 
 void region_stacks_leave(lua_State *L, struct context *context, const char *name)
 {
-	struct strand *strand = catch_up(L, context);
+	struct region_stack *stack = catch_up(L, context);
 
-	for (size_t i = strand->count; i && !strand->visits[i - 1].is_call; i--) {
-		if (!name || !strcmp(name, strand->visits[i - 1].region->name)) {
-			end_left_open(strand, i);
-			end_down_to(strand, i - 1);
+	for (size_t i = stack->count; i && !stack->entries[i - 1].is_call; i--) {
+		if (!name || !strcmp(name, stack->entries[i - 1].region->name)) {
+			end_left_open(stack, i);
+			end_down_to(stack, i - 1);
 			return;
 		}
 	}
@@ -309,16 +309,16 @@ void region_stacks_end(lua_State *L, struct context *context, uint64_t serial, b
 	if (!serial)
 		return;
 
-	struct strand *strand = region_stacks_switch_to(L, context);
-	size_t count = strand->count;
+	struct region_stack *stack = region_stacks_switch_to(L, context);
+	size_t count = stack->count;
 
-	while (count && strand->visits[count - 1].serial > serial)
+	while (count && stack->entries[count - 1].serial > serial)
 		count--;
-	if (!count || strand->visits[count - 1].serial != serial)
+	if (!count || stack->entries[count - 1].serial != serial)
 		return;
 	if (!has_failed)
-		end_left_open(strand, count);
-	end_down_to(strand, count - 1);
+		end_left_open(stack, count);
+	end_down_to(stack, count - 1);
 }
 
 void region_stacks_suspend(lua_State *L, struct context *context)
@@ -329,6 +329,6 @@ void region_stacks_suspend(lua_State *L, struct context *context)
 
 void region_stacks_start(lua_State *L)
 {
-	module_new_table(L, &strands, "k");
+	module_new_table(L, &stacks, "k");
 	module_new_table(L, &anchors, NULL);
 }

@@ -11,14 +11,14 @@ struct region {
 	char name[];
 };
 
-enum mishap { LEFT_OPEN, NONE_OPEN, NOT_OPEN, YIELDED, MOVED, NO_MEMORY, MISHAPS };
+enum warning { LEFT_OPEN, NONE_OPEN, NOT_OPEN, YIELDED, MOVED, NO_MEMORY, WARNING_COUNT };
 
 struct context {
 	const struct ipp_interface *ipp; /* NULL unless regions are recorded */
-	struct strand *top;
+	struct region_stack *top;
 	pthread_t thread;
 	uint64_t serial;
-	bool is_said[MISHAPS];
+	bool is_said[WARNING_COUNT];
 };
 
 void region_stacks_start(lua_State *L);
@@ -34,6 +34,6 @@ void region_stacks_end(lua_State *L, struct context *context, uint64_t serial, b
 void region_stacks_suspend(lua_State *L, struct context *context);
 
 /* Makes the running coroutine's strand the top one. */
-struct strand *region_stacks_switch_to(lua_State *L, struct context *context);
+struct region_stack *region_stacks_switch_to(lua_State *L, struct context *context);
 
 #endif

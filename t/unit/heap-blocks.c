@@ -28,9 +28,9 @@ static void expect(struct block got, size_t place, long step)
 
 static struct block take(size_t place)
 {
-	struct lock *region = blocks_candidate(address_of(place));
+	struct lock *bucket = blocks_candidate(address_of(place));
 
-	return region ? blocks_remove(region, address_of(place)) : (struct block){ 0 };
+	return bucket ? blocks_remove(bucket, address_of(place)) : (struct block){ 0 };
 }
 
 int main(int argc, char **argv)

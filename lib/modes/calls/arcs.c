@@ -50,12 +50,11 @@ static bool grow(struct arcs_recorder *calls)
 	return true;
 }
 
-static uint32_t record_of(const struct calls_source *source, struct recorder *recorder,
-			  const struct arc_slot *arc)
+static uint32_t record_of(const struct arcs_mode *mode, struct recorder *recorder, const struct arc_slot *arc)
 {
 	bool no_memory = false;
 	site_entry caller = sites_learn(arc->caller, &no_memory);
-	uint32_t callee = source->site_of(arc->callee);
+	uint32_t callee = mode->site_of(arc->callee);
 	struct tree *tree = &recorder->walk.tree;
 
 	if (no_memory || !callee)
@@ -68,31 +67,31 @@ static uint32_t record_of(const struct calls_source *source, struct recorder *re
 	return recorder_record(recorder, tree_child(tree, path, callee));
 }
 
-static bool add_in(const struct calls_source *source, struct thread *thread, struct arc_table **quick,
+static bool add_in(const struct arcs_mode *mode, struct thread *thread, struct arc_table **hook_table,
 		   struct arc_slot arc)
 {
-	struct arcs_recorder *calls = (struct arcs_recorder *)threads_recorder(thread, source->profiler);
+	struct arcs_recorder *calls = (struct arcs_recorder *)threads_recorder(thread, mode->profiler);
 
 	arc.labels = thread->labels;
 	arc.generation = sites_generation;
 
-	uint32_t record = record_of(source, &calls->recorder, &arc);
+	uint32_t record = record_of(mode, &calls->recorder, &arc);
 
 	if (!record)
 		return false;
-	arc.count = &((struct arc_record *)profiler_record(source->profiler, record))->count;
+	arc.count = &((struct arc_record *)profiler_record(mode->profiler, record))->count;
 	++*arc.count;
-	if (quick && thread == threads_self &&
+	if (hook_table && thread == threads_self &&
 	    ((calls->table && calls->table->used < slot_count(calls->table) / SLOTS_PER_ARC) ||
 	     grow(calls))) {
 		put(calls->table, &arc);
-		*quick = calls->table;
+		*hook_table = calls->table;
 	}
 	return true;
 }
 
 /* With signals blocked, a handler's calls can be neither lost nor in the way. */
-void arcs_add(const struct calls_source *source, struct arc_table **quick, uintptr_t caller, uintptr_t callee)
+void arcs_add(const struct arcs_mode *mode, struct arc_table **hook_table, uintptr_t caller, uintptr_t callee)
 {
 	static THREAD_LOCAL bool is_inside; /* the calls that libc makes for us are not the host's */
 
@@ -102,11 +101,11 @@ void arcs_add(const struct calls_source *source, struct arc_table **quick, uintp
 
 	is_inside = true;
 
-	struct thread *thread = threads_for_hook(source->may_adopt);
+	struct thread *thread = threads_for_hook(mode->may_adopt);
 
 	if (!thread ||
-	    !add_in(source, thread, quick, (struct arc_slot){ .caller = caller, .callee = callee }))
-		profiler_lose(source->profiler, LOSS_NO_MEMORY, 1);
+	    !add_in(mode, thread, hook_table, (struct arc_slot){ .caller = caller, .callee = callee }))
+		profiler_lose(mode->profiler, LOSS_NO_MEMORY, 1);
 	if (thread)
 		threads_put_back(thread);
 	is_inside = false;

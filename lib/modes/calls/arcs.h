@@ -18,14 +18,14 @@ struct arcs_recorder {
 	struct arc_table *table;
 };
 
-struct calls_source {
+struct arcs_mode {
 	struct profiler *profiler;
 	bool may_adopt;                        /* as for threads_for_hook() */
 	uint32_t (*site_of)(uintptr_t callee); /* 0 when there is no memory */
 };
 
 /* Counts one call. Unless `quick` is null, later ones are left to the hook, whose table is at *quick. */
-void arcs_add(const struct calls_source *source, struct arc_table **quick, uintptr_t caller,
+void arcs_add(const struct arcs_mode *mode, struct arc_table **hook_table, uintptr_t caller,
 	      uintptr_t callee);
 
 /* The members of struct profiler that -pg and --count share. */

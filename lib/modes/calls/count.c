@@ -17,7 +17,7 @@ struct stub {
 	uint64_t key, name_hash;
 	const char *name;
 	_Atomic uint32_t site;
-	unsigned duties;
+	unsigned actions;
 };
 
 _Atomic uintptr_t count_targets[ARCH_STUBS];
@@ -30,7 +30,7 @@ static struct stub *stub_at(uint32_t number)
 	return intern_item(&stubs, number, sizeof(struct stub));
 }
 
-uint32_t count_stub(const char *name, uintptr_t key, unsigned duties)
+uint32_t count_stub(const char *name, uintptr_t key, unsigned actions)
 {
 	size_t length = strlen(name);
 	struct stub wanted = { .key = key, .name_hash = hash_bytes(name, length) };
@@ -43,7 +43,7 @@ uint32_t count_stub(const char *name, uintptr_t key, unsigned duties)
 
 	if (!stub->name) {
 		stub->name = arena_copy(name, length);
-		stub->duties = duties;
+		stub->actions = actions;
 	}
 	return stub->name ? id : NO_STUB;
 }
@@ -60,15 +60,15 @@ static uint32_t site_of(uintptr_t callee)
 /* libc makes calls of its own while a thread begins, so no thread is adopted here. */
 void count_missed(uintptr_t caller, uintptr_t callee)
 {
-	static const struct calls_source source = { &count_profiler, false, site_of };
+	static const struct arcs_mode mode = { &count_profiler, false, site_of };
 	static THREAD_LOCAL bool has_loaded;
-	unsigned duties = stub_at(count_stub_at(callee))->duties;
+	unsigned actions = stub_at(count_stub_at(callee))->actions;
 
-	if (duties & STUB_COUNTS)
-		arcs_add(&source, duties == STUB_COUNTS ? &count_table : NULL, caller, callee);
-	if ((duties & STUB_AFTER_LOAD) && has_loaded)
+	if (actions & STUB_COUNTS)
+		arcs_add(&mode, actions == STUB_COUNTS ? &count_table : NULL, caller, callee);
+	if ((actions & STUB_AFTER_LOAD) && has_loaded)
 		has_loaded = !count_slots_catch_up();
-	if (duties & STUB_BEFORE_LOAD)
+	if (actions & STUB_BEFORE_LOAD)
 		has_loaded = true;
 }
 
@@ -102,5 +102,5 @@ struct profiler count_profiler = {
 	.read = arcs_read,
 	.clear = arcs_clear,
 	.write_facts = write_facts,
-	.object_loaded = count_slots_announce,
+	.object_loaded = count_slots_object_loaded,
 };

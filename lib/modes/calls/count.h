@@ -5,7 +5,7 @@
 
 #include "lib/modes/calls/arc_hooks.h"
 
-enum stub_duty {
+enum stub_action {
 	STUB_COUNTS = 1,
 	STUB_BEFORE_LOAD = 2, /* its function may load an object */
 	STUB_AFTER_LOAD = 4,  /* its function tends to follow one that does */
@@ -15,7 +15,7 @@ enum { NO_STUB = ARCH_STUBS };
 
 /* The number of the stub that belongs to this name and this key, or NO_STUB if there are no more. A stub is
  * never given up, so an object that is loaded again at the same place gets the same ones. */
-uint32_t count_stub(const char *name, uintptr_t key, unsigned duties);
+uint32_t count_stub(const char *name, uintptr_t key, unsigned actions);
 
 INLINE uintptr_t count_stub_address(uint32_t stub)
 {
@@ -34,7 +34,7 @@ INLINE uint32_t count_stub_at(uintptr_t address)
 void count_slots_start(void);
 
 /* From the _init() of an object that has just been relocated. */
-void count_slots_announce(void);
+void count_slots_object_loaded(void);
 
 /* Patches objects that came unannounced. Returns false if one is still being loaded. Not signal-safe. */
 bool count_slots_catch_up(void);

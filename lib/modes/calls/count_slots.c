@@ -15,23 +15,23 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#define ANNOUNCER "__gmon_start__"
+#define GMON_START "__gmon_start__"
 
-enum occasion { AT_START, WHEN_ANNOUNCED, AFTERWARDS };
+enum occasion { AT_START, IN_GMON_START, AFTERWARDS };
 enum { LISTED_NAMES = 4 };
 
 /* Pages that are not writable of themselves. */
-struct window {
+struct protected_pages {
 	uintptr_t start, size;
 	int protection;
-	bool is_open;
+	bool is_writable;
 };
 
-struct patient {
+struct patched_object {
 	struct image image;
 	const char *name;
-	struct window relro, relocations;
-	bool is_untouched, announces, has_new_counts;
+	struct protected_pages relro, relocations;
+	bool is_untouched, calls_gmon_start, has_new_counts;
 };
 
 /* The first few of something, for a warning. */
@@ -41,14 +41,14 @@ struct list {
 	unsigned count;
 };
 
-static bool is_on;
+static bool has_started;
 static uintptr_t page_size;
 static unsigned long long loads_seen;
 static uint32_t matched_patterns;
 static struct list unseen, unseen_in_libc, late;
 static struct image program;
 
-static void list_add(struct list *list, const char *function, const char *object)
+static void list_add(struct list *list, const char *function, const char *object_name)
 {
 	char item[160], qualified[100];
 	struct text text = TEXT_IN(item), name = TEXT_IN(qualified);
@@ -56,7 +56,7 @@ static void list_add(struct list *list, const char *function, const char *object
 	if (function)
 		text_format(&text, "%.*s from ", (int)sizeof(qualified),
 			    count_qualified_name(function, &name) ? qualified : function);
-	text_add(&text, object);
+	text_add(&text, object_name);
 	if (strstr(list->text, item) || list->count++ > LISTED_NAMES)
 		return;
 	text = (struct text){ list->text, sizeof(list->text), list->length, false };
@@ -67,45 +67,45 @@ static void list_add(struct list *list, const char *function, const char *object
 	list->length = text.length;
 }
 
-static bool open_window(struct window *window, const char *object)
+static bool unprotect(struct protected_pages *pages, const char *object_name)
 {
-	long rc = window->is_open
+	long rc = pages->is_writable
 			  ? 0
-			  : SYS(mprotect, window->start, window->size, window->protection | PROT_WRITE);
+			  : SYS(mprotect, pages->start, pages->size, pages->protection | PROT_WRITE);
 
 	if (rc < 0)
-		log_warning("--count misses calls from %s, whose tables cannot be changed: %s", object,
+		log_warning("--count misses calls from %s, whose tables cannot be changed: %s", object_name,
 			    sys_error_text((int)rc));
-	return window->is_open = rc == 0;
+	return pages->is_writable = rc == 0;
 }
 
-static void close_window(const struct window *window)
+static void protect_again(const struct protected_pages *pages)
 {
-	if (window->is_open)
-		SYS(mprotect, window->start, window->size, window->protection);
+	if (pages->is_writable)
+		SYS(mprotect, pages->start, pages->size, pages->protection);
 }
 
 /* The window is the whole segment, since objects.c asks the kernel for that mapping by its bounds. */
-static bool make_writable(struct patient *patient, uintptr_t address)
+static bool make_writable(struct patched_object *object, uintptr_t address)
 {
-	const ElfW(Phdr) *segment = image_segment(&patient->image, PT_LOAD, 0, address);
-	struct window *window = &patient->relocations;
+	const ElfW(Phdr) *segment = image_segment(&object->image, PT_LOAD, 0, address);
+	struct protected_pages *pages = &object->relocations;
 
-	if (address - patient->relro.start < patient->relro.size)
-		return open_window(&patient->relro, patient->name);
+	if (address - object->relro.start < object->relro.size)
+		return unprotect(&object->relro, object->name);
 	if (!segment || (segment->p_flags & PF_W))
 		return segment;
-	if (!window->is_open) {
-		uintptr_t start = patient->image.bias + segment->p_vaddr;
+	if (!pages->is_writable) {
+		uintptr_t start = object->image.bias + segment->p_vaddr;
 
-		window->start = start & -page_size;
-		window->size = round_up(start + segment->p_memsz, page_size) - window->start;
-		window->protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0);
+		pages->start = start & -page_size;
+		pages->size = round_up(start + segment->p_memsz, page_size) - pages->start;
+		pages->protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0);
 	}
-	return open_window(window, patient->name) && address - window->start < window->size;
+	return unprotect(pages, object->name) && address - pages->start < pages->size;
 }
 
-static unsigned watching_duties(const char *name)
+static unsigned loader_actions(const char *name)
 {
 	if (!strcmp(name, "dlopen"))
 		return STUB_BEFORE_LOAD | STUB_AFTER_LOAD;
@@ -121,70 +121,70 @@ static bool is_function(const ElfW(Sym) * symbol)
 /* A slot that is not bound yet leads back into the object's own PLT. The loader would overwrite it at the
  * first call, so its relocation is pointed at the stub's target instead. Scopes, versions and IFUNCs thus
  * remain the loader's business. */
-static void redirect(struct patient *patient, const struct import *import, _Atomic uintptr_t *slot,
-		     unsigned duties)
+static void redirect(struct patched_object *object, const struct import *import, _Atomic uintptr_t *slot,
+		     unsigned actions)
 {
 	uintptr_t target = *slot;
-	bool may_be_unbound = import->is_for_plt && image_readable(&patient->image, target) &&
-			      target != patient->image.bias + import->symbol->st_value;
-	uint32_t stub = count_stub(import->name, may_be_unbound ? (uintptr_t)slot : target, duties);
+	bool may_be_unbound = import->is_for_plt && image_readable(&object->image, target) &&
+			      target != object->image.bias + import->symbol->st_value;
+	uint32_t stub = count_stub(import->name, may_be_unbound ? (uintptr_t)slot : target, actions);
 
 	if (stub == NO_STUB) {
 		log_warning(
 			"--count misses calls from %s and maybe others: it has room for %d functions, and "
 			"needs memory for them",
-			patient->name, ARCH_STUBS - 1);
+			object->name, ARCH_STUBS - 1);
 		return;
 	}
-	if (!make_writable(patient, (uintptr_t)slot) ||
-	    (may_be_unbound && !make_writable(patient, (uintptr_t)import->relocation)))
+	if (!make_writable(object, (uintptr_t)slot) ||
+	    (may_be_unbound && !make_writable(object, (uintptr_t)import->relocation)))
 		return;
 	count_targets[stub] = target;
 	if (may_be_unbound)
-		import->relocation->r_offset = (uintptr_t)&count_targets[stub] - patient->image.bias;
+		import->relocation->r_offset = (uintptr_t)&count_targets[stub] - object->image.bias;
 	*slot = count_stub_address(stub);
-	patient->has_new_counts |= duties & STUB_COUNTS;
+	object->has_new_counts |= actions & STUB_COUNTS;
 }
 
 /* Code compares the address in its GOT with pointers that the loader has put in its data, so both must
  * change. A variable that the program may have set since is left alone. */
-static bool follows_got(const struct patient *patient, const struct import *import,
+static bool follows_got(const struct patched_object *object, const struct import *import,
 			const _Atomic uintptr_t *slot)
 {
-	const ElfW(Phdr) *segment = image_segment(&patient->image, PT_LOAD, PF_W, (uintptr_t)slot);
+	const ElfW(Phdr) *segment = image_segment(&object->image, PT_LOAD, PF_W, (uintptr_t)slot);
 
 	return process.options.count_got && segment &&
-	       (patient->is_untouched || (uintptr_t)slot - patient->relro.start < patient->relro.size ||
+	       (object->is_untouched || (uintptr_t)slot - object->relro.start < object->relro.size ||
 		(import->symbol->st_shndx != SHN_UNDEF &&
-		 *slot == patient->image.bias + import->symbol->st_value));
+		 *slot == object->image.bias + import->symbol->st_value));
 }
 
 /* Every process has a few such calls in libc and in its start files; that is no reason for each to warn,
  * and they must not crowd out the program's own. */
-static void note_unseen(const struct patient *patient, const struct import *import)
+static void note_unseen(const struct patched_object *object, const struct import *import)
 {
-	bool is_usual = text_starts_with(import->name, "__") || text_starts_with(patient->name, "libc.so");
+	bool is_usual = text_starts_with(import->name, "__") || text_starts_with(object->name, "libc.so");
 
-	list_add(is_usual ? &unseen_in_libc : &unseen, import->name, patient->name);
+	list_add(is_usual ? &unseen_in_libc : &unseen, import->name, object->name);
 }
 
-static void consider(const struct import *import, void *argument)
+static void patch_import(const struct import *import, void *argument)
 {
-	struct patient *patient = argument;
+	struct patched_object *object = argument;
 	const struct option_list *patterns = &process.options.counted;
-	_Atomic uintptr_t *slot = (void *)(patient->image.bias + import->relocation->r_offset);
+	_Atomic uintptr_t *slot = (void *)(object->image.bias + import->relocation->r_offset);
 
-	patient->announces |= !strcmp(import->name, ANNOUNCER);
+	object->calls_gmon_start |= !strcmp(import->name, GMON_START);
 	if ((!import->is_for_plt && !is_function(import->symbol)) ||
 	    (import->symbol->st_other & ARCH_ODD_CALLS) || import->is_copy ||
-	    (import->is_data && (import->relocation->r_addend || !follows_got(patient, import, slot))))
+	    (import->is_data && (import->relocation->r_addend || !follows_got(object, import, slot))))
 		return;
 
 	uint32_t matches = count_match(patterns->items, patterns->count, import->name);
-	unsigned duties = (matches ? STUB_COUNTS : 0) | watching_duties(import->name);
+	unsigned actions = (matches ? STUB_COUNTS : 0) | loader_actions(import->name);
 
 	/* A slot that was redirected before holds a stub, or its relocation has left the object. */
-	if (!duties || !image_readable(&patient->image, (uintptr_t)slot) || !*slot ||
+	if (!actions || !image_readable(&object->image, (uintptr_t)slot) || !*slot ||
 	    count_stub_at(*slot) != NO_STUB)
 		return;
 	matched_patterns |= matches;
@@ -193,33 +193,35 @@ static void consider(const struct import *import, void *argument)
 	if (!import->is_for_plt && image_readable(&program, *slot))
 		return;
 	if (import->is_for_plt || (matches && process.options.count_got))
-		redirect(patient, import, slot, duties);
+		redirect(object, import, slot, actions);
 	else if (matches)
-		note_unseen(patient, import);
+		note_unseen(object, import);
 }
 
-static void treat(const struct image *image, const char *path, enum occasion occasion)
+static void patch_object(const struct image *image, const char *path, enum occasion occasion)
 {
-	struct patient patient = { .image = *image, .name = text_base_name(*path ? path : process.argv0) };
+	struct patched_object object = { .image = *image,
+					 .name = text_base_name(*path ? path : process.argv0) };
 	const ElfW(Phdr) *relro = image_segment(image, PT_GNU_RELRO, 0, 0);
 
 	if (relro) { /* the loader rounds both ends down */
-		patient.relro.start = (image->bias + relro->p_vaddr) & -page_size;
-		patient.relro.size =
-			((image->bias + relro->p_vaddr + relro->p_memsz) & -page_size) - patient.relro.start;
-		patient.relro.protection = PROT_READ;
+		object.relro.start = (image->bias + relro->p_vaddr) & -page_size;
+		object.relro.size =
+			((image->bias + relro->p_vaddr + relro->p_memsz) & -page_size) - object.relro.start;
+		object.relro.protection = PROT_READ;
 	}
-	patient.is_untouched = occasion == AT_START;
-	dynamic_visit_imports(image, true, consider, &patient);
-	close_window(&patient.relro);
-	close_window(&patient.relocations);
-	if (patient.has_new_counts && occasion != AT_START && (occasion == AFTERWARDS || !patient.announces))
-		list_add(&late, NULL, patient.name);
+	object.is_untouched = occasion == AT_START;
+	dynamic_visit_imports(image, true, patch_import, &object);
+	protect_again(&object.relro);
+	protect_again(&object.relocations);
+	if (object.has_new_counts && occasion != AT_START &&
+	    (occasion == AFTERWARDS || !object.calls_gmon_start))
+		list_add(&late, NULL, object.name);
 }
 
-struct round {
+struct scan {
 	enum occasion occasion;
-	unsigned long long remaining, news;
+	unsigned long long remaining, new_count;
 	bool is_complete;
 };
 
@@ -227,14 +229,14 @@ static int count_object(struct dl_phdr_info *info, size_t size, void *argument)
 {
 	(void)info;
 	(void)size;
-	((struct round *)argument)->remaining++;
+	((struct scan *)argument)->remaining++;
 	return 0;
 }
 
 /* New objects join the end of the list. */
 static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 {
-	struct round *round = argument;
+	struct scan *scan = argument;
 	struct image image = image_of(info);
 	const ElfW(Phdr) *first = image_segment(&image, PT_LOAD, 0, 0);
 	uintptr_t start = first ? image.bias + first->p_vaddr : 0;
@@ -242,68 +244,68 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 	(void)size;
 	if (!program.segments)
 		program = image;
-	if (round->remaining-- > round->news || !first || range_holds(&objects_own, start) ||
+	if (scan->remaining-- > scan->new_count || !first || range_holds(&objects_own, start) ||
 	    range_holds(&objects_loader, start))
 		return 0;
 
 	/* Another thread may still be relocating it, unless the loader is at work in this one or says
 	 * otherwise. */
-	if (round->occasion == AT_START ||
-	    (find_object_is_exact() ? objects_cover(start) : round->occasion == WHEN_ANNOUNCED))
-		treat(&image, info->dlpi_name, round->occasion);
+	if (scan->occasion == AT_START ||
+	    (find_object_is_exact() ? objects_cover(start) : scan->occasion == IN_GMON_START))
+		patch_object(&image, info->dlpi_name, scan->occasion);
 	else
-		round->is_complete = false;
+		scan->is_complete = false;
 	return 0;
 }
 
 static int with_list_locked(struct dl_phdr_info *info, size_t size, void *argument)
 {
-	struct round *round = argument;
+	struct scan *scan = argument;
 
 	(void)size;
-	round->news = info->dlpi_adds - loads_seen;
-	if (round->news) {
-		dl_iterate_phdr(count_object, round);
-		dl_iterate_phdr(visit_object, round);
+	scan->new_count = info->dlpi_adds - loads_seen;
+	if (scan->new_count) {
+		dl_iterate_phdr(count_object, scan);
+		dl_iterate_phdr(visit_object, scan);
 	}
-	if (round->is_complete)
+	if (scan->is_complete)
 		loads_seen = info->dlpi_adds;
 	return 1;
 }
 
-static bool patch_news(enum occasion occasion)
+static bool patch_new_objects(enum occasion occasion)
 {
-	struct round round = { .occasion = occasion, .is_complete = true };
+	struct scan scan = { .occasion = occasion, .is_complete = true };
 	int saved_errno = errno;
 
-	dl_iterate_phdr(with_list_locked, &round);
+	dl_iterate_phdr(with_list_locked, &scan);
 	errno = saved_errno;
-	return round.is_complete;
+	return scan.is_complete;
 }
 
 void count_slots_start(void)
 {
 	page_size = getauxval(AT_PAGESZ);
-	patch_news(AT_START);
-	is_on = true;
+	patch_new_objects(AT_START);
+	has_started = true;
 }
 
 bool count_slots_catch_up(void)
 {
-	return patch_news(AFTERWARDS);
+	return patch_new_objects(AFTERWARDS);
 }
 
-void count_slots_announce(void)
+void count_slots_object_loaded(void)
 {
-	if (is_on)
-		patch_news(WHEN_ANNOUNCED);
+	if (has_started)
+		patch_new_objects(IN_GMON_START);
 }
 
 void count_slots_review(void)
 {
 	const struct option_list *patterns = &process.options.counted;
-	char idle[256];
-	struct text text = TEXT_IN(idle);
+	char unmatched[256];
+	struct text text = TEXT_IN(unmatched);
 
 	for (unsigned i = 0; i < patterns->count; i++) {
 		if (matched_patterns >> i & 1)
@@ -313,7 +315,7 @@ void count_slots_review(void)
 	}
 	if (text.length && process_is_main())
 		log_warning("--count: no function that %s or its libraries import matches %s",
-			    text_base_name(process.argv0), idle);
+			    text_base_name(process.argv0), unmatched);
 	if (unseen.count ? process_is_main() || !process.forked : unseen_in_libc.count && process_is_main())
 		log_warning("--count needs --count-got to see calls of %s",
 			    unseen.count ? unseen.text : unseen_in_libc.text);

@@ -41,11 +41,11 @@ static void calibrate(struct finst_recorder *f)
 
 		struct finst_record *callee = f->calls[1].record;
 
-		*callee = f->nobodys = (struct finst_record){ 0 };
+		*callee = f->discarded = (struct finst_record){ 0 };
 		for (unsigned i = 0; i < TRIAL_CALLS; i++)
 			trial_callee();
 		inner_ticks = callee->ticks < inner_ticks ? callee->ticks : inner_ticks;
-		outer_ticks = f->nobodys.ticks < outer_ticks ? f->nobodys.ticks : outer_ticks;
+		outer_ticks = f->discarded.ticks < outer_ticks ? f->discarded.ticks : outer_ticks;
 		*callee = (struct finst_record){ 0 };
 	}
 	finst_has_calls = false;

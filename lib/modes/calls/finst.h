@@ -20,7 +20,7 @@ struct finst_call {
 	struct finst_record *record;
 	struct path path;
 	uint32_t site;
-	bool is_placed;
+	bool has_cfa;
 };
 
 struct finst_recorder {
@@ -28,7 +28,7 @@ struct finst_recorder {
 	struct finst_call *calls, *top, *end; /* calls[0] stands for the root */
 	uint64_t last_ticks;
 	uint32_t labels; /* under which the calls' paths are */
-	struct finst_record nobodys;
+	struct finst_record discarded;
 
 	/* The calls of signal handlers that have interrupted a hook. They are counted, but not timed. */
 	_Atomic uint32_t deferred_count;

@@ -47,7 +47,7 @@ static bool grow(struct finst_recorder *f)
 	if (old)
 		memcpy(calls, f->calls, old * sizeof(*calls));
 	else
-		*calls = (struct finst_call){ .frame = UINTPTR_MAX, .record = &f->nobodys };
+		*calls = (struct finst_call){ .frame = UINTPTR_MAX, .record = &f->discarded };
 
 	uint64_t mask = sys_block_signals(); /* a handler may jump away for good */
 
@@ -72,7 +72,7 @@ static void find_path(struct finst_recorder *f, struct finst_call *call)
 	uint32_t record = recorder_record(&f->recorder, path);
 
 	call->path = path ? *path : (struct path){ 0 };
-	call->record = record ? record_at(record) : &f->nobodys;
+	call->record = record ? record_at(record) : &f->discarded;
 }
 
 RARE static void relabel(struct finst_recorder *f)
@@ -108,19 +108,19 @@ INLINE uintptr_t stack_bit(struct finst_recorder *f, uintptr_t sp)
 	return likely(stack_limit(f->recorder.walk.stack, sp) != sp) ? OWN_STACK : 0;
 }
 
-INLINE void place(struct finst_recorder *f, struct finst_call *call, struct position at)
+INLINE void locate_frame(struct finst_recorder *f, struct finst_call *call, struct position at)
 {
 	uint32_t quick = (uint32_t)(sites_cached(at.pc) ?: learn(f, at.pc));
 	uintptr_t cfa = quick_cfa(quick, at), limit = stack_limit(f->recorder.walk.stack, at.sp);
 	const uintptr_t *slot = (const uintptr_t *)(cfa - quick_return_bytes(quick));
 
-	call->is_placed = (quick & QUICK) && cfa > at.sp;
-	call->frame = (likely(call->is_placed) ? cfa : at.sp + 1) | (likely(limit != at.sp) ? OWN_STACK : 0);
-	call->slot = likely(call->is_placed && cfa <= limit && *slot == call->return_address) ? slot : NULL;
+	call->has_cfa = (quick & QUICK) && cfa > at.sp;
+	call->frame = (likely(call->has_cfa) ? cfa : at.sp + 1) | (likely(limit != at.sp) ? OWN_STACK : 0);
+	call->slot = likely(call->has_cfa && cfa <= limit && *slot == call->return_address) ? slot : NULL;
 }
 
 /* The innermost call that is still open as `fresh` begins. */
-INLINE struct finst_call *survivor(struct finst_call *top, const struct finst_call *fresh)
+INLINE struct finst_call *innermost_open(struct finst_call *top, const struct finst_call *fresh)
 {
 	while (unlikely(top->frame < fresh->frame || (top->slot && *top->slot != top->return_address)))
 		top--;
@@ -153,7 +153,7 @@ INLINE void push(struct finst_recorder *f, struct finst_call fresh)
 		call->record = record_at(path->record);
 	} else {
 		find_path(f, call);
-		if (call->record == &f->nobodys)
+		if (call->record == &f->discarded)
 			profiler_lose(&finst_profiler, LOSS_NO_MEMORY, 1);
 		store_relaxed(&finst_has_calls, true);
 		f->last_ticks = clock_ticks();
@@ -173,8 +173,8 @@ INLINE void enter(struct finst_recorder *f, uintptr_t function, uintptr_t return
 				    .hook_pc = at.pc };
 
 	finst_charge(f);
-	place(f, &fresh, at);
-	f->top = survivor(f->top, &fresh);
+	locate_frame(f, &fresh, at);
+	f->top = innermost_open(f->top, &fresh);
 	follow_labels(f);
 	push(f, fresh);
 }
@@ -186,14 +186,14 @@ INLINE void leave(struct finst_recorder *f, uintptr_t function, uintptr_t return
 	struct finst_call *top = f->top;
 
 	finst_charge(f);
-	while (unlikely(top->frame < lowest && (top->is_placed || top->function != function)))
+	while (unlikely(top->frame < lowest && (top->has_cfa || top->function != function)))
 		top--;
 	for (struct finst_call *call = top; call > f->calls && (call->frame & OWN_STACK) == stack; call--) {
 		if (likely(call->function == function)) {
 			top = call - 1;
 			break;
 		}
-		if (call->is_placed && call[-1].frame != call->frame)
+		if (call->has_cfa && call[-1].frame != call->frame)
 			break;
 	}
 	f->top = top;
@@ -237,7 +237,7 @@ INLINE void finish(struct finst_recorder *f)
 }
 
 /* A thread that the library has not met, or whose destructors have run. */
-RARE static void enter_as_stranger(uintptr_t function, uintptr_t return_address, struct position at)
+RARE static void enter_without_recorder(uintptr_t function, uintptr_t return_address, struct position at)
 {
 	struct thread *thread = threads_for_hook(true);
 	struct finst_recorder *f =
@@ -263,7 +263,7 @@ static NOINLINE void record_enter(uintptr_t function, uintptr_t return_address, 
 	struct position at = { pc, sp, fp };
 
 	if (unlikely(!f)) {
-		enter_as_stranger(function, return_address, at);
+		enter_without_recorder(function, return_address, at);
 	} else if (likely(!load_relaxed(&f->recorder.busy) || !defer(f, function)) &&
 		   likely(recorder_enter(&f->recorder, EVENT_RELEASE))) {
 		enter(f, function, return_address, at);

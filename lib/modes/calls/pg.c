@@ -31,10 +31,10 @@ static uint32_t site_of(uintptr_t callee)
 
 void pg_missed(uintptr_t caller, uintptr_t callee)
 {
-	static const struct calls_source source = { &pg_profiler, true, site_of };
+	static const struct arcs_mode mode = { &pg_profiler, true, site_of };
 
 	store_relaxed(&has_calls, true);
-	arcs_add(&source, &pg_table, caller, callee);
+	arcs_add(&mode, &pg_table, caller, callee);
 }
 
 static void activate(void)

@@ -11,15 +11,15 @@
 
 THREAD_LOCAL struct heap_thread heap_thread;
 
-INLINE void hold(struct live_counts *holding, uint32_t *peak_number, struct amount change)
+INLINE void change_live(struct live_counts *counts, uint32_t *peak_number, struct amount change)
 {
 	uint32_t number = load_relaxed(&heap_total.peak_number);
 
 	if (*peak_number != number) {
 		*peak_number = number;
-		holding->at_peak = holding->live;
+		counts->at_peak = counts->live;
 	}
-	amount_add(&holding->live, change);
+	amount_add(&counts->live, change);
 }
 
 /* In a sampled heap the table holds twice the size, plus the bit that rounded its count. */
@@ -59,7 +59,7 @@ bool heap_passes_sample_point(size_t size)
 	return passes;
 }
 
-static NOINLINE void release_foreign(struct heap_record *record, struct amount change, bool temporary)
+static NOINLINE void release_remote(struct heap_record *record, struct amount change, bool temporary)
 {
 	static THREAD_LOCAL struct pool_run run;
 	uint32_t id = load_acquire(&record->remote), none = 0;
@@ -71,12 +71,12 @@ static NOINLINE void release_foreign(struct heap_record *record, struct amount c
 		profiler_lose(&heap_profiler, id ? LOSS_INTERRUPTED : LOSS_NO_MEMORY, 1);
 		return;
 	}
-	struct remote_frees *others = remote_frees_at(id);
+	struct remote_frees *remote = remote_frees_at(id);
 
-	hold(&others->holding, &others->peak_number, change);
+	change_live(&remote->counts, &remote->peak_number, change);
 	if (temporary)
-		amount_add(&others->holding.temporary, (struct amount){ -change.count, -change.bytes });
-	lock_release(&others->lock);
+		amount_add(&remote->counts.temporary, (struct amount){ -change.count, -change.bytes });
+	lock_release(&remote->lock);
 }
 
 INLINE void count_release(struct heap_recorder *self, const void *address, struct block block)
@@ -86,13 +86,13 @@ INLINE void count_release(struct heap_recorder *self, const void *address, struc
 	bool temporary = load_relaxed(&record->owner->last_block) == address;
 
 	if (likely(record->owner == self)) {
-		hold(&record->own, &record->peak_number, change);
+		change_live(&record->own, &record->peak_number, change);
 		record->own.temporary.count += temporary ? amount.count : 0;
 		record->own.temporary.bytes += temporary ? amount.bytes : 0;
 	} else {
-		release_foreign(record, change, temporary);
+		release_remote(record, change, temporary);
 	}
-	heap_total_add(&self->share, (int64_t)change.bytes);
+	heap_total_add(&self->batch, (int64_t)change.bytes);
 }
 
 RARE static void release_stale(struct heap_recorder *self, struct block block)
@@ -104,17 +104,17 @@ INLINE void count_allocation(struct heap_recorder *self, struct heap_record *rec
 			     struct amount amount)
 {
 	unsigned size_class = size > 1 ? 64 - (unsigned)__builtin_clzll(size - 1) : 0;
-	uint32_t others = load_acquire(&record->remote);
+	uint32_t remote = load_acquire(&record->remote);
 
 	amount_add(&record->total, amount);
-	hold(&record->own, &record->peak_number, amount);
+	change_live(&record->own, &record->peak_number, amount);
 
-	uint64_t live = record->own.live.bytes + (others ? remote_frees_at(others)->holding.live.bytes : 0);
+	uint64_t live = record->own.live.bytes + (remote ? remote_frees_at(remote)->counts.live.bytes : 0);
 
 	record->largest = size > record->largest ? size : record->largest;
 	record->highest = live > record->highest ? live : record->highest;
 	amount_add(&self->sizes[size_class], amount);
-	heap_total_add(&self->share, (int64_t)amount.bytes);
+	heap_total_add(&self->batch, (int64_t)amount.bytes);
 }
 
 INLINE void record_with(struct heap_recorder *self, void *address, size_t size, struct position caller)
@@ -147,8 +147,8 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 	store_relaxed(&self->last_block, address);
 	heap_thread.serial++;
 	recorder_leave(recorder);
-	if (unlikely(self->share.wants_snapshot)) {
-		self->share.wants_snapshot = false;
+	if (unlikely(self->batch.wants_snapshot)) {
+		self->batch.wants_snapshot = false;
 		dump_write(&(struct dump_request){ .kind = DUMP_SNAPSHOT });
 	}
 }
@@ -169,7 +169,7 @@ static struct heap_recorder *find_recorder(bool may_adopt)
 static void put_back(struct heap_recorder *self)
 {
 	if (self != heap_thread.recorder) {
-		heap_total_flush(&self->share);
+		heap_total_flush(&self->batch);
 		store_relaxed(&self->last_block, NULL);
 		threads_put_back(self->recorder.thread);
 	}
@@ -202,19 +202,19 @@ void *heap_record_allocation(void *block, size_t size, uintptr_t pc, uintptr_t s
 	return block;
 }
 
-INLINE struct block remove_block(struct lock *region, const void *address)
+INLINE struct block remove_block(struct lock *bucket, const void *address)
 {
-	struct block block = blocks_remove(region, (uintptr_t)address);
+	struct block block = blocks_remove(bucket, (uintptr_t)address);
 
 	if (unlikely(!block.record && block.size))
 		profiler_lose(&heap_profiler, LOSS_INTERRUPTED, 1);
 	return block;
 }
 
-INLINE void release_with(struct heap_recorder *self, struct lock *region, const void *address)
+INLINE void release_with(struct heap_recorder *self, struct lock *bucket, const void *address)
 {
 	if (likely(recorder_enter(&self->recorder, EVENT_RELEASE))) {
-		struct block block = remove_block(region, address);
+		struct block block = remove_block(bucket, address);
 
 		if (likely(block.record))
 			count_release(self, address, block);
@@ -222,33 +222,33 @@ INLINE void release_with(struct heap_recorder *self, struct lock *region, const 
 	}
 }
 
-RARE static void release_slowly(struct lock *region, const void *block)
+RARE static void release_slowly(struct lock *bucket, const void *block)
 {
 	struct heap_recorder *self = find_recorder(false);
 
 	if (self) {
-		release_with(self, region, block);
+		release_with(self, bucket, block);
 		put_back(self);
 	}
 }
 
-void heap_release_from(struct lock *region, const void *block)
+void heap_release_from(struct lock *bucket, const void *block)
 {
 	__builtin_prefetch((const size_t *)block - 1); /* the allocator's miss, overlapped with ours */
 	if (likely(heap_thread.recorder))
-		release_with(heap_thread.recorder, region, block);
+		release_with(heap_thread.recorder, bucket, block);
 	else
-		release_slowly(region, block);
+		release_slowly(bucket, block);
 }
 
 struct pending_realloc heap_realloc_begin(const void *block)
 {
-	struct lock *region = blocks_candidate((uintptr_t)block);
-	struct heap_recorder *self = region ? find_recorder(false) : NULL;
+	struct lock *bucket = blocks_candidate((uintptr_t)block);
+	struct heap_recorder *self = bucket ? find_recorder(false) : NULL;
 	struct pending_realloc pending = { 0 };
 
 	if (self && recorder_enter(&self->recorder, EVENT_RELEASE)) {
-		pending = (struct pending_realloc){ remove_block(region, block), load_relaxed(&heap_resets) };
+		pending = (struct pending_realloc){ remove_block(bucket, block), load_relaxed(&heap_resets) };
 		recorder_leave(&self->recorder);
 	}
 	if (self)

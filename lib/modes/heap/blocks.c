@@ -49,11 +49,11 @@ bool blocks_start(void)
 struct lock *blocks_add_leaf(uintptr_t address)
 {
 	struct lock *leaf = pages_map(LEAF_BYTES), *none = NULL;
-	size_t index = (address >> (REGION_BITS + LEAF_BITS)) % LEAF_COUNT;
+	size_t index = (address >> (BUCKET_BITS + LEAF_BITS)) % LEAF_COUNT;
 
 	if (leaf && !atomic_compare_exchange_strong(&blocks_leaves[index], &none, leaf))
 		pages_unmap(leaf, LEAF_BYTES);
-	return blocks_region(address);
+	return blocks_bucket(address);
 }
 
 static uint64_t put(uint64_t word, uint64_t entry)
@@ -97,7 +97,7 @@ static uint64_t grown(uint64_t word)
 	return larger;
 }
 
-bool blocks_add_slowly(struct lock *region, uint64_t word, uint16_t key, struct block block,
+bool blocks_add_slowly(struct lock *bucket, uint64_t word, uint16_t key, struct block block,
 		       struct block *stale)
 {
 	bool is_large = block.size >= ENTRY_LARGE;
@@ -118,16 +118,16 @@ bool blocks_add_slowly(struct lock *region, uint64_t word, uint16_t key, struct 
 		word = put(word, (key | KEY_LARGE_SIZE) | block.size << ENTRY_RECORD_SHIFT);
 	if (fits)
 		word = put(word, blocks_entry(key, block.record, is_large ? ENTRY_LARGE : block.size));
-	lock_release_with(region, word);
+	lock_release_with(bucket, word);
 	if (word_table(word) != word_table(before))
 		retire_table(before);
 	return fits;
 }
 
-void blocks_finish_removal(struct lock *region, uint64_t word, uint16_t key, struct block *block)
+void blocks_finish_removal(struct lock *bucket, uint64_t word, uint16_t key, struct block *block)
 {
 	take_large_size(&word, key, block);
-	lock_release_with(region, word_count(word) ? word : 0);
+	lock_release_with(bucket, word_count(word) ? word : 0);
 	if (!word_count(word))
 		retire_table(word);
 }

@@ -15,7 +15,7 @@ struct block {
 };
 
 enum {
-	REGION_BITS = 14,
+	BUCKET_BITS = 14,
 	LEAF_BITS = 17,
 	LEAF_COUNT = 1 << 17, /* together 48 bits; higher ones are tags, or never handed out unasked */
 
@@ -45,15 +45,15 @@ void blocks_reset(bool in_fork);
 RARE struct lock *blocks_add_leaf(uintptr_t address);
 
 /* Both take a locked region and release it. The first returns false if there is no room. */
-bool blocks_add_slowly(struct lock *region, uint64_t word, uint16_t key, struct block block,
+bool blocks_add_slowly(struct lock *bucket, uint64_t word, uint16_t key, struct block block,
 		       struct block *stale);
-void blocks_finish_removal(struct lock *region, uint64_t word, uint16_t key, struct block *block);
+void blocks_finish_removal(struct lock *bucket, uint64_t word, uint16_t key, struct block *block);
 
-INLINE struct lock *blocks_region(uintptr_t address)
+INLINE struct lock *blocks_bucket(uintptr_t address)
 {
-	struct lock *leaf = load_acquire(&blocks_leaves[(address >> (REGION_BITS + LEAF_BITS)) % LEAF_COUNT]);
+	struct lock *leaf = load_acquire(&blocks_leaves[(address >> (BUCKET_BITS + LEAF_BITS)) % LEAF_COUNT]);
 
-	return likely(leaf) ? &leaf[(address >> REGION_BITS) % (1U << LEAF_BITS)] : NULL;
+	return likely(leaf) ? &leaf[(address >> BUCKET_BITS) % (1U << LEAF_BITS)] : NULL;
 }
 
 INLINE uint64_t *word_table(uint64_t word)
@@ -73,7 +73,7 @@ INLINE unsigned word_log(uint64_t word)
 
 INLINE uint16_t blocks_key(uintptr_t address)
 {
-	return (uint16_t)(address % (1U << REGION_BITS) | KEY_IN_USE);
+	return (uint16_t)(address % (1U << BUCKET_BITS) | KEY_IN_USE);
 }
 
 INLINE unsigned blocks_home(uint16_t key, unsigned log)
@@ -83,8 +83,8 @@ INLINE unsigned blocks_home(uint16_t key, unsigned log)
 
 INLINE void blocks_prefetch(uintptr_t address)
 {
-	const struct lock *region = blocks_region(address);
-	uint64_t word = likely(region) ? load_relaxed(&region->word) : 0;
+	const struct lock *bucket = blocks_bucket(address);
+	uint64_t word = likely(bucket) ? load_relaxed(&bucket->word) : 0;
 
 	__builtin_prefetch(word_table(word) +
 				   (word_log(word) ? blocks_home(blocks_key(address), word_log(word)) : 0),
@@ -137,41 +137,41 @@ INLINE bool blocks_have_room(uint64_t word, unsigned entries)
  * function that has no hook, is stored in *stale; otherwise stale->record is left alone. */
 INLINE bool blocks_add(uintptr_t address, struct block block, struct block *stale)
 {
-	struct lock *region = blocks_region(address);
+	struct lock *bucket = blocks_bucket(address);
 	uint16_t key = blocks_key(address);
 	uint64_t word;
 
-	if (unlikely(!region && !(region = blocks_add_leaf(address))) ||
-	    unlikely(!lock_take_with(region, &word)))
+	if (unlikely(!bucket && !(bucket = blocks_add_leaf(address))) ||
+	    unlikely(!lock_take_with(bucket, &word)))
 		return false;
 	if (likely(blocks_have_room(word, 1) && block.size < ENTRY_LARGE)) {
 		uint64_t *slot = &word_table(word)[blocks_probe(word, key)];
 
 		if (likely(!*slot)) {
 			*slot = blocks_entry(key, block.record, block.size);
-			lock_release_with(region, word + WORD_ONE_ENTRY);
+			lock_release_with(bucket, word + WORD_ONE_ENTRY);
 			return true;
 		}
 	}
-	return blocks_add_slowly(region, word, key, block, stale);
+	return blocks_add_slowly(bucket, word, key, block, stale);
 }
 
 /* The region that may have `address`, or NULL. Takes no lock. */
 INLINE struct lock *blocks_candidate(uintptr_t address)
 {
-	struct lock *region = blocks_region(address);
+	struct lock *bucket = blocks_bucket(address);
 
-	return region && word_count(load_relaxed(&region->word)) ? region : NULL;
+	return bucket && word_count(load_relaxed(&bucket->word)) ? bucket : NULL;
 }
 
 /* The result has record 0 if the block is not known; and then a size other than 0 if its lock is abandoned.
  */
-INLINE struct block blocks_remove(struct lock *region, uintptr_t address)
+INLINE struct block blocks_remove(struct lock *bucket, uintptr_t address)
 {
 	uint16_t key = blocks_key(address);
 	uint64_t word;
 
-	if (unlikely(!lock_take_with(region, &word)))
+	if (unlikely(!lock_take_with(bucket, &word)))
 		return (struct block){ .size = 1 };
 
 	unsigned i = word_count(word) ? blocks_probe(word, key) : 0;
@@ -184,11 +184,11 @@ INLINE struct block blocks_remove(struct lock *region, uintptr_t address)
 		if (unlikely(block.size == ENTRY_LARGE || (!word_count(word) && word_log(word) > 3))) {
 			struct block whole = block;
 
-			blocks_finish_removal(region, word, key, &whole);
+			blocks_finish_removal(bucket, word, key, &whole);
 			return whole;
 		}
 	}
-	lock_release_with(region, word);
+	lock_release_with(bucket, word);
 	return block;
 }
 

@@ -46,7 +46,7 @@ static void thread_end(struct recorder *recorder)
 	struct heap_recorder *self = (struct heap_recorder *)recorder;
 
 	if (recorder_enter(recorder, EVENT_RELEASE))
-		heap_total_flush(&self->share);
+		heap_total_flush(&self->batch);
 	recorder_leave(recorder);
 	self->last_block = NULL;
 	heap_thread.recorder = NULL;
@@ -66,7 +66,7 @@ static struct heap_recorder *recorder_of(const struct thread *thread)
 
 static void settle(bool wholly)
 {
-	struct heap_share all = { 0 };
+	struct heap_batch all = { 0 };
 
 	if (!wholly)
 		return;
@@ -74,12 +74,12 @@ static void settle(bool wholly)
 		struct heap_recorder *self = recorder_of(thread);
 
 		if (!self->recorder.busy) {
-			all.pending_bytes += self->share.pending_bytes;
-			self->share.pending_bytes = 0;
+			all.pending_bytes += self->batch.pending_bytes;
+			self->batch.pending_bytes = 0;
 		}
 	}
 	heap_total_flush(&all);
-	heap_total_settle();
+	heap_timeline_settle();
 	counters[MEM_PEAK].error = heap_total_peak_error();
 }
 
@@ -92,16 +92,16 @@ static void reset(bool in_fork)
 	heap_timeline_reset();
 	heap_total_set_threads(in_fork ? 1 : threads_running());
 	FOR_EACH_THREAD(thread) {
-		recorder_of(thread)->share = (struct heap_share){ 0 };
+		recorder_of(thread)->batch = (struct heap_batch){ 0 };
 		memset(recorder_of(thread)->sizes, 0, sizeof(recorder_of(thread)->sizes));
 	}
 }
 
-static void add_holding(struct live_counts *sum, const struct live_counts *holding, uint32_t peak_number)
+static void add_live_counts(struct live_counts *sum, const struct live_counts *counts, uint32_t peak_number)
 {
-	amount_add(&sum->live, holding->live);
-	amount_add(&sum->at_peak, peak_number == heap_total.peak_number ? holding->at_peak : holding->live);
-	amount_add(&sum->temporary, holding->temporary);
+	amount_add(&sum->live, counts->live);
+	amount_add(&sum->at_peak, peak_number == heap_total.peak_number ? counts->at_peak : counts->live);
+	amount_add(&sum->temporary, counts->temporary);
 }
 
 /* A record that is read while it changes can come out just below zero. */
@@ -117,10 +117,10 @@ static void read_record(const void *memory, struct value *values)
 	const struct heap_record *record = memory;
 	struct live_counts sum = { 0 };
 
-	add_holding(&sum, &record->own, record->peak_number);
+	add_live_counts(&sum, &record->own, record->peak_number);
 	if (record->remote)
-		add_holding(&sum, &remote_frees_at(record->remote)->holding,
-			    remote_frees_at(record->remote)->peak_number);
+		add_live_counts(&sum, &remote_frees_at(record->remote)->counts,
+				remote_frees_at(record->remote)->peak_number);
 	values[MEM_TOTAL] = value_of(record->total);
 	values[MEM_MAX] = (struct value){ record->total.count, record->largest, 0 };
 	values[MEM_LIVE] = value_of(sum.live);
@@ -137,7 +137,7 @@ static void clear_record(void *memory)
 	record->total = (struct amount){ 0 };
 	record->largest = record->highest = 0;
 	if (record->remote)
-		remote_frees_at(record->remote)->holding = (struct live_counts){ 0 };
+		remote_frees_at(record->remote)->counts = (struct live_counts){ 0 };
 }
 
 static void write_facts(void)
@@ -147,7 +147,7 @@ static void write_facts(void)
 	if (process.options.heap_size == HEAP_SIZE_OVERHEAD)
 		format_plain_fact("warning",
 				  "heap sizes are only what the allocator added to each request (-mo delta)");
-	heap_total_write_facts();
+	heap_timeline_write_facts();
 	for (unsigned size_class = 0; size_class < HEAP_SIZE_CLASSES; size_class++) {
 		struct amount sum = { 0 };
 

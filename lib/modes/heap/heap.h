@@ -15,7 +15,7 @@ struct amount {
 
 struct heap_recorder {
 	struct recorder recorder;
-	struct heap_share share;
+	struct heap_batch batch;
 	const void *_Atomic last_block; /* the latest allocation, for MEM_TEMP */
 	struct amount sizes[HEAP_SIZE_CLASSES];
 };
@@ -76,15 +76,15 @@ INLINE void *heap_allocated(void *block, size_t size, uint32_t serial, struct po
 	return heap_record_allocation(block, size, caller.pc, caller.sp, caller.fp);
 }
 
-void heap_release_from(struct lock *region, const void *block);
+void heap_release_from(struct lock *bucket, const void *block);
 
 /* Before a block is freed, as another thread may get its address at once. */
 INLINE void heap_release(const void *block)
 {
-	struct lock *region = heap_mode == HEAP_OFF ? NULL : blocks_candidate((uintptr_t)block);
+	struct lock *bucket = heap_mode == HEAP_OFF ? NULL : blocks_candidate((uintptr_t)block);
 
-	if (region)
-		heap_release_from(region, block);
+	if (bucket)
+		heap_release_from(bucket, block);
 }
 
 /* For realloc(), which may or may not free: takes the block out of the table, and later decides. */

@@ -19,7 +19,7 @@ struct heap_record {
 };
 
 struct remote_frees {
-	struct live_counts holding;
+	struct live_counts counts;
 	uint32_t peak_number;
 	struct lock lock;
 };

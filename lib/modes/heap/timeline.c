@@ -88,11 +88,11 @@ static uint64_t read_clock(void)
 	return now;
 }
 
-void heap_total_look_at_clock(struct heap_share *share)
+void heap_timeline_check_clock(struct heap_batch *batch)
 {
 	uint64_t now = read_clock();
 
-	share->clock_credit = CLOCK_CREDIT;
+	batch->clock_credit = CLOCK_CREDIT;
 	if (!load_relaxed(&timeline.due_ns))
 		timeline.due_ns = now + FIRST_INTERVAL_NS;
 
@@ -106,7 +106,7 @@ void heap_total_look_at_clock(struct heap_share *share)
 	}
 }
 
-void heap_total_settle(void)
+void heap_timeline_settle(void)
 {
 	timeline.last = point_at(read_clock());
 	read_resident(&timeline.last);
@@ -128,7 +128,7 @@ static void write_point(const struct point *point)
 	format_end_fact();
 }
 
-void heap_total_write_facts(void)
+void heap_timeline_write_facts(void)
 {
 	for (unsigned i = 0; i < timeline.count; i++)
 		write_point(&timeline.points[i]);

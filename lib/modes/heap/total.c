@@ -9,7 +9,7 @@ struct heap_total heap_total;
 static _Atomic unsigned most_threads;
 static _Atomic int64_t growth_base;
 
-void heap_total_rise(struct heap_share *share, int64_t bytes)
+void heap_total_rise(struct heap_batch *batch, int64_t bytes)
 {
 	int64_t peak = load_relaxed(&heap_total.peak), growth = (int64_t)process.options.growth_bytes;
 
@@ -29,7 +29,7 @@ void heap_total_rise(struct heap_share *share, int64_t bytes)
 
 	if (unlikely(growth) && bytes - base >= growth &&
 	    atomic_compare_exchange_strong(&growth_base, &base, bytes))
-		share->wants_snapshot = true;
+		batch->wants_snapshot = true;
 }
 
 void heap_total_set_threads(unsigned running)

@@ -18,39 +18,39 @@ struct heap_total {
 extern HIDDEN struct heap_total heap_total;
 
 /* One thread's part. Starts as zeros. */
-struct heap_share {
+struct heap_batch {
 	int64_t pending_bytes, clock_credit;
 	bool wants_snapshot; /* for --dump-on-growth; the owner clears it */
 };
 
-void heap_total_rise(struct heap_share *share, int64_t bytes);
-void heap_total_look_at_clock(struct heap_share *share);
+void heap_total_rise(struct heap_batch *batch, int64_t bytes);
+void heap_timeline_check_clock(struct heap_batch *batch);
 
-INLINE void heap_total_flush(struct heap_share *share)
+INLINE void heap_total_flush(struct heap_batch *batch)
 {
-	int64_t bytes = share->pending_bytes;
+	int64_t bytes = batch->pending_bytes;
 
-	share->pending_bytes = 0;
+	batch->pending_bytes = 0;
 	if (*single_threaded)
 		store_relaxed(&heap_total.bytes, bytes += load_relaxed(&heap_total.bytes));
 	else
 		bytes += atomic_fetch_add(&heap_total.bytes, bytes);
 	if (bytes > load_relaxed(&heap_total.interval_high))
-		heap_total_rise(share, bytes);
+		heap_total_rise(batch, bytes);
 }
 
 /* After the record has been changed. */
-INLINE void heap_total_add(struct heap_share *share, int64_t bytes)
+INLINE void heap_total_add(struct heap_batch *batch, int64_t bytes)
 {
-	int64_t batch = load_relaxed(&heap_total.batch_bytes);
+	int64_t limit = load_relaxed(&heap_total.batch_bytes);
 
 	/* Before any large change, and after some hundreds of small ones. */
-	share->clock_credit -= (bytes < 0 ? -bytes : bytes) + 512;
-	if (unlikely(share->clock_credit < 0))
-		heap_total_look_at_clock(share);
-	share->pending_bytes += bytes;
-	if ((uint64_t)(share->pending_bytes + batch) >= 2 * (uint64_t)batch)
-		heap_total_flush(share);
+	batch->clock_credit -= (bytes < 0 ? -bytes : bytes) + 512;
+	if (unlikely(batch->clock_credit < 0))
+		heap_timeline_check_clock(batch);
+	batch->pending_bytes += bytes;
+	if ((uint64_t)(batch->pending_bytes + limit) >= 2 * (uint64_t)limit)
+		heap_total_flush(batch);
 }
 
 void heap_total_set_threads(unsigned running);
@@ -61,9 +61,9 @@ uint64_t heap_total_peak_error(void);
 void heap_total_reset(void);
 
 /* Ends the timeline at this moment. */
-void heap_total_settle(void);
+void heap_timeline_settle(void);
 
 void heap_timeline_reset(void);
-void heap_total_write_facts(void);
+void heap_timeline_write_facts(void);
 
 #endif

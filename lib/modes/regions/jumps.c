@@ -10,7 +10,7 @@
 
 #include <setjmp.h>
 
-enum { MAX_MARKS = 1024 };
+enum { MAX_POINTS = 1024 };
 
 // clang-format off
 #define JUMP_FUNCTIONS(X) \
@@ -21,7 +21,7 @@ enum { MAX_MARKS = 1024 };
 #define AS_NAME(name, action) #name,
 
 /* A call of setjmp(). */
-struct jump_mark {
+struct jump_point {
 	const void *buffer;
 	uintptr_t sp;
 	uint64_t ticket; /* the last that had been given out */
@@ -30,15 +30,15 @@ struct jump_mark {
 };
 
 /* Like the thread's state, they pass to a later thread. */
-struct jump_marks {
-	struct jump_marks *next;
+struct jump_points {
+	struct jump_points *next;
 	const struct thread *thread;
 	uint32_t count;
-	struct jump_mark items[MAX_MARKS];
+	struct jump_point items[MAX_POINTS];
 };
 
 static bool are_followed;
-static THREAD_LOCAL struct jump_marks *own_marks;
+static THREAD_LOCAL struct jump_points *own_points;
 
 static const char *const names[] = { JUMP_FUNCTIONS(AS_NAME) };
 
@@ -49,22 +49,22 @@ void jumps_prepare(bool is_wanted)
 		exports_withdraw(names, COUNT(names));
 }
 
-RARE static struct jump_marks *find_marks(void)
+RARE static struct jump_points *find_points(void)
 {
-	static struct jump_marks *_Atomic all;
-	struct jump_marks *marks = load_acquire(&all);
+	static struct jump_points *_Atomic all;
+	struct jump_points *points = load_acquire(&all);
 
-	while (marks && marks->thread != threads_self)
-		marks = marks->next;
-	if (!marks && (marks = arena_take_sparse(sizeof(*marks)))) {
-		marks->thread = threads_self;
-		marks->next = all;
-		while (!atomic_compare_exchange_weak(&all, &marks->next, marks))
+	while (points && points->thread != threads_self)
+		points = points->next;
+	if (!points && (points = arena_take_sparse(sizeof(*points)))) {
+		points->thread = threads_self;
+		points->next = all;
+		while (!atomic_compare_exchange_weak(&all, &points->next, points))
 			continue;
 	}
-	if (marks)
-		marks->count = 0;
-	return own_marks = marks;
+	if (points)
+		points->count = 0;
+	return own_points = points;
 }
 
 static uint64_t hash_contents(const void *buffer)
@@ -73,15 +73,15 @@ static uint64_t hash_contents(const void *buffer)
 }
 
 /* The last call for this buffer or, if the program has copied an earlier one's contents back, that one. */
-static struct jump_mark *mark_of(struct jump_marks *marks, const void *buffer)
+static struct jump_point *point_of(struct jump_points *points, const void *buffer)
 {
-	struct jump_mark *found = NULL;
+	struct jump_point *found = NULL;
 
-	for (struct jump_mark *mark = marks->items; mark < marks->items + marks->count; mark++) {
-		if (mark->buffer != buffer)
+	for (struct jump_point *point = points->items; point < points->items + points->count; point++) {
+		if (point->buffer != buffer)
 			continue;
-		found = mark;
-		if (mark->contents && mark->contents == hash_contents(buffer))
+		found = point;
+		if (point->contents && point->contents == hash_contents(buffer))
 			break;
 	}
 	return found;
@@ -89,45 +89,45 @@ static struct jump_mark *mark_of(struct jump_marks *marks, const void *buffer)
 
 static void note(const void *buffer, uintptr_t sp)
 {
-	struct jump_marks *marks = own_marks ?: find_marks();
+	struct jump_points *points = own_points ?: find_points();
 
-	if (!marks)
+	if (!points)
 		return;
 
-	uint32_t count = marks->count;
+	uint32_t count = points->count;
 
-	while (count && marks->items[count - 1].sp < sp) /* its function has returned */
+	while (count && points->items[count - 1].sp < sp) /* its function has returned */
 		count--;
-	marks->count = count;
+	points->count = count;
 
-	struct jump_mark *earlier = mark_of(marks, buffer);
+	struct jump_point *earlier = point_of(points, buffer);
 
 	if (earlier && !earlier->contents)
 		earlier->contents = hash_contents(buffer);
 
-	uint32_t at = count < MAX_MARKS ? count : MAX_MARKS - 1;
+	uint32_t at = count < MAX_POINTS ? count : MAX_POINTS - 1;
 
-	for (uint32_t i = count; i-- && marks->items[i].sp == sp;)
-		if (marks->items[i].buffer == buffer)
+	for (uint32_t i = count; i-- && points->items[i].sp == sp;)
+		if (points->items[i].buffer == buffer)
 			at = i;
-	marks->items[at] =
-		(struct jump_mark){ buffer, sp, regions_self ? regions_self->ticket : 0, finst_mark(), 0 };
-	marks->count = count + (at == count);
+	points->items[at] =
+		(struct jump_point){ buffer, sp, regions_self ? regions_self->ticket : 0, finst_mark(), 0 };
+	points->count = count + (at == count);
 }
 
-static void end_scopes(struct regions *self, const struct jump_mark *mark)
+static void end_scopes(struct regions_recorder *self, const struct jump_point *point)
 {
 	uintptr_t interrupted = load_relaxed(&self->recorder.busy);
 	struct open_region *outermost = NULL;
 
 	/* A signal handler is leaving a hook for good, unless it jumps within itself. */
-	if (interrupted && (mark->sp < interrupted || mark->sp >= self->recorder.thread->stack.high ||
-			    altstack_may_be_hosts(mark->sp)))
+	if (interrupted && (point->sp < interrupted || point->sp >= self->recorder.thread->stack.high ||
+			    altstack_may_be_hosts(point->sp)))
 		return;
 	recorder_leave(&self->recorder);
 	if (!self->top || !recorder_enter(&self->recorder, EVENT_RELEASE))
 		return;
-	for (struct open_region *open = self->top; open->ticket > mark->ticket; open--)
+	for (struct open_region *open = self->top; open->ticket > point->ticket; open--)
 		if (open->function)
 			outermost = open;
 	if (outermost)
@@ -137,13 +137,13 @@ static void end_scopes(struct regions *self, const struct jump_mark *mark)
 
 static void jump(const void *buffer, uintptr_t sp)
 {
-	const struct jump_mark *mark = own_marks ? mark_of(own_marks, buffer) : NULL;
+	const struct jump_point *point = own_points ? point_of(own_points, buffer) : NULL;
 
 	(void)sp;
-	if (mark)
-		finst_jump(mark->functions);
-	if (mark && regions_self)
-		end_scopes(regions_self, mark);
+	if (point)
+		finst_jump(point->functions);
+	if (point && regions_self)
+		end_scopes(regions_self, point);
 }
 
 #define AS_HOOK(name, action)                                                              \

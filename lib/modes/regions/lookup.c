@@ -9,13 +9,13 @@
 
 enum { FIRST_SLOTS = 256, FIRST_OPEN = 128, TICKET_BITS = 44 };
 
-struct region_record *places_record(uint32_t id)
+struct region_record *regions_record(uint32_t id)
 {
 	return profiler_record(&regions_profiler, id);
 }
 
-uint32_t places_site(char buffer[REGIONS_MAX_TEXT], const char *name, const char *groups, const char *file,
-		     unsigned line, const char *function)
+uint32_t regions_site(char buffer[REGIONS_MAX_TEXT], const char *name, const char *groups, const char *file,
+		      unsigned line, const char *function)
 {
 	struct text text = text_start(buffer, REGIONS_MAX_TEXT);
 
@@ -35,20 +35,21 @@ uint32_t regions_define(const char *name, const char *groups, const char *file, 
 {
 	char buffer[REGIONS_MAX_TEXT];
 
-	return regions_profiler.is_on ? places_site(buffer, name, groups, file, line, NULL) : 0;
+	return regions_profiler.is_on ? regions_site(buffer, name, groups, file, line, NULL) : 0;
 }
 
-static struct region_record *record_of(struct regions *self, struct path *path)
+static struct region_record *record_of(struct regions_recorder *self, struct path *path)
 {
 	uint32_t id = recorder_record(&self->recorder, path);
 
 	if (!id)
 		return NULL;
-	places_record(id)->path = *path;
-	return places_record(id);
+	regions_record(id)->path = *path;
+	return regions_record(id);
 }
 
-struct region_record *places_inside(struct regions *self, struct region_record *outer, uint32_t site)
+struct region_record *regions_record_inside(struct regions_recorder *self, struct region_record *outer,
+					    uint32_t site)
 {
 	if (outer->depth == REGIONS_MAX_DEPTH) {
 		log_warning("regions more than %d deep are shown side by side; their hits and self times "
@@ -69,7 +70,7 @@ struct region_record *places_inside(struct regions *self, struct region_record *
 	return record;
 }
 
-static void put(struct regions *self, struct region_slot slot)
+static void put(struct regions_recorder *self, struct region_slot slot)
 {
 	uint32_t i = (uint32_t)slot.key & self->mask;
 
@@ -78,7 +79,7 @@ static void put(struct regions *self, struct region_slot slot)
 	self->slots[i] = slot;
 }
 
-static bool grow_slots(struct regions *self)
+static bool grow_slots(struct regions_recorder *self)
 {
 	struct region_slot *old = self->slots;
 	size_t old_count = old ? (size_t)self->mask + 1 : 0, count = old ? 2 * old_count : FIRST_SLOTS;
@@ -96,7 +97,7 @@ static bool grow_slots(struct regions *self)
 	return true;
 }
 
-bool places_remember(struct regions *self, uint64_t key, struct region_record *record)
+bool regions_cache_add(struct regions_recorder *self, uint64_t key, struct region_record *record)
 {
 	if (self->used >= self->mask / 2 && !grow_slots(self))
 		return false;
@@ -105,14 +106,14 @@ bool places_remember(struct regions *self, uint64_t key, struct region_record *r
 	return true;
 }
 
-void places_forget(struct regions *self)
+void regions_cache_clear(struct regions_recorder *self)
 {
 	if (self->used)
 		memset(self->slots, 0, ((size_t)self->mask + 1) * sizeof(*self->slots));
 	self->used = 0;
 }
 
-static bool grow_stack(struct regions *self)
+static bool grow_stack(struct regions_recorder *self)
 {
 	static _Atomic uint64_t stacks;
 	struct open_region *old = self->bottom;
@@ -134,7 +135,7 @@ static bool grow_stack(struct regions *self)
 	return true;
 }
 
-static bool find_bottom(struct regions *self)
+static bool find_bottom(struct regions_recorder *self)
 {
 	uint32_t labels = labels_in_region(self->recorder.thread->labels, 0);
 	struct region_record *root = record_of(self, tree_root(&self->recorder.walk.tree, labels));
@@ -146,25 +147,25 @@ static bool find_bottom(struct regions *self)
 	return root;
 }
 
-bool places_prepare(struct regions *self)
+bool regions_prepare_entry(struct regions_recorder *self)
 {
 	uint32_t generation = load_acquire(&regions_generation);
 
 	if ((!self->slots && !grow_slots(self)) || (self->top == self->last && !grow_stack(self)))
 		return false;
 	if (self->generation != generation)
-		places_forget(self);
+		regions_cache_clear(self);
 	self->generation = generation;
 	return self->top != self->bottom || find_bottom(self);
 }
 
-void places_replant(struct regions *self)
+void regions_reopen_after_fork(struct regions_recorder *self)
 {
 	struct open_region *open = self->bottom;
 
-	for (bool has_place = find_bottom(self); has_place && open < self->top; open += has_place) {
-		open[1].record = places_inside(self, open->record, open[1].record->site);
-		has_place = open[1].record;
+	for (bool has_record = find_bottom(self); has_record && open < self->top; open += has_record) {
+		open[1].record = regions_record_inside(self, open->record, open[1].record->site);
+		has_record = open[1].record;
 	}
 	self->top = open;
 }

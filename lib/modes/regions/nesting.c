@@ -9,7 +9,7 @@
 #include "lib/record/labels.h"
 #include "lib/unwind/named_sites.h"
 
-THREAD_LOCAL struct regions *regions_self;
+THREAD_LOCAL struct regions_recorder *regions_self;
 struct region_costs regions_costs;
 _Atomic uint32_t regions_generation;
 bool regions_are_labels;
@@ -28,7 +28,7 @@ int regions_attach(void)
 }
 
 /* For a thread that glibc has started for itself. */
-RARE static struct regions *adopt(void)
+RARE static struct regions_recorder *adopt(void)
 {
 	struct thread *thread = regions_profiler.is_on ? threads_for_hook(true) : NULL;
 
@@ -42,12 +42,12 @@ RARE static struct regions *adopt(void)
 }
 
 /* Regions are followed during a pause too, so that each end still meets its own beginning. */
-INLINE bool enter_recorder(struct regions *self)
+INLINE bool enter_recorder(struct regions_recorder *self)
 {
 	return likely(self) && recorder_enter(&self->recorder, EVENT_RELEASE);
 }
 
-INLINE void charge(struct regions *self, bool is_paused)
+INLINE void charge(struct regions_recorder *self, bool is_paused)
 {
 	uint64_t now = clock_ticks_in_order(), ticks = clock_between(self->since, now);
 
@@ -56,13 +56,13 @@ INLINE void charge(struct regions *self, bool is_paused)
 		self->top->record->ticks += ticks;
 }
 
-void regions_charge(struct regions *self)
+void regions_charge(struct regions_recorder *self)
 {
 	if (self->top != self->bottom)
 		charge(self, recorder_is_paused());
 }
 
-INLINE void set_label(struct regions *self)
+INLINE void set_label(struct regions_recorder *self)
 {
 	_Atomic uint32_t *labels = &self->recorder.thread->labels;
 
@@ -70,7 +70,7 @@ INLINE void set_label(struct regions *self)
 		store_relaxed(labels, labels_in_region(load_relaxed(labels), self->top->record->label_path));
 }
 
-INLINE bool is_ready(const struct regions *self)
+INLINE bool is_ready(const struct regions_recorder *self)
 {
 	return self->top != self->last && self->generation == load_relaxed(&regions_generation) &&
 	       (self->top != self->bottom || self->labels == load_relaxed(&self->recorder.thread->labels));
@@ -85,25 +85,25 @@ INLINE uint64_t fold(uint64_t a, uint64_t b)
 }
 
 /* As in a tree, equal hashes are taken for equal things. */
-INLINE uint64_t key_at_top(const struct regions *self, uint64_t hash)
+INLINE uint64_t key_at_top(const struct regions_recorder *self, uint64_t hash)
 {
 	return fold(self->top->record->path.hash, hash);
 }
 
 /* The time that this takes is charged to nobody. */
-RARE static struct region_record *learn(struct regions *self, uint64_t hash, const struct mark *mark)
+RARE static struct region_record *learn(struct regions_recorder *self, uint64_t hash, const struct mark *mark)
 {
 	uint64_t before = clock_ticks(), signals = sys_block_signals();
 	struct region_record *record = NULL;
 
-	if (places_prepare(self) && !(record = places_find(self, key_at_top(self, hash)))) {
+	if (regions_prepare_entry(self) && !(record = regions_cache_find(self, key_at_top(self, hash)))) {
 		uint32_t site = mark->site
-					?: places_site(self->name, mark->name, mark->groups, mark->file,
-						       mark->line, mark->function);
+					?: regions_site(self->name, mark->name, mark->groups, mark->file,
+							mark->line, mark->function);
 
-		record = places_inside(self, self->top->record, site);
+		record = regions_record_inside(self, self->top->record, site);
 		if (record)
-			places_remember(self, key_at_top(self, hash), record);
+			regions_cache_add(self, key_at_top(self, hash), record);
 	}
 	self->since += clock_between(before, clock_ticks());
 	sys_restore_signals(signals);
@@ -112,8 +112,8 @@ RARE static struct region_record *learn(struct regions *self, uint64_t hash, con
 	return record;
 }
 
-INLINE uint64_t push(struct regions *self, struct region_record *record, struct mark mark, uint64_t cost,
-		     bool is_hit)
+INLINE uint64_t push(struct regions_recorder *self, struct region_record *record, struct mark mark,
+		     uint64_t cost, bool is_hit)
 {
 	bool is_paused = recorder_is_paused();
 	uint64_t ticket = ++self->ticket;
@@ -137,13 +137,13 @@ INLINE uint64_t push(struct regions *self, struct region_record *record, struct 
 
 INLINE uint64_t enter(struct mark mark, uint64_t hash, uint64_t cost, bool is_hit)
 {
-	struct regions *self = likely(regions_self) ? regions_self : adopt();
+	struct regions_recorder *self = likely(regions_self) ? regions_self : adopt();
 
 	if (!enter_recorder(self))
 		return 0;
 
 	struct region_record *record =
-		likely(is_ready(self)) ? places_find(self, key_at_top(self, hash)) : NULL;
+		likely(is_ready(self)) ? regions_cache_find(self, key_at_top(self, hash)) : NULL;
 
 	if (unlikely(!record)) {
 		struct mark copy = mark; /* only this path needs it in memory */
@@ -185,7 +185,7 @@ uint64_t regions_begin_defined(uint32_t site, int is_hit)
 	return site ? enter((struct mark){ .site = site }, site, regions_costs.of_macro, is_hit) : 0;
 }
 
-INLINE void pop(struct regions *self, struct open_region *outermost)
+INLINE void pop(struct regions_recorder *self, struct open_region *outermost)
 {
 	charge(self, recorder_is_paused());
 	while (unlikely(trace_profiler.is_on) && self->top >= outermost) {
@@ -198,14 +198,14 @@ INLINE void pop(struct regions *self, struct open_region *outermost)
 	set_label(self);
 }
 
-void regions_close(struct regions *self, struct open_region *outermost)
+void regions_close(struct regions_recorder *self, struct open_region *outermost)
 {
 	pop(self, outermost);
 }
 
 void regions_leave(uint64_t ticket)
 {
-	struct regions *self = regions_self;
+	struct regions_recorder *self = regions_self;
 
 	if (!ticket || !enter_recorder(self))
 		return;
@@ -233,7 +233,7 @@ RARE static void warn_unmatched(const char *function)
 
 /* Each end takes the innermost region, so the one that is left over need not be the one that lacks its end.
  */
-void regions_warn_unended(const struct regions *self)
+void regions_warn_unended(const struct regions_recorder *self)
 {
 	for (const struct open_region *open = self->top; open != self->bottom; open--) {
 		if (!open->function && !open->is_of_module && open->record->hits) {
@@ -248,7 +248,7 @@ void regions_warn_unended(const struct regions *self)
 
 void regions_end(const char *function)
 {
-	struct regions *self = likely(regions_self) ? regions_self : adopt();
+	struct regions_recorder *self = likely(regions_self) ? regions_self : adopt();
 
 	if (!enter_recorder(self))
 		return;
@@ -276,7 +276,7 @@ static uint64_t median(uint64_t values[TRIALS])
 }
 
 /* Times empty regions, called through pointers as a program would. Returns the cost to the one around. */
-static uint64_t time_hits(struct regions *self, bool by_text, uint64_t *own)
+static uint64_t time_hits(struct regions_recorder *self, bool by_text, uint64_t *own)
 {
 	static const char name[] = "calibrate";
 	__typeof__(regions_enter) *volatile by_macro = regions_enter;
@@ -286,8 +286,8 @@ static uint64_t time_hits(struct regions *self, bool by_text, uint64_t *own)
 	uint64_t inner_costs[TRIALS], outer_costs[TRIALS];
 	uint64_t hash = by_text ? hash_texts(name, NULL, NULL, 0) : hash_addresses(name, NULL, NULL, 0);
 
-	places_forget(self);
-	places_remember(self, key_at_top(self, hash), &inner);
+	regions_cache_clear(self);
+	regions_cache_add(self, key_at_top(self, hash), &inner);
 	for (int trial = 0; trial < TRIALS; trial++) {
 		regions_charge(self);
 		inner.ticks = outer->ticks = 0;
@@ -304,20 +304,20 @@ static uint64_t time_hits(struct regions *self, bool by_text, uint64_t *own)
 void regions_calibrate(void)
 {
 	static struct thread thread;
-	static struct regions trial;
+	static struct regions_recorder trial;
 	static struct region_record outer;
 	static struct region_slot slots[8];
 	static struct open_region stack[3] = { { .record = &outer }, { .record = &outer } };
-	struct regions *own = regions_self;
+	struct regions_recorder *own = regions_self;
 	bool was_paused = recorder_is_paused(), was_tracing = trace_profiler.is_on;
 
-	trial = (struct regions){ .recorder.thread = &thread,
-				  .bottom = stack,
-				  .top = stack + 1,
-				  .last = stack + 2,
-				  .slots = slots,
-				  .mask = COUNT(slots) - 1,
-				  .generation = regions_generation };
+	trial = (struct regions_recorder){ .recorder.thread = &thread,
+					   .bottom = stack,
+					   .top = stack + 1,
+					   .last = stack + 2,
+					   .slots = slots,
+					   .mask = COUNT(slots) - 1,
+					   .generation = regions_generation };
 	regions_self = &trial;
 	recorder_set_paused(false);
 	trace_profiler.is_on = false;

@@ -15,20 +15,20 @@
 
 _Static_assert((int)IPP_REPORT_GROUPS == (int)REGIONS_GROUPS, "a kind of report is its layout");
 
-struct question {
+struct request {
 	struct region_query query;
 	struct region_sink sink; /* if the text is wanted */
 	struct region_row whole;
 	bool has_regions;
 };
 
-struct copy {
+struct tree_copy {
 	struct region_node *nodes;
 	uint32_t count, capacity;
 };
 
 /* Without nodes, this only counts. */
-static void copy_tree(struct copy *copy, const struct tree *tree)
+static void copy_tree(struct tree_copy *copy, const struct tree *tree)
 {
 	static uint32_t parents[TREE_MAX_DEPTH];
 	struct tree_cursor cursor = tree_cursor_start(tree);
@@ -42,7 +42,7 @@ static void copy_tree(struct copy *copy, const struct tree *tree)
 
 		const struct named_frame *frame = named_get(node->site);
 		uint32_t id = load_acquire(&node->record);
-		const struct region_record *record = id ? places_record(id) : &(struct region_record){ 0 };
+		const struct region_record *record = id ? regions_record(id) : &(struct region_record){ 0 };
 		struct region_time time = regions_time(record);
 
 		copy->nodes[copy->count - 1] =
@@ -51,9 +51,9 @@ static void copy_tree(struct copy *copy, const struct tree *tree)
 	}
 }
 
-static struct copy copy_trees(struct region_node *nodes, uint32_t capacity)
+static struct tree_copy copy_trees(struct region_node *nodes, uint32_t capacity)
 {
-	struct copy copy = { nodes, 1, capacity };
+	struct tree_copy copy = { nodes, 1, capacity };
 
 	FOR_EACH_THREAD(thread)
 		copy_tree(&copy, &threads_recorder(thread, &regions_profiler)->walk.tree);
@@ -61,7 +61,7 @@ static struct copy copy_trees(struct region_node *nodes, uint32_t capacity)
 }
 
 /* Hooks are frozen. */
-static struct copy take_copy(void)
+static struct tree_copy take_copy(void)
 {
 	uint32_t count = copy_trees(NULL, UINT32_MAX).count;
 	struct region_node *nodes = pages_map(count * sizeof(*nodes));
@@ -69,19 +69,19 @@ static struct copy take_copy(void)
 	return copy_trees(nodes, nodes ? count : 0);
 }
 
-static void answer(struct question *question, struct copy copy)
+static void build_report(struct request *request, struct tree_copy copy)
 {
 	size_t bytes = copy.nodes ? region_table_bytes(copy.nodes, copy.count) : 0;
 	void *memory = bytes ? pages_map(bytes) : NULL;
 
 	if (memory) {
 		struct region_table table =
-			region_table_make(copy.nodes, copy.count, &question->query, memory);
+			region_table_make(copy.nodes, copy.count, &request->query, memory);
 
-		question->whole = table.whole;
-		question->has_regions = table.has_regions;
-		if (question->sink.put)
-			region_table_print(&table, &question->sink);
+		request->whole = table.whole;
+		request->has_regions = table.has_regions;
+		if (request->sink.put)
+			region_table_print(&table, &request->sink);
 	} else {
 		log_warning("there was no memory for a report on regions");
 	}
@@ -89,41 +89,41 @@ static void answer(struct question *question, struct copy copy)
 	pages_unmap(copy.nodes, copy.capacity * sizeof(*copy.nodes));
 }
 
-static void ask_locked(void *question)
+static void run_locked(void *request)
 {
 	recorder_freeze();
 	regions_profiler.settle(false);
 
-	struct copy copy = take_copy();
+	struct tree_copy copy = take_copy();
 
 	recorder_thaw();
-	answer(question, copy);
+	build_report(request, copy);
 }
 
-static void ask(struct question *question)
+static void run_request(struct request *request)
 {
 	if (regions_profiler.is_on && !process_in_vfork_child())
-		dump_lock_run(ask_locked, question);
+		dump_lock_run(run_locked, request);
 }
 
 int regions_find(const char *name, struct ipp_region *region)
 {
-	struct question question = { .query = { .root = name ? name : "" } };
+	struct request request = { .query = { .root = name ? name : "" } };
 
-	ask(&question);
-	*region = (struct ipp_region){ question.whole.hits, (double)question.whole.self.ns / 1e9,
-				       (double)question.whole.total.ns / 1e9 };
-	return question.has_regions;
+	run_request(&request);
+	*region = (struct ipp_region){ request.whole.hits, (double)request.whole.self.ns / 1e9,
+				       (double)request.whole.total.ns / 1e9 };
+	return request.has_regions;
 }
 
-struct answer_text {
+struct report_text {
 	struct text text;
 	size_t length; /* with what did not fit */
 };
 
 static void put_in_buffer(void *context, const char *bytes, size_t length)
 {
-	struct answer_text *out = context;
+	struct report_text *out = context;
 
 	text_add_bytes(&out->text, bytes, length);
 	out->length += length;
@@ -132,13 +132,13 @@ static void put_in_buffer(void *context, const char *bytes, size_t length)
 size_t regions_report(int kind, const char *root, double min_percent, char *buffer, size_t size)
 {
 	char nothing[1];
-	struct answer_text out = { size ? text_start(buffer, size) : TEXT_IN(nothing), 0 };
+	struct report_text out = { size ? text_start(buffer, size) : TEXT_IN(nothing), 0 };
 
 	if (kind >= IPP_REPORT_TREE && kind <= IPP_REPORT_GROUPS)
-		ask(&(struct question){ .query = { .layout = (enum region_layout)kind,
-						   .root = root && *root ? root : NULL,
-						   .min_percent = min_percent },
-					.sink = { put_in_buffer, &out } });
+		run_request(&(struct request){ .query = { .layout = (enum region_layout)kind,
+							  .root = root && *root ? root : NULL,
+							  .min_percent = min_percent },
+					       .sink = { put_in_buffer, &out } });
 	return out.length;
 }
 
@@ -186,6 +186,6 @@ void regions_print(void)
 	text_add(&title, ": ");
 	stream.length = title.length;
 	stream.has_failed = false;
-	answer(&(struct question){ .sink = { put_in_stream, &stream } }, take_copy());
+	build_report(&(struct request){ .sink = { put_in_stream, &stream } }, take_copy());
 	flush(&stream, stream.length);
 }

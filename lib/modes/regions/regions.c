@@ -47,7 +47,7 @@ static void activate(void)
 
 static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
 {
-	struct regions *self = (struct regions *)recorder;
+	struct regions_recorder *self = (struct regions_recorder *)recorder;
 	bool has_forked = self == regions_self;
 
 	(void)origin;
@@ -55,7 +55,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	if (has_forked && recorder->busy) /* in a signal handler, which may return into the hook */
 		return;
 	if (!recorder->walk.tree.paths)
-		places_forget(self);
+		regions_cache_clear(self);
 	self->labels = 0;
 	if (!has_forked) {
 		self->top = self->bottom;
@@ -64,7 +64,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 		if (process.options.keep_on_fork)
 			regions_charge(self);
 		self->since = clock_ticks();
-		places_replant(self);
+		regions_reopen_after_fork(self);
 		recorder->thread->labels =
 			labels_in_region(recorder->thread->labels, self->top->record->label_path);
 	}
@@ -72,7 +72,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 
 static void thread_end(struct recorder *recorder)
 {
-	struct regions *self = (struct regions *)recorder;
+	struct regions_recorder *self = (struct regions_recorder *)recorder;
 
 	recorder_leave(recorder); /* the thread may have been cancelled inside a hook */
 	if (self->top != self->bottom && recorder_enter(recorder, EVENT_RELEASE)) {
@@ -98,7 +98,7 @@ static void settle(bool wholly)
 		struct recorder *recorder = threads_recorder(thread, &regions_profiler);
 
 		if (thread->tid && !recorder->busy)
-			regions_charge((struct regions *)recorder);
+			regions_charge((struct regions_recorder *)recorder);
 	}
 }
 
@@ -135,7 +135,7 @@ static bool has_data(void)
 			tree_cursor_start(&threads_recorder(thread, &regions_profiler)->walk.tree);
 
 		for (const struct node *node; (node = tree_cursor_next(&cursor));)
-			if (node->record && places_record(node->record)->hits)
+			if (node->record && regions_record(node->record)->hits)
 				return true;
 	}
 	return false;
@@ -152,7 +152,7 @@ struct profiler regions_profiler = {
 	.counter_count = COUNTERS,
 	.records = &records,
 	.record_bytes = sizeof(struct region_record),
-	.recorder_bytes = sizeof(struct regions),
+	.recorder_bytes = sizeof(struct regions_recorder),
 	.report = "--regions", /* the default report has no hits, and shows most regions as 0.00 s */
 	.prepare_hooks = prepare_hooks,
 	.start = start,

@@ -36,7 +36,7 @@ struct region_slot {
 	struct region_record *record;
 };
 
-struct regions {
+struct regions_recorder {
 	struct recorder recorder;
 	struct open_region *top, *bottom, *last; /* the bottom one is the thread itself */
 	uint64_t since;                          /* the time up to which records have been charged */
@@ -49,7 +49,7 @@ struct regions {
 };
 
 /* Null unless regions are recorded and the library has met this thread. */
-extern HIDDEN THREAD_LOCAL struct regions *regions_self;
+extern HIDDEN THREAD_LOCAL struct regions_recorder *regions_self;
 
 /* What one hit adds to its own time, and to that of the region around it. */
 struct region_costs {
@@ -66,31 +66,32 @@ extern HIDDEN bool regions_are_labels;
 
 /* nesting.c. The first charges the innermost region up to now, and is for any thread while hooks are frozen;
  * the second ends `outermost` and all inside it, and is for the thread itself, inside its hook. */
-void regions_charge(struct regions *self);
-void regions_close(struct regions *self, struct open_region *outermost);
+void regions_charge(struct regions_recorder *self);
+void regions_close(struct regions_recorder *self, struct open_region *outermost);
 
 /* Warns of a region from ipp_region_begin() that is open as its thread or process ends. */
-void regions_warn_unended(const struct regions *self);
+void regions_warn_unended(const struct regions_recorder *self);
 
 /* Measures regions_costs. Once, before the host runs. */
 void regions_calibrate(void);
 
 /* lookup.c, for the thread itself with signals blocked. Those that make something return 0 or NULL without
  * memory. A `function` that is not null makes `name` a C++ signature. */
-uint32_t places_site(char buffer[REGIONS_MAX_TEXT], const char *name, const char *groups, const char *file,
-		     unsigned line, const char *function);
-struct region_record *places_inside(struct regions *self, struct region_record *outer, uint32_t site);
-struct region_record *places_record(uint32_t id);
-bool places_remember(struct regions *self, uint64_t key, struct region_record *record);
-void places_forget(struct regions *self);
+uint32_t regions_site(char buffer[REGIONS_MAX_TEXT], const char *name, const char *groups, const char *file,
+		      unsigned line, const char *function);
+struct region_record *regions_record_inside(struct regions_recorder *self, struct region_record *outer,
+					    uint32_t site);
+struct region_record *regions_record(uint32_t id);
+bool regions_cache_add(struct regions_recorder *self, uint64_t key, struct region_record *record);
+void regions_cache_clear(struct regions_recorder *self);
 
 /* Brings the slots and the bottom record up to date, and makes room for one more open region. */
-bool places_prepare(struct regions *self);
+bool regions_prepare_entry(struct regions_recorder *self);
 
 /* For the child of a fork: finds the open regions their places in its tree. */
-void places_replant(struct regions *self);
+void regions_reopen_after_fork(struct regions_recorder *self);
 
-INLINE struct region_record *places_find(const struct regions *self, uint64_t key)
+INLINE struct region_record *regions_cache_find(const struct regions_recorder *self, uint64_t key)
 {
 	for (uint32_t i = (uint32_t)key & self->mask;; i = (i + 1) & self->mask)
 		if (likely(self->slots[i].key == key) || !self->slots[i].record)

@@ -17,8 +17,8 @@ enum {
 	USUAL_BLOCK_BYTES = 16 << 10,
 	EXIT_BYTES = TRACE_NUMBER_BYTES,
 	EVENT_BYTES = 2 * TRACE_NUMBER_BYTES,
-	KNOWN_SLOTS = 1 << 16,
-	KNOWN_PROBES = 16,
+	DESCRIBED_SLOTS = 1 << 16,
+	DESCRIBED_PROBES = 16,
 };
 
 struct track {
@@ -34,7 +34,7 @@ static _Atomic size_t free_from; /* the start of a block, and no later than the 
 static _Atomic bool is_exhausted;
 
 /* The sites that the log describes. One that finds no slot here is merely described again. */
-static _Atomic uint32_t *known;
+static _Atomic uint32_t *described;
 
 static struct track *track_of(const struct thread *thread)
 {
@@ -84,13 +84,13 @@ static bool write_description(uint32_t site)
 
 static RARE bool describe(uint32_t site)
 {
-	for (uint32_t i = 0; known && i < KNOWN_PROBES; i++) {
-		_Atomic uint32_t *slot = &known[(site + i) % KNOWN_SLOTS];
-		uint32_t held = load_acquire(slot);
+	for (uint32_t i = 0; described && i < DESCRIBED_PROBES; i++) {
+		_Atomic uint32_t *slot = &described[(site + i) % DESCRIBED_SLOTS];
+		uint32_t occupant = load_acquire(slot);
 
-		if (held == site && site)
+		if (occupant == site && site)
 			return true;
-		if (held)
+		if (occupant)
 			continue;
 		if (!write_description(site))
 			return false;
@@ -177,7 +177,7 @@ INLINE struct trace_block *block_for(struct track *track, uint32_t site, uint64_
 {
 	struct trace_block *block = track->block;
 
-	if (likely(has_room(block) && site && load_acquire(&known[site % KNOWN_SLOTS]) == site))
+	if (likely(has_room(block) && site && load_acquire(&described[site % DESCRIBED_SLOTS]) == site))
 		return block;
 	return make_room(track, site, ticks);
 }
@@ -249,8 +249,8 @@ static void map_log(void)
 	uint64_t wanted = process.options.trace_bytes ? process.options.trace_bytes : DEFAULT_BYTES;
 
 	trace_log.size = 0;
-	known = pages_map_sparse(KNOWN_SLOTS * sizeof(*known));
-	for (uint64_t size = wanted; known && size >= LEAST_BYTES && !trace_log.size; size /= 2) {
+	described = pages_map_sparse(DESCRIBED_SLOTS * sizeof(*described));
+	for (uint64_t size = wanted; described && size >= LEAST_BYTES && !trace_log.size; size /= 2) {
 		trace_log.memory = pages_map_sparse(size - TRACE_FRAMING_BYTES);
 		if (!trace_log.memory)
 			continue;
@@ -268,7 +268,7 @@ static void begin_log(bool in_fork)
 		map_log();
 	} else {
 		pages_clear(trace_log.memory, trace_log.size);
-		pages_clear((void *)known, KNOWN_SLOTS * sizeof(*known));
+		pages_clear((void *)described, DESCRIBED_SLOTS * sizeof(*described));
 	}
 	FOR_EACH_THREAD(thread) {
 		track_of(thread)->block = NULL;

@@ -25,20 +25,20 @@ enum effect {
 	NOTHING,
 	RETURNS,
 	RETURNS_STREAM,
-	RETURNS_FOLDER,
+	RETURNS_DIR,
 	REOPENS,       /* the stream that is its third argument */
 	DUPLICATES,    /* onto its second argument */
-	CONTROLS,      /* fcntl() */
+	FCNTL,         /* fcntl() */
 	MAKES_OR_SETS, /* makes one if its first argument is -1 */
 	FILLS_FIRST,   /* an array of two */
 	FILLS_FOURTH,
-	FILLS_TWO_PLACES,
+	FILLS_FIRST_AND_SECOND,
 	FILLS_IN_PARENT,
 	RECEIVES,
 	RECEIVES_MANY,
 	CLOSES,
 	CLOSES_STREAM,
-	CLOSES_FOLDER,
+	CLOSES_DIR,
 	CLOSES_RANGE,
 	CLOSES_FROM,
 };
@@ -51,10 +51,10 @@ enum effect {
 	X(mkstemp, RETURNS) X(mkstemp64, RETURNS) X(mkostemp, RETURNS) X(mkostemp64, RETURNS) \
 	X(mkstemps, RETURNS) X(mkstemps64, RETURNS) X(mkostemps, RETURNS) X(mkostemps64, RETURNS) \
 	X(shm_open, RETURNS) X(mq_open, RETURNS) X(__mq_open_2, RETURNS) X(memfd_create, RETURNS) \
-	X(posix_openpt, RETURNS) X(getpt, RETURNS) X(openpty, FILLS_TWO_PLACES) X(forkpty, FILLS_IN_PARENT) \
+	X(posix_openpt, RETURNS) X(getpt, RETURNS) X(openpty, FILLS_FIRST_AND_SECOND) X(forkpty, FILLS_IN_PARENT) \
 	X(fopen, RETURNS_STREAM) X(fopen64, RETURNS_STREAM) X(tmpfile, RETURNS_STREAM) X(tmpfile64, RETURNS_STREAM) \
-	X(setmntent, RETURNS_STREAM) X(freopen, REOPENS) X(freopen64, REOPENS) X(opendir, RETURNS_FOLDER) \
-	X(dup, RETURNS) X(dup2, DUPLICATES) X(dup3, DUPLICATES) X(fcntl, CONTROLS) X(fcntl64, CONTROLS) \
+	X(setmntent, RETURNS_STREAM) X(freopen, REOPENS) X(freopen64, REOPENS) X(opendir, RETURNS_DIR) \
+	X(dup, RETURNS) X(dup2, DUPLICATES) X(dup3, DUPLICATES) X(fcntl, FCNTL) X(fcntl64, FCNTL) \
 	X(pipe, FILLS_FIRST) X(pipe2, FILLS_FIRST) X(socket, RETURNS) X(socketpair, FILLS_FOURTH) \
 	X(accept, RETURNS) X(accept4, RETURNS) X(recvmsg, RECEIVES) X(recvmmsg, RECEIVES_MANY) \
 	X(eventfd, RETURNS) X(timerfd_create, RETURNS) X(signalfd, MAKES_OR_SETS) \
@@ -62,7 +62,7 @@ enum effect {
 	X(fanotify_init, RETURNS) X(pidfd_open, RETURNS) X(pidfd_getfd, RETURNS) \
 	X(fsopen, RETURNS) X(fsmount, RETURNS) X(fspick, RETURNS) X(open_tree, RETURNS) \
 	X(close, CLOSES) X(mq_close, CLOSES) X(close_range, CLOSES_RANGE) X(closefrom, CLOSES_FROM) \
-	X(fclose, CLOSES_STREAM) X(pclose, CLOSES_STREAM) X(endmntent, CLOSES_STREAM) X(closedir, CLOSES_FOLDER)
+	X(fclose, CLOSES_STREAM) X(pclose, CLOSES_STREAM) X(endmntent, CLOSES_STREAM) X(closedir, CLOSES_DIR)
 // clang-format on
 
 enum { ARGUMENTS = 6, CLOSE_RANGE_KEEPS_OPEN = 4 /* CLOSE_RANGE_CLOEXEC */ };
@@ -91,16 +91,16 @@ static bool is_of_glibc(const char *name)
 	       text_starts_with(name, "librt.so") || text_starts_with(name, "libutil.so");
 }
 
-struct namesake_search {
+struct clash_search {
 	uintptr_t definitions[HOOK_COUNT];
 	struct text found;
 };
 
 /* A library's accept() may be a step of Monte Carlo, with arguments and a result of any kind. One that stands
  * in front of glibc's, as those of I/O tracers do, needs a way to get there. */
-static int pass_over_namesakes(struct dl_phdr_info *info, size_t size, void *argument)
+static int find_name_clashes(struct dl_phdr_info *info, size_t size, void *argument)
 {
-	struct namesake_search *search = argument;
+	struct clash_search *search = argument;
 	struct image image = image_of(info);
 	const char *name = text_base_name(info->dlpi_name);
 
@@ -122,17 +122,17 @@ static int pass_over_namesakes(struct dl_phdr_info *info, size_t size, void *arg
 
 void fd_hooks_watch(void)
 {
-	char namesakes[256];
-	struct namesake_search search = { .found = TEXT_IN(namesakes) };
+	char clashes[256];
+	struct clash_search search = { .found = TEXT_IN(clashes) };
 
 	for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
 		search.definitions[hook] = (uintptr_t)next_look_up(RTLD_NEXT, names[hook]);
 	memset(is_watched, true, sizeof(is_watched));
-	dl_iterate_phdr(pass_over_namesakes, &search);
+	dl_iterate_phdr(find_name_clashes, &search);
 	if (search.found.length)
 		log_warning(
 			"-fd passes over what has the name of a function of libc but seems to be another: %s",
-			namesakes);
+			clashes);
 }
 
 static long missing(void)
@@ -144,9 +144,9 @@ static long missing(void)
 static int fd_of(enum effect effect, long handle)
 {
 	int saved_errno = errno;
-	int fd = !handle                                               ? -1
-		 : effect == RETURNS_FOLDER || effect == CLOSES_FOLDER ? dirfd((DIR *)handle)
-								       : fileno((FILE *)handle);
+	int fd = !handle                                         ? -1
+		 : effect == RETURNS_DIR || effect == CLOSES_DIR ? dirfd((DIR *)handle)
+								 : fileno((FILE *)handle);
 
 	errno = saved_errno;
 	return fd;
@@ -158,7 +158,7 @@ static void before(enum effect effect, const long *args)
 
 	switch (effect) {
 	case CLOSES_STREAM:
-	case CLOSES_FOLDER:
+	case CLOSES_DIR:
 	case REOPENS:
 		fd = fd_of(effect, args[effect == REOPENS ? 2 : 0]);
 		fd_closing(fd, fd);
@@ -212,21 +212,21 @@ static void note_message(struct msghdr *message, const struct call *call)
 static bool makes_one(enum effect effect, const long *args)
 {
 	return effect == RETURNS || (effect == DUPLICATES && (int)args[0] != (int)args[1]) ||
-	       (effect == CONTROLS && ((int)args[1] == F_DUPFD || (int)args[1] == F_DUPFD_CLOEXEC)) ||
+	       (effect == FCNTL && ((int)args[1] == F_DUPFD || (int)args[1] == F_DUPFD_CLOEXEC)) ||
 	       (effect == MAKES_OR_SETS && (int)args[0] == -1);
 }
 
 /* Only the low half of an int's register is defined, but the count of bytes received is a long. */
 static void after(enum effect effect, const long *args, long result, const struct call *call)
 {
-	if (effect == RETURNS_STREAM || effect == RETURNS_FOLDER || effect == REOPENS)
+	if (effect == RETURNS_STREAM || effect == RETURNS_DIR || effect == REOPENS)
 		note(fd_of(effect, result), call);
 	else if (makes_one(effect, args))
 		note((int)result, call);
 	else if ((effect == FILLS_FIRST || effect == FILLS_FOURTH) && (int)result == 0)
 		note_pair((int *)args[effect == FILLS_FIRST ? 0 : 3],
 			  (int *)args[effect == FILLS_FIRST ? 0 : 3] + 1, call);
-	else if (effect == FILLS_TWO_PLACES && (int)result == 0)
+	else if (effect == FILLS_FIRST_AND_SECOND && (int)result == 0)
 		note_pair((int *)args[0], (int *)args[1], call);
 	else if (effect == FILLS_IN_PARENT && (int)result > 0)
 		note(*(int *)args[0], call);
@@ -288,7 +288,7 @@ static enum effect effect_of(long number)
 		{ OPENAT2, RETURNS },
 		{ SYS_dup, RETURNS },
 		{ SYS_dup3, DUPLICATES },
-		{ SYS_fcntl, CONTROLS },
+		{ SYS_fcntl, FCNTL },
 		{ SYS_pipe2, FILLS_FIRST },
 		{ SYS_socket, RETURNS },
 		{ SYS_socketpair, FILLS_FOURTH },

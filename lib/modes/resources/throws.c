@@ -9,42 +9,42 @@
 
 #include <errno.h>
 
-#define RETHROW_POINTER "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE"
-#define POINTER_TYPE "_ZNKSt15__exception_ptr13exception_ptr20__cxa_exception_typeEv"
+#define RETHROW_PTR_NAME "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE"
+#define PTR_TYPE_NAME "_ZNKSt15__exception_ptr13exception_ptr20__cxa_exception_typeEv"
 
 enum function {
 	THROW,
 	RETHROW,
-	RETHROW_KEPT,
+	RETHROW_PTR,
 	HOOK_COUNT,
 	CURRENT_TYPE = HOOK_COUNT,
-	KEPT_TYPE,
+	PTR_TYPE,
 	FUNCTION_COUNT
 };
-enum { MEMO_BITS = 6, SCOPE_MEMOS = 16, MAX_NAME_BYTES = 1024 };
+enum { SITE_CACHE_BITS = 6, SCOPE_CACHE_ENTRIES = 16, MAX_NAME_BYTES = 1024 };
 
 /* The start of a std::type_info, by the Itanium C++ ABI. */
-struct type {
+struct type_info {
 	const void *table;
 	const char *name;
 };
 
 /* An answer that holds until an object is unloaded. */
-struct memo {
+struct cache_entry {
 	const void *key;
-	uintptr_t answer;
+	uintptr_t value;
 	uint32_t generation;
 	enum function function; /* in one of a definition */
 };
 
 struct throws_recorder {
 	struct recorder base;
-	struct memo sites[1 << MEMO_BITS]; /* by type */
+	struct cache_entry sites[1 << SITE_CACHE_BITS]; /* by type */
 	char name[MAX_NAME_BYTES];
 };
 
-static const char *const names[FUNCTION_COUNT] = { "__cxa_throw", "__cxa_rethrow", RETHROW_POINTER,
-						   "__cxa_current_exception_type", POINTER_TYPE };
+static const char *const names[FUNCTION_COUNT] = { "__cxa_throw", "__cxa_rethrow", RETHROW_PTR_NAME,
+						   "__cxa_current_exception_type", PTR_TYPE_NAME };
 static struct counter counter = { .name = "THROWS", .unit = "count", .period = 1 };
 static struct pool records;
 static void *_Atomic definitions[FUNCTION_COUNT]; /* those that were there at the start */
@@ -65,7 +65,7 @@ static void prepare_hooks(bool is_wanted)
  * takes far longer than a throw, and allocates, so its answer is kept for all of the caller's object. */
 static void *definition_of(enum function function, const void *caller)
 {
-	static THREAD_LOCAL struct memo found[SCOPE_MEMOS];
+	static THREAD_LOCAL struct cache_entry found[SCOPE_CACHE_ENTRIES];
 	static THREAD_LOCAL unsigned searches;
 	void *definition = load_relaxed(&definitions[function]);
 	struct found_object object;
@@ -78,40 +78,41 @@ static void *definition_of(enum function function, const void *caller)
 	const void *scope = throws_profiler.is_active && find_object((uintptr_t)caller, false, &object)
 				    ? object.link_map
 				    : caller;
-	struct memo *memo = found;
+	struct cache_entry *entry = found;
 
-	while (memo < found + SCOPE_MEMOS &&
-	       (memo->key != scope || memo->function != function || memo->generation != generation))
-		memo++;
-	if (memo == found + SCOPE_MEMOS) {
-		uintptr_t answer = (uintptr_t)next_search(names[function], caller);
+	while (entry < found + SCOPE_CACHE_ENTRIES &&
+	       (entry->key != scope || entry->function != function || entry->generation != generation))
+		entry++;
+	if (entry == found + SCOPE_CACHE_ENTRIES) {
+		uintptr_t value = (uintptr_t)next_search(names[function], caller);
 
-		memo = &found[searches++ % SCOPE_MEMOS];
-		*memo = (struct memo){ scope, answer, generation, function };
+		entry = &found[searches++ % SCOPE_CACHE_ENTRIES];
+		*entry = (struct cache_entry){ scope, value, generation, function };
 		has_runtime = true;
 	}
 	errno = saved_errno;
-	return (void *)memo->answer;
+	return (void *)entry->value;
 }
 
 /* The type is the parameter of a made-up function, which any demangler shows as "throw(std::runtime_error)".
  */
-static uint32_t site_of(struct throws_recorder *recorder, const struct type *type)
+static uint32_t site_of(struct throws_recorder *recorder, const struct type_info *type)
 {
-	struct memo *memo = &recorder->sites[(uintptr_t)type * GOLDEN_RATIO >> (64 - MEMO_BITS)];
+	struct cache_entry *entry =
+		&recorder->sites[(uintptr_t)type * GOLDEN_RATIO >> (64 - SITE_CACHE_BITS)];
 	struct text text = TEXT_IN(recorder->name);
 
-	if (memo->answer && memo->key == type && memo->generation == sites_generation)
-		return (uint32_t)memo->answer;
+	if (entry->value && entry->key == type && entry->generation == sites_generation)
+		return (uint32_t)entry->value;
 	if (type) /* gcc marks the names of local types with a star */
 		text_format(&text, "_Z5throw%s", type->name + (*type->name == '*'));
-	*memo = (struct memo){ .key = type, .generation = sites_generation };
-	memo->answer = named_site(
+	*entry = (struct cache_entry){ .key = type, .generation = sites_generation };
+	entry->value = named_site(
 		&(struct named_frame){ NAMED_MARKER, .name = type && !text.cut ? text.data : "_Z5throwz" });
-	return (uint32_t)memo->answer;
+	return (uint32_t)entry->value;
 }
 
-static NOINLINE void note(const struct type *type, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+static NOINLINE void note(const struct type_info *type, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
 	struct recorder *recorder = hook_enter(&throws_profiler, EVENT_NEW);
 
@@ -126,19 +127,19 @@ static NOINLINE void note(const struct type *type, uintptr_t pc, uintptr_t sp, u
 }
 
 /* An exception_ptr is passed by its address. */
-static const struct type *type_rethrown(enum function function, const void *pointer, const void *caller)
+static const struct type_info *type_rethrown(enum function function, const void *pointer, const void *caller)
 {
-	const struct type *(*ask)(const void *) =
-		definition_of(function == RETHROW ? CURRENT_TYPE : KEPT_TYPE, caller);
+	const struct type_info *(*get_type)(const void *) =
+		definition_of(function == RETHROW ? CURRENT_TYPE : PTR_TYPE, caller);
 
-	return ask ? ask(pointer) : NULL;
+	return get_type ? get_type(pointer) : NULL;
 }
 
-typedef void thrower(void *object, const struct type *type, void *destructor);
+typedef void thrower(void *object, const struct type_info *type, void *destructor);
 
 #define DEFINE_HOOK(hook, name, function)                                                                   \
 	EXPORT thrower hook __asm__(name);                                                                  \
-	void hook(void *object, const struct type *type, void *destructor)                                  \
+	void hook(void *object, const struct type_info *type, void *destructor)                             \
 	{                                                                                                   \
 		const void *from = __builtin_return_address(0);                                             \
 		thrower *next = definition_of(function, from);                                              \
@@ -152,7 +153,7 @@ typedef void thrower(void *object, const struct type *type, void *destructor);
 
 DEFINE_HOOK(hook_throw, "__cxa_throw", THROW)
 DEFINE_HOOK(hook_rethrow, "__cxa_rethrow", RETHROW)
-DEFINE_HOOK(hook_rethrow_kept, RETHROW_POINTER, RETHROW_KEPT)
+DEFINE_HOOK(hook_rethrow_ptr, RETHROW_PTR_NAME, RETHROW_PTR)
 
 static void review(void)
 {
