@@ -6,7 +6,7 @@ enum { BATCH_BYTES = 32 << 10 };
 
 struct heap_total heap_total;
 
-static _Atomic unsigned most_threads;
+static _Atomic uint64_t most_threads;
 static _Atomic int64_t growth_base;
 
 void heap_total_rise(struct heap_batch *batch, int64_t bytes)
@@ -34,10 +34,7 @@ void heap_total_rise(struct heap_batch *batch, int64_t bytes)
 
 void heap_total_set_threads(unsigned running)
 {
-	unsigned most = most_threads;
-
-	while (running > most && !atomic_compare_exchange_weak(&most_threads, &most, running))
-		continue;
+	atomic_raise(&most_threads, running);
 	if (load_relaxed(&heap_total.batch_bytes) != (running > 1 ? BATCH_BYTES : 0))
 		heap_total.batch_bytes = running > 1 ? BATCH_BYTES : 0;
 }
