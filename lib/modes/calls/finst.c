@@ -16,12 +16,6 @@ static struct counter counters[COUNTERS] = {
 /* What TRIAL_CALLS pairs of hooks add to the function that is called, and to its caller. */
 static uint64_t inner_ticks, outer_ticks;
 
-static bool start(void)
-{
-	clock_start();
-	return true;
-}
-
 static NOINLINE void trial_callee(void)
 {
 	__cyg_profile_func_enter((void *)trial_callee, __builtin_return_address(0));
@@ -116,7 +110,7 @@ struct profiler finst_profiler = {
 	.records = &finst_records,
 	.record_bytes = sizeof(struct finst_record),
 	.recorder_bytes = sizeof(struct finst_recorder),
-	.start = start,
+	.uses_clock = true,
 	.activate = activate,
 	.thread_begin = finst_thread_begin,
 	.thread_end = finst_thread_end,

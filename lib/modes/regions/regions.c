@@ -29,12 +29,6 @@ static void prepare_hooks(bool is_wanted)
 	jumps_prepare(is_wanted || process.options.finst);
 }
 
-static bool start(void)
-{
-	clock_start();
-	return true;
-}
-
 static void activate(void)
 {
 	FOR_EACH_PROFILER(profiler)
@@ -155,7 +149,7 @@ struct profiler regions_profiler = {
 	.recorder_bytes = sizeof(struct regions_recorder),
 	.report = "--regions", /* the default report has no hits, and shows most regions as 0.00 s */
 	.prepare_hooks = prepare_hooks,
-	.start = start,
+	.uses_clock = true,
 	.activate = activate,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,

@@ -115,12 +115,6 @@ static void prepare_hooks(bool is_wanted)
 	control_interface.script = &interface;
 }
 
-static bool start(void)
-{
-	clock_start();
-	return true;
-}
-
 /* After a fork, `running` is a record in a tree that the child may no longer have. */
 static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
 {
@@ -173,7 +167,7 @@ struct profiler script_profiler = {
 	.record_bytes = sizeof(struct tally),
 	.recorder_bytes = sizeof(struct script_recorder),
 	.prepare_hooks = prepare_hooks,
-	.start = start,
+	.uses_clock = true,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
 	.settle = settle,

@@ -284,7 +284,6 @@ static void begin_log(bool in_fork)
 
 static bool start(void)
 {
-	clock_start();
 	begin_log(false);
 	return true;
 }
@@ -327,6 +326,7 @@ static bool has_data(void)
 
 struct profiler trace_profiler = {
 	.recorder_bytes = sizeof(struct track),
+	.uses_clock = true,
 	.start = start,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
