@@ -6,7 +6,7 @@
 
 #include "ipp.h"
 
-/* Without parameters, so that a name that is also a macro stays as it is written. */
+/* These macros have no parameters, so that a region's name that is also a macro is not expanded. */
 #define PROFILE_FUNC IPP_FUNC
 #define PROFILE_FUNC_GROUP IPP_FUNC_GROUP
 #define PROFILE_BEGIN IPP_BEGIN

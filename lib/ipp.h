@@ -43,7 +43,7 @@ extern "C" {
 #define IPP_API_ static __inline__ __attribute__((__no_instrument_function__, __unused__))
 #endif
 
-/* Over all threads and all places in the tree. Times are in seconds. */
+/* A region's sums over all threads and all its places in the tree. Times are in seconds. */
 struct ipp_region {
 	uint64_t hits;
 	double self, total;
@@ -69,22 +69,24 @@ struct ipp_interface {
 	void (*reset)(void);
 	int (*dump)(const char *to);
 
-	/* For the macros. Their strings are known by address, so a program or library must call attach() each
-	 * time it has been loaded. That returns whether regions are being recorded. */
+	/* The macros use these two. enter() knows its strings by their addresses, so a program or library
+	 * must call attach() each time it has been loaded. attach() returns whether regions are being
+	 * recorded. */
 	int (*attach)(void);
 	uint64_t (*enter)(const char *name, const char *groups, const char *file, unsigned line,
 			  const char *function);
 
-	/* For strings made at run time; all but `name` may be null or 0. Like enter(), it returns a ticket,
-	 * or 0. */
+	/* Enters a region whose strings are made at run time. All arguments but `name` may be null or 0. Like
+	 * enter(), it returns a ticket for leave(), or 0. */
 	uint64_t (*begin)(const char *name, const char *groups, const char *file, unsigned line);
 
-	/* The same in two steps, of which the first is slow and holds for good. A coroutine that takes up its
-	 * region again makes no new hit. end() does not end such a region. */
+	/* begin() in two steps. define() is slow, and its result stays valid for good. `is_hit` is 0 when a
+	 * coroutine takes up its region again, which makes no new hit. Only leave() ends such a region, not
+	 * end(). */
 	uint32_t (*define)(const char *name, const char *groups, const char *file, unsigned line);
 	uint64_t (*begin_defined)(uint32_t region, int is_hit);
 
-	/* Ends the ticket's region and those inside it, unless it has ended. */
+	/* Ends the ticket's region and those inside it. It does nothing if that region has already ended. */
 	void (*leave)(uint64_t ticket);
 
 	/* Ends the innermost region, if that is from begin() or was entered with this `function`. */
@@ -96,8 +98,9 @@ struct ipp_interface {
 	const struct ipp_script_interface *script; /* for interpreters' modules */
 };
 
-/* The library answers this name of confstr(), which libc refuses, with the address of its table. A weak
- * reference would be null in a program that is not position-independent, and dlsym() can need -ldl. */
+/* The library answers confstr() for this name, which libc refuses, with the address of its table. The usual
+ * ways would not do: a weak reference is null in a program that is not position-independent, and dlsym() can
+ * need -ldl. */
 #define IPP_CONFSTR_NAME 0x69707000
 extern size_t ipp_confstr_(int name, char *buffer, size_t size) __asm__("confstr");
 
@@ -203,9 +206,10 @@ IPP_API_ void ipp_region_end(void)
 
 #else
 
-/* Names that end in _ are not for use. A marked function gets no static variable, which in a C++ template
- * or inline function would keep dlclose() from unloading its library. Instead each program or library has one
- * word: 0 at first, then 1 if regions are not being recorded, or else the address of the table. */
+/* Names that end in _ are private to this header. A marked function gets no static variable, which in a C++
+ * template or inline function would keep dlclose() from unloading its library. Instead each program or
+ * library has one word, ipp_state_. It is 0 at first, and then 1 if regions are not being recorded, or else
+ * the address of the table. */
 #define IPP_SHARED_ __attribute__((__weak__, __visibility__("hidden")))
 #define IPP_INLINE_ \
 	extern __inline__ __attribute__((__gnu_inline__, __always_inline__, __no_instrument_function__))
@@ -244,8 +248,9 @@ IPP_INLINE_ uint64_t ipp_enter_(const char *name, const char *groups, const char
 	return table ? table->enter(name, groups, file, line, function) : 0;
 }
 
-/* In C, gcc lets a jump pass a declaration and still runs its clean-up, on whatever the stack holds. A ticket
- * is therefore mixed with its own address, so that the copy of another one means nothing. */
+/* In C, gcc lets a goto or a switch jump past a declaration, and still runs its clean-up on whatever the
+ * stack holds. A ticket is therefore mixed with its own address, so that a stale copy of another ticket ends
+ * no region. */
 #if defined(__cplusplus) || defined(__clang__)
 #define IPP_SEAL_(address) 0
 #else
@@ -289,7 +294,7 @@ IPP_INLINE_ void ipp_end_(const char *function)
 #define IPP_BEGIN_GROUP(name, groups) IPP_SCOPE_(#name, "" groups)
 #define IPP_END() ipp_end_(__extension__ __func__);
 
-/* For names made at run time, which are copied. `groups` may be NULL. */
+/* Enters a region whose name is made at run time. The strings are copied, and `groups` may be NULL. */
 IPP_API_ void ipp_region_begin(const char *name, const char *groups)
 {
 	const struct ipp_interface *table = ipp_recorder_();

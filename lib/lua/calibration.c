@@ -1,3 +1,4 @@
+/* calibration.c - measures the part of a debug hook's cost that the hook cannot time itself. */
 #include "lib/lua/module.h"
 
 #include <stdlib.h>

@@ -1,12 +1,14 @@
+/* frames.c - gives each Lua function a frame in the library, under the name that people know it by. */
 #include "lib/lua/module.h"
 
 #include <string.h>
 
-/* Registry entries. */
-static char functions; /* by function, weakly: its frame, or before that the name that a module has for it */
-static char definitions; /* by place of definition, which closures share: the frame */
+/* The addresses of these variables are the keys of two tables in Lua's registry. */
+static char functions;   /* weak, by function: its frame or, until it has one, its name in a module */
+static char definitions; /* by file and line, which closures share: the frame */
 
-/* The table is on top of the stack, above its name. */
+/* Enters the C functions of a module in the table at index `names`. The module's table is on top of the
+ * stack. A name such as string.format is preferred to that of a global variable. */
 static void name_members(lua_State *L, int names, const char *module)
 {
 	bool is_global = !strcmp(module, "_G");
@@ -29,7 +31,8 @@ static void name_members(lua_State *L, int names, const char *module)
 	}
 }
 
-/* Lua itself knows a function only by the variable through which it was called. */
+/* Lua knows a function only by the variable through which it was called, so the names of C functions are
+ * taken from the loaded modules. */
 void frames_start(lua_State *L)
 {
 	int top = lua_gettop(L);
@@ -45,7 +48,8 @@ void frames_start(lua_State *L)
 	lua_settop(L, top);
 }
 
-/* Names alone would not do: many functions have none, and many methods the same. */
+/* A frame's name includes the file and the line, since many functions have no name and many methods share
+ * one. */
 static uint32_t new_lua_frame(lua_State *L, const struct ipp_script_interface *script, const lua_Debug *info)
 {
 	const char *file = module_push_file(L, info), *slash = file ? strrchr(file, '/') : NULL;

@@ -1,8 +1,8 @@
-/* lines.c - time by line, from Lua's debug hook.
+/* lines.c - ipp.lines(): times each line of a script, from Lua's debug hook.
  *
- * Walking Lua's stack takes time by the square of its depth, so a copy is kept, with the frames of a
- * coroutine on top of its resumer's. Errors and yields send no events; instead each event finds its own place
- * in the copy. */
+ * The time to walk Lua's stack grows with the square of its depth. So this file keeps a copy of the stack, in
+ * which a coroutine's activations lie on top of those of its resumer. Errors and yields send no hook event.
+ * Instead, each event looks for its own activation in the copy, and drops what lies above. */
 #include "lib/lua/module.h"
 
 #include <stdlib.h>
@@ -22,9 +22,9 @@ struct lines {
 	const struct ipp_script_interface *script;
 	bool is_on, is_started;
 	lua_CFunction yield, sethook;
-	uint64_t hook_ticks; /* of the way out of one call of the hook and into the next */
+	uint64_t hook_ticks; /* the time from the end of one call of the hook to the start of the next */
 
-	/* The copy, and beside it the frame of each activation's present line. */
+	/* The copy of Lua's stack, and for each activation the frame of its present line. */
 	struct activation *stack;
 	uint32_t *frames;
 	size_t depth, capacity;
@@ -34,16 +34,17 @@ struct lines {
 	} cache[CACHED_LINES];
 };
 
-/* Registry entries. */
+/* The addresses of these variables are keys in Lua's registry. */
 static char state;      /* struct lines */
-static char coroutines; /* by address, weakly: those that the copy has held, and that still exist */
+static char coroutines; /* weak, by address: the coroutines that have been in the copy and still exist */
 #if LUA_VERSION_NUM == 501
 static char main_thread;
 #endif
 
 static void hook(lua_State *L, lua_Debug *event);
 
-/* All versions have this member, which tells one coroutine's activations apart. It is only ever compared. */
+/* i_ci tells one coroutine's activations apart. It is private to Lua, but all versions have it, and it is
+ * only compared here. */
 static uintptr_t id_of(const lua_Debug *activation)
 {
 	return (uintptr_t)activation->i_ci;
@@ -80,7 +81,7 @@ static bool grow(struct lines *lines)
 	return frames;
 }
 
-/* Takes the function from the top of Lua's stack. */
+/* Adds an activation to the copy. Its function is on top of Lua's stack, and is popped. */
 static void push(lua_State *L, struct lines *lines, lua_Debug *info, int line)
 {
 	struct activation activation = { L, id_of(info), lua_topointer(L, -1),
@@ -112,7 +113,8 @@ static bool has_coroutine(const struct lines *lines, const lua_State *coroutine)
 	return false;
 }
 
-/* Leaves L on top of the copy, or else the coroutine that has resumed it. */
+/* Drops coroutines from the copy until the top one is L or, if L is not in the copy, the one that has resumed
+ * L. */
 static void switch_to(lua_State *L, struct lines *lines)
 {
 	bool is_in_copy = has_coroutine(lines, L);
@@ -136,7 +138,8 @@ static void switch_to(lua_State *L, struct lines *lines)
 	lua_pop(L, 1);
 }
 
-/* Makes the activation at `level` of L the top of the copy. */
+/* Makes the activation at `level` of L the top of the copy. If it is not in the copy, L's stack is walked
+ * anew. */
 static void find(lua_State *L, struct lines *lines, int level, uintptr_t id)
 {
 	lua_Debug info;
@@ -179,7 +182,8 @@ static void on_call(lua_State *L, struct lines *lines, lua_Debug *event, uint64_
 	if (lua_getstack(L, 1, &caller)) {
 		find(L, lines, 1, id_of(&caller));
 	} else if (top_coroutine(lines) == L) {
-		/* An error has gone to the host, which has since done its own work. */
+		/* An error has unwound the stack into the host's C code, so the time since then was not the
+		 * script's. */
 		flags = SCRIPT_UNKNOWN;
 		drop_top_coroutine(lines);
 	}
@@ -187,7 +191,7 @@ static void on_call(lua_State *L, struct lines *lines, lua_Debug *event, uint64_
 
 	lua_CFunction native = lua_tocfunction(L, -1);
 
-	if (native && native == lines->sethook) { /* its return may never be seen */
+	if (native && native == lines->sethook) { /* it may remove this hook before it returns */
 		lines->script->warn(hook_replaced, NULL);
 		lines->script->move(stopped, NULL, 0, flags);
 		lua_pop(L, 1);
@@ -197,7 +201,7 @@ static void on_call(lua_State *L, struct lines *lines, lua_Debug *event, uint64_
 		pass_hook_on(L, event);
 	push(L, lines, event, 0);
 	if (native && (native == lines->yield || native == regions_yield) && top_coroutine(lines) == L)
-		drop_top_coroutine(lines); /* if it is the host that goes on, no event will say so */
+		drop_top_coroutine(lines); /* no event follows a yield to the host's C code */
 	else if (native)
 		flags |= SCRIPT_HIT;
 
@@ -240,7 +244,8 @@ static void stop_timing(struct lines *lines, unsigned flags)
 	lines->script->move(lines->script->now(), NULL, 0, flags);
 }
 
-/* The library's clock, without the time that it would take to find a state's own pointer to it. */
+/* The hook reads the clock through this pointer first, so that looking up its state is not charged to the
+ * script. */
 static const struct ipp_script_interface *_Atomic library;
 
 static void hook(lua_State *L, lua_Debug *event)
@@ -273,7 +278,8 @@ static void hook(lua_State *L, lua_Debug *event)
 		stop_timing(lines, 0);
 }
 
-/* Whatever is still on the stack was ended by an error, or has lost its hook. */
+/* Stops timing lines. If the hook has been removed or replaced, the time since its last call is dropped.
+ * collect() drops it too, since an error has ended whatever is still in the copy. */
 static void finish(lua_State *L, struct lines *lines, unsigned flags)
 {
 	if (!lines->is_on)
@@ -366,7 +372,7 @@ void lines_register(lua_State *L)
 	lua_pushcclosure(L, switch_lines, 1);
 	lua_setfield(L, -2, "lines");
 #if LUA_VERSION_NUM == 501
-	if (lua_pushthread(L)) /* this version has no other way to the main thread */
+	if (lua_pushthread(L)) /* Lua 5.1 has no other way to find the main thread */
 		module_set(L, &main_thread);
 	else
 		lua_pop(L, 1);

@@ -136,7 +136,7 @@ static int report(lua_State *L)
 	const char *root = luaL_optstring(L, 2, NULL);
 	double min_percent = luaL_optnumber(L, 3, 0);
 
-	/* Other threads go on meanwhile, so the text may have grown by the next attempt. */
+	/* Other threads keep recording, so the report may have grown by the next attempt. */
 	for (size_t size = 4096;; lua_pop(L, 1)) {
 		char *text = lua_newuserdata(L, size);
 		size_t length = ipp_region_report(kind, root, min_percent, text, size);

@@ -1,8 +1,8 @@
-/* region_stacks.c - regions from scripts.
+/* region_stacks.c - maps the regions of Lua's coroutines onto the library's.
  *
- * The library has one stack of regions for a thread, and Lua has a stack for each coroutine, which errors cut
- * short without telling anybody. So each region remembers the function that it belongs to, and each call here
- * first puts right what has happened since the last. */
+ * The library has one stack of regions for each thread. Lua has a call stack for each coroutine, which an
+ * error cuts short without notice. So each open region remembers the function that it belongs to, and each
+ * call here first catches up with the errors, returns and yields since the last. */
 #include "lib/lua/region_stacks.h"
 
 #include <stdio.h>
@@ -12,8 +12,8 @@
 struct open_region {
 	const struct region *region;
 	uint64_t ticket, serial;
-	const void *function; /* its owner, */
-	int depth;            /* and how many frames the coroutine had up to that */
+	const void *function; /* the function that it belongs to */
+	int depth;            /* the number of frames up to and including that function */
 	bool is_call;         /* from ipp.call(), which alone may end it */
 };
 
@@ -23,16 +23,17 @@ struct region_stack {
 	lua_State *coroutine;
 	struct open_region *entries;
 	size_t count, capacity;
-	int depth; /* as last measured */
+	int depth; /* of Lua's call stack, as last measured */
 
-	/* While its regions are open in the library: */
+	/* A stack is active while its regions are open in the library. `below` is the active one that it lies
+	 * on. */
 	bool is_active;
 	struct region_stack *below;
 };
 
-/* Registry entries. */
-static char stacks;  /* by coroutine, weakly: struct strand */
-static char anchors; /* by active strand: its coroutine, which must not be collected */
+/* The addresses of these variables are the keys of two tables in Lua's registry. */
+static char stacks;  /* weak, by coroutine: its struct region_stack */
+static char anchors; /* by active stack: its coroutine, which must not be collected */
 
 #define ABOUT_REGION(text) "Lua: region '%s' " text "; more such cases are not reported"
 
@@ -50,7 +51,7 @@ static void warn(struct context *context, enum warning warning, const char *name
 	};
 	char shown[64];
 
-	if (context->is_said[warning]) /* the library would take system calls to find that out */
+	if (context->is_said[warning]) /* the library drops repeats too, but with system calls */
 		return;
 	context->is_said[warning] = true;
 	snprintf(shown, sizeof(shown), "%s", name ? name : "");
@@ -112,6 +113,7 @@ static void activate(lua_State *L, struct region_stack *stack)
 		stack->entries[i].ticket = context->ipp->begin_defined(stack->entries[i].region->id, false);
 }
 
+/* If the state has moved to another thread, this forgets the tickets, which only the old thread could use. */
 static void check_thread(struct context *context)
 {
 	if (pthread_equal(context->thread, pthread_self()))
@@ -125,8 +127,8 @@ static void check_thread(struct context *context)
 	}
 }
 
-/* An active strand is collected only when its whole state is closed. One that is suspended has been
- * abandoned, which is in order: its regions ended when it yielded. */
+/* The __gc of a stack. An active stack is collected only when its whole state is closed. A suspended one
+ * belongs to an abandoned coroutine, which is no mistake: its regions were closed when it yielded. */
 static int collect_stack(lua_State *L)
 {
 	struct region_stack *stack = lua_touserdata(L, 1);
@@ -143,7 +145,7 @@ static int collect_stack(lua_State *L)
 	return 0;
 }
 
-/* The table of strands is at that index. */
+/* The running coroutine's stack, or NULL. `table` is the index of the table of stacks on Lua's stack. */
 static struct region_stack *find_stack(lua_State *L, int table)
 {
 	lua_pushthread(L);
@@ -199,8 +201,8 @@ struct region_stack *region_stacks_switch_to(lua_State *L, struct context *conte
 	return stack;
 }
 
-/* Lua counts from the top only, and takes as long to find a frame as that is deep; so begin at the last
- * answer. */
+/* Returns the depth of Lua's call stack. lua_getstack() counts only from the top, and its time grows with the
+ * level. So the search gallops from `guess`, the last result, and then bisects. */
 static int measure_depth(lua_State *L, int guess)
 {
 	lua_Debug frame;
@@ -235,7 +237,8 @@ static const void *function_at(lua_State *L, int level)
 	return function;
 }
 
-/* Also ends the regions whose functions are gone. strand->depth is then that of the caller. */
+/* Switches to the running coroutine's stack, and ends the regions whose functions have returned or failed.
+ * stack->depth is then the depth of the Lua function that has called the module. */
 static struct region_stack *catch_up(lua_State *L, struct context *context)
 {
 	struct region_stack *stack = region_stacks_switch_to(L, context);
@@ -274,7 +277,8 @@ uint64_t region_stacks_begin(lua_State *L, struct context *context, const struct
 				     .depth = level > stack->depth ? 0 : stack->depth - level + 1,
 				     .is_call = !level };
 
-	/* A function that is called again after an error looks just like the call that failed. */
+	/* A function that is called again after an error looks just like the call that failed. So if this
+	 * region is already open at this depth, it is taken to have been left open. */
 	for (size_t i = stack->count; i && stack->entries[i - 1].depth == entry.depth; i--) {
 		if (stack->entries[i - 1].region == region) {
 			end_left_open(stack, i - 1);

@@ -1,12 +1,15 @@
-/* regions.c - the functions with which a script marks regions. */
+/* regions.c - the functions with which a script marks regions: ipp.enter(), leave(), call(), scope() and
+ * yield(). */
 #include "lib/lua/region_stacks.h"
 
 #include <limits.h>
 #include <string.h>
 
-static char definitions; /* by groups, then by name: struct region */
+/* its address is the registry's key of a table, by groups and then by name, of struct region */
+static char definitions;
 
-/* Leaves the stack as it was. A region's place in the source is where it was first entered. */
+/* Finds a region, or defines it with the file and line at which it is first entered. Lua's stack stays as it
+ * was. */
 static const struct region *define(lua_State *L, const struct context *context, const char *name,
 				   const char *groups, int level)
 {
@@ -75,7 +78,8 @@ static int leave(lua_State *L)
 	return 0;
 }
 
-/* The first value on the stack is the visit's serial, and the rest are results or an error. */
+/* Ends ipp.call(). The first value on the stack is the region's serial number, and the rest are the results
+ * or an error. */
 static int finish_call(lua_State *L, int status)
 {
 	bool has_failed = status != 0 && status != LUA_YIELD;
@@ -105,7 +109,8 @@ static int continue_call(lua_State *L, int status, lua_KContext unused)
 #endif
 #endif
 
-/* It takes the same course without the profiler, so that a script cannot work only there. */
+/* ipp.call() makes a protected call even without the profiler, so that a script behaves the same with and
+ * without it. */
 static int call(lua_State *L)
 {
 	const char *name = luaL_checkstring(L, 1);
@@ -173,7 +178,7 @@ static void push_function(lua_State *L, int context, lua_CFunction function)
 
 void regions_register(lua_State *L)
 {
-	/* In Lua 5.1 a C function cannot go on after it has yielded. */
+	/* ipp.yield() is written in Lua, since in Lua 5.1 a C function cannot go on after it has yielded. */
 	static const char yield[] = "local away, back = ... return function(...) return back(away(...)) end";
 	static const luaL_Reg functions[] = {
 		{ "enter", enter },
@@ -199,5 +204,5 @@ void regions_register(lua_State *L)
 	push_function(L, at, after_yield);
 	lua_call(L, 2, 1);
 	lua_setfield(L, at - 1, "yield");
-	module_set(L, context); /* its strands may outlast the functions */
+	module_set(L, context); /* the stacks point to it, and may outlive the functions */
 }

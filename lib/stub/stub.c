@@ -8,8 +8,9 @@
 
 #include <string.h>
 
-enum { MAX_TEXT = 1024 }; /* one more than the library keeps, so that it can warn */
+enum { MAX_TEXT = 1024 }; /* one byte more than the library keeps, so that it can warn of a cut name */
 
+/* Copies a Fortran string to `buffer` as a C string, without its trailing blanks. */
 static const char *terminated(char buffer[MAX_TEXT + 1], const char *text, size_t length)
 {
 	while (length && text[length - 1] == ' ')
@@ -20,7 +21,7 @@ static const char *terminated(char buffer[MAX_TEXT + 1], const char *text, size_
 	return buffer;
 }
 
-/* For strings that have a length and may be padded with blanks. */
+/* ipp_region_begin() for strings that have a length and may be padded with blanks. ipp.f90 calls it. */
 IPP_API_ void ipp_region_begin_n(const char *name, size_t name_length, const char *groups,
 				 size_t groups_length)
 {
@@ -31,7 +32,8 @@ IPP_API_ void ipp_region_begin_n(const char *name, size_t name_length, const cha
 				 groups_length ? terminated(groups_buffer, groups, groups_length) : NULL);
 }
 
-/* What Fortran calls without the module. Lengths follow the arguments, as int or as size_t. */
+/* Fortran code that does not use the module calls these. The compiler passes the strings' lengths after the
+ * other arguments, as int or as size_t, and reading them as unsigned suits both. */
 IPP_API_ void ipp_region_begin_(const char *name, unsigned length)
 {
 	ipp_region_begin_n(name, length, NULL, 0);

@@ -1,3 +1,5 @@
+/* arc_hooks_aarch64.c - _mcount and the stubs of --count for aarch64. This file is compiled with
+ * -mgeneral-regs-only, since its C runs while the vector registers hold the host's arguments. */
 #include "lib/modes/calls/arc_hooks.h"
 
 #include "lib/record/recorder.h"
@@ -8,7 +10,7 @@ void arc_hooks_start(void)
 {
 }
 
-/* Returns false if the profiler must be asked. */
+/* Counts the call if its arc is in the table. Returns false if the slow path must count it. */
 INLINE bool tally(const struct arc_table *table, uintptr_t caller, uintptr_t callee)
 {
 	if (recorder_is_paused())
@@ -33,8 +35,9 @@ INLINE bool tally(const struct arc_table *table, uintptr_t caller, uintptr_t cal
 	}
 }
 
-/* Here it is an ordinary call, whose argument is the function's return address. glibc's must see our caller.
- */
+/* The body of _mcount. On aarch64 that is an ordinary call, whose argument is the function's return address.
+ * This returns the function that _mcount is to jump to, or NULL: glibc's _mcount must see our caller as its
+ * own. */
 static __attribute__((used)) void *count_arc(uintptr_t caller, uintptr_t callee)
 {
 	if (!pg_is_counting)
@@ -81,7 +84,8 @@ __asm__(".pushsection .text\n"
 	"[sp, 208]\n"
 	".endm\n"
 
-	/* x17 is the middle of the stub. x16 tells the loader which slot to bind. */
+	/* x17 holds the address of the middle of the stub. x16 is kept, as it tells the loader which slot to
+	 * bind. */
 	".type count_hook, %function\n"
 	"count_hook:\n"
 	"	.cfi_startproc\n"

@@ -1,3 +1,4 @@
+/* arc_hooks_x86_64.c - mcount, __fentry__ and the stubs of --count for x86-64. */
 #include "lib/modes/calls/arc_hooks.h"
 
 #include "lib/record/recorder.h"
@@ -9,7 +10,7 @@ _Static_assert(offsetof(struct arc_table, slots) == 32 && sizeof(struct arc_slot
 		       ARCH_STUB_BYTES == 12,
 	       "the assembly spells these out");
 
-/* The XSAVE components that code of libc's may change: SSE, AVX and the three of AVX-512. */
+/* VECTOR_STATES are the XSAVE components that libc may change: SSE, AVX and the three of AVX-512. */
 enum { VECTOR_STATES = 0xe6, FXSAVE_BYTES = 512, XSAVE_HEADER_BYTES = 64 };
 
 static __attribute__((used)) uint32_t saved_states; /* 0 on a CPU without XSAVE */
@@ -25,7 +26,8 @@ void arc_hooks_start(void)
 	__asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
 	saved_states = a & VECTOR_STATES;
 
-	/* Later components lie higher. The first two are in the part that FXSAVE has too. */
+	/* The save area ends with the last component. Components 0 and 1 lie in the part that FXSAVE has
+	 * too. */
 	unsigned last = 31U - (unsigned)__builtin_clz(saved_states | 1);
 
 	if (last > 1) {
@@ -75,9 +77,10 @@ __asm__(".pushsection .text\n"
 	"	.cfi_endproc\n"
 	".size call_keeping_registers, . - call_keeping_registers\n"
 
-	/* It keeps off the argument registers, whose way through memory would delay the function. Its own
-	 * need saving too: rax counts a variadic call's vector arguments, r10 may hold a static chain, and in
-	 * mold's PLT r11 holds the number of the slot. */
+	/* TALLY counts a call in the thread's table, or else calls `missed`. It uses no argument register,
+	 * since saving and reloading one would delay the function. The three that it does use must be saved
+	 * too: rax counts a variadic call's vector arguments, r10 may hold a static chain, and in mold's PLT
+	 * r11 holds the number of the slot. */
 	".macro TALLY table, missed, caller\n"
 	"	testb $1, recorder_flags(%rip)\n"
 	"	jnz 3f\n"
@@ -137,7 +140,7 @@ __asm__(".pushsection .text\n"
 	".size \\name, . - \\name\n"
 	".endm\n"
 
-	/* One is called after the function's prologue, the other before it. */
+	/* mcount is called after the function's prologue, and __fentry__ before it. */
 	"PG_HOOK mcount, 0, 8(%rbp)\n"
 	"PG_HOOK __fentry__, 1, 8(%rsp)\n"
 	".globl _mcount\n"

@@ -1,3 +1,4 @@
+/* arcs.c - the slow path of -pg and --count: finds an arc's record, and enters it in the hooks' table. */
 #include "lib/modes/calls/arcs.h"
 
 #include "lib/base/arena.h"
@@ -31,7 +32,7 @@ static void put(struct arc_table *table, const struct arc_slot *arc)
 	}
 }
 
-/* A hook that a signal has interrupted may go on reading the old table. */
+/* The old table is never unmapped, since a hook that a signal has interrupted may go on reading it. */
 static bool grow(struct arcs_recorder *calls)
 {
 	const struct arc_table *old = calls->table;
@@ -90,10 +91,10 @@ static bool add_in(const struct arcs_mode *mode, struct thread *thread, struct a
 	return true;
 }
 
-/* With signals blocked, a handler's calls can be neither lost nor in the way. */
+/* Signals are blocked, so a signal handler's calls are neither lost nor able to interrupt this function. */
 void arcs_add(const struct arcs_mode *mode, struct arc_table **hook_table, uintptr_t caller, uintptr_t callee)
 {
-	static THREAD_LOCAL bool is_inside; /* the calls that libc makes for us are not the host's */
+	static THREAD_LOCAL bool is_inside; /* libc's calls on the library's behalf are not counted */
 
 	if (is_inside)
 		return;
@@ -112,8 +113,7 @@ void arcs_add(const struct arcs_mode *mode, struct arc_table **hook_table, uintp
 	sys_restore_signals(mask);
 }
 
-/* Without its table, a hook only takes the slow way. So it does no harm that -pg and --count each clear the
- * other's too. */
+/* A hook without a table only takes its slow path, so it does no harm to clear the tables of both modes. */
 void arcs_thread_end(struct recorder *recorder)
 {
 	(void)recorder;

@@ -1,12 +1,14 @@
-/* arcs.h - what -pg and --count share: counts of calls, each kept as a stack of the caller and the callee.
- * The hooks of arch/calls.h do the counting; this is where they come with an arc that is new. Signal-safe. */
+/* arcs.h - what -pg and --count share: counts of calls, each kept as a path of two sites, the caller and the
+ * callee. The hooks of arc_hooks.h do the counting, and come here with an arc that is not in their table.
+ * Signal-safe. */
 #ifndef LIB_MODES_CALLS_ARCS_H
 #define LIB_MODES_CALLS_ARCS_H
 
 #include "lib/modes/calls/arc_hooks.h"
 #include "lib/record/recorder.h"
 
-/* The hook's addition is not atomic between threads, so a reset leaves the count alone. */
+/* The hook's addition is not atomic between threads, and could undo a reset. So a reset leaves `count` alone
+ * and copies it to `cleared`. */
 struct arc_record {
 	_Atomic uint64_t count, cleared;
 };
@@ -18,13 +20,15 @@ struct arcs_recorder {
 	struct arc_table *table;
 };
 
+/* What differs between -pg and --count. */
 struct arcs_mode {
 	struct profiler *profiler;
 	bool may_adopt;                        /* as for threads_for_hook() */
 	uint32_t (*site_of)(uintptr_t callee); /* 0 when there is no memory */
 };
 
-/* Counts one call. Unless `quick` is null, later ones are left to the hook, whose table is at *quick. */
+/* Counts one call. If `hook_table` is not null, it also enters the arc in the thread's table and stores that
+ * table there, so that the hook counts later calls itself. */
 void arcs_add(const struct arcs_mode *mode, struct arc_table **hook_table, uintptr_t caller,
 	      uintptr_t callee);
 

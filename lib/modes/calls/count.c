@@ -1,7 +1,9 @@
-/* count.c - counts the calls of library functions in a program that was not built for it.
- * A function's frame is the name by which it was called. Its address would not do: aliases share one, an
- * IFUNC leads to code without a name, and lazy binding finds it only after the first call has been counted.
- */
+/* count.c - the profiler behind --count: counts the calls of library functions in a program that was not
+ * built for it.
+ *
+ * A function's site is the name by which it was called. Its address would not do: aliases share one, an IFUNC
+ * leads to code without a name, and lazy binding finds the address only after the first call has been
+ * counted. */
 #include "lib/modes/calls/count.h"
 
 #include "lib/base/arena.h"
@@ -57,7 +59,8 @@ static uint32_t site_of(uintptr_t callee)
 	return stub->site;
 }
 
-/* libc makes calls of its own while a thread begins, so no thread is adopted here. */
+/* No thread is adopted here, since libc makes counted calls of its own while it starts a thread. A stub that
+ * also watches the loader stays out of the hook's table, so that each of its calls comes here. */
 void count_missed(uintptr_t caller, uintptr_t callee)
 {
 	static const struct arcs_mode mode = { &count_profiler, false, site_of };

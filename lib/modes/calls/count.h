@@ -1,5 +1,5 @@
-/* count.h - the stubs through which --count leads calls. Calls of the first two are serialised by the caller.
- * Signal-safe. */
+/* count.h - what the files of --count share. count.c gives out the stubs, and count_slots.c points the GOT
+ * slots of the chosen functions at them. */
 #ifndef LIB_MODES_CALLS_COUNT_H
 #define LIB_MODES_CALLS_COUNT_H
 
@@ -7,14 +7,15 @@
 
 enum stub_action {
 	STUB_COUNTS = 1,
-	STUB_BEFORE_LOAD = 2, /* its function may load an object */
-	STUB_AFTER_LOAD = 4,  /* its function tends to follow one that does */
+	STUB_BEFORE_LOAD = 2, /* its function, dlopen(), may load an object */
+	STUB_AFTER_LOAD = 4,  /* its function often follows dlopen(), so look for new objects */
 };
 
 enum { NO_STUB = ARCH_STUBS };
 
-/* The number of the stub that belongs to this name and this key, or NO_STUB if there are no more. A stub is
- * never given up, so an object that is loaded again at the same place gets the same ones. */
+/* The number of the stub for this name and this key, or NO_STUB if stubs or memory have run out. A stub is
+ * never given up, so an object that is loaded again at the same address gets the same ones. The caller keeps
+ * other threads out. Signal-safe. */
 uint32_t count_stub(const char *name, uintptr_t key, unsigned actions);
 
 INLINE uintptr_t count_stub_address(uint32_t stub)
@@ -30,13 +31,15 @@ INLINE uint32_t count_stub_at(uintptr_t address)
 	return stub < ARCH_STUBS ? (uint32_t)stub : NO_STUB;
 }
 
-/* Patches what is loaded, and from then on what the loader announces. Not signal-safe. */
+/* Patches the objects that are loaded. Not signal-safe. */
 void count_slots_start(void);
 
-/* From the _init() of an object that has just been relocated. */
+/* Patches new objects. It is called through __gmon_start__, from the _init() of an object that has just been
+ * relocated. It does nothing until count_slots_start() has finished. */
 void count_slots_object_loaded(void);
 
-/* Patches objects that came unannounced. Returns false if one is still being loaded. Not signal-safe. */
+/* Patches the objects that did not call __gmon_start__. Returns false if one of them is still being loaded.
+ * Not signal-safe. */
 bool count_slots_catch_up(void);
 
 /* Warns of patterns that matched nothing, and of the calls that are known to go unseen. */

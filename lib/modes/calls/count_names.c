@@ -1,3 +1,4 @@
+/* count_names.c - a demangler for just the qualified name of a C++ function, and the matching of patterns. */
 #include "lib/modes/calls/count_names.h"
 
 #include "lib/base/glob.h"
@@ -6,7 +7,8 @@
 
 enum { MAX_NESTING = 64, NAME_BYTES = 512 };
 
-/* The functions below follow the Itanium C++ ABI. Each returns where its part ends, or NULL. */
+/* The functions below parse the mangling of the Itanium C++ ABI. Each returns the end of the part that it has
+ * read, or NULL if it cannot read it. */
 
 static bool is_digit(char c)
 {
@@ -29,7 +31,7 @@ static const char *take_identifier(const char *at, const char **start)
 	return length && strnlen(at, length) == length ? at + length : NULL;
 }
 
-/* One token of a template argument, or a whole bracket of them. */
+/* Skips one token of a template argument, or a whole nested group up to its closing E. */
 static const char *skip(const char *at, unsigned depth)
 {
 	const char *start;
@@ -39,7 +41,7 @@ static const char *skip(const char *at, unsigned depth)
 	if (is_digit(*at))
 		return take_identifier(at, &start);
 	if (*at == 'L' && is_digit(at[1]) && (start = take_identifier(at + 1, &start)) && *start == 'E')
-		return start; /* a name with internal linkage, and no literal */
+		return start; /* this L marks a name with internal linkage, not a literal */
 	if (*at == 'L' && at[1] != '_') {
 		at = skip(at + (text_starts_with(at, "LSt") ? 3 : 1), depth + 1);
 		return past(at && *at == 'I' ? skip(at, depth + 1) : at, 'E');
@@ -55,7 +57,7 @@ static const char *skip(const char *at, unsigned depth)
 	return strchr("ADST", *at) ? past(at, '_') : at + 1;
 }
 
-/* The table's words are each a code of two letters and its text. */
+/* Each line of `table` is a code of two letters and its text. This adds the text for the code at `at`. */
 static const char *add_coded(const char *table, const char *at, struct text *text)
 {
 	for (; table; table = past(table, '\n')) {

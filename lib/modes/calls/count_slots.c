@@ -1,5 +1,5 @@
-/* All state here is guarded by the lock that dl_iterate_phdr() holds, which also keeps objects mapped. */
-
+/* count_slots.c - points the GOT slots of the functions that --count names at stubs, in every loaded object.
+ * All state here is guarded by the lock that dl_iterate_phdr() holds, which also keeps objects mapped. */
 #include "lib/base/sys.h"
 #include "lib/loader/dynamic.h"
 #include "lib/loader/find_object.h"
@@ -20,7 +20,7 @@
 enum occasion { AT_START, IN_GMON_START, AFTERWARDS };
 enum { LISTED_NAMES = 4 };
 
-/* Pages that are not writable of themselves. */
+/* Read-only pages of an object, which are made writable while it is being patched. */
 struct protected_pages {
 	uintptr_t start, size;
 	int protection;
@@ -31,10 +31,10 @@ struct patched_object {
 	struct image image;
 	const char *name;
 	struct protected_pages relro, relocations;
-	bool is_untouched, calls_gmon_start, has_new_counts;
+	bool is_untouched, calls_gmon_start, has_new_counts; /* is_untouched: its code has not run yet */
 };
 
-/* The first few of something, for a warning. */
+/* The first few names of a list, for a warning. */
 struct list {
 	char text[320];
 	size_t length;
@@ -85,7 +85,8 @@ static void protect_again(const struct protected_pages *pages)
 		SYS(mprotect, pages->start, pages->size, pages->protection);
 }
 
-/* The window is the whole segment, since objects.c asks the kernel for that mapping by its bounds. */
+/* Makes `address` writable. Outside RELRO this changes the whole segment. Changing a part would split the
+ * mapping, and the library finds an object's file in /proc by the bounds of that mapping. */
 static bool make_writable(struct patched_object *object, uintptr_t address)
 {
 	const ElfW(Phdr) *segment = image_segment(&object->image, PT_LOAD, 0, address);
@@ -105,6 +106,7 @@ static bool make_writable(struct patched_object *object, uintptr_t address)
 	return unprotect(pages, object->name) && address - pages->start < pages->size;
 }
 
+/* The calls of these functions are the only sign of a new object that does not call __gmon_start__. */
 static unsigned loader_actions(const char *name)
 {
 	if (!strcmp(name, "dlopen"))
@@ -118,9 +120,9 @@ static bool is_function(const ElfW(Sym) * symbol)
 	return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC || ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
 }
 
-/* A slot that is not bound yet leads back into the object's own PLT. The loader would overwrite it at the
- * first call, so its relocation is pointed at the stub's target instead. Scopes, versions and IFUNCs thus
- * remain the loader's business. */
+/* Points one slot at a stub. A slot that is not bound yet leads back into the object's own PLT, and the
+ * loader would overwrite it at the first call. So its relocation is changed to fill the stub's entry of
+ * count_targets instead. Scopes, versions and IFUNCs thus remain the loader's business. */
 static void redirect(struct patched_object *object, const struct import *import, _Atomic uintptr_t *slot,
 		     unsigned actions)
 {
@@ -146,8 +148,9 @@ static void redirect(struct patched_object *object, const struct import *import,
 	object->has_new_counts |= actions & STUB_COUNTS;
 }
 
-/* Code compares the address in its GOT with pointers that the loader has put in its data, so both must
- * change. A variable that the program may have set since is left alone. */
+/* Whether a function pointer in an object's data is to be redirected too. With --count-got, code may compare
+ * the address in its GOT with such a pointer, so both must change. A variable that the host may have set
+ * since it was loaded is left alone. */
 static bool follows_got(const struct patched_object *object, const struct import *import,
 			const _Atomic uintptr_t *slot)
 {
@@ -159,8 +162,9 @@ static bool follows_got(const struct patched_object *object, const struct import
 		 *slot == object->image.bias + import->symbol->st_value));
 }
 
-/* Every process has a few such calls in libc and in its start files; that is no reason for each to warn,
- * and they must not crowd out the program's own. */
+/* Notes a call that only --count-got would see. Every process has a few of those in libc and in its start
+ * files. They go on a list of their own, so that they neither make every process warn nor crowd out the
+ * host's. */
 static void note_unseen(const struct patched_object *object, const struct import *import)
 {
 	bool is_usual = text_starts_with(import->name, "__") || text_starts_with(object->name, "libc.so");
@@ -188,8 +192,8 @@ static void patch_import(const struct import *import, void *argument)
 	    count_stub_at(*slot) != NO_STUB)
 		return;
 	matched_patterns |= matches;
-	/* The executable knows the addresses in it without any slot, so they must stay. Without PIE these
-	 * include its PLT entries, where the calls are counted anyway. */
+	/* The executable takes the addresses of its own functions without any slot, so a slot that holds one
+	 * must keep it. Without PIE this includes its PLT entries, where the calls are counted anyway. */
 	if (!import->is_for_plt && image_readable(&program, *slot))
 		return;
 	if (import->is_for_plt || (matches && process.options.count_got))
@@ -219,6 +223,8 @@ static void patch_object(const struct image *image, const char *path, enum occas
 		list_add(&late, NULL, object.name);
 }
 
+/* One pass over the loaded objects. `remaining` have yet to be visited, and the last `new_count` may be
+ * new. */
 struct scan {
 	enum occasion occasion;
 	unsigned long long remaining, new_count;
@@ -233,7 +239,7 @@ static int count_object(struct dl_phdr_info *info, size_t size, void *argument)
 	return 0;
 }
 
-/* New objects join the end of the list. */
+/* The loader adds new objects at the end of its list, so only the last few need patching. */
 static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 {
 	struct scan *scan = argument;
@@ -248,8 +254,8 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 	    range_holds(&objects_loader, start))
 		return 0;
 
-	/* Another thread may still be relocating it, unless the loader is at work in this one or says
-	 * otherwise. */
+	/* Another thread may still be relocating this object. It is safe to patch if _dl_find_object() knows
+	 * it or, without that function, if this thread is itself inside the loader. */
 	if (scan->occasion == AT_START ||
 	    (find_object_is_exact() ? objects_cover(start) : scan->occasion == IN_GMON_START))
 		patch_object(&image, info->dlpi_name, scan->occasion);
@@ -258,6 +264,7 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 	return 0;
 }
 
+/* An outer dl_iterate_phdr() calls this once, so that its lock is held across both passes. */
 static int with_list_locked(struct dl_phdr_info *info, size_t size, void *argument)
 {
 	struct scan *scan = argument;

@@ -13,9 +13,11 @@ static struct counter counters[COUNTERS] = {
 	[CALL_COUNT] = { .name = "CALL_COUNT", .unit = "count", .period = 1 },
 };
 
-/* What TRIAL_CALLS pairs of hooks add to the function that is called, and to its caller. */
+/* The time that TRIAL_CALLS pairs of hooks add to the function that is called, and to its caller. */
 static uint64_t inner_ticks, outer_ticks;
 
+/* An empty function as -finstrument-functions would compile it. The asm keeps the last call from being a
+ * jump. */
 static NOINLINE void trial_callee(void)
 {
 	__cyg_profile_func_enter((void *)trial_callee, __builtin_return_address(0));
@@ -23,7 +25,8 @@ static NOINLINE void trial_callee(void)
 	__asm__ volatile("");
 }
 
-/* The least of several trials, since only noise makes one longer. */
+/* Measures inner_ticks and outer_ticks. Each is the least of several trials, since noise only makes one
+ * longer. */
 static void calibrate(struct finst_recorder *f)
 {
 	bool was_paused = recorder_is_paused();

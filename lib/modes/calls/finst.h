@@ -1,5 +1,5 @@
-/* finst.h - lets -finst follow longjmp(), which skips the exits of the functions that it leaves.
- * Both are for the calling thread, are signal-safe, and do nothing without -finst. */
+/* finst.h - the shadow call stack of -finst. finst_hooks.c keeps it, and finst.c is the profiler. The hooks
+ * on setjmp() and longjmp() use only finst_mark() and finst_jump(). Signal-safe. */
 #ifndef LIB_MODES_CALLS_FINST_H
 #define LIB_MODES_CALLS_FINST_H
 
@@ -9,13 +9,14 @@
 enum { FINST_MAX_DEFERRED = 64 };
 
 struct finst_record {
-	uint64_t calls, ticks, callees;
+	uint64_t calls, ticks, callees; /* `ticks` is self time; `callees` counts the calls that it made */
 };
 
+/* A call that has been entered and has not yet ended. */
 struct finst_call {
 	uintptr_t function, return_address;
 	uintptr_t hook_pc;     /* differs between the functions that are inlined in one frame */
-	uintptr_t frame;       /* the caller's sp if is_placed, or else a guess; maybe with OWN_STACK */
+	uintptr_t frame;       /* the caller's sp if has_cfa, or else a guess; may have OWN_STACK */
 	const uintptr_t *slot; /* holds return_address while the frame lives */
 	struct finst_record *record;
 	struct path path;
@@ -27,8 +28,8 @@ struct finst_recorder {
 	struct recorder recorder;
 	struct finst_call *calls, *top, *end; /* calls[0] stands for the root */
 	uint64_t last_ticks;
-	uint32_t labels; /* under which the calls' paths are */
-	struct finst_record discarded;
+	uint32_t labels;               /* the labels at the root of the open calls' paths */
+	struct finst_record discarded; /* takes the time outside any call, and of calls without a record */
 
 	/* The calls of signal handlers that have interrupted a hook. They are counted, but not timed. */
 	_Atomic uint32_t deferred_count;
@@ -41,7 +42,7 @@ struct finst_recorder {
 
 extern HIDDEN struct pool finst_records;
 extern HIDDEN _Atomic bool finst_has_calls;
-extern HIDDEN THREAD_LOCAL struct finst_recorder *finst_self;
+extern HIDDEN THREAD_LOCAL struct finst_recorder *finst_self; /* null in a thread without a recorder */
 
 typedef void finst_hook(void *function, void *return_address);
 EXPORT finst_hook __cyg_profile_func_enter, __cyg_profile_func_exit;
@@ -49,8 +50,8 @@ EXPORT finst_hook __cyg_profile_func_enter, __cyg_profile_func_exit;
 void finst_thread_begin(struct recorder *recorder, const struct thread_origin *origin);
 void finst_thread_end(struct recorder *recorder);
 
-/* A plain read of the clock would overtake a short function's last instructions, and give them to its caller.
- */
+/* Charges the time since the last event to the innermost call. An unordered read of the clock would overtake
+ * a short function's last instructions, and give their time to its caller. */
 INLINE void finst_charge(struct finst_recorder *f)
 {
 	uint64_t now = clock_ticks_in_order();
@@ -60,10 +61,11 @@ INLINE void finst_charge(struct finst_recorder *f)
 	f->last_ticks = now;
 }
 
-/* At setjmp(): stands for the functions that are open. */
+/* For setjmp(): returns a mark that stands for the calling thread's open calls. It is 0 without -finst. */
 uint64_t finst_mark(void);
 
-/* At longjmp(): ends those that were opened since. */
+/* For longjmp(), which skips the exit hooks: ends the calls that were entered since `mark`. It does nothing
+ * without -finst. */
 void finst_jump(uint64_t mark);
 
 #endif

@@ -1,9 +1,9 @@
 /* finst_hooks.c - counts and times the calls of functions that were compiled with -finstrument-functions.
  *
- * Each thread keeps a stack of its open calls, and at every event the time since the last goes to the
- * innermost. Exits can be missing: after longjmp(), after an exception in clang's code, and when stacks are
- * switched. So each call remembers where its frame is, and ends as soon as an event shows that frame to be
- * gone. */
+ * Each thread keeps a shadow stack of its open calls. At every entry and exit, the time since the last one
+ * goes to the innermost call. Exits can be missing: after longjmp(), after an exception in code from clang,
+ * and when stacks are switched. So each call remembers where its frame is, and ends as soon as a later hook
+ * finds that frame gone. */
 #include "lib/modes/calls/finst.h"
 
 #include "lib/base/arena.h"
@@ -16,10 +16,11 @@
 #include <gnu/libc-version.h>
 #include <string.h>
 
-/* In a mark that was made by a signal handler which had interrupted a hook. */
+/* What finst_mark() returns in a signal handler that has interrupted a hook. */
 #define MARK_IN_HOOK (UINT64_C(1) << 63)
 
-/* Sorts a thread's own stack above all others: signal stacks and coroutines count as deeper. */
+/* This bit is set in the address of a frame on the thread's own stack. Frames on alternate stacks and in
+ * coroutines thus compare as lower, and count as deeper. */
 #define OWN_STACK (UINT64_C(1) << 63)
 
 enum { FIRST_CALLS = 32, WHOLE_DEPTH = TREE_MAX_DEPTH - 8 };
@@ -35,7 +36,7 @@ static struct finst_record *record_at(uint32_t id)
 	return pool_item(&finst_records, id, sizeof(struct finst_record));
 }
 
-/* Old memory stays mapped, for a thread that writes a dump. */
+/* The old stack stays mapped, since a thread that writes a dump may be reading it. */
 static bool grow(struct finst_recorder *f)
 {
 	size_t old = (size_t)(f->end - f->calls), count = old ? 4 * old : FIRST_CALLS;
@@ -49,7 +50,7 @@ static bool grow(struct finst_recorder *f)
 	else
 		*calls = (struct finst_call){ .frame = UINTPTR_MAX, .record = &f->discarded };
 
-	uint64_t mask = sys_block_signals(); /* a handler may jump away for good */
+	uint64_t mask = sys_block_signals(); /* a signal handler might longjmp() out between the stores */
 
 	f->calls = calls;
 	f->end = calls + count;
@@ -58,7 +59,8 @@ static bool grow(struct finst_recorder *f)
 	return true;
 }
 
-/* A very deep call keeps the outer frames and its own caller. */
+/* Sets a call's path and record. Beyond WHOLE_DEPTH, its path is the outer calls, a gap, its caller and
+ * itself. */
 static void find_path(struct finst_recorder *f, struct finst_call *call)
 {
 	struct tree *tree = &f->recorder.walk.tree;
@@ -75,6 +77,7 @@ static void find_path(struct finst_recorder *f, struct finst_call *call)
 	call->record = record ? record_at(record) : &f->discarded;
 }
 
+/* Moves the open calls to the paths under the thread's present labels. */
 RARE static void relabel(struct finst_recorder *f)
 {
 	f->labels = f->recorder.thread->labels;
@@ -96,7 +99,7 @@ INLINE void follow_labels(struct finst_recorder *f)
 RARE static site_entry learn(struct finst_recorder *f, uintptr_t pc)
 {
 	bool no_memory = false;
-	uint32_t stub = count_stub_at(pc - 1); /* under --count-got, a function's address may be one */
+	uint32_t stub = count_stub_at(pc - 1); /* with --count-got, a function's address may be a stub's */
 	site_entry entry = sites_learn(stub == NO_STUB ? pc : count_targets[stub] + 1, &no_memory);
 
 	f->last_ticks = clock_ticks();
@@ -108,6 +111,8 @@ INLINE uintptr_t stack_bit(struct finst_recorder *f, uintptr_t sp)
 	return likely(stack_limit(f->recorder.walk.stack, sp) != sp) ? OWN_STACK : 0;
 }
 
+/* Finds the frame of the function that called the hook, from its unwind rule. The frame is known by its CFA,
+ * the stack pointer of that function's caller. */
 INLINE void locate_frame(struct finst_recorder *f, struct finst_call *call, struct position at)
 {
 	uint32_t quick = (uint32_t)(sites_cached(at.pc) ?: learn(f, at.pc));
@@ -119,7 +124,9 @@ INLINE void locate_frame(struct finst_recorder *f, struct finst_call *call, stru
 	call->slot = likely(call->has_cfa && cfa <= limit && *slot == call->return_address) ? slot : NULL;
 }
 
-/* The innermost call that is still open as `fresh` begins. */
+/* The innermost call that is still open as `fresh` begins. A call has ended if its frame lies below the new
+ * one, or if its return address was overwritten. Inlined functions share a frame. There, a call has ended if
+ * it came from the same hook call as `fresh`, or has another return address. */
 INLINE struct finst_call *innermost_open(struct finst_call *top, const struct finst_call *fresh)
 {
 	while (unlikely(top->frame < fresh->frame || (top->slot && *top->slot != top->return_address)))
@@ -162,7 +169,7 @@ INLINE void push(struct finst_recorder *f, struct finst_call fresh)
 		call->record->calls++;
 		f->top->record->callees++;
 	}
-	atomic_signal_fence(memory_order_release); /* a signal handler may leave from here for good */
+	atomic_signal_fence(memory_order_release); /* a signal handler may longjmp() out at any point */
 	f->top = call;
 }
 
@@ -200,7 +207,7 @@ INLINE void leave(struct finst_recorder *f, uintptr_t function, uintptr_t return
 	follow_labels(f);
 }
 
-/* Returns false if there is no room. */
+/* Notes a call from a signal handler that has interrupted a hook. Returns false if there is no room. */
 RARE static bool defer(struct finst_recorder *f, uintptr_t function)
 {
 	uint32_t depth = f->deferred_depth++, at = f->deferred_count;
@@ -214,6 +221,7 @@ RARE static bool defer(struct finst_recorder *f, uintptr_t function)
 	return at < FINST_MAX_DEFERRED;
 }
 
+/* Counts the deferred calls, as if the innermost open call had made them. */
 RARE static void catch_up(struct finst_recorder *f)
 {
 	uint64_t mask = sys_block_signals();
@@ -236,7 +244,8 @@ INLINE void finish(struct finst_recorder *f)
 	recorder_leave(&f->recorder);
 }
 
-/* A thread that the library has not met, or whose destructors have run. */
+/* Enters a call in a thread that the library has not met, or whose destructors have run. If the thread cannot
+ * be adopted, the call is counted in a borrowed recorder and does not stay open. */
 RARE static void enter_without_recorder(uintptr_t function, uintptr_t return_address, struct position at)
 {
 	struct thread *thread = threads_for_hook(true);
@@ -307,7 +316,8 @@ EXPORT void __cyg_profile_func_exit(void *function, void *return_address)
 		next_exit(function, return_address);
 }
 
-/* A library of the host's may have hooks of its own. Those of glibc do nothing. */
+/* A library of the host may define these hooks too, and then still gets its calls. Those of glibc do nothing,
+ * and are skipped. */
 __attribute__((constructor)) static void find_next(void)
 {
 	finst_hook *enters = NEXT(__cyg_profile_func_enter);
@@ -325,7 +335,7 @@ uint64_t finst_mark(void)
 	return !f ? 0 : f->recorder.busy ? MARK_IN_HOOK : (uint64_t)(f->top - f->calls);
 }
 
-/* A hook that the jump leaves will never finish, so this takes its place. */
+/* A hook that the jump leaves will never finish, so this function releases the recorder in its place. */
 void finst_jump(uint64_t mark)
 {
 	struct finst_recorder *f = finst_self;
@@ -343,7 +353,7 @@ void finst_jump(uint64_t mark)
 	finish(f);
 }
 
-/* After a fork the open calls go on, in new trees. */
+/* In the child of a fork, the open calls stay open and get paths in the child's trees. */
 void finst_thread_begin(struct recorder *recorder, const struct thread_origin *origin)
 {
 	struct finst_recorder *f = (struct finst_recorder *)recorder;

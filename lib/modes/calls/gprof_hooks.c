@@ -1,7 +1,8 @@
-/* gprof_hooks.c - a program built with -pg has glibc install a SIGPROF handler, which passes none of our
- * hooks. It would count our ticks and take them from us, so it is adopted as the host's.
+/* gprof_hooks.c - the hooks on glibc's own profiler, which a program that was built with -pg starts.
  *
- * Under ipp -pg the calls come to us, and glibc's profiler is never started: its gmon.out would have none. */
+ * glibc installs its SIGPROF handler without passing the hook on sigaction(). That handler would take ipp's
+ * timer signals and count them, so it is adopted as the host's. Under ipp -pg, glibc's profiler is never
+ * started: ipp gets the calls of mcount, so gmon.out would have none. */
 #include "lib/modes/calls/arc_hooks.h"
 #include "lib/process/next.h"
 #include "lib/record/profiler.h"
@@ -10,8 +11,9 @@
 #include <sys/gmon.h>
 #include <unistd.h>
 
-EXPORT void moncontrol(int on); /* glibc has it in no header */
+EXPORT void moncontrol(int on); /* glibc declares it in no header */
 
+/* Under ipp -pg, switches ipp's counting on or off in place of glibc's, and returns true. */
 static bool take_over(bool counting)
 {
 	if (pg_profiler.is_on)

@@ -1,4 +1,5 @@
-/* pg.c - counts the calls of functions that were compiled with -pg. The hooks are in lib/arch. */
+/* pg.c - the profiler behind -pg: counts the calls of functions that were compiled with -pg. Its hooks are in
+ * arc_hooks_CPU.c. */
 #include "lib/modes/calls/arcs.h"
 #include "lib/process/log.h"
 #include "lib/process/next.h"
@@ -12,8 +13,8 @@ void *pg_forward[ARCH_MCOUNT_HOOKS];
 static struct counter counter = { .name = "CALLS", .unit = "count", .period = 1 };
 static _Atomic bool has_calls;
 
-/* The hooks are exported in every process, profiled or not. Until the program calls monstartup(), glibc's
- * count nothing either. */
+/* The hooks are exported in every process, profiled or not, and must forward to glibc's. A call before this
+ * constructor has run is not lost, since glibc counts nothing until the program calls monstartup(). */
 __attribute__((constructor)) static void find_forward(void)
 {
 	static const char *const names[ARCH_MCOUNT_HOOKS] = { ARCH_MCOUNT_NAMES };

@@ -1,4 +1,5 @@
-/* accounting.c - enters each allocation and release into the records. */
+/* accounting.c - enters each allocation and each release into the table of live blocks, the record of the
+ * allocating call stack, and the process's total. */
 #include "lib/dump/dump.h"
 #include "lib/modes/heap/poisson.h"
 #include "lib/modes/heap/records.h"
@@ -11,6 +12,8 @@
 
 THREAD_LOCAL struct heap_thread heap_thread;
 
+/* Adds `change` to what is live. If the heap has had a new peak since the last change, the old amount is
+ * first saved as the amount at that peak; see total.h. */
 INLINE void change_live(struct live_counts *counts, uint32_t *peak_number, struct amount change)
 {
 	uint32_t number = load_relaxed(&heap_total.peak_number);
@@ -22,7 +25,8 @@ INLINE void change_live(struct live_counts *counts, uint32_t *peak_number, struc
 	amount_add(&counts->live, change);
 }
 
-/* In a sampled heap the table holds twice the size, plus the bit that rounded its count. */
+/* What a sampled block stands for. With --sample-heap the table stores twice the block's size, plus one if
+ * its fractional count was rounded up. Its release thus takes off exactly what its allocation added. */
 static struct amount sampled_amount(uint64_t stored)
 {
 	struct weight weight = poisson_weight(stored >> 1, process.options.sample_bytes);
@@ -30,6 +34,8 @@ static struct amount sampled_amount(uint64_t stored)
 	return (struct amount){ (weight.count >> POISSON_FRACTION_BITS) + (stored & 1), weight.bytes };
 }
 
+/* The value to store for a sampled block. Its count is rounded up with a probability equal to the
+ * fraction. */
 static uint64_t sampled_size(size_t size)
 {
 	uint64_t fraction =
@@ -59,6 +65,8 @@ bool heap_passes_sample_point(size_t size)
 	return passes;
 }
 
+/* Counts the release of a block that another thread allocated, and whose record only that thread may
+ * write. */
 static NOINLINE void release_remote(struct heap_record *record, struct amount change, bool temporary)
 {
 	static THREAD_LOCAL struct pool_run run;
@@ -95,9 +103,10 @@ INLINE void count_release(struct heap_recorder *self, const void *address, struc
 	heap_total_add(&self->batch, (int64_t)change.bytes);
 }
 
+/* Counts the release of a block that was freed through a function without a hook. */
 RARE static void release_stale(struct heap_recorder *self, struct block block)
 {
-	count_release(self, self, block); /* any address that is no block's */
+	count_release(self, self, block); /* `self` is no block's address, so it is not temporary */
 }
 
 INLINE void count_allocation(struct heap_recorder *self, struct heap_record *record, size_t size,
@@ -153,7 +162,8 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 	}
 }
 
-/* For threads that have no recorder of their own, and for everything else that is off the common path. */
+/* The calling thread's recorder or, if it has none, a borrowed one. Follow with put_back(). Returns NULL, and
+ * counts a loss, if there is no memory. */
 static struct heap_recorder *find_recorder(bool may_adopt)
 {
 	if (heap_thread.recorder)
@@ -175,6 +185,8 @@ static void put_back(struct heap_recorder *self)
 	}
 }
 
+/* Handles the rare cases: a thread without a recorder, the sizes of -mo, and what pthread_create() allocates
+ * for a helper thread, which is not recorded. */
 static NOINLINE void record_slowly(void *block, size_t size, struct position caller)
 {
 	struct heap_recorder *self = helper_thread_is_being_made ? NULL : find_recorder(true);
@@ -234,7 +246,8 @@ RARE static void release_slowly(struct lock *bucket, const void *block)
 
 void heap_release_from(struct lock *bucket, const void *block)
 {
-	__builtin_prefetch((const size_t *)block - 1); /* the allocator's miss, overlapped with ours */
+	/* free() will read the chunk's header; the two cache misses then overlap. */
+	__builtin_prefetch((const size_t *)block - 1);
 	if (likely(heap_thread.recorder))
 		release_with(heap_thread.recorder, bucket, block);
 	else

@@ -1,3 +1,4 @@
+/* blocks.c - the rare cases of the table of live blocks: growth, large sizes and resets. */
 #include "lib/modes/heap/blocks.h"
 
 #include "lib/base/arena.h"
@@ -9,7 +10,8 @@ enum { MIN_TABLE_LOG = 2, LEAF_BYTES = sizeof(struct lock) << LEAF_BITS };
 
 struct lock *_Atomic *blocks_leaves;
 
-/* Tables that are not in use, by size. Each is a list through its first word, whose head is in the lock. */
+/* The free lists of hash tables, one for each size. A list is linked through the first word of each table,
+ * and its head is the payload of the lock. */
 static struct {
 	_Alignas(64) struct lock head;
 } spare[MAX_TABLE_LOG + 1];
@@ -28,7 +30,7 @@ static uint64_t *take_table(unsigned log)
 	return arena_take(sizeof(uint64_t) << log);
 }
 
-/* Only after the region's word has ceased to point to it. */
+/* Puts the table of `word` on its free list. The bucket must already have stopped pointing to it. */
 static void retire_table(uint64_t word)
 {
 	struct lock *head = &spare[word_log(word)].head;
@@ -56,13 +58,14 @@ struct lock *blocks_add_leaf(uintptr_t address)
 	return blocks_bucket(address);
 }
 
+/* Adds an entry to a table that has room, and returns the bucket's new word. */
 static uint64_t put(uint64_t word, uint64_t entry)
 {
 	word_table(word)[blocks_probe(word, (uint16_t)entry)] = entry;
 	return word + WORD_ONE_ENTRY;
 }
 
-/* Returns the entry, or 0. */
+/* Removes the entry that has `key` and returns it, or returns 0 if there is none. */
 static uint64_t take(uint64_t *word, uint16_t key)
 {
 	unsigned i = word_count(*word) ? blocks_probe(*word, key) : 0;
@@ -81,7 +84,7 @@ static void take_large_size(uint64_t *word, uint16_t key, struct block *block)
 		block->size = take(word, key | KEY_LARGE_SIZE) >> ENTRY_RECORD_SHIFT;
 }
 
-/* Returns the word for a larger copy, or `word` itself. */
+/* Returns the word for a copy of the table at twice the size, or `word` itself if there can be none. */
 static uint64_t grown(uint64_t word)
 {
 	unsigned log = word_table(word) ? word_log(word) + 1 : MIN_TABLE_LOG;

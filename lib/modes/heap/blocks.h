@@ -1,8 +1,10 @@
-/* blocks.h - the side table of live blocks, so that the host's allocator sees unchanged requests.
+/* blocks.h - the table of live blocks, which maps an address to its size and record. It lies outside the
+ * blocks, so the host's allocator sees unchanged requests.
  *
- * Each 16 KiB of addresses has one word, which is its lock and points to a small hash table of 8-byte
- * entries. Threads with separate arenas never meet, and neighbouring blocks have neighbouring entries, which
- * keeps the table in the cache about as well as the heap itself. Any thread may call. Signal-safe. */
+ * Each 16 KiB of addresses is a bucket. A bucket is one word, which is both a lock and a pointer to a small
+ * hash table of 8-byte entries. Threads with separate malloc arenas never share a bucket. Neighbouring blocks
+ * have neighbouring entries, which keeps the table in the cache about as well as the heap itself. Any thread
+ * may call. Signal-safe. */
 #ifndef LIB_MODES_HEAP_BLOCKS_H
 #define LIB_MODES_HEAP_BLOCKS_H
 
@@ -17,15 +19,19 @@ struct block {
 enum {
 	BUCKET_BITS = 14,
 	LEAF_BITS = 17,
-	LEAF_COUNT = 1 << 17, /* together 48 bits; higher ones are tags, or never handed out unasked */
+	/* Leaves cover 48 bits. Higher bits are tags, or are addresses that mmap() gives out only on
+	 * request. */
+	LEAF_COUNT = 1 << 17,
 
-	/* A region's word: the lock, the table's address, the entries in use, the log of the capacity. */
+	/* A bucket's word holds, from the low bits up: the lock, the table's address, the number of entries
+	 * in use, and the binary logarithm of the capacity. */
 	WORD_COUNT_SHIFT = 48,
 	WORD_LOG_SHIFT = 60,
 	MAX_TABLE_LOG = 12,
 
-	/* An entry: the key, which is the offset with two flags, then the record, then the size.
-	 * A size that does not fit is in a second entry. */
+	/* An entry holds, from the low bits up: the key, which is the offset in the bucket with two flags,
+	 * the record, and the size. A size that does not fit is ENTRY_LARGE, and a second entry has the real
+	 * one. */
 	KEY_IN_USE = 0x8000,
 	KEY_LARGE_SIZE = 0x4000,
 	ENTRY_RECORD_SHIFT = 16,
@@ -37,14 +43,17 @@ enum {
 
 extern HIDDEN struct lock *_Atomic *blocks_leaves;
 
+/* Returns false if there is no memory. No other function may then be called. */
 bool blocks_start(void);
 
-/* Empties the table. In the child of a fork, the old memory is left alone. */
+/* Empties the table. The child of a fork only drops the leaves, so that their pages are not copied. */
 void blocks_reset(bool in_fork);
 
+/* Maps the array of buckets that covers `address`. Returns its bucket, or NULL if there is no memory. */
 RARE struct lock *blocks_add_leaf(uintptr_t address);
 
-/* Both take a locked region and release it. The first returns false if there is no room. */
+/* The slow paths of blocks_add() and blocks_remove(). Each is given a locked bucket and unlocks it.
+ * blocks_add_slowly() returns false if there is no room. */
 bool blocks_add_slowly(struct lock *bucket, uint64_t word, uint16_t key, struct block block,
 		       struct block *stale);
 void blocks_finish_removal(struct lock *bucket, uint64_t word, uint16_t key, struct block *block);
@@ -76,6 +85,7 @@ INLINE uint16_t blocks_key(uintptr_t address)
 	return (uint16_t)(address % (1U << BUCKET_BITS) | KEY_IN_USE);
 }
 
+/* The slot at which the search for `key` begins, in a table of 2^log slots. */
 INLINE unsigned blocks_home(uint16_t key, unsigned log)
 {
 	return key * (uint32_t)(GOLDEN_RATIO >> 36) >> (32 - log);
@@ -91,7 +101,7 @@ INLINE void blocks_prefetch(uintptr_t address)
 			   1);
 }
 
-/* The slot that has `key`, or the empty one where it belongs. The region has a table. */
+/* The slot that has `key`, or the empty one where it belongs. The bucket must have a table. */
 INLINE unsigned blocks_probe(uint64_t word, uint16_t key)
 {
 	const uint64_t *table = word_table(word);
@@ -102,7 +112,7 @@ INLINE unsigned blocks_probe(uint64_t word, uint16_t key)
 	return i;
 }
 
-/* Closes the gap, so that no probe has to pass a dead entry. */
+/* Empties slot `gap` and moves later entries back, so that linear probing needs no tombstones. */
 INLINE void blocks_vacate(uint64_t word, unsigned gap)
 {
 	uint64_t *table = word_table(word);
@@ -133,8 +143,9 @@ INLINE bool blocks_have_room(uint64_t word, unsigned entries)
 	return 4 * (word_count(word) + entries) <= 3U << word_log(word);
 }
 
-/* Returns false if there is no memory. A block that was still at that address, having been freed through a
- * function that has no hook, is stored in *stale; otherwise stale->record is left alone. */
+/* Adds a block. Returns false if there is no memory or the bucket's lock is abandoned. If the table still has
+ * a block at that address, because it was freed through a function without a hook, that block is stored in
+ * *stale. Otherwise *stale is left alone. */
 INLINE bool blocks_add(uintptr_t address, struct block block, struct block *stale)
 {
 	struct lock *bucket = blocks_bucket(address);
@@ -156,7 +167,7 @@ INLINE bool blocks_add(uintptr_t address, struct block block, struct block *stal
 	return blocks_add_slowly(bucket, word, key, block, stale);
 }
 
-/* The region that may have `address`, or NULL. Takes no lock. */
+/* The bucket of `address`, or NULL if that bucket is empty. Takes no lock. */
 INLINE struct lock *blocks_candidate(uintptr_t address)
 {
 	struct lock *bucket = blocks_bucket(address);
@@ -164,8 +175,8 @@ INLINE struct lock *blocks_candidate(uintptr_t address)
 	return bucket && word_count(load_relaxed(&bucket->word)) ? bucket : NULL;
 }
 
-/* The result has record 0 if the block is not known; and then a size other than 0 if its lock is abandoned.
- */
+/* Removes a block and returns it. Its record is 0 if the block is not known. If the record is 0 and the size
+ * is not, the bucket's lock was abandoned and the table could not be searched. */
 INLINE struct block blocks_remove(struct lock *bucket, uintptr_t address)
 {
 	uint16_t key = blocks_key(address);

@@ -1,4 +1,4 @@
-/* heap.c - the heap profiler's counters, and its part in start, threads, resets and dumps. */
+/* heap.c - the profiler behind -mp: its counters, and what it does at the start, at a reset and in a dump. */
 #include "lib/dump/format.h"
 #include "lib/modes/heap/records.h"
 #include "lib/process/log.h"
@@ -64,6 +64,8 @@ static struct heap_recorder *recorder_of(const struct thread *thread)
 	return (struct heap_recorder *)threads_recorder(thread, &heap_profiler);
 }
 
+/* Before a dump, adds the threads' pending bytes to the total. A thread that is still inside a hook keeps its
+ * own. */
 static void settle(bool wholly)
 {
 	struct heap_batch all = { 0 };
@@ -104,7 +106,7 @@ static void add_live_counts(struct live_counts *sum, const struct live_counts *c
 	amount_add(&sum->temporary, counts->temporary);
 }
 
-/* A record that is read while it changes can come out just below zero. */
+/* A record that is read while another thread changes it can come out just below zero, which is shown as 0. */
 static struct value value_of(struct amount amount)
 {
 	bool is_torn = (int64_t)amount.count < 0 || (int64_t)amount.bytes < 0;

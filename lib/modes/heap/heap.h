@@ -1,4 +1,8 @@
-/* heap.h - the heap profiler, as its hooks see it. Any thread may call; errno is kept. */
+/* heap.h - the heap profiler, as the hooks on malloc() and operator new see it. Any thread may call, and
+ * errno is kept.
+ *
+ * A hook asks heap_wants() before it allocates and calls heap_allocated() afterwards. It calls heap_release()
+ * before it frees. */
 #ifndef LIB_MODES_HEAP_HEAP_H
 #define LIB_MODES_HEAP_HEAP_H
 
@@ -16,25 +20,28 @@ struct amount {
 struct heap_recorder {
 	struct recorder recorder;
 	struct heap_batch batch;
-	const void *_Atomic last_block; /* the latest allocation, for MEM_TEMP */
-	struct amount sizes[HEAP_SIZE_CLASSES];
+	const void *_Atomic last_block; /* a block that is freed while it is the latest counts as MEM_TEMP */
+	struct amount sizes[HEAP_SIZE_CLASSES]; /* the histogram of sizes, by powers of two */
 };
 
 struct heap_thread {
 	struct heap_recorder *recorder; /* null when the thread has none of its own */
-	uint32_t serial;                /* of the latest recorded allocation */
-	size_t new_size; /* 1 + the request of an operator new whose own allocation is yet to come */
-	const void *deleted;
-	uint64_t distance, random; /* to the next sample point */
+	uint32_t serial;                /* rises with each recorded allocation */
+	/* 1 + the size given to an operator new that has yet to call malloc(); otherwise 0 */
+	size_t new_size;
+	const void *deleted; /* the block that an operator delete has counted, and is passing on to free() */
+	uint64_t distance, random; /* the bytes to the next sample point, and the generator's state */
 };
 
 extern HIDDEN enum heap_mode heap_mode;
 extern HIDDEN THREAD_LOCAL struct heap_thread heap_thread;
 
+/* The slow path of heap_wants() with --sample-heap: whether these bytes reach the next sample point. */
 bool heap_passes_sample_point(size_t size);
 
-/* An operator new asks for the same, give or take rounding or a header. Anything else is a pool's next chunk,
- * or comes from a new_handler or a throw. */
+/* Whether an allocation of `size` is the one that a running operator new makes for its own request, and so
+ * must not be counted again. That one has the same size, apart from rounding or a header. Any other size is a
+ * pool's next chunk, or comes from a new_handler or a throw. */
 INLINE bool heap_is_for_new(size_t size)
 {
 	size_t extra = size - (heap_thread.new_size - 1), alignment = size & -size;
@@ -42,7 +49,7 @@ INLINE bool heap_is_for_new(size_t size)
 	return heap_thread.new_size && (extra <= 4096 || extra < alignment);
 }
 
-/* Before an allocation: whether it is to be recorded. */
+/* Whether an allocation is to be recorded. Call it once for each, since it advances the sampling. */
 INLINE bool heap_wants(size_t size)
 {
 	if (heap_mode == HEAP_OFF)
@@ -64,10 +71,12 @@ INLINE bool heap_wants(size_t size)
 	return false;
 }
 
-/* Returns `block`. */
+/* Returns `block`, so that a hook can end with a jump to this function. */
 void *heap_record_allocation(void *block, size_t size, uintptr_t pc, uintptr_t sp, uintptr_t fp);
 
-/* After an allocation. `serial` is from before it: an allocator may have come through another hook. */
+/* Records a new block, which may be null, and returns it. `serial` is heap_thread.serial from before the
+ * allocation. It shows whether the allocator has called another hook, which has recorded this block
+ * already. */
 INLINE void *heap_allocated(void *block, size_t size, uint32_t serial, struct position caller)
 {
 	if (unlikely(!block || (serial != heap_thread.serial && heap_thread.recorder &&
@@ -78,7 +87,7 @@ INLINE void *heap_allocated(void *block, size_t size, uint32_t serial, struct po
 
 void heap_release_from(struct lock *bucket, const void *block);
 
-/* Before a block is freed, as another thread may get its address at once. */
+/* Call this before the block is freed, since another thread may get the same address at once. */
 INLINE void heap_release(const void *block)
 {
 	struct lock *bucket = heap_mode == HEAP_OFF ? NULL : blocks_candidate((uintptr_t)block);
@@ -87,7 +96,8 @@ INLINE void heap_release(const void *block)
 		heap_release_from(bucket, block);
 }
 
-/* For realloc(), which may or may not free: takes the block out of the table, and later decides. */
+/* realloc() may or may not free its block. heap_realloc_begin() takes the block out of the table before the
+ * call. heap_realloc_end() then counts its release or puts it back, unless there was a reset in between. */
 struct pending_realloc {
 	struct block block;
 	uint32_t resets;
@@ -99,12 +109,13 @@ void heap_realloc_end(const void *block, struct pending_realloc pending, bool fr
 /* The heap profiler's prepare_hooks(), in malloc_hooks.c. */
 void heap_malloc_prepare(bool is_wanted);
 
-/* The executable has a malloc of its own. */
+/* own_allocator.c warns of an allocator inside the executable, whose symbols come before the hooks. This is
+ * true if the executable defines malloc(). */
 extern HIDDEN bool own_allocator_has_malloc;
 
 void own_allocator_start(void);
 
-/* For the thread that has the turn to dump. Signal-safe. */
+/* The heap profiler's review(). The caller holds the dump lock. Signal-safe. */
 void own_allocator_review(void);
 
 #endif

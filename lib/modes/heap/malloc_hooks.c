@@ -6,7 +6,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-/* A macro, as it needs the hook's own caller. */
+/* The body of a hook that allocates. It is a macro because ARCH_CALLER() must see the hook's own caller. */
 #define ALLOCATE(size, function, ...)         \
 	__auto_type next = NEXT(function);    \
 	if (unlikely(!next))                  \
@@ -70,7 +70,7 @@ static NOINLINE void record_free(void *block)
 		next(block);
 }
 
-/* It counts as a release and a whole new allocation, as in igprof. */
+/* A reallocation counts as a release and a whole new allocation, as in igprof. */
 static void *reallocate(void *old, size_t size, struct position caller)
 {
 	struct pending_realloc pending = old ? heap_realloc_begin(old) : (struct pending_realloc){ 0 };
@@ -87,8 +87,8 @@ static NOINLINE void *record_realloc(void *old, size_t size)
 	return heap_mode == HEAP_OFF ? NEXT(realloc)(old, size) : reallocate(old, size, ARCH_CALLER());
 }
 
-/* glibc's calls realloc(), whichever that is, and so comes through the hook above. An allocator's own may
- * not. */
+/* glibc's reallocarray() calls whichever realloc() comes first, and so passes our hook on that. Another
+ * allocator's may not, so this hook calls realloc() itself, unless the executable has its own allocator. */
 EXPORT void *reallocarray(void *old, size_t count, size_t size)
 {
 	size_t bytes;
@@ -98,7 +98,8 @@ EXPORT void *reallocarray(void *old, size_t count, size_t size)
 	return reallocate(old, bytes, ARCH_CALLER());
 }
 
-/* When the heap is not profiled, the busiest hooks cost one cache line and one jump. */
+/* The busiest hooks jump through this table. When the heap is not profiled it leads straight to the next
+ * definitions, so that they cost one cache line and one jump. */
 static _Alignas(64) struct {
 	__typeof__(malloc) *malloc;
 	__typeof__(calloc) *calloc;
@@ -133,6 +134,8 @@ EXPORT void *realloc(void *old, size_t size)
 	return route.realloc(old, size);
 }
 
+/* The loader frees an object's link map as it unloads the object. That is how the library learns of it, in
+ * every mode. */
 RARE static void free_for_loader(void *block)
 {
 	sites_loader_frees(block);

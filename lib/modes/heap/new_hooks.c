@@ -1,10 +1,11 @@
-/* new_hooks.c - each hook forwards to the definition that its caller would have bound to, so new_handler and
- * bad_alloc work as ever. Exceptions pass through the hooks, which therefore keep nothing to clean up.
+/* new_hooks.c - the hooks in front of every form of operator new and operator delete. Each forwards to the
+ * definition that its caller would have bound to, so new_handler and bad_alloc work as ever. Exceptions pass
+ * through the hooks, which therefore keep nothing to clean up.
  *
  * That definition is certain only if one was loaded at the start. One that comes with a plugin, as libstdc++
  * does with a Python extension, depends on the caller's scope, and a tail call hides the caller. So the hooks
- * for which there is no definition at the start are withdrawn. Plugins then bind as they would without us,
- * and their blocks are seen in malloc(). */
+ * that have no definition at the start are withdrawn. Plugins then bind as they would without ipp, and their
+ * blocks are seen in malloc(). */
 #include "lib/modes/heap/heap.h"
 #include "lib/process/next.h"
 
@@ -19,7 +20,8 @@
 	X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
 // clang-format on
 
-/* No form has more than two further arguments. They travel in registers, so all forms can pass on two. */
+/* No form has more than two arguments after the first. They travel in registers, so every hook can pass on
+ * two, whatever its form. */
 typedef void *new_function(size_t size, uintptr_t second, uintptr_t third);
 typedef void delete_function(void *block, uintptr_t second, uintptr_t third);
 
@@ -37,7 +39,7 @@ static void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_fun
 	return wanted ? heap_allocated(block, size, serial, caller) : block;
 }
 
-/* One form often calls another, as new[] does new. The outermost counts. */
+/* One form often calls another, as new[] calls new. Only the outermost is counted. */
 #define NEW_HOOK(name)                                                        \
 	EXPORT new_function name;                                             \
 	void *name(size_t size, uintptr_t second, uintptr_t third)            \

@@ -1,3 +1,4 @@
+/* own_allocator.c - warns when the executable has its own malloc() or operator new, which no hook can see. */
 #include "lib/modes/heap/heap.h"
 
 #include "lib/loader/exports.h"
@@ -37,7 +38,8 @@ static bool passes_through_new(const struct tree *tree)
 	return false;
 }
 
-/* Most such operators, like that of a static libstdc++, only call malloc, and then nothing is missing. */
+/* Most operators new in an executable, such as that of a static libstdc++, only call malloc(), and then
+ * nothing is missing. So the warning is given only if no recorded stack passes through the operator. */
 void own_allocator_review(void)
 {
 	FOR_EACH_THREAD(thread) {

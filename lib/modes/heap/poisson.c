@@ -1,10 +1,13 @@
+/* poisson.c - the logarithm and the exponential function that --sample-heap needs, in fixed point. */
 #include "lib/modes/heap/poisson.h"
 
 #include "lib/base/base.h"
 
 typedef unsigned __int128 wide;
 
-enum { POINT = 32, CERTAIN = 24 }; /* blocks of this many intervals are missed once in 10^10 */
+/* POINT is the number of fraction bits. A block of CERTAIN intervals is missed less than once in 10^10, and
+ * so stands only for itself. */
+enum { POINT = 32, CERTAIN = 24 };
 
 #define LN_2 UINT64_C(0xb17217f8) /* with POINT fraction bits */
 
@@ -19,7 +22,7 @@ uint64_t poisson_distance(uint64_t *state, uint64_t interval)
 	unsigned zeros = (unsigned)__builtin_clzll(uniform);
 	uint64_t mantissa = uniform << zeros >> 32, log = (uint64_t)(zeros + 1) << POINT;
 
-	/* Minus the binary logarithm of uniform / 2^64: each squaring of the mantissa yields a bit. */
+	/* This computes -log2(uniform / 2^64). Each squaring of the mantissa yields one more bit. */
 	for (uint64_t bit = UINT64_C(1) << (POINT - 1); bit >> 8; bit >>= 1) {
 		mantissa = mantissa * mantissa >> 31;
 		if (mantissa >> 32) {

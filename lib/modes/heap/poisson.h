@@ -12,10 +12,11 @@ enum { POISSON_FRACTION_BITS = 16 };
 
 uint64_t poisson_random(uint64_t *state);
 
-/* The bytes to the next sample point; at least 1. */
+/* Draws the number of bytes to the next sample point, which is at least 1. `interval` is their mean. */
 uint64_t poisson_distance(uint64_t *state, uint64_t interval);
 
-/* What one sampled block stands for. `count` has fraction bits, which the caller rounds at random. */
+/* The blocks and bytes that one sampled block stands for. `count` has POISSON_FRACTION_BITS fraction bits,
+ * which the caller rounds at random. */
 struct weight {
 	uint64_t count, bytes;
 };

@@ -1,4 +1,5 @@
-/* records.h - what is kept for each call stack. Private to the heap profiler. */
+/* records.h - the numbers that the heap profiler keeps for each call stack. accounting.c writes them, and
+ * heap.c reads them. */
 #ifndef LIB_MODES_HEAP_RECORDS_H
 #define LIB_MODES_HEAP_RECORDS_H
 
@@ -8,16 +9,18 @@ struct live_counts {
 	struct amount live, at_peak, temporary;
 };
 
-/* Only the owner writes here, so it needs no atomics. Other threads' frees are summed apart, below zero. */
+/* Only the allocating thread, `owner`, writes the numbers, so they need no atomics. Blocks that other threads
+ * free are summed in a struct remote_frees. */
 struct heap_record {
 	struct live_counts own;
-	uint32_t peak_number;
-	_Atomic uint32_t remote;
+	uint32_t peak_number;    /* heap_total.peak_number when `own` last changed */
+	_Atomic uint32_t remote; /* an id in heap_remote_frees, or 0 */
 	struct heap_recorder *owner;
 	struct amount total;
-	uint64_t largest, highest;
+	uint64_t largest, highest; /* the largest block, and the most bytes that were live at once */
 };
 
+/* Its `live` and `at_peak` are negative, so adding them to the owner's gives the true amounts. */
 struct remote_frees {
 	struct live_counts counts;
 	uint32_t peak_number;

@@ -14,6 +14,7 @@ enum { CLOCK_CREDIT = 512 << 10, MAX_POINTS = 512 };
 
 #define FIRST_INTERVAL_NS (4 * NS_PER_MS)
 
+/* One interval of the timeline: its end, the highest total within it, and the resident bytes at its end. */
 struct point {
 	uint64_t time_ns, heap, rss;
 };
@@ -50,6 +51,8 @@ static uint64_t larger(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
+/* Adds a point. When the timeline is full, neighbouring points are merged and later intervals are twice as
+ * long. /proc is read with private descriptors, so that the host never finds a descriptor's number taken. */
 static void close_interval(uint64_t now)
 {
 	static char stack[16 << 10];
@@ -74,7 +77,8 @@ static void close_interval(uint64_t now)
 	store_relaxed(&heap_total.interval_high, load_relaxed(&heap_total.bytes));
 }
 
-/* A peak is dated by the look at the clock that came before it. */
+/* Returns the process's age. Reading the clock at each new peak would be slow, so a peak gets the time of the
+ * last reading before it. */
 static uint64_t read_clock(void)
 {
 	uint64_t now = process_age_ns();
@@ -96,7 +100,7 @@ void heap_timeline_check_clock(struct heap_batch *batch)
 	if (!load_relaxed(&timeline.due_ns))
 		timeline.due_ns = now + FIRST_INTERVAL_NS;
 
-	/* One thread takes the interval; the others do not queue behind it. */
+	/* The thread that moves due_ns closes the interval, so the others do not wait for the lock. */
 	uint64_t due = load_relaxed(&timeline.due_ns);
 
 	if (now >= due && atomic_compare_exchange_strong(&timeline.due_ns, &due, now + NS_PER_SECOND) &&

@@ -1,3 +1,4 @@
+/* total.c - keeps the peak of the heap's total, and asks for the snapshots of --dump-on-growth. */
 #include "lib/modes/heap/total.h"
 
 #include "lib/process/process.h"
@@ -39,7 +40,7 @@ void heap_total_set_threads(unsigned running)
 		heap_total.batch_bytes = running > 1 ? BATCH_BYTES : 0;
 }
 
-/* The total is off by less than a batch per thread, both at the true peak and at the one found. */
+/* Each thread may hold back almost one batch, both at the true peak and at the peak that was found. */
 uint64_t heap_total_peak_error(void)
 {
 	return most_threads > 1 ? UINT64_C(2) * BATCH_BYTES * most_threads : 0;

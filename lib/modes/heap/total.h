@@ -1,28 +1,33 @@
-/* total.h - the bytes in use by the whole process: their peak, and their course in time. Signal-safe.
+/* total.h - the bytes in use by the whole process: their peak (total.c) and their timeline (timeline.c).
+ * Signal-safe.
  *
- * A new peak only raises a number. Each record compares that with its own when it is next changed, and if
- * they differ, what it holds is what it held at the peak. While there are several threads, each adds to the
- * total in batches, so the moment found is one at which the heap was within a stated bound of its true peak.
- */
+ * A new peak visits no record; it only raises peak_number. A record compares that number with its own copy
+ * when it next changes. If the two differ, what the record holds is what it held at the peak. While there are
+ * several threads, each adds to the total in batches, so the peak that is found lies within
+ * heap_total_peak_error() of the true one. */
 #ifndef LIB_MODES_HEAP_TOTAL_H
 #define LIB_MODES_HEAP_TOTAL_H
 
 #include "lib/base/lock.h"
 
 struct heap_total {
-	_Alignas(64) _Atomic int64_t batch_bytes; /* this line is read by every thread, and seldom written */
+	/* Every thread reads this cache line, which is seldom written. batch_bytes is 0 while there is one
+	 * thread. */
+	_Alignas(64) _Atomic int64_t batch_bytes;
 	_Atomic uint32_t peak_number;
+	/* interval_high is the highest total since the last point of the timeline. */
 	_Alignas(64) _Atomic int64_t bytes, interval_high, peak;
 };
 
 extern HIDDEN struct heap_total heap_total;
 
-/* One thread's part. Starts as zeros. */
+/* What one thread has not yet added to the total, and when it is next to read the clock. Starts as zeros. */
 struct heap_batch {
 	int64_t pending_bytes, clock_credit;
 	bool wants_snapshot; /* for --dump-on-growth; the owner clears it */
 };
 
+/* The slow paths of the two functions below. `bytes` is a total above interval_high. */
 void heap_total_rise(struct heap_batch *batch, int64_t bytes);
 void heap_timeline_check_clock(struct heap_batch *batch);
 
@@ -39,12 +44,12 @@ INLINE void heap_total_flush(struct heap_batch *batch)
 		heap_total_rise(batch, bytes);
 }
 
-/* After the record has been changed. */
+/* Call this after the record has been changed, so that a new peak includes the change. */
 INLINE void heap_total_add(struct heap_batch *batch, int64_t bytes)
 {
 	int64_t limit = load_relaxed(&heap_total.batch_bytes);
 
-	/* Before any large change, and after some hundreds of small ones. */
+	/* The clock is read before any large change, and after at most about a thousand small ones. */
 	batch->clock_credit -= (bytes < 0 ? -bytes : bytes) + 512;
 	if (unlikely(batch->clock_credit < 0))
 		heap_timeline_check_clock(batch);
@@ -60,7 +65,7 @@ uint64_t heap_total_peak_error(void);
 
 void heap_total_reset(void);
 
-/* Ends the timeline at this moment. */
+/* Takes the timeline's last point, for the dump that is about to be written. */
 void heap_timeline_settle(void);
 
 void heap_timeline_reset(void);

@@ -1,5 +1,6 @@
-/* jumps.c - ends the regions and -finst's functions that longjmp() leaves, as it runs no clean-ups.
- * Stack addresses cannot tell which those are once functions are inlined, so each setjmp() is noted. */
+/* jumps.c - ends the regions and the calls of -finst that longjmp() leaves, since it runs no clean-ups. Once
+ * functions are inlined, stack addresses cannot tell which those are. So a hook notes what is open at each
+ * setjmp(). */
 #include "lib/base/arena.h"
 #include "lib/loader/exports.h"
 #include "lib/modes/calls/finst.h"
@@ -24,12 +25,12 @@ enum { MAX_POINTS = 1024 };
 struct jump_point {
 	const void *buffer;
 	uintptr_t sp;
-	uint64_t ticket; /* the last that had been given out */
-	uint64_t functions;
-	uint64_t contents; /* a hash of the buffer, once another call has overwritten it */
+	uint64_t ticket;    /* the last ticket that the thread had given to a region */
+	uint64_t functions; /* from finst_mark() */
+	uint64_t contents;  /* a hash of the jmp_buf, taken when a later setjmp() overwrites it */
 };
 
-/* Like the thread's state, they pass to a later thread. */
+/* One thread's calls of setjmp(), outermost first. Like its struct thread, they pass to a later thread. */
 struct jump_points {
 	struct jump_points *next;
 	const struct thread *thread;
@@ -72,7 +73,8 @@ static uint64_t hash_contents(const void *buffer)
 	return hash_bytes(buffer, sizeof(__jmp_buf));
 }
 
-/* The last call for this buffer or, if the program has copied an earlier one's contents back, that one. */
+/* The last setjmp() with this buffer or, if the host has copied an earlier one's contents back into it, that
+ * earlier one. Returns NULL if there is none. */
 static struct jump_point *point_of(struct jump_points *points, const void *buffer)
 {
 	struct jump_point *found = NULL;
@@ -96,7 +98,7 @@ static void note(const void *buffer, uintptr_t sp)
 
 	uint32_t count = points->count;
 
-	while (count && points->items[count - 1].sp < sp) /* its function has returned */
+	while (count && points->items[count - 1].sp < sp) /* the caller of that setjmp() has returned */
 		count--;
 	points->count = count;
 
@@ -115,12 +117,14 @@ static void note(const void *buffer, uintptr_t sp)
 	points->count = count + (at == count);
 }
 
+/* Ends the regions that macros have entered since `point`, and with them all that are inside those. */
 static void end_scopes(struct regions_recorder *self, const struct jump_point *point)
 {
 	uintptr_t interrupted = load_relaxed(&self->recorder.busy);
 	struct open_region *outermost = NULL;
 
-	/* A signal handler is leaving a hook for good, unless it jumps within itself. */
+	/* If a hook is running, this jump comes from a signal handler that has interrupted it. A jump within
+	 * the handler changes nothing. Any other leaves the hook for good, so the recorder is released. */
 	if (interrupted && (point->sp < interrupted || point->sp >= self->recorder.thread->stack.high ||
 			    altstack_may_be_hosts(point->sp)))
 		return;

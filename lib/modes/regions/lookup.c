@@ -1,4 +1,5 @@
-/* lookup.c - the slow half of entering a region: its name, its node and the memory for both. */
+/* lookup.c - the slow path of entering a region: finds its site and its record, and grows the cache and the
+ * stack of open regions. */
 #include "lib/base/pages.h"
 #include "lib/modes/regions/regions.h"
 #include "lib/process/log.h"
@@ -135,6 +136,7 @@ static bool grow_stack(struct regions_recorder *self)
 	return true;
 }
 
+/* Points the bottom of the stack at the root for the thread's present labels. */
 static bool find_bottom(struct regions_recorder *self)
 {
 	uint32_t labels = labels_in_region(self->recorder.thread->labels, 0);

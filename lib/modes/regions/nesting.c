@@ -1,6 +1,8 @@
-/* nesting.c - enters and ends regions.
- * Each event reads the clock once and charges the time since the last to the innermost region. So records
- * hold self times, which add up whatever the recursion, and nothing is lost with a region that never ends. */
+/* nesting.c - enters and ends regions, and measures what that costs.
+ *
+ * Each entry and exit reads the clock once, and charges the time since the last one to the innermost region.
+ * So records hold self times, which add up whatever the recursion, and no time is lost with a region that
+ * never ends. */
 #include "lib/base/clock.h"
 #include "lib/base/sys.h"
 #include "lib/modes/regions/regions.h"
@@ -14,7 +16,7 @@ struct region_costs regions_costs;
 _Atomic uint32_t regions_generation;
 bool regions_are_labels;
 
-/* A mark in the program: its strings, or else the site that they have been turned into. */
+/* A mark in the host's code: either its strings, or the site that regions_define() has made of them. */
 struct mark {
 	const char *name, *groups, *file, *function;
 	unsigned line;
@@ -27,7 +29,8 @@ int regions_attach(void)
 	return regions_profiler.is_on;
 }
 
-/* For a thread that glibc has started for itself. */
+/* Gives a recorder to a thread that glibc has started for itself. Returns NULL if the thread cannot have
+ * one. */
 RARE static struct regions_recorder *adopt(void)
 {
 	struct thread *thread = regions_profiler.is_on ? threads_for_hook(true) : NULL;
@@ -41,7 +44,7 @@ RARE static struct regions_recorder *adopt(void)
 	return regions_self;
 }
 
-/* Regions are followed during a pause too, so that each end still meets its own beginning. */
+/* EVENT_RELEASE follows regions during a pause too, so that each end still meets its own beginning. */
 INLINE bool enter_recorder(struct regions_recorder *self)
 {
 	return likely(self) && recorder_enter(&self->recorder, EVENT_RELEASE);
@@ -70,6 +73,8 @@ INLINE void set_label(struct regions_recorder *self)
 		store_relaxed(labels, labels_in_region(load_relaxed(labels), self->top->record->label_path));
 }
 
+/* Whether the cache may be used: the stack has room, no object has attached, and the thread's labels are
+ * those of the bottom record. */
 INLINE bool is_ready(const struct regions_recorder *self)
 {
 	return self->top != self->last && self->generation == load_relaxed(&regions_generation) &&
@@ -84,13 +89,15 @@ INLINE uint64_t fold(uint64_t a, uint64_t b)
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-/* As in a tree, equal hashes are taken for equal things. */
+/* The cache's key for a mark inside the innermost region. As in a call tree, hashes of 64 bits are taken
+ * never to collide. */
 INLINE uint64_t key_at_top(const struct regions_recorder *self, uint64_t hash)
 {
 	return fold(self->top->record->path.hash, hash);
 }
 
-/* The time that this takes is charged to nobody. */
+/* Finds or makes the record for a mark that is not in the cache. The time that this takes is charged to no
+ * region. */
 RARE static struct region_record *learn(struct regions_recorder *self, uint64_t hash, const struct mark *mark)
 {
 	uint64_t before = clock_ticks(), signals = sys_block_signals();
@@ -125,7 +132,7 @@ INLINE uint64_t push(struct regions_recorder *self, struct region_record *record
 		self->top->record->inner_cost += cost;
 	}
 	charge(self, is_paused);
-	atomic_signal_fence(memory_order_release); /* a signal handler may jump away from here */
+	atomic_signal_fence(memory_order_release); /* a signal handler may longjmp() out at any point */
 	self->top = open;
 	set_label(self);
 	if (unlikely(trace_profiler.is_on) && !is_paused) {
@@ -221,9 +228,9 @@ void regions_leave(uint64_t ticket)
 
 RARE static void warn_unmatched(const char *function)
 {
-	static _Atomic bool is_said; /* the log would take system calls to find that out */
+	static _Atomic bool is_said; /* log_warning() drops repeats too, but with system calls */
 
-	/* After a loss, it is the beginning that is missing. */
+	/* After memory has run out, the cause is a beginning that was lost, and not the host's mistake. */
 	if (load_relaxed(&is_said) || regions_profiler.losses[LOSS_NO_MEMORY])
 		return;
 	log_warning("%s%.*s has no region to end; this and any others like it are ignored",
@@ -231,8 +238,8 @@ RARE static void warn_unmatched(const char *function)
 	is_said = true;
 }
 
-/* Each end takes the innermost region, so the one that is left over need not be the one that lacks its end.
- */
+/* ipp_region_end() always ends the innermost region, so the one that is left over need not be the one whose
+ * end is missing. */
 void regions_warn_unended(const struct regions_recorder *self)
 {
 	for (const struct open_region *open = self->top; open != self->bottom; open--) {
@@ -275,7 +282,8 @@ static uint64_t median(uint64_t values[TRIALS])
 	return values[TRIALS / 2];
 }
 
-/* Times empty regions, called through pointers as a program would. Returns the cost to the one around. */
+/* Times empty regions, which it calls through pointers as the host would. Returns the cost of one hit to the
+ * region around it, and stores the cost to the region itself in *own. */
 static uint64_t time_hits(struct regions_recorder *self, bool by_text, uint64_t *own)
 {
 	static const char name[] = "calibrate";
@@ -300,7 +308,7 @@ static uint64_t time_hits(struct regions_recorder *self, bool by_text, uint64_t 
 	return median(outer_costs);
 }
 
-/* It uses a thread and records that no dump can reach. */
+/* The trials use a struct thread and records of their own, so that no dump can show them. */
 void regions_calibrate(void)
 {
 	static struct thread thread;

@@ -1,4 +1,5 @@
-/* query.c - answers the running program's questions about its regions, and --regions-report. */
+/* query.c - reports on regions from inside the host: ipp_region_find(), ipp_region_report() and
+ * --regions-report. */
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/common/region_table.h"
@@ -17,7 +18,7 @@ _Static_assert((int)IPP_REPORT_GROUPS == (int)REGIONS_GROUPS, "a kind of report 
 
 struct request {
 	struct region_query query;
-	struct region_sink sink; /* if the text is wanted */
+	struct region_sink sink; /* takes the report's text; its `put` is null if none is wanted */
 	struct region_row whole;
 	bool has_regions;
 };
@@ -27,7 +28,7 @@ struct tree_copy {
 	uint32_t count, capacity;
 };
 
-/* Without nodes, this only counts. */
+/* Appends a tree's nodes to `copy`. If copy->nodes is null, it only counts them. */
 static void copy_tree(struct tree_copy *copy, const struct tree *tree)
 {
 	static uint32_t parents[TREE_MAX_DEPTH];
@@ -60,7 +61,7 @@ static struct tree_copy copy_trees(struct region_node *nodes, uint32_t capacity)
 	return copy;
 }
 
-/* Hooks are frozen. */
+/* Copies the trees of all threads. Hooks must be frozen. Without memory, the copy has no nodes. */
 static struct tree_copy take_copy(void)
 {
 	uint32_t count = copy_trees(NULL, UINT32_MAX).count;
@@ -69,6 +70,7 @@ static struct tree_copy take_copy(void)
 	return copy_trees(nodes, nodes ? count : 0);
 }
 
+/* Fills in `request` from the copy, and unmaps the copy. */
 static void build_report(struct request *request, struct tree_copy copy)
 {
 	size_t bytes = copy.nodes ? region_table_bytes(copy.nodes, copy.count) : 0;
@@ -118,7 +120,7 @@ int regions_find(const char *name, struct ipp_region *region)
 
 struct report_text {
 	struct text text;
-	size_t length; /* with what did not fit */
+	size_t length; /* of the whole text, including what did not fit */
 };
 
 static void put_in_buffer(void *context, const char *bytes, size_t length)
@@ -142,7 +144,8 @@ size_t regions_report(int kind, const char *root, double min_percent, char *buff
 	return out.length;
 }
 
-/* Whole lines go out in writes that a pipe keeps in one piece, as ranks may share it. */
+/* A buffer for standard error. It is written in whole lines and at most PIPE_BUF bytes at a time, so that the
+ * lines of MPI ranks that share a pipe are not mixed. */
 struct stream {
 	char bytes[PIPE_BUF];
 	size_t length;
@@ -151,7 +154,7 @@ struct stream {
 
 static void flush(struct stream *stream, size_t length)
 {
-	/* Signals are blocked, so the wait has a limit. */
+	/* Signals are blocked and could not end the wait for a full pipe, so the wait has a limit. */
 	stream->has_failed = stream->has_failed || !sys_await_room(2, 5 * NS_PER_SECOND) ||
 			     sys_write_all(2, stream->bytes, length) < 0;
 	stream->length -= length;
@@ -178,7 +181,8 @@ void regions_print(void)
 	struct text title = TEXT_IN(stream.bytes);
 	uint64_t stderr_id = run_stderr_id();
 
-	if (!stderr_id || stderr_id != process.options.run.stderr_id) /* see log.h */
+	/* the host has replaced standard error */
+	if (!stderr_id || stderr_id != process.options.run.stderr_id)
 		return;
 	text_format(&title, "ipp: %s[%d]", text_base_name(process.argv0), process.pid);
 	if (process.job.is_parallel)

@@ -1,4 +1,4 @@
-/* regions.c - the profiler behind --regions. The hooks are in lib/regions/. */
+/* regions.c - the profiler behind --regions: its counters, and what it does as threads begin and end. */
 #include "lib/modes/regions/regions.h"
 #include "lib/base/clock.h"
 #include "lib/lifecycle/control.h"
@@ -46,7 +46,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 
 	(void)origin;
 	regions_self = self;
-	if (has_forked && recorder->busy) /* in a signal handler, which may return into the hook */
+	if (has_forked && recorder->busy) /* a signal handler has forked, and may return into the hook */
 		return;
 	if (!recorder->walk.tree.paths)
 		regions_cache_clear(self);
@@ -77,7 +77,8 @@ static void thread_end(struct recorder *recorder)
 	regions_self = NULL;
 }
 
-/* Only exit() comes here. A signal or an exec finds regions open as a matter of course. */
+/* A destructor runs only at exit(). Regions that are open at a fatal signal or an exec are no mistake, and
+ * need no warning. */
 __attribute__((destructor)) static void at_exit(void)
 {
 	if (regions_self && !process_in_vfork_child())
@@ -121,7 +122,8 @@ static void clear(void *memory)
 	record->hits = record->ticks = record->inner_cost = 0;
 }
 
-/* The child of a fork is inside its parent's regions by merely existing. */
+/* A node is not enough, since the child of a fork has nodes for its parent's open regions. Only a hit
+ * counts. */
 static bool has_data(void)
 {
 	FOR_EACH_THREAD(thread) {

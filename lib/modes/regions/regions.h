@@ -1,4 +1,8 @@
-/* regions.h - what the files of the region profiler share. Signal-safe. */
+/* regions.h - what the files of the region profiler share. A region is a scope that the host marks with
+ * ipp.h. Signal-safe.
+ *
+ * nesting.c enters and ends regions, and lookup.c is its slow path. jumps.c follows longjmp(), query.c makes
+ * reports inside the host, and regions.c is the profiler. */
 #ifndef LIB_MODES_REGIONS_REGIONS_H
 #define LIB_MODES_REGIONS_REGIONS_H
 
@@ -8,12 +12,12 @@
 enum {
 	REGIONS_MAX_DEPTH = 2000, /* deeper regions are recorded side by side at this depth */
 	REGIONS_MAX_TEXT = 1024,
-	COST_BITS = 8, /* costs are in fractions of a tick */
+	COST_BITS = 8, /* the hooks' costs are in ticks, with this many fraction bits */
 };
 
 _Static_assert(REGIONS_MAX_DEPTH + 1 < TREE_MAX_DEPTH, "a path also has its root");
 
-/* One place in a thread's tree. Times are its own, without those of the regions inside. */
+/* The record of one node in a thread's tree. Its time is self time, without that of the regions inside. */
 struct region_record {
 	uint64_t hits, ticks;
 	uint64_t inner_cost; /* the part of `ticks` that went into recording the regions inside */
@@ -24,13 +28,14 @@ struct region_record {
 
 struct open_region {
 	struct region_record *record;
-	uint64_t ticket;      /* rises inwards, and no two threads share one */
-	const char *function; /* null for a region without a scope; only ever compared */
+	uint64_t ticket;      /* higher in inner regions; no two threads share one */
+	const char *function; /* __func__ of a macro's region, or else null; only ever compared */
 	bool is_traced;
-	bool is_of_module; /* an interpreter's module holds its ticket, and does its own warning */
+	bool is_of_module; /* an interpreter's module holds its ticket, and warns if it is left open */
 };
 
-/* From the hash of a mark and of the place where it is met, to the place that it leads to. */
+/* A slot of the cache that makes entering a region fast. The key is a hash of the mark in the host's code and
+ * of the path of the region around it. */
 struct region_slot {
 	uint64_t key;
 	struct region_record *record;
@@ -38,45 +43,52 @@ struct region_slot {
 
 struct regions_recorder {
 	struct recorder recorder;
-	struct open_region *top, *bottom, *last; /* the bottom one is the thread itself */
+	struct open_region *top, *bottom, *last; /* the stack; `bottom` stands for the thread itself */
 	uint64_t since;                          /* the time up to which records have been charged */
 	uint64_t ticket;
 	struct region_slot *slots;
 	uint32_t mask, used;
-	size_t capacity;             /* of open regions */
-	uint32_t generation, labels; /* those for which the slots and the bottom record hold */
+	size_t capacity; /* of open regions */
+	/* `generation` is the one for which the cache is valid, and `labels` are those of the bottom
+	 * record. */
+	uint32_t generation, labels;
 	char name[REGIONS_MAX_TEXT];
 };
 
 /* Null unless regions are recorded and the library has met this thread. */
 extern HIDDEN THREAD_LOCAL struct regions_recorder *regions_self;
 
-/* What one hit adds to its own time, and to that of the region around it. */
+/* The time that recording one hit adds to the region itself (`own`), and to the region around it. The second
+ * depends on whether the mark is a macro or has its name as text, which must be hashed. */
 struct region_costs {
 	uint64_t own, of_macro, of_text;
 };
 
 extern HIDDEN struct region_costs regions_costs;
 
-/* Rises when a program or library attaches, since its strings may lie where another's were. */
+/* Rises when a program or library attaches. That empties the caches, since the new object's strings may lie
+ * at the addresses of an unloaded one's. */
 extern HIDDEN _Atomic uint32_t regions_generation;
 
-/* Whether other profilers want the open regions as a label. */
+/* Whether another profiler is on, whose records then get the open regions as a label. */
 extern HIDDEN bool regions_are_labels;
 
-/* nesting.c. The first charges the innermost region up to now, and is for any thread while hooks are frozen;
- * the second ends `outermost` and all inside it, and is for the thread itself, inside its hook. */
+/* Charges the innermost region up to now. Any thread may call it while hooks are frozen. */
 void regions_charge(struct regions_recorder *self);
+/* Ends `outermost` and all regions inside it. Only the thread itself may call, after recorder_enter(). */
 void regions_close(struct regions_recorder *self, struct open_region *outermost);
 
 /* Warns of a region from ipp_region_begin() that is open as its thread or process ends. */
 void regions_warn_unended(const struct regions_recorder *self);
 
-/* Measures regions_costs. Once, before the host runs. */
+/* Measures regions_costs. It is called once, before the host runs. */
 void regions_calibrate(void);
 
-/* lookup.c, for the thread itself with signals blocked. Those that make something return 0 or NULL without
- * memory. A `function` that is not null makes `name` a C++ signature. */
+/* The functions from here to regions_cache_find() are for the thread that owns `self`, with signals blocked.
+ * Without memory they return 0, NULL or false.
+ *
+ * regions_site() returns a region's site, and builds its name in `buffer`. If `function` is not null, `name`
+ * may be a C++ signature. */
 uint32_t regions_site(char buffer[REGIONS_MAX_TEXT], const char *name, const char *groups, const char *file,
 		      unsigned line, const char *function);
 struct region_record *regions_record_inside(struct regions_recorder *self, struct region_record *outer,
@@ -85,10 +97,10 @@ struct region_record *regions_record(uint32_t id);
 bool regions_cache_add(struct regions_recorder *self, uint64_t key, struct region_record *record);
 void regions_cache_clear(struct regions_recorder *self);
 
-/* Brings the slots and the bottom record up to date, and makes room for one more open region. */
+/* Brings the cache and the bottom record up to date, and makes room for one more open region. */
 bool regions_prepare_entry(struct regions_recorder *self);
 
-/* For the child of a fork: finds the open regions their places in its tree. */
+/* For the child of a fork: gives the open regions records in the child's tree. */
 void regions_reopen_after_fork(struct regions_recorder *self);
 
 INLINE struct region_record *regions_cache_find(const struct regions_recorder *self, uint64_t key)
@@ -98,13 +110,15 @@ INLINE struct region_record *regions_cache_find(const struct regions_recorder *s
 			return self->slots[i].record;
 }
 
-/* jumps.c. Unless the options need them, programs do not pass through its hooks. */
+/* Withdraws the hooks on setjmp() and longjmp() unless `is_wanted`, so that the host does not pass through
+ * them. */
 void jumps_prepare(bool is_wanted);
 
-/* query.c, in the turn to dump: --regions-report. */
+/* Prints the report of --regions-report to standard error. The caller holds the dump lock and has frozen
+ * hooks. */
 void regions_print(void);
 
-/* A record's time, and what has been taken off it. */
+/* A record's self time, and the estimated cost of the hooks that has been subtracted from it. */
 struct region_time {
 	uint64_t self_ns, overhead_ns;
 };
@@ -126,8 +140,8 @@ void regions_end(const char *function);
 int regions_find(const char *name, struct ipp_region *region);
 size_t regions_report(int kind, const char *root, double min_percent, char *buffer, size_t size);
 
-/* `function` is the plain name, as __func__ has it. If that is null, or `signature` is none, it is added
- * whole. */
+/* Adds to `text` the name of a region, made from a C++ function's signature. `function` is the plain name, as
+ * __func__ has it. If that is null, or if `signature` is not a signature, `signature` is added whole. */
 void signature_add_name(struct text *text, const char *signature, const char *function, unsigned line);
 
 #endif

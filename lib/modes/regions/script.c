@@ -9,7 +9,7 @@
 #include "lib/record/threads.h"
 #include "lib/unwind/named_sites.h"
 
-/* Of a deeper stack, this many frames are kept at either end. */
+/* Of a very deep stack, this many frames are kept at either end, with a gap between. */
 enum { KEPT_FRAMES = 128 };
 
 struct script_recorder {
@@ -27,6 +27,7 @@ static struct tally *record_of(uint32_t id)
 	return pool_item(&records, id, sizeof(struct tally));
 }
 
+/* Only one thread writes a record at a time, so this needs no atomic addition. */
 static void add(_Atomic uint64_t *sum, uint64_t amount)
 {
 	store_relaxed(sum, load_relaxed(sum) + amount);
@@ -63,7 +64,8 @@ static void move(uint64_t stopped, const uint32_t *frames, size_t depth, unsigne
 		thread ? (struct script_recorder *)threads_recorder(thread, &script_profiler) : NULL;
 	uint32_t record = 0;
 
-	/* The stack is followed during a pause too, which may end in the middle of a line. */
+	/* EVENT_RELEASE follows the stack during a pause too, since the pause may end in the middle of a
+	 * line. */
 	if (!script || !recorder_enter(&script->recorder, EVENT_RELEASE))
 		return;
 	if (!(flags & SCRIPT_UNKNOWN))
@@ -159,8 +161,8 @@ static void settle(bool wholly)
 		charge((struct script_recorder *)threads_recorder(thread, &script_profiler), ticks);
 }
 
-/* settle() adds the counter once it has been used. Most programs with regions have no script, and their dumps
- * are spared an empty one. */
+/* counter_count is 0 until settle() finds that a script has run. Most programs with regions have no script,
+ * and their dumps are spared an empty counter. */
 struct profiler script_profiler = {
 	.counters = &counter,
 	.records = &records,

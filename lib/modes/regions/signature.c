@@ -1,8 +1,11 @@
+/* signature.c - makes a region's name from a C++ function's signature, as gcc and clang spell it in
+ * __PRETTY_FUNCTION__. */
 #include "lib/modes/regions/regions.h"
 
 #include <string.h>
 
-/* Goes back from the end of a name over its qualifiers, as in "ns::Grid<std::pair<int, int> >::solve". */
+/* Returns where the qualified name begins whose last part is at `at`, as in "ns::Grid<std::pair<int, int>
+ * >::solve". */
 static const char *qualified_start(const char *signature, const char *at)
 {
 	for (unsigned brackets = 0; at > signature; at--) {
@@ -25,8 +28,9 @@ static const char *find_last(const char *text, const char *end, const char *want
 	return last;
 }
 
-/* Where the name of a lambda's surroundings ends, or NULL if this is no lambda's signature. gcc writes
- * "f()::<lambda(int)> mutable [with ...]", and clang "auto f()::(anonymous class)::operator()(int) const". */
+/* Returns the end of the scopes that enclose a lambda, or NULL if this is not a lambda's signature. gcc
+ * writes "f()::<lambda(int)> mutable [with ...]", and clang writes "auto f()::(anonymous
+ * class)::operator()(int) const". */
 static const char *lambda_start(const char *signature)
 {
 	const char *end = strstr(signature, " [with ") ?: signature + strlen(signature);
@@ -34,7 +38,8 @@ static const char *lambda_start(const char *signature)
 		   *lambda = find_last(signature, end, "<lambda(");
 	static const char *const classes[] = { "(anonymous class)::", "(lambda)::" };
 
-	/* An operator() may also take a lambda, and the lambda's type is then inside its brackets. */
+	/* An ordinary operator() may take a lambda as a parameter. The lambda's type is then inside
+	 * parentheses. */
 	if (lambda) {
 		int brackets = 0;
 
@@ -49,7 +54,7 @@ static const char *lambda_start(const char *signature)
 	return NULL;
 }
 
-/* Leaves out the parameters of the functions around, as for any other name. */
+/* Adds the scopes that enclose a lambda, without the parameters of the functions among them. */
 static void add_scopes(struct text *text, const char *start, const char *end)
 {
 	unsigned brackets = 0;
@@ -83,12 +88,14 @@ static bool add_lambda(struct text *text, const char *signature, const char *fun
 	return true;
 }
 
-/* Of "void A<T>::f(int) [with T = int]", keeps "A<T>::f". What is no signature is kept whole. */
+/* Of "void A<T>::f(int) [with T = int]", this adds "A<T>::f". A name that is not a signature is added
+ * whole. */
 static void add_name(struct text *text, const char *name, const char *function)
 {
 	size_t length = function ? strlen(function) : 0;
 
-	/* gcc gives a function template's instance its arguments, which the signature lacks. */
+	/* In an instance of a function template, gcc's __func__ has template arguments that the signature
+	 * lacks. */
 	if (length && !text_starts_with(function, "operator"))
 		length = strcspn(function, "<");
 	for (const char *at = name; length && (at = memmem(at, strlen(at), function, length)); at++) {

@@ -1,3 +1,4 @@
+/* trace.c - the profiler behind --trace: appends the entries and exits of regions to the log in memory. */
 #include "lib/modes/regions/trace.h"
 
 #include "lib/base/clock.h"
@@ -21,6 +22,7 @@ enum {
 	DESCRIBED_PROBES = 16,
 };
 
+/* One thread's recorder. `block` is the block that it is filling. */
 struct track {
 	struct recorder recorder;
 	struct trace_block *block;
@@ -30,10 +32,11 @@ struct track {
 
 struct trace_log trace_log;
 
-static _Atomic size_t free_from; /* the start of a block, and no later than the free room */
+static _Atomic size_t free_from; /* the offset of a block, at or before the log's free space */
 static _Atomic bool is_exhausted;
 
-/* The sites that the log describes. One that finds no slot here is merely described again. */
+/* A hash set of the sites whose names are in the log. A site that finds no slot here is merely described
+ * again. */
 static _Atomic uint32_t *described;
 
 static struct track *track_of(const struct thread *thread)
@@ -41,7 +44,8 @@ static struct track *track_of(const struct thread *thread)
 	return (struct track *)threads_recorder(thread, &trace_profiler);
 }
 
-/* Storing its size is what claims a block, so the row can be followed wherever a thread stops. */
+/* Returns a new block, or NULL if the log is full. A thread claims a block by storing its size, so the blocks
+ * can be followed from one to the next wherever a thread is stopped. */
 static struct trace_block *take_block(size_t data_bytes)
 {
 	size_t size = round_up(sizeof(struct trace_block) + data_bytes, _Alignof(struct trace_block));
@@ -113,8 +117,9 @@ INLINE void publish(struct trace_block *block, const uint8_t *end)
 	store_release(&block->used, (uint32_t)(end - block->data));
 }
 
-/* A block always keeps room for the exits of all that is open and for TRACE_FULL, so that a log that fills up
- * still shows where the outer regions end. This is that room after one more entry. */
+/* The free bytes that a block needs in order to take one more entry. It always keeps room for the exits of
+ * all open regions and for TRACE_FULL, so that a log that fills up still shows where the outer regions
+ * end. */
 INLINE size_t room_needed(uint32_t open)
 {
 	return EVENT_BYTES + ((size_t)open + 2) * EXIT_BYTES;
@@ -138,7 +143,7 @@ static bool next_block(struct track *track, uint64_t ticks)
 		most = USUAL_BLOCK_BYTES;
 	if (size > most)
 		size = most;
-	if (size < 2 * room_needed(open)) /* that room goes unused in all but the last block */
+	if (size < 2 * room_needed(open)) /* that room is wasted in all but a thread's last block */
 		size = 2 * room_needed(open);
 
 	struct trace_block *block = take_block(size + room_needed(open));
@@ -171,8 +176,8 @@ static RARE struct trace_block *make_room(struct track *track, uint32_t site, ui
 	return NULL;
 }
 
-/* The block in which an event that names this site is to go, or NULL once that has been counted as dropped.
- */
+/* The block for an event that names `site`. Returns NULL if there is no room, and counts the event as
+ * dropped. */
 INLINE struct trace_block *block_for(struct track *track, uint32_t site, uint64_t ticks)
 {
 	struct trace_block *block = track->block;
@@ -182,7 +187,8 @@ INLINE struct trace_block *block_for(struct track *track, uint32_t site, uint64_
 	return make_room(track, site, ticks);
 }
 
-/* A signal handler may leave these two for good. `open` is then too low, and never too high. */
+/* A signal handler may longjmp() out of trace_enter() or trace_exit(). The order of their steps ensures that
+ * block->open is then too low, and never too high. */
 void trace_enter(struct thread *thread, uint32_t site, uint64_t ticks)
 {
 	struct track *track = track_of(thread);
@@ -227,7 +233,8 @@ uint64_t trace_dropped(void)
 	return dropped;
 }
 
-/* The closest of a few readings, since an error here would shift this process against the others. */
+/* Returns CLOCK_REALTIME less CLOCK_MONOTONIC. It takes the quickest of a few readings, since an error here
+ * would shift this process against the others in the timeline. */
 static uint64_t read_epoch_offset(void)
 {
 	uint64_t offset = 0, least_gap = UINT64_MAX;
@@ -263,7 +270,8 @@ static void map_log(void)
 
 static void begin_log(bool in_fork)
 {
-	/* A signal handler that forks may return into a hook, which goes on in the old memory. */
+	/* A signal handler that forks may return into a hook, which goes on writing to the old log. So that
+	 * child gets a new one. */
 	if (!trace_log.size || (in_fork && recorder_is_in_hook())) {
 		map_log();
 	} else {
@@ -293,12 +301,12 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	struct track *track = (struct track *)recorder;
 
 	if (origin->is_first && process.forked && process.options.keep_on_fork)
-		begin_log(true); /* the parent's events have no place on the child's track */
+		begin_log(true); /* the child's trace must not repeat the parent's events */
 	track->block = NULL;
 	track->skipped = 0;
 }
 
-/* The thread may have been renamed. */
+/* The thread may have been renamed since its last block was begun. */
 static void thread_end(struct recorder *recorder)
 {
 	struct trace_block *block = ((struct track *)recorder)->block;

@@ -7,12 +7,12 @@
 
 struct thread;
 
-/* Call the functions below only if trace_profiler.is_on. */
+/* Call these only if trace_profiler.is_on. */
 
-/* For `thread` itself, inside the bookkeeping of a region's hook, which keeps signal handlers and dumps out.
- * `site` is the region's named frame, and `ticks` the reading of clock_ticks() that the hook has taken.
- * Every entry is followed by its exit, innermost first, however the region ends. Regions that are open at a
- * dump need no call. After a reset or a fork, an exit may come whose entry has been forgotten. */
+/* Only `thread` itself may call, after recorder_enter() on its region recorder, which keeps signal handlers
+ * and dumps out. `site` is the region's site, and `ticks` is the hook's reading of the clock. Every entry
+ * must be followed by its exit, innermost first, however the region ends. Regions that are open at a dump
+ * need no call. After a reset or a fork, an exit may come whose entry has been forgotten. */
 void trace_enter(struct thread *thread, uint32_t site, uint64_t ticks);
 void trace_exit(struct thread *thread, uint32_t site, uint64_t ticks);
 

@@ -1,3 +1,4 @@
+/* trace_file.c - writes the trace's log to a file beside the dump, in the format of ipp-trace(5). */
 
 #include "lib/base/clock.h"
 #include "lib/base/sys.h"
@@ -45,7 +46,7 @@ static void put_number(uint64_t number)
 	put_bytes(bytes, (size_t)(trace_put_number(bytes, number) - bytes));
 }
 
-/* `more` bytes of the record are still to come. */
+/* Writes a record's header and fields. The caller then writes the last `more` bytes of the record. */
 static void put_record(enum trace_record type, const uint8_t *fields, const uint8_t *end, size_t more)
 {
 	put_number(type);
@@ -121,6 +122,8 @@ static int write_contents(int fd, bool compress)
 	return sink_end();
 }
 
+/* Names the trace after its dump. If the dump is not a file, the trace gets a name with the program and the
+ * pid. */
 static int name_after(const struct destination *dump, struct destination *trace)
 {
 	struct text text = TEXT_IN(trace->path);
@@ -138,8 +141,8 @@ static int name_after(const struct destination *dump, struct destination *trace)
 	return text.cut ? -ENAMETOOLONG : 0;
 }
 
-/* Until a reset, each trace holds all of the one before. Were those of numbered snapshots kept, there would
- * be no bound on the room that a process takes. */
+/* Removes the trace of the last numbered snapshot. Until a reset, each trace holds all of the one before, and
+ * keeping them all would take disk space without bound. */
 static void replace_earlier(const struct destination *trace, bool is_numbered)
 {
 	static struct destination earlier;

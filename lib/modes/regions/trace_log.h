@@ -1,5 +1,6 @@
-/* trace_log.h - the trace as it lies in memory: trace.c appends to it, and trace_file.c writes it out.
- * It is a row of blocks. Each has one writer, and any thread may read what has been published. */
+/* trace_log.h - the trace as it lies in memory: trace.c appends to it, and trace_file.c writes it out. The
+ * log is a sequence of blocks. Each block has one writer, and any thread may read as far as its `used`
+ * bytes. */
 #ifndef LIB_MODES_REGIONS_TRACE_LOG_H
 #define LIB_MODES_REGIONS_TRACE_LOG_H
 
@@ -7,13 +8,14 @@
 
 #include <string.h>
 
-/* As ipp-trace(5) numbers them. */
+/* The values are those of ipp-trace(5). */
 enum trace_record { TRACE_END = 1, TRACE_PROCESS, TRACE_REGION, TRACE_EVENTS };
 enum trace_event { TRACE_EXIT, TRACE_ENTER, TRACE_EXIT_UNLOGGED, TRACE_FULL, TRACE_EVENT_BITS = 2 };
 
 enum { TRACE_NUMBER_BYTES = 10, TRACE_TEXT_BYTES = 4096 };
 
-/* What the file needs beside the blocks, which are smaller there than here. */
+/* The part of --trace-size that is kept for the file's header and end. Blocks need no such reserve, since
+ * they are smaller in the file than in memory. */
 enum { TRACE_FRAMING_BYTES = 6 << 10 };
 
 struct trace_block {
@@ -40,9 +42,10 @@ struct trace_log {
 
 extern HIDDEN struct trace_log trace_log;
 
-/* The hits of regions that there was no room for. */
+/* The number of hits of regions for which the log had no room. */
 uint64_t trace_dropped(void);
 
+/* Writes a varint of at most TRACE_NUMBER_BYTES, and returns its end. */
 INLINE uint8_t *trace_put_number(uint8_t *out, uint64_t number)
 {
 	for (; number >= 0x80; number >>= 7)
@@ -65,7 +68,8 @@ static inline uint8_t *trace_put_text(uint8_t *out, const char *text)
 	return mempcpy(trace_put_number(out, length), text ? text : "", length);
 }
 
-/* The trace profiler's after_dump() and dump_removed(). The first reports its own failures. */
+/* The trace profiler's after_dump() and dump_removed(). The caller holds the dump lock. trace_file_write()
+ * logs its own failures. */
 const char *trace_file_write(const struct dump_request *request, const struct destination *dump);
 void trace_file_remove(const struct destination *dump);
 

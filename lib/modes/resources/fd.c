@@ -1,3 +1,4 @@
+/* fd.c - the profiler behind -fd: charges each open descriptor to the call stack that opened it. */
 #include "lib/modes/resources/fd.h"
 
 #include "lib/base/arena.h"
@@ -10,7 +11,7 @@ enum { FD_USED, FD_LIVE, COUNTERS };
 enum { RECENT = 8 };
 enum { CHUNK_BITS = 15, CHUNK_SLOTS = 1 << CHUNK_BITS, CHUNKS = 1 << (31 - CHUNK_BITS) };
 
-/* Only its own thread opens, but any thread may close. */
+/* Only the thread that owns a record opens descriptors with it, but any thread may close them. */
 struct fd_record {
 	uint64_t opened, highest;
 	_Atomic uint64_t live;
@@ -22,10 +23,11 @@ static struct counter counters[COUNTERS] = {
 };
 static struct pool records;
 
-/* The record of each open descriptor, by its number. */
+/* The record of each open descriptor, by its number. Chunks of this table are made as they are needed. */
 static _Atomic uint32_t *_Atomic chunks[CHUNKS];
 static _Atomic int highest_fd;
 
+/* The last descriptors that this thread has opened, for fd_is_known_since(). */
 static THREAD_LOCAL int recent[RECENT];
 static THREAD_LOCAL unsigned recent_count;
 
@@ -48,7 +50,8 @@ static void release(int fd)
 		((struct fd_record *)profiler_record(&fd_profiler, id))->live--;
 }
 
-/* Returns false if there is no memory. */
+/* Returns false if there is no memory. Descriptors 0 to 2 never count as live: what replaces a standard
+ * stream is meant to stay open. */
 static bool count_open(int fd, uint32_t id)
 {
 	struct fd_record *record = profiler_record(&fd_profiler, id);
@@ -69,12 +72,12 @@ static bool count_open(int fd, uint32_t id)
 	return true;
 }
 
-/* A child of vfork() shares our memory, and not our descriptors. */
+/* A vfork child is ignored, since it shares its parent's memory but has its own descriptors. */
 void fd_opened(int fd, struct position caller)
 {
 	if (fd < 0 || process_in_vfork_child())
 		return;
-	release(fd); /* dup2() has replaced it, or it was closed unseen */
+	release(fd); /* dup2() has replaced that number, or it was closed without a hook */
 	recent[recent_count++ % RECENT] = fd;
 
 	struct recorder *recorder = hook_enter(&fd_profiler, EVENT_NEW);
@@ -132,7 +135,7 @@ static void read_record(const void *memory, struct value *values)
 	values[FD_LIVE] = (struct value){ live, live, record->highest };
 }
 
-/* `live` stays: another thread may be about to take one off. */
+/* `live` is not cleared, since another thread may be about to subtract one. reset() brings it to 0. */
 static void clear_record(void *memory)
 {
 	struct fd_record *record = memory;

@@ -1,23 +1,24 @@
-/* fd.h - who opened each descriptor. The hooks of fd_hooks.c tell it what has happened.
- * Signal-safe and errno is kept, but for the last one. */
+/* fd.h - how the hooks of fd_hooks.c tell the descriptor profiler what was opened and closed. Any thread may
+ * call. All but fd_hooks_watch() are signal-safe and keep errno. */
 #ifndef LIB_MODES_RESOURCES_FD_H
 #define LIB_MODES_RESOURCES_FD_H
 
 #include "lib/base/arch.h"
 #include "lib/base/base.h"
 
-/* After the call that made it. Negative numbers are passed over, here and below. */
+/* Call this after the function that made the descriptor. It ignores a negative number, as fd_closing()
+ * does. */
 void fd_opened(int fd, struct position caller);
 
-/* One hooked function may call another, as a tracer's do and some of an older glibc's. The outer hook takes a
- * mark before its call, and asks afterwards whether an inner one has already told of the descriptor. */
+/* One hooked function may call another, as those of I/O tracers and some of an older glibc do. So the outer
+ * hook takes a mark before its call, and asks afterwards whether an inner hook has already reported `fd`. */
 unsigned fd_mark(void);
 bool fd_is_known_since(unsigned mark, int fd);
 
-/* Before the call that closes them, as another thread may have the numbers at once. */
+/* Call this before the descriptors are closed, since another thread may get the same numbers at once. */
 void fd_closing(int first, int last);
 
-/* Switches the hooks on. */
+/* Switches the hooks on. Until then they only forward. It is called once, at the start. */
 void fd_hooks_watch(void);
 
 #endif

@@ -1,8 +1,8 @@
-/* fd_hooks.c - every function of libc that makes or closes a descriptor.
+/* fd_hooks.c - the hooks on every function of libc that makes or closes a descriptor.
  *
- * None has more than six arguments or any that is not an integer or a pointer, so one shape of hook serves
- * all, the variadic ones too. A thread may be cancelled inside most of them, so the hooks keep nothing to
- * clean up. */
+ * None of these functions has more than six arguments, and all arguments are integers or pointers. So one
+ * shape of hook serves them all, the variadic ones too. A thread may be cancelled inside most of them, so the
+ * hooks keep nothing to clean up. */
 #include "lib/modes/resources/fd.h"
 
 #include "lib/base/text.h"
@@ -21,16 +21,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* What a function does with descriptors. */
 enum effect {
 	NOTHING,
 	RETURNS,
 	RETURNS_STREAM,
 	RETURNS_DIR,
-	REOPENS,       /* the stream that is its third argument */
-	DUPLICATES,    /* onto its second argument */
-	FCNTL,         /* fcntl() */
-	MAKES_OR_SETS, /* makes one if its first argument is -1 */
-	FILLS_FIRST,   /* an array of two */
+	REOPENS,       /* freopen(): its third argument is the stream */
+	DUPLICATES,    /* dup2(): its second argument is the new number */
+	FCNTL,         /* makes one for F_DUPFD and F_DUPFD_CLOEXEC */
+	MAKES_OR_SETS, /* signalfd(): makes one if its first argument is -1 */
+	FILLS_FIRST,   /* pipe(): that argument is an array of two */
 	FILLS_FOURTH,
 	FILLS_FIRST_AND_SECOND,
 	FILLS_IN_PARENT,
@@ -67,7 +68,7 @@ enum effect {
 
 enum { ARGUMENTS = 6, CLOSE_RANGE_KEEPS_OPEN = 4 /* CLOSE_RANGE_CLOEXEC */ };
 
-/* syscall() has the number before its six. */
+/* syscall() takes the system call's number before the six arguments. */
 typedef long function(long, long, long, long, long, long);
 typedef long system_call(long, long, long, long, long, long, long);
 
@@ -96,8 +97,10 @@ struct clash_search {
 	struct text found;
 };
 
-/* A library's accept() may be a step of Monte Carlo, with arguments and a result of any kind. One that stands
- * in front of glibc's, as those of I/O tracers do, needs a way to get there. */
+/* A library may export an unrelated function under one of these names, such as the accept() of a Monte Carlo
+ * code, with arguments and a result of any kind. A wrapper of glibc's function, as in an I/O tracer, needs a
+ * way to reach it. So a definition outside glibc is watched only if its library imports dlsym(), dlvsym() or
+ * syscall(). */
 static int find_name_clashes(struct dl_phdr_info *info, size_t size, void *argument)
 {
 	struct clash_search *search = argument;
@@ -141,6 +144,7 @@ static long missing(void)
 	return -1;
 }
 
+/* The descriptor of a FILE or a DIR, or -1 for a null pointer. */
 static int fd_of(enum effect effect, long handle)
 {
 	int saved_errno = errno;
@@ -216,7 +220,8 @@ static bool makes_one(enum effect effect, const long *args)
 	       (effect == MAKES_OR_SETS && (int)args[0] == -1);
 }
 
-/* Only the low half of an int's register is defined, but the count of bytes received is a long. */
+/* `result` is cast to int where the function returns one, since the upper half of the register is then
+ * undefined. recvmsg() returns a whole long. */
 static void after(enum effect effect, const long *args, long result, const struct call *call)
 {
 	if (effect == RETURNS_STREAM || effect == RETURNS_DIR || effect == REOPENS)
@@ -264,7 +269,8 @@ static NOINLINE long watch(function *next, long number, enum effect effect, cons
 
 HOOKS(DEFINE_HOOK)
 
-/* Those from 424 on have one number on every CPU, and older headers lack their names. */
+/* System calls from 424 on have the same number on every CPU. They are spelled out, as older headers lack
+ * them. */
 static enum effect effect_of(long number)
 {
 	enum {
@@ -327,9 +333,9 @@ long hook_syscall(long number, long a, long b, long c, long d, long e, long f)
 
 	long result = NEXT(syscall)(number, a, b, c, d, e, f);
 
-	/* A tail call would store `f` back on the caller's stack. If fewer arguments were passed, that word
-	 * is a variable of the caller's, such as a futex, and another thread's change to it could be undone.
-	 */
+	/* This prevents a tail call, which would store `f` back on the caller's stack. If the caller passed
+	 * fewer arguments, that word is one of its variables, such as a futex, and the store could undo
+	 * another thread's change to it. */
 	__asm__ volatile("");
 	return result;
 }

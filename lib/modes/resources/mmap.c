@@ -1,5 +1,6 @@
-/* mmap.c - the address space that the program itself maps, with mmap() or by moving the break.
- * glibc's own calls pass no hook, and those of a shared allocator are left out: -mp shows that memory. */
+/* mmap.c - the profiler behind --mmap: the address space that the host maps with mmap(), mremap(), brk() and
+ * sbrk(). glibc's internal calls pass no hook. Those of the library that defines malloc() are left out, since
+ * -mp shows that memory. */
 #include "lib/base/lock.h"
 #include "lib/base/pages.h"
 #include "lib/loader/objects.h"
@@ -23,15 +24,16 @@ struct mmap_record {
 	uint64_t count, bytes, largest, pieces, live, highest;
 };
 
-/* What is left of one mapping. Stamps rise with time. */
+/* A part of a mapping that is still mapped. `stamp` is from next_stamp, so later mappings have higher
+ * ones. */
 struct piece {
 	uintptr_t start, end;
 	uint64_t stamp;
 	uint32_t record;
 };
 
-/* One call's effect. It is noted after the call, by when another thread may have mapped the freed addresses
- * again, so only pieces from before `stamp` are removed. */
+/* The ranges that one call has unmapped and mapped. The change is recorded after the call, when another
+ * thread may already have mapped the freed addresses again. So only pieces older than `stamp` are removed. */
 struct change {
 	uintptr_t gone_start, gone_end, new_start, new_end;
 	uint64_t stamp;
@@ -47,13 +49,13 @@ static uintptr_t page_size;
 static struct address_range allocator;
 static _Atomic uint64_t next_stamp;
 
-/* From the highest address down, the way the kernel hands them out. Mappings are few and slow enough for one
- * lock. */
+/* The pieces are sorted from the highest address down, the order in which the kernel hands them out. Mappings
+ * are so few and so slow that one lock is enough. */
 static struct lock lock;
 static struct piece *pieces;
 static size_t piece_count, capacity;
 
-/* The first piece that starts below `address`. */
+/* The index of the first piece that starts below `address`. */
 static size_t first_below(uintptr_t address)
 {
 	size_t low = 0, high = piece_count;
@@ -198,11 +200,11 @@ EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
 	return start;
 }
 
+/* Of the two ranges, one runs backwards and so is empty: the break either rose or fell. */
 static void note_break(uintptr_t before, uintptr_t after, struct position caller)
 {
 	if (after != before)
-		note((struct change){ after, before, before, after, UINT64_MAX },
-		     caller); /* one range is empty */
+		note((struct change){ after, before, before, after, UINT64_MAX }, caller);
 }
 
 EXPORT void *sbrk(intptr_t increment)

@@ -1,4 +1,5 @@
-/* throws.c - each hook counts, and then jumps to the C++ runtime, so no exception has to pass through one. */
+/* throws.c - the profiler behind --throws: counts C++ exceptions by call stack and type. Each hook counts and
+ * then jumps to the C++ runtime, so no exception has to pass through a hook's frame. */
 #include "lib/loader/exports.h"
 #include "lib/loader/find_object.h"
 #include "lib/process/log.h"
@@ -12,6 +13,7 @@
 #define RETHROW_PTR_NAME "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE"
 #define PTR_TYPE_NAME "_ZNKSt15__exception_ptr13exception_ptr20__cxa_exception_typeEv"
 
+/* The functions of the C++ runtime that are used here. Those before HOOK_COUNT are hooked. */
 enum function {
 	THROW,
 	RETHROW,
@@ -29,12 +31,13 @@ struct type_info {
 	const char *name;
 };
 
-/* An answer that holds until an object is unloaded. */
+/* A type's site or a function's address. It is valid until sites_generation rises, when an object is
+ * unloaded. */
 struct cache_entry {
 	const void *key;
 	uintptr_t value;
 	uint32_t generation;
-	enum function function; /* in one of a definition */
+	enum function function; /* only in the cache of definition_of() */
 };
 
 struct throws_recorder {
@@ -50,7 +53,8 @@ static struct pool records;
 static void *_Atomic definitions[FUNCTION_COUNT]; /* those that were there at the start */
 static _Atomic bool has_runtime;
 
-/* A runtime that comes with a plugin is worth a search only if its throws are wanted. */
+/* A hook without a definition at the start would have to search for a runtime that comes with a plugin. That
+ * is worth its cost only with --throws, so otherwise such a hook is withdrawn. */
 static void prepare_hooks(bool is_wanted)
 {
 	for (enum function function = 0; function < (is_wanted ? FUNCTION_COUNT : HOOK_COUNT); function++) {
@@ -61,8 +65,9 @@ static void prepare_hooks(bool is_wanted)
 	has_runtime = definitions[THROW];
 }
 
-/* None of the hooked functions returns, so none is reached by a jump, and `caller` tells the scope. A search
- * takes far longer than a throw, and allocates, so its answer is kept for all of the caller's object. */
+/* The definition that `caller` would have bound to. None of the hooked functions returns, and compilers make
+ * no tail calls to such functions, so `caller` really lies in the calling object. A search takes far longer
+ * than a throw, and allocates, so its result is cached for that whole object. */
 static void *definition_of(enum function function, const void *caller)
 {
 	static THREAD_LOCAL struct cache_entry found[SCOPE_CACHE_ENTRIES];
@@ -94,8 +99,9 @@ static void *definition_of(enum function function, const void *caller)
 	return (void *)entry->value;
 }
 
-/* The type is the parameter of a made-up function, which any demangler shows as "throw(std::runtime_error)".
- */
+/* The site that shows an exception's type. Its name is the mangled name of a made-up function with the type
+ * as its parameter, which any demangler shows as "throw(std::runtime_error)". An unknown type is
+ * "throw(...)". */
 static uint32_t site_of(struct throws_recorder *recorder, const struct type_info *type)
 {
 	struct cache_entry *entry =
@@ -126,7 +132,8 @@ static NOINLINE void note(const struct type_info *type, uintptr_t pc, uintptr_t 
 	hook_leave(recorder);
 }
 
-/* An exception_ptr is passed by its address. */
+/* Asks the runtime for the type of a rethrown exception. `pointer` is the argument of
+ * std::rethrow_exception(), as the ABI passes an exception_ptr by its address. */
 static const struct type_info *type_rethrown(enum function function, const void *pointer, const void *caller)
 {
 	const struct type_info *(*get_type)(const void *) =
