@@ -20,7 +20,8 @@ struct heap_record {
 	uint64_t largest, highest; /* the largest block, and the most bytes that were live at once */
 };
 
-/* Its `live` and `at_peak` are negative, so adding them to the owner's gives the true amounts. */
+/* What other threads have freed of one record's blocks. `live` and `at_peak` are negative, so adding them to
+ * the owner's gives the true amounts. */
 struct remote_frees {
 	struct live_counts counts;
 	uint32_t peak_number;

@@ -6,7 +6,6 @@
 #include "lib/modes/calls/finst.h"
 #include "lib/modes/regions/regions.h"
 #include "lib/process/next.h"
-#include "lib/process/process.h"
 #include "lib/signals/altstack.h"
 
 #include <setjmp.h>

@@ -75,6 +75,7 @@ extern HIDDEN bool regions_are_labels;
 
 /* Charges the innermost region up to now. Any thread may call it while hooks are frozen. */
 void regions_charge(struct regions_recorder *self);
+
 /* Ends `outermost` and all regions inside it. Only the thread itself may call, after recorder_enter(). */
 void regions_close(struct regions_recorder *self, struct open_region *outermost);
 
@@ -84,8 +85,10 @@ void regions_warn_unended(const struct regions_recorder *self);
 /* Measures regions_costs. It is called once, before the host runs. */
 void regions_calibrate(void);
 
-/* The functions from here to regions_cache_find() are for the thread that owns `self`, with signals blocked.
- * Without memory they return 0, NULL or false.
+struct region_record *regions_record(uint32_t id);
+
+/* The functions from here to regions_reopen_after_fork() are for the thread that owns `self`. They must not
+ * be re-entered, so a hook blocks signals first. Without memory they return 0, NULL or false.
  *
  * regions_site() returns a region's site, and builds its name in `buffer`. If `function` is not null, `name`
  * may be a C++ signature. */
@@ -93,7 +96,6 @@ uint32_t regions_site(char buffer[REGIONS_MAX_TEXT], const char *name, const cha
 		      unsigned line, const char *function);
 struct region_record *regions_record_inside(struct regions_recorder *self, struct region_record *outer,
 					    uint32_t site);
-struct region_record *regions_record(uint32_t id);
 bool regions_cache_add(struct regions_recorder *self, uint64_t key, struct region_record *record);
 void regions_cache_clear(struct regions_recorder *self);
 
@@ -103,6 +105,7 @@ bool regions_prepare_entry(struct regions_recorder *self);
 /* For the child of a fork: gives the open regions records in the child's tree. */
 void regions_reopen_after_fork(struct regions_recorder *self);
 
+/* Returns NULL if the key is not in the cache. */
 INLINE struct region_record *regions_cache_find(const struct regions_recorder *self, uint64_t key)
 {
 	for (uint32_t i = (uint32_t)key & self->mask;; i = (i + 1) & self->mask)

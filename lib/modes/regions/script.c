@@ -4,7 +4,6 @@
 #include "lib/ipp-script.h"
 #include "lib/lifecycle/control.h"
 #include "lib/process/log.h"
-#include "lib/process/process.h"
 #include "lib/record/labels.h"
 #include "lib/record/threads.h"
 #include "lib/unwind/named_sites.h"

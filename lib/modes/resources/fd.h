@@ -4,7 +4,6 @@
 #define LIB_MODES_RESOURCES_FD_H
 
 #include "lib/base/arch.h"
-#include "lib/base/base.h"
 
 /* Call this after the function that made the descriptor. It ignores a negative number, as fd_closing()
  * does. */
