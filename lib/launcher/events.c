@@ -1,3 +1,4 @@
+/* events.c - tries perf events before the program starts, for -e and --list-events. */
 #include "lib/launcher/launcher.h"
 
 #include "lib/options/event_kinds.h"

@@ -7,11 +7,12 @@
 /* Prints the events that work here. */
 void launcher_list_events(void);
 
-/* Returns 0, or an exit status with a message in `error`: 2 for wrong usage, 1 for what cannot work here. */
+/* Tries the events of -e. Returns 0, or an exit status with a message in `error`: 2 for wrong usage, and 1
+ * for an event that cannot work here. */
 int launcher_check_events(const struct options *options, struct text *error);
 
-/* The library is ../lib/libipp.so from this program's real place, in a build and once installed.
- * Returns 0, or -1 with a message in `error`. */
+/* Puts the library into LD_PRELOAD. It is ../lib/libipp.so from the folder that really holds this program,
+ * both in a build and once installed. Returns 0, or -1 with a message in `error`. */
 int launcher_preload(struct text *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* main.c - the ipp command. It checks what it can, sets two variables and execs the program. */
+/* main.c - the ipp command. It checks what it can, sets LD_PRELOAD and IPP_OPTIONS, and execs the program. */
 #include "lib/base/sys.h"
 #include "lib/launcher/launcher.h"
 #include "lib/options/output_target.h"
@@ -47,7 +47,7 @@ static int print_help(void)
 	return finish_printing();
 }
 
-/* Starts the run and puts it, after the user's own words, where the library looks. */
+/* Starts the run, and sets IPP_OPTIONS to the user's options followed by those that describe the run. */
 static int pass_options(struct options *options, const struct job *job, char *const *words, int count)
 {
 	static char value[OPTIONS_MAX_BYTES];

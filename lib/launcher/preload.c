@@ -1,3 +1,4 @@
+/* preload.c - finds libipp.so and puts it into LD_PRELOAD. */
 #include "lib/launcher/launcher.h"
 
 #include <errno.h>
@@ -15,8 +16,9 @@ static int failed(const char *path, struct text *error)
 	return -1;
 }
 
-/* The loader splits LD_PRELOAD at blanks and colons, and expands dollar signs, with no way to quote them.
- * So such a folder is replaced by a link to it, in a place that nobody else can change. */
+/* The loader splits LD_PRELOAD at blanks and colons, and expands dollar signs, with no way to quote them. So
+ * a folder with any of those in its path is replaced by a link to it, in a folder that no other user can
+ * change. */
 static int link_to(char folder[PATH_MAX], struct text *error)
 {
 	static char link[PATH_MAX];
@@ -68,7 +70,8 @@ int launcher_preload(struct text *error)
 	if (access(list, R_OK) != 0)
 		return failed(list, error);
 
-	/* Ours comes first, so that it sees the calls into a preloaded allocator, and only once. */
+	/* libipp.so comes first, so that it sees the calls into a preloaded allocator. Any other copy of it
+	 * is dropped from the list. */
 	for (const char *entry = earlier ? earlier : ""; *(entry += strspn(entry, " :"));) {
 		struct text name = TEXT_IN(path);
 

@@ -1,11 +1,12 @@
+/* event_kinds.c - the table of events, and the parser for the values of -e. */
 #include "lib/options/event_kinds.h"
 
 #include "lib/options/values.h"
 
 #include <string.h>
 
-/* Periods are primes, so that they do not fall in step with a loop. Those of frequent events give some
- * hundred samples a second. */
+/* Each of these is a default period and the least that is allowed. The defaults are primes, so that samples
+ * do not fall in step with a loop. For frequent events they give some hundred samples a second. */
 #define OFTEN 10000019, 100000
 #define AT_TIMES 1000003, 10000
 #define SELDOM 100003, 1000
@@ -51,7 +52,8 @@ const struct event_kind_row event_kind_rows[] = {
 
 static const struct event_kind_row raw = { NULL, NULL, NULL, PERF_TYPE_RAW, 0, AT_TIMES, false };
 
-/* As in a counter's name. */
+/* Spells a character as in a counter's name: page-faults becomes PAGE_FAULTS. Names are compared in this
+ * form. */
 static char counter_letter(char c)
 {
 	return (char)(c == '-' ? '_' : c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
@@ -93,7 +95,7 @@ static const struct event_kind_row *read_name(const char *word, size_t length, s
 	return &raw;
 }
 
-/* NAME, and then any of :u, :k and :PERIOD. */
+/* Parses an event's name, followed by any of :u, :k and :PERIOD. */
 static int read_event(const char *word, struct event *event, struct text *error)
 {
 	size_t length = strcspn(word, ":,");

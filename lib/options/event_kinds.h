@@ -1,4 +1,4 @@
-/* event_kinds.h - the perf events that -e knows, and what keeps one from working. The launcher and the
+/* event_kinds.h - the perf events that -e knows, and the test of whether one works here. The launcher and the
  * library both use this. Nothing here allocates. */
 #ifndef LIB_OPTIONS_EVENT_KINDS_H
 #define LIB_OPTIONS_EVENT_KINDS_H
@@ -16,7 +16,7 @@ struct event_kind_row {
 	const char *name, *alias, *help;
 	uint32_t type, config;
 	uint64_t period, least_period;
-	bool in_scheduler; /* it happens only in the kernel, and in the middle of a wait */
+	bool in_scheduler; /* it happens only in the kernel, in the middle of a wait */
 };
 
 /* Ends with a row that has no name. */
@@ -27,7 +27,7 @@ struct event {
 	uint32_t type;
 	uint64_t config, period;
 	bool in_scheduler, in_user, in_kernel;
-	bool is_narrowed; /* the kernel's part was wanted, but is not allowed */
+	bool is_narrowed; /* kernel mode was wanted too, but is not allowed */
 };
 
 struct event_list {
@@ -35,16 +35,17 @@ struct event_list {
 	unsigned count;
 };
 
-/* Reads the values of -e. Returns 0, or -1 with a message. */
+/* Parses the values of -e into `list`. Returns 0, or -1 with a message in `error`. */
 int event_kinds_parse(const struct option_list *words, struct event_list *list, struct text *error);
 
 struct perf_event_attr event_kinds_attributes(const struct event *event);
 
-/* Tries the event on the calling thread, with a descriptor that is open meanwhile, and narrows it to user
- * mode if need be. Returns whether it works, and if not adds the likely reason to `cause`. */
+/* Opens the event on the calling thread and closes it again, so a descriptor is in use for a moment. If
+ * kernel mode is refused, it narrows the event to user mode. Returns whether the event works, and if not adds
+ * the likely reason to `cause`. This is in event_probe.c. */
 bool event_probe(struct event *event, struct text *cause);
 
-/* The task clock, in user mode or else in the kernel. */
+/* The task clock as an event that samples only user mode, or else only the kernel. */
 struct event event_kinds_clock(uint64_t period_ns, bool in_user);
 
 #endif

@@ -42,6 +42,7 @@ static void explain_refusal(const struct event *event, int negative_error, struc
 
 static void explain_error(const struct event *event, int negative_error, struct text *text)
 {
+	/* Every PMU counts cycles, so if that event does not exist either, there is no PMU. */
 	const struct event cycles = { .type = PERF_TYPE_HARDWARE, .in_user = true };
 	bool is_hardware = event->type != PERF_TYPE_SOFTWARE;
 	int cycles_error = is_hardware ? open_once(&cycles) : 0;

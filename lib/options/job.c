@@ -1,11 +1,12 @@
+/* job.c - finds the rank and the job's size in the environment. */
 #include "lib/options/job.h"
 
 #include "lib/options/values.h"
 
 #include <stdlib.h>
 
-/* The first whose rank is set counts. MPI's come before the batch system's: an mpirun inside a Slurm job
- * starts its daemons through srun, and their ranks inherit the daemon's number. */
+/* The first row whose rank variable is set counts. MPI's rows come before Slurm's: an mpirun inside a Slurm
+ * job starts its daemons through srun, and the ranks inherit their daemon's SLURM_PROCID. */
 static const struct rank_variables {
 	const char *rank, *size;
 	bool is_slurm;
@@ -26,7 +27,8 @@ static bool number_in(const char *variable, uint64_t *value)
 	return text && values_number(text, value) && *value <= INT32_MAX;
 }
 
-/* A batch script has SLURM_PROCID too, and salloc's shell is a step with an id near 2^32. */
+/* SLURM_PROCID is a rank only inside a job step, as a batch script has it too. salloc's shell counts as a
+ * step, but with an id near 2^32, which number_in() refuses. */
 static bool is_in_step(void)
 {
 	uint64_t step;

@@ -1,4 +1,4 @@
-/* job.h - a process's place in a parallel job, as its launcher has put it into the environment. */
+/* job.h - a process's rank in a parallel job, from the variables that mpirun, srun and the like have set. */
 #ifndef LIB_OPTIONS_JOB_H
 #define LIB_OPTIONS_JOB_H
 
@@ -15,7 +15,8 @@ struct job job_find(void);
 /* Whether --ranks, if given, lets this process be profiled. */
 bool job_is_chosen(const struct job *job, const struct options *options);
 
-/* Whether it is the first rank to be profiled, or no rank at all: the one that speaks for the job. */
+/* Whether this process acts for the whole job, as in printing the closing line. That is the first rank to be
+ * profiled, or a process that is in no parallel job. */
 bool job_leads(const struct job *job, const struct options *options);
 
 #endif

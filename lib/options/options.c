@@ -1,3 +1,4 @@
+/* options.c - the table of options, and the parser for a command line and for IPP_OPTIONS. */
 #include "lib/options/options.h"
 
 #include "lib/options/values.h"
@@ -125,6 +126,7 @@ static int store(struct options *options, const struct option_row *row, const ch
 
 #define OR_MODE_IS_SET(member, profiler, kind, ...) || MODE_IS_SET_##kind(options->member)
 
+/* Sets the options that follow from others, and the defaults. */
 static void imply(struct options *options)
 {
 	options->heap |= options->sample_bytes || options->growth_bytes || options->heap_size;
@@ -187,7 +189,7 @@ int options_from_words(struct options *options, char *const *words, struct text 
 	return parse(options, words, false, error);
 }
 
-/* Unquotes the word at *text in place and moves on. Returns false if a quote is left open. */
+/* Unquotes the word at *text in place, and moves *text past it. Returns false if a quote is left open. */
 static bool take_word(char **text)
 {
 	char *in = *text, *out = in, quote = 0;

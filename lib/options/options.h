@@ -17,13 +17,14 @@ enum heap_size { HEAP_SIZE_REQUESTED, HEAP_SIZE_USABLE, HEAP_SIZE_OVERHEAD };
 struct run {
 	uint64_t id;
 	uint64_t pid, pid_space; /* of the launched process */
-	uint64_t rank_mark;      /* its rank in a parallel job plus one, or 0 */
+	uint64_t rank_mark;      /* its rank in a parallel job plus one, or 0 outside such a job */
 	uint64_t stderr_id;
-	const char *folder; /* relative names start here */
-	const char *token;  /* with -t: the first process that matches removes this file */
+	const char *folder; /* the folder from which relative paths count */
+	const char *token;  /* with -t, a file; the process that removes it is the first to match */
 };
 
-/* What a program tells the one that replaces it by exec. */
+/* What a program tells the one that replaces it by exec: the process that this is meant for, the CPU time
+ * used so far, and the two flags of the same names in struct process. */
 struct handover {
 	uint64_t pid, cpu_ns, has_main_name, has_written;
 };
@@ -61,7 +62,7 @@ enum option_kind {
 
 struct option_row {
 	const char *name, *alias, *argument;
-	const char *help; /* NULL: for the environment only */
+	const char *help; /* NULL for an internal option, which only IPP_OPTIONS may have */
 	enum option_kind kind;
 	size_t offset; /* in struct options */
 };
@@ -69,11 +70,11 @@ struct option_row {
 /* Ends with a row that has no name. */
 extern const struct option_row option_rows[];
 
-/* Reads the options at the start of a command line; `words` ends with NULL and is pointed into.
- * Returns how many words they take, not counting "--", or -1 with a message in `error`. */
+/* Parses the options at the start of a command line. `words` ends with NULL, and the options point into its
+ * strings. Returns how many words they take, not counting "--", or -1 with a message in `error`. */
 int options_from_words(struct options *options, char *const *words, struct text *error);
 
-/* Reads the environment variable's value, which is split as by a shell, in place. */
+/* The same for the value of IPP_OPTIONS, which is split into words in place, as a shell would split it. */
 int options_from_text(struct options *options, char *text, struct text *error);
 
 #endif

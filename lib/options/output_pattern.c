@@ -1,3 +1,4 @@
+/* output_pattern.c - finds and expands the fields of -o. */
 #include "lib/options/output_pattern.h"
 
 #include "lib/base/sys.h"

@@ -1,3 +1,4 @@
+/* output_target.c - classifies the path of a dump, and checks that it can be written. */
 #include "lib/options/output_target.h"
 
 #include "lib/base/sys.h"
@@ -9,7 +10,8 @@
 
 enum { MAX_LINKS = 40 };
 
-/* These lead to a file that the host has open, which a rename would take away from it. */
+/* These paths lead to a file that the host has open. Renaming a dump onto it would take the file away from
+ * the host. */
 static bool names_descriptor(const char *path)
 {
 	return text_starts_with(path, "/dev/std") || text_starts_with(path, "/dev/fd/") ||
@@ -70,7 +72,8 @@ static int check_file(const struct run *run, char path[PATH_MAX])
 	if (rc != -ENOENT || (rc = output_target_temporary(run, path, temporary)) < 0)
 		return rc;
 
-	/* Only an attempt tells: access() does not know quotas, or what root may do on NFS. */
+	/* A file is really created, because access() does not know about quotas, or what root may do on
+	 * NFS. */
 	int fd = sys_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
 
 	if (fd < 0)
@@ -120,7 +123,7 @@ int output_target_check(const struct options *options, const struct output_patte
 	if (text_ends_with(path, "/"))
 		return -EISDIR;
 
-	/* One rank's attempt tells for all, and spares a shared file system thousands. */
+	/* Only one rank tries, which spares a shared file system thousands of attempts. */
 	if (!job_leads(owner->job, options))
 		return 0;
 	int rc = output_target_make_folders(path);

@@ -1,3 +1,4 @@
+/* program.c - finds a program in PATH, and reads its ELF headers or its #! line. */
 #include "lib/options/program.h"
 
 #include "lib/base/sys.h"
@@ -73,7 +74,7 @@ static bool gains_privileges(const char *path)
 	       (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
-/* The loader itself has no interpreter either, but it does have a soname. */
+/* A program without PT_INTERP is statically linked, unless it is the loader itself, which has a soname. */
 static bool has_soname(int fd, const ElfW(Phdr) * dynamic)
 {
 	ElfW(Dyn) entry = { 0 };

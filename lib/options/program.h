@@ -1,5 +1,5 @@
-/* program.h - looks at a program before it is started. Shared with the launcher. Allocates nothing and is no
- * cancellation point, as the exec hooks need; changes errno. */
+/* program.h - looks at a program's file before it is started. The launcher and the exec hooks both use this.
+ * As the hooks require, nothing here allocates or is a cancellation point. It does change errno. */
 #ifndef LIB_OPTIONS_PROGRAM_H
 #define LIB_OPTIONS_PROGRAM_H
 
@@ -8,8 +8,9 @@
 /* Searches PATH as execvp() does. Returns 0, or the error number that execvp() would fail with. */
 int program_find(const char *name, char path[PATH_MAX]);
 
-/* Says why the library cannot be preloaded into the program, or into a script's interpreter:
- * a static string that follows the program's name. NULL if it can. */
+/* Says why the library cannot be preloaded into the program, or into a script's interpreter. The result is a
+ * static string that follows the program's name in a message, such as "is statically linked". Returns NULL if
+ * nothing is in the way. */
 const char *program_obstacle(const char *path);
 
 #endif

@@ -1,3 +1,4 @@
+/* run.c - starts a run, and spells what its processes pass on in IPP_OPTIONS. */
 #include "lib/options/run.h"
 
 #include "lib/base/sys.h"
@@ -34,7 +35,8 @@ uint64_t run_stderr_id(void)
 	return sys_stat(NULL, &file) < 0 ? 0 : (hash_mix(file.st_dev) ^ hash_mix(file.st_ino << 1)) | 1;
 }
 
-/* Makes an empty file that did not exist. */
+/* Makes an empty file in the first folder that allows it. Returns `path`, or NULL if none does or the file
+ * exists already. */
 static const char *make_token(const struct run *run, const char *first_folder, uint64_t rank_mark,
 			      char path[PATH_MAX])
 {
@@ -53,7 +55,7 @@ static const char *make_token(const struct run *run, const char *first_folder, u
 	return rc == 0 ? path : NULL;
 }
 
-/* TMPDIR is passed over, as launchers give each rank's processes their own. */
+/* TMPDIR is not tried, because MPI launchers give the processes of each rank their own. */
 bool run_claim_rank(const struct run *run, uint64_t rank)
 {
 	static char path[PATH_MAX];

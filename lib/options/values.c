@@ -1,3 +1,4 @@
+/* values.c - parses the values of options. */
 #include "lib/options/values.h"
 
 #include "lib/options/options.h"
@@ -62,7 +63,8 @@ bool values_number(const char *text, uint64_t *value)
 	return values_take_digits(&text, 10, value) > 0 && !*text;
 }
 
-/* A decimal number and one of `units`, which end with a null name. */
+/* Parses a decimal number followed by one of `units`, which end with a null name. The product must lie
+ * between `low` and `high`. */
 static bool quantity(const char *text, const struct unit *units, uint64_t low, uint64_t high, uint64_t *value)
 {
 	uint64_t digits = 0;

@@ -19,11 +19,11 @@ bool values_size(const char *text, uint64_t *bytes);
 bool values_seconds(const char *text, uint64_t *ns);
 bool values_heap_size(const char *text, uint64_t *kind);
 
-/* The lowest rank, not below `from`, in a list such as "0,2,8-15". UINT64_MAX if there is none, or no such
- * list. */
+/* Returns the lowest rank that is not below `from` in a list such as "0,2,8-15". Returns UINT64_MAX if there
+ * is none, or if `text` is not such a list. */
 uint64_t values_next_rank(const char *text, uint64_t from);
 
-/* A name or number of a signal that the program can do without. */
+/* Parses a signal's name or number. It accepts only the signals that ipp can take over from the host. */
 bool values_spare_signal(const char *text, uint64_t *sig);
 
 /* "TERM" for SIGTERM; NULL for a signal that has only a number here. */

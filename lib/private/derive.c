@@ -1,8 +1,13 @@
-/* derive.c - asks libunwind for the rule of one address.
+/* derive.c - asks libunwind for the unwind rule of one address.
  *
- * It steps a made-up frame through the remote interface, which never takes the loader's lock. Each register
- * holds a symbol, and so does each word read through one. What comes out, a symbol plus an offset, spells the
- * rule. Symbols are odd, so that rounding shows: it leaves an offset that is not a multiple of four. */
+ * libunwind has no call that returns a rule; it can only step a frame. So this file has it step a made-up
+ * frame through its remote interface, which never takes the loader's lock. Each register of that frame holds
+ * a "symbol": a value that no address has, and that names the register even after an offset has been added.
+ * Each word that is read through a symbol holds a new symbol. The caller's sp and the addresses of the saved
+ * registers thus come out as a symbol plus an offset, which is the rule.
+ *
+ * Symbols are odd numbers, so a rule that rounds an address down to an alignment shows itself by an offset
+ * that is not a multiple of four. */
 #include "lib/private/private.h"
 
 #include "lib/private/signing.h"
@@ -14,7 +19,7 @@ enum {
 	SYMBOL_MARK = 0x7a, /* the top byte, which no address has */
 	SYMBOL_SHIFT = 36,
 	MAX_LOADS = 32,
-	MAX_READS = 1 << 22, /* of table bytes; damaged tables can loop */
+	MAX_READS = 1 << 22, /* in one step, as damaged tables can make libunwind loop */
 	MAX_ALIGNMENT = 256,
 	SEARCH_WAYS = 8,
 	TABLE_ENCODING = 0x3b031b01, /* version 1, then pcrel|sdata4, udata4 and datarel|sdata4 */
@@ -32,13 +37,15 @@ struct query {
 	const struct image *image;
 	uintptr_t address, range_start;
 	unw_dyn_info_t table;
-	uintptr_t skew;             /* added to every register */
+	uintptr_t skew;             /* added to every symbol; see aligned_expr() */
 	uintptr_t loads[MAX_LOADS]; /* symbol ARCH_REGISTERS + n is the word at loads[n] */
 	unsigned load_count, reads;
 	uintptr_t readable_start, readable_size;
 	struct signing signing;
 };
 
+/* A value that libunwind has computed, as a symbol plus an offset. Symbols below ARCH_REGISTERS are
+ * registers. */
 struct term {
 	unsigned symbol;
 	int32_t offset;
@@ -65,9 +72,11 @@ static bool decode(const struct query *q, uintptr_t value, struct term *term)
 	return term->symbol < ARCH_REGISTERS + q->load_count && term->offset == offset;
 }
 
+/* Answers a read from the made-up stack with the symbol of that address. */
 static int read_symbol(struct query *q, uintptr_t address, unw_word_t *value)
 {
-	/* Expressions read single bytes out of aligned words, which straddle two of our odd slots. */
+	/* For a DWARF expression libunwind reads single bytes, each out of an aligned word. The made-up slots
+	 * are at odd addresses, so such a word has the top byte of one slot and seven bytes of the next. */
 	bool straddles = address % sizeof(*value) == 0;
 	unsigned n = 0;
 
@@ -84,7 +93,8 @@ static int read_symbol(struct query *q, uintptr_t address, unw_word_t *value)
 	return 0;
 }
 
-/* Segments are mapped in whole pages, so the aligned word around a readable byte is readable. */
+/* Notes the readable segment that holds `address`, if there is one. Segments are mapped in whole pages, so
+ * the aligned word around a readable byte is readable too. */
 static bool find_readable(struct query *q, uintptr_t address)
 {
 	uintptr_t word = address & -sizeof(unw_word_t);
@@ -136,7 +146,7 @@ static int find_proc_info(unw_addr_space_t as, unw_word_t ip, unw_proc_info_t *i
 {
 	struct query *q = argument;
 
-	/* Any error but UNW_ENOINFO, on which libunwind would guess. */
+	/* The error must not be UNW_ENOINFO, which would make libunwind guess a rule. */
 	if (UNW_OBJ(dwarf_search_unwind_table)(as, ip, &q->table, info, unwind, argument) < 0)
 		return -UNW_EINVAL;
 	q->range_start = info->start_ip;
@@ -168,7 +178,8 @@ bool derive_start(void)
 	return space && unw_set_caching_policy(space, UNW_CACHE_NONE) == 0;
 }
 
-/* libunwind reads tables a byte at a call, so we search ourselves and hand it a table of one entry. */
+/* Finds the address in .eh_frame_hdr. libunwind's own search would call access_mem() for every byte, so it is
+ * handed a table of only that one entry. */
 static bool find_entry(struct query *q)
 {
 	const ElfW(Phdr) *segment = image_segment(q->image, PT_GNU_EH_FRAME, 0, 0);
@@ -182,7 +193,8 @@ static bool find_entry(struct query *q)
 
 	size_t first = 0;
 
-	/* The table is seldom in the cache. Eight probes at a time wait for memory together. */
+	/* The table is seldom in the CPU's cache. An eight-way search overlaps the misses that a binary
+	 * search would wait for one by one. */
 	for (size_t count = table->count, stride; count > 1; count = count < stride ? count : stride) {
 		size_t passed = 0;
 
@@ -230,7 +242,9 @@ static struct rule_expr cfa_expr(const struct query *q, unw_cursor_t *cursor, st
 	return (struct rule_expr){ EXPR_LOAD, (uint8_t)slot.symbol, 0, slot.offset, cfa->offset };
 }
 
-/* Rounding makes the slot stand still as the registers rise, and then jump by the alignment. */
+/* Finds the expression for a register that is saved at a rounded address. The frame is stepped again with
+ * ever higher symbols: the slot stands still at first, and then jumps by the alignment. `expr.after` brings
+ * the offset of the base from its symbol. */
 static struct rule_expr aligned_expr(const struct query *first, int reg, uintptr_t slot,
 				     struct rule_expr expr)
 {
@@ -247,7 +261,8 @@ static struct rule_expr aligned_expr(const struct query *first, int reg, uintptr
 			continue;
 		if (jump > MAX_ALIGNMENT || (jump & (jump - 1)))
 			break;
-		/* The sum that is rounded was then one past a boundary, as the symbols are. */
+		/* At this skew the sum that is rounded lies one byte past a boundary, since the symbols are
+		 * odd. */
 		int32_t base = expr.after, before = -skew - base % (int32_t)jump;
 
 		return (struct rule_expr){ EXPR_ALIGNED_LOAD, expr.base, (uint16_t)jump, before,
@@ -288,7 +303,7 @@ void derive_rule(const struct image *image, uintptr_t address, struct rule *rule
 	struct term cfa;
 	int rc = space && find_entry(&q) ? step(&q, 0, &cursor) : -UNW_ENOINFO;
 
-	if (!q.range_start) /* on some CPUs libunwind guesses, whatever the error */
+	if (!q.range_start) /* on some CPUs libunwind guesses a rule, whatever the error */
 		rc = -UNW_ENOINFO;
 	*rule = (struct rule){ .kind = rc == 0 ? RULE_END : RULE_NONE };
 	*range_start = q.range_start;

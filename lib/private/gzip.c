@@ -1,4 +1,5 @@
-/* gzip.c - zlib, in memory that is set aside from the start: a dump must not need any. */
+/* gzip.c - compresses a dump with zlib. zlib's memory is static, so that a dump can be written when no more
+ * can be had. */
 #include "lib/private/private.h"
 
 #include <errno.h>

@@ -1,5 +1,6 @@
-/* namespace.c - the private namespace's entry point, and the libc calls that are replaced inside it.
- * This object is first in the namespace, so libunwind binds to these; the host never sees them. */
+/* namespace.c - the entry point of libipp-private.so, and the libc functions that are replaced in its link
+ * namespace. This object is the first in that namespace, so libunwind binds to these definitions. The host
+ * never sees them. */
 #include "lib/private/private.h"
 
 #include <pthread.h>
@@ -13,8 +14,9 @@ EXPORT const struct private_api ipp_private = {
 	.gzip_write = gzip_write,
 };
 
-/* Our callers have blocked signals and let one thread in at a time. libunwind would do both again, at four
- * system calls a rule, and its mutex could stay locked for ever in the child of a fork. */
+/* The callers of private_api have blocked signals and let one thread in at a time. libunwind would do both
+ * again, at four system calls for each rule, and its mutex could stay locked for ever in the child of a
+ * fork. */
 EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 {
 	(void)how, (void)set, (void)old;
@@ -33,7 +35,8 @@ EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 	return 0;
 }
 
-/* libunwind 1.6 opens a pipe for good, to probe memory in local unwinding, which we do not use. */
+/* libunwind 1.6 opens a pipe and never closes it. It needs that only to probe memory in local unwinding,
+ * which ipp does not use. */
 EXPORT int pipe2(int fds[2], int flags)
 {
 	(void)fds, (void)flags;

@@ -1,9 +1,12 @@
 /* private.h - the part of the library that uses libunwind and zlib.
  *
- * It is a shared object of its own, which libipp.so loads into a private namespace with dlmopen(). In the
- * host's namespace libunwind would replace _Unwind_* and backtrace(), and either library could change
- * which copy the host's plugins get. Calls into it must be serialised per function group, with signals
- * blocked and on a large stack. It takes no lock, opens nothing and leaves the host's errno alone. */
+ * It is a shared object of its own, which libipp.so loads into a private link namespace with dlmopen(). In
+ * the host's namespace libunwind would replace _Unwind_* and backtrace(), and either library could change
+ * which copy the host's plugins get.
+ *
+ * Only one thread at a time may be in find_rule(), and only one in the gzip functions. The caller blocks
+ * signals and provides a large stack. The functions take no lock, open no file and leave the host's errno
+ * alone. */
 #ifndef LIB_PRIVATE_PRIVATE_H
 #define LIB_PRIVATE_PRIVATE_H
 
@@ -20,11 +23,13 @@ struct private_api {
 	const char *version;
 	bool (*start)(void);
 
-	/* Fills *rule for the instruction at `address`, and *range_start if the tables cover it. */
+	/* Fills *rule for the instruction at `address`. Sets *range_start to the start of the unwind tables'
+	 * range that covers the address, or to 0. */
 	void (*find_rule)(const struct image *image, uintptr_t address, struct rule *rule,
 			  uintptr_t *range_start);
 
-	/* One gzip stream at a time. `comment` goes into its header and is kept until the end. */
+	/* There is one gzip stream at a time. `comment` goes into its header, and must stay valid until the
+	 * stream ends. Both return 0 or minus an error number. */
 	int (*gzip_begin)(const char *comment);
 	int (*gzip_write)(const void *data, size_t size, bool last, private_output *output);
 };

@@ -1,4 +1,10 @@
-/* rule.h - how to get from a frame to its caller, as libunwind answered once for one address. */
+/* rule.h - the unwind rule of a code address, in its full and its quick form.
+ *
+ * A rule says how to get from a frame that is stopped at that address to its caller: how to compute the
+ * caller's sp, and where the return address and the registers that a callee must preserve are saved. It holds
+ * what the DWARF unwind tables say about that one address. derive.c asks libunwind for it once, and
+ * lib/unwind/sites.c keeps it, so a stack walk never calls libunwind for an address that it has seen
+ * before. */
 #ifndef LIB_PRIVATE_RULE_H
 #define LIB_PRIVATE_RULE_H
 
@@ -12,9 +18,11 @@ enum rule_expr_kind {
 	EXPR_ALIGNED_LOAD, /* *(((base + offset) & -alignment) + after), from Intel's compilers */
 };
 
-enum { EXPR_BASE_CFA = 0xff }; /* the caller's sp, which DWARF calls the canonical frame address */
+/* As a base, this stands for the caller's sp, which DWARF calls the canonical frame address (CFA). */
+enum { EXPR_BASE_CFA = 0xff };
 
-/* Where one of the caller's values is. The base is a register of the callee, or the CFA. */
+/* An expression that gives one of the caller's registers. `base` is the number of one of the callee's
+ * registers, or EXPR_BASE_CFA. */
 struct rule_expr {
 	uint8_t kind, base;
 	uint16_t alignment;
@@ -22,16 +30,18 @@ struct rule_expr {
 };
 
 enum rule_kind {
-	RULE_NONE,       /* the tables say nothing usable */
-	RULE_NO_OBJECT,  /* the address is in no object */
-	RULE_END,        /* a thread's entry point */
-	RULE_SIGNAL,     /* the kernel's trampoline; the interrupted registers are on the stack */
-	RULE_START_FILE, /* see start_files.h; only `preserved` is valid */
-	RULE_FRAME,
+	RULE_NONE,       /* the unwind tables say nothing usable */
+	RULE_NO_OBJECT,  /* the address is in no loaded object, as with generated code */
+	RULE_END,        /* a thread's entry point, which has no caller */
+	RULE_SIGNAL,     /* the signal trampoline; the interrupted registers are on the stack */
+	RULE_START_FILE, /* see lib/unwind/start_files.h; only `preserved` is valid */
+	RULE_FRAME,      /* an ordinary function; the expressions say how to step */
 };
 
 enum { RULE_PRESERVED = __builtin_popcount(ARCH_PRESERVED) };
 
+/* `kind` is an enum rule_kind. `cfa` gives the caller's sp and `pc` the return address. `preserved` is
+ * indexed by rule_index(). */
 struct rule {
 	uint32_t kind;
 	struct rule_expr cfa, pc, preserved[RULE_PRESERVED];
@@ -47,12 +57,14 @@ INLINE unsigned rule_index(unsigned preserved_register)
 	return (unsigned)__builtin_popcount(ARCH_PRESERVED & ((1U << preserved_register) - 1));
 }
 
-/* Nearly every rule also fits in 32 bits, and the walk's inner loop reads only those. */
+/* A quick rule is a rule packed into 32 bits, and is all that the walk's inner loop reads. Nearly every rule
+ * has one. It can say that the CFA is sp or fp plus a constant, that the return address is saved at a fixed
+ * distance below the CFA, and that the caller's fp is either unchanged or saved in the frame. */
 enum {
-	QUICK = 1,            /* the fields below are valid */
+	QUICK = 1,            /* there is a quick rule: the fields below are valid */
 	QUICK_OWN = 2,        /* the address is in this library; set with or without QUICK */
 	QUICK_FROM_FP = 4,    /* the CFA counts from fp, not sp */
-	QUICK_SAVES_FP = 8,   /* the caller's fp is in the lowest slot */
+	QUICK_SAVES_FP = 8,   /* the caller's fp is in the lowest slot, and not still in fp */
 	QUICK_SLOT_SHIFT = 4, /* words from the lowest slot that is read up to the CFA */
 	QUICK_SLOT_MAX = (1 << ARCH_QUICK_SLOT_BITS) - 1,
 	QUICK_CFA_SHIFT = QUICK_SLOT_SHIFT + ARCH_QUICK_SLOT_BITS, /* words from the base up to the CFA */

@@ -1,15 +1,16 @@
+/* signing.c - scans the call frame instructions of one frame description entry. */
 #include "lib/private/signing.h"
 
 #include <string.h>
 
 enum {
-	FDE_HEAD_BYTES = 16, /* the length, the common entry, and the range in two 32-bit numbers */
+	FDE_HEAD_BYTES = 16, /* the length, the CIE pointer, and the range as two 32-bit numbers */
 	NEGATE_RA_STATE = 0x2d,
-	OFFSET = 2, /* one of three instructions in the top two bits */
+	OFFSET = 2, /* DW_CFA_offset, one of three instructions that lie in the top two bits */
 };
 
-/* Of each other instruction, by DWARF 5, 6.4.2: u is a LEB128 number, b a block after its length, a digit so
- * many bytes. */
+/* The operands of the other instructions, from DWARF 5, section 6.4.2. `u` is a LEB128 number, `b` is a block
+ * that follows its length, and a digit stands for so many bytes. */
 static const char *const operands[0x30] = {
 	[0x00] = "",   [0x01] = "4",  [0x02] = "1",  [0x03] = "2",  [0x04] = "4",  [0x05] = "uu",
 	[0x06] = "u",  [0x07] = "u",  [0x08] = "u",  [0x09] = "uu", [0x0a] = "",   [0x0b] = "",

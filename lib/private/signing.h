@@ -1,6 +1,6 @@
-/* signing.h - hides from libunwind the table entries that say when a return address is signed.
- * libunwind 1.6 stops at them as unknown. They are not needed, as the walk takes the signature off every
- * address. */
+/* signing.h - hides DW_CFA_AARCH64_negate_ra_state from libunwind. With pointer authentication, that
+ * instruction of the unwind tables says where a return address is signed, and libunwind 1.6 stops at it as
+ * unknown. The walk does not need it, as it takes the signature off every address. */
 #ifndef LIB_PRIVATE_SIGNING_H
 #define LIB_PRIVATE_SIGNING_H
 
@@ -13,10 +13,10 @@ struct signing {
 	uint32_t offsets[SIGNING_MAX_ENTRIES], count;
 };
 
-/* Finds them in the frame description entry at `fde`. */
+/* Finds those instructions in the frame description entry at `fde`. */
 void signing_find(struct signing *signing, const struct image *image, uintptr_t fde);
 
-/* Turns those in the word that was read from `address` into no-ops. */
+/* `word` has been read from `address`. Turns any of those instructions in it into DW_CFA_nop. */
 void signing_hide(const struct signing *signing, uintptr_t address, void *word);
 
 #endif

@@ -1,7 +1,10 @@
-/* infer_fp.c - fp points at the caller's fp, with the return address above it. A frame's unused parts may
- * still hold such pairs from earlier calls, so the search begins above the room that the prologue has made.
- * Only a frame that was aligned or has grown since needs a search at all: for a call of this very function,
- * or failing that for the first call through a pointer. */
+/* infer_fp.c - guesses the frame pointer of a blocked thread, of which /proc gives only pc and sp.
+ *
+ * A frame pointer points at the caller's saved fp, and the word above that is a return address. The unused
+ * parts of a frame may still hold such pairs from earlier calls, so the search begins above the room that the
+ * function's prologue has made. In a frame of fixed size the pair is right there. If the frame was aligned or
+ * has grown since, the search goes on upwards for the return address of a call to this very function, and
+ * failing that takes the first call through a pointer. */
 #include "lib/unwind/step.h"
 
 #include "lib/base/arch_sampling.h"
@@ -15,7 +18,7 @@ enum {
 	UNBOUNDED_SEARCH_BYTES = 16 << 10
 };
 
-/* Compilers push the registers that they save right below fp. */
+/* The room that the function's saved registers take. Compilers push them right below fp. */
 static uintptr_t saved_bytes(const struct rule *rule)
 {
 	uintptr_t bytes = 0;
@@ -41,7 +44,7 @@ uintptr_t infer_fp(const struct fresh_frame *frame, uintptr_t limit)
 	uintptr_t function = frame->at.pc - 1 - sites_get(site)->function_offset;
 	uintptr_t least = arch_least_frame(function, frame->at.pc, saved_bytes(sites_rule(site)));
 	uintptr_t first = (frame->at.sp + least) & -(uintptr_t)FRAME_ALIGNMENT, by_pointer = 0, callee;
-	bool is_bounded = limit > frame->at.sp; /* a coroutine's stack is not */
+	bool is_bounded = limit > frame->at.sp; /* a coroutine's stack has no known end */
 	uintptr_t end = first + (is_bounded ? SEARCH_BYTES : UNBOUNDED_SEARCH_BYTES);
 
 	for (uintptr_t fp = first; fp < end; fp += FRAME_ALIGNMENT) {
@@ -49,7 +52,8 @@ uintptr_t infer_fp(const struct fresh_frame *frame, uintptr_t limit)
 			break;
 		if (!is_frame(fp, &callee))
 			continue;
-		/* In a frame of fixed size any call will do: its callee may have jumped here. */
+		/* In a frame of fixed size a call to any function will do, as that function may have made a
+		 * tail call to this one. */
 		if (callee == function || (fp == first && !arch_frame_varies(function, frame->at.pc)))
 			return fp;
 		if (!callee && !by_pointer)

@@ -1,3 +1,5 @@
+/* named_sites.c - interns a named frame as a site whose offset is a hash of its strings, and lists those
+ * sites. */
 #include "lib/unwind/named_sites.h"
 
 #include "lib/base/arena.h"

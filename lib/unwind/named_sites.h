@@ -1,10 +1,11 @@
-/* named_sites.h - sites for frames that are known by a name and not by an address. Signal-safe. */
+/* named_sites.h - sites for frames that are known by a name and not by an address, such as regions, script
+ * lines and the kernel's functions. Any thread may call. Signal-safe. */
 #ifndef LIB_UNWIND_NAMED_SITES_H
 #define LIB_UNWIND_NAMED_SITES_H
 
 #include "lib/base/base.h"
 
-/* A marker's name is in brackets. */
+/* The name of a NAMED_MARKER is in brackets, as in [waiting for a CPU]. */
 enum named_kind { NAMED_MARKER = 1, NAMED_KERNEL, NAMED_REGION, NAMED_SCRIPT, NAMED_NATIVE };
 
 struct named_frame {
@@ -14,11 +15,11 @@ struct named_frame {
 	const char *file, *groups; /* may be null */
 };
 
-/* The site that equal frames share, for tree_child(); 0 when there is no memory. The strings are copied.
- * This takes a lock and a few system calls: keep the answer. */
+/* Returns the site that all equal frames share, for tree_child(), or 0 when there is no memory. The strings
+ * are copied. This takes a lock and makes a few system calls, so callers should keep the result. */
 uint32_t named_site(const struct named_frame *frame);
 
-/* NULL for a site of any other sort. */
+/* The frame of a named site. Returns NULL for a code address or an enum marker. */
 const struct named_frame *named_get(uint32_t site);
 
 /* Visits all named sites, the newest first: pass 0 to begin. Returns 0 at the end. */

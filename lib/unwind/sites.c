@@ -1,3 +1,5 @@
+/* sites.c - makes the site and the rule of a new address, and keeps the site cache. Only the holder of the
+ * sites lock adds sites or changes the cache. */
 #include "lib/unwind/sites.h"
 
 #include "lib/base/arena.h"
@@ -16,7 +18,7 @@
 
 enum {
 	FIRST_CACHE_BITS = 10,
-	SPILL_SLOTS = 256, /* probing runs on into these and never wraps; the last stays empty */
+	SPILL_SLOTS = 256, /* linear probing runs on into these and never wraps; the last stays empty */
 	LOCKED_STACK_BYTES = 48 << 10,
 	ENTRY_BYTES = 64,
 };
@@ -71,7 +73,8 @@ static bool cache_put(uintptr_t cache, uintptr_t pc, site_entry entry)
 	return true;
 }
 
-/* Other threads may still be reading the old table, so it stays mapped. Cleared, it only says "unknown". */
+/* Doubles the site cache. Other threads may still be reading the old table, so it stays mapped. Its memory is
+ * given back, after which it reads as zeros and every look-up in it misses. */
 static void cache_grow(void)
 {
 	uintptr_t old = sites_cache;
@@ -91,6 +94,7 @@ static void cache_grow(void)
 		pages_clear(cache_slots(old), cache_size(old) * sizeof(struct site_slot));
 }
 
+/* Packs `rule` into a quick rule. Returns 0 if it does not fit. */
 static uint32_t quick_rule(const struct rule *rule)
 {
 	const struct rule_expr *fp = &rule->preserved[rule_index(ARCH_FP)];
@@ -112,8 +116,8 @@ static uint32_t quick_rule(const struct rule *rule)
 	return quick_return_bytes(quick) == (uintptr_t)-rule->pc.offset ? quick : 0;
 }
 
-/* Code that has changed neither sp nor any register that it must preserve, and has its return address in a
- * register. */
+/* The rule for code that has changed neither sp nor any register that it must preserve, and has its return
+ * address in a register. */
 static struct rule leaf_rule(enum rule_kind kind)
 {
 	struct rule rule = { .kind = kind,
@@ -140,6 +144,8 @@ static void query_rule(void *argument)
 	private_api->find_rule(q->image, q->address, &q->rule, &q->range_start);
 }
 
+/* Gives a new site its name and its rule. A few kinds of code that have no unwind tables are recognised by
+ * their address or their instructions. */
 static void describe(struct site *site, struct object *object, uintptr_t address)
 {
 	struct rule_query q = { .address = address, .rule.kind = object ? RULE_NONE : RULE_NO_OBJECT };
@@ -151,7 +157,7 @@ static void describe(struct site *site, struct object *object, uintptr_t address
 
 		const char *name = symbols_find(object, address, &q.range_start);
 
-		/* A copy is safe from unloading, and from a file that is overwritten. */
+		/* The name is copied, as the object may be unloaded or its file overwritten. */
 		site->name = name ? arena_copy(name, strlen(name)) : NULL;
 	}
 	if (arch_is_trampoline(address + 1))
@@ -159,7 +165,7 @@ static void describe(struct site *site, struct object *object, uintptr_t address
 	else if (q.rule.kind == RULE_NONE && ARCH_CALL_PUSHES && start_files_cover(q.image, address))
 		q.rule = leaf_rule(RULE_START_FILE);
 	else if (q.rule.kind == RULE_NONE && address - entry_point < ENTRY_BYTES)
-		q.rule.kind = RULE_END; /* glibc's older start files have no tables */
+		q.rule.kind = RULE_END; /* _start() has no unwind tables in older glibc */
 	else if (q.rule.kind == RULE_NONE && arch_is_bare_plt(address + 1))
 		q.rule = leaf_rule(RULE_FRAME);
 	site->function_offset = q.range_start ? (uint32_t)(address - q.range_start) : 0;
@@ -212,6 +218,8 @@ static void run_guarded(void *argument)
 	fault_guard_run(call->work, call->argument);
 }
 
+/* Runs `work` under the sites lock and the fault guard, with at least LOCKED_STACK_BYTES of stack. Returns
+ * false, without running it, if the lock is abandoned. */
 static bool run_locked(void (*work)(void *), void *argument)
 {
 	static char stack[LOCKED_STACK_BYTES];
@@ -233,7 +241,8 @@ site_entry sites_learn(uintptr_t pc, bool *no_memory)
 {
 	struct lookup lookup = { .pc = pc, .entry = sites_cached(pc) };
 
-	/* An object may since have been loaded where there was generated code. */
+	/* A cached site without a file was generated code. It is stale if an object has since been loaded
+	 * there. */
 	if (lookup.entry && (sites_get(site_id(lookup.entry))->file || !objects_cover(pc - 1)))
 		return lookup.entry;
 	lookup.entry = 0;
@@ -281,8 +290,8 @@ static void forget_link_map(void *link_map)
 		forget_object(object);
 }
 
-/* glibc frees the link map after unmapping, and before any other load can take the addresses.
- * This also catches the unloading that it does on its own, as for iconv. */
+/* glibc frees the link map after it has unmapped the object, and before any other load can take the
+ * addresses. This also catches the objects that glibc unloads without dlclose(), such as iconv's modules. */
 void sites_loader_frees(const void *block)
 {
 	if (block && objects_with_link_map(block))

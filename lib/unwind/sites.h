@@ -1,15 +1,17 @@
-/* sites.h - gives each code address that is met on a stack an id, a name and a rule.
+/* sites.h - gives each code address that is met on a stack a site: an id, a name and an unwind rule.
  *
- * A site is (file, offset), so it survives its object and serves again if the file is loaded anew. Known
- * addresses are found in a cache without any lock. A new one passes a gate, one thread at a time and with
- * signals blocked, and runs on a stack of its own. Everything here is signal-safe. */
+ * A site is identified by a file and an offset, so it outlives its object and serves again if the file is
+ * loaded anew. A known address is found in a hash table, the site cache, without any lock. A new one is
+ * looked up under the sites lock, with signals blocked and on a stack that is large enough for libunwind.
+ * Sites are never freed. Any thread may call, and everything here is signal-safe. */
 #ifndef LIB_UNWIND_SITES_H
 #define LIB_UNWIND_SITES_H
 
 #include "lib/base/pool.h"
 #include "lib/private/rule.h"
 
-/* Frames that stand for something other than code. They have no struct site. */
+/* The site ids of frames that stand for something other than code, such as [unsampled]. They have no struct
+ * site. */
 enum marker {
 	MARKER_FIRST = 1 << POOL_ID_BITS,
 	MARKER_UNSAMPLED = MARKER_FIRST,
@@ -20,17 +22,18 @@ enum marker {
 };
 
 struct site {
-	uint64_t offset; /* from the object's lowest address; without a file, the address or a name's hash */
+	uint64_t offset; /* from the object's start; without a file, the address or a name's hash */
 	uint32_t file;
-	uint32_t named_kind;      /* 0 for code; see named.h */
-	const char *name;         /* NULL without a dynamic symbol */
-	uint32_t function_offset; /* from the symbol, or else from the start of the unwind-table range */
-	uint32_t rule;
-	uint32_t dump_serial, dump_id;
+	uint32_t named_kind;           /* 0 for code; see named_sites.h */
+	const char *name;              /* NULL without a dynamic symbol */
+	uint32_t function_offset;      /* from the symbol, or else from the start of the unwind-table range */
+	uint32_t rule;                 /* see sites_rule(); 0 until the address has been described */
+	uint32_t dump_serial, dump_id; /* the last dump that has defined the site, and its id there */
 	const struct named *_Atomic named;
 };
 
-/* A site's id above its quick rule. 0 is unknown. */
+/* What the walk needs of an address: the site's id in the high 32 bits, and its quick rule in the low ones. 0
+ * stands for an unknown address. */
 typedef uint64_t site_entry;
 
 struct site_slot {
@@ -38,10 +41,12 @@ struct site_slot {
 	_Atomic site_entry entry;
 };
 
-/* The slots' address, with the hash's shift in its low bits so that the two change together. */
+/* The address of the site cache's slots. Its low six bits hold the hash's shift, so that one store changes
+ * both when the table grows. */
 extern HIDDEN _Atomic uintptr_t sites_cache;
 
-/* Rises when an object is unloaded: addresses remembered from before may mean something else now. */
+/* Rises whenever an object is unloaded. Whoever remembers code addresses must then drop them, as another
+ * object may be loaded there. */
 extern HIDDEN _Atomic uint32_t sites_generation;
 
 INLINE struct site_slot *sites_slot(uintptr_t cache, uintptr_t pc)
@@ -55,7 +60,7 @@ INLINE struct site_slot *sites_slot(uintptr_t cache, uintptr_t pc)
 	return slot;
 }
 
-/* `pc` is as in struct position. */
+/* The entry of `pc`, which is as in struct position, or 0 if the site cache does not have it. */
 INLINE site_entry sites_cached(uintptr_t pc)
 {
 	struct site_slot *slot = sites_slot(load_acquire(&sites_cache), pc);
@@ -68,11 +73,12 @@ INLINE uint32_t site_id(site_entry entry)
 	return (uint32_t)(entry >> 32);
 }
 
-/* Like sites_cached(), but learns what is new. Returns 0 for an address that cannot be code,
- * or with *no_memory set. */
+/* Like sites_cached(), but makes a site for a new address. Returns 0 if the address cannot be code. It also
+ * returns 0, and sets *no_memory, if there is no memory or the sites lock is abandoned. */
 site_entry sites_learn(uintptr_t pc, bool *no_memory);
 
-/* The site whose members before `name` are those of `key`; 0 when there is no memory. */
+/* Returns the id of the site whose members before `name` are those of `key`, and makes it if need be. Returns
+ * 0 when there is no memory. */
 uint32_t sites_intern(const struct site *key);
 
 struct site *sites_get(uint32_t id);
@@ -80,10 +86,11 @@ const struct rule *sites_rule(uint32_t id);
 
 void sites_start(void);
 
-/* The loader is freeing `block`. If that is an object's link map, the object is gone. */
+/* The hook on free() calls this when the loader frees `block`. If that is an object's link map, the object
+ * has been unloaded, and its addresses are dropped from the site cache. */
 void sites_loader_frees(const void *block);
 
-/* Looks for objects that are gone. */
+/* Does the same for every object that the loader has unloaded. The hook on dlclose() calls this. */
 void sites_check_objects(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* stack_cache.c - fills and empties the stack cache. The look-ups are inline, in stack_cache.h. */
 #include "lib/unwind/stack_cache.h"
 
 enum { MAX_CHECKS = 512 };
@@ -24,7 +25,7 @@ void stack_cache_store(struct stack_cache *cache, struct stack_cache_entry *cach
 	*word++ = at.pc;
 	*word++ = at.fp;
 
-	/* The innermost first, as those differ most often. */
+	/* The innermost checks come first, as they fail most often. The padding repeats the outermost. */
 	for (size_t i = 0; i < padded; i++) {
 		const struct check *check = &checks[i < count ? count - 1 - i : 0];
 		uintptr_t slot = (uintptr_t)check->slot, index = (slot - at.sp) / sizeof(slot);

@@ -1,11 +1,12 @@
+/* start_files.c - finds the start files' functions from an object's DT_INIT, DT_FINI, .init_array and
+ * .fini_array. */
 #include "lib/unwind/start_files.h"
 
 #include "lib/loader/dynamic.h"
 
 /* The sizes are those of gcc and glibc for x86-64. crtbegin.o holds deregister_tm_clones(),
- * register_tm_clones(),
- * __do_global_dtors_aux() and frame_dummy(), in that order. The last two are listed in .fini_array and
- * .init_array. */
+ * register_tm_clones(), __do_global_dtors_aux() and frame_dummy(), in that order. The last two are listed in
+ * .fini_array and .init_array. */
 enum {
 	INIT_BYTES = 27,
 	FINI_BYTES = 13,

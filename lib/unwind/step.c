@@ -1,3 +1,4 @@
+/* step.c - evaluates full unwind rules, and reads the stack without faulting. */
 #include "lib/unwind/step.h"
 
 #include "lib/base/arch_sampling.h"
@@ -39,7 +40,8 @@ static bool read_copy(const struct stepper *s, uintptr_t address, uintptr_t *val
 	return true;
 }
 
-/* Below sp a thread's own stack may hold guard pages, as under Java, so there too we try first. */
+/* Probes the page first, unless the word lies between the frame's sp and the stack's known end. Below sp even
+ * a thread's own stack may hold guard pages, as it does under Java. */
 static bool read_word(struct stepper *s, size_t index, uintptr_t address, uintptr_t *value)
 {
 	uintptr_t sp = s->walk->fresh[index].at.sp, last = address + sizeof(*value) - 1;
@@ -58,6 +60,7 @@ static const struct rule *rule_at(const struct stepper *s, size_t index)
 	return sites_rule(site_id(s->walk->fresh[index].entry));
 }
 
+/* Reads a register from the signal context that lies on the stack at the trampoline's frame, fresh[index]. */
 static bool read_interrupted(struct stepper *s, size_t index, unsigned reg, uintptr_t *value)
 {
 	const ucontext_t *context = arch_trampoline_context(s->walk->fresh[index].at.sp);
@@ -67,7 +70,8 @@ static bool read_interrupted(struct stepper *s, size_t index, unsigned reg, uint
 
 static bool register_at(struct stepper *s, size_t index, unsigned reg, unsigned nesting, uintptr_t *value);
 
-/* *slot is set to the address that was read, or to 0. */
+/* Evaluates `expr` in the frame fresh[index]. Sets *slot to the address that was read, or to 0 if none
+ * was. */
 static bool evaluate(struct stepper *s, size_t index, const struct rule_expr *expr, uintptr_t cfa,
 		     unsigned nesting, uintptr_t *slot, uintptr_t *value)
 {
@@ -91,7 +95,9 @@ static bool evaluate(struct stepper *s, size_t index, const struct rule_expr *ex
 	return true;
 }
 
-/* The walk carries only sp and fp. Any other register is looked for in the nearest callee that saved it. */
+/* Finds the value that `reg` has in the frame fresh[index]. The walk carries only sp and fp from frame to
+ * frame. Any other register is looked for in the nearest callee that saved it, and at last among the
+ * innermost frame's registers. */
 static bool register_at(struct stepper *s, size_t index, unsigned reg, unsigned nesting, uintptr_t *value)
 {
 	const struct fresh_frame *fresh = s->walk->fresh;
@@ -166,7 +172,8 @@ enum step step_out(struct stepper *s, size_t index, struct position *caller)
 	if (rule->kind == RULE_END)
 		return STEP_ENTRY;
 	if (rule->kind == RULE_NONE || rule->kind == RULE_NO_OBJECT) {
-		/* The loader's entry point, which runs the libraries' constructors, has no tables. */
+		/* The loader's entry point, which runs the libraries' constructors, has no unwind tables. It
+		 * is known by an sp within 64 bytes of the one that the process began with. */
 		bool is_entry = range_holds(&objects_loader, at->pc) &&
 				(uintptr_t)__libc_stack_end - at->sp + 64 <= 128;
 

@@ -1,30 +1,32 @@
-/* step.h - the careful way from a frame to its caller, for what the quick form cannot say or cannot prove
- * safe: signal frames, DWARF expressions, frames based on other registers, and stacks of unknown extent.
- * Private to the walk. */
+/* step.h - the slow step from a frame to its caller, by the full unwind rule. The walk takes it where there
+ * is no quick rule, as for signal frames, DWARF expressions and frames based on other registers, and where
+ * the stack's extent is unknown, so that each page must be probed. Only lib/unwind uses this. */
 #ifndef LIB_UNWIND_STEP_H
 #define LIB_UNWIND_STEP_H
 
 #include "lib/unwind/walk.h"
 
-/* The state of one walk. The innermost frame's registers are in `context` or `registers`, if anywhere. */
+/* The state of one walk. The innermost frame's registers are in `context` or in `registers`. If both are
+ * null, only its pc, sp and fp are known. */
 struct stepper {
 	struct walk *walk;
 	const ucontext_t *context;
 	const uintptr_t *registers;
 	uintptr_t tried_low, tried_high; /* pages that this walk has found readable */
-	unsigned downward_steps;         /* steps that did not go up the stack */
-	bool wants_registers;
-	bool is_blocked;
-	const char *copy; /* if not null, all that can be read: the stack from the innermost frame's sp */
+	unsigned downward_steps;         /* steps that did not raise sp; limited, against loops */
+	bool wants_registers;            /* a rule needs a register that the hook did not pass */
+	bool is_blocked;                 /* the stack is that of another, blocked thread */
+	/* If not null, this copy is all that can be read. It begins at the innermost frame's sp. */
+	const char *copy;
 	size_t copy_bytes;
 };
 
 enum step {
-	STEP_ON,
-	STEP_ENTRY,   /* the thread's entry point */
-	STEP_NO_RULE, /* the address alone says that there is no way on */
+	STEP_ON,      /* the caller has been found */
+	STEP_ENTRY,   /* the frame is the thread's entry point */
+	STEP_NO_RULE, /* the frame's address has no rule */
 	STEP_ZERO,    /* a return address of 0, with which some runtimes end a stack */
-	STEP_FAILED,
+	STEP_FAILED,  /* a word could not be read, or the result is impossible */
 };
 
 /* No stack lies higher, and adding a frame's size to this cannot wrap. */
@@ -33,24 +35,26 @@ enum step {
 /* Finds the caller of walk->fresh[index]. */
 enum step step_out(struct stepper *stepper, size_t index, struct position *caller);
 
-/* How far up from `sp` this walk can read without trying. */
+/* The address up to which this walk can read from `sp` on without probing pages. */
 uintptr_t step_limit(const struct stepper *stepper, uintptr_t sp);
 
 enum { STEP_MAX_SLOTS = 3 };
 
-/* What a step depends on: the slots it reads, and the callee's registers as a bit mask. */
+/* What a step depends on: the stack words that it reads, and a bit mask of the callee's registers. */
 struct step_inputs {
 	const uintptr_t *slots[STEP_MAX_SLOTS];
 	unsigned slot_count;
 	uint32_t registers;
 };
 
-/* For a step already taken, from fresh[index] to `cfa`, whose caller depends on `wanted` registers.
- * Returns false if the step cannot be confirmed that way. */
+/* Finds the inputs of a step that has been taken from fresh[index] to a caller whose sp is `cfa`. `wanted` is
+ * a mask of the caller's registers on which later steps depend. Returns false if checks cannot confirm the
+ * step. */
 bool step_inputs(struct stepper *stepper, size_t index, uintptr_t cfa, uint32_t wanted,
 		 struct step_inputs *inputs);
 
-/* Returns the fp of a frame whose rule needs one, or 0. The stack is readable up to `limit`. */
+/* Guesses the fp of a blocked thread's frame whose rule needs one; see infer_fp.c. Returns 0 if it cannot.
+ * The stack is readable up to `limit`. */
 uintptr_t infer_fp(const struct fresh_frame *frame, uintptr_t limit);
 
 #endif

@@ -1,3 +1,5 @@
+/* tree.c - adds nodes to a call tree, and visits them. A signal handler may longjmp() out of the writer at
+ * any point, so the fences here order the stores in such a way that the table stays usable. */
 #include "lib/unwind/tree.h"
 
 #include "lib/base/arena.h"
@@ -15,7 +17,7 @@ static struct path *insert_path(struct tree *tree, struct path path)
 		i = (i + 1) & tree->mask;
 	tree->paths[i].record = path.record;
 	tree->paths[i].node = path.node;
-	atomic_signal_fence(memory_order_release); /* a signal handler may leave from here for good */
+	atomic_signal_fence(memory_order_release); /* the hash makes the entry visible, so it comes last */
 	tree->paths[i].hash = path.hash;
 	return &tree->paths[i];
 }

@@ -1,9 +1,11 @@
-/* tree.h - gives each distinct call stack one node.
- * One thread appends to a tree; any thread may read the nodes that it has published, at any time.
- * Nodes never move and are never freed. Signal-safe, but not re-entrant for one tree.
+/* tree.h - a call tree, in which each distinct stack has one node.
  *
- * The writer finds a node by a 64-bit hash of its whole path, so a stack that is known costs one look-up and
- * not one per frame. Two of a million paths share a hash in one run of thirty million. */
+ * One thread, the writer, adds to a tree. Any thread may read the nodes that it has published, at any time.
+ * Nodes never move and are never freed. The functions are signal-safe, but not re-entrant for one tree.
+ *
+ * The writer finds a node in a hash table, by a 64-bit hash of all the sites from the root down to it. So a
+ * stack that is known costs one look-up, and not one per frame. The hashes are trusted: with a million paths,
+ * two collide in one run out of thirty million. */
 #ifndef LIB_UNWIND_TREE_H
 #define LIB_UNWIND_TREE_H
 
@@ -13,10 +15,11 @@ struct node {
 	uint32_t site; /* for a root, its labels */
 	_Atomic uint32_t first_child;
 	uint32_t next_sibling;
-	_Atomic uint32_t record; /* the profiler's; 0 for a node without values */
+	_Atomic uint32_t record; /* an id in the profiler's pool; 0 for a node without values */
 };
 
-/* The writer's handle on a node. A pointer to one is valid until the next node is added. */
+/* An entry of the writer's hash table, which stands for the path from a root to one node. A pointer to one is
+ * valid until the next node is added, as the table may then move. */
 struct path {
 	uint64_t hash;
 	uint32_t node, record;
@@ -37,13 +40,13 @@ INLINE struct node *tree_node(uint32_t id)
 	return pool_item(&tree_nodes, id, sizeof(struct node));
 }
 
-/* One to one in either argument, so two paths can meet only by chance. */
+/* The hash of a child's path. It is one-to-one in either argument, so two paths collide only by chance. */
 INLINE uint64_t tree_hash(uint64_t parent, uint32_t site)
 {
 	return ((parent ^ parent >> 32) + site) * GOLDEN_RATIO;
 }
 
-/* The tree has a root. */
+/* Returns the path with this hash, or NULL. The tree must have a root already. */
 INLINE struct path *tree_find(const struct tree *tree, uint64_t hash)
 {
 	for (uint32_t i = (uint32_t)(hash >> tree->shift);; i = (i + 1) & tree->mask) {
@@ -56,13 +59,15 @@ INLINE struct path *tree_find(const struct tree *tree, uint64_t hash)
 	}
 }
 
-/* Both make the node if need be. They return NULL when there is no memory, or no parent. */
+/* Both add the node if it is new. They return NULL when there is no memory, and tree_child() also when
+ * `parent` is null, so that calls can be chained. */
 struct path *tree_root(struct tree *tree, uint32_t labels);
 struct path *tree_child(struct tree *tree, const struct path *parent, uint32_t site);
 
 enum { TREE_MAX_DEPTH = 2056 }; /* writers must stay within this */
 
-/* Visits the nodes in pre-order. There is one at a time, in the thread that holds the turn to dump. */
+/* Visits the nodes in pre-order. All cursors share one array, so only the holder of the dump lock may use
+ * one, and only one at a time. */
 struct tree_cursor {
 	uint32_t *path; /* the ids from a root, at depth 0, down to the node last returned */
 	uint32_t depth;
@@ -72,8 +77,8 @@ struct tree_cursor {
 struct tree_cursor tree_cursor_start(const struct tree *tree);
 const struct node *tree_cursor_next(struct tree_cursor *cursor);
 
-/* For the child of a fork, whose trees may have been copied in the middle of a change.
- * Nodes that are kept can be read, but new stacks get new nodes. */
+/* Empties the hash table in the child of a fork, which may have copied it in the middle of a change. With
+ * `keep_nodes` the old nodes can still be read, but every stack from then on gets new ones. */
 void tree_restart(struct tree *tree, bool keep_nodes);
 
 #endif

@@ -1,3 +1,5 @@
+/* walk.c - the stack walk's inner loop, and the upkeep of the kept frames and their checks. walk.h explains
+ * the method. -mp makes a walk for every allocation, so this is the hottest code in the library. */
 #include "lib/unwind/walk.h"
 
 #include "lib/base/arena.h"
@@ -9,13 +11,15 @@
 
 enum { FIRST_CAPACITY = 64, MAX_CAPACITY = 1 << 20, NEEDS_FP = 1U << ARCH_FP, CALLS_BEFORE_CACHE = 1000 };
 
+/* A frame of the last stack. frames[0] is a sentinel above every stack, whose hash is that of the tree's
+ * root, or of MARKER_BROKEN below the root. */
 struct kept_frame {
 	struct position at;
 	site_entry entry;
 	uint64_t hash;   /* of the path to here, which may have no node yet */
-	uint32_t checks; /* this many checks confirm the way from here to the outermost frame */
+	uint32_t checks; /* the first so many checks confirm all steps from here outwards */
 	uint32_t depth;
-	uint32_t needs; /* the registers, besides sp, on which that way depends */
+	uint32_t needs; /* a mask of the registers, besides sp, on which those steps depend */
 };
 
 static size_t arrays_bytes(size_t capacity)
@@ -24,6 +28,7 @@ static size_t arrays_bytes(size_t capacity)
 			   STEP_MAX_SLOTS * sizeof(struct check));
 }
 
+/* Doubles the three arrays, which share one block. The first block is from the arena and is never freed. */
 RARE static bool grow(struct walk *walk)
 {
 	size_t old = walk->capacity, capacity = old ? 2 * old : FIRST_CAPACITY;
@@ -50,7 +55,9 @@ RARE static bool grow(struct walk *walk)
 	walk->frames = frames;
 	walk->fresh = fresh;
 	walk->checks = checks;
-	atomic_signal_fence(memory_order_release); /* a signal handler may leave from here for good */
+	/* A signal handler may longjmp() out at any point, so the capacity must not rise before the arrays
+	 * have. */
+	atomic_signal_fence(memory_order_release);
 	walk->capacity = (uint32_t)capacity;
 	if (old > FIRST_CAPACITY)
 		pages_unmap(before, arrays_bytes(old));
@@ -59,7 +66,7 @@ RARE static bool grow(struct walk *walk)
 
 void walk_forget(struct walk *walk)
 {
-	walk->kept_labels = 0;
+	walk->kept_labels = 0; /* no thread has these labels, so the next walk calls start_over() */
 }
 
 void walk_restart(struct walk *walk, bool keep_nodes)
@@ -69,6 +76,7 @@ void walk_restart(struct walk *walk, bool keep_nodes)
 	walk_forget(walk);
 }
 
+/* Empties the kept frames and the stack cache. Returns false when there is no memory. */
 RARE static bool start_over(struct walk *walk)
 {
 	uint32_t generation = load_acquire(&sites_generation);
@@ -92,7 +100,8 @@ INLINE bool is_ready(struct walk *walk)
 	       start_over(walk);
 }
 
-/* Returns the innermost frame of the last stack from which the way out is unchanged. */
+/* Runs the checks, outermost first, until one fails or its slot lies outside the readable range from `sp` to
+ * `limit`. Returns the innermost kept frame from which all steps outwards are unchanged. */
 INLINE struct kept_frame *confirm_kept_frames(const struct walk *walk, uintptr_t sp, uintptr_t limit)
 {
 	const struct check *check = walk->checks;
@@ -104,12 +113,15 @@ INLINE struct kept_frame *confirm_kept_frames(const struct walk *walk, uintptr_t
 	return &walk->frames[check->depth - 1];
 }
 
+/* Whether a walk that has got to `at` would go on as it did from `kept`. The walk carries only sp and fp, so
+ * a kept frame that needs any other register never matches. */
 INLINE bool is_same_frame(const struct kept_frame *kept, struct position at)
 {
 	return kept->at.sp == at.sp && kept->at.pc == at.pc &&
 	       (!kept->needs || (kept->needs == NEEDS_FP && kept->at.fp == at.fp));
 }
 
+/* keep_step() for a frame without a quick rule, or whose callers need a register other than fp. */
 RARE static uint32_t keep_general_step(struct stepper *stepper, size_t index, struct kept_frame *frame,
 				       struct check *checks)
 {
@@ -126,9 +138,9 @@ RARE static uint32_t keep_general_step(struct stepper *stepper, size_t index, st
 	return inputs.slot_count;
 }
 
-/* Notes what the step from fresh[index], which is kept as `frame`, depends on, and returns the number of
- * checks. Most code uses fp as an ordinary register, so its saved copies are checked only where a rule needs
- * them. */
+/* Writes the checks for the step from fresh[index], which is kept as `frame`, sets frame->needs, and returns
+ * the number of checks. Most code uses fp as an ordinary register, whose value changes from call to call, so
+ * a saved fp is checked only if the rule of some outer frame needs it. */
 INLINE uint32_t keep_step(struct stepper *stepper, size_t index, struct kept_frame *frame,
 			  struct check *checks)
 {
@@ -154,6 +166,7 @@ INLINE uint32_t keep_step(struct stepper *stepper, size_t index, struct kept_fra
 	return 2;
 }
 
+/* The hash of a path after one more frame. The library's own frames are left out of paths. */
 INLINE uint64_t extend_hash(uint64_t hash, site_entry entry)
 {
 	return unlikely(entry & QUICK_OWN) ? hash : tree_hash(hash, site_id(entry));
@@ -167,7 +180,7 @@ static struct path *descend(struct walk *walk, struct path *path, uint32_t first
 	return path;
 }
 
-/* The node of frames[depth], made if need be. That of frames[0] exists. */
+/* Returns the path of frames[depth], and adds the nodes that it lacks. The node of frames[0] must exist. */
 static struct path *path_to(struct walk *walk, uint32_t depth)
 {
 	uint32_t known = depth;
@@ -192,7 +205,8 @@ RARE static struct path *fail(struct walk *walk)
 	return NULL;
 }
 
-/* Puts the first `count` fresh frames inside frames[depth], and finds the node of the whole. */
+/* Keeps the first `count` fresh frames as the callees of the kept `frame`, in place of the ones that it had.
+ * Returns the path of the whole stack. */
 INLINE struct path *keep_frames(struct stepper *stepper, struct kept_frame *frame, size_t count)
 {
 	struct walk *walk = stepper->walk;
@@ -222,7 +236,8 @@ INLINE struct path *keep_frames(struct stepper *stepper, struct kept_frame *fram
 	return likely(path) ? path : path_to_leaf(walk);
 }
 
-/* For a stack that shares no frame with the last one. */
+/* Keeps a stack that shares no frame with the last one. `end` says why the walk stopped. If the outermost
+ * frame's address alone does not explain that, the frame gets a check that always fails. */
 RARE static struct path *keep_whole(struct stepper *stepper, size_t count, enum step end)
 {
 	struct walk *walk = stepper->walk;
@@ -247,6 +262,8 @@ RARE static struct path *keep_whole(struct stepper *stepper, size_t count, enum 
 
 static struct path *unwind_from_here(struct walk *walk);
 
+/* Steps outwards from `at` until it arrives at a kept frame that the checks have confirmed, or at the end of
+ * the stack. */
 INLINE struct path *unwind(struct stepper *stepper, struct position at)
 {
 	struct walk *walk = stepper->walk;
@@ -283,6 +300,7 @@ INLINE struct path *unwind(struct stepper *stepper, struct position at)
 			continue;
 		}
 
+		/* The address is new, or has no quick rule, or its frame is not known to be readable. */
 		bool no_memory = false;
 		struct position caller;
 
@@ -308,8 +326,8 @@ static NOINLINE struct path *unwind_out_of_line(struct stepper *stepper, struct 
 	return unwind(stepper, at);
 }
 
-/* A hook knows only its caller's sp and fp. When a rule needs more, the walk starts again inside the library.
- */
+/* A hook knows only its caller's pc, sp and fp. When a rule needs another register, the walk starts again
+ * from here, inside the library, where all the preserved registers can be captured. */
 RARE static struct path *unwind_from_here(struct walk *walk)
 {
 	uintptr_t registers[ARCH_REGISTERS] = { 0 };
@@ -320,6 +338,8 @@ RARE static struct path *unwind_from_here(struct walk *walk)
 	return unwind_out_of_line(&stepper, at);
 }
 
+/* Stores the stack that has just been walked from `at`, if pc, sp and fp are all that it needs besides its
+ * checks. The stack cache takes an fp of 0 to mean any, so a stack that needs fp to be 0 is left out. */
 RARE static void store_in_cache(struct walk *walk, struct stack_cache_entry *cached, const struct path *path,
 				struct position at)
 {
@@ -332,6 +352,7 @@ RARE static void store_in_cache(struct walk *walk, struct stack_cache_entry *cac
 			  leaf->checks);
 }
 
+/* The rest of walk_from_call(), after a miss in the stack cache. */
 static NOINLINE struct path *walk_and_note(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp,
 					   uint64_t key)
 {
@@ -339,7 +360,7 @@ static NOINLINE struct path *walk_and_note(struct walk *walk, uintptr_t pc, uint
 	struct path *path = unwind(&stepper, (struct position){ pc, sp, fp });
 
 	if (unlikely(!walk->cache)) {
-		if (++walk->calls % CALLS_BEFORE_CACHE == 0) /* most threads never need its memory */
+		if (++walk->calls % CALLS_BEFORE_CACHE == 0) /* most threads never need a cache */
 			walk->cache = arena_take(sizeof(*walk->cache));
 	} else if (likely(path) && stack_cache_note(stack_cache_entry(walk->cache, key), key, path)) {
 		store_in_cache(walk, stack_cache_entry(walk->cache, key), path,
@@ -348,7 +369,8 @@ static NOINLINE struct path *walk_and_note(struct walk *walk, uintptr_t pc, uint
 	return path;
 }
 
-/* The caller's caller, if that is quickly known, or else 0. */
+/* The return address of the frame `at`, if a quick rule finds it within the thread's stack, or else 0. It
+ * only goes into the stack cache's key, so a wrong value costs no more than a miss. */
 INLINE uintptr_t peek_return_address(const struct walk *walk, struct position at)
 {
 	uint32_t quick = (uint32_t)sites_cached(at.pc);
@@ -404,7 +426,7 @@ struct path *walk_from_copy(struct walk *walk, struct position at, const void *b
 	struct stepper stepper = { .walk = walk, .copy = bytes, .copy_bytes = size };
 
 	at.sp &= STEP_MAX_SP;
-	*walk->stack = (struct stack_bounds){ 0 }; /* nothing is read in place */
+	*walk->stack = (struct stack_bounds){ 0 }; /* so that every read goes to the copy */
 	return start_over(walk) ? unwind_out_of_line(&stepper, at) : NULL;
 }
 

@@ -1,9 +1,20 @@
-/* walk.h - turns the running stack into a node of a tree.
+/* walk.h - turns a thread's stack into a node of a call tree.
  *
- * A walk remembers its last stack, with every word that it read. The next walk confirms those
- * words from the outside in, steps from the inside out until it meets a confirmed frame, and reuses the rest.
- * The result is the same as that of a full walk. No address is read that is not known to be readable.
- * Signal-safe: no malloc, errno kept. Not re-entrant: one thread, and one use at a time. */
+ * A walk steps from the innermost frame outwards. Each step follows the unwind rule of the frame's address
+ * (lib/private/rule.h): the quick rule in walk.c's inner loop if it can, or else the full rule in step.c.
+ *
+ * Successive stacks of a thread mostly share their outer frames, so two things save steps:
+ * - The frames of the last stack stay in struct walk as "kept frames". With them stay "checks": the address
+ *   and value of each stack word on which a step depended, such as a return address. The next walk first
+ *   compares the checks with the stack, from the outermost inwards, up to the first that fails. That confirms
+ *   the kept frames outside the failed step: from each of them the way out is unchanged. The walk then steps
+ *   outwards only until it arrives at a confirmed frame, and reuses the rest. The frames that it has had to
+ *   step through are its "fresh frames".
+ * - The stack cache (stack_cache.h) has the checks of many whole stacks. A hit there needs no step at all.
+ *
+ * Either way the result is the same as that of a full walk. No address is read that is not known to be
+ * readable. All functions are signal-safe: they call no malloc() and keep errno. They are not re-entrant: a
+ * struct walk serves one thread, and one call at a time. */
 #ifndef LIB_UNWIND_WALK_H
 #define LIB_UNWIND_WALK_H
 
@@ -11,58 +22,65 @@
 #include "lib/unwind/sites.h"
 #include "lib/unwind/tree.h"
 
+/* A stack that is deeper than WALK_WHOLE_FRAMES keeps only its two ends, with MARKER_GAP between them. */
 enum {
-	WALK_WHOLE_FRAMES = 2048, /* a deeper stack keeps only its two ends: */
+	WALK_WHOLE_FRAMES = 2048,
 	WALK_OUTER_FRAMES = 1024,
 	WALK_INNER_FRAMES = 256,
 };
 
 _Static_assert(WALK_WHOLE_FRAMES + 4 < TREE_MAX_DEPTH, "a path also has its root and markers");
 
-/* A frame that this walk has stepped to. */
+/* A frame that the present walk has stepped to. */
 struct fresh_frame {
 	struct position at;
 	site_entry entry;
 };
 
-/* A word that a step has read. One with a null slot never holds; such a check also ends the list. */
+/* A stack word that a step has read, and the value that it had. A check with a null slot always fails. Such a
+ * check stands for a step that cannot be confirmed, and one also ends the list. */
 struct check {
 	const uintptr_t *slot;
 	uintptr_t value;
-	uint32_t depth; /* of the frame that was stepped from */
+	uint32_t depth; /* of the kept frame from which the step was taken */
 };
 
-/* Starts as zeros, but for `stack` and `labels`. */
+/* Starts as zeros, except that the owner sets `stack` and `labels`. The labels choose the tree's root. */
 struct walk {
 	struct tree tree;
 	struct stack_bounds *stack;
 	const _Atomic uint32_t *labels;
 
-	struct kept_frame *frames; /* the last stack, outermost first from index 1 */
-	struct check *checks;
+	struct kept_frame *frames; /* the last stack, outermost first, from index 1 to `depth` */
+	struct check *checks;      /* those of the kept frames, outermost first */
 	struct fresh_frame *fresh; /* innermost first */
-	struct stack_cache *cache;
+	struct stack_cache *cache; /* null until the thread has made many walks */
 	uint32_t depth, capacity, calls;
+	/* The kept frames and the stack cache are valid only for these labels and this sites_generation. */
 	uint32_t kept_labels, kept_generation;
 };
 
-/* Each returns NULL when there is no memory. The library's own frames get no nodes. */
+/* These two walk the calling thread's stack, from a hook's caller or from the instruction that a signal has
+ * interrupted. Every walk returns NULL when there is no memory, and its result is valid until the next walk
+ * or change to the tree. The library's own frames get no nodes. */
 struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
 struct path *walk_from_signal(struct walk *walk, const ucontext_t *context);
 
-/* For a stack that is not the caller's: that of a blocked thread, whose fp is unknown and inferred where a
- * rule needs it. The thread may wake and unmap it, so call under fault_guard_run(), and then see that it has
- * not moved. */
+/* Walks the stack of another thread, which is blocked in the kernel. Its fp is unknown, and is inferred where
+ * a rule needs it. The thread may wake and unmap its stack, so call this under fault_guard_run(), and make
+ * sure afterwards that the thread has not run. */
 struct path *walk_from_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp);
 
-/* For a copy of the `size` bytes from at.sp upwards. A stack that goes on beyond them is a broken one. */
+/* Walks a copy of the `size` bytes from at.sp upwards. A stack that goes on beyond the copy is placed under
+ * MARKER_BROKEN. */
 struct path *walk_from_copy(struct walk *walk, struct position at, const void *bytes, size_t size);
 
-/* After a walk: where that stack entered this library for the last time, or NULL if it is not in
- * it. With `only_leaf`, being in a function that the library has called does not count. */
+/* Call after a walk. Returns the path of the host's frame that made the innermost call into this library, or
+ * NULL if the stack has no frame of the library. With `only_leaf` the innermost frame itself must be the
+ * library's: being in a function that the library has called does not count. */
 struct path *walk_library_caller(struct walk *walk, bool only_leaf);
 
-/* Drops the last stack, as when the walk passes to another thread. */
+/* Drops the kept frames and the stack cache, as when the struct walk passes to another thread. */
 void walk_forget(struct walk *walk);
 
 /* For the child of a fork; see tree_restart(). */

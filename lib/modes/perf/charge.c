@@ -1,7 +1,7 @@
 /* charge.c - turns the readings of a stream into amounts, and adds those to records. */
 #include "lib/modes/perf/events.h"
 
-#define LONGEST_ROTATION_NS (100 * NS_PER_MS) /* events that share the PMU take turns more often */
+#define LONGEST_ROTATION_NS (100 * NS_PER_MS) /* events that share the PMU rotate faster */
 
 struct event_totals events_totals[EVENTS_MAX];
 
@@ -10,7 +10,6 @@ static struct event_totals *totals_of(unsigned index)
 	return &events_totals[events_specs[index].counter];
 }
 
-/* Returns what is new in a reading, scaled up for the time in which other events had the PMU's counters. */
 uint64_t events_take_reading(struct events_recorder *recorder, unsigned index, struct event_reading reading)
 {
 	struct stream *stream = &recorder->streams[index];
@@ -44,7 +43,8 @@ static void charge(uint32_t record, unsigned index, uint64_t amount, bool is_sam
 	tally->amount += amount;
 }
 
-/* The task clock runs on in a mode that it does not sample. That time may belong to any other function. */
+/* The task clock also counts the mode that it does not sample. Returns the part of `amount` that the samples
+ * do not explain. That time may belong to any function, so it goes to [unsampled]. */
 static uint64_t part_in_other_mode(const struct event *event, uint64_t amount, uint64_t samples)
 {
 	uint64_t sampled = samples * event->period;
@@ -53,8 +53,8 @@ static uint64_t part_in_other_mode(const struct event *event, uint64_t amount, u
 	return skips_a_mode && amount > sampled + event->period / 2 ? amount - sampled : 0;
 }
 
-/* If the ring has overflowed, the sample also stands for those that were lost. They followed the last one
- * that fitted, most often within the same system call. */
+/* If the ring has overflowed, `amount` also covers the samples that were lost. Their share goes to the record
+ * of the last sample that fitted, as they followed it, most often within the same system call. */
 void events_charge_sample(struct events_recorder *recorder, unsigned index, uint32_t record, uint64_t amount)
 {
 	struct stream *stream = &recorder->streams[index];
@@ -71,8 +71,8 @@ void events_charge_sample(struct events_recorder *recorder, unsigned index, uint
 	stream->last_record = record;
 }
 
-/* With the recorder's lock. The kernel tells of an overflow only with the next sample, which may never come.
- */
+/* The kernel reports an overflow only with the next sample, which may never come. So if the ring was left
+ * full, the rest goes to the last sample's record, and otherwise to [unsampled]. */
 void events_charge_rest(struct events_recorder *recorder)
 {
 	bool is_own = recorder->sampled.recorder.thread == threads_self;

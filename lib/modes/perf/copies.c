@@ -7,7 +7,7 @@
 #define IDLE_INTERVAL_NS (10 * NS_PER_MS)
 
 struct thread *events_copies_owner;
-static struct lock copies_lock;
+static struct lock copies_lock; /* for that tree, and for the buffer in events_walk_copies() */
 
 static uint32_t walk_copy(const struct events_recorder *recorder, const struct event_sample *sample)
 {
@@ -25,7 +25,6 @@ static uint32_t walk_copy(const struct events_recorder *recorder, const struct e
 	return sampling_record(sampled, sampling_mark_overhead(walk, path, true));
 }
 
-/* With the recorder's lock. Returns whether there were samples. */
 bool events_walk_copies(struct events_recorder *recorder)
 {
 	static uint64_t buffer[EVENTS_COPY_BYTES / sizeof(uint64_t) + 16];
@@ -35,6 +34,8 @@ bool events_walk_copies(struct events_recorder *recorder)
 	if (!events_copies_owner || !lock_take(&copies_lock))
 		return false;
 	for (unsigned i = 0; i < events_stream_count; i++) {
+		/* At most one ring's worth is taken, so that a thread which keeps refilling it cannot hold up
+		 * the rest. */
 		unsigned left = events_specs[i].is_copied ? EVENTS_COPY_RING_BYTES / EVENTS_COPY_BYTES : 0;
 
 		for (; left && event_ring_next(&recorder->streams[i].ring, buffer, sizeof(buffer), &sample);

@@ -1,14 +1,5 @@
-/* events.c - samples perf events, for -e. Hardware and software events take the same path.
- *
- * Each sample carries the event's count, and stands for all that is new in it; so nothing is lost when
- * samples are. What a thread has counted since its last sample is charged to [unsampled].
- *
- * No signal may be raised in the kernel, not even one that waits for the way back to user mode: a wait that
- * the kernel would have resumed, as after a stop of the job, then ends with EINTR. So there are two ways:
- * - From Linux 6.11 an event of user mode raises SIGTRAP, and the thread walks its own stack.
- * - Otherwise the kernel copies the inner part of the stack into the ring, and the watcher walks the copy.
- * Page faults are split by mode into two events_specs, one for each way. Others cannot be: a hardware event
- * would take two of the PMU's counters, and the task clock counts both modes whichever it samples. */
+/* events.c - the profiler for -e, which samples perf events: what it does as threads begin and end, and
+ * before a dump. events.h explains the method. */
 #include "lib/modes/perf/events.h"
 
 #include "lib/base/sys.h"
@@ -46,7 +37,8 @@ static void thread_begin(struct recorder *base, const struct thread_origin *orig
 	recorder->running = true;
 }
 
-/* See event_ring_reading(). */
+/* Leaves the CPU for a moment, which makes the kernel publish this thread's counts; see
+ * event_ring_reading(). */
 static void publish_own_counts(void)
 {
 	sys_sleep_ns(BRIEF_SLEEP_NS);

@@ -15,14 +15,14 @@
 enum {
 	TRAP_RING_BYTES = 8 << 10,
 	LEAST_COPY_RING_BYTES = 64 << 10,
-	THREADS_TO_COME = 7, /* for each that is running */
+	THREADS_TO_COME = 7, /* for each running thread */
 };
 
 struct event_list events_chosen;
 struct stream_spec events_specs[EVENTS_MAX_STREAMS];
 unsigned events_stream_count;
 
-/* A debugger would stop at each SIGTRAP. */
+/* Traps need Linux 6.11. They are not used under a debugger, which would stop at each SIGTRAP. */
 static bool can_trap(void)
 {
 #ifdef PERF_ATTR_SIZE_VER7
@@ -51,6 +51,7 @@ static void add_stream(struct event event, unsigned counter, bool is_copied)
 		signals_trap_sampler = &events_trap_sampler;
 }
 
+/* Page faults of both modes get two streams: one that traps in user mode, and a copied one for the kernel. */
 static void add_streams(struct event event, unsigned counter, bool may_trap)
 {
 	if (may_trap && event.in_user && event.in_kernel && event.type == PERF_TYPE_SOFTWARE &&
@@ -60,8 +61,8 @@ static void add_streams(struct event event, unsigned counter, bool may_trap)
 		in_user.in_kernel = event.in_user = false;
 		add_stream(in_user, counter, false);
 	}
-	/* A wait is resumed by way of user mode, where a clock that has run out meanwhile would strike at
-	 * once. */
+	/* The task clock is copied even in user mode. The kernel resumes a wait by way of user mode, and a
+	 * clock that had run out meanwhile would trap right there and cut the wait short. */
 	add_stream(event, counter, !may_trap || event.in_kernel || events_is_clock(&event));
 }
 
@@ -102,8 +103,8 @@ bool events_choose(void)
 	return events_chosen.count;
 }
 
-/* Rings are locked memory, of which the first threads must leave enough for those to come. A
- * program that has made many threads would also spend much time on clearing large ones. */
+/* Rings are locked memory, and the first threads must leave enough of it for those to come. A program that
+ * has made many threads gets small rings too, or the kernel would spend much time on clearing them. */
 static size_t copy_ring_bytes(void)
 {
 	uint64_t share = event_ring_allowance() / events_stream_count /

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+/* The kernel's TRAP_PERF and TRAP_PERF_FLAG_ASYNC. */
 enum { TRAP_CODE = 6, TRAP_WAS_BLOCKED = 1 };
 
 /* What follows si_addr in a SIGTRAP from a perf event; glibc has no names for it. */
@@ -26,7 +27,10 @@ static bool owns(const siginfo_t *info)
 	return info->si_code == TRAP_CODE && trap_info_of(info).mark == EVENTS_TRAP_MARK;
 }
 
-/* Samples of our own handlers take no walk, or one that outlasts a period would never end. */
+/* Charges all samples in the thread's trapping rings, with at most one walk for each state. A sample from the
+ * library's own signal handlers goes to [ipp overhead] without a walk, because a walk that outlasts a period
+ * would cause the next sample, without end. If SIGTRAP was blocked when the event fired, the thread has moved
+ * on since, and the sample goes to [unsampled]. */
 static void take_trap(const siginfo_t *info, const ucontext_t *context)
 {
 	struct events_recorder *recorder = threads_self ? events_recorder_of(threads_self) : NULL;
@@ -54,7 +58,8 @@ static void take_trap(const siginfo_t *info, const ucontext_t *context)
 	}
 }
 
-/* A SIGTRAP on its way would kill the next program. */
+/* Closes the trapping streams before an exec, as a SIGTRAP that was on its way would kill the new program.
+ * Opens them again if the exec fails. */
 static void suspend_traps(bool suspended)
 {
 	struct events_recorder *recorder = threads_self ? events_recorder_of(threads_self) : NULL;

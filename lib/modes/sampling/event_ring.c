@@ -1,3 +1,4 @@
+/* event_ring.c - opens a perf event and reads its ring; see perf_event_open(2) for the layout. */
 #include "lib/modes/sampling/event_ring.h"
 
 #include "lib/base/arch_sampling.h"
@@ -13,7 +14,9 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-enum { UNUSUAL_FD = 251 }; /* a host that asks for the same signal has another number */
+/* A signal's si_fd is the number on which O_ASYNC was set. An unusual one tells the ring's signals from those
+ * of a host that has asked for the same signal on a descriptor of its own. */
+enum { UNUSUAL_FD = 251 };
 
 enum { USUAL_BYTES_PER_CPU = 516 << 10, READING_TRIES = 1000 };
 
@@ -23,6 +26,8 @@ struct opening {
 	int tid, error;
 };
 
+/* mmap() fails with EPERM when the ring would exceed the limit on locked memory, so smaller ones are
+ * tried. */
 static int map(struct event_ring *ring, int fd, const struct event_ring_request *request)
 {
 	size_t page = getauxval(AT_PAGESZ);
@@ -99,12 +104,13 @@ void event_ring_close(struct event_ring *ring)
 	void *page = ring->page;
 
 	ring->page = NULL;
-	atomic_signal_fence(memory_order_seq_cst); /* a last sample may arrive at once */
+	atomic_signal_fence(
+		memory_order_seq_cst); /* a last sample's handler must not find an unmapped page */
 	if (page)
 		SYS(munmap, page, ring->bytes);
 }
 
-/* In a container, root usually may not. */
+/* Whether the process has CAP_IPC_LOCK. In a container even root usually lacks it. */
 static bool may_lock_all(void)
 {
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
@@ -114,7 +120,8 @@ static bool may_lock_all(void)
 	return sets[0].effective & CAP_TO_MASK(CAP_IPC_LOCK);
 }
 
-/* Beyond its limit, a user may lock perf_event_mlock_kb for each CPU. Other processes want theirs too. */
+/* On top of RLIMIT_MEMLOCK, a user may lock perf_event_mlock_kb for each CPU. Only the CPUs that this process
+ * may run on are counted, as the user's other processes need their share. */
 uint64_t event_ring_allowance(void)
 {
 	uint64_t cpus[16] = { 0 }, bytes = 0;
@@ -154,7 +161,8 @@ static void parse(uint64_t type, const uint64_t *word, struct event_sample *samp
 		sample->at = arch_perf_position(word);
 		word += __builtin_popcountll(arch_perf_registers());
 	}
-	if ((type & PERF_SAMPLE_STACK_USER) && *word) { /* the room, its bytes, and how many are filled */
+	/* The stack is given as its size, so many bytes, and the number of those bytes that are filled. */
+	if ((type & PERF_SAMPLE_STACK_USER) && *word) {
 		sample->stack = word + 1;
 		sample->stack_bytes = word[1 + *word / sizeof(*word)];
 	}
@@ -212,7 +220,7 @@ static struct event_reading read_page(const volatile struct perf_event_mmap_page
 
 	atomic_thread_fence(memory_order_acquire);
 
-	/* With an index, the rest of the count is in a register of that thread's CPU. */
+	/* A nonzero index means that part of the count is in a PMU register on that thread's CPU. */
 	struct event_reading reading = { (uint64_t)page->offset, page->time_enabled, page->time_running };
 	bool is_whole = !page->index;
 
@@ -225,7 +233,7 @@ struct page_read {
 	struct event_reading reading;
 };
 
-/* This may start before the thread that waits for it has left its CPU. */
+/* Runs in the short-lived thread, which may start before the thread that waits for it has left its CPU. */
 static int retry_read_page(void *argument)
 {
 	struct page_read *call = argument;

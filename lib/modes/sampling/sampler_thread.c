@@ -1,3 +1,4 @@
+/* sampler_thread.c - runs each poller when it is due. */
 #include "lib/modes/sampling/sampler_thread.h"
 
 #include "lib/base/fault_guard.h"
@@ -25,7 +26,8 @@ static struct {
 static unsigned poller_count;
 bool sampler_thread_has_own_files;
 
-/* A copy that stayed open would keep the host's pipes from ending. */
+/* Gives this thread an empty table of descriptors. Unsharing copies the host's, and a copy that stayed open
+ * would keep the reader of a pipe from seeing its end. */
 static bool unshare_files(void)
 {
 	static char status[2048];
@@ -34,7 +36,7 @@ static bool unshare_files(void)
 		return true;
 	if (SYS(unshare, CLONE_FILES) < 0)
 		return false;
-	SYS(close, 0); /* so that there is a free number */
+	SYS(close, 0); /* so that there is a free number for the status file */
 	sys_read_file("/proc/thread-self/status", status, sizeof(status));
 
 	const char *field = strstr(status, "\nFDSize:");
@@ -44,7 +46,7 @@ static bool unshare_files(void)
 	return true;
 }
 
-/* Returns the time until the next duty is due. */
+/* Returns the time until the next poller is due. */
 static uint64_t run_pollers(void)
 {
 	uint64_t now = process_age_ns(), next = UINT64_MAX;

@@ -1,3 +1,4 @@
+/* sampling.c - finds the paths and records of samples, and reads the clocks of threads. */
 #include "lib/modes/sampling/sampling.h"
 
 #include "lib/base/sys.h"
@@ -55,7 +56,8 @@ uint64_t sampling_advance(_Atomic uint64_t *mark, uint64_t value)
 
 uint64_t sampling_clock_ns(int tid, enum sampling_clock kind)
 {
-	return sys_clock_ns((clockid_t)(~(unsigned)tid << 3 | 4 | kind)); /* as pthread_getcpuclockid() */
+	/* The clock's id is made as in pthread_getcpuclockid(). */
+	return sys_clock_ns((clockid_t)(~(unsigned)tid << 3 | 4 | kind));
 }
 
 uint64_t sampling_phase(uint64_t n, uint64_t period)

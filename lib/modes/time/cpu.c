@@ -1,10 +1,12 @@
-/* cpu.c - samples CPU time with one timer per thread, on that thread's own clock.
+/* cpu.c - samples CPU time with one POSIX timer for each thread, on that thread's own CPU clock.
  *
- * Tick n of a thread is due when its clock shows base + n periods. The kernel looks at timers only once per
- * scheduler tick, so a sample may stand for several, and a short thread may end with ticks that were due and
- * never signalled. Those are charged to [unsampled]. Either way each tick is counted once.
+ * A "tick" is one period of --frequency. Tick n of a thread is due when its clock shows base_ns plus n
+ * periods. The kernel looks at CPU timers only once per scheduler tick, so one sample may stand for several
+ * ticks, and a short thread may end with ticks that were due and never signalled. Those are charged to
+ * [unsampled]. Either way each tick is counted once. Above the scheduler's rate, task_clock.c adds samples in
+ * user mode.
  *
- * The same samples are the running part of -pr; wall.c adds the waiting. */
+ * The same samples are the running part of -pr. wall.c adds the waiting. */
 #include "lib/modes/time/cpu.h"
 
 #include "lib/base/arch_sampling.h"
@@ -18,8 +20,9 @@
 #include "lib/signals/signals.h"
 
 #define LEAST_DATA_NS (20 * NS_PER_MS)
-#define KERNEL_BACKLOG_NS (20 * NS_PER_MS) /* the timer seldom misses the kernel for longer */
+#define KERNEL_BACKLOG_NS (20 * NS_PER_MS) /* see due_in_user_mode() */
 
+/* After a deep stack, one signal is skipped for each so many frames: without the task clock, and with it. */
 enum { FRAMES_PER_SKIP = 50000, FRAMES_PER_CLOCK_SKIP = 1000 };
 
 struct cpu_recorder {
@@ -27,12 +30,13 @@ struct cpu_recorder {
 	_Atomic bool running;
 	bool has_timer, is_suspended;
 	int timer, tid;
-	uint32_t unsampled; /* a record, or 0 */
-	uint32_t skips;
-	uint64_t base_ns, signalled;
+	uint32_t unsampled;          /* a record, or 0 */
+	uint32_t skips;              /* signals still to be skipped */
+	uint64_t base_ns, signalled; /* `signalled` is the last tick for which the timer has fired */
 	uint64_t user_ns, kernel_ns; /* by the scheduler's ticks, at the last sample */
-	_Atomic uint64_t counted, settled_ns;
-	_Atomic uint64_t owed; /* due when recording was paused; the next sample stands for them too */
+	_Atomic uint64_t counted,
+		settled_ns;    /* the last tick accounted for; the clock at the last settling */
+	_Atomic uint64_t owed; /* ticks that fell due before a pause; the next sample takes them */
 	struct kernel_stacks kernel;
 };
 
@@ -46,8 +50,8 @@ static struct pool records;
 static _Atomic uint64_t thread_serial, waited;
 static _Atomic bool has_samples;
 
-/* What the process clock has beyond its threads' clocks: threads that we never saw, and threads' last
- * moments. */
+/* The time by which the process's CPU clock is ahead of its threads' clocks. It belongs to threads that the
+ * library never saw, and to the last moments of threads that have ended. */
 static struct {
 	uint32_t record;
 	uint64_t process_ns;
@@ -82,7 +86,8 @@ void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state)
 		times->cpu += ticks;
 }
 
-/* No sample says in which mode these ticks were spent, so -pu takes the share that the thread has had. */
+/* No sample says in which mode these ticks were spent. -pu needs to know, so it splits them as the thread's
+ * whole time is split. */
 static void charge_unsampled(const struct cpu_recorder *cpu, uint64_t ticks)
 {
 	uint64_t in_kernel = 0;
@@ -98,7 +103,9 @@ static void charge_unsampled(const struct cpu_recorder *cpu, uint64_t ticks)
 	cpu_charge(cpu->unsampled, ticks - in_kernel, STATE_USER);
 }
 
-/* Any thread may call. Returns the ticks that are due. */
+/* Accounts for the ticks that are due and that no sample has taken. With `wholly` they go to [unsampled], and
+ * otherwise they are left for the next sample. Returns the number of the last tick that is due. Any thread
+ * may call. */
 static uint64_t settle_thread(struct cpu_recorder *cpu, bool wholly)
 {
 	uint64_t now = sampling_clock_ns(cpu->tid, SAMPLING_EXACT);
@@ -126,8 +133,9 @@ static void arm(struct cpu_recorder *cpu)
 		SYS(timer_settime, cpu->timer, TIMER_ABSTIME, &when, NULL);
 }
 
-/* The scheduler knows how many of its ticks since the last sample found the thread in each mode, but not
- * their order. If there were both kinds, the registers tell about the last. */
+/* Finds the mode that the thread was in when the timer fired. The clocks tell how many scheduler ticks since
+ * the last call found it in each mode, but not in which order. If there were both kinds, the registers tell
+ * about the last. */
 static enum labels_state state_at_tick(struct cpu_recorder *cpu, const ucontext_t *context)
 {
 	uint64_t user = sampling_clock_ns(cpu->tid, SAMPLING_USER_TICKS);
@@ -145,8 +153,11 @@ static uint64_t due_now(const struct cpu_recorder *cpu)
 	return (sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu->base_ns) / period;
 }
 
-/* With the task clock, a sample in user mode stands for its own ticks. What those leave behind was spent in
- * the kernel, and waits for the timer to find the thread there. */
+/* Returns the tick up to which a sample in user mode is charged when the task clock is open. Such a sample
+ * takes only the ticks that the task clock has sampled. The others are assumed to have been spent in the
+ * kernel, and the next timer signal that finds the thread there takes them all, including any whose sample
+ * perf has dropped. The timer seldom misses the kernel for longer than KERNEL_BACKLOG_NS, so any backlog
+ * beyond that goes to this sample. */
 static uint64_t due_in_user_mode(const struct cpu_recorder *cpu)
 {
 	uint64_t due = due_now(cpu), sampled = cpu->counted + task_clock_take(),
@@ -174,6 +185,8 @@ static void record_sample(struct cpu_recorder *cpu, const ucontext_t *context, e
 	store_relaxed(&has_samples, true);
 	if (process.options.wall)
 		wall_sample(context);
+	/* Starting to sample the kernel's stacks takes a while, and that time is charged to [ipp
+	 * overhead]. */
 	if (state == STATE_KERNEL && kernel_stacks_consider(&cpu->kernel, ticks * period)) {
 		path = tree_child(&sampled->recorder.walk.tree, sampling_here(sampled, context, state),
 				  MARKER_OVERHEAD);
@@ -193,7 +206,7 @@ static void sample(const siginfo_t *info, const ucontext_t *context)
 		cpu->signalled += 1 + (uint64_t)info->si_overrun;
 		state = state_at_tick(cpu, context);
 	}
-	if (cpu->skips) { /* walks that take as long as a period would starve the host */
+	if (cpu->skips) { /* walks that took a whole period would starve the host */
 		cpu->skips--;
 		return;
 	}
@@ -212,7 +225,8 @@ static bool owns(const siginfo_t *info)
 	return (info->si_code == SI_TIMER && info->si_value.sival_ptr == counters) || task_clock_owns(info);
 }
 
-/* The task clock is dear to open, so that waits for the next tick. */
+/* Stops or restarts the calling thread's samples. perf_event_open() is slow, so on a restart the task clock
+ * is left closed until the next timer signal. */
 static void suspend(bool suspended)
 {
 	struct cpu_recorder *cpu = threads_self ? recorder_of(threads_self) : NULL;
@@ -278,7 +292,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	if (rc < 0)
 		log_warning("the time of some threads is [unsampled]: no timer (see ulimit -i): %s",
 			    sys_error_text((int)rc));
-	if (origin->is_first) /* others may end before their first tick, and never need it */
+	if (origin->is_first) /* other threads may end before their first tick */
 		task_clock_open();
 	cpu->running = true;
 	arm(cpu);
@@ -303,8 +317,8 @@ static void thread_end(struct recorder *recorder)
 
 static void settle(bool wholly)
 {
-	/* The process clock is read first, so that a thread which is running is not taken for an unknown one.
-	 */
+	/* The process's clock is read before the threads' clocks. Otherwise the time for which a thread runs
+	 * between the two readings would count as unattributed. */
 	uint64_t now = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
 	FOR_EACH_THREAD(thread) {

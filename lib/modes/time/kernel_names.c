@@ -1,3 +1,5 @@
+/* kernel_names.c - reads /proc/kallsyms into a sorted table, and makes a site for each function when it is
+ * first asked for. */
 #include "lib/modes/time/kernel_names.h"
 
 #include "lib/base/pages.h"
@@ -12,7 +14,7 @@ enum { MAX_SYMBOLS = 400000, MAX_FUNCTION_BYTES = 1 << 18 };
 
 struct symbol {
 	uint64_t address;
-	uint32_t name; /* an offset */
+	uint32_t name; /* an offset in `names` */
 	_Atomic uint32_t site;
 };
 
@@ -23,7 +25,7 @@ static struct table {
 	char names[MAX_SYMBOLS * 32];
 } * _Atomic loaded;
 
-/* The line is: address, type, name, and for a module a tab and its name. */
+/* A line has an address, a type and a name. For a module's symbol, a tab and the module's name follow. */
 static void add_line(struct table *table, const char *line)
 {
 	uint64_t address = 0;
@@ -63,7 +65,7 @@ static void read_symbols(void *argument)
 		SYS(close, fd);
 }
 
-/* A Shell sort, as qsort() allocates. Only the modules' symbols are out of order. */
+/* This is a Shell sort, because qsort() may call malloc(). Only the modules' symbols are out of order. */
 static void sort(struct symbol *symbols, size_t count)
 {
 	for (size_t gap = count; gap > 1;) {

@@ -4,8 +4,8 @@
 
 #include "lib/base/base.h"
 
-/* The first call reads them, which takes some 50 ms. Other threads find no sites meanwhile. Returns false
- * if the addresses have turned out to be secret. */
+/* The first call reads the file, which takes 50 to 100 ms. Other threads find no sites meanwhile. Returns
+ * false if the file has turned out to be unreadable, or to hide the addresses. */
 bool kernel_names_load(void);
 
 /* The named site of the function that holds `address`, or 0. */

@@ -1,3 +1,4 @@
+/* kernel_stacks.c - keeps a thread's recent kernel stacks, and matches them with its ticks. */
 #include "lib/modes/time/kernel_stacks.h"
 
 #include "lib/base/arch_sampling.h"
@@ -11,8 +12,8 @@
 #include <errno.h>
 #include <sys/prctl.h>
 
-/* Reading the names takes nearly 0.1 s. That is worth it after much kernel time, or after some if it is a
- * third of all time. */
+/* Reading /proc/kallsyms takes 50 to 100 ms. That is worth it after MUCH_NS of kernel time, or after SOME_NS
+ * if that is a third of all CPU time. */
 #define MUCH_NS NS_PER_SECOND
 #define SOME_NS (250 * NS_PER_MS)
 
@@ -20,7 +21,7 @@ enum {
 	HISTORY_SIZE = 64,
 	MAX_FRAMES = 48,
 	RING_BYTES = 32 << 10,
-	PERIOD_NS = 3001009 /* in step with no scheduler */
+	PERIOD_NS = 3001009 /* in step with no scheduler tick */
 };
 
 struct kernel_stack {
@@ -43,7 +44,8 @@ static int open_ring(struct kernel_stacks *stacks)
 	struct event clock = event_kinds_clock(PERIOD_NS, false);
 	struct event_ring_request request = { event_kinds_attributes(&clock), RING_BYTES, SYS_PAGE, 0 };
 
-	/* Nobody has asked for perf events, and a filter may kill for them. */
+	/* A seccomp filter may kill the process for perf_event_open(), and the user has not asked for
+	 * events. */
 	if (SYS(prctl, PR_GET_SECCOMP) > 0)
 		return -EACCES;
 	request.attributes.sample_type = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER;
@@ -108,7 +110,8 @@ static void read_samples(struct kernel_stacks *stacks)
 	}
 }
 
-/* Finds the stacks that came from the context, newest first: those not yet used, or else one that was. */
+/* Finds up to `most` stacks that were entered from the context's pc and sp and that no tick has used yet,
+ * newest first. If there is none, it takes the newest used one. Returns how many it has found. */
 static size_t find_matches(struct kernel_history *history, const ucontext_t *context, uint64_t most,
 			   struct kernel_stack **matches)
 {
@@ -130,6 +133,8 @@ static size_t find_matches(struct kernel_history *history, const ucontext_t *con
 	return count ? count : matches[0] != NULL;
 }
 
+/* Adds the stack's frames below the path with this hash. Adding nodes moves paths, so a pointer would not
+ * last from one call to the next. */
 static struct path *descend(struct tree *tree, uint64_t hash, const struct kernel_stack *stack)
 {
 	struct path *path = tree_find(tree, hash);

@@ -1,9 +1,10 @@
-/* kernel_stacks.h - says what the kernel was doing in a thread's ticks of kernel time. Signal-safe; for the
- * thread itself.
+/* kernel_stacks.h - adds the kernel's own frames to a thread's ticks of kernel time. Signal-safe. Only the
+ * thread itself may call.
  *
- * A timer's signal comes when the kernel's stack is gone, and a perf event must not signal in the middle of a
- * system call. So a task clock quietly samples the kernel's stacks, each with the pc and sp that it was
- * entered from, and a tick takes the stacks of recent samples that came from its own pc and sp. */
+ * A timer's signal arrives when the kernel's stack is gone, and a perf event must not send a signal in the
+ * middle of a system call. So a task clock that sends no signals samples the kernel's stacks into a ring,
+ * each with the user-mode pc and sp from which the kernel was entered. A tick then takes the stacks of the
+ * recent samples that have its own pc and sp. */
 #ifndef LIB_MODES_TIME_KERNEL_STACKS_H
 #define LIB_MODES_TIME_KERNEL_STACKS_H
 
@@ -17,11 +18,11 @@ struct kernel_stacks {
 	struct kernel_history *history;
 };
 
-/* Counts kernel time, and begins to sample once the process has had enough of it to be worth the cost.
- * Returns whether it has just spent time on that. */
+/* Adds `kernel_ns` to the process's kernel time, and begins to sample this thread once that is enough to be
+ * worth the cost. Returns true if it has just opened the event, which takes time. */
 bool kernel_stacks_consider(struct kernel_stacks *stacks, uint64_t kernel_ns);
 
-/* For the state of a thread that ends, or that a fork has left behind. */
+/* Closes the ring of a thread that ends. With `in_fork` the ring was the parent's, and is only forgotten. */
 void kernel_stacks_end(struct kernel_stacks *stacks, bool in_fork);
 
 /* Charges ticks of kernel time to `path`, the stack of `context`, and to kernel frames below it. */

@@ -1,3 +1,4 @@
+/* task_clock.c - opens perf's task clock in each thread, and counts its samples. */
 #include "lib/modes/time/task_clock.h"
 
 #include "lib/base/sys.h"
@@ -23,6 +24,7 @@ void task_clock_start(uint64_t frequency)
 
 	if (frequency <= ALWAYS_BY_TIMER_HZ)
 		return;
+	/* The resolution of the coarse clock is the length of a scheduler tick. */
 	SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
 	if (period >= sys_ns(tick) - sys_ns(tick) / 100)
 		return;

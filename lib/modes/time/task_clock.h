@@ -1,6 +1,9 @@
-/* task_clock.h - samples user mode more often than timers can, which fire once per scheduler tick.
- * Signal-safe. A perf event sends SIGPROF. It interrupts only user mode, and so no system call; the kernel's
- * time is still found by the timer. All but the first function are for the calling thread. */
+/* task_clock.h - samples user mode more often than CPU timers can, which fire at most once per scheduler
+ * tick.
+ *
+ * perf's task clock sends SIGPROF at each sample. It samples only user mode, so it interrupts no system call,
+ * and time in the kernel is still found by the timer of cpu.c. All functions but the first act on the calling
+ * thread. Signal-safe. */
 #ifndef LIB_MODES_TIME_TASK_CLOCK_H
 #define LIB_MODES_TIME_TASK_CLOCK_H
 
@@ -8,14 +11,16 @@
 
 #include <signal.h>
 
-/* Once. If the frequency needs this clock and cannot have it, there is a warning. */
+/* Call once, to decide whether the frequency needs this clock. If it does and perf refuses, there is a
+ * warning. */
 void task_clock_start(uint64_t frequency);
 
-/* Each does nothing if there is nothing to do. */
+/* Opening does nothing if the clock is not used, is open already or has failed in this thread. Closing does
+ * nothing if it is not open. */
 void task_clock_open(void);
 void task_clock_close(void);
 
-/* In the child of a fork, which has no perf events. */
+/* Marks the clock as closed in the child of a fork, which inherits no ring. */
 void task_clock_forget(void);
 
 bool task_clock_is_open(void);

@@ -1,9 +1,13 @@
-/* wall.c - finds out where threads wait. Their running time is sampled by cpu.c, which has the counter too.
+/* wall.c - finds out where threads wait, for -pr. cpu.c samples their running time, and owns the counter and
+ * the records.
  *
- * A signal would cut a wait short. So the watcher reads a blocked thread's pc and sp from /proc and walks its
- * stack from outside, and does so again only when the thread's CPU clock has moved. How long a thread has not
- * run is known exactly from the clocks. That backlog goes to where it is next found blocked, less what the
- * scheduler says it has spent in the queue for a CPU. */
+ * A signal would cut a wait short. So the sampler thread reads a blocked thread's pc and sp from /proc and
+ * walks its stack from outside, and does so again only when the thread's CPU clock has moved.
+ *
+ * The wall clock less a thread's CPU clock says exactly how long it has not run. The part of that time which
+ * has not been charged yet is its "backlog". The time that the scheduler says it has spent in the run queue
+ * is taken out, and goes to [waiting for a CPU]. The rest goes to the stack at which the thread is next found
+ * blocked. */
 #include "lib/base/arch_sampling.h"
 #include "lib/base/fault_guard.h"
 #include "lib/base/lock.h"
@@ -30,27 +34,27 @@
 #define LONGEST_INTERVAL_NS NS_PER_SECOND
 
 enum {
-	SLEEP_PER_WORK = 75, /* the watcher looks less often rather than use more of a core */
-	SMOOTHING = 16,
-	LEAST_YIELD_NS = 20000, /* a quicker one has kept the CPU */
-	BACKLOG_INTERVALS = 8,  /* any more, in a thread that is never found blocked, has no known place */
+	SLEEP_PER_WORK = 75,    /* the sampler thread polls less often rather than use more of a core */
+	SMOOTHING = 16,         /* rounds over which the cost of polling is averaged */
+	LEAST_YIELD_NS = 20000, /* a quicker sched_yield() has kept the CPU */
+	BACKLOG_INTERVALS = 8,  /* in a thread that is not found blocked, more backlog is [unsampled] */
 };
 
 struct wall_recorder {
 	struct recorder recorder;
-	struct lock lock; /* for all that follows; also keeps the thread from ending */
+	struct lock lock; /* guards the members below, and keeps the thread from ending */
 	_Atomic bool running;
-	bool has_moved;                                   /* since it was found at `place` */
+	bool has_moved;                                   /* it has run since wait_record was found */
 	uint32_t wait_record, unsampled, unsampled_queue; /* records, or 0 */
 	uint64_t wall_ns, cpu_ns, queue_ns;               /* its clocks when last read */
 	int64_t backlog_ns;
-	uint64_t fraction_ns;         /* charged, but not a whole tick yet */
-	_Atomic uint64_t queue_ticks; /* for the next sample of CPU time */
+	uint64_t fraction_ns;         /* taken off the backlog, but not a whole tick yet */
+	_Atomic uint64_t queue_ticks; /* in the run queue; charged at the next sample of CPU time */
 };
 
 static uint64_t period_ns, interval_ns;
 static uint32_t queue_site;
-static struct thread *waits_owner;
+static struct thread *waits_owner; /* has the tree of the blocked threads' stacks */
 static _Atomic uint64_t thread_serial;
 static _Atomic int proc_error;
 
@@ -69,13 +73,14 @@ static uint64_t cpu_clock_ns(const struct wall_recorder *wall)
 	return sampling_clock_ns(wall->recorder.thread->tid, SAMPLING_EXACT);
 }
 
-/* Returns whether the thread has run since the last call. */
+/* Adds the time for which the thread has not run to its backlog. Returns whether it has run since the last
+ * call. */
 static bool read_clocks(struct wall_recorder *wall, uint64_t now)
 {
 	uint64_t cpu_ns = cpu_clock_ns(wall);
 	bool has_run = cpu_ns != wall->cpu_ns;
 
-	if (!cpu_ns) { /* it has left by a raw system call */
+	if (!cpu_ns) { /* the thread has ended by a raw system call */
 		wall->running = false;
 		return false;
 	}
@@ -115,7 +120,8 @@ static long read_task_file(const struct wall_recorder *wall, const char *name, c
 	return sampler_thread_has_own_files ? sys_read_file(path, line, size) : -EPERM;
 }
 
-/* The line is: time on a CPU, time in the queue, turns. */
+/* Moves the thread's new time in the run queue from the backlog to queue_ticks. schedstat has three numbers:
+ * the time on a CPU, the time in the run queue, and the number of time slices. */
 static void take_out_queue_time(struct wall_recorder *wall)
 {
 	char line[80];
@@ -135,7 +141,8 @@ struct blocked_sample {
 	struct path *path;
 };
 
-/* The line is "running", or begins with the system call and ends in sp and pc. */
+/* /proc/self/task/TID/syscall says "running", or begins with the system call's number and ends in sp and
+ * pc. */
 static bool is_blocked(const struct wall_recorder *wall, struct blocked_sample *sample)
 {
 	char line[256];
@@ -158,8 +165,9 @@ static bool is_blocked(const struct wall_recorder *wall, struct blocked_sample *
 	return sample->sp;
 }
 
-/* glibc ends the unwind tables of clone() before the system call, as they would mislead the child. It has no
- * frame there. The caller is posix_spawn(), or the library itself, which waits for a short-lived thread. */
+/* glibc's unwind tables for clone() end before the system call, as they would mislead the child. clone() has
+ * no frame at that point, so the return address is at sp. The caller is posix_spawn(), or this library as it
+ * waits for a short-lived thread. */
 static struct path *walk_from_clone(struct walk *walk, uintptr_t sp)
 {
 	uintptr_t caller = *(const uintptr_t *)sp, callee;
@@ -182,7 +190,8 @@ static void walk_blocked(void *argument)
 		sample->path = walk_from_blocked(sample->walk, sample->pc, sample->sp);
 }
 
-/* Returns the record of the place where the thread is blocked, or 0. */
+/* Returns the record of the stack at which the thread is blocked. Returns 0 if it is not blocked, or has run
+ * during the walk. */
 static uint32_t find_wait_record(const struct wall_recorder *wall)
 {
 	const struct thread *thread = wall->recorder.thread;
@@ -210,7 +219,7 @@ static void poll_thread(struct wall_recorder *wall, uint64_t now)
 	}
 	uint32_t wait_record = find_wait_record(wall);
 
-	/* The scheduler adds to the time in the queue only when a thread leaves it. */
+	/* The scheduler adds to the time in the run queue only when a thread leaves that queue. */
 	if (wait_record || wall->wait_record || (has_run && wall->backlog_ns > most_ns / 2))
 		take_out_queue_time(wall);
 	if (wait_record) {
@@ -224,7 +233,8 @@ static void poll_thread(struct wall_recorder *wall, uint64_t now)
 	wall->wait_record = wait_record;
 }
 
-/* Uneven, so that the watcher does not fall in step with the program. */
+/* Returns the time until the next round of polling. It grows with the cost of a round, and varies so that the
+ * sampler thread does not fall in step with the host. */
 static uint64_t next_interval(void)
 {
 	static uint64_t used_ns, usual_ns, rounds;
@@ -232,7 +242,8 @@ static uint64_t next_interval(void)
 
 	used_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
-	/* One round that has learned new addresses says little about the next. */
+	/* A round that has met new addresses is slow and says little about the next, so its cost is
+	 * capped. */
 	uint64_t cost_ns = used_ns - (before < used_ns ? before : 0),
 		 limit_ns = 4 * interval_ns / SLEEP_PER_WORK;
 
@@ -273,6 +284,8 @@ void wall_sample(const ucontext_t *context)
 		   STATE_WAITING);
 }
 
+/* Charges `ns` to [waiting for a CPU] below the call of sched_yield(), and adds it to queue_ns so that it is
+ * not taken from schedstat again. */
 static void charge_yield(struct position caller, uint64_t ns)
 {
 	struct wall_recorder *wall = recorder_of(threads_self);
@@ -307,8 +320,8 @@ static NOINLINE int yield_and_measure(struct position caller)
 	return rc;
 }
 
-/* MPI and OpenMP runtimes wait like this. It takes so little CPU time that the samples would give the time in
- * the queue to the code that computes. */
+/* MPI and OpenMP runtimes wait by calling sched_yield() in a loop. That takes so little CPU time that few
+ * samples land there, and without this hook the time in the run queue would go to the code that computes. */
 EXPORT int sched_yield(void)
 {
 	return wall_profiler.is_on && threads_self ? yield_and_measure(ARCH_CALLER()) : NEXT(sched_yield)();
