@@ -8,7 +8,8 @@
  *	};
  *
  * Such a report gets a view of one counter by function. Filters, --by and --baseline work with it, and its
- * notes go to standard error. Each further member changes one of those defaults, and 0 leaves it. From those members, cli/option_conflicts.c works out which options the report would ignore, and refuses them. */
+ * notes go to standard error. Each further member changes one of those defaults, and 0 leaves it. From those
+ *members, cli/option_conflicts.c works out which options the report would ignore, and refuses them. */
 #ifndef ANALYSE_DRIVER_FORMAT_H
 #define ANALYSE_DRIVER_FORMAT_H
 
@@ -26,7 +27,7 @@ enum format_data {
 /* What report->view holds. */
 enum format_view {
 	VIEW_FUNCTIONS,
-	VIEW_ROWS,       /* for a table with a column for each key of --by, and for related counters; takes --sort */
+	VIEW_ROWS,       /* for a sorted table with columns for --by and for related counters */
 	VIEW_LINES,      /* each source line of a function counts as a function */
 	VIEW_WITH_LINES, /* functions; source lines are loaded, so that the report can make a view of them */
 	VIEW_NONE,       /* report->view is NULL, and the report reads report->profile */
@@ -61,7 +62,7 @@ struct format {
 	enum format_view view;
 	enum format_ranks ranks;
 	enum format_output output;
-	bool takes_limit; /* it heeds options->limit; otherwise --limit is wrong usage */
+	bool takes_limit;    /* it heeds options->limit; otherwise --limit is wrong usage */
 	bool shows_source;   /* it gets the notes on source lines, and prefers a script's counter of lines */
 	bool is_interactive; /* it uses standard input and output itself, and may ask for any report */
 
@@ -80,7 +81,8 @@ static inline bool format_needs_lines(const struct format *format)
 /* Whether --by applies. The other formats decide for themselves what to tell apart. */
 static inline bool format_takes_keys(const struct format *format)
 {
-	return format->data != DATA_WHOLE_PROFILE && format->data != DATA_REGIONS && !format_needs_lines(format);
+	return format->data != DATA_WHOLE_PROFILE && format->data != DATA_REGIONS &&
+	       !format_needs_lines(format);
 }
 
 #endif
