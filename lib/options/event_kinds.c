@@ -11,46 +11,45 @@
 #define AT_TIMES 1000003, 10000
 #define SELDOM 100003, 1000
 
-#define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
-#define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
+/* Each of these is a row's type, config and in_scheduler. */
+#define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name, false
+#define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name, false
+#define SCHEDULER(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name, true
 #define READS(cache, result) \
-	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16
+	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16, false
 
 #define MAX_PERIOD (UINT64_C(1) << 40)
 
 const struct event_kind_row event_kind_rows[] = {
-	{ "cycles", "cpu-cycles", "CPU cycles", HARDWARE(CPU_CYCLES), OFTEN, false },
-	{ "instructions", NULL, "instructions retired", HARDWARE(INSTRUCTIONS), OFTEN, false },
-	{ "cache-references", NULL, "accesses, usually to the last cache", HARDWARE(CACHE_REFERENCES), SELDOM,
-	  false },
-	{ "cache-misses", NULL, "those that missed", HARDWARE(CACHE_MISSES), SELDOM, false },
-	{ "branches", "branch-instructions", "branches retired", HARDWARE(BRANCH_INSTRUCTIONS), AT_TIMES,
-	  false },
-	{ "branch-misses", NULL, "those that were mispredicted", HARDWARE(BRANCH_MISSES), SELDOM, false },
+	{ "cycles", "cpu-cycles", "CPU cycles", HARDWARE(CPU_CYCLES), OFTEN },
+	{ "instructions", NULL, "instructions retired", HARDWARE(INSTRUCTIONS), OFTEN },
+	{ "cache-references", NULL, "accesses, usually to the last cache", HARDWARE(CACHE_REFERENCES),
+	  SELDOM },
+	{ "cache-misses", NULL, "those that missed", HARDWARE(CACHE_MISSES), SELDOM },
+	{ "branches", "branch-instructions", "branches retired", HARDWARE(BRANCH_INSTRUCTIONS), AT_TIMES },
+	{ "branch-misses", NULL, "those that were mispredicted", HARDWARE(BRANCH_MISSES), SELDOM },
 	{ "stalled-cycles-frontend", "idle-cycles-frontend", "cycles without an instruction to issue",
-	  HARDWARE(STALLED_CYCLES_FRONTEND), OFTEN, false },
+	  HARDWARE(STALLED_CYCLES_FRONTEND), OFTEN },
 	{ "stalled-cycles-backend", "idle-cycles-backend", "cycles spent waiting for data or a unit",
-	  HARDWARE(STALLED_CYCLES_BACKEND), OFTEN, false },
-	{ "ref-cycles", NULL, "cycles at the nominal frequency", HARDWARE(REF_CPU_CYCLES), OFTEN, false },
-	{ "bus-cycles", NULL, "bus cycles", HARDWARE(BUS_CYCLES), AT_TIMES, false },
-	{ "L1-dcache-loads", NULL, "loads from the first data cache", READS(L1D, ACCESS), AT_TIMES, false },
-	{ "L1-dcache-load-misses", NULL, "those that missed", READS(L1D, MISS), SELDOM, false },
-	{ "LLC-loads", NULL, "loads from the last cache", READS(LL, ACCESS), SELDOM, false },
-	{ "LLC-load-misses", NULL, "those that missed", READS(LL, MISS), SELDOM, false },
-	{ "dTLB-loads", NULL, "translations of data addresses", READS(DTLB, ACCESS), AT_TIMES, false },
-	{ "dTLB-load-misses", NULL, "those that missed", READS(DTLB, MISS), SELDOM, false },
-	{ "page-faults", "faults", "page faults", SOFTWARE(PAGE_FAULTS), 101, 1, false },
-	{ "minor-faults", NULL, "those served from memory", SOFTWARE(PAGE_FAULTS_MIN), 101, 1, false },
-	{ "major-faults", NULL, "those that waited for a disk", SOFTWARE(PAGE_FAULTS_MAJ), 1, 1, false },
-	{ "context-switches", "cs", "times that a thread left its CPU", SOFTWARE(CONTEXT_SWITCHES), 1, 1,
-	  true },
-	{ "cpu-migrations", "migrations", "moves to another CPU", SOFTWARE(CPU_MIGRATIONS), 1, 1, true },
-	{ "task-clock", NULL, "nanoseconds on a CPU", SOFTWARE(TASK_CLOCK), 1000003, EVENT_SHORTEST_NS,
-	  false },
+	  HARDWARE(STALLED_CYCLES_BACKEND), OFTEN },
+	{ "ref-cycles", NULL, "cycles at the nominal frequency", HARDWARE(REF_CPU_CYCLES), OFTEN },
+	{ "bus-cycles", NULL, "bus cycles", HARDWARE(BUS_CYCLES), AT_TIMES },
+	{ "L1-dcache-loads", NULL, "loads from the first data cache", READS(L1D, ACCESS), AT_TIMES },
+	{ "L1-dcache-load-misses", NULL, "those that missed", READS(L1D, MISS), SELDOM },
+	{ "LLC-loads", NULL, "loads from the last cache", READS(LL, ACCESS), SELDOM },
+	{ "LLC-load-misses", NULL, "those that missed", READS(LL, MISS), SELDOM },
+	{ "dTLB-loads", NULL, "translations of data addresses", READS(DTLB, ACCESS), AT_TIMES },
+	{ "dTLB-load-misses", NULL, "those that missed", READS(DTLB, MISS), SELDOM },
+	{ "page-faults", "faults", "page faults", SOFTWARE(PAGE_FAULTS), 101, 1 },
+	{ "minor-faults", NULL, "those served from memory", SOFTWARE(PAGE_FAULTS_MIN), 101, 1 },
+	{ "major-faults", NULL, "those that waited for a disk", SOFTWARE(PAGE_FAULTS_MAJ), 1, 1 },
+	{ "context-switches", "cs", "times that a thread left its CPU", SCHEDULER(CONTEXT_SWITCHES), 1, 1 },
+	{ "cpu-migrations", "migrations", "moves to another CPU", SCHEDULER(CPU_MIGRATIONS), 1, 1 },
+	{ "task-clock", NULL, "nanoseconds on a CPU", SOFTWARE(TASK_CLOCK), 1000003, EVENT_SHORTEST_NS },
 	{ 0 },
 };
 
-static const struct event_kind_row raw = { NULL, NULL, NULL, PERF_TYPE_RAW, 0, AT_TIMES, false };
+static const struct event_kind_row raw = { NULL, NULL, NULL, PERF_TYPE_RAW, 0, false, AT_TIMES };
 
 /* Spells a character as in a counter's name: page-faults becomes PAGE_FAULTS. Names are compared in this
  * form. */

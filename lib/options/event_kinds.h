@@ -15,8 +15,8 @@ enum { EVENT_SHORTEST_NS = 100000 };
 struct event_kind_row {
 	const char *name, *alias, *help;
 	uint32_t type, config;
-	uint64_t period, least_period;
 	bool in_scheduler; /* it happens only in the kernel, in the middle of a wait */
+	uint64_t period, least_period;
 };
 
 /* Ends with a row that has no name. */

@@ -98,22 +98,14 @@ bool values_frequency(const char *text, uint64_t *hertz)
 	return quantity(text, units, 1, 100000, hertz);
 }
 
-#define BINARY_UNIT(letter, power)                                    \
-	{ letter, 1ULL << (power) }, { letter "B", 1ULL << (power) }, \
-	{                                                             \
-		letter "iB", 1ULL << (power)                          \
-	}
-
 bool values_size(const char *text, uint64_t *bytes)
 {
 	static const struct unit units[] = {
-		{ "", 1 },
-		{ "B", 1 },
-		BINARY_UNIT("K", 10),
-		BINARY_UNIT("M", 20),
-		BINARY_UNIT("G", 30),
-		BINARY_UNIT("T", 40),
-		{ 0 },
+		{ "K", 1UL << 10 }, { "KB", 1UL << 10 }, { "KiB", 1UL << 10 },
+		{ "M", 1UL << 20 }, { "MB", 1UL << 20 }, { "MiB", 1UL << 20 },
+		{ "G", 1UL << 30 }, { "GB", 1UL << 30 }, { "GiB", 1UL << 30 },
+		{ "T", 1UL << 40 }, { "TB", 1UL << 40 }, { "TiB", 1UL << 40 },
+		{ "B", 1 },         { "", 1 },           { 0 },
 	};
 
 	return quantity(text, units, 1, UINT64_C(1) << 50, bytes);

@@ -3,6 +3,7 @@
 
 #include "lib/base/arch_sampling.h"
 #include "lib/base/private_fds.h"
+#include "lib/base/sys.h"
 #include "lib/modes/sampling/sampler_thread.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"

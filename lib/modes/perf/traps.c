@@ -1,6 +1,7 @@
 /* traps.c - takes the samples that arrive as SIGTRAP, on the sampled thread itself. */
 #include "lib/modes/perf/events.h"
 
+#include "lib/base/sys.h"
 #include "lib/signals/altstack.h"
 
 #include <string.h>
