@@ -156,10 +156,12 @@ static void put_dot(const void *context, FILE *out)
 			(characters * CHARACTER_WIDTH + BOX_PADDING) / PER_INCH,
 			(double)BOX_HEIGHT / PER_INCH);
 	}
-	for (const struct arrow *arrow = d->arrows.items; arrow < d->arrows.items + d->arrows.count; arrow++)
+	for (uint32_t i = 0; i < d->arrows.count; i++) {
+		const struct arrow *arrow = &d->arrows.items[i];
 		fprintf(out, "%u -> %u [label=%.*s, weight=%.0f, minlen=%u];\n", arrow->caller, arrow->callee,
 			(int)text_width(arrow_label(d, arrow).text) + 1, "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
 			1 + 20 * share_of(d, arrow->sides), arrow_length(d, arrow));
+	}
 	fputs("}\n", out);
 }
 

@@ -65,11 +65,10 @@ static int sum_ranks(struct splitting *s, enum side side, struct error *err)
 	struct rank_points ranks = { 0 };
 	const int rc = rank_tables_read_function(&ranks, store_run(page->store, side), side, page->slice,
 						 page->function, err);
-	for (const struct rank_point *point = ranks.items; rc == 0 && point < ranks.items + ranks.count;
-	     point++) {
-		const char *number = page_format(page, "%lld", (long long)point->mpi_rank);
+	for (uint32_t i = 0; rc == 0 && i < ranks.count; i++) {
+		const char *number = page_format(page, "%lld", (long long)ranks.items[i].mpi_rank);
 		add_to_part(s, number, page_format(page, "MPI rank %s", number), side,
-			    llround(point->total / (double)page->view->counter.period));
+			    llround(ranks.items[i].total / (double)page->view->counter.period));
 	}
 	array_free(&ranks);
 	return rc;

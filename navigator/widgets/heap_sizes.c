@@ -62,8 +62,8 @@ static void write_histogram(const struct page *page, const struct histogram *h)
 	if (h->all.bytes[SIDE_BASELINE].value)
 		html_printf(page->out, "<th>Change</th>");
 	html_printf(page->out, "</tr></thead>\n<tbody>\n");
-	for (const struct size_class *kind = h->classes.items; kind < h->classes.items + h->classes.count;
-	     kind++) {
+	for (uint32_t i = 0; i < h->classes.count; i++) {
+		const struct size_class *kind = &h->classes.items[i];
 		html_printf(page->out, "<tr><td>%s", format_count(kind->min).text);
 		if (kind->max != kind->min)
 			html_printf(page->out, " – %s", format_count(kind->max).text);

@@ -60,8 +60,8 @@ static void write_curve(const struct chart *chart, const struct timeline *timeli
 	html_printf(chart->page->out, "<path class=\"%s\" d=\"", kind);
 	if (!is_rss)
 		html_printf(chart->page->out, "M%d %d", CHART_LEFT, chart->bottom);
-	for (const struct heap_point *point = timeline->points.items;
-	     point < timeline->points.items + timeline->points.count; point++) {
+	for (uint32_t i = 0; i < timeline->points.count; i++) {
+		const struct heap_point *point = &timeline->points.items[i];
 		const int64_t bytes = is_rss ? point->rss : point->heap;
 		if (bytes < 0)
 			continue;

@@ -25,7 +25,8 @@ static double outside_mpi(const struct rank_point *point)
 static struct rank_summary summarise(const struct rank_point *points, uint32_t count)
 {
 	struct rank_summary summary = { points, points, 0, 0, 0 };
-	for (const struct rank_point *point = points; point < points + count; point++) {
+	for (uint32_t i = 0; i < count; i++) {
+		const struct rank_point *point = &points[i];
 		summary.least = outside_mpi(point) < outside_mpi(summary.least) ? point : summary.least;
 		summary.most = outside_mpi(point) > outside_mpi(summary.most) ? point : summary.most;
 		summary.mean += outside_mpi(point) / count;
