@@ -51,6 +51,7 @@ static bool read_word(struct stepper *s, size_t index, uintptr_t address, uintpt
 	if ((address < sp || last < address || last >= step_limit(s, sp)) &&
 	    !(try_page(s, address) && try_page(s, last)))
 		return false;
+	// NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the address is known to be readable
 	memcpy(value, (const void *)address, sizeof(*value));
 	return true;
 }

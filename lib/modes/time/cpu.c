@@ -34,9 +34,9 @@ struct cpu_recorder {
 	uint32_t skips;              /* signals still to be skipped */
 	uint64_t base_ns, signalled; /* `signalled` is the last tick for which the timer has fired */
 	uint64_t user_ns, kernel_ns; /* by the scheduler's ticks, at the last sample */
-	_Atomic uint64_t counted,
-		settled_ns;    /* the last tick accounted for; the clock at the last settling */
-	_Atomic uint64_t owed; /* ticks that fell due before a pause; the next sample takes them */
+	_Atomic uint64_t counted;    /* the last tick that has been accounted for */
+	_Atomic uint64_t settled_ns; /* the clock at the last settle_thread() */
+	_Atomic uint64_t owed;       /* ticks that fell due before a pause; the next sample takes them */
 	struct kernel_stacks kernel;
 };
 
