@@ -9,7 +9,7 @@
  *
  * Such a report gets a view of one counter by function. Filters, --by and --baseline work with it, and its
  * notes go to standard error. Each further member changes one of those defaults, and 0 leaves it. From those
- *members, cli/option_conflicts.c works out which options the report would ignore, and refuses them. */
+ * members, cli/option_conflicts.c works out which options the report would ignore, and refuses them. */
 #ifndef ANALYSE_DRIVER_FORMAT_H
 #define ANALYSE_DRIVER_FORMAT_H
 
