@@ -23,8 +23,11 @@ struct number_text report_value(const struct report *report, int64_t value)
 	/* igprof keeps its period in a float, which decides how 0.115 s is rounded. */
 	if (report->options->igprof)
 		period = (float)period;
-	return period > 0 ? text_number(round((double)value * period * 100) / 100.0L, 2, '\'', NULL)
-			  : text_thousands(value * report->view->counter.period);
+	if (period <= 0)
+		return text_thousands(value * report->view->counter.period);
+	double hundredths = round((double)value * period * 100);
+	return number_text_fixed((uint64_t)fabs(hundredths), 2,
+				 (struct number_look){ hundredths < 0 ? "-" : NULL, '\'', NULL });
 }
 
 const char *report_unit(const struct counter *counter)
