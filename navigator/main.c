@@ -12,7 +12,6 @@
 #include "navigator/cli/inputs.h"
 #include "navigator/cli/options.h"
 #include "navigator/server/cgi.h"
-#include "navigator/server/listener.h"
 #include "navigator/server/server.h"
 
 enum { DEFAULT_PORT = 8080, EXPORTED_FUNCTIONS = 2000 };

@@ -66,6 +66,13 @@ bool string_starts(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+bool string_starts_any(const char *text, const char *const *prefixes)
+{
+	while (*prefixes && !string_starts(text, *prefixes))
+		prefixes++;
+	return *prefixes;
+}
+
 bool string_ends(const char *text, const char *suffix)
 {
 	size_t length = strlen(text), tail = strlen(suffix);

@@ -21,6 +21,9 @@ int string_compare(const char *a, const char *b);
 bool string_starts(const char *text, const char *prefix);
 bool string_ends(const char *text, const char *suffix);
 
+/* The list of prefixes ends in NULL. */
+bool string_starts_any(const char *text, const char *const *prefixes);
+
 /* What follows the last slash. */
 const char *path_base(const char *path);
 

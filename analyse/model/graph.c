@@ -193,7 +193,7 @@ void graph_sum(struct graph *graph, const struct view *view)
 		if (graph->rows[i].paths)
 			*array_push(&graph->shown) = i;
 	}
-	sort(graph->shown.items, graph->shown.count, sizeof(uint32_t), compare_ranks, graph->rows);
+	array_sort(&graph->shown, compare_ranks, graph->rows);
 	for (uint32_t i = 0; i < graph->shown.count; i++)
 		graph->rows[graph->shown.items[i]].rank = i + 1;
 }

@@ -28,8 +28,7 @@ static void note_losses(struct notes *notes, const struct profile *profile, cons
 	for (uint32_t i = 0; i < profile->losses.count; i++) {
 		const struct loss *loss = &profile->losses.items[i];
 		struct cause cause = { loss->counter, loss->cause, 0 };
-		uint32_t index = table_intern(&causes, &cause, offsetof(struct cause, count));
-		int64_t *sum = &causes.items[index].count;
+		int64_t *sum = &table_entry(&causes, &cause, offsetof(struct cause, count))->count;
 
 		if (loss->count > 0 && __builtin_add_overflow(*sum, loss->count, sum))
 			*sum = INT64_MAX;
@@ -78,12 +77,18 @@ static void note_counter(struct notes *notes, const struct profile *profile, con
 			  prefix, profile->heap_peaks.count);
 }
 
+/* Maxima do not add up, so the share of such a counter is measured by its counts. */
+static int64_t summable(const struct column *column, struct amount amount)
+{
+	return column->counter.combine == COMBINE_SUM ? amount.value : amount.count;
+}
+
 double notes_marked_percent(const struct profile *profile, const struct column *column, const char *marker)
 {
 	const struct frame *frames = profile->frames.items;
 	const struct node *nodes = profile->tree.nodes.items;
-	bool by_value = column->counter.combine == COMBINE_SUM, occurs = false;
-	int64_t sum = 0, total = by_value ? column->total.value : column->total.count;
+	bool occurs = false;
+	int64_t sum = 0, total = summable(column, column->total);
 
 	marker = strings_intern(profile->strings, marker);
 	for (uint32_t i = 0; i < profile->frames.count; i++)
@@ -96,8 +101,7 @@ double notes_marked_percent(const struct profile *profile, const struct column *
 		marked[node] = marked[nodes[node].parent] || frames[nodes[node].key].name == marker;
 	for (uint32_t place = 0; place < column->amounts.count; place++)
 		if (marked[profile->places.items[place].node])
-			sum += by_value ? column->amounts.items[place].value
-					: column->amounts.items[place].count;
+			sum += summable(column, column->amounts.items[place]);
 	free(marked);
 	return 100 * (double)sum / (double)total;
 }
@@ -150,9 +154,8 @@ static void note_objects(struct notes *notes, const struct profile *profile, con
 			 const char *prefix)
 {
 	enum { LEAST_PERCENT = 5 };
-	bool by_value = column->counter.combine == COMBINE_SUM;
 	int64_t *sums = allocate(profile->objects.count, sizeof(*sums));
-	double total = (double)(by_value ? column->total.value : column->total.count);
+	double total = (double)summable(column, column->total);
 	uint32_t *originals = profile_originals(profile);
 
 	for (uint32_t place = 0; place < column->amounts.count; place++) {
@@ -160,8 +163,7 @@ static void note_objects(struct notes *notes, const struct profile *profile, con
 
 		if (lacks(profile, frame))
 			sums[originals[profile->frames.items[frame].object]] +=
-				by_value ? column->amounts.items[place].value
-					 : column->amounts.items[place].count;
+				summable(column, column->amounts.items[place]);
 	}
 	for (uint32_t i = 1; i < profile->objects.count; i++) {
 		const char *path = profile->objects.items[i].path;

@@ -97,10 +97,10 @@ uint32_t profile_place(struct profile *profile, struct place place)
 		return *first - 1;
 	} else {
 		struct place_link link = { place, fresh };
-		uint32_t found = table_intern(&profile->more_places, &link, sizeof(place));
+		uint32_t found = table_entry(&profile->more_places, &link, sizeof(place))->index;
 
-		if (profile->more_places.items[found].index != fresh)
-			return profile->more_places.items[found].index;
+		if (found != fresh)
+			return found;
 	}
 	*array_push(&profile->places) = place;
 	return fresh;
@@ -153,8 +153,7 @@ uint32_t *profile_originals(const struct profile *profile)
 	for (int pass = 0; pass < 2; pass++)
 		for (uint32_t i = 0; i < profile->objects.count; i++) {
 			struct build build = { objects[i].build_id, i };
-			uint32_t index = table_intern(&builds, &build, sizeof(build.id)),
-				 *first = &builds.items[index].object;
+			uint32_t *first = &table_entry(&builds, &build, sizeof(build.id))->object;
 
 			if (strcmp(objects[i].path, objects[*first].path) < 0)
 				*first = i;

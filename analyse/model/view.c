@@ -156,7 +156,7 @@ uint32_t view_largest_nodes(const struct view *view, uint32_t **nodes)
 		if (view_self_value(view, order[i]))
 			*array_push(&sized) =
 				(struct sized_node){ view_self_value(view, order[i]), i, order[i] };
-	sort(sized.items, sized.count, sizeof(*sized.items), compare_sizes, NULL);
+	array_sort(&sized, compare_sizes, NULL);
 	for (uint32_t i = 0; i < sized.count; i++)
 		order[i] = sized.items[i].node;
 	array_free(&sized);

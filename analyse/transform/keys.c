@@ -19,7 +19,7 @@ int keys_parse(struct keys *keys, const char *text, struct error *err)
 		if (key == KEYS) {
 			error_set(err, "'%.*s' is none of", (int)length, text);
 			for (key = 0; key < KEYS; key++)
-				error_set(err, "%s%s %s", err->message, key ? "," : "", key_names[key]);
+				error_append(err, "%s %s", key ? "," : "", key_names[key]);
 			return -1;
 		}
 		if (!keys_have(keys, key))

@@ -97,7 +97,7 @@ uint32_t *members_find(struct member_costs *per_member, const struct profile *pr
 		if (!profile->kept_labels || profile->kept_labels[i])
 			*array_push(&ids) = identify(profile, &profile->labels.items[i], over, i);
 	}
-	sort(ids.items, ids.count, sizeof(*ids.items), compare_ids, NULL);
+	array_sort(&ids, compare_ids, NULL);
 	bool with_pid = needs_pids(ids.items, ids.count, over);
 	bool *helpers = over == KEY_THREAD ? mpi_mark_helpers(profile->whole ?: profile) : NULL;
 	for (uint32_t first = 0, end; first < ids.count; first = end) {

@@ -31,13 +31,6 @@ static bool is_reserved(const char *symbol)
 	       islower((unsigned char)rest[1]);
 }
 
-static bool starts_with_any(const char *path, const char *const *starts)
-{
-	while (*starts && !string_starts(path_base(path), *starts))
-		starts++;
-	return *starts;
-}
-
 /* Returns, for free(), whether each object is part of MPI. Names do not suffice, since an MPI call that ends
  * in a jump leaves only the library's inner functions in the stack. Transports such as UCX start threads of
  * their own, but programs without MPI use them too, so they count only if an MPI library is there. */
@@ -52,11 +45,11 @@ static bool *mark_objects(const struct profile *profile)
 	bool *marks = allocate(profile->objects.count, sizeof(*marks)), has_mpi = false;
 
 	for (uint32_t i = 1; i < profile->objects.count; i++) {
-		marks[i] = starts_with_any(profile->objects.items[i].path, own);
+		marks[i] = string_starts_any(path_base(profile->objects.items[i].path), own);
 		has_mpi |= marks[i];
 	}
 	for (uint32_t i = 1; has_mpi && i < profile->objects.count; i++)
-		marks[i] |= starts_with_any(profile->objects.items[i].path, transports);
+		marks[i] |= string_starts_any(path_base(profile->objects.items[i].path), transports);
 	return marks;
 }
 
@@ -93,7 +86,7 @@ bool *mpi_mark_helpers(const struct profile *profile)
 
 		kinds[node] = kinds[parent];
 		if (kinds[parent] == STARTING &&
-		    !(object && starts_with_any(profile->objects.items[object].path, starters)))
+		    !(object && string_starts_any(path_base(profile->objects.items[object].path), starters)))
 			kinds[node] = parent && objects[object] ? HELPER : PROGRAM;
 	}
 	for (uint32_t i = 0; i < profile->places.count; i++)

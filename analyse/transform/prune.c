@@ -62,7 +62,7 @@ static bool *choose_boxes(struct pruned *pruned, const struct view *view, const 
 		kept[candidates[i].function] = true;
 		*array_push(&pruned->boxes) = candidates[i].function;
 	}
-	sort(pruned->boxes.items, pruned->boxes.count, sizeof(uint32_t), graph_compare_ranks, graph->rows);
+	array_sort(&pruned->boxes, graph_compare_ranks, graph->rows);
 	free(candidates);
 	return kept;
 }
@@ -109,7 +109,7 @@ static void find_arrows(struct pruned *pruned, const struct view *view, const st
 						!memcmp(direct.items[index].sides, edge->sides,
 							sizeof(edge->sides)) };
 	}
-	sort(pruned->arrows.items, pruned->arrows.count, sizeof(struct arrow), compare_arrows, whole->rows);
+	array_sort(&pruned->arrows, compare_arrows, whole->rows);
 	graph_free(&graph);
 	table_free(&direct);
 	free(moved);

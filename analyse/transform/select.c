@@ -71,8 +71,7 @@ static void match_frames(struct selector *s, bool fold_templates)
 		struct known fresh = { .symbol = frame_symbol(frame,
 							      s->whole->objects.items[frame->object].path,
 							      false, strings) };
-		uint32_t index = table_intern(&known, &fresh, sizeof(fresh.symbol));
-		struct known *function = &known.items[index];
+		struct known *function = table_entry(&known, &fresh, sizeof(fresh.symbol));
 
 		progress_count(i, s->whole->frames.count);
 		if (!function->name) {

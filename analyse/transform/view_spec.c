@@ -25,16 +25,17 @@ static void split_recursion(struct view *view)
 		struct recurrence recurrence = { *key, ++open[*key], 0 };
 		if (recurrence.level == 1)
 			continue;
-		uint32_t index =
-			table_intern(&recurrences, &recurrence, offsetof(struct recurrence, function));
-		if (!recurrences.items[index].function) {
+		uint32_t *numbered =
+			&table_entry(&recurrences, &recurrence, offsetof(struct recurrence, function))
+				 ->function;
+		if (!*numbered) {
 			struct function function = view->functions.items[*key];
 
 			function.symbol =
 				strings_format(view->strings, "%s'%u", function.symbol, recurrence.level);
-			recurrences.items[index].function = view_function(view, &function);
+			*numbered = view_function(view, &function);
 		}
-		*key = recurrences.items[index].function;
+		*key = *numbered;
 	}
 	table_free(&recurrences);
 	array_free(&originals);

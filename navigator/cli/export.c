@@ -11,7 +11,6 @@
 #include "analyse/base/progress.h"
 #include "analyse/base/text.h"
 #include "navigator/cli/export_plan.h"
-#include "navigator/pages/assets.h"
 #include "navigator/pages/routes.h"
 #include "navigator/widgets/format_number.h"
 
@@ -141,7 +140,7 @@ int export_write(struct store *store, const char *folder, uint32_t limit, FILE *
 		if (run->has_source)
 			fputs("The pages hold source code.\n", out);
 	}
-	free(e.plan.index.hashes);
+	array_free(&e.plan.index.hashes);
 	array_free(&e.plan.targets);
 	return rc;
 }

@@ -21,10 +21,7 @@ static void add_overviews(struct export_plan *plan, const struct page *scope)
 	for (enum measure measure = 0; plan->run->has_tree && measure < LENGTH(measure_names); measure++)
 		for (size_t i = 0; (type = page_types[i]); i++)
 			if (measure < type->measures && page_offers(scope, type))
-				add(plan,
-				    target_with(page_target(scope, type->name, NULL), PARAMETER_MEASURE,
-						measure ? measure_names[measure] : NULL),
-				    false);
+				add(plan, page_with_measure(scope, type, measure), false);
 }
 
 /* Returns, for free(), whether each function of the tree has a source line. */
@@ -82,21 +79,14 @@ static int add_counter(struct export_plan *plan, uint32_t counter, struct error 
 	return is_read ? 0 : -1;
 }
 
-static int compare_hashes(const void *left, const void *right, void *unused __attribute__((unused)))
-{
-	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 int export_plan_make(struct export_plan *plan, struct error *err)
 {
 	for (uint32_t counter = 0; counter < plan->run->counters.count; counter++)
 		if ((plan->run->has_tree || counter == plan->run->reported) &&
 		    add_counter(plan, counter, err))
 			return -1;
-	plan->index.count = plan->targets.count;
-	plan->index.hashes = allocate(plan->targets.count, sizeof(uint64_t));
 	for (uint32_t i = 0; i < plan->targets.count; i++)
-		plan->index.hashes[i] = target_hash(&plan->targets.items[i]);
-	sort(plan->index.hashes, plan->index.count, sizeof(uint64_t), compare_hashes, NULL);
+		*array_push(&plan->index.hashes) = target_hash(&plan->targets.items[i]);
+	array_sort(&plan->index.hashes, compare_first_uint64, NULL);
 	return 0;
 }

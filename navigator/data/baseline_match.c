@@ -15,10 +15,10 @@ uint32_t *baseline_match(const struct function *known, uint32_t known_count, con
 	uint32_t *next = allocate(known_count, sizeof *next),
 		 *matches = allocate(fresh_count, sizeof *matches);
 	for (uint32_t i = known_count; i--;) {
-		const uint32_t chain =
-			table_intern(&chains, &(struct chain){ .scope = known[i].scope }, sizeof(char *));
-		next[i] = chains.items[chain].first;
-		chains.items[chain].first = i + 1;
+		struct chain *chain =
+			table_entry(&chains, &(struct chain){ .scope = known[i].scope }, sizeof(char *));
+		next[i] = chain->first;
+		chain->first = i + 1;
 	}
 	for (int any_file = 0; known_count && any_file <= 1; any_file++) {
 		for (uint32_t i = 0; i < fresh_count; i++) {

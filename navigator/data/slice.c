@@ -58,7 +58,7 @@ void slice_take_rows(struct slice *slice, struct graph_row *rows, bool keep_rank
 	}
 	if (keep_ranks)
 		return;
-	sort(graph->shown.items, graph->shown.count, sizeof(uint32_t), compare_totals, rows);
+	array_sort(&graph->shown, compare_totals, rows);
 	for (uint32_t i = 0; i < graph->shown.count; i++)
 		rows[graph->shown.items[i]].rank = i + 1;
 }

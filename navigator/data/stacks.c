@@ -110,7 +110,7 @@ static int read_nodes(const struct stacks_reader *reader)
 	return query_end(query);
 }
 
-int stacks_read(struct stacks *stacks, enum side side, const struct run *run, struct error *err)
+static int read_side(struct stacks *stacks, enum side side, const struct run *run, struct error *err)
 {
 	struct stacks_reader reader = { .stacks = stacks, .side = side, .run = run, .err = err };
 	*array_push(&stacks->frames[side]) = (struct stack_frame){ 0, NO_INDEX };
@@ -121,6 +121,18 @@ int stacks_read(struct stacks *stacks, enum side side, const struct run *run, st
 	array_free(&reader.parents);
 	free(reader.matches);
 	return rc;
+}
+
+int stacks_read(struct stacks *stacks, const struct run runs[SIDES], struct error *err)
+{
+	for (enum side side = 0; side < SIDES; side++) {
+		if (runs[side].has_tree && !stacks->nodes[side].count &&
+		    read_side(stacks, side, &runs[side], err)) {
+			stacks_free(stacks);
+			return -1;
+		}
+	}
+	return 0;
 }
 
 void stacks_free(struct stacks *stacks)

@@ -34,9 +34,9 @@ struct stacks {
 	ARRAY(struct stack_node) nodes[SIDES];
 };
 
-/* Reads one side. Start with zeroed stacks, read the run before its baseline, and call stacks_free() even
- * after a failure. */
-int stacks_read(struct stacks *stacks, enum side side, const struct run *run, struct error *err);
+/* Fills zeroed stacks from each run that has a tree, and leaves them zeroed if it fails. It does nothing if
+ * they are already filled. */
+int stacks_read(struct stacks *stacks, const struct run runs[SIDES], struct error *err);
 void stacks_free(struct stacks *stacks);
 
 #endif

@@ -2,11 +2,10 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
+
 #include <sys/stat.h>
 
 #include "navigator/base/hash.h"
-
 #include "navigator/data/slice_cache.h"
 
 enum slice_kind { FROM_IGPROF_TABLES, FROM_TREE, FROM_RANK_TABLE };
@@ -59,8 +58,7 @@ const char *store_why_no_tree(const struct store *store, const struct scope *sco
 		       "instead.";
 	if (lacks_rank_tree(store, scope))
 		return "Of this MPI rank only the cost of each function was kept. For its call tree, open "
-		       "its "
-		       "original dump.";
+		       "its original dump.";
 	return NULL;
 }
 
@@ -93,20 +91,6 @@ static const char *baseline_fault(const struct store *store, const struct scope 
 	return kind == FROM_TREE && !has_label(baseline, scope->values) ? "it has no such part" : NULL;
 }
 
-static int read_stacks(struct store *store, struct error *err)
-{
-	if (store->stacks.functions.count)
-		return 0;
-	for (enum side side = 0; side < SIDES; side++) {
-		if (store->runs[side].has_tree &&
-		    stacks_read(&store->stacks, side, &store->runs[side], err)) {
-			stacks_free(&store->stacks);
-			return -1;
-		}
-	}
-	return 0;
-}
-
 static int build(struct store *store, struct slice *slice, const struct scope *scope, enum slice_kind kind,
 		 struct error *err)
 {
@@ -128,7 +112,7 @@ static int build(struct store *store, struct slice *slice, const struct scope *s
 	if (kind == FROM_IGPROF_TABLES)
 		return slice_read_igprof_tables(slice, runs, err);
 	if (kind == FROM_TREE)
-		return read_stacks(store, err)
+		return stacks_read(&store->stacks, store->runs, err)
 			       ? -1
 			       : slice_read_call_tree(slice, &store->stacks, runs, scope, err);
 	if (scope_filters(scope) > 1)
@@ -167,14 +151,20 @@ void store_drop(struct store *store, const struct slice *slice)
 	slice_cache_drop(&store->cache, slice);
 }
 
-static void *prepare(void *context)
+/* Puts a slice of the main counter into the cache. */
+static int preload(struct store *store, bool with_tree, struct error *err)
 {
-	struct store *store = context;
-	struct error ignored; /* the first page that needs the tree fails in the same way, and says why */
 	const struct slice *slice = store_slice(
-		store, &(struct scope){ .counter = store->runs[SIDE_RUN].reported }, true, &ignored);
+		store, &(struct scope){ .counter = store->runs[SIDE_RUN].reported }, with_tree, err);
 	if (slice)
 		store_drop(store, slice);
+	return slice ? 0 : -1;
+}
+
+static void *prepare(void *store)
+{
+	struct error ignored; /* the first page that needs the tree fails in the same way, and says why */
+	preload(store, true, &ignored);
 	store_release(store);
 	return NULL;
 }
@@ -198,29 +188,24 @@ static int open_runs(struct store *store, struct error *err)
 		if (!db || run_open(&store->runs[side], db, store->strings, err))
 			return -1;
 	}
-	const struct run *run = &store->runs[SIDE_RUN];
-
-	const struct scope scope = { .counter = run->reported };
+	const struct scope scope = { .counter = store->runs[SIDE_RUN].reported };
 	const char *fault = store_run(store, SIDE_BASELINE)
 				    ? baseline_fault(store, &scope, choose_kind(store, &scope, false))
 				    : NULL;
 	if (fault)
 		return error_set(err, "%s: cannot be the baseline: %s", store->files[SIDE_BASELINE].name,
 				 fault);
-	const struct slice *slice = store_slice(store, &scope, false, err);
-	if (!slice)
-		return -1;
-	store_drop(store, slice);
-	return 0;
+	return preload(store, false, err);
 }
 
 struct store *store_open(const struct store_file files[SIDES], struct error *err)
 {
 	struct store *store = allocate(1, sizeof *store);
 	store->holders = 1;
-	memcpy(store->files, files, sizeof store->files);
+
 	store->strings = strings_create();
 	for (enum side side = 0; side < SIDES; side++) {
+		store->files[side] = files[side];
 		store->files[side].path = strings_intern(store->strings, files[side].path);
 		store->files[side].name = strings_intern(store->strings, files[side].name);
 	}
@@ -246,10 +231,8 @@ void store_release(struct store *store)
 	stacks_free(&store->stacks);
 	for (enum side side = 0; side < SIDES; side++)
 		run_close(&store->runs[side]);
-
 	strings_destroy(store->strings);
 	pthread_mutex_destroy(&store->build_lock);
-
 	free(store);
 }
 

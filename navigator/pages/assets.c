@@ -1,4 +1,5 @@
-#include "navigator/pages/assets.h"
+/* The style sheets, scripts and icon from share/. They are compiled in, so no request ever opens a file. */
+#include "navigator/pages/routes.h"
 
 #include <string.h>
 

@@ -31,7 +31,6 @@ struct flame {
 static const char *fill_of(const struct page *page, const struct branch *branch, enum change change)
 {
 	if (page->view->has_baseline) {
-
 		const double part =
 			(double)cost_change_size(branch->total) / (double)cost_size(branch->total);
 		if (change == CHANGE_NONE || change == CHANGE_NOISE)
@@ -126,17 +125,15 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 	}
 	measure_picture(&flame);
 
-	layout_lead(page, page_format(page, "%s %s%s%s",
-				      page->direction == TO_CALLEES
-					      ? "Callees are below their caller."
-					      : "Callers are below the function that they call.",
-				      page->view->has_baseline ? "▲ red has grown and ▼ blue has shrunk; a "
-								 "stack is as wide as its larger side."
-							       : "Each library has its hue.",
-				      page->view->counter.combine == COMBINE_MAX
-					      ? " Widths add up the maxima of the stacks."
-					      : "",
-				      flame.is_partial ? " The narrowest frames are left out." : ""));
+	layout_lead(page, "%s %s%s%s",
+		    page->direction == TO_CALLEES ? "Callees are below their caller."
+						  : "Callers are below the function that they call.",
+		    page->view->has_baseline ? "▲ red has grown and ▼ blue has shrunk; a "
+					       "stack is as wide as its larger side."
+					     : "Each library has its hue.",
+		    page->view->counter.combine == COMBINE_MAX ? " Widths add up the maxima of the stacks."
+							       : "",
+		    flame.is_partial ? " The narrowest frames are left out." : "");
 	html_printf(out, "<input type=\"search\" id=\"flame-search\" placeholder=\"Highlight\" "
 			 "aria-label=\"Highlight frames by name\" spellcheck=\"false\" hidden>");
 	link_directions(page, "Top-down", "Inverted");

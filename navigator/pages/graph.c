@@ -8,7 +8,7 @@
 #include "analyse/base/names.h"
 #include "analyse/base/text.h"
 #include "analyse/report/pictures/graphviz.h"
-#include "navigator/widgets/cells.h"
+#include "navigator/widgets/format_number.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
 
@@ -263,8 +263,7 @@ static int write_page(struct page *page, struct error *err)
 		layout_message(page, err->message);
 	} else {
 		layout_lead(page, "The largest calls within three steps. An arrow has the cost of that call "
-				  "in the whole "
-				  "profile. Click a box to move there.");
+				  "in the whole profile. Click a box to move there.");
 		layout_lead_end(page);
 		write_picture(&d, plain);
 	}

@@ -45,23 +45,14 @@ static void excuse_runtimes(const struct view *view, struct holder *holders, str
 	free(verdicts);
 }
 
-static bool is_standard(const char *symbol)
-{
-	static const char *const prefixes[] = {
-		"_ZSt", "_ZNSt", "_ZNKSt", "_ZNSa", "_ZNSs", "_ZN9__gnu_cxx"
-	};
-	for (size_t i = 0; i < LENGTH(prefixes); i++)
-		if (string_starts(symbol, prefixes[i]))
-			return true;
-	return false;
-}
-
 /* Follows the largest callers until one is not part of the C++ library. */
 static const struct graph_row *client_of(const struct graph *graph, const struct graph_row *row)
 {
+	static const char *const standard[] = { "_ZSt",  "_ZNSt",         "_ZNKSt", "_ZNSa",
+						"_ZNSs", "_ZN9__gnu_cxx", NULL };
 	for (unsigned step = 0; step < MOST_STEPS && row->caller_count; step++) {
 		row = graph_edge_end(graph, graph_edge_at(graph, row, TO_CALLERS, 0), TO_CALLERS);
-		if (!is_standard(row->function->symbol))
+		if (!string_starts_any(row->function->symbol, standard))
 			break;
 	}
 	return row;
@@ -115,25 +106,22 @@ static void write_section(const struct page *page, const struct section *section
 	sort(holders, view->functions.count, sizeof *holders, by_amount, NULL);
 
 	html_printf(page->out, "<section id=\"%s\"><h2>%s</h2>\n", section->id, section->title);
-	layout_lead(
-		page,
-		page_format(page, "%s %s%s%s%s.%s", format_amount(&view->counter, held[SIDE_RUN].value).text,
-			    section->meaning,
-			    view->counter.error > 0
-				    ? page_format(page, ", to within %s",
-						  format_in_unit(&view->counter, view->counter.error).text)
-				    : "",
-			    view->has_baseline
-				    ? page_format(page, ", a change of %s", format_change(view, held).text)
-				    : "",
-			    kept[SIDE_RUN].value
-				    ? page_format(page, ", besides %s that the runtimes keep",
-						  format_amount(&view->counter, kept[SIDE_RUN].value).text)
-				    : "",
-			    section->is_leaks && ended_early(page->run)
-				    ? " The dump was not taken at a normal exit, so blocks still in use "
-				      "count too."
-				    : ""));
+	layout_lead(page, "%s %s%s%s%s.%s", format_amount(&view->counter, held[SIDE_RUN].value).text,
+		    section->meaning,
+		    view->counter.error > 0
+			    ? page_format(page, ", to within %s",
+					  format_in_unit(&view->counter, view->counter.error).text)
+			    : "",
+		    view->has_baseline ? page_format(page, ", a change of %s", format_change(view, held).text)
+				       : "",
+		    kept[SIDE_RUN].value
+			    ? page_format(page, ", besides %s that the runtimes keep",
+					  format_amount(&view->counter, kept[SIDE_RUN].value).text)
+			    : "",
+		    section->is_leaks && ended_early(page->run)
+			    ? " The dump was not taken at a normal exit, so blocks still in use "
+			      "count too."
+			    : "");
 	link_write(page, page_target(page, "self", NULL), "All functions");
 	link_write(page, target_with(page_target(page, "tree", NULL), PARAMETER_DIRECTION, "up"), "Callers");
 	link_write(page, page_target(page, "flame", NULL), "Flame graph");
@@ -151,13 +139,10 @@ static int write_page(struct page *page, struct error *err)
 				   "This profile has nothing on the heap; ipp -mp records it.");
 	layout_begin(page, "Heap");
 	const char *const *filters = page->scope.values;
-	layout_lead(
-		page,
-		page_format(
-			page, "“Mostly for” follows the largest callers, out of the C++ library.%s",
-			filters[FACET_THREAD] || filters[FACET_REGION] || filters[FACET_STATE]
-				? " The timeline and the sizes are of whole processes, whatever the filter."
-				: ""));
+	layout_lead(page, "“Mostly for” follows the largest callers, out of the C++ library.%s",
+		    filters[FACET_THREAD] || filters[FACET_REGION] || filters[FACET_STATE]
+			    ? " The timeline and the sizes are of whole processes, whatever the filter."
+			    : "");
 	layout_lead_end(page);
 	if (heap_write_timeline(page, err))
 		return -1;
@@ -172,9 +157,7 @@ static int write_page(struct page *page, struct error *err)
 		part.target = page_with_counter(page, page->target, counter);
 		write_section(&part, section);
 	}
-	if (heap_write_sizes(page, err))
-		return -1;
-	return 0;
+	return heap_write_sizes(page, err);
 }
 
 static bool has_heap(const struct page *page, const struct page_type *type __attribute__((unused)))

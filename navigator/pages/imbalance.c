@@ -88,9 +88,9 @@ static void write_row(struct imbalance_list *list, const struct imbalance *item)
 		    format_in_unit(&page->view->counter, item->max - item->mean).text,
 		    largest > 0 ? (item->max - item->mean) / largest : 0);
 	if (page->view->has_baseline) {
-		const uint32_t index = table_intern(&list->before, &(struct imbalance){ .name = item->name },
-						    sizeof item->name);
-		write_amount(page, list->before.items[index].max - list->before.items[index].mean);
+		const struct imbalance *old = table_entry(
+			&list->before, &(struct imbalance){ .name = item->name }, sizeof item->name);
+		write_amount(page, old->max - old->mean);
 	}
 	write_amount(page, item->min);
 	write_rank(page, item->min_rank);
@@ -118,11 +118,8 @@ static int write_list(struct imbalance_list *list, enum measure measure, struct 
 	layout_begin(page, "Imbalance between MPI ranks");
 	if (rank_chart_write(page, err))
 		return -1;
-	layout_lead(page, page_format(page, "%s, by what perfect balance would save: max less mean.%s",
-				      meanings[measure],
-				      page->view->sample_weights[SIDE_RUN] > 0
-					      ? " ~ marks what may be sampling noise."
-					      : ""));
+	layout_lead(page, "%s, by what perfect balance would save: max less mean.%s", meanings[measure],
+		    page->view->sample_weights[SIDE_RUN] > 0 ? " ~ marks what may be sampling noise." : "");
 	link_measures(page, measure);
 	paging_write(&paging, page);
 	layout_lead_end(page);

@@ -37,7 +37,6 @@ static int by_cost(const void *left, const void *right, void *unused __attribute
 /* Returns their number, and in *sorted, for free(), the libraries. */
 static uint32_t sum_libraries(const struct slice *slice, struct library **sorted)
 {
-
 	TABLE(struct library) libraries = { 0 };
 	uint32_t *of_row = allocate(slice->graph.shown.count, sizeof *of_row);
 	for (uint32_t i = 0; i < slice->graph.shown.count; i++) {
@@ -52,7 +51,7 @@ static uint32_t sum_libraries(const struct slice *slice, struct library **sorted
 	}
 	if (slice->stacks && libraries.count)
 		sum_totals(slice, libraries.items, of_row);
-	sort(libraries.items, libraries.count, sizeof *libraries.items, by_cost, NULL);
+	array_sort(&libraries, by_cost, NULL);
 	free(libraries.index.slots);
 	free(of_row);
 	*sorted = libraries.items;

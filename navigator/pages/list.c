@@ -11,68 +11,51 @@
 /* A row is marked if its percentage is at least this many points below that of the row before. */
 #define DROP_POINTS 5.0
 
+enum order { BY_RANK, BY_VALUE, BY_CALLS, BY_NAME, ORDERS };
+
 struct list {
 	struct page *page;
 	bool is_self;
 	const char *search;
-	const struct graph_row **rows;
-	uint32_t count;
+	enum order order;
+	ARRAY(const struct graph_row *) rows;
 };
-
-#define ROW_AT(item) (*(const struct graph_row *const *)(item))
 
 static const struct cost *cost_of(const struct list *list, const struct graph_row *row)
 {
 	return list->is_self ? row->self : row->total;
 }
 
-static int by_rank(const void *left, const void *right, void *unused __attribute__((unused)))
+static int compare_rows(const void *left, const void *right, void *context)
 {
-	return COMPARE(ROW_AT(left)->rank, ROW_AT(right)->rank);
-}
-
-static int by_value(const void *left, const void *right, void *list)
-{
-	return COMPARE(cost_of(list, ROW_AT(right))[SIDE_RUN].value,
-		       cost_of(list, ROW_AT(left))[SIDE_RUN].value)
-		       ?: by_rank(left, right, NULL);
-}
-
-static int by_calls(const void *left, const void *right, void *list)
-{
-	return COMPARE(cost_of(list, ROW_AT(right))[SIDE_RUN].calls,
-		       cost_of(list, ROW_AT(left))[SIDE_RUN].calls)
-		       ?: by_rank(left, right, NULL);
-}
-
-static int by_name(const void *left, const void *right, void *unused)
-{
-	return strcmp(ROW_AT(left)->function->name, ROW_AT(right)->function->name)
-		       ?: by_rank(left, right, unused);
+	const struct list *list = context;
+	const struct graph_row *a = *(const struct graph_row *const *)left,
+			       *b = *(const struct graph_row *const *)right;
+	const struct cost x = cost_of(list, a)[SIDE_RUN], y = cost_of(list, b)[SIDE_RUN];
+	const int order = list->order == BY_VALUE   ? COMPARE(y.value, x.value)
+			  : list->order == BY_CALLS ? COMPARE(y.calls, x.calls)
+			  : list->order == BY_NAME  ? strcmp(a->function->name, b->function->name)
+						    : 0;
+	return order ?: COMPARE(a->rank, b->rank);
 }
 
 static int choose_rows(struct list *list, struct error *err)
 {
-	static const struct {
-		const char *name;
-		int (*compare)(const void *, const void *, void *);
-	} orders[] = {
-		{ "rank", by_rank }, { "value", by_value }, { "calls", by_calls }, { "name", by_name }
-	};
+	static const char *const orders[ORDERS] = { "rank", "value", "calls", "name" };
 	const struct slice *slice = list->page->slice;
 	const char *library = list->page->target.values[PARAMETER_LIBRARY];
 	const char *order = list->page->target.values[PARAMETER_SORT];
 
-	list->rows = allocate(slice->graph.shown.count, sizeof(struct graph_row *));
+	list->rows.items = allocate(slice->graph.shown.count, sizeof(struct graph_row *));
 	for (uint32_t i = 0; i < slice->graph.shown.count; i++) {
 		const struct graph_row *row = slice_row(slice, i, list->is_self);
 		if ((!library || strcmp(path_base(row->function->file), library) == 0) &&
 		    (!*list->search || strcasestr(row->function->name, list->search)))
-			list->rows[list->count++] = row;
+			list->rows.items[list->rows.count++] = row;
 	}
-	for (size_t i = 0; order && i < LENGTH(orders); i++) {
-		if (strcmp(order, orders[i].name) == 0) {
-			sort(list->rows, list->count, sizeof(struct graph_row *), orders[i].compare, list);
+	for (; order && list->order < ORDERS; list->order++) {
+		if (strcmp(order, orders[list->order]) == 0) {
+			array_sort(&list->rows, compare_rows, list);
 			return 0;
 		}
 	}
@@ -84,12 +67,12 @@ static int choose_rows(struct list *list, struct error *err)
 static void write_row(const struct list *list, uint32_t index, bool marks_drops)
 {
 	const struct page *page = list->page;
-	const struct graph_row *row = list->rows[index];
+	const struct graph_row *row = list->rows.items[index];
 	const struct cost *cost = cost_of(list, row);
 	const double percent = slice_row_columns(page->slice, row, list->is_self).percent;
 	const double drop =
 		marks_drops && index
-			? slice_row_columns(page->slice, list->rows[index - 1], false).percent - percent
+			? slice_row_columns(page->slice, list->rows.items[index - 1], false).percent - percent
 			: 0;
 	if (drop >= DROP_POINTS)
 		html_printf(page->out, "<tr class=\"drop\" title=\"%.0f points below the row before\">",
@@ -131,29 +114,25 @@ static void write_lead(const struct list *list, const struct paging *paging, boo
 {
 	const struct page *page = list->page;
 	const char *library = page->target.values[PARAMETER_LIBRARY];
-	const uint32_t count = list->count;
+	const uint32_t count = list->rows.count;
 	if (*list->search || library) {
-		layout_lead(page,
-			    page_format(page, "%s %s%s%s%s.", format_count(count).text,
-					count == 1 ? "name" : "names", library ? " in " : "", library ?: "",
-					*list->search ? page_format(page, " contain%s “%s”",
-								    count == 1 ? "s" : "", list->search)
-						      : ""));
+		layout_lead(page, "%s %s%s%s%s.", format_count(count).text, count == 1 ? "name" : "names",
+			    library ? " in " : "", library ?: "",
+			    *list->search ? page_format(page, " contain%s “%s”", count == 1 ? "s" : "",
+							list->search)
+					  : "");
 		link_write(page, page_target(page, page->target.page, NULL), "Show all");
 	} else if (!count) {
 		layout_lead(page, "Nothing was recorded for this counter.");
 	} else {
-		layout_lead(
-			page,
-			page_format(
-				page, "%s%s",
-				list->is_self
-					? "The cost of each function’s own code, without the functions that "
-					  "it calls."
-					: "The cost of each function together with everything that it calls.",
-				marks_drops ? " ▼ marks a drop: the cost splits in a function above it."
-				: page->view->has_baseline ? " ~ marks a change that may be sampling noise."
-							   : ""));
+		layout_lead(page, "%s%s",
+			    list->is_self
+				    ? "The cost of each function’s own code, without the functions that "
+				      "it calls."
+				    : "The cost of each function together with everything that it calls.",
+			    marks_drops ? " ▼ marks a drop: the cost splits in a function above it."
+			    : page->view->has_baseline ? " ~ marks a change that may be sampling noise."
+						       : "");
 	}
 	paging_write(paging, page);
 	layout_lead_end(page);
@@ -163,15 +142,15 @@ static int write_list(struct list *list, struct error *err)
 {
 	struct page *page = list->page;
 	struct paging paging;
-	if (choose_rows(list, err) || paging_read(&paging, page, list->count, err))
+	if (choose_rows(list, err) || paging_read(&paging, page, list->rows.count, err))
 		return -1;
 	const bool marks_drops = !list->is_self && !page->view->has_baseline &&
 				 !page->slice->graph.is_relative && !page->target.values[PARAMETER_SORT] &&
-				 list->count == page->slice->graph.shown.count;
+				 list->rows.count == page->slice->graph.shown.count;
 
 	layout_begin(page, list->is_self ? "Functions by self cost" : "Functions by cumulative cost");
 	write_lead(list, &paging, marks_drops);
-	if (list->count) {
+	if (list->rows.count) {
 		html_printf(page->out, "<table class=\"list\">\n");
 		write_headings(list);
 		html_printf(page->out, "<tbody>\n");
@@ -189,7 +168,7 @@ static int write_page(struct page *page, struct error *err)
 			     .is_self = page->type->variant == MEASURE_SELF,
 			     .search = page_parameter(page, PARAMETER_SEARCH) };
 	const int rc = write_list(&list, err);
-	free(list.rows);
+	array_free(&list.rows);
 	return rc;
 }
 

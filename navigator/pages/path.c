@@ -115,14 +115,12 @@ static int write_path(struct page *page, struct branches *branches, uint32_t top
 		if ((ending = judge(branches, end, top)) != GOES_ON)
 			break;
 	}
-	layout_lead(page,
-		    page_format(page,
-				"Each step is the %s that has more than half of the %s of the step before.%s",
-				page->direction == TO_CALLEES ? "callee" : "caller",
-				page->view->has_baseline ? "change" : "cost",
-				page->slice->stacks ? ""
-						    : " This database has no call tree, so each cost is that "
-						      "of the call in all stacks."));
+	layout_lead(page, "Each step is the %s that has more than half of the %s of the step before.%s",
+		    page->direction == TO_CALLEES ? "callee" : "caller",
+		    page->view->has_baseline ? "change" : "cost",
+		    page->slice->stacks ? ""
+					: " This database has no call tree, so each cost is that "
+					  "of the call in all stacks.");
 	if (!page->function && page->slice->stacks)
 		link_directions(page, "Down from the top", "Up from the largest self cost");
 	layout_lead_end(page);

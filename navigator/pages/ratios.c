@@ -37,14 +37,14 @@ static int read_quotients(struct quotients *q, struct page *page, struct error *
 
 /* Returns the function's cost in another counter's slice or, for NULL, the total of that slice. */
 static const struct cost *cost_in(const struct slice *slice, const struct page *page,
-				  const struct graph_row *function, bool is_self)
+				  const struct graph_row *row, bool is_self)
 {
 	static const struct cost none[SIDES];
-	if (!function)
+	if (!row)
 		return slice->total;
-	const struct graph_row *row =
-		slice_find_id(slice, function->function->name, slice_key(page->slice, function)->id);
-	return !row ? none : is_self ? row->self : row->total;
+	const struct graph_row *other =
+		slice_find_id(slice, row->function->name, slice_key(page->slice, row)->id);
+	return !other ? none : is_self ? other->self : other->total;
 }
 
 /* Returns one side's ratio. The number of samples is estimated from the value and the mean weight of a
@@ -63,10 +63,10 @@ static struct number_text quotient(const struct quotients *q, unsigned i, enum s
 
 /* Describes a ratio of the function or, for NULL, of the whole profile. */
 static const char *describe(const struct page *page, const struct quotients *q, unsigned i,
-			    const struct graph_row *function, bool is_self)
+			    const struct graph_row *row, bool is_self)
 {
-	const struct cost *above = cost_in(q->above[i], page, function, is_self),
-			  *below = cost_in(q->below[i], page, function, is_self);
+	const struct cost *above = cost_in(q->above[i], page, row, is_self),
+			  *below = cost_in(q->below[i], page, row, is_self);
 	return page_format(
 		page, q->above[i]->view.has_baseline && q->below[i]->view.has_baseline ? "%s (was %s)" : "%s",
 		quotient(q, i, SIDE_RUN, above[SIDE_RUN].value, below[SIDE_RUN].value).text,
@@ -122,8 +122,8 @@ static int write_page(struct page *page, struct error *err)
 
 	layout_begin(page, "Ratios of hardware events");
 	write_facts(page, &q);
-	layout_lead(page, page_format(page, "In the order of %s. A ratio needs %d samples.",
-				      page->view->counter.name, RATIO_LEAST_SAMPLES));
+	layout_lead(page, "In the order of %s. A ratio needs %d samples.", page->view->counter.name,
+		    RATIO_LEAST_SAMPLES);
 	link_measures(page, measure);
 	paging_write(&paging, page);
 	layout_lead_end(page);

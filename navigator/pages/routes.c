@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "navigator/base/number.h"
-#include "navigator/pages/assets.h"
-
 #include "navigator/widgets/layout.h"
 
 /* All pages have their addresses in one folder, so a relative link is just a name and works under any prefix.

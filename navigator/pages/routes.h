@@ -7,6 +7,12 @@
 /* The list of pages.c, in the order of the tabs and of an export, up to a NULL. */
 extern const struct page_type *const page_types[];
 
+/* If one of the files that assets.c has compiled in has this name, makes it the response and returns true. */
+bool asset_respond(const char *name, struct response *response);
+
+/* Returns the name of an asset, or NULL for an index beyond the last. */
+const char *asset_name(size_t index);
+
 /* Always gives a response: a failure is a page too. The caller frees response->body.
  * `export` is NULL outside an export. */
 void routes_respond(struct store *store, const struct export_index *export, const struct target *target,

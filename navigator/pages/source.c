@@ -49,7 +49,7 @@ static uint32_t choose_lines(struct listing *listing, uint32_t most)
 		     listing->lines[i].function == slice_key(listing->page->slice, function)->id))
 			*array_push(&listing->chosen) = i;
 	}
-	sort(listing->chosen.items, listing->chosen.count, sizeof(uint32_t), by_cost, listing);
+	array_sort(&listing->chosen, by_cost, listing);
 	const uint32_t left_out = listing->chosen.count > most ? listing->chosen.count - most : 0;
 	listing->chosen.count -= left_out;
 	return left_out;
@@ -137,9 +137,8 @@ static int write_function(struct listing *listing, uint32_t left_out, struct err
 	struct page *page = listing->page;
 	const struct code_line *hottest = line_at(listing, 0);
 	listing->largest = cost_change_size(listing->costs[listing->chosen.items[0]].total);
-	sort(listing->chosen.items, listing->chosen.count, sizeof(uint32_t), by_place, listing);
-	layout_lead(page, page_format(page, "Inlined code counts at the line that calls it.%s",
-				      remarks(page, left_out)));
+	array_sort(&listing->chosen, by_place, listing);
+	layout_lead(page, "Inlined code counts at the line that calls it.%s", remarks(page, left_out));
 	html_printf(page->out, "<a href=\"#line-%u\">▶ Costliest line: %u</a>", hottest->number,
 		    hottest->number);
 	layout_lead_end(page);
@@ -175,8 +174,8 @@ static const char *unplaced_remark(const struct listing *listing)
 static int write_costliest(struct listing *listing, uint32_t left_out, struct error *err)
 {
 	struct page *page = listing->page;
-	layout_lead(page, page_format(page, "The lines with the largest self cost.%s%s",
-				      unplaced_remark(listing), remarks(page, left_out)));
+	layout_lead(page, "The lines with the largest self cost.%s%s", unplaced_remark(listing),
+		    remarks(page, left_out));
 	layout_lead_end(page);
 	html_printf(page->out, "<table class=\"lines\">\n<thead><tr><th>Total %%</th><th>Self</th>");
 	cell_change_heading(page, "Change");

@@ -26,8 +26,8 @@ static void add_to_part(struct splitting *s, const char *value, const char *titl
 			int64_t cost)
 {
 	const struct part part = { .value = strings_intern(s->page->strings, value), .title = title };
-	const uint32_t index = table_intern(&s->parts, &part, sizeof part.value);
-	value_add(&s->parts.items[index].total[side], cost, s->page->view->counter.combine);
+	value_add(&table_entry(&s->parts, &part, sizeof part.value)->total[side], cost,
+		  s->page->view->counter.combine);
 }
 
 /* The cost of a region also counts for each region around it. */
@@ -101,14 +101,12 @@ static void write_part(const struct splitting *s, const struct part *part)
 {
 	const struct page *page = s->page;
 
-	const struct target only = target_with(page->target, PARAMETER_FACETS + s->facet, part->value);
+	const struct target target =
+		page_target(page, page->function ? FUNCTION_PAGE : HOME_PAGE, page->function);
 	html_printf(page->out, "<tr>");
 	cells_cost(page, part->total, page->function ? page->function->total : page->slice->total);
 	html_printf(page->out, "<td class=\"name\">");
-	link_write(page,
-		   target_to(&only, page->function ? FUNCTION_PAGE : HOME_PAGE,
-			     page->function ? slice_key(page->slice, page->function) : NULL),
-		   part->title);
+	link_write(page, target_with(target, PARAMETER_FACETS + s->facet, part->value), part->title);
 	html_printf(page->out, "</td></tr>\n");
 }
 
@@ -119,15 +117,15 @@ static int write_parts(struct splitting *s, struct error *err)
 	struct paging paging;
 	if (sum_parts(s, err) || paging_read(&paging, page, s->parts.count, err))
 		return -1;
-	sort(s->parts.items, s->parts.count, sizeof *s->parts.items, by_cost, NULL);
+	array_sort(&s->parts, by_cost, NULL);
 
 	layout_begin(page, page_format(page, "Cost by %s", word));
 	if (!page->function)
 		tabs_write_splits(page);
 	if (s->facet == FACET_RANK && rank_chart_write(page, err))
 		return -1;
-	layout_lead(page, page_format(page, "Each name leads to the profile of that %s alone.%s", word,
-				      s->facet == FACET_REGION ? " A region includes those inside it." : ""));
+	layout_lead(page, "Each name leads to the profile of that %s alone.%s", word,
+		    s->facet == FACET_REGION ? " A region includes those inside it." : "");
 	paging_write(&paging, page);
 	layout_lead_end(page);
 	html_printf(page->out, "<table class=\"split\">\n<thead><tr><th>%s</th><th>Cost</th>",

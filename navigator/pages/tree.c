@@ -99,7 +99,7 @@ static int write_tree(struct page *page, struct branches *branches, uint32_t top
 				       .most = page->export ? MOST_EXPORTED_BRANCHES : MOST_BRANCHES,
 				       .deepest = DEEPEST });
 
-	layout_lead(page,
+	layout_lead(page, "%s",
 		    down ? "Each function with the functions that it calls, the largest first."
 			 : "Each function with its callers, and how much of its cost came through each.");
 	link_directions(page, "Top-down", "Bottom-up");

@@ -74,11 +74,9 @@ const char *access_refusal(const struct access *access, bool stranger, const cha
 						 "ipp-navigator printed, with its final slash.";
 	if (stranger)
 		return "This ipp-navigator belongs to another user. If you started one too, it printed "
-		       "another "
-		       "port. To share a profile, start it with --token.";
+		       "another port. To share a profile, start it with --token.";
 	if (host && !is_local_host(host))
 		return "This ipp-navigator answers only to the name localhost. To reach it under another "
-		       "name, "
-		       "start it with --token.";
+		       "name, start it with --token.";
 	return NULL;
 }

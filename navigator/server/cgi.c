@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "analyse/base/libiberty.h"
-#include "navigator/pages/assets.h"
 #include "navigator/pages/routes.h"
 #include "navigator/server/cgi_data.h"
 #include "navigator/server/http_headers.h"

@@ -61,7 +61,7 @@ void cgi_data_list(const char *folder, struct html *out)
 {
 	struct page page = { .target.page = "", .out = out };
 	const bool is_cut = nftw(folder, note_database, OPEN_FOLDERS, FTW_PHYS) > 0;
-	sort(found.items, found.count, sizeof *found.items, compare_paths, NULL);
+	array_sort(&found, compare_paths, NULL);
 	layout_begin(&page, "Profiles");
 	if (!found.count || is_cut)
 		layout_message(&page, is_cut ? "There are too many to list them all; ask for a folder."

@@ -1,4 +1,5 @@
-#include "navigator/server/listener.h"
+/* Opens the socket that the server listens on. */
+#include "navigator/server/server.h"
 
 #include <errno.h>
 #include <string.h>

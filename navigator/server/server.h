@@ -5,6 +5,10 @@
 #include "navigator/data/store.h"
 #include "navigator/server/access.h"
 
+/* Returns a listening socket and updates the port in *address to the one it has, or returns -1 with a
+ * message. Port 0 means any free one. With `or_next`, a busy port gives way to the next free one above it. */
+int listener_open(union address *address, bool or_next, struct error *err);
+
 struct server;
 
 /* Takes over the listening socket and the store, which it opens anew from `files` when one of them changes.

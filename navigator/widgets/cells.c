@@ -69,29 +69,29 @@ void cell_change(const struct page *page, const struct cost sides[SIDES])
 
 /* A rank is an address by itself, as in igprof. But there "1" is the first page, so rank 1 needs a parameter.
  */
-void cell_rank(const struct page *page, const struct graph_row *function)
+void cell_rank(const struct page *page, const struct graph_row *row)
 {
 	char rank[sizeof "4294967295"];
-	snprintf(rank, sizeof rank, "%u", function->rank);
+	snprintf(rank, sizeof rank, "%u", row->rank);
 	html_printf(page->out, "<td class=\"rank\">");
 	link_write(page,
-		   page->export ? page_target(page, FUNCTION_PAGE, function)
-		   : function->rank > 1
+		   page->export ? page_target(page, FUNCTION_PAGE, row)
+		   : row->rank > 1
 			   ? page_target(page, rank, NULL)
 			   : target_with(page_target(page, FUNCTION_PAGE, NULL), PARAMETER_RANK, rank),
 		   rank);
 	html_printf(page->out, "</td>");
 }
 
-const char *cell_library(const struct graph_row *function)
+const char *cell_library(const struct graph_row *row)
 {
-	return function->function->file[0] == '<' ? "" : path_base(function->function->file);
+	return row->function->file[0] == '<' ? "" : path_base(row->function->file);
 }
 
-void cell_name(const struct page *page, const struct graph_row *function, const char *search)
+void cell_name(const struct page *page, const struct graph_row *row, const char *search)
 {
-	html_printf(page->out, "<td class=\"name\" data-file=\"%s\">", cell_library(function));
-	link_function(page, function, search);
+	html_printf(page->out, "<td class=\"name\" data-file=\"%s\">", cell_library(row));
+	link_function(page, row, search);
 	html_printf(page->out, "</td>");
 }
 

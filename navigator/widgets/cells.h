@@ -27,11 +27,11 @@ void cell_change_heading(const struct page *page, const char *text);
 void cell_change(const struct page *page, const struct cost sides[SIDES]);
 
 /* These two link to the function's page. The name has `search` marked in it. */
-void cell_rank(const struct page *page, const struct graph_row *function);
-void cell_name(const struct page *page, const struct graph_row *function, const char *search);
+void cell_rank(const struct page *page, const struct graph_row *row);
+void cell_name(const struct page *page, const struct graph_row *row, const char *search);
 
 /* Returns the base name of the function's file, or "" for a placeholder such as "<unknown>". */
-const char *cell_library(const struct graph_row *function);
+const char *cell_library(const struct graph_row *row);
 
 /* A column's heading that sorts by it. `sort` is NULL for the page's usual order. */
 void cell_sorting(const struct page *page, const char *text, const char *sort);

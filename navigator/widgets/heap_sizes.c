@@ -9,7 +9,6 @@ struct size_class {
 };
 
 struct histogram {
-
 	TABLE(struct size_class) classes;
 	struct size_class all;
 };
@@ -25,8 +24,9 @@ static int read_sizes(struct histogram *h, const struct page *page, enum side si
 		if (!scope_has_process(&page->scope, run, query_int(query, 0)))
 			continue;
 		const struct size_class wanted = { .min = query_int(query, 1), .max = query_int(query, 2) };
-		const uint32_t index = table_intern(&h->classes, &wanted, offsetof(struct size_class, count));
-		struct size_class *sums[] = { &h->classes.items[index], &h->all };
+		struct size_class *sums[] = {
+			table_entry(&h->classes, &wanted, offsetof(struct size_class, count)), &h->all
+		};
 		for (size_t i = 0; i < LENGTH(sums); i++) {
 			value_add(&sums[i]->count[side], query_int(query, 3), COMBINE_SUM);
 			value_add(&sums[i]->bytes[side], query_int(query, 4), COMBINE_SUM);
@@ -80,7 +80,7 @@ int heap_write_sizes(struct page *page, struct error *err)
 {
 	struct histogram h = { 0 };
 	const int rc = read_sizes(&h, page, SIDE_RUN, err) ?: read_sizes(&h, page, SIDE_BASELINE, err);
-	sort(h.classes.items, h.classes.count, sizeof *h.classes.items, by_size, NULL);
+	array_sort(&h.classes, by_size, NULL);
 	if (rc == 0 && h.all.count[SIDE_RUN].value)
 		write_histogram(page, &h);
 	table_free(&h.classes);

@@ -4,7 +4,6 @@
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/function_name.h"
 #include "navigator/widgets/link.h"
-#include "navigator/widgets/summary.h"
 #include "navigator/widgets/tabs.h"
 
 enum { TITLE_WIDTH = 120 };
@@ -60,14 +59,14 @@ static void write_cost(const struct page *page, const char *term, const struct c
 
 static void write_function(const struct page *page)
 {
-	const struct graph_row *function = page->function;
+	const struct graph_row *row = page->function;
 	html_printf(page->out, "<h1 class=\"name\">");
-	function_name_write(page->out, function->function->name, "");
+	function_name_write(page->out, row->function->name, "");
 	html_printf(page->out, "</h1>\n<dl class=\"facts\">");
-	write_cost(page, "Cumulative", function->total);
-	write_cost(page, "Self", function->self);
-	if (*cell_library(function))
-		layout_fact(page, "In", function->function->file);
+	write_cost(page, "Cumulative", row->total);
+	write_cost(page, "Self", row->self);
+	if (*cell_library(row))
+		layout_fact(page, "In", row->function->file);
 	html_printf(page->out, "</dl>\n");
 	tabs_write_function(page);
 }
@@ -101,24 +100,17 @@ void layout_end(const struct page *page)
 {
 	html_printf(page->out, "</main>\n");
 	if (page->export)
-		html_printf(
-			page->out,
-			"<footer>A static copy, with pages for the top %s functions of each counter. Names "
-			"without a link were left out, as were sorting, call graphs, and the profiles of "
-			"single "
-			"threads and ranks; ipp-navigator shows them all.</footer>\n",
-			format_count(page->export->limit).text);
+		html_printf(page->out,
+			    "<footer>A static copy, with pages for the top %s functions of each counter. "
+			    "Names without a link were left out, as were sorting, call graphs, and the "
+			    "profiles of single threads and ranks; ipp-navigator shows them all.</footer>\n",
+			    format_count(page->export->limit).text);
 	html_printf(page->out, "</body>\n</html>\n");
 }
 
 void layout_fact(const struct page *page, const char *term, const char *value)
 {
 	html_printf(page->out, "<div><dt>%s</dt><dd>%s</dd></div>", term, value);
-}
-
-void layout_lead(const struct page *page, const char *sentence)
-{
-	html_printf(page->out, "<div class=\"lead\"><p>%s</p>\n", sentence);
 }
 
 void layout_lead_end(const struct page *page)

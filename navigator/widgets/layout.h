@@ -14,12 +14,16 @@
 void layout_begin(const struct page *page, const char *title);
 void layout_end(const struct page *page);
 
+/* The part of layout_begin() that is in summary.c. */
+void summary_write_top(const struct page *page);
+
 /* Writes one entry of a <dl class="facts">. */
 void layout_fact(const struct page *page, const char *term, const char *value);
 
-/* layout_lead() opens the line above a page's content with a sentence. layout_lead_end() closes it with the
- * box that unfolds all names. */
-void layout_lead(const struct page *page, const char *sentence);
+/* layout_lead() opens the line above a page's content with a sentence, which it formats as html_printf()
+ * does. layout_lead_end() closes the line with the box that unfolds all names. */
+#define layout_lead(page, format, ...) \
+	html_printf((page)->out, "<div class=\"lead\"><p>" format "</p>\n", ##__VA_ARGS__)
 void layout_lead_end(const struct page *page);
 
 /* Writes a sentence in place of a page's content. */

@@ -8,8 +8,8 @@ bool link_exists(const struct page *page, const struct target *target)
 	if (!export)
 		return true;
 	const uint64_t hash = target_hash(target);
-	const uint32_t count = count_up_to(export->hashes, export->count, sizeof hash, 0, hash);
-	return count && export->hashes[count - 1] == hash;
+	const uint32_t count = count_up_to(export->hashes.items, export->hashes.count, sizeof hash, 0, hash);
+	return count && export->hashes.items[count - 1] == hash;
 }
 
 void link_href(const struct page *page, struct target target)
@@ -52,12 +52,12 @@ void link_choice(const struct page *page, struct target target, const char *text
 	html_printf(page->out, ">%s</a>", text);
 }
 
-void link_function(const struct page *page, const struct graph_row *function, const char *search)
+void link_function(const struct page *page, const struct graph_row *row, const char *search)
 {
 	html_printf(page->out, "<a class=\"function\"");
-	link_href(page, page_target(page, FUNCTION_PAGE, function));
+	link_href(page, page_target(page, FUNCTION_PAGE, row));
 	html_printf(page->out, ">");
-	function_name_write(page->out, function->function->name, search);
+	function_name_write(page->out, row->function->name, search);
 	html_printf(page->out, "</a>");
 }
 
@@ -72,10 +72,8 @@ void link_measures(const struct page *page, enum measure current)
 	static const char *const titles[] = { "Self", "Cumulative", "In MPI" };
 	html_printf(page->out, "<nav class=\"choices\" aria-label=\"Measure\">");
 	for (enum measure measure = 0; measure < page->type->measures && measure < LENGTH(titles); measure++)
-		link_choice(page,
-			    target_with(page_target(page, page->type->name, NULL), PARAMETER_MEASURE,
-					measure ? measure_names[measure] : NULL),
-			    titles[measure], measure == current, NULL);
+		link_choice(page, page_with_measure(page, page->type, measure), titles[measure],
+			    measure == current, NULL);
 	html_printf(page->out, "</nav>\n");
 }
 

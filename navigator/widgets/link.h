@@ -18,7 +18,7 @@ void link_choice(const struct page *page, struct target target, const char *text
 		 const char *key);
 
 /* The function's name, shortened, as a link to its page. `search` is marked in it. */
-void link_function(const struct page *page, const struct graph_row *function, const char *search);
+void link_function(const struct page *page, const struct graph_row *row, const char *search);
 
 /* Returns the page's own target in this direction, without its path of calls. */
 struct target link_turned(const struct page *page, enum direction direction);

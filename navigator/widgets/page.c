@@ -17,6 +17,12 @@ struct target page_target(const struct page *page, const char *name, const struc
 	return target_to(&page->target, name, function ? slice_key(page->slice, function) : NULL);
 }
 
+struct target page_with_measure(const struct page *page, const struct page_type *type, enum measure measure)
+{
+	return target_with(page_target(page, type->name, NULL), PARAMETER_MEASURE,
+			   measure ? measure_names[measure] : NULL);
+}
+
 int page_measure(struct page *page, enum measure *measure, struct error *err)
 {
 	const char *name = page->target.values[PARAMETER_MEASURE] ?: measure_names[MEASURE_SELF];

@@ -28,9 +28,8 @@ struct response {
 
 /* The pages that an export holds. They link to no others. */
 struct export_index {
-	uint32_t limit;   /* of functions */
-	uint64_t *hashes; /* of the targets, sorted */
-	uint32_t count;
+	uint32_t limit;         /* of functions */
+	ARRAY(uint64_t) hashes; /* of the targets, sorted */
 };
 
 struct page {
@@ -76,11 +75,11 @@ struct page_type {
 	const char *name; /* in addresses */
 	page_fn *write;
 	unsigned traits;
-	const char *tab,
-		*function_tab; /* its titles among the tabs of the profile and of a function; NULL for none */
-	const char *key;       /* the keyboard shortcut of those tabs */
-	unsigned measures;     /* it takes the first so many values of enum measure as a parameter */
-	unsigned variant;      /* tells apart types that share their functions */
+	const char *tab;          /* its title among the profile's tabs, or NULL */
+	const char *function_tab; /* its title among a function's tabs, or NULL */
+	const char *key;          /* the keyboard shortcut of those tabs */
+	unsigned measures;        /* it takes the first so many values of enum measure as a parameter */
+	unsigned variant;         /* tells apart types that share their functions */
 	/* Whether the profile has anything for it to show. If not, it gets no tab and is not exported. */
 	bool (*has_content)(const struct page *page, const struct page_type *type);
 	page_tab_fn *write_tab, *write_function_tab; /* for a tab that needs more than a title */
@@ -108,6 +107,9 @@ void page_drop_slices(struct page *page);
 
 /* Returns the target with another counter. The main counter needs no parameter. */
 struct target page_with_counter(const struct page *page, struct target target, uint32_t counter);
+
+/* Returns the target of a page of that type, in this page's scope and with this measure. */
+struct target page_with_measure(const struct page *page, const struct page_type *type, enum measure measure);
 
 #define page_format(page, ...) strings_format((page)->strings, __VA_ARGS__)
 

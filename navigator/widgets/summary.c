@@ -1,4 +1,4 @@
-#include "navigator/widgets/summary.h"
+/* What is on top of every page: the counters, the run's facts, the filters and the notes. */
 
 #include <string.h>
 

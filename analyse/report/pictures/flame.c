@@ -56,7 +56,7 @@ static double width_limit(const double *widths, uint32_t count)
 	for (uint32_t node = 0; node < count; node++)
 		if (widths[node] > limit)
 			*array_push(&wide) = widths[node];
-	sort(wide.items, wide.count, sizeof(double), compare_widths, NULL);
+	array_sort(&wide, compare_widths, NULL);
 	if (wide.count > MOST_FRAMES && wide.items[MOST_FRAMES] < widths[0])
 		limit = wide.items[MOST_FRAMES];
 	array_free(&wide);
