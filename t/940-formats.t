@@ -1,7 +1,30 @@
 #!/bin/sh
 # Files of every released version of the formats still open, whole. What they hold follows from formats/subject.cc.
+# tags: parallel sanitized
 . "$(dirname "$0")/record.sh"
+# shellcheck source=navigator/lib.sh
+. "$T/navigator/lib.sh"
 
+# totals_of FILE: what formats/totals has for that file of $version.
+totals_of() {
+	sed -n "s|^$name/$1 ||p" "$T/formats/totals" | grep .
+}
+
+# dump_totals FILE: the number of events and the value of each of its counters, as reports give them.
+dump_totals() {
+	for counter in $(query "$1" MEM_TOTAL 'SELECT name FROM ipp_counters ORDER BY name'); do
+		query "$1" "$counter" 'SELECT counter, total_freq, total_count FROM summary' || return
+	done
+}
+
+# shown_totals FILE: the value of each counter of a database, as the navigator shows it in the row of the root.
+shown_totals() {
+	zcat "$1" >shown.db && serve shown.db && for counter in $(sqlite3 shown.db 'SELECT name FROM ipp_counters ORDER BY name'); do
+		echo "$counter $(rows "function?rank=1&counter=$counter" mainrow | cut -d '|' -f 4)"
+	done
+}
+
+check 'the files of the released versions are unchanged' 'unchanged_since_release "$T/formats"'
 for version in "$T"/formats/v*; do
 	name=${version##*/}
 	check "$name: a dump" '
@@ -18,8 +41,17 @@ for version in "$T"/formats/v*; do
 			JOIN ipp_functions f ON f.id = function_id JOIN ipp_counters c ON c.id = counter_id
 			WHERE f.name = \"work\" AND c.name = \"MEM_TOTAL\" AND measure = \"self\"")"
 	'
+	check "$name: every counter of the dumps and databases has its whole total" '
+		for file in run.gz job.gz; do
+			totals_of $file >wanted && dump_totals "$version/$file" | diff wanted - || exit
+		done &&
+		for file in run.db.gz job.db.gz; do
+			totals_of $file >wanted && shown_totals "$version/$file" >shown && diff wanted shown || exit
+		done
+	'
 	check "$name: a trace" '
-		ipp-analyse --trace json "$version/run.trace" >trace.json && same 3 "$(grep -c "\"ph\": *\"B\".*\"name\": *\"work\"" trace.json)"
+		ipp-analyse --trace json "$version/run.trace" >trace.json && same 3 "$(grep -c "\"ph\": *\"B\".*\"name\": *\"work\"" trace.json)" &&
+		totals_of run.trace >wanted && python3 "$T/unit/trace-tracks.py" spans trace.json | diff wanted -
 	'
 	check "$name: databases, with source and with ranks" '
 		fresh && zcat "$version/run.db.gz" >run.db && zcat "$version/job.db.gz" >job.db &&

@@ -46,3 +46,9 @@ files() {
 library() {
 	cc -print-file-name="$1"
 }
+
+# unchanged_since_release FOLDER: its subfolders hold the files that its SHA256SUMS lists, as they were, and no others.
+unchanged_since_release() (
+	cd "$1" && sha256sum --quiet --strict -c SHA256SUMS &&
+		same "$(cut -c 67- SHA256SUMS | sort)" "$(find . -mindepth 2 -type f | cut -c 3- | sort)"
+)

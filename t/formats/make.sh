@@ -1,6 +1,7 @@
 #!/bin/sh
 # make.sh FOLDER - writes a sample of each format, with the programs on PATH. It needs root, to hide the host's name.
 # This is for a new version of a format. The folders of released versions never change: later releases must read them.
+# Add the new files to SHA256SUMS, and what they hold to totals.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 out=$(realpath -m "$1")
