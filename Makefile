@@ -5,20 +5,23 @@ CFLAGS ?= -O2 -g
 B := build
 JOBS := $(shell nproc)
 
-# Of the shells, only bash expands the tilde in PREFIX=~/place.
+# Shells other than bash leave the tilde in `make PREFIX=~/place`, so it is expanded here.
 from_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(subst ^~,$(HOME),^$(1)),$(1))
 override PREFIX := $(call from_home,$(PREFIX))
 override DESTDIR := $(call from_home,$(DESTDIR))
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-# gcc 8 and 9 give these for initialisers that are complete and for casts that are spelled out.
+# gcc 8 and 9 give these two warnings even for complete initialisers and for explicit casts.
 WARNINGS += $(if $(filter 8% 9%,$(shell $(CC) -dumpversion 2>/dev/null)),-Wno-missing-field-initializers -Wno-sign-conversion)
+# WERROR=1 is for CI. Users build without it, since a newer compiler may know new warnings.
+WARNINGS += $(if $(WERROR),-Werror)
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DIPP_VERSION='"$(VERSION)"' -I. -I$(B)/gen
 
 PROGRAMS :=		# installed in bin/
 PRODUCTS :=		# everything else that `make` builds
 GENERATED :=		# headers under $(B)/gen, which the linters need too
 TEST_PRODUCTS :=	# built for `make check` only
+FULL_PRODUCTS :=	# built for `make check-full` only
 LAYERS :=		# the folders with C files, from the bottom up; see t/lint/layers.sh
 PACKAGES := gcc g++ libc6-dev
 CHECK_PACKAGES := perl clang-tidy clang-format shellcheck mandoc
@@ -37,13 +40,13 @@ $(B)/obj/%.o: %.c
 find_files = $(sort $(shell find $(1) -type f -name '$(2)'))
 
 PARTS := lib analyse navigator
-include $(PARTS:%=%/build.mk) $(filter-out $(PARTS:%=%/build.mk),$(call find_files,$(PARTS),build.mk)) t/build.mk
-include $(filter-out t/build.mk t/lint.mk,$(wildcard t/*.mk)) t/lint.mk share/install.mk
+include $(PARTS:%=%/build.mk) $(filter-out $(PARTS:%=%/build.mk),$(call find_files,$(PARTS),build.mk))
+include t/build.mk t/unit.mk t/sanitized.mk t/lint.mk share/install.mk
 -include $(shell find $(B) -name '*.d' -type f -not -path '$(B)/scratch/*' -not -path '$(B)/foreign/*' 2>/dev/null)
 
 all: $(PROGRAMS) $(PRODUCTS)
 
-# A missing library stops the build before its part's first file, with the names of its packages.
+# share/needs.sh looks for a part's libraries before any of its files is compiled, and names the missing packages.
 $(B)/needs/%: share/needs.sh
 	@mkdir -p $(@D)
 	@share/needs.sh $* $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) && touch $@
@@ -56,14 +59,14 @@ clean:
 # Installs what the other goals of this command need: the build's packages, and more only for tests.
 setup:
 	@share/setup.sh $(PACKAGES) \
-		$(if $(filter check check-full lint bench soak,$(MAKECMDGOALS)),$(CHECK_PACKAGES)) \
+		$(if $(filter check check-full test-products lint bench soak,$(MAKECMDGOALS)),$(CHECK_PACKAGES)) \
 		$(if $(filter check-full bench,$(MAKECMDGOALS)),$(FULL_PACKAGES))
 
 # The goals below build in a make of their own, which starts after `setup` and so sees its packages.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
-# Other goals get the same from a restart, which make does after it has remade an included file.
-ifeq ($(AFTER_SETUP)$(MAKE_RESTARTS)$(if $(filter all install% bindist lint,$(MAKECMDGOALS)),+),setup+)
+# The other goals see those packages because make restarts itself after it has remade an included file.
+ifeq ($(AFTER_SETUP)$(MAKE_RESTARTS)$(if $(filter all install% bindist test-products lint,$(MAKECMDGOALS)),+),setup+)
 include $(B)/after-setup.mk
 $(B)/after-setup.mk: setup
 	@mkdir -p $(@D) && touch $@
@@ -79,14 +82,18 @@ demo: $(AFTER_SETUP)
 	@share/demo.sh $(B)
 
 TESTS = t/[0-9]*.t
-PROVE = prove --timer --exec "timeout -k 10 900"
 check: $(AFTER_SETUP)
 	+@$(BUILD) -s test-products
-	$(PROVE) $(TESTS)
+	@t/run $(TESTS)
 
 check-full: $(AFTER_SETUP)
+	+@$(BUILD) -s test-products $(FULL_PRODUCTS)
+	@t/run --full $(TESTS)
+
+SOAK_SECONDS = 600
+soak: $(AFTER_SETUP)
 	+@$(BUILD) -s test-products
-	IPP_TEST_FULL=1 $(PROVE) $(TESTS)
+	t/soak.sh $(SOAK_SECONDS)
 
 # Each t/bench/NAME.bench prints its own table; BENCH=NAME runs one of them.
 BENCH = *

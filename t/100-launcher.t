@@ -1,5 +1,6 @@
 #!/bin/sh
 # The ipp command: its options and errors, the names of dumps, and what it says.
+# tags: parallel
 . "$(dirname "$0")/record.sh"
 
 is_dump() {
@@ -34,7 +35,7 @@ check 'sizes are read as people type them' '
 check 'the program keeps its pid, status, arguments, input and output' '
 	fresh && exits 9 ipp -q -o out.gz sh -c "exit 9" &&
 	same "a b|-d||" "$(ipp -q -o out.gz -- printf "%s|" "a b" -d "")" && same in "$(echo in | ipp -q -o out.gz cat)" &&
-	{ ipp -q -o out.gz sh -c "echo \$\$" >pid & wait $! && same $! "$(cat pid)"; }
+	{ exec ipp -q -o out.gz sh -c "echo \$\$" >pid & wait $! && same $! "$(cat pid)"; }
 '
 check 'a program that is missing or cannot run gives 127 or 126, and no file' '
 	fresh && exits 127 ipp -o out.gz no-such-program 2>../err && grep "no-such-program: command not found" ../err &&
@@ -47,12 +48,19 @@ check 'an output that cannot be written stops the run before it starts' '
 		exits 1 ipp -o $output touch ran 2>../err && grep -F "$output: cannot write" ../err || exit
 	done && same "folder loop" "$(files)"
 '
-check 'static and setuid programs draw a warning, also as interpreters, and still run' '
-	fresh && echo "int main(void) { return 3; }" >three.c && cc -static -o static three.c && cc -o setuid three.c &&
+check 'static programs draw a warning, also as interpreters, and still run' '
+	fresh && echo "int main(void) { return 3; }" >three.c && cc -static -o static three.c &&
 	exits 3 ipp ./static 2>err && grep "warning: ./static is statically linked" err &&
-	printf "#!./static\n" >script && chmod +x script && exits 3 ipp ./script 2>err && grep "statically linked" err &&
-	if chown 65534 setuid; then chmod u+s setuid && exits 3 ipp ./setuid 2>err && grep "is setuid" err; fi
+	printf "#!./static\n" >script && chmod +x script && exits 3 ipp ./script 2>err && grep "statically linked" err
 '
+if : >owned && [ "$(id -u)" -eq 0 ] && chown 65534 owned 2>/dev/null; then
+	check 'so do setuid programs' '
+		fresh && echo "int main(void) { return 3; }" | cc -xc -o setuid - && chown 65534 setuid && chmod u+s setuid &&
+		exits 3 ipp ./setuid 2>err && grep "is setuid" err
+	'
+else
+	skip 'so do setuid programs' 'needs root'
+fi
 check 'without -o the dump is ipp.PROGRAM.pPID.gz, and the closing line says what to type' '
 	fresh && ipp "$S/ending" return 2>../err && same ipp.ending.pPID.gz "$(files)" && gzip -t ./*.gz &&
 	same "ipp: wrote $(echo *); next: ipp-analyse $(echo *) | less" "$(cat ../err)"
@@ -113,7 +121,7 @@ check 'LD_PRELOAD and IPP_OPTIONS work without the launcher, for children too' '
 	LD_PRELOAD=$BUILD/lib/libipp.so "$S/new" && same "" "$(files)"
 '
 check 'under the name igprof it has igprof'"'"'s defaults' '
-	ln -s "$BUILD/bin/ipp" igprof && fresh && same "" "$(../igprof -t bin/ -T /none /bin/true 2>&1)" &&
+	ln -s "$BUILD/bin/ipp" igprof && fresh && same "" "$(must ../igprof -t bin/ -T /none /bin/true 2>&1)" &&
 	files | grep -Ex "igprof\.true\.[0-9]+\.[0-9]{10}\.[0-9]{6}\.gz" && rm ./*.gz &&
 	../igprof -z true && files | grep -Ex "igprof\.[0-9]+\.gz" && gzip -t ./*.gz && rm ./*.gz &&
 	../igprof -o plain.gz true && grep "^P=" plain.gz && rm plain.gz &&

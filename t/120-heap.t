@@ -1,5 +1,6 @@
 #!/bin/sh
 # The heap's and the address space's counters, against answers that are known to the byte.
+# tags: parallel
 . "$(dirname "$0")/record.sh"
 
 forms_are_exact() {
@@ -113,6 +114,25 @@ check '-mo records the usable size, or what the allocator added' '
 	usable=$(ipp -mo include -o out.gz "$S/heap" rounding) && same "1 $usable" "$(row out.gz MEM_LIVE small)" &&
 	ipp -mo delta -o out.gz "$S/heap" rounding && same "1 $((usable - 100))" "$(row out.gz MEM_LIVE small)" &&
 	ipp-analyse out.gz | grep "only what the allocator added" && ipp -mp -mo none -o out.gz "$S/heap" rounding && same "1 100" "$(row out.gz MEM_LIVE small)"
+'
+check '-mo asks the allocator that is in use about the blocks of operator new too' '
+	echo "#include <cstdio>
+		#include <malloc.h>
+		extern \"C\" __attribute__((noipa)) char *take() { char *block = new char[100]; return *block = 1, block; }
+		int main() { std::printf(\"%zu\", malloc_usable_size(take())); }" >rounded.cc && g++ -o rounded rounded.cc &&
+	for allocator in libc.so.6 libjemalloc.so.2; do
+		usable=$(LD_PRELOAD=$(library $allocator) ipp -mo include -o out.gz ./rounded) && between 101 128 "$usable" &&
+		same "1 $usable" "$(row out.gz MEM_LIVE take)" || exit
+	done
+'
+check 'an operator new in a library counts once, with a pool of its own or, under -mo, on top of malloc' '
+	echo "#include <cstdlib>
+		alignas(16) static char pool[999], *next = pool;
+		void *operator new(size_t size) { return getenv(\"POOL\") ? (next += size) - size : malloc(size); }" >foreign.cc &&
+	echo "extern \"C\" void *take() { return new long[12]; } int main() { return !take(); }" >taker.cc &&
+	g++ -shared -fPIC -o libforeign.so foreign.cc && g++ -o taker taker.cc -Wl,--no-as-needed ./libforeign.so &&
+	POOL=1 ipp -mp -o out.gz ./taker && same "1 96" "$(row out.gz MEM_LIVE take)" &&
+	ipp -mo delta -o out.gz ./taker && same "1 8" "$(row out.gz MEM_LIVE take)"
 '
 check '--mmap follows partial unmapping, overlays, mremap and sbrk, and leaves malloc out' '
 	ipp --mmap -o out.gz "$S/heap" mappings && same "2 45056" "$(row out.gz MMAP_TOTAL mapper)" &&

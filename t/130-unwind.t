@@ -1,12 +1,13 @@
 #!/bin/sh
 # The tuned stack capture against plain libunwind, frame by frame; and code that comes, goes or has no tables.
+# tags: parallel
 . "$(dirname "$0")/record.sh"
 
 # agrees STACKS OPTIONS PROGRAM...: at least that many stacks are compared, and none differs.
 agrees() {
 	least=$1 options=$2
 	shift 2
-	env LD_PRELOAD="$BUILD/t/compare/libipp.so" IPP_OPTIONS="$options -q -o out.gz" "$@" >/dev/null 2>compared
+	must env LD_PRELOAD="$BUILD/t/compare/libipp.so" IPP_OPTIONS="$options -q -o out.gz" "$@" >/dev/null 2>compared
 	cat compared && grep -q "^compared: .* 0 wrong$" compared &&
 		between "$least" 1e9 "$(awk '/^compared/ { print $2 }' compared)"
 }

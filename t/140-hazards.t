@@ -3,7 +3,7 @@
 . "$(dirname "$0")/sampling.sh"
 
 hazards() {
-	"$T/hazards/run.sh" -b "$SCRATCH/programs" -p -c ipp-analyse ipp "$@" -o profile.gz
+	"$T/hazards/run.sh" "$S/hazards" ipp "$@" -o profile.gz
 }
 
 check 'under -pp' 'hazards -pp'
@@ -21,13 +21,17 @@ check_full 'under -pr' 'with_watcher -pr'
 check_full 'under -pu -fd' 'hazards -pu -fd'
 if has_event page-faults; then
 	check_full 'under -e page-faults' 'with_watcher -e page-faults'
-	events_are_copied || check_full 'under -e page-faults:u, which needs no thread' 'hazards -e page-faults:u'
+	if events_are_copied; then
+		skip 'under -e page-faults:u, which needs no thread' 'this kernel has only copied stacks'
+	else
+		check_full 'under -e page-faults:u, which needs no thread' 'hazards -e page-faults:u'
+	fi
 	check_full 'under every event that works here, at short periods' 'with_watcher -e "$(busy_events)"'
 else
 	skip 'under perf events' "$(why_not page-faults)"
 fi
 check_full 'under the other modes' 'hazards -pp --sample-heap 4K --mmap -pk'
 check 'mixed across 16 threads' '
-	timeout -k 5 120 ipp -pp -mp --mmap --frequency 1000 -o /dev/null "$S/soak" 5 >out; grep rounds out
+	timeout -k 5 120 ipp -pp -mp --mmap --frequency 1000 -o /dev/null "$S/soak" 5 >out && grep rounds out
 '
 finish

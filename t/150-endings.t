@@ -76,7 +76,7 @@ if unshare -rm mount -t tmpfs none . 2>/dev/null; then
 		same out.gz "$(cat ../list)" && grep "out.gz: cannot write the profile: No space left on device" ../err
 	'
 	check 'the first process of a container is spared the signals that it would be spared alone' '
-		fresh && same alive "$(unshare -rpf --mount-proc ipp -q -o out.gz sh -c "kill -TERM 1; kill -PROF 1; echo alive")" &&
+		fresh && same alive "$(must unshare -rpf --mount-proc ipp -q -o out.gz sh -c "kill -TERM 1; kill -PROF 1; echo alive")" &&
 		same out.gz "$(files)"
 	'
 	check 'its children are not, and leave their dumps' '

@@ -11,7 +11,7 @@ sleeper() {
 	threads=$1
 	shift
 	fresh || return
-	ipp -mp "$@" -o out.gz "$S/control" sleeping "$threads" >"$PWD.out" &
+	exec ipp -mp "$@" -o out.gz "$S/control" sleeping "$threads" >"$PWD.out" &
 	pid=$!
 	trap 'kill -KILL $pid' EXIT
 	wait_for grep -q ok "$PWD.out"
@@ -66,6 +66,14 @@ check '--dump-signal does the same' '
 	sleeper 0 --dump-signal sigusr2 && kill -USR2 $pid && wait_for test -e out.s0001.gz && kill -USR2 $pid &&
 	wait_for test -e out.s0002.gz && same 1 "$(phases out.s0002.gz)" && same ok "$(cat "$PWD.out")"
 '
+for flags in -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2; do
+	check "with $flags, it does not cut short a wait that unblocks every signal" '
+		cc -O2 $flags -pthread -I"$TOP" -o masked "$T/subjects/masked-waits.c" && fresh &&
+		for call in sigsuspend pselect epoll_pwait ppoll; do
+			ipp -mp --dump-signal USR2 -o "$call.gz" ../masked "$call" || exit
+		done
+	'
+done
 check 'it does not end a process that -t leaves alone' '
 	same alive "$(ipp -q -t none --dump-signal USR2 sh -c "kill -USR2 \$\$; echo alive")"
 '

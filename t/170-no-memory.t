@@ -1,11 +1,12 @@
 #!/bin/sh
 # When the library cannot get memory the host goes on, and what was lost is counted and shown.
+# tags: parallel
 . "$(dirname "$0")/record.sh"
 
 # starved FROM TO: runs the subject with those of the library's requests failing.
 starved() {
 	rm -f failed out.gz &&
-		same ok "$(timeout 20 env FAIL_FROM="$1" FAIL_TO="$2" LD_PRELOAD="$BUILD/t/faults/libipp.so" \
+		same ok "$(must timeout 20 env FAIL_FROM="$1" FAIL_TO="$2" LD_PRELOAD="$BUILD/t/faults/libipp.so" \
 			IPP_OPTIONS='-pp -mp --mmap -q -o out.gz' "$S/thirsty")"
 }
 

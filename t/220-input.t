@@ -1,5 +1,6 @@
 #!/bin/sh
 # Input as people have it, damaged input, limits, and what a failure leaves behind.
+# tags: parallel sanitized
 . "$(dirname "$0")/dumps.sh"
 
 dump "$CPU" 'main 10' 'main;solve 171' >good
@@ -128,7 +129,7 @@ check 'a failed run leaves the output as it was, and no other file' '
 	done && same "out precious" "$(ls -A failing) $(cat failing/out)"
 '
 check 'so does a run that is terminated' '
-	mkfifo slow && { ipp-analyse -o failing/out slow & } && exec 3>slow && kill $! && exits 143 wait $! &&
+	mkfifo slow && { exec ipp-analyse -o failing/out slow & } && exec 3>slow && kill $! && exits 143 wait $! &&
 	same "out precious" "$(ls -A failing) $(cat failing/out)"
 '
 check 'SQL that is cut short leaves no table' '

@@ -1,5 +1,6 @@
 #!/bin/sh
 # The command line, its manual, and progress.
+# tags: parallel sanitized
 . "$(dirname "$0")/dumps.sh"
 
 dump "$CPU" 'main;_Z1fv;_Z1fv 2' >cpu
@@ -47,7 +48,7 @@ check 'a terminal shows progress once the work has lasted' '
 		assert b\"reading standard input\" in os.read(screen, 999)"
 '
 check 'named igprof-analyse, it behaves as --igprof' '
-	ln -s "$BUILD/bin/ipp-analyse" igprof-analyse && same "main;_Z1fv;_Z1fv'"'"'2 2" "$(./igprof-analyse --folded cpu)" &&
+	ln -s "$TOOLS/ipp-analyse" igprof-analyse && same "main;_Z1fv;_Z1fv'"'"'2 2" "$(must ./igprof-analyse --folded cpu)" &&
 	./igprof-analyse --sqlite -d -g -v cpu >sql && exits 1 grep "[\"'"'"']" sql && sqlite3 -bail db <sql &&
 	selects "children files mainrows parents summary symbols" db \
 		"SELECT group_concat(name, char(32)) FROM (SELECT DISTINCT tbl_name name FROM sqlite_master ORDER BY 1)" &&

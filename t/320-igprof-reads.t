@@ -1,5 +1,6 @@
 #!/bin/sh
 # What ipp writes keeps to the rules of igprof's reader, and its tools answer to igprof's names.
+# tags: parallel sanitized
 . "$(dirname "$0")/dumps.sh"
 
 obeys() {

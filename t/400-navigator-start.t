@@ -1,5 +1,6 @@
 #!/bin/sh
 # The navigator's command line, start and end.
+# tags: parallel sanitized threads
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"
@@ -62,7 +63,7 @@ check '-t ends it when idle' '
 '
 check 'only the name igprof-navigator brings a timeout of its own' '
 	serve db && grep -Fx "Only you can connect. Stops on Ctrl-C." "$greeting" &&
-	ln -s "$BUILD/bin/ipp-navigator" igprof-navigator &&
+	ln -s "$TOOLS/ipp-navigator" igprof-navigator &&
 	launch ./igprof-navigator db -p 0 && grep "after 900 s" "$greeting" &&
 	launch ./igprof-navigator --timeout 60 db -p 0 && grep "after 60 s" "$greeting"
 '

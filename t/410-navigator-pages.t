@@ -1,5 +1,6 @@
 #!/bin/sh
 # What the navigator's pages say.
+# tags: parallel sanitized threads
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Who may see a profile, and what a request or a database can cost.
+# tags: parallel sanitized threads
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"

@@ -1,5 +1,6 @@
 #!/bin/sh
 # The navigator's pages in Chromium.
+# tags: parallel sanitized
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"

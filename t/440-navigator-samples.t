@@ -1,10 +1,11 @@
 #!/bin/sh
 # igprof's own dumps and databases load and browse. They are not part of the project, so they may be absent.
+# tags: parallel sanitized
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"
 
-SAMPLES=$TOP/../shared/igprof-samples
+SAMPLES=${IPP_IGPROF_SAMPLES:-$TOP/../shared/igprof-samples}
 
 # browses DATABASE: both lists have every function, and each function's page has all its callers and callees.
 browses() {
@@ -20,7 +21,7 @@ browses() {
 }
 
 if [ ! -d "$SAMPLES" ]; then
-	skip "igprof's samples" "there is no $SAMPLES"
+	skip "igprof's samples" "there are no samples in $SAMPLES"
 	finish
 	exit
 fi

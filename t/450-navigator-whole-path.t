@@ -1,5 +1,6 @@
 #!/bin/sh
 # Record, analyse, browse.
+# tags: sanitized
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"

@@ -1,5 +1,6 @@
 #!/bin/sh
 # The navigator's views of a call tree: paths, trees, splits, the heap, source, ranks and comparisons.
+# tags: parallel sanitized threads
 . "$(dirname "$0")/dumps.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"
@@ -13,7 +14,7 @@ names() {
 
 # branches PAGE: a tree's lines as COST NAME, joined by commas.
 branches() {
-	answers 200 "$1" && sed -n 's/.*<\/meter><\/span><span>\([^<]*\)<.*<a[^>]*>\([^<]*\)<\/a>.*/\1 \2/p' body | paste -sd,
+	must answers 200 "$1" && sed -n 's/.*<\/meter><\/span><span>\([^<]*\)<.*<a[^>]*>\([^<]*\)<\/a>.*/\1 \2/p' body | paste -sd,
 }
 
 check 'dumps, a folder and a list are analysed at the start, and leave no file' '
@@ -77,7 +78,7 @@ check 'the call graph has the neighbours, and says so if Graphviz is missing' '
 	serve layers && answers 200 "graph?name=solve" &&
 	same "dot loop main norm run solve" "$(sed -n "s/^<a class.*<title>\([a-z]*\)<.*/\1/p" body | sort | xargs)" &&
 	same 6 "$(grep -c "^<path marker-end" body)" &&
-	launch env PATH=/nowhere "$BUILD/bin/ipp-navigator" -p 0 layers && says "graph?name=solve" "needs Graphviz"
+	launch env PATH=/nowhere "$TOOLS/ipp-navigator" -p 0 layers && says "graph?name=solve" "needs Graphviz"
 '
 check 'lists mark drops, sort, and keep to a library' '
 	serve layers && answers 200 cumulative && same 5 "$(grep -c "^<tr class=\"drop\"" body)" &&
@@ -122,7 +123,7 @@ check 'it states the bound on the peak, has the totals of the heap, and says wha
 check 'source comes with its costs, and only from the database' '
 	ipp-analyse --db bare.db long.gz && ipp-analyse --source --db full.db long.gz && serve bare.db &&
 	same "$(lines "6.67|500 B|500 B|6|" "93.33|6.8 KiB|6.8 KiB|9|")" "$(rows "source?name=fill" | sed 1d)" && grep -F "no source text" body &&
-	mv work.c gone.c && serve full.db && rows "source?name=fill" >shown; mv gone.c work.c &&
+	mv work.c gone.c && serve full.db && rows "source?name=fill" >shown && mv gone.c work.c &&
 	grep -Fx "93.33|6.8 KiB|6.8 KiB|9|		kept = malloc(1000);" shown && grep -Fx "|8|		free(kept);" shown &&
 	same "93.33|6.8 KiB|work.c:9|kept = malloc(1000);|fill" "$(rows source | head -n 1)" &&
 	rows "source?name=main" | grep "^100.00|7.3 KiB||12|int main"

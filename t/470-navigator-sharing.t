@@ -1,5 +1,6 @@
 #!/bin/sh
 # The navigator's static export and its CGI mode.
+# tags: parallel sanitized
 . "$(dirname "$0")/dumps.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Hot paths, flame graphs, trees, source, comparisons, keys and exports in Chromium.
+# tags: parallel sanitized
 . "$(dirname "$0")/dumps.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"

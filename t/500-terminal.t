@@ -1,5 +1,6 @@
 #!/bin/sh
 # The reports for a terminal: --flat, --summary, --list and --interactive, with keys and filters.
+# tags: parallel sanitized
 . "$(dirname "$0")/dumps.sh"
 unset COLUMNS NO_COLOR
 

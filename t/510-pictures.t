@@ -1,5 +1,6 @@
 #!/bin/sh
 # The call graph and the flame graph.
+# tags: parallel sanitized
 . "$(dirname "$0")/dumps.sh"
 
 dump "$CPU" 'main;relay;solve;dot 600' 'main;relay;solve 100' 'main;read;parse 299' 'main;tiny 1' >cpu
@@ -54,7 +55,7 @@ check 'pruning keeps where cost is spent or splits, and bridges the rest' '
 check 'Graphviz draws it, and its absence is explained' '
 	ipp-analyse --graph svg cpu >graph.svg && same True "$(xml graph.svg "\"cum 3.50s (70.00%)\" in texts")" &&
 	ipp-analyse --graph PNG -o graph.png cpu && head -c 4 graph.png | grep PNG &&
-	exits 1 env PATH="$BUILD/bin" ipp-analyse --graph svg -o none.svg cpu 2>err && grep "needs Graphviz" err && [ ! -e none.svg ]
+	exits 1 env PATH="$TOOLS" ipp-analyse --graph svg -o none.svg cpu 2>err && grep "needs Graphviz" err && [ ! -e none.svg ]
 '
 check 'any name stays text in both pictures' '
 	wanted="</title><script>alert(1)</script>]]>&amp;&x;\"\\N\\\\x0a\\xff\\xef\\xbf\\xbf" &&

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Other tools read ipp's exports, and ipp reads their profiles, with the same totals.
+# tags: parallel sanitized
 . "$(dirname "$0")/dumps.sh"
 SEEDS=$T/fuzz
 

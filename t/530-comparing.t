@@ -1,5 +1,6 @@
 #!/bin/sh
 # Comparing two runs, and the gate.
+# tags: sanitized
 . "$(dirname "$0")/dumps.sh"
 
 dump "$CPU" 'main;solve 1000' 'main;read 400' 'main;legacy 100' >old
@@ -58,6 +59,6 @@ check 'it trips on a planted 20% in a rebuilt program, and is quiet on repeated 
 check 'comparing the lines of two builds says that they may have moved' '
 	ipp-analyse --list solve -b base.gz slow.gz | grep "^Note: .*builds of work. Lines are matched by number" &&
 	ipp-analyse --flat --by line -b base.gz slow.gz | grep "^Note: .*Lines are matched by number" &&
-	ipp-analyse --list solve -b base.gz again1.gz >out && ipp-analyse --flat --by file -b base.gz slow.gz >>out && ! grep "Lines are matched" out
+	ipp-analyse --list solve -b base.gz again1.gz >out && ipp-analyse --flat --by file -b base.gz slow.gz >>out && exits 1 grep "Lines are matched" out
 '
 finish

@@ -1,4 +1,5 @@
 #!/bin/sh
+# Recording MPI jobs: where the rank comes from, the names of dumps, and how a job ends.
 . "$(dirname "$0")/record.sh"
 . "$T/mpi.sh"
 
@@ -45,8 +46,8 @@ check 'children and snapshots of a rank carry its number' '
 '
 check 'ranks outside --ranks run without the library, and a bad list is refused' '
 	fresh && for rank in 0 1 2 7 8 15 16; do
-		PMI_RANK=$rank PMI_SIZE=32 ipp -q --ranks "0, 2,8-15" -o run.gz printenv LD_PRELOAD >/dev/null && echo $rank
-	done >../chosen
+		PMI_RANK=$rank PMI_SIZE=32 ipp -q --ranks "0, 2,8-15" -o run.gz sh -c "echo \${LD_PRELOAD:+$rank}" || exit
+	done >../chosen &&
 	same "0 2 8 15" "$(xargs <../chosen)" && same "run.r0.gz run.r15.gz run.r2.gz run.r8.gz" "$(files)" &&
 	for list in 3-1 x 1,,2 1- -1 99999999999; do exits 2 ipp --ranks $list true || exit; done &&
 	PMI_RANK=0 PMI_SIZE=2 ipp --ranks 4 true 2>&1 | grep "names none of the job.s 2 ranks"
@@ -64,7 +65,7 @@ for mpi in openmpi mpich; do
 	export job
 	check "$mpi: each rank writes its own dump, and one speaks" '
 		mpi_cc $mpi -o "$job" "$T/subjects/mpi-job.c" &&
-		fresh && same "sum 3" "$(mpi_run $mpi 3 ipp -pp -mp -o out/run.gz "$job" 2>../err)" &&
+		fresh && same "sum 3" "$(must mpi_run $mpi 3 ipp -pp -mp -o out/run.gz "$job" 2>../err)" &&
 		same "out out/run.r0.gz out/run.r1.gz out/run.r2.gz" "$(files)" &&
 		for rank in 0 1 2; do
 			same "$rank/3 $((1000 * (rank + 1)))" "$(fact out/run.r$rank.gz mpi-rank)/$(fact out/run.r$rank.gz mpi-size) $(sum out/run.r$rank.gz MEM_LIVE leak_by_rank)" || exit

@@ -1,4 +1,5 @@
 #!/bin/sh
+# Recording under a real Slurm.
 . "$(dirname "$0")/record.sh"
 . "$T/mpi.sh"
 

@@ -1,4 +1,6 @@
 #!/bin/sh
+# Analysing many ranks: imbalance, choosing inputs, and merging.
+# tags: parallel sanitized threads
 . "$(dirname "$0")/dumps.sh"
 
 # rank RANK SIZE STACK...: prints one rank's dump. FIELDS adds to its process.
@@ -69,13 +71,13 @@ check "the threads of the MPI library are neither computing nor members" '
 	done &&
 	has_line "0 3.00s 0 3.00s 3.00s 0 0 0.0% [computing]" --imbalance helped? && grep "summed over threads" has.out &&
 	ipp-analyse --imbalance --focus work helped? | grep "summed over threads" &&
-	squeezed --imbalance --thread 1 helped? >report && ! grep "summed over threads" report &&
+	squeezed --imbalance --thread 1 helped? >report && exits 1 grep "summed over threads" report &&
 	for filter in "" "--focus work"; do
 		has_line "500ms 1.00s 0/1 1.50s 2.00s 0/3 1.00s 50.0% work" --imbalance --by thread $filter helped? &&
 		grep "Left out: 2 threads" has.out || exit
 	done &&
 	dump "$CPU" "!labels=thread=1" "main 2" "!labels=thread=2" "$start;async@/opt/none/libucs.so.0 1" >no-mpi &&
-	squeezed --imbalance no-mpi >report && grep "over 2 threads" report && ! grep MPI report
+	squeezed --imbalance no-mpi >report && grep "over 2 threads" report && exits 1 grep MPI report
 '
 check "the children of a rank have names of their own, and a process without a rank is said to be left out" '
 	FIELDS=,pid=9 rank 3 4 "work 1" >child && dump "!process=pid=8" "$CPU" "launch 5000" >launcher &&
@@ -123,7 +125,7 @@ check '--ranks selects from dumps, from a merged dump and from a pipe' '
 '
 check 'missing ranks are named, and a later merge forgets the warning' '
 	ipp-analyse --merge -o part job/run.r1 2>err && grep "no dump of ranks 0,2-3; the job had 4 ranks" err &&
-	ipp-analyse --flat part job/run.r0 job/run.r2 job/run.r3 >report && ! grep Note report
+	ipp-analyse --flat part job/run.r0 job/run.r2 job/run.r3 >report && exits 1 grep Note report
 '
 check 'dumps left from another job are pointed out' '
 	FIELDS=,duration-ns=1000 rank 0 2 "a 1" >old && FIELDS=,start-ns=9000000000,duration-ns=5 rank 1 3 "a 1" >new &&
@@ -148,7 +150,7 @@ check 'a job that is run again leaves out what the earlier one left under the sa
 check 'snapshots are never added, in a folder, through merged dumps or between jobs' '
 	four snaps && FIELDS=,snapshot=1 rank 2 4 "main;work 50" >snaps/run.r2.s0001 &&
 	ipp-analyse --folded snaps >got 2>err && ipp-analyse --folded job | cmp - got && grep "only its latest" err &&
-	! grep "no last dump" err &&
+	exits 1 grep "no last dump" err &&
 	ipp-analyse --merge -o early snaps/run.r2.s0001 &&
 	for jobs in 1 3; do refused 1 "another snapshot" --jobs $jobs early job || exit; done &&
 	ipp-analyse --flat job job | grep -c "more than once" | grep -x 1

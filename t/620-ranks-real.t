@@ -55,7 +55,7 @@ for mpi in openmpi mpich; do
 		for rank in 0 1 2 3; do
 			between $((225 * (rank + 1))) $((275 * (rank + 1))) "$(self_ms db $rank uneven)" || exit
 		done &&
-		squeezed --imbalance $mpi >report && cat report && ! grep "^Note: .*\(no dump\|more than one\|earlier job\)" squeezed.out &&
+		squeezed --imbalance $mpi >report && cat report && exits 1 grep "^Note: .*\(no dump\|more than one\|earlier job\)" squeezed.out &&
 		set -- $(first_under computing <report) && same "0 3 uneven" "$3 $6 $9" && between 337 413 "${1%ms}" &&
 		between 67.5 82.5 "${8%\%}" && sed -n "/MPI calls/,\$p" report | grep "MPI_Barrier$" &&
 		[ "$(grep -c "MPI_Barrier" report)" = 1 ]
@@ -90,7 +90,7 @@ for compiler in "gcc -O2" "g++ -x c++ -O2" "clang -O2" "clang -O0" "clang -O2 -f
 		for options in "" --inlines; do
 			ipp-analyse --folded $options omp.gz >stacks && grep " [12]000003$" stacks | sed "s/.*;//; s/(.*)//" | sort >leaves &&
 			same "$(lines "prepare 2000003" "prepare 2000003" "solve 1000003" "solve 1000003")" "$(cat leaves)" &&
-			! grep "omp_outlined\|_omp_fn" stacks || exit
+			exits 1 grep "omp_outlined\|_omp_fn" stacks || exit
 		done
 	'
 done

@@ -37,7 +37,7 @@ check 'so it does through a buffer that has been saved and copied back' '
 	same "leaf 10|pass_on 10|pass_on;jumper 10|pass_on;jumper;inlined 10|pass_on;leaf 10" "$(hits)"
 '
 check 'so does a jump out of a signal handler that has interrupted the profiler' '
-	fresh && regions "$S/regions" timeouts && ipp-analyse --regions run.gz >tree && ! grep Note: tree &&
+	fresh && regions "$S/regions" timeouts && ipp-analyse --regions run.gz >tree && exits 1 grep Note: tree &&
 	same "timeouts 1|timeouts;after 1|timeouts;attempt 300|timeouts;attempt;leaf" "$(hits | sed "s/ [0-9]*\$//")"
 '
 check 'a region in a signal handler is recorded, or else counted as lost' '
@@ -82,7 +82,7 @@ check 'names made at run time are copied, and any text will do' '
 check 'times are those of the clock, also in regions that are open at exit' '
 	fresh && regions "$S/regions" times >real && read -r outer inner <real && ipp-analyse --regions run.gz >tree &&
 	near "$outer" "$(cell 2 outer <tree)" && near "$inner" "$(cell 2 inner <tree)" &&
-	near "($outer + $inner)" "$(cell 4 outer <tree)" && ! grep "~" tree
+	near "($outer + $inner)" "$(cell 4 outer <tree)" && exits 1 grep "~" tree
 '
 # A pre-emption is time that the region really took, so the best of a few runs counts.
 check 'most of the time of an empty region is taken off, and it is flagged' '
@@ -112,7 +112,7 @@ outline() {
 }
 check 'it reads the reports that ipp-analyse prints' '
 	fresh && kind=0 && for options in --regions "--regions --sort self" "--regions --sort total" "--regions --sort hits" --groups; do
-		regions "$S/regions" reports $kind nest >own && grep -E " (leaf|amg)" own && ! grep fib own &&
+		regions "$S/regions" reports $kind nest >own && grep -E " (leaf|amg)" own && exits 1 grep fib own &&
 		same "$(ipp-analyse $options --root nest run.gz | outline)" "$(outline <own)" && kind=$((kind + 1)) || exit
 	done
 '

@@ -1,5 +1,6 @@
 #!/bin/sh
 # The marks under each compiler and language.
+# tags: parallel
 . "$(dirname "$0")/regions.sh"
 
 STRICT='-pedantic -Wall -Wextra -Wshadow -Wconversion -Wundef -Werror'
@@ -11,7 +12,7 @@ for compiler in gcc clang; do
 	check "C with $compiler: strict, old and new, PIE or not, with nothing to link" '
 		fresh && for flags in "-std=c89 -O0 -fno-pie -no-pie" "-std=c11 -O2 -fpie -pie" "-std=c99 -Os -finstrument-functions"; do
 			$compiler $STRICT -Wmissing-prototypes $flags -I"$TOP" -o plain "$T/subjects/regions-plain.c" &&
-			exits 3 ./plain && regions ./plain && same "$PLAIN" "$(hits)" && ! grep warning err || exit
+			exits 3 ./plain && regions ./plain && same "$PLAIN" "$(hits)" && exits 1 grep warning err || exit
 		done
 	'
 done
@@ -19,7 +20,7 @@ for compiler in g++ clang++; do
 	check "C++ with $compiler: exceptions, qualified names and the PROFILE_ spellings" '
 		fresh && for flags in "-std=c++98 -O0 -fno-pie -no-pie" "-std=c++17 -O2 -Wold-style-cast -Wzero-as-null-pointer-constant"; do
 			$compiler $STRICT $flags -I"$TOP" -o scopes "$T/subjects/regions-scopes.cc" && same 0 "$(./scopes)" &&
-			same 11 "$(regions ./scopes)" && same "$SCOPES" "$(hits | sed -E "s/<(T|int)>/<>/g")" && ! grep warning err || exit
+			same 11 "$(regions ./scopes)" && same "$SCOPES" "$(hits | sed -E "s/<(T|int)>/<>/g")" && exits 1 grep warning err || exit
 		done
 	'
 done
@@ -45,7 +46,7 @@ check 'a mark that is the body of an if takes no other statement with IPP_DISABL
 check 'IPP_DISABLE leaves nothing in the program' '
 	fresh && gcc $STRICT -O1 -DIPP_DISABLE -I"$TOP" -c "$T/subjects/regions-plain.c" &&
 	g++ $STRICT -O1 -DIPP_DISABLE -I"$TOP" -c "$T/subjects/regions-scopes.cc" &&
-	nm ./*.o >symbols && grep main symbols && ! grep -E "ipp_|confstr" symbols
+	nm ./*.o >symbols && grep main symbols && exits 1 grep -E "ipp_|confstr" symbols
 '
 check 'OpenMP, link-time optimisation and several files' '
 	fresh && echo "#include <ipp.h>
@@ -55,13 +56,13 @@ check 'OpenMP, link-time optimisation and several files' '
 	#pragma omp parallel for default(none) num_threads(3)
 		for (int i = 0; i < 999; i++) { IPP_BEGIN(row) cell(); IPP_END() cell(); }
 	}" >main.c && gcc $STRICT -O2 -flto -fopenmp -I"$TOP/lib" -o program main.c cell.c && regions ./program &&
-	same "cell 999|row 999|row;cell 999" "$(hits)" && ! grep warning err
+	same "cell 999|row 999|row;cell 999" "$(hits)" && exits 1 grep warning err
 '
 check 'Fortran, with the module and without, against either stub library' '
 	fresh && gfortran -std=f2008 -Wall -Wextra -Werror -c "$TOP/lib/stub/ipp.f90" &&
 	for stub in "$BUILD/lib/libipp-stub.a" "-L$BUILD/lib -Wl,-rpath,$BUILD/lib -lipp-stub"; do
 		gfortran -O2 -o program "$T/subjects/regions.f90" ipp.o $stub && same "F F 0" "$(./program)" &&
-		regions ./program >out && ! grep warning err && same "T T 3" "$(head -n 1 out)" && same 100 "$(grep -c "^ *3 .* level" out)" &&
+		regions ./program >out && exits 1 grep warning err && same "T T 3" "$(head -n 1 out)" && same 100 "$(grep -c "^ *3 .* level" out)" &&
 		same "300 300" "$(cell 1 old <out) $(cell 1 older <out)" && test -s run.s0001.gz &&
 		hits | grep -F "|steps;level 7;old;older 3|" >/dev/null && ipp-analyse --groups run.gz >groups &&
 		same "300 300 300" "$(cell 1 amg <groups) $(cell 1 io <groups) $(cell 1 f77 <groups)" || exit

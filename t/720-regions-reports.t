@@ -1,13 +1,11 @@
 #!/bin/sh
 # ipp-analyse --regions and --groups.
+# tags: sanitized
 . "$(dirname "$0")/regions.sh"
 . "$T/mpi.sh"
 
 check 'trees, lists, groups and spreads equal a model on random dumps, merged or not' '
 	fresh && python3 "$T/unit/regions-model.py"
-'
-check 'so they do under ASan and UBSan' '
-	fresh && test -x "$BUILD/sanitized/bin/ipp-analyse" && PATH=$BUILD/sanitized/bin:$PATH python3 "$T/unit/regions-model.py"
 '
 check '--limit and --min-percent say what they leave out' '
 	fresh && regions "$S/regions" names && ipp-analyse --regions --sort hits --limit 1 run.gz >list &&
@@ -16,8 +14,8 @@ check '--limit and --min-percent say what they leave out' '
 '
 check 'an unknown root, and what makes no sense, are refused' '
 	fresh && regions "$S/regions" nest && exits 1 ipp-analyse --regions --root nes run.gz 2>err && grep "called nes;" err &&
-	! ipp-analyse --groups --sort hits run.gz 2>err && grep "self or total" err &&
-	! ipp-analyse --regions -b run.gz run.gz 2>err && grep -E "baseline|-b" err
+	exits 1 ipp-analyse --groups --sort hits run.gz 2>err && grep "self or total" err &&
+	exits 2 ipp-analyse --regions -b run.gz run.gz 2>err && grep -E "baseline|-b" err
 '
 check 'a program without regions, or without groups, is said to have none' '
 	fresh && regions true && ipp-analyse --regions run.gz | grep "none was entered" &&

@@ -1,5 +1,6 @@
 #!/bin/sh
 # ipp --trace, and ipp-analyse --trace.
+# tags: sanitized
 . "$(dirname "$0")/record.sh"
 . "$T/mpi.sh"
 
@@ -8,7 +9,7 @@ tracks() {
 	tracks_kind=$1
 	shift
 	ipp-analyse --trace json -o "$SCRATCH/out.json" "$@" 2>notes || { cat notes >&2 && return 1; }
-	python3 "$T/unit/trace-tracks.py" "$tracks_kind" "$SCRATCH/out.json"
+	must python3 "$T/unit/trace-tracks.py" "$tracks_kind" "$SCRATCH/out.json"
 }
 
 # total PATTERN: the sum of the counts on standard input whose line matches.
@@ -65,13 +66,13 @@ check 'a full trace keeps to its size, says exactly what it lacks, and still end
 	fresh && ipp --trace-size 64K -o run.gz "$S/traced" busy 50000 2>err && grep "trace is full" err &&
 	between 50000 65536 "$(wc -c <run.trace)" && tracks counts run.gz >counts && grep "trace full" counts &&
 	same 250005 $(($(grep -v "trace full" counts | total .) + $(missing))) &&
-	same 250005 "$(sum run.gz REGION_HITS)" && ! grep "still open" notes &&
+	same 250005 "$(sum run.gz REGION_HITS)" && exits 1 grep "still open" notes &&
 	ipp-analyse --trace otf2 -o run.otf2 run.gz && otf2-print -I run.otf2 | grep "hits of regions are missing" &&
 	python3 "$T/unit/trace-tracks.py" counts run.otf2 | cmp - counts
 '
 check 'the bound holds in deep recursion and with many names' '
 	fresh && ipp -q --trace-size 128K -o deep.gz "$S/traced" deep 1000 && between 1 131072 "$(wc -c <deep.trace)" &&
-	same 1000 "$(tracks counts deep.gz | total "(odd|even)[|]")" && ! grep "still open" notes &&
+	same 1000 "$(tracks counts deep.gz | total "(odd|even)[|]")" && exits 1 grep "still open" notes &&
 	ipp -q --trace-size 64K -o names.gz "$S/traced" names 3000 && between 1 65536 "$(wc -c <names.trace)" &&
 	same 3000 $(($(tracks counts names.gz | total name) + $(missing)))
 '
@@ -115,7 +116,7 @@ check 'a reset empties the trace and spares the earlier one; a pause logs nothin
 '
 check 'traces that are written while other threads run are sound' '
 	fresh && ipp -q --trace-size 64K -o run.gz "$S/traced" races && same 10 "$(find . -name "*.trace" | wc -l)" &&
-	for trace in *.trace; do tracks counts "$trace" | grep -q step || exit; done
+	for trace in *.trace; do tracks counts "$trace" >counts && grep -q step counts || exit; done
 '
 check 'when the dump goes to a command the trace has a default name, and with /dev/null there is none' '
 	fresh && ipp --trace -o "|cat >piped" "$S/traced" named x 2>err && grep "wrote the trace to" err &&
@@ -128,7 +129,7 @@ check 'the closing line names the trace, and the report for regions if there are
 '
 check 'a trace that cannot be written is reported, and costs neither the dump nor the status' '
 	fresh && mkdir run.trace && ipp --trace -o run.gz "$S/traced" named x 2>err &&
-	grep "run.trace: cannot write the trace" err && ! grep "with run.trace" err && same 1 "$(sum run.gz REGION_HITS)"
+	grep "run.trace: cannot write the trace" err && exits 1 grep "with run.trace" err && same 1 "$(sum run.gz REGION_HITS)"
 '
 check 'a region that is named like a fact of the dump is a region' '
 	fresh && ipp -q --trace -o run.gz "$S/traced" named ipp:solve && ipp-analyse --regions run.gz | grep " ipp:solve$"

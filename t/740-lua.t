@@ -83,22 +83,22 @@ scheduler;abandoned;step 1,scheduler;b 1,scheduler;b;step 3,scheduler;between 4,
 		same "true nil nil nil" "$(ipp -q -o run.gz "$lua" "$T/lua/regions.lua" queries | head -n 1 | xargs)" &&
 		ipp -q --regions -o run.gz "$lua" "$T/lua/regions.lua" queries >out &&
 		same "true 1 true nil" "$(head -n 1 out | xargs)" && same 301 "$(grep -c " step [0-9]*$" out)" && grep -w io out &&
-		same 301 "$(sum asked.gz REGION_HITS)" && same "later 1," "$(hits)" && ! zgrep -q SCRIPT_TIME run.gz
+		same 301 "$(sum asked.gz REGION_HITS)" && same "later 1," "$(hits)" && exits 1 zgrep -q SCRIPT_TIME run.gz
 	'
 	check "$lua: each line has its exact hits, while that is switched on" '
-		fresh && cp "$T/lua/lines.lua" . && "$lua" lines.lua >bare &&
+		mkdir "lines-$version" && cd "lines-$version" && cp "$T/lua/lines.lua" . && "$lua" lines.lua >bare &&
 		ipp --regions -o run.gz "$lua" lines.lua >out 2>err && cmp bare out && warnings 0 && line_hits >hits &&
 		awk "NR == FNR { hits[\$1] = \$2; next } / -- [0-9]+\$/ && hits[FNR] + 0 != \$NF { print hits[FNR], \$0; bad = 1 }
 			END { exit bad }" hits lines.lua
 	'
 	check "$lua: lines have their callers, through errors, coroutines and tail calls, and are listed" '
-		cd "$(dirname "$(ls -t ./*/lines.lua | head -n 1)")" && ipp-analyse --folded -r SCRIPT_TIME run.gz |
+		cd "lines-$version" && ipp-analyse --folded -r SCRIPT_TIME run.gz |
 			sed "s/ ([^)]*:\([0-9]*\))/@\1/g; s/[a-z]*@/@/g; s/.*main chunk (lines.lua)/main/; s/ [0-9]*$//" >stacks &&
 		for stack in "@8;os.execute [C]" "pcall [C];@22;@4" "pcall [C];@22;error [C]" "coroutine.resume [C];@27;@4" \
 			"wrapped [C];@27;@4" "main chunk (text);@4" "@12" "@4"; do
 			grep -Fx "main;$stack" stacks || { cut -c -100 stacks | head -n 30 && exit 1; }
 		done &&
-		same 1 "$(grep -c "stack gap.*@17;@4$" stacks)" && ! grep -e "error .C.;" -e "@4;" -e "@12;@12;" stacks &&
+		same 1 "$(grep -c "stack gap.*@17;@4$" stacks)" && exits 1 grep -e "error .C.;" -e "@4;" -e "@12;@12;" stacks &&
 		between 200000000 9000000000 "$(sum run.gz SCRIPT_TIME execute)" &&
 		same 2 "$(ipp-analyse -r SCRIPT_TIME --list "^main" run.gz | grep -c "^ *[.] *[.] *[0-9]*: slow() -- 0$")" &&
 		(cd / && ipp-analyse -r SCRIPT_TIME --list "^slow" "$OLDPWD/run.gz") | grep " 9: *os.execute(\"sleep 0.2\")"

@@ -6,7 +6,7 @@ TREE='branch;leaf 3000,fibonacci;fibonacci 1972,ping;pong 10,pong;ping 9,tree;br
 
 check 'every arc is exact, and no gmon.out is written' '
 	build pg -pg -march=native && ipp -pg -o out.gz pg/calls tree 2>err &&
-	same "$TREE" "$(stacks CALLS "^(tree|branch|fib|p.ng)")" && ! test -e gmon.out && ! grep warning err
+	same "$TREE" "$(stacks CALLS "^(tree|branch|fib|p.ng)")" && ! test -e gmon.out && exits 1 grep warning err
 '
 check 'the table and the arcs are those of gprof' '
 	pg/calls tree && gprof -b -p pg/calls >theirs && gprof -b -q pg/calls >graph && rm gmon.out &&

@@ -21,7 +21,7 @@ throws() {
 }
 
 check 'every stack has its exact count, with recursion' '
-	build finst -finstrument-functions && ipp -finst -o out.gz finst/calls tree 2>err && ! grep warning err &&
+	build finst -finstrument-functions && ipp -finst -o out.gz finst/calls tree 2>err && exits 1 grep warning err &&
 	same 3000 "$(sum out.gz CALL_COUNT "^main;play_scene;tree;branch;leaf$")" && same 1 "$(sum out.gz CALL_COUNT ";tree;leaf$")" &&
 	same 1973 "$(sum out.gz CALL_COUNT "fibonacci$")" && same 4 "$(sum out.gz CALL_COUNT ";tree$(repeated 3 ";fibonacci")$")" &&
 	same 1 "$(sum out.gz CALL_COUNT ";tree$(repeated 10 ";ping;pong")$")" &&

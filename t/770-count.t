@@ -10,7 +10,7 @@ unchanged() {
 for binding in lazy now; do
 	check "$binding binding: calls are counted by caller, in all threads and libraries" '
 		build $binding -march=native -Wl,-z,relro,-z,$binding && build_plugins $binding -Wl,-z,relro,-z,$binding &&
-		ipp --count "library_[lw]*" -o out.gz $binding/calls threads 2>err && ! grep warning err &&
+		ipp --count "library_[lw]*" -o out.gz $binding/calls threads 2>err && exits 1 grep warning err &&
 		same "library_work;library_leaf 16000,worker;library_work 16" "$(stacks LIB_CALLS .)"
 	'
 	check "$binding binding: arguments of all kinds arrive" '
@@ -25,7 +25,7 @@ for binding in lazy now; do
 		same "returns_twice;_setjmp 10,returns_twice;vfork 10" "$(stacks LIB_CALLS "setjmp|vfork")"
 	'
 	check "$binding binding: plugins count from their constructors on, each time they are loaded" '
-		ipp --count library_leaf -o out.gz $binding/calls plugins 1 2>err && ! grep warning err &&
+		ipp --count library_leaf -o out.gz $binding/calls plugins 1 2>err && exits 1 grep warning err &&
 		same "first;library_leaf 30,second;library_leaf 30" "$(stacks LIB_CALLS "^(first|second)")" &&
 		same 6 "$(sum out.gz LIB_CALLS "^plugin_begin;")"
 	'
@@ -53,11 +53,11 @@ check 'a plugin without start files is found by the first dlsym, with a warning'
 check 'calls through the GOT are named in a warning, and need --count-got' '
 	build got -fno-plt && ipp --count library_work -o out.gz got/calls threads 2>err && same 0 "$(sum out.gz LIB_CALLS)" &&
 	grep "needs --count-got to see calls of library_work from calls" err && ipp-analyse out.gz | grep "needs --count-got" &&
-	ipp --count "library_*" --count-got -o out.gz got/calls threads 2>err && ! grep warning err &&
+	ipp --count "library_*" --count-got -o out.gz got/calls threads 2>err && exits 1 grep warning err &&
 	same "library_work;library_leaf 16000,worker;library_work 16" "$(stacks LIB_CALLS .)"
 '
 check 'the warning names the calls of the program before those of the start files' '
-	ipp --count "*" -o out.gz got/calls tree 2>err && grep "needs --count-got to see calls of " err && ! grep " __[a-z_]* from" err
+	ipp --count "*" -o out.gz got/calls tree 2>err && grep "needs --count-got to see calls of " err && exits 1 grep " __[a-z_]* from" err
 '
 check 'past 65,535 functions there is a warning, and the program still reaches them all' '
 	seq 66000 | sed "s/.*/f&/" >names &&
@@ -85,7 +85,7 @@ check 'pointers to C++ member functions and virtual calls work under --count-got
 	same "main;S::a() 1,main;S::b() 1,main;S::c() 1,main;S::v() 1" "$(stacks LIB_CALLS .)"
 '
 check 'Python with OpenSSL, which both compare pointers to functions, runs under --count-got' '
-	same 42 "$(timeout -k 1 60 ipp --count "*" --count-got -o out.gz /usr/bin/python3 -c "import ssl, sqlite3
+	same 42 "$(must timeout -k 1 60 ipp --count "*" --count-got -o out.gz /usr/bin/python3 -c "import ssl, sqlite3
 print(*sqlite3.connect(\":memory:\").execute(\"select 42\").fetchone())")" && between 1 10 "$(sum out.gz LIB_CALLS ";sqlite3_step$")"
 '
 check 'signal handlers that interrupt the hook count too' '
@@ -137,6 +137,6 @@ check 'the counts of a real program are those of ltrace' '
 	grep -v "^realloc " theirs >expected && grep -v "^realloc " ours | diff expected -
 '
 check_full 'the hazards pass with every function counted' '
-	"$T/hazards/run.sh" -b "$SCRATCH/programs" -p -c ipp-analyse ipp -pp -pg -finst --count "*" -o profile.gz
+	"$T/hazards/run.sh" "$S/hazards" ipp -pp -pg -finst --count "*" -o profile.gz
 '
 finish

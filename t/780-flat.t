@@ -1,5 +1,6 @@
 #!/bin/sh
 # The columns that --flat takes from other counters: calls, and ratios of hardware events.
+# tags: parallel sanitized
 . "$(dirname "$0")/calls.sh"
 
 # event NAME FUNCTION SAMPLES PERIOD: lines as from perf script.
@@ -23,7 +24,7 @@ check '--sort calls puts the most called first' '
 	same "leaf branch" "$(ipp-analyse --flat --sort calls out.gz | awk "on { print \$NF } \$1 == \"flat\" { on = 1 }" | head -n 2 | xargs)"
 '
 check 'filters narrow the counts of whole stacks, and withhold what they would falsify' '
-	same 3000 "$(column calls leaf --focus branch)" && same "" "$(column calls branch --hide leaf)" &&
+	ipp -finst -o out.gz all/calls tree && same 3000 "$(column calls leaf --focus branch)" && same "" "$(column calls branch --hide leaf)" &&
 	ipp -pp -pg -o out.gz all/calls timed && ipp-analyse --flat --focus timed out.gz | grep "would falsify" &&
 	same "" "$(column calls slow --focus timed)"
 '
@@ -56,7 +57,7 @@ check 'the calls of a function that glibc picks at run time meet its time, and n
 	cc -fno-builtin -o picked picked.c && ipp -pp --frequency 1000 --count strlen --count memcpy -o out.gz ./picked &&
 	ipp-analyse --flat out.gz >table && same "3000 -" "$(column calls memcpy) $(column total/call memcpy)" &&
 	grep "no stack has that name" table &&
-	if grep " __strlen_" table; then grep -E " 3.000 +[0-9.]+.s +[0-9.]+.s +__strlen_" table && ! grep " strlen$" table; else
+	if grep " __strlen_" table; then grep -E " 3.000 +[0-9.]+.s +[0-9.]+.s +__strlen_" table && exits 1 grep " strlen$" table; else
 		same "3000 -" "$(column calls strlen) $(column total/call strlen)"; fi
 '
 finish

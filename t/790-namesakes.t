@@ -1,5 +1,6 @@
 #!/bin/sh
 # The host's libraries may use the names of our hooks for things of their own.
+# tags: parallel sanitized
 . "$(dirname "$0")/record.sh"
 
 cat >variables.c <<'END'
@@ -27,7 +28,7 @@ check 'variables called accept and mcount are the same as without ipp, also copi
 	for flags in "-fPIC -pie" "-fno-pie -no-pie"; do
 		cc $flags -o user user.c ./libvariables.so -ldl &&
 		for prefix in env "ipp -o out.gz" "ipp -fd -mp -pg -o out.gz" "env LD_PRELOAD=$BUILD/lib/libipp.so"; do
-			same "37 11 9" "$($prefix ./user)" || exit
+			same "37 11 9" "$(must $prefix ./user)" || exit
 		done || exit
 	done
 '
@@ -45,6 +46,6 @@ check 'but one that stands in front of that of libc is followed' '
 		int dup(int fd) { return ((int (*)(int))dlsym(RTLD_NEXT, \"dup\"))(fd); }" >tracer.c &&
 	echo "int dup(int); int main(void) { dup(1); }" >traced.c &&
 	cc -D_GNU_SOURCE -shared -fPIC -o libtracer.so tracer.c -ldl && cc -o traced traced.c ./libtracer.so &&
-	ipp -fd -o out.gz ./traced 2>err && ! grep warning err && same 1 "$(sum out.gz FD_LIVE)"
+	ipp -fd -o out.gz ./traced 2>err && exits 1 grep warning err && same 1 "$(sum out.gz FD_LIVE)"
 '
 finish

@@ -41,6 +41,8 @@ if [ "$(uname -m)" = x86_64 ]; then
 	check 'a wait inside clone(), which has no unwind tables there, has its callers' '
 		ipp -pr -o out.gz "$S/waits" spawning && between 40 1e9 "$(sum out.gz WALL_TICKS "^_start;.*;spawning;posix_spawn")"
 	'
+else
+	skip 'a wait inside clone(), which has no unwind tables there, has its callers' 'this is not x86-64'
 fi
 check '200 idle threads are all seen' '
 	ipp -pr -o out.gz "$S/waits" idle 100 && near 10 24000 "$(sum out.gz WALL_TICKS ";idler;sleeps;")"
@@ -51,7 +53,7 @@ check 'no call is cut short, nor a sleep when the job is stopped and continued' 
 check 'the watcher holds none of the descriptors, and does without them' '
 	same "$("$S/waits" closing)" "$(ipp -pr -o out.gz "$S/waits" closing)" &&
 	between 36 50 "$(sum out.gz WALL_TICKS ";closing;sleeps;")" &&
-	mkfifo pipe && { ipp -pr -o /dev/null sh -c "exec >&-; read -r line <pipe" | { cat && echo >pipe; }; }
+	mkfifo pipe && { exec ipp -pr -o /dev/null sh -c "exec >&-; read -r line <pipe" | { cat && echo >pipe; }; }
 '
 if unshare true 2>/dev/null; then
 	check 'it steps aside for a call that demands a single thread, and comes back' '

@@ -8,7 +8,7 @@ check 'kernel time is charged to the stack that caused it, and can be shown apar
 	between 0 6 "$(in_state user modes.gz PERF_TICKS ";reads_zeros")" &&
 	between 0 4 "$(in_state kernel modes.gz PERF_TICKS ";computes$")"
 '
-if has_event task-clock:k && ! grep -q '^0* ' /proc/kallsyms && grep -q '^Seccomp:.0' /proc/self/status; then
+if has_event task-clock:k && exits 1 grep -q '^0* ' /proc/kallsyms && grep -q '^Seccomp:.0' /proc/self/status; then
 	check 'the functions of the kernel are named, and marked' '
 		between 20 126 "$(sum modes.gz PERF_TICKS ";reads_zeros;.*;\[k\] vfs_read;\[k\] read_(iter_)?zero")" &&
 		same 0 "$(in_state user modes.gz PERF_TICKS "\[k\]")" && same 0 "$(sum modes.gz PERF_TICKS "computes.*vfs_read")"
@@ -33,7 +33,7 @@ check 'modes that alternate between ticks are not mixed up' '
 
 # The program spends 0.3 s in 1024 stacks, of which timers could find 300 at most.
 check_with task-clock 'above the scheduler tick, samples come at the frequency that was asked for' '
-	ipp --frequency 5000 -o out.gz "$S/waits" fine 2>err && ! grep warning err &&
+	ipp --frequency 5000 -o out.gz "$S/waits" fine 2>err && exits 1 grep warning err &&
 	between 600 1024 "$(ipp-analyse --folded out.gz | grep -c ";briefly ")"
 '
 check_with task-clock 'and kernel time keeps its share' '

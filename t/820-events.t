@@ -41,7 +41,7 @@ check_with page-faults 'a thread that cannot get a ring is not passed over in si
 if prlimit --memlock=8388608 true 2>/dev/null; then
 	check_with page-faults 'the first threads leave locked memory for the others, also as the root of a container' '
 		if [ "$(id -u)" -eq 0 ]; then without_rights="setpriv --bounding-set -ipc_lock"; fi &&
-		prlimit --memlock=8388608 $without_rights ipp -e faults -o out.gz "$S/waits" forty 2>err && ! grep missing err
+		prlimit --memlock=8388608 $without_rights ipp -e faults -o out.gz "$S/waits" forty 2>err && exits 1 grep missing err
 	'
 else
 	skip 'the first threads leave locked memory for the others' 'ulimit -l cannot be 8 MiB'
@@ -81,7 +81,7 @@ check_with page-faults 'the program sees no descriptor, and may close them all' 
 '
 check_with page-faults 'the next program inherits nothing' '
 	ipp -e "$(busy_events)" -o /dev/null env -i /bin/sh -c "cat /proc/\$\$/maps; ls -l /proc/\$\$/fd; grep Pnd /proc/\$\$/status" >out &&
-	! grep perf_event out && same 2 "$(grep -c "Pnd:.0*$" out)"
+	exits 1 grep perf_event out && same 2 "$(grep -c "Pnd:.0*$" out)"
 '
 check_with page-faults 'the program keeps its own SIGTRAP, and is sampled while it blocks that' '
 	ipp -e page-faults -o out.gz "$S/waits" own_traps && near 2 10000 "$(sum out.gz PAGE_FAULTS ";ten_thousand;")"
@@ -98,7 +98,9 @@ check_with page-faults 'an event inside a system call harms no wait that the ker
 '
 # A tick inside the kernel still ends one run in a hundred; a sample at the resuming instruction would end half.
 check_with task-clock 'a sample that lands just as a stopped sleep is resumed does not end it' '
-	between 0 5 "$(for _ in $(seq 20); do ipp -q --frequency 10000 -o /dev/null "$S/inside" stopped; done | grep -c nanosleep)"
+	ended=0 && for _ in $(seq 20); do
+		env ipp -q --frequency 10000 -o /dev/null "$S/inside" stopped >out || { grep nanosleep out && ended=$((ended + 1)); } || exit
+	done && between 0 5 $ended
 '
 check_with task-clock 'a last sample does not land on a signal stack that the thread has freed' '
 	ipp -e task-clock:100000 --frequency 10000 -o out.gz "$S/waits" freed_stacks

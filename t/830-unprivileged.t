@@ -14,11 +14,13 @@ mkdir -p "$copy/t" "$copy/build/t" && cp "$T"/*.sh "$T"/8[012]0-*.t "$copy/t" &&
 	(cd "$BUILD/t" && cp cpu event-ring inside no-perf waits waits-O0 waits-O2 "$copy/build/t") && chown -hR 65534:65534 "$copy" || exit
 
 as_nobody() {
-	env HOME="$copy" IPP_BUILD="$copy/build" setpriv --reuid 65534 --regid 65534 --clear-groups "$copy/t/$1" >out
-	status=$?
-	grep -v '^ok' out && same 0 $status
+	env HOME="$copy" IPP_BUILD="$copy/build" setpriv --reuid 65534 --regid 65534 --clear-groups "$copy/t/$1" >"$1.tap"
 }
 check 'the wall clock' 'as_nobody 800-wall.t'
 check_full 'user and kernel time' 'as_nobody 810-kernel.t'
 check 'perf events' 'as_nobody 820-events.t'
+
+# What those files have skipped is skipped here too, so that the summary names it.
+sed -n 's/^ok [0-9]* - \(.* # SKIP \)/\1/p' ./*.tap >skipped
+while read -r line; do skip "${line% # SKIP *}" "${line#* # SKIP }"; done <skipped
 finish

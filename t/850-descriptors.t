@@ -1,4 +1,6 @@
 #!/bin/sh
+# ipp -fd records who opens descriptors, and who leaves them open.
+# tags: parallel
 . "$(dirname "$0")/record.sh"
 
 # ways DUMP COUNTER: "name=number" for each of the subject's functions.
@@ -35,7 +37,7 @@ check 'a descriptor counts once where one hooked function calls another' '
 		int pipe(int *ends) { return pipe2(ends, 0); }
 		int dup(int fd) { return ((int (*)(int))dlsym(RTLD_NEXT, \"dup\"))(fd); }" >tracer.c &&
 	cc -D_GNU_SOURCE -shared -fPIC -o tracer.so tracer.c -ldl &&
-	LD_PRELOAD=$PWD/tracer.so ipp -fd -o out.gz "$S/descriptors" close 2>err && ! grep warning err &&
+	LD_PRELOAD=$PWD/tracer.so ipp -fd -o out.gz "$S/descriptors" close 2>err && exits 1 grep warning err &&
 	same "0 36" "$(sum out.gz FD_LIVE) $(used out.gz)"
 '
 check 'in Python, what is live is what the kernel has open' '

@@ -1,4 +1,6 @@
 #!/bin/sh
+# ipp --throws records C++ exceptions.
+# tags: parallel
 . "$(dirname "$0")/record.sh"
 
 all_counted() {

@@ -1,4 +1,6 @@
 #!/bin/sh
+# Installing, packing and completion in bash.
+# tags: parallel
 . "$(dirname "$0")/record.sh"
 unset MAKEFLAGS MAKELEVEL LD_LIBRARY_PATH
 
@@ -10,8 +12,8 @@ here() {
 # main_job ROOT: records, analyses and makes pages with the programs under ROOT, and with no others.
 main_job() (
 	PATH=/usr/bin:/bin && rm -rf out.gz out.db site &&
-		"$1/bin/ipp" -pp -mp -o out.gz sh -c "'$S/ending' return; exec '$S/ending' return" 2>said && ! grep -v "^ipp: wrote" said &&
-		"$1/bin/ipp-analyse" -r MEM_TOTAL --folded out.gz | grep "^_start;.*;main;before_end 1000$" &&
+		"$1/bin/ipp" -pp -mp -o out.gz sh -c "'$S/ending' return; exec '$S/ending' return" 2>said && exits 1 grep -v "^ipp: wrote" said &&
+		must "$1/bin/ipp-analyse" -r MEM_TOTAL --folded out.gz | grep "^_start;.*;main;before_end 1000$" &&
 		"$1/bin/ipp-analyse" -r MEM_TOTAL --db out.db out.gz && "$1/bin/ipp-navigator" --export site out.db && grep -rq before_end site
 )
 
@@ -33,7 +35,7 @@ check 'pkg-config finds the header and the stub in a moved tree' '
 	fresh && here install PREFIX="$PWD/first" && mv first second &&
 	printf "#include <ipp.h>\nint main(void) { IPP_FUNC(); return 0; }\n" >marked.c &&
 	cc -o marked marked.c $(PKG_CONFIG_PATH=second/lib/pkgconfig pkg-config --cflags --libs ipp) &&
-	second/bin/ipp --regions-report -o out.gz ./marked 2>&1 | grep main
+	must second/bin/ipp --regions-report -o out.gz ./marked 2>&1 | grep main
 '
 check 'uninstall removes all that was installed, and nothing else' '
 	fresh && here install-igprof-names PREFIX="$PWD/x" && rm x/bin/igprof && touch x/bin/igprof x/lib/other.so &&

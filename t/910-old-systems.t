@@ -8,7 +8,7 @@ OLD=$BUILD/foreign/old
 SYSROOT=$OLD/x86_64-conda-linux-gnu/sysroot
 
 check 'the hazards pass with the fallback forced on' '
-	"$T/hazards/run.sh" -b "$SCRATCH/programs" -p -c ipp-analyse "$FALLBACK" -pp -mp -o profile.gz
+	"$T/hazards/run.sh" "$S/hazards" "$FALLBACK" -pp -mp -o profile.gz
 '
 check 'the fallback sees the constructors of libraries, and names and unwinds plugins' '
 	echo "#include <stdlib.h>
@@ -52,7 +52,8 @@ check_full 'the library and the launcher build against glibc 2.28 and libunwind 
 	old/bin/ipp -mp -o out.gz old/t/ending return && zcat out.gz | grep -F libc-2.28.so && readlink -f old/lib/ipp/libunwind.so.8 | grep "\.8\.[1-9]"
 '
 check_full 'they pass the hazards there' '
-	in_old env GCONV_PATH="$SYSROOT/usr/lib64/gconv" "$T/hazards/run.sh" -b "$SCRATCH/old-programs" -p -c ipp-analyse ipp -pp -mp -fd --throws --regions -o profile.gz
+	in_old make -s -j2 -C "$TOP" B="$SCRATCH/old" hazards &&
+	in_old env GCONV_PATH="$SYSROOT/usr/lib64/gconv" "$T/hazards/run.sh" old/t/hazards ipp -pp -mp -fd --throws --regions -o profile.gz
 '
 check_full 'and the tests of unwinding, endings, control, descriptors and throws' '
 	in_old prove "$T"/130-* "$T"/150-* "$T"/160-* "$T"/850-* "$T"/860-*

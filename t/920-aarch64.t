@@ -12,7 +12,7 @@ library=$A/lib/libipp.so
 arm() {
 	arm_options=$1
 	shift
-	timeout -s KILL 100 qemu-aarch64 -cpu max,pauth-impdef=on -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$LIBRARIES" \
+	rm -f out.gz && timeout -s KILL 100 qemu-aarch64 -cpu max,pauth-impdef=on -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$LIBRARIES" \
 		-E LD_PRELOAD="$library" -E IPP_OPTIONS="$arm_options -q -o out.gz" "$@"
 }
 
@@ -24,7 +24,7 @@ arm_cc() {
 agrees() {
 	least=$1 library=$A/t/compare/libipp.so
 	shift
-	arm "$@" 2>compared >/dev/null
+	must arm "$@" 2>compared >/dev/null
 	cat compared && grep -q "^compared: .* 0 wrong$" compared && between "$least" 1e9 "$(awk '/^compared/ { print $2 }' compared)"
 }
 
@@ -67,7 +67,7 @@ check_full 'stacks lead through signal frames, on an alternate stack too' '
 	between 20 1000 "$(sum out.gz PERF_TICKS "^_start;.*;signals;.*raise;.*on_signal;in_handler")"
 '
 check_full 'throws, descriptors, regions and the three kinds of calls are counted' '
-	same 842 "$(arm --throws "$A/t/throws")" && same 847 "$(sum out.gz THROWS)" &&
+	same 842 "$(must arm --throws "$A/t/throws")" && same 847 "$(sum out.gz THROWS)" &&
 	arm -fd "$A/t/descriptors" three && same 3 "$(sum out.gz FD_LIVE leak_three)" &&
 	echo "#include <ipp.h>
 		#include <math.h>

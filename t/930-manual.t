@@ -1,5 +1,6 @@
 #!/bin/sh
 # The manual's examples, run as they are written.
+# tags: parallel
 . "$(dirname "$0")/record.sh"
 . "$T/mpi.sh"
 
@@ -40,10 +41,15 @@ check 'the commands of the README' '
 	sed -n "/^Use$/,/^Install$/s/^    \([im].*[^ ]\)   .*/\1/p" "$TOP/README" | run_all 5 && grep "Solver::step" printed && grep "over 4 ranks" printed
 '
 check 'those of ipp(1)' 'with_app && examples ipp.1 EXAMPLES | run_all 3 && ls cpu.gz heap.gz job.gz'
+lacks=
+if ! perf record -q -g -e cpu-clock -o probe.data true >/dev/null 2>&1; then
+	lacks='^perf '
+	skip 'those of ipp-analyse(1) that use perf' 'perf record is not allowed here'
+fi
 check 'those of ipp-analyse(1)' '
 	with_app && ipp -pp --dump-on-growth 8M -o run.gz ./app && cp run.gz old.gz && cp run.gz new.gz &&
-	for rank in 0 17; do PMI_RANK=$rank PMI_SIZE=18 ipp -o run.gz ./app || exit; done &&
-	{ perf record -q -g -e cpu-clock ./app || { echo "perf cannot record here" && lacks="^perf "; }; } &&
+	for rank in 0 17; do PMI_RANK=$rank PMI_SIZE=18 must ipp -o run.gz ./app || exit; done &&
+	{ [ -n "$lacks" ] || perf record -q -g -e cpu-clock ./app; } &&
 	examples ipp-analyse.1 EXAMPLES | grep -v "${lacks:-^$}" | run_all 9 && grep "value = value / 3" printed
 '
 check 'those of ipp-navigator(1)' '

@@ -1,23 +1,77 @@
 # shellcheck shell=sh
 # lib.sh - sourced by every test. It moves to a fresh scratch folder, puts the built programs on PATH
 # and prints TAP. The folder, build/scratch/NAME, is kept when a check fails.
+#
+# A file of tests runs alone. With the argument "sanitized" or "thread-sanitized" it takes the analyser and the
+# navigator from that folder of the build. t/run explains the line "# tags:".
 
 T=$(cd "$(dirname "$0")" && pwd)
 TOP=$(dirname "$T")
 BUILD=${IPP_BUILD:-$TOP/build}
-SCRATCH=$BUILD/scratch/$(basename "$0" .t)
-PATH=$BUILD/bin:$PATH
+TOOLS=$BUILD${1:+/$1}/bin
+SCRATCH=$BUILD/scratch/$(basename "$0" .t)${1:+.$1}
+PATH=$TOOLS:$BUILD/bin:$BUILD/t/bin:$PATH
 LC_ALL=C
 export PATH LC_ALL
 unset IPP_OPTIONS
 checks=0 failures=0
 
-rm -rf "$SCRATCH" && mkdir -p "$SCRATCH" && cd "$SCRATCH" || exit 1
+# Any file in this folder fails the check that is running, even if a pipeline or $(...) has hidden the status.
+FAULTS=$SCRATCH.faults
+
+[ -d "$TOOLS" ] || { echo "Bail out! $TOOLS is not built" && exit 1; }
+rm -rf "$SCRATCH" "$FAULTS" && mkdir -p "$SCRATCH" "$FAULTS" && cd "$SCRATCH" || exit 1
+
+# A sanitizer's finding must not pass for the failure that a check expects, so it gets a status of its own.
+if [ -n "${1:-}" ]; then
+	ASAN_OPTIONS=exitcode=99:log_path=$FAULTS/finding
+	UBSAN_OPTIONS=$ASAN_OPTIONS:print_stacktrace=1
+	TSAN_OPTIONS=$ASAN_OPTIONS
+	export ASAN_OPTIONS UBSAN_OPTIONS TSAN_OPTIONS
+fi
+
+# fault MESSAGE: fails the check that is running, from any subshell.
+fault() {
+	echo "$1" >>"$FAULTS/messages"
+}
+
+# must COMMAND...: runs COMMAND, and fails the check unless it succeeds or SIGPIPE ends it.
+must() {
+	"$@"
+	must_status=$?
+	[ "$must_status" -eq 0 ] || [ "$must_status" -eq 141 ] || fault "status $must_status from: $*"
+	return "$must_status"
+}
+
+# must_record ARGUMENT...: runs ipp, and also fails the check if the file after -o is left from an earlier run,
+# since the check would go on to read that one.
+must_record() {
+	: >"$SCRATCH.started"
+	must ipp "$@" || return
+	while [ $# -gt 1 ] && [ "$1" != -o ]; do shift; done
+	# shellcheck disable=SC3013 # every sh on Linux has -nt
+	if [ -f "${2:-}" ] && [ "$SCRATCH.started" -nt "$2" ]; then fault "ipp did not replace $2"; fi
+}
+
+# sh has no pipefail, and $(...) in an argument loses its status. These aliases make up for both. They do not apply
+# after another word, so `exits 1 ipp ...` expects a failure, and `exec ipp ... &` leaves the real pid in $!
+# and no shell that holds its descriptors.
+alias ipp=must_record ipp-analyse='must ipp-analyse' ipp-navigator='must ipp-navigator' sqlite3='must sqlite3'
+
+# Prints the faults and forgets them. Fails if there were any.
+had_no_faults() {
+	set -- "$FAULTS"/*
+	[ ! -e "$1" ] || { head -q -n 35 "$@" && rm "$@" && false; }
+}
 
 # check TITLE BODY: runs BODY in a subshell. What it prints is shown only if it fails.
+# Most checks record into out.gz, so that file is removed first: none may pass on the dump of an earlier one.
 check() {
 	checks=$((checks + 1))
-	if (eval "$2") >"$SCRATCH.log" 2>&1 </dev/null; then
+	rm -f out.gz
+	(eval "$2") >"$SCRATCH.log" 2>&1 </dev/null
+	check_status=$?
+	if had_no_faults >>"$SCRATCH.log" && [ "$check_status" -eq 0 ]; then
 		echo "ok $checks - $1"
 	else
 		failures=$((failures + 1))
@@ -39,7 +93,7 @@ check_full() {
 
 finish() {
 	echo "1..$checks"
-	[ "$failures" -eq 0 ] && cd / && rm -rf "$SCRATCH" "$SCRATCH.log"
+	had_no_faults >&2 && [ "$failures" -eq 0 ] && cd / && rm -rf "$SCRATCH" "$SCRATCH.log" "$SCRATCH.started" "$FAULTS"
 }
 
 # exits STATUS COMMAND...: unlike `!`, this fails on a crash.

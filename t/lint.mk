@@ -1,5 +1,6 @@
 # `make lint`. Each file leaves a stamp, so a second run checks only what has changed.
-lint_find = $(shell find $(1) -type f \( $(2) \) | sort)
+# The files of t/released never change, so they are left out.
+lint_find = $(filter-out t/released/%,$(shell find $(1) -type f \( $(2) \) | sort))
 LINT_SOURCE := $(call lint_find,lib analyse navigator,-name '*.c')
 LINT_TESTS := $(call lint_find,t,-name '*.c' -o -name '*.cc')
 LINT_HEADERS := $(call lint_find,lib analyse navigator t,-name '*.h')
@@ -7,8 +8,15 @@ LINT_SHELL := .ci/run $(call lint_find,share t,-name '*.sh' -o -name '*.t' -o -n
 LINT_SCRIPTS := $(call lint_find,share,-name '*.js')
 CHECK_PACKAGES += eslint node-typescript
 
+# After a build with WERROR=1, only the files that it left out, such as another CPU's, need compiling for warnings.
+LINT_UNBUILT := $(filter-out $(if $(WERROR),$(patsubst $(B)/obj/%.o,%.c,$(wildcard $(LINT_SOURCE:%.c=$(B)/obj/%.o)))),\
+	$(LINT_SOURCE))
+
+# clang-tidy's path analyser leaves a function when it has explored this many nodes. This is its own default.
+LINT_NODES = 225000
+
 .PHONY: lint lint-layers lint-js lint-format lint-shell lint-man format
-lint: lint-layers lint-js lint-format lint-shell lint-man $(LINT_SOURCE:%=$(B)/lint/%.types) \
+lint: lint-layers lint-js lint-format lint-shell lint-man $(LINT_UNBUILT:%=$(B)/lint/%.types) \
 	$(LINT_SOURCE:%=$(B)/lint/%.tidy) $(LINT_TESTS:%=$(B)/lint/%.tidy)
 
 LAYERED_PARTS := $(strip $(foreach part,$(PARTS),$(if $(filter $(part) $(part)/%,$(LAYERS)),$(part))))
@@ -20,8 +28,9 @@ lint-format:
 
 lint-shell:
 	@shellcheck -x -P SCRIPTDIR $(LINT_SHELL)
+	@perl -c t/run 2>&1 | { ! grep -v 'syntax OK'; }
 
-# Debian keeps its modules where only its own build of Node.js looks.
+# NODE_PATH lets a Node.js that is not Debian's find Debian's modules.
 lint-js:
 	@NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint -f unix --no-eslintrc -c t/lint/eslint.json $(LINT_SCRIPTS)
 	@NODE_PATH=/usr/share/nodejs tsc --noEmit --allowJs --checkJs --strict --target es2018 --lib es2018,dom $(LINT_SCRIPTS)
@@ -32,6 +41,7 @@ lint-man:
 format:
 	@clang-format -i $(LINT_SOURCE) $(LINT_TESTS) $(LINT_HEADERS)
 
+# t/unit.mk sets LINT_TARGET for the files of each CPU, which need that CPU's compiler and headers.
 CHECK_PACKAGES += $(if $(filter aarch64,$(shell uname -m)),gcc-x86-64-linux-gnu libc6-dev-amd64-cross,\
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 
@@ -39,7 +49,11 @@ $(B)/lint/%.c.types: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	@$(LINT_TARGET:%=%-)gcc $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -MMD -MP -MF $@.d -MT '$@ $(@:.types=.tidy)' -S -o $@ $<
 
-tidy = @mkdir -p $(@D); clang-tidy --quiet $< -- $(1) >$@ 2>&1 || { cat $@; exit 1; }
+tidy = @mkdir -p $(@D); clang-tidy --quiet $< -- $(1) -Xclang -analyzer-config -Xclang max-nodes=$(LINT_NODES) \
+	>$@ 2>&1 || { cat $@; exit 1; }
+
+$(B)/lint/t/subjects/%: BASE_FLAGS += $(addprefix -isystem,$(shell mpicc.openmpi --showme:incdirs))
+$(B)/lint/t/subjects/lua-host.c.tidy: BASE_FLAGS += $(call lua_flags,$(lastword $(LUA_VERSIONS)))
 
 $(B)/lint/%.c.tidy: %.c .clang-tidy | $(GENERATED)
 	$(call tidy,$(LINT_TARGET:%=--target=%) $(BASE_FLAGS) -Ilib)

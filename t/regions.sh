@@ -4,7 +4,7 @@
 
 # regions OPTION... PROGRAM ARGUMENT...: records into run.gz, with the messages in err.
 regions() {
-	timeout 60 ipp --regions -o run.gz "$@" 2>err
+	rm -f run.gz && must timeout 60 ipp --regions -o run.gz "$@" 2>err
 }
 
 # hits [DUMP]: every path and its hits, sorted, on one line.

@@ -28,7 +28,7 @@ has_event() {
 }
 
 why_not() {
-	ipp -e "$1" -o /dev/null true 2>&1 | sed 1q
+	env ipp -e "$1" -o /dev/null true 2>&1 | sed 1q
 }
 
 # check_with EVENT TITLE BODY

@@ -1,27 +1,61 @@
-# The analyser's sources under ASan and UBSan, as a program and as libFuzzer's targets.
-# They are not PIE, since clang 14's ASan can fail to start under the address randomisation of newer kernels.
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-SANITIZED_OBJECTS := $(ANALYSE_SOURCES:%.c=$(B)/sanitized/obj/%.o)
+# The analyser and the navigator under sanitizers, and libFuzzer's targets. $(B)/sanitized has AddressSanitizer and
+# UBSan, and $(B)/thread-sanitized has ThreadSanitizer.
+# They are not PIE, since clang 14's sanitizers can fail to start under the address randomisation of newer kernels.
+$(B)/sanitized/%: SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+$(B)/thread-sanitized/%: SANITIZE := -fsanitize=thread
+
+# The programs share their objects with the fuzzers, and so carry libFuzzer's counters.
+$(B)/sanitized/obj/%: SANITIZED_FLAGS := -O0 -fsanitize=fuzzer-no-link
+$(B)/thread-sanitized/obj/%: SANITIZED_FLAGS := -O1
+
+NAVIGATOR_LIBRARY_SOURCES := $(filter-out navigator/main.c,$(call find_files,navigator,*.c))
 FUZZERS := $(patsubst t/fuzz/%.c,$(B)/sanitized/fuzz-%,$(wildcard t/fuzz/*.c))
-TEST_PRODUCTS += $(B)/sanitized/bin/ipp-analyse $(FUZZERS)
+TEST_PRODUCTS += $(B)/sanitized/bin/ipp-analyse $(B)/sanitized/bin/ipp-navigator $(FUZZERS)
+FULL_PRODUCTS += $(B)/thread-sanitized/bin/ipp-analyse $(B)/thread-sanitized/bin/ipp-navigator
 
-$(B)/sanitized/obj/%.o: %.c | $(B)/gen/schema.h $(B)/gen/flame.js.inc
-	@mkdir -p $(@D)
-	clang $(BASE_FLAGS) $(WARNINGS) $(ANALYSE_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+define compile_sanitized
+@mkdir -p $(@D)
+clang $(BASE_FLAGS) $(filter-out -Werror,$(WARNINGS)) $(ANALYSE_FLAGS) $(SANITIZE) $(SANITIZED_FLAGS) -gline-tables-only \
+	-MMD -MP -c -o $@ $<
+endef
 
-$(B)/sanitized/bin/ipp-analyse: $(B)/sanitized/obj/analyse/main.o $(SANITIZED_OBJECTS)
-	@mkdir -p $(@D)
-	clang $(SANITIZE) -no-pie -o $@ $^ $(ANALYSE_LIBS)
+define link_sanitized
+@mkdir -p $(@D)
+clang $(SANITIZE) $(1) -no-pie -o $@ $^ $(if $(findstring /obj/navigator/,$^),-lmicrohttpd) $(ANALYSE_LIBS)
+endef
 
-$(FUZZERS): $(B)/sanitized/fuzz-%: $(B)/sanitized/obj/t/fuzz/%.o $(SANITIZED_OBJECTS)
-	clang $(SANITIZE) -fsanitize=fuzzer -no-pie -o $@ $^ $(ANALYSE_LIBS)
+# $(call sanitized_build,FOLDER) gives the rules for the two programs in that folder.
+define sanitized_build
+$(1)/obj/%.o: %.c | $(GENERATED)
+	$$(compile_sanitized)
+
+$(1)/bin/ipp-analyse: $(patsubst %.c,$(1)/obj/%.o,analyse/main.c $(ANALYSE_SOURCES))
+	$$(link_sanitized)
+
+$(1)/bin/ipp-navigator: $(patsubst %.c,$(1)/obj/%.o,navigator/main.c $(NAVIGATOR_LIBRARY_SOURCES) $(ANALYSE_SOURCES))
+	$$(link_sanitized)
+endef
+$(eval $(call sanitized_build,$(B)/sanitized))
+$(eval $(call sanitized_build,$(B)/thread-sanitized))
+
+$(FUZZERS): $(B)/sanitized/fuzz-%: $(B)/sanitized/obj/t/fuzz/%.o $(ANALYSE_SOURCES:%.c=$(B)/sanitized/obj/%.o)
+	$(call link_sanitized,-fsanitize=fuzzer)
 
 $(B)/sanitized/fuzz-gmon: | $(B)/sanitized/gmon-program
 $(B)/sanitized/gmon-program: t/fuzz/gmon-program.s
 	@mkdir -p $(@D)
 	$(CC) -nostdlib -static -Wl,-Ttext=0x10000,--build-id=none,-z,noexecstack -o $@ $<
 
-# Fuzzes each reader in turn, starting from the inputs in t/fuzz/NAME/.
+# The fuzzer of requests holds the whole navigator, with its main() under another name.
+$(B)/sanitized/fuzz-request: $(B)/sanitized/obj/navigator-main.o $(NAVIGATOR_LIBRARY_SOURCES:%.c=$(B)/sanitized/obj/%.o) \
+	| $(B)/sanitized/request.db
+$(B)/sanitized/obj/navigator-main.o: $(B)/sanitized/obj/navigator/main.o
+	objcopy --redefine-sym main=navigator_main $< $@
+$(B)/sanitized/request.db: t/released/0.1.0/job.dump $(B)/bin/ipp-analyse
+	@mkdir -p $(@D)
+	$(B)/bin/ipp-analyse --db $@ $< 2>/dev/null
+
+# Runs each fuzzer in turn, starting from the inputs in t/fuzz/NAME/.
 FUZZ_SECONDS = 900
 .PHONY: fuzz
 fuzz: $(FUZZERS)

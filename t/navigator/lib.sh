@@ -19,7 +19,18 @@ background() {
 	"$@" &
 	pid=$!
 	started="${started:-} $pid"
-	trap 'kill $started 2>/dev/null; wait' EXIT
+	trap end_started EXIT
+}
+
+# Ends what `background` has started. The check fails if one of those has crashed, at its end or before.
+end_started() {
+	for pid in $started; do
+		kill "$pid" 2>/dev/null
+		wait "$pid"
+		end_status=$?
+		# 127 means that the check has waited for it, and 137 and 143 are SIGKILL and SIGTERM.
+		case $end_status in 0 | 127 | 137 | 143) ;; *) fault "status $end_status from a background process" ;; esac
+	done
 }
 
 # launch COMMAND...: starts a navigator and waits until it is up. Sets $pid, $url, $port and $greeting (a file).
@@ -45,7 +56,7 @@ forward() {
 
 # request CURL_ARGUMENT...: prints the status, and leaves the files `body` and `headers`.
 request() {
-	curl --silent --globoff --noproxy '*' --max-time 60 --path-as-is -o body -D headers -w '%{http_code}' "$@"
+	must curl --silent --globoff --noproxy '*' --max-time 60 --path-as-is -o body -D headers -w '%{http_code}' "$@"
 }
 
 # answers STATUS PAGE [CURL_ARGUMENT...]
@@ -57,12 +68,12 @@ answers() {
 
 # rows PAGE [CLASS]: prints the page's table as a script would read it; see table.py.
 rows() {
-	answers 200 "$1" && python3 "$T/navigator/table.py" ${2:+"$2"} <body
+	must answers 200 "$1" && must python3 "$T/navigator/table.py" ${2:+"$2"} <body
 }
 
 # browse STEP...: drives Chromium, starting at $url; see browser.py.
 browse() {
-	timeout 120 python3 "$T/navigator/browser.py" open "$url" "$@"
+	must timeout 120 python3 "$T/navigator/browser.py" open "$url" "$@"
 }
 
 # lines LINE...
@@ -77,7 +88,7 @@ says() {
 
 # crawl URL MOST: see crawl.py.
 crawl() {
-	timeout 200 python3 "$T/navigator/crawl.py" "$@"
+	must timeout 200 python3 "$T/navigator/crawl.py" "$@"
 }
 
 # The two dumps below need t/dumps.sh. In this one, `run` has 100 ticks, which split in `solve`.

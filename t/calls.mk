@@ -1,2 +1,0 @@
-CHECK_PACKAGES += binutils ltrace
-FULL_PACKAGES += uftrace

@@ -1,1 +1,0 @@
-FULL_PACKAGES += g++-aarch64-linux-gnu qemu-user

@@ -1,2 +1,0 @@
-CHECK_PACKAGES += pkgconf
-FULL_PACKAGES += git

@@ -1,1 +1,0 @@
-CHECK_PACKAGES += libomp-dev

@@ -1,1 +1,0 @@
-TEST_PRODUCTS += $(B)/t/traced
