@@ -56,7 +56,9 @@ matches() {
 
 # row_holds COMMAND PATTERNS
 row_holds() (
-	started= && fresh && (eval "$1") >"$SCRATCH/printed" 2>&1 </dev/null || { echo "$name: failed: $1" && tail -n 5 "$SCRATCH/printed" && exit 1; }
+	started= # a server that the check has started is not this row's to end
+	fresh || exit
+	(eval "$1") >"$SCRATCH/printed" 2>&1 </dev/null || { echo "$name: failed: $1" && tail -n 5 "$SCRATCH/printed" && exit 1; }
 	awk '{ gsub(/~/, ""); $1 = $1; printf "~%s", $0 } END { print "~" }' "$SCRATCH/printed" >"$SCRATCH/seen" && IFS=$TAB && set -f &&
 		for pattern in $2; do
 			matches "$pattern" || { echo "$name: expected $pattern in: $(cut -c -600 "$SCRATCH/seen")" && exit 1; }

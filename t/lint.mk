@@ -15,20 +15,25 @@ LINT_UNBUILT := $(filter-out $(if $(WERROR),$(patsubst $(B)/obj/%.o,%.c,$(wildca
 # clang-tidy's path analyser leaves a function when it has explored this many nodes. This is its own default.
 LINT_NODES = 225000
 
-.PHONY: lint lint-layers lint-js lint-format lint-shell lint-man format
-lint: lint-layers lint-js lint-format lint-shell lint-man $(LINT_UNBUILT:%=$(B)/lint/%.types) \
+.PHONY: lint lint-layers lint-js lint-format lint-shell lint-checks lint-man format
+lint: lint-layers lint-js lint-format lint-shell lint-checks lint-man $(LINT_UNBUILT:%=$(B)/lint/%.types) \
 	$(LINT_SOURCE:%=$(B)/lint/%.tidy) $(LINT_TESTS:%=$(B)/lint/%.tidy)
 
-LAYERED_PARTS := $(strip $(foreach part,$(PARTS),$(if $(filter $(part) $(part)/%,$(LAYERS)),$(part))))
 lint-layers:
-	@$(if $(LAYERED_PARTS),t/lint/layers.sh '$(LAYERED_PARTS)' $(LAYERS))
+	@t/lint/layers.sh '$(PARTS)' $(LAYERS)
 
 lint-format:
 	@clang-format --dry-run -Werror $(LINT_SOURCE) $(LINT_TESTS) $(LINT_HEADERS)
 
 lint-shell:
 	@shellcheck -x -P SCRIPTDIR $(LINT_SHELL)
-	@perl -c t/run 2>&1 | { ! grep -v 'syntax OK'; }
+
+# To shellcheck, the body of a check is a mere string, so it also reads copies of the tests with those unquoted.
+# Left out there is what the bodies do on purpose, such as splitting words and naming a file like a command.
+lint-checks:
+	@rm -rf $(B)/lint/checks && mkdir -p $(B)/lint/checks/t
+	@for file in $(filter %.t,$(LINT_SHELL)); do t/lint/bodies.pl $$file >$(B)/lint/checks/$$file || exit; done
+	@cd $(B)/lint/checks && shellcheck -S warning -e SC1007,SC1111,SC2034,SC2046,SC2064,SC2154,SC2238,SC2258 t/*.t
 
 # NODE_PATH lets a Node.js that is not Debian's find Debian's modules.
 lint-js:
