@@ -43,8 +43,8 @@ static int call_real(const struct exec *e, char *const *envp)
 	case EXEC_FD:
 		return NEXT(fexecve)(e->fd, e->argv, envp);
 	default:
-		if (NEXT(execveat))
-			return NEXT(execveat)(e->fd, e->path, e->argv, envp, e->flags);
+		if (NEXT_OPTIONAL(execveat))
+			return NEXT_OPTIONAL(execveat)(e->fd, e->path, e->argv, envp, e->flags);
 		errno = (int)-SYS(execveat, e->fd, e->path, e->argv, envp, e->flags); /* before glibc 2.34 */
 		return -1;
 	}

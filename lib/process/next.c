@@ -5,8 +5,9 @@
 #include <link.h>
 #include <string.h>
 
-/* The linker defines these two for the section. */
+/* The linker defines the bounds of each section of slots. */
 extern HIDDEN struct next_slot __start_ipp_next[], __stop_ipp_next[];
+extern HIDDEN struct next_slot __start_ipp_optional[], __stop_ipp_optional[];
 
 static bool are_resolved;
 
@@ -53,6 +54,20 @@ void *next_search(const char *name, const void *caller)
 	return function;
 }
 
+/* Fills the slots of NEXT(), once, before any look-up that may fail. A failing dlsym() allocates its message,
+ * and an allocator may call a hook such as mmap() while it holds its lock. A dlsym() from that hook would free
+ * the message, and so enter the allocator again. */
+static void fill_required_slots(void)
+{
+	static volatile bool has_begun;
+
+	if (has_begun)
+		return;
+	has_begun = true;
+	for (struct next_slot *slot = __start_ipp_next; slot < __stop_ipp_next; slot++)
+		next_address(slot, NULL);
+}
+
 void *next_fill_slot(struct next_slot *slot, const void *caller)
 {
 	/* dlsym() may allocate, and so come back here through a hook. It is volatile since glibc declares
@@ -62,6 +77,7 @@ void *next_fill_slot(struct next_slot *slot, const void *caller)
 
 	if (slot == outer || (are_resolved && !caller))
 		return NULL;
+	fill_required_slots();
 	being_filled = slot;
 	slot->address = are_resolved ? next_search(slot->name, caller) : next_look_up(RTLD_NEXT, slot->name);
 	being_filled = outer;
@@ -70,14 +86,15 @@ void *next_fill_slot(struct next_slot *slot, const void *caller)
 
 void next_resolve_all(void)
 {
-	for (struct next_slot *slot = __start_ipp_next; slot < __stop_ipp_next; slot++)
+	fill_required_slots();
+	for (struct next_slot *slot = __start_ipp_optional; slot < __stop_ipp_optional; slot++)
 		next_address(slot, NULL);
 	are_resolved = true;
 }
 
 bool next_is_missing(const char *name)
 {
-	for (const struct next_slot *slot = __start_ipp_next; slot < __stop_ipp_next; slot++)
+	for (const struct next_slot *slot = __start_ipp_optional; slot < __stop_ipp_optional; slot++)
 		if (!slot->address && !strcmp(slot->name, name))
 			return true;
 	return false;
