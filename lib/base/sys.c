@@ -42,31 +42,34 @@ bool sys_await_room(int fd, uint64_t timeout_ns)
 	return SYS(ppoll, &wanted, 1, &timeout) != 0;
 }
 
-/* Takes back a signal that our write has raised, unless the host already had one pending. */
-static void discard_signal(int sig, uint64_t pending_before)
-{
-	uint64_t set = SIGNAL_BIT(sig) & ~pending_before;
-
-	SYS(rt_sigtimedwait, &set, NULL, &(struct timespec){ 0 }, sizeof(set));
-}
-
-int sys_write_all(int fd, const void *data, size_t size)
+uint64_t sys_pending_signals(void)
 {
 	uint64_t pending = 0;
 
 	SYS(rt_sigpending, &pending, sizeof(pending));
+	return pending;
+}
+
+bool sys_discard_signal(uint64_t set)
+{
+	return SYS(rt_sigtimedwait, &set, NULL, &(struct timespec){ 0 }, sizeof(set)) > 0;
+}
+
+int sys_write_all(int fd, const void *data, size_t size)
+{
+	uint64_t pending = sys_pending_signals();
+
 	for (size_t done = 0; done < size;) {
 		long written = SYS(write, fd, (const char *)data + done, size - done);
 
 		if (written >= 0) {
 			done += (size_t)written;
 		} else if (written == -EAGAIN) {
-			struct pollfd wanted = { .fd = fd, .events = POLLOUT };
-
-			SYS(ppoll, &wanted, 1);
+			sys_await_room(fd, UINT64_MAX);
 		} else if (written != -EINTR) {
+			/* Take back the signal that the write has raised, unless the host had one pending. */
 			if (written == -EPIPE || written == -EFBIG)
-				discard_signal(written == -EPIPE ? SIGPIPE : SIGXFSZ, pending);
+				sys_discard_signal(SIGNAL_BIT(written == -EPIPE ? SIGPIPE : SIGXFSZ) & ~pending);
 			return (int)written;
 		}
 	}

@@ -42,6 +42,11 @@ static inline void sys_restore_signals(uint64_t mask)
 	SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
 }
 
+uint64_t sys_pending_signals(void);
+
+/* Takes one pending signal of `set` without running its handler. Returns false if none was pending. */
+bool sys_discard_signal(uint64_t set);
+
 static inline pid_t sys_pid(void)
 {
 	return (pid_t)SYS(getpid);

@@ -79,13 +79,6 @@ EXPORT int kill(pid_t pid, int sig)
 	return rc;
 }
 
-/* Without us the process would be gone by now, so signals that came meanwhile must not change its end. */
-static void discard_signals(uint64_t set)
-{
-	while (SYS(rt_sigtimedwait, &set, NULL, &(struct timespec){ 0 }, sizeof(set)) > 0)
-		continue;
-}
-
 static bool should_dump(void)
 {
 	return (process.profiled || process.launched) && !process_in_vfork_child();
@@ -97,16 +90,18 @@ static void dump_at_exit(const char *end, bool is_end)
 	if (!should_dump())
 		return;
 
-	uint64_t mask = sys_block_signals(), pending = 0;
+	uint64_t mask = sys_block_signals(), pending = sys_pending_signals();
 	enum stage seen = RUNNING;
 
-	SYS(rt_sigpending, &pending, sizeof(pending));
 	sys_restore_signals(mask);
 	wait_for_handler(pending, 50);
 	sys_block_signals();
 	if (atomic_compare_exchange_strong(&stage, &seen, EXITING)) {
 		write_last_dump(end, is_end);
-		discard_signals(~mask);
+		/* Without the dump the process would have ended already, so signals that came meanwhile must
+		 * not change how it ends. */
+		while (sys_discard_signal(~mask))
+			continue;
 		stage = EXITED;
 	}
 	if (seen == DYING)

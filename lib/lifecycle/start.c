@@ -4,7 +4,6 @@
 #include "lib/lifecycle/fork.h"
 #include "lib/lifecycle/mpi_abort.h"
 #include "lib/lifecycle/snapshots.h"
-#include "lib/loader/data_symbols.h"
 #include "lib/loader/exports.h"
 #include "lib/loader/objects.h"
 #include "lib/loader/private_library.h"
@@ -44,7 +43,7 @@ static void start(char **argv, bool is_first)
 	has_started = true;
 	next_resolve_all();
 	data_symbols_rebind();
-	exports_withdraw_missing();
+	exports_withdraw_if(next_is_missing); /* a program may look a function up to learn whether it exists */
 
 	bool profiled = process_start(argv);
 
@@ -65,16 +64,6 @@ static void start(char **argv, bool is_first)
 	errno = saved_errno;
 }
 
-/* A sanitizer's runtime inside the executable does so, and until then crashes in the calls that it has
- * replaced. */
-static bool has_preinit_array(void)
-{
-	for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
-		if (entry->d_tag == DT_PREINIT_ARRAYSZ && entry->d_un.d_val)
-			return true;
-	return false;
-}
-
 /* The library is linked with -z initfirst, so this runs before every other constructor and sees their work.
  * That includes libc's, which has yet to set `environ`; an allocator may read it in our first dlmopen(). */
 __attribute__((constructor)) static void construct(int argc, char **argv, char **envp)
@@ -82,7 +71,9 @@ __attribute__((constructor)) static void construct(int argc, char **argv, char *
 	bool is_first = !environ;
 
 	(void)argc;
-	if (is_first && has_preinit_array())
+	/* A sanitizer that is linked into the executable sets itself up in .preinit_array, and its interceptors
+	 * crash before that. __gmon_start__() starts the library in such a program. */
+	if (is_first && process_dynamic_value(DT_PREINIT_ARRAYSZ))
 		return;
 	if (is_first)
 		environ = envp;

@@ -1,5 +1,6 @@
-#include "lib/loader/data_symbols.h"
-
+/* data_symbols.c - repairs references to a variable of the host's that has the name of a hook, such as `accept`
+ * or `mcount`. The loader binds such references to this library's code, before any of that code has run.
+ * data_symbols_rebind() binds them as they would be without this library. */
 #include "lib/base/sys.h"
 #include "lib/loader/dynamic.h"
 #include "lib/loader/exports.h"
@@ -19,9 +20,8 @@ static bool is_variable(const void *address)
 	       ELF64_ST_TYPE(entry->st_info) == STT_OBJECT;
 }
 
-static bool names_variable(const char *name, const void *unused)
+static bool names_variable(const char *name)
 {
-	(void)unused;
 	return is_variable(next_look_up(RTLD_NEXT, name));
 }
 
@@ -91,5 +91,5 @@ void data_symbols_rebind(void)
 
 	dl_iterate_phdr(visit_object, &search);
 	if (search.has_found)
-		exports_withdraw_if(names_variable, NULL); /* for plugins */
+		exports_withdraw_if(names_variable); /* for plugins */
 }

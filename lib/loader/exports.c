@@ -42,7 +42,7 @@ bool exports_are_preempted(const char *name)
 }
 
 /* The loader passes over local symbols. Ours lie in a segment that holds no code (-z separate-code). */
-void exports_withdraw_if(bool (*unwanted)(const char *name, const void *argument), const void *argument)
+void exports_withdraw_if(bool (*unwanted)(const char *name))
 {
 	struct image image = exports_own_image();
 	uintptr_t base = image.bias;
@@ -54,38 +54,25 @@ void exports_withdraw_if(bool (*unwanted)(const char *name, const void *argument
 		return;
 	for (size_t i = 1; i < table.count; i++)
 		if (table.entries[i].st_shndx != SHN_UNDEF &&
-		    unwanted(table.names + table.entries[i].st_name, argument))
+		    unwanted(table.names + table.entries[i].st_name))
 			table.entries[i].st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC);
 	SYS(mprotect, base, size, PROT_READ);
 }
 
-struct name_list {
-	const char *const *names;
-	size_t count;
-};
+static const char *const *listed_names;
+static size_t listed_count;
 
-static bool is_listed(const char *name, const void *argument)
+static bool is_listed(const char *name)
 {
-	const struct name_list *list = argument;
-
-	for (size_t i = 0; i < list->count; i++)
-		if (!strcmp(list->names[i], name))
+	for (size_t i = 0; i < listed_count; i++)
+		if (!strcmp(listed_names[i], name))
 			return true;
 	return false;
 }
 
 void exports_withdraw(const char *const *names, size_t count)
 {
-	exports_withdraw_if(is_listed, &(struct name_list){ names, count });
-}
-
-static bool is_missing(const char *name, const void *unused)
-{
-	(void)unused;
-	return next_is_missing(name);
-}
-
-void exports_withdraw_missing(void)
-{
-	exports_withdraw_if(is_missing, NULL);
+	listed_names = names;
+	listed_count = count;
+	exports_withdraw_if(is_listed);
 }

@@ -15,10 +15,9 @@ bool exports_are_preempted(const char *name);
 
 /* Both hide hooks from every later look-up. */
 void exports_withdraw(const char *const *names, size_t count);
-void exports_withdraw_if(bool (*unwanted)(const char *name, const void *argument), const void *argument);
+void exports_withdraw_if(bool (*unwanted)(const char *name));
 
-/* Withdraws the hooks for which NEXT() has found no function: a program may look a function up to learn
- * whether it exists. */
-void exports_withdraw_missing(void);
+/* See data_symbols.c. Called once, before the host's constructors. */
+void data_symbols_rebind(void);
 
 #endif

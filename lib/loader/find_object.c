@@ -9,20 +9,12 @@
 
 enum { MAX_OBJECTS = 1 << 16 };
 
-/* glibc's struct dl_find_object, which older headers lack. */
-struct answer {
-	uint64_t flags;
-	uintptr_t start, end;
-	const struct link_map *link_map;
-	uint64_t rest[12];
-};
-
 struct search {
 	uintptr_t address;
 	struct found_object *found;
 };
 
-static int (*dl_find_object)(uintptr_t address, struct answer *answer);
+static int (*dl_find_object)(uintptr_t address, struct found_object *found);
 
 void find_object_start(void)
 {
@@ -47,7 +39,8 @@ static void search_list(void *argument)
 
 		if (start <= search->address && search->address < (uintptr_t)map->l_ld && start &&
 		    sys_readable(start) && !memcmp((const void *)start, ELFMAG, SELFMAG)) {
-			*search->found = (struct found_object){ start, (const struct link_map *)map };
+			search->found->start = start;
+search->found->link_map = (const struct link_map *)map;
 			return;
 		}
 	}
@@ -55,13 +48,10 @@ static void search_list(void *argument)
 
 bool find_object(uintptr_t address, bool is_guarded, struct found_object *found)
 {
-	struct answer answer;
-
-	*found = (struct found_object){ 0 };
-	if (dl_find_object) {
-		if (dl_find_object(address, &answer) == 0)
-			*found = (struct found_object){ answer.start, answer.link_map };
-	} else if (is_guarded) {
+	if (dl_find_object)
+		return dl_find_object(address, found) == 0;
+	found->link_map = NULL;
+	if (is_guarded) {
 		search_list(&(struct search){ address, found });
 	} else {
 		uint64_t mask = fault_guard_open();

@@ -8,9 +8,13 @@
 
 #include <link.h>
 
+/* This has the layout of glibc's struct dl_find_object, which older headers lack. Only `start`, the address of
+ * the ELF header, and `link_map` are sure to be set. */
 struct found_object {
-	uintptr_t start; /* of its ELF header */
+	uint64_t flags;
+	uintptr_t start, end;
 	const struct link_map *link_map;
+	uint64_t reserved[12];
 };
 
 void find_object_start(void);

@@ -7,7 +7,6 @@
 
 #include <limits.h>
 
-enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTICE, LEVEL_DEBUG };
 enum { MAX_WARNINGS = 8 };
 enum { READER_WAIT_MS = 500 }; /* signals are blocked, so a reader that has stalled must not be waited for */
 
@@ -41,7 +40,7 @@ static bool keep(const char *format, const char *message)
 }
 
 /* A child's descriptor 2 may be a pipe whose text its parent reads, so only errors go there. */
-static bool is_audible(enum level level)
+static bool is_audible(enum log_level level)
 {
 	uint64_t id = run_stderr_id();
 
@@ -51,13 +50,14 @@ static bool is_audible(enum level level)
 	       (id == process.options.run.stderr_id || (level == LEVEL_ERROR && id == process.stderr_id));
 }
 
-static void say(enum level level, const char *format, va_list args)
+void log_message(enum log_level level, const char *format, ...)
 {
 	static char line[3 * PATH_MAX];
 	static struct lock lock;
 	uint64_t mask;
+	va_list args;
 
-	if (!lock_take_masked(&lock, &mask))
+	if ((level == LEVEL_DEBUG && !process.options.debug) || !lock_take_masked(&lock, &mask))
 		return;
 
 	struct text text = text_start(line, sizeof(line) - 1);
@@ -68,40 +68,13 @@ static void say(enum level level, const char *format, va_list args)
 
 	const char *message = line + text.length;
 
+	va_start(args, format);
 	text_vformat(&text, format, args);
+	va_end(args);
 	if ((level != LEVEL_WARNING || keep(format, message)) && is_audible(level) &&
 	    sys_await_room(2, READER_WAIT_MS * NS_PER_MS)) {
 		line[text.length] = '\n';
 		sys_write_all(2, line, text.length + 1);
 	}
 	lock_release_masked(&lock, mask);
-}
-
-#define SAY(level)                        \
-	do {                              \
-		va_list args;             \
-		va_start(args, format);   \
-		say(level, format, args); \
-		va_end(args);             \
-	} while (0)
-
-void log_error(const char *format, ...)
-{
-	SAY(LEVEL_ERROR);
-}
-
-void log_warning(const char *format, ...)
-{
-	SAY(LEVEL_WARNING);
-}
-
-void log_notice(const char *format, ...)
-{
-	SAY(LEVEL_NOTICE);
-}
-
-void log_debug(const char *format, ...)
-{
-	if (process.options.debug)
-		SAY(LEVEL_DEBUG);
 }

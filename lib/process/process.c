@@ -73,15 +73,12 @@ static bool read_options(void)
 	return (process.options.run.id && process.options.run.folder) || start_run(variable);
 }
 
-/* Go makes such programs. They take the thread's TLS register and the signals for themselves, so that a
- * sample would crash them. */
-static bool is_without_libc(void)
+uintptr_t process_dynamic_value(long tag)
 {
-	const ElfW(Dyn) *entry = _r_debug.r_map ? _r_debug.r_map->l_ld : NULL;
-
-	while (entry && entry->d_tag != DT_NULL && entry->d_tag != DT_NEEDED)
-		entry++;
-	return entry && entry->d_tag == DT_NULL;
+	for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag == tag)
+			return entry->d_un.d_val;
+	return 0;
 }
 
 bool process_start(char *const *argv)
@@ -107,7 +104,9 @@ bool process_start(char *const *argv)
 		log_debug("not profiled: the name does not contain %s", options->target);
 		return false;
 	}
-	if (is_without_libc()) {
+	/* An executable without DT_NEEDED, such as Go makes without cgo, does not use libc. It takes the TLS
+	 * register and the signals for itself, so a sample would crash it. */
+	if (_r_debug.r_map->l_ld && !process_dynamic_value(DT_NEEDED)) {
 		log_warning("%s does not use libc, so it cannot be profiled", text_base_name(process.argv0));
 		return false;
 	}

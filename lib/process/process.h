@@ -27,6 +27,10 @@ bool process_start(char *const *argv);
 
 void process_after_fork(void);
 
+/* The value of the first entry with that tag in the executable's dynamic section, or 0. It works before
+ * process_start() too. */
+uintptr_t process_dynamic_value(long tag);
+
 /* Whether -t, if given, matches. */
 bool process_is_target(const char *argv0);
 

@@ -4,7 +4,6 @@
 #include <errno.h>
 
 EXPORT int __sigaction(int sig, const struct sigaction *action, struct sigaction *old);
-EXPORT sighandler_t bsd_signal(int sig, sighandler_t handler);
 
 static _Atomic uint64_t interrupting;
 
@@ -26,21 +25,11 @@ static sighandler_t set_handler(int sig, sighandler_t handler, int flags, bool m
 	return sigaction(sig, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
 }
 
-sighandler_t bsd_signal(int sig, sighandler_t handler)
+EXPORT sighandler_t signal(int sig, sighandler_t handler)
 {
 	bool interrupts = sig > 0 && sig < NSIG && (interrupting & SIGNAL_BIT(sig));
 
 	return set_handler(sig, handler, interrupts ? 0 : SA_RESTART, true);
-}
-
-EXPORT sighandler_t signal(int sig, sighandler_t handler)
-{
-	return bsd_signal(sig, handler);
-}
-
-EXPORT sighandler_t ssignal(int sig, sighandler_t handler)
-{
-	return bsd_signal(sig, handler);
 }
 
 EXPORT sighandler_t __sysv_signal(int sig, sighandler_t handler)
@@ -48,10 +37,9 @@ EXPORT sighandler_t __sysv_signal(int sig, sighandler_t handler)
 	return set_handler(sig, handler, (int)(SA_RESETHAND | SA_NODEFER), false);
 }
 
-EXPORT sighandler_t sysv_signal(int sig, sighandler_t handler)
-{
-	return __sysv_signal(sig, handler);
-}
+EXPORT sighandler_t bsd_signal(int sig, sighandler_t handler) __THROW __attribute__((alias("signal")));
+EXPORT sighandler_t ssignal(int sig, sighandler_t handler) __attribute__((alias("signal")));
+EXPORT sighandler_t sysv_signal(int sig, sighandler_t handler) __attribute__((alias("__sysv_signal")));
 
 EXPORT int sigignore(int sig)
 {

@@ -235,11 +235,9 @@ void signals_after_fork(void)
 
 void signals_take_last_samples(uint64_t mask)
 {
-	uint64_t pending = 0;
+	uint64_t awaited = taken_over() & ~signals_reserved() & ~mask;
+	uint64_t pending = awaited ? sys_pending_signals() & awaited : 0;
 
-	if (signals_prof_sampler || signals_trap_sampler)
-		SYS(rt_sigpending, &pending, sizeof(pending));
-	pending &= taken_over() & ~signals_reserved() & ~mask;
 	if (pending) {
 		sys_restore_signals(~pending);
 		sys_block_signals();
