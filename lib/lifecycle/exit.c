@@ -1,5 +1,5 @@
-#include "lib/lifecycle/exit.h"
-
+/* exit.c - writes the last dump however the process ends: by exit(), _exit(), abort() or a signal. */
+#include "lib/lifecycle/lifecycle.h"
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
 #include "lib/dump/dump.h"

@@ -1,6 +1,5 @@
-#include "lib/lifecycle/mpi_abort.h"
-
-#include "lib/lifecycle/exit.h"
+/* mpi_abort.c - writes the last dump in MPI_Abort(), which asks the launcher to kill every rank, the caller among them. */
+#include "lib/lifecycle/lifecycle.h"
 #include "lib/loader/exports.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
@@ -8,7 +7,7 @@
 /* A communicator is an int in MPICH and a pointer in Open MPI; either travels in one register. */
 typedef int abort_function(uintptr_t communicator, int status);
 
-void mpi_start(void)
+void mpi_abort_start(void)
 {
 	static const char *const names[] = { "MPI_Abort", "PMPI_Abort" };
 

@@ -1,9 +1,6 @@
 /* start.c - brings the library up in a new program, and hears of the objects that come and go later. */
+#include "lib/lifecycle/lifecycle.h"
 #include "lib/dump/dump_names.h"
-#include "lib/lifecycle/exit.h"
-#include "lib/lifecycle/fork.h"
-#include "lib/lifecycle/mpi_abort.h"
-#include "lib/lifecycle/snapshots.h"
 #include "lib/loader/exports.h"
 #include "lib/loader/objects.h"
 #include "lib/loader/private_library.h"
@@ -60,7 +57,7 @@ static void start(char **argv, bool is_first)
 		start_profiling(argv);
 	else if (process.in_run)
 		signals_start_passive();
-	mpi_start();
+	mpi_abort_start();
 	errno = saved_errno;
 }
 

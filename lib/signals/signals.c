@@ -7,7 +7,6 @@
 #include "lib/process/process.h"
 #include "lib/signals/altstack.h"
 #include "lib/signals/masks.h"
-#include "lib/signals/waits.h"
 
 #include <errno.h>
 

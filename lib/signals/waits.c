@@ -1,5 +1,4 @@
-#include "lib/signals/waits.h"
-
+/* waits.c - the hooks on the calls that wait under a signal mask of their own, such as sigsuspend(). */
 #include "lib/process/next.h"
 #include "lib/signals/masks.h"
 #include "lib/signals/signals.h"
