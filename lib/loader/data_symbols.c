@@ -1,6 +1,6 @@
-/* data_symbols.c - repairs references to a variable of the host's that has the name of a hook, such as `accept`
- * or `mcount`. The loader binds such references to this library's code, before any of that code has run.
- * data_symbols_rebind() binds them as they would be without this library. */
+/* data_symbols.c - repairs references to a variable of the host's that has the name of a hook, such as
+ * `accept` or `mcount`. The loader binds such references to this library's code, before any of that code has
+ * run. data_symbols_rebind() binds them as they would be without this library. */
 #include "lib/base/sys.h"
 #include "lib/loader/dynamic.h"
 #include "lib/loader/exports.h"

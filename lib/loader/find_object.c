@@ -40,7 +40,7 @@ static void search_list(void *argument)
 		if (start <= search->address && search->address < (uintptr_t)map->l_ld && start &&
 		    sys_readable(start) && !memcmp((const void *)start, ELFMAG, SELFMAG)) {
 			search->found->start = start;
-search->found->link_map = (const struct link_map *)map;
+			search->found->link_map = (const struct link_map *)map;
 			return;
 		}
 	}

@@ -8,8 +8,8 @@
 
 #include <link.h>
 
-/* This has the layout of glibc's struct dl_find_object, which older headers lack. Only `start`, the address of
- * the ELF header, and `link_map` are sure to be set. */
+/* This has the layout of glibc's struct dl_find_object, which older headers lack. Only `start`, the address
+ * of the ELF header, and `link_map` are sure to be set. */
 struct found_object {
 	uint64_t flags;
 	uintptr_t start, end;

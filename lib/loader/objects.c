@@ -1,27 +1,21 @@
 #include "lib/loader/objects.h"
 
 #include "lib/base/arena.h"
-#include "lib/base/intern.h"
 #include "lib/base/sys.h"
 #include "lib/loader/find_object.h"
 #include "lib/loader/symbols.h"
-#include "lib/options/run.h"
-#include "lib/process/process.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 
-#define DELETED " (deleted)"
-
 struct address_range objects_loader, objects_own;
+uintptr_t objects_vdso;
 
 static struct object *permanent;
 static struct object *_Atomic loaded_later;
-static struct intern_table files;
-static struct object_file *_Atomic first_file;
-static uintptr_t page_size, vdso;
+static uintptr_t page_size;
 static const char *own_path = "";
 
 static void measure(struct object *object)
@@ -70,7 +64,7 @@ void objects_start(void)
 	struct object **tail = &permanent;
 
 	page_size = getauxval(AT_PAGESZ);
-	vdso = getauxval(AT_SYSINFO_EHDR);
+	objects_vdso = getauxval(AT_SYSINFO_EHDR);
 	find_object_start();
 	dl_iterate_phdr(add_permanent, &tail);
 }
@@ -191,85 +185,4 @@ void objects_forget(struct object *object)
 	object->symbols = NULL;
 	store_release(&object->link_map, NULL);
 	symbols_free(symbols);
-}
-
-static void read_build_id(const struct image *image, struct object_file *file)
-{
-	for (const ElfW(Phdr) *s = image->segments; s < image->segments + image->segment_count; s++) {
-		uintptr_t at = image->bias + s->p_vaddr, end = at + s->p_filesz,
-			  unit = s->p_align == 8 ? 8 : 4;
-
-		if (s->p_type != PT_NOTE || image_readable(image, at) < s->p_filesz)
-			continue;
-		while (at + sizeof(ElfW(Nhdr)) <= end) {
-			const ElfW(Nhdr) *note = (const void *)at;
-			uintptr_t body = round_up(at + sizeof(*note) + note->n_namesz, unit);
-
-			if (body + note->n_descsz <= end && note->n_type == NT_GNU_BUILD_ID &&
-			    note->n_namesz == 4 && !memcmp(note + 1, "GNU", 4) &&
-			    note->n_descsz <= BUILD_ID_MAX) {
-				memcpy(file->build_id, (const void *)body, note->n_descsz);
-				file->build_id_size = note->n_descsz;
-				return;
-			}
-			at = round_up(body + note->n_descsz, unit);
-		}
-	}
-}
-
-/* The loader's name may be empty, or relative to a folder that the host has left; the kernel knows better. */
-static void find_path(const struct object *object, char path[PATH_MAX])
-{
-	const ElfW(Phdr) *first = image_segment(&object->image, PT_LOAD, 0, 0);
-	char mapping[64];
-	struct text text = TEXT_IN(mapping);
-
-	text_format(&text, "/proc/self/map_files/%lx-%lx", object->start,
-		    round_up(object->image.bias + first->p_vaddr + first->p_filesz, page_size));
-	if (sys_readlink(mapping, path, PATH_MAX) > 0 ||
-	    (!*object->name && sys_readlink("/proc/self/exe", path, PATH_MAX) > 0))
-		return;
-	text = text_start(path, PATH_MAX);
-	if (object->start == vdso)
-		text_add(&text, "[vdso]");
-	else
-		run_add_path(&process.options.run, *object->name ? object->name : process.argv0, &text);
-}
-
-uint32_t objects_file_id(struct object *object)
-{
-	static char path[PATH_MAX];
-	struct object_file identity = { .vaddr = object->start - object->image.bias };
-	struct stat info;
-
-	if (object->file)
-		return object->file;
-	find_path(object, path);
-	if (*path == '/' && sys_stat(path, &info) == 0) {
-		identity.size = (uint64_t)info.st_size;
-		identity.mtime_ns = sys_ns(info.st_mtim);
-	} else if (text_ends_with(path, DELETED)) { /* whatever has that name now is another file */
-		path[strlen(path) - strlen(DELETED)] = '\0';
-	}
-	identity.path_hash = hash_text(path);
-	read_build_id(&object->image, &identity);
-
-	uint32_t id = intern(&files, &identity, offsetof(struct object_file, path), sizeof(identity));
-	struct object_file *file = id ? objects_file(id) : NULL;
-
-	if (file && !file->path && (file->path = arena_copy(path, strlen(path)))) {
-		file->next = load_relaxed(&first_file);
-		store_release(&first_file, file);
-	}
-	return object->file = file && file->path ? id : 0;
-}
-
-struct object_file *objects_file(uint32_t id)
-{
-	return intern_item(&files, id, sizeof(struct object_file));
-}
-
-struct object_file *objects_first_file(void)
-{
-	return load_acquire(&first_file);
 }

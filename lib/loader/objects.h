@@ -51,6 +51,7 @@ struct address_range {
 };
 
 extern HIDDEN struct address_range objects_loader, objects_own;
+extern HIDDEN uintptr_t objects_vdso; /* where the vDSO begins, or 0 */
 
 INLINE bool range_holds(const struct address_range *range, uintptr_t address)
 {
