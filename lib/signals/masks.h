@@ -49,8 +49,8 @@ bool masks_unhide(uint64_t also, bool stop_timer);
 /* A hidden signal has arrived for the host: blocks it in earnest and makes it pending again. */
 void masks_defer(int sig, siginfo_t *info, ucontext_t *context);
 
-/* If the signal has interrupted a call in waits.c, stores the mask of that wait and returns true. The signal's
- * context holds only the mask from before the wait. */
+/* If the signal has interrupted a call in waits.c, stores the mask of that wait and returns true. The
+ * signal's context holds only the mask from before the wait. */
 bool waits_interrupted(const ucontext_t *context, uint64_t *mask);
 
 #endif

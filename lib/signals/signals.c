@@ -1,14 +1,10 @@
 #include "lib/signals/signals.h"
 
-#include "lib/base/arch_sampling.h"
-#include "lib/base/fault_guard.h"
 #include "lib/base/lock.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/signals/altstack.h"
 #include "lib/signals/masks.h"
-
-#include <errno.h>
 
 #define PROF SIGNAL_BIT(SIGPROF)
 #define TRAP SIGNAL_BIT(SIGTRAP)
@@ -20,15 +16,13 @@
 	 SIGNAL_BIT(SIGVTALRM) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS))
 
 const struct signal_sampler *signals_prof_sampler, *signals_trap_sampler;
+const struct signal_callbacks *signals_callbacks;
 
 static struct sigaction views[NSIG]; /* for the signals in `known`, what the host believes */
 static uint64_t known;
 static _Atomic uint64_t handled, ignored;
 static struct lock lock;
 static bool started, is_init;
-static const struct signal_callbacks *callbacks;
-
-static void dispatch(int sig, siginfo_t *info, void *context);
 
 uint64_t signals_reserved(void)
 {
@@ -46,15 +40,6 @@ uint64_t signals_kept_open(void)
 	uint64_t unless_handled = (signals_prof_sampler ? PROF : 0) | (FAULT_SIGNALS & ~ignored);
 
 	return started ? (unless_handled & ~handled) | (signals_trap_sampler ? TRAP : 0) : 0;
-}
-
-const struct signal_sampler *signals_sampler_of(const siginfo_t *info)
-{
-	const struct signal_sampler *sampler = info->si_signo == SIGPROF   ? signals_prof_sampler
-					       : info->si_signo == SIGTRAP ? signals_trap_sampler
-									   : NULL;
-
-	return sampler && sampler->owns(info) ? sampler : NULL;
 }
 
 uint64_t signals_ignored(void)
@@ -99,7 +84,7 @@ static int install(int sig, const struct sigaction *view)
 	if (needs_dispatch(sig, view)) {
 		int kept = SA_RESTART | SA_NOCLDSTOP | SA_NOCLDWAIT;
 
-		action.sa_sigaction = dispatch;
+		action.sa_sigaction = signals_dispatch;
 		action.sa_flags =
 			SA_SIGINFO | SA_ONSTACK | (is_handler(view) ? view->sa_flags & kept : SA_RESTART);
 		masks_put(&action.sa_mask, sig == SIGPROF || sig == SIGTRAP ? ~FAULT_SIGNALS : UINT64_MAX);
@@ -114,7 +99,7 @@ static int read_view(int sig, struct sigaction *view)
 {
 	if (NEXT(sigaction)(sig, NULL, view) != 0)
 		return -1;
-	if (view->sa_sigaction == dispatch)
+	if (view->sa_sigaction == signals_dispatch)
 		*view = views[sig];
 	else if ((known & SIGNAL_BIT(sig)) && view->sa_handler == views[sig].sa_handler)
 		masks_put(&view->sa_mask,
@@ -200,7 +185,7 @@ void signals_adopt(int sig)
 {
 	struct sigaction action;
 
-	if (started && NEXT(sigaction)(sig, NULL, &action) == 0 && action.sa_sigaction != dispatch)
+	if (started && NEXT(sigaction)(sig, NULL, &action) == 0 && action.sa_sigaction != signals_dispatch)
 		sigaction(sig, &action, NULL);
 }
 
@@ -218,9 +203,9 @@ static void take_actions(void)
 	}
 }
 
-void signals_start(const struct signal_callbacks *given)
+void signals_start(const struct signal_callbacks *callbacks)
 {
-	callbacks = given;
+	signals_callbacks = callbacks;
 	started = true;
 	take_actions();
 	masks_refresh();
@@ -284,8 +269,7 @@ void signals_after_exec(struct exec_signals shown)
 		signals_trap_sampler->suspend(false);
 }
 
-/* Returns the host's action for a signal that is now being delivered. */
-static struct sigaction take_action(int sig)
+struct sigaction signals_take_action(int sig, bool is_fault)
 {
 	bool locked = lock_take(&lock);
 	struct sigaction action = views[sig], reset = action;
@@ -296,98 +280,10 @@ static struct sigaction take_action(int sig)
 	}
 	if (locked)
 		lock_release(&lock);
-	return action;
-}
-
-/* Returns only if the handler's frame does not fit, where the kernel would force a SIGSEGV on the host. */
-static void deliver(int sig, const struct sigaction *action, siginfo_t *info, ucontext_t *context,
-		    uint64_t mask)
-{
-	uint64_t own = action->sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT(sig);
-	struct delivery delivery = { action->sa_sigaction, info, context, mask | handler_mask(action) | own };
-
-	if (sig == SIGABRT) /* if the handler returns, abort() goes on without passing any hook */
-		callbacks->may_die("SIGABRT");
-	if (altstack_place_frame(&delivery, action->sa_flags & SA_ONSTACK))
-		arch_enter_handler(&delivery, sig);
-}
-
-static NOINLINE void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
-{
-	uint64_t bit = SIGNAL_BIT(sig);
-	bool is_fault = (bit & (FAULT_SIGNALS | TRAP)) && info->si_code > 0;
-	uint64_t mask = masks_get(&context->uc_sigmask);
-
-	if (!waits_interrupted(context, &mask) && (masks_hides(mask) & bit)) {
-		if (is_fault)
-			callbacks->die(sig, info, context);
-		else
-			masks_defer(sig, info, context);
-		return;
-	}
-	struct sigaction action = take_action(sig);
-
 	if (action.sa_handler == SIG_IGN && is_fault)
 		action.sa_handler = SIG_DFL;
-	if (action.sa_handler == SIG_IGN || (action.sa_handler == SIG_DFL && !(bit & FATAL)) ||
-	    (action.sa_handler == SIG_DFL && is_init && !is_fault))
-		return;
-	if (action.sa_handler == SIG_DFL) {
-		callbacks->die(sig, info, context);
-		return;
-	}
-	deliver(sig, &action, info, context, mask);
-
-	siginfo_t forced = { .si_signo = SIGSEGV, .si_code = SI_KERNEL };
-
-	if (sig == SIGSEGV || (masks_get(&context->uc_sigmask) & SIGNAL_BIT(SIGSEGV)))
-		callbacks->die(SIGSEGV, sig == SIGSEGV ? info : &forced, context);
-	else
-		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), SIGSEGV, &forced);
-}
-
-/* After a stop of the job, the kernel resumes a timed wait by way of one instruction in user mode. If a
- * sample lands just there, the return from this handler would make the kernel forget that wait, and end it
- * with EINTR. So it is finished here. */
-static void finish_resumed_wait(int sig, ucontext_t *context)
-{
-	if (likely(!arch_is_at_call(context, SYS_restart_syscall)))
-		return;
-	sys_restore_signals(masks_get(&context->uc_sigmask) | SIGNAL_BIT(sig) |
-			    (signals_prof_sampler ? PROF : 0));
-	arch_skip_call(context, SYS(restart_syscall));
-}
-
-static void take_sample(const struct signal_sampler *sampler, const siginfo_t *info, ucontext_t *context)
-{
-	fault_guard_mask_is_set = !(masks_get(&context->uc_sigmask) & FAULT_SIGNALS);
-	sampler->sample(info, context);
-	fault_guard_mask_is_set = false;
-	finish_resumed_wait(info->si_signo, context);
-}
-
-/* The fault guard has unblocked the faults whatever the host's mask, so one that was only sent has to wait.
- */
-static bool meets_fault_guard(int sig, siginfo_t *info, ucontext_t *context)
-{
-	if (!(SIGNAL_BIT(sig) & FAULT_SIGNALS))
-		return false;
-	if (info->si_code > 0)
-		fault_guard_escape();
-	if (info->si_code > 0 || !fault_guard_is_open())
-		return false;
-	masks_defer(sig, info, context);
-	return true;
-}
-
-static void dispatch(int sig, siginfo_t *info, void *context)
-{
-	const struct signal_sampler *sampler = signals_sampler_of(info);
-
-	if (sampler)
-		take_sample(sampler, info, context);
-	else if (SIGNAL_BIT(sig) & signals_reserved())
-		callbacks->dump_requested();
-	else if (!meets_fault_guard(sig, info, context))
-		act_as_host(sig, info, context);
+	if (action.sa_handler == SIG_DFL && (!(SIGNAL_BIT(sig) & FATAL) || (is_init && !is_fault)))
+		action.sa_handler = SIG_IGN;
+	masks_put(&action.sa_mask, handler_mask(&action));
+	return action;
 }

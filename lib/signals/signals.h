@@ -77,4 +77,14 @@ struct exec_signals {
 struct exec_signals signals_before_exec(enum successor successor);
 void signals_after_exec(struct exec_signals shown);
 
+/* The rest is shared by signals.c and dispatch.c only. */
+extern HIDDEN const struct signal_callbacks *signals_callbacks;
+
+/* The library's handler. */
+void signals_dispatch(int sig, siginfo_t *info, void *context);
+
+/* Returns what the kernel would do with a signal that it delivers to the host: SIG_IGN for nothing, SIG_DFL
+ * to end the process, or a handler with the signals that it is really to block. Resets a one-shot handler. */
+struct sigaction signals_take_action(int sig, bool is_fault);
+
 #endif

@@ -4,7 +4,6 @@
 #include "lib/signals/signals.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
 

@@ -1,0 +1,107 @@
+/* dispatch.c - the library's signal handler. It takes a sample or asks for a snapshot if the signal is the
+ * library's, and otherwise does what the kernel would have done for the host. See signals.h. */
+#include "lib/base/arch_sampling.h"
+#include "lib/base/fault_guard.h"
+#include "lib/signals/altstack.h"
+#include "lib/signals/masks.h"
+#include "lib/signals/signals.h"
+
+const struct signal_sampler *signals_sampler_of(const siginfo_t *info)
+{
+	const struct signal_sampler *sampler = info->si_signo == SIGPROF   ? signals_prof_sampler
+					       : info->si_signo == SIGTRAP ? signals_trap_sampler
+									   : NULL;
+
+	return sampler && sampler->owns(info) ? sampler : NULL;
+}
+
+/* Returns only if the handler's frame does not fit, where the kernel would force a SIGSEGV on the host. */
+static void deliver(int sig, const struct sigaction *action, siginfo_t *info, ucontext_t *context,
+		    uint64_t mask)
+{
+	uint64_t own = action->sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT(sig);
+	struct delivery delivery = { action->sa_sigaction, info, context,
+				     mask | masks_get(&action->sa_mask) | own };
+
+	if (sig == SIGABRT) /* if the handler returns, abort() goes on without passing any hook */
+		signals_callbacks->may_die("SIGABRT");
+	if (altstack_place_frame(&delivery, action->sa_flags & SA_ONSTACK))
+		arch_enter_handler(&delivery, sig);
+}
+
+static NOINLINE void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
+{
+	uint64_t bit = SIGNAL_BIT(sig);
+	bool is_fault = (bit & (FAULT_SIGNALS | SIGNAL_BIT(SIGTRAP))) && info->si_code > 0;
+	uint64_t mask = masks_get(&context->uc_sigmask);
+
+	if (!waits_interrupted(context, &mask) && (masks_hides(mask) & bit)) {
+		if (is_fault)
+			signals_callbacks->die(sig, info, context);
+		else
+			masks_defer(sig, info, context);
+		return;
+	}
+	struct sigaction action = signals_take_action(sig, is_fault);
+
+	if (action.sa_handler == SIG_IGN)
+		return;
+	if (action.sa_handler == SIG_DFL) {
+		signals_callbacks->die(sig, info, context);
+		return;
+	}
+	deliver(sig, &action, info, context, mask);
+
+	siginfo_t forced = { .si_signo = SIGSEGV, .si_code = SI_KERNEL };
+
+	if (sig == SIGSEGV || (masks_get(&context->uc_sigmask) & SIGNAL_BIT(SIGSEGV)))
+		signals_callbacks->die(SIGSEGV, sig == SIGSEGV ? info : &forced, context);
+	else
+		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), SIGSEGV, &forced);
+}
+
+/* After a stop of the job, the kernel resumes a timed wait by way of one instruction in user mode. If a
+ * sample lands just there, the return from this handler would make the kernel forget that wait, and end it
+ * with EINTR. So it is finished here. */
+static void finish_resumed_wait(int sig, ucontext_t *context)
+{
+	if (likely(!arch_is_at_call(context, SYS_restart_syscall)))
+		return;
+	sys_restore_signals(masks_get(&context->uc_sigmask) | SIGNAL_BIT(sig) |
+			    (signals_prof_sampler ? SIGNAL_BIT(SIGPROF) : 0));
+	arch_skip_call(context, SYS(restart_syscall));
+}
+
+static void take_sample(const struct signal_sampler *sampler, const siginfo_t *info, ucontext_t *context)
+{
+	fault_guard_mask_is_set = !(masks_get(&context->uc_sigmask) & FAULT_SIGNALS);
+	sampler->sample(info, context);
+	fault_guard_mask_is_set = false;
+	finish_resumed_wait(info->si_signo, context);
+}
+
+/* The fault guard has unblocked the faults whatever the host's mask, so one that was only sent has to wait.
+ */
+static bool meets_fault_guard(int sig, siginfo_t *info, ucontext_t *context)
+{
+	if (!(SIGNAL_BIT(sig) & FAULT_SIGNALS))
+		return false;
+	if (info->si_code > 0)
+		fault_guard_escape();
+	if (info->si_code > 0 || !fault_guard_is_open())
+		return false;
+	masks_defer(sig, info, context);
+	return true;
+}
+
+void signals_dispatch(int sig, siginfo_t *info, void *context)
+{
+	const struct signal_sampler *sampler = signals_sampler_of(info);
+
+	if (sampler)
+		take_sample(sampler, info, context);
+	else if (SIGNAL_BIT(sig) & signals_reserved())
+		signals_callbacks->dump_requested();
+	else if (!meets_fault_guard(sig, info, context))
+		act_as_host(sig, info, context);
+}
