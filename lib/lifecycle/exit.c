@@ -1,8 +1,8 @@
 /* exit.c - writes the last dump however the process ends: by exit(), _exit(), abort() or a signal. */
-#include "lib/lifecycle/lifecycle.h"
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
 #include "lib/dump/dump.h"
+#include "lib/lifecycle/lifecycle.h"
 #include "lib/options/values.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
@@ -10,7 +10,6 @@
 #include "lib/record/threads.h"
 #include "lib/signals/signals.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* fork.c - gives the child of a fork a profile of its own. */
-#include "lib/lifecycle/lifecycle.h"
 #include "lib/base/lock.h"
 #include "lib/dump/dump.h"
+#include "lib/lifecycle/lifecycle.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/record/helper_thread.h"

@@ -1,4 +1,5 @@
-/* mpi_abort.c - writes the last dump in MPI_Abort(), which asks the launcher to kill every rank, the caller among them. */
+/* mpi_abort.c - writes the last dump in MPI_Abort(), which asks the launcher to kill every rank, the caller
+ * among them. */
 #include "lib/lifecycle/lifecycle.h"
 #include "lib/loader/exports.h"
 #include "lib/process/next.h"

@@ -1,7 +1,8 @@
-/* snapshots.c - the helper thread behind -D, --dump-signal and --dump-every; without these options there is none. A timer's signal could not do this work, since it would cut the host's sleeps short. */
-#include "lib/lifecycle/lifecycle.h"
+/* snapshots.c - the helper thread behind -D, --dump-signal and --dump-every; without these options there is
+ * none. A timer's signal could not do this work, since it would cut the host's sleeps short. */
 #include "lib/base/sys.h"
 #include "lib/dump/dump.h"
+#include "lib/lifecycle/lifecycle.h"
 #include "lib/options/run.h"
 #include "lib/process/process.h"
 #include "lib/record/helper_thread.h"

@@ -1,6 +1,6 @@
 /* start.c - brings the library up in a new program, and hears of the objects that come and go later. */
-#include "lib/lifecycle/lifecycle.h"
 #include "lib/dump/dump_names.h"
+#include "lib/lifecycle/lifecycle.h"
 #include "lib/loader/exports.h"
 #include "lib/loader/objects.h"
 #include "lib/loader/private_library.h"
@@ -40,7 +40,8 @@ static void start(char **argv, bool is_first)
 	has_started = true;
 	next_resolve_all();
 	data_symbols_rebind();
-	exports_withdraw_if(next_is_missing); /* a program may look a function up to learn whether it exists */
+	exports_withdraw_if(
+		next_is_missing); /* a program may look a function up to learn whether it exists */
 
 	bool profiled = process_start(argv);
 
@@ -68,8 +69,8 @@ __attribute__((constructor)) static void construct(int argc, char **argv, char *
 	bool is_first = !environ;
 
 	(void)argc;
-	/* A sanitizer that is linked into the executable sets itself up in .preinit_array, and its interceptors
-	 * crash before that. __gmon_start__() starts the library in such a program. */
+	/* A sanitizer that is linked into the executable sets itself up in .preinit_array, and its
+	 * interceptors crash before that. __gmon_start__() starts the library in such a program. */
 	if (is_first && process_dynamic_value(DT_PREINIT_ARRAYSZ))
 		return;
 	if (is_first)

@@ -3,7 +3,6 @@
 #include "lib/base/arena.h"
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
-#include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/record/helper_thread.h"
 #include "lib/record/labels.h"
@@ -14,7 +13,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <threads.h>
 
 THREAD_LOCAL struct thread *threads_self;
 struct thread *_Atomic threads_all;
@@ -79,7 +77,7 @@ static void release(struct thread *thread)
 	}
 }
 
-static void begin(struct thread *thread, const struct thread_origin *origin)
+void threads_begin(struct thread *thread, const struct thread_origin *origin)
 {
 	thread->handle = pthread_self();
 	thread->tid = sys_tid();
@@ -129,7 +127,7 @@ static void begin_unannounced(struct thread *thread, const struct thread_origin 
 
 	running++;
 	thread->number = labels_count_thread();
-	begin(thread, origin);
+	threads_begin(thread, origin);
 	sys_restore_signals(mask);
 }
 
@@ -200,94 +198,19 @@ unsigned threads_running(void)
 	return running;
 }
 
-/* Returns NULL if the new thread has to start without us. */
-static struct thread *announce(const pthread_attr_t *attributes, void *routine, void *argument)
+struct thread *threads_announce(void)
 {
-	struct thread *thread = process.profiled ? threads_reserve() : NULL;
+	struct thread *thread = threads_reserve();
 
 	if (thread) {
 		running++;
 		thread->number = labels_count_thread();
-		thread->routine = routine;
-		thread->argument = argument;
-		thread->hidden = masks_hidden;
-		stack_from_attributes(&thread->stack, attributes);
 	}
 	return thread;
 }
 
-static void call_off(struct thread *thread)
+void threads_cancel(struct thread *thread)
 {
 	running--;
 	release(thread);
-}
-
-static NOINLINE void arrive(struct thread *thread, struct position caller)
-{
-	uint64_t mask = sys_block_signals();
-
-	stack_of_new_thread(&thread->stack);
-	begin(thread, &(struct thread_origin){ caller, (uintptr_t)thread->routine, false });
-	masks_thread_begin(thread->hidden, mask);
-}
-
-/* Both end in a tail call, so the host's stack holds no frame of ours. */
-static void *run_pthread(void *state)
-{
-	struct thread *thread = state;
-
-	arrive(thread, ARCH_CALLER());
-	return ((void *(*)(void *))thread->routine)(thread->argument);
-}
-
-static int run_thrd(void *state)
-{
-	struct thread *thread = state;
-
-	arrive(thread, ARCH_CALLER());
-	return ((thrd_start_t)thread->routine)(thread->argument);
-}
-
-EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
-			  void *argument)
-{
-	struct thread *thread = announce(attributes, (void *)routine, argument);
-
-	if (!thread)
-		return NEXT(pthread_create)(handle, attributes, routine, argument);
-
-	int rc = NEXT(pthread_create)(handle, attributes, run_pthread, thread);
-
-	if (rc != 0)
-		call_off(thread);
-	return rc;
-}
-
-EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
-{
-	struct thread *thread = announce(NULL, (void *)routine, argument);
-
-	if (!thread)
-		return NEXT(thrd_create)(handle, routine, argument);
-
-	int rc = NEXT(thrd_create)(handle, run_thrd, thread);
-
-	if (rc != thrd_success)
-		call_off(thread);
-	return rc;
-}
-
-/* A thread that has not begun yet will find its new name by itself. */
-EXPORT int pthread_setname_np(pthread_t handle, const char *name)
-{
-	int rc = NEXT(pthread_setname_np)(handle, name);
-
-	FOR_EACH_THREAD(thread) {
-		uint32_t old = thread->labels; /* the thread itself may be entering a region */
-
-		while (rc == 0 && pthread_equal(thread->handle, handle) &&
-		       !atomic_compare_exchange_weak(&thread->labels, &old, labels_rename(old, name)))
-			continue;
-	}
-	return rc;
 }

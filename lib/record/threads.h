@@ -41,6 +41,13 @@ INLINE struct recorder *threads_recorder(const struct thread *thread, const stru
 void threads_start(const void *on_stack);
 void threads_after_fork(bool keep_trees);
 
+/* Reserves state for a thread that the caller is about to create, and counts that thread as running. Returns
+ * NULL without memory. The new thread passes the state to threads_begin(), with all signals blocked. If the
+ * thread could not be created, the caller passes the state to threads_cancel(). */
+struct thread *threads_announce(void);
+void threads_begin(struct thread *thread, const struct thread_origin *origin);
+void threads_cancel(struct thread *thread);
+
 /* For a hook: the calling thread's state, or a borrowed one, or NULL without memory. A thread that glibc
  * started for itself is adopted if `may_adopt`. Follow with threads_put_back(). Keeps errno. */
 struct thread *threads_for_hook(bool may_adopt);
