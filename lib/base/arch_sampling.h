@@ -5,8 +5,6 @@
 
 #include "lib/base/arch.h"
 
-#include <stddef.h>
-
 /* Whether the thread entered the kernel by a system call or a fault, and not by an interrupt. */
 bool arch_came_from_kernel(const ucontext_t *context);
 

@@ -69,7 +69,8 @@ int sys_write_all(int fd, const void *data, size_t size)
 		} else if (written != -EINTR) {
 			/* Take back the signal that the write has raised, unless the host had one pending. */
 			if (written == -EPIPE || written == -EFBIG)
-				sys_discard_signal(SIGNAL_BIT(written == -EPIPE ? SIGPIPE : SIGXFSZ) & ~pending);
+				sys_discard_signal(SIGNAL_BIT(written == -EPIPE ? SIGPIPE : SIGXFSZ) &
+						   ~pending);
 			return (int)written;
 		}
 	}

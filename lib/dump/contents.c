@@ -65,7 +65,7 @@ static void write_process(void)
 	format_text("program", text_base_name(process.argv0));
 	format_text("command", process.command);
 	format_text("end", moment.end);
-	format_number("threads", labels_thread_count());
+	format_number("threads", threads_count);
 	if (process.job.is_parallel)
 		format_number("mpi-rank", process.job.rank);
 	if (process.job.is_parallel && process.job.size)

@@ -55,8 +55,8 @@ void *next_search(const char *name, const void *caller)
 }
 
 /* Fills the slots of NEXT(), once, before any look-up that may fail. A failing dlsym() allocates its message,
- * and an allocator may call a hook such as mmap() while it holds its lock. A dlsym() from that hook would free
- * the message, and so enter the allocator again. */
+ * and an allocator may call a hook such as mmap() while it holds its lock. A dlsym() from that hook would
+ * free the message, and so enter the allocator again. */
 static void fill_required_slots(void)
 {
 	static volatile bool has_begun;

@@ -13,10 +13,10 @@ struct next_slot {
 	const char *name;
 };
 
-#define NEXT_SLOT(group, name) \
-	({ \
+#define NEXT_SLOT(group, name)                                                                       \
+	({                                                                                           \
 		static struct next_slot next_slot __attribute__((section(#group))) = { NULL, name }; \
-		&next_slot; \
+		&next_slot;                                                                          \
 	})
 
 /* The next definition of a declared function, or NULL if it had none at the start. It is also NULL in the
@@ -24,7 +24,8 @@ struct next_slot {
 #define NEXT(function) ((__typeof__(function) *)next_address(NEXT_SLOT(ipp_next, #function), NULL))
 
 /* Like NEXT(), for a function that an older glibc lacks. */
-#define NEXT_OPTIONAL(function) ((__typeof__(function) *)next_address(NEXT_SLOT(ipp_optional, #function), NULL))
+#define NEXT_OPTIONAL(function) \
+	((__typeof__(function) *)next_address(NEXT_SLOT(ipp_optional, #function), NULL))
 
 /* For a hook whose function may not be loaded at the start. Such a hook is withdrawn, but a weak reference
  * may have found it before that, or the withdrawal may be refused. The first call then does a next_search().

@@ -75,7 +75,9 @@ static bool read_options(void)
 
 uintptr_t process_dynamic_value(long tag)
 {
-	for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+	const ElfW(Dyn) *entry = _r_debug.r_map ? _r_debug.r_map->l_ld : NULL;
+
+	for (; entry && entry->d_tag != DT_NULL; entry++)
 		if (entry->d_tag == tag)
 			return entry->d_un.d_val;
 	return 0;
@@ -106,7 +108,7 @@ bool process_start(char *const *argv)
 	}
 	/* An executable without DT_NEEDED, such as Go makes without cgo, does not use libc. It takes the TLS
 	 * register and the signals for itself, so a sample would crash it. */
-	if (_r_debug.r_map->l_ld && !process_dynamic_value(DT_NEEDED)) {
+	if (process_dynamic_value(DT_SYMTAB) && !process_dynamic_value(DT_NEEDED)) {
 		log_warning("%s does not use libc, so it cannot be profiled", text_base_name(process.argv0));
 		return false;
 	}

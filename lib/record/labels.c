@@ -13,18 +13,8 @@ enum { FIRST_MERGED = LABELS_NONE + 1, MERGED_NAMES = 256, THREAD_BITS = (1 << L
 _Static_assert(FIRST_MERGED + MERGED_NAMES <= THREAD_BITS, "a thread's labels fit below the state");
 
 static struct labels table[FIRST_MERGED + MERGED_NAMES];
-static _Atomic uint32_t thread_count, merged_count;
+static _Atomic uint32_t merged_count;
 static struct intern_table region_paths;
-
-uint32_t labels_count_thread(void)
-{
-	return ++thread_count;
-}
-
-uint32_t labels_thread_count(void)
-{
-	return thread_count;
-}
 
 static void set_name(struct labels *labels, const char *name)
 {
@@ -120,9 +110,4 @@ uint32_t labels_region_path(uint32_t outer, uint32_t site)
 
 	lock_release_masked(&lock, mask);
 	return path && !(path >> (32 - LABELS_REGION_SHIFT)) ? path : outer;
-}
-
-void labels_restart(void)
-{
-	thread_count = 0;
 }

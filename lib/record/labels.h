@@ -21,10 +21,6 @@ struct labels {
 	char thread_name[THREAD_NAME_BYTES];
 };
 
-/* Numbers the next thread. */
-uint32_t labels_count_thread(void);
-uint32_t labels_thread_count(void);
-
 /* The labels of the calling thread, which has that number, under the name that it has now. Never 0. */
 uint32_t labels_of_thread(uint32_t number);
 
@@ -67,8 +63,5 @@ struct region_path {
  * when memory or ids have run out. This takes a lock and two system calls: keep the answer. */
 uint32_t labels_region_path(uint32_t outer, uint32_t site);
 const struct region_path *labels_get_region(uint32_t path);
-
-/* Starts the numbering again, for the child of a fork. */
-void labels_restart(void);
 
 #endif

@@ -16,6 +16,7 @@
 
 THREAD_LOCAL struct thread *threads_self;
 struct thread *_Atomic threads_all;
+_Atomic uint32_t threads_count;
 
 static THREAD_LOCAL uint32_t labels_at_end; /* not 0 once this thread's destructors have run */
 static struct lock spare_lock;
@@ -126,7 +127,7 @@ static void begin_unannounced(struct thread *thread, const struct thread_origin 
 	uint64_t mask = sys_block_signals();
 
 	running++;
-	thread->number = labels_count_thread();
+	thread->number = ++threads_count;
 	threads_begin(thread, origin);
 	sys_restore_signals(mask);
 }
@@ -166,7 +167,7 @@ void threads_after_fork(bool keep_trees)
 			release(thread);
 	}
 	if (!keep_trees)
-		labels_restart();
+		threads_count = 0;
 	if (self || (!labels_at_end && (self = threads_reserve())))
 		begin_unannounced(self, &(struct thread_origin){ .is_first = true });
 }
@@ -204,7 +205,7 @@ struct thread *threads_announce(void)
 
 	if (thread) {
 		running++;
-		thread->number = labels_count_thread();
+		thread->number = ++threads_count;
 	}
 	return thread;
 }

@@ -27,6 +27,9 @@ extern HIDDEN THREAD_LOCAL struct thread *threads_self;
 
 extern HIDDEN struct thread *_Atomic threads_all;
 
+/* How many threads this profile has had. Threads are numbered from 1 as they are created. */
+extern HIDDEN _Atomic uint32_t threads_count;
+
 /* Any thread may do this at any time. */
 #define FOR_EACH_THREAD(thread) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
 	for (struct thread *thread = load_acquire(&threads_all); thread; thread = thread->next)

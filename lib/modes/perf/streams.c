@@ -110,8 +110,8 @@ static size_t copy_ring_bytes(void)
 {
 	uint64_t share = event_ring_allowance() / events_stream_count /
 			 (THREADS_TO_COME * (uint64_t)threads_running() + 1);
-	size_t bytes = labels_thread_count() <= LABELS_OWN_THREADS ? EVENTS_COPY_RING_BYTES
-								   : 2 * LEAST_COPY_RING_BYTES;
+	size_t bytes =
+		threads_count <= LABELS_OWN_THREADS ? EVENTS_COPY_RING_BYTES : 2 * LEAST_COPY_RING_BYTES;
 
 	while (bytes > share && bytes > LEAST_COPY_RING_BYTES)
 		bytes /= 2;
