@@ -8,6 +8,9 @@
  * if it is one. Otherwise hook_leave() must follow. */
 INLINE struct recorder *hook_enter(struct profiler *profiler, enum event_kind kind)
 {
+	if (!profiler->is_active)
+		return NULL;
+
 	struct thread *thread = threads_for_hook(false);
 
 	if (!thread) {

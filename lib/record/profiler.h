@@ -45,13 +45,13 @@ struct destination;
 struct profiler {
 	struct counter *counters;
 	unsigned counter_count;
+	bool uses_clock; /* clock_start() is called for it, just before start() */
 	struct pool *records;
 	size_t record_bytes;   /* 0 for the default record */
 	size_t recorder_bytes; /* its state for one thread, which begins with a struct recorder; 0 for only
 				  that */
 	uint64_t tick_ns; /* the period for the first line of the dump, where igprof's readers look for it */
 	const char *report; /* the option of ipp-analyse that the closing line advises, if it has data */
-	bool uses_clock;    /* clock_start() is called for it, just before start() */
 
 	/* Called first, in every process that has the library, since the hooks are there too. */
 	void (*prepare_hooks)(bool is_wanted);
