@@ -1,3 +1,4 @@
+/* arch_aarch64.c - the out-of-line half of arch.h for 64-bit Arm. */
 #include "lib/base/arch.h"
 
 #include "lib/base/sys.h"
@@ -22,7 +23,8 @@ static bool has_instruction(uintptr_t address, uint32_t instruction)
 	return sys_readable(address & -sizeof(address)) && *(const uint32_t *)address == instruction;
 }
 
-/* A handler returns to its first instruction, and a sample may find the thread at either. */
+/* The trampoline has two instructions. A handler returns to the first, and a sample may find the thread at
+ * either. */
 bool arch_is_trampoline(uintptr_t pc)
 {
 	uintptr_t at = pc & -(uintptr_t)INSTRUCTION;
@@ -40,13 +42,15 @@ bool arch_is_bare_plt(uintptr_t pc)
 	return false;
 }
 
-/* The kernel lays out: the siginfo, the context with its records, and a frame record. */
+/* From the lowest address up, the kernel's frame holds the siginfo, the context with its records, and a frame
+ * record. */
 uintptr_t arch_signal_frame(const struct delivery *delivery)
 {
 	return (uintptr_t)delivery->context - sizeof(siginfo_t);
 }
 
-/* Large SVE registers lie beyond the context, where one of its records points. */
+/* Large SVE registers lie beyond the context, and its extra_context record points at them. That pointer must
+ * move too. */
 void arch_move_signal_frame(struct delivery *delivery, uintptr_t end, intptr_t shift)
 {
 	uintptr_t start = arch_signal_frame(delivery);
@@ -95,8 +99,8 @@ __asm__(".pushsection .text\n"
 	"	.cfi_endproc\n"
 	".size arch_call_on_stack, . - arch_call_on_stack\n"
 
-	/* The mask is set after the switch of stacks: from then on a signal may reuse the old one.
-	 * The context's own x29 and x30 serve as the frame record. */
+	/* The signal mask is set only after the switch of stacks, since from then on another signal may
+	 * overwrite the old stack. The context's own x29 and x30 serve as the frame record. */
 	".type arch_enter_handler, %function\n"
 	"arch_enter_handler:\n"
 	"	.cfi_startproc\n"
@@ -123,8 +127,8 @@ __asm__(".pushsection .text\n"
 	"	.cfi_endproc\n"
 	".size arch_enter_handler, . - arch_enter_handler\n"
 
-	/* A copy of the kernel's trampoline. Unwinders know it by its instructions, if no table covers the
-	   one before. */
+	/* This is a copy of the kernel's signal trampoline. Unwinders recognise it by its instructions, but
+	 * only if no unwind table covers the instruction before it, which is why there is a nop. */
 	"	nop\n"
 	"1:	mov x8, 139\n"
 	"	svc 0\n"

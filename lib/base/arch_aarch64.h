@@ -14,19 +14,21 @@ enum {
 	ARCH_QUICK_SLOT_BITS = 11,
 };
 
-/* For calls.h. */
+/* These describe the stubs of lib/modes/calls, and the relocations that lib/loader/dynamic.c reads. */
 enum { ARCH_STUB_BYTES = 8, ARCH_MCOUNT_HOOKS = 1 };
 #define ARCH_MCOUNT_NAMES "_mcount"
 #define ARCH_PLT_RELOCATION R_AARCH64_JUMP_SLOT
 #define ARCH_GOT_RELOCATION R_AARCH64_GLOB_DAT
 #define ARCH_DATA_RELOCATION R_AARCH64_ABS64
 #define ARCH_COPY_RELOCATION R_AARCH64_COPY
-#define ARCH_ODD_CALLS 0x80 /* in st_other: it takes SVE registers, which the stubs do not keep */
+/* This bit of st_other marks a function that takes SVE registers, which the stubs do not preserve. */
+#define ARCH_ODD_CALLS 0x80
 
 /* The registers that survive a call: x19 to x29. */
 #define ARCH_PRESERVED (0x7ffU << 19)
 
-/* Takes off the signature of pointer authentication. On a CPU without that, the instruction does nothing. */
+/* Removes the pointer authentication code from a return address. On a CPU without pointer authentication, the
+ * instruction does nothing. */
 static inline __attribute__((always_inline)) uintptr_t arch_plain_address(uintptr_t address)
 {
 	register uintptr_t link __asm__("x30") = address;
@@ -35,13 +37,13 @@ static inline __attribute__((always_inline)) uintptr_t arch_plain_address(uintpt
 	return link;
 }
 
-#ifdef __clang__ /* whose __builtin_dwarf_cfa() gives fp; this needs version 15 */
+#ifdef __clang__ /* its __builtin_dwarf_cfa() gives fp; __builtin_sponentry() needs clang 15 */
 #define ARCH_ENTRY_SP() __builtin_sponentry()
 #else
 #define ARCH_ENTRY_SP() __builtin_dwarf_cfa()
 #endif
 
-/* The position of the caller of the function that uses this. */
+/* The position of the caller of the function in which this macro is expanded. */
 #define ARCH_CALLER()                                                     \
 	((struct position){ .pc = (uintptr_t)__builtin_return_address(0), \
 			    .sp = (uintptr_t)ARCH_ENTRY_SP(),             \
@@ -104,14 +106,14 @@ static inline __attribute__((always_inline)) uint64_t arch_ticks(void)
 	return ticks;
 }
 
-/* The same, once all earlier instructions have finished. */
+/* Like arch_ticks(), but reads the counter only after all earlier instructions have finished. */
 static inline __attribute__((always_inline)) uint64_t arch_ticks_in_order(void)
 {
 	__asm__ volatile("isb");
 	return arch_ticks();
 }
 
-/* As for x86-64. */
+/* See ARCH_FORWARDER in arch_x86_64.h. */
 #define ARCH_FORWARDER(name, choose)                                                                       \
 	__asm__(".pushsection .text; .p2align 2; .globl " #name "; .type " #name ", %function; " #name     \
 		": .cfi_startproc;"                                                                        \

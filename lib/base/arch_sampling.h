@@ -1,5 +1,6 @@
-/* arch_sampling.h - what depends on the CPU in making sense of a thread that did not stop for a sample: it
- * was in the kernel, is blocked, or has left only a few registers. Signal-safe. */
+/* arch_sampling.h - the CPU's part in sampling a thread for which there is no plain signal context in user
+ * code: the thread was in the kernel, it is blocked, or perf has saved only a few of its registers.
+ * Signal-safe. */
 #ifndef LIB_BASE_ARCH_SAMPLING_H
 #define LIB_BASE_ARCH_SAMPLING_H
 
@@ -11,22 +12,23 @@ bool arch_came_from_kernel(const ucontext_t *context);
 /* Whether the thread's next instruction is the system call `number`. */
 bool arch_is_at_call(const ucontext_t *context, long number);
 
-/* Moves it past that instruction, as if the call had returned `result`. */
+/* Moves the thread past that instruction, as if the system call had returned `result`. */
 void arch_skip_call(ucontext_t *context, long result);
 
-/* The registers to ask of a perf event, and the position that a sample's copies of them stand for. */
+/* The first gives sample_regs_user for a perf event. The second makes a position from a sample's copies of
+ * those registers. */
 uint64_t arch_perf_registers(void);
 struct position arch_perf_position(const uint64_t *registers);
 
-/* The least distance from sp up to fp in the function that begins at `start` and has got to `pc`, given that
- * it has saved `saved_bytes` of registers below fp. */
+/* Returns the least possible distance from sp up to fp in the function that begins at `start` and has reached
+ * `pc`, given that it has saved `saved_bytes` of registers below fp. */
 uintptr_t arch_least_frame(uintptr_t start, uintptr_t pc, uintptr_t saved_bytes);
 
-/* Whether that function has since moved sp by an amount that the code does not say. */
+/* Whether that function may have moved sp by an amount that is known only at run time, as alloca() does. */
 bool arch_frame_varies(uintptr_t start, uintptr_t pc);
 
-/* Whether `pc` follows a call. *target is where that has led, beyond any PLT, or 0 if the code does not say.
- * Both addresses may be wild. */
+/* Whether the instruction before `pc` is a call. *target is set to the function called, beyond any PLT entry,
+ * or to 0 if the code does not say. Neither `pc` nor *target need be a valid address. */
 bool arch_follows_call(uintptr_t pc, uintptr_t *target);
 
 #endif

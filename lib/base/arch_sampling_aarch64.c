@@ -1,3 +1,4 @@
+/* arch_sampling_aarch64.c - arch_sampling.h for 64-bit Arm. */
 #include "lib/base/arch_sampling.h"
 
 #include "lib/base/sys.h"
@@ -15,7 +16,7 @@ static uint32_t instruction_at(uintptr_t address)
 		       : 0;
 }
 
-/* Only a system call shows: the registers say nothing of a fault. */
+/* Only a system call can be recognised, since a fault leaves no trace in the registers. */
 bool arch_came_from_kernel(const ucontext_t *context)
 {
 	return instruction_at(*arch_context_slot(context, ARCH_PC) - INSTRUCTION) == SYSTEM_CALL;
@@ -44,14 +45,14 @@ struct position arch_perf_position(const uint64_t *registers)
 	return (struct position){ .fp = registers[0], .sp = registers[1], .pc = registers[2] + 1 };
 }
 
-/* gcc puts the frame record at the foot of the frame. */
+/* gcc puts the frame record at the lowest address of the frame, so fp may equal sp. */
 uintptr_t arch_least_frame(uintptr_t start, uintptr_t pc, uintptr_t saved_bytes)
 {
 	(void)start, (void)pc, (void)saved_bytes;
 	return 0;
 }
 
-/* That is so once sp has been set after fp. */
+/* A frame varies if the function changes sp after it has set fp. */
 bool arch_frame_varies(uintptr_t start, uintptr_t pc)
 {
 	bool has_fp = false;
@@ -72,7 +73,8 @@ static intptr_t signed_field(uint32_t code, unsigned low, unsigned bits)
 	return (int32_t)(code << (32 - low - bits)) >> (32 - bits);
 }
 
-/* An entry is: adrp x16, page; ldr x17, [x16, offset]; and so on. */
+/* Returns where `target` jumps to if it is a PLT entry, and otherwise `target`. An entry begins with `adrp
+ * x16, page; ldr x17, [x16, offset]`. */
 static uintptr_t beyond_plt(uintptr_t target)
 {
 	uintptr_t at = target + (instruction_at(target) == 0xd503245f ? INSTRUCTION : 0); /* bti c */

@@ -1,3 +1,4 @@
+/* arch_sampling_x86_64.c - arch_sampling.h for x86-64. */
 #include "lib/base/arch_sampling.h"
 
 #include "lib/base/sys.h"
@@ -52,7 +53,7 @@ static bool has_bytes(uintptr_t address, const char *bytes)
 	return !memcmp((const void *)address, bytes, strlen(bytes));
 }
 
-/* Compilers mix other work into a prologue, so the instruction that makes room is searched for. */
+/* Compilers mix other work into a prologue, so this searches for the instruction that lowers sp. */
 uintptr_t arch_least_frame(uintptr_t start, uintptr_t pc, uintptr_t saved_bytes)
 {
 	for (uintptr_t at = start; at + 7 <= pc && at < start + PROLOGUE_BYTES; at++) {
@@ -82,7 +83,7 @@ bool arch_frame_varies(uintptr_t start, uintptr_t pc)
 	return pc > start + BODY_BYTES;
 }
 
-/* For the instruction that ends at `end` with a 32-bit distance. */
+/* Returns the address that an instruction refers to, if it ends at `end` with a 32-bit displacement. */
 static uintptr_t relative(uintptr_t end)
 {
 	return end + (uintptr_t)(intptr_t)int_at(end - 4);

@@ -1,3 +1,4 @@
+/* arch_x86_64.c - the out-of-line half of arch.h for x86-64. */
 #include "lib/base/arch.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@ const uintptr_t *arch_context_slot(const ucontext_t *context, unsigned reg)
 	return (const uintptr_t *)&context->uc_mcontext.gregs[slots[reg]];
 }
 
-/* Both have tables here. */
+/* On x86-64, both the signal trampoline and the PLT have unwind tables. */
 bool arch_is_trampoline(uintptr_t pc)
 {
 	(void)pc;
@@ -24,7 +25,8 @@ bool arch_is_bare_plt(uintptr_t pc)
 	return false;
 }
 
-/* The kernel lays out: the trampoline's address, the context, the siginfo, the vector registers. */
+/* From the lowest address up, the kernel's frame holds the trampoline's address, the context, the siginfo and
+ * the vector registers. */
 uintptr_t arch_signal_frame(const struct delivery *delivery)
 {
 	return (uintptr_t)delivery->context - sizeof(void *);
@@ -68,8 +70,9 @@ __asm__(".pushsection .text\n"
 	"	.cfi_endproc\n"
 	".size arch_call_on_stack, . - arch_call_on_stack\n"
 
-	/* The mask is set after the switch of stacks: from then on a signal may reuse the old one.
-	 * Preserved registers need no saving, since the kernel restores them from the context. */
+	/* The signal mask is set only after the switch of stacks, since from then on another signal may
+	 * overwrite the old stack. Preserved registers need no saving, since the kernel restores them from
+	 * the context. */
 	".type arch_enter_handler, @function\n"
 	"arch_enter_handler:\n"
 	"	.cfi_startproc\n"

@@ -14,25 +14,27 @@ enum {
 	ARCH_QUICK_SLOT_BITS = 8, /* see unwind/rule.h */
 };
 
-/* For calls.h. */
+/* These describe the stubs of lib/modes/calls, and the relocations that lib/loader/dynamic.c reads. */
 enum { ARCH_STUB_BYTES = 12, ARCH_MCOUNT_HOOKS = 2 };
 #define ARCH_MCOUNT_NAMES "mcount", "__fentry__"
 #define ARCH_PLT_RELOCATION R_X86_64_JUMP_SLOT
 #define ARCH_GOT_RELOCATION R_X86_64_GLOB_DAT
 #define ARCH_DATA_RELOCATION R_X86_64_64
 #define ARCH_COPY_RELOCATION R_X86_64_COPY
-#define ARCH_ODD_CALLS 0 /* bits of st_other that mark a function whose arguments the stubs do not keep */
+/* The bits of st_other that mark a function whose arguments the stubs do not preserve. There are none
+ * here. */
+#define ARCH_ODD_CALLS 0
 
 /* The registers that survive a call: rbx, rbp and r12 to r15. */
 #define ARCH_PRESERVED (1U << 3 | 1U << 6 | 15U << 12)
 
-/* A return address as it was saved, without any signature. */
+/* Returns a saved return address unchanged, since x86-64 has no pointer authentication. */
 static inline __attribute__((always_inline)) uintptr_t arch_plain_address(uintptr_t address)
 {
 	return address;
 }
 
-/* The position of the caller of the function that uses this. */
+/* The position of the caller of the function in which this macro is expanded. */
 #define ARCH_CALLER()                                                         \
 	((struct position){ .pc = (uintptr_t)__builtin_return_address(0),     \
 			    .sp = (uintptr_t)__builtin_frame_address(0) + 16, \
@@ -89,16 +91,16 @@ static inline __attribute__((always_inline)) uint64_t arch_ticks(void)
 	return __builtin_ia32_rdtsc();
 }
 
-/* The same, once all earlier instructions have finished. */
+/* Like arch_ticks(), but reads the counter only after all earlier instructions have finished. */
 static inline __attribute__((always_inline)) uint64_t arch_ticks_in_order(void)
 {
 	__builtin_ia32_lfence();
 	return arch_ticks();
 }
 
-/* Defines and exports `name`, a function of at most two integer arguments, as a call of
- * `void *choose(first argument, caller's sp)` and then a jump to its result, which sees the caller's own
- * frame and registers. */
+/* Defines and exports `name`, a function of at most two integer arguments. It calls `void *choose(first
+ * argument, caller's sp)` and then jumps to the address that this returns. The function there sees the
+ * caller's own frame and registers, as setjmp() must. */
 #define ARCH_FORWARDER(name, choose)                                                                 \
 	__asm__(".pushsection .text; .globl " #name "; .type " #name ", @function; " #name           \
 		": .cfi_startproc;"                                                                  \

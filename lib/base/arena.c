@@ -1,3 +1,4 @@
+/* arena.c - hands out memory from large chunks by advancing a counter. */
 #include "lib/base/arena.h"
 
 #include "lib/base/base.h"

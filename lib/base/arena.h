@@ -8,7 +8,8 @@
 /* Returns zeroed memory, or NULL. It is aligned to 16 bytes, and from 64 bytes on to a cache line. */
 void *arena_take(size_t size);
 
-/* The same, for memory of which little will be touched. */
+/* Like arena_take(), for memory of which little will be touched. It is never backed by the arena's huge
+ * pages. */
 void *arena_take_sparse(size_t size);
 
 /* Returns a terminated copy of `length` bytes, or NULL. */

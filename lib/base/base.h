@@ -14,7 +14,8 @@
 #define RARE __attribute__((noinline, cold))
 #define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-/* Any other TLS model may call malloc on first use. */
+/* Thread-local variables use the initial-exec model, since the dynamic models may call malloc() on first
+ * use. */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
@@ -28,9 +29,9 @@
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 #define NS_PER_MS UINT64_C(1000000)
-#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15) /* of 2^64; multiples of it spread evenly */
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15) /* 2^64 divided by it; its multiples spread evenly */
 
-/* `unit` is a power of two. */
+/* `unit` must be a power of two. */
 INLINE uintptr_t round_up(uintptr_t value, uintptr_t unit)
 {
 	return (value + unit - 1) & ~(unit - 1);

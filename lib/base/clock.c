@@ -1,3 +1,4 @@
+/* clock.c - chooses the clock, and measures its rate against CLOCK_MONOTONIC. */
 #include "lib/base/clock.h"
 
 #include "lib/base/sys.h"
@@ -38,7 +39,8 @@ static bool kernel_trusts_counter(void)
 	       strstr(list, " " ARCH_CLOCKSOURCE " ");
 }
 
-/* The quickest of a few, as any one may be interrupted. */
+/* Reads the counter and CLOCK_MONOTONIC together. It keeps the quickest of a few attempts, since any one may
+ * be interrupted. */
 static struct reading read_both(void)
 {
 	struct reading best = { 0 };
@@ -83,7 +85,8 @@ void clock_start(void)
 		return;
 	}
 
-	/* By handle, as the host or another preloaded library may have a clock_gettime() of its own. */
+	/* Look in libc itself, since the host or another preloaded library may have a clock_gettime() of its
+	 * own. */
 	void *libc = dlopen(LIBC_SO, RTLD_NOW | RTLD_NOLOAD);
 
 	libc_clock = libc ? (__typeof__(libc_clock))dlsym(libc, "clock_gettime") : NULL;

@@ -1,6 +1,7 @@
-/* clock.h - the cheapest monotonic clock of elapsed time, for events that are timed one by one.
- * It is the CPU's counter where the kernel trusts that, and otherwise CLOCK_MONOTONIC. Keep ticks while
- * recording and convert late. Any thread may call; all but clock_start() is signal-safe and keeps errno. */
+/* clock.h - the cheapest monotonic clock of elapsed time, for events that are timed one by one. It is the
+ * CPU's counter where the kernel trusts that, and otherwise CLOCK_MONOTONIC. Callers keep ticks while they
+ * record, and convert them to nanoseconds late. Any thread may call. All but clock_start() is signal-safe and
+ * keeps errno. */
 #ifndef LIB_BASE_CLOCK_H
 #define LIB_BASE_CLOCK_H
 
@@ -9,12 +10,14 @@
 
 extern HIDDEN bool clock_is_counter;
 
-/* From the start() of each profiler that needs the clock. */
+/* Chooses the clock. It is called at the start for each profiler that needs the clock; only the first call
+ * counts. */
 void clock_start(void);
 
 uint64_t clock_from_libc(void);
 
-/* The read is not fenced, so two that are close together, or on two CPUs, may be a few ticks out of order. */
+/* Reads the clock without a fence. Two readings that are close together, or on two CPUs, may be a few ticks
+ * out of order. */
 INLINE uint64_t clock_ticks(void)
 {
 	if (likely(clock_is_counter))
@@ -22,8 +25,9 @@ INLINE uint64_t clock_ticks(void)
 	return clock_from_libc();
 }
 
-/* As the kernel reads it. This costs about twice as much, but otherwise the CPU reads ahead of up to 100 ns
- * of unfinished work, whose time then goes to whatever comes next. */
+/* Reads the clock after a fence, as the kernel does. This costs about twice as much as clock_ticks(). Without
+ * the fence, the CPU may read the counter while up to 100 ns of earlier work is unfinished, and that time is
+ * then charged to whatever comes next. */
 INLINE uint64_t clock_ticks_in_order(void)
 {
 	if (likely(clock_is_counter))
@@ -31,13 +35,14 @@ INLINE uint64_t clock_ticks_in_order(void)
 	return clock_from_libc();
 }
 
+/* Returns later - earlier, or 0 if the two readings are out of order. */
 INLINE uint64_t clock_between(uint64_t earlier, uint64_t later)
 {
 	return (int64_t)(later - earlier) > 0 ? later - earlier : 0;
 }
 
-/* Measures the rate again, over the whole run so far; from a profiler's settle(). Until the first call it is
- * good to about one part in a thousand. */
+/* Measures the length of a tick again, over the whole run so far. Profilers call this from settle(). Until
+ * then, conversions are good to about one part in a thousand. */
 void clock_calibrate(void);
 
 uint64_t clock_span_ns(uint64_t ticks);

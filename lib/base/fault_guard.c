@@ -1,3 +1,4 @@
+/* fault_guard.c - leaves faulting code by a jump out of the signal handler. */
 #include "lib/base/fault_guard.h"
 
 #include "lib/base/sys.h"

@@ -1,8 +1,9 @@
+/* glob.c - matches wildcards without recursion, by going back to the last star. */
 #include "lib/base/glob.h"
 
 #include <string.h>
 
-/* `set` follows the [. Returns its end, or NULL if it has none. */
+/* `set` points after a [. Returns what follows the closing ], or NULL if there is none. */
 static const char *match_set(const char *set, unsigned char c, bool *matches)
 {
 	bool is_negated = *set == '!' || *set == '^', found = false;
@@ -23,7 +24,7 @@ static const char *match_set(const char *set, unsigned char c, bool *matches)
 	return (const char *)at + 1;
 }
 
-/* Returns the rest of the pattern if its first part matches. */
+/* Returns the rest of the pattern if its first element matches `c`, and otherwise NULL. */
 static const char *match_one(const char *pattern, char c)
 {
 	bool matches = false;

@@ -1,10 +1,10 @@
-/* glob.h - matches names against wildcards. fnmatch() may allocate. Signal-safe. */
+/* glob.h - matches names against wildcards, in place of fnmatch(), which may allocate. Signal-safe. */
 #ifndef LIB_BASE_GLOB_H
 #define LIB_BASE_GLOB_H
 
 #include <stdbool.h>
 
-/* As in a shell: *, ?, [set], [!set] and a backslash. */
+/* `pattern` is as in a shell: it may have *, ?, [set], [!set] and a backslash. */
 bool glob_matches(const char *pattern, const char *name);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <link.h>
 
-/* Only what its readable PT_LOAD segments cover is read. */
+/* The library reads only the memory that an image's readable PT_LOAD segments cover. */
 struct image {
 	uintptr_t bias;
 	const ElfW(Phdr) * segments;
@@ -18,7 +18,8 @@ static inline struct image image_of(const struct dl_phdr_info *info)
 	return (struct image){ info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum };
 }
 
-/* The segment of the given type that has all of `flags` and holds `address`, if that is not 0. */
+/* Returns the first segment of the given type that has all of `flags` and holds `address`, or NULL. An
+ * address of 0 matches any segment. */
 static inline const ElfW(Phdr) *
 	image_segment(const struct image *image, uint32_t type, uint32_t flags, uintptr_t address)
 {

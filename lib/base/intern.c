@@ -1,3 +1,4 @@
+/* intern.c - an open-addressing hash table from keys to ids in a pool. */
 #include "lib/base/intern.h"
 
 #include "lib/base/pages.h"

@@ -1,3 +1,4 @@
+/* lock.c - the slow paths of lock.h. */
 #include "lib/base/lock.h"
 
 #include "lib/base/sys.h"

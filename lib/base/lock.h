@@ -1,15 +1,17 @@
 /* lock.h - locks that cannot hang the host. Signal-safe.
  *
- * A holder may vanish: by fork(), by longjmp() out of a signal handler, or stopped by a garbage
- * collector. So a lock holds the fork generation in which it was taken, and is free in any other;
- * and a waiter that runs out of patience marks it abandoned, after which attempts fail at once until
- * the holder comes back. What a lock guards must be usable wherever its holder stops. */
+ * The holder of a lock may vanish: it does not exist in the child of a fork(), it may longjmp() out of a
+ * signal handler, or a garbage collector may stop it. So a taken lock stores the fork generation in which it
+ * was taken, and counts as free in any other. A waiter that has waited for some seconds marks the lock as
+ * abandoned, and from then on attempts fail at once until the holder releases it. Whatever a lock guards must
+ * be usable wherever its holder stops. */
 #ifndef LIB_BASE_LOCK_H
 #define LIB_BASE_LOCK_H
 
 #include "lib/base/base.h"
 
-/* The state is the low four bits of the word; the rest is the user's. */
+/* The low four bits of the word are the state: 0 for free, a fork generation, or LOCK_ABANDONED. The other
+ * bits are a payload that the lock's user may keep there. */
 enum { LOCK_ABANDONED = 15, LOCK_BITS = 15 };
 
 struct lock {
@@ -21,9 +23,10 @@ extern HIDDEN uint64_t lock_generation;
 /* Points to a byte that is true as long as the process has had only one thread. */
 extern HIDDEN const volatile char *single_threaded;
 
+/* The slow path of lock_take_with(). */
 bool lock_wait(struct lock *lock, uint64_t *payload);
 
-/* Takes the lock and stores the user's bits. Returns false if it is abandoned. */
+/* Takes the lock, and stores its payload in *payload. Returns false if the lock is abandoned. */
 INLINE bool lock_take_with(struct lock *lock, uint64_t *payload)
 {
 	uint64_t word = load_relaxed(&lock->word);
@@ -67,11 +70,12 @@ INLINE void lock_release(struct lock *lock)
 bool lock_take_masked(struct lock *lock, uint64_t *mask);
 void lock_release_masked(struct lock *lock, uint64_t mask);
 
-/* Waits a little longer each time. Returns false once some seconds have gone by. It counts rounds
- * and not time, which also passes while the whole process is stopped. */
+/* Waits a little, and longer as *rounds grows from 0. Returns false once it has waited for some seconds in
+ * all. It counts rounds and not time, since time also passes while the whole process is stopped. */
 bool lock_backoff(unsigned *rounds);
 
-/* Frees every lock. For the child of a fork. */
+/* Frees every lock by starting a new generation. The caller must be the only thread, as in the child of a
+ * fork. */
 void lock_forget_all(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* pages.c - anonymous mappings, made by direct system calls so that no hook sees them. */
 #include "lib/base/pages.h"
 
 #include "lib/base/sys.h"
@@ -49,6 +50,6 @@ void pages_unmap(void *pages, size_t size)
 
 void pages_clear(void *pages, size_t size)
 {
-	if (SYS(madvise, pages, size, MADV_DONTNEED) < 0) /* after mlockall() */
+	if (SYS(madvise, pages, size, MADV_DONTNEED) < 0) /* this fails after mlockall() */
 		memset(pages, 0, size);
 }

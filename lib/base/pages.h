@@ -7,12 +7,12 @@
 /* Returns zeroed pages, or NULL. */
 void *pages_map(size_t size);
 
-/* For pages that will all be used. It saves faults, and from 2 MiB on TLB misses, which in a virtual machine
- * cost the hooks more than their instructions do. */
+/* Like pages_map(), for pages that will all be used. It saves page faults and, from 2 MiB on, TLB misses. In
+ * a virtual machine those cost the hooks more than their instructions do. */
 enum { PAGES_HUGE = 2 << 20 };
 void *pages_map_dense(size_t size);
 
-/* For pages of which few will be used. */
+/* Like pages_map(), for pages of which few will be used. They never become huge pages. */
 void *pages_map_sparse(size_t size);
 
 void pages_unmap(void *pages, size_t size);

@@ -1,3 +1,4 @@
+/* pool.c - reserves ranges of ids, and takes the chunks behind them from the arena. */
 #include "lib/base/pool.h"
 
 #include "lib/base/arena.h"
@@ -12,7 +13,8 @@ static bool provide_chunk(struct pool *pool, uint32_t id, size_t item_size)
 	if (load_acquire(slot))
 		return true;
 
-	/* Most pools stay small. If two threads race, one chunk is wasted. */
+	/* Most pools stay small, so the first chunk is sparse. If two threads race here, one chunk is
+	 * wasted. */
 	char *chunk = (id ? arena_take : arena_take_sparse)(POOL_CHUNK_ITEMS * item_size);
 
 	if (chunk)

@@ -12,7 +12,8 @@ struct pool {
 	_Atomic uint32_t taken;
 };
 
-/* Ids that one writer has reserved, so that its items share no cache line with another's. */
+/* A range of ids that one writer has reserved, so that its items share no cache line with another
+ * writer's. */
 struct pool_run {
 	uint32_t next, end;
 };
@@ -22,6 +23,7 @@ INLINE void *pool_item(struct pool *pool, uint32_t id, size_t item_size)
 	return load_relaxed(&pool->chunks[id >> POOL_CHUNK_BITS]) + (id % POOL_CHUNK_ITEMS) * item_size;
 }
 
+/* The slow path of pool_take(): gives `run` a new range. Returns false when there is no memory. */
 bool pool_reserve(struct pool *pool, struct pool_run *run, size_t item_size);
 
 /* Returns a new id, or 0 when there is no memory. */

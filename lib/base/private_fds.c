@@ -1,3 +1,4 @@
+/* private_fds.c - runs a function in a thread that is cloned without CLONE_FILES. */
 #include "lib/base/private_fds.h"
 
 #include "lib/base/arch.h"

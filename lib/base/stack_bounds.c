@@ -1,3 +1,4 @@
+/* stack_bounds.c - finds the bounds of a thread's stack without pthread_getattr_np(), which allocates. */
 #include "lib/base/stack_bounds.h"
 
 #include "lib/base/sys.h"
@@ -5,7 +6,8 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-/* The kernel keeps other mappings away from a stack that can grow, so what adjoins it is the stack. */
+/* The kernel leaves a gap below a stack that can grow, so mapped memory that adjoins the main stack is part
+ * of it. This is the furthest that the main stack is followed. */
 #define MAX_MAIN_STACK (UINT64_C(1) << 36)
 
 static uintptr_t page_size;
@@ -27,7 +29,7 @@ void stack_from_attributes(struct stack_bounds *stack, const pthread_attr_t *att
 	if (attributes)
 		pthread_attr_getstack(attributes, &base, &size);
 
-	/* Without a stack of the host's own, glibc reports one that ends at address 0. */
+	/* Unless the host has supplied the stack's memory, glibc reports a stack that ends at address 0. */
 	uintptr_t high = (uintptr_t)base + size;
 
 	pthread_attr_init(&defaults);

@@ -1,3 +1,4 @@
+/* sys.c - the system calls of sys.h that need more than a line. */
 #include "lib/base/sys.h"
 
 #include "lib/base/text.h"
@@ -102,7 +103,8 @@ void sys_sleep_ns(uint64_t ns)
 	SYS(clock_nanosleep, CLOCK_MONOTONIC, 0, &time, NULL);
 }
 
-/* The kernel copies the new set in before it looks at `how`, so an invalid one changes nothing. */
+/* rt_sigprocmask reads the new set before it checks `how`. With an invalid `how` it changes nothing, and
+ * fails with EINVAL if the set is readable and with EFAULT if not. */
 bool sys_readable(uintptr_t address)
 {
 	return address && SYS(rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == -EINVAL;

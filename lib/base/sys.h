@@ -1,5 +1,5 @@
-/* sys.h - system calls made directly. They leave errno alone, are no cancellation points and pass
- * through nobody's wrappers, so all are signal-safe. A failure returns minus the error number. */
+/* sys.h - system calls made directly. They leave errno alone, are not cancellation points and pass through
+ * nobody's wrappers, so all are signal-safe. A failure returns minus the error number. */
 #ifndef LIB_BASE_SYS_H
 #define LIB_BASE_SYS_H
 
@@ -20,7 +20,8 @@ enum { SYS_PAGE = 4096 }; /* no CPU that Linux runs on has smaller pages */
 /* Signal sets are the kernel's: bit n - 1 stands for signal n. */
 #define SIGNAL_BIT(sig) (UINT64_C(1) << ((sig)-1))
 
-/* The kernel does not let these be blocked or ignored when an instruction causes them. */
+/* When an instruction causes one of these signals while it is blocked or ignored, the kernel ends the
+ * process. */
 #define FAULT_SIGNALS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGILL))
 
 static inline uint64_t sys_signal_mask(int how, uint64_t set)
@@ -31,7 +32,8 @@ static inline uint64_t sys_signal_mask(int how, uint64_t set)
 	return old;
 }
 
-/* Blocks everything, cancellation included. Returns the mask for sys_restore_signals(). */
+/* Blocks all signals, including the one that glibc cancels threads with. Returns the mask for
+ * sys_restore_signals(). */
 static inline uint64_t sys_block_signals(void)
 {
 	return sys_signal_mask(SIG_SETMASK, UINT64_MAX);
@@ -70,10 +72,11 @@ static inline int sys_unlink(const char *path)
 /* Follows symbolic links. A null path means descriptor 2. *info is zero after a failure. */
 int sys_stat(const char *path, struct stat *info);
 
-/* Returns the target's length. It is terminated, and one that does not fit is an error. */
+/* Stores the terminated target of a symbolic link, and returns its length. A target that does not fit is an
+ * error. */
 long sys_readlink(const char *path, char *target, size_t size);
 
-/* Reads the start of a file and terminates it. Returns its length. */
+/* Reads the start of a file into `text`, terminates it and returns its length. */
 long sys_read_file(const char *path, char *text, size_t size);
 
 /* Waits until a write would not block. Returns false if the time runs out. */
@@ -90,11 +93,11 @@ uint64_t sys_clock_ns(clockid_t clock);
 
 void sys_sleep_ns(uint64_t ns);
 
-/* Whether the word at `address` can be read, or written. The second test overwrites it. */
+/* Whether the word at `address` can be read, or written. sys_writable() overwrites that word. */
 bool sys_readable(uintptr_t address);
 bool sys_writable(uintptr_t address);
 
-/* Like strerror(), which may allocate and translate. */
+/* Takes the place of strerror(), which may allocate and translate. */
 const char *sys_error_text(int negative_error);
 
 #endif

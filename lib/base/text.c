@@ -1,3 +1,4 @@
+/* text.c - a small printf(), and other helpers for strings. */
 #include "lib/base/text.h"
 
 #include <string.h>

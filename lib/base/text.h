@@ -19,7 +19,8 @@ struct text text_start(char *buffer, size_t size);
 void text_add_bytes(struct text *text, const char *bytes, size_t length);
 void text_add(struct text *text, const char *string);
 
-/* Knows %s and %.*s, and %d, %u and %x with an optional zero-padded width and `l`. */
+/* These append to `text`. They know %s, %.*s and %%, and %d, %u and %x with an optional zero-padded width and
+ * `l`. */
 void text_format(struct text *text, const char *format, ...) PRINTF(2);
 void text_vformat(struct text *text, const char *format, va_list args);
 

@@ -1,3 +1,4 @@
+/* contents.c - writes the facts about the process, and then every thread's call trees. */
 #include "lib/dump/contents.h"
 
 #include "lib/base/sys.h"
@@ -89,7 +90,8 @@ static void write_counter(unsigned id, const struct counter *counter)
 	format_end_counter_fact(id, counter->name);
 }
 
-/* Whoever reads a report may not know the options that changed the meaning of its numbers. */
+/* Writes the warnings that were logged, and one for each option that changes the meaning of the numbers,
+ * since whoever reads a report may not know the options. */
 static void write_warnings(void)
 {
 	const struct options *options = &process.options;
@@ -187,7 +189,8 @@ static bool has_values(const struct value *values, unsigned count)
 	return any;
 }
 
-/* A node is written only once something below it turns out to have values. */
+/* A node is written only if it or a node below it has values. `unwritten` is the depth of the first node on
+ * the cursor's path that has not been written yet. */
 static void write_tree(const struct tree *tree, const struct profiler *profiler, unsigned first_id)
 {
 	struct tree_cursor cursor = tree_cursor_start(tree);

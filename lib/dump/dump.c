@@ -1,3 +1,4 @@
+/* dump.c - the steps of a dump: freeze the recorders, choose a name, write, and print the closing line. */
 #include "lib/dump/dump.h"
 
 #include "lib/base/sys.h"
@@ -28,7 +29,8 @@ static bool has_data_or_losses(void)
 	return false;
 }
 
-/* A program leaves a dump even if that is empty. A mere fork, or a step on the way to an exec, does not. */
+/* A program leaves a dump even if that is empty. A forked child, or a program that only leads up to an exec,
+ * leaves one only if it has recorded something. */
 static bool is_wanted(const struct dump_request *request)
 {
 	bool may_be_skipped = request->kind == DUMP_EXEC ? !request->keeps_main_name && !request->ends_run
@@ -46,7 +48,7 @@ static void write_frozen(struct dump_request *request)
 		return;
 	request->error = dump_names_choose(request, &destination);
 	if (!request->error && request->kind == DUMP_PROVISIONAL && destination.kind != OUTPUT_FILE)
-		return; /* it could not be replaced */
+		return; /* a later dump could not replace it */
 	if (!request->error) {
 		contents_prepare(request->end, destination.snapshot);
 		request->error = output_write(&destination, contents_write);

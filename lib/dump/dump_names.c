@@ -1,3 +1,4 @@
+/* dump_names.c - builds the names of dumps from -o, the rank, the pid and a number. */
 #include "lib/dump/dump_names.h"
 
 #include "lib/base/sys.h"
@@ -11,7 +12,7 @@
 
 static unsigned snapshots, next_number = 1;
 static bool has_used_main;
-static struct destination own; /* once a dump has taken the last one's name */
+static struct destination own; /* the name of the last dump, once any dump has used it */
 
 static void set_path(struct destination *destination, const char *path, struct text *text)
 {
@@ -22,7 +23,8 @@ static void set_path(struct destination *destination, const char *path, struct t
 	destination->kind = output_target_kind(destination->path);
 }
 
-/* Only a file's name can be varied. A command or a stream gets one dump, and the others get default names. */
+/* Whether -o names a file, from which other names can be derived. A command or a stream gets one dump, and
+ * the other dumps get default names. */
 static bool has_stem(void)
 {
 	static struct destination output;
@@ -115,7 +117,7 @@ static int make_name(struct destination *destination, bool with_pid, unsigned nu
 	return text.cut ? -ENAMETOOLONG : 0;
 }
 
-/* The id is near the start of a plain dump, and in the header of a compressed one. */
+/* The run's id is near the start of a plain dump, and in the gzip header of a compressed one. */
 bool dump_names_is_of_run(const char *path)
 {
 	static char start[4096];
@@ -135,19 +137,21 @@ static bool main_is_taken(void)
 	       dump_names_is_of_run(main_name.path);
 }
 
+/* Whether this is a rank of an MPI job that was started inside the run, as in `ipp mpirun ...`. */
 static bool is_in_inner_job(void)
 {
 	return process.job.is_parallel && process.options.run.rank_mark != process.job.rank + 1;
 }
 
-/* A rank's claim lasts until its dump exists, which then keeps the name from the ranks of a later job. */
+/* A rank of an inner job holds a claim on its main name until its dump is written. From then on, that dump
+ * keeps the ranks of a later job in the same run from taking the name. */
 void dump_names_claim_main(void)
 {
 	const struct run *run = &process.options.run;
 	bool is_first = run->token && sys_unlink(run->token) == 0;
 
 	if (output_pattern_has(&process.options, 'p')) {
-		process.has_main_name = false; /* all names are alike */
+		process.has_main_name = false; /* with %p in -o, every name has a pid */
 	} else if (!is_in_inner_job()) {
 		process.has_main_name |= is_first;
 	} else if (!process.has_main_name && run_claim_rank(run, process.job.rank)) {

@@ -1,3 +1,4 @@
+/* format.c - igprof's text format, in which a frame or a file is defined where it is first used. */
 #include "lib/dump/format.h"
 
 #include "lib/base/text.h"
@@ -19,7 +20,7 @@ static const char *const marker_names[] = {
 	[MARKER_GAP - MARKER_FIRST] = "[stack gap]",
 };
 
-/* Ids stay in the sites and files themselves, valid for the dump with this serial number. */
+/* Each site and file stores its own id, which is valid if its dump_serial equals `serial`. */
 static uint32_t serial, next_frame, next_file;
 static struct site markers[MARKER_END - MARKER_FIRST];
 static struct object_file no_file = { .path = "" };
@@ -77,6 +78,8 @@ void format_header(int pid, const char *argv0, uint64_t tick_ns)
 		put_format(") T=%lu.%06lu)\n", tick_ns / NS_PER_SECOND, tick_ns % NS_PER_SECOND / 1000);
 }
 
+/* Whether another file with the same path was defined earlier in this dump, as when a plugin was rebuilt and
+ * loaded again. */
 static bool repeats_path(const struct object_file *file)
 {
 	for (const struct object_file *other = objects_first_file(); other; other = other->next)
@@ -86,7 +89,7 @@ static bool repeats_path(const struct object_file *file)
 	return false;
 }
 
-/* Up to the name, which the caller writes. */
+/* Writes the definition of a frame up to its name, which the caller writes. */
 static void define_frame(struct object_file *file, uint64_t offset)
 {
 	bool is_new = file->dump_serial != serial;

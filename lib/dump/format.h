@@ -1,15 +1,16 @@
-/* format.h - spells the lines of a dump, as ipp-dump(5) defines them, into the sink.
- * For the thread that has the turn to dump. */
+/* format.h - writes the lines of a dump, as ipp-dump(5) defines them, into the sink. The caller holds the
+ * dump lock. */
 #ifndef LIB_DUMP_FORMAT_H
 #define LIB_DUMP_FORMAT_H
 
 #include "lib/loader/objects.h"
 #include "lib/record/profiler.h"
 
-/* Starts a dump. Ids are given out anew. */
+/* Starts a dump. The ids of frames and files start from 0 again. */
 void format_header(int pid, const char *argv0, uint64_t tick_ns);
 
-/* A fact is one of these, then fields or one plain value, then one of the ends. */
+/* To write a fact, call one of these two, then add fields or one plain value, and then call one of the two
+ * functions that end it. */
 void format_fact(const char *key);
 void format_object_fact(struct object_file *file);
 
@@ -23,7 +24,8 @@ void format_end_counter_fact(unsigned id, const char *name);
 /* A whole fact that has one plain value. */
 void format_plain_fact(const char *key, const char *text);
 
-/* `site` may be a marker. `values` are those of the counters from `first_id` on. */
+/* Writes one node of a call tree. `site` may be a marker. `values` are those of the counters from `first_id`
+ * on. */
 void format_node(uint32_t depth, uint32_t site, unsigned first_id, const struct value *values,
 		 unsigned count);
 

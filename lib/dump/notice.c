@@ -1,3 +1,4 @@
+/* notice.c - looks for the run's other dumps, and words the closing line. */
 #include "lib/dump/notice.h"
 
 #include "lib/base/sys.h"
@@ -34,7 +35,8 @@ static bool names_rank(const char *rest)
 	return false;
 }
 
-/* `rest` is what follows the stem. */
+/* Adds the file to `others` if it is another dump of this run. `rest` is the part of its name after the
+ * stem. */
 static void count_if_dump(const char *path, const char *rest)
 {
 	struct stat file;
@@ -92,7 +94,7 @@ static bool may_have_others(void)
 	return process.has_written || !process.profiled || children.ru_maxrss;
 }
 
-/* As the user would type it, in the folder where the run was started. */
+/* Returns `path` as the user would type it in the folder where the run was started. */
 static const char *as_typed(const char *path, char buffer[PATH_MAX])
 {
 	const char *folder = process.options.run.folder;
@@ -106,7 +108,8 @@ static const char *as_typed(const char *path, char buffer[PATH_MAX])
 	return buffer;
 }
 
-/* A passive process speaks of the dump that has the main name, or failing that the largest. */
+/* A process that has no dump of its own names the dump that has the main name. If there is none,
+ * notice_print() names the largest. */
 static void use_main_dump(void)
 {
 	struct text text = TEXT_IN(own.path);
@@ -171,7 +174,8 @@ void notice_print(void *unused)
 		*own.path = '\0';
 		return;
 	}
-	/* Names with such fields do not begin as this process's own would, so it cannot look for them. */
+	/* If -o has fields that differ between processes, the other dumps do not begin with this process's
+	 * stem, so it cannot look for them. */
 	if (!process.profiled && dump_names_add_field_wildcard(&text)) {
 		log_notice("each process that matched writes a dump; next: ipp-analyse %s%s | less",
 			   output_pattern_has(&process.options, 'r') ? "--imbalance " : "", more);

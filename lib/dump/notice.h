@@ -1,5 +1,5 @@
-/* notice.h - the launched process's closing line: what the run has written, and what to type next.
- * For the thread that has the turn to dump. */
+/* notice.h - the closing line of the launched process: what the run has written, and what to type next. The
+ * caller holds the dump lock. */
 #ifndef LIB_DUMP_NOTICE_H
 #define LIB_DUMP_NOTICE_H
 
@@ -8,7 +8,7 @@
 /* Notes the process's last dump, and the file that a profiler has put beside it, or NULL. */
 void notice_own_dump(const struct destination *destination, const char *side_file);
 
-/* Does nothing in any other process. */
+/* Prints the closing line. It does nothing in any process but the launched one. */
 void notice_print(void *unused);
 
 #endif

@@ -1,3 +1,4 @@
+/* output.c - opens the destination. A file is written under a temporary name and then renamed. */
 #include "lib/dump/output.h"
 
 #include "lib/base/sys.h"
@@ -49,7 +50,7 @@ static int write_file(const struct destination *destination)
 	bool exists = sys_stat(path, &earlier) == 0;
 	int fd = sys_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
 
-	/* A file that we may write, in a folder that we may not. */
+	/* The folder is not writable, but the file itself may be, so write it in place. */
 	if (exists && (fd == -EACCES || fd == -EROFS)) {
 		fd = sys_open(path, O_WRONLY | O_TRUNC);
 		return fd < 0 ? fd : write_and_close(fd, destination->compress);
@@ -66,8 +67,9 @@ static int write_file(const struct destination *destination)
 	return rc;
 }
 
-/* Runs `work` in a process that shares our memory but has its own descriptors, limits and children.
- * We stand still meanwhile, and its end sends no SIGCHLD, so the host never learns of it. */
+/* Runs `work` in a child process that shares the memory but has its own descriptors, limits and children. The
+ * caller is suspended until that child ends or calls exec. With an `exit_signal` of 0 no SIGCHLD is sent, so
+ * the host never learns of the child. Returns its pid, or minus an error number. */
 static int run_in_child(int (*work)(void *), void *argument, char *stack_top, int exit_signal)
 {
 	int pid = clone(work, stack_top, CLONE_VM | CLONE_VFORK | exit_signal, argument);
@@ -91,7 +93,7 @@ struct command {
 	int input;
 };
 
-/* Without the options, the command is not profiled itself. */
+/* Returns the environment without ipp's options, so that the command is not profiled itself. */
 static char **command_environment(void)
 {
 	static char *variables[MAX_VARIABLES];
@@ -127,7 +129,7 @@ static int write_command(const struct destination *destination)
 	if (rc < 0)
 		return rc;
 
-	/* The host's handlers must not run in its memory on our behalf. */
+	/* This runs in a child that shares the host's memory, where none of the host's handlers must run. */
 	for (int sig = 1; sig < NSIG; sig++)
 		signals_install_plain(sig, SIG_DFL);
 
@@ -181,7 +183,8 @@ int output_write(const struct destination *destination, output_contents *writer)
 
 	int rc = destination->kind == OUTPUT_COMMAND ? 0 : write_here(destination);
 
-	/* The host may have used up its descriptors, or lowered its own limits. */
+	/* A command is always started from a child process. A failed write is tried again from one, since the
+	 * host may have used up its descriptors or lowered its own limits. */
 	if (destination->kind == OUTPUT_COMMAND || rc == -EMFILE ||
 	    (rc == -EFBIG && destination->kind == OUTPUT_FILE))
 		rc = wait_for(run_in_child(write_with_raised_limits, (void *)destination,

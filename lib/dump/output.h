@@ -1,4 +1,4 @@
-/* output.h - brings a dump to a file, a stream or a command. For the thread that has the turn to dump. */
+/* output.h - sends a dump to a file, a stream or a command. The caller holds the dump lock. */
 #ifndef LIB_DUMP_OUTPUT_H
 #define LIB_DUMP_OUTPUT_H
 

@@ -1,3 +1,4 @@
+/* sink.c - buffers a dump, and compresses it through the private library. */
 #include "lib/dump/sink.h"
 
 #include "lib/base/sys.h"

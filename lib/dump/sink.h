@@ -1,5 +1,4 @@
-/* sink.h - a buffer in front of gzip and a descriptor. There is one, for the thread that has the turn to
- * dump. */
+/* sink.h - the one buffer in front of gzip and a descriptor. The caller holds the dump lock. */
 #ifndef LIB_DUMP_SINK_H
 #define LIB_DUMP_SINK_H
 

@@ -1,3 +1,4 @@
+/* control.c - pauses, resumes, resets and dumps at the host's request. */
 #include "lib/lifecycle/control.h"
 
 #include "lib/base/text.h"

@@ -1,5 +1,5 @@
-/* exec.c - the hooks through which the host starts other programs.
- * The new program must find the signal state that the host set up, and nothing of ours. */
+/* exec.c - the hooks through which the host starts other programs. The new program must inherit the signal
+ * state that the host has set up, and none of the library's. */
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/dump/dump.h"
@@ -50,7 +50,8 @@ static int call_real(const struct exec *e, char *const *envp)
 	}
 }
 
-/* The entry that has this run's options, if the new program is going to load the library. */
+/* Returns the entry of `envp` that has this run's options, or NULL if the new program will not load the
+ * library with them. */
 static char *const *find_options(char *const *envp)
 {
 	char *const *options = NULL;
@@ -64,7 +65,8 @@ static char *const *find_options(char *const *envp)
 	return preloaded && options && run_owns(&process.options.run, *options) ? options : NULL;
 }
 
-/* A copy of `envp` whose options carry the handover, in *bytes of fresh pages; or NULL. */
+/* Returns a copy of `envp` whose options carry the handover, or NULL. The copy lies in *bytes of new
+ * pages. */
 static char **hand_over(char *const *envp, char *const *options, bool has_main_name, size_t *bytes)
 {
 	size_t length = strlen(*options), count = (size_t)(options - envp) + 2;
@@ -98,7 +100,8 @@ static int call_as_host(const struct exec *e, char *const *envp, bool library_fo
 	return rc;
 }
 
-/* Shells and interpreters search PATH by trying exec in each folder. That should not cost a dump each. */
+/* Whether the file does not exist. Shells and interpreters search PATH by trying exec in each folder, and
+ * each attempt should not cost a dump. */
 static bool is_bound_to_fail(const struct exec *e)
 {
 	bool is_path = e->form == EXEC_PATH || (e->form == EXEC_SEARCH && strchr(e->path, '/'));
@@ -107,7 +110,8 @@ static bool is_bound_to_fail(const struct exec *e)
 	return rc == -ENOENT || rc == -ENOTDIR || rc == -EFAULT;
 }
 
-/* Without a word, the user would take the last run's dump for this one's. */
+/* Warns if the new program cannot load the library. Otherwise the user would take an earlier run's dump for
+ * this one's. */
 static NOINLINE void warn_of_obstacle(const struct exec *e)
 {
 	static char found[PATH_MAX];
@@ -134,7 +138,8 @@ static int exec(const struct exec *e)
 	if (process_in_vfork_child())
 		return call_as_host(e, e->envp, options && is_target);
 
-	/* The main name passes on, unless -t rules the new program out. */
+	/* The main name, which is the one without a pid, passes to the new program unless -t rules that
+	 * program out. */
 	bool keeps_main_name = process.has_main_name && !is_target;
 	struct dump_request request = { .kind = DUMP_EXEC,
 					.end = "exec",
@@ -229,7 +234,8 @@ EXEC_LIST(execl, EXEC_PATH, false)
 EXEC_LIST(execle, EXEC_PATH, true)
 EXEC_LIST(execlp, EXEC_SEARCH, false)
 
-/* glibc's own children reach exec without passing any hook. */
+/* The body of the hooks below. The children that glibc makes for these calls reach exec without passing any
+ * hook, so the host's signal state is put into effect around the whole call. */
 #define AS_HOST(call)                                                       \
 	struct exec_signals shown = signals_before_exec(SUCCESSOR_SPAWNED); \
 	__auto_type result = (call);                                        \

@@ -28,8 +28,9 @@ static _Noreturn void park(void)
 		sys_sleep_ns(NS_PER_SECOND);
 }
 
-/* Without us they would be gone by now, and could not run into destroyed objects. This takes one of glibc's
- * own signals, which no host can block or wait for. */
+/* Stops the other threads for the last dump. The dump delays the end of the process, and destructors may have
+ * run, so those threads could otherwise touch destroyed objects. This uses one of glibc's internal signals,
+ * which no host can block or wait for. */
 static void park_other_threads(void *unused)
 {
 	const struct {
@@ -60,8 +61,9 @@ static void write_last_dump(const char *end, bool parks_others)
 	dump_write(&(struct dump_request){ .kind = DUMP_LAST, .end = end });
 }
 
-/* A deadly signal ends a process the moment it is sent, but our handler must first get its turn on some
- * thread. */
+/* Waits if one of `signals` is about to end the process. Without the library, such a signal ends it the
+ * moment it is sent. With the library, the handler must first run on some thread, and the caller must not go
+ * on meanwhile. */
 static void wait_for_handler(uint64_t signals, unsigned milliseconds)
 {
 	while (!*single_threaded && (signals & signals_deadly()) && milliseconds--)
@@ -83,7 +85,8 @@ static bool should_dump(void)
 	return (process.profiled || process.launched) && !process_in_vfork_child();
 }
 
-/* With `is_end`, the caller ends the process next, and so signals stay blocked and other threads parked. */
+/* Writes the last dump, or waits for the thread that is writing it. With `is_end`, the caller ends the
+ * process next, so signals stay blocked and other threads stay stopped. */
 static void dump_at_exit(const char *end, bool is_end)
 {
 	if (!should_dump())
@@ -111,16 +114,17 @@ static void dump_at_exit(const char *end, bool is_end)
 		sys_restore_signals(mask);
 }
 
-/* A second thread that calls exit() meanwhile finds this handler again, and waits for the dump. */
+/* This handler registers itself again, so that a second thread that calls exit() meanwhile also runs it, and
+ * waits for the dump. */
 static void at_exit(int status, void *unused)
 {
 	if (stage == EXITED || !should_dump())
 		return;
 	on_exit(at_exit, unused);
 
-	/* This is the very flush that exit() does next. Done now, the host's output neither waits for the
-	 * dump nor has the closing line in its midst, and nothing is left that needs a parked thread's locks.
-	 */
+	/* fcloseall() does the same flush that exit() would do next. Doing it first means that the host's
+	 * output does not wait for the dump, that the closing line does not land in the middle of that
+	 * output, and that nothing is left to do that needs a stopped thread's locks. */
 	fcloseall();
 	dump_at_exit("exit", handlers_are_last);
 	if (handlers_are_last)
@@ -132,7 +136,8 @@ static void at_quick(void)
 	dump_at_exit("exit", handlers_are_last);
 }
 
-/* Being registered first, these run after the host's handlers and destructors. */
+/* Exit handlers run in reverse order. These are registered first, so they run after the host's handlers and
+ * destructors. */
 void exit_start(bool is_first)
 {
 	handlers_are_last = is_first;
@@ -169,8 +174,9 @@ void exit_prepare(const char *end)
 		dump_write(&(struct dump_request){ .kind = DUMP_PROVISIONAL, .end = end });
 }
 
-/* If SIGABRT is ignored, abort() resets it behind our back. The other name and the cast hide `noreturn`, so
- * that this can be a tail call. */
+/* If SIGABRT is ignored, abort() resets its action without passing any hook, so the dump is written
+ * beforehand. The different C name and the cast hide `noreturn` from the compiler, so that this can end in a
+ * tail call. */
 EXPORT void abort_hook(void) __asm__("abort");
 void abort_hook(void)
 {
@@ -179,8 +185,9 @@ void abort_hook(void)
 	((void (*)(void))NEXT(abort))();
 }
 
-/* A launcher signals all ranks, and sends SIGKILL as soon as one has ended: Open MPI's at the latest a second
- * later. So the quickest rank leaves the others most of that second for their dumps. */
+/* An MPI launcher signals all ranks, and sends SIGKILL once one of them has ended; Open MPI's does so at most
+ * a second later. So a rank that has written its dump waits, to leave the others most of that second for
+ * theirs. */
 static void wait_for_other_ranks(const siginfo_t *info, uint64_t signalled_ns)
 {
 	uint64_t until = signalled_ns + RANKS_GRACE_MS * NS_PER_MS, now = process_age_ns();
@@ -205,7 +212,9 @@ static void die_with_dump(int sig, const siginfo_t *info)
 	} else if (seen == DYING) {
 		park();
 	} else if (seen == EXITING) {
-		/* Only the dump has kept this thread alive long enough to run into destroyed objects. */
+		/* Another thread is exiting. Without its dump the process would have ended before this
+		 * signal, which may be a fault on a destroyed object. So wait for as long as the dump takes,
+		 * and then a few seconds for the process to end. */
 		for (unsigned rounds = 0; lock_backoff(&rounds);)
 			rounds = stage == EXITING && rounds > 1000 ? 1000 : rounds;
 	}
@@ -216,7 +225,8 @@ void exit_by_signal(int sig, siginfo_t *info, ucontext_t *context)
 	if (!process_in_vfork_child())
 		die_with_dump(sig, info);
 
-	/* It arrives again when the handler returns, so a core dump shows the original place and cause. */
+	/* Send the signal again. It arrives when the handler returns, so a core dump shows the original place
+	 * and cause. */
 	signals_install_plain(sig, SIG_DFL);
 	masks_put(&context->uc_sigmask, ~SIGNAL_BIT(sig));
 	if (SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), sig, info) < 0)

@@ -12,8 +12,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
-/* Nothing is locked across a fork, where waiting for one of our locks could deadlock with libc's own. The
- * child frees the locks instead; what they guard is usable at whatever point it was copied. */
+/* The library takes no lock before a fork, since waiting for one there could deadlock with libc's own locks.
+ * The child frees the locks instead. What they guard is usable at whatever point it was copied. */
 static void after_fork(void)
 {
 	bool keep = process.options.keep_on_fork;
@@ -39,7 +39,8 @@ void fork_start(void)
 	pthread_atfork(NULL, NULL, after_fork);
 }
 
-/* Starting a thread allocates, so it has to wait until the allocator's own fork handlers have run. */
+/* Helper threads start here and not in after_fork(). Starting a thread allocates, so it has to wait until the
+ * allocator's own fork handlers have run. */
 EXPORT pid_t fork(void)
 {
 	pid_t pid = NEXT(fork)();
@@ -49,7 +50,7 @@ EXPORT pid_t fork(void)
 	return pid;
 }
 
-/* Its parent leaves by an _exit() that passes no hook. */
+/* Inside daemon(), the parent ends by an _exit() that passes no hook, so its dump is written beforehand. */
 EXPORT int daemon(int keep_folder, int keep_descriptors)
 {
 	exit_prepare("exit");

@@ -5,7 +5,7 @@
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 
-/* A communicator is an int in MPICH and a pointer in Open MPI; either travels in one register. */
+/* A communicator is an int in MPICH and a pointer in Open MPI. Either is passed in one register. */
 typedef int abort_function(uintptr_t communicator, int status);
 
 void mpi_abort_start(void)

@@ -62,8 +62,9 @@ static void start(char **argv, bool is_first)
 	errno = saved_errno;
 }
 
-/* The library is linked with -z initfirst, so this runs before every other constructor and sees their work.
- * That includes libc's, which has yet to set `environ`; an allocator may read it in our first dlmopen(). */
+/* The library is linked with -z initfirst, so this runs before every other constructor, and their work is
+ * profiled. That includes libc's constructor, which has yet to set `environ`. It is set here, since an
+ * allocator may read it during the library's dlmopen(). */
 __attribute__((constructor)) static void construct(int argc, char **argv, char **envp)
 {
 	bool is_first = !environ;
@@ -79,12 +80,14 @@ __attribute__((constructor)) static void construct(int argc, char **argv, char *
 		start(argv, is_first);
 }
 
-/* The _init() of every object that was linked in the usual way calls this if it exists: after relocation and
- * before the constructors. A hook on dlopen() could not get there, and would change whose run path counts.
+/* The _init() of every object that was linked in the usual way calls __gmon_start__() if it exists, after
+ * relocation and before the constructors. That is how profilers hear of a new object. A hook on dlopen()
+ * could not run at that point, and would change whose run path the loader searches.
  *
- * Before glibc 2.34, libpthread takes the one place that -z initfirst gives, and our constructor comes after
- * those of the program's libraries. So the first of them that follows libc starts us, as it does after a
- * program's own preparations. */
+ * This function also starts the library where construct() comes too late or too early. Before glibc 2.34,
+ * libpthread takes the one place that -z initfirst gives, so construct() runs after the constructors of the
+ * program's libraries. In a program with a .preinit_array, construct() does nothing. In both cases the first
+ * object that is initialised after libc starts the library here. */
 EXPORT void __gmon_start__(void);
 void __gmon_start__(void)
 {
@@ -96,7 +99,8 @@ void __gmon_start__(void)
 		PROFILERS_CALL(object_loaded);
 }
 
-/* This is for programs whose own free() keeps the loader's calls from our hook. */
+/* The library usually learns of an unloaded object when the loader calls the hook on free(). This hook is for
+ * programs that have their own free(), where it does not. */
 EXPORT int dlclose(void *handle)
 {
 	int rc = NEXT(dlclose)(handle);

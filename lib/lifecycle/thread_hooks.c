@@ -6,7 +6,7 @@
 
 #include <threads.h>
 
-/* Returns NULL if the new thread has to start without us. */
+/* Returns the state for a new thread, or NULL if that thread has to start unprofiled. */
 static struct thread *prepare(const pthread_attr_t *attributes, void *routine, void *argument)
 {
 	struct thread *thread = process.profiled ? threads_announce() : NULL;
@@ -29,7 +29,7 @@ static NOINLINE void begin(struct thread *thread, struct position caller)
 	masks_thread_begin(thread->hidden, mask);
 }
 
-/* Both end in a tail call, so the host's stack holds no frame of ours. */
+/* These two end in a tail call, so that the host's stack holds no frame of the library's. */
 static void *run_pthread(void *state)
 {
 	struct thread *thread = state;

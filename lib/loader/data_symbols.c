@@ -25,6 +25,7 @@ static bool names_variable(const char *name)
 	return is_variable(next_look_up(RTLD_NEXT, name));
 }
 
+/* Writes to an object's data. A RELRO page is made writable for that, and read-only again afterwards. */
 static void overwrite(const struct image *image, uintptr_t address, const void *bytes, size_t size)
 {
 	const ElfW(Phdr) *relro = image_segment(image, PT_GNU_RELRO, 0, address);
@@ -43,8 +44,8 @@ struct search {
 	bool has_found;
 };
 
-/* A reference has no type if its object was linked without the definition. Weak ones of that sort, which
- * every object has, are for functions. */
+/* A reference has no type if its object was linked without the definition. Every object has weak references
+ * of that sort, but those are to functions. */
 static bool may_be_to_variable(const ElfW(Sym) * symbol)
 {
 	return ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT ||
@@ -91,5 +92,5 @@ void data_symbols_rebind(void)
 
 	dl_iterate_phdr(visit_object, &search);
 	if (search.has_found)
-		exports_withdraw_if(names_variable); /* for plugins */
+		exports_withdraw_if(names_variable); /* so that plugins find the variable too */
 }

@@ -1,7 +1,10 @@
+/* dynamic.c - finds the symbols and relocations of an object in memory. */
 #include "lib/loader/dynamic.h"
 
 #include "lib/base/arch.h"
 
+/* DT_GNU_HASH does not store the number of symbols. The last symbol ends the chain of the bucket that starts
+ * last. */
 static size_t count_gnu_symbols(const struct image *image, const uint32_t *hash)
 {
 	size_t words = image_readable(image, (uintptr_t)hash) / sizeof(*hash);
@@ -33,7 +36,8 @@ uintptr_t dynamic_value(const struct image *image, long tag)
 	return 0;
 }
 
-/* The loader relocates only some entries, and none where the section is read-only, as in the vDSO. */
+/* The loader adds the bias to only some entries, and to none where the section is read-only, as in the
+ * vDSO. */
 uintptr_t dynamic_address(const struct image *image, long tag)
 {
 	uintptr_t value = dynamic_value(image, tag);

@@ -4,7 +4,8 @@
 
 #include "lib/base/image.h"
 
-/* The first entry with that tag, as a number or as an address in memory. Both return 0 if there is none. */
+/* These return the first entry with that tag, as a number or as an address in memory, or 0 if there is
+ * none. */
 uintptr_t dynamic_value(const struct image *image, long tag);
 uintptr_t dynamic_address(const struct image *image, long tag);
 
@@ -17,13 +18,17 @@ struct symbol_table {
 /* The count is 0 if there is no table, or none that can be read whole. */
 struct symbol_table dynamic_symbols(const struct image *image);
 
-/* A word that the loader fills with the address of a named symbol. All of it lies in the object. */
+/* A word in an object that the loader fills with the address of a named symbol. All the pointers here point
+ * into that object. */
 struct import {
 	const char *name;
 	const ElfW(Sym) * symbol;
 	ElfW(Rela) * relocation;
-	bool is_for_plt, is_data; /* if none of the three, it is one of the other slots of the GOT */
-	bool is_copy;             /* not a word, but the executable's copy of a library's variable */
+	/* Whether it is a slot for the PLT, or a pointer in the object's data. With none of these flags, it
+	 * is another slot of the GOT. */
+	bool is_for_plt, is_data;
+	/* Whether it is the executable's copy of a library's variable, and so no single word. */
+	bool is_copy;
 };
 
 void dynamic_visit_imports(const struct image *image, bool with_plt,

@@ -1,3 +1,4 @@
+/* exports.c - reads and edits this library's own dynamic symbol table. */
 #include "lib/loader/exports.h"
 
 #include "lib/base/sys.h"
@@ -29,7 +30,8 @@ bool exports_include(const char *name)
 	return false;
 }
 
-/* dlsym() may give a stub in an executable that merely takes the function's address. */
+/* dlsym() may return a PLT stub in an executable that merely takes the function's address. Its symbol is
+ * undefined. */
 bool exports_are_preempted(const char *name)
 {
 	void *found = next_look_up(RTLD_DEFAULT, name);
@@ -41,7 +43,8 @@ bool exports_are_preempted(const char *name)
 	       entry->st_shndx != SHN_UNDEF;
 }
 
-/* The loader passes over local symbols. Ours lie in a segment that holds no code (-z separate-code). */
+/* A hook is withdrawn by making its symbol local, since the loader passes over local symbols. The table can
+ * be made writable because its segment holds no code (-z separate-code). */
 void exports_withdraw_if(bool (*unwanted)(const char *name))
 {
 	struct image image = exports_own_image();

@@ -1,3 +1,4 @@
+/* find_object.c - calls _dl_find_object(), or searches the loader's list under the fault guard. */
 #include "lib/loader/find_object.h"
 
 #include "lib/base/fault_guard.h"
@@ -26,9 +27,9 @@ bool find_object_is_exact(void)
 	return dl_find_object;
 }
 
-/* An object's header lies at its bias, and its dynamic section after its code. An entry that is freed under
- * our feet can lead anywhere: to a fault, round in a circle, or to an object that the caller then finds not
- * to fit. */
+/* An object's ELF header lies at its bias, and its dynamic section lies after its code. An entry that another
+ * thread frees during the search can lead anywhere: to a fault, round in a circle, or to a wrong object,
+ * which the caller then rejects. */
 static void search_list(void *argument)
 {
 	const struct search *search = argument;

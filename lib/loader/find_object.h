@@ -1,6 +1,8 @@
-/* find_object.h - asks the loader, without its lock, which object holds an address.
- * glibc answers that from 2.35 on. Before, its list of objects is read while it may be changing; that finds
- * only objects in the program's own namespace, and finds them before they are relocated. */
+/* find_object.h - finds the object that holds an address, without taking the loader's lock.
+ *
+ * From glibc 2.35 on, _dl_find_object() does that. Before, the loader's list of objects is read while it may
+ * be changing. That finds only objects in the program's own namespace, and may find one before it is
+ * relocated. */
 #ifndef LIB_LOADER_FIND_OBJECT_H
 #define LIB_LOADER_FIND_OBJECT_H
 
@@ -19,10 +21,11 @@ struct found_object {
 
 void find_object_start(void);
 
-/* Whether glibc itself answers. */
+/* Whether glibc has _dl_find_object(). */
 bool find_object_is_exact(void);
 
-/* Signal-safe. `is_guarded`: the caller is inside fault_guard_run(). */
+/* Returns whether an object was found. `is_guarded` says that the caller is already inside fault_guard_run().
+ * Signal-safe. */
 bool find_object(uintptr_t address, bool is_guarded, struct found_object *found);
 
 #endif

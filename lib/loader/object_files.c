@@ -40,7 +40,8 @@ static void read_build_id(const struct image *image, struct object_file *file)
 	}
 }
 
-/* The loader's name may be empty, or relative to a folder that the host has left; the kernel knows better. */
+/* The loader's name for an object may be empty, or relative to a folder that the host has left. So the kernel
+ * is asked first which file is mapped there. */
 static void find_path(const struct object *object, char path[PATH_MAX])
 {
 	const ElfW(Phdr) *first = image_segment(&object->image, PT_LOAD, 0, 0);
@@ -71,7 +72,7 @@ uint32_t objects_file_id(struct object *object)
 	if (*path == '/' && sys_stat(path, &info) == 0) {
 		identity.size = (uint64_t)info.st_size;
 		identity.mtime_ns = sys_ns(info.st_mtim);
-	} else if (text_ends_with(path, DELETED)) { /* whatever has that name now is another file */
+	} else if (text_ends_with(path, DELETED)) { /* a file with that name is another file */
 		path[strlen(path) - strlen(DELETED)] = '\0';
 	}
 	identity.path_hash = hash_text(path);

@@ -1,3 +1,5 @@
+/* objects.c - keeps two lists: the objects that were there at the start, and those that were loaded later and
+ * have been met in a stack. */
 #include "lib/loader/objects.h"
 
 #include "lib/base/arena.h"
@@ -103,7 +105,8 @@ bool objects_cover(uintptr_t address)
 	return (!find_object_is_exact() && find_permanent(address)) || find_object(address, false, &found);
 }
 
-/* The loader maps a plugin in one piece that begins with its ELF header. */
+/* Finds the program headers of an object that was loaded later. The loader maps such an object in one piece
+ * that begins with its ELF header. */
 static bool read_image(const struct found_object *found, struct image *image)
 {
 	const ElfW(Ehdr) *header = (const void *)found->start;

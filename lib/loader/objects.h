@@ -1,5 +1,6 @@
-/* objects.h - the executable and shared objects, known without the loader's lock.
- * Unless noted, the caller holds the gate of sites.c. All but objects_start() is signal-safe. */
+/* objects.h - the executable and the shared objects that are loaded, and the files that they came from. None
+ * of this takes the loader's lock. Unless noted, the caller holds the sites lock of lib/unwind/sites.c. All
+ * but objects_start() and objects_own_path() is signal-safe. */
 #ifndef LIB_LOADER_OBJECTS_H
 #define LIB_LOADER_OBJECTS_H
 
@@ -7,12 +8,13 @@
 
 enum { BUILD_ID_MAX = 32 };
 
-/* An object's file. It outlives the object, and is the same each time that file is loaded. */
+/* The file that an object came from. It outlives the object, and is the same each time that file is
+ * loaded. */
 struct object_file {
 	uint64_t path_hash, size, mtime_ns, vaddr;
 	uint8_t build_id[BUILD_ID_MAX];
 	uint64_t build_id_size;
-	const char *path; /* what is above is the file's identity */
+	const char *path; /* the members above this one are the key that identifies the file */
 	uint32_t dump_serial, dump_id;
 	struct object_file *next;
 };
@@ -22,24 +24,25 @@ struct object {
 	const void *_Atomic link_map; /* NULL for one that was there at the start, or an unused entry */
 	uintptr_t start, end;
 	struct image image;
-	const char *name; /* the loader's */
+	const char *name; /* the name that the loader has for it */
 	uint32_t file;
 	struct symbols *symbols;
 };
 
-/* Lists the objects that are loaded for good. Once, at the start. */
+/* Lists the objects that are loaded at the start, and so are never unloaded. It is called once. */
 void objects_start(void);
 
-/* The object that holds `address`, or NULL. Sets *no_memory if that is why. */
+/* Returns the object that holds `address`, or NULL. Sets *no_memory if a lack of memory is the reason. */
 struct object *objects_find(uintptr_t address, bool *no_memory);
 
 /* The id of the object's file, or 0 when there is no memory. */
 uint32_t objects_file_id(struct object *object);
 
+/* The first returns an object that the loader has unloaded, or NULL. The second frees its entry for reuse. */
 struct object *objects_first_unloaded(void);
 void objects_forget(struct object *object);
 
-/* These need no gate. */
+/* The rest needs no lock. */
 struct object_file *objects_file(uint32_t id);
 struct object_file *objects_first_file(void);
 struct object *objects_with_link_map(const void *link_map);
@@ -50,6 +53,7 @@ struct address_range {
 	uintptr_t start, size;
 };
 
+/* The addresses of the dynamic loader, and of this library. */
 extern HIDDEN struct address_range objects_loader, objects_own;
 extern HIDDEN uintptr_t objects_vdso; /* where the vDSO begins, or 0 */
 

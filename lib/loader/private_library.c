@@ -1,3 +1,4 @@
+/* private_library.c - finds libipp-private.so by the path of libipp.so, and opens it with dlmopen(). */
 #include "lib/loader/private_library.h"
 
 #include "lib/loader/objects.h"
@@ -17,7 +18,8 @@ void private_library_load(void)
 
 	text_format(&text, "%.*s%s", (int)(text_base_name(own) - own), own, PRIVATE_FILE);
 
-	void *handle = dlmopen(LM_ID_NEWLM, path, RTLD_NOW | RTLD_LOCAL); /* no lazy binding in a handler */
+	/* RTLD_NOW, since lazy binding would enter the loader from a signal handler. */
+	void *handle = dlmopen(LM_ID_NEWLM, path, RTLD_NOW | RTLD_LOCAL);
 	const struct private_api *api = handle ? dlsym(handle, PRIVATE_SYMBOL) : NULL;
 
 	if (api && !strcmp(api->version, IPP_VERSION) && api->start()) {

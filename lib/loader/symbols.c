@@ -1,3 +1,4 @@
+/* symbols.c - an index of an object's exported functions by address. */
 #include "lib/loader/symbols.h"
 
 #include "lib/base/pages.h"
@@ -5,7 +6,8 @@
 
 #include <string.h>
 
-/* Functions are chained by address bucket, which takes one pass where sorting would take many. */
+/* Functions are chained in buckets by address. Building that takes one pass over the table, where sorting
+ * would take many. */
 struct symbols {
 	struct symbol_table table;
 	size_t bytes;

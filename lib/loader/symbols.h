@@ -1,12 +1,12 @@
-/* symbols.h - names from a loaded object's dynamic symbol table. dladdr() would take the loader's lock.
- * Signal-safe. */
+/* symbols.h - finds names in a loaded object's dynamic symbol table, in place of dladdr(), which takes the
+ * loader's lock. Signal-safe. */
 #ifndef LIB_LOADER_SYMBOLS_H
 #define LIB_LOADER_SYMBOLS_H
 
 #include "lib/loader/objects.h"
 
-/* Returns the name of the function that covers `address` and sets *start, or returns NULL.
- * The name lies in the object. The first call builds object->symbols; calls are serialised. */
+/* Returns the name of the function that covers `address` and sets *start, or returns NULL. The name lies in
+ * the object's memory. The first call builds object->symbols. The caller holds the sites lock. */
 const char *symbols_find(struct object *object, uintptr_t address, uintptr_t *start);
 
 void symbols_free(struct symbols *symbols);

@@ -1,3 +1,4 @@
+/* log.c - formats a message in a static buffer, and writes it as one line. */
 #include "lib/process/log.h"
 
 #include "lib/base/lock.h"
@@ -8,7 +9,8 @@
 #include <limits.h>
 
 enum { MAX_WARNINGS = 8 };
-enum { READER_WAIT_MS = 500 }; /* signals are blocked, so a reader that has stalled must not be waited for */
+/* Signals are blocked during a message, so a reader that has stalled is waited for only this long. */
+enum { READER_WAIT_MS = 500 };
 
 static struct warning {
 	const char *format;
@@ -21,7 +23,7 @@ const char *log_kept_warning(unsigned index)
 	return index < load_acquire(&warning_count) ? warnings[index].text : NULL;
 }
 
-/* Returns false for a warning that has been given before. */
+/* Keeps a warning for the dump. Returns false if one with this format has been kept before. */
 static bool keep(const char *format, const char *message)
 {
 	unsigned count = warning_count;
@@ -39,7 +41,8 @@ static bool keep(const char *format, const char *message)
 	return true;
 }
 
-/* A child's descriptor 2 may be a pipe whose text its parent reads, so only errors go there. */
+/* A child's descriptor 2 may be a pipe whose text its parent parses. So only errors go to a file other than
+ * the one that the run started with. */
 static bool is_audible(enum log_level level)
 {
 	uint64_t id = run_stderr_id();

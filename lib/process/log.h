@@ -1,5 +1,5 @@
-/* log.h - the library's messages. Signal-safe; formats are those of text_format().
- * They go to descriptor 2, but never to a file that the host has put in its place. */
+/* log.h - the library's messages. They go to descriptor 2, but never to a file that the host has put in its
+ * place. Formats are those of text_format(). Any thread may call. Signal-safe. */
 #ifndef LIB_PROCESS_LOG_H
 #define LIB_PROCESS_LOG_H
 
@@ -11,16 +11,16 @@ void log_message(enum log_level level, const char *format, ...) PRINTF(2);
 
 #define log_error(...) log_message(LEVEL_ERROR, __VA_ARGS__)
 
-/* Silenced by -q. Each is said once, and is also kept for the dump. */
+/* A warning is printed once for each format, unless -q is given. It is also kept for the dump. */
 #define log_warning(...) log_message(LEVEL_WARNING, __VA_ARGS__)
 
-/* Silenced by -q, and printed only to the descriptor 2 that the run started with. */
+/* A notice is printed unless -q is given, and only to the descriptor 2 that the run started with. */
 #define log_notice(...) log_message(LEVEL_NOTICE, __VA_ARGS__)
 
-/* Only with -d. */
+/* This prints only with -d. */
 #define log_debug(...) log_message(LEVEL_DEBUG, __VA_ARGS__)
 
-/* The warnings so far; NULL after the last. */
+/* Returns one of the warnings so far, counting from 0, or NULL after the last. */
 const char *log_kept_warning(unsigned index);
 
 #endif

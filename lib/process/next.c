@@ -1,3 +1,4 @@
+/* next.c - fills the slots of next.h with dlsym(). */
 #include "lib/process/next.h"
 
 #include <dlfcn.h>
@@ -24,6 +25,7 @@ void *next_look_up(void *scope, const char *name)
 	return function;
 }
 
+/* Looks in the loaded object at `path` and in its dependencies. This library's own hook does not count. */
 static void *look_up_in(const char *path, const char *name)
 {
 	void *object = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
@@ -38,8 +40,8 @@ static void *look_up_in(const char *path, const char *name)
 	return function;
 }
 
-/* After a tail call, or a call through libffi, the caller's object says nothing; any definition is then the
- * best guess. */
+/* The caller's own object is searched first. After a tail call, or a call through libffi, that object is the
+ * wrong one, and a definition in any object is then the best guess. */
 void *next_search(const char *name, const void *caller)
 {
 	int saved_errno = errno;
@@ -70,8 +72,8 @@ static void fill_required_slots(void)
 
 void *next_fill_slot(struct next_slot *slot, const void *caller)
 {
-	/* dlsym() may allocate, and so come back here through a hook. It is volatile since glibc declares
-	 * dlsym() a leaf. */
+	/* dlsym() may allocate, and so come back here through a hook. The variable is volatile because glibc
+	 * declares dlsym() a leaf function, which lets the compiler assume that it cannot. */
 	static THREAD_LOCAL const struct next_slot *volatile being_filled;
 	const struct next_slot *outer = being_filled;
 

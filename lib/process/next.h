@@ -1,8 +1,8 @@
 /* next.h - finds the next definition of a symbol: the function that a hook stands in front of.
  *
- * A hook calls NEXT(open)(path, flags). Each use of such a macro has a slot of its own in one section, and
- * next_resolve_all() fills all the slots at the start. From then on NEXT() is one load, and is signal-safe.
- */
+ * A hook calls NEXT(open)(path, flags). Each use of such a macro has a slot of its own, which the linker
+ * gathers in a section, and next_resolve_all() fills all the slots at the start. From then on NEXT() is one
+ * load, and is signal-safe. */
 #ifndef LIB_PROCESS_NEXT_H
 #define LIB_PROCESS_NEXT_H
 
@@ -19,11 +19,11 @@ struct next_slot {
 		&next_slot;                                                                          \
 	})
 
-/* The next definition of a declared function, or NULL if it had none at the start. It is also NULL in the
- * calloc() that dlsym() of glibc before 2.34 calls while it looks for calloc(). */
+/* The next definition of a declared function that every glibc has. It is NULL only in the calloc() that
+ * dlsym() of glibc before 2.34 calls while it looks for calloc(). */
 #define NEXT(function) ((__typeof__(function) *)next_address(NEXT_SLOT(ipp_next, #function), NULL))
 
-/* Like NEXT(), for a function that an older glibc lacks. */
+/* Like NEXT(), for a function that an older glibc lacks. It is NULL there, and the hook is withdrawn. */
 #define NEXT_OPTIONAL(function) \
 	((__typeof__(function) *)next_address(NEXT_SLOT(ipp_optional, #function), NULL))
 
@@ -41,10 +41,11 @@ INLINE void *next_address(struct next_slot *slot, const void *caller)
 	return likely(address) ? address : next_fill_slot(slot, caller);
 }
 
-/* Called once, at the start. A hook that runs before then fills its own slot. */
+/* Called once, at the start. A hook that runs before then fills its own slot, and all those of NEXT(). */
 void next_resolve_all(void);
 
-/* Whether some slot has this name, and nothing defined it at the start. */
+/* Whether NEXT_OPTIONAL() or NEXT_FOR_CALLER() is used with this name, and nothing defined it at the
+ * start. */
 bool next_is_missing(const char *name);
 
 /* The functions below take the loader's lock and may allocate. They keep errno, and leave nothing for

@@ -1,3 +1,4 @@
+/* process.c - reads the options from the environment, and decides whether this program is profiled. */
 #include "lib/process/process.h"
 
 #include "lib/base/sys.h"
@@ -32,7 +33,8 @@ static void note_identity(void)
 	process.start_monotonic_ns = sys_clock_ns(CLOCK_MONOTONIC);
 }
 
-/* Without the launcher. The variable is replaced in place, so that main()'s third argument shows it too. */
+/* Starts a run when the library was preloaded without the launcher. The entry in the environment is replaced
+ * in place, so that the third argument of main() shows it too. */
 static bool start_run(char **variable)
 {
 	static char assignment[OPTIONS_MAX_BYTES];
@@ -94,8 +96,8 @@ bool process_start(char *const *argv)
 	process.in_run = true;
 	process.launched = run_launched_me(&options->run);
 
-	/* Descendants inherit the handover too, and one of them may have the same pid in another namespace.
-	 */
+	/* The handover is meant only for the program that follows an exec in the same process. Descendants
+	 * inherit it too, and one of them may have the same pid in another pid namespace. */
 	if (options->handover.pid == (uint64_t)process.pid &&
 	    (process.launched || options->handover.pid != options->run.pid)) {
 		process.cpu_before_ns = options->handover.cpu_ns;
@@ -106,8 +108,8 @@ bool process_start(char *const *argv)
 		log_debug("not profiled: the name does not contain %s", options->target);
 		return false;
 	}
-	/* An executable without DT_NEEDED, such as Go makes without cgo, does not use libc. It takes the TLS
-	 * register and the signals for itself, so a sample would crash it. */
+	/* An executable whose dynamic section has no DT_NEEDED, as with Go without cgo, does not use libc. It
+	 * takes the TLS register and the signals for itself, so a sample would crash it. */
 	if (process_dynamic_value(DT_SYMTAB) && !process_dynamic_value(DT_NEEDED)) {
 		log_warning("%s does not use libc, so it cannot be profiled", text_base_name(process.argv0));
 		return false;

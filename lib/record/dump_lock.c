@@ -1,3 +1,4 @@
+/* dump_lock.c - a futex. Unlike a struct lock it is waited for without limit, since a dump may take long. */
 #include "lib/record/dump_lock.h"
 
 #include "lib/base/private_fds.h"

@@ -1,3 +1,4 @@
+/* helper_thread.c - the loop that every helper thread runs, and the hooks on unshare() and setns(). */
 #include "lib/record/helper_thread.h"
 
 #include "lib/base/sys.h"

@@ -1,8 +1,8 @@
 /* helper_thread.h - the library's own threads, which exist only in the modes that need them.
  *
- * No profiler counts them among the host's, and they take none of the host's signals. They start again in the
- * child of a fork, leave for the time of an unshare() or setns() that demands a single thread, and end with
- * the host's last thread. */
+ * No profiler counts them among the host's threads, and they take none of the host's signals. They start
+ * again in the child of a fork, stop for the duration of an unshare() or setns() that demands a single
+ * thread, and end with the host's last thread. */
 #ifndef LIB_RECORD_HELPER_THREAD_H
 #define LIB_RECORD_HELPER_THREAD_H
 
@@ -23,7 +23,9 @@ struct helper_thread {
 	struct helper_thread *next;
 	pthread_t handle;
 	int tid;
-	_Atomic int running_in; /* 0 or a pid, since a raw clone() leaves the thread behind unnoticed */
+	/* The pid of the process in which it runs, or 0. A flag would not do, since the child of a raw
+	 * clone() lacks the thread and runs no fork handler. */
+	_Atomic int running_in;
 	_Atomic uint32_t is_woken;
 };
 
@@ -36,13 +38,13 @@ extern HIDDEN _Atomic uint64_t helper_threads_cpu_ns;
 /* Asks for the thread, before the first helper_threads_start(). `helper` is kept. */
 void helper_thread_add(struct helper_thread *helper);
 
-/* Starts those that are not running. It allocates, and keeps errno. */
+/* Starts the helper threads that are not running. It allocates, and keeps errno. */
 void helper_threads_start(void);
 
-/* Notes that the child of a fork has none of them yet. */
+/* Notes that the child of a fork has no helper threads yet. */
 void helper_threads_after_fork(void);
 
-/* Ends them and waits for that, so that they do not keep the process alive. */
+/* Ends the helper threads and waits for that, so that they do not keep the process alive. */
 void helper_threads_stop(void);
 
 /* Makes work() due at once. Signal-safe. */

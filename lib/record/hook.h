@@ -4,8 +4,9 @@
 
 #include "lib/record/threads.h"
 
-/* `profiler` must be active. Returns NULL if the event is not to be recorded; a loss has then been counted,
- * if it is one. Otherwise hook_leave() must follow. */
+/* Returns the calling thread's recorder for `profiler`, and hook_leave() must then follow. Returns NULL if
+ * the event is not to be recorded: the profiler is not active, recording is paused, or the event has been
+ * counted as lost. */
 INLINE struct recorder *hook_enter(struct profiler *profiler, enum event_kind kind)
 {
 	if (!profiler->is_active)

@@ -1,3 +1,4 @@
+/* labels.c - the tables of threads' names and of region paths. */
 #include "lib/record/labels.h"
 
 #include "lib/base/intern.h"

@@ -1,5 +1,5 @@
-/* labels.h - one integer for each set of labels that a tree can carry. Signal-safe.
- * Its low bits stand for the thread, the next for the state, and the rest for the open regions. */
+/* labels.h - packs the labels of a call tree's root into one integer. The low bits stand for the thread, the
+ * next two for its state, and the rest for the marked regions that are open. Signal-safe. */
 #ifndef LIB_RECORD_LABELS_H
 #define LIB_RECORD_LABELS_H
 
@@ -21,16 +21,17 @@ struct labels {
 	char thread_name[THREAD_NAME_BYTES];
 };
 
-/* The labels of the calling thread, which has that number, under the name that it has now. Never 0. */
+/* Returns the labels of the calling thread, whose number is `number`, with its present name. The result is
+ * never 0. */
 uint32_t labels_of_thread(uint32_t number);
 
-/* The labels of a thread after it has been given a name. */
+/* Returns the labels that take the place of `id` when its thread gets this name. */
 uint32_t labels_rename(uint32_t id, const char *name);
 
-/* Asks the kernel for the name of a running thread, if it has labels of its own. */
+/* Updates the name of a running thread from /proc, unless its labels are merged by name. */
 void labels_refresh(uint32_t id);
 
-/* Those of the thread. */
+/* Returns what the thread's bits of `id` stand for. */
 const struct labels *labels_get(uint32_t id);
 
 INLINE uint32_t labels_in_state(uint32_t id, enum labels_state state)
@@ -54,13 +55,15 @@ INLINE uint32_t labels_region(uint32_t id)
 	return id >> LABELS_REGION_SHIFT;
 }
 
+/* A stack of open regions: the innermost, and the path of those around it. */
 struct region_path {
 	uint32_t outer, site; /* a named frame */
 	uint32_t depth;
 };
 
-/* The path that is `outer` and then the region `site`. It is `outer` itself beyond LABELS_REGION_DEPTH, and
- * when memory or ids have run out. This takes a lock and two system calls: keep the answer. */
+/* Returns the path made of `outer` and then the region `site`. Returns `outer` itself beyond
+ * LABELS_REGION_DEPTH, and when memory or ids have run out. This takes a lock and makes two system calls, so
+ * callers should keep the answer. */
 uint32_t labels_region_path(uint32_t outer, uint32_t site);
 const struct region_path *labels_get_region(uint32_t path);
 

@@ -1,3 +1,4 @@
+/* profiler.c - starts the profilers that the options ask for, and resets and reads their records. */
 #include "lib/record/profiler.h"
 
 #include "lib/base/clock.h"
@@ -11,7 +12,8 @@ struct profiler *profilers_first;
 #define MODE_ADDRESS(member, name, ...) &(name),
 static struct profiler *const by_row[MODE_COUNT] = { MODES(MODE_ADDRESS) };
 
-/* A profiler's rows stand together, and it is visited at the first of them. */
+/* Several rows of MODES may name one profiler. Such rows are adjacent, and the profiler is visited at the
+ * first of them. */
 static bool is_first_row(unsigned row)
 {
 	return !row || by_row[row] != by_row[row - 1];

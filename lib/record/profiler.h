@@ -22,7 +22,7 @@ struct value {
 	uint64_t count, value, peak;
 };
 
-/* The default record is an array of these, one for each counter. */
+/* A record holds a node's numbers. The default record is an array of these, one for each counter. */
 struct tally {
 	_Atomic uint64_t count, amount;
 };
@@ -47,9 +47,10 @@ struct profiler {
 	unsigned counter_count;
 	bool uses_clock; /* clock_start() is called for it, just before start() */
 	struct pool *records;
-	size_t record_bytes;   /* 0 for the default record */
-	size_t recorder_bytes; /* its state for one thread, which begins with a struct recorder; 0 for only
-				  that */
+	size_t record_bytes; /* 0 for the default record */
+	/* The size of its state for one thread, which begins with a struct recorder. 0 means a plain struct
+	 * recorder. */
+	size_t recorder_bytes;
 	uint64_t tick_ns; /* the period for the first line of the dump, where igprof's readers look for it */
 	const char *report; /* the option of ipp-analyse that the closing line advises, if it has data */
 
@@ -80,13 +81,14 @@ struct profiler {
 	void (*read)(const void *record, struct value *values);
 	/* Empties a record at a reset. If null, the record is zeroed. */
 	void (*clear)(void *record);
-	/* Whether it has recorded more than a process does by merely existing. If null, any record counts. */
+	/* Whether it has recorded more than any process causes just by starting. If null, any record
+	 * counts. */
 	bool (*has_data)(void);
 
 	/* Adds its own facts to a dump. */
 	void (*write_facts)(void);
-	/* Writes a file of its own after a dump. Returns that file's path if it lies beside the dump, or
-	 * NULL. */
+	/* Writes a file of its own after a dump. Returns that file's path if it lies beside the dump, and
+	 * otherwise NULL. */
 	const char *(*after_dump)(const struct dump_request *request, const struct destination *dump);
 	/* Removes that file, when the dump has been removed. */
 	void (*dump_removed)(const struct destination *dump);

@@ -1,3 +1,4 @@
+/* recorder.c - the slow path into a recorder, and the pausing, freezing and resetting of all recorders. */
 #include "lib/record/recorder.h"
 
 #include "lib/base/lock.h"
@@ -41,8 +42,9 @@ void recorder_reset(void)
 		dump_lock_run(reset_locked, NULL);
 }
 
-/* A signal handler that has interrupted a hook runs well below it, or on another stack. If we are not below
- * it on its own stack, the handler has left by longjmp() and that hook will never finish. */
+/* Returns whether a busy recorder may be entered all the same. A signal handler that has interrupted a hook
+ * runs well below that hook's frame, or on another stack. If the caller is on the same stack and not below
+ * it, the handler has left by longjmp(), and that hook will never finish. */
 static bool reclaim_from_abandoned_hook(struct recorder *recorder)
 {
 	const struct stack_bounds *stack = &recorder->thread->stack;
@@ -115,8 +117,8 @@ void recorder_freeze(void)
 	if (*single_threaded)
 		return;
 
-	/* Hooks have no fence between raising `busy` and reading the flags. This outlasts any store buffer.
-	 */
+	/* A hook has no fence between setting `busy` and reading recorder_flags, so its store may not be
+	 * visible yet. This sleep is longer than any CPU keeps a store in its buffer. */
 	sys_sleep_ns(STORE_DRAIN_NS);
 	FOR_EACH_THREAD(thread) {
 		FOR_EACH_PROFILER(profiler) {

@@ -1,4 +1,5 @@
-/* recorder.h - one thread's tree for one profiler, and the way into a hook's bookkeeping. Signal-safe. */
+/* recorder.h - one thread's state for one profiler, and the guard around a hook's changes to it.
+ * Signal-safe. */
 #ifndef LIB_RECORD_RECORDER_H
 #define LIB_RECORD_RECORDER_H
 
@@ -6,18 +7,20 @@
 #include "lib/unwind/walk.h"
 
 struct recorder {
-	_Atomic uintptr_t busy; /* the stack pointer of the hook that is inside, or 0 */
+	_Atomic uintptr_t busy; /* the stack pointer of the hook that has entered, or 0 */
 	struct pool_run records;
 	struct thread *thread;
 	struct walk walk;
 	struct profiler *profiler;
 };
 
+/* The bits of recorder_flags, which apply to all recorders. */
 enum { RECORDER_PAUSED = 1, RECORDER_FROZEN = 2, RECORDER_RESET_DUE = 4 };
 
 extern HIDDEN _Atomic unsigned recorder_flags;
 
-/* What pausing means for an event: the release of something that was recorded must still be followed. */
+/* Each kind of event is the set of flags that hold it back. A pause does not hold back a release, such as
+ * free(), since the thing released may have been recorded before the pause. */
 enum event_kind {
 	EVENT_NEW = RECORDER_PAUSED | RECORDER_FROZEN | RECORDER_RESET_DUE,
 	EVENT_RELEASE = RECORDER_FROZEN | RECORDER_RESET_DUE
@@ -25,8 +28,8 @@ enum event_kind {
 
 bool recorder_enter_slowly(struct recorder *recorder, enum event_kind kind);
 
-/* Returns whether the event is to be recorded; if so, recorder_leave() must follow. It waits while a dump
- * is being written. Between the two, a hook must not call the host's code. */
+/* Returns whether the event is to be recorded; if so, recorder_leave() must follow. It waits while a dump is
+ * being written. Between the two calls, a hook must not call the host's code. */
 INLINE bool recorder_enter(struct recorder *recorder, enum event_kind kind)
 {
 	if (likely(!load_relaxed(&recorder->busy))) {
@@ -44,7 +47,8 @@ INLINE void recorder_leave(struct recorder *recorder)
 	store_release(&recorder->busy, 0);
 }
 
-/* The id of the record of `path`, made if need be; 0 if either could not be made. */
+/* Returns the id of the record of `path`, and makes the record if need be. Returns 0 if `path` is null or
+ * there is no memory. */
 INLINE uint32_t recorder_record(struct recorder *recorder, struct path *path)
 {
 	if (unlikely(!path))
@@ -66,17 +70,19 @@ INLINE bool recorder_is_paused(void)
 	return load_relaxed(&recorder_flags) & RECORDER_PAUSED;
 }
 
-/* Whether the calling thread, or the code that its signal handler has interrupted, is inside a hook's
- * bookkeeping. */
+/* Whether the calling thread, or the code that its signal handler has interrupted, is between
+ * recorder_enter() and recorder_leave(). */
 bool recorder_is_in_hook(void);
 
 void recorder_set_paused(bool paused);
 
-/* Forgets all that was recorded: at once, or if a hook was interrupted, at the door of the next. */
+/* Forgets all that was recorded. If a signal handler calls this inside a hook, the reset happens when the
+ * next hook starts. */
 void recorder_reset(void);
 
-/* Holds other threads at the door of their next hook, so that the records are those of one moment.
- * Neither side waits for more than a few seconds, after which records are read as they change. */
+/* recorder_freeze() waits for other threads to leave their hooks, and makes them wait in recorder_enter()
+ * until recorder_thaw(), so that the records are those of one moment. Neither side waits for more than a few
+ * seconds, after which records are read while they change. The caller holds the dump lock. */
 void recorder_freeze(void);
 void recorder_thaw(void);
 

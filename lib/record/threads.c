@@ -1,3 +1,4 @@
+/* threads.c - gives state to a thread when it begins, and takes it back when the thread ends. */
 #include "lib/record/threads.h"
 
 #include "lib/base/arena.h"
@@ -94,7 +95,8 @@ void threads_begin(struct thread *thread, const struct thread_origin *origin)
 	}
 }
 
-/* A key's destructor. It asks for another round for as long as it may, to outlast the host's destructors. */
+/* The destructor of end_key. It sets the key again in every round but the last, so that it does its work
+ * after the host's own destructors. */
 static void end(void *state)
 {
 	struct thread *thread = state;
@@ -122,6 +124,7 @@ static void end(void *state)
 		helper_threads_stop();
 }
 
+/* Begins a thread that did not come through threads_announce(). */
 static void begin_unannounced(struct thread *thread, const struct thread_origin *origin)
 {
 	uint64_t mask = sys_block_signals();

@@ -17,7 +17,7 @@ struct thread {
 	void *signal_stack;
 	struct recorder *recorders[MODE_COUNT];
 
-	/* From pthread_create() to the new thread. */
+	/* The creator of a thread passes these to it; see lifecycle/thread_hooks.c. */
 	void *routine, *argument;
 	struct hidden_signals hidden;
 };
@@ -30,7 +30,7 @@ extern HIDDEN struct thread *_Atomic threads_all;
 /* How many threads this profile has had. Threads are numbered from 1 as they are created. */
 extern HIDDEN _Atomic uint32_t threads_count;
 
-/* Any thread may do this at any time. */
+/* Visits all states, including those that no thread has at present. Any thread may do this at any time. */
 #define FOR_EACH_THREAD(thread) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
 	for (struct thread *thread = load_acquire(&threads_all); thread; thread = thread->next)
 
@@ -40,7 +40,7 @@ INLINE struct recorder *threads_recorder(const struct thread *thread, const stru
 	return thread->recorders[profiler->index];
 }
 
-/* Both begin the calling thread. */
+/* These set up the calling thread as the first of a program, and as the only one in the child of a fork. */
 void threads_start(const void *on_stack);
 void threads_after_fork(bool keep_trees);
 
@@ -51,15 +51,17 @@ struct thread *threads_announce(void);
 void threads_begin(struct thread *thread, const struct thread_origin *origin);
 void threads_cancel(struct thread *thread);
 
-/* For a hook: the calling thread's state, or a borrowed one, or NULL without memory. A thread that glibc
- * started for itself is adopted if `may_adopt`. Follow with threads_put_back(). Keeps errno. */
+/* Returns the calling thread's state for a hook, or NULL without memory. A thread without state borrows one.
+ * If `may_adopt`, a thread that glibc started for itself keeps that state until it ends. threads_put_back()
+ * must follow. errno is kept. */
 struct thread *threads_for_hook(bool may_adopt);
 void threads_put_back(struct thread *thread);
 
-/* State that belongs to no thread, for what cannot be charged to one. */
+/* Returns state that belongs to no thread, for costs that cannot be charged to one, or NULL without
+ * memory. */
 struct thread *threads_reserve(void);
 
-/* The host's threads that are running or about to. */
+/* The number of the host's threads that are running or about to run. */
 unsigned threads_running(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* altstack.c - installs the library's alternate stack, and emulates sigaltstack() for the host. */
 #include "lib/signals/altstack.h"
 
 #include "lib/base/arena.h"
@@ -13,8 +14,8 @@
 
 enum { STACK_BYTES = 256 << 10, FRAME_ALIGNMENT = 64 };
 
-static THREAD_LOCAL stack_t host_stack; /* size 0: none */
-static THREAD_LOCAL char *own_stack;    /* null unless the kernel has it */
+static THREAD_LOCAL stack_t host_stack; /* what the host has set; a size of 0 means none */
+static THREAD_LOCAL char *own_stack;    /* null unless it is installed in the kernel */
 static THREAD_LOCAL struct stack_bounds *thread_bounds;
 static _Atomic bool has_go;
 
@@ -64,11 +65,13 @@ static int set_host_stack(const stack_t *wanted, bool on_it)
 		host_stack = (stack_t){ 0 };
 		return 0;
 	}
-	/* The kernel judges the flags and the size, and no signal comes while it has the host's stack. */
+	/* Install the host's stack for a moment, so that the kernel checks its flags and size. No signal can
+	 * arrive meanwhile. */
 	uint64_t mask = sys_block_signals();
 	int rc = (int)SYS(sigaltstack, wanted, NULL);
 
-	/* Only the kernel can re-arm such a stack when a handler returns, so it keeps that one. */
+	/* Only the kernel can re-arm an SS_AUTODISARM stack when a handler returns, so such a stack stays
+	 * installed in place of the library's. */
 	if (rc == 0 && (wanted->ss_flags & (int)SS_AUTODISARM)) {
 		own_stack = NULL;
 	} else if (rc == 0) {
@@ -124,8 +127,9 @@ static bool is_writable(uintptr_t start, uintptr_t end)
 	return true;
 }
 
-/* Go finds our stack by a raw system call and relies on it for all handlers, as its goroutines' stacks are
- * too small. It is known by the handler with which it preempts them. */
+/* The Go runtime finds the library's alternate stack by a raw system call, and relies on it for all its
+ * handlers, since the stacks of goroutines are too small. Go is recognised by the SIGURG handler with which
+ * it preempts goroutines. */
 void altstack_note_action(int sig, const struct sigaction *action)
 {
 	int flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
@@ -143,6 +147,7 @@ bool altstack_place_frame(struct delivery *delivery, bool wants_alternate)
 	    is_on_stack(own_stack, STACK_BYTES, sp))
 		return true;
 
+	/* Go's handlers stay on the library's stack when they interrupt a goroutine. */
 	if (has_go && wants_alternate && !host_stack.ss_size && stack_limit(thread_bounds, sp) == sp)
 		return true;
 

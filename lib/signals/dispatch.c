@@ -15,7 +15,8 @@ const struct signal_sampler *signals_sampler_of(const siginfo_t *info)
 	return sampler && sampler->owns(info) ? sampler : NULL;
 }
 
-/* Returns only if the handler's frame does not fit, where the kernel would force a SIGSEGV on the host. */
+/* Runs the host's handler. Returns only if the handler's frame does not fit on its stack, in which case the
+ * kernel would have forced a SIGSEGV on the host. */
 static void deliver(int sig, const struct sigaction *action, siginfo_t *info, ucontext_t *context,
 		    uint64_t mask)
 {
@@ -29,6 +30,7 @@ static void deliver(int sig, const struct sigaction *action, siginfo_t *info, uc
 		arch_enter_handler(&delivery, sig);
 }
 
+/* Does with a signal what the kernel would have done, given the host's view of its mask and its action. */
 static NOINLINE void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
 {
 	uint64_t bit = SIGNAL_BIT(sig);
@@ -60,9 +62,9 @@ static NOINLINE void act_as_host(int sig, siginfo_t *info, ucontext_t *context)
 		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), SIGSEGV, &forced);
 }
 
-/* After a stop of the job, the kernel resumes a timed wait by way of one instruction in user mode. If a
- * sample lands just there, the return from this handler would make the kernel forget that wait, and end it
- * with EINTR. So it is finished here. */
+/* After SIGSTOP and SIGCONT, the kernel resumes a timed wait by returning to user mode at an instruction that
+ * calls restart_syscall. If a sample lands just there, the return from this handler would make the kernel
+ * forget that wait, which would then end with EINTR. So the handler finishes the wait itself. */
 static void finish_resumed_wait(int sig, ucontext_t *context)
 {
 	if (likely(!arch_is_at_call(context, SYS_restart_syscall)))
@@ -80,8 +82,9 @@ static void take_sample(const struct signal_sampler *sampler, const siginfo_t *i
 	finish_resumed_wait(info->si_signo, context);
 }
 
-/* The fault guard has unblocked the faults whatever the host's mask, so one that was only sent has to wait.
- */
+/* Handles a fault signal under the fault guard, and returns whether it has. A real fault inside
+ * fault_guard_run() does not return here. One that was only sent, as by kill(), is deferred, since the guard
+ * has unblocked it whatever the host's mask says. */
 static bool meets_fault_guard(int sig, siginfo_t *info, ucontext_t *context)
 {
 	if (!(SIGNAL_BIT(sig) & FAULT_SIGNALS))

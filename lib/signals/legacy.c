@@ -1,4 +1,5 @@
-/* legacy.c - the older ways to set a signal's action. In glibc they bypass sigaction(), and so our hook. */
+/* legacy.c - signal() and the other old ways to set a signal's action. glibc's versions bypass the hook on
+ * sigaction(), so these are written in terms of that hook. */
 #include "lib/base/sys.h"
 
 #include <errno.h>

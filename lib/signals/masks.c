@@ -1,3 +1,4 @@
+/* masks.c - the hooks that set the signal mask, or wait for a blocked signal. */
 #include "lib/signals/masks.h"
 
 #include "lib/process/next.h"
@@ -34,10 +35,13 @@ static void suspend_timer(bool suspended)
 	}
 }
 
-/* In a SIGPROF handler the kernel has blocked it, and will undo that unseen: the timer is left running. */
+/* Sets the real mask that goes with `view`. The sampling timer is suspended while SIGPROF is really blocked,
+ * but only if `blocks_prof_anew`: inside a SIGPROF handler the kernel has blocked the signal, and will
+ * unblock it without passing any hook, so the timer must be left running. */
 static void apply(uint64_t view, bool blocks_prof_anew)
 {
-	/* A fault is hidden only from a host that blocks everything. */
+	/* A fault is hidden only from a host that blocks everything. One that blocks the marker signal is
+	 * taken to do so. */
 	uint64_t hidden = view & signals_kept_open() & (view & MARKER_SIGNAL ? UINT64_MAX : ~FAULT_SIGNALS);
 	bool own_marker = !(view & MARKER_SIGNAL);
 
@@ -90,7 +94,7 @@ void masks_defer(int sig, siginfo_t *info, ucontext_t *context)
 	if (info->si_code == SI_TKILL)
 		SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), sig, info);
 	else if (SYS(rt_sigqueueinfo, sys_pid(), sig, info) < 0)
-		SYS(kill, sys_pid(), sig); /* only the main thread may keep the sender */
+		SYS(kill, sys_pid(), sig); /* only the main thread may pass on the sender's siginfo */
 }
 
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
@@ -136,7 +140,7 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
 	if (sig > 0 && info)
 		*info = got;
 	if (sig > 0 && (SIGNAL_BIT(sig) & signals_kept_open()))
-		masks_refresh(); /* it may have been deferred */
+		masks_refresh(); /* masks_defer() may have really blocked it */
 	return sig;
 }
 

@@ -1,8 +1,9 @@
-/* masks.h - the host's view of each thread's signal mask. Signal-safe; everything is per thread.
+/* masks.h - the host's view of each thread's signal mask. Signal-safe; all state is per thread.
  *
- * A thread that blocks everything must still be sampled, and still leave a dump if it faults. So as long as
- * the host has no handler for them, SIGPROF and the faults stay open and only seem blocked: they are hidden.
- */
+ * A thread that blocks all signals must still be sampled, and must still leave a dump if it faults. So the
+ * signals of signals_kept_open() stay unblocked in the kernel, and only seem blocked to the host. These are
+ * the hidden signals. The kernel's mask is called the real mask, and what the host believes is called the
+ * view. */
 #ifndef LIB_SIGNALS_MASKS_H
 #define LIB_SIGNALS_MASKS_H
 
@@ -10,11 +11,12 @@
 
 #include <string.h>
 
-/* The kernel restores masks without telling us: on a handler's return, in siglongjmp() and swapcontext().
- * So what is hidden counts only while a witness, SIGSTKFLT, is really blocked. Nothing sends that one. */
+/* The real mask changes without passing any hook when a handler returns, and in siglongjmp() and
+ * swapcontext(). So the library also blocks a marker signal, SIGSTKFLT, which nothing sends. `signals` count
+ * as hidden only while the real mask has the marker signal. */
 struct hidden_signals {
 	uint64_t signals;
-	bool has_own_marker; /* the host has not blocked it */
+	bool has_own_marker; /* the library has blocked the marker signal, and the host has not */
 };
 
 extern HIDDEN THREAD_LOCAL struct hidden_signals masks_hidden;
@@ -32,21 +34,25 @@ INLINE void masks_put(sigset_t *set, uint64_t bits)
 	memcpy(set, &bits, sizeof(bits));
 }
 
-/* Given the kernel's mask: the signals that only seem blocked, and the whole mask as the host sees it. */
+/* Given the real mask, these return the hidden signals, and the whole mask as the host sees it. */
 uint64_t masks_hides(uint64_t real_mask);
 uint64_t masks_view(uint64_t real_mask);
 
-/* Decides anew what is hidden, given the kernel's mask or asking for it. The view stays the same. */
+/* These decide again which signals are hidden, and set the real mask to suit. The view stays the same.
+ * masks_refresh() asks the kernel for the real mask. */
 void masks_renew(uint64_t real_mask);
 void masks_refresh(void);
 
-/* For a new thread that has blocked all signals, and had `real_mask` before. */
+/* Sets the mask of a new thread, which has blocked all signals and had `real_mask` before. `inherited` is its
+ * creator's masks_hidden. */
 void masks_thread_begin(struct hidden_signals inherited, uint64_t real_mask);
 
-/* Really blocks what the host's view has, and `also`. Returns whether masks_refresh() must follow. */
+/* Makes the real mask equal to the view plus `also`, for a new program to inherit. Returns whether
+ * masks_refresh() must follow to undo that. */
 bool masks_unhide(uint64_t also, bool stop_timer);
 
-/* A hidden signal has arrived for the host: blocks it in earnest and makes it pending again. */
+/* Handles a signal that has arrived although the host believes it blocked. Adds it to the real mask that
+ * `context` restores, and makes it pending again. */
 void masks_defer(int sig, siginfo_t *info, ucontext_t *context);
 
 /* If the signal has interrupted a call in waits.c, stores the mask of that wait and returns true. The

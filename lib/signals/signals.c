@@ -1,3 +1,5 @@
+/* signals.c - keeps the host's view of its signal actions, and installs the library's handler where it is
+ * needed. */
 #include "lib/signals/signals.h"
 
 #include "lib/base/lock.h"
@@ -29,12 +31,14 @@ uint64_t signals_reserved(void)
 	return started && process.options.dump_signal ? SIGNAL_BIT(process.options.dump_signal) : 0;
 }
 
+/* The signals that the library itself uses. */
 static uint64_t taken_over(void)
 {
 	return (signals_prof_sampler ? PROF : 0) | (signals_trap_sampler ? TRAP : 0) | signals_reserved();
 }
 
-/* SIGTRAP stays open even if the host has a handler: gfortran's runtime always has, but nobody sends it. */
+/* SIGTRAP stays open even if the host has a handler for it. gfortran's runtime always installs one, but
+ * nobody sends the signal. */
 uint64_t signals_kept_open(void)
 {
 	uint64_t unless_handled = (signals_prof_sampler ? PROF : 0) | (FAULT_SIGNALS & ~ignored);
@@ -63,7 +67,8 @@ static bool needs_dispatch(int sig, const struct sigaction *view)
 
 	if (bit & taken_over())
 		return true;
-	/* The kernel spares the first process of a container every default action but a fault's. */
+	/* For pid 1, such as the first process of a container, the kernel skips every default action except
+	 * that of a fault. */
 	if (view->sa_handler == SIG_DFL)
 		return bit & (is_init ? FAULT_SIGNALS : FATAL);
 	return is_handler(view) &&
@@ -71,7 +76,8 @@ static bool needs_dispatch(int sig, const struct sigaction *view)
 		((bit & FATAL) && (view->sa_flags & (int)SA_RESETHAND)));
 }
 
-/* Samples go on inside the host's handlers, and a fault in one still leaves a dump. */
+/* The signals to block during one of the host's handlers. Those that are kept open are left out, so that
+ * samples go on inside the handler and a fault there still leaves a dump. */
 static uint64_t handler_mask(const struct sigaction *view)
 {
 	return masks_get(&view->sa_mask) & ~signals_kept_open();
@@ -94,7 +100,8 @@ static int install(int sig, const struct sigaction *view)
 	return NEXT(sigaction)(sig, &action, NULL);
 }
 
-/* glibc changes some actions behind our back, as in system(), and the kernel resets one-shot handlers. */
+/* Gets the action as the host should see it. The kernel is asked first, since glibc changes some actions
+ * without passing the hook, as in system(), and the kernel resets one-shot handlers. */
 static int read_view(int sig, struct sigaction *view)
 {
 	if (NEXT(sigaction)(sig, NULL, view) != 0)
@@ -118,8 +125,8 @@ static void remember(int sig, const struct sigaction *view)
 	ignored = (ignored & ~bit) | (view->sa_handler == SIG_IGN ? bit : 0);
 }
 
-/* The host has begun or ceased to handle SIGPROF or a fault, which decides whether its handlers really block
- * it. */
+/* Installs the host's handlers again after it has begun or ceased to handle SIGPROF or a fault, since that
+ * changes the result of handler_mask(). */
 static void renew_handler_masks(void)
 {
 	struct sigaction view;
@@ -134,7 +141,8 @@ static int write_view(int sig, struct sigaction view)
 {
 	struct sigaction installed;
 
-	/* The child of vfork() shares our memory but has actions of its own. */
+	/* The child of vfork() shares its parent's memory but has actions of its own, so it must not change
+	 * the view. */
 	if (process_in_vfork_child() || sig == SIGKILL || sig == SIGSTOP)
 		return NEXT(sigaction)(sig, &view, NULL);
 

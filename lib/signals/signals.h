@@ -1,8 +1,9 @@
-/* signals.h - the library's handlers, and the host's view of its own. Signal-safe.
+/* signals.h - the library's signal handler, and the host's view of its own actions. Signal-safe.
  *
- * The host sees only what it has set. Our handler stands in for the default action of fatal signals, for
- * SIGPROF and SIGTRAP while they carry samples, and for the few of the host's handlers that need help on
- * their way. */
+ * sigaction() shows the host only what the host has set, which is called the view. The kernel has the
+ * library's handler instead in three cases: for a fatal signal with the default action, for SIGPROF and
+ * SIGTRAP while they carry samples, and for those of the host's handlers that the library must see first or
+ * move to another stack. */
 #ifndef LIB_SIGNALS_SIGNALS_H
 #define LIB_SIGNALS_SIGNALS_H
 
@@ -15,12 +16,13 @@ struct signal_sampler {
 	bool (*owns)(const siginfo_t *info);
 	void (*sample)(const siginfo_t *info, const ucontext_t *context);
 
-	/* Stops or restarts the calling thread's samples: around an exec, and for SIGPROF also while it is
-	 * blocked, when a pending signal of ours would swallow the host's. */
+	/* Stops or restarts the calling thread's samples. They are stopped around an exec. For SIGPROF they
+	 * are also stopped while the signal is really blocked, since a pending sample would swallow a SIGPROF
+	 * of the host's. */
 	void (*suspend)(bool suspended);
 };
 
-/* Those of SIGPROF and SIGTRAP. Set before signals_start(), or null. */
+/* The samplers of SIGPROF and SIGTRAP, or null. Profilers set them before signals_start(). */
 extern HIDDEN const struct signal_sampler *signals_prof_sampler, *signals_trap_sampler;
 
 /* The sampler that this signal is for, or NULL if it is the host's. */
@@ -37,20 +39,22 @@ struct signal_callbacks {
 void signals_start(const struct signal_callbacks *callbacks);
 void signals_after_fork(void);
 
-/* For a thread that ends, has stopped its samples and has blocked all signals; `mask` is that from before. A
- * sample that is still pending must arrive while our stack is there: the host's may have been freed. */
+/* Lets pending samples arrive while the library's alternate stack is still installed, since the host's may
+ * have been freed. The caller is a thread that is ending, has stopped its samples and has blocked all
+ * signals. `mask` is its mask from before that. */
 void signals_take_last_samples(uint64_t mask);
 
-/* In a process that -t leaves alone: --dump-signal must not end it. */
+/* Takes the place of signals_start() in a process that is not profiled. It ignores the signal of
+ * --dump-signal, which would end the process. */
 void signals_start_passive(void);
 
-/* Takes an action that glibc has installed behind our back as the host's. */
+/* Records as the host's an action that glibc has installed without passing the hook on sigaction(). */
 void signals_adopt(int sig);
 
-/* Signals that would end the process, and for which our handler stands in. */
+/* The signals that would end the process, and for which the library's handler is installed. */
 uint64_t signals_deadly(void);
 
-/* Signals that must reach our handler even where the host blocks them; see masks.h. */
+/* The signals that must reach the library's handler even where the host blocks them; see masks.h. */
 uint64_t signals_kept_open(void);
 
 /* The bit of --dump-signal, or 0. */
@@ -59,16 +63,19 @@ uint64_t signals_reserved(void);
 /* Signals that the host has set to be ignored. */
 uint64_t signals_ignored(void);
 
-/* Sets the kernel's action without the host's view, for a process that is about to end or exec. */
+/* Sets the kernel's action and leaves the view as it is. This is for a process that is about to end or
+ * exec. */
 void signals_install_plain(int sig, void (*handler)(int));
 
+/* How a new program is started. */
 enum successor {
 	SUCCESSOR_SPAWNED,
 	SUCCESSOR_BY_EXEC,
-	SUCCESSOR_PROFILED, /* by exec too; the reserved signal stays blocked until it is ready for it */
+	SUCCESSOR_PROFILED, /* by exec; --dump-signal stays blocked until its library is ready */
 };
 
-/* Puts the host's view into effect for a new program to inherit, and takes it back. Both keep errno. */
+/* signals_before_exec() puts the host's view into effect, for a new program to inherit. signals_after_exec()
+ * undoes that once the call has returned. Both keep errno. */
 struct exec_signals {
 	uint64_t ignored;
 	bool mask, suspends_traps;

@@ -7,7 +7,9 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
-enum { NEAR_BYTES = 768 }; /* more than libc's frames take, and less than any signal's */
+/* A signal has interrupted the wait if sp is this near to the hook's frame. libc's frames take less than
+ * this, and the frame of any signal takes more. */
+enum { NEAR_BYTES = 768 };
 
 static THREAD_LOCAL struct wait {
 	uintptr_t frame;
@@ -23,7 +25,8 @@ bool waits_interrupted(const ucontext_t *context, uint64_t *mask)
 	return true;
 }
 
-/* The signal of --dump-signal stays blocked, so that it does not cut the wait short. */
+/* The body of each hook: notes the wait's mask for waits_interrupted() and makes the call. The signal of
+ * --dump-signal stays blocked, so that it does not cut the wait short. */
 #define WAIT_UNDER(set, call)                                                                     \
 	sigset_t wider;                                                                           \
 	if (set) {                                                                                \
@@ -38,7 +41,7 @@ bool waits_interrupted(const ucontext_t *context, uint64_t *mask)
 
 EXPORT int sigsuspend(const sigset_t *mask)
 {
-	const sigset_t *volatile given = mask; /* declared never to be null */
+	const sigset_t *volatile given = mask; /* glibc declares it nonnull, which would remove the test */
 
 	WAIT_UNDER(given, NEXT(sigsuspend)(given));
 }
