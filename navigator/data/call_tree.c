@@ -174,13 +174,13 @@ int slice_read_call_tree(struct slice *slice, const struct stacks *stacks,
 	slice->stacks = stacks;
 	slice->lines = allocate(stacks->lines.count, sizeof *slice->lines);
 	tree_init(&view->tree);
-	for (enum side side = 0; side < SIDES && runs[side]; side++)
+	for (enum side side = 0; side < slice_sides(slice); side++)
 		if (read_side(slice, side, runs[side], scope, err))
 			return -1;
 	add_used_functions(slice);
 	graph_sum(graph, view);
 	slice->widths = view_widths(view);
-	for (enum side side = 0; side < SIDES && runs[side]; side++) {
+	for (enum side side = 0; side < slice_sides(slice); side++) {
 		slice->totals[side] = view_side_totals(view, side);
 		slice->total[side] = graph->rows[0].total[side];
 	}

@@ -114,7 +114,7 @@ static uint32_t function_at(const struct tables_reader *reader, struct query *qu
 	const struct mainrow *rows = reader->mainrows.items;
 	const uint64_t rank = (uint64_t)query_int(query, column);
 	const uint32_t count = COUNT_UP_TO(rows, reader->mainrows.count, rank, rank);
-	return count && rows[count - 1].rank == rank ? rows[count - 1].function : NO_INDEX;
+	return rows && count && rows[count - 1].rank == rank ? rows[count - 1].function : NO_INDEX;
 }
 
 static int read_edges(struct tables_reader *reader, enum direction direction)
@@ -166,9 +166,11 @@ int slice_read_igprof_tables(struct slice *slice, const struct run *const runs[S
 {
 	struct tables_reader reader = { .slice = slice, .err = err };
 	bool failed = false;
-	for (; !failed && reader.side < SIDES && (reader.run = runs[reader.side]); reader.side++)
+	for (; !failed && reader.side < slice_sides(slice); reader.side++) {
+		reader.run = runs[reader.side];
 		failed = read_summary(&reader) || read_mainrows(&reader) || read_edges(&reader, TO_CALLEES) ||
 			 read_edges(&reader, TO_CALLERS);
+	}
 	table_free(&reader.edges);
 	array_free(&reader.mainrows);
 	array_free(&reader.functions);

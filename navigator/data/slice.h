@@ -99,6 +99,12 @@ double slice_percent(const struct slice *slice, const struct cost sides[SIDES]);
 struct table_columns slice_row_columns(const struct slice *slice, const struct graph_row *row, bool is_self);
 struct table_columns slice_edge_columns(const struct slice *slice, const struct graph_edge *edge);
 
+/* How many sides the slice has: the baseline counts only if it is compared. */
+static inline unsigned slice_sides(const struct slice *slice)
+{
+	return slice->view.has_baseline ? SIDES : 1;
+}
+
 /* A node's value together with that of its descendants. Calls are not summed. */
 static inline struct node_costs slice_node_total(const struct slice *slice, uint32_t node)
 {

@@ -94,7 +94,7 @@ static const char *baseline_fault(const struct store *store, const struct scope 
 static int build(struct store *store, struct slice *slice, const struct scope *scope, enum slice_kind kind,
 		 struct error *err)
 {
-	const struct run *runs[SIDES] = { store_run(store, SIDE_RUN), store_run(store, SIDE_BASELINE) };
+	const struct run *runs[SIDES] = { &store->runs[SIDE_RUN], store_run(store, SIDE_BASELINE) };
 	const char *fault = runs[SIDE_BASELINE] ? baseline_fault(store, scope, kind) : NULL;
 	if (fault) {
 		slice->caveat =

@@ -55,7 +55,8 @@ static int choose_rows(struct list *list, struct error *err)
 	}
 	for (; order && list->order < ORDERS; list->order++) {
 		if (strcmp(order, orders[list->order]) == 0) {
-			array_sort(&list->rows, compare_rows, list);
+			sort(list->rows.items, list->rows.count, sizeof(struct graph_row *), compare_rows,
+			     list);
 			return 0;
 		}
 	}

@@ -79,7 +79,7 @@ static int sum_parts(struct splitting *s, struct error *err)
 	const struct page *page = s->page;
 	bool *under = page->function ? slice_nodes_under(page->slice, page->function) : NULL;
 	int rc = 0;
-	for (enum side side = 0; rc == 0 && side < (page->view->has_baseline ? SIDES : 1); side++) {
+	for (enum side side = 0; rc == 0 && side < slice_sides(page->slice); side++) {
 		if (s->facet == FACET_RANK && store_run(page->store, side)->has_rank_table &&
 		    scope_filters(&page->scope) == 0)
 			rc = sum_ranks(s, side, err);
