@@ -1,6 +1,7 @@
 #!/bin/sh
 # The navigator's command line, start and end.
-# tags: parallel sanitized threads
+# It is not parallel, since another run of it would take and free the default port.
+# tags: sanitized threads
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"

@@ -74,8 +74,8 @@ for mpi in openmpi mpich; do
 	check "$mpi: the launcher distributes a merge by node, with the result of one pass" 'reduces $mpi 4'
 	check_full "$mpi: and so it does with more ranks than keep their trees" 'reduces $mpi 66 && grep -q summed-ranks=0-65 once'
 done
-# Its table is of wall time. On a busy machine that is in proportion to CPU time only if waiting ranks do not yield.
-# They spin little, since on one core they advance alike, and a step lasts many time slices.
+# LAMMPS's own table shows wall time, which on a busy machine is in proportion to CPU time only if waiting ranks spin
+# and do not yield. Both ranks share one core, so they advance alike and spin little: a step lasts many time slices.
 check_full "LAMMPS on 2 ranks has its pair forces on top, within 5 points of its own table" '
 	core=$(sed -n "s/^Cpus_allowed_list:.\([0-9]*\).*/\1/p" /proc/self/status) &&
 	spinning openmpi 2 env OMP_NUM_THREADS=1 taskset -c "$core" \

@@ -84,7 +84,7 @@ check 'times are those of the clock, also in regions that are open at exit' '
 	near "$outer" "$(cell 2 outer <tree)" && near "$inner" "$(cell 2 inner <tree)" &&
 	near "($outer + $inner)" "$(cell 4 outer <tree)" && exits 1 grep "~" tree
 '
-# A pre-emption is time that the region really took, so the best of a few runs counts.
+# If the kernel pre-empts the subject, the region really does take longer, so the best of a few runs counts.
 check 'most of the time of an empty region is taken off, and it is flagged' '
 	fresh && for try in 1 2 3 4 5 6 7 8; do
 		regions "$S/regions" empty && ipp-analyse --regions run.gz >tree && grep "leaf  (too small to measure)" tree &&
@@ -106,7 +106,8 @@ check 'the program can ask for the profiler and for a region' '
 	same "present 1|leaf 0 0 1|cut 0 \"\"" "$(ipp -q -o run.gz "$S/regions" queries leaf | tr "\047" \" | paste -s -d "|")" &&
 	same "present 0|leaf 0 0 1|cut 0 \"\"" "$("$S/regions" queries leaf | tr "\047" \" | paste -s -d "|")"
 '
-# Each reading refines the rate of the clock, which may move a last digit and so the order.
+# Takes the times out of a report, and sorts it. Each report refines the library's estimate of the clock's rate, which
+# may change the last digit of a time and so the order of the rows.
 outline() {
 	sed -E 's/~?[0-9.]+([num]?s|%)|~0| 0 //g; s/  \(too small.*//; /^A time with/d; s/ +/ /g' | sort
 }

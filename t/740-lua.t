@@ -59,7 +59,8 @@ scheduler;abandoned;step 1,scheduler;b 1,scheduler;b;step 3,scheduler;between 4,
 		fresh && export MALLOC_PERTURB_=165 && play finalizers && same 10000 "$(sum run.gz REGION_HITS)" &&
 		same 5000 "$(sum run.gz REGION_HITS "task$")" && warnings 0
 	'
-	# glibc does not overwrite the blocks that it keeps in a thread's cache. Lua 5.2 cannot be made so eager.
+	# MALLOC_PERTURB_ does not overwrite the freed blocks in glibc's thread cache, so that cache is turned off.
+	# The collector of Lua 5.2 cannot be made to run as often as this scene needs.
 	[ $version = 5.2 ] || check "$lua: so they may while the module makes the state of a coroutine" '
 		fresh && MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0 \
 			ipp --regions -o run.gz "$lua" "$T/lua/regions.lua" eager_finalizers >runs 2>err &&

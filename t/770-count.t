@@ -116,7 +116,7 @@ check 'a pattern that matches nothing is named, and reports say what cannot be s
 	ipp --count library_leaf --count "no such*" -o out.gz now/calls tree 2>&1 | grep "warning: --count: no function .* matches .no such\*.$" &&
 	ipp-analyse --flat out.gz | grep "LIB_CALLS lacks calls that pass no PLT"
 '
-# The vDSO has a function of the same name, and only one row may have the calls.
+# Both libc and the vDSO have a clock_gettime(), and only one of those two rows may show the calls.
 check 'with -pp, --flat divides the time of a function by its calls' '
 	ipp -pp --frequency 1000 --count library_work --count clock_gettime -o out.gz now/calls timed &&
 	same "$(sum out.gz LIB_CALLS clock_gettime)" "$(column calls clock_gettime | grep -vx -e -)" &&

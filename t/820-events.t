@@ -96,7 +96,8 @@ check_with page-faults 'an event inside a system call harms no wait that the ker
 		ipp -e page-faults:1,task-clock:100000 -o /dev/null "$S/inside" $scene || exit
 	done && for _ in 1 2 3 4 5 6; do ipp -q -e task-clock:u:100000 -o /dev/null "$S/inside" stopped || exit; done
 '
-# A tick inside the kernel still ends one run in a hundred; a sample at the resuming instruction would end half.
+# A timer's tick inside the kernel still cuts the sleep short in one run of a hundred. If samples at the instruction
+# that resumes the sleep did so too, half of the runs would fail.
 check_with task-clock 'a sample that lands just as a stopped sleep is resumed does not end it' '
 	ended=0 && for _ in $(seq 20); do
 		env ipp -q --frequency 10000 -o /dev/null "$S/inside" stopped >out || { grep nanosleep out && ended=$((ended + 1)); } || exit
@@ -109,7 +110,7 @@ check_with page-faults 'nothing is recorded while recording is off' '
 	ipp -e page-faults -pd -o out.gz "$S/waits" pages && same 0 "$(sum out.gz PAGE_FAULTS)"
 '
 
-# refused STATUS MESSAGE COMMAND...: before the program starts.
+# refused STATUS MESSAGE COMMAND...: the command fails with that status and message, and does not start the program.
 refused() {
 	status=$1 message=$2
 	shift 2

@@ -9,7 +9,7 @@ ways() {
 		END { for (way in n) print way "=" n[way] }' | sort | xargs
 }
 
-# used DUMP: FD_USED, but for the group file that openpty() reads in an older glibc.
+# used DUMP: the total of FD_USED, less the group file that openpty() opens in an older glibc.
 used() {
 	echo $(($(sum "$1" FD_USED) - $(sum "$1" FD_USED ";grantpt;")))
 }

@@ -24,7 +24,8 @@ if [ -n "${IPP_TEST_FULL:-}" ] && { [ "$(uname -m)" != x86_64 ] || ! command -v 
 	exit
 fi
 
-# Compilers whose programs load that glibc when they run, and get the libraries that later became part of libc.
+# Makes wrappers of the old compilers. Their programs load glibc 2.28 when they run, and are linked with libpthread
+# and libdl, which later releases of glibc hold in libc.
 make_compilers() {
 	mkdir -p old/bin && for names in cc:gcc gcc:gcc c++:g++ g++:g++; do
 		cat >"old/bin/${names%:*}" <<-END || return
@@ -63,6 +64,6 @@ check_full 'the other programs call nothing of glibc that 2.28 lacks' '
 	nm -D --defined-only "$SYSROOT"/lib64/lib[cmdpr]*-2.28.so | names >offered && between 2000 9000 "$(wc -l <offered)" &&
 	nm -D -u "$BUILD/bin/ipp-analyse" "$BUILD/bin/ipp-navigator" | names >linked &&
 	find "$BUILD/obj/analyse" "$BUILD/obj/navigator" -name "*.o" -exec nm -u {} + | awk "{ print \$2 }" | sort -u | comm -12 - linked >used &&
-	grep -x fopen used && same "" "$(comm -23 used offered | grep -vxE "[fl]?stat|fstatat")" # macros, there
+	grep -x fopen used && same "" "$(comm -23 used offered | grep -vxE "[fl]?stat|fstatat")" # glibc 2.28 has those as macros
 '
 finish

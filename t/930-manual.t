@@ -4,7 +4,8 @@
 . "$(dirname "$0")/record.sh"
 . "$T/mpi.sh"
 
-# The navigator stops by itself, nothing is paged, no other host is asked, and mpirun may be short of cores.
+# These stand-ins come first on PATH: a navigator that stops by itself, a less that does not page, an ssh that does
+# nothing, and an mpirun that starts more ranks than there are cores.
 mkdir shims
 printf '#!/bin/sh\ncase "$*" in *--export*) ;; *) set -- -p 0 -t 1 "$@" ;; esac\nexec "%s" "$@"\n' "$BUILD/bin/ipp-navigator" >shims/ipp-navigator
 printf '#!/bin/sh\nexec cat\n' >shims/less

@@ -14,7 +14,7 @@ aarch64)
 	: >status
 	set -- -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State::Lists="$PWD/lists" \
 		-o Dir::State::status="$PWD/status" -o Dir::Cache="$PWD/cache" -o APT::Sandbox::User="$(id -un)"
-	apt-get "$@" update || : # a source without this CPU does no harm
+	apt-get "$@" update || : # it fails if any of apt's sources lacks arm64, which does no harm
 	apt-get "$@" download libunwind8 libunwind-dev zlib1g zlib1g-dev liblzma5
 	for package in ./*.deb; do dpkg-deb -x "$package" ..; done
 	cd ..

@@ -20,7 +20,8 @@ cell() {
 		print text * (text ~ /ns$/ ? 1e-6 : text ~ /us$/ ? 1e-3 : text ~ /[0-9]s$/ ? 1e3 : 1) }' OFMT=%.9g
 }
 
-# near EXPECTED ACTUAL: milliseconds that agree to the three digits shown, and a pre-emption.
+# near EXPECTED ACTUAL: two times in milliseconds agree to the three digits that reports show, give or take 8 ms for a
+# pre-emption.
 near() {
 	between "$(awk "BEGIN { print $1 * 0.99 - 8 }")" "$(awk "BEGIN { print $1 * 1.01 + 8 }")" "$2"
 }

@@ -2,7 +2,7 @@
 # sampling.sh - for the tests of the wall clock, kernel time and perf events. Source it in place of record.sh.
 . "$(dirname "$0")/record.sh"
 
-# in_state STATE DUMP COUNTER [PATTERN]: like sum.
+# in_state STATE DUMP COUNTER [PATTERN]: like sum, for the samples in that state alone.
 in_state() {
 	ipp-analyse --folded --state "$1" -r "$3" "$2" >"$SCRATCH/folded" 2>"$SCRATCH/notes" ||
 		{ cat "$SCRATCH/notes" >&2 && return 1; }
@@ -36,7 +36,7 @@ check_with() {
 	if has_event "$1"; then check "$2" "$3"; else skip "$2" "$(why_not "$1")"; fi
 }
 
-# Whether this kernel is too old to signal safely.
+# Whether the kernel is older than 6.11, where ipp has it copy the stack at each perf event and send no signal.
 events_are_copied() {
 	uname -r | awk -F . '{ exit !($1 < 6 || ($1 == 6 && $2 < 11)) }'
 }

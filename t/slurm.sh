@@ -10,7 +10,7 @@ state=$PWD/slurm
 SLURM_CONF=$SLURM_CONF_OF_TEST
 export SLURM_CONF
 node=$(uname -n | sed 's/\..*//')
-sockets=$(mktemp -d) # their names must be short
+sockets=$(mktemp -d) # the path of a Unix socket must be short
 daemons=
 # shellcheck disable=SC2086 # a list of pids
 trap 'kill $daemons; wait; rm -rf "$sockets"' EXIT

@@ -2,7 +2,7 @@
 #ifndef T_SUBJECTS_CALLS_LIBRARY_H
 #define T_SUBJECTS_CALLS_LIBRARY_H
 
-/* It travels in the widest registers that the build allows. */
+/* An argument of this type is passed in the widest vector registers that the build allows. */
 typedef double wide __attribute__((vector_size(64)));
 
 void library_leaf(void);

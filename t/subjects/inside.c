@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-/* A copy for which the next reader takes a fault. */
+/* Returns a copy of the bytes whose page is not mapped in, so that reading it causes a page fault. */
 static void *unmapped_copy(const void *bytes, size_t size)
 {
 	void *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -24,7 +24,7 @@ static void sleeps(long milliseconds)
 	CHECK(nanosleep(unmapped_copy(&time, sizeof(time)), NULL) == 0);
 }
 
-/* As Go does. */
+/* Calls execve() as a raw system call, as Go does, so that ipp's hook does not see it. */
 static void raw_exec(void)
 {
 	static const char path[] = "/bin/true";
@@ -33,7 +33,7 @@ static void raw_exec(void)
 		      (char *[]){ NULL }) == 0);
 }
 
-/* As a batch system suspends a job. */
+/* Stops and continues a sleeping process, as a batch system does to suspend a job. */
 static void stopped(void)
 {
 	pid_t child = fork();

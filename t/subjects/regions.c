@@ -321,7 +321,8 @@ static void empty(void)
 
 static double chain = 1;
 
-/* Each step waits for the last, so the CPU has long reached the end of the region when the work is done. */
+/* Each multiplication depends on the one before, so an out-of-order CPU reaches the end of the region long
+ * before this work is done. */
 static __attribute__((noinline)) void kernel(void)
 {
 	IPP_FUNC()

@@ -120,7 +120,8 @@ static FRAME void yielding(void)
 	join(other);
 }
 
-/* Each of these waits above the return addresses that earlier calls have left in its frame. */
+/* Leaves stale return addresses on the stack, where the functions below then have their frames as they wait.
+ */
 static FRAME void litter(int depth)
 {
 	if (depth)
@@ -287,7 +288,7 @@ static FRAME void forking(void)
 	touches((void *)10000);
 }
 
-/* These flags are refused to a process with threads, and need no rights. */
+/* unshare() needs no privilege for these flags, but refuses them to a process that has several threads. */
 static FRAME void alone(void)
 {
 	for (int i = 0; i < 20; i++)
@@ -442,7 +443,7 @@ static FRAME void restless(void)
 	}
 }
 
-/* As a batch system suspends a job. */
+/* Stops and continues a sleeping process, as a batch system does to suspend a job. */
 static FRAME void stopped(void)
 {
 	pid_t child = fork();
