@@ -3,23 +3,26 @@
 #include <math.h>
 #include <string.h>
 
-/* Returns the cost that a node brings to its branch, and sets *width. In the inverted tree of the whole
- * profile every stack starts a branch with its self cost. */
-static inline struct node_costs origin_costs(const struct branches *branches, uint32_t origin, double *width)
+static struct branch_node with_costs(uint32_t node, const struct cost sides[SIDES], double width)
 {
-	const struct slice *slice = branches->slice;
-	const bool is_self = origin && branches->is_whole && branches->direction == TO_CALLERS;
-	const struct node_costs costs =
-		is_self ? view_self_costs(&slice->view, origin) : slice_node_total(slice, origin);
-	*width = is_self ? (double)cost_size(costs.sides) : slice->widths[origin];
-	return costs;
+	return (struct branch_node){ node, { sides[SIDE_RUN].value, sides[SIDE_BASELINE].value }, width };
 }
 
-static void add_node(const struct branches *branches, struct branch *branch, struct branch_node at,
-		     const struct cost sides[SIDES], double width)
+static struct branch_node with_total(const struct slice *slice, uint32_t node)
 {
-	values_add(branch->total, sides, branches->slice->view.counter.combine);
-	branch->width += width;
+	return with_costs(node, slice_node_total(slice, node).sides, slice->widths[node]);
+}
+
+static void add_values(const struct branches *branches, struct cost sum[SIDES], const struct branch_node *at)
+{
+	for (enum side side = 0; side < SIDES; side++)
+		value_add(&sum[side], at->values[side], branches->slice->view.counter.combine);
+}
+
+static void add_node(const struct branches *branches, struct branch *branch, struct branch_node at)
+{
+	add_values(branches, branch->total, &at);
+	branch->width += at.width;
 	*array_push(&branch->nodes) = at;
 }
 
@@ -35,15 +38,13 @@ static uint32_t add_branch(struct branches *branches, uint32_t parent, const str
 /* Adds the node to that child of the branch `parent` which has the node's function. */
 static void pass_on(struct branches *branches, uint32_t parent, struct branch_node at)
 {
-	double width;
-	const struct node_costs costs = origin_costs(branches, at.origin, &width);
-	if (width == 0)
+	if (at.width == 0)
 		return;
 	const uint32_t function = branches->slice->view.tree.nodes.items[at.node].key;
 	if (branches->slots[function] < branches->all.items[parent].first_child)
 		branches->slots[function] =
 			add_branch(branches, parent, &branches->slice->graph.rows[function]);
-	add_node(branches, &branches->all.items[branches->slots[function]], at, costs.sides, width);
+	add_node(branches, &branches->all.items[branches->slots[function]], at);
 }
 
 /* This and expand_by_edges() add the children of a branch, and add its self cost to `self`. */
@@ -52,26 +53,26 @@ static void expand_by_tree(struct branches *branches, uint32_t index, struct cos
 	const struct view *view = &branches->slice->view;
 	const struct node *nodes = view->tree.nodes.items;
 	const struct branch branch = branches->all.items[index];
-	double width;
 
 	if (index == 0 && branches->is_whole && branches->direction == TO_CALLERS) {
-		for (uint32_t node = 1; node < view->tree.nodes.count; node++)
-			pass_on(branches, 0, (struct branch_node){ node, node });
+		for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
+			const struct node_costs own = view_self_costs(view, node);
+			pass_on(branches, 0, with_costs(node, own.sides, (double)cost_size(own.sides)));
+		}
 		values_add(self, view_self_costs(view, 0).sides, view->counter.combine);
 		return;
 	}
 	for (uint32_t i = 0; i < branch.nodes.count; i++) {
-		const struct branch_node at = branch.nodes.items[i];
+		struct branch_node at = branch.nodes.items[i];
 		if (branches->direction == TO_CALLEES) {
 			values_add(self, view_self_costs(view, at.node).sides, view->counter.combine);
 			for (uint32_t child = nodes[at.node].first_child; child;
 			     child = nodes[child].next_sibling)
-				pass_on(branches, index, (struct branch_node){ child, child });
-		} else if (nodes[at.node].parent) {
-			pass_on(branches, index, (struct branch_node){ nodes[at.node].parent, at.origin });
+				pass_on(branches, index, with_total(branches->slice, child));
+		} else if ((at.node = nodes[at.node].parent)) {
+			pass_on(branches, index, at);
 		} else {
-			values_add(self, origin_costs(branches, at.origin, &width).sides,
-				   view->counter.combine);
+			add_values(branches, self, &at);
 		}
 	}
 }
@@ -141,15 +142,14 @@ void branches_init(struct branches *branches, const struct slice *slice, enum di
 	}
 	root->row = function ?: slice->graph.rows;
 	if (root->row == slice->graph.rows) {
-		add_node(branches, root, (struct branch_node){ 0, 0 }, slice_node_total(slice, 0).sides,
-			 slice->widths[0]);
+		add_node(branches, root, with_total(slice, 0));
 		return;
 	}
+	const struct node *nodes = slice->view.tree.nodes.items;
 	bool *under = slice_nodes_under(slice, root->row);
 	for (uint32_t node = 1; node < slice->view.tree.nodes.count; node++)
-		if (under[node] && !under[slice->view.tree.nodes.items[node].parent])
-			add_node(branches, root, (struct branch_node){ node, node },
-				 slice_node_total(slice, node).sides, slice->widths[node]);
+		if (under[node] && !under[nodes[node].parent])
+			add_node(branches, root, with_total(slice, node));
 	free(under);
 }
 

@@ -6,10 +6,11 @@
 
 #include "navigator/data/slice.h"
 
-/* One of the nodes of the view that make up a branch. It brings the cost of `origin`, which downwards is the
- * node itself, and upwards is the node from which the climb began. */
+/* One of the nodes of the view that make up a branch, and how much of its cost belongs to that branch. */
 struct branch_node {
-	uint32_t node, origin;
+	uint32_t node;
+	int64_t values[SIDES];
+	double width;
 };
 
 struct branch {

@@ -216,8 +216,9 @@ struct table_columns slice_edge_columns(const struct slice *slice, const struct 
 bool *slice_nodes_under(const struct slice *slice, const struct graph_row *row)
 {
 	const struct node *nodes = slice->view.tree.nodes.items;
-	bool *under = allocate(slice->view.tree.nodes.count, sizeof *under);
-	for (uint32_t node = 0; node < slice->view.tree.nodes.count; node++)
-		under[node] = nodes[node].key == row - slice->graph.rows || under[nodes[node].parent];
+	const uint32_t function = (uint32_t)(row - slice->graph.rows), count = slice->view.tree.nodes.count;
+	bool *under = allocate(count, sizeof *under);
+	for (uint32_t node = 0; node < count; node++)
+		under[node] = nodes[node].key == function || under[nodes[node].parent];
 	return under;
 }
