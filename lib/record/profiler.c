@@ -50,7 +50,7 @@ void profilers_start(void)
 			profiler->record_bytes = profiler->counter_count * sizeof(struct tally);
 		if (!profiler->recorder_bytes)
 			profiler->recorder_bytes = sizeof(struct recorder);
-		profiler->index = row;
+		profiler->index = (uint8_t)row;
 		profiler->is_on = true;
 		*tail = profiler;
 		tail = &profiler->next;

@@ -44,8 +44,6 @@ struct destination;
  * signal-safe. */
 struct profiler {
 	struct counter *counters;
-	unsigned counter_count;
-	bool uses_clock; /* clock_start() is called for it, just before start() */
 	struct pool *records;
 	size_t record_bytes; /* 0 for the default record */
 	/* The size of its state for one thread, which begins with a struct recorder. 0 means a plain struct
@@ -93,10 +91,13 @@ struct profiler {
 	/* Removes that file, when the dump has been removed. */
 	void (*dump_removed)(const struct destination *dump);
 
+	unsigned counter_count; /* of `counters` */
+	bool uses_clock;        /* clock_start() is called for it, just before start() */
+
 	/* profiler.c sets the rest. */
 	bool is_on;     /* it has started, and so every thread has a recorder for it */
 	bool is_active; /* its hooks are to record */
-	unsigned index; /* in a thread's recorders */
+	uint8_t index;  /* in a thread's recorders */
 	struct profiler *next;
 	_Alignas(64) _Atomic uint64_t losses[LOSS_COUNT];
 };
