@@ -45,7 +45,7 @@ static bool grow(struct finst_recorder *f)
 
 	if (!calls)
 		return false;
-	if (old)
+	if (f->calls)
 		memcpy(calls, f->calls, old * sizeof(*calls));
 	else
 		*calls = (struct finst_call){ .frame = UINTPTR_MAX, .record = &f->discarded };
