@@ -27,9 +27,13 @@ static int run(void *argument)
 void private_fds_run(void (*work)(void *), void *argument, void *top)
 {
 	int saved_errno = errno;
+	int tid = *single_threaded ? -1
+				   : clone(run, top, THREAD_WITHOUT_FILES, &(struct call){ work, argument });
 
-	if (*single_threaded || clone(run, top, THREAD_WITHOUT_FILES, &(struct call){ work, argument }) < 0)
+	if (tid < 0)
 		arch_call_on_stack(work, argument, top);
+	else
+		sys_await_thread_exit(tid); /* the host may count its threads next */
 	errno = saved_errno;
 }
 

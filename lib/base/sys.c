@@ -103,6 +103,19 @@ void sys_sleep_ns(uint64_t ns)
 	SYS(clock_nanosleep, CLOCK_MONOTONIC, 0, &time, NULL);
 }
 
+void sys_await_thread_exit(int tid)
+{
+	enum {
+		SPINS = 50,
+		SLEEPS = 20000,
+		SLEEP_NS = 1000
+	}; /* the timer's slack makes each sleep some 50 us */
+
+	for (unsigned i = 0; i < SPINS + SLEEPS && SYS(tgkill, sys_pid(), tid, 0) == 0; i++)
+		if (i >= SPINS)
+			sys_sleep_ns(SLEEP_NS);
+}
+
 /* rt_sigprocmask reads the new set before it checks `how`. With an invalid `how` it changes nothing, and
  * fails with EINVAL if the set is readable and with EFAULT if not. */
 bool sys_readable(uintptr_t address)

@@ -93,6 +93,11 @@ uint64_t sys_clock_ns(clockid_t clock);
 
 void sys_sleep_ns(uint64_t ns);
 
+/* Waits for up to a second until the kernel no longer counts the thread `tid`, which is ending. That is a
+ * moment after pthread_join(), or a clone() with CLONE_VFORK, has returned. A `tid` below 1 returns at once.
+ */
+void sys_await_thread_exit(int tid);
+
 /* Whether the word at `address` can be read, or written. sys_writable() overwrites that word. */
 bool sys_readable(uintptr_t address);
 bool sys_writable(uintptr_t address);

@@ -14,8 +14,6 @@
 /* This signal of glibc's must stay open: setuid() waits until every thread has taken it. */
 #define SETUID_SIGNAL SIGNAL_BIT(__SIGRTMIN + 1)
 
-enum { LEAVING_TRIES = 1000 };
-
 THREAD_LOCAL bool helper_thread_is_being_made;
 _Atomic uint64_t helper_threads_cpu_ns;
 static struct helper_thread *first;
@@ -110,8 +108,7 @@ static bool stop_if_in_the_way(int error)
 		if (!stop(helper))
 			continue;
 		has_stopped = true;
-		for (unsigned i = 0; i < LEAVING_TRIES && SYS(tgkill, sys_pid(), helper->tid, 0) == 0; i++)
-			sys_sleep_ns(NS_PER_MS);
+		sys_await_thread_exit(helper->tid);
 	}
 	return has_stopped;
 }

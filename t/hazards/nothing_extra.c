@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 
 static int entries(const char *path)
 {
@@ -29,11 +30,11 @@ static void *frames(void *depth)
 
 int main(void)
 {
-	int depth = 0;
+	int depth = 0, threads = getenv("HAZARD_HELPER_THREAD") ? 2 : 1;
 
 	CHECK(errno == 0 && dlerror() == NULL);
 	burn(0.1);
-	CHECK(entries("/proc/self/task") <= (getenv("HAZARD_HELPER_THREAD") ? 2 : 1));
+	CHECK(entries("/proc/self/task") <= threads);
 	for (int fd = 3; fd < 1024; fd++)
 		CHECK(fcntl(fd, F_GETFD) <= 0); /* what it has inherited is not close-on-exec */
 	CHECK(!dlopen("libz.so.1", RTLD_NOW | RTLD_NOLOAD) &&
@@ -41,5 +42,17 @@ int main(void)
 	CHECK(!dlsym(RTLD_DEFAULT, "deflate") && !dlsym(RTLD_DEFAULT, "_Znwm"));
 	join(start(frames, &depth));
 	CHECK(depth == 3);
+
+	/* Now that the process has had a second thread, a profiler may start brief ones inside malloc(). */
+	while (entries("/proc/self/task") > threads)
+		continue;
+	for (int i = 0; i < 200; i++) {
+		void *volatile block = malloc(1 << 20);
+		struct stat tasks;
+
+		CHECK(stat("/proc/self/task", &tasks) == 0 && (int)tasks.st_nlink - 2 <= threads);
+		free(block);
+		burn(0.0005);
+	}
 	return ok();
 }
