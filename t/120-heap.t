@@ -30,6 +30,10 @@ for allocator in libjemalloc.so.2 libtcmalloc_minimal.so.4; do
 		LD_PRELOAD=$path ipp -mp -o out.gz "$S/heap" shared && same "500 2000000" "$(row out.gz MEM_LIVE at_peak)"
 	'
 done
+check 'an allocator that calls mmap is not entered from inside itself while the hooks are looked up' '
+	cc -O2 -fno-builtin -shared -fPIC -o mapping.so "$T/subjects/mapping-malloc.c" &&
+	LD_PRELOAD=$PWD/mapping.so ipp -mp --mmap -o out.gz "$S/ending" return && same 1000 "$(sum out.gz MEM_TOTAL ";before_end$")"
+'
 check 'jemalloc reads its settings as it does alone' '
 	LD_PRELOAD=$(library libjemalloc.so.2) MALLOC_CONF=stats_print:true ipp -q -mp -o out.gz "$S/ending" return 2>&1 | grep -c "Begin jemalloc"
 '

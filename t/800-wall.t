@@ -59,7 +59,11 @@ if unshare true 2>/dev/null; then
 	check 'it steps aside for a call that demands a single thread, and comes back' '
 		ipp -pr -o out.gz "$S/waits" alone && between 36 1e9 "$(sum out.gz WALL_TICKS ";alone;sleeps;")"
 	'
+	check 'so does the thread that writes snapshots' '
+		fresh && ipp --dump-every 0.05 -o out.gz "$S/waits" alone && test -s out.s0001.gz
+	'
 else
+	skip 'so does the thread that writes snapshots' 'a filter refuses unshare'
 	skip 'it steps aside for a call that demands a single thread' 'a filter refuses unshare'
 fi
 check 'nothing is recorded while recording is off' '
