@@ -11,7 +11,7 @@ enum {
 	ARCH_RETURN_COLUMN = ARCH_PC, /* of the unwind tables */
 	ARCH_CALL_PUSHES = true,      /* the return address lies right below the caller's sp */
 	ARCH_SIGNS_RETURNS = false,
-	ARCH_QUICK_SLOT_BITS = 8, /* see unwind/rule.h */
+	ARCH_QUICK_SLOT_BITS = 8, /* see lib/private/rule.h */
 };
 
 /* These describe the stubs of lib/modes/calls, and the relocations that lib/loader/dynamic.c reads. */

@@ -105,11 +105,8 @@ void sys_sleep_ns(uint64_t ns)
 
 void sys_await_thread_exit(int tid)
 {
-	enum {
-		SPINS = 50,
-		SLEEPS = 20000,
-		SLEEP_NS = 1000
-	}; /* the timer's slack makes each sleep some 50 us */
+	/* The timer's slack makes each sleep last some 50 us. */
+	enum { SPINS = 50, SLEEPS = 20000, SLEEP_NS = 1000 };
 
 	for (unsigned i = 0; i < SPINS + SLEEPS && SYS(tgkill, sys_pid(), tid, 0) == 0; i++)
 		if (i >= SPINS)

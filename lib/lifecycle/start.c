@@ -40,8 +40,9 @@ static void start(char **argv, bool is_first)
 	has_started = true;
 	next_resolve_all();
 	data_symbols_rebind();
-	exports_withdraw_if(
-		next_is_missing); /* a program may look a function up to learn whether it exists */
+	/* A hook without a next definition is withdrawn, since a program may look a function up to learn
+	 * whether it exists. */
+	exports_withdraw_if(next_is_missing);
 
 	bool profiled = process_start(argv);
 

@@ -1,6 +1,6 @@
 /* objects.h - the executable and the shared objects that are loaded, and the files that they came from. None
  * of this takes the loader's lock. Unless noted, the caller holds the sites lock of lib/unwind/sites.c. All
- * but objects_start() and objects_own_path() is signal-safe. */
+ * but objects_start() and objects_own_path() are signal-safe. */
 #ifndef LIB_LOADER_OBJECTS_H
 #define LIB_LOADER_OBJECTS_H
 

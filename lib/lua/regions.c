@@ -5,7 +5,8 @@
 #include <limits.h>
 #include <string.h>
 
-/* its address is the registry's key of a table, by groups and then by name, of struct region */
+/* The address of this variable is the key of a table in Lua's registry. That table holds each struct region,
+ * by its groups and then by its name. */
 static char definitions;
 
 /* Finds a region, or defines it with the file and line at which it is first entered. Lua's stack stays as it

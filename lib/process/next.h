@@ -28,8 +28,8 @@ struct next_slot {
 	((__typeof__(function) *)next_address(NEXT_SLOT(ipp_optional, #function), NULL))
 
 /* For a hook whose function may not be loaded at the start. Such a hook is withdrawn, but a weak reference
- * may have found it before that, or the withdrawal may be refused. The first call then does a next_search().
- */
+ * may have found it before that, or the withdrawal may be refused. Each call then does a next_search(), which
+ * is not signal-safe, until one finds a definition. The result is NULL while there is none. */
 #define NEXT_FOR_CALLER(name) next_address(NEXT_SLOT(ipp_optional, name), __builtin_return_address(0))
 
 RARE void *next_fill_slot(struct next_slot *slot, const void *caller);

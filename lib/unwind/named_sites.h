@@ -5,7 +5,8 @@
 
 #include "lib/base/base.h"
 
-/* The name of a NAMED_MARKER is in brackets, as in [waiting for a CPU]. */
+/* A NAMED_MARKER stands for no function: it is a note in brackets, such as [waiting for a CPU], or the type
+ * of an exception. */
 enum named_kind { NAMED_MARKER = 1, NAMED_KERNEL, NAMED_REGION, NAMED_SCRIPT, NAMED_NATIVE };
 
 struct named_frame {

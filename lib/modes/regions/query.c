@@ -181,7 +181,7 @@ void regions_print(void)
 	struct text title = TEXT_IN(stream.bytes);
 	uint64_t stderr_id = run_stderr_id();
 
-	/* the host has replaced standard error */
+	/* Nothing is printed if standard error is closed, or is not the file that the run started with. */
 	if (!stderr_id || stderr_id != process.options.run.stderr_id)
 		return;
 	text_format(&title, "ipp: %s[%d]", text_base_name(process.argv0), process.pid);

@@ -138,6 +138,9 @@ void fd_hooks_watch(void)
 			clashes);
 }
 
+/* Stands in for a function that has no next definition. An older glibc lacks some of them, and keeps others
+ * in libraries that may not be loaded. Such a hook is withdrawn, but a weak reference may have found it
+ * already. */
 static long missing(void)
 {
 	errno = ENOSYS;

@@ -104,8 +104,8 @@ void event_ring_close(struct event_ring *ring)
 	void *page = ring->page;
 
 	ring->page = NULL;
-	atomic_signal_fence(
-		memory_order_seq_cst); /* a last sample's handler must not find an unmapped page */
+	/* A last sample may arrive at any moment, and its handler must not find an unmapped page. */
+	atomic_signal_fence(memory_order_seq_cst);
 	if (page)
 		SYS(munmap, page, ring->bytes);
 }
