@@ -8,7 +8,8 @@
 
 #define GAP "..."
 
-/* Only these characters can start or end a list: the brackets, and the first letter of "operator". */
+/* A search for lists stops only at these characters: the brackets, and the first letter of "operator", whose
+ * own brackets must be skipped. */
 #define SIGNIFICANT "<>()o"
 
 /* Says which parts of a name to keep, and what to write in place of a list that is left out. */

@@ -11,7 +11,7 @@ struct strings {
 	htab_t table;
 };
 
-/* libiberty's own takes a byte at a time, and C++ names are long. */
+/* libiberty's htab_hash_string() takes a byte at a time, which is slow for long C++ names. */
 static hashval_t hash_text(const void *text)
 {
 	return (hashval_t)hash_bytes(text, strlen(text));

@@ -97,8 +97,8 @@ static enum notes_scope choose_notes_scope(const struct request *request)
 {
 	const struct format *format = request->format;
 
-	if (format->data ==
-	    DATA_REGIONS) /* one profiler records all their counters, so one has all the notes */
+	/* One profiler records all the counters of regions, so the notes on REGION_TIME cover the others. */
+	if (format->data == DATA_REGIONS)
 		return NOTES_OWN_COUNTER;
 	if (request_is_whole(request) || format->data == DATA_ALL_COUNTERS)
 		return NOTES_EVERY_COUNTER;

@@ -14,7 +14,9 @@ struct output_group {
 	int64_t rank;
 	/* The members above are the key. */
 	const struct process *latest;
-	bool is_named; /* some name has no pid; without -o all have one, and no job replaces another */
+	/* Whether some file name has no pid, which shows that -o was given. Without -o every name has a pid,
+	 * and no job replaces another's dumps. */
+	bool is_named;
 };
 
 static bool strip_suffix(char *name, const char *end)

@@ -143,8 +143,8 @@ static void absorb_warnings_and_flags(struct profile *into, const struct profile
 	into->has_bare_addresses |= from->has_bare_addresses;
 	into->lacks_rank_costs |= from->lacks_rank_costs;
 	into->lacks_stacks |= from->lacks_stacks;
-	if ((uint64_t)from->oldest_input_ns <
-	    (uint64_t)into->oldest_input_ns) /* unsigned, ABSENT is the largest */
+	/* The casts make ABSENT the latest of all times. */
+	if ((uint64_t)from->oldest_input_ns < (uint64_t)into->oldest_input_ns)
 		into->oldest_input_ns = from->oldest_input_ns;
 }
 

@@ -5,7 +5,7 @@
 
 #include "analyse/base/progress.h"
 
-/* One node on the way from the root to the node that the walk is at. */
+/* One node of the current stack, which leads from the root to the node that the walk is at. */
 struct level {
 	uint32_t edge;
 	struct cost total[SIDES];
@@ -16,7 +16,7 @@ struct summing {
 	const struct view *view;
 	bool counts_entries;
 	ARRAY(struct level) levels;
-	uint32_t *open_rows;        /* by function: how often it is on that way */
+	uint32_t *open_rows;        /* by function: how many of the levels have it */
 	ARRAY(uint32_t) open_edges; /* by edge: likewise */
 };
 

@@ -147,8 +147,8 @@ static bool has_warning(const struct profile *profile, const char *path)
 	return false;
 }
 
-/* Adds a note for each object in which the frames that lack something have at least 5% of the column as self
- * cost. */
+/* Adds a note for each object in which the frames that lacks() picks, such as those without a name, have at
+ * least 5% of the column as self cost. */
 static void note_objects(struct notes *notes, const struct profile *profile, const struct column *column,
 			 bool (*lacks)(const struct profile *, uint32_t), const char *what,
 			 const char *prefix)

@@ -46,7 +46,8 @@ enum method { METHOD_EXACT, METHOD_SAMPLED };
 #define COUNTER_CALL_TIME "CALL_TIME"
 #define COUNTER_REGION_TIME "REGION_TIME"
 
-/* If a script has timed its lines, this counter is reported in place of the default one. */
+/* The time of a script's lines. request_counter() prefers it to REGION_TIME as the default if the script has
+ * marked no region, or if the report shows source lines. */
 #define COUNTER_SCRIPT_TIME "SCRIPT_TIME"
 
 struct counter {

@@ -41,11 +41,12 @@ struct report {
 	const struct view_spec *spec; /* of the view; a changed copy gives a second view */
 };
 
-/* Return the seconds, or joules, per tick. That is 0 for a counter that is shown in whole numbers. */
+/* These return the seconds, or joules, per tick. That is 0 for a counter that is shown in whole numbers. */
 double report_tick_period(const struct counter *counter);
 struct number_text report_tick_text(const struct counter *counter);
 
-/* Spells a value of the view in full, as in 1'234'567 or 1.25. Its unit is a space and a word, or "". */
+/* report_value() spells a value of the view in full, as in 1'234'567 or 1.25. report_unit() returns what
+ * follows it: a space and a word, or "" for a plain count. */
 struct number_text report_value(const struct report *report, int64_t value);
 const char *report_unit(const struct counter *counter);
 

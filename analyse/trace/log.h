@@ -23,7 +23,7 @@ struct trace_region {
 };
 
 struct trace_definition {
-	uint64_t id;
+	uint64_t id; /* must come first, since regions are sorted by their first member */
 	struct trace_region region;
 };
 
@@ -34,7 +34,7 @@ struct trace_span {
 };
 
 struct trace_thread {
-	uint64_t number, tid;
+	uint64_t number, tid; /* `number` must come first, since threads are sorted by their first member */
 	const char *name;
 
 	/* The rest is private to log.c. */

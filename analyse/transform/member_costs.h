@@ -44,9 +44,10 @@ struct member_costs {
  * hold. */
 bool member_costs_fits_table(const struct view_spec *spec);
 
-/* `over` is KEY_RANK, KEY_PROCESS or KEY_THREAD; there may be no members. The spec's baseline and its keys
- * that are labels are ignored. Fails if the request needs trees that were summed. The result borrows the
- * spec's profile. Call member_costs_close() even after a failure. */
+/* `over` is KEY_RANK, KEY_PROCESS or KEY_THREAD; there may be no members. The spec's keys that are labels
+ * are ignored. Its baseline is not subtracted, but functions are told apart as in a comparison with it. Fails
+ * if the request needs trees that were summed. The result borrows the spec's profile. Call
+ * member_costs_close() even after a failure. */
 int member_costs_open(struct member_costs *per_member, const struct view_spec *spec, enum key over,
 		      struct error *err);
 void member_costs_close(struct member_costs *per_member);

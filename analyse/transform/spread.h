@@ -8,7 +8,7 @@
 /* The first two leave out what was spent inside MPI calls, the third is only that, and the last is both. */
 enum measure { MEASURE_SELF, MEASURE_CUMULATIVE, MEASURE_MPI, MEASURE_WHOLE, MEASURES };
 
-/* The names of the measures in a database and in an address. MEASURE_WHOLE has none. */
+/* The names of the measures in a database and in the navigator's URLs. MEASURE_WHOLE has none. */
 extern const char *const measure_names[MEASURE_WHOLE];
 
 /* If several members have the least or the greatest value, the first of them is named. */

@@ -15,7 +15,7 @@ struct view_spec {
 	struct merge_rules merge;
 	enum name_style style;
 	bool split_recursion;
-	bool picks_stacks, hides_frames; /* the profiles have been through --focus or --ignore, or --hide */
+	bool picks_stacks, hides_frames; /* whether --focus or --ignore was applied, and whether --hide was */
 	bool as_rows;                    /* for a table with a column per key; see keys_regroup() */
 };
 

@@ -2,7 +2,7 @@
  *
  * To add a format, write one file that defines a `const struct input_format`, and add its row to
  * INPUT_FORMATS in read/input.c. Another tool's format goes in read/import/, where folded_stacks.c is the
- * shortest example. Readers run in several threads at once, each with a profile of its own, so they keep no
+ * simplest example. Readers run in several threads at once, each with a profile of its own, so they keep no
  * static state. */
 #ifndef ANALYSE_READ_COMMON_INPUT_FORMAT_H
 #define ANALYSE_READ_COMMON_INPUT_FORMAT_H

@@ -42,8 +42,8 @@ bool line_filter_passes(const struct line_filter *filter, uint64_t count, uint64
 /* True if the column holds a chosen counter, which is one that the filter applies to. */
 bool read_chooses_counter(const struct read_options *options, const struct profile *profile, uint32_t column);
 
-/* True if the column's amounts are to be kept. Even chosen_only keeps the counters that ratios are computed
- * from, and SCRIPT_TIME, which can take the place of the default counter. */
+/* True if the column's amounts are to be kept. Even chosen_only keeps the counts of calls, the counters that
+ * ratios are computed from, and SCRIPT_TIME, which can take the place of the default counter. */
 bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column);
 
 #endif
