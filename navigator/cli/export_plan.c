@@ -34,7 +34,8 @@ static bool *functions_with_lines(const struct stacks *stacks)
 }
 
 /* Adds the pages about each of the top functions. Those that use the call tree are added for the main counter
- * only, since they would triple the size of the rest. `tree` is NULL if the database has none. */
+ * only, since they would triple the size of the other counters' pages. `tree` is NULL if the database has
+ * none. */
 static void add_functions(struct export_plan *plan, const struct page *scope, const struct slice *list,
 			  const struct slice *tree)
 {

@@ -48,11 +48,12 @@ void branches_expand(struct branches *branches, uint32_t index);
 uint32_t branches_follow(struct branches *branches, const char *path);
 char *branches_path(const struct branches *branches, uint32_t index);
 
+/* Says which branches branches_grow() shows. */
 struct growth {
 	uint32_t top;
-	uint32_t skipped; /* so many of the top's children are left out */
-	uint32_t most, deepest;
-	double narrowest; /* as a part of the top's width */
+	uint32_t skipped;       /* how many of the top's first children to leave out */
+	uint32_t most, deepest; /* limits on the number of branches, and on their depth below the top */
+	double narrowest;       /* the least width, as a fraction of the top's */
 };
 
 /* Expands the top and the widest branches below it, and marks them as shown. */

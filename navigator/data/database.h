@@ -11,8 +11,8 @@
 
 struct database;
 
-/* Whether the path is meant as a database, and so is not for the analyser. That includes an empty file and
- * SQL text, for which database_open() has messages of its own. */
+/* Whether the path is meant as a database, and so is not for the analyser. That includes an empty file, SQL
+ * text, a pipe and a file that cannot be opened, for which database_open() has messages of its own. */
 bool database_is_meant(const char *path);
 
 /* Returns NULL on failure. The name is for messages, and must outlive the database. */
@@ -34,8 +34,8 @@ struct bindings {
  *			return query_refuse(query);
  *	return query_end(query);
  *
- * Other threads wait for the database until query_end() or query_refuse(), so exactly one of those must
- *follow. */
+ * The query holds the database's lock, so exactly one query_end() or query_refuse() must follow. Until then
+ * the thread must neither start another query nor ask for a slice, since either can deadlock. */
 struct query;
 
 /* Starts a statement, within bounds on its rows and processor time that grow with the file's size. The SQL is

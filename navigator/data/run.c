@@ -132,7 +132,7 @@ static bool take_label(struct run *run, struct query *query)
 }
 
 /* A split by thread, process or rank needs two values, since a single one is the whole run. A split by region
- * or state needs only one, which is then compared with the cost outside it.  */
+ * or state needs only one, which is then compared with the cost outside it. */
 static bool facet_varies(const struct run *run, enum facet facet)
 {
 	const char *seen = NULL;

@@ -43,6 +43,8 @@ struct mpi_rank {
 
 struct run {
 	struct database *db;
+	/* The pool is the store's, and both sides share it. After run_open(), only the thread that builds a
+	 * slice may add to it; a page uses page->strings. */
 	struct strings *strings;
 	ARRAY(struct run_counter) counters;
 	uint32_t reported; /* the counter of igprof's six tables */

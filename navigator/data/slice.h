@@ -13,7 +13,7 @@ struct function_key {
 	 * needed to tell it from functions of the same name. */
 	const char *name, *file, *nth;
 	uint64_t hash; /* of its whole name */
-	uint32_t id;   /* its id in ipp_functions or symbols, less 1 */
+	uint32_t id;   /* its id in the run's ipp_functions or symbols, less 1, if the run has it */
 };
 
 /* The columns of igprof's tables that do not follow from a cost: ipp-analyse -D stores other percentages. */
@@ -32,6 +32,8 @@ struct label_value {
 	int64_t value;
 };
 
+/* The view serves only for reading. It has no pool of strings, and its functions have no hash index, so
+ * view_function() and the analyser's transforms that add functions must not be given it. */
 struct slice {
 	struct view view;   /* has only the functions and stacks that have values */
 	struct graph graph; /* each row's edges are ordered by the size of their change, the largest first */

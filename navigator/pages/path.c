@@ -1,4 +1,4 @@
-/* The chain of dominant callees or callers, to where the cost splits or is spent. */
+/* The hot path: it follows the costliest callee or caller until the cost splits or is spent. */
 #include "navigator/widgets/branch_page.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"

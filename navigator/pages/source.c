@@ -1,4 +1,4 @@
-/* Cost by source line: of one function amid its source, or the costliest lines of all.
+/* Cost by source line: one function's lines within its source text, or the profile's costliest lines.
  * The text comes from the database only. */
 #include <string.h>
 

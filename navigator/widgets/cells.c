@@ -67,8 +67,8 @@ void cell_change(const struct page *page, const struct cost sides[SIDES])
 			    format_change(page->view, sides).text);
 }
 
-/* A rank is an address by itself, as in igprof. But there "1" is the first page, so rank 1 needs a parameter.
- */
+/* As in igprof, the address "7" is the page of the function with rank 7. The address "1" is the cumulative
+ * list, so the link for rank 1 uses the parameter `rank`. */
 void cell_rank(const struct page *page, const struct graph_row *row)
 {
 	char rank[sizeof "4294967295"];

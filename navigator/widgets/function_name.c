@@ -34,9 +34,8 @@ static size_t list_limit(const char *name, size_t length)
 {
 	if (length <= WANTED_LENGTH)
 		return WANTED_LENGTH;
-	size_t reaching[WANTED_LENGTH + 1] = {
-		0
-	}; /* how many lists have each length, or more for the last */
+	/* This counts the lists of each length. Its last item also counts all longer ones. */
+	size_t reaching[WANTED_LENGTH + 1] = { 0 };
 	struct range list;
 	for (size_t at = 0; next_list(name, at, &list); at = list.end + 1) {
 		const size_t whole = list.end - list.start,

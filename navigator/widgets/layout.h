@@ -9,8 +9,9 @@
 	"default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; " \
 	"form-action 'self'; base-uri 'none'"
 
-/* Opens the document and writes all that is above a page's own content: the bar on top and, if the page has a
- * slice, the summary, the notes and the heading, which for a function is its name and its tabs. */
+/* Opens the document and writes all that is above a page's own content: the bar on top, the summary and the
+ * notes if the page has a slice, and the heading. For a function, its name, costs and tabs take the place of
+ * the title in the heading. */
 void layout_begin(const struct page *page, const char *title);
 void layout_end(const struct page *page);
 

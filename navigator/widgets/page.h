@@ -55,14 +55,14 @@ struct page {
 typedef int page_fn(struct page *page, struct error *err);
 
 enum page_trait {
-	PAGE_NEEDS_TREE = 1,
-	PAGE_WANTS_TREE = 2, /* it gets the call tree if there is one, and igprof's tables otherwise */
-	PAGE_NEEDS_FUNCTION = 4,
-	PAGE_TAKES_FUNCTION = 8,
-	PAGE_NEEDS_CALLS = 16,     /* it has no tab for an MPI rank whose calls were not kept */
-	PAGE_TAKES_DIRECTION = 32, /* an export has it in both directions */
-	PAGE_IS_LIST = 64,         /* a search stays on it, and carries over to the other lists */
-	PAGE_IS_SPLIT = 128, /* such pages share the tab "Split", which stands in the place of the last one */
+	PAGE_NEEDS_TREE = 1,          /* it gets the call tree, and is refused if there is none */
+	PAGE_WANTS_TREE = 2,          /* it gets the call tree if the run and any baseline have one */
+	PAGE_NEEDS_FUNCTION = 4,      /* it is refused unless the address chooses a function */
+	PAGE_TAKES_FUNCTION = 8,      /* it gets page->function if the address chooses one */
+	PAGE_NEEDS_CALLS = 16,        /* it has no tab for an MPI rank whose calls were not kept */
+	PAGE_TAKES_DIRECTION = 32,    /* an export has it in both directions */
+	PAGE_IS_LIST = 64,            /* a search stays on it, and carries over to the other lists */
+	PAGE_IS_SPLIT = 128,          /* it shares the tab "Split" with the others that have this trait */
 	PAGE_SHOWS_LINES = 256,       /* it needs source lines, and shows the note on missing source text */
 	PAGE_EXPORTS_FUNCTIONS = 512, /* an export has it for each of the top functions */
 };
@@ -78,8 +78,8 @@ struct page_type {
 	const char *tab;          /* its title among the profile's tabs, or NULL */
 	const char *function_tab; /* its title among a function's tabs, or NULL */
 	const char *key;          /* the keyboard shortcut of those tabs */
-	unsigned measures;        /* it takes the first so many values of enum measure as a parameter */
-	unsigned variant;         /* tells apart types that share their functions */
+	unsigned measures;        /* how many values of enum measure, from the first, it takes */
+	unsigned variant;         /* tells apart types that have the same write() */
 	/* Whether the profile has anything for it to show. If not, it gets no tab and is not exported. */
 	bool (*has_content)(const struct page *page, const struct page_type *type);
 	page_tab_fn *write_tab, *write_function_tab; /* for a tab that needs more than a title */

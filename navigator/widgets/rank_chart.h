@@ -1,11 +1,12 @@
-/* rank_chart.h - a cost across the MPI ranks. Beyond some hundred ranks a bar stands for several, and shows
- * their range, so one slow rank still stands out. */
+/* rank_chart.h - a bar chart of a cost across the MPI ranks. With many ranks, each bar stands for several and
+ * shows their range, so that one slow rank still stands out. */
 #ifndef NAVIGATOR_WIDGETS_RANK_CHART_H
 #define NAVIGATOR_WIDGETS_RANK_CHART_H
 
 #include "navigator/widgets/page.h"
 
-/* Of the page's function, or else of the totals. Writes nothing for a run with fewer than two ranks. */
+/* Draws the cost of the page's function or, without one, the ranks' totals. It writes nothing for a run with
+ * fewer than two ranks, or for a page that is narrowed by anything but an MPI rank. */
 page_fn rank_chart_write;
 
 #endif

@@ -2,13 +2,15 @@
 
 #include "navigator/widgets/link.h"
 
-/* On the page of a function, a shortcut belongs to the function's own tab of that type. */
+/* On the page of a function, the keyboard shortcut goes to the function's tab of that type, if it has one,
+ * and not to the profile's tab. */
 void tabs_write_one(const struct page *page, const struct page_type *type, struct target target)
 {
 	link_choice(page, target, type->tab, type == page->type && !page->function,
 		    page->function && type->function_tab ? NULL : type->key);
 }
 
+/* The tab "Split" leads to the first type that has PAGE_IS_SPLIT, and stands where the last of them would. */
 void tabs_write_profile(const struct page *page)
 {
 	const struct page_type *first_split = NULL, *last_split = NULL, *type;

@@ -43,7 +43,8 @@ struct target target_to(const struct target *from, const char *page, const struc
 /* A copy with one parameter changed. */
 struct target target_with(struct target target, enum parameter parameter, const char *value);
 
-/* Sets the parameter with this name. Unknown names and empty values are ignored. */
+/* Sets the parameter with this name. An unknown name is ignored, and an empty value makes the parameter
+ * absent. */
 void target_set(struct target *target, const char *name, const char *value);
 
 struct file_name {
