@@ -35,9 +35,9 @@ $(B)/obj/lib/modes/calls/arc_hooks_aarch64.o: PART_FLAGS += -mgeneral-regs-only
 LIB_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,-z,initfirst,-z,nodelete,-z,separate-code \
 	-Wl,-Bsymbolic-functions,--as-needed,-soname,libipp.so,--version-script=lib/libipp.map -static-libgcc -pthread
 
-$(B)/lib/libipp.so: $(LIB_OBJECTS)
+$(B)/lib/libipp.so: $(LIB_OBJECTS) lib/libipp.map
 	@mkdir -p $(@D)
-	$(LIB_LINK) -o $@ $^ -ldl
+	$(LIB_LINK) -o $@ $(LIB_OBJECTS) -ldl
 
 # Links beside it name the libraries that it was built for. Its DT_RPATH comes before LD_LIBRARY_PATH,
 # where a host may keep its own zlib or libunwind.

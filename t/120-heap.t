@@ -34,6 +34,11 @@ check 'an allocator that calls mmap is not entered from inside itself while the 
 	cc -O2 -fno-builtin -shared -fPIC -o mapping.so "$T/subjects/mapping-malloc.c" &&
 	LD_PRELOAD=$PWD/mapping.so ipp -mp --mmap -o out.gz "$S/ending" return && same 1000 "$(sum out.gz MEM_TOTAL ";before_end$")"
 '
+check 'a weak reference that finds the hook on operator new gets a working one, also after its plugin is closed' '
+	cc -O2 -o weak "$T/subjects/weak-new.c" -ldl && echo "void *malloc(unsigned long); void *_Znwm(unsigned long n) { return malloc(n); }" |
+		cc -shared -fPIC -o own-new.so -xc - &&
+	for mode in -pp -mp; do ipp $mode -o out.gz ./weak && ipp $mode -o out.gz ./weak ./own-new.so || exit; done
+'
 check 'jemalloc reads its settings as it does alone' '
 	LD_PRELOAD=$(library libjemalloc.so.2) MALLOC_CONF=stats_print:true ipp -q -mp -o out.gz "$S/ending" return 2>&1 | grep -c "Begin jemalloc"
 '

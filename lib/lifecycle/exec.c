@@ -35,6 +35,8 @@ struct exec {
 
 static int call_real(const struct exec *e, char *const *envp)
 {
+	__typeof__(execveat) *next_execveat = NEXT_OPTIONAL("execveat");
+
 	switch (e->form) {
 	case EXEC_PATH:
 		return NEXT(execve)(e->path, e->argv, envp);
@@ -43,8 +45,8 @@ static int call_real(const struct exec *e, char *const *envp)
 	case EXEC_FD:
 		return NEXT(fexecve)(e->fd, e->argv, envp);
 	default:
-		if (NEXT_OPTIONAL(execveat))
-			return NEXT_OPTIONAL(execveat)(e->fd, e->path, e->argv, envp, e->flags);
+		if (next_execveat)
+			return next_execveat(e->fd, e->path, e->argv, envp, e->flags);
 		errno = (int)-SYS(execveat, e->fd, e->path, e->argv, envp, e->flags); /* before glibc 2.34 */
 		return -1;
 	}

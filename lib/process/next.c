@@ -67,21 +67,21 @@ static void fill_required_slots(void)
 		return;
 	has_begun = true;
 	for (struct next_slot *slot = __start_ipp_next; slot < __stop_ipp_next; slot++)
-		next_address(slot, NULL);
+		next_address(slot);
 }
 
-void *next_fill_slot(struct next_slot *slot, const void *caller)
+void *next_fill_slot(struct next_slot *slot)
 {
 	/* dlsym() may allocate, and so come back here through a hook. The variable is volatile because glibc
 	 * declares dlsym() a leaf function, which lets the compiler assume that it cannot. */
 	static THREAD_LOCAL const struct next_slot *volatile being_filled;
 	const struct next_slot *outer = being_filled;
 
-	if (slot == outer || (are_resolved && !caller))
+	if (slot == outer || are_resolved)
 		return NULL;
 	fill_required_slots();
 	being_filled = slot;
-	slot->address = are_resolved ? next_search(slot->name, caller) : next_look_up(RTLD_NEXT, slot->name);
+	slot->address = next_look_up(RTLD_NEXT, slot->name);
 	being_filled = outer;
 	return slot->address;
 }
@@ -90,7 +90,7 @@ void next_resolve_all(void)
 {
 	fill_required_slots();
 	for (struct next_slot *slot = __start_ipp_optional; slot < __stop_ipp_optional; slot++)
-		next_address(slot, NULL);
+		next_address(slot);
 	are_resolved = true;
 }
 

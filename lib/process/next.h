@@ -21,30 +21,27 @@ struct next_slot {
 
 /* The next definition of a declared function that every glibc has. It is NULL only in the calloc() that
  * dlsym() of glibc before 2.34 calls while it looks for calloc(). */
-#define NEXT(function) ((__typeof__(function) *)next_address(NEXT_SLOT(ipp_next, #function), NULL))
+#define NEXT(function) ((__typeof__(function) *)next_address(NEXT_SLOT(ipp_next, #function)))
 
-/* Like NEXT(), for a function that an older glibc lacks. It is NULL there, and the hook is withdrawn. */
-#define NEXT_OPTIONAL(function) \
-	((__typeof__(function) *)next_address(NEXT_SLOT(ipp_optional, #function), NULL))
+/* For a function that may not be loaded at the start, such as one that an older glibc lacks. `name` is a
+ * string, and the result is untyped. If it is NULL the hook is withdrawn, but it must still cope with a call:
+ * a weak reference may have found it before that, or the withdrawal may be refused. */
+#define NEXT_OPTIONAL_SLOT(name) NEXT_SLOT(ipp_optional, name)
+#define NEXT_OPTIONAL(name) next_address(NEXT_OPTIONAL_SLOT(name))
 
-/* For a hook whose function may not be loaded at the start. Such a hook is withdrawn, but a weak reference
- * may have found it before that, or the withdrawal may be refused. Each call then does a next_search(), which
- * is not signal-safe, until one finds a definition. The result is NULL while there is none. */
-#define NEXT_FOR_CALLER(name) next_address(NEXT_SLOT(ipp_optional, name), __builtin_return_address(0))
+RARE void *next_fill_slot(struct next_slot *slot);
 
-RARE void *next_fill_slot(struct next_slot *slot, const void *caller);
-
-INLINE void *next_address(struct next_slot *slot, const void *caller)
+INLINE void *next_address(struct next_slot *slot)
 {
 	void *address = load_relaxed(&slot->address);
 
-	return likely(address) ? address : next_fill_slot(slot, caller);
+	return likely(address) ? address : next_fill_slot(slot);
 }
 
 /* Called once, at the start. A hook that runs before then fills its own slot, and all those of NEXT(). */
 void next_resolve_all(void);
 
-/* Whether NEXT_OPTIONAL() or NEXT_FOR_CALLER() is used with this name, and nothing defined it at the
+/* Whether an optional slot has this name, and nothing defined it at the
  * start. */
 bool next_is_missing(const char *name);
 

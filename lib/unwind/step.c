@@ -131,7 +131,8 @@ static bool register_at(struct stepper *s, size_t index, unsigned reg, unsigned 
 }
 
 /* The functions of start_files.h keep at most one word on the stack, so the caller's sp is the next multiple
- * of 16 above theirs. That word is the caller's fp if the function has made fp point at it. */
+ * of 16 above theirs. That word is the caller's fp if the function has made fp point at it. By the time that
+ * a copy of the stack is walked, the calling code may be unloaded, so that is not read. */
 static bool step_start_file(struct stepper *s, size_t index, struct position *caller)
 {
 	struct position at = s->walk->fresh[index].at;
@@ -139,7 +140,7 @@ static bool step_start_file(struct stepper *s, size_t index, struct position *ca
 
 	*caller = (struct position){ .sp = round_up(at.sp + 1, 16), .fp = at.fp };
 	return read_word(s, index, caller->sp - sizeof(uintptr_t), &caller->pc) &&
-	       objects_cover(caller->pc) && arch_follows_call(caller->pc, &callee) &&
+	       objects_cover(caller->pc) && (s->copy || arch_follows_call(caller->pc, &callee)) &&
 	       (at.fp != at.sp || read_word(s, index, at.sp, &caller->fp));
 }
 

@@ -9,6 +9,8 @@
 #include "lib/modes/heap/heap.h"
 #include "lib/process/next.h"
 
+#include <dlfcn.h>
+
 // clang-format off
 #define NEW_FORMS(X) \
 	X(_Znwm) X(_ZnwmRKSt9nothrow_t) X(_ZnwmSt11align_val_t) X(_ZnwmSt11align_val_tRKSt9nothrow_t) \
@@ -25,6 +27,26 @@
 typedef void *new_function(size_t size, uintptr_t second, uintptr_t third);
 typedef void delete_function(void *block, uintptr_t second, uintptr_t third);
 
+/* A hook with no definition has been called in spite of its withdrawal. The object that is found stays
+ * loaded, since the slot points into it. If there is none, the caller has taken the hook for a sign that
+ * libstdc++ is there. */
+RARE static void *find_late(struct next_slot *slot, const void *caller)
+{
+	void *definition = next_search(slot->name, caller), *runtime;
+	Dl_info info;
+
+	if (definition && dladdr(definition, &info))
+		dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+	else if ((runtime = dlopen("libstdc++.so.6", RTLD_LAZY)))
+		definition = dlsym(runtime, slot->name);
+	return slot->address = definition;
+}
+
+INLINE void *definition_in(struct next_slot *slot, const void *caller)
+{
+	return next_address(slot) ?: find_late(slot, caller);
+}
+
 static void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_function *next,
 			 struct position caller)
 {
@@ -40,14 +62,14 @@ static void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_fun
 }
 
 /* One form often calls another, as new[] calls new. Only the outermost is counted. */
-#define NEW_HOOK(name)                                                        \
-	EXPORT new_function name;                                             \
-	void *name(size_t size, uintptr_t second, uintptr_t third)            \
-	{                                                                     \
-		new_function *next = NEXT_FOR_CALLER(#name);                  \
-		if (heap_mode == HEAP_OFF || heap_is_for_new(size))           \
-			return next(size, second, third);                     \
-		return forward_new(size, second, third, next, ARCH_CALLER()); \
+#define NEW_HOOK(name)                                                                                      \
+	EXPORT new_function name;                                                                           \
+	void *name(size_t size, uintptr_t second, uintptr_t third)                                          \
+	{                                                                                                   \
+		new_function *next = definition_in(NEXT_OPTIONAL_SLOT(#name), __builtin_return_address(0)); \
+		if (heap_mode == HEAP_OFF || heap_is_for_new(size))                                         \
+			return next(size, second, third);                                                   \
+		return forward_new(size, second, third, next, ARCH_CALLER());                               \
 	}
 
 NEW_FORMS(NEW_HOOK)
@@ -60,15 +82,16 @@ static void forward_delete(void *block, uintptr_t second, uintptr_t third, delet
 	heap_thread.deleted = NULL;
 }
 
-#define DELETE_HOOK(name)                                                  \
-	EXPORT delete_function name;                                       \
-	void name(void *block, uintptr_t second, uintptr_t third)          \
-	{                                                                  \
-		delete_function *next = NEXT_FOR_CALLER(#name);            \
-		if (heap_mode == HEAP_OFF || block == heap_thread.deleted) \
-			next(block, second, third);                        \
-		else                                                       \
-			forward_delete(block, second, third, next);        \
+#define DELETE_HOOK(name)                                                                      \
+	EXPORT delete_function name;                                                           \
+	void name(void *block, uintptr_t second, uintptr_t third)                              \
+	{                                                                                      \
+		delete_function *next =                                                        \
+			definition_in(NEXT_OPTIONAL_SLOT(#name), __builtin_return_address(0)); \
+		if (heap_mode == HEAP_OFF || block == heap_thread.deleted)                     \
+			next(block, second, third);                                            \
+		else                                                                           \
+			forward_delete(block, second, third, next);                            \
 	}
 
 DELETE_FORMS(DELETE_HOOK)

@@ -154,7 +154,7 @@ static void jump(const void *buffer, uintptr_t sp)
 	{                                                                                  \
 		if (are_followed && threads_self)                                          \
 			action(buffer, sp);                                                \
-		return NEXT_FOR_CALLER(#name);                                             \
+		return NEXT_OPTIONAL(#name);                                               \
 	}                                                                                  \
 	ARCH_FORWARDER(name, choose_##name);
 

@@ -319,7 +319,7 @@ void regions_calibrate(void)
 	struct regions_recorder *own = regions_self;
 	bool was_paused = recorder_is_paused(), was_tracing = trace_profiler.is_on;
 
-	trial = (struct regions_recorder){ .recorder.thread = &thread,
+	trial = (struct regions_recorder){ .recorder = { .thread = &thread, .profiler = &regions_profiler },
 					   .bottom = stack,
 					   .top = stack + 1,
 					   .last = stack + 2,

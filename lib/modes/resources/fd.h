@@ -17,7 +17,8 @@ bool fd_is_known_since(unsigned mark, int fd);
 /* Call this before the descriptors are closed, since another thread may get the same numbers at once. */
 void fd_closing(int first, int last);
 
-/* Switches the hooks on. Until then they only forward. It is called once, at the start. */
-void fd_hooks_watch(void);
+/* Switches the hooks on. Until then they only forward. It is the profiler's start(), so that
+ * what its look-ups allocate is not recorded, and returns true. */
+bool fd_hooks_watch(void);
 
 #endif

@@ -123,7 +123,7 @@ static int find_name_clashes(struct dl_phdr_info *info, size_t size, void *argum
 	return 0;
 }
 
-void fd_hooks_watch(void)
+bool fd_hooks_watch(void)
 {
 	char clashes[256];
 	struct clash_search search = { .found = TEXT_IN(clashes) };
@@ -136,6 +136,7 @@ void fd_hooks_watch(void)
 		log_warning(
 			"-fd passes over what has the name of a function of libc but seems to be another: %s",
 			clashes);
+	return true;
 }
 
 /* Stands in for a function that has no next definition. An older glibc lacks some of them, and keeps others
@@ -145,6 +146,11 @@ static long missing(void)
 {
 	errno = ENOSYS;
 	return -1;
+}
+
+RARE static void *find_late(const char *name)
+{
+	return next_look_up(RTLD_NEXT, name) ?: (void *)missing;
 }
 
 /* The descriptor of a FILE or a DIR, or -1 for a null pointer. */
@@ -259,15 +265,15 @@ static NOINLINE long watch(function *next, long number, enum effect effect, cons
 	return result;
 }
 
-#define DEFINE_HOOK(name, effect)                                           \
-	EXPORT function hook_##name __asm__(#name);                         \
-	long hook_##name(long a, long b, long c, long d, long e, long f)    \
-	{                                                                   \
-		function *next = NEXT_FOR_CALLER(#name) ?: (void *)missing; \
-		if (likely(!is_watched[HOOK_##name]))                       \
-			return next(a, b, c, d, e, f);                      \
-		const long args[ARGUMENTS] = { a, b, c, d, e, f };          \
-		return watch(next, 0, effect, args, ARCH_CALLER());         \
+#define DEFINE_HOOK(name, effect)                                          \
+	EXPORT function hook_##name __asm__(#name);                        \
+	long hook_##name(long a, long b, long c, long d, long e, long f)   \
+	{                                                                  \
+		function *next = NEXT_OPTIONAL(#name) ?: find_late(#name); \
+		if (likely(!is_watched[HOOK_##name]))                      \
+			return next(a, b, c, d, e, f);                     \
+		const long args[ARGUMENTS] = { a, b, c, d, e, f };         \
+		return watch(next, 0, effect, args, ARCH_CALLER());        \
 	}
 
 HOOKS(DEFINE_HOOK)
