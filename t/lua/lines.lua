@@ -1,8 +1,8 @@
 -- A line that ends in "-- N" runs N times while lines are timed.
-local ipp = require "ipp"
+local ipp, PAD = require "ipp", ("x"):rep(100000) -- a copy of it outlasts the hooks, whose cost is taken off
 
 local function leaf(x)
-	return x + 1 -- 1014
+	return #(PAD .. x) - #PAD -- 1014
 end
 
 local function slow()
