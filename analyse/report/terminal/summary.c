@@ -110,7 +110,7 @@ static void put_losses(const struct report *report, const struct graph *graph, c
 									  view->sample_weights[side]
 								: 0;
 
-		if (!is_sampled || samples >= ENOUGH_SAMPLES)
+		if (!is_sampled || round(samples) >= ENOUGH_SAMPLES)
 			continue;
 		screen_print(screen, COLOUR_RED,
 			     "Warning: too few samples to trust: %.0f%s. Record a longer run, or sample more "
