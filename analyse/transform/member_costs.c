@@ -49,21 +49,22 @@ static uint32_t members_with_rank(const struct member_costs *per_member, int64_t
 	return count && per_member->members.items[count - 1].mpi_rank == rank ? count - 1 : NO_INDEX;
 }
 
-static void find_members(struct member_costs *b, enum key over)
+static void find_members(struct member_costs *per_member, enum key over)
 {
-	const struct profile *profile = b->profile;
-	uint32_t count = profile->columns.items[b->column].amounts.count;
-	uint32_t *by_labels = members_find(b, profile, over), *places = allocate(count, sizeof(*places));
+	const struct profile *profile = per_member->profile;
+	uint32_t count = profile->columns.items[per_member->column].amounts.count;
+	uint32_t *by_labels = members_find(per_member, profile, over),
+		 *places = allocate(count, sizeof(*places));
 	uint32_t *blocks = allocate(profile->rank_blocks.count, sizeof(*blocks));
 
 	for (uint32_t i = 0; i < count; i++)
 		places[i] = by_labels[profile->places.items[i].labels];
 	for (uint32_t i = 0; i < profile->rank_blocks.count; i++)
-		blocks[i] = over == KEY_RANK && profile->rank_blocks.items[i].column == b->column
-				    ? members_with_rank(b, profile->rank_blocks.items[i].rank)
+		blocks[i] = over == KEY_RANK && profile->rank_blocks.items[i].column == per_member->column
+				    ? members_with_rank(per_member, profile->rank_blocks.items[i].rank)
 				    : NO_INDEX;
-	b->places = group(places, count, b->members.count);
-	b->blocks = group(blocks, profile->rank_blocks.count, b->members.count);
+	per_member->places = group(places, count, per_member->members.count);
+	per_member->blocks = group(blocks, profile->rank_blocks.count, per_member->members.count);
 	free(by_labels);
 }
 
@@ -73,48 +74,49 @@ bool member_costs_is_mpi_call(const struct member_costs *per_member, uint32_t fu
 	       mpi_names_call(per_member->view.functions.items[function].symbol);
 }
 
-static void find_mpi_entries(struct member_costs *b)
+static void find_mpi_entries(struct member_costs *per_member)
 {
-	const struct tree *tree = &b->profile->tree;
+	const struct tree *tree = &per_member->profile->tree;
 	bool *in_call = allocate(tree->nodes.count, sizeof(*in_call));
-	bool *is_entry = allocate(b->view.functions.count, sizeof(*is_entry));
+	bool *is_entry = allocate(per_member->view.functions.count, sizeof(*is_entry));
 
-	b->is_no_entry = allocate(b->view.functions.count, sizeof(*b->is_no_entry));
+	per_member->is_no_entry =
+		allocate(per_member->view.functions.count, sizeof(*per_member->is_no_entry));
 	for (uint32_t node = 1; node < tree->nodes.count; node++) {
-		uint32_t function = member_costs_function(b, tree->nodes.items[node].key);
+		uint32_t function = member_costs_function(per_member, tree->nodes.items[node].key);
 
 		in_call[node] = in_call[tree->nodes.items[node].parent];
-		if (!in_call[node] && b->in_mpi[node] &&
-		    mpi_names_call(b->view.functions.items[function].symbol))
+		if (!in_call[node] && per_member->in_mpi[node] &&
+		    mpi_names_call(per_member->view.functions.items[function].symbol))
 			in_call[node] = is_entry[function] = true;
-		b->is_no_entry[function] = !is_entry[function];
+		per_member->is_no_entry[function] = !is_entry[function];
 	}
 	free(in_call);
 	free(is_entry);
 }
 
-static void prepare(struct member_costs *b)
+static void prepare(struct member_costs *per_member)
 {
-	const struct tree *tree = &b->view.tree;
-	uint32_t *open = allocate(b->view.functions.count, sizeof(*open));
+	const struct tree *tree = &per_member->view.tree;
+	uint32_t *open = allocate(per_member->view.functions.count, sizeof(*open));
 
-	b->frames = allocate(b->view.functions.count, sizeof(*b->frames));
-	b->shares = allocate(b->view.functions.count, sizeof(*b->shares));
-	b->is_outermost = allocate(tree->nodes.count, sizeof(*b->is_outermost));
-	b->sums = allocate(tree->nodes.count, sizeof(*b->sums));
-	b->pending = allocate(tree->nodes.count / WORD_BITS + 1, sizeof(*b->pending));
-	b->in_mpi = b->view.counter.combine == COMBINE_SUM
-			    ? mpi_mark_nodes(b->profile)
-			    : allocate(b->profile->tree.nodes.count, sizeof(bool));
-	for (uint32_t frame = b->profile->frames.count; --frame;)
-		if (!b->profile->frames.items[frame].parent_mark)
-			b->frames[member_costs_function(b, frame)] = frame;
+	per_member->frames = allocate(per_member->view.functions.count, sizeof(*per_member->frames));
+	per_member->shares = allocate(per_member->view.functions.count, sizeof(*per_member->shares));
+	per_member->is_outermost = allocate(tree->nodes.count, sizeof(*per_member->is_outermost));
+	per_member->sums = allocate(tree->nodes.count, sizeof(*per_member->sums));
+	per_member->pending = allocate(tree->nodes.count / WORD_BITS + 1, sizeof(*per_member->pending));
+	per_member->in_mpi = per_member->view.counter.combine == COMBINE_SUM
+				     ? mpi_mark_nodes(per_member->profile)
+				     : allocate(per_member->profile->tree.nodes.count, sizeof(bool));
+	for (uint32_t frame = per_member->profile->frames.count; --frame;)
+		if (!per_member->profile->frames.items[frame].parent_mark)
+			per_member->frames[member_costs_function(per_member, frame)] = frame;
 	for (struct tree_walk walk = { 0 }; tree_step(tree, &walk) && walk.node;)
 		if (walk.leaving)
 			open[tree->nodes.items[walk.node].key]--;
 		else
-			b->is_outermost[walk.node] = !open[tree->nodes.items[walk.node].key]++;
-	b->is_outermost[0] = true;
+			per_member->is_outermost[walk.node] = !open[tree->nodes.items[walk.node].key]++;
+	per_member->is_outermost[0] = true;
 	free(open);
 }
 
@@ -174,15 +176,15 @@ static inline void add_share(struct share *sum, struct share part, enum combine 
 	sum->mpi_cumulative += part.mpi_cumulative;
 }
 
-static inline void credit(struct member_costs *b, uint32_t function, struct share part)
+static inline void credit(struct member_costs *per_member, uint32_t function, struct share part)
 {
-	struct share *share = &b->shares[function];
+	struct share *share = &per_member->shares[function];
 
 	if (!part.self && !part.cumulative)
 		return;
 	if (!share->self && !share->cumulative)
-		*array_push(&b->present) = function;
-	add_share(share, part, b->view.counter.combine);
+		*array_push(&per_member->present) = function;
+	add_share(share, part, per_member->view.counter.combine);
 }
 
 static struct share share_of(int64_t self, int64_t cumulative, bool in_mpi)
@@ -190,9 +192,9 @@ static struct share share_of(int64_t self, int64_t cumulative, bool in_mpi)
 	return (struct share){ self, cumulative, in_mpi ? self : 0, in_mpi ? cumulative : 0 };
 }
 
-static void mark(struct member_costs *b, uint32_t node)
+static void mark(struct member_costs *per_member, uint32_t node)
 {
-	b->pending[node / WORD_BITS] |= UINT64_C(1) << node % WORD_BITS;
+	per_member->pending[node / WORD_BITS] |= UINT64_C(1) << node % WORD_BITS;
 }
 
 void member_costs_add(struct member_costs *per_member, uint32_t node, struct amount amount)

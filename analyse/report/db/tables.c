@@ -91,20 +91,19 @@ static void add_record(struct table_writer *w, const char *table, const struct c
 	}
 
 /* `children` has each row's callees, and `parents` its callers; the first column is the other function. */
-static void fill_edges(struct table_writer *w, const struct graph *graph, bool callees)
+static void fill_edges(struct table_writer *w, const struct graph *graph, enum direction direction)
 {
 	for (uint32_t i = 0; i < graph->shown.count; i++) {
 		const struct graph_row *row = &graph->rows[graph->shown.items[i]];
 
-		for (uint32_t k = 0; k < (callees ? row->callee_count : row->caller_count); k++) {
-			const struct graph_edge *edge =
-				&graph->edges.items[callees ? row->callees[k] : row->callers[k]];
+		for (uint32_t k = 0; k < graph_edge_count(row, direction); k++) {
+			const struct graph_edge *edge = graph_edge_at(graph, row, direction, k);
 			struct cost cost = cost_change(edge->sides);
 
-			ROW(w, callees ? "children" : "parents",
-			    integer(graph->rows[callees ? edge->callee : edge->caller].rank),
-			    integer(row->rank), integer(cost.value), integer(cost.calls),
-			    integer(edge->paths), real(graph_table_percent(graph, edge->sides)));
+			ROW(w, direction == TO_CALLEES ? "children" : "parents",
+			    integer(graph_edge_end(graph, edge, direction)->rank), integer(row->rank),
+			    integer(cost.value), integer(cost.calls), integer(edge->paths),
+			    real(graph_table_percent(graph, edge->sides)));
 		}
 	}
 }
@@ -136,8 +135,8 @@ static void fill_igprof_tables(struct table_writer *w, const struct graph *graph
 		    integer(total.value), integer(row->kids), integer(self.calls), integer(total.calls),
 		    integer(row->paths), integer(row->paths), real(graph_table_percent(graph, row->total)));
 	}
-	fill_edges(w, graph, true);
-	fill_edges(w, graph, false);
+	fill_edges(w, graph, TO_CALLEES);
+	fill_edges(w, graph, TO_CALLERS);
 	table_free(&files);
 }
 
@@ -282,20 +281,17 @@ static void fill_rank_values(struct table_writer *w, struct member_costs *per_me
 
 static void fill_imbalance(struct table_writer *w, struct member_costs *per_member)
 {
-	static const char *const names[] = {
-		[MEASURE_SELF] = "self", [MEASURE_CUMULATIVE] = "cumulative", [MEASURE_MPI] = "mpi"
-	};
 	const struct member *members = per_member->members.items;
 	struct spreads *spreads = spreads_find(per_member);
 
-	for (enum measure measure = 0; measure < LENGTH(names); measure++)
+	for (enum measure measure = 0; measure < LENGTH(measure_names); measure++)
 		for (uint32_t i = 0; i < per_member->view.functions.count; i++) {
 			const struct spread *spread = &spreads[i].of[measure];
 
 			if (spread->max &&
 			    (measure != MEASURE_MPI || !i || member_costs_is_mpi_call(per_member, i)))
-				ROW(w, "ipp_imbalance", id(per_member->column), text(w, names[measure]),
-				    id(i), integer(spread->min),
+				ROW(w, "ipp_imbalance", id(per_member->column),
+				    text(w, measure_names[measure]), id(i), integer(spread->min),
 				    integer(members[spread->min_member].mpi_rank), real(spread_mean(spread)),
 				    integer(spread->max), integer(members[spread->max_member].mpi_rank));
 		}

@@ -70,10 +70,7 @@ static void find_entries(struct callgrind_writer *w)
 			open[first_line]--;
 			continue;
 		}
-		add_entry(w, node->key, 0,
-			  (struct cost[]){ view_self(view, SIDE_RUN, walk.node),
-					   view_self(view, SIDE_BASELINE, walk.node) },
-			  true);
+		add_entry(w, node->key, 0, view_self_costs(view, walk.node).sides, true);
 		if (walk.node)
 			add_entry(w, view->tree.nodes.items[node->parent].key, first_line,
 				  costs[walk.node].sides, !open[first_line]);

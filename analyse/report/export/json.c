@@ -36,22 +36,21 @@ static void put_rows(const struct graph *graph, FILE *out)
 	free(names);
 }
 
-static void put_edges(const struct graph *graph, bool callers, FILE *out)
+static void put_edges(const struct graph *graph, enum direction direction, FILE *out)
 {
 	const char *separator = "";
 
-	fprintf(out, ",\n\"%s\": [", callers ? "callers" : "callees");
+	fprintf(out, ",\n\"%s\": [", direction == TO_CALLERS ? "callers" : "callees");
 	for (uint32_t i = 0; i < graph->shown.count; i++) {
 		const struct graph_row *row = &graph->rows[graph->shown.items[i]];
 
-		for (uint32_t k = 0; k < (callers ? row->caller_count : row->callee_count); k++) {
-			const struct graph_edge *edge =
-				&graph->edges.items[callers ? row->callers[k] : row->callees[k]];
+		for (uint32_t k = 0; k < graph_edge_count(row, direction); k++) {
+			const struct graph_edge *edge = graph_edge_at(graph, row, direction, k);
 			struct cost cost = cost_change(edge->sides);
 
 			fprintf(out, "%s\n[%u, %u, %" PRId64 ", %" PRId64 ", %u, %7.2f]", separator,
-				row->rank, graph->rows[callers ? edge->caller : edge->callee].rank,
-				cost.value, cost.calls, edge->paths, graph_table_percent(graph, edge->sides));
+				row->rank, graph_edge_end(graph, edge, direction)->rank, cost.value,
+				cost.calls, edge->paths, graph_table_percent(graph, edge->sides));
 			separator = ",";
 		}
 	}
@@ -71,8 +70,8 @@ static int json_write(const struct report *report, struct output *out, struct er
 		",\n   \"tick_period\": %s\n}",
 		graph.total.value, graph.total.calls, report_tick_text(&report->view->counter).text);
 	put_rows(&graph, out->stream);
-	put_edges(&graph, true, out->stream);
-	put_edges(&graph, false, out->stream);
+	put_edges(&graph, TO_CALLERS, out->stream);
+	put_edges(&graph, TO_CALLEES, out->stream);
 	if (!report->options->igprof)
 		put_strings("notes", report->notes->sentences.items, report->notes->sentences.count,
 			    out->stream);

@@ -38,8 +38,8 @@ struct record_list {
 	const uint32_t *process_positions;
 };
 
-#define RECORD_LIST(list, fields, sort_positions) \
-	((struct record_list){ (list).items, sizeof(*(list).items), (list).count, fields, sort_positions })
+#define RECORD_LIST(list, fields, process_positions) \
+	((struct record_list){ (list).items, sizeof(*(list).items), (list).count, fields, process_positions })
 
 static const void *item_of(const struct record_list *list, uint32_t index)
 {
@@ -325,19 +325,19 @@ static void put_entry(struct merged_writer *w, const struct stack_entry *entry)
 	putc_unlocked('\n', w->text.out);
 }
 
-static void put_processes(struct merged_writer *w, const uint32_t *sort_positions)
+static void put_processes(struct merged_writer *w, const uint32_t *process_positions)
 {
 	const struct profile *p = w->profile;
-	struct record_list labels = RECORD_LIST(p->labels, labels_fields, sort_positions);
+	struct record_list labels = RECORD_LIST(p->labels, labels_fields, process_positions);
 	struct {
 		const char *key;
 		struct record_list list;
 		uint32_t *order, next;
 	} lists[] = {
-		{ .key = "loss", RECORD_LIST(p->losses, loss_fields, sort_positions) },
-		{ .key = "heap-point", RECORD_LIST(p->heap_points, heap_point_fields, sort_positions) },
-		{ .key = "heap-peak", RECORD_LIST(p->heap_peaks, heap_peak_fields, sort_positions) },
-		{ .key = "heap-sizes", RECORD_LIST(p->heap_sizes, heap_sizes_fields, sort_positions) },
+		{ .key = "loss", RECORD_LIST(p->losses, loss_fields, process_positions) },
+		{ .key = "heap-point", RECORD_LIST(p->heap_points, heap_point_fields, process_positions) },
+		{ .key = "heap-peak", RECORD_LIST(p->heap_peaks, heap_peak_fields, process_positions) },
+		{ .key = "heap-sizes", RECORD_LIST(p->heap_sizes, heap_sizes_fields, process_positions) },
 	}, *end = lists + LENGTH(lists);
 	uint32_t next = 0;
 

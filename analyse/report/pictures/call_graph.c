@@ -137,8 +137,8 @@ static void put_arrow(const struct drawing *d, const struct arrow *arrow)
 	fprintf(d->out, "f%u -> f%u [label=\" %s%s\", penwidth=%.2f, weight=%.0f%s",
 		d->graph.rows[arrow->caller].rank, d->graph.rows[arrow->callee].rank,
 		style_change(view, cost_change(arrow->sides).value).text,
-		view->has_baseline && noise_judge(view, arrow->sides) == CHANGE_NOISE ? "~" : "",
-		1 + 5 * size, 1 + 50 * size, arrow->is_direct ? "" : ", style=dashed");
+		style_is_noise(view, arrow->sides) ? "~" : "", 1 + 5 * size, 1 + 50 * size,
+		arrow->is_direct ? "" : ", style=dashed");
 	fprintf(d->out, ", minlen=%u", arrow_length(d, arrow));
 	put_colours(d, arrow->sides, false);
 	fputs("];\n", d->out);

@@ -2,6 +2,8 @@
 
 #include "analyse/base/command.h"
 
+#include <errno.h>
+
 int graphviz_draw(const char *type, graphviz_dot_fn *put_dot, const void *context, FILE *out,
 		  struct error *err)
 {
@@ -14,7 +16,10 @@ int graphviz_draw(const char *type, graphviz_dot_fn *put_dot, const void *contex
 	int rc = !dot || fclose(dot) != 0
 			 ? error_set(err, "out of memory")
 			 : command_filter((const char *[]){ "dot", "-T", type, NULL }, text, size, out, err);
+	int saved_errno = errno; /* free() may change it before glibc 2.33 */
+
 	free(text);
+	errno = saved_errno;
 	return rc;
 }
 

@@ -51,7 +51,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const struct graph_row *b = &table->graph->rows[*(const uint32_t *)right];
 	int by_calls =
 		COMPARE(calls_of(table, *(const uint32_t *)right), calls_of(table, *(const uint32_t *)left));
-	int by_self = COMPARE(llabs(cost_change(b->self).value), llabs(cost_change(a->self).value));
+	int by_self = COMPARE(cost_change_size(b->self), cost_change_size(a->self));
 
 	if (table->report->options->sort == SORT_TOTAL)
 		return COMPARE(a->rank, b->rank);

@@ -84,8 +84,7 @@ static void put_held(const struct report *report, struct cost held, FILE *out)
 
 static struct cost held_by(const struct view *view, uint32_t node)
 {
-	return cost_change(
-		(struct cost[]){ view_self(view, SIDE_RUN, node), view_self(view, SIDE_BASELINE, node) });
+	return cost_change(view_self_costs(view, node).sides);
 }
 
 static int leaks_write(const struct report *report, struct output *out, struct error *err)

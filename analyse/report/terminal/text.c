@@ -197,8 +197,7 @@ static int compare_self(const void *left, const void *right, void *context)
 	const struct graph_row *rows = context, *a = &rows[*(const uint32_t *)left],
 			       *b = &rows[*(const uint32_t *)right];
 
-	return COMPARE(llabs(cost_change(b->self).value), llabs(cost_change(a->self).value))
-		       ?: COMPARE(a->rank, b->rank);
+	return COMPARE(cost_change_size(b->self), cost_change_size(a->self)) ?: COMPARE(a->rank, b->rank);
 }
 
 static int widest(int width, struct number_text number)
