@@ -1,6 +1,6 @@
 #!/bin/sh
 # The formats, on dumps whose answers are known.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/dumps.sh"
 
 dump "$CPU" 'main 10' 'main;_ZN3Geo4loadEi 60' 'main;solve;_ZN3Geo4loadEi 10' 'main;solve 120' >cpu

@@ -1,6 +1,6 @@
 #!/bin/sh
 # What counts as one function, what is left out, and comparing runs.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/dumps.sh"
 
 text() { printf "'%s'" "$1"; }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Input as people have it, damaged input, limits, and what a failure leaves behind.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/dumps.sh"
 
 dump "$CPU" 'main 10' 'main;solve 171' >good

@@ -1,6 +1,6 @@
 #!/bin/sh
 # What must hold for any profile, checked on seeded random ones.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/lib.sh"
 
 check 'rows and edges are the sums of their stacks; self values make the total, and no row exceeds it' '

@@ -1,6 +1,6 @@
 #!/bin/sh
 # igprof's own reports on its own dumps. They are not ours to keep, so they lie beside the repository.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/lib.sh"
 
 SAMPLES=${IPP_IGPROF_SAMPLES:-$TOP/../shared/igprof-samples}

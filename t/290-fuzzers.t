@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs each fuzzer for a moment. `make fuzz` runs them for long.
-# tags: parallel
+# tags: background
 . "$(dirname "$0")/lib.sh"
 
 # survives NAME RUNS. Printing the functions that a fuzzer reaches would cost more than the fuzzing.
