@@ -39,7 +39,8 @@ RARE static void *find_late(struct next_slot *slot, const void *caller)
 		dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
 	else if ((runtime = dlopen("libstdc++.so.6", RTLD_LAZY)))
 		definition = dlsym(runtime, slot->name);
-	return slot->address = definition;
+	slot->address = definition;
+	return definition;
 }
 
 INLINE void *definition_in(struct next_slot *slot, const void *caller)
