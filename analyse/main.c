@@ -9,13 +9,6 @@
 #include "analyse/driver/analysis.h"
 #include "analyse/formats.h"
 
-static void print_message(const char *kind, const char *message)
-{
-	fprintf(stderr, "ipp-analyse: %s", kind);
-	text_put(message, stderr);
-	fputc('\n', stderr);
-}
-
 static void end_by_signal(int signal)
 {
 	output_remove_temporary();
@@ -56,7 +49,7 @@ static int analyse(const struct command_line *command, struct error *err)
 	progress_step(rc < 0 ? "failed" : "done", "");
 	for (uint32_t i = notes.captions;
 	     rc >= 0 && i < notes.sentences.count && !notes_were_shown(&command->request); i++)
-		print_message("warning: ", notes.sentences.items[i]);
+		text_put_line("ipp-analyse: warning: ", notes.sentences.items[i], stderr);
 	notes_free(&notes);
 	strings_destroy(notes.strings);
 	return rc;
@@ -84,14 +77,14 @@ int main(int argc, char **argv)
 	(void)argc;
 	xmalloc_set_program_name("ipp-analyse");
 	if (options_parse(&command, formats, argv, &err) < 0) {
-		print_message("", err.message);
+		text_put_line("ipp-analyse: ", err.message, stderr);
 		fputs("ipp-analyse --help lists the options.\n", stderr);
 		status = EXIT_USAGE;
 	} else {
 		int rc = (command.help || command.version ? print_help_or_version : analyse)(&command, &err);
 
 		if (rc != 0) {
-			print_message("", err.message);
+			text_put_line("ipp-analyse: ", err.message, stderr);
 			status = rc < 0 ? EXIT_FAILED : EXIT_THRESHOLD;
 		}
 	}

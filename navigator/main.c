@@ -110,9 +110,9 @@ static int run(const struct options *options, struct error *err)
 
 static enum exit_status print_error(enum exit_status status, const struct error *err)
 {
-	fputs("ipp-navigator: ", stderr);
-	text_put(err->message, stderr);
-	fputs(status == EXIT_USAGE ? "\nTry 'ipp-navigator --help'.\n" : "\n", stderr);
+	text_put_line("ipp-navigator: ", err->message, stderr);
+	if (status == EXIT_USAGE)
+		fputs("Try 'ipp-navigator --help'.\n", stderr);
 	return status;
 }
 

@@ -9,6 +9,20 @@
 #include "analyse/base/pattern.h"
 #include "analyse/base/strings.h"
 
+/* Replaces *argument by the choice that equals it but for case. */
+static int match_choice(const char **argument, const char *const *choices, struct error *err)
+{
+	for (const char *const *choice = choices; *choice; choice++)
+		if (!strcasecmp(*argument, *choice)) {
+			*argument = *choice;
+			return 0;
+		}
+	error_set(err, "'%s' is none of", *argument);
+	for (const char *const *choice = choices; *choice; choice++)
+		error_append(err, "%s %s", choice == choices ? "" : ",", *choice);
+	return -1;
+}
+
 static enum option_result take_option(struct option_parser *parser, struct error *err)
 {
 	const char *word = parser->word, *equals = word[1] == '-' ? strchr(word, '=') : NULL;
@@ -28,6 +42,8 @@ static enum option_result take_option(struct option_parser *parser, struct error
 		return OPTION_MISSING_ARGUMENT;
 	if (option->argument)
 		parser->argument = equals ? equals + 1 : *parser->words++;
+	if (option->argument && option->choices && match_choice(&parser->argument, option->choices, err) < 0)
+		return OPTION_WRONG_ARGUMENT;
 	if (option->set && option->set((char *)parser->settings + option->offset, parser->argument, err) < 0)
 		return OPTION_WRONG_ARGUMENT;
 	return OPTION_SET;
@@ -82,15 +98,4 @@ int option_add_word(void *member, const char *argument, struct error *err)
 	(void)err;
 	*array_push((struct words *)member) = argument;
 	return 0;
-}
-
-int option_set_choice(void *member, const char *argument, const char *const *choices, struct error *err)
-{
-	for (const char *const *choice = choices; *choice; choice++)
-		if (!strcasecmp(argument, *choice))
-			return option_set_text(member, *choice, err);
-	error_set(err, "'%s' is none of", argument);
-	for (const char *const *choice = choices; *choice; choice++)
-		error_append(err, "%s %s", choice == choices ? "" : ",", *choice);
-	return -1;
 }

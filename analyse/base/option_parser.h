@@ -21,6 +21,9 @@ struct option_spec {
 	option_setter *set; /* may be NULL */
 	size_t offset;      /* of the setter's member in the settings */
 	const char *valid;  /* describes a valid argument, for a tool whose errors do so */
+	/* NULL, or the only valid arguments, up to a NULL. Case does not matter, and the setter is given the
+	 * spelling that stands here. */
+	const char *const *choices;
 };
 
 struct option_parser {
@@ -47,7 +50,7 @@ enum option_result {
 	OPTION_UNKNOWN,
 	OPTION_UNWANTED_ARGUMENT, /* --flag=ARGUMENT */
 	OPTION_MISSING_ARGUMENT,
-	OPTION_WRONG_ARGUMENT, /* the setter failed, and `err` holds whatever it said */
+	OPTION_WRONG_ARGUMENT, /* it is none of the choices, or the setter failed; `err` may say why */
 };
 
 /* Reads the next operand, or the next option with its argument, and calls that option's setter. */
@@ -64,9 +67,5 @@ option_setter option_set_text;    /* sets a const char *, and refuses to do so t
 option_setter option_set_pattern; /* likewise, and refuses what is no regular expression */
 option_setter option_set_number;  /* sets an int64_t to a whole number of 0 or more */
 option_setter option_add_word;    /* appends to a struct words */
-
-/* For a setter of a const char *: stores the one of `choices`, which end in NULL, that equals the argument
- * but for case. */
-int option_set_choice(void *member, const char *argument, const char *const *choices, struct error *err);
 
 #endif

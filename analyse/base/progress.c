@@ -34,9 +34,8 @@ void progress_enable(bool verbose)
 void progress_step(const char *action, const char *object)
 {
 	if (progress.verbose) {
-		fprintf(stderr, "%7.3f s  %s ", (double)(now_ms() - progress.start_ms) / 1000, action);
-		text_put(object, stderr);
-		fputc('\n', stderr);
+		fprintf(stderr, "%7.3f s  %s", (double)(now_ms() - progress.start_ms) / 1000, action);
+		text_put_line(" ", object, stderr);
 	}
 	if (progress.live) {
 		snprintf(progress.step, sizeof(progress.step), "%s %s", action, path_base(object));

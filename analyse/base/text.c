@@ -38,6 +38,13 @@ void text_put(const char *text, FILE *out)
 	}
 }
 
+void text_put_line(const char *prefix, const char *text, FILE *out)
+{
+	fputs(prefix, out);
+	text_put(text, out);
+	fputc('\n', out);
+}
+
 size_t text_decode(const char *text, uint32_t *character)
 {
 	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };

@@ -19,6 +19,9 @@ struct number_text text_thousands(int64_t number);
 /* Writes text so that it stays on its line and cannot steer a terminal: control bytes become \xNN. */
 void text_put(const char *text, FILE *out);
 
+/* Writes the prefix as it is, the text as text_put() does, and a newline. */
+void text_put_line(const char *prefix, const char *text, FILE *out);
+
 /* Writes a JSON string, with its quotes. */
 void text_put_json(const char *text, FILE *out);
 

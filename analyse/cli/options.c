@@ -45,12 +45,6 @@ static int set_sort_key(void *member, const char *argument, struct error *err)
 	return error_set(err, "'%s' is none of self, total, hits", argument);
 }
 
-static int set_state(void *member, const char *argument, struct error *err)
-{
-	return option_set_choice(member, argument, (const char *const[]){ "user", "kernel", "waiting", NULL },
-				 err);
-}
-
 static int add_ranks(void *member, const char *argument, struct error *err)
 {
 	return rank_set_parse(member, argument, err);
@@ -96,8 +90,9 @@ static const struct option_spec options[] = {
 	  IN(selection.patterns[FILTER_THREAD]) },
 	{ "--region", NULL, "PATTERN", "keep only what happened inside these regions", option_set_pattern,
 	  IN(selection.patterns[FILTER_REGION]) },
-	{ "--state", NULL, "STATE", "keep only user, kernel or waiting time", set_state,
-	  IN(selection.patterns[FILTER_STATE]) },
+	{ "--state", NULL, "STATE", "keep only user, kernel or waiting time", option_set_text,
+	  IN(selection.patterns[FILTER_STATE]),
+	  .choices = (const char *const[]){ "user", "kernel", "waiting", NULL } },
 	{ "--ranks", NULL, "LIST", "keep only these MPI ranks, such as 0,2,8-15", add_ranks, IN(ranks) },
 	{ "--fold-templates", NULL, NULL, "make all instances of a template one function", option_set_flag,
 	  IN(selection.fold_templates) },

@@ -2,7 +2,6 @@
  * the notes, checks --fail-above, builds the view and calls the format. */
 #include "analyse/driver/analysis.h"
 
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -110,7 +109,6 @@ static void add_notes(const struct report_state *state)
 	const struct request *request = state->request;
 	const struct profile *run = state->spec.run;
 	const struct format *format = request->format;
-	uint32_t unfinished = 0;
 
 	if (request->baseline && !request->options.igprof)
 		notes_add(state->notes, "Values are changes from the baseline, %s.", request->baseline);
@@ -128,9 +126,8 @@ static void add_notes(const struct report_state *state)
 	if (request->use_peak && !request->options.igprof && string_ends(state->spec.counter, "_LIVE"))
 		notes_add(state->notes, "These are each stack's own peaks, which need not have coincided, so "
 					"sums are upper bounds.");
-	for (uint32_t i = 0; i < run->processes.count; i++)
-		unfinished += run->processes.items[i].end && strcmp(run->processes.items[i].end, "exit") != 0;
-	if (unfinished && format->data == DATA_LIVE_COUNTER)
+	if (format->data == DATA_LIVE_COUNTER &&
+	    processes_unfinished(run->processes.items, run->processes.count))
 		notes_add(state->notes,
 			  "%s not taken at a normal exit, so blocks that were still in use count as leaks.",
 			  run->processes.count == 1 ? "The dump was" : "Some dumps were");

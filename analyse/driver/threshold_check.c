@@ -6,14 +6,6 @@
 
 enum { MOST_FUNCTIONS_NAMED = 5, NAME_WIDTH = 120 };
 
-static int compare_growth(const void *left, const void *right, void *context)
-{
-	const struct graph_row *rows = context, *a = &rows[*(const uint32_t *)left],
-			       *b = &rows[*(const uint32_t *)right];
-
-	return COMPARE(cost_change(b->self).value, cost_change(a->self).value) ?: COMPARE(a->rank, b->rank);
-}
-
 static void append_largest_growths(const struct view *view, const struct graph *graph, struct error *err)
 {
 	ARRAY(uint32_t) grown = { 0 };
@@ -21,7 +13,7 @@ static void append_largest_growths(const struct view *view, const struct graph *
 	for (uint32_t i = 0; i < view->functions.count; i++)
 		if (cost_change(graph->rows[i].self).value > 0)
 			*array_push(&grown) = i;
-	array_sort(&grown, compare_growth, graph->rows);
+	array_sort(&grown, graph_compare_selves, graph->rows);
 	for (uint32_t i = 0; i < grown.count && i < MOST_FUNCTIONS_NAMED; i++) {
 		const struct graph_row *row = &graph->rows[grown.items[i]];
 		bool is_noise = noise_judge(view, row->self) == CHANGE_NOISE;

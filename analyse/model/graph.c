@@ -20,12 +20,6 @@ struct summing {
 	ARRAY(uint32_t) open_edges; /* by edge: likewise */
 };
 
-static void add_sides(struct cost sum[SIDES], const struct cost part[SIDES], const struct view *view)
-{
-	for (enum side side = 0; side < SIDES; side++)
-		cost_add(&sum[side], part[side], view->counter.combine);
-}
-
 /* Whether the counter's calls are entries into a function. An allocation also counts for every caller in its
  * stack, but an entry does not. */
 static bool counts_entries(const struct counter *counter)
@@ -60,7 +54,7 @@ static void enter(struct summing *sum, struct tree_walk walk)
 	struct level *level = &sum->levels.items[walk.depth];
 	for (enum side side = 0; side < SIDES; side++)
 		level->total[side] = view_self(sum->view, side, walk.node);
-	add_sides(row->self, level->total, sum->view);
+	view_add_costs(sum->view, row->self, level->total);
 	if (!row->paths++ || walk.depth < row->depth)
 		row->depth = walk.depth;
 	sum->open_rows[node->key]++;
@@ -81,11 +75,11 @@ static void leave(struct summing *sum, struct tree_walk walk)
 	struct level *level = &sum->levels.items[walk.depth];
 
 	if (--sum->open_rows[function] == 0)
-		add_sides(sum->graph->rows[function].total, level->total, sum->view);
+		view_add_costs(sum->view, sum->graph->rows[function].total, level->total);
 	if (level->edge != NO_INDEX && --sum->open_edges.items[level->edge] == 0)
-		add_sides(sum->graph->edges.items[level->edge].sides, level->total, sum->view);
+		view_add_costs(sum->view, sum->graph->edges.items[level->edge].sides, level->total);
 	if (walk.depth)
-		add_sides(level[-1].total, level->total, sum->view);
+		view_add_costs(sum->view, level[-1].total, level->total);
 }
 
 static void sum_tree(struct graph *graph, const struct view *view)
@@ -123,6 +117,25 @@ int graph_compare_ranks(const void *left, const void *right, void *rows)
 	return COMPARE(row[*(const uint32_t *)left].rank, row[*(const uint32_t *)right].rank);
 }
 
+int graph_compare_selves(const void *left, const void *right, void *rows)
+{
+	const struct graph_row *row = rows, *a = &row[*(const uint32_t *)left],
+			       *b = &row[*(const uint32_t *)right];
+
+	return COMPARE(cost_change_size(b->self), cost_change_size(a->self)) ?: COMPARE(a->rank, b->rank);
+}
+
+uint32_t *graph_sorted_functions(const struct graph *graph,
+				 int (*compare)(const void *, const void *, void *), const void *context)
+{
+	uint32_t *order = allocate(graph->shown.count, sizeof(*order));
+
+	for (uint32_t i = 0; i < graph->shown.count; i++)
+		order[i] = graph->shown.items[i];
+	sort(order, graph->shown.count, sizeof(*order), compare, context);
+	return order;
+}
+
 struct edge_sorting {
 	const struct graph *graph;
 	graph_edge_order *order;
@@ -151,14 +164,11 @@ void graph_link_edges(struct graph *graph, graph_edge_order *order)
 		     &(struct edge_sorting){ graph, order, direction });
 		while (count--) {
 			const struct graph_edge *edge = &graph->edges.items[list[count]];
+			struct graph_row *row =
+				&graph->rows[direction == TO_CALLEES ? edge->caller : edge->callee];
 
-			if (direction == TO_CALLEES) {
-				graph->rows[edge->caller].callees = &list[count];
-				graph->rows[edge->caller].callee_count++;
-			} else {
-				graph->rows[edge->callee].callers = &list[count];
-				graph->rows[edge->callee].caller_count++;
-			}
+			row->edges[direction] = &list[count];
+			row->edge_counts[direction]++;
 		}
 	}
 }
@@ -180,7 +190,9 @@ static int64_t kids_of(const struct graph *graph, const struct graph_row *row, e
 {
 	if (combine == COMBINE_SUM)
 		return cost_change(row->total).value - cost_change(row->self).value;
-	return row->callee_count ? cost_change(graph->edges.items[row->callees[0]].sides).value : 0;
+	return row->edge_counts[TO_CALLEES]
+		       ? cost_change(graph_edge_at(graph, row, TO_CALLEES, 0)->sides).value
+		       : 0;
 }
 
 void graph_sum(struct graph *graph, const struct view *view)
@@ -213,7 +225,8 @@ void graph_build(struct graph *graph, const struct view *view, bool is_relative)
 		struct graph_row *row = &graph->rows[graph->shown.items[i]];
 
 		row->kids = kids_of(graph, row, view->counter.combine);
-		if (cost_change(row->total).value || row->caller_count || row->callee_count)
+		if (cost_change(row->total).value || row->edge_counts[TO_CALLERS] ||
+		    row->edge_counts[TO_CALLEES])
 			graph->shown.items[kept++] = graph->shown.items[i];
 	}
 	graph->shown.count = kept;

@@ -22,8 +22,8 @@ struct graph_row {
 	int64_t kids; /* igprof's name for the value of the callees; for maxima, that of the largest */
 	/* Indices of edges. graph_build() lists those whose value is not 0: callers by rising value, and
 	 * callees by falling value. */
-	const uint32_t *callers, *callees;
-	uint32_t caller_count, callee_count;
+	const uint32_t *edges[DIRECTIONS];
+	uint32_t edge_counts[DIRECTIONS];
 };
 
 struct graph {
@@ -49,15 +49,10 @@ typedef int graph_edge_order(const struct graph *graph, const struct graph_edge 
 void graph_sum(struct graph *graph, const struct view *view);
 void graph_link_edges(struct graph *graph, graph_edge_order *order);
 
-static inline uint32_t graph_edge_count(const struct graph_row *row, enum direction direction)
-{
-	return direction == TO_CALLEES ? row->callee_count : row->caller_count;
-}
-
 static inline const struct graph_edge *graph_edge_at(const struct graph *graph, const struct graph_row *row,
 						     enum direction direction, uint32_t index)
 {
-	return &graph->edges.items[(direction == TO_CALLEES ? row->callees : row->callers)[index]];
+	return &graph->edges.items[row->edges[direction][index]];
 }
 
 /* The row at which the edge arrives when it is followed in that direction. */
@@ -69,6 +64,13 @@ static inline const struct graph_row *graph_edge_end(const struct graph *graph, 
 
 /* Compares two uint32_t functions by rank; the context is the graph's rows. */
 int graph_compare_ranks(const void *left, const void *right, void *rows);
+
+/* Likewise, but the larger change in self cost comes first, and the rank only breaks ties. */
+int graph_compare_selves(const void *left, const void *right, void *rows);
+
+/* Returns, for free(), the shown functions in the order of `compare`. */
+uint32_t *graph_sorted_functions(const struct graph *graph,
+				 int (*compare)(const void *, const void *, void *), const void *context);
 
 /* The percentage that a row's or an edge's value is; NaN for one that is new since the baseline. */
 float graph_percent(const struct graph *graph, const struct cost sides[SIDES]);

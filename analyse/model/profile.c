@@ -292,6 +292,13 @@ uint32_t profile_find_counter(const struct profile *profile, const char *name)
 	return NO_INDEX;
 }
 
+const struct column *profile_find_column(const struct profile *profile, const char *name)
+{
+	uint32_t column = profile_find_counter(profile, name);
+
+	return column == NO_INDEX ? NULL : &profile->columns.items[column];
+}
+
 static void accumulate(struct amount *sum, struct amount part, enum combine combine)
 {
 	sum->count += part.count;

@@ -150,6 +150,9 @@ int profile_counter(struct profile *profile, const struct counter *counter, uint
 /* Returns the counter's column, or NO_INDEX. Case does not matter, and a name of NULL is the default. */
 uint32_t profile_find_counter(const struct profile *profile, const char *name);
 
+/* Likewise, but returns the column itself, or NULL. */
+const struct column *profile_find_column(const struct profile *profile, const char *name);
+
 /* Fails, and changes nothing, if the counter's total would pass the limit. No part may be negative. */
 int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct amount amount,
 		struct error *err);

@@ -21,6 +21,9 @@ struct process {
 	const char *program, *command, *end, *version;
 };
 
+/* Counts the processes whose dump says that it was taken at anything but a normal exit. */
+uint32_t processes_unfinished(const struct process *processes, uint32_t count);
+
 struct labels {
 	int64_t process; /* an index */
 	int64_t thread, tid;

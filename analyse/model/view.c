@@ -76,15 +76,12 @@ struct node_costs *view_cumulative_costs(const struct view *view)
 {
 	struct node_costs *costs = allocate(view->tree.nodes.count, sizeof(*costs));
 
-	for (uint32_t node = view->tree.nodes.count; node--;)
-		for (enum side side = 0; side < SIDES; side++) {
-			struct cost *own = &costs[node].sides[side];
-
-			cost_add(own, view_self(view, side, node), view->counter.combine);
-			if (node)
-				cost_add(&costs[view->tree.nodes.items[node].parent].sides[side], *own,
-					 view->counter.combine);
-		}
+	for (uint32_t node = view->tree.nodes.count; node--;) {
+		view_add_costs(view, costs[node].sides, view_self_costs(view, node).sides);
+		if (node)
+			view_add_costs(view, costs[view->tree.nodes.items[node].parent].sides,
+				       costs[node].sides);
+	}
 	return costs;
 }
 
@@ -101,16 +98,6 @@ int64_t *view_side_totals(const struct view *view, enum side side)
 			*above = combined(view->counter.combine, *above, totals[node]);
 	}
 	return totals;
-}
-
-int64_t *view_cumulative_values(const struct view *view)
-{
-	int64_t *values = view_side_totals(view, SIDE_RUN), *before = view_side_totals(view, SIDE_BASELINE);
-
-	for (uint32_t node = 0; node < view->tree.nodes.count; node++)
-		values[node] -= before[node];
-	free(before);
-	return values;
 }
 
 double *view_widths(const struct view *view)

@@ -69,9 +69,6 @@ void view_rebuild(struct view *view, const uint32_t *functions, unsigned flags);
 /* Returns, for free(), each node's value on one side together with that of its descendants. */
 int64_t *view_side_totals(const struct view *view, enum side side);
 
-/* Returns, for free(), each node's total in the run less its total in the baseline. */
-int64_t *view_cumulative_values(const struct view *view);
-
 struct node_costs {
 	struct cost sides[SIDES];
 };
@@ -117,6 +114,14 @@ static inline void cost_add(struct cost *sum, struct cost part, enum combine com
 {
 	sum->value = combined(combine, sum->value, part.value);
 	sum->calls += part.calls;
+}
+
+/* Adds `part` to `sum` on both sides, as the view's counter combines values. */
+static inline void view_add_costs(const struct view *view, struct cost sum[SIDES],
+				  const struct cost part[SIDES])
+{
+	for (enum side side = 0; side < SIDES; side++)
+		cost_add(&sum[side], part[side], view->counter.combine);
 }
 
 static inline struct cost cost_change(const struct cost sides[SIDES])

@@ -22,7 +22,8 @@ struct prompt {
 	const struct loaded_profiles *loaded;
 	struct request settings;
 	bool ended;
-	ARRAY(const char *) functions, words; /* for completion */
+	TABLE(const char *) functions; /* for completion */
+	ARRAY(const char *) words;     /* likewise */
 };
 
 /* One command as it was typed. */
@@ -118,11 +119,8 @@ static int run_counter(struct invocation *call)
 				&column, call->err) < 0)
 		return -1;
 	call->prompt->settings.counter = run->columns.items[column].counter.name;
-	for (uint32_t i = 0; !*call->argument && i < run->columns.count; i++) {
-		fputs(i == column ? "* " : "  ", stdout);
-		text_put(run->columns.items[i].counter.name, stdout);
-		putchar('\n');
-	}
+	for (uint32_t i = 0; !*call->argument && i < run->columns.count; i++)
+		text_put_line(i == column ? "* " : "  ", run->columns.items[i].counter.name, stdout);
 	return 0;
 }
 
@@ -225,7 +223,6 @@ static int run_line(struct prompt *prompt, char *line, struct error *err)
 static void find_functions(struct prompt *prompt)
 {
 	const struct profile *run = &prompt->loaded->run;
-	TABLE(const char *) seen = { 0 };
 
 	for (uint32_t i = 1; i < run->frames.count; i++)
 		if (run->frames.items[i].name) {
@@ -236,12 +233,11 @@ static void find_functions(struct prompt *prompt)
 
 			shown[strcspn(shown, "(")] = '\0';
 			name = strings_intern(run->strings, shown);
-			if (*name && table_intern(&seen, &name, sizeof(name)) == prompt->functions.count)
-				*array_push(&prompt->functions) = name;
+			if (*name)
+				table_intern(&prompt->functions, &name, sizeof(name));
 			free(shown);
 		}
 	*array_push(&prompt->functions) = NULL;
-	table_free(&seen);
 }
 
 static const char *const *complete(void *context, const char *line, int at)
@@ -285,12 +281,11 @@ static int run_commands(const struct loaded_profiles *loaded, const struct reque
 		rc = run_line(&prompt, line, err);
 		fflush(stdout);
 		if (rc < 0 && is_terminal) {
-			text_put(err->message, stderr);
-			fputc('\n', stderr);
+			text_put_line("", err->message, stderr);
 			rc = 0;
 		}
 	}
-	array_free(&prompt.functions);
+	table_free(&prompt.functions);
 	array_free(&prompt.words);
 	return rc < 0 ? error_set(err, "standard input: line %u: %s", number, err->message) : 0;
 }

@@ -44,10 +44,7 @@ void report_notes(const struct report *report, const char *after, FILE *out)
 {
 	uint32_t count = report->options->igprof ? 0 : report->notes->sentences.count;
 
-	for (uint32_t i = 0; i < count; i++) {
-		fputs("Note: ", out);
-		text_put(report->notes->sentences.items[i], out);
-		fputc('\n', out);
-	}
+	for (uint32_t i = 0; i < count; i++)
+		text_put_line("Note: ", report->notes->sentences.items[i], out);
 	fputs(count ? after : "", out);
 }

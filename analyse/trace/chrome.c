@@ -130,17 +130,14 @@ static int close_chrome(void *state, const struct notes *notes, struct error *er
 {
 	struct chrome *chrome = state;
 	FILE *out = chrome->out.stream;
-	int rc = 0;
 
 	if (notes) {
 		fprintf(out,
 			"\n],\"otherData\":{\"origin-ns\":\"%" PRIu64 "\",\"notes\":", chrome->origin_ns);
 		text_put_json_list(notes->sentences.items, notes->sentences.count, out);
 		fputs("}}\n", out);
-		rc = output_commit(&chrome->out, err);
-	} else {
-		output_abandon(&chrome->out);
 	}
+	int rc = output_finish(&chrome->out, notes ? 0 : -1, err);
 	free(chrome);
 	return rc;
 }

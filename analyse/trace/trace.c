@@ -195,13 +195,9 @@ static int trace_export(const struct request *request, struct notes *notes, stru
 	return rc;
 }
 
-static int set_trace_type(void *member, const char *argument, struct error *err)
-{
-	return option_set_choice(member, argument, (const char *const[]){ "json", "otf2", NULL }, err);
-}
-
 const struct format trace_format = {
 	.option = { "--trace", NULL, "json|otf2", "the log of ipp --trace, for Perfetto or Vampir",
-		    set_trace_type, .offset = offsetof(struct request, options.argument) },
+		    option_set_text, .offset = offsetof(struct request, options.argument),
+		    .choices = (const char *const[]){ "json", "otf2", NULL } },
 	.run = trace_export,
 };

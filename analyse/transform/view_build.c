@@ -108,8 +108,7 @@ static void add_side(const struct side_builder *builder, enum side side)
 {
 	const struct profile *profile = builder->profile;
 	struct view *view = builder->view;
-	const struct column *column =
-		&profile->columns.items[profile_find_counter(profile, view->counter.name)];
+	const struct column *column = profile_find_column(profile, view->counter.name);
 	struct group_nodes group_nodes = { 0 };
 
 	tree_init(&group_nodes.stacks);
@@ -142,18 +141,13 @@ static void add_side(const struct side_builder *builder, enum side side)
 	free(mapped);
 }
 
-static const struct counter *counter_named(const struct profile *profile, const char *name)
-{
-	return &profile->columns.items[profile_find_counter(profile, name)].counter;
-}
-
 void view_build(struct view *view, const struct profile *run, const struct profile *baseline,
 		const char *counter, const struct view_options *options)
 {
 	struct side_builder now = { view, run, baseline ?: options->peer, options, NULL },
 			    before = { view, baseline, run, options, NULL };
 
-	view_init(view, run->strings, counter_named(run, counter));
+	view_init(view, run->strings, &profile_find_column(run, counter)->counter);
 	view->has_groups = keys_need_labels(&options->keys);
 	/* A function gets the file of its first frame, and igprof reads the baseline's frames first. */
 	if (baseline && options->igprof)
@@ -163,8 +157,9 @@ void view_build(struct view *view, const struct profile *run, const struct profi
 		if (!before.functions)
 			before.functions = functions_of_frames(view, baseline, run, options);
 		view->has_baseline = true;
-		view->counter.period = common_period(view->counter.period,
-						     counter_named(baseline, view->counter.name)->period);
+		view->counter.period =
+			common_period(view->counter.period,
+				      profile_find_column(baseline, view->counter.name)->counter.period);
 		add_side(&before, SIDE_BASELINE);
 		free(before.functions);
 	}

@@ -34,7 +34,7 @@ static int set_path(void *path, const char *argument, struct error *err __attrib
 	return *argument ? 0 : -1;
 }
 
-#define AT(member) offsetof(struct options, member)
+#define AT(member) .offset = offsetof(struct options, member)
 
 static const struct option_spec table[] = {
 	{ "--port", "-p", "PORT", "listen on this port; 0 is any (default: 8080 or the next free one)",
@@ -44,15 +44,15 @@ static const struct option_spec table[] = {
 	{ "--bind", NULL, "ADDRESS", "listen here (default: 127.0.0.1); beyond loopback, implies --token",
 	  set_address, AT(address), "a numeric IPv4 or IPv6 address" },
 	{ "--token", NULL, NULL, "admit whoever has the printed address, instead of only you",
-	  option_set_flag, AT(token), NULL },
+	  option_set_flag, AT(token) },
 	{ "--baseline", "-b", "FILE", "show the change from this database or dump", set_path, AT(baseline),
 	  "a database or a dump" },
 	{ "--export", NULL, "DIR", "write static pages into this folder, and serve nothing", set_path,
 	  AT(export_folder), "a folder" },
 	{ "--limit", NULL, "N", "export this many functions (default: 2000)", set_limit, AT(limit),
 	  "a number of functions" },
-	{ "--help", "-h", NULL, "print this help", option_set_flag, AT(help), NULL },
-	{ "--version", NULL, NULL, "print the version", option_set_flag, AT(version), NULL },
+	{ "--help", "-h", NULL, "print this help", option_set_flag, AT(help) },
+	{ "--version", NULL, NULL, "print the version", option_set_flag, AT(version) },
 };
 
 int options_read(struct options *options, int argc, char *const argv[], struct error *err)

@@ -92,7 +92,7 @@ static void expand_by_edges(struct branches *branches, uint32_t index, struct co
 	for (uint32_t at = index; at; at = branches->all.items[at].parent)
 		branches->slots[branches->all.items[branches->all.items[at].parent].row - graph->rows] =
 			index + 1;
-	for (uint32_t i = 0; i < graph_edge_count(row, branches->direction); i++) {
+	for (uint32_t i = 0; i < row->edge_counts[branches->direction]; i++) {
 		const struct graph_edge *edge = graph_edge_at(graph, row, branches->direction, i);
 		const struct graph_row *other = graph_edge_end(graph, edge, branches->direction);
 		if (branches->slots[other - graph->rows] != index + 1 && other != row) {

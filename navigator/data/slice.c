@@ -9,18 +9,12 @@
 /* In an address, a name of more than MAX_KEY_BYTES is replaced by its start and its hash. */
 enum { MAX_KEY_BYTES = 100, KEY_START_CHARACTERS = 40, HASH_DIGITS = 16 };
 
-#define ROW_AT(index) (&((const struct graph_row *)rows)[*(const uint32_t *)(index)])
-
-static int compare_totals(const void *left, const void *right, void *rows)
+static int compare_totals(const void *left, const void *right, void *context)
 {
-	return COMPARE(cost_change_size(ROW_AT(right)->total), cost_change_size(ROW_AT(left)->total))
-		       ?: graph_compare_ranks(left, right, rows);
-}
-
-static int compare_selves(const void *left, const void *right, void *rows)
-{
-	return COMPARE(cost_change_size(ROW_AT(right)->self), cost_change_size(ROW_AT(left)->self))
-		       ?: graph_compare_ranks(left, right, rows);
+	const struct graph_row *rows = context;
+	const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	return COMPARE(cost_change_size(rows[b].total), cost_change_size(rows[a].total))
+		       ?: COMPARE(rows[a].rank, rows[b].rank);
 }
 
 static int compare_hashes(const void *left, const void *right, void *context)
@@ -63,16 +57,6 @@ void slice_take_rows(struct slice *slice, struct graph_row *rows, bool keep_rank
 		rows[graph->shown.items[i]].rank = i + 1;
 }
 
-static uint32_t *sorted_rows(const struct graph *graph, int (*compare)(const void *, const void *, void *),
-			     const void *context)
-{
-	uint32_t *order = allocate(graph->shown.count, sizeof *order);
-	for (uint32_t i = 0; i < graph->shown.count; i++)
-		order[i] = graph->shown.items[i];
-	sort(order, graph->shown.count, sizeof *order, compare, context);
-	return order;
-}
-
 /* Shortens the long names in the keys, and tells functions of one name apart by their file and by a number.
  */
 static void finish_keys(struct slice *slice, struct strings *strings)
@@ -99,8 +83,8 @@ static void finish_keys(struct slice *slice, struct strings *strings)
 void slice_finish(struct slice *slice, struct strings *strings)
 {
 	graph_link_edges(&slice->graph, largest_edge_first);
-	slice->by_self = sorted_rows(&slice->graph, compare_selves, slice->graph.rows);
-	slice->by_hash = sorted_rows(&slice->graph, compare_hashes, slice);
+	slice->by_self = graph_sorted_functions(&slice->graph, graph_compare_selves, slice->graph.rows);
+	slice->by_hash = graph_sorted_functions(&slice->graph, compare_hashes, slice);
 	finish_keys(slice, strings);
 }
 

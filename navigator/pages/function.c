@@ -72,7 +72,7 @@ static void write_headings(const struct page *page)
 
 static uint32_t end_on_page(const struct page *page, const struct paging *paging, enum direction direction)
 {
-	const uint32_t count = graph_edge_count(page->function, direction);
+	const uint32_t count = page->function->edge_counts[direction];
 	return count < paging->start ? paging->start : count < paging->end ? count : paging->end;
 }
 
@@ -93,7 +93,8 @@ static void write_table(const struct page *page, const struct paging *paging)
 
 static void write_key(const struct page *page, const struct paging *paging)
 {
-	const uint32_t callers = page->function->caller_count, callees = page->function->callee_count;
+	const uint32_t callers = page->function->edge_counts[TO_CALLERS],
+		       callees = page->function->edge_counts[TO_CALLEES];
 	const int64_t hidden =
 		(int64_t)end_on_page(page, paging, TO_CALLERS) - paging->start - CALLERS_ON_SHOW;
 	html_printf(page->out,
@@ -113,7 +114,8 @@ static void write_key(const struct page *page, const struct paging *paging)
 
 static int write_page(struct page *page, struct error *err)
 {
-	const uint32_t callers = page->function->caller_count, callees = page->function->callee_count;
+	const uint32_t callers = page->function->edge_counts[TO_CALLERS],
+		       callees = page->function->edge_counts[TO_CALLEES];
 	struct paging paging;
 	if (paging_read(&paging, page, callers > callees ? callers : callees, err))
 		return -1;

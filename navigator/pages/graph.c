@@ -85,7 +85,7 @@ static bool add_largest(struct drawing *d, enum direction direction)
 	for (uint32_t i = 0; i < d->boxes.count; i++) {
 		const struct box *box = &d->boxes.items[i];
 		for (uint32_t k = 0; (i == 0 || box->direction == direction) && box->steps < MOST_STEPS &&
-				     k < graph_edge_count(box->row, direction);
+				     k < box->row->edge_counts[direction];
 		     k++) {
 			const struct graph_edge *edge = graph_edge_at(graph, box->row, direction, k);
 			if (box_of(d, graph_edge_end(graph, edge, direction)) != NO_INDEX)
@@ -118,7 +118,7 @@ static void choose(struct drawing *d)
 	const uint32_t most = d->arrows.count + MOST_EXTRA_ARROWS;
 	for (uint32_t from = 0; from < d->boxes.count; from++) {
 		const struct graph_row *row = d->boxes.items[from].row;
-		for (uint32_t k = 0; k < row->callee_count && d->arrows.count < most; k++) {
+		for (uint32_t k = 0; k < row->edge_counts[TO_CALLEES] && d->arrows.count < most; k++) {
 			const struct graph_edge *edge = graph_edge_at(graph, row, TO_CALLEES, k);
 			const uint32_t to = box_of(d, graph_edge_end(graph, edge, TO_CALLEES));
 			if (to != NO_INDEX && share_of(d, edge->sides) >= LEAST_ARROW &&

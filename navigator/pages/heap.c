@@ -1,4 +1,6 @@
 /* The heap at a glance: its timeline, who held the peak, leaks, temporaries and sizes. */
+#include <string.h>
+
 #include "analyse/transform/leaks.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/heap_charts.h"
@@ -17,27 +19,15 @@ static const struct section {
 	{ "temporaries", "MEM_TEMP", "Temporaries", "freed before their thread’s next allocation", false },
 };
 
-struct holder {
-	const struct graph_row *row;
-	struct cost held[SIDES];
-};
-
-static int by_amount(const void *left, const void *right, void *unused __attribute__((unused)))
-{
-	const struct holder *a = left, *b = right;
-	return COMPARE(cost_change_size(b->held), cost_change_size(a->held))
-		       ?: COMPARE(a->row->rank, b->row->rank);
-}
-
-/* Moves the blocks that the runtimes keep on purpose from their holders, which are indexed by function, to
- * `kept`. */
-static void excuse_runtimes(const struct view *view, struct holder *holders, struct cost kept[SIDES])
+/* Moves the blocks that the runtimes keep on purpose from the self costs of `holders`, a copy of the graph's
+ * rows, to `kept`. */
+static void excuse_runtimes(const struct view *view, struct graph_row *holders, struct cost kept[SIDES])
 {
 	enum verdict *verdicts = leaks_judge(view, &(struct suppressions){ 0 });
 	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
 		for (enum side side = 0; verdicts[node] != VERDICT_LEAK && side < SIDES; side++) {
 			const struct cost self = view_self(view, side, node);
-			cost_add(&holders[view->tree.nodes.items[node].key].held[side],
+			cost_add(&holders[view->tree.nodes.items[node].key].self[side],
 				 (struct cost){ -self.value, -self.calls }, COMBINE_SUM);
 			cost_add(&kept[side], self, COMBINE_SUM);
 		}
@@ -50,7 +40,7 @@ static const struct graph_row *client_of(const struct graph *graph, const struct
 {
 	static const char *const standard[] = { "_ZSt",  "_ZNSt",         "_ZNKSt", "_ZNSa",
 						"_ZNSs", "_ZN9__gnu_cxx", NULL };
-	for (unsigned step = 0; step < MOST_STEPS && row->caller_count; step++) {
+	for (unsigned step = 0; step < MOST_STEPS && row->edge_counts[TO_CALLERS]; step++) {
 		row = graph_edge_end(graph, graph_edge_at(graph, row, TO_CALLERS, 0), TO_CALLERS);
 		if (!string_starts_any(row->function->symbol, standard))
 			break;
@@ -58,52 +48,43 @@ static const struct graph_row *client_of(const struct graph *graph, const struct
 	return row;
 }
 
-static void write_holders(const struct page *page, const struct holder *holders)
+static void write_holders(const struct page *page, const struct graph_row *holders)
 {
+	const struct graph *graph = &page->slice->graph;
+	uint32_t *order = graph_sorted_functions(graph, graph_compare_selves, holders);
 	html_printf(page->out, "<table>\n<thead><tr><th>Share %%</th><th>Bytes</th>");
 	cell_change_heading(page, "Change");
 	html_printf(page->out, "<th>Blocks</th><th class=\"name\">Allocated by</th><th class=\"name\">Mostly "
 			       "for</th></tr></thead>\n<tbody>\n");
-	for (uint32_t i = 0; i < TOP_ROWS && i < page->slice->graph.shown.count && cost_size(holders[i].held);
+	for (uint32_t i = 0; i < TOP_ROWS && i < graph->shown.count && cost_size(holders[order[i]].self);
 	     i++) {
-		const struct cost *held = holders[i].held;
-		const struct graph_row *row = holders[i].row;
+		const struct cost *held = holders[order[i]].self;
+		const struct graph_row *row = &graph->rows[order[i]];
 		html_printf(page->out, "<tr>");
 		cells_cost(page, held, page->slice->total);
 		cell_count(page, held[SIDE_RUN].calls);
 		cell_name(page, row, "");
 		html_printf(page->out, "<td class=\"name\">");
-		const struct graph_row *client = client_of(&page->slice->graph, row);
+		const struct graph_row *client = client_of(graph, row);
 		if (client != row)
 			link_function(page, client, "");
 		html_printf(page->out, "</td></tr>\n");
 	}
 	html_printf(page->out, "</tbody>\n</table>\n");
-}
-
-static bool ended_early(const struct run *run)
-{
-	for (uint32_t i = 0; i < run->processes.count; i++)
-		if (run->processes.items[i].end && string_compare(run->processes.items[i].end, "exit") != 0)
-			return true;
-	return false;
+	free(order);
 }
 
 /* `page` is a copy of the real page, with the slice of the section's counter. */
 static void write_section(const struct page *page, const struct section *section)
 {
 	const struct view *view = page->view;
-	const struct graph_row *rows = page->slice->graph.rows;
-	struct holder *holders = allocate(view->functions.count, sizeof *holders);
+	struct graph_row *holders = allocate(view->functions.count, sizeof *holders);
 	struct cost kept[SIDES] = { 0 }, held[SIDES] = { 0 };
-	for (uint32_t i = 0; i < view->functions.count; i++)
-		holders[i] =
-			(struct holder){ &rows[i], { rows[i].self[SIDE_RUN], rows[i].self[SIDE_BASELINE] } };
+	memcpy(holders, page->slice->graph.rows, view->functions.count * sizeof *holders);
 	if (section->is_leaks)
 		excuse_runtimes(view, holders, kept);
 	for (enum side side = 0; side < SIDES; side++)
 		held[side].value = page->slice->total[side].value - kept[side].value;
-	sort(holders, view->functions.count, sizeof *holders, by_amount, NULL);
 
 	html_printf(page->out, "<section id=\"%s\"><h2>%s</h2>\n", section->id, section->title);
 	layout_lead(page, "%s %s%s%s%s.%s", format_amount(&view->counter, held[SIDE_RUN].value).text,
@@ -118,7 +99,8 @@ static void write_section(const struct page *page, const struct section *section
 			    ? page_format(page, ", besides %s that the runtimes keep",
 					  format_amount(&view->counter, kept[SIDE_RUN].value).text)
 			    : "",
-		    section->is_leaks && ended_early(page->run)
+		    section->is_leaks && processes_unfinished(page->run->processes.items,
+							      page->run->processes.count)
 			    ? " The dump was not taken at a normal exit, so blocks still in use "
 			      "count too."
 			    : "");

@@ -404,15 +404,13 @@ static int read_sample(struct proto_reader *reader, struct wire wire)
 /* ipp-analyse writes its notes into a profile as comments. They become warnings again. */
 static int read_comments(struct proto_reader *reader, struct wire wire)
 {
-	struct profile *profile = reader->import->profile;
 	const char *text;
 
 	for (uint64_t index; wire_next_varint(&wire, &index) > 0;) {
 		if (string_at(reader, index, &text) < 0)
 			return -1;
 		if (text && string_starts(text, PPROF_NOTE))
-			profile_add_warning(
-				profile, strings_intern(profile->strings, text + strlen(PPROF_NOTE)), false);
+			profile_warn(reader->import->profile, "%s", text + strlen(PPROF_NOTE));
 	}
 	return 0;
 }

@@ -47,12 +47,11 @@ static void add_entry(struct callgrind_writer *w, uint32_t line, uint32_t callee
 {
 	struct cost_line entry = { .line = line, .callee = callee };
 
-	if (!sides[SIDE_RUN].value && !sides[SIDE_BASELINE].value)
+	if (!cost_size(sides))
 		return;
-	uint32_t index = table_intern(&w->entries, &entry, offsetof(struct cost_line, sides));
-	for (enum side side = 0; side < SIDES; side++)
-		cost_add(&w->entries.items[index].sides[side], with_value ? sides[side] : (struct cost){ 0 },
-			 COMBINE_SUM);
+	struct cost_line *known = table_entry(&w->entries, &entry, offsetof(struct cost_line, sides));
+	if (with_value)
+		view_add_costs(&w->view, known->sides, sides);
 }
 
 static void find_entries(struct callgrind_writer *w)
@@ -94,11 +93,10 @@ static void put_name(struct callgrind_writer *w, const char *key, enum name_spac
 	uint32_t known = w->names[space].count, index = table_intern(&w->names[space], &name, sizeof(name));
 
 	fprintf(w->out, "%s=(%u)", key, index + 1);
-	if (index == known) {
-		fputc(' ', w->out);
-		text_put(name, w->out);
-	}
-	fputc('\n', w->out);
+	if (index == known)
+		text_put_line(" ", name, w->out);
+	else
+		fputc('\n', w->out);
 }
 
 /* The format's readers identify a function by file and name, so a function without a source file is given its
@@ -168,11 +166,8 @@ static void put_header(const struct callgrind_writer *w, const struct report *re
 		"\ndesc: Unit: %s\ndesc: Calls: the samples or events below each call, not how often it was "
 		"made\n",
 		unit_names[counter->unit]);
-	for (uint32_t i = report->notes->captions; i < report->notes->sentences.count; i++) {
-		fputs("desc: Note: ", w->out);
-		text_put(report->notes->sentences.items[i], w->out);
-		fputc('\n', w->out);
-	}
+	for (uint32_t i = report->notes->captions; i < report->notes->sentences.count; i++)
+		text_put_line("desc: Note: ", report->notes->sentences.items[i], w->out);
 	fprintf(w->out, "positions: line\nevents: %s%s\nsummary:", event,
 		w->view.has_baseline ? " Baseline" : "");
 	put_values(w, costs[0].sides);

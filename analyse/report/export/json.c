@@ -44,7 +44,7 @@ static void put_edges(const struct graph *graph, enum direction direction, FILE 
 	for (uint32_t i = 0; i < graph->shown.count; i++) {
 		const struct graph_row *row = &graph->rows[graph->shown.items[i]];
 
-		for (uint32_t k = 0; k < graph_edge_count(row, direction); k++) {
+		for (uint32_t k = 0; k < row->edge_counts[direction]; k++) {
 			const struct graph_edge *edge = graph_edge_at(graph, row, direction, k);
 			struct cost cost = cost_change(edge->sides);
 

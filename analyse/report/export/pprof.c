@@ -11,11 +11,6 @@
  * its own. */
 #define MAPPING_SIZE (UINT64_C(1) << 32)
 
-struct counter_costs {
-	struct counter counter;
-	ARRAY(struct cost) costs[SIDES]; /* by node, in the counter's unit */
-};
-
 struct function_key {
 	const char *symbol, *scope, *source;
 };
@@ -29,7 +24,9 @@ struct pprof_writer {
 	TABLE(struct function) locations;
 	TABLE(struct group) groups;
 	struct tree tree; /* a child of the root has a group for its key, and the others a location's id */
-	ARRAY(struct counter_costs) series;
+	/* A view per counter, with only that counter and its costs: by node of `tree`, and in the counter's
+	 * unit rather than in periods. */
+	ARRAY(struct view) series;
 };
 
 static uint64_t string_index(struct pprof_writer *w, const char *text)
@@ -116,7 +113,7 @@ static uint32_t location_id(struct pprof_writer *w, const struct view *view, con
 static void add_view(struct pprof_writer *w, const struct view *view)
 {
 	uint32_t *node_map = allocate(view->tree.nodes.count, sizeof(*node_map));
-	struct counter_costs *series = array_push(&w->series);
+	struct view *series = array_push(&w->series);
 
 	series->counter = view->counter;
 	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
@@ -131,12 +128,8 @@ static void add_view(struct pprof_writer *w, const struct view *view)
 		for (enum side side = 0; side < SIDES; side++) {
 			struct cost cost = view_self(view, side, node);
 
-			if (!cost.value && !cost.calls)
-				continue;
-			array_extend(&series->costs[side], (size_t)node_map[node] + 1);
-			cost_add(&series->costs[side].items[node_map[node]],
-				 (struct cost){ cost.value * view->counter.period, cost.calls },
-				 view->counter.combine);
+			cost.value *= view->counter.period;
+			view_add(series, side, node_map[node], cost);
 		}
 	}
 	free(node_map);
@@ -151,11 +144,11 @@ static int add_counters(struct pprof_writer *w, struct error *err)
 	spec.options.keys = (struct keys){ { KEY_THREAD, KEY_PROCESS, KEY_RANK, KEY_REGION, KEY_STATE }, 5 };
 	for (uint32_t i = 0; rc == 0 && i < spec.run->columns.count; i++) {
 		const struct counter *counter = &spec.run->columns.items[i].counter;
-		uint32_t old = spec.baseline ? profile_find_counter(spec.baseline, counter->name) : 0;
+		const struct column *old =
+			spec.baseline ? profile_find_column(spec.baseline, counter->name) : NULL;
 		struct view view;
 
-		if (old == NO_INDEX ||
-		    (spec.baseline && spec.baseline->columns.items[old].counter.unit != counter->unit))
+		if (spec.baseline && (!old || old->counter.unit != counter->unit))
 			continue;
 		spec.counter = counter->name;
 		rc = view_from_spec(&spec, &view, err);
@@ -183,9 +176,7 @@ static void add_sample(struct pprof_writer *w, uint32_t node, enum side side)
 	bool has_value = false;
 
 	for (uint32_t i = 0; i < w->series.count; i++) {
-		const struct counter_costs *series = &w->series.items[i];
-		struct cost cost = node < series->costs[side].count ? series->costs[side].items[node]
-								    : (struct cost){ 0 };
+		struct cost cost = view_self(&w->series.items[i], side, node);
 
 		message_add_varint(&w->inner, (uint64_t)(sign * cost.calls));
 		message_add_varint(&w->inner, (uint64_t)(sign * cost.value));
@@ -289,8 +280,7 @@ static void drain(struct pprof_writer *w, z_stream *gzip, int flush, FILE *out)
 static void pprof_writer_free(struct pprof_writer *w)
 {
 	for (uint32_t i = 0; i < w->series.count; i++)
-		for (enum side side = 0; side < SIDES; side++)
-			array_free(&w->series.items[i].costs[side]);
+		view_free(&w->series.items[i]);
 	array_free(&w->series);
 	array_free(&w->profile);
 	array_free(&w->part);

@@ -58,9 +58,7 @@ static void put_legend(const struct drawing *d)
 	struct cost shown[SIDES] = { 0 };
 
 	for (uint32_t i = 0; i < d->pruned.boxes.count; i++)
-		for (enum side side = 0; side < SIDES; side++)
-			cost_add(&shown[side], d->graph.rows[d->pruned.boxes.items[i]].self[side],
-				 report->view->counter.combine);
+		view_add_costs(report->view, shown, d->graph.rows[d->pruned.boxes.items[i]].self);
 	fputs("label=\"", d->out);
 	put_legend_line(d, strings_format(strings, "%s. %s.", style_programs(report->profile),
 					  style_heading(report, d->graph.rows[0].total)));
@@ -189,14 +187,10 @@ static int call_graph_write(const struct report *report, struct output *out, str
 	return rc;
 }
 
-static int set_picture_type(void *member, const char *argument, struct error *err)
-{
-	return option_set_choice(member, argument, (const char *const[]){ "dot", "svg", "png", NULL }, err);
-}
-
 const struct format call_graph_format = {
 	.option = { "--graph", NULL, "dot|svg|png", "the call graph; svg and png need Graphviz",
-		    set_picture_type, .offset = offsetof(struct request, options.argument) },
+		    option_set_text, .offset = offsetof(struct request, options.argument),
+		    .choices = (const char *const[]){ "dot", "svg", "png", NULL } },
 	.write = call_graph_write,
 	.output = OUTPUT_PICTURE,
 	.takes_limit = true,

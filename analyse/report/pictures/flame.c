@@ -142,11 +142,13 @@ static void put_frame(const struct flame *flame, const struct flame_canvas *canv
 	fputs("</g>\n", canvas->out);
 }
 
-static void put_picture(const struct report *report, FILE *out)
+static int flame_write(const struct report *report, struct output *output, struct error *err)
 {
+	FILE *out = output->stream;
 	const struct view *view = report->view;
 	struct flame flame = { report, .costs = view_cumulative_costs(view) };
 
+	(void)err;
 	add_caption(&flame, strings_format(view->strings, "%s. %s.", style_programs(report->profile),
 					   style_heading(report, flame.costs[0].sides)));
 	if (view->has_baseline)
@@ -167,6 +169,7 @@ static void put_picture(const struct report *report, FILE *out)
 				       ROW_HEIGHT,
 				       report->options->full_names ? 0 : FLAME_LABEL_WIDTH,
 				       .writes_empty_text = true };
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
 	fprintf(out,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"flame\" width=\"100%%\" height=\"%u\" "
 		"font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" font-size=\"11.5\">\n"
@@ -190,13 +193,6 @@ static void put_picture(const struct report *report, FILE *out)
 	array_free(&flame.boxes);
 	array_free(&flame.captions);
 	free(flame.costs);
-}
-
-static int flame_write(const struct report *report, struct output *out, struct error *err)
-{
-	(void)err;
-	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out->stream);
-	put_picture(report, out->stream);
 	return 0;
 }
 

@@ -95,8 +95,7 @@ static struct table_line row_line(struct flat_table *table, uint32_t function)
 	int64_t total = table->graph->total.value;
 	struct table_line line = { 0 };
 
-	for (enum side side = 0; side < SIDES; side++)
-		cost_add(&table->sum[side], row->self[side], view->counter.combine);
+	view_add_costs(view, table->sum, row->self);
 	add_cell(table, &line, "flat", cost_text(view, row->self));
 	add_cell(table, &line, "flat%", style_percent(report, row->self, total).text);
 	add_cell(table, &line, "sum%", style_percent(report, table->sum, total).text);

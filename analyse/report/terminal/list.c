@@ -17,11 +17,6 @@ struct match_report {
 	ARRAY(struct graph_row) costly_lines; /* by function, file and line */
 };
 
-static bool has_cost(const struct graph_row *row)
-{
-	return row->total[SIDE_RUN].value || row->total[SIDE_BASELINE].value;
-}
-
 static int compare_functions(const struct function *a, const struct function *b)
 {
 	return COMPARE((uintptr_t)a->symbol, (uintptr_t)b->symbol)
@@ -150,29 +145,29 @@ static void put_source(const struct match_report *list, const struct graph_row *
 	}
 }
 
-static void put_edges(const struct match_report *list, const uint32_t *edges, uint32_t count,
-		      bool are_callers)
+static void put_edges(const struct match_report *list, const struct graph_row *row, enum direction direction)
 {
 	const struct report *report = list->report;
+	const struct graph *graph = &list->functions;
+	uint32_t count = row->edge_counts[direction];
 
 	for (uint32_t i = 0; i < count; i++) {
 		const struct graph_edge *edge =
-			&list->functions.edges.items[edges[are_callers ? count - 1 - i : i]];
+			graph_edge_at(graph, row, direction, direction == TO_CALLERS ? count - 1 - i : i);
 		int used =
 			fprintf(list->screen.out, "%10s %8s  %s ", cost_cell(report->view, edge->sides).text,
-				style_percent(report, edge->sides, list->functions.total.value).text,
-				are_callers ? "from " : "calls");
+				style_percent(report, edge->sides, graph->total.value).text,
+				direction == TO_CALLERS ? "from " : "calls");
 
-		screen_end_line(
-			&list->screen, used, report,
-			report->view->functions.items[are_callers ? edge->caller : edge->callee].name);
+		screen_end_line(&list->screen, used, report,
+				graph_edge_end(graph, edge, direction)->function->name);
 	}
 }
 
 static void put_neighbours(const struct match_report *list, const struct graph_row *row)
 {
-	put_edges(list, row->callers, row->caller_count, true);
-	put_edges(list, row->callees, row->callee_count, false);
+	put_edges(list, row, TO_CALLERS);
+	put_edges(list, row, TO_CALLEES);
 }
 
 static int put_matches(struct match_report *list,
@@ -188,7 +183,7 @@ static int put_matches(struct match_report *list,
 		return -1;
 	graph_build(graph, report->view, false);
 	for (uint32_t i = 1; i < report->view->functions.count; i++)
-		if (has_cost(&graph->rows[i]) && pattern_finds(pattern, graph->rows[i].function->name))
+		if (cost_size(graph->rows[i].total) && pattern_finds(pattern, graph->rows[i].function->name))
 			*array_push(&matches) = i;
 	array_sort(&matches, graph_compare_ranks, graph->rows);
 	int rc = pattern_check(pattern, err);
@@ -230,7 +225,7 @@ static int list_write(const struct report *report, struct output *out, struct er
 	if (rc == 0) {
 		graph_build(&lines, &line_view, false);
 		for (uint32_t i = 1; i < line_view.functions.count; i++)
-			if (has_cost(&lines.rows[i]))
+			if (cost_size(lines.rows[i].total))
 				*array_push(&list.costly_lines) = lines.rows[i];
 		array_sort(&list.costly_lines, compare_lines, NULL);
 		rc = put_matches(&list, put_source, err);

@@ -1,12 +1,5 @@
 #include "analyse/report/terminal/region_tree.h"
 
-static const struct column *find_column(const struct profile *profile, const char *name)
-{
-	uint32_t column = profile_find_counter(profile, name);
-
-	return column == NO_INDEX ? NULL : &profile->columns.items[column];
-}
-
 void region_tree_clear(struct region_tree *tree)
 {
 	for (struct region_node *node = tree->nodes.items; node < tree->nodes.items + tree->nodes.count;
@@ -29,9 +22,9 @@ int region_tree_load(struct region_tree *tree, const struct report *report, stru
 
 	*tree = (struct region_tree){
 		.profile = profile,
-		.time = find_column(profile, COUNTER_REGION_TIME),
-		.hits = find_column(profile, "REGION_HITS"),
-		.overhead = find_column(profile, "REGION_OVERHEAD"),
+		.time = profile_find_column(profile, COUNTER_REGION_TIME),
+		.hits = profile_find_column(profile, "REGION_HITS"),
+		.overhead = profile_find_column(profile, "REGION_OVERHEAD"),
 	};
 	if (!tree->time || !tree->hits || !tree->overhead)
 		return error_set(err, "the inputs lack some of the counters of ipp --regions");

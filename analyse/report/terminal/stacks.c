@@ -45,15 +45,14 @@ static int top_write(const struct report *report, struct output *out, struct err
 		sort(nodes, count, sizeof(*nodes), compare_changes, view);
 	report_notes(report, "\n", out->stream);
 	for (uint32_t i = 0; i < count && i < report->options->count; i++) {
-		struct cost sides[] = { view_self(view, SIDE_RUN, nodes[i]),
-					view_self(view, SIDE_BASELINE, nodes[i]) };
-		int64_t value = cost_change(sides).value;
+		struct node_costs own = view_self_costs(view, nodes[i]);
+		int64_t value = cost_change(own.sides).value;
 
 		if (value < 0 && !is_signed)
 			break;
 		fprintf(out->stream, "## Entry %u (%s%s%s%s)\n", i + 1, is_signed && value > 0 ? "+" : "",
 			report_value(report, value).text, report_unit(&view->counter),
-			is_signed && noise_judge(view, sides) == CHANGE_NOISE ? ", within noise" : "");
+			is_signed && noise_judge(view, own.sides) == CHANGE_NOISE ? ", within noise" : "");
 		put_stack(view, nodes[i], true, false, out->stream);
 	}
 	free(nodes);

@@ -33,14 +33,14 @@ static void put_run(const struct report *report, const struct screen *screen)
 {
 	const struct profile *profile = report->profile;
 	double duration_ns = 0, threads = 0;
-	uint32_t unfinished = 0, seen_threads = 0;
+	uint32_t unfinished = processes_unfinished(profile->processes.items, profile->processes.count);
+	uint32_t seen_threads = 0;
 
 	for (uint32_t i = 0; i < profile->processes.count; i++) {
 		const struct process *process = &profile->processes.items[i];
 
 		duration_ns = fmax(duration_ns, (double)process->duration_ns);
 		threads += process->threads > 0 ? (double)process->threads : 0;
-		unfinished += process->end && strcmp(process->end, "exit") != 0;
 	}
 	for (uint32_t i = 0; i < profile->labels.count; i++)
 		seen_threads += profile->labels.items[i].tid != ABSENT;
@@ -65,7 +65,7 @@ static void put_counters(const struct report *report, const struct screen *scree
 	for (uint32_t i = 0; i < profile->columns.count; i++) {
 		const struct column *column = &profile->columns.items[i];
 		const struct counter *counter = &column->counter;
-		uint32_t old = baseline ? profile_find_counter(baseline, counter->name) : NO_INDEX;
+		const struct column *old = baseline ? profile_find_column(baseline, counter->name) : NULL;
 
 		put_label(screen, style_name(report, counter->name, screen->width / 2));
 		fprintf(screen->out, "%s %s %s %s%s",
@@ -76,11 +76,9 @@ static void put_counters(const struct report *report, const struct screen *scree
 			: counter->unit == UNIT_BYTES                               ? "block"
 										    : "event",
 			column->total.count == 1 ? "" : "s");
-		if (old != NO_INDEX)
+		if (old)
 			fprintf(screen->out, "; the baseline has %s",
-				style_amount(baseline->columns.items[old].counter.unit,
-					     (double)baseline->columns.items[old].total.value)
-					.text);
+				style_amount(old->counter.unit, (double)old->total.value).text);
 		fputc('\n', screen->out);
 	}
 }
@@ -89,8 +87,7 @@ static void put_losses(const struct report *report, const struct graph *graph, c
 {
 	const struct profile *profile = report->profile;
 	const struct view *view = report->view;
-	const struct column *column =
-		&profile->columns.items[profile_find_counter(profile, view->counter.name)];
+	const struct column *column = profile_find_column(profile, view->counter.name);
 	double lost = 0, broken = notes_marked_percent(profile, column, "[broken stack]");
 	double truncated = notes_marked_percent(profile, column, "[stack gap]");
 
@@ -165,8 +162,8 @@ static void put_path(const struct report *report, const struct screen *screen)
 	for (uint32_t node = heaviest_child(view, costs, 0), next; node; node = next) {
 		next = heaviest_child(view, costs, node);
 		if (steps.count &&
-		    llabs(cost_change(costs[next].sides).value) <
-			    llabs(cost_change(costs[steps.items[0].node].sides).value) / PATH_END_RATIO)
+		    cost_change_size(costs[next].sides) <
+			    cost_change_size(costs[steps.items[0].node].sides) / PATH_END_RATIO)
 			next = 0;
 		*array_push(&steps) =
 			(struct path_step){ node, next ? llabs(cost_change(costs[node].sides).value -

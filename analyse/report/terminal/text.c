@@ -124,9 +124,10 @@ static void put_list(const struct text_layout *layout, bool is_self, const uint3
 	fputc('\n', layout->out);
 }
 
-static void put_edge(const struct text_layout *layout, const struct graph_edge *edge, uint32_t other_function)
+static void put_edge(const struct text_layout *layout, const struct graph_edge *edge,
+		     enum direction direction)
 {
-	const struct graph_row *other = &layout->graph->rows[other_function];
+	const struct graph_row *other = graph_edge_end(layout->graph, edge, direction);
 
 	put_repeated(layout, ' ', 8);
 	put_percent(layout, edge->sides, 1);
@@ -173,11 +174,9 @@ static void put_own_count(const struct text_layout *layout, struct number_text c
 
 static void put_block(const struct text_layout *layout, const struct graph_row *row)
 {
-	const struct graph_edge *edges = layout->graph->edges.items;
-
 	put_block_head(layout, row);
-	for (uint32_t i = 0; i < row->caller_count; i++)
-		put_edge(layout, &edges[row->callers[i]], edges[row->callers[i]].caller);
+	for (uint32_t i = 0; i < row->edge_counts[TO_CALLERS]; i++)
+		put_edge(layout, graph_edge_at(layout->graph, row, TO_CALLERS, i), TO_CALLERS);
 	put_repeated(layout, ' ', 8 - fprintf(layout->out, "[%u]", row->rank));
 	put_percent(layout, row->total, 1);
 	put_cell(layout, layout->value_width, value_text(layout, row->total).text);
@@ -188,16 +187,8 @@ static void put_block(const struct text_layout *layout, const struct graph_row *
 	if (layout->options.paths)
 		put_own_count(layout, text_thousands(row->paths));
 	put_name(layout, row, false);
-	for (uint32_t i = 0; i < row->callee_count; i++)
-		put_edge(layout, &edges[row->callees[i]], edges[row->callees[i]].callee);
-}
-
-static int compare_self(const void *left, const void *right, void *context)
-{
-	const struct graph_row *rows = context, *a = &rows[*(const uint32_t *)left],
-			       *b = &rows[*(const uint32_t *)right];
-
-	return COMPARE(cost_change_size(b->self), cost_change_size(a->self)) ?: COMPARE(a->rank, b->rank);
+	for (uint32_t i = 0; i < row->edge_counts[TO_CALLEES]; i++)
+		put_edge(layout, graph_edge_at(layout->graph, row, TO_CALLEES, i), TO_CALLEES);
 }
 
 static int widest(int width, struct number_text number)
@@ -224,15 +215,11 @@ static int text_write(const struct report *report, struct output *out, struct er
 		layout.count_width = widest(layout.count_width, text_thousands(graph.total.calls));
 	layout.value_width = layout.count_width + in_seconds;
 
-	fputs("Counter: ", layout.out);
-	text_put(counter->name, layout.out);
-	fputc('\n', layout.out);
+	text_put_line("Counter: ", counter->name, layout.out);
 	report_notes(report, "", layout.out);
 	put_list(&layout, false, graph.shown.items);
 
-	uint32_t *by_self = allocate(graph.shown.count, sizeof(*by_self));
-	memcpy(by_self, graph.shown.items, graph.shown.count * sizeof(*by_self));
-	sort(by_self, graph.shown.count, sizeof(*by_self), compare_self, graph.rows);
+	uint32_t *by_self = graph_sorted_functions(&graph, graph_compare_selves, graph.rows);
 	put_list(&layout, true, by_self);
 	free(by_self);
 
