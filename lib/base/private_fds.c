@@ -24,7 +24,8 @@ static int run(void *argument)
 	return 0;
 }
 
-void private_fds_run(void (*work)(void *), void *argument, void *top)
+/* Returns the id of the thread that did the work and may still be ending, or -1 if the caller did it. */
+static int run_on_stack(void (*work)(void *), void *argument, void *top)
 {
 	int saved_errno = errno;
 	int tid = *single_threaded ? -1
@@ -32,9 +33,16 @@ void private_fds_run(void (*work)(void *), void *argument, void *top)
 
 	if (tid < 0)
 		arch_call_on_stack(work, argument, top);
-	else
-		sys_await_thread_exit(tid); /* the host may count its threads next */
 	errno = saved_errno;
+	return tid;
+}
+
+void private_fds_run(void (*work)(void *), void *argument, void *top)
+{
+	int tid = run_on_stack(work, argument, top);
+
+	if (tid > 0)
+		sys_await_thread_exit(tid); /* the host may count its threads next */
 }
 
 void private_fds_run_small(void (*work)(void *), void *argument)
@@ -42,6 +50,6 @@ void private_fds_run_small(void (*work)(void *), void *argument)
 	_Alignas(16) char stack[3 << 10];
 	uint64_t mask = sys_block_signals();
 
-	private_fds_run(work, argument, stack + sizeof(stack));
+	run_on_stack(work, argument, stack + sizeof(stack));
 	sys_restore_signals(mask);
 }

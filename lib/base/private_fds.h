@@ -10,7 +10,8 @@
 void private_fds_run(void (*work)(void *), void *argument, void *top);
 
 /* Like private_fds_run(), but `work` gets 3 KiB of the caller's stack, and the caller need not block
- * signals. */
+ * signals. It does not wait until the kernel has stopped counting the thread, since -e would pay for that at
+ * the start of each of the host's threads. */
 void private_fds_run_small(void (*work)(void *), void *argument);
 
 #endif
