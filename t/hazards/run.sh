@@ -7,7 +7,9 @@
 # FOLDER holds the programs, which `make hazards` builds. The status of each native run is kept there too.
 set -u
 
-LIMIT_SECONDS=10
+# This tells a hang from a slow run, and measures no speed. Under perf events thread_churn needs over 5 s of CPU time,
+# and several times as long on a busy machine.
+LIMIT_SECONDS=60
 
 # launch [COMMAND...]: runs ./$name in the new folder $tmp/cwd; sets $status and fills $tmp/stdout and $tmp/stderr.
 launch() {
