@@ -1,5 +1,7 @@
 /* view.h - one counter of a profile as a tree of functions, which is what most reports show.
- * transform/ builds and rewrites views. Values are in periods of the counter: ticks, bytes or counts. */
+ * transform/ builds and rewrites views. Values are in periods of the counter: ticks, bytes or counts.
+ * The tree may hold stacks that have no value in this counter, since all counters of a profile share one
+ * tree. */
 #ifndef ANALYSE_MODEL_VIEW_H
 #define ANALYSE_MODEL_VIEW_H
 
