@@ -5,6 +5,8 @@
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 
+#include <unistd.h>
+
 /* A communicator is an int in MPICH and a pointer in Open MPI. Either is passed in one register. */
 typedef int abort_function(uintptr_t communicator, int status);
 
