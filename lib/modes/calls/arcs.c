@@ -5,6 +5,7 @@
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/record/threads.h"
+#include "lib/signals/altstack.h"
 
 enum { FIRST_SLOTS = 64, MAX_SLOTS = 1 << 26, SLOTS_PER_ARC = 3 };
 
@@ -68,27 +69,36 @@ static uint32_t record_of(const struct arcs_mode *mode, struct recorder *recorde
 	return recorder_record(recorder, tree_child(tree, path, callee));
 }
 
-static bool add_in(const struct arcs_mode *mode, struct thread *thread, struct arc_table **hook_table,
-		   struct arc_slot arc)
+struct new_arc {
+	const struct arcs_mode *mode;
+	struct arcs_recorder *calls;
+	struct arc_table **hook_table;
+	struct arc_slot arc;
+};
+
+static void add_arc(void *argument)
 {
-	struct arcs_recorder *calls = (struct arcs_recorder *)threads_recorder(thread, mode->profiler);
+	struct new_arc *added = argument;
+	struct arcs_recorder *calls = added->calls;
+	struct arc_slot *arc = &added->arc;
 
-	arc.labels = thread->labels;
-	arc.generation = sites_generation;
+	arc->labels = calls->recorder.thread->labels;
+	arc->generation = sites_generation;
 
-	uint32_t record = record_of(mode, &calls->recorder, &arc);
+	uint32_t record = record_of(added->mode, &calls->recorder, arc);
 
-	if (!record)
-		return false;
-	arc.count = &((struct arc_record *)profiler_record(mode->profiler, record))->count;
-	++*arc.count;
-	if (hook_table && thread == threads_self &&
+	if (!record) {
+		profiler_lose(added->mode->profiler, LOSS_NO_MEMORY, 1);
+		return;
+	}
+	arc->count = &((struct arc_record *)profiler_record(added->mode->profiler, record))->count;
+	++*arc->count;
+	if (added->hook_table && calls->recorder.thread == threads_self &&
 	    ((calls->table && calls->table->used < slot_count(calls->table) / SLOTS_PER_ARC) ||
 	     grow(calls))) {
-		put(calls->table, &arc);
-		*hook_table = calls->table;
+		put(calls->table, arc);
+		*added->hook_table = calls->table;
 	}
-	return true;
 }
 
 /* Signals are blocked, so a signal handler's calls are neither lost nor able to interrupt this function. */
@@ -104,11 +114,19 @@ void arcs_add(const struct arcs_mode *mode, struct arc_table **hook_table, uintp
 
 	struct thread *thread = threads_for_hook(mode->may_adopt);
 
-	if (!thread ||
-	    !add_in(mode, thread, hook_table, (struct arc_slot){ .caller = caller, .callee = callee }))
-		profiler_lose(mode->profiler, LOSS_NO_MEMORY, 1);
-	if (thread)
+	if (thread) {
+		struct arcs_recorder *calls =
+			(struct arcs_recorder *)threads_recorder(thread, mode->profiler);
+		struct new_arc added = { mode, calls, hook_table, { .caller = caller, .callee = callee } };
+
+		if (altstack_has_room(sizeof(calls->stack))) /* fault_guard_run() must not leave that one */
+			add_arc(&added);
+		else
+			arch_call_on_stack(add_arc, &added, calls->stack + sizeof(calls->stack));
 		threads_put_back(thread);
+	} else {
+		profiler_lose(mode->profiler, LOSS_NO_MEMORY, 1);
+	}
 	is_inside = false;
 	sys_restore_signals(mask);
 }

@@ -18,6 +18,10 @@ extern HIDDEN struct pool arcs_records;
 struct arcs_recorder {
 	struct recorder recorder;
 	struct arc_table *table;
+
+	/* A new arc is added on this stack. The hook has already put the vector registers on the host's,
+	 * which takes 2.5 KiB with AVX-512, and a small stack may have no more. */
+	_Alignas(16) char stack[8 << 10];
 };
 
 /* What differs between -pg and --count. */
