@@ -113,13 +113,21 @@ static bool stop_if_in_the_way(int error)
 	return has_stopped;
 }
 
-#define RETRY_ALONE(call)                          \
-	int saved_errno = errno, rc = (call);      \
-	if (rc < 0 && stop_if_in_the_way(errno)) { \
-		errno = saved_errno;               \
-		rc = (call);                       \
-		helper_threads_start();            \
-	}                                          \
+/* A thread that the kernel no longer lists shares the signal handlers for a moment more, so one retry may not
+ * do. */
+enum { RETRIES = 20 };
+
+#define RETRY_ALONE(call)                                                                      \
+	int saved_errno = errno, rc = (call);                                                  \
+	if (rc < 0 && stop_if_in_the_way(errno)) {                                             \
+		unsigned tries = 0;                                                            \
+		do {                                                                           \
+			sys_sleep_ns(NS_PER_MS);                                               \
+			errno = saved_errno;                                                   \
+			rc = (call);                                                           \
+		} while (rc < 0 && (errno == EINVAL || errno == EUSERS) && ++tries < RETRIES); \
+		helper_threads_start();                                                        \
+	}                                                                                      \
 	return rc
 
 EXPORT int unshare(int flags)
