@@ -14,6 +14,8 @@
 /* This signal of glibc's must stay open: setuid() waits until every thread has taken it. */
 #define SETUID_SIGNAL SIGNAL_BIT(__SIGRTMIN + 1)
 
+enum { RETRIES = 20 }; /* see call_alone() */
+
 THREAD_LOCAL bool helper_thread_is_being_made;
 _Atomic uint64_t helper_threads_cpu_ns;
 static struct helper_thread *first;
@@ -96,13 +98,19 @@ void helper_threads_stop(void)
 		stop(helper);
 }
 
-/* unshare() or setns() has failed with `error`. Ends the helper threads if they may have been the cause, and
- * returns whether it did. The kernel still counts a joined thread for a moment. */
-static bool stop_if_in_the_way(int error)
+/* Whether errno is one that unshare() and setns() give when the process has several threads. */
+static bool may_need_single_thread(void)
+{
+	return errno == EINVAL || errno == EUSERS;
+}
+
+/* unshare() or setns() has just failed. Ends the helper threads if they may have been the cause, and returns
+ * whether it did. The kernel still counts a joined thread for a moment. */
+static bool stop_helpers_in_the_way(void)
 {
 	bool has_stopped = false;
 
-	if ((error != EINVAL && error != EUSERS) || threads_running() != 1)
+	if (!may_need_single_thread() || threads_running() != 1)
 		return false;
 	for (struct helper_thread *helper = first; helper; helper = helper->next) {
 		if (!stop(helper))
@@ -113,29 +121,36 @@ static bool stop_if_in_the_way(int error)
 	return has_stopped;
 }
 
-/* A thread that the kernel no longer lists shares the signal handlers for a moment more, so one retry may not
+/* Makes a call that may demand a single thread, and repeats it without the helper threads if it fails. A
+ * thread that the kernel no longer lists shares the signal handlers for a moment more, so one retry may not
  * do. */
-enum { RETRIES = 20 };
+static int call_alone(int (*call)(int, int), int first_argument, int second_argument)
+{
+	int saved_errno = errno, rc = call(first_argument, second_argument);
 
-#define RETRY_ALONE(call)                                                                      \
-	int saved_errno = errno, rc = (call);                                                  \
-	if (rc < 0 && stop_if_in_the_way(errno)) {                                             \
-		unsigned tries = 0;                                                            \
-		do {                                                                           \
-			sys_sleep_ns(NS_PER_MS);                                               \
-			errno = saved_errno;                                                   \
-			rc = (call);                                                           \
-		} while (rc < 0 && (errno == EINVAL || errno == EUSERS) && ++tries < RETRIES); \
-		helper_threads_start();                                                        \
-	}                                                                                      \
-	return rc
+	if (rc >= 0 || !stop_helpers_in_the_way())
+		return rc;
+	for (unsigned tries = 0; rc < 0 && may_need_single_thread() && tries < RETRIES; tries++) {
+		sys_sleep_ns(NS_PER_MS);
+		errno = saved_errno;
+		rc = call(first_argument, second_argument);
+	}
+	helper_threads_start();
+	return rc;
+}
+
+static int call_unshare(int flags, int unused)
+{
+	(void)unused;
+	return NEXT(unshare)(flags);
+}
 
 EXPORT int unshare(int flags)
 {
-	RETRY_ALONE(NEXT(unshare)(flags));
+	return call_alone(call_unshare, flags, 0);
 }
 
 EXPORT int setns(int fd, int kinds)
 {
-	RETRY_ALONE(NEXT(setns)(fd, kinds));
+	return call_alone(NEXT(setns), fd, kinds);
 }

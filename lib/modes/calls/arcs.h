@@ -42,4 +42,9 @@ void arcs_reset(bool in_fork);
 void arcs_read(const void *record, struct value *values);
 void arcs_clear(void *record);
 
+#define ARCS_PROFILER_MEMBERS                                                                               \
+	.counter_count = 1, .records = &arcs_records, .record_bytes = sizeof(struct arc_record),            \
+	.recorder_bytes = sizeof(struct arcs_recorder), .thread_end = arcs_thread_end, .reset = arcs_reset, \
+	.read = arcs_read, .clear = arcs_clear
+
 #endif

@@ -94,16 +94,9 @@ static void write_facts(void)
 
 struct profiler count_profiler = {
 	.counters = &counter,
-	.counter_count = 1,
-	.records = &arcs_records,
-	.record_bytes = sizeof(struct arc_record),
-	.recorder_bytes = sizeof(struct arcs_recorder),
 	.activate = activate,
-	.thread_end = arcs_thread_end,
 	.review = count_slots_review,
-	.reset = arcs_reset,
-	.read = arcs_read,
-	.clear = arcs_clear,
 	.write_facts = write_facts,
 	.object_loaded = count_slots_object_loaded,
+	ARCS_PROFILER_MEMBERS,
 };

@@ -51,15 +51,8 @@ static void review(void)
 }
 
 struct profiler pg_profiler = {
+	ARCS_PROFILER_MEMBERS,
 	.counters = &counter,
-	.counter_count = 1,
-	.records = &arcs_records,
-	.record_bytes = sizeof(struct arc_record),
-	.recorder_bytes = sizeof(struct arcs_recorder),
 	.activate = activate,
-	.thread_end = arcs_thread_end,
 	.review = review,
-	.reset = arcs_reset,
-	.read = arcs_read,
-	.clear = arcs_clear,
 };
