@@ -25,10 +25,10 @@ check '-pu counts user time only' '
 	between 0 6 "$(sum out.gz PERF_TICKS reads_zeros)"
 '
 check 'modes that alternate between ticks are not mixed up' '
-	ipp --frequency 100 -o out.gz "$S/waits" mixed && between 15 100 "$(in_state user out.gz PERF_TICKS ";computes$")" &&
-	between 0 3 "$(in_state kernel out.gz PERF_TICKS ";computes$")" &&
-	between 10 100 "$(in_state kernel out.gz PERF_TICKS ";reads_zeros;")" &&
-	between 0 3 "$(in_state user out.gz PERF_TICKS ";reads_zeros;")"
+	ipp --frequency 100 -o out.gz "$S/waits" mixed && between 15 100 "$(in_state user out.gz PERF_TICKS ";computes_briefly$")" &&
+	between 0 3 "$(in_state kernel out.gz PERF_TICKS ";computes_briefly$")" &&
+	between 10 100 "$(in_state kernel out.gz PERF_TICKS ";reads_briefly;")" &&
+	between 0 3 "$(in_state user out.gz PERF_TICKS ";reads_briefly;")"
 '
 
 # The program spends 0.3 s in 1024 stacks, of which timers could find 300 at most.

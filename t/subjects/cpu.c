@@ -91,14 +91,14 @@ static FRAME void clocks(void)
 {
 	struct timespec now;
 
-	for (double end = cpu_seconds() + 0.3; cpu_seconds() < end;)
+	FOR_CPU_SECONDS(0.3)
 		for (int i = 0; i < 10000; i++)
 			clock_gettime(CLOCK_MONOTONIC, &now);
 }
 
 static FRAME void allocating(void)
 {
-	for (double end = cpu_seconds() + 0.5; cpu_seconds() < end;)
+	FOR_CPU_SECONDS(0.5)
 		for (int i = 0; i < 10000; i++)
 			churn(24);
 }

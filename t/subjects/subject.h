@@ -37,17 +37,29 @@ static inline long scene_number(void)
 	return strtol(scene_argument, NULL, 10);
 }
 
-/* Like burn(), but without allocating, and with the time in the caller itself. It reads the clock seldom: on
- * a busy core the kernel switches threads at such reads, and may then never find this one running at a
- * scheduler tick. */
+static inline double wall_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* Repeats the statement that follows until the thread has used that much more CPU time. It reads the CPU
+ * clock seldom: on a busy core the kernel switches threads at such reads, and may then never find this one
+ * running at a scheduler tick. In between it goes by the wall clock, which needs no system call and is never
+ * the slower. */
+#define FOR_CPU_SECONDS(seconds)                                                          \
+	for (double left_ = (seconds), end_ = cpu_seconds() + left_; left_ > 0;           \
+	     left_ = end_ - cpu_seconds())                                                \
+		for (double now_ = wall_seconds(), until_ = now_ + left_; now_ <= until_; \
+		     now_ = wall_seconds())
+
+/* Like burn(), but without allocating, and with the time in the caller itself. */
 static inline __attribute__((always_inline)) void compute(double seconds)
 {
-	double end = cpu_seconds() + seconds;
-
-	while (seconds > 0) {
-		spin(20000 + (unsigned)(seconds * 2e8));
-		seconds = end - cpu_seconds();
-	}
+	FOR_CPU_SECONDS(seconds)
+		spin(20000);
 }
 
 #endif

@@ -13,14 +13,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-static double wall_seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static FRAME void sleeps(long milliseconds)
 {
 	double end = wall_seconds() + (double)milliseconds / 1000;
@@ -321,14 +313,20 @@ static FRAME void spawning(void)
 	CHECK(wait(NULL) == child && unlink("gate") == 0);
 }
 
-static FRAME void reads_zeros(double seconds)
+static inline __attribute__((always_inline)) void read_megabytes(int fd, int count)
 {
 	static char buffer[1 << 20];
+
+	while (count--)
+		CHECK(read(fd, buffer, sizeof(buffer)) == sizeof(buffer));
+}
+
+static FRAME void reads_zeros(double seconds)
+{
 	int fd = open("/dev/zero", O_RDONLY);
 
-	for (double end = cpu_seconds() + seconds; cpu_seconds() < end;)
-		for (int i = 0; i < 8; i++)
-			CHECK(read(fd, buffer, sizeof(buffer)) == sizeof(buffer));
+	FOR_CPU_SECONDS(seconds)
+		read_megabytes(fd, 8);
 	CHECK(close(fd) == 0);
 }
 
@@ -376,12 +374,25 @@ static FRAME void kernel_first(void)
 	}
 }
 
+static FRAME void computes_briefly(void)
+{
+	spin(700000);
+}
+
+static FRAME void reads_briefly(int fd)
+{
+	for (double end = wall_seconds() + 0.0004; wall_seconds() < end;)
+		read_megabytes(fd, 8);
+}
+
 /* The modes alternate between one scheduler tick and the next. */
 static FRAME void mixed(void)
 {
-	for (double end = cpu_seconds() + 1.5; cpu_seconds() < end;) {
-		computes(0.0007);
-		reads_zeros(0.0004);
+	int fd = open("/dev/zero", O_RDONLY);
+
+	FOR_CPU_SECONDS(1.5) {
+		computes_briefly();
+		reads_briefly(fd);
 		touches((void *)200);
 	}
 	print_times();
@@ -414,9 +425,10 @@ static FRAME void branches(unsigned bits)
 
 static FRAME void fine(void)
 {
-	for (unsigned turn = 0; cpu_seconds() < 0.3;)
-		for (int i = 0; i < 50; i++)
-			branches(1024 + turn++ % 1024);
+	unsigned turn = 0;
+
+	FOR_CPU_SECONDS(0.3 - cpu_seconds())
+		branches(1024 + turn++ % 1024);
 }
 
 /* The same instructions in every run. */
