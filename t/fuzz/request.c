@@ -38,27 +38,6 @@ static void *run_navigator(void *unused)
 	return unused;
 }
 
-/* Starts the navigator, and reads its port from the end of the first line that it prints. */
-int LLVMFuzzerInitialize(int *argc __attribute__((unused)), char ***argv __attribute__((unused)))
-{
-	int ends[2];
-	pthread_t thread;
-	char banner[PIPE_BUF] = "";
-
-	/* Without a PATH, the graph page does not spend the fuzzer's time in Graphviz. */
-	require(setenv("PATH", "/nonexistent", 1) == 0 && pipe(ends) == 0 &&
-			dup2(ends[1], STDOUT_FILENO) >= 0 &&
-			pthread_create(&thread, NULL, run_navigator, NULL) == 0 &&
-			read(ends[0], banner, sizeof(banner) - 1) > 0,
-		"cannot start the navigator");
-	const char *address = strstr(banner, "http://127.0.0.1:");
-
-	require(address, "the navigator has printed no address");
-	server.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-	server.sin_port = htons((uint16_t)strtoul(address + strlen("http://127.0.0.1:"), NULL, 10));
-	return 0;
-}
-
 /* A failure is left to the reading of the answer, since the server may refuse a request before its end. */
 static void put(int fd, const void *bytes, size_t size)
 {
@@ -81,9 +60,10 @@ static void send_request(int fd, const uint8_t *data, size_t size)
 	shutdown(fd, SHUT_WR);
 }
 
-/* A malformed request may get no answer. The database is sound, so no request may get the status 500. */
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+/* Returns the status of the answer to a request, or 0 if there is no answer. */
+static long ask(const uint8_t *data, size_t size)
 {
+	static const char version[] = "HTTP/1.";
 	const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	char status[sizeof("HTTP/1.1 200")] = "", rest[1 << 16];
 
@@ -91,9 +71,39 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		"cannot connect");
 	send_request(fd, data, size);
 	if (recv(fd, status, sizeof(status) - 1, MSG_WAITALL) > 0)
-		require(!strncmp(status, "HTTP/1.", strlen("HTTP/1.")) && !strstr(status, " 500"), status);
+		require(!strncmp(status, version, strlen(version)), status);
 	while (recv(fd, rest, sizeof(rest), 0) > 0)
 		continue;
 	close(fd);
+	return strtol(status + strlen("HTTP/1.1"), NULL, 10);
+}
+
+/* Starts the navigator, and reads its port from the end of the first line that it prints. */
+int LLVMFuzzerInitialize(int *argc __attribute__((unused)), char ***argv __attribute__((unused)))
+{
+	int ends[2];
+	pthread_t thread;
+	char banner[PIPE_BUF] = "";
+
+	/* Without a PATH, the graph page does not spend the fuzzer's time in Graphviz. */
+	require(setenv("PATH", "/nonexistent", 1) == 0 && pipe(ends) == 0 &&
+			dup2(ends[1], STDOUT_FILENO) >= 0 &&
+			pthread_create(&thread, NULL, run_navigator, NULL) == 0 &&
+			read(ends[0], banner, sizeof(banner) - 1) > 0,
+		"cannot start the navigator");
+	const char *address = strstr(banner, "http://127.0.0.1:");
+
+	require(address, "the navigator has printed no address");
+	server.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+	server.sin_port = htons((uint16_t)strtoul(address + strlen("http://127.0.0.1:"), NULL, 10));
+	require(ask((const uint8_t *)"cumulative", strlen("cumulative")) == 200,
+		"the navigator serves no page");
+	return 0;
+}
+
+/* A malformed request may get no answer. The database is sound, so no request may get the status 500. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	require(ask(data, size) != 500, "the answer has the status 500");
 	return 0;
 }
