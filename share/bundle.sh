@@ -6,14 +6,19 @@ root=$1
 tools=$root/lib/ipp/tools
 licences=$root/share/doc/ipp/licences
 
-# licence_of FILE: copies what the package manager knows.
-licence_of() {
-	if package=$(dpkg-query -S "*/$(basename "$(realpath "$1")")" 2>/dev/null); then
-		package=${package%%:*}
-		[ ! -f "/usr/share/doc/$package/copyright" ] || cp "/usr/share/doc/$package/copyright" "$licences/$package"
-	elif package=$(rpm -qf --qf '%{NAME}' "$1" 2>/dev/null); then
-		rpm -qL "$package" | while read -r file; do [ ! -f "$file" ] || cat "$file"; done >"$licences/$package"
+# copy_licences: copies what the package manager knows about the files that standard input lists, one on each line.
+copy_licences() {
+	if command -v dpkg-query >/dev/null; then
+		xargs -d '\n' realpath | sed 's|.*/|*/|' | xargs -d '\n' dpkg-query -S 2>/dev/null | cut -d : -f 1 | sort -u |
+			while read -r package; do
+				[ ! -f "/usr/share/doc/$package/copyright" ] || cp "/usr/share/doc/$package/copyright" "$licences/$package"
+			done
+		return
 	fi
+	while read -r path; do
+		package=$(rpm -qf --qf '%{NAME}' "$path" 2>/dev/null) || continue
+		rpm -qL "$package" | while read -r file; do [ ! -f "$file" ] || cat "$file"; done >"$licences/$package"
+	done
 }
 
 needed=$(ldd "$root"/bin/*)
@@ -21,12 +26,10 @@ if echo "$needed" | grep 'not found' >&2; then
 	exit 1
 fi
 mkdir -p "$tools" "$licences"
-echo "$needed" | sed -n 's/^[[:space:]]*\([^ ]*\) => \(.*\) (0x.*/\1 \2/p' | sort -u | while read -r name path; do
-	case $name in
-	libc.so.* | libm.so.* | libdl.so.* | libpthread.so.* | librt.so.* | libresolv.so.* | libutil.so.*) ;;
-	*) install -m 644 "$path" "$tools/$name" && licence_of "$path" ;;
-	esac
-done
-for name in libunwind.so.8 libbfd.a libiberty.a; do
-	licence_of "$(${CC:-cc} -print-file-name="$name")"
-done
+bundled=$(echo "$needed" | sed -n 's/^[[:space:]]*\([^ ]*\) => \(.*\) (0x.*/\1 \2/p' | sort -u |
+	grep -vE '^lib(c|m|dl|pthread|rt|resolv|util)\.so\.')
+echo "$bundled" | while read -r name path; do install -m 644 "$path" "$tools/$name"; done
+{
+	echo "$bundled" | cut -d ' ' -f 2-
+	for name in libunwind.so.8 libbfd.a libiberty.a; do ${CC:-cc} -print-file-name="$name"; done
+} | copy_licences
