@@ -6,6 +6,7 @@ hazards() {
 	"$T/hazards/run.sh" "$S/hazards" ipp "$@" -o profile.gz
 }
 
+check_full 'alone, which shows that they ask no more than the system gives' '"$T/hazards/run.sh" "$S/hazards"'
 check 'under -pp' 'hazards -pp'
 check 'under -mp' 'hazards -mp'
 check_full 'under -pp -mp --frequency 1000' 'hazards -pp -mp --frequency 1000'

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Names of real programs: right, or else absent.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/dumps.sh"
 
 # build NAME COMPILER FLAG...: builds the subject and profiles it into NAME.gz.

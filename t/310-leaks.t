@@ -1,6 +1,6 @@
 #!/bin/sh
 # --leaks and --suppressions, on a real program.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/dumps.sh"
 
 # culprits ARGUMENT...: the subject's by_* function of each leak, in order.

@@ -1,6 +1,6 @@
 #!/bin/sh
 # What ipp writes keeps to the rules of igprof's reader, and its tools answer to igprof's names.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/dumps.sh"
 
 obeys() {

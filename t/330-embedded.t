@@ -1,6 +1,6 @@
 #!/bin/sh
 # Frames that a dump names itself, such as regions and lines of scripts, and the source text in a database.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/dumps.sh"
 
 # named KIND,FIELDS...: a dump with one stack of 10 ticks for each frame, all called [f].

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Analysing many ranks: imbalance, choosing inputs, and merging.
-# tags: parallel sanitized threads
+# tags: background sanitized threads
 . "$(dirname "$0")/dumps.sh"
 
 # rank RANK SIZE STACK...: prints one rank's dump. FIELDS adds to its process.

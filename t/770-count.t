@@ -64,7 +64,7 @@ check 'past 65,535 functions there is a warning, and the program still reaches t
 	{ echo "int reached; void f(void) { reached++; }" && sed "s/.*/__asm__(\".globl &; .type &, %function; .set &, f\");/" names; } >many.c &&
 	{ sed "s/.*/void &(void);/" names && echo "extern int reached; int main(void) {" && sed "s/$/();/" names &&
 		echo "return reached != 66000; }"; } >all.c &&
-	cc -shared -fPIC -o libmany.so many.c && cc -Wl,-z,lazy -o many all.c ./libmany.so &&
+	cc -shared -fPIC -o libmany.so many.c && clang -Wl,-z,lazy -o many all.c ./libmany.so &&
 	ipp --count "f[0-9]*" -o out.gz ./many 2>err && same 1 "$(grep -c "misses calls from many .* room for 65535 functions" err)" &&
 	same 65535 "$(sum out.gz LIB_CALLS)"
 '

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installing, packing and completion in bash.
-# tags: parallel
+# tags: background
 . "$(dirname "$0")/record.sh"
 unset MAKEFLAGS MAKELEVEL LD_LIBRARY_PATH
 
@@ -48,7 +48,8 @@ check 'a tilde that the shell has left in PREFIX is the home folder' '
 check 'the binary tarball takes nothing but glibc from the system' '
 	fresh && here bindist && tar -xzf "$BUILD"/ipp-*-"$(uname -m)".tar.gz && mv ipp-* tree && main_job "$PWD/tree" &&
 	ldd tree/bin/* tree/lib/libipp.so tree/lib/ipp/libipp-private.so >needed && grep "tree/.*libsqlite3" needed &&
-	same "" "$(grep "=>" needed | grep -v "/tree/" | grep -vE "lib(c|m|dl|rt|pthread)\.so")"
+	same "" "$(grep "=>" needed | grep -v "/tree/" | grep -vE "lib(c|m|dl|rt|pthread)\.so")" &&
+	ls tree/share/doc/ipp/licences >licences && grep -i sqlite licences && grep -i unwind licences
 '
 check 'a missing library stops the build with the names of its packages' '
 	fresh && mkdir include && echo "#error not installed" >include/microhttpd.h &&

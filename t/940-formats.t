@@ -1,6 +1,6 @@
 #!/bin/sh
 # Files of every released version of the formats still open, whole. What they hold follows from formats/subject.cc.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/record.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"

@@ -1,6 +1,5 @@
 #!/bin/sh
 # Programs and scripts that were written against a release keep working.
-# tags: parallel
 #
 # Each folder of t/released holds what one release offered: its headers, programs that use them, and tables called
 # *.uses. A row of a table has these columns, with tabs between them:

@@ -42,7 +42,7 @@ TEST_PRODUCTS += $(HAZARDS)
 hazards: $(HAZARDS)
 
 define build_hazard
-@mkdir -p $(@D) && rm -f $@.native
+@mkdir -p $(@D)
 flags="-O2 -g -Wall -Wextra -pthread $$(sed -n 's|^// flags: ||p' $<) -ldl -lrt" && \
 	if grep -q '^// plugin: yes' $<; then $(1) -DPLUGIN -shared -fPIC -o $@.so $< $$flags; fi && $(1) -o $@ $< $$flags
 endef

@@ -8,12 +8,14 @@ LINT_SHELL := .ci/run $(call lint_find,share t,-name '*.sh' -o -name '*.t' -o -n
 LINT_SCRIPTS := $(call lint_find,share,-name '*.js')
 CHECK_PACKAGES += eslint node-typescript
 
-# After a build with WERROR=1, only the files that it left out, such as another CPU's, need compiling for warnings.
-LINT_UNBUILT := $(filter-out $(if $(WERROR),$(patsubst $(B)/obj/%.o,%.c,$(wildcard $(LINT_SOURCE:%.c=$(B)/obj/%.o)))),\
+# With LINT_BUILT=1, the objects are known to come from a build with WERROR=1. Only the files that it left out, such as
+# another CPU's, then need compiling for warnings.
+LINT_UNBUILT := $(filter-out $(if $(LINT_BUILT),$(patsubst $(B)/obj/%.o,%.c,$(wildcard $(LINT_SOURCE:%.c=$(B)/obj/%.o)))),\
 	$(LINT_SOURCE))
 
 # clang-tidy's path analyser leaves a function when it has explored this many nodes. This is its own default.
 LINT_NODES = 225000
+LINT_DEPTH := $(B)/lint/nodes-$(LINT_NODES)
 
 .PHONY: lint lint-layers lint-js lint-format lint-shell lint-checks lint-man format
 lint: lint-layers lint-js lint-format lint-shell lint-checks lint-man $(LINT_UNBUILT:%=$(B)/lint/%.types) \
@@ -54,14 +56,20 @@ $(B)/lint/%.c.types: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	@$(LINT_TARGET:%=%-)gcc $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -MMD -MP -MF $@.d -MT '$@ $(@:.types=.tidy)' -S -o $@ $<
 
-tidy = @mkdir -p $(@D); clang-tidy --quiet $< -- $(1) -Xclang -analyzer-config -Xclang max-nodes=$(LINT_NODES) \
+# A change of LINT_NODES outdates the stamps of clang-tidy.
+$(LINT_DEPTH):
+	@mkdir -p $(@D) && rm -f $(@D)/nodes-* && touch $@
+
+# The path analyser allocates so much that tcmalloc, where it is installed, saves a seventh of its time.
+LINT_ALLOCATOR := $(filter /%,$(shell $(CC) -print-file-name=libtcmalloc_minimal.so.4 2>/dev/null))
+tidy = @mkdir -p $(@D); LD_PRELOAD=$(LINT_ALLOCATOR) clang-tidy --quiet $< -- $(1) -Xclang -analyzer-config -Xclang max-nodes=$(LINT_NODES) \
 	>$@ 2>&1 || { cat $@; exit 1; }
 
 $(B)/lint/t/subjects/%: BASE_FLAGS += $(addprefix -isystem,$(shell mpicc.openmpi --showme:incdirs))
 $(B)/lint/t/subjects/lua-host.c.tidy: BASE_FLAGS += $(call lua_flags,$(lastword $(LUA_VERSIONS)))
 
-$(B)/lint/%.c.tidy: %.c .clang-tidy | $(GENERATED)
+$(B)/lint/%.c.tidy: %.c .clang-tidy $(LINT_DEPTH) | $(GENERATED)
 	$(call tidy,$(LINT_TARGET:%=--target=%) $(BASE_FLAGS) -Ilib)
 
-$(B)/lint/%.cc.tidy: %.cc .clang-tidy
+$(B)/lint/%.cc.tidy: %.cc .clang-tidy $(LINT_DEPTH)
 	$(call tidy,-std=gnu++17 -fsized-deallocation -I. -Ilib $$(/usr/bin/python3-config --includes))

@@ -1,5 +1,6 @@
 // Imitates a worker that ends the whole process by sending it SIGTERM.
 // The process is dead before kill() returns, whichever thread the signal goes to.
+// status: 143
 #include "hazard.h"
 
 static void *worker(void *arg)

@@ -1,10 +1,10 @@
 #!/bin/sh
-# run.sh FOLDER COMMAND... - runs every hazard program under COMMAND and compares it with a native run.
+# run.sh FOLDER [COMMAND...] - runs every hazard program under COMMAND, or alone.
 #
 # A hazard is a small, legitimate program that is hard on preloaded samplers and malloc hooks. It checks itself,
-# prints "ok" and exits 0 (die_* then die as named). It passes if, in a fresh folder and within the time limit, it
-# gives the native status and that line, and leaves files called profile* that ipp-analyse accepts.
-# FOLDER holds the programs, which `make hazards` builds. The status of each native run is kept there too.
+# prints "ok" and exits 0, or with the status that a line "// status: N" in its source gives. It passes if it does so in
+# a fresh folder and within the time limit and, under a COMMAND, leaves files called profile* that ipp-analyse accepts.
+# FOLDER holds the programs, which `make hazards` builds.
 set -u
 
 # This tells a hang from a slow run, and measures no speed. Under perf events thread_churn needs over 5 s of CPU time,
@@ -29,29 +29,24 @@ sweep() {
 
 # passes COMMAND...: succeeds, or sets $why.
 passes() {
-	native=$programs/$name.native
-	if [ ! -s "$native" ]; then
-		launch
-		why="fails natively" && [ "$status" -ne 124 ] && [ "$(cat "$tmp/stdout")" = ok ] || return
-		echo "$status" >"$native"
-	fi
-	read -r expected <"$native"
+	expected=$(sed -n 's|^// status: ||p' "$source")
 	launch "$@"
 	why=hang && [ "$status" -ne 124 ] && [ "$status" -ne 137 ] || return
-	why="status $status, expected $expected" && [ "$status" -eq "$expected" ] || return
+	why="status $status, expected ${expected:=0}" && [ "$status" -eq "$expected" ] || return
 	why='no "ok" on stdout' && grep -aqFx ok "$tmp/stdout" || return
+	[ $# -gt 0 ] || return 0
 	for profile in "$tmp"/cwd/profile*; do
 		why="no profile" && [ -s "$profile" ] || return
 		why="ipp-analyse refuses its profile" && timeout 60 ipp-analyse "$profile" >/dev/null 2>>"$tmp/stderr" || return
 	done
 }
 
-if [ $# -lt 2 ] || ! programs=$(realpath -e "$1"); then
-	echo "usage: run.sh FOLDER COMMAND..." >&2
+if [ $# -lt 1 ] || ! programs=$(realpath -e "$1"); then
+	echo "usage: run.sh FOLDER [COMMAND...]" >&2
 	exit 2
 fi
 shift
-case $1 in /*) ;; */*) command=$PWD/$1 && shift && set -- "$command" "$@" ;; esac
+case ${1:-} in /*) ;; */*) command=$PWD/$1 && shift && set -- "$command" "$@" ;; esac
 
 group=
 tmp=$(mktemp -d) || exit 2
@@ -69,6 +64,7 @@ for source in "$(dirname "$0")"/*.c "$(dirname "$0")"/*.cc; do
 	else
 		echo "$name: $why"
 		tail -q -n 3 "$tmp/stdout" "$tmp/stderr" | sed 's/^/    /'
+		[ $# -eq 0 ] || passes || echo "    It fails without $1 too."
 	fi
 done
 echo "$passed of $total pass"
