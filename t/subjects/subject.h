@@ -5,6 +5,8 @@
 
 #include "t/hazards/hazard.h"
 
+#include <stdbool.h>
+
 /* A function that keeps its name and its frame. */
 #ifdef __clang__
 #define FRAME __attribute__((noinline, disable_tail_calls))
@@ -45,15 +47,26 @@ static inline double wall_seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* Repeats the statement that follows until the thread has used that much more CPU time. It reads the CPU
- * clock seldom: on a busy core the kernel switches threads at such reads, and may then never find this one
- * running at a scheduler tick. In between it goes by the wall clock, which needs no system call and is never
- * the slower. */
-#define FOR_CPU_SECONDS(seconds)                                                          \
-	for (double left_ = (seconds), end_ = cpu_seconds() + left_; left_ > 0;           \
-	     left_ = end_ - cpu_seconds())                                                \
-		for (double now_ = wall_seconds(), until_ = now_ + left_; now_ <= until_; \
-		     now_ = wall_seconds())
+/* The ends of a stretch of work, on the thread's CPU clock and on the wall clock. */
+struct deadlines {
+	double cpu, wall;
+};
+
+/* Whether the thread's CPU clock has yet to reach end->cpu. It reads that clock seldom: on a busy core the
+ * kernel switches threads at such reads, and may then never find this one running at a scheduler tick. In
+ * between it goes by the wall clock, which needs no system call and is never the slower. */
+static inline __attribute__((always_inline)) bool has_time_left(struct deadlines *end)
+{
+	double now = wall_seconds();
+
+	if (now >= end->wall)
+		end->wall = now + end->cpu - cpu_seconds();
+	return now < end->wall;
+}
+
+/* Repeats the statement that follows until the thread has used that much more CPU time. */
+#define FOR_CPU_SECONDS(seconds) \
+	for (struct deadlines end_ = { cpu_seconds() + (seconds), 0 }; has_time_left(&end_);)
 
 /* Like burn(), but without allocating, and with the time in the caller itself. */
 static inline __attribute__((always_inline)) void compute(double seconds)
