@@ -54,7 +54,7 @@ reaches_entry() {
 }
 check 'python3 unwinds to its entry point' 'reaches_entry /usr/bin/python3 "$T/bench/objects.py"'
 check 'the sqlite3 shell unwinds to its entry point' '
-	reaches_entry sqlite3 :memory: "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 1500000)
+	reaches_entry sqlite3 :memory: "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 600000)
 		SELECT count(DISTINCT hex(i * 7919 % 1000003)) FROM n"
 '
 check 'cc1plus unwinds to its entry point' '

@@ -12,12 +12,13 @@ starved() {
 
 # Each of the subject's 6000 allocations is in the tree or counted as lost, unless a warning covers them all.
 accounted() {
-	read -r recorded lost warned <<-EOF
-		$(query out.gz MEM_TOTAL "SELECT
-			(SELECT ifnull(sum(total_calls), 0) FROM mainrows JOIN symbols ON symbols.id = symbol_id WHERE name = 'take'),
-			(SELECT ifnull(sum(count), 0) FROM ipp_losses WHERE counter = 'MEM_TOTAL'),
-			(SELECT count(*) FROM ipp_notes WHERE text LIKE '%could not get memory%')")
-	EOF
+	ipp-analyse -r MEM_TOTAL --json out.gz >rows.json 2>notes &&
+		recorded=$(sqlite3 :memory: "SELECT ifnull(sum(json_extract(r.value, '\$[7]')), 0)
+			FROM (SELECT CAST(readfile('rows.json') AS TEXT) AS report), json_each(report, '\$.mainrows') AS r,
+				json_each(report, '\$.symbols') AS s
+			WHERE s.key = json_extract(r.value, '\$[1]') AND s.value = 'take'") || return
+	lost=$(awk '/ of MEM_TOTAL (was|were) lost/ { lost += $3 } END { print lost + 0 }' notes)
+	warned=$(grep -c 'could not get memory' notes)
 	[ "$recorded" -eq 6000 ] || { [ "$warned" -gt 0 ] && { [ "$recorded" -eq 0 ] || between 6000 1e9 $((recorded + lost)); }; }
 }
 

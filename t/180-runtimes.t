@@ -51,7 +51,7 @@ check 'a program built with -pg gets its own ticks and none of ours, and we keep
 	cc -O2 -pg -pthread -I"$TOP" -o timed "$T/subjects/cpu.c" stop.c &&
 	ipp -o out.gz ./timed split && gprof -b -p timed | grep -m 1 "^ *[0-9]" | grep seventy &&
 	between 67 73 "$(share out.gz PERF_TICKS seventy)" &&
-	STOP=1 ipp -o out.gz ./timed split && gprof -b -p timed | grep "no time accumulated"
+	STOP=1 ipp -o out.gz ./timed deep 0 && gprof -b -p timed | grep "no time accumulated"
 '
 check 'make -j and all its children' '
 	fresh && for name in a b c d; do echo "int $name(void) { return 1; }" >$name.c; done &&

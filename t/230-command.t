@@ -1,6 +1,6 @@
 #!/bin/sh
 # The command line, its manual, and progress.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/dumps.sh"
 
 dump "$CPU" 'main;_Z1fv;_Z1fv 2' >cpu

@@ -3,9 +3,10 @@
 # tags: background
 . "$(dirname "$0")/lib.sh"
 
-# survives NAME RUNS. Printing the functions that a fuzzer reaches would cost more than the fuzzing.
+# survives NAME RUNS. In so short a run, printing the functions that a fuzzer reaches and weighing its inputs by
+# entropy would cost more than they give.
 survives() {
-	mkdir "$1" && "$BUILD/sanitized/fuzz-$1" -seed=1 -runs="$2" -max_len=8192 -print_funcs=0 "$1" "$T/fuzz/$1"
+	mkdir "$1" && "$BUILD/sanitized/fuzz-$1" -seed=1 -runs="$2" -max_len=8192 -print_funcs=0 -entropic=0 "$1" "$T/fuzz/$1"
 }
 
 for program in analyser:ipp-analyse navigator:ipp-navigator; do

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The columns that --flat takes from other counters: calls, and ratios of hardware events.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/calls.sh"
 
 # event NAME FUNCTION SAMPLES PERIOD: lines as from perf script.

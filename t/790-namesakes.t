@@ -1,6 +1,6 @@
 #!/bin/sh
 # The host's libraries may use the names of our hooks for things of their own.
-# tags: parallel sanitized
+# tags: background sanitized
 . "$(dirname "$0")/record.sh"
 
 cat >variables.c <<'END'

@@ -1,6 +1,6 @@
 #!/bin/sh
 # ipp -fd records who opens descriptors, and who leaves them open.
-# tags: parallel
+# tags: background
 . "$(dirname "$0")/record.sh"
 
 # ways DUMP COUNTER: "name=number" for each of the subject's functions.

@@ -1,6 +1,6 @@
 #!/bin/sh
 # ipp --throws records C++ exceptions.
-# tags: parallel
+# tags: background
 . "$(dirname "$0")/record.sh"
 
 all_counted() {

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The additions that ipp-internals(7) shows, made as it says in a copy of the source.
-# tags: parallel
+# tags: background
 . "$(dirname "$0")/record.sh"
 
 GUIDE=$TOP/man/ipp-internals.7

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The layer check of `make lint`, on trees with planted faults.
-# tags: parallel
+# tags: background
 . "$(dirname "$0")/lib.sh"
 
 # small_tree: makes a sound tree of two parts in a new folder, and moves there.
