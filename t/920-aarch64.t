@@ -21,10 +21,11 @@ arm_cc() {
 }
 
 # agrees STACKS OPTIONS PROGRAM: at least that many stacks are compared with plain libunwind's, and none differs.
+# Symbols are bound at the start, since plain libunwind goes astray in the loader's resolver.
 agrees() {
-	least=$1 library=$A/t/compare/libipp.so
-	shift
-	must arm "$@" 2>compared >/dev/null
+	least=$1 options=$2 library=$A/t/compare/libipp.so
+	shift 2
+	must arm "$options" -E LD_BIND_NOW=1 "$@" 2>compared >/dev/null
 	cat compared && grep -q "^compared: .* 0 wrong$" compared && between "$least" 1e9 "$(awk '/^compared/ { print $2 }' compared)"
 }
 
@@ -43,6 +44,10 @@ check_full 'allocations under every kind of frame agree with plain libunwind' '
 	agrees 20000 -mp "$A/t/frames" && same 0 "$(sum out.gz MEM_TOTAL broken)"
 '
 check_full 'and so do samples, in leaf functions too' 'agrees 100 -pp "$A/t/cpu" split'
+check_full 'stacks lead out of the resolver of lazy bindings, whose tables are wrong' '
+	arm -pp -E LD_BIND_NOT=1 "$A/t/cpu" clocks && same 0 "$(sum out.gz PERF_TICKS broken)" &&
+	between 10 1000 "$(sum out.gz PERF_TICKS "^_start;.*;main;clocks;[^;]*(ld-linux|_dl_runtime_resolve)")"
+'
 check_full 'signed return addresses give the same stacks as plain ones' '
 	arm_cc -o plain "$T/subjects/frames.c" && arm -mp ./plain && stacks >expected && between 500 1e9 "$(wc -l <expected)" &&
 	for kind in pac-ret pac-ret+leaf+b-key; do

@@ -144,6 +144,24 @@ static void query_rule(void *argument)
 	private_api->find_rule(q->image, q->address, &q->rule, &q->range_start);
 }
 
+/* On Arm the PLT pushes two words, the second of them the return address, before it jumps to the loader's
+ * resolver of lazy bindings. glibc's tables for the resolver leave those words out of its frame. That shows,
+ * from its third instruction on, as a return address above the CFA. This puts them back into the rule of `q`.
+ */
+static void mend_resolver_rule(struct rule_query *q)
+{
+	const int32_t word = sizeof(uintptr_t);
+	struct rule_query body = { .image = q->image, .address = q->range_start + sizeof(uint32_t[2]) };
+
+	if (!fault_guard_run(query_rule, &body) || body.rule.pc.base != EXPR_BASE_CFA ||
+	    body.rule.pc.offset != word)
+		return;
+	q->rule.cfa.offset += 2 * word;
+	q->rule.pc.offset -= q->rule.pc.base == EXPR_BASE_CFA ? 2 * word : 0;
+	for (struct rule_expr *saved = q->rule.preserved; saved < q->rule.preserved + RULE_PRESERVED; saved++)
+		saved->offset -= saved->base == EXPR_BASE_CFA ? 2 * word : 0;
+}
+
 /* Gives a new site its name and its rule. A few kinds of code that have no unwind tables are recognised by
  * their address or their instructions. */
 static void describe(struct site *site, struct object *object, uintptr_t address)
@@ -154,6 +172,8 @@ static void describe(struct site *site, struct object *object, uintptr_t address
 		q.image = &object->image;
 		if (private_api && !fault_guard_run(query_rule, &q))
 			q.rule = (struct rule){ .kind = RULE_NONE };
+		if (!ARCH_CALL_PUSHES && q.rule.kind == RULE_FRAME && range_holds(&objects_loader, address))
+			mend_resolver_rule(&q);
 
 		const char *name = symbols_find(object, address, &q.range_start);
 
