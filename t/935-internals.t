@@ -30,6 +30,6 @@ check_full 'built into ipp, they record, report and serve' '
 	MAKEFLAGS= make -s -j2 -C tree CFLAGS=-O1 && PATH=$SCRATCH/tree/build/bin:$PATH &&
 	printf "#include <unistd.h>\nint main(void) { for (int i = 0; i < 7; i++) fsync(-1); }\n" | cc -o syncer -xc - &&
 	ipp --syncs -o out.gz ./syncer && same 7 "$(sum out.gz SYNCS ";main$")" && same 7 "$(ipp-analyse --total out.gz)" &&
-	ipp-navigator --export site out.gz && grep -rq "<p>SYNCS</p>" site
+	ipp-navigator --export site out.gz && grep -rq "<p>SYNCS: 7</p>" site
 '
 finish
