@@ -1,6 +1,6 @@
 #!/bin/sh
 # The marks under each compiler and language.
-# tags: background
+# tags: parallel
 . "$(dirname "$0")/regions.sh"
 
 STRICT='-pedantic -Wall -Wextra -Wshadow -Wconversion -Wundef -Werror'

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Files of every released version of the formats still open, whole. What they hold follows from formats/subject.cc.
-# tags: background sanitized
+# tags: parallel sanitized
 . "$(dirname "$0")/record.sh"
 # shellcheck source=navigator/lib.sh
 . "$T/navigator/lib.sh"

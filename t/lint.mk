@@ -65,6 +65,9 @@ LINT_ALLOCATOR := $(filter /%,$(shell $(CC) -print-file-name=libtcmalloc_minimal
 tidy = @mkdir -p $(@D); LD_PRELOAD=$(LINT_ALLOCATOR) clang-tidy --quiet $< -- $(1) -Xclang -analyzer-config -Xclang max-nodes=$(LINT_NODES) \
 	>$@ 2>&1 || { cat $@; exit 1; }
 
+# The stamps of the source learn their headers from the compiler. Those of the tests depend on all.
+$(LINT_TESTS:%=$(B)/lint/%.tidy): $(LINT_HEADERS)
+
 $(B)/lint/t/subjects/%: BASE_FLAGS += $(addprefix -isystem,$(shell mpicc.openmpi --showme:incdirs))
 $(B)/lint/t/subjects/lua-host.c.tidy: BASE_FLAGS += $(call lua_flags,$(lastword $(LUA_VERSIONS)))
 
