@@ -59,7 +59,7 @@ static void load(uint64_t *random)
 		(void *(*)(const char *, const char *))dlsym(plugin, "gzopen");
 	const char *encodings[] = { "UTF-16", "UTF-32", "UTF-7", "EUC-JP" };
 
-	CHECK(open_file && !open_file("/nonexistent", "r") && dlclose(plugin) == 0);
+	CHECK(open_file && !open_file("/dev/null/none", "r") && dlclose(plugin) == 0);
 	CHECK(iconv_close(iconv_open(encodings[next(random) % COUNT(encodings)], "UTF-8")) == 0);
 	dl_iterate_phdr(list_object, NULL);
 }

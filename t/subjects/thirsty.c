@@ -43,7 +43,7 @@ int main(void)
 	void *(*open_file)(const char *, const char *) =
 		(void *(*)(const char *, const char *))dlsym(plugin, "gzopen");
 
-	CHECK(open_file && !open_file("/nonexistent", "r") && dlclose(plugin) == 0);
+	CHECK(open_file && !open_file("/dev/null/none", "r") && dlclose(plugin) == 0);
 	for (int i = 0; i < 200; i++)
 		CHECK(mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
 	compute(0.01);
