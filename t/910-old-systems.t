@@ -17,6 +17,20 @@ check 'the fallback sees the constructors of libraries, and names and unwinds pl
 	LD_PRELOAD=$PWD/libearly.so "$FALLBACK" -mp -o out.gz /usr/bin/python3 -c "import ctypes; ctypes.CDLL(\"./plugin.so\")" &&
 	same "8642 4321 0" "$(sum out.gz MEM_TOTAL ";prepare$") $(sum out.gz MEM_TOTAL "^_start;.*dlopen.*;prepare$") $(sum out.gz MEM_TOTAL broken)"
 '
+check 'the fallback does not take a gap between the segments of a program for a part of it' '
+	echo "#include <stdlib.h>
+		#include <string.h>
+		#include <sys/mman.h>
+		extern char __ehdr_start[];
+		char *copied(void *(*take)(size_t)) { return (char *)take(77) + 1; }
+		int main(void) {
+			char *gap = __ehdr_start + (1 << 20), *code = mmap(gap, 64, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+			if (code != gap) return 1;
+			__builtin___clear_cache(memcpy(code, copied, 64), code + 64);
+			return !((__typeof__(copied) *)code)(malloc);
+		}" >gaps.c && cc -O1 -fpie -pie -Wl,-z,max-page-size=0x200000 -o gaps gaps.c &&
+	"$FALLBACK" -mp -o out.gz ./gaps && same 77 "$(sum out.gz MEM_TOTAL "dynamically-generated")"
+'
 
 if [ -n "${IPP_TEST_FULL:-}" ] && { [ "$(uname -m)" != x86_64 ] || ! command -v micromamba >/dev/null; }; then
 	skip 'under glibc 2.28' 'it needs micromamba, on x86-64'

@@ -2,6 +2,7 @@
 #include "lib/loader/find_object.h"
 
 #include "lib/base/fault_guard.h"
+#include "lib/base/image.h"
 #include "lib/base/sys.h"
 #include "lib/process/next.h"
 
@@ -27,6 +28,18 @@ bool find_object_is_exact(void)
 	return dl_find_object;
 }
 
+/* The kernel leaves the gaps between the segments of the executable and of the loader free. They have 2 MiB
+ * on Enterprise Linux 8, and plugins are mapped into them. */
+static bool has_segment_at(uintptr_t start, uintptr_t address)
+{
+	const ElfW(Ehdr) *header = (const void *)start;
+
+	return sys_readable(start) && !memcmp(header->e_ident, ELFMAG, SELFMAG) &&
+	       image_segment(
+		       &(struct image){ start, (const void *)(start + header->e_phoff), header->e_phnum },
+		       PT_LOAD, 0, address);
+}
+
 /* An object's ELF header lies at its bias, and its dynamic section lies after its code. An entry that another
  * thread frees during the search can lead anywhere: to a fault, round in a circle, or to a wrong object,
  * which the caller then rejects. */
@@ -39,7 +52,7 @@ static void search_list(void *argument)
 		uintptr_t start = map->l_addr;
 
 		if (start <= search->address && search->address < (uintptr_t)map->l_ld && start &&
-		    sys_readable(start) && !memcmp((const void *)start, ELFMAG, SELFMAG)) {
+		    has_segment_at(start, search->address)) {
 			search->found->start = start;
 			search->found->link_map = (const struct link_map *)map;
 			return;
