@@ -135,13 +135,15 @@ static void arm(struct cpu_recorder *cpu)
 
 /* Finds the mode that the thread was in when the timer fired. The clocks tell how many scheduler ticks since
  * the last call found it in each mode, but not in which order. If there were both kinds, the registers tell
- * about the last. */
+ * about the last. They also decide if neither clock has moved, as when a hypervisor has taken the whole tick.
+ */
 static enum labels_state state_at_tick(struct cpu_recorder *cpu, const ucontext_t *context)
 {
 	uint64_t user = sampling_clock_ns(cpu->tid, SAMPLING_USER_TICKS);
 	uint64_t all = sampling_clock_ns(cpu->tid, SAMPLING_ALL_TICKS);
 	uint64_t kernel = all > user ? all - user : 0;
-	bool in_kernel = kernel > cpu->kernel_ns && (user == cpu->user_ns || arch_came_from_kernel(context));
+	bool was_in_kernel = kernel > cpu->kernel_ns, was_in_user = user != cpu->user_ns;
+	bool in_kernel = was_in_kernel == was_in_user ? arch_came_from_kernel(context) : was_in_kernel;
 
 	cpu->user_ns = user;
 	cpu->kernel_ns = kernel;
