@@ -64,13 +64,32 @@ had_no_faults() {
 	[ ! -e "$1" ] || { head -q -n 35 "$@" && rm "$@" && false; }
 }
 
-# check TITLE BODY: runs BODY in a subshell. What it prints is shown only if it fails.
+# Sets $all_ticks and $stolen_ticks: the time of all CPUs so far, and the part of it that a hypervisor has taken.
+read_steal() {
+	read -r _ user_ticks nice_ticks system_ticks idle_ticks io_ticks irq_ticks soft_ticks stolen_ticks _ </proc/stat
+	all_ticks=$((user_ticks + nice_ticks + system_ticks + idle_ticks + io_ticks + irq_ticks + soft_ticks + stolen_ticks))
+}
+
+# attempt BODY: sets $check_status. Fails only if the attempt does not count, because a figure missed the bounds of
+# `between` while a hypervisor took over 2% of the machine. A program's sleeps and ticks are then not what it asked for.
+attempt() {
+	rm -f out.gz "$SCRATCH.missed"
+	read_steal && all_before=$all_ticks stolen_before=$stolen_ticks
+	(eval "$1") >>"$SCRATCH.log" 2>&1 </dev/null
+	check_status=$?
+	read_steal
+	[ "$check_status" -eq 0 ] || [ ! -e "$SCRATCH.missed" ] || [ $((50 * (stolen_ticks - stolen_before))) -le $((all_ticks - all_before)) ]
+}
+
+# check TITLE BODY: runs BODY in a subshell, with five attempts at most. What it prints is shown only if it fails.
 # Most checks record into out.gz, so that file is removed first: none may pass on the dump of an earlier one.
 check() {
 	checks=$((checks + 1))
-	rm -f out.gz
-	(eval "$2") >"$SCRATCH.log" 2>&1 </dev/null
-	check_status=$?
+	: >"$SCRATCH.log"
+	for _ in 1 2 3 4 5; do
+		attempt "$2" && break
+		echo "# disturbed by the hypervisor: $1: $(cat "$SCRATCH.missed")" >&2
+	done
 	if had_no_faults >>"$SCRATCH.log" && [ "$check_status" -eq 0 ]; then
 		echo "ok $checks - $1"
 	else
@@ -93,7 +112,7 @@ check_full() {
 
 finish() {
 	echo "1..$checks"
-	had_no_faults >&2 && [ "$failures" -eq 0 ] && cd / && rm -rf "$SCRATCH" "$SCRATCH.log" "$SCRATCH.started" "$FAULTS"
+	had_no_faults >&2 && [ "$failures" -eq 0 ] && cd / && rm -rf "$SCRATCH" "$SCRATCH.log" "$SCRATCH.missed" "$SCRATCH.started" "$FAULTS"
 }
 
 # exits STATUS COMMAND...: unlike `!`, this fails on a crash.
@@ -112,7 +131,7 @@ same() {
 # between LOW HIGH NUMBER
 between() {
 	awk -v low="$1" -v high="$2" -v n="$3" 'BEGIN { exit !(n ~ /[0-9]/ && n + 0 >= low && n + 0 <= high) }' ||
-		{ echo "expected $1 to $2, got '$3'" >&2 && false; }
+		{ echo "expected $1 to $2, got '$3'" | tee "$SCRATCH.missed" >&2 && false; }
 }
 
 # wait_for COMMAND...: repeats COMMAND until it succeeds, for at most 30 seconds.
