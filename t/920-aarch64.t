@@ -48,6 +48,13 @@ check_full 'stacks lead out of the resolver of lazy bindings, whose tables are w
 	arm -pp -E LD_BIND_NOT=1 "$A/t/cpu" clocks && same 0 "$(sum out.gz PERF_TICKS broken)" &&
 	between 10 1000 "$(sum out.gz PERF_TICKS "^_start;.*;main;clocks;[^;]*(ld-linux|_dl_runtime_resolve)")"
 '
+check_full 'and out of _init and _fini, which have none' '
+	echo "int unused;" | arm_cc -shared -fPIC -Wl,-z,now -o plugin.so -xc - && echo "#include <dlfcn.h>
+		#include <time.h>
+		int main(void) { while (clock() < 3 * CLOCKS_PER_SEC) dlclose(dlopen(\"./plugin.so\", RTLD_NOW)); }" | arm_cc -o loads -xc - &&
+	arm -pp -E LD_BIND_NOW=1 ./loads && same 0 "$(sum out.gz PERF_TICKS broken)" &&
+	between 10 1000 "$(sum out.gz PERF_TICKS "^_start;.*;main;dl(open|close);.*;(@.plugin.so|_init|_fini)")"
+'
 check_full 'signed return addresses give the same stacks as plain ones' '
 	arm_cc -o plain "$T/subjects/frames.c" && arm -mp ./plain && stacks >expected && between 500 1e9 "$(wc -l <expected)" &&
 	for kind in pac-ret pac-ret+leaf+b-key; do

@@ -131,6 +131,18 @@ static struct rule leaf_rule(enum rule_kind kind)
 	return rule;
 }
 
+/* The rule for Arm code that has pushed fp and the return address, and nothing else. */
+static struct rule frame_record_rule(void)
+{
+	struct rule rule = leaf_rule(RULE_FRAME);
+
+	rule.cfa.offset = 16;
+	rule.pc = (struct rule_expr){ .kind = EXPR_LOAD, .base = EXPR_BASE_CFA, .offset = -8 };
+	rule.preserved[rule_index(ARCH_FP)] =
+		(struct rule_expr){ .kind = EXPR_LOAD, .base = EXPR_BASE_CFA, .offset = -16 };
+	return rule;
+}
+
 struct rule_query {
 	const struct image *image;
 	uintptr_t address, range_start;
@@ -180,10 +192,15 @@ static void describe(struct site *site, struct object *object, uintptr_t address
 		/* The name is copied, as the object may be unloaded or its file overwritten. */
 		site->name = name ? arena_copy(name, strlen(name)) : NULL;
 	}
+	int pushed =
+		q.rule.kind == RULE_NONE && !ARCH_CALL_PUSHES ? start_files_arm_frame(q.image, address) : -1;
+
 	if (arch_is_trampoline(address + 1))
 		q.rule = (struct rule){ .kind = RULE_SIGNAL };
 	else if (q.rule.kind == RULE_NONE && ARCH_CALL_PUSHES && start_files_cover(q.image, address))
 		q.rule = leaf_rule(RULE_START_FILE);
+	else if (pushed >= 0)
+		q.rule = pushed ? frame_record_rule() : leaf_rule(RULE_FRAME);
 	else if (q.rule.kind == RULE_NONE && address - entry_point < ENTRY_BYTES)
 		q.rule.kind = RULE_END; /* _start() has no unwind tables in older glibc */
 	else if (q.rule.kind == RULE_NONE && arch_is_bare_plt(address + 1))

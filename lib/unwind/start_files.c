@@ -50,3 +50,24 @@ bool start_files_cover(const struct image *image, uintptr_t address)
 	return address - dynamic_address(image, DT_INIT) < INIT_BYTES ||
 	       address - dynamic_address(image, DT_FINI) < FINI_BYTES || is_in_crtbegin(image, address);
 }
+
+int start_files_arm_frame(const struct image *image, uintptr_t address)
+{
+	/* Each function is a nop, then pushes fp and the return address, and pops them just before it
+	 * returns. */
+	enum { INSTRUCTION = 4, CALL_AT = 3, LONGEST = 7, WEAK_CALLER_BYTES = 20, CALL_OPCODE = 0x25 };
+	const uint32_t push = 0xa9bf7bfd, pop = 0xa8c17bfd;
+	const uint32_t *init = (const uint32_t *)dynamic_address(image, DT_INIT), *at = init;
+	int bytes = 0;
+
+	if (init && init[1] == push && init[CALL_AT] >> 26 == CALL_OPCODE &&
+	    address - (uintptr_t)(init + CALL_AT + ((int32_t)(init[CALL_AT] << 6) >> 6)) < WEAK_CALLER_BYTES)
+		return 0;
+	if (address - (uintptr_t)at >= sizeof(uint32_t[LONGEST]))
+		at = (const uint32_t *)dynamic_address(image, DT_FINI);
+	if (!at || address - (uintptr_t)at >= sizeof(uint32_t[LONGEST]) || at[1] != push)
+		return -1;
+	for (; (uintptr_t)at + INSTRUCTION <= address; at++)
+		bytes = *at == push ? 16 : *at == pop ? 0 : bytes;
+	return bytes;
+}

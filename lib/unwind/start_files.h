@@ -10,4 +10,8 @@
 /* Whether `address`, for which the object has no unwind rule, lies in one of those functions. */
 bool start_files_cover(const struct image *image, uintptr_t address);
 
+/* On Arm only _init(), _fini() and the call_weak_fn() of _init() lack tables. If `address` lies in one of
+ * them, this returns the bytes that the function has pushed by then, 0 or 16. Otherwise it returns -1. */
+int start_files_arm_frame(const struct image *image, uintptr_t address);
+
 #endif
