@@ -10,34 +10,62 @@ lib_objects = $(patsubst %.c,$(B)/obj/%.o,$(filter-out $(OTHER_CPU:%=\%_%.c),$(w
 # lifecycle/, so nothing outside them can name one.
 MODE_FOLDERS := $(addprefix modes/,sampling time perf heap resources calls regions)
 LAYERS += lib $(addprefix lib/,base common options launcher private process loader signals unwind record dump \
-	lifecycle $(MODE_FOLDERS) stub lua)
+	lifecycle $(MODE_FOLDERS) exported stub lua)
 
-LIB_FOLDERS := $(filter-out launcher private stub lua,$(patsubst lib/%,%,$(filter lib/%,$(LAYERS))))
+LIB_FOLDERS := $(filter-out launcher private exported stub lua,$(patsubst lib/%,%,$(filter lib/%,$(LAYERS))))
 LIB_OBJECTS := $(call lib_objects,$(LIB_FOLDERS:%=%/*.c))
 PRIVATE_OBJECTS := $(call lib_objects,private/*.c)
 LAUNCHER_OBJECTS := $(call lib_objects,launcher/*.c options/*.c base/sys.c base/text.c)
 PRIVATE := $(B)/lib/ipp/libipp-private.so
 
 PROGRAMS += $(B)/bin/ipp
-PRODUCTS += $(B)/lib/libipp.so $(PRIVATE)
+
+# The groups of hooks; see loader/exports.h.
+GROUP_OF_HOOK := s/.*\bHOOK[A-Z_]*(\([a-z_]*\), .*/\1/p
+HOOK_GROUPS := $(sort $(shell sed -n '$(GROUP_OF_HOOK)' $(LIB_OBJECTS:$(B)/obj/%.o=%.c)))
+GROUP_LIBRARIES := $(patsubst %,$(B)/lib/ipp/libipp-%.so,$(filter-out core,$(HOOK_GROUPS)))
+CORE := $(B)/lib/ipp/libipp-core.so
+LIBRARIES := $(B)/lib/libipp.so $(CORE) $(GROUP_LIBRARIES) $(PRIVATE)
+PRODUCTS += $(LIBRARIES)
+
+# For a machine that only records.
+.PHONY: recorder
+recorder: $(B)/bin/ipp $(LIBRARIES)
 
 # Whatever CFLAGS say: exceptions must pass through the hooks, the compiler must not turn one hook into a
 # call of another, and the library's stack switches do not keep a shadow stack. Vector registers only
-# lengthen the walk's chain of dependent steps.
+# lengthen the walk's chain of dependent steps. Without optimisation, a hook would overflow a small stack.
 $(B)/obj/lib/%.o: PART_FLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-plt -fno-lto \
 	-fno-tree-vectorize -fno-tree-slp-vectorize -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -U_FORTIFY_SOURCE \
+	$(if $(filter-out -O0,$(lastword $(filter -O%,$(CFLAGS)))),,-Og) \
 	$(if $(filter x86_64,$(CPU)),-fcf-protection=none,-mbranch-protection=none)
 
 # Its C runs while the vector registers hold the host's arguments.
 $(B)/obj/lib/modes/calls/arc_hooks_aarch64.o: PART_FLAGS += -mgeneral-regs-only
 
+# The exported names of one group, or of `all`, are those for which the objects have a symbol hook.GROUP.NAME.
+NM := $(shell $(CC) -print-prog-name=nm 2>/dev/null)
+hook_names = $$($(NM) $(LIB_OBJECTS) | sed -n 's/.* hook\.$(subst all,[a-z_]*,$(1))\.//p' | sort -u | paste -sd,)
+ALL_EXPORTS := $(B)/obj/lib/exported/all.o
+CORE_EXPORTS := $(B)/obj/lib/exported/core.o
+
+$(patsubst %,$(B)/obj/lib/exported/%.o,all $(HOOK_GROUPS)): $(B)/obj/lib/exported/%.o: lib/exported/table.c $(LIB_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) -DNAMES="\"$(call hook_names,$*)\"" -c -o $@ $<
+
 # `now`: lazy binding would enter the loader from a signal handler. `initfirst`: see lifecycle/start.c.
 LIB_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,-z,initfirst,-z,nodelete,-z,separate-code \
-	-Wl,-Bsymbolic-functions,--as-needed,-soname,libipp.so,--version-script=lib/libipp.map -static-libgcc -pthread
+	-Wl,-Bsymbolic-functions,--as-needed,-soname,$(@F),--version-script=lib/libipp.map -static-libgcc -pthread
 
-$(B)/lib/libipp.so: $(LIB_OBJECTS) lib/libipp.map
+$(B)/lib/libipp.so: $(ALL_EXPORTS)
+$(CORE): $(CORE_EXPORTS)
+$(B)/lib/libipp.so $(CORE): $(LIB_OBJECTS) lib/libipp.map
 	@mkdir -p $(@D)
-	$(LIB_LINK) -o $@ $(LIB_OBJECTS) -ldl
+	$(LIB_LINK) -o $@ $(filter %.o,$^) -ldl
+
+# Each names the core as a need, so that it also loads if a script has taken the core out of LD_PRELOAD.
+$(GROUP_LIBRARIES): $(B)/lib/ipp/libipp-%.so: $(B)/obj/lib/exported/%.o $(CORE)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -nostdlib -Wl,-z,now,-z,defs,-z,separate-code,-soname,$(@F),-rpath,'$$ORIGIN' -o $@ $^
 
 # Links beside it name the libraries that it was built for. Its DT_RPATH comes before LD_LIBRARY_PATH,
 # where a host may keep its own zlib or libunwind.
@@ -61,7 +89,7 @@ $(B)/bin/ipp: $(LAUNCHER_OBJECTS)
 install: install-lib
 install-lib: all
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(B)/lib/libipp.so
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/ipp" $(PRIVATE)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/ipp" $(CORE) $(GROUP_LIBRARIES) $(PRIVATE)
 	find $(B)/lib/ipp -maxdepth 1 -type l -exec \
 		$(if $(filter no,$(BUNDLE)),cp -Pf,install -m 644) -t "$(DESTDIR)$(PREFIX)/lib/ipp" {} +
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" lib/ipp.h

@@ -138,10 +138,4 @@ check 'a program with a sanitizer linked into it runs as it does alone, and is s
 		between 1 10000 "$(sum out.gz PERF_TICKS ";main")" || exit
 	done
 '
-check 'the library links only glibc, and exports only hooks and its interface' '
-	same "" "$(readelf -d "$BUILD/lib/libipp.so" | grep NEEDED | grep -vE "\[(libc|libdl|libpthread|ld-linux[-a-z0-9_]*)\.so")" &&
-	defined() { nm -D --defined-only "$@" | sed -n "s/^[0-9a-f]* . \([^@]*\).*/\1/p" | sort -u; } &&
-	defined "$(library libc.so.6)" "$(library libstdc++.so.6)" >system &&
-	same "MPI_Abort PMPI_Abort __gmon_start__ igprof_dump_now" "$(defined "$BUILD/lib/libipp.so" | comm -23 - system | xargs)"
-'
 finish

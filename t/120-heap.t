@@ -102,6 +102,12 @@ check 'the timeline rises to the peak in both the heap and the resident size' '
 	same "36700160 1 1 1" "$(query growth.gz MEM_LIVE "SELECT max(heap), max(rss) - min(rss) > 25e6, count(*) >= 30,
 		(SELECT time_ns FROM ipp_heap_peaks) BETWEEN 17e7 AND max(time_ns) FROM ipp_heap_points")"
 '
+check 'with threads it has the new highs of the resident size, and the page says that the rest is missing' '
+	ipp -mp -o out.gz "$S/heap" growth-with-thread && same "1 1 1" "$(query out.gz MEM_LIVE "SELECT max(rss) - min(rss) > 25e6,
+		count(rss) >= 20, count(*) - count(rss) >= 5 FROM ipp_heap_points")" &&
+	ipp-navigator --export threads out.gz && grep -rq "measured only at its new highs" threads &&
+	ipp-navigator --export single growth.gz && exits 1 grep -rq "measured only at its new highs" single
+'
 check 'the timeline stays bounded' '
 	ipp -mp -o long.gz "$S/heap" long-run && between 100 513 "$(query long.gz MEM_LIVE "SELECT count(*) FROM ipp_heap_points")"
 '
@@ -129,7 +135,7 @@ check '-mo asks the allocator that is in use about the blocks of operator new to
 		#include <malloc.h>
 		extern \"C\" __attribute__((noipa)) char *take() { char *block = new char[100]; return *block = 1, block; }
 		int main() { std::printf(\"%zu\", malloc_usable_size(take())); }" >rounded.cc && g++ -o rounded rounded.cc &&
-	for allocator in libc.so.6 libjemalloc.so.2; do
+	for allocator in libc.so.6 libjemalloc.so.2 libtcmalloc_minimal.so.4; do
 		usable=$(LD_PRELOAD=$(library $allocator) ipp -mo include -o out.gz ./rounded) && between 101 128 "$usable" &&
 		same "1 $usable" "$(row out.gz MEM_LIVE take)" || exit
 	done
@@ -143,10 +149,36 @@ check 'an operator new in a library counts once, with a pool of its own or, unde
 	POOL=1 ipp -mp -o out.gz ./taker && same "1 96" "$(row out.gz MEM_LIVE take)" &&
 	ipp -mo delta -o out.gz ./taker && same "1 8" "$(row out.gz MEM_LIVE take)"
 '
+check '-mo does not ask malloc_usable_size about the pieces of a pool, or the blocks of an allocator that lacks it' '
+	echo "#include <cstring>
+		alignas(16) static char pool[1 << 20];
+		static size_t used = 16;
+		static void *cut(size_t size) { return memset(pool + used, 0x41, 16), used += (size + 31) & -16, pool + used - size; }
+		#ifdef NEW
+		void *operator new(size_t size) { return cut(size); }
+		#else
+		extern \"C\" void *malloc(size_t size) { return cut((size + 15) & -16); }
+		extern \"C\" void free(void *) {}
+		#endif" >pool.cc &&
+	for flags in -DNEW -DMALLOC; do
+		g++ $flags -shared -fPIC -o libforeign.so pool.cc && ipp -mo include -o out.gz ./taker &&
+		same "1 96" "$(row out.gz MEM_LIVE take)" && ipp-analyse out.gz 2>&1 | grep "counts no rounding for some blocks" || exit
+	done
+'
 check '--mmap follows partial unmapping, overlays, mremap and sbrk, and leaves malloc out' '
 	ipp --mmap -o out.gz "$S/heap" mappings && same "2 45056" "$(row out.gz MMAP_TOTAL mapper)" &&
 	same "2 24576 1 4096 1 12288 1 4000" "$(for name in mapper overlayer remapper breaker; do row out.gz MMAP_LIVE $name; done | xargs)" &&
 	same "2 40960" "$(row out.gz MMAP_MAX mapper)" && same 70536 "$(sum out.gz MMAP_TOTAL)"
+'
+check '--mmap sees a plugin, also under RTLD_DEEPBIND, and names a binary that calls through a pointer' '
+	echo "#include <sys/mman.h>
+		void *(*volatile pointer)(void *, size_t, int, int, int, off_t);
+		int mapper(void) { return !MAP(0, 8192, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); }" >mapper.c &&
+	maps() { cc -shared -fPIC "$@" -o mapper.so mapper.c && ipp --mmap -o out.gz /usr/bin/python3 -c \
+		"import ctypes, os; ctypes.CDLL(\"./mapper.so\", os.RTLD_DEEPBIND).mapper()" 2>err; } &&
+	maps -DMAP=mmap && same "1 8192" "$(row out.gz MMAP_LIVE mapper)" && exits 1 grep mapper.so err &&
+	maps -DMAP=mmap -nostartfiles && same "1 8192" "$(row out.gz MMAP_LIVE mapper)" && grep "calls from mapper.so: it noticed" err &&
+	maps "-DMAP=(pointer = mmap)" && ipp-analyse out.gz 2>&1 | grep "mapper.so may make through function pointers"
 '
 check 'calls, bytes and the peak of the sqlite3 shell are those that valgrind finds' '
 	set -- sqlite3 :memory: "CREATE TABLE t AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 5000)

@@ -60,6 +60,25 @@ check 'a failed exec resumes profiling, and leaves one dump' '
 	fresh && ipp -pp -mp -o out.gz "$S/ending" exec-fails && same out.gz "$(files)" &&
 	same 1030 "$(sum out.gz MEM_TOTAL "before_end|after_failure")" && between 35 44 "$(sum out.gz PERF_TICKS "exec_fails")"
 '
+check 'an exec of a file that cannot be run costs no dump' '
+	created() { fresh && strace -f -o ../calls -e trace=openat ipp -mp -o out.gz "$S/ending" "$1" && grep -c O_CREAT ../calls; } &&
+	once=$(created return) && same "$once" "$(created exec-fails)"
+'
+check 'an exit that races with an exec in another thread ends with the status of one of them' '
+	fresh && for round in $(seq 100); do exits 5 ipp -q -o out.gz "$S/ending" exit-against-exec $((round % 10 * 20)) || exit; done
+'
+check 'a sample that is pending at an exec does not end the new program' '
+	fresh && ipp -q -o out.gz "$S/ending" execs-blocked &&
+	if env ipp -q -e page-faults:u -o /dev/null true; then ipp -q -e page-faults:u -o out.gz "$S/ending" execs-blocked; fi
+'
+check 'a reader that has stalled does not keep SIGTERM from ending the process' '
+	fresh && mkfifo pipe && exec 3<>pipe && for output in pipe "|touch started; exec sleep 60"; do
+		{ exec ipp -mp -o "$output" /usr/bin/python3 -c "import os, signal; os.kill(os.getpid(), signal.SIGTERM)" 2>../err & } &&
+		exits 143 wait $! && grep "cannot write the profile: Its reader has stalled" ../err || exit
+	done && rm started &&
+	{ exec ipp -mp -o "$output" /usr/bin/python3 -c "exit(3)" 2>../err & } && wait_for test -e started && kill $! &&
+	exits 3 wait $! && grep "Its reader has stalled" ../err
+'
 check 'an exec that drops the environment is said to end the profile' '
 	fresh && ipp -mp -o out.gz env -i true 2>../err && grep "true is not profiled" ../err && grep "wrote out.p" ../err
 '

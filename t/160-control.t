@@ -68,14 +68,26 @@ check '--dump-signal does the same' '
 '
 for flags in -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2; do
 	check "with $flags, it does not cut short a wait that unblocks every signal" '
-		cc -O2 $flags -pthread -I"$TOP" -o masked "$T/subjects/masked-waits.c" && fresh &&
-		for call in sigsuspend pselect epoll_pwait ppoll; do
-			ipp -mp --dump-signal USR2 -o "$call.gz" ../masked "$call" || exit
+		cc -O2 $flags -pthread -I"$TOP" -o masked "$T/subjects/masked-waits.c" -ldl &&
+		{ [ $flags = -U_FORTIFY_SOURCE ] || nm -D masked | grep __ppoll_chk; } && fresh &&
+		for call in sigsuspend pselect epoll_pwait epoll_pwait2 ppoll sigpause; do
+			ipp -mp --dump-signal USR2 -o "$call.gz" ../masked "$call" && test -e "$call.s0001.gz" || exit
 		done
 	'
 done
 check 'it does not end a process that -t leaves alone' '
 	same alive "$(ipp -q -t none --dump-signal USR2 sh -c "kill -USR2 \$\$; echo alive")"
+'
+check 'nor a program that is started without the library, or with every action reset' '
+	signals="kill -USR2 \$\$; echo alive" &&
+	same alive "$(ipp -q --dump-signal USR2 -o /dev/null env -i /bin/sh -c "$signals")" &&
+	same alive "$(ipp -q --dump-signal USR2 -o /dev/null env --default-signal -i /bin/sh -c "$signals")" &&
+	same alive "$(ipp -q --dump-signal USR2 -t none env --default-signal -i /bin/sh -c "$signals")"
+'
+check 'sent to the whole group again and again, it ends no child that is just starting' '
+	for way in system popen spawn fork vfork; do
+		fresh && must setsid -w ipp -q --dump-signal USR2 -o /dev/null "$S/children" $way || exit
+	done
 '
 check 'snapshots never take a descriptor from the host' '
 	cc -O2 -pthread -o descriptors "$T/hazards/own_descriptors.c" && fresh && ipp --dump-every 10ms -o out.gz ../descriptors && test -e out.s0005.gz

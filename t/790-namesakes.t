@@ -39,7 +39,22 @@ check 'under -fd, functions called accept and pipe keep their arguments and resu
 		int main(void) { printf(\"%g %d\", accept(1, 4), pipe(8, 0, 0, 0, 0, 0, -8)); }" >caller.c &&
 	cc -shared -fPIC -o libfunctions.so functions.c && cc -o caller caller.c ./libfunctions.so &&
 	same "0.25 0" "$(ipp -fd -o out.gz ./caller 2>err)" && same 0 "$(sum out.gz FD_USED)" &&
-	grep "passes over .*: pipe from libfunctions.so, accept from libfunctions.so$" err
+	same "accept pipe" "$(grep "passes over" err | grep -o "[a-z]* from libfunctions.so" | cut -d " " -f 1 | sort | xargs)"
+'
+check 'so do functions that have the name of any other hook, in every mode' '
+	names=$(nm -D --defined-only "$BUILD/lib/libipp.so" | cut -d " " -f 3 |
+		grep -vE "^(_|ipp_|igprof_|pthread_|posix_)|^(malloc|calloc|realloc|free|abort)$") && echo "$names" | grep -x kill &&
+	for name in $names; do
+		echo "double $name(double a, long b, long c, long d, long e, long f, long g, long h) { return a + b + g + h; }" >&3
+		echo "double $name(double, long, long, long, long, long, long, long);" >&4
+		echo "if ($name(0.5, 1L << 40, 0, 0, 0, 0, 2, 4) != (1L << 40) + 6.5) return puts(\"$name\");"
+	done >calls 3>all.c 4>all.h && cc -w -fno-builtin -shared -fPIC -o liball.so all.c &&
+	{ cat all.h && echo "int puts(const char *); int main(void) {" && cat calls && echo "}"; } >all-caller.c &&
+	cc -w -fno-builtin -o all-caller all-caller.c ./liball.so && ./all-caller &&
+	for modes in -pp "-pr -mp -fd --mmap --throws --regions -pg -finst --dump-every 1h"; do
+		ipp $modes -o out.gz ./all-caller && ipp-analyse out.gz >/dev/null &&
+		must env LD_PRELOAD="$BUILD/lib/libipp.so" IPP_OPTIONS="$modes -o out.gz" ./all-caller || exit
+	done
 '
 check 'but one that stands in front of that of libc is followed' '
 	echo "#include <dlfcn.h>

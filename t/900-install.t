@@ -28,7 +28,7 @@ check 'an installed tree works after being moved, under any name, and through a 
 	same "" "$(find moved -type l)" && ls moved/include/ipp.h moved/share/man/man1/ipp.1 &&
 	mv moved "a b:\$LIB" && main_job "$PWD/a b:\$LIB" &&
 	link=$("a b:\$LIB/bin/ipp" -q -o /dev/null printenv LD_PRELOAD) &&
-	ln -s "a b:\$LIB/bin/ipp" ipp && ./ipp -mp -o linked.gz "$S/ending" return && rm "${link%/*}" &&
+	ln -s "a b:\$LIB/bin/ipp" ipp && ./ipp -mp -o linked.gz "$S/ending" return && rm "${link%%/ipp/libipp-core.so*}" &&
 	same 1000 "$(sum linked.gz MEM_TOTAL before_end)"
 '
 check 'pkg-config finds the header and the stub in a moved tree' '
@@ -47,7 +47,7 @@ check 'a tilde that the shell has left in PREFIX is the home folder' '
 '
 check 'the binary tarball takes nothing but glibc from the system' '
 	fresh && here bindist && tar -xzf "$BUILD"/ipp-*-"$(uname -m)".tar.gz && mv ipp-* tree && main_job "$PWD/tree" &&
-	ldd tree/bin/* tree/lib/libipp.so tree/lib/ipp/libipp-private.so >needed && grep "tree/.*libsqlite3" needed &&
+	ldd tree/bin/* tree/lib/libipp.so tree/lib/ipp/libipp-*.so >needed && grep "tree/.*libsqlite3" needed &&
 	same "" "$(grep "=>" needed | grep -v "/tree/" | grep -vE "lib(c|m|dl|rt|pthread)\.so")" &&
 	ls tree/share/doc/ipp/licences >licences && grep -i sqlite licences && grep -i unwind licences
 '

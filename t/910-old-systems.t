@@ -1,6 +1,6 @@
 #!/bin/sh
-# Before glibc 2.35 the library finds objects by itself, and is not the first to be constructed.
-. "$(dirname "$0")/record.sh"
+# Old kernels and old glibc. Before glibc 2.35 the library finds objects by itself, and is not the first to be constructed.
+. "$(dirname "$0")/sampling.sh"
 unset MAKEFLAGS MAKELEVEL
 
 FALLBACK=$BUILD/t/fallback/bin/ipp
@@ -31,6 +31,18 @@ check 'the fallback does not take a gap between the segments of a program for a 
 		}" >gaps.c && cc -O1 -fpie -pie -Wl,-z,max-page-size=0x200000 -o gaps gaps.c &&
 	"$FALLBACK" -mp -o out.gz ./gaps && same 77 "$(sum out.gz MEM_TOTAL "dynamically-generated")"
 '
+if echo '#include <linux/seccomp.h>' | cc -E -dM - | grep -q SECCOMP_USER_NOTIF_FLAG_CONTINUE; then
+	check 'with the answers of Linux 4.18 to newer calls and fields, every mode records and warns of nothing' '
+		cc -O2 -pthread -I"$TOP" -o old-kernel "$T/subjects/old-kernel.c" &&
+		if has_event page-faults; then events="-e page-faults:u,task-clock"; fi &&
+		must ./old-kernel ipp -pp -pr $events -mp -fd --mmap --frequency 2000 --dump-every 1h -o out.gz "$S/ending" computes 2>err &&
+		exits 1 grep warning err && between 150 260 "$(sum out.gz PERF_TICKS ";computes")" &&
+		between 150 1000 "$(sum out.gz WALL_TICKS ";computes")" && same 1000 "$(sum out.gz MEM_TOTAL before_end)" &&
+		{ [ -z "$events" ] || between 5e7 2e8 "$(sum out.gz TASK_CLOCK ";computes")"; }
+	'
+else
+	skip 'with the answers of Linux 4.18' 'the headers of the kernel are older than 5.5'
+fi
 
 if [ -n "${IPP_TEST_FULL:-}" ] && { [ "$(uname -m)" != x86_64 ] || ! command -v micromamba >/dev/null; }; then
 	skip 'under glibc 2.28' 'it needs micromamba, on x86-64'
@@ -60,8 +72,8 @@ in_old() {
 
 check_full 'the library and the launcher build against glibc 2.28 and libunwind 1.8, with gcc 8 and no warning' '
 	"$T/foreign.sh" old "$OLD" && make_compilers && B=$SCRATCH/old &&
-	in_old make -s -j2 -C "$TOP" B="$B" CFLAGS="-O2 -g -Werror" "$B/bin/ipp" "$B/lib/libipp.so" "$B/lib/ipp/libipp-private.so" \
-		"$B/lib/libipp-stub.a" "$B/lib/libipp-stub.so" $(for subject in cpu heap new frames ending control churn descriptors throws \
+	in_old make -s -j2 -C "$TOP" B="$B" CFLAGS="-O2 -g -Werror" recorder \
+		"$B/lib/libipp-stub.a" "$B/lib/libipp-stub.so" $(for subject in cpu heap new frames ending control children churn descriptors throws \
 		heap-blocks compare/libipp.so; do echo "$B/t/$subject"; done) &&
 	ln -s "$BUILD/bin/ipp-analyse" old/bin/ && ln -sf "$OLD/lib/libgcc_s.so.1" old/lib/ipp/ &&
 	old/bin/ipp -mp -o out.gz old/t/ending return && zcat out.gz | grep -F libc-2.28.so && readlink -f old/lib/ipp/libunwind.so.8 | grep "\.8\.[1-9]"

@@ -37,7 +37,7 @@ stacks() {
 check_full 'it builds without a warning' '
 	"$T/foreign.sh" aarch64 "$ROOT" && make -s -j2 -C "$TOP" B="$A" CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
 		CFLAGS="-O2 -g -Werror" CPPFLAGS="-isystem $ROOT/usr/include -isystem $ROOT/usr/include/aarch64-linux-gnu" \
-		LDFLAGS="-B$LIBRARIES -Wl,-rpath-link,$LIBRARIES" "$A/bin/ipp" "$library" "$A/lib/ipp/libipp-private.so" \
+		LDFLAGS="-B$LIBRARIES -Wl,-rpath-link,$LIBRARIES" recorder \
 		"$A/t/compare/libipp.so" "$A/t/frames" "$A/t/heap" "$A/t/new" "$A/t/cpu" "$A/t/churn" "$A/t/throws" "$A/t/descriptors"
 '
 check_full 'allocations under every kind of frame agree with plain libunwind' '

@@ -1,7 +1,8 @@
 #!/bin/sh
-# foreign.sh aarch64|old FOLDER - fills FOLDER with what a build for another system needs, unless that is done.
+# foreign.sh aarch64|old|new FOLDER - fills FOLDER with what a build for another system needs, unless that is done.
 #   aarch64: Debian's libraries for that CPU, unpacked and not installed
 #   old:     glibc 2.28 and gcc 8, as in Enterprise Linux 8, and libunwind 1.8, from conda-forge
+#   new:     Open MPI 5, UCX and Python 3.12, from conda-forge
 set -eu
 root=$2
 [ ! -e "$root/complete" ] || exit 0
@@ -23,6 +24,7 @@ aarch64)
 	ln -sf libz.so.1 usr/lib/aarch64-linux-gnu/libz.so
 	;;
 old) micromamba create -q -y -p "$root" -c conda-forge sysroot_linux-64=2.28 gxx_impl_linux-64=8 libunwind=1.8 zlib ;;
+new) micromamba create -q -y -p "$root" -c conda-forge 'openmpi>=5' ucx python=3.12 ;;
 *) exit 2 ;;
 esac
 touch "$root/complete"

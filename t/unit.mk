@@ -24,19 +24,18 @@ $(B)/t/faults/libipp.so: $(B)/obj/t/unit/memory-faults.o
 $(B)/t/faults/libipp.so: WRAPPERS = $(patsubst %,-Xlinker --wrap=%,pages_map pages_map_dense pages_map_sparse \
 	arena_take arena_take_sparse)
 
-$(TEST_LIBRARIES): $(LIB_OBJECTS)
+$(TEST_LIBRARIES): $(LIB_OBJECTS) $(ALL_EXPORTS)
 	@mkdir -p $(@D)
 	ln -sfn ../../lib/ipp $(@D)/ipp
 	$(LIB_LINK) -o $@ $^ $(WRAPPERS) -ldl
 
 # A copy of the library that works as it must before glibc 2.35, with a launcher beside it.
-TEST_PRODUCTS += $(B)/t/fallback/lib/libipp.so $(B)/t/fallback/bin/ipp
+TEST_PRODUCTS += $(B)/t/fallback/lib/ipp/libipp-core.so $(B)/t/fallback/bin/ipp
 
 $(B)/obj/t/unit/old-loader.o: PART_FLAGS := -fPIC -fvisibility=hidden
-$(B)/t/fallback/lib/libipp.so: $(LIB_OBJECTS) $(B)/obj/t/unit/old-loader.o
-	@mkdir -p $(@D)
-	ln -sfn ../../../lib/ipp $(@D)/ipp
-	$(subst $(COMMA)-z$(COMMA)initfirst,,$(LIB_LINK)) -o $@ $^ -Wl,--wrap=next_look_up -ldl
+$(B)/t/fallback/lib/ipp/libipp-core.so: $(LIB_OBJECTS) $(CORE_EXPORTS) $(B)/obj/t/unit/old-loader.o $(GROUP_LIBRARIES) $(PRIVATE)
+	rm -rf $(B)/t/fallback/lib && mkdir -p $(B)/t/fallback/lib && cp -RP $(B)/lib/ipp $(@D)
+	$(subst $(COMMA)-z$(COMMA)initfirst,,$(LIB_LINK)) -o $@ $(filter %.o,$^) -Wl,--wrap=lookup_next -ldl
 
 $(B)/t/fallback/bin/ipp: $(B)/bin/ipp
 	install -D $< $@

@@ -9,23 +9,12 @@
 static const char *const loaders[] = { "ld-linux*.so*", "ld-[0-9]*.so", "ld64.so*", NULL };
 
 static const char *const runtimes[] = {
-	"libc.so*",
-	"libc-[0-9]*.so",
-	"libpthread[.-]*",
-	"libdl[.-]*",
-	"libm[.-]*",
-	"librt[.-]*",
-	"libnss_*",
-	"libresolv[.-]*",
-	"libstdc++.so*",
-	"libc++.so*",
-	"libc++abi.so*",
-	"libgcc_s.so*",
-	"libgfortran.so*",
-	"libgomp.so*",
-	"libquadmath.so*",
-	"libipp.so*",
-	NULL,
+	"libc.so*",        "libc-[0-9]*.so",  "libpthread[.-]*",
+	"libdl[.-]*",      "libm[.-]*",       "librt[.-]*",
+	"libnss_*",        "libresolv[.-]*",  "libstdc++.so*",
+	"libc++.so*",      "libc++abi.so*",   "libgcc_s.so*",
+	"libgfortran.so*", "libgomp.so*",     "libquadmath.so*",
+	"libipp.so*",      "libipp-core.so*", NULL,
 };
 
 /* The C++ library is in the program itself when it is linked statically. */

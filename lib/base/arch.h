@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -14,6 +15,26 @@
 struct position {
 	uintptr_t pc, sp, fp;
 };
+
+/* A call that a forwarder is about to pass on; see ARCH_FORWARDER. */
+struct forwarded_call {
+	uintptr_t arguments[9]; /* the integer registers for arguments, in order; they may be changed */
+	uintptr_t scratch;      /* the register in which an ARCH_EXPORT names its pointer */
+	struct position caller;
+};
+
+/* Defines `name`, which can stand for a function of any type. It calls `void *choose(struct forwarded_call
+ * *)`, and then jumps to the address that this returns. The function there sees the caller's own arguments,
+ * frame and return address, whether or not the compiler makes tail calls. Of a vector argument only 16 bytes
+ * are sure to be kept. */
+// clang-format off
+#define ARCH_FORWARDER(name, choose) \
+	__asm__(".pushsection .text; .p2align 4; .globl " #name "; .hidden " #name ";" \
+		".type " #name ", %function;" \
+		#name ": .cfi_startproc;" ARCH_FORWARD(#choose) ".cfi_endproc;" \
+		".size " #name ", . - " #name "; .popsection"); \
+	__attribute__((visibility("hidden"))) void name(void)
+// clang-format on
 
 #if defined(__x86_64__)
 #include "lib/base/arch_x86_64.h"
@@ -30,6 +51,16 @@ const uintptr_t *arch_context_slot(const ucontext_t *context, unsigned reg);
  * handler returns to, and a PLT entry. `pc` is as in struct position, and need not be a valid address. */
 bool arch_is_trampoline(uintptr_t pc);
 bool arch_is_bare_plt(uintptr_t pc);
+
+/* Whether the `size` bytes of code at `start` do nothing with the word at `slot` but call or jump through it.
+ * A CPU whose instructions do not show that gives false. */
+bool arch_only_calls_through(uintptr_t slot, uintptr_t start, size_t size);
+
+/* The calling thread's thread pointer. */
+uintptr_t arch_thread_pointer(void);
+
+/* Fills in the zeroed control block at `pointer` as far as compiled code reads it, after the caller's. */
+void arch_init_thread_block(uintptr_t pointer);
 
 /* Runs function(argument) on the stack that ends at `top`. The caller must have blocked signals. */
 void arch_call_on_stack(void (*function)(void *), void *argument, void *top);

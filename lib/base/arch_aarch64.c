@@ -69,13 +69,63 @@ void arch_move_signal_frame(struct delivery *delivery, uintptr_t end, intptr_t s
 			record->data += shift;
 }
 
-_Static_assert(sizeof(siginfo_t) == 128 && offsetof(ucontext_t, uc_mcontext.regs[ARCH_FP]) == 416,
+/* A slot is loaded into a register before it is called, so a call looks like any other use. */
+bool arch_only_calls_through(uintptr_t slot, uintptr_t start, size_t size)
+{
+	(void)slot, (void)start, (void)size;
+	return false;
+}
+
+uintptr_t arch_thread_pointer(void)
+{
+	return (uintptr_t)__builtin_thread_pointer();
+}
+
+void arch_init_thread_block(uintptr_t pointer)
+{
+	*(uintptr_t *)pointer = *(const uintptr_t *)arch_thread_pointer();
+}
+
+_Static_assert(offsetof(struct forwarded_call, caller) == 80 && sizeof(struct forwarded_call) <= 112 &&
+		       sizeof(siginfo_t) == 128 && offsetof(ucontext_t, uc_mcontext.regs[ARCH_FP]) == 416,
 	       "the assembly spells these out");
 
 __asm__(".pushsection .text\n"
 	".p2align 2\n"
-	".globl arch_call_on_stack, arch_enter_handler\n"
-	".hidden arch_call_on_stack, arch_enter_handler\n"
+	".globl arch_forward, arch_call_on_stack, arch_enter_handler\n"
+	".hidden arch_forward, arch_call_on_stack, arch_enter_handler\n"
+
+	".macro FORWARDED move\n"
+	"	\\move x0, x1, [sp, 16]; \\move x2, x3, [sp, 32]; \\move x4, x5, [sp, 48]\n"
+	"	\\move x6, x7, [sp, 64]; \\move x8, x16, [sp, 80]\n"
+	"	\\move q0, q1, [sp, 128]; \\move q2, q3, [sp, 160]; \\move q4, q5, [sp, 192]\n"
+	"	\\move q6, q7, [sp, 224]\n"
+	".endm\n"
+
+	/* x17 has the function that chooses. */
+	".type arch_forward, %function\n"
+	"arch_forward:\n"
+	"	.cfi_startproc\n"
+	"	stp x29, x30, [sp, -256]!\n"
+	"	.cfi_def_cfa_offset 256\n"
+	"	.cfi_offset 29, -256\n"
+	"	.cfi_offset 30, -248\n"
+	"	FORWARDED stp\n"
+	"	add x0, sp, 256\n"
+	"	stp x30, x0, [sp, 96]\n"
+	"	str x29, [sp, 112]\n"
+	"	mov x29, sp\n"
+	"	add x0, sp, 16\n"
+	"	blr x17\n"
+	"	mov x17, x0\n"
+	"	FORWARDED ldp\n"
+	"	ldp x29, x30, [sp], 256\n"
+	"	.cfi_def_cfa_offset 0\n"
+	"	.cfi_restore 29\n"
+	"	.cfi_restore 30\n"
+	"	br x17\n"
+	"	.cfi_endproc\n"
+	".size arch_forward, . - arch_forward\n"
 
 	".type arch_call_on_stack, %function\n"
 	"arch_call_on_stack:\n"

@@ -15,8 +15,7 @@ enum {
 };
 
 /* These describe the stubs of lib/modes/calls, and the relocations that lib/loader/dynamic.c reads. */
-enum { ARCH_STUB_BYTES = 8, ARCH_MCOUNT_HOOKS = 1 };
-#define ARCH_MCOUNT_NAMES "_mcount"
+enum { ARCH_STUB_BYTES = 8 };
 #define ARCH_PLT_RELOCATION R_AARCH64_JUMP_SLOT
 #define ARCH_GOT_RELOCATION R_AARCH64_GLOB_DAT
 #define ARCH_DATA_RELOCATION R_AARCH64_ABS64
@@ -113,14 +112,13 @@ static inline __attribute__((always_inline)) uint64_t arch_ticks_in_order(void)
 	return arch_ticks();
 }
 
-/* See ARCH_FORWARDER in arch_x86_64.h. */
-#define ARCH_FORWARDER(name, choose)                                                                       \
-	__asm__(".pushsection .text; .p2align 2; .globl " #name "; .type " #name ", %function; " #name     \
-		": .cfi_startproc;"                                                                        \
-		"stp x29, x30, [sp, -32]!; .cfi_def_cfa_offset 32; .cfi_offset 29, -32; .cfi_offset 30, "  \
-		"-24;"                                                                                     \
-		"stp x0, x1, [sp, 16]; add x1, sp, 32; bl " #choose "; mov x16, x0; ldp x0, x1, [sp, 16];" \
-		"ldp x29, x30, [sp], 32; .cfi_def_cfa_offset 0; .cfi_restore 29; .cfi_restore 30;"         \
-		"br x16; .cfi_endproc; .size " #name ", . - " #name "; .popsection")
+/* The body of an ARCH_FORWARDER. */
+#define ARCH_FORWARD(choose) "adrp x17, " choose "; add x17, x17, :lo12:" choose "; b arch_forward;"
+
+/* The code of an exported name. It jumps through `pointer`, which may lead to `label`. From there it goes to
+ * `resolver`, a forwarder in another object, with the address of `pointer` in the scratch register. */
+#define ARCH_EXPORT(pointer, label, resolver)                                                       \
+	"adrp x16, " pointer "\n add x16, x16, :lo12:" pointer "\n ldr x17, [x16]\n br x17\n" label \
+	": adrp x17, :got:" resolver "\n ldr x17, [x17, :got_lo12:" resolver "]\n br x17\n"
 
 #endif

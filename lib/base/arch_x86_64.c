@@ -47,9 +47,81 @@ void arch_move_signal_frame(struct delivery *delivery, uintptr_t end, intptr_t s
 	delivery->context->uc_mcontext.fpregs = shifted(delivery->context->uc_mcontext.fpregs, shift);
 }
 
+/* Code names a slot by its distance from the end of the instruction. A call or a jump through it is FF 15 or
+ * FF 25 and then that distance. Bytes that only look like such a distance make the answer false. */
+bool arch_only_calls_through(uintptr_t slot, uintptr_t start, size_t size)
+{
+	const uint8_t *code = (const uint8_t *)start;
+
+	for (size_t at = 2; at + sizeof(int32_t) <= size; at++) {
+		int32_t distance;
+
+		memcpy(&distance, code + at, sizeof(distance));
+		if (start + at + sizeof(distance) + (uintptr_t)(intptr_t)distance == slot &&
+		    !(code[at - 2] == 0xff && (code[at - 1] == 0x15 || code[at - 1] == 0x25)))
+			return false;
+	}
+	return true;
+}
+
+uintptr_t arch_thread_pointer(void)
+{
+	uintptr_t pointer;
+
+	__asm__("mov %%fs:0, %0" : "=r"(pointer));
+	return pointer;
+}
+
+/* The block points to itself in its first and third words. The others hold the stack protector's canary,
+ * among other things. */
+void arch_init_thread_block(uintptr_t pointer)
+{
+	uintptr_t *block = (uintptr_t *)pointer;
+
+	memcpy(block, (const void *)arch_thread_pointer(), 7 * sizeof(*block));
+	block[0] = block[2] = pointer;
+}
+
+_Static_assert(offsetof(struct forwarded_call, caller) == 80 && sizeof(struct forwarded_call) <= 112,
+	       "the assembly spells these out");
+
 __asm__(".pushsection .text\n"
-	".globl arch_call_on_stack, arch_enter_handler\n"
-	".hidden arch_call_on_stack, arch_enter_handler\n"
+	".globl arch_forward, arch_call_on_stack, arch_enter_handler\n"
+	".hidden arch_forward, arch_call_on_stack, arch_enter_handler\n"
+
+	/* r10 has the function that chooses. rax counts a variadic call's vector arguments. */
+	".type arch_forward, @function\n"
+	"arch_forward:\n"
+	"	.cfi_startproc\n"
+	"	push %rbp\n"
+	"	.cfi_def_cfa_offset 16\n"
+	"	.cfi_offset %rbp, -16\n"
+	"	mov %rsp, %rbp\n"
+	"	.cfi_def_cfa_register %rbp\n"
+	"	sub $240, %rsp\n"
+	"	and $-16, %rsp\n"
+	"	mov %rdi, (%rsp); mov %rsi, 8(%rsp); mov %rdx, 16(%rsp); mov %rcx, 24(%rsp)\n"
+	"	mov %r8, 32(%rsp); mov %r9, 40(%rsp); mov %rax, 48(%rsp); mov %r11, 72(%rsp)\n"
+	"	mov 8(%rbp), %rax; mov %rax, 80(%rsp)\n"
+	"	lea 16(%rbp), %rax; mov %rax, 88(%rsp)\n"
+	"	mov (%rbp), %rax; mov %rax, 96(%rsp)\n"
+	"	.irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
+	"	movaps %xmm\\n, 112 + 16 * \\n(%rsp)\n"
+	"	.endr\n"
+	"	mov %rsp, %rdi\n"
+	"	call *%r10\n"
+	"	mov %rax, %r11\n"
+	"	.irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
+	"	movaps 112 + 16 * \\n(%rsp), %xmm\\n\n"
+	"	.endr\n"
+	"	mov (%rsp), %rdi; mov 8(%rsp), %rsi; mov 16(%rsp), %rdx; mov 24(%rsp), %rcx\n"
+	"	mov 32(%rsp), %r8; mov 40(%rsp), %r9; mov 48(%rsp), %rax\n"
+	"	leave\n"
+	"	.cfi_def_cfa %rsp, 8\n"
+	"	.cfi_restore %rbp\n"
+	"	jmp *%r11\n"
+	"	.cfi_endproc\n"
+	".size arch_forward, . - arch_forward\n"
 
 	".type arch_call_on_stack, @function\n"
 	"arch_call_on_stack:\n"

@@ -15,8 +15,7 @@ enum {
 };
 
 /* These describe the stubs of lib/modes/calls, and the relocations that lib/loader/dynamic.c reads. */
-enum { ARCH_STUB_BYTES = 12, ARCH_MCOUNT_HOOKS = 2 };
-#define ARCH_MCOUNT_NAMES "mcount", "__fentry__"
+enum { ARCH_STUB_BYTES = 12 };
 #define ARCH_PLT_RELOCATION R_X86_64_JUMP_SLOT
 #define ARCH_GOT_RELOCATION R_X86_64_GLOB_DAT
 #define ARCH_DATA_RELOCATION R_X86_64_64
@@ -98,16 +97,13 @@ static inline __attribute__((always_inline)) uint64_t arch_ticks_in_order(void)
 	return arch_ticks();
 }
 
-/* Defines and exports `name`, a function of at most two integer arguments. It calls `void *choose(first
- * argument, caller's sp)` and then jumps to the address that this returns. The function there sees the
- * caller's own frame and registers, as setjmp() must. */
-#define ARCH_FORWARDER(name, choose)                                                                 \
-	__asm__(".pushsection .text; .globl " #name "; .type " #name ", @function; " #name           \
-		": .cfi_startproc;"                                                                  \
-		"endbr64; push %rdi; .cfi_adjust_cfa_offset 8; push %rsi; .cfi_adjust_cfa_offset 8;" \
-		"push %rsi; .cfi_adjust_cfa_offset 8; lea 32(%rsp), %rsi; call " #choose ";"         \
-		"pop %rsi; .cfi_adjust_cfa_offset -8; pop %rsi; .cfi_adjust_cfa_offset -8;"          \
-		"pop %rdi; .cfi_adjust_cfa_offset -8; jmp *%rax; .cfi_endproc;"                      \
-		".size " #name ", . - " #name "; .popsection")
+/* The body of an ARCH_FORWARDER. */
+#define ARCH_FORWARD(choose) "lea " choose "(%rip), %r10; jmp arch_forward;"
+
+/* The code of an exported name. It jumps through `pointer`, which may lead to `label`. From there it goes to
+ * `resolver`, a forwarder in another object, with the address of `pointer` in the scratch register. */
+#define ARCH_EXPORT(pointer, label, resolver)                                                               \
+	"jmp *" pointer "(%rip)\n" label ": lea " pointer "(%rip), %r11\n jmp *" resolver "@GOTPCREL(%rip)" \
+	"\n"
 
 #endif

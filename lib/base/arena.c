@@ -6,7 +6,12 @@
 
 #include <string.h>
 
-enum { FIRST_CHUNK_BYTES = 512 << 10, CHUNK_BYTES = PAGES_HUGE, LARGE_BYTES = 256 << 10 };
+enum {
+	FIRST_CHUNK_BYTES = 512 << 10,
+	CHUNK_BYTES = PAGES_HUGE,
+	LARGE_BYTES = 256 << 10,
+	SMALL_SPARSE_CHUNKS = 3
+};
 
 struct chunk {
 	_Atomic size_t used;
@@ -14,6 +19,7 @@ struct chunk {
 };
 
 static struct chunk *_Atomic dense, *_Atomic sparse;
+static _Atomic unsigned sparse_chunks;
 
 static void *take_from(struct chunk *chunk, size_t size)
 {
@@ -38,8 +44,10 @@ static void *take(struct chunk *_Atomic *current, size_t size)
 		if (memory)
 			return memory;
 
-		/* A small profile should not pay for a huge page. */
-		size_t bytes = chunk ? CHUNK_BYTES : FIRST_CHUNK_BYTES;
+		/* A small profile should not pay for a huge page, nor take many addresses. */
+		size_t bytes = !chunk || (current == &sparse && ++sparse_chunks < SMALL_SPARSE_CHUNKS)
+				       ? FIRST_CHUNK_BYTES
+				       : CHUNK_BYTES;
 		struct chunk *fresh =
 			chunk && current == &dense ? pages_map_dense(bytes) : pages_map_sparse(bytes);
 

@@ -11,6 +11,7 @@
 #define HIDDEN __attribute__((visibility("hidden"))) /* on shared variables: no load from the GOT */
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
+#define USED __attribute__((used)) /* on what only assembly refers to */
 #define RARE __attribute__((noinline, cold))
 #define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 

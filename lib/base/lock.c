@@ -12,10 +12,15 @@ static const char unknown = false;
 uint64_t lock_generation = 1;
 const volatile char *single_threaded = &unknown;
 
-__attribute__((constructor(101))) static void ask_glibc(void)
+void lock_start(void)
 {
 	if (&__libc_single_threaded)
 		single_threaded = &__libc_single_threaded;
+}
+
+void lock_expect_threads(void)
+{
+	single_threaded = &unknown;
 }
 
 bool lock_backoff(unsigned *rounds)

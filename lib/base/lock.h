@@ -20,8 +20,12 @@ struct lock {
 
 extern HIDDEN uint64_t lock_generation;
 
-/* Points to a byte that is true as long as the process has had only one thread. */
+/* Points to a byte that is true as long as the process has had only one thread. It is false before
+ * lock_start(), and from lock_expect_threads() on, which is for threads that glibc does not know of. */
 extern HIDDEN const volatile char *single_threaded;
+
+void lock_start(void);
+void lock_expect_threads(void);
 
 /* The slow path of lock_take_with(). */
 bool lock_wait(struct lock *lock, uint64_t *payload);

@@ -10,11 +10,24 @@
 #define MADV_POPULATE_WRITE 23 /* Linux 5.14; older kernels refuse it, and fault page by page */
 #endif
 
-void *pages_map(size_t size)
+static void *map(size_t size, int flags)
 {
-	long address = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	long address =
+		SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
 
 	return address < 0 ? NULL : (void *)address;
+}
+
+static void *without_huge_pages(void *pages, size_t size)
+{
+	if (pages)
+		SYS(madvise, pages, size, MADV_NOHUGEPAGE);
+	return pages;
+}
+
+void *pages_map(size_t size)
+{
+	return map(size, 0);
 }
 
 void *pages_map_dense(size_t size)
@@ -35,11 +48,12 @@ void *pages_map_dense(size_t size)
 
 void *pages_map_sparse(size_t size)
 {
-	void *pages = pages_map(size);
+	return without_huge_pages(pages_map(size), size);
+}
 
-	if (pages)
-		SYS(madvise, pages, size, MADV_NOHUGEPAGE);
-	return pages;
+void *pages_reserve(size_t size)
+{
+	return without_huge_pages(map(size, MAP_NORESERVE), size);
 }
 
 void pages_unmap(void *pages, size_t size)

@@ -5,9 +5,22 @@
 
 enum { RUN_ITEMS = 32 };
 
+static bool provide_later_chunks(struct pool *pool)
+{
+	char *_Atomic *table = load_acquire(&pool->later_chunks);
+	char *_Atomic *none = NULL;
+
+	if (!table && (table = arena_take_sparse(POOL_CHUNKS * sizeof(*table))))
+		atomic_compare_exchange_strong(&pool->later_chunks, &none, table);
+	return table;
+}
+
 static bool provide_chunk(struct pool *pool, uint32_t id, size_t item_size)
 {
-	char *_Atomic *slot = &pool->chunks[id >> POOL_CHUNK_BITS];
+	if (id >> POOL_CHUNK_BITS >= POOL_FIRST_CHUNKS && !provide_later_chunks(pool))
+		return false;
+
+	char *_Atomic *slot = pool_chunk_slot(pool, id);
 	char *none = NULL;
 
 	if (load_acquire(slot))

@@ -7,8 +7,12 @@
 
 enum { POOL_ID_BITS = 28, POOL_CHUNK_BITS = 11, POOL_CHUNK_ITEMS = 1 << POOL_CHUNK_BITS };
 
+enum { POOL_FIRST_CHUNKS = 512, POOL_CHUNKS = 1 << (POOL_ID_BITS - POOL_CHUNK_BITS) };
+
+/* A table for all chunks takes a megabyte of addresses, so it is mapped only for the pools that need it. */
 struct pool {
-	char *_Atomic chunks[1 << (POOL_ID_BITS - POOL_CHUNK_BITS)];
+	char *_Atomic first_chunks[POOL_FIRST_CHUNKS];
+	char *_Atomic *_Atomic later_chunks;
 	_Atomic uint32_t taken;
 };
 
@@ -18,9 +22,17 @@ struct pool_run {
 	uint32_t next, end;
 };
 
+INLINE char *_Atomic *pool_chunk_slot(struct pool *pool, uint32_t id)
+{
+	uint32_t chunk = id >> POOL_CHUNK_BITS;
+
+	return likely(chunk < POOL_FIRST_CHUNKS) ? &pool->first_chunks[chunk]
+						 : &load_relaxed(&pool->later_chunks)[chunk];
+}
+
 INLINE void *pool_item(struct pool *pool, uint32_t id, size_t item_size)
 {
-	return load_relaxed(&pool->chunks[id >> POOL_CHUNK_BITS]) + (id % POOL_CHUNK_ITEMS) * item_size;
+	return load_relaxed(pool_chunk_slot(pool, id)) + (id % POOL_CHUNK_ITEMS) * item_size;
 }
 
 /* The slow path of pool_take(): gives `run` a new range. Returns false when there is no memory. */

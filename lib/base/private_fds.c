@@ -28,8 +28,9 @@ static int run(void *argument)
 static int run_on_stack(void (*work)(void *), void *argument, void *top)
 {
 	int saved_errno = errno;
-	int tid = *single_threaded ? -1
-				   : clone(run, top, THREAD_WITHOUT_FILES, &(struct call){ work, argument });
+	int tid = *single_threaded || sys_thread_count() == 1
+			  ? -1
+			  : sys_clone(run, top, THREAD_WITHOUT_FILES, &(struct call){ work, argument });
 
 	if (tid < 0)
 		arch_call_on_stack(work, argument, top);

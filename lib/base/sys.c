@@ -58,6 +58,12 @@ bool sys_discard_signal(uint64_t set)
 
 int sys_write_all(int fd, const void *data, size_t size)
 {
+	return sys_write_unless(fd, data, size, NULL, UINT64_MAX);
+}
+
+int sys_write_unless(int fd, const void *data, size_t size, bool (*gives_up)(uint64_t idle_ns),
+		     uint64_t poll_ns)
+{
 	uint64_t pending = sys_pending_signals();
 
 	for (size_t done = 0; done < size;) {
@@ -66,7 +72,9 @@ int sys_write_all(int fd, const void *data, size_t size)
 		if (written >= 0) {
 			done += (size_t)written;
 		} else if (written == -EAGAIN) {
-			sys_await_room(fd, UINT64_MAX);
+			for (uint64_t idle_ns = poll_ns; !sys_await_room(fd, poll_ns); idle_ns += poll_ns)
+				if (gives_up && gives_up(idle_ns))
+					return -ETIMEDOUT;
 		} else if (written != -EINTR) {
 			/* Take back the signal that the write has raised, unless the host had one pending. */
 			if (written == -EPIPE || written == -EFBIG)
@@ -101,6 +109,14 @@ void sys_sleep_ns(uint64_t ns)
 	struct timespec time = sys_timespec(ns);
 
 	SYS(clock_nanosleep, CLOCK_MONOTONIC, 0, &time, NULL);
+}
+
+unsigned sys_thread_count(void)
+{
+	struct stat tasks;
+
+	return sys_stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 2 ? (unsigned)tasks.st_nlink - 2
+									      : 0;
 }
 
 void sys_await_thread_exit(int tid)
@@ -152,6 +168,7 @@ const char *sys_error_text(int negative_error)
 		{ EROFS, "Read-only file system" },
 		{ ESTALE, "Stale file handle" },
 		{ ECHILD, "The command failed" },
+		{ ETIMEDOUT, "Its reader has stalled" },
 	};
 
 	for (size_t i = 0; i < COUNT(errors); i++)

@@ -85,6 +85,11 @@ bool sys_await_room(int fd, uint64_t timeout_ns);
 /* Returns 0 once all is written. Raises no SIGPIPE or SIGXFSZ, if the caller has blocked them. */
 int sys_write_all(int fd, const void *data, size_t size);
 
+/* The same, but while a non-blocking descriptor has no room it asks `gives_up` every `poll_ns`, and returns
+ * -ETIMEDOUT if that says so. */
+int sys_write_unless(int fd, const void *data, size_t size, bool (*gives_up)(uint64_t idle_ns),
+		     uint64_t poll_ns);
+
 uint64_t sys_ns(struct timespec time);
 struct timespec sys_timespec(uint64_t ns);
 
@@ -92,6 +97,12 @@ struct timespec sys_timespec(uint64_t ns);
 uint64_t sys_clock_ns(clockid_t clock);
 
 void sys_sleep_ns(uint64_t ns);
+
+/* glibc's clone(), under a name that no sanitizer intercepts. Unlike the rest of this file it sets errno. */
+int sys_clone(int (*run)(void *), void *stack_top, int flags, void *argument, ...) __asm__("__clone");
+
+/* How many threads the kernel counts in this process, or 0 if /proc does not say. It needs no descriptor. */
+unsigned sys_thread_count(void);
 
 /* Waits for up to a second until the kernel no longer counts the thread `tid`, which is ending. That is a
  * moment after pthread_join(), or a clone() with CLONE_VFORK, has returned. A `tid` below 1 returns at once.

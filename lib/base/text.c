@@ -103,6 +103,20 @@ void text_add_word(struct text *text, const char *word)
 	text_add(text, "'");
 }
 
+void text_list_add(struct text_list *list, const char *item)
+{
+	enum { MOST_ITEMS = 4 };
+	struct text text = { list->text, sizeof(list->text), list->length, false };
+
+	if (strstr(list->text, item) || list->count++ > MOST_ITEMS)
+		return;
+	if (list->count > MOST_ITEMS)
+		text_add(&text, " and more");
+	else
+		text_format(&text, "%s%s", list->length ? ", " : "", item);
+	list->length = text.length;
+}
+
 const char *text_base_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');

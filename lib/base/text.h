@@ -27,6 +27,16 @@ void text_vformat(struct text *text, const char *format, va_list args);
 /* Adds one word, quoted if a shell would need that. */
 void text_add_word(struct text *text, const char *word);
 
+/* The first few of some names, for a message. It starts as zeros. */
+struct text_list {
+	char text[320];
+	size_t length;
+	unsigned count;
+};
+
+/* Adds `item` after a comma, unless the list has it already. A long list ends in "and more". */
+void text_list_add(struct text_list *list, const char *item);
+
 const char *text_base_name(const char *path);
 bool text_starts_with(const char *string, const char *prefix);
 bool text_ends_with(const char *string, const char *suffix);

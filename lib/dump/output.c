@@ -2,11 +2,14 @@
 #include "lib/dump/output.h"
 
 #include "lib/base/sys.h"
+#include "lib/dump/stall.h"
 #include "lib/process/process.h"
 #include "lib/signals/signals.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,7 +31,7 @@ static int write_stream(const struct destination *destination)
 	int fd;
 
 	for (int waited = 0; (fd = sys_open(destination->path, O_WRONLY | O_APPEND | O_NONBLOCK)) == -ENXIO &&
-			     waited < READER_WAIT_MS;
+			     waited < READER_WAIT_MS && !stall_is_too_long((uint64_t)waited * NS_PER_MS);
 	     waited += 10)
 		sys_sleep_ns(10 * NS_PER_MS);
 	return fd < 0 ? fd : write_and_close(fd, destination->compress);
@@ -67,25 +70,47 @@ static int write_file(const struct destination *destination)
 	return rc;
 }
 
-/* Runs `work` in a child process that shares the memory but has its own descriptors, limits and children. The
- * caller is suspended until that child ends or calls exec. With an `exit_signal` of 0 no SIGCHLD is sent, so
- * the host never learns of the child. Returns its pid, or minus an error number. */
-static int run_in_child(int (*work)(void *), void *argument, char *stack_top, int exit_signal)
+/* Minus the exit status that wait4() has given. */
+static int result_of(int status)
 {
-	int pid = clone(work, stack_top, CLONE_VM | CLONE_VFORK | exit_signal, argument);
-
-	return pid < 0 ? -errno : pid;
+	return WIFEXITED(status) ? -WEXITSTATUS(status) : -EIO;
 }
 
-/* Returns minus the process's exit status. */
-static int wait_for(int pid)
+/* Runs `work` in a child process that shares the memory but has its own descriptors, limits and children. It
+ * sends no SIGCHLD, so the host never learns of it. Returns minus its exit status. The child also shares the
+ * caller's errno, which the caller leaves alone meanwhile. */
+static int run_in_child(int (*work)(void *), void *argument, char *stack_top)
 {
+	static _Atomic int is_running;
+	struct timespec interval = sys_timespec(STALL_POLL_NS);
 	int status = 0;
 
+	is_running = true;
+
+	int pid = sys_clone(work, stack_top, CLONE_VM | CLONE_CHILD_CLEARTID, argument, NULL, NULL,
+			    &is_running);
+
 	if (pid < 0)
-		return pid;
+		return -errno;
+	while (SYS(futex, &is_running, FUTEX_WAIT, true, &interval) == -ETIMEDOUT)
+		stall_look_for_signals();
 	SYS(wait4, pid, &status, __WALL, NULL);
-	return WIFEXITED(status) ? -WEXITSTATUS(status) : -EIO;
+	return result_of(status);
+}
+
+/* Returns minus the command's exit status. One that takes too long is left to finish by itself, and counts as
+ * successful. */
+static int wait_for_command(int pid)
+{
+	struct timespec interval = sys_timespec(STALL_POLL_NS);
+	uint64_t child_signal = SIGNAL_BIT(SIGCHLD);
+	int status = 0;
+
+	for (uint64_t idle_ns = 0;
+	     SYS(wait4, pid, &status, WNOHANG, NULL) == 0 && !stall_is_too_long(idle_ns);
+	     idle_ns += STALL_POLL_NS)
+		SYS(rt_sigtimedwait, &child_signal, NULL, &interval, sizeof(child_signal));
+	return result_of(status);
 }
 
 struct command {
@@ -131,16 +156,21 @@ static int write_command(const struct destination *destination)
 
 	/* This runs in a child that shares the host's memory, where none of the host's handlers must run. */
 	for (int sig = 1; sig < NSIG; sig++)
-		signals_install_plain(sig, SIG_DFL);
+		signals_install_plain(sig, SIGNAL_BIT(sig) & signals_reserved() ? SIG_IGN : SIG_DFL);
 
-	int pid = run_in_child(exec_shell, &(struct command){ destination, ends[0] }, stack + sizeof(stack),
-			       SIGCHLD);
+	int pid = sys_clone(exec_shell, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
+			    &(struct command){ destination, ends[0] });
 
-	SYS(close, ends[0]);
 	if (pid < 0)
-		return pid;
+		return -errno;
+	SYS(close, ends[0]);
+	SYS(fcntl, ends[1], F_SETFL, O_NONBLOCK);
 	rc = write_and_close(ends[1], destination->compress);
-	return wait_for(pid) != 0 ? -ECHILD : rc;
+	if (rc == -ETIMEDOUT) {
+		SYS(kill, pid, SIGTERM);
+		return rc;
+	}
+	return wait_for_command(pid) != 0 ? -ECHILD : rc;
 }
 
 static int write_here(const struct destination *destination)
@@ -162,6 +192,7 @@ static void raise_limit(int resource)
 
 static int write_with_raised_limits(void *destination)
 {
+	SYS(prctl, PR_SET_PDEATHSIG, SIGKILL); /* or it could keep all the host's memory for good */
 	raise_limit(RLIMIT_NOFILE);
 	raise_limit(RLIMIT_FSIZE);
 
@@ -180,6 +211,7 @@ int output_write(const struct destination *destination, output_contents *writer)
 	static _Alignas(16) char stack[128 << 10];
 
 	contents = writer;
+	stall_begin();
 
 	int rc = destination->kind == OUTPUT_COMMAND ? 0 : write_here(destination);
 
@@ -187,7 +219,6 @@ int output_write(const struct destination *destination, output_contents *writer)
 	 * host may have used up its descriptors or lowered its own limits. */
 	if (destination->kind == OUTPUT_COMMAND || rc == -EMFILE ||
 	    (rc == -EFBIG && destination->kind == OUTPUT_FILE))
-		rc = wait_for(run_in_child(write_with_raised_limits, (void *)destination,
-					   stack + sizeof(stack), 0));
+		rc = run_in_child(write_with_raised_limits, (void *)destination, stack + sizeof(stack));
 	return rc;
 }

@@ -2,6 +2,7 @@
 #include "lib/dump/sink.h"
 
 #include "lib/base/sys.h"
+#include "lib/dump/stall.h"
 #include "lib/loader/private_library.h"
 #include "lib/options/run.h"
 #include "lib/process/process.h"
@@ -12,7 +13,7 @@ static bool compressing;
 
 static int write_out(const void *data, size_t size)
 {
-	return sys_write_all(descriptor, data, size);
+	return sys_write_unless(descriptor, data, size, stall_is_too_long, STALL_POLL_NS);
 }
 
 static void flush(bool last)

@@ -11,8 +11,9 @@ void launcher_list_events(void);
  * for an event that cannot work here. */
 int launcher_check_events(const struct options *options, struct text *error);
 
-/* Puts the library into LD_PRELOAD. It is ../lib/libipp.so from the folder that really holds this program,
- * both in a build and once installed. Returns 0, or -1 with a message in `error`. */
-int launcher_preload(struct text *error);
+/* Puts the libraries that these options need into LD_PRELOAD. They are in ../lib/ipp from the folder that
+ * really holds this program, both in a build and once installed. Returns 0, or -1 with a message in `error`.
+ */
+int launcher_preload(const struct options *options, struct text *error);
 
 #endif

@@ -7,6 +7,7 @@
 #include "lib/options/values.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,6 +104,8 @@ static int launch(const struct options *options, char *const *command)
 	if (options->debug)
 		fprintf(stderr, "ipp: LD_PRELOAD=%s\nipp: " OPTIONS_VARIABLE "=%s\n", getenv("LD_PRELOAD"),
 			getenv(OPTIONS_VARIABLE));
+	if (options->dump_signal) /* see lib/signals/signals.h */
+		signal((int)options->dump_signal, SIG_IGN);
 	execvp(path, command);
 	if (errno == ENOENT)
 		return fail(EXIT_NOT_FOUND, "%s: its interpreter or loader does not exist", command[0]);
@@ -150,7 +153,7 @@ int main(int argc, char **argv)
 
 	if (status)
 		return fail(status, "%s", message);
-	if (launcher_preload(&error) < 0)
+	if (launcher_preload(&options, &error) < 0)
 		return fail(EXIT_FAILURE, "%s", message);
 	status = pass_options(&options, &job, words, count);
 	if (!status)

@@ -1,5 +1,6 @@
-/* preload.c - finds libipp.so and puts it into LD_PRELOAD. */
+/* preload.c - finds the libraries that the run needs, and puts them into LD_PRELOAD. */
 #include "lib/launcher/launcher.h"
+#include "lib/options/libraries.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -7,8 +8,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define LIBRARY "libipp.so"
 
 static int failed(const char *path, struct text *error)
 {
@@ -58,27 +57,43 @@ static int find_folder(char folder[PATH_MAX], struct text *error)
 	return strpbrk(folder, " :$") ? link_to(folder, error) : 0;
 }
 
-int launcher_preload(struct text *error)
+/* Adds a group's library to the list. Returns false, and adds nothing, if it cannot be read. `path` is left
+ * with its path. A mode without hooks has no library, and the core warns if it lacks one that it needs. */
+static bool add_group(struct text *preload, const char *folder, const char *group, char path[PATH_MAX])
 {
-	static char path[PATH_MAX], list[OPTIONS_MAX_BYTES];
+	struct text text = text_start(path, PATH_MAX);
+
+	text_format(&text, "%s/" LIBRARIES_FOLDER LIBRARIES_GROUP_FORMAT, folder, group);
+	if (access(path, R_OK) != 0)
+		return false;
+	text_format(preload, "%s%s", preload->length ? ":" : "", path);
+	return true;
+}
+
+int launcher_preload(const struct options *options, struct text *error)
+{
+	static char folder[PATH_MAX], path[PATH_MAX], list[OPTIONS_MAX_BYTES];
 	const char *earlier = getenv("LD_PRELOAD");
 	struct text preload = TEXT_IN(list);
 
-	if (find_folder(path, error) < 0)
+	if (find_folder(folder, error) < 0)
 		return -1;
-	text_format(&preload, "%s/" LIBRARY, path);
-	if (access(list, R_OK) != 0)
-		return failed(list, error);
+	if (!add_group(&preload, folder, "core", path))
+		return failed(path, error);
 
-	/* libipp.so comes first, so that it sees the calls into a preloaded allocator. Any other copy of it
-	 * is dropped from the list. */
+#define ADD_IF_SET(member, profiler, kind, ...)  \
+	if (MODE_IS_SET_##kind(options->member)) \
+		add_group(&preload, folder, #member, path);
+	HOOK_GROUPS(ADD_IF_SET)
+
+	/* Those come first, so that they see the calls into a preloaded allocator. The libraries of an outer
+	 * run are dropped. */
 	for (const char *entry = earlier ? earlier : ""; *(entry += strspn(entry, " :"));) {
-		struct text name = TEXT_IN(path);
+		size_t length = strcspn(entry, " :");
 
-		text_add_bytes(&name, entry, strcspn(entry, " :"));
-		entry += strcspn(entry, " :");
-		if (strcmp(text_base_name(path), LIBRARY) != 0)
-			text_format(&preload, ":%s", path);
+		if (!libraries_include(entry, length))
+			text_format(&preload, ":%.*s", (int)length, entry);
+		entry += length;
 	}
 	if (preload.cut || setenv("LD_PRELOAD", list, 1) != 0) {
 		text_add(error, "LD_PRELOAD is too long");

@@ -3,6 +3,7 @@
 
 #include "lib/base/text.h"
 #include "lib/dump/dump.h"
+#include "lib/loader/exports.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/record/dump_lock.h"
@@ -69,7 +70,7 @@ void igprof_dump_now(const char *to)
 struct ipp_interface control_interface = { IPP_INTERFACE_VERSION, .start = start, .stop = stop,
 					   .reset = reset, .dump = dump };
 
-EXPORT size_t confstr(int name, char *buffer, size_t size)
+static size_t hook_confstr(int name, char *buffer, size_t size)
 {
 	const void *table = &control_interface;
 
@@ -78,3 +79,4 @@ EXPORT size_t confstr(int name, char *buffer, size_t size)
 	memcpy(buffer, &table, sizeof(table));
 	return sizeof(table);
 }
+HOOK(core, confstr);

@@ -6,7 +6,7 @@
 #include "lib/ipp.h"
 
 /* The table of functions that ipp.h fetches with confstr(). Profilers fill in their members in
- * prepare_hooks(). */
+ * prepare(). */
 extern HIDDEN struct ipp_interface control_interface;
 
 #endif

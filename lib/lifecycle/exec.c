@@ -1,28 +1,23 @@
-/* exec.c - the hooks through which the host starts other programs. The new program must inherit the signal
+/* exec.c - the hooks through which the host replaces its program. The new program must inherit the signal
  * state that the host has set up, and none of the library's. */
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/dump/dump.h"
 #include "lib/dump/dump_names.h"
+#include "lib/lifecycle/lifecycle.h"
+#include "lib/loader/exports.h"
+#include "lib/options/libraries.h"
 #include "lib/options/program.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
-#include "lib/record/profiler.h"
 #include "lib/signals/signals.h"
 
 #include <alloca.h>
 #include <errno.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#if !__GLIBC_PREREQ(2, 34)
-EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags);
-#endif
 
 enum exec_form { EXEC_PATH, EXEC_SEARCH, EXEC_FD, EXEC_AT };
 
@@ -35,7 +30,7 @@ struct exec {
 
 static int call_real(const struct exec *e, char *const *envp)
 {
-	__typeof__(execveat) *next_execveat = NEXT_OPTIONAL("execveat");
+	int (*next_execveat)(int, const char *, char *const *, char *const *, int) = NEXT_NAMED("execveat");
 
 	switch (e->form) {
 	case EXEC_PATH:
@@ -45,10 +40,7 @@ static int call_real(const struct exec *e, char *const *envp)
 	case EXEC_FD:
 		return NEXT(fexecve)(e->fd, e->argv, envp);
 	default:
-		if (next_execveat)
-			return next_execveat(e->fd, e->path, e->argv, envp, e->flags);
-		errno = (int)-SYS(execveat, e->fd, e->path, e->argv, envp, e->flags); /* before glibc 2.34 */
-		return -1;
+		return next_execveat(e->fd, e->path, e->argv, envp, e->flags);
 	}
 }
 
@@ -62,7 +54,7 @@ static char *const *find_options(char *const *envp)
 	for (; envp && *envp; envp++) {
 		if (!options && text_starts_with(*envp, OPTIONS_VARIABLE "="))
 			options = envp;
-		preloaded |= text_starts_with(*envp, "LD_PRELOAD=") && strstr(*envp, "libipp");
+		preloaded |= text_starts_with(*envp, "LD_PRELOAD=") && libraries_are_in(*envp);
 	}
 	return preloaded && options && run_owns(&process.options.run, *options) ? options : NULL;
 }
@@ -91,25 +83,27 @@ static char **hand_over(char *const *envp, char *const *options, bool has_main_n
 	return copy;
 }
 
-static int call_as_host(const struct exec *e, char *const *envp, bool library_follows)
+static int call_as_host(const struct exec *e, char *const *envp)
 {
-	struct exec_signals shown =
-		signals_before_exec(library_follows ? SUCCESSOR_PROFILED : SUCCESSOR_BY_EXEC);
-	int rc = call_real(e, envp), error = errno;
+	struct exec_signals shown = signals_before_exec(SUCCESSOR_BY_EXEC);
+	int rc = call_real(e, envp);
 
-	signals_after_exec(shown);
-	errno = error;
+	signals_after_exec(&shown);
 	return rc;
 }
 
-/* Whether the file does not exist. Shells and interpreters search PATH by trying exec in each folder, and
- * each attempt should not cost a dump. */
-static bool is_bound_to_fail(const struct exec *e)
+/* Whether there is no file that could be run. Shells and interpreters search PATH by trying exec in each
+ * folder, and programs try one command after another. Each attempt should not cost a dump. */
+static NOINLINE bool is_bound_to_fail(const struct exec *e)
 {
-	bool is_path = e->form == EXEC_PATH || (e->form == EXEC_SEARCH && strchr(e->path, '/'));
-	long rc = is_path ? SYS(faccessat, AT_FDCWD, e->path, F_OK) : 0;
+	char found[PATH_MAX];
+	int error = e->form == EXEC_SEARCH                              ? program_find(e->path, found)
+		    : e->form == EXEC_PATH                              ? program_check(AT_FDCWD, e->path)
+		    : e->form == EXEC_AT && !(e->flags & AT_EMPTY_PATH) ? program_check(e->fd, e->path)
+									: 0;
 
-	return rc == -ENOENT || rc == -ENOTDIR || rc == -EFAULT;
+	return error == ENOENT || error == ENOTDIR || error == EACCES || error == EISDIR || error == ELOOP ||
+	       error == ENAMETOOLONG || error == EFAULT;
 }
 
 /* Warns if the new program cannot load the library. Otherwise the user would take an earlier run's dump for
@@ -130,15 +124,14 @@ static NOINLINE void warn_of_obstacle(const struct exec *e)
 
 static int exec(const struct exec *e)
 {
-	if (!process.in_run || is_bound_to_fail(e))
+	if (process_in_vfork_child())
+		return call_as_host(e, e->envp);
+	if (is_bound_to_fail(e))
 		return call_real(e, e->envp);
 
 	char *const *options = find_options(e->envp);
 	const char *argv0 = e->argv && e->argv[0] ? e->argv[0] : "";
 	bool is_target = process_is_target(argv0);
-
-	if (process_in_vfork_child())
-		return call_as_host(e, e->envp, options && is_target);
 
 	/* The main name, which is the one without a pid, passes to the new program unless -t rules that
 	 * program out. */
@@ -165,43 +158,53 @@ static int exec(const struct exec *e)
 	size_t bytes = 0;
 	char **envp =
 		options ? hand_over(e->envp, options, process.has_main_name && is_target, &bytes) : NULL;
-	int rc = call_as_host(e, envp ? envp : e->envp, options && is_target);
 
+	exit_hold_off();
+
+	int rc = call_as_host(e, envp ? envp : e->envp);
+
+	exit_allow();
 	pages_unmap(envp, bytes);
 	if (process.profiled)
 		dump_after_failed_exec(&request);
 	return rc;
 }
 
-EXPORT int execve(const char *path, char *const argv[], char *const envp[])
+static int hook_execve(const char *path, char *const argv[], char *const envp[])
 {
 	return exec(&(struct exec){ EXEC_PATH, .path = path, .argv = argv, .envp = envp });
 }
+HOOK(core, execve);
 
-EXPORT int execv(const char *path, char *const argv[])
+static int hook_execv(const char *path, char *const argv[])
 {
 	return exec(&(struct exec){ EXEC_PATH, .path = path, .argv = argv, .envp = environ });
 }
+HOOK(core, execv);
 
-EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
+static int hook_execvpe(const char *file, char *const argv[], char *const envp[])
 {
 	return exec(&(struct exec){ EXEC_SEARCH, .path = file, .argv = argv, .envp = envp });
 }
+HOOK(core, execvpe);
 
-EXPORT int execvp(const char *file, char *const argv[])
+static int hook_execvp(const char *file, char *const argv[])
 {
 	return exec(&(struct exec){ EXEC_SEARCH, .path = file, .argv = argv, .envp = environ });
 }
+HOOK(core, execvp);
 
-EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
+static int hook_fexecve(int fd, char *const argv[], char *const envp[])
 {
 	return exec(&(struct exec){ EXEC_FD, .fd = fd, .argv = argv, .envp = envp });
 }
+HOOK(core, fexecve);
 
-EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
+static int hook_execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
 {
 	return exec(&(struct exec){ EXEC_AT, fd, flags, path, argv, envp });
 }
+HOOK_WITH(core, execveat, hook_execveat);
 
 static int exec_list(enum exec_form form, const char *path, const char *first, va_list args, bool has_envp)
 {
@@ -222,55 +225,17 @@ static int exec_list(enum exec_form form, const char *path, const char *first, v
 				    .envp = has_envp ? va_arg(args, char **) : environ });
 }
 
-#define EXEC_LIST(name, form, has_envp)                                \
-	EXPORT int name(const char *path, const char *first, ...)      \
-	{                                                              \
-		va_list args;                                          \
-		va_start(args, first);                                 \
-		int rc = exec_list(form, path, first, args, has_envp); \
-		va_end(args);                                          \
-		return rc;                                             \
-	}
+#define EXEC_LIST(name, form, has_envp)                                  \
+	static int hook_##name(const char *path, const char *first, ...) \
+	{                                                                \
+		va_list args;                                            \
+		va_start(args, first);                                   \
+		int rc = exec_list(form, path, first, args, has_envp);   \
+		va_end(args);                                            \
+		return rc;                                               \
+	}                                                                \
+	HOOK(core, name)
 
-EXEC_LIST(execl, EXEC_PATH, false)
-EXEC_LIST(execle, EXEC_PATH, true)
-EXEC_LIST(execlp, EXEC_SEARCH, false)
-
-/* The body of the hooks below. The children that glibc makes for these calls reach exec without passing any
- * hook, so the host's signal state is put into effect around the whole call. */
-#define AS_HOST(call)                                                       \
-	struct exec_signals shown = signals_before_exec(SUCCESSOR_SPAWNED); \
-	__auto_type result = (call);                                        \
-	signals_after_exec(shown);                                          \
-	return result
-
-EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
-		       const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])
-{
-	AS_HOST(NEXT(posix_spawn)(pid, path, actions, attributes, argv, envp));
-}
-
-EXPORT int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
-			const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])
-{
-	AS_HOST(NEXT(posix_spawnp)(pid, file, actions, attributes, argv, envp));
-}
-
-EXPORT int system(const char *command)
-{
-	AS_HOST(NEXT(system)(command));
-}
-
-static FILE *popen_as_host(const char *command, const char *mode)
-{
-	AS_HOST(NEXT(popen)(command, mode));
-}
-
-EXPORT FILE *popen(const char *command, const char *mode)
-{
-	FILE *stream = popen_as_host(command, mode);
-
-	if (stream)
-		PROFILERS_CALL(popen_opened, fileno(stream), ARCH_CALLER());
-	return stream;
-}
+EXEC_LIST(execl, EXEC_PATH, false);
+EXEC_LIST(execle, EXEC_PATH, true);
+EXEC_LIST(execlp, EXEC_SEARCH, false);

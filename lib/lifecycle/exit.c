@@ -2,7 +2,9 @@
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
 #include "lib/dump/dump.h"
+#include "lib/dump/stall.h"
 #include "lib/lifecycle/lifecycle.h"
+#include "lib/loader/exports.h"
 #include "lib/options/values.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
@@ -16,16 +18,43 @@
 
 enum stage { RUNNING, EXITING, EXITED, DYING };
 
-enum { PARKING_SIGNAL = __SIGRTMIN + 1, RANKS_GRACE_MS = 800 };
+enum { PARKING_SIGNAL = __SIGRTMIN + 1 };
 
 static _Atomic enum stage stage;
 static bool handlers_are_last;
+static _Atomic bool is_ending; /* a thread is about to stop the others and end the process */
+static _Atomic unsigned execs; /* between exit_hold_off() and exit_allow() */
+static THREAD_LOCAL unsigned own_execs;
+static THREAD_LOCAL bool is_the_ender;
 
 static _Noreturn void park(void)
 {
 	sys_block_signals();
 	for (;;)
 		sys_sleep_ns(NS_PER_SECOND);
+}
+
+void exit_hold_off(void)
+{
+	own_execs++;
+	execs++;
+	if (is_ending && !is_the_ender) {
+		execs--;
+		park();
+	}
+}
+
+void exit_allow(void)
+{
+	execs--;
+	own_execs--;
+}
+
+/* Keeps other threads from starting an exec. Returns whether one has started already. */
+static bool exec_is_under_way(void)
+{
+	is_ending = is_the_ender = true;
+	return execs > own_execs;
 }
 
 /* Stops the other threads for the last dump. The dump delays the end of the process, and destructors may have
@@ -56,6 +85,9 @@ static void write_last_dump(const char *end, bool parks_others)
 		dump_notice();
 		return;
 	}
+	/* Another thread's exec either fails or ends this thread. */
+	for (unsigned rounds = 0; parks_others && exec_is_under_way();)
+		parks_others = lock_backoff(&rounds);
 	if (parks_others && !*single_threaded)
 		dump_lock_run(park_other_threads, NULL);
 	dump_write(&(struct dump_request){ .kind = DUMP_LAST, .end = end });
@@ -70,15 +102,32 @@ static void wait_for_handler(uint64_t signals, unsigned milliseconds)
 		sys_sleep_ns(NS_PER_MS);
 }
 
-EXPORT int kill(pid_t pid, int sig)
+/* `rc` is the result of a call that has sent `sig` to `pid`, which is as for kill(). */
+static int after_sending(int rc, pid_t pid, int sig)
 {
-	int rc = NEXT(kill)(pid, sig);
-
 	if (rc == 0 && sig > 0 && process.profiled &&
 	    (pid == process.pid || pid == 0 || pid == -SYS(getpgid, 0)) && !process_in_vfork_child())
 		wait_for_handler(SIGNAL_BIT(sig) & ~masks_view(sys_signal_mask(SIG_BLOCK, 0)), 3000);
 	return rc;
 }
+
+static int hook_kill(pid_t pid, int sig)
+{
+	return after_sending(NEXT(kill)(pid, sig), pid, sig);
+}
+HOOK(core, kill);
+
+static int hook_killpg(pid_t group, int sig)
+{
+	return after_sending(NEXT(killpg)(group, sig), -group, sig);
+}
+HOOK(core, killpg);
+
+static int hook_sigqueue(pid_t pid, int sig, const union sigval value)
+{
+	return after_sending(NEXT(sigqueue)(pid, sig, value), pid, sig);
+}
+HOOK(core, sigqueue);
 
 static bool should_dump(void)
 {
@@ -149,19 +198,18 @@ void exit_start(bool is_first)
 void exit_after_fork(void)
 {
 	stage = RUNNING;
+	is_ending = false;
+	execs = own_execs;
 }
 
-EXPORT void _exit(int status)
+static void hook__exit(int status)
 {
 	dump_at_exit("exit", true);
 	NEXT(_exit)(status);
 	__builtin_unreachable();
 }
-
-EXPORT void _Exit(int status)
-{
-	_exit(status);
-}
+HOOK_WITH(core, _exit, hook__exit);
+HOOK_WITH(core, _Exit, hook__exit);
 
 void exit_early(const char *end)
 {
@@ -175,22 +223,22 @@ void exit_prepare(const char *end)
 }
 
 /* If SIGABRT is ignored, abort() resets its action without passing any hook, so the dump is written
- * beforehand. The different C name and the cast hide `noreturn` from the compiler, so that this can end in a
- * tail call. */
-EXPORT void abort_hook(void) __asm__("abort");
-void abort_hook(void)
+ * beforehand. A core dump is to show no frame of the library's. */
+static USED void *before_abort(struct forwarded_call *call)
 {
+	(void)call;
 	if (signals_ignored() & SIGNAL_BIT(SIGABRT))
 		exit_prepare("SIGABRT");
-	((void (*)(void))NEXT(abort))();
+	return NEXT_NAMED("abort");
 }
+ARCH_FORWARDER(hook_abort, before_abort);
+HOOK_WITH(core, abort, hook_abort);
 
-/* An MPI launcher signals all ranks, and sends SIGKILL once one of them has ended; Open MPI's does so at most
- * a second later. So a rank that has written its dump waits, to leave the others most of that second for
- * theirs. */
+/* An MPI launcher signals all ranks, and sends SIGKILL once one of them has ended, or else when its time is
+ * up. So a rank that has written its dump waits, to leave the others most of that time for theirs. */
 static void wait_for_other_ranks(const siginfo_t *info, uint64_t signalled_ns)
 {
-	uint64_t until = signalled_ns + RANKS_GRACE_MS * NS_PER_MS, now = process_age_ns();
+	uint64_t until = signalled_ns + process.job.grace_ms * NS_PER_MS, now = process_age_ns();
 
 	if (process.profiled && process.job.is_parallel && process_is_main() && info->si_code == SI_USER &&
 	    info->si_pid != process.pid && now < until)
@@ -202,6 +250,11 @@ static void die_with_dump(int sig, const siginfo_t *info)
 	static char name[16];
 	enum stage seen = RUNNING;
 
+	/* The exec has written a dump. If it were allowed to finish, the new program would outlive the
+	 * signal. */
+	if (stage == RUNNING && exec_is_under_way())
+		return;
+	stall_note_fatal_signal(sig);
 	if (atomic_compare_exchange_strong(&stage, &seen, DYING)) {
 		struct text text = TEXT_IN(name);
 		uint64_t signalled_ns = process_age_ns();

@@ -2,6 +2,7 @@
 #include "lib/base/lock.h"
 #include "lib/dump/dump.h"
 #include "lib/lifecycle/lifecycle.h"
+#include "lib/loader/exports.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/record/helper_thread.h"
@@ -26,10 +27,10 @@ static void after_fork(void)
 		exit_after_fork();
 		signals_after_fork();
 		snapshots_after_fork();
-		helper_threads_after_fork();
 		if (!keep)
 			profilers_reset(true);
 		threads_after_fork(keep);
+		helper_threads_start();
 	}
 	errno = saved_errno;
 }
@@ -39,25 +40,10 @@ void fork_start(void)
 	pthread_atfork(NULL, NULL, after_fork);
 }
 
-/* Helper threads start here and not in after_fork(). Starting a thread allocates, so it has to wait until the
- * allocator's own fork handlers have run. */
-EXPORT pid_t fork(void)
-{
-	pid_t pid = NEXT(fork)();
-
-	if (pid == 0)
-		helper_threads_start();
-	return pid;
-}
-
 /* Inside daemon(), the parent ends by an _exit() that passes no hook, so its dump is written beforehand. */
-EXPORT int daemon(int keep_folder, int keep_descriptors)
+static int hook_daemon(int keep_folder, int keep_descriptors)
 {
 	exit_prepare("exit");
-
-	int rc = NEXT(daemon)(keep_folder, keep_descriptors);
-
-	if (rc == 0)
-		helper_threads_start();
-	return rc;
+	return NEXT(daemon)(keep_folder, keep_descriptors);
 }
+HOOK(core, daemon);

@@ -23,16 +23,18 @@ void exit_early(const char *end);
 /* Writes a provisional dump, when the process may end without passing any hook. A later dump replaces it. */
 void exit_prepare(const char *end);
 
+/* The calling thread calls the first just before an exec, and the second if that has failed. The first does
+ * not return if another thread is ending the process. Otherwise no thread starts to do so in between, since
+ * the signal that stops the others would stay pending in the new program. */
+void exit_hold_off(void);
+void exit_allow(void);
+
 void fork_start(void);
 
-/* Withdraws the hooks on MPI_Abort() from any process but a profiled rank, since other programs may look for
- * the symbol to learn whether they have MPI. */
+/* Redirects MPI_Abort(), if the process is a rank. */
 void mpi_abort_start(void);
 
 void snapshots_start(void);
 void snapshots_after_fork(void);
-
-/* Asks the snapshot thread for a dump. */
-void snapshots_request(void);
 
 #endif

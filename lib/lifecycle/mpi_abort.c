@@ -1,42 +1,43 @@
 /* mpi_abort.c - writes the last dump in MPI_Abort(), which asks the launcher to kill every rank, the caller
- * among them. */
+ * among them. Nothing is exported, since a program may look for the name to learn whether it has MPI.
+ * Programs often call this from a signal handler. */
+#include "lib/base/arch.h"
 #include "lib/lifecycle/lifecycle.h"
-#include "lib/loader/exports.h"
-#include "lib/process/next.h"
+#include "lib/loader/plugins.h"
+#include "lib/loader/redirect.h"
 #include "lib/process/process.h"
 
-#include <unistd.h>
+#include <stdlib.h>
 
-/* A communicator is an int in MPICH and a pointer in Open MPI. Either is passed in one register. */
-typedef int abort_function(uintptr_t communicator, int status);
+static USED void *before_abort(struct forwarded_call *call);
+static USED void *before_profiled_abort(struct forwarded_call *call);
+ARCH_FORWARDER(redirected_mpi_abort, before_abort);
+ARCH_FORWARDER(redirected_pmpi_abort, before_profiled_abort);
+
+/* Fortran's bindings call the second. */
+static struct redirect aborts[] = { { "MPI_Abort", .hook = (void *)redirected_mpi_abort },
+				    { "PMPI_Abort", .hook = (void *)redirected_pmpi_abort } };
+
+static void *end_with(const struct redirect *function, const struct forwarded_call *call)
+{
+	exit_early("MPI_Abort");
+	return function->next ?: plugins_look_up(function->name, call->caller.pc) ?: (void *)abort;
+}
+
+static void *before_abort(struct forwarded_call *call)
+{
+	return end_with(&aborts[0], call);
+}
+
+static void *before_profiled_abort(struct forwarded_call *call)
+{
+	return end_with(&aborts[1], call);
+}
 
 void mpi_abort_start(void)
 {
-	static const char *const names[] = { "MPI_Abort", "PMPI_Abort" };
+	static struct redirect_set set = { aborts, .count = COUNT(aborts) };
 
-	if (!process.profiled || !process.job.has_rank)
-		exports_withdraw(names, COUNT(names));
-}
-
-static int abort_job(const char *name, uintptr_t communicator, int status, const void *caller)
-{
-	abort_function *next = next_search(name, caller);
-
-	exit_early("MPI_Abort");
-	if (!next) /* a weak reference has found the hook, in a program without MPI */
-		_exit(status);
-	return next(communicator, status);
-}
-
-EXPORT abort_function MPI_Abort, PMPI_Abort;
-
-int MPI_Abort(uintptr_t communicator, int status)
-{
-	return abort_job(__func__, communicator, status, __builtin_return_address(0));
-}
-
-/* Fortran's bindings call this one. */
-int PMPI_Abort(uintptr_t communicator, int status)
-{
-	return abort_job(__func__, communicator, status, __builtin_return_address(0));
+	if (process.job.has_rank)
+		redirect_add(&set);
 }

@@ -12,7 +12,6 @@
 #define FLAG_POLL_NS (250 * NS_PER_MS)
 #define IDLE_NS (3600 * NS_PER_SECOND)
 
-static _Atomic bool is_requested;
 static uint64_t due_ns; /* for --dump-every, as the age of the process */
 
 static bool take_flag(void)
@@ -38,11 +37,11 @@ static void begin_interval(void)
 		process.options.dump_every_ns ? process_age_ns() + process.options.dump_every_ns : UINT64_MAX;
 }
 
-static uint64_t write_if_due(void)
+static uint64_t write_if_due(bool is_signalled)
 {
 	bool is_due = process_age_ns() >= due_ns, is_flagged = process.options.flag_file && take_flag();
 
-	if (atomic_exchange(&is_requested, false) || is_flagged || is_due)
+	if (is_signalled || is_flagged || is_due)
 		dump_write(&(struct dump_request){
 			.kind = DUMP_SNAPSHOT, .takes_last_name = is_flagged && process.options.as_igprof });
 	/* However slow a dump is, the host gets a whole interval before the next. */
@@ -63,20 +62,12 @@ void snapshots_start(void)
 	const struct options *options = &process.options;
 
 	begin_interval();
-	/* The signal is open only on this thread, where it interrupts nothing of the host's. */
-	thread.open_signals = options->dump_signal ? SIGNAL_BIT(options->dump_signal) : 0;
+	thread.signal = (int)options->dump_signal;
 	if (options->flag_file || options->dump_every_ns || options->dump_signal)
 		helper_thread_add(&thread);
 }
 
 void snapshots_after_fork(void)
 {
-	is_requested = false;
 	begin_interval();
-}
-
-void snapshots_request(void)
-{
-	is_requested = true;
-	helper_thread_wake(&thread);
 }

@@ -1,10 +1,14 @@
 /* start.c - brings the library up in a new program, and hears of the objects that come and go later. */
+#include "lib/base/lock.h"
 #include "lib/dump/dump_names.h"
 #include "lib/lifecycle/lifecycle.h"
 #include "lib/loader/exports.h"
+#include "lib/loader/namesakes.h"
 #include "lib/loader/objects.h"
 #include "lib/loader/private_library.h"
+#include "lib/loader/redirect.h"
 #include "lib/process/log.h"
+#include "lib/process/lookup.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/record/helper_thread.h"
@@ -19,18 +23,23 @@ static bool has_started;
 
 static void start_profiling(char **argv)
 {
-	static const struct signal_callbacks callbacks = { exit_by_signal, exit_prepare, snapshots_request };
+	static const struct signal_callbacks callbacks = { exit_by_signal, exit_prepare };
 
+	objects_start();
+	sites_start();
 	dump_names_claim_main();
 	private_library_load();
 	recorder_set_paused(process.options.paused);
 	profilers_start();
 	signals_start(&callbacks);
 	snapshots_start();
+	mpi_abort_start();
+	redirect_new_objects(SLOTS_AT_START);
 	process.profiled = true;
 	threads_start(argv);
 	helper_threads_start();
 	profilers_activate();
+	helper_hooks_start();
 	log_debug("profiling%s", process.has_main_name ? ", under the main name" : "");
 }
 
@@ -39,28 +48,24 @@ static void start(char **argv, bool is_first)
 	int saved_errno = errno;
 
 	has_started = true;
-	next_resolve_all();
-	data_symbols_rebind();
-	/* A hook without a next definition is withdrawn, since a program may look a function up to learn
-	 * whether it exists. */
-	exports_withdraw_if(next_is_missing);
+	lookup_start();
+	if (!exports_start())
+		return;
+	lock_start();
+	next_resolve_all(namesakes_is_the_usual);
 
 	bool profiled = process_start(argv);
 
-	if (profiled) {
-		objects_start();
-		sites_start();
-	}
-	profilers_prepare_hooks(profiled);
 	if (process.in_run) {
 		fork_start();
 		exit_start(is_first);
+		exports_enable("core", NULL);
 	}
 	if (profiled)
 		start_profiling(argv);
 	else if (process.in_run)
 		signals_start_passive();
-	mpi_abort_start();
+	exports_withdraw_idle();
 	errno = saved_errno;
 }
 
@@ -82,6 +87,39 @@ __attribute__((constructor)) static void construct(int argc, char **argv, char *
 		start(argv, is_first);
 }
 
+static int read_unloads(struct dl_phdr_info *info, size_t size, void *unloads)
+{
+	(void)size;
+	*(unsigned long long *)unloads = info->dlpi_subs;
+	return 1;
+}
+
+static void forget_earlier_occupant(struct slots_object *object, enum slots_occasion occasion)
+{
+	(void)occasion;
+	sites_check_objects(&object->image);
+}
+
+static void pass_over(struct slots_object *object, enum slots_occasion occasion)
+{
+	(void)object, (void)occasion;
+}
+
+/* glibc unloads some objects without passing the hook on dlclose(), such as iconv's modules, and another
+ * thread may load an object before that hook has looked. A new object often gets the same addresses, and even
+ * the same link map. So whatever was known there is dropped before its code runs. The caller holds the
+ * loader's lock. */
+static void notice_unloads(void)
+{
+	static unsigned long long loads_seen, unloads_seen;
+	unsigned long long unloads = 0;
+
+	dl_iterate_phdr(read_unloads, &unloads);
+	slots_visit_new(&loads_seen, SLOTS_IN_GMON_START,
+			unloads != unloads_seen ? forget_earlier_occupant : pass_over);
+	unloads_seen = unloads;
+}
+
 /* The _init() of every object that was linked in the usual way calls __gmon_start__() if it exists, after
  * relocation and before the constructors. That is how profilers hear of a new object. A hook on dlopen()
  * could not run at that point, and would change whose run path the loader searches.
@@ -95,19 +133,22 @@ void __gmon_start__(void)
 {
 	extern char **__libc_stack_end; /* argc, and then argv */
 
-	if (!has_started && environ)
+	if (!has_started && environ) {
 		start(__libc_stack_end + 1, true);
-	else
+	} else if (process.profiled) {
+		notice_unloads();
+		/* This comes first, so that --count stands in front of the hooks that it installs. */
+		redirect_new_objects(SLOTS_IN_GMON_START);
 		PROFILERS_CALL(object_loaded);
+	}
 }
 
-/* The library usually learns of an unloaded object when the loader calls the hook on free(). This hook is for
- * programs that have their own free(), where it does not. */
-EXPORT int dlclose(void *handle)
+static int hook_dlclose(void *handle)
 {
 	int rc = NEXT(dlclose)(handle);
 
 	if (process.profiled)
-		sites_check_objects();
+		sites_check_objects(NULL);
 	return rc;
 }
+HOOK(core, dlclose);

@@ -1,4 +1,5 @@
 /* thread_hooks.c - the hooks through which the host creates and names its threads. */
+#include "lib/loader/exports.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/record/labels.h"
@@ -20,63 +21,54 @@ static struct thread *prepare(const pthread_attr_t *attributes, void *routine, v
 	return thread;
 }
 
-static NOINLINE void begin(struct thread *thread, struct position caller)
+static USED void *begin(struct forwarded_call *call)
 {
+	struct thread *thread = (struct thread *)call->arguments[0];
 	uint64_t mask = sys_block_signals();
 
 	stack_of_new_thread(&thread->stack);
-	threads_begin(thread, &(struct thread_origin){ caller, (uintptr_t)thread->routine, false });
+	threads_begin(thread, &(struct thread_origin){ call->caller, (uintptr_t)thread->routine, false });
 	masks_thread_begin(thread->hidden, mask);
+	call->arguments[0] = (uintptr_t)thread->argument;
+	return thread->routine;
 }
 
-/* These two end in a tail call, so that the host's stack holds no frame of the library's. */
-static void *run_pthread(void *state)
-{
-	struct thread *thread = state;
+/* The start routine of the host's threads. It leaves no frame of the library's on their stacks. */
+ARCH_FORWARDER(run_host_thread, begin);
 
-	begin(thread, ARCH_CALLER());
-	return ((void *(*)(void *))thread->routine)(thread->argument);
-}
-
-static int run_thrd(void *state)
-{
-	struct thread *thread = state;
-
-	begin(thread, ARCH_CALLER());
-	return ((thrd_start_t)thread->routine)(thread->argument);
-}
-
-EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
-			  void *argument)
+static int hook_pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
+			       void *argument)
 {
 	struct thread *thread = prepare(attributes, (void *)routine, argument);
 
 	if (!thread)
 		return NEXT(pthread_create)(handle, attributes, routine, argument);
 
-	int rc = NEXT(pthread_create)(handle, attributes, run_pthread, thread);
+	int rc = NEXT(pthread_create)(handle, attributes, (void *(*)(void *))run_host_thread, thread);
 
 	if (rc != 0)
 		threads_cancel(thread);
 	return rc;
 }
+HOOK(core, pthread_create);
 
-EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
+static int hook_thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
 {
 	struct thread *thread = prepare(NULL, (void *)routine, argument);
 
 	if (!thread)
 		return NEXT(thrd_create)(handle, routine, argument);
 
-	int rc = NEXT(thrd_create)(handle, run_thrd, thread);
+	int rc = NEXT(thrd_create)(handle, (thrd_start_t)run_host_thread, thread);
 
 	if (rc != thrd_success)
 		threads_cancel(thread);
 	return rc;
 }
+HOOK(core, thrd_create);
 
 /* A thread that has not begun yet will find its new name by itself. */
-EXPORT int pthread_setname_np(pthread_t handle, const char *name)
+static int hook_pthread_setname_np(pthread_t handle, const char *name)
 {
 	int rc = NEXT(pthread_setname_np)(handle, name);
 
@@ -89,3 +81,4 @@ EXPORT int pthread_setname_np(pthread_t handle, const char *name)
 	}
 	return rc;
 }
+HOOK(core, pthread_setname_np);

@@ -1,81 +1,149 @@
-/* exports.c - reads and edits this library's own dynamic symbol table. */
+/* exports.c - decides where each exported name leads. */
 #include "lib/loader/exports.h"
 
-#include "lib/base/sys.h"
-#include "lib/loader/dynamic.h"
-#include "lib/loader/objects.h"
-#include "lib/process/next.h"
+#include "lib/base/arch.h"
+#include "lib/loader/namesakes.h"
+#include "lib/loader/plugins.h"
+#include "lib/options/modes.h"
+#include "lib/process/log.h"
+#include "lib/process/lookup.h"
 
-#include <dlfcn.h>
+#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
-struct image exports_own_image(void)
+#define RESOLVER "ipp_resolve_export"
+
+enum { MAX_OBJECTS = MODE_COUNT + 4 };
+
+/* The linker defines the bounds of the section. */
+extern HIDDEN const struct hook __start_ipp_hooks[], __stop_ipp_hooks[];
+
+struct export_object exports_objects[MAX_OBJECTS];
+unsigned exports_object_count;
+
+#define FOR_EACH_EXPORT(each)                                            \
+	for (struct export_object *object_ = exports_objects;            \
+	     object_ < exports_objects + exports_object_count;           \
+	     object_++) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
+		for (struct exported *each = object_->table; each->name; each++)
+
+static long fail(void)
 {
-	extern const ElfW(Ehdr) __ehdr_start HIDDEN;
-	uintptr_t base = (uintptr_t)&__ehdr_start;
-
-	return (struct image){ base, (const void *)(base + __ehdr_start.e_phoff), __ehdr_start.e_phnum };
+	errno = ENOSYS;
+	return -1;
 }
 
-bool exports_include(const char *name)
+/* Finds the way for a call of an export that has no target: before the start, or through a reference that
+ * exports_withdraw_idle() could not change. */
+static USED void *resolve(struct forwarded_call *call)
 {
-	struct image image = exports_own_image();
-	struct symbol_table table = dynamic_symbols(&image);
+	const struct exported *entry = (const struct exported *)call->scratch;
 
-	for (size_t i = 1; i < table.count; i++)
-		if (table.entries[i].st_shndx != SHN_UNDEF &&
-		    !strcmp(table.names + table.entries[i].st_name, name))
-			return true;
-	return false;
+	return lookup_next(entry->name).address ?: plugins_look_up(entry->name, call->caller.pc) ?: (void *)fail;
 }
 
-/* dlsym() may return a PLT stub in an executable that merely takes the function's address. Its symbol is
- * undefined. */
+ARCH_FORWARDER(resolve_export, resolve);
+__asm__(".globl " RESOLVER "; .set " RESOLVER ", resolve_export");
+
+bool exports_start(void)
+{
+	if (lookup_first(RESOLVER).address != (void *)resolve_export)
+		return false;
+	for (const struct link_map *map = NULL; (map = lookup_object_after(map));) {
+		struct exported *table = lookup_in(map, LOOKUP_OWN_MARK).address;
+
+		if (table && exports_object_count < MAX_OBJECTS)
+			exports_objects[exports_object_count++] =
+				(struct export_object){ map->l_addr, (uintptr_t)map->l_ld, table };
+	}
+	FOR_EACH_EXPORT(entry) {
+		struct definition next = lookup_next(entry->name);
+
+		if (next.is_function)
+			entry->target = next.address;
+	}
+	return true;
+}
+
+static struct exported *find(const char *name)
+{
+	FOR_EACH_EXPORT(entry) {
+		if (!strcmp(entry->name, name))
+			return entry;
+	}
+	return NULL;
+}
+
+void *exports_target(const char *name)
+{
+	const struct exported *entry = find(name);
+
+	return entry ? entry->target : NULL;
+}
+
+/* Two groups may have one name, and either's library may come first. */
+static void set_target(const struct hook *hook)
+{
+	FOR_EACH_EXPORT(entry) {
+		if (!strcmp(entry->name, hook->name))
+			entry->target = hook->function;
+	}
+}
+
+void exports_enable(const char *group, const char *mode)
+{
+	char names[256];
+	struct text strangers = TEXT_IN(names);
+	bool is_preloaded = true;
+
+	for (const struct hook *hook = __start_ipp_hooks; hook < __stop_ipp_hooks; hook++) {
+		if (strcmp(hook->group, group) != 0)
+			continue;
+
+		struct definition next = lookup_next(hook->name);
+
+		is_preloaded &= find(hook->name) != NULL;
+		if (next.object ? !next.is_function : !hook->may_come_later)
+			continue;
+		if (hook->alias_of && lookup_next(hook->alias_of).address != next.address)
+			continue;
+		if (!next.object || namesakes_is_the_usual(hook->name, next.object))
+			set_target(hook);
+		else
+			namesakes_add(&strangers, hook->name, next.object);
+	}
+	namesakes_report(&strangers, mode);
+	if (!is_preloaded && mode)
+		log_warning("%s misses calls, since LD_PRELOAD lacks libipp-%s.so: start the program with "
+			    "ipp, or preload libipp.so",
+			    mode, group);
+}
+
 bool exports_are_preempted(const char *name)
 {
-	void *found = next_look_up(RTLD_DEFAULT, name);
-	const ElfW(Sym) *entry = NULL;
-	Dl_info info;
+	struct definition first = lookup_first(name);
 
-	return found && !range_holds(&objects_own, (uintptr_t)found) &&
-	       dladdr1(found, &info, (void **)&entry, RTLD_DL_SYMENT) && entry &&
-	       entry->st_shndx != SHN_UNDEF;
+	return first.object && !exports_own_address((uintptr_t)first.address) &&
+	       first.address != lookup_next(name).address;
 }
 
-/* A hook is withdrawn by making its symbol local, since the loader passes over local symbols. The table can
- * be made writable because its segment holds no code (-z separate-code). */
-void exports_withdraw_if(bool (*unwanted)(const char *name))
+bool exports_own_address(uintptr_t address)
 {
-	struct image image = exports_own_image();
-	uintptr_t base = image.bias;
-	struct symbol_table table = dynamic_symbols(&image);
-	size_t size = (uintptr_t)(table.entries + table.count) - base;
-
-	if (!table.count || image_segment(&image, PT_LOAD, PF_X, base) ||
-	    SYS(mprotect, base, size, PROT_READ | PROT_WRITE) < 0)
-		return;
-	for (size_t i = 1; i < table.count; i++)
-		if (table.entries[i].st_shndx != SHN_UNDEF &&
-		    unwanted(table.names + table.entries[i].st_name))
-			table.entries[i].st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC);
-	SYS(mprotect, base, size, PROT_READ);
-}
-
-static const char *const *listed_names;
-static size_t listed_count;
-
-static bool is_listed(const char *name)
-{
-	for (size_t i = 0; i < listed_count; i++)
-		if (!strcmp(listed_names[i], name))
+	for (unsigned i = 0; i < exports_object_count; i++)
+		if (address >= exports_objects[i].start && address < exports_objects[i].end)
 			return true;
 	return false;
 }
 
-void exports_withdraw(const char *const *names, size_t count)
+/* A target that has never been set lies within the export itself. */
+bool exports_is_idle(const char *name)
 {
-	listed_names = names;
-	listed_count = count;
-	exports_withdraw_if(is_listed);
+	const struct exported *entry = find(name);
+
+	if (!entry || !exports_own_address((uintptr_t)entry->target))
+		return false;
+	for (const struct hook *hook = __start_ipp_hooks; hook < __stop_ipp_hooks; hook++)
+		if (hook->function == entry->target)
+			return false;
+	return true;
 }

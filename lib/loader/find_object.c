@@ -4,9 +4,8 @@
 #include "lib/base/fault_guard.h"
 #include "lib/base/image.h"
 #include "lib/base/sys.h"
-#include "lib/process/next.h"
+#include "lib/process/lookup.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 enum { MAX_OBJECTS = 1 << 16 };
@@ -20,7 +19,7 @@ static int (*dl_find_object)(uintptr_t address, struct found_object *found);
 
 void find_object_start(void)
 {
-	dl_find_object = next_look_up(RTLD_NEXT, "_dl_find_object");
+	dl_find_object = lookup_next("_dl_find_object").address;
 }
 
 bool find_object_is_exact(void)

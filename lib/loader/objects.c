@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-struct address_range objects_loader, objects_own;
+struct address_range objects_loader;
 uintptr_t objects_vdso;
 
 static struct object *permanent;
@@ -49,10 +49,8 @@ static int add_permanent(struct dl_phdr_info *info, size_t size, void *tail_poin
 
 	if (range_holds(&range, _r_debug.r_brk))
 		objects_loader = range;
-	if (range_holds(&range, (uintptr_t)add_permanent)) {
-		objects_own = range;
+	if (range_holds(&range, (uintptr_t)add_permanent))
 		own_path = found.name;
-	}
 	if (object) { /* otherwise it is found later, like a plugin */
 		*object = found;
 		**tail = object;
@@ -122,9 +120,18 @@ static bool read_image(const struct found_object *found, struct image *image)
 	return image_segment(image, PT_DYNAMIC, 0, (uintptr_t)found->link_map->l_ld);
 }
 
+static struct object *with_link_map(const void *link_map)
+{
+	struct object *object = load_acquire(&loaded_later);
+
+	while (object && load_acquire(&object->link_map) != link_map)
+		object = object->next;
+	return object;
+}
+
 static struct object *unused_entry(void)
 {
-	struct object *object = objects_with_link_map(NULL);
+	struct object *object = with_link_map(NULL);
 
 	if (!object && (object = arena_take(sizeof(*object)))) {
 		object->next = load_relaxed(&loaded_later);
@@ -141,7 +148,7 @@ struct object *objects_find(uintptr_t address, bool *no_memory)
 
 	if (object || !find_object(address, true, &found))
 		return object;
-	object = objects_with_link_map(found.link_map);
+	object = with_link_map(found.link_map);
 	if (object && object->start == found.start && object->name == found.link_map->l_name)
 		return object;
 	if (object) /* its unloading went unnoticed */
@@ -160,22 +167,15 @@ struct object *objects_find(uintptr_t address, bool *no_memory)
 	return object;
 }
 
-struct object *objects_with_link_map(const void *link_map)
-{
-	struct object *object = load_acquire(&loaded_later);
-
-	while (object && load_acquire(&object->link_map) != link_map)
-		object = object->next;
-	return object;
-}
-
-struct object *objects_first_unloaded(void)
+struct object *objects_first_unloaded(const struct image *fresh)
 {
 	for (struct object *object = load_acquire(&loaded_later); object; object = object->next) {
 		const void *link_map = load_acquire(&object->link_map);
 		struct found_object found;
 
-		if (link_map && (!find_object(object->start, true, &found) || found.link_map != link_map))
+		if (link_map && ((fresh && image_readable(fresh, object->start)) ||
+				 !find_object(object->start, true, &found) || found.link_map != link_map ||
+				 found.start != object->start))
 			return object;
 	}
 	return NULL;

@@ -38,14 +38,16 @@ struct object *objects_find(uintptr_t address, bool *no_memory);
 /* The id of the object's file, or 0 when there is no memory. */
 uint32_t objects_file_id(struct object *object);
 
-/* The first returns an object that the loader has unloaded, or NULL. The second frees its entry for reuse. */
-struct object *objects_first_unloaded(void);
+/* Returns an object that the loader has unloaded, or NULL. `fresh` may be null, or else is an object that has
+ * just been loaded: whatever was known at its addresses counts as unloaded. */
+struct object *objects_first_unloaded(const struct image *fresh);
+
+/* Frees the object's entry for reuse. */
 void objects_forget(struct object *object);
 
 /* The rest needs no lock. */
 struct object_file *objects_file(uint32_t id);
 struct object_file *objects_first_file(void);
-struct object *objects_with_link_map(const void *link_map);
 bool objects_cover(uintptr_t address);
 const char *objects_own_path(void);
 
@@ -53,8 +55,8 @@ struct address_range {
 	uintptr_t start, size;
 };
 
-/* The addresses of the dynamic loader, and of this library. */
-extern HIDDEN struct address_range objects_loader, objects_own;
+/* The addresses of the dynamic loader. */
+extern HIDDEN struct address_range objects_loader;
 extern HIDDEN uintptr_t objects_vdso; /* where the vDSO begins, or 0 */
 
 INLINE bool range_holds(const struct address_range *range, uintptr_t address)

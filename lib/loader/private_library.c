@@ -1,7 +1,8 @@
-/* private_library.c - finds libipp-private.so by the path of libipp.so, and opens it with dlmopen(). */
+/* private_library.c - finds libipp-private.so by the path of this library, and opens it with dlmopen(). */
 #include "lib/loader/private_library.h"
 
 #include "lib/loader/objects.h"
+#include "lib/options/libraries.h"
 #include "lib/process/log.h"
 
 #include <dlfcn.h>
@@ -16,7 +17,8 @@ void private_library_load(void)
 	struct text text = TEXT_IN(path);
 	const char *own = objects_own_path();
 
-	text_format(&text, "%.*s%s", (int)(text_base_name(own) - own), own, PRIVATE_FILE);
+	text_format(&text, "%.*s%s" PRIVATE_FILE, (int)(text_base_name(own) - own), own,
+		    strcmp(text_base_name(own), LIBRARIES_CORE) != 0 ? LIBRARIES_FOLDER : "");
 
 	/* RTLD_NOW, since lazy binding would enter the loader from a signal handler. */
 	void *handle = dlmopen(LM_ID_NEWLM, path, RTLD_NOW | RTLD_LOCAL);
@@ -29,5 +31,5 @@ void private_library_load(void)
 	const char *cause = dlerror();
 
 	log_warning("stacks are cut to one frame and the dump is not compressed: %s",
-		    cause ? cause : "libipp-private.so does not match libipp.so, or has no memory");
+		    cause ? cause : "libipp-private.so does not match the library, or has no memory");
 }

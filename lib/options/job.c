@@ -45,6 +45,12 @@ static uint64_t size_of(const struct rank_variables *row, uint64_t rank)
 	return number_in(is_from_srun ? "SLURM_STEP_NUM_TASKS" : row->size, &size) && size > rank ? size : 0;
 }
 
+/* PRRTE, the launcher of Open MPI 5, waits a quarter of a second. Earlier versions wait a second. */
+static unsigned grace_ms(void)
+{
+	return getenv("PRTE_LAUNCHED") ? 220 : 800;
+}
+
 struct job job_find(void)
 {
 	for (const struct rank_variables *row = rank_variables; row < rank_variables + COUNT(rank_variables);
@@ -54,7 +60,7 @@ struct job job_find(void)
 		if (number_in(row->rank, &rank) && (!row->is_slurm || is_in_step())) {
 			uint64_t size = size_of(row, rank);
 
-			return (struct job){ rank, size, true, size != 1 };
+			return (struct job){ rank, size, true, size != 1, grace_ms() };
 		}
 	}
 	return (struct job){ 0 };

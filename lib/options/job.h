@@ -7,7 +7,8 @@
 struct job {
 	uint64_t rank, size; /* a size of 0 is unknown */
 	bool has_rank;
-	bool is_parallel; /* it has a rank, and is not known to be the only one */
+	bool is_parallel;  /* it has a rank, and is not known to be the only one */
+	unsigned grace_ms; /* how long a rank can count on between the launcher's SIGTERM and its SIGKILL */
 };
 
 struct job job_find(void);

@@ -27,6 +27,9 @@
 	X(pg, pg_profiler, FLAG, "-pg", NULL, NULL, "count the calls in a -pg build") \
 	X(counted, count_profiler, LIST, "--count", NULL, "PATTERN", \
 	  "count calls of these library functions; may be repeated")
+
+/* The members of struct options after which a group of hooks may be named; see lib/loader/exports.h. */
+#define HOOK_GROUPS(X) MODES(X) X(helpers, , FLAG, )
 // clang-format on
 
 /* For each kind of row: the type of its member, and whether that member is set. */

@@ -135,6 +135,8 @@ static void imply(struct options *options)
 
 	options->script_lines = options->regions;
 	options->waits = options->wall;
+	options->helpers = options->waits || options->events.count || options->flag_file ||
+			   options->dump_every_ns || options->dump_signal;
 
 	bool has_mode = false MODES(OR_MODE_IS_SET);
 

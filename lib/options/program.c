@@ -17,15 +17,19 @@ enum { MAX_INTERPRETERS = 5 }; /* as in the kernel */
 
 extern const ElfW(Ehdr) __ehdr_start;
 
-static int runnable(const char *path)
+int program_check(int folder, const char *path)
 {
-	struct stat file;
+	struct stat file = { 0 };
+	long rc = SYS(newfstatat, folder, path, &file, 0);
 
-	if (stat(path, &file) != 0)
-		return errno;
+	if (rc < 0)
+		return (int)-rc;
 	if (!S_ISREG(file.st_mode))
 		return S_ISDIR(file.st_mode) ? EISDIR : EACCES;
-	return faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) == 0 ? 0 : errno;
+	/* faccessat() asks with the real ids. With the effective ones it would need Linux 5.8. */
+	if (getuid() != geteuid() || getgid() != getegid())
+		return file.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH) ? 0 : EACCES;
+	return (int)-SYS(faccessat, folder, path, X_OK);
 }
 
 int program_find(const char *name, char path[PATH_MAX])
@@ -37,7 +41,7 @@ int program_find(const char *name, char path[PATH_MAX])
 		struct text text = text_start(path, PATH_MAX);
 
 		text_add(&text, name);
-		return text.cut ? ENAMETOOLONG : runnable(path);
+		return text.cut ? ENAMETOOLONG : program_check(AT_FDCWD, path);
 	}
 	for (folder = folder ? folder : "/bin:/usr/bin";; folder++) {
 		int length = (int)strcspn(folder, ":");
@@ -45,7 +49,7 @@ int program_find(const char *name, char path[PATH_MAX])
 
 		text_format(&text, "%.*s/%s", length ? length : 1, length ? folder : ".", name);
 		if (!text.cut) {
-			int cause = runnable(path);
+			int cause = program_check(AT_FDCWD, path);
 
 			if (!cause)
 				return 0;

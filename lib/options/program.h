@@ -5,6 +5,9 @@
 
 #include <limits.h>
 
+/* Returns 0 if the file may be executed, or else an error number. `folder` is as for openat(). */
+int program_check(int folder, const char *path);
+
 /* Searches PATH as execvp() does. Returns 0, or the error number that execvp() would fail with. */
 int program_find(const char *name, char path[PATH_MAX]);
 

@@ -3,12 +3,14 @@
  * never sees them. */
 #include "lib/private/private.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <unistd.h>
 
 EXPORT const struct private_api ipp_private = {
 	.version = IPP_VERSION,
 	.start = derive_start,
+	.errno_address = __errno_location,
 	.find_rule = derive_rule,
 	.gzip_begin = gzip_begin,
 	.gzip_write = gzip_write,

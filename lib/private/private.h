@@ -1,6 +1,6 @@
 /* private.h - the part of the library that uses libunwind and zlib.
  *
- * It is a shared object of its own, which libipp.so loads into a private link namespace with dlmopen(). In
+ * It is a shared object of its own, which the library loads into a private link namespace with dlmopen(). In
  * the host's namespace libunwind would replace _Unwind_* and backtrace(), and either library could change
  * which copy the host's plugins get.
  *
@@ -13,7 +13,7 @@
 #include "lib/base/image.h"
 #include "lib/private/rule.h"
 
-#define PRIVATE_FILE "ipp/libipp-private.so" /* from the folder of libipp.so */
+#define PRIVATE_FILE "libipp-private.so"
 #define PRIVATE_SYMBOL "ipp_private"
 
 /* Takes compressed bytes. Returns 0 or minus an error number. */
@@ -22,6 +22,7 @@ typedef int private_output(const void *data, size_t size);
 struct private_api {
 	const char *version;
 	bool (*start)(void);
+	int *(*errno_address)(void); /* that namespace's, which is all that it uses of thread-local storage */
 
 	/* Fills *rule for the instruction at `address`. Sets *range_start to the start of the unwind tables'
 	 * range that covers the address, or to 0. */

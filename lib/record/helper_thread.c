@@ -1,156 +1,126 @@
-/* helper_thread.c - the loop that every helper thread runs, and the hooks on unshare() and setns(). */
+/* helper_thread.c - starts and ends the helper threads, and has the loop that each of them runs. */
 #include "lib/record/helper_thread.h"
 
+#include "lib/base/arena.h"
+#include "lib/base/lock.h"
 #include "lib/base/sys.h"
 #include "lib/process/log.h"
-#include "lib/process/next.h"
-#include "lib/record/threads.h"
+#include "lib/process/process.h"
+#include "lib/record/helper_tls.h"
 
 #include <errno.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/prctl.h>
 
-/* This signal of glibc's must stay open: setuid() waits until every thread has taken it. */
-#define SETUID_SIGNAL SIGNAL_BIT(__SIGRTMIN + 1)
+#define THREAD_FLAGS                                                                                       \
+	(CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_SETTLS | \
+	 CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID)
 
-enum { RETRIES = 20 }; /* see call_alone() */
+/* Nothing else sends WAKING_SIGNAL. Dumps and the look-up of new addresses run on stacks of their own. */
+enum { WAKING_SIGNAL = SIGSTKFLT, STACK_BYTES = 64 << 10 };
 
-THREAD_LOCAL bool helper_thread_is_being_made;
 _Atomic uint64_t helper_threads_cpu_ns;
 static struct helper_thread *first;
+static struct lock suspension;
 
 void helper_thread_add(struct helper_thread *helper)
 {
+	helper->stack = arena_take_sparse(STACK_BYTES);
+	helper->thread_pointer = helper_tls_make();
 	helper->next = first;
 	first = helper;
+	lock_expect_threads();
 }
 
-void helper_thread_wake(struct helper_thread *helper)
+bool helper_threads_exist(void)
 {
-	helper->is_woken = true;
-	SYS(futex, &helper->is_woken, FUTEX_WAKE_PRIVATE, 1);
+	return first;
 }
 
-static void *run(void *argument)
+unsigned helper_threads_running(void)
+{
+	unsigned count = 0;
+
+	for (const struct helper_thread *helper = first; helper; helper = helper->next)
+		count += helper->running_in == sys_pid();
+	return count;
+}
+
+/* All signals stay blocked. The wait takes those that are for this thread. */
+static int run(void *argument)
 {
 	struct helper_thread *helper = argument;
-	uint64_t used_ns = 0, wait_ns = helper->begin();
+	uint64_t awaited = SIGNAL_BIT(WAKING_SIGNAL) | (helper->signal ? SIGNAL_BIT(helper->signal) : 0);
+	uint64_t used_ns = 0;
 
-	helper->tid = sys_tid();
 	SYS(prctl, PR_SET_NAME, helper->name);
-	sys_restore_signals(~(SETUID_SIGNAL | helper->open_signals));
-	for (;; wait_ns = helper->work()) {
+	for (uint64_t wait_ns = helper->begin(); helper->running_in;) {
 		struct timespec timeout = sys_timespec(wait_ns);
+		long sig = SYS(rt_sigtimedwait, &awaited, NULL, &timeout, sizeof(awaited));
 		uint64_t before_ns = used_ns;
 
+		if (sig != WAKING_SIGNAL)
+			wait_ns = helper->work(sig > 0);
 		used_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 		helper_threads_cpu_ns += used_ns - before_ns;
-		SYS(futex, &helper->is_woken, FUTEX_WAIT_PRIVATE, false, &timeout);
-		helper->is_woken = false;
-		if (!helper->running_in)
-			return NULL;
 	}
+	return 0;
 }
 
-static void start(struct helper_thread *helper)
+static bool start(struct helper_thread *helper)
 {
-	int saved_errno = errno;
-	uint64_t mask = sys_block_signals();
-
+	if (!helper->stack || !helper->thread_pointer)
+		return false;
+	helper_tls_reset(helper->thread_pointer);
 	helper->running_in = sys_pid();
-	helper_thread_is_being_made = true;
-	if (NEXT(pthread_create)(&helper->handle, NULL, run, helper) != 0) {
-		helper->running_in = 0;
-		log_warning(helper->warning, "could not be started");
-	}
-	helper_thread_is_being_made = false;
-	sys_restore_signals(mask);
-	errno = saved_errno;
+	return sys_clone(run, helper->stack + STACK_BYTES, THREAD_FLAGS, helper, &helper->tid,
+			 helper->thread_pointer, &helper->tid) > 0;
 }
 
 void helper_threads_start(void)
 {
-	for (struct helper_thread *helper = first; helper; helper = helper->next)
-		if (helper->running_in != sys_pid())
-			start(helper);
+	if (!first)
+		return;
+
+	int saved_errno = errno;
+	uint64_t mask = sys_block_signals();
+
+	for (struct helper_thread *helper = first; helper; helper = helper->next) {
+		if (!start(helper)) {
+			helper->running_in = 0;
+			log_warning(helper->warning, "could not be started");
+		}
+	}
+	sys_restore_signals(mask);
+	errno = saved_errno;
 }
 
-void helper_threads_after_fork(void)
+static void stop(struct helper_thread *helper)
 {
-	for (struct helper_thread *helper = first; helper; helper = helper->next)
-		helper->running_in = 0;
+	int tid = helper->tid;
+
+	if (atomic_exchange(&helper->running_in, 0) != sys_pid())
+		return;
+	SYS(tgkill, sys_pid(), tid, WAKING_SIGNAL);
+	while (helper->tid)
+		SYS(futex, &helper->tid, FUTEX_WAIT, tid, NULL);
+	sys_await_thread_exit(tid);
 }
 
-/* Returns whether it was running in this process. */
-static bool stop(struct helper_thread *helper)
+/* The child of a vfork has none, and must not take the lock. Waiting for the lock with signals blocked would
+ * hold up a setuid() in another thread, which signals them all. */
+bool helper_threads_suspend(void)
 {
-	if (!atomic_compare_exchange_strong(&helper->running_in, &(int){ sys_pid() }, 0))
+	if (!first || process_in_vfork_child() || !lock_take(&suspension))
 		return false;
-	helper_thread_wake(helper);
-	pthread_join(helper->handle, NULL);
+	for (struct helper_thread *helper = first; helper; helper = helper->next)
+		stop(helper);
 	return true;
 }
 
-void helper_threads_stop(void)
+void helper_threads_resume(void)
 {
-	for (struct helper_thread *helper = first; helper; helper = helper->next)
-		stop(helper);
-}
-
-/* Whether errno is one that unshare() and setns() give when the process has several threads. */
-static bool may_need_single_thread(void)
-{
-	return errno == EINVAL || errno == EUSERS;
-}
-
-/* unshare() or setns() has just failed. Ends the helper threads if they may have been the cause, and returns
- * whether it did. The kernel still counts a joined thread for a moment. */
-static bool stop_helpers_in_the_way(void)
-{
-	bool has_stopped = false;
-
-	if (!may_need_single_thread() || threads_running() != 1)
-		return false;
-	for (struct helper_thread *helper = first; helper; helper = helper->next) {
-		if (!stop(helper))
-			continue;
-		has_stopped = true;
-		sys_await_thread_exit(helper->tid);
-	}
-	return has_stopped;
-}
-
-/* Makes a call that may demand a single thread, and repeats it without the helper threads if it fails. A
- * thread that the kernel no longer lists shares the signal handlers for a moment more, so one retry may not
- * do. */
-static int call_alone(int (*call)(int, int), int first_argument, int second_argument)
-{
-	int saved_errno = errno, rc = call(first_argument, second_argument);
-
-	if (rc >= 0 || !stop_helpers_in_the_way())
-		return rc;
-	for (unsigned tries = 0; rc < 0 && may_need_single_thread() && tries < RETRIES; tries++) {
-		sys_sleep_ns(NS_PER_MS);
-		errno = saved_errno;
-		rc = call(first_argument, second_argument);
-	}
 	helper_threads_start();
-	return rc;
-}
-
-static int call_unshare(int flags, int unused)
-{
-	(void)unused;
-	return NEXT(unshare)(flags);
-}
-
-EXPORT int unshare(int flags)
-{
-	return call_alone(call_unshare, flags, 0);
-}
-
-EXPORT int setns(int fd, int kinds)
-{
-	return call_alone(NEXT(setns), fd, kinds);
+	lock_release(&suspension);
 }

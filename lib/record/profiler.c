@@ -2,6 +2,7 @@
 #include "lib/record/profiler.h"
 
 #include "lib/base/clock.h"
+#include "lib/loader/exports.h"
 #include "lib/process/process.h"
 #include "lib/record/threads.h"
 
@@ -26,13 +27,6 @@ static bool is_wanted(const struct profiler *profiler)
 	return false MODES(OR_ROW_WANTS);
 }
 
-void profilers_prepare_hooks(bool is_profiled)
-{
-	for (unsigned row = 0; row < MODE_COUNT; row++)
-		if (is_first_row(row) && by_row[row]->prepare_hooks)
-			by_row[row]->prepare_hooks(is_profiled && is_wanted(by_row[row]));
-}
-
 void profilers_start(void)
 {
 	struct profiler **tail = &profilers_first;
@@ -40,7 +34,11 @@ void profilers_start(void)
 	for (unsigned row = 0; row < MODE_COUNT; row++) {
 		struct profiler *profiler = by_row[row];
 
-		if (!is_first_row(row) || !is_wanted(profiler))
+		if (!is_first_row(row))
+			continue;
+		if (profiler->prepare)
+			profiler->prepare();
+		if (!is_wanted(profiler))
 			continue;
 		if (profiler->uses_clock)
 			clock_start();
@@ -59,10 +57,18 @@ void profilers_start(void)
 
 void profilers_activate(void)
 {
+#define MODE_GROUP(member, name, kind, option, ...) { #member, option },
+	static const struct {
+		const char *group, *option;
+	} rows[MODE_COUNT] = { MODES(MODE_GROUP) };
+
 	FOR_EACH_PROFILER(profiler) {
 		profiler->is_active = true;
 		if (profiler->activate)
 			profiler->activate();
+		if (!profiler->has_failed)
+			exports_enable(rows[profiler->index].group,
+				       *rows[profiler->index].option ? rows[profiler->index].option : NULL);
 	}
 }
 

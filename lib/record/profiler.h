@@ -52,11 +52,12 @@ struct profiler {
 	uint64_t tick_ns; /* the period for the first line of the dump, where igprof's readers look for it */
 	const char *report; /* the option of ipp-analyse that the closing line advises, if it has data */
 
-	/* Called first, in every process that has the library, since the hooks are there too. */
-	void (*prepare_hooks)(bool is_wanted);
+	/* Called first in every profiled process, whether or not the options ask for this profiler. */
+	void (*prepare)(void);
 	/* Called if the options ask for this profiler. Returns whether it can work. */
 	bool (*start)(void);
-	/* Called when the rest of the library is ready for its hooks, just after is_active has been set. */
+	/* Called when the rest of the library is ready, after is_active has been set and just before its
+	 * group of hooks is enabled. */
 	void (*activate)(void);
 	/* Called when the loader has relocated another object, before that object's constructors. */
 	void (*object_loaded)(void);
@@ -64,8 +65,8 @@ struct profiler {
 	/* Both are called on the thread itself. The recorder may have served other threads before. */
 	void (*thread_begin)(struct recorder *recorder, const struct thread_origin *origin);
 	void (*thread_end)(struct recorder *recorder);
-	/* Called by the hook on popen(), which the library needs in every mode. */
-	void (*popen_opened)(int fd, struct position caller);
+	/* Called by the hooks on popen() and pidfd_spawn(), which the library needs in every mode. */
+	void (*descriptor_opened)(int fd, struct position caller);
 
 	/* Brings the records up to date while hooks are frozen. `wholly` is true before a dump, and false
 	 * before a reset, a pause or a resume. */
@@ -93,13 +94,14 @@ struct profiler {
 
 	unsigned counter_count; /* of `counters` */
 	bool uses_clock;        /* clock_start() is called for it, just before start() */
+	bool has_failed; /* start() sets it if the counters are to be declared, but nothing can be recorded */
 
 	/* profiler.c sets the rest. */
 	bool is_on;     /* it has started, and so every thread has a recorder for it */
 	bool is_active; /* its hooks are to record */
 	uint8_t index;  /* in a thread's recorders */
-	struct profiler *next;
 	_Alignas(64) _Atomic uint64_t losses[LOSS_COUNT];
+	struct profiler *next;
 };
 
 #define MODE_PROFILER(member, name, ...) extern HIDDEN struct profiler name; /* NOLINT */
@@ -118,8 +120,7 @@ extern HIDDEN struct profiler *profilers_first;
 			profiler_->member(__VA_ARGS__); \
 	}
 
-/* The three steps of the start, in this order. Only the first is taken in a process that is not profiled. */
-void profilers_prepare_hooks(bool is_profiled);
+/* The two steps of the start, in this order. */
 void profilers_start(void);
 void profilers_activate(void);
 

@@ -5,7 +5,6 @@
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
 #include "lib/process/process.h"
-#include "lib/record/helper_thread.h"
 #include "lib/record/labels.h"
 #include "lib/signals/altstack.h"
 #include "lib/signals/signals.h"
@@ -116,12 +115,8 @@ static void end(void *state)
 	altstack_thread_end(&thread->signal_stack);
 	threads_self = NULL;
 	release(thread);
-
-	bool was_last = --running == 0;
-
+	running--;
 	sys_restore_signals(mask);
-	if (was_last)
-		helper_threads_stop();
 }
 
 /* Begins a thread that did not come through threads_announce(). */

@@ -2,6 +2,7 @@
 #include "lib/signals/altstack.h"
 
 #include "lib/base/arena.h"
+#include "lib/loader/exports.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/signals/masks.h"
@@ -82,7 +83,7 @@ static int set_host_stack(const stack_t *wanted, bool on_it)
 	return rc;
 }
 
-EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
+static int hook_sigaltstack(const stack_t *wanted, stack_t *old)
 {
 	if (!own_stack || (wanted && process_in_vfork_child()))
 		return NEXT(sigaltstack)(wanted, old);
@@ -102,6 +103,7 @@ EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 		*old = before;
 	return 0;
 }
+HOOK(core, sigaltstack);
 
 bool altstack_has_room(size_t bytes)
 {

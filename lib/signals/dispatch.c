@@ -1,4 +1,4 @@
-/* dispatch.c - the library's signal handler. It takes a sample or asks for a snapshot if the signal is the
+/* dispatch.c - the library's signal handler. It takes a sample if the signal is the
  * library's, and otherwise does what the kernel would have done for the host. See signals.h. */
 #include "lib/base/arch_sampling.h"
 #include "lib/base/fault_guard.h"
@@ -103,8 +103,6 @@ void signals_dispatch(int sig, siginfo_t *info, void *context)
 
 	if (sampler)
 		take_sample(sampler, info, context);
-	else if (SIGNAL_BIT(sig) & signals_reserved())
-		signals_callbacks->dump_requested();
 	else if (!meets_fault_guard(sig, info, context))
 		act_as_host(sig, info, context);
 }

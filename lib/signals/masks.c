@@ -1,6 +1,7 @@
 /* masks.c - the hooks that set the signal mask, or wait for a blocked signal. */
 #include "lib/signals/masks.h"
 
+#include "lib/loader/exports.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/signals/signals.h"
@@ -97,7 +98,7 @@ void masks_defer(int sig, siginfo_t *info, ucontext_t *context)
 		SYS(kill, sys_pid(), sig); /* only the main thread may pass on the sender's siginfo */
 }
 
-EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+static int hook_pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
 	if (!process.profiled || (set && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
 		return NEXT(pthread_sigmask)(how, set, old);
@@ -114,17 +115,19 @@ EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 		      !(real_mask & PROF));
 	return 0;
 }
+HOOK(core, pthread_sigmask);
 
-EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
+int hook_sigprocmask(int how, const sigset_t *set, sigset_t *old)
 {
-	int error = pthread_sigmask(how, set, old);
+	int error = hook_pthread_sigmask(how, set, old);
 
 	if (error)
 		errno = error;
 	return error ? -1 : 0;
 }
+HOOK(core, sigprocmask);
 
-EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
+static int hook_sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
 	if (!process.profiled)
 		return NEXT(sigtimedwait)(set, info, timeout);
@@ -143,21 +146,24 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
 		masks_refresh(); /* masks_defer() may have really blocked it */
 	return sig;
 }
+HOOK(core, sigtimedwait);
 
-EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info)
+static int hook_sigwaitinfo(const sigset_t *set, siginfo_t *info)
 {
-	return sigtimedwait(set, info, NULL);
+	return hook_sigtimedwait(set, info, NULL);
 }
+HOOK(core, sigwaitinfo);
 
-EXPORT int sigwait(const sigset_t *set, int *result)
+static int hook_sigwait(const sigset_t *set, int *result)
 {
 	int sig;
 
 	do
-		sig = sigtimedwait(set, NULL, NULL);
+		sig = hook_sigtimedwait(set, NULL, NULL);
 	while (sig < 0 && errno == EINTR);
 	if (sig < 0)
 		return errno;
 	*result = sig;
 	return 0;
 }
+HOOK(core, sigwait);

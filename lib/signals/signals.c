@@ -3,10 +3,13 @@
 #include "lib/signals/signals.h"
 
 #include "lib/base/lock.h"
+#include "lib/loader/exports.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/signals/altstack.h"
 #include "lib/signals/masks.h"
+
+#include <errno.h>
 
 #define PROF SIGNAL_BIT(SIGPROF)
 #define TRAP SIGNAL_BIT(SIGTRAP)
@@ -31,10 +34,10 @@ uint64_t signals_reserved(void)
 	return started && process.options.dump_signal ? SIGNAL_BIT(process.options.dump_signal) : 0;
 }
 
-/* The signals that the library itself uses. */
+/* The signals that carry samples. */
 static uint64_t taken_over(void)
 {
-	return (signals_prof_sampler ? PROF : 0) | (signals_trap_sampler ? TRAP : 0) | signals_reserved();
+	return (signals_prof_sampler ? PROF : 0) | (signals_trap_sampler ? TRAP : 0);
 }
 
 /* SIGTRAP stays open even if the host has a handler for it. gfortran's runtime always installs one, but
@@ -87,6 +90,8 @@ static int install(int sig, const struct sigaction *view)
 {
 	struct sigaction action = *view;
 
+	if (SIGNAL_BIT(sig) & signals_reserved())
+		return 0;
 	if (needs_dispatch(sig, view)) {
 		int kept = SA_RESTART | SA_NOCLDSTOP | SA_NOCLDWAIT;
 
@@ -106,7 +111,7 @@ static int read_view(int sig, struct sigaction *view)
 {
 	if (NEXT(sigaction)(sig, NULL, view) != 0)
 		return -1;
-	if (view->sa_sigaction == signals_dispatch)
+	if (view->sa_sigaction == signals_dispatch || (SIGNAL_BIT(sig) & signals_reserved()))
 		*view = views[sig];
 	else if ((known & SIGNAL_BIT(sig)) && view->sa_handler == views[sig].sa_handler)
 		masks_put(&view->sa_mask,
@@ -144,7 +149,7 @@ static int write_view(int sig, struct sigaction view)
 	/* The child of vfork() shares its parent's memory but has actions of its own, so it must not change
 	 * the view. */
 	if (process_in_vfork_child() || sig == SIGKILL || sig == SIGSTOP)
-		return NEXT(sigaction)(sig, &view, NULL);
+		return SIGNAL_BIT(sig) & signals_reserved() ? 0 : NEXT(sigaction)(sig, &view, NULL);
 
 	uint64_t open_before = signals_kept_open();
 
@@ -159,8 +164,12 @@ static int write_view(int sig, struct sigaction view)
 	return 0;
 }
 
-EXPORT int sigaction(int sig, const struct sigaction *action, struct sigaction *old)
+int hook_sigaction(int sig, const struct sigaction *action, struct sigaction *old)
 {
+	static const struct sigaction ignore = { .sa_handler = SIG_IGN };
+
+	if (!started && action && action->sa_handler == SIG_DFL && sig == (int)process.options.dump_signal)
+		action = &ignore;
 	if (!started || sig < 1 || sig >= NSIG)
 		return NEXT(sigaction)(sig, action, old);
 
@@ -181,6 +190,8 @@ EXPORT int sigaction(int sig, const struct sigaction *action, struct sigaction *
 		*old = before;
 	return rc;
 }
+HOOK(core, sigaction);
+HOOK_ALIAS(core, __sigaction, sigaction);
 
 void signals_install_plain(int sig, void (*handler)(int))
 {
@@ -194,7 +205,7 @@ void signals_adopt(int sig)
 	struct sigaction action;
 
 	if (started && NEXT(sigaction)(sig, NULL, &action) == 0 && action.sa_sigaction != signals_dispatch)
-		sigaction(sig, &action, NULL);
+		hook_sigaction(sig, &action, NULL);
 }
 
 static void take_actions(void)
@@ -215,6 +226,8 @@ void signals_start(const struct signal_callbacks *callbacks)
 {
 	signals_callbacks = callbacks;
 	started = true;
+	if (signals_reserved())
+		signals_install_plain((int)process.options.dump_signal, SIG_IGN);
 	take_actions();
 	masks_refresh();
 }
@@ -227,7 +240,7 @@ void signals_after_fork(void)
 
 void signals_take_last_samples(uint64_t mask)
 {
-	uint64_t awaited = taken_over() & ~signals_reserved() & ~mask;
+	uint64_t awaited = taken_over() & ~mask;
 	uint64_t pending = awaited ? sys_pending_signals() & awaited : 0;
 
 	if (pending) {
@@ -238,19 +251,60 @@ void signals_take_last_samples(uint64_t mask)
 
 void signals_start_passive(void)
 {
-	if (process.options.dump_signal)
-		signals_install_plain((int)process.options.dump_signal, SIG_IGN);
+	int sig = (int)process.options.dump_signal;
+
+	if (sig) {
+		signals_install_plain(sig, SIG_IGN);
+		sys_signal_mask(SIG_UNBLOCK, SIGNAL_BIT(sig)); /* its parent may have left it blocked */
+	}
+}
+
+/* A program that is not profiled may have a handler for --dump-signal, and a new program would start with the
+ * default action. A spawned one gets the signal blocked, since other threads may need the handler meanwhile.
+ */
+static struct exec_signals shield_from_dump_signal(enum successor successor)
+{
+	int sig = (int)process.options.dump_signal;
+	struct exec_signals shown = { 0 };
+
+	if (!sig || NEXT(sigaction)(sig, NULL, &shown.dump_action) != 0 ||
+	    shown.dump_action.sa_handler == SIG_IGN)
+		return shown;
+	shown.ignores_dump_signal = successor == SUCCESSOR_BY_EXEC;
+	if (shown.ignores_dump_signal)
+		signals_install_plain(sig, SIG_IGN);
+	else
+		shown.blocks_dump_signal = !(sys_signal_mask(SIG_BLOCK, SIGNAL_BIT(sig)) & SIGNAL_BIT(sig));
+	return shown;
+}
+
+/* A sample that is pending while its signal is blocked would stay so in the new program, and end that when it
+ * unblocks the signal. A pending signal of the host's own is put back. */
+static void discard_pending_samples(void)
+{
+	for (uint64_t left = taken_over() ? sys_pending_signals() & taken_over() : 0; left;
+	     left &= left - 1) {
+		uint64_t bit = left & -left;
+		siginfo_t info, hosts = { 0 };
+
+		while (SYS(rt_sigtimedwait, &bit, &info, &(struct timespec){ 0 }, sizeof(bit)) > 0)
+			if (!signals_sampler_of(&info))
+				hosts = info;
+		if (hosts.si_signo)
+			SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), hosts.si_signo, &hosts);
+	}
 }
 
 struct exec_signals signals_before_exec(enum successor successor)
 {
+	if (!started)
+		return shield_from_dump_signal(successor);
+
 	struct exec_signals shown = { .ignored = process_in_vfork_child() ? 0 : ignored & taken_over() };
+	bool is_exec = successor == SUCCESSOR_BY_EXEC;
 	struct sigaction view;
 
-	if (!started)
-		return shown;
-	shown.suspends_traps =
-		signals_trap_sampler && successor != SUCCESSOR_SPAWNED && !process_in_vfork_child();
+	shown.suspends_traps = signals_trap_sampler && is_exec && !process_in_vfork_child();
 	if (shown.suspends_traps)
 		signals_trap_sampler->suspend(true);
 	for (uint64_t left = ignored & taken_over(); left; left &= left - 1) {
@@ -259,22 +313,31 @@ struct exec_signals signals_before_exec(enum successor successor)
 		if (read_view(sig, &view) == 0 && view.sa_handler == SIG_IGN)
 			signals_install_plain(sig, SIG_IGN);
 	}
-	shown.mask = masks_unhide(successor == SUCCESSOR_PROFILED ? signals_reserved() : 0,
-				  successor != SUCCESSOR_SPAWNED);
+	/* --dump-signal is discarded while the main thread does not block it, so that must not last. */
+	shown.mask = masks_unhide(successor == SUCCESSOR_AWAITED ? signals_reserved() : 0, is_exec);
+	if (is_exec)
+		discard_pending_samples();
 	return shown;
 }
 
-void signals_after_exec(struct exec_signals shown)
+void signals_after_exec(const struct exec_signals *shown)
 {
-	for (uint64_t left = shown.ignored; left; left &= left - 1) {
+	int saved_errno = errno, dump_signal = (int)process.options.dump_signal;
+
+	for (uint64_t left = shown->ignored; left; left &= left - 1) {
 		int sig = __builtin_ctzll(left) + 1;
 
 		install(sig, &views[sig]);
 	}
-	if (shown.mask)
+	if (shown->mask)
 		masks_refresh();
-	if (shown.suspends_traps)
+	if (shown->suspends_traps)
 		signals_trap_sampler->suspend(false);
+	if (shown->ignores_dump_signal)
+		NEXT(sigaction)(dump_signal, &shown->dump_action, NULL);
+	if (shown->blocks_dump_signal)
+		sys_signal_mask(SIG_UNBLOCK, SIGNAL_BIT(dump_signal));
+	errno = saved_errno;
 }
 
 struct sigaction signals_take_action(int sig, bool is_fault)

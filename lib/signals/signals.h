@@ -3,7 +3,11 @@
  * sigaction() shows the host only what the host has set, which is called the view. The kernel has the
  * library's handler instead in three cases: for a fatal signal with the default action, for SIGPROF and
  * SIGTRAP while they carry samples, and for those of the host's handlers that the library must see first or
- * move to another stack. */
+ * move to another stack.
+ *
+ * The signal of --dump-signal has no handler. It is ignored, and every child and new program inherits that,
+ * so it can end none of them and interrupts no call. It is also blocked in the host's threads, and the kernel
+ * keeps a blocked signal pending even if it is ignored. The snapshot thread takes it from there. */
 #ifndef LIB_SIGNALS_SIGNALS_H
 #define LIB_SIGNALS_SIGNALS_H
 
@@ -32,7 +36,6 @@ const struct signal_sampler *signals_sampler_of(const siginfo_t *info);
 struct signal_callbacks {
 	void (*die)(int sig, siginfo_t *info, ucontext_t *context); /* the signal is to end the process */
 	void (*may_die)(const char *end); /* the process may end without passing any hook */
-	void (*dump_requested)(void);     /* the signal of --dump-signal has come */
 };
 
 /* Installs the handler. `callbacks` is kept. */
@@ -44,8 +47,8 @@ void signals_after_fork(void);
  * signals. `mask` is its mask from before that. */
 void signals_take_last_samples(uint64_t mask);
 
-/* Takes the place of signals_start() in a process that is not profiled. It ignores the signal of
- * --dump-signal, which would end the process. */
+/* Takes the place of signals_start() in a process that is not profiled. There the signal of
+ * --dump-signal is ignored unless the program has a handler for it. */
 void signals_start_passive(void);
 
 /* Records as the host's an action that glibc has installed without passing the hook on sigaction(). */
@@ -57,7 +60,7 @@ uint64_t signals_deadly(void);
 /* The signals that must reach the library's handler even where the host blocks them; see masks.h. */
 uint64_t signals_kept_open(void);
 
-/* The bit of --dump-signal, or 0. */
+/* The bit of --dump-signal in a profiled process, or else 0. */
 uint64_t signals_reserved(void);
 
 /* Signals that the host has set to be ignored. */
@@ -69,9 +72,9 @@ void signals_install_plain(int sig, void (*handler)(int));
 
 /* How a new program is started. */
 enum successor {
-	SUCCESSOR_SPAWNED,
 	SUCCESSOR_BY_EXEC,
-	SUCCESSOR_PROFILED, /* by exec; --dump-signal stays blocked until its library is ready */
+	SUCCESSOR_SPAWNED,
+	SUCCESSOR_AWAITED, /* spawned by a call that lasts until it ends, such as system() */
 };
 
 /* signals_before_exec() puts the host's view into effect, for a new program to inherit. signals_after_exec()
@@ -79,10 +82,20 @@ enum successor {
 struct exec_signals {
 	uint64_t ignored;
 	bool mask, suspends_traps;
+	/* In a process that is not profiled: what was done about --dump-signal, and the program's action for
+	 * it. */
+	bool blocks_dump_signal, ignores_dump_signal;
+	struct sigaction dump_action;
 };
 
 struct exec_signals signals_before_exec(enum successor successor);
-void signals_after_exec(struct exec_signals shown);
+void signals_after_exec(const struct exec_signals *shown);
+
+/* legacy.c is written in terms of these hooks. Their exports may lead to unrelated functions of the host's.
+ */
+int hook_sigaction(int sig, const struct sigaction *action, struct sigaction *old);
+int hook_sigprocmask(int how, const sigset_t *set, sigset_t *old);
+int hook_sigsuspend(const sigset_t *mask);
 
 /* The rest is shared by signals.c and dispatch.c only. */
 extern HIDDEN const struct signal_callbacks *signals_callbacks;

@@ -8,6 +8,7 @@
 #include "lib/base/lock.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
+#include "lib/loader/exports.h"
 #include "lib/loader/private_library.h"
 #include "lib/loader/symbols.h"
 #include "lib/signals/altstack.h"
@@ -237,7 +238,7 @@ static void learn(void *argument)
 	if (lookup->no_memory)
 		return;
 	lookup->entry = (site_entry)id << 32 | quick_rule(sites_rule(id)) |
-			(range_holds(&objects_own, address) ? QUICK_OWN : 0);
+			(exports_own_address(address) ? QUICK_OWN : 0);
 	if (2 * cache_used > cache_size(sites_cache))
 		cache_grow();
 	cache_put(sites_cache, lookup->pc, lookup->entry);
@@ -319,30 +320,13 @@ static void forget_object(struct object *object)
 	sites_generation++;
 }
 
-static void forget_link_map(void *link_map)
+static void forget_unloaded(void *fresh)
 {
-	struct object *object = objects_with_link_map(link_map);
-
-	if (object)
+	for (struct object *object; (object = objects_first_unloaded(fresh));)
 		forget_object(object);
 }
 
-/* glibc frees the link map after it has unmapped the object, and before any other load can take the
- * addresses. This also catches the objects that glibc unloads without dlclose(), such as iconv's modules. */
-void sites_loader_frees(const void *block)
+void sites_check_objects(const struct image *fresh)
 {
-	if (block && objects_with_link_map(block))
-		run_locked(forget_link_map, (void *)block);
-}
-
-static void forget_unloaded(void *unused)
-{
-	(void)unused;
-	for (struct object *object; (object = objects_first_unloaded());)
-		forget_object(object);
-}
-
-void sites_check_objects(void)
-{
-	run_locked(forget_unloaded, NULL);
+	run_locked(forget_unloaded, (void *)fresh);
 }

@@ -7,6 +7,7 @@
 #ifndef LIB_UNWIND_SITES_H
 #define LIB_UNWIND_SITES_H
 
+#include "lib/base/image.h"
 #include "lib/base/pool.h"
 #include "lib/private/rule.h"
 
@@ -86,11 +87,8 @@ const struct rule *sites_rule(uint32_t id);
 
 void sites_start(void);
 
-/* The hook on free() calls this when the loader frees `block`. If that is an object's link map, the object
- * has been unloaded, and its addresses are dropped from the site cache. */
-void sites_loader_frees(const void *block);
-
-/* Does the same for every object that the loader has unloaded. The hook on dlclose() calls this. */
-void sites_check_objects(void);
+/* Drops the addresses of the objects that the loader has unloaded from the site cache. `fresh` is as for
+ * objects_first_unloaded(). */
+void sites_check_objects(const struct image *fresh);
 
 #endif

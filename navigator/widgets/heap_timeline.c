@@ -21,6 +21,7 @@ struct timeline {
 	struct heap_peak peak;
 	uint32_t peak_count;
 	int64_t most_rss;
+	bool lacks_some_rss;
 	ARRAY(struct heap_point) points;
 };
 
@@ -49,6 +50,7 @@ static int read_timeline(struct timeline *timeline, const struct run *run, const
 						  query_known(query, 2) };
 		*array_push(&timeline->points) = point;
 		timeline->most_rss = combined(COMBINE_MAX, timeline->most_rss, point.rss);
+		timeline->lacks_some_rss |= point.rss < 0;
 	}
 	return query_end(query);
 }
@@ -135,9 +137,14 @@ static void write_timeline(const struct page *page, const struct timeline sides[
 				    : page_format(page, "MPI rank %lld", (long long)process->mpi_rank));
 	html_printf(page->out, "</dl>\n");
 	draw_timeline(page, sides);
-	html_printf(page->out, "<p class=\"legend\">The filled curve is the heap in use%s%s.</p></section>\n",
+	html_printf(page->out,
+		    "<p class=\"legend\">The filled curve is the heap in use%s%s.%s</p></section>\n",
 		    shows_rss(now) ? ", and the dashed one the resident memory" : "",
-		    before->points.count ? "; the dotted one is the baseline’s heap" : "");
+		    before->points.count ? "; the dotted one is the baseline’s heap" : "",
+		    shows_rss(now) && now->lacks_some_rss
+			    ? " While the program had several threads, the resident memory was measured only "
+			      "at its new highs, so it may have been lower in between."
+			    : "");
 }
 
 int heap_write_timeline(struct page *page, struct error *err)

@@ -43,7 +43,8 @@ int main(void)
 	join(start(frames, &depth));
 	CHECK(depth == 3);
 
-	/* Now that the process has had a second thread, a profiler may start brief ones inside malloc(). */
+	/* A profiler must not start brief threads inside malloc(), even after the process has had a second.
+	 */
 	while (entries("/proc/self/task") > threads)
 		continue;
 	for (int i = 0; i < 200; i++) {

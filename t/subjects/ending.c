@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 static void *volatile held;
@@ -143,6 +144,42 @@ static void exec_fails(void)
 	compute(0.2);
 }
 
+static void *exec_five(void *both)
+{
+	pthread_barrier_wait(both);
+	execl("/bin/sh", "sh", "-c", "exit 5", NULL);
+	return NULL;
+}
+
+static void exit_against_exec(void)
+{
+	static pthread_barrier_t both;
+
+	CHECK(pthread_barrier_init(&both, NULL, 2) == 0);
+	start(exec_five, &both);
+	pthread_barrier_wait(&both);
+	usleep((useconds_t)scene_number());
+	exit(5);
+}
+
+/* Execs with a sample pending. The new program unblocks every signal. */
+static void exec_with_samples_blocked(void)
+{
+	uint64_t all = UINT64_MAX;
+
+	CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, sizeof(all)) == 0);
+	burn(0.05);
+	keep(memset(malloc(64 << 20), 1, 64 << 20));
+	execle("/proc/self/exe", "second", "unblocks", NULL, (char *[]){ NULL });
+}
+
+static void unblock(void)
+{
+	sigset_t none;
+
+	CHECK(sigemptyset(&none) == 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0);
+}
+
 SCENE(nothing, )
 SCENE(by_exit, exit(3))
 SCENE(by_thread, join(start(exit_five, NULL)))
@@ -197,6 +234,9 @@ int main(int argc, char **argv)
 		{ "execs", execs },
 		{ "computes", computes },
 		{ "exec-fails", exec_fails },
+		{ "exit-against-exec", exit_against_exec },
+		{ "execs-blocked", exec_with_samples_blocked },
+		{ "unblocks", unblock },
 	};
 
 	before_end();

@@ -151,6 +151,22 @@ static void growth(void)
 	compute(0.02);
 }
 
+static void *stay(void *unused)
+{
+	pause();
+	return unused;
+}
+
+static void growth_with_thread(void)
+{
+	start(stay, NULL);
+	growth();
+	for (int i = 0; i < 10; i++) {
+		free(large(MIB));
+		compute(0.005);
+	}
+}
+
 static void long_run(void)
 {
 	for (double end = cpu_seconds() + 2.5; cpu_seconds() < end;)
@@ -238,11 +254,17 @@ static void mappings(void)
 int main(int argc, char **argv)
 {
 	static const struct scene scenes[] = {
-		{ "forms", forms },       { "peak", peak },
-		{ "shared", shared },     { "temporaries", temporaries },
-		{ "mixture", mixture },   { "growth", growth },
-		{ "long-run", long_run }, { "rounding", rounding },
-		{ "leaks", leaks },       { "jump", jump },
+		{ "forms", forms },
+		{ "peak", peak },
+		{ "shared", shared },
+		{ "temporaries", temporaries },
+		{ "mixture", mixture },
+		{ "growth", growth },
+		{ "growth-with-thread", growth_with_thread },
+		{ "long-run", long_run },
+		{ "rounding", rounding },
+		{ "leaks", leaks },
+		{ "jump", jump },
 		{ "mappings", mappings },
 	};
 

@@ -3,6 +3,7 @@
  */
 #include "t/subjects/subject.h"
 
+#include <dlfcn.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -21,9 +22,10 @@ static void wake(int signal)
 static void *send_signals(void *unused)
 {
 	for (int i = 0; i < 3; i++) {
-		CHECK(pthread_kill(waiter, SIGUSR2) == 0);
 		usleep(20000);
+		CHECK(kill(getpid(), SIGUSR2) == 0);
 	}
+	usleep(20000);
 	CHECK(pthread_kill(waiter, SIGUSR1) == 0);
 	return unused;
 }
@@ -47,9 +49,29 @@ static void in_epoll_pwait(void)
 
 static void in_ppoll(void)
 {
-	struct pollfd nothing = { .fd = -1 };
+	struct pollfd nothing[] = { { .fd = -1 } };
+	volatile nfds_t count =
+		COUNT(nothing); /* with a constant, _FORTIFY_SOURCE would still call ppoll() */
 
-	CHECK(ppoll(&nothing, 1, NULL, &none) < 0 && errno == EINTR);
+	CHECK(ppoll(nothing, count, NULL, &none) < 0 && errno == EINTR);
+}
+
+static void in_epoll_pwait2(void)
+{
+	int (*call)(int, struct epoll_event *, int, const struct timespec *, const sigset_t *) =
+		dlsym(RTLD_DEFAULT, "epoll_pwait2");
+	struct epoll_event event;
+
+	if (call && call(epoll_create1(0), &event, 1, NULL, &none) < 0 && errno != ENOSYS)
+		CHECK(errno == EINTR);
+	else
+		in_epoll_pwait(); /* libc or the kernel is too old */
+}
+
+static void in_sigpause(void)
+{
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+	CHECK(sigpause(SIGUSR1) < 0 && errno == EINTR);
 }
 
 int main(int argc, char **argv)
@@ -58,7 +80,9 @@ int main(int argc, char **argv)
 		{ "sigsuspend", in_sigsuspend },
 		{ "pselect", in_pselect },
 		{ "epoll_pwait", in_epoll_pwait },
+		{ "epoll_pwait2", in_epoll_pwait2 },
 		{ "ppoll", in_ppoll },
+		{ "sigpause", in_sigpause },
 	};
 	sigset_t waking;
 

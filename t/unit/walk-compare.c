@@ -1,6 +1,7 @@
 /* walk-compare.c - linked into a copy of the library, around both kinds of walk. It unwinds each stack again
  * with plain libunwind, and follows those frames one by one down the tree; they must lead to the node that
  * the walk gave. */
+#include "lib/loader/exports.h"
 #include "lib/loader/objects.h"
 #include "lib/unwind/walk.h"
 
@@ -58,7 +59,7 @@ static void compare(struct walk *walk, uint32_t node, unw_cursor_t *cursor, bool
 	for (bool more = true; more && count < MAX_FRAMES;) {
 		unw_get_reg(cursor, UNW_REG_IP, &ip);
 		unw_get_reg(cursor, UNW_REG_SP, &sp);
-		if (sp >= from_sp && !range_holds(&objects_own, ip))
+		if (sp >= from_sp && !exports_own_address(ip))
 			addresses[count++] = ip - !interrupted;
 		/* On Arm libunwind's signal frame is the trampoline, and on x86 the frame after it. */
 		interrupted = !ARCH_CALL_PUSHES && unw_is_signal_frame(cursor) > 0;

@@ -1,6 +1,7 @@
 /* arc_hooks.h - the code that counts a call on its way into a function. An arc is a pair of call site and
- * callee. Each CPU has one file, which exports the functions that a -pg build calls (mcount and its kin) and
- * has the stubs for --count. Both leave every argument register and return address as it was. Signal-safe. */
+ * callee. Each CPU has one file, which has the hooks on the functions that a -pg build calls (mcount and its
+ * kin) and the stubs for --count. Both leave every argument register and return address as it was.
+ * Signal-safe. */
 #ifndef LIB_MODES_CALLS_ARC_HOOKS_H
 #define LIB_MODES_CALLS_ARC_HOOKS_H
 
@@ -38,10 +39,8 @@ extern HIDDEN THREAD_LOCAL struct arc_table *pg_table, *count_table;
 void pg_missed(uintptr_t caller, uintptr_t callee);
 void count_missed(uintptr_t caller, uintptr_t callee);
 
-/* While pg_is_counting is false, each hook of ARCH_MCOUNT_NAMES jumps to its next definition in pg_forward,
- * or returns if it has none. */
+/* While this is false, the hooks of -pg count nothing. */
 extern HIDDEN _Atomic bool pg_is_counting;
-extern HIDDEN void *pg_forward[ARCH_MCOUNT_HOOKS];
 
 /* Stub n lies at arch_stubs + n * ARCH_STUB_BYTES. It counts a call, with an address inside itself as
  * `callee`, and then jumps to count_targets[n]. The stubs are part of the library's code, so they have unwind

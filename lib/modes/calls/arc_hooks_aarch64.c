@@ -2,6 +2,7 @@
  * -mgeneral-regs-only, since its C runs while the vector registers hold the host's arguments. */
 #include "lib/modes/calls/arc_hooks.h"
 
+#include "lib/loader/exports.h"
 #include "lib/record/recorder.h"
 
 _Static_assert(ARCH_STUBS == 65536, "the assembly spells it out");
@@ -35,18 +36,16 @@ INLINE bool tally(const struct arc_table *table, uintptr_t caller, uintptr_t cal
 	}
 }
 
-/* The body of _mcount. On aarch64 that is an ordinary call, whose argument is the function's return address.
- * This returns the function that _mcount is to jump to, or NULL: glibc's _mcount must see our caller as its
- * own. */
-static __attribute__((used)) void *count_arc(uintptr_t caller, uintptr_t callee)
+/* On aarch64 _mcount is an ordinary call, whose argument is the function's return address. */
+static void hook_mcount(uintptr_t return_address)
 {
-	if (!pg_is_counting)
-		return pg_forward[0];
-	caller = arch_plain_address(caller);
-	if (!tally(pg_table, caller, callee))
+	uintptr_t caller = arch_plain_address(return_address);
+	uintptr_t callee = arch_plain_address((uintptr_t)__builtin_return_address(0));
+
+	if (pg_is_counting && !tally(pg_table, caller, callee))
 		pg_missed(caller, callee);
-	return NULL;
 }
+HOOK_WITH(pg, _mcount, hook_mcount);
 
 static __attribute__((used)) bool count_call(uintptr_t caller, uintptr_t callee)
 {
@@ -55,25 +54,6 @@ static __attribute__((used)) bool count_call(uintptr_t caller, uintptr_t callee)
 
 __asm__(".pushsection .text\n"
 	".p2align 2\n"
-	".globl _mcount\n"
-	".type _mcount, %function\n"
-	"_mcount:\n"
-	"	.cfi_startproc\n"
-	"	stp x0, x30, [sp, -16]!\n"
-	"	.cfi_def_cfa_offset 16\n"
-	"	.cfi_offset 30, -8\n"
-	"	mov x1, x30\n"
-	"	bl count_arc\n"
-	"	mov x16, x0\n"
-	"	ldp x0, x30, [sp], 16\n"
-	"	.cfi_def_cfa_offset 0\n"
-	"	.cfi_restore 30\n"
-	"	cbz x16, 1f\n"
-	"	br x16\n"
-	"1:	ret\n"
-	"	.cfi_endproc\n"
-	".size _mcount, . - _mcount\n"
-
 	".macro ARGUMENTS move\n"
 	"	\\move x0, x1, [sp, 16]; \\move x2, x3, [sp, 32]; \\move x4, x5, [sp, 48]; \\move x6, x7, "
 	"[sp, 64]\n"

@@ -1,6 +1,7 @@
 /* arc_hooks_x86_64.c - mcount, __fentry__ and the stubs of --count for x86-64. */
 #include "lib/modes/calls/arc_hooks.h"
 
+#include "lib/loader/exports.h"
 #include "lib/record/recorder.h"
 
 #include <cpuid.h>
@@ -124,27 +125,23 @@ __asm__(".pushsection .text\n"
 	"	jmp 2b\n"
 	".endm\n"
 
-	".macro PG_HOOK name, index, caller\n"
+	".macro PG_HOOK name, caller\n"
 	".globl \\name\n"
+	".hidden \\name\n"
 	".type \\name, @function\n"
 	".p2align 6\n"
 	"\\name:\n"
 	"	.cfi_startproc\n"
 	"	cmpb $0, pg_is_counting(%rip)\n"
-	"	je 6f\n"
+	"	je 3f\n"
 	"	TALLY pg_table, pg_missed, \\caller\n"
-	"6:	cmpq $0, pg_forward + 8 * \\index(%rip)\n"
-	"	je 3b\n"
-	"	jmp *pg_forward + 8 * \\index(%rip)\n"
 	"	.cfi_endproc\n"
 	".size \\name, . - \\name\n"
 	".endm\n"
 
 	/* mcount is called after the function's prologue, and __fentry__ before it. */
-	"PG_HOOK mcount, 0, 8(%rbp)\n"
-	"PG_HOOK __fentry__, 1, 8(%rsp)\n"
-	".globl _mcount\n"
-	".set _mcount, mcount\n"
+	"PG_HOOK hook_mcount, 8(%rbp)\n"
+	"PG_HOOK hook_fentry, 8(%rsp)\n"
 
 	".type count_hook, @function\n"
 	".p2align 6\n"
@@ -172,3 +169,9 @@ __asm__(".pushsection .text\n"
 	"	.cfi_endproc\n"
 	".size arch_stubs, . - arch_stubs\n"
 	".popsection");
+
+HIDDEN void hook_mcount(void);
+HIDDEN void hook_fentry(void);
+HOOK_WITH(pg, mcount, hook_mcount);
+HOOK_WITH(pg, _mcount, hook_mcount);
+HOOK_WITH(pg, __fentry__, hook_fentry);

@@ -16,12 +16,15 @@ static struct counter counters[COUNTERS] = {
 /* The time that TRIAL_CALLS pairs of hooks add to the function that is called, and to its caller. */
 static uint64_t inner_ticks, outer_ticks;
 
+/* The host's calls reach the hooks through pointers too. */
+static finst_hook *volatile trial_enter = finst_hook_enter, *volatile trial_exit = finst_hook_exit;
+
 /* An empty function as -finstrument-functions would compile it. The asm keeps the last call from being a
  * jump. */
 static NOINLINE void trial_callee(void)
 {
-	__cyg_profile_func_enter((void *)trial_callee, __builtin_return_address(0));
-	__cyg_profile_func_exit((void *)trial_callee, __builtin_return_address(0));
+	trial_enter((void *)trial_callee, __builtin_return_address(0));
+	trial_exit((void *)trial_callee, __builtin_return_address(0));
 	__asm__ volatile("");
 }
 
@@ -53,6 +56,7 @@ static void activate(void)
 {
 	if (finst_self)
 		calibrate(finst_self);
+	finst_find_next_hooks();
 }
 
 static void settle(bool wholly)

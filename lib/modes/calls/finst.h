@@ -45,7 +45,10 @@ extern HIDDEN _Atomic bool finst_has_calls;
 extern HIDDEN THREAD_LOCAL struct finst_recorder *finst_self; /* null in a thread without a recorder */
 
 typedef void finst_hook(void *function, void *return_address);
-EXPORT finst_hook __cyg_profile_func_enter, __cyg_profile_func_exit;
+finst_hook finst_hook_enter, finst_hook_exit;
+
+/* From this call on, the hooks pass their calls on. */
+void finst_find_next_hooks(void);
 
 void finst_thread_begin(struct recorder *recorder, const struct thread_origin *origin);
 void finst_thread_end(struct recorder *recorder);

@@ -9,6 +9,7 @@
 #include "lib/base/arena.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
+#include "lib/loader/exports.h"
 #include "lib/loader/objects.h"
 #include "lib/modes/calls/count.h"
 #include "lib/process/next.h"
@@ -294,34 +295,32 @@ static NOINLINE void record_exit(uintptr_t function, uintptr_t return_address, u
 	}
 }
 
-EXPORT void __cyg_profile_func_enter(void *function, void *return_address)
+void finst_hook_enter(void *function, void *return_address)
 {
-	if (finst_profiler.is_active) {
-		struct position at = ARCH_CALLER();
+	struct position at = ARCH_CALLER();
 
-		record_enter((uintptr_t)function, (uintptr_t)return_address, at.pc, at.sp, at.fp);
-	}
+	record_enter((uintptr_t)function, (uintptr_t)return_address, at.pc, at.sp, at.fp);
 	if (unlikely(next_enter))
 		next_enter(function, return_address);
 }
+HOOK_WITH(finst, __cyg_profile_func_enter, finst_hook_enter);
 
-EXPORT void __cyg_profile_func_exit(void *function, void *return_address)
+void finst_hook_exit(void *function, void *return_address)
 {
-	if (finst_profiler.is_active) {
-		struct position at = ARCH_CALLER();
+	struct position at = ARCH_CALLER();
 
-		record_exit((uintptr_t)function, (uintptr_t)return_address, at.pc, at.sp);
-	}
+	record_exit((uintptr_t)function, (uintptr_t)return_address, at.pc, at.sp);
 	if (unlikely(next_exit))
 		next_exit(function, return_address);
 }
+HOOK_WITH(finst, __cyg_profile_func_exit, finst_hook_exit);
 
 /* A library of the host may define these hooks too, and then still gets its calls. Those of glibc do nothing,
  * and are skipped. */
-__attribute__((constructor)) static void find_next(void)
+void finst_find_next_hooks(void)
 {
-	finst_hook *enters = NEXT(__cyg_profile_func_enter);
-	finst_hook *exits = NEXT(__cyg_profile_func_exit);
+	finst_hook *enters = NEXT_NAMED("__cyg_profile_func_enter");
+	finst_hook *exits = NEXT_NAMED("__cyg_profile_func_exit");
 	struct address_range libc = objects_range((uintptr_t)gnu_get_libc_version);
 
 	next_enter = range_holds(&libc, (uintptr_t)enters) ? NULL : enters;

@@ -3,15 +3,17 @@
  * glibc installs its SIGPROF handler without passing the hook on sigaction(). That handler would take ipp's
  * timer signals and count them, so it is adopted as the host's. Under ipp -pg, glibc's profiler is never
  * started: ipp gets the calls of mcount, so gmon.out would have none. */
+#include "lib/loader/exports.h"
 #include "lib/modes/calls/arc_hooks.h"
 #include "lib/process/next.h"
 #include "lib/record/profiler.h"
 #include "lib/signals/signals.h"
 
 #include <sys/gmon.h>
+#include <sys/profil.h>
 #include <unistd.h>
 
-EXPORT void moncontrol(int on); /* glibc declares it in no header */
+void moncontrol(int on); /* glibc declares it in no header */
 
 /* Under ipp -pg, switches ipp's counting on or off in place of glibc's, and returns true. */
 static bool take_over(bool counting)
@@ -21,34 +23,45 @@ static bool take_over(bool counting)
 	return pg_profiler.is_on;
 }
 
-EXPORT void __monstartup(unsigned long low, unsigned long high)
+static void hook___monstartup(unsigned long low, unsigned long high)
 {
 	if (take_over(true))
 		return;
 	NEXT(__monstartup)(low, high);
 	signals_adopt(SIGPROF);
 }
+HOOK(core, __monstartup);
+HOOK_ALIAS(core, monstartup, __monstartup);
 
-EXPORT __typeof__(__monstartup) monstartup __attribute__((alias("__monstartup")));
-
-EXPORT void moncontrol(int on)
+static void hook_moncontrol(int on)
 {
 	if (take_over(on))
 		return;
 	NEXT(moncontrol)(on);
 	signals_adopt(SIGPROF);
 }
+HOOK(core, moncontrol);
 
-EXPORT void _mcleanup(void)
+/* glibc's would write gmon.out. */
+static void hook__mcleanup(void)
 {
-	if (!pg_profiler.is_on)
-		NEXT(_mcleanup)();
 }
+HOOK(pg, _mcleanup);
 
-EXPORT int profil(unsigned short *buffer, size_t size, size_t offset, unsigned scale)
+static int hook_profil(unsigned short *buffer, size_t size, size_t offset, unsigned scale)
 {
 	int rc = NEXT(profil)(buffer, size, offset, scale);
 
 	signals_adopt(SIGPROF);
 	return rc;
 }
+HOOK(core, profil);
+
+static int hook_sprofil(struct prof *regions, int count, struct timeval *period, unsigned flags)
+{
+	int rc = NEXT(sprofil)(regions, count, period, flags);
+
+	signals_adopt(SIGPROF);
+	return rc;
+}
+HOOK(core, sprofil);

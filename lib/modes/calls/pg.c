@@ -2,26 +2,12 @@
  * arc_hooks_CPU.c. */
 #include "lib/modes/calls/arcs.h"
 #include "lib/process/log.h"
-#include "lib/process/next.h"
 #include "lib/process/process.h"
 
-#include <dlfcn.h>
-
 _Atomic bool pg_is_counting;
-void *pg_forward[ARCH_MCOUNT_HOOKS];
 
 static struct counter counter = { .name = "CALLS", .unit = "count", .period = 1 };
 static _Atomic bool has_calls;
-
-/* The hooks are exported in every process, profiled or not, and must forward to glibc's. A call before this
- * constructor has run is not lost, since glibc counts nothing until the program calls monstartup(). */
-__attribute__((constructor)) static void find_forward(void)
-{
-	static const char *const names[ARCH_MCOUNT_HOOKS] = { ARCH_MCOUNT_NAMES };
-
-	for (size_t i = 0; i < COUNT(names); i++)
-		pg_forward[i] = next_look_up(RTLD_NEXT, names[i]);
-}
 
 static uint32_t site_of(uintptr_t callee)
 {

@@ -3,12 +3,8 @@
 #include "lib/dump/dump.h"
 #include "lib/modes/heap/poisson.h"
 #include "lib/modes/heap/records.h"
-#include "lib/process/next.h"
 #include "lib/process/process.h"
-#include "lib/record/helper_thread.h"
 #include "lib/record/threads.h"
-
-#include <malloc.h>
 
 THREAD_LOCAL struct heap_thread heap_thread;
 
@@ -185,20 +181,16 @@ static void put_back(struct heap_recorder *self)
 	}
 }
 
-/* Handles the rare cases: a thread without a recorder, the sizes of -mo, and what pthread_create() allocates
- * for a helper thread, which is not recorded. */
+/* Handles the rare cases: a thread without a recorder, and the sizes of -mo. */
 static NOINLINE void record_slowly(void *block, size_t size, struct position caller)
 {
-	struct heap_recorder *self = helper_thread_is_being_made ? NULL : find_recorder(true);
+	if (usable_size_is_wanted)
+		size = usable_size_of(block, size);
+
+	struct heap_recorder *self = find_recorder(true);
 
 	if (!self)
 		return;
-	if (process.options.heap_size != HEAP_SIZE_REQUESTED) {
-		size_t usable = NEXT(malloc_usable_size)(block);
-
-		usable = usable > size ? usable : size;
-		size = process.options.heap_size == HEAP_SIZE_USABLE ? usable : usable - size;
-	}
 	record_with(self, block, size, caller);
 	put_back(self);
 }
@@ -207,7 +199,7 @@ void *heap_record_allocation(void *block, size_t size, uintptr_t pc, uintptr_t s
 {
 	struct heap_recorder *self = heap_thread.recorder;
 
-	if (likely(self && !helper_thread_is_being_made && process.options.heap_size == HEAP_SIZE_REQUESTED))
+	if (likely(self && !usable_size_is_wanted))
 		record_with(self, block, size, (struct position){ pc, sp, fp });
 	else
 		record_slowly(block, size, (struct position){ pc, sp, fp });

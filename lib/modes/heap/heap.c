@@ -24,7 +24,10 @@ static struct counter counters[COUNTERS] = {
 static bool start(void)
 {
 	own_allocator_start();
-	if (!blocks_start())
+	usable_size_start();
+	heap_mode = process.options.sample_bytes ? HEAP_SAMPLED : HEAP_EXACT;
+	heap_profiler.has_failed = !blocks_start();
+	if (heap_profiler.has_failed)
 		log_warning("the heap is not profiled: ipp could not get memory");
 	for (struct counter *counter = counters; counter < counters + COUNTERS; counter++) {
 		counter->interval = process.options.sample_bytes;
@@ -51,12 +54,6 @@ static void thread_end(struct recorder *recorder)
 	self->last_block = NULL;
 	heap_thread.recorder = NULL;
 	heap_total_set_threads(threads_running() - 1);
-}
-
-static void activate(void)
-{
-	if (blocks_leaves)
-		heap_mode = process.options.sample_bytes ? HEAP_SAMPLED : HEAP_EXACT;
 }
 
 static struct heap_recorder *recorder_of(const struct thread *thread)
@@ -172,9 +169,7 @@ struct profiler heap_profiler = {
 	.records = &heap_records,
 	.record_bytes = sizeof(struct heap_record),
 	.recorder_bytes = sizeof(struct heap_recorder),
-	.prepare_hooks = heap_malloc_prepare,
 	.start = start,
-	.activate = activate,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
 	.settle = settle,

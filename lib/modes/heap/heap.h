@@ -10,7 +10,7 @@
 #include "lib/modes/heap/total.h"
 #include "lib/record/recorder.h"
 
-enum heap_mode { HEAP_OFF, HEAP_EXACT, HEAP_SAMPLED };
+enum heap_mode { HEAP_EXACT, HEAP_SAMPLED };
 enum { HEAP_SIZE_CLASSES = 49 };
 
 struct amount {
@@ -36,6 +36,15 @@ struct heap_thread {
 extern HIDDEN enum heap_mode heap_mode;
 extern HIDDEN THREAD_LOCAL struct heap_thread heap_thread;
 
+/* -mo asks the allocator for the sizes of blocks; see usable_size.c. */
+extern HIDDEN bool usable_size_is_wanted;
+
+void usable_size_start(void);
+void usable_size_note(const void *block, const void *giver);
+
+/* The size to record for the block that was noted last. */
+size_t usable_size_of(const void *block, size_t requested);
+
 /* The slow path of heap_wants() with --sample-heap: whether these bytes reach the next sample point. */
 bool heap_passes_sample_point(size_t size);
 
@@ -52,8 +61,6 @@ INLINE bool heap_is_for_new(size_t size)
 /* Whether an allocation is to be recorded. Call it once for each, since it advances the sampling. */
 INLINE bool heap_wants(size_t size)
 {
-	if (heap_mode == HEAP_OFF)
-		return false;
 	if (heap_thread.new_size) {
 		bool is_counted_outside = heap_is_for_new(size);
 
@@ -74,6 +81,15 @@ INLINE bool heap_wants(size_t size)
 /* Returns `block`, so that a hook can end with a jump to this function. */
 void *heap_record_allocation(void *block, size_t size, uintptr_t pc, uintptr_t sp, uintptr_t fp);
 
+/* A hook passes each block through this as it gets it from the function `giver`, whether or not it is to be
+ * recorded. */
+INLINE void *heap_given(void *block, const void *giver)
+{
+	if (unlikely(usable_size_is_wanted))
+		usable_size_note(block, giver);
+	return block;
+}
+
 /* Records a new block, which may be null, and returns it. `serial` is heap_thread.serial from before the
  * allocation. It shows whether the allocator has called another hook, which has recorded this block
  * already. */
@@ -90,7 +106,7 @@ void heap_release_from(struct lock *bucket, const void *block);
 /* Call this before the block is freed, since another thread may get the same address at once. */
 INLINE void heap_release(const void *block)
 {
-	struct lock *bucket = heap_mode == HEAP_OFF ? NULL : blocks_candidate((uintptr_t)block);
+	struct lock *bucket = blocks_candidate((uintptr_t)block);
 
 	if (bucket)
 		heap_release_from(bucket, block);
@@ -105,9 +121,6 @@ struct pending_realloc {
 
 struct pending_realloc heap_realloc_begin(const void *block);
 void heap_realloc_end(const void *block, struct pending_realloc pending, bool freed);
-
-/* The heap profiler's prepare_hooks(), in malloc_hooks.c. */
-void heap_malloc_prepare(bool is_wanted);
 
 /* own_allocator.c warns of an allocator inside the executable, whose symbols come before the hooks. This is
  * true if the executable defines malloc(). */

@@ -1,14 +1,15 @@
 /* timeline.c - the size of the heap and the resident set size over time, and the moment of the peak. */
 #include "lib/modes/heap/total.h"
 
-#include "lib/base/private_fds.h"
 #include "lib/base/sys.h"
 #include "lib/dump/format.h"
 #include "lib/options/values.h"
 #include "lib/process/process.h"
+#include "lib/record/helper_thread.h"
 
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 
 enum { CLOCK_CREDIT = 512 << 10, MAX_POINTS = 512 };
 
@@ -23,20 +24,37 @@ static struct {
 	struct lock lock;
 	struct point points[MAX_POINTS], last;
 	unsigned count, doublings;
+	uint64_t highest_rss; /* at the last point */
 	_Atomic uint64_t due_ns, clock_ns, peak_ns;
 	_Atomic uint32_t timed_peak;
 } timeline;
 
-static void read_resident(void *point)
+/* The caller must be free to open a file; see private_fds.h. */
+static uint64_t read_resident(void)
 {
 	char text[128], *field;
 	uint64_t pages = 0;
 
 	if (sys_read_file("/proc/thread-self/statm", text, sizeof(text)) <= 0 || !(field = strchr(text, ' ')))
-		return;
+		return 0;
 	field[1 + strcspn(field + 1, " ")] = '\0';
-	if (values_number(field + 1, &pages))
-		((struct point *)point)->rss = pages * getauxval(AT_PAGESZ);
+	return values_number(field + 1, &pages) ? pages * getauxval(AT_PAGESZ) : 0;
+}
+
+/* The resident size for a point, or 0 if it is unknown. This runs inside malloc(). If the host has other
+ * threads, a descriptor could get in their way, and a thread with private ones is too much to start here. The
+ * kernel then tells only the highest size so far, which is the interval's own if it has risen. */
+static uint64_t resident_in_hook(void)
+{
+	struct rusage usage = { 0 };
+	uint64_t before = timeline.highest_rss, mask = sys_block_signals();
+	uint64_t bytes =
+		*single_threaded || sys_thread_count() == 1 + helper_threads_running() ? read_resident() : 0;
+
+	sys_restore_signals(mask);
+	SYS(getrusage, RUSAGE_SELF, &usage);
+	timeline.highest_rss = (uint64_t)usage.ru_maxrss << 10;
+	return bytes ?: before && timeline.highest_rss > before ? timeline.highest_rss : 0;
 }
 
 static struct point point_at(uint64_t now)
@@ -52,10 +70,9 @@ static uint64_t larger(uint64_t a, uint64_t b)
 }
 
 /* Adds a point. When the timeline is full, neighbouring points are merged and later intervals are twice as
- * long. /proc is read with private descriptors, so that the host never finds a descriptor's number taken. */
+ * long. */
 static void close_interval(uint64_t now)
 {
-	static char stack[16 << 10];
 	struct point *points = timeline.points;
 
 	if (timeline.count == MAX_POINTS) {
@@ -67,11 +84,7 @@ static void close_interval(uint64_t now)
 		timeline.doublings++;
 	}
 	points[timeline.count] = point_at(now);
-
-	uint64_t mask = sys_block_signals();
-
-	private_fds_run(read_resident, &points[timeline.count], stack + sizeof(stack));
-	sys_restore_signals(mask);
+	points[timeline.count].rss = resident_in_hook();
 	timeline.count++;
 	timeline.due_ns = process_age_ns() + (FIRST_INTERVAL_NS << timeline.doublings);
 	store_relaxed(&heap_total.interval_high, load_relaxed(&heap_total.bytes));
@@ -113,7 +126,7 @@ void heap_timeline_check_clock(struct heap_batch *batch)
 void heap_timeline_settle(void)
 {
 	timeline.last = point_at(read_clock());
-	read_resident(&timeline.last);
+	timeline.last.rss = read_resident();
 }
 
 void heap_timeline_reset(void)

@@ -133,8 +133,11 @@ static struct event_ring_request request_for(unsigned index)
 		request.least_data_bytes = LEAST_COPY_RING_BYTES;
 	}
 #ifdef PERF_ATTR_SIZE_VER7
-	request.attributes.sigtrap = request.attributes.remove_on_exec = !events_specs[index].is_copied;
-	request.attributes.sig_data = EVENTS_TRAP_MARK;
+	/* A kernel refuses a field that it does not know, unless that is 0. */
+	if (!events_specs[index].is_copied) {
+		request.attributes.sigtrap = request.attributes.remove_on_exec = true;
+		request.attributes.sig_data = EVENTS_TRAP_MARK;
+	}
 #endif
 	return request;
 }

@@ -18,8 +18,6 @@ enum { MAX_POINTS = 1024 };
 	X(longjmp, jump) X(_longjmp, jump) X(siglongjmp, jump) X(__longjmp_chk, jump)
 // clang-format on
 
-#define AS_NAME(name, action) #name,
-
 /* A call of setjmp(). */
 struct jump_point {
 	const void *buffer;
@@ -37,17 +35,7 @@ struct jump_points {
 	struct jump_point items[MAX_POINTS];
 };
 
-static bool are_followed;
 static THREAD_LOCAL struct jump_points *own_points;
-
-static const char *const names[] = { JUMP_FUNCTIONS(AS_NAME) };
-
-void jumps_prepare(bool is_wanted)
-{
-	are_followed = is_wanted;
-	if (!are_followed)
-		exports_withdraw(names, COUNT(names));
-}
 
 RARE static struct jump_points *find_points(void)
 {
@@ -149,13 +137,15 @@ static void jump(const void *buffer, uintptr_t sp)
 		end_scopes(regions_self, point);
 }
 
-#define AS_HOOK(name, action)                                                              \
-	static __attribute__((used)) void *choose_##name(const void *buffer, uintptr_t sp) \
-	{                                                                                  \
-		if (are_followed && threads_self)                                          \
-			action(buffer, sp);                                                \
-		return NEXT_OPTIONAL(#name);                                               \
-	}                                                                                  \
-	ARCH_FORWARDER(name, choose_##name);
+#define AS_HOOK(name, action)                                                      \
+	static USED void *before_##name(struct forwarded_call *call)               \
+	{                                                                          \
+		if (threads_self)                                                  \
+			action((const void *)call->arguments[0], call->caller.sp); \
+		return NEXT_NAMED(#name);                                          \
+	}                                                                          \
+	ARCH_FORWARDER(jumps_hook_##name, before_##name);                          \
+	HOOK_WITH(regions, name, jumps_hook_##name);                               \
+	HOOK_WITH(finst, name, jumps_hook_##name);
 
 JUMP_FUNCTIONS(AS_HOOK)

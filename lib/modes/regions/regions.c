@@ -15,7 +15,7 @@ static struct counter counters[COUNTERS] = {
 	[OVERHEAD] = { .name = "REGION_OVERHEAD", .unit = "nanoseconds", .period = 1 },
 };
 
-static void prepare_hooks(bool is_wanted)
+static void prepare(void)
 {
 	control_interface.attach = regions_attach;
 	control_interface.enter = regions_enter;
@@ -26,7 +26,6 @@ static void prepare_hooks(bool is_wanted)
 	control_interface.end = regions_end;
 	control_interface.find = regions_find;
 	control_interface.report = regions_report;
-	jumps_prepare(is_wanted || process.options.finst);
 }
 
 static void activate(void)
@@ -150,7 +149,7 @@ struct profiler regions_profiler = {
 	.record_bytes = sizeof(struct region_record),
 	.recorder_bytes = sizeof(struct regions_recorder),
 	.report = "--regions", /* the default report has no hits, and shows most regions as 0.00 s */
-	.prepare_hooks = prepare_hooks,
+	.prepare = prepare,
 	.uses_clock = true,
 	.activate = activate,
 	.thread_begin = thread_begin,

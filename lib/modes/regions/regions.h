@@ -113,10 +113,6 @@ INLINE struct region_record *regions_cache_find(const struct regions_recorder *s
 			return self->slots[i].record;
 }
 
-/* Withdraws the hooks on setjmp() and longjmp() unless `is_wanted`, so that the host does not pass through
- * them. */
-void jumps_prepare(bool is_wanted);
-
 /* Prints the report of --regions-report to standard error. The caller holds the dump lock and has frozen
  * hooks. */
 void regions_print(void);

@@ -110,9 +110,8 @@ static const struct ipp_script_interface interface = {
 	.warn = warn,
 };
 
-static void prepare_hooks(bool is_wanted)
+static void prepare(void)
 {
-	(void)is_wanted;
 	control_interface.script = &interface;
 }
 
@@ -167,7 +166,7 @@ struct profiler script_profiler = {
 	.records = &records,
 	.record_bytes = sizeof(struct tally),
 	.recorder_bytes = sizeof(struct script_recorder),
-	.prepare_hooks = prepare_hooks,
+	.prepare = prepare,
 	.uses_clock = true,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,

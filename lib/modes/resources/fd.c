@@ -2,6 +2,7 @@
 #include "lib/modes/resources/fd.h"
 
 #include "lib/base/arena.h"
+#include "lib/process/log.h"
 #include "lib/process/process.h"
 #include "lib/record/hook.h"
 
@@ -24,7 +25,7 @@ static struct counter counters[COUNTERS] = {
 static struct pool records;
 
 /* The record of each open descriptor, by its number. Chunks of this table are made as they are needed. */
-static _Atomic uint32_t *_Atomic chunks[CHUNKS];
+static _Atomic uint32_t *_Atomic *chunks;
 static _Atomic int highest_fd;
 
 /* The last descriptors that this thread has opened, for fd_is_known_since(). */
@@ -119,6 +120,14 @@ void fd_closing(int first, int last)
 		release((int)fd);
 }
 
+static bool start(void)
+{
+	chunks = arena_take_sparse(CHUNKS * sizeof(*chunks));
+	if (!chunks)
+		log_warning("descriptors are not profiled: ipp could not get memory");
+	return chunks;
+}
+
 static void reset(bool in_fork)
 {
 	(void)in_fork;
@@ -148,9 +157,9 @@ struct profiler fd_profiler = {
 	.counter_count = COUNTERS,
 	.records = &records,
 	.record_bytes = sizeof(struct fd_record),
-	.start = fd_hooks_watch,
+	.start = start,
 	.reset = reset,
 	.read = read_record,
 	.clear = clear_record,
-	.popen_opened = fd_opened,
+	.descriptor_opened = fd_opened,
 };

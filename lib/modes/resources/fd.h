@@ -1,5 +1,5 @@
 /* fd.h - how the hooks of fd_hooks.c tell the descriptor profiler what was opened and closed. Any thread may
- * call. All but fd_hooks_watch() are signal-safe and keep errno. */
+ * call. All are signal-safe and keep errno. */
 #ifndef LIB_MODES_RESOURCES_FD_H
 #define LIB_MODES_RESOURCES_FD_H
 
@@ -16,9 +16,5 @@ bool fd_is_known_since(unsigned mark, int fd);
 
 /* Call this before the descriptors are closed, since another thread may get the same numbers at once. */
 void fd_closing(int first, int last);
-
-/* Switches the hooks on. Until then they only forward. It is the profiler's start(), so that
- * what its look-ups allocate is not recorded, and returns true. */
-bool fd_hooks_watch(void);
 
 #endif

@@ -5,13 +5,10 @@
  * hooks keep nothing to clean up. */
 #include "lib/modes/resources/fd.h"
 
-#include "lib/base/text.h"
-#include "lib/loader/dynamic.h"
-#include "lib/process/log.h"
+#include "lib/loader/exports.h"
 #include "lib/process/next.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -42,13 +39,14 @@ enum effect {
 	CLOSES_DIR,
 	CLOSES_RANGE,
 	CLOSES_FROM,
+	CLOSES_IF_DONE,
 };
 
 // clang-format off
 #define HOOKS(X) \
 	X(open, RETURNS) X(open64, RETURNS) X(__open_2, RETURNS) X(__open64_2, RETURNS) \
 	X(openat, RETURNS) X(openat64, RETURNS) X(__openat_2, RETURNS) X(__openat64_2, RETURNS) \
-	X(creat, RETURNS) X(creat64, RETURNS) X(open_by_handle_at, RETURNS) \
+	X(openat2, RETURNS) X(creat, RETURNS) X(creat64, RETURNS) X(open_by_handle_at, RETURNS) \
 	X(mkstemp, RETURNS) X(mkstemp64, RETURNS) X(mkostemp, RETURNS) X(mkostemp64, RETURNS) \
 	X(mkstemps, RETURNS) X(mkstemps64, RETURNS) X(mkostemps, RETURNS) X(mkostemps64, RETURNS) \
 	X(shm_open, RETURNS) X(mq_open, RETURNS) X(__mq_open_2, RETURNS) X(memfd_create, RETURNS) \
@@ -63,95 +61,13 @@ enum effect {
 	X(fanotify_init, RETURNS) X(pidfd_open, RETURNS) X(pidfd_getfd, RETURNS) \
 	X(fsopen, RETURNS) X(fsmount, RETURNS) X(fspick, RETURNS) X(open_tree, RETURNS) \
 	X(close, CLOSES) X(mq_close, CLOSES) X(close_range, CLOSES_RANGE) X(closefrom, CLOSES_FROM) \
-	X(fclose, CLOSES_STREAM) X(pclose, CLOSES_STREAM) X(endmntent, CLOSES_STREAM) X(closedir, CLOSES_DIR)
+	X(fclose, CLOSES_STREAM) X(pclose, CLOSES_STREAM) X(endmntent, CLOSES_STREAM) X(closedir, CLOSES_DIR) \
+	X(login_tty, CLOSES_IF_DONE)
 // clang-format on
 
 enum { ARGUMENTS = 6, CLOSE_RANGE_KEEPS_OPEN = 4 /* CLOSE_RANGE_CLOEXEC */ };
 
-/* syscall() takes the system call's number before the six arguments. */
 typedef long function(long, long, long, long, long, long);
-typedef long system_call(long, long, long, long, long, long, long);
-
-#define HOOK_ID(name, effect) HOOK_##name,
-enum hook { HOOKS(HOOK_ID) HOOK_syscall, HOOK_COUNT };
-
-#define HOOK_NAME(name, effect) #name,
-static const char *const names[HOOK_COUNT] = { HOOKS(HOOK_NAME) "syscall" };
-
-static bool is_watched[HOOK_COUNT];
-
-static void note_forwarding(const struct import *import, void *may_forward)
-{
-	*(bool *)may_forward |= !strcmp(import->name, "dlsym") || !strcmp(import->name, "dlvsym") ||
-				!strcmp(import->name, "syscall");
-}
-
-static bool is_of_glibc(const char *name)
-{
-	return text_starts_with(name, "libc.so") || text_starts_with(name, "libpthread.so") ||
-	       text_starts_with(name, "librt.so") || text_starts_with(name, "libutil.so");
-}
-
-struct clash_search {
-	uintptr_t definitions[HOOK_COUNT];
-	struct text found;
-};
-
-/* A library may export an unrelated function under one of these names, such as the accept() of a Monte Carlo
- * code, with arguments and a result of any kind. A wrapper of glibc's function, as in an I/O tracer, needs a
- * way to reach it. So a definition outside glibc is watched only if its library imports dlsym(), dlvsym() or
- * syscall(). */
-static int find_name_clashes(struct dl_phdr_info *info, size_t size, void *argument)
-{
-	struct clash_search *search = argument;
-	struct image image = image_of(info);
-	const char *name = text_base_name(info->dlpi_name);
-
-	(void)size;
-	for (enum hook hook = 0; !is_of_glibc(name) && hook < HOOK_COUNT; hook++) {
-		bool may_forward = false;
-
-		if (!image_segment(&image, PT_LOAD, 0, search->definitions[hook]) ||
-		    !search->definitions[hook])
-			continue;
-		dynamic_visit_imports(&image, true, note_forwarding, &may_forward);
-		is_watched[hook] = may_forward;
-		if (!may_forward)
-			text_format(&search->found, "%s%s from %s", search->found.length ? ", " : "",
-				    names[hook], name);
-	}
-	return 0;
-}
-
-bool fd_hooks_watch(void)
-{
-	char clashes[256];
-	struct clash_search search = { .found = TEXT_IN(clashes) };
-
-	for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
-		search.definitions[hook] = (uintptr_t)next_look_up(RTLD_NEXT, names[hook]);
-	memset(is_watched, true, sizeof(is_watched));
-	dl_iterate_phdr(find_name_clashes, &search);
-	if (search.found.length)
-		log_warning(
-			"-fd passes over what has the name of a function of libc but seems to be another: %s",
-			clashes);
-	return true;
-}
-
-/* Stands in for a function that has no next definition. An older glibc lacks some of them, and keeps others
- * in libraries that may not be loaded. Such a hook is withdrawn, but a weak reference may have found it
- * already. */
-static long missing(void)
-{
-	errno = ENOSYS;
-	return -1;
-}
-
-RARE static void *find_late(const char *name)
-{
-	return next_look_up(RTLD_NEXT, name) ?: (void *)missing;
-}
 
 /* The descriptor of a FILE or a DIR, or -1 for a null pointer. */
 static int fd_of(enum effect effect, long handle)
@@ -244,6 +160,8 @@ static void after(enum effect effect, const long *args, long result, const struc
 		note_pair((int *)args[0], (int *)args[1], call);
 	else if (effect == FILLS_IN_PARENT && (int)result > 0)
 		note(*(int *)args[0], call);
+	else if (effect == CLOSES_IF_DONE && (int)result == 0)
+		fd_closing((int)args[0], (int)args[0]);
 	else if (effect == RECEIVES && result >= 0)
 		note_message((struct msghdr *)args[1], call);
 	for (int i = 0; effect == RECEIVES_MANY && i < (int)result; i++)
@@ -265,18 +183,26 @@ static NOINLINE long watch(function *next, long number, enum effect effect, cons
 	return result;
 }
 
-#define DEFINE_HOOK(name, effect)                                          \
-	EXPORT function hook_##name __asm__(#name);                        \
-	long hook_##name(long a, long b, long c, long d, long e, long f)   \
-	{                                                                  \
-		function *next = NEXT_OPTIONAL(#name) ?: find_late(#name); \
-		if (likely(!is_watched[HOOK_##name]))                      \
-			return next(a, b, c, d, e, f);                     \
-		const long args[ARGUMENTS] = { a, b, c, d, e, f };         \
-		return watch(next, 0, effect, args, ARCH_CALLER());        \
-	}
+#define DEFINE_HOOK(name, effect)                                                \
+	static long hook_##name(long a, long b, long c, long d, long e, long f)  \
+	{                                                                        \
+		const long args[ARGUMENTS] = { a, b, c, d, e, f };               \
+		return watch(NEXT_NAMED(#name), 0, effect, args, ARCH_CALLER()); \
+	}                                                                        \
+	HOOK_WITH(descriptors, name, hook_##name);
 
 HOOKS(DEFINE_HOOK)
+
+HOOK_ALIAS(descriptors, __open, open);
+HOOK_ALIAS(descriptors, __open64, open64);
+HOOK_ALIAS(descriptors, __close, close);
+HOOK_ALIAS(descriptors, __dup2, dup2);
+HOOK_ALIAS(descriptors, __fcntl, fcntl);
+HOOK_ALIAS(descriptors, __pipe, pipe);
+HOOK_ALIAS(descriptors, _IO_fopen, fopen);
+HOOK_ALIAS(descriptors, _IO_fclose, fclose);
+HOOK_ALIAS(descriptors, __setmntent, setmntent);
+HOOK_ALIAS(descriptors, __endmntent, endmntent);
 
 /* System calls from 424 on have the same number on every CPU. They are spelled out, as older headers lack
  * them. */
@@ -284,6 +210,10 @@ static enum effect effect_of(long number)
 {
 	enum {
 		IO_URING_SETUP = 425,
+		OPEN_TREE = 428,
+		FSOPEN = 430,
+		FSMOUNT = 432,
+		FSPICK = 433,
 		PIDFD_OPEN = 434,
 		CLOSE_RANGE = 436,
 		OPENAT2 = 437,
@@ -296,6 +226,11 @@ static enum effect effect_of(long number)
 	} calls[] = {
 #ifdef SYS_open
 		{ SYS_open, RETURNS },
+		{ SYS_creat, RETURNS },
+		{ SYS_eventfd, RETURNS },
+		{ SYS_epoll_create, RETURNS },
+		{ SYS_inotify_init, RETURNS },
+		{ SYS_signalfd, MAKES_OR_SETS },
 		{ SYS_pipe, FILLS_FIRST },
 		{ SYS_dup2, DUPLICATES },
 #endif
@@ -321,6 +256,13 @@ static enum effect effect_of(long number)
 		{ IO_URING_SETUP, RETURNS },
 		{ PIDFD_OPEN, RETURNS },
 		{ PIDFD_GETFD, RETURNS },
+		{ SYS_open_by_handle_at, RETURNS },
+		{ SYS_mq_open, RETURNS },
+		{ SYS_fanotify_init, RETURNS },
+		{ OPEN_TREE, RETURNS },
+		{ FSOPEN, RETURNS },
+		{ FSMOUNT, RETURNS },
+		{ FSPICK, RETURNS },
 		{ SYS_close, CLOSES },
 		{ CLOSE_RANGE, CLOSES_RANGE },
 	};
@@ -331,10 +273,9 @@ static enum effect effect_of(long number)
 	return NOTHING;
 }
 
-EXPORT system_call hook_syscall __asm__("syscall");
-long hook_syscall(long number, long a, long b, long c, long d, long e, long f)
+static long hook_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-	if (unlikely(is_watched[HOOK_syscall]) && effect_of(number) != NOTHING) {
+	if (effect_of(number) != NOTHING) {
 		const long args[ARGUMENTS] = { a, b, c, d, e, f };
 
 		return watch(NULL, number, effect_of(number), args, ARCH_CALLER());
@@ -348,3 +289,4 @@ long hook_syscall(long number, long a, long b, long c, long d, long e, long f)
 	__asm__ volatile("");
 	return result;
 }
+HOOK_WITH(descriptors, syscall, hook_syscall);

@@ -1,13 +1,19 @@
 /* mmap.c - the profiler behind --mmap: the address space that the host maps with mmap(), mremap(), brk() and
  * sbrk(). glibc's internal calls pass no hook. Those of the library that defines malloc() are left out, since
- * -mp shows that memory. */
+ * -mp shows that memory.
+ *
+ * These names must never be exported. Open MPI, UCX and libfabric overwrite the code that dlsym() finds under
+ * them, to hear of the memory that free() returns. They would patch the hooks in place of libc's functions,
+ * hear nothing, and go on using stale registrations of the network card. So the callers are redirected
+ * instead. */
 #include "lib/base/lock.h"
 #include "lib/base/pages.h"
+#include "lib/base/sys.h"
 #include "lib/loader/objects.h"
+#include "lib/loader/redirect.h"
 #include "lib/process/next.h"
 #include "lib/record/hook.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -157,43 +163,49 @@ static uintptr_t end_of(const void *start, size_t size)
 	return round_up((uintptr_t)start + size, page_size);
 }
 
-EXPORT void *mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset)
+enum function { MMAP, MMAP64, MUNMAP, MREMAP, SBRK, SBRK_ALIAS, BRK, FUNCTIONS };
+
+static struct redirect functions[FUNCTIONS];
+
+#define ORIGINAL(function, name) ((__typeof__(name) *)functions[function].next)
+
+static void *note_mapping(void *start, size_t size, struct position caller)
 {
-	if (!mmap_profiler.is_active)
-		return NEXT(mmap)(hint, size, protection, flags, fd, offset);
-
-	void *start = NEXT(mmap)(hint, size, protection, flags, fd, offset);
-
 	if (start != MAP_FAILED)
 		note((struct change){ .new_start = (uintptr_t)start, .new_end = end_of(start, size) },
-		     ARCH_CALLER());
+		     caller);
 	return start;
 }
 
-EXPORT __typeof__(mmap) mmap64 __attribute__((alias("mmap")));
+static void *hook_mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	return note_mapping(ORIGINAL(MMAP, mmap)(hint, size, protection, flags, fd, offset), size,
+			    ARCH_CALLER());
+}
 
-EXPORT int munmap(void *start, size_t size)
+static void *hook_mmap64(void *hint, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	return note_mapping(ORIGINAL(MMAP64, mmap)(hint, size, protection, flags, fd, offset), size,
+			    ARCH_CALLER());
+}
+
+static int hook_munmap(void *start, size_t size)
 {
 	uint64_t stamp = next_stamp;
-	int rc = NEXT(munmap)(start, size);
+	int rc = ORIGINAL(MUNMAP, munmap)(start, size);
 
-	if (mmap_profiler.is_active && rc == 0)
+	if (rc == 0)
 		note((struct change){ (uintptr_t)start, end_of(start, size), .stamp = stamp }, ARCH_CALLER());
 	return rc;
 }
 
-EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
+/* The last argument is optional, and is then only passed on. */
+static void *hook_mremap(void *old, size_t old_size, size_t size, int flags, void *wanted)
 {
 	uint64_t stamp = next_stamp;
-	va_list args;
+	void *start = ORIGINAL(MREMAP, mremap)(old, old_size, size, flags, wanted);
 
-	va_start(args, flags);
-
-	void *wanted = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(args, void *) : NULL;
-	void *start = NEXT(mremap)(old, old_size, size, flags, wanted);
-
-	va_end(args);
-	if (mmap_profiler.is_active && start != MAP_FAILED)
+	if (start != MAP_FAILED)
 		note((struct change){ (uintptr_t)old, end_of(old, flags & MREMAP_DONTUNMAP ? 0 : old_size),
 				      (uintptr_t)start, end_of(start, size), stamp },
 		     ARCH_CALLER());
@@ -207,30 +219,57 @@ static void note_break(uintptr_t before, uintptr_t after, struct position caller
 		note((struct change){ after, before, before, after, UINT64_MAX }, caller);
 }
 
-EXPORT void *sbrk(intptr_t increment)
+static void *move_break(enum function function, intptr_t increment, struct position caller)
 {
-	void *before = NEXT(sbrk)(increment);
+	void *before = ORIGINAL(function, sbrk)(increment);
 
-	if (mmap_profiler.is_active && before != (void *)-1)
-		note_break((uintptr_t)before, (uintptr_t)before + (uintptr_t)increment, ARCH_CALLER());
+	if (before != (void *)-1)
+		note_break((uintptr_t)before, (uintptr_t)before + (uintptr_t)increment, caller);
 	return before;
 }
 
-EXPORT int brk(void *wanted)
+static void *hook_sbrk(intptr_t increment)
 {
-	void *before = mmap_profiler.is_active ? NEXT(sbrk)(0) : NULL;
-	int rc = NEXT(brk)(wanted);
+	return move_break(SBRK, increment, ARCH_CALLER());
+}
 
-	if (mmap_profiler.is_active && rc == 0)
-		note_break((uintptr_t)before, (uintptr_t)NEXT(sbrk)(0), ARCH_CALLER());
+static void *hook_sbrk_alias(intptr_t increment)
+{
+	return move_break(SBRK_ALIAS, increment, ARCH_CALLER());
+}
+
+static int hook_brk(void *wanted)
+{
+	uintptr_t before = (uintptr_t)SYS(brk, 0);
+	int rc = ORIGINAL(BRK, brk)(wanted);
+
+	if (rc == 0)
+		note_break(before, (uintptr_t)SYS(brk, 0), ARCH_CALLER());
 	return rc;
 }
+
+static struct redirect functions[FUNCTIONS] = {
+	[MMAP] = { "mmap", .hook = (void *)hook_mmap },
+	[MMAP64] = { "mmap64", .hook = (void *)hook_mmap64 },
+	[MUNMAP] = { "munmap", .hook = (void *)hook_munmap },
+	[MREMAP] = { "mremap", .hook = (void *)hook_mremap },
+	[SBRK] = { "sbrk", .hook = (void *)hook_sbrk },
+	[SBRK_ALIAS] = { "__sbrk", .hook = (void *)hook_sbrk_alias },
+	[BRK] = { "brk", .hook = (void *)hook_brk },
+};
+static struct redirect_set redirects = { functions, FUNCTIONS, "--mmap", .is_of_libc = true };
 
 static bool start(void)
 {
 	page_size = getauxval(AT_PAGESZ);
 	allocator = objects_range((uintptr_t)NEXT(malloc));
+	redirect_add(&redirects);
 	return true;
+}
+
+static void review(void)
+{
+	redirect_review(&redirects);
 }
 
 static void reset(bool in_fork)
@@ -254,6 +293,7 @@ struct profiler mmap_profiler = {
 	.records = &records,
 	.record_bytes = sizeof(struct mmap_record),
 	.start = start,
+	.review = review,
 	.reset = reset,
 	.read = read_record,
 };

@@ -2,27 +2,21 @@
  * then jumps to the C++ runtime, so no exception has to pass through a hook's frame. */
 #include "lib/loader/exports.h"
 #include "lib/loader/find_object.h"
+#include "lib/loader/plugins.h"
 #include "lib/process/log.h"
-#include "lib/process/next.h"
+#include "lib/process/lookup.h"
 #include "lib/process/process.h"
 #include "lib/record/hook.h"
 #include "lib/unwind/named_sites.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #define RETHROW_PTR_NAME "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE"
 #define PTR_TYPE_NAME "_ZNKSt15__exception_ptr13exception_ptr20__cxa_exception_typeEv"
 
-/* The functions of the C++ runtime that are used here. Those before HOOK_COUNT are hooked. */
-enum function {
-	THROW,
-	RETHROW,
-	RETHROW_PTR,
-	HOOK_COUNT,
-	CURRENT_TYPE = HOOK_COUNT,
-	PTR_TYPE,
-	FUNCTION_COUNT
-};
+/* The functions of the C++ runtime that are used here. The first three are hooked. */
+enum function { THROW, RETHROW, RETHROW_PTR, CURRENT_TYPE, PTR_TYPE, FUNCTION_COUNT };
 enum { SITE_CACHE_BITS = 6, SCOPE_CACHE_ENTRIES = 16, MAX_NAME_BYTES = 1024 };
 
 /* The start of a std::type_info, by the Itanium C++ ABI. */
@@ -50,29 +44,25 @@ static const char *const names[FUNCTION_COUNT] = { "__cxa_throw", "__cxa_rethrow
 						   "__cxa_current_exception_type", PTR_TYPE_NAME };
 static struct counter counter = { .name = "THROWS", .unit = "count", .period = 1 };
 static struct pool records;
-static void *_Atomic definitions[FUNCTION_COUNT]; /* those that were there at the start */
+static void *definitions[FUNCTION_COUNT]; /* those that were there at the start */
 static _Atomic bool has_runtime;
 
-/* A hook without a definition at the start would have to search for a runtime that comes with a plugin. That
- * is worth its cost only with --throws, so otherwise such a hook is withdrawn. */
-static void prepare_hooks(bool is_wanted)
+static bool start(void)
 {
-	for (enum function function = 0; function < (is_wanted ? FUNCTION_COUNT : HOOK_COUNT); function++) {
-		definitions[function] = next_look_up(RTLD_NEXT, names[function]);
-		if (!definitions[function] && !is_wanted)
-			exports_withdraw(&names[function], 1);
-	}
+	for (enum function function = 0; function < FUNCTION_COUNT; function++)
+		definitions[function] = lookup_next(names[function]).address;
 	has_runtime = definitions[THROW];
+	return true;
 }
 
 /* The definition that `caller` would have bound to. None of the hooked functions returns, and compilers make
  * no tail calls to such functions, so `caller` really lies in the calling object. A search takes far longer
- * than a throw, and allocates, so its result is cached for that whole object. */
-static void *definition_of(enum function function, const void *caller)
+ * than a throw, so its result is cached for that whole object. */
+static void *definition_of(enum function function, uintptr_t caller)
 {
 	static THREAD_LOCAL struct cache_entry found[SCOPE_CACHE_ENTRIES];
 	static THREAD_LOCAL unsigned searches;
-	void *definition = load_relaxed(&definitions[function]);
+	void *definition = definitions[function];
 	struct found_object object;
 
 	if (likely(definition))
@@ -80,16 +70,14 @@ static void *definition_of(enum function function, const void *caller)
 
 	int saved_errno = errno;
 	uint32_t generation = sites_generation;
-	const void *scope = throws_profiler.is_active && find_object((uintptr_t)caller, false, &object)
-				    ? object.link_map
-				    : caller;
+	const void *scope = find_object(caller, false, &object) ? object.link_map : (const void *)caller;
 	struct cache_entry *entry = found;
 
 	while (entry < found + SCOPE_CACHE_ENTRIES &&
 	       (entry->key != scope || entry->function != function || entry->generation != generation))
 		entry++;
 	if (entry == found + SCOPE_CACHE_ENTRIES) {
-		uintptr_t value = (uintptr_t)next_search(names[function], caller);
+		uintptr_t value = (uintptr_t)plugins_look_up(names[function], caller);
 
 		entry = &found[searches++ % SCOPE_CACHE_ENTRIES];
 		*entry = (struct cache_entry){ scope, value, generation, function };
@@ -118,7 +106,7 @@ static uint32_t site_of(struct throws_recorder *recorder, const struct type_info
 	return (uint32_t)entry->value;
 }
 
-static NOINLINE void note(const struct type_info *type, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+static void note(const struct type_info *type, struct position caller)
 {
 	struct recorder *recorder = hook_enter(&throws_profiler, EVENT_NEW);
 
@@ -126,7 +114,7 @@ static NOINLINE void note(const struct type_info *type, uintptr_t pc, uintptr_t 
 		return;
 
 	uint32_t site = site_of((struct throws_recorder *)recorder, type);
-	struct path *path = site ? walk_from_call(&recorder->walk, pc, sp, fp) : NULL;
+	struct path *path = site ? walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp) : NULL;
 
 	recorder_count(recorder, tree_child(&recorder->walk.tree, path, site), 1);
 	hook_leave(recorder);
@@ -134,7 +122,7 @@ static NOINLINE void note(const struct type_info *type, uintptr_t pc, uintptr_t 
 
 /* Asks the runtime for the type of a rethrown exception. `pointer` is the argument of
  * std::rethrow_exception(), as the ABI passes an exception_ptr by its address. */
-static const struct type_info *type_rethrown(enum function function, const void *pointer, const void *caller)
+static const struct type_info *type_rethrown(enum function function, const void *pointer, uintptr_t caller)
 {
 	const struct type_info *(*get_type)(const void *) =
 		definition_of(function == RETHROW ? CURRENT_TYPE : PTR_TYPE, caller);
@@ -142,25 +130,26 @@ static const struct type_info *type_rethrown(enum function function, const void 
 	return get_type ? get_type(pointer) : NULL;
 }
 
-typedef void thrower(void *object, const struct type_info *type, void *destructor);
+/* The type is the second argument of __cxa_throw(). */
+static void *count_throw(enum function function, const struct forwarded_call *call)
+{
+	note(function == THROW ? (const void *)call->arguments[1]
+			       : type_rethrown(function, (const void *)call->arguments[0], call->caller.pc),
+	     call->caller);
+	return definition_of(function, call->caller.pc) ?: (void *)abort;
+}
 
-#define DEFINE_HOOK(hook, name, function)                                                                   \
-	EXPORT thrower hook __asm__(name);                                                                  \
-	void hook(void *object, const struct type_info *type, void *destructor)                             \
-	{                                                                                                   \
-		const void *from = __builtin_return_address(0);                                             \
-		thrower *next = definition_of(function, from);                                              \
-		if (throws_profiler.is_active) {                                                            \
-			struct position caller = ARCH_CALLER();                                             \
-			note((function) == THROW ? type : type_rethrown(function, object, from), caller.pc, \
-			     caller.sp, caller.fp);                                                         \
-		}                                                                                           \
-		next(object, type, destructor);                                                             \
-	}
+#define DEFINE_HOOK(name, function)                                      \
+	static USED void *before_##function(struct forwarded_call *call) \
+	{                                                                \
+		return count_throw(function, call);                      \
+	}                                                                \
+	ARCH_FORWARDER(throws_hook_##function, before_##function);       \
+	HOOK_FOR_PLUGINS(throws, name, throws_hook_##function)
 
-DEFINE_HOOK(hook_throw, "__cxa_throw", THROW)
-DEFINE_HOOK(hook_rethrow, "__cxa_rethrow", RETHROW)
-DEFINE_HOOK(hook_rethrow_ptr, RETHROW_PTR_NAME, RETHROW_PTR)
+DEFINE_HOOK(__cxa_throw, THROW);
+DEFINE_HOOK(__cxa_rethrow, RETHROW);
+DEFINE_HOOK(_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE, RETHROW_PTR);
 
 static void review(void)
 {
@@ -175,6 +164,6 @@ struct profiler throws_profiler = {
 	.counter_count = 1,
 	.records = &records,
 	.recorder_bytes = sizeof(struct throws_recorder),
-	.prepare_hooks = prepare_hooks,
+	.start = start,
 	.review = review,
 };

@@ -256,10 +256,10 @@ struct event_reading event_ring_reading(const struct event_ring *ring, bool is_o
 	int saved_errno = errno;
 	uint64_t mask = sys_block_signals();
 
-	sys_await_thread_exit(clone(retry_read_page, stack + sizeof(stack),
-				    CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
-					    CLONE_SYSVSEM | CLONE_VFORK,
-				    &call));
+	sys_await_thread_exit(sys_clone(retry_read_page, stack + sizeof(stack),
+					CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
+						CLONE_SYSVSEM | CLONE_VFORK,
+					&call));
 	sys_restore_signals(mask);
 	errno = saved_errno;
 	return call.reading;

@@ -47,10 +47,11 @@ static bool unshare_files(void)
 }
 
 /* Returns the time until the next poller is due. */
-static uint64_t run_pollers(void)
+static uint64_t run_pollers(bool is_signalled)
 {
 	uint64_t now = process_age_ns(), next = UINT64_MAX;
 
+	(void)is_signalled;
 	if (recorder_flags & RECORDER_FROZEN)
 		return FROZEN_NS;
 	uint64_t mask = fault_guard_open();

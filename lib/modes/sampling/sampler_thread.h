@@ -1,6 +1,5 @@
 /* sampler_thread.h - the helper thread that takes those samples which a signal cannot take without disturbing
- * the host. It exists only if a profiler has added a poller. It has its own table of descriptors, takes none
- * of the host's signals, and ends with the host's last thread. */
+ * the host. It exists only if a profiler has added a poller. It has its own table of descriptors. */
 #ifndef LIB_MODES_SAMPLING_SAMPLER_THREAD_H
 #define LIB_MODES_SAMPLING_SAMPLER_THREAD_H
 

@@ -12,6 +12,7 @@
 #include "lib/base/fault_guard.h"
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
+#include "lib/loader/exports.h"
 #include "lib/loader/objects.h"
 #include "lib/modes/sampling/sampler_thread.h"
 #include "lib/modes/time/cpu.h"
@@ -322,10 +323,13 @@ static NOINLINE int yield_and_measure(struct position caller)
 
 /* MPI and OpenMP runtimes wait by calling sched_yield() in a loop. That takes so little CPU time that few
  * samples land there, and without this hook the time in the run queue would go to the code that computes. */
-EXPORT int sched_yield(void)
+static int hook_sched_yield(void)
 {
-	return wall_profiler.is_on && threads_self ? yield_and_measure(ARCH_CALLER()) : NEXT(sched_yield)();
+	return threads_self ? yield_and_measure(ARCH_CALLER()) : NEXT(sched_yield)();
 }
+HOOK(waits, sched_yield);
+HOOK_ALIAS(waits, __sched_yield, sched_yield);
+HOOK_WITH(waits, thrd_yield, hook_sched_yield);
 
 static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
 {

@@ -1,0 +1,107 @@
+/* namesakes.c - looks for signs that a definition outside glibc passes its calls on to glibc's. Without such
+ * a sign it is left alone: a missed hook costs some figures, but a wrong one harms the host. */
+#include "lib/loader/namesakes.h"
+
+#include "lib/loader/dynamic.h"
+#include "lib/process/log.h"
+#include "lib/process/lookup.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct search {
+	const struct link_map *object;
+	const char *name;
+	bool imports_dlsym, is_wrapper;
+};
+
+static bool starts_with_any(const char *text, const char *const *starts)
+{
+	while (*starts && !text_starts_with(text, *starts))
+		starts++;
+	return *starts;
+}
+
+/* A wrapper can reach libc through an alias, such as __open() or __libc_free(), or through dlsym(). */
+static void note_import(const struct import *import, void *argument)
+{
+	struct search *search = argument;
+
+	search->imports_dlsym |= !strcmp(import->name, "dlsym") || !strcmp(import->name, "dlvsym");
+	search->is_wrapper |= import->symbol->st_shndx == SHN_UNDEF && text_starts_with(import->name, "__") &&
+			      text_ends_with(import->name, search->name);
+}
+
+static bool is_of_name(char c)
+{
+	return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+}
+
+/* Whether the object has the name as a string, outside its table of symbols, which it would need for dlsym().
+ * The linker may have merged it into the end of a longer name. The end of a sentence does not count. */
+static bool spells(const struct image *image, const char *name)
+{
+	struct symbol_table table = dynamic_symbols(image);
+
+	for (const ElfW(Phdr) *s = image->segments; s < image->segments + image->segment_count; s++) {
+		const char *start = (const char *)(image->bias + s->p_vaddr), *end = start + s->p_filesz;
+
+		if (s->p_type != PT_LOAD || !(s->p_flags & PF_R))
+			continue;
+		for (const char *at = start; (at = memmem(at, (size_t)(end - at), name, strlen(name) + 1));
+		     at++) {
+			const char *word = at;
+
+			while (word > start && is_of_name(word[-1]))
+				word--;
+			if ((size_t)(at - table.names) >= table.names_size &&
+			    (word == start || word[-1] != ' '))
+				return true;
+		}
+	}
+	return false;
+}
+
+static int examine(struct dl_phdr_info *info, size_t size, void *argument)
+{
+	struct search *search = argument;
+	struct image image = image_of(info);
+
+	(void)size;
+	if (!image_segment(&image, PT_DYNAMIC, 0, (uintptr_t)search->object->l_ld))
+		return 0;
+	dynamic_visit_imports(&image, true, note_import, search);
+	search->is_wrapper |= search->imports_dlsym && spells(&image, search->name);
+	return 1;
+}
+
+bool namesakes_is_the_usual(const char *name, const struct link_map *object)
+{
+	static const char *const reserved[] = { "_", "pthread_", "posix_", NULL };
+	static const char *const glibc[] = { "libc.so",    "libpthread.so", "librt.so",
+					     "libutil.so", "libdl.so",      NULL };
+	const char *file = text_base_name(object->l_name), *preloaded = getenv("LD_PRELOAD");
+	struct search search = { .object = object, .name = name };
+
+	/* An allocator replaces functions such as valloc() and mmap() without wrapping them. */
+	if (starts_with_any(file, glibc) || starts_with_any(name, reserved) ||
+	    object == lookup_next("malloc").object || (*file && preloaded && strstr(preloaded, file)))
+		return true;
+	dl_iterate_phdr(examine, &search);
+	return search.is_wrapper;
+}
+
+void namesakes_add(struct text *list, const char *name, const struct link_map *object)
+{
+	text_format(list, "%s%s from %s", list->length ? ", " : "", name,
+		    *object->l_name ? text_base_name(object->l_name) : "the executable");
+}
+
+void namesakes_report(const struct text *list, const char *mode)
+{
+	if (list->length)
+		log_message(
+			mode ? LEVEL_WARNING : LEVEL_DEBUG,
+			"%s passes over what has the name of a function of libc but seems to be another: %s",
+			mode ?: "ipp", list->data);
+}

@@ -1,0 +1,75 @@
+/* plugins.c - searches all loaded objects for a function. The loader does not show a plugin's scope. So if
+ * several objects have the function, the one to which most of the caller's imports are bound is taken. */
+#include "lib/loader/plugins.h"
+
+#include "lib/loader/dynamic.h"
+#include "lib/process/lookup.h"
+
+struct search {
+	const char *name;
+	uintptr_t caller;
+	struct image of_caller, of_best;
+	void *best;
+};
+
+struct tie {
+	const struct image *from, *to;
+	size_t imports;
+};
+
+static void count_if_bound(const struct import *import, void *argument)
+{
+	struct tie *tie = argument;
+	uintptr_t slot = tie->from->bias + import->relocation->r_offset;
+
+	if (!import->is_copy && image_readable(tie->to, *(const uintptr_t *)slot))
+		tie->imports++;
+}
+
+static size_t bound_imports(const struct image *from, const struct image *to)
+{
+	struct tie tie = { from, to, 0 };
+
+	dynamic_visit_imports(from, true, count_if_bound, &tie);
+	return tie.imports;
+}
+
+static int find_caller(struct dl_phdr_info *info, size_t size, void *argument)
+{
+	struct search *search = argument;
+	struct image image = image_of(info);
+
+	(void)size;
+	if (!image_readable(&image, search->caller))
+		return 0;
+	search->of_caller = image;
+	return 1;
+}
+
+static int consider(struct dl_phdr_info *info, size_t size, void *argument)
+{
+	struct search *search = argument;
+	struct image image = image_of(info);
+	const ElfW(Phdr) *dynamic = image_segment(&image, PT_DYNAMIC, 0, 0);
+	struct link_map map = { .l_addr = image.bias,
+				.l_ld = dynamic ? (void *)(image.bias + dynamic->p_vaddr) : NULL };
+	struct definition found = lookup_in(&map, search->name);
+
+	(void)size;
+	if (!found.is_function || lookup_in(&map, LOOKUP_OWN_MARK).object ||
+	    (search->best && bound_imports(&search->of_caller, &image) <=
+				     bound_imports(&search->of_caller, &search->of_best)))
+		return 0;
+	search->best = found.address;
+	search->of_best = image;
+	return 0;
+}
+
+void *plugins_look_up(const char *name, uintptr_t caller)
+{
+	struct search search = { .name = name, .caller = caller };
+
+	dl_iterate_phdr(find_caller, &search);
+	dl_iterate_phdr(consider, &search);
+	return search.best;
+}

@@ -1,0 +1,161 @@
+/* redirect.c - points GOT slots at hooks. */
+#include "lib/loader/redirect.h"
+
+#include "lib/base/arch.h"
+#include "lib/loader/exports.h"
+#include "lib/loader/namesakes.h"
+#include "lib/process/log.h"
+#include "lib/process/lookup.h"
+
+#include <string.h>
+
+static struct redirect_set *first;
+
+static void add(struct redirect_set *set)
+{
+	char names[256];
+	struct text strangers = TEXT_IN(names);
+
+	for (struct redirect *item = set->items; item < set->items + set->count; item++) {
+		struct definition next = lookup_first(item->name);
+
+		item->next = next.address;
+		item->is_wanted = next.object ? next.is_function : !set->is_of_libc;
+		if (item->is_wanted && set->is_of_libc && !namesakes_is_the_usual(item->name, next.object)) {
+			item->is_wanted = false;
+			namesakes_add(&strangers, item->name, next.object);
+		}
+	}
+	namesakes_report(&strangers, set->mode);
+	set->next = first;
+	first = set;
+}
+
+/* A plugin that does not call __gmon_start__ is found at the dlsym() that follows its dlopen(). Both act for
+ * the object that calls them, so their hooks must leave no frame. */
+static USED void *before_dlopen(struct forwarded_call *call);
+static USED void *before_dlsym(struct forwarded_call *call);
+ARCH_FORWARDER(redirected_dlopen, before_dlopen);
+ARCH_FORWARDER(redirected_dlsym, before_dlsym);
+
+static struct redirect loading[] = { { "dlopen", .hook = (void *)redirected_dlopen },
+				     { "dlsym", .hook = (void *)redirected_dlsym } };
+static THREAD_LOCAL bool has_loaded;
+
+static void *before_dlopen(struct forwarded_call *call)
+{
+	(void)call;
+	has_loaded = true;
+	return loading[0].next;
+}
+
+static void *before_dlsym(struct forwarded_call *call)
+{
+	(void)call;
+	if (has_loaded)
+		redirect_new_objects(SLOTS_AFTERWARDS);
+	has_loaded = false;
+	return loading[1].next;
+}
+
+void redirect_add(struct redirect_set *set)
+{
+	static struct redirect_set loader_set = { loading, COUNT(loading), .is_of_libc = true };
+
+	if (set->mode && !loading[0].next)
+		add(&loader_set);
+	add(set);
+}
+
+static bool is_only_called(const struct image *image, uintptr_t slot)
+{
+	for (const ElfW(Phdr) *s = image->segments; s < image->segments + image->segment_count; s++)
+		if (s->p_type == PT_LOAD && (s->p_flags & PF_X) &&
+		    !((s->p_flags & PF_R) &&
+		      arch_only_calls_through(slot, image->bias + s->p_vaddr, s->p_filesz)))
+			return false;
+	return true;
+}
+
+/* Whether the slot leads to the function that the hook would call. It does not if another library has
+ * redirected it, or if a plugin under RTLD_DEEPBIND has a definition of its own. */
+static bool leads_to_next(const struct slots_object *object, const struct import *import,
+			  const struct redirect *item, uintptr_t target)
+{
+	if (!item->next)
+		return target && !exports_own_address(target);
+	if (!slots_may_be_unbound(object, import, target))
+		return target == (uintptr_t)item->next;
+	return import->symbol->st_shndx == SHN_UNDEF || image_readable(&object->image, (uintptr_t)item->next);
+}
+
+struct visit {
+	struct slots_object *object;
+	struct redirect_set *set;
+	enum slots_occasion occasion;
+	bool has_changed;
+};
+
+static void patch_import(const struct import *import, void *argument)
+{
+	struct visit *visit = argument;
+	struct slots_object *object = visit->object;
+	struct redirect_set *set = visit->set;
+	struct redirect *item = set->items, *end = item + set->count;
+	_Atomic uintptr_t *slot = (void *)(object->image.bias + import->relocation->r_offset);
+
+	while (item < end && (*item->name != *import->name || strcmp(item->name, import->name) != 0))
+		item++;
+	/* --count moves the relocations of the slots that it has taken out of the object. */
+	if (item == end || !item->is_wanted || import->is_copy ||
+	    !image_readable(&object->image, (uintptr_t)slot) || !leads_to_next(object, import, item, *slot))
+		return;
+	if ((import->is_for_plt ||
+	     (!import->is_data && (!set->is_of_libc || is_only_called(&object->image, (uintptr_t)slot)))) &&
+	    slots_make_writable(object, (uintptr_t)slot)) {
+		*slot = (uintptr_t)item->hook;
+		visit->has_changed = true;
+		if (visit->occasion == SLOTS_AT_START)
+			item->witness = slot;
+	} else {
+		text_list_add(&set->unseen, object->name);
+	}
+}
+
+static void patch_object(struct slots_object *object, enum slots_occasion occasion)
+{
+	for (struct redirect_set *set = first; set; set = set->next) {
+		struct visit visit = { object, set, occasion, false };
+
+		dynamic_visit_imports(&object->image, true, patch_import, &visit);
+		if (visit.has_changed && set->mode && slots_is_late(object, occasion))
+			text_list_add(&set->late, object->name);
+	}
+}
+
+void redirect_new_objects(enum slots_occasion occasion)
+{
+	static unsigned long long loads_seen;
+
+	if (first)
+		slots_visit_new(&loads_seen, occasion, patch_object);
+}
+
+void redirect_review(const struct redirect_set *set)
+{
+	struct text_list taken = { 0 };
+
+	for (const struct redirect *item = set->items; item < set->items + set->count; item++)
+		if (item->witness && !exports_own_address(*item->witness))
+			text_list_add(&taken, item->name);
+	if (taken.count)
+		log_warning("%s lacks calls of %s, since another library, such as UCX, has redirected them",
+			    set->mode, taken.text);
+	if (set->unseen.count)
+		log_warning("%s lacks the calls that %s may make through function pointers, which it must "
+			    "not change",
+			    set->mode, set->unseen.text);
+	if (set->late.count)
+		log_warning("%s may lack calls from %s: it noticed their loading late", set->mode,
+			    set->late.text);
+}
