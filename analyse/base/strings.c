@@ -7,28 +7,27 @@
 #include "analyse/base/array.h"
 #include "analyse/base/libiberty.h"
 
-struct strings {
-	htab_t table;
+struct pooled_string {
+	uint64_t key; /* the text's hash or, if other texts have taken that, the next free number */
+	char *text;
 };
 
-/* libiberty's htab_hash_string() takes a byte at a time, which is slow for long C++ names. */
-static hashval_t hash_text(const void *text)
-{
-	return (hashval_t)hash_bytes(text, strlen(text));
-}
+struct strings {
+	TABLE(struct pooled_string) table;
+};
 
 struct strings *strings_create(void)
 {
-	struct strings *pool = allocate(1, sizeof(*pool));
-
-	pool->table = htab_create_alloc(1024, hash_text, htab_eq_string, free, xcalloc, free);
-	return pool;
+	return allocate(1, sizeof(struct strings));
 }
 
 void strings_destroy(struct strings *pool)
 {
-	if (pool)
-		htab_delete(pool->table);
+	if (!pool)
+		return;
+	for (uint32_t i = 0; i < pool->table.count; i++)
+		free(pool->table.items[i].text);
+	table_free(&pool->table);
 	free(pool);
 }
 
@@ -36,10 +35,14 @@ const char *strings_intern(struct strings *pool, const char *text)
 {
 	if (!text)
 		return NULL;
-	void **slot = htab_find_slot(pool->table, text, INSERT);
-	if (!*slot)
-		*slot = xstrdup(text);
-	return *slot;
+	for (struct pooled_string wanted = { .key = hash_bytes(text, strlen(text)) };; wanted.key++) {
+		struct pooled_string *found = table_entry(&pool->table, &wanted, sizeof(wanted.key));
+
+		if (!found->text)
+			return found->text = xstrdup(text);
+		if (!strcmp(found->text, text))
+			return found->text;
+	}
 }
 
 const char *strings_format(struct strings *pool, const char *format, ...)

@@ -263,6 +263,11 @@ struct location_line {
 	uint32_t line;
 };
 
+static uint32_t hash_text(const char *text)
+{
+	return text ? (uint32_t)hash_bytes(text, strlen(text)) : 0;
+}
+
 static uint32_t add_frame(struct proto_reader *reader, const struct definition *mapping, uint64_t address,
 			  const struct location_line *lines, uint32_t count)
 {
@@ -271,8 +276,8 @@ static uint32_t add_frame(struct proto_reader *reader, const struct definition *
 
 	for (uint32_t i = 0; i < count; i++)
 		pseudo_offset = pseudo_offset * 31 + lines[i].line +
-				(i + 1 < count ? htab_hash_string(lines[i].function.name ?: "") : 0) +
-				htab_hash_string(lines[i].function.source ?: "");
+				(i + 1 < count ? hash_text(lines[i].function.name) : 0) +
+				hash_text(lines[i].function.source);
 	struct frame frame = import_frame(reader->import, count ? lines[count - 1].function.name : NULL,
 					  mapping->index, address ? address - mapping->base : pseudo_offset);
 	uint32_t known = profile->frames.count, index = profile_frame(profile, &frame);
