@@ -120,6 +120,15 @@ check 'a symbol that would demangle without end stays as it is' '
 	nested=_Z1f$(head -c 16000 /dev/zero | tr "\0" P)i && dump "$CPU" "SYMBOL 1" >template &&
 	for name in "$symbol" "$nested"; do sed "s/SYMBOL/$name/" template | folds_to "$name 1" || exit; done
 '
+check 'neither a very long symbol nor one with very many templates overflows the stack' '
+	dump "$CPU" "SYMBOL 1" >template && echo "s/SYMBOL/_Z1f$(head -c 900000 /dev/zero | tr "\0" P)i/" >script &&
+	sed -f script template | ipp-analyse --folded >out && same 900008 "$(wc -c <out)" &&
+	wide=$(python3 -c "print(\"_Z1fIiEv1AIiiE\" + \"\".join(\"S0_IS%s_S%s_E\" % (c, c) for c in \"123456789AB\") + \"RT_\" * 300)") &&
+	sed "s/SYMBOL/$wide/" template | ipp-analyse --folded >out && grep -cE "^($wide|void f<int>\(A<int, int>, .*, int&\)) 1$" out
+'
+check 'names with the same hash_bytes() are told apart' '
+	dump "$CPU" "collidesWYZWZWZZ 1" "azpiwqvuRCosuRCD 2" "collidesWYZWZWZZ;azpiwqvuRCosuRCD 4" | folds_to "$(lines "azpiwqvuRCosuRCD 2" "collidesWYZWZWZZ 1" "collidesWYZWZWZZ;azpiwqvuRCosuRCD 4")"
+'
 check 'a failed run leaves the output as it was, and no other file' '
 	mkdir failing && echo precious >failing/out &&
 	for format in "--text -o" "--merge -o" "--sqlite -o" --db; do

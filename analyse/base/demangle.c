@@ -5,13 +5,14 @@
 
 #include "analyse/base/array.h"
 #include "analyse/base/libiberty.h"
+#include "analyse/base/old_demangler.h"
 
 #define DIGITS "0123456789"
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_$."
 
 /* With its limit on recursion, libiberty refuses any symbol of over 1024 bytes, and templates make longer
- * ones. So the limit is lifted up to this length. The demangler's use of the stack grows with the length, and
- * stays under 4 MiB here. */
+ * ones. So that limit is lifted, and this one takes its place. The demangler's use of the stack grows with
+ * the length, and stays under 4 MiB here. */
 enum { LONGEST_SYMBOL = 16384 };
 
 /* Back-references can double a name's length with every few bytes of its symbol. */
@@ -67,16 +68,43 @@ static bool append_fortran(struct name_buffer *name, const char *word)
 	return true;
 }
 
+/* For binutils before 2.34. Its rust_demangle() reads the symbol as C++ first, into a string of any length,
+ * so it is called only once that name has turned out to be short enough. */
+static bool append_with_old_libiberty(struct name_buffer *name, const char *word, int flags)
+{
+	const uint32_t start = name->text.count;
+
+	if (!old_demangler_can_take(word, flags) ||
+	    !append_with(cplus_demangle_v3_callback, name, word, flags))
+		return false;
+	char *rust = strstr(word, "17h") ? rust_demangle(word, flags) : NULL; /* "17h" starts the hash */
+	if (rust) {
+		name->text.count = start;
+		append(name, rust, strlen(rust));
+		free(rust);
+	}
+	return true;
+}
+
+static bool append_with_libiberty(struct name_buffer *name, const char *word, bool readable)
+{
+	const int flags = DMGL_PARAMS | DMGL_ANSI | (readable ? 0 : DMGL_VERBOSE);
+	const int limit = readable ? DMGL_NO_RECURSE_LIMIT : 0;
+	const bool fits = strlen(word) <= LONGEST_SYMBOL;
+
+	if (!rust_demangle_callback)
+		return fits && append_with_old_libiberty(name, word, flags | limit);
+	/* Rust is tried first, since symbols in its older mangling are valid C++ too. */
+	return append_with(rust_demangle_callback, name, word, flags) ||
+	       (fits && append_with(cplus_demangle_v3_callback, name, word, flags | limit));
+}
+
 static bool append_demangled(struct name_buffer *name, const char *word, enum name_style style)
 {
-	bool readable = style == NAMES_READABLE;
-	int flags = DMGL_PARAMS | DMGL_ANSI | (readable ? 0 : DMGL_VERBOSE);
-	int limit = readable && strlen(word) <= LONGEST_SYMBOL ? DMGL_NO_RECURSE_LIMIT : 0;
+	const bool readable = style == NAMES_READABLE;
 
-	/* Rust is tried first, since symbols in its older mangling are valid C++ too. */
-	return word[0] == '_' && (append_with(rust_demangle_callback, name, word, flags) ||
-				  append_with(cplus_demangle_v3_callback, name, word, flags | limit) ||
-				  (readable && append_fortran(name, word)));
+	return word[0] == '_' &&
+	       (append_with_libiberty(name, word, readable) || (readable && append_fortran(name, word)));
 }
 
 const char *demangle(const char *text, enum name_style style, struct strings *strings)
