@@ -92,6 +92,13 @@ check 'a missing binary does too, until --symbol-path finds it' '
 	build moved gcc && mkdir away && mv moved away && one_warning "moved is missing" moved.gz &&
 	all_named --symbol-path nowhere --symbol-path away moved.gz && mkfifo moved && one_warning "not an ELF file" moved.gz
 '
+check 'a section of a type that libbfd does not know costs no name' '
+	build future gcc && stub=$(objdump -d future | sed -n "s/^0*\([0-9a-f]*\) <malloc@plt>:/\1/p") &&
+	headers=$(readelf -h future | sed -n "s/.*Start of section headers: *\([0-9]*\).*/\1/p") &&
+	index=$(readelf -SW future | sed -n "s/.*\[ *\([0-9]*\)\] \.interp .*/\1/p") &&
+	printf "\177" | dd of=future bs=1 seek=$((headers + 64 * index + 4)) conv=notrunc && all_named future.gz &&
+	dump "$(identity future)" "$CPU" "?@$SCRATCH/future+$((0x$stub + 1)) 1" | folds_to "malloc@plt 1"
+'
 check 'without a build id, size and time decide' '
 	build plain gcc -Wl,--build-id=none && all_named plain.gz && touch -d yesterday plain && one_warning "has changed" plain.gz
 '
@@ -169,11 +176,17 @@ check "a Fortran module's procedure is readable" '
 	gfortran -o simulate "$T/subjects/names-module.f90" && ipp -q -mp -o simulate.gz ./simulate &&
 	same "main;MAIN__;mesh_tools::refine_grid" "$(stack 4000 simulate.gz)"
 '
-check 'so are C++ names of any usual length, and Rust names of both kinds' '
+check "so are C++ names of any usual length, and Rust's" '
 	word=$(head -c 3000 /dev/zero | tr "\0" x) &&
-	dump "$CPU" "_Z1fSs 1" "_ZN3000${word}3runEv 2" "_ZN4mesh6refine17h0123456789abcdefE 3" "_RNvNtCs1234_5crate4mesh4grow 4" >mangled &&
-	folds_to "$(lines "crate::mesh::grow 4" "f(std::string) 1" "mesh::refine 3" "$word::run() 2")" mangled
+	dump "$CPU" "_Z1fSs 1" "_ZN3000${word}3runEv 2" "_ZN4mesh6refine17h0123456789abcdeeE 3" >mangled &&
+	folds_to "$(lines "f(std::string) 1" "mesh::refine 3" "$word::run() 2")" mangled
 '
+V0=_RNvNtCs1234_5crate4mesh4grow
+if [ "$(c++filt "$V0")" = "$V0" ]; then
+	skip "and those in Rust's v0 mangling" 'this release of binutils does not know it'
+else
+	check "and those in Rust's v0 mangling" 'dump "$CPU" "$V0 4" | folds_to "crate::mesh::grow 4"'
+fi
 check_full 'a real Rust program has readable names' '
 	rustc -o crate "$T/subjects/names-crate.rs" && ipp -q -mp -o crate.gz ./crate &&
 	stack 4321 crate.gz | grep "names_crate::main;names_crate::mesh::refine"

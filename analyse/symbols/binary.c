@@ -1,10 +1,17 @@
 /* binary.c - opens ELF files with libbfd. */
 #include "analyse/symbols/binary.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+enum { OPEN_FLAGS = O_RDONLY | O_CLOEXEC | O_NONBLOCK };
 
 /* libbfd would print its errors without any context. They are dropped, and the code that it cannot read stays
  * unnamed. */
@@ -12,6 +19,60 @@ static void ignore_bfd_error(const char *format, va_list args)
 {
 	(void)format;
 	(void)args;
+}
+
+/* Takes the descriptor. */
+static bfd *read_elf(const char *path, int fd)
+{
+	bfd *file = bfd_fopen(path, NULL, "rb", fd);
+
+	if (!file || (bfd_check_format(file, bfd_object) && bfd_get_flavour(file) == bfd_target_elf_flavour))
+		return file;
+	bfd_close(file);
+	return NULL;
+}
+
+/* Returns a descriptor of a copy in memory, or -1. */
+static int copy_file(int fd)
+{
+	const int copy = memfd_create("ipp-binary", MFD_CLOEXEC);
+	ssize_t sent = copy < 0 ? -1 : 1;
+
+	for (off_t offset = 0; sent > 0;)
+		sent = sendfile(copy, fd, &offset, 1 << 30);
+	if (sent == 0 && lseek(copy, 0, SEEK_SET) == 0)
+		return copy;
+	if (copy >= 0)
+		close(copy);
+	return -1;
+}
+
+/* For one section of a standard type that it does not know, libbfd refuses a file, or reads it as that of an
+ * unknown CPU, without its PLT. Before binutils 2.38 such a type is SHT_RELR, which the C library of a recent
+ * container has. This returns a descriptor of a copy in which those sections are plain data, or -1 if there
+ * are none. */
+static int copy_without_new_section_types(int fd)
+{
+	Elf64_Ehdr header;
+	Elf64_Shdr section;
+	int copy = -1;
+
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
+		return -1;
+	for (size_t i = 0; i < header.e_shnum; i++) {
+		const off_t offset = (off_t)(header.e_shoff + i * sizeof(section));
+
+		if (pread(fd, &section, sizeof(section), offset) != sizeof(section))
+			break;
+		if (section.sh_type <= SHT_SYMTAB_SHNDX || section.sh_type >= SHT_LOOS)
+			continue;
+		section.sh_type = SHT_PROGBITS;
+		if ((copy < 0 && (copy = copy_file(fd)) < 0) ||
+		    pwrite(copy, &section, sizeof(section), offset) < 0)
+			break;
+	}
+	return copy;
 }
 
 static bfd *open_bfd(const char *path)
@@ -23,17 +84,23 @@ static bfd *open_bfd(const char *path)
 		bfd_set_error_handler(ignore_bfd_error);
 		started = true;
 	}
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = open(path, OPEN_FLAGS);
 	if (fd < 0)
 		return NULL;
-	bfd *file = bfd_fdopenr(path, NULL, fd);
-	if (file) {
-		if (bfd_check_format(file, bfd_object) && bfd_get_flavour(file) == bfd_target_elf_flavour)
-			return file;
-		bfd_close(file);
+	bfd *file = read_elf(path, fd);
+	if ((!file || bfd_get_arch(file) == bfd_arch_unknown) && (fd = open(path, OPEN_FLAGS)) >= 0) {
+		const int copy = copy_without_new_section_types(fd);
+
+		close(fd);
+		if (copy >= 0) {
+			if (file)
+				bfd_close(file);
+			file = read_elf(path, copy);
+		}
 	}
-	errno = ENOEXEC;
-	return NULL;
+	if (!file)
+		errno = ENOEXEC;
+	return file;
 }
 
 bool binary_open(struct binary *binary, const char *path)
