@@ -87,7 +87,7 @@ check 'a database of a later version is refused' '
 check 'an incomplete database is refused' '
 	sqlite3 other "CREATE TABLE recipes (name)" && refused other "no table '"'summary'"'" &&
 	database a "DROP TABLE parents;" && refused a "no table '"'parents'"'" &&
-	database b "ALTER TABLE mainrows DROP COLUMN pct;" && refused b "no column '"'pct'"'" &&
+	database b "ALTER TABLE mainrows RENAME COLUMN pct TO other;" && refused b "no column '"'pct'"'" &&
 	database c "DELETE FROM summary;" && refused c "has 0 rows" &&
 	database d "DELETE FROM symbols WHERE id > 103;" && refused d "lacks 2 of the functions" &&
 	head -c $(($(wc -c <db) - 4096)) db >cut && refused cut malformed

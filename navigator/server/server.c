@@ -12,7 +12,9 @@
 #include "navigator/server/http_headers.h"
 
 enum {
-	MAX_REQUEST_BYTES = 32 * 1024,
+	/* libmicrohttpd 0.9.59 reads a request into half of this, and adds 1 KiB at a time. An odd number of
+	 * KiB leaves it room to say that a request is too long. */
+	CONNECTION_BYTES = 33 * 1024,
 	MAX_CONNECTIONS = 256,
 	/* Other users get a few connections, to be told why they are refused, but cannot use up ours. */
 	MAX_STRANGERS = 16,
@@ -20,6 +22,9 @@ enum {
 	PAGES_AT_ONCE = 4,
 	STACK_BYTES = 1 << 20,
 };
+
+/* MHD_YES or MHD_NO. This is an int before libmicrohttpd 0.9.71, and an enum since. */
+typedef typeof(MHD_queue_response(NULL, 0, NULL)) mhd_result;
 
 struct server {
 	struct MHD_Daemon *daemon;
@@ -48,8 +53,8 @@ static bool add_header(void *reply, const char *name, const char *value)
 }
 
 /* Frees response->body. MHD_NO makes the library close the connection. */
-static enum MHD_Result send_response(struct MHD_Connection *connection, struct response *response,
-				     bool is_compressed)
+static mhd_result send_response(struct MHD_Connection *connection, struct response *response,
+				bool is_compressed)
 {
 	struct html *body = &response->body;
 	struct MHD_Response *reply = body->failed ? NULL
@@ -60,14 +65,13 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, struct r
 		return MHD_NO;
 	}
 	const bool ready = http_headers(response, is_compressed, add_header, reply);
-	const enum MHD_Result result =
-		ready ? MHD_queue_response(connection, response->status, reply) : MHD_NO;
+	const mhd_result result = ready ? MHD_queue_response(connection, response->status, reply) : MHD_NO;
 	MHD_destroy_response(reply);
 	return result;
 }
 
 /* A refusal is plain text, and tells nothing about the profile. */
-static enum MHD_Result refuse(struct MHD_Connection *connection, enum http_status status, const char *reason)
+static mhd_result refuse(struct MHD_Connection *connection, enum http_status status, const char *reason)
 {
 	struct response response = { .status = status, .content_type = "text/plain; charset=utf-8" };
 	html_trusted(&response.body, reason, strlen(reason));
@@ -95,7 +99,7 @@ static struct store *current_store(struct server *server, struct error *err)
 	return store;
 }
 
-static enum MHD_Result answer(struct server *server, struct MHD_Connection *connection, const char *path)
+static mhd_result answer(struct server *server, struct MHD_Connection *connection, const char *path)
 {
 	struct target target = { .page = path_base(path) };
 	for (enum parameter parameter = 0; parameter < PARAMETERS; parameter++)
@@ -119,9 +123,15 @@ static enum MHD_Result answer(struct server *server, struct MHD_Connection *conn
 	return send_response(connection, &response, is_compressed);
 }
 
-/* Refuses the request if need be, before any body is read; the library then closes the connection. */
-static enum MHD_Result check_request(const struct server *server, struct MHD_Connection *connection,
-				     const char *path, const char *method)
+static bool has_body(struct MHD_Connection *connection)
+{
+	const char *length = header_value(connection, "Content-Length");
+	return (length && strcmp(length, "0") != 0) || header_value(connection, "Transfer-Encoding");
+}
+
+/* Refuses the request if need be. If its body is still unread, the library then closes the connection. */
+static mhd_result check_request(const struct server *server, struct MHD_Connection *connection,
+				const char *path, const char *method)
 {
 	const bool stranger =
 		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context !=
@@ -132,23 +142,37 @@ static enum MHD_Result check_request(const struct server *server, struct MHD_Con
 		return refuse(connection, HTTP_FORBIDDEN, refusal);
 	if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
 		return refuse(connection, HTTP_BAD_METHOD, "Only GET and HEAD are supported.");
-	const char *length = header_value(connection, "Content-Length");
-	if ((length && strcmp(length, "0") != 0) || header_value(connection, "Transfer-Encoding"))
+	if (has_body(connection))
 		return refuse(connection, HTTP_TOO_LARGE, "A request may not have a body.");
 	return MHD_YES;
 }
 
-/* The library calls this after the headers and, unless that call answered, again at the request's end. */
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *path,
-				  const char *method, const char *version __attribute__((unused)),
-				  const char *body __attribute__((unused)),
-				  size_t *body_size __attribute__((unused)), void **checked)
+/* Before 0.9.70 the library stalls if a request that has a body is answered ahead of it, unless that is a
+ * POST or a PUT. So the body is then read and dropped first. */
+static bool must_drop_body(struct MHD_Connection *connection, const char *method)
+{
+	return MHD_VERSION < 0x00097000 && has_body(connection) && strcmp(method, "POST") != 0 &&
+	       strcmp(method, "PUT") != 0;
+}
+
+/* The library calls this after the headers and, unless that call answered, again for each piece of the body
+ * and at the request's end. */
+static mhd_result on_request(void *context, struct MHD_Connection *connection, const char *path,
+			     const char *method, const char *version __attribute__((unused)),
+			     const char *body __attribute__((unused)), size_t *body_size, void **begun)
 {
 	struct server *server = context;
-	if (!*checked) {
-		*checked = server;
-		return check_request(server, connection, path, method);
+	const bool drops_body = must_drop_body(connection, method);
+	if (!*begun) {
+		*begun = server;
+		return drops_body ? MHD_YES : check_request(server, connection, path, method);
 	}
+	if (*body_size) {
+		*body_size = 0;
+		return MHD_YES;
+	}
+	if (drops_body) /* the check refuses every request that has a body */
+		return check_request(server, connection, path, method);
 	server->last_request_ms = now_ms();
 	return answer(server, connection, path);
 }
@@ -184,7 +208,7 @@ struct server *server_start(int listener, const struct access *access, struct st
 		0, NULL, NULL, on_request, server,
 		MHD_OPTION_LISTEN_SOCKET, listener,
 		MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
-		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MAX_REQUEST_BYTES,
+		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
 		MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
 		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)CONNECTION_IDLE_SECONDS,
 		MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES,
