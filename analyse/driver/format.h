@@ -64,6 +64,8 @@ struct format {
 	enum format_output output;
 	bool takes_limit;    /* it heeds options->limit; otherwise --limit is wrong usage */
 	bool shows_source;   /* it gets the notes on source lines, and prefers a script's counter of lines */
+	bool keeps_overhead; /* it ranks nothing and has no place for notes, so [ipp overhead] stays a frame
+			      */
 	bool is_interactive; /* it uses standard input and output itself, and may ask for any report */
 
 	/* If set, fails on wrong usage that is peculiar to this format. */

@@ -7,6 +7,7 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/load/inputs.h"
+#include "analyse/report/overhead_note.h"
 
 struct report_state {
 	const struct request *request;
@@ -75,9 +76,9 @@ static int apply_filters(struct report_state *state, struct error *err)
 		if (!*profiles[side] || !selection_exists(&state->request->selection))
 			continue;
 		progress_step("filtering", state->spec.counter);
-		matched[side] =
-			selection_apply(&state->filtered[side], *profiles[side], &state->request->selection,
-					state->columns[side], state->request->inlines, err);
+		matched[side] = selection_apply(&state->filtered[side], *profiles[side],
+						&state->request->selection, state->columns[side],
+						state->request->inlines, state->notes->keeps_overhead, err);
 		if (matched[side] < 0)
 			return -1;
 		*profiles[side] = &state->filtered[side];
@@ -131,6 +132,7 @@ static void add_notes(const struct report_state *state)
 		notes_add(state->notes,
 			  "%s not taken at a normal exit, so blocks that were still in use count as leaks.",
 			  run->processes.count == 1 ? "The dump was" : "Some dumps were");
+	overhead_note_add(state->notes, run, state->columns[SIDE_RUN], choose_notes_scope(request), "");
 	notes_collect(state->notes, run, state->columns[SIDE_RUN], choose_notes_scope(request), "");
 	if (request->inlines || keys_need_lines(&request->keys) || format->shows_source)
 		notes_on_lines(state->notes, run, state->columns[SIDE_RUN]);
@@ -143,6 +145,8 @@ static void add_notes(const struct report_state *state)
 	notes_on_comparison(state->notes, run, state->spec.baseline);
 	if (keys_have(&request->keys, KEY_LINE) || format->shows_source)
 		notes_on_compared_lines(state->notes, run, state->spec.baseline);
+	overhead_note_add(state->notes, state->spec.baseline, state->columns[SIDE_BASELINE],
+			  NOTES_OWN_COUNTER, "In the baseline: ");
 	notes_collect(state->notes, state->spec.baseline, state->columns[SIDE_BASELINE], NOTES_OWN_COUNTER,
 		      "In the baseline: ");
 }
@@ -164,6 +168,7 @@ static int write_report(struct report_state *state, struct output *out, struct e
 	struct report report = { state->spec.run, format->view == VIEW_NONE ? NULL : &state->view,
 				 state->notes, &state->options, &state->spec };
 
+	state->spec.options.keeps_overhead = format->keeps_overhead;
 	if (report.view && view_from_spec(&state->spec, &state->view, err) < 0)
 		return -1;
 	if (state->view.has_unused_rule)
@@ -204,6 +209,8 @@ int run_report(const struct loaded_profiles *loaded, const struct request *reque
 
 	state.spec.run = &loaded->run;
 	state.spec.baseline = request->baseline ? &loaded->baseline : NULL;
+	notes->keeps_overhead =
+		request->format->keeps_overhead || request->options.no_filter || request->options.igprof;
 	int rc = prepare_and_write(&state, out, err);
 	suppressions_free(&state.options.suppressions);
 	view_free(&state.view);

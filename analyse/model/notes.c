@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/model/overhead.h"
 #include "analyse/model/ratios.h"
 
 void notes_add_sentence(struct notes *notes, const char *interned)
@@ -83,27 +84,40 @@ static int64_t summable(const struct column *column, struct amount amount)
 	return column->counter.combine == COMBINE_SUM ? amount.value : amount.count;
 }
 
-double notes_marked_percent(const struct profile *profile, const struct column *column, const char *marker)
+/* What the place adds to the total that the report states. */
+static int64_t counted_at(const struct notes *notes, const struct profile *profile,
+			  const struct column *column, uint32_t place)
+{
+	int64_t amount = summable(column, column->amounts.items[place]);
+
+	return amount && (notes->keeps_overhead || !place_is_overhead(profile, place)) ? amount : 0;
+}
+
+double notes_marked_percent(const struct notes *notes, const struct profile *profile,
+			    const struct column *column, const char *marker)
 {
 	const struct frame *frames = profile->frames.items;
 	const struct node *nodes = profile->tree.nodes.items;
 	bool occurs = false;
-	int64_t sum = 0, total = summable(column, column->total);
+	int64_t sum = 0, total = 0;
 
 	marker = strings_intern(profile->strings, marker);
 	for (uint32_t i = 0; i < profile->frames.count; i++)
 		occurs |= frames[i].name == marker;
-	if (!occurs || !total)
+	if (!occurs)
 		return 0;
 
 	bool *marked = allocate(profile->tree.nodes.count, sizeof(*marked));
 	for (uint32_t node = 1; node < profile->tree.nodes.count; node++)
 		marked[node] = marked[nodes[node].parent] || frames[nodes[node].key].name == marker;
-	for (uint32_t place = 0; place < column->amounts.count; place++)
-		if (marked[profile->places.items[place].node])
-			sum += summable(column, column->amounts.items[place]);
+	for (uint32_t place = 0; place < column->amounts.count; place++) {
+		int64_t amount = counted_at(notes, profile, column, place);
+
+		total += amount;
+		sum += marked[profile->places.items[place].node] ? amount : 0;
+	}
 	free(marked);
-	return 100 * (double)sum / (double)total;
+	return total ? 100 * (double)sum / (double)total : 0;
 }
 
 /* Markers such as [broken stack] are rows of every report. They get a note only if they are large enough to
@@ -120,7 +134,7 @@ static void note_markers(struct notes *notes, const struct profile *profile, con
 	};
 
 	for (size_t i = 0; i < LENGTH(markers); i++) {
-		double percent = notes_marked_percent(profile, column, markers[i].marker);
+		double percent = notes_marked_percent(notes, profile, column, markers[i].marker);
 
 		if (percent >= 1)
 			notes_add(notes, "%s%.1f%% of %s %s; see %s.", prefix, percent, column->counter.name,
@@ -155,15 +169,16 @@ static void note_objects(struct notes *notes, const struct profile *profile, con
 {
 	enum { LEAST_PERCENT = 5 };
 	int64_t *sums = allocate(profile->objects.count, sizeof(*sums));
-	double total = (double)summable(column, column->total);
+	double total = 0;
 	uint32_t *originals = profile_originals(profile);
 
 	for (uint32_t place = 0; place < column->amounts.count; place++) {
 		uint32_t frame = profile->tree.nodes.items[profile->places.items[place].node].key;
+		int64_t amount = counted_at(notes, profile, column, place);
 
+		total += (double)amount;
 		if (lacks(profile, frame))
-			sums[originals[profile->frames.items[frame].object]] +=
-				summable(column, column->amounts.items[place]);
+			sums[originals[profile->frames.items[frame].object]] += amount;
 	}
 	for (uint32_t i = 1; i < profile->objects.count; i++) {
 		const char *path = profile->objects.items[i].path;

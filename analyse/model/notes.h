@@ -8,7 +8,8 @@
 struct notes {
 	struct strings *strings;
 	TABLE(const char *) sentences;
-	uint32_t captions; /* how many of the first sentences only repeat what the user asked for */
+	uint32_t captions;   /* how many of the first sentences only repeat what the user asked for */
+	bool keeps_overhead; /* the report counts [ipp overhead] in its totals, so the notes' shares do too */
 };
 
 #define notes_add(notes, ...) notes_add_sentence(notes, strings_format((notes)->strings, __VA_ARGS__))
@@ -30,7 +31,8 @@ void notes_on_comparison(struct notes *notes, const struct profile *run, const s
 void notes_on_compared_lines(struct notes *notes, const struct profile *run, const struct profile *baseline);
 
 /* Returns the percentage of the column whose stacks hold the marker. */
-double notes_marked_percent(const struct profile *profile, const struct column *column, const char *marker);
+double notes_marked_percent(const struct notes *notes, const struct profile *profile,
+			    const struct column *column, const char *marker);
 
 void notes_free(struct notes *notes);
 

@@ -299,13 +299,6 @@ const struct column *profile_find_column(const struct profile *profile, const ch
 	return column == NO_INDEX ? NULL : &profile->columns.items[column];
 }
 
-static void accumulate(struct amount *sum, struct amount part, enum combine combine)
-{
-	sum->count += part.count;
-	sum->value = combined(combine, sum->value, part.value);
-	sum->peak = combined(combine, sum->peak, part.peak);
-}
-
 int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct amount amount,
 		struct error *err)
 {
@@ -315,9 +308,9 @@ int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct
 	    amount.value > PROFILE_MAX_TOTAL - to->total.value ||
 	    amount.peak > PROFILE_MAX_TOTAL - to->total.peak)
 		return error_set(err, "the total of %s is too large", to->counter.name);
-	accumulate(&to->total, amount, to->counter.combine);
+	amount_add(&to->total, amount, to->counter.combine);
 	array_extend(&to->amounts, (size_t)place + 1);
-	accumulate(&to->amounts.items[place], amount, to->counter.combine);
+	amount_add(&to->amounts.items[place], amount, to->counter.combine);
 	return 0;
 }
 

@@ -181,6 +181,13 @@ static inline int64_t combined(enum combine combine, int64_t a, int64_t b)
 	return combine == COMBINE_SUM ? a + b : a > b ? a : b;
 }
 
+static inline void amount_add(struct amount *sum, struct amount part, enum combine combine)
+{
+	sum->count += part.count;
+	sum->value = combined(combine, sum->value, part.value);
+	sum->peak = combined(combine, sum->peak, part.peak);
+}
+
 /* Returns the longest period that divides both. */
 int64_t common_period(int64_t a, int64_t b);
 

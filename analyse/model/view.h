@@ -7,6 +7,7 @@
 
 #include "analyse/model/profile.h"
 
+/* ROLE_PROFILER is that of igprof's library and of [ipp overhead]. A view leaves out their self cost. */
 enum role { ROLE_PLAIN, ROLE_ALLOCATOR, ROLE_PROFILER };
 
 /* Function 0 is the root, <spontaneous>. */
@@ -83,7 +84,7 @@ struct node_costs *view_cumulative_costs(const struct view *view);
 double *view_widths(const struct view *view);
 
 /* Whether the frames of functions with this role are left out of the view's stacks. An allocator's cost
- * belongs to its caller, and the frames of igprof's library are not the program's. */
+ * belongs to its caller, and a profiler's frames are not the program's. */
 static inline bool view_folds_role(const struct view *view, enum role role)
 {
 	return role == ROLE_PROFILER || (role == ROLE_ALLOCATOR && string_starts(view->counter.name, "MEM_"));

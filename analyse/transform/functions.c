@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/model/overhead.h"
+
 struct function_finder {
 	struct view *view;
 	const struct profile *profile;
@@ -135,7 +137,11 @@ uint32_t *functions_of_frames(struct view *view, const struct profile *profile, 
 			function.line = frame->line;
 		}
 		functions[i] = view_function(view, &function);
-		if (functions[i] == known)
+		if (functions[i] != known)
+			continue;
+		if (frame_is_overhead(frame) && !options->igprof && !options->keeps_overhead)
+			view->functions.items[known].role = ROLE_PROFILER;
+		else
 			view->functions.items[known].role = role_of(&function, options->igprof);
 	}
 	free(scopes);

@@ -7,12 +7,13 @@
 #include "analyse/transform/keys.h"
 
 struct view_options {
-	bool igprof;     /* a function is its name alone, and clones and unnamed addresses stay apart */
-	bool no_filter;  /* keep the frames of allocators and of igprof's library */
-	bool inlines;    /* inlined functions are frames */
-	bool by_line;    /* each line of a function is a function */
-	bool use_peak;   /* peaks in place of values */
-	bool maps_nodes; /* fill view->mapped_nodes; not with keys that are labels */
+	bool igprof;         /* a function is its name alone, and clones and unnamed addresses stay apart */
+	bool no_filter;      /* keep the frames of allocators and of profilers */
+	bool keeps_overhead; /* keep [ipp overhead], even without no_filter */
+	bool inlines;        /* inlined functions are frames */
+	bool by_line;        /* each line of a function is a function */
+	bool use_peak;       /* peaks in place of values */
+	bool maps_nodes;     /* fill view->mapped_nodes; not with keys that are labels */
 	const struct profile
 		*peer;    /* without a baseline: tell functions apart as if this were the baseline */
 	struct keys keys; /* the keys that are labels give each stack an outermost frame */

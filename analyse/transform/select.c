@@ -7,6 +7,7 @@
 #include "analyse/base/names.h"
 #include "analyse/base/pattern.h"
 #include "analyse/base/progress.h"
+#include "analyse/model/overhead.h"
 #include "analyse/transform/functions.h"
 
 #define BIT(filter) (1U << (filter))
@@ -212,11 +213,28 @@ static int copy_stacks(struct selector *s, struct error *err)
 	return rc;
 }
 
-static void explain(const struct selector *s, uint32_t column)
+/* Whether --hide has charged [ipp overhead] to its callers, which makes it a part of the total. */
+static bool hides_overhead(const struct selector *s)
+{
+	for (uint32_t i = 1; i < s->whole->frames.count; i++)
+		if ((s->marks[i] & BIT(FILTER_HIDE)) && frame_is_overhead(&s->whole->frames.items[i]))
+			return true;
+	return false;
+}
+
+static double percent_left(const struct selector *s, uint32_t column, bool keeps_overhead)
+{
+	int64_t kept = overhead_split(s->part, &s->part->columns.items[column], keeps_overhead).program.value;
+	int64_t before = overhead_split(s->whole, &s->whole->columns.items[column],
+					keeps_overhead || hides_overhead(s))
+				 .program.value;
+
+	return before ? 100 * (double)kept / (double)before : 100;
+}
+
+static void explain(const struct selector *s, uint32_t column, bool keeps_overhead)
 {
 	struct strings *strings = s->whole->strings;
-	const struct column *before = &s->whole->columns.items[column];
-	int64_t kept = s->part->columns.items[column].total.value;
 	const char *asked = "";
 
 	for (enum filter filter = 0; filter < FILTERS; filter++) {
@@ -233,12 +251,12 @@ static void explain(const struct selector *s, uint32_t column)
 	}
 	if (*asked)
 		profile_warn(s->part, "With%s, %.1f%% of %s is left; totals are of that part.", asked,
-			     before->total.value ? 100 * (double)kept / (double)before->total.value : 100,
-			     before->counter.name);
+			     percent_left(s, column, keeps_overhead),
+			     s->whole->columns.items[column].counter.name);
 }
 
 int selection_apply(struct profile *part, const struct profile *whole, const struct selection *selection,
-		    uint32_t column, bool inlines, struct error *err)
+		    uint32_t column, bool inlines, bool keeps_overhead, struct error *err)
 {
 	struct selector s = { part, whole, inlines,
 			      .marks = allocate(whole->frames.count, sizeof(unsigned)) };
@@ -254,7 +272,7 @@ int selection_apply(struct profile *part, const struct profile *whole, const str
 		if (inlines)
 			hide_inlined_frames(&s);
 		rc = copy_stacks(&s, err);
-		explain(&s, column);
+		explain(&s, column, keeps_overhead);
 	}
 	for (enum filter filter = 0; filter < FILTERS; filter++) {
 		rc = rc ?: pattern_check(s.patterns[filter], err);

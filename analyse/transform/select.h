@@ -25,9 +25,10 @@ bool selection_needs_lines(const struct selection *selection);
 bool selection_needs_labels(const struct selection *selection);
 
 /* Makes `part`, which borrows from `whole` and must not be added to. Call profile_free() on it even after a
- * failure. Its warnings say how much of the column is left. With `inlines`, inlined functions are frames.
- * Returns -1, or a bit for each filter that matched anything. */
+ * failure. Its warnings say how much of the column is left, counting [ipp overhead] only with
+ * `keeps_overhead`. With `inlines`, inlined functions are frames. Returns -1, or a bit for each filter that
+ * matched anything. */
 int selection_apply(struct profile *part, const struct profile *whole, const struct selection *selection,
-		    uint32_t column, bool inlines, struct error *err);
+		    uint32_t column, bool inlines, bool keeps_overhead, struct error *err);
 
 #endif

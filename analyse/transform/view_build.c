@@ -90,7 +90,7 @@ static uint32_t group_node(struct group_nodes *group_nodes, struct view *view, u
 	return node;
 }
 
-/* Whether the node's amounts enter the view. What igprof's library allocated for itself does not, and neither
+/* Whether the node's amounts enter the view. A profiler's own cost does not, and neither
  * do the entries into a part that the compiler split off a function. */
 static bool is_counted(const struct side_builder *builder, uint32_t node)
 {

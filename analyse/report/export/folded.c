@@ -57,4 +57,5 @@ static int folded_write(const struct report *report, struct output *out, struct 
 const struct format folded_format = {
 	.option = { "--folded", .help = "one line per stack: outer;inner VALUE" },
 	.write = folded_write,
+	.keeps_overhead = true,
 };

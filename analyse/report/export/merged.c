@@ -443,4 +443,5 @@ const struct format merged_format = {
 	.data = DATA_WHOLE_PROFILE,
 	.view = VIEW_NONE,
 	.output = OUTPUT_DUMP,
+	.keeps_overhead = true,
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyse/driver/format.h"
+#include "analyse/model/overhead.h"
 #include "analyse/report/terminal/flat.h"
 
 enum { LABEL_WIDTH = 12, TOP_ROWS = 10, PATH_ROWS = 10, ENOUGH_SAMPLES = 100 };
@@ -58,6 +59,12 @@ static void put_run(const struct report *report, const struct screen *screen)
 		threads > 0 ? threads : seen_threads);
 }
 
+static struct amount program_total(const struct report *report, const struct profile *profile,
+				   const struct column *column)
+{
+	return overhead_split(profile, column, report->notes->keeps_overhead).program;
+}
+
 static void put_counters(const struct report *report, const struct screen *screen)
 {
 	const struct profile *profile = report->profile, *baseline = report->spec->baseline;
@@ -66,19 +73,21 @@ static void put_counters(const struct report *report, const struct screen *scree
 		const struct column *column = &profile->columns.items[i];
 		const struct counter *counter = &column->counter;
 		const struct column *old = baseline ? profile_find_column(baseline, counter->name) : NULL;
+		struct amount total = program_total(report, profile, column);
 
 		put_label(screen, style_name(report, counter->name, screen->width / 2));
-		fprintf(screen->out, "%s %s %s %s%s",
-			style_amount(counter->unit, (double)column->total.value).text,
+		fprintf(screen->out, "%s %s %s %s%s", style_amount(counter->unit, (double)total.value).text,
 			counter->combine == COMBINE_MAX ? "at most, of" : "in",
-			text_thousands(column->total.count).text,
+			text_thousands(total.count).text,
 			counter->method == METHOD_SAMPLED && counter->interval <= 0 ? "sample"
 			: counter->unit == UNIT_BYTES                               ? "block"
 										    : "event",
-			column->total.count == 1 ? "" : "s");
+			total.count == 1 ? "" : "s");
 		if (old)
 			fprintf(screen->out, "; the baseline has %s",
-				style_amount(old->counter.unit, (double)old->total.value).text);
+				style_amount(old->counter.unit,
+					     (double)program_total(report, baseline, old).value)
+					.text);
 		fputc('\n', screen->out);
 	}
 }
@@ -88,8 +97,8 @@ static void put_losses(const struct report *report, const struct graph *graph, c
 	const struct profile *profile = report->profile;
 	const struct view *view = report->view;
 	const struct column *column = profile_find_column(profile, view->counter.name);
-	double lost = 0, broken = notes_marked_percent(profile, column, "[broken stack]");
-	double truncated = notes_marked_percent(profile, column, "[stack gap]");
+	double lost = 0, broken = notes_marked_percent(report->notes, profile, column, "[broken stack]");
+	double truncated = notes_marked_percent(report->notes, profile, column, "[stack gap]");
 
 	for (uint32_t i = 0; i < profile->losses.count; i++)
 		lost += fmax(0, (double)profile->losses.items[i].count);
