@@ -7,7 +7,8 @@ agrees() {
 	scene=$1
 	shift
 	used=$(ipp "$@" -o "$scene.gz" "$S/cpu" "$scene") &&
-		between 95 105 "$(query "$scene.gz" PERF_TICKS "SELECT total_count * tick_period * 100000 / $used FROM summary")"
+		between 95 105 "$(query "$scene.gz" PERF_TICKS "SELECT sum(value) * tick_period * 100000 / $used
+			FROM summary JOIN ipp_counters c ON c.name = counter JOIN ipp_values ON counter_id = c.id")"
 }
 
 check 'a 70/20/10 split is found within 3 points, under main' '
