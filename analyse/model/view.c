@@ -5,6 +5,7 @@ void view_init(struct view *view, struct strings *strings, const struct counter 
 	*view = (struct view){ .strings = strings, .counter = *counter };
 	tree_init(&view->tree);
 	table_intern(&view->groups, &(struct group){ 0 }, sizeof(struct group));
+	table_intern(&view->inlined_places, &(struct inlined_place){ 0 }, sizeof(struct inlined_place));
 	/* The root's scope is not interned, so no function of the program can have the same key. */
 	view_function(view, &(struct function){ .symbol = strings_intern(strings, "<spontaneous>"),
 						.scope = "root",
@@ -24,6 +25,7 @@ void view_free(struct view *view)
 	free_tree(view);
 	table_free(&view->functions);
 	table_free(&view->groups);
+	table_free(&view->inlined_places);
 	free(view->frame_functions);
 	array_free(&view->mapped_nodes);
 }

@@ -16,7 +16,8 @@ struct function {
 	const char *scope;  /* keeps equal symbols apart; usually the file */
 	const char *source; /* this and the line are set only in a view by line */
 	uint32_t line;
-	uint32_t group; /* 0 unless costs are told apart by label */
+	uint32_t group;   /* 0 unless costs are told apart by label */
+	uint32_t inlined; /* 0 unless costs are told apart by their place in inlined code */
 	/* The members above are the key. */
 	enum role role;
 	enum frame_kind kind;
@@ -28,6 +29,12 @@ struct function {
 /* The labels that a view tells apart, as people read them; NULL where unknown or not asked for. */
 struct group {
 	const char *thread, *process, *rank, *region, *state;
+};
+
+/* A line of an inlined function; see inlined.h. */
+struct inlined_place {
+	const char *symbol, *source;
+	uint64_t line;
 };
 
 struct cost {
@@ -45,6 +52,7 @@ struct view {
 	bool has_groups;              /* each child of the root stands for a group, and is no frame */
 	double sample_weights[SIDES]; /* the mean value of a sample; 0 where values are exact */
 	TABLE(struct group) groups;
+	TABLE(struct inlined_place) inlined_places;
 	TABLE(struct function) functions;
 	struct tree tree;               /* its keys are functions */
 	ARRAY(struct cost) self[SIDES]; /* by node; those beyond the end are zero */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/model/inlined.h"
 #include "analyse/model/overhead.h"
 
 struct function_finder {
@@ -102,6 +103,18 @@ static const char *scope_of_named(const struct function_finder *finder, const st
 			      finder->other ? path_base(file) : file);
 }
 
+/* Returns the index in view->inlined_places of the frame's place, which is 0 outside inlined code. */
+static uint32_t inlined_index(const struct function_finder *finder, uint32_t frame)
+{
+	const struct frame *inlined = inlined_place_of(finder->profile, frame);
+	struct inlined_place place = { 0 };
+
+	if (inlined)
+		place = (struct inlined_place){ inlined->name ?: "[inlined]", inlined->source,
+						inlined->line };
+	return table_intern(&finder->view->inlined_places, &place, sizeof(place));
+}
+
 uint32_t *functions_of_frames(struct view *view, const struct profile *profile, const struct profile *other,
 			      const struct view_options *options)
 {
@@ -111,11 +124,13 @@ uint32_t *functions_of_frames(struct view *view, const struct profile *profile, 
 	const char **scopes = scopes_of_objects(&finder);
 	uint32_t *functions = allocate(profile->frames.count, sizeof(uint32_t));
 	for (uint32_t i = 1; i < profile->frames.count; i++) {
-		const struct frame *frame = &profile->frames.items[i];
+		const struct frame *frame =
+			options->by_inlined ? profile_outer_frame(profile, i) : &profile->frames.items[i];
 		struct function function = { .symbol = frame_symbol(frame,
 								    object_of(&finder, frame->object)->path,
 								    options->igprof, view->strings),
 					     .scope = scopes[frame->object],
+					     .inlined = options->by_inlined ? inlined_index(&finder, i) : 0,
 					     .kind = frame->kind,
 					     .jumper = frame->jumper,
 					     .file = object_of(&finder, frame->object)->path };

@@ -12,8 +12,10 @@ struct view_options {
 	bool keeps_overhead; /* keep [ipp overhead], even without no_filter */
 	bool inlines;        /* inlined functions are frames */
 	bool by_line;        /* each line of a function is a function */
-	bool use_peak;       /* peaks in place of values */
-	bool maps_nodes;     /* fill view->mapped_nodes; not with keys that are labels */
+	bool by_inlined; /* so is each place in the code inlined at a line; with by_line, and not with inlines
+			  */
+	bool use_peak;   /* peaks in place of values */
+	bool maps_nodes; /* fill view->mapped_nodes; not with keys that are labels */
 	const struct profile
 		*peer;    /* without a baseline: tell functions apart as if this were the baseline */
 	struct keys keys; /* the keys that are labels give each stack an outermost frame */

@@ -106,6 +106,7 @@ static uint32_t renamed(struct view *view, uint32_t function, const char *symbol
 						       .source = old->source,
 						       .line = old->line,
 						       .group = old->group,
+						       .inlined = old->inlined,
 						       .kind = old->kind,
 						       .file = old->file });
 }

@@ -42,7 +42,9 @@ static uint32_t *add_nodes(const struct side_builder *builder, struct tree *tree
 		if (!is_left_out(builder, builder->functions[outer]) &&
 		    (builder->options->igprof ||
 		     !split_part_continues_caller(profile, builder->functions, node)))
-			at = tree_child(tree, at, builder->functions[outer]);
+			at = tree_child(
+				tree, at,
+				builder->functions[builder->options->by_inlined ? nodes[node].key : outer]);
 		while (chain.count)
 			if (!is_left_out(builder, chain.items[--chain.count]) &&
 			    !is_left_out(builder, builder->functions[outer]))

@@ -77,35 +77,51 @@ static bool take_value(struct side_reader *reader, struct query *query)
 	return true;
 }
 
-/* A line's total counts each stack once, however often the line recurs in it. */
-static void sum_lines(const struct side_reader *reader)
+static uint32_t line_of(const struct side_reader *reader, uint32_t node, bool is_inlined)
 {
-	const enum combine combine = reader->slice->view.counter.combine;
-	struct line_cost *lines = reader->slice->lines;
-	int64_t *values = reader->values;
-	for (uint32_t node = 1; node < reader->node_count; node++)
-		if (values[node] && frame_of(reader, node)->line != NO_INDEX)
-			value_add(&lines[frame_of(reader, node)->line].self[reader->side], values[node],
-				  combine);
-	for (uint32_t node = reader->node_count; --node;) {
-		int64_t *above = &values[reader->nodes[node].parent];
-		*above = combined(combine, *above, values[node]);
-	}
+	return is_inlined ? frame_of(reader, node)->inlined_place : frame_of(reader, node)->line;
+}
 
+static void sum_line_selves(const struct side_reader *reader, bool is_inlined)
+{
+	for (uint32_t node = 1; node < reader->node_count; node++)
+		if (reader->values[node] && line_of(reader, node, is_inlined) != NO_INDEX)
+			value_add(&reader->slice->lines[line_of(reader, node, is_inlined)].self[reader->side],
+				  reader->values[node], reader->slice->view.counter.combine);
+}
+
+/* A line's total counts each stack once, however often the line recurs in it. The values must be cumulative.
+ */
+static void sum_line_totals(const struct side_reader *reader, bool is_inlined)
+{
 	/* The nodes are in pre-order. `open` counts how often each line is on the way from the root to
 	 * `last`. */
 	uint32_t *open = allocate(reader->slice->stacks->lines.count, sizeof *open), last = 0;
 	for (uint32_t node = 1; node < reader->node_count; node++) {
-		if (!values[node])
+		if (!reader->values[node])
 			continue;
 		for (; last > reader->nodes[node].parent; last = reader->nodes[last].parent)
-			if (frame_of(reader, last)->line != NO_INDEX)
-				open[frame_of(reader, last)->line]--;
-		const uint32_t line = frame_of(reader, last = node)->line;
+			if (line_of(reader, last, is_inlined) != NO_INDEX)
+				open[line_of(reader, last, is_inlined)]--;
+		const uint32_t line = line_of(reader, last = node, is_inlined);
 		if (line != NO_INDEX && !open[line]++)
-			value_add(&lines[line].total[reader->side], values[node], combine);
+			value_add(&reader->slice->lines[line].total[reader->side], reader->values[node],
+				  reader->slice->view.counter.combine);
 	}
 	free(open);
+}
+
+static void sum_lines(const struct side_reader *reader)
+{
+	int64_t *values = reader->values;
+	sum_line_selves(reader, false);
+	sum_line_selves(reader, true);
+	for (uint32_t node = reader->node_count; --node;) {
+		int64_t *above = &values[reader->nodes[node].parent];
+		*above = combined(reader->slice->view.counter.combine, *above, values[node]);
+	}
+	sum_line_totals(reader, false);
+	sum_line_totals(reader, true);
 }
 
 static int read_side(struct slice *slice, enum side side, const struct run *run, const struct scope *scope,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyse/model/inlined.h"
 #include "navigator/data/baseline_match.h"
 
 struct stacks_reader {
@@ -53,19 +54,45 @@ static int read_functions(struct stacks_reader *reader)
 	return 0;
 }
 
+/* Returns the index of the place that the frame `inlined` is within the line of the frame `outer`. */
+static uint32_t add_inlined_place(const struct stacks_reader *reader, struct stack_frame inlined,
+				  struct stack_frame outer)
+{
+	struct stacks *stacks = reader->stacks;
+	struct code_line place = { .path = strings_intern(reader->run->strings, "") };
+	if (outer.line == NO_INDEX || !inlined.function)
+		return NO_INDEX;
+	if (inlined.line != NO_INDEX)
+		place = stacks->lines.items[inlined.line];
+	place.function = outer.function;
+	place.inlined_function = inlined.function;
+	place.holder = outer.line;
+	return table_intern(&stacks->lines, &place, offsetof(struct code_line, source_id));
+}
+
 static void fold_inlined(const struct stacks_reader *reader)
 {
 	enum { MAX_INLINE_DEPTH = 1000 }; /* a damaged file may have a cycle */
-	struct stack_frame *frames = reader->stacks->frames[reader->side].items;
+	struct stacks *stacks = reader->stacks;
+	struct stack_frame *frames = stacks->frames[reader->side].items;
+	struct stack_frame *own = allocate(reader->parents.count, sizeof *own);
 	const uint32_t *parents = reader->parents.items;
+	memcpy(own, frames, reader->parents.count * sizeof *own);
 	for (uint32_t i = 1; i < reader->parents.count; i++) {
-		uint32_t outer = i;
+		uint32_t outer = i, preferred = 0;
 		for (int depth = 0;
 		     parents[outer] && parents[outer] < reader->parents.count && depth < MAX_INLINE_DEPTH;
-		     depth++)
+		     depth++) {
+			if (!preferred && own[outer].line != NO_INDEX &&
+			    inlined_prefers_source(stacks->lines.items[own[outer].line].path))
+				preferred = outer;
 			outer = parents[outer];
-		frames[i] = frames[outer];
+		}
+		frames[i] = own[outer];
+		if (outer != i)
+			frames[i].inlined_place = add_inlined_place(reader, own[preferred ?: i], own[outer]);
 	}
+	free(own);
 }
 
 static int read_frames(struct stacks_reader *reader)
@@ -80,10 +107,11 @@ static int read_frames(struct stacks_reader *reader)
 		if (query_int(query, 0) != reader->parents.count || function < 1 ||
 		    function > reader->functions.count)
 			return query_refuse(query);
-		struct stack_frame frame = { reader->matches[function - 1], NO_INDEX };
+		struct stack_frame frame = { reader->matches[function - 1], NO_INDEX, NO_INDEX };
 		const struct code_line line = { strings_intern(reader->run->strings, query_text(query, 3)),
 						frame.function, (uint32_t)query_int(query, 4),
-						reader->side == SIDE_RUN ? query_int(query, 2) : 0 };
+						.source_id =
+							reader->side == SIDE_RUN ? query_int(query, 2) : 0 };
 		if (*line.path && line.number)
 			frame.line =
 				table_intern(&stacks->lines, &line, offsetof(struct code_line, source_id));
@@ -113,7 +141,7 @@ static int read_nodes(const struct stacks_reader *reader)
 static int read_side(struct stacks *stacks, enum side side, const struct run *run, struct error *err)
 {
 	struct stacks_reader reader = { .stacks = stacks, .side = side, .run = run, .err = err };
-	*array_push(&stacks->frames[side]) = (struct stack_frame){ 0, NO_INDEX };
+	*array_push(&stacks->frames[side]) = (struct stack_frame){ 0, NO_INDEX, NO_INDEX };
 	array_extend(&reader.parents, 1);
 	array_extend(&stacks->nodes[side], 1);
 	const int rc = read_functions(&reader) ?: read_frames(&reader) ?: read_nodes(&reader);

@@ -6,9 +6,13 @@
 #include "analyse/model/view.h"
 #include "navigator/data/run.h"
 
+/* A source line of a function, or a place in the code that is inlined at such a line; see model/inlined.h. */
 struct code_line {
 	const char *path;
 	uint32_t function, number;
+	/* For a place, the function that was inlined, and the index of the line that holds it; otherwise 0.
+	 */
+	uint32_t inlined_function, holder;
 	/* The members above are the key. */
 	int64_t source_id; /* in the run's database; 0 if only the baseline has the line */
 };
@@ -16,7 +20,7 @@ struct code_line {
 /* Inlined code counts for the function that holds it, at the line of the outermost inlined call. */
 struct stack_frame {
 	uint32_t function;
-	uint32_t line; /* an index, or NO_INDEX */
+	uint32_t line, inlined_place; /* indices of lines, or NO_INDEX */
 };
 
 struct stack_node {

@@ -2,17 +2,21 @@
  * The text comes from the database only. */
 #include <string.h>
 
+#include "analyse/base/names.h"
+#include "analyse/model/inlined.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
 
-enum { CONTEXT_LINES = 8, MOST_LISTED = 200, MOST_COSTED = 2000, TEXT_BYTES = 400 };
+enum { CONTEXT_LINES = 8, MOST_LISTED = 200, MOST_COSTED = 2000, TEXT_BYTES = 400, INLINED_NAME_WIDTH = 60 };
 
 struct listing {
 	struct page *page;
 	const struct code_line *lines;
 	const struct line_cost *costs;
 	ARRAY(uint32_t) chosen;
+	ARRAY(uint32_t)
+	inlined; /* the places in inlined code: by the line that holds them, the costliest first */
 	uint64_t largest;
 	uint32_t next; /* the index in `chosen` of the line to write next */
 };
@@ -39,20 +43,82 @@ static int by_cost(const void *left, const void *right, void *context)
 		       ?: by_place(left, right, context);
 }
 
+static int by_holder(const void *left, const void *right, void *context)
+{
+	const struct code_line *lines = ((const struct listing *)context)->lines;
+	return COMPARE(lines[*(const uint32_t *)left].holder, lines[*(const uint32_t *)right].holder)
+		       ?: by_cost(left, right, context);
+}
+
 /* Returns how many lines with a cost are left out. */
 static uint32_t choose_lines(struct listing *listing, uint32_t most)
 {
 	const struct graph_row *function = listing->page->function;
 	for (uint32_t i = 0; i < listing->page->slice->stacks->lines.count; i++) {
-		if (cost_size(function ? listing->costs[i].total : listing->costs[i].self) &&
-		    (!function ||
-		     listing->lines[i].function == slice_key(listing->page->slice, function)->id))
+		if (!cost_size(function ? listing->costs[i].total : listing->costs[i].self) ||
+		    (function && listing->lines[i].function != slice_key(listing->page->slice, function)->id))
+			continue;
+		if (listing->lines[i].inlined_function)
+			*array_push(&listing->inlined) = i;
+		else
 			*array_push(&listing->chosen) = i;
 	}
+	array_sort(&listing->inlined, by_holder, listing);
 	array_sort(&listing->chosen, by_cost, listing);
 	const uint32_t left_out = listing->chosen.count > most ? listing->chosen.count - most : 0;
 	listing->chosen.count -= left_out;
 	return left_out;
+}
+
+/* Returns the index in `inlined` of the first place that the line holds, if it holds any. */
+static uint32_t first_inlined(const struct listing *listing, uint32_t holder)
+{
+	uint32_t low = 0, high = listing->inlined.count;
+	while (low < high) {
+		const uint32_t middle = low + (high - low) / 2;
+		if (listing->lines[listing->inlined.items[middle]].holder < holder)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* A function's page is about cumulative costs, and the list of all lines about self costs. */
+static const struct cost *shown_cost(const struct listing *listing, uint32_t line)
+{
+	return listing->page->function ? listing->costs[line].total : listing->costs[line].self;
+}
+
+/* Says, within the cell of a line's source, where in inlined code its cost is. */
+static void write_inlined(const struct listing *listing, uint32_t holder)
+{
+	const struct page *page = listing->page;
+	const uint32_t first = first_inlined(listing, holder), *places = listing->inlined.items;
+	uint32_t left_out = 0;
+	for (uint32_t i = first; i < listing->inlined.count && listing->lines[places[i]].holder == holder;
+	     i++) {
+		const struct code_line *place = &listing->lines[places[i]];
+		const struct cost *cost = shown_cost(listing, places[i]);
+		if (!inlined_place_is_shown(i - first, cost_change_size(cost),
+					    cost_change_size(shown_cost(listing, places[first])))) {
+			left_out++;
+			continue;
+		}
+		const char *name = page->slice->stacks->functions.items[place->inlined_function].name;
+		html_printf(page->out, "<div class=\"inlined\" title=\"%.*s, %s\">↳ inlined: %s", TEXT_BYTES,
+			    name, *place->path ? place->path : "no known line",
+			    format_amount(&page->view->counter, cost[SIDE_RUN].value).text);
+		if (page->view->has_baseline)
+			html_printf(page->out, " (was %s)",
+				    format_amount(&page->view->counter, cost[SIDE_BASELINE].value).text);
+		if (*place->path)
+			html_printf(page->out, " at %s:%u", path_base(place->path), place->number);
+		html_printf(page->out, " in %s</div>", name_shorten(name, INLINED_NAME_WIDTH, page->strings));
+	}
+	if (left_out)
+		html_printf(page->out, "<div class=\"inlined\">↳ inlined: %u more %s</div>", left_out,
+			    left_out == 1 ? "place" : "places");
 }
 
 static void write_costed(struct listing *listing, const char *text)
@@ -67,11 +133,13 @@ static void write_costed(struct listing *listing, const char *text)
 		    : size > listing->largest / 4    ? "hot"
 						     : "warm");
 	cells_cost(page, cost->total, page->function->total);
-	html_printf(page->out, "<td>%s</td><td class=\"number\">%u</td><td class=\"code\">%.*s</td></tr>\n",
+	html_printf(page->out, "<td>%s</td><td class=\"number\">%u</td><td class=\"code\">%.*s",
 		    cost->self[SIDE_RUN].value
 			    ? format_amount(&page->view->counter, cost->self[SIDE_RUN].value).text
 			    : "",
 		    listing->lines[index].number, TEXT_BYTES, text);
+	write_inlined(listing, index);
+	html_printf(page->out, "</td></tr>\n");
 }
 
 /* Starts a query for the number and the text of some lines. It gives no rows if the database has no source
@@ -138,7 +206,10 @@ static int write_function(struct listing *listing, uint32_t left_out, struct err
 	const struct code_line *hottest = line_at(listing, 0);
 	listing->largest = cost_change_size(listing->costs[listing->chosen.items[0]].total);
 	array_sort(&listing->chosen, by_place, listing);
-	layout_lead(page, "Inlined code counts at the line that calls it.%s", remarks(page, left_out));
+	layout_lead(
+		page,
+		"Inlined code counts at the line that calls it, and ↳ says where in that code the cost is.%s",
+		remarks(page, left_out));
 	html_printf(page->out, "<a href=\"#line-%u\">▶ Costliest line: %u</a>", hottest->number,
 		    hottest->number);
 	layout_lead_end(page);
@@ -162,7 +233,8 @@ static const char *unplaced_remark(const struct listing *listing)
 	if (page->view->counter.combine != COMBINE_SUM)
 		return "";
 	for (uint32_t i = 0; i < page->slice->stacks->lines.count; i++)
-		unplaced[SIDE_RUN].value -= listing->costs[i].self[SIDE_RUN].value;
+		if (!listing->lines[i].inlined_function)
+			unplaced[SIDE_RUN].value -= listing->costs[i].self[SIDE_RUN].value;
 	const double percent = slice_percent(page->slice, unplaced);
 	return percent < 1 ? ""
 			   : page_format(page,
@@ -201,7 +273,9 @@ static int write_costliest(struct listing *listing, uint32_t left_out, struct er
 		html_printf(page->out, "<td class=\"left\" title=\"%s\">", line->path);
 		link_write(page, page_target(page, "source", row),
 			   page_format(page, "%s:%u", path_base(line->path), line->number));
-		html_printf(page->out, "</td><td class=\"code\">%s</td>", text);
+		html_printf(page->out, "</td><td class=\"code\">%s", text);
+		write_inlined(listing, listing->chosen.items[i]);
+		html_printf(page->out, "</td>");
 		cell_name(page, row, "");
 		html_printf(page->out, "</tr>\n");
 	}
@@ -224,6 +298,7 @@ static int write_page(struct page *page, struct error *err)
 			page,
 			"No source line is known for this cost. Lines need code that was compiled with -g.");
 	array_free(&listing.chosen);
+	array_free(&listing.inlined);
 	return rc;
 }
 

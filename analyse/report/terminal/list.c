@@ -1,20 +1,30 @@
 /* list.c - the functions that match a pattern, each with its source lines for --list, or with its callers and
  * callees for the prompt's peek. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
+#include "analyse/base/names.h"
 #include "analyse/base/pattern.h"
 #include "analyse/driver/format.h"
+#include "analyse/model/inlined.h"
 #include "analyse/report/terminal/screen.h"
 #include "analyse/symbols/source_text.h"
 
-enum { CONTEXT_LINES = 5, MOST_LINES_WITHOUT_COST = 40, TAB_WIDTH = 8 };
+enum { CONTEXT_LINES = 5, MOST_LINES_WITHOUT_COST = 40, TAB_WIDTH = 8, CODE_COLUMN = 30 };
+
+/* The rows of a view by line that have a cost, ordered by function, file and line. */
+struct costly_lines {
+	struct view view;
+	ARRAY(struct graph_row) rows; /* their edges are not kept */
+};
 
 struct match_report {
 	const struct report *report;
 	struct screen screen;
 	struct graph functions;
-	ARRAY(struct graph_row) costly_lines; /* by function, file and line */
+	struct costly_lines lines;
+	struct costly_lines inlined; /* a row for each place in the code that is inlined at a line */
 };
 
 static int compare_functions(const struct function *a, const struct function *b)
@@ -23,13 +33,35 @@ static int compare_functions(const struct function *a, const struct function *b)
 		       ?: COMPARE((uintptr_t)a->scope, (uintptr_t)b->scope);
 }
 
-static int compare_lines(const void *left, const void *right, void *unused)
+static int compare_lines(const struct function *a, const struct function *b)
 {
-	const struct function *a = ((const struct graph_row *)left)->function;
-	const struct function *b = ((const struct graph_row *)right)->function;
+	return compare_functions(a, b) ?: string_compare(a->source, b->source) ?: COMPARE(a->line, b->line);
+}
+
+/* The places that are inlined at one line come in the order of their ranks, so the costliest is first. */
+static int compare_rows(const void *left, const void *right, void *unused)
+{
+	const struct graph_row *a = left, *b = right;
 
 	(void)unused;
-	return compare_functions(a, b) ?: string_compare(a->source, b->source) ?: COMPARE(a->line, b->line);
+	return compare_lines(a->function, b->function) ?: COMPARE(a->rank, b->rank);
+}
+
+/* Returns the index of the first row that `compare` does not put before the function. */
+static uint32_t find_first(const struct costly_lines *lines, const struct function *function,
+			   int (*compare)(const struct function *, const struct function *))
+{
+	uint32_t first = 0;
+
+	for (uint32_t high = lines->rows.count; first < high;) {
+		uint32_t middle = first + (high - first) / 2;
+
+		if (compare(lines->rows.items[middle].function, function) < 0)
+			first = middle + 1;
+		else
+			high = middle;
+	}
+	return first;
 }
 
 static struct number_text cost_cell(const struct view *view, const struct cost sides[SIDES])
@@ -82,6 +114,45 @@ static void put_line(const struct match_report *list, const struct graph_row *ro
 	fputc('\n', out);
 }
 
+static const char *marked_cost(const struct view *view, const struct cost sides[SIDES])
+{
+	return strings_format(view->strings, "%s%s", style_change(view, cost_change(sides).value).text,
+			      style_is_noise(view, sides) ? "~" : "");
+}
+
+/* Says where in inlined code the cost of a line is. These costs are parts of the line's, so they stay out of
+ * its columns. */
+static void put_inlined(const struct match_report *list, const struct function *line)
+{
+	const struct view *view = &list->inlined.view;
+	const struct graph_row *rows = list->inlined.rows.items;
+	uint32_t first = find_first(&list->inlined, line, compare_lines), left_out = 0;
+	FILE *out = list->screen.out;
+
+	for (uint32_t i = first; i < list->inlined.rows.count && !compare_lines(rows[i].function, line);
+	     i++) {
+		const struct inlined_place *place = &view->inlined_places.items[rows[i].function->inlined];
+
+		if (!inlined_place_is_shown(i - first, cost_change_size(rows[i].total),
+					    cost_change_size(rows[first].total))) {
+			left_out++;
+			continue;
+		}
+		int used = fprintf(out, "%*s^ inlined: flat %s, cum %s ", CODE_COLUMN, "",
+				   marked_cost(view, rows[i].self), marked_cost(view, rows[i].total));
+		if (place->source)
+			used += fprintf(out, "at %s:%" PRIu64 " ",
+					name_shorten(path_base(place->source), 0, view->strings),
+					place->line);
+		used += fprintf(out, "in ");
+		screen_end_line(&list->screen, used, list->report,
+				demangle(place->symbol, list->report->spec->style, view->strings));
+	}
+	if (left_out)
+		fprintf(out, "%*s^ inlined: %u more %s\n", CODE_COLUMN, "", left_out,
+			left_out == 1 ? "place" : "places");
+}
+
 static void put_lines_without_cost(const struct match_report *list, uint32_t first, uint32_t last,
 				   const struct source_text *text)
 {
@@ -117,6 +188,7 @@ static void put_file(const struct match_report *list, const struct graph_row *ro
 				list, done || line <= CONTEXT_LINES ? done + 1 : line - CONTEXT_LINES,
 				line - 1, &text);
 		put_line(list, &rows[i], line, &text);
+		put_inlined(list, rows[i].function);
 		done = line;
 	}
 	put_lines_without_cost(list, done + 1, done ? done + CONTEXT_LINES : 0, &text);
@@ -125,17 +197,10 @@ static void put_file(const struct match_report *list, const struct graph_row *ro
 
 static void put_source(const struct match_report *list, const struct graph_row *row)
 {
-	const struct graph_row *lines = list->costly_lines.items;
-	uint32_t count = list->costly_lines.count, first = 0;
+	const struct graph_row *lines = list->lines.rows.items;
+	uint32_t count = list->lines.rows.count,
+		 first = find_first(&list->lines, row->function, compare_functions);
 
-	for (uint32_t high = count; first < high;) {
-		uint32_t middle = first + (high - first) / 2;
-
-		if (compare_functions(lines[middle].function, row->function) < 0)
-			first = middle + 1;
-		else
-			high = middle;
-	}
 	for (uint32_t next = first; first < count && !compare_functions(lines[first].function, row->function);
 	     first = next) {
 		while (next < count && !compare_functions(lines[next].function, row->function) &&
@@ -213,26 +278,43 @@ static int put_matches(struct match_report *list,
 	return rc;
 }
 
+/* Call costly_lines_free() even after a failure. */
+static int costly_lines_find(struct costly_lines *lines, const struct report *report, bool by_inlined,
+			     struct error *err)
+{
+	struct view_spec spec = *report->spec;
+	struct graph graph;
+
+	spec.options.by_line = true;
+	spec.options.by_inlined = by_inlined;
+	spec.style = NAMES_MANGLED;
+	if (view_from_spec(&spec, &lines->view, err) < 0)
+		return -1;
+	graph_sum(&graph, &lines->view);
+	for (uint32_t i = 1; i < lines->view.functions.count; i++)
+		if (cost_size(graph.rows[i].total) && (!by_inlined || lines->view.functions.items[i].inlined))
+			*array_push(&lines->rows) = graph.rows[i];
+	array_sort(&lines->rows, compare_rows, NULL);
+	graph_free(&graph);
+	return 0;
+}
+
+static void costly_lines_free(struct costly_lines *lines)
+{
+	array_free(&lines->rows);
+	view_free(&lines->view);
+}
+
 static int list_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct match_report list = { .report = report, .screen = screen_of(out->stream) };
-	struct view_spec spec = *report->spec;
-	struct view line_view;
-	struct graph lines;
+	int rc = costly_lines_find(&list.lines, report, false, err);
 
-	spec.options.by_line = true;
-	int rc = view_from_spec(&spec, &line_view, err);
-	if (rc == 0) {
-		graph_build(&lines, &line_view, false);
-		for (uint32_t i = 1; i < line_view.functions.count; i++)
-			if (cost_size(lines.rows[i].total))
-				*array_push(&list.costly_lines) = lines.rows[i];
-		array_sort(&list.costly_lines, compare_lines, NULL);
-		rc = put_matches(&list, put_source, err);
-		graph_free(&lines);
-	}
-	array_free(&list.costly_lines);
-	view_free(&line_view);
+	if (rc == 0 && !report->spec->options.inlines)
+		rc = costly_lines_find(&list.inlined, report, true, err);
+	rc = rc ?: put_matches(&list, put_source, err);
+	costly_lines_free(&list.inlined);
+	costly_lines_free(&list.lines);
 	return rc;
 }
 
