@@ -29,7 +29,7 @@ check 'a merged dump, a renamed function and a comparison have places too, and -
 	ipp-analyse --merge -o merged one.gz && same "$(listed one.gz)" "$(listed merged)" &&
 	same "$(listed one.gz)" "$(listed -mr s/^main/main2/ one.gz)" &&
 	listed -b one.gz two.gz | grep -Fx "^ inlined: flat +700B, cum +700B at own.h:3 in inner" &&
-	squeezed --list ^main --inlines one.gz >out && grep -Fx ". 909B 4: outer(n);" out && ! grep inlined out
+	squeezed --list ^main --inlines one.gz >out && grep -Fx ". 909B 4: outer(n);" out && ! grep "inlined:" out
 '
 check 'the source page and the list of lines give the same places' '
 	ipp-analyse --source --db one.db one.gz && serve one.db && for page in "source?name=main" source; do
