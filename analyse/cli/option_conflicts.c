@@ -15,6 +15,10 @@ static int check_combinations(const struct request *request, const struct format
 			request->output);
 	if (request->options.is_relative && !request->baseline)
 		return error_set(err, "--diff-mode needs --baseline");
+	if (request->fail_above.is_set && line_filter_exists(&request->filter))
+		return error_set(
+			err,
+			"--fail-above takes no bounds on stacks, since those do not apply to the baseline");
 	if (format->check_options && format->check_options(request, err) < 0)
 		return -1;
 	for (; request->suppression_files.count && format->data != DATA_LIVE_COUNTER && *formats; formats++)
@@ -64,17 +68,25 @@ static int check_format(const struct request *request, struct error *err)
 	return 0;
 }
 
+static bool has_dash(const struct words *words)
+{
+	for (uint32_t i = 0; i < words->count; i++)
+		if (!strcmp(words->items[i], "-"))
+			return true;
+	return false;
+}
+
 int option_conflicts_check(const struct request *request, const struct format *const *formats,
 			   struct error *err)
 {
-	bool reads_standard_input = !string_compare(request->baseline, "-");
+	bool reads_standard_input = has_dash(&request->inputs) || has_dash(&request->baselines);
 
 	if (check_combinations(request, formats, err) < 0 || check_format(request, err) < 0)
 		return -1;
 	if (request->fail_above.is_set && !request->baseline)
 		return error_set(err, "--fail-above needs --baseline");
-	for (uint32_t i = 0; i < request->inputs.count; i++)
-		reads_standard_input |= !strcmp(request->inputs.items[i], "-");
+	if (request->allows_unfinished && !request->fail_above.is_set)
+		return error_set(err, "--allow-unfinished needs --fail-above");
 	if (reads_standard_input && request->format->is_interactive)
 		return error_set(err, "%s reads commands from standard input, so name the dumps",
 				 request->format->option.name);

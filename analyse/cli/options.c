@@ -73,11 +73,13 @@ static const struct option_spec options[] = {
 	{ "--paths", "-p", NULL, "show how many stacks lead to each function", option_set_flag,
 	  IN(options.paths) },
 	{ "--libs", "-l", NULL, "show each function's library", option_set_flag, IN(options.libs) },
-	{ "--baseline", "-b", "DUMP", "subtract this dump", option_set_text, IN(baseline) },
+	{ "--baseline", "-b", "DUMP", "subtract this dump; may be repeated", option_add_word, IN(baselines) },
 	{ "--diff-mode", "-D", NULL, "give percentages of the baseline", option_set_flag,
 	  IN(options.is_relative) },
 	{ "--fail-above", NULL, "PERCENT", "exit 3 if the total grew by more since the baseline",
 	  set_threshold, IN(fail_above) },
+	{ "--allow-unfinished", NULL, NULL, "let --fail-above judge runs that ended by a signal",
+	  option_set_flag, IN(allows_unfinished) },
 	{ "--by", NULL, "KEY[,KEY]", "function, line, file, object, thread, process, rank, region or state",
 	  add_keys, IN(keys) },
 	{ "--focus", NULL, "PATTERN", "keep only the stacks through these frames", option_set_pattern,
@@ -189,6 +191,11 @@ static int take_words(struct option_parser *parser, const struct format *const *
 {
 	for (enum option_result result; (result = option_parser_next(parser, err)) != OPTION_END;) {
 		if (result == OPTION_OPERAND) {
+			const struct words *baselines = &request->baselines;
+
+			if (!request->inputs.count && baselines->count)
+				request->follows_baseline =
+					parser->words[-2] == baselines->items[baselines->count - 1];
 			*array_push(&request->inputs) = parser->word;
 			continue;
 		}
@@ -228,6 +235,7 @@ int options_parse(struct command_line *command, const struct format *const *form
 	array_free(&table);
 	if (rc < 0 || command->help || command->version)
 		return rc;
+	request->baseline = request->baselines.count ? request->baselines.items[0] : NULL;
 	/* Standard input is the default, unless it is a terminal or another device. */
 	if (!request->inputs.count && (fstat(STDIN_FILENO, &input) != 0 || S_ISCHR(input.st_mode)))
 		return error_set(err, "no input; name a dump");

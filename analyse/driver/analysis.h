@@ -5,6 +5,7 @@
 #define ANALYSE_DRIVER_ANALYSIS_H
 
 #include "analyse/driver/format.h"
+#include "analyse/load/inputs.h"
 
 /* Writes the request's output, and adds the report's notes to `notes`, whose pool it uses for all strings.
  * It prints nothing else but progress, if that is enabled. Only one thread may call it at a time.
@@ -18,6 +19,7 @@ int output_guard_open(const struct request *request, struct output *out, struct 
 
 struct loaded_profiles {
 	struct profile run, baseline;
+	struct input_findings findings[SIDES];
 };
 
 /* Reads the run and the baseline, and keeps only what the request's format needs. Call loaded_profiles_free()
@@ -30,11 +32,5 @@ void loaded_profiles_free(struct loaded_profiles *loaded);
  * more of them. Returns what analysis_run() returns, but leaves the output open. */
 int run_report(const struct loaded_profiles *loaded, const struct request *request, struct notes *notes,
 	       struct output *out, struct error *err);
-
-/* run_report() calls this for --fail-above. Returns 1 if the total grew by more than `percent` of the
- * baseline's and by more than sampling noise; `err` then says so and names the functions that grew most.
- * Returns 0 if it did not, and adds a note if the noise is too large to tell. Returns -1 if there is nothing
- * to compare. */
-int threshold_check(const struct view_spec *spec, double percent, struct notes *notes, struct error *err);
 
 #endif

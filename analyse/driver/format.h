@@ -84,7 +84,7 @@ static inline bool format_needs_lines(const struct format *format)
 static inline bool format_takes_keys(const struct format *format)
 {
 	return format->data != DATA_WHOLE_PROFILE && format->data != DATA_REGIONS &&
-	       !format_needs_lines(format);
+	       format->view != VIEW_WITH_LINES;
 }
 
 #endif

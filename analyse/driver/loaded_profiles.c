@@ -53,21 +53,24 @@ int loaded_profiles_read(struct loaded_profiles *loaded, const struct request *r
 			     .folders = { request->symbol_folders.items, request->symbol_folders.count, 0 } },
 		.output = request->output,
 		.jobs = request->jobs,
+		.as_igprof = request->options.igprof,
+		.is_compared = request->baseline != NULL,
+		.tells_runs_apart = request->fail_above.is_set,
 	};
 	struct read_options *read = &options.read;
-	uint32_t column;
+	struct input_findings *found = loaded->findings;
 
 	profile_init(&loaded->run, strings);
 	profile_init(&loaded->baseline, strings);
 	choose_what_to_keep(request, request_is_whole(request), &options);
 	read->holdings = !read->counter && request->format->data == DATA_LIVE_COUNTER;
-	if (inputs_load(&loaded->run, request->inputs.items, request->inputs.count, &options, &column, err) <
-	    0)
+	if (inputs_load(&loaded->run, request->inputs.items, request->inputs.count, &options,
+			&found[SIDE_RUN], err) < 0)
 		return -1;
 	if (request->source)
 		embed_sources(&loaded->run);
-	read->counter =
-		request_counter(request, &loaded->run) ?: loaded->run.columns.items[column].counter.name;
+	read->counter = request_counter(request, &loaded->run)
+				?: loaded->run.columns.items[found[SIDE_RUN].column].counter.name;
 	read->holdings = false;
 	if (!request->options.igprof && line_filter_exists(&request->filter))
 		profile_warn(&loaded->run, "Stacks outside the given minimum or maximum are left out of %s.",
@@ -76,7 +79,8 @@ int loaded_profiles_read(struct loaded_profiles *loaded, const struct request *r
 		return 0;
 	read->filter = (struct line_filter){ 0 };
 	choose_what_to_keep(request, false, &options);
-	return inputs_load(&loaded->baseline, &request->baseline, 1, &options, &column, err);
+	return inputs_load(&loaded->baseline, request->baselines.items, request->baselines.count, &options,
+			   &found[SIDE_BASELINE], err);
 }
 
 void loaded_profiles_free(struct loaded_profiles *loaded)

@@ -14,7 +14,16 @@ static bool are_one_file(const char *a, const char *b)
 {
 	struct stat first, second;
 
-	return a && stat(a, &first) == 0 && stat(b, &second) == 0 && file_is_same(&first, &second);
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && file_is_same(&first, &second);
+}
+
+static bool is_among(const struct words *inputs, const char *path)
+{
+	for (uint32_t i = 0; i < inputs->count; i++)
+		if (are_one_file(inputs->items[i], path) ||
+		    (inputs->items[i][0] == '@' && are_one_file(inputs->items[i] + 1, path)))
+			return true;
+	return false;
 }
 
 static int check_old_file(const struct request *request, struct error *err)
@@ -27,12 +36,8 @@ static int check_old_file(const struct request *request, struct error *err)
 		return 0;
 	bool is_program = fread(magic, SELFMAG, 1, stream) == 1 && !memcmp(magic, ELFMAG, SELFMAG);
 	enum dump_kind kind = fseek(stream, 0, SEEK_SET) == 0 ? dump_recognise(stream) : DUMP_NONE;
-	bool is_input = are_one_file(request->baseline, path);
+	bool is_input = is_among(&request->inputs, path) || is_among(&request->baselines, path);
 	fclose(stream);
-	for (uint32_t i = 0; i < request->inputs.count; i++)
-		is_input |= are_one_file(request->inputs.items[i], path) ||
-			    (request->inputs.items[i][0] == '@' &&
-			     are_one_file(request->inputs.items[i] + 1, path));
 
 	if (request->format->output == OUTPUT_DUMP && !is_program)
 		return kind == DUMP_RECORDED && !is_input

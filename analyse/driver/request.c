@@ -5,6 +5,7 @@
 void request_free(struct request *request)
 {
 	array_free(&request->inputs);
+	array_free(&request->baselines);
 	array_free(&request->symbol_folders);
 	array_free(&request->suppression_files);
 	rank_set_free(&request->ranks);

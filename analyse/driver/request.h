@@ -13,8 +13,9 @@
 struct request {
 	const struct format *format;
 	struct report_options options; /* those that the format itself reads */
-	const char *output, *counter, *baseline, *binary;
-	struct words inputs, symbol_folders, suppression_files;
+	const char *output, *counter, *binary;
+	const char *baseline; /* the first of the baselines, or NULL */
+	struct words inputs, baselines, symbol_folders, suppression_files;
 	bool demangle, trust_files, use_peak, inlines, split_recursion, salvage, source;
 	int64_t jobs;
 	struct line_filter filter;
@@ -23,6 +24,8 @@ struct request {
 	struct rank_set ranks; /* an empty set stands for all */
 	struct keys keys;
 	struct threshold fail_above;
+	bool allows_unfinished;
+	bool follows_baseline; /* the first input is the very next word after a baseline */
 };
 
 void request_free(struct request *request);

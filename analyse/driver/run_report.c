@@ -6,14 +6,17 @@
 #include <unistd.h>
 
 #include "analyse/base/progress.h"
-#include "analyse/load/inputs.h"
+#include "analyse/driver/comparison.h"
 #include "analyse/report/overhead_note.h"
+#include "analyse/transform/scaled_profile.h"
 
 struct report_state {
 	const struct request *request;
 	struct notes *notes;
 	struct profile filtered[SIDES]; /* used only if there is a filter */
 	uint32_t columns[SIDES];
+	struct comparison comparison; /* used only if there is a baseline */
+	struct profile scaled;        /* used only if the sides have different numbers of repeats */
 	struct view_spec spec;
 	struct view view;
 	struct report_options options;
@@ -68,7 +71,6 @@ static int check_summed(const struct report_state *state, const struct profile *
 static int apply_filters(struct report_state *state, struct error *err)
 {
 	const struct profile **profiles[SIDES] = { &state->spec.run, &state->spec.baseline };
-	int matched[SIDES] = { 0 };
 
 	for (enum side side = 0; side < SIDES; side++) {
 		if (check_summed(state, *profiles[side], err) < 0)
@@ -76,20 +78,14 @@ static int apply_filters(struct report_state *state, struct error *err)
 		if (!*profiles[side] || !selection_exists(&state->request->selection))
 			continue;
 		progress_step("filtering", state->spec.counter);
-		matched[side] = selection_apply(&state->filtered[side], *profiles[side],
-						&state->request->selection, state->columns[side],
-						state->request->inlines, state->notes->keeps_overhead, err);
-		if (matched[side] < 0)
+		int matched = selection_apply(&state->filtered[side], *profiles[side],
+					      &state->request->selection, state->columns[side],
+					      state->request->inlines, state->notes->keeps_overhead, err);
+		if (matched < 0)
 			return -1;
+		state->comparison.sides[side].matched = (unsigned)matched;
 		*profiles[side] = &state->filtered[side];
 	}
-	for (enum filter filter = 0; state->request->fail_above.is_set && filter < FILTERS; filter++)
-		if (filter != FILTER_HIDE && filter != FILTER_IGNORE &&
-		    ((matched[SIDE_RUN] ^ matched[SIDE_BASELINE]) & 1 << filter))
-			return error_set(
-				err, "--fail-above has nothing to compare: --%s '%s' matches only in the %s",
-				filter_names[filter], state->request->selection.patterns[filter],
-				matched[SIDE_RUN] & 1 << filter ? "new run" : "baseline");
 	return 0;
 }
 
@@ -112,7 +108,12 @@ static void add_notes(const struct report_state *state)
 	const struct format *format = request->format;
 
 	if (request->baseline && !request->options.igprof)
-		notes_add(state->notes, "Values are changes from the baseline, %s.", request->baseline);
+		notes_add(state->notes, "%s the baseline, %s%s.",
+			  format->ranks == RANKS_COMPARED ? "Changes are from" : "Values are changes from",
+			  request->baseline,
+			  request->baselines.count > 1
+				  ? strings_format(run->strings, " and %u more", request->baselines.count - 1)
+				  : "");
 	if (request->options.is_relative && !request->options.igprof)
 		notes_add(state->notes,
 			  "Each percentage is of its own value in the baseline, not of the total.");
@@ -142,8 +143,11 @@ static void add_notes(const struct report_state *state)
 			  state->spec.counter);
 	if (!request->baseline)
 		return;
+	if (!request->options.igprof)
+		comparison_add_notes(&state->comparison, state->notes);
 	notes_on_comparison(state->notes, run, state->spec.baseline);
-	if (keys_have(&request->keys, KEY_LINE) || format->shows_source)
+	if (keys_have(&request->keys, KEY_LINE) || format->shows_source ||
+	    (format->view == VIEW_LINES && !request->keys.count))
 		notes_on_compared_lines(state->notes, run, state->spec.baseline);
 	overhead_note_add(state->notes, state->spec.baseline, state->columns[SIDE_BASELINE],
 			  NOTES_OWN_COUNTER, "In the baseline: ");
@@ -179,6 +183,18 @@ static int write_report(struct report_state *state, struct output *out, struct e
 	return format->write(&report, out, err);
 }
 
+/* Makes the baseline stand for as many repeats as the new side has. */
+static void scale_baseline(struct report_state *state)
+{
+	uint32_t wanted = comparison_repeats(&state->comparison, SIDE_RUN);
+	uint32_t present = comparison_repeats(&state->comparison, SIDE_BASELINE);
+
+	if (wanted == present)
+		return;
+	scaled_profile_init(&state->scaled, state->spec.baseline, wanted, present);
+	state->spec.baseline = &state->scaled;
+}
+
 static int prepare_and_write(struct report_state *state, struct output *out, struct error *err)
 {
 	const struct request *request = state->request;
@@ -193,7 +209,11 @@ static int prepare_and_write(struct report_state *state, struct output *out, str
 		return -1;
 	add_notes(state);
 	if (request->fail_above.is_set)
-		exceeded = threshold_check(&state->spec, request->fail_above.percent, state->notes, &verdict);
+		exceeded = fitness_check(&state->comparison, &state->spec, &verdict)
+				   ?: threshold_check(&state->comparison, &state->spec, &state->options,
+						      state->notes, &verdict);
+	if (request->baseline && !request->options.igprof)
+		scale_baseline(state);
 	if (exceeded >= 0 && write_report(state, out, err) < 0)
 		return -1;
 	if (exceeded)
@@ -211,7 +231,11 @@ int run_report(const struct loaded_profiles *loaded, const struct request *reque
 	state.spec.baseline = request->baseline ? &loaded->baseline : NULL;
 	notes->keeps_overhead =
 		request->format->keeps_overhead || request->options.no_filter || request->options.igprof;
+	if (request->baseline)
+		comparison_init(&state.comparison, loaded, request);
 	int rc = prepare_and_write(&state, out, err);
+	comparison_free(&state.comparison);
+	scaled_profile_free(&state.scaled);
 	suppressions_free(&state.options.suppressions);
 	view_free(&state.view);
 	for (enum side side = 0; side < SIDES; side++)

@@ -27,28 +27,76 @@ int inputs_find_counter(const struct profile *profile, const char *inputs, const
 	return -1;
 }
 
+/* Whether the dumps that are to be read may come from more than one run, as runs.h counts them. */
+static bool may_hold_several_runs(const struct dump_head *heads, uint32_t count)
+{
+	struct rank_run {
+		int64_t rank;
+		const char *run;
+	};
+	TABLE(struct rank_run) runs = { 0 };
+	bool may = false;
+
+	for (uint32_t i = 0; i < count && !may; i++) {
+		struct rank_run own = { heads[i].process.mpi_rank, heads[i].process.run };
+
+		may = !heads[i].is_needless && (!dump_head_is_known(&heads[i]) ||
+						table_entry(&runs, &own, sizeof(own.rank))->run != own.run);
+	}
+	table_free(&runs);
+	return may;
+}
+
+/* Removes from the list what need not or must not be read, and adjusts the options to what is left. */
+static void choose_inputs(struct profile *profile, struct paths *paths, struct input_options *options,
+			  struct neighbours *neighbours)
+{
+	uint32_t count = paths->count;
+	struct dump_head *heads = allocate(count, sizeof(*heads));
+
+	progress_step("checking", "the inputs");
+	for (uint32_t i = 0; i < count; i++) {
+		progress_update(i, count);
+		heads[i] = dump_head_read(paths->items[i], profile->strings);
+		heads[i].is_needless = options->read.ranks && dump_head_is_known(&heads[i]) &&
+				       !rank_set_has(options->read.ranks, heads[i].process.mpi_rank);
+	}
+	stale_dumps_leave_out(profile, heads, count);
+	if (!options->as_igprof)
+		neighbours_find(profile, heads, count, neighbours);
+	if (options->tells_runs_apart && may_hold_several_runs(heads, count))
+		options->read.drop_labels = options->sums_ranks = false;
+	paths->count = 0;
+	for (uint32_t i = 0; i < count; i++)
+		if (!heads[i].is_needless)
+			paths->items[paths->count++] = heads[i].path;
+	free(heads);
+}
+
 int inputs_load(struct profile *profile, const char *const *words, uint32_t count,
-		const struct input_options *options, uint32_t *column, struct error *err)
+		const struct input_options *options, struct input_findings *findings, struct error *err)
 {
 	const char *name = count == 1 ? words[0] : "the inputs";
-	struct symbol_options naming = options->symbols;
+	struct input_options own = *options;
 	struct rank_spills spills = { 0 };
 	struct paths paths = { 0 };
-	int rc = paths_expand(&paths, words, count, options->output, profile->strings, err);
+	int rc = paths_expand(&paths, words, count, own.output, profile->strings, err);
 
+	*findings = (struct input_findings){ 0 };
 	for (uint32_t i = 0; i < paths.notes.count; i++)
 		profile_warn_locally(profile, "%s", paths.notes.items[i]);
 	if (rc == 0) {
-		progress_step("checking", "the inputs");
-		stale_dumps_leave_out(profile, &paths, options->read.ranks);
-		rc = parallel_read(profile, paths.items, paths.count, options, &spills, err)
-			 ?: check_ranks(profile, options->read.ranks, name, err)
-			 ?: inputs_find_counter(profile, name, options->read.counter, column, err);
+		bool is_expanded = paths.count > count;
+
+		choose_inputs(profile, &paths, &own, &findings->neighbours);
+		rc = parallel_read(profile, paths.items, paths.count, &own, &spills, err)
+			 ?: check_runs(profile, &own, name, is_expanded, err)
+			 ?: inputs_find_counter(profile, name, own.read.counter, &findings->column, err);
 	}
-	naming.use_unidentified |= profile->has_bare_addresses;
+	own.symbols.use_unidentified |= profile->has_bare_addresses;
 	if (rc == 0)
-		symbols_resolve(profile, &naming);
-	if (rc == 0 && options->sums_ranks)
+		symbols_resolve(profile, &own.symbols);
+	if (rc == 0 && own.sums_ranks)
 		rc = fold_ranks(profile, spills.items, spills.count, err);
 	for (uint32_t i = 0; i < spills.count; i++)
 		rank_spill_free(&spills.items[i]);

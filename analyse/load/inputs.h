@@ -10,13 +10,30 @@ struct input_options {
 	struct symbol_options symbols;
 	const char *output; /* for paths_expand() */
 	int64_t jobs;
-	bool sums_ranks; /* sum the ranks' trees, if they are more than RANKS_WITH_TREES */
+	bool sums_ranks;       /* sum the ranks' trees, if they are more than RANKS_WITH_TREES */
+	bool as_igprof;        /* look at no file but the inputs, and do not warn of several runs */
+	bool is_compared;      /* the caller compares two sides, and says itself how many runs each has */
+	bool tells_runs_apart; /* keep each amount's process if there may be several runs, whatever else says
+				*/
+};
+
+/* Dumps that lie beside the inputs and are not among them. Each is an interned path, or NULL. */
+struct neighbours {
+	/* The busiest other process of a run whose first process is an input, if those others together have
+	 * most of the run's CPU time, or if one of them has over twice the inputs' resident size. */
+	const char *busier, *larger;
+	const char *later; /* of a run that had an input's -o after it */
+};
+
+struct input_findings {
+	uint32_t column; /* of the counter that options->read.counter asks for */
+	struct neighbours neighbours;
 };
 
 /* The words are as for paths_expand(), and "-" is standard input. Of several dumps of one process only the
- * latest is read, with a warning. On success *column is the counter that options->read.counter asks for. */
+ * latest is read, and of several runs under one -o only the last, each with a warning. */
 int inputs_load(struct profile *profile, const char *const *words, uint32_t count,
-		const struct input_options *options, uint32_t *column, struct error *err);
+		const struct input_options *options, struct input_findings *findings, struct error *err);
 
 /* Finds the column of a counter, or of the default counter for NULL. A failure's message names `inputs` and
  * lists the counters that there are. */

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -110,6 +111,25 @@ static int add_path(const struct path_expansion *e, const char *path)
 	return 0;
 }
 
+/* Adds a word of the command line. If no file has that name, its wildcards are expanded as by a shell. */
+static int add_word(const struct path_expansion *e, const char *word)
+{
+	struct stat file;
+	glob_t matches = { 0 };
+	int rc = 0;
+
+	if (!strpbrk(word, "*?[") || lstat(word, &file) == 0 || glob(word, 0, NULL, &matches) != 0)
+		rc = add_path(e, word);
+	for (size_t i = 0; rc == 0 && i < matches.gl_pathc; i++)
+		if (stat(matches.gl_pathv[i], &file) == 0 && file_is_same(&file, &e->output))
+			rc = error_set(e->err, "%s: is the output, and '%s' makes it an input too",
+				       matches.gl_pathv[i], word);
+		else
+			rc = add_path(e, matches.gl_pathv[i]);
+	globfree(&matches);
+	return rc;
+}
+
 /* Adds the path on one line of a list. The path may be in quotes, and # starts a comment. */
 static int add_listed(const struct path_expansion *e, char *line)
 {
@@ -161,7 +181,7 @@ int paths_expand(struct paths *paths, const char *const *words, uint32_t count, 
 	for (uint32_t i = 0; i < count; i++) {
 		bool is_list = words[i][0] == '@' && words[i][1] && stat(words[i], &file) != 0;
 
-		if ((is_list ? add_list(&e, words[i] + 1) : add_path(&e, words[i])) < 0)
+		if ((is_list ? add_list(&e, words[i] + 1) : add_word(&e, words[i])) < 0)
 			return -1;
 	}
 	return 0;

@@ -1,5 +1,5 @@
-/* paths.h - turns the words that name inputs into files: a folder stands for the dumps in it, and @FILE for
- * the files and folders that FILE lists, one on each line. */
+/* paths.h - turns the words that name inputs into files: a folder stands for the dumps in it, @FILE for
+ * the files and folders that FILE lists, one on each line, and a quoted wildcard for what it matches. */
 #ifndef ANALYSE_LOAD_PATHS_H
 #define ANALYSE_LOAD_PATHS_H
 

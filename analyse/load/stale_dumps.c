@@ -1,178 +1,220 @@
-/* stale_dumps.c - decides from the start of each dump which inputs need not be read. */
+/* stale_dumps.c - decides from the start of each dump which inputs must not be added to the others. */
 #include "analyse/load/steps.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include "analyse/model/runs.h"
 
-#include "analyse/base/file.h"
-#include "analyse/base/progress.h"
-#include "analyse/read/dump/dump.h"
+enum { ALL_RANKS = -2 };
 
-/* The dumps that were written under one -o: those of one rank or, if `rank` is ABSENT, those of all. */
-struct output_group {
-	const char *stem;
+/* One rank of one ipp command, under one -o. */
+struct launch {
+	const char *output, *run;
 	int64_t rank;
 	/* The members above are the key. */
-	const struct process *latest;
-	/* Whether some file name has no pid, which shows that -o was given. Without -o every name has a pid,
-	 * and no job replaces another's dumps. */
-	bool is_named;
+	int64_t size, start_ns;
 };
 
-static bool strip_suffix(char *name, const char *end)
-{
-	bool has_it = string_ends(name, end);
+/* The dumps that were written under one -o: by one rank, by processes without a rank, or by ALL_RANKS. */
+struct output_group {
+	const char *output;
+	int64_t rank;
+	/* The members above are the key. */
+	const struct launch *latest;
+	/* The members below are used only for ALL_RANKS, and the times are ABSENT for none. */
+	bool is_named;
+	int64_t cut_start_ns;  /* the latest start of a launch that was cut short */
+	int64_t stale_end_ns;  /* the latest end of a dump that is known to be stale */
+	int64_t next_start_ns; /* the latest start of a launch that has shown a dump to be stale */
+};
 
-	if (has_it)
-		name[strlen(name) - strlen(end)] = '\0';
-	return has_it;
+struct candidate {
+	const struct dump_head *head;
+	const struct candidate *successor; /* the last dump of its process, unless this is that dump */
+	bool is_stale;
+	uint32_t launch, of_rank, of_job; /* the last two are groups */
+};
+
+struct history {
+	ARRAY(struct candidate) dumps;
+	TABLE(struct launch) launches;
+	TABLE(struct output_group) groups;
+};
+
+static int64_t later(int64_t a, int64_t b)
+{
+	return a > b ? a : b;
 }
 
-/* Returns the dump's group. Its stem is the path without .rRANK, .pPID, .sNUMBER and .gz. */
-static struct output_group output_group_of(const char *path, const struct process *process,
-					   struct strings *strings)
-{
-	char *name = memcpy(allocate(strlen(path) + 1, 1), path, strlen(path) + 1);
-
-	strip_suffix(name, ".gz");
-	char *dot = strrchr(name, '.');
-	if (dot && dot[1] == 's' && dot[2] && !dot[2 + strspn(dot + 2, "0123456789")])
-		*dot = '\0';
-	bool has_pid = strip_suffix(name, strings_format(strings, ".p%" PRId64, process->pid));
-	strip_suffix(name, strings_format(strings, ".r%" PRId64, process->mpi_rank));
-	struct output_group group = { strings_intern(strings, name), process->mpi_rank, process, !has_pid };
-	free(name);
-	return group;
-}
-
-/* Whether the two belong to different runs, and `early` had ended when `late` started. */
-static bool is_before(const struct process *early, const struct process *late)
-{
-	return early->run != late->run && early->duration_ns != ABSENT &&
-	       early->duration_ns < late->start_ns - early->start_ns;
-}
-
-static bool has_rank(const struct process *process)
-{
-	return process->run && process->mpi_rank != ABSENT;
-}
-
-/* Marks the dumps that an earlier job with the same -o has left. A job replaces only the files whose names it
- * uses again, so those of child processes, of later snapshots and of higher ranks survive. */
-static void mark_earlier_jobs(struct profile *profile, const struct paths *list,
-			      const struct process *processes, bool *needless)
-{
-	enum { OF_RANK, OF_JOB, SCOPES };
-	TABLE(struct output_group) groups = { 0 };
-	uint32_t(*indices)[SCOPES] = allocate(list->count, sizeof(*indices));
-	uint32_t left_out = 0, example = 0;
-
-	for (uint32_t i = 0; i < list->count; i++) {
-		if (!has_rank(&processes[i]))
-			continue;
-		struct output_group own = output_group_of(list->items[i], &processes[i], profile->strings);
-		for (unsigned scope = 0; scope < SCOPES; scope++) {
-			own.rank = scope == OF_RANK ? own.rank : ABSENT;
-			indices[i][scope] =
-				table_intern(&groups, &own, offsetof(struct output_group, latest));
-			struct output_group *group = &groups.items[indices[i][scope]];
-			group->is_named |= own.is_named;
-			if (processes[i].start_ns > group->latest->start_ns)
-				group->latest = &processes[i];
-		}
-	}
-	for (uint32_t i = 0; groups.count && i < list->count; i++) {
-		const struct process *process = &processes[i];
-		const struct output_group *rank = &groups.items[indices[i][OF_RANK]];
-		const struct output_group *job = &groups.items[indices[i][OF_JOB]];
-		bool sizes_differ = process->mpi_size > 0 && job->latest->mpi_size > 0 &&
-				    process->mpi_size != job->latest->mpi_size;
-
-		bool is_stale = has_rank(process) && job->is_named &&
-				(is_before(process, rank->latest) ||
-				 (sizes_differ && is_before(process, job->latest)));
-
-		if (is_stale && !needless[i] && !left_out++)
-			example = i;
-		needless[i] |= is_stale;
-	}
-	if (left_out)
-		profile_warn_locally(
-			profile, "%s%s left out: from an earlier job with the same -o.", list->items[example],
-			left_out > 1 ? strings_format(profile->strings, " and %u more are", left_out - 1)
-				     : " is");
-	table_free(&groups);
-	free(indices);
-}
-
-/* Marks each snapshot of which a later dump of the same process is there, since that one includes it. */
-static void mark_superseded(struct profile *profile, const struct paths *list,
-			    const struct process *processes, bool *needless)
+/* Each dump of a process includes the snapshots before it. */
+static void find_successors(struct history *history)
 {
 	struct process_dump {
 		const char *run, *host;
 		int64_t pid, start_ns;
 		uint64_t snapshot; /* a final dump has ABSENT, which the cast makes the greatest */
-		uint32_t input;
-	} *inputs = allocate(list->count, sizeof(*inputs));
+		const struct candidate *dump;
+	};
 	TABLE(struct process_dump) latest = { 0 };
-	uint32_t left_out = 0, example = 0, instead = 0;
 
-	for (uint32_t i = 0; i < list->count; i++) {
-		const struct process *p = &processes[i];
+	for (int pass = 0; pass < 2; pass++)
+		for (uint32_t i = 0; i < history->dumps.count; i++) {
+			struct candidate *dump = &history->dumps.items[i];
+			const struct process *p = &dump->head->process;
+			struct process_dump own = {
+				p->run, p->host, p->pid, p->start_ns, (uint64_t)p->snapshot, dump
+			};
+			struct process_dump *best =
+				table_entry(&latest, &own, offsetof(struct process_dump, snapshot));
 
-		if (needless[i])
-			continue;
-		inputs[i] = (struct process_dump){
-			p->run, p->host, p->pid, p->start_ns, (uint64_t)p->snapshot, i
-		};
-		struct process_dump *best =
-			table_entry(&latest, &inputs[i], offsetof(struct process_dump, snapshot));
-		if (inputs[i].snapshot > best->snapshot)
-			*best = inputs[i];
+			if (own.snapshot > best->snapshot)
+				*best = own;
+			dump->successor = own.snapshot < best->snapshot ? best->dump : NULL;
+		}
+	table_free(&latest);
+}
+
+static uint32_t join_group(struct history *history, const struct launch *launch, int64_t rank)
+{
+	struct output_group fresh = { launch->output, rank, launch, false, ABSENT, ABSENT, ABSENT };
+	uint32_t index = table_intern(&history->groups, &fresh, offsetof(struct output_group, latest));
+
+	if (launch->start_ns > history->groups.items[index].latest->start_ns)
+		history->groups.items[index].latest = launch;
+	return index;
+}
+
+static void find_groups(struct history *history)
+{
+	for (uint32_t i = 0; i < history->dumps.count; i++) {
+		struct candidate *dump = &history->dumps.items[i];
+		const struct process *p = &dump->head->process;
+		struct launch own = { dump->head->output, p->run, p->mpi_rank, p->mpi_size, p->start_ns };
+
+		dump->launch = table_intern(&history->launches, &own, offsetof(struct launch, size));
+		if (own.start_ns < history->launches.items[dump->launch].start_ns)
+			history->launches.items[dump->launch].start_ns = own.start_ns;
 	}
-	for (uint32_t i = 0; i < list->count; i++) {
-		const struct process_dump *best =
-			table_entry(&latest, &inputs[i], offsetof(struct process_dump, snapshot));
+	for (uint32_t i = 0; i < history->dumps.count; i++) {
+		struct candidate *dump = &history->dumps.items[i];
+		const struct launch *launch = &history->launches.items[dump->launch];
 
-		needless[i] |= inputs[i].snapshot < best->snapshot;
-		if (inputs[i].snapshot < best->snapshot && !left_out++) {
-			example = i;
-			instead = best->input;
+		dump->of_rank = join_group(history, launch, launch->rank);
+		dump->of_job = join_group(history, launch, ALL_RANKS);
+		struct output_group *job = &history->groups.items[dump->of_job];
+		job->is_named |= dump->head->is_named;
+		if (!dump->successor && process_was_cut_short(&dump->head->process))
+			job->cut_start_ns = later(job->cut_start_ns, launch->start_ns);
+	}
+}
+
+static bool precedes(const struct dump_head *head, const struct launch *launch)
+{
+	return head->process.run != launch->run && dump_head_ended_before(head, launch->start_ns, 0);
+}
+
+static bool are_of_other_sizes(const struct launch *a, const struct launch *b)
+{
+	return (a->rank == ABSENT) != (b->rank == ABSENT) ||
+	       (a->size > 0 && b->size > 0 && a->size != b->size);
+}
+
+/* Returns the start of a launch that shows the dump to be from an earlier job, or ABSENT. That another rank
+ * started later is not enough, since tasks that do not use MPI need not overlap. But a job that was cut short
+ * has had no time to replace the dumps of all its ranks. */
+static int64_t replacing_start(const struct history *history, const struct candidate *dump)
+{
+	const struct launch *of_rank = history->groups.items[dump->of_rank].latest;
+	const struct output_group *job = &history->groups.items[dump->of_job];
+
+	if (!job->is_named || !dump->head->process.run)
+		return ABSENT;
+	if (precedes(dump->head, of_rank))
+		return of_rank->start_ns;
+	if (!precedes(dump->head, job->latest))
+		return ABSENT;
+	if (are_of_other_sizes(&history->launches.items[dump->launch], job->latest))
+		return job->latest->start_ns;
+	return dump_head_ended_before(dump->head, job->cut_start_ns, CLOCK_SKEW_NS) ? job->cut_start_ns
+										    : ABSENT;
+}
+
+/* Marks the dumps that an earlier job with the same -o has left. A job replaces only the files whose names it
+ * uses again, so those of child processes, of later snapshots and of higher ranks survive, and so does the
+ * final dump of a process that is killed this time. */
+static void find_stale_dumps(struct history *history)
+{
+	for (uint32_t i = 0; i < history->dumps.count; i++) {
+		struct candidate *dump = &history->dumps.items[i];
+		const struct process *process = &dump->head->process;
+		struct output_group *job = &history->groups.items[dump->of_job];
+		int64_t start_ns = replacing_start(history, dump);
+
+		dump->is_stale = start_ns != ABSENT;
+		if (dump->is_stale) {
+			job->stale_end_ns =
+				later(job->stale_end_ns, process->start_ns + process->duration_ns);
+			job->next_start_ns = later(job->next_start_ns, start_ns);
 		}
 	}
-	if (left_out)
+	/* The ranks that ran together with a stale one are stale too. */
+	for (uint32_t i = 0; i < history->dumps.count; i++) {
+		struct candidate *dump = &history->dumps.items[i];
+		const struct output_group *job = &history->groups.items[dump->of_job];
+
+		dump->is_stale |= history->launches.items[dump->launch].start_ns <= job->stale_end_ns &&
+				  precedes(dump->head, job->latest) &&
+				  dump_head_ended_before(dump->head, job->next_start_ns, 0);
+	}
+}
+
+static void warn_of_left_out(struct profile *profile, const struct history *history)
+{
+	const struct candidate *stale = NULL, *snapshot = NULL;
+	uint32_t stale_count = 0, snapshot_count = 0;
+
+	for (uint32_t i = 0; i < history->dumps.count; i++) {
+		const struct candidate *dump = &history->dumps.items[i];
+
+		if (dump->head->is_needless)
+			continue;
+		if (dump->is_stale && !stale_count++)
+			stale = dump;
+		if (!dump->is_stale && dump->successor && !snapshot_count++)
+			snapshot = dump;
+	}
+	if (stale)
+		profile_warn_locally(profile, "%s%s left out: from an earlier job with the same -o.",
+				     stale->head->path,
+				     stale_count > 1 ? strings_format(profile->strings, " and %u more are",
+								      stale_count - 1)
+						     : " is");
+	if (snapshot)
 		profile_warn(profile,
 			     "Snapshots of one process overlap, so only its latest is used: "
 			     "%s, and not %s%s.",
-			     list->items[instead], list->items[example],
-			     left_out > 1 ? strings_format(profile->strings,
-							   "; %u inputs are left out in all", left_out)
-					  : "");
-	table_free(&latest);
-	free(inputs);
+			     snapshot->successor->head->path, snapshot->head->path,
+			     snapshot_count > 1
+				     ? strings_format(profile->strings, "; %u inputs are left out in all",
+						      snapshot_count)
+				     : "");
 }
 
-void stale_dumps_leave_out(struct profile *profile, struct paths *list, const struct rank_set *wanted)
+void stale_dumps_leave_out(struct profile *profile, struct dump_head *heads, uint32_t count)
 {
-	uint32_t count = list->count;
-	struct process *processes = allocate(count, sizeof(*processes)); /* all zeroes where unknown */
-	bool *needless = allocate(count, sizeof(*needless));
+	struct history history = { 0 };
 
-	for (uint32_t i = 0; count > 1 && i < count; i++) {
-		FILE *stream = file_open_regular(list->items[i]);
-
-		progress_update(i, count);
-		if (stream && dump_peek(stream, profile->strings, &processes[i]))
-			needless[i] = wanted && !rank_set_has(wanted, processes[i].mpi_rank);
-		file_close(stream);
-	}
-	mark_earlier_jobs(profile, list, processes, needless);
-	mark_superseded(profile, list, processes, needless);
-	list->count = 0;
 	for (uint32_t i = 0; i < count; i++)
-		if (!needless[i])
-			list->items[list->count++] = list->items[i];
-	free(processes);
-	free(needless);
+		if (dump_head_is_known(&heads[i]))
+			array_push(&history.dumps)->head = &heads[i];
+	find_successors(&history);
+	find_groups(&history);
+	find_stale_dumps(&history);
+	warn_of_left_out(profile, &history);
+	for (uint32_t i = 0; i < history.dumps.count; i++) {
+		const struct candidate *dump = &history.dumps.items[i];
+
+		heads[dump->head - heads].is_needless |= dump->is_stale || dump->successor;
+	}
+	array_free(&history.dumps);
+	table_free(&history.launches);
+	table_free(&history.groups);
 }

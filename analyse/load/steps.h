@@ -2,14 +2,21 @@
 #ifndef ANALYSE_LOAD_STEPS_H
 #define ANALYSE_LOAD_STEPS_H
 
+#include "analyse/load/dump_head.h"
 #include "analyse/load/inputs.h"
 #include "analyse/load/paths.h"
 
-/* Removes from the list the dumps of ranks that are not `wanted`, which is NULL for all. With a warning in
- * the profile, it also removes the dumps of an earlier job, and snapshots that a later dump repeats. A pipe
- * can be read only once, so it stays in the list; profile_process() refuses it later if it overlaps another
+/* How far the clocks of a job's hosts are taken to differ at most. */
+#define CLOCK_SKEW_NS INT64_C(2000000000)
+
+/* Sets is_needless, with a warning in the profile, for the dumps of an earlier job and for snapshots that a
+ * later dump repeats. A pipe has no known head; profile_process() refuses it later if it overlaps another
  * dump. */
-void stale_dumps_leave_out(struct profile *profile, struct paths *list, const struct rank_set *wanted);
+void stale_dumps_leave_out(struct profile *profile, struct dump_head *heads, uint32_t count);
+
+/* Fills the zeroed `neighbours` from the folders of the inputs, and adds warnings to the profile. */
+void neighbours_find(struct profile *profile, const struct dump_head *heads, uint32_t count,
+		     struct neighbours *neighbours);
 
 /* There is one spill for each thread. */
 struct rank_spills {
@@ -22,9 +29,10 @@ struct rank_spills {
 int parallel_read(struct profile *profile, const char *const *paths, uint32_t count,
 		  const struct input_options *options, struct rank_spills *spills, struct error *err);
 
-/* Adds warnings on missing, repeated and stale ranks to the profile. `wanted` is NULL for all ranks. Fails if
- * none of the wanted ranks is there, with a message that starts with `inputs`. */
-int check_ranks(struct profile *profile, const struct rank_set *wanted, const char *inputs,
-		struct error *err);
+/* Adds warnings on missing and stale ranks, and on runs that are added together, to the profile. Fails if
+ * none of the wanted ranks is there, with a message that starts with `inputs`. `is_expanded` says that some
+ * word stood for several files. */
+int check_runs(struct profile *profile, const struct input_options *options, const char *inputs,
+	       bool is_expanded, struct error *err);
 
 #endif

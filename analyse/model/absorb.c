@@ -138,6 +138,7 @@ static void absorb_warnings_and_flags(struct profile *into, const struct profile
 				    from->warnings.items[i].is_local);
 	rank_set_add_part(&into->summed_ranks, &from->summed_ranks, &(struct rank_set){ 0 }, false);
 	into->dumps += from->dumps;
+	into->is_salvaged |= from->is_salvaged;
 	into->has_imports |= from->has_imports;
 	into->has_lineless_input |= from->has_lineless_input;
 	into->has_bare_addresses |= from->has_bare_addresses;

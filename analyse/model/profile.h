@@ -77,6 +77,8 @@ struct profile {
 	bool has_imports;        /* an input is another tool's, which may not record what it lost */
 	bool has_lineless_input; /* an input's format gives no source lines, however the program was built */
 	bool has_bare_addresses; /* an input holds no names at all, so only files on disk can give them */
+	bool is_salvaged;        /* the end of an input is missing */
+	double scale;            /* by which the recorded amounts were multiplied; 0 if they were not */
 	int64_t oldest_input_ns; /* when the oldest input file was written; ABSENT if none is a file */
 
 	/* The stacks of these ranks are there only as a sum, under labels without a process. */

@@ -61,6 +61,7 @@ static int fail_or_salvage(const struct input *input, struct error *err)
 	if (!input->options->salvage || input->cannot_salvage)
 		return error_set(err, "%s: %s: %s%s", input->name, input->failed_at, err->message,
 				 input->hint ?: "");
+	input->profile->is_salvaged = true;
 	profile_warn(input->profile, "Only part of %s was salvaged; everything from %s on is missing (%s).",
 		     input->name, input->failed_at, err->message);
 	return 0;

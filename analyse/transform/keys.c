@@ -50,6 +50,16 @@ bool keys_need_labels(const struct keys *keys)
 	return false;
 }
 
+struct keys keys_select(const struct keys *keys, bool labels)
+{
+	struct keys selected = { 0 };
+
+	for (unsigned i = 0; i < keys->count; i++)
+		if ((keys->order[i] >= KEY_THREAD) == labels)
+			selected.order[selected.count++] = keys->order[i];
+	return selected;
+}
+
 const char *key_text(enum key key, const struct view *view, const struct function *function)
 {
 	const struct group *group = &view->groups.items[function->group];

@@ -32,6 +32,9 @@ bool keys_have(const struct keys *keys, enum key key);
 bool keys_need_lines(const struct keys *keys);
 bool keys_need_labels(const struct keys *keys);
 
+/* Returns those of the keys that are labels or, if `labels` is false, those that are parts of a frame. */
+struct keys keys_select(const struct keys *keys, bool labels);
+
 /* Returns, for free(), one function for each of the profile's sets of labels, to stand outermost in its
  * stacks. The function's group holds the labels that the keys name. When comparing, process and thread ids
  * are left out, since they differ from run to run. */

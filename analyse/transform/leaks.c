@@ -147,6 +147,8 @@ enum verdict *leaks_judge(const struct view *view, const struct suppressions *su
 		enum verdict above = verdicts[view->tree.nodes.items[node].parent];
 		enum owner owner = owners[view->tree.nodes.items[node].key];
 
+		if (view->has_groups && !view->tree.nodes.items[node].parent)
+			continue;
 		if (above == VERDICT_SUPPRESSED || owner == OWNER_SUPPRESSED)
 			verdicts[node] = VERDICT_SUPPRESSED;
 		else if (owner == OWNER_CACHE || (owner == OWNER_RUNTIME && above == VERDICT_RUNTIME))
@@ -154,4 +156,50 @@ enum verdict *leaks_judge(const struct view *view, const struct suppressions *su
 	}
 	free(owners);
 	return verdicts;
+}
+
+void leaks_keep(struct view *view, const struct suppressions *suppressions, bool with_runtimes,
+		struct cost removed[VERDICTS])
+{
+	enum verdict *verdicts = leaks_judge(view, suppressions);
+
+	for (uint32_t node = 0; node < view->tree.nodes.count; node++) {
+		if (verdicts[node] == VERDICT_LEAK || (verdicts[node] == VERDICT_RUNTIME && with_runtimes))
+			continue;
+		if (removed && view_self_value(view, node) > 0)
+			cost_add(&removed[verdicts[node]], cost_change(view_self_costs(view, node).sides),
+				 COMBINE_SUM);
+		for (enum side side = 0; side < SIDES; side++)
+			if (node < view->self[side].count)
+				view->self[side].items[node] = (struct cost){ 0 };
+	}
+	free(verdicts);
+}
+
+static void drop_lines(struct view *view)
+{
+	uint32_t *functions = allocate(view->tree.nodes.count, sizeof(*functions));
+
+	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
+		struct function function = *view_node_function(view, node);
+
+		function.source = NULL;
+		function.line = 0;
+		functions[node] = view_function(view, &function);
+	}
+	view_rebuild(view, functions, 0);
+	free(functions);
+}
+
+void leaks_regroup(struct view *view, const struct keys *keys)
+{
+	if (!keys_select(keys, false).count)
+		return;
+	if (!keys_need_lines(keys))
+		drop_lines(view);
+	uint32_t known = view->functions.count;
+	keys_regroup(keys, view, false);
+	for (uint32_t i = known; !keys_have(keys, KEY_FUNCTION) && i < view->functions.count; i++)
+		view->functions.items[i].name = view->functions.items[i].symbol;
+	keys_extend_names(keys, view);
 }

@@ -5,10 +5,21 @@
 
 #include "analyse/model/view.h"
 #include "analyse/read/suppressions.h"
+#include "analyse/transform/keys.h"
 
 enum verdict { VERDICT_LEAK, VERDICT_RUNTIME, VERDICT_SUPPRESSED, VERDICTS };
 
 /* Returns, for free(), the verdict on the blocks of each node. The view's functions must have their names. */
 enum verdict *leaks_judge(const struct view *view, const struct suppressions *suppressions);
+
+/* Leaves only the leaks in the view, on both sides. With `with_runtimes`, the runtimes' blocks are leaks too.
+ * Unless it is NULL, `removed` gets the growth of the stacks that were taken out, by verdict. */
+void leaks_keep(struct view *view, const struct suppressions *suppressions, bool with_runtimes,
+		struct cost removed[VERDICTS]);
+
+/* Joins and renames the functions of a view by line, as the keys ask. The view must have been made with those
+ * of the keys that are labels. This comes after leaks_keep(), which needs each frame's function and object.
+ */
+void leaks_regroup(struct view *view, const struct keys *keys);
 
 #endif

@@ -136,10 +136,7 @@ int member_costs_open(struct member_costs *per_member, const struct view_spec *s
 	own.options.peer = spec->baseline;
 	own.as_rows = false;
 	own.options.maps_nodes = true;
-	own.options.keys.count = 0;
-	for (unsigned i = 0; i < spec->options.keys.count; i++)
-		if (spec->options.keys.order[i] < KEY_THREAD)
-			own.options.keys.order[own.options.keys.count++] = spec->options.keys.order[i];
+	own.options.keys = keys_select(&spec->options.keys, false);
 	if (view_from_spec(&own, &per_member->view, err) < 0)
 		return -1;
 	prepare(per_member);

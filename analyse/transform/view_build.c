@@ -121,6 +121,8 @@ static void add_side(const struct side_builder *builder, enum side side)
 	view->sample_weights[side] = noise_sample_weight(
 		&column->counter, view->counter.period,
 		(struct cost){ column->total.value / view->counter.period, column->total.count });
+	if (profile->scale > 0)
+		view->sample_weights[side] *= profile->scale;
 	for (uint32_t place = 0; place < column->amounts.count; place++) {
 		const struct amount *amount = &column->amounts.items[place];
 		uint32_t node = profile->places.items[place].node;

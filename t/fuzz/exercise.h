@@ -49,8 +49,8 @@ static struct bytes write_bytes(const struct profile *profile, const struct requ
 	bool may_refuse = format->data == DATA_LIVE_COUNTER || format->data == DATA_REGIONS ||
 			  format == &list_format || format == &imbalance_format ||
 			  format == &callgrind_format;
-	require(run_report(&(struct loaded_profiles){ *profile, *profile }, request, &notes, &out, &err) ==
-				0 ||
+	require(run_report(&(struct loaded_profiles){ .run = *profile, .baseline = *profile }, request,
+			   &notes, &out, &err) == 0 ||
 			may_refuse,
 		err.message);
 	fclose(out.stream);

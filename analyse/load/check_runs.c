@@ -1,5 +1,6 @@
-/* check_ranks.c - checks that a profile has each rank of its job once. */
+/* check_runs.c - checks that a profile holds one run, with each of its ranks once. */
 #include "analyse/load/steps.h"
+#include "analyse/model/runs.h"
 
 #include <inttypes.h>
 
@@ -11,6 +12,13 @@ static const char *input_of(const struct profile *profile, uint32_t process)
 		if (profile->first_dumps.items[i].process == process)
 			return profile->first_dumps.items[i].input;
 	return NULL;
+}
+
+static const char *name_examples(const char *first, const char *second, struct strings *strings)
+{
+	return first && second && first != second
+		       ? strings_format(strings, ", such as %s and %s", first, second)
+		       : "";
 }
 
 /* Warns of ranks that are there from more than one run. A rank's child processes share its run id, so a
@@ -43,18 +51,55 @@ static void warn_of_repeats(struct profile *profile)
 		profile_warn_locally(
 			profile, "The inputs hold more than one run of %s; the runs are added together%s.",
 			rank_set_phrase(&repeated, profile->strings),
-			first && second && first != second
-				? strings_format(profile->strings, ", such as %s and %s", first, second)
-				: "");
+			name_examples(first, second, profile->strings));
 	rank_set_free(&repeated);
 	table_free(&first_runs);
+}
+
+static bool has_unfinished(const struct profile *profile)
+{
+	for (uint32_t i = 0; i < profile->processes.count; i++)
+		if (process_was_cut_short(&profile->processes.items[i]))
+			return true;
+	return false;
+}
+
+/* Warns of several runs of one program, outside MPI. */
+static void warn_of_several_runs(struct profile *profile)
+{
+	struct program_runs {
+		const char *program;
+		const struct process *first, *last;
+		uint32_t count;
+	} most = { 0 };
+	TABLE(struct program_runs) programs = { 0 };
+	struct runs runs;
+
+	runs_find(&runs, profile);
+	for (uint32_t i = 0; i < runs.list.count; i++) {
+		const struct process *first = runs.list.items[i].first;
+		struct program_runs fresh = { first->program, first, first, 0 };
+		struct program_runs *program = table_entry(&programs, &fresh, sizeof(fresh.program));
+
+		program->last = first;
+		if (first->program && first->mpi_rank == ABSENT && ++program->count > most.count)
+			most = *program;
+	}
+	if (most.count > 1) {
+		const char *first = input_of(profile, (uint32_t)(most.first - profile->processes.items));
+		const char *last = input_of(profile, (uint32_t)(most.last - profile->processes.items));
+
+		profile_warn_locally(profile, "The inputs hold %u runs of %s; the runs are added together%s.",
+				     most.count, most.program, name_examples(first, last, profile->strings));
+	}
+	table_free(&programs);
+	runs_free(&runs);
 }
 
 /* Warns of ranks that ended before another one started. All ranks of one job are alive at some moment, give
  * or take the difference between their hosts' clocks. */
 static void warn_of_early_ends(struct profile *profile)
 {
-	static const int64_t skew_ns = 2000000000;
 	struct lifetime {
 		int64_t rank, start_ns, end_ns;
 	};
@@ -77,7 +122,7 @@ static void warn_of_early_ends(struct profile *profile)
 		if (!latest || lives.items[i].start_ns > latest->start_ns)
 			latest = &lives.items[i];
 	for (uint32_t i = 0; i < lives.count; i++)
-		if (latest->start_ns - lives.items[i].end_ns > skew_ns)
+		if (latest->start_ns - lives.items[i].end_ns > CLOCK_SKEW_NS)
 			rank_set_add(&early, lives.items[i].rank, lives.items[i].rank);
 	if (early.ranges.count)
 		profile_warn_locally(
@@ -146,11 +191,17 @@ static void warn_of_gaps(struct profile *profile, const struct rank_set *present
 	rank_set_free(&missing);
 }
 
-int check_ranks(struct profile *profile, const struct rank_set *wanted, const char *inputs, struct error *err)
+int check_runs(struct profile *profile, const struct input_options *options, const char *inputs,
+	       bool is_expanded, struct error *err)
 {
+	const struct rank_set *wanted = options->read.ranks;
 	struct rank_set present = profile_ranks(profile);
 	int rc = 0;
 
+	/* A folder easily takes in more than was meant, and so does a wildcard after a job was killed and run
+	 * again. */
+	if (!options->as_igprof && !options->is_compared && (is_expanded || has_unfinished(profile)))
+		warn_of_several_runs(profile);
 	if (present.ranges.count) {
 		warn_of_gaps(profile, &present, wanted);
 		warn_of_repeats(profile);
