@@ -86,6 +86,15 @@ check 'children get pid names, and only the launched process speaks' '
 	same "out.gz out.pPID.gz out.pPID.gz" "$(files)" && same sh "$(program_of out.gz)" &&
 	same 1 "$(wc -l <../err)" && grep "wrote out.gz and 2 more" ../err
 '
+check 'the closing line leads to the work: to the child of a wrapper, or to all the children of a build' '
+	advice() { fresh && ipp "$@" 2>../err && sed "s/.*next: ipp-analyse //; s/ | less//; s/\.p[0-9][0-9]*/.pPID/" ../err; } &&
+	work="\"$S/ending\" computes" && same out.pPID.gz "$(advice -o out.gz sh -c "/bin/true; $work; :")" &&
+	same ipp.ending.pPID.gz "$(advice sh -c "$work; /bin/true; :")" && same out.pPID "$(advice -o out sh -c "$work; :")" &&
+	same out.pPID.gz "$(advice -o out.gz "$S/ending" execs)" &&
+	same out.gz "$(advice -o out.gz /usr/bin/python3 -c "import os; os.system(\"/bin/true\"); sum(range(10 ** 7))")" &&
+	advice -o "my out.gz" sh -c "$work; $work; $work; :" >"$SCRATCH/names" && eval "ipp-analyse --folded $(cat ../names)" >../stacks &&
+	between 57 70 "$(awk "/;computes/ { ticks += \$NF } END { print ticks }" ../stacks)"
+'
 check '-t picks programs by part of the base name; the first gets the main name' '
 	fresh && mkdir ../ndin && cp /bin/true ../ndin/other && TMPDIR=$PWD ipp -t ndin -o out.gz \
 		sh -c "../ndin/other; \"$S/ending\" computes; \"$S/ending\" return; :" 2>../err &&

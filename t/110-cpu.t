@@ -18,7 +18,7 @@ check 'a 70/20/10 split is found within 3 points, under main' '
 check 'eight threads that end at different times add up' 'agrees staggered'
 check '1,000 threads of 3 ms add up, under their start routine' '
 	agrees brief && between 90 100 "$(share brief.gz PERF_TICKS ";for_milliseconds")" &&
-	between 1 257 "$(query brief.gz PERF_TICKS "SELECT count(*) - 1 FROM ipp_labels")"
+	between 400 2100 "$(query brief.gz PERF_TICKS "SELECT count(*) - 1 FROM ipp_labels")"
 '
 check 'threads that run for a second leave under 2% unsampled, and keep their names' '
 	agrees lasting && between 0 2 "$(share lasting.gz PERF_TICKS "\[unsampled\]")" &&

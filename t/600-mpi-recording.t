@@ -28,6 +28,20 @@ check "MPI wins over Slurm, which counts only inside a step; one rank is no job"
 	same "run.gz /" "$(named SLURM_PROCID=0 SLURM_NTASKS=4 SLURM_STEP_ID=4294967290)" &&
 	same "run.gz /" "$(named PMI_RANK=x PMI_SIZE=4)"
 '
+check 'so does the rank under Flux, jsrun and aprun, and variables that srun --pty has left do not hide it' '
+	stale="PMI_RANK=0 PMI_SIZE=1 PMIX_RANK=0 PMIX_NAMESPACE=slurm.pmix.1.0 SLURM_PROCID=0 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=1" &&
+	same "run.gz /" "$(named $stale)" && same "run.r2.gz 2/4" "$(named $stale FLUX_TASK_RANK=2 FLUX_JOB_SIZE=4)" &&
+	same "run.r3.gz 3/4" "$(named $stale PMIX_RANK=3 SLURM_PROCID=3 SLURM_STEP_NUM_TASKS=4)" &&
+	same "run.r3.gz 3/4" "$(named $stale SLURM_PROCID=3 SLURM_STEP_NUM_TASKS=4)" &&
+	same "run.r1.gz 1/2" "$(named JSM_NAMESPACE_RANK=1 JSM_NAMESPACE_SIZE=2)" && same "run.r7.gz 7/" "$(named $stale ALPS_APP_PE=7)"
+'
+check 'ranks of an unknown launcher do not replace each other'"'"'s dumps, and say so' '
+	fresh && ipp -q -o run.gz true && mkfifo ../go &&
+	{ exec ipp -q -mp -o run.gz /usr/bin/python3 -c "open(\"../go\").read()" 2>../err & } &&
+	exec 3>../go && ipp -q -mp -o run.gz "$S/ending" return && exec 3>&- && wait $! &&
+	same "run.gz run.pPID.gz ending python3" "$(files) $(fact run.gz program) $(fact run.p*.gz program)" &&
+	grep "run.gz: another run has just written its profile there" ../err
+'
 check '-o fills in its fields and makes folders; other percent signs stay' '
 	fresh && PMI_RANK=3 PMI_SIZE=4 ipp -o "a/%h/%n-%r.100%.%%r.gz" true &&
 	test -f "a/$(uname -n)/true-3.100%.%r.gz" && rm -r a &&

@@ -56,6 +56,9 @@ check 'so do functions that have the name of any other hook, in every mode' '
 		must env LD_PRELOAD="$BUILD/lib/libipp.so" IPP_OPTIONS="$modes -o out.gz" ./all-caller || exit
 	done
 '
+check 'each mode that passes over some has a warning of its own' '
+	ipp -mp -fd -o out.gz ./all-caller && ipp-analyse out.gz >report 2>&1 && grep -e "-mp passes over" report && grep -e "-fd passes over" report
+'
 check 'but one that stands in front of that of libc is followed' '
 	echo "#include <dlfcn.h>
 		int dup(int fd) { return ((int (*)(int))dlsym(RTLD_NEXT, \"dup\"))(fd); }" >tracer.c &&

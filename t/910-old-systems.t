@@ -31,17 +31,17 @@ check 'the fallback does not take a gap between the segments of a program for a 
 		}" >gaps.c && cc -O1 -fpie -pie -Wl,-z,max-page-size=0x200000 -o gaps gaps.c &&
 	"$FALLBACK" -mp -o out.gz ./gaps && same 77 "$(sum out.gz MEM_TOTAL "dynamically-generated")"
 '
-if echo '#include <linux/seccomp.h>' | cc -E -dM - | grep -q SECCOMP_USER_NOTIF_FLAG_CONTINUE; then
+if echo '#include <linux/seccomp.h>' | cc -E -dM - | grep -q SECCOMP_ADDFD_FLAG_SEND; then
 	check 'with the answers of Linux 4.18 to newer calls and fields, every mode records and warns of nothing' '
-		cc -O2 -pthread -I"$TOP" -o old-kernel "$T/subjects/old-kernel.c" &&
+		cc -O2 -pthread -I"$TOP" -o other-kernel "$T/subjects/other-kernel.c" &&
 		if has_event page-faults; then events="-e page-faults:u,task-clock"; fi &&
-		must ./old-kernel ipp -pp -pr $events -mp -fd --mmap --frequency 2000 --dump-every 1h -o out.gz "$S/ending" computes 2>err &&
+		must ./other-kernel 4.18 ipp -pp -pr $events -mp -fd --mmap --frequency 2000 --dump-every 1h -o out.gz "$S/ending" computes 2>err &&
 		exits 1 grep warning err && between 150 260 "$(sum out.gz PERF_TICKS ";computes")" &&
 		between 150 1000 "$(sum out.gz WALL_TICKS ";computes")" && same 1000 "$(sum out.gz MEM_TOTAL before_end)" &&
 		{ [ -z "$events" ] || between 5e7 2e8 "$(sum out.gz TASK_CLOCK ";computes")"; }
 	'
 else
-	skip 'with the answers of Linux 4.18' 'the headers of the kernel are older than 5.5'
+	skip 'with the answers of Linux 4.18' 'the headers of the kernel are older than 5.14'
 fi
 
 if [ -n "${IPP_TEST_FULL:-}" ] && { [ "$(uname -m)" != x86_64 ] || ! command -v micromamba >/dev/null; }; then

@@ -5,8 +5,8 @@ FULL_PACKAGES += default-jdk-headless nodejs rustc golang-go git lammps time hea
 	slurmctld slurmd slurm-client munge iproute2 g++-aarch64-linux-gnu qemu-user
 
 # Subjects are the programs that the tests profile.
-TEST_PRODUCTS += $(addprefix $(B)/t/,children churn control cpu descriptors ending frames heap inside limits new no-perf \
-	regions regions-bench soak thirsty throws traced waits waits-O0 waits-O2 $(LUA_VERSIONS:%=lua-host-%))
+TEST_PRODUCTS += $(addprefix $(B)/t/,children churn control cpu descriptors ending frames heap inside limits many new \
+	no-perf regions regions-bench soak thirsty throws traced waits waits-O0 waits-O2 $(LUA_VERSIONS:%=lua-host-%))
 
 SUBJECT_FLAGS = -O2 -g -D_GNU_SOURCE -pthread -fno-builtin -fomit-frame-pointer -I. -MMD -MP -o $@
 

@@ -84,4 +84,7 @@ void arch_move_signal_frame(struct delivery *delivery, uintptr_t end, intptr_t s
  * finds none of the library's frames on its stack. All signals must be blocked. */
 _Noreturn void arch_enter_handler(const struct delivery *delivery, int sig);
 
+/* The instruction in arch_enter_handler() at which the signals that were pending arrive. */
+extern __attribute__((visibility("hidden"))) const char arch_handler_unblocked[];
+
 #endif

@@ -92,8 +92,8 @@ _Static_assert(offsetof(struct forwarded_call, caller) == 80 && sizeof(struct fo
 
 __asm__(".pushsection .text\n"
 	".p2align 2\n"
-	".globl arch_forward, arch_call_on_stack, arch_enter_handler\n"
-	".hidden arch_forward, arch_call_on_stack, arch_enter_handler\n"
+	".globl arch_forward, arch_call_on_stack, arch_enter_handler, arch_handler_unblocked\n"
+	".hidden arch_forward, arch_call_on_stack, arch_enter_handler, arch_handler_unblocked\n"
 
 	".macro FORWARDED move\n"
 	"	\\move x0, x1, [sp, 16]; \\move x2, x3, [sp, 32]; \\move x4, x5, [sp, 48]\n"
@@ -168,6 +168,7 @@ __asm__(".pushsection .text\n"
 	"	mov x3, 8\n"
 	"	mov x8, 135\n"
 	"	svc 0\n"
+	"arch_handler_unblocked:\n"
 	"	add sp, sp, 16\n"
 	"	.cfi_def_cfa_offset 0\n"
 	"	mov w0, w19\n"

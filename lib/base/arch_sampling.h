@@ -9,6 +9,11 @@
 /* Whether the thread entered the kernel by a system call or a fault, and not by an interrupt. */
 bool arch_came_from_kernel(const ucontext_t *context);
 
+/* If the thread may be about to run the first instruction of a signal handler, returns the context that this
+ * signal has interrupted, and otherwise NULL. *sig is set to the signal, whose action the caller must check,
+ * or to 0 in arch_enter_handler(), where there is no doubt. */
+const ucontext_t *arch_context_before_handler(const ucontext_t *context, int *sig);
+
 /* Whether the thread's next instruction is the system call `number`. */
 bool arch_is_at_call(const ucontext_t *context, long number);
 

@@ -100,3 +100,18 @@ bool arch_follows_call(uintptr_t pc, uintptr_t *target)
 			: 0;
 	return is_direct || (code & 0xfffffc1f) == 0xd63f0000; /* blr */
 }
+
+/* The kernel's frame begins with the siginfo, and the context follows. Only a handler with SA_SIGINFO gets
+ * pointers to them. */
+const ucontext_t *arch_context_before_handler(const ucontext_t *context, int *sig)
+{
+	const mcontext_t *state = &context->uc_mcontext;
+
+	*sig = 0;
+	if (state->pc == (uintptr_t)arch_handler_unblocked)
+		return (const ucontext_t *)state->regs[21];
+	*sig = (int)state->regs[0];
+	return *sig > 0 && *sig < NSIG && arch_is_trampoline(state->regs[30])
+		       ? (const ucontext_t *)(state->sp + sizeof(siginfo_t))
+		       : NULL;
+}

@@ -134,3 +134,17 @@ bool arch_follows_call(uintptr_t pc, uintptr_t *target)
 	}
 	return false;
 }
+
+/* The kernel's frame begins with the return address, and the third argument points to the context after it.
+ */
+const ucontext_t *arch_context_before_handler(const ucontext_t *context, int *sig)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+
+	*sig = 0;
+	if (registers[REG_RIP] == (greg_t)arch_handler_unblocked)
+		return (const ucontext_t *)registers[REG_R14];
+	*sig = (int)registers[REG_RDI];
+	return *sig && registers[REG_RDX] == registers[REG_RSP] + 8 ? (const ucontext_t *)registers[REG_RDX]
+								    : NULL;
+}

@@ -86,8 +86,8 @@ _Static_assert(offsetof(struct forwarded_call, caller) == 80 && sizeof(struct fo
 	       "the assembly spells these out");
 
 __asm__(".pushsection .text\n"
-	".globl arch_forward, arch_call_on_stack, arch_enter_handler\n"
-	".hidden arch_forward, arch_call_on_stack, arch_enter_handler\n"
+	".globl arch_forward, arch_call_on_stack, arch_enter_handler, arch_handler_unblocked\n"
+	".hidden arch_forward, arch_call_on_stack, arch_enter_handler, arch_handler_unblocked\n"
 
 	/* r10 has the function that chooses. rax counts a variadic call's vector arguments. */
 	".type arch_forward, @function\n"
@@ -161,6 +161,7 @@ __asm__(".pushsection .text\n"
 	"	xor %edx, %edx\n"
 	"	mov $8, %r10d\n"
 	"	syscall\n"
+	"arch_handler_unblocked:\n"
 	"	mov %r12d, %edi\n"
 	"	mov %r13, %rsi\n"
 	"	mov %r14, %rdx\n"

@@ -12,8 +12,7 @@
 
 static void *map(size_t size, int flags)
 {
-	long address =
-		SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+	long address = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | flags, -1, 0);
 
 	return address < 0 ? NULL : (void *)address;
 }
@@ -27,7 +26,12 @@ static void *without_huge_pages(void *pages, size_t size)
 
 void *pages_map(size_t size)
 {
-	return map(size, 0);
+	return map(size, MAP_PRIVATE);
+}
+
+void *pages_map_shared(size_t size)
+{
+	return map(size, MAP_SHARED);
 }
 
 void *pages_map_dense(size_t size)
@@ -53,7 +57,7 @@ void *pages_map_sparse(size_t size)
 
 void *pages_reserve(size_t size)
 {
-	return without_huge_pages(map(size, MAP_NORESERVE), size);
+	return without_huge_pages(map(size, MAP_PRIVATE | MAP_NORESERVE), size);
 }
 
 void pages_unmap(void *pages, size_t size)

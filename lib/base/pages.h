@@ -15,6 +15,9 @@ void *pages_map_dense(size_t size);
 /* Like pages_map(), for pages of which few will be used. They never become huge pages. */
 void *pages_map_sparse(size_t size);
 
+/* Like pages_map(), for pages that forked children share. */
+void *pages_map_shared(size_t size);
+
 /* Like pages_map_sparse(), for a range of which most is to be unmapped at once. It needs no swap space. */
 void *pages_reserve(size_t size);
 

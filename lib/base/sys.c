@@ -91,6 +91,11 @@ uint64_t sys_ns(struct timespec time)
 	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
 
+uint64_t sys_timeval_ns(struct timeval time)
+{
+	return sys_ns((struct timespec){ time.tv_sec, time.tv_usec * 1000 });
+}
+
 struct timespec sys_timespec(uint64_t ns)
 {
 	return (struct timespec){ (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };

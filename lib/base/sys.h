@@ -91,6 +91,7 @@ int sys_write_unless(int fd, const void *data, size_t size, bool (*gives_up)(uin
 		     uint64_t poll_ns);
 
 uint64_t sys_ns(struct timespec time);
+uint64_t sys_timeval_ns(struct timeval time);
 struct timespec sys_timespec(uint64_t ns);
 
 /* Returns 0 for a clock that does not exist, such as that of a thread that has ended. */

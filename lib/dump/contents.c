@@ -16,10 +16,12 @@
 
 #define FORMAT_VERSION "1"
 
+_Static_assert(LABELS_OWN_THREADS == 4096, "a warning has the number");
+
 static struct {
 	const char *end;
 	unsigned snapshot;
-	uint64_t duration_ns, ppid;
+	uint64_t duration_ns, cpu_ns, ppid;
 	struct rusage usage;
 	struct utsname system;
 } moment;
@@ -29,6 +31,7 @@ void contents_prepare(const char *end, unsigned snapshot)
 	moment.end = end ? end : "snapshot";
 	moment.snapshot = snapshot;
 	moment.duration_ns = process_age_ns();
+	moment.cpu_ns = process_cpu_ns();
 	moment.ppid = (uint64_t)SYS(getppid);
 	SYS(getrusage, RUSAGE_SELF, &moment.usage);
 	SYS(uname, &moment.system);
@@ -38,11 +41,6 @@ void contents_prepare(const char *end, unsigned snapshot)
 		if (thread->tid)
 			labels_refresh(thread->labels);
 	}
-}
-
-static uint64_t timeval_ns(struct timeval time)
-{
-	return sys_ns((struct timespec){ time.tv_sec, time.tv_usec * 1000 });
 }
 
 static void write_process(void)
@@ -60,8 +58,9 @@ static void write_process(void)
 	if (moment.snapshot)
 		format_number("snapshot", moment.snapshot);
 	format_number("duration-ns", moment.duration_ns);
-	format_number("user-ns", timeval_ns(moment.usage.ru_utime));
-	format_number("system-ns", timeval_ns(moment.usage.ru_stime));
+	format_number("cpu-ns", moment.cpu_ns);
+	format_number("user-ns", sys_timeval_ns(moment.usage.ru_utime));
+	format_number("system-ns", sys_timeval_ns(moment.usage.ru_stime));
 	format_number("max-rss", (uint64_t)moment.usage.ru_maxrss << 10);
 	format_text("program", text_base_name(process.argv0));
 	format_text("command", process.command);
@@ -104,6 +103,9 @@ static void write_warnings(void)
 		format_plain(options->ranks);
 		format_end_fact();
 	}
+	if (threads_count > LABELS_OWN_THREADS)
+		format_plain_fact("warning", "the threads after the first 4096 are added up by name, since "
+					     "no more can be told apart");
 	if (options->keep_on_fork && process.forked)
 		format_plain_fact(
 			"warning",
@@ -223,7 +225,7 @@ int contents_write(int fd, bool compress)
 	FOR_EACH_PROFILER(profiler)
 		tick_ns = tick_ns ?: profiler->tick_ns;
 
-	sink_begin(fd, compress);
+	sink_begin(fd, compress, moment.cpu_ns);
 	format_header(process.pid, process.argv0, tick_ns);
 	format_plain_fact("format", FORMAT_VERSION);
 	write_process();

@@ -39,19 +39,37 @@ static bool is_wanted(const struct dump_request *request)
 	return !may_be_skipped || has_data_or_losses();
 }
 
+/* Returns false if there is nothing to do. Otherwise it sets request->error. */
+static bool name_and_write(struct dump_request *request, struct destination *destination)
+{
+	request->error = dump_names_choose(request, destination);
+	if (!request->error && request->kind == DUMP_PROVISIONAL && destination->kind != OUTPUT_FILE)
+		return false; /* a later dump could not replace it */
+	if (!request->error) {
+		contents_prepare(request->end, destination->snapshot);
+		request->error = output_write(destination, contents_write);
+	}
+	return true;
+}
+
 static void write_frozen(struct dump_request *request)
 {
 	static struct destination destination;
 	const char *side_file = NULL;
 
-	if (!is_wanted(request))
+	if (!is_wanted(request)) {
+		if (request->kind != DUMP_EXEC)
+			PROFILERS_CALL(dump_skipped);
 		return;
-	request->error = dump_names_choose(request, &destination);
-	if (!request->error && request->kind == DUMP_PROVISIONAL && destination.kind != OUTPUT_FILE)
-		return; /* a later dump could not replace it */
-	if (!request->error) {
-		contents_prepare(request->end, destination.snapshot);
-		request->error = output_write(&destination, contents_write);
+	}
+	if (!name_and_write(request, &destination))
+		return;
+	if (request->error == OUTPUT_HAS_RIVAL) {
+		log_error("%s: another run has just written its profile there, so this one gets a name with "
+			  "its pid; put %%h and %%p into -o",
+			  destination.path);
+		process.has_main_name = request->keeps_main_name = false;
+		name_and_write(request, &destination);
 	}
 	if (request->error) {
 		log_error("%s: cannot write the profile: %s", destination.path,

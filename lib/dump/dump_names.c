@@ -3,6 +3,7 @@
 
 #include "lib/base/sys.h"
 #include "lib/options/run.h"
+#include "lib/options/values.h"
 #include "lib/process/process.h"
 
 #include <errno.h>
@@ -11,7 +12,8 @@
 #define SUFFIX ".gz"
 
 static unsigned snapshots, next_number = 1;
-static bool has_used_main;
+static bool has_used_main, watches_main;
+static uint64_t main_at_start; /* the identity of the file that had the main name then */
 static struct destination own; /* the name of the last dump, once any dump has used it */
 
 static void set_path(struct destination *destination, const char *path, struct text *text)
@@ -78,6 +80,21 @@ void dump_names_add_job_wildcard(struct text *text)
 	text_format(text, "%s%s", output_pattern_has(options, 'r') ? "" : ".r*", has_suffix() ? SUFFIX : "");
 }
 
+bool dump_names_add_run_wildcard(struct text *text)
+{
+	const struct options *options = &process.options;
+
+	if (!has_stem() || output_pattern_has(options, 'r') || output_pattern_has(options, 'p') ||
+	    output_pattern_has(options, 'n'))
+		return dump_names_add_field_wildcard(text);
+	for (int with_pid = 0; with_pid < 2; with_pid++) {
+		text_format(text, "%s%s", with_pid ? " " : "", *options->output == '-' ? "./" : "");
+		output_pattern_add(options, stem_length(), NULL, text);
+		text_format(text, "%s%s", with_pid ? ".p[0-9]*" : "", has_suffix() ? SUFFIX : "");
+	}
+	return true;
+}
+
 bool dump_names_add_field_wildcard(struct text *text)
 {
 	const struct options *options = &process.options;
@@ -117,16 +134,57 @@ static int make_name(struct destination *destination, bool with_pid, unsigned nu
 	return text.cut ? -ENAMETOOLONG : 0;
 }
 
-/* The run's id is near the start of a plain dump, and in the gzip header of a compressed one. */
-bool dump_names_is_of_run(const char *path)
+/* The run's id and the CPU time are near the start of a plain dump, and in the gzip header of a compressed
+ * one. */
+struct dump_head dump_names_read_head(const char *path)
 {
 	static char start[4096];
-	char mark[32];
-	struct text text = TEXT_IN(mark);
 	long length = sys_read_file(path, start, sizeof(start));
+	const char *run = length > 0 ? memmem(start, (size_t)length, "run=", strlen("run=")) : NULL;
+	const char *time = run ? strstr(run, "cpu-ns=") : NULL;
+	struct dump_head head = { 0 };
 
-	text_format(&text, "run=" RUN_ID_FORMAT, process.options.run.id);
-	return length > 0 && memmem(start, (size_t)length, mark, text.length);
+	if (run) {
+		run += strlen("run=");
+		values_take_digits(&run, 16, &head.run_id);
+	}
+	if (time) {
+		time += strlen("cpu-ns=");
+		values_take_digits(&time, 10, &head.cpu_ns);
+	}
+	return head;
+}
+
+bool dump_names_is_of_run(const char *path)
+{
+	return dump_names_read_head(path).run_id == process.options.run.id;
+}
+
+static uint64_t identity_of(const char *path)
+{
+	struct stat file;
+
+	return sys_stat(path, &file) < 0 ? 0 : hash_mix(file.st_ino) ^ sys_ns(file.st_mtim);
+}
+
+bool dump_names_is_of_rival(const struct destination *destination)
+{
+	if (!watches_main || !destination->is_main || identity_of(destination->path) == main_at_start)
+		return false;
+
+	uint64_t run_id = dump_names_read_head(destination->path).run_id;
+
+	return run_id && run_id != process.options.run.id;
+}
+
+/* Processes that mistake their rank all take it for 0, so the others need not trouble the file server. */
+static void watch_main(void)
+{
+	static struct destination main_name;
+
+	watches_main = process.has_main_name && !process.job.rank && !process.options.as_igprof &&
+		       has_stem() && make_name(&main_name, false, 0) == 0;
+	main_at_start = watches_main ? identity_of(main_name.path) : 0;
 }
 
 static bool main_is_taken(void)
@@ -159,6 +217,7 @@ void dump_names_claim_main(void)
 		if (!process.has_main_name)
 			run_release_rank(run, process.job.rank);
 	}
+	watch_main();
 }
 
 void dump_names_release_main(void)

@@ -27,6 +27,10 @@ void dump_names_add_job_wildcard(struct text *text);
  * true. */
 bool dump_names_add_field_wildcard(struct text *text);
 
+/* Adds words for a shell that match the main dump and those of the other processes, and returns true. It does
+ * neither if they have default names, which other runs share. */
+bool dump_names_add_run_wildcard(struct text *text);
+
 /* Decides at the start whether this process gets the main name, which is the one without a pid. It needs no
  * lock. */
 void dump_names_claim_main(void);
@@ -34,8 +38,19 @@ void dump_names_claim_main(void);
 /* Gives up the claim to the main name, once the dump with that name has been written. It needs no lock. */
 void dump_names_release_main(void);
 
+/* What can be read from a dump without unpacking it. Both are 0 for any other file. */
+struct dump_head {
+	uint64_t run_id, cpu_ns;
+};
+
+struct dump_head dump_names_read_head(const char *path);
+
 /* Whether the file at `path` is a dump of the present run. */
 bool dump_names_is_of_run(const char *path);
+
+/* Whether `destination` has the main name, and another run has written its dump there since this program
+ * started. That happens under a launcher whose ranks ipp cannot tell apart, and in job arrays. */
+bool dump_names_is_of_rival(const struct destination *destination);
 
 void dump_names_after_fork(void);
 

@@ -16,8 +16,8 @@ static const char *own_side_file;
 
 static struct {
 	unsigned count, of_ranks;
-	off_t largest_size;
-	char largest[PATH_MAX];
+	uint64_t most_cpu_ns;
+	char busiest[PATH_MAX];
 } others;
 
 void notice_own_dump(const struct destination *destination, const char *side_file)
@@ -41,15 +41,19 @@ static void count_if_dump(const char *path, const char *rest)
 {
 	struct stat file;
 
-	if (!strcmp(path, own.path) || sys_stat(path, &file) < 0 || !S_ISREG(file.st_mode) ||
-	    !dump_names_is_of_run(path))
+	if (!strcmp(path, own.path) || sys_stat(path, &file) < 0 || !S_ISREG(file.st_mode))
+		return;
+
+	struct dump_head head = dump_names_read_head(path);
+
+	if (head.run_id != process.options.run.id)
 		return;
 	others.of_ranks += names_rank(rest);
-	if (!others.count++ || file.st_size > others.largest_size) {
-		struct text text = TEXT_IN(others.largest);
+	if (!others.count++ || head.cpu_ns > others.most_cpu_ns) {
+		struct text text = TEXT_IN(others.busiest);
 
 		text_add(&text, path);
-		others.largest_size = file.st_size;
+		others.most_cpu_ns = head.cpu_ns;
 	}
 }
 
@@ -109,7 +113,7 @@ static const char *as_typed(const char *path, char buffer[PATH_MAX])
 }
 
 /* A process that has no dump of its own names the dump that has the main name. If there is none,
- * notice_print() names the largest. */
+ * notice_print() names the busiest. */
 static void use_main_dump(void)
 {
 	struct text text = TEXT_IN(own.path);
@@ -152,6 +156,35 @@ static const char *best_report(void)
 	return option;
 }
 
+static uint64_t used_ns(int who)
+{
+	struct rusage usage = { 0 };
+
+	SYS(getrusage, who, &usage);
+	return sys_timeval_ns(usage.ru_utime) + sys_timeval_ns(usage.ru_stime);
+}
+
+/* The dumps that the user should look at. The launched program may be only a wrapper, or a build tool whose
+ * work is spread over many children. `own_name` is that of the dump in `own`, as typed. */
+static const char *where_work_is(const char *own_name)
+{
+	static char names[2 * PATH_MAX];
+	struct text text = TEXT_IN(names);
+
+	if (!others.count)
+		return own_name;
+
+	uint64_t own_ns = dump_names_read_head(own.path).cpu_ns;
+	uint64_t all_ns = used_ns(RUSAGE_SELF) + used_ns(RUSAGE_CHILDREN);
+
+	if (own_ns >= others.most_cpu_ns && 2 * own_ns >= all_ns)
+		return own_name;
+	if (others.count > 1 && 4 * others.most_cpu_ns < 3 * all_ns && process.profiled && own.is_main &&
+	    dump_names_add_run_wildcard(&text))
+		return names;
+	return own_ns >= others.most_cpu_ns ? own_name : as_typed(others.busiest, names);
+}
+
 void notice_print(void *unused)
 {
 	static char first[PATH_MAX], second[PATH_MAX], more[2 * PATH_MAX + 64];
@@ -192,17 +225,17 @@ void notice_print(void *unused)
 		print_for_job(more);
 		*own.path = '\0';
 	} else if (!*own.path && others.count) {
-		memcpy(own.path, others.largest, sizeof(own.path));
+		memcpy(own.path, others.busiest, sizeof(own.path));
 		if (--others.count)
-			text_format(&text, ", the largest of %u", others.count + 1);
+			text_format(&text, ", the busiest of %u", others.count + 1);
 	} else if (others.count) {
 		text_format(&text,
-			    others.count == 1 ? " and %u more, %s" : " and %u more, the largest being %s",
-			    others.count, as_typed(others.largest, second));
+			    others.count == 1 ? " and %u more, %s" : " and %u more, the busiest being %s",
+			    others.count, as_typed(others.busiest, second));
 	}
 	if (*own.path && own.kind == OUTPUT_FILE)
-		log_notice("wrote %s%s%s; next: ipp-analyse %s%s | less", as_typed(own.path, first),
-			   with_side_file(), more, best_report(), first);
+		log_notice("wrote %s%s%s; next: ipp-analyse %s%s | less", first, with_side_file(), more,
+			   best_report(), where_work_is(as_typed(own.path, first)));
 	else if (*own.path)
 		log_notice("wrote the profile to %s%s", as_typed(own.path, first), more);
 	*own.path = '\0';

@@ -63,6 +63,8 @@ static int write_file(const struct destination *destination)
 	if (exists)
 		SYS(fchmod, fd, earlier.st_mode & 0777);
 	rc = write_and_close(fd, destination->compress);
+	if (rc == 0 && dump_names_is_of_rival(destination))
+		rc = OUTPUT_HAS_RIVAL;
 	if (rc == 0)
 		rc = (int)SYS(renameat, AT_FDCWD, temporary, AT_FDCWD, path);
 	if (rc < 0)

@@ -26,12 +26,12 @@ static void flush(bool last)
 	next = buffer;
 }
 
-void sink_begin(int fd, bool compress)
+void sink_begin(int fd, bool compress, uint64_t cpu_ns)
 {
-	static char comment[32];
+	static char comment[64];
 	struct text text = TEXT_IN(comment);
 
-	text_format(&text, "ipp run=" RUN_ID_FORMAT, process.options.run.id);
+	text_format(&text, "ipp run=" RUN_ID_FORMAT " cpu-ns=%lu", process.options.run.id, cpu_ns);
 	descriptor = fd;
 	next = buffer;
 	compressing = compress && private_api;

@@ -3,10 +3,12 @@
 #define LIB_DUMP_SINK_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum { SINK_ROOM = 1024 };
 
-void sink_begin(int fd, bool compress);
+/* `cpu_ns` is for the gzip header; see struct dump_head. */
+void sink_begin(int fd, bool compress, uint64_t cpu_ns);
 
 /* Returns a place for up to SINK_ROOM bytes. Pass the end of what was written to sink_advance(). */
 char *sink_room(void);

@@ -61,7 +61,8 @@ static char *const *find_options(char *const *envp)
 
 /* Returns a copy of `envp` whose options carry the handover, or NULL. The copy lies in *bytes of new
  * pages. */
-static char **hand_over(char *const *envp, char *const *options, bool has_main_name, size_t *bytes)
+static char **hand_over(char *const *envp, char *const *options, const struct handover *handover,
+			size_t *bytes)
 {
 	size_t length = strlen(*options), count = (size_t)(options - envp) + 2;
 
@@ -73,10 +74,8 @@ static char **hand_over(char *const *envp, char *const *options, bool has_main_n
 
 	if (copy) {
 		struct text text = text_start((char *)(copy + count), *bytes - count * sizeof(*envp));
-		struct handover handover = { (uint64_t)process.pid, sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID),
-					     has_main_name, process.has_written };
 
-		run_add_handover(*options, &handover, &text);
+		run_add_handover(*options, handover, &text);
 		memcpy(copy, envp, count * sizeof(*envp));
 		copy[options - envp] = text.data;
 	}
@@ -155,9 +154,14 @@ static int exec(const struct exec *e)
 		dump_notice();
 	}
 
+	/* The time of a program that has written no dump is left to the next one. */
+	bool leaves_time = process.profiled && !request.written;
+	struct handover handover = { (uint64_t)process.pid,
+				     leaves_time ? process.cpu_before_ns
+						 : sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID),
+				     process.has_main_name && is_target, process.has_written };
 	size_t bytes = 0;
-	char **envp =
-		options ? hand_over(e->envp, options, process.has_main_name && is_target, &bytes) : NULL;
+	char **envp = options ? hand_over(e->envp, options, &handover, &bytes) : NULL;
 
 	exit_hold_off();
 

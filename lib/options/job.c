@@ -9,15 +9,20 @@
  * job starts its daemons through srun, and the ranks inherit their daemon's SLURM_PROCID. */
 static const struct rank_variables {
 	const char *rank, *size;
-	bool is_slurm;
+	/* The shell of `srun --pty` has these as rank 0 of 1, and the ranks of a job that is started from it
+	 * inherit them. So a later row counts instead if it shows a parallel job. */
+	enum { USUAL, MAY_BE_STALE, OF_SLURM } kind;
 } rank_variables[] = {
-	{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", false },
-	{ "PMI_RANK", "PMI_SIZE", false },
-	{ "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", false },
-	{ "PMIX_RANK", NULL, false },
-	{ "PMI_ID", NULL, false },
-	{ "PALS_RANKID", NULL, false },
-	{ "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", true },
+	{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", USUAL },
+	{ "PMI_RANK", "PMI_SIZE", MAY_BE_STALE },
+	{ "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", USUAL },
+	{ "FLUX_TASK_RANK", "FLUX_JOB_SIZE", USUAL },
+	{ "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", USUAL },
+	{ "PMIX_RANK", NULL, MAY_BE_STALE },
+	{ "PMI_ID", NULL, USUAL },
+	{ "PALS_RANKID", NULL, USUAL },
+	{ "ALPS_APP_PE", NULL, USUAL },
+	{ "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", OF_SLURM },
 };
 
 static bool number_in(const char *variable, uint64_t *value)
@@ -36,34 +41,37 @@ static bool is_in_step(void)
 	return number_in("SLURM_STEP_ID", &step);
 }
 
-static uint64_t size_of(const struct rank_variables *row, uint64_t rank)
+static struct job job_of(const struct rank_variables *row, uint64_t rank)
 {
 	const char *namespace = getenv("PMIX_NAMESPACE");
-	bool is_from_srun = !row->size && namespace && text_starts_with(namespace, "slurm.pmix.");
-	uint64_t size;
+	bool is_from_srun = row->kind == MAY_BE_STALE && !row->size && namespace &&
+			    text_starts_with(namespace, "slurm.pmix.");
+	uint64_t size, task;
 
-	return number_in(is_from_srun ? "SLURM_STEP_NUM_TASKS" : row->size, &size) && size > rank ? size : 0;
-}
+	if (is_from_srun && number_in("SLURM_PROCID", &task)) /* a later srun may have set no PMIX_RANK */
+		rank = task;
+	if (!number_in(is_from_srun ? "SLURM_STEP_NUM_TASKS" : row->size, &size) || size <= rank)
+		size = 0;
 
-/* PRRTE, the launcher of Open MPI 5, waits a quarter of a second. Earlier versions wait a second. */
-static unsigned grace_ms(void)
-{
-	return getenv("PRTE_LAUNCHED") ? 220 : 800;
+	/* PRRTE, the launcher of Open MPI 5, waits a quarter of a second. Earlier versions wait a second. */
+	return (struct job){ rank, size, true, size != 1, .grace_ms = getenv("PRTE_LAUNCHED") ? 220 : 800 };
 }
 
 struct job job_find(void)
 {
+	struct job job = { 0 };
+
 	for (const struct rank_variables *row = rank_variables; row < rank_variables + COUNT(rank_variables);
 	     row++) {
 		uint64_t rank;
 
-		if (number_in(row->rank, &rank) && (!row->is_slurm || is_in_step())) {
-			uint64_t size = size_of(row, rank);
-
-			return (struct job){ rank, size, true, size != 1, grace_ms() };
-		}
+		if (!number_in(row->rank, &rank) || (row->kind == OF_SLURM && !is_in_step()))
+			continue;
+		job = job_of(row, rank);
+		if (job.is_parallel || row->kind != MAY_BE_STALE)
+			break;
 	}
-	return (struct job){ 0 };
+	return job;
 }
 
 bool job_is_chosen(const struct job *job, const struct options *options)

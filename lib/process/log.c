@@ -7,38 +7,35 @@
 #include "lib/process/process.h"
 
 #include <limits.h>
+#include <string.h>
 
-enum { MAX_WARNINGS = 8 };
+enum { MAX_WARNINGS = 32, WARNING_BYTES = 1024 };
 /* Signals are blocked during a message, so a reader that has stalled is waited for only this long. */
 enum { READER_WAIT_MS = 500 };
 
-static struct warning {
-	const char *format;
-	char text[512];
-} warnings[MAX_WARNINGS];
+/* The last one says that there were too many. */
+static char warnings[MAX_WARNINGS + 1][WARNING_BYTES];
 static _Atomic unsigned warning_count;
 
 const char *log_kept_warning(unsigned index)
 {
-	return index < load_acquire(&warning_count) ? warnings[index].text : NULL;
+	return index < load_acquire(&warning_count) ? warnings[index] : NULL;
 }
 
-/* Keeps a warning for the dump. Returns false if one with this format has been kept before. */
-static bool keep(const char *format, const char *message)
+/* Keeps a warning for the dump. Returns what is to be printed, or NULL if that has been said before. */
+static const char *keep(const char *message)
 {
 	unsigned count = warning_count;
 
 	for (unsigned i = 0; i < count; i++)
-		if (warnings[i].format == format)
-			return false;
-	if (count < MAX_WARNINGS) {
-		struct text text = TEXT_IN(warnings[count].text);
+		if (count > MAX_WARNINGS || !strncmp(warnings[i], message, WARNING_BYTES - 1))
+			return NULL;
 
-		warnings[count].format = format;
-		text_add(&text, message);
-		store_release(&warning_count, count + 1);
-	}
-	return true;
+	struct text text = TEXT_IN(warnings[count]);
+
+	text_add(&text, count < MAX_WARNINGS ? message : "there were more warnings, which are not shown");
+	store_release(&warning_count, count + 1);
+	return warnings[count];
 }
 
 /* A child's descriptor 2 may be a pipe whose text its parent parses. So only errors go to a file other than
@@ -69,13 +66,17 @@ void log_message(enum log_level level, const char *format, ...)
 	if (level == LEVEL_DEBUG)
 		text_format(&text, "%s[%d]: ", text_base_name(process.argv0), sys_pid());
 
-	const char *message = line + text.length;
+	size_t start = text.length;
+	const char *kept = line;
 
 	va_start(args, format);
 	text_vformat(&text, format, args);
 	va_end(args);
-	if ((level != LEVEL_WARNING || keep(format, message)) && is_audible(level) &&
-	    sys_await_room(2, READER_WAIT_MS * NS_PER_MS)) {
+	if (level == LEVEL_WARNING && (kept = keep(line + start))) {
+		text.length = start;
+		text_add(&text, kept);
+	}
+	if (kept && is_audible(level) && sys_await_room(2, READER_WAIT_MS * NS_PER_MS)) {
 		line[text.length] = '\n';
 		sys_write_all(2, line, text.length + 1);
 	}

@@ -11,7 +11,8 @@ void log_message(enum log_level level, const char *format, ...) PRINTF(2);
 
 #define log_error(...) log_message(LEVEL_ERROR, __VA_ARGS__)
 
-/* A warning is printed once for each format, unless -q is given. It is also kept for the dump. */
+/* A warning is printed once, unless -q is given, and is kept for the dump. Its text is what tells it from
+ * others, so it should not have a number that keeps changing. */
 #define log_warning(...) log_message(LEVEL_WARNING, __VA_ARGS__)
 
 /* A notice is printed unless -q is given, and only to the descriptor 2 that the run started with. */

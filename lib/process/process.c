@@ -147,3 +147,8 @@ uint64_t process_age_ns(void)
 {
 	return sys_clock_ns(CLOCK_MONOTONIC) - process.start_monotonic_ns;
 }
+
+uint64_t process_cpu_ns(void)
+{
+	return sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.cpu_before_ns;
+}

@@ -16,7 +16,7 @@ struct process {
 	int pid;
 	const char *argv0, *command;
 	uint64_t start_ns, start_monotonic_ns;
-	uint64_t cpu_before_ns; /* the CPU time of earlier programs in this process */
+	uint64_t cpu_before_ns; /* the CPU time of earlier programs in this process that have dumps */
 	uint64_t stderr_id;
 };
 
@@ -46,5 +46,8 @@ bool process_in_vfork_child(void);
 /* The time since the start, or since the fork. It makes a system call, since the host may have a
  * clock_gettime() of its own. */
 uint64_t process_age_ns(void);
+
+/* The CPU time that is this program's to account for. */
+uint64_t process_cpu_ns(void);
 
 #endif

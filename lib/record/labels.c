@@ -5,11 +5,13 @@
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
 #include "lib/base/text.h"
+#include "lib/process/log.h"
 
 #include <string.h>
 #include <sys/prctl.h>
 
 enum { FIRST_MERGED = LABELS_NONE + 1, MERGED_NAMES = 256, THREAD_BITS = (1 << LABELS_STATE_SHIFT) - 1 };
+enum { MOST_REGION_PATHS = 1 << (32 - LABELS_REGION_SHIFT) };
 
 _Static_assert(FIRST_MERGED + MERGED_NAMES <= THREAD_BITS, "a thread's labels fit below the state");
 
@@ -110,5 +112,9 @@ uint32_t labels_region_path(uint32_t outer, uint32_t site)
 	uint32_t path = intern(&region_paths, &key, sizeof(key), sizeof(key));
 
 	lock_release_masked(&lock, mask);
-	return path && !(path >> (32 - LABELS_REGION_SHIFT)) ? path : outer;
+	if (path >= MOST_REGION_PATHS)
+		log_warning("there are over %d different nestings of regions, so samples and allocations in "
+			    "the later ones are labelled with an outer region",
+			    MOST_REGION_PATHS);
+	return path && path < MOST_REGION_PATHS ? path : outer;
 }

@@ -6,12 +6,12 @@
 #include "lib/base/base.h"
 
 enum {
-	LABELS_OWN_THREADS = 256, /* later threads are merged by name */
+	LABELS_OWN_THREADS = 4096, /* later threads are merged by name */
 	LABELS_NONE = LABELS_OWN_THREADS + 1,
 	THREAD_NAME_BYTES = 16,
 };
 
-enum { LABELS_STATE_SHIFT = 10, LABELS_REGION_SHIFT = 12, LABELS_REGION_DEPTH = 64 };
+enum { LABELS_STATE_SHIFT = 13, LABELS_REGION_SHIFT = 15, LABELS_REGION_DEPTH = 64 };
 
 enum labels_state { STATE_NONE, STATE_USER, STATE_KERNEL, STATE_WAITING };
 

@@ -91,6 +91,8 @@ struct profiler {
 	const char *(*after_dump)(const struct dump_request *request, const struct destination *dump);
 	/* Removes that file, when the dump has been removed. */
 	void (*dump_removed)(const struct destination *dump);
+	/* Called in place of the last dump, in a forked child that has too little data for one. */
+	void (*dump_skipped)(void);
 
 	unsigned counter_count; /* of `counters` */
 	bool uses_clock;        /* clock_start() is called for it, just before start() */
@@ -100,8 +102,8 @@ struct profiler {
 	bool is_on;     /* it has started, and so every thread has a recorder for it */
 	bool is_active; /* its hooks are to record */
 	uint8_t index;  /* in a thread's recorders */
-	_Alignas(64) _Atomic uint64_t losses[LOSS_COUNT];
 	struct profiler *next;
+	_Atomic uint64_t losses[LOSS_COUNT];
 };
 
 #define MODE_PROFILER(member, name, ...) extern HIDDEN struct profiler name; /* NOLINT */

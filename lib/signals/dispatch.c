@@ -74,10 +74,31 @@ static void finish_resumed_wait(int sig, ucontext_t *context)
 	arch_skip_call(context, SYS(restart_syscall));
 }
 
+static bool is_at_handler_of(int sig, const ucontext_t *context)
+{
+	uintptr_t action[4] = { 0 }; /* the kernel's form, which begins with the handler */
+
+	SYS(rt_sigaction, sig, NULL, action, sizeof(uint64_t));
+	return action[0] == *arch_context_slot(context, ARCH_PC);
+}
+
+/* If a sample is pending together with one of the host's signals, the kernel may deliver that one first. The
+ * sample then arrives before the host's handler has run an instruction, and belongs to the code that both
+ * have interrupted. */
+static const ucontext_t *where_sample_fell_due(const ucontext_t *context)
+{
+	int sig;
+
+	for (const ucontext_t *before; (before = arch_context_before_handler(context, &sig)) &&
+				       (!sig || is_at_handler_of(sig, context));)
+		context = before;
+	return context;
+}
+
 static void take_sample(const struct signal_sampler *sampler, const siginfo_t *info, ucontext_t *context)
 {
 	fault_guard_mask_is_set = !(masks_get(&context->uc_sigmask) & FAULT_SIGNALS);
-	sampler->sample(info, context);
+	sampler->sample(info, where_sample_fell_due(context));
 	fault_guard_mask_is_set = false;
 	finish_resumed_wait(info->si_signo, context);
 }

@@ -87,7 +87,8 @@ static void readings(void)
 
 	struct event_reading reading = event_ring_reading(&ring, true);
 
-	CHECK(reading.value == 70 && event_reading_scale(reading, reading.value) == 210);
+	CHECK(reading.value == 70 &&
+	      event_scale(reading.value, reading.enabled_ns, reading.running_ns) == 210);
 	mapping.page.lock = 1;
 	CHECK(event_ring_reading(&ring, false).value == 0);
 	mapping.page.lock = 2;
@@ -99,16 +100,17 @@ static void readings(void)
 static void shared_counter(uint64_t turns, uint64_t first)
 {
 	enum { STEP_NS = 1000000, STEPS = 2000, PERIOD = 10000019 };
-	struct event_reading reading = { 0 };
-	uint64_t counted = 0, total = 0, truth = 3 * (uint64_t)STEP_NS * STEPS;
+	struct event_reading reading = { 0 }, last = { 0 };
+	uint64_t total = 0, truth = 3 * (uint64_t)STEP_NS * STEPS;
 
 	for (uint64_t step = 0; step < STEPS; step++) {
 		reading.enabled_ns += STEP_NS;
 		reading.running_ns += step / 4 % turns == first ? STEP_NS : 0;
 		reading.value = 3 * reading.running_ns;
-		if (reading.value / PERIOD > counted / PERIOD || step == STEPS - 1) {
-			total += event_reading_scale(reading, reading.value - counted);
-			counted = reading.value;
+		if (reading.value / PERIOD > last.value / PERIOD) {
+			total += event_scale(reading.value - last.value, reading.enabled_ns - last.enabled_ns,
+					     reading.running_ns - last.running_ns);
+			last = reading;
 		}
 	}
 	CHECK(total > truth / 100 * 95 && total < truth / 100 * 105);
@@ -121,9 +123,7 @@ int main(void)
 	records();
 	overflow();
 	readings();
-	CHECK(event_reading_scale((struct event_reading){ 0, 5, 5 }, 7) == 7);
-	CHECK(event_reading_scale((struct event_reading){ 0, 5, 0 }, 7) == 7);
-	CHECK(event_reading_scale((struct event_reading){ 0, 4 * day_ns, day_ns }, 10000019) == 40000076);
+	CHECK(event_scale(7, 5, 5) == 7 && event_scale(10000019, 4 * day_ns, day_ns) == 40000076);
 	for (uint64_t turns = 1; turns <= 4; turns++)
 		for (uint64_t first = 0; first < turns; first++)
 			shared_counter(turns, first);

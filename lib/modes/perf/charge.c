@@ -1,6 +1,8 @@
 /* charge.c - turns the readings of a stream into amounts, and adds those to records. */
 #include "lib/modes/perf/events.h"
 
+#include "lib/modes/sampling/short_children.h"
+
 #define LONGEST_ROTATION_NS (100 * NS_PER_MS) /* events that share the PMU rotate faster */
 
 struct event_totals events_totals[EVENTS_MAX];
@@ -10,14 +12,24 @@ static struct event_totals *totals_of(unsigned index)
 	return &events_totals[events_specs[index].counter];
 }
 
+/* Each step from one reading to the next is scaled by its own times, since the share of the PMU changes. A
+ * long stretch without a counter says nothing about the stack that happens to follow it, and is left for
+ * events_charge_rest(). */
 uint64_t events_take_reading(struct events_recorder *recorder, unsigned index, struct event_reading reading)
 {
 	struct stream *stream = &recorder->streams[index];
 	uint64_t counted = sampling_advance(&stream->counted, reading.value);
-	uint64_t estimated = event_reading_scale(reading, counted);
+	uint64_t running_ns = sampling_advance(&stream->running_ns, reading.running_ns);
+	uint64_t missed_ns = sampling_advance(
+		&stream->missed_ns,
+		reading.enabled_ns > reading.running_ns ? reading.enabled_ns - reading.running_ns : 0);
+	bool is_gap = !running_ns || (missed_ns > LONGEST_ROTATION_NS && missed_ns > EVENTS_MAX * running_ns);
+	uint64_t estimated = counted + (is_gap ? 0 : event_scale(counted, missed_ns, running_ns));
 
 	if (recorder_is_paused())
 		return 0;
+	if (is_gap)
+		stream->gaps_ns += missed_ns;
 	if (stream->ring.was_throttled)
 		totals_of(index)->was_throttled = true;
 	if (!reading.running_ns && reading.enabled_ns > LONGEST_ROTATION_NS)
@@ -25,6 +37,18 @@ uint64_t events_take_reading(struct events_recorder *recorder, unsigned index, s
 	totals_of(index)->counted += counted;
 	totals_of(index)->estimated += estimated;
 	return estimated;
+}
+
+/* Estimates what a stream has missed in its gaps, from its mean rate. */
+static uint64_t take_gaps(struct stream *stream, struct event_totals *totals)
+{
+	uint64_t running_ns = stream->running_ns;
+	uint64_t amount =
+		running_ns ? event_scale(stream->counted, atomic_exchange(&stream->gaps_ns, 0), running_ns)
+			   : 0;
+
+	totals->estimated += amount;
+	return amount;
 }
 
 static void charge(uint32_t record, unsigned index, uint64_t amount, bool is_sample)
@@ -78,12 +102,31 @@ void events_charge_rest(struct events_recorder *recorder)
 	bool is_own = recorder->sampled.recorder.thread == threads_self;
 
 	for (unsigned i = 0; i < events_stream_count; i++) {
-		const struct stream *stream = &recorder->streams[i];
+		struct stream *stream = &recorder->streams[i];
 		uint64_t amount = events_take_reading(recorder, i, event_ring_reading(&stream->ring, is_own));
 		bool was_lost = stream->last_record && event_ring_ended_full(&stream->ring);
 
 		if (was_lost)
 			totals_of(i)->lost += amount / events_specs[i].event.period;
 		charge(was_lost ? stream->last_record : recorder->unsampled, i, amount, false);
+		charge(recorder->unsampled, i, take_gaps(stream, totals_of(i)), false);
 	}
+}
+
+void events_take_from_children(uint32_t record)
+{
+	for (unsigned i = 0; record && i < events_chosen.count; i++) {
+		uint64_t amount = short_children_take(&events_profiler, i);
+
+		((struct tally *)profiler_record(&events_profiler, record))[i].amount += amount;
+		events_totals[i].of_children += amount;
+	}
+}
+
+void events_give_to_parent(void)
+{
+	for (unsigned i = 0; i < events_chosen.count; i++)
+		short_children_give(&events_profiler, i,
+				    atomic_exchange(&events_totals[i].estimated, 0) +
+					    atomic_exchange(&events_totals[i].of_children, 0));
 }

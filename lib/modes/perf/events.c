@@ -4,6 +4,7 @@
 
 #include "lib/base/sys.h"
 #include "lib/dump/format.h"
+#include "lib/modes/sampling/short_children.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 
@@ -13,6 +14,7 @@ _Static_assert((int)EVENTS_MAX <= (int)PROFILER_MAX_COUNTERS, "each event is a c
 
 static struct counter counters[EVENTS_MAX];
 static struct pool records;
+static uint32_t children_record;
 
 static void forget_rings(struct events_recorder *recorder)
 {
@@ -32,6 +34,10 @@ static void thread_begin(struct recorder *base, const struct thread_origin *orig
 	}
 	recorder->unsampled =
 		sampling_origin_record(&recorder->sampled, origin, STATE_NONE, MARKER_UNSAMPLED);
+	if (origin->is_first && events_copies_owner)
+		children_record =
+			sampling_origin_record(&events_recorder_of(events_copies_owner)->sampled,
+					       &(struct thread_origin){ 0 }, STATE_NONE, MARKER_UNSAMPLED);
 	recorder->overhead = sampling_origin_record(&recorder->sampled, origin, STATE_NONE, MARKER_OVERHEAD);
 	events_open_streams(recorder, false);
 	recorder->running = true;
@@ -67,6 +73,7 @@ static void thread_end(struct recorder *base)
 static void settle(bool wholly)
 {
 	(void)wholly;
+	events_take_from_children(children_record);
 	events_walk_all_copies();
 	publish_own_counts();
 	FOR_EACH_THREAD(thread) {
@@ -93,7 +100,11 @@ static void review(void)
 				    "perf_event_max_sample_rate); give it a longer period",
 				    name);
 		if (events_totals[i].was_starved)
-			log_warning("%s is too low: in some threads it never had a counter of the PMU", name);
+			log_warning("%s is too low: in some threads it never had a counter of the PMU%s",
+				    name,
+				    events_cpu_is_hybrid
+					    ? ", as it is counted on only one kind of this CPU's cores"
+					    : "");
 	}
 }
 
@@ -102,7 +113,7 @@ static void write_facts(void)
 	for (unsigned i = 0; i < events_chosen.count; i++) {
 		const struct event *event = &events_chosen.items[i];
 		uint64_t counted = events_totals[i].counted, estimated = events_totals[i].estimated;
-		char line[200];
+		char line[300];
 		struct text text = TEXT_IN(line);
 
 		if (event->in_user != event->in_kernel)
@@ -111,10 +122,16 @@ static void write_facts(void)
 				    event->is_narrowed ? " (see perf_event_paranoid)" : "");
 		if (estimated > counted + counted / 100)
 			text_format(&text,
-				    "%s%s had to share the PMU, and is scaled up from a part of the time",
-				    text.length ? "; it" : "", text.length ? "" : event->name);
+				    "%s %s, and %lu%% of its total is estimated from the rest of the time%s",
+				    text.length ? "; it" : event->name,
+				    events_cpu_is_hybrid ? "was counted on only one kind of this CPU's cores"
+							 : "had to share the PMU",
+				    (uint64_t)((unsigned __int128)(estimated - counted) * 100 / estimated),
+				    events_cpu_is_hybrid ? "; taskset can keep the job on that kind" : "");
 		if (text.length)
 			format_plain_fact("warning", line);
+		short_children_explain(event->counter, events_totals[i].of_children,
+				       estimated + events_totals[i].of_children);
 	}
 }
 
@@ -123,7 +140,7 @@ static void reset(bool in_fork)
 	(void)in_fork;
 	for (unsigned i = 0; i < events_chosen.count; i++) {
 		events_totals[i].samples = events_totals[i].lost = events_totals[i].counted =
-			events_totals[i].estimated = 0;
+			events_totals[i].estimated = events_totals[i].of_children = 0;
 		events_totals[i].was_throttled = events_totals[i].was_starved = false;
 	}
 }
@@ -149,4 +166,5 @@ struct profiler events_profiler = {
 	.reset = reset,
 	.write_facts = write_facts,
 	.has_data = has_data,
+	.dump_skipped = events_give_to_parent,
 };

@@ -47,7 +47,10 @@ struct events_recorder {
 	uint32_t unsampled, overhead; /* records, or 0 */
 	struct stream {
 		struct event_ring ring;
-		_Atomic uint64_t counted; /* the highest reading so far */
+		/* The highest readings so far: the count, and the time with and without a counter of the PMU.
+		 */
+		_Atomic uint64_t counted, running_ns, missed_ns;
+		_Atomic uint64_t gaps_ns; /* the part of missed_ns for which nothing has been charged yet */
 		uint32_t last_record;     /* of the last sample, or 0 */
 	} streams[EVENTS_MAX_STREAMS];
 };
@@ -56,6 +59,7 @@ struct events_recorder {
  * starved if in some thread it never had a counter of the PMU. */
 struct event_totals {
 	_Atomic uint64_t samples, lost, counted, estimated;
+	_Atomic uint64_t of_children; /* see short_children.h; it is no part of `estimated` */
 	_Atomic bool was_throttled, was_starved;
 };
 
@@ -63,6 +67,7 @@ extern HIDDEN struct event_list events_chosen; /* the events of -e that work */
 extern HIDDEN struct event_totals events_totals[EVENTS_MAX];
 extern HIDDEN struct stream_spec events_specs[EVENTS_MAX_STREAMS];
 extern HIDDEN unsigned events_stream_count;
+extern HIDDEN bool events_cpu_is_hybrid; /* each kind of its cores has a PMU, and an event belongs to one */
 extern HIDDEN struct thread *events_copies_owner; /* has the tree of all copied stacks */
 extern HIDDEN const struct signal_sampler events_trap_sampler;
 
@@ -97,6 +102,10 @@ void events_charge_sample(struct events_recorder *recorder, unsigned index, uint
 
 /* Charges what the streams have counted since their last samples. The caller holds the recorder's lock. */
 void events_charge_rest(struct events_recorder *recorder);
+
+/* These carry the counts of forked children that write no dump. */
+void events_take_from_children(uint32_t record);
+void events_give_to_parent(void);
 
 /* Charges the copied samples in one thread's rings, and returns whether there were any. The caller holds the
  * recorder's lock. */

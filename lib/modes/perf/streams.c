@@ -5,10 +5,13 @@
 #include "lib/base/private_fds.h"
 #include "lib/base/sys.h"
 #include "lib/modes/sampling/sampler_thread.h"
+#include "lib/modes/sampling/short_children.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -17,11 +20,13 @@ enum {
 	TRAP_RING_BYTES = 8 << 10,
 	LEAST_COPY_RING_BYTES = 64 << 10,
 	THREADS_TO_COME = 7, /* for each running thread */
+	MANY_THREADS = 256,
 };
 
 struct event_list events_chosen;
 struct stream_spec events_specs[EVENTS_MAX_STREAMS];
 unsigned events_stream_count;
+bool events_cpu_is_hybrid;
 
 /* Traps need Linux 6.11. They are not used under a debugger, which would stop at each SIGTRAP. */
 static bool can_trap(void)
@@ -41,6 +46,29 @@ static bool can_trap(void)
 #else
 	return false;
 #endif
+}
+
+/* The PMU of a kind of cores lists those in a file `cpus`. Other PMUs have no such file. */
+static bool has_several_kinds_of_cores(void)
+{
+	static _Alignas(struct dirent64) char entries[4096];
+	int folder = sys_open("/sys/bus/event_source/devices", O_RDONLY | O_DIRECTORY);
+	unsigned kinds = 0;
+
+	if (folder < 0)
+		return false;
+	for (long size; (size = SYS(getdents64, folder, entries, sizeof(entries))) > 0;) {
+		for (const char *at = entries; at < entries + size;
+		     at += ((const struct dirent64 *)at)->d_reclen) {
+			char path[NAME_MAX + sizeof("/cpus")];
+			struct text text = TEXT_IN(path);
+
+			text_format(&text, "%s/cpus", ((const struct dirent64 *)at)->d_name);
+			kinds += SYS(faccessat, folder, path, F_OK) == 0;
+		}
+	}
+	SYS(close, folder);
+	return kinds > 1;
 }
 
 static void add_stream(struct event event, unsigned counter, bool is_copied)
@@ -100,6 +128,8 @@ bool events_choose(void)
 
 	for (unsigned i = 0; i < wanted.count; i++)
 		add_event(wanted.items[i], may_trap);
+	events_cpu_is_hybrid = has_several_kinds_of_cores();
+	short_children_start();
 	events_profiler.counter_count = events_chosen.count;
 	return events_chosen.count;
 }
@@ -110,8 +140,7 @@ static size_t copy_ring_bytes(void)
 {
 	uint64_t share = event_ring_allowance() / events_stream_count /
 			 (THREADS_TO_COME * (uint64_t)threads_running() + 1);
-	size_t bytes =
-		threads_count <= LABELS_OWN_THREADS ? EVENTS_COPY_RING_BYTES : 2 * LEAST_COPY_RING_BYTES;
+	size_t bytes = threads_count <= MANY_THREADS ? EVENTS_COPY_RING_BYTES : 2 * LEAST_COPY_RING_BYTES;
 
 	while (bytes > share && bytes > LEAST_COPY_RING_BYTES)
 		bytes /= 2;
@@ -161,7 +190,7 @@ static void open_privately(void *argument)
 
 		struct event_ring_request request = request_for(i);
 
-		stream->counted = 0;
+		stream->counted = stream->running_ns = stream->missed_ns = stream->gaps_ns = 0;
 		stream->last_record = 0;
 		opening->errors[i] = event_ring_open_for(opening->tid, &stream->ring, &request);
 	}

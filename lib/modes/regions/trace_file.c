@@ -105,7 +105,7 @@ static int write_contents(int fd, bool compress)
 {
 	uint8_t fields[TRACE_NUMBER_BYTES];
 
-	sink_begin(fd, compress);
+	sink_begin(fd, compress, 0);
 	writing.checksum = FNV_BASIS;
 	put_bytes(MAGIC, strlen(MAGIC));
 	put_number(FORMAT_VERSION);

@@ -207,13 +207,6 @@ bool event_ring_ended_full(const struct event_ring *ring)
 	       ring->full_at == __atomic_load_n(&ring->page->data_head, __ATOMIC_RELAXED);
 }
 
-uint64_t event_reading_scale(struct event_reading reading, uint64_t part)
-{
-	if (!reading.running_ns || reading.running_ns >= reading.enabled_ns)
-		return part;
-	return (uint64_t)((unsigned __int128)part * reading.enabled_ns / reading.running_ns);
-}
-
 static struct event_reading read_page(const volatile struct perf_event_mmap_page *page)
 {
 	uint32_t version = page->lock;

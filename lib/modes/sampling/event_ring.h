@@ -44,9 +44,6 @@ struct event_reading {
 
 #define EVENT_READ_FORMAT (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-/* Scales `part` of the reading's value up from running_ns to enabled_ns. */
-uint64_t event_reading_scale(struct event_reading reading, uint64_t part);
-
 /* A sample with any of PERF_SAMPLE_READ, CALLCHAIN, REGS_USER and STACK_USER. The members for what was not
  * asked for are zero. */
 struct event_sample {
@@ -73,6 +70,12 @@ bool event_ring_ended_full(const struct event_ring *ring);
  * the calling thread's. A hardware event is then read by a short-lived thread, while the caller is off its
  * CPU. */
 struct event_reading event_ring_reading(const struct event_ring *ring, bool is_own);
+
+/* What an event that has counted `amount` in `measured_ns`, which is not 0, would count in `wanted_ns`. */
+INLINE uint64_t event_scale(uint64_t amount, uint64_t wanted_ns, uint64_t measured_ns)
+{
+	return (uint64_t)((unsigned __int128)amount * wanted_ns / measured_ns);
+}
 
 /* Like event_ring_open(), for a caller that is already inside private_fds_run(), and can thus open several
  * events at the price of one. `tid` is the thread to be sampled. */

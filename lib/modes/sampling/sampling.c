@@ -2,6 +2,7 @@
 #include "lib/modes/sampling/sampling.h"
 
 #include "lib/base/sys.h"
+#include "lib/process/process.h"
 #include "lib/record/threads.h"
 
 struct walk *sampling_walk(struct sampling_recorder *sampled, uint32_t labels, enum labels_state state)
@@ -62,5 +63,11 @@ uint64_t sampling_clock_ns(int tid, enum sampling_clock kind)
 
 uint64_t sampling_phase(uint64_t n, uint64_t period)
 {
-	return (((n * GOLDEN_RATIO >> 32) ^ 1U << 31) * period) >> 32;
+	return ((n * GOLDEN_RATIO >> 32) * period) >> 32;
+}
+
+/* Children have neighbouring pids, but a launched process may always have the same, as in a container. */
+uint64_t sampling_first_phase(void)
+{
+	return process.launched ? process.start_ns : (uint64_t)process.pid;
 }

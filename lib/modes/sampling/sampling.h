@@ -44,8 +44,10 @@ uint64_t sampling_clock_ns(int tid, enum sampling_clock kind);
 
 /* Returns the nth of a sequence of offsets that cover `period` evenly. If each thread starts that far into
  * its first period, the ticks of many short threads add up to the right time, with far less noise than random
- * offsets would leave. The first offset is half a period, which rounds one thread's time to the nearest
- * tick. */
+ * offsets would leave. */
 uint64_t sampling_phase(uint64_t n, uint64_t period);
+
+/* The n for a process's first thread, chosen so that the ticks of many short processes add up too. */
+uint64_t sampling_first_phase(void);
 
 #endif

@@ -11,6 +11,7 @@
 
 #include "lib/base/arch_sampling.h"
 #include "lib/base/sys.h"
+#include "lib/modes/sampling/short_children.h"
 #include "lib/modes/time/kernel_stacks.h"
 #include "lib/modes/time/task_clock.h"
 #include "lib/process/log.h"
@@ -44,10 +45,13 @@ struct times {
 	_Atomic uint64_t cpu, wall;
 };
 
+enum { OF_CPU, OF_WALL };
+
+static struct times total, of_children; /* the second is a part of the first */
 static struct counter counters[2];
 static uint64_t period;
 static struct pool records;
-static _Atomic uint64_t thread_serial, waited;
+static _Atomic uint64_t thread_serial;
 static _Atomic bool has_samples;
 
 /* The time by which the process's CPU clock is ahead of its threads' clocks. It belongs to threads that the
@@ -56,7 +60,7 @@ static struct {
 	uint32_t record;
 	uint64_t process_ns;
 	_Atomic uint64_t threads_ns;
-	int64_t balance_ns, recorded_ns;
+	int64_t balance_ns;
 } unattributed;
 
 static struct cpu_recorder *recorder_of(const struct thread *thread)
@@ -69,21 +73,26 @@ static bool wants_user_only(void)
 	return process.options.user && !process.options.cpu;
 }
 
-void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state)
+static void add_times(uint32_t record, uint64_t cpu, uint64_t wall)
 {
-	if (!ticks)
-		return;
 	if (!record) {
-		profiler_lose(&cpu_profiler, LOSS_NO_MEMORY, ticks);
+		profiler_lose(&cpu_profiler, LOSS_NO_MEMORY, wall);
 		return;
 	}
 	struct times *times = profiler_record(&cpu_profiler, record);
 
-	times->wall += ticks;
-	if (state == STATE_WAITING)
-		waited += ticks;
-	else if (state != STATE_KERNEL || !wants_user_only())
-		times->cpu += ticks;
+	times->cpu += cpu;
+	times->wall += wall;
+	total.cpu += cpu;
+	total.wall += wall;
+}
+
+void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state)
+{
+	bool is_running = state != STATE_WAITING && (state != STATE_KERNEL || !wants_user_only());
+
+	if (ticks)
+		add_times(record, is_running ? ticks : 0, ticks);
 }
 
 /* No sample says in which mode these ticks were spent. -pu needs to know, so it splits them as the thread's
@@ -249,7 +258,7 @@ static uint64_t begin_process(void)
 {
 	struct thread *reserved = threads_reserve();
 	uint64_t thread_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	uint64_t own_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.cpu_before_ns;
+	uint64_t own_ns = process_cpu_ns();
 
 	unattributed.record =
 		reserved ? sampling_origin_record(&recorder_of(reserved)->sampled,
@@ -257,8 +266,8 @@ static uint64_t begin_process(void)
 			 : 0;
 	unattributed.process_ns = process.cpu_before_ns;
 	unattributed.threads_ns = helper_threads_cpu_ns = 0;
-	unattributed.balance_ns = unattributed.recorded_ns = 0;
-	thread_serial = 0;
+	unattributed.balance_ns = 0;
+	thread_serial = sampling_first_phase();
 	return thread_ns > own_ns ? thread_ns - own_ns : 0;
 }
 
@@ -317,6 +326,31 @@ static void thread_end(struct recorder *recorder)
 	kernel_stacks_end(&cpu->kernel, has_no_rings);
 }
 
+static void take_from_children(void)
+{
+	uint64_t cpu = short_children_take(&cpu_profiler, OF_CPU),
+		 wall = short_children_take(&cpu_profiler, OF_WALL);
+
+	add_times(unattributed.record, cpu, wall);
+	of_children.cpu += cpu;
+	of_children.wall += wall;
+}
+
+static void give_to_parent(void)
+{
+	short_children_give(&cpu_profiler, OF_CPU, atomic_exchange(&total.cpu, 0));
+	short_children_give(&cpu_profiler, OF_WALL, atomic_exchange(&total.wall, 0));
+}
+
+static void write_facts(void)
+{
+	if (process.options.cpu || process.options.user)
+		short_children_explain(counters[0].name, of_children.cpu, total.cpu);
+	if (process.options.wall)
+		short_children_explain(counters[cpu_profiler.counter_count - 1].name, of_children.wall,
+				       total.wall);
+}
+
 static void settle(bool wholly)
 {
 	/* The process's clock is read before the threads' clocks. Otherwise the time for which a thread runs
@@ -332,9 +366,9 @@ static void settle(bool wholly)
 		atomic_exchange(&unattributed.threads_ns, 0) + atomic_exchange(&helper_threads_cpu_ns, 0);
 
 	unattributed.process_ns = now;
+	take_from_children();
 	if (recorder_is_paused())
 		return;
-	unattributed.recorded_ns += passed;
 	unattributed.balance_ns += passed - (int64_t)known;
 	if (unattributed.balance_ns >= (int64_t)period) {
 		cpu_charge(unattributed.record, (uint64_t)unattributed.balance_ns / period, STATE_NONE);
@@ -348,14 +382,16 @@ static void reset(bool in_fork)
 	FOR_EACH_THREAD(thread)
 		recorder_of(thread)->owed = 0;
 	has_samples = false;
-	waited = 0;
-	unattributed.balance_ns = unattributed.recorded_ns = 0;
+	total.cpu = total.wall = of_children.cpu = of_children.wall = 0;
+	unattributed.balance_ns = 0;
 }
 
+/* Whether a program of a few milliseconds gets a tick is chance, and that should not decide whether it leaves
+ * a file. */
 static bool has_data(void)
 {
-	return has_samples || unattributed.recorded_ns >= (int64_t)LEAST_DATA_NS ||
-	       waited * period >= LEAST_DATA_NS;
+	return (has_samples && process_cpu_ns() >= period / 2) ||
+	       (total.wall * period >= LEAST_DATA_NS && process_age_ns() >= period / 2);
 }
 
 static void add_counter(const char *name)
@@ -376,6 +412,7 @@ static bool start(void)
 	if (options->wall) /* igprof has one name for all its clocks */
 		add_counter(options->as_igprof && !has_cpu ? "PERF_TICKS" : "WALL_TICKS");
 	task_clock_start(options->frequency);
+	short_children_start();
 	signals_prof_sampler = &sampler;
 	return true;
 }
@@ -402,4 +439,6 @@ struct profiler cpu_profiler = {
 	.reset = reset,
 	.read = read_record,
 	.has_data = has_data,
+	.write_facts = write_facts,
+	.dump_skipped = give_to_parent,
 };

@@ -340,7 +340,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 		FOR_EACH_THREAD(thread) /* a fork copies no other threads */
 			recorder_of(thread)->running = false;
 		waits_owner = threads_reserve();
-		thread_serial = 0;
+		thread_serial = sampling_first_phase();
 	}
 	wall->unsampled = sampling_origin_record(tree, origin, STATE_WAITING, MARKER_UNSAMPLED);
 	wall->unsampled_queue = sampling_origin_record(tree, origin, STATE_WAITING, queue_site);
