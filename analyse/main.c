@@ -27,15 +27,28 @@ static void remove_temporary_at_any_end(void)
 	atexit(output_remove_temporary);
 }
 
-/* Whether the report holds the notes and went where standard error goes, so that warnings would repeat them.
- */
-static bool notes_were_shown(const struct request *request)
+/* Writes the notes to standard error, unless the report holds them and goes to the same place. A report for
+ * people that goes into a pipe may reach the terminal or not, so the terminal then gets only a hint. */
+static void warn_of_notes(const struct request *request, const struct notes *notes)
 {
+	enum format_output kind = request->format->output;
+	uint32_t count = notes->sentences.count - notes->captions;
 	struct stat out, err;
 
-	return request->format->output == OUTPUT_TEXT_WITH_NOTES && !request->options.igprof &&
-	       !request->output && fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
-	       file_is_same(&out, &err);
+	if (count && !request->options.igprof &&
+	    (kind == OUTPUT_TEXT_WITH_NOTES || kind == OUTPUT_DATA_WITH_NOTES || kind == OUTPUT_PICTURE) &&
+	    (request->output && strcmp(request->output, "-") != 0 ? stat(request->output, &out)
+								  : fstat(STDOUT_FILENO, &out)) == 0) {
+		if (fstat(STDERR_FILENO, &err) == 0 && file_is_same(&out, &err))
+			return;
+		if (kind == OUTPUT_TEXT_WITH_NOTES && S_ISFIFO(out.st_mode) && isatty(STDERR_FILENO)) {
+			fprintf(stderr, "ipp-analyse: warning: see the %s at the head of the report\n",
+				count == 1 ? "note" : "notes");
+			return;
+		}
+	}
+	for (uint32_t i = notes->captions; i < notes->sentences.count; i++)
+		text_put_line("ipp-analyse: warning: ", notes->sentences.items[i], stderr);
 }
 
 static int analyse(const struct command_line *command, struct error *err)
@@ -47,9 +60,8 @@ static int analyse(const struct command_line *command, struct error *err)
 	int rc = analysis_run(&command->request, &notes, err);
 	progress_end();
 	progress_step(rc < 0 ? "failed" : "done", "");
-	for (uint32_t i = notes.captions;
-	     rc >= 0 && i < notes.sentences.count && !notes_were_shown(&command->request); i++)
-		text_put_line("ipp-analyse: warning: ", notes.sentences.items[i], stderr);
+	if (rc >= 0)
+		warn_of_notes(&command->request, &notes);
 	notes_free(&notes);
 	strings_destroy(notes.strings);
 	return rc;

@@ -44,7 +44,8 @@ enum format_ranks {
 enum format_output {
 	OUTPUT_TEXT,
 	OUTPUT_TEXT_WITH_NOTES, /* write() calls report_notes(), so a reader need not be shown them twice */
-	OUTPUT_PICTURE,         /* text, but binary if the option's argument is "png" */
+	OUTPUT_DATA_WITH_NOTES, /* text for another program, which has a place for the notes too */
+	OUTPUT_PICTURE,         /* likewise, but binary if the option's argument is "png" */
 	OUTPUT_BINARY,          /* never goes to a terminal */
 	OUTPUT_DUMP,            /* keeps every frame and value, and may replace a merged dump or an input */
 };
@@ -64,8 +65,9 @@ struct format {
 	enum format_output output;
 	bool takes_limit;    /* it heeds options->limit; otherwise --limit is wrong usage */
 	bool shows_source;   /* it gets the notes on source lines, and prefers a script's counter of lines */
-	bool keeps_overhead; /* it ranks nothing and has no place for notes, so [ipp overhead] stays a frame
-			      */
+	bool picks_rows;     /* it shows only some functions, and adds their notes itself; see same_code.h */
+	bool tells_endings;  /* it says how each process ended, so no note has to */
+	bool keeps_overhead; /* it ranks nothing and holds no notes, so [ipp overhead] stays a frame */
 	bool is_interactive; /* it uses standard input and output itself, and may ask for any report */
 
 	/* If set, fails on wrong usage that is peculiar to this format. */

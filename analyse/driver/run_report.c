@@ -8,6 +8,7 @@
 #include "analyse/base/progress.h"
 #include "analyse/driver/comparison.h"
 #include "analyse/report/overhead_note.h"
+#include "analyse/report/same_code.h"
 #include "analyse/transform/scaled_profile.h"
 
 struct report_state {
@@ -101,6 +102,26 @@ static enum notes_scope choose_notes_scope(const struct request *request)
 	return format->view == VIEW_ROWS && !request->baseline ? NOTES_RELATED_COUNTERS : NOTES_OWN_COUNTER;
 }
 
+/* Whoever compares two dumps of one run knows that they are snapshots. */
+static bool compares_one_run(const struct view_spec *spec)
+{
+	return spec->baseline && spec->run->processes.count && spec->baseline->processes.count &&
+	       spec->run->processes.items[0].run == spec->baseline->processes.items[0].run;
+}
+
+static void add_ending_notes(const struct report_state *state)
+{
+	const struct request *request = state->request;
+	enum noted_endings noted = compares_one_run(&state->spec) ? NOTED_ABORTS : NOTED_SNAPSHOTS;
+
+	if (request->format->data == DATA_LIVE_COUNTER)
+		notes_on_endings(state->notes, state->spec.run, NOTED_FOR_LEAKS, "");
+	else if (!request->format->tells_endings && !request->options.igprof)
+		notes_on_endings(state->notes, state->spec.run, noted, "");
+	if (request->baseline && !request->options.igprof)
+		notes_on_endings(state->notes, state->spec.baseline, noted, "In the baseline: ");
+}
+
 static void add_notes(const struct report_state *state)
 {
 	const struct request *request = state->request;
@@ -128,11 +149,7 @@ static void add_notes(const struct report_state *state)
 	if (request->use_peak && !request->options.igprof && string_ends(state->spec.counter, "_LIVE"))
 		notes_add(state->notes, "These are each stack's own peaks, which need not have coincided, so "
 					"sums are upper bounds.");
-	if (format->data == DATA_LIVE_COUNTER &&
-	    processes_unfinished(run->processes.items, run->processes.count))
-		notes_add(state->notes,
-			  "%s not taken at a normal exit, so blocks that were still in use count as leaks.",
-			  run->processes.count == 1 ? "The dump was" : "Some dumps were");
+	add_ending_notes(state);
 	overhead_note_add(state->notes, run, state->columns[SIDE_RUN], choose_notes_scope(request), "");
 	notes_collect(state->notes, run, state->columns[SIDE_RUN], choose_notes_scope(request), "");
 	if (request->inlines || keys_need_lines(&request->keys) || format->shows_source)
@@ -177,6 +194,9 @@ static int write_report(struct report_state *state, struct output *out, struct e
 		return -1;
 	if (state->view.has_unused_rule)
 		notes_add(state->notes, "A rule of -mr or -ma changed nothing; rules see mangled names.");
+	if (report.view && !format->picks_rows &&
+	    same_code_note_large(&report, request_is_whole(state->request), err) < 0)
+		return -1;
 	if (may_be_on_screen(format, out))
 		progress_end();
 	progress_step("writing", out->name);

@@ -3,22 +3,88 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/model/endings.h"
 #include "analyse/model/overhead.h"
 #include "analyse/model/ratios.h"
 
+/* The path may be NULL. */
+static void add_about_object(struct notes *notes, const char *path, const char *interned)
+{
+	if (table_intern(&notes->sentences, &interned, sizeof(interned)) == notes->objects.count)
+		*array_push(&notes->objects) = path;
+}
+
 void notes_add_sentence(struct notes *notes, const char *interned)
 {
-	table_intern(&notes->sentences, &interned, sizeof(interned));
+	add_about_object(notes, NULL, interned);
 }
 
 void notes_free(struct notes *notes)
 {
 	table_free(&notes->sentences);
+	array_free(&notes->objects);
+}
+
+void notes_keep_objects(struct notes *notes, const char *const *paths, uint32_t count)
+{
+	struct notes all = *notes;
+
+	notes->sentences = (typeof(notes->sentences)){ 0 };
+	notes->objects = (typeof(notes->objects)){ 0 };
+	for (uint32_t i = 0; i < all.sentences.count; i++) {
+		bool is_kept = !all.objects.items[i];
+
+		for (uint32_t k = 0; k < count && !is_kept; k++)
+			is_kept = paths[k] == all.objects.items[i];
+		if (is_kept)
+			add_about_object(notes, all.objects.items[i], all.sentences.items[i]);
+	}
+	notes_free(&all);
+}
+
+void notes_on_endings(struct notes *notes, const struct profile *profile, enum noted_endings noted,
+		      const char *prefix)
+{
+	struct endings endings =
+		endings_find(profile->processes.items, profile->processes.count, notes->strings);
+
+	for (uint32_t i = 0; i < endings.count; i++) {
+		const struct ending *ending = &endings.items[i];
+
+		if (noted == NOTED_FOR_LEAKS && ending->kind < ENDING_EXIT)
+			notes_add(notes, "%s%s, so blocks that were still in use count as leaks.", prefix,
+				  ending->clause);
+		else if (ending->kind == ENDING_ABORT || (ending->kind == ENDING_SNAPSHOT &&
+							  noted == NOTED_SNAPSHOTS && ending->has_unranked))
+			notes_add(notes, "%s%s, so only the work up to then is here.", prefix,
+				  ending->clause);
+	}
+	free(endings.items);
+}
+
+/* Counters of different families never come from the same events. A loss names only the first counter of its
+ * mode, so the counters that are not listed here count as one family. */
+static unsigned family_of(const char *counter)
+{
+	return string_starts(counter, "MEM_") || string_starts(counter, "MMAP_") ? 1
+	       : string_starts(counter, "FD_")                                   ? 2
+	       : !strcmp(counter, "THROWS")                                      ? 3
+										 : 0;
+}
+
+static bool loss_concerns_report(const struct loss *loss, const struct profile *profile, uint32_t column,
+				 enum notes_scope scope)
+{
+	return scope == NOTES_EVERY_COUNTER || !loss->counter ||
+	       !profile_find_column(profile, loss->counter) ||
+	       (scope == NOTES_RELATED_COUNTERS && counter_is_related(loss->counter)) ||
+	       family_of(loss->counter) == family_of(profile->columns.items[column].counter.name);
 }
 
 /* The losses of all processes are summed by counter and cause, so that a large job does not get a note per
  * rank. */
-static void note_losses(struct notes *notes, const struct profile *profile, const char *prefix)
+static void note_losses(struct notes *notes, const struct profile *profile, uint32_t column,
+			enum notes_scope scope, const char *prefix)
 {
 	struct cause {
 		const char *counter, *cause;
@@ -29,8 +95,10 @@ static void note_losses(struct notes *notes, const struct profile *profile, cons
 	for (uint32_t i = 0; i < profile->losses.count; i++) {
 		const struct loss *loss = &profile->losses.items[i];
 		struct cause cause = { loss->counter, loss->cause, 0 };
-		int64_t *sum = &table_entry(&causes, &cause, offsetof(struct cause, count))->count;
 
+		if (!loss_concerns_report(loss, profile, column, scope))
+			continue;
+		int64_t *sum = &table_entry(&causes, &cause, offsetof(struct cause, count))->count;
 		if (loss->count > 0 && __builtin_add_overflow(*sum, loss->count, sum))
 			*sum = INT64_MAX;
 	}
@@ -152,13 +220,26 @@ static bool lacks_line(const struct profile *profile, uint32_t frame)
 	return !profile->frames.items[frame].source;
 }
 
+static bool starts_with_word(const char *warning, const char *word)
+{
+	return string_starts(warning, word) && warning[strlen(word)] == ' ';
+}
+
 static bool has_warning(const struct profile *profile, const char *path)
 {
 	for (uint32_t i = 0; i < profile->warnings.count; i++)
-		if (string_starts(profile->warnings.items[i].text, path) &&
-		    profile->warnings.items[i].text[strlen(path)] == ' ')
+		if (starts_with_word(profile->warnings.items[i].text, path))
 			return true;
 	return false;
+}
+
+/* A warning that starts with the path of an object is about that one alone. Returns the path, or NULL. */
+static const char *object_of_warning(const struct profile *profile, const char *warning)
+{
+	for (uint32_t i = 1; *warning == '/' && i < profile->objects.count; i++)
+		if (starts_with_word(warning, profile->objects.items[i].path))
+			return profile->objects.items[i].path;
+	return NULL;
 }
 
 /* Adds a note for each object in which the frames that lacks() picks, such as those without a name, have at
@@ -185,8 +266,10 @@ static void note_objects(struct notes *notes, const struct profile *profile, con
 
 		if (sums[i] && 100 * (double)sums[i] >= LEAST_PERCENT * total && *path != '[' &&
 		    !has_warning(profile, path))
-			notes_add(notes, "%s%.1f%% of %s is in code of %s %s.", prefix,
-				  100 * (double)sums[i] / total, column->counter.name, path, what);
+			add_about_object(notes, path,
+					 strings_format(notes->strings, "%s%.1f%% of %s is in code of %s %s.",
+							prefix, 100 * (double)sums[i] / total,
+							column->counter.name, path, what));
 	}
 	free(originals);
 	free(sums);
@@ -260,7 +343,7 @@ static bool concerns_report(const char *warning, const struct profile *profile, 
 	for (uint32_t i = 0; scope != NOTES_EVERY_COUNTER && i < profile->columns.count; i++) {
 		const char *name = profile->columns.items[i].counter.name;
 
-		if (string_starts(warning, name) && warning[strlen(name)] == ' ')
+		if (starts_with_word(warning, name))
 			return i == column || (scope == NOTES_RELATED_COUNTERS && counter_is_related(name));
 	}
 	return true;
@@ -269,10 +352,12 @@ static bool concerns_report(const char *warning, const struct profile *profile, 
 void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column,
 		   enum notes_scope scope, const char *prefix)
 {
-	note_losses(notes, profile, prefix);
+	note_losses(notes, profile, column, scope, prefix);
 	for (uint32_t i = 0; i < profile->warnings.count; i++)
 		if (concerns_report(profile->warnings.items[i].text, profile, column, scope))
-			notes_add(notes, "%s%s", prefix, profile->warnings.items[i].text);
+			add_about_object(notes, object_of_warning(profile, profile->warnings.items[i].text),
+					 strings_format(notes->strings, "%s%s", prefix,
+							profile->warnings.items[i].text));
 	for (uint32_t i = 0; i < profile->columns.count; i++)
 		if (scope == NOTES_EVERY_COUNTER || i == column)
 			note_counter(notes, profile, &profile->columns.items[i], i == column, prefix);

@@ -8,12 +8,16 @@
 struct notes {
 	struct strings *strings;
 	TABLE(const char *) sentences;
-	uint32_t captions;   /* how many of the first sentences only repeat what the user asked for */
+	ARRAY(const char *) objects; /* by sentence: the path of the one binary that it is about, or NULL */
+	uint32_t captions;           /* how many of the first sentences only repeat what the user asked for */
 	bool keeps_overhead; /* the report counts [ipp overhead] in its totals, so the notes' shares do too */
 };
 
 #define notes_add(notes, ...) notes_add_sentence(notes, strings_format((notes)->strings, __VA_ARGS__))
 void notes_add_sentence(struct notes *notes, const char *interned);
+
+/* Drops each note that is about one binary, unless that is among these interned paths. */
+void notes_keep_objects(struct notes *notes, const char *const *paths, uint32_t count);
 
 /* Which counters a report shows, and so needs the notes of. */
 enum notes_scope { NOTES_OWN_COUNTER, NOTES_RELATED_COUNTERS, NOTES_EVERY_COUNTER };
@@ -21,6 +25,16 @@ enum notes_scope { NOTES_OWN_COUNTER, NOTES_RELATED_COUNTERS, NOTES_EVERY_COUNTE
 /* Adds the notes on a report of the column. Each starts with the prefix. */
 void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column,
 		   enum notes_scope scope, const char *prefix);
+
+/* Which endings of processes a report needs a note on. Each choice includes those before it. */
+enum noted_endings {
+	NOTED_ABORTS,    /* by a signal or MPI_Abort */
+	NOTED_SNAPSHOTS, /* except those of MPI ranks, of which the loader has warned */
+	NOTED_FOR_LEAKS, /* every ending but a normal exit */
+};
+
+void notes_on_endings(struct notes *notes, const struct profile *profile, enum noted_endings noted,
+		      const char *prefix);
 
 /* notes_on_lines() adds the notes for a report that shows lines or inlined functions, and
  * notes_on_comparison() those for a report with a baseline. */

@@ -40,9 +40,14 @@ const char *report_unit(const struct counter *counter)
 	return string_starts(counter->name, "FD_") ? " descriptors" : words[counter->unit];
 }
 
+uint32_t report_note_count(const struct report *report)
+{
+	return report->options->igprof ? 0 : report->notes->sentences.count;
+}
+
 void report_notes(const struct report *report, const char *after, FILE *out)
 {
-	uint32_t count = report->options->igprof ? 0 : report->notes->sentences.count;
+	uint32_t count = report_note_count(report);
 
 	for (uint32_t i = 0; i < count; i++)
 		text_put_line("Note: ", report->notes->sentences.items[i], out);

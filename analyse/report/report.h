@@ -36,7 +36,7 @@ struct report_options {
 struct report {
 	const struct profile *profile; /* after the filters */
 	const struct view *view;       /* NULL for a format with VIEW_NONE */
-	const struct notes *notes;
+	struct notes *notes; /* a report may add those that depend on its rows, before it writes them */
 	const struct report_options *options;
 	const struct view_spec *spec; /* of the view; a changed copy gives a second view */
 };
@@ -50,7 +50,10 @@ struct number_text report_tick_text(const struct counter *counter);
 struct number_text report_value(const struct report *report, int64_t value);
 const char *report_unit(const struct counter *counter);
 
-/* Writes a "Note:" line for each note, unless --igprof is given. If it wrote any, it then writes `after`. */
+/* How many of the notes go into the report: all, or none under --igprof. */
+uint32_t report_note_count(const struct report *report);
+
+/* Writes a "Note:" line for each of those. If it wrote any, it then writes `after`. */
 void report_notes(const struct report *report, const char *after, FILE *out);
 
 #endif

@@ -6,8 +6,6 @@
 #include "analyse/base/demangle.h"
 #include "analyse/base/progress.h"
 
-enum { MAX_FOLDED_WARNINGS = 3 };
-
 /* Returns the ELF address to look up. For a return address that is the byte before it, inside the call. */
 static uint64_t address_of(const struct object_frames *group, const struct frame *frame)
 {
@@ -57,26 +55,20 @@ static bool may_be_profiled_file(const struct object_frames *group)
 }
 
 /* A compiler or linker may fold functions with identical code into one, which then has the names of all. */
-static void warn_of_folded_code(const struct object_frames *group)
+static void find_aliases(const struct object_frames *group)
 {
-	struct strings *strings = group->profile->strings;
-	const struct symbol *last = NULL;
+	const struct symbol *last = NULL, *alias = NULL;
 
-	for (uint32_t i = 0, warnings = 0; i < group->count && warnings < MAX_FOLDED_WARNINGS; i++) {
-		const struct symbol *symbol =
-			symbol_table_find(&group->table, address_of(group, object_frames_at(group, i)));
-		const struct symbol *alias =
-			symbol && symbol != last ? symbol_table_folded_alias(&group->table, symbol) : NULL;
+	for (uint32_t i = 0; i < group->count; i++) {
+		struct frame *frame = object_frames_at(group, i);
+		const struct symbol *symbol = symbol_table_find(&group->table, address_of(group, frame));
 
+		if (symbol != last)
+			alias = symbol ? symbol_table_folded_alias(&group->table, symbol) : NULL;
 		last = symbol;
 		if (alias)
-			profile_warn(group->profile,
-				     "%.200s has the same code as %.200s, so its cost may be that of "
-				     "either.%s",
-				     demangle(symbol_name(&group->table, symbol), NAMES_READABLE, strings),
-				     demangle(symbol_name(&group->table, alias), NAMES_READABLE, strings),
-				     ++warnings == MAX_FOLDED_WARNINGS ? " More such pairs are not listed."
-								       : "");
+			frame->alias = without_clone_suffix(symbol_name(&group->table, alias),
+							    group->profile->strings);
 	}
 }
 
@@ -150,8 +142,8 @@ const char *object_frames_resolve(struct object_frames *group, const struct symb
 			duplicate_symbols_rename(&group->table);
 		}
 		if (!problem) {
+			find_aliases(group);
 			name_frames(group, options->lines);
-			warn_of_folded_code(group);
 		}
 		symbol_table_free(&group->table);
 	}

@@ -85,6 +85,11 @@ static void match_frames(struct selector *s, bool fold_templates)
 			    matches_frame(s, filter, frame, function->name))
 				s->marks[i] |= BIT(filter);
 		s->matched |= s->marks[i];
+		/* Instances of one template are one function now, so it does not matter which of them ran. */
+		if (function->folded && frame->alias &&
+		    name_fold_templates(demangle(frame->alias, NAMES_READABLE, strings), strings) ==
+			    function->folded)
+			frame->alias = NULL;
 		if (function->folded && frame->name) /* a clone keeps its suffix */
 			frame->name = strings_format(strings, "%s%s", function->folded,
 						     frame->name + strlen(fresh.symbol));

@@ -33,6 +33,7 @@ static void split_recursion(struct view *view)
 
 			function.symbol =
 				strings_format(view->strings, "%s'%u", function.symbol, recurrence.level);
+			function.alias = NULL;
 			*numbered = view_function(view, &function);
 		}
 		*key = *numbered;

@@ -7,7 +7,7 @@
 /* The fields of a frame fact or an inline fact. */
 struct frame_fact {
 	int64_t index, line, resolved, is_return;
-	const char *name, *recorded_name, *jumper, *source, *kind, *groups;
+	const char *name, *recorded_name, *jumper, *alias, *source, *kind, *groups;
 };
 
 static const struct field frame_fields[] = {
@@ -18,6 +18,7 @@ static const struct field frame_fields[] = {
 	{ "name", offsetof(struct frame_fact, name), FIELD_TEXT, NULL },
 	{ "recorded", offsetof(struct frame_fact, recorded_name), FIELD_TEXT, NULL },
 	{ "jumper", offsetof(struct frame_fact, jumper), FIELD_TEXT, NULL },
+	{ "alias", offsetof(struct frame_fact, alias), FIELD_TEXT, NULL },
 	{ "file", offsetof(struct frame_fact, source), FIELD_TEXT, NULL },
 	{ "kind", offsetof(struct frame_fact, kind), FIELD_TEXT, NULL },
 	{ "groups", offsetof(struct frame_fact, groups), FIELD_TEXT, NULL },
@@ -51,6 +52,7 @@ int frames_read_frame_fact(const struct fact *fact)
 	pending->frame.is_return = fields.is_return > 0;
 	pending->frame.resolved = fields.resolved > 0;
 	pending->frame.jumper = fields.jumper;
+	pending->frame.alias = fields.alias;
 	pending->frame.groups = fields.groups && *fields.groups ? fields.groups : NULL;
 	pending->frame.source = fields.source;
 	pending->frame.line = line_number(&fields);
@@ -100,6 +102,7 @@ static void apply_pending_facts(struct dump_reader *reader, struct frame *frame)
 	frame->is_return = pending->frame.is_return;
 	frame->resolved = pending->frame.resolved;
 	frame->jumper = pending->frame.jumper;
+	frame->alias = pending->frame.alias;
 	frame->groups = pending->frame.groups;
 	frame->source = pending->frame.source;
 	frame->line = pending->frame.line;

@@ -99,5 +99,6 @@ static int sql_write(const struct report *report, struct output *out, struct err
 const struct format sql_format = {
 	.option = { "--sqlite", "-s", .help = "SQL that makes a database for ipp-navigator" },
 	.write = sql_write,
+	.output = OUTPUT_DATA_WITH_NOTES,
 	.data = DATA_WHOLE_PROFILE,
 };

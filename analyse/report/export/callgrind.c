@@ -166,7 +166,7 @@ static void put_header(const struct callgrind_writer *w, const struct report *re
 		"\ndesc: Unit: %s\ndesc: Calls: the samples or events below each call, not how often it was "
 		"made\n",
 		unit_names[counter->unit]);
-	for (uint32_t i = report->notes->captions; i < report->notes->sentences.count; i++)
+	for (uint32_t i = report->notes->captions; i < report_note_count(report); i++)
 		text_put_line("desc: Note: ", report->notes->sentences.items[i], w->out);
 	fprintf(w->out, "positions: line\nevents: %s%s\nsummary:", event,
 		w->view.has_baseline ? " Baseline" : "");
@@ -203,5 +203,6 @@ static int callgrind_write(const struct report *report, struct output *out, stru
 const struct format callgrind_format = {
 	.option = { "--callgrind", .help = "for KCachegrind and callgrind_annotate" },
 	.write = callgrind_write,
+	.output = OUTPUT_DATA_WITH_NOTES,
 	.view = VIEW_WITH_LINES,
 };

@@ -83,4 +83,5 @@ static int json_write(const struct report *report, struct output *out, struct er
 const struct format json_format = {
 	.option = { "--json", "-js", .help = "the rows and edges of --text, for scripts" },
 	.write = json_write,
+	.output = OUTPUT_DATA_WITH_NOTES,
 };

@@ -218,6 +218,8 @@ static void put_frame_facts(struct merged_writer *w, uint32_t index, uint32_t fr
 		dump_put_text_field(&w->text, "recorded", inner->recorded_name ?: "");
 	if (inner->jumper)
 		dump_put_text_field(&w->text, "jumper", inner->jumper);
+	if (inner->alias)
+		dump_put_text_field(&w->text, "alias", inner->alias);
 	if (inner->groups)
 		dump_put_text_field(&w->text, "groups", inner->groups);
 	put_source(w, outer);

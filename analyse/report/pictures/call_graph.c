@@ -6,6 +6,7 @@
 #include "analyse/base/names.h"
 #include "analyse/driver/format.h"
 #include "analyse/report/pictures/graphviz.h"
+#include "analyse/report/same_code.h"
 #include "analyse/report/style.h"
 
 enum { DEFAULT_BOXES = 32, NAME_WIDTH = 64, NAME_LINE = 26, TOOLTIP_WIDTH = 1000, LEGEND_LINE = 90 };
@@ -72,7 +73,7 @@ static void put_legend(const struct drawing *d)
 				   ? "Red has grown, blue has shrunk, and grey is unchanged or within noise."
 				   : "A box is larger with flat cost, and redder with cumulative cost.");
 	put_legend_line(d, "A dashed arrow passes through functions that are left out.");
-	for (uint32_t i = 0; i < report->notes->sentences.count; i++)
+	for (uint32_t i = 0; i < report_note_count(report); i++)
 		put_legend_line(d, strings_format(strings, "Note: %s", report->notes->sentences.items[i]));
 	fputs("\";\n", d->out);
 }
@@ -151,6 +152,8 @@ static void put_dot(const void *context, FILE *out)
 
 	graph_build(&d.graph, report->view, false);
 	prune(&d.pruned, report->view, &d.graph, limit < UINT32_MAX ? (uint32_t)limit : UINT32_MAX);
+	for (uint32_t i = 0; i < d.pruned.boxes.count; i++)
+		same_code_note(report, d.graph.rows[d.pruned.boxes.items[i]].function);
 	fputs("digraph calls {\n"
 	      "graph [fontname=Helvetica, fontsize=14, labelloc=t, labeljust=l, nodesep=0.2, ranksep=0.25];\n"
 	      "node [shape=box, style=filled, fontname=Helvetica];\n"
@@ -194,4 +197,5 @@ const struct format call_graph_format = {
 	.write = call_graph_write,
 	.output = OUTPUT_PICTURE,
 	.takes_limit = true,
+	.picks_rows = true,
 };

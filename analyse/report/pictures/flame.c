@@ -156,7 +156,7 @@ static int flame_write(const struct report *report, struct output *output, struc
 				    "A stack is as wide as its larger side.");
 	if (view->counter.combine == COMBINE_MAX)
 		add_caption(&flame, "Widths add up the maxima of the stacks.");
-	for (uint32_t i = 0; i < report->notes->sentences.count; i++)
+	for (uint32_t i = 0; i < report_note_count(report); i++)
 		add_caption(&flame,
 			    strings_format(view->strings, "Note: %s", report->notes->sentences.items[i]));
 	lay_out(&flame);
@@ -199,4 +199,5 @@ static int flame_write(const struct report *report, struct output *output, struc
 const struct format flame_format = {
 	.option = { "--flame", .help = "a flame graph, as SVG for a browser" },
 	.write = flame_write,
+	.output = OUTPUT_DATA_WITH_NOTES,
 };

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analyse/driver/format.h"
+#include "analyse/report/same_code.h"
 
 enum { MAX_COLUMNS = 11 + RATIO_COUNT + KEYS, KEY_WIDTH = 32 };
 
@@ -189,7 +190,7 @@ static void put_rows(struct flat_table *table, const uint32_t *functions, uint32
 	free(lines);
 }
 
-int flat_put_table(const struct report *report, const struct graph *graph, int64_t limit,
+int flat_put_table(const struct report *report, const struct graph *graph, int64_t limit, const char *heading,
 		   const struct screen *screen, struct error *err)
 {
 	const struct view *view = report->view;
@@ -208,6 +209,10 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 			*array_push(&functions) = i;
 	array_sort(&functions, compare_rows, &table);
 	uint32_t shown = limit && limit < functions.count ? (uint32_t)limit : functions.count;
+	for (uint32_t i = 0; i < shown; i++)
+		same_code_note_row(report, graph, functions.items[i], i);
+	report_notes(report, "", screen->out);
+	fputs(heading, screen->out);
 	put_rows(&table, functions.items, shown, screen);
 	if (shown < functions.count)
 		fprintf(screen->out, "(%u of %u rows)\n", shown, functions.count);
@@ -233,8 +238,7 @@ static int flat_write(const struct report *report, struct output *out, struct er
 		return rank_list_write(report, out, err);
 	graph_build(&graph, report->view, false);
 	fprintf(out->stream, "%s\n", style_heading(report, graph.rows[0].total));
-	report_notes(report, "", out->stream);
-	int rc = flat_put_table(report, &graph, report->options->limit, &screen, err);
+	int rc = flat_put_table(report, &graph, report->options->limit, "", &screen, err);
 	graph_free(&graph);
 	return rc;
 }
@@ -246,4 +250,5 @@ const struct format flat_format = {
 	.ranks = RANKS_SUMMED_OR_FLAT,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
+	.picks_rows = true,
 };

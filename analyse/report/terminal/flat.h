@@ -7,8 +7,9 @@
 #include "analyse/report/report.h"
 #include "analyse/report/terminal/screen.h"
 
-/* Writes the table with at most `limit` rows, 0 being no limit, and says what that leaves out. */
-int flat_put_table(const struct report *report, const struct graph *graph, int64_t limit,
+/* Writes the notes, the heading and the table. That has at most `limit` rows, 0 being no limit, and says what
+ * that leaves out. */
+int flat_put_table(const struct report *report, const struct graph *graph, int64_t limit, const char *heading,
 		   const struct screen *screen, struct error *err);
 
 /* Writes --flat for some of the ranks whose trees were summed, from their flat profiles. */

@@ -8,6 +8,7 @@
 #include "analyse/base/pattern.h"
 #include "analyse/driver/format.h"
 #include "analyse/model/inlined.h"
+#include "analyse/report/same_code.h"
 #include "analyse/report/terminal/screen.h"
 #include "analyse/symbols/source_text.h"
 
@@ -235,6 +236,23 @@ static void put_neighbours(const struct match_report *list, const struct graph_r
 	put_edges(list, row, TO_CALLEES);
 }
 
+/* Adds the notes on the functions that are listed. A listing of lines names no callers or callees, so it also
+ * drops the notes on other binaries. */
+static void choose_notes(const struct match_report *list, const uint32_t *functions, uint32_t count)
+{
+	const struct report *report = list->report;
+	const struct graph *graph = &list->functions;
+	ARRAY(const char *) paths = { 0 };
+
+	for (uint32_t i = 0; i < count && (!i || i != report->options->limit); i++) {
+		same_code_note_row(report, graph, functions[i], i);
+		*array_push(&paths) = graph->rows[functions[i]].function->file;
+	}
+	if (list->lines.rows.count)
+		notes_keep_objects(report->notes, paths.items, paths.count);
+	array_free(&paths);
+}
+
 static int put_matches(struct match_report *list,
 		       void (*put)(const struct match_report *, const struct graph_row *), struct error *err)
 {
@@ -257,6 +275,7 @@ static int put_matches(struct match_report *list,
 			       report->options->argument);
 	if (rc == 0) {
 		fprintf(out, "%s\n", style_heading(report, graph->rows[0].total));
+		choose_notes(list, matches.items, matches.count);
 		report_notes(report, "", out);
 	}
 	for (uint32_t i = 0; rc == 0 && i < matches.count; i++) {
@@ -331,6 +350,7 @@ const struct format list_format = {
 	.view = VIEW_WITH_LINES,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
+	.picks_rows = true,
 	.shows_source = true,
 };
 

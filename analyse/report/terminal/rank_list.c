@@ -1,5 +1,6 @@
 /* rank_list.c - --flat for some of the ranks of a large job. Their trees were summed with those of the other
  * ranks, so the table comes from their flat profiles. */
+#include "analyse/report/same_code.h"
 #include "analyse/report/terminal/flat.h"
 #include "analyse/transform/member_costs.h"
 
@@ -51,11 +52,14 @@ static void put_rows(const struct report *report, const struct view *view, struc
 	double total = (double)rows[0].cumulative, period = (double)view->counter.period;
 	int64_t limit = report->options->limit ?: INT64_MAX;
 
+	sort(rows + 1, view->functions.count - 1, sizeof(*rows), compare_rows, report->options);
+	for (uint32_t i = 1;
+	     i < view->functions.count && i <= limit && i <= SAME_CODE_FIRST_ROWS && rows[i].cumulative; i++)
+		same_code_note(report, rows[i].function);
 	report_notes(report, "\n", out);
 	fprintf(out, "%s: %s %s\n\n%9s %7s %10s %7s  function\n", style_name(report, view->counter.name, 0),
 		style_amount(view->counter.unit, total * period).text,
 		view->counter.combine == COMBINE_MAX ? "at most" : "in all", "flat", "flat%", "cum", "cum%");
-	sort(rows + 1, view->functions.count - 1, sizeof(*rows), compare_rows, report->options);
 	for (uint32_t i = 1; i < view->functions.count && i <= limit && rows[i].cumulative; i++) {
 		double self = (double)rows[i].self, cumulative = (double)rows[i].cumulative;
 		int used = fprintf(out, "%9s %6.2f%% %10s %6.2f%%  ",

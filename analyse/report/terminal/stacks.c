@@ -2,6 +2,7 @@
 
 #include "analyse/driver/format.h"
 #include "analyse/model/noise.h"
+#include "analyse/report/same_code.h"
 
 /* Writes the stack, innermost frame first. `with_places` adds each frame's line or object. */
 static void put_stack(const struct view *view, uint32_t node, bool with_root, bool with_places, FILE *out)
@@ -43,6 +44,8 @@ static int top_write(const struct report *report, struct output *out, struct err
 	(void)err;
 	if (is_signed)
 		sort(nodes, count, sizeof(*nodes), compare_changes, view);
+	for (uint32_t i = 0; i < count && i < report->options->count; i++)
+		same_code_note_stack(report, nodes[i]);
 	report_notes(report, "\n", out->stream);
 	for (uint32_t i = 0; i < count && i < report->options->count; i++) {
 		struct node_costs own = view_self_costs(view, nodes[i]);
@@ -69,6 +72,7 @@ const struct format top_format = {
 		    .offset = offsetof(struct request, options.count) },
 	.write = top_write,
 	.output = OUTPUT_TEXT_WITH_NOTES,
+	.picks_rows = true,
 	.check_options = check_top_options,
 };
 
@@ -172,6 +176,8 @@ static void put_leaks(const struct report *report, const struct cost removed[VER
 		put_total(report, "Kept by the runtimes", removed[VERDICT_RUNTIME], " (-nf lists them)", out);
 	if (removed[VERDICT_SUPPRESSED].value)
 		put_total(report, "Suppressed", removed[VERDICT_SUPPRESSED], "", out);
+	for (uint32_t i = 0; i < leaks && i < (report->options->limit ?: SAME_CODE_FIRST_ROWS); i++)
+		same_code_note_stack(report, nodes[i]);
 	report_notes(report, "", out);
 	fputc('\n', out);
 	if (report->spec->options.keys.count)
@@ -222,5 +228,6 @@ const struct format leaks_format = {
 	.view = VIEW_LINES,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
+	.picks_rows = true,
 	.check_options = check_leaks_options,
 };

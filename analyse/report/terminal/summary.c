@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "analyse/driver/format.h"
+#include "analyse/model/endings.h"
 #include "analyse/model/overhead.h"
+#include "analyse/report/same_code.h"
 #include "analyse/report/terminal/flat.h"
 
 enum { LABEL_WIDTH = 12, TOP_ROWS = 10, PATH_ROWS = 10, ENOUGH_SAMPLES = 100 };
@@ -30,11 +32,24 @@ static void put_command(const struct report *report, const struct screen *screen
 	free(command);
 }
 
+static void put_endings(const struct profile *profile, const struct screen *screen)
+{
+	struct endings endings =
+		endings_find(profile->processes.items, profile->processes.count, profile->strings);
+
+	for (uint32_t i = 0; i < endings.count; i++) {
+		if (endings.count == 1 && endings.items[i].kind == ENDING_UNKNOWN)
+			break;
+		put_label(screen, i ? "" : "Ending");
+		text_put_line("", endings.items[i].clause, screen->out);
+	}
+	free(endings.items);
+}
+
 static void put_run(const struct report *report, const struct screen *screen)
 {
 	const struct profile *profile = report->profile;
 	double duration_ns = 0, threads = 0;
-	uint32_t unfinished = processes_unfinished(profile->processes.items, profile->processes.count);
 	uint32_t seen_threads = 0;
 
 	for (uint32_t i = 0; i < profile->processes.count; i++) {
@@ -51,9 +66,8 @@ static void put_run(const struct report *report, const struct screen *screen)
 	fputs(duration_ns > 0 ? style_amount(UNIT_NANOSECONDS, duration_ns).text : "unknown", screen->out);
 	if (duration_ns > 0 && profile->processes.count > 1)
 		fprintf(screen->out, ", the longest of %u processes", profile->processes.count);
-	if (unfinished)
-		fprintf(screen->out, "; %u not ended by a normal exit", unfinished);
 	fputc('\n', screen->out);
+	put_endings(profile, screen);
 	put_label(screen, "Threads");
 	fprintf(screen->out, threads > 0 || seen_threads ? "%.0f\n" : "unknown\n",
 		threads > 0 ? threads : seen_threads);
@@ -150,74 +164,92 @@ struct path_step {
 	int64_t leaving; /* how much of its cost does not go on along the path */
 };
 
+struct hot_path {
+	struct node_costs *costs; /* cumulative, by node */
+	ARRAY(struct path_step) steps;
+};
+
 /* Whether a step is among the PATH_ROWS at which most cost leaves the path. The others are only counted. */
-static bool is_shown(const struct path_step *steps, uint32_t count, uint32_t at)
+static bool is_shown(const struct hot_path *path, uint32_t at)
 {
+	const struct path_step *steps = path->steps.items;
 	uint32_t greater = 0;
 
-	for (uint32_t i = 0; i < count && greater < PATH_ROWS; i++)
+	for (uint32_t i = 0; i < path->steps.count && greater < PATH_ROWS; i++)
 		greater += steps[i].leaving > steps[at].leaving ||
 			   (steps[i].leaving == steps[at].leaving && i > at);
 	return greater < PATH_ROWS;
 }
 
-static void put_path(const struct report *report, const struct screen *screen)
+static struct hot_path find_path(const struct view *view)
 {
-	const struct view *view = report->view;
 	struct node_costs *costs = view_cumulative_costs(view);
-	ARRAY(struct path_step) steps = { 0 };
-	uint32_t skipped = 0;
+	struct hot_path path = { .costs = costs };
 
 	for (uint32_t node = heaviest_child(view, costs, 0), next; node; node = next) {
 		next = heaviest_child(view, costs, node);
-		if (steps.count &&
+		if (path.steps.count &&
 		    cost_change_size(costs[next].sides) <
-			    cost_change_size(costs[steps.items[0].node].sides) / PATH_END_RATIO)
+			    cost_change_size(costs[path.steps.items[0].node].sides) / PATH_END_RATIO)
 			next = 0;
-		*array_push(&steps) =
+		*array_push(&path.steps) =
 			(struct path_step){ node, next ? llabs(cost_change(costs[node].sides).value -
 							       cost_change(costs[next].sides).value)
 						       : INT64_MAX };
 	}
-	if (steps.count) {
+	return path;
+}
+
+static void put_path(const struct report *report, const struct hot_path *path, const struct screen *screen)
+{
+	const struct view *view = report->view;
+	uint32_t skipped = 0;
+
+	if (path->steps.count) {
 		fputc('\n', screen->out);
 		put_label(screen, view->has_baseline ? "Path of the largest change" : "Hottest path");
 		fputs("(outermost first)\n", screen->out);
 	}
-	for (uint32_t i = 0; i < steps.count; i++) {
-		const struct cost *sides = costs[steps.items[i].node].sides;
+	for (uint32_t i = 0; i < path->steps.count; i++) {
+		uint32_t node = path->steps.items[i].node;
+		const struct cost *sides = path->costs[node].sides;
 
-		if (!is_shown(steps.items, steps.count, i)) {
+		if (!is_shown(path, i)) {
 			skipped++;
 			continue;
 		}
 		int used =
 			fprintf(screen->out, "%9s%c %8s  ", style_change(view, cost_change(sides).value).text,
 				style_is_noise(view, sides) ? '~' : ' ',
-				style_percent(report, sides, costs[0].sides[SIDE_RUN].value).text);
+				style_percent(report, sides, path->costs[0].sides[SIDE_RUN].value).text);
 		if (skipped)
 			used += fprintf(screen->out, "(%u more) > ", skipped);
-		screen_end_line(screen, used, report, view_node_function(view, steps.items[i].node)->name);
+		screen_end_line(screen, used, report, view_node_function(view, node)->name);
 		skipped = 0;
 	}
-	array_free(&steps);
-	free(costs);
 }
 
 static int summary_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct screen screen = screen_of(out->stream);
+	struct hot_path path = find_path(report->view);
 	struct graph graph;
 
 	graph_build(&graph, report->view, false);
 	put_run(report, &screen);
 	put_counters(report, &screen);
 	put_losses(report, &graph, &screen);
-	report_notes(report, "", out->stream);
-	fprintf(out->stream, "\n%s\n", style_heading(report, graph.rows[0].total));
-	int rc = flat_put_table(report, &graph, report->options->limit ?: TOP_ROWS, &screen, err);
+	for (uint32_t i = 0; i < path.steps.count; i++)
+		if (is_shown(&path, i))
+			same_code_note(report, view_node_function(report->view, path.steps.items[i].node));
+	int rc = flat_put_table(
+		report, &graph, report->options->limit ?: TOP_ROWS,
+		strings_format(report->view->strings, "\n%s\n", style_heading(report, graph.rows[0].total)),
+		&screen, err);
 	if (rc == 0)
-		put_path(report, &screen);
+		put_path(report, &path, &screen);
+	array_free(&path.steps);
+	free(path.costs);
 	graph_free(&graph);
 	return rc;
 }
@@ -229,4 +261,6 @@ const struct format summary_format = {
 	.view = VIEW_ROWS,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
+	.picks_rows = true,
+	.tells_endings = true,
 };

@@ -1,5 +1,6 @@
 /* tree.c - --tree: the call tree, indented, without its smallest branches. */
 #include "analyse/driver/format.h"
+#include "analyse/report/same_code.h"
 #include "analyse/report/style.h"
 
 struct tree_report {
@@ -49,6 +50,25 @@ static int64_t *find_sizes(const struct view *view, const struct node_costs *cos
 	return sizes;
 }
 
+/* Moves the nodes that are shown to the front of `order`, which is a pre-order, and returns their number. */
+static uint32_t keep_shown(const struct tree_report *tree, uint32_t *order, const uint32_t *depths)
+{
+	uint32_t count = 0, open_depth = 0; /* a node deeper than this is in a branch that was left out */
+
+	for (uint32_t i = 0; i < tree->view->tree.nodes.count; i++) {
+		uint32_t node = order[i];
+
+		if (depths[node] > open_depth)
+			continue;
+		open_depth = depths[node];
+		if (!node || is_large(tree, node)) {
+			open_depth++;
+			order[count++] = node;
+		}
+	}
+	return count;
+}
+
 static int tree_write(const struct report *report, struct output *out, struct error *err)
 {
 	const struct view *view = report->view;
@@ -58,20 +78,17 @@ static int tree_write(const struct report *report, struct output *out, struct er
 	uint32_t *order = tree_preorder(&view->tree, compare_nodes, &tree),
 		 *depths = tree_depths(&view->tree);
 	ARRAY(uint32_t) waiting = { 0 }; /* by depth, the large children that are still to come */
-	uint32_t open_depth = 0;         /* a node deeper than this is in a branch that was left out */
+	uint32_t count = keep_shown(&tree, order, depths);
 
 	(void)err;
+	for (uint32_t i = 0; i < count; i++)
+		if (percent_of(&tree, tree.sizes[order[i]]) >= 1)
+			same_code_note(report, view_node_function(view, order[i]));
 	report_notes(report, "\n", out->stream);
-	for (uint32_t i = 0; i < view->tree.nodes.count; i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		uint32_t node = order[i], depth = depths[node];
 		int64_t change = cost_change(costs[node].sides).value;
 
-		if (depth > open_depth)
-			continue;
-		open_depth = depth;
-		if (node && !is_large(&tree, node))
-			continue;
-		open_depth++;
 		array_extend(&waiting, (size_t)depth + 1);
 		for (uint32_t child = nodes[node].first_child; child; child = nodes[child].next_sibling)
 			waiting.items[depth] += is_large(&tree, child);
@@ -98,4 +115,5 @@ const struct format tree_format = {
 	.option = { "--tree", "-T", .help = "the call tree, indented" },
 	.write = tree_write,
 	.output = OUTPUT_TEXT_WITH_NOTES,
+	.picks_rows = true,
 };
