@@ -32,7 +32,7 @@ check 'a snapshot is said to be one, and a dump that does not tell has no line' 
 '
 check 'ranks are named by number, unless they have children, and normal exits are counted' '
 	for rank in 0 1 2 3 4 5; do
-		case $rank in 0 | 1) end=exit ;; 3) end=MPI_Abort ;; *) end=SIGTERM ;; esac
+		case $rank in 0 | 1) end="exit" ;; 3) end=MPI_Abort ;; *) end=SIGTERM ;; esac
 		process "r$rank" "pid=1$rank,program=app,mpi-rank=$rank,mpi-size=6,end=$end"
 	done &&
 	same "$(lines "rank 3 was ended by MPI_Abort" "ranks 2,4-5 were ended by SIGTERM" "2 processes exited normally")" "$(endings r?)" &&
@@ -40,12 +40,12 @@ check 'ranks are named by number, unless they have children, and normal exits ar
 	endings child r? | grep -Fx "sh[99] of rank 0, app[12] of rank 2, app[14] of rank 4 and 1 more were ended by SIGTERM"
 '
 check 'other reports have a note on an abort, and --leaks on any ending but an exit' '
-	process crashed pid=7,program=app,end=SIGSEGV && process replaced pid=7,program=app,end=exec && process done pid=7,program=app,end=exit &&
+	process crashed pid=7,program=app,end=SIGSEGV && process replaced pid=7,program=app,end=exec && process whole pid=7,program=app,end=exit &&
 	ipp-analyse --flat crashed | grep -Fx "Note: app was ended by SIGSEGV, so only the work up to then is here." &&
-	ipp-analyse --flat -b crashed done | grep "^Note: In the baseline: app was ended by SIGSEGV" &&
+	ipp-analyse --flat -b crashed whole | grep "^Note: In the baseline: app was ended by SIGSEGV" &&
 	same 1 "$(ipp-analyse --summary crashed 2>&1 | grep -c SIGSEGV)" && same 1 "$(ipp-analyse --leaks crashed 2>&1 | grep -c SIGSEGV)" &&
 	ipp-analyse --leaks replaced | grep "^Note: app called exec .*, so blocks that were still in use count as leaks" &&
-	{ ipp-analyse --flat replaced && ipp-analyse --leaks done && ipp-analyse --igprof crashed; } >out 2>&1 && ! grep "app \(was\|called\|exited\)" out
+	{ ipp-analyse --flat replaced && ipp-analyse --leaks whole && ipp-analyse --igprof crashed; } >out 2>&1 && ! grep "app \(was\|called\|exited\)" out
 '
 check 'a snapshot has a note, unless it is compared with another dump of its run' '
 	process first pid=7,program=app,end=snapshot,snapshot=1 && process second pid=7,program=app,end=snapshot,snapshot=2 &&

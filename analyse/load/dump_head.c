@@ -32,8 +32,9 @@ static void strip_number(char *name, const struct process *process, const char *
 		*dot = '.';
 }
 
-/* Takes the rank out of a name in which %r has put it: the last number that equals the rank. */
-static void strip_rank_field(char *name, const char *rank)
+/* Takes the rank out of a name in which %r has put it: the last number that equals the rank. Returns whether
+ * there is one. */
+static bool strip_rank_field(char *name, const char *rank)
 {
 	char *found = NULL;
 
@@ -44,6 +45,7 @@ static void strip_rank_field(char *name, const char *rank)
 		memmove(found + 1, found + strlen(rank), strlen(found + strlen(rank)) + 1);
 		*found = '/'; /* no base name has this */
 	}
+	return found != NULL;
 }
 
 static const char *identify_folder(const char *path, struct strings *strings)
@@ -67,8 +69,8 @@ static void parse_name(struct dump_head *head, struct strings *strings)
 	strip_number(name, process, pid);
 	head->is_named = !strip_suffix(name, pid);
 	head->stem = strings_intern(strings, name);
-	if (!strip_suffix(name, strings_format(strings, ".r%s", rank)) && process->mpi_size > 1)
-		strip_rank_field(name, rank);
+	head->names_rank = strip_suffix(name, strings_format(strings, ".r%s", rank)) ||
+			   (process->mpi_size > 1 && strip_rank_field(name, rank));
 	head->folder = identify_folder(head->path, strings);
 	head->output = strings_format(strings, "%s/%s%s", head->folder, name, has_suffix ? ".gz" : "");
 	free(name);

@@ -18,6 +18,8 @@ struct dump_head {
 	/* Whether the name has no pid, which shows that -o was given. Without -o every name has a pid, and no
 	 * run replaces another's dumps. */
 	bool is_named;
+	/* Whether the name has the process's rank. Under another name, the dumps of more ranks may follow. */
+	bool names_rank;
 	bool is_needless; /* for the caller: it is not to be read */
 };
 

@@ -58,7 +58,7 @@ static void choose_inputs(struct profile *profile, struct paths *paths, struct i
 	for (uint32_t i = 0; i < count; i++) {
 		progress_update(i, count);
 		heads[i] = dump_head_read(paths->items[i], profile->strings);
-		heads[i].is_needless = options->read.ranks && dump_head_is_known(&heads[i]) &&
+		heads[i].is_needless = options->read.ranks && heads[i].names_rank &&
 				       !rank_set_has(options->read.ranks, heads[i].process.mpi_rank);
 	}
 	stale_dumps_leave_out(profile, heads, count);

@@ -15,8 +15,7 @@ struct listing {
 	const struct code_line *lines;
 	const struct line_cost *costs;
 	ARRAY(uint32_t) chosen;
-	ARRAY(uint32_t)
-	inlined; /* the places in inlined code: by the line that holds them, the costliest first */
+	ARRAY(uint32_t) inlined; /* places in inlined code: by their holding line, the costliest first */
 	uint64_t largest;
 	uint32_t next; /* the index in `chosen` of the line to write next */
 };
@@ -90,7 +89,7 @@ static const struct cost *shown_cost(const struct listing *listing, uint32_t lin
 	return listing->page->function ? listing->costs[line].total : listing->costs[line].self;
 }
 
-/* Says, within the cell of a line's source, where in inlined code its cost is. */
+/* Says, within a cell, where in inlined code its cost is. */
 static void write_inlined(const struct listing *listing, uint32_t holder)
 {
 	const struct page *page = listing->page;
@@ -243,6 +242,18 @@ static const char *unplaced_remark(const struct listing *listing)
 					 percent);
 }
 
+/* Scripts read the cells of the list of lines, so there the places get a row of their own. */
+static void write_inlined_row(const struct listing *listing, uint32_t holder)
+{
+	const uint32_t first = first_inlined(listing, holder);
+	if (first == listing->inlined.count || listing->lines[listing->inlined.items[first]].holder != holder)
+		return;
+	html_printf(listing->page->out, "<tr><td colspan=\"%d\"></td><td colspan=\"2\" class=\"code\">",
+		    3 + listing->page->view->has_baseline);
+	write_inlined(listing, holder);
+	html_printf(listing->page->out, "</td></tr>\n");
+}
+
 static int write_costliest(struct listing *listing, uint32_t left_out, struct error *err)
 {
 	struct page *page = listing->page;
@@ -273,11 +284,10 @@ static int write_costliest(struct listing *listing, uint32_t left_out, struct er
 		html_printf(page->out, "<td class=\"left\" title=\"%s\">", line->path);
 		link_write(page, page_target(page, "source", row),
 			   page_format(page, "%s:%u", path_base(line->path), line->number));
-		html_printf(page->out, "</td><td class=\"code\">%s", text);
-		write_inlined(listing, listing->chosen.items[i]);
-		html_printf(page->out, "</td>");
+		html_printf(page->out, "</td><td class=\"code\">%s</td>", text);
 		cell_name(page, row, "");
 		html_printf(page->out, "</tr>\n");
+		write_inlined_row(listing, listing->chosen.items[i]);
 	}
 	html_printf(page->out, "</tbody>\n</table>\n");
 	return 0;
