@@ -10,6 +10,7 @@ DROP TABLE IF EXISTS children;
 DROP TABLE IF EXISTS parents;
 DROP TABLE IF EXISTS summary;
 DROP TABLE IF EXISTS ipp_notes;
+DROP TABLE IF EXISTS ipp_empty_paths;
 DROP TABLE IF EXISTS ipp_counters;
 DROP TABLE IF EXISTS ipp_processes;
 DROP TABLE IF EXISTS ipp_labels;
@@ -60,6 +61,9 @@ CREATE INDEX parents_by_child ON parents (child_id);
 -- @ipp
 PRAGMA user_version = 1;
 CREATE TABLE ipp_notes (id INTEGER PRIMARY KEY, text TEXT);
+CREATE TABLE ipp_empty_paths (
+	callee_id INTEGER, caller_id INTEGER, paths INTEGER, PRIMARY KEY (callee_id, caller_id)
+) WITHOUT ROWID;
 CREATE TABLE ipp_counters (
 	id INTEGER PRIMARY KEY, name TEXT, unit TEXT, period INTEGER, combine TEXT, method TEXT,
 	interval INTEGER, error INTEGER

@@ -74,6 +74,11 @@ static void leave(struct summing *sum, struct tree_walk walk)
 	uint32_t function = sum->view->tree.nodes.items[walk.node].key;
 	struct level *level = &sum->levels.items[walk.depth];
 
+	if (!cost_size(level->total) && !level->total[SIDE_RUN].calls && !level->total[SIDE_BASELINE].calls) {
+		sum->graph->rows[function].empty_paths++;
+		if (level->edge != NO_INDEX)
+			sum->graph->edges.items[level->edge].empty_paths++;
+	}
 	if (--sum->open_rows[function] == 0)
 		view_add_costs(sum->view, sum->graph->rows[function].total, level->total);
 	if (level->edge != NO_INDEX && --sum->open_edges.items[level->edge] == 0)

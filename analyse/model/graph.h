@@ -8,9 +8,11 @@
 
 enum direction { TO_CALLEES, TO_CALLERS, DIRECTIONS };
 
+/* A path is one node of the view. All counters share their stacks, so some paths are empty: they have no cost
+ * at or below them. igprof's reports and tables count those too. */
 struct graph_edge {
 	uint32_t caller, callee; /* functions */
-	uint32_t paths;
+	uint32_t paths, empty_paths;
 	struct cost sides[SIDES];
 };
 
@@ -18,6 +20,7 @@ struct graph_row {
 	const struct function *function;
 	uint32_t rank;         /* from 1; 0 if the function is in no stack */
 	uint32_t depth, paths; /* the least depth of its nodes, and their number */
+	uint32_t empty_paths;
 	struct cost self[SIDES], total[SIDES];
 	int64_t kids; /* igprof's name for the value of the callees; for maxima, that of the largest */
 	/* Indices of edges. graph_build() lists those whose value is not 0: callers by rising value, and

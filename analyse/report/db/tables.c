@@ -140,6 +140,24 @@ static void fill_igprof_tables(struct table_writer *w, const struct graph *graph
 	table_free(&files);
 }
 
+static void fill_empty_paths(struct table_writer *w, const struct graph *graph)
+{
+	for (uint32_t i = 0; i < graph->shown.count; i++) {
+		const struct graph_row *row = &graph->rows[graph->shown.items[i]];
+
+		if (row->empty_paths)
+			ROW(w, "ipp_empty_paths", integer(row->rank), integer(0), integer(row->empty_paths));
+		for (uint32_t k = 0; k < row->edge_counts[TO_CALLERS]; k++) {
+			const struct graph_edge *edge = graph_edge_at(graph, row, TO_CALLERS, k);
+
+			if (edge->empty_paths)
+				ROW(w, "ipp_empty_paths", integer(row->rank),
+				    integer(graph_edge_end(graph, edge, TO_CALLERS)->rank),
+				    integer(edge->empty_paths));
+		}
+	}
+}
+
 static void fill_records(struct table_writer *w, const struct notes *notes)
 {
 	const struct profile *p = w->profile;
@@ -339,11 +357,14 @@ int tables_write(const struct report *report, struct sink *sink, struct error *e
 	sink->execute(sink, schema_igprof);
 	graph_build(&graph, report->view, report->options->is_relative);
 	fill_igprof_tables(&w, &graph);
-	graph_free(&graph);
 	flush(&w);
 	sink->execute(sink, schema_indexes);
 	if (!report->options->igprof) {
 		sink->execute(sink, schema_ipp);
+		fill_empty_paths(&w, &graph);
+	}
+	graph_free(&graph);
+	if (!report->options->igprof) {
 		fill_records(&w, report->notes);
 		fill_frames(&w);
 		uint32_t *numbers = fill_nodes(&w);

@@ -23,6 +23,11 @@ static void put_repeated(const struct text_layout *layout, char c, int count)
 		putc_unlocked(c, layout->out);
 }
 
+static struct number_text paths_text(const struct text_layout *layout, uint32_t paths, uint32_t empty_paths)
+{
+	return text_thousands(layout->options.igprof ? paths : paths - empty_paths);
+}
+
 static void put_cell(const struct text_layout *layout, int width, const char *text)
 {
 	put_repeated(layout, ' ', width - (int)strlen(text));
@@ -113,7 +118,8 @@ static void put_list(const struct text_layout *layout, bool is_self, const uint3
 		if (layout->options.calls)
 			put_cell(layout, layout->count_width, calls_text(sides).text);
 		if (layout->options.paths)
-			put_cell(layout, layout->count_width, text_thousands(row->paths).text);
+			put_cell(layout, layout->count_width,
+				 paths_text(layout, row->paths, row->empty_paths).text);
 		put_name(layout, row, true);
 		/* igprof ends the list at the first function that has shrunk since the baseline. */
 		if (!layout->options.igprof)
@@ -139,8 +145,9 @@ static void put_edge(const struct text_layout *layout, const struct graph_edge *
 		put_fraction(layout, layout->count_width, calls_text(edge->sides).text,
 			     calls_text(other->total).text);
 	if (layout->options.paths)
-		put_fraction(layout, layout->count_width, text_thousands(edge->paths).text,
-			     text_thousands(other->paths).text);
+		put_fraction(layout, layout->count_width,
+			     paths_text(layout, edge->paths, edge->empty_paths).text,
+			     paths_text(layout, other->paths, other->empty_paths).text);
 	put_repeated(layout, ' ', 2);
 	put_name(layout, other, true);
 }
@@ -185,7 +192,7 @@ static void put_block(const struct text_layout *layout, const struct graph_row *
 	if (layout->options.calls)
 		put_own_count(layout, calls_text(row->total));
 	if (layout->options.paths)
-		put_own_count(layout, text_thousands(row->paths));
+		put_own_count(layout, paths_text(layout, row->paths, row->empty_paths));
 	put_name(layout, row, false);
 	for (uint32_t i = 0; i < row->edge_counts[TO_CALLEES]; i++)
 		put_edge(layout, graph_edge_at(layout->graph, row, TO_CALLEES, i), TO_CALLEES);
