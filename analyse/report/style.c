@@ -96,3 +96,8 @@ const char *style_name(const struct report *report, const char *name, size_t wid
 {
 	return name_shorten(name, report->options->full_names ? 0 : width, report->profile->strings);
 }
+
+void style_labels(const struct report *report, struct name_label *labels, uint32_t count, size_t width)
+{
+	labels_shorten(labels, count, report->options->full_names ? 0 : width, report->profile->strings);
+}

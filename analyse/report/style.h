@@ -2,6 +2,7 @@
 #ifndef ANALYSE_REPORT_STYLE_H
 #define ANALYSE_REPORT_STYLE_H
 
+#include "analyse/base/labels.h"
 #include "analyse/model/graph.h"
 #include "analyse/model/noise.h"
 #include "analyse/report/report.h"
@@ -37,5 +38,8 @@ const char *style_programs(const struct profile *profile);
 /* Shortens a name to `width` characters, unless --full-names is given. The result is interned and printable.
  */
 const char *style_name(const struct report *report, const char *name, size_t width);
+
+/* The same for names that are shown together, so that different functions keep different texts. */
+void style_labels(const struct report *report, struct name_label *labels, uint32_t count, size_t width);
 
 #endif

@@ -95,14 +95,14 @@ static void put_colours(const struct drawing *d, const struct cost sides[SIDES],
 		fprintf(d->out, ", fillcolor=\"%.2f %.3f 0.98\"", hue, 0.55 * heat);
 }
 
-static void put_box(const struct drawing *d, const struct graph_row *row, double largest_flat)
+static void put_box(const struct drawing *d, const struct graph_row *row, const char *label,
+		    double largest_flat)
 {
 	const struct report *report = d->report;
 	double flat = part_of_total(d, row->self);
 
 	fprintf(d->out, "f%u [label=\"", row->rank);
-	put_wrapped(style_name(report, row->function->name, NAME_WIDTH),
-		    report->options->full_names ? NAME_WIDTH : NAME_LINE, ":, _(<", "\\n", d->out);
+	put_wrapped(label, report->options->full_names ? NAME_WIDTH : NAME_LINE, ":, _(<", "\\n", d->out);
 	fprintf(d->out, "flat %s\\ncum %s\", tooltip=\"",
 		flat > 0 ? style_cost(report, row->self, d->graph.total.value) : "0",
 		style_cost(report, row->total, d->graph.total.value));
@@ -160,11 +160,17 @@ static void put_dot(const void *context, FILE *out)
 	      "edge [fontname=Helvetica, fontsize=12];\n",
 	      out);
 	put_legend(&d);
+	struct name_label *labels = allocate(d.pruned.boxes.count, sizeof(*labels));
+	for (uint32_t i = 0; i < d.pruned.boxes.count; i++) {
+		const struct graph_row *row = &d.graph.rows[d.pruned.boxes.items[i]];
+
+		largest_flat = fmax(largest_flat, part_of_total(&d, row->self));
+		labels[i] = (struct name_label){ row->function->name, .file = row->function->file };
+	}
+	style_labels(report, labels, d.pruned.boxes.count, NAME_WIDTH);
 	for (uint32_t i = 0; i < d.pruned.boxes.count; i++)
-		largest_flat =
-			fmax(largest_flat, part_of_total(&d, d.graph.rows[d.pruned.boxes.items[i]].self));
-	for (uint32_t i = 0; i < d.pruned.boxes.count; i++)
-		put_box(&d, &d.graph.rows[d.pruned.boxes.items[i]], largest_flat);
+		put_box(&d, &d.graph.rows[d.pruned.boxes.items[i]], labels[i].text, largest_flat);
+	free(labels);
 	for (uint32_t i = 0; i < d.pruned.arrows.count; i++)
 		put_arrow(&d, &d.pruned.arrows.items[i]);
 	fputs("}\n", out);

@@ -127,7 +127,7 @@ static struct table_line row_line(struct flat_table *table, uint32_t function)
 		enum key key = table->keys.order[i];
 		const char *text = key_text(key, view, row->function);
 
-		/* put_line() shortens the last column, once the widths of the others are known. */
+		/* shorten_last_cells() shortens the last column, once the widths of the others are known. */
 		if (i + 1 < table->keys.count)
 			text = style_name(report, text, key == KEY_FUNCTION ? 2 * KEY_WIDTH : KEY_WIDTH);
 		add_cell(table, &line, key_names[key], text);
@@ -148,8 +148,6 @@ static struct table_line title_line(struct flat_table table)
 static void put_line(const struct flat_table *table, const struct table_line *line, const size_t *widths,
 		     enum colour colour, const struct screen *screen)
 {
-	size_t used = 0;
-
 	screen_colour(screen, colour);
 	for (unsigned i = 0; i + 1 < line->count; i++) {
 		int padding = (int)(widths[i] - text_width(line->cells[i]));
@@ -157,19 +155,36 @@ static void put_line(const struct flat_table *table, const struct table_line *li
 
 		fprintf(screen->out, "%*s%s%*s  ", is_number ? padding : 0, "", line->cells[i],
 			is_number ? 0 : padding, "");
-		used += widths[i] + 2;
 	}
-	fputs(style_name(table->report, line->cells[line->count - 1], screen_room(screen, used)),
-	      screen->out);
+	fputs(line->cells[line->count - 1], screen->out);
 	screen_colour(screen, COLOUR_PLAIN);
 	fputc('\n', screen->out);
+}
+
+/* Fits the last column of the functions' lines to the screen. Where it is the only key, no two lines may look
+ * the same. */
+static void shorten_last_cells(const struct flat_table *table, struct table_line *lines,
+			       const uint32_t *functions, uint32_t count, size_t room)
+{
+	struct name_label *labels = allocate(count, sizeof(*labels));
+	bool is_by_function = table->keys.count == 1 && table->keys.order[0] == KEY_FUNCTION;
+
+	for (uint32_t i = 0; i < count; i++)
+		labels[i] = (struct name_label){
+			lines[i].cells[lines[i].count - 1],
+			.file = is_by_function ? table->graph->rows[functions[i]].function->file : NULL
+		};
+	style_labels(table->report, labels, count, room);
+	for (uint32_t i = 0; i < count; i++)
+		lines[i].cells[lines[i].count - 1] = labels[i].text;
+	free(labels);
 }
 
 static void put_rows(struct flat_table *table, const uint32_t *functions, uint32_t count,
 		     const struct screen *screen)
 {
 	struct table_line *lines = allocate((size_t)count + 1, sizeof(*lines));
-	size_t widths[MAX_COLUMNS] = { 0 };
+	size_t widths[MAX_COLUMNS] = { 0 }, used = 0;
 
 	for (uint32_t i = 0; i <= count; i++) {
 		lines[i] = i ? row_line(table, functions[i - 1]) : title_line(*table);
@@ -177,6 +192,9 @@ static void put_rows(struct flat_table *table, const uint32_t *functions, uint32
 			if (text_width(lines[i].cells[k]) > widths[k])
 				widths[k] = text_width(lines[i].cells[k]);
 	}
+	for (unsigned k = 0; k + 1 < lines->count; k++)
+		used += widths[k] + 2;
+	shorten_last_cells(table, lines + 1, functions, count, screen_room(screen, used));
 	put_line(table, lines, widths, COLOUR_BOLD, screen);
 	for (uint32_t i = 0; i < count; i++) {
 		const struct graph_row *row = &table->graph->rows[functions[i]];

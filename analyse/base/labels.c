@@ -1,0 +1,164 @@
+#include "analyse/base/labels.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "analyse/base/array.h"
+#include "analyse/base/names.h"
+#include "analyse/base/text.h"
+
+/* A hint has at most this many words. A word keeps this many bytes on each side of where the names part. */
+enum { MOST_WORDS = 3, BYTES_BEFORE = 12, BYTES_AFTER = 16 };
+
+static bool is_in_word(char c)
+{
+	return isalnum((unsigned char)c) || c == '_' || (c & 0x80);
+}
+
+static bool continues_character(char c)
+{
+	return (c & 0xc0) == 0x80;
+}
+
+/* Returns the word of the name that lies around the offset `at`, without its scopes. It is "" if the name
+ * ends there. */
+static const char *word_at(const char *name, size_t at, struct strings *strings)
+{
+	size_t start = at, end = at;
+
+	while (start && is_in_word(name[start - 1]) &&
+	       (at - start < BYTES_BEFORE || continues_character(name[start])))
+		start--;
+	end += strspn(name + end, ", ");
+	start = start == at ? end : start;
+	if (name[end] && !strchr(")>", name[end]))
+		end++;
+	for (; is_in_word(name[end]) || string_starts(name + end, "::"); end++)
+		if (name[end] == ':')
+			start = ++end + 1;
+	size_t length = end - start, most = (at > start ? at - start : 0) + BYTES_AFTER;
+	while (length > most || continues_character(name[start + length])) {
+		if (!length)
+			break;
+		length--;
+	}
+	return name_shorten(strings_format(strings, "%.*s", (int)length, name + start), 0, strings);
+}
+
+static int compare_shown(const struct name_label *a, const struct name_label *b)
+{
+	return strcmp(a->text, b->text) ?: string_compare(a->hint, b->hint);
+}
+
+static int compare_labels(const void *left, const void *right, void *unused __attribute__((unused)))
+{
+	const struct name_label *a = *(struct name_label *const *)left,
+				*b = *(struct name_label *const *)right;
+
+	return compare_shown(a, b) ?: strcmp(a->name, b->name) ?: string_compare(a->file, b->file) ?: COMPARE(a, b);
+}
+
+/* Labels that look the same, in the order of compare_labels(). */
+struct clash {
+	struct name_label **labels;
+	uint32_t count;
+};
+
+/* Returns false, and changes nothing, if words do not help or do not fit. */
+static bool add_words(struct clash clash, size_t hint_width, struct strings *strings)
+{
+	const char *first = clash.labels[0]->name, *last = clash.labels[clash.count - 1]->name;
+	const char **hints = allocate(clash.count, sizeof(*hints));
+	bool differ = false, fit = true;
+	size_t common = 0;
+
+	while (first[common] && first[common] == last[common])
+		common++;
+	for (uint32_t i = 0; i < clash.count; i++) {
+		const struct name_label *label = clash.labels[i];
+		const char *word = first[common] == last[common]
+					   ? name_shorten(path_base(label->file), 0, strings)
+					   : word_at(label->name, common, strings);
+
+		hints[i] = !*word        ? label->hint
+			   : label->hint ? strings_format(strings, "%s, %s", label->hint, word)
+					 : word;
+		differ |= hints[i] != hints[0];
+		fit &= !hints[i] || text_width(hints[i]) <= hint_width;
+	}
+	for (uint32_t i = 0; differ && fit && i < clash.count; i++)
+		clash.labels[i]->hint = hints[i];
+	free(hints);
+	return differ && fit;
+}
+
+static bool is_same_function(const struct name_label *a, const struct name_label *b)
+{
+	return !a->file && strcmp(a->name, b->name) == 0;
+}
+
+/* The numbers go on from `number`, and the last one is returned. */
+static uint32_t give_numbers(struct clash clash, uint32_t number, struct strings *strings)
+{
+	for (uint32_t i = 0; i < clash.count; i++) {
+		number += !i || !is_same_function(clash.labels[i - 1], clash.labels[i]);
+		clash.labels[i]->hint = strings_format(strings, "#%u", number);
+	}
+	return number;
+}
+
+bool labels_tell_apart(struct name_label *labels, uint32_t count, size_t hint_width, struct strings *strings)
+{
+	struct name_label **sorted = allocate(count, sizeof(struct name_label *));
+	uint32_t round = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		sorted[i] = &labels[i];
+	/* The numbers of one text never repeat within a round, so the rounds come to an end. */
+	for (bool has_clash = true; has_clash; round += has_clash) {
+		has_clash = false;
+		sort(sorted, count, sizeof(struct name_label *), compare_labels, NULL);
+		for (uint32_t start = 0, end, number = 0; start < count; start = end) {
+			if (start && strcmp(sorted[start - 1]->text, sorted[start]->text) != 0)
+				number = 0;
+			for (end = start + 1; end < count && !compare_shown(sorted[start], sorted[end]);)
+				end++;
+			const struct clash clash = { sorted + start, end - start };
+			const bool is_clash =
+				clash.count > 1 && !is_same_function(sorted[start], sorted[end - 1]);
+			const bool is_numbered = sorted[start]->hint && sorted[start]->hint[0] == '#';
+
+			has_clash |= is_clash;
+			if (is_numbered ? round > MOST_WORDS
+					: is_clash && (round >= MOST_WORDS ||
+						       !add_words(clash, hint_width, strings)))
+				number = give_numbers(clash, number, strings);
+		}
+	}
+	free(sorted);
+	return round > 0;
+}
+
+void labels_shorten(struct name_label *labels, uint32_t count, size_t width, struct strings *strings)
+{
+	enum { MOST_PASSES = 4, LEAST_WIDTH = 4, ANY_HINT_WIDTH = 60 };
+	const size_t hint_width = width ? width / 2 : ANY_HINT_WIDTH;
+
+	for (uint32_t i = 0; i < count; i++) {
+		labels[i].text = name_shorten(labels[i].name, width, strings);
+		labels[i].hint = NULL;
+	}
+	/* A hint takes room from its name, which may then look like yet another. */
+	for (unsigned pass = 1;
+	     labels_tell_apart(labels, count, hint_width, strings) && width && pass < MOST_PASSES; pass++) {
+		for (struct name_label *label = labels; label < labels + count; label++) {
+			const size_t taken = label->hint ? text_width(label->hint) + strlen(" []") : 0;
+
+			if (taken && taken + LEAST_WIDTH <= width)
+				label->text = name_shorten(label->name, width - taken, strings);
+		}
+	}
+	for (struct name_label *label = labels; label < labels + count; label++)
+		if (label->hint)
+			label->text = strings_format(strings, "%s [%s]", label->text, label->hint);
+}
