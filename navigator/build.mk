@@ -1,5 +1,6 @@
 PACKAGES += libmicrohttpd-dev libsqlite3-dev
 CHECK_PACKAGES += chromium curl graphviz python3 sqlite3 util-linux
+FULL_PACKAGES += firefox-esr
 PROGRAMS += $(B)/bin/ipp-navigator
 
 LAYERS += $(addprefix navigator/,base data widgets pages server cli) navigator

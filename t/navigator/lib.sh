@@ -71,7 +71,7 @@ rows() {
 	must answers 200 "$1" && must python3 "$T/navigator/table.py" ${2:+"$2"} <body
 }
 
-# browse STEP...: drives Chromium, starting at $url; see browser.py.
+# browse STEP...: drives a browser, starting at $url; see browser.py.
 browse() {
 	must timeout 120 python3 "$T/navigator/browser.py" open "$url" "$@"
 }
