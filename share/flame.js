@@ -7,6 +7,7 @@
 	const PADDING = 3;
 	const BASELINE = 13; // of a label, below its frame's top
 	const SLACK = 3e-8; // the rounding of data-x and data-w
+	const TYPING_PAUSE_MS = 120;
 	const FOUND_FILL = '#e08cf0';
 	const HINT = 'Click a frame to zoom, and press Escape to go back. Press / or click here to search.';
 
@@ -23,6 +24,7 @@
 	 * @property {number} x its start, as a part of 1
 	 * @property {number} width
 	 * @property {number} depth
+	 * @property {boolean} isAll it stands for the whole profile, and is no function
 	 */
 
 	/**
@@ -40,6 +42,7 @@
 			x: Number(group.getAttribute('data-x')),
 			width: Number(group.getAttribute('data-w')),
 			depth: Number(group.getAttribute('data-depth')),
+			isAll: group.hasAttribute('data-all'),
 		};
 	}
 
@@ -115,21 +118,37 @@
 	/**
 	 * Colours the frames whose names hold the text, in any letter case.
 	 * @param {Frame[]} frames in pre-order
+	 * @param {Frame} zoomed
 	 * @param {string} wanted
-	 * @returns {number} the part of the width that they cover
+	 * @returns {number} the part of the zoomed frame's width that it and the drawn frames below it cover
 	 */
-	function mark(frames, wanted) {
+	function mark(frames, zoomed, wanted) {
 		let covered = 0;
 		let end = 0;
 		for (const frame of frames) {
-			const isFound = wanted !== '' && frame.depth > 0 && frame.name.toLowerCase().includes(wanted.toLowerCase());
+			const isFound = wanted !== '' && !frame.isAll && frame.name.toLowerCase().includes(wanted.toLowerCase());
 			frame.rect.setAttribute('fill', isFound ? FOUND_FILL : frame.fill);
-			if (isFound && frame.x >= end - SLACK) {
+			if (isFound && frame.x >= end - SLACK && liesWithin(frame, zoomed)) {
 				covered += frame.width;
 				end = frame.x + frame.width;
 			}
 		}
-		return covered;
+		return covered / zoomed.width;
+	}
+
+	/**
+	 * Asks the navigator for the share of a search, which there includes the frames that are not drawn.
+	 * @param {string} address of its page of matches
+	 * @returns {Promise<string | null>} the percentage, or null if there is no answer
+	 */
+	async function fetchShare(address) {
+		try {
+			const page = new DOMParser().parseFromString(await (await fetch(address)).text(), 'text/html');
+			const share = page.getElementById('matched');
+			return share && share.textContent;
+		} catch (failure) {
+			return null;
+		}
 	}
 
 	/**
@@ -150,6 +169,20 @@
 	}
 
 	/**
+	 * @param {Frame[]} frames
+	 * @param {Frame} zoomed
+	 * @param {string} address of a page of the navigator that starts at the top frame
+	 * @returns {URL} that of the page that starts at the zoomed frame
+	 */
+	function addressFrom(frames, zoomed, address) {
+		const url = new URL(address, location.href);
+		const way = frames.filter((frame) => frame.depth > 0 && liesWithin(zoomed, frame));
+		const ranks = [url.searchParams.get('path'), ...way.map((frame) => frame.group.getAttribute('data-rank'))];
+		url.searchParams.set('path', ranks.filter(Boolean).join('.'));
+		return url;
+	}
+
+	/**
 	 * In the navigator, points the links above the picture at the zoomed frame.
 	 * @param {Frame[]} frames
 	 * @param {Frame} zoomed
@@ -163,13 +196,7 @@
 				href ? link.setAttribute('href', href) : link.removeAttribute('href');
 		};
 		point('flame-open', zoomed.group.getAttribute('href'));
-		if (!redraw || zoomed.depth === 0)
-			return point('flame-detail', null);
-		const url = new URL(redraw, location.href);
-		const way = frames.filter((frame) => frame.depth > 0 && liesWithin(zoomed, frame));
-		const ranks = [url.searchParams.get('path'), ...way.map((frame) => frame.group.getAttribute('data-rank'))];
-		url.searchParams.set('path', ranks.filter(Boolean).join('.'));
-		point('flame-detail', url.search);
+		point('flame-detail', redraw && zoomed.depth > 0 ? addressFrom(frames, zoomed, redraw).search : null);
 	}
 
 	/** @param {Element} svg */
@@ -181,22 +208,61 @@
 		const detail = document.getElementById('flame-detail');
 		const redraw = detail && detail.getAttribute('href');
 		const list = document.getElementById('flame-list');
+		const listing = list && list.getAttribute('href');
 		const searchLine = (bar || svg).querySelector('.search');
 		const statusLine = (bar || svg).querySelector('.status');
 		if (!frames.length || !searchLine || !statusLine)
 			return;
+		frames[0].isAll = frames[0].isAll || !bar;
 		const hint = bar ? 'Click zooms, double click opens, Escape goes back' : HINT;
 		let zoomed = frames[0];
 		let searched = '';
+		let reports = 0; // counts the calls of report(), so that a late answer to an earlier one is dropped
 
-		const remember = () => {
+		/**
+		 * Keeps the zoom and the search in the address.
+		 * @param {boolean} isStep whether Back should undo this change
+		 */
+		const remember = (isStep) => {
 			const state = new URLSearchParams();
 			if (zoomed.depth > 0)
 				state.set('zoom', String(frames.indexOf(zoomed)));
 			if (searched)
 				state.set('search', searched);
-			if (bar && String(state) !== location.hash.slice(1))
-				history.replaceState(null, '', `#${state}`);
+			try {
+				if (String(state) !== location.hash.slice(1))
+					history[isStep ? 'pushState' : 'replaceState'](null, '', `#${state}`);
+			} catch (denied) {
+				// A picture that is embedded in another page may have no address of its own.
+			}
+		};
+		/** Says how much of the zoomed frame the search has found. */
+		const report = () => {
+			const wanted = searched.trim();
+			const own = ++reports;
+			const drawn = (100 * mark(frames, zoomed, wanted)).toFixed(2);
+			const isPartial = svg.hasAttribute('data-partial') && drawn !== '100.00';
+			/** @type {(share: string, remark: string) => void} */
+			const say = (share, remark) => {
+				searchLine.textContent = `"${wanted}" is in ${share}% of the width${remark}. Escape clears the search.`;
+			};
+			if (!wanted)
+				searchLine.textContent = hint;
+			else
+				isPartial ? say(`at least ${drawn}`, '; only what is drawn was searched') : say(drawn, '');
+			if (!(list instanceof HTMLAnchorElement) || !listing)
+				return;
+			const url = redraw ? addressFrom(frames, zoomed, listing) : new URL(listing, location.href);
+			url.searchParams.set('search', wanted);
+			list.href = url.href;
+			list.hidden = !wanted;
+			if (!wanted || !isPartial || !redraw)
+				return;
+			setTimeout(async () => {
+				const share = own === reports && await fetchShare(url.href);
+				if (share && own === reports)
+					say(share, share === drawn ? '' : `, ${drawn}% in frames that are drawn`);
+			}, TYPING_PAUSE_MS);
 		};
 		/** @param {Frame} frame */
 		const describe = (frame) => {
@@ -212,23 +278,20 @@
 			zoomed = target;
 			linkTo(frames, target, redraw);
 			describe(target);
-			remember();
+			if (searched)
+				report();
 		};
 		/** @param {string} wanted */
 		const search = (wanted) => {
-			const percent = (wanted || searched ? 100 * mark(frames, wanted) : 0).toFixed(2);
+			const wasSearching = searched !== '';
 			searched = wanted;
-			searchLine.textContent = wanted ? `"${wanted}" is in ${percent}% of the width. Escape clears the search.` : hint;
 			if (box instanceof HTMLInputElement)
 				box.value = wanted;
-			// The list also has the functions that are too narrow to draw, and their whole names.
-			if (list instanceof HTMLAnchorElement) {
-				const query = new URLSearchParams(list.search);
-				query.set('search', wanted);
-				list.search = String(query);
-				list.hidden = !wanted;
-			}
-			remember();
+			if (wanted || wasSearching)
+				report();
+			else
+				searchLine.textContent = hint;
+			remember(false);
 		};
 		const ask = () => box ? box.focus() : search(window.prompt('Part of a name:') || '');
 		const restore = () => {
@@ -237,17 +300,20 @@
 			search(state.get('search') || '');
 		};
 
+		let hasStepped = false; // whether the last click made an entry in the history
 		for (const frame of frames) {
 			frame.group.addEventListener('click', (event) => {
 				const href = frame.group.getAttribute('href');
 				if (!(event instanceof MouseEvent) || event.ctrlKey || event.metaKey || event.shiftKey)
 					return;
 				event.preventDefault();
-				// The first click of two has zoomed, and the frame is still under the pointer.
+				// The first click of two has zoomed, and the frame is still under the pointer. The function's page
+				// takes the place of that zoom, so that Back leads to the picture as it was.
 				if (href && event.detail === 2)
-					location.href = href;
-				else
-					zoom(frame);
+					return hasStepped ? location.replace(href) : location.assign(href);
+				hasStepped = frame !== zoomed;
+				zoom(frame);
+				remember(true);
 			});
 			frame.group.addEventListener('mouseover', () => describe(frame));
 			frame.group.setAttribute('tabindex', '-1');
@@ -258,16 +324,21 @@
 		window.addEventListener('resize', () => zoom(zoomed));
 		window.addEventListener('hashchange', restore);
 		window.addEventListener('keydown', (event) => {
-			const isTyping = event.target instanceof HTMLInputElement;
-			if (event.key === 'Escape') {
-				zoom(frames[0]);
+			const isTyping = event.target instanceof HTMLInputElement && event.target.type === 'search';
+			if (document.querySelector('dialog') || (isTyping && event.target !== box))
+				return;
+			if (event.key === 'Escape' && (searched || isTyping)) {
 				search('');
+			} else if (event.key === 'Escape') {
+				zoom(frames[0]);
+				remember(true);
 			} else if (event.key === '/' && !isTyping) {
 				event.preventDefault();
 				ask();
 			} else if (bar && event.key.startsWith('Arrow') && !isTyping && !event.altKey && !event.metaKey) {
 				event.preventDefault();
 				zoom(step(frames, zoomed, event.key) || zoomed);
+				remember(false);
 			}
 		});
 		if (bar && box instanceof HTMLInputElement) {

@@ -110,7 +110,7 @@ check 'threads, regions and states split the profile or a function, and each has
 check 'the heap page has the peak, its holders, leaks, temporaries and sizes' '
 	serve long.gz && says heap "Peak1,000 B after" && grep -F "class=\"area\"" body &&
 	grep -F "1,000 B held when the heap was largest" words && grep -F "1,000 B not freed at the end" words &&
-	grep -F "6.3 KiB freed before" words && rows heap | grep -x "100.00|1,000 B|1|fill|main" && rows heap | grep "^513 – 1,024|7|6.8 KiB$"
+	grep -F "6.3 KiB freed before" words && rows heap | grep -x "100.00|1,000 B|1|fill|main|100%" && rows heap | grep "^513 – 1,024|7|6.8 KiB$"
 '
 check 'it states the bound on the peak, has the totals of the heap, and says what a filter does not narrow' '
 	dump "$CPU" "!counter=name=MEM_TOTAL,unit=bytes" "!counter=name=MEM_PEAK,unit=bytes,error=65536" \

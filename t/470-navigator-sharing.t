@@ -43,7 +43,7 @@ check "CGI serves the pages at igprof's addresses" '
 	cgi 200 "/x86/v1/$RUN/self" && grep "^Content-Security-Policy" headers &&
 	same "6|68.18|0.375|dot" "$(python3 "$T/navigator/table.py" <body | head -n 1)" &&
 	cgi 200 "/x86/v1/$RUN/3" && grep "<h1 class=\"name\">run<" body && cgi 200 "/x86/v1/$RUN/navigator.css" &&
-	cgi 200 "/x86/v1/$RUN/" "x&search=%3Cspont+&page=" && grep -F "contain “&lt;spont ”" body && cgi 200 "/x86/v1/$RUN/flame" &&
+	cgi 200 "/x86/v1/$RUN/" "x&search=%3Cspont+x+&page=" && grep -F "contain “&lt;spont x”" body && cgi 200 "/x86/v1/$RUN/flame" &&
 	cgi 404 "/x86/v1/$RUN/absent" && cgi 404 /x86/absent/self && REQUEST_METHOD=POST cgi 405 /
 '
 check 'a profile or a folder gets its final slash, for the sake of relative links' '

@@ -25,17 +25,17 @@ check 'search, the hot path, a branch of it, and the same by keys and without sc
 		follow ".forks a:not(.function)" text ".steps .name" follow ".mainrow .function" jump u text ".verdict" \
 		scripts off open "$url" follow "header [href=path]" text ".steps .mainrow .name" \
 		follow "header [href=flame]" follow "$(frame norm)" text h1 >seen &&
-	lines run run loop solve norm dot "The cost starts in main." solve norm | diff - seen
+	lines run run loop solve norm dot "The cost starts in main. The path ends with 0.225 s (40.9%)." solve norm | diff - seen
 '
 check 'the flame graph zooms, searches, inverts, keeps its state in the address and leads to functions' '
 	serve layers &&
 	browse follow "header [href=flame]" click "$(frame norm)" print "$FRAMES" key / type DOT text ".search" print location.hash \
 		reload now print "$FRAMES" \
-		key Escape key ArrowDown key ArrowDown key ArrowRight print "$FRAMES" key Escape \
+		key Escape key Escape key ArrowDown key ArrowDown key ArrowRight print "$FRAMES" key Escape \
 		click "$(frame solve)" follow "#flame-detail" print "$FRAMES" jump i print "$FRAMES.slice(0, 23)" \
 		twice "$(frame log)" text h1 >seen &&
 	zoomed="all:100 main:100 run:100 loop:100 solve:100 norm:100 dot:75" &&
-	lines "$zoomed" "\"DOT\" is in 68.18% of the width. Escape clears the search." "#zoom=6&search=DOT" "$zoomed" \
+	lines "$zoomed" "\"DOT\" is in 75.00% of the width. Escape clears the search." "#zoom=6&search=DOT" "$zoomed" \
 		"all:100 main:100 setup:100" "solve:100 dot:50 norm:44 dot:33" "all:100 dot:68 solve:41" log | diff - seen
 '
 check 'its search leads to the matches that are too narrow to draw' '
@@ -83,7 +83,7 @@ hostile() {
 AS_TEXT='!document.querySelector("#planted") && document.querySelector("main").textContent.split("<b id=planted").length > 4'
 check 'hostile names are text on every page, served and exported' '
 	hostile "<b id=planted>" && serve "<b id=planted>" -b "<b id=planted>" && ipp-navigator --export evil "<b id=planted>" &&
-	same "cumulative flame function graph heap imbalance libraries path processes ranks ratios regions self source states threads tree" \
+	same "cumulative flame function graph heap imbalance libraries matches path processes ranks ratios regions self source states threads tree" \
 		"$(crawl "$url" 2)" &&
 	same "cumulative flame function heap imbalance libraries path processes ranks ratios regions self source states threads tree" \
 		"$(crawl "file://$PWD/evil/index.html" 1000)" &&

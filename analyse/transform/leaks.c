@@ -107,6 +107,11 @@ static bool matches_any(const char *const *globs, const char *text)
 	return *globs != NULL;
 }
 
+bool leaks_is_runtime_file(const char *path)
+{
+	return matches_any(loaders, path_base(path)) || matches_any(runtimes, path_base(path));
+}
+
 static bool is_suppressed(const struct function *function, const struct suppressions *suppressions)
 {
 	const char *texts[] = { function->name, function->symbol, function->file, function->source };

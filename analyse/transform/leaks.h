@@ -22,4 +22,7 @@ void leaks_keep(struct view *view, const struct suppressions *suppressions, bool
  */
 void leaks_regroup(struct view *view, const struct keys *keys);
 
+/* Whether the binary is the dynamic loader, or part of the C, C++, Fortran or OpenMP runtime. */
+bool leaks_is_runtime_file(const char *path);
+
 #endif

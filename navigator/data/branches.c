@@ -8,7 +8,7 @@ static struct branch_node with_costs(uint32_t node, const struct cost sides[SIDE
 	return (struct branch_node){ node, { sides[SIDE_RUN].value, sides[SIDE_BASELINE].value }, width };
 }
 
-static struct branch_node with_total(const struct slice *slice, uint32_t node)
+struct branch_node branches_whole_node(const struct slice *slice, uint32_t node)
 {
 	return with_costs(node, slice_node_total(slice, node).sides, slice->widths[node]);
 }
@@ -68,7 +68,7 @@ static void expand_by_tree(struct branches *branches, uint32_t index, struct cos
 			values_add(self, view_self_costs(view, at.node).sides, view->counter.combine);
 			for (uint32_t child = nodes[at.node].first_child; child;
 			     child = nodes[child].next_sibling)
-				pass_on(branches, index, with_total(branches->slice, child));
+				pass_on(branches, index, branches_whole_node(branches->slice, child));
 		} else if ((at.node = nodes[at.node].parent)) {
 			pass_on(branches, index, at);
 		} else {
@@ -142,14 +142,14 @@ void branches_init(struct branches *branches, const struct slice *slice, enum di
 	}
 	root->row = function ?: slice->graph.rows;
 	if (root->row == slice->graph.rows) {
-		add_node(branches, root, with_total(slice, 0));
+		add_node(branches, root, branches_whole_node(slice, 0));
 		return;
 	}
 	const struct node *nodes = slice->view.tree.nodes.items;
 	bool *under = slice_nodes_under(slice, root->row);
 	for (uint32_t node = 1; node < slice->view.tree.nodes.count; node++)
 		if (under[node] && !under[nodes[node].parent])
-			add_node(branches, root, with_total(slice, node));
+			add_node(branches, root, branches_whole_node(slice, node));
 	free(under);
 }
 

@@ -41,6 +41,9 @@ void branches_init(struct branches *branches, const struct slice *slice, enum di
 		   const struct graph_row *function);
 void branches_free(struct branches *branches);
 
+/* Returns a node of the slice's tree with all of its cost, which includes that of its descendants. */
+struct branch_node branches_whole_node(const struct slice *slice, uint32_t node);
+
 void branches_expand(struct branches *branches, uint32_t index);
 
 /* A path, such as "3.17.5", lists the ranks of the branches on the way from the root. branches_follow()

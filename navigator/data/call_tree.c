@@ -3,7 +3,10 @@
  * time, and makes nodes only for the stacks that have a value within the scope. */
 #include "navigator/data/slice.h"
 
+#include <string.h>
+
 #include "analyse/model/noise.h"
+#include "analyse/model/overhead.h"
 
 struct side_reader {
 	struct slice *slice;
@@ -24,9 +27,14 @@ static const struct stack_frame *frame_of(const struct side_reader *reader, uint
 	return &reader->frames[reader->nodes[node].frame];
 }
 
+static const struct function *function_of(const struct side_reader *reader, uint32_t node)
+{
+	return &reader->slice->stacks->functions.items[frame_of(reader, node)->function];
+}
+
 static enum role role_of(const struct side_reader *reader, uint32_t node)
 {
-	return reader->slice->stacks->functions.items[frame_of(reader, node)->function].role;
+	return function_of(reader, node)->role;
 }
 
 static bool is_folded(const struct side_reader *reader, uint32_t node)
@@ -60,10 +68,15 @@ static bool take_value(struct side_reader *reader, struct query *query)
 	    cost.value > PROFILE_MAX_TOTAL - reader->total.value ||
 	    cost.calls > PROFILE_MAX_TOTAL - reader->total.calls)
 		return false;
-	/* What igprof's library allocated for itself is no cost of the program. */
-	if (!reader->is_wanted[label] || role_of(reader, node) == ROLE_PROFILER ||
-	    (!cost.value && !cost.calls))
+	if (!reader->is_wanted[label] || (!cost.value && !cost.calls))
 		return true;
+	/* The time in ipp's hooks, and what igprof's library allocated for itself, are no cost of the
+	 * program. */
+	if (role_of(reader, node) == ROLE_PROFILER) {
+		if (reader->side == SIDE_RUN && strcmp(function_of(reader, node)->name, MARKER_OVERHEAD) == 0)
+			value_add(&reader->slice->overhead, cost.value, COMBINE_SUM);
+		return true;
+	}
 	while (is_folded(reader, node))
 		node = reader->nodes[node].parent;
 

@@ -79,16 +79,37 @@ static void add_rows(struct tables_reader *reader)
 	free(matches);
 }
 
+/* The paths of a row, whose caller is 0, or of an edge, without those that have no cost in the counter. */
+#define PATHS(column, callee, caller)                                                       \
+	" " column " - ifnull((SELECT paths FROM ipp_empty_paths WHERE callee_id = " callee \
+	" AND caller_id = " caller "), 0)"
+
+/* Starts a query that uses PATHS(). igprof's databases, and ipp's older ones, do not say which paths are
+ * empty. */
+static struct query *select_with_paths(const struct tables_reader *reader, const char *sql)
+{
+	static const char stand_in[] =
+		"WITH ipp_empty_paths (callee_id, caller_id, paths) AS (SELECT 0, 0, 0)";
+	const struct run *run = reader->run;
+	return database_select(
+		run->db, run->has_empty_paths ? sql : strings_format(run->strings, "%s %s", stand_in, sql),
+		NULL, reader->err);
+}
+
 static int read_mainrows(struct tables_reader *reader)
 {
 	/* igprof's id columns have no type, and SQLite uses their indexes only if a + strips the type of the
 	 * column that they are compared with. */
 	static const char sql[] =
-		"SELECT m.id, m.symbol_id, s.name, f.name, pct, self_count, self_calls, self_paths,"
-		" cumulative_count, total_calls, total_paths FROM mainrows m"
-		" CROSS JOIN symbols s ON s.id = +m.symbol_id"
-		" LEFT JOIN files f ON f.id = +s.filename_id ORDER BY m.id";
-	struct query *query = database_select(reader->run->db, sql, NULL, reader->err);
+		"SELECT m.id, m.symbol_id, s.name, f.name, pct, self_count, self_calls," PATHS(
+			"self_paths", "m.id",
+			"0") ","
+			     " cumulative_count, total_calls," PATHS(
+				     "total_paths", "m.id",
+				     "0") " FROM mainrows m"
+					  " CROSS JOIN symbols s ON s.id = +m.symbol_id"
+					  " LEFT JOIN files f ON f.id = +s.filename_id ORDER BY m.id";
+	struct query *query = select_with_paths(reader, sql);
 	reader->mainrows.count = reader->functions.count = 0;
 	while (query_next(query)) {
 		struct mainrow row = { (uint64_t)query_int(query, 0),
@@ -120,14 +141,14 @@ static uint32_t function_at(const struct tables_reader *reader, struct query *qu
 static int read_edges(struct tables_reader *reader, enum direction direction)
 {
 	static const char *const sql[] = {
-		[TO_CALLEES] = "SELECT parent_id, self_id, pct, from_parent_count, from_parent_calls,"
-			       " from_parent_paths FROM children",
-		[TO_CALLERS] = "SELECT self_id, child_id, pct, to_child_count, to_child_calls,"
-			       " to_child_paths FROM parents",
+		[TO_CALLEES] = "SELECT parent_id, self_id, pct, from_parent_count, from_parent_calls," PATHS(
+			"from_parent_paths", "self_id", "parent_id") " FROM children",
+		[TO_CALLERS] = "SELECT self_id, child_id, pct, to_child_count, to_child_calls," PATHS(
+			"to_child_paths", "child_id", "self_id") " FROM parents",
 	};
 	struct slice *slice = reader->slice;
 	struct graph *graph = &slice->graph;
-	struct query *query = database_select(reader->run->db, sql[direction], NULL, reader->err);
+	struct query *query = select_with_paths(reader, sql[direction]);
 	while (query_next(query)) {
 		const struct edge_key key = { function_at(reader, query, 0), function_at(reader, query, 1),
 					      direction };

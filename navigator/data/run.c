@@ -65,6 +65,7 @@ static bool take_process(struct run *run, struct query *query)
 		.program = query_intern(query, 5, run->strings),
 		.command = query_intern(query, 6, run->strings),
 		.end = query_intern(query, 7, run->strings),
+		.threads = query_known(query, 8),
 	};
 	return query_int(query, 0) == run->processes.count;
 }
@@ -172,13 +173,14 @@ static int read_optional_tables(struct run *run, struct error *err)
 		  take_counter, NULL },
 		{ "ipp_notes", "SELECT text FROM ipp_notes ORDER BY id", take_note, NULL },
 		{ "ipp_processes",
-		  "SELECT id, mpi_rank, pid, duration_ns, host, program, command, ending FROM ipp_processes "
-		  "ORDER BY id",
+		  "SELECT id, mpi_rank, pid, duration_ns, host, program, command, ending, threads"
+		  " FROM ipp_processes ORDER BY id",
 		  take_process, NULL },
 		{ "ipp_labels",
 		  "SELECT id, process_id, thread, thread_name, region, state FROM ipp_labels ORDER BY id",
 		  take_label, NULL },
 		{ "ipp_values", "SELECT 1", NULL, &run->has_tree },
+		{ "ipp_empty_paths", "SELECT 1", NULL, &run->has_empty_paths },
 		{ "ipp_source_lines", "SELECT 1 FROM ipp_source_lines LIMIT 1", NULL, &run->has_source },
 		{ "ipp_heap_points", "SELECT 1 FROM ipp_heap_points LIMIT 1", NULL, &run->has_heap_points },
 		{ "ipp_rank_values", "SELECT 1 FROM ipp_rank_values LIMIT 1", NULL, &run->has_rank_table },

@@ -53,7 +53,7 @@ struct run {
 	ARRAY(struct label) labels;
 	ARRAY(struct mpi_rank) ranks;
 	bool varies[FACETS]; /* whether the facet has values to split by */
-	bool has_tree, has_source, has_heap_points, has_rank_table, has_ratios;
+	bool has_tree, has_source, has_heap_points, has_empty_paths, has_rank_table, has_ratios;
 };
 
 /* Takes over the database. Call run_close() even after a failure. */

@@ -149,14 +149,24 @@ static const struct graph_row *find_hash(const struct slice *slice, uint64_t has
 	return best;
 }
 
+/* Returns the hash with which a key's shortened name ends, or else that of the name itself. */
+static uint64_t hash_in_key(const char *name)
+{
+	const char *tilde = strrchr(name, '~');
+	return tilde && strlen(tilde + 1) == HASH_DIGITS ? strtoull(tilde + 1, NULL, 16)
+							 : hash_text(HASH_START, name);
+}
+
+bool slice_key_names(const char *key_name, const char *name)
+{
+	return strcmp(key_name, name) == 0 || hash_in_key(key_name) == hash_text(HASH_START, name);
+}
+
 const struct graph_row *slice_find(const struct slice *slice, const char *name, const char *file,
 				   const char *nth)
 {
-	const struct graph_row *row = find_hash(slice, hash_text(HASH_START, name), file, nth);
-	const char *tilde = strrchr(name, '~');
-	if (row || !tilde || strlen(tilde + 1) != HASH_DIGITS)
-		return row;
-	return find_hash(slice, strtoull(tilde + 1, NULL, 16), file, nth);
+	return find_hash(slice, hash_text(HASH_START, name), file, nth)
+		       ?: find_hash(slice, hash_in_key(name), file, nth);
 }
 
 const struct graph_row *slice_find_id(const struct slice *slice, const char *name, uint32_t id)

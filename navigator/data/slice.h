@@ -52,6 +52,7 @@ struct slice {
 	const struct stacks *stacks;
 	int64_t *totals[SIDES];  /* by node; NULL for a side that is absent */
 	double *widths;          /* by node; see view_widths() */
+	struct cost overhead;    /* the run's cost in ipp's own hooks, which is in no node and no total */
 	struct line_cost *lines; /* by line of `stacks` */
 	ARRAY(struct label_value) label_values[SIDES];
 };
@@ -92,6 +93,9 @@ const struct graph_row *slice_find(const struct slice *slice, const char *name, 
 				   const char *nth);
 const struct graph_row *slice_find_id(const struct slice *slice, const char *name, uint32_t id);
 const struct graph_row *slice_find_rank(const struct slice *slice, int64_t rank);
+
+/* Whether the name in a key or an address stands for this whole name. */
+bool slice_key_names(const char *key_name, const char *name);
 
 /* The run's value as a percentage of the run's total. */
 double slice_percent(const struct slice *slice, const struct cost sides[SIDES]);

@@ -15,6 +15,13 @@ struct stacks_reader {
 	ARRAY(uint32_t) parents; /* by frame: the frame into which it was inlined, or 0 */
 };
 
+enum role stacks_parse_role(const char *text)
+{
+	return strcmp(text, "allocator") == 0  ? ROLE_ALLOCATOR
+	       : strcmp(text, "profiler") == 0 ? ROLE_PROFILER
+					       : ROLE_PLAIN;
+}
+
 static int read_functions(struct stacks_reader *reader)
 {
 	static const char sql[] = "SELECT id, name, symbol, file, role, build FROM ipp_functions LEFT JOIN"
@@ -23,7 +30,7 @@ static int read_functions(struct stacks_reader *reader)
 	struct strings *strings = reader->run->strings;
 	struct query *query = database_select(reader->run->db, sql, NULL, reader->err);
 	while (query_next(query)) {
-		const char *symbol = query_text(query, 2), *role = query_text(query, 4);
+		const char *symbol = query_text(query, 2);
 		*array_push(&reader->functions) = (struct function){
 			.name = strings_intern(strings, query_text(query, 1)),
 			.symbol = strings_intern(strings, symbol),
@@ -32,9 +39,7 @@ static int read_functions(struct stacks_reader *reader)
 			 * which means something only within one build. */
 			.scope = strings_format(strings, "%s %s", symbol,
 						string_starts(symbol, "@{") ? query_text(query, 5) : ""),
-			.role = strcmp(role, "allocator") == 0  ? ROLE_ALLOCATOR
-				: strcmp(role, "profiler") == 0 ? ROLE_PROFILER
-								: ROLE_PLAIN,
+			.role = stacks_parse_role(query_text(query, 4)),
 		};
 		if (query_int(query, 0) != reader->functions.count)
 			return query_refuse(query);

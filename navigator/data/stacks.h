@@ -43,4 +43,7 @@ struct stacks {
 int stacks_read(struct stacks *stacks, const struct run runs[SIDES], struct error *err);
 void stacks_free(struct stacks *stacks);
 
+/* Reads the column `role` of ipp_functions. */
+enum role stacks_parse_role(const char *text);
+
 #endif

@@ -23,7 +23,8 @@ struct flame {
 	const struct branch *top;
 	const char **titles; /* by function; they are kept because name_shorten() is slow for long names */
 	uint32_t deepest;
-	bool is_partial;
+	bool is_partial;    /* some frames are left out */
+	bool has_long_name; /* the title of some frame lacks a part of its name */
 };
 
 /* Each library has one hue, and its functions differ in lightness. With a baseline, the colour shows the
@@ -84,7 +85,9 @@ static void write_frame(const struct flame *flame, const struct branch *branch, 
 	frame.sign = change == CHANGE_UP ? "▲" : change == CHANGE_DOWN ? "▼" : "";
 	frame.fill = fill_of(page, branch, change);
 	html_printf(page->out, "<a class=\"frame\"");
-	if (!is_all)
+	if (is_all)
+		html_printf(page->out, " data-all");
+	else
 		link_href(page, page_target(page, FUNCTION_PAGE, branch->row));
 	flame_frame_write(&canvas, &frame);
 	html_printf(page->out, "</a>\n");
@@ -109,6 +112,9 @@ static void measure_picture(struct flame *flame)
 			flame->deepest = branch->depth - flame->top->depth;
 		flame->is_partial |= !branch->is_shown && all[branch->parent].is_shown;
 	}
+	for (const struct branch *branch = all; branch < all + flame->branches->all.count; branch++)
+		flame->has_long_name |= branch->is_shown &&
+					strnlen(branch->row->function->name, TITLE_WIDTH + 1) > TITLE_WIDTH;
 }
 
 static int write_flame(struct page *page, struct branches *branches, uint32_t top,
@@ -146,11 +152,15 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 	if (!page->export)
 		link_href(page, branch_target(page, branches, top));
 	html_printf(out, ">More detail</a><a id=\"flame-list\"");
-	link_href(page, page_target(page, HOME_PAGE, NULL));
+	struct target list =
+		page->export ? page_target(page, HOME_PAGE, NULL) : branch_target(page, branches, top);
+	list.page = page->export ? list.page : "matches";
+	link_href(page, list);
 	html_printf(
 		out,
-		" hidden>List all matches</a></div>\n<svg class=\"flame\" width=\"100%%\" height=\"%u\">\n",
-		(flame.deepest + 1) * ROW_HEIGHT);
+		" hidden>List all matches</a></div>\n<svg class=\"flame\" width=\"100%%\" height=\"%u\"%s>\n",
+		(flame.deepest + 1) * ROW_HEIGHT,
+		flame.is_partial || flame.has_long_name ? " data-partial" : "");
 	flame.titles = allocate(page->slice->graph.shown.count, sizeof *flame.titles);
 	write_frames(&flame, flame.top, 0);
 	free(flame.titles);

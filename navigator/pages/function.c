@@ -6,6 +6,7 @@
 #include "navigator/widgets/link.h"
 #include "navigator/widgets/paging.h"
 #include "navigator/widgets/rank_chart.h"
+#include "navigator/widgets/recursion.h"
 
 /* Lesser callers start out hidden, so that the function's own row is on the first screen. */
 enum { CALLERS_ON_SHOW = 10 };
@@ -125,6 +126,7 @@ static int write_page(struct page *page, struct error *err)
 	if (page->slice->is_flat) {
 		layout_message(page, "Its callers and callees on this rank were not kept.");
 	} else {
+		recursion_write_note(page);
 		write_key(page, &paging);
 		write_table(page, &paging);
 		paging_write(&paging, page);

@@ -5,12 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analyse/base/labels.h"
 #include "analyse/base/names.h"
 #include "analyse/base/text.h"
 #include "analyse/report/pictures/graphviz.h"
 #include "navigator/widgets/format_number.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
+#include "navigator/widgets/recursion.h"
 
 enum { MOST_CALLEES = 11, MOST_CALLERS = 6, MOST_STEPS = 3 };
 enum { MOST_EXTRA_ARROWS = 8, NAME_WIDTH = 32, TITLE_WIDTH = 400 };
@@ -59,9 +61,20 @@ static void add_box(struct drawing *d, const struct graph_row *row, enum directi
 			? page_format(page, "%s", format_change(page->view, row->total).text)
 			: page_format(page, "%.1f%%, self %.1f%%", slice_percent(page->slice, row->total),
 				      slice_percent(page->slice, row->self));
-	*array_push(&d->boxes) =
-		(struct box){ row, direction, steps,
-			      name_shorten(row->function->name, NAME_WIDTH, page->strings), cost };
+	*array_push(&d->boxes) = (struct box){ row, direction, steps, .cost = cost };
+}
+
+static void name_boxes(struct drawing *d)
+{
+	struct name_label *labels = allocate(d->boxes.count, sizeof *labels);
+	for (uint32_t i = 0; i < d->boxes.count; i++) {
+		const struct function *function = d->boxes.items[i].row->function;
+		labels[i] = (struct name_label){ function->name, .file = function->file };
+	}
+	labels_shorten(labels, d->boxes.count, NAME_WIDTH, d->page->strings);
+	for (uint32_t i = 0; i < d->boxes.count; i++)
+		d->boxes.items[i].name = labels[i].text;
+	free(labels);
 }
 
 static double share_of(const struct drawing *d, const struct cost sides[SIDES])
@@ -258,10 +271,12 @@ static int write_page(struct page *page, struct error *err)
 	struct drawing d = { .page = page };
 	char *plain = NULL;
 	choose(&d);
+	name_boxes(&d);
 	layout_begin(page, "Call graph");
 	if (lay_out(&d, &plain, err)) {
 		layout_message(page, err->message);
 	} else {
+		recursion_write_note(page);
 		layout_lead(page, "The largest calls within three steps. An arrow has the cost of that call "
 				  "in the whole profile. Click a box to move there.");
 		layout_lead_end(page);

@@ -1,7 +1,4 @@
 /* The functions whose cost differs most between MPI ranks. */
-
-#include <math.h>
-
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
@@ -80,17 +77,14 @@ static void write_row(struct imbalance_list *list, const struct imbalance *item)
 {
 	const struct page *page = list->page;
 	const double largest = list->all.items[0].max - list->all.items[0].mean;
-	const double period = (double)page->view->counter.period, ranks = (double)page->run->ranks.count;
-	const struct spread spread = { llround(item->min / period), llround(item->max / period),
-				       .sum = item->mean / period * ranks, .members = (uint32_t)ranks };
-	html_printf(page->out, "<tr><td class=\"share\">%s%s<meter value=\"%.3f\"></meter></td>",
-		    spread_is_noise(&spread, page->view) ? "~ " : "",
-		    format_in_unit(&page->view->counter, item->max - item->mean).text,
+	html_printf(page->out, "<tr><td class=\"share\">%s<meter value=\"%.3f\"></meter></td>",
+		    rank_saving_text(page, SIDE_RUN, item->min, item->mean, item->max),
 		    largest > 0 ? (item->max - item->mean) / largest : 0);
 	if (page->view->has_baseline) {
 		const struct imbalance *old = table_entry(
 			&list->before, &(struct imbalance){ .name = item->name }, sizeof item->name);
-		write_amount(page, old->max - old->mean);
+		html_printf(page->out, "<td>%s</td>",
+			    rank_saving_text(page, SIDE_BASELINE, old->min, old->mean, old->max));
 	}
 	write_amount(page, item->min);
 	write_rank(page, item->min_rank);

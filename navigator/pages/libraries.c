@@ -43,7 +43,7 @@ static uint32_t sum_libraries(const struct slice *slice, struct library **sorted
 		const uint32_t index = slice->by_self[i];
 		const struct graph_row *row = &slice->graph.rows[index];
 		of_row[index] = table_intern(
-			&libraries, (&(struct library){ .file = row->function->file, .costliest = row }),
+			&libraries, (&(struct library){ .file = cell_library_path(row), .costliest = row }),
 			sizeof row->function->file);
 		struct library *library = &libraries.items[of_row[index]];
 		library->functions++;

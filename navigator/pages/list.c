@@ -49,7 +49,7 @@ static int choose_rows(struct list *list, struct error *err)
 	list->rows.items = allocate(slice->graph.shown.count, sizeof(struct graph_row *));
 	for (uint32_t i = 0; i < slice->graph.shown.count; i++) {
 		const struct graph_row *row = slice_row(slice, i, list->is_self);
-		if ((!library || strcmp(path_base(row->function->file), library) == 0) &&
+		if ((!library || strcmp(path_base(cell_library_path(row)), library) == 0) &&
 		    (!*list->search || strcasestr(row->function->name, list->search)))
 			list->rows.items[list->rows.count++] = row;
 	}
@@ -122,7 +122,10 @@ static void write_lead(const struct list *list, const struct paging *paging, boo
 			    *list->search ? page_format(page, " contain%s “%s”", count == 1 ? "s" : "",
 							list->search)
 					  : "");
-		link_write(page, page_target(page, page->target.page, NULL), "Show all");
+		link_write(page,
+			   target_with(page_target(page, page->target.page, NULL), PARAMETER_SORT,
+				       page->target.values[PARAMETER_SORT]),
+			   "Show all");
 	} else if (!count) {
 		layout_lead(page, "Nothing was recorded for this counter.");
 	} else {
@@ -167,7 +170,7 @@ static int write_page(struct page *page, struct error *err)
 {
 	struct list list = { .page = page,
 			     .is_self = page->type->variant == MEASURE_SELF,
-			     .search = page_parameter(page, PARAMETER_SEARCH) };
+			     .search = page_search(page) };
 	const int rc = write_list(&list, err);
 	array_free(&list.rows);
 	return rc;
@@ -179,6 +182,7 @@ static void write_tab(const struct page *page, const struct page_type *type)
 	if (page_has_trait(page, PAGE_IS_LIST)) {
 		target.values[PARAMETER_SEARCH] = page->target.values[PARAMETER_SEARCH];
 		target.values[PARAMETER_LIBRARY] = page->target.values[PARAMETER_LIBRARY];
+		target.values[PARAMETER_SORT] = page->target.values[PARAMETER_SORT];
 	}
 	tabs_write_one(page, type, target);
 }

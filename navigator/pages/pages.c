@@ -11,6 +11,7 @@
 	ROW(graph_page)      \
 	ROW(tree_page)       \
 	ROW(flame_page)      \
+	ROW(matches_page)    \
 	ROW(source_page)     \
 	ROW(ranks_page)      \
 	ROW(processes_page)  \

@@ -21,7 +21,10 @@ static enum ending judge(const struct branches *branches, uint32_t index, uint32
 	/* The root of the whole profile is no function, so the path always leaves it. */
 	if (index == 0 && branches->is_whole)
 		return GOES_ON;
-	if (cost_change_size(branch->self) >= next)
+	/* Without a tree, the self cost is that of the function in all stacks, and not only on this path. */
+	const uint64_t self = cost_change_size(branch->self),
+		       whole = cost_change_size(branches->slice->stacks ? branch->total : branch->row->total);
+	if (self >= next && self > whole / 2)
 		return SPENT;
 	if (next <= cost_change_size(branch->total) / 2)
 		return SPLITS;
@@ -56,6 +59,22 @@ static void write_headings(const struct page *page)
 	html_printf(page->out, "<th class=\"name\">Function</th></tr></thead>\n");
 }
 
+static struct number_text describe_cost(const struct page *page, const struct cost sides[SIDES])
+{
+	return page->view->has_baseline ? format_change(page->view, sides) : format_share(page->slice, sides);
+}
+
+/* Each step may lose almost half of the cost, so the verdict says how much of it has come this far. */
+static const char *describe_end(const struct page *page, const struct branch *end)
+{
+	const char *arrived =
+		page_format(page, "The path ends with %s", describe_cost(page, end->total).text);
+	if (page->direction == TO_CALLERS || !page->slice->stacks)
+		return page_format(page, "%s.", arrived);
+	return page_format(page, "%s, of which %s is in that function’s own code.", arrived,
+			   end->child_count ? describe_cost(page, end->self).text : "all");
+}
+
 static void write_verdict(const struct page *page, const struct branch *end, enum ending ending)
 {
 	const bool down = page->direction == TO_CALLEES;
@@ -69,7 +88,7 @@ static void write_verdict(const struct page *page, const struct branch *end, enu
 	if (ending == SPLITS)
 		html_printf(page->out, ": none of its %s %s has more than half",
 			    format_count(end->child_count).text, down ? "callees" : "callers");
-	html_printf(page->out, ".");
+	html_printf(page->out, ". %s", describe_end(page, end));
 	const struct target source = page_target(page, "source", end->row);
 	if (down && page->run->has_source && link_exists(page, &source)) {
 		html_printf(page->out, " ");

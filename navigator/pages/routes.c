@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "navigator/base/number.h"
+#include "navigator/pages/costless.h"
 #include "navigator/widgets/layout.h"
 
 /* All pages have their addresses in one folder, so a relative link is just a name and works under any prefix.
@@ -53,6 +54,7 @@ static int take_slice(struct page *page, bool with_tree, struct error *err)
 	return 0;
 }
 
+/* Leaves page->function NULL if the function has no cost here. */
 static int find_by_name(struct page *page, struct error *err)
 {
 	const char *const *values = page->target.values;
@@ -64,8 +66,7 @@ static int find_by_name(struct page *page, struct error *err)
 	 * is still in the call tree. */
 	if (!page->slice->stacks && !store_why_no_tree(page->store, &page->scope))
 		return take_slice(page, true, err) ? -1 : find_by_name(page, err);
-	return page_refuse(page, HTTP_NOT_FOUND, err, "No function named “%s” has any %s here.",
-			   values[PARAMETER_NAME], page->view->counter.name);
+	return 0;
 }
 
 static int find_function(struct page *page, struct error *err)
@@ -104,13 +105,17 @@ static int write_page(struct page *page, struct error *err)
 	    (page_has_trait(page, PAGE_NEEDS_FUNCTION | PAGE_TAKES_FUNCTION) && find_function(page, err)))
 		return -1;
 
+	const bool is_costless = page_has_trait(page, PAGE_NEEDS_FUNCTION | PAGE_TAKES_FUNCTION) &&
+				 page->target.values[PARAMETER_NAME] && !page->function;
 	/* Under another counter the same rank is another function, so the links of this page name the
 	 * function instead. */
 	const struct target named = page_target(page, page->type->name, page->function);
-	memcpy(page->target.values, named.values, PARAMETER_COUNTER * sizeof *named.values);
-	if (page->type->write(page, err))
+	if (!is_costless)
+		memcpy(page->target.values, named.values, PARAMETER_COUNTER * sizeof *named.values);
+	if ((is_costless ? costless_write : page->type->write)(page, err))
 		return -1;
 	layout_end(page);
+	name_hints_insert(page->hints, page->out, page->strings);
 	return page->out->failed
 		       ? error_set(err, "%s: this page is too large to show", database_name(page->run->db))
 		       : 0;
@@ -137,6 +142,8 @@ static void respond(struct page *page, struct error *err, struct response *respo
 	*response = (struct response){ .status = HTTP_OK, .content_type = "text/html; charset=utf-8" };
 	if (asset_respond(page->target.page, response))
 		return;
+	struct name_hints hints = { 0 };
+	page->hints = &hints;
 	page->types = page_types;
 	page->out = &response->body;
 	page->strings = strings_create();
@@ -145,6 +152,8 @@ static void respond(struct page *page, struct error *err, struct response *respo
 		response->status = page->failure;
 		write_failure(page, err->message);
 	}
+	name_hints_free(&hints);
+	page->hints = NULL;
 	page_drop_slices(page);
 	strings_destroy(page->strings);
 }

@@ -14,20 +14,28 @@ struct part {
 	const char *value; /* the key, from the page's pool */
 	const char *title;
 	struct cost total[SIDES];
+	struct cost outside_mpi[SIDES]; /* the part of the total that the chart of the ranks compares */
 };
 
 struct splitting {
 	struct page *page;
 	enum facet facet;
 	TABLE(struct part) parts;
+	bool has_inside_mpi, has_outside_mpi; /* in the run; only sum_ranks() sets them */
 };
 
-static void add_to_part(struct splitting *s, const char *value, const char *title, enum side side,
-			int64_t cost)
+static struct part *add_to_part(struct splitting *s, const char *value, const char *title, enum side side,
+				int64_t cost)
 {
-	const struct part part = { .value = strings_intern(s->page->strings, value), .title = title };
-	value_add(&table_entry(&s->parts, &part, sizeof part.value)->total[side], cost,
-		  s->page->view->counter.combine);
+	const struct part wanted = { .value = strings_intern(s->page->strings, value), .title = title };
+	struct part *part = table_entry(&s->parts, &wanted, sizeof wanted.value);
+	value_add(&part->total[side], cost, s->page->view->counter.combine);
+	return part;
+}
+
+static bool splits_mpi(const struct splitting *s)
+{
+	return s->has_inside_mpi && s->has_outside_mpi;
 }
 
 /* The cost of a region also counts for each region around it. */
@@ -65,10 +73,17 @@ static int sum_ranks(struct splitting *s, enum side side, struct error *err)
 	struct rank_points ranks = { 0 };
 	const int rc = rank_tables_read_function(&ranks, store_run(page->store, side), side, page->slice,
 						 page->function, err);
+	const double period = (double)page->view->counter.period;
 	for (uint32_t i = 0; rc == 0 && i < ranks.count; i++) {
-		const char *number = page_format(page, "%lld", (long long)ranks.items[i].mpi_rank);
-		add_to_part(s, number, page_format(page, "MPI rank %s", number), side,
-			    llround(ranks.items[i].total / (double)page->view->counter.period));
+		const struct rank_point *point = &ranks.items[i];
+		const char *number = page_format(page, "%lld", (long long)point->mpi_rank);
+		if (page->scope.values[FACET_RANK] && strcmp(page->scope.values[FACET_RANK], number) != 0)
+			continue;
+		struct part *part = add_to_part(s, number, page_format(page, "MPI rank %s", number), side,
+						llround(point->total / period));
+		part->outside_mpi[side].value = llround((point->total - point->in_mpi) / period);
+		s->has_inside_mpi |= side == SIDE_RUN && point->in_mpi > 0;
+		s->has_outside_mpi |= side == SIDE_RUN && point->total > point->in_mpi;
 	}
 	array_free(&ranks);
 	return rc;
@@ -81,7 +96,7 @@ static int sum_parts(struct splitting *s, struct error *err)
 	int rc = 0;
 	for (enum side side = 0; rc == 0 && side < slice_sides(page->slice); side++) {
 		if (s->facet == FACET_RANK && store_run(page->store, side)->has_rank_table &&
-		    scope_filters(&page->scope) == 0)
+		    scope_filters(&page->scope) == (page->scope.values[FACET_RANK] != NULL))
 			rc = sum_ranks(s, side, err);
 		else
 			sum_labels(s, side, under);
@@ -90,10 +105,11 @@ static int sum_parts(struct splitting *s, struct error *err)
 	return rc;
 }
 
-static int by_cost(const void *left, const void *right, void *unused __attribute__((unused)))
+static int by_cost(const void *left, const void *right, void *splitting)
 {
 	const struct part *a = left, *b = right;
-	return COMPARE(cost_change_size(b->total), cost_change_size(a->total))
+	const int outside = COMPARE(cost_change_size(b->outside_mpi), cost_change_size(a->outside_mpi));
+	return (splits_mpi(splitting) ? outside : 0) ?: COMPARE(cost_change_size(b->total), cost_change_size(a->total))
 		       ?: strverscmp(a->value, b->value);
 }
 
@@ -105,6 +121,15 @@ static void write_part(const struct splitting *s, const struct part *part)
 		page_target(page, page->function ? FUNCTION_PAGE : HOME_PAGE, page->function);
 	html_printf(page->out, "<tr>");
 	cells_cost(page, part->total, page->function ? page->function->total : page->slice->total);
+	if (splits_mpi(s)) {
+		struct cost inside = part->total[SIDE_RUN];
+		inside.value =
+			(int64_t)((uint64_t)inside.value - (uint64_t)part->outside_mpi[SIDE_RUN].value);
+		html_printf(page->out, "<td class=\"compared\">%s</td>",
+			    format_amount(&page->view->counter, part->outside_mpi[SIDE_RUN].value).text);
+		cell_change(page, part->outside_mpi);
+		cell_amount(page, inside.value);
+	}
 	html_printf(page->out, "<td class=\"name\">");
 	link_write(page, target_with(target, PARAMETER_FACETS + s->facet, part->value), part->title);
 	html_printf(page->out, "</td></tr>\n");
@@ -117,20 +142,29 @@ static int write_parts(struct splitting *s, struct error *err)
 	struct paging paging;
 	if (sum_parts(s, err) || paging_read(&paging, page, s->parts.count, err))
 		return -1;
-	array_sort(&s->parts, by_cost, NULL);
+	array_sort(&s->parts, by_cost, s);
 
 	layout_begin(page, page_format(page, "Cost by %s", word));
 	if (!page->function)
 		tabs_write_splits(page);
 	if (s->facet == FACET_RANK && rank_chart_write(page, err))
 		return -1;
-	layout_lead(page, "Each name leads to the profile of that %s alone.%s", word,
-		    s->facet == FACET_REGION ? " A region includes those inside it." : "");
+	layout_lead(
+		page, "Each name leads to the profile of that %s alone.%s", word,
+		s->facet == FACET_REGION ? " A region includes those inside it."
+		: splits_mpi(s)
+			? " Waiting in MPI evens the costs out, so the order is that of the cost outside MPI."
+			: "");
 	paging_write(&paging, page);
 	layout_lead_end(page);
 	html_printf(page->out, "<table class=\"split\">\n<thead><tr><th>%s</th><th>Cost</th>",
 		    page->function ? "% of function" : "Total %");
 	cell_change_heading(page, "Change");
+	if (splits_mpi(s)) {
+		html_printf(page->out, "<th>Outside MPI</th>");
+		cell_change_heading(page, "Change");
+		html_printf(page->out, "<th>In MPI</th>");
+	}
 	html_printf(page->out, "<th class=\"name\">%s</th></tr></thead>\n<tbody>\n", page->type->tab);
 	for (uint32_t i = paging.start; i < paging.end && i < s->parts.count; i++)
 		write_part(s, &s->parts.items[i]);

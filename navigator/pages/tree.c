@@ -68,10 +68,12 @@ static void write_branch(const struct tree_writer *tree, uint32_t index, uint32_
 	const struct branch *branch = &tree->branches->all.items[index];
 	if (!branch->child_count)
 		html_printf(page->out, "<div class=\"line\">");
-	else if (is_top || (page->direction == TO_CALLEES && branch->width >= tree->open_width))
-		html_printf(page->out, "<details open><summary class=\"line\">");
 	else
-		html_printf(page->out, "<details><summary class=\"line\">");
+		html_printf(page->out, "<details data-rank=\"%u\"%s><summary class=\"line\">",
+			    branch->row->rank,
+			    is_top || (page->direction == TO_CALLEES && branch->width >= tree->open_width)
+				    ? " open"
+				    : "");
 	write_costs(page, branch->total, branch->self[SIDE_RUN].value);
 	branch_write_name(page, branch);
 	if (index || page->function)

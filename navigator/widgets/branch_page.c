@@ -33,7 +33,7 @@ struct target branch_target(const struct page *page, const struct branches *bran
 	const struct target target = target_with(link_turned(page, page->direction), PARAMETER_PATH,
 						 strings_intern(page->strings, path));
 	free(path);
-	return target;
+	return target_with(target, PARAMETER_SEARCH, page->target.values[PARAMETER_SEARCH]);
 }
 
 static bool is_all(const struct page *page, const struct branch *branch)

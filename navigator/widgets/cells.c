@@ -83,6 +83,12 @@ void cell_rank(const struct page *page, const struct graph_row *row)
 	html_printf(page->out, "</td>");
 }
 
+const char *cell_library_path(const struct graph_row *row)
+{
+	const struct function *function = row->function;
+	return function->file[0] == '<' && function->name[0] == '[' ? function->name : function->file;
+}
+
 const char *cell_library(const struct graph_row *row)
 {
 	return row->function->file[0] == '<' ? "" : path_base(row->function->file);

@@ -33,6 +33,10 @@ void cell_name(const struct page *page, const struct graph_row *row, const char 
 /* Returns the base name of the function's file, or "" for a placeholder such as "<unknown>". */
 const char *cell_library(const struct graph_row *row);
 
+/* Returns the library under which the function is summed and listed. A marker such as [broken stack] is in no
+ * binary, known or unknown, so it stands for itself. */
+const char *cell_library_path(const struct graph_row *row);
+
 /* A column's heading that sorts by it. `sort` is NULL for the page's usual order. */
 void cell_sorting(const struct page *page, const char *text, const char *sort);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyse/base/array.h"
 #include "analyse/base/names.h"
 
 /* These are in bytes. Lists of arguments are folded to bring a name down to WANTED_LENGTH. Whatever passes
@@ -13,7 +14,8 @@ struct range {
 };
 
 struct writer {
-	struct html *out;
+	struct html *out; /* NULL to write nothing */
+	char *shown;      /* NULL, or where to append the text that is not folded */
 	const char *name;
 	struct range match;
 	size_t room; /* the bytes that may still be shown */
@@ -72,6 +74,11 @@ static void write_part(struct writer *w, struct range part, size_t limit)
 	while (cut > part.start && (w->name[cut] & 0xc0) == 0x80) /* inside a UTF-8 sequence */
 		cut--;
 	w->room -= cut - part.start;
+	if (w->shown)
+		w->shown = stpcpy(mempcpy(w->shown, w->name + part.start, cut - part.start),
+				  cut < part.end ? "\n" : "");
+	if (!w->out)
+		return;
 	write_marked(w, (struct range){ part.start, cut });
 	if (cut < part.end) {
 		html_printf(w->out, "<span class=\"fold\"><span>");
@@ -80,13 +87,9 @@ static void write_part(struct writer *w, struct range part, size_t limit)
 	}
 }
 
-void function_name_write(struct html *out, const char *name, const char *search)
+static void write_name(struct writer w)
 {
-	struct writer w = { .out = out, .name = name, .room = GREATEST_LENGTH };
-	const char *match = strcasestr(name, search);
-	if (match)
-		w.match = (struct range){ (size_t)(match - name), (size_t)(match - name) + strlen(search) };
-
+	const char *name = w.name;
 	const size_t length = strlen(name);
 	const size_t limit = list_limit(name, length);
 	size_t written = 0;
@@ -95,10 +98,31 @@ void function_name_write(struct html *out, const char *name, const char *search)
 		if (list.start == list.end)
 			continue;
 		write_part(&w, (struct range){ written, list.start }, GREATEST_LENGTH);
-		html_printf(out, "<i>");
+		if (w.out)
+			html_printf(w.out, "<i>");
 		write_part(&w, list, limit);
-		html_printf(out, "</i>");
+		if (w.out)
+			html_printf(w.out, "</i>");
 		written = list.end;
 	}
 	write_part(&w, (struct range){ written, length }, GREATEST_LENGTH);
+}
+
+void function_name_write(struct html *out, const char *name, const char *search)
+{
+	struct writer w = { .out = out, .name = name, .room = GREATEST_LENGTH };
+	const char *match = strcasestr(name, search);
+	if (match)
+		w.match = (struct range){ (size_t)(match - name), (size_t)(match - name) + strlen(search) };
+	write_name(w);
+}
+
+const char *function_name_folded(const char *name, struct strings *strings)
+{
+	/* Each fold hides at least one byte, so the text is no longer than the name. */
+	char *text = allocate(strlen(name) + 1, 1);
+	write_name((struct writer){ .shown = text, .name = name, .room = GREATEST_LENGTH });
+	const char *folded = strings_intern(strings, text);
+	free(text);
+	return folded;
 }

@@ -8,4 +8,15 @@
 /* The timeline is that of the process with the highest peak. */
 page_fn heap_write_timeline, heap_write_sizes;
 
+struct highest_peak {
+	struct heap_peak peak;
+	uint32_t processes; /* how many within the page's scope have a peak; if 0, `peak` is not set */
+};
+
+/* Finds the peak that the timeline shows. */
+int heap_find_highest_peak(const struct page *page, struct highest_peak *highest, struct error *err);
+
+/* Returns "MPI rank 3" or "pid 42", for a peak that heap_find_highest_peak() has found. */
+const char *heap_process_title(const struct page *page, const struct heap_peak *peak);
+
 #endif

@@ -54,8 +54,10 @@ static void write_part(const struct page *page, const struct counter *counter, c
 
 static void write_histogram(const struct page *page, const struct histogram *h)
 {
-	html_printf(page->out, "<section id=\"sizes\"><h2>Sizes of "
-			       "requests</h2>\n<table>\n<thead><tr><th>Bytes each</th><th>Requests</th>");
+	html_printf(
+		page->out,
+		"<section id=\"sizes\"><h2>Sizes of "
+		"requests</h2>\n<table class=\"sizes\">\n<thead><tr><th>Bytes each</th><th>Requests</th>");
 	if (h->all.count[SIDE_BASELINE].value)
 		html_printf(page->out, "<th>Change</th>");
 	html_printf(page->out, "<th>Together</th>");

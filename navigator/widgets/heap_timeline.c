@@ -25,26 +25,51 @@ struct timeline {
 	ARRAY(struct heap_point) points;
 };
 
-/* Reads the points of the process that has the highest peak within the scope. The run may be NULL. */
-static int read_timeline(struct timeline *timeline, const struct run *run, const struct scope *scope,
-			 struct error *err)
+/* Finds the process that has the highest peak within the scope. The run may be NULL. */
+static int read_peaks(struct highest_peak *highest, const struct run *run, const struct scope *scope,
+		      struct error *err)
 {
-	static const char peaks[] = "SELECT process_id, time_ns, heap FROM ipp_heap_peaks";
-	static const char points[] = "SELECT time_ns, heap, rss FROM ipp_heap_points"
-				     " WHERE process_id = :id ORDER BY time_ns LIMIT 10000";
+	*highest = (struct highest_peak){ 0 };
 	if (!run || !run->has_heap_points)
 		return 0;
-	struct query *query = database_select(run->db, peaks, NULL, err);
+	struct query *query =
+		database_select(run->db, "SELECT process_id, time_ns, heap FROM ipp_heap_peaks", NULL, err);
 	while (query_next(query)) {
 		const struct heap_peak peak = { query_int(query, 0), query_int(query, 1),
 						query_int(query, 2) };
 		if (scope_has_process(scope, run, peak.process) &&
-		    (!timeline->peak_count++ || peak.heap > timeline->peak.heap))
-			timeline->peak = peak;
+		    (!highest->processes++ || peak.heap > highest->peak.heap))
+			highest->peak = peak;
 	}
-	if (query_end(query))
+	return query_end(query);
+}
+
+int heap_find_highest_peak(const struct page *page, struct highest_peak *highest, struct error *err)
+{
+	return read_peaks(highest, page->run, &page->scope, err);
+}
+
+const char *heap_process_title(const struct page *page, const struct heap_peak *peak)
+{
+	const struct process *process = &page->run->processes.items[peak->process - 1];
+	return process->mpi_rank == ABSENT ? page_format(page, "pid %lld", (long long)process->pid)
+					   : page_format(page, "MPI rank %lld", (long long)process->mpi_rank);
+}
+
+static int read_timeline(struct timeline *timeline, const struct run *run, const struct scope *scope,
+			 struct error *err)
+{
+	static const char points[] = "SELECT time_ns, heap, rss FROM ipp_heap_points"
+				     " WHERE process_id = :id ORDER BY time_ns LIMIT 10000";
+	struct highest_peak highest;
+	if (read_peaks(&highest, run, scope, err))
 		return -1;
-	query = database_select(run->db, points, &(struct bindings){ .id = timeline->peak.process }, err);
+	if (!highest.processes)
+		return 0;
+	timeline->peak = highest.peak;
+	timeline->peak_count = highest.processes;
+	struct query *query =
+		database_select(run->db, points, &(struct bindings){ .id = timeline->peak.process }, err);
 	while (query_next(query)) {
 		const struct heap_point point = { 0, query_int(query, 0), query_int(query, 1),
 						  query_known(query, 2) };
@@ -55,21 +80,28 @@ static int read_timeline(struct timeline *timeline, const struct run *run, const
 	return query_end(query);
 }
 
+/* A point stands for the whole interval that ends at its time, so the curve is made of steps. A line from
+ * point to point would turn one large allocation into a slow rise, which is how a leak looks. */
 static void write_curve(const struct chart *chart, const struct timeline *timeline, const char *kind,
 			bool is_rss, double end_ns)
 {
-	const char *command = is_rss ? "M" : "L";
-	html_printf(chart->page->out, "<path class=\"%s\" d=\"", kind);
-	if (!is_rss)
-		html_printf(chart->page->out, "M%d %d", CHART_LEFT, chart->bottom);
+	struct html *out = chart->page->out;
+	bool has_begun = !is_rss;
+	double x = CHART_LEFT;
+	html_printf(out, "<path class=\"%s\" d=\"", kind);
+	if (has_begun)
+		html_printf(out, "M%d %d", CHART_LEFT, chart->bottom);
 	for (uint32_t i = 0; i < timeline->points.count; i++) {
 		const struct heap_point *point = &timeline->points.items[i];
 		const int64_t bytes = is_rss ? point->rss : point->heap;
-		if (bytes < 0)
-			continue;
-		html_printf(chart->page->out, "%s%.1f %.1f", command,
-			    chart_x((double)point->time_ns / end_ns), chart_y(chart, (double)bytes));
-		command = "L";
+		if (bytes >= 0 && has_begun)
+			html_printf(out, "V%.1f", chart_y(chart, (double)bytes));
+		else if (bytes >= 0)
+			html_printf(out, "M%.1f %.1f", x, chart_y(chart, (double)bytes));
+		has_begun |= bytes >= 0;
+		x = chart_x((double)point->time_ns / end_ns);
+		if (has_begun)
+			html_printf(out, "H%.1f", x);
 	}
 	if (!string_compare(kind, "area"))
 		html_printf(chart->page->out, "V%dZ", chart->bottom);
@@ -117,7 +149,7 @@ static void draw_timeline(const struct page *page, const struct timeline sides[S
 static void write_timeline(const struct page *page, const struct timeline sides[SIDES])
 {
 	const struct timeline *now = &sides[SIDE_RUN], *before = &sides[SIDE_BASELINE];
-	const struct process *process = &page->run->processes.items[now->peak.process - 1];
+	const bool has_threads = page->run->processes.items[now->peak.process - 1].threads > 1;
 	html_printf(page->out, "<section id=\"timeline\"><dl class=\"facts\">");
 	layout_fact(page, "Peak",
 		    page_format(page, "%s after %s", format_bytes(now->peak.heap).text,
@@ -132,16 +164,15 @@ static void write_timeline(const struct page *page, const struct timeline sides[
 			    page_format(page, "up to %s", format_bytes(now->most_rss).text));
 	if (now->peak_count > 1)
 		layout_fact(page, page_format(page, "The highest of %u processes", now->peak_count),
-			    process->mpi_rank == ABSENT
-				    ? page_format(page, "pid %lld", (long long)process->pid)
-				    : page_format(page, "MPI rank %lld", (long long)process->mpi_rank));
+			    heap_process_title(page, &now->peak));
 	html_printf(page->out, "</dl>\n");
 	draw_timeline(page, sides);
 	html_printf(page->out,
-		    "<p class=\"legend\">The filled curve is the heap in use%s%s.%s</p></section>\n",
+		    "<p class=\"legend\">The filled curve is the most heap in use in each "
+		    "interval%s%s.%s</p></section>\n",
 		    shows_rss(now) ? ", and the dashed one the resident memory" : "",
 		    before->points.count ? "; the dotted one is the baseline’s heap" : "",
-		    shows_rss(now) && now->lacks_some_rss
+		    shows_rss(now) && now->lacks_some_rss && has_threads
 			    ? " While the program had several threads, the resident memory was measured only "
 			      "at its new highs, so it may have been lower in between."
 			    : "");

@@ -8,7 +8,7 @@
 
 enum { TITLE_WIDTH = 120 };
 
-static void write_head(const struct page *page, const char *title, const char *profile)
+static void write_head(const struct page *page, const char *title, const char *name, const char *profile)
 {
 	struct html *out = page->out;
 	const char *version = page->export ? "" : "?" IPP_VERSION;
@@ -17,9 +17,8 @@ static void write_head(const struct page *page, const char *title, const char *p
 		html_printf(out,
 			    "<meta http-equiv=\"Content-Security-Policy\" content=\"" LAYOUT_POLICY "\">\n");
 	html_printf(out, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>");
-	if (page->function)
-		html_printf(out, "%s – ",
-			    name_shorten(page->function->function->name, TITLE_WIDTH, page->strings));
+	if (name)
+		html_printf(out, "%s – ", name_shorten(name, TITLE_WIDTH, page->strings));
 	html_printf(
 		out,
 		"%s – %s</title>\n<link rel=\"stylesheet\" href=\"navigator.css%s\">\n"
@@ -29,12 +28,17 @@ static void write_head(const struct page *page, const char *title, const char *p
 		title, profile, version, version, version);
 }
 
-/* A search from a list stays on that list. From any other page it leads to the first page. */
+/* A search from a list stays on that list, with its library and its order. From any other page it leads to
+ * the first page. */
 static void write_search(const struct page *page)
 {
 	struct html *out = page->out;
 	const bool is_list = page_has_trait(page, PAGE_IS_LIST);
-	const struct target list = page_target(page, is_list ? page->type->name : HOME_PAGE, NULL);
+	struct target list = page_target(page, is_list ? page->type->name : HOME_PAGE, NULL);
+	if (is_list) {
+		list.values[PARAMETER_LIBRARY] = page->target.values[PARAMETER_LIBRARY];
+		list.values[PARAMETER_SORT] = page->target.values[PARAMETER_SORT];
+	}
 	html_printf(out, "<form action=\"%s\" role=\"search\">",
 		    page->export ? target_file(&list).text : list.page);
 	for (enum parameter parameter = 0; !page->export && parameter < PARAMETERS; parameter++)
@@ -60,9 +64,7 @@ static void write_cost(const struct page *page, const char *term, const struct c
 static void write_function(const struct page *page)
 {
 	const struct graph_row *row = page->function;
-	html_printf(page->out, "<h1 class=\"name\">");
-	function_name_write(page->out, row->function->name, "");
-	html_printf(page->out, "</h1>\n<dl class=\"facts\">");
+	html_printf(page->out, "<dl class=\"facts\">");
 	write_cost(page, "Cumulative", row->total);
 	write_cost(page, "Self", row->self);
 	if (*cell_library(row))
@@ -73,9 +75,16 @@ static void write_function(const struct page *page)
 
 void layout_begin(const struct page *page, const char *title)
 {
+	layout_begin_named(page, title, page->function ? page->function->function->name : NULL);
+	if (page->function)
+		write_function(page);
+}
+
+void layout_begin_named(const struct page *page, const char *title, const char *name)
+{
 	struct html *out = page->out;
 	const char *profile = page->run ? path_base(database_name(page->run->db)) : "ipp";
-	write_head(page, title, profile);
+	write_head(page, title, name, profile);
 	html_printf(out, "<body");
 	if (page->export)
 		html_printf(out, " class=\"exported\"");
@@ -90,10 +99,13 @@ void layout_begin(const struct page *page, const char *title)
 	html_printf(out, "</header>\n<main>\n");
 	if (page->slice)
 		summary_write_top(page);
-	if (page->function)
-		write_function(page);
-	else
+	if (name) {
+		html_printf(out, "<h1 class=\"name\">");
+		function_name_write(out, name, "");
+		html_printf(out, "</h1>\n");
+	} else {
 		html_printf(out, "<h1>%s</h1>\n", title);
+	}
 }
 
 void layout_end(const struct page *page)

@@ -15,6 +15,10 @@
 void layout_begin(const struct page *page, const char *title);
 void layout_end(const struct page *page);
 
+/* As layout_begin(), for a function that has no row: the heading is its name, or the title if that is NULL.
+ */
+void layout_begin_named(const struct page *page, const char *title, const char *name);
+
 /* The part of layout_begin() that is in summary.c. */
 void summary_write_top(const struct page *page);
 

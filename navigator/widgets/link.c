@@ -12,11 +12,12 @@ bool link_exists(const struct page *page, const struct target *target)
 	return count && export->hashes.items[count - 1] == hash;
 }
 
-void link_href(const struct page *page, struct target target)
+/* `anchor` is "", or starts with #. */
+static void write_href(const struct page *page, struct target target, const char *anchor)
 {
 	if (page->export) {
 		if (link_exists(page, &target))
-			html_printf(page->out, " href=\"%s\"", target_file(&target).text);
+			html_printf(page->out, " href=\"%s%s\"", target_file(&target).text, anchor);
 		return;
 	}
 	html_printf(page->out, " href=\"%s", target.page);
@@ -28,7 +29,19 @@ void link_href(const struct page *page, struct target target)
 			separator = "&";
 		}
 	}
-	html_printf(page->out, "\"");
+	html_printf(page->out, "%s\"", anchor);
+}
+
+void link_href(const struct page *page, struct target target)
+{
+	write_href(page, target, "");
+}
+
+void link_line(const struct page *page, const struct graph_row *row, uint32_t line, const char *text)
+{
+	html_printf(page->out, "<a");
+	write_href(page, page_target(page, "source", row), page_format(page, "#line-%u", line));
+	html_printf(page->out, ">%s</a>", text);
 }
 
 void link_write(const struct page *page, struct target target, const char *text)
@@ -56,6 +69,7 @@ void link_function(const struct page *page, const struct graph_row *row, const c
 {
 	html_printf(page->out, "<a class=\"function\"");
 	link_href(page, page_target(page, FUNCTION_PAGE, row));
+	name_hints_add(page->hints, page->out, page->slice, row);
 	html_printf(page->out, ">");
 	function_name_write(page->out, row->function->name, search);
 	html_printf(page->out, "</a>");

@@ -12,6 +12,9 @@ void link_href(const struct page *page, struct target target);
 
 void link_write(const struct page *page, struct target target, const char *text);
 
+/* A link to one line of a function's source. */
+void link_line(const struct page *page, const struct graph_row *row, uint32_t line, const char *text);
+
 /* Writes one of several choices. It is left out if its target does not exist. `key` is its shortcut, or NULL.
  */
 void link_choice(const struct page *page, struct target target, const char *text, bool is_current,

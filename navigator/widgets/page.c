@@ -1,5 +1,8 @@
 #include "navigator/widgets/page.h"
 
+#include <ctype.h>
+#include <string.h>
+
 bool page_offers(const struct page *page, const struct page_type *type)
 {
 	return !((type->traits & PAGE_NEEDS_TREE) && store_why_no_tree(page->store, &page->scope)) &&
@@ -39,16 +42,33 @@ const char *page_parameter(const struct page *page, enum parameter parameter)
 	return page->target.values[parameter] ?: "";
 }
 
+const char *page_search(const struct page *page)
+{
+	const char *text = page_parameter(page, PARAMETER_SEARCH);
+	while (isspace((unsigned char)*text))
+		text++;
+	size_t length = strlen(text);
+	while (length && isspace((unsigned char)text[length - 1]))
+		length--;
+	return page_format(page, "%.*s", (int)length, text);
+}
+
 const struct slice *page_slice(struct page *page, uint32_t counter, bool with_tree, struct error *err)
 {
 	struct scope scope = page->scope;
 	scope.counter = counter;
-	const char *lack = with_tree ? store_why_no_tree(page->store, &scope) : NULL;
+	return page_slice_in(page, &scope, with_tree, err);
+}
+
+const struct slice *page_slice_in(struct page *page, const struct scope *scope, bool with_tree,
+				  struct error *err)
+{
+	const char *lack = with_tree ? store_why_no_tree(page->store, scope) : NULL;
 	if (lack) {
 		page_refuse(page, HTTP_NOT_FOUND, err, "%s", lack);
 		return NULL;
 	}
-	const struct slice *slice = store_slice(page->store, &scope, with_tree, err);
+	const struct slice *slice = store_slice(page->store, scope, with_tree, err);
 	if (slice)
 		*array_push(&page->slices) = slice;
 	return slice;

@@ -7,6 +7,7 @@
 #include "analyse/transform/spread.h"
 #include "navigator/base/html.h"
 #include "navigator/data/store.h"
+#include "navigator/widgets/name_hints.h"
 #include "navigator/widgets/target.h"
 
 enum http_status {
@@ -47,6 +48,7 @@ struct page {
 	struct strings *strings; /* the strings and the slices last until the page is written */
 	ARRAY(const void *) slices;
 	struct html *out;
+	struct name_hints *hints; /* of the names in `out` */
 	enum http_status failure; /* the status to send if the page fails */
 };
 
@@ -100,10 +102,17 @@ int page_measure(struct page *page, enum measure *measure, struct error *err);
 /* Returns "" for a parameter that is absent. */
 const char *page_parameter(const struct page *page, enum parameter parameter);
 
+/* Returns the parameter `search` without the blanks around it, which come with a pasted name. */
+const char *page_search(const struct page *page);
+
 /* Returns the slice of a counter within the page's labels, or NULL with a message. It lasts until
  * page_drop_slices(), which routes.c calls once the page is written. */
 const struct slice *page_slice(struct page *page, uint32_t counter, bool with_tree, struct error *err);
 void page_drop_slices(struct page *page);
+
+/* As page_slice(), for any scope. */
+const struct slice *page_slice_in(struct page *page, const struct scope *scope, bool with_tree,
+				  struct error *err);
 
 /* Returns the target with another counter. The main counter needs no parameter. */
 struct target page_with_counter(const struct page *page, struct target target, uint32_t counter);

@@ -131,6 +131,23 @@ static void write_chart(const struct page *page, const struct rank_points *ranks
 		    before ? ", and the dotted one the baseline’s" : "");
 }
 
+const char *rank_saving_text(const struct page *page, enum side side, double min, double mean, double max)
+{
+	const double period = (double)page->view->counter.period;
+	const uint32_t ranks = store_run(page->store, side)->ranks.count;
+	const struct spread spread = { llround(min / period), llround(max / period),
+				       .sum = mean / period * ranks, .members = ranks };
+	const struct view view = { .sample_weights[SIDE_RUN] = page->view->sample_weights[side] };
+	return page_format(page, "%s%s", spread_is_noise(&spread, &view) ? "~ " : "",
+			   format_in_unit(&page->view->counter, max - mean).text);
+}
+
+static const char *saving_of(const struct page *page, enum side side, const struct rank_summary *summary)
+{
+	return rank_saving_text(page, side, outside_mpi(summary->least), summary->mean,
+				outside_mpi(summary->most));
+}
+
 static void write_section(const struct page *page, struct rank_points sides[SIDES])
 {
 	const struct counter *counter = &page->view->counter;
@@ -146,11 +163,11 @@ static void write_section(const struct page *page, struct rank_points sides[SIDE
 	write_extreme(page, "Min", all.least);
 	layout_fact(page, "Mean", format_in_unit(counter, all.mean).text);
 	write_extreme(page, "Max", all.most);
+	const char *saving = saving_of(page, SIDE_RUN, &all);
 	layout_fact(page, "Balance would save",
-		    format_in_unit(counter, outside_mpi(all.most) - all.mean).text);
+		    *saving == '~' ? page_format(page, "%s, which may be sampling noise", saving) : saving);
 	if (old->count)
-		layout_fact(page, "In the baseline",
-			    format_in_unit(counter, outside_mpi(before.most) - before.mean).text);
+		layout_fact(page, "In the baseline", saving_of(page, SIDE_BASELINE, &before));
 	html_printf(page->out, "</dl>\n");
 	write_chart(page, ranks, &all, old->count ? &before : NULL);
 	html_printf(page->out, "</section>\n");
@@ -163,12 +180,21 @@ int rank_chart_write(struct page *page, struct error *err)
 	/* ipp_rank_values cannot be narrowed to a process, thread, region or state. */
 	if (scope_filters(&page->scope) > (page->scope.values[FACET_RANK] != NULL))
 		return 0;
+	/* The chart is of all ranks, so the noise is judged by the samples of all. */
+	const struct slice *whole =
+		scope_filters(&page->scope)
+			? page_slice_in(page, &(struct scope){ .counter = page->scope.counter }, false, err)
+			: page->slice;
+	if (!whole)
+		return -1;
+	struct page unfiltered = *page;
+	unfiltered.view = &whole->view;
 	for (enum side side = 0; rc == 0 && side < SIDES; side++)
 		rc = rank_tables_read_function(&sides[side], store_run(page->store, side), side, page->slice,
 					       page->function, err);
 	if (rc == 0 && sides[SIDE_RUN].count > 1 &&
 	    summarise(sides[SIDE_RUN].items, sides[SIDE_RUN].count).highest_total > 0)
-		write_section(page, sides);
+		write_section(&unfiltered, sides);
 	for (enum side side = 0; side < SIDES; side++)
 		array_free(&sides[side]);
 	return rc;

@@ -9,4 +9,8 @@
  * fewer than two ranks, or for a page that is narrowed by anything but an MPI rank. */
 page_fn rank_chart_write;
 
+/* Spells what perfect balance would save on one side, which must have ranks, with "~ " in front if sampling
+ * alone could explain it. The amounts are in the counter's unit. */
+const char *rank_saving_text(const struct page *page, enum side side, double min, double mean, double max);
+
 #endif

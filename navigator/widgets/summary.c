@@ -153,11 +153,18 @@ static bool is_for_another_page(const struct page *page, const char *note)
 	return string_starts(note, "There is no source text") && !page_has_trait(page, PAGE_SHOWS_LINES);
 }
 
+/* Whether the note states the overhead in the page's counter. A database made with -nf has no such note, and
+ * one made for another counter may lack it. */
+static bool states_overhead(const struct page *page, const char *note)
+{
+	return string_starts(note, page_format(page, "%s leaves out the ", page->view->counter.name));
+}
+
 static void write_notes(const struct page *page)
 {
 	const struct run *baseline = store_run(page->store, SIDE_BASELINE);
 	const bool shows_report = !page->slice->stacks && !page->slice->is_flat;
-	bool differs = false;
+	bool differs = false, has_stated_overhead = false;
 	html_printf(page->out, "<aside class=\"notes\" aria-label=\"Notes on this profile\">");
 	if (page->slice->caveat)
 		write_note(page, "", page->slice->caveat);
@@ -171,11 +178,17 @@ static void write_notes(const struct page *page)
 	for (uint32_t i = 0; i < page->run->notes.count; i++) {
 		if (is_for_another_page(page, page->run->notes.items[i]))
 			continue;
+		has_stated_overhead |= states_overhead(page, page->run->notes.items[i]);
 		if (shows_report || !is_about_report(page->run->notes.items[i]))
 			write_note(page, "", page->run->notes.items[i]);
 		else
 			differs = true;
 	}
+	if (page->slice->overhead.value && !has_stated_overhead)
+		write_note(
+			page, "",
+			page_format(page, "This page leaves out the %s that ipp itself took.",
+				    format_amount(&page->view->counter, page->slice->overhead.value).text));
 	if (differs)
 		write_note(
 			page, "",

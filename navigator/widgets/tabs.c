@@ -6,7 +6,7 @@
  * and not to the profile's tab. */
 void tabs_write_one(const struct page *page, const struct page_type *type, struct target target)
 {
-	link_choice(page, target, type->tab, type == page->type && !page->function,
+	link_choice(page, target, type->tab, type == page->type && !page->target.values[PARAMETER_NAME],
 		    page->function && type->function_tab ? NULL : type->key);
 }
 

@@ -171,10 +171,10 @@ static int flame_write(const struct report *report, struct output *output, struc
 				       .writes_empty_text = true };
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
 	fprintf(out,
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"flame\" width=\"100%%\" height=\"%u\" "
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"flame\" width=\"100%%\" height=\"%u\"%s "
 		"font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" font-size=\"11.5\">\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n",
-		top + (flame.depth + 2) * ROW_HEIGHT);
+		top + (flame.depth + 2) * ROW_HEIGHT, flame.left_out ? " data-partial=\"\"" : "");
 	for (uint32_t i = 0; i < flame.captions.count; i++) {
 		fprintf(out, "<text x=\"%d\" y=\"%u\"%s>", FLAME_PADDING, (i + 1) * ROW_HEIGHT,
 			i ? "" : " font-weight=\"bold\"");
