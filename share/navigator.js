@@ -1,5 +1,5 @@
 // navigator.js - what ipp-navigator's pages gain from a script: the choice of theme, keys, trees that grow in
-// place, and search in an export. Every page works without it.
+// place, search in an export, and a memory of what the reader has opened. Every page works without it.
 'use strict';
 
 (function () {
@@ -42,24 +42,64 @@
 	}
 
 	/**
-	 * A browser may deny storage, above all to a page from a file.
-	 * @param {string} [theme] to be stored
+	 * A choice that holds for all pages. A browser may deny storage, above all to a page from a file.
+	 * @param {'localStorage' | 'sessionStorage'} storage for good, or for this tab
+	 * @param {string} key
+	 * @param {string} [value] to be stored
 	 * @returns {string | null}
 	 */
-	function storedTheme(theme) {
+	function stored(storage, key, value) {
 		try {
-			if (theme)
-				localStorage.setItem('ipp-theme', theme);
-			return localStorage.getItem('ipp-theme');
+			if (value)
+				window[storage].setItem(key, value);
+			return window[storage].getItem(key);
 		} catch (denied) {
-			return theme || null;
+			return value || null;
 		}
+	}
+
+	/**
+	 * What the reader has done on one page is kept in its entry of the history, which outlasts a reload and Back.
+	 * @param {string} key
+	 * @param {unknown} value
+	 */
+	function remember(key, value) {
+		try {
+			history.replaceState({ ...history.state, [key]: value }, '');
+		} catch (denied) {
+			// Browsers limit the rate of such changes. The next one stores the whole value again.
+		}
+	}
+
+	/**
+	 * @param {string} key
+	 * @returns {any}
+	 */
+	function recall(key) {
+		return history.state ? history.state[key] : undefined;
+	}
+
+	/**
+	 * @param {string} id of a checkbox
+	 * @param {() => boolean} read
+	 * @param {(isOn: boolean) => void} write
+	 */
+	function keepSwitch(id, read, write) {
+		const box = document.getElementById(id);
+		if (!(box instanceof HTMLInputElement))
+			return;
+		const apply = () => {
+			box.checked = read();
+		};
+		apply();
+		window.addEventListener('pageshow', apply);
+		box.addEventListener('change', () => write(box.checked));
 	}
 
 	/** @param {boolean} toggle */
 	function applyTheme(toggle) {
 		const sheet = /** @type {HTMLLinkElement} */ (document.getElementById('dark'));
-		const theme = storedTheme(toggle ? (matchMedia(sheet.media).matches ? 'light' : 'dark') : undefined);
+		const theme = stored('localStorage', 'ipp-theme', toggle ? (matchMedia(sheet.media).matches ? 'light' : 'dark') : undefined);
 		if (theme)
 			sheet.media = theme === 'dark' ? 'all' : 'not all';
 	}
@@ -78,40 +118,88 @@
 	}
 
 	/**
-	 * Puts the branches that a "more" line leads to in its place.
-	 * @param {Element} line
+	 * Puts the branches that the link of a "more" line leads to in the place of that line.
+	 * @param {HTMLAnchorElement} link
+	 * @returns {Promise<boolean>} whether that worked
 	 */
-	async function grow(line) {
-		const link = line.querySelector('a[href]');
-		if (!(link instanceof HTMLAnchorElement) || line.hasAttribute('aria-busy'))
-			return;
+	async function grow(link) {
+		const line = /** @type {Element} */ (link.closest('.more'));
 		line.setAttribute('aria-busy', 'true');
 		try {
 			const page = new DOMParser().parseFromString(await (await fetch(link.href)).text(), 'text/html');
 			const branches = all('.tree > details > :not(summary)', page);
-			if (!branches.length)
-				throw new Error('no branches');
 			// That page opened what is large beside its own top, which is small here.
 			all('details[open]', page).forEach((details) => details.removeAttribute('open'));
-			line.replaceWith(...branches);
+			if (branches.length)
+				line.replaceWith(...branches);
+			return branches.length > 0;
 		} catch (failure) {
-			location.href = link.href;
+			return false;
+		} finally {
+			line.removeAttribute('aria-busy');
 		}
 	}
 
+	/**
+	 * @param {HTMLElement} details
+	 * @returns {string} the ranks of the functions on the way to this branch
+	 */
+	function pathOf(details) {
+		const above = details.parentElement;
+		return (above && above.matches('details') ? pathOf(above) + '.' : '') + details.dataset.rank;
+	}
+
+	/**
+	 * Fetches and opens the branches as the reader had left them.
+	 * @param {HTMLElement} tree
+	 * @param {{grown: string[], open: string[]}} state
+	 */
+	async function restoreTree(tree, state) {
+		for (const address of state.grown) {
+			const link = all('.more a[href]', tree).find((other) => other.getAttribute('href') === address);
+			if (link instanceof HTMLAnchorElement)
+				await grow(link);
+		}
+		const open = new Set(state.open);
+		all('details', tree).forEach((details) => details.toggleAttribute('open', open.has(pathOf(details))));
+	}
+
 	/** @param {HTMLElement} tree */
-	function enlivenTree(tree) {
+	async function enlivenTree(tree) {
+		const state = recall('tree');
+		if (state)
+			await restoreTree(tree, state);
+		const grown = state ? state.grown : [];
+		const save = () => remember('tree', { grown, open: all('details[open]', tree).map(pathOf) });
+		/** @param {Element} line */
+		const extend = async (line) => {
+			const link = line.querySelector('a[href]');
+			if (!(link instanceof HTMLAnchorElement) || line.hasAttribute('aria-busy'))
+				return;
+			if (!await grow(link))
+				return location.assign(link.href);
+			grown.push(link.getAttribute('href'));
+			save();
+		};
 		tree.addEventListener('click', (event) => {
 			const line = event.target instanceof HTMLAnchorElement && event.target.closest('.more');
 			if (line && !event.ctrlKey && !event.metaKey) {
 				event.preventDefault();
-				grow(line);
+				extend(line);
 			}
 		});
+		let isSaving = false; // each branch that starts out open reports a toggle, so many come at once
 		tree.addEventListener('toggle', (event) => {
 			const details = event.target;
 			if (details instanceof HTMLDetailsElement && details.open && details.children[1].matches('.more'))
-				grow(details.children[1]);
+				extend(details.children[1]);
+			if (!isSaving) {
+				isSaving = true;
+				setTimeout(() => {
+					isSaving = false;
+					save();
+				});
+			}
 		}, true);
 	}
 
@@ -193,14 +281,18 @@
 			return;
 		const usual = lead.textContent;
 		const filter = () => {
-			const wanted = box.value.toLowerCase();
+			const wanted = box.value.trim().toLowerCase();
 			for (const row of rows)
 				row.hidden = !(all('.name', row)[0].textContent || '').toLowerCase().includes(wanted);
 			const count = rows.filter((row) => !row.hidden).length;
-			lead.textContent = wanted ? `${count} of the exported names contain “${box.value}”.` : usual;
+			lead.textContent = wanted ? `${count} of the exported names contain “${box.value.trim()}”.` : usual;
 		};
-		box.value = new URLSearchParams(location.search).get('search') || '';
-		box.addEventListener('input', filter);
+		const typed = recall('search');
+		box.value = typed === undefined ? new URLSearchParams(location.search).get('search') || '' : typed;
+		box.addEventListener('input', () => {
+			remember('search', box.value);
+			filter();
+		});
 		filter();
 	}
 
@@ -222,6 +314,9 @@
 	document.addEventListener('DOMContentLoaded', () => {
 		addButton('◐', 'Dark or light', 'd', () => applyTheme(true));
 		addButton('?', 'Keys', '?', showKeys);
+		keepSwitch('full-names', () => stored('sessionStorage', 'ipp-names') === 'full',
+			(isOn) => stored('sessionStorage', 'ipp-names', isOn ? 'full' : 'short'));
+		keepSwitch('all-callers', () => Boolean(recall('callers')), (isOn) => remember('callers', isOn));
 		all('.tree').forEach(enlivenTree);
 		if (document.body.classList.contains('exported'))
 			filterList();
