@@ -63,11 +63,16 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 	for (uint32_t i = 1; i < profile->frames.count; i++) {
 		const struct frame *frame = &profile->frames.items[i];
 		/* A merged dump marks its frames as resolved, but --symbol-path may lead to debug files that
-		 * were not at hand during the merge. */
-		bool may_learn_more = !frame->resolved || (options->folders.count && !frame->source);
+		 * were not at hand during the merge. Another tool's profile may give an object's build id
+		 * without its vaddr, and then the offsets of its named frames are no addresses in the file.
+		 */
+		const struct object *object = &profile->objects.items[frame->object];
+		bool has_addresses = !object->build_id || object->vaddr != ABSENT || !profile->has_imports;
+		bool may_learn_more =
+			!frame->resolved || (options->folders.count && !frame->source && has_addresses);
 
 		if (frame->kind == FRAME_NATIVE && frame->object && may_learn_more && !frame->inline_parent &&
-		    !frame->parent_mark && may_read(&profile->objects.items[frame->object], options))
+		    !frame->parent_mark && may_read(object, options))
 			*array_push(&frames) = i;
 	}
 	array_sort(&frames, compare_frames,
