@@ -139,6 +139,7 @@ static void absorb_warnings_and_flags(struct profile *into, const struct profile
 	rank_set_add_part(&into->summed_ranks, &from->summed_ranks, &(struct rank_set){ 0 }, false);
 	into->dumps += from->dumps;
 	into->is_salvaged |= from->is_salvaged;
+	into->imported_heaps += from->imported_heaps;
 	into->has_imports |= from->has_imports;
 	into->has_lineless_input |= from->has_lineless_input;
 	into->has_bare_addresses |= from->has_bare_addresses;

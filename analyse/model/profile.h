@@ -74,6 +74,7 @@ struct profile {
 	ARRAY(struct source_line) source_lines; /* file after file; empty unless they were asked for */
 	TABLE(struct warning) warnings;
 	uint32_t dumps;
+	uint32_t imported_heaps; /* how many of those are heap profiles of gperftools or jemalloc */
 	bool has_imports;        /* an input is another tool's, which may not record what it lost */
 	bool has_lineless_input; /* an input's format gives no source lines, however the program was built */
 	bool has_bare_addresses; /* an input holds no names at all, so only files on disk can give them */
