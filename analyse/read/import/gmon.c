@@ -69,19 +69,30 @@ static void add_bin(struct gmon_reader *gmon, uint64_t start, uint64_t end, doub
 	}
 }
 
-static uint64_t end_of_code(const struct gmon_reader *gmon)
+/* Returns the end of the last section that has all of these flags. */
+static uint64_t end_of_sections(const struct gmon_reader *gmon, flagword flags)
 {
 	uint64_t end = 0;
 
 	for (const asection *section = gmon->binary.bfd->sections; section; section = section->next)
-		if ((section->flags & SEC_CODE) && section->vma + section->size > end)
+		if ((section->flags & flags) == flags && section->vma + section->size > end)
 			end = section->vma + section->size;
 	return end;
 }
 
+/* glibc's histogram ends at the symbol etext, rounded up. Most linkers put that at the end of the code. gold
+ * puts it at the end of the code's segment, in which the read-only data follow. */
+static bool is_end_of_text(const struct gmon_reader *gmon, uint64_t address)
+{
+	enum { MAX_ROUNDING_BYTES = 16 };
+
+	return address - end_of_sections(gmon, SEC_CODE) <= MAX_ROUNDING_BYTES ||
+	       address - end_of_sections(gmon, SEC_LOAD | SEC_READONLY) <= MAX_ROUNDING_BYTES;
+}
+
 static int read_histogram(struct gmon_reader *gmon)
 {
-	enum { MAX_ROUNDING_BYTES = 16, MAX_BIN_BYTES = 256 };
+	enum { MAX_BIN_BYTES = 256 };
 	uint64_t low, high, bins, hertz, samples;
 
 	/* The header ends in 16 bytes that name the unit, which are skipped. */
@@ -92,8 +103,7 @@ static int read_histogram(struct gmon_reader *gmon)
 		return fail_truncated(gmon);
 	if (high <= low || !bins || !hertz || (high - low) / bins > MAX_BIN_BYTES)
 		return error_set(gmon->err, "the histogram has no valid range or rate");
-	/* glibc's histogram ends at the end of the program's code, rounded up. */
-	if (high - end_of_code(gmon) > MAX_ROUNDING_BYTES)
+	if (!is_end_of_text(gmon, high))
 		return fail_wrong_program(gmon, "its code ends elsewhere");
 	/* profil() maps addresses to bins by a 16-bit fixed-point scale, which glibc computes in a float. The
 	 * same rounding is needed here to find the bounds of each bin. */
@@ -196,7 +206,7 @@ static int read_gmon(struct import *import, struct error *err)
 	import->input->cannot_salvage = false;
 	import->profile->has_lineless_input = true;
 	gmon.word_size = bfd_get_arch_size(gmon.binary.bfd) == 32 ? 4 : 8;
-	gmon.object = input_object(import->profile, path);
+	gmon.object = import_object(import, path, gmon.binary.build_id);
 	symbol_table_load(&gmon.symbols, &gmon.binary, &(struct binary){ 0 }, import->profile->strings);
 	duplicate_symbols_rename(&gmon.symbols);
 	int rc = read_records(&gmon);

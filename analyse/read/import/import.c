@@ -72,6 +72,39 @@ struct frame import_frame(struct import *import, const char *name, uint32_t obje
 			       .resolved = true };
 }
 
+uint32_t import_functions(struct import *import, struct frame frame, const struct import_function *functions,
+			  uint32_t count)
+{
+	struct profile *profile = import->profile;
+	uint32_t known = profile->frames.count, index = profile_frame(profile, &frame);
+	const struct frame *old = &profile->frames.items[index];
+
+	if (!count || (index < known && (old->source || !functions[0].source)))
+		return index;
+	for (uint32_t i = count; i--;) {
+		if (i + 1 < count) {
+			frame.inline_parent = profile_inline_parent(profile, &frame);
+			frame.name = functions[i].name ?: strings_intern(profile->strings, "[inlined]");
+		}
+		frame.source = functions[i].source;
+		frame.line = frame.source ? functions[i].line : 0;
+	}
+	profile->frames.items[index] = frame;
+	return index;
+}
+
+uint32_t import_object(struct import *import, const char *path, const char *build_id)
+{
+	struct object object = import->profile->objects.items[0];
+
+	if (!path || !*path)
+		return 0;
+	object.path = strings_intern(import->profile->strings, path);
+	if (build_id && *build_id && !build_id[strspn(build_id, "0123456789abcdefABCDEF")])
+		object.build_id = strings_intern(import->profile->strings, build_id);
+	return profile_object(import->profile, &object);
+}
+
 int import_node(struct import *import, uint32_t *node, struct error *err)
 {
 	struct profile *profile = import->profile;

@@ -66,6 +66,20 @@ int import_labels(struct import *import, const struct process *process, const st
  * The name may be NULL and the object 0. A name in brackets without an object gives a marker. */
 struct frame import_frame(struct import *import, const char *name, uint32_t object, uint64_t offset);
 
+/* A function at an address, and where in it the address is. The strings are interned, and NULL if unknown. */
+struct import_function {
+	const char *name, *source;
+	uint32_t line;
+};
+
+/* Adds a frame from import_frame() and returns its index. `functions` are those at its address, innermost
+ * first. The last is the frame's own, into which the others were inlined. */
+uint32_t import_functions(struct import *import, struct frame frame, const struct import_function *functions,
+			  uint32_t count);
+
+/* Like input_object(), but with a build id, which is left out unless it is in hexadecimal. It may be NULL. */
+uint32_t import_object(struct import *import, const char *path, const char *build_id);
+
 /* Gives the node of import->stack, and empties the stack. An empty stack counts as the marker [unknown]. */
 int import_node(struct import *import, uint32_t *node, struct error *err);
 

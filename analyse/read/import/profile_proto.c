@@ -4,7 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "analyse/base/demangle.h"
 #include "analyse/base/libiberty.h"
+#include "analyse/base/names.h"
+#include "analyse/base/pattern.h"
 #include "analyse/base/protobuf.h"
 #include "analyse/model/pprof.h"
 #include "analyse/read/import/import.h"
@@ -26,6 +29,9 @@ struct definition {
 	uint64_t base;             /* of a mapping: the address of file offset 0 */
 	uint32_t index;            /* a mapping's object, or a location's frame */
 	bool is_defined;
+	bool is_dropped;     /* the profile asks to drop this function, or one of those at this location */
+	bool is_partly_kept; /* the dropped function is inlined, and the location's frame is that of its
+				callers */
 };
 
 struct proto_reader {
@@ -37,6 +43,8 @@ struct proto_reader {
 	TABLE(struct definition) definitions;
 	ARRAY(uint64_t) values; /* of the sample that is being read */
 	const char *program, *period_type;
+	struct pattern *drop, *keep;        /* NULL if the profile has none */
+	ARRAY(struct definition) locations; /* of the sample that is being read, innermost first */
 	bool has_unnamed;
 };
 
@@ -231,17 +239,46 @@ static int find_definition(struct proto_reader *reader, unsigned kind, uint64_t 
 static int read_mapping(struct proto_reader *reader, struct wire wire)
 {
 	uint64_t numbers[MAPPING_FIELDS];
-	const char *path;
+	const char *path, *build_id;
 
 	if (read_numbers(reader, wire, numbers, MAPPING_FIELDS) < 0 ||
-	    string_at(reader, numbers[MAPPING_FILE], &path) < 0)
+	    string_at(reader, numbers[MAPPING_FILE], &path) < 0 ||
+	    string_at(reader, numbers[MAPPING_BUILD_ID], &build_id) < 0)
 		return -1;
 	if (!reader->definitions.count && path)
 		reader->program = strings_intern(reader->import->profile->strings, path_base(path));
 	return add_definition(reader,
 			      (struct definition){ PPROF_MAPPING, numbers[MAPPING_ID],
 						   .base = numbers[MAPPING_START] - numbers[MAPPING_OFFSET],
-						   .index = input_object(reader->import->profile, path) });
+						   .index = import_object(reader->import, path, build_id) });
+}
+
+static int read_pattern(struct proto_reader *reader, unsigned field, struct pattern **pattern)
+{
+	const char *text;
+
+	if (string_at(reader, reader->numbers[field], &text) < 0)
+		return -1;
+	return text && !(*pattern = pattern_compile(text, reader->err)) ? -1 : 0;
+}
+
+/* The writer of a profile can ask that some functions, such as its allocator's, be dropped with all that they
+ * call. Its patterns are meant for demangled names without their parameters. */
+static bool is_dropped(const struct proto_reader *reader, const char *symbol)
+{
+	if (!reader->drop || !symbol)
+		return false;
+	char *name = xstrdup(demangle(symbol, NAMES_CXXFILT, reader->import->profile->strings));
+	const char *close = name, *list;
+
+	while ((list = name_next_list(name, close, &close)) && *list != '(')
+		continue;
+	if (list)
+		name[list - name] = '\0';
+	bool matches =
+		pattern_covers(reader->drop, name) && !(reader->keep && pattern_covers(reader->keep, name));
+	free(name);
+	return matches;
 }
 
 static int read_function(struct proto_reader *reader, struct wire wire)
@@ -254,14 +291,9 @@ static int read_function(struct proto_reader *reader, struct wire wire)
 	    string_at(reader, numbers[FUNCTION_FILE], &item.source) < 0)
 		return -1;
 	item.id = numbers[FUNCTION_ID];
+	item.is_dropped = is_dropped(reader, item.name);
 	return add_definition(reader, item);
 }
-
-/* A location's lines come innermost first; the last is the function that the others were inlined into. */
-struct location_line {
-	struct definition function;
-	uint32_t line;
-};
 
 static uint32_t hash_text(const char *text)
 {
@@ -269,37 +301,27 @@ static uint32_t hash_text(const char *text)
 }
 
 static uint32_t add_frame(struct proto_reader *reader, const struct definition *mapping, uint64_t address,
-			  const struct location_line *lines, uint32_t count)
+			  const struct import_function *lines, uint32_t count)
 {
-	struct profile *profile = reader->import->profile;
 	uint32_t pseudo_offset = 0; /* tells a function's lines apart if the location has no address */
 
 	for (uint32_t i = 0; i < count; i++)
 		pseudo_offset = pseudo_offset * 31 + lines[i].line +
-				(i + 1 < count ? hash_text(lines[i].function.name) : 0) +
-				hash_text(lines[i].function.source);
-	struct frame frame = import_frame(reader->import, count ? lines[count - 1].function.name : NULL,
+				(i + 1 < count ? hash_text(lines[i].name) : 0) + hash_text(lines[i].source);
+	struct frame frame = import_frame(reader->import, count ? lines[count - 1].name : NULL,
 					  mapping->index, address ? address - mapping->base : pseudo_offset);
-	uint32_t known = profile->frames.count, index = profile_frame(profile, &frame);
 	reader->has_unnamed |= !frame.name;
-	for (uint32_t i = count; index == known && i--;) {
-		if (i + 1 < count) {
-			frame.inline_parent = profile_inline_parent(profile, &frame);
-			frame.name = lines[i].function.name ?: strings_intern(profile->strings, "[inlined]");
-		}
-		frame.source = lines[i].function.source;
-		frame.line = frame.source ? lines[i].line : 0;
-		profile->frames.items[index] = frame;
-	}
-	return index;
+	return import_functions(reader->import, frame, lines, count);
 }
 
+/* A location's lines come innermost first; the last is the function that the others were inlined into. */
 static int read_location(struct proto_reader *reader, struct wire wire)
 {
 	uint64_t numbers[LOCATION_FIELDS], line[LINE_FIELDS];
-	ARRAY(struct location_line) lines = { 0 };
-	struct definition mapping = { 0 };
+	ARRAY(struct import_function) lines = { 0 };
+	struct definition mapping = { 0 }, function = { 0 };
 	struct wire_field field;
+	uint32_t dropped = 0; /* how many of the lines */
 	int rc = read_numbers(reader, wire, numbers, LOCATION_FIELDS);
 
 	if (rc == 0 && numbers[LOCATION_MAPPING])
@@ -307,19 +329,28 @@ static int read_location(struct proto_reader *reader, struct wire wire)
 	while (rc == 0 && wire_next_field(&wire, &field) > 0) {
 		if (field.id != LOCATION_LINE)
 			continue;
-		struct location_line *next = array_push(&lines);
 		rc = read_numbers(reader, field.bytes, line, LINE_FIELDS)
-			     ?: find_definition(reader, PPROF_FUNCTION, line[LINE_FUNCTION], &next->function);
-		next->line = line[LINE_NUMBER] <= UINT32_MAX ? (uint32_t)line[LINE_NUMBER] : 0;
+			     ?: find_definition(reader, PPROF_FUNCTION, line[LINE_FUNCTION], &function);
+		*array_push(&lines) = (struct import_function){ function.name, function.source,
+								line[LINE_NUMBER] <= UINT32_MAX
+									? (uint32_t)line[LINE_NUMBER]
+									: 0 };
+		dropped = function.is_dropped ? lines.count : dropped;
 		if (lines.count > PROFILE_MAX_DEPTH)
 			rc = profile_refuse_depth(reader->err);
 	}
-	if (rc == 0)
-		rc = add_definition(
-			reader,
-			(struct definition){ PPROF_LOCATION, numbers[LOCATION_ID],
-					     .index = add_frame(reader, &mapping, numbers[LOCATION_ADDRESS],
-								lines.items, lines.count) });
+	if (rc == 0) {
+		struct definition location = { PPROF_LOCATION, numbers[LOCATION_ID],
+					       .is_dropped = dropped != 0 };
+		uint64_t address = numbers[LOCATION_ADDRESS];
+
+		location.is_partly_kept = dropped && dropped < lines.count;
+		location.index = location.is_partly_kept
+					 ? add_frame(reader, &mapping, address, lines.items + dropped,
+						     lines.count - dropped)
+					 : add_frame(reader, &mapping, address, lines.items, lines.count);
+		rc = add_definition(reader, location);
+	}
 	array_free(&lines);
 	return rc;
 }
@@ -355,17 +386,31 @@ static int read_packed_list(struct proto_reader *reader, struct wire_field field
 			return error_set(reader->err,
 					 "a value is negative, as in the difference of two profiles; "
 					 "give one of them to -b");
-		if (reader->values.count > reader->types.count ||
-		    reader->import->stack.count > PROFILE_MAX_DEPTH)
+		if (reader->values.count > reader->types.count || reader->locations.count > PROFILE_MAX_DEPTH)
 			break; /* read_sample() reports the excess */
 		if (field.id == SAMPLE_VALUES)
 			*array_push(&reader->values) = number;
 		else if (find_definition(reader, PPROF_LOCATION, number, &location) < 0)
 			return -1;
 		else
-			*array_push(&reader->import->stack) = location.index;
+			*array_push(&reader->locations) = location;
 	}
 	return rc < 0 ? fail_malformed(reader) : 0;
+}
+
+/* As in pprof, a stack ends before the outermost dropped function that has a caller which is not dropped. */
+static void push_locations(struct proto_reader *reader)
+{
+	const struct definition *locations = reader->locations.items;
+	uint32_t end = reader->locations.count;
+
+	while (end && locations[end - 1].is_dropped)
+		end--;
+	while (end && !locations[end - 1].is_dropped)
+		end--;
+	end -= end && locations[end - 1].is_partly_kept;
+	for (uint32_t i = end; i < reader->locations.count; i++)
+		*array_push(&reader->import->stack) = locations[i].index;
 }
 
 static int read_sample(struct proto_reader *reader, struct wire wire)
@@ -380,13 +425,16 @@ static int read_sample(struct proto_reader *reader, struct wire wire)
 	process.program = reader->program;
 	if (reader->numbers[PPROF_DURATION_NANOS] && reader->numbers[PPROF_DURATION_NANOS] <= INT64_MAX)
 		process.duration_ns = (int64_t)reader->numbers[PPROF_DURATION_NANOS];
-	reader->values.count = 0;
+	reader->values.count = reader->locations.count = 0;
 	while ((rc = wire_next_field(&wire, &field)) > 0)
 		if ((field.id == SAMPLE_LABEL && read_label(reader, field.bytes, &process, &labels) < 0) ||
 		    (field.id <= SAMPLE_VALUES && read_packed_list(reader, field) < 0))
 			return -1;
 	if (rc < 0)
 		return fail_malformed(reader);
+	if (reader->locations.count > PROFILE_MAX_DEPTH)
+		return profile_refuse_depth(reader->err);
+	push_locations(reader);
 	if (import_node(reader->import, &node, reader->err) < 0 ||
 	    import_labels(reader->import, &process, &labels, reader->err) < 0)
 		return -1;
@@ -435,7 +483,10 @@ static int read_proto(struct import *import, struct error *err)
 	rc = rc ?: for_each_field(&reader, PPROF_PERIOD_TYPE, read_period_type);
 	rc = rc ?: declare_counters(&reader);
 	rc = rc ?: for_each_field(&reader, PPROF_MAPPING, read_mapping);
+	rc = rc ?: read_pattern(&reader, PPROF_DROP_FRAMES, &reader.drop);
+	rc = rc ?: read_pattern(&reader, PPROF_KEEP_FRAMES, &reader.keep);
 	rc = rc ?: for_each_field(&reader, PPROF_FUNCTION, read_function);
+	rc = rc ?: pattern_check(reader.drop, err) ?: pattern_check(reader.keep, err);
 	rc = rc ?: for_each_field(&reader, PPROF_LOCATION, read_location);
 	rc = rc ?: for_each_field(&reader, PPROF_COMMENT, read_comments);
 	import->input->cannot_salvage = rc < 0;
@@ -448,6 +499,9 @@ static int read_proto(struct import *import, struct error *err)
 	array_free(&reader.types);
 	table_free(&reader.definitions);
 	array_free(&reader.values);
+	array_free(&reader.locations);
+	pattern_free(reader.drop);
+	pattern_free(reader.keep);
 	return rc;
 }
 

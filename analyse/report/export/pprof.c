@@ -6,6 +6,7 @@
 #include "analyse/base/protobuf.h"
 #include "analyse/driver/format.h"
 #include "analyse/model/pprof.h"
+#include "analyse/symbols/binary.h"
 
 /* pprof merges mappings of equal size that have no build id or name, so each object gets an address range of
  * its own. */
@@ -37,6 +38,20 @@ static uint64_t string_index(struct pprof_writer *w, const char *text)
 	return table_intern(&w->strings, &text, sizeof(text));
 }
 
+/* A profile of bare addresses, such as gperftools', has no build ids. Its names come from the files on disk
+ * that are older than it is, so their build ids are the ones that go with those names. */
+static const char *build_id_on_disk(const struct profile *profile, const char *path)
+{
+	struct binary binary;
+
+	if (!profile->has_bare_addresses || !binary_open(&binary, path))
+		return NULL;
+	bool is_older = profile->oldest_input_ns != ABSENT && binary.mtime_ns <= profile->oldest_input_ns;
+	const char *build_id = is_older ? strings_intern(profile->strings, binary.build_id) : NULL;
+	binary_close(&binary);
+	return build_id;
+}
+
 /* Returns the build id of the object at this path, or NULL if the run and the baseline have several builds
  * there. */
 static const char *build_id_of(const struct pprof_writer *w, const char *path)
@@ -52,7 +67,7 @@ static const char *build_id_of(const struct pprof_writer *w, const char *path)
 				return NULL;
 			found = object->path == path ? object : found;
 		}
-	return found ? found->build_id : NULL;
+	return found ? found->build_id ?: build_id_on_disk(w->report->profile, path) : NULL;
 }
 
 static uint64_t mapping_id(struct pprof_writer *w, const char *path)
@@ -254,11 +269,12 @@ static void add_program(struct pprof_writer *w)
 {
 	const struct profile *profile = w->report->profile;
 
-	for (uint32_t i = 1; profile->processes.count && !w->mappings.count && i < profile->objects.count;
-	     i++)
-		if (!string_compare(path_base(profile->objects.items[i].path),
-				    profile->processes.items[0].program))
-			mapping_id(w, profile->objects.items[i].path);
+	/* In perf's samples a process goes by its thread's name, so the first one may match no object. */
+	for (uint32_t process = 0; process < profile->processes.count; process++)
+		for (uint32_t i = 1; !w->mappings.count && i < profile->objects.count; i++)
+			if (!string_compare(path_base(profile->objects.items[i].path),
+					    profile->processes.items[process].program))
+				mapping_id(w, profile->objects.items[i].path);
 }
 
 /* Compresses what the profile's message holds so far, and empties it. */
