@@ -1,5 +1,6 @@
 /* folded_stacks.c - reads the folded stacks that flame-graph tools exchange. Each line is a stack and a
  * count, as in "outer;inner 42". The format does not say what was counted, so the counter is SAMPLES. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "analyse/read/import/import.h"
@@ -36,10 +37,12 @@ static void drop_last_word(char *line, char *word)
 	*word = '\0';
 }
 
-/* difffolded.pl writes two counts on each line. A name such as "thread 2" ends in a number too, so an input
- * is taken for its output only if every line ends in two numbers. */
+/* difffolded.pl writes two counts on each line. A name such as "thread 2" ends in a number too, so it takes
+ * all the lines to tell. Those that are only two numbers do not count: difffolded.pl makes one of any empty
+ * line or comment in its inputs. */
 struct line_counts {
-	uint64_t lines, with_two_numbers;
+	uint64_t stacks, with_two_numbers;
+	uint64_t commented_stacks;
 };
 
 static int read_line(struct import *import, uint32_t counter, char *line, struct line_counts *line_counts,
@@ -55,7 +58,7 @@ static int read_line(struct import *import, uint32_t counter, char *line, struct
 	if (!digits_take(&at, 10, &count) || (*at && (*at != '.' || at[1 + strspn(at + 1, "0")])))
 		return error_set(err, "the count '%.40s' is not a whole number from 0 to 2^62", word);
 	drop_last_word(line, word);
-	line_counts->lines++;
+	line_counts->stacks += !is_numeric(line);
 	line_counts->with_two_numbers += is_numeric(last_word(line));
 	size_t length = strlen(line);
 	for (char *semicolon = line; semicolon && import->stack.count <= PROFILE_MAX_DEPTH;) {
@@ -70,6 +73,34 @@ static int read_line(struct import *import, uint32_t counter, char *line, struct
 	return import_node(import, &node, err) ?: import_add(import, counter, node, count, count, err);
 }
 
+/* A stack may start with a thread's name, and that may start with the sign of a comment. */
+static bool resembles_stack(char *comment)
+{
+	return comment[1] != ' ' && strchr(comment, ';') && is_numeric(last_word(comment));
+}
+
+static int check_lines(struct import *import, const struct line_counts *counts, struct error *err)
+{
+	if (counts->stacks && counts->with_two_numbers == counts->stacks) {
+		import->input->cannot_salvage = true;
+		return error_set(
+			err,
+			"every stack has two counts, as from difffolded.pl; compare its two inputs with -b");
+	}
+	if (counts->with_two_numbers > counts->stacks / 2)
+		profile_warn(
+			import->profile,
+			"Most stacks in %s end in two numbers, and the first is taken as part of a name. If "
+			"they come from difffolded.pl, compare its two inputs with -b instead.",
+			import->input->name);
+	if (counts->commented_stacks)
+		profile_warn(import->profile,
+			     "The stacks in %s that begin with # were skipped as comments (%" PRIu64
+			     " in all); remove that sign to count them.",
+			     import->input->name, counts->commented_stacks);
+	return 0;
+}
+
 static int read_folded(struct import *import, struct error *err)
 {
 	struct line_counts line_counts = { 0 };
@@ -80,14 +111,13 @@ static int read_folded(struct import *import, struct error *err)
 	if (import_counter(import, (struct counter){ .name = "SAMPLES", .method = METHOD_SAMPLED }, &counter,
 			   err) < 0)
 		return -1;
-	while ((rc = import_next_line(import, &line, err)) > 0)
-		if (read_line(import, counter, line, &line_counts, err) < 0)
-			return -1;
-	if (rc < 0 || !line_counts.lines || line_counts.with_two_numbers < line_counts.lines)
-		return rc;
-	import->input->cannot_salvage = true;
-	return error_set(err,
-			 "every stack has two counts, as from difffolded.pl; compare its two inputs with -b");
+	while ((rc = lines_next(&import->input->lines, &line, err)) > 0)
+		if (*line == '#')
+			line_counts.commented_stacks += resembles_stack(line);
+		else if ((rc = read_line(import, counter, line, &line_counts, err)) < 0)
+			break;
+	/* What came before a damaged line is checked too if --salvage is going to report it. */
+	return (rc == 0 || import->options->salvage) && check_lines(import, &line_counts, err) < 0 ? -1 : rc;
 }
 
 const struct input_format folded_stacks_input_format = { .name = "folded stacks",
