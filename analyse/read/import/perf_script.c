@@ -1,203 +1,133 @@
-/* perf_script.c - reads the text that `perf script` prints. Each sample starts with a header line:
- *	COMMAND [PID/]TID [[CPU]] [TIME:] [PERIOD] EVENT: [FRAME]
- * If call chains were recorded, a line follows for each frame, innermost first:
- *	ADDRESS SYMBOL[+OFFSET] (OBJECT) */
+/* perf_script.c - reads the samples in the text that `perf script` prints; perf_syntax.h shows its lines. */
 #include <ctype.h>
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
-#include "analyse/read/import/import.h"
+#include "analyse/model/ratios.h"
+#include "analyse/read/import/perf_syntax.h"
 
-#define DIGITS "0123456789"
+/* Is added to the name of a counter that holds only the number of an event's samples. */
+#define SAMPLES_SUFFIX "_SAMPLES"
 
-enum { MAX_WORDS = 16 };
-
-struct sample_header {
-	char *command, *event, *rest; /* they point into the line; `rest` follows the event */
-	int64_t pid, tid;
-	uint64_t period;
-	bool has_period;
+/* The object that the frames with this path belong to. */
+struct mapped_file {
+	const char *path;
+	uint32_t object;
 };
 
-struct perf_frame {
-	uint64_t address, symoff;
-	const char *symbol, *path; /* interned; NULL if unknown */
-	bool is_inlined;
-};
+/* A sample is complete at the next header, or at the end of the input. */
+struct perf_reader {
+	struct import *import;
+	TABLE(struct mapped_file) files;
+	bool lacks_periods, has_sources;
+	bool is_in_record; /* the last header was that of a record that goes on for several lines */
 
-/* The sample that is being read. It is complete at the next header, or at the end of the input. */
-struct perf_sample {
-	bool is_open;
-	bool has_chain;     /* a frame line has been read, which replaces the frame in the header */
-	bool lacks_periods; /* this or an earlier sample had no PERIOD */
+	bool is_in_sample;
+	bool has_chain;       /* a frame line has been read, which replaces the frame in the header */
+	bool may_have_source; /* the last line ended in a frame */
 	uint32_t counter;
 	uint64_t value;
 	ARRAY(struct perf_frame) frames;
+	ARRAY(struct import_function) functions; /* of one address */
 };
 
-/* True if the word, which ends at a blank, has only these characters and at least one digit. */
-static bool is_made_of(const char *word, const char *characters)
+/* Names in a line like "a;b 42" may look like the fields of a header, but a header does not end in a count.
+ */
+static bool is_folded_stack(const char *line)
 {
-	size_t length = strcspn(word, " \t");
+	const char *last_word = (strrchr(line, ' ') ?: line) + 1;
 
-	return strspn(word, characters) == length && strcspn(word, DIGITS) < length;
+	return strchr(line, ';') && *last_word && !last_word[strspn(last_word, "0123456789")];
 }
 
-static bool is_time(const char *word)
-{
-	return is_made_of(word, DIGITS ".:") && word[strcspn(word, " \t") - 1] == ':';
-}
-
-static bool is_cpu(const char *word)
-{
-	return *word == '[' && is_made_of(word, DIGITS "[]-");
-}
-
-static bool is_event(const char *word)
-{
-	return isalpha((unsigned char)*word) &&
-	       (word[strcspn(word, " \t") - 1] == ':' || string_starts(word, "PERF_RECORD_"));
-}
-
-/* A command may hold blanks and numbers, so the fields are taken backwards from words[event]. */
-static bool take_fields(char *const *words, unsigned event, struct sample_header *header)
-{
-	unsigned at = event - 1;
-	const char *period = NULL;
-
-	if (at > 1 && is_made_of(words[at], DIGITS) &&
-	    (is_time(words[at - 1]) || is_cpu(words[at - 1]) || is_made_of(words[at - 1], DIGITS "/-")))
-		period = words[at--];
-	at -= at > 1 && is_time(words[at]);
-	at -= at > 1 && is_cpu(words[at]);
-	if (!at || !is_made_of(words[at], DIGITS "/-"))
-		return false;
-	char *slash;
-	*header = (struct sample_header){ .command = words[0],
-					  .event = words[event],
-					  .pid = ABSENT,
-					  .tid = strtoll(words[at], &slash, 10),
-					  .period = 1 };
-	if (*slash == '/') {
-		header->pid = header->tid;
-		header->tid = strtoll(slash + 1, NULL, 10);
-	}
-	header->has_period = period != NULL;
-	if (period && !digits_take(&period, 10, &header->period))
-		header->period = UINT64_MAX;
-	words[at - 1][strcspn(words[at - 1], " \t")] = '\0';
-	header->rest = header->event + strcspn(header->event, " \t");
-	if (*header->rest)
-		*header->rest++ = '\0';
-	return true;
-}
-
-/* Returns false, and leaves the line unchanged, if it is not a sample's header. */
-static bool parse_header(char *line, struct sample_header *header)
-{
-	char *words[MAX_WORDS];
-
-	for (unsigned count = 0; *line && count < MAX_WORDS; count++) {
-		words[count] = line;
-		if (count >= 2 && is_event(line) && take_fields(words, count, header))
-			return true;
-		line += strcspn(line, " \t");
-		line += strspn(line, " \t");
-	}
-	return false;
-}
-
+/* start->line would pass over the samples of a thread whose name begins with '#'. */
 static bool recognises(const struct input_start *start)
 {
-	char *line = xstrdup(start->line);
-	struct sample_header header;
-	/* Names in a line like "a;b 42" may look like these fields, but a header does not end in a count. */
-	bool ends_in_count = strchr(line, ';') && is_made_of((strrchr(line, ' ') ?: line) + 1, DIGITS);
-	bool found = !ends_in_count && parse_header(line, &header);
+	char *text = xstrndup(start->bytes, start->size);
+	char *rest = text + (string_starts(text, "\xef\xbb\xbf") ? 3 : 0);
+	struct perf_header header;
+	bool found = false;
 
-	free(line);
+	for (char *line; !found && (line = strsep(&rest, "\r\n"));) {
+		line += strspn(line, " \t");
+		found = !is_folded_stack(line) && perf_parse_header(line, &header);
+		if (*line && *line != '#')
+			break;
+	}
+	free(text);
 	return found;
 }
 
-/* Returns the parenthesis that opens the (OBJECT) at the end of the line, or NULL. */
-static char *find_object(char *line)
+static struct mapped_file *file_at(struct perf_reader *perf, const char *path)
 {
-	size_t open = 0;
-
-	for (char *at = line + strlen(line); string_ends(line, ")") && --at > line;) {
-		open += *at == ')';
-		if (*at == '(' && --open == 0)
-			return at[-1] == ' ' ? at : NULL;
-	}
-	return NULL;
+	return table_entry(&perf->files, &(struct mapped_file){ .path = path }, sizeof(path));
 }
 
-static bool parse_frame(char *line, struct strings *strings, struct perf_frame *frame)
+static uint32_t object_at(struct perf_reader *perf, const char *path)
 {
-	const char *at = line + strspn(line, " \t");
-	char *object = find_object(line);
+	struct mapped_file *file = file_at(perf, path);
 
-	*frame = (struct perf_frame){ 0 };
-	if (!object || !digits_take(&at, 16, &frame->address) || *at != ' ')
-		return false;
-	object[-1] = object[strlen(object) - 1] = '\0';
-	char *symbol = line + (at - line) + strspn(at, " "), *plus = strrchr(symbol, '+');
-	if (plus && string_starts(plus, "+0x")) {
-		at = plus + strlen("+0x");
-		if (digits_take(&at, 16, &frame->symoff) && !*at)
-			*plus = '\0';
-	}
-	frame->is_inlined = !strcmp(++object, "inlined");
-	frame->symbol = *symbol && strcmp(symbol, "[unknown]") != 0 ? strings_intern(strings, symbol) : NULL;
-	frame->path = !frame->is_inlined && strcmp(object, "[unknown]") != 0 ? strings_intern(strings, object)
-									     : NULL;
-	return true;
+	return file->object = file->object ?: input_object(perf->import->profile, path);
 }
 
 /* At one address, perf prints the inlined functions first and then the function that contains them. Each such
- * run of lines becomes one frame, which gets its inline parents when it is first seen. */
-static void push_frames(struct import *import, const struct perf_sample *sample)
+ * run of lines becomes one frame. */
+static void push_frames(struct perf_reader *perf)
 {
-	const struct perf_frame *frames = sample->frames.items;
+	const struct perf_frame *frames = perf->frames.items;
 
-	for (uint32_t first = 0, last = 0; first < sample->frames.count; first = ++last) {
-		while (frames[last].is_inlined && last + 1 < sample->frames.count &&
-		       frames[last + 1].address == frames[last].address)
-			last++;
-		const struct perf_frame *outer = &frames[last];
-		struct frame frame =
-			import_frame(import, outer->symbol || outer->path ? outer->symbol : "[unknown]",
-				     input_object(import->profile, outer->path), outer->address);
-		uint32_t known = import->profile->frames.count;
+	for (uint32_t i = 0; i < perf->frames.count; i++) {
+		const struct perf_frame *own = &frames[i];
 
-		if (outer->path && string_starts(outer->path, "[kernel"))
+		*array_push(&perf->functions) = own->function;
+		perf->has_sources |= own->function.source != NULL;
+		if (own->is_inlined && i + 1 < perf->frames.count && frames[i + 1].address == own->address)
+			continue;
+		struct frame frame = import_frame(perf->import,
+						  own->function.name
+							  ?: own->path ? NULL
+								       : "[unknown]",
+						  object_at(perf, own->path), own->address);
+		if (own->path && string_starts(own->path, "[kernel"))
 			frame.kind = FRAME_KERNEL;
-		uint32_t index = profile_frame(import->profile, &frame);
-		for (uint32_t inner = last; index == known && inner-- > first;) {
-			frame.inline_parent = profile_inline_parent(import->profile, &frame);
-			frame.name = frames[inner].symbol ?: frame.name;
-			import->profile->frames.items[index] = frame;
-		}
-		*array_push(&import->stack) = index;
+		*array_push(&perf->import->stack) =
+			import_functions(perf->import, frame, perf->functions.items, perf->functions.count);
+		perf->functions.count = 0;
 	}
 }
 
-static int close_sample(struct import *import, struct perf_sample *sample, struct error *err)
+static bool awaits_inlined_mark(const struct perf_reader *perf)
+{
+	return perf->frames.count && perf->frames.items[perf->frames.count - 1].lacks_object;
+}
+
+static int fail_unknown_line(const struct perf_reader *perf, struct error *err)
+{
+	bool is_earlier = awaits_inlined_mark(perf);
+
+	return error_set(err, "%s%sneither a sample nor a frame with its address, symbol and (object)",
+			 perf->import->input->lines.unfinished ? "truncated: " : "",
+			 is_earlier ? "this line or the one before it is " : "");
+}
+
+static int close_sample(struct perf_reader *perf, struct error *err)
 {
 	uint32_t node;
 
-	if (!sample->is_open)
+	if (awaits_inlined_mark(perf))
+		return fail_unknown_line(perf, err);
+	if (!perf->is_in_sample)
 		return 0;
-	push_frames(import, sample);
-	sample->is_open = sample->has_chain = false;
-	sample->frames.count = 0;
-	return import_node(import, &node, err)
-		       ?: import_add(import, sample->counter, node, 1, sample->value, err);
+	push_frames(perf);
+	perf->is_in_sample = perf->has_chain = perf->may_have_source = false;
+	perf->frames.count = 0;
+	return import_node(perf->import, &node, err)
+		       ?: import_add(perf->import, perf->counter, node, 1, perf->value, err);
 }
 
 /* Names the counter after the event: "cycles:u:" gives CYCLES and "sched:sched_switch:" SCHED_SCHED_SWITCH.
  * cpu-clock and task-clock give PERF_TICKS, if their periods say how much time a sample stands for. */
-static struct counter counter_of(const struct sample_header *header)
+static struct counter counter_of(const struct perf_header *header)
 {
 	char *event = header->event;
 
@@ -215,78 +145,140 @@ static struct counter counter_of(const struct sample_header *header)
 	return (struct counter){ .name = event, .method = is_tracepoint ? METHOD_EXACT : METHOD_SAMPLED };
 }
 
-/* Of the PERF_RECORD_ lines, which are not samples, only those that count lost events matter. */
-static void add_loss(struct import *import, const struct sample_header *header)
+/* Without periods, the values are numbers of samples. perf adjusts each event's period by itself, so a ratio
+ * of two such numbers says nothing about the events. Under another name, the counter takes part in no ratio,
+ * whatever it is merged with or exported to. */
+static struct counter without_periods(struct perf_reader *perf, struct counter counter)
 {
-	const char *at = strpbrk(header->rest, DIGITS);
-	uint64_t count;
-
-	if (string_starts(header->event, "PERF_RECORD_LOST") && at && digits_take(&at, 10, &count) &&
-	    count <= PROFILE_MAX_TOTAL)
-		*array_push(&import->profile->losses) =
-			(struct loss){ ABSENT, strings_intern(import->profile->strings, "perf"),
-				       strings_intern(import->profile->strings, "its buffer was full"),
-				       (int64_t)count };
+	perf->lacks_periods = true;
+	if (counter_is_related(counter.name))
+		counter.name =
+			strings_format(perf->import->profile->strings, "%s" SAMPLES_SUFFIX, counter.name);
+	return counter;
 }
 
-static int open_sample(struct import *import, struct perf_sample *sample, const struct sample_header *header,
-		       struct error *err)
+static int open_sample(struct perf_reader *perf, const struct perf_header *header, struct error *err)
 {
+	struct import *import = perf->import;
 	struct labels labels = import->profile->labels.items[0];
+	struct counter counter = counter_of(header);
 	struct process process;
 	struct perf_frame frame;
 
-	if (string_starts(header->event, "PERF_RECORD_")) {
-		add_loss(import, header);
-		return 0;
-	}
-	struct counter counter = counter_of(header);
+	if (!header->has_period && counter.method == METHOD_SAMPLED)
+		counter = without_periods(perf, counter);
 	record_clear(&process, process_fields);
 	process.program = labels.thread_name = strings_intern(import->profile->strings, header->command);
-	process.pid = header->pid < 0 ? ABSENT : header->pid;
-	labels.tid = header->tid < 0 ? ABSENT : header->tid;
+	process.pid = header->pid;
+	labels.tid = header->tid;
 	if (import_labels(import, &process, &labels, err) < 0 ||
-	    import_counter(import, counter, &sample->counter, err) < 0)
+	    import_counter(import, counter, &perf->counter, err) < 0)
 		return -1;
-	sample->is_open = true;
-	sample->value = header->period;
-	sample->lacks_periods |= !header->has_period && counter.method == METHOD_SAMPLED;
-	if (parse_frame(header->rest, import->profile->strings, &frame))
-		*array_push(&sample->frames) = frame;
+	perf->is_in_sample = true;
+	perf->value = header->period;
+	perf->may_have_source = perf_parse_header_frame(header->rest, import->profile->strings, &frame);
+	if (perf->may_have_source)
+		*array_push(&perf->frames) = frame;
 	return 0;
 }
 
-static int read_line(struct import *import, struct perf_sample *sample, char *line, struct error *err)
+static void add_loss(struct profile *profile, const char *rest)
 {
-	struct sample_header header;
+	const char *at = strpbrk(rest, "0123456789");
+	uint64_t count;
+
+	if (at && digits_take(&at, 10, &count) && count <= PROFILE_MAX_TOTAL)
+		*array_push(&profile->losses) =
+			(struct loss){ ABSENT, strings_intern(profile->strings, "perf"),
+				       strings_intern(profile->strings, "its buffer was full"),
+				       (int64_t)count };
+}
+
+/* After `perf record --buildid-mmap`, a mapping ends in "<BUILD-ID>]: MODE PATH". */
+static void add_build_id(struct perf_reader *perf, char *rest)
+{
+	struct profile *profile = perf->import->profile;
+	char *id = strchr(rest, '<'), *end = id ? id + 1 + strspn(id + 1, "0123456789abcdef") : NULL;
+	const char *blank = end && string_starts(end, ">]: ") ? strchr(end + strlen(">]: "), ' ') : NULL;
+
+	if (!blank)
+		return;
+	*end = '\0';
+	const char *path = strings_intern(profile->strings, blank + 1);
+	file_at(perf, path)->object = import_object(perf->import, path, id + 1);
+}
+
+/* Takes a header that is no sample's. Most such records do not bear on a profile. */
+static void read_record(struct perf_reader *perf, const struct perf_header *header)
+{
+	const char *kind = header->event + strlen(PERF_RECORD_PREFIX);
+
+	if (string_starts(kind, "LOST"))
+		add_loss(perf->import->profile, header->rest);
+	else if (!strcmp(kind, "MMAP2"))
+		add_build_id(perf, header->rest);
+	perf->is_in_record = !strcmp(kind, "NAMESPACES") || !strcmp(kind, "TEXT_POKE");
+}
+
+/* Reads a line that follows a sample's header. */
+static int read_detail(struct perf_reader *perf, char *line, struct error *err)
+{
+	struct strings *strings = perf->import->profile->strings;
+	bool may_be_source = perf->may_have_source;
 	struct perf_frame frame;
 
-	if (parse_header(line, &header))
-		return close_sample(import, sample, err) ?: open_sample(import, sample, &header, err);
-	if (!sample->is_open || !parse_frame(line, import->profile->strings, &frame))
-		return error_set(err, "%sneither a sample nor a frame with its address, symbol and (object)",
-				 import->input->lines.unfinished ? "truncated: " : "");
-	if (!sample->has_chain)
-		sample->frames.count = 0;
-	sample->has_chain = true;
-	*array_push(&sample->frames) = frame;
-	return sample->frames.count > PROFILE_MAX_DEPTH ? profile_refuse_depth(err) : 0;
+	perf->may_have_source = false;
+	if (perf_is_code_line(line) ||
+	    (may_be_source &&
+	     perf_parse_source_line(line, strings, &perf->frames.items[perf->frames.count - 1])))
+		return 0;
+	if (awaits_inlined_mark(perf) ||
+	    !(perf_parse_frame(line, strings, &frame) || perf_parse_bare_frame(line, strings, &frame)))
+		return fail_unknown_line(perf, err);
+	if (!perf->has_chain)
+		perf->frames.count = 0;
+	perf->has_chain = perf->may_have_source = true;
+	*array_push(&perf->frames) = frame;
+	return perf->frames.count > PROFILE_MAX_DEPTH ? profile_refuse_depth(err) : 0;
+}
+
+static int read_line(struct perf_reader *perf, char *line, struct error *err)
+{
+	struct perf_header header;
+
+	if (!perf_parse_header(line, &header)) {
+		if (*line == '#' || perf->is_in_record)
+			return 0;
+		return perf->is_in_sample ? read_detail(perf, line, err) : fail_unknown_line(perf, err);
+	}
+	perf->is_in_record = false;
+	if (close_sample(perf, err) < 0)
+		return -1;
+	if (!string_starts(header.event, PERF_RECORD_PREFIX))
+		return open_sample(perf, &header, err);
+	read_record(perf, &header);
+	return 0;
 }
 
 static int read_perf(struct import *import, struct error *err)
 {
-	struct perf_sample sample = { 0 };
+	struct perf_reader perf = { .import = import };
 	char *line;
 	int rc;
 
-	import->profile->has_lineless_input = true;
-	while ((rc = import_next_line(import, &line, err)) > 0)
-		if ((rc = read_line(import, &sample, line, err)) < 0)
+	while ((rc = lines_next(&import->input->lines, &line, err)) > 0)
+		if ((rc = read_line(&perf, line, err)) < 0)
 			break;
-	rc = rc ?: close_sample(import, &sample, err);
-	if (sample.lacks_periods)
-		profile_warn(import->profile, "perf script printed no periods, so each sample counts as 1.");
-	array_free(&sample.frames);
+	rc = rc ?: close_sample(&perf, err);
+	import->profile->has_lineless_input |= !perf.has_sources;
+	if (perf.lacks_periods)
+		profile_warn(
+			import->profile,
+			"perf script printed no periods, so each sample counts as 1, and no ratio such as "
+			"IPC is made of them; -F +period adds the periods.");
+	table_free(&perf.files);
+	array_free(&perf.frames);
+	array_free(&perf.functions);
 	return rc;
 }
 
