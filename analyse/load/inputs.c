@@ -4,6 +4,7 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/load/steps.h"
+#include "analyse/read/input.h"
 #include "analyse/transform/fold_ranks.h"
 
 int inputs_find_counter(const struct profile *profile, const char *inputs, const char *counter,
@@ -96,6 +97,7 @@ int inputs_load(struct profile *profile, const char *const *words, uint32_t coun
 	own.symbols.use_unidentified |= profile->has_bare_addresses;
 	if (rc == 0)
 		symbols_resolve(profile, &own.symbols);
+	rc = rc ?: input_finish(profile, err);
 	if (rc == 0 && own.sums_ranks)
 		rc = fold_ranks(profile, spills.items, spills.count, err);
 	for (uint32_t i = 0; i < spills.count; i++)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
+#include "analyse/read/import/allocator_frames.h"
 #include "analyse/read/import/import.h"
 
 /* The first format that recognises an input reads it, so those with a magic number come before those that
@@ -15,6 +16,7 @@
 	ROW(gmon_input_format)            \
 	ROW(gperftools_cpu_input_format)  \
 	ROW(gperftools_heap_input_format) \
+	ROW(jemalloc_heap_input_format)   \
 	ROW(profile_proto_input_format)   \
 	ROW(perf_script_input_format)     \
 	ROW(folded_stacks_input_format)
@@ -81,4 +83,14 @@ int input_read(struct profile *profile, FILE *stream, const char *name, const st
 		profile_warn(profile, "What follows the compressed data in %s was ignored.", name);
 	lines_close(&input.lines);
 	return rc;
+}
+
+int input_finish(struct profile *profile, struct error *err)
+{
+	/* These files hold no pid, so snapshots of one process look like profiles of several. */
+	if (profile->imported_heaps > 1)
+		profile_warn(profile,
+			     "Heap profiles of gperftools and jemalloc are added up, which is wrong for "
+			     "those of one process: name only its latest, or compare two with -b.");
+	return allocator_frames_drop(profile, err);
 }

@@ -13,4 +13,7 @@
 int input_read(struct profile *profile, FILE *stream, const char *name, const struct read_options *options,
 	       struct error *err);
 
+/* Call this once for a profile, when all its inputs have been added up and its frames have their names. */
+int input_finish(struct profile *profile, struct error *err);
+
 #endif

@@ -109,7 +109,7 @@ static int exercise(const uint8_t *data, size_t size, const char *binary)
 	if (size &&
 	    read_bytes(&profile, (struct bytes){ (char *)data, size },
 		       &(struct read_options){ .salvage = true, .binary = binary }, &err) == 0 &&
-	    profile.columns.count) {
+	    input_finish(&profile, &err) == 0 && profile.columns.count) {
 		write_report(&profile, crc32_z(0, data, size));
 		check_round_trip(&profile);
 	}

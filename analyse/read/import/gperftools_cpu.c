@@ -1,5 +1,5 @@
 /* gperftools_cpu.c - reads the CPU profiles of gperftools. They consist of machine words: a header, samples
- * of the form COUNT DEPTH ADDRESS..., and a trailer. The text of /proc/self/maps follows. */
+ * of the form COUNT DEPTH ADDRESS..., and a trailer. The text of /proc/self/maps may follow. */
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
@@ -61,14 +61,15 @@ static int parse_profile(struct import *import, struct gperftools_stacks *stacks
 	if (import_counter(import, counter, stacks->counters, err) < 0)
 		return -1;
 	stacks->counter_count = 1;
-	stacks->starts_at_pc = true;
+	stacks->is_cpu = true;
 	while ((rc = parse_sample(import, stacks, width, (uint64_t)counter.period, err)) > 0)
 		continue;
 	if (rc < 0)
 		return -1;
+	stacks->may_lack_libraries = true;
 	char *maps = xstrndup((const char *)import->data + import->position, import->size - import->position);
 	for (char *rest = maps, *line; (line = strsep(&rest, "\r\n"));)
-		gperftools_read_mapping(import, stacks, line);
+		address_map_read_line(&stacks->map, import, line);
 	free(maps);
 	return 0;
 }
