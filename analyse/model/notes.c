@@ -279,7 +279,8 @@ void notes_on_lines(struct notes *notes, const struct profile *profile, uint32_t
 {
 	note_objects(notes, profile, &profile->columns.items[column], lacks_line,
 		     profile->has_lineless_input
-			     ? "without source lines; none are read from perf script's output or gmon.out"
+			     ? "without source lines; perf script prints them with -F +srcline, and none are "
+			       "read from gmon.out"
 			     : "without source lines or inlined functions; those need a build with -g, or a "
 			       "debug file",
 		     "");
