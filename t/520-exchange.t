@@ -1,19 +1,11 @@
 #!/bin/sh
 # Other tools read ipp's exports, and ipp reads their profiles, with the same totals.
 # tags: parallel sanitized
-. "$(dirname "$0")/dumps.sh"
-SEEDS=$T/fuzz
+. "$(dirname "$0")/exchange.sh"
 
 dump '!process=pid=7,program=app,mpi-rank=2' "$CPU" "$HEAP" '!warning=Take care.' '!labels=thread=1,thread-name=app' \
 	'main;solve;_Z3dotIdEvv 200 0 0 0' 'main;solve;step;solve 50 0 0 0' 'main;read;malloc 30 3,900 3,500 1,100' >all
 build_work work -no-pie || exit
-
-# own NAME ARGUMENT...: the sum of the stacks that end in the function; a NAME of . is any.
-own() {
-	own_name=$1
-	shift
-	ipp-analyse --folded "$@" | awk -v name="(^|;)$own_name [0-9]+\$" '$0 ~ name { sum += $NF } END { print sum + 0 }'
-}
 
 # pprof_row NAME ARGUMENT...: flat and cum, as go's pprof gives them.
 pprof_row() {
@@ -49,14 +41,14 @@ check 'a merged dump remembers that an input was imported' '
 	same "$(ipp-analyse --summary foreign)" "$(ipp-analyse --summary merged)"
 '
 check '--pprof has the build ids' '
-	id=$(readelf -n work | sed -n "s/.*Build ID: //p") && [ -n "$id" ] && ipp-analyse --pprof work.gz | zcat | grep -a -q "$id"
+	exports_id "$(build_id work)" work.gz
 '
 check_full "go's pprof gives the same costs, for every counter" '
 	ipp-analyse --pprof -o out.pb.gz all && same "250ms 1250ms" "$(pprof_row solve -unit=ms out.pb.gz)" &&
 	same "1000ms 1000ms" "$(pprof_row "dot<double>()" -unit=ms out.pb.gz)" && same "900B 900B" "$(pprof_row read -alloc_space out.pb.gz)" &&
 	same "1 1" "$(pprof_row read -inuse_objects out.pb.gz)" && go tool pprof -tags out.pb.gz | grep "app#1" &&
 	ipp-analyse --pprof -o real.pb.gz work.gz && ticks=$(own solve -r PERF_TICKS work.gz) &&
-	go tool pprof -raw real.pb.gz | grep "/work $(readelf -n work | sed -n "s/.*Build ID: //p")" &&
+	go tool pprof -raw real.pb.gz | grep "/work $(build_id work)" &&
 	pprof_row solve -sample_index=samples real.pb.gz | grep "^$ticks " && same "0 4050B" "$(pprof_row main -alloc_space -unit=B real.pb.gz)" &&
 	ipp-analyse --pprof --ignore dot all >less.pb.gz && ipp-analyse --pprof -b all less.pb.gz >change.pb.gz &&
 	same "0 -1000ms" "$(pprof_row solve -unit=ms change.pb.gz)"
@@ -129,7 +121,7 @@ check 'an import claims no more than it knows' '
 	lines "a;b 1.00" >one && has_line "SAMPLES 1 in 1 sample" --summary one && lines "a 1.01" | refused 1 "not a whole number" &&
 	squeezed --summary one | grep "^Losses unknown" && squeezed --summary "$SEEDS/perf/script" >out &&
 	grep "^Losses at least 4 events lost" out && grep -x "Duration unknown" out &&
-	ipp-analyse --list solve "$SEEDS/perf/script" | grep "none are read from perf script" &&
+	ipp-analyse --list solve "$SEEDS/perf/script" | grep "perf script prints them with -F +srcline" &&
 	cp tiny older && touch -r "$SEEDS/gmon/cycle" older &&
 	ipp-analyse --list kernel --binary older "$SEEDS/gmon/cycle" | grep "none are read from .*gmon.out"
 '
