@@ -49,6 +49,10 @@ check "jemalloc's sums are scaled up, and its threads are not counted again" '
 	folds_to "$(lines "@{app+0x1100};@{app+0x1010} 7910" "@{app+0x1100};@{app+0x1020} 11033")" "$HEAPS/jemalloc" &&
 	same 29977 "$(own ".*" -r MEM_TOTAL "$HEAPS/jemalloc")" && sed "s/\$/\r/; G" "$HEAPS/jemalloc" >crlf && same 18943 "$(own ".*" crlf)"
 '
+check "jemalloc's lines on fragmentation change no amount" '
+	sed -e "7a f: 1200 5000 5120 29 0 0" -e "/^MAPPED/i frag_util: 0 3 48 12288 256 1 2 300 1" "$HEAPS/jemalloc" >more &&
+	same 2 "$(grep -c "^ *f" more)" && same 18943 "$(own ".*" more)"
+'
 check 'heapz_v2 is read with its brief list of libraries' '
 	folds_to "$(lines "@{app+0x1100};@{app+0x1010} 7909" "@{app+0x1100};@{libmesh.so+0x3020} 11033")" "$HEAPS/brief-map" 2>err &&
 	grep "/opt/none/app is missing" err && ! grep tcmalloc err && exports_id 0123abcd "$HEAPS/brief-map"

@@ -3,8 +3,8 @@
  *	  t*: BLOCKS: BYTES [BLOCKS: BYTES]
  *	@ ADDRESS...
  *	  t*: BLOCKS: BYTES [BLOCKS: BYTES]
- * Each t* line is the sum of the lines for single threads that follow it, such as t0. Like jeprof, this
- *reader scales up the sum. The first t* line has the totals. */
+ * Each t* line is the sum of the lines for single threads that follow it, such as t0. The sum is scaled up,
+ * as in jeprof. The first t* line has the totals. */
 #include <math.h>
 
 #include "analyse/read/import/heap_text.h"
@@ -50,8 +50,7 @@ static int parse_sum(struct jemalloc_reader *reader, const char *at, struct erro
 		return sample.values[HEAP_ALLOCATED] ? heap_text_counter(reader->import, reader->stacks,
 									 "MEM_TOTAL", reader->interval, err)
 						     : 0;
-	/* jemalloc has scaled its own estimates down and rounded them, so the nearest number restores them.
-	 */
+	/* jemalloc scales its estimates down and rounds them, so the nearest number restores them. */
 	heap_text_scale_up(&sample, reader->interval, round);
 	*array_push(&reader->stacks->samples) = sample;
 	return 0;
@@ -71,6 +70,10 @@ static int parse_line(void *context, const char *at, struct error *err)
 		reader->expected = EXPECT_SUM;
 		return heap_text_take_stack(reader->stacks, at, &reader->depth, err);
 	}
+	/* Versions after 5.3 may describe single blocks and the use of slabs. The sums include those blocks.
+	 */
+	if (string_starts(at, "f: ") || string_starts(at, "frag_util: "))
+		return 0;
 	return import_take(&at, "t", 10, &thread) && import_skip(&at, ":") &&
 			       heap_text_take_amounts(&at, &unused)
 		       ? 0
