@@ -56,8 +56,7 @@ static bool is_allocator_frame(const struct profile *profile, uint32_t index)
 	return *glob != NULL;
 }
 
-/* Returns, for free(), the node that gets each node's amounts. The outermost frame of a stack always stays.
- */
+/* Returns, for free(), the node that gets each node's amounts. A stack's outermost frame stays. */
 static uint32_t *find_callers(const struct profile *profile)
 {
 	const struct node *nodes = profile->tree.nodes.items;

@@ -18,8 +18,7 @@ struct gperftools_stacks {
 	ARRAY(uint64_t) addresses; /* the stacks of the samples in turn, each innermost first */
 	struct address_map map;
 	uint32_t counters[GPERFTOOLS_MAX_COUNTERS], counter_count; /* from import_counter() */
-	bool is_cpu; /* a stack starts with the interrupted address, and not with a return into the allocator
-		      */
+	bool is_cpu; /* a stack starts with the interrupted address, and not with a return address */
 	bool may_lack_libraries; /* the input is known to be whole even without that list */
 };
 

@@ -1,6 +1,7 @@
-/* gperftools_heap.c - reads the heap and growth profiles of gperftools, and Go's heap profiles in that
- *format: heap profile: BLOCKS: BYTES [BLOCKS: BYTES] @ KIND[/RATE] BLOCKS: BYTES [BLOCKS: BYTES] @ ADDRESS...
- */
+/* gperftools_heap.c - reads gperftools' heap and growth profiles, and Go's heap profiles as text:
+ *	heap profile: BLOCKS: BYTES [BLOCKS: BYTES] @ KIND[/RATE]
+ *	BLOCKS: BYTES [BLOCKS: BYTES] @ ADDRESS...
+ * The header has the totals, and each further line is a stack. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -12,10 +13,9 @@
 
 static const struct heap_kind {
 	const char *name;
-	const char *counter; /* of the first amounts on a line */
-	unsigned
-		rate_per_interval; /* how many sampling intervals the RATE is; 0 if the kind is not sampled */
-	bool has_allocated;        /* the second amounts count even if they equal the first */
+	const char *counter;        /* of the first amounts on a line */
+	unsigned rate_per_interval; /* how many sampling intervals the RATE is; 0 if not sampled */
+	bool has_allocated;         /* the second amounts count even if they equal the first */
 	bool may_lack_libraries;
 } kinds[] = {
 	{ "heapprofile", "MEM_LIVE", .has_allocated = true },

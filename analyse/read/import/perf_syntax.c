@@ -190,8 +190,7 @@ static bool is_address_field(const char *text)
 	       text[ADDRESS_COLUMNS + 1] == ' ';
 }
 
-/* Returns where the fields of +insn and +insnlen start, which end a sample's last line. NULL if it has none.
- */
+/* Returns the start of the fields of +insn and +insnlen, which end a sample's last line, or NULL. */
 static char *find_instruction(char *line)
 {
 	return strstr(line, " ilen: ") ?: strstr(line, " insn: ");

@@ -15,8 +15,7 @@
 #define PERF_RECORD_PREFIX "PERF_RECORD_"
 
 struct perf_header {
-	const char
-		*command; /* it points into the line, as do the next two; NULL for a thread without a name */
+	const char *command; /* NULL for a thread without a name; these three point into the line */
 	char *event, *rest;
 	int64_t pid, tid; /* ABSENT if unknown */
 	uint64_t period;  /* 1 if none was printed */
