@@ -31,6 +31,12 @@ check 'samples without periods make no ratio, even after a merge or an export' '
 		squeezed --flat $input >out && ! grep IPC out && grep "no periods" squeezed.out && folds_to "hot 20" -r CYCLES_SAMPLES $input || exit
 	done && same "$(own hot -r CYCLES with)" "$(own hot -r CYCLES with without)"
 '
+check "an event's name chooses its samples, which are not compared with its counts" '
+	folds_to "hot 20" -r instructions without && folds_to "hot 20" -r CYCLES merged &&
+	ipp-analyse --flat -r CYCLES -b without without >out && grep CYCLES_SAMPLES out &&
+	refused 1 "CYCLES_SAMPLES measures something else" -r CYCLES -b without with &&
+	refused 1 "no counter CYCLES_SAMPLES" -r CYCLES -b with without
+'
 # reads_as_plain OPTION...: with these options, perf script gives the stacks in the file "plain".
 reads_as_plain() {
 	perf script -i perf.data "$@" >printed && folds_to "$(cat plain)" --inlines printed

@@ -2,6 +2,7 @@
  * the notes, checks --fail-above, builds the view and calls the format. */
 #include "analyse/driver/analysis.h"
 
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,7 +47,8 @@ static int find_counter(struct report_state *state, struct error *err)
 				err) < 0)
 		return -1;
 	const struct counter *old = &baseline->columns.items[state->columns[SIDE_BASELINE]].counter;
-	if (old->unit != counter->unit || old->combine != counter->combine)
+	if (strcasecmp(old->name, counter->name) != 0 || old->unit != counter->unit ||
+	    old->combine != counter->combine)
 		return error_set(err, "%s: its counter %s measures something else", request->baseline,
 				 old->name);
 	return 0;

@@ -10,7 +10,7 @@
 int inputs_find_counter(const struct profile *profile, const char *inputs, const char *counter,
 			uint32_t *column, struct error *err)
 {
-	*column = profile_find_counter(profile, counter);
+	*column = profile_choose_counter(profile, counter);
 	if (*column != NO_INDEX)
 		return 0;
 	if (!profile->columns.count)

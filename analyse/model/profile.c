@@ -299,6 +299,20 @@ const struct column *profile_find_column(const struct profile *profile, const ch
 	return column == NO_INDEX ? NULL : &profile->columns.items[column];
 }
 
+uint32_t profile_choose_counter(const struct profile *profile, const char *name)
+{
+	uint32_t column = profile_find_counter(profile, name);
+
+	for (uint32_t i = 0; name && column == NO_INDEX && i < profile->columns.count; i++) {
+		const char *own = profile->columns.items[i].counter.name;
+
+		if (!strncasecmp(own, name, strlen(name)) &&
+		    !strcmp(own + strlen(name), COUNTER_SAMPLES_SUFFIX))
+			column = i;
+	}
+	return column;
+}
+
 int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct amount amount,
 		struct error *err)
 {

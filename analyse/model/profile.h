@@ -156,6 +156,10 @@ uint32_t profile_find_counter(const struct profile *profile, const char *name);
 /* Likewise, but returns the column itself, or NULL. */
 const struct column *profile_find_column(const struct profile *profile, const char *name);
 
+/* Like profile_find_counter(), for a name that the user gave. If the profile has no such counter but has the
+ * number of that event's samples, the name stands for those. */
+uint32_t profile_choose_counter(const struct profile *profile, const char *name);
+
 /* Fails, and changes nothing, if the counter's total would pass the limit. No part may be negative. */
 int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct amount amount,
 		struct error *err);

@@ -53,6 +53,9 @@ enum method { METHOD_EXACT, METHOD_SAMPLED };
  * marked no region, or if the report shows source lines. */
 #define COUNTER_SCRIPT_TIME "SCRIPT_TIME"
 
+/* Ends the name of a counter that holds only the number of an event's samples, as in CYCLES_SAMPLES. */
+#define COUNTER_SAMPLES_SUFFIX "_SAMPLES"
+
 struct counter {
 	const char *name;
 	enum unit unit;

@@ -26,7 +26,7 @@ bool line_filter_passes(const struct line_filter *filter, uint64_t count, uint64
 bool read_chooses_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
 {
 	return options->holdings ? string_ends(profile->columns.items[column].counter.name, "_LIVE")
-				 : column == profile_find_counter(profile, options->counter);
+				 : column == profile_choose_counter(profile, options->counter);
 }
 
 bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column)

@@ -6,9 +6,6 @@
 #include "analyse/model/ratios.h"
 #include "analyse/read/import/perf_syntax.h"
 
-/* Is added to the name of a counter that holds only the number of an event's samples. */
-#define SAMPLES_SUFFIX "_SAMPLES"
-
 /* The object that the frames with this path belong to. */
 struct mapped_file {
 	const char *path;
@@ -83,11 +80,9 @@ static void push_frames(struct perf_reader *perf)
 		perf->has_sources |= own->function.source != NULL;
 		if (own->is_inlined && i + 1 < perf->frames.count && frames[i + 1].address == own->address)
 			continue;
-		struct frame frame = import_frame(perf->import,
-						  own->function.name
-							  ?: own->path ? NULL
-								       : "[unknown]",
-						  object_at(perf, own->path), own->address);
+		const char *name = own->function.name || own->path ? own->function.name : "[unknown]";
+		struct frame frame =
+			import_frame(perf->import, name, object_at(perf, own->path), own->address);
 		if (own->path && string_starts(own->path, "[kernel"))
 			frame.kind = FRAME_KERNEL;
 		*array_push(&perf->import->stack) =
@@ -152,8 +147,8 @@ static struct counter without_periods(struct perf_reader *perf, struct counter c
 {
 	perf->lacks_periods = true;
 	if (counter_is_related(counter.name))
-		counter.name =
-			strings_format(perf->import->profile->strings, "%s" SAMPLES_SUFFIX, counter.name);
+		counter.name = strings_format(perf->import->profile->strings, "%s" COUNTER_SAMPLES_SUFFIX,
+					      counter.name);
 	return counter;
 }
 
