@@ -1,6 +1,6 @@
 #!/bin/sh
 # A note is shown once, and only where it bears on the rows that are shown.
-# tags: sanitized
+# tags: background
 . "$(dirname "$0")/dumps.sh"
 
 # The linker folds aN with bN. The last pair allocates a tenth of the total, and each of the others almost nothing.
@@ -21,6 +21,7 @@ check 'a function that shares its code has a note only where it has a row' '
 	same "4 10000" "$(twins --flat --limit 3 icf.gz)" && same "" "$(twins --summary --limit 1 icf.gz)" &&
 	same "" "$(twins --top 1 icf.gz)" && same 10000 "$(twins --top 2 icf.gz)" && same "1 2 3 4 10000" "$(twins --leaks icf.gz)" &&
 	same "" "$(twins --list large icf.gz)" && same 2 "$(twins --list "^.2$" icf.gz)" &&
+	same "" "$(twins --imbalance --limit 1 icf.gz)" && same 10000 "$(twins --imbalance --limit 2 icf.gz)" &&
 	same "" "$(twins --focus ^large icf.gz)" && same "" "$(twins --flat --by object icf.gz)"
 '
 check 'a report on everything has the notes of the large functions, however many small ones lie before them' '

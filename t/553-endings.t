@@ -1,6 +1,6 @@
 #!/bin/sh
 # Reports say how each process ended.
-# tags: sanitized
+# tags: background sanitized
 . "$(dirname "$0")/dumps.sh"
 
 # shellcheck disable=SC3045 # every sh on Linux has ulimit -c

@@ -40,7 +40,7 @@ check '--imbalance gives the spread, with MPI apart from computing' '
 		"1.50s 0 3 1.50s 3.00s 0 3.00s 100.0% PMPI_Barrier")" "$(cat report)" &&
 	has_line "1.50s 1.50s 0 3.00s 4.50s 3 3.00s 66.7% main" --imbalance --sort total job &&
 	has_line "and 1 more; --limit shows them" --imbalance --limit 1 job &&
-	refused 2 "does not apply" --imbalance -b job job
+	refused 2 "does not apply" --imbalance --sort hits job
 '
 check 'the order is by what balance would save, and noise is marked' '
 	for r in 0 1 2 3; do

@@ -15,7 +15,7 @@ check '--limit and --min-percent say what they leave out' '
 check 'an unknown root, and what makes no sense, are refused' '
 	fresh && regions "$S/regions" nest && exits 1 ipp-analyse --regions --root nes run.gz 2>err && grep "called nes;" err &&
 	exits 1 ipp-analyse --groups --sort hits run.gz 2>err && grep "self or total" err &&
-	exits 2 ipp-analyse --regions -b run.gz run.gz 2>err && grep -E "baseline|-b" err
+	exits 2 ipp-analyse --regions --by thread run.gz 2>err && grep -e "--by does not apply" err
 '
 check 'a program without regions, or without groups, is said to have none' '
 	fresh && regions true && ipp-analyse --regions run.gz | grep "none was entered" &&

@@ -49,7 +49,6 @@ static int check_format(const struct request *request, struct error *err)
 		{ "--limit", options->limit, format->takes_limit },
 		{ "--sort", options->sort, format->view == VIEW_ROWS || is_of_regions || compares_ranks },
 		{ "--sort hits", options->sort == SORT_HITS, !compares_ranks },
-		{ "--baseline", request->baseline, !is_of_regions && !compares_ranks },
 		{ "--by region or state",
 		  keys_have(&request->keys, KEY_REGION) || keys_have(&request->keys, KEY_STATE),
 		  !compares_ranks },

@@ -132,7 +132,9 @@ static void add_notes(const struct report_state *state)
 
 	if (request->baseline && !request->options.igprof)
 		notes_add(state->notes, "%s the baseline, %s%s.",
-			  format->ranks == RANKS_COMPARED ? "Changes are from" : "Values are changes from",
+			  format->ranks == RANKS_COMPARED || format->data == DATA_REGIONS
+				  ? "Changes are from"
+				  : "Values are changes from",
 			  request->baseline,
 			  request->baselines.count > 1
 				  ? strings_format(run->strings, " and %u more", request->baselines.count - 1)

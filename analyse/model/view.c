@@ -35,6 +35,19 @@ uint32_t view_function(struct view *view, const struct function *function)
 	return table_intern(&view->functions, function, offsetof(struct function, role));
 }
 
+uint32_t *view_match_functions(const struct view *view, struct view *other)
+{
+	uint32_t known = other->functions.count, *matches = allocate(known, sizeof(*matches));
+
+	for (uint32_t i = 1; i < view->functions.count; i++) {
+		uint32_t same = view_function(other, &view->functions.items[i]);
+
+		if (same < known)
+			matches[same] = i;
+	}
+	return matches;
+}
+
 void view_add(struct view *view, enum side side, uint32_t node, struct cost cost)
 {
 	if (!cost.value && !cost.calls)

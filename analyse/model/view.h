@@ -67,6 +67,10 @@ void view_free(struct view *view);
 /* Returns the index of the function, which is added unless its key is there. */
 uint32_t view_function(struct view *view, const struct function *function);
 
+/* Returns, for free(), the function of `view` for each function of the other view, or 0 where it has none.
+ * The other view gains the functions that it lacks, which the result does not cover. */
+uint32_t *view_match_functions(const struct view *view, struct view *other);
+
 void view_add(struct view *view, enum side side, uint32_t node, struct cost cost);
 
 enum rebuild_flag {

@@ -43,6 +43,19 @@ struct number_text style_change(const struct view *view, int64_t value)
 	return result;
 }
 
+struct number_text style_difference(const struct report *report, enum unit unit, double now, double before)
+{
+	struct number_text result = { "0" };
+
+	if (now != before && !report->options->is_relative)
+		snprintf(result.text, sizeof(result.text), "%s%.36s", now > before ? "+" : "",
+			 style_amount(unit, now - before).text);
+	else if (now != before)
+		snprintf(result.text, sizeof(result.text), before > 0 ? "%+.1f%%" : "new",
+			 before > 0 ? 100 * (now - before) / before : 0);
+	return result;
+}
+
 struct number_text style_percent(const struct report *report, const struct cost sides[SIDES], int64_t total)
 {
 	int64_t whole = report->options->is_relative ? sides[SIDE_BASELINE].value : total;

@@ -14,6 +14,9 @@ struct number_text style_amount(enum unit unit, double amount);
 struct number_text style_value(const struct view *view, int64_t value);
 struct number_text style_change(const struct view *view, int64_t value);
 
+/* Spells the change between two amounts with its sign or, under --diff-mode, as a percentage of `before`. */
+struct number_text style_difference(const struct report *report, enum unit unit, double now, double before);
+
 /* Whether the view has a baseline, and the change from it may be due to sampling alone. */
 static inline bool style_is_noise(const struct view *view, const struct cost sides[SIDES])
 {

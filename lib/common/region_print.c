@@ -59,17 +59,11 @@ void region_print_name(const struct region_sink *sink, const char *name, size_t 
 	}
 }
 
-/* A time is rough if it is less than the profiler's own cost that was subtracted from it. */
-static bool is_rough(struct region_span span)
-{
-	return span.ns < span.overhead_ns;
-}
-
 static void put_span(const struct region_sink *sink, struct region_span span, uint64_t whole_ns)
 {
 	uint64_t hundredths = whole_ns ? (uint64_t)(1e4 * (double)span.ns / (double)whole_ns + 0.5) : 0;
 
-	put_cell(sink, time_cell(is_rough(span) ? "~" : "", span.ns), REGION_TIME_WIDTH);
+	put_cell(sink, time_cell(region_span_is_rough(span) ? "~" : "", span.ns), REGION_TIME_WIDTH);
 	put_cell(sink, number_cell(hundredths, 2, "%"), PERCENT_WIDTH);
 }
 
@@ -85,10 +79,10 @@ static void put_row(const struct region_sink *sink, const struct region_row *row
 		put(sink, number_cell(row->depth, 0, "] ").text);
 	}
 	region_print_name(sink, row->name, row->length);
-	put(sink, is_rough(row->total) ? "  (too small to measure)\n" : "\n");
+	put(sink, region_span_is_rough(row->total) ? "  (too small to measure)\n" : "\n");
 }
 
-static void put_heading(const struct region_table *table, const struct region_sink *sink)
+void region_print_title(const struct region_query *query, const struct region_sink *sink)
 {
 	static const char *const titles[] = {
 		[REGIONS_TREE] = "Regions",
@@ -98,11 +92,16 @@ static void put_heading(const struct region_table *table, const struct region_si
 		[REGIONS_GROUPS] = "Groups",
 	};
 
-	put(sink, titles[table->query.layout]);
-	if (table->query.root) {
+	put(sink, titles[query->layout]);
+	if (query->root) {
 		put(sink, " in ");
-		region_print_name(sink, table->query.root, strlen(table->query.root));
+		region_print_name(sink, query->root, strlen(query->root));
 	}
+}
+
+static void put_heading(const struct region_table *table, const struct region_sink *sink)
+{
+	region_print_title(&table->query, sink);
 	if (!table->has_regions) {
 		put(sink, table->query.root ? ": no such region was entered\n" : ": none was entered\n");
 		return;
@@ -127,7 +126,8 @@ void region_table_print(const struct region_table *table, const struct region_si
 	put_heading(table, sink);
 	for (uint32_t i = 0; i < table->count; i++) {
 		put_row(sink, &table->rows[i], table->whole.total.ns);
-		has_rough |= is_rough(table->rows[i].self) || is_rough(table->rows[i].total);
+		has_rough |= region_span_is_rough(table->rows[i].self) ||
+			     region_span_is_rough(table->rows[i].total);
 	}
 	if (table->left_out)
 		put(sink, number_cell(table->left_out, 0,

@@ -209,20 +209,13 @@ static void gather_list(struct table_builder *builder)
 	}
 }
 
-static uint64_t weight(const struct region_row *row, enum region_layout layout)
-{
-	return layout == REGIONS_BY_HITS   ? row->hits
-	       : layout == REGIONS_BY_SELF ? row->self.ns
-					   : row->total.ns;
-}
-
 static bool comes_after(const struct table_builder *builder, uint32_t left, uint32_t right)
 {
 	const struct region_row *a = &builder->entries[left].row, *b = &builder->entries[right].row;
 	enum region_layout layout = builder->table.query.layout;
 
-	if (weight(a, layout) != weight(b, layout))
-		return weight(a, layout) < weight(b, layout);
+	if (region_row_weight(a, layout) != region_row_weight(b, layout))
+		return region_row_weight(a, layout) < region_row_weight(b, layout);
 
 	int order = memcmp(a->name, b->name, a->length < b->length ? a->length : b->length);
 

@@ -38,6 +38,20 @@ struct region_row {
 	struct region_span self, total;
 };
 
+/* A time is rough if it is less than the profiler's own cost that was subtracted from it. */
+static inline bool region_span_is_rough(struct region_span span)
+{
+	return span.ns < span.overhead_ns;
+}
+
+/* Returns what the layout orders its rows by. */
+static inline uint64_t region_row_weight(const struct region_row *row, enum region_layout layout)
+{
+	return layout == REGIONS_BY_HITS   ? row->hits
+	       : layout == REGIONS_BY_SELF ? row->self.ns
+					   : row->total.ns;
+}
+
 struct region_table {
 	struct region_query query;
 	struct region_row *rows; /* those to show, in order */
@@ -62,9 +76,10 @@ struct region_sink {
 
 void region_table_print(const struct region_table *table, const struct region_sink *sink);
 
-/* These serve other tables in the same style. They print a time in its column, and a name with each control
- * character replaced by a question mark. */
+/* These serve other tables in the same style. They print its title, a time in its column, and a name with
+ * each control character replaced by a question mark. */
 enum { REGION_TIME_WIDTH = 10 };
+void region_print_title(const struct region_query *query, const struct region_sink *sink);
 void region_print_time(const struct region_sink *sink, uint64_t ns);
 void region_print_name(const struct region_sink *sink, const char *name, size_t length);
 

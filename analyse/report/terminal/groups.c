@@ -32,6 +32,7 @@ struct groups_report {
 	TABLE(struct region_node) names;
 	uint32_t shown; /* only so many rows, from the first, are written */
 	uint32_t ranks;
+	const char *title_end; /* says which side of a comparison this is */
 };
 
 static struct group_row *row_of(struct groups_report *state, const struct region_row *row)
@@ -130,8 +131,8 @@ static void write_spreads(struct groups_report *state, enum time_kind kind, FILE
 	struct region_sink sink = region_sink_of(out);
 
 	sort(state->rows.items, state->shown, sizeof(struct group_row), compare_differences, &kind);
-	fprintf(out, "\n%s time across %" PRIu32 " MPI ranks\n", kind == TIME_SELF ? "Self" : "Total",
-		state->ranks);
+	fprintf(out, "\n%s time across %" PRIu32 " MPI ranks%s\n", kind == TIME_SELF ? "Self" : "Total",
+		state->ranks, state->title_end);
 	fprintf(out, "%*s%7s%*s%*s%7s%*s  group\n", REGION_TIME_WIDTH, "min", "rank", REGION_TIME_WIDTH,
 		"mean", REGION_TIME_WIDTH, "max", "rank", REGION_TIME_WIDTH, "max-min");
 	for (const struct group_row *group = state->rows.items; group < state->rows.items + state->shown;
@@ -229,26 +230,49 @@ static int write_comparison(struct groups_report *state, const struct report *re
 	return 0;
 }
 
-static int groups_write(const struct report *report, struct output *out, struct error *err)
+static int open_side(struct groups_report *state, const struct report *report, const char *title_end,
+		     struct error *err)
 {
 	const struct report_options *options = report->options;
-	struct groups_report state = { .query = { .layout = REGIONS_GROUPS,
-						  .root = options->root,
-						  .min_percent = options->min_share.percent },
-				       .strings = report->profile->strings };
-	int rc = options->sort == SORT_HITS ? error_set(err, "--groups takes --sort self or total")
-					    : region_tree_load(&state.tree, report, err);
 
-	if (rc == 0 && report->profile->summed_ranks.ranges.count &&
-	    (options->root || options->sort == SORT_TOTAL || !list_names(&state)))
-		rc = profile_refuse_summed(report->profile, err);
+	state->query = (struct region_query){ .layout = REGIONS_GROUPS,
+					      .root = options->root,
+					      .min_percent = options->min_share.percent };
+	state->strings = report->profile->strings;
+	state->title_end = title_end;
+	if (region_tree_load(&state->tree, report->profile, err) < 0)
+		return -1;
+	return report->profile->summed_ranks.ranges.count &&
+			       (options->root || options->sort == SORT_TOTAL || !list_names(state))
+		       ? profile_refuse_summed(report->profile, err)
+		       : 0;
+}
+
+static int groups_write(const struct report *report, struct output *out, struct error *err)
+{
+	struct groups_report states[SIDES] = { 0 };
+	struct view_spec old_spec = *report->spec;
+	struct report old = *report;
+
+	if (report->options->sort == SORT_HITS)
+		return error_set(err, "--groups takes --sort self or total");
+	old.profile = old_spec.run = report->spec->baseline;
+	old_spec.baseline = NULL;
+	old.spec = &old_spec;
+	int rc = open_side(&states[SIDE_RUN], report, old.profile ? " in the new run" : "", err);
+	if (rc == 0 && old.profile)
+		rc = open_side(&states[SIDE_BASELINE], &old, " in the baseline", err);
 	if (rc == 0)
-		rc = region_tree_write(&state.tree, report, REGIONS_GROUPS, out->stream, err);
+		rc = region_tree_write(&states[SIDE_RUN].tree, report, REGIONS_GROUPS, out->stream, err);
 	if (rc == 0)
-		rc = write_comparison(&state, report, out->stream, err);
-	region_tree_free(&state.tree);
-	table_free(&state.rows);
-	table_free(&state.names);
+		rc = write_comparison(&states[SIDE_RUN], report, out->stream, err);
+	if (rc == 0 && old.profile)
+		rc = write_comparison(&states[SIDE_BASELINE], &old, out->stream, err);
+	for (enum side side = 0; side < SIDES; side++) {
+		region_tree_free(&states[side].tree);
+		table_free(&states[side].rows);
+		table_free(&states[side].names);
+	}
 	return rc;
 }
 

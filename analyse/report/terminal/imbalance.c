@@ -1,22 +1,50 @@
 /* imbalance.c - --imbalance: how each function's cost is spread over the members, which are ranks, processes
- * or threads. */
+ * or threads. With a baseline, it shows how that has changed. */
+#include <math.h>
 #include <string.h>
 
 #include "analyse/driver/format.h"
+#include "analyse/report/same_code.h"
 #include "analyse/report/terminal/screen.h"
 #include "analyse/transform/spread.h"
 
 enum { DEFAULT_LIMIT = 20, AMOUNT_WIDTH = 9 };
 
+struct compared_members {
+	struct member_costs per_member;
+	struct spreads *spreads; /* by function of per_member.view */
+	double period;           /* turns its values into amounts */
+};
+
+/* A function, with its index on each side or NO_INDEX. */
+struct imbalance_row {
+	const struct function *function;
+	uint32_t indices[SIDES];
+};
+
 struct imbalance_report {
 	const struct report *report;
-	struct member_costs per_member;
-	struct spreads *spreads;
+	struct compared_members sides[SIDES];
+	ARRAY(struct imbalance_row) rows; /* the first is the total */
 	struct screen screen;
 	enum key over;
 	int member_width;
-	enum measure measure; /* of the list being written */
 	bool has_noise;
+};
+
+/* One table of the report. */
+struct row_list {
+	const struct imbalance_report *table;
+	enum measure measure;
+	ARRAY(struct imbalance_row) rows;
+	uint32_t shown;
+};
+
+/* A spread in the counter's unit. All are 0 on a side that lacks the function. */
+struct amounts {
+	double saving, mean, max;
+	double variance; /* of the max, from sampling */
+	bool is_noise;
 };
 
 static const char *plural(enum key over)
@@ -28,31 +56,60 @@ static const char *member_name(const struct imbalance_report *table, uint32_t me
 {
 	enum { WIDEST = 24 };
 
-	return style_name(table->report, table->per_member.members.items[member].name, WIDEST);
+	return style_name(table->report, table->sides[SIDE_RUN].per_member.members.items[member].name,
+			  WIDEST);
+}
+
+static bool has_baseline(const struct imbalance_report *table)
+{
+	return table->report->spec->baseline != NULL;
+}
+
+static const struct counter *counter_of(const struct imbalance_report *table)
+{
+	return &table->sides[SIDE_RUN].per_member.view.counter;
+}
+
+static struct amounts amounts_of(const struct imbalance_report *table, const struct imbalance_row *row,
+				 enum measure measure, enum side side)
+{
+	const struct compared_members *own = &table->sides[side];
+	const struct view *view = &own->per_member.view;
+
+	if (row->indices[side] == NO_INDEX)
+		return (struct amounts){ .is_noise = true };
+	const struct spread *spread = &own->spreads[row->indices[side]].of[measure];
+	double max = (double)spread->max * own->period;
+	return (struct amounts){ spread_saving(spread) * own->period, spread_mean(spread) * own->period, max,
+				 max * view->sample_weights[SIDE_RUN] * own->period,
+				 spread->max == spread->min || spread_is_noise(spread, view) };
 }
 
 static void put_titles(const struct imbalance_report *table, const char *title)
 {
 	const char *member = key_names[table->over];
 
-	screen_print(&table->screen, COLOUR_BOLD, "\n%*s  %*s %*s %*s %*s %*s %*s %6s  %s", AMOUNT_WIDTH,
-		     "saving", AMOUNT_WIDTH, "min", table->member_width, member, AMOUNT_WIDTH, "mean",
-		     AMOUNT_WIDTH, "max", table->member_width, member, AMOUNT_WIDTH, "max-min", "of max",
-		     title);
+	if (has_baseline(table))
+		screen_print(&table->screen, COLOUR_BOLD, "\n%*s %*s  %*s %*s %*s %*s %*s  %s", AMOUNT_WIDTH,
+			     "saving", AMOUNT_WIDTH, "change", AMOUNT_WIDTH, "mean", AMOUNT_WIDTH, "change",
+			     AMOUNT_WIDTH, "max", AMOUNT_WIDTH, "change", table->member_width, member, title);
+	else
+		screen_print(&table->screen, COLOUR_BOLD, "\n%*s  %*s %*s %*s %*s %*s %*s %6s  %s",
+			     AMOUNT_WIDTH, "saving", AMOUNT_WIDTH, "min", table->member_width, member,
+			     AMOUNT_WIDTH, "mean", AMOUNT_WIDTH, "max", table->member_width, member,
+			     AMOUNT_WIDTH, "max-min", "of max", title);
 	fputc('\n', table->screen.out);
 }
 
 static struct number_text amount_text(const struct imbalance_report *table, double value)
 {
-	const struct counter *counter = &table->per_member.view.counter;
-
-	return style_amount(counter->unit, value * (double)counter->period);
+	return style_amount(counter_of(table)->unit, value * table->sides[SIDE_RUN].period);
 }
 
 static void put_spread(struct imbalance_report *table, const struct spread *spread, const char *name)
 {
 	double range = (double)(spread->max - spread->min);
-	bool is_noise = spread_is_noise(spread, &table->per_member.view);
+	bool is_noise = spread_is_noise(spread, &table->sides[SIDE_RUN].per_member.view);
 	int used =
 		fprintf(table->screen.out, "%*s%c %*s %*s %*s %*s %*s %*s %5.1f%%  ", AMOUNT_WIDTH,
 			amount_text(table, spread_saving(spread)).text, is_noise ? '~' : ' ', AMOUNT_WIDTH,
@@ -67,38 +124,105 @@ static void put_spread(struct imbalance_report *table, const struct spread *spre
 	table->has_noise |= is_noise;
 }
 
-static int compare_savings(const void *left, const void *right, void *context)
+static int put_amount_and_change(const struct imbalance_report *table, double now, double before,
+				 const char *end)
 {
-	const struct imbalance_report *table = context;
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	const struct spread *x = &table->spreads[a].of[table->measure],
-			    *y = &table->spreads[b].of[table->measure];
-	const struct function *functions = table->per_member.view.functions.items;
+	enum unit unit = counter_of(table)->unit;
 
-	return COMPARE(spread_saving(y), spread_saving(x)) ?: COMPARE(y->max, x->max)
-		?: string_compare(functions[a].name, functions[b].name) ?: string_compare(functions[a].file, functions[b].file);
+	return fprintf(table->screen.out, "%*s %*s%s", AMOUNT_WIDTH, style_amount(unit, now).text,
+		       AMOUNT_WIDTH, style_difference(table->report, unit, now, before).text, end);
 }
 
-static void put_list(struct imbalance_report *table, enum measure measure, const char *title)
+/* A saving is as uncertain as the largest member's cost. Its change is noise if it is within two standard
+ * deviations of that, or if neither side has more than sampling alone would give. */
+static void put_change(struct imbalance_report *table, const struct imbalance_row *row, enum measure measure,
+		       const char *name)
 {
-	const struct view *view = &table->per_member.view;
-	int64_t limit = table->report->options->limit ?: DEFAULT_LIMIT;
-	ARRAY(uint32_t) rows = { 0 };
+	struct amounts now = amounts_of(table, row, measure, SIDE_RUN),
+		       before = amounts_of(table, row, measure, SIDE_BASELINE);
+	double change = fabs(now.saving - before.saving);
+	bool is_noise = change > 0 && ((now.is_noise && before.is_noise) ||
+				       change <= 2 * sqrt(now.variance + before.variance));
+	const struct spreads *spreads = table->sides[SIDE_RUN].spreads;
 
-	table->measure = measure;
-	for (uint32_t i = 1; i < view->functions.count; i++)
-		if (table->spreads[i].of[measure].max &&
-		    (measure != MEASURE_MPI || member_costs_is_mpi_call(&table->per_member, i)))
-			*array_push(&rows) = i;
-	array_sort(&rows, compare_savings, table);
-	if (rows.count)
+	int used = put_amount_and_change(table, now.saving, before.saving, is_noise ? "~ " : "  ");
+	used += put_amount_and_change(table, now.mean, before.mean, " ");
+	used += put_amount_and_change(table, now.max, before.max, " ");
+	used += fprintf(table->screen.out, "%*s  %s", table->member_width,
+			now.max > 0
+				? member_name(table, spreads[row->indices[SIDE_RUN]].of[measure].max_member)
+				: "-",
+			(now.max > 0) == (before.max > 0) ? ""
+			: now.max > 0                     ? "(new) "
+							  : "(gone) ");
+	screen_end_line(&table->screen, used, table->report, name);
+	table->has_noise |= is_noise;
+}
+
+static void put_row(struct imbalance_report *table, const struct imbalance_row *row, enum measure measure,
+		    const char *name)
+{
+	if (has_baseline(table))
+		put_change(table, row, measure, name);
+	else
+		put_spread(table, &table->sides[SIDE_RUN].spreads[row->indices[SIDE_RUN]].of[measure], name);
+}
+
+/* Returns the sizes of the changes, which without a baseline are the amounts themselves. */
+static struct amounts change_sizes(const struct row_list *list, const struct imbalance_row *row)
+{
+	struct amounts now = amounts_of(list->table, row, list->measure, SIDE_RUN),
+		       before = amounts_of(list->table, row, list->measure, SIDE_BASELINE);
+
+	return (struct amounts){ .saving = fabs(now.saving - before.saving),
+				 .max = fabs(now.max - before.max) };
+}
+
+static int compare_savings(const void *left, const void *right, void *list)
+{
+	const struct imbalance_row *a = left, *b = right;
+	struct amounts x = change_sizes(list, a), y = change_sizes(list, b);
+
+	return COMPARE(y.saving, x.saving) ?: COMPARE(y.max, x.max)
+		?: string_compare(a->function->name, b->function->name) ?: string_compare(a->function->file, b->function->file);
+}
+
+static bool has_cost(const struct imbalance_report *table, const struct imbalance_row *row,
+		     enum measure measure)
+{
+	for (enum side side = 0; side < SIDES; side++)
+		if (amounts_of(table, row, measure, side).max > 0 &&
+		    (measure != MEASURE_MPI || !row->indices[side] ||
+		     member_costs_is_mpi_call(&table->sides[side].per_member, row->indices[side])))
+			return true;
+	return false;
+}
+
+/* Also adds the notes on the rows that are shown. */
+static struct row_list choose_rows(const struct imbalance_report *table, enum measure measure)
+{
+	int64_t limit = table->report->options->limit ?: DEFAULT_LIMIT;
+	struct row_list list = { .table = table, .measure = measure };
+
+	for (uint32_t i = 1; i < table->rows.count; i++)
+		if (has_cost(table, &table->rows.items[i], measure))
+			*array_push(&list.rows) = table->rows.items[i];
+	array_sort(&list.rows, compare_savings, &list);
+	list.shown = list.rows.count < limit ? list.rows.count : (uint32_t)limit;
+	for (uint32_t i = 0; i < list.shown && i < SAME_CODE_FIRST_ROWS; i++)
+		same_code_note(table->report, list.rows.items[i].function);
+	return list;
+}
+
+static void put_list(struct imbalance_report *table, const struct row_list *list, const char *title)
+{
+	if (list->rows.count)
 		put_titles(table, title);
-	for (uint32_t i = 0; i < rows.count && i < limit; i++)
-		put_spread(table, &table->spreads[rows.items[i]].of[measure],
-			   view->functions.items[rows.items[i]].name);
-	if (rows.count > limit)
-		fprintf(table->screen.out, "and %u more; --limit shows them\n", rows.count - (uint32_t)limit);
-	array_free(&rows);
+	for (uint32_t i = 0; i < list->shown; i++)
+		put_row(table, &list->rows.items[i], list->measure, list->rows.items[i].function->name);
+	if (list->shown < list->rows.count)
+		fprintf(table->screen.out, "and %u more; --limit shows them\n",
+			list->rows.count - list->shown);
 }
 
 /* Whether threads other than the main ones have over a twentieth of the cost. Their mere presence says
@@ -119,7 +243,7 @@ static bool is_shared_by_threads(const struct member_costs *per_member)
 /* Says what the members include and leave out, where that is not what a reader would assume. */
 static void put_caveats(const struct imbalance_report *table)
 {
-	const struct member_costs *per_member = &table->per_member;
+	const struct member_costs *per_member = &table->sides[SIDE_RUN].per_member;
 	const struct profile *profile = per_member->profile;
 	uint32_t unranked = 0;
 	bool has_threads = false;
@@ -143,34 +267,47 @@ static void put_caveats(const struct imbalance_report *table)
 			per_member->helpers, per_member->helpers == 1 ? "thread" : "threads");
 }
 
+static void put_heading(const struct imbalance_report *table)
+{
+	uint32_t members = table->sides[SIDE_RUN].per_member.members.count,
+		 before = table->sides[SIDE_BASELINE].per_member.members.count;
+
+	fprintf(table->screen.out, "%s over %u %s", style_name(table->report, counter_of(table)->name, 0),
+		members, members == 1 ? key_names[table->over] : plural(table->over));
+	if (has_baseline(table) && before != members)
+		fprintf(table->screen.out, ", and over %u in the baseline", before);
+	fputs(". The saving is max less mean: what perfect balance would gain.\n", table->screen.out);
+}
+
 static void put_report(struct imbalance_report *table)
 {
-	const struct spread *totals = table->spreads[0].of;
-	bool is_cumulative = table->report->options->sort == SORT_TOTAL, has_mpi = totals[MEASURE_MPI].max;
-	FILE *out = table->screen.out;
+	const struct imbalance_row *total = table->rows.items;
+	bool is_cumulative = table->report->options->sort == SORT_TOTAL,
+	     has_mpi = has_cost(table, total, MEASURE_MPI);
+	struct row_list computing = choose_rows(table, is_cumulative ? MEASURE_CUMULATIVE : MEASURE_SELF),
+			in_mpi = choose_rows(table, MEASURE_MPI);
 
 	table->member_width = (int)strlen(key_names[table->over]);
-	for (uint32_t i = 0; i < table->per_member.members.count; i++)
+	for (uint32_t i = 0; i < table->sides[SIDE_RUN].per_member.members.count; i++)
 		if ((int)strlen(member_name(table, i)) > table->member_width)
 			table->member_width = (int)strlen(member_name(table, i));
-	report_notes(table->report, "\n", out);
-	fprintf(out, "%s over %u %s. The saving is max less mean: what perfect balance would gain.\n",
-		style_name(table->report, table->per_member.view.counter.name, 0),
-		table->per_member.members.count,
-		table->per_member.members.count == 1 ? key_names[table->over] : plural(table->over));
+	report_notes(table->report, "\n", table->screen.out);
+	put_heading(table);
 	put_caveats(table);
 	put_titles(table, "in all");
-	put_spread(table, &totals[MEASURE_WHOLE], "[total]");
+	put_row(table, total, MEASURE_WHOLE, "[total]");
 	if (has_mpi) {
-		put_spread(table, &totals[MEASURE_CUMULATIVE], "[computing]");
-		put_spread(table, &totals[MEASURE_MPI], "[in MPI]");
+		put_row(table, total, MEASURE_CUMULATIVE, "[computing]");
+		put_row(table, total, MEASURE_MPI, "[in MPI]");
 	}
-	put_list(table, is_cumulative ? MEASURE_CUMULATIVE : MEASURE_SELF,
-		 strings_format(table->per_member.view.strings, "%s%s", has_mpi ? "computing, " : "",
+	put_list(table, &computing,
+		 strings_format(table->report->profile->strings, "%s%s", has_mpi ? "computing, " : "",
 				is_cumulative ? "cumulative" : "self"));
-	put_list(table, MEASURE_MPI, "MPI calls, cumulative");
+	put_list(table, &in_mpi, "MPI calls, cumulative");
 	if (table->has_noise)
-		fputs("\n~ Sampling alone could give this much.\n", out);
+		fputs("\n~ Sampling alone could give this much.\n", table->screen.out);
+	array_free(&computing.rows);
+	array_free(&in_mpi.rows);
 }
 
 /* Chooses what to compare. Unless --by says so, it is the first of ranks, processes and threads of which
@@ -189,22 +326,66 @@ static enum key choose_members(const struct report *report)
 	return has_ranks ? KEY_RANK : profile->processes.count > 1 ? KEY_PROCESS : KEY_THREAD;
 }
 
+static int open_side(struct imbalance_report *table, enum side side, struct error *err)
+{
+	struct compared_members *own = &table->sides[side];
+	struct view_spec spec = *table->report->spec;
+
+	if (side == SIDE_BASELINE) {
+		spec.run = spec.baseline;
+		spec.baseline = table->report->spec->run;
+	}
+	if (member_costs_open(&own->per_member, &spec, table->over, err) < 0)
+		return -1;
+	if (!own->per_member.members.count)
+		return error_set(err, "--imbalance has nothing to compare: the %s no %s apart",
+				 side == SIDE_RUN ? "inputs tell" : "baseline tells", plural(table->over));
+	own->spreads = spreads_find(&own->per_member);
+	own->period = (double)own->per_member.view.counter.period;
+	/* A rank is the sum of its repeats, and so is scaled with them. A process or a thread ran once. */
+	if (spec.run->scale > 0 && table->over != KEY_RANK &&
+	    own->per_member.view.counter.combine == COMBINE_SUM)
+		own->period /= spec.run->scale;
+	return 0;
+}
+
+static void find_rows(struct imbalance_report *table)
+{
+	const struct view *now = &table->sides[SIDE_RUN].per_member.view;
+	struct view *before = &table->sides[SIDE_BASELINE].per_member.view;
+	uint32_t count = before->functions.count;
+	uint32_t *matches = has_baseline(table) ? view_match_functions(now, before) : NULL;
+
+	for (uint32_t i = 0; i < now->functions.count; i++)
+		*array_push(&table->rows) =
+			(struct imbalance_row){ &now->functions.items[i], { i, NO_INDEX } };
+	for (uint32_t i = 0; matches && i < count; i++)
+		if (!i || matches[i])
+			table->rows.items[matches[i]].indices[SIDE_BASELINE] = i;
+		else
+			*array_push(&table->rows) =
+				(struct imbalance_row){ &before->functions.items[i], { NO_INDEX, i } };
+	free(matches);
+}
+
 static int imbalance_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct imbalance_report table = { .report = report,
 					  .screen = screen_of(out->stream),
 					  .over = choose_members(report) };
-	int rc = member_costs_open(&table.per_member, report->spec, table.over, err);
+	int rc = open_side(&table, SIDE_RUN, err);
 
-	if (rc == 0 && !table.per_member.members.count)
-		rc = error_set(err, "--imbalance has nothing to compare: the inputs tell no %s apart",
-			       plural(table.over));
+	if (rc == 0 && has_baseline(&table))
+		rc = open_side(&table, SIDE_BASELINE, err);
 	if (rc == 0) {
-		table.spreads = spreads_find(&table.per_member);
+		find_rows(&table);
 		put_report(&table);
 	}
-	free(table.spreads);
-	member_costs_close(&table.per_member);
+	for (enum side side = 0; side < SIDES; side++) {
+		free(table.sides[side].spreads);
+		member_costs_close(&table.sides[side].per_member);
+	}
+	array_free(&table.rows);
 	return rc;
 }
 
@@ -214,4 +395,5 @@ const struct format imbalance_format = {
 	.ranks = RANKS_COMPARED,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
+	.picks_rows = true,
 };

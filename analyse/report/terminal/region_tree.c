@@ -1,4 +1,5 @@
 #include "analyse/report/terminal/region_tree.h"
+#include "analyse/report/terminal/region_changes.h"
 
 void region_tree_clear(struct region_tree *tree)
 {
@@ -16,10 +17,8 @@ void region_tree_add(struct region_tree *tree, uint32_t place)
 	node->overhead_ns += (uint64_t)column_amount(tree->overhead, place).value;
 }
 
-int region_tree_load(struct region_tree *tree, const struct report *report, struct error *err)
+int region_tree_load(struct region_tree *tree, const struct profile *profile, struct error *err)
 {
-	const struct profile *profile = report->profile;
-
 	*tree = (struct region_tree){
 		.profile = profile,
 		.time = profile_find_column(profile, COUNTER_REGION_TIME),
@@ -71,18 +70,48 @@ struct region_sink region_sink_of(FILE *out)
 	return (struct region_sink){ put_in_file, out };
 }
 
+static int refuse_root(const char *root, struct error *err)
+{
+	return error_set(err, "--root: no region is called %s; --regions --sort total lists them", root);
+}
+
+static int write_changes(struct region_tree *tree, const struct report *report, enum region_layout layout,
+			 FILE *out, struct error *err)
+{
+	struct region_query query = { layout, report->options->root,
+				      .split_recursion = report->spec->split_recursion };
+	struct region_tree before;
+	int rc = region_tree_load(&before, report->spec->baseline, err);
+
+	if (rc == 0) {
+		struct region_table tables[SIDES] = { region_tree_table(tree, &query),
+						      region_tree_table(&before, &query) };
+
+		if (query.root && !tables[SIDE_RUN].has_regions && !tables[SIDE_BASELINE].has_regions) {
+			rc = refuse_root(query.root, err);
+		} else {
+			report_notes(report, "\n", out);
+			region_changes_print(tables, report, out);
+		}
+	}
+	region_tree_free(&before);
+	return rc;
+}
+
 int region_tree_write(struct region_tree *tree, const struct report *report, enum region_layout layout,
 		      FILE *out, struct error *err)
 {
 	const struct report_options *options = report->options;
+
+	if (report->spec->baseline)
+		return write_changes(tree, report, layout, out, err);
 	struct region_query query = { layout, options->root, options->min_share.percent,
 				      (uint64_t)options->limit, report->spec->split_recursion };
 	struct region_table table = region_tree_table(tree, &query);
 	struct region_sink sink = region_sink_of(out);
 
 	if (options->root && !table.has_regions)
-		return error_set(err, "--root: no region is called %s; --regions --sort total lists them",
-				 options->root);
+		return refuse_root(options->root, err);
 	report_notes(report, "\n", out);
 	region_table_print(&table, &sink);
 	return 0;

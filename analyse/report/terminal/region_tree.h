@@ -16,7 +16,7 @@ struct region_tree {
 
 /* Builds the tree, with the amounts of all threads and processes. Call region_tree_free() even after a
  * failure. */
-int region_tree_load(struct region_tree *tree, const struct report *report, struct error *err);
+int region_tree_load(struct region_tree *tree, const struct profile *profile, struct error *err);
 void region_tree_free(struct region_tree *tree);
 
 /* To look at a part of the profile, clear the amounts and then add those of its places. */
@@ -26,7 +26,7 @@ void region_tree_add(struct region_tree *tree, uint32_t place);
 /* The table is valid until the next call. */
 struct region_table region_tree_table(struct region_tree *tree, const struct region_query *query);
 
-/* Writes the notes and the table that the options ask for. */
+/* Writes the notes and the table that the options ask for, which has the changes if there is a baseline. */
 int region_tree_write(struct region_tree *tree, const struct report *report, enum region_layout layout,
 		      FILE *out, struct error *err);
 

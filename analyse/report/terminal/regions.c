@@ -9,7 +9,7 @@ static int regions_write(const struct report *report, struct output *out, struct
 						      [SORT_TOTAL] = REGIONS_BY_TOTAL,
 						      [SORT_HITS] = REGIONS_BY_HITS };
 	struct region_tree tree;
-	int rc = region_tree_load(&tree, report, err);
+	int rc = region_tree_load(&tree, report->profile, err);
 
 	if (rc == 0)
 		rc = region_tree_write(&tree, report, layouts[report->options->sort], out->stream, err);

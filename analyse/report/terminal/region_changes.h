@@ -1,0 +1,13 @@
+/* region_changes.h - the table of --regions or --groups when there is a baseline. */
+#ifndef ANALYSE_REPORT_TERMINAL_REGION_CHANGES_H
+#define ANALYSE_REPORT_TERMINAL_REGION_CHANGES_H
+
+#include "analyse/model/view.h"
+#include "analyse/report/report.h"
+#include "lib/common/region_table.h"
+
+/* Writes the new run's figures, each with its change. The two tables must have left out no row; the report's
+ * --limit and --min-percent are applied here. */
+void region_changes_print(const struct region_table tables[SIDES], const struct report *report, FILE *out);
+
+#endif
