@@ -215,14 +215,18 @@ void graph_sum(struct graph *graph, const struct view *view)
 		graph->rows[graph->shown.items[i]].rank = i + 1;
 }
 
-void graph_build(struct graph *graph, const struct view *view, bool is_relative)
+static bool is_listed(const struct graph *graph, const struct graph_edge *edge)
+{
+	return cost_change(edge->sides).value || (graph->has_counted_calls && cost_change(edge->sides).calls);
+}
+
+void graph_list(struct graph *graph, const struct view *view, bool is_relative)
 {
 	uint32_t kept = 0;
 
-	graph_sum(graph, view);
 	graph->is_relative = is_relative;
 	for (uint32_t i = 0; i < graph->edges.count; i++)
-		if (cost_change(graph->edges.items[i].sides).value)
+		if (is_listed(graph, &graph->edges.items[i]))
 			*array_push(&graph->edge_lists[TO_CALLEES]) =
 				*array_push(&graph->edge_lists[TO_CALLERS]) = i;
 	graph_link_edges(graph, igprof_edge_order);
@@ -235,6 +239,12 @@ void graph_build(struct graph *graph, const struct view *view, bool is_relative)
 			graph->shown.items[kept++] = graph->shown.items[i];
 	}
 	graph->shown.count = kept;
+}
+
+void graph_build(struct graph *graph, const struct view *view, bool is_relative)
+{
+	graph_sum(graph, view);
+	graph_list(graph, view, is_relative);
 }
 
 void graph_free(struct graph *graph)

@@ -35,6 +35,7 @@ struct graph {
 	ARRAY(uint32_t) shown; /* the functions to list, by rank */
 	struct cost total;     /* of the run, without the baseline */
 	bool is_relative;
+	bool has_counted_calls; /* the calls of rows and edges are how often they were made, and no events */
 	ARRAY(uint32_t) edge_lists[DIRECTIONS]; /* the callees and callers of all rows */
 };
 
@@ -51,6 +52,10 @@ typedef int graph_edge_order(const struct graph *graph, const struct graph_edge 
 			     const struct graph_edge *b, enum direction direction);
 void graph_sum(struct graph *graph, const struct view *view);
 void graph_link_edges(struct graph *graph, graph_edge_order *order);
+
+/* Does the rest of graph_build() after graph_sum(). An edge with counted calls is listed even without a
+ * value. */
+void graph_list(struct graph *graph, const struct view *view, bool is_relative);
 
 static inline const struct graph_edge *graph_edge_at(const struct graph *graph, const struct graph_row *row,
 						     enum direction direction, uint32_t index)

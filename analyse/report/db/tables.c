@@ -4,6 +4,7 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/model/graph.h"
+#include "analyse/report/call_counts.h"
 #include "analyse/transform/split_functions.h"
 #include "analyse/transform/spread.h"
 #include "schema.h"
@@ -352,10 +353,13 @@ int tables_write(const struct report *report, struct sink *sink, struct error *e
 				  .view = report->view };
 	struct graph graph;
 
+	if (call_counts_build_graph(&graph, report, err) < 0) {
+		graph_free(&graph);
+		return -1;
+	}
 	sink->execute(sink, "BEGIN TRANSACTION;\n");
 	sink->execute(sink, schema_drop);
 	sink->execute(sink, schema_igprof);
-	graph_build(&graph, report->view, report->options->is_relative);
 	fill_igprof_tables(&w, &graph);
 	flush(&w);
 	sink->execute(sink, schema_indexes);

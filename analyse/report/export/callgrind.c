@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "analyse/driver/format.h"
+#include "analyse/report/call_counts.h"
 
 /* A source line's own cost or, with a callee, the cost of its calls to that. `line` and `callee` index the
  * functions of the view by line. */
@@ -25,6 +26,7 @@ struct callgrind_writer {
 	uint32_t *first_lines; /* by line: its function's first line, which stands for the function */
 	TABLE(struct cost_line) entries;
 	TABLE(const char *) names[SPACES];
+	bool has_counted_calls;
 	FILE *out;
 };
 
@@ -77,6 +79,31 @@ static void find_entries(struct callgrind_writer *w)
 	} while (tree_step(&view->tree, &walk));
 	free(open);
 	free(costs);
+}
+
+/* Puts the counted calls, if there are any, in place of the numbers of samples. */
+static int take_counted_calls(struct callgrind_writer *w, const struct view_spec *spec, struct error *err)
+{
+	struct call_counts counts;
+	struct graph graph;
+
+	graph_sum(&graph, &w->view);
+	int rc = call_counts_find(&counts, spec, &w->view, &graph, err);
+	w->has_counted_calls = counts.functions != NULL;
+	for (uint32_t i = 0; w->has_counted_calls && i < w->entries.count; i++)
+		w->entries.items[i].sides[SIDE_RUN].calls = 0;
+	for (uint32_t i = 0; i < counts.calls.count; i++) {
+		const struct counted_call *call = &counts.calls.items[i];
+		struct cost_line entry = { .line = call->caller, .callee = w->first_lines[call->callee] };
+
+		if (call->counts[SIDE_RUN])
+			table_entry(&w->entries, &entry, offsetof(struct cost_line, sides))
+				->sides[SIDE_RUN]
+				.calls += call->counts[SIDE_RUN];
+	}
+	call_counts_free(&counts);
+	graph_free(&graph);
+	return rc;
 }
 
 static int compare_entries(const void *left, const void *right, void *context)
@@ -162,10 +189,9 @@ static void put_header(const struct callgrind_writer *w, const struct report *re
 		*at = isalnum((unsigned char)*at) ? *at : '_';
 	fputs("# callgrind format\nversion: 1\ncreator: ipp-analyse " IPP_VERSION "\ncmd: ", w->out);
 	text_put((process ? process->command ?: process->program : NULL) ?: "unknown", w->out);
-	fprintf(w->out,
-		"\ndesc: Unit: %s\ndesc: Calls: the samples or events below each call, not how often it was "
-		"made\n",
-		unit_names[counter->unit]);
+	fprintf(w->out, "\ndesc: Unit: %s\ndesc: Calls: %s\n", unit_names[counter->unit],
+		w->has_counted_calls ? "as counted; 1 for a call that has samples but was not counted"
+				     : "the samples or events below each call, not how often it was made");
 	for (uint32_t i = report->notes->captions; i < report_note_count(report); i++)
 		text_put_line("desc: Note: ", report->notes->sentences.items[i], w->out);
 	fprintf(w->out, "positions: line\nevents: %s%s\nsummary:", event,
@@ -188,6 +214,10 @@ static int callgrind_write(const struct report *report, struct output *out, stru
 	if (rc == 0) {
 		find_first_lines(&w);
 		find_entries(&w);
+		if (call_counts_replace_events(report))
+			rc = take_counted_calls(&w, &spec, err);
+	}
+	if (rc == 0) {
 		array_sort(&w.entries, compare_entries, w.first_lines);
 		put_header(&w, report);
 		put_entries(&w);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "analyse/driver/format.h"
-#include "analyse/model/graph.h"
+#include "analyse/report/call_counts.h"
 
 static void put_strings(const char *key, const char *const *texts, uint32_t count, FILE *out)
 {
@@ -61,8 +61,10 @@ static int json_write(const struct report *report, struct output *out, struct er
 {
 	struct graph graph;
 
-	(void)err;
-	graph_build(&graph, report->view, report->options->is_relative);
+	if (call_counts_build_graph(&graph, report, err) < 0) {
+		graph_free(&graph);
+		return -1;
+	}
 	fputs("{\n\"summary\": {\n   \"counter\": ", out->stream);
 	text_put_json(report->view->counter.name, out->stream);
 	fprintf(out->stream,

@@ -26,7 +26,7 @@ struct table_line {
 
 static int64_t calls_of(const struct flat_table *table, uint32_t function)
 {
-	return table->related.calls ? table->related.calls[function].calls : 0;
+	return table->related.calls.functions ? table->related.calls.functions[function].calls : 0;
 }
 
 static bool has_change(const struct cost sides[SIDES])
@@ -104,12 +104,12 @@ static struct table_line row_line(struct flat_table *table, uint32_t function)
 	add_cell(table, &line, "cum%", style_percent(report, row->total, total).text);
 	if (report->options->calls)
 		add_cell(table, &line, "events", text_thousands(cost_change(row->self).calls).text);
-	if (table->related.calls) {
-		const struct call_count *count = &table->related.calls[function];
+	if (table->related.calls.functions) {
+		const struct call_count *count = &table->related.calls.functions[function];
 		int64_t calls = count->lacks_cost ? 0 : count->calls;
 
 		add_cell(table, &line, "calls", count_text(count->calls).text);
-		if (table->related.has_recursion)
+		if (table->related.calls.has_recursion)
 			add_cell(table, &line, "recursive", count_text(count->recursive).text);
 		add_cell(table, &line, "self/call",
 			 per_call_text(&view->counter, row->self[SIDE_RUN].value, calls).text);
@@ -237,7 +237,7 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 	if (view->has_baseline &&
 	    (view->sample_weights[SIDE_RUN] > 0 || view->sample_weights[SIDE_BASELINE] > 0))
 		fputs("(~ marks a change that is within sampling noise)\n", screen->out);
-	if (table.related.calls_are_withheld)
+	if (table.related.calls.are_withheld)
 		fputs("(counts of calls that the filters would falsify are left out)\n", screen->out);
 	if (table.lacks_costs)
 		fputs("(calls without a cost per call: no stack has that name; the code may go by another)\n",

@@ -4,6 +4,7 @@
 
 #include "analyse/model/graph.h"
 #include "analyse/model/ratios.h"
+#include "analyse/report/call_counts.h"
 #include "analyse/report/report.h"
 #include "analyse/report/terminal/screen.h"
 
@@ -15,18 +16,10 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 /* Writes --flat for some of the ranks whose trees were summed, from their flat profiles. */
 int rank_list_write(const struct report *report, struct output *out, struct error *err);
 
-/* As in gprof, a function's calls to itself are kept apart. */
-struct call_count {
-	int64_t calls, recursive;
-	bool lacks_cost; /* the counted name is in no stack, so its cost may be under another name */
-};
-
 /* The columns that come from other counters than the report's. The arrays are by function, and NULL for what
  * was not recorded, or if there is a baseline. */
 struct related_counters {
-	struct call_count *calls;
-	bool has_recursion;
-	bool calls_are_withheld; /* some were counted, but a filter would make them wrong */
+	struct call_counts calls;
 	struct number_text *ratios[RATIO_COUNT];
 };
 

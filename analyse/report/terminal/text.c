@@ -5,7 +5,7 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/driver/format.h"
-#include "analyse/model/graph.h"
+#include "analyse/report/call_counts.h"
 
 struct text_layout {
 	FILE *out;
@@ -134,6 +134,9 @@ static void put_edge(const struct text_layout *layout, const struct graph_edge *
 		     enum direction direction)
 {
 	const struct graph_row *other = graph_edge_end(layout->graph, edge, direction);
+	/* As in gprof, counted calls are a part of all calls of the callee. */
+	const struct graph_row *called =
+		layout->graph->has_counted_calls ? &layout->graph->rows[edge->callee] : other;
 
 	put_repeated(layout, ' ', 8);
 	put_percent(layout, edge->sides, 1);
@@ -143,7 +146,7 @@ static void put_edge(const struct text_layout *layout, const struct graph_edge *
 		     value_text(layout, other->total).text);
 	if (layout->options.calls)
 		put_fraction(layout, layout->count_width, calls_text(edge->sides).text,
-			     calls_text(other->total).text);
+			     calls_text(called->total).text);
 	if (layout->options.paths)
 		put_fraction(layout, layout->count_width,
 			     paths_text(layout, edge->paths, edge->empty_paths).text,
@@ -213,14 +216,21 @@ static int text_write(const struct report *report, struct output *out, struct er
 				      .options = *report->options,
 				      .percent_title = report->options->is_relative ? "delta %" : "% total" };
 
-	(void)err;
-	graph_build(&graph, report->view, layout.options.is_relative);
+	if (!layout.options.calls)
+		graph_build(&graph, report->view, layout.options.is_relative);
+	else if (call_counts_build_graph(&graph, report, err) < 0) {
+		graph_free(&graph);
+		return -1;
+	}
 	layout.options.calls |= string_starts(counter->name, "MEM_") || string_starts(counter->name, "MMAP_");
 	bool in_seconds = report_tick_period(counter) > 0;
 	layout.count_width = widest(8, report_value(report, graph.total.value));
 	if (!in_seconds)
 		layout.count_width = widest(layout.count_width, text_thousands(graph.total.calls));
 	layout.value_width = layout.count_width + in_seconds;
+	for (uint32_t i = 0; graph.has_counted_calls && i < graph.shown.count; i++)
+		layout.count_width =
+			widest(layout.count_width, calls_text(graph.rows[graph.shown.items[i]].total));
 
 	text_put_line("Counter: ", counter->name, layout.out);
 	report_notes(report, "", layout.out);
