@@ -85,9 +85,17 @@ check 'MPI_Abort and a first throw, in a plugin and from a signal handler, do no
 	same MPI_Abort "$(query out.gz PERF_TICKS "SELECT ending FROM ipp_processes")" &&
 	exits 8 timeout -s KILL 30 ipp --throws -o out.gz ./held ./plugin.so throws && same 1 "$(sum out.gz THROWS)"
 '
+check 'MPI_Abort is seen through a pointer in data, which keeps whatever else the program stores there' '
+	echo "int MPI_Abort(int, int), (*volatile handler)(int, int) = MPI_Abort; static int mild(int group, int code) { return 0; }
+		int main(int argc, char **argv) { if (argc > 1) handler = mild; return handler(0, 7); }" >pointer.c &&
+	cc -o pointer pointer.c ./libmock.so && export PMI_RANK=0 PMI_SIZE=1 && exits 7 ipp -o out.gz ./pointer &&
+	same MPI_Abort "$(query out.gz PERF_TICKS "SELECT ending FROM ipp_processes")" && ipp -o out.gz ./pointer mild
+'
 check 'a mode whose library has been taken out of LD_PRELOAD says so' '
 	must env LD_PRELOAD="$BUILD/lib/ipp/libipp-core.so" IPP_OPTIONS="-mp -o out.gz" "$S/ending" return &&
-	ipp-analyse out.gz 2>&1 | grep -F -- "-mp misses calls, since LD_PRELOAD lacks libipp-heap.so"
+	ipp-analyse out.gz 2>&1 | grep -F -- "-mp misses calls, since LD_PRELOAD lacks libipp-heap.so" &&
+	must env LD_PRELOAD="$BUILD/lib/ipp/libipp-core.so" IPP_OPTIONS="--dump-every 1h -o out.gz" "$S/ending" return &&
+	ipp-analyse out.gz 2>&1 | grep "lacks libipp-helpers.so"
 '
 check 'a run inside a run does not keep the hooks of the outer one' '
 	same "$(preloaded -fd)" "$(ipp -q -mp -t none ipp -q -fd -o /dev/null printenv LD_PRELOAD | tr : "\n")"

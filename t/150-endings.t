@@ -79,6 +79,21 @@ check 'a reader that has stalled does not keep SIGTERM from ending the process' 
 	{ exec ipp -mp -o "$output" /usr/bin/python3 -c "exit(3)" 2>../err & } && wait_for test -e started && kill $! &&
 	exits 3 wait $! && grep "Its reader has stalled" ../err
 '
+check 'nor if the program has taken SIGTERM itself, and ends because of it' '
+	fresh && mkfifo pipe && exec 3<>pipe && { dd if=/dev/zero of=pipe oflag=nonblock bs=4096 || :; } &&
+	{ exec timeout -s KILL 60 ipp -o pipe perl -e "\$SIG{TERM} = sub { exit 3 }; kill TERM => \$\$; sleep 60" 2>../handler & } && first=$! &&
+	exits 3 timeout -s KILL 60 ipp -o pipe /usr/bin/python3 -c "import os, signal as s
+s.pthread_sigmask(s.SIG_BLOCK, [15]); os.kill(os.getpid(), 15); s.sigwait([15]); exit(3)" 2>../waiter &&
+	exits 3 wait $first && grep "Its reader has stalled" ../handler && grep "Its reader has stalled" ../waiter
+'
+check 'an exec that only a wrapper can make succeed is preceded by a dump' '
+	echo "#include <dlfcn.h>
+		int execve(const char *path, char **argv, char **envp)
+		{ return ((int (*)(const char *, char **, char **))dlsym(RTLD_NEXT, \"execve\"))(\"/bin/true\", argv, envp); }" >moved.c &&
+	echo "void *malloc(unsigned long); int execve(); int main(int n, char **argv) { malloc(77); return execve(\"/dev/null/x\", argv, 0); }" >mover.c &&
+	cc -w -D_GNU_SOURCE -shared -fPIC -o moved.so moved.c -ldl && cc -w -fno-builtin -o mover mover.c && made=$PWD && fresh &&
+	LD_PRELOAD=$made/moved.so ipp -mp -o out.gz "$made/mover" && same 77 "$(sum out*.gz MEM_TOTAL main)"
+'
 check 'an exec that drops the environment is said to end the profile' '
 	fresh && ipp -mp -o out.gz env -i true 2>../err && grep "true is not profiled" ../err && grep "wrote out.p" ../err
 '

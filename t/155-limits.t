@@ -33,6 +33,13 @@ check 'nor a copy of 400 MB of thread-private arrays, in the program or in a lib
 		set -- $(added $program $HELPERS) && between 1 10 "$1" && between 0 4 "$2" && same 2 "$3" || exit
 	done
 '
+check 'they work where such arrays share a block with the variables of a sanitizer' '
+	clang -fsanitize=memory -O2 -D_GNU_SOURCE -DPRIVATE_MEGABYTES=4 -pthread -I"$TOP" -o sanitized "$T/subjects/limits.c" && fresh &&
+	must setarch -R ipp -pr -D flag -o out.gz ../sanitized changes-user-often && test -e out.s0001.gz
+'
+check 'they take no signal of the program, nor the program theirs' '
+	fresh && ipp -pr --dump-signal USR2 -o out.gz "$S/limits" reads-signals && test -e out.s0001.gz
+'
 check 'without a timer under ulimit -i the program runs, and reports say that its time is unsampled' '
 	must prlimit --sigpending=0 ipp -o out.gz "$S/ending" computes && ipp-analyse out.gz 2>&1 | grep "no timer (see ulimit -i)" &&
 	between 18 26 "$(sum out.gz PERF_TICKS unsampled)"

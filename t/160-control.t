@@ -84,6 +84,11 @@ check 'nor a program that is started without the library, or with every action r
 	same alive "$(ipp -q --dump-signal USR2 -o /dev/null env --default-signal -i /bin/sh -c "$signals")" &&
 	same alive "$(ipp -q --dump-signal USR2 -t none env --default-signal -i /bin/sh -c "$signals")"
 '
+check 'nor one that is spawned with an empty mask by a parent that is not profiled and has a handler' '
+	same 0 "$(ipp -q --dump-signal USR2 -t none /usr/bin/python3 -c "import os, signal
+signal.signal(signal.SIGUSR2, print)
+print(os.waitpid(os.posix_spawn(\"/usr/bin/perl\", [\"perl\", \"-e\", \"kill USR2 => \$\$\"], {}, setsigmask=[]), 0)[1])")"
+'
 check 'sent to the whole group again and again, it ends no child that is just starting' '
 	for way in system popen spawn fork vfork; do
 		fresh && must setsid -w ipp -q --dump-signal USR2 -o /dev/null "$S/children" $way || exit

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Open MPI 5 and UCX, which overwrite libc's mapping calls, and Python 3.12. The newest come from conda-forge.
-. "$(dirname "$0")/record.sh"
+. "$(dirname "$0")/sampling.sh"
 . "$T/mpi.sh"
 
 NEW=$BUILD/foreign/new
@@ -23,7 +23,7 @@ in_every_mode() (
 	same "$heard" "$(must $launcher "$program" | xargs)" &&
 		for modes in -pp -pu -pr -mp '--sample-heap 4K' '-mo include' --mmap -fd --throws --trace -pg -finst '--dump-every 10ms' \
 			'--dump-signal USR2' '--count *' '--count-got --count m*' '-pp -pr -mp --mmap -fd --throws --regions --count m*' \
-			$(! env ipp -q -e page-faults -o /dev/null true || echo --event=page-faults); do
+			$(! has_event page-faults || echo --event=page-faults); do
 			echo "$modes" && same "$heard" "$(must $launcher ipp -q $modes -o run.gz "$program" | xargs)" &&
 				same "$heard" "$(must $launcher env LD_PRELOAD="$BUILD/lib/libipp.so" IPP_OPTIONS="-q $modes -o run.gz" "$program" | xargs)" ||
 				return

@@ -24,7 +24,7 @@ check 'recursion is exact, also beyond the depth that the tree keeps' '
 check 'threads are exact beside dumps and queries, and pthread_exit() ends their regions' '
 	fresh && regions "$S/regions" threads && same "threads 1|worker 320|worker;leaf 1600000" "$(hits)" &&
 	same 0 "$(warnings)" && ipp-analyse --folded --by thread -r REGION_HITS run.gz >folded &&
-	same 255 "$(grep -c "worker;leaf 5000\$" folded)"
+	same 320 "$(grep -c "worker;leaf 5000\$" folded)"
 '
 check 'longjmp() ends the regions that it leaves, inlined or not' '
 	fresh && for flags in -O0 "-O2 -D_FORTIFY_SOURCE=2"; do

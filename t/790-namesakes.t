@@ -59,11 +59,43 @@ check 'so do functions that have the name of any other hook, in every mode' '
 check 'each mode that passes over some has a warning of its own' '
 	ipp -mp -fd -o out.gz ./all-caller && ipp-analyse out.gz >report 2>&1 && grep -e "-mp passes over" report && grep -e "-fd passes over" report
 '
+check 'so does one in a library that uses dlsym for its own ends, or is merely preloaded' '
+	echo "#include <dlfcn.h>
+		double kill(double a, double b) { return a / b; }
+		void *find(void) { return dlsym(0, \"kill\"); }
+		int one(void) { return 1; }" >finder.c && cc -w -fno-builtin -shared -fPIC -o libfinder.so finder.c -ldl &&
+	echo "double accept(double a, double b) { return a / b; } int one(void) { return 1; }" | cc -shared -fPIC -o libplain.so -xc - &&
+	echo "double accept(double, double), kill(double, double); int main(void) { return accept(1, 4) + kill(1, 4) != 0.5; }" >both.c &&
+	cc -w -fno-builtin -o both both.c ./libfinder.so ./libplain.so &&
+	LD_PRELOAD=$PWD/libplain.so ipp -d -fd -o out.gz ./both 2>err && grep "accept from libplain.so" err && grep "kill from libfinder.so" err
+'
+check 'one with a version of its own gets its calls although libc comes first, in a plugin too' '
+	echo "MC_1 { global: *; };" >map && echo "double kill(double a) { return a / 4; } double own(void) { return kill(2); }" >versioned.c &&
+	cc -w -fno-builtin -shared -fPIC -Wl,--version-script=map -o libversioned.so versioned.c &&
+	echo "double kill(double), own(void); int step(void) { return kill(1) + own() != 0.75; }" >middle.c &&
+	echo "int step(void); int main(void) { return step(); }" >linked.c &&
+	echo "#include <dlfcn.h>
+		int main(void) { return ((int (*)(void))dlsym(dlopen(\"./libmiddle.so\", RTLD_LAZY), \"step\"))(); }" >loading.c &&
+	for binding in lazy now; do
+		cc -w -fno-builtin -shared -fPIC -Wl,-z,$binding -o libmiddle.so middle.c "$PWD/libversioned.so" &&
+		cc -o linked linked.c ./libmiddle.so && cc -o loading loading.c -ldl &&
+		for prefix in env "ipp -o out.gz" "ipp -t none" "env LD_PRELOAD=$BUILD/lib/libipp.so"; do
+			must $prefix ./linked && must $prefix ./loading || exit
+		done || exit
+	done
+'
 check 'but one that stands in front of that of libc is followed' '
 	echo "#include <dlfcn.h>
 		int dup(int fd) { return ((int (*)(int))dlsym(RTLD_NEXT, \"dup\"))(fd); }" >tracer.c &&
 	echo "int dup(int); int main(void) { dup(1); }" >traced.c &&
 	cc -D_GNU_SOURCE -shared -fPIC -o libtracer.so tracer.c -ldl && cc -o traced traced.c ./libtracer.so &&
 	ipp -fd -o out.gz ./traced 2>err && exits 1 grep warning err && same 1 "$(sum out.gz FD_LIVE)"
+'
+check 'also between two copies of the exports' '
+	for order in "ipp/libipp-core.so ipp/libipp-descriptors.so TRACER libipp.so" "libipp.so TRACER ipp/libipp-descriptors.so"; do
+		preload=$(echo "$order" | sed "s|[^ ]*libipp|$BUILD/lib/&|g; s|TRACER|$PWD/libtracer.so|") &&
+		must timeout 20 env LD_PRELOAD="$preload" IPP_OPTIONS="-fd -o out.gz" ./traced && same 1 "$(sum out.gz FD_USED)" &&
+		must timeout 20 env LD_PRELOAD="$preload" ./traced || exit
+	done
 '
 finish

@@ -32,5 +32,5 @@ void stall_look_for_signals(void)
 bool stall_is_too_long(uint64_t idle_ns)
 {
 	stall_look_for_signals();
-	return (is_dying || is_signalled) && idle_ns >= PATIENCE_NS;
+	return (is_dying || is_signalled || signals_host_took_sigterm) && idle_ns >= PATIENCE_NS;
 }

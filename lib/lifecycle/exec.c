@@ -10,6 +10,7 @@
 #include "lib/options/program.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
+#include "lib/process/lookup.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/signals/signals.h"
@@ -54,7 +55,8 @@ static char *const *find_options(char *const *envp)
 	for (; envp && *envp; envp++) {
 		if (!options && text_starts_with(*envp, OPTIONS_VARIABLE "="))
 			options = envp;
-		preloaded |= text_starts_with(*envp, "LD_PRELOAD=") && libraries_are_in(*envp);
+		preloaded |=
+			text_starts_with(*envp, "LD_PRELOAD=") && libraries_are_in(strchr(*envp, '=') + 1);
 	}
 	return preloaded && options && run_owns(&process.options.run, *options) ? options : NULL;
 }
@@ -92,9 +94,16 @@ static int call_as_host(const struct exec *e, char *const *envp)
 }
 
 /* Whether there is no file that could be run. Shells and interpreters search PATH by trying exec in each
- * folder, and programs try one command after another. Each attempt should not cost a dump. */
+ * folder, and programs try one command after another. Each attempt should not cost a dump. A wrapper, such as
+ * fakechroot's, may find a file that is not there. */
 static NOINLINE bool is_bound_to_fail(const struct exec *e)
 {
+	if (lookup_next(e->form == EXEC_SEARCH ? "execvpe"
+			: e->form == EXEC_AT   ? "execveat"
+					       : "execve")
+		    .object != lookup_libc())
+		return false;
+
 	char found[PATH_MAX];
 	int error = e->form == EXEC_SEARCH                              ? program_find(e->path, found)
 		    : e->form == EXEC_PATH                              ? program_check(AT_FDCWD, e->path)

@@ -12,27 +12,29 @@
 #define FLAG_POLL_NS (250 * NS_PER_MS)
 #define IDLE_NS (3600 * NS_PER_SECOND)
 
-static uint64_t due_ns; /* for --dump-every, as the age of the process */
+static uint64_t due_ns, poll_ns; /* for --dump-every and -D, as ages of the process */
 
 static bool take_flag(void)
 {
 	static char path[PATH_MAX];
 	struct text text = TEXT_IN(path);
 
+	poll_ns = process_age_ns() + FLAG_POLL_NS;
 	run_add_path(&process.options.run, process.options.flag_file, &text);
 	return sys_unlink(path) == 0;
 }
 
 static uint64_t time_to_wait(void)
 {
-	uint64_t now = process_age_ns(), longest = process.options.flag_file ? FLAG_POLL_NS : IDLE_NS;
-	uint64_t left = due_ns > now ? due_ns - now : 0;
+	uint64_t now = process_age_ns(), next = process.options.flag_file ? poll_ns : now + IDLE_NS;
 
-	return left < longest ? left : longest;
+	next = due_ns < next ? due_ns : next;
+	return next > now ? next - now : 0;
 }
 
 static void begin_interval(void)
 {
+	poll_ns = process_age_ns() + FLAG_POLL_NS;
 	due_ns =
 		process.options.dump_every_ns ? process_age_ns() + process.options.dump_every_ns : UINT64_MAX;
 }

@@ -24,22 +24,40 @@
 /* pidfd_spawn() has this type too, with a descriptor in place of the pid. */
 typedef __typeof__(posix_spawn) spawn_function;
 
-/* Many callers ask for the default action of every signal. That of --dump-signal would end the child. */
+/* Many callers ask for an empty mask, and the default action of every signal. That of --dump-signal would end
+ * the child. */
+static void shield(posix_spawnattr_t *attributes, const struct exec_signals *shown)
+{
+	int sig = (int)process.options.dump_signal;
+	sigset_t set;
+
+	posix_spawnattr_getsigdefault(attributes, &set);
+	sigdelset(&set, sig);
+	posix_spawnattr_setsigdefault(attributes, &set);
+	if (shown->needs_dump_signal_blocked) {
+		posix_spawnattr_getsigmask(attributes, &set);
+		sigaddset(&set, sig);
+		posix_spawnattr_setsigmask(attributes, &set);
+	}
+}
+
 static int spawn(spawn_function *next, int *child, const char *path,
 		 const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
 		 char *const argv[], char *const envp[])
 {
+	struct exec_signals shown = signals_before_exec(SUCCESSOR_SPAWNED);
 	posix_spawnattr_t copy;
-	sigset_t defaults;
 
 	if (attributes && process.options.dump_signal) {
 		copy = *attributes;
-		posix_spawnattr_getsigdefault(&copy, &defaults);
-		sigdelset(&defaults, (int)process.options.dump_signal);
-		posix_spawnattr_setsigdefault(&copy, &defaults);
+		shield(&copy, &shown);
 		attributes = &copy;
 	}
-	return AS_HOST(SUCCESSOR_SPAWNED, next(child, path, actions, attributes, argv, envp));
+
+	int error = next(child, path, actions, attributes, argv, envp);
+
+	signals_after_exec(&shown);
+	return error;
 }
 
 #define SPAWN_HOOK(name, makes_descriptor)                                                                  \

@@ -7,6 +7,7 @@
 #include "lib/loader/objects.h"
 #include "lib/loader/private_library.h"
 #include "lib/loader/redirect.h"
+#include "lib/loader/versions.h"
 #include "lib/process/log.h"
 #include "lib/process/lookup.h"
 #include "lib/process/next.h"
@@ -19,7 +20,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-static bool has_started;
+static bool has_started, is_first_copy;
 
 static void start_profiling(char **argv)
 {
@@ -49,8 +50,10 @@ static void start(char **argv, bool is_first)
 
 	has_started = true;
 	lookup_start();
-	if (!exports_start())
+	is_first_copy = exports_start();
+	if (!is_first_copy)
 		return;
+	versions_rebind(SLOTS_AT_START);
 	lock_start();
 	next_resolve_all(namesakes_is_the_usual);
 
@@ -135,7 +138,11 @@ void __gmon_start__(void)
 
 	if (!has_started && environ) {
 		start(__libc_stack_end + 1, true);
-	} else if (process.profiled) {
+		return;
+	}
+	if (is_first_copy)
+		versions_rebind(SLOTS_IN_GMON_START);
+	if (process.profiled) {
 		notice_unloads();
 		/* This comes first, so that --count stands in front of the hooks that it installs. */
 		redirect_new_objects(SLOTS_IN_GMON_START);

@@ -63,6 +63,34 @@ struct symbol_table dynamic_symbols(const struct image *image)
 	return table;
 }
 
+/* The lists of versions are linked by offsets, and end with an offset of 0. */
+static const void *linked(const void *from, uint32_t offset)
+{
+	return offset ? (const char *)from + offset : NULL;
+}
+
+const char *dynamic_version(const struct image *image, const struct symbol_table *table,
+			    const ElfW(Sym) * symbol)
+{
+	const uint16_t *indices = (const void *)dynamic_address(image, DT_VERSYM);
+	unsigned index = indices ? indices[symbol - table->entries] & INT16_MAX : 0;
+
+	if (index <= VER_NDX_GLOBAL)
+		return NULL;
+	for (const ElfW(Verdef) *own = (const void *)dynamic_address(image, DT_VERDEF); own;
+	     own = linked(own, own->vd_next))
+		if (own->vd_ndx == index)
+			return table->names +
+			       ((const ElfW(Verdaux) *)((const char *)own + own->vd_aux))->vda_name;
+	for (const ElfW(Verneed) *file = (const void *)dynamic_address(image, DT_VERNEED); file;
+	     file = linked(file, file->vn_next))
+		for (const ElfW(Vernaux) *needed = linked(file, file->vn_aux); needed;
+		     needed = linked(needed, needed->vna_next))
+			if ((needed->vna_other & INT16_MAX) == index)
+				return table->names + needed->vna_name;
+	return NULL;
+}
+
 struct relocations {
 	ElfW(Rela) * entries;
 	size_t first, end;

@@ -33,13 +33,25 @@ static long fail(void)
 	return -1;
 }
 
+static const struct link_map *object_with(const struct exported *wanted)
+{
+	const struct link_map *map = NULL;
+
+	while ((map = lookup_object_after(map)))
+		for (const struct exported *entry = lookup_in(map, LOOKUP_OWN_MARK).address;
+		     entry && entry->name; entry++)
+			if (entry == wanted)
+				return map;
+	return NULL;
+}
+
 /* Finds the way for a call of an export that has no target: before the start, or through a reference that
  * exports_withdraw_idle() could not change. */
 static USED void *resolve(struct forwarded_call *call)
 {
 	const struct exported *entry = (const struct exported *)call->scratch;
 
-	return lookup_next(entry->name).address ?: plugins_look_up(entry->name, call->caller.pc) ?: (void *)fail;
+	return lookup_past(object_with(entry), entry->name).address ?: plugins_look_up(entry->name, call->caller.pc) ?: (void *)fail;
 }
 
 ARCH_FORWARDER(resolve_export, resolve);
@@ -49,15 +61,20 @@ bool exports_start(void)
 {
 	if (lookup_first(RESOLVER).address != (void *)resolve_export)
 		return false;
+
+	bool follows_stranger = false;
+
 	for (const struct link_map *map = NULL; (map = lookup_object_after(map));) {
 		struct exported *table = lookup_in(map, LOOKUP_OWN_MARK).address;
 
+		follows_stranger |= !table && exports_object_count;
 		if (table && exports_object_count < MAX_OBJECTS)
 			exports_objects[exports_object_count++] =
-				(struct export_object){ map->l_addr, (uintptr_t)map->l_ld, table };
+				(struct export_object){ map->l_addr, (uintptr_t)map->l_ld, table, map,
+							follows_stranger };
 	}
 	FOR_EACH_EXPORT(entry) {
-		struct definition next = lookup_next(entry->name);
+		struct definition next = lookup_past(object_->map, entry->name);
 
 		if (next.is_function)
 			entry->target = next.address;
@@ -65,13 +82,31 @@ bool exports_start(void)
 	return true;
 }
 
+/* Whether this is an export of `name` that stands in front of the function which the hook calls. One that
+ * comes after a wrapper of the host's is reached from that wrapper, and must not lead back to it. */
+static bool can_lead_to_hook(const struct export_object *object, const struct exported *entry,
+			     const char *name)
+{
+	return *entry->name == *name && !strcmp(entry->name, name) &&
+	       (!object->follows_stranger ||
+		lookup_past(object->map, name).object == lookup_next(name).object);
+}
+
 static struct exported *find(const char *name)
 {
 	FOR_EACH_EXPORT(entry) {
-		if (!strcmp(entry->name, name))
+		if (can_lead_to_hook(object_, entry, name))
 			return entry;
 	}
 	return NULL;
+}
+
+bool exports_have(const char *name)
+{
+	for (unsigned i = 0; i < exports_object_count; i++)
+		if (lookup_in(exports_objects[i].map, name).is_function)
+			return true;
+	return false;
 }
 
 void *exports_target(const char *name)
@@ -85,7 +120,7 @@ void *exports_target(const char *name)
 static void set_target(const struct hook *hook)
 {
 	FOR_EACH_EXPORT(entry) {
-		if (!strcmp(entry->name, hook->name))
+		if (can_lead_to_hook(object_, entry, hook->name))
 			entry->target = hook->function;
 	}
 }
@@ -113,10 +148,11 @@ void exports_enable(const char *group, const char *mode)
 			namesakes_add(&strangers, hook->name, next.object);
 	}
 	namesakes_report(&strangers, mode);
-	if (!is_preloaded && mode)
-		log_warning("%s misses calls, since LD_PRELOAD lacks libipp-%s.so: start the program with "
+	if (!is_preloaded)
+		log_warning("%s misses calls, since LD_PRELOAD lacks libipp-%s.so or has it too late: start "
+			    "the program with "
 			    "ipp, or preload libipp.so",
-			    mode, group);
+			    mode ?: "ipp", group);
 }
 
 bool exports_are_preempted(const char *name)

@@ -54,7 +54,8 @@ bool exports_start(void);
 /* Where the calls of an export go at present. A hook can thus stand in front of another group's. */
 void *exports_target(const char *name);
 
-/* Enables a group's hooks. `mode` is the option that warnings are to name, or NULL for no warnings. */
+/* Enables a group's hooks. `mode` is the option that warnings are to name. With NULL, functions that only
+ * have the name of a hook draw no warning. */
 void exports_enable(const char *group, const char *mode);
 
 /* Hides the exports that lead nowhere; see withdraw.c. */
@@ -63,6 +64,9 @@ void exports_withdraw_idle(void);
 /* Whether an object that comes before the library in the search order defines `name`, and so gets its
  * calls. */
 bool exports_are_preempted(const char *name);
+
+/* Whether one of the library's objects exports `name`. */
+bool exports_have(const char *name);
 
 /* Whether `address` lies in the code or the headers of one of the library's objects. Signal-safe. */
 bool exports_own_address(uintptr_t address);
@@ -77,6 +81,8 @@ struct exported {
 struct export_object {
 	uintptr_t start, end;
 	struct exported *table;
+	const struct link_map *map;
+	bool follows_stranger; /* an object of the host's lies between it and the first */
 };
 
 extern HIDDEN struct export_object exports_objects[];

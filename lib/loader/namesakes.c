@@ -9,10 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { NAMES_OF_WRAPPER = 4 };
+
 struct search {
 	const struct link_map *object;
 	const char *name;
-	bool imports_dlsym, is_wrapper;
+	bool is_preloaded, imports_dlsym, imports_alias, is_wrapper;
 };
 
 static bool starts_with_any(const char *text, const char *const *starts)
@@ -28,8 +30,9 @@ static void note_import(const struct import *import, void *argument)
 	struct search *search = argument;
 
 	search->imports_dlsym |= !strcmp(import->name, "dlsym") || !strcmp(import->name, "dlvsym");
-	search->is_wrapper |= import->symbol->st_shndx == SHN_UNDEF && text_starts_with(import->name, "__") &&
-			      text_ends_with(import->name, search->name);
+	search->imports_alias |= import->symbol->st_shndx == SHN_UNDEF &&
+				 text_starts_with(import->name, "__") &&
+				 text_ends_with(import->name, search->name);
 }
 
 static bool is_of_name(char c)
@@ -62,6 +65,28 @@ static bool spells(const struct image *image, const char *name)
 	return false;
 }
 
+/* A library that is made to stand in front of libc has several of its names, or little else. Another may use
+ * dlsym() for its plugins, or be preloaded only to be found. */
+static bool is_about_libc(const struct image *image)
+{
+	struct symbol_table table = dynamic_symbols(image);
+	const struct link_map *libc = lookup_libc();
+	size_t shared = 0, others = 0;
+
+	for (const ElfW(Sym) *s = table.entries; s < table.entries + table.count && shared < NAMES_OF_WRAPPER;
+	     s++) {
+		const char *name = table.names + s->st_name;
+
+		if (s->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(s->st_info) == STT_OBJECT || !*name)
+			continue;
+		if (lookup_in(libc, name).is_function)
+			shared++;
+		else if (*name != '_' || name[1] == 'Z') /* the linker adds names such as _init and _end */
+			others++;
+	}
+	return shared >= NAMES_OF_WRAPPER || shared > others;
+}
+
 static int examine(struct dl_phdr_info *info, size_t size, void *argument)
 {
 	struct search *search = argument;
@@ -71,21 +96,30 @@ static int examine(struct dl_phdr_info *info, size_t size, void *argument)
 	if (!image_segment(&image, PT_DYNAMIC, 0, (uintptr_t)search->object->l_ld))
 		return 0;
 	dynamic_visit_imports(&image, true, note_import, search);
-	search->is_wrapper |= search->imports_dlsym && spells(&image, search->name);
+	search->is_wrapper =
+		is_about_libc(&image) && (search->is_preloaded || search->imports_alias ||
+					  (search->imports_dlsym && spells(&image, search->name)));
 	return 1;
+}
+
+bool namesakes_is_glibc(const char *path)
+{
+	static const char *const files[] = { "libc.so",    "libpthread.so", "librt.so",
+					     "libutil.so", "libdl.so",      NULL };
+
+	return starts_with_any(text_base_name(path), files);
 }
 
 bool namesakes_is_the_usual(const char *name, const struct link_map *object)
 {
 	static const char *const reserved[] = { "_", "pthread_", "posix_", NULL };
-	static const char *const glibc[] = { "libc.so",    "libpthread.so", "librt.so",
-					     "libutil.so", "libdl.so",      NULL };
 	const char *file = text_base_name(object->l_name), *preloaded = getenv("LD_PRELOAD");
-	struct search search = { .object = object, .name = name };
+	struct search search = { object, name,
+				 .is_preloaded = *file && preloaded && strstr(preloaded, file) };
 
 	/* An allocator replaces functions such as valloc() and mmap() without wrapping them. */
-	if (starts_with_any(file, glibc) || starts_with_any(name, reserved) ||
-	    object == lookup_next("malloc").object || (*file && preloaded && strstr(preloaded, file)))
+	if (namesakes_is_glibc(file) || starts_with_any(name, reserved) ||
+	    object == lookup_next("malloc").object)
 		return true;
 	dl_iterate_phdr(examine, &search);
 	return search.is_wrapper;

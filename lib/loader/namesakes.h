@@ -1,12 +1,15 @@
 /* namesakes.h - tells libc's functions, and wrappers of them, from unrelated functions with the same names. A
  * Monte Carlo code may have an accept() or a kill() with arguments and a result of any kind, which a hook
- * would spoil. These functions are for the start. */
+ * would spoil. Not signal-safe. */
 #ifndef LIB_LOADER_NAMESAKES_H
 #define LIB_LOADER_NAMESAKES_H
 
 #include "lib/base/text.h"
 
 #include <link.h>
+
+/* Whether this is the path or name of one of those libraries of glibc that have hooked functions. */
+bool namesakes_is_glibc(const char *path);
 
 /* Whether the function `name` in `object` is the one that this name usually stands for, or a wrapper of it.
  */

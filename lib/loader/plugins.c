@@ -50,9 +50,7 @@ static int consider(struct dl_phdr_info *info, size_t size, void *argument)
 {
 	struct search *search = argument;
 	struct image image = image_of(info);
-	const ElfW(Phdr) *dynamic = image_segment(&image, PT_DYNAMIC, 0, 0);
-	struct link_map map = { .l_addr = image.bias,
-				.l_ld = dynamic ? (void *)(image.bias + dynamic->p_vaddr) : NULL };
+	struct link_map map = lookup_object_of(&image);
 	struct definition found = lookup_in(&map, search->name);
 
 	(void)size;

@@ -6,8 +6,9 @@
 #include <stdint.h>
 
 /* Returns the definition that the code at `caller` would have bound to without the library, or NULL. It is
- * slow. It allocates nothing and keeps errno. A signal handler may call it: dl_iterate_phdr() takes only the
- * lock on the list of objects, which is recursive, and is held only briefly. */
+ * slow. It allocates nothing and keeps errno. It takes only the lock of dl_iterate_phdr(), which is recursive
+ * and is not held while constructors run. So a signal handler may call it, unless it has interrupted the few
+ * instructions that take or release that lock. */
 void *plugins_look_up(const char *name, uintptr_t caller);
 
 #endif

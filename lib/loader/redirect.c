@@ -4,10 +4,13 @@
 #include "lib/base/arch.h"
 #include "lib/loader/exports.h"
 #include "lib/loader/namesakes.h"
+#include "lib/loader/plugins.h"
 #include "lib/process/log.h"
 #include "lib/process/lookup.h"
 
 #include <string.h>
+
+enum { MAX_SEARCHED_BYTES = 8 << 20 }; /* of code, for each slot */
 
 static struct redirect_set *first;
 
@@ -71,7 +74,7 @@ static bool is_only_called(const struct image *image, uintptr_t slot)
 {
 	for (const ElfW(Phdr) *s = image->segments; s < image->segments + image->segment_count; s++)
 		if (s->p_type == PT_LOAD && (s->p_flags & PF_X) &&
-		    !((s->p_flags & PF_R) &&
+		    !((s->p_flags & PF_R) && s->p_filesz <= MAX_SEARCHED_BYTES &&
 		      arch_only_calls_through(slot, image->bias + s->p_vaddr, s->p_filesz)))
 			return false;
 	return true;
@@ -87,6 +90,18 @@ static bool leads_to_next(const struct slots_object *object, const struct import
 	if (!slots_may_be_unbound(object, import, target))
 		return target == (uintptr_t)item->next;
 	return import->symbol->st_shndx == SHN_UNDEF || image_readable(&object->image, (uintptr_t)item->next);
+}
+
+/* The host may have stored another function in a pointer of its own. */
+static bool may_change(const struct redirect_set *set, const struct redirect *item, const struct image *image,
+		       const struct import *import, const _Atomic uintptr_t *slot)
+{
+	if (import->is_for_plt)
+		return true;
+	if (set->is_of_libc)
+		return set->mode && !import->is_data && is_only_called(image, (uintptr_t)slot);
+	return !import->is_data || item->next ||
+	       *slot == (uintptr_t)plugins_look_up(item->name, (uintptr_t)slot);
 }
 
 struct visit {
@@ -110,8 +125,7 @@ static void patch_import(const struct import *import, void *argument)
 	if (item == end || !item->is_wanted || import->is_copy ||
 	    !image_readable(&object->image, (uintptr_t)slot) || !leads_to_next(object, import, item, *slot))
 		return;
-	if ((import->is_for_plt ||
-	     (!import->is_data && (!set->is_of_libc || is_only_called(&object->image, (uintptr_t)slot)))) &&
+	if (may_change(set, item, &object->image, import, slot) &&
 	    slots_make_writable(object, (uintptr_t)slot)) {
 		*slot = (uintptr_t)item->hook;
 		visit->has_changed = true;
@@ -152,9 +166,10 @@ void redirect_review(const struct redirect_set *set)
 		log_warning("%s lacks calls of %s, since another library, such as UCX, has redirected them",
 			    set->mode, taken.text);
 	if (set->unseen.count)
-		log_warning("%s lacks the calls that %s may make through function pointers, which it must "
-			    "not change",
-			    set->mode, set->unseen.text);
+		log_warning(
+			"%s lacks the calls that %s may make through function pointers or GOT slots that may "
+			"serve as such, which it must not change",
+			set->mode, set->unseen.text);
 	if (set->late.count)
 		log_warning("%s may lack calls from %s: it noticed their loading late", set->mode,
 			    set->late.text);

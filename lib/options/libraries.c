@@ -22,5 +22,8 @@ bool libraries_include(const char *entry, size_t length)
 
 bool libraries_are_in(const char *list)
 {
-	return strstr(list, LIBRARIES_WHOLE) || strstr(list, LIBRARIES_CORE);
+	for (size_t length; *(list += strspn(list, " :")); list += length)
+		if (libraries_include(list, length = strcspn(list, " :")))
+			return true;
+	return false;
 }

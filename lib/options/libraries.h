@@ -12,7 +12,7 @@
 /* Whether the `length` bytes of an entry of LD_PRELOAD name one of those. */
 bool libraries_include(const char *entry, size_t length);
 
-/* Whether a value of LD_PRELOAD has the library's code. */
+/* Whether a value of LD_PRELOAD has any of those. Each brings the library's code with it. */
 bool libraries_are_in(const char *list);
 
 #endif

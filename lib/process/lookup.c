@@ -125,6 +125,14 @@ struct definition lookup_in(const struct link_map *object, const char *name)
 				    type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE };
 }
 
+struct link_map lookup_object_of(const struct image *image)
+{
+	const ElfW(Phdr) *dynamic = image_segment(image, PT_DYNAMIC, 0, 0);
+
+	return (struct link_map){ .l_addr = image->bias,
+				  .l_ld = dynamic ? (void *)(image->bias + dynamic->p_vaddr) : NULL };
+}
+
 struct definition lookup_after(const struct link_map *object, const char *name)
 {
 	struct definition found = { 0 };
@@ -139,11 +147,23 @@ struct definition lookup_first(const char *name)
 	return lookup_after(NULL, name);
 }
 
-struct definition lookup_next(const char *name)
+struct definition lookup_past(const struct link_map *object, const char *name)
 {
-	struct definition found = lookup_first(LOOKUP_OWN_MARK);
+	struct definition found = lookup_after(object, name);
 
 	while (found.object && lookup_in(found.object, LOOKUP_OWN_MARK).object)
 		found = lookup_after(found.object, name);
 	return found;
+}
+
+struct definition lookup_next(const char *name)
+{
+	const struct link_map *first = lookup_first(LOOKUP_OWN_MARK).object;
+
+	return first ? lookup_past(first, name) : (struct definition){ 0 };
+}
+
+const struct link_map *lookup_libc(void)
+{
+	return lookup_first("gnu_get_libc_version").object;
 }

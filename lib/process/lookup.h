@@ -9,9 +9,7 @@
 #ifndef LIB_PROCESS_LOOKUP_H
 #define LIB_PROCESS_LOOKUP_H
 
-#include "lib/base/base.h"
-
-#include <link.h>
+#include "lib/base/image.h"
 
 /* The symbol that marks an object as one of ipp's; see lib/exported/table.c. */
 #define LOOKUP_OWN_MARK "ipp_exports"
@@ -32,13 +30,21 @@ const struct link_map *lookup_object_after(const struct link_map *object);
 /* Looks in one object. Only its l_addr and l_ld are read. */
 struct definition lookup_in(const struct link_map *object, const char *name);
 
+/* Makes an object for lookup_in(). It has no name. */
+struct link_map lookup_object_of(const struct image *image);
+
 /* The first definition in the objects after `object`. */
 struct definition lookup_after(const struct link_map *object, const char *name);
 
 /* The definition that the loader binds to. */
 struct definition lookup_first(const char *name);
 
-/* The definition that ipp's objects stand in front of. */
+/* The same as lookup_after(), but it passes over ipp's own objects. */
+struct definition lookup_past(const struct link_map *object, const char *name);
+
+/* The definition that the first of ipp's objects stands in front of. */
 struct definition lookup_next(const char *name);
+
+const struct link_map *lookup_libc(void);
 
 #endif

@@ -4,20 +4,24 @@
 #include "lib/process/next.h"
 #include "lib/record/helper_thread.h"
 #include "lib/record/threads.h"
+#include "lib/signals/masks.h"
+#include "lib/signals/signals.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/signalfd.h>
 
 enum { RETRIES = 20 }; /* see call_alone() */
 
 /* None of the functions here has more than three arguments, and all of them are integers or pointers. */
 typedef long function(long, long, long);
 
-/* -fd hooks these three too, so they go on to wherever their exports led before. */
+/* -fd hooks these four too, so they go on to wherever their exports led before. */
 static void *next_syscall;
 static __typeof__(fopen) *next_fopen, *next_fopen64;
+static __typeof__(signalfd) *next_signalfd;
 
 static THREAD_LOCAL bool has_forked;
 
@@ -47,7 +51,8 @@ static long call_alone(function *call, long a, long b, long c)
 }
 
 /* glibc changes the user and the groups in each thread that it knows of. The helper threads must not keep
- * what the host has given up, so they are replaced by new ones, which inherit the caller's. */
+ * what the host has given up, so they are replaced by new ones, which inherit the caller's. seteuid() and
+ * setegid() give up nothing for good. */
 static long call_for_all_threads(function *call, long a, long b, long c)
 {
 	long rc = call(a, b, c);
@@ -60,8 +65,8 @@ static long call_for_all_threads(function *call, long a, long b, long c)
 // clang-format off
 #define HOOKS(X) \
 	X(unshare, call_alone) X(setns, call_alone) \
-	X(setuid, call_for_all_threads) X(seteuid, call_for_all_threads) X(setreuid, call_for_all_threads) \
-	X(setresuid, call_for_all_threads) X(setgid, call_for_all_threads) X(setegid, call_for_all_threads) \
+	X(setuid, call_for_all_threads) X(setreuid, call_for_all_threads) \
+	X(setresuid, call_for_all_threads) X(setgid, call_for_all_threads) \
 	X(setregid, call_for_all_threads) X(setresgid, call_for_all_threads) \
 	X(setgroups, call_for_all_threads) X(initgroups, call_for_all_threads)
 // clang-format on
@@ -117,6 +122,16 @@ static FILE *hook_fopen64(const char *path, const char *mode)
 }
 HOOK(helpers, fopen64);
 
+/* A descriptor that is asked for all signals would take that of --dump-signal from its thread. */
+static int hook_signalfd(int fd, const sigset_t *mask, int flags)
+{
+	sigset_t wanted = *mask;
+
+	masks_put(&wanted, masks_get(mask) & ~signals_reserved());
+	return next_signalfd(fd, &wanted, flags);
+}
+HOOK(helpers, signalfd);
+
 static void note_fork(void)
 {
 	has_forked = true;
@@ -129,6 +144,7 @@ void helper_hooks_start(void)
 	next_syscall = exports_target("syscall");
 	next_fopen = exports_target("fopen");
 	next_fopen64 = exports_target("fopen64");
+	next_signalfd = exports_target("signalfd");
 	pthread_atfork(NULL, note_fork, NULL);
 	exports_enable("helpers", NULL);
 }

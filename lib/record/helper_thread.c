@@ -17,12 +17,13 @@
 	(CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_SETTLS | \
 	 CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID)
 
-/* Nothing else sends WAKING_SIGNAL. Dumps and the look-up of new addresses run on stacks of their own. */
-enum { WAKING_SIGNAL = SIGSTKFLT, STACK_BYTES = 64 << 10 };
+/* Dumps and the look-up of new addresses run on stacks of their own. */
+enum { STACK_BYTES = 64 << 10 };
 
 _Atomic uint64_t helper_threads_cpu_ns;
 static struct helper_thread *first;
 static struct lock suspension;
+static THREAD_LOCAL volatile bool is_suspending;
 
 void helper_thread_add(struct helper_thread *helper)
 {
@@ -47,21 +48,35 @@ unsigned helper_threads_running(void)
 	return count;
 }
 
-/* All signals stay blocked. The wait takes those that are for this thread. */
+/* Returns whether the helper's signal has come, from another sender than stop(). All signals stay blocked. */
+static bool wait_for_work(struct helper_thread *helper, uint64_t ns)
+{
+	struct timespec timeout = sys_timespec(ns);
+
+	if (!helper->signal) {
+		SYS(futex, &helper->running_in, FUTEX_WAIT_PRIVATE, process.pid, &timeout);
+		return false;
+	}
+
+	uint64_t awaited = SIGNAL_BIT(helper->signal);
+	siginfo_t info = { 0 };
+
+	return SYS(rt_sigtimedwait, &awaited, &info, &timeout, sizeof(awaited)) > 0 &&
+	       info.si_code != SI_TKILL;
+}
+
 static int run(void *argument)
 {
 	struct helper_thread *helper = argument;
-	uint64_t awaited = SIGNAL_BIT(WAKING_SIGNAL) | (helper->signal ? SIGNAL_BIT(helper->signal) : 0);
 	uint64_t used_ns = 0;
 
 	SYS(prctl, PR_SET_NAME, helper->name);
 	for (uint64_t wait_ns = helper->begin(); helper->running_in;) {
-		struct timespec timeout = sys_timespec(wait_ns);
-		long sig = SYS(rt_sigtimedwait, &awaited, NULL, &timeout, sizeof(awaited));
+		bool is_signalled = wait_for_work(helper, wait_ns);
 		uint64_t before_ns = used_ns;
 
-		if (sig != WAKING_SIGNAL)
-			wait_ns = helper->work(sig > 0);
+		if (is_signalled || helper->running_in)
+			wait_ns = helper->work(is_signalled);
 		used_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 		helper_threads_cpu_ns += used_ns - before_ns;
 	}
@@ -102,18 +117,24 @@ static void stop(struct helper_thread *helper)
 
 	if (atomic_exchange(&helper->running_in, 0) != sys_pid())
 		return;
-	SYS(tgkill, sys_pid(), tid, WAKING_SIGNAL);
+	if (helper->signal)
+		SYS(tgkill, sys_pid(), tid, helper->signal);
+	else
+		SYS(futex, &helper->running_in, FUTEX_WAKE_PRIVATE, 1);
 	while (helper->tid)
 		SYS(futex, &helper->tid, FUTEX_WAIT, tid, NULL);
 	sys_await_thread_exit(tid);
 }
 
 /* The child of a vfork has none, and must not take the lock. Waiting for the lock with signals blocked would
- * hold up a setuid() in another thread, which signals them all. */
+ * hold up a setuid() in another thread, which signals them all. So a handler may come here meanwhile. */
 bool helper_threads_suspend(void)
 {
-	if (!first || process_in_vfork_child() || !lock_take(&suspension))
+	if (!first || process_in_vfork_child() || is_suspending)
 		return false;
+	is_suspending = true;
+	if (!lock_take(&suspension))
+		return is_suspending = false;
 	for (struct helper_thread *helper = first; helper; helper = helper->next)
 		stop(helper);
 	return true;
@@ -123,4 +144,5 @@ void helper_threads_resume(void)
 {
 	helper_threads_start();
 	lock_release(&suspension);
+	is_suspending = false;
 }

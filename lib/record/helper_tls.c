@@ -5,12 +5,13 @@
 #include "lib/base/image.h"
 #include "lib/base/pages.h"
 #include "lib/loader/private_library.h"
+#include "lib/process/lookup.h"
 
 #include <string.h>
 #include <sys/auxv.h>
 
 /* glibc's descriptor of a thread lies within MARGIN_BYTES of the thread pointer. Blocks of up to KEPT_BYTES
- * are kept whoever owns them, since a sanitizer stands in front of functions such as memcpy(). */
+ * are kept whoever owns them. */
 enum { MARGIN_BYTES = 4096, KEPT_BYTES = 1 << 20, SURPLUS_BYTES = 64 << 10 };
 
 /* One object's thread-local variables. `offset` counts from the thread pointer. */
@@ -18,6 +19,7 @@ struct block {
 	intptr_t offset;
 	size_t size, initial_size;
 	const void *initial;
+	bool is_hole;
 };
 
 struct layout {
@@ -28,6 +30,15 @@ struct layout {
 };
 
 static struct block own;
+
+/* A sanitizer does, and uses its variables there. If it is linked into the executable, they share a block
+ * with the program's. */
+static bool replaces_string_functions(const struct image *image)
+{
+	struct link_map object = lookup_object_of(image);
+
+	return lookup_in(&object, "memcpy").object || lookup_in(&object, "strlen").object;
+}
 
 static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 {
@@ -41,7 +52,8 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 
 	struct block block = { (intptr_t)((uintptr_t)info->dlpi_tls_data - arch_thread_pointer()),
 			       segment->p_memsz, segment->p_filesz,
-			       (const void *)(image.bias + segment->p_vaddr) };
+			       (const void *)(image.bias + segment->p_vaddr),
+			       segment->p_memsz > KEPT_BYTES && !replaces_string_functions(&image) };
 
 	if (!layout->visit)
 		layout->reach += segment->p_memsz + segment->p_align;
@@ -56,7 +68,7 @@ static void include(struct layout *layout, const struct block *block)
 {
 	intptr_t end = block->offset + (intptr_t)block->size;
 
-	if (block->size > KEPT_BYTES)
+	if (block->is_hole)
 		return;
 	layout->low = block->offset < layout->low ? block->offset : layout->low;
 	layout->high = end > layout->high ? end : layout->high;
@@ -67,7 +79,7 @@ static void fill_or_unmap(struct layout *layout, const struct block *block)
 	uintptr_t start = layout->pointer + (uintptr_t)block->offset, page = getauxval(AT_PAGESZ);
 	uintptr_t first = round_up(start, page) + page, last = ((start + block->size) & -page) - page;
 
-	if (block->size <= KEPT_BYTES)
+	if (!block->is_hole)
 		memcpy((void *)start, block->initial, block->initial_size);
 	else if (block->offset >= layout->low && block->offset + (intptr_t)block->size <= layout->high)
 		pages_unmap((void *)first, last - first);

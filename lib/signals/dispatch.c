@@ -26,6 +26,8 @@ static void deliver(int sig, const struct sigaction *action, siginfo_t *info, uc
 
 	if (sig == SIGABRT) /* if the handler returns, abort() goes on without passing any hook */
 		signals_callbacks->may_die("SIGABRT");
+	if (sig == SIGTERM)
+		signals_host_took_sigterm = true;
 	if (altstack_place_frame(&delivery, action->sa_flags & SA_ONSTACK))
 		arch_enter_handler(&delivery, sig);
 }

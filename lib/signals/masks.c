@@ -140,6 +140,8 @@ static int hook_sigtimedwait(const sigset_t *set, siginfo_t *info, const struct 
 	do
 		sig = NEXT(sigtimedwait)(&wanted, &got, timeout);
 	while (sig > 0 && signals_sampler_of(&got));
+	if (sig == SIGTERM)
+		signals_host_took_sigterm = true;
 	if (sig > 0 && info)
 		*info = got;
 	if (sig > 0 && (SIGNAL_BIT(sig) & signals_kept_open()))

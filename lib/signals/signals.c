@@ -22,6 +22,7 @@
 
 const struct signal_sampler *signals_prof_sampler, *signals_trap_sampler;
 const struct signal_callbacks *signals_callbacks;
+_Atomic bool signals_host_took_sigterm;
 
 static struct sigaction views[NSIG]; /* for the signals in `known`, what the host believes */
 static uint64_t known;
@@ -75,7 +76,7 @@ static bool needs_dispatch(int sig, const struct sigaction *view)
 	if (view->sa_handler == SIG_DFL)
 		return bit & (is_init ? FAULT_SIGNALS : FATAL);
 	return is_handler(view) &&
-	       ((view->sa_flags & SA_ONSTACK) || (bit & FAULT_SIGNALS) || sig == SIGABRT ||
+	       ((view->sa_flags & SA_ONSTACK) || (bit & FAULT_SIGNALS) || sig == SIGABRT || sig == SIGTERM ||
 		((bit & FATAL) && (view->sa_flags & (int)SA_RESETHAND)));
 }
 
@@ -234,6 +235,7 @@ void signals_start(const struct signal_callbacks *callbacks)
 
 void signals_after_fork(void)
 {
+	signals_host_took_sigterm = false;
 	if (is_init != (process.pid == 1))
 		take_actions();
 }
@@ -271,6 +273,7 @@ static struct exec_signals shield_from_dump_signal(enum successor successor)
 	    shown.dump_action.sa_handler == SIG_IGN)
 		return shown;
 	shown.ignores_dump_signal = successor == SUCCESSOR_BY_EXEC;
+	shown.needs_dump_signal_blocked = !shown.ignores_dump_signal;
 	if (shown.ignores_dump_signal)
 		signals_install_plain(sig, SIG_IGN);
 	else

@@ -63,6 +63,9 @@ uint64_t signals_kept_open(void);
 /* The bit of --dump-signal in a profiled process, or else 0. */
 uint64_t signals_reserved(void);
 
+/* Whether SIGTERM has reached a handler of the host's, or sigwait(). The host may be ending because of it. */
+extern HIDDEN _Atomic bool signals_host_took_sigterm;
+
 /* Signals that the host has set to be ignored. */
 uint64_t signals_ignored(void);
 
@@ -84,7 +87,7 @@ struct exec_signals {
 	bool mask, suspends_traps;
 	/* In a process that is not profiled: what was done about --dump-signal, and the program's action for
 	 * it. */
-	bool blocks_dump_signal, ignores_dump_signal;
+	bool needs_dump_signal_blocked, blocks_dump_signal, ignores_dump_signal;
 	struct sigaction dump_action;
 };
 

@@ -2,8 +2,10 @@
 #include "t/subjects/subject.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <sched.h>
+#include <sys/signalfd.h>
 #include <sys/syscall.h>
 
 enum { NOBODY = 65534 };
@@ -72,12 +74,41 @@ static void drops_privileges(void)
 	printf("%d\n", threads);
 }
 
+/* Every signal but SIGUSR2, which is for --dump-signal, reaches a descriptor that is asked for all of them.
+ */
+static void reads_signals(void)
+{
+	struct signalfd_siginfo info;
+	sigset_t all;
+
+	CHECK(sigfillset(&all) == 0 && sigprocmask(SIG_BLOCK, &all, NULL) == 0);
+
+	int fd = signalfd(-1, &all, SFD_NONBLOCK);
+
+	for (int i = 0; i < 20; i++) {
+		usleep(2000);
+		CHECK(kill(getpid(), SIGUSR2) == 0 && read(fd, &info, sizeof(info)) < 0 && errno == EAGAIN);
+		CHECK(kill(getpid(), SIGSTKFLT) == 0 && usleep(2000) == 0);
+		CHECK(read(fd, &info, sizeof(info)) == sizeof(info) && info.ssi_signo == SIGSTKFLT);
+	}
+}
+
+/* Replaces the helper threads more often than -D looks for its flag. */
+static void changes_user_often(void)
+{
+	CHECK(close(open("flag", O_CREAT | O_WRONLY, 0600)) == 0);
+	for (double end = wall_seconds() + 20; access("flag", F_OK) == 0; usleep(10000))
+		CHECK(setuid(getuid()) == 0 && wall_seconds() < end);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scene scenes[] = {
 		{ "sizes", sizes },
 		{ "new-user-namespace", new_user_namespace },
 		{ "drops-privileges", drops_privileges },
+		{ "reads-signals", reads_signals },
+		{ "changes-user-often", changes_user_often },
 	};
 
 	return play_scene(scenes, COUNT(scenes), argc, argv);
