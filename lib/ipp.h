@@ -1,4 +1,4 @@
-/* ipp.h - lets a program mark regions, and steer and query its own profile. See ipp(3).
+/* ipp.h - lets a program mark regions and pools, and steer and query its own profile. See ipp(3).
  *
  * There is nothing to link. When the program does not run under ipp, all of this does nothing.
  *
@@ -41,6 +41,9 @@ extern "C" {
 /* The stub library makes these functions external. */
 #ifndef IPP_API_
 #define IPP_API_ static __inline__ __attribute__((__no_instrument_function__, __unused__))
+#define IPP_FRAMELESS_ __attribute__((__always_inline__))
+#else
+#define IPP_FRAMELESS_
 #endif
 
 /* A region's sums over all threads and all its places in the tree. Times are in seconds. */
@@ -60,7 +63,7 @@ enum ipp_report_kind {
 struct ipp_script_interface;
 
 /* Later versions only add members at the end. */
-#define IPP_INTERFACE_VERSION 1
+#define IPP_INTERFACE_VERSION 2
 
 struct ipp_interface {
 	unsigned version;
@@ -96,6 +99,10 @@ struct ipp_interface {
 	size_t (*report)(int kind, const char *root, double min_percent, char *buffer, size_t size);
 
 	const struct ipp_script_interface *script; /* for interpreters' modules */
+
+	/* From version 2. They are null unless the heap is being recorded. */
+	void (*pool_alloc)(void *piece, size_t size);
+	void (*pool_free)(void *piece);
 };
 
 /* The library answers confstr() for this name, which libc refuses, with the address of its table. The usual
@@ -204,6 +211,17 @@ IPP_API_ void ipp_region_end(void)
 {
 }
 
+IPP_API_ void ipp_pool_alloc(void *piece, size_t size)
+{
+	(void)piece;
+	(void)size;
+}
+
+IPP_API_ void ipp_pool_free(void *piece)
+{
+	(void)piece;
+}
+
 #else
 
 /* Names that end in _ are private to this header. A marked function gets no static variable, which in a C++
@@ -306,6 +324,38 @@ IPP_API_ void ipp_region_begin(const char *name, const char *groups)
 IPP_API_ void ipp_region_end(void)
 {
 	ipp_end_(NULL);
+}
+
+/* This word is like ipp_state_, but tells whether the heap is being recorded. */
+extern uintptr_t ipp_pool_state_;
+IPP_SHARED_ uintptr_t ipp_pool_state_;
+
+static __inline__ __attribute__((__cold__, __no_instrument_function__, __unused__)) uintptr_t
+ipp_attach_pools_(void)
+{
+	const struct ipp_interface *table = ipp_find_interface();
+	uintptr_t state = table && table->version >= 2 && table->pool_alloc ? (uintptr_t)table : 1;
+
+	__atomic_store_n(&ipp_pool_state_, state, __ATOMIC_RELEASE);
+	return state;
+}
+
+/* Tells the heap profiler that a pool has handed out `size` bytes at `piece`. */
+IPP_API_ IPP_FRAMELESS_ void ipp_pool_alloc(void *piece, size_t size)
+{
+	uintptr_t state = __atomic_load_n(&ipp_pool_state_, __ATOMIC_ACQUIRE);
+
+	if (__builtin_expect(state != 1, 0) && (state || (state = ipp_attach_pools_()) != 1))
+		((const struct ipp_interface *)state)->pool_alloc(piece, size);
+}
+
+/* Tells it that the pool has the piece back. Call this before the piece can be handed out again. */
+IPP_API_ IPP_FRAMELESS_ void ipp_pool_free(void *piece)
+{
+	uintptr_t state = __atomic_load_n(&ipp_pool_state_, __ATOMIC_ACQUIRE);
+
+	if (__builtin_expect(state != 1, 0) && (state || (state = ipp_attach_pools_()) != 1))
+		((const struct ipp_interface *)state)->pool_free(piece);
 }
 
 #endif

@@ -30,7 +30,9 @@ check '4,096 threads are told apart, and reports say that later ones are added u
 	ipp -mp -o out.gz "$S/many" threads 4095 && ipp-analyse --folded --thread "^w4095$" out.gz 2>notes | grep ";worker 1000$" &&
 	same 4096 "$(query out.gz MEM_TOTAL "SELECT count(DISTINCT tid) FROM ipp_labels")" && exits 1 grep "added up by name" notes &&
 	ipp -mp -o out.gz "$S/many" threads 4300 && same 4300000 "$(sum out.gz MEM_TOTAL ";worker$")" &&
-	ipp-analyse --folded --thread "^w0$" out.gz 2>notes | grep ";worker 101000$" && grep "after the first 4096 are added up by name" notes
+	ipp-analyse --folded --thread "^w0$" out.gz 2>notes | grep ";worker 101000$" && grep "after the first 4096 are added up by name" notes &&
+	ipp-analyse --imbalance --by thread -r MEM_TOTAL out.gz >report && grep "Left out: the threads that could not be told apart" report &&
+	grep -E "4,?096 threads" report && exits 1 grep w0 report
 '
 
 if [ "$(nproc)" -ge 2 ] && taskset -c 0,1 true && has_event page-faults &&

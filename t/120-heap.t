@@ -108,6 +108,11 @@ check 'with threads it has the new highs of the resident size, and the page says
 	ipp-navigator --export threads out.gz && grep -rq "measured only at its new highs" threads &&
 	ipp-navigator --export single growth.gz && exits 1 grep -rq "measured only at its new highs" single
 '
+check 'a level that lasts has its whole time in the timeline, and a spike is not spread over the quiet time after it' '
+	ipp -mp -o out.gz "$S/heap" steps && same "1 1 1" "$(query out.gz MEM_LIVE "SELECT max(heap) = 150 << 20,
+		sum(ns * (heap = 100 << 20)) > 39e7, sum(ns * (heap > 100 << 20)) < 1e8
+		FROM (SELECT heap, time_ns - lag(time_ns, 1, 0) OVER (ORDER BY time_ns) AS ns FROM ipp_heap_points)")"
+'
 check 'the timeline stays bounded' '
 	ipp -mp -o long.gz "$S/heap" long-run && between 100 513 "$(query long.gz MEM_LIVE "SELECT count(*) FROM ipp_heap_points")"
 '

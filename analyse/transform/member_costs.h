@@ -25,9 +25,10 @@ struct member_costs {
 	struct view view;             /* of all members together; it names the functions */
 	ARRAY(struct member) members; /* ranks are in rising order */
 	uint32_t helpers;             /* how many threads are left out because the MPI library started them */
-	uint32_t *frames;             /* by function: one of its frames, or 0 */
-	struct share *shares;         /* by function, of the loaded member; function 0 has its total */
-	ARRAY(uint32_t) present;      /* the functions whose shares are not 0, in no order */
+	uint32_t unnumbered;     /* how many sums of threads, which a dump knows only by name, are left out */
+	uint32_t *frames;        /* by function: one of its frames, or 0 */
+	struct share *shares;    /* by function, of the loaded member; function 0 has its total */
+	ARRAY(uint32_t) present; /* the functions whose shares are not 0, in no order */
 
 	const struct profile *profile;
 	uint32_t column;

@@ -63,6 +63,17 @@ static bool needs_pids(const struct member_id *ids, uint32_t count, enum key ove
 	return over == KEY_PROCESS;
 }
 
+/* Whether ids[first] stands for the many threads that the library could not tell apart. Its process has
+ * numbered threads too, which come later among the sorted ids. */
+static bool is_sum_of_threads(const struct member_id *ids, uint32_t first, uint32_t count)
+{
+	for (uint32_t i = first; ids[first].thread_name && i < count && ids[i].process == ids[first].process;
+	     i++)
+		if (ids[i].thread != ABSENT)
+			return true;
+	return false;
+}
+
 static const char *name_of(const struct profile *profile, const struct member_id *id, enum key over,
 			   bool with_pid)
 {
@@ -109,6 +120,10 @@ uint32_t *members_find(struct member_costs *per_member, const struct profile *pr
 				     helpers[ids.items[end].labels];
 		if (!is_member(id, over))
 			continue;
+		if (is_sum_of_threads(ids.items, first, ids.count)) {
+			per_member->unnumbered++;
+			continue;
+		}
 		if (is_helper) {
 			per_member->helpers++;
 			continue;

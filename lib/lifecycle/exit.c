@@ -4,6 +4,7 @@
 #include "lib/dump/dump.h"
 #include "lib/dump/stall.h"
 #include "lib/lifecycle/lifecycle.h"
+#include "lib/loader/deep_plugins.h"
 #include "lib/loader/exports.h"
 #include "lib/options/values.h"
 #include "lib/process/next.h"
@@ -170,6 +171,7 @@ static void at_exit(int status, void *unused)
 	if (stage == EXITED || !should_dump())
 		return;
 	on_exit(at_exit, unused);
+	deep_plugins_rebind(SLOTS_AFTERWARDS); /* for its warnings */
 
 	/* fcloseall() does the same flush that exit() would do next. Doing it first means that the host's
 	 * output does not wait for the dump, that the closing line does not land in the middle of that

@@ -2,6 +2,7 @@
 #include "lib/base/lock.h"
 #include "lib/dump/dump_names.h"
 #include "lib/lifecycle/lifecycle.h"
+#include "lib/loader/deep_plugins.h"
 #include "lib/loader/exports.h"
 #include "lib/loader/namesakes.h"
 #include "lib/loader/objects.h"
@@ -125,7 +126,7 @@ static void notice_unloads(void)
 
 /* The _init() of every object that was linked in the usual way calls __gmon_start__() if it exists, after
  * relocation and before the constructors. That is how profilers hear of a new object. A hook on dlopen()
- * could not run at that point, and would change whose run path the loader searches.
+ * could not run at that point.
  *
  * This function also starts the library where construct() comes too late or too early. Before glibc 2.34,
  * libpthread takes the one place that -z initfirst gives, so construct() runs after the constructors of the
@@ -144,7 +145,8 @@ void __gmon_start__(void)
 		versions_rebind(SLOTS_IN_GMON_START);
 	if (process.profiled) {
 		notice_unloads();
-		/* This comes first, so that --count stands in front of the hooks that it installs. */
+		/* These come first, so that --count stands in front of the hooks that they install. */
+		deep_plugins_rebind(SLOTS_IN_GMON_START);
 		redirect_new_objects(SLOTS_IN_GMON_START);
 		PROFILERS_CALL(object_loaded);
 	}
@@ -152,6 +154,8 @@ void __gmon_start__(void)
 
 static int hook_dlclose(void *handle)
 {
+	deep_plugins_rebind(SLOTS_AFTERWARDS);
+
 	int rc = NEXT(dlclose)(handle);
 
 	if (process.profiled)

@@ -171,15 +171,18 @@ bool exports_own_address(uintptr_t address)
 	return false;
 }
 
+const struct hook *exports_enabled_hook(const char *name)
+{
+	const void *target = exports_target(name);
+
+	for (const struct hook *hook = __start_ipp_hooks; hook < __stop_ipp_hooks; hook++)
+		if (hook->function == target && !strcmp(hook->name, name))
+			return hook;
+	return NULL;
+}
+
 /* A target that has never been set lies within the export itself. */
 bool exports_is_idle(const char *name)
 {
-	const struct exported *entry = find(name);
-
-	if (!entry || !exports_own_address((uintptr_t)entry->target))
-		return false;
-	for (const struct hook *hook = __start_ipp_hooks; hook < __stop_ipp_hooks; hook++)
-		if (hook->function == entry->target)
-			return false;
-	return true;
+	return exports_own_address((uintptr_t)exports_target(name)) && !exports_enabled_hook(name);
 }

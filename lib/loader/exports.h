@@ -68,6 +68,9 @@ bool exports_are_preempted(const char *name);
 /* Whether one of the library's objects exports `name`. */
 bool exports_have(const char *name);
 
+/* The hook to which the export of this name leads, or NULL. */
+const struct hook *exports_enabled_hook(const char *name);
+
 /* Whether `address` lies in the code or the headers of one of the library's objects. Signal-safe. */
 bool exports_own_address(uintptr_t address);
 

@@ -4,6 +4,7 @@
 #include "lib/loader/objects.h"
 #include "lib/options/libraries.h"
 #include "lib/process/log.h"
+#include "lib/process/next.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -21,7 +22,7 @@ void private_library_load(void)
 		    strcmp(text_base_name(own), LIBRARIES_CORE) != 0 ? LIBRARIES_FOLDER : "");
 
 	/* RTLD_NOW, since lazy binding would enter the loader from a signal handler. */
-	void *handle = dlmopen(LM_ID_NEWLM, path, RTLD_NOW | RTLD_LOCAL);
+	void *handle = NEXT(dlmopen)(LM_ID_NEWLM, path, RTLD_NOW | RTLD_LOCAL);
 	const struct private_api *api = handle ? dlsym(handle, PRIVATE_SYMBOL) : NULL;
 
 	if (api && !strcmp(api->version, IPP_VERSION) && api->start()) {

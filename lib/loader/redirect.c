@@ -34,22 +34,17 @@ static void add(struct redirect_set *set)
 	first = set;
 }
 
-/* A plugin that does not call __gmon_start__ is found at the dlsym() that follows its dlopen(). Both act for
- * the object that calls them, so their hooks must leave no frame. */
-static USED void *before_dlopen(struct forwarded_call *call);
+/* A plugin that does not call __gmon_start__ is found at the dlsym() that follows its dlopen(). dlsym() acts
+ * for the object that calls it, so its hook must leave no frame. */
 static USED void *before_dlsym(struct forwarded_call *call);
-ARCH_FORWARDER(redirected_dlopen, before_dlopen);
 ARCH_FORWARDER(redirected_dlsym, before_dlsym);
 
-static struct redirect loading[] = { { "dlopen", .hook = (void *)redirected_dlopen },
-				     { "dlsym", .hook = (void *)redirected_dlsym } };
+static struct redirect looking_up = { "dlsym", .hook = (void *)redirected_dlsym };
 static THREAD_LOCAL bool has_loaded;
 
-static void *before_dlopen(struct forwarded_call *call)
+void redirect_note_load(void)
 {
-	(void)call;
 	has_loaded = true;
-	return loading[0].next;
 }
 
 static void *before_dlsym(struct forwarded_call *call)
@@ -58,14 +53,14 @@ static void *before_dlsym(struct forwarded_call *call)
 	if (has_loaded)
 		redirect_new_objects(SLOTS_AFTERWARDS);
 	has_loaded = false;
-	return loading[1].next;
+	return looking_up.next;
 }
 
 void redirect_add(struct redirect_set *set)
 {
-	static struct redirect_set loader_set = { loading, COUNT(loading), .is_of_libc = true };
+	static struct redirect_set loader_set = { &looking_up, 1, .is_of_libc = true };
 
-	if (set->mode && !loading[0].next)
+	if (set->mode && !looking_up.next)
 		add(&loader_set);
 	add(set);
 }
@@ -119,14 +114,19 @@ static void patch_import(const struct import *import, void *argument)
 	struct redirect *item = set->items, *end = item + set->count;
 	_Atomic uintptr_t *slot = (void *)(object->image.bias + import->relocation->r_offset);
 
-	while (item < end && (*item->name != *import->name || strcmp(item->name, import->name) != 0))
+	while (item < end &&
+	       (!item->is_wanted || *item->name != *import->name || strcmp(item->name, import->name) != 0))
 		item++;
 	/* --count moves the relocations of the slots that it has taken out of the object. */
-	if (item == end || !item->is_wanted || import->is_copy ||
-	    !image_readable(&object->image, (uintptr_t)slot) || !leads_to_next(object, import, item, *slot))
+	if (item == end || import->is_copy || !image_readable(&object->image, (uintptr_t)slot) ||
+	    !leads_to_next(object, import, item, *slot))
 		return;
-	if (may_change(set, item, &object->image, import, slot) &&
-	    slots_make_writable(object, (uintptr_t)slot)) {
+	if (set->spares && set->spares(&object->image, item))
+		return;
+	if (!item->hook) {
+		text_list_add(&set->unhooked, item->name);
+	} else if (may_change(set, item, &object->image, import, slot) &&
+		   slots_make_writable(object, (uintptr_t)slot)) {
 		*slot = (uintptr_t)item->hook;
 		visit->has_changed = true;
 		if (visit->occasion == SLOTS_AT_START)
@@ -170,6 +170,8 @@ void redirect_review(const struct redirect_set *set)
 			"%s lacks the calls that %s may make through function pointers or GOT slots that may "
 			"serve as such, which it must not change",
 			set->mode, set->unseen.text);
+	if (set->unhooked.count)
+		log_warning("%s cannot follow the program's calls of %s", set->mode, set->unhooked.text);
 	if (set->late.count)
 		log_warning("%s may lack calls from %s: it noticed their loading late", set->mode,
 			    set->late.text);

@@ -9,9 +9,9 @@
 
 struct redirect {
 	const char *name;
-	void *hook;
+	void *hook; /* with NULL, a use of the function only draws a warning */
 	/* redirect_add() sets these. `next` is the function that the hook must call, or NULL if that may yet
-	 * come with a plugin; see plugins.h. */
+	 * come with a plugin; see plugins.h. The owner may then clear is_wanted. */
 	void *next;
 	bool is_wanted;
 	const _Atomic uintptr_t *witness; /* a changed slot, in an object that is never unloaded */
@@ -26,14 +26,19 @@ struct redirect_set {
 	/* The functions are libc's, and the host must never take a hook's address for theirs. A slot is then
 	 * changed only if the object does nothing but call through it. */
 	bool is_of_libc;
+	/* If set, it tells the objects whose slots for a function are left alone. */
+	bool (*spares)(const struct image *image, const struct redirect *item);
 
 	/* redirect.c keeps the rest. */
 	struct redirect_set *next;
-	struct text_list unseen, late;
+	struct text_list unseen, unhooked, late;
 };
 
 /* Adds a set, before redirect_new_objects() is first called. `set` is kept. */
 void redirect_add(struct redirect_set *set);
+
+/* Notes that the calling thread is about to load a plugin. */
+void redirect_note_load(void);
 
 /* Changes the slots of the objects that are new since the last call. */
 void redirect_new_objects(enum slots_occasion occasion);

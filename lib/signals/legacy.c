@@ -110,12 +110,6 @@ static int hook_sigsetmask(int mask)
 }
 HOOK_WITH(core, sigsetmask, hook_sigsetmask);
 
-static int hook_siggetmask(void)
-{
-	return change_bsd_mask(SIG_BLOCK, 0);
-}
-HOOK_WITH(core, siggetmask, hook_siggetmask);
-
 static int hook___sigpause(int signal_or_mask, int is_signal)
 {
 	sigset_t set = { 0 };

@@ -3,11 +3,12 @@
 !
 ! SPDX-License-Identifier: MIT; the text is in ipp.h.
 module ipp
-  use, intrinsic :: iso_c_binding, only: c_char, c_double, c_int, c_int64_t, c_null_char, c_size_t
+  use, intrinsic :: iso_c_binding, only: c_char, c_double, c_int, c_int64_t, c_null_char, c_ptr, c_size_t
   implicit none
   private
   public :: ipp_region, ipp_region_begin, ipp_region_begin_group, ipp_region_end, ipp_region_find
   public :: ipp_region_report, ipp_is_present, ipp_start, ipp_stop, ipp_reset, ipp_dump
+  public :: ipp_pool_alloc, ipp_pool_free
 
   integer, parameter, public :: ipp_report_tree = 0, ipp_report_self = 1, ipp_report_total = 2, &
                                 ipp_report_hits = 3, ipp_report_groups = 4
@@ -28,6 +29,17 @@ module ipp
     end subroutine
 
     subroutine ipp_reset() bind(c)
+    end subroutine
+
+    subroutine ipp_pool_alloc(piece, size) bind(c)
+      import
+      type(c_ptr), value :: piece
+      integer(c_size_t), value :: size
+    end subroutine
+
+    subroutine ipp_pool_free(piece) bind(c)
+      import
+      type(c_ptr), value :: piece
     end subroutine
 
     subroutine c_begin(name, name_length, groups, groups_length) bind(c, name='ipp_region_begin_n')

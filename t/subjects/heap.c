@@ -167,6 +167,15 @@ static void growth_with_thread(void)
 	}
 }
 
+/* A step, a quiet time, a short spike and another quiet time. */
+static void steps(void)
+{
+	held[0] = large((size_t)100 * MIB);
+	usleep(200000);
+	free(large((size_t)50 * MIB));
+	usleep(200000);
+}
+
 static void long_run(void)
 {
 	for (double end = cpu_seconds() + 2.5; cpu_seconds() < end;)
@@ -261,6 +270,7 @@ int main(int argc, char **argv)
 		{ "mixture", mixture },
 		{ "growth", growth },
 		{ "growth-with-thread", growth_with_thread },
+		{ "steps", steps },
 		{ "long-run", long_run },
 		{ "rounding", rounding },
 		{ "leaks", leaks },

@@ -262,6 +262,9 @@ static void put_caveats(const struct imbalance_report *table)
 	if (unranked)
 		fprintf(table->screen.out, "Left out: %u %s without a rank.\n", unranked,
 			unranked == 1 ? "process" : "processes");
+	if (per_member->unnumbered)
+		fputs("Left out: the threads that could not be told apart, and are added up by name.\n",
+		      table->screen.out);
 	if (per_member->helpers)
 		fprintf(table->screen.out, "Left out: %u %s that the MPI library started for itself.\n",
 			per_member->helpers, per_member->helpers == 1 ? "thread" : "threads");

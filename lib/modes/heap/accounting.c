@@ -1,8 +1,10 @@
 /* accounting.c - enters each allocation and each release into the table of live blocks, the record of the
  * allocating call stack, and the process's total. */
+#include "lib/modes/heap/accounting.h"
+
 #include "lib/dump/dump.h"
 #include "lib/modes/heap/poisson.h"
-#include "lib/modes/heap/records.h"
+#include "lib/modes/heap/pools.h"
 #include "lib/process/process.h"
 #include "lib/record/threads.h"
 
@@ -61,9 +63,8 @@ bool heap_passes_sample_point(size_t size)
 	return passes;
 }
 
-/* Counts the release of a block that another thread allocated, and whose record only that thread may
- * write. */
-static NOINLINE void release_remote(struct heap_record *record, struct amount change, bool temporary)
+/* Returns the part of a record that any thread may write, locked, or else counts a loss. */
+static struct remote_frees *lock_remote(struct heap_record *record)
 {
 	static THREAD_LOCAL struct pool_run run;
 	uint32_t id = load_acquire(&record->remote), none = 0;
@@ -73,20 +74,28 @@ static NOINLINE void release_remote(struct heap_record *record, struct amount ch
 		id = none;
 	if (!id || !lock_take(&remote_frees_at(id)->lock)) {
 		profiler_lose(&heap_profiler, id ? LOSS_INTERRUPTED : LOSS_NO_MEMORY, 1);
-		return;
+		return NULL;
 	}
-	struct remote_frees *remote = remote_frees_at(id);
+	return remote_frees_at(id);
+}
 
+/* Counts the release of a block that another thread allocated. */
+static NOINLINE void release_remote(struct heap_record *record, struct amount change, bool temporary)
+{
+	struct remote_frees *remote = lock_remote(record);
+
+	if (!remote)
+		return;
 	change_live(&remote->counts, &remote->peak_number, change);
 	if (temporary)
 		amount_add(&remote->counts.temporary, (struct amount){ -change.count, -change.bytes });
 	lock_release(&remote->lock);
 }
 
-INLINE void count_release(struct heap_recorder *self, const void *address, struct block block)
+INLINE void count_release_in(struct heap_recorder *self, const void *address, struct heap_record *record,
+			     struct amount amount)
 {
-	struct heap_record *record = heap_record_at(block.record);
-	struct amount amount = amount_of(block.size), change = { -amount.count, -amount.bytes };
+	struct amount change = { -amount.count, -amount.bytes };
 	bool temporary = load_relaxed(&record->owner->last_block) == address;
 
 	if (likely(record->owner == self)) {
@@ -99,16 +108,30 @@ INLINE void count_release(struct heap_recorder *self, const void *address, struc
 	heap_total_add(&self->batch, (int64_t)change.bytes);
 }
 
+INLINE void count_release(struct heap_recorder *self, const void *address, struct block block)
+{
+	struct heap_record *record = heap_record_at(block.record);
+
+	if (likely(record->owner))
+		count_release_in(self, address, record, amount_of(block.size));
+	else
+		pools_release_chunk(self, block);
+}
+
 /* Counts the release of a block that was freed through a function without a hook. */
 RARE static void release_stale(struct heap_recorder *self, struct block block)
 {
 	count_release(self, self, block); /* `self` is no block's address, so it is not temporary */
 }
 
+INLINE unsigned size_class_of(size_t size)
+{
+	return size > 1 ? 64 - (unsigned)__builtin_clzll(size - 1) : 0;
+}
+
 INLINE void count_allocation(struct heap_recorder *self, struct heap_record *record, size_t size,
 			     struct amount amount)
 {
-	unsigned size_class = size > 1 ? 64 - (unsigned)__builtin_clzll(size - 1) : 0;
 	uint32_t remote = load_acquire(&record->remote);
 
 	amount_add(&record->total, amount);
@@ -118,8 +141,16 @@ INLINE void count_allocation(struct heap_recorder *self, struct heap_record *rec
 
 	record->largest = size > record->largest ? size : record->largest;
 	record->highest = live > record->highest ? live : record->highest;
-	amount_add(&self->sizes[size_class], amount);
+	amount_add(&self->sizes[size_class_of(size)], amount);
 	heap_total_add(&self->batch, (int64_t)amount.bytes);
+}
+
+INLINE void snapshot_if_grown(struct heap_recorder *self)
+{
+	if (unlikely(self->batch.wants_snapshot)) {
+		self->batch.wants_snapshot = false;
+		dump_write(&(struct dump_request){ .kind = DUMP_SNAPSHOT });
+	}
 }
 
 INLINE void record_with(struct heap_recorder *self, void *address, size_t size, struct position caller)
@@ -152,10 +183,7 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 	store_relaxed(&self->last_block, address);
 	heap_thread.serial++;
 	recorder_leave(recorder);
-	if (unlikely(self->batch.wants_snapshot)) {
-		self->batch.wants_snapshot = false;
-		dump_write(&(struct dump_request){ .kind = DUMP_SNAPSHOT });
-	}
+	snapshot_if_grown(self);
 }
 
 /* The calling thread's recorder or, if it has none, a borrowed one. Follow with put_back(). Returns NULL, and
@@ -179,6 +207,23 @@ static void put_back(struct heap_recorder *self)
 		store_relaxed(&self->last_block, NULL);
 		threads_put_back(self->recorder.thread);
 	}
+}
+
+struct heap_recorder *heap_enter(enum event_kind kind)
+{
+	struct heap_recorder *self = find_recorder(kind == EVENT_NEW);
+
+	if (!self || recorder_enter(&self->recorder, kind))
+		return self;
+	put_back(self);
+	return NULL;
+}
+
+void heap_leave(struct heap_recorder *self)
+{
+	recorder_leave(&self->recorder);
+	snapshot_if_grown(self);
+	put_back(self);
 }
 
 /* Handles the rare cases: a thread without a recorder, and the sizes of -mo. */
@@ -249,31 +294,62 @@ void heap_release_from(struct lock *bucket, const void *block)
 struct pending_realloc heap_realloc_begin(const void *block)
 {
 	struct lock *bucket = blocks_candidate((uintptr_t)block);
-	struct heap_recorder *self = bucket ? find_recorder(false) : NULL;
+	struct heap_recorder *self = bucket ? heap_enter(EVENT_RELEASE) : NULL;
 	struct pending_realloc pending = { 0 };
 
-	if (self && recorder_enter(&self->recorder, EVENT_RELEASE)) {
+	if (self) {
 		pending = (struct pending_realloc){ remove_block(bucket, block), load_relaxed(&heap_resets) };
-		recorder_leave(&self->recorder);
+		heap_leave(self);
 	}
-	if (self)
-		put_back(self);
 	return pending;
 }
 
 void heap_realloc_end(const void *block, struct pending_realloc pending, bool freed)
 {
-	struct heap_recorder *self = find_recorder(false);
+	struct heap_recorder *self = heap_enter(EVENT_RELEASE);
 	struct block stale;
 
-	if (self && recorder_enter(&self->recorder, EVENT_RELEASE)) {
-		if (pending.resets == load_relaxed(&heap_resets) && freed)
-			count_release(self, block, pending.block);
-		else if (pending.resets == load_relaxed(&heap_resets) &&
-			 !blocks_add((uintptr_t)block, pending.block, &stale))
-			profiler_lose(&heap_profiler, LOSS_NO_MEMORY, 1);
-		recorder_leave(&self->recorder);
-	}
-	if (self)
-		put_back(self);
+	if (!self)
+		return;
+	if (pending.resets == load_relaxed(&heap_resets) && freed)
+		count_release(self, block, pending.block);
+	else if (pending.resets == load_relaxed(&heap_resets) &&
+		 !blocks_add((uintptr_t)block, pending.block, &stale))
+		profiler_lose(&heap_profiler, LOSS_NO_MEMORY, 1);
+	heap_leave(self);
+}
+
+struct amount heap_amount_of(uint64_t stored)
+{
+	return amount_of(stored);
+}
+
+uint64_t heap_size_of(uint64_t stored)
+{
+	return heap_mode == HEAP_EXACT ? stored : stored >> 1;
+}
+
+void heap_count_allocation(struct heap_recorder *self, uint32_t record, size_t size, struct amount amount)
+{
+	count_allocation(self, heap_record_at(record), size, amount);
+}
+
+void heap_count_release(struct heap_recorder *self, const void *address, uint32_t record,
+			struct amount amount)
+{
+	count_release_in(self, address, heap_record_at(record), amount);
+}
+
+void heap_count_handed_out(struct heap_recorder *self, uint32_t record, size_t size, int64_t live,
+			   uint64_t total)
+{
+	struct remote_frees *remote = lock_remote(heap_record_at(record));
+
+	if (!remote)
+		return;
+	change_live(&remote->counts, &remote->peak_number, (struct amount){ .bytes = -(uint64_t)live });
+	remote->handed_out += total;
+	lock_release(&remote->lock);
+	self->sizes[size_class_of(size)].bytes -= total;
+	heap_total_add(&self->batch, -live);
 }

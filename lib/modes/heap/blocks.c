@@ -1,4 +1,4 @@
-/* blocks.c - the rare cases of the table of live blocks: growth, large sizes and resets. */
+/* blocks.c - the rare cases of the table of live blocks: growth, large sizes, ranges and resets. */
 #include "lib/modes/heap/blocks.h"
 
 #include "lib/base/arena.h"
@@ -6,9 +6,10 @@
 
 #include <string.h>
 
-enum { MIN_TABLE_LOG = 2, LEAF_BYTES = sizeof(struct lock) << LEAF_BITS };
+enum { MIN_TABLE_LOG = 2, BUCKET_BYTES = 1 << BUCKET_BITS, LEAF_BYTES = sizeof(struct lock) << LEAF_BITS };
 
 struct lock *_Atomic *blocks_leaves;
+_Atomic uint64_t blocks_large_count, blocks_largest;
 
 /* The free lists of hash tables, one for each size. A list is linked through the first word of each table,
  * and its head is the payload of the lock. */
@@ -124,6 +125,10 @@ bool blocks_add_slowly(struct lock *bucket, uint64_t word, uint16_t key, struct 
 	lock_release_with(bucket, word);
 	if (word_table(word) != word_table(before))
 		retire_table(before);
+	if (is_large) {
+		atomic_raise(&blocks_largest, block.size);
+		blocks_large_count++;
+	}
 	return fits;
 }
 
@@ -133,6 +138,98 @@ void blocks_finish_removal(struct lock *bucket, uint64_t word, uint16_t key, str
 	lock_release_with(bucket, word_count(word) ? word : 0);
 	if (!word_count(word))
 		retire_table(word);
+}
+
+/* The address of an entry in the bucket that starts at `base`, or 0 if it is no block's first entry. */
+static uintptr_t address_of(uint64_t entry, uintptr_t base)
+{
+	return entry && !(entry & KEY_LARGE_SIZE) ? base + entry % BUCKET_BYTES : 0;
+}
+
+static size_t capacity(uint64_t word)
+{
+	return word_table(word) ? (size_t)1 << word_log(word) : 0;
+}
+
+/* Returns the bucket locked, or NULL if it is empty or its lock is abandoned. */
+static struct lock *lock_unless_empty(uintptr_t address, uint64_t *word)
+{
+	struct lock *bucket = blocks_candidate(address);
+
+	return bucket && lock_take_with(bucket, word) ? bucket : NULL;
+}
+
+uintptr_t blocks_last_between(uintptr_t low, uintptr_t high)
+{
+	uintptr_t last = 0;
+
+	for (uintptr_t end = round_up(high + 1, BUCKET_BYTES); !last && end > low; end -= BUCKET_BYTES) {
+		uint64_t word;
+		struct lock *bucket = lock_unless_empty(end - BUCKET_BYTES, &word);
+
+		if (!bucket)
+			continue;
+		for (size_t i = 0; i < capacity(word); i++) {
+			uintptr_t address = address_of(word_table(word)[i], end - BUCKET_BYTES);
+
+			last = address > last && address >= low && address <= high ? address : last;
+		}
+		lock_release_with(bucket, word);
+	}
+	return last;
+}
+
+void blocks_change(uintptr_t address, uint32_t (*change)(struct block block, void *), void *argument)
+{
+	uint16_t key = blocks_key(address);
+	uint64_t word;
+	struct lock *bucket = lock_unless_empty(address, &word);
+
+	if (!bucket)
+		return;
+
+	uint64_t *entry = word_count(word) ? &word_table(word)[blocks_probe(word, key)] : NULL;
+
+	if (entry && *entry) {
+		struct block packed = blocks_unpack(*entry), block = packed;
+
+		if (block.size == ENTRY_LARGE)
+			block.size = word_table(word)[blocks_probe(word, key | KEY_LARGE_SIZE)] >>
+				     ENTRY_RECORD_SHIFT;
+		*entry = blocks_entry(key, change(block, argument), packed.size);
+	}
+	lock_release_with(bucket, word);
+}
+
+void blocks_remove_between(uintptr_t low, uintptr_t high, void (*removed)(struct block block, void *),
+			   void *argument)
+{
+	for (uintptr_t base = low - low % BUCKET_BYTES; base <= high; base += BUCKET_BYTES) {
+		uint64_t word;
+		struct lock *bucket = lock_unless_empty(base, &word);
+
+		if (!bucket)
+			continue;
+		/* Later entries move into the slot that is emptied. Those behind a large size may move
+		 * further. */
+		for (size_t i = 0; i < capacity(word);) {
+			uintptr_t address = address_of(word_table(word)[i], base);
+
+			if (!address || address < low || address > high) {
+				i++;
+				continue;
+			}
+
+			struct block block = blocks_unpack(take(&word, blocks_key(address)));
+
+			i = block.size == ENTRY_LARGE ? 0 : i;
+			take_large_size(&word, blocks_key(address), &block);
+			removed(block, argument);
+		}
+		lock_release_with(bucket, word_count(word) ? word : 0);
+		if (!word_count(word))
+			retire_table(word);
+	}
 }
 
 void blocks_reset(bool in_fork)

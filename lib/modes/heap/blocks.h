@@ -19,9 +19,9 @@ struct block {
 enum {
 	BUCKET_BITS = 14,
 	LEAF_BITS = 17,
-	/* Leaves cover 48 bits. Higher bits are tags, or are addresses that mmap() gives out only on
-	 * request. */
-	LEAF_COUNT = 1 << 17,
+	/* Leaves cover 48 bits and BLOCKS_PIECE. Higher bits are tags, or are addresses that mmap() gives out
+	 * only on request. */
+	LEAF_COUNT = 1 << 18,
 
 	/* A bucket's word holds, from the low bits up: the lock, the table's address, the number of entries
 	 * in use, and the binary logarithm of the capacity. */
@@ -41,7 +41,14 @@ enum {
 
 #define WORD_ONE_ENTRY (UINT64_C(1) << WORD_COUNT_SHIFT)
 
+/* The pieces of pools are filed with this bit in their addresses, since one may begin where its block does.
+ */
+#define BLOCKS_PIECE (UINT64_C(1) << 48)
+
 extern HIDDEN struct lock *_Atomic *blocks_leaves;
+
+/* How many blocks of ENTRY_LARGE bytes or more have been added, and the largest of their sizes. */
+extern HIDDEN _Atomic uint64_t blocks_large_count, blocks_largest;
 
 /* Returns false if there is no memory. No other function may then be called. */
 bool blocks_start(void);
@@ -57,6 +64,18 @@ RARE struct lock *blocks_add_leaf(uintptr_t address);
 bool blocks_add_slowly(struct lock *bucket, uint64_t word, uint16_t key, struct block block,
 		       struct block *stale);
 void blocks_finish_removal(struct lock *bucket, uint64_t word, uint16_t key, struct block *block);
+
+/* The start of the last block that starts between `low` and `high`, both included, or 0. */
+uintptr_t blocks_last_between(uintptr_t low, uintptr_t high);
+
+/* If a block starts at `address`, calls change() with its bucket locked, and keeps the record that this
+ * returns. */
+void blocks_change(uintptr_t address, uint32_t (*change)(struct block block, void *), void *argument);
+
+/* Removes the blocks that start between `low` and `high`. It calls removed() for each, with its bucket
+ * locked. */
+void blocks_remove_between(uintptr_t low, uintptr_t high, void (*removed)(struct block block, void *),
+			   void *argument);
 
 INLINE struct lock *blocks_bucket(uintptr_t address)
 {

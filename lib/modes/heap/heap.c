@@ -1,5 +1,6 @@
 /* heap.c - the profiler behind -mp: its counters, and what it does at the start, at a reset and in a dump. */
 #include "lib/dump/format.h"
+#include "lib/modes/heap/pools.h"
 #include "lib/modes/heap/records.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
@@ -27,8 +28,12 @@ static bool start(void)
 	usable_size_start();
 	heap_mode = process.options.sample_bytes ? HEAP_SAMPLED : HEAP_EXACT;
 	heap_profiler.has_failed = !blocks_start();
-	if (heap_profiler.has_failed)
+	if (heap_profiler.has_failed) {
 		log_warning("the heap is not profiled: ipp could not get memory");
+	} else {
+		allocator_entries_start();
+		pools_start();
+	}
 	for (struct counter *counter = counters; counter < counters + COUNTERS; counter++) {
 		counter->interval = process.options.sample_bytes;
 		counter->is_sampled = counter->interval;
@@ -82,6 +87,12 @@ static void settle(bool wholly)
 	counters[MEM_PEAK].error = heap_total_peak_error();
 }
 
+static void review(void)
+{
+	own_allocator_review();
+	allocator_entries_review();
+}
+
 static void reset(bool in_fork)
 {
 	heap_resets++;
@@ -114,13 +125,14 @@ static struct value value_of(struct amount amount)
 static void read_record(const void *memory, struct value *values)
 {
 	const struct heap_record *record = memory;
+	const struct remote_frees *remote = record->remote ? remote_frees_at(record->remote) : NULL;
 	struct live_counts sum = { 0 };
 
 	add_live_counts(&sum, &record->own, record->peak_number);
-	if (record->remote)
-		add_live_counts(&sum, &remote_frees_at(record->remote)->counts,
-				remote_frees_at(record->remote)->peak_number);
-	values[MEM_TOTAL] = value_of(record->total);
+	if (remote)
+		add_live_counts(&sum, &remote->counts, remote->peak_number);
+	values[MEM_TOTAL] = value_of((struct amount){
+		record->total.count, record->total.bytes - (remote ? remote->handed_out : 0) });
 	values[MEM_MAX] = (struct value){ record->total.count, record->largest, 0 };
 	values[MEM_LIVE] = value_of(sum.live);
 	values[MEM_LIVE].peak = record->highest;
@@ -135,8 +147,10 @@ static void clear_record(void *memory)
 	record->own = (struct live_counts){ 0 };
 	record->total = (struct amount){ 0 };
 	record->largest = record->highest = 0;
-	if (record->remote)
+	if (record->remote) {
 		remote_frees_at(record->remote)->counts = (struct live_counts){ 0 };
+		remote_frees_at(record->remote)->handed_out = 0;
+	}
 }
 
 static void write_facts(void)
@@ -173,7 +187,7 @@ struct profiler heap_profiler = {
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
 	.settle = settle,
-	.review = own_allocator_review,
+	.review = review,
 	.reset = reset,
 	.read = read_record,
 	.clear = clear_record,

@@ -128,7 +128,11 @@ extern HIDDEN bool own_allocator_has_malloc;
 
 void own_allocator_start(void);
 
-/* The heap profiler's review(). The caller holds the dump lock. Signal-safe. */
+/* Starts to follow the calls of an allocator's own interface. It comes after own_allocator_start(). */
+void allocator_entries_start(void);
+
+/* For the heap profiler's review(). The caller holds the dump lock. Signal-safe. */
 void own_allocator_review(void);
+void allocator_entries_review(void);
 
 #endif

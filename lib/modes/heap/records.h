@@ -13,17 +13,19 @@ struct live_counts {
  * free are summed in a struct remote_frees. */
 struct heap_record {
 	struct live_counts own;
-	uint32_t peak_number;    /* heap_total.peak_number when `own` last changed */
-	_Atomic uint32_t remote; /* an id in heap_remote_frees, or 0 */
-	struct heap_recorder *owner;
+	uint32_t peak_number;        /* heap_total.peak_number when `own` last changed */
+	_Atomic uint32_t remote;     /* an id in heap_remote_frees, or 0 */
+	struct heap_recorder *owner; /* null in what is no record but a struct chunk of pools.c */
 	struct amount total;
 	uint64_t largest, highest; /* the largest block, and the most bytes that were live at once */
 };
 
 /* What other threads have freed of one record's blocks. `live` and `at_peak` are negative, so adding them to
- * the owner's gives the true amounts. */
+ * the owner's gives the true amounts. The bytes that a pool has handed out of those blocks are taken off here
+ * too. */
 struct remote_frees {
 	struct live_counts counts;
+	uint64_t handed_out; /* to be taken off the total */
 	uint32_t peak_number;
 	struct lock lock;
 };

@@ -26,6 +26,7 @@ static struct {
 	unsigned count, doublings;
 	uint64_t highest_rss; /* at the last point */
 	_Atomic uint64_t due_ns, clock_ns, peak_ns;
+	_Atomic uint64_t earlier_high; /* from the last point to the last reading of the clock */
 	_Atomic uint32_t timed_peak;
 } timeline;
 
@@ -57,21 +58,30 @@ static uint64_t resident_in_hook(void)
 	return bytes ?: before && timeline.highest_rss > before ? timeline.highest_rss : 0;
 }
 
-static struct point point_at(uint64_t now)
-{
-	int64_t high = load_relaxed(&heap_total.interval_high);
-
-	return (struct point){ .time_ns = now, .heap = high > 0 ? (uint64_t)high : 0 };
-}
-
 static uint64_t larger(uint64_t a, uint64_t b)
 {
 	return a > b ? a : b;
 }
 
-/* Adds a point. When the timeline is full, neighbouring points are merged and later intervals are twice as
- * long. */
-static void close_interval(uint64_t now)
+static uint64_t at_least_zero(int64_t bytes)
+{
+	return bytes > 0 ? (uint64_t)bytes : 0;
+}
+
+static struct point point_at(uint64_t now)
+{
+	uint64_t high = larger(timeline.earlier_high, at_least_zero(heap_total.recent_high));
+
+	return (struct point){ .time_ns = now, .heap = larger(high, at_least_zero(heap_total.bytes)) };
+}
+
+static uint64_t interval_ns(void)
+{
+	return FIRST_INTERVAL_NS << timeline.doublings;
+}
+
+/* When the timeline is full, neighbouring points are merged and later intervals are twice as long. */
+static void add_point(struct point point)
 {
 	struct point *points = timeline.points;
 
@@ -83,11 +93,30 @@ static void close_interval(uint64_t now)
 		timeline.count /= 2;
 		timeline.doublings++;
 	}
-	points[timeline.count] = point_at(now);
-	points[timeline.count].rss = resident_in_hook();
-	timeline.count++;
-	timeline.due_ns = process_age_ns() + (FIRST_INTERVAL_NS << timeline.doublings);
-	store_relaxed(&heap_total.interval_high, load_relaxed(&heap_total.bytes));
+	points[timeline.count++] = point;
+	timeline.earlier_high = 0;
+}
+
+/* The clock is read before each large change. If it was last read long ago, the heap has been quiet since,
+ * and a high from before must not be spread over that time. */
+static void mark_start_of_quiet(uint64_t last_reading, uint64_t now)
+{
+	uint64_t last_point = timeline.count ? timeline.points[timeline.count - 1].time_ns : 0;
+
+	if (last_reading > last_point && now > last_reading + interval_ns())
+		add_point((struct point){ .time_ns = last_reading, .heap = timeline.earlier_high });
+}
+
+static void close_interval(uint64_t last_reading, uint64_t now)
+{
+	mark_start_of_quiet(last_reading, now);
+
+	struct point point = point_at(now);
+
+	heap_total.recent_high = 0;
+	point.rss = resident_in_hook();
+	add_point(point);
+	timeline.due_ns = process_age_ns() + interval_ns();
 }
 
 /* Returns the process's age. Reading the clock at each new peak would be slow, so a peak gets the time of the
@@ -107,32 +136,39 @@ static uint64_t read_clock(void)
 
 void heap_timeline_check_clock(struct heap_batch *batch)
 {
-	uint64_t now = read_clock();
+	uint64_t last_reading = load_relaxed(&timeline.clock_ns), now = read_clock(),
+		 due = load_relaxed(&timeline.due_ns);
 
 	batch->clock_credit = CLOCK_CREDIT;
-	if (!load_relaxed(&timeline.due_ns))
-		timeline.due_ns = now + FIRST_INTERVAL_NS;
 
 	/* The thread that moves due_ns closes the interval, so the others do not wait for the lock. */
-	uint64_t due = load_relaxed(&timeline.due_ns);
-
-	if (now >= due && atomic_compare_exchange_strong(&timeline.due_ns, &due, now + NS_PER_SECOND) &&
+	if (now >= (due ?: FIRST_INTERVAL_NS) &&
+	    atomic_compare_exchange_strong(&timeline.due_ns, &due, now + NS_PER_SECOND) &&
 	    lock_take(&timeline.lock)) {
-		close_interval(now);
+		close_interval(last_reading, now);
 		lock_release(&timeline.lock);
+	} else {
+		atomic_raise(&timeline.earlier_high,
+			     at_least_zero(atomic_exchange(&heap_total.recent_high, 0)));
 	}
 }
 
 void heap_timeline_settle(void)
 {
-	timeline.last = point_at(read_clock());
+	uint64_t last_reading = timeline.clock_ns, now = read_clock();
+
+	if (lock_take(&timeline.lock)) {
+		mark_start_of_quiet(last_reading, now);
+		lock_release(&timeline.lock);
+	}
+	timeline.last = point_at(now);
 	timeline.last.rss = read_resident();
 }
 
 void heap_timeline_reset(void)
 {
 	timeline.count = timeline.doublings = 0;
-	timeline.due_ns = timeline.peak_ns = timeline.clock_ns = 0;
+	timeline.due_ns = timeline.peak_ns = timeline.clock_ns = timeline.earlier_high = 0;
 }
 
 static void write_point(const struct point *point)

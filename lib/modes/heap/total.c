@@ -14,7 +14,7 @@ void heap_total_rise(struct heap_batch *batch, int64_t bytes)
 {
 	int64_t peak = load_relaxed(&heap_total.peak), growth = (int64_t)process.options.growth_bytes;
 
-	store_relaxed(&heap_total.interval_high, bytes);
+	store_relaxed(&heap_total.recent_high, bytes);
 	if (bytes <= peak)
 		return;
 	if (*single_threaded) {
@@ -33,6 +33,12 @@ void heap_total_rise(struct heap_batch *batch, int64_t bytes)
 		batch->wants_snapshot = true;
 }
 
+void heap_total_renew_peak(const struct heap_batch *batch)
+{
+	if (load_relaxed(&heap_total.bytes) + batch->pending_bytes >= load_relaxed(&heap_total.peak))
+		heap_total.peak_number++;
+}
+
 void heap_total_set_threads(unsigned running)
 {
 	atomic_raise(&most_threads, running);
@@ -48,6 +54,6 @@ uint64_t heap_total_peak_error(void)
 
 void heap_total_reset(void)
 {
-	heap_total.bytes = heap_total.interval_high = heap_total.peak = growth_base = 0;
+	heap_total.bytes = heap_total.recent_high = heap_total.peak = growth_base = 0;
 	most_threads = 0;
 }

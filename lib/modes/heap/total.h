@@ -15,8 +15,8 @@ struct heap_total {
 	 * thread. */
 	_Alignas(64) _Atomic int64_t batch_bytes;
 	_Atomic uint32_t peak_number;
-	/* interval_high is the highest total since the last point of the timeline. */
-	_Alignas(64) _Atomic int64_t bytes, interval_high, peak;
+	/* recent_high is the highest total since the timeline last read the clock. */
+	_Alignas(64) _Atomic int64_t bytes, recent_high, peak;
 };
 
 extern HIDDEN struct heap_total heap_total;
@@ -27,7 +27,7 @@ struct heap_batch {
 	bool wants_snapshot; /* for --dump-on-growth; the owner clears it */
 };
 
-/* The slow paths of the two functions below. `bytes` is a total above interval_high. */
+/* The slow paths of the two functions below. `bytes` is a total above recent_high. */
 void heap_total_rise(struct heap_batch *batch, int64_t bytes);
 void heap_timeline_check_clock(struct heap_batch *batch);
 
@@ -40,7 +40,7 @@ INLINE void heap_total_flush(struct heap_batch *batch)
 		store_relaxed(&heap_total.bytes, bytes += load_relaxed(&heap_total.bytes));
 	else
 		bytes += atomic_fetch_add(&heap_total.bytes, bytes);
-	if (bytes > load_relaxed(&heap_total.interval_high))
+	if (bytes > load_relaxed(&heap_total.recent_high))
 		heap_total_rise(batch, bytes);
 }
 
@@ -57,6 +57,9 @@ INLINE void heap_total_add(struct heap_batch *batch, int64_t bytes)
 	if ((uint64_t)(batch->pending_bytes + limit) >= 2 * (uint64_t)limit)
 		heap_total_flush(batch);
 }
+
+/* Makes this moment that of the peak if the total is back at it, for bytes that have only changed hands. */
+void heap_total_renew_peak(const struct heap_batch *batch);
 
 void heap_total_set_threads(unsigned running);
 
