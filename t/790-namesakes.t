@@ -59,20 +59,22 @@ check 'so do functions that have the name of any other hook, in every mode' '
 check 'each mode that passes over some has a warning of its own' '
 	ipp -mp -fd -o out.gz ./all-caller && ipp-analyse out.gz >report 2>&1 && grep -e "-mp passes over" report && grep -e "-fd passes over" report
 '
+# Each kill gets two zeros first. Should a call reach libc after all, it then sends no signal.
 check 'so does one in a library that uses dlsym for its own ends, or is merely preloaded' '
 	echo "#include <dlfcn.h>
-		double kill(double a, double b) { return a / b; }
+		double kill(int pid, int sig, double a) { return a / 4; }
 		void *find(void) { return dlsym(0, \"kill\"); }
 		int one(void) { return 1; }" >finder.c && cc -w -fno-builtin -shared -fPIC -o libfinder.so finder.c -ldl &&
 	echo "double accept(double a, double b) { return a / b; } int one(void) { return 1; }" | cc -shared -fPIC -o libplain.so -xc - &&
-	echo "double accept(double, double), kill(double, double); int main(void) { return accept(1, 4) + kill(1, 4) != 0.5; }" >both.c &&
+	echo "double accept(double, double), kill(int, int, double); int main(void) { return accept(1, 4) + kill(0, 0, 1) != 0.5; }" >both.c &&
 	cc -w -fno-builtin -o both both.c ./libfinder.so ./libplain.so &&
 	LD_PRELOAD=$PWD/libplain.so ipp -d -fd -o out.gz ./both 2>err && grep "accept from libplain.so" err && grep "kill from libfinder.so" err
 '
 check 'one with a version of its own gets its calls although libc comes first, in a plugin too' '
-	echo "MC_1 { global: *; };" >map && echo "double kill(double a) { return a / 4; } double own(void) { return kill(2); }" >versioned.c &&
+	echo "MC_1 { global: *; };" >map &&
+	echo "double kill(int pid, int sig, double a) { return a / 4; } double own(void) { return kill(0, 0, 2); }" >versioned.c &&
 	cc -w -fno-builtin -shared -fPIC -Wl,--version-script=map -o libversioned.so versioned.c &&
-	echo "double kill(double), own(void); int step(void) { return kill(1) + own() != 0.75; }" >middle.c &&
+	echo "double kill(int, int, double), own(void); int step(void) { return kill(0, 0, 1) + own() != 0.75; }" >middle.c &&
 	echo "int step(void); int main(void) { return step(); }" >linked.c &&
 	echo "#include <dlfcn.h>
 		int main(void) { return ((int (*)(void))dlsym(dlopen(\"./libmiddle.so\", RTLD_LAZY), \"step\"))(); }" >loading.c &&
