@@ -39,6 +39,10 @@ $(B)/obj/%.o: %.c
 # $(call find_files,FOLDERS,PATTERN) lists the matching files at any depth.
 find_files = $(sort $(shell find $(1) -type f -name '$(2)'))
 
+# $(call library_path,FILE) is where the linker finds the library FILE, or empty. -print-file-name ignores -L.
+library_path = $(firstword $(wildcard $(patsubst -L%,%/$(1),$(filter -L%,$(LDFLAGS)))) \
+	$(filter /%,$(shell $(CC) $(LDFLAGS) -print-file-name=$(1))))
+
 PARTS := lib analyse navigator
 include $(PARTS:%=%/build.mk) $(filter-out $(PARTS:%=%/build.mk),$(call find_files,$(PARTS),build.mk))
 include t/build.mk t/unit.mk t/sanitized.mk t/lint.mk share/install.mk

@@ -11,7 +11,7 @@ ANALYSE_SOURCES := $(filter-out analyse/main.c,$(call find_files,analyse,*.c)) $
 ANALYSE_OBJECTS := $(ANALYSE_SOURCES:%.c=$(B)/obj/%.o)
 
 # $(call if_library,FILE,FLAGS) gives FLAGS if the compiler can find the library FILE.
-if_library = $(if $(filter /%,$(shell $(CC) $(LDFLAGS) -print-file-name=$(1))),$(2))
+if_library = $(if $(call library_path,$(1)),$(2))
 
 # libbfd has no stable ABI, so it is linked statically; its later releases need libsframe and zstd.
 ANALYSE_BZIP2 := $(call if_library,libbz2.so,-lbz2)

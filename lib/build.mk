@@ -75,9 +75,8 @@ $(PRIVATE): $(PRIVATE_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,--disable-new-dtags,-rpath,'$$ORIGIN' -o $@ $^ \
 		-lunwind-$(CPU) -lz
-	@for name in $(PRIVATE_NEEDS); do \
-		file=$$($(CC) $(LDFLAGS) -print-file-name=$$name); \
-		case $$file in /*) ln -sf "$$(realpath "$${file%/*}")/$$name" $(@D)/ ;; esac; \
+	@for file in $(foreach name,$(PRIVATE_NEEDS),$(call library_path,$(name))); do \
+		ln -sf "$$(realpath "$${file%/*}")/$${file##*/}" $(@D)/ || exit; \
 	done
 
 $(B)/bin/ipp: $(LAUNCHER_OBJECTS)
