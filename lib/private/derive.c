@@ -15,6 +15,9 @@
 #include <libunwind.h>
 #include <string.h>
 
+/* As in Enterprise Linux 8. UNW_VERSION is of no use, since 1.2.1 has the minor number 2.1. */
+#define LIBUNWIND_BEFORE_1_4 (UNW_VERSION_MAJOR == 1 && UNW_VERSION_MINOR < 4)
+
 enum {
 	SYMBOL_MARK = 0x7a, /* the top byte, which no address has */
 	SYMBOL_SHIFT = 36,
@@ -242,6 +245,25 @@ static struct rule_expr cfa_expr(const struct query *q, unw_cursor_t *cursor, st
 	return (struct rule_expr){ EXPR_LOAD, (uint8_t)slot.symbol, 0, slot.offset, cfa->offset };
 }
 
+/* As unw_get_save_loc(), which before libunwind 1.4 does not know where the pc of x86-64 is saved. The pc's
+ * value tells that too, since it is the symbol of a register or of a load. */
+static int save_location(const struct query *q, unw_cursor_t *cursor, int reg, unw_save_loc_t *saved)
+{
+	const int rc = unw_get_save_loc(cursor, reg, saved);
+	unw_word_t value;
+	struct term pc;
+
+	if (!LIBUNWIND_BEFORE_1_4 || rc < 0 || reg != ARCH_PC || saved->type != UNW_SLT_NONE ||
+	    unw_get_reg(cursor, UNW_REG_IP, &value) < 0 || !decode(q, value, &pc) || pc.offset)
+		return rc;
+	if (pc.symbol < ARCH_REGISTERS)
+		*saved = (unw_save_loc_t){ .type = UNW_SLT_REG, .u.regnum = (unw_regnum_t)pc.symbol };
+	else
+		*saved = (unw_save_loc_t){ .type = UNW_SLT_MEMORY,
+					   .u.addr = q->loads[pc.symbol - ARCH_REGISTERS] };
+	return 0;
+}
+
 /* Finds the expression for a register that is saved at a rounded address. The frame is stepped again with
  * ever higher symbols: the slot stands still at first, and then jumps by the alignment. `expr.after` brings
  * the offset of the base from its symbol. */
@@ -276,12 +298,16 @@ static struct rule_expr saved_expr(const struct query *q, unw_cursor_t *cursor, 
 	unw_save_loc_t saved;
 	struct term slot;
 
-	if (unw_get_save_loc(cursor, reg, &saved) < 0)
+	if (save_location(q, cursor, reg, &saved) < 0)
 		return (struct rule_expr){ 0 };
 	if (saved.type == UNW_SLT_REG && saved.u.regnum >= 0 && saved.u.regnum < ARCH_REGISTERS)
 		return (struct rule_expr){ EXPR_VALUE, (uint8_t)saved.u.regnum, 0, 0, 0 };
 	if (saved.type != UNW_SLT_MEMORY || !decode(q, saved.u.addr, &slot))
 		return (struct rule_expr){ 0 };
+
+	/* A rounded address is computed from the CFA, and before 1.4 libunwind puts the sp in its place. */
+	if (LIBUNWIND_BEFORE_1_4 && slot.offset % 4 && slot.symbol == ARCH_SP)
+		cfa = (struct term){ ARCH_SP, 0 };
 
 	bool from_cfa = slot.symbol == cfa.symbol;
 	int32_t base_offset = from_cfa ? cfa.offset : 0;

@@ -8,7 +8,7 @@
 typedef void kind(uint64_t choices, int depth);
 
 void go_on(uint64_t choices, int depth);
-kind odd_base, odd_save;
+kind odd_base, odd_save, odd_both; /* odd_both is an odd_base whose base is saved by odd_save */
 
 #define PLAIN(name)                                         \
 	static FRAME void name(uint64_t choices, int depth) \
@@ -77,13 +77,17 @@ static FRAME void through_signal(uint64_t choices, int depth)
 
 #ifdef __x86_64__
 /* As Intel's compilers write them: a frame based on rbx, and one that saves rbx below a rounded address. */
-__asm__(".text\n.globl odd_base, odd_save\n"
-	"odd_base: .cfi_startproc\n"
+__asm__(".text\n.globl odd_base, odd_save, odd_both\n"
+	".macro based name, callee\n"
+	"\\name: .cfi_startproc\n"
 	"push %rbx; .cfi_def_cfa_offset 16; .cfi_offset %rbx, -16\n"
 	"mov %rsp, %rbx; .cfi_def_cfa_register %rbx\n"
-	"and $-64, %rsp; call go_on\n"
+	"and $-64, %rsp; call \\callee\n"
 	"mov %rbx, %rsp; pop %rbx; .cfi_def_cfa %rsp, 8; .cfi_restore %rbx\n"
 	"ret; .cfi_endproc\n"
+	".endm\n"
+	"based odd_base, go_on\n"
+	"based odd_both, odd_save\n"
 	"odd_save: .cfi_startproc\n"
 	"push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16\n"
 	"mov %rsp, %rbp; .cfi_def_cfa_register %rbp\n"
@@ -96,13 +100,17 @@ __asm__(".text\n.globl odd_base, odd_save\n"
 	"ret; .cfi_endproc\n");
 #else
 /* A frame based on x19, and one that saves x19 and fp, apart from its return address. */
-__asm__(".text\n.globl odd_base, odd_save\n"
-	"odd_base: .cfi_startproc\n"
+__asm__(".text\n.globl odd_base, odd_save, odd_both\n"
+	".macro based name, callee\n"
+	"\\name: .cfi_startproc\n"
 	"stp x19, x30, [sp, -16]!; .cfi_def_cfa_offset 16; .cfi_offset 19, -16; .cfi_offset 30, -8\n"
 	"mov x19, sp; .cfi_def_cfa_register 19\n"
-	"and sp, x19, -64; bl go_on\n"
+	"and sp, x19, -64; bl \\callee\n"
 	"mov sp, x19; ldp x19, x30, [sp], 16; .cfi_def_cfa 31, 0; .cfi_restore 19; .cfi_restore 30\n"
 	"ret; .cfi_endproc\n"
+	".endm\n"
+	"based odd_base, go_on\n"
+	"based odd_both, odd_save\n"
 	"odd_save: .cfi_startproc\n"
 	"str x30, [sp, -32]!; .cfi_def_cfa_offset 32; .cfi_offset 30, -32\n"
 	"stp x19, x29, [sp, 16]; .cfi_offset 19, -16; .cfi_offset 29, -8\n"
@@ -116,7 +124,7 @@ FRAME void go_on(uint64_t choices, int depth)
 {
 	static kind *const kinds[] = { left,      right,    left,  right,        variable,       variable,
 				       realigned, vast,     left,  through_libc, through_signal, odd_base,
-				       odd_base,  odd_save, right, realigned };
+				       odd_both,  odd_save, right, realigned };
 	struct timespec now;
 
 	if (depth) {
