@@ -1,11 +1,13 @@
 #!/bin/sh
-# Old kernels and old glibc. Before glibc 2.35 the library finds objects by itself, and is not the first to be constructed.
+# Old kernels, old glibc, and the libraries and packages of Fedora and Enterprise Linux.
+# Before glibc 2.35 the library finds objects by itself, and is not the first to be constructed.
 . "$(dirname "$0")/sampling.sh"
 unset MAKEFLAGS MAKELEVEL
 
 FALLBACK=$BUILD/t/fallback/bin/ipp
 OLD=$BUILD/foreign/old
 SYSROOT=$OLD/x86_64-conda-linux-gnu/sysroot
+LIBRARIES=$BUILD/foreign/old-libraries
 
 check 'the hazards pass with the fallback forced on' '
 	"$T/hazards/run.sh" "$S/hazards" "$FALLBACK" -pp -mp -o profile.gz
@@ -43,6 +45,63 @@ if echo '#include <linux/seccomp.h>' | cc -E -dM - | grep -q SECCOMP_ADDFD_FLAG_
 else
 	skip 'with the answers of Linux 4.18' 'the headers of the kernel are older than 5.14'
 fi
+
+# old_headers FOLDER MICROHTTPD_H: rewrites today's headers into those of binutils 2.30 and libmicrohttpd 0.9.59, as far
+# as ipp can tell. Of libiberty's headers, FOLDER gets those that binutils-devel has.
+old_headers() {
+	mkdir -p "$1" && cp /usr/include/libiberty/libiberty.h /usr/include/libiberty/ansidecl.h "$1" &&
+		sed -e 's/^rust_demangle_callback/absent/' -e '/define DMGL_NO_RECURSE_LIMIT/d' -e '/int d_counting;/d' \
+			-e '/^ *DEMANGLE_COMPONENT_\(TPARM_OBJ\|VENDOR_EXPR\|XOBJ_MEMBER_FUNCTION\),/d' \
+			/usr/include/libiberty/demangle.h >"$1/demangle.h" &&
+		sed -e 's/^enum MHD_Result$/enum/' -e 's/enum MHD_Result/int/' -e 's/\(define MHD_VERSION\) .*/\1 0x00095900/' \
+			"$2" >"$1/microhttpd.h"
+}
+
+# lacks PART HEADER TEXT PACKAGES [FLAG...]: with TEXT in place of HEADER, needs.sh fails and names these packages alone.
+lacks() {
+	lacks_part=$1 lacks_packages=$4
+	fresh && mkdir -p "$(dirname "$2")" && echo "$3" >"$2" && shift 4 &&
+		exits 1 "$TOP/share/needs.sh" "$lacks_part" cc -I. "$@" 2>err &&
+		same "$lacks_packages" "$(sed -n 's/.* install \(.*\) (Debian, Ubuntu) or \(.*\) (Fedora.*/\1 \2/p' err)"
+}
+
+# setup_with_dnf INSTALLED GOAL...: what `make setup` says where there is dnf, and rpm has the packages that match INSTALLED.
+setup_with_dnf() {
+	mkdir -p fedora && ln -sf "$(command -v dirname)" fedora/ && ln -sf /bin/false fedora/dnf &&
+		printf '#!/bin/sh\ncase $3 in %s) ;; *) exit 1 ;; esac\n' "$1" >fedora/rpm && chmod +x fedora/rpm && shift &&
+		setup_command=$(make -s -n -C "$TOP" B="$SCRATCH/unbuilt" setup | tr -d '\\\n') &&
+		PATH=$PWD/fedora /bin/sh -c "cd \"\$0\" && $setup_command \"\$@\"" "$TOP" "$@"
+}
+
+check "the source needs no header of libiberty that binutils-devel lacks, and compiles with those of Enterprise Linux 8" '
+	fresh && old_headers include /usr/include/microhttpd.h && mkdir include/libiberty &&
+	for header in /usr/include/libiberty/*.h; do echo "#error not in binutils-devel" >"include/libiberty/${header##*/}"; done &&
+	echo "#include <demangle.h>" >include/libiberty/demangle.h &&
+	users=$(grep -rlE "libiberty|microhttpd|hashtab" --include="*.[ch]" "$TOP/analyse" "$TOP/navigator") &&
+	cc -fsyntax-only -Werror -std=gnu11 -D_GNU_SOURCE -DIPP_VERSION=\"0\" -I"$TOP" -I"$BUILD/gen" -isystem include $users
+'
+check 'a library that is missing or too old is named, for Debian and for Fedora' '
+	lacks analyse libiberty/demangle.h "#include <absent.h>" "libiberty-dev binutils-devel" &&
+	lacks analyse sqlite3.h "int sqlite3_open();" "libsqlite3-dev sqlite-devel" && grep "older than 3.26" err &&
+	lacks analyse pcre2.h "#define PCRE2_ANCHORED 1" "libpcre2-dev pcre2-devel" &&
+	lacks analyse elfutils/libdw.h "int dwarf_nextcu();" "libdw-dev elfutils-devel" &&
+	lacks navigator microhttpd.h "enum { MHD_USE_POLL };" "libmicrohttpd-dev libmicrohttpd-devel"
+'
+check 'libzstd is asked for only if libbfd calls it' '
+	fresh && for callee in ZSTD_decompress inflate; do
+		mkdir $callee && echo "void $callee(void); int bfd_openr(void) { $callee(); return 0; }" | cc -xc -c -o bfd.o - &&
+		ar rc $callee/libbfd.a bfd.o || exit
+	done && archives=$PWD &&
+	lacks analyse zstd.h "#error not installed" "libzstd-dev libzstd-devel" -L"$archives/ZSTD_decompress" &&
+	"$TOP/share/needs.sh" analyse cc -I. -L"$archives/inflate"
+'
+check 'with dnf, make setup names the packages that are missing, as README does' '
+	fresh && setup_with_dnf none >all && exits 1 grep Debian all && grep EPEL all &&
+	same "$(sed -n "s/ *sudo dnf install//p" all | xargs -n 1 | sort)" \
+		"$(sed -n "/dnf install/,/^$/{s/dnf install\|graphviz.*\|\\\\//g;p;}" "$TOP/README" | xargs -n 1 | sort)" &&
+	setup_with_dnf "[!s]*" ltrace >some && grep -x "  sudo dnf install sqlite-devel" some && grep -x "  ltrace" some &&
+	setup_with_dnf "*" >none && same "" "$(cat none)"
+'
 
 if [ -n "${IPP_TEST_FULL:-}" ] && { [ "$(uname -m)" != x86_64 ] || ! command -v micromamba >/dev/null; }; then
 	skip 'under glibc 2.28' 'it needs micromamba, on x86-64'
@@ -91,5 +150,29 @@ check_full 'the other programs call nothing of glibc that 2.28 lacks' '
 	nm -D -u "$BUILD/bin/ipp-analyse" "$BUILD/bin/ipp-navigator" | names >linked &&
 	find "$BUILD/obj/analyse" "$BUILD/obj/navigator" -name "*.o" -exec nm -u {} + | awk "{ print \$2 }" | sort -u | comm -12 - linked >used &&
 	grep -x fopen used && same "" "$(comm -23 used offered | grep -vxE "[fl]?stat|fstatat")" # glibc 2.28 has those as macros
+'
+# Only the private library is built anew, so the stacks are still compared with those of today's libunwind.
+check_full 'with libunwind 1.3.1 from a folder in LDFLAGS, the tests of unwinding pass' '
+	"$T/foreign.sh" old-libraries "$LIBRARIES" && B=$SCRATCH/unwind && mkdir -p unwind/t/compare &&
+	cp -RP "$BUILD/bin" "$BUILD/lib" unwind/ && cp -P "$S"/compare/* unwind/t/compare/ && cp "$S/frames" unwind/t/ &&
+	make -s -C "$TOP" B="$B" WERROR=1 CPPFLAGS="-isystem $LIBRARIES/libunwind/include" LDFLAGS="-L$LIBRARIES/libunwind/lib" \
+		"$B/lib/ipp/libipp-private.so" &&
+	cmp "$LIBRARIES/libunwind/lib/libunwind-x86_64.so.8" unwind/lib/ipp/libunwind-x86_64.so.8 &&
+	env -u IPP_TEST_FULL IPP_BUILD="$B" prove "$T"/130-*
+'
+# The old compiler brings the libiberty.a of its time. The tests compile their subjects with today's compilers.
+check_full 'the analyser and the navigator build with gcc 8 and libraries of its age, and no warning' '
+	"$T/foreign.sh" old-libraries "$LIBRARIES" && B=$SCRATCH/tools && old_headers tools/include "$LIBRARIES/include/microhttpd.h" &&
+	sed "1i #pragma GCC system_header" "$LIBRARIES/binutils/include/bfd.h" >tools/include/bfd.h &&
+	in_old make -s -j2 -C "$TOP" B="$B" WERROR=1 CPPFLAGS="-I$B/include -isystem $LIBRARIES/include" \
+		LDFLAGS="-no-pie -L$LIBRARIES/binutils/lib -L$LIBRARIES/lib -Wl,-rpath,$SYSROOT/lib64:$LIBRARIES/lib" "$B/bin/ipp-analyse" "$B/bin/ipp-navigator" &&
+	grep -c "GNU Binutils) 2\.31" tools/bin/ipp-analyse && nm tools/bin/ipp-analyse | grep " w rust_demangle_callback" &&
+	LD_TRACE_LOADED_OBJECTS=1 tools/bin/ipp-navigator >loaded && same 4 "$(grep -cE "lib(dw|sqlite3|pcre2-8|microhttpd).* $LIBRARIES/" loaded)"
+'
+check_full 'and pass the tests of reports, input, names, leaks, databases and pages' '
+	ls tools/bin/ipp-analyse tools/bin/ipp-navigator &&
+	ln -s "$BUILD/bin/ipp" "$LIBRARIES/bin/sqlite3" tools/bin/ && ln -s "$BUILD/lib" "$BUILD/t" tools/ &&
+	ln -s "$LIBRARIES/binutils/bin/x86_64-conda-linux-gnu-c++filt" tools/bin/c++filt &&
+	env -u IPP_TEST_FULL IPP_BUILD="$SCRATCH/tools" prove "$T"/2[0-3]0-* "$T"/3[013]0-* "$T"/4[0-267]0-* "$T"/500-*
 '
 finish

@@ -1,7 +1,8 @@
 #!/bin/sh
-# foreign.sh aarch64|old|new FOLDER - fills FOLDER with what a build for another system needs, unless that is done.
+# foreign.sh aarch64|old|old-libraries|new FOLDER - fills FOLDER with what a build for another system needs, unless that is done.
 #   aarch64: Debian's libraries for that CPU, unpacked and not installed
 #   old:     glibc 2.28 and gcc 8, as in Enterprise Linux 8, and libunwind 1.8, from conda-forge
+#   old-libraries: the releases on conda-forge that are nearest to those of Enterprise Linux 8
 #   new:     Open MPI 5, UCX and Python 3.12, from conda-forge
 set -eu
 root=$2
@@ -24,6 +25,13 @@ aarch64)
 	ln -sf libz.so.1 usr/lib/aarch64-linux-gnu/libz.so
 	;;
 old) micromamba create -q -y -p "$root" -c conda-forge sysroot_linux-64=2.28 gxx_impl_linux-64=8 libunwind=1.8 zlib ;;
+old-libraries)
+	micromamba create -q -y -p "$root" -c conda-forge sqlite=3.26 pcre2=10.31 zstd=1.4.4 elfutils=0.176 \
+		libmicrohttpd=0.9.75 libedit=3.1.20170329 bzip2
+	micromamba create -q -y -p "$root/libunwind" -c conda-forge --no-deps libunwind=1.3.1
+	# Of the packages of that age, only gdb's has libbfd.a.
+	micromamba create -q -y -p "$root/binutils" -c conda-forge --no-deps gdb=8.2 binutils_impl_linux-64=2.31
+	;;
 new) micromamba create -q -y -p "$root" -c conda-forge 'openmpi>=5' ucx python=3.12 ;;
 *) exit 2 ;;
 esac
