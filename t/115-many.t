@@ -26,6 +26,21 @@ check 'a sample that arrives together with other signals is not charged to their
 		same 0 "$(sum out.gz PERF_TICKS "empty_handler|overhead")" || exit
 	done
 '
+check 'reports say when much of the time is in samples that came late' '
+	ipp -mp -pp -o out.gz "$S/many" late && ipp-analyse -r PERF_TICKS out.gz 2>&1 | grep "came over 0.1 s late" &&
+	ipp-analyse -r MEM_TOTAL out.gz >report 2>&1 && exits 1 grep "s late" report
+'
+if echo "cpu 1" >stat && unshare -rm mount --bind stat /proc/stat 2>/dev/null; then
+	check 'and when a hypervisor has taken much of the wall time' '
+		with_steal() {
+			echo "cpu  100 0 0 500 0 0 0 7 0 0" >stat && unshare -rm sh -c "mount --bind stat /proc/stat && exec \"\$@\"" sh \
+				ipp -pr -o out.gz perl -e "1 until (times)[0] > 0.1; open F, q(>stat); print F q(cpu  1100 0 0 900 0 0 0 $1 0 0)" &&
+			ipp-analyse out.gz >report 2>&1
+		} && with_steal 9007 && grep "a hypervisor took" report && with_steal 57 && exits 1 grep hypervisor report
+	'
+else
+	skip 'reports say when a hypervisor has taken much of the wall time' 'no namespaces here'
+fi
 check '4,096 threads are told apart, and reports say that later ones are added up by name' '
 	ipp -mp -o out.gz "$S/many" threads 4095 && ipp-analyse --folded --thread "^w4095$" out.gz 2>notes | grep ";worker 1000$" &&
 	same 4096 "$(query out.gz MEM_TOTAL "SELECT count(DISTINCT tid) FROM ipp_labels")" && exits 1 grep "added up by name" notes &&

@@ -117,6 +117,14 @@ static FRAME void signalled(void)
 	}
 }
 
+/* Its one sample comes as late as it would on an overloaded core. */
+static void late(void)
+{
+	set_real_mask(UINT64_MAX);
+	compute(0.2);
+	set_real_mask(0);
+}
+
 static void move_to(size_t cpu)
 {
 	cpu_set_t set;
@@ -153,7 +161,7 @@ int main(int argc, char **argv)
 {
 	static const struct scene scenes[] = {
 		{ "nothing", nothing },     { "forks", forks }, { "threads", threads },
-		{ "signalled", signalled }, { "moves", moves },
+		{ "signalled", signalled }, { "late", late },   { "moves", moves },
 	};
 
 	return play_scene(scenes, COUNT(scenes), argc, argv);

@@ -12,6 +12,7 @@
 #include "lib/base/arch_sampling.h"
 #include "lib/base/sys.h"
 #include "lib/modes/sampling/short_children.h"
+#include "lib/modes/time/doubts.h"
 #include "lib/modes/time/kernel_stacks.h"
 #include "lib/modes/time/task_clock.h"
 #include "lib/process/log.h"
@@ -213,6 +214,9 @@ static void sample(const siginfo_t *info, const ucontext_t *context)
 
 	if (!cpu || !cpu->running)
 		return;
+
+	uint64_t kernel_before_ns = cpu->kernel_ns;
+
 	if (info->si_code == SI_TIMER) {
 		cpu->signalled += 1 + (uint64_t)info->si_overrun;
 		state = state_at_tick(cpu, context);
@@ -225,6 +229,8 @@ static void sample(const siginfo_t *info, const ucontext_t *context)
 	uint64_t ticks =
 		sampling_advance(&cpu->counted, is_by_clock ? due_in_user_mode(cpu) : cpu->signalled);
 
+	if (!recorder_is_paused())
+		doubts_note_sample(ticks, period, (int64_t)(cpu->kernel_ns - kernel_before_ns));
 	if (!recorder_is_paused() && (ticks += atomic_exchange(&cpu->owed, 0)))
 		record_sample(cpu, context, state, ticks);
 	if (info->si_code == SI_TIMER && !cpu->is_suspended)
@@ -344,11 +350,17 @@ static void give_to_parent(void)
 
 static void write_facts(void)
 {
-	if (process.options.cpu || process.options.user)
+	const char *last = counters[cpu_profiler.counter_count - 1].name;
+
+	if (process.options.cpu || process.options.user) {
 		short_children_explain(counters[0].name, of_children.cpu, total.cpu);
-	if (process.options.wall)
-		short_children_explain(counters[cpu_profiler.counter_count - 1].name, of_children.wall,
-				       total.wall);
+		doubts_explain_lumps(counters[0].name, total.cpu);
+	}
+	if (process.options.wall) {
+		short_children_explain(last, of_children.wall, total.wall);
+		doubts_explain_lumps(last, total.wall);
+		doubts_explain_theft(last, total.cpu, total.wall);
+	}
 }
 
 static void settle(bool wholly)
@@ -382,6 +394,7 @@ static void reset(bool in_fork)
 	FOR_EACH_THREAD(thread)
 		recorder_of(thread)->owed = 0;
 	has_samples = false;
+	doubts_reset();
 	total.cpu = total.wall = of_children.cpu = of_children.wall = 0;
 	unattributed.balance_ns = 0;
 }
@@ -413,6 +426,7 @@ static bool start(void)
 		add_counter(options->as_igprof && !has_cpu ? "PERF_TICKS" : "WALL_TICKS");
 	task_clock_start(options->frequency);
 	short_children_start();
+	doubts_start();
 	signals_prof_sampler = &sampler;
 	return true;
 }
