@@ -11,6 +11,19 @@ _ipp_offer() {
 	mapfile -t COMPREPLY < <(compgen "$@" -- "${COMP_WORDS[COMP_CWORD]#=}")
 }
 
+# The words that the help lists for an option, as in "thread, process or rank".
+_ipp_listed() {
+	"$1" --help 2>/dev/null | sed -n "s/,\\| or / /g; s/^ *$2 .*\\] //p"
+}
+
+# Completes the last item of a list with commas.
+_ipp_offer_list() {
+	local word=${COMP_WORDS[COMP_CWORD]#=}
+	local last=${word##*,}
+
+	mapfile -t COMPREPLY < <(compgen -P "${word%"$last"}" -W "$1" -- "$last")
+}
+
 _ipp() {
 	local -A arguments=()
 	local name argument at word=${COMP_WORDS[COMP_CWORD]} program=${COMP_WORDS[0]}
@@ -33,6 +46,7 @@ _ipp() {
 			((at >= COMP_CWORD)) || continue
 			argument=${arguments[$name]}
 			[[ $argument != *\|* ]] || _ipp_offer -W "${argument//|/ }"
+			[[ $argument != *\[,* ]] || _ipp_offer_list "$(_ipp_listed "${program/#\~/$HOME}" "$name")"
 			return 0
 		fi
 	done

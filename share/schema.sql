@@ -71,7 +71,8 @@ CREATE TABLE ipp_counters (
 CREATE TABLE ipp_processes (
 	id INTEGER PRIMARY KEY, run TEXT, mpi_rank INTEGER, mpi_size INTEGER, host TEXT, pid INTEGER, ppid INTEGER,
 	start_ns INTEGER, snapshot INTEGER, duration_ns INTEGER, user_ns INTEGER, system_ns INTEGER,
-	max_rss INTEGER, threads INTEGER, program TEXT, command TEXT, ending TEXT, version TEXT
+	max_rss INTEGER, threads INTEGER, program TEXT, command TEXT, ending TEXT, version TEXT,
+	exit_status INTEGER
 );
 CREATE TABLE ipp_labels (
 	id INTEGER PRIMARY KEY, process_id INTEGER REFERENCES ipp_processes,

@@ -6,7 +6,8 @@
 # shellcheck disable=SC3045 # every sh on Linux has ulimit -c
 ulimit -c 0
 lines "#include <stdlib.h>" "#include <unistd.h>" "void *volatile p;" \
-	"int main(int n, char **v) { p = malloc(9); if (n == 2) abort(); if (n == 3) execv(v[1], v + 2); }" >app.c &&
+	"int main(int n, char **v) { p = malloc(9); if (n == 2) abort(); if (n == 3) execv(v[1], v + 2);" \
+	"if (n == 4) _exit(259); return n == 5; }" >app.c &&
 	gcc -o app app.c || exit 1
 
 # process NAME FIELDS: writes the dump of one process.
@@ -57,5 +58,24 @@ check 'a database and a merged dump keep each ending' '
 	ipp-analyse --merge -o merged exec abort.gz && ipp-analyse --db all.db merged &&
 	selects "$(lines "app|SIGABRT" "app|exec" "true|exit")" all.db "SELECT program, ending FROM ipp_processes ORDER BY 1, 2" &&
 	selects 1 all.db "SELECT count(*) FROM ipp_notes WHERE text LIKE \"app[%] was ended by SIGABRT, so only%\""
+'
+check 'an exit status other than 0 is told, in the summary and the database' '
+	exits 3 ipp -q -mp -o three.gz ./app x x x && same "app exited with status 3" "$(endings three.gz)" &&
+	exits 1 ipp -q -mp -o one.gz ./app x x x x && ipp-analyse --merge -o both one.gz three.gz out.gz && ipp-analyse --db both.db both &&
+	selects "$(lines "exit|" "exit|1" "exit|3")" both.db "SELECT ending, exit_status FROM ipp_processes ORDER BY 2" &&
+	ipp-analyse --leaks one.gz >out && ! grep Note out
+'
+check 'a job that gave up with such a status gets no verdict, unless the baseline did the same' '
+	refused 1 "in the new run, app (pid [0-9]*) exited with status 1" -b out.gz --fail-above 5 one.gz &&
+	refused 1 "in the baseline, .* status 3" -b three.gz --fail-above 5 out.gz &&
+	ipp-analyse --flat -b out.gz --fail-above 5 --allow-unfinished one.gz | grep -Fx "Note: app exited with status 1, so work may be missing." &&
+	exits 1 ipp -q -mp -o again.gz ./app x x x x && ipp-analyse -b one.gz --fail-above 5 again.gz >out
+'
+check "a child's status counts only if it did most of the work" '
+	mkdir family && process family/parent pid=7,program=sh,user-ns=50,end=exit && process alone run=2,pid=7,program=sh,user-ns=50,end=exit &&
+	process family/child pid=8,ppid=7,start-ns=2,program=grep,user-ns=5,end=exit,exit-status=1 &&
+	ipp-analyse --flat -b alone --fail-above 200 family >out && ! grep status out &&
+	process family/child pid=8,ppid=7,start-ns=2,program=app,user-ns=500,end=exit,exit-status=1 &&
+	refused 1 "app (pid 8) exited with status 1" -b alone --fail-above 200 family
 '
 finish

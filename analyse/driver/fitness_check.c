@@ -76,7 +76,8 @@ static bool has_like_ending(const struct profile *profile, const struct process 
 {
 	for (uint32_t i = 0; i < profile->processes.count; i++)
 		if (profile->processes.items[i].program == process->program &&
-		    profile->processes.items[i].end == process->end)
+		    profile->processes.items[i].end == process->end &&
+		    profile->processes.items[i].exit_status == process->exit_status)
 			return true;
 	return false;
 }
@@ -95,12 +96,23 @@ static bool is_stopped_helper(const struct process *process, const struct family
 	       (string_starts_any(process->end, stops) && has_like_ending(other, process));
 }
 
+/* Small children often exit with a status other than 0, as grep does, and some programs always do. */
+static bool has_failed(const struct process *process, const struct family *family,
+		       const struct profile *other)
+{
+	return process->exit_status > 0 &&
+	       (process->pid == family->first->pid || process_cpu_ns(process) > family->cpu_ns / 2) &&
+	       !has_like_ending(other, process);
+}
+
 static int refuse_ending(const struct process *process, enum side side, struct strings *strings,
 			 struct error *err)
 {
 	error_set(err, REFUSAL "in %s, %s ", comparison_side_name(side), describe(process, strings));
 	if (is_snapshot(process))
 		error_append(err, "%s", "left only a snapshot, as when it is killed or still runs");
+	else if (process->exit_status > 0)
+		error_append(err, "exited with status %" PRId64, process->exit_status);
 	else
 		error_append(err, "was ended by %s", process->end);
 	return error_append(err, "%s",
@@ -111,15 +123,17 @@ static int check_endings(const struct comparison *comparison, enum side side, st
 {
 	const struct profile *profile = comparison->sides[side].profile;
 	struct families families = find_families(profile);
+	const struct profile *other = comparison->sides[other_side(side)].profile;
 	bool is_one_run = is_within_one_run(comparison);
 	const struct process *culprit = NULL;
 
 	for (uint32_t i = 0; i < profile->processes.count; i++) {
 		const struct process *process = &profile->processes.items[i];
+		const struct family *family = family_of(&families, process);
 
-		if (!process_was_cut_short(process) || (is_one_run && is_snapshot(process)) ||
-		    is_stopped_helper(process, family_of(&families, process),
-				      comparison->sides[other_side(side)].profile))
+		if (!has_failed(process, family, other) &&
+		    (!process_was_cut_short(process) || (is_one_run && is_snapshot(process)) ||
+		     is_stopped_helper(process, family, other)))
 			continue;
 		/* When a rank crashes, the launcher stops the others. The crash is the cause to name. */
 		if (!culprit || is_snapshot(culprit) || !strcmp(culprit->end, "SIGTERM"))

@@ -114,7 +114,9 @@ static bool compares_one_run(const struct view_spec *spec)
 static void add_ending_notes(const struct report_state *state)
 {
 	const struct request *request = state->request;
-	enum noted_endings noted = compares_one_run(&state->spec) ? NOTED_ABORTS : NOTED_SNAPSHOTS;
+	enum noted_endings noted = compares_one_run(&state->spec) ? NOTED_ABORTS
+				   : request->baseline            ? NOTED_FAILURES
+								  : NOTED_SNAPSHOTS;
 
 	if (request->format->data == DATA_LIVE_COUNTER)
 		notes_on_endings(state->notes, state->spec.run, NOTED_FOR_LEAKS, "");

@@ -4,21 +4,26 @@
 #include <string.h>
 
 #include "analyse/model/ranks.h"
+#include "analyse/model/runs.h"
 
 enum { MOST_NAMED = 3 };
 
-/* The processes whose dumps have the same `end`. */
+/* The processes whose dumps have the same `end` and exit status, which are the key. */
 struct end_group {
 	const char *end;
+	int64_t exit_status;
 	uint32_t count, unranked;
+	double cpu_ns;
 	const struct process *first[MOST_NAMED];
 	struct rank_set ranks;
 };
 
-static enum ending_kind kind_of(const char *end)
+static enum ending_kind kind_of(const struct end_group *group)
 {
+	const char *end = group->end;
+
 	return !end                       ? ENDING_UNKNOWN
-	       : !strcmp(end, "exit")     ? ENDING_EXIT
+	       : !strcmp(end, "exit")     ? (group->exit_status > 0 ? ENDING_FAILURE : ENDING_EXIT)
 	       : !strcmp(end, "exec")     ? ENDING_EXEC
 	       : !strcmp(end, "snapshot") ? ENDING_SNAPSHOT
 					  : ENDING_ABORT;
@@ -29,7 +34,7 @@ static int compare_groups(const void *left, const void *right, void *unused)
 	const struct end_group *a = left, *b = right;
 
 	(void)unused;
-	return COMPARE(kind_of(a->end), kind_of(b->end)) ?: string_compare(a->end, b->end);
+	return COMPARE(kind_of(a), kind_of(b)) ?: string_compare(a->end, b->end) ?: COMPARE(a->exit_status, b->exit_status);
 }
 
 static const char *process_name(const struct process *process, bool is_alone, struct strings *strings)
@@ -49,7 +54,7 @@ static const char *subject(const struct end_group *group, uint32_t all, bool ran
 {
 	const char *names = "";
 
-	if (group->count > 1 && kind_of(group->end) >= ENDING_EXIT)
+	if (group->count > 1 && kind_of(group) >= ENDING_EXIT)
 		return strings_format(strings, "%s%u processes", group->count == all ? "all " : "",
 				      group->count);
 	if (ranks_suffice && !group->unranked)
@@ -69,7 +74,7 @@ static const char *predicate(const struct end_group *group, struct strings *stri
 {
 	const char *was = group->count == 1 ? "was" : "were";
 
-	switch (kind_of(group->end)) {
+	switch (kind_of(group)) {
 	case ENDING_ABORT:
 		return strings_format(strings, "%s ended by %s", was, group->end);
 	case ENDING_SNAPSHOT:
@@ -79,6 +84,8 @@ static const char *predicate(const struct end_group *group, struct strings *stri
 		return strings_format(strings, "%s still running at a snapshot", was);
 	case ENDING_EXEC:
 		return "called exec to become another program";
+	case ENDING_FAILURE:
+		return strings_format(strings, "exited with status %" PRId64, group->exit_status);
 	case ENDING_EXIT:
 		return "exited normally";
 	default:
@@ -91,15 +98,20 @@ struct endings endings_find(const struct process *processes, uint32_t count, str
 	TABLE(struct end_group) groups = { 0 };
 	struct rank_set ranks = { 0 };
 	int64_t ranked = 0;
+	double cpu_ns = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
 		const struct process *process = &processes[i];
-		struct end_group fresh = { .end = process->end };
-		struct end_group *group = table_entry(&groups, &fresh, sizeof(fresh.end));
+		struct end_group fresh = { .end = process->end,
+					   .exit_status =
+						   process->exit_status > 0 ? process->exit_status : 0 };
+		struct end_group *group = table_entry(&groups, &fresh, offsetof(struct end_group, count));
 
 		if (group->count < MOST_NAMED)
 			group->first[group->count] = process;
 		group->count++;
+		group->cpu_ns += process_cpu_ns(process);
+		cpu_ns += process_cpu_ns(process);
 		if (process->mpi_rank < 0 || process->mpi_rank > RANK_MAX) {
 			group->unranked++;
 			continue;
@@ -117,11 +129,11 @@ struct endings endings_find(const struct process *processes, uint32_t count, str
 		struct end_group *group = &groups.items[i];
 
 		endings.items[i] =
-			(struct ending){ kind_of(group->end),
+			(struct ending){ kind_of(group),
 					 strings_format(strings, "%s %s",
 							subject(group, count, ranks_suffice, strings),
 							predicate(group, strings)),
-					 group->unranked > 0 };
+					 group->unranked > 0, group->cpu_ns > cpu_ns / 2 };
 		rank_set_free(&group->ranks);
 	}
 	rank_set_free(&ranks);

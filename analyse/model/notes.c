@@ -51,13 +51,15 @@ void notes_on_endings(struct notes *notes, const struct profile *profile, enum n
 	for (uint32_t i = 0; i < endings.count; i++) {
 		const struct ending *ending = &endings.items[i];
 
-		if (noted == NOTED_FOR_LEAKS && ending->kind < ENDING_EXIT)
+		if (noted == NOTED_FOR_LEAKS && ending->kind < ENDING_FAILURE)
 			notes_add(notes, "%s%s, so blocks that were still in use count as leaks.", prefix,
 				  ending->clause);
-		else if (ending->kind == ENDING_ABORT || (ending->kind == ENDING_SNAPSHOT &&
-							  noted == NOTED_SNAPSHOTS && ending->has_unranked))
+		else if (ending->kind == ENDING_ABORT ||
+			 (ending->kind == ENDING_SNAPSHOT && noted != NOTED_ABORTS && ending->has_unranked))
 			notes_add(notes, "%s%s, so only the work up to then is here.", prefix,
 				  ending->clause);
+		else if (ending->kind == ENDING_FAILURE && noted == NOTED_FAILURES && ending->has_most_work)
+			notes_add(notes, "%s%s, so work may be missing.", prefix, ending->clause);
 	}
 	free(endings.items);
 }

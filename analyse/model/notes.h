@@ -26,11 +26,12 @@ enum notes_scope { NOTES_OWN_COUNTER, NOTES_RELATED_COUNTERS, NOTES_EVERY_COUNTE
 void notes_collect(struct notes *notes, const struct profile *profile, uint32_t column,
 		   enum notes_scope scope, const char *prefix);
 
-/* Which endings of processes a report needs a note on. Each choice includes those before it. */
+/* Which endings of processes a report needs a note on. */
 enum noted_endings {
 	NOTED_ABORTS,    /* by a signal or MPI_Abort */
-	NOTED_SNAPSHOTS, /* except those of MPI ranks, of which the loader has warned */
-	NOTED_FOR_LEAKS, /* every ending but a normal exit */
+	NOTED_SNAPSHOTS, /* those and snapshots, except of MPI ranks, of which the loader has warned */
+	NOTED_FAILURES,  /* all those, and a status other than 0 where most of the work was done */
+	NOTED_FOR_LEAKS, /* every ending but an exit */
 };
 
 void notes_on_endings(struct notes *notes, const struct profile *profile, enum noted_endings noted,

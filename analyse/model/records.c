@@ -31,6 +31,7 @@ const struct field process_fields[] = {
 	{ "command", TEXT(process, command) },
 	{ "end", TEXT(process, end) },
 	{ "version", TEXT(process, version) },
+	{ "exit-status", NUMBER(process, exit_status) },
 	{ 0 },
 };
 

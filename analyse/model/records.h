@@ -19,6 +19,7 @@ struct process {
 	int64_t pid, start_ns; /* with the two above, its identity */
 	int64_t snapshot, ppid, duration_ns, user_ns, system_ns, max_rss, threads, mpi_rank, mpi_size;
 	const char *program, *command, *end, *version;
+	int64_t exit_status; /* given only if it is not 0 */
 };
 
 /* Counts the processes whose dump says that it was taken at anything but a normal exit. */

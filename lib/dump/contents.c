@@ -20,15 +20,16 @@ _Static_assert(LABELS_OWN_THREADS == 4096, "a warning has the number");
 
 static struct {
 	const char *end;
-	unsigned snapshot;
+	unsigned exit_status, snapshot;
 	uint64_t duration_ns, cpu_ns, ppid;
 	struct rusage usage;
 	struct utsname system;
 } moment;
 
-void contents_prepare(const char *end, unsigned snapshot)
+void contents_prepare(const char *end, unsigned exit_status, unsigned snapshot)
 {
 	moment.end = end ? end : "snapshot";
+	moment.exit_status = exit_status;
 	moment.snapshot = snapshot;
 	moment.duration_ns = process_age_ns();
 	moment.cpu_ns = process_cpu_ns();
@@ -65,6 +66,8 @@ static void write_process(void)
 	format_text("program", text_base_name(process.argv0));
 	format_text("command", process.command);
 	format_text("end", moment.end);
+	if (moment.exit_status)
+		format_number("exit-status", moment.exit_status);
 	format_number("threads", threads_count);
 	if (process.job.is_parallel)
 		format_number("mpi-rank", process.job.rank);

@@ -46,7 +46,7 @@ static bool name_and_write(struct dump_request *request, struct destination *des
 	if (!request->error && request->kind == DUMP_PROVISIONAL && destination->kind != OUTPUT_FILE)
 		return false; /* a later dump could not replace it */
 	if (!request->error) {
-		contents_prepare(request->end, destination->snapshot);
+		contents_prepare(request->end, request->exit_status, destination->snapshot);
 		request->error = output_write(destination, contents_write);
 	}
 	return true;

@@ -4,6 +4,7 @@
 #define LIB_DUMP_DUMP_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum dump_kind {
 	DUMP_LAST,        /* followed by the closing line, and by no other dump */
@@ -15,6 +16,7 @@ enum dump_kind {
 struct dump_request {
 	enum dump_kind kind;
 	const char *end;         /* for the dump's `end` field; null for a snapshot */
+	uint8_t exit_status;     /* 0 if it is not known */
 	const char *destination; /* for a snapshot: a file or "|command" instead of the next numbered name */
 	bool compress;           /* whether to compress the dump to `destination` */
 	bool takes_last_name;    /* for a snapshot: use the last dump's name, as igprof's -D does */

@@ -80,7 +80,7 @@ static void park_other_threads(void *unused)
 	}
 }
 
-static void write_last_dump(const char *end, bool parks_others)
+static void write_last_dump(const char *end, int status, bool parks_others)
 {
 	if (!process.profiled) {
 		dump_notice();
@@ -91,7 +91,7 @@ static void write_last_dump(const char *end, bool parks_others)
 		parks_others = lock_backoff(&rounds);
 	if (parks_others && !*single_threaded)
 		dump_lock_run(park_other_threads, NULL);
-	dump_write(&(struct dump_request){ .kind = DUMP_LAST, .end = end });
+	dump_write(&(struct dump_request){ .kind = DUMP_LAST, .end = end, .exit_status = (uint8_t)status });
 }
 
 /* Waits if one of `signals` is about to end the process. Without the library, such a signal ends it the
@@ -137,7 +137,7 @@ static bool should_dump(void)
 
 /* Writes the last dump, or waits for the thread that is writing it. With `is_end`, the caller ends the
  * process next, so signals stay blocked and other threads stay stopped. */
-static void dump_at_exit(const char *end, bool is_end)
+static void dump_at_exit(const char *end, int status, bool is_end)
 {
 	if (!should_dump())
 		return;
@@ -149,7 +149,7 @@ static void dump_at_exit(const char *end, bool is_end)
 	wait_for_handler(pending, 50);
 	sys_block_signals();
 	if (atomic_compare_exchange_strong(&stage, &seen, EXITING)) {
-		write_last_dump(end, is_end);
+		write_last_dump(end, status, is_end);
 		/* Without the dump the process would have ended already, so signals that came meanwhile must
 		 * not change how it ends. */
 		while (sys_discard_signal(~mask))
@@ -177,14 +177,14 @@ static void at_exit(int status, void *unused)
 	 * output does not wait for the dump, that the closing line does not land in the middle of that
 	 * output, and that nothing is left to do that needs a stopped thread's locks. */
 	fcloseall();
-	dump_at_exit("exit", handlers_are_last);
+	dump_at_exit("exit", status, handlers_are_last);
 	if (handlers_are_last)
 		NEXT(_exit)(status);
 }
 
 static void at_quick(void)
 {
-	dump_at_exit("exit", handlers_are_last);
+	dump_at_exit("exit", 0, handlers_are_last);
 }
 
 /* Exit handlers run in reverse order. These are registered first, so they run after the host's handlers and
@@ -206,7 +206,7 @@ void exit_after_fork(void)
 
 static void hook__exit(int status)
 {
-	dump_at_exit("exit", true);
+	dump_at_exit("exit", status, true);
 	NEXT(_exit)(status);
 	__builtin_unreachable();
 }
@@ -215,7 +215,7 @@ HOOK_WITH(core, _Exit, hook__exit);
 
 void exit_early(const char *end)
 {
-	dump_at_exit(end, false);
+	dump_at_exit(end, 0, false);
 }
 
 void exit_prepare(const char *end)
@@ -262,7 +262,7 @@ static void die_with_dump(int sig, const siginfo_t *info)
 		uint64_t signalled_ns = process_age_ns();
 
 		text_format(&text, "SIG%s", values_signal_name(sig));
-		write_last_dump(name, true);
+		write_last_dump(name, 0, true);
 		wait_for_other_ranks(info, signalled_ns);
 	} else if (seen == DYING) {
 		park();
