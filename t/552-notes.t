@@ -41,6 +41,10 @@ check 'a listing has no note on the code of other binaries' '
 	dump "$CPU" "main;work 4" "main;?@/opt/none/libbare.so+16 6" >bare && ipp-analyse --flat bare | grep "^Note: .*libbare.so without a name" &&
 	ipp-analyse --list work bare >out && grep "^Note: .*/app without source lines" out && ! grep libbare out
 '
+check 'nor has --imbalance on the code inside MPI calls' '
+	dump "$CPU" "!labels=thread=1" "main;?@/opt/none/libbare.so+16 4" "main;MPI_Wait@/opt/none/libmpi.so.40;?@/opt/none/libpoll.so+16 6" >waits &&
+	ipp-analyse --flat waits | grep "^Note: .*libpoll" && ipp-analyse --imbalance waits >out 2>&1 && grep "^Note: .*libbare" out && ! grep libpoll out
+'
 check 'a loss of allocations is no note in a report on time' '
 	ipp-analyse --flat warned >out 2>&1 && ! grep lost out && ipp-analyse -r MEM_LIVE warned | grep "7 events of MEM_TOTAL were lost" &&
 	ipp-analyse --summary warned | grep "7 events of MEM_TOTAL were lost"

@@ -1,7 +1,9 @@
 #!/bin/sh
 # Reports say how each process ended.
-# tags: background sanitized
+# tags: sanitized
 . "$(dirname "$0")/dumps.sh"
+# shellcheck source=navigator/lib.sh
+. "$T/navigator/lib.sh"
 
 # shellcheck disable=SC3045 # every sh on Linux has ulimit -c
 ulimit -c 0
@@ -21,7 +23,7 @@ endings() {
 }
 
 check 'an exit, an abort and an exec are told apart' '
-	ipp -q -mp -o out.gz ./app && same "app exited normally" "$(endings out.gz)" &&
+	ipp -q -mp -o zero.gz ./app && same "app exited normally" "$(endings zero.gz)" &&
 	exits 134 ipp -q -mp -o abort.gz ./app x && same "app was ended by SIGABRT" "$(endings abort.gz)" &&
 	mkdir exec && ipp -q -mp -o exec/run.gz ./app /bin/true true &&
 	same "$(lines "app[PID] called exec to become another program" "true[PID] exited normally")" "$(endings exec | sed "s/[0-9][0-9]*/PID/")"
@@ -61,14 +63,14 @@ check 'a database and a merged dump keep each ending' '
 '
 check 'an exit status other than 0 is told, in the summary and the database' '
 	exits 3 ipp -q -mp -o three.gz ./app x x x && same "app exited with status 3" "$(endings three.gz)" &&
-	exits 1 ipp -q -mp -o one.gz ./app x x x x && ipp-analyse --merge -o both one.gz three.gz out.gz && ipp-analyse --db both.db both &&
+	exits 1 ipp -q -mp -o one.gz ./app x x x x && ipp-analyse --merge -o both one.gz three.gz zero.gz && ipp-analyse --db both.db both &&
 	selects "$(lines "exit|" "exit|1" "exit|3")" both.db "SELECT ending, exit_status FROM ipp_processes ORDER BY 2" &&
 	ipp-analyse --leaks one.gz >out && ! grep Note out
 '
 check 'a job that gave up with such a status gets no verdict, unless the baseline did the same' '
-	refused 1 "in the new run, app (pid [0-9]*) exited with status 1" -b out.gz --fail-above 5 one.gz &&
-	refused 1 "in the baseline, .* status 3" -b three.gz --fail-above 5 out.gz &&
-	ipp-analyse --flat -b out.gz --fail-above 5 --allow-unfinished one.gz | grep -Fx "Note: app exited with status 1, so work may be missing." &&
+	refused 1 "in the new run, app (pid [0-9]*) exited with status 1" -b zero.gz --fail-above 5 one.gz &&
+	refused 1 "in the baseline, .* status 3" -b three.gz --fail-above 5 zero.gz &&
+	ipp-analyse --flat -b zero.gz --fail-above 5 --allow-unfinished one.gz | grep -Fx "Note: app exited with status 1, so work may be missing." &&
 	exits 1 ipp -q -mp -o again.gz ./app x x x x && ipp-analyse -b one.gz --fail-above 5 again.gz >out
 '
 check "a child's status counts only if it did most of the work" '
@@ -77,5 +79,8 @@ check "a child's status counts only if it did most of the work" '
 	ipp-analyse --flat -b alone --fail-above 200 family >out && ! grep status out &&
 	process family/child pid=8,ppid=7,start-ns=2,program=app,user-ns=500,end=exit,exit-status=1 &&
 	refused 1 "app (pid 8) exited with status 1" -b alone --fail-above 200 family
+'
+check "the navigator's list of leaks names the ending" '
+	serve abort.gz && same 200 "$(request "${url}heap")" && grep -F "count too, since app was ended by SIGABRT." body
 '
 finish

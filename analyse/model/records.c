@@ -89,15 +89,6 @@ const struct field heap_sizes_fields[] = {
 	{ 0 },
 };
 
-uint32_t processes_unfinished(const struct process *processes, uint32_t count)
-{
-	uint32_t unfinished = 0;
-
-	for (uint32_t i = 0; i < count; i++)
-		unfinished += processes[i].end && string_compare(processes[i].end, "exit") != 0;
-	return unfinished;
-}
-
 void record_clear(void *record, const struct field *fields)
 {
 	for (const struct field *field = fields; field->name; field++) {

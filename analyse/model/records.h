@@ -22,9 +22,6 @@ struct process {
 	int64_t exit_status; /* given only if it is not 0 */
 };
 
-/* Counts the processes whose dump says that it was taken at anything but a normal exit. */
-uint32_t processes_unfinished(const struct process *processes, uint32_t count);
-
 struct labels {
 	int64_t process; /* an index */
 	int64_t thread, tid;

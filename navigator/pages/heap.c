@@ -1,6 +1,7 @@
 /* The heap at a glance: its timeline, who held the peak, leaks, temporaries and sizes. */
 #include <string.h>
 
+#include "analyse/model/endings.h"
 #include "navigator/data/holders.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/heap_charts.h"
@@ -101,29 +102,36 @@ static void write_holders(const struct part *part)
 	html_printf(page->out, "</tbody>\n</table>\n");
 }
 
+/* Names the processes that had no chance to free their blocks. */
+static const char *ending_remark(const struct page *page)
+{
+	const struct endings endings =
+		endings_find(page->run->processes.items, page->run->processes.count, page->strings);
+	const char *clauses = "";
+	for (uint32_t i = 0; i < endings.count && endings.items[i].kind < ENDING_FAILURE; i++)
+		clauses = page_format(page, "%s%s%s", clauses, i ? "; " : "", endings.items[i].clause);
+	free(endings.items);
+	return *clauses ? page_format(page, " Blocks still in use count too, since %s.", clauses) : "";
+}
+
 static void write_lead(const struct part *part)
 {
 	const struct page *page = &part->page;
 	const struct view *view = page->view;
 	const struct cost *held = part->holders.held, *kept = part->holders.kept;
-	const bool is_unfinished =
-		(part->section->flags & HOLDERS_ONLY_LEAKS) &&
-		processes_unfinished(page->run->processes.items, page->run->processes.count);
-	layout_lead(
-		page, "%s %s%s%s%s.%s%s", format_amount(&view->counter, held[SIDE_RUN].value).text,
-		part->section->meaning,
-		view->counter.error > 0
-			? page_format(page, ", to within %s",
-				      format_in_unit(&view->counter, view->counter.error).text)
-			: "",
-		view->has_baseline ? page_format(page, ", a change of %s", format_change(view, held).text)
-				   : "",
-		kept[SIDE_RUN].value ? page_format(page, ", besides %s that the runtimes keep",
-						   format_amount(&view->counter, kept[SIDE_RUN].value).text)
-				     : "",
-		part->remark,
-		is_unfinished ? " The dump was not taken at a normal exit, so blocks still in use count too."
-			      : "");
+	layout_lead(page, "%s %s%s%s%s.%s%s", format_amount(&view->counter, held[SIDE_RUN].value).text,
+		    part->section->meaning,
+		    view->counter.error > 0
+			    ? page_format(page, ", to within %s",
+					  format_in_unit(&view->counter, view->counter.error).text)
+			    : "",
+		    view->has_baseline ? page_format(page, ", a change of %s", format_change(view, held).text)
+				       : "",
+		    kept[SIDE_RUN].value
+			    ? page_format(page, ", besides %s that the runtimes keep",
+					  format_amount(&view->counter, kept[SIDE_RUN].value).text)
+			    : "",
+		    part->remark, part->section->flags & HOLDERS_ONLY_LEAKS ? ending_remark(page) : "");
 	if (!(part->section->flags & HOLDERS_BY_COUNT)) {
 		link_write(page, page_target(page, "self", NULL), "All functions");
 		link_write(page, target_with(page_target(page, "tree", NULL), PARAMETER_DIRECTION, "up"),

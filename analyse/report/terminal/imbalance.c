@@ -214,6 +214,18 @@ static struct row_list choose_rows(const struct imbalance_report *table, enum me
 	return list;
 }
 
+/* A note on a binary that has no row, such as one of an MPI library's parts, would change nothing. */
+static void drop_other_notes(const struct report *report, const struct row_list *lists, size_t count)
+{
+	ARRAY(const char *) paths = { 0 };
+
+	for (const struct row_list *list = lists; list < lists + count; list++)
+		for (uint32_t i = 0; i < list->shown; i++)
+			*array_push(&paths) = list->rows.items[i].function->file;
+	notes_keep_objects(report->notes, paths.items, paths.count);
+	array_free(&paths);
+}
+
 static void put_list(struct imbalance_report *table, const struct row_list *list, const char *title)
 {
 	if (list->rows.count)
@@ -294,6 +306,7 @@ static void put_report(struct imbalance_report *table)
 	for (uint32_t i = 0; i < table->sides[SIDE_RUN].per_member.members.count; i++)
 		if ((int)strlen(member_name(table, i)) > table->member_width)
 			table->member_width = (int)strlen(member_name(table, i));
+	drop_other_notes(table->report, (const struct row_list[]){ computing, in_mpi }, 2);
 	report_notes(table->report, "\n", table->screen.out);
 	put_heading(table);
 	put_caveats(table);
