@@ -107,6 +107,34 @@ static uint32_t give_numbers(struct clash clash, uint32_t number, struct strings
 	return number;
 }
 
+/* Gives further hints to the sorted labels that look the same, and returns whether there were any. */
+static bool resolve_clashes(struct name_label **sorted, uint32_t count, uint32_t round, size_t hint_width,
+			    struct strings *strings)
+{
+	bool has_clash = false;
+
+	for (uint32_t start = 0, end, number = 0; start < count; start = end) {
+		if (start && strcmp(sorted[start - 1]->text, sorted[start]->text) != 0)
+			number = 0;
+		for (end = start + 1; end < count && !compare_shown(sorted[start], sorted[end]);)
+			end++;
+		const struct clash clash = { sorted + start, end - start };
+		const bool is_clash = clash.count > 1 && !is_same_function(sorted[start], sorted[end - 1]);
+		bool needs_numbers;
+
+		/* Labels that have numbers keep them until the words of the others are settled. */
+		if (sorted[start]->hint && sorted[start]->hint[0] == '#')
+			needs_numbers = round > MOST_WORDS;
+		else
+			needs_numbers =
+				is_clash && (round >= MOST_WORDS || !add_words(clash, hint_width, strings));
+		if (needs_numbers)
+			number = give_numbers(clash, number, strings);
+		has_clash |= is_clash;
+	}
+	return has_clash;
+}
+
 bool labels_tell_apart(struct name_label *labels, uint32_t count, size_t hint_width, struct strings *strings)
 {
 	struct name_label **sorted = allocate(count, sizeof(struct name_label *));
@@ -115,33 +143,32 @@ bool labels_tell_apart(struct name_label *labels, uint32_t count, size_t hint_wi
 	for (uint32_t i = 0; i < count; i++)
 		sorted[i] = &labels[i];
 	/* The numbers of one text never repeat within a round, so the rounds come to an end. */
-	for (bool has_clash = true; has_clash; round += has_clash) {
-		has_clash = false;
+	for (;; round++) {
 		sort(sorted, count, sizeof(struct name_label *), compare_labels, NULL);
-		for (uint32_t start = 0, end, number = 0; start < count; start = end) {
-			if (start && strcmp(sorted[start - 1]->text, sorted[start]->text) != 0)
-				number = 0;
-			for (end = start + 1; end < count && !compare_shown(sorted[start], sorted[end]);)
-				end++;
-			const struct clash clash = { sorted + start, end - start };
-			const bool is_clash =
-				clash.count > 1 && !is_same_function(sorted[start], sorted[end - 1]);
-			const bool is_numbered = sorted[start]->hint && sorted[start]->hint[0] == '#';
-
-			has_clash |= is_clash;
-			if (is_numbered ? round > MOST_WORDS
-					: is_clash && (round >= MOST_WORDS ||
-						       !add_words(clash, hint_width, strings)))
-				number = give_numbers(clash, number, strings);
-		}
+		if (!resolve_clashes(sorted, count, round, hint_width, strings))
+			break;
 	}
 	free(sorted);
 	return round > 0;
 }
 
+/* Returns the name, shortened so that its hint fits too unless that would leave too little of it. */
+static const char *name_beside_hint(const struct name_label *label, size_t width, struct strings *strings)
+{
+	enum { LEAST_WIDTH = 4 };
+	const size_t taken = label->hint ? text_width(label->hint) + strlen(" []") : 0;
+
+	return name_shorten(label->name, taken + LEAST_WIDTH <= width ? width - taken : width, strings);
+}
+
+static const char *with_hint(const char *text, const char *hint, struct strings *strings)
+{
+	return hint ? strings_format(strings, "%s [%s]", text, hint) : text;
+}
+
 void labels_shorten(struct name_label *labels, uint32_t count, size_t width, struct strings *strings)
 {
-	enum { MOST_PASSES = 4, LEAST_WIDTH = 4, ANY_HINT_WIDTH = 60 };
+	enum { MOST_PASSES = 4, ANY_HINT_WIDTH = 60 };
 	const size_t hint_width = width ? width / 2 : ANY_HINT_WIDTH;
 
 	for (uint32_t i = 0; i < count; i++) {
@@ -150,15 +177,15 @@ void labels_shorten(struct name_label *labels, uint32_t count, size_t width, str
 	}
 	/* A hint takes room from its name, which may then look like yet another. */
 	for (unsigned pass = 1;
-	     labels_tell_apart(labels, count, hint_width, strings) && width && pass < MOST_PASSES; pass++) {
-		for (struct name_label *label = labels; label < labels + count; label++) {
-			const size_t taken = label->hint ? text_width(label->hint) + strlen(" []") : 0;
+	     labels_tell_apart(labels, count, hint_width, strings) && width && pass < MOST_PASSES; pass++)
+		for (uint32_t i = 0; i < count; i++)
+			if (labels[i].hint)
+				labels[i].text = name_beside_hint(&labels[i], width, strings);
+	for (uint32_t i = 0; i < count; i++)
+		labels[i].text = with_hint(labels[i].text, labels[i].hint, strings);
+}
 
-			if (taken && taken + LEAST_WIDTH <= width)
-				label->text = name_shorten(label->name, width - taken, strings);
-		}
-	}
-	for (struct name_label *label = labels; label < labels + count; label++)
-		if (label->hint)
-			label->text = strings_format(strings, "%s [%s]", label->text, label->hint);
+const char *labels_fit(const struct name_label *label, size_t width, struct strings *strings)
+{
+	return with_hint(name_beside_hint(label, width, strings), label->hint, strings);
 }

@@ -23,4 +23,7 @@ bool labels_tell_apart(struct name_label *labels, uint32_t count, size_t hint_wi
  * one. Only the names and the files must be set. */
 void labels_shorten(struct name_label *labels, uint32_t count, size_t width, struct strings *strings);
 
+/* Returns the text that a label which labels_shorten() has set would have at another width. */
+const char *labels_fit(const struct name_label *label, size_t width, struct strings *strings);
+
 #endif

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "analyse/base/names.h"
+#include "analyse/base/labels.h"
 #include "analyse/report/style.h"
 
 enum { MOST_FUNCTIONS_NAMED = 5, NAME_WIDTH = 120 };
@@ -21,7 +21,7 @@ struct gate {
 struct growth {
 	double amount;
 	bool is_noise;
-	const char *name;
+	const struct function *function;
 };
 
 static struct number_text amount_text(const struct gate *gate, double amount)
@@ -103,7 +103,7 @@ static int compare_growths(const void *left, const void *right, void *unused)
 	const struct growth *a = left, *b = right;
 
 	(void)unused;
-	return COMPARE(b->amount, a->amount) ?: string_compare(a->name, b->name);
+	return COMPARE(b->amount, a->amount) ?: string_compare(a->function->name, b->function->name);
 }
 
 static void append_largest_growths(const struct gate *gate, const struct graph *graph, struct error *err)
@@ -118,14 +118,19 @@ static void append_largest_growths(const struct gate *gate, const struct graph *
 			sides[side] = series_of(gate, side, row->self[side].value);
 		double amount = sides[SIDE_RUN].mean - sides[SIDE_BASELINE].mean;
 		if (amount > 0)
-			*array_push(&grown) = (struct growth){ amount, amount <= noise_of_sampling(sides),
-							       row->function->name };
+			*array_push(&grown) =
+				(struct growth){ amount, amount <= noise_of_sampling(sides), row->function };
 	}
 	array_sort(&grown, compare_growths, NULL);
-	for (uint32_t i = 0; i < grown.count && i < MOST_FUNCTIONS_NAMED; i++)
+	struct name_label labels[MOST_FUNCTIONS_NAMED];
+	uint32_t count = grown.count < MOST_FUNCTIONS_NAMED ? grown.count : MOST_FUNCTIONS_NAMED;
+	for (uint32_t i = 0; i < count; i++)
+		labels[i] = (struct name_label){ grown.items[i].function->name,
+						 .file = grown.items[i].function->file };
+	labels_shorten(labels, count, NAME_WIDTH, gate->view.strings);
+	for (uint32_t i = 0; i < count; i++)
 		if (!i || !grown.items[i].is_noise)
-			error_append(err, "%s %s +%s%s", i ? ";" : ". Most of all:",
-				     name_shorten(grown.items[i].name, NAME_WIDTH, gate->view.strings),
+			error_append(err, "%s %s +%s%s", i ? ";" : ". Most of all:", labels[i].text,
 				     amount_text(gate, grown.items[i].amount).text,
 				     grown.items[i].is_noise ? " (within noise)" : "");
 	array_free(&grown);

@@ -174,7 +174,7 @@ static void shorten_last_cells(const struct flat_table *table, struct table_line
 			lines[i].cells[lines[i].count - 1],
 			.file = is_by_function ? table->graph->rows[functions[i]].function->file : NULL
 		};
-	style_labels(table->report, labels, count, room);
+	screen_labels(table->report, labels, count, room);
 	for (uint32_t i = 0; i < count; i++)
 		lines[i].cells[lines[i].count - 1] = labels[i].text;
 	free(labels);

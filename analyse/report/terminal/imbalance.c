@@ -106,7 +106,7 @@ static struct number_text amount_text(const struct imbalance_report *table, doub
 	return style_amount(counter_of(table)->unit, value * table->sides[SIDE_RUN].period);
 }
 
-static void put_spread(struct imbalance_report *table, const struct spread *spread, const char *name)
+static int put_spread(struct imbalance_report *table, const struct spread *spread)
 {
 	double range = (double)(spread->max - spread->min);
 	bool is_noise = spread_is_noise(spread, &table->sides[SIDE_RUN].per_member.view);
@@ -120,8 +120,8 @@ static void put_spread(struct imbalance_report *table, const struct spread *spre
 			member_name(table, spread->max_member), AMOUNT_WIDTH, amount_text(table, range).text,
 			spread->max ? 100 * range / (double)spread->max : 0);
 
-	screen_end_line(&table->screen, used, table->report, name);
 	table->has_noise |= is_noise;
+	return used;
 }
 
 static int put_amount_and_change(const struct imbalance_report *table, double now, double before,
@@ -135,8 +135,7 @@ static int put_amount_and_change(const struct imbalance_report *table, double no
 
 /* A saving is as uncertain as the largest member's cost. Its change is noise if it is within two standard
  * deviations of that, or if neither side has more than sampling alone would give. */
-static void put_change(struct imbalance_report *table, const struct imbalance_row *row, enum measure measure,
-		       const char *name)
+static int put_change(struct imbalance_report *table, const struct imbalance_row *row, enum measure measure)
 {
 	struct amounts now = amounts_of(table, row, measure, SIDE_RUN),
 		       before = amounts_of(table, row, measure, SIDE_BASELINE);
@@ -155,17 +154,22 @@ static void put_change(struct imbalance_report *table, const struct imbalance_ro
 			(now.max > 0) == (before.max > 0) ? ""
 			: now.max > 0                     ? "(new) "
 							  : "(gone) ");
-	screen_end_line(&table->screen, used, table->report, name);
 	table->has_noise |= is_noise;
+	return used;
+}
+
+/* Writes a row up to its name, and returns the width of that. */
+static int put_figures(struct imbalance_report *table, const struct imbalance_row *row, enum measure measure)
+{
+	if (has_baseline(table))
+		return put_change(table, row, measure);
+	return put_spread(table, &table->sides[SIDE_RUN].spreads[row->indices[SIDE_RUN]].of[measure]);
 }
 
 static void put_row(struct imbalance_report *table, const struct imbalance_row *row, enum measure measure,
 		    const char *name)
 {
-	if (has_baseline(table))
-		put_change(table, row, measure, name);
-	else
-		put_spread(table, &table->sides[SIDE_RUN].spreads[row->indices[SIDE_RUN]].of[measure], name);
+	screen_end_line(&table->screen, put_figures(table, row, measure), table->report, name);
 }
 
 /* Returns the sizes of the changes, which without a baseline are the amounts themselves. */
@@ -228,10 +232,16 @@ static void drop_other_notes(const struct report *report, const struct row_list 
 
 static void put_list(struct imbalance_report *table, const struct row_list *list, const char *title)
 {
+	struct screen_names names = { 0 };
+
 	if (list->rows.count)
 		put_titles(table, title);
 	for (uint32_t i = 0; i < list->shown; i++)
-		put_row(table, &list->rows.items[i], list->measure, list->rows.items[i].function->name);
+		screen_names_add(&names, list->rows.items[i].function);
+	for (uint32_t i = 0; i < list->shown; i++)
+		screen_end_function(&table->screen, put_figures(table, &list->rows.items[i], list->measure),
+				    table->report, &names, list->rows.items[i].function);
+	screen_names_free(&names);
 	if (list->shown < list->rows.count)
 		fprintf(table->screen.out, "and %u more; --limit shows them\n",
 			list->rows.count - list->shown);

@@ -211,7 +211,8 @@ static void put_source(const struct match_report *list, const struct graph_row *
 	}
 }
 
-static void put_edges(const struct match_report *list, const struct graph_row *row, enum direction direction)
+static void put_edges(const struct match_report *list, const struct graph_row *row, enum direction direction,
+		      struct screen_names *names)
 {
 	const struct report *report = list->report;
 	const struct graph *graph = &list->functions;
@@ -225,15 +226,26 @@ static void put_edges(const struct match_report *list, const struct graph_row *r
 				style_percent(report, edge->sides, graph->total.value).text,
 				direction == TO_CALLERS ? "from " : "calls");
 
-		screen_end_line(&list->screen, used, report,
-				graph_edge_end(graph, edge, direction)->function->name);
+		screen_end_function(&list->screen, used, report, names,
+				    graph_edge_end(graph, edge, direction)->function);
 	}
 }
 
 static void put_neighbours(const struct match_report *list, const struct graph_row *row)
 {
-	put_edges(list, row, TO_CALLERS);
-	put_edges(list, row, TO_CALLEES);
+	const struct graph *graph = &list->functions;
+	struct screen_names names = { 0 };
+
+	for (enum direction direction = 0; direction < DIRECTIONS; direction++) {
+		for (uint32_t i = 0; i < row->edge_counts[direction]; i++) {
+			const struct graph_edge *edge = graph_edge_at(graph, row, direction, i);
+
+			screen_names_add(&names, graph_edge_end(graph, edge, direction)->function);
+		}
+	}
+	put_edges(list, row, TO_CALLERS, &names);
+	put_edges(list, row, TO_CALLEES, &names);
+	screen_names_free(&names);
 }
 
 /* Adds the notes on the functions that are listed. A listing of lines names no callers or callees, so it also
@@ -261,6 +273,7 @@ static int put_matches(struct match_report *list,
 	struct graph *graph = &list->functions;
 	FILE *out = list->screen.out;
 	ARRAY(uint32_t) matches = { 0 };
+	struct screen_names names = { 0 };
 
 	if (!pattern)
 		return -1;
@@ -278,6 +291,8 @@ static int put_matches(struct match_report *list,
 		choose_notes(list, matches.items, matches.count);
 		report_notes(report, "", out);
 	}
+	for (uint32_t i = 0; i < matches.count && (!i || i != report->options->limit); i++)
+		screen_names_add(&names, graph->rows[matches.items[i]].function);
 	for (uint32_t i = 0; rc == 0 && i < matches.count; i++) {
 		const struct graph_row *row = &graph->rows[matches.items[i]];
 
@@ -286,11 +301,12 @@ static int put_matches(struct match_report *list,
 			break;
 		}
 		screen_print(&list->screen, COLOUR_BOLD, "\n== %s",
-			     style_name(report, row->function->name, screen_room(&list->screen, 3)));
+			     screen_name(report, &names, row->function, screen_room(&list->screen, 3)));
 		fprintf(out, "\nflat %s, cum %s\n", style_cost(report, row->self, graph->total.value),
 			style_cost(report, row->total, graph->total.value));
 		put(list, row);
 	}
+	screen_names_free(&names);
 	array_free(&matches);
 	graph_free(graph);
 	pattern_free(pattern);

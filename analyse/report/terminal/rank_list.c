@@ -49,6 +49,7 @@ static void put_rows(const struct report *report, const struct view *view, struc
 		     FILE *out)
 {
 	struct screen screen = screen_of(out);
+	struct screen_names names = { 0 };
 	double total = (double)rows[0].cumulative, period = (double)view->counter.period;
 	int64_t limit = report->options->limit ?: INT64_MAX;
 
@@ -60,15 +61,18 @@ static void put_rows(const struct report *report, const struct view *view, struc
 	fprintf(out, "%s: %s %s\n\n%9s %7s %10s %7s  function\n", style_name(report, view->counter.name, 0),
 		style_amount(view->counter.unit, total * period).text,
 		view->counter.combine == COMBINE_MAX ? "at most" : "in all", "flat", "flat%", "cum", "cum%");
-	for (uint32_t i = 1; i < view->functions.count && i <= limit && rows[i].cumulative; i++) {
+	for (uint32_t i = 1; i < view->functions.count && i <= limit && rows[i].cumulative; i++)
+		screen_names_add(&names, rows[i].function);
+	for (uint32_t i = 1; i <= names.functions.count; i++) {
 		double self = (double)rows[i].self, cumulative = (double)rows[i].cumulative;
 		int used = fprintf(out, "%9s %6.2f%% %10s %6.2f%%  ",
 				   style_amount(view->counter.unit, self * period).text, 100 * self / total,
 				   style_amount(view->counter.unit, cumulative * period).text,
 				   100 * cumulative / total);
 
-		screen_end_line(&screen, used, report, rows[i].function->name);
+		screen_end_function(&screen, used, report, &names, rows[i].function);
 	}
+	screen_names_free(&names);
 }
 
 int rank_list_write(const struct report *report, struct output *out, struct error *err)

@@ -203,8 +203,12 @@ static struct hot_path find_path(const struct view *view)
 static void put_path(const struct report *report, const struct hot_path *path, const struct screen *screen)
 {
 	const struct view *view = report->view;
+	struct screen_names names = { 0 };
 	uint32_t skipped = 0;
 
+	for (uint32_t i = 0; i < path->steps.count; i++)
+		if (is_shown(path, i))
+			screen_names_add(&names, view_node_function(view, path->steps.items[i].node));
 	if (path->steps.count) {
 		fputc('\n', screen->out);
 		put_label(screen, view->has_baseline ? "Path of the largest change" : "Hottest path");
@@ -224,9 +228,10 @@ static void put_path(const struct report *report, const struct hot_path *path, c
 				style_percent(report, sides, path->costs[0].sides[SIDE_RUN].value).text);
 		if (skipped)
 			used += fprintf(screen->out, "(%u more) > ", skipped);
-		screen_end_line(screen, used, report, view_node_function(view, node)->name);
+		screen_end_function(screen, used, report, &names, view_node_function(view, node));
 		skipped = 0;
 	}
+	screen_names_free(&names);
 }
 
 static int summary_write(const struct report *report, struct output *out, struct error *err)
