@@ -18,6 +18,7 @@
 	 * @property {Element | undefined} text absent until there is room for it, since text is slow to lay out
 	 * @property {string} name
 	 * @property {string} label the name, shortened
+	 * @property {string} hint what follows the label to tell it from others, or empty
 	 * @property {string} sign of its change, or empty
 	 * @property {string} cost
 	 * @property {string} fill
@@ -37,6 +38,7 @@
 		return {
 			group, rect, text, name, cost,
 			label: group.getAttribute('data-label') || '',
+			hint: group.hasAttribute('data-hint') ? ` [${group.getAttribute('data-hint')}]` : '',
 			sign: group.getAttribute('data-sign') || '',
 			fill: rect.getAttribute('fill') || '',
 			x: Number(group.getAttribute('data-x')),
@@ -84,7 +86,8 @@
 	 */
 	function label(frame, x, pixels) {
 		const room = Math.floor((pixels - 2 * PADDING) / CHARACTER_WIDTH) - frame.sign.length;
-		const words = room > 0 ? fit(frame.label, room) : '';
+		const hint = 2 * frame.hint.length <= room ? frame.hint : '';
+		const words = room > 0 ? fit(frame.label, room - hint.length) + hint : '';
 		if (words && !frame.text) {
 			frame.text = frame.group.appendChild(document.createElementNS(frame.group.namespaceURI, 'text'));
 			frame.text.setAttribute('dx', String(PADDING));
@@ -116,24 +119,54 @@
 	}
 
 	/**
+	 * @param {Frame} frame
+	 * @param {boolean[]} isMatch by the number of a name in the picture's index; see flame_index.h
+	 * @returns {number} the width of the matches among the undrawn frames that hang from it, in the index's unit
+	 */
+	function hiddenMatches(frame, isMatch) {
+		let sum = 0;
+		let matchDepth = Infinity; // of the match that the walk is within
+		for (const entry of (frame.group.getAttribute('data-hidden') || '').split(' ').filter(Boolean)) {
+			const [depth, name, width] = entry.split(',').map(Number);
+			if (depth <= matchDepth) {
+				matchDepth = isMatch[name] ? depth : Infinity;
+				sum += isMatch[name] ? width : 0;
+			}
+		}
+		return sum;
+	}
+
+	/**
 	 * Colours the frames whose names hold the text, in any letter case.
 	 * @param {Frame[]} frames in pre-order
 	 * @param {Frame} zoomed
 	 * @param {string} wanted
-	 * @returns {number} the part of the zoomed frame's width that it and the drawn frames below it cover
+	 * @param {Element | null} index the list of names that only a file of its own has
+	 * @returns {{drawn: number, all: number}} the parts of the zoomed frame's width that the drawn matches cover, and
+	 *   that those and the ones in the index cover
 	 */
-	function mark(frames, zoomed, wanted) {
-		let covered = 0;
-		let end = 0;
+	function mark(frames, zoomed, wanted, index) {
+		/** @param {string} name */
+		const holds = (name) => wanted !== '' && name.toLowerCase().includes(wanted.toLowerCase());
+		const isMatch = (index && index.textContent || '').split('\n').map(holds);
+		let drawn = 0;
+		let hidden = 0;
+		let matchDepth = Infinity; // of the match that the walk is within
+		let isInZoom = false;
 		for (const frame of frames) {
-			const isFound = wanted !== '' && !frame.isAll && frame.name.toLowerCase().includes(wanted.toLowerCase());
+			const number = Number(frame.group.getAttribute('data-name'));
+			const isFound = !frame.isAll && (number ? isMatch[number] : holds(frame.name));
 			frame.rect.setAttribute('fill', isFound ? FOUND_FILL : frame.fill);
-			if (isFound && frame.x >= end - SLACK && liesWithin(frame, zoomed)) {
-				covered += frame.width;
-				end = frame.x + frame.width;
-			}
+			isInZoom = frame === zoomed || (isInZoom && frame.depth > zoomed.depth);
+			if (!isInZoom || frame.depth > matchDepth)
+				continue;
+			matchDepth = isFound ? frame.depth : Infinity;
+			if (isFound)
+				drawn += frame.width;
+			else if (index && wanted)
+				hidden += hiddenMatches(frame, isMatch) / Number(index.getAttribute('data-width'));
 		}
-		return covered / zoomed.width;
+		return { drawn: drawn / zoomed.width, all: (drawn + hidden) / zoomed.width };
 	}
 
 	/**
@@ -240,16 +273,21 @@
 		const report = () => {
 			const wanted = searched.trim();
 			const own = ++reports;
-			const drawn = (100 * mark(frames, zoomed, wanted)).toFixed(2);
+			const found = mark(frames, zoomed, wanted, svg.querySelector('.names'));
+			const drawn = (100 * found.drawn).toFixed(2);
 			const isPartial = svg.hasAttribute('data-partial') && drawn !== '100.00';
 			/** @type {(share: string, remark: string) => void} */
 			const say = (share, remark) => {
 				searchLine.textContent = `"${wanted}" is in ${share}% of the width${remark}. Escape clears the search.`;
 			};
+			/** @param {string} share */
+			const sayExactly = (share) => say(share, share === drawn ? '' : `, ${drawn}% in frames that are drawn`);
 			if (!wanted)
 				searchLine.textContent = hint;
+			else if (isPartial)
+				say(`at least ${drawn}`, '; only what is drawn was searched');
 			else
-				isPartial ? say(`at least ${drawn}`, '; only what is drawn was searched') : say(drawn, '');
+				sayExactly((100 * found.all).toFixed(2));
 			if (!(list instanceof HTMLAnchorElement) || !listing)
 				return;
 			const url = redraw ? addressFrom(frames, zoomed, listing) : new URL(listing, location.href);
@@ -261,7 +299,7 @@
 			setTimeout(async () => {
 				const share = own === reports && await fetchShare(url.href);
 				if (share && own === reports)
-					say(share, share === drawn ? '' : `, ${drawn}% in frames that are drawn`);
+					sayExactly(share);
 			}, TYPING_PAUSE_MS);
 		};
 		/** @param {Frame} frame */

@@ -22,6 +22,8 @@ struct flame {
 	const struct branches *branches;
 	const struct branch *top;
 	const char **titles; /* by function; they are kept because name_shorten() is slow for long names */
+	const char **hints;  /* by function */
+	struct flame_canvas canvas;
 	uint32_t deepest;
 	bool is_partial;    /* some frames are left out */
 	bool has_long_name; /* the title of some frame lacks a part of its name */
@@ -71,8 +73,6 @@ static const char *describe_cost(const struct page *page, const struct branch *b
 static void write_frame(const struct flame *flame, const struct branch *branch, double x)
 {
 	const struct page *page = flame->page;
-	const struct flame_canvas canvas = { put_html,   page->out,         page->strings,  0,
-					     ROW_HEIGHT, FLAME_LABEL_WIDTH, .sign_width = 1 };
 	const bool is_all = branch->depth == 0 && !page->function;
 	const enum change change =
 		page->view->has_baseline ? noise_judge(page->view, branch->total) : CHANGE_NONE;
@@ -82,6 +82,7 @@ static void write_frame(const struct flame *flame, const struct branch *branch, 
 	struct flame_frame frame = { x, branch->width / flame->top->width, branch->depth - flame->top->depth,
 				     branch->row->rank, .cost = describe_cost(page, branch) };
 	frame.name = frame.title = is_all ? "all" : *title;
+	frame.hint = flame->hints[branch->row - page->slice->graph.rows];
 	frame.sign = change == CHANGE_UP ? "▲" : change == CHANGE_DOWN ? "▼" : "";
 	frame.fill = fill_of(page, branch, change);
 	html_printf(page->out, "<a class=\"frame\"");
@@ -89,7 +90,7 @@ static void write_frame(const struct flame *flame, const struct branch *branch, 
 		html_printf(page->out, " data-all");
 	else
 		link_href(page, page_target(page, FUNCTION_PAGE, branch->row));
-	flame_frame_write(&canvas, &frame);
+	flame_frame_write(&flame->canvas, &frame);
 	html_printf(page->out, "</a>\n");
 }
 
@@ -112,9 +113,22 @@ static void measure_picture(struct flame *flame)
 			flame->deepest = branch->depth - flame->top->depth;
 		flame->is_partial |= !branch->is_shown && all[branch->parent].is_shown;
 	}
-	for (const struct branch *branch = all; branch < all + flame->branches->all.count; branch++)
-		flame->has_long_name |= branch->is_shown &&
-					strnlen(branch->row->function->name, TITLE_WIDTH + 1) > TITLE_WIDTH;
+}
+
+static void find_names(struct flame *flame)
+{
+	const struct slice *slice = flame->page->slice;
+	bool *is_drawn = allocate(slice->view.functions.count, sizeof *is_drawn);
+	for (uint32_t i = 0; i < flame->branches->all.count; i++) {
+		const struct branch *branch = &flame->branches->all.items[i];
+		if (!branch->is_shown && branch != flame->top)
+			continue;
+		is_drawn[branch->row - slice->graph.rows] = true;
+		flame->has_long_name |= strnlen(branch->row->function->name, TITLE_WIDTH + 1) > TITLE_WIDTH;
+	}
+	flame->titles = allocate(slice->view.functions.count, sizeof *flame->titles);
+	flame->hints = flame_frame_hints(&flame->canvas, &slice->view, is_drawn);
+	free(is_drawn);
 }
 
 static int write_flame(struct page *page, struct branches *branches, uint32_t top,
@@ -129,7 +143,11 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 		layout_message(page, "This function has no cost to draw.");
 		return 0;
 	}
+	flame.canvas =
+		(struct flame_canvas){ put_html,       out, page->strings, 0, ROW_HEIGHT, FLAME_LABEL_WIDTH,
+				       .sign_width = 1 };
 	measure_picture(&flame);
+	find_names(&flame);
 
 	layout_lead(page, "%s %s%s%s",
 		    page->direction == TO_CALLEES ? "Callees are below their caller."
@@ -161,9 +179,9 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 		" hidden>List all matches</a></div>\n<svg class=\"flame\" width=\"100%%\" height=\"%u\"%s>\n",
 		(flame.deepest + 1) * ROW_HEIGHT,
 		flame.is_partial || flame.has_long_name ? " data-partial" : "");
-	flame.titles = allocate(page->slice->graph.shown.count, sizeof *flame.titles);
 	write_frames(&flame, flame.top, 0);
 	free(flame.titles);
+	free(flame.hints);
 	html_printf(out, "</svg>\n<script src=\"flame.js%s\"></script>\n",
 		    page->export ? "" : "?" IPP_VERSION);
 	return 0;

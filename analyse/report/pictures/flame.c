@@ -4,7 +4,7 @@
 
 #include "analyse/base/names.h"
 #include "analyse/driver/format.h"
-#include "analyse/report/pictures/flame_frame.h"
+#include "analyse/report/pictures/flame_index.h"
 #include "analyse/report/style.h"
 
 enum { ROW_HEIGHT = 17 }; /* in pixels */
@@ -26,6 +26,11 @@ struct box {
 struct flame {
 	const struct report *report;
 	struct node_costs *costs;
+	double *widths;     /* by node */
+	double limit;       /* the width that a frame must exceed to be drawn */
+	bool *is_drawn;     /* by function */
+	const char **hints; /* likewise */
+	struct flame_index index;
 	ARRAY(struct box) boxes;
 	ARRAY(const char *) captions;
 	uint32_t depth, left_out;
@@ -68,7 +73,7 @@ static void lay_out(struct flame *flame)
 	const struct view *view = flame->report->view;
 	uint32_t *order = tree_preorder(&view->tree, view_compare_names, view),
 		 *depths = tree_depths(&view->tree);
-	double *widths = view_widths(view), limit = width_limit(widths, view->tree.nodes.count);
+	const double *widths = flame->widths, limit = flame->limit;
 	ARRAY(double) next = { 0 }; /* by depth, where the next frame starts */
 
 	for (uint32_t i = 0; i < view->tree.nodes.count; i++) {
@@ -78,6 +83,7 @@ static void lay_out(struct flame *flame)
 			flame->left_out += widths[node] > 0;
 			continue;
 		}
+		flame->is_drawn[view->tree.nodes.items[node].key] = true;
 		array_extend(&next, (size_t)depth + 2);
 		*array_push(&flame->boxes) =
 			(struct box){ node, depth, next.items[depth] / widths[0], widths[node] / widths[0] };
@@ -92,7 +98,6 @@ static void lay_out(struct flame *flame)
 				       "those of one function.",
 				       flame->left_out, 100 * limit / widths[0]);
 	array_free(&next);
-	free(widths);
 	free(depths);
 	free(order);
 }
@@ -137,7 +142,9 @@ static void put_frame(const struct flame *flame, const struct flame_canvas *canv
 	frame.title = style_name(report, name, TITLE_WIDTH);
 	frame.cost = style_cost(report, sides, flame->costs[0].sides[SIDE_RUN].value);
 	frame.fill = fill_of(report->view, function, sides);
+	frame.hint = flame->hints[report->view->tree.nodes.items[box->node].key];
 	fputs("<g class=\"frame\"", canvas->out);
+	flame_index_write_node(&flame->index, box->node, canvas->out);
 	flame_frame_write(canvas, &frame);
 	fputs("</g>\n", canvas->out);
 }
@@ -146,7 +153,8 @@ static int flame_write(const struct report *report, struct output *output, struc
 {
 	FILE *out = output->stream;
 	const struct view *view = report->view;
-	struct flame flame = { report, .costs = view_cumulative_costs(view) };
+	struct flame flame = { report, .costs = view_cumulative_costs(view), .widths = view_widths(view),
+			       .is_drawn = allocate(view->functions.count, sizeof(bool)) };
 
 	(void)err;
 	add_caption(&flame, strings_format(view->strings, "%s. %s.", style_programs(report->profile),
@@ -159,7 +167,10 @@ static int flame_write(const struct report *report, struct output *output, struc
 	for (uint32_t i = 0; i < report_note_count(report); i++)
 		add_caption(&flame,
 			    strings_format(view->strings, "Note: %s", report->notes->sentences.items[i]));
+	flame.limit = width_limit(flame.widths, view->tree.nodes.count);
 	lay_out(&flame);
+	flame_index_init(&flame.index, view, flame.widths, flame.limit,
+			 report->options->full_names ? 0 : TITLE_WIDTH);
 
 	uint32_t top = (flame.captions.count + 3) * ROW_HEIGHT;
 	struct flame_canvas canvas = { put_xml,
@@ -169,12 +180,13 @@ static int flame_write(const struct report *report, struct output *output, struc
 				       ROW_HEIGHT,
 				       report->options->full_names ? 0 : FLAME_LABEL_WIDTH,
 				       .writes_empty_text = true };
+	flame.hints = flame_frame_hints(&canvas, view, flame.is_drawn);
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
 	fprintf(out,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"flame\" width=\"100%%\" height=\"%u\"%s "
 		"font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" font-size=\"11.5\">\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n",
-		top + (flame.depth + 2) * ROW_HEIGHT, flame.left_out ? " data-partial=\"\"" : "");
+		top + (flame.depth + 2) * ROW_HEIGHT, flame.index.is_omitted ? " data-partial=\"\"" : "");
 	for (uint32_t i = 0; i < flame.captions.count; i++) {
 		fprintf(out, "<text x=\"%d\" y=\"%u\"%s>", FLAME_PADDING, (i + 1) * ROW_HEIGHT,
 			i ? "" : " font-weight=\"bold\"");
@@ -188,10 +200,15 @@ static int flame_write(const struct report *report, struct output *output, struc
 	for (uint32_t i = 0; i < flame.boxes.count; i++)
 		put_frame(&flame, &canvas, &flame.boxes.items[i]);
 	fputs("</g>\n", out);
+	flame_index_write_names(&flame.index, &canvas);
 	fprintf(out, "<script><![CDATA[\n%s]]></script>\n", script);
 	fputs("</svg>\n", out);
 	array_free(&flame.boxes);
 	array_free(&flame.captions);
+	flame_index_free(&flame.index);
+	free(flame.hints);
+	free(flame.is_drawn);
+	free(flame.widths);
 	free(flame.costs);
 	return 0;
 }

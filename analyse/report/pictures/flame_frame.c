@@ -3,11 +3,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "analyse/base/labels.h"
 #include "analyse/base/names.h"
+#include "analyse/base/text.h"
 
 /* These are in pixels. Until its script runs, the picture is laid out for PAGE_WIDTH. */
 enum { PAGE_WIDTH = 1200, CHARACTER_WIDTH = 7, TEXT_RISE = 5 };
-enum { LEAST_CHARACTERS = 5 };
+enum { LEAST_CHARACTERS = 5, HINT_WIDTH = 30 };
 
 /* Writes the markup of the format, whose arguments are numbers, and then the text. */
 static void __attribute__((format(printf, 3, 4)))
@@ -23,6 +25,42 @@ put(const struct flame_canvas *canvas, const char *text, const char *format, ...
 	canvas->put(canvas->out, text, false);
 }
 
+const char **flame_frame_hints(const struct flame_canvas *canvas, const struct view *view,
+			       const bool *is_drawn)
+{
+	struct name_label *labels = allocate(view->functions.count, sizeof(*labels));
+	const char **hints = allocate(view->functions.count, sizeof(*hints));
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < view->functions.count; i++) {
+		const struct function *function = &view->functions.items[i];
+
+		if (is_drawn[i])
+			labels[count++] =
+				(struct name_label){ function->name, function->file,
+						     .text = name_shorten(function->name, canvas->label_width,
+									  canvas->strings) };
+	}
+	labels_tell_apart(labels, count, HINT_WIDTH, canvas->strings);
+	for (uint32_t i = view->functions.count; i--;)
+		if (is_drawn[i])
+			hints[i] = labels[--count].hint;
+	free(labels);
+	return hints;
+}
+
+/* A hint is left out if it would take more than half of the room, as it is in share/flame.js. */
+static const char *fitted_text(const struct flame_canvas *canvas, const struct flame_frame *frame,
+			       size_t room)
+{
+	const char *hint = frame->hint ? strings_format(canvas->strings, " [%s]", frame->hint) : "";
+
+	if (!*hint || 2 * text_width(hint) > room)
+		return name_shorten(frame->name, room, canvas->strings);
+	return strings_format(canvas->strings, "%s%s",
+			      name_shorten(frame->name, room - text_width(hint), canvas->strings), hint);
+}
+
 void flame_frame_write(const struct flame_canvas *canvas, const struct flame_frame *frame)
 {
 	double room = (frame->width * PAGE_WIDTH - 2 * FLAME_PADDING) / CHARACTER_WIDTH - canvas->sign_width;
@@ -34,6 +72,8 @@ void flame_frame_write(const struct flame_canvas *canvas, const struct flame_fra
 	if (frame->rank)
 		put(canvas, "", " data-rank=\"%u\"", frame->rank);
 	put(canvas, name_shorten(frame->name, canvas->label_width, canvas->strings), " data-label=\"");
+	if (frame->hint)
+		put(canvas, frame->hint, "\" data-hint=\"");
 	if (*frame->sign)
 		put(canvas, frame->sign, "\" data-sign=\"");
 	put(canvas, frame->title, "\"><title>");
@@ -46,6 +86,6 @@ void flame_frame_write(const struct flame_canvas *canvas, const struct flame_fra
 	put(canvas, frame->sign, "<text x=\"%.3f%%\" dx=\"%d\" y=\"%u\">", 100 * frame->x, FLAME_PADDING,
 	    y + canvas->row_height - TEXT_RISE);
 	if (has_text)
-		canvas->put(canvas->out, name_shorten(frame->name, (size_t)room, canvas->strings), false);
+		canvas->put(canvas->out, fitted_text(canvas, frame, (size_t)room), false);
 	canvas->put(canvas->out, "</text>", true);
 }

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "analyse/base/strings.h"
+#include "analyse/model/view.h"
 
 /* The gap before a text in pixels, and the usual limit of a data-label in characters. */
 enum { FLAME_PADDING = 3, FLAME_LABEL_WIDTH = 80 };
@@ -27,10 +28,15 @@ struct flame_frame {
 	uint32_t depth;
 	uint32_t rank; /* 0 to leave it out */
 	const char *name;
+	const char *hint;         /* what tells the name from others that look the same, or NULL */
 	const char *title, *cost; /* the two lines of its tooltip */
 	const char *sign;         /* stands before the name to show a change; may be "" */
 	const char *fill;         /* a colour */
 };
+
+/* Returns, for free(), the hint of each function of the view. `is_drawn` is by function too. */
+const char **flame_frame_hints(const struct flame_canvas *canvas, const struct view *view,
+			       const bool *is_drawn);
 
 /* The caller starts an element with class="frame" and leaves its tag open. This function writes the other
  * attributes and the content, and the caller then writes the end tag. */
