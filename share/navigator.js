@@ -297,6 +297,27 @@
 	}
 
 	/**
+	 * In Firefox, the pages' security policy lets no form lead from one file to another.
+	 * @param {HTMLElement} form
+	 */
+	function submitAsLink(form) {
+		form.addEventListener('submit', (event) => {
+			const box = /** @type {HTMLInputElement} */ (all('[name=search]', form)[0]);
+			event.preventDefault();
+			location.assign(`${form.getAttribute('action')}?${new URLSearchParams({ search: box.value })}`);
+		});
+	}
+
+	/**
+	 * Scrolls a call graph that is wider than the window to its own function.
+	 * @param {HTMLElement} drawing
+	 */
+	function centreDrawing(drawing) {
+		for (const box of all('.own', drawing).map((own) => own.getBoundingClientRect()))
+			drawing.scrollLeft += box.x + box.width / 2 - innerWidth / 2;
+	}
+
+	/**
 	 * @param {string} text
 	 * @param {string} title
 	 * @param {string} key
@@ -318,8 +339,11 @@
 			(isOn) => stored('sessionStorage', 'ipp-names', isOn ? 'full' : 'short'));
 		keepSwitch('all-callers', () => Boolean(recall('callers')), (isOn) => remember('callers', isOn));
 		all('.tree').forEach(enlivenTree);
-		if (document.body.classList.contains('exported'))
+		all('.drawing').forEach(centreDrawing);
+		if (document.body.classList.contains('exported')) {
 			filterList();
+			all('header form').forEach(submitAsLink);
+		}
 		document.addEventListener('keydown', onKey);
 	});
 })();

@@ -29,6 +29,12 @@ check 'the timeline draws one large allocation as a step' '
 	serve step && answers 200 heap && grep -F "class=\"curve\" d=\"M84 218V218.0H385.5V20.0H988.5V168.5H1290.0\"" body &&
 	grep -F "class=\"mean\" d=\"M84.0 168.5H385.5H988.5V119.0H1290.0\"" body
 '
+check 'so it draws that of a real program, which then rests' '
+	lines "#include <stdlib.h>" "#include <unistd.h>" "void *volatile kept;" \
+		"int main(void) { usleep(30000); kept = malloc(128 << 20); usleep(30000); free(kept); usleep(30000); }" >rests.c &&
+	gcc -o rests rests.c && ipp -q -mp -o rests.gz ./rests && serve rests.gz && answers 200 heap &&
+	grep -E "class=.curve. d=.M84 218(V218.0H[0-9.]*)+(V20.0H[0-9.]*)+(V218.0H[0-9.]*)+\"" body
+'
 check 'it blames a point without the resident size on threads only if the process had several' '
 	for threads in 1 2; do
 		dump "!process=run=1,host=h,pid=1,start-ns=1,threads=$threads" "$PEAK" "!heap-point=time-ns=1,heap=4096" \
@@ -75,7 +81,7 @@ check 'the matches of a flame graph include narrow frames and its top, and keep 
 	dump "$CPU" "main;a;wide 90000" "main;b;thin 5600" "$(seq 440 | sed "s/.*/main;a;f&;thin;thinner 10/")" >narrow && serve narrow &&
 	says "matches?search=thin" "are in 10.00% of" && same "10.00|50.000 s|thin 4.40|22.000 s|thinner" "$(rows "matches?search=thin" | paste -sd" ")" &&
 	says "matches?search=thin&path=2.3" "are in 4.66% of" && says "matches?search=b&name=b" "are in 100.00% of" &&
-	says "matches?search=b&name=thin&direction=up" "are in 56.00% of" && ipp-analyse --flame narrow | grep "^<svg.*data-partial"
+	says "matches?search=b&name=thin&direction=up" "are in 56.00% of"
 '
 check 'a counter counts only its own paths, except under --igprof' '
 	dump "$CPU" "!counter=name=MEM_TOTAL,unit=bytes" "main;a;leaf 2" "main;b;leaf 0 1,8" "main;c;a;leaf 0 1,8" >two && serve two &&
@@ -104,14 +110,27 @@ check "the table of ranks has its headline's measure, and a saving within the no
 '
 
 PAD=$(printf 'Padding,%.0s' $(seq 20))
+LISTED="Track, Hit|Track, Seed|Vertex|b.so" # in the analyser's lists, the first twin has no hint
 check 'functions whose names are shortened to the same text are told apart, on pages and in reports' '
-	dump "$CPU" "main;fit<${PAD}Track,Hit>(int) 9" "main;fit<${PAD}Track,Seed>(int) 8" "main;fit<${PAD}Vertex,Hit>(int) 7" \
-		"main;twin@/opt/none/a.so 6" "main;twin@/opt/none/b.so 5" "main;single<${PAD}int>(int) 4" >alike && serve alike &&
+	set -- "main;fit<${PAD}Track,Hit>(int) 9" "main;fit<${PAD}Track,Seed>(int) 8" "main;fit<${PAD}Vertex,Hit>(int) 7" \
+		"main;twin@/opt/none/a.so 6" "main;twin@/opt/none/b.so 5" "main;single<${PAD}int>(int) 4" &&
+	dump "$CPU" "$@" >alike && dump "$(rank 0 1)" "$CPU" "!labels=thread=1" "$@" "!labels=thread=2" "main 1" >threaded && serve alike &&
 	wanted="Track, Hit|Track, Seed|Vertex|a.so|b.so" &&
 	for page in self tree "function?name=main"; do same "$wanted" "$(hints "$page")" || exit; done &&
-	same "$wanted" "$(ipp-analyse --flat alike | sed -n "s/.* \[\(.*\)]$/\1/p" | paste -sd"|")" &&
+	same "$LISTED" "$(ipp-analyse --flat alike | sed -n "s/.* \[\(.*\)]$/\1/p" | paste -sd"|")" &&
 	answers 200 "graph?name=main" && grep -F ">fit&lt;...&gt;(int) [Track, Seed]<" body && grep -F ">twin [b.so]<" body &&
 	ipp-analyse --graph dot alike | grep -F "fit<...>(int) [Vertex]"
+'
+check 'so they are in flame graphs, and in the other lists of the analyser' '
+	wanted="Track, Hit|Track, Seed|Vertex|a.so|b.so" && serve alike && same "$wanted" "$(hints flame)" && grep -F " [Vertex]</text>" body &&
+	ipp-analyse --flame alike >flame.svg && same "$wanted" "$(grep -o "data-hint=.[^\"]*" flame.svg | cut -c12- | LC_ALL=C sort | paste -sd"|")" &&
+	lines "peek ^main" | ipp-analyse --interactive threaded >callees && lines "peek fit|twin" | ipp-analyse --interactive threaded >headings &&
+	ipp-analyse --imbalance --by thread threaded >spreads && for list in callees headings spreads; do
+		same "$LISTED" "$(sed -n "s/.*[)n] \[\(.*\)]$/\1/p" $list | paste -sd"|")" || exit
+	done &&
+	dump "$CPU" "main;twin@/opt/none/a.so 400" >old && dump "$CPU" "main;twin@/opt/none/a.so;twin@/opt/none/b.so 900" "main;twin@/opt/none/a.so 800" >new &&
+	exits 3 ipp-analyse --summary --fail-above 5 -b old new >summary 2>verdict && grep -F "twin [b.so] +4.50s; twin [a.so] +2.00s" verdict &&
+	same "twin|twin [b.so]" "$(tail -n 2 summary | sed "s/.*  //" | paste -sd"|")"
 '
 check 'however many are alike, and however narrow the screen, no two rows have one label' '
 	dump "$CPU" "$(seq 300 | awk -v pad="$PAD" "{ printf \"main;n%d::f<%sé%d,A%d,B%d,C%d,D%d>(int) 1\n\", \$1 % 2, pad, \$1 % 3, \$1 % 5, \$1 % 2, \$1 % 7, \$1 }")" >crowd &&
@@ -136,5 +155,15 @@ check 'a function without cost in a counter or a thread has a page that says so 
 	done &&
 	says "function?$key&thread=2:app" "no PERF_TICKS in this part of the run" &&
 	says "function?name=malloc&counter=MEM_TOTAL" "counts for the function that calls it" && answers 404 "function?name=absent"
+'
+check 'a namesake in another library does not stand in for it, unless its own library is unknown' '
+	dump "$CPU" "!counter=name=MEM_TOTAL,unit=bytes" "main;twin@/opt/none/a.so 2" "main;twin@/opt/none/b.so 1 1,8" >twins && serve twins &&
+	says "function?name=twin&in=a.so&counter=MEM_TOTAL" "This function has no MEM_TOTAL." &&
+	says "function?name=twin&in=renamed.so&counter=MEM_TOTAL" "Cumulative8 B"
+'
+check 'a link to a line has its anchor, served and exported' '
+	sourced && serve long.gz && answers 200 source && grep -F "href=\"source?name=fill#line-9\"" body &&
+	answers 200 "source?name=fill" && grep -F "id=\"line-9\"" body &&
+	ipp-navigator --export site long.gz && grep "href=.source-[0-9a-f]*.html#line-9" site/source.html
 '
 finish

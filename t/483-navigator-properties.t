@@ -26,12 +26,12 @@ holds() {
 }
 
 check 'the pages of random jobs have the costs of their stacks' '
-	for seed in 1 2 3; do random_job $seed && holds $seed || exit; done
+	for seed in 1 2; do random_job $seed && holds $seed || exit; done
 '
 check 'a baseline changes none of those' '
-	holds 1 -b 2.db && holds 3 -b 1.db
+	holds 1 -b 2.db
 '
 check_full 'the same holds for many more jobs' '
-	for seed in $(seq 4 40); do random_job $seed && holds $seed && holds $seed -b 1.db || exit; done
+	for seed in $(seq 3 40); do random_job $seed && holds $seed && holds $seed -b 1.db || exit; done
 '
 finish

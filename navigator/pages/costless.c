@@ -1,30 +1,51 @@
 #include "navigator/pages/costless.h"
 
+#include <string.h>
+
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
 
-/* Sets the name and the role of `found` if the run, which may be NULL, has the function. */
-static int find_in_run(const struct page *page, const struct run *run, struct function *found,
-		       struct error *err)
+/* Sets the name and the role of `found` if the run or the baseline has the page's function. Unless `file` is
+ * NULL, it must be in a binary of that base name. */
+static int find_recorded(const struct page *page, const char *file, struct function *found, struct error *err)
 {
-	if (!run || !run->has_tree)
-		return 0;
-	struct query *query = database_select(run->db, "SELECT name, role FROM ipp_functions", NULL, err);
-	while (query_next(query)) {
-		if (slice_key_names(page->target.values[PARAMETER_NAME], query_text(query, 0))) {
-			found->name = strings_intern(page->strings, query_text(query, 0));
-			found->role = stacks_parse_role(query_text(query, 1));
+	for (enum side side = 0; side < SIDES; side++) {
+		const struct run *run = store_run(page->store, side);
+		if (!run || !run->has_tree)
+			continue;
+		struct query *query =
+			database_select(run->db, "SELECT name, role, file FROM ipp_functions", NULL, err);
+		while (query_next(query)) {
+			if (slice_key_names(page->target.values[PARAMETER_NAME], query_text(query, 0)) &&
+			    (!file || strcmp(path_base(query_text(query, 2)), file) == 0)) {
+				found->name = strings_intern(page->strings, query_text(query, 0));
+				found->role = stacks_parse_role(query_text(query, 1));
+			}
 		}
+		if (query_end(query))
+			return -1;
 	}
-	return query_end(query);
+	return 0;
+}
+
+int costless_reject_namesake(struct page *page, struct error *err)
+{
+	const char *file = page->target.values[PARAMETER_IN];
+	struct function meant = { 0 };
+	if (!page->function || !file || strcmp(path_base(page->function->function->file), file) == 0)
+		return 0;
+	if (find_recorded(page, file, &meant, err))
+		return -1;
+	if (meant.name)
+		page->function = NULL;
+	return 0;
 }
 
 int costless_write(struct page *page, struct error *err)
 {
 	struct function function = { 0 };
-	for (enum side side = 0; side < SIDES; side++)
-		if (find_in_run(page, store_run(page->store, side), &function, err))
-			return -1;
+	if (find_recorded(page, NULL, &function, err))
+		return -1;
 	if (!function.name)
 		return page_refuse(page, HTTP_NOT_FOUND, err, "No function named “%s” has any %s here.",
 				   page->target.values[PARAMETER_NAME], page->view->counter.name);

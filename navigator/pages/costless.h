@@ -9,4 +9,8 @@
  * nor the baseline has. */
 page_fn costless_write;
 
+/* Clears page->function if it is only a namesake of the function that the parameter `in` asks for, and the
+ * profile has that one too. */
+page_fn costless_reject_namesake;
+
 #endif

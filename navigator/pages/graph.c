@@ -252,7 +252,8 @@ static void write_picture(struct drawing *d, char *plain)
 	const double width = strtod(fields, &fields) * PER_INCH + 2 * MARGIN;
 	d->height = strtod(fields, NULL) * PER_INCH;
 	html_printf(out,
-		    "<svg class=\"graph\" width=\"%.0f\" viewBox=\"0 0 %.0f %.0f\">\n<marker id=\"head\" "
+		    "<div class=\"drawing\"><svg class=\"graph\" width=\"%.0f\" viewBox=\"0 0 %.0f "
+		    "%.0f\">\n<marker id=\"head\" "
 		    "markerUnits=\"userSpaceOnUse\""
 		    " markerWidth=\"11\" markerHeight=\"10\" refX=\"1\" refY=\"5\" orient=\"auto\"><polygon "
 		    "points=\"0,0 11,5 0,10\"/></marker>\n",
@@ -263,7 +264,7 @@ static void write_picture(struct drawing *d, char *plain)
 		else if (string_starts(line, "edge "))
 			write_arrow(d, line + strlen("edge "));
 	}
-	html_printf(out, "</svg>\n");
+	html_printf(out, "</svg></div>\n");
 }
 
 static int write_page(struct page *page, struct error *err)

@@ -23,8 +23,8 @@ static const struct section {
 			"held when each heap was largest", 0 },
 	{ "leaks", "MEM_LIVE", "Leaks", "not freed at the end", HOLDERS_ONLY_LEAKS },
 	{ "temporaries", "MEM_TEMP", "Temporaries", "freed before their thread’s next allocation", 0 },
-	{ "temporaries-by-count", "MEM_TEMP", "Temporaries by count", "blocks were temporary",
-	  HOLDERS_BY_COUNT },
+	{ "temporaries-by-count", "MEM_TEMP", "Temporaries by count",
+	  "of the allocations turned out temporary", HOLDERS_BY_COUNT },
 };
 
 /* One section of the page. */

@@ -60,6 +60,8 @@ static int find_by_name(struct page *page, struct error *err)
 	const char *const *values = page->target.values;
 	page->function =
 		slice_find(page->slice, values[PARAMETER_NAME], values[PARAMETER_IN], values[PARAMETER_NTH]);
+	if (costless_reject_namesake(page, err))
+		return -1;
 	if (page->function)
 		return 0;
 	/* Options of ipp-analyse such as --merge-libraries can take a function out of igprof's tables, but it
