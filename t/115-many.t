@@ -10,6 +10,10 @@ check '300 children of 2 ms add up, also if they exec, and most of them leave no
 	fresh && ipp -q -o p/out.gz "$S/many" forks && between 1 100 "$(find p -type f | wc -l)" &&
 	ipp-analyse p 2>&1 | grep "PERF_TICKS includes, under \[unsampled\], the forked children"
 '
+check 'so do those that outlive their parents; with -pk none counts the time of its parent again' '
+	fresh && ipp -q -o p/out.gz "$S/many" forks orphans | cat && between 100 1000 "$(ipp-analyse --folded p/out.p*.gz | awk "{ sum += \$NF } END { print sum }")" &&
+	fresh && ipp -q -pk -o out.gz perl -MPOSIX -e "1 until clock() > 1e5; fork ? wait : _exit 0 for 1 .. 20" && between 18 60 "$(sum out.gz PERF_TICKS)"
+'
 check 'so do their waits' '
 	fresh && ipp -q -pr -o p/out.gz "$S/many" forks nap && between 60 400 "$(sum p/out.gz WALL_TICKS "^\[unsampled\]")"
 '

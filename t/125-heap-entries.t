@@ -50,6 +50,17 @@ check 'one that cannot be followed draws a warning' '
 	cc -O2 -D_GNU_SOURCE -DIN_PLACE -I"$TOP" -o entries "$T/subjects/allocator-entries.c" &&
 	LD_PRELOAD=$(library libjemalloc.so.2) ipp -mp -o out.gz ./entries jemalloc && ipp-analyse out.gz 2>&1 | grep "cannot follow .* xallocx"
 '
+check 'every entry of these allocators is followed or warned of' '
+	for allocator in libmimalloc.so.2 libtcmalloc_minimal.so.4 libtbbmalloc.so.2; do nm -D --defined-only "$(library $allocator)"; done |
+		sed "s/.* //; s/@.*//" | grep -E "^(mi|tc|scalable)_.*(alloc|free|new|delete|dup)" |
+		grep -vE "^mi_heap|malloc_.*size$|_(stats|mode|command|nallocx|deferred_free)$" | sort >offered && between 80 200 "$(wc -l <offered)" &&
+	strings "$BUILD/lib/libipp.so" >known && same "" "$(while read -r name; do grep -qx "$name" known || echo "$name"; done <offered)"
+'
+check 'a function of another library that has such a name is left alone' '
+	echo "long tc_new(long a) { return a; }" | cc -shared -fPIC -o libtimecode.so -xc - &&
+	echo "long tc_new(long); int main(void) { return tc_new(4096) != 4096; }" >timecode.c && cc -o timecode timecode.c ./libtimecode.so &&
+	LD_PRELOAD=$(library libjemalloc.so.2) ipp -mp -o out.gz ./timecode && same 0 "$(sum out.gz MEM_TOTAL ";main")"
+'
 check 'the strdup of an allocator counts once, whether or not it calls malloc by name' '
 	echo "#include <string.h>
 		void *__libc_malloc(size_t);

@@ -32,11 +32,33 @@ check 'pieces far into a large block are found in it, and have their part of its
 check 'they end with their block, or when their address is handed out again' '
 	same "0 0" "$(arena freed MEM_LIVE)" && same "$((16 * M)) $((48 * M))" "$(arena reused MEM_LIVE)"
 '
-check 'pieces that overlap leave their block nothing, and not less' 'same "$((96 * M)) 0" "$(arena overlaps MEM_LIVE)"'
+check 'pieces that overlap leave their block nothing, and draw a warning' '
+	same "$((96 * M)) 0" "$(arena overlaps MEM_LIVE)" && ipp-analyse out.gz 2>&1 | grep "added up to more than their block"
+'
+check 'they are found in huge blocks, and not in one that has been freed' '
+	ipp -mp -o out.gz "$S/pools" far-apart && same "10010 1001000, 1 $((1024 * M - 1000000))" "$(row out.gz MEM_LIVE cut), $(row out.gz MEM_LIVE reserve)"
+'
+check 'the bytes of pieces that are too close together to be recorded stay with their block' '
+	ipp -mp -o out.gz "$S/pools" tiny && same $M "$(sum out.gz MEM_LIVE)" && between 1 1e5 "$(query out.gz MEM_LIVE "SELECT sum(count) FROM ipp_losses")"
+'
+check 'realloc ends the pieces of its own block only' '
+	ipp -mp -o out.gz "$S/pools" beside-realloc && same "5000 500000" "$(row out.gz MEM_LIVE cut)"
+'
+check 'an operator new in a library may mark its pieces, the first of which has the address of its chunk' '
+	echo "#include <ipp.h>
+		#include <cstdlib>
+		static char *next;
+		void *operator new(size_t size) { next = next ?: (char *)malloc(99999); ipp_pool_alloc(next, size); return (next += size) - size; }
+		void operator delete(void *piece, size_t) noexcept { ipp_pool_free(piece); }" >marking.cc &&
+	echo "extern \"C\" void *leaker() { return new long; } int main() { long *first = new long; leaker(), leaker(); delete first; }" >taker.cc &&
+	g++ -I"$TOP/lib" -shared -fPIC -o libmarking.so marking.cc && g++ -o taker taker.cc ./libmarking.so && ipp -mp -o out.gz ./taker &&
+	same "2 16, 3 99999" "$(row out.gz MEM_LIVE leaker), $(row out.gz MEM_LIVE main)"
+'
 check 'ipp_reset forgets them with their block' 'same "100 0" "$(arena reset MEM_TOTAL)"'
 check 'pieces of other memory add to the heap, and unknown or null ones are ignored' '
 	ipp -mp -o out.gz "$S/pools" elsewhere &&
-	same "20 2000, 19 1900, 1 $((8 * M))" "$(row out.gz MEM_TOTAL cut), $(row out.gz MEM_LIVE cut), $(row out.gz MEM_LIVE reserve)"
+	same "20 2000, 19 1900, 1 $((8 * M))" "$(row out.gz MEM_TOTAL cut), $(row out.gz MEM_LIVE cut), $(row out.gz MEM_LIVE reserve)" &&
+	ipp-analyse --leaks out.gz 2>&1 | grep "lie in no recorded block"
 '
 check 'random pieces of random blocks, from four threads, have the sums that the program finds' '
 	for seed in 1 2 3; do

@@ -40,6 +40,12 @@ check 'they work where such arrays share a block with the variables of a sanitiz
 check 'they take no signal of the program, nor the program theirs' '
 	fresh && ipp -pr --dump-signal USR2 -o out.gz "$S/limits" reads-signals && test -e out.s0001.gz
 '
+check 'they can be replaced when no signal can be queued, and write no snapshot for that' '
+	for signal in RTMIN+1 USR2; do
+		fresh && must timeout -s KILL 30 prlimit --sigpending=0 ipp -q -mp --dump-signal $signal -o out.gz \
+			/usr/bin/python3 -S -c "import os; os.setgid(os.getgid())" && same out.gz "$(files)" || exit
+	done
+'
 check 'without a timer under ulimit -i the program runs, and reports say that its time is unsampled' '
 	must prlimit --sigpending=0 ipp -o out.gz "$S/ending" computes && ipp-analyse out.gz 2>&1 | grep "no timer (see ulimit -i)" &&
 	between 18 26 "$(sum out.gz PERF_TICKS unsampled)"

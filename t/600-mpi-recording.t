@@ -40,7 +40,9 @@ check 'ranks of an unknown launcher do not replace each other'"'"'s dumps, and s
 	{ exec ipp -q -mp -o run.gz /usr/bin/python3 -c "open(\"../go\").read()" 2>../err & } &&
 	exec 3>../go && ipp -q -mp -o run.gz "$S/ending" return && exec 3>&- && wait $! &&
 	same "run.gz run.pPID.gz ending python3" "$(files) $(fact run.gz program) $(fact run.p*.gz program)" &&
-	grep "run.gz: another run has just written its profile there" ../err
+	grep "run.gz: another run has just written its profile there" ../err &&
+	fresh && { exec ipp -q -mp -o run.gz sh -c "read -r line <../go; exec true" 2>../err & } &&
+	exec 3>../go && ipp -q -mp -o run.gz "$S/ending" return && exec 3>&- && wait $! && same ending "$(fact run.gz program)"
 '
 check '-o fills in its fields and makes folders; other percent signs stay' '
 	fresh && PMI_RANK=3 PMI_SIZE=4 ipp -o "a/%h/%n-%r.100%.%%r.gz" true &&

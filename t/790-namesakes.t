@@ -86,6 +86,21 @@ check 'one with a version of its own gets its calls although libc comes first, i
 		done || exit
 	done
 '
+check 'two plugins that have the same version each keep their own, also if it is chosen at run time' '
+	echo "static double quarter(int pid, int sig, double a) { return a / N; } static void *choose(void) { return quarter; }
+		double kill(int, int, double) __attribute__((ifunc(\"choose\"))); int step(void) { return 1 / kill(0, 0, 1); }" >twin.c &&
+	for n in 2 4; do cc -w -fno-builtin -DN=$n -shared -fPIC -Wl,--version-script=map -o twin$n.so twin.c || exit; done &&
+	echo "#include <dlfcn.h>
+		static int step(const char *name) { return ((int (*)(void))dlsym(dlopen(name, RTLD_NOW), \"step\"))(); }
+		int main(void) { int first = step(\"./twin2.so\"); return 10 * first + step(\"./twin4.so\"); }" >twins.c &&
+	cc -o twins twins.c -ldl && exits 24 ./twins && exits 24 ipp -o out.gz ./twins
+'
+check 'a preloaded wrapper of sigaction with functions of its own does not turn the hook off' '
+	echo "#include <dlfcn.h>
+		int sigaction(int sig, void *a, void *b) { return ((int (*)(int, void *, void *))dlsym(RTLD_NEXT, \"sigaction\"))(sig, a, b); }
+		void begin(void) {} void end(void) {}" >chaining.c && cc -D_GNU_SOURCE -shared -fPIC -o libchaining.so chaining.c -ldl &&
+	LD_PRELOAD=$PWD/libchaining.so ipp -o out.gz perl -e "\$SIG{PROF} = q(DEFAULT); 1 until (times)[0] > 0.05"
+'
 check 'but one that stands in front of that of libc is followed' '
 	echo "#include <dlfcn.h>
 		int dup(int fd) { return ((int (*)(int))dlsym(RTLD_NEXT, \"dup\"))(fd); }" >tracer.c &&

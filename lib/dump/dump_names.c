@@ -13,7 +13,6 @@
 
 static unsigned snapshots, next_number = 1;
 static bool has_used_main, watches_main;
-static uint64_t main_at_start; /* the identity of the file that had the main name then */
 static struct destination own; /* the name of the last dump, once any dump has used it */
 
 static void set_path(struct destination *destination, const char *path, struct text *text)
@@ -160,16 +159,18 @@ bool dump_names_is_of_run(const char *path)
 	return dump_names_read_head(path).run_id == process.options.run.id;
 }
 
+/* It is never 0, and is short enough for an option. */
 static uint64_t identity_of(const char *path)
 {
 	struct stat file;
 
-	return sys_stat(path, &file) < 0 ? 0 : hash_mix(file.st_ino) ^ sys_ns(file.st_mtim);
+	return sys_stat(path, &file) < 0 ? 1
+					 : 2 + (hash_mix(hash_mix(file.st_ino) ^ sys_ns(file.st_mtim)) >> 16);
 }
 
 bool dump_names_is_of_rival(const struct destination *destination)
 {
-	if (!watches_main || !destination->is_main || identity_of(destination->path) == main_at_start)
+	if (!watches_main || !destination->is_main || identity_of(destination->path) == process.main_file)
 		return false;
 
 	uint64_t run_id = dump_names_read_head(destination->path).run_id;
@@ -184,7 +185,9 @@ static void watch_main(void)
 
 	watches_main = process.has_main_name && !process.job.rank && !process.options.as_igprof &&
 		       has_stem() && make_name(&main_name, false, 0) == 0;
-	main_at_start = watches_main ? identity_of(main_name.path) : 0;
+	/* With %n in -o, the earlier program has watched another name. */
+	if (watches_main && (!process.main_file || output_pattern_has(&process.options, 'n')))
+		process.main_file = identity_of(main_name.path);
 }
 
 static bool main_is_taken(void)

@@ -168,7 +168,8 @@ static int exec(const struct exec *e)
 	struct handover handover = { (uint64_t)process.pid,
 				     leaves_time ? process.cpu_before_ns
 						 : sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID),
-				     process.has_main_name && is_target, process.has_written };
+				     process.has_main_name && is_target, process.has_written,
+				     process.main_file };
 	size_t bytes = 0;
 	char **envp = options ? hand_over(e->envp, options, &handover, &bytes) : NULL;
 

@@ -79,6 +79,11 @@ static void rebind_object(struct slots_object *object, enum slots_occasion occas
 {
 	struct visit visit = { .object = object };
 
+	/* One that would have been noticed in time is another thread's, after a dlopen() that has loaded
+	 * nothing. */
+	if (occasion == SLOTS_AFTERWARDS && !slots_is_late(object, SLOTS_IN_GMON_START) &&
+	    exports_own_address((uintptr_t)lookup_first("__gmon_start__").address))
+		return;
 	dynamic_visit_imports(&object->image, true, rebind, &visit);
 	if (visit.missed.count)
 		log_warning("%s was loaded with RTLD_DEEPBIND and may use other functions than the program, "

@@ -69,26 +69,29 @@ static const void *linked(const void *from, uint32_t offset)
 	return offset ? (const char *)from + offset : NULL;
 }
 
-const char *dynamic_version(const struct image *image, const struct symbol_table *table,
-			    const ElfW(Sym) * symbol)
+struct version dynamic_version(const struct image *image, const struct symbol_table *table,
+			       const ElfW(Sym) * symbol)
 {
 	const uint16_t *indices = (const void *)dynamic_address(image, DT_VERSYM);
 	unsigned index = indices ? indices[symbol - table->entries] & INT16_MAX : 0;
 
 	if (index <= VER_NDX_GLOBAL)
-		return NULL;
+		return (struct version){ 0 };
 	for (const ElfW(Verdef) *own = (const void *)dynamic_address(image, DT_VERDEF); own;
 	     own = linked(own, own->vd_next))
 		if (own->vd_ndx == index)
-			return table->names +
-			       ((const ElfW(Verdaux) *)((const char *)own + own->vd_aux))->vda_name;
+			return (struct version){
+				.name = table->names +
+					((const ElfW(Verdaux) *)((const char *)own + own->vd_aux))->vda_name
+			};
 	for (const ElfW(Verneed) *file = (const void *)dynamic_address(image, DT_VERNEED); file;
 	     file = linked(file, file->vn_next))
 		for (const ElfW(Vernaux) *needed = linked(file, file->vn_aux); needed;
 		     needed = linked(needed, needed->vna_next))
 			if ((needed->vna_other & INT16_MAX) == index)
-				return table->names + needed->vna_name;
-	return NULL;
+				return (struct version){ table->names + needed->vna_name,
+							 table->names + file->vn_file };
+	return (struct version){ 0 };
 }
 
 struct relocations {

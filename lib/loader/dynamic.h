@@ -18,9 +18,14 @@ struct symbol_table {
 /* The count is 0 if there is no table, or none that can be read whole. */
 struct symbol_table dynamic_symbols(const struct image *image);
 
-/* The version that a symbol of the table has or asks for, or NULL if it has none. */
-const char *dynamic_version(const struct image *image, const struct symbol_table *table,
-			    const ElfW(Sym) * symbol);
+/* The version that a symbol has or asks for. `name` is NULL if there is none. `file` is the name of the
+ * library in which the linker has found it, or NULL for a version of the object's own. */
+struct version {
+	const char *name, *file;
+};
+
+struct version dynamic_version(const struct image *image, const struct symbol_table *table,
+			       const ElfW(Sym) * symbol);
 
 /* A word in an object that the loader fills with the address of a named symbol. All the pointers here point
  * into that object. */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAMES_OF_WRAPPER = 4 };
+enum { NAMES_OF_WRAPPER = 2 };
 
 struct search {
 	const struct link_map *object;
@@ -87,6 +87,18 @@ static bool is_about_libc(const struct image *image)
 	return shared >= NAMES_OF_WRAPPER || shared > others;
 }
 
+/* Nobody calls a function sigprocmask by chance. */
+static bool is_everyday_word(const char *name)
+{
+	static const char *const words[] = { "abort", "accept", "close", "creat",  "daemon", "dup",   "free",
+					     "kill",  "open",   "pipe",  "signal", "socket", "system" };
+
+	for (size_t i = 0; i < COUNT(words); i++)
+		if (!strcmp(name, words[i]))
+			return true;
+	return false;
+}
+
 static int examine(struct dl_phdr_info *info, size_t size, void *argument)
 {
 	struct search *search = argument;
@@ -96,9 +108,9 @@ static int examine(struct dl_phdr_info *info, size_t size, void *argument)
 	if (!image_segment(&image, PT_DYNAMIC, 0, (uintptr_t)search->object->l_ld))
 		return 0;
 	dynamic_visit_imports(&image, true, note_import, search);
-	search->is_wrapper =
-		is_about_libc(&image) && (search->is_preloaded || search->imports_alias ||
-					  (search->imports_dlsym && spells(&image, search->name)));
+	search->is_wrapper = (!is_everyday_word(search->name) || is_about_libc(&image)) &&
+			     (search->is_preloaded || search->imports_alias ||
+			      (search->imports_dlsym && spells(&image, search->name)));
 	return 1;
 }
 

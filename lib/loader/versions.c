@@ -9,7 +9,9 @@
 #include <string.h>
 
 struct search {
-	const char *name, *version;
+	const char *name;
+	struct version version;
+	const struct image *caller;
 	uintptr_t address;
 };
 
@@ -31,24 +33,42 @@ static void look_for_namesakes(struct slots_object *object, enum slots_occasion 
 					     !namesakes_is_the_usual(entry->name, &map);
 }
 
+/* The loader does not show a plugin's scope. It has what was loaded with the program, the plugin itself and
+ * the library that this was linked with, and those come in that order. */
+static bool is_in_scope(const struct search *search, const struct image *image, const char *path)
+{
+	uintptr_t soname = dynamic_value(image, DT_SONAME);
+	const char *file = search->version.file;
+
+	for (const struct link_map *map = NULL; (map = lookup_object_after(map));)
+		if (map->l_ld == lookup_object_of(image).l_ld)
+			return true;
+	if (!file)
+		return image->segments == search->caller->segments;
+	return !strcmp(text_base_name(file),
+		       text_base_name(soname ? dynamic_symbols(image).names + soname : path));
+}
+
 static int find_version(struct dl_phdr_info *info, size_t size, void *argument)
 {
 	struct search *search = argument;
 	struct image image = image_of(info);
-	struct symbol_table table =
-		dynamic_value(&image, DT_VERDEF) ? dynamic_symbols(&image) : (struct symbol_table){ 0 };
 
 	(void)size;
-	for (size_t i = 0; i < table.count && !search->address; i++) {
-		const ElfW(Sym) *symbol = &table.entries[i];
-		const char *version = symbol->st_shndx != SHN_UNDEF &&
-						      ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-						      !strcmp(table.names + symbol->st_name, search->name)
-					      ? dynamic_version(&image, &table, symbol)
-					      : NULL;
+	if (!dynamic_value(&image, DT_VERDEF) || !is_in_scope(search, &image, info->dlpi_name))
+		return 0;
 
-		if (version && !strcmp(version, search->version))
-			search->address = image.bias + symbol->st_value;
+	struct symbol_table table = dynamic_symbols(&image);
+
+	for (const ElfW(Sym) *s = table.entries; s < table.entries + table.count && !search->address; s++) {
+		if (s->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(s->st_info) == STT_TLS ||
+		    strcmp(table.names + s->st_name, search->name) != 0)
+			continue;
+
+		const char *version = dynamic_version(&image, &table, s).name;
+
+		if (version && !strcmp(version, search->version.name))
+			search->address = (uintptr_t)lookup_address(image.bias, s);
 	}
 	return search->address != 0;
 }
@@ -65,13 +85,14 @@ static void rebind(const struct import *import, void *argument)
 
 	struct symbol_table table = dynamic_symbols(&object->image);
 	struct search search = { import->name,
-				 .version = dynamic_version(&object->image, &table, import->symbol) };
+				 .version = dynamic_version(&object->image, &table, import->symbol),
+				 .caller = &object->image };
 
 	/* An export that leads elsewhere than to glibc leads to a definition that the loader would accept
 	 * too. */
 	const struct link_map *next = lookup_next(import->name).object;
 
-	if (!search.version || text_starts_with(search.version, "GLIBC_") ||
+	if (!search.version.name || text_starts_with(search.version.name, "GLIBC_") ||
 	    (next && !namesakes_is_glibc(next->l_name)) || exports_are_preempted(import->name))
 		return;
 	dl_iterate_phdr(find_version, &search);

@@ -55,6 +55,7 @@ const struct option_row option_rows[] = {
 	{ "--exec-cpu-ns", NULL, "", NULL, FIELD(NUMBER, handover.cpu_ns) },
 	{ "--exec-main-name", NULL, "", NULL, FIELD(NUMBER, handover.has_main_name) },
 	{ "--exec-written", NULL, "", NULL, FIELD(NUMBER, handover.has_written) },
+	{ "--exec-main-file", NULL, "", NULL, FIELD(NUMBER, handover.main_file) },
 	{ 0 },
 };
 

@@ -26,7 +26,7 @@ struct run {
 /* What a program tells the one that replaces it by exec: the process that this is meant for, the CPU time
  * used so far, and the two flags of the same names in struct process. */
 struct handover {
-	uint64_t pid, cpu_ns, has_main_name, has_written;
+	uint64_t pid, cpu_ns, has_main_name, has_written, main_file;
 };
 
 /* The values of an option that may be repeated. */

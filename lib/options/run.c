@@ -120,8 +120,11 @@ void run_add_handover(const char *words, const struct handover *handover, struct
 	const char *earlier = strstr(words, " --exec-pid ");
 
 	text_add_bytes(text, words, earlier ? (size_t)(earlier - words) : strlen(words));
-	text_format(text, " --exec-pid %lu --exec-cpu-ns %lu --exec-main-name %lu --exec-written %lu",
-		    handover->pid, handover->cpu_ns, handover->has_main_name, handover->has_written);
+	text_format(text,
+		    " --exec-pid %lu --exec-cpu-ns %lu --exec-main-name %lu --exec-written %lu "
+		    "--exec-main-file %lu",
+		    handover->pid, handover->cpu_ns, handover->has_main_name, handover->has_written,
+		    handover->main_file);
 }
 
 bool run_owns(const struct run *run, const char *words)

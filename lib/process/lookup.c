@@ -102,6 +102,15 @@ static uint32_t search_sysv(const struct tables *tables, const char *name)
 	return index;
 }
 
+void *lookup_address(uintptr_t bias, const ElfW(Sym) * symbol)
+{
+	void *address = (void *)(bias + symbol->st_value);
+
+	return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC
+		       ? ((void *(*)(unsigned long))address)(getauxval(AT_HWCAP))
+		       : address;
+}
+
 struct definition lookup_in(const struct link_map *object, const char *name)
 {
 	struct tables tables = { 0 };
@@ -117,10 +126,8 @@ struct definition lookup_in(const struct link_map *object, const char *name)
 		return (struct definition){ 0 };
 
 	unsigned type = ELF64_ST_TYPE(tables.symbols[index].st_info);
-	void *address = (void *)(object->l_addr + tables.symbols[index].st_value);
+	void *address = lookup_address(object->l_addr, &tables.symbols[index]);
 
-	if (type == STT_GNU_IFUNC)
-		address = ((void *(*)(unsigned long))address)(getauxval(AT_HWCAP));
 	return (struct definition){ type == STT_TLS ? NULL : address, object,
 				    type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE };
 }

@@ -27,6 +27,9 @@ void lookup_start(void);
 /* The object after `object` among those, or NULL. With NULL it returns the executable. */
 const struct link_map *lookup_object_after(const struct link_map *object);
 
+/* What a symbol of an object with this bias stands for. It may run the resolver of an indirect function. */
+void *lookup_address(uintptr_t bias, const ElfW(Sym) * symbol);
+
 /* Looks in one object. Only its l_addr and l_ld are read. */
 struct definition lookup_in(const struct link_map *object, const char *name);
 

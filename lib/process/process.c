@@ -103,6 +103,7 @@ bool process_start(char *const *argv)
 		process.cpu_before_ns = options->handover.cpu_ns;
 		process.has_main_name = options->handover.has_main_name;
 		process.has_written = options->handover.has_written;
+		process.main_file = options->handover.main_file;
 	}
 	if (!process_is_target(*argv ? *argv : "")) {
 		log_debug("not profiled: the name does not contain %s", options->target);

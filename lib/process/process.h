@@ -17,6 +17,7 @@ struct process {
 	const char *argv0, *command;
 	uint64_t start_ns, start_monotonic_ns;
 	uint64_t cpu_before_ns; /* the CPU time of earlier programs in this process that have dumps */
+	uint64_t main_file; /* identifies the file that had the main name when the process began, or is 0 */
 	uint64_t stderr_id;
 };
 

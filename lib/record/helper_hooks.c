@@ -125,9 +125,12 @@ HOOK(helpers, fopen64);
 /* A descriptor that is asked for all signals would take that of --dump-signal from its thread. */
 static int hook_signalfd(int fd, const sigset_t *mask, int flags)
 {
-	sigset_t wanted = *mask;
+	const sigset_t *volatile given = mask; /* glibc declares it nonnull, which would remove the test */
+	sigset_t wanted = { 0 };
 
-	masks_put(&wanted, masks_get(mask) & ~signals_reserved());
+	if (!given || !signals_reserved())
+		return next_signalfd(fd, given, flags);
+	masks_put(&wanted, masks_get(given) & ~signals_reserved());
 	return next_signalfd(fd, &wanted, flags);
 }
 HOOK(helpers, signalfd);

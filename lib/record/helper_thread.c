@@ -48,10 +48,12 @@ unsigned helper_threads_running(void)
 	return count;
 }
 
-/* Returns whether the helper's signal has come, from another sender than stop(). All signals stay blocked. */
+/* Returns whether the helper's signal has come. All signals stay blocked. stop() cannot queue a real-time
+ * signal beyond ulimit -i, so a wait for one is never long. */
 static bool wait_for_work(struct helper_thread *helper, uint64_t ns)
 {
-	struct timespec timeout = sys_timespec(ns);
+	struct timespec timeout =
+		sys_timespec(helper->signal >= __SIGRTMIN && ns > NS_PER_SECOND ? NS_PER_SECOND : ns);
 
 	if (!helper->signal) {
 		SYS(futex, &helper->running_in, FUTEX_WAIT_PRIVATE, process.pid, &timeout);
@@ -59,10 +61,8 @@ static bool wait_for_work(struct helper_thread *helper, uint64_t ns)
 	}
 
 	uint64_t awaited = SIGNAL_BIT(helper->signal);
-	siginfo_t info = { 0 };
 
-	return SYS(rt_sigtimedwait, &awaited, &info, &timeout, sizeof(awaited)) > 0 &&
-	       info.si_code != SI_TKILL;
+	return SYS(rt_sigtimedwait, &awaited, NULL, &timeout, sizeof(awaited)) > 0;
 }
 
 static int run(void *argument)
@@ -75,7 +75,7 @@ static int run(void *argument)
 		bool is_signalled = wait_for_work(helper, wait_ns);
 		uint64_t before_ns = used_ns;
 
-		if (is_signalled || helper->running_in)
+		if (helper->running_in)
 			wait_ns = helper->work(is_signalled);
 		used_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 		helper_threads_cpu_ns += used_ns - before_ns;

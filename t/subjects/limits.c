@@ -84,7 +84,9 @@ static void reads_signals(void)
 	CHECK(sigfillset(&all) == 0 && sigprocmask(SIG_BLOCK, &all, NULL) == 0);
 
 	int fd = signalfd(-1, &all, SFD_NONBLOCK);
+	const sigset_t *volatile none = NULL;
 
+	CHECK(signalfd(-1, none, 0) < 0); // NOLINT(clang-analyzer-core.NonNullParamChecker)
 	for (int i = 0; i < 20; i++) {
 		usleep(2000);
 		CHECK(kill(getpid(), SIGUSR2) == 0 && read(fd, &info, sizeof(info)) < 0 && errno == EAGAIN);

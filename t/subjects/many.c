@@ -43,6 +43,17 @@ static void brief_and_exec(void)
 	execl("/proc/self/exe", "many", "nothing", NULL);
 }
 
+static void brief_as_orphan(void)
+{
+	pid_t parent = getpid();
+
+	if (fork() != 0)
+		return;
+	while (getppid() == parent)
+		usleep(200);
+	brief();
+}
+
 static void nap(void)
 {
 	usleep(2000);
@@ -70,10 +81,11 @@ static void nothing(void)
 
 static void forks(void)
 {
-	in_children(!strcmp(scene_argument, "exec")    ? brief_and_exec
-		    : !strcmp(scene_argument, "nap")   ? nap
-		    : !strcmp(scene_argument, "touch") ? fifty_pages
-						       : brief);
+	in_children(!strcmp(scene_argument, "exec")      ? brief_and_exec
+		    : !strcmp(scene_argument, "orphans") ? brief_as_orphan
+		    : !strcmp(scene_argument, "nap")     ? nap
+		    : !strcmp(scene_argument, "touch")   ? fifty_pages
+							 : brief);
 }
 
 static FRAME void *worker(void *number)

@@ -3,6 +3,7 @@
 
 #include "lib/ipp.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 enum { PIECE = 100, CHUNK = 1000, MIB = 1 << 20 };
@@ -88,6 +89,47 @@ static void arena(void)
 		ipp_reset(), ipp_pool_free(block), cut(block + 8, 1, 0, PIECE), free(block);
 }
 
+/* Two huge blocks in turn, and a mapping that lies behind one that has been freed. */
+static void far_apart(void)
+{
+	const size_t size = (size_t)1024 * MIB;
+	char *first = reserve(size), *second = reserve(size);
+
+	CHECK(first && second);
+	for (size_t i = 0; i < 20000; i++)
+		cut((i % 2 ? first : second) + size - PIECE - i * 40000, 1, 0, PIECE);
+	free(second);
+	cut(second + size / 2, 10, MIB, PIECE);
+}
+
+static void tiny(void)
+{
+	cut(reserve(MIB), MIB / 4, 4, 4);
+}
+
+static void *reallocates(void *unused)
+{
+	for (int i = 0; i < 500; i++) {
+		char *block = reserve((size_t)256 << 10);
+
+		cut(block, 1, 0, PIECE);
+		free(realloc(block, MIB));
+	}
+	return unused;
+}
+
+/* The mappings of large blocks pass from one thread to the other at once. */
+static void beside_realloc(void)
+{
+	CHECK(mallopt(M_MMAP_THRESHOLD, 128 << 10));
+
+	pthread_t thread = start(reallocates, NULL);
+
+	for (int i = 0; i < 500; i++)
+		cut(reserve((size_t)256 << 10), 10, PIECE, PIECE);
+	join(thread);
+}
+
 static void elsewhere(void)
 {
 	static char array[CHUNK];
@@ -168,9 +210,8 @@ static void at_random(void)
 int main(int argc, char **argv)
 {
 	static const struct scene scenes[] = {
-		{ "leaks", leaks },
-		{ "arena", arena },
-		{ "elsewhere", elsewhere },
+		{ "leaks", leaks },         { "arena", arena }, { "elsewhere", elsewhere },
+		{ "far-apart", far_apart }, { "tiny", tiny },   { "beside-realloc", beside_realloc },
 		{ "random", at_random },
 	};
 

@@ -110,12 +110,8 @@ INLINE void count_release_in(struct heap_recorder *self, const void *address, st
 
 INLINE void count_release(struct heap_recorder *self, const void *address, struct block block)
 {
-	struct heap_record *record = heap_record_at(block.record);
-
-	if (likely(record->owner))
-		count_release_in(self, address, record, amount_of(block.size));
-	else
-		pools_release_chunk(self, block);
+	if (likely(heap_record_at(block.record)->owner) || (block = pools_end_chunk(self, block)).record)
+		count_release_in(self, address, heap_record_at(block.record), amount_of(block.size));
 }
 
 /* Counts the release of a block that was freed through a function without a hook. */
@@ -299,6 +295,9 @@ struct pending_realloc heap_realloc_begin(const void *block)
 
 	if (self) {
 		pending = (struct pending_realloc){ remove_block(bucket, block), load_relaxed(&heap_resets) };
+		/* After the call, the addresses of its pieces may be another thread's. */
+		if (pending.block.record && !heap_record_at(pending.block.record)->owner)
+			pending.block = pools_end_chunk(self, pending.block);
 		heap_leave(self);
 	}
 	return pending;

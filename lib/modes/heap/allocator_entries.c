@@ -30,7 +30,10 @@
 	X(tc_newarray, GIVES, a) X(tc_newarray_nothrow, GIVES, a) X(tc_newarray_aligned, GIVES, a) \
 	X(tc_cfree, FREES, 0) X(tc_free_sized, FREES, 0) X(tc_delete, FREES, 0) X(tc_delete_sized, FREES, 0) \
 	X(tc_delete_aligned, FREES, 0) X(tc_deletearray, FREES, 0) X(tc_deletearray_sized, FREES, 0) \
-	X(tc_deletearray_aligned, FREES, 0) \
+	X(tc_deletearray_aligned, FREES, 0) X(tc_new_aligned_nothrow, GIVES, a) X(tc_newarray_aligned_nothrow, GIVES, a) \
+	X(tc_delete_nothrow, FREES, 0) X(tc_delete_aligned_nothrow, FREES, 0) X(tc_delete_sized_aligned, FREES, 0) \
+	X(tc_deletearray_nothrow, FREES, 0) X(tc_deletearray_aligned_nothrow, FREES, 0) \
+	X(tc_deletearray_sized_aligned, FREES, 0) \
 	USUAL(X, mi_) ALIGNED(X, mi_) X(mi_aligned_alloc, GIVES, b) X(mi_zalloc, GIVES, a) X(mi_mallocn, GIVES, a * b) \
 	X(mi_malloc_small, GIVES, a) X(mi_zalloc_small, GIVES, a) X(mi_malloc_aligned, GIVES, a) \
 	X(mi_zalloc_aligned, GIVES, a) X(mi_calloc_aligned, GIVES, a * b) X(mi_new, GIVES, a) X(mi_new_n, GIVES, a * b) \
@@ -38,14 +41,20 @@
 	X(mi_strdup, GIVES, text_bytes(a, PTRDIFF_MAX)) X(mi_strndup, GIVES, text_bytes(a, b)) X(mi_realpath, RESOLVES, 0) \
 	X(mi_reallocn, RESIZES, b * c) X(mi_rezalloc, RESIZES, b) X(mi_recalloc, RESIZES, b * c) \
 	X(mi_realloc_aligned, RESIZES, b) X(mi_reallocf, REPLACES, b) X(mi_cfree, FREES, 0) X(mi_free_size, FREES, 0) \
-	X(mi_free_aligned, FREES, 0) X(mi_free_size_aligned, FREES, 0) \
+	X(mi_free_aligned, FREES, 0) X(mi_free_size_aligned, FREES, 0) X(mi_pvalloc, GIVES, a) \
+	X(mi_new_realloc, RESIZES, b) X(mi_new_reallocn, RESIZES, b * c) X(mi_reallocarray, RESIZES, b * c) \
+	X(mi_rezalloc_aligned, RESIZES, b) X(mi_recalloc_aligned, RESIZES, b * c) X(mi_aligned_recalloc, RESIZES, b * c) \
+	X(mi_malloc_aligned_at, GIVES, a) X(mi_zalloc_aligned_at, GIVES, a) X(mi_calloc_aligned_at, GIVES, a * b) \
+	X(mi_realloc_aligned_at, RESIZES, b) X(mi_rezalloc_aligned_at, RESIZES, b) \
 	USUAL(X, scalable_) X(scalable_aligned_malloc, GIVES, a) X(scalable_aligned_realloc, RESIZES, b) \
 	X(scalable_aligned_free, FREES, 0)
 
-/* These resize in place, or stand for a family that takes a heap, whose blocks may be freed all at once. */
+/* These resize in place, have odd arguments, or stand for a family that takes a heap, whose blocks may be freed
+ * all at once. */
 #define UNFOLLOWED(X) \
 	X(xallocx) X(je_xallocx) X(mi_expand) X(mi_heap_new) X(mi_heap_get_default) X(mi_heap_get_backing) \
-	X(mi_malloc_aligned_at) X(mi_zalloc_aligned_at) X(mi_calloc_aligned_at) X(mi_realloc_aligned_at)
+	X(mi_aligned_offset_recalloc) X(mi_recalloc_aligned_at) X(mi_reallocarr) X(mi_mbsdup) X(mi_wcsdup) X(mi_dupenv_s) \
+	X(mi_wdupenv_s)
 // clang-format on
 
 enum manner {
@@ -58,7 +67,7 @@ enum manner {
 };
 
 #define INDEX(name, ...) ENTRY_##name,
-enum { ENTRIES(INDEX) FOLLOWED_COUNT };
+enum { ENTRIES(INDEX) };
 
 /* All arguments are integers or pointers in registers, so each hook can pass on four. */
 typedef void *entry_function(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
@@ -96,9 +105,11 @@ static void *release(const struct call *call)
 	if (block != outer)
 		heap_release(block);
 	heap_thread.deleted = block;
-	call_next(call);
+
+	void *result = call_next(call);
+
 	heap_thread.deleted = outer;
-	return NULL;
+	return result;
 }
 
 static void *resolve_path(const struct call *call)
@@ -161,31 +172,32 @@ static bool is_of_allocator(const struct image *image, const struct redirect *en
 static struct redirect entries[] = { ENTRIES(FOLLOWED_ROW) UNFOLLOWED(UNFOLLOWED_ROW) };
 static struct redirect_set set = { entries, COUNT(entries), "-mp", .spares = is_of_allocator };
 
-static bool has_other_allocator(void)
+/* Another library may have a tc_new() of its own, but hardly one of these. With NULL, any object will do. */
+static bool is_known_allocator(const struct link_map *object)
 {
-	static const char *const signs[] = { "mallocx", "je_malloc", "tc_malloc", "mi_malloc",
-					     "scalable_malloc" };
-	bool is_found = lookup_next("malloc").object != lookup_libc();
+	static const char *const signs[] = { "mallctl", "je_mallctl", "tc_malloc_size", "mi_usable_size",
+					     "scalable_msize" };
+	bool is_found = false;
 
 	for (size_t i = 0; i < COUNT(signs) && !is_found; i++)
-		is_found = lookup_next(signs[i]).is_function;
+		is_found = (object ? lookup_in(object, signs[i]) : lookup_next(signs[i])).is_function;
 	return is_found;
 }
 
 void allocator_entries_start(void)
 {
-	if (own_allocator_has_malloc || !has_other_allocator())
+	const struct link_map *of_malloc = lookup_next("malloc").object, *libc = lookup_libc();
+
+	if (own_allocator_has_malloc || (of_malloc == libc && !is_known_allocator(NULL)))
 		return;
-
-	const struct link_map *allocator = lookup_next("malloc").object;
-
 	redirect_add(&set);
-	/* libc's own strdup() and its kin call malloc(), and another library's may be anything. */
-	for (size_t i = 0; i < COUNT(entries); i++)
+	for (size_t i = 0; i < COUNT(entries); i++) {
+		const struct link_map *object = entries[i].next ? lookup_first(entries[i].name).object : NULL;
+
+		/* libc's own strdup() and its kin call malloc(). */
 		entries[i].is_wanted &=
-			entries[i].next &&
-			(i > ENTRY_reallocf ||
-			 (allocator != lookup_libc() && lookup_first(entries[i].name).object == allocator));
+			object && object != libc && (object == of_malloc || is_known_allocator(object));
+	}
 }
 
 void allocator_entries_review(void)

@@ -6,10 +6,18 @@
 
 #include <string.h>
 
-enum { MIN_TABLE_LOG = 2, BUCKET_BYTES = 1 << BUCKET_BITS, LEAF_BYTES = sizeof(struct lock) << LEAF_BITS };
+/* A leaf's buckets are followed by a "mark", one bit, for each stretch of STRETCH_BYTES. It is set if a block
+ * of ENTRY_LARGE bytes or more may start there. Smaller blocks reach no further than the next stretch. */
+enum {
+	MIN_TABLE_LOG = 2,
+	BUCKET_BYTES = 1 << BUCKET_BITS,
+	STRETCH_BYTES = ENTRY_LARGE + 1,
+	MARK_WORDS = (BUCKET_BYTES / 64 << LEAF_BITS) / STRETCH_BYTES,
+	LEAF_BYTES = (sizeof(struct lock) << LEAF_BITS) + MARK_WORDS * sizeof(uint64_t),
+};
 
 struct lock *_Atomic *blocks_leaves;
-_Atomic uint64_t blocks_large_count, blocks_largest;
+static _Atomic uint64_t largest;
 
 /* The free lists of hash tables, one for each size. A list is linked through the first word of each table,
  * and its head is the payload of the lock. */
@@ -59,6 +67,19 @@ struct lock *blocks_add_leaf(uintptr_t address)
 	return blocks_bucket(address);
 }
 
+/* The word that has a stretch's mark, or NULL if there is no leaf. */
+static _Atomic uint64_t *marks_of(uintptr_t stretch)
+{
+	struct lock *leaf = load_acquire(&blocks_leaves[stretch / 64 / MARK_WORDS % LEAF_COUNT]);
+
+	return leaf ? &leaf[((size_t)1 << LEAF_BITS) + stretch / 64 % MARK_WORDS].word : NULL;
+}
+
+static uint64_t mark_of(uintptr_t stretch)
+{
+	return UINT64_C(1) << stretch % 64;
+}
+
 /* Adds an entry to a table that has room, and returns the bucket's new word. */
 static uint64_t put(uint64_t word, uint64_t entry)
 {
@@ -101,10 +122,11 @@ static uint64_t grown(uint64_t word)
 	return larger;
 }
 
-bool blocks_add_slowly(struct lock *bucket, uint64_t word, uint16_t key, struct block block,
+bool blocks_add_slowly(struct lock *bucket, uint64_t word, uintptr_t address, struct block block,
 		       struct block *stale)
 {
 	bool is_large = block.size >= ENTRY_LARGE;
+	uint16_t key = blocks_key(address);
 	uint64_t entry = take(&word, key);
 
 	if (entry) {
@@ -126,8 +148,8 @@ bool blocks_add_slowly(struct lock *bucket, uint64_t word, uint16_t key, struct 
 	if (word_table(word) != word_table(before))
 		retire_table(before);
 	if (is_large) {
-		atomic_raise(&blocks_largest, block.size);
-		blocks_large_count++;
+		atomic_raise(&largest, block.size);
+		*marks_of(address / STRETCH_BYTES) |= mark_of(address / STRETCH_BYTES);
 	}
 	return fits;
 }
@@ -159,7 +181,8 @@ static struct lock *lock_unless_empty(uintptr_t address, uint64_t *word)
 	return bucket && lock_take_with(bucket, word) ? bucket : NULL;
 }
 
-uintptr_t blocks_last_between(uintptr_t low, uintptr_t high)
+/* The start of the last block that starts between `low` and `high`, both included, or 0. */
+static uintptr_t last_between(uintptr_t low, uintptr_t high)
 {
 	uintptr_t last = 0;
 
@@ -177,6 +200,41 @@ uintptr_t blocks_last_between(uintptr_t low, uintptr_t high)
 		lock_release_with(bucket, word);
 	}
 	return last;
+}
+
+static uintptr_t last_in(uintptr_t stretch)
+{
+	return last_between(stretch * STRETCH_BYTES, (stretch + 1) * STRETCH_BYTES - 1);
+}
+
+/* A mark is set after its block has been added. So it is cleared before the look that finds it needless. */
+static uintptr_t last_in_marked(_Atomic uint64_t *marks, uintptr_t stretch)
+{
+	uintptr_t last = last_in(stretch);
+
+	if (last)
+		return last;
+	*marks &= ~mark_of(stretch);
+	if ((last = last_in(stretch)))
+		*marks |= mark_of(stretch);
+	return last;
+}
+
+uintptr_t blocks_nearest(uintptr_t address)
+{
+	uintptr_t end = address / STRETCH_BYTES - (address >= STRETCH_BYTES),
+		  reach = largest / STRETCH_BYTES + 1;
+	uintptr_t start = last_between(end * STRETCH_BYTES, address), lowest = end > reach ? end - reach : 0;
+
+	while (!start && end > lowest) {
+		uintptr_t first = (end - 1) / 64 * 64;
+		_Atomic uint64_t *marks = marks_of(first);
+		uint64_t below = marks ? load_relaxed(marks) & (2 * mark_of(end - 1) - 1) : 0;
+
+		end = first + (below ? 63 - (unsigned)__builtin_clzll(below) : 0);
+		start = below ? last_in_marked(marks, end) : 0;
+	}
+	return start;
 }
 
 void blocks_change(uintptr_t address, uint32_t (*change)(struct block block, void *), void *argument)

@@ -47,9 +47,6 @@ enum {
 
 extern HIDDEN struct lock *_Atomic *blocks_leaves;
 
-/* How many blocks of ENTRY_LARGE bytes or more have been added, and the largest of their sizes. */
-extern HIDDEN _Atomic uint64_t blocks_large_count, blocks_largest;
-
 /* Returns false if there is no memory. No other function may then be called. */
 bool blocks_start(void);
 
@@ -61,12 +58,12 @@ RARE struct lock *blocks_add_leaf(uintptr_t address);
 
 /* The slow paths of blocks_add() and blocks_remove(). Each is given a locked bucket and unlocks it.
  * blocks_add_slowly() returns false if there is no room. */
-bool blocks_add_slowly(struct lock *bucket, uint64_t word, uint16_t key, struct block block,
+bool blocks_add_slowly(struct lock *bucket, uint64_t word, uintptr_t address, struct block block,
 		       struct block *stale);
 void blocks_finish_removal(struct lock *bucket, uint64_t word, uint16_t key, struct block *block);
 
-/* The start of the last block that starts between `low` and `high`, both included, or 0. */
-uintptr_t blocks_last_between(uintptr_t low, uintptr_t high);
+/* The start of the only block that can hold `address`, or 0. */
+uintptr_t blocks_nearest(uintptr_t address);
 
 /* If a block starts at `address`, calls change() with its bucket locked, and keeps the record that this
  * returns. */
@@ -183,7 +180,7 @@ INLINE bool blocks_add(uintptr_t address, struct block block, struct block *stal
 			return true;
 		}
 	}
-	return blocks_add_slowly(bucket, word, key, block, stale);
+	return blocks_add_slowly(bucket, word, address, block, stale);
 }
 
 /* The bucket of `address`, or NULL if that bucket is empty. Takes no lock. */

@@ -100,6 +100,7 @@ static void reset(bool in_fork)
 		blocks_reset(in_fork);
 	heap_total_reset();
 	heap_timeline_reset();
+	pools_reset();
 	heap_total_set_threads(in_fork ? 1 : threads_running());
 	FOR_EACH_THREAD(thread) {
 		recorder_of(thread)->batch = (struct heap_batch){ 0 };
@@ -160,6 +161,7 @@ static void write_facts(void)
 	if (process.options.heap_size == HEAP_SIZE_OVERHEAD)
 		format_plain_fact("warning",
 				  "heap sizes are only what the allocator added to each request (-mo delta)");
+	pools_write_facts();
 	heap_timeline_write_facts();
 	for (unsigned size_class = 0; size_class < HEAP_SIZE_CLASSES; size_class++) {
 		struct amount sum = { 0 };

@@ -7,6 +7,7 @@
  * and their blocks are seen in malloc(). */
 #include "lib/loader/exports.h"
 #include "lib/modes/heap/heap.h"
+#include "lib/modes/heap/pools.h"
 #include "lib/process/next.h"
 
 // clang-format off
@@ -37,6 +38,8 @@ static void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_fun
 	void *block = heap_given(next(size, second, third), next);
 
 	heap_thread.new_size = 0;
+	if (unlikely(serial != heap_thread.serial))
+		pools_note_new(block);
 	return wanted ? heap_allocated(block, size, serial, caller) : block;
 }
 

@@ -1,6 +1,7 @@
 /* pools.c - finds the block that a piece lies in, and moves bytes between the two. */
 #include "lib/modes/heap/pools.h"
 
+#include "lib/dump/format.h"
 #include "lib/lifecycle/control.h"
 #include "lib/modes/heap/accounting.h"
 #include "lib/process/log.h"
@@ -12,6 +13,7 @@ struct chunk {
 	uintptr_t start;
 	uint64_t out, most_out; /* the bytes of its live pieces, and their highest sum */
 	uint32_t record, next_spare;
+	bool starts_with_new; /* its first piece is live, and is what an operator new has returned */
 };
 
 _Static_assert(sizeof(struct chunk) <= offsetof(struct heap_record, owner), "the owner stays null");
@@ -21,7 +23,8 @@ struct move {
 	struct heap_recorder *self;
 	uintptr_t address, start; /* the piece's, and that of the block which is being tried */
 	uint64_t size;
-	uint32_t returned; /* the record of a piece that is taken back, or 0 */
+	bool is_back;
+	uint32_t record; /* of a piece that is taken back, or 0 if it has not been counted */
 
 	bool is_in_chunk, is_at_high;
 	struct amount amount; /* what the piece stands for */
@@ -31,6 +34,9 @@ static struct {
 	struct lock lock;
 	uint32_t first;
 } spare;
+
+static _Atomic uint64_t strays; /* live pieces that lie in no chunk */
+static _Atomic bool is_used, has_overlaps;
 
 static struct chunk *chunk_at(uint32_t id)
 {
@@ -86,7 +92,7 @@ static uint32_t move_if_inside(struct block block, void *argument)
 	uint32_t id = block.record;
 
 	if (move->address - move->start >= heap_size_of(block.size) ||
-	    (heap_record_at(id)->owner && (move->returned || !(id = new_chunk(move->self, move->start, id)))))
+	    (heap_record_at(id)->owner && (move->is_back || !(id = new_chunk(move->self, move->start, id)))))
 		return block.record;
 
 	struct chunk *chunk = chunk_at(id);
@@ -95,12 +101,15 @@ static uint32_t move_if_inside(struct block block, void *argument)
 	move->is_in_chunk = true;
 	move->amount = amount_of_piece(move->size, block);
 	/* Bytes leave one side before they reach the other, or the sum could make a false peak. */
-	if (move->returned) {
-		heap_count_release(move->self, (const void *)move->address, move->returned, move->amount);
+	if (move->record)
+		heap_count_release(move->self, (const void *)move->address, move->record, move->amount);
+	if (move->is_back)
 		chunk->out -= move->amount.bytes < chunk->out ? move->amount.bytes : chunk->out;
-	} else {
+	else
 		chunk->out += move->amount.bytes;
-	}
+	chunk->starts_with_new &= move->address != chunk->start;
+	if (chunk->out > at_most(chunk->out, block) && !load_relaxed(&has_overlaps))
+		has_overlaps = true;
 
 	uint64_t now = at_most(chunk->out, block), rise = now > chunk->most_out ? now - chunk->most_out : 0;
 
@@ -111,29 +120,6 @@ static uint32_t move_if_inside(struct block block, void *argument)
 	return id;
 }
 
-/* The start of the only block that can hold `address`, or 0. Only a large block can start further back than
- * ENTRY_LARGE. Searching for that is slow, so the answer is kept until there is a new one. */
-static uintptr_t nearest_block(uintptr_t address)
-{
-	static THREAD_LOCAL struct {
-		uintptr_t from, start;
-		uint64_t large_count;
-	} far;
-	uintptr_t near = address - address % (ENTRY_LARGE + 1),
-		  from = near > ENTRY_LARGE ? near - ENTRY_LARGE : 0;
-	uintptr_t start = blocks_last_between(from, address);
-	uint64_t large_count = blocks_large_count, largest = blocks_largest;
-
-	if (start || !large_count)
-		return start;
-	if (far.from != from || far.large_count != large_count) {
-		far.start = blocks_last_between(from > largest ? from - largest : 0, from);
-		far.from = from;
-		far.large_count = large_count;
-	}
-	return far.start;
-}
-
 static void move_in_chunk(struct move *move)
 {
 	static THREAD_LOCAL uintptr_t last_chunk;
@@ -141,7 +127,7 @@ static void move_in_chunk(struct move *move)
 	move->amount = (struct amount){ 1, move->size };
 	move->start = last_chunk;
 	blocks_change(move->start, move_if_inside, move);
-	if (!move->is_in_chunk && (move->start = nearest_block(move->address)))
+	if (!move->is_in_chunk && (move->start = blocks_nearest(move->address)))
 		blocks_change(move->start, move_if_inside, move);
 	if (move->is_in_chunk)
 		last_chunk = move->start;
@@ -152,13 +138,16 @@ static void take_back(struct heap_recorder *self, const void *address)
 	uintptr_t key = (uintptr_t)address | BLOCKS_PIECE;
 	struct lock *bucket = blocks_candidate(key);
 	struct block piece = bucket ? blocks_remove(bucket, key) : (struct block){ 0 };
-	struct move move = { self, (uintptr_t)address, .size = piece.size, .returned = piece.record };
+	struct move move = { self, (uintptr_t)address, .size = piece.size, .is_back = true,
+			     .record = piece.record };
 
 	if (!piece.record)
 		return;
 	move_in_chunk(&move);
-	if (!move.is_in_chunk)
+	if (!move.is_in_chunk) {
 		heap_count_release(self, address, piece.record, move.amount);
+		strays--;
+	}
 }
 
 static void hand_out(struct heap_recorder *self, const void *address, size_t size, struct position caller)
@@ -166,6 +155,9 @@ static void hand_out(struct heap_recorder *self, const void *address, size_t siz
 	struct recorder *recorder = &self->recorder;
 	struct move move = { self, (uintptr_t)address, .size = size };
 
+	/* If the caller is an operator new, this keeps its hook from recording the piece as a block too. */
+	store_relaxed(&self->last_block, address);
+	heap_thread.serial++;
 	move_in_chunk(&move);
 	if (!move.is_in_chunk && heap_mode == HEAP_SAMPLED)
 		return;
@@ -176,24 +168,17 @@ static void hand_out(struct heap_recorder *self, const void *address, size_t siz
 
 	if (piece.record)
 		heap_record_at(piece.record)->owner = self;
-	if (piece.record && blocks_add(move.address | BLOCKS_PIECE, piece, &stale))
-		heap_count_allocation(self, piece.record, size, move.amount);
-	else
+	if (!piece.record || !blocks_add(move.address | BLOCKS_PIECE, piece, &stale)) {
 		profiler_lose(&heap_profiler, LOSS_NO_MEMORY, 1);
+		move_in_chunk(&(struct move){ self, move.address, .size = size, .is_back = true });
+		return;
+	}
+	heap_count_allocation(self, piece.record, size, move.amount);
+	if (!move.is_in_chunk)
+		strays++;
 	/* A pool that fills a new block would otherwise have none of the peak that the block has made. */
 	if (move.is_at_high)
 		heap_total_renew_peak(&self->batch);
-	store_relaxed(&self->last_block, address);
-	heap_thread.serial++;
-}
-
-static void warn_of_sampling(void)
-{
-	static _Atomic bool has_warned;
-
-	if (heap_mode == HEAP_SAMPLED && !load_relaxed(&has_warned) && !atomic_exchange(&has_warned, true))
-		log_warning("--sample-heap counts the pieces of a pool only if the pool takes its memory "
-			    "from the heap");
 }
 
 static void pool_alloc(void *piece, size_t size)
@@ -206,7 +191,8 @@ static void pool_alloc(void *piece, size_t size)
 	take_back(self, piece);
 	hand_out(self, piece, size, caller);
 	heap_leave(self);
-	warn_of_sampling();
+	if (!load_relaxed(&is_used))
+		is_used = true;
 }
 
 static void pool_free(void *piece)
@@ -234,17 +220,61 @@ static void release_piece(struct block piece, void *argument)
 			   amount_of_piece(piece.size, ending->chunk));
 }
 
-void pools_release_chunk(struct heap_recorder *self, struct block block)
+struct block pools_end_chunk(struct heap_recorder *self, struct block block)
 {
-	const struct chunk *chunk = chunk_at(block.record);
-	uintptr_t first = chunk->start | BLOCKS_PIECE;
-	struct amount rest = heap_amount_of(block.size);
+	const struct chunk chunk = *chunk_at(block.record);
+	uintptr_t first = chunk.start | BLOCKS_PIECE;
+	struct block stale;
 
+	if (chunk.starts_with_new && blocks_add(chunk.start, block, &stale)) {
+		take_back(self, (const void *)chunk.start);
+		return (struct block){ 0 };
+	}
 	blocks_remove_between(first, first + heap_size_of(block.size) - 1, release_piece,
 			      &(struct ending){ self, block });
-	rest.bytes -= at_most(chunk->out, block);
-	heap_count_release(self, self, chunk->record, rest);
+	heap_count_handed_out(self, chunk.record, heap_size_of(block.size),
+			      -(int64_t)at_most(chunk.out, block), 0);
 	drop_chunk(block.record);
+	store_relaxed(&self->last_block, NULL); /* a block that has had pieces is no temporary */
+	return (struct block){ block.size, chunk.record };
+}
+
+static uint32_t mark_if_chunk(struct block block, void *unused)
+{
+	(void)unused;
+	if (!heap_record_at(block.record)->owner)
+		chunk_at(block.record)->starts_with_new = true;
+	return block.record;
+}
+
+void pools_note_new(const void *block)
+{
+	struct heap_recorder *self = load_relaxed(&is_used) ? heap_enter(EVENT_RELEASE) : NULL;
+
+	if (self) {
+		blocks_change((uintptr_t)block, mark_if_chunk, NULL);
+		heap_leave(self);
+	}
+}
+
+void pools_reset(void)
+{
+	strays = 0;
+	is_used = has_overlaps = false;
+}
+
+void pools_write_facts(void)
+{
+	if (is_used && heap_mode == HEAP_SAMPLED)
+		format_plain_fact("warning", "--sample-heap counts the pieces of a pool only if the pool "
+					     "takes its memory from the heap");
+	if (strays)
+		format_plain_fact("warning", "MEM_LIVE has pieces of a pool that lie in no recorded block, "
+					     "and those stay live until ipp_pool_free");
+	if (has_overlaps)
+		format_plain_fact("warning", "the pieces of a pool have added up to more than their block, "
+					     "so bytes count twice: call "
+					     "ipp_pool_free before a piece's memory is used again");
 }
 
 /* With -mo delta the table does not know where a block ends, and a piece has no rounding anyway. */

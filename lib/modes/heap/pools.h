@@ -11,7 +11,15 @@
 /* Offers the functions to ipp.h. */
 void pools_start(void);
 
-/* Counts the release of a chunk that has been taken out of the table, and that of its pieces. */
-RARE void pools_release_chunk(struct heap_recorder *self, struct block block);
+/* Ends the pieces of a chunk that has been taken out of the table to be freed, and returns the plain block
+ * that is left. Its record is 0 if what is being freed is only a piece at the same address; the chunk is then
+ * put back. */
+RARE struct block pools_end_chunk(struct heap_recorder *self, struct block block);
+
+/* Called when an operator new returns a block that may be a piece. */
+RARE void pools_note_new(const void *block);
+
+void pools_reset(void);
+void pools_write_facts(void);
 
 #endif

@@ -151,7 +151,7 @@ static bool has_data(void)
 
 	for (unsigned i = 0; i < events_chosen.count; i++)
 		samples += events_totals[i].samples;
-	return !process.forked || samples >= LEAST_DATA_SAMPLES;
+	return !process.forked || samples >= (short_children_is_orphan() ? 1 : LEAST_DATA_SAMPLES);
 }
 
 struct profiler events_profiler = {

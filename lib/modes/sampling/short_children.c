@@ -2,11 +2,14 @@
 #include "lib/modes/sampling/short_children.h"
 
 #include "lib/base/pages.h"
+#include "lib/base/sys.h"
 #include "lib/dump/format.h"
+#include "lib/process/process.h"
 
 #include <pthread.h>
 
 struct totals {
+	int owner; /* its pid */
 	_Atomic uint64_t amounts[MODE_COUNT][PROFILER_MAX_COUNTERS];
 };
 
@@ -16,6 +19,8 @@ static void before_fork(void)
 {
 	struct totals *none = NULL, *fresh = of_children ? NULL : pages_map_shared(sizeof(*fresh));
 
+	if (fresh)
+		fresh->owner = process.pid;
 	if (fresh && !atomic_compare_exchange_strong(&of_children, &none, fresh))
 		pages_unmap(fresh, sizeof(*fresh));
 }
@@ -35,9 +40,15 @@ void short_children_start(void)
 	has_started = true;
 }
 
+bool short_children_is_orphan(void)
+{
+	return for_parent && for_parent->owner != SYS(getppid);
+}
+
+/* With -pk, a child's totals are mostly its parent's. */
 void short_children_give(const struct profiler *profiler, unsigned index, uint64_t amount)
 {
-	if (for_parent)
+	if (for_parent && !process.options.keep_on_fork)
 		for_parent->amounts[profiler->index][index] += amount;
 }
 

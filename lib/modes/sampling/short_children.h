@@ -10,6 +10,9 @@
 /* Called at the start by each profiler that uses the functions below, which are signal-safe. */
 void short_children_start(void);
 
+/* Whether this is a forked child whose parent has ended. It needs a dump for whatever it has counted. */
+bool short_children_is_orphan(void);
+
 /* Adds to what the parent will take. `index` is the profiler's own, below PROFILER_MAX_COUNTERS. */
 void short_children_give(const struct profiler *profiler, unsigned index, uint64_t amount);
 

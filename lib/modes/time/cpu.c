@@ -404,7 +404,8 @@ static void reset(bool in_fork)
 static bool has_data(void)
 {
 	return (has_samples && process_cpu_ns() >= period / 2) ||
-	       (total.wall * period >= LEAST_DATA_NS && process_age_ns() >= period / 2);
+	       (total.wall * period >= LEAST_DATA_NS && process_age_ns() >= period / 2) ||
+	       (total.wall && short_children_is_orphan());
 }
 
 static void add_counter(const char *name)
