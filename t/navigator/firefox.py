@@ -91,7 +91,8 @@ class Firefox:
             time.sleep(0.02)
 
     def open(self, url):
-        self.call("WebDriver:Navigate", url=url)
+        # Navigate itself may return before an SVG file has loaded.
+        self.load(lambda: self.call("WebDriver:Navigate", url=url))
 
     def reload(self):
         self.call("WebDriver:Refresh")
