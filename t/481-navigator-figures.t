@@ -48,10 +48,11 @@ check 'a row of the heap is mostly for a function on its own stacks, and the onl
 	grep "|300|.*_M_construct.*|load_names()|100%$" held && grep "::allocate(.*|load_labels()|92%$" held &&
 	same "100.00|1,000 B|1|leak()|main|100%" "$(section heap leaks)"
 '
-check 'it looks past the streams and the C library' '
+check 'it looks past the streams, the C library and the function itself' '
 	dump "$PEAK" "main;parse;_ZNSi7getlineEPclc;_ZNSs7reserveEm 1,30 1,30" "main;_ZNSs7reserveEm 1,10 1,10" \
-		"main;copy;fopen@/opt/none/libc.so.6;buffer@/opt/none/libc.so.6 1,10 1,10" >streams && serve streams &&
-	same "parse|75% copy|100%" "$(section heap peak | cut -d"|" -f5- | xargs)"
+		"main;copy;fopen@/opt/none/libc.so.6;buffer@/opt/none/libc.so.6 1,10 1,10" \
+		"main;walk;qsort@/opt/none/libc.so.6;walk 1,5 1,5" >streams && serve streams &&
+	same "parse|75% copy|100% main|100%" "$(section heap peak | cut -d"|" -f5- | xargs)"
 '
 check 'beside a baseline, it has the holder that is unchanged and the small one that is new, and the rest add up' '
 	many=$(seq 11 22 | sed "s/.*/main;f& 1,& 1,&/") && dump "$PEAK" "main;a;b;c;big 1,800 1,800" "$many" >before &&

@@ -20,19 +20,29 @@ static bool can_be_client(const struct function *function)
 	       function->name[0] != '[' && strcmp(function->symbol, "_start") != 0;
 }
 
-/* Returns, for free(), the function that is the client of each node, or 0. */
+/* Two different functions on the way from a node to the root that can be clients, the nearest first; 0 for
+ * none. */
+struct nearest {
+	uint32_t first, second;
+};
+
+/* Returns, for free(), the function that is the client of each node, or 0. A recursive function is not its
+ * own client. */
 static uint32_t *find_clients(const struct view *view)
 {
 	const struct node *nodes = view->tree.nodes.items;
 	bool *can_be = allocate(view->functions.count, sizeof *can_be);
+	struct nearest *nearest = allocate(view->tree.nodes.count, sizeof *nearest);
 	uint32_t *clients = allocate(view->tree.nodes.count, sizeof *clients);
 	for (uint32_t i = 1; i < view->functions.count; i++)
 		can_be[i] = can_be_client(&view->functions.items[i]);
 	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
-		const uint32_t caller = nodes[nodes[node].parent].key;
-		clients[node] =
-			can_be[caller] && caller != nodes[node].key ? caller : clients[nodes[node].parent];
+		const struct nearest above = nearest[nodes[node].parent];
+		const uint32_t function = nodes[node].key;
+		clients[node] = above.first == function ? above.second : above.first;
+		nearest[node] = can_be[function] ? (struct nearest){ function, clients[node] } : above;
 	}
+	free(nearest);
 	free(can_be);
 	return clients;
 }
