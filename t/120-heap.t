@@ -113,6 +113,10 @@ check 'a level that lasts has its whole time in the timeline, and a spike is not
 		sum(ns * (heap = 100 << 20)) > 39e7, sum(ns * (heap > 100 << 20)) < 1e8
 		FROM (SELECT heap, time_ns - lag(time_ns, 1, 0) OVER (ORDER BY time_ns) AS ns FROM ipp_heap_points)")"
 '
+check 'nor does it drop to nothing while threads hold their changes back' '
+	ipp -mp -o out.gz "$S/heap" level-with-thread &&
+	same "1 1" "$(query out.gz MEM_LIVE "SELECT count(*) >= 5, min(heap) >= 1 << 20 FROM (SELECT heap FROM ipp_heap_points ORDER BY time_ns LIMIT 99 OFFSET 2)")"
+'
 check 'the timeline stays bounded' '
 	ipp -mp -o long.gz "$S/heap" long-run && between 100 513 "$(query long.gz MEM_LIVE "SELECT count(*) FROM ipp_heap_points")"
 '

@@ -167,4 +167,14 @@ check 'a link to a line has its anchor, served and exported' '
 	answers 200 "source?name=fill" && grep -F "id=\"line-9\"" body &&
 	ipp-navigator --export site long.gz && grep "href=.source-[0-9a-f]*.html#line-9" site/source.html
 '
+check 'pages say when the baseline sums another number of runs' '
+	mkdir thrice && for run in 1 2 3 4; do dump "!process=run=$run,host=h,pid=1,start-ns=$run" "$PEAK" "main 1,100 1,100" >thrice/$run || exit; done &&
+	mv thrice/4 once && serve -b thrice once && answers 200 "" && grep "different numbers of runs: 3 in the baseline, and 1 here" body
+'
+check 'a page has the notes of its own counters, and each sentence once' '
+	dump "!process=run=1,host=h,pid=1,start-ns=1" "$CPU" "!counter=name=MEM_TOTAL,unit=bytes,method=sampled,interval=9" \
+		"!counter=name=MEM_LIVE,unit=bytes,method=sampled,interval=9" "!warning=PERF_TICKS is doubtful" "main 5 1,100 1,100" >mixed &&
+	serve mixed && answers 200 "?counter=PERF_TICKS" && grep "is doubtful" body && exits 1 grep "heap was sampled" body &&
+	answers 200 "?counter=MEM_LIVE" && same "MEM_LIVE is an estimate" "$(grep -o "MEM_[A-Z]* is an estimate" body)" && exits 1 grep "is doubtful" body
+'
 finish

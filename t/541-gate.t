@@ -45,6 +45,20 @@ check "a child's death counts, unless it is a helper that is stopped in both run
 	refused 1 "helper (pid 11) was ended by SIGTERM" -b calm --fail-above 5 stopped && refused 1 SIGSEGV -b calm --fail-above 5 crashed &&
 	family stopped end=SIGTERM,user-ns=9000000000 && family again end=SIGTERM,user-ns=9000000000 && refused 1 SIGTERM -b stopped --fail-above 5 again
 '
+check 'so does that of the worker, however early, and a program that leaves no dump after an exec' '
+	script() { mkdir $1 && process $1 1 ,program=sh,user-ns=9000 "wait 1" >$1/out && process $1 2 ",pid=11,$2" "main 1000" >$1/out.p11; } &&
+	script sound end=exit && script early user-ns=5,exit-status=2 && script killed end=exit &&
+	process killed 3 ,pid=12,program=sh,user-ns=5,end=exec "fork 1" >killed/out.p12 &&
+	refused 1 "app (pid 11) exited with status 2" -b sound --fail-above 5 early &&
+	refused 1 "sh (pid 12) called exec, and the program that followed left no dump" -b sound --fail-above 5 killed &&
+	ipp-analyse -b sound --fail-above 5 --allow-unfinished killed && ipp-analyse -b killed --fail-above 5 killed
+'
+check 'a subshell that a script has run before its exec does not hide that it is a wrapper' '
+	mkdir sub && for run in a b; do
+		process $run 5 ,user-ns=9 "main 1" >sub/$run && process $run 2 ,pid=11,ppid=10,user-ns=9 "dirname 1" >sub/$run.p11 &&
+		process $run 6 ,pid=12,ppid=10 "work 1000" >sub/$run.p12 || exit
+	done && refused 1 "only a wrapper.* sub/b.p12" -b sub/a --fail-above 5 sub/b
+'
 check 'a wrapper gets no verdict, and its whole run does' '
 	ipp -q -o fast/p.gz ./steps child spin 50 && ipp -q -o slow/p.gz ./steps child spin 400 &&
 	refused 1 "the new run is only a wrapper: .* slow/p.p[0-9]*.gz" -b fast/p.gz --fail-above 5 slow/p.gz &&
@@ -71,6 +85,8 @@ check 'the sides must have the same ranks' '
 '
 check 'a wildcard after -b is noticed without MPI too' '
 	repeats u 1000 1000 && repeats v 1000 1000 && refused 1 "u/run2 is among the inputs, but seems meant for the baseline" --fail-above 5 -b u/* v/* &&
+	refused 1 "u/run2 is among the inputs" --fail-above 5 v/* -b u/* && ipp-analyse --merge -o u.gz u && cp v/run1 u-new &&
+	ipp-analyse --fail-above 5 -b u.gz u-new v/run2 &&
 	ipp-analyse --fail-above 5 -b u/run1 -- u/run2 v/* && ipp-analyse --fail-above 5 -b u/run1 v/* &&
 	refused 1 "hold dumps of the baseline.s own run" -b calm/out --fail-above 5 calm/out.p11 piped
 '
@@ -94,6 +110,9 @@ check 'a growth within the spread of the runs passes, with a note' '
 	repeats wide 793 993 1193 && repeats within 1243 1443 1643 && repeats beyond 1253 1453 1653 &&
 	ipp-analyse -b wide --fail-above 5 within | grep "^Note: The runs vary too much for --fail-above 5: a growth of up to 453B" &&
 	exits 3 ipp-analyse -b wide --fail-above 5 beyond
+'
+check 'runs of one command that differ greatly are parts of the work, and their sum is judged' '
+	repeats tests 100 1000 5000 && repeats doubled 200 2000 10000 && exits 3 ipp-analyse -b tests --fail-above 10 doubled
 '
 check 'more runs lessen the noise of sampling' '
 	mkdir few more && for run in 1 2 3 4 5 6 7 8; do

@@ -49,4 +49,9 @@ check "the edges of a real program are gprof's, from ipp -pg and from gmon.out" 
 	same "a>leaf=900 b>a=1 b>leaf=1 main>a=2 main>b=1" "$(cat theirs)" && same "$(cat theirs)" "$(edges --binary app gmon.out)" &&
 	ipp -q -pp -pg -o out.gz ./app && same "$(cat theirs)" "$(edges out.gz | sed "s/[^ ]*>main=1 //")"
 '
+check 'the call graph says that it leaves out the calls of a function to itself' '
+	echo "int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } int main(void) { return !fib(30); }" >fib.c && gcc -pg -o fib fib.c &&
+	ipp -q -pp -pg --frequency 1000 -o out.gz ./fib &&
+	ipp-analyse --text -c -r PERF_TICKS out.gz 2>&1 | grep "calls to itself, of which fib has most, 2692536;"
+'
 finish

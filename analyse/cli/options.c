@@ -194,9 +194,8 @@ static int take_words(struct option_parser *parser, const struct format *const *
 		if (result == OPTION_OPERAND) {
 			const struct words *baselines = &request->baselines;
 
-			if (!request->inputs.count && baselines->count)
-				request->follows_baseline =
-					parser->words[-2] == baselines->items[baselines->count - 1];
+			if (baselines->count && parser->words[-2] == baselines->items[baselines->count - 1])
+				request->after_baseline = request->inputs.count + 1;
 			*array_push(&request->inputs) = parser->word;
 			continue;
 		}

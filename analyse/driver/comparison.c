@@ -170,15 +170,19 @@ static size_t common_length(const char *a, const char *b)
 	return length;
 }
 
-/* Whether the command line looks like `-b old*.gz new*.gz` after a shell has expanded it: the word after the
- * baseline is more like that than like the last input. */
-static bool looks_expanded(const struct request *request)
+/* If the command line looks like `-b old*.gz new*.gz` or `new*.gz -b old*.gz` after a shell has expanded it,
+ * returns the word after the baseline. It is then more like that than like the input at the far end. */
+static const char *find_expanded_word(const struct request *request)
 {
 	const struct words *inputs = &request->inputs, *baselines = &request->baselines;
 
-	return request->follows_baseline && inputs->count > 1 &&
-	       common_length(inputs->items[0], baselines->items[baselines->count - 1]) >
-		       common_length(inputs->items[0], inputs->items[inputs->count - 1]);
+	if (!request->after_baseline || inputs->count < 2)
+		return NULL;
+
+	const char *word = inputs->items[request->after_baseline - 1];
+	const char *far = inputs->items[request->after_baseline > 1 ? 0 : inputs->count - 1];
+	return common_length(word, baselines->items[baselines->count - 1]) > common_length(word, far) ? word
+												      : NULL;
 }
 
 const char *comparison_mismatch(const struct comparison *comparison)
@@ -187,13 +191,16 @@ const char *comparison_mismatch(const struct comparison *comparison)
 	const char *cause = find_other_ranks(comparison)    ?: find_uneven_repeats(comparison)
 			    ?: find_shared_run(comparison) ?: find_other_parts(comparison);
 
-	if (!looks_expanded(request))
+	const char *word = find_expanded_word(request);
+	bool are_alike = !cause && run_count(comparison, SIDE_BASELINE) > 1 &&
+			 run_count(comparison, SIDE_BASELINE) == run_count(comparison, SIDE_RUN);
+
+	if (!word || are_alike)
 		return cause;
-	return strings_format(strings_of(comparison),
-			      "%s%s%s is among the inputs, but seems meant for the baseline; " WILDCARD_ADVICE
-			      "%s",
-			      cause ?: "", cause ? ". " : "", request->inputs.items[0],
-			      cause ? "" : ", or else put -- before the inputs");
+	return strings_format(
+		strings_of(comparison),
+		"%s%s%s is among the inputs, but seems meant for the baseline; " WILDCARD_ADVICE "%s",
+		cause ?: "", cause ? ". " : "", word, cause ? "" : ", or else put -- before the inputs");
 }
 
 void comparison_add_notes(const struct comparison *comparison, struct notes *notes)

@@ -96,12 +96,28 @@ static bool is_stopped_helper(const struct process *process, const struct family
 	       (string_starts_any(process->end, stops) && has_like_ending(other, process));
 }
 
-/* Small children often exit with a status other than 0, as grep does, and some programs always do. */
+/* Whether a program has at least a tenth of the profile's CPU time. */
+static bool does_work_in(const struct profile *profile, const char *program)
+{
+	double own_ns = 0, all_ns = 0;
+
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		all_ns += process_cpu_ns(&profile->processes.items[i]);
+		own_ns += profile->processes.items[i].program == program
+				  ? process_cpu_ns(&profile->processes.items[i])
+				  : 0;
+	}
+	return own_ns > 0 && 10 * own_ns >= all_ns;
+}
+
+/* Small children often exit with a status other than 0, as grep does, and some programs always do. One that
+ * has failed at its start is small only on this side. */
 static bool has_failed(const struct process *process, const struct family *family,
 		       const struct profile *other)
 {
 	return process->exit_status > 0 &&
-	       (process->pid == family->first->pid || process_cpu_ns(process) > family->cpu_ns / 2) &&
+	       (process->pid == family->first->pid || process_cpu_ns(process) > family->cpu_ns / 2 ||
+		does_work_in(other, process->program)) &&
 	       !has_like_ending(other, process);
 }
 
@@ -159,6 +175,52 @@ static int check_execs(const struct profile *profile, enum side side, struct err
 				       describe(families.table.items[i].first, profile->strings));
 	table_free(&families.table);
 	return rc;
+}
+
+/* Counts the processes whose last dump was written before an exec, and sets one of them. The program that
+ * followed was killed, or could not be profiled. */
+static uint32_t count_vanished(const struct profile *profile, const struct process **example)
+{
+	struct chain {
+		const char *run, *host;
+		int64_t pid;
+		const struct process *last; /* the members before it are the key */
+	};
+	TABLE(struct chain) chains = { 0 };
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		const struct process *process = &profile->processes.items[i];
+		struct chain fresh = { process->run, process->host, process->pid, process };
+		struct chain *chain = table_entry(&chains, &fresh, offsetof(struct chain, last));
+
+		if (process->start_ns > chain->last->start_ns)
+			chain->last = process;
+	}
+	for (uint32_t i = 0; i < chains.count; i++) {
+		if (string_compare(chains.items[i].last->end, "exec") != 0)
+			continue;
+		*example = chains.items[i].last;
+		count++;
+	}
+	table_free(&chains);
+	return count;
+}
+
+/* A static program leaves no dump on either side. */
+static int check_vanished(const struct comparison *comparison, enum side side, struct error *err)
+{
+	const struct process *example = NULL, *others = NULL;
+	const struct profile *profile = comparison->sides[side].profile;
+
+	if (comparison->request->allows_unfinished || !count_vanished(profile, &example) ||
+	    count_vanished(comparison->sides[other_side(side)].profile, &others))
+		return 0;
+	return error_set(err,
+			 REFUSAL
+			 "in %s, %s called exec, and the program that followed left no dump, as when it "
+			 "is killed. If that is intended, add --allow-unfinished",
+			 comparison_side_name(side), describe(example, profile->strings));
 }
 
 static bool has_program(const struct profile *profile, const char *program)
@@ -225,7 +287,7 @@ static int check_wrapper(const struct comparison *comparison, enum side side, co
 				 "Name those too, or their folder",
 				 comparison_side_name(side), worker);
 	return check_execs(comparison->sides[side].profile, side, err)
-		       ?: check_idleness(comparison, side, err);
+		       ?: check_idleness(comparison, side, err) ?: check_vanished(comparison, side, err);
 }
 
 /* A function may be in the stacks of another counter alone. An exact counter is then truly 0 there, but

@@ -25,7 +25,8 @@ struct request {
 	struct keys keys;
 	struct threshold fail_above;
 	bool allows_unfinished;
-	bool follows_baseline; /* the first input is the very next word after a baseline */
+	uint32_t after_baseline; /* 1 + the index of the input that is the very next word after the last
+				    baseline, or 0 */
 };
 
 void request_free(struct request *request);

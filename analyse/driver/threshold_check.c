@@ -152,10 +152,22 @@ static const char *describe_side(const struct gate *gate, enum side side)
 				  : "");
 }
 
+/* Tests that read their work from standard input have one command line too. If both sides have as many runs,
+ * and one of the baseline's costs over twice as much as another, they are taken for such parts, and have no
+ * spread. */
+static double noise_of_runs(const struct noise_series *series)
+{
+	const struct noise_series *before = &series[SIDE_BASELINE];
+
+	return before->count == series[SIDE_RUN].count && before->is_measured && before->max > 2 * before->min
+		       ? 0
+		       : noise_of_repeats(series);
+}
+
 static void note_pass(const struct gate *gate, double percent, struct notes *notes)
 {
 	const struct noise_series *series = gate->series;
-	double of_sampling = noise_of_sampling(series), of_repeats = noise_of_repeats(series);
+	double of_sampling = noise_of_sampling(series), of_repeats = noise_of_runs(series);
 	double margin = fmax(of_sampling, of_repeats);
 
 	if (series[SIDE_RUN].count > 1 || series[SIDE_BASELINE].count > 1)
@@ -176,7 +188,7 @@ static int judge(const struct gate *gate, const struct graph *graph, struct note
 	double before = series[SIDE_BASELINE].mean, growth = series[SIDE_RUN].mean - before;
 
 	if (100 * growth <= percent * before ||
-	    growth <= fmax(noise_of_sampling(series), noise_of_repeats(series))) {
+	    growth <= fmax(noise_of_sampling(series), noise_of_runs(series))) {
 		note_pass(gate, percent, notes);
 		return 0;
 	}

@@ -134,6 +134,14 @@ static void add_input(struct family *family, const struct dump_head *head)
 	family->max_rss = combined(COMBINE_MAX, family->max_rss, process->max_rss);
 }
 
+/* Whether `process` may have started `first`. What a script has run before it called exec is older too. */
+static bool is_above(const struct process *process, const struct process *first)
+{
+	return process->start_ns < first->start_ns && process->pid != first->pid &&
+	       process->ppid != first->pid &&
+	       (process->pid == first->ppid || process->duration_ns >= first->start_ns - process->start_ns);
+}
+
 /* Ranks that are missing altogether have a warning of their own. */
 static void add_other(struct family *family, const struct dump_head *head)
 {
@@ -143,7 +151,7 @@ static void add_other(struct family *family, const struct dump_head *head)
 		return;
 	if (!family->others++ || process_cpu_ns(process) > process_cpu_ns(&family->busiest->process))
 		family->busiest = head;
-	family->has_elder |= process->start_ns < first->start_ns && process->pid != first->pid;
+	family->has_elder |= is_above(process, first);
 	family->others_max_rss = combined(COMBINE_MAX, family->others_max_rss, process->max_rss);
 	/* The time of a program that called exec is also in that of the program that followed it. */
 	if (process->pid != first->pid || process->start_ns > first->start_ns)

@@ -22,6 +22,9 @@ struct process {
 	int64_t exit_status; /* given only if it is not 0 */
 };
 
+/* How many runs these processes are from; see runs.h. */
+uint32_t processes_count_runs(const struct process *processes, uint32_t count);
+
 struct labels {
 	int64_t process; /* an index */
 	int64_t thread, tid;

@@ -73,14 +73,13 @@ static void add_to_run(struct run *run, const struct process *process)
 		rank_set_add(&run->ranks, process->mpi_rank, process->mpi_rank);
 }
 
-void runs_find(struct runs *runs, const struct profile *profile)
+static void find_among(struct runs *runs, const struct process *processes, uint32_t process_count)
 {
-	const struct process *processes = profile->processes.items;
 	TABLE(struct launch) launches = { 0 };
-	uint32_t *launch_of = allocate(profile->processes.count, sizeof(*launch_of));
+	uint32_t *launch_of = allocate(process_count, sizeof(*launch_of));
 
-	*runs = (struct runs){ .of_process = allocate(profile->processes.count, sizeof(uint32_t)) };
-	for (uint32_t i = 0; i < profile->processes.count; i++) {
+	*runs = (struct runs){ .of_process = allocate(process_count, sizeof(uint32_t)) };
+	for (uint32_t i = 0; i < process_count; i++) {
 		struct launch own = { processes[i].run, processes[i].start_ns, processes[i].mpi_rank, 0 };
 
 		launch_of[i] = table_intern(&launches, &own, sizeof(own.id));
@@ -90,7 +89,7 @@ void runs_find(struct runs *runs, const struct profile *profile)
 	}
 	uint32_t count = number_launches(launches.items, launches.count);
 	array_extend(&runs->list, count);
-	for (uint32_t i = 0; i < profile->processes.count; i++) {
+	for (uint32_t i = 0; i < process_count; i++) {
 		runs->of_process[i] = launches.items[launch_of[i]].run;
 		add_to_run(&runs->list.items[runs->of_process[i]], &processes[i]);
 	}
@@ -99,6 +98,21 @@ void runs_find(struct runs *runs, const struct profile *profile)
 		runs->are_repeats &= runs->list.items[i].first->command == runs->list.items[0].first->command;
 	table_free(&launches);
 	free(launch_of);
+}
+
+void runs_find(struct runs *runs, const struct profile *profile)
+{
+	find_among(runs, profile->processes.items, profile->processes.count);
+}
+
+uint32_t processes_count_runs(const struct process *processes, uint32_t count)
+{
+	struct runs runs;
+
+	find_among(&runs, processes, count);
+	uint32_t found = runs.list.count;
+	runs_free(&runs);
+	return found;
 }
 
 void runs_free(struct runs *runs)

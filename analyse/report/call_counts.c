@@ -1,5 +1,6 @@
 #include "analyse/report/call_counts.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static const struct call_counter {
@@ -221,6 +222,21 @@ static void replace_events(struct graph *graph, const struct view *view, const s
 	graph->has_counted_calls = true;
 }
 
+static void note_recursion(const struct report *report, const struct graph *graph,
+			   const struct call_counts *counts)
+{
+	uint32_t most = 0;
+
+	for (uint32_t i = 1; i < report->view->functions.count; i++)
+		if (graph->rows[i].rank && counts->functions[i].recursive > counts->functions[most].recursive)
+			most = i;
+	if (most)
+		notes_add(report->notes,
+			  "The counted calls leave out a function's calls to itself, of which %s has most, "
+			  "%" PRId64 "; --flat shows them.",
+			  graph->rows[most].function->name, counts->functions[most].recursive);
+}
+
 int call_counts_build_graph(struct graph *graph, const struct report *report, struct error *err)
 {
 	struct call_counts counts = { 0 };
@@ -229,12 +245,14 @@ int call_counts_build_graph(struct graph *graph, const struct report *report, st
 	graph_sum(graph, report->view);
 	if (call_counts_replace_events(report))
 		rc = call_counts_find(&counts, report->spec, report->view, graph, err);
-	if (counts.functions)
+	if (counts.functions) {
+		note_recursion(report, graph, &counts);
 		replace_events(graph, report->view, &counts);
-	else if (counts.are_withheld && !call_counts_are_in(&report->view->counter))
+	} else if (counts.are_withheld && !call_counts_are_in(&report->view->counter)) {
 		notes_add(report->notes,
 			  "The numbers of calls are numbers of samples, since the filters would falsify the "
 			  "counted calls.");
+	}
 	call_counts_free(&counts);
 	graph_list(graph, report->view, report->options->is_relative);
 	return rc;

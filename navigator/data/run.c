@@ -66,6 +66,8 @@ static bool take_process(struct run *run, struct query *query)
 		.command = query_intern(query, 6, run->strings),
 		.end = query_intern(query, 7, run->strings),
 		.threads = query_known(query, 8),
+		.run = query_intern(query, 9, run->strings),
+		.start_ns = query_known(query, 10),
 	};
 	return query_int(query, 0) == run->processes.count;
 }
@@ -173,7 +175,8 @@ static int read_optional_tables(struct run *run, struct error *err)
 		  take_counter, NULL },
 		{ "ipp_notes", "SELECT text FROM ipp_notes ORDER BY id", take_note, NULL },
 		{ "ipp_processes",
-		  "SELECT id, mpi_rank, pid, duration_ns, host, program, command, ending, threads"
+		  "SELECT id, mpi_rank, pid, duration_ns, host, program, command, ending, threads, run, "
+		  "start_ns"
 		  " FROM ipp_processes ORDER BY id",
 		  take_process, NULL },
 		{ "ipp_labels",
@@ -211,6 +214,7 @@ int run_open(struct run *run, struct database *db, struct strings *strings, stru
 		return -1;
 	for (enum facet facet = 0; facet < FACETS; facet++)
 		run->varies[facet] = run->has_tree && facet_varies(run, facet);
+	run->summed_runs = processes_count_runs(run->processes.items, run->processes.count) ?: 1;
 	run->varies[FACET_RANK] |= run->ranks.count > 1;
 	for (const struct ratio *ratio = ratios; run->has_tree && ratio->title; ratio++)
 		run->has_ratios |= run_find_counter(run, ratio->numerator) != NO_INDEX &&

@@ -50,6 +50,7 @@ struct run {
 	uint32_t reported; /* the counter of igprof's six tables */
 	ARRAY(const char *) notes;
 	ARRAY(struct process) processes; /* by id less 1, as are the labels */
+	uint32_t summed_runs;            /* how many ipp commands or MPI jobs those are from */
 	ARRAY(struct label) labels;
 	ARRAY(struct mpi_rank) ranks;
 	bool varies[FACETS]; /* whether the facet has values to split by */

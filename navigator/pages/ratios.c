@@ -143,5 +143,9 @@ static bool has_ratios(const struct page *page, const struct page_type *type __a
 	return page->run->has_ratios;
 }
 
-const struct page_type ratios_page = { "ratios", write_page, .tab = "Ratios",
-				       .measures = MEASURE_CUMULATIVE + 1, .has_content = has_ratios };
+const struct page_type ratios_page = { "ratios",
+				       write_page,
+				       .tab = "Ratios",
+				       .traits = PAGE_SHOWS_ALL_COUNTERS,
+				       .measures = MEASURE_CUMULATIVE + 1,
+				       .has_content = has_ratios };

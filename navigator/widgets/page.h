@@ -57,16 +57,17 @@ struct page {
 typedef int page_fn(struct page *page, struct error *err);
 
 enum page_trait {
-	PAGE_NEEDS_TREE = 1,          /* it gets the call tree, and is refused if there is none */
-	PAGE_WANTS_TREE = 2,          /* it gets the call tree if the run and any baseline have one */
-	PAGE_NEEDS_FUNCTION = 4,      /* it is refused unless the address chooses a function */
-	PAGE_TAKES_FUNCTION = 8,      /* it gets page->function if the address chooses one */
-	PAGE_NEEDS_CALLS = 16,        /* it has no tab for an MPI rank whose calls were not kept */
-	PAGE_TAKES_DIRECTION = 32,    /* an export has it in both directions */
-	PAGE_IS_LIST = 64,            /* a search stays on it, and carries over to the other lists */
-	PAGE_IS_SPLIT = 128,          /* it shares the tab "Split" with the others that have this trait */
-	PAGE_SHOWS_LINES = 256,       /* it needs source lines, and shows the note on missing source text */
-	PAGE_EXPORTS_FUNCTIONS = 512, /* an export has it for each of the top functions */
+	PAGE_NEEDS_TREE = 1,            /* it gets the call tree, and is refused if there is none */
+	PAGE_WANTS_TREE = 2,            /* it gets the call tree if the run and any baseline have one */
+	PAGE_NEEDS_FUNCTION = 4,        /* it is refused unless the address chooses a function */
+	PAGE_TAKES_FUNCTION = 8,        /* it gets page->function if the address chooses one */
+	PAGE_NEEDS_CALLS = 16,          /* it has no tab for an MPI rank whose calls were not kept */
+	PAGE_TAKES_DIRECTION = 32,      /* an export has it in both directions */
+	PAGE_IS_LIST = 64,              /* a search stays on it, and carries over to the other lists */
+	PAGE_IS_SPLIT = 128,            /* it shares the tab "Split" with the others that have this trait */
+	PAGE_SHOWS_LINES = 256,         /* it needs source lines, and shows the note on missing source text */
+	PAGE_EXPORTS_FUNCTIONS = 512,   /* an export has it for each of the top functions */
+	PAGE_SHOWS_ALL_COUNTERS = 1024, /* it has the notes of them all */
 };
 
 typedef void page_tab_fn(const struct page *page, const struct page_type *type);

@@ -148,9 +148,43 @@ static bool is_about_report(const char *note)
 	       string_starts(note, "These are each stack's own peaks");
 }
 
-static bool is_for_another_page(const struct page *page, const char *note)
+/* The counters of one mode start alike, as MEM_TOTAL and MEM_PEAK do, and its pages show several of them. */
+static bool is_kin(const char *name, const char *other)
 {
-	return string_starts(note, "There is no source text") && !page_has_trait(page, PAGE_SHOWS_LINES);
+	const size_t length = strcspn(name, "_");
+	return length == strcspn(other, "_") && strncmp(name, other, length) == 0;
+}
+
+static bool has_note(const struct run *run, const char *text)
+{
+	for (uint32_t i = 0; i < run->notes.count; i++)
+		if (strcmp(run->notes.items[i], text) == 0)
+			return true;
+	return false;
+}
+
+/* Whether the note names counters, and none that bears on the page. Of notes that differ only in the counter
+ * that they start with, the page's own will do. */
+static bool is_for_another_counter(const struct page *page, const struct run *run, const char *note)
+{
+	const char *own = page->view->counter.name;
+	bool names_other = false;
+	for (uint32_t i = 0; !strstr(note, own) && i < run->counters.count; i++) {
+		const char *name = run->counters.items[i].counter.name;
+		if (!strstr(note, name))
+			continue;
+		if (is_kin(name, own))
+			return string_starts(note, name) &&
+			       has_note(run, page_format(page, "%s%s", own, note + strlen(name)));
+		names_other = true;
+	}
+	return names_other;
+}
+
+static bool is_for_another_page(const struct page *page, const struct run *run, const char *note)
+{
+	return (string_starts(note, "There is no source text") && !page_has_trait(page, PAGE_SHOWS_LINES)) ||
+	       (!page_has_trait(page, PAGE_SHOWS_ALL_COUNTERS) && is_for_another_counter(page, run, note));
 }
 
 /* Whether the note states the overhead in the page's counter. A database made with -nf has no such note, and
@@ -168,6 +202,15 @@ static void write_notes(const struct page *page)
 	html_printf(page->out, "<aside class=\"notes\" aria-label=\"Notes on this profile\">");
 	if (page->slice->caveat)
 		write_note(page, "", page->slice->caveat);
+	if (page->view->has_baseline && baseline->summed_runs != page->run->summed_runs)
+		write_note(
+			page, "",
+			page_format(
+				page,
+				"The changes compare sums of different numbers of runs: %u in the baseline, "
+				"and %u "
+				"here. Give both sides as many, or use ipp-analyse -b, which scales repeats.",
+				baseline->summed_runs, page->run->summed_runs));
 	if (page->slice->is_flat)
 		write_note(page, "", store_why_no_tree(page->store, &page->scope));
 	if (page->slice->graph.is_relative)
@@ -176,7 +219,7 @@ static void write_notes(const struct page *page)
 			   "call's own baseline, except in the list by self cost, where it is a share of the "
 			   "total.");
 	for (uint32_t i = 0; i < page->run->notes.count; i++) {
-		if (is_for_another_page(page, page->run->notes.items[i]))
+		if (is_for_another_page(page, page->run, page->run->notes.items[i]))
 			continue;
 		has_stated_overhead |= states_overhead(page, page->run->notes.items[i]);
 		if (shows_report || !is_about_report(page->run->notes.items[i]))
@@ -195,7 +238,7 @@ static void write_notes(const struct page *page)
 			"This page shows the run as it was recorded, without the baseline or the peaks that "
 			"ipp-analyse was asked for.");
 	for (uint32_t i = 0; page->view->has_baseline && i < baseline->notes.count; i++)
-		if (!is_for_another_page(page, baseline->notes.items[i]))
+		if (!is_for_another_page(page, baseline, baseline->notes.items[i]))
 			write_note(page, "In the baseline: ", baseline->notes.items[i]);
 	html_printf(page->out, "</aside>\n");
 }

@@ -176,6 +176,18 @@ static void steps(void)
 	usleep(200000);
 }
 
+/* The clock is read while small blocks come and go, which never reach the total. */
+static void level_with_thread(void)
+{
+	start(stay, NULL);
+	held[0] = large(MIB);
+	for (int round = 0; round < 5; round++) {
+		usleep(10000);
+		for (int i = 0; i < 2000; i++)
+			churn(16);
+	}
+}
+
 static void long_run(void)
 {
 	for (double end = cpu_seconds() + 2.5; cpu_seconds() < end;)
@@ -271,6 +283,7 @@ int main(int argc, char **argv)
 		{ "growth", growth },
 		{ "growth-with-thread", growth_with_thread },
 		{ "steps", steps },
+		{ "level-with-thread", level_with_thread },
 		{ "long-run", long_run },
 		{ "rounding", rounding },
 		{ "leaks", leaks },

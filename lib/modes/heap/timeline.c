@@ -134,6 +134,14 @@ static uint64_t read_clock(void)
 	return now;
 }
 
+/* With threads, the total may not have changed at all since the last reading. */
+static void fold_recent_high(void)
+{
+	atomic_raise(&timeline.earlier_high,
+		     larger(at_least_zero(atomic_exchange(&heap_total.recent_high, 0)),
+			    at_least_zero(load_relaxed(&heap_total.bytes))));
+}
+
 void heap_timeline_check_clock(struct heap_batch *batch)
 {
 	uint64_t last_reading = load_relaxed(&timeline.clock_ns), now = read_clock(),
@@ -148,8 +156,7 @@ void heap_timeline_check_clock(struct heap_batch *batch)
 		close_interval(last_reading, now);
 		lock_release(&timeline.lock);
 	} else {
-		atomic_raise(&timeline.earlier_high,
-			     at_least_zero(atomic_exchange(&heap_total.recent_high, 0)));
+		fold_recent_high();
 	}
 }
 
@@ -161,6 +168,7 @@ void heap_timeline_settle(void)
 		mark_start_of_quiet(last_reading, now);
 		lock_release(&timeline.lock);
 	}
+	fold_recent_high();
 	timeline.last = point_at(now);
 	timeline.last.rss = read_resident();
 }
