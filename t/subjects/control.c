@@ -48,13 +48,16 @@ static FRAME void event(void)
 	compute(0.001);
 }
 
+/* With pauses of one length, the scheduler's tick could fall into one after another. */
 static void events(void)
 {
+	unsigned seed = 1;
+
 	for (int i = 0; i < 500; i++) {
 		ipp_start();
 		event();
 		ipp_stop();
-		compute(0.0003);
+		compute(rand_r(&seed) % 600 * 1e-6);
 	}
 }
 
