@@ -90,7 +90,7 @@ CREATE TABLE ipp_frames (
 	id INTEGER PRIMARY KEY, function_id INTEGER REFERENCES ipp_functions, kind TEXT,
 	object_id INTEGER REFERENCES ipp_objects, object_offset INTEGER,
 	source_id INTEGER REFERENCES ipp_sources, line INTEGER, inline_parent_id INTEGER REFERENCES ipp_frames,
-	group_names TEXT
+	group_names TEXT, is_guessed INTEGER
 );
 CREATE TABLE ipp_nodes (
 	id INTEGER PRIMARY KEY, parent_id INTEGER REFERENCES ipp_nodes, frame_id INTEGER REFERENCES ipp_frames,

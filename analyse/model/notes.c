@@ -4,8 +4,12 @@
 #include <string.h>
 
 #include "analyse/model/endings.h"
+#include "analyse/model/jit_advice.h"
 #include "analyse/model/overhead.h"
 #include "analyse/model/ratios.h"
+
+/* Code without names or lines gets a note from this share on. */
+enum { LEAST_PERCENT = 5 };
 
 /* The path may be NULL. */
 static void add_about_object(struct notes *notes, const char *path, const char *interned)
@@ -163,8 +167,12 @@ static int64_t counted_at(const struct notes *notes, const struct profile *profi
 	return amount && (notes->keeps_overhead || !place_is_overhead(profile, place)) ? amount : 0;
 }
 
-double notes_marked_percent(const struct notes *notes, const struct profile *profile,
-			    const struct column *column, const char *marker)
+/* Picks a frame of a stack. `caller` is NULL for the outermost frame, and `marker` is an interned name. */
+typedef bool frame_test(const struct frame *frame, const struct frame *caller, const char *marker);
+
+/* Returns the percentage of the column whose stacks hold a frame that the test picks. */
+static double percent_under(const struct notes *notes, const struct profile *profile,
+			    const struct column *column, frame_test *picks, const char *marker)
 {
 	const struct frame *frames = profile->frames.items;
 	const struct node *nodes = profile->tree.nodes.items;
@@ -172,14 +180,19 @@ double notes_marked_percent(const struct notes *notes, const struct profile *pro
 	int64_t sum = 0, total = 0;
 
 	marker = strings_intern(profile->strings, marker);
-	for (uint32_t i = 0; i < profile->frames.count; i++)
-		occurs |= frames[i].name == marker;
+	/* Frame 0 stands in for any caller, so that most profiles need no pass over their stacks. */
+	for (uint32_t i = 1; i < profile->frames.count; i++)
+		occurs |= picks(&frames[i], &frames[0], marker);
 	if (!occurs)
 		return 0;
 
 	bool *marked = allocate(profile->tree.nodes.count, sizeof(*marked));
-	for (uint32_t node = 1; node < profile->tree.nodes.count; node++)
-		marked[node] = marked[nodes[node].parent] || frames[nodes[node].key].name == marker;
+	for (uint32_t node = 1; node < profile->tree.nodes.count; node++) {
+		uint32_t parent = nodes[node].parent;
+
+		marked[node] = marked[parent] || picks(&frames[nodes[node].key],
+						       parent ? &frames[nodes[parent].key] : NULL, marker);
+	}
 	for (uint32_t place = 0; place < column->amounts.count; place++) {
 		int64_t amount = counted_at(notes, profile, column, place);
 
@@ -188,6 +201,37 @@ double notes_marked_percent(const struct notes *notes, const struct profile *pro
 	}
 	free(marked);
 	return total ? 100 * (double)sum / (double)total : 0;
+}
+
+static bool is_marker(const struct frame *frame, const struct frame *caller, const char *marker)
+{
+	(void)caller;
+	return frame->name == marker;
+}
+
+/* Directly under [broken stack], the guess has failed and no caller is shown. */
+static bool has_guessed_caller(const struct frame *frame, const struct frame *caller, const char *broken)
+{
+	return frame->is_guessed && caller && caller->name != broken;
+}
+
+static bool is_unnamed_generated(const struct frame *frame, const struct frame *caller, const char *unused)
+{
+	(void)caller;
+	(void)unused;
+	return frame->kind == FRAME_GENERATED && !frame->name;
+}
+
+double notes_marked_percent(const struct notes *notes, const struct profile *profile,
+			    const struct column *column, const char *marker)
+{
+	return percent_under(notes, profile, column, is_marker, marker);
+}
+
+double notes_guessed_percent(const struct notes *notes, const struct profile *profile,
+			     const struct column *column)
+{
+	return percent_under(notes, profile, column, has_guessed_caller, "[broken stack]");
 }
 
 /* Markers such as [broken stack] are rows of every report. They get a note only if they are large enough to
@@ -210,6 +254,24 @@ static void note_markers(struct notes *notes, const struct profile *profile, con
 			notes_add(notes, "%s%.1f%% of %s %s; see %s.", prefix, percent, column->counter.name,
 				  markers[i].meaning, markers[i].marker);
 	}
+
+	double guessed = notes_guessed_percent(notes, profile, column);
+	if (guessed >= 1)
+		notes_add(notes,
+			  "%s%.1f%% of %s is in stacks through code without unwind tables, whose callers "
+			  "were guessed.",
+			  prefix, guessed, column->counter.name);
+}
+
+/* Generated code often spends its time in the libraries that it calls, so those count too. */
+static void note_generated_code(struct notes *notes, const struct profile *profile,
+				const struct column *column, const char *prefix)
+{
+	double percent = percent_under(notes, profile, column, is_unnamed_generated, "");
+
+	if (percent >= LEAST_PERCENT)
+		notes_add(notes, "%s%.1f%% of %s is in or under generated code without a name. %s", prefix,
+			  percent, column->counter.name, jit_advice(profile));
 }
 
 static bool lacks_name(const struct profile *profile, uint32_t frame)
@@ -250,7 +312,6 @@ static void note_objects(struct notes *notes, const struct profile *profile, con
 			 bool (*lacks)(const struct profile *, uint32_t), const char *what,
 			 const char *prefix)
 {
-	enum { LEAST_PERCENT = 5 };
 	int64_t *sums = allocate(profile->objects.count, sizeof(*sums));
 	double total = 0;
 	uint32_t *originals = profile_originals(profile);
@@ -365,6 +426,7 @@ void notes_collect(struct notes *notes, const struct profile *profile, uint32_t 
 		if (scope == NOTES_EVERY_COUNTER || i == column)
 			note_counter(notes, profile, &profile->columns.items[i], i == column, prefix);
 	note_markers(notes, profile, &profile->columns.items[column], prefix);
+	note_generated_code(notes, profile, &profile->columns.items[column], prefix);
 	note_objects(notes, profile, &profile->columns.items[column], lacks_name,
 		     "without a name; that needs its symbols, or a debug file under --symbol-path", prefix);
 }

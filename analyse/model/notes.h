@@ -49,6 +49,10 @@ void notes_on_compared_lines(struct notes *notes, const struct profile *run, con
 double notes_marked_percent(const struct notes *notes, const struct profile *profile,
 			    const struct column *column, const char *marker);
 
+/* Returns the percentage of the column whose stacks hold a caller that was guessed. */
+double notes_guessed_percent(const struct notes *notes, const struct profile *profile,
+			     const struct column *column);
+
 void notes_free(struct notes *notes);
 
 #endif

@@ -118,6 +118,8 @@ uint32_t profile_frame(struct profile *profile, const struct frame *frame)
 	keyed.origin = frame_is_named(frame) ? strings_format(profile->strings, "%u %u %s", frame->kind,
 							      frame->line, frame->source ?: "")
 					     : NULL;
+	if (frame->kind == FRAME_GENERATED && frame->symoff)
+		keyed.origin = strings_format(profile->strings, "%" PRIx64, frame->symoff);
 	uint32_t index = table_intern(&profile->frames, &keyed, offsetof(struct frame, name));
 	if (detail_level(frame) > detail_level(&profile->frames.items[index]))
 		profile->frames.items[index] = keyed;

@@ -75,11 +75,13 @@ struct frame {
 	uint64_t offset;
 	const char *recorded_name; /* as the profiler wrote it */
 	uint32_t object;
-	uint32_t is_return;   /* the offset is a return address, one past the call */
+	uint16_t is_return;   /* the offset is a return address, one past the call */
+	uint16_t is_guessed;  /* the step to its caller was a guess, and not from unwind tables */
 	uint64_t parent_mark; /* 0 in a node's frame; a unique number in a frame that is an inline_parent */
 	const char *groups;   /* of a region: names, with blanks between them */
-	const char
-		*origin; /* set by profile_frame(): the kind, file and line of a frame that is only a name */
+	/* Set by profile_frame(): the kind, file and line of a frame that is only a name, or the symoff of
+	 * generated code, whose address may lie in different functions in different processes. */
+	const char *origin;
 	/* The members above are the key. */
 	const char *name;   /* mangled */
 	uint64_t symoff;    /* from the start of the symbol or, without a name, of the unwind-table range */

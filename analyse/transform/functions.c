@@ -64,7 +64,8 @@ const char *frame_symbol(const struct frame *frame, const char *path, bool igpro
 		return igprof || frame->kind != FRAME_NATIVE ? frame->name
 							     : without_clone_suffix(frame->name, strings);
 	if (!*path)
-		return strings_format(strings, "@?0x%" PRIx64 "{<dynamically-generated>}", frame->offset);
+		return strings_format(strings, "@?0x%" PRIx64 "{<dynamically-generated>}",
+				      frame->offset - (igprof ? 0 : frame->symoff));
 	if (igprof)
 		return strings_format(strings, "@{%s+%" PRIu64 "}", path_base(path), frame->offset);
 	return strings_format(strings, "@{%s+0x%" PRIx64 "}", path_base(path), frame->offset - frame->symoff);

@@ -6,7 +6,7 @@
 
 /* The fields of a frame fact or an inline fact. */
 struct frame_fact {
-	int64_t index, line, resolved, is_return;
+	int64_t index, line, resolved, is_return, is_guessed;
 	const char *name, *recorded_name, *jumper, *alias, *source, *kind, *groups;
 };
 
@@ -15,6 +15,7 @@ static const struct field frame_fields[] = {
 	{ "line", offsetof(struct frame_fact, line), FIELD_NUMBER, NULL },
 	{ "resolved", offsetof(struct frame_fact, resolved), FIELD_NUMBER, NULL },
 	{ "return", offsetof(struct frame_fact, is_return), FIELD_NUMBER, NULL },
+	{ "guessed", offsetof(struct frame_fact, is_guessed), FIELD_NUMBER, NULL },
 	{ "name", offsetof(struct frame_fact, name), FIELD_TEXT, NULL },
 	{ "recorded", offsetof(struct frame_fact, recorded_name), FIELD_TEXT, NULL },
 	{ "jumper", offsetof(struct frame_fact, jumper), FIELD_TEXT, NULL },
@@ -50,6 +51,7 @@ int frames_read_frame_fact(const struct fact *fact)
 	pending->frame.recorded_name =
 		fields.recorded_name && *fields.recorded_name ? fields.recorded_name : NULL;
 	pending->frame.is_return = fields.is_return > 0;
+	pending->frame.is_guessed = fields.is_guessed > 0;
 	pending->frame.resolved = fields.resolved > 0;
 	pending->frame.jumper = fields.jumper;
 	pending->frame.alias = fields.alias;
@@ -100,6 +102,7 @@ static void apply_pending_facts(struct dump_reader *reader, struct frame *frame)
 	if (pending->has_kind)
 		frame->kind = pending->frame.kind;
 	frame->is_return = pending->frame.is_return;
+	frame->is_guessed = pending->frame.is_guessed;
 	frame->resolved = pending->frame.resolved;
 	frame->jumper = pending->frame.jumper;
 	frame->alias = pending->frame.alias;

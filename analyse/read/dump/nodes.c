@@ -196,6 +196,19 @@ int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
 	if (define_counters(reader, &line, err) < 0)
 		return -1;
 
+	/* The library defines each guessed frame at depth 1, without values. Such a line is no stack, and
+	 * must not count as a path, unless a callee follows it. */
+	if (line.depth == 1 && !line.counter_count && !reader->is_merged &&
+	    profile->frames.items[frame].is_guessed) {
+		reader->stack.count = 1;
+		*array_push(&reader->stack) = 0;
+		reader->deferred_root = reader->is_skipping ? 0 : frame;
+		return 0;
+	}
+	if (line.depth == 2 && reader->deferred_root)
+		reader->stack.items[1] = tree_child(&profile->tree, 0, reader->deferred_root);
+	reader->deferred_root = 0;
+
 	/* The tree of summed ranks is built even when its amounts are skipped, because it shows through which
 	 * calls those ranks enter MPI. */
 	bool is_in_summed_tree = reader->summed_ranks.ranges.count && !reader->has_process;

@@ -197,7 +197,8 @@ static void fill_frames(struct table_writer *w)
 		    text(w, frame_kind_names[frame->kind]), integer_if(frame->object, frame->object),
 		    integer((int64_t)(frame->offset - frame->is_return)), id(source),
 		    integer_if(frame->line, frame->line),
-		    integer_if(frame->inline_parent, frame->inline_parent), text(w, frame->groups));
+		    integer_if(frame->inline_parent, frame->inline_parent), text(w, frame->groups),
+		    integer(frame->is_guessed));
 	}
 	for (uint32_t i = 0; i < sources.count; i++)
 		ROW(w, "ipp_sources", id(i), text(w, sources.items[i]));

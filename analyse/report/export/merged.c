@@ -147,6 +147,7 @@ static int compare_siblings(const void *left, const void *right, void *context)
 
 	return COMPARE(w->file_ids[a->object], w->file_ids[b->object]) ?: COMPARE(a->offset, b->offset)
 		?: string_compare(a->recorded_name, b->recorded_name) ?: COMPARE(a->is_return, b->is_return)
+		?: COMPARE(a->is_guessed, b->is_guessed)
 		?: string_compare(a->origin, b->origin) ?: string_compare(a->groups, b->groups);
 }
 
@@ -214,6 +215,8 @@ static void put_frame_facts(struct merged_writer *w, uint32_t index, uint32_t fr
 	dump_begin_fact(&w->text, "frame");
 	fprintf(w->text.out, "index=%u,kind=%s%s%s", index, frame_kind_names[inner->kind],
 		inner->resolved ? ",resolved=1" : "", inner->is_return ? ",return=1" : "");
+	if (inner->is_guessed)
+		fputs(",guessed=1", w->text.out);
 	if (inner->recorded_name != outer->name)
 		dump_put_text_field(&w->text, "recorded", inner->recorded_name ?: "");
 	if (inner->jumper)

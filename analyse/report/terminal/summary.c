@@ -113,16 +113,19 @@ static void put_losses(const struct report *report, const struct graph *graph, c
 	const struct column *column = profile_find_column(profile, view->counter.name);
 	double lost = 0, broken = notes_marked_percent(report->notes, profile, column, "[broken stack]");
 	double truncated = notes_marked_percent(report->notes, profile, column, "[stack gap]");
+	double guessed = notes_guessed_percent(report->notes, profile, column);
 
 	for (uint32_t i = 0; i < profile->losses.count; i++)
 		lost += fmax(0, (double)profile->losses.items[i].count);
 	put_label(screen, "Losses");
-	if (profile->has_imports && lost + broken + truncated <= 0)
+	if (profile->has_imports && lost + broken + truncated + guessed <= 0)
 		fputs("unknown; another tool's profile may not record them\n", screen->out);
 	else
 		fprintf(screen->out,
-			"%s%.0f events lost; %.1f%% in broken stacks, %.1f%% in truncated ones\n",
-			profile->has_imports ? "at least " : "", lost, broken, truncated);
+			"%s%.0f events lost; %.1f%% in broken stacks, %.1f%% in truncated ones%s\n",
+			profile->has_imports ? "at least " : "", lost, broken, truncated,
+			guessed > 0 ? strings_format(profile->strings, ", %.1f%% in guessed ones", guessed)
+				    : "");
 	for (enum side side = 0; side < SIDES; side++) {
 		bool is_sampled = side == SIDE_RUN ? view->counter.method == METHOD_SAMPLED
 						   : view->sample_weights[side] > 0;
