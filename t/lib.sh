@@ -13,7 +13,7 @@ SCRATCH=$BUILD/scratch/$(basename "$0" .t)${1:+.$1}
 PATH=$TOOLS:$BUILD/bin:$BUILD/t/bin:$PATH
 LC_ALL=C
 export PATH LC_ALL
-unset IPP_OPTIONS
+unset IPP_OPTIONS DEBUGINFOD_URLS
 checks=0 failures=0
 
 # Any file in this folder fails the check that is running, even if a pipeline or $(...) has hidden the status.

@@ -123,6 +123,12 @@ bool binary_open(struct binary *binary, const char *path)
 	return true;
 }
 
+bool binary_open_descriptor(struct binary *binary, const char *name, int fd)
+{
+	*binary = (struct binary){ .bfd = read_elf(name, fd) };
+	return binary->bfd;
+}
+
 void binary_close(struct binary *binary)
 {
 	if (binary->bfd)

@@ -19,6 +19,15 @@ struct binary {
  * which is ENOEXEC if the path leads to anything but a regular file that holds an ELF object. */
 bool binary_open(struct binary *binary, const char *path);
 
+/* Opens a file that has no path, after some other binary has been opened. It takes the descriptor, even on
+ * failure, and sets only binary->bfd. The name must outlive the binary. */
+bool binary_open_descriptor(struct binary *binary, const char *name, int fd);
+
+/* Opens the symbols in a binary's .gnu_debugdata as its debug file, which has the binary's path and must be
+ * closed first. Without that section, `debug` is left closed. Returns NULL, or a phrase about the binary that
+ * says why the section cannot be read. */
+const char *mini_debug_open(const struct binary *binary, struct binary *debug);
+
 /* May be called on a closed binary. */
 void binary_close(struct binary *binary);
 

@@ -1,13 +1,10 @@
-/* locate.c - finds an object's ELF file and its debug file on disk, and rejects those of another build. */
+/* locate.c - finds an object's ELF file, and rejects those of another build. */
 #include "analyse/symbols/object_frames.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
-
-#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 bool object_is_identified(const struct object *object)
 {
@@ -28,95 +25,72 @@ static const char *open_matching(const struct object *object, const char *path, 
 	return "has changed since the run";
 }
 
-const char *locate_binary(const struct object *object, const struct symbol_options *options,
-			  struct strings *strings, struct binary *binary)
+void locate_refuse(struct object_frames *group, const char *path, const char *reason)
 {
-	for (uint32_t i = 0; i < options->folders.count; i++) {
-		const char *tails[] = { object->path, path_base(object->path) };
+	const char *text = strings_format(group->profile->strings, "%s, which %s", path, reason);
 
-		for (size_t k = 0; k < LENGTH(tails); k++)
-			if (!open_matching(
-				    object,
-				    strings_format(strings, "%s/%s", options->folders.items[i], tails[k]),
-				    binary))
-				return NULL;
-	}
-	return open_matching(object, object->path, binary);
+	for (uint32_t i = 0; i < group->refusal_count; i++)
+		if (group->refusals[i] == text)
+			return;
+	if (group->refusal_count < LENGTH(group->refusals))
+		group->refusals[group->refusal_count++] = text;
 }
 
-/* The width of this type differs between releases of libbfd. */
-typedef typeof(bfd_calc_gnu_debuglink_crc32(0, NULL, 0)) checksum_t;
-
-static bool has_checksum(const char *path, checksum_t wanted)
+const char *locate_other_build(const char *found_id, const char *wanted_id, struct strings *strings)
 {
-	FILE *file = fopen(path, "rbe");
-	unsigned char block[16384];
-	checksum_t sum = 0;
-
-	if (!file)
-		return false;
-	for (size_t got; (got = fread(block, 1, sizeof(block), file));)
-		sum = bfd_calc_gnu_debuglink_crc32(sum, block, got);
-	fclose(file);
-	return sum == wanted;
+	return *found_id ? strings_format(strings, "has the build id %s instead of %s", found_id, wanted_id)
+			 : strings_format(strings, "lacks the build id %s", wanted_id);
 }
 
-/* A debug file must have this build id or, if that is unknown, the checksum from .gnu_debuglink. */
-struct debug_link {
-	const char *build_id; /* empty if unknown */
-	char *name;           /* from .gnu_debuglink, or NULL */
-	checksum_t checksum;
-};
-
-static bool open_debug(const struct debug_link *link, const char *path, struct binary *debug)
+/* Opens a file that may be a copy of the object's, or records why it is none. */
+static bool open_copy(struct object_frames *group, const struct object *object, const char *path)
 {
-	if (!binary_open(debug, path))
-		return false;
-	/* The stripped binary has the same build id and may have the same name, so a debug file must also
-	 * have symbols. */
-	bool has_symbols = bfd_get_symtab_upper_bound(debug->bfd) > (long)sizeof(void *);
-	if (has_symbols && (*link->build_id ? !strcasecmp(link->build_id, debug->build_id)
-					    : link->name && has_checksum(path, link->checksum)))
-		return true;
-	binary_close(debug);
+	const char *reason = open_matching(object, path, &group->binary);
+	struct binary other;
+	struct stat file;
+
+	if (!reason || stat(path, &file) != 0 || S_ISDIR(file.st_mode))
+		return !reason;
+	if (binary_open(&other, path))
+		reason = object->build_id             ? locate_other_build(other.build_id, object->build_id,
+									   group->profile->strings)
+			 : other.size != object->size ? "differs in size from the file that ran"
+						      : "differs in time or content from the file that ran";
+	binary_close(&other);
+	locate_refuse(group, path, reason);
 	return false;
 }
 
-static bool search_folder(const struct debug_link *link, const char *folder, const char *binary_folder,
-			  const char *base, struct strings *strings, struct binary *debug)
+const char *locate_binary(struct object_frames *group, const struct object *object,
+			  const struct symbol_options *options)
 {
-	const char *id = link->build_id, *name = link->name ?: strings_format(strings, "%s.debug", base);
+	for (uint32_t i = 0; i < options->folders.count; i++) {
+		const char *tails[] = { object->path + (*object->path == '/'), path_base(object->path) };
 
-	return (strlen(id) > 2 && !strchr(id, '/') &&
-		open_debug(link, strings_format(strings, "%s/.build-id/%.2s/%s.debug", folder, id, id + 2),
-			   debug)) ||
-	       open_debug(link, strings_format(strings, "%s/%s", folder, name), debug) ||
-	       open_debug(link, strings_format(strings, "%s/%s/%s", folder, binary_folder, name), debug);
+		for (size_t k = 0; k < LENGTH(tails); k++)
+			if (open_copy(group, object,
+				      strings_format(group->profile->strings, "%s/%s",
+						     options->folders.items[i], tails[k])))
+				return NULL;
+	}
+	return open_matching(object, object->path, &group->binary);
 }
 
-void locate_debug_file(const struct object *object, const struct binary *binary,
-		       const struct symbol_options *options, struct strings *strings, struct binary *debug)
+bool locate_binary_by_build_id(struct object_frames *group)
 {
-	struct debug_link link = { .build_id = binary->bfd ? binary->build_id : object->build_id ?: "" };
-	const char *path =
-		locate_real_path(binary->bfd ? bfd_get_filename(binary->bfd) : object->path, strings);
-	const char *base = path_base(path),
-		   *binary_folder = strings_format(strings, "%.*s.", (int)(base - path), path);
-	bool found = false;
+	path_list paths = build_id_index_find(group->index, group->object->build_id);
 
-	*debug = (struct binary){ 0 };
-	if (binary_has_section(binary, ".debug_info"))
-		return;
-	if (binary->bfd)
-		link.name = bfd_get_debug_link_info(binary->bfd, &link.checksum);
-	for (uint32_t i = 0; !found && i < options->folders.count; i++)
-		found = search_folder(&link, options->folders.items[i], binary_folder, base, strings, debug);
+	/* A debug file has the same build id, but no code. */
+	for (uint32_t i = 0; !group->binary.bfd && i < paths.count; i++)
+		if (open_copy(group, group->object, paths.items[i]) &&
+		    !binary_has_section(&group->binary, ".text"))
+			binary_close(&group->binary);
+	array_free(&paths);
 
-	const char *usual_folders[] = { binary_folder, strings_format(strings, "%s/.debug", binary_folder),
-					SYSTEM_DEBUG_FOLDER };
-	for (size_t i = 0; !found && i < LENGTH(usual_folders); i++)
-		found = search_folder(&link, usual_folders[i], binary_folder, base, strings, debug);
-	free(link.name);
+	const char *fetched = group->binary.bfd ? NULL
+						: debuginfod_fetch(group->servers, DEBUGINFOD_BINARY,
+								   group->object->build_id);
+	return fetched ? open_copy(group, group->object, fetched) : group->binary.bfd != NULL;
 }
 
 const char *locate_real_path(const char *path, struct strings *strings)

@@ -117,18 +117,18 @@ const char *object_frames_resolve(struct object_frames *group, const struct symb
 	struct strings *strings = group->profile->strings;
 	const struct object *object = group->object;
 	/* The vDSO has no file, and the dump holds all of its symbols. A debug file may still add more. */
-	const char *problem = !strcmp(object->path, "[vdso]")
-				      ? NULL
-				      : locate_binary(object, options, strings, &group->binary);
+	const char *problem = !strcmp(object->path, "[vdso]") ? NULL : locate_binary(group, object, options);
 
 	for (uint32_t i = 1; problem && i < group->profile->objects.count; i++) {
 		const struct object *copy = &group->profile->objects.items[i];
 
 		if (copy != object && &group->profile->objects.items[group->originals[i]] == object &&
-		    !locate_binary(copy, options, strings, &group->binary))
+		    !locate_binary(group, copy, options))
 			problem = NULL;
 	}
-	locate_debug_file(object, &group->binary, options, strings, &group->debug);
+	if (problem && locate_binary_by_build_id(group))
+		problem = NULL;
+	debug_file_locate(group, options);
 	if (!group->binary.bfd && !group->debug.bfd)
 		return problem;
 	if (object->vaddr != ABSENT || group->binary.bfd) {

@@ -5,6 +5,8 @@
 
 #include "analyse/model/profile.h"
 #include "analyse/symbols/binary.h"
+#include "analyse/symbols/build_id_index.h"
+#include "analyse/symbols/debuginfod.h"
 #include "analyse/symbols/resolve.h"
 #include "analyse/symbols/symbol_table.h"
 
@@ -15,11 +17,15 @@ struct object_frames {
 	const uint32_t *frames; /* by rising address */
 	uint32_t count;
 	const uint32_t *originals; /* from profile_originals() */
+	struct build_id_index *index;
+	struct debuginfod *servers;
 
 	/* These start as zeroes, and are valid only during object_frames_resolve(). */
 	struct binary binary, debug; /* one of the two may be closed */
 	struct symbol_table table;
-	uint64_t base; /* added to a frame's offset, it gives the ELF address */
+	uint64_t base;           /* added to a frame's offset, it gives the ELF address */
+	const char *refusals[4]; /* the first files that were found but not used, each with the reason */
+	uint32_t refusal_count;
 };
 
 /* The pointer is valid until a frame is added to the profile. */
@@ -50,16 +56,24 @@ void dwarf_lines_find(struct profile *profile, const char *path, const struct sy
 /* True if the dump gives the object's build id, or its size and modification time. */
 bool object_is_identified(const struct object *object);
 
-/* Opens the object's file, for binary_close(). It tries the folders of --symbol-path and then the recorded
- * path. Returns NULL, or leaves the binary closed and returns a phrase, such as "is missing", about the
- * recorded path. For an object that is not identified, any ELF file of that name is accepted. */
-const char *locate_binary(const struct object *object, const struct symbol_options *options,
-			  struct strings *strings, struct binary *binary);
+/* Opens the file of the group's object, or of one of its copies, as group->binary. It tries the folders of
+ * --symbol-path and then the recorded path. Returns NULL, or leaves the binary closed and returns a phrase,
+ * such as "is missing", about the recorded path. For an object that is not identified, any ELF file of that
+ * name is accepted. */
+const char *locate_binary(struct object_frames *group, const struct object *object,
+			  const struct symbol_options *options);
 
-/* Opens the separate debug file, for binary_close(). It leaves `debug` closed if there is none, or if the
- * binary has its own DWARF. The binary may be closed; the dump's build id is used then. */
-void locate_debug_file(const struct object *object, const struct binary *binary,
-		       const struct symbol_options *options, struct strings *strings, struct binary *debug);
+/* Opens group->binary under any name in the folders of --symbol-path, or else from a debuginfod server. */
+bool locate_binary_by_build_id(struct object_frames *group);
+
+/* Opens the separate debug file as group->debug, or else the binary's .gnu_debugdata. It leaves that closed
+ * if there is none, or if the binary has its own DWARF. The binary may be closed; the dump's build id is used
+ * then. If it finds no file, it warns of those that were refused. */
+void debug_file_locate(struct object_frames *group, const struct symbol_options *options);
+
+/* Adds to group->refusals. The reason is a phrase about the file, such as locate_other_build() returns. */
+void locate_refuse(struct object_frames *group, const char *path, const char *reason);
+const char *locate_other_build(const char *found_id, const char *wanted_id, struct strings *strings);
 
 /* Returns the path, interned, as igprof shows it: a bare name is looked up in PATH, and symbolic links are
  * resolved. A path that leads nowhere is returned as it is. */

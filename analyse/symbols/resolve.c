@@ -57,19 +57,22 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 	ARRAY(uint32_t) frames = { 0 };
 	uint32_t unusable_objects = 0;
 	uint32_t *originals = profile_originals(profile);
+	struct build_id_index index = { .options = options, .strings = profile->strings };
+	struct debuginfod servers = { .profile = profile };
+	const bool has_more_files = options->folders.count || debuginfod_is_wanted();
 
 	check_folders(profile, options);
 	resolve_paths(profile, options);
 	for (uint32_t i = 1; i < profile->frames.count; i++) {
 		const struct frame *frame = &profile->frames.items[i];
-		/* A merged dump marks its frames as resolved, but --symbol-path may lead to debug files that
-		 * were not at hand during the merge. Another tool's profile may give an object's build id
-		 * without its vaddr, and then the offsets of its named frames are no addresses in the file.
+		/* A merged dump marks its frames as resolved, but --symbol-path or a server may lead to debug
+		 * files that were not at hand during the merge. Another tool's profile may give an object's
+		 * build id without its vaddr, and then the offsets of its named frames are no addresses in
+		 * the file.
 		 */
 		const struct object *object = &profile->objects.items[frame->object];
 		bool has_addresses = !object->build_id || object->vaddr != ABSENT || !profile->has_imports;
-		bool may_learn_more =
-			!frame->resolved || (options->folders.count && !frame->source && has_addresses);
+		bool may_learn_more = !frame->resolved || (has_more_files && !frame->source && has_addresses);
 
 		if (frame->kind == FRAME_NATIVE && frame->object && may_learn_more && !frame->inline_parent &&
 		    !frame->parent_mark && may_read(object, options))
@@ -87,7 +90,9 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 					       .object = &profile->objects.items[object],
 					       .frames = frames.items + first,
 					       .count = next - first,
-					       .originals = originals };
+					       .originals = originals,
+					       .index = &index,
+					       .servers = &servers };
 		progress_step("naming", group.object->path);
 		const char *problem = object_frames_resolve(&group, options);
 		if (problem && lacks_names(&group) && ++unusable_objects <= MAX_NAMED_WARNINGS)
@@ -99,6 +104,8 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 		profile_warn_locally(profile,
 				     "The same holds for %u more files; --symbol-path can point at copies.",
 				     unusable_objects - MAX_NAMED_WARNINGS);
+	debuginfod_close(&servers);
+	build_id_index_free(&index);
 	array_free(&frames);
 	free(originals);
 }
