@@ -1,6 +1,6 @@
 PACKAGES += binutils-dev libiberty-dev libdw-dev libsqlite3-dev libpcre2-dev zlib1g-dev libzstd-dev liblzma-dev libbz2-dev libedit-dev
 CHECK_PACKAGES += bzip2 gfortran clang libclang-rt-dev graphviz valgrind linux-perf google-perftools libgoogle-perftools-dev chromium python3
-CHECK_PACKAGES += xz-utils llvm libdebuginfod1
+CHECK_PACKAGES += xz-utils llvm dwz libdebuginfod1
 FULL_PACKAGES += rustc time golang-go
 
 LAYERS += $(addprefix analyse/,base model symbols read/common read/dump read/import read \

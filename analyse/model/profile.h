@@ -77,6 +77,7 @@ struct profile {
 	uint32_t imported_heaps; /* how many of those are heap profiles of gperftools or jemalloc */
 	bool has_imports;        /* an input is another tool's, which may not record what it lost */
 	bool has_lineless_input; /* an input's format gives no source lines, however the program was built */
+	bool has_unread_dwarf;   /* a binary has DWARF that could not be read, and a warning says why */
 	bool has_bare_addresses; /* an input holds no names at all, so only files on disk can give them */
 	bool is_salvaged;        /* the end of an input is missing */
 	double scale;            /* by which the recorded amounts were multiplied; 0 if they were not */

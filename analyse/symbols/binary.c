@@ -143,6 +143,11 @@ bool binary_has_section(const struct binary *binary, const char *name)
 	return section && (section->flags & SEC_HAS_CONTENTS);
 }
 
+bool binary_has_dwarf(const struct binary *binary)
+{
+	return binary_has_section(binary, ".debug_info") || binary_has_section(binary, ".zdebug_info");
+}
+
 uint64_t binary_base(const struct binary *binary)
 {
 	const asection *lowest = NULL;

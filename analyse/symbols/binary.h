@@ -33,6 +33,7 @@ void binary_close(struct binary *binary);
 
 /* True if the binary is open and has such a section with contents. */
 bool binary_has_section(const struct binary *binary, const char *name);
+bool binary_has_dwarf(const struct binary *binary);
 
 /* Returns the ELF address of the start of the object's first mapping, from which the offsets of frames count.
  * The binary must be open. */

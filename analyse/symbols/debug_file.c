@@ -40,11 +40,6 @@ static bool has_symbols(const struct binary *binary)
 	return binary->bfd && bfd_get_symtab_upper_bound(binary->bfd) > (long)sizeof(void *);
 }
 
-static bool has_dwarf(const struct binary *binary)
-{
-	return binary_has_section(binary, ".debug_info") || binary_has_section(binary, ".zdebug_info");
-}
-
 /* Returns NULL, or why the file does not belong to the binary. */
 static const char *find_mismatch(const struct debug_search *search, const struct binary *file,
 				 const char *path)
@@ -75,17 +70,17 @@ static bool try_file(const struct debug_search *search, const char *path)
 			     : errno == ENOEXEC       ? "is not an ELF file"
 						      : "cannot be read";
 	/* A copy of the stripped binary has the same build id, and may have the same name. */
-	if (!reason && !has_symbols(&file) && !has_dwarf(&file))
+	if (!reason && !has_symbols(&file) && !binary_has_dwarf(&file))
 		reason = "has no symbols";
 	if (reason)
 		locate_refuse(group, path, reason);
-	if (reason || (group->debug.bfd && !has_dwarf(&file))) {
+	if (reason || (group->debug.bfd && !binary_has_dwarf(&file))) {
 		binary_close(&file);
 		return false;
 	}
 	binary_close(&group->debug);
 	group->debug = file;
-	return has_dwarf(&file);
+	return binary_has_dwarf(&file);
 }
 
 static bool search_folder(const struct debug_search *search, const char *folder)
@@ -149,7 +144,7 @@ void debug_file_locate(struct object_frames *group, const struct symbol_options 
 					 : ".",
 	};
 
-	if (binary_has_section(binary, ".debug_info"))
+	if (binary_has_dwarf(binary))
 		return;
 	if (binary->bfd) {
 		group->refusal_count = 0; /* the binary was found, so its other candidates do not matter */
@@ -160,10 +155,44 @@ void debug_file_locate(struct object_frames *group, const struct symbol_options 
 	if (needs_more)
 		try_file(&search, debuginfod_fetch(group->servers, DEBUGINFOD_DEBUG_FILE, search.build_id));
 	free(search.link_name);
-	if (needs_more && !has_dwarf(&group->debug) && group->refusal_count)
+	if (needs_more && !binary_has_dwarf(&group->debug) && group->refusal_count)
 		warn_of_refusals(group);
 
 	const char *problem = group->debug.bfd ? NULL : mini_debug_open(binary, &group->debug);
 	if (problem)
 		profile_warn_locally(group->profile, "%s %s.", group->object->path, problem);
+}
+
+static bool has_build_id(const char *path, const char *build_id)
+{
+	struct binary file = { 0 };
+	const bool matches = path && binary_open(&file, path) && !strcasecmp(file.build_id, build_id);
+
+	binary_close(&file);
+	return matches;
+}
+
+const char *debug_file_locate_shared(const struct object_frames *group, const char *referrer,
+				     const char *name, const char *build_id)
+{
+	struct strings *strings = group->profile->strings;
+	const char *path =
+		*name == '/' ? strings_intern(strings, name) : locate_beside(referrer, name, strings);
+
+	if (!build_id_is_valid(build_id))
+		return NULL;
+	if (has_build_id(path, build_id))
+		return path;
+
+	path_list paths = build_id_index_find(group->index, build_id);
+	*array_push(&paths) = strings_format(strings, SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug",
+					     build_id, build_id + 2);
+	path = NULL;
+	for (uint32_t i = 0; !path && i < paths.count; i++)
+		path = has_build_id(paths.items[i], build_id) ? paths.items[i] : NULL;
+	array_free(&paths);
+	if (path)
+		return path;
+	path = debuginfod_fetch(group->servers, DEBUGINFOD_DEBUG_FILE, build_id);
+	return has_build_id(path, build_id) ? path : NULL;
 }

@@ -4,12 +4,10 @@
 #include "analyse/symbols/object_frames.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/symbols/dwarf_file.h"
 #include "analyse/symbols/inlined_names.h"
 
 /* An inlined function, and where it was called. */
@@ -27,6 +25,7 @@ struct address_match {
 
 struct dwarf_search {
 	struct profile *profile;
+	struct dwarf_file file;
 	const struct frame_address *addresses;
 	struct address_match *matches; /* by address */
 	uint32_t count;
@@ -165,7 +164,7 @@ static void update_frame(struct dwarf_search *search, uint32_t index)
 }
 
 /* Returns how many addresses the unit is the first to cover. */
-static uint32_t search_unit(struct dwarf_search *search, Dwarf_Die root)
+static uint32_t search_unit(struct dwarf_search *search)
 {
 	ARRAY(uint32_t) claimed = { 0 };
 
@@ -175,40 +174,41 @@ static uint32_t search_unit(struct dwarf_search *search, Dwarf_Die root)
 			search->matches[search->covered.items[i]].unit = search->unit;
 			*array_push(&claimed) = search->covered.items[i];
 		}
-	if (claimed.count)
-		find_calls(search, root);
+	if (!claimed.count)
+		return 0;
+
+	const Dwarf_Die root = split_units_root(&search->file, &search->unit_die);
+	find_calls(search, root);
 	for (uint32_t i = 0; i < claimed.count; i++)
 		update_frame(search, claimed.items[i]);
+	/* The names are remembered by the addresses of DIEs, which the next split unit may use again. */
+	if (root.addr != search->unit_die.addr) {
+		table_free(&search->names.known);
+		search->names = (struct inlined_names){ .symbols = search->names.symbols };
+	}
 	array_free(&claimed);
 	return claimed.count;
 }
 
-void dwarf_lines_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
-		      const struct frame_address *addresses, uint32_t count)
+void dwarf_lines_find(struct object_frames *group, const struct frame_address *addresses)
 {
-	struct dwarf_search search = { .profile = profile,
+	struct dwarf_search search = { .profile = group->profile,
 				       .addresses = addresses,
-				       .count = count,
-				       .names = { .symbols = symbols },
-				       .matches = allocate(count, sizeof(*search.matches)) };
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	Dwarf *dwarf = fd < 0 ? NULL : dwarf_begin(fd, DWARF_C_READ);
+				       .count = group->count,
+				       .names = { .symbols = &group->table },
+				       .matches = allocate(group->count, sizeof(*search.matches)) };
 	Dwarf_CU *unit = NULL;
-	Dwarf_Die split;
-	uint8_t type;
 
+	dwarf_file_open(&search.file, group);
 	array_extend(&search.calls, 1);
 	for (uint32_t done = 0;
-	     dwarf && done < count &&
-	     dwarf_get_units(dwarf, unit, &unit, NULL, &type, &search.unit_die, &split) == 0;) {
-		progress_update(done, count);
+	     search.file.main.dwarf && done < search.count &&
+	     dwarf_get_units(search.file.main.dwarf, unit, &unit, NULL, NULL, &search.unit_die, NULL) == 0;) {
+		progress_update(done, search.count);
 		search.unit++;
-		/* With -gsplit-dwarf the DIEs are in a .dwo file, which libdw opens if it still exists. */
-		done += search_unit(&search, type == DW_UT_skeleton && split.addr ? split : search.unit_die);
+		done += search_unit(&search);
 	}
-	dwarf_end(dwarf);
-	if (fd >= 0)
-		close(fd);
+	dwarf_file_close(&search.file);
 	array_free(&search.covered);
 	array_free(&search.calls);
 	table_free(&search.names.known);

@@ -125,7 +125,7 @@ void embed_sources(struct profile *profile)
 	for (uint32_t i = 0; i < count; i++)
 		if (files[i].problem)
 			warn_of_problem(profile, files + i, count - i);
-	if (!count)
+	if (!count && !profile->has_unread_dwarf)
 		profile_warn_locally(profile, "There is no source text, since no frame has a "
 					      "source line; those need a build with -g.");
 	free(files);

@@ -114,3 +114,9 @@ const char *locate_real_path(const char *path, struct strings *strings)
 	free(real);
 	return path;
 }
+
+const char *locate_beside(const char *path, const char *name, struct strings *strings)
+{
+	path = locate_real_path(path, strings);
+	return strings_format(strings, "%.*s%s", (int)(path_base(path) - path), path, name);
+}

@@ -92,9 +92,8 @@ static void name_frame(const struct object_frames *group, struct frame *frame)
 	frame->symoff = group->base + frame->offset - start;
 }
 
-static void name_frames(const struct object_frames *group, bool lines)
+static void name_frames(struct object_frames *group, bool lines)
 {
-	const struct binary *dwarf = group->debug.bfd ? &group->debug : &group->binary;
 	struct frame_address *addresses = allocate(group->count, sizeof(*addresses));
 
 	for (uint32_t i = 0; i < group->count; i++) {
@@ -106,8 +105,7 @@ static void name_frames(const struct object_frames *group, bool lines)
 	}
 	if (lines) {
 		jumpers_find(group);
-		dwarf_lines_find(group->profile, bfd_get_filename(dwarf->bfd), &group->table, addresses,
-				 group->count);
+		dwarf_lines_find(group, addresses);
 	}
 	free(addresses);
 }

@@ -48,10 +48,9 @@ struct frame_address {
 	uint32_t frame;
 };
 
-/* Gives the frames their source lines and inline parents from the ELF file at `path`. The addresses must be
- * in rising order. A frame that the file does not cover is left as it is, as are all if it has no DWARF. */
-void dwarf_lines_find(struct profile *profile, const char *path, const struct symbol_table *symbols,
-		      const struct frame_address *addresses, uint32_t count);
+/* Gives the frames their source lines and inline parents from the group's DWARF. The addresses must be
+ * in rising order. A frame that it does not cover is left as it is. */
+void dwarf_lines_find(struct object_frames *group, const struct frame_address *addresses);
 
 /* True if the dump gives the object's build id, or its size and modification time. */
 bool object_is_identified(const struct object *object);
@@ -71,6 +70,11 @@ bool locate_binary_by_build_id(struct object_frames *group);
  * then. If it finds no file, it warns of those that were refused. */
 void debug_file_locate(struct object_frames *group, const struct symbol_options *options);
 
+/* Returns the path of the file to which dwz has moved a part of the DWARF in `referrer`, or NULL. The name
+ * and the build id are those in its .gnu_debugaltlink. */
+const char *debug_file_locate_shared(const struct object_frames *group, const char *referrer,
+				     const char *name, const char *build_id);
+
 /* Adds to group->refusals. The reason is a phrase about the file, such as locate_other_build() returns. */
 void locate_refuse(struct object_frames *group, const char *path, const char *reason);
 const char *locate_other_build(const char *found_id, const char *wanted_id, struct strings *strings);
@@ -78,5 +82,8 @@ const char *locate_other_build(const char *found_id, const char *wanted_id, stru
 /* Returns the path, interned, as igprof shows it: a bare name is looked up in PATH, and symbolic links are
  * resolved. A path that leads nowhere is returned as it is. */
 const char *locate_real_path(const char *path, struct strings *strings);
+
+/* Returns the path that `name` has from the folder where the file at `path` really is. */
+const char *locate_beside(const char *path, const char *name, struct strings *strings);
 
 #endif

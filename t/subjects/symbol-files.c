@@ -18,6 +18,7 @@ static inline __attribute__((always_inline)) void outer(int count)
 
 static __attribute__((noinline)) void hidden(int count)
 {
+	kept = NULL; /* without it gcc writes an empty range at offset 0, which ends a list in DWARF 4 */
 	outer(count);
 	kept = NULL;
 }
