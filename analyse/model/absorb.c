@@ -30,8 +30,8 @@ static void adopt_process_record(const struct absorption *a, void *record, const
 
 static void absorb_frame(const struct absorption *a, uint32_t index, struct frame frame)
 {
-	const char **texts[] = { &frame.recorded_name, &frame.groups, &frame.name,
-				 &frame.jumper,        &frame.alias,  &frame.source };
+	const char **texts[] = { &frame.recorded_name, &frame.groups,  &frame.name,  &frame.jumper,
+				 &frame.alias,         &frame.program, &frame.source };
 
 	for (size_t i = 0; i < LENGTH(texts); i++)
 		adopt_text(a, texts[i]);

@@ -83,10 +83,11 @@ struct frame {
 	 * generated code, whose address may lie in different functions in different processes. */
 	const char *origin;
 	/* The members above are the key. */
-	const char *name;   /* mangled */
-	uint64_t symoff;    /* from the start of the symbol or, without a name, of the unwind-table range */
-	const char *jumper; /* without a name: a short function that jumps to this one */
-	const char *alias;  /* another function whose identical code was folded into this copy */
+	const char *name;    /* mangled */
+	uint64_t symoff;     /* from the start of the symbol or, without a name, of the unwind-table range */
+	const char *jumper;  /* without a name: a short function that jumps to this one */
+	const char *alias;   /* another function whose identical code was folded into this copy */
+	const char *program; /* in MAIN__: the name that Fortran's PROGRAM statement gives it */
 	const char *source;
 	uint32_t line;          /* 0 if unknown */
 	uint32_t inline_parent; /* 0 for none */

@@ -21,9 +21,9 @@ struct function {
 	/* The members above are the key. */
 	enum role role;
 	enum frame_kind kind;
-	const char *jumper, *alias; /* as in a frame */
-	const char *file;           /* of its object */
-	const char *name;           /* demangled, as reports show it; view_from_spec() sets it last */
+	const char *jumper, *alias, *program; /* as in a frame */
+	const char *file;                     /* of its object */
+	const char *name; /* demangled, as reports show it; view_from_spec() sets it last */
 };
 
 /* The labels that a view tells apart, as people read them; NULL where unknown or not asked for. */

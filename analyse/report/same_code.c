@@ -5,7 +5,7 @@
 /* A function is large if its cumulative cost is at least the total divided by LARGE_PART. */
 enum { LARGE_PART = 100, NAME_WIDTH = 80 };
 
-void same_code_note(const struct report *report, const struct function *function)
+static void note_alias(const struct report *report, const struct function *function)
 {
 	struct strings *strings = report->profile->strings;
 
@@ -17,6 +17,14 @@ void same_code_note(const struct report *report, const struct function *function
 		style_name(report, demangle(function->alias, NAMES_READABLE, strings), NAME_WIDTH);
 	notes_add(report->notes, "%s has the same code as %s, so its cost may be that of either.", name,
 		  other == name ? "a namesake, which --full-names shows" : other);
+}
+
+void same_code_note(const struct report *report, const struct function *function)
+{
+	if (function->program)
+		notes_add(report->notes, "MAIN__ is the Fortran program %s.",
+			  style_name(report, function->program, NAME_WIDTH));
+	note_alias(report, function);
 }
 
 static bool is_large(const struct graph *graph, uint32_t function)
@@ -46,7 +54,7 @@ static void note_large_in(const struct report *report, const struct view *view)
 	graph_sum(&graph, view);
 	for (uint32_t i = 0; i < graph.shown.count; i++)
 		if (is_large(&graph, graph.shown.items[i]))
-			same_code_note(report, graph.rows[graph.shown.items[i]].function);
+			note_alias(report, graph.rows[graph.shown.items[i]].function);
 	graph_free(&graph);
 }
 

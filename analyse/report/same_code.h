@@ -9,7 +9,7 @@
 
 enum { SAME_CODE_FIRST_ROWS = 20 };
 
-/* Adds the function's note, if it shares its code. */
+/* Adds the function's note, if it shares its code or is a Fortran program with a name of its own. */
 void same_code_note(const struct report *report, const struct function *function);
 
 /* Likewise for a row of a list, counted from 0. After the first rows, only a large row gets a note. */
@@ -19,8 +19,8 @@ void same_code_note_row(const struct report *report, const struct graph *graph, 
 /* Likewise for each function in the stack of a node of the report's view. */
 void same_code_note_stack(const struct report *report, uint32_t node);
 
-/* For a report that shows every function: adds the notes of the large ones. With `every_counter`, that is
- * those which are large in any counter of the profile. */
+/* For a report that shows every function: adds the notes of the large ones that share their code. With
+ * `every_counter`, that is those which are large in any counter of the profile. */
 int same_code_note_large(const struct report *report, bool every_counter, struct error *err);
 
 #endif

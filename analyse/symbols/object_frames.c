@@ -103,6 +103,7 @@ static void name_frames(struct object_frames *group, bool lines)
 		addresses[i] = (struct frame_address){ address_of(group, object_frames_at(group, i)),
 						       group->frames[i] };
 	}
+	fortran_program_find(group, addresses);
 	if (lines) {
 		jumpers_find(group);
 		dwarf_lines_find(group, addresses);

@@ -52,6 +52,10 @@ struct frame_address {
  * in rising order. A frame that it does not cover is left as it is. */
 void dwarf_lines_find(struct object_frames *group, const struct frame_address *addresses);
 
+/* Sets frame.program in the frames that are named MAIN__, if the DWARF has the program's own name. Call it
+ * before dwarf_lines_find(), and with the same addresses. */
+void fortran_program_find(struct object_frames *group, const struct frame_address *addresses);
+
 /* True if the dump gives the object's build id, or its size and modification time. */
 bool object_is_identified(const struct object *object);
 

@@ -155,6 +155,8 @@ uint32_t *functions_of_frames(struct view *view, const struct profile *profile, 
 		functions[i] = view_function(view, &function);
 		if (frame->alias && !frame->inline_parent)
 			view->functions.items[functions[i]].alias = frame->alias;
+		if (frame->program && !frame->inline_parent)
+			view->functions.items[functions[i]].program = frame->program;
 		if (functions[i] != known)
 			continue;
 		if (frame_is_overhead(frame) && !options->igprof && !options->keeps_overhead)

@@ -170,7 +170,7 @@ static struct function reduced(const struct keys *keys, const struct view *view,
 		return function;
 	if (key != KEY_FUNCTION) {
 		function.symbol = strings_intern(view->strings, key_text(key, view, &function));
-		function.jumper = function.alias = NULL;
+		function.jumper = function.alias = function.program = NULL;
 		if (!keys_have(keys, KEY_OBJECT))
 			function.scope = NULL;
 	}

@@ -48,7 +48,8 @@ static bool matches_frame(struct selector *s, enum filter filter, const struct f
 	const char *paths[] = { frame->source,
 				frame->object ? s->whole->objects.items[frame->object].path : NULL };
 
-	if (pattern_finds(s->patterns[filter], name))
+	if (pattern_finds(s->patterns[filter], name) ||
+	    (!frame->inline_parent && pattern_finds(s->patterns[filter], frame->program)))
 		return true;
 	for (size_t i = 0; i < LENGTH(paths); i++)
 		if (pattern_finds(s->patterns[filter], paths[i])) {

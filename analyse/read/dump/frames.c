@@ -7,7 +7,7 @@
 /* The fields of a frame fact or an inline fact. */
 struct frame_fact {
 	int64_t index, line, resolved, is_return, is_guessed;
-	const char *name, *recorded_name, *jumper, *alias, *source, *kind, *groups;
+	const char *name, *recorded_name, *jumper, *alias, *program, *source, *kind, *groups;
 };
 
 static const struct field frame_fields[] = {
@@ -20,6 +20,7 @@ static const struct field frame_fields[] = {
 	{ "recorded", offsetof(struct frame_fact, recorded_name), FIELD_TEXT, NULL },
 	{ "jumper", offsetof(struct frame_fact, jumper), FIELD_TEXT, NULL },
 	{ "alias", offsetof(struct frame_fact, alias), FIELD_TEXT, NULL },
+	{ "program", offsetof(struct frame_fact, program), FIELD_TEXT, NULL },
 	{ "file", offsetof(struct frame_fact, source), FIELD_TEXT, NULL },
 	{ "kind", offsetof(struct frame_fact, kind), FIELD_TEXT, NULL },
 	{ "groups", offsetof(struct frame_fact, groups), FIELD_TEXT, NULL },
@@ -55,6 +56,7 @@ int frames_read_frame_fact(const struct fact *fact)
 	pending->frame.resolved = fields.resolved > 0;
 	pending->frame.jumper = fields.jumper;
 	pending->frame.alias = fields.alias;
+	pending->frame.program = fields.program;
 	pending->frame.groups = fields.groups && *fields.groups ? fields.groups : NULL;
 	pending->frame.source = fields.source;
 	pending->frame.line = line_number(&fields);
@@ -106,6 +108,7 @@ static void apply_pending_facts(struct dump_reader *reader, struct frame *frame)
 	frame->resolved = pending->frame.resolved;
 	frame->jumper = pending->frame.jumper;
 	frame->alias = pending->frame.alias;
+	frame->program = pending->frame.program;
 	frame->groups = pending->frame.groups;
 	frame->source = pending->frame.source;
 	frame->line = pending->frame.line;

@@ -223,6 +223,8 @@ static void put_frame_facts(struct merged_writer *w, uint32_t index, uint32_t fr
 		dump_put_text_field(&w->text, "jumper", inner->jumper);
 	if (inner->alias)
 		dump_put_text_field(&w->text, "alias", inner->alias);
+	if (inner->program)
+		dump_put_text_field(&w->text, "program", inner->program);
 	if (inner->groups)
 		dump_put_text_field(&w->text, "groups", inner->groups);
 	put_source(w, outer);

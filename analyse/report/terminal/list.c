@@ -279,7 +279,9 @@ static int put_matches(struct match_report *list,
 		return -1;
 	graph_build(graph, report->view, false);
 	for (uint32_t i = 1; i < report->view->functions.count; i++)
-		if (cost_size(graph->rows[i].total) && pattern_finds(pattern, graph->rows[i].function->name))
+		if (cost_size(graph->rows[i].total) &&
+		    (pattern_finds(pattern, graph->rows[i].function->name) ||
+		     pattern_finds(pattern, graph->rows[i].function->program)))
 			*array_push(&matches) = i;
 	array_sort(&matches, graph_compare_ranks, graph->rows);
 	int rc = pattern_check(pattern, err);
