@@ -27,7 +27,7 @@ requests() {
 }
 
 check 'a stripped binary gets its names and lines from the server, which is asked once' '
-	copy_app bare && serve debuginfo bare/debug && has_names && has_inlines && same 1 "$(requests)"
+	copy_app bare && serve debuginfo bare/debug && has_names && has_inlines && same 1 "$(requests)" && ln -s "$PWD/cache" ../filled
 '
 check 'so does a dump that was merged without the server' '
 	copy_app bare && ipp-analyse --merge -o merged.gz run.gz && mv merged.gz run.gz && serve debuginfo bare/debug && has_inlines
@@ -51,5 +51,10 @@ kill "$server" && wait "$server" 2>/dev/null
 server=
 check 'a server that is down gives one note' '
 	copy_app bare && serve && lacks_names "DEBUGINFOD_URLS failed (Connection refused)" && same 1 "$(grep -c DEBUGINFOD_URLS err)"
+'
+check 'after such a failure, the cache is still used for the next binary' '
+	copy_app bare && serve && cp -RL ../filled cache && start=$((0x$(nm ../full/app | sed -n "s/ t hidden$//p"))) &&
+	dump "!object=vaddr=0,build-id=0123 /opt/none/first" "!object=vaddr=0,build-id=$ID $PWD/app" "$CPU" \
+		"?@/opt/none/first+16;?@$PWD/app+$((start + 1)) 1" | ipp-analyse --folded 2>err | grep ";hidden 1$" && grep refused err
 '
 finish

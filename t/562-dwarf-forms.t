@@ -32,7 +32,7 @@ check 'DWARF that is compressed with zstd is read, in a binary and in a debug fi
 	build_app gcc -g -Wl,--compress-debug-sections=zstd && readelf -t app | grep ZSTD && has_inlines && ln -s "$PWD" ../zstd &&
 	cp app whole && objcopy --only-keep-debug --compress-debug-sections=zstd app app.debug && strip app && has_inlines
 '
-check 'if it is damaged or compressed in an unknown way, the note says so' '
+check_full 'if it is damaged or compressed in an unknown way, the note says so' '
 	cd zstd && rm app.debug && cp whole app && overwrite app .debug_info 24 junk && lacks_inlines "the DWARF in it is damaged" &&
 	cp whole app && overwrite app .debug_info 13 "\001" && lacks_inlines "the DWARF in it is damaged" &&
 	cp whole app && overwrite app .debug_info 0 "\011" && lacks_inlines "elfutils is too old" &&
@@ -55,6 +55,9 @@ check 'a .dwp file that lacks the unit or is damaged is named' '
 	for offset in 0 4 12; do
 		cp store/app.dwp . && overwrite app.dwp .debug_cu_index $offset "\377\377\377\177" && lacks_inlines "app.dwp is damaged" || exit
 	done && echo text >app.dwp && lacks_inlines "app.dwp is not an ELF file"
+'
+check 'so is one without units, as an old dwp makes of DWARF 5' '
+	cd package && objcopy -R .debug_info.dwo store/app.dwp app.dwp && lacks_inlines "app.dwp holds no units; .* llvm-dwp"
 '
 check 'the file that dwz shares is found by its link and by build id' '
 	build_app gcc -g && cp app twin && dwz -m common -M common app twin && has_inlines &&

@@ -56,7 +56,7 @@ static const char *find_mismatch(const struct debug_search *search, const struct
 }
 
 /* Makes the file group->debug if it fits and adds something. A file with symbols alone is kept only until one
- * with DWARF turns up. Returns true once that has. */
+ * with both turns up. Returns true once that has. */
 static bool try_file(const struct debug_search *search, const char *path)
 {
 	struct object_frames *group = search->group;
@@ -74,7 +74,7 @@ static bool try_file(const struct debug_search *search, const char *path)
 		reason = "has no symbols";
 	if (reason)
 		locate_refuse(group, path, reason);
-	if (reason || (group->debug.bfd && !binary_has_dwarf(&file))) {
+	if (reason || (group->debug.bfd && !(binary_has_dwarf(&file) && has_symbols(&file)))) {
 		binary_close(&file);
 		return false;
 	}

@@ -3,11 +3,14 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "analyse/symbols/build_id_index.h"
 
 #define LIBRARY "libdebuginfod.so.1"
+
+enum { LONGEST_FAILURE_S = 3 };
 
 bool debuginfod_is_wanted(void)
 {
@@ -32,7 +35,7 @@ static bool start_client(struct debuginfod *servers)
 				     " is missing or too old; install "
 				     "libdebuginfod1 (Debian, Ubuntu) or elfutils-debuginfod-client (Fedora, "
 				     "Enterprise Linux).");
-	servers->has_failed = !servers->client;
+	servers->has_given_up = !servers->client;
 	return servers->client;
 }
 
@@ -40,9 +43,10 @@ const char *debuginfod_fetch(struct debuginfod *servers, enum debuginfod_kind ki
 {
 	char *path = NULL;
 
-	if (servers->has_failed || !debuginfod_is_wanted() || !build_id_is_valid(build_id) ||
+	if (servers->has_given_up || !debuginfod_is_wanted() || !build_id_is_valid(build_id) ||
 	    (!servers->client && !start_client(servers)))
 		return NULL;
+	const time_t start_s = time(NULL);
 	/* A length of 0 says that the build id is text. The result is a descriptor, or minus an errno. */
 	const int fd = servers->find[kind](servers->client, (const unsigned char *)build_id, 0, &path);
 	if (fd >= 0) {
@@ -52,14 +56,17 @@ const char *debuginfod_fetch(struct debuginfod *servers, enum debuginfod_kind ki
 		free(path);
 		return interned;
 	}
-	/* EFBIG is about one file, which is larger than DEBUGINFOD_MAXSIZE allows. */
-	servers->has_failed = fd != -ENOENT && fd != -EFBIG;
-	if (servers->has_failed)
+	if (fd == -ENOENT)
+		return NULL;
+	if (!servers->has_warned)
 		profile_warn_locally(
 			servers->profile,
-			"A request to the servers in DEBUGINFOD_URLS failed (%s), so they were asked "
-			"no more, and names or source lines may be missing.",
+			"A request to the servers in DEBUGINFOD_URLS failed (%s), so names or source "
+			"lines may be missing.",
 			strerror(-fd));
+	servers->has_warned = true;
+	/* After a quick failure, the cache or another server may still have the next file. */
+	servers->has_given_up = fd == -ETIME || fd == -ETIMEDOUT || time(NULL) - start_s > LONGEST_FAILURE_S;
 	return NULL;
 }
 

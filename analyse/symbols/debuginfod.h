@@ -14,15 +14,15 @@ struct debuginfod {
 	void *client;
 	int (*find[DEBUGINFOD_KINDS])(void *client, const unsigned char *build_id, int length, char **path);
 	void (*end)(void *client);
-	bool has_failed;
+	bool has_warned, has_given_up;
 };
 
 /* True if DEBUGINFOD_URLS names a server. */
 bool debuginfod_is_wanted(void);
 
-/* Returns the interned path of the file in the cache, or NULL. The caller must check what it holds. After a
- * failure other than a file that no server has, this warns once and asks no more, since each further request
- * could wait as long. The build id may be NULL. */
+/* Returns the interned path of the file in the cache, or NULL. The caller must check what it holds. The first
+ * failure, other than a file that no server has, gives a warning. After a slow one no server is asked again,
+ * since each further request could wait as long. The build id may be NULL. */
 const char *debuginfod_fetch(struct debuginfod *servers, enum debuginfod_kind kind, const char *build_id);
 
 void debuginfod_close(struct debuginfod *servers);

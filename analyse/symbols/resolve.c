@@ -59,7 +59,7 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 	uint32_t *originals = profile_originals(profile);
 	struct build_id_index index = { .options = options, .strings = profile->strings };
 	struct debuginfod servers = { .profile = profile };
-	const bool has_more_files = options->folders.count || debuginfod_is_wanted();
+	const bool has_servers = debuginfod_is_wanted();
 
 	check_folders(profile, options);
 	resolve_paths(profile, options);
@@ -72,6 +72,7 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 		 */
 		const struct object *object = &profile->objects.items[frame->object];
 		bool has_addresses = !object->build_id || object->vaddr != ABSENT || !profile->has_imports;
+		bool has_more_files = options->folders.count || (has_servers && object->build_id);
 		bool may_learn_more = !frame->resolved || (has_more_files && !frame->source && has_addresses);
 
 		if (frame->kind == FRAME_NATIVE && frame->object && may_learn_more && !frame->inline_parent &&

@@ -247,7 +247,11 @@ static void load_packages(struct dwarf_file *file)
 			*array_push(&file->split.packages) = package;
 			file->split.package_problem =
 				file->split.package_problem
-					?: strings_format(strings, "%s is damaged or of another build", real);
+					?: strings_format(strings, "%s %s", real,
+							  package.sections[DEBUG_INFO].size
+								  ? "is damaged or of another build"
+								  : "holds no units; where GNU's dwp is too "
+								    "old for DWARF 5, use llvm-dwp");
 		}
 	}
 	table_free(&seen);
