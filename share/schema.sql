@@ -79,7 +79,8 @@ CREATE TABLE ipp_labels (
 	thread INTEGER, tid INTEGER, thread_name TEXT, region TEXT, state TEXT
 );
 CREATE TABLE ipp_objects (
-	id INTEGER PRIMARY KEY, path TEXT, build_id TEXT, size INTEGER, mtime_ns INTEGER, vaddr INTEGER
+	id INTEGER PRIMARY KEY, path TEXT, build_id TEXT, size INTEGER, mtime_ns INTEGER, vaddr INTEGER,
+	checksum TEXT
 );
 CREATE TABLE ipp_functions (id INTEGER PRIMARY KEY, name TEXT, symbol TEXT, file TEXT, role TEXT);
 CREATE TABLE ipp_sources (id INTEGER PRIMARY KEY, path TEXT);

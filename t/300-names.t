@@ -34,9 +34,11 @@ all_named() {
 		same "main;library_entry;chosen_variant;library_static" "$(stack 2001 "$@")"
 }
 
-# one_warning PATTERN DUMP: the program's own frames have no names, and one warning says why.
+# one_warning PATTERN DUMP: one warning says why the program's file is not used, and its own frames have only the names
+# that the dump stores.
 one_warning() {
-	ipp-analyse --folded "$2" >out 2>err && same 1 "$(wc -l <err)" && grep "$1" err &&
+	same "main;file_static" "$(stack 1001 "$2")" && cp "$2" nameless.gz && forget_names nameless.gz &&
+		ipp-analyse --folded nameless.gz >out 2>err && same 1 "$(wc -l <err)" && grep "$1" err &&
 		grep ";@{[a-z-]*+0x[0-9a-f]*} 1001" out && grep ";library_static 2001" out
 }
 
@@ -99,8 +101,9 @@ check 'a section of a type that libbfd does not know costs no name' '
 	printf "\177" | dd of=future bs=1 seek=$((headers + 64 * index + 4)) conv=notrunc && all_named future.gz &&
 	dump "$(identity future)" "$CPU" "?@$SCRATCH/future+$((0x$stub + 1)) 1" | folds_to "malloc@plt 1"
 '
-check 'without a build id, size and time decide' '
-	build plain gcc -Wl,--build-id=none && all_named plain.gz && touch -d yesterday plain && one_warning "has changed" plain.gz
+check 'without a build id or a checksum, size and time decide' '
+	build plain gcc -Wl,--build-id=none && zcat plain.gz | sed "s/,checksum=[0-9a-f]*//" | gzip >old.gz && mv old.gz plain.gz &&
+	all_named plain.gz && touch -d yesterday plain && one_warning "has changed" plain.gz
 '
 check 'a debug file is found by its link, and only if its checksum fits' '
 	gcc -O2 -g -Wl,--build-id=none -o linked "$T/subjects/names-app.c" "$PWD/libnames.so" -ldl && mkdir .debug &&
@@ -109,7 +112,7 @@ check 'a debug file is found by its link, and only if its checksum fits' '
 	echo >>.debug/linked.dbg && stack 1001 linked.gz | grep "@{linked+0x[0-9a-f]*}\$"
 '
 check 'a debug file is found by build id, even when the binary is gone' '
-	build split gcc -g -no-pie && id=$(readelf -n split | sed -n "s/.*Build ID: //p") &&
+	build split gcc -g -no-pie && forget_names split.gz && id=$(readelf -n split | sed -n "s/.*Build ID: //p") &&
 	file=debug/.build-id/$(echo "$id" | sed "s,..,&/,").debug && mkdir -p "$(dirname "$file")" &&
 	objcopy --only-keep-debug split "$file" && strip split && all_named --symbol-path debug split.gz &&
 	ipp-analyse --merge -o early.gz split.gz && rm split && all_named --symbol-path debug split.gz &&

@@ -50,6 +50,11 @@ dump() {
 	END { fact("end=", ""); print "" }'
 }
 
+# forget_names DUMP: takes the names of functions that are not exported out of a compressed dump of the library's.
+forget_names() {
+	zcat "$1" | sed 's/(ipp:function=/(ipp:unknown=/' | gzip >forgotten.gz && mv forgotten.gz "$1"
+}
+
 # lines TEXT...: the arguments, one per line.
 lines() {
 	printf '%s\n' "$@"

@@ -29,9 +29,9 @@ has_inlines() {
 	same "$(lines "main;hidden;outer;inner 701" "main;hidden;outer 702")" "$(stacks --inlines "$@")" && same "" "$(cat err)"
 }
 
-# lacks_names NOTE ARGUMENT...
+# lacks_names NOTE ARGUMENT...: the files give no names, so none is left once run.gz stores none.
 lacks_names() {
 	lacks_note=$1
 	shift
-	stacks "$@" | grep '@{app+0x[0-9a-f]*} 1403$' && cat err && grep -q -e "$lacks_note" err
+	forget_names run.gz && stacks "$@" | grep '@{app+0x[0-9a-f]*} 1403$' && cat err && grep -q -e "$lacks_note" err
 }

@@ -63,6 +63,24 @@ static void absorb_stacks(const struct absorption *a)
 					 a->frames[from->tree.nodes.items[i].key]);
 }
 
+static void absorb_stored_functions(const struct absorption *a)
+{
+	for (uint32_t i = 0; i < a->from->stored_functions.count; i++) {
+		struct stored_function function = a->from->stored_functions.items[i];
+
+		adopt_record(a, &function, stored_function_fields);
+		function.object = a->objects[function.object];
+		table_intern(&a->into->stored_functions, &function, sizeof(function));
+	}
+	for (uint32_t i = 0; i < a->from->unread_names.count; i++) {
+		struct unread_names names = a->from->unread_names.items[i];
+
+		adopt_text(a, &names.cause);
+		names.object = a->objects[names.object];
+		table_intern(&a->into->unread_names, &names, sizeof(names));
+	}
+}
+
 #define APPEND(a, list, fields)                                             \
 	for (uint32_t i = 0; i < (a)->from->list.count; i++) {              \
 		adopt_process_record(a, &(a)->from->list.items[i], fields); \
@@ -164,6 +182,7 @@ int profile_absorb(struct profile *into, struct profile *from, struct rank_spill
 	};
 
 	absorb_stacks(&a);
+	absorb_stored_functions(&a);
 	absorb_warnings_and_flags(into, from);
 	int rc = into->tree.nodes.count > PROFILE_MAX_NODES
 			 ? error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES)

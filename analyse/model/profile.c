@@ -64,6 +64,8 @@ void profile_free(struct profile *profile)
 	if (profile->whole) /* a part has only borrowed the rest */
 		return;
 	table_free(&profile->objects);
+	table_free(&profile->stored_functions);
+	table_free(&profile->unread_names);
 	table_free(&profile->processes);
 	table_free(&profile->labels);
 	array_free(&profile->losses);
@@ -77,7 +79,12 @@ void profile_free(struct profile *profile)
 
 uint32_t profile_object(struct profile *profile, const struct object *object)
 {
-	return table_intern(&profile->objects, object, sizeof(*object));
+	uint32_t index = table_intern(&profile->objects, object, offsetof(struct object, checksum));
+	const char **checksum = &profile->objects.items[index].checksum;
+
+	if (object->checksum && object->checksum != *checksum)
+		*checksum = *checksum ? strings_intern(profile->strings, CHECKSUM_MIXED) : object->checksum;
+	return index;
 }
 
 uint32_t profile_labels(struct profile *profile, const struct labels *labels)

@@ -63,6 +63,8 @@ struct profile {
 	struct tree tree; /* its keys are frames */
 	TABLE(struct frame) frames;
 	TABLE(struct object) objects;
+	TABLE(struct stored_function) stored_functions;
+	TABLE(struct unread_names) unread_names;
 	TABLE(struct process) processes;
 	TABLE(struct labels) labels;
 	ARRAY(struct place) places;

@@ -45,9 +45,23 @@ const struct field labels_fields[] = {
 };
 
 const struct field object_fields[] = {
-	{ "path", TEXT(object, path) },     { "build-id", TEXT(object, build_id) },
-	{ "size", NUMBER(object, size) },   { "mtime-ns", NUMBER(object, mtime_ns) },
-	{ "vaddr", NUMBER(object, vaddr) }, { 0 },
+	{ "path", TEXT(object, path) },
+	{ "build-id", TEXT(object, build_id) },
+	{ "size", NUMBER(object, size) },
+	{ "mtime-ns", NUMBER(object, mtime_ns) },
+	{ "vaddr", NUMBER(object, vaddr) },
+	{ "checksum", TEXT(object, checksum) },
+	{ 0 },
+};
+
+const struct field stored_function_fields[] = {
+	{ "start", NUMBER(stored_function, start) },
+	{ "size", NUMBER(stored_function, size) },
+	{ "binding", TEXT(stored_function, binding) },
+	{ "resolver", NUMBER(stored_function, resolver) },
+	{ "unit", TEXT(stored_function, unit) },
+	{ "name", TEXT(stored_function, name) },
+	{ 0 },
 };
 
 const struct field counter_fields[] = {

@@ -35,6 +35,24 @@ struct object {
 	const char *path; /* empty for markers and generated code */
 	const char *build_id;
 	int64_t size, mtime_ns, vaddr;
+	/* The members above are the key, since only some of a job's dumps have the next. */
+	const char *checksum;
+};
+
+/* The checksum of an object for which the dumps give different ones. It matches no file. */
+#define CHECKSUM_MIXED "mixed"
+
+/* A symbol that the library has copied from an object's file. */
+struct stored_function {
+	int64_t object; /* an index */
+	int64_t start, size, resolver;
+	const char *binding, *unit, *name;
+};
+
+/* Says why a process has not stored the functions of an object. */
+struct unread_names {
+	int64_t object; /* an index */
+	const char *cause;
 };
 
 enum unit { UNIT_COUNT, UNIT_BYTES, UNIT_NANOSECONDS, UNIT_NANOJOULES };
@@ -130,7 +148,7 @@ struct field {
 };
 
 extern const struct field process_fields[], labels_fields[], object_fields[], counter_fields[], loss_fields[],
-	heap_point_fields[], heap_peak_fields[], heap_sizes_fields[];
+	heap_point_fields[], heap_peak_fields[], heap_sizes_fields[], stored_function_fields[];
 
 /* Sets every text and number of the record to unknown, and every choice to its first value. */
 void record_clear(void *record, const struct field *fields);

@@ -18,8 +18,7 @@ static const char *open_matching(const struct object *object, const char *path, 
 		       : errno == ENOEXEC ? "is not an ELF file"
 					  : "cannot be read";
 	if (object->build_id ? !strcasecmp(object->build_id, binary->build_id)
-			     : !object_is_identified(object) ||
-				       (object->size == binary->size && object->mtime_ns == binary->mtime_ns))
+			     : !object_is_identified(object) || content_matches(object, binary))
 		return NULL;
 	binary_close(binary);
 	return "has changed since the run";

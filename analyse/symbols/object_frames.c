@@ -136,6 +136,8 @@ const char *object_frames_resolve(struct object_frames *group, const struct symb
 		problem = !object_is_identified(object) && group->binary.bfd && !may_be_profiled_file(group)
 				  ? "has changed since the run"
 				  : NULL;
+		if (stored_functions_contradict(group))
+			problem = "has changed since the run";
 		if (!problem && !options->plain_names) {
 			omp_outlined_rename(&group->table, &group->binary);
 			duplicate_symbols_rename(&group->table);

@@ -19,6 +19,7 @@ struct object_frames {
 	const uint32_t *originals; /* from profile_originals() */
 	struct build_id_index *index;
 	struct debuginfod *servers;
+	bool has_files; /* object_frames_resolve() has used the object's file or its debug file */
 
 	/* These start as zeroes, and are valid only during object_frames_resolve(). */
 	struct binary binary, debug; /* one of the two may be closed */
@@ -41,6 +42,20 @@ const char *object_frames_resolve(struct object_frames *group, const struct symb
 /* Sets frame.jumper, where it can, in the frames that are still without a name after their symoff has been
  * found. It knows the code of x86-64 and AArch64. */
 void jumpers_find(const struct object_frames *group);
+
+/* Names, from the dumps' function facts, the frames that object_frames_resolve() has left without a name. */
+void stored_functions_name(const struct object_frames *group, const struct symbol_options *options);
+
+/* True if the file was accepted by its checksum alone, which covers only parts of a large file, and its table
+ * has other functions where the dumps have theirs. The table's symbols must not have been renamed yet. */
+bool stored_functions_contradict(const struct object_frames *group);
+
+/* Returns a blank and a sentence on why the dumps lack some of the frames' names, or an empty text. */
+const char *stored_functions_excuse(const struct object_frames *group);
+
+/* For an object without a build id: whether the open binary has its size and its checksum or, if the dump
+ * gives none, its modification time. */
+bool content_matches(const struct object *object, const struct binary *binary);
 
 /* A frame of the profile, and its address in the ELF file. */
 struct frame_address {

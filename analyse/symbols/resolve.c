@@ -96,10 +96,12 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 					       .servers = &servers };
 		progress_step("naming", group.object->path);
 		const char *problem = object_frames_resolve(&group, options);
+		group.has_files = !problem;
+		stored_functions_name(&group, options);
 		if (problem && lacks_names(&group) && ++unusable_objects <= MAX_NAMED_WARNINGS)
 			profile_warn_locally(profile,
-					     "%s %s, so only the names stored in the dump are used for it.",
-					     group.object->path, problem);
+					     "%s %s, so only the names stored in the dump are used for it.%s",
+					     group.object->path, problem, stored_functions_excuse(&group));
 	}
 	if (unusable_objects > MAX_NAMED_WARNINGS)
 		profile_warn_locally(profile,

@@ -2,7 +2,9 @@
 #include "lib/dump/contents.h"
 
 #include "lib/base/sys.h"
+#include "lib/dump/binary_facts.h"
 #include "lib/dump/format.h"
+#include "lib/dump/read_budget.h"
 #include "lib/dump/sink.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
@@ -33,6 +35,7 @@ void contents_prepare(const char *end, unsigned exit_status, unsigned snapshot)
 	moment.snapshot = snapshot;
 	moment.duration_ns = process_age_ns();
 	moment.cpu_ns = process_cpu_ns();
+	read_budget_begin(moment.end, moment.cpu_ns);
 	moment.ppid = (uint64_t)SYS(getppid);
 	SYS(getrusage, RUSAGE_SELF, &moment.usage);
 	SYS(uname, &moment.system);
@@ -148,6 +151,7 @@ static void write_object(struct object_file *file)
 		format_number("mtime-ns", file->mtime_ns);
 	}
 	format_number("vaddr", file->vaddr);
+	binary_facts_put_checksum(file);
 	format_end_fact();
 }
 
@@ -255,6 +259,7 @@ int contents_write(int fd, bool compress)
 		format_plain_fact("warning",
 				  "this dump took so long to write that other threads went on: its "
 				  "stacks are not all from one moment");
+	binary_facts_put_functions();
 	format_plain_fact("end", "");
 	return sink_end();
 }

@@ -2,6 +2,7 @@
 #include "lib/dump/dump.h"
 
 #include "lib/base/sys.h"
+#include "lib/dump/binary_facts.h"
 #include "lib/dump/contents.h"
 #include "lib/dump/dump_names.h"
 #include "lib/dump/notice.h"
@@ -133,4 +134,5 @@ void dump_after_fork(void)
 	dump_lock_after_fork();
 	recorder_thaw();
 	dump_names_after_fork();
+	binary_facts_after_fork();
 }

@@ -2,6 +2,7 @@
 #include "lib/dump/format.h"
 
 #include "lib/base/text.h"
+#include "lib/dump/binary_facts.h"
 #include "lib/dump/sink.h"
 #include "lib/unwind/named_sites.h"
 #include "lib/unwind/sites.h"
@@ -107,7 +108,7 @@ static void define_frame(struct object_file *file, uint64_t offset)
 	put_format("%s+%lx N=(", is_new ? ")" : "", offset);
 }
 
-static void begin_fact(struct object_file *file, const char *key)
+void format_file_fact(struct object_file *file, const char *key)
 {
 	put_format("C1 FN%x", next_frame++);
 	define_frame(file, 0);
@@ -117,12 +118,12 @@ static void begin_fact(struct object_file *file, const char *key)
 
 void format_fact(const char *key)
 {
-	begin_fact(&no_file, key);
+	format_file_fact(&no_file, key);
 }
 
 void format_object_fact(struct object_file *file)
 {
-	begin_fact(file, "object");
+	format_file_fact(file, "object");
 	if (repeats_path(file))
 		format_text("path", file->path);
 }
@@ -164,6 +165,7 @@ RARE static void define_site(struct site *site)
 	define_frame(file, site->named_kind ? 0 : site->offset);
 	if (!site->name) {
 		put_format("@?0x%lx", file->vaddr + site->offset);
+		binary_facts_want_name(file, site->offset, site->function_offset);
 	} else if (text_starts_with(site->name, FACT_PREFIX)) { /* it would pass for a fact */
 		put_format("%%%02x", (unsigned)*site->name);
 		format_plain(site->name + 1);

@@ -9,10 +9,11 @@
 /* Starts a dump. The ids of frames and files start from 0 again. */
 void format_header(int pid, const char *argv0, uint64_t tick_ns);
 
-/* To write a fact, call one of these two, then add fields or one plain value, and then call one of the two
+/* To write a fact, call one of these three, then add fields or one plain value, and then call one of the two
  * functions that end it. */
 void format_fact(const char *key);
 void format_object_fact(struct object_file *file);
+void format_file_fact(struct object_file *file, const char *key);
 
 void format_text(const char *field, const char *text);
 void format_number(const char *field, uint64_t number);

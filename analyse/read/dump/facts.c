@@ -157,6 +157,35 @@ static int read_object(const struct fact *fact)
 	return 0;
 }
 
+/* The next two facts mean nothing without the object fact that must come before them. */
+static bool has_object(const struct fact *fact)
+{
+	return fact->file->object && fact->file->object != NO_INDEX;
+}
+
+static int read_function(const struct fact *fact)
+{
+	struct stored_function function = { .object = fact->file->object };
+
+	if (facts_read_fields(fact, &function, stored_function_fields) < 0)
+		return -1;
+	if (has_object(fact) && function.start != ABSENT && function.size > 0 && function.name &&
+	    *function.name)
+		table_intern(&fact->reader->profile->stored_functions, &function, sizeof(function));
+	return 0;
+}
+
+static int read_names_unread(const struct fact *fact)
+{
+	struct profile *profile = fact->reader->profile;
+	struct unread_names names = { fact->file->object,
+				      strings_intern(profile->strings, syntax_unescape(fact->value)) };
+
+	if (has_object(fact))
+		table_intern(&profile->unread_names, &names, sizeof(names));
+	return 0;
+}
+
 static int read_labels(const struct fact *fact)
 {
 	fact->reader->labels_index = NO_INDEX;
@@ -210,6 +239,8 @@ static const struct {
 	{ "process", read_process },
 	{ "counter", read_counter },
 	{ "object", read_object },
+	{ "function", read_function },
+	{ "names-unread", read_names_unread },
 	{ "labels", read_labels },
 	{ "frame", frames_read_frame_fact },
 	{ "inline", frames_read_inline_fact },

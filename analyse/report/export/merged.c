@@ -402,6 +402,7 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	put_counters(&w);
 	put_warnings(&w);
 	put_objects(&w);
+	merged_functions_put(&w.text, profile, w.file_ids);
 	list_entries(&w);
 	put_frames(&w);
 	put_processes(&w, process_positions);

@@ -1,0 +1,61 @@
+/* binary_reader.c - opens an object's file, and checks it by its size and modification time. */
+#include "lib/dump/binary_reader.h"
+
+#include "lib/base/sys.h"
+
+static bool is_unchanged(const struct object_file *file, const struct stat *info)
+{
+	return S_ISREG(info->st_mode) && (uint64_t)info->st_size == file->size &&
+	       sys_ns(info->st_mtim) == file->mtime_ns;
+}
+
+static bool is_late(struct binary_reader *reader)
+{
+	return reader->is_late = sys_clock_ns(CLOCK_MONOTONIC) > reader->deadline_ns;
+}
+
+/* The path is checked first, since opening a device or a named pipe has effects of its own. */
+static int open_unchanged(const struct object_file *file, const char *path)
+{
+	struct stat info;
+
+	return sys_stat(path, &info) == 0 && is_unchanged(file, &info) ? sys_open(path, O_RDONLY | O_NONBLOCK)
+								       : -1;
+}
+
+bool binary_reader_open(struct binary_reader *reader, const struct object_file *file, uint64_t deadline_ns)
+{
+	*reader = (struct binary_reader){ .file = file, .fd = -1, .deadline_ns = deadline_ns };
+	if (!file->size || is_late(reader))
+		return false;
+	reader->fd = open_unchanged(file, file->path);
+	/* The executable can still be reached after a rebuild has taken its name. */
+	if (reader->fd < 0)
+		reader->fd = open_unchanged(file, "/proc/thread-self/exe");
+	return reader->fd >= 0;
+}
+
+const void *binary_reader_get(struct binary_reader *reader, uint64_t offset, size_t size)
+{
+	static uint64_t block[BINARY_READER_BLOCK / sizeof(uint64_t)];
+
+	if (size > sizeof(block) || offset > reader->file->size || is_late(reader))
+		return NULL;
+	for (size_t done = 0; done < size;) {
+		const long got = SYS(pread64, reader->fd, (char *)block + done, size - done, offset + done);
+
+		if (got <= 0)
+			return NULL;
+		done += (size_t)got;
+	}
+	return block;
+}
+
+bool binary_reader_close(struct binary_reader *reader)
+{
+	struct stat info = { 0 };
+
+	SYS(newfstatat, reader->fd, "", &info, AT_EMPTY_PATH);
+	SYS(close, reader->fd);
+	return is_unchanged(reader->file, &info);
+}

@@ -1,0 +1,28 @@
+/* binary_reader.h - reads the file of a loaded object, if that is still the file that was loaded. It maps
+ * nothing, so a file that is cut short meanwhile fails a read and raises no signal. The caller holds the dump
+ * lock and may open files. Signal-safe. */
+#ifndef LIB_DUMP_BINARY_READER_H
+#define LIB_DUMP_BINARY_READER_H
+
+#include "lib/loader/objects.h"
+
+enum { BINARY_READER_BLOCK = 64 << 10 };
+
+struct binary_reader {
+	const struct object_file *file;
+	int fd;
+	uint64_t deadline_ns; /* on CLOCK_MONOTONIC; no read begins after it */
+	bool is_late;         /* a read was refused for that reason */
+};
+
+/* Returns false if the file is gone, has changed or cannot be opened, or if the deadline has passed. */
+bool binary_reader_open(struct binary_reader *reader, const struct object_file *file, uint64_t deadline_ns);
+
+/* Returns `size` bytes, which are at most BINARY_READER_BLOCK, or NULL. They are aligned for any type, and
+ * are valid until the next read of any reader. */
+const void *binary_reader_get(struct binary_reader *reader, uint64_t offset, size_t size);
+
+/* Returns false if the file has changed while it was open; what was read must then be dropped. */
+bool binary_reader_close(struct binary_reader *reader);
+
+#endif
