@@ -47,10 +47,10 @@ check 'an entry point without tables, as old start files have, ends a stack that
 		int main(void) { return !malloc(77); }" >bare.c && cc -O0 -fpie -pie -nostartfiles -o bare bare.o "$(library crti.o)" bare.c "$(library crtn.o)" &&
 	ipp -mp -o out.gz ./bare && same 77 "$(sum out.gz MEM_TOTAL "^_start;.*;main$")"
 '
-check 'generated code and wrong tables end the stack in a marked frame' '
+check 'generated code that keeps data in the frame pointer has a whole stack, and wrong tables end it in a marked frame' '
 	for name in jit_code wrong_tables; do
-		cc -O2 -pthread -Wl,--fatal-warnings -o $name "$T/hazards/$name.c" && ipp -pp -mp -o out.gz ./$name &&
-		between 40 100 "$(share out.gz MEM_TOTAL "^\[broken stack\];.*;callback")" || exit
-	done
+		cc -O2 -pthread -Wl,--fatal-warnings -o $name "$T/hazards/$name.c" && ipp -pp -mp -o $name.gz ./$name || exit
+	done && same "$(sum jit_code.gz MEM_TOTAL callback)" "$(sum jit_code.gz MEM_TOTAL "^_start;.*;main;[^;]*;callback")" &&
+	between 40 100 "$(share wrong_tables.gz MEM_TOTAL "^\[broken stack\];.*;callback")"
 '
 finish

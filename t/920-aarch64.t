@@ -44,6 +44,19 @@ check_full 'allocations under every kind of frame agree with plain libunwind' '
 	agrees 20000 -mp "$A/t/frames" && same 0 "$(sum out.gz MEM_TOTAL broken)"
 '
 check_full 'and so do samples, in leaf functions too' 'agrees 100 -pp "$A/t/cpu" split'
+check_full 'with the tables of the program hidden, its code gives the same stacks' '
+	export IPP_TEST_HIDE=program && agrees 20000 -mp "$A/t/frames" && between 0 5 "$(share out.gz MEM_TOTAL broken)" &&
+	agrees 100 -pp "$A/t/cpu" split && between 0 1 "$(share out.gz PERF_TICKS broken)" && grep "were guessed" "$SCRATCH/notes"
+'
+check_full 'frames whose size depends on the length of SVE vectors need no guess' '
+	echo "#include <arm_sve.h>
+		#include <stdlib.h>
+		__attribute__((noipa)) void *leaf(svint8_t *vector) { return (char *)malloc(777) + 1; }
+		__attribute__((noipa)) int spills(void) { svint8_t vector = svdup_s8(1); return !leaf(&vector); }
+		int main(void) { return 2 * spills(); }" >sve.c && arm_cc -march=armv8-a+sve -fomit-frame-pointer -o sve sve.c &&
+	aarch64-linux-gnu-readelf -wf sve | grep "bregx: 46" && arm -mp ./sve &&
+	same 777 "$(sum out.gz MEM_TOTAL "^_start;.*;main;spills;leaf$")" && exits 1 grep guessed "$SCRATCH/notes"
+'
 check_full 'stacks lead out of the resolver of lazy bindings, whose tables are wrong' '
 	arm -pp -E LD_BIND_NOT=1 "$A/t/cpu" clocks && same 0 "$(sum out.gz PERF_TICKS broken)" &&
 	between 10 1000 "$(sum out.gz PERF_TICKS "^_start;.*;main;clocks;[^;]*(ld-linux|_dl_runtime_resolve)")"

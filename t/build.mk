@@ -1,8 +1,8 @@
 # The packages and programs that the tests need. A test that builds a program in a special way does so itself.
 CHECK_PACKAGES += binutils clang gfortran libjemalloc2 libmimalloc2.0 libomp-dev libtbbmalloc2 libtcmalloc-minimal4 \
-	libucx0 linux-perf ltrace pkgconf python3 python3-dev sqlite3 strace util-linux valgrind openmpi-bin libopenmpi-dev mpich libmpich-dev
+	libucx0 linux-perf lld mold ltrace pkgconf python3 python3-dev sqlite3 strace util-linux valgrind openmpi-bin libopenmpi-dev mpich libmpich-dev
 FULL_PACKAGES += default-jdk-headless nodejs rustc golang-go git lammps time heaptrack libgoogle-perftools4 uftrace \
-	slurmctld slurmd slurm-client munge iproute2 g++-aarch64-linux-gnu qemu-user
+	libjpeg-turbo-progs slurmctld slurmd slurm-client munge iproute2 g++-aarch64-linux-gnu qemu-user
 
 # Subjects are the programs that the tests profile.
 TEST_PRODUCTS += $(addprefix $(B)/t/,children churn control cpu descriptors ending frames heap inside limits many new \

@@ -1,9 +1,10 @@
 #!/bin/sh
-# foreign.sh aarch64|old|old-libraries|new FOLDER - fills FOLDER with what a build for another system needs, unless that is done.
+# foreign.sh aarch64|old|old-libraries|new|jits FOLDER - fills FOLDER with what a build for another system needs, unless that is done.
 #   aarch64: Debian's libraries for that CPU, unpacked and not installed
 #   old:     glibc 2.28 and gcc 8, as in Enterprise Linux 8, and libunwind 1.8, from conda-forge
 #   old-libraries: the releases on conda-forge that are nearest to those of Enterprise Linux 8
 #   new:     Open MPI 5, UCX and Python 3.12, from conda-forge
+#   jits:    ROOT and numba, from conda-forge
 set -eu
 root=$2
 [ ! -e "$root/complete" ] || exit 0
@@ -33,6 +34,7 @@ old-libraries)
 	micromamba create -q -y -p "$root/binutils" -c conda-forge --no-deps gdb=8.2 binutils_impl_linux-64=2.31
 	;;
 new) micromamba create -q -y -p "$root" -c conda-forge 'openmpi>=5' ucx python=3.12 ;;
+jits) micromamba create -q -y -p "$root" -c conda-forge root_base numba ;;
 *) exit 2 ;;
 esac
 touch "$root/complete"

@@ -12,7 +12,9 @@ struct runtime {
 };
 
 static const struct runtime runtimes[] = {
-	{ { "libCling.so*", "libcling.so*", "cling" }, "For ROOT's cling, set CLING_PROFILE=1." },
+	{ { "libCling.so*", "libcling.so*", "cling" },
+	  "For ROOT's cling, set CLING_PROFILE=1; with it, some releases cannot compile the strings of an "
+	  "RDataFrame." },
 	{ { "libllvmlite.so*", "_dispatcher.cpython-*" }, "For numba, set NUMBA_ENABLE_PROFILING=1." },
 	{ { "libjulia*.so*", "julia" }, "For Julia, set ENABLE_GDBLISTENER=1." },
 	{ { "libnode.so*", "node", "nodejs" }, "For node, add --perf-basic-prof." },

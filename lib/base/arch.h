@@ -48,9 +48,10 @@ struct forwarded_call {
 const uintptr_t *arch_context_slot(const ucontext_t *context, unsigned reg);
 
 /* These recognise, by its instructions, code that may have no unwind tables: the trampoline that a signal
- * handler returns to, and a PLT entry. `pc` is as in struct position, and need not be a valid address. */
+ * handler returns to, and a PLT. For a PLT the result is the bytes that it has pushed so far, and otherwise
+ * -1. `pc` is as in struct position, and need not be a valid address. */
 bool arch_is_trampoline(uintptr_t pc);
-bool arch_is_bare_plt(uintptr_t pc);
+int arch_pushed_by_plt(uintptr_t pc);
 
 /* Whether the `size` bytes of code at `start` do nothing with the word at `slot` but call or jump through it.
  * A CPU whose instructions do not show that gives false. */

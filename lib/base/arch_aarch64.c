@@ -8,6 +8,7 @@
 #define LOAD_SIGRETURN 0xd2801168U /* mov x8, 139 */
 #define SYSTEM_CALL 0xd4000001U    /* svc 0 */
 #define JUMP_TO_X17 0xd61f0220U    /* br x17 */
+#define PUSH_X16_X30 0xa9bf7bf0U   /* stp x16, x30, [sp, -16]! */
 #define EXTRA_RECORD 0x45585401U
 
 enum { INSTRUCTION = 4, PLT_ENTRY_BYTES = 32 };
@@ -34,12 +35,20 @@ bool arch_is_trampoline(uintptr_t pc)
 	return has_instruction(at, LOAD_SIGRETURN) && has_instruction(at + INSTRUCTION, SYSTEM_CALL);
 }
 
-bool arch_is_bare_plt(uintptr_t pc)
+/* The first entry pushes two words, the second of them the return address, which also stays in its register.
+ */
+int arch_pushed_by_plt(uintptr_t pc)
 {
-	for (uintptr_t at = pc - 1; at % INSTRUCTION == 0 && at < pc - 1 + PLT_ENTRY_BYTES; at += INSTRUCTION)
-		if (has_instruction(at, JUMP_TO_X17))
-			return true;
-	return false;
+	uintptr_t at = pc - 1;
+
+	while (at % INSTRUCTION == 0 && at < pc - 1 + PLT_ENTRY_BYTES && !has_instruction(at, JUMP_TO_X17))
+		at += INSTRUCTION;
+	if (at % INSTRUCTION || at >= pc - 1 + PLT_ENTRY_BYTES)
+		return -1;
+
+	uintptr_t push = at - sizeof(uint32_t[4]);
+
+	return push < pc - 1 && has_instruction(push, PUSH_X16_X30) ? 16 : 0;
 }
 
 /* From the lowest address up, the kernel's frame holds the siginfo, the context with its records, and a frame

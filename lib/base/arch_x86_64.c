@@ -1,6 +1,8 @@
 /* arch_x86_64.c - the out-of-line half of arch.h for x86-64. */
 #include "lib/base/arch.h"
 
+#include "lib/base/sys.h"
+
 #include <string.h>
 
 const uintptr_t *arch_context_slot(const ucontext_t *context, unsigned reg)
@@ -12,17 +14,56 @@ const uintptr_t *arch_context_slot(const ucontext_t *context, unsigned reg)
 	return (const uintptr_t *)&context->uc_mcontext.gregs[slots[reg]];
 }
 
-/* On x86-64, both the signal trampoline and the PLT have unwind tables. */
+/* On x86-64 the signal trampoline has unwind tables. */
 bool arch_is_trampoline(uintptr_t pc)
 {
 	(void)pc;
 	return false;
 }
 
-bool arch_is_bare_plt(uintptr_t pc)
+/* lld and mold write no tables for the PLT. Every way through it ends in a jump through the GOT. The way to
+ * the loader's resolver has pushed two words by then, the second of them right before that jump. */
+int arch_pushed_by_plt(uintptr_t pc)
 {
-	(void)pc;
-	return false;
+	enum { MOST_INSTRUCTIONS = 10, JUMP = 0xe9 };
+	static const struct {
+		const char *start;
+		uint8_t length, pushes;
+	} forms[] = {
+		{ "\xf3\x0f\x1e\xfa", 4, 0 }, /* endbr64 */
+		{ "\xf2", 1, 0 },             /* the prefix bnd */
+		{ "\x41\xbb", 6, 0 },         /* mov $index, %r11d */
+		{ "\x41\x53", 2, 8 },         /* push %r11 */
+		{ "\x68", 5, 8 },             /* push $index */
+		{ "\xff\x35", 6, 8 },         /* push a word of the GOT */
+		{ "\xe9", 5, 0 },
+	};
+	const uint8_t *code = (const uint8_t *)pc - 1;
+	int to_push = 0;
+
+	for (int i = 0; i < MOST_INSTRUCTIONS && sys_readable((uintptr_t)code); i++) {
+		size_t form = 0;
+
+		if (!memcmp(code, "\xff\x25", 2)) {
+			const uint8_t *before =
+				code - 6 - (sys_readable((uintptr_t)code - 8) && code[-1] == 0xf2);
+
+			return (sys_readable((uintptr_t)before) && !memcmp(before, "\xff\x35", 2) ? 16 : 0) -
+			       to_push;
+		}
+		while (form < COUNT(forms) && memcmp(code, forms[form].start, strlen(forms[form].start)) != 0)
+			form++;
+		if (form == COUNT(forms))
+			break;
+
+		int32_t distance = 0;
+
+		if (*code == JUMP)
+			memcpy(&distance, code + 1, sizeof(distance));
+		to_push += forms[form].pushes;
+		code += forms[form].length + (intptr_t)distance;
+	}
+	return -1;
 }
 
 /* From the lowest address up, the kernel's frame holds the trampoline's address, the context, the siginfo and

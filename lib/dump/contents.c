@@ -4,6 +4,7 @@
 #include "lib/base/sys.h"
 #include "lib/dump/binary_facts.h"
 #include "lib/dump/format.h"
+#include "lib/dump/generated_names.h"
 #include "lib/dump/read_budget.h"
 #include "lib/dump/sink.h"
 #include "lib/options/run.h"
@@ -39,6 +40,7 @@ void contents_prepare(const char *end, unsigned exit_status, unsigned snapshot)
 	moment.ppid = (uint64_t)SYS(getppid);
 	SYS(getrusage, RUSAGE_SELF, &moment.usage);
 	SYS(uname, &moment.system);
+	generated_names_read();
 	if (end)
 		PROFILERS_CALL(review);
 	FOR_EACH_THREAD(thread) {

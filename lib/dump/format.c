@@ -4,6 +4,8 @@
 #include "lib/base/text.h"
 #include "lib/dump/binary_facts.h"
 #include "lib/dump/sink.h"
+#include "lib/unwind/generated.h"
+#include "lib/unwind/guess.h"
 #include "lib/unwind/named_sites.h"
 #include "lib/unwind/sites.h"
 
@@ -161,11 +163,12 @@ void format_end_counter_fact(unsigned id, const char *name)
 RARE static void define_site(struct site *site)
 {
 	struct object_file *file = site->file ? objects_file(site->file) : &no_file;
+	uint64_t offset = site->named_kind ? 0 : site->offset % (UINT64_C(1) << GENERATED_ADDRESS_BITS);
 
-	define_frame(file, site->named_kind ? 0 : site->offset);
+	define_frame(file, offset);
 	if (!site->name) {
-		put_format("@?0x%lx", file->vaddr + site->offset);
-		binary_facts_want_name(file, site->offset, site->function_offset);
+		put_format("@?0x%lx", file->vaddr + offset);
+		binary_facts_want_name(file, offset, site->function_offset);
 	} else if (text_starts_with(site->name, FACT_PREFIX)) { /* it would pass for a fact */
 		put_format("%%%02x", (unsigned)*site->name);
 		format_plain(site->name + 1);
@@ -228,6 +231,13 @@ void format_named_frames(void)
 			format_number("line", frame->line);
 		if (frame->groups && *frame->groups)
 			format_text("groups", frame->groups);
+		format_end_fact();
+		format_node(1, site, 0, NULL, 0);
+	}
+	for (uint32_t site = guess_next(0); site; site = guess_next(site)) {
+		format_fact("frame");
+		format_number("index", index++);
+		format_number("guessed", 1);
 		format_end_fact();
 		format_node(1, site, 0, NULL, 0);
 	}

@@ -63,6 +63,22 @@ struct symbol_table dynamic_symbols(const struct image *image)
 	return table;
 }
 
+bool dynamic_needs_any(const struct image *image, bool (*matches)(const char *name, const void *),
+		       const void *argument)
+{
+	const ElfW(Sym) *symbols = (const void *)dynamic_address(image, DT_SYMTAB);
+	const char *names = (const char *)dynamic_address(image, DT_STRTAB);
+	/* The second word is the first symbol that the GNU table covers, or the number of all in the other.
+	 */
+	const uint32_t *hash =
+		(const void *)(dynamic_address(image, DT_GNU_HASH) ?: dynamic_address(image, DT_HASH));
+
+	for (uint32_t i = 1; symbols && names && hash && i < hash[1]; i++)
+		if (symbols[i].st_shndx == SHN_UNDEF && matches(names + symbols[i].st_name, argument))
+			return true;
+	return false;
+}
+
 /* The lists of versions are linked by offsets, and end with an offset of 0. */
 static const void *linked(const void *from, uint32_t offset)
 {

@@ -10,6 +10,7 @@ struct search {
 	uintptr_t caller;
 	struct image of_caller, of_best;
 	void *best;
+	unsigned count;
 };
 
 struct tie {
@@ -54,9 +55,10 @@ static int consider(struct dl_phdr_info *info, size_t size, void *argument)
 	struct definition found = lookup_in(&map, search->name);
 
 	(void)size;
-	if (!found.is_function || lookup_in(&map, LOOKUP_OWN_MARK).object ||
-	    (search->best && bound_imports(&search->of_caller, &image) <=
-				     bound_imports(&search->of_caller, &search->of_best)))
+	if (!found.is_function || lookup_in(&map, LOOKUP_OWN_MARK).object)
+		return 0;
+	if (search->count++ &&
+	    bound_imports(&search->of_caller, &image) <= bound_imports(&search->of_caller, &search->of_best))
 		return 0;
 	search->best = found.address;
 	search->of_best = image;
@@ -70,4 +72,12 @@ void *plugins_look_up(const char *name, uintptr_t caller)
 	dl_iterate_phdr(find_caller, &search);
 	dl_iterate_phdr(consider, &search);
 	return search.best;
+}
+
+void *plugins_look_up_only(const char *name)
+{
+	struct search search = { .name = name };
+
+	dl_iterate_phdr(consider, &search);
+	return search.count == 1 ? search.best : NULL;
 }

@@ -11,4 +11,7 @@
  * instructions that take or release that lock. */
 void *plugins_look_up(const char *name, uintptr_t caller);
 
+/* Returns the definition if exactly one loaded object has it, and otherwise NULL. */
+void *plugins_look_up_only(const char *name);
+
 #endif

@@ -23,6 +23,7 @@ static void add(struct redirect_set *set)
 		struct definition next = lookup_first(item->name);
 
 		item->next = next.address;
+		item->comes_later = !next.object;
 		item->is_wanted = next.object ? next.is_function : !set->is_of_libc;
 		if (item->is_wanted && set->is_of_libc && !namesakes_is_the_usual(item->name, next.object)) {
 			item->is_wanted = false;
@@ -117,6 +118,13 @@ static void patch_import(const struct import *import, void *argument)
 	while (item < end &&
 	       (!item->is_wanted || *item->name != *import->name || strcmp(item->name, import->name) != 0))
 		item++;
+	if (item < end && set->is_seldom_called && item->comes_later) {
+		void *only = plugins_look_up_only(item->name);
+
+		if (!only)
+			return;
+		item->next = only;
+	}
 	/* --count moves the relocations of the slots that it has taken out of the object. */
 	if (item == end || import->is_copy || !image_readable(&object->image, (uintptr_t)slot) ||
 	    !leads_to_next(object, import, item, *slot))
@@ -136,11 +144,24 @@ static void patch_import(const struct import *import, void *argument)
 	}
 }
 
+static bool is_in_set(const char *name, const void *argument)
+{
+	const struct redirect_set *set = argument;
+
+	for (const struct redirect *item = set->items; item < set->items + set->count; item++)
+		if (name[0] == item->name[0] && name[1] == item->name[1] && name[2] == item->name[2] &&
+		    !strcmp(item->name, name))
+			return true;
+	return false;
+}
+
 static void patch_object(struct slots_object *object, enum slots_occasion occasion)
 {
 	for (struct redirect_set *set = first; set; set = set->next) {
 		struct visit visit = { object, set, occasion, false };
 
+		if (set->is_seldom_called && !dynamic_needs_any(&object->image, is_in_set, set))
+			continue;
 		dynamic_visit_imports(&object->image, true, patch_import, &visit);
 		if (visit.has_changed && set->mode && slots_is_late(object, occasion))
 			text_list_add(&set->late, object->name);

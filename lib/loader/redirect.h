@@ -13,7 +13,7 @@ struct redirect {
 	/* redirect_add() sets these. `next` is the function that the hook must call, or NULL if that may yet
 	 * come with a plugin; see plugins.h. The owner may then clear is_wanted. */
 	void *next;
-	bool is_wanted;
+	bool is_wanted, comes_later;
 	const _Atomic uintptr_t *witness; /* a changed slot, in an object that is never unloaded */
 };
 
@@ -26,6 +26,9 @@ struct redirect_set {
 	/* The functions are libc's, and the host must never take a hook's address for theirs. A slot is then
 	 * changed only if the object does nothing but call through it. */
 	bool is_of_libc;
+	/* Few objects call the functions, so the others' relocations are not read. A function that comes with
+	 * a plugin is hooked only while no other object has it, and `next` is then set. */
+	bool is_seldom_called;
 	/* If set, it tells the objects whose slots for a function are left alone. */
 	bool (*spares)(const struct image *image, const struct redirect *item);
 

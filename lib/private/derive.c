@@ -10,8 +10,6 @@
  * that is not a multiple of four. */
 #include "lib/private/private.h"
 
-#include "lib/private/signing.h"
-
 #include <libunwind.h>
 #include <string.h>
 
@@ -24,27 +22,17 @@ enum {
 	MAX_LOADS = 32,
 	MAX_READS = 1 << 22, /* in one step, as damaged tables can make libunwind loop */
 	MAX_ALIGNMENT = 256,
-	SEARCH_WAYS = 8,
-	TABLE_ENCODING = 0x3b031b01, /* version 1, then pcrel|sdata4, udata4 and datarel|sdata4 */
-};
-
-/* .eh_frame_hdr as every linker writes it. */
-struct search_table {
-	uint32_t encoding, eh_frame, count;
-	struct {
-		int32_t start, fde;
-	} entries[];
+	CODE_BYTES = 32, /* around the address; libunwind looks there for a signal trampoline */
 };
 
 struct query {
-	const struct image *image;
-	uintptr_t address, range_start;
+	uintptr_t address;
+	bool has_entry;
 	unw_dyn_info_t table;
 	uintptr_t skew;             /* added to every symbol; see aligned_expr() */
 	uintptr_t loads[MAX_LOADS]; /* symbol ARCH_REGISTERS + n is the word at loads[n] */
 	unsigned load_count, reads;
 	uintptr_t readable_start, readable_size;
-	struct signing signing;
 };
 
 /* A value that libunwind has computed, as a symbol plus an offset. Symbols below ARCH_REGISTERS are
@@ -96,24 +84,6 @@ static int read_symbol(struct query *q, uintptr_t address, unw_word_t *value)
 	return 0;
 }
 
-/* Notes the readable segment that holds `address`, if there is one. Segments are mapped in whole pages, so
- * the aligned word around a readable byte is readable too. */
-static bool find_readable(struct query *q, uintptr_t address)
-{
-	uintptr_t word = address & -sizeof(unw_word_t);
-	const ElfW(Phdr) *s = word ? image_segment(q->image, PT_LOAD, PF_R, word) : NULL;
-
-	if (!s)
-		s = image_segment(q->image, PT_LOAD, PF_R, word + sizeof(unw_word_t) - 1);
-	if (!s)
-		return false;
-	uintptr_t start = q->image->bias + s->p_vaddr;
-
-	q->readable_start = start & -sizeof(unw_word_t);
-	q->readable_size = ((start + s->p_memsz - 1) & -sizeof(unw_word_t)) + 1 - q->readable_start;
-	return address - q->readable_start < q->readable_size;
-}
-
 static int access_mem(unw_addr_space_t as, unw_word_t address, unw_word_t *value, int write, void *argument)
 {
 	struct query *q = argument;
@@ -124,12 +94,10 @@ static int access_mem(unw_addr_space_t as, unw_word_t address, unw_word_t *value
 	if (unlikely(address - q->readable_start >= q->readable_size)) {
 		if (address >> 56 == SYMBOL_MARK)
 			return read_symbol(q, address, value);
-		if (!find_readable(q, address))
-			return -UNW_EINVAL;
+		*value = 0;
+		return address - q->address + CODE_BYTES / 2 < CODE_BYTES ? 0 : -UNW_EINVAL;
 	}
 	memcpy(value, (const void *)address, sizeof(*value));
-	if (ARCH_SIGNS_RETURNS)
-		signing_hide(&q->signing, address, value);
 	return 0;
 }
 
@@ -152,7 +120,7 @@ static int find_proc_info(unw_addr_space_t as, unw_word_t ip, unw_proc_info_t *i
 	/* The error must not be UNW_ENOINFO, which would make libunwind guess a rule. */
 	if (UNW_OBJ(dwarf_search_unwind_table)(as, ip, &q->table, info, unwind, argument) < 0)
 		return -UNW_EINVAL;
-	q->range_start = info->start_ip;
+	q->has_entry = true;
 	return 0;
 }
 
@@ -181,43 +149,16 @@ bool derive_start(void)
 	return space && unw_set_caching_policy(space, UNW_CACHE_NONE) == 0;
 }
 
-/* Finds the address in .eh_frame_hdr. libunwind's own search would call access_mem() for every byte, so it is
- * handed a table of only that one entry. */
-static bool find_entry(struct query *q)
+/* libunwind wants a table as in .eh_frame_hdr. This one has one row, which comes before every address. */
+static void make_table(struct query *q, uint8_t *tables, size_t entry)
 {
-	const ElfW(Phdr) *segment = image_segment(q->image, PT_GNU_EH_FRAME, 0, 0);
-	uintptr_t base = segment ? q->image->bias + segment->p_vaddr : 0;
-	const struct search_table *table = (const struct search_table *)base;
-	size_t size = image_readable(q->image, base);
-
-	if (!table || size < sizeof(*table) || table->encoding != TABLE_ENCODING || !table->count ||
-	    table->count > (size - sizeof(*table)) / sizeof(table->entries[0]))
-		return false;
-
-	size_t first = 0;
-
-	/* The table is seldom in the CPU's cache. An eight-way search overlaps the misses that a binary
-	 * search would wait for one by one. */
-	for (size_t count = table->count, stride; count > 1; count = count < stride ? count : stride) {
-		size_t passed = 0;
-
-		stride = (count + SEARCH_WAYS - 1) / SEARCH_WAYS;
-		for (size_t i = stride; i < count; i += stride)
-			passed += stride * (table->entries[first + i].start <= (intptr_t)(q->address - base));
-		first += passed;
-		count -= passed;
-	}
-	if (ARCH_SIGNS_RETURNS)
-		signing_find(&q->signing, q->image, base + (uintptr_t)(intptr_t)table->entries[first].fde);
+	memcpy(tables, (int32_t[PRIVATE_TABLE_BYTES / 4]){ INT32_MIN, (int32_t)entry }, PRIVATE_TABLE_BYTES);
 	q->table = (unw_dyn_info_t){
 		.start_ip = q->address,
 		.end_ip = q->address + 1,
 		.format = UNW_INFO_FORMAT_REMOTE_TABLE,
-		.u.rti = { .segbase = base,
-			   .table_data = (unw_word_t)&table->entries[first],
-			   .table_len = 1 },
+		.u.rti = { .segbase = (unw_word_t)tables, .table_data = (unw_word_t)tables, .table_len = 1 },
 	};
-	return true;
 }
 
 static int step(struct query *q, uintptr_t skew, unw_cursor_t *cursor)
@@ -322,17 +263,19 @@ static struct rule_expr saved_expr(const struct query *q, unw_cursor_t *cursor, 
 	return aligned_expr(q, reg, saved.u.addr, expr);
 }
 
-void derive_rule(const struct image *image, uintptr_t address, struct rule *rule, uintptr_t *range_start)
+void derive_rule(uint8_t *tables, size_t entry, size_t size, uintptr_t address, struct rule *rule)
 {
-	struct query q = { .image = image, .address = address };
+	struct query q = { .address = address, .readable_start = (uintptr_t)tables, .readable_size = size };
 	unw_cursor_t cursor;
 	struct term cfa;
-	int rc = space && find_entry(&q) ? step(&q, 0, &cursor) : -UNW_ENOINFO;
 
-	if (!q.range_start) /* on some CPUs libunwind guesses a rule, whatever the error */
+	make_table(&q, tables, entry);
+
+	int rc = space ? step(&q, 0, &cursor) : -UNW_ENOINFO;
+
+	if (!q.has_entry) /* on some CPUs libunwind guesses a rule, whatever the error */
 		rc = -UNW_ENOINFO;
 	*rule = (struct rule){ .kind = rc == 0 ? RULE_END : RULE_NONE };
-	*range_start = q.range_start;
 	if (rc <= 0)
 		return;
 	if (unw_is_signal_frame(&cursor) > 0) {

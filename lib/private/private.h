@@ -10,11 +10,12 @@
 #ifndef LIB_PRIVATE_PRIVATE_H
 #define LIB_PRIVATE_PRIVATE_H
 
-#include "lib/base/image.h"
 #include "lib/private/rule.h"
 
 #define PRIVATE_FILE "libipp-private.so"
 #define PRIVATE_SYMBOL "ipp_private"
+
+enum { PRIVATE_TABLE_BYTES = 16 };
 
 /* Takes compressed bytes. Returns 0 or minus an error number. */
 typedef int private_output(const void *data, size_t size);
@@ -24,10 +25,10 @@ struct private_api {
 	bool (*start)(void);
 	int *(*errno_address)(void); /* that namespace's, which is all that it uses of thread-local storage */
 
-	/* Fills *rule for the instruction at `address`. Sets *range_start to the start of the unwind tables'
-	 * range that covers the address, or to 0. */
-	void (*find_rule)(const struct image *image, uintptr_t address, struct rule *rule,
-			  uintptr_t *range_start);
+	/* Fills *rule for the instruction at `address`. The `size` bytes at `tables` are PRIVATE_TABLE_BYTES
+	 * for this function's own use, and then entries as in .eh_frame. The one at offset `entry` covers the
+	 * address. */
+	void (*find_rule)(uint8_t *tables, size_t entry, size_t size, uintptr_t address, struct rule *rule);
 
 	/* There is one gzip stream at a time. `comment` goes into its header, and must stay valid until the
 	 * stream ends. Both return 0 or minus an error number. */
@@ -36,7 +37,7 @@ struct private_api {
 };
 
 bool derive_start(void);
-void derive_rule(const struct image *image, uintptr_t address, struct rule *rule, uintptr_t *range_start);
+void derive_rule(uint8_t *tables, size_t entry, size_t size, uintptr_t address, struct rule *rule);
 int gzip_begin(const char *comment);
 int gzip_write(const void *data, size_t size, bool last, private_output *output);
 

@@ -31,7 +31,8 @@ struct rule_expr {
 
 enum rule_kind {
 	RULE_NONE,       /* the unwind tables say nothing usable */
-	RULE_NO_OBJECT,  /* the address is in no loaded object, as with generated code */
+	RULE_OBSCURE,    /* nor does the code; see lib/unwind/code_reader.h */
+	RULE_READ,       /* like RULE_FRAME, but read from the code, and so a guess */
 	RULE_END,        /* a thread's entry point, which has no caller */
 	RULE_SIGNAL,     /* the signal trampoline; the interrupted registers are on the stack */
 	RULE_START_FILE, /* see lib/unwind/start_files.h; only `preserved` is valid */
@@ -57,6 +58,24 @@ INLINE unsigned rule_index(unsigned preserved_register)
 	return (unsigned)__builtin_popcount(ARCH_PRESERVED & ((1U << preserved_register) - 1));
 }
 
+/* The rule for code that has changed neither sp nor any register that it must preserve, apart from pushing
+ * `bytes` below its return address. */
+INLINE struct rule rule_of_leaf(enum rule_kind kind, int32_t bytes)
+{
+	const int32_t word = sizeof(uintptr_t);
+	struct rule rule = { .kind = kind,
+			     .cfa = { EXPR_VALUE, ARCH_SP, .offset = bytes + (ARCH_CALL_PUSHES ? word : 0) },
+			     .pc = ARCH_CALL_PUSHES
+					   ? (struct rule_expr){ EXPR_LOAD, EXPR_BASE_CFA, .offset = -word }
+					   : (struct rule_expr){ EXPR_VALUE, .base = ARCH_RETURN_COLUMN } };
+
+	for (unsigned reg = 0; reg < ARCH_REGISTERS; reg++)
+		if (rule_preserves(reg))
+			rule.preserved[rule_index(reg)] =
+				(struct rule_expr){ EXPR_VALUE, .base = (uint8_t)reg };
+	return rule;
+}
+
 /* A quick rule is a rule packed into 32 bits, and is all that the walk's inner loop reads. Nearly every rule
  * has one. It can say that the CFA is sp or fp plus a constant, that the return address is saved at a fixed
  * distance below the CFA, and that the caller's fp is either unchanged or saved in the frame. */
@@ -64,6 +83,7 @@ enum {
 	QUICK = 1,            /* there is a quick rule: the fields below are valid */
 	QUICK_OWN = 2,        /* the address is in this library; set with or without QUICK */
 	QUICK_FROM_FP = 4,    /* the CFA counts from fp, not sp */
+	QUICK_BY_CHAIN = 4,   /* without QUICK: this walk has followed the frame pointer, and not the rule */
 	QUICK_SAVES_FP = 8,   /* the caller's fp is in the lowest slot, and not still in fp */
 	QUICK_SLOT_SHIFT = 4, /* words from the lowest slot that is read up to the CFA */
 	QUICK_SLOT_MAX = (1 << ARCH_QUICK_SLOT_BITS) - 1,

@@ -58,7 +58,9 @@ uint32_t named_site(const struct named_frame *frame)
 
 const struct named_frame *named_get(uint32_t site)
 {
-	const struct named *named = site < MARKER_FIRST ? load_acquire(&sites_get(site)->named) : NULL;
+	const struct named *named = site < MARKER_FIRST && sites_get(site)->named_kind
+					    ? load_acquire(&sites_get(site)->named)
+					    : NULL;
 
 	return named ? &named->frame : NULL;
 }

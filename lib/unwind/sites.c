@@ -7,21 +7,20 @@
 #include "lib/base/intern.h"
 #include "lib/base/lock.h"
 #include "lib/base/pages.h"
+#include "lib/base/private_fds.h"
 #include "lib/base/sys.h"
 #include "lib/loader/exports.h"
-#include "lib/loader/private_library.h"
-#include "lib/loader/symbols.h"
 #include "lib/signals/altstack.h"
-#include "lib/unwind/start_files.h"
+#include "lib/unwind/code_reader.h"
+#include "lib/unwind/generated.h"
 
 #include <string.h>
-#include <sys/auxv.h>
 
 enum {
 	FIRST_CACHE_BITS = 10,
 	SPILL_SLOTS = 256, /* linear probing runs on into these and never wraps; the last stays empty */
 	LOCKED_STACK_BYTES = 48 << 10,
-	ENTRY_BYTES = 64,
+	FILES_STACK_BYTES = 12 << 10,
 };
 
 static _Alignas(64) struct site_slot first_cache[(1 << FIRST_CACHE_BITS) + SPILL_SLOTS];
@@ -32,12 +31,11 @@ _Atomic uint32_t sites_generation;
 static struct lock sites_lock;
 static struct intern_table sites, rules;
 static size_t cache_used;
-static uintptr_t entry_point;
 
 void sites_start(void)
 {
-	entry_point = getauxval(AT_ENTRY);
 	sites_cache = (uintptr_t)first_cache | (64 - FIRST_CACHE_BITS);
+	generated_start();
 }
 
 struct site *sites_get(uint32_t id)
@@ -117,97 +115,31 @@ static uint32_t quick_rule(const struct rule *rule)
 	return quick_return_bytes(quick) == (uintptr_t)-rule->pc.offset ? quick : 0;
 }
 
-/* The rule for code that has changed neither sp nor any register that it must preserve, and has its return
- * address in a register. */
-static struct rule leaf_rule(enum rule_kind kind)
+uint32_t sites_add(const struct site *key)
 {
-	struct rule rule = { .kind = kind,
-			     .cfa = { .kind = EXPR_VALUE, .base = ARCH_SP },
-			     .pc = { .kind = EXPR_VALUE, .base = ARCH_RETURN_COLUMN } };
-
-	for (unsigned reg = 0; reg < ARCH_REGISTERS; reg++)
-		if (rule_preserves(reg))
-			rule.preserved[rule_index(reg)] =
-				(struct rule_expr){ .kind = EXPR_VALUE, .base = (uint8_t)reg };
-	return rule;
+	return intern(&sites, key, offsetof(struct site, name), sizeof(*key));
 }
 
-/* The rule for Arm code that has pushed fp and the return address, and nothing else. */
-static struct rule frame_record_rule(void)
+bool sites_describe(struct site *site, const struct description *description, uintptr_t address)
 {
-	struct rule rule = leaf_rule(RULE_FRAME);
-
-	rule.cfa.offset = 16;
-	rule.pc = (struct rule_expr){ .kind = EXPR_LOAD, .base = EXPR_BASE_CFA, .offset = -8 };
-	rule.preserved[rule_index(ARCH_FP)] =
-		(struct rule_expr){ .kind = EXPR_LOAD, .base = EXPR_BASE_CFA, .offset = -16 };
-	return rule;
+	/* The name is copied, as its object may be unloaded or its file overwritten. */
+	site->name = description->name ? arena_copy(description->name, strlen(description->name)) : NULL;
+	site->function_offset = description->start ? (uint32_t)(address - description->start) : 0;
+	site->rule = intern(&rules, &description->rule, sizeof(struct rule), sizeof(struct rule));
+	return site->rule;
 }
 
-struct rule_query {
-	const struct image *image;
-	uintptr_t address, range_start;
-	struct rule rule;
-};
-
-static void query_rule(void *argument)
+static uint32_t site_in_object(struct object *object, uintptr_t address)
 {
-	struct rule_query *q = argument;
+	struct site key = { .offset = address - object->start, .file = objects_file_id(object) };
+	uint32_t id = key.file ? sites_add(&key) : 0;
 
-	private_api->find_rule(q->image, q->address, &q->rule, &q->range_start);
-}
+	if (!id || sites_get(id)->rule)
+		return id;
 
-/* On Arm the PLT pushes two words, the second of them the return address, before it jumps to the loader's
- * resolver of lazy bindings. glibc's tables for the resolver leave those words out of its frame. That shows,
- * from its third instruction on, as a return address above the CFA. This puts them back into the rule of `q`.
- */
-static void mend_resolver_rule(struct rule_query *q)
-{
-	const int32_t word = sizeof(uintptr_t);
-	struct rule_query body = { .image = q->image, .address = q->range_start + sizeof(uint32_t[2]) };
+	struct description description = describe_in_object(object, address);
 
-	if (!fault_guard_run(query_rule, &body) || body.rule.pc.base != EXPR_BASE_CFA ||
-	    body.rule.pc.offset != word)
-		return;
-	q->rule.cfa.offset += 2 * word;
-	q->rule.pc.offset -= q->rule.pc.base == EXPR_BASE_CFA ? 2 * word : 0;
-	for (struct rule_expr *saved = q->rule.preserved; saved < q->rule.preserved + RULE_PRESERVED; saved++)
-		saved->offset -= saved->base == EXPR_BASE_CFA ? 2 * word : 0;
-}
-
-/* Gives a new site its name and its rule. A few kinds of code that have no unwind tables are recognised by
- * their address or their instructions. */
-static void describe(struct site *site, struct object *object, uintptr_t address)
-{
-	struct rule_query q = { .address = address, .rule.kind = object ? RULE_NONE : RULE_NO_OBJECT };
-
-	if (object) {
-		q.image = &object->image;
-		if (private_api && !fault_guard_run(query_rule, &q))
-			q.rule = (struct rule){ .kind = RULE_NONE };
-		if (!ARCH_CALL_PUSHES && q.rule.kind == RULE_FRAME && range_holds(&objects_loader, address))
-			mend_resolver_rule(&q);
-
-		const char *name = symbols_find(object, address, &q.range_start);
-
-		/* The name is copied, as the object may be unloaded or its file overwritten. */
-		site->name = name ? arena_copy(name, strlen(name)) : NULL;
-	}
-	int pushed =
-		q.rule.kind == RULE_NONE && !ARCH_CALL_PUSHES ? start_files_arm_frame(q.image, address) : -1;
-
-	if (arch_is_trampoline(address + 1))
-		q.rule = (struct rule){ .kind = RULE_SIGNAL };
-	else if (q.rule.kind == RULE_NONE && ARCH_CALL_PUSHES && start_files_cover(q.image, address))
-		q.rule = leaf_rule(RULE_START_FILE);
-	else if (pushed >= 0)
-		q.rule = pushed ? frame_record_rule() : leaf_rule(RULE_FRAME);
-	else if (q.rule.kind == RULE_NONE && address - entry_point < ENTRY_BYTES)
-		q.rule.kind = RULE_END; /* _start() has no unwind tables in older glibc */
-	else if (q.rule.kind == RULE_NONE && arch_is_bare_plt(address + 1))
-		q.rule = leaf_rule(RULE_FRAME);
-	site->function_offset = q.range_start ? (uint32_t)(address - q.range_start) : 0;
-	site->rule = intern(&rules, &q.rule, sizeof(q.rule), sizeof(q.rule));
+	return sites_describe(sites_get(id), &description, address) ? id : 0;
 }
 
 struct lookup {
@@ -224,20 +156,19 @@ static void learn(void *argument)
 
 	if (lookup->no_memory ||
 	    (object ? !image_segment(&object->image, PT_LOAD, PF_X, address)
-		    : !sys_readable(address & -sizeof(address)) && !arch_is_trampoline(lookup->pc)))
+		    : address >> GENERATED_ADDRESS_BITS ||
+			      (!sys_readable(address & -sizeof(address)) && !arch_is_trampoline(lookup->pc))))
 		return;
 
-	struct site key = { .offset = address - (object ? object->start : 0),
-			    .file = object ? objects_file_id(object) : 0 };
-	uint32_t id =
-		object && !key.file ? 0 : intern(&sites, &key, offsetof(struct site, name), sizeof(key));
+	uint32_t id = object ? site_in_object(object, address) : generated_site(address);
 
-	if (id && !sites_get(id)->rule)
-		describe(sites_get(id), object, address);
-	lookup->no_memory = !id || !sites_get(id)->rule;
-	if (lookup->no_memory)
+	lookup->no_memory = !id;
+	if (!id)
 		return;
-	lookup->entry = (site_entry)id << 32 | quick_rule(sites_rule(id)) |
+	/* Without a quick rule each walk comes to sites_learn(), which looks whether generated code has
+	 * changed. */
+	lookup->entry = (site_entry)id << 32 |
+			(object || sites_get(id)->generated->is_registered ? quick_rule(sites_rule(id)) : 0) |
 			(exports_own_address(address) ? QUICK_OWN : 0);
 	if (2 * cache_used > cache_size(sites_cache))
 		cache_grow();
@@ -256,9 +187,7 @@ static void run_guarded(void *argument)
 	fault_guard_run(call->work, call->argument);
 }
 
-/* Runs `work` under the sites lock and the fault guard, with at least LOCKED_STACK_BYTES of stack. Returns
- * false, without running it, if the lock is abandoned. */
-static bool run_locked(void (*work)(void *), void *argument)
+bool sites_run_locked(void (*work)(void *), void *argument)
 {
 	static char stack[LOCKED_STACK_BYTES];
 	struct guarded_call call = { work, argument };
@@ -279,12 +208,13 @@ site_entry sites_learn(uintptr_t pc, bool *no_memory)
 {
 	struct lookup lookup = { .pc = pc, .entry = sites_cached(pc) };
 
-	/* A cached site without a file was generated code. It is stale if an object has since been loaded
-	 * there. */
-	if (lookup.entry && (sites_get(site_id(lookup.entry))->file || !objects_cover(pc - 1)))
+	const struct site *site = lookup.entry ? sites_get(site_id(lookup.entry)) : NULL;
+
+	/* An object may have been loaded where generated code was. */
+	if (site && (site->file || (generated_is_current(site->generated) && !objects_cover(pc - 1))))
 		return lookup.entry;
 	lookup.entry = 0;
-	*no_memory = pc > SYS_PAGE && (!run_locked(learn, &lookup) || lookup.no_memory);
+	*no_memory = pc > SYS_PAGE && (!sites_run_locked(learn, &lookup) || lookup.no_memory);
 	return lookup.entry;
 }
 
@@ -297,27 +227,78 @@ static void intern_site(void *argument)
 {
 	struct intern_request *request = argument;
 
-	request->id = intern(&sites, request->key, offsetof(struct site, name), sizeof(struct site));
+	request->id = sites_add(request->key);
 }
 
 uint32_t sites_intern(const struct site *key)
 {
 	struct intern_request request = { key, 0 };
 
-	run_locked(intern_site, &request);
+	sites_run_locked(intern_site, &request);
 	return request.id;
+}
+
+struct reading {
+	uint32_t id;
+	uintptr_t next;
+	bool is_after_call;
+};
+
+static void read_code(void *argument)
+{
+	const struct reading *reading = argument;
+	struct site *site = sites_get(reading->id);
+
+	if (sites_rule(reading->id)->kind != RULE_NONE)
+		return;
+
+	struct rule rule = code_reader_rule(reading->next, reading->is_after_call);
+
+	site->rule = intern(&rules, &rule, sizeof(rule), sizeof(rule)) ?: site->rule;
+}
+
+void sites_read_code(uint32_t id, uintptr_t next, bool is_after_call)
+{
+	sites_run_locked(read_code, &(struct reading){ id, next, is_after_call });
+}
+
+void sites_open_files(void (*work)(void *), void *argument)
+{
+	static _Alignas(16) char stack[FILES_STACK_BYTES];
+	uint64_t mask = sys_block_signals();
+
+	private_fds_run(work, argument, stack + sizeof(stack));
+	sys_restore_signals(mask);
+}
+
+static void forget_slot(struct site_slot *slot, void (*dropped)(struct site *, void *), void *argument)
+{
+	if (slot && slot->entry && dropped)
+		dropped(sites_get(site_id(slot->entry)), argument);
+	if (slot)
+		store_relaxed(&slot->entry, 0);
+}
+
+void sites_forget(uintptr_t start, uintptr_t end, void (*dropped)(struct site *, void *), void *argument)
+{
+	uintptr_t cache = sites_cache;
+
+	if (end - start < cache_size(cache) / 4) {
+		for (uintptr_t address = start; address < end; address++)
+			forget_slot(sites_slot(cache, address + 1), dropped, argument);
+	} else {
+		for (struct site_slot *slot = cache_slots(cache);
+		     slot < cache_slots(cache) + cache_size(cache); slot++)
+			if (load_relaxed(&slot->pc) - 1 - start < end - start)
+				forget_slot(slot, dropped, argument);
+	}
+	sites_generation++;
 }
 
 static void forget_object(struct object *object)
 {
-	uintptr_t cache = sites_cache;
-
-	for (struct site_slot *slot = cache_slots(cache); slot < cache_slots(cache) + cache_size(cache);
-	     slot++)
-		if (load_relaxed(&slot->pc) - 1 - object->start < object->end - object->start)
-			store_relaxed(&slot->entry, 0);
+	sites_forget(object->start, object->end, NULL, NULL);
 	objects_forget(object);
-	sites_generation++;
 }
 
 static void forget_unloaded(void *fresh)
@@ -328,5 +309,5 @@ static void forget_unloaded(void *fresh)
 
 void sites_check_objects(const struct image *fresh)
 {
-	run_locked(forget_unloaded, (void *)fresh);
+	sites_run_locked(forget_unloaded, (void *)fresh);
 }

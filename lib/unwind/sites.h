@@ -23,14 +23,21 @@ enum marker {
 };
 
 struct site {
-	uint64_t offset; /* from the object's start; without a file, the address or a name's hash */
+	uint64_t offset; /* from the object's start; without a file, see generated.h, or a name's hash */
 	uint32_t file;
 	uint32_t named_kind;           /* 0 for code; see named_sites.h */
 	const char *name;              /* NULL without a dynamic symbol */
-	uint32_t function_offset;      /* from the symbol, or else from the start of the unwind-table range */
-	uint32_t rule;                 /* see sites_rule(); 0 until the address has been described */
+	uint32_t function_offset;      /* from the start in its struct description */
+	_Atomic uint32_t rule;         /* see sites_rule(); 0 until the address has been described */
 	uint32_t dump_serial, dump_id; /* the last dump that has defined the site, and its id there */
-	const struct named *_Atomic named;
+	union {
+		const struct named *_Atomic named;   /* with a named_kind */
+		struct generated *_Atomic generated; /* with neither that nor a file */
+	};
+	uint32_t older_guessed; /* see guess.h */
+	_Atomic bool is_guessed;
+	_Atomic uint8_t
+		follows_call; /* for a return address: 0 until it is known, and then 1 + whether it does */
 };
 
 /* What the walk needs of an address: the site's id in the high 32 bits, and its quick rule in the low ones. 0
@@ -90,5 +97,25 @@ void sites_start(void);
 /* Drops the addresses of the objects that the loader has unloaded from the site cache. `fresh` is as for
  * objects_first_unloaded(). */
 void sites_check_objects(const struct image *fresh);
+
+/* Replaces a site's RULE_NONE by what its code says. The arguments are those of code_reader_rule(). */
+void sites_read_code(uint32_t id, uintptr_t next, bool is_after_call);
+
+/* Runs `work` under the sites lock and the fault guard, with a large stack. Returns false, without running
+ * it, if the lock is abandoned. The rest is for such work. */
+bool sites_run_locked(void (*work)(void *), void *argument);
+
+/* sites_intern() for a caller that has the lock. */
+uint32_t sites_add(const struct site *key);
+
+/* Gives a new site its name and its rule. Returns false when there is no memory. */
+struct description;
+bool sites_describe(struct site *site, const struct description *description, uintptr_t address);
+
+/* Drops a range of addresses from the site cache, and calls `dropped`, which may be null, for their sites. */
+void sites_forget(uintptr_t start, uintptr_t end, void (*dropped)(struct site *, void *), void *argument);
+
+/* Runs `work` where it may open files. It has 12 KiB of stack, and must not fault. */
+void sites_open_files(void (*work)(void *), void *argument);
 
 #endif

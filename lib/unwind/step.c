@@ -4,6 +4,9 @@
 #include "lib/base/arch_sampling.h"
 #include "lib/base/sys.h"
 #include "lib/loader/objects.h"
+#include "lib/loader/private_library.h"
+#include "lib/unwind/generated.h"
+#include "lib/unwind/guess.h"
 
 #include <string.h>
 
@@ -113,7 +116,8 @@ static bool register_at(struct stepper *s, size_t index, unsigned reg, unsigned 
 
 		if (rule->kind == RULE_SIGNAL)
 			return read_interrupted(s, index, reg, value);
-		if (!rule_preserves(reg) || nesting == MAX_NESTING)
+		if (!rule_preserves(reg) || nesting == MAX_NESTING ||
+		    (fresh[index].entry & (QUICK | QUICK_BY_CHAIN)) == QUICK_BY_CHAIN)
 			return false;
 
 		const struct rule_expr *expr = &rule->preserved[rule_index(reg)];
@@ -166,27 +170,100 @@ static bool step_frame(struct stepper *s, size_t index, const struct rule *rule,
 	return !s->wants_registers;
 }
 
+static bool is_interrupted(const struct stepper *s, size_t index)
+{
+	return index ? rule_at(s, index - 1)->kind == RULE_SIGNAL : s->context || s->is_blocked || s->copy;
+}
+
+static bool is_on_fiber(const struct stepper *s, uintptr_t sp)
+{
+	return stack_limit(s->walk->stack, sp) == sp;
+}
+
+/* Whoever makes a fiber puts a return address on its stack that no call has left, such as glibc's
+ * __start_context or Go's goexit. */
+static bool is_planted(const struct stepper *s, size_t index)
+{
+	const struct fresh_frame *frame = &s->walk->fresh[index];
+
+	return index && !is_interrupted(s, index) && is_on_fiber(s, frame->at.sp) &&
+	       sites_get(site_id(frame->entry))->file && !guess_may_return_to(frame->at.pc);
+}
+
+enum step step_salvage(const struct stepper *s, size_t *count)
+{
+	for (size_t index = 0; index < *count; index++) {
+		if (is_planted(s, index)) {
+			*count = index;
+			return STEP_ZERO;
+		}
+	}
+	*count = s->sure_frames ?: *count;
+	return STEP_FAILED;
+}
+
+/* A fiber starts with a frame pointer of 0. */
+static bool is_likely_caller(const struct stepper *s, struct position at, struct position caller)
+{
+	return caller.sp <= STEP_MAX_SP && (caller.sp >= at.sp || is_on_fiber(s, at.sp)) &&
+	       (guess_may_return_to(caller.pc) ||
+		(!caller.fp && is_on_fiber(s, caller.sp) && objects_cover(caller.pc)));
+}
+
+static bool step_by_chain(struct stepper *s, size_t index, struct position *caller)
+{
+	struct position at = s->walk->fresh[index].at;
+
+	caller->sp = at.fp + 2 * sizeof(uintptr_t);
+	if (at.fp % sizeof(uintptr_t) || at.fp < at.sp || !read_word(s, index, at.fp, &caller->fp) ||
+	    !read_word(s, index, at.fp + sizeof(uintptr_t), &caller->pc))
+		return false;
+	caller->pc = arch_plain_address(caller->pc);
+	s->walk->fresh[index].entry |= QUICK_BY_CHAIN;
+	return true;
+}
+
+/* The code comes before the frame pointer, which would pass over the caller of a function that keeps none. */
+static bool step_by_guess(struct stepper *s, size_t index, struct position *caller)
+{
+	struct position at = s->walk->fresh[index].at;
+	uint32_t site = site_id(s->walk->fresh[index].entry);
+	bool is_after_call = !is_interrupted(s, index);
+
+	if (!private_api || is_planted(s, index))
+		return false;
+	if (sites_rule(site)->kind == RULE_NONE)
+		sites_read_code(site, at.pc - !is_after_call, is_after_call);
+
+	bool is_found = sites_rule(site)->kind == RULE_READ &&
+			step_frame(s, index, sites_rule(site), caller) && is_likely_caller(s, at, *caller);
+
+	if (!is_found &&
+	    (s->wants_registers || !step_by_chain(s, index, caller) || !is_likely_caller(s, at, *caller)))
+		return false;
+	guess_note(site);
+	s->sure_frames = s->sure_frames ?: index + 1;
+	return true;
+}
+
 enum step step_out(struct stepper *s, size_t index, struct position *caller)
 {
 	struct position *at = &s->walk->fresh[index].at;
 	const struct rule *rule = rule_at(s, index);
+	bool has_tables = rule->kind != RULE_NONE && rule->kind != RULE_OBSCURE && rule->kind != RULE_READ;
 
-	if (rule->kind == RULE_END)
+	/* The loader's entry point, which runs the libraries' constructors, has no unwind tables. It is known
+	 * by an sp within 64 bytes of the one that the process began with. */
+	if (rule->kind == RULE_END || (!has_tables && range_holds(&objects_loader, at->pc) &&
+				       (uintptr_t)__libc_stack_end - at->sp + 64 <= 128))
 		return STEP_ENTRY;
-	if (rule->kind == RULE_NONE || rule->kind == RULE_NO_OBJECT) {
-		/* The loader's entry point, which runs the libraries' constructors, has no unwind tables. It
-		 * is known by an sp within 64 bytes of the one that the process began with. */
-		bool is_entry = range_holds(&objects_loader, at->pc) &&
-				(uintptr_t)__libc_stack_end - at->sp + 64 <= 128;
-
-		return is_entry ? STEP_ENTRY : STEP_NO_RULE;
-	}
 	if (s->is_blocked && !at->fp && rule->kind == RULE_FRAME && rule->cfa.base == ARCH_FP)
 		at->fp = infer_fp(&s->walk->fresh[index], stack_limit(s->walk->stack, at->sp));
-	if (!step_frame(s, index, rule, caller) || caller->sp > STEP_MAX_SP ||
-	    (caller->sp <= at->sp && ++s->downward_steps > MAX_DOWNWARD_STEPS))
+	if (!(has_tables ? step_frame(s, index, rule, caller) : step_by_guess(s, index, caller)) ||
+	    caller->sp > STEP_MAX_SP || (caller->sp <= at->sp && ++s->downward_steps > MAX_DOWNWARD_STEPS))
 		return STEP_FAILED;
-	return caller->pc ? STEP_ON : STEP_ZERO;
+	/* A wrong guess leads to zeros far more often than to a thread's entry point. */
+	return caller->pc ? STEP_ON : s->sure_frames && !is_on_fiber(s, caller->sp) ? STEP_FAILED : STEP_ZERO;
 }
 
 static bool add_input(struct stepper *s, size_t index, const struct rule_expr *expr, uintptr_t cfa,
@@ -207,7 +284,12 @@ static bool add_input(struct stepper *s, size_t index, const struct rule_expr *e
 bool step_inputs(struct stepper *s, size_t index, uintptr_t cfa, uint32_t wanted, struct step_inputs *inputs)
 {
 	const struct rule *rule = rule_at(s, index);
-	bool known = !s->copy && rule->kind == RULE_FRAME && !(wanted & ~ARCH_PRESERVED);
+	site_entry entry = s->walk->fresh[index].entry;
+	const struct site *site = sites_get(site_id(entry));
+	/* Other generated code must be looked at again in each walk. */
+	bool known = !s->copy && !(wanted & ~ARCH_PRESERVED) &&
+		     (site->file || site->generated->is_registered) &&
+		     (rule->kind == RULE_FRAME || (rule->kind == RULE_READ && !(entry & QUICK_BY_CHAIN)));
 
 	*inputs = (struct step_inputs){ 0 };
 	known = known && add_input(s, index, &rule->cfa, cfa, inputs) &&

@@ -14,6 +14,7 @@ struct stepper {
 	const uintptr_t *registers;
 	uintptr_t tried_low, tried_high; /* pages that this walk has found readable */
 	unsigned downward_steps;         /* steps that did not raise sp; limited, against loops */
+	size_t sure_frames;              /* up to the first from which a step was guessed, or 0 if none was */
 	bool wants_registers;            /* a rule needs a register that the hook did not pass */
 	bool is_blocked;                 /* the stack is that of another, blocked thread */
 	/* If not null, this copy is all that can be read. It begins at the innermost frame's sp. */
@@ -22,11 +23,10 @@ struct stepper {
 };
 
 enum step {
-	STEP_ON,      /* the caller has been found */
-	STEP_ENTRY,   /* the frame is the thread's entry point */
-	STEP_NO_RULE, /* the frame's address has no rule */
-	STEP_ZERO,    /* a return address of 0, with which some runtimes end a stack */
-	STEP_FAILED,  /* a word could not be read, or the result is impossible */
+	STEP_ON,     /* the caller has been found */
+	STEP_ENTRY,  /* the frame is the thread's entry point */
+	STEP_ZERO,   /* a return address of 0, with which some runtimes end a stack */
+	STEP_FAILED, /* there is no rule, a word could not be read, or the result is impossible */
 };
 
 /* No stack lies higher, and adding a frame's size to this cannot wrap. */
@@ -34,6 +34,10 @@ enum step {
 
 /* Finds the caller of walk->fresh[index]. */
 enum step step_out(struct stepper *stepper, size_t index, struct position *caller);
+
+/* Called after a walk over `*count` fresh frames has failed. Cuts off those that are not sure, and returns
+ * STEP_ZERO if the rest is the whole stack of a fiber, or else STEP_FAILED. */
+enum step step_salvage(const struct stepper *stepper, size_t *count);
 
 /* The address up to which this walk can read from `sp` on without probing pages. */
 uintptr_t step_limit(const struct stepper *stepper, uintptr_t sp);

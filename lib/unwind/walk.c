@@ -243,7 +243,7 @@ RARE static struct path *keep_whole(struct stepper *stepper, size_t count, enum 
 	struct walk *walk = stepper->walk;
 	struct path *top = tree_root(&walk->tree, walk->kept_labels);
 
-	if (end != STEP_ENTRY && end != STEP_ZERO)
+	if (end == STEP_FAILED && (end = step_salvage(stepper, &count)) == STEP_FAILED)
 		top = tree_child(&walk->tree, top, MARKER_BROKEN);
 	if (!top || !count)
 		return start_over(walk) ? top : fail(walk);
@@ -253,10 +253,9 @@ RARE static struct path *keep_whole(struct stepper *stepper, size_t count, enum 
 	walk->depth = 1;
 	walk->checks[0] = (struct check){ .depth = 1 };
 	walk->frames[0].hash = top->hash;
-	walk->frames[1] =
-		(struct kept_frame){ outermost->at, outermost->entry,
-				     extend_hash(top->hash, outermost->entry),
-				     .checks = end != STEP_ENTRY && end != STEP_NO_RULE, .depth = 1 };
+	walk->frames[1] = (struct kept_frame){ outermost->at, outermost->entry,
+					       extend_hash(top->hash, outermost->entry),
+					       .checks = end != STEP_ENTRY, .depth = 1 };
 	return keep_frames(stepper, &walk->frames[1], count);
 }
 

@@ -2,6 +2,8 @@
  *
  * A walk steps from the innermost frame outwards. Each step follows the unwind rule of the frame's address
  * (lib/private/rule.h): the quick rule in walk.c's inner loop if it can, or else the full rule in step.c.
+ * Where there are no unwind tables, step.c guesses. A guess holds only if the walk from it reaches the end of
+ * the stack; otherwise the stack is cut at the first guess, and placed under MARKER_BROKEN.
  *
  * Successive stacks of a thread mostly share their outer frames, so two things save steps:
  * - The frames of the last stack stay in struct walk as "kept frames". With them stay "checks": the address

@@ -1,14 +1,22 @@
 /* walk-compare.c - linked into a copy of the library, around both kinds of walk. It unwinds each stack again
  * with plain libunwind, and follows those frames one by one down the tree; they must lead to the node that
- * the walk gave. */
+ * the walk gave. IPP_TEST_HIDE hides the tables of objects from the library alone, to measure its guesses:
+ * `program` those of the executable, and `all` those of the libraries too, apart from glibc's. */
+#include "lib/base/sys.h"
 #include "lib/loader/exports.h"
 #include "lib/loader/objects.h"
+#include "lib/process/lookup.h"
+#include "lib/unwind/object_tables.h"
+#include "lib/unwind/step.h"
 #include "lib/unwind/walk.h"
 
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 enum { MAX_FRAMES = 1024 };
@@ -18,10 +26,51 @@ struct path *__wrap_walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp
 struct path *__real_walk_from_signal(struct walk *walk, const ucontext_t *context);
 struct path *__wrap_walk_from_signal(struct walk *walk, const ucontext_t *context);
 
+bool __real_object_tables_find(const struct image *image, uintptr_t address, struct cfi_entry *entry);
+bool __wrap_object_tables_find(const struct image *image, uintptr_t address, struct cfi_entry *entry);
+bool __real_object_tables_find_in_file(const struct object *object, uintptr_t address,
+				       struct cfi_entry *entry);
+bool __wrap_object_tables_find_in_file(const struct object *object, uintptr_t address,
+				       struct cfi_entry *entry);
+enum step __real_step_salvage(const struct stepper *stepper, size_t *count);
+enum step __wrap_step_salvage(const struct stepper *stepper, size_t *count);
+
 extern void *__libc_stack_end;
 
-static _Atomic unsigned long stacks, frames, wrong;
-static THREAD_LOCAL bool comparing;
+static _Atomic unsigned long stacks, frames, wrong, broken;
+static THREAD_LOCAL bool comparing, is_broken;
+
+static bool is_hidden(const struct image *image, uintptr_t address)
+{
+	const char *wanted = getenv("IPP_TEST_HIDE");
+
+	return wanted && ((uintptr_t)image->segments == getauxval(AT_PHDR) ||
+			  (!strcmp(wanted, "all") && !exports_own_address(address) &&
+			   !range_holds(&objects_loader, address) &&
+			   !image_readable(image, (uintptr_t)lookup_libc()->l_ld)));
+}
+
+bool __wrap_object_tables_find(const struct image *image, uintptr_t address, struct cfi_entry *entry)
+{
+	*entry = (struct cfi_entry){ 0 };
+	return !is_hidden(image, address) && __real_object_tables_find(image, address, entry);
+}
+
+bool __wrap_object_tables_find_in_file(const struct object *object, uintptr_t address,
+				       struct cfi_entry *entry)
+{
+	return !is_hidden(&object->image, address) &&
+	       __real_object_tables_find_in_file(object, address, entry);
+}
+
+enum step __wrap_step_salvage(const struct stepper *stepper, size_t *count)
+{
+	enum step end = __real_step_salvage(stepper, count);
+
+	if (!comparing)
+		is_broken = end == STEP_FAILED && getenv("IPP_TEST_HIDE");
+	return end;
+}
 
 static bool is_site_of(uint32_t id, uintptr_t address)
 {
@@ -73,9 +122,11 @@ static void compare(struct walk *walk, uint32_t node, unw_cursor_t *cursor, bool
 		found = leads_to(tree_node(root)->first_child, addresses, count, node);
 	stacks++;
 	frames += count;
-	if (!found && wrong++ < 3)
+	broken += is_broken;
+	if (!found && !is_broken && wrong++ < 3)
 		for (size_t i = 0; i < count; i++)
 			dprintf(2, "differs: frame %zu is at %#lx\n", i, addresses[i]);
+	is_broken = false;
 }
 
 struct path *__wrap_walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
@@ -101,6 +152,9 @@ struct path *__wrap_walk_from_signal(struct walk *walk, const ucontext_t *contex
 		comparing = true; /* libunwind sets the signal mask, and our hook lets samples in */
 		unw_init_local2(&cursor, (unw_context_t *)context, UNW_INIT_SIGNAL_FRAME);
 		compare(walk, path->node, &cursor, true, 0);
+		/* One of those may have moved the path. */
+		sys_signal_mask(SIG_BLOCK, SIGNAL_BIT(SIGPROF));
+		path = __real_walk_from_signal(walk, context);
 		comparing = false;
 	}
 	return path;
@@ -108,5 +162,5 @@ struct path *__wrap_walk_from_signal(struct walk *walk, const ucontext_t *contex
 
 __attribute__((destructor)) static void report(void)
 {
-	dprintf(2, "compared: %lu stacks %lu frames %lu wrong\n", stacks, frames, wrong);
+	dprintf(2, "compared: %lu stacks %lu frames %lu broken %lu wrong\n", stacks, frames, broken, wrong);
 }

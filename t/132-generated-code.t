@@ -1,0 +1,99 @@
+#!/bin/sh
+# Stacks and names of code that is generated at run time, by a small JIT compiler of ours and by real ones.
+# tags: parallel
+. "$(dirname "$0")/record.sh"
+
+if [ "$(uname -m)" != x86_64 ]; then
+	skip 'generated code' 'the subject generates code for x86-64'
+	finish
+	exit
+fi
+
+JITS=$BUILD/foreign/jits
+
+build_jit() {
+	cc -O2 -fno-builtin -D_GNU_SOURCE -I"$TOP" "$T/subjects/jit.c" "$@"
+}
+
+# plays PROGRAM SCENE WAYS: records it, and removes the files that have its names.
+plays() {
+	map=$(ipp -q -pp -mp -o out.gz "$@") && rm -f "$map" jit-*.dump
+}
+
+# called_by: the bytes of each function that has called back, under the whole stack.
+called_by() {
+	ipp-analyse --folded -r MEM_TOTAL out.gz 2>notes | sed -n 's/^_start;.*;main;.*run_generated;\([^;]*\);callback \(.*\)/\2 \1/p' |
+		sed 's/@.*/?/' | sort -n | paste -sd '|'
+}
+
+ALL='1500 first|3000 second|4500 third()|6000 fourth (odd, 100%)'
+export ALL
+build_jit -rdynamic -o jit -shared-libgcc && build_jit -o hiding -shared-libgcc || exit 1
+
+for ways in rm rd g rg; do
+	check "code that takes the place of other code has its own rule and name, with no guess ($ways)" '
+		plays ./jit reuse $ways && same "$ALL" "$(called_by)" && exits 1 grep -E "guessed|broken" notes
+	'
+done
+check 'the images of a compiler that registers its tables are found without a dynamic symbol' '
+	exits 1 sh -c "nm -D hiding | grep __jit_debug" && plays ./hiding reuse rg && same "$ALL" "$(called_by)"
+'
+check 'where only a file tells of new code, the same code under two names gets neither' '
+	for ways in m d; do plays ./jit reuse $ways && same "1500 first|3000 second|10500 ?" "$(called_by)" && grep guessed notes || exit; done
+'
+check 'code without a name is one function' 'plays ./jit reuse r && same "15000 ?" "$(called_by)"'
+check 'a plugin may bring the unwinder with it' '
+	build_jit -shared -fPIC -Dmain=begin -o plugin.so && echo "#include <dlfcn.h>
+		int main(int argc, char **argv) { return ((int (*)(int, char **))dlsym(dlopen(\"./plugin.so\", RTLD_LAZY), \"begin\"))(argc, argv); }" |
+		cc -o host -xc - -ldl && exits 1 sh -c "ldd host | grep libgcc" && plays ./host reuse rm && same "$ALL" "$(called_by)" &&
+	exits 1 grep guessed notes
+'
+check 'the entry of a fiber ends a whole stack' '
+	for ways in rm m; do plays ./jit fiber $ways && same 1500 "$(sum out.gz MEM_TOTAL "^in_fiber;.*;first;callback$")" || exit; done
+'
+check 'damaged tables, images, lists and files do no harm, and lose no event' '
+	echo "void __register_frame(void *table) {} void __deregister_frame(void *table) {}" | cc -shared -fPIC -o libdeaf.so -xc - &&
+	build_jit -rdynamic -o deaf ./libdeaf.so && plays ./deaf hostile md && same 3000 "$(sum out.gz MEM_TOTAL ";callback$")" &&
+	between 1 2000 "$(sum out.gz MEM_TOTAL "^.broken stack.;.*callback$")"
+'
+
+# is_whole DUMP PATTERN: under 1% of its time is in broken stacks, and over a fifth in those that match.
+is_whole() {
+	between 0 1 "$(share "$1" PERF_TICKS broken)" && between 20 100 "$(share "$1" PERF_TICKS "$2")"
+}
+
+check_full 'a Go library has the C that called it' '
+	printf "%s\n" "package main" "import \"C\"" "import \"math\"" "//export Work" \
+		"func Work(n C.int) (s float64) { for i := 0; i < int(n); i++ { s += math.Sin(float64(i)) }; return }" "func main() {}" >work.go &&
+	GO111MODULE=off GOCACHE=$SCRATCH/go go build -buildmode=c-shared -o libwork.so work.go &&
+	echo "double Work(int); int main(void) { return Work(150000000) == 0; }" >caller.c && cc -o caller caller.c ./libwork.so &&
+	ipp -o out.gz ./caller && between 90 100 "$(share out.gz PERF_TICKS "^_start;.*;main;Work;.*;main.Work")"
+'
+check_full 'node names its functions in a perf map or a jitdump file' '
+	for option in --perf-basic-prof --perf-prof; do
+		fresh && pid=$(ipp -o out.gz node $option -e "function hot(n) { let s = 0; for (let i = 0; i < n; i++) s += i % 7; return s; }
+			for (let i = 0; i < 600; i++) hot(1e6); console.log(process.pid)") && rm -f "/tmp/perf-$pid.map" ./jit-*.dump &&
+		between 50 100 "$(share out.gz PERF_TICKS "^_start;.*node::Start.*hot")" || exit
+	done
+'
+if [ -n "${IPP_TEST_FULL:-}" ] && ! command -v micromamba >/dev/null; then
+	skip 'numba and ROOT' 'they need micromamba'
+	finish
+	exit
+fi
+check_full 'a function of numba is named under its callers' '
+	"$T/foreign.sh" jits "$JITS" && ipp -o out.gz "$JITS/bin/python" -c "import math, numba
+@numba.njit
+def hot(n):
+    return sum([math.sin(i) for i in range(n)])
+for _ in range(100): hot(1000000)" && is_whole out.gz "^_start;.*Dispatcher_call.*__main__::hot"
+'
+check_full 'a macro of ROOT has whole stacks, and names if cling gives any' '
+	export PATH="$PATH:$JITS/bin" CONDA_BUILD_SYSROOT="$JITS/x86_64-conda-linux-gnu/sysroot" &&
+	echo "double hot(double x) { double s = 0; for (int i = 0; i < 2000; i++) s += sin(x + i); return s; }
+		void macro() { for (int i = 0; i < 30000; i++) hot(i); }" >macro.C &&
+	CLING_DEBUG=1 ipp -o out.gz root.exe -b -q -l macro.C && is_whole out.gz "^_start;.*TRint::Run.*;macro\(\);hot\(double\)" &&
+	echo "void frame() { *ROOT::RDataFrame(2e7).Define(\"x\", \"gRandom->Gaus()\").Filter(\"sin(x) * exp(x) > 0.1\").Count(); }" >frame.C &&
+	ipp -o out.gz root.exe -b -q -l frame.C && is_whole out.gz "^_start;.*TRint::Run.*;ROOT::Detail::RDF::RLoopManager::Run\(.*dynamically-generated"
+'
+finish
