@@ -51,9 +51,12 @@ check 'a plugin may bring the unwinder with it' '
 check 'the entry of a fiber ends a whole stack' '
 	for ways in rm m; do plays ./jit fiber $ways && same 1500 "$(sum out.gz MEM_TOTAL "^in_fiber;.*;first;callback$")" || exit; done
 '
-check 'damaged tables, images, lists and files do no harm, and lose no event' '
+check 'tables that were never taken back give way to new ones' '
 	echo "void __register_frame(void *table) {} void __deregister_frame(void *table) {}" | cc -shared -fPIC -o libdeaf.so -xc - &&
-	build_jit -rdynamic -o deaf ./libdeaf.so && plays ./deaf hostile md && same 3000 "$(sum out.gz MEM_TOTAL ";callback$")" &&
+	build_jit -rdynamic -o deaf ./libdeaf.so && plays ./deaf reuse rkg && same "$ALL" "$(called_by)"
+'
+check 'damaged tables, images, lists and files do no harm, and lose no event' '
+	plays ./deaf hostile md && same 3000 "$(sum out.gz MEM_TOTAL ";callback$")" &&
 	between 1 2000 "$(sum out.gz MEM_TOTAL "^.broken stack.;.*callback$")"
 '
 

@@ -257,8 +257,6 @@ static void restate_instruction(const struct cfi_entry *entry, struct reader *re
 	if (reader->has_failed || !is_followed(entry, reg))
 		return;
 
-	uint8_t *copy = writer->at;
-
 	if (code == IN_REGISTER && !is_followed(entry, number)) {
 		reader->has_failed =
 			reg == entry->return_column; /* or it would pass for the end of the stack */
@@ -267,7 +265,7 @@ static void restate_instruction(const struct cfi_entry *entry, struct reader *re
 	}
 	put(writer, start, (size_t)(reader->at - start));
 	if (ARCH_SIGNS_RETURNS && writer->at && strchr(kinds, 'b'))
-		fill_in_vector_length(copy, writer->at);
+		fill_in_vector_length(writer->at - (reader->at - start), writer->at);
 }
 
 /* Copies the instructions that are in force at `address`, without those that only advance the place.
@@ -296,7 +294,7 @@ static void restate_instructions(const struct cfi_entry *entry, struct reader re
 
 static void end_entry(uint8_t *start, const struct writer *writer)
 {
-	if (writer->at)
+	if (start && writer->at)
 		memcpy(start, &(uint32_t){ (uint32_t)(writer->at - start) - 4 }, 4);
 }
 

@@ -78,6 +78,8 @@ static void add(void *call)
 
 	if (!table)
 		return;
+	if (generated_newest()) /* the code that was there may have been freed without a word */
+		generated_end_lives(fresh.start, fresh.end);
 	spare = spare ? spare->next : NULL;
 	fresh.next = *chain_of(first);
 	fresh.number = ++count;

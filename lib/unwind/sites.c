@@ -271,34 +271,39 @@ void sites_open_files(void (*work)(void *), void *argument)
 	sys_restore_signals(mask);
 }
 
-static void forget_slot(struct site_slot *slot, void (*dropped)(struct site *, void *), void *argument)
+static bool forget_slot(struct site_slot *slot, void (*dropped)(struct site *, void *), void *argument)
 {
-	if (slot && slot->entry && dropped)
+	if (!slot || !slot->entry)
+		return false;
+	if (dropped)
 		dropped(sites_get(site_id(slot->entry)), argument);
-	if (slot)
-		store_relaxed(&slot->entry, 0);
+	store_relaxed(&slot->entry, 0);
+	return true;
 }
 
 void sites_forget(uintptr_t start, uintptr_t end, void (*dropped)(struct site *, void *), void *argument)
 {
 	uintptr_t cache = sites_cache;
+	bool has_dropped = false;
 
 	if (end - start < cache_size(cache) / 4) {
 		for (uintptr_t address = start; address < end; address++)
-			forget_slot(sites_slot(cache, address + 1), dropped, argument);
+			has_dropped |= forget_slot(sites_slot(cache, address + 1), dropped, argument);
 	} else {
 		for (struct site_slot *slot = cache_slots(cache);
 		     slot < cache_slots(cache) + cache_size(cache); slot++)
 			if (load_relaxed(&slot->pc) - 1 - start < end - start)
-				forget_slot(slot, dropped, argument);
+				has_dropped |= forget_slot(slot, dropped, argument);
 	}
-	sites_generation++;
+	if (has_dropped)
+		sites_generation++;
 }
 
 static void forget_object(struct object *object)
 {
 	sites_forget(object->start, object->end, NULL, NULL);
 	objects_forget(object);
+	sites_generation++;
 }
 
 static void forget_unloaded(void *fresh)

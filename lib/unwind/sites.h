@@ -53,8 +53,8 @@ struct site_slot {
  * both when the table grows. */
 extern HIDDEN _Atomic uintptr_t sites_cache;
 
-/* Rises whenever an object is unloaded. Whoever remembers code addresses must then drop them, as another
- * object may be loaded there. */
+/* Rises whenever an object is unloaded, or generated code is given up. Whoever remembers code addresses must
+ * then drop them, as another object may be loaded there. */
 extern HIDDEN _Atomic uint32_t sites_generation;
 
 INLINE struct site_slot *sites_slot(uintptr_t cache, uintptr_t pc)

@@ -1,5 +1,5 @@
 /* jit SCENE WAYS - generates code for x86-64, and makes it known in some of these ways: r registers its
- * unwind tables, g offers an image to GDB, m writes a perf map and d a jitdump file. */
+ * unwind tables and k keeps them so, g offers an image to GDB, m writes a perf map and d a jitdump file. */
 #include "t/subjects/subject.h"
 
 #include <elf.h>
@@ -121,7 +121,7 @@ static void run_announced(void)
 		__register_frame(image.table);
 	for (int i = 0; i < 1500; i++) /* enough for the cache of whole stacks */
 		run_generated();
-	if (has('r'))
+	if (has('r') && !has('k'))
 		__deregister_frame(image.table);
 	__jit_debug_descriptor.first = NULL;
 }
