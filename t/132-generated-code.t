@@ -41,6 +41,31 @@ check 'the images of a compiler that registers its tables are found without a dy
 check 'where only a file tells of new code, the same code under two names gets neither' '
 	for ways in m d; do plays ./jit reuse $ways && same "1500 first|3000 second|10500 ?" "$(called_by)" && grep guessed notes || exit; done
 '
+check 'code that gets no name, or gets it late, does not have that of the code before it' '
+	plays ./jit silent m && same "1500 first|3000 ?" "$(called_by)" && plays ./jit silent ml && between 0 1500 "$(sum out.gz MEM_TOTAL ";first;callback$")"
+'
+check 'nor has a child the names that its parent gives after the fork' '
+	made=$PWD && fresh && plays "$made/jit" forks m && same "1500 0" "$(sum out.p*.gz MEM_TOTAL "callback$") $(sum out.p*.gz MEM_TOTAL parents)"
+'
+check 'a counter beside the code does not make new code of it for ever' '
+	plays ./jit counts-beside m && same 70000 "$(sum out.gz MEM_TOTAL "^_start;.*;callback$")" && between 1 500 "$(zcat out.gz | wc -l)"
+'
+check 'tables are seen in an executable that exports nothing' '
+	echo "{ local: *; };" >nothing && build_jit -no-pie -fno-pie -shared-libgcc -Wl,--version-script=nothing -o plain && plays ./plain reuse rm &&
+	same "$ALL" "$(called_by)" && exits 1 grep guessed notes
+'
+check 'a lazy plugin keeps the unwinder that the loader gives it, and keeps that loaded' '
+	echo "int puts(const char *); void __register_frame(void *table) { puts(\"own\"); }" | cc -shared -fPIC -o libown.so -xc - &&
+	echo "void __register_frame(void *); void call(void) { static int end; __register_frame(&end); }" >user.c &&
+	cc -shared -fPIC -nostdlib -Wl,-z,lazy -o loose.so "$(library crti.o)" user.c "$(library crtn.o)" &&
+	cc -shared -fPIC -Wl,-z,lazy -o deep.so user.c ./libown.so && echo "#include <dlfcn.h>
+		int main(int argc, char **argv) {
+			void *provider = argc > 1 ? 0 : dlopen(\"./libown.so\", RTLD_NOW | RTLD_GLOBAL);
+			void (*call)(void) = dlsym(provider ? dlopen(\"./loose.so\", RTLD_LAZY) : dlopen(\"./deep.so\", RTLD_LAZY | RTLD_DEEPBIND), \"call\");
+			call(); if (provider) dlclose(provider); call(); }" >loader.c &&
+	cc -D_GNU_SOURCE -o bare loader.c -ldl && cc -D_GNU_SOURCE -o with-libgcc loader.c -ldl -Wl,--no-as-needed -lgcc_s &&
+	same "own own, own own" "$(must ipp -q -o out.gz ./bare | xargs), $(must ipp -q -o out.gz ./with-libgcc deep | xargs)"
+'
 check 'code without a name is one function' 'plays ./jit reuse r && same "15000 ?" "$(called_by)"'
 check 'a plugin may bring the unwinder with it' '
 	build_jit -shared -fPIC -Dmain=begin -o plugin.so && echo "#include <dlfcn.h>

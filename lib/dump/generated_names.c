@@ -9,6 +9,7 @@
 #include "lib/base/sort.h"
 #include "lib/base/sys.h"
 #include "lib/options/values.h"
+#include "lib/process/process.h"
 #include "lib/unwind/generated.h"
 
 #include <string.h>
@@ -35,7 +36,7 @@ static struct {
 	struct keyed *by_address;
 	struct choice *choices;
 	size_t count;
-	bool is_jitdump;
+	bool is_jitdump, is_own_map;
 } unnamed;
 
 static uint64_t moment_of(struct generated_moment moment)
@@ -43,16 +44,22 @@ static uint64_t moment_of(struct generated_moment moment)
 	return unnamed.is_jitdump ? moment.ns : moment.map_bytes;
 }
 
-/* A compiler that buffers its output may name the code only after it has run. */
-static void consider(const struct naming *naming)
+/* A compiler that buffers its output may name the code only after it has run. Such a name, or one from before
+ * the birth of other code at that address, may be that code's. */
+static void consider(const struct naming *naming, bool is_own)
 {
+	if (!is_own && naming->moment >= moment_of(generated_fork_moment()))
+		return;
 	for (size_t i = sort_count_below(unnamed.by_address, unnamed.count, naming->start);
 	     i < unnamed.count && unnamed.by_address[i].key - naming->start < naming->size; i++) {
 		struct choice *choice = &unnamed.choices[unnamed.by_address[i].value];
 		const struct generated *life = choice->life;
 		bool is_late = life->state != LIFE_GOES_ON && naming->moment >= moment_of(life->end);
 
-		if (naming->moment < moment_of(life->birth) || (!choice->naming.size && !is_late))
+		if (naming->moment < moment_of(life->other_birth))
+			continue;
+		if (naming->moment < moment_of(life->birth) ||
+		    (!choice->naming.size && !is_late && !life->other_birth.ns))
 			choice->naming = *naming;
 		else if (!is_late)
 			choice->changes += naming->name_hash != choice->last_hash;
@@ -80,7 +87,7 @@ static void read_map_line(char *line, uint64_t offset, void *unused)
 	naming.name_offset = offset + (uint64_t)(at - line);
 	naming.name_length = strlen(at);
 	naming.name_hash = hash_text(at);
-	consider(&naming);
+	consider(&naming, unnamed.is_own_map);
 }
 
 static void read_jitdump(int fd)
@@ -113,7 +120,8 @@ static void read_jitdump(int fd)
 		/* Times on another clock cannot be told from those during a life. */
 		consider(&(struct naming){ record.start, record.code_size,
 					   header.flags & OWN_CLOCK ? UINT64_MAX - 1 : record.ns,
-					   at + sizeof(record), hash_text(buffer), strlen(buffer) });
+					   at + sizeof(record), hash_text(buffer), strlen(buffer) },
+			 record.pid == (uint32_t)process.pid);
 	}
 }
 
@@ -123,7 +131,7 @@ static bool is_sure(const struct choice *choice)
 	const struct generated *life = choice->life;
 
 	return !choice->changes ||
-	       (choice->changes == 1 &&
+	       (choice->changes == 1 && choice->naming.moment < moment_of(life->birth) &&
 		(life->state == LIFE_WAS_FOUND_ENDED ||
 		 (life->state == LIFE_GOES_ON && !life->is_registered && generated_has_other_code(life))));
 }
@@ -201,7 +209,7 @@ void generated_names_read(void)
 		unnamed.choices[unnamed.count++].life = life;
 	}
 	sort_by_key(unnamed.by_address, count);
-	generated_add_map_path(&text);
+	unnamed.is_own_map = generated_add_map_path(&text);
 	name_from(map_path, false);
 	name_from(generated_jitdump_path(true), true); /* it comes second, since its times are surer */
 	pages_unmap(unnamed.by_address, bytes);

@@ -2,6 +2,9 @@
 #include "lib/loader/dynamic.h"
 
 #include "lib/base/arch.h"
+#include "lib/base/text.h"
+
+#include <string.h>
 
 /* DT_GNU_HASH does not store the number of symbols. The last symbol ends the chain of the bucket that starts
  * last. */
@@ -73,8 +76,25 @@ bool dynamic_needs_any(const struct image *image, bool (*matches)(const char *na
 	const uint32_t *hash =
 		(const void *)(dynamic_address(image, DT_GNU_HASH) ?: dynamic_address(image, DT_HASH));
 
+	if (hash && hash[1] <= 1) /* an empty GNU table does not tell how many symbols there are */
+		return true;
 	for (uint32_t i = 1; symbols && names && hash && i < hash[1]; i++)
 		if (symbols[i].st_shndx == SHN_UNDEF && matches(names + symbols[i].st_name, argument))
+			return true;
+	return false;
+}
+
+bool dynamic_depends_on(const struct image *image, const struct image *library, const char *path)
+{
+	const ElfW(Phdr) *dynamic = image_segment(image, PT_DYNAMIC, 0, 0);
+	uintptr_t soname = dynamic_value(library, DT_SONAME), names = dynamic_address(image, DT_STRTAB);
+	const char *wanted =
+		text_base_name(soname ? (const char *)dynamic_address(library, DT_STRTAB) + soname : path);
+
+	for (const ElfW(Dyn) *entry = dynamic ? (const void *)(image->bias + dynamic->p_vaddr) : NULL;
+	     entry && entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag == DT_NEEDED &&
+		    !strcmp(text_base_name((const char *)names + entry->d_un.d_val), wanted))
 			return true;
 	return false;
 }

@@ -18,10 +18,13 @@ struct symbol_table {
 /* The count is 0 if there is no table, or none that can be read whole. */
 struct symbol_table dynamic_symbols(const struct image *image);
 
-/* Whether `matches` says so of any name that the object leaves undefined. It is quick, since those come
+/* Whether `matches` may say so of any name that the object leaves undefined. It is quick, since those come
  * first. */
 bool dynamic_needs_any(const struct image *image, bool (*matches)(const char *name, const void *),
 		       const void *argument);
+
+/* Whether the object was linked with the library at `path`, and so keeps that loaded. */
+bool dynamic_depends_on(const struct image *image, const struct image *library, const char *path);
 
 /* The version that a symbol has or asks for. `name` is NULL if there is none. `file` is the name of the
  * library in which the linker has found it, or NULL for a version of the object's own. */

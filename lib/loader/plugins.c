@@ -10,6 +10,7 @@ struct search {
 	uintptr_t caller;
 	struct image of_caller, of_best;
 	void *best;
+	const char *path; /* of the best */
 	unsigned count;
 };
 
@@ -62,6 +63,7 @@ static int consider(struct dl_phdr_info *info, size_t size, void *argument)
 		return 0;
 	search->best = found.address;
 	search->of_best = image;
+	search->path = info->dlpi_name;
 	return 0;
 }
 
@@ -74,10 +76,12 @@ void *plugins_look_up(const char *name, uintptr_t caller)
 	return search.best;
 }
 
-void *plugins_look_up_only(const char *name)
+void *plugins_look_up_only(const char *name, const struct image *user)
 {
 	struct search search = { .name = name };
 
 	dl_iterate_phdr(consider, &search);
-	return search.count == 1 ? search.best : NULL;
+	return search.count == 1 && (!user || dynamic_depends_on(user, &search.of_best, search.path))
+		       ? search.best
+		       : NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef LIB_LOADER_PLUGINS_H
 #define LIB_LOADER_PLUGINS_H
 
-#include <stdint.h>
+#include "lib/base/image.h"
 
 /* Returns the definition that the code at `caller` would have bound to without the library, or NULL. It is
  * slow. It allocates nothing and keeps errno. It takes only the lock of dl_iterate_phdr(), which is recursive
@@ -11,7 +11,8 @@
  * instructions that take or release that lock. */
 void *plugins_look_up(const char *name, uintptr_t caller);
 
-/* Returns the definition if exactly one loaded object has it, and otherwise NULL. */
-void *plugins_look_up_only(const char *name);
+/* Returns the definition if exactly one loaded object has it, and otherwise NULL. Unless `user` is null, that
+ * must have been linked with the object. */
+void *plugins_look_up_only(const char *name, const struct image *user);
 
 #endif

@@ -88,6 +88,23 @@ static bool leads_to_next(const struct slots_object *object, const struct import
 	return import->symbol->st_shndx == SHN_UNDEF || image_readable(&object->image, (uintptr_t)item->next);
 }
 
+/* Returns whether it is sure which definition the object gets. The loader must also keep that loaded although
+ * it will never bind the slot. */
+static bool settle_next(const struct slots_object *object, const struct import *import, struct redirect *item,
+			uintptr_t target)
+{
+	bool is_unbound = slots_may_be_unbound(object, import, target);
+
+	if (!is_unbound && !item->comes_later)
+		return true;
+
+	void *only =
+		plugins_look_up_only(item->name, is_unbound && item->comes_later ? &object->image : NULL);
+
+	item->next = only ?: item->next;
+	return only;
+}
+
 /* The host may have stored another function in a pointer of its own. */
 static bool may_change(const struct redirect_set *set, const struct redirect *item, const struct image *image,
 		       const struct import *import, const _Atomic uintptr_t *slot)
@@ -118,15 +135,9 @@ static void patch_import(const struct import *import, void *argument)
 	while (item < end &&
 	       (!item->is_wanted || *item->name != *import->name || strcmp(item->name, import->name) != 0))
 		item++;
-	if (item < end && set->is_seldom_called && item->comes_later) {
-		void *only = plugins_look_up_only(item->name);
-
-		if (!only)
-			return;
-		item->next = only;
-	}
 	/* --count moves the relocations of the slots that it has taken out of the object. */
 	if (item == end || import->is_copy || !image_readable(&object->image, (uintptr_t)slot) ||
+	    (set->is_seldom_called && !settle_next(object, import, item, *slot)) ||
 	    !leads_to_next(object, import, item, *slot))
 		return;
 	if (set->spares && set->spares(&object->image, item))

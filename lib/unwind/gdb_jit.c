@@ -162,6 +162,10 @@ static uint64_t hash_state(const struct gdb_jit_stamp *stamp)
 {
 	const struct gdb_jit_descriptor *descriptor = stamp->descriptor;
 	const struct code_entry *first = descriptor->first;
+
+	if (stamp->name && !sys_readable((uintptr_t)stamp->name))
+		return 0;
+
 	uint64_t hash =
 		hash_mix(hash_mix((uintptr_t)descriptor->relevant + descriptor->action) + (uintptr_t)first);
 

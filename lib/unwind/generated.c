@@ -9,18 +9,43 @@
 #include "lib/unwind/registered_frames.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <string.h>
 
 /* Code without tables or a name counts as one function for each RANGE_BYTES. */
-enum { HASHED_BYTES = 64, RANGE_BYTES = 16 << 20, LAST_LIFE = 0xffff, LOOKS_APART = 32 };
+enum { HASHED_BYTES = 64, RANGE_BYTES = 16 << 20, LAST_LIFE = 0xffff, LOOKS_APART = 32, MOST_CHANGES = 16 };
 
 static struct generated *_Atomic newest;
 static int first_pid;
 static uint64_t first_start_ns;
 static char jitdump_path[PATH_MAX];
 
+static uint64_t births, next_look = 1;
+static struct generated_moment at_fork = { UINT64_MAX, UINT64_MAX };
+static THREAD_LOCAL struct generated_moment before_fork;
+
+static struct generated_moment now(void);
+
+static void note_before_fork(void)
+{
+	before_fork = process.pid == first_pid ? now() : at_fork;
+}
+
+static void note_in_child(void)
+{
+	at_fork = before_fork;
+	next_look = births + 1;
+	*jitdump_path = '\0';
+}
+
+struct generated_moment generated_fork_moment(void)
+{
+	return at_fork;
+}
+
 void generated_start(void)
 {
+	pthread_atfork(note_before_fork, NULL, note_in_child);
 	first_pid = process.pid;
 	first_start_ns = process.start_ns;
 	registered_frames_start();
@@ -36,21 +61,30 @@ struct generated *generated_newest(void)
 	return load_acquire(&newest);
 }
 
-void generated_add_map_path(struct text *path)
+bool generated_add_map_path(struct text *path)
 {
 	struct text own = *path;
 	struct stat file;
 
 	text_format(&own, "/tmp/perf-%d.map", process.pid);
-	if (process.pid == first_pid || sys_stat(own.data, &file) == 0)
+	bool is_own = process.pid == first_pid || sys_stat(own.data, &file) == 0;
+
+	if (is_own)
 		*path = own;
 	else
 		text_format(path, "/tmp/perf-%d.map", first_pid);
+	return is_own;
 }
 
 static void note_if_jitdump(char *line, uint64_t offset, void *unused)
 {
 	const char *path = strchr(line, '/');
+	char own_name[32];
+	struct text text = TEXT_IN(own_name);
+
+	text_format(&text, "/jit-%d.dump", process.pid);
+	if (text_ends_with(jitdump_path, own_name)) /* a child also has its parent's mapping */
+		return;
 
 	(void)offset, (void)unused;
 	if (path && text_starts_with(text_base_name(path), "jit-") && text_ends_with(path, ".dump") &&
@@ -99,9 +133,18 @@ static uint64_t hash_words(uint64_t hash, const void *start, size_t bytes)
 	return hash;
 }
 
+/* A dump may walk copied stacks, whose code has often been unmapped, and it does not survive a fault. */
 static uint64_t hash_code(uintptr_t address)
 {
-	return hash_words(1, (const void *)(address & -(uintptr_t)HASHED_BYTES), HASHED_BYTES);
+	uintptr_t start = address & -(uintptr_t)HASHED_BYTES;
+
+	return sys_readable(start) ? hash_words(1, (const void *)start, HASHED_BYTES) : 0;
+}
+
+/* Bytes that keep changing are taken for data beside the code. */
+static bool has_same_bytes(const struct generated *life, uint64_t hash)
+{
+	return life->changes == MOST_CHANGES || hash == life->code_hash;
 }
 
 struct check {
@@ -113,7 +156,7 @@ static void run_check(void *argument)
 {
 	struct check *check = argument;
 
-	check->has_passed = hash_code(check->life->address) == check->life->code_hash &&
+	check->has_passed = has_same_bytes(check->life, hash_code(check->life->address)) &&
 			    gdb_jit_is_unchanged(&check->life->stamp);
 }
 
@@ -135,9 +178,10 @@ bool generated_has_other_code(const struct generated *life)
 {
 	uint8_t code[HASHED_BYTES];
 	int fd = sys_open("/proc/thread-self/mem", O_RDONLY);
-	bool is_other = fd >= 0 && (SYS(pread64, fd, code, sizeof(code),
-					life->address & -(uintptr_t)HASHED_BYTES) != sizeof(code) ||
-				    hash_words(1, code, sizeof(code)) != life->code_hash);
+	bool is_other = fd >= 0 &&
+			SYS(pread64, fd, code, sizeof(code), life->address & -(uintptr_t)HASHED_BYTES) ==
+				sizeof(code) &&
+			!has_same_bytes(life, hash_words(1, code, sizeof(code)));
 
 	SYS(close, fd);
 	return is_other;
@@ -168,7 +212,7 @@ static struct description describe(uintptr_t address, struct generated *life)
 	if (arch_is_trampoline(address + 1)) /* an emulator's */
 		found->rule = (struct rule){ .kind = RULE_SIGNAL };
 	found->start = found->start ?: address & -(uintptr_t)RANGE_BYTES;
-	life->code_hash = sys_readable(address & -(uintptr_t)HASHED_BYTES) ? hash_code(address) : 0;
+	life->code_hash = hash_code(address);
 	life->description_hash =
 		hash_words((found->name ? hash_text(found->name) : 0) + found->start + life->is_registered,
 			   &found->rule, sizeof(found->rule));
@@ -177,13 +221,12 @@ static struct description describe(uintptr_t address, struct generated *life)
 
 static uint32_t begin_life(struct generated *life, uint64_t number, const struct description *found)
 {
-	static uint64_t births, next_look = 1;
 	uint32_t id = sites_add(&(struct site){ .offset = life->address | number << GENERATED_ADDRESS_BITS });
 	struct generated *kept = id ? arena_take(sizeof(*kept)) : NULL;
 
 	if (!kept || !sites_describe(sites_get(id), found, life->address))
 		return 0;
-	if (!*jitdump_path && ++births == next_look) {
+	if (++births == next_look && !*jitdump_path) {
 		next_look *= LOOKS_APART;
 		sites_open_files(look_for_jitdump, NULL);
 	}
@@ -210,13 +253,15 @@ uint32_t generated_site(uintptr_t address)
 
 	if (number == LAST_LIFE)
 		return life->site;
-	if (life->state == LIFE_GOES_ON && life->code_hash == fresh.code_hash &&
+	if (life->state == LIFE_GOES_ON && has_same_bytes(life, fresh.code_hash) &&
 	    life->description_hash == fresh.description_hash) {
 		life->registrations = fresh.registrations;
 		life->stamp = fresh.stamp;
 		return life->site;
 	}
+	fresh.other_birth = life->code_hash == fresh.code_hash ? life->other_birth : life->birth;
 	if (life->state == LIFE_GOES_ON) {
+		fresh.changes = life->description_hash == fresh.description_hash ? life->changes + 1 : 0;
 		life->end = now();
 		life->state = LIFE_WAS_FOUND_ENDED;
 	}

@@ -24,6 +24,8 @@ struct generated {
 	uint32_t site, latest;   /* `latest` is valid in an address's first life */
 	uintptr_t address;
 	struct generated_moment birth, end;
+	struct generated_moment other_birth; /* of the last life here that had other code, or zeros */
+	unsigned changes;                    /* how many lives in a row have differed only in their bytes */
 	enum {
 		LIFE_GOES_ON,
 		LIFE_ENDED,
@@ -47,16 +49,21 @@ void generated_end_lives(uintptr_t start, uintptr_t end);
 /* Whether the site's life is sure to go on. If not, generated_site() decides. */
 bool generated_is_current(const struct generated *life);
 
-/* Whether the code is gone, or has changed since the birth. The caller must be free to open a file. */
+/* Whether other code is sure to have taken the place of the life's. The caller must be free to open a file.
+ */
 bool generated_has_other_code(const struct generated *life);
 
 struct generated *generated_newest(void);
 
+/* When this process was forked from the first of its program, or else a moment that never comes. */
+struct generated_moment generated_fork_moment(void);
+
 /* When this program started, before any fork, in nanoseconds since 1970. */
 uint64_t generated_first_start_ns(void);
 
-/* Adds the path of the perf map that this process, or else the one that it was forked from, would have. */
-void generated_add_map_path(struct text *path);
+/* Adds the path of the perf map that this process would have and returns true, or else that of the first
+ * process. */
+bool generated_add_map_path(struct text *path);
 
 /* The path of the process's jitdump file, or "". With `looks_again`, the caller must be free to open a file.
  */

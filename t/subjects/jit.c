@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stddef.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 
 enum { CODE_BYTES = 11, PAGE = 4096 };
@@ -138,6 +139,50 @@ static FRAME void reuse(void)
 	}
 }
 
+/* Other code takes the place of `first`, and its name comes late or never. */
+static FRAME void silent(void)
+{
+	int file = map;
+
+	wanted = 1;
+	generate("first", 24);
+	run_announced();
+	map = -1;
+	wanted = 2;
+	generate("second", 56);
+	run_announced();
+	CHECK(!has('l') || (dprintf(file, "%lx b first\n%lx b second\n", (long)code, (long)code) > 0 &&
+			    munmap(code, PAGE) == 0));
+}
+
+/* The parent names code of its own after the fork. */
+static FRAME void forks(void)
+{
+	int ends[2], status;
+
+	CHECK(fflush(stdout) == 0 && pipe(ends) == 0);
+	if (fork()) {
+		generate("parents", 24);
+		CHECK(close(ends[1]) == 0 && wait(&status) > 0 && status == 0);
+		return;
+	}
+	CHECK(close(ends[1]) == 0 && read(ends[0], &status, 1) == 0);
+	map = -1;
+	wanted = 1;
+	generate("childs", 56);
+	run_announced();
+}
+
+static FRAME void counts_beside(void)
+{
+	generate("first", 24);
+	wanted = 1;
+	for (unsigned i = 0; i < 70000; i++) {
+		memcpy(code + 32, &i, sizeof(i));
+		run_generated();
+	}
+}
+
 static void damage(void *bytes, size_t size, unsigned *seed)
 {
 	for (int i = rand_r(seed) % 4; i >= 0; i--)
@@ -202,9 +247,9 @@ static void open_files(void)
 
 int main(int argc, char **argv)
 {
-	static const struct scene scenes[] = { { "reuse", reuse },
-					       { "hostile", hostile },
-					       { "fiber", fiber } };
+	static const struct scene scenes[] = { { "reuse", reuse }, { "hostile", hostile },
+					       { "fiber", fiber }, { "silent", silent },
+					       { "forks", forks }, { "counts-beside", counts_beside } };
 
 	scene_argument = argv[argc - 1];
 	code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
