@@ -47,6 +47,9 @@ check 'code that gets no name, or gets it late, does not have that of the code b
 check 'nor has a child the names that its parent gives after the fork' '
 	made=$PWD && fresh && plays "$made/jit" forks m && same "1500 0" "$(sum out.p*.gz MEM_TOTAL "callback$") $(sum out.p*.gz MEM_TOTAL parents)"
 '
+check 'samples of a very deep stack of generated code do not starve the program' '
+	must timeout -s KILL 60 ipp --frequency 4000 -o out.gz ./jit deep - && between 50 100 "$(share out.gz PERF_TICKS "broken.*;descend$")"
+'
 check 'a counter beside the code does not make new code of it for ever' '
 	plays ./jit counts-beside m && same 70000 "$(sum out.gz MEM_TOTAL "^_start;.*;callback$")" && between 1 500 "$(zcat out.gz | wc -l)"
 '

@@ -6,7 +6,7 @@
 unchanged() {
 	rm -f out.gz
 	"$@" >native 2>/dev/null
-	exits $? timeout 300 ipp -pp -mp --frequency 1000 -o out.gz "$@" >profiled 2>errors && diff native profiled && test -s out.gz
+	exits $? timeout -k 5 300 ipp -pp -mp --frequency 1000 -o out.gz "$@" >profiled 2>errors && diff native profiled && test -s out.gz
 }
 
 extension() {

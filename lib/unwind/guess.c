@@ -22,10 +22,12 @@ static void look_at_code(void *argument)
 bool guess_follows_call(uintptr_t pc)
 {
 	site_entry entry = sites_cached(pc);
-	struct site *site = entry && sites_get(site_id(entry))->file ? sites_get(site_id(entry)) : NULL;
+	struct site *site = entry ? sites_get(site_id(entry)) : NULL;
 	struct look look = { .pc = pc };
 
-	if (site && site->follows_call)
+	/* Generated code may have changed. The next step notices that, so only a refusal needs a second look.
+	 */
+	if (site && site->follows_call > !site->file)
 		return site->follows_call - 1;
 
 	uint64_t mask = fault_guard_open();

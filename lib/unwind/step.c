@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { MAX_DOWNWARD_STEPS = 64, MAX_NESTING = 3 };
+enum { MAX_DOWNWARD_STEPS = 64, MAX_NESTING = 3, EFFORT_OF_GUESS = 10, EFFORT_OF_UNSURE = 200 };
 
 extern void *__libc_stack_end;
 
@@ -246,12 +246,23 @@ static bool step_by_guess(struct stepper *s, size_t index, struct position *call
 	return true;
 }
 
+/* Generated code that has no registered tables must be looked at again in each walk. */
+static bool is_unsure(const struct stepper *s, size_t index)
+{
+	const struct site *site = sites_get(site_id(s->walk->fresh[index].entry));
+
+	return !site->file && !site->generated->is_registered;
+}
+
 enum step step_out(struct stepper *s, size_t index, struct position *caller)
 {
 	struct position *at = &s->walk->fresh[index].at;
 	const struct rule *rule = rule_at(s, index);
 	bool has_tables = rule->kind != RULE_NONE && rule->kind != RULE_OBSCURE && rule->kind != RULE_READ;
 
+	s->walk->extra_effort += is_unsure(s, index) ? EFFORT_OF_UNSURE : has_tables ? 0 : EFFORT_OF_GUESS;
+	if (is_unsure(s, index) && ++s->unsure_frames > WALK_UNSURE_FRAMES)
+		return STEP_FAILED;
 	/* The loader's entry point, which runs the libraries' constructors, has no unwind tables. It is known
 	 * by an sp within 64 bytes of the one that the process began with. */
 	if (rule->kind == RULE_END || (!has_tables && range_holds(&objects_loader, at->pc) &&
@@ -285,10 +296,7 @@ bool step_inputs(struct stepper *s, size_t index, uintptr_t cfa, uint32_t wanted
 {
 	const struct rule *rule = rule_at(s, index);
 	site_entry entry = s->walk->fresh[index].entry;
-	const struct site *site = sites_get(site_id(entry));
-	/* Other generated code must be looked at again in each walk. */
-	bool known = !s->copy && !(wanted & ~ARCH_PRESERVED) &&
-		     (site->file || site->generated->is_registered) &&
+	bool known = !s->copy && !(wanted & ~ARCH_PRESERVED) && !is_unsure(s, index) &&
 		     (rule->kind == RULE_FRAME || (rule->kind == RULE_READ && !(entry & QUICK_BY_CHAIN)));
 
 	*inputs = (struct step_inputs){ 0 };

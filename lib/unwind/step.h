@@ -15,6 +15,7 @@ struct stepper {
 	uintptr_t tried_low, tried_high; /* pages that this walk has found readable */
 	unsigned downward_steps;         /* steps that did not raise sp; limited, against loops */
 	size_t sure_frames;              /* up to the first from which a step was guessed, or 0 if none was */
+	unsigned unsure_frames;          /* see WALK_UNSURE_FRAMES */
 	bool wants_registers;            /* a rule needs a register that the hook did not pass */
 	bool is_blocked;                 /* the stack is that of another, blocked thread */
 	/* If not null, this copy is all that can be read. It begins at the innermost frame's sp. */

@@ -243,6 +243,7 @@ RARE static struct path *keep_whole(struct stepper *stepper, size_t count, enum 
 	struct walk *walk = stepper->walk;
 	struct path *top = tree_root(&walk->tree, walk->kept_labels);
 
+	walk->extra_effort += (uint32_t)count;
 	if (end == STEP_FAILED && (end = step_salvage(stepper, &count)) == STEP_FAILED)
 		top = tree_child(&walk->tree, top, MARKER_BROKEN);
 	if (!top || !count)
@@ -403,6 +404,7 @@ struct path *walk_from_signal(struct walk *walk, const ucontext_t *context)
 {
 	struct stepper stepper = { .walk = walk, .context = context };
 
+	walk->extra_effort = 0;
 	if (!is_ready(walk))
 		return NULL;
 	return unwind_out_of_line(&stepper,

@@ -29,6 +29,9 @@ enum {
 	WALK_WHOLE_FRAMES = 2048,
 	WALK_OUTER_FRAMES = 1024,
 	WALK_INNER_FRAMES = 256,
+	/* Frames of generated code that must be looked at each time take system calls. A stack with more is
+	   broken. */
+	WALK_UNSURE_FRAMES = 512,
 };
 
 _Static_assert(WALK_WHOLE_FRAMES + 4 < TREE_MAX_DEPTH, "a path also has its root and markers");
@@ -58,6 +61,9 @@ struct walk {
 	struct fresh_frame *fresh; /* innermost first */
 	struct stack_cache *cache; /* null until the thread has made many walks */
 	uint32_t depth, capacity, calls;
+	/* What the last walk_from_signal() has cost besides the `depth` frames that it has kept, in quick
+	 * steps. */
+	uint32_t extra_effort;
 	/* The kept frames and the stack cache are valid only for these labels and this sites_generation. */
 	uint32_t kept_labels, kept_generation;
 };

@@ -173,6 +173,23 @@ static FRAME void forks(void)
 	run_announced();
 }
 
+static FRAME void descend(void)
+{
+	static int depth;
+
+	if (++depth < 30000)
+		((void (*)(void (*)(void)))code)(descend);
+	else
+		spin(100000000);
+}
+
+/* Fixed work at the end of a very deep stack. It prints nothing, and must simply get done. */
+static void deep(void)
+{
+	generate("first", 8);
+	descend();
+}
+
 static FRAME void counts_beside(void)
 {
 	generate("first", 24);
@@ -247,9 +264,13 @@ static void open_files(void)
 
 int main(int argc, char **argv)
 {
-	static const struct scene scenes[] = { { "reuse", reuse }, { "hostile", hostile },
-					       { "fiber", fiber }, { "silent", silent },
-					       { "forks", forks }, { "counts-beside", counts_beside } };
+	static const struct scene scenes[] = { { "reuse", reuse },
+					       { "hostile", hostile },
+					       { "fiber", fiber },
+					       { "silent", silent },
+					       { "deep", deep },
+					       { "forks", forks },
+					       { "counts-beside", counts_beside } };
 
 	scene_argument = argv[argc - 1];
 	code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

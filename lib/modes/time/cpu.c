@@ -192,7 +192,7 @@ static void record_sample(struct cpu_recorder *cpu, const ucontext_t *context, e
 		kernel_stacks_charge(&cpu->kernel, sampled, path, context, ticks);
 	else
 		cpu_charge(sampling_record(sampled, path), ticks, state);
-	cpu->skips = sampled->recorder.walk.depth /
+	cpu->skips = (sampled->recorder.walk.depth + sampled->recorder.walk.extra_effort) /
 		     (task_clock_is_open() ? FRAMES_PER_CLOCK_SKIP : FRAMES_PER_SKIP);
 	store_relaxed(&has_samples, true);
 	if (process.options.wall)
