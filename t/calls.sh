@@ -34,7 +34,7 @@ column() {
 	shift 2
 	ipp-analyse --flat "$@" out.gz | awk -v title="$column_title" -v name="$column_name" '
 		$1 == "flat" { for (i = 1; i <= NF; i++) if ($i == title) at = i }
-		at && $NF == name { print $at }' | tr -d "',"
+		at && ($NF == name || (NF > 1 && $(NF - 1) == name && $NF ~ /^\[/)) { print $at }' | tr -d "',"
 }
 
 ARGUMENTS='134567123456789 320.5 111 888 1'

@@ -215,7 +215,7 @@ static struct effect execute(struct machine *machine)
 	if (effect.flow == FLOW_COMPUTED_JUMP && machine->epilogue_left)
 		return (struct effect){ FLOW_RETURN, 0 };
 	if (effect.flow == FLOW_COMPUTED_JUMP) {
-		machine->doubts += DOUBTS_OF_SWITCH;
+		machine->doubts = (uint16_t)(machine->doubts + DOUBTS_OF_SWITCH);
 		search.at_switch = search.at_switch.pc ? search.at_switch : *machine;
 		effect.flow = FLOW_STOP;
 	}
