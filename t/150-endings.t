@@ -19,9 +19,17 @@ survives() {
 	done
 }
 
-for scene in return exit exit-in-thread _exit _Exit quick_exit last-thread daemon; do
+for scene in return exit exit-in-thread _exit _Exit quick_exit last-thread; do
 	check "$scene" 'survives exit $scene'
 done
+# The daemon allocates, since an idle one leaves a dump only if it happens to count a tick. $(...) waits for it.
+check 'daemon' '
+	for modes in -mp "-pp -mp"; do
+		fresh && same 0 "$(status ipp $modes -o out.gz "$S/ending" daemon)" && same "out.gz out.pPID.gz" "$(files)" &&
+		same "1000 exit" "$(sum out.gz MEM_LIVE before_end) $(query out.gz MEM_LIVE "SELECT ending FROM ipp_processes")" &&
+		same "200 exit" "$(sum out.p*.gz MEM_LIVE) $(query out.p*.gz MEM_LIVE "SELECT ending FROM ipp_processes")" || exit
+	done
+'
 for pair in ABRT:abort ABRT:assert ABRT:abort-handled ABRT:abort-ignored SEGV:fault SEGV:fault-blocked SEGV:overflow \
 	SEGV:fault-in-handler SEGV:overflow-in-thread SEGV:overflow-handled BUS:bus-error FPE:division ILL:illegal PIPE:broken-pipe \
 	TERM:one-shot-handler; do

@@ -201,7 +201,7 @@ SCENE(by_signal, kill(getpid(), (int)scene_number()); pause())
 SCENE(forks, fork_child(in_child); fork_child(nothing); vfork_child())
 SCENE(execs, compute(0.2); execl("/proc/self/exe", "second", "computes", NULL))
 SCENE(computes, compute(0.1))
-SCENE(by_daemon, CHECK(daemon(1, 1) == 0))
+SCENE(by_daemon, CHECK(daemon(1, 1) == 0); in_child())
 
 int main(int argc, char **argv)
 {
