@@ -42,6 +42,12 @@ check 'nor tables that say where vector registers are saved' '
 	cc -O2 -fno-optimize-sibling-calls -o vector vector.c && readelf -wf vector | grep -m 1 xmm && ipp -mp -o out.gz ./vector &&
 	same 777 "$(sum out.gz MEM_TOTAL ";main;saves;leaf$")" && exits 1 grep guessed "$SCRATCH/notes"
 '
+check 'a function that moves to another stack begins it, and one without a frame has its caller' '
+	cc -O2 -fno-builtin -o switching "$T/subjects/switching.c" && ipp -mp -o out.gz ./switching &&
+	same "100 200 400" "$(for stack in "^_start;.*;main;forwards;takes" "^comes_back;takes" "^stays_away;takes_and_ends"; do
+		sum out.gz MEM_TOTAL "$stack"
+	done | xargs)" && grep "were guessed" "$SCRATCH/notes"
+'
 check 'the lengths of all instructions of libc and libm are those that objdump finds' '
 	cc -O2 -I"$TOP" -o lengths "$T/unit/instruction-lengths.c" "$TOP/lib/unwind/instruction_x86_64.c" &&
 	objdump -d --insn-width=15 -j .text "$(library libc.so.6)" "$(library libm.so.6)" | cut -s -f 2 | grep -v "^9b " | ./lengths >count &&

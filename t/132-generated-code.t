@@ -93,12 +93,11 @@ is_whole() {
 	between 0 1 "$(share "$1" PERF_TICKS broken)" && between 20 100 "$(share "$1" PERF_TICKS "$2")"
 }
 
-check_full 'a Go library has the C that called it' '
-	printf "%s\n" "package main" "import \"C\"" "import \"math\"" "//export Work" \
-		"func Work(n C.int) (s float64) { for i := 0; i < int(n); i++ { s += math.Sin(float64(i)) }; return }" "func main() {}" >work.go &&
-	GO111MODULE=off GOCACHE=$SCRATCH/go go build -buildmode=c-shared -o libwork.so work.go &&
-	echo "double Work(int); int main(void) { return Work(150000000) == 0; }" >caller.c && cc -o caller caller.c ./libwork.so &&
-	ipp -o out.gz ./caller && between 90 100 "$(share out.gz PERF_TICKS "^_start;.*;main;Work;.*;main.Work")"
+check_full 'a Go library has the C that called it, and its collector and scheduler have whole stacks' '
+	GO111MODULE=off GOCACHE=$SCRATCH/go go build -buildmode=c-shared -o libwork.so "$T/runtimes/library.go" &&
+	echo "double Work(int), Spread(int); int main(void) { return Work(100000000) == Spread(400); }" >caller.c && cc -o caller caller.c ./libwork.so &&
+	ipp --frequency 1000 -o out.gz ./caller && is_whole out.gz "^_start;.*;main;Work;.*;main.Work" &&
+	between 0.3 50 "$(share out.gz PERF_TICKS "runtime.systemstack[^;]*;.*runtime.gcDrain")"
 '
 check_full 'node names its functions in a perf map or a jitdump file' '
 	for option in --perf-basic-prof --perf-prof; do

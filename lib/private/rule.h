@@ -29,10 +29,12 @@ struct rule_expr {
 	int32_t offset, after;
 };
 
+/* The kinds before RULE_END are those of code without tables. */
 enum rule_kind {
 	RULE_NONE,       /* the unwind tables say nothing usable */
 	RULE_OBSCURE,    /* nor does the code; see lib/unwind/code_reader.h */
 	RULE_READ,       /* like RULE_FRAME, but read from the code, and so a guess */
+	RULE_SWITCHED,   /* by its code, the function has left its caller's stack, and so begins another */
 	RULE_END,        /* a thread's entry point, which has no caller */
 	RULE_SIGNAL,     /* the signal trampoline; the interrupted registers are on the stack */
 	RULE_START_FILE, /* see lib/unwind/start_files.h; only `preserved` is valid */

@@ -110,8 +110,9 @@ static void compute(struct machine *machine, uint32_t code)
 	if ((code & 0xbf800000) == 0x91000000) {
 		int64_t bytes = (int64_t)field(code, 10, 12) << (field(code, 22, 1) ? 12 : 0);
 
-		machine->registers[to] =
-			term_plus(machine->registers[field(code, 5, 5)], field(code, 30, 1) ? -bytes : bytes);
+		machine_move(machine, &machine->registers[to],
+			     term_plus(machine->registers[field(code, 5, 5)],
+				       field(code, 30, 1) ? -bytes : bytes));
 	} else if ((code & 0xffe0ffe0) == 0xaa0003e0 && field(code, 16, 5) != ZERO) { /* mov */
 		set(machine, to, machine->registers[field(code, 16, 5)]);
 	} else if ((to != ZERO || can_name_sp) && field(code, 21, 8) != 0xd2) { /* ccmp has flags there */

@@ -13,8 +13,9 @@ enum {
 	SEEN_BITS = 11,
 	KNOWN_PAGES = 16,
 	MAX_BYTES_BACK = 16 << 10,
-	AFTER_RELEASE = 3,  /* instructions from a rise of sp to a tail call */
-	AFTER_RESTORE = 24, /* and from one that has restored a register too */
+	SWITCHER_BYTES = 256, /* from the start of a function that changes stacks to its call */
+	AFTER_RELEASE = 3,    /* instructions from a rise of sp to a tail call */
+	AFTER_RESTORE = 24,   /* and from one that has restored a register too */
 	DOUBTS_OF_SWITCH = 3,
 	FUNCTION_ALIGNMENT = 16,
 };
@@ -107,6 +108,18 @@ void machine_store(struct machine *machine, struct term address, struct term val
 	machine->stores[i].value = value;
 	if (i == machine->store_count)
 		machine->store_count++;
+}
+
+/* A function takes its own sp back from fp, from its frame or from a register that it must preserve. */
+void machine_move(struct machine *machine, struct term *reg, struct term value)
+{
+	const struct term *sp = &machine->registers[ARCH_SP], *fp = &machine->registers[ARCH_FP];
+
+	if (reg == sp && value.symbol != ARCH_SP && value.symbol != sp->symbol &&
+	    value.symbol != fp->symbol &&
+	    (value.loads || value.symbol >= ARCH_REGISTERS || !rule_preserves(value.symbol)))
+		machine->has_switched = true;
+	*reg = value;
 }
 
 static bool is_readable(uintptr_t address)
@@ -281,8 +294,9 @@ static struct rule_expr saved_expr(struct term value, struct term cfa)
 }
 
 /* A call that does not return seems to lead on into the next function, and so to a frame that was empty at
- * the call. On Arm that path has lost the return address anyway. */
-static bool rule_at_return(struct machine *machine, uintptr_t popped, struct rule *rule)
+ * the call. On Arm that path has lost the return address anyway. With `may_be_empty`, that is known not to
+ * have happened. */
+static bool rule_at_return(struct machine *machine, uintptr_t popped, bool may_be_empty, struct rule *rule)
 {
 	struct term sp = machine->registers[ARCH_SP],
 		    cfa = term_plus(sp, ARCH_CALL_PUSHES ? WORD + (int64_t)popped : 0);
@@ -295,7 +309,7 @@ static bool rule_at_return(struct machine *machine, uintptr_t popped, struct rul
 			rule->preserved[rule_index(reg)] = saved_expr(machine->registers[reg], cfa);
 	return rule->cfa.kind != EXPR_UNKNOWN && rule->pc.kind != EXPR_UNKNOWN &&
 	       (sp.symbol != ARCH_SP || sp.loads ||
-		(sp.offsets[0] >= 0 && sp.offsets[0] > machine->highest_call));
+		(sp.offsets[0] >= 0 && (may_be_empty || sp.offsets[0] > machine->highest_call)));
 }
 
 /* The fewer calls and switches a path passes, the surer it is. */
@@ -309,7 +323,11 @@ static bool read_to_return(uintptr_t next, bool is_after_call, struct rule *best
 	while (has_path() && fewest && returns < MAX_RETURNS) {
 		struct effect end = follow_path(&machine, 0);
 
-		if (end.flow != FLOW_RETURN || !rule_at_return(&machine, end.target, &rule))
+		/* A return that directly follows the call, where no function would be aligned, is the
+		 * caller's. */
+		bool is_forwarder = machine.pc == next + 1 && next % FUNCTION_ALIGNMENT;
+
+		if (end.flow != FLOW_RETURN || !rule_at_return(&machine, end.target, is_forwarder, &rule))
 			continue;
 		returns++;
 		if (machine.doubts < fewest) {
@@ -357,6 +375,7 @@ static bool read_from_start(uintptr_t next, bool is_after_call, struct rule *rul
 {
 	struct machine machine;
 
+	search.instructions = 0;
 	for (uintptr_t start = next - (is_after_call ? CODE_ALIGNMENT : 0);
 	     next - start < MAX_BYTES_BACK && is_readable(start) && search.instructions < MAX_INSTRUCTIONS;
 	     start -= CODE_ALIGNMENT) {
@@ -371,14 +390,40 @@ static bool read_from_start(uintptr_t next, bool is_after_call, struct rule *rul
 	return false;
 }
 
+/* Whether the function has moved to another stack, and has kept no frame pointer that leads back. */
+static bool has_left_its_stack(uintptr_t next)
+{
+	struct machine machine;
+	struct rule rule;
+
+	search.instructions = 0;
+	for (uintptr_t start = next - CODE_ALIGNMENT; next - start < SWITCHER_BYTES;
+	     start -= CODE_ALIGNMENT) {
+		if (code_starts_function(start) == START_NO)
+			continue;
+		for (begin_search(start, false); has_path();)
+			if (follow_path(&machine, next).flow == FLOW_ON && machine.has_switched)
+				return !rule_at_goal(&machine, START_LIKELY, &rule);
+	}
+	return false;
+}
+
 struct rule code_reader_rule(uintptr_t next, bool is_after_call)
 {
 	struct rule rule;
 
 	memset(search.readable, 0, sizeof(search.readable));
 	search.instructions = 0;
-	if (read_to_return(next, is_after_call, &rule))
-		return rule;
-	search.instructions = 0;
-	return read_from_start(next, is_after_call, &rule) ? rule : (struct rule){ .kind = RULE_OBSCURE };
+
+	bool has_return = read_to_return(next, is_after_call, &rule);
+	/* After a call on another stack, a return that does not first go back is one that is never reached.
+	 */
+	bool may_have_left =
+		!has_return || (is_after_call && rule.cfa.kind == EXPR_VALUE && rule.cfa.base == ARCH_SP);
+
+	if (may_have_left && has_left_its_stack(next))
+		return (struct rule){ .kind = RULE_SWITCHED };
+	return has_return || read_from_start(next, is_after_call, &rule)
+		       ? rule
+		       : (struct rule){ .kind = RULE_OBSCURE };
 }

@@ -10,7 +10,8 @@
 
 #include "lib/private/rule.h"
 
-/* `next` is the instruction that the frame will run next. The result is of kind RULE_READ or RULE_OBSCURE. */
+/* `next` is the instruction that the frame will run next. The result is of kind RULE_READ, RULE_OBSCURE or
+ * RULE_SWITCHED. */
 struct rule code_reader_rule(uintptr_t next, bool is_after_call);
 
 /* The rest is shared with code_CPU.c. */
@@ -32,12 +33,16 @@ struct machine {
 	uint16_t store_count, symbols, doubts;
 	uint16_t epilogue_left; /* for how many instructions a jump counts as the end of an epilogue */
 	int32_t highest_call;   /* the highest offset of sp at a call, while it has its first symbol */
+	bool has_switched;      /* sp has been moved to another stack */
 };
 
 struct term machine_unknown(struct machine *machine);
 struct term term_plus(struct term term, int64_t bytes);
 struct term machine_load(struct machine *machine, struct term address);
 void machine_store(struct machine *machine, struct term address, struct term value);
+
+/* Sets one of the machine's registers to a value that has been copied or loaded, and not computed. */
+void machine_move(struct machine *machine, struct term *reg, struct term value);
 
 /* Copies MACHINE_FETCH_BYTES of code, with zeros for what cannot be read. Returns false if nothing can. */
 bool machine_fetch(uintptr_t address, uint8_t *bytes);

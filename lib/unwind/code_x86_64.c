@@ -40,7 +40,7 @@ static void write_operand(struct machine *machine, const struct instruction *in,
 	if (in->is_in_memory)
 		machine_store(machine, address_of(machine, in), value);
 	else
-		*named(machine, in->rm) = value;
+		machine_move(machine, named(machine, in->rm), value);
 }
 
 static void push(struct machine *machine, struct term value)
@@ -124,8 +124,8 @@ static bool move_word(struct machine *machine, const struct instruction *in)
 	if (opcode == 0x89)
 		write_operand(machine, in, *named(machine, in->reg));
 	else if (opcode == 0x8b || opcode == 0x8d)
-		*named(machine, in->reg) =
-			opcode == 0x8b ? read_operand(machine, in) : address_of(machine, in);
+		machine_move(machine, named(machine, in->reg),
+			     opcode == 0x8b ? read_operand(machine, in) : address_of(machine, in));
 	else if ((opcode == 0x81 || opcode == 0x83) && !in->is_in_memory &&
 		 (operation == DO_ADD || operation == DO_SUB))
 		write_operand(machine, in,

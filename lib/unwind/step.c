@@ -202,10 +202,11 @@ enum step step_salvage(const struct stepper *s, size_t *count)
 	return STEP_FAILED;
 }
 
-/* A fiber starts with a frame pointer of 0. */
+/* A fiber starts with a frame pointer of 0. Only a step between two stacks may lead downwards. */
 static bool is_likely_caller(const struct stepper *s, struct position at, struct position caller)
 {
-	return caller.sp <= STEP_MAX_SP && (caller.sp >= at.sp || is_on_fiber(s, at.sp)) &&
+	return caller.sp <= STEP_MAX_SP &&
+	       (caller.sp >= at.sp || is_on_fiber(s, at.sp) || is_on_fiber(s, caller.sp)) &&
 	       (guess_may_return_to(caller.pc) ||
 		(!caller.fp && is_on_fiber(s, caller.sp) && objects_cover(caller.pc)));
 }
@@ -224,26 +225,27 @@ static bool step_by_chain(struct stepper *s, size_t index, struct position *call
 }
 
 /* The code comes before the frame pointer, which would pass over the caller of a function that keeps none. */
-static bool step_by_guess(struct stepper *s, size_t index, struct position *caller)
+static enum step step_by_guess(struct stepper *s, size_t index, struct position *caller)
 {
 	struct position at = s->walk->fresh[index].at;
 	uint32_t site = site_id(s->walk->fresh[index].entry);
 	bool is_after_call = !is_interrupted(s, index);
 
 	if (!private_api || is_planted(s, index))
-		return false;
+		return STEP_FAILED;
 	if (sites_rule(site)->kind == RULE_NONE)
 		sites_read_code(site, at.pc - !is_after_call, is_after_call);
 
 	bool is_found = sites_rule(site)->kind == RULE_READ &&
 			step_frame(s, index, sites_rule(site), caller) && is_likely_caller(s, at, *caller);
+	bool is_entry = sites_rule(site)->kind == RULE_SWITCHED;
 
-	if (!is_found &&
+	if (!is_found && !is_entry &&
 	    (s->wants_registers || !step_by_chain(s, index, caller) || !is_likely_caller(s, at, *caller)))
-		return false;
+		return STEP_FAILED;
 	guess_note(site);
 	s->sure_frames = s->sure_frames ?: index + 1;
-	return true;
+	return is_entry ? STEP_ZERO : STEP_ON;
 }
 
 /* Generated code that has no registered tables must be looked at again in each walk. */
@@ -258,7 +260,7 @@ enum step step_out(struct stepper *s, size_t index, struct position *caller)
 {
 	struct position *at = &s->walk->fresh[index].at;
 	const struct rule *rule = rule_at(s, index);
-	bool has_tables = rule->kind != RULE_NONE && rule->kind != RULE_OBSCURE && rule->kind != RULE_READ;
+	bool has_tables = rule->kind >= RULE_END;
 
 	s->walk->extra_effort += is_unsure(s, index) ? EFFORT_OF_UNSURE : has_tables ? 0 : EFFORT_OF_GUESS;
 	if (is_unsure(s, index) && ++s->unsure_frames > WALK_UNSURE_FRAMES)
@@ -270,8 +272,14 @@ enum step step_out(struct stepper *s, size_t index, struct position *caller)
 		return STEP_ENTRY;
 	if (s->is_blocked && !at->fp && rule->kind == RULE_FRAME && rule->cfa.base == ARCH_FP)
 		at->fp = infer_fp(&s->walk->fresh[index], stack_limit(s->walk->stack, at->sp));
-	if (!(has_tables ? step_frame(s, index, rule, caller) : step_by_guess(s, index, caller)) ||
-	    caller->sp > STEP_MAX_SP || (caller->sp <= at->sp && ++s->downward_steps > MAX_DOWNWARD_STEPS))
+
+	enum step step = !has_tables                          ? step_by_guess(s, index, caller)
+			 : step_frame(s, index, rule, caller) ? STEP_ON
+							      : STEP_FAILED;
+
+	if (step != STEP_ON)
+		return step;
+	if (caller->sp > STEP_MAX_SP || (caller->sp <= at->sp && ++s->downward_steps > MAX_DOWNWARD_STEPS))
 		return STEP_FAILED;
 	/* A wrong guess leads to zeros far more often than to a thread's entry point. */
 	return caller->pc ? STEP_ON : s->sure_frames && !is_on_fiber(s, caller->sp) ? STEP_FAILED : STEP_ZERO;

@@ -26,7 +26,7 @@ struct stepper {
 enum step {
 	STEP_ON,     /* the caller has been found */
 	STEP_ENTRY,  /* the frame is the thread's entry point */
-	STEP_ZERO,   /* a return address of 0, with which some runtimes end a stack */
+	STEP_ZERO,   /* a return address of 0, or another sign of the end of a runtime's own stack */
 	STEP_FAILED, /* there is no rule, a word could not be read, or the result is impossible */
 };
 
