@@ -27,17 +27,12 @@ void sort_by_key(struct keyed *items, size_t count)
 	}
 }
 
+/* The loop has no branch to mispredict. */
 size_t sort_count_below(const struct keyed *items, size_t count, uintptr_t key)
 {
 	size_t low = 0;
 
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-
-		if (items[middle].key < key)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
+	for (size_t left = count; left > 1; left -= left / 2)
+		low += items[low + left / 2 - 1].key < key ? left / 2 : 0;
+	return low + (count && items[low].key < key);
 }

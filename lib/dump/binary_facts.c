@@ -156,8 +156,8 @@ static bool take_function(void *context, const struct symtab_function *symbol)
 static bool search_table(struct reading *reading)
 {
 	const struct known_file *entry = reading->file;
-	const size_t bytes = entry->wanted_count * sizeof(struct symtab_address);
-	struct symtab_address *addresses = pages_map(bytes);
+	const size_t bytes = entry->wanted_count * sizeof(struct keyed);
+	struct keyed *addresses = pages_map(bytes);
 	size_t count = 0;
 
 	if (!addresses)
@@ -165,7 +165,7 @@ static bool search_table(struct reading *reading)
 	for (const struct wanted_address *wanted = entry->wanted; wanted; wanted = wanted->next) {
 		const uint64_t address = entry->file->vaddr + wanted->offset;
 
-		addresses[count++] = (struct symtab_address){ address, address - wanted->function_offset };
+		addresses[count++] = (struct keyed){ address, address - wanted->function_offset };
 	}
 
 	const bool is_done =

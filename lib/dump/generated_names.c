@@ -211,6 +211,6 @@ void generated_names_read(void)
 	sort_by_key(unnamed.by_address, count);
 	unnamed.is_own_map = generated_add_map_path(&text);
 	name_from(map_path, false);
-	name_from(generated_jitdump_path(true), true); /* it comes second, since its times are surer */
+	name_from(generated_jitdump_path(), true); /* it comes second, since its times are surer */
 	pages_unmap(unnamed.by_address, bytes);
 }

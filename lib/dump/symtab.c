@@ -7,7 +7,6 @@
 
 enum {
 	MAX_ALIASES = 8, /* a linker may fold thousands of functions into one */
-	MAX_NOTE_BYTES = 4096,
 	USUAL_NAME_BYTES = 512,
 	MAX_NAME_BYTES = 16 << 10, /* the analyser would not demangle a longer one */
 };
@@ -19,7 +18,7 @@ struct local_name {
 };
 
 struct search {
-	const struct symtab_address *addresses;
+	const struct keyed *addresses;
 	size_t count;
 	unsigned char *aliases; /* by address: how many functions were taken for it */
 	struct local_name *locals;
@@ -28,43 +27,10 @@ struct search {
 	void *context;
 };
 
-static bool read_section(struct binary_reader *reader, const ElfW(Ehdr) * header, size_t index,
-			 ElfW(Shdr) * section)
-{
-	const void *bytes =
-		binary_reader_get(reader, header->e_shoff + index * sizeof(*section), sizeof(*section));
-
-	if (bytes)
-		memcpy(section, bytes, sizeof(*section));
-	return bytes;
-}
-
 static bool is_inside(const struct binary_reader *reader, const ElfW(Shdr) * section)
 {
 	return section->sh_offset <= reader->file->size &&
 	       section->sh_size <= reader->file->size - section->sh_offset;
-}
-
-/* Packages and reproducible builds give their files a fixed time, so size and time alone prove little. */
-static bool has_build_id(struct binary_reader *reader, const ElfW(Ehdr) * header)
-{
-	const struct object_file *file = reader->file;
-
-	for (size_t i = 0; i < header->e_shnum; i++) {
-		ElfW(Shdr) section;
-
-		if (!read_section(reader, header, i, &section))
-			return false;
-		if (section.sh_type != SHT_NOTE)
-			continue;
-		const size_t size = section.sh_size < MAX_NOTE_BYTES ? section.sh_size : MAX_NOTE_BYTES;
-		const char *notes = binary_reader_get(reader, section.sh_offset, size);
-
-		for (size_t at = 0; notes && at + file->build_id_size <= size; at += 4)
-			if (!memcmp(notes + at, file->build_id, file->build_id_size))
-				return true;
-	}
-	return false;
 }
 
 bool symtab_locate(struct binary_reader *reader, struct symtab *table)
@@ -94,38 +60,12 @@ bool symtab_locate(struct binary_reader *reader, struct symtab *table)
 	const ElfW(Shdr) symbols = sections[count - 1];
 	ElfW(Shdr) names;
 	if (symbols.sh_entsize != sizeof(ElfW(Sym)) || !is_inside(reader, &symbols) ||
-	    symbols.sh_link >= header.e_shnum || !read_section(reader, &header, symbols.sh_link, &names) ||
-	    names.sh_type != SHT_STRTAB || !is_inside(reader, &names) ||
-	    (reader->file->build_id_size && !has_build_id(reader, &header)))
+	    symbols.sh_link >= header.e_shnum ||
+	    !binary_reader_section(reader, &header, symbols.sh_link, &names) || names.sh_type != SHT_STRTAB ||
+	    !is_inside(reader, &names) || !binary_reader_has_build_id(reader, &header))
 		return false;
 	*table = (struct symtab){ symbols.sh_offset, symbols.sh_size, names.sh_offset, names.sh_size };
 	return true;
-}
-
-/* A Shell sort, since qsort() may allocate. */
-static void sort_addresses(struct symtab_address *addresses, size_t count)
-{
-	for (size_t gap = count; gap > 1;) {
-		gap = gap < 5 ? 1 : (5 * gap - 1) / 11;
-		for (size_t i = gap; i < count; i++) {
-			const struct symtab_address moved = addresses[i];
-			size_t k = i;
-
-			for (; k >= gap && addresses[k - gap].address > moved.address; k -= gap)
-				addresses[k] = addresses[k - gap];
-			addresses[k] = moved;
-		}
-	}
-}
-
-/* Returns the index of the first address at or above `start`. The loop has no branch to mispredict. */
-static size_t first_from(const struct search *search, uint64_t start)
-{
-	size_t low = 0;
-
-	for (size_t left = search->count; left > 1; left -= left / 2)
-		low += search->addresses[low + left / 2 - 1].address < start ? left / 2 : 0;
-	return low + (search->addresses[low].address < start);
 }
 
 /* Returns the slot of the name, or the empty one where it belongs. */
@@ -140,14 +80,14 @@ static struct local_name *local_slot(const struct search *search, uint32_t name)
 
 static bool take_if_covering(struct search *search, struct symtab_function *function)
 {
-	const size_t first = first_from(search, function->start);
+	const size_t first = sort_count_below(search->addresses, search->count, function->start);
 
 	/* A function in assembly may have no size. It then extends over the range that begins with it. */
 	if (!function->size)
-		for (size_t i = first;
-		     i < search->count && search->addresses[i].range_start == function->start; i++)
-			function->size = search->addresses[i].address - function->start + 1;
-	if (first == search->count || search->addresses[first].address - function->start >= function->size ||
+		for (size_t i = first; i < search->count && search->addresses[i].value == function->start;
+		     i++)
+			function->size = search->addresses[i].key - function->start + 1;
+	if (first == search->count || search->addresses[first].key - function->start >= function->size ||
 	    search->aliases[first] == MAX_ALIASES)
 		return true;
 	search->aliases[first]++;
@@ -214,7 +154,7 @@ static bool visit_functions(struct binary_reader *reader, const struct symtab *t
 	return true;
 }
 
-bool symtab_search(struct binary_reader *reader, const struct symtab *table, struct symtab_address *addresses,
+bool symtab_search(struct binary_reader *reader, const struct symtab *table, struct keyed *addresses,
 		   size_t count, bool (*take)(void *context, const struct symtab_function *), void *context)
 {
 	struct search search = { addresses, count, .local_slots = 256, .take = take, .context = context };
@@ -228,7 +168,7 @@ bool symtab_search(struct binary_reader *reader, const struct symtab *table, str
 	if (!(search.locals = pages_map(bytes)))
 		return false;
 	search.aliases = (unsigned char *)(search.locals + search.local_slots);
-	sort_addresses(addresses, count);
+	sort_by_key(addresses, count);
 
 	const bool is_done =
 		visit_functions(reader, table, &search, take_if_covering) &&

@@ -3,16 +3,12 @@
 #ifndef LIB_DUMP_SYMTAB_H
 #define LIB_DUMP_SYMTAB_H
 
-#include "lib/dump/binary_reader.h"
+#include "lib/base/sort.h"
+#include "lib/loader/binary_reader.h"
 
 /* Where the table and its names lie in the file. A stripped file has a size of 0. */
 struct symtab {
 	uint64_t offset, size, names_offset, names_size;
-};
-
-/* An address in the ELF file, and the start of its range in the unwind tables or else the address again. */
-struct symtab_address {
-	uint64_t address, range_start;
 };
 
 struct symtab_function {
@@ -26,10 +22,11 @@ struct symtab_function {
 /* Returns false if the file is damaged or cannot be read, or lacks the build id of the loaded object. */
 bool symtab_locate(struct binary_reader *reader, struct symtab *table);
 
-/* Calls `take` for the functions that cover the addresses, which it sorts. For a local function it may add
- * another of the same name, which shows that the name alone is ambiguous. It reads the table at most twice.
- * Returns false if memory runs out, a read fails or `take` returns false. */
-bool symtab_search(struct binary_reader *reader, const struct symtab *table, struct symtab_address *addresses,
+/* Calls `take` for the functions that cover the addresses, which it sorts. Each has an address in the ELF
+ * file for its key, and for its value the start of its range in the unwind tables or else the address again.
+ * For a local function it may add another of the same name, which shows that the name alone is ambiguous. It
+ * reads the table at most twice. Returns false if memory runs out, a read fails or `take` returns false. */
+bool symtab_search(struct binary_reader *reader, const struct symtab *table, struct keyed *addresses,
 		   size_t count, bool (*take)(void *context, const struct symtab_function *), void *context);
 
 /* Returns a name that is valid until the next read, or NULL if a read fails. A name that is too long, or is

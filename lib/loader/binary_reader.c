@@ -1,7 +1,11 @@
 /* binary_reader.c - opens an object's file, and checks it by its size and modification time. */
-#include "lib/dump/binary_reader.h"
+#include "lib/loader/binary_reader.h"
 
 #include "lib/base/sys.h"
+
+#include <string.h>
+
+enum { MAX_NOTE_BYTES = 2048 };
 
 static bool is_unchanged(const struct object_file *file, const struct stat *info)
 {
@@ -35,20 +39,53 @@ bool binary_reader_open(struct binary_reader *reader, const struct object_file *
 	return reader->fd >= 0;
 }
 
+bool binary_reader_copy(struct binary_reader *reader, uint64_t offset, void *buffer, size_t size)
+{
+	if (offset > reader->file->size || is_late(reader))
+		return false;
+	for (size_t done = 0; done < size;) {
+		const long got = SYS(pread64, reader->fd, (char *)buffer + done, size - done, offset + done);
+
+		if (got <= 0)
+			return false;
+		done += (size_t)got;
+	}
+	return true;
+}
+
+bool binary_reader_section(struct binary_reader *reader, const ElfW(Ehdr) * header, size_t index,
+			   ElfW(Shdr) * section)
+{
+	return binary_reader_copy(reader, header->e_shoff + index * sizeof(*section), section,
+				  sizeof(*section));
+}
+
+bool binary_reader_has_build_id(struct binary_reader *reader, const ElfW(Ehdr) * header)
+{
+	const struct object_file *file = reader->file;
+	ElfW(Shdr) section = { 0 };
+	char notes[MAX_NOTE_BYTES];
+
+	for (size_t i = 0;
+	     file->build_id_size && i < header->e_shnum && binary_reader_section(reader, header, i, &section);
+	     i++) {
+		const size_t size = section.sh_size < sizeof(notes) ? section.sh_size : sizeof(notes);
+
+		if (section.sh_type != SHT_NOTE ||
+		    !binary_reader_copy(reader, section.sh_offset, notes, size))
+			continue;
+		for (size_t at = 0; at + file->build_id_size <= size; at += 4)
+			if (!memcmp(notes + at, file->build_id, file->build_id_size))
+				return true;
+	}
+	return !file->build_id_size;
+}
+
 const void *binary_reader_get(struct binary_reader *reader, uint64_t offset, size_t size)
 {
 	static uint64_t block[BINARY_READER_BLOCK / sizeof(uint64_t)];
 
-	if (size > sizeof(block) || offset > reader->file->size || is_late(reader))
-		return NULL;
-	for (size_t done = 0; done < size;) {
-		const long got = SYS(pread64, reader->fd, (char *)block + done, size - done, offset + done);
-
-		if (got <= 0)
-			return NULL;
-		done += (size_t)got;
-	}
-	return block;
+	return size <= sizeof(block) && binary_reader_copy(reader, offset, block, size) ? block : NULL;
 }
 
 bool binary_reader_close(struct binary_reader *reader)

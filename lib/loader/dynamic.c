@@ -84,17 +84,23 @@ bool dynamic_needs_any(const struct image *image, bool (*matches)(const char *na
 	return false;
 }
 
+bool dynamic_goes_by(const struct image *library, const char *path, const char *name)
+{
+	uintptr_t soname = dynamic_value(library, DT_SONAME);
+
+	return !strcmp(
+		text_base_name(name),
+		text_base_name(soname ? (const char *)dynamic_address(library, DT_STRTAB) + soname : path));
+}
+
 bool dynamic_depends_on(const struct image *image, const struct image *library, const char *path)
 {
 	const ElfW(Phdr) *dynamic = image_segment(image, PT_DYNAMIC, 0, 0);
-	uintptr_t soname = dynamic_value(library, DT_SONAME), names = dynamic_address(image, DT_STRTAB);
-	const char *wanted =
-		text_base_name(soname ? (const char *)dynamic_address(library, DT_STRTAB) + soname : path);
+	const char *names = (const char *)dynamic_address(image, DT_STRTAB);
 
 	for (const ElfW(Dyn) *entry = dynamic ? (const void *)(image->bias + dynamic->p_vaddr) : NULL;
 	     entry && entry->d_tag != DT_NULL; entry++)
-		if (entry->d_tag == DT_NEEDED &&
-		    !strcmp(text_base_name((const char *)names + entry->d_un.d_val), wanted))
+		if (entry->d_tag == DT_NEEDED && dynamic_goes_by(library, path, names + entry->d_un.d_val))
 			return true;
 	return false;
 }

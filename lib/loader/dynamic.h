@@ -23,6 +23,9 @@ struct symbol_table dynamic_symbols(const struct image *image);
 bool dynamic_needs_any(const struct image *image, bool (*matches)(const char *name, const void *),
 		       const void *argument);
 
+/* Whether other objects mean the library at `path` when they ask for `name`. */
+bool dynamic_goes_by(const struct image *library, const char *path, const char *name);
+
 /* Whether the object was linked with the library at `path`, and so keeps that loaded. */
 bool dynamic_depends_on(const struct image *image, const struct image *library, const char *path);
 

@@ -37,16 +37,12 @@ static void look_for_namesakes(struct slots_object *object, enum slots_occasion 
  * the library that this was linked with, and those come in that order. */
 static bool is_in_scope(const struct search *search, const struct image *image, const char *path)
 {
-	uintptr_t soname = dynamic_value(image, DT_SONAME);
 	const char *file = search->version.file;
 
 	for (const struct link_map *map = NULL; (map = lookup_object_after(map));)
 		if (map->l_ld == lookup_object_of(image).l_ld)
 			return true;
-	if (!file)
-		return image->segments == search->caller->segments;
-	return !strcmp(text_base_name(file),
-		       text_base_name(soname ? dynamic_symbols(image).names + soname : path));
+	return file ? dynamic_goes_by(image, path, file) : image->segments == search->caller->segments;
 }
 
 static int find_version(struct dl_phdr_info *info, size_t size, void *argument)

@@ -3,7 +3,7 @@
 #include "lib/base/intern.h"
 #include "lib/base/pages.h"
 #include "lib/base/sort.h"
-#include "lib/base/sys.h"
+#include "lib/loader/binary_reader.h"
 #include "lib/unwind/object_tables.h"
 #include "lib/unwind/sites.h"
 
@@ -30,18 +30,13 @@ struct reading {
 	struct file_tables *found;
 };
 
-static bool read_at(int fd, void *buffer, size_t size, uint64_t offset)
-{
-	return SYS(pread64, fd, buffer, size, offset) == (long)size;
-}
-
-static void copy_section(int fd, const ElfW(Shdr) * header, struct table *table)
+static void copy_section(struct binary_reader *reader, const ElfW(Shdr) * header, struct table *table)
 {
 	bool is_usable = header->sh_type != SHT_NOBITS && !(header->sh_flags & SHF_COMPRESSED) &&
 			 header->sh_size && header->sh_size <= MAX_TABLE_BYTES;
 	uint8_t *copy = is_usable ? pages_map(header->sh_size) : NULL;
 
-	if (copy && read_at(fd, copy, header->sh_size, header->sh_offset))
+	if (copy && binary_reader_copy(reader, header->sh_offset, copy, header->sh_size))
 		table->section =
 			(struct cfi_section){ copy, copy + header->sh_size, .address = header->sh_addr };
 	else
@@ -50,20 +45,22 @@ static void copy_section(int fd, const ElfW(Shdr) * header, struct table *table)
 
 /* Go's tables end at the start of a goroutine's stack, where its code leads on to the C that has called it.
  */
-static void copy_sections(int fd, const struct reading *reading)
+static void copy_sections(struct binary_reader *reader, const struct reading *reading)
 {
 	ElfW(Ehdr) file = { 0 };
 	ElfW(Shdr) names = { 0 }, header = { 0 }, wanted[KINDS] = { 0 };
 
-	if (!read_at(fd, &file, sizeof(file), 0) || file.e_shentsize != sizeof(header) ||
-	    !read_at(fd, &names, sizeof(names), file.e_shoff + file.e_shstrndx * sizeof(header)))
+	if (!binary_reader_copy(reader, 0, &file, sizeof(file)) || file.e_shentsize != sizeof(header) ||
+	    !binary_reader_section(reader, &file, file.e_shstrndx, &names) ||
+	    !binary_reader_has_build_id(reader, &file))
 		return;
 	for (size_t i = 1; i < file.e_shnum && i < MAX_SECTIONS; i++) {
 		char name[24] = "";
 
-		if (!read_at(fd, &header, sizeof(header), file.e_shoff + i * sizeof(header)))
+		if (!binary_reader_section(reader, &file, i, &header))
 			return;
-		SYS(pread64, fd, name, sizeof(name) - 1, names.sh_offset + header.sh_name);
+		/* A name at the end of the file is read as far as it goes. */
+		binary_reader_copy(reader, names.sh_offset + header.sh_name, name, sizeof(name) - 1);
 		if (!strcmp(name, ".note.go.buildid"))
 			return;
 		if (!strcmp(name, ".debug_frame"))
@@ -72,21 +69,19 @@ static void copy_sections(int fd, const struct reading *reading)
 			wanted[EH_FRAME] = header;
 	}
 	for (unsigned kind = 0; kind < KINDS; kind++)
-		copy_section(fd, &wanted[kind], &reading->found->tables[kind]);
+		copy_section(reader, &wanted[kind], &reading->found->tables[kind]);
 }
 
 static void read_file(void *argument)
 {
 	const struct reading *reading = argument;
-	int fd = sys_open(reading->file->path, O_RDONLY | O_NONBLOCK);
-	struct stat info = { 0 };
+	struct binary_reader reader;
 
-	if (fd < 0)
+	if (!binary_reader_open(&reader, reading->file, UINT64_MAX))
 		return;
-	if (SYS(fstat, fd, &info) == 0 && (uint64_t)info.st_size == reading->file->size &&
-	    sys_ns(info.st_mtim) == reading->file->mtime_ns)
-		copy_sections(fd, reading);
-	SYS(close, fd);
+	copy_sections(&reader, reading);
+	if (!binary_reader_close(&reader))
+		memset(reading->found->tables, 0, sizeof(reading->found->tables));
 }
 
 /* Counts the entries, and stores them too if there is an index. */

@@ -104,9 +104,9 @@ static void look_for_jitdump(void *unused)
 	SYS(close, fd);
 }
 
-const char *generated_jitdump_path(bool looks_again)
+const char *generated_jitdump_path(void)
 {
-	if (looks_again && !*jitdump_path)
+	if (!*jitdump_path)
 		look_for_jitdump(NULL);
 	return jitdump_path;
 }

@@ -65,8 +65,7 @@ uint64_t generated_first_start_ns(void);
  * process. */
 bool generated_add_map_path(struct text *path);
 
-/* The path of the process's jitdump file, or "". With `looks_again`, the caller must be free to open a file.
- */
-const char *generated_jitdump_path(bool looks_again);
+/* The path of the process's jitdump file, or "". The caller must be free to open a file. */
+const char *generated_jitdump_path(void);
 
 #endif
