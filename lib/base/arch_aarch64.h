@@ -112,6 +112,9 @@ static inline __attribute__((always_inline)) uint64_t arch_ticks_in_order(void)
 	return arch_ticks();
 }
 
+/* Clears operand 0, and then loads it from the address in operand 1 at the label 1; see peek.h. */
+#define ARCH_PEEK "mov %0, xzr\n1: ldr %0, [%1]"
+
 /* The body of an ARCH_FORWARDER. */
 #define ARCH_FORWARD(choose) "adrp x17, " choose "; add x17, x17, :lo12:" choose "; b arch_forward;"
 

@@ -97,6 +97,9 @@ static inline __attribute__((always_inline)) uint64_t arch_ticks_in_order(void)
 	return arch_ticks();
 }
 
+/* Clears operand 0, and then loads it from the address in operand 1 at the label 1; see peek.h. */
+#define ARCH_PEEK "xor %k0, %k0\n1: mov (%1), %0"
+
 /* The body of an ARCH_FORWARDER. */
 #define ARCH_FORWARD(choose) "lea " choose "(%rip), %r10; jmp arch_forward;"
 

@@ -1,7 +1,7 @@
 /* dispatch.c - the library's signal handler. It takes a sample if the signal is the
  * library's, and otherwise does what the kernel would have done for the host. See signals.h. */
 #include "lib/base/arch_sampling.h"
-#include "lib/base/fault_guard.h"
+#include "lib/base/peek.h"
 #include "lib/signals/altstack.h"
 #include "lib/signals/masks.h"
 #include "lib/signals/signals.h"
@@ -28,6 +28,7 @@ static void deliver(int sig, const struct sigaction *action, siginfo_t *info, uc
 		signals_callbacks->may_die("SIGABRT");
 	if (sig == SIGTERM)
 		signals_host_took_sigterm = true;
+	peek_faults_are_blocked |= (delivery.mask & FAULT_SIGNALS) != 0;
 	if (altstack_place_frame(&delivery, action->sa_flags & SA_ONSTACK))
 		arch_enter_handler(&delivery, sig);
 }
@@ -100,18 +101,21 @@ static const ucontext_t *where_sample_fell_due(const ucontext_t *context)
 static void take_sample(const struct signal_sampler *sampler, const siginfo_t *info, ucontext_t *context)
 {
 	fault_guard_mask_is_set = !(masks_get(&context->uc_sigmask) & FAULT_SIGNALS);
+	peek_faults_are_blocked |= !fault_guard_mask_is_set;
 	sampler->sample(info, where_sample_fell_due(context));
 	fault_guard_mask_is_set = false;
 	finish_resumed_wait(info->si_signo, context);
 }
 
-/* Handles a fault signal under the fault guard, and returns whether it has. A real fault inside
- * fault_guard_run() does not return here. One that was only sent, as by kill(), is deferred, since the guard
- * has unblocked it whatever the host's mask says. */
+/* Handles a fault signal from peek() or under the fault guard, and returns whether it has. A real fault
+ * inside fault_guard_run() does not return here. One that was only sent, as by kill(), is deferred, since the
+ * guard has unblocked it whatever the host's mask says. */
 static bool meets_fault_guard(int sig, siginfo_t *info, ucontext_t *context)
 {
 	if (!(SIGNAL_BIT(sig) & FAULT_SIGNALS))
 		return false;
+	if (info->si_code > 0 && peek_recover(context))
+		return true;
 	if (info->si_code > 0)
 		fault_guard_escape();
 	if (info->si_code > 0 || !fault_guard_is_open())

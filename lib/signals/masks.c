@@ -1,6 +1,7 @@
 /* masks.c - the hooks that set the signal mask, or wait for a blocked signal. */
 #include "lib/signals/masks.h"
 
+#include "lib/base/peek.h"
 #include "lib/loader/exports.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
@@ -57,6 +58,7 @@ static void apply(uint64_t view, bool blocks_prof_anew)
 
 	if (!(real_mask & PROF) || blocks_prof_anew)
 		suspend_timer(real_mask & PROF);
+	peek_faults_are_blocked = real_mask & FAULT_SIGNALS;
 	sys_restore_signals(real_mask);
 }
 
@@ -83,6 +85,7 @@ bool masks_unhide(uint64_t also, bool stop_timer)
 	if (shown == real_mask && !stop_timer)
 		return false;
 	suspend_timer(stop_timer || (shown & PROF));
+	peek_faults_are_blocked |= (shown & FAULT_SIGNALS) != 0;
 	sys_restore_signals(shown);
 	return true;
 }
@@ -90,6 +93,7 @@ bool masks_unhide(uint64_t also, bool stop_timer)
 void masks_defer(int sig, siginfo_t *info, ucontext_t *context)
 {
 	masks_put(&context->uc_sigmask, masks_get(&context->uc_sigmask) | SIGNAL_BIT(sig));
+	peek_faults_are_blocked |= (SIGNAL_BIT(sig) & FAULT_SIGNALS) != 0;
 	if (sig == SIGPROF)
 		suspend_timer(true);
 	if (info->si_code == SI_TKILL)
