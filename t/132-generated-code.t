@@ -12,17 +12,17 @@ fi
 JITS=$BUILD/foreign/jits
 
 build_jit() {
-	cc -O2 -fno-builtin -D_GNU_SOURCE -I"$TOP" "$T/subjects/jit.c" "$@"
+	cc -O2 -fno-builtin -D_GNU_SOURCE -I"$TOP" "$T/subjects/jit.c" "$@" -ldl
 }
 
 # plays PROGRAM SCENE WAYS: records it, and removes the files that have its names.
 plays() {
-	map=$(ipp -q -pp -mp -o out.gz "$@") && rm -f "$map" jit-*.dump
+	ipp -q -pp -mp -o out.gz "$@" >maps && xargs rm -f jit-*.dump <maps
 }
 
-# called_by: the bytes of each function that has called back, under the whole stack.
+# called_by [DUMP]: the bytes of each function that has called back, under the whole stack.
 called_by() {
-	ipp-analyse --folded -r MEM_TOTAL out.gz 2>notes | sed -n 's/^_start;.*;main;.*run_generated;\([^;]*\);callback \(.*\)/\2 \1/p' |
+	ipp-analyse --folded -r MEM_TOTAL "${1:-out.gz}" 2>notes | sed -n 's/^_start;.*;main;.*run_generated;\([^;]*\);callback \(.*\)/\2 \1/p' |
 		sed 's/@.*/?/' | sort -n | paste -sd '|'
 }
 
@@ -46,6 +46,47 @@ check 'code that gets no name, or gets it late, does not have that of the code b
 '
 check 'nor has a child the names that its parent gives after the fork' '
 	made=$PWD && fresh && plays "$made/jit" forks m && same "1500 0" "$(sum out.p*.gz MEM_TOTAL "callback$") $(sum out.p*.gz MEM_TOTAL parents)"
+'
+check 'a child with files of its own keeps the names from before the fork' '
+	made=$PWD && for ways in m d; do
+		fresh && plays "$made/jit" inherits $ways && for file in out.p*.gz; do called_by "$file"; done >found &&
+		same "1500 f1|3000 f2|4500 f3" "$(grep . found)" || exit
+	done
+'
+check 'each of a hundred functions at one address has its callers and its name, also if dlsym() has found __register_frame' '
+	for ways in m d ym; do plays ./jit hundred $ways && same "$(seq 100 | sed "s/.*/& f&/" | paste -sd "|")" "$(called_by)" || exit; done &&
+	plays ./jit hundred - && same "5050 ?" "$(called_by)"
+'
+check 'new code is noticed if it differs only far from the call, and a patch there makes none' '
+	plays ./jit far-ends m && same "2 f1|4 f2|6 f3|8 f4|10 f5" "$(called_by)"
+'
+check 'the code that a rule was read from may be unmapped, also while the program blocks all signals' '
+	for ways in m ms; do plays ./jit shrinks $ways && same "1 f1|2 f2" "$(called_by)" || exit; done
+'
+check 'freed code that never ran leaves its name to no other' '
+	plays ./jit last-runs rm && same "300 f300" "$(called_by)" &&
+	for ways in rmq rmb rmbf; do plays ./jit last-runs $ways && same "300 ?" "$(called_by)" || exit; done
+'
+check 'a map that is flushed only at the exit names code whose tables were taken back' '
+	plays ./jit once rmb && same "1500 f1" "$(called_by)"
+'
+check 'a dump gives up on files that are too long, and says so' '
+	for ways in m d; do
+		timeout -s KILL 60 ipp -q -mp -o out.gz ./jit endless $ways >maps
+		ending=$? && xargs rm -f jit-*.dump <maps && same "143 1500 ?" "$ending $(called_by)" && grep "could not be read in the time" notes || exit
+	done
+'
+check 'a walk through unchanged code makes no system call' '
+	for ways in m g; do
+		strace -o calls -e trace=rt_sigprocmask ipp -q -mp -o out.gz ./jit once $ways >maps && xargs rm -f <maps &&
+		same "1500 f1" "$(called_by)" && between 1 1000 "$(wc -l <calls)" || exit
+	done
+'
+check_full 'the time for a new function does not grow with the number of tables, entries or images' '
+	for ways in rg tg g; do
+		plays ./jit crowd $ways && between 0 2e9 "$(zcat out.gz | sed -n "s/.*cpu-ns=\([0-9]*\).*/\1/p")" &&
+		same "15000 f1|30000 f2" "$(called_by)" && exits 1 grep guessed notes || exit
+	done
 '
 check 'samples of a very deep stack of generated code do not starve the program' '
 	must timeout -s KILL 60 ipp --frequency 4000 -o out.gz ./jit deep - && between 50 100 "$(share out.gz PERF_TICKS "broken.*;descend$")"

@@ -7,6 +7,7 @@
 #include "lib/base/text.h"
 #include "lib/common/file_checksum.h"
 #include "lib/dump/format.h"
+#include "lib/dump/generated_names.h"
 #include "lib/dump/read_budget.h"
 #include "lib/dump/symtab.h"
 
@@ -249,6 +250,7 @@ void binary_facts_put_functions(void)
 			format_end_fact();
 		}
 	}
+	generated_names_put_warning();
 }
 
 void binary_facts_after_fork(void)

@@ -12,8 +12,8 @@ void binary_facts_put_checksum(struct object_file *file);
 /* Notes that the dump has a frame without a name. `offset` and `function_offset` are those of its site. */
 void binary_facts_want_name(struct object_file *file, uint64_t offset, uint32_t function_offset);
 
-/* Writes the function facts for those frames, and a names-unread fact for each file that was not read. It
- * comes after the last tree. */
+/* Writes the function facts for those frames, and a names-unread fact for each file that was not read, and
+ * the warning of generated_names.h. It comes after the last tree. */
 void binary_facts_put_functions(void);
 
 /* Forgets everything in the child of a fork, which may have copied it in the middle of a change. */

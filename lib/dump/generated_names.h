@@ -3,7 +3,11 @@
 #ifndef LIB_DUMP_GENERATED_NAMES_H
 #define LIB_DUMP_GENERATED_NAMES_H
 
-/* Sets the names of the sites. The caller holds the dump lock, and is free to open files. */
+/* Sets the names of the sites. The caller holds the dump lock, has called read_budget_begin(), and is free to
+ * open files. */
 void generated_names_read(void);
+
+/* Writes a warning fact if that reading ran out of time. */
+void generated_names_put_warning(void);
 
 #endif

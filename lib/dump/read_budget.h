@@ -1,13 +1,13 @@
 /* read_budget.h - decides how much of its binaries a process may read for a dump. The allowance grows with
- * the CPU time, so that short processes and frequent snapshots do not pay for huge files. The caller holds
- * the dump lock. Signal-safe. */
+ * the CPU time or the elapsed time, so that short processes and frequent snapshots do not pay for huge files.
+ * The caller holds the dump lock. Signal-safe. */
 #ifndef LIB_DUMP_READ_BUDGET_H
 #define LIB_DUMP_READ_BUDGET_H
 
 #include "lib/base/base.h"
 
 /* Each purpose has an allowance of its own. */
-enum read_purpose { READ_CHECKSUMS, READ_SYMBOLS, READ_PURPOSES };
+enum read_purpose { READ_CHECKSUMS, READ_SYMBOLS, READ_GENERATED_NAMES, READ_PURPOSES };
 
 /* Starts a dump. `end` is the field of the process fact that says why it is written. */
 void read_budget_begin(const char *end, uint64_t cpu_ns);

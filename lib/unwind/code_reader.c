@@ -18,6 +18,7 @@ enum {
 	AFTER_RESTORE = 24,   /* and from one that has restored a register too */
 	DOUBTS_OF_SWITCH = 3,
 	FUNCTION_ALIGNMENT = 16,
+	RUN_GAP_BYTES = 64, /* a jump over so few does not end a run of the path */
 };
 
 static struct {
@@ -210,6 +211,20 @@ static unsigned count_restored(const struct machine *machine)
 	return count;
 }
 
+static void extend_path(struct code_path *path, uintptr_t start, uintptr_t end)
+{
+	unsigned last = path->count - 1;
+
+	if (!path->count || start - path->runs[last].start > path->runs[last].size + RUN_GAP_BYTES) {
+		path->count += path->count < CODE_PATH_RUNS;
+		last = path->count - 1;
+		path->runs[last].start = start;
+		path->runs[last].size = 0;
+	}
+	if (end - path->runs[last].start > path->runs[last].size)
+		path->runs[last].size = end - path->runs[last].start;
+}
+
 static struct effect execute(struct machine *machine)
 {
 	uint8_t bytes[MACHINE_FETCH_BYTES];
@@ -219,8 +234,10 @@ static struct effect execute(struct machine *machine)
 	if (search.instructions++ > MAX_INSTRUCTIONS || !machine_fetch(machine->pc, bytes))
 		return (struct effect){ FLOW_STOP, 0 };
 
+	uintptr_t start = machine->pc;
 	struct effect effect = code_execute(machine, bytes);
 
+	extend_path(&machine->path, start, machine->pc);
 	if (effect.flow == FLOW_JUMP && machine->epilogue_left)
 		forget_released(machine);
 	/* A computed jump at the end of an epilogue is a tail call. Any other is a switch, whose cases follow
@@ -313,7 +330,7 @@ static bool rule_at_return(struct machine *machine, uintptr_t popped, bool may_b
 }
 
 /* The fewer calls and switches a path passes, the surer it is. */
-static bool read_to_return(uintptr_t next, bool is_after_call, struct rule *best)
+static bool read_to_return(uintptr_t next, bool is_after_call, struct rule *best, struct code_path *path)
 {
 	unsigned fewest = UINT16_MAX, returns = 0;
 	struct machine machine;
@@ -333,6 +350,7 @@ static bool read_to_return(uintptr_t next, bool is_after_call, struct rule *best
 		if (machine.doubts < fewest) {
 			fewest = machine.doubts;
 			*best = rule;
+			*path = machine.path;
 		}
 	}
 	return returns;
@@ -371,7 +389,7 @@ static bool rule_at_goal(const struct machine *machine, enum start start, struct
 	return rule->pc.kind != EXPR_UNKNOWN;
 }
 
-static bool read_from_start(uintptr_t next, bool is_after_call, struct rule *rule)
+static bool read_from_start(uintptr_t next, bool is_after_call, struct rule *rule, struct code_path *path)
 {
 	struct machine machine;
 
@@ -383,15 +401,19 @@ static bool read_from_start(uintptr_t next, bool is_after_call, struct rule *rul
 
 		if (kind == START_NO)
 			continue;
-		for (begin_search(start, false); has_path();)
-			if (follow_path(&machine, next).flow == FLOW_ON && rule_at_goal(&machine, kind, rule))
+		for (begin_search(start, false); has_path();) {
+			if (follow_path(&machine, next).flow == FLOW_ON &&
+			    rule_at_goal(&machine, kind, rule)) {
+				*path = machine.path;
 				return true;
+			}
+		}
 	}
 	return false;
 }
 
 /* Whether the function has moved to another stack, and has kept no frame pointer that leads back. */
-static bool has_left_its_stack(uintptr_t next)
+static bool has_left_its_stack(uintptr_t next, struct code_path *path)
 {
 	struct machine machine;
 	struct rule rule;
@@ -401,29 +423,35 @@ static bool has_left_its_stack(uintptr_t next)
 	     start -= CODE_ALIGNMENT) {
 		if (code_starts_function(start) == START_NO)
 			continue;
-		for (begin_search(start, false); has_path();)
-			if (follow_path(&machine, next).flow == FLOW_ON && machine.has_switched)
-				return !rule_at_goal(&machine, START_LIKELY, &rule);
+		for (begin_search(start, false); has_path();) {
+			if (follow_path(&machine, next).flow != FLOW_ON || !machine.has_switched)
+				continue;
+			if (rule_at_goal(&machine, START_LIKELY, &rule))
+				return false;
+			*path = machine.path;
+			return true;
+		}
 	}
 	return false;
 }
 
-struct rule code_reader_rule(uintptr_t next, bool is_after_call)
+struct rule code_reader_rule(uintptr_t next, bool is_after_call, struct code_path *path)
 {
-	struct rule rule;
+	struct rule rule = { 0 };
 
 	memset(search.readable, 0, sizeof(search.readable));
 	search.instructions = 0;
+	path->count = 0;
 
-	bool has_return = read_to_return(next, is_after_call, &rule);
+	bool has_return = read_to_return(next, is_after_call, &rule, path);
 	/* After a call on another stack, a return that does not first go back is one that is never reached.
 	 */
 	bool may_have_left =
 		!has_return || (is_after_call && rule.cfa.kind == EXPR_VALUE && rule.cfa.base == ARCH_SP);
 
-	if (may_have_left && has_left_its_stack(next))
+	if (may_have_left && has_left_its_stack(next, path))
 		return (struct rule){ .kind = RULE_SWITCHED };
-	return has_return || read_from_start(next, is_after_call, &rule)
+	return has_return || read_from_start(next, is_after_call, &rule, path)
 		       ? rule
 		       : (struct rule){ .kind = RULE_OBSCURE };
 }

@@ -10,9 +10,20 @@
 
 #include "lib/private/rule.h"
 
+enum { CODE_PATH_RUNS = 8 };
+
+/* The stretches of code that a path has run through. Of a longer path it has the first ones and the last. */
+struct code_path {
+	struct {
+		uintptr_t start;
+		size_t size;
+	} runs[CODE_PATH_RUNS];
+	unsigned count;
+};
+
 /* `next` is the instruction that the frame will run next. The result is of kind RULE_READ, RULE_OBSCURE or
- * RULE_SWITCHED. */
-struct rule code_reader_rule(uintptr_t next, bool is_after_call);
+ * RULE_SWITCHED. *path is set to the code from which it was read. */
+struct rule code_reader_rule(uintptr_t next, bool is_after_call, struct code_path *path);
 
 /* The rest is shared with code_CPU.c. */
 enum { TERM_LOADS = 2, MACHINE_STORES = 32, MACHINE_FETCH_BYTES = 16 };
@@ -34,6 +45,7 @@ struct machine {
 	uint16_t epilogue_left; /* for how many instructions a jump counts as the end of an epilogue */
 	int32_t highest_call;   /* the highest offset of sp at a call, while it has its first symbol */
 	bool has_switched;      /* sp has been moved to another stack */
+	struct code_path path;
 };
 
 struct term machine_unknown(struct machine *machine);

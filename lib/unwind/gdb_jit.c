@@ -1,14 +1,18 @@
 /* gdb_jit.c - follows the structures of the chapter "JIT Compilation Interface" in GDB's manual. */
 #include "lib/unwind/gdb_jit.h"
 
+#include "lib/base/arena.h"
 #include "lib/base/fault_guard.h"
 #include "lib/base/sys.h"
 #include "lib/process/lookup.h"
 #include "lib/unwind/cfi.h"
+#include "lib/unwind/code_hash.h"
+#include "lib/unwind/code_ranges.h"
 
 #include <string.h>
 
-enum { MAX_OBJECTS = 1 << 16, MAX_NAME_BYTES = 1 << 16, MAX_COMPILERS = 4, LAST_ACTION = 2 };
+enum { MAX_OBJECTS = 1 << 16, MAX_NAME_BYTES = 1 << 16, MAX_COMPILERS = 4, KNOWN_IN_A_ROW = 16 };
+enum { ACTION_REGISTER = 1, LAST_ACTION = 2 };
 
 struct code_entry {
 	const struct code_entry *next, *previous;
@@ -34,6 +38,17 @@ static struct compiler {
 	const struct gdb_jit_descriptor *descriptor;
 	bool may_have_image; /* it has made code since its data was searched */
 } compilers[MAX_COMPILERS];
+
+/* An entry that has been seen in a list. It may have left the list since, and been freed. */
+struct known_image {
+	struct code_range code; /* from the start of its first section of code to the end of its last */
+	const struct gdb_jit_descriptor *descriptor;
+	const struct code_entry *entry;
+	uint64_t rank; /* it is higher nearer to the head of the list */
+};
+
+static struct code_ranges known_images;
+static struct code_range *spare;
 
 static const void *part_of(const struct elf *elf, uint64_t offset, uint64_t size)
 {
@@ -73,10 +88,15 @@ static bool open_image(const struct code_entry *entry, struct elf *elf)
 	return elf->sections;
 }
 
+static bool is_code(const ElfW(Shdr) * section)
+{
+	return (section->sh_flags & SHF_EXECINSTR) && section->sh_addr;
+}
+
 static const ElfW(Shdr) * code_section(const struct elf *elf, uintptr_t address)
 {
 	for (const ElfW(Shdr) *s = elf->sections; s < elf->sections + elf->count; s++)
-		if ((s->sh_flags & SHF_EXECINSTR) && s->sh_addr && address - s->sh_addr < s->sh_size)
+		if (is_code(s) && address - s->sh_addr < s->sh_size)
 			return s;
 	return NULL;
 }
@@ -132,9 +152,9 @@ static void find_rule(const struct elf *elf, const ElfW(Shdr) * table, bool is_d
 }
 
 struct visit {
-	const struct code_entry *entry;
+	const struct gdb_jit_descriptor *descriptor;
 	struct gdb_jit_query *query;
-	bool has_address;
+	struct known_image *best;
 };
 
 static void read_image(void *argument)
@@ -142,11 +162,10 @@ static void read_image(void *argument)
 	struct visit *visit = argument;
 	struct elf elf;
 	const ElfW(Shdr) *code =
-		open_image(visit->entry, &elf) ? code_section(&elf, visit->query->address) : NULL;
+		open_image(visit->best->entry, &elf) ? code_section(&elf, visit->query->address) : NULL;
 
 	if (!code)
 		return;
-	visit->has_address = true;
 	for (const ElfW(Shdr) *s = elf.sections; s < elf.sections + elf.count; s++) {
 		const char *name = string_at(&elf, elf.names, s->sh_name) ?: "";
 
@@ -158,39 +177,149 @@ static void read_image(void *argument)
 	}
 }
 
-static uint64_t hash_state(const struct gdb_jit_stamp *stamp)
+static uint64_t hash_list(const struct gdb_jit_stamp *stamp, bool may_fault)
 {
-	const struct gdb_jit_descriptor *descriptor = stamp->descriptor;
-	const struct code_entry *first = descriptor->first;
+	uint64_t hash = code_hash(1, (uintptr_t)stamp->descriptor, sizeof(*stamp->descriptor), may_fault);
+	uintptr_t first = hash ? peek((uintptr_t)&stamp->descriptor->first) : 0;
 
-	if (stamp->name && !sys_readable((uintptr_t)stamp->name))
-		return 0;
-
-	uint64_t hash =
-		hash_mix(hash_mix((uintptr_t)descriptor->relevant + descriptor->action) + (uintptr_t)first);
-
-	return hash_mix(hash + (first ? (uintptr_t)first->image + first->size : 0)) +
-	       (stamp->name ? hash_text(stamp->name) : 0);
+	return first ? code_hash(hash, first, sizeof(struct code_entry), may_fault) : hash;
 }
 
-/* New images come first. The links back show a list that is damaged or changing, and end any circle. */
+static uint64_t hash_name(const struct gdb_jit_stamp *stamp, bool may_fault)
+{
+	return code_hash(1, (uintptr_t)stamp->name, stamp->name_bytes, may_fault);
+}
+
+/* What an entry says now. `code` stays empty if it has no image, or is not in the list. */
+struct look {
+	struct known_image image;
+	uintptr_t address;
+	bool has_address;
+	struct known_image *known;
+};
+
+static void look_at_entry(void *argument)
+{
+	struct look *look = argument;
+	const struct code_entry *entry = look->image.entry, *first = look->image.descriptor->first;
+	struct code_range code = { .start = UINTPTR_MAX };
+	struct elf elf;
+
+	if (!first || (entry->previous ? entry->previous->next : first) != entry || !open_image(entry, &elf))
+		return;
+	for (const ElfW(Shdr) *s = elf.sections; s < elf.sections + elf.count; s++) {
+		code.start = is_code(s) && s->sh_addr < code.start ? s->sh_addr : code.start;
+		code.end =
+			is_code(s) && s->sh_addr + s->sh_size > code.end ? s->sh_addr + s->sh_size : code.end;
+	}
+	look->has_address = code_section(&elf, look->address);
+	if (code.start < code.end)
+		look->image.code = code;
+}
+
+static bool is_same_image(const struct known_image *a, const struct known_image *b)
+{
+	return a->descriptor == b->descriptor && a->entry == b->entry && a->code.start == b->code.start &&
+	       a->code.end == b->code.end;
+}
+
+static void note_if_same(struct code_range *range, void *argument)
+{
+	struct look *look = argument;
+
+	if (is_same_image((struct known_image *)range, &look->image))
+		look->known = (struct known_image *)range;
+}
+
+static struct look find_known(const struct gdb_jit_descriptor *descriptor, const struct code_entry *entry)
+{
+	struct look look = { .image = { .descriptor = descriptor, .entry = entry } };
+
+	fault_guard_run(look_at_entry, &look);
+	code_ranges_visit(&known_images, look.image.code.start, note_if_same, &look);
+	return look;
+}
+
+static struct known_image *add_known(const struct known_image *image)
+{
+	struct known_image *known = spare ? (struct known_image *)spare : arena_take(sizeof(*known));
+
+	if (!known)
+		return NULL;
+	spare = spare ? spare->next : NULL;
+	*known = *image;
+	code_ranges_add(&known_images, &known->code);
+	return known;
+}
+
+/* Compilers put new images first, so the reading ends among the known ones, unless the last one that was
+ * registered is still to come. The links back show a list that is damaged or changing, and end any circle. */
+static void learn_new_images(const struct gdb_jit_descriptor *descriptor)
+{
+	static uint64_t readings;
+	const struct code_entry *awaited =
+		descriptor->action == ACTION_REGISTER ? descriptor->relevant : NULL;
+	uint64_t rank = ++readings << 24;
+	unsigned in_a_row = 0;
+
+	if (awaited && (!sys_readable((uintptr_t)awaited) || find_known(descriptor, awaited).known))
+		awaited = NULL;
+	for (const struct code_entry *entry = descriptor->first, *last = NULL;
+	     entry && entry->previous == last && (in_a_row < KNOWN_IN_A_ROW || awaited);
+	     last = entry, entry = last->next) {
+		struct look look = find_known(descriptor, entry);
+
+		in_a_row = look.known ? in_a_row + 1 : look.image.code.end ? 0 : in_a_row;
+		awaited = entry == awaited ? NULL : awaited;
+		if (look.image.code.end && (look.known || (look.known = add_known(&look.image))))
+			look.known->rank = rank--;
+	}
+}
+
+/* A dump does not survive a fault, and a freed entry may lead anywhere. */
+static bool is_readable(const struct code_entry *entry)
+{
+	return sys_readable((uintptr_t)entry) && sys_readable((uintptr_t)&entry->size) &&
+	       (!entry->previous || sys_readable((uintptr_t)entry->previous));
+}
+
+static void consider_known(struct code_range *range, void *argument)
+{
+	struct known_image *known = (struct known_image *)range;
+	struct visit *visit = argument;
+	struct look look = { { .descriptor = known->descriptor, .entry = known->entry },
+			     .address = visit->query->address };
+
+	if (known->descriptor != visit->descriptor)
+		return;
+	if (is_readable(known->entry))
+		fault_guard_run(look_at_entry, &look);
+	if (!is_same_image(known, &look.image)) {
+		code_ranges_remove(&known_images, range);
+		range->next = spare;
+		spare = range;
+	} else if (look.has_address && (!visit->best || known->rank > visit->best->rank)) {
+		visit->best = known;
+	}
+}
+
 static bool search_list(const struct gdb_jit_descriptor *descriptor, struct gdb_jit_query *query)
 {
-	struct visit visit = { descriptor->first, .query = query };
+	struct visit visit = { descriptor, .query = query };
 
-	for (const struct code_entry *last = NULL; visit.entry && visit.entry->previous == last;
-	     last = visit.entry, visit.entry = last->next) {
-		fault_guard_run(read_image, &visit);
-		if (!visit.has_address)
-			continue;
+	learn_new_images(descriptor);
+	code_ranges_visit(&known_images, query->address, consider_known, &visit);
+	if (!visit.best)
+		return false;
+	fault_guard_run(read_image, &visit);
 
-		struct gdb_jit_stamp stamp = { descriptor, .name = query->found.name };
+	const char *name = query->found.name;
+	struct gdb_jit_stamp stamp = { descriptor, name, .name_bytes = name ? strlen(name) + 1 : 0 };
 
-		stamp.hash = hash_state(&stamp);
-		*query->stamp = stamp;
-		return true;
-	}
-	return false;
+	stamp.list_hash = hash_list(&stamp, false);
+	stamp.name_hash = hash_name(&stamp, false);
+	*query->stamp = stamp;
+	return true;
 }
 
 void gdb_jit_note_compiler(uintptr_t address)
@@ -260,7 +389,10 @@ void gdb_jit_describe(struct gdb_jit_query *query)
 			return;
 }
 
-bool gdb_jit_is_unchanged(const struct gdb_jit_stamp *stamp)
+bool gdb_jit_is_unchanged(const struct gdb_jit_stamp *stamp, bool may_fault)
 {
-	return !stamp->descriptor || hash_state(stamp) == stamp->hash;
+	const struct gdb_jit_stamp copy = *stamp; /* another thread may be renewing it */
+
+	return !copy.descriptor || (hash_list(&copy, may_fault) == copy.list_hash &&
+				    hash_name(&copy, may_fault) == copy.name_hash);
 }

@@ -1,6 +1,6 @@
 /* gdb_jit.h - reads what a JIT compiler offers to debuggers: a list of ELF images in its memory, each with
  * the symbols and perhaps the unwind tables of some generated code. The list may change meanwhile and the
- * images may be damaged, so both functions must run under the fault guard. Signal-safe. */
+ * images may be damaged, so gdb_jit_describe() must run under the fault guard. Signal-safe. */
 #ifndef LIB_UNWIND_GDB_JIT_H
 #define LIB_UNWIND_GDB_JIT_H
 
@@ -11,7 +11,8 @@
 struct gdb_jit_stamp {
 	const struct gdb_jit_descriptor *descriptor; /* null if no image had the address */
 	const char *name;
-	uint64_t hash;
+	size_t name_bytes;
+	uint64_t list_hash, name_hash;
 };
 
 struct gdb_jit_query {
@@ -26,6 +27,7 @@ void gdb_jit_note_compiler(uintptr_t address);
 
 void gdb_jit_describe(struct gdb_jit_query *query);
 
-bool gdb_jit_is_unchanged(const struct gdb_jit_stamp *stamp);
+/* It reads as code_hash() does. */
+bool gdb_jit_is_unchanged(const struct gdb_jit_stamp *stamp, bool may_fault);
 
 #endif

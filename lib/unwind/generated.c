@@ -6,6 +6,8 @@
 #include "lib/base/line_reader.h"
 #include "lib/base/sys.h"
 #include "lib/process/process.h"
+#include "lib/unwind/code_hash.h"
+#include "lib/unwind/code_reader.h"
 #include "lib/unwind/registered_frames.h"
 
 #include <limits.h>
@@ -15,32 +17,80 @@
 /* Code without tables or a name counts as one function for each RANGE_BYTES. */
 enum { HASHED_BYTES = 64, RANGE_BYTES = 16 << 20, LAST_LIFE = 0xffff, LOOKS_APART = 32, MOST_CHANGES = 16 };
 
+/* The arguments of code_reader_rule(), and the code that it has read. */
+struct code_reading {
+	uintptr_t next;
+	bool is_after_call;
+	struct code_path path;
+	uint64_t hash;
+};
+
 static struct generated *_Atomic newest;
 static int first_pid;
-static uint64_t first_start_ns;
-static char jitdump_path[PATH_MAX];
+static uint64_t first_start_ns, fork_ns = UINT64_MAX;
+static char other_jitdump[PATH_MAX], own_jitdump[PATH_MAX];
+static struct generated_map inherited[GENERATED_MAX_MAPS - 1];
+static unsigned inherited_count;
 
 static uint64_t births, next_look = 1;
-static struct generated_moment at_fork = { UINT64_MAX, UINT64_MAX };
 static THREAD_LOCAL struct generated_moment before_fork;
+static THREAD_LOCAL int forking_pid;
 
-static struct generated_moment now(void);
+static struct generated_map next_map(int pid)
+{
+	struct generated_map map = { .size = UINT64_MAX };
+	struct text text = TEXT_IN(map.path);
+
+	text_format(&text, "/tmp/perf-%d.map", pid);
+	if (inherited_count)
+		map.start = inherited[inherited_count - 1].start + inherited[inherited_count - 1].size;
+	return map;
+}
+
+unsigned generated_list_maps(struct generated_map maps[GENERATED_MAX_MAPS])
+{
+	memcpy(maps, inherited, sizeof(inherited));
+	maps[inherited_count] = next_map(process.pid);
+	return inherited_count + 1;
+}
+
+struct generated_moment generated_now(void)
+{
+	struct generated_map own = next_map(process.pid);
+	struct stat file;
+
+	return (struct generated_moment){ sys_clock_ns(CLOCK_MONOTONIC),
+					  own.start + (sys_stat(own.path, &file) == 0 ? (uint64_t)file.st_size
+										      : 0) };
+}
 
 static void note_before_fork(void)
 {
-	before_fork = process.pid == first_pid ? now() : at_fork;
+	before_fork = generated_now();
+	forking_pid = process.pid;
 }
 
 static void note_in_child(void)
 {
-	at_fork = before_fork;
+	struct generated_map parents = next_map(forking_pid);
+
+	parents.size = before_fork.map_bytes - parents.start;
+	if (parents.size && inherited_count == COUNT(inherited))
+		memmove(inherited, inherited + 1, --inherited_count * sizeof(*inherited));
+	if (parents.size)
+		inherited[inherited_count++] = parents;
+	if (forking_pid == first_pid)
+		fork_ns = before_fork.ns;
+	if (forking_pid == first_pid && *own_jitdump)
+		memcpy(other_jitdump, own_jitdump, sizeof(other_jitdump));
+	if (*own_jitdump)
+		*own_jitdump = '\0';
 	next_look = births + 1;
-	*jitdump_path = '\0';
 }
 
-struct generated_moment generated_fork_moment(void)
+uint64_t generated_fork_ns(void)
 {
-	return at_fork;
+	return fork_ns;
 }
 
 void generated_start(void)
@@ -61,35 +111,28 @@ struct generated *generated_newest(void)
 	return load_acquire(&newest);
 }
 
-bool generated_add_map_path(struct text *path)
+static bool is_jitdump_of(const char *path, int pid)
 {
-	struct text own = *path;
-	struct stat file;
+	char name[32];
+	struct text text = TEXT_IN(name);
 
-	text_format(&own, "/tmp/perf-%d.map", process.pid);
-	bool is_own = process.pid == first_pid || sys_stat(own.data, &file) == 0;
-
-	if (is_own)
-		*path = own;
-	else
-		text_format(path, "/tmp/perf-%d.map", first_pid);
-	return is_own;
+	text_format(&text, "/jit-%d.dump", pid);
+	return text_ends_with(path, name);
 }
 
+/* A child also has the mappings of its ancestors. */
 static void note_if_jitdump(char *line, uint64_t offset, void *unused)
 {
 	const char *path = strchr(line, '/');
-	char own_name[32];
-	struct text text = TEXT_IN(own_name);
-
-	text_format(&text, "/jit-%d.dump", process.pid);
-	if (text_ends_with(jitdump_path, own_name)) /* a child also has its parent's mapping */
-		return;
 
 	(void)offset, (void)unused;
-	if (path && text_starts_with(text_base_name(path), "jit-") && text_ends_with(path, ".dump") &&
-	    strlen(path) < PATH_MAX)
-		memcpy(jitdump_path, path, strlen(path) + 1);
+	if (!path || !text_starts_with(text_base_name(path), "jit-") || !text_ends_with(path, ".dump") ||
+	    strlen(path) >= PATH_MAX)
+		return;
+	if (is_jitdump_of(path, process.pid))
+		memcpy(own_jitdump, path, strlen(path) + 1);
+	else if (!is_jitdump_of(other_jitdump, first_pid))
+		memcpy(other_jitdump, path, strlen(path) + 1);
 }
 
 /* The writer maps the file, so that perf learns its name. LLVM unmaps it before the process ends. */
@@ -104,22 +147,12 @@ static void look_for_jitdump(void *unused)
 	SYS(close, fd);
 }
 
-const char *generated_jitdump_path(void)
+void generated_list_jitdumps(const char *paths[2])
 {
-	if (!*jitdump_path)
+	if (!*own_jitdump)
 		look_for_jitdump(NULL);
-	return jitdump_path;
-}
-
-static struct generated_moment now(void)
-{
-	char path[32];
-	struct text text = TEXT_IN(path);
-	struct stat file;
-
-	generated_add_map_path(&text);
-	sys_stat(path, &file);
-	return (struct generated_moment){ sys_clock_ns(CLOCK_MONOTONIC), (uint64_t)file.st_size };
+	paths[0] = other_jitdump;
+	paths[1] = own_jitdump;
 }
 
 static uint64_t hash_words(uint64_t hash, const void *start, size_t bytes)
@@ -133,12 +166,18 @@ static uint64_t hash_words(uint64_t hash, const void *start, size_t bytes)
 	return hash;
 }
 
-/* A dump may walk copied stacks, whose code has often been unmapped, and it does not survive a fault. */
-static uint64_t hash_code(uintptr_t address)
+static uint64_t hash_around(uintptr_t address, bool may_fault)
 {
-	uintptr_t start = address & -(uintptr_t)HASHED_BYTES;
+	return code_hash(1, address & -(uintptr_t)HASHED_BYTES, HASHED_BYTES, may_fault);
+}
 
-	return sys_readable(start) ? hash_words(1, (const void *)start, HASHED_BYTES) : 0;
+static uint64_t hash_path(const struct code_path *path, bool may_fault)
+{
+	uint64_t hash = 1;
+
+	for (unsigned i = 0; i < path->count; i++)
+		hash = code_hash(hash, path->runs[i].start, path->runs[i].size, may_fault);
+	return hash;
 }
 
 /* Bytes that keep changing are taken for data beside the code. */
@@ -147,44 +186,85 @@ static bool has_same_bytes(const struct generated *life, uint64_t hash)
 	return life->changes == MOST_CHANGES || hash == life->code_hash;
 }
 
-struct check {
-	const struct generated *life;
-	bool has_passed;
-};
-
-static void run_check(void *argument)
+static bool has_same_path(const struct generated *life, bool may_fault)
 {
-	struct check *check = argument;
+	const struct code_reading *reading = load_acquire(&life->reading);
 
-	check->has_passed = has_same_bytes(check->life, hash_code(check->life->address)) &&
-			    gdb_jit_is_unchanged(&check->life->stamp);
+	return !reading || hash_path(&reading->path, may_fault) == reading->hash;
 }
 
-bool generated_is_current(const struct generated *life)
+bool generated_is_current(const struct generated *life, bool may_fault)
 {
-	if (life->state != LIFE_GOES_ON || life->is_registered)
-		return life->state == LIFE_GOES_ON;
+	if (life->state != LIFE_GOES_ON || life->registrations != registered_frames_count())
+		return false;
+	may_fault &= life->code_hash != 0; /* an emulator's trampoline cannot be read */
 
-	struct check check = { life, false };
-	uint64_t mask = fault_guard_open();
+	uint64_t opened = may_fault ? peek_open() : fault_guard_open();
+	bool is_current = has_same_bytes(life, hash_around(life->address, may_fault)) &&
+			  has_same_path(life, may_fault) && gdb_jit_is_unchanged(&life->stamp, may_fault);
 
-	fault_guard_run(run_check, &check);
-	fault_guard_close(mask);
-	return check.has_passed && life->registrations == registered_frames_count();
+	if (may_fault)
+		peek_close(opened);
+	else
+		fault_guard_close(opened);
+	return is_current;
 }
 
 /* A dump cannot use the fault guard. */
-bool generated_has_other_code(const struct generated *life)
+enum generated_code generated_compare_code(const struct generated *life)
 {
-	uint8_t code[HASHED_BYTES];
+	_Alignas(HASHED_BYTES) uint8_t code[HASHED_BYTES];
 	int fd = sys_open("/proc/thread-self/mem", O_RDONLY);
-	bool is_other = fd >= 0 &&
-			SYS(pread64, fd, code, sizeof(code), life->address & -(uintptr_t)HASHED_BYTES) ==
-				sizeof(code) &&
-			!has_same_bytes(life, hash_words(1, code, sizeof(code)));
+	long got = SYS(pread64, fd, code, sizeof(code), life->address & -(uintptr_t)HASHED_BYTES);
 
 	SYS(close, fd);
-	return is_other;
+	if (got != sizeof(code))
+		return CODE_IS_GONE;
+	return hash_around((uintptr_t)code, true) == life->code_hash ? CODE_IS_SAME : CODE_IS_OTHER;
+}
+
+struct rule generated_read_code(struct generated *life, uintptr_t next, bool is_after_call)
+{
+	struct code_reading fresh = { next, .is_after_call = is_after_call };
+	struct rule rule = code_reader_rule(next, is_after_call, &fresh.path);
+	struct code_reading *reading = life->reading ?: arena_take(sizeof(*reading));
+
+	if (!reading)
+		return (struct rule){ .kind = RULE_OBSCURE };
+	fresh.hash = hash_path(&fresh.path, false);
+	*reading = fresh;
+	store_release(&life->reading, reading);
+	return rule;
+}
+
+/* Compilers patch their code, as for inline caches. That is still the same code if it gives the same rule. */
+static bool has_same_rule(struct generated *life)
+{
+	struct code_reading *reading = life->reading;
+	struct code_path path;
+
+	if (has_same_path(life, false))
+		return true;
+
+	struct rule rule = code_reader_rule(reading->next, reading->is_after_call, &path);
+
+	if (memcmp(&rule, sites_rule(life->site), sizeof(rule)) != 0)
+		return false;
+	reading->path = path;
+	reading->hash = hash_path(&path, false);
+	return true;
+}
+
+/* Whether a name may have been written since the life began. */
+static bool has_new_names(const struct generated *life, struct generated_moment now)
+{
+	struct stat file;
+	uint64_t dump_bytes = *own_jitdump && sys_stat(own_jitdump, &file) == 0 ? (uint64_t)file.st_size : 0;
+	static uint64_t last_dump_bytes, growth_ns;
+
+	growth_ns = dump_bytes == last_dump_bytes ? growth_ns : now.ns;
+	last_dump_bytes = dump_bytes;
+	return now.map_bytes != life->birth.map_bytes || growth_ns > life->birth.ns;
 }
 
 static void describe_by_image(void *argument)
@@ -203,8 +283,8 @@ static struct description describe(uintptr_t address, struct generated *life)
 	life->registrations = registered_frames_count();
 	if (!fault_guard_run(describe_by_image, &query))
 		*found = (struct description){ .rule.kind = RULE_NONE };
-	life->is_named_by_image = found->name;
-	life->is_registered = registered_frames_find(address, &entry);
+	life->shuns_files = found->name;
+	life->is_registered = registered_frames_find(address, &entry, &life->since);
 	if (life->is_registered) {
 		found->rule = cfi_rule(&entry, address);
 		found->start = found->name ? found->start : entry.start;
@@ -212,7 +292,7 @@ static struct description describe(uintptr_t address, struct generated *life)
 	if (arch_is_trampoline(address + 1)) /* an emulator's */
 		found->rule = (struct rule){ .kind = RULE_SIGNAL };
 	found->start = found->start ?: address & -(uintptr_t)RANGE_BYTES;
-	life->code_hash = hash_code(address);
+	life->code_hash = hash_around(address, false);
 	life->description_hash =
 		hash_words((found->name ? hash_text(found->name) : 0) + found->start + life->is_registered,
 			   &found->rule, sizeof(found->rule));
@@ -226,14 +306,14 @@ static uint32_t begin_life(struct generated *life, uint64_t number, const struct
 
 	if (!kept || !sites_describe(sites_get(id), found, life->address))
 		return 0;
-	if (++births == next_look && !*jitdump_path) {
+	if (++births == next_look && !*own_jitdump) {
 		next_look *= LOOKS_APART;
 		sites_open_files(look_for_jitdump, NULL);
 	}
 	*kept = *life;
 	kept->older = newest;
 	kept->site = kept->latest = id;
-	kept->birth = now();
+	kept->birth = generated_now();
 	store_release(&sites_get(id)->generated, kept);
 	store_release(&newest, kept);
 	return id;
@@ -253,23 +333,28 @@ uint32_t generated_site(uintptr_t address)
 
 	if (number == LAST_LIFE)
 		return life->site;
-	if (life->state == LIFE_GOES_ON && has_same_bytes(life, fresh.code_hash) &&
-	    life->description_hash == fresh.description_hash) {
+
+	bool is_same_rule = has_same_rule(life);
+	bool is_alike = is_same_rule && life->description_hash == fresh.description_hash;
+
+	if (life->state == LIFE_GOES_ON && is_alike && has_same_bytes(life, fresh.code_hash)) {
 		life->registrations = fresh.registrations;
 		life->stamp = fresh.stamp;
 		return life->site;
 	}
-	fresh.other_birth = life->code_hash == fresh.code_hash ? life->other_birth : life->birth;
+	fresh.since = generated_later(
+		fresh.since, is_same_rule && life->code_hash == fresh.code_hash ? life->since : life->birth);
 	if (life->state == LIFE_GOES_ON) {
-		fresh.changes = life->description_hash == fresh.description_hash ? life->changes + 1 : 0;
-		life->end = now();
+		life->end = generated_now();
 		life->state = LIFE_WAS_FOUND_ENDED;
+		fresh.changes = is_alike && !has_new_names(life, life->end) ? life->changes + 1 : 0;
+		fresh.shuns_files |= fresh.changes == MOST_CHANGES;
 	}
 	/* The last life stands for all later ones, and so has neither a rule nor a name. */
 	if (number + 1 == LAST_LIFE) {
 		found = (struct description){ .rule.kind = RULE_OBSCURE,
 					      .start = address & -(uintptr_t)RANGE_BYTES };
-		fresh.is_registered = fresh.is_named_by_image = true;
+		fresh.is_registered = fresh.shuns_files = true;
 	}
 
 	uint32_t id = begin_life(&fresh, number + 1, &found);
@@ -288,9 +373,7 @@ static void end_life(struct site *site, void *moment)
 	}
 }
 
-void generated_end_lives(uintptr_t start, uintptr_t end)
+void generated_end_lives(uintptr_t start, uintptr_t end, struct generated_moment now)
 {
-	struct generated_moment moment = now();
-
-	sites_forget(start, end, end_life, &moment);
+	sites_forget(start, end, end_life, &now);
 }

@@ -6,32 +6,44 @@
 #include "lib/base/arena.h"
 #include "lib/base/fault_guard.h"
 #include "lib/loader/redirect.h"
-#include "lib/unwind/generated.h"
+#include "lib/unwind/code_ranges.h"
 
-enum { CHAIN_BITS = 10 };
+enum { CHAIN_BITS = 14, PART_ENTRIES = 32, FREED_KEPT = 256 };
 
-struct table {
-	struct table *next;
-	const uint8_t *first;
-	uintptr_t start, end; /* of all its code */
-	uint64_t number;      /* later tables have higher ones */
-	bool is_one_entry, is_used;
+/* Up to PART_ENTRIES entries of a table, so that the search in a large one is short. */
+struct part {
+	struct code_range code;
+	struct part *next;
+	const uint8_t *table, *first, *end; /* `end` is NULL in the last part */
+	uint64_t number;                    /* later tables have higher ones */
+	struct generated_moment registered, since;
+	bool is_used;
 };
 
 /* A table has no stated end, so it is read under the fault guard. */
 static const struct cfi_section all_memory = { .end = (const uint8_t *)UINTPTR_MAX };
 
-static struct table *chains[1 << CHAIN_BITS], *spare;
+static struct part *chains[1 << CHAIN_BITS], *spare;
+static struct code_ranges parts;
 static _Atomic uint64_t count;
+
+/* The code that was given up last, whether or not it had been on a stack. What has been overwritten here is
+ * taken to have been everywhere. */
+static struct freed {
+	uintptr_t start, end;
+	struct generated_moment moment;
+} freed[FREED_KEPT];
+static uint64_t freed_count;
+static struct generated_moment freed_anywhere;
 
 uint64_t registered_frames_count(void)
 {
 	return load_relaxed(&count);
 }
 
-static struct table **chain_of(const uint8_t *first)
+static struct part **chain_of(const uint8_t *table)
 {
-	return &chains[(uintptr_t)first * GOLDEN_RATIO >> (64 - CHAIN_BITS)];
+	return &chains[(uintptr_t)table * GOLDEN_RATIO >> (64 - CHAIN_BITS)];
 }
 
 static const uint8_t *table_of(const struct forwarded_call *call)
@@ -39,87 +51,131 @@ static const uint8_t *table_of(const struct forwarded_call *call)
 	return (const uint8_t *)call->arguments[0];
 }
 
+static struct generated_moment last_freed(uintptr_t start, uintptr_t end, struct generated_moment last)
+{
+	for (size_t i = 0; i < FREED_KEPT && i < freed_count; i++)
+		if (freed[i].start < end && start < freed[i].end)
+			last = generated_later(last, freed[i].moment);
+	return last;
+}
+
+/* Of a table that is replaced without a word, it is not known when its code was freed. */
+static void drop(const uint8_t *table, struct generated_moment now, bool is_announced)
+{
+	for (struct part **link = chain_of(table), *part; (part = *link);) {
+		if (part->table != table) {
+			link = &part->next;
+			continue;
+		}
+
+		struct freed *oldest = &freed[freed_count++ % FREED_KEPT];
+
+		freed_anywhere = generated_later(freed_anywhere, oldest->moment);
+		*oldest = (struct freed){ part->code.start, part->code.end,
+					  is_announced ? now : part->registered };
+		*link = part->next;
+		code_ranges_remove(&parts, &part->code);
+		if (part->is_used)
+			generated_end_lives(part->code.start, part->code.end, now);
+		part->next = spare;
+		spare = part;
+	}
+}
+
 static void take_back(void *call)
 {
-	const uint8_t *first = table_of(call);
-	struct table **link = chain_of(first);
-
-	while (*link && (*link)->first != first)
-		link = &(*link)->next;
-
-	struct table *table = *link;
-
-	if (!table)
-		return;
-	*link = table->next;
-	if (table->is_used)
-		generated_end_lives(table->start, table->end);
-	table->next = spare;
-	spare = table;
+	if (*chain_of(table_of(call)))
+		drop(table_of(call), generated_now(), true);
 }
 
 /* libgcc takes a whole section, which begins with a common entry. LLVM's libunwind takes one entry. */
-static void add(void *call)
+static void read_part(struct part *part)
 {
-	const uint8_t *first = table_of(call);
-	struct table fresh = { .first = first, .start = UINTPTR_MAX };
 	struct cfi_entry entry;
 
-	take_back(call);
-	gdb_jit_note_compiler(((const struct forwarded_call *)call)->caller.pc);
-	for (const uint8_t *at = first, *next; at && !fresh.is_one_entry; at = next) {
-		next = cfi_read(&all_memory, at, &entry);
-		fresh.is_one_entry = entry.end && at == first;
-		fresh.start = entry.end && entry.start < fresh.start ? entry.start : fresh.start;
-		fresh.end = entry.end > fresh.end ? entry.end : fresh.end;
+	part->code = (struct code_range){ .start = UINTPTR_MAX };
+	part->end = part->first;
+	for (unsigned i = 0; part->end && i < PART_ENTRIES; i++) {
+		const uint8_t *next = cfi_read(&all_memory, part->end, &entry);
+
+		part->end = entry.end && part->end == part->table ? NULL : next;
+		part->code.start =
+			entry.end && entry.start < part->code.start ? entry.start : part->code.start;
+		part->code.end = entry.end > part->code.end ? entry.end : part->code.end;
 	}
+}
 
-	struct table *table = !fresh.end ? NULL : spare ?: arena_take(sizeof(*table));
+static void add(void *call)
+{
+	struct part fresh = { .table = table_of(call), .number = count + 1, .registered = generated_now() };
 
-	if (!table)
-		return;
-	if (generated_newest()) /* the code that was there may have been freed without a word */
-		generated_end_lives(fresh.start, fresh.end);
-	spare = spare ? spare->next : NULL;
-	fresh.next = *chain_of(first);
-	fresh.number = ++count;
-	*table = fresh;
-	*chain_of(first) = table;
+	drop(fresh.table, fresh.registered, false);
+	gdb_jit_note_compiler(((const struct forwarded_call *)call)->caller.pc);
+	for (fresh.first = fresh.table; fresh.first; fresh.first = fresh.end) {
+		read_part(&fresh);
+
+		struct part *part = fresh.code.start >= fresh.code.end ? NULL : spare ?: arena_take(sizeof(*part));
+
+		if (!part)
+			continue;
+		if (generated_newest()) /* the code that was there may have been freed without a word */
+			generated_end_lives(fresh.code.start, fresh.code.end, fresh.registered);
+		spare = spare ? spare->next : NULL;
+		fresh.since = last_freed(fresh.code.start, fresh.code.end, freed_anywhere);
+		fresh.next = *chain_of(fresh.table);
+		*part = fresh;
+		*chain_of(fresh.table) = part;
+		code_ranges_add(&parts, &part->code);
+		count = fresh.number;
+	}
 }
 
 struct search {
-	const struct table *table;
 	uintptr_t address;
-	struct cfi_entry entry;
-	bool is_found;
+	struct part *part, *best;
+	struct cfi_entry *entry;
+	struct generated_moment replaced; /* the last registration for the address, apart from the best */
 };
 
-static void search_table(void *argument)
+static void search_part(void *argument)
 {
 	struct search *search = argument;
+	struct part *part = search->part, *older = part;
+	const uint8_t *at = part->first;
+	struct cfi_entry entry;
 
-	search->is_found = cfi_search(&all_memory, search->table->first, search->address, &search->entry);
+	for (unsigned i = 0;; i++) {
+		if (!at || at == part->end || i == PART_ENTRIES)
+			return;
+		at = cfi_read(&all_memory, at, &entry);
+		if (cfi_covers(&entry, search->address))
+			break;
+	}
+	if (!search->best || part->number > search->best->number) {
+		older = search->best;
+		search->best = part;
+		*search->entry = entry;
+	}
+	if (older && older->number != search->best->number)
+		search->replaced = generated_later(search->replaced, older->registered);
 }
 
-bool registered_frames_find(uintptr_t address, struct cfi_entry *entry)
+static void visit_part(struct code_range *range, void *search)
 {
-	struct table *best = NULL;
+	((struct search *)search)->part = (struct part *)range;
+	fault_guard_run(search_part, search);
+}
 
-	for (size_t chain = 0; count && chain < COUNT(chains); chain++) {
-		for (struct table *table = chains[chain]; table; table = table->next) {
-			struct search search = { table, .address = address };
+bool registered_frames_find(uintptr_t address, struct cfi_entry *entry, struct generated_moment *since)
+{
+	struct search search = { address, .entry = entry };
 
-			if (address < table->start || address >= table->end ||
-			    (best && best->number > table->number) ||
-			    !fault_guard_run(search_table, &search) || !search.is_found)
-				continue;
-			best = table;
-			*entry = search.entry;
-		}
-	}
-	if (best)
-		best->is_used = true;
-	return best;
+	code_ranges_visit(&parts, address, visit_part, &search);
+	*since = search.best ? generated_later(search.best->since, search.replaced)
+			     : last_freed(address, address + 1, search.replaced);
+	if (search.best)
+		search.best->is_used = true;
+	return search.best;
 }
 
 // clang-format off

@@ -165,7 +165,7 @@ static void learn(void *argument)
 	lookup->no_memory = !id;
 	if (!id)
 		return;
-	/* Without a quick rule each walk comes to sites_learn(), which looks whether generated code has
+	/* Without a quick rule each walk comes to sites_confirm(), which looks whether generated code has
 	 * changed. */
 	lookup->entry = (site_entry)id << 32 |
 			(object || sites_get(id)->generated->is_registered ? quick_rule(sites_rule(id)) : 0) |
@@ -211,10 +211,20 @@ site_entry sites_learn(uintptr_t pc, bool *no_memory)
 	const struct site *site = lookup.entry ? sites_get(site_id(lookup.entry)) : NULL;
 
 	/* An object may have been loaded where generated code was. */
-	if (site && (site->file || (generated_is_current(site->generated) && !objects_cover(pc - 1))))
+	if (site && (site->file || (site->generated->state == LIFE_GOES_ON && !objects_cover(pc - 1))))
 		return lookup.entry;
 	lookup.entry = 0;
 	*no_memory = pc > SYS_PAGE && (!sites_run_locked(learn, &lookup) || lookup.no_memory);
+	return lookup.entry;
+}
+
+site_entry sites_confirm(site_entry entry, uintptr_t pc, bool may_fault)
+{
+	struct lookup lookup = { .pc = pc };
+
+	if (generated_is_current(sites_get(site_id(entry))->generated, may_fault))
+		return entry;
+	sites_run_locked(learn, &lookup);
 	return lookup.entry;
 }
 
@@ -252,7 +262,10 @@ static void read_code(void *argument)
 	if (sites_rule(reading->id)->kind != RULE_NONE)
 		return;
 
-	struct rule rule = code_reader_rule(reading->next, reading->is_after_call);
+	struct code_path path;
+	struct rule rule =
+		site->file ? code_reader_rule(reading->next, reading->is_after_call, &path)
+			   : generated_read_code(site->generated, reading->next, reading->is_after_call);
 
 	site->rule = intern(&rules, &rule, sizeof(rule), sizeof(rule)) ?: site->rule;
 }

@@ -82,8 +82,13 @@ INLINE uint32_t site_id(site_entry entry)
 }
 
 /* Like sites_cached(), but makes a site for a new address. Returns 0 if the address cannot be code. It also
- * returns 0, and sets *no_memory, if there is no memory or the sites lock is abandoned. */
+ * returns 0, and sets *no_memory, if there is no memory or the sites lock is abandoned. Generated code
+ * without registered tables may have changed since its site was made; see sites_confirm(). */
 site_entry sites_learn(uintptr_t pc, bool *no_memory);
+
+/* Takes the entry of such code, and returns that of the code which is at `pc` now, or 0. With `may_fault` it
+ * makes no system call for unchanged code, but the library must not have blocked the faults; see peek.h. */
+site_entry sites_confirm(site_entry entry, uintptr_t pc, bool may_fault);
 
 /* Returns the id of the site whose members before `name` are those of `key`, and makes it if need be. Returns
  * 0 when there is no memory. */

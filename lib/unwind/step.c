@@ -192,6 +192,8 @@ static bool is_planted(const struct stepper *s, size_t index)
 
 enum step step_salvage(const struct stepper *s, size_t *count)
 {
+	if (*count && !s->walk->fresh[*count - 1].entry) /* sites_confirm() has found no code there */
+		--*count;
 	for (size_t index = 0; index < *count; index++) {
 		if (is_planted(s, index)) {
 			*count = index;
@@ -259,6 +261,12 @@ static bool is_unsure(const struct stepper *s, size_t index)
 enum step step_out(struct stepper *s, size_t index, struct position *caller)
 {
 	struct position *at = &s->walk->fresh[index].at;
+	site_entry *entry = &s->walk->fresh[index].entry;
+
+	/* A dump may walk copies, whose code has often been unmapped, and it does not survive a fault. */
+	if (is_unsure(s, index) && !(*entry = sites_confirm(*entry, at->pc, !s->copy)))
+		return STEP_FAILED;
+
 	const struct rule *rule = rule_at(s, index);
 	bool has_tables = rule->kind >= RULE_END;
 
