@@ -36,7 +36,24 @@ check 'nor do the PLTs of lld and mold, also on the way to the resolver' '
 		exits 1 grep -v ";main;" found || exit
 	done
 '
-check 'nor tables that say where vector registers are saved' '
+check 'the stubs of lld and mold have names and callers, also for an IFUNC and with retpolines' '
+	echo "int tiny(int x) { return x; }" | cc -shared -fPIC -o libtiny.so -xc - &&
+	echo "#define _GNU_SOURCE
+		#include <signal.h>
+		#include <stdlib.h>
+		int tiny(int); void *volatile kept; void on_step(int sig) { kept = malloc(1); }
+		__attribute__((target_clones(\"avx2\", \"default\"))) int cloned(int x) { return x + 1; }
+		int main(void) {
+			signal(SIGTRAP, on_step); tiny(0);
+			__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() | 256); tiny(cloned(0));
+			__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~256); }" >stubs.c &&
+	for flags in lld mold lld,-z,retpolineplt lld,-z,retpolineplt,-z,now; do
+		cc -w -fuse-ld=${flags%%,*} -Wl,-O1${flags#*ld} -o stubs stubs.c ./libtiny.so && ipp -q -mp -o out.gz ./stubs &&
+		ipp-analyse --folded --focus on_step -r MEM_TOTAL out.gz >found 2>notes && exits 1 grep -E "guessed|broken" notes &&
+		exits 1 grep -v ";main;" found && grep ";main;tiny@plt;" found && grep ";main;cloned@plt;" found || exit
+	done && grep ";main;retpoline@plt;" found
+'
+check 'tables that say where vector registers are saved need no guess' '
 	echo "void *malloc(unsigned long); __attribute__((noipa)) void *leaf(void) { return (char *)malloc(777) + 1; }
 		__attribute__((noipa, ms_abi)) int saves(void) { return !leaf(); } int main(void) { return saves() + 0 * !leaf; }" >vector.c &&
 	cc -O2 -fno-optimize-sibling-calls -o vector vector.c && readelf -wf vector | grep -m 1 xmm && ipp -mp -o out.gz ./vector &&

@@ -12,11 +12,6 @@ struct elf_symbol {
 	bfd_vma value, size;
 };
 
-struct raw_symbols {
-	asymbol **items;
-	long count;
-};
-
 static uint64_t symbol_size(const asymbol *symbol)
 {
 	const struct elf_symbol *elf = (const struct elf_symbol *)symbol;
@@ -88,67 +83,39 @@ static int compare_symbols(const void *left, const void *right, void *unused)
 	order = order ?: COMPARE(b->is_local, a->is_local);
 	order = order ?: COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
 	order = order ?: COMPARE(length_without_version(b), length_without_version(a));
-	return order ?: strcmp(b->name, a->name);
+	order = order ?: strcmp(b->name, a->name);
+	return order ?: strcmp(b->unit ?: "", a->unit ?: "");
+}
+
+/* A symbol may come from several tables, and one from which strip has taken the source files lacks its unit.
+ */
+static bool repeats(const struct symbol *symbol, const struct symbol *before)
+{
+	return symbol->start == before->start && symbol->is_local == before->is_local &&
+	       symbol->is_resolver == before->is_resolver && !strcmp(symbol->name, before->name) &&
+	       (!symbol->unit || !string_compare(symbol->unit, before->unit));
 }
 
 void symbol_table_sort(struct symbol_table *table)
 {
+	struct symbol *items = table->symbols.items;
 	uint64_t max_end = 0;
+	uint32_t count = 0;
 
 	array_sort(&table->symbols, compare_symbols, NULL);
 	for (uint32_t i = 0; i < table->symbols.count; i++) {
-		struct symbol *symbol = &table->symbols.items[i];
-
-		symbol->max_end = max_end = symbol->end > max_end ? symbol->end : max_end;
+		if (!count || !repeats(&items[i], &items[count - 1]))
+			items[count++] = items[i];
+		else if (items[i].end > items[count - 1].end)
+			items[count - 1].end = items[i].end;
+		items[count - 1].max_end = max_end = items[i].end > max_end ? items[i].end : max_end;
 	}
+	table->symbols.count = count;
 }
 
 static uint32_t count_starting_up_to(const struct symbol_table *table, uint64_t address)
 {
 	return COUNT_UP_TO(table->symbols.items, table->symbols.count, start, address);
-}
-
-/* libbfd calls the stub of an object's own IFUNC "*ABS*+0xRESOLVER@plt". Such a stub is named after the IFUNC
- * at that address; if there is none, this returns NULL. */
-static const char *stub_name(const struct symbol_table *table, const char *name)
-{
-	if (!string_starts(name, "*ABS*+"))
-		return strings_intern(table->strings, name);
-
-	uint64_t resolver = strtoull(name + strlen("*ABS*+"), NULL, 16);
-	for (uint32_t i = count_starting_up_to(table, resolver);
-	     i-- && table->symbols.items[i].start == resolver;)
-		if (table->symbols.items[i].is_resolver)
-			return strings_format(table->strings, "%s@plt",
-					      symbol_name(table, &table->symbols.items[i]));
-	return NULL;
-}
-
-static void add_stubs(struct symbol_table *table, bfd *file, struct raw_symbols all,
-		      struct raw_symbols dynamic)
-{
-	enum { MAX_STUB_BYTES = 16 };
-	asymbol *stubs = NULL;
-	long count =
-		bfd_get_synthetic_symtab(file, all.count, all.items, dynamic.count, dynamic.items, &stubs);
-	ARRAY(struct symbol) found = { 0 };
-
-	for (long i = 0; i < count; i++) {
-		const asection *section = stubs[i].section;
-		uint64_t start = bfd_asymbol_value(&stubs[i]), limit = section->vma + section->size;
-		uint64_t end = start + MAX_STUB_BYTES < limit ? start + MAX_STUB_BYTES : limit;
-
-		/* libbfd gives stubs no size. Those in .plt.got are shorter than MAX_STUB_BYTES, but where
-		 * two overlap, symbol_table_find() chooses the later one. */
-		*array_push(&found) = (struct symbol){
-			.start = start, .end = end, .name = stub_name(table, stubs[i].name), .is_stub = true
-		};
-	}
-	for (uint32_t i = 0; i < found.count; i++)
-		if (found.items[i].name)
-			*array_push(&table->symbols) = found.items[i];
-	array_free(&found);
-	free(stubs);
 }
 
 void symbol_table_load(struct symbol_table *table, const struct binary *binary, const struct binary *debug,
@@ -161,10 +128,8 @@ void symbol_table_load(struct symbol_table *table, const struct binary *binary, 
 	for (size_t i = 0; i < LENGTH(raw); i++)
 		add_functions(table, raw[i], binary);
 	symbol_table_sort(table);
-	if (binary->bfd) {
-		add_stubs(table, binary->bfd, raw[0], raw[1]);
-		symbol_table_sort(table);
-	}
+	if (binary->bfd)
+		plt_stubs_add(table, binary->bfd, raw[0], raw[1]);
 	for (size_t i = 0; i < LENGTH(raw); i++)
 		free(raw[i].items);
 }

@@ -22,13 +22,23 @@ struct symbol_table {
 	struct strings *strings;
 };
 
+/* Symbols as libbfd has read them. */
+struct raw_symbols {
+	asymbol **items;
+	long count;
+};
+
 /* Fills the table, for symbol_table_free(), with the symbols and PLT stubs of a binary and the symbols of its
  * debug file. Either may be closed. What libbfd cannot read is left out. */
 void symbol_table_load(struct symbol_table *table, const struct binary *binary, const struct binary *debug,
 		       struct strings *strings);
 void symbol_table_free(struct symbol_table *table);
 
-/* Sorts the symbols and sets their max_end. Whoever adds symbols must call this before a search. */
+/* Adds the file's PLT stubs to a sorted table, and sorts it again. */
+void plt_stubs_add(struct symbol_table *table, bfd *file, struct raw_symbols all, struct raw_symbols dynamic);
+
+/* Sorts the symbols, drops repeated ones, and sets their max_end. Whoever adds symbols must call this before
+ * a search. */
 void symbol_table_sort(struct symbol_table *table);
 
 /* Returns the symbol that covers the address, or NULL. Among aliases it prefers the name that a programmer

@@ -21,11 +21,24 @@ bool arch_is_trampoline(uintptr_t pc)
 	return false;
 }
 
+/* With -z retpolineplt, lld replaces each jump through the GOT by a call of this, with the target in r11. */
+static bool is_retpoline(const uint8_t *code)
+{
+	static const char text[] = "\x4c\x89\x1c\x24\xc3"; /* mov %r11, (%rsp); ret */
+
+	return sys_readable((uintptr_t)code) && !memcmp(code, text, sizeof(text) - 1);
+}
+
+static bool pushes_from_got(const uint8_t *code)
+{
+	return sys_readable((uintptr_t)code) && !memcmp(code, "\xff\x35", 2);
+}
+
 /* lld and mold write no tables for the PLT. Every way through it ends in a jump through the GOT. The way to
  * the loader's resolver has pushed two words by then, the second of them right before that jump. */
 int arch_pushed_by_plt(uintptr_t pc)
 {
-	enum { MOST_INSTRUCTIONS = 10, JUMP = 0xe9 };
+	enum { MOST_INSTRUCTIONS = 10, CALL = 0xe8, JUMP = 0xe9 };
 	static const struct {
 		const char *start;
 		uint8_t length, pushes;
@@ -36,11 +49,17 @@ int arch_pushed_by_plt(uintptr_t pc)
 		{ "\x41\x53", 2, 8 },         /* push %r11 */
 		{ "\x68", 5, 8 },             /* push $index */
 		{ "\xff\x35", 6, 8 },         /* push a word of the GOT */
+		{ "\x4c\x8b\x1d", 7, 0 },     /* mov a word of the GOT to %r11 */
+		{ "\xe8", 5, 0 },
 		{ "\xe9", 5, 0 },
 	};
 	const uint8_t *code = (const uint8_t *)pc - 1;
 	int to_push = 0;
 
+	/* The retpoline does not show whether it leads to the resolver. In that rare case the stack breaks.
+	 */
+	if (is_retpoline(code) || is_retpoline(code - 4))
+		return sizeof(uintptr_t);
 	for (int i = 0; i < MOST_INSTRUCTIONS && sys_readable((uintptr_t)code); i++) {
 		size_t form = 0;
 
@@ -48,8 +67,7 @@ int arch_pushed_by_plt(uintptr_t pc)
 			const uint8_t *before =
 				code - 6 - (sys_readable((uintptr_t)code - 8) && code[-1] == 0xf2);
 
-			return (sys_readable((uintptr_t)before) && !memcmp(before, "\xff\x35", 2) ? 16 : 0) -
-			       to_push;
+			return (pushes_from_got(before) ? 16 : 0) - to_push;
 		}
 		while (form < COUNT(forms) && memcmp(code, forms[form].start, strlen(forms[form].start)) != 0)
 			form++;
@@ -58,8 +76,12 @@ int arch_pushed_by_plt(uintptr_t pc)
 
 		int32_t distance = 0;
 
-		if (*code == JUMP)
+		if (*code == JUMP || *code == CALL)
 			memcpy(&distance, code + 1, sizeof(distance));
+		if (*code == CALL)
+			return is_retpoline(code + 5 + distance)
+				       ? (pushes_from_got(code - 13) ? 16 : 0) - to_push
+				       : -1;
 		to_push += forms[form].pushes;
 		code += forms[form].length + (intptr_t)distance;
 	}
