@@ -33,6 +33,15 @@ check 'among the files of one build, the one with DWARF is chosen' '
 	copy_app bare && rm app && place bare/debug c && cp ../bare/app store/a && strip -g -o store/b ../full/app &&
 	has_inlines --symbol-path store && rm store/c && has_names --symbol-path store
 '
+check 'a stripped copy does not hide the original' '
+	copy_app full && place bare/app app && has_inlines --symbol-path store &&
+	strip -g app && ipp -q -mp -o run.gz ./app && forget_names run.gz && has_names --symbol-path store
+'
+check 'a function that both the binary and its debug file have is not its own namesake' '
+	copy_app full && strip -g app && objcopy --wildcard -N "*.c" app && ipp -q -mp -o run.gz ./app && place bare/debug app.debug &&
+	has_names --symbol-path store && mv run.gz stripped.gz && cp ../full/app . && ipp -q -mp -o run.gz ./app && rm app &&
+	same "main;hidden 2806" "$(ipp-analyse --folded run.gz stripped.gz | sed -n "s/.*;main;/main;/; / 2806$/p")"
+'
 check 'a refused binary is named with the reason' '
 	copy_app full && rm app && place other/app app &&
 	lacks_names "/app cannot take its names from store/app, which has the build id $(build_id store/app) instead of $ID\.$" --symbol-path store &&

@@ -14,6 +14,14 @@ gone() {
 	cp "$1" run && shift && ipp -q -mp -o out.gz ./run "$@" && rm -f run
 }
 
+# gone_soon PROGRAM: like gone, but a run that a busy machine has held up for 100 ms is repeated.
+gone_soon() {
+	for _ in $(seq 500); do
+		gone "$1" && [ "$(zcat out.gz | sed -n 's/.*duration-ns=\([0-9]*\).*/\1/p')" -lt 100000000 ] && return
+	done
+	return 1
+}
+
 # owner SIZE ARGUMENT...: the function that allocated SIZE bytes, or ? if it has no name. The notes go to err.
 owner() {
 	owner_size=$1
@@ -73,6 +81,13 @@ check 'a library that is replaced, cut or removed during the run gives no name, 
 		same hidden "$(owner 1001 out.gz)" || exit
 	done
 '
+check 'a file that is only touched during the run is still read, if its build id vouches for it' '
+	cp libsecond.so libchanging.so && gone user second touch run touch libchanging.so && rm libchanging.so &&
+	same "hidden twin" "$(owner 1001 out.gz) $(owner 1003 out.gz)" && gone plain touch run && same "?" "$(owner 1001 out.gz)" &&
+	cp libsecond.so libchanging.so && sed s/twin/twit/g libsecond.so >rebuilt.so && patch_at rebuilt.so $((0x$(readelf -SW rebuilt.so |
+		sed -n "s/.*build-id *NOTE *[0-9a-f]* \([0-9a-f]*\).*/\1/p") + 16)) XXXX &&
+	gone user snapshot second move rebuilt.so libchanging.so && rm libchanging.so && same "?" "$(owner 1003 out.gz)"
+'
 check 'what a snapshot has read is kept for the final dump' '
 	cp libsecond.so libchanging.so && gone user second snapshot remove libchanging.so && same twin "$(owner 1003 out.gz)"
 '
@@ -90,10 +105,11 @@ check 'a damaged table harms neither the program nor the dump' '
 	done
 '
 check 'a short process does not read a large table, and a longer one does' '
-	gone large && same "?" "$(owner 1001 out.gz)" && grep "would have slowed the process" err &&
+	gone_soon large && same "?" "$(owner 1001 out.gz)" && grep "would have slowed the process" err &&
 	ipp-analyse --merge -o merged out.gz && same "?" "$(owner 1001 merged)" && grep "would have slowed the process" err &&
 	mv out.gz short.gz && gone large spin 150 && same hidden "$(owner 1001 out.gz)" && same hidden "$(owner 2002 short.gz out.gz)"
 '
+check 'so does one that mostly waits' 'gone large sleep 150 && same hidden "$(owner 1001 out.gz)"'
 check 'few ranks read, and their names serve the others, however the dumps are merged' '
 	cp app run && for rank in 15 16 625 9999; do as_rank $rank ./run || exit; done && as_rank 701 ./run --ranks 700-701 && rm run &&
 	for rank in 15 625 701; do same hidden "$(owner 1001 rank$rank)" || exit; done &&
@@ -117,12 +133,19 @@ check 'two builds with one path, size and time lend each other no names' '
 	for build in plain other; do cp -p $build run && ipp -q -mp -o $build.gz ./run || exit; done && same "?" "$(owner 2002 plain.gz other.gz)"
 '
 check 'a large file is judged by its head, middle and tail, and by the stored functions' '
-	{ cat plain && head -c 1000000 /dev/zero; } >padded && chmod +x padded && gone padded && size=$(wc -c <padded) &&
-	cp padded run && same hidden "$(owner 1001 out.gz)" && same "" "$(cat err)" &&
+	{ cat plain && head -c 1000000 /dev/zero; } >padded && chmod +x padded && cp -p padded run && ipp -q -mp -o out.gz ./run &&
+	size=$(wc -c <padded) && same hidden "$(owner 1001 out.gz)" && same "" "$(cat err)" &&
 	for offset in 60000 $((size / 2)) $((size - 1)); do
 		cp padded run && patch_at run "$offset" x && same hidden "$(owner 1001 out.gz)" && grep "has changed" err || exit
 	done &&
 	cp padded run && zcat out.gz | sed s/name=hidden/name=moved/ >moved && same moved "$(owner 1001 moved)" && grep "has changed" err
+'
+check 'a large file with another time is refused if it is newer and at its own path, and otherwise used with a note' '
+	cp -p padded run && ipp -q -mp -o out.gz ./run && patch_at run 200000 x && touch -d tomorrow run &&
+	same hidden "$(owner 1001 out.gz)" && grep "run is newer than the file that ran and may be another build" err &&
+	! ipp-analyse --list hidden out.gz | grep -F "malloc(1001)" &&
+	ipp-analyse --list hidden --symbol-path "$PWD" out.gz >listing 2>&1 && grep -F "malloc(1001)" listing && grep "only in parts" listing &&
+	touch -d yesterday run && same hidden "$(owner 1001 out.gz)" && grep "only in parts" err
 '
 check 'the checksum is the one that the manual defines' '
 	for file in plain padded; do

@@ -6,6 +6,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+enum wealth { NO_FILE, NO_CODE, ONLY_CODE, WITH_SYMBOLS, WITH_DWARF };
+
 bool object_is_identified(const struct object *object)
 {
 	return object->build_id || (object->size != ABSENT && object->mtime_ns != ABSENT);
@@ -60,19 +62,56 @@ static bool open_copy(struct object_frames *group, const struct object *object, 
 	return false;
 }
 
+/* Files of one build differ in how much has been stripped. A debug file has no code. */
+static enum wealth wealth(const struct binary *binary)
+{
+	if (!binary->bfd)
+		return NO_FILE;
+	if (!binary_has_section(binary, ".text"))
+		return NO_CODE;
+	if (binary_has_dwarf(binary))
+		return WITH_DWARF;
+	return bfd_get_symtab_upper_bound(binary->bfd) > (long)sizeof(asymbol *) ? WITH_SYMBOLS : ONLY_CODE;
+}
+
+/* Keeps the better of *best and the file that has just been opened, and returns whether that is the latter.
+ */
+static bool keep_better(struct binary *best, struct binary *opened)
+{
+	bool is_better = wealth(opened) > wealth(best);
+
+	binary_close(is_better ? best : opened);
+	if (is_better)
+		*best = *opened;
+	opened->bfd = NULL;
+	return is_better;
+}
+
+static bool is_good_enough(const struct object *object, const struct binary *best)
+{
+	return object->build_id ? wealth(best) == WITH_DWARF : best->bfd != NULL;
+}
+
 const char *locate_binary(struct object_frames *group, const struct object *object,
 			  const struct symbol_options *options)
 {
+	struct binary best = { 0 };
+	const char *problem = NULL;
+
 	for (uint32_t i = 0; i < options->folders.count; i++) {
 		const char *tails[] = { object->path + (*object->path == '/'), path_base(object->path) };
 
-		for (size_t k = 0; k < LENGTH(tails); k++)
+		for (size_t k = 0; k < LENGTH(tails) && !is_good_enough(object, &best); k++)
 			if (open_copy(group, object,
 				      strings_format(group->profile->strings, "%s/%s",
 						     options->folders.items[i], tails[k])))
-				return NULL;
+				keep_better(&best, &group->binary);
 	}
-	return open_matching(object, object->path, &group->binary);
+	group->is_at_own_path = !is_good_enough(object, &best) &&
+				!(problem = open_matching(object, object->path, &group->binary)) &&
+				keep_better(&best, &group->binary);
+	group->binary = best;
+	return best.bfd ? NULL : problem;
 }
 
 bool locate_binary_by_build_id(struct object_frames *group)

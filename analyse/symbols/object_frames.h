@@ -23,6 +23,7 @@ struct object_frames {
 
 	/* These start as zeroes, and are valid only during object_frames_resolve(). */
 	struct binary binary, debug; /* one of the two may be closed */
+	bool is_at_own_path; /* `binary` is at the recorded path, and was not found by --symbol-path */
 	struct symbol_table table;
 	uint64_t base;           /* added to a frame's offset, it gives the ELF address */
 	const char *refusals[4]; /* the first files that were found but not used, each with the reason */
@@ -57,6 +58,11 @@ const char *stored_functions_excuse(const struct object_frames *group);
  * gives none, its modification time. */
 bool content_matches(const struct object *object, const struct binary *binary);
 
+/* For an open binary that content_matches() has accepted by a checksum of only some parts. Returns a phrase
+ * that refuses a newer file at the recorded path. Otherwise it returns NULL, and warns if the time differs.
+ */
+const char *content_doubt(const struct object_frames *group);
+
 /* A frame of the profile, and its address in the ELF file. */
 struct frame_address {
 	uint64_t address;
@@ -75,9 +81,9 @@ void fortran_program_find(struct object_frames *group, const struct frame_addres
 bool object_is_identified(const struct object *object);
 
 /* Opens the file of the group's object, or of one of its copies, as group->binary. It tries the folders of
- * --symbol-path and then the recorded path. Returns NULL, or leaves the binary closed and returns a phrase,
- * such as "is missing", about the recorded path. For an object that is not identified, any ELF file of that
- * name is accepted. */
+ * --symbol-path and then the recorded path, and takes the first of the least stripped. Returns NULL, or
+ * leaves the binary closed and returns a phrase, such as "is missing", about the recorded path. For an object
+ * that is not identified, any ELF file of that name is accepted. */
 const char *locate_binary(struct object_frames *group, const struct object *object,
 			  const struct symbol_options *options);
 

@@ -9,7 +9,7 @@
 
 enum {
 	FREE_BYTES = 512 << 10,
-	CPU_NS_PER_BYTE = 250, /* a byte costs about 1 ns, so reading takes under 1% of the CPU time */
+	NS_PER_BYTE = 250, /* a byte costs about 1 ns, so reading takes under 1% of the time */
 	FIRST_RANKS = 16,
 	SPREAD_RANKS = 16,
 	EXIT_MS = 2000,
@@ -41,9 +41,10 @@ void read_budget_begin(const char *end, uint64_t cpu_ns)
 {
 	const bool is_snapshot = !strcmp(end, "snapshot"),
 		   is_orderly = !strcmp(end, "exit") || !strcmp(end, "exec");
+	const uint64_t age_ns = process_age_ns();
 
 	budget.has_reader = !process.job.is_parallel || rank_reads(&process.job, process.options.ranks);
-	budget.allowance = FREE_BYTES + cpu_ns / CPU_NS_PER_BYTE;
+	budget.allowance = FREE_BYTES + (cpu_ns > age_ns ? cpu_ns : age_ns) / NS_PER_BYTE;
 	budget.patience_ns = NS_PER_MS * (is_snapshot ? SNAPSHOT_MS : is_orderly ? EXIT_MS : KILLED_MS);
 	memset(budget.deadlines_ns, 0, sizeof(budget.deadlines_ns));
 	/* All snapshots share one allowance, and cannot use up that of the final dump. */

@@ -1,4 +1,4 @@
-/* binary_reader.c - opens an object's file, and checks it by its size and modification time. */
+/* binary_reader.c - opens an object's file, and checks it by its size and its time or build id. */
 #include "lib/loader/binary_reader.h"
 
 #include "lib/base/sys.h"
@@ -7,10 +7,9 @@
 
 enum { MAX_NOTE_BYTES = 2048 };
 
-static bool is_unchanged(const struct object_file *file, const struct stat *info)
+static bool has_size(const struct object_file *file, const struct stat *info)
 {
-	return S_ISREG(info->st_mode) && (uint64_t)info->st_size == file->size &&
-	       sys_ns(info->st_mtim) == file->mtime_ns;
+	return S_ISREG(info->st_mode) && (uint64_t)info->st_size == file->size;
 }
 
 static bool is_late(struct binary_reader *reader)
@@ -19,24 +18,33 @@ static bool is_late(struct binary_reader *reader)
 }
 
 /* The path is checked first, since opening a device or a named pipe has effects of its own. */
-static int open_unchanged(const struct object_file *file, const char *path)
+static bool open_unchanged(struct binary_reader *reader, const char *path)
 {
+	const struct object_file *file = reader->file;
+	ElfW(Ehdr) header = { 0 };
 	struct stat info;
 
-	return sys_stat(path, &info) == 0 && is_unchanged(file, &info) ? sys_open(path, O_RDONLY | O_NONBLOCK)
-								       : -1;
+	if (sys_stat(path, &info) != 0 || !has_size(file, &info))
+		return false;
+	reader->mtime_ns = sys_ns(info.st_mtim);
+
+	const bool has_time = reader->mtime_ns == file->mtime_ns;
+
+	if ((!has_time && !file->build_id_size) || (reader->fd = sys_open(path, O_RDONLY | O_NONBLOCK)) < 0)
+		return false;
+	if (has_time || (binary_reader_copy(reader, 0, &header, sizeof(header)) &&
+			 binary_reader_has_build_id(reader, &header)))
+		return true;
+	SYS(close, reader->fd);
+	return false;
 }
 
 bool binary_reader_open(struct binary_reader *reader, const struct object_file *file, uint64_t deadline_ns)
 {
 	*reader = (struct binary_reader){ .file = file, .fd = -1, .deadline_ns = deadline_ns };
-	if (!file->size || is_late(reader))
-		return false;
-	reader->fd = open_unchanged(file, file->path);
 	/* The executable can still be reached after a rebuild has taken its name. */
-	if (reader->fd < 0)
-		reader->fd = open_unchanged(file, "/proc/thread-self/exe");
-	return reader->fd >= 0;
+	return file->size && !is_late(reader) &&
+	       (open_unchanged(reader, file->path) || open_unchanged(reader, "/proc/thread-self/exe"));
 }
 
 bool binary_reader_copy(struct binary_reader *reader, uint64_t offset, void *buffer, size_t size)
@@ -94,5 +102,5 @@ bool binary_reader_close(struct binary_reader *reader)
 
 	SYS(newfstatat, reader->fd, "", &info, AT_EMPTY_PATH);
 	SYS(close, reader->fd);
-	return is_unchanged(reader->file, &info);
+	return has_size(reader->file, &info) && sys_ns(info.st_mtim) == reader->mtime_ns;
 }

@@ -11,11 +11,13 @@ enum { BINARY_READER_BLOCK = 64 << 10 };
 struct binary_reader {
 	const struct object_file *file;
 	int fd;
+	uint64_t mtime_ns;    /* when it was opened */
 	uint64_t deadline_ns; /* on CLOCK_MONOTONIC; no read begins after it */
 	bool is_late;         /* a read was refused for that reason */
 };
 
-/* Returns false if the file is gone, has changed or cannot be opened, or if the deadline has passed. */
+/* Returns false if the file is gone, has changed or cannot be opened, or if the deadline has passed. A file
+ * that has the build id may have another time. */
 bool binary_reader_open(struct binary_reader *reader, const struct object_file *file, uint64_t deadline_ns);
 
 /* These return false unless all the bytes could be read. */

@@ -1,8 +1,9 @@
 /* stored-names.c - allocates in functions that are not exported, and then follows its arguments:
  *   spin MS       uses CPU time until the process has had that much
+ *   sleep MS
  *   second        calls the other source file
  *   snapshot      asks for a dump
- *   remove FILE, cut FILE, move FROM TO
+ *   remove FILE, touch FILE, cut FILE, move FROM TO
  *   fork          goes on in a child, which allocates again
  * With -DSECOND it is another source file, or a library, with a static function of the same name. */
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#include <utime.h>
 
 void second(void);
 static void *volatile kept;
@@ -58,6 +60,10 @@ int main(int argc, char **argv)
 		} else if (!strcmp(argv[i], "spin")) {
 			for (const long end = atol(argv[++i]) * (CLOCKS_PER_SEC / 1000); clock() < end;)
 				continue;
+		} else if (!strcmp(argv[i], "sleep")) {
+			failed |= usleep((useconds_t)atol(argv[++i]) * 1000);
+		} else if (!strcmp(argv[i], "touch")) {
+			failed |= utime(argv[++i], &(struct utimbuf){ 1, 1 });
 		} else if (!strcmp(argv[i], "snapshot")) {
 			ipp_dump(NULL);
 		} else if (!strcmp(argv[i], "remove")) {
