@@ -56,8 +56,8 @@ check 'unnamed generated code is one row per start, if it has one' '
 '
 check 'a note says how to get names from the runtime' '
 	any="Names come from a perf map, a jitdump file or GDB'\''s JIT interface, if the runtime offers one." &&
-	advises "$any" /opt/none/python3.11 /opt/none/nodes && advises "For Python'\''s own functions, add -X perf. $any" /opt/none/python3.12 &&
-	advises "For ROOT'\''s cling, set CLING_PROFILE=1; with it, some releases cannot compile the strings of an RDataFrame. For numba, set NUMBA_ENABLE_PROFILING=1." \
+	advises "$any" /opt/none/python3.11 /opt/none/nodes /opt/none/python3.12 &&
+	advises "For ROOT'\''s cling, set CLING_PROFILE=1; with it, some releases cannot compile the strings of an RDataFrame, and some abort on a macro that catches an exception." \
 		/opt/none/python3.12 /opt/none/libllvmlite.so /opt/none/libCling.so.6.32 &&
 	advises "For Julia, set ENABLE_GDBLISTENER=1." /opt/none/libjulia-internal.so.1 && advises "For node, add --perf-basic-prof." /opt/none/node &&
 	advises "For Java 17 and later, add -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit." /opt/none/libjvm.so &&

@@ -14,18 +14,11 @@ struct runtime {
 static const struct runtime runtimes[] = {
 	{ { "libCling.so*", "libcling.so*", "cling" },
 	  "For ROOT's cling, set CLING_PROFILE=1; with it, some releases cannot compile the strings of an "
-	  "RDataFrame." },
-	{ { "libllvmlite.so*", "_dispatcher.cpython-*" }, "For numba, set NUMBA_ENABLE_PROFILING=1." },
+	  "RDataFrame, and some abort on a macro that catches an exception." },
 	{ { "libjulia*.so*", "julia" }, "For Julia, set ENABLE_GDBLISTENER=1." },
 	{ { "libnode.so*", "node", "nodejs" }, "For node, add --perf-basic-prof." },
 	{ { "libjvm.so" },
 	  "For Java 17 and later, add -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit." },
-};
-
-/* Python generates little code itself, so what runs inside it is more likely to be a module's. */
-static const struct runtime python = {
-	{ "python3.1[2-9]*", "libpython3.1[2-9]*" },
-	"For Python's own functions, add -X perf. " ANY_RUNTIME,
 };
 
 static bool is_present(const struct profile *profile, const struct runtime *runtime)
@@ -45,7 +38,5 @@ const char *jit_advice(const struct profile *profile)
 		if (is_present(profile, &runtimes[i]))
 			advice = strings_format(profile->strings, "%s%s%s", advice ?: "", advice ? " " : "",
 						runtimes[i].advice);
-	return advice
-		       ?: strings_intern(profile->strings,
-					 is_present(profile, &python) ? python.advice : ANY_RUNTIME);
+	return advice ?: strings_intern(profile->strings, ANY_RUNTIME);
 }
