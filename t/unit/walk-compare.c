@@ -11,6 +11,7 @@
 #include "lib/unwind/walk.h"
 
 #define UNW_LOCAL_ONLY
+#include <dlfcn.h>
 #include <libunwind.h>
 #include <link.h>
 #include <stdio.h>
@@ -97,6 +98,44 @@ static bool leads_to(uint32_t first, const uintptr_t *addresses, size_t count, u
 	return false;
 }
 
+static void show_frame(const char *whose, size_t index, uintptr_t address)
+{
+	Dl_info info = { .dli_fname = "" };
+
+	dladdr((const void *)address, &info);
+	dprintf(2, "differs: %s frame %zu is at %s+%#lx\n", whose, index, info.dli_fname,
+		address - (uintptr_t)info.dli_fbase);
+}
+
+/* After a hit in the stack cache, or a sample during the comparison, our frames are those of another walk. */
+static void show_difference(const struct walk *walk, const uintptr_t *addresses, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		show_frame("libunwind's", i, addresses[i]);
+	for (uint32_t i = 0; i < walk->depth; i++)
+		show_frame("our", i, walk_frame(walk, walk->depth - i).at.pc - 1);
+}
+
+static int has_tables(struct dl_phdr_info *info, size_t size, void *address)
+{
+	struct image image = image_of(info);
+	struct cfi_entry entry;
+
+	(void)size;
+	return __real_object_tables_find(&image, *(const uintptr_t *)address, &entry);
+}
+
+/* libunwind guesses badly where an object has no tables, as in _init() and _fini(). Such a stack is no
+ * measure, and t/135 checks those functions. */
+static bool passes_code_without_tables(uintptr_t *addresses, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (objects_cover(addresses[i]) && !range_holds(&objects_loader, addresses[i]) &&
+		    !arch_is_trampoline(addresses[i] + 1) && !dl_iterate_phdr(has_tables, &addresses[i]))
+			return true;
+	return false;
+}
+
 static void compare(struct walk *walk, uint32_t node, unw_cursor_t *cursor, bool interrupted,
 		    uintptr_t from_sp)
 {
@@ -120,12 +159,15 @@ static void compare(struct walk *walk, uint32_t node, unw_cursor_t *cursor, bool
 	for (uint32_t root = walk->tree.first_root; root && count && !found;
 	     root = tree_node(root)->next_sibling)
 		found = leads_to(tree_node(root)->first_child, addresses, count, node);
+	if (!found && passes_code_without_tables(addresses, count)) {
+		is_broken = false;
+		return;
+	}
 	stacks++;
 	frames += count;
 	broken += is_broken;
 	if (!found && !is_broken && wrong++ < 3)
-		for (size_t i = 0; i < count; i++)
-			dprintf(2, "differs: frame %zu is at %#lx\n", i, addresses[i]);
+		show_difference(walk, addresses, count);
 	is_broken = false;
 }
 
