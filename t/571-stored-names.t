@@ -140,12 +140,10 @@ check 'a large file is judged by its head, middle and tail, and by the stored fu
 	done &&
 	cp padded run && zcat out.gz | sed s/name=hidden/name=moved/ >moved && same moved "$(owner 1001 moved)" && grep "has changed" err
 '
-check 'a large file with another time is refused if it is newer and at its own path, and otherwise used with a note' '
-	cp -p padded run && ipp -q -mp -o out.gz ./run && patch_at run 200000 x && touch -d tomorrow run &&
-	same hidden "$(owner 1001 out.gz)" && grep "run is newer than the file that ran and may be another build" err &&
-	! ipp-analyse --list hidden out.gz | grep -F "malloc(1001)" &&
-	ipp-analyse --list hidden --symbol-path "$PWD" out.gz >listing 2>&1 && grep -F "malloc(1001)" listing && grep "only in parts" listing &&
-	touch -d yesterday run && same hidden "$(owner 1001 out.gz)" && grep "only in parts" err
+check 'a large file with another time is used, with a note that it may be another build' '
+	cp -p padded run && ipp -q -mp -o out.gz ./run && for time in tomorrow yesterday; do
+		touch -d $time run && ipp-analyse --list hidden out.gz >listing 2>&1 && grep -F "malloc(1001)" listing && grep "only in parts" listing || exit
+	done
 '
 check 'the checksum is the one that the manual defines' '
 	for file in plain padded; do

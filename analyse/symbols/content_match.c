@@ -43,21 +43,17 @@ bool content_matches(const struct object *object, const struct binary *binary)
 			: object->mtime_ns == binary->mtime_ns);
 }
 
-const char *content_doubt(const struct object_frames *group)
+void content_note_doubt(const struct object_frames *group)
 {
 	const struct binary *binary = &group->binary;
 
 	if (group->object->build_id || !object_is_identified(group->object) || !binary->bfd ||
 	    binary->mtime_ns == group->object->mtime_ns ||
 	    file_checksum_cost((uint64_t)binary->size) == (uint64_t)binary->size)
-		return NULL;
-	if (group->is_at_own_path && binary->mtime_ns > group->object->mtime_ns)
-		return "is newer than the file that ran and may be another build (if not, give its folder to "
-		       "--symbol-path)";
+		return;
 	profile_warn(
 		group->profile,
 		"%s has no build id, and could be compared with the file that ran only in parts; if it is "
 		"another build, its names and lines are wrong.",
 		bfd_get_filename(binary->bfd));
-	return NULL;
 }

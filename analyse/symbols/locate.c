@@ -74,9 +74,8 @@ static enum wealth wealth(const struct binary *binary)
 	return bfd_get_symtab_upper_bound(binary->bfd) > (long)sizeof(asymbol *) ? WITH_SYMBOLS : ONLY_CODE;
 }
 
-/* Keeps the better of *best and the file that has just been opened, and returns whether that is the latter.
- */
-static bool keep_better(struct binary *best, struct binary *opened)
+/* Keeps the better of *best and the file that has just been opened. */
+static void keep_better(struct binary *best, struct binary *opened)
 {
 	bool is_better = wealth(opened) > wealth(best);
 
@@ -84,7 +83,6 @@ static bool keep_better(struct binary *best, struct binary *opened)
 	if (is_better)
 		*best = *opened;
 	opened->bfd = NULL;
-	return is_better;
 }
 
 static bool is_good_enough(const struct object *object, const struct binary *best)
@@ -107,9 +105,9 @@ const char *locate_binary(struct object_frames *group, const struct object *obje
 						     options->folders.items[i], tails[k])))
 				keep_better(&best, &group->binary);
 	}
-	group->is_at_own_path = !is_good_enough(object, &best) &&
-				!(problem = open_matching(object, object->path, &group->binary)) &&
-				keep_better(&best, &group->binary);
+	if (!is_good_enough(object, &best) &&
+	    !(problem = open_matching(object, object->path, &group->binary)))
+		keep_better(&best, &group->binary);
 	group->binary = best;
 	return best.bfd ? NULL : problem;
 }

@@ -138,7 +138,8 @@ const char *object_frames_resolve(struct object_frames *group, const struct symb
 				  : NULL;
 		if (stored_functions_contradict(group))
 			problem = "has changed since the run";
-		problem = problem ?: content_doubt(group);
+		if (!problem)
+			content_note_doubt(group);
 		if (!problem && !options->plain_names) {
 			omp_outlined_rename(&group->table, &group->binary);
 			duplicate_symbols_rename(&group->table);

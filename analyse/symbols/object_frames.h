@@ -23,7 +23,6 @@ struct object_frames {
 
 	/* These start as zeroes, and are valid only during object_frames_resolve(). */
 	struct binary binary, debug; /* one of the two may be closed */
-	bool is_at_own_path; /* `binary` is at the recorded path, and was not found by --symbol-path */
 	struct symbol_table table;
 	uint64_t base;           /* added to a frame's offset, it gives the ELF address */
 	const char *refusals[4]; /* the first files that were found but not used, each with the reason */
@@ -58,10 +57,9 @@ const char *stored_functions_excuse(const struct object_frames *group);
  * gives none, its modification time. */
 bool content_matches(const struct object *object, const struct binary *binary);
 
-/* For an open binary that content_matches() has accepted by a checksum of only some parts. Returns a phrase
- * that refuses a newer file at the recorded path. Otherwise it returns NULL, and warns if the time differs.
- */
-const char *content_doubt(const struct object_frames *group);
+/* For an open binary that content_matches() has accepted by a checksum of only some parts. Warns if its time
+ * differs, since it may be a copy or another build. */
+void content_note_doubt(const struct object_frames *group);
 
 /* A frame of the profile, and its address in the ELF file. */
 struct frame_address {
