@@ -48,14 +48,29 @@ static bool grow(struct intern_table *table)
 	return true;
 }
 
-uint32_t intern(struct intern_table *table, const void *key, size_t key_size, size_t item_size)
+static uint32_t find(struct intern_table *table, uint32_t hash, const void *key, size_t key_size,
+		     size_t item_size)
 {
-	uint32_t hash = (uint32_t)hash_bytes(key, key_size), id;
 	const struct intern_index *index = table->index;
 
-	for (uint32_t i = hash; index && (id = index->slots[i &= index->capacity - 1].id); i++)
+	for (uint32_t i = hash, id; index && (id = index->slots[i &= index->capacity - 1].id); i++)
 		if (index->slots[i].hash == hash && !memcmp(intern_item(table, id, item_size), key, key_size))
 			return id;
+	return 0;
+}
+
+uint32_t intern_find(struct intern_table *table, const void *key, size_t key_size, size_t item_size)
+{
+	return find(table, (uint32_t)hash_bytes(key, key_size), key, key_size, item_size);
+}
+
+uint32_t intern(struct intern_table *table, const void *key, size_t key_size, size_t item_size)
+{
+	uint32_t hash = (uint32_t)hash_bytes(key, key_size), id = find(table, hash, key, key_size, item_size);
+	const struct intern_index *index = table->index;
+
+	if (id)
+		return id;
 	if ((!index || index->used >= index->capacity / 4 * 3) && !grow(table))
 		return 0;
 	id = pool_take(&table->pool, &table->run, item_size);

@@ -16,6 +16,9 @@ struct intern_table {
  * A new item is zero after its key. */
 uint32_t intern(struct intern_table *table, const void *key, size_t key_size, size_t item_size);
 
+/* The same, but returns 0 in place of adding an item. */
+uint32_t intern_find(struct intern_table *table, const void *key, size_t key_size, size_t item_size);
+
 INLINE void *intern_item(struct intern_table *table, uint32_t id, size_t item_size)
 {
 	return pool_item(&table->pool, id, item_size);

@@ -138,6 +138,23 @@ static void write_losses(const struct profiler *profiler)
 	}
 }
 
+/* A few reads fail in any run, as a sample may come while the interpreter is linking a frame. */
+static void write_python_failures(void)
+{
+	uint64_t reads = 0, failures = 0;
+
+	FOR_EACH_PROFILER(profiler) {
+		FOR_EACH_THREAD(thread) {
+			reads += threads_recorder(thread, profiler)->python.reads;
+			failures += threads_recorder(thread, profiler)->python.failures;
+		}
+	}
+	if (failures > 2 && failures * 100 > reads)
+		format_plain_fact("warning",
+				  "in over 1% of the stacks, Python's frames could not be read, and the "
+				  "interpreter's stand in their place");
+}
+
 static void write_object(struct object_file *file)
 {
 	char build_id[2 * BUILD_ID_MAX + 1];
@@ -244,6 +261,7 @@ int contents_write(int fd, bool compress)
 			write_counter(next_id++, &profiler->counters[i]);
 	}
 	write_warnings();
+	write_python_failures();
 	FOR_EACH_PROFILER(profiler) {
 		write_losses(profiler);
 		if (profiler->write_facts)
@@ -252,6 +270,12 @@ int contents_write(int fd, bool compress)
 	for (struct object_file *file = objects_first_file(); file; file = file->next)
 		write_object(file);
 	format_named_frames();
+	FOR_EACH_PROFILER(profiler) {
+		FOR_EACH_THREAD(thread) {
+			if (python.serial)
+				format_python_frames(&threads_recorder(thread, profiler)->walk.tree);
+		}
+	}
 	FOR_EACH_PROFILER(profiler) {
 		FOR_EACH_THREAD(thread)
 			write_tree(&threads_recorder(thread, profiler)->walk.tree, profiler,

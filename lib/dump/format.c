@@ -25,6 +25,7 @@ static const char *const marker_names[] = {
 
 /* Each site and file stores its own id, which is valid if its dump_serial equals `serial`. */
 static uint32_t serial, next_frame, next_file;
+static uint32_t next_detailed; /* the index of the next frame that has a fact */
 static struct site markers[MARKER_END - MARKER_FIRST];
 static struct object_file no_file = { .path = "" };
 static bool has_field;
@@ -72,7 +73,7 @@ void format_plain(const char *text)
 void format_header(int pid, const char *argv0, uint64_t tick_ns)
 {
 	serial++;
-	next_frame = next_file = 0;
+	next_frame = next_file = next_detailed = 0;
 	put_format("P=(HEX ID=%x N=(", (unsigned)pid);
 	format_plain(argv0);
 	if (tick_ns % 1000)
@@ -210,35 +211,50 @@ void format_node(uint32_t depth, uint32_t id, unsigned first_id, const struct va
 	sink_advance(PUT(out, "\n"));
 }
 
+static void define_named(uint32_t site, const struct named_frame *frame)
+{
+	static const char *const kinds[] = {
+		[NAMED_MARKER] = "marker", [NAMED_KERNEL] = "kernel", [NAMED_REGION] = "region",
+		[NAMED_SCRIPT] = "script", [NAMED_NATIVE] = "native", [NAMED_PYTHON] = "python"
+	};
+
+	format_fact("frame");
+	format_number("index", next_detailed++);
+	format_text("kind", kinds[frame->kind]);
+	if (frame->file)
+		format_text("file", frame->file);
+	if (frame->line)
+		format_number("line", frame->line);
+	if (frame->groups && *frame->groups)
+		format_text("groups", frame->groups);
+	if (frame->is_qualified)
+		format_number("resolved", 1);
+	format_end_fact();
+	format_node(1, site, 0, NULL, 0);
+}
+
 void format_named_frames(void)
 {
-	static const char *const kinds[] = { [NAMED_MARKER] = "marker",
-					     [NAMED_KERNEL] = "kernel",
-					     [NAMED_REGION] = "region",
-					     [NAMED_SCRIPT] = "script",
-					     [NAMED_NATIVE] = "native" };
-	uint32_t index = 0;
-
-	for (uint32_t site = named_next(0); site; site = named_next(site)) {
-		const struct named_frame *frame = named_get(site);
-
-		format_fact("frame");
-		format_number("index", index++);
-		format_text("kind", kinds[frame->kind]);
-		if (frame->file)
-			format_text("file", frame->file);
-		if (frame->line)
-			format_number("line", frame->line);
-		if (frame->groups && *frame->groups)
-			format_text("groups", frame->groups);
-		format_end_fact();
-		format_node(1, site, 0, NULL, 0);
-	}
+	for (uint32_t site = named_next(0); site; site = named_next(site))
+		if (named_get(site)->kind != NAMED_PYTHON)
+			define_named(site, named_get(site));
 	for (uint32_t site = guess_next(0); site; site = guess_next(site)) {
 		format_fact("frame");
-		format_number("index", index++);
+		format_number("index", next_detailed++);
 		format_number("guessed", 1);
 		format_end_fact();
 		format_node(1, site, 0, NULL, 0);
+	}
+}
+
+void format_python_frames(const struct tree *tree)
+{
+	struct tree_cursor cursor = tree_cursor_start(tree);
+
+	for (const struct node *node; (node = tree_cursor_next(&cursor));) {
+		const struct named_frame *frame = cursor.depth ? named_get(node->site) : NULL;
+
+		if (frame && frame->kind == NAMED_PYTHON && sites_get(node->site)->dump_serial != serial)
+			define_named(node->site, frame);
 	}
 }

@@ -5,6 +5,7 @@
 
 #include "lib/loader/objects.h"
 #include "lib/record/profiler.h"
+#include "lib/unwind/tree.h"
 
 /* Starts a dump. The ids of frames and files start from 0 again. */
 void format_header(int pid, const char *argv0, uint64_t tick_ns);
@@ -30,8 +31,10 @@ void format_plain_fact(const char *key, const char *text);
 void format_node(uint32_t depth, uint32_t site, unsigned first_id, const struct value *values,
 		 unsigned count);
 
-/* Describes and defines every named frame. A fact cannot stand inside a tree, so this comes before all nodes.
+/* These describe and define frames that have a fact. A fact cannot stand inside a tree, so they come before
+ * all nodes. The first leaves out Python's, of which a forked child has many that only its parent has used.
  */
 void format_named_frames(void);
+void format_python_frames(const struct tree *tree);
 
 #endif

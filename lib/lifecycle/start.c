@@ -37,6 +37,7 @@ static void start_profiling(char **argv)
 	snapshots_start();
 	mpi_abort_start();
 	redirect_new_objects(SLOTS_AT_START);
+	python_look_for_interpreter(SLOTS_AT_START);
 	process.profiled = true;
 	threads_start(argv);
 	helper_threads_start();
@@ -148,6 +149,7 @@ void __gmon_start__(void)
 		/* These come first, so that --count stands in front of the hooks that they install. */
 		deep_plugins_rebind(SLOTS_IN_GMON_START);
 		redirect_new_objects(SLOTS_IN_GMON_START);
+		python_look_for_interpreter(SLOTS_IN_GMON_START);
 		PROFILERS_CALL(object_loaded);
 	}
 }
@@ -156,8 +158,15 @@ static int hook_dlclose(void *handle)
 {
 	deep_plugins_rebind(SLOTS_AFTERWARDS);
 
+	bool holds_python = python_hold();
+
+	if (holds_python)
+		recorder_wait_for_python();
+
 	int rc = NEXT(dlclose)(handle);
 
+	if (holds_python)
+		python_release();
 	if (process.profiled)
 		sites_check_objects(NULL);
 	return rc;

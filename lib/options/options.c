@@ -26,6 +26,9 @@ const struct option_row option_rows[] = {
 	  FIELD(SIZE, sample_bytes) },
 	{ "-mo", "--memory-overhead", "KIND", "the allocator's rounding: none, include or delta",
 	  FIELD(HEAP_SIZE, heap_size) },
+	{ "--python-heap", NULL, NULL, "record Python's small objects one by one; implies -mp",
+	  FIELD(FLAG, python_heap) },
+	{ "--no-python", NULL, NULL, "leave Python's functions out of the stacks", FIELD(FLAG, no_python) },
 	{ "--count-got", NULL, NULL, "let --count see calls that bypass the PLT", FIELD(FLAG, count_got) },
 	{ "--regions-report", NULL, NULL, "print the tree of regions at exit", FIELD(FLAG, regions_report) },
 	{ "--trace-size", NULL, "SIZE", "the most that one process's trace may take",
@@ -130,7 +133,9 @@ static int store(struct options *options, const struct option_row *row, const ch
 /* Sets the options that follow from others, and the defaults. */
 static void imply(struct options *options)
 {
-	options->heap |= options->sample_bytes || options->growth_bytes || options->heap_size;
+	options->heap |=
+		options->sample_bytes || options->growth_bytes || options->heap_size || options->python_heap;
+	options->no_python |= options->as_igprof;
 	options->trace |= options->trace_bytes != 0;
 	options->regions |= options->trace || options->regions_report;
 
@@ -177,6 +182,11 @@ static int parse(struct options *options, char *const *words, bool from_environm
 	}
 	if (options->trace_bytes && options->trace_bytes < MIN_TRACE_BYTES) {
 		text_add(error, "--trace-size: expected at least 64K");
+		return -1;
+	}
+	if (options->python_heap && (options->no_python || options->as_igprof)) {
+		text_format(error, "--python-heap and %s do not combine",
+			    options->no_python ? "--no-python" : "--igprof");
 		return -1;
 	}
 	if (options->count_got && !options->counted.count) {

@@ -129,6 +129,25 @@ void recorder_freeze(void)
 	}
 }
 
+void recorder_wait_for_python(void)
+{
+	unsigned rounds = 0;
+
+	if (*single_threaded)
+		return;
+	sys_sleep_ns(STORE_DRAIN_NS);
+	FOR_EACH_THREAD(thread) {
+		FOR_EACH_PROFILER(profiler) {
+			struct python_stack *stack = &threads_recorder(thread, profiler)->python;
+
+			while (thread != threads_self && stack->is_reading && rounds < FREEZE_ROUNDS)
+				lock_backoff(&rounds);
+			if (rounds == FREEZE_ROUNDS) /* a fault, a fork or a longjmp() has cut a read short */
+				python_stack_done(stack);
+		}
+	}
+}
+
 void recorder_thaw(void)
 {
 	recorder_flags &= ~(unsigned)RECORDER_FROZEN;

@@ -3,8 +3,8 @@
 #ifndef LIB_RECORD_RECORDER_H
 #define LIB_RECORD_RECORDER_H
 
+#include "lib/python/join.h"
 #include "lib/record/profiler.h"
-#include "lib/unwind/walk.h"
 
 struct recorder {
 	_Atomic uintptr_t busy; /* the stack pointer of the hook that has entered, or 0 */
@@ -12,6 +12,7 @@ struct recorder {
 	struct thread *thread;
 	struct walk walk;
 	struct profiler *profiler;
+	struct python_stack python;
 };
 
 /* The bits of recorder_flags, which apply to all recorders. */
@@ -47,6 +48,13 @@ INLINE void recorder_leave(struct recorder *recorder)
 	store_release(&recorder->busy, 0);
 }
 
+/* Returns the path of the calling thread's stack from a hook's caller on, with Python's frames in it; see
+ * walk_from_call(). */
+INLINE struct path *recorder_walk(struct recorder *recorder, struct position caller)
+{
+	return joined_walk_from_call(&recorder->python, &recorder->walk, caller);
+}
+
 /* Returns the id of the record of `path`, and makes the record if need be. Returns 0 if `path` is null or
  * there is no memory. */
 INLINE uint32_t recorder_record(struct recorder *recorder, struct path *path)
@@ -54,8 +62,9 @@ INLINE uint32_t recorder_record(struct recorder *recorder, struct path *path)
 	if (unlikely(!path))
 		return 0;
 	if (unlikely(!path->record)) {
-		path->record = pool_take(recorder->profiler->records, &recorder->records,
-					 recorder->profiler->record_bytes);
+		path->record = load_relaxed(&tree_node(path->node)->record)
+				       ?: pool_take(recorder->profiler->records, &recorder->records,
+						    recorder->profiler->record_bytes);
 		store_release(&tree_node(path->node)->record, path->record);
 	}
 	return path->record;
@@ -85,5 +94,8 @@ void recorder_reset(void);
  * seconds, after which records are read while they change. The caller holds the dump lock. */
 void recorder_freeze(void);
 void recorder_thaw(void);
+
+/* Follows python_hold(), and waits for the threads that are reading Python's frames, for a second at most. */
+void recorder_wait_for_python(void);
 
 #endif

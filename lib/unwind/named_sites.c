@@ -25,6 +25,17 @@ static bool copy(const char **text)
 	return !*text || (*text = arena_copy(*text, strlen(*text)));
 }
 
+/* Python makes a site for each line, and those of one file tend to follow each other. */
+static bool copy_file(const char **file)
+{
+	const char *last = newest ? sites_get(newest)->named->frame.file : NULL;
+
+	if (!*file || !last || strcmp(*file, last) != 0)
+		return copy(file);
+	*file = last;
+	return true;
+}
+
 static void describe(uint32_t id, const struct named_frame *frame)
 {
 	struct named *named = arena_take(sizeof(*named));
@@ -32,7 +43,7 @@ static void describe(uint32_t id, const struct named_frame *frame)
 	if (!named)
 		return;
 	*named = (struct named){ *frame, newest };
-	if (!copy(&named->frame.name) || !copy(&named->frame.file) || !copy(&named->frame.groups))
+	if (!copy(&named->frame.name) || !copy_file(&named->frame.file) || !copy(&named->frame.groups))
 		return;
 	sites_get(id)->name = named->frame.name;
 	store_release(&sites_get(id)->named, named);

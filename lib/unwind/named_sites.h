@@ -7,13 +7,14 @@
 
 /* A NAMED_MARKER stands for no function: it is a note in brackets, such as [waiting for a CPU], or the type
  * of an exception. */
-enum named_kind { NAMED_MARKER = 1, NAMED_KERNEL, NAMED_REGION, NAMED_SCRIPT, NAMED_NATIVE };
+enum named_kind { NAMED_MARKER = 1, NAMED_KERNEL, NAMED_REGION, NAMED_SCRIPT, NAMED_NATIVE, NAMED_PYTHON };
 
 struct named_frame {
 	enum named_kind kind;
 	uint32_t line;
 	const char *name;
 	const char *file, *groups; /* may be null */
+	bool is_qualified;         /* a name of Python's that has the classes and functions around it */
 };
 
 /* Returns the site that all equal frames share, for tree_child(), or 0 when there is no memory. The strings

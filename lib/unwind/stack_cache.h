@@ -72,10 +72,10 @@ INLINE bool stack_cache_matches(const struct stack_cache *cache, struct stack_ca
 }
 
 /* Call after a miss, with the result of the walk. Returns whether that stack has been seen twice and should
- * be stored. An entry has a copy of the path, so a path is not stored before it has a record. */
+ * be stored. */
 INLINE bool stack_cache_note(struct stack_cache_entry *cached, uint64_t key, const struct path *path)
 {
-	if (cached->key == key && cached->path.hash == path->hash && path->record)
+	if (cached->key == key && cached->path.hash == path->hash)
 		return true;
 	if (cached->confidence > 1) {
 		cached->confidence--;

@@ -43,13 +43,18 @@ static bool grow(struct tree *tree)
 	return true;
 }
 
+static bool make_room(struct tree *tree)
+{
+	return (tree->paths && tree->used < tree->mask / 4 * 3) || grow(tree);
+}
+
 static struct path *find_or_add(struct tree *tree, uint32_t parent, uint32_t site, uint64_t hash)
 {
 	struct path *path = tree->paths ? tree_find(tree, hash) : NULL;
 
 	if (path)
 		return path;
-	if ((!tree->paths || tree->used >= tree->mask / 4 * 3) && !grow(tree))
+	if (!make_room(tree))
 		return NULL;
 
 	uint32_t id = pool_take(&tree_nodes, &tree->run, sizeof(struct node));
@@ -75,6 +80,16 @@ struct path *tree_root(struct tree *tree, uint32_t labels)
 struct path *tree_child(struct tree *tree, const struct path *parent, uint32_t site)
 {
 	return parent ? find_or_add(tree, parent->node, site, tree_hash(parent->hash, site)) : NULL;
+}
+
+struct path *tree_alias(struct tree *tree, const struct path *path, uint64_t hash)
+{
+	struct path alias = path ? (struct path){ hash, path->node, path->record } : (struct path){ 0 };
+
+	if (!path || !make_room(tree))
+		return NULL;
+	tree->used++;
+	return insert_path(tree, alias);
 }
 
 struct tree_cursor tree_cursor_start(const struct tree *tree)

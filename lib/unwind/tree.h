@@ -64,6 +64,11 @@ INLINE struct path *tree_find(const struct tree *tree, uint64_t hash)
 struct path *tree_root(struct tree *tree, uint32_t labels);
 struct path *tree_child(struct tree *tree, const struct path *parent, uint32_t site);
 
+/* Makes `hash`, which is new, another key for the node of `path`, and returns its entry. Returns NULL if
+ * `path` is null or there is no memory. The node's record is then missing from the entries that did not make
+ * it. */
+struct path *tree_alias(struct tree *tree, const struct path *path, uint64_t hash);
+
 enum { TREE_MAX_DEPTH = 2056 }; /* writers must stay within this */
 
 /* Visits the nodes in pre-order. All cursors share one array, so only the holder of the dump lock may use

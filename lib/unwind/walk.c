@@ -180,8 +180,8 @@ static struct path *descend(struct walk *walk, struct path *path, uint32_t first
 	return path;
 }
 
-/* Returns the path of frames[depth], and adds the nodes that it lacks. The node of frames[0] must exist. */
-static struct path *path_to(struct walk *walk, uint32_t depth)
+/* Adds the nodes that the path lacks. The node of frames[0] must exist. */
+struct path *walk_path(struct walk *walk, uint32_t depth)
 {
 	uint32_t known = depth;
 	struct path *path;
@@ -194,8 +194,8 @@ static struct path *path_to(struct walk *walk, uint32_t depth)
 static NOINLINE struct path *path_to_leaf(struct walk *walk)
 {
 	if (walk->depth <= WALK_WHOLE_FRAMES)
-		return path_to(walk, walk->depth);
-	return descend(walk, tree_child(&walk->tree, path_to(walk, WALK_OUTER_FRAMES), MARKER_GAP),
+		return walk_path(walk, walk->depth);
+	return descend(walk, tree_child(&walk->tree, walk_path(walk, WALK_OUTER_FRAMES), MARKER_GAP),
 		       walk->depth - WALK_INNER_FRAMES + 1, walk->depth);
 }
 
@@ -400,6 +400,13 @@ struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintp
 	return walk_and_note(walk, pc, sp, fp, key);
 }
 
+struct path *walk_frames_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	struct stepper stepper = { .walk = walk };
+
+	return is_ready(walk) ? unwind_out_of_line(&stepper, (struct position){ pc, sp, fp }) : NULL;
+}
+
 struct path *walk_from_signal(struct walk *walk, const ucontext_t *context)
 {
 	struct stepper stepper = { .walk = walk, .context = context };
@@ -431,12 +438,17 @@ struct path *walk_from_copy(struct walk *walk, struct position at, const void *b
 	return start_over(walk) ? unwind_out_of_line(&stepper, at) : NULL;
 }
 
-struct path *walk_library_caller(struct walk *walk, bool only_leaf)
+struct fresh_frame walk_frame(const struct walk *walk, uint32_t depth)
+{
+	return (struct fresh_frame){ walk->frames[depth].at, walk->frames[depth].entry };
+}
+
+uint32_t walk_library_frame(const struct walk *walk, bool only_leaf)
 {
 	if (walk->depth > WALK_WHOLE_FRAMES)
-		return NULL;
+		return 0;
 	for (uint32_t i = walk->depth; i && (i == walk->depth || !only_leaf); i--)
 		if (walk->frames[i].entry & QUICK_OWN)
-			return path_to(walk, i);
-	return NULL;
+			return i;
+	return 0;
 }

@@ -29,8 +29,7 @@ enum {
 	WALK_WHOLE_FRAMES = 2048,
 	WALK_OUTER_FRAMES = 1024,
 	WALK_INNER_FRAMES = 256,
-	/* Frames of generated code that must be looked at each time take system calls. A stack with more is
-	   broken. */
+	/* Frames of generated code that must be looked at each time are slow. A stack with more is broken. */
 	WALK_UNSURE_FRAMES = 512,
 };
 
@@ -74,6 +73,9 @@ struct walk {
 struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
 struct path *walk_from_signal(struct walk *walk, const ucontext_t *context);
 
+/* Like walk_from_call(), but passes over the stack cache, so that walk_frame() is valid. */
+struct path *walk_frames_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+
 /* Walks the stack of another thread, which is blocked in the kernel. Its fp is unknown, and is inferred where
  * a rule needs it. The thread may wake and unmap its stack, so call this under fault_guard_run(), and make
  * sure afterwards that the thread has not run. */
@@ -83,10 +85,16 @@ struct path *walk_from_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp);
  * MARKER_BROKEN. */
 struct path *walk_from_copy(struct walk *walk, struct position at, const void *bytes, size_t size);
 
-/* Call after a walk. Returns the path of the host's frame that made the innermost call into this library, or
- * NULL if the stack has no frame of the library. With `only_leaf` the innermost frame itself must be the
- * library's: being in a function that the library has called does not count. */
-struct path *walk_library_caller(struct walk *walk, bool only_leaf);
+/* These describe the last walk, if it has succeeded and was not walk_from_call(). Its frames count from 1,
+ * the outermost, to `depth`; frame 0 lies above every stack. walk_path() gives the path of the frames up to
+ * one, which for 0 is the root or MARKER_BROKEN. It needs a walk that has a frame, and a `depth` of at most
+ * WALK_WHOLE_FRAMES. */
+struct fresh_frame walk_frame(const struct walk *walk, uint32_t depth);
+struct path *walk_path(struct walk *walk, uint32_t depth);
+
+/* Returns the innermost frame of this library's, or 0 if there is none. With `only_leaf` the innermost frame
+ * itself must be the library's: being in a function that the library has called does not count. */
+uint32_t walk_library_frame(const struct walk *walk, bool only_leaf);
 
 /* Drops the kept frames and the stack cache, as when the struct walk passes to another thread. */
 void walk_forget(struct walk *walk);

@@ -159,7 +159,7 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 	}
 	blocks_prefetch((uintptr_t)address);
 
-	struct path *path = walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
+	struct path *path = recorder_walk(recorder, caller);
 	struct block stale = { 0 }, block = {
 		.size = likely(heap_mode == HEAP_EXACT) ? size : sampled_size(size),
 		.record = recorder_record(recorder, path),

@@ -1,6 +1,7 @@
 /* heap.c - the profiler behind -mp: its counters, and what it does at the start, at a reset and in a dump. */
 #include "lib/dump/format.h"
 #include "lib/modes/heap/pools.h"
+#include "lib/modes/heap/python_heap.h"
 #include "lib/modes/heap/records.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
@@ -162,6 +163,7 @@ static void write_facts(void)
 		format_plain_fact("warning",
 				  "heap sizes are only what the allocator added to each request (-mo delta)");
 	pools_write_facts();
+	python_heap_write_facts();
 	heap_timeline_write_facts();
 	for (unsigned size_class = 0; size_class < HEAP_SIZE_CLASSES; size_class++) {
 		struct amount sum = { 0 };
@@ -186,6 +188,8 @@ struct profiler heap_profiler = {
 	.record_bytes = sizeof(struct heap_record),
 	.recorder_bytes = sizeof(struct heap_recorder),
 	.start = start,
+	.activate = python_heap_attach,
+	.object_loaded = python_heap_attach,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
 	.settle = settle,

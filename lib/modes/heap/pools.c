@@ -162,9 +162,7 @@ static void hand_out(struct heap_recorder *self, const void *address, size_t siz
 	if (!move.is_in_chunk && heap_mode == HEAP_SAMPLED)
 		return;
 
-	struct block stale,
-		piece = { size, recorder_record(recorder, walk_from_call(&recorder->walk, caller.pc,
-									 caller.sp, caller.fp)) };
+	struct block stale, piece = { size, recorder_record(recorder, recorder_walk(recorder, caller)) };
 
 	if (piece.record)
 		heap_record_at(piece.record)->owner = self;

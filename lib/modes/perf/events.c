@@ -108,8 +108,25 @@ static void review(void)
 	}
 }
 
+static void explain_copies(void)
+{
+	for (unsigned i = 0; python.serial && i < events_stream_count; i++) {
+		const struct stream_spec *spec = &events_specs[i];
+
+		if (!spec->is_copied)
+			continue;
+		format_fact("warning");
+		format_plain(events_chosen.items[spec->counter].counter);
+		format_plain(spec->event.in_user ? " lacks Python's functions"
+						 : " lacks Python's functions for events in the kernel");
+		format_plain(", since the kernel copies those stacks, and they are walked later");
+		format_end_fact();
+	}
+}
+
 static void write_facts(void)
 {
+	explain_copies();
 	for (unsigned i = 0; i < events_chosen.count; i++) {
 		const struct event *event = &events_chosen.items[i];
 		uint64_t counted = events_totals[i].counted, estimated = events_totals[i].estimated;

@@ -29,7 +29,7 @@ uint32_t regions_site(char buffer[REGIONS_MAX_TEXT], const char *name, const cha
 		groups = NULL;
 	}
 	return named_site(&(struct named_frame){ NAMED_REGION, line, buffer, file && *file ? file : NULL,
-						 groups && *groups ? groups : NULL });
+						 .groups = groups && *groups ? groups : NULL });
 }
 
 uint32_t regions_define(const char *name, const char *groups, const char *file, unsigned line)

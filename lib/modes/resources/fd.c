@@ -86,8 +86,7 @@ void fd_opened(int fd, struct position caller)
 	if (!recorder)
 		return;
 
-	uint32_t id =
-		recorder_record(recorder, walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp));
+	uint32_t id = recorder_record(recorder, recorder_walk(recorder, caller));
 
 	if (!id || !count_open(fd, id))
 		profiler_lose(&fd_profiler, LOSS_NO_MEMORY, 1);

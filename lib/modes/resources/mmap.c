@@ -144,7 +144,7 @@ static void note(struct change change, struct position caller)
 
 	bool is_new = change.new_start < change.new_end && !recorder_is_paused() &&
 		      !range_holds(&allocator, caller.pc);
-	struct path *path = is_new ? walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp) : NULL;
+	struct path *path = is_new ? recorder_walk(recorder, caller) : NULL;
 
 	if (lock_take(&lock)) {
 		remove_range(change.gone_start, change.gone_end, change.stamp);

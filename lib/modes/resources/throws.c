@@ -114,7 +114,7 @@ static void note(const struct type_info *type, struct position caller)
 		return;
 
 	uint32_t site = site_of((struct throws_recorder *)recorder, type);
-	struct path *path = site ? walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp) : NULL;
+	struct path *path = site ? recorder_walk(recorder, caller) : NULL;
 
 	recorder_count(recorder, tree_child(&recorder->walk.tree, path, site), 1);
 	hook_leave(recorder);

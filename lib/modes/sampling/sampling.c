@@ -1,6 +1,7 @@
 /* sampling.c - finds the paths and records of samples, and reads the clocks of threads. */
 #include "lib/modes/sampling/sampling.h"
 
+#include "lib/base/fault_guard.h"
 #include "lib/base/sys.h"
 #include "lib/process/process.h"
 #include "lib/record/threads.h"
@@ -19,9 +20,9 @@ uint32_t sampling_record(struct sampling_recorder *sampled, struct path *path)
 
 struct path *sampling_mark_overhead(struct walk *walk, struct path *path, bool only_leaf)
 {
-	struct path *hook = path ? walk_library_caller(walk, only_leaf) : NULL;
+	uint32_t hook = path ? walk_library_frame(walk, only_leaf) : 0;
 
-	return hook ? tree_child(&walk->tree, hook, MARKER_OVERHEAD) : path;
+	return hook ? tree_child(&walk->tree, walk_path(walk, hook), MARKER_OVERHEAD) : path;
 }
 
 struct path *sampling_here(struct sampling_recorder *sampled, const ucontext_t *context,
@@ -29,8 +30,11 @@ struct path *sampling_here(struct sampling_recorder *sampled, const ucontext_t *
 {
 	struct walk *walk = sampling_walk(sampled, sampled->recorder.thread->labels, state);
 	struct path *path = walk_from_signal(walk, context);
+	uint32_t hook = path ? walk_library_frame(walk, !recorder_is_in_hook()) : 0;
 
-	return sampling_mark_overhead(walk, path, !recorder_is_in_hook());
+	path = join_interrupted(&sampled->recorder.python, walk, hook ? walk_path(walk, hook) : path,
+				hook ?: walk->depth);
+	return hook ? tree_child(&walk->tree, path, MARKER_OVERHEAD) : path;
 }
 
 uint32_t sampling_origin_record(struct sampling_recorder *sampled, const struct thread_origin *origin,
@@ -38,9 +42,13 @@ uint32_t sampling_origin_record(struct sampling_recorder *sampled, const struct 
 {
 	struct walk *walk = sampling_walk(sampled, sampled->recorder.thread->labels, state);
 	const struct position *caller = &origin->caller;
-	struct path *path = caller->pc ? walk_from_call(walk, caller->pc, caller->sp, caller->fp)
+	uint64_t mask = fault_guard_open(); /* the caller has blocked the faults too */
+	struct path *path = caller->pc ? recorder_walk(&sampled->recorder, *caller)
 				       : tree_root(&walk->tree, sampled->labels);
 	bool no_memory = false;
+
+	fault_guard_close(mask);
+
 	site_entry routine = origin->routine ? sites_learn(origin->routine + 1, &no_memory) : 0;
 
 	if (routine)

@@ -137,6 +137,7 @@ static void take_out_queue_time(struct wall_recorder *wall)
 
 struct blocked_sample {
 	struct walk *walk;
+	pthread_t thread;
 	uintptr_t pc, sp;
 	bool is_in_clone;
 	struct path *path;
@@ -176,19 +177,23 @@ static struct path *walk_from_clone(struct walk *walk, uintptr_t sp)
 	if (!ARCH_CALL_PUSHES || !objects_cover(caller) || !arch_follows_call(caller, &callee))
 		return NULL;
 
-	struct path *path = walk_from_blocked(walk, caller - 1, sp + sizeof(caller));
-
-	return sampling_mark_overhead(walk, path, true);
+	return walk_from_blocked(walk, caller - 1, sp + sizeof(caller));
 }
 
 static void walk_blocked(void *argument)
 {
 	struct blocked_sample *sample = argument;
+	struct walk *walk = sample->walk;
+	struct path *path = sample->is_in_clone ? walk_from_clone(walk, sample->sp) : NULL;
+	uint32_t hook = path ? walk_library_frame(walk, true) : 0;
 
-	if (sample->is_in_clone)
-		sample->path = walk_from_clone(sample->walk, sample->sp);
-	if (!sample->path)
-		sample->path = walk_from_blocked(sample->walk, sample->pc, sample->sp);
+	if (hook)
+		path = walk_path(walk, hook);
+	else if (!path)
+		path = walk_from_blocked(walk, sample->pc, sample->sp);
+	path = join_blocked(&tree_of(waits_owner)->recorder.python, walk, path, hook ?: walk->depth,
+			    sample->thread);
+	sample->path = hook ? tree_child(&walk->tree, path, MARKER_OVERHEAD) : path;
 }
 
 /* Returns the record of the stack at which the thread is blocked. Returns 0 if it is not blocked, or has run
@@ -196,7 +201,7 @@ static void walk_blocked(void *argument)
 static uint32_t find_wait_record(const struct wall_recorder *wall)
 {
 	const struct thread *thread = wall->recorder.thread;
-	struct blocked_sample sample = { 0 };
+	struct blocked_sample sample = { .thread = thread->handle };
 
 	if (!is_blocked(wall, &sample))
 		return 0;
