@@ -64,6 +64,23 @@ struct clash {
 	uint32_t count;
 };
 
+/* Many files of Python's have one base name, so each round adds a folder to it. */
+static const char *python_file_hint(const struct name_label *label, size_t hint_width,
+				    struct strings *strings)
+{
+	const char *start = label->file + strlen(label->file) - (label->hint ? strlen(label->hint) : 0);
+
+	for (start -= start > label->file; start > label->file && start[-1] != '/';)
+		start--;
+	return name_shorten(start, hint_width, strings);
+}
+
+static bool is_in_python_file(const struct name_label *label)
+{
+	return label->file && string_ends(label->file, ".py") &&
+	       (!label->hint || string_ends(label->file, label->hint));
+}
+
 /* Returns false, and changes nothing, if words do not help or do not fit. */
 static bool add_words(struct clash clash, size_t hint_width, struct strings *strings)
 {
@@ -80,7 +97,9 @@ static bool add_words(struct clash clash, size_t hint_width, struct strings *str
 					   ? name_shorten(path_base(label->file), 0, strings)
 					   : word_at(label->name, common, strings);
 
-		hints[i] = !*word        ? label->hint
+		hints[i] = first[common] == last[common] && is_in_python_file(label)
+				   ? python_file_hint(label, hint_width, strings)
+			   : !*word      ? label->hint
 			   : label->hint ? strings_format(strings, "%s, %s", label->hint, word)
 					 : word;
 		differ |= hints[i] != hints[0];

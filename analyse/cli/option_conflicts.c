@@ -46,6 +46,7 @@ static int check_format(const struct request *request, struct error *err)
 		{ "--report", request->counter, !is_of_regions },
 		{ "a merge rule", merge_rules_exist(&request->merge), !is_of_regions },
 		{ "--split-recursion", request->split_recursion, format->view != VIEW_WITH_LINES },
+		{ "--native", request->native, format->output != OUTPUT_DUMP },
 		{ "--limit", options->limit, format->takes_limit },
 		{ "--sort", options->sort, format->view == VIEW_ROWS || is_of_regions || compares_ranks },
 		{ "--sort hits", options->sort == SORT_HITS, !compares_ranks },

@@ -108,6 +108,8 @@ static const struct option_spec options[] = {
 	{ "--full-names", NULL, NULL, "do not shorten names to fit", option_set_flag,
 	  IN(options.full_names) },
 	{ "--inlines", NULL, NULL, "show inlined functions as frames", option_set_flag, IN(inlines) },
+	{ "--native", NULL, NULL, "show the frames of Python's interpreter too", option_set_flag,
+	  IN(native) },
 	{ "--source", NULL, NULL, "put the source text into the database", option_set_flag, IN(source) },
 	{ "--split-recursion", NULL, NULL, "give each level of recursion a row: name'2", option_set_flag,
 	  IN(split_recursion) },

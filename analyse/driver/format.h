@@ -63,12 +63,13 @@ struct format {
 	enum format_view view;
 	enum format_ranks ranks;
 	enum format_output output;
-	bool takes_limit;    /* it heeds options->limit; otherwise --limit is wrong usage */
-	bool shows_source;   /* it gets the notes on source lines, and prefers a script's counter of lines */
-	bool picks_rows;     /* it shows only some functions, and adds their notes itself; see same_code.h */
-	bool tells_endings;  /* it says how each process ended, so no note has to */
-	bool keeps_overhead; /* it ranks nothing and holds no notes, so [ipp overhead] stays a frame */
-	bool is_interactive; /* it uses standard input and output itself, and may ask for any report */
+	bool takes_limit;     /* it heeds options->limit; otherwise --limit is wrong usage */
+	bool shows_source;    /* it gets the notes on source lines, and prefers a script's counter of lines */
+	bool names_functions; /* its argument is a pattern for the functions to show */
+	bool picks_rows;      /* it shows only some functions, and adds their notes itself; see same_code.h */
+	bool tells_endings;   /* it says how each process ended, so no note has to */
+	bool keeps_overhead;  /* it ranks nothing and holds no notes, so [ipp overhead] stays a frame */
+	bool is_interactive;  /* it uses standard input and output itself, and may ask for any report */
 
 	/* If set, fails on wrong usage that is peculiar to this format. */
 	int (*check_options)(const struct request *request, struct error *err);

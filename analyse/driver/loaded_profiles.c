@@ -11,7 +11,8 @@ static bool may_sum_ranks(const struct request *request)
 {
 	struct view_spec spec = request_view_spec(request);
 
-	if (selection_exists(&request->selection) || request->format->ranks == RANKS_SEPARATE)
+	if (selection_exists(&request->selection) || request->native ||
+	    request->format->ranks == RANKS_SEPARATE)
 		return false;
 	if (request->format->ranks == RANKS_COMPARED)
 		return member_costs_fits_table(&spec);

@@ -10,11 +10,13 @@
 #include "analyse/driver/comparison.h"
 #include "analyse/report/overhead_note.h"
 #include "analyse/report/same_code.h"
+#include "analyse/transform/interpreter.h"
 #include "analyse/transform/scaled_profile.h"
 
 struct report_state {
 	const struct request *request;
 	struct notes *notes;
+	struct profile hidden[SIDES];   /* used only if there are frames of Python's */
 	struct profile filtered[SIDES]; /* used only if there is a filter */
 	uint32_t columns[SIDES];
 	struct comparison comparison; /* used only if there is a baseline */
@@ -71,12 +73,31 @@ static int check_summed(const struct report_state *state, const struct profile *
 	return fits ? 0 : profile_refuse_summed(profile, err);
 }
 
+/* With --native there is nothing to hide, but the flat profiles of summed ranks must not be used. */
+static int hide_interpreter(const struct request *request, const struct profile **profile,
+			    struct profile *part, struct error *err)
+{
+	const struct interpreter_kept kept = {
+		request->native,
+		{ request->selection.patterns[FILTER_FOCUS], request->selection.patterns[FILTER_IGNORE],
+		  request->format->names_functions ? request->options.argument : NULL }
+	};
+	const struct profile *whole = *profile;
+
+	if (!whole || request->options.igprof || request->format->output == OUTPUT_DUMP ||
+	    (request->native && !whole->summed_ranks.ranges.count) || !interpreter_has_python(whole))
+		return 0;
+	*profile = part;
+	return interpreter_hide(part, whole, &kept, NULL, err);
+}
+
 static int apply_filters(struct report_state *state, struct error *err)
 {
 	const struct profile **profiles[SIDES] = { &state->spec.run, &state->spec.baseline };
 
 	for (enum side side = 0; side < SIDES; side++) {
-		if (check_summed(state, *profiles[side], err) < 0)
+		if (check_summed(state, *profiles[side], err) < 0 ||
+		    hide_interpreter(state->request, profiles[side], &state->hidden[side], err) < 0)
 			return -1;
 		if (!*profiles[side] || !selection_exists(&state->request->selection))
 			continue;
@@ -264,7 +285,9 @@ int run_report(const struct loaded_profiles *loaded, const struct request *reque
 	scaled_profile_free(&state.scaled);
 	suppressions_free(&state.options.suppressions);
 	view_free(&state.view);
-	for (enum side side = 0; side < SIDES; side++)
+	for (enum side side = 0; side < SIDES; side++) {
 		profile_free(&state.filtered[side]);
+		profile_free(&state.hidden[side]);
+	}
 	return rc;
 }

@@ -5,6 +5,7 @@
 #include "analyse/base/progress.h"
 #include "analyse/load/steps.h"
 #include "analyse/read/input.h"
+#include "analyse/symbols/python_scopes.h"
 #include "analyse/transform/fold_ranks.h"
 
 int inputs_find_counter(const struct profile *profile, const char *inputs, const char *counter,
@@ -97,6 +98,8 @@ int inputs_load(struct profile *profile, const char *const *words, uint32_t coun
 	own.symbols.use_unidentified |= profile->has_bare_addresses;
 	if (rc == 0)
 		symbols_resolve(profile, &own.symbols);
+	if (rc == 0 && !own.as_igprof)
+		python_scopes_qualify(profile);
 	rc = rc ?: input_finish(profile, err);
 	if (rc == 0 && own.sums_ranks)
 		rc = fold_ranks(profile, spills.items, spills.count, err);

@@ -407,6 +407,8 @@ static bool concerns_report(const char *warning, const struct profile *profile, 
 	for (uint32_t i = 0; scope != NOTES_EVERY_COUNTER && i < profile->columns.count; i++) {
 		const char *name = profile->columns.items[i].counter.name;
 
+		if (starts_with_word(warning, "MEM_*"))
+			return string_starts(profile->columns.items[column].counter.name, "MEM_");
 		if (starts_with_word(warning, name))
 			return i == column || (scope == NOTES_RELATED_COUNTERS && counter_is_related(name));
 	}

@@ -337,6 +337,20 @@ int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct
 	return 0;
 }
 
+int profile_copy_amounts(struct profile *part, struct place to, const struct profile *whole, uint32_t from,
+			 struct error *err)
+{
+	uint32_t place = profile_place(part, to);
+
+	for (uint32_t column = 0; column < whole->columns.count; column++) {
+		struct amount amount = column_amount(&whole->columns.items[column], from);
+
+		if (!amount_is_zero(amount) && profile_add(part, column, place, amount, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 void profile_add_warning(struct profile *profile, const char *text, bool is_local)
 {
 	struct warning warning = { text, is_local };

@@ -167,6 +167,10 @@ uint32_t profile_choose_counter(const struct profile *profile, const char *name)
 int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct amount amount,
 		struct error *err);
 
+/* Adds all that `whole` has at its place `from` to a place of one of its parts. */
+int profile_copy_amounts(struct profile *part, struct place to, const struct profile *whole, uint32_t from,
+			 struct error *err);
+
 /* The text is one whole sentence, from the pool. A repeated one is kept once. */
 void profile_add_warning(struct profile *profile, const char *text, bool is_local);
 

@@ -6,9 +6,8 @@
 #define NUMBER(type, member) offsetof(struct type, member), FIELD_NUMBER, NULL
 #define CHOICE(type, member, names) offsetof(struct type, member), FIELD_CHOICE, names
 
-const char *const frame_kind_names[] = {
-	"native", "generated", "marker", "kernel", "region", "script", NULL
-};
+const char *const frame_kind_names[] = { "native", "generated", "marker", "kernel",
+					 "region", "script",    "python", NULL };
 const char *const unit_names[] = { "count", "bytes", "nanoseconds", "nanojoules", NULL };
 static const char *const combine_names[] = { "sum", "max", NULL };
 static const char *const method_names[] = { "exact", "sampled", NULL };

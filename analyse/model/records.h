@@ -84,7 +84,15 @@ struct counter {
 	int64_t interval, error;
 };
 
-enum frame_kind { FRAME_NATIVE, FRAME_GENERATED, FRAME_MARKER, FRAME_KERNEL, FRAME_REGION, FRAME_SCRIPT };
+enum frame_kind {
+	FRAME_NATIVE,
+	FRAME_GENERATED,
+	FRAME_MARKER,
+	FRAME_KERNEL,
+	FRAME_REGION,
+	FRAME_SCRIPT,
+	FRAME_PYTHON
+};
 extern const char *const frame_kind_names[];
 
 /* One address within one function. Where code was inlined, a node's frame is the innermost function's, and

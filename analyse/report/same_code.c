@@ -47,21 +47,23 @@ void same_code_note_stack(const struct report *report, uint32_t node)
 		same_code_note(report, view_node_function(report->view, node));
 }
 
-static void note_large_in(const struct report *report, const struct view *view)
+/* A whole profile is read without this program, so its notes also name Fortran's main program. */
+static void note_large_in(const struct report *report, const struct view *view, bool is_whole)
 {
 	struct graph graph;
 
 	graph_sum(&graph, view);
 	for (uint32_t i = 0; i < graph.shown.count; i++)
 		if (is_large(&graph, graph.shown.items[i]))
-			note_alias(report, graph.rows[graph.shown.items[i]].function);
+			(is_whole ? same_code_note : note_alias)(report,
+								 graph.rows[graph.shown.items[i]].function);
 	graph_free(&graph);
 }
 
-static bool has_aliases(const struct view *view)
+static bool has_other_names(const struct view *view)
 {
 	for (uint32_t i = 0; i < view->functions.count; i++)
-		if (view->functions.items[i].alias)
+		if (view->functions.items[i].alias || view->functions.items[i].program)
 			return true;
 	return false;
 }
@@ -71,9 +73,9 @@ int same_code_note_large(const struct report *report, bool every_counter, struct
 	struct view_spec spec = *report->spec;
 	int rc = 0;
 
-	if (!has_aliases(report->view))
+	if (!has_other_names(report->view))
 		return 0;
-	note_large_in(report, report->view);
+	note_large_in(report, report->view, every_counter);
 	spec.baseline = NULL;
 	spec.style = NAMES_MANGLED;
 	for (uint32_t i = 0; every_counter && rc == 0 && i < spec.run->columns.count; i++) {
@@ -86,7 +88,7 @@ int same_code_note_large(const struct report *report, bool every_counter, struct
 		spec.counter = counter->name;
 		rc = view_from_spec(&spec, &view, err);
 		if (rc == 0)
-			note_large_in(report, &view);
+			note_large_in(report, &view, true);
 		view_free(&view);
 	}
 	return rc;

@@ -55,7 +55,8 @@ static uint32_t list_files(const struct profile *profile, struct source_file **l
 						     .object_path =
 							     profile->objects.items[frames[i].object].path };
 
-			if (!fresh.path)
+			/* Python calls code that has no file <string> or the like. */
+			if (!fresh.path || (frames[i].kind == FRAME_PYTHON && *fresh.path == '<'))
 				continue;
 			uint32_t index = table_intern(&files, &fresh, sizeof(fresh.path));
 			files.items[index].weight += weights[node];

@@ -7,19 +7,24 @@
 
 enum { MAX_SOURCE_BYTES = 64 << 20 };
 
-static bool is_newer(const struct stat *file, const struct profile *profile, const char *object_path)
+static bool is_newer(const struct stat *file, int64_t ns)
 {
-	int64_t built_ns = profile->oldest_input_ns;
+	return ns != ABSENT && (COMPARE(file->st_mtim.tv_sec, ns / 1000000000)
+					?: COMPARE(file->st_mtim.tv_nsec, ns % 1000000000)) > 0;
+}
 
+/* Returns NULL, or a phrase that says since when the file has changed. A script has no object. */
+static const char *find_change(const struct stat *file, const struct profile *profile,
+			       const char *object_path)
+{
 	for (uint32_t i = 1; i < profile->objects.count; i++) {
 		const struct object *object = &profile->objects.items[i];
 
-		if (object->path == object_path && object->mtime_ns != ABSENT &&
-		    (built_ns == ABSENT || object->mtime_ns < built_ns))
-			built_ns = object->mtime_ns;
+		if (object->path == object_path &&
+		    (is_newer(file, object->mtime_ns) || is_newer(file, profile->oldest_input_ns)))
+			return "has changed since the program was built";
 	}
-	return built_ns != ABSENT && (COMPARE(file->st_mtim.tv_sec, built_ns / 1000000000)
-					      ?: COMPARE(file->st_mtim.tv_nsec, built_ns % 1000000000)) > 0;
+	return is_newer(file, profile->oldest_input_ns) ? "has changed since the run" : NULL;
 }
 
 const char *source_text_load(struct source_text *text, const char *path, uint32_t last_line,
@@ -32,8 +37,9 @@ const char *source_text_load(struct source_text *text, const char *path, uint32_
 		return "is missing";
 	if (!S_ISREG(file.st_mode) || file.st_size > MAX_SOURCE_BYTES)
 		return "is no regular file of up to 64 MiB";
-	if (is_newer(&file, profile, object_path))
-		return "has changed since the program was built";
+	const char *change = find_change(&file, profile, object_path);
+	if (change)
+		return change;
 	FILE *stream = fopen(path, "re");
 	if (!stream)
 		return "cannot be read";

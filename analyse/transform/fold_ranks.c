@@ -1,6 +1,7 @@
 #include "analyse/transform/fold_ranks.h"
 
 #include "analyse/base/progress.h"
+#include "analyse/transform/interpreter.h"
 #include "analyse/transform/member_costs.h"
 
 static int64_t rank_of(const struct profile *profile, const struct rank_spill *spill, uint32_t segment)
@@ -34,8 +35,14 @@ static void store_block(struct profile *profile, const struct member_costs *per_
 	*array_push(&profile->rank_blocks) = block;
 }
 
-static int tabulate(struct profile *profile, struct member_costs *per_member, struct rank_spill *spill,
-		    struct error *err)
+/* The stacks that a default report shows, from which the flat profiles are made. */
+struct shown_stacks {
+	const struct profile *profile;
+	uint32_t *nodes; /* for those of the whole profile; NULL if they are the same */
+};
+
+static int tabulate(struct profile *profile, const struct shown_stacks *shown,
+		    struct member_costs *per_member, struct rank_spill *spill, struct error *err)
 {
 	for (uint32_t i = 0; i < spill->segments.count; i++) {
 		int64_t rank = rank_of(profile, spill, i);
@@ -43,10 +50,14 @@ static int tabulate(struct profile *profile, struct member_costs *per_member, st
 		progress_update(i, spill->segments.count);
 		if (rank_spill_read(spill, i, err) < 0)
 			return -1;
-		for (uint32_t k = 0; k < spill->items.count; k++)
-			if (spill->items.items[k].column == per_member->column)
-				member_costs_add(per_member, spill->items.items[k].node,
-						 spill->items.items[k].amount);
+		for (uint32_t k = 0; k < spill->items.count; k++) {
+			const struct spilled_amount *item = &spill->items.items[k];
+
+			if (item->column == per_member->column)
+				member_costs_add(per_member,
+						 shown->nodes ? shown->nodes[item->node] : item->node,
+						 item->amount);
+		}
 		if (i + 1 < spill->segments.count && rank_of(profile, spill, i + 1) == rank)
 			continue;
 		member_costs_sum(per_member);
@@ -56,10 +67,10 @@ static int tabulate(struct profile *profile, struct member_costs *per_member, st
 	return 0;
 }
 
-static int tabulate_column(struct profile *profile, uint32_t column, struct rank_spill *spills,
-			   uint32_t count, struct error *err)
+static int tabulate_column(struct profile *profile, const struct shown_stacks *shown, uint32_t column,
+			   struct rank_spill *spills, uint32_t count, struct error *err)
 {
-	struct view_spec spec = { .run = profile,
+	struct view_spec spec = { .run = shown->profile,
 				  .counter = profile->columns.items[column].counter.name,
 				  .style = NAMES_MANGLED };
 	struct member_costs per_member;
@@ -67,8 +78,27 @@ static int tabulate_column(struct profile *profile, uint32_t column, struct rank
 
 	progress_step("tabulating", spec.counter);
 	for (uint32_t i = 0; rc == 0 && i < count; i++)
-		rc = tabulate(profile, &per_member, &spills[i], err);
+		rc = tabulate(profile, shown, &per_member, &spills[i], err);
 	member_costs_close(&per_member);
+	return rc;
+}
+
+static int tabulate_columns(struct profile *profile, struct rank_spill *spills, uint32_t count,
+			    struct error *err)
+{
+	struct shown_stacks shown = { .profile = profile };
+	struct profile part = { 0 };
+	int rc = 0;
+
+	if (interpreter_has_python(profile)) {
+		rc = interpreter_hide(&part, profile, &(struct interpreter_kept){ 0 }, &shown.nodes, err);
+		shown.profile = &part;
+	}
+	for (uint32_t column = 0; rc == 0 && column < profile->columns.count; column++)
+		if (profile->columns.items[column].total.value)
+			rc = tabulate_column(profile, &shown, column, spills, count, err);
+	profile_free(&part);
+	free(shown.nodes);
 	return rc;
 }
 
@@ -104,9 +134,8 @@ int fold_ranks(struct profile *profile, struct rank_spill *spills, uint32_t coun
 	progress_step("adding", "the ranks");
 	for (uint32_t i = 0; rc == 0 && i < count; i++)
 		rc = add_amounts(profile, &spills[i], summed, err);
-	for (uint32_t column = 0; summed && rc == 0 && column < profile->columns.count; column++)
-		if (profile->columns.items[column].total.value)
-			rc = tabulate_column(profile, column, spills, count, err);
+	if (summed && rc == 0)
+		rc = tabulate_columns(profile, spills, count, err);
 	if (summed)
 		rank_set_add_part(&profile->summed_ranks, &ranks, &(struct rank_set){ 0 }, false);
 	rank_set_free(&ranks);

@@ -43,7 +43,8 @@ static enum role role_of(const struct function *function, bool igprof)
 	};
 	const char *base = path_base(function->file);
 
-	if (function->kind == FRAME_REGION || function->kind == FRAME_SCRIPT)
+	if (function->kind == FRAME_REGION || function->kind == FRAME_SCRIPT ||
+	    function->kind == FRAME_PYTHON)
 		return ROLE_PLAIN;
 	if (strstr(base, "libigprof.") || strstr(base, "IgProf.") || strstr(base, "IgHook."))
 		return ROLE_PROFILER;
@@ -95,13 +96,26 @@ static const char **scopes_of_objects(const struct function_finder *finder)
 }
 
 /* Regions of one name are one function wherever they are opened, but each script has functions of its own. A
- * baseline's scripts may lie in another folder, so in a comparison only their base names count. */
+ * baseline's scripts may lie in another folder, so in a comparison only their base names count. A package of
+ * Python's has many files, whose base names other packages have too, so it is known by its path within
+ * site-packages. */
 static const char *scope_of_named(const struct function_finder *finder, const struct frame *frame)
 {
-	const char *file = frame->kind == FRAME_SCRIPT && frame->source ? frame->source : "";
+	const char *file = frame->kind >= FRAME_SCRIPT && frame->source ? frame->source : "";
+	const char *in_package = frame->kind == FRAME_PYTHON ? strstr(file, "-packages/") : NULL;
 
 	return strings_format(finder->view->strings, "%s:%s", frame_kind_names[frame->kind],
-			      finder->other ? path_base(file) : file);
+			      finder->other ? in_package ?: path_base(file) : file);
+}
+
+/* The file of one of Python's functions is its source. Code that has none is in <string>, <frozen os> or the
+ * like, and reports take a name in such brackets for no file. */
+static const char *python_file(const char *source, struct strings *strings)
+{
+	if (*source != '<' || !string_ends(source, ">"))
+		return source;
+	source += string_starts(source, "<frozen ") ? strlen("<frozen ") : 1;
+	return strings_format(strings, "%.*s", (int)strlen(source) - 1, source);
 }
 
 /* Returns the index in view->inlined_places of the frame's place, which is 0 outside inlined code. */
@@ -144,6 +158,8 @@ uint32_t *functions_of_frames(struct view *view, const struct profile *profile, 
 						 ?: function.scope;
 		if (frame_is_named(frame) && !options->igprof)
 			function.scope = scope_of_named(&finder, frame);
+		if (frame->kind == FRAME_PYTHON && frame->source && !options->igprof)
+			function.file = python_file(frame->source, view->strings);
 		if (!*function.file)
 			function.file = frame->kind == FRAME_GENERATED || options->igprof
 						? generated

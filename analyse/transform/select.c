@@ -91,7 +91,8 @@ static void match_frames(struct selector *s, bool fold_templates)
 		    name_fold_templates(demangle(frame->alias, NAMES_READABLE, strings), strings) ==
 			    function->folded)
 			frame->alias = NULL;
-		if (function->folded && frame->name) /* a clone keeps its suffix */
+		/* A clone keeps its suffix, and Python's <module> is no template. */
+		if (function->folded && frame->name && frame->kind != FRAME_PYTHON)
 			frame->name = strings_format(strings, "%s%s", function->folded,
 						     frame->name + strlen(fresh.symbol));
 	}
@@ -202,18 +203,11 @@ static int copy_stacks(struct selector *s, struct error *err)
 		if (states[node].is_needed && first_visible(s, nodes[node].key))
 			states[node].node = tree_child(&s->part->tree, states[node].node, nodes[node].key);
 	}
-	for (uint32_t i = 0; i < whole->places.count; i++) {
-		if (!labels[places[i].labels] || !keeps(s, states, places[i].node))
-			continue;
-		uint32_t place = profile_place(
-			s->part, (struct place){ states[places[i].node].node, places[i].labels });
-		for (uint32_t column = 0; rc == 0 && column < whole->columns.count; column++) {
-			struct amount amount = column_amount(&whole->columns.items[column], i);
-
-			if (!amount_is_zero(amount))
-				rc = profile_add(s->part, column, place, amount, err);
-		}
-	}
+	for (uint32_t i = 0; rc == 0 && i < whole->places.count; i++)
+		if (labels[places[i].labels] && keeps(s, states, places[i].node))
+			rc = profile_copy_amounts(
+				s->part, (struct place){ states[places[i].node].node, places[i].labels },
+				whole, i, err);
 	free(labels);
 	free(states);
 	return rc;

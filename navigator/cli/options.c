@@ -47,6 +47,8 @@ static const struct option_spec table[] = {
 	  option_set_flag, AT(token) },
 	{ "--baseline", "-b", "FILE", "show the change from this database or dump", set_path, AT(baseline),
 	  "a database or a dump" },
+	{ "--native", NULL, NULL, "show the frames of Python's interpreter too; needs dumps", option_set_flag,
+	  AT(native) },
 	{ "--export", NULL, "DIR", "write static pages into this folder, and serve nothing", set_path,
 	  AT(export_folder), "a folder" },
 	{ "--limit", NULL, "N", "export this many functions (default: 2000)", set_limit, AT(limit),

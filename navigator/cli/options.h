@@ -9,7 +9,7 @@
 #include "navigator/server/address.h"
 
 struct options {
-	bool help, version;
+	bool help, version, native;
 	ARRAY(const char *) inputs; /* all strings point into argv */
 	const char *baseline, *export_folder;
 	int64_t limit; /* of the functions to export; 0 if not given */

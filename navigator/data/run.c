@@ -79,6 +79,12 @@ static bool take_rank(struct run *run, struct query *query)
 	return true;
 }
 
+static bool take_python_function(struct run *run, struct query *query)
+{
+	array_push(&run->python_functions)->id = (uint64_t)query_int(query, 0);
+	return true;
+}
+
 static void label_process(const struct run *run, struct label *label, int64_t id)
 {
 	const struct process *process = &run->processes.items[id - 1];
@@ -182,6 +188,9 @@ static int read_optional_tables(struct run *run, struct error *err)
 		{ "ipp_labels",
 		  "SELECT id, process_id, thread, thread_name, region, state FROM ipp_labels ORDER BY id",
 		  take_label, NULL },
+		{ "ipp_frames",
+		  "SELECT DISTINCT function_id FROM ipp_frames WHERE kind = 'python' ORDER BY 1",
+		  take_python_function, NULL },
 		{ "ipp_values", "SELECT 1", NULL, &run->has_tree },
 		{ "ipp_empty_paths", "SELECT 1", NULL, &run->has_empty_paths },
 		{ "ipp_source_lines", "SELECT 1 FROM ipp_source_lines LIMIT 1", NULL, &run->has_source },
@@ -230,6 +239,7 @@ void run_close(struct run *run)
 	array_free(&run->processes);
 	array_free(&run->labels);
 	array_free(&run->ranks);
+	array_free(&run->python_functions);
 }
 
 uint32_t run_find_counter(const struct run *run, const char *name)
@@ -252,6 +262,13 @@ const struct mpi_rank *run_find_rank(const struct run *run, const char *value)
 		if (strcmp(run->ranks.items[i].value, value) == 0)
 			return &run->ranks.items[i];
 	return NULL;
+}
+
+bool run_is_python(const struct run *run, uint64_t id)
+{
+	const struct function_id *ids = run->python_functions.items;
+	const uint32_t count = COUNT_UP_TO(ids, run->python_functions.count, id, id);
+	return ids && count && ids[count - 1].id == id;
 }
 
 unsigned scope_filters(const struct scope *scope)

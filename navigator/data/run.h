@@ -41,6 +41,10 @@ struct mpi_rank {
 	const char *value; /* the number as text */
 };
 
+struct function_id {
+	uint64_t id;
+};
+
 struct run {
 	struct database *db;
 	/* The pool is the store's, and both sides share it. After run_open(), only the thread that builds a
@@ -53,7 +57,8 @@ struct run {
 	uint32_t summed_runs;            /* how many ipp commands or MPI jobs those are from */
 	ARRAY(struct label) labels;
 	ARRAY(struct mpi_rank) ranks;
-	bool varies[FACETS]; /* whether the facet has values to split by */
+	ARRAY(struct function_id) python_functions; /* in order */
+	bool varies[FACETS];                        /* whether the facet has values to split by */
 	bool has_tree, has_source, has_heap_points, has_empty_paths, has_rank_table, has_ratios;
 };
 
@@ -70,6 +75,9 @@ const struct run_counter *run_ranked_counter(const struct run *run, const char *
 
 /* Returns the MPI rank whose number is spelled so, or NULL. The value may be NULL. */
 const struct mpi_rank *run_find_rank(const struct run *run, const char *value);
+
+/* Whether the function with this id in ipp_functions is one of Python's. */
+bool run_is_python(const struct run *run, uint64_t id);
 
 /* Whether the process with this id exists, and matches the scope's process and MPI rank. */
 bool scope_has_process(const struct scope *scope, const struct run *run, int64_t id);

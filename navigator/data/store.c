@@ -121,6 +121,16 @@ static int build(struct store *store, struct slice *slice, const struct scope *s
 			       run_find_rank(runs[SIDE_RUN], scope->values[FACET_RANK])->number, err);
 }
 
+/* The id of a function without a cost in the run may be the baseline's. */
+static struct slice *with_python_marked(struct slice *slice, const struct run *run)
+{
+	for (uint32_t i = 0; i < slice->keys.count; i++)
+		if (slice->graph.rows[i].total[SIDE_RUN].value &&
+		    run_is_python(run, (uint64_t)slice->keys.items[i].id + 1))
+			slice->view.functions.items[i].kind = FRAME_PYTHON;
+	return slice;
+}
+
 const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
 				struct error *err)
 {
@@ -140,7 +150,8 @@ const struct slice *store_slice(struct store *store, const struct scope *scope, 
 		if (build(store, &fresh, scope, kind, err))
 			slice_free(&fresh);
 		else
-			slice = slice_cache_use(&store->cache, key, &fresh);
+			slice = slice_cache_use(&store->cache, key,
+						with_python_marked(&fresh, &store->runs[SIDE_RUN]));
 	}
 	pthread_mutex_unlock(&store->build_lock);
 	return slice;

@@ -13,6 +13,7 @@
 
 enum { ROW_HEIGHT = 18 }; /* in pixels */
 enum { MOST_FRAMES = 3000, DEEPEST = 400, TITLE_WIDTH = 240 };
+enum { PYTHON_HUE = 295 }; /* no library gets one near it */
 
 /* A frame that has less than this part of the whole width is left out. */
 #define NARROWEST 0.0005
@@ -29,8 +30,8 @@ struct flame {
 	bool has_long_name; /* the title of some frame lacks a part of its name */
 };
 
-/* Each library has one hue, and its functions differ in lightness. With a baseline, the colour shows the
- * change. */
+/* Each library has one hue, and its functions differ in lightness. Python has one for all its files. With a
+ * baseline, the colour shows the change. */
 static const char *fill_of(const struct page *page, const struct branch *branch, enum change change)
 {
 	if (page->view->has_baseline) {
@@ -45,6 +46,8 @@ static const char *fill_of(const struct page *page, const struct branch *branch,
 	const char *library = cell_library(branch->row);
 	if (!*library)
 		return "#d4d7d4";
+	if (branch->row->function->kind == FRAME_PYTHON)
+		return page_format(page, "hsl(%d,70%%,%u%%)", PYTHON_HUE, 76 + (unsigned)(hash >> 20) % 12);
 	const unsigned hue = strstr(library, ".so")
 				     ? 75 + (unsigned)(hash_text(HASH_START, library) >> 20 & 0xffff) % 190
 				     : 22 + (unsigned)(hash >> 32) % 24;

@@ -211,10 +211,11 @@ static void write_box(const struct drawing *d, char *fields)
 	const struct box *box = &d->boxes.items[index];
 	const struct point centre = read_point(d, &fields);
 	const double width = strtod(fields, NULL) * PER_INCH;
-	html_printf(page->out, "<a class=\"%s\"",
+	html_printf(page->out, "<a class=\"%s%s\"",
 		    !index                         ? "own"
 		    : box->direction == TO_CALLERS ? "caller"
-						   : "callee");
+						   : "callee",
+		    box->row->function->kind == FRAME_PYTHON ? " python" : "");
 	link_href(page, page_target(page, index ? "graph" : FUNCTION_PAGE, box->row));
 	html_printf(page->out,
 		    "><title>%s</title><rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%d\" rx=\"4\"/>"

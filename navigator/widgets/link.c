@@ -68,6 +68,8 @@ void link_choice(const struct page *page, struct target target, const char *text
 void link_function(const struct page *page, const struct graph_row *row, const char *search)
 {
 	html_printf(page->out, "<a class=\"function\"");
+	if (row->function->kind == FRAME_PYTHON)
+		html_printf(page->out, " data-python");
 	link_href(page, page_target(page, FUNCTION_PAGE, row));
 	name_hints_add(page->hints, page->out, page->slice, row);
 	html_printf(page->out, ">");

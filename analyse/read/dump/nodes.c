@@ -196,10 +196,10 @@ int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
 	if (define_counters(reader, &line, err) < 0)
 		return -1;
 
-	/* The library defines each guessed frame at depth 1, without values. Such a line is no stack, and
-	 * must not count as a path, unless a callee follows it. */
+	/* The library defines each guessed frame, and each of Python's, at depth 1 and without values. Such a
+	 * line is no stack, and must not count as a path, unless a callee follows it. */
 	if (line.depth == 1 && !line.counter_count && !reader->is_merged &&
-	    profile->frames.items[frame].is_guessed) {
+	    (profile->frames.items[frame].is_guessed || profile->frames.items[frame].kind == FRAME_PYTHON)) {
 		reader->stack.count = 1;
 		*array_push(&reader->stack) = 0;
 		reader->deferred_root = reader->is_skipping ? 0 : frame;

@@ -105,10 +105,10 @@ const struct format db_format = {
 };
 
 int db_from_dumps(const char *path, const char *const *inputs, uint32_t count, bool with_source,
-		  struct error *err)
+		  bool is_native, struct error *err)
 {
 	struct request request = { &db_format, .output = path, .inputs = { (const char **)inputs, count, 0 },
-				   .source = with_source };
+				   .native = is_native, .source = with_source };
 	struct notes notes = { .strings = strings_create() };
 	int rc = analysis_run(&request, &notes, err);
 

@@ -115,6 +115,8 @@ static void put_box(const struct drawing *d, const struct graph_row *row, const 
 	}
 	fprintf(d->out, "\", fontsize=%.1f", 12 + (flat > 0 ? 12 * sqrt(flat / largest_flat) : 0));
 	put_colours(d, row->total, true);
+	if (row->function->kind == FRAME_PYTHON)
+		fputs(", style=\"filled,rounded\", fontcolor=\"#6a1b8a\"", d->out);
 	fputs("];\n", d->out);
 }
 

@@ -111,7 +111,8 @@ static void add_caption(struct flame *flame, const char *text)
 			strings_format(strings, "%.*s", (int)text_prefix(text, CAPTION_WIDTH), text);
 }
 
-/* A function has the same colour everywhere. With a baseline, the colour shows its change. */
+/* A function has the same colour everywhere. Python's are violet, and the others warm. With a baseline, the
+ * colour shows a function's change. */
 static const char *fill_of(const struct view *view, const struct function *function,
 			   const struct cost sides[SIDES])
 {
@@ -123,6 +124,9 @@ static const char *fill_of(const struct view *view, const struct function *funct
 	if (view->has_baseline ? change == CHANGE_NONE || change == CHANGE_NOISE
 			       : function->kind == FRAME_MARKER)
 		return "#dddddd";
+	if (!view->has_baseline && function->kind == FRAME_PYTHON)
+		return strings_format(view->strings, "#%02x%02x%02x", 215 + (hash >> 24) % 20,
+				      155 + (hash >> 12) % 40, 235 + (hash >> 8) % 16);
 	if (!view->has_baseline)
 		return strings_format(view->strings, "#%02x%02x%02x", 240 + (hash >> 8) % 16,
 				      135 + (hash >> 12) % 90, 70 + (hash >> 24) % 50);

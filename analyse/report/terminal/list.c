@@ -368,11 +368,12 @@ const struct format list_format = {
 	.view = VIEW_WITH_LINES,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
+	.names_functions = true,
 	.picks_rows = true,
 	.shows_source = true,
 };
 
 /* Only the prompt offers this report, so it is not in the table of formats. */
-const struct format peek_format = { .option.name = "peek",
-				    .write = peek_write,
-				    .output = OUTPUT_TEXT_WITH_NOTES };
+const struct format peek_format = {
+	.option.name = "peek", .write = peek_write, .output = OUTPUT_TEXT_WITH_NOTES, .names_functions = true
+};
