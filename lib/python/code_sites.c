@@ -27,14 +27,27 @@ enum { LOCAL_REFERENCES = 12, SHARED_REFERENCES = 16, SHARED_FLAG_BITS = 2 };
 
 #define REFERENCE_BITS (UINT64_MAX >> 16) /* 3.14 has flags above these */
 
-struct code_cache *_Atomic code_cache;
+enum { CODE_DEATH_BITS = 12, CODE_CACHE_BITS = 13, CODE_CACHE_WAYS = 2 };
 
+/* `check` is the key xor the site, so a reader notices an entry that another thread has half written. */
+struct code_cache_entry {
+	_Atomic uint64_t check, site;
+};
+
+struct code_cache {
+	struct code_cache_entry entries[1 << CODE_CACHE_BITS][CODE_CACHE_WAYS];
+	_Atomic uint32_t deaths[1 << CODE_DEATH_BITS]; /* by a hash of the address */
+};
+
+_Atomic uint64_t code_death_count;
+
+static struct code_cache *_Atomic code_cache; /* null until a site has been made */
 static void (*next_dealloc)(void *code);
+static _Atomic unsigned followed_serial; /* of the interpreter whose deaths are counted */
 
 /* The lock guards all that follows. */
 static struct lock lock;
 static char name[NAME_BYTES], file[PATH_MAX];
-static unsigned followed_serial;
 
 struct known_line {
 	uint64_t hash; /* the key */
@@ -44,9 +57,43 @@ struct known_line {
 static struct intern_table known_lines;
 static unsigned line_counts[2]; /* by whether the code has no file */
 
+static _Atomic uint32_t *code_deaths(struct code_cache *cache, uintptr_t code)
+{
+	return &cache->deaths[code * GOLDEN_RATIO >> (64 - CODE_DEATH_BITS)];
+}
+
+/* A number that no other code object has had. */
+static uint64_t code_life(struct code_cache *cache, uintptr_t code)
+{
+	uint64_t life = code * GOLDEN_RATIO;
+
+	return ((life ^ life >> 32) + load_acquire(code_deaths(cache, code))) * GOLDEN_RATIO;
+}
+
+static uint64_t code_key(uint64_t life, uintptr_t position)
+{
+	return ((life ^ life >> 32) + position) * GOLDEN_RATIO;
+}
+
+/* Returns 0 if the position is not in the cache. */
+static uint32_t code_site_cached(struct code_cache *cache, uintptr_t code, uintptr_t position)
+{
+	uint64_t key = code_key(code_life(cache, code), position);
+	struct code_cache_entry *entry = cache->entries[key >> (64 - CODE_CACHE_BITS)];
+
+	for (unsigned way = 0; way < CODE_CACHE_WAYS; way++) {
+		uint64_t site = load_relaxed(&entry[way].site);
+
+		if (likely((load_relaxed(&entry[way].check) ^ site) == key))
+			return (uint32_t)site;
+	}
+	return 0;
+}
+
 static void count_death(void *code)
 {
 	atomic_fetch_add(code_deaths(load_relaxed(&code_cache), (uintptr_t)code), 1);
+	code_death_count++;
 	next_dealloc(code);
 }
 
@@ -273,10 +320,15 @@ static uint32_t learn(struct query *query)
 	return site;
 }
 
-uint32_t code_site_learn(uintptr_t frame, uintptr_t code, uintptr_t position, struct code_bookmark *bookmark)
+uint32_t code_site(uintptr_t frame, uintptr_t code, uintptr_t position, struct code_bookmark *bookmark)
 {
+	struct code_cache *cache = followed_serial == python.serial ? code_cache : NULL;
+	uint32_t site = cache ? code_site_cached(cache, code, position) : 0;
+
+	if (site)
+		return site;
+
 	uint64_t mask = fault_guard_open();
-	uint32_t site = 0;
 
 	if (lock_take(&lock)) {
 		site = follow_deaths() ? learn(&(struct query){ frame, code, position, .bookmark = bookmark })

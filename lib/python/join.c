@@ -111,7 +111,7 @@ static void add_sites(struct builder *builder, const struct python_stack *stack,
 
 INLINE uint64_t joined_hash(const struct python_stack *stack, const struct path *native)
 {
-	return hash_mix(native->hash + stack->hash);
+	return tree_hash(native->hash + stack->hash, MARKER_END);
 }
 
 RARE static struct path *join_anew(struct python_stack *stack, struct walk *walk, struct path *native,

@@ -12,7 +12,13 @@
 /* The limits also end a chain that has a loop. */
 enum { FIRST_CAPACITY = 64, MAX_FRAMES = 1 << 18, MAX_STATES = 1 << 16 };
 
-enum { FIRST_PLACEHOLDER_OWNER = 3, CODE_TAG_BITS = 3 };
+enum { FIRST_PLACEHOLDER_OWNER = 3, CODE_TAG_BITS = 3, MEMO_BITS = 7, OFFSET_SHIFT = 44 };
+
+/* The site of a position that this thread has met lately. */
+struct site_memo {
+	uint64_t key; /* 0 in an empty one */
+	uint32_t site;
+};
 
 /* Doubles the array. The first is from the arena and is never freed. */
 RARE static bool grow(struct python_stack *stack)
@@ -34,15 +40,50 @@ RARE static bool grow(struct python_stack *stack)
 	return true;
 }
 
-INLINE uint32_t site_of(struct python_stack *stack, uintptr_t frame, bool has_pointers)
+/* Empties the memo if any code has died since it was last used. Returns false when there is no memory. */
+INLINE bool renew_memo(struct python_stack *stack)
 {
-	struct code_cache *cache = load_acquire(&code_cache);
-	uintptr_t code = peek(frame + python.layout.frame.code) & ~(uintptr_t)CODE_TAG_BITS;
+	uint64_t deaths =
+		load_acquire(&code_death_count) + python.serial; /* an interpreter may have gone too */
+
+	if (unlikely(!stack->memo) && !(stack->memo = arena_take(sizeof(struct site_memo[1 << MEMO_BITS]))))
+		return false;
+	if (unlikely(stack->memo_deaths != deaths)) {
+		memset(stack->memo, 0, sizeof(struct site_memo[1 << MEMO_BITS]));
+		stack->memo_deaths = deaths;
+	}
+	return true;
+}
+
+INLINE uintptr_t code_of(uintptr_t frame)
+{
+	return peek(frame + python.layout.frame.code) & ~(uintptr_t)CODE_TAG_BITS;
+}
+
+static NOINLINE uint32_t fill_memo(struct python_stack *stack, struct site_memo *memo, uint64_t key,
+				   uintptr_t frame, uintptr_t position)
+{
+	uint32_t site = code_site(frame, code_of(frame), position, &stack->bookmark);
+
+	memo->key = 0;
+	atomic_signal_fence(memory_order_release);
+	memo->site = site;
+	atomic_signal_fence(memory_order_release);
+	memo->key = site ? key : 0;
+	return site;
+}
+
+/* A pointer into the bytecode also tells the code object. An offset is combined with the address, which is a
+ * multiple of 16. */
+INLINE uint32_t site_of(struct python_stack *stack, struct site_memo *memos, uintptr_t frame,
+			bool has_pointers)
+{
 	uintptr_t position =
 		peek(frame + python.layout.frame.position) & (has_pointers ? UINTPTR_MAX : UINT32_MAX);
-	uint32_t site = likely(cache) ? code_site_cached(cache, code, position) : 0;
+	uint64_t key = has_pointers ? position : code_of(frame) >> 4 ^ position << OFFSET_SHIFT;
+	struct site_memo *memo = &memos[key * GOLDEN_RATIO >> (64 - MEMO_BITS)];
 
-	return likely(site) ? site : code_site_learn(frame, code, position, &stack->bookmark);
+	return likely(memo->key == key && key) ? memo->site : fill_memo(stack, memo, key, frame, position);
 }
 
 /* Returns false if the chain makes no sense. */
@@ -50,36 +91,39 @@ INLINE bool read_chain(struct python_stack *stack, uintptr_t frame, uintptr_t cf
 		       enum python_anchors anchors)
 {
 	const struct python_layout *layout = &python.layout;
+	const bool has_cframes = anchors == ANCHORS_ONE_BY_ONE || anchors == ANCHORS_BY_CFRAME;
+	struct site_memo *const memos = stack->memo;
+	uintptr_t previous = has_cframes && cframe ? peek(cframe + layout->cframe.previous) : 0;
+	uintptr_t outer_top =
+		anchors == ANCHORS_BY_CFRAME && previous ? peek(previous + layout->cframe.top) : 0;
 	uint32_t count = 0;
 	uint64_t hash = 0;
 
 	for (uint32_t left = MAX_FRAMES; frame; left--) {
 		uintptr_t caller = peek(frame + layout->frame.caller), anchor = 0;
 
-		if (unlikely(!left || frame % sizeof(uintptr_t) ||
-			     (count == stack->capacity && !grow(stack))))
+		if (unlikely(!left || (count == stack->capacity && !grow(stack))))
 			return false;
 		if (anchors == ANCHORS_IN_THE_CHAIN &&
 		    (uint8_t)peek(frame + layout->frame.owner) >= FIRST_PLACEHOLDER_OWNER) {
 			anchor = frame;
 		} else {
-			uint32_t site = site_of(stack, frame, anchors >= ANCHORS_BY_CFRAME);
+			uint32_t site = site_of(stack, memos, frame, anchors >= ANCHORS_BY_CFRAME);
 
 			if (unlikely(!site))
 				return false;
-			if (likely(site != CODE_SITE_HIDDEN)) {
+			if (anchors != ANCHORS_IN_THE_CHAIN || likely(site != CODE_SITE_HIDDEN)) {
 				stack->frames[count++] = (struct python_frame){ .site = site };
 				hash = tree_hash(hash, site);
 			}
 		}
-		if (anchors == ANCHORS_ONE_BY_ONE || anchors == ANCHORS_BY_CFRAME) {
-			uintptr_t previous = cframe ? peek(cframe + layout->cframe.previous) : 0;
-
-			if (anchors == ANCHORS_ONE_BY_ONE ||
-			    (previous && caller == peek(previous + layout->cframe.top))) {
-				anchor = cframe;
-				cframe = previous;
-			}
+		if (anchors == ANCHORS_ONE_BY_ONE || (anchors == ANCHORS_BY_CFRAME && caller == outer_top)) {
+			anchor = cframe;
+			cframe = previous;
+			previous = cframe ? peek(cframe + layout->cframe.previous) : 0;
+			outer_top = anchors == ANCHORS_BY_CFRAME && previous
+					    ? peek(previous + layout->cframe.top)
+					    : 0;
 		}
 		if (anchor && count && !stack->frames[count - 1].anchor) {
 			stack->frames[count - 1].anchor = anchor;
@@ -112,7 +156,7 @@ static bool read_from(struct python_stack *stack, struct top top)
 {
 	const enum python_anchors anchors = python.layout.anchors;
 
-	if (!top.frame)
+	if (!top.frame || !renew_memo(stack))
 		return false;
 
 	/* Each of these gets a loop of its own. */

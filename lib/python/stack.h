@@ -26,6 +26,8 @@ struct python_stack {
 	uint64_t hash;            /* of the sites, and of where the anchors are among them */
 	_Atomic bool is_reading;  /* see python_hold() */
 	uint64_t reads, failures; /* of threads that were in Python */
+	struct site_memo *memo;
+	uint64_t memo_deaths; /* the code_death_count for which it is valid */
 	struct code_bookmark bookmark;
 };
 
