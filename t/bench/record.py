@@ -85,7 +85,8 @@ def heap(workloads: dict[str, list[str]]) -> None:
         peers["igprof"] = ["igprof", "-mp", "-z", "-o", "igprof.gz"]
     added = {}
     for name, command in workloads.items():
-        native, ours, *theirs = alternate([prefix + command for prefix in [[], ipp("-mp"), *peers.values()]])
+        prefixes = [[], ipp("-mp", "--no-python"), *peers.values()]  # the peers have no frames of Python's either
+        native, ours, *theirs = alternate([prefix + command for prefix in prefixes])
         added[name] = ours - native
         detail = "".join(f", {peer} +{time - native:.2f} s" for peer, time in zip(peers, theirs))
         show(name, added[name] / (theirs[0] - native), 1 / 6 if name == "interpreter" else 1 / 4, "",
@@ -102,6 +103,35 @@ def cpu(workloads: dict[str, list[str]]) -> None:
     for name in "interpreter", "compiler":
         ours, theirs = together([prefix + workloads[name] for prefix in [[], ipp("-pp"), gperftools]])
         show(name, 100 * (ours - 1), 1, " %", f"gperftools at the same rate {100 * (theirs - 1):.2f} %")
+
+
+def python(_: dict[str, list[str]]) -> None:
+    """memray needs the interpreter that it was built for, so all of these run that one."""
+    print("Python's frames, on the interpreter workload")
+    if not shutil.which("micromamba"):
+        print("  skipped: memray comes from conda-forge, which needs micromamba")
+        return
+    peers = Path(IPP).parent.parent / "foreign" / "python-peers"
+    output(str(HERE.parent / "foreign.sh"), "python-peers", str(peers))
+    interpreter, script = str(peers / "bin" / "python"), str(HERE / "objects.py")
+    memray = [interpreter, "-m", "memray", "run", "--native", "-q", "-f", "-o", "memray.bin"]
+    plain = [interpreter, script]
+    native, ours, without, theirs = alternate([plain, ipp("-mp", *plain), ipp("-mp", "--no-python", *plain),
+                                               [*memray, script]])
+    show("-mp / memray --native", (ours - native) / (theirs - native), 1 / 5, "",
+         f"native {native:.2f} s, ipp +{ours - native:.2f} s, with --no-python +{without - native:.2f} s, "
+         f"memray +{theirs - native:.2f} s")
+    pymalloc = ["env", "-u", "PYTHONMALLOC"]
+    native, ours, theirs = alternate([pymalloc + plain, pymalloc + ipp("--python-heap", *plain),
+                                      [*pymalloc, *memray, "--trace-python-allocators", script]])
+    show("--python-heap / memray", (ours - native) / (theirs - native), 1 / 5, "",
+         f"native {native:.2f} s, ipp +{ours - native:.2f} s, memray +{theirs - native:.2f} s")
+    ours, without = together([plain, ipp("-pp", *plain), ipp("-pp", "--no-python", *plain)])
+    show("-pp", 100 * (ours - 1), 1.5, " %", f"with --no-python {100 * (without - 1):.2f} %")
+    print("-mp on a program without Python, over the same with --no-python")
+    churn = ["./churn", "5000000", "32", "1"]
+    ratio, = together([ipp("-mp", "--no-python", *churn), ipp("-mp", *churn)])
+    show("churn", 100 * (ratio - 1), 1, " %", "")
 
 
 def sampled(workloads: dict[str, list[str]]) -> None:
@@ -151,7 +181,7 @@ def scaling(_: dict[str, list[str]]) -> None:
 
 
 def main() -> None:
-    figures = {figure.__name__: figure for figure in (heap, cpu, sampled, memory, startup, scaling)}
+    figures = {figure.__name__: figure for figure in (heap, cpu, python, sampled, memory, startup, scaling)}
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     os.environ.update(PYTHONMALLOC="malloc", PYTHONHASHSEED="0", OMP_NUM_THREADS="1",
                       OMPI_MCA_ess_singleton_isolated="1", OMPI_MCA_btl="self", OMPI_MCA_pml="ob1")
