@@ -23,7 +23,10 @@ check 'a report for the terminal gives the name, also from a merged dump without
 	ipp-analyse --flat run.gz | grep -x "Note: MAIN__ is the Fortran program weather." &&
 	ipp-analyse --merge -o merged.gz run.gz && rm a && ipp-analyse --flat merged.gz | grep "program weather"
 '
-check 'so it does after link-time optimisation' '
+check 'and so do the notes of a database' '
+	ipp-analyse --db run.db merged.gz && sqlite3 run.db "SELECT text FROM ipp_notes" | grep -x "MAIN__ is the Fortran program weather."
+'
+check 'the report gives it after link-time optimisation' '
 	profile "program weather" -g -flto && ipp-analyse --flat run.gz | grep "program weather"
 '
 check 'a program without a name has no note' '
