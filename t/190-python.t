@@ -18,6 +18,13 @@ check 'and by sampling' '
 	between 2.9e6 3.1e6 "$(sum out.gz MEM_PEAK ";large$")"
 '
 check 'without it their arenas count, and a note names the option' arenas_are_counted_or_said_to_be_missing
+check 'also if Python has been told to ignore PYTHONMALLOC' '
+	for allocator in malloc mimalloc; do
+		PYTHONMALLOC=$allocator must ipp -q -mp -o out.gz "$PYTHON" -EB "$T/python/scenes.py" objects &&
+		between 11e6 15e6 "$(sum out.gz MEM_PEAK ";pairs$")" && grep "as whole arenas" "$SCRATCH/notes" &&
+		between 3000000 3000200 "$(sum out.gz MEM_PEAK ";large$")" || exit
+	done
+'
 check 'calls from a C++ host into Python and back are in order' calls_through_a_host_are_in_order
 check 'the host may unload Python, and load it again' '
 	same unloaded "$(hosts "-pp -mp --frequency 4000" reloads)" && same 333333 "$(sum out.gz MEM_TOTAL "$THROUGH_HOST")"

@@ -30,6 +30,10 @@ check_full 'from 3.12 on, a second start of the interpreter drops the wrappers o
 	PYTHON=$PYTHONS/3.12/bin/python && hosts -mp restarts && same 222222 "$(sum out.gz MEM_TOTAL "$THROUGH_HOST")" &&
 	grep "started anew" "$SCRATCH/notes"
 '
+check_full 'under PYTHONMALLOC=mimalloc the large objects count, and the small ones with --python-heap' '
+	PYTHON=$PYTHONS/3.13/bin/python && export PYTHONMALLOC=mimalloc && arenas_are_counted_or_said_to_be_missing &&
+	small_objects_are_counted
+'
 check_full 'without their source, the methods of 3.10 keep their plain names, with a note' '
 	cp "$T/python/shapes.py" moved.py && ipp -q -mp -o out.gz "$PYTHONS/3.10/bin/python" moved.py >/dev/null &&
 	ipp-analyse --merge -o merged.gz out.gz && rm moved.py && between 1e6 9e6 "$(sum out.gz MEM_TOTAL ";main;run;probe")" &&

@@ -89,9 +89,12 @@ small_objects_are_counted() {
 
 arenas_are_counted_or_said_to_be_missing() {
 	plays -mp objects && counted=$(sum out.gz MEM_PEAK ";pairs$") && grep -e "--python-heap records them" "$SCRATCH/notes" &&
-		if has_gil; then between 11e6 15e6 "$counted"; else grep mimalloc "$SCRATCH/notes"; fi
+		between 3000000 3000200 "$(sum out.gz MEM_PEAK ";large$")" &&
+		if has_gil && [ -z "${PYTHONMALLOC:-}" ]; then between 11e6 15e6 "$counted"; else grep mimalloc "$SCRATCH/notes"; fi
 }
 
+# build_host FLAG...
+# shellcheck disable=SC2120 # t/191 passes flags
 build_host() {
 	c++ -O2 -fno-builtin -fno-optimize-sibling-calls -pthread -o "$SCRATCH/embeds" "$T/runtimes/embeds.cc" "$@" -ldl
 }

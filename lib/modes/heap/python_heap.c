@@ -29,6 +29,9 @@ enum { LEAST_ARENA_BYTES = 256 << 10 };
 /* From 3.12 on, the allocators lie this near to the start of _PyRuntime. */
 enum { RUNTIME_WORDS = 256 };
 
+/* Python's usual allocator passes larger requests on to malloc(). mimalloc serves all sizes itself. */
+enum { MAX_SMALL_BYTES = 512 };
+
 enum { NOTABLE_PART = 20 }; /* of the peak, for a warning */
 
 static void (*get_allocator)(int domain, struct allocator *),
@@ -37,23 +40,24 @@ static struct allocator next_of_domain[DOMAIN_OBJECTS + 1];
 static struct arena_allocator next_for_arenas;
 
 static enum { HEAP_UNSEEN, HEAP_BY_ARENAS, HEAP_BY_OBJECTS } coverage;
-static bool uses_malloc, uses_mimalloc;
-static const volatile uintptr_t
-	*witness; /* the interpreter's pointer to take_arena(), if it may reset that */
+static bool uses_malloc, uses_mimalloc, wraps_objects;
+static size_t least_object_bytes; /* the wrappers record no smaller request */
+/* The interpreter's pointer to take_arena(), if it may reset that. */
+static const volatile uintptr_t *witness;
 static _Atomic bool has_seen_objects;
 static _Atomic uint64_t arena_bytes; /* all that were ever taken */
 static THREAD_LOCAL unsigned wrappers_entered;
 
 /* A large request goes on to malloc(), which must not count it again; operator new does the same. */
-#define TAKE_OBJECT(size, request)            \
-	bool is_wanted = heap_wants(size);    \
-	uint32_t serial = heap_thread.serial; \
-	heap_thread.new_size = (size) + 1;    \
-	wrappers_entered++;                   \
-	void *block = (request);              \
-	wrappers_entered--;                   \
-	heap_thread.new_size = 0;             \
-	if (!load_relaxed(&has_seen_objects)) \
+#define TAKE_OBJECT(size, request)                                            \
+	bool is_wanted = (size) >= least_object_bytes && heap_wants(size);    \
+	uint32_t serial = heap_thread.serial;                                 \
+	heap_thread.new_size = (size) >= least_object_bytes ? (size) + 1 : 0; \
+	wrappers_entered++;                                                   \
+	void *block = (request);                                              \
+	wrappers_entered--;                                                   \
+	heap_thread.new_size = 0;                                             \
+	if (!load_relaxed(&has_seen_objects))                                 \
 	has_seen_objects = true
 
 static void *object_malloc(void *context, size_t size)
@@ -109,8 +113,9 @@ static void wrap_objects(void)
  * its first arena past the wrappers. */
 static void *take_arena(void *context, size_t size)
 {
-	bool has_lost_wrappers = coverage == HEAP_BY_OBJECTS && !has_seen_objects && !wrappers_entered;
-	bool is_counted = size < LEAST_ARENA_BYTES || !(wrappers_entered || has_lost_wrappers);
+	bool has_lost_wrappers = wraps_objects && !has_seen_objects && !wrappers_entered;
+	bool is_counted = size < LEAST_ARENA_BYTES || coverage == HEAP_BY_ARENAS ||
+			  !(wrappers_entered || has_lost_wrappers);
 	void *arena = next_for_arenas.take(next_for_arenas.context, size);
 
 	(void)context;
@@ -160,29 +165,41 @@ void python_heap_attach(void)
 	    !set_arenas)
 		return;
 	coverage = process.options.python_heap ? HEAP_BY_OBJECTS : HEAP_BY_ARENAS;
+	wraps_objects = process.options.python_heap || uses_mimalloc;
+	least_object_bytes = process.options.python_heap ? 0 : MAX_SMALL_BYTES + 1;
 	get_arenas(&next_for_arenas);
 	set_arenas(&(struct arena_allocator){ NULL, take_arena, give_back_arena });
 	witness = find_witness(python_symbol("_PyRuntime"));
-	if (process.options.python_heap)
+	if (wraps_objects)
 		wrap_objects();
+}
+
+#define LACKS_OBJECTS "MEM_* lacks Python's objects of up to 512 bytes"
+
+/* Returns NULL if there is nothing to say. Python ignores PYTHONMALLOC under -E and -I, and its arenas then
+ * show that. */
+static const char *find_warning(void)
+{
+	if (!python.serial || (uses_malloc && !arena_bytes))
+		return NULL;
+	if (coverage == HEAP_UNSEEN)
+		return LACKS_OBJECTS "; with PYTHONMALLOC=malloc it has them.";
+	if (python.is_on && witness && *witness != (uintptr_t)take_arena)
+		return LACKS_OBJECTS " from the time that the interpreter was started anew; with "
+				     "PYTHONMALLOC=malloc it has them.";
+	if (uses_mimalloc && !arena_bytes && coverage == HEAP_BY_ARENAS)
+		return LACKS_OBJECTS ", since mimalloc holds them; --python-heap records them.";
+	if (arena_bytes && (int64_t)arena_bytes >= heap_total.peak / NOTABLE_PART)
+		return "MEM_* has Python's objects of up to 512 bytes only as whole arenas, each at the "
+		       "stack that "
+		       "needed a new one; --python-heap records them one by one.";
+	return NULL;
 }
 
 void python_heap_write_facts(void)
 {
-	if (!python.serial || uses_malloc)
-		return;
-	if (coverage == HEAP_UNSEEN)
-		format_plain_fact("warning", "MEM_* lacks Python's objects of up to 512 bytes; with "
-					     "PYTHONMALLOC=malloc it has them");
-	else if (python.is_on && witness && *witness != (uintptr_t)take_arena)
-		format_plain_fact("warning", "MEM_* lacks Python's objects of up to 512 bytes from the time "
-					     "that the interpreter was "
-					     "started anew; with PYTHONMALLOC=malloc it has them");
-	else if (uses_mimalloc && coverage == HEAP_BY_ARENAS)
-		format_plain_fact("warning", "MEM_* lacks Python's objects, since mimalloc holds them; "
-					     "--python-heap records them");
-	else if (arena_bytes && (int64_t)arena_bytes >= heap_total.peak / NOTABLE_PART)
-		format_plain_fact("warning", "MEM_* has Python's objects of up to 512 bytes only as whole "
-					     "arenas, each at the stack that "
-					     "needed a new one; --python-heap records them one by one");
+	const char *warning = find_warning();
+
+	if (warning)
+		format_plain_fact("warning", warning);
 }
