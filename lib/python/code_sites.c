@@ -62,7 +62,8 @@ static _Atomic uint32_t *code_deaths(struct code_cache *cache, uintptr_t code)
 	return &cache->deaths[code * GOLDEN_RATIO >> (64 - CODE_DEATH_BITS)];
 }
 
-/* A number that no other code object has had. */
+/* Returns a hash of the address and its count of deaths, which tells this code object from earlier ones
+ * there. */
 static uint64_t code_life(struct code_cache *cache, uintptr_t code)
 {
 	uint64_t life = code * GOLDEN_RATIO;
@@ -122,8 +123,8 @@ static bool follow_deaths(void)
 
 static uintptr_t word_at(uintptr_t address)
 {
-	return *(const volatile uintptr_t *)
-		address; // NOLINT(clang-analyzer-core.NullDereference): it is guarded
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is guarded
+	return *(const volatile uintptr_t *)address;
 }
 
 static int32_t int_at(uintptr_t address)

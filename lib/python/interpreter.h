@@ -9,8 +9,7 @@
 
 #include <limits.h>
 
-/* These functions of the interpreter's only read memory or a pthread key, so a signal handler may call them.
- */
+/* These functions only read memory or a pthread key, so a signal handler may call them. */
 struct python_functions {
 	uintptr_t (*state_of_this_thread)(void);
 	int (*is_finalizing)(void);
@@ -19,8 +18,8 @@ struct python_functions {
 };
 
 struct python {
-	_Atomic bool
-		is_on; /* an interpreter is loaded, and its frames can be read; the members below are valid */
+	/* An interpreter is loaded and its frames can be read, so the members below are valid. */
+	_Atomic bool is_on;
 	_Atomic unsigned holds; /* while not 0 the interpreter may be unloaded, and must not be called */
 	struct python_layout layout;
 	struct python_functions call;
@@ -33,8 +32,8 @@ struct python {
 	bool is_loaded;
 	unsigned serial; /* rises with each interpreter that is found */
 
-	char folder[PATH_MAX]; /* the working folder when it was found, from which relative file names count
-				*/
+	/* The working folder when the interpreter was found. Relative file names start there. */
+	char folder[PATH_MAX];
 };
 
 extern HIDDEN struct python python;

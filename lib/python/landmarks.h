@@ -8,10 +8,10 @@
 
 struct landmarks {
 	struct address_range code; /* all of the interpreter's object */
-	struct address_range
-		eval[2]; /* _PyEval_EvalFrameDefault(), and the cold part that a compiler may split off */
-	struct address_range collector[2]; /* the function that PyGC_Collect() calls, and the one that this
-					      may only wrap */
+	/* _PyEval_EvalFrameDefault(), and the cold part that a compiler may split off. */
+	struct address_range eval[2];
+	/* The function that PyGC_Collect() calls and, if that is a mere wrapper, the one that it wraps. */
+	struct address_range collector[2];
 	uint32_t collector_site, gil_site; /* the frames that stand for them, or 0 */
 };
 

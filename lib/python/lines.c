@@ -36,8 +36,8 @@ static struct line_cursor pass_location(const uint8_t *table, size_t size, struc
 static struct line_cursor pass_pair(enum python_line_format format, const uint8_t *table, size_t size,
 				    struct line_cursor cursor)
 {
-	int step = cursor.at + 1 < size ? (int8_t)table[cursor.at + 1]
-					: 0; // NOLINT(bugprone-signed-char-misuse)
+	// NOLINTNEXTLINE(bugprone-signed-char-misuse)
+	int step = cursor.at + 1 < size ? (int8_t)table[cursor.at + 1] : 0;
 
 	return (struct line_cursor){ cursor.at + 2, cursor.offset + table[cursor.at],
 				     cursor.line +

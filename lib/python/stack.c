@@ -43,8 +43,8 @@ RARE static bool grow(struct python_stack *stack)
 /* Empties the memo if any code has died since it was last used. Returns false when there is no memory. */
 INLINE bool renew_memo(struct python_stack *stack)
 {
-	uint64_t deaths =
-		load_acquire(&code_death_count) + python.serial; /* an interpreter may have gone too */
+	/* The serial rises when a whole interpreter has been replaced. */
+	uint64_t deaths = load_acquire(&code_death_count) + python.serial;
 
 	if (unlikely(!stack->memo) && !(stack->memo = arena_take(sizeof(struct site_memo[1 << MEMO_BITS]))))
 		return false;
@@ -73,8 +73,8 @@ static NOINLINE uint32_t fill_memo(struct python_stack *stack, struct site_memo 
 	return site;
 }
 
-/* A pointer into the bytecode also tells the code object. An offset is combined with the address, which is a
- * multiple of 16. */
+/* From 3.11 on the position points into the code object, and so is a key by itself. Before that it is an
+ * offset, and the key also has the code's address, which is a multiple of 16. */
 INLINE uint32_t site_of(struct python_stack *stack, struct site_memo *memos, uintptr_t frame,
 			bool has_pointers)
 {
@@ -159,7 +159,7 @@ static bool read_from(struct python_stack *stack, struct top top)
 	if (!top.frame || !renew_memo(stack))
 		return false;
 
-	/* Each of these gets a loop of its own. */
+	/* A constant argument lets the compiler make a loop for that kind of anchor alone. */
 	bool is_read = anchors == ANCHORS_IN_THE_CHAIN ? read_chain(stack, top.frame, 0, ANCHORS_IN_THE_CHAIN)
 		       : anchors == ANCHORS_BY_CFRAME
 			       ? read_chain(stack, top.frame, top.cframe, ANCHORS_BY_CFRAME)
