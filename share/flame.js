@@ -57,8 +57,10 @@
 	function fit(name, room) {
 		if (name.length <= room)
 			return name;
-		const bare = name.replace(/\(anonymous namespace\)::/g, '').replace(/([\w>\]])\(.*$/, '$1');
-		const scopes = bare.replace(/<.*>/, '<>').split('::');
+		const bare = name.replace(/\(anonymous namespace\)::/g, '').replace(/([\w>\]])\(.*$/, '$1')
+			.replace(/\.<locals>\./g, '\u2026');
+		// Python's <module> and f.<locals>.<lambda> have no template arguments.
+		const scopes = (/(^|\.)<\w+>($|[. ])/.test(name) ? bare : bare.replace(/<.*>/, '<>')).split('::');
 		if (bare.length <= room)
 			return bare;
 		while (scopes.length > 1 && scopes.join('::').length > room)

@@ -64,14 +64,24 @@ struct clash {
 	uint32_t count;
 };
 
-/* Many files of Python's have one base name, so each round adds a folder to it. */
-static const char *python_file_hint(const struct name_label *label, size_t hint_width,
+static bool all_files_end(struct clash clash, const char *end)
+{
+	for (uint32_t i = 0; i < clash.count; i++)
+		if (!clash.labels[i]->file || !string_ends(clash.labels[i]->file, end))
+			return false;
+	return true;
+}
+
+/* Many files of Python's have one base name, so the hint has as many folders as it takes to split the clash.
+ */
+static const char *python_file_hint(struct clash clash, const char *file, size_t hint_width,
 				    struct strings *strings)
 {
-	const char *start = label->file + strlen(label->file) - (label->hint ? strlen(label->hint) : 0);
+	const char *start = path_short(file);
 
-	for (start -= start > label->file; start > label->file && start[-1] != '/';)
-		start--;
+	while (start > file && all_files_end(clash, start - 1))
+		for (start--; start > file && start[-1] != '/';)
+			start--;
 	return name_shorten(start, hint_width, strings);
 }
 
@@ -98,7 +108,7 @@ static bool add_words(struct clash clash, size_t hint_width, struct strings *str
 					   : word_at(label->name, common, strings);
 
 		hints[i] = first[common] == last[common] && is_in_python_file(label)
-				   ? python_file_hint(label, hint_width, strings)
+				   ? python_file_hint(clash, label->file, hint_width, strings)
 			   : !*word      ? label->hint
 			   : label->hint ? strings_format(strings, "%s, %s", label->hint, word)
 					 : word;

@@ -8,6 +8,9 @@
 
 #define GAP "..."
 
+/* Python puts this between the names of a function and of one that is defined in it. */
+#define LOCALS ".<locals>."
+
 /* A search for lists stops only at these characters: the brackets, and the first letter of "operator", whose
  * own brackets must be skipped. */
 #define SIGNIFICANT "<>()o"
@@ -19,8 +22,9 @@ struct shortening {
 	const char *gap;
 };
 
-/* If an operator's name or "(anonymous namespace)" starts at `at`, returns its length, and otherwise 0. The
- * brackets and blanks in such a part enclose and separate nothing. */
+/* If an operator's name, "(anonymous namespace)" or a part of a Python name such as the <lambda> of
+ * "f.<locals>.<lambda>" starts at `at`, returns its length, and otherwise 0. The brackets and blanks in such
+ * a part enclose and separate nothing. */
 static size_t literal_length(const char *name, const char *at)
 {
 	/* "operator<<" must come before "operator<", and so on, since the first match is taken. */
@@ -28,6 +32,11 @@ static size_t literal_length(const char *name, const char *at)
 					     "operator->",  "operator()", "operator<",
 					     "operator>",   "operator ",  "(anonymous namespace)" };
 
+	if (*at == '<' && at > name && at[-1] == '.') {
+		size_t inside = strcspn(at + 1, "<>");
+
+		return at[1 + inside] == '>' ? inside + 2 : 0;
+	}
 	if ((*at != 'o' && *at != '(') || (at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_')))
 		return 0;
 	for (size_t i = 0; i < LENGTH(parts); i++)
@@ -106,6 +115,11 @@ static void shorten_once(const char *name, struct shortening how, char *to)
 		bool hides = opens && (*at == '<' ? depth >= how.template_depth : !how.parameters);
 		const char *end = hides ? closing_bracket(name, at) : NULL;
 
+		if (*how.gap && string_starts(at, LOCALS)) {
+			to = stpcpy(to, how.gap);
+			at += strlen(LOCALS);
+			continue;
+		}
 		if (hides && !end) {
 			stpcpy(to, at);
 			return;

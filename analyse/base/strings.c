@@ -89,3 +89,13 @@ const char *path_base(const char *path)
 
 	return slash ? slash + 1 : path;
 }
+
+const char *path_short(const char *path)
+{
+	const char *start = path_base(path);
+
+	if (start > path && (!strcmp(start, "__init__.py") || !strcmp(start, "__main__.py")))
+		for (start--; start > path && start[-1] != '/';)
+			start--;
+	return start;
+}

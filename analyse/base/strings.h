@@ -27,4 +27,8 @@ bool string_starts_any(const char *text, const char *const *prefixes);
 /* What follows the last slash. */
 const char *path_base(const char *path);
 
+/* The end of the path by which reports call a file. That is its base name, except that every package of
+ * Python's has an __init__.py, so that one and __main__.py keep their folder. */
+const char *path_short(const char *path);
+
 #endif

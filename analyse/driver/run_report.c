@@ -18,6 +18,7 @@ struct report_state {
 	struct notes *notes;
 	struct profile hidden[SIDES];   /* used only if there are frames of Python's */
 	struct profile filtered[SIDES]; /* used only if there is a filter */
+	bool has_noted_hiding;          /* one note serves both sides */
 	uint32_t columns[SIDES];
 	struct comparison comparison; /* used only if there is a baseline */
 	struct profile scaled;        /* used only if the sides have different numbers of repeats */
@@ -74,13 +75,15 @@ static int check_summed(const struct report_state *state, const struct profile *
 }
 
 /* With --native there is nothing to hide, but the flat profiles of summed ranks must not be used. */
-static int hide_interpreter(const struct request *request, const struct profile **profile,
-			    struct profile *part, struct error *err)
+static int hide_interpreter(struct report_state *state, const struct profile **profile, struct profile *part,
+			    struct error *err)
 {
+	const struct request *request = state->request;
 	const struct interpreter_kept kept = {
 		request->native,
 		{ request->selection.patterns[FILTER_FOCUS], request->selection.patterns[FILTER_IGNORE],
-		  request->format->names_functions ? request->options.argument : NULL }
+		  request->format->names_functions ? request->options.argument : NULL },
+		&state->options.suppressions
 	};
 	const struct profile *whole = *profile;
 
@@ -88,7 +91,13 @@ static int hide_interpreter(const struct request *request, const struct profile 
 	    (request->native && !whole->summed_ranks.ranges.count) || !interpreter_has_python(whole))
 		return 0;
 	*profile = part;
-	return interpreter_hide(part, whole, &kept, NULL, err);
+	if (interpreter_hide(part, whole, &kept, NULL, err) < 0)
+		return -1;
+	if (!request->native && !state->has_noted_hiding)
+		profile_warn_locally(part, "Python's functions include the interpreter's work for them; "
+					   "--native shows its frames.");
+	state->has_noted_hiding = true;
+	return 0;
 }
 
 static int apply_filters(struct report_state *state, struct error *err)
@@ -97,7 +106,7 @@ static int apply_filters(struct report_state *state, struct error *err)
 
 	for (enum side side = 0; side < SIDES; side++) {
 		if (check_summed(state, *profiles[side], err) < 0 ||
-		    hide_interpreter(state->request, profiles[side], &state->hidden[side], err) < 0)
+		    hide_interpreter(state, profiles[side], &state->hidden[side], err) < 0)
 			return -1;
 		if (!*profiles[side] || !selection_exists(&state->request->selection))
 			continue;

@@ -23,7 +23,8 @@ struct function {
 	enum frame_kind kind;
 	const char *jumper, *alias, *program; /* as in a frame */
 	const char *file;                     /* of its object */
-	const char *name; /* demangled, as reports show it; view_from_spec() sets it last */
+	const char *file_scope; /* keeps files of one base name apart, as `scope` does for symbols */
+	const char *name;       /* demangled, as reports show it; view_from_spec() sets it last */
 };
 
 /* The labels that a view tells apart, as people read them; NULL where unknown or not asked for. */

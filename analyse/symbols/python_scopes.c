@@ -16,7 +16,7 @@ struct scope {
 	const char *prefix; /* of the names that are defined directly in it */
 	uint32_t outer;
 	size_t indent;
-	uint32_t body; /* the first line after its decorators and its header */
+	uint32_t body; /* the first line that has more than its decorators and its header */
 };
 
 struct outline {
@@ -30,12 +30,15 @@ struct lexer {
 	char quote[4]; /* one or three quotation marks, or "" */
 	unsigned brackets;
 	bool is_continued;
+	char last; /* the last character that is no blank and in no comment */
 };
 
 static void scan_line(struct lexer *lexer, const char *at)
 {
 	lexer->is_continued = false;
 	for (; *at && (*at != '#' || *lexer->quote); at++) {
+		if (!strchr(BLANKS, *at))
+			lexer->last = *at;
 		if (*at == '\\') {
 			lexer->is_continued = !at[1];
 			at += !lexer->is_continued;
@@ -57,6 +60,11 @@ static void scan_line(struct lexer *lexer, const char *at)
 	}
 	if (strlen(lexer->quote) == 1 && !lexer->is_continued)
 		*lexer->quote = '\0';
+}
+
+static bool is_between_statements(const struct lexer *lexer)
+{
+	return !*lexer->quote && !lexer->brackets && !lexer->is_continued;
 }
 
 static size_t indent_of(const char *line)
@@ -106,8 +114,7 @@ static void outline_read(struct outline *outline, const struct source_text *text
 	for (uint32_t number = 1; number <= text->lines.count; number++) {
 		const char *line = text->lines.items[number - 1], *statement = line + strspn(line, BLANKS);
 
-		if (!*lexer.quote && !lexer.brackets && !lexer.is_continued && *statement &&
-		    *statement != '#') {
+		if (is_between_statements(&lexer) && *statement && *statement != '#') {
 			outline->scopes.items[scope].body = outline->scopes.items[scope].body ?: number;
 			while (scope && indent_of(line) <= outline->scopes.items[scope].indent)
 				scope = outline->scopes.items[scope].outer;
@@ -118,6 +125,9 @@ static void outline_read(struct outline *outline, const struct source_text *text
 		}
 		outline->line_scopes[number] = scope;
 		scan_line(&lexer, line);
+		/* A header that does not end in its colon has the body on the same line. */
+		if (!outline->scopes.items[scope].body && is_between_statements(&lexer) && lexer.last != ':')
+			outline->scopes.items[scope].body = number;
 	}
 }
 
@@ -194,8 +204,7 @@ void python_scopes_qualify(struct profile *profile)
 	if (problems)
 		profile_warn_locally(profile,
 				     "Before Python 3.11 a method gets its class's name from the source, but "
-				     "%s%s; functions of one "
-				     "name in such a file are one row.",
+				     "%s%s; functions of one name in such a file are one row.",
 				     first_problem,
 				     problems > 1 ? strings_format(profile->strings,
 								   ", and %u more files cannot be used",

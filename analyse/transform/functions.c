@@ -105,7 +105,7 @@ static const char *scope_of_named(const struct function_finder *finder, const st
 	const char *in_package = frame->kind == FRAME_PYTHON ? strstr(file, "-packages/") : NULL;
 
 	return strings_format(finder->view->strings, "%s:%s", frame_kind_names[frame->kind],
-			      finder->other ? in_package ?: path_base(file) : file);
+			      finder->other ? in_package ?: path_short(file) : file);
 }
 
 /* The file of one of Python's functions is its source. Code that has none is in <string>, <frozen os> or the
@@ -145,6 +145,7 @@ uint32_t *functions_of_frames(struct view *view, const struct profile *profile, 
 								    object_of(&finder, frame->object)->path,
 								    options->igprof, view->strings),
 					     .scope = scopes[frame->object],
+					     .file_scope = scopes[frame->object],
 					     .inlined = options->by_inlined ? inlined_index(&finder, i) : 0,
 					     .kind = frame->kind,
 					     .jumper = frame->jumper,
@@ -158,8 +159,10 @@ uint32_t *functions_of_frames(struct view *view, const struct profile *profile, 
 						 ?: function.scope;
 		if (frame_is_named(frame) && !options->igprof)
 			function.scope = scope_of_named(&finder, frame);
-		if (frame->kind == FRAME_PYTHON && frame->source && !options->igprof)
+		if (frame->kind == FRAME_PYTHON && frame->source && !options->igprof) {
 			function.file = python_file(frame->source, view->strings);
+			function.file_scope = function.scope;
+		}
 		if (!*function.file)
 			function.file = frame->kind == FRAME_GENERATED || options->igprof
 						? generated

@@ -1,5 +1,6 @@
 #include "analyse/transform/interpreter.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "analyse/base/pattern.h"
@@ -49,40 +50,69 @@ struct hider {
 	const struct profile *whole;
 	struct pattern *patterns[INTERPRETER_PATTERNS];
 	bool finds_python[INTERPRETER_PATTERNS];
-	bool *is_hidden; /* by frame */
+	ARRAY(const char *) globs; /* the suppressions that may be meant for the interpreter */
+	bool *is_hidden;           /* by frame */
 	bool keeps_any;
 };
 
 /* A pattern such as "run" is meant for a function of Python's if there is one, and not for the interpreter's
- * run_mod(). */
-static bool is_named_by_pattern(const struct hider *h, const struct frame *frame)
+ * run_mod(). The same goes for a suppression. */
+static void match_python(struct hider *h, const struct suppressions *suppressions)
 {
-	const char *symbol =
-		frame_symbol(frame, h->whole->objects.items[frame->object].path, false, h->whole->strings);
+	const struct frame *frames = h->whole->frames.items;
 
-	for (size_t i = 0; i < LENGTH(h->patterns); i++)
-		if (h->patterns[i] &&
-		    (h->finds_python[i] ? pattern_covers : pattern_finds)(h->patterns[i], symbol))
-			return true;
+	for (uint32_t i = 1; i < h->whole->frames.count; i++)
+		for (size_t k = 0; frames[i].kind == FRAME_PYTHON && k < LENGTH(h->patterns); k++)
+			h->finds_python[k] |= h->patterns[k] && pattern_finds(h->patterns[k], frames[i].name);
+	for (uint32_t k = 0; suppressions && k < suppressions->globs.count; k++) {
+		const char *glob = suppressions->globs.items[k];
+		bool finds_python = false;
+
+		for (uint32_t i = 1; !finds_python && i < h->whole->frames.count; i++)
+			finds_python = frames[i].kind == FRAME_PYTHON && frames[i].name &&
+				       fnmatch(glob, frames[i].name, 0) == 0;
+		if (!finds_python)
+			*array_push(&h->globs) = glob;
+	}
+}
+
+/* The interpreter's folder is left out of the match, since it often has the name of a package or a project.
+ */
+static bool is_kept(const struct hider *h, const struct frame *frame)
+{
+	const char *path = h->whole->objects.items[frame->object].path;
+	const char *names[] = { frame_symbol(frame, path, false, h->whole->strings), path_base(path) };
+
+	for (size_t n = 0; n < LENGTH(names); n++) {
+		for (size_t i = 0; i < LENGTH(h->patterns); i++)
+			if (h->patterns[i] &&
+			    (h->finds_python[i] ? pattern_covers : pattern_finds)(h->patterns[i], names[n]))
+				return true;
+		for (uint32_t i = 0; i < h->globs.count; i++)
+			if (fnmatch(h->globs.items[i], names[n], 0) == 0)
+				return true;
+	}
 	return false;
+}
+
+/* The executable's _start stays, so that the stacks with Python's frames and those without have one root. */
+static bool is_of_interpreter(const struct frame *frame, enum ownership ownership)
+{
+	if (ownership == OWNS_ALL)
+		return string_compare(frame->name, "_start") != 0;
+	return ownership == OWNS_INTERFACE && frame->name && is_of_interface(frame->name);
 }
 
 static void mark_frames(struct hider *h)
 {
 	enum ownership *objects = find_objects(h->whole);
 
-	for (uint32_t i = 1; i < h->whole->frames.count; i++)
-		for (size_t k = 0; h->whole->frames.items[i].kind == FRAME_PYTHON && k < LENGTH(h->patterns);
-		     k++)
-			h->finds_python[k] |= h->patterns[k] &&
-					      pattern_finds(h->patterns[k], h->whole->frames.items[i].name);
 	for (uint32_t i = 1; i < h->whole->frames.count; i++) {
 		const struct frame *frame = profile_outer_frame(h->whole, i);
 
-		if (objects[frame->object] != OWNS_ALL &&
-		    !(objects[frame->object] && frame->name && is_of_interface(frame->name)))
+		if (!is_of_interpreter(frame, objects[frame->object]))
 			continue;
-		h->is_hidden[i] = !is_named_by_pattern(h, frame);
+		h->is_hidden[i] = !is_kept(h, frame);
 		h->keeps_any |= !h->is_hidden[i];
 	}
 	free(objects);
@@ -169,9 +199,8 @@ int interpreter_hide(struct profile *part, const struct profile *whole, const st
 		if (kept->patterns[i] && !(h.patterns[i] = pattern_compile(kept->patterns[i], err)))
 			rc = -1;
 	if (rc == 0 && !kept->keeps_all) {
+		match_python(&h, kept->suppressions);
 		mark_frames(&h);
-		profile_warn_locally(part, "Python's functions include the interpreter's work for them; "
-					   "--native shows its frames.");
 	}
 	if (rc == 0)
 		rc = copy_amounts(&h, mapped = copy_nodes(&h), err);
@@ -181,6 +210,7 @@ int interpreter_hide(struct profile *part, const struct profile *whole, const st
 		rc = rc ?: pattern_check(h.patterns[i], err);
 		pattern_free(h.patterns[i]);
 	}
+	array_free(&h.globs);
 	free(h.is_hidden);
 	if (nodes)
 		*nodes = mapped;

@@ -4,13 +4,15 @@
 #define ANALYSE_TRANSFORM_INTERPRETER_H
 
 #include "analyse/model/profile.h"
+#include "analyse/read/suppressions.h"
 
 enum { INTERPRETER_PATTERNS = 3 };
 
 /* The interpreter's functions that are to stay. It starts as zeros, which keeps none. */
 struct interpreter_kept {
 	bool keeps_all;
-	const char *patterns[INTERPRETER_PATTERNS]; /* for their names; NULL for none */
+	const char *patterns[INTERPRETER_PATTERNS]; /* for their names or their binary's; NULL for none */
+	const struct suppressions *suppressions;    /* likewise */
 };
 
 bool interpreter_has_python(const struct profile *profile);

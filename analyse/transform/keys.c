@@ -67,7 +67,7 @@ const char *key_text(enum key key, const struct view *view, const struct functio
 		[KEY_FUNCTION] = function->name,
 		[KEY_FILE] = function->source,
 		[KEY_OBJECT] =
-			function->file == view->functions.items[0].file ? NULL : path_base(function->file),
+			function->file == view->functions.items[0].file ? NULL : path_short(function->file),
 		[KEY_THREAD] = group->thread,
 		[KEY_PROCESS] = group->process,
 		[KEY_RANK] = group->rank,
@@ -76,7 +76,7 @@ const char *key_text(enum key key, const struct view *view, const struct functio
 	};
 
 	if (key == KEY_LINE && function->source)
-		return strings_format(view->strings, "%s:%u", path_base(function->source), function->line);
+		return strings_format(view->strings, "%s:%u", path_short(function->source), function->line);
 	return texts[key] ?: "?";
 }
 
@@ -171,8 +171,7 @@ static struct function reduced(const struct keys *keys, const struct view *view,
 	if (key != KEY_FUNCTION) {
 		function.symbol = strings_intern(view->strings, key_text(key, view, &function));
 		function.jumper = function.alias = function.program = NULL;
-		if (!keys_have(keys, KEY_OBJECT))
-			function.scope = NULL;
+		function.scope = keys_have(keys, KEY_OBJECT) ? function.file_scope : NULL;
 	}
 	if (!keys_have(keys, KEY_LINE))
 		function.line = 0;

@@ -77,7 +77,9 @@ static void match_frames(struct selector *s, bool fold_templates)
 
 		progress_count(i, s->whole->frames.count);
 		if (!function->name) {
-			function->name = demangle(fresh.symbol, NAMES_READABLE, strings);
+			function->name = demangle(
+				fresh.symbol, frame->kind == FRAME_PYTHON ? NAMES_MANGLED : NAMES_READABLE,
+				strings);
 			function->folded =
 				fold_templates ? name_fold_templates(function->name, strings) : NULL;
 		}
@@ -91,8 +93,8 @@ static void match_frames(struct selector *s, bool fold_templates)
 		    name_fold_templates(demangle(frame->alias, NAMES_READABLE, strings), strings) ==
 			    function->folded)
 			frame->alias = NULL;
-		/* A clone keeps its suffix, and Python's <module> is no template. */
-		if (function->folded && frame->name && frame->kind != FRAME_PYTHON)
+		/* A clone keeps its suffix. */
+		if (function->folded && frame->name)
 			frame->name = strings_format(strings, "%s%s", function->folded,
 						     frame->name + strlen(fresh.symbol));
 	}

@@ -46,9 +46,12 @@ static void split_recursion(struct view *view)
 static void name_functions(struct view *view, enum name_style style)
 {
 	for (uint32_t i = 0; i < view->functions.count; i++) {
+		struct function *function = &view->functions.items[i];
+
 		progress_count(i, view->functions.count);
-		view->functions.items[i].name =
-			demangle(view->functions.items[i].symbol, style, view->strings);
+		function->name =
+			demangle(function->symbol, function->kind == FRAME_PYTHON ? NAMES_MANGLED : style,
+				 view->strings);
 	}
 }
 

@@ -25,8 +25,8 @@ uint32_t *baseline_match(const struct function *known, uint32_t known_count, con
 			const uint32_t chain = table_intern(
 				&chains, &(struct chain){ .scope = fresh[i].scope }, sizeof(char *));
 			for (uint32_t *link = &chains.items[chain].first; *link && !matches[i];) {
-				if (any_file ||
-				    strcmp(path_base(known[*link - 1].file), path_base(fresh[i].file)) == 0) {
+				if (any_file || strcmp(path_short(known[*link - 1].file),
+						       path_short(fresh[i].file)) == 0) {
 					matches[i] = *link;
 					*link = next[*link - 1];
 				} else {

@@ -23,7 +23,7 @@ static int compare_hashes(const void *left, const void *right, void *context)
 	const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 	const struct function_key *keys = slice->keys.items;
 	const struct function *functions = slice->view.functions.items;
-	return COMPARE(keys[a].hash, keys[b].hash) ?: strcmp(path_base(functions[a].file), path_base(functions[b].file)) ?: COMPARE(keys[a].id, keys[b].id);
+	return COMPARE(keys[a].hash, keys[b].hash) ?: strcmp(path_short(functions[a].file), path_short(functions[b].file)) ?: COMPARE(keys[a].id, keys[b].id);
 }
 
 static int largest_edge_first(const struct graph *graph, const struct graph_edge *a,
@@ -71,8 +71,8 @@ static void finish_keys(struct slice *slice, struct strings *strings)
 						   (int)text_prefix(key->name, KEY_START_CHARACTERS),
 						   key->name, key->hash);
 		if (shares_name) {
-			before->file = path_base(functions[previous].file);
-			key->file = path_base(functions[own].file);
+			before->file = path_short(functions[previous].file);
+			key->file = path_short(functions[own].file);
 		}
 		nth = shares_name && strcmp(before->file, key->file) == 0 ? nth + 1 : 1;
 		if (nth > 1)
@@ -139,7 +139,7 @@ static const struct graph_row *find_hash(const struct slice *slice, uint64_t has
 	const struct graph_row *best = NULL, *row;
 	int best_score = -1;
 	for (uint32_t i = count_below(slice, true, hash); (row = row_with_hash(slice, i, hash)); i++) {
-		const int score = 2 * !string_compare(path_base(row->function->file), file) +
+		const int score = 2 * !string_compare(path_short(row->function->file), file) +
 				  !string_compare(slice_key(slice, row)->nth, nth);
 		if (!best || score > best_score || (score == best_score && row->rank < best->rank)) {
 			best = row;

@@ -17,7 +17,7 @@ static int find_recorded(const struct page *page, const char *file, struct funct
 			database_select(run->db, "SELECT name, role, file FROM ipp_functions", NULL, err);
 		while (query_next(query)) {
 			if (slice_key_names(page->target.values[PARAMETER_NAME], query_text(query, 0)) &&
-			    (!file || strcmp(path_base(query_text(query, 2)), file) == 0)) {
+			    (!file || strcmp(path_short(query_text(query, 2)), file) == 0)) {
 				found->name = strings_intern(page->strings, query_text(query, 0));
 				found->role = stacks_parse_role(query_text(query, 1));
 			}
@@ -32,7 +32,7 @@ int costless_reject_namesake(struct page *page, struct error *err)
 {
 	const char *file = page->target.values[PARAMETER_IN];
 	struct function meant = { 0 };
-	if (!page->function || !file || strcmp(path_base(page->function->function->file), file) == 0)
+	if (!page->function || !file || strcmp(path_short(page->function->function->file), file) == 0)
 		return 0;
 	if (find_recorded(page, file, &meant, err))
 		return -1;

@@ -155,9 +155,10 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 	layout_lead(page, "%s %s%s%s",
 		    page->direction == TO_CALLEES ? "Callees are below their caller."
 						  : "Callers are below the function that they call.",
-		    page->view->has_baseline ? "▲ red has grown and ▼ blue has shrunk; a "
-					       "stack is as wide as its larger side."
-					     : "Each library has its hue.",
+		    page->view->has_baseline            ? "▲ red has grown and ▼ blue has shrunk; a "
+							  "stack is as wide as its larger side."
+		    : page->run->python_functions.count ? "Each library has its hue, and Python is violet."
+							: "Each library has its hue.",
 		    page->view->counter.combine == COMBINE_MAX ? " Widths add up the maxima of the stacks."
 							       : "",
 		    flame.is_partial ? " The narrowest frames are left out." : "");

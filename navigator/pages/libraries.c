@@ -70,8 +70,8 @@ static void write_library(const struct page *page, const struct library *library
 	cell_count(page, library->functions);
 	html_printf(page->out, "<td class=\"part\" title=\"%s\">", library->file);
 	link_write(page,
-		   target_with(page_target(page, "self", NULL), PARAMETER_LIBRARY, path_base(library->file)),
-		   path_base(library->file));
+		   target_with(page_target(page, "self", NULL), PARAMETER_LIBRARY, path_short(library->file)),
+		   path_short(library->file));
 	html_printf(page->out, "</td><td class=\"name\">");
 	if (cost_change_size(library->costliest->self))
 		link_function(page, library->costliest, "");

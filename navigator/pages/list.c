@@ -49,7 +49,7 @@ static int choose_rows(struct list *list, struct error *err)
 	list->rows.items = allocate(slice->graph.shown.count, sizeof(struct graph_row *));
 	for (uint32_t i = 0; i < slice->graph.shown.count; i++) {
 		const struct graph_row *row = slice_row(slice, i, list->is_self);
-		if ((!library || strcmp(path_base(cell_library_path(row)), library) == 0) &&
+		if ((!library || strcmp(path_short(cell_library_path(row)), library) == 0) &&
 		    (!*list->search || strcasestr(row->function->name, list->search)))
 			list->rows.items[list->rows.count++] = row;
 	}

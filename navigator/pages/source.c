@@ -283,7 +283,7 @@ static int write_costliest(struct listing *listing, uint32_t left_out, struct er
 		cells_cost(page, listing->costs[listing->chosen.items[i]].self, page->slice->total);
 		html_printf(page->out, "<td class=\"left\" title=\"%s\">", line->path);
 		link_line(page, row, line->number,
-			  page_format(page, "%s:%u", path_base(line->path), line->number));
+			  page_format(page, "%s:%u", path_short(line->path), line->number));
 		html_printf(page->out, "</td><td class=\"code\">%s</td>", text);
 		cell_name(page, row, "");
 		html_printf(page->out, "</tr>\n");

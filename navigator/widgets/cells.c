@@ -91,7 +91,7 @@ const char *cell_library_path(const struct graph_row *row)
 
 const char *cell_library(const struct graph_row *row)
 {
-	return row->function->file[0] == '<' ? "" : path_base(row->function->file);
+	return row->function->file[0] == '<' ? "" : path_short(row->function->file);
 }
 
 void cell_name(const struct page *page, const struct graph_row *row, const char *search)

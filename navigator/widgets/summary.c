@@ -169,6 +169,8 @@ static bool is_for_another_counter(const struct page *page, const struct run *ru
 {
 	const char *own = page->view->counter.name;
 	bool names_other = false;
+	if (string_starts(note, "MEM_* "))
+		return !string_starts(own, "MEM_");
 	for (uint32_t i = 0; !strstr(note, own) && i < run->counters.count; i++) {
 		const char *name = run->counters.items[i].counter.name;
 		if (!strstr(note, name))

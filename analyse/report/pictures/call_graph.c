@@ -102,7 +102,8 @@ static void put_box(const struct drawing *d, const struct graph_row *row, const 
 	double flat = part_of_total(d, row->self);
 
 	fprintf(d->out, "f%u [label=\"", row->rank);
-	put_wrapped(label, report->options->full_names ? NAME_WIDTH : NAME_LINE, ":, _(<", "\\n", d->out);
+	put_wrapped(label, report->options->full_names ? NAME_WIDTH : NAME_LINE,
+		    row->function->kind == FRAME_PYTHON ? "._ " : ":, _(<", "\\n", d->out);
 	fprintf(d->out, "flat %s\\ncum %s\", tooltip=\"",
 		flat > 0 ? style_cost(report, row->self, d->graph.total.value) : "0",
 		style_cost(report, row->total, d->graph.total.value));
@@ -116,7 +117,7 @@ static void put_box(const struct drawing *d, const struct graph_row *row, const 
 	fprintf(d->out, "\", fontsize=%.1f", 12 + (flat > 0 ? 12 * sqrt(flat / largest_flat) : 0));
 	put_colours(d, row->total, true);
 	if (row->function->kind == FRAME_PYTHON)
-		fputs(", style=\"filled,rounded\", fontcolor=\"#6a1b8a\"", d->out);
+		fputs(", style=\"filled,rounded\", fontcolor=\"#4a0d66\"", d->out);
 	fputs("];\n", d->out);
 }
 

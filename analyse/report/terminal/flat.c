@@ -169,11 +169,14 @@ static void shorten_last_cells(const struct flat_table *table, struct table_line
 	struct name_label *labels = allocate(count, sizeof(*labels));
 	bool is_by_function = table->keys.count == 1 && table->keys.order[0] == KEY_FUNCTION;
 
-	for (uint32_t i = 0; i < count; i++)
-		labels[i] = (struct name_label){
-			lines[i].cells[lines[i].count - 1],
-			.file = is_by_function ? table->graph->rows[functions[i]].function->file : NULL
-		};
+	for (uint32_t i = 0; i < count; i++) {
+		const struct function *function = table->graph->rows[functions[i]].function;
+		/* Rows by line or by object have only a base name, which many of Python's files share. */
+		bool has_file = is_by_function || (table->keys.count == 1 && function->kind == FRAME_PYTHON);
+
+		labels[i] = (struct name_label){ lines[i].cells[lines[i].count - 1],
+						 .file = has_file ? function->file : NULL };
+	}
 	screen_labels(table->report, labels, count, room);
 	for (uint32_t i = 0; i < count; i++)
 		lines[i].cells[lines[i].count - 1] = labels[i].text;

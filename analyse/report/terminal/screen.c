@@ -1,5 +1,6 @@
 #include "analyse/report/terminal/screen.h"
 
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -46,7 +47,8 @@ void screen_labels(const struct report *report, struct name_label *labels, uint3
 	for (uint32_t i = 0; i < count; i++)
 		table_intern(&taken, &labels[i].text, sizeof(labels[i].text));
 	for (struct name_label *label = labels; label < labels + count; label++) {
-		const char *whole = label->hint ? style_name(report, label->name, 0) : NULL;
+		const bool may_drop_hint = label->hint && strcmp(label->name, "<module>") != 0;
+		const char *whole = may_drop_hint ? style_name(report, label->name, 0) : NULL;
 		uint32_t known = taken.count;
 
 		if (whole && whole == style_name(report, label->name, room) &&

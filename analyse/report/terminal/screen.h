@@ -28,7 +28,8 @@ size_t screen_room(const struct screen *screen, size_t used);
 void screen_end_line(const struct screen *screen, int used, const struct report *report, const char *name);
 
 /* As style_labels(), for the rows of a list. Scripts look for whole names there, so the first row that has
- * room for its whole name shows it without a hint. */
+ * room for its whole name shows it without a hint. Python's <module> says nothing without its file, and keeps
+ * it. */
 void screen_labels(const struct report *report, struct name_label *labels, uint32_t count, size_t room);
 
 struct listed_function {
