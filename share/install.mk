@@ -16,7 +16,7 @@ PRODUCTS += $(B)/ipp.pc
 install: all
 	install -D -t "$(ROOT)/bin" $(PROGRAMS)
 	install -D -m 644 -t "$(ROOT)/lib/pkgconfig" $(B)/ipp.pc
-	install -D -m 644 -t "$(ROOT)/share/doc/ipp" README COPYING share/droplet.lmp
+	install -D -m 644 -t "$(ROOT)/share/doc/ipp" README COPYING share/droplet.lmp share/tracks.py
 	for program in $(notdir $(PROGRAMS)); do \
 		install -D -m 644 share/completion.sh "$(ROOT)/share/bash-completion/completions/$$program" || exit; \
 	done

@@ -62,7 +62,9 @@ check 'the queries of ipp-db(5)' '
 	sed -n "/^SELECT /,/;$/p" "$TOP/man/ipp-db.5" | sqlite3 -bail run.db >rows && grep "^Solver::step" rows && grep "example.cc|" rows
 '
 check_full 'the walk-through of ipp(7) finds what it says' '
-	fresh && cp "$TOP/share/droplet.lmp" . && examples ipp.7 WALK-THROUGH | COLUMNS=200 run_all 15 &&
+	fresh && cp "$TOP/share/droplet.lmp" "$TOP/share/tracks.py" . && examples ipp.7 WALK-THROUGH | COLUMNS=200 run_all 20 &&
+	ipp-analyse --flat --limit 3 py.gz | grep Track.residual && grep "ms  *15: .*total += " printed &&
+	ipp-analyse --flat --limit 1 -r MEM_PEAK objects.gz | grep Track.__init__ &&
 	ipp-analyse --flat --limit 1 run.gz | grep PairLJCut::compute &&
 	ipp-analyse --flat --limit 1 -r MEM_PEAK --hide Memory:: run.gz | grep "MyPage<int>::allocate" &&
 	ipp-analyse --imbalance --limit 1 job | grep -E " 1 .* 0 .*PairLJCut::compute"
