@@ -9,6 +9,9 @@
 /* Whether the thread entered the kernel by a system call or a fault, and not by an interrupt. */
 bool arch_came_from_kernel(const ucontext_t *context);
 
+/* Whether the signal has interrupted a system call, which is to be restarted or has failed with EINTR. */
+bool arch_was_waiting(const ucontext_t *context);
+
 /* If the thread may be about to run the first instruction of a signal handler, returns the context that this
  * signal has interrupted, and otherwise NULL. *sig is set to the signal, whose action the caller must check,
  * or to 0 in arch_enter_handler(), where there is no doubt. */

@@ -4,6 +4,7 @@
 #include "lib/base/sys.h"
 
 #include <asm/perf_regs.h>
+#include <errno.h>
 
 #define SYSTEM_CALL 0xd4000001U /* svc 0 */
 
@@ -20,6 +21,12 @@ static uint32_t instruction_at(uintptr_t address)
 bool arch_came_from_kernel(const ucontext_t *context)
 {
 	return instruction_at(*arch_context_slot(context, ARCH_PC) - INSTRUCTION) == SYSTEM_CALL;
+}
+
+bool arch_was_waiting(const ucontext_t *context)
+{
+	return instruction_at(context->uc_mcontext.pc) == SYSTEM_CALL ||
+	       (arch_came_from_kernel(context) && (int64_t)context->uc_mcontext.regs[0] == -EINTR);
 }
 
 bool arch_is_at_call(const ucontext_t *context, long number)

@@ -4,6 +4,7 @@
 #include "lib/base/sys.h"
 
 #include <asm/perf_regs.h>
+#include <errno.h>
 #include <string.h>
 
 enum { RESUME_FLAG = 1 << 16, PROLOGUE_BYTES = 160, BODY_BYTES = 64 << 10, WORD = 8 };
@@ -14,6 +15,15 @@ bool arch_came_from_kernel(const ucontext_t *context)
 	const greg_t *registers = context->uc_mcontext.gregs;
 
 	return registers[REG_RCX] == registers[REG_RIP] || (registers[REG_EFL] & RESUME_FLAG);
+}
+
+/* The instruction leaves the address that follows it in rcx. */
+bool arch_was_waiting(const ucontext_t *context)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+
+	return registers[REG_RCX] == registers[REG_RIP] + 2 ||
+	       (registers[REG_RCX] == registers[REG_RIP] && registers[REG_RAX] == -EINTR);
 }
 
 bool arch_is_at_call(const ucontext_t *context, long number)

@@ -48,15 +48,15 @@ static void *take(struct chunk *_Atomic *current, size_t size)
 		size_t bytes = !chunk || (current == &sparse && ++sparse_chunks < SMALL_SPARSE_CHUNKS)
 				       ? FIRST_CHUNK_BYTES
 				       : CHUNK_BYTES;
-		struct chunk *fresh =
-			chunk && current == &dense ? pages_map_dense(bytes) : pages_map_sparse(bytes);
+		bool is_dense = chunk && current == &dense;
+		struct chunk *fresh = is_dense ? pages_map_dense(bytes) : pages_map_sparse(bytes);
 
 		if (!fresh)
 			return NULL;
 		fresh->used = sizeof(*fresh);
 		fresh->size = bytes;
 		if (!atomic_compare_exchange_strong(current, &chunk, fresh))
-			pages_unmap(fresh, bytes);
+			(is_dense ? pages_unmap_dense : pages_unmap)(fresh, bytes);
 	}
 }
 

@@ -10,6 +10,8 @@
 #define MADV_POPULATE_WRITE 23 /* Linux 5.14; older kernels refuse it, and fault page by page */
 #endif
 
+_Atomic uint64_t pages_dense_bytes;
+
 static void *map(size_t size, int flags)
 {
 	long address = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | flags, -1, 0);
@@ -47,7 +49,14 @@ void *pages_map_dense(size_t size)
 	} else if (mapped) {
 		SYS(madvise, pages, size, MADV_POPULATE_WRITE);
 	}
+	pages_dense_bytes += mapped ? size : 0;
 	return pages;
+}
+
+void pages_unmap_dense(void *pages, size_t size)
+{
+	pages_dense_bytes -= size;
+	pages_unmap(pages, size);
 }
 
 void *pages_map_sparse(size_t size)

@@ -2,7 +2,7 @@
 #ifndef LIB_BASE_PAGES_H
 #define LIB_BASE_PAGES_H
 
-#include <stddef.h>
+#include "lib/base/base.h"
 
 /* Returns zeroed pages, or NULL. */
 void *pages_map(size_t size);
@@ -11,6 +11,10 @@ void *pages_map(size_t size);
  * a virtual machine those cost the hooks more than their instructions do. */
 enum { PAGES_HUGE = 2 << 20 };
 void *pages_map_dense(size_t size);
+void pages_unmap_dense(void *pages, size_t size);
+
+/* The size of all such pages, which is most of the library's memory in a large profile. */
+extern HIDDEN _Atomic uint64_t pages_dense_bytes;
 
 /* Like pages_map(), for pages of which few will be used. They never become huge pages. */
 void *pages_map_sparse(size_t size);

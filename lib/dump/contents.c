@@ -7,6 +7,7 @@
 #include "lib/dump/generated_names.h"
 #include "lib/dump/read_budget.h"
 #include "lib/dump/sink.h"
+#include "lib/dump/times.h"
 #include "lib/options/run.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
@@ -29,10 +30,10 @@ static struct {
 	struct utsname system;
 } moment;
 
-void contents_prepare(const char *end, unsigned exit_status, unsigned snapshot)
+void contents_prepare(const struct dump_request *request, unsigned snapshot)
 {
-	moment.end = end ? end : "snapshot";
-	moment.exit_status = exit_status;
+	moment.end = request->end ?: "snapshot";
+	moment.exit_status = request->exit_status;
 	moment.snapshot = snapshot;
 	moment.duration_ns = process_age_ns();
 	moment.cpu_ns = process_cpu_ns();
@@ -41,7 +42,7 @@ void contents_prepare(const char *end, unsigned exit_status, unsigned snapshot)
 	SYS(getrusage, RUSAGE_SELF, &moment.usage);
 	SYS(uname, &moment.system);
 	generated_names_read();
-	if (end)
+	if (request->kind != DUMP_SNAPSHOT && request->kind != DUMP_CHECKPOINT)
 		PROFILERS_CALL(review);
 	FOR_EACH_THREAD(thread) {
 		if (thread->tid)
@@ -82,7 +83,7 @@ static void write_process(void)
 	format_end_fact();
 }
 
-static void write_counter(unsigned id, const struct counter *counter)
+static void write_counter(unsigned id, const struct counter *counter, bool has_axis)
 {
 	format_fact("counter");
 	format_text("name", counter->name);
@@ -94,6 +95,8 @@ static void write_counter(unsigned id, const struct counter *counter)
 		format_number("interval", counter->interval);
 	if (counter->error)
 		format_number("error", counter->error);
+	if (has_axis && counter->timing != TIMING_NONE)
+		format_number("timed", 1);
 	format_end_counter_fact(id, counter->name);
 }
 
@@ -240,6 +243,10 @@ static void write_tree(const struct tree *tree, const struct profiler *profiler,
 		for (; unwritten < cursor.depth; unwritten++)
 			format_node(unwritten, tree_node(cursor.path[unwritten])->site, 0, NULL, 0);
 		format_node(unwritten++, node->site, first_id, values, profiler->counter_count);
+		if (times_add(profiler, record, values)) {
+			times_flush();
+			unwritten = 0;
+		}
 	}
 }
 
@@ -255,10 +262,13 @@ int contents_write(int fd, bool compress)
 	format_header(process.pid, process.argv0, tick_ns);
 	format_plain_fact("format", FORMAT_VERSION);
 	write_process();
+
+	bool has_axis = times_begin(moment.duration_ns);
+
 	FOR_EACH_PROFILER(profiler) {
 		first_ids[profiler->index] = next_id;
 		for (unsigned i = 0; i < profiler->counter_count; i++)
-			write_counter(next_id++, &profiler->counters[i]);
+			write_counter(next_id++, &profiler->counters[i], has_axis);
 	}
 	write_warnings();
 	write_python_failures();
@@ -281,6 +291,7 @@ int contents_write(int fd, bool compress)
 			write_tree(&threads_recorder(thread, profiler)->walk.tree, profiler,
 				   first_ids[profiler->index]);
 	}
+	times_end();
 	if (!(recorder_flags & RECORDER_FROZEN))
 		format_plain_fact("warning",
 				  "this dump took so long to write that other threads went on: its "

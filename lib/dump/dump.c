@@ -7,12 +7,16 @@
 #include "lib/dump/dump_names.h"
 #include "lib/dump/notice.h"
 #include "lib/dump/output.h"
+#include "lib/options/values.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 #include "lib/record/dump_lock.h"
 #include "lib/record/recorder.h"
 
+#include <string.h>
+
 static bool finished;
+static _Atomic unsigned execs; /* that have had their dump, and have not failed */
 static struct destination before_exec;
 
 void dump_notice(void)
@@ -47,7 +51,7 @@ static bool name_and_write(struct dump_request *request, struct destination *des
 	if (!request->error && request->kind == DUMP_PROVISIONAL && destination->kind != OUTPUT_FILE)
 		return false; /* a later dump could not replace it */
 	if (!request->error) {
-		contents_prepare(request->end, request->exit_status, destination->snapshot);
+		contents_prepare(request, destination->snapshot);
 		request->error = output_write(destination, contents_write);
 	}
 	return true;
@@ -61,6 +65,7 @@ static void write_frozen(struct dump_request *request)
 	if (!is_wanted(request)) {
 		if (request->kind != DUMP_EXEC)
 			PROFILERS_CALL(dump_skipped);
+		dump_names_remove_checkpoint();
 		return;
 	}
 	if (!name_and_write(request, &destination))
@@ -83,6 +88,8 @@ static void write_frozen(struct dump_request *request)
 			side_file = profiler->after_dump(request, &destination) ?: side_file;
 	}
 	request->written = true;
+	if (request->kind != DUMP_SNAPSHOT)
+		dump_names_remove_checkpoint();
 	if (request->kind == DUMP_SNAPSHOT || request->kind == DUMP_EXEC)
 		process.has_written = true;
 	if (request->kind == DUMP_EXEC)
@@ -95,8 +102,10 @@ static void write_locked(void *argument)
 {
 	struct dump_request *request = argument;
 
+	execs += request->kind == DUMP_EXEC;
 	if (finished)
 		return;
+	PROFILERS_CALL(before_dump, request);
 	recorder_freeze();
 	PROFILERS_CALL(settle, true);
 	write_frozen(request);
@@ -106,11 +115,92 @@ static void write_locked(void *argument)
 	recorder_thaw();
 }
 
+bool dump_shows_threads(const struct dump_request *request)
+{
+	return request->kind == DUMP_SNAPSHOT ||
+	       ((request->kind == DUMP_LAST || request->kind == DUMP_PROVISIONAL) &&
+		strcmp(request->end, "exit") != 0);
+}
+
 int dump_write(struct dump_request *request)
 {
-	if (!process_in_vfork_child())
-		dump_lock_run_with_files(write_locked, request);
+	if (process_in_vfork_child())
+		return 0;
+	if (dump_shows_threads(request))
+		PROFILERS_CALL(thread_stops, NULL);
+	dump_lock_run_with_files(write_locked, request);
+	PROFILERS_CALL(thread_resumes);
 	return request->error;
+}
+
+/* A clock that stops while the calling thread is in the run queue. The second number in schedstat is that
+ * time. */
+static uint64_t unqueued_ns(void)
+{
+	char line[80];
+	const char *field = sys_read_file("/proc/thread-self/schedstat", line, sizeof(line)) > 0
+				    ? strchr(line, ' ')
+				    : NULL;
+	uint64_t queued_ns = 0;
+
+	if (field++)
+		values_take_digits(&field, 10, &queued_ns);
+	return sys_clock_ns(CLOCK_MONOTONIC) - queued_ns;
+}
+
+struct checkpoint {
+	struct dump_request request;
+	int64_t cost_ns;
+};
+
+/* An exec would end the writer, and leave its temporary file. */
+static void write_checkpoint(void *argument)
+{
+	static struct destination destination;
+	struct checkpoint *checkpoint = argument;
+	struct dump_request *request = &checkpoint->request;
+
+	request->error = finished ? DUMP_HAS_NO_CHECKPOINT : execs ? -EBUSY : 0;
+	if (request->error || !is_wanted(request) ||
+	    (request->error = dump_names_choose(request, &destination)) < 0)
+		return;
+	PROFILERS_CALL(before_dump, request);
+	recorder_freeze();
+
+	uint64_t began_ns = unqueued_ns();
+
+	FOR_EACH_PROFILER(profiler) {
+		if (profiler->settle && !profiler->is_sampler)
+			profiler->settle(true);
+	}
+	contents_prepare(request, 0);
+	request->error = output_write(&destination, contents_write);
+	recorder_thaw();
+	if (!request->error)
+		dump_names_keep_checkpoint(&destination);
+	checkpoint->cost_ns = (int64_t)(unqueued_ns() - began_ns);
+}
+
+int dump_checkpoint(uint64_t *cost_ns)
+{
+	struct checkpoint checkpoint = { .request = { DUMP_CHECKPOINT, .end = "checkpoint" } };
+	bool has_run = dump_lock_try_with_files(write_checkpoint, &checkpoint);
+
+	*cost_ns = checkpoint.cost_ns > 0 ? (uint64_t)checkpoint.cost_ns : 0;
+	return has_run ? checkpoint.request.error : -EBUSY;
+}
+
+static void find_earlier_run(void *found)
+{
+	*(int *)found = dump_names_has_earlier_run();
+}
+
+int dump_finds_earlier_run(void)
+{
+	int found = -EBUSY;
+
+	dump_lock_try(find_earlier_run, &found);
+	return found;
 }
 
 static void remove_exec_dump(void *unused)
@@ -126,11 +216,13 @@ void dump_after_failed_exec(struct dump_request *request)
 {
 	if (request->written)
 		dump_lock_run(remove_exec_dump, NULL);
+	execs--;
 }
 
 void dump_after_fork(void)
 {
 	finished = false;
+	execs = 0;
 	dump_lock_after_fork();
 	recorder_thaw();
 	dump_names_after_fork();

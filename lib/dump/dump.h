@@ -3,6 +3,7 @@
 #ifndef LIB_DUMP_DUMP_H
 #define LIB_DUMP_DUMP_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -11,6 +12,7 @@ enum dump_kind {
 	DUMP_PROVISIONAL, /* under the last dump's name, in case there is no other */
 	DUMP_EXEC,
 	DUMP_SNAPSHOT,
+	DUMP_CHECKPOINT, /* only through dump_checkpoint() */
 };
 
 struct dump_request {
@@ -23,6 +25,7 @@ struct dump_request {
 	bool keeps_main_name;    /* for DUMP_EXEC: this dump gets the main name, not the new program's */
 	bool leaves_pid_name;    /* for DUMP_EXEC: keep the .pPID name free for the new program */
 	bool ends_run;           /* for DUMP_EXEC: the launched process's new program will not load ipp */
+	bool parks_threads;      /* the other threads have been sent the signal that stops them */
 	/* dump_write() sets these two. */
 	int error;
 	bool written;
@@ -30,6 +33,20 @@ struct dump_request {
 
 /* Returns 0, or minus an error number that has been reported. */
 int dump_write(struct dump_request *request);
+
+/* Whether this dump says where each thread stands: it does unless the program has come to its end by itself.
+ */
+bool dump_shows_threads(const struct dump_request *request);
+
+/* Replaces the process's checkpoint, and stores how long that took without the waits for a busy CPU. Returns
+ * 0, or minus an error number that has not been reported. That is -EBUSY while another dump is being written
+ * or a thread is calling exec. The checkpoint is removed once the program has a later dump under its final
+ * name. */
+enum { DUMP_HAS_NO_CHECKPOINT = -ENOTSUP }; /* and never will */
+int dump_checkpoint(uint64_t *cost_ns);
+
+/* Returns 1 if there is a file under the main name or that of its checkpoint, and otherwise 0 or -EBUSY. */
+int dump_finds_earlier_run(void);
 
 /* Removes what a DUMP_EXEC request wrote, after the exec has failed. */
 void dump_after_failed_exec(struct dump_request *request);

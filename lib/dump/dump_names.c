@@ -11,9 +11,14 @@
 
 #define SUFFIX ".gz"
 
+#define CHECKPOINT_NUMBER UINT_MAX /* for make_name() */
+
 static unsigned snapshots, next_number = 1;
 static bool has_used_main, watches_main;
 static struct destination own; /* the name of the last dump, once any dump has used it */
+static struct destination checkpoint;
+static uint64_t checkpoint_identity; /* 0 unless this program has one */
+static bool checkpoint_has_pid;
 
 static void set_path(struct destination *destination, const char *path, struct text *text)
 {
@@ -124,12 +129,15 @@ static int make_name(struct destination *destination, bool with_pid, unsigned nu
 			    process.start_ns % NS_PER_SECOND / 1000);
 	else if (!from_output || (with_pid && !output_pattern_has(&process.options, 'p')))
 		text_format(&text, ".p%d", process.pid);
-	if (number)
+	destination->is_checkpoint = number == CHECKPOINT_NUMBER;
+	if (destination->is_checkpoint)
+		text_add(&text, ".part");
+	else if (number)
 		text_format(&text, ".s%04u", number);
-	if (!from_output || has_suffix())
+	if (!from_output || has_suffix() || destination->is_checkpoint)
 		text_add(&text, SUFFIX);
 	destination->kind = from_output ? output_target_kind(destination->path) : OUTPUT_FILE;
-	destination->compress = process.options.compress || !from_output;
+	destination->compress = process.options.compress || !from_output || destination->is_checkpoint;
 	return text.cut ? -ENAMETOOLONG : 0;
 }
 
@@ -159,12 +167,14 @@ bool dump_names_is_of_run(const char *path)
 	return dump_names_read_head(path).run_id == process.options.run.id;
 }
 
+enum { NO_FILE = 1 };
+
 /* It is never 0, and is short enough for an option. */
 static uint64_t identity_of(const char *path)
 {
 	struct stat file;
 
-	return sys_stat(path, &file) < 0 ? 1
+	return sys_stat(path, &file) < 0 ? NO_FILE
 					 : 2 + (hash_mix(hash_mix(file.st_ino) ^ sys_ns(file.st_mtim)) >> 16);
 }
 
@@ -256,6 +266,51 @@ static int given_name(struct destination *destination, const char *name, bool fr
 	return text.cut ? -ENAMETOOLONG : 0;
 }
 
+/* Outside a job %r is 0, so an mpirun that is profiled too would replace rank 0's checkpoint. */
+static int checkpoint_name(struct destination *destination)
+{
+	if (process.options.output && !strcmp(process.options.output, "/dev/null"))
+		return DUMP_HAS_NO_CHECKPOINT;
+
+	int rc = make_name(destination, !process.has_main_name || checkpoint_has_pid, CHECKPOINT_NUMBER);
+
+	if (rc == 0 && !process.job.is_parallel && output_pattern_has(&process.options, 'r') &&
+	    !checkpoint_has_pid && identity_of(destination->path) != checkpoint_identity &&
+	    dump_names_is_of_run(destination->path))
+		rc = make_name(destination, checkpoint_has_pid = true, CHECKPOINT_NUMBER);
+	return rc < 0 || destination->kind == OUTPUT_FILE ? rc : DUMP_HAS_NO_CHECKPOINT;
+}
+
+void dump_names_keep_checkpoint(const struct destination *destination)
+{
+	checkpoint = *destination;
+	checkpoint_identity = identity_of(checkpoint.path);
+}
+
+/* A file that has changed since is that of another run, which has the same name and is still going. */
+void dump_names_remove_checkpoint(void)
+{
+	struct stat file;
+
+	if (checkpoint_identity ? identity_of(checkpoint.path) == checkpoint_identity
+				: watches_main && !process.options.no_checkpoint &&
+					  make_name(&checkpoint, false, CHECKPOINT_NUMBER) == 0 &&
+					  sys_stat(checkpoint.path, &file) == 0 && S_ISREG(file.st_mode) &&
+					  sys_ns(file.st_mtim) < process.start_ns &&
+					  dump_names_read_head(checkpoint.path).run_id)
+		sys_unlink(checkpoint.path);
+	checkpoint_identity = 0;
+}
+
+bool dump_names_has_earlier_run(void)
+{
+	static struct destination name;
+
+	return watches_main &&
+	       (process.main_file != NO_FILE ||
+		(make_name(&name, false, CHECKPOINT_NUMBER) == 0 && identity_of(name.path) != NO_FILE));
+}
+
 static int choose(const struct dump_request *request, struct destination *destination)
 {
 	const char *output = process.options.output;
@@ -263,6 +318,8 @@ static int choose(const struct dump_request *request, struct destination *destin
 	bool is_main = request->kind == DUMP_EXEC ? request->keeps_main_name : process.has_main_name;
 
 	*destination = (struct destination){ .snapshot = request->kind == DUMP_SNAPSHOT ? ++snapshots : 0 };
+	if (request->kind == DUMP_CHECKPOINT)
+		return checkpoint_name(destination);
 	if (request->destination) {
 		destination->compress = request->compress;
 		return given_name(destination, request->destination, true);
@@ -307,4 +364,6 @@ void dump_names_after_fork(void)
 	snapshots = 0;
 	next_number = 1;
 	*own.path = '\0';
+	checkpoint_identity = 0;
+	watches_main = false;
 }

@@ -1,5 +1,5 @@
-/* dump_names.h - chooses where each dump goes: STEM[.rRANK][.pPID][.sNNNN].gz. No process replaces the dump
- * of another process of the same run. Unless noted, the caller holds the dump lock. */
+/* dump_names.h - chooses where each dump goes: STEM[.rRANK][.pPID][.sNNNN or .part].gz. No process replaces
+ * the dump of another process of the same run. Unless noted, the caller holds the dump lock. */
 #ifndef LIB_DUMP_DUMP_NAMES_H
 #define LIB_DUMP_DUMP_NAMES_H
 
@@ -10,12 +10,21 @@ struct destination {
 	char path[PATH_MAX]; /* absolute, or "|command" */
 	enum output_target_kind kind;
 	bool compress;
-	bool is_main;      /* it has the main name, the one that -o gave */
-	unsigned snapshot; /* its number, or 0 */
+	bool is_checkpoint; /* it is replaced whole or not at all, and is not worth a second try */
+	bool is_main;       /* it has the main name, the one that -o gave */
+	unsigned snapshot;  /* its number, or 0 */
 };
 
 /* Fills `destination`, and makes the folders that it needs. Returns 0, or minus an error number. */
 int dump_names_choose(const struct dump_request *request, struct destination *destination);
+
+/* The first notes that the checkpoint has been written. The second removes it, or else one that an earlier
+ * run has left under the main name. */
+void dump_names_keep_checkpoint(const struct destination *destination);
+void dump_names_remove_checkpoint(void);
+
+/* Whether the main name, or that of its checkpoint, is in use. */
+bool dump_names_has_earlier_run(void);
 
 /* Adds the absolute path with which the names of all the run's files begin. */
 void dump_names_add_stem(struct text *text);

@@ -144,6 +144,20 @@ void format_number(const char *field, uint64_t number)
 	put_format("%lu", number);
 }
 
+void format_signed(char before, int64_t number)
+{
+	char digits[20], *first = digits + sizeof(digits), *out = sink_room();
+	uint64_t left = number < 0 ? -(uint64_t)number : (uint64_t)number;
+
+	do
+		*--first = (char)('0' + left % 10);
+	while (left /= 10);
+	*out = before;
+	out += before != 0;
+	*out = '-';
+	sink_advance(mempcpy(out + (number < 0), first, (size_t)(digits + sizeof(digits) - first)));
+}
+
 void format_end_fact(void)
 {
 	put_format("))+0\n");

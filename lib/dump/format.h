@@ -20,6 +20,9 @@ void format_text(const char *field, const char *text);
 void format_number(const char *field, uint64_t number);
 void format_plain(const char *text);
 
+/* Adds a decimal number to a plain value, after the character `before` unless that is 0. */
+void format_signed(char before, int64_t number);
+
 void format_end_fact(void);
 void format_end_counter_fact(unsigned id, const char *name);
 

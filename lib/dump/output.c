@@ -8,9 +8,11 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <linux/magic.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/statfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,9 +20,32 @@ enum { READER_WAIT_MS = 10000, MAX_VARIABLES = 16384 };
 
 static output_contents *contents;
 
-static int write_and_close(int fd, bool compress)
+/* A parallel file system may learn of a rename before it has the data, and would be left with a damaged file
+ * if the node went down. A local one goes down with the node, and waiting for its disk would only delay the
+ * host. */
+static bool is_local(int fd)
 {
-	int rc = contents(fd, compress), closed = (int)SYS(close, fd);
+	static const uint32_t kinds[] = { EXT4_SUPER_MAGIC, 0x58465342 /* XFS */,  BTRFS_SUPER_MAGIC,
+					  TMPFS_MAGIC,      OVERLAYFS_SUPER_MAGIC, F2FS_SUPER_MAGIC,
+					  0x2fc12fc1 /* ZFS */ };
+	struct statfs system = { 0 };
+
+	SYS(fstatfs, fd, &system);
+	for (size_t i = 0; i < COUNT(kinds); i++)
+		if ((uint32_t)system.f_type == kinds[i])
+			return true;
+	return false;
+}
+
+static int write_and_close(int fd, const struct destination *destination)
+{
+	int rc = contents(fd, destination->compress);
+
+	if (rc == 0 && destination->is_checkpoint && !is_local(fd) &&
+	    (rc = (int)SYS(fdatasync, fd)) == -EINVAL)
+		rc = 0;
+
+	int closed = (int)SYS(close, fd);
 
 	return rc < 0 ? rc : closed;
 }
@@ -34,7 +59,7 @@ static int write_stream(const struct destination *destination)
 			     waited < READER_WAIT_MS && !stall_is_too_long((uint64_t)waited * NS_PER_MS);
 	     waited += 10)
 		sys_sleep_ns(10 * NS_PER_MS);
-	return fd < 0 ? fd : write_and_close(fd, destination->compress);
+	return fd < 0 ? fd : write_and_close(fd, destination);
 }
 
 static int write_file(const struct destination *destination)
@@ -54,15 +79,15 @@ static int write_file(const struct destination *destination)
 	int fd = sys_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
 
 	/* The folder is not writable, but the file itself may be, so write it in place. */
-	if (exists && (fd == -EACCES || fd == -EROFS)) {
+	if (exists && !destination->is_checkpoint && (fd == -EACCES || fd == -EROFS)) {
 		fd = sys_open(path, O_WRONLY | O_TRUNC);
-		return fd < 0 ? fd : write_and_close(fd, destination->compress);
+		return fd < 0 ? fd : write_and_close(fd, destination);
 	}
 	if (fd < 0)
 		return fd;
 	if (exists)
 		SYS(fchmod, fd, earlier.st_mode & 0777);
-	rc = write_and_close(fd, destination->compress);
+	rc = write_and_close(fd, destination);
 	if (rc == 0 && dump_names_is_of_rival(destination))
 		rc = OUTPUT_HAS_RIVAL;
 	if (rc == 0)
@@ -167,7 +192,7 @@ static int write_command(const struct destination *destination)
 		return -errno;
 	SYS(close, ends[0]);
 	SYS(fcntl, ends[1], F_SETFL, O_NONBLOCK);
-	rc = write_and_close(ends[1], destination->compress);
+	rc = write_and_close(ends[1], destination);
 	if (rc == -ETIMEDOUT) {
 		SYS(kill, pid, SIGTERM);
 		return rc;
@@ -219,8 +244,9 @@ int output_write(const struct destination *destination, output_contents *writer)
 
 	/* A command is always started from a child process. A failed write is tried again from one, since the
 	 * host may have used up its descriptors or lowered its own limits. */
-	if (destination->kind == OUTPUT_COMMAND || rc == -EMFILE ||
-	    (rc == -EFBIG && destination->kind == OUTPUT_FILE))
+	if (destination->kind == OUTPUT_COMMAND ||
+	    (!destination->is_checkpoint &&
+	     (rc == -EMFILE || (rc == -EFBIG && destination->kind == OUTPUT_FILE))))
 		rc = run_in_child(write_with_raised_limits, (void *)destination, stack + sizeof(stack));
 	return rc;
 }

@@ -10,6 +10,7 @@
 enum {
 	FREE_BYTES = 512 << 10,
 	NS_PER_BYTE = 250, /* a byte costs about 1 ns, so reading takes under 1% of the time */
+	CHECKPOINT_PART = 4,
 	FIRST_RANKS = 16,
 	SPREAD_RANKS = 16,
 	EXIT_MS = 2000,
@@ -19,7 +20,9 @@ enum {
 
 static struct {
 	uint64_t allowance, patience_ns;
-	uint64_t spent[READ_PURPOSES], deadlines_ns[READ_PURPOSES];
+	uint64_t spent[2][READ_PURPOSES]; /* by whether it was for checkpoints */
+	uint64_t deadlines_ns[READ_PURPOSES];
+	bool is_checkpoint;
 	bool has_reader;
 } budget;
 
@@ -39,15 +42,19 @@ static bool rank_reads(const struct job *job, const char *chosen)
 
 void read_budget_begin(const char *end, uint64_t cpu_ns)
 {
-	const bool is_snapshot = !strcmp(end, "snapshot"),
+	budget.is_checkpoint = !strcmp(end, "checkpoint");
+
+	const bool is_snapshot = budget.is_checkpoint || !strcmp(end, "snapshot"),
 		   is_orderly = !strcmp(end, "exit") || !strcmp(end, "exec");
 	const uint64_t age_ns = process_age_ns();
 
 	budget.has_reader = !process.job.is_parallel || rank_reads(&process.job, process.options.ranks);
 	budget.allowance = FREE_BYTES + (cpu_ns > age_ns ? cpu_ns : age_ns) / NS_PER_BYTE;
+	budget.allowance /= budget.is_checkpoint ? CHECKPOINT_PART : 1;
 	budget.patience_ns = NS_PER_MS * (is_snapshot ? SNAPSHOT_MS : is_orderly ? EXIT_MS : KILLED_MS);
 	memset(budget.deadlines_ns, 0, sizeof(budget.deadlines_ns));
-	/* All snapshots share one allowance, and cannot use up that of the final dump. */
+	/* All snapshots share one allowance, and so do all checkpoints. They cannot use up that of the final
+	 * dump. */
 	if (!is_snapshot)
 		memset(budget.spent, 0, sizeof(budget.spent));
 }
@@ -60,9 +67,9 @@ bool read_budget_has_reader(void)
 bool read_budget_take(enum read_purpose purpose, uint64_t bytes)
 {
 	if (!budget.has_reader || bytes > budget.allowance ||
-	    budget.spent[purpose] > budget.allowance - bytes)
+	    budget.spent[budget.is_checkpoint][purpose] > budget.allowance - bytes)
 		return false;
-	budget.spent[purpose] += bytes;
+	budget.spent[budget.is_checkpoint][purpose] += bytes;
 	return true;
 }
 

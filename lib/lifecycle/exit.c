@@ -58,17 +58,25 @@ static bool exec_is_under_way(void)
 	return execs > own_execs;
 }
 
+static void park_by_signal(int sig, siginfo_t *info, void *context)
+{
+	(void)sig, (void)info;
+	if (stage == DYING)
+		PROFILERS_CALL(thread_stops, context);
+	park();
+}
+
 /* Stops the other threads for the last dump. The dump delays the end of the process, and destructors may have
  * run, so those threads could otherwise touch destroyed objects. This uses one of glibc's internal signals,
  * which no host can block or wait for. */
 static void park_other_threads(void *unused)
 {
 	const struct {
-		void (*handler)(void);
+		void (*handler)(int, siginfo_t *, void *);
 		unsigned long flags;
 		void (*restorer)(void);
 		uint64_t mask;
-	} action = { park, SA_ONSTACK | KERNEL_SA_RESTORER, park, UINT64_MAX };
+	} action = { park_by_signal, SA_SIGINFO | SA_ONSTACK | KERNEL_SA_RESTORER, park, UINT64_MAX };
 
 	(void)unused;
 	recorder_freeze();
@@ -91,7 +99,10 @@ static void write_last_dump(const char *end, int status, bool parks_others)
 		parks_others = lock_backoff(&rounds);
 	if (parks_others && !*single_threaded)
 		dump_lock_run(park_other_threads, NULL);
-	dump_write(&(struct dump_request){ .kind = DUMP_LAST, .end = end, .exit_status = (uint8_t)status });
+	dump_write(&(struct dump_request){ .kind = DUMP_LAST,
+					   .end = end,
+					   .exit_status = (uint8_t)status,
+					   .parks_threads = parks_others });
 }
 
 /* Waits if one of `signals` is about to end the process. Without the library, such a signal ends it the
@@ -247,7 +258,7 @@ static void wait_for_other_ranks(const siginfo_t *info, uint64_t signalled_ns)
 		sys_sleep_ns(until - now);
 }
 
-static void die_with_dump(int sig, const siginfo_t *info)
+static void die_with_dump(int sig, const siginfo_t *info, const ucontext_t *context)
 {
 	static char name[16];
 	enum stage seen = RUNNING;
@@ -257,6 +268,7 @@ static void die_with_dump(int sig, const siginfo_t *info)
 	if (stage == RUNNING && exec_is_under_way())
 		return;
 	stall_note_fatal_signal(sig);
+	PROFILERS_CALL(thread_stops, context);
 	if (atomic_compare_exchange_strong(&stage, &seen, DYING)) {
 		struct text text = TEXT_IN(name);
 		uint64_t signalled_ns = process_age_ns();
@@ -278,7 +290,7 @@ static void die_with_dump(int sig, const siginfo_t *info)
 void exit_by_signal(int sig, siginfo_t *info, ucontext_t *context)
 {
 	if (!process_in_vfork_child())
-		die_with_dump(sig, info);
+		die_with_dump(sig, info, context);
 
 	/* Send the signal again. It arrives when the handler returns, so a core dump shows the original place
 	 * and cause. */

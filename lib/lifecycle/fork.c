@@ -1,10 +1,12 @@
 /* fork.c - gives the child of a fork a profile of its own. */
 #include "lib/base/lock.h"
 #include "lib/dump/dump.h"
+#include "lib/lifecycle/checkpoints.h"
 #include "lib/lifecycle/lifecycle.h"
 #include "lib/loader/exports.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
+#include "lib/record/axis.h"
 #include "lib/record/helper_thread.h"
 #include "lib/record/threads.h"
 #include "lib/signals/signals.h"
@@ -27,6 +29,8 @@ static void after_fork(void)
 		exit_after_fork();
 		signals_after_fork();
 		snapshots_after_fork();
+		checkpoints_start();
+		axis_reset(true);
 		if (!keep)
 			profilers_reset(true);
 		threads_after_fork(keep);

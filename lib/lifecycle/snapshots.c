@@ -65,7 +65,7 @@ void snapshots_start(void)
 
 	begin_interval();
 	thread.signal = (int)options->dump_signal;
-	if (options->flag_file || options->dump_every_ns || options->dump_signal)
+	if (options->snapshots)
 		helper_thread_add(&thread);
 }
 

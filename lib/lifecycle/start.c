@@ -1,6 +1,7 @@
 /* start.c - brings the library up in a new program, and hears of the objects that come and go later. */
 #include "lib/base/lock.h"
 #include "lib/dump/dump_names.h"
+#include "lib/lifecycle/checkpoints.h"
 #include "lib/lifecycle/lifecycle.h"
 #include "lib/loader/deep_plugins.h"
 #include "lib/loader/exports.h"
@@ -43,6 +44,7 @@ static void start_profiling(char **argv)
 	helper_threads_start();
 	profilers_activate();
 	helper_hooks_start();
+	checkpoints_start();
 	log_debug("profiling%s", process.has_main_name ? ", under the main name" : "");
 }
 

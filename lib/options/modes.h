@@ -26,7 +26,8 @@
 	  "count and time the calls in a -finstrument-functions build") \
 	X(pg, pg_profiler, FLAG, "-pg", NULL, NULL, "count the calls in a -pg build") \
 	X(counted, count_profiler, LIST, "--count", NULL, "PATTERN", \
-	  "count calls of these library functions; may be repeated")
+	  "count calls of these library functions; may be repeated") \
+	X(pulse, pulse_profiler, FLAG, "", NULL, NULL, NULL)
 
 /* The members of struct options after which a group of hooks may be named; see lib/loader/exports.h. */
 #define HOOK_GROUPS(X) MODES(X) X(helpers, , FLAG, )

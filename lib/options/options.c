@@ -40,8 +40,10 @@ const struct option_row option_rows[] = {
 	  FIELD(TEXT, flag_file) },
 	{ "--dump-signal", NULL, "SIGNAL", "write a snapshot on this signal", FIELD(SIGNAL, dump_signal) },
 	{ "--dump-every", NULL, "SECONDS", "write a snapshot this often", FIELD(SECONDS, dump_every_ns) },
-	{ "--dump-on-growth", NULL, "SIZE", "write a snapshot when the heap has grown by SIZE",
+	{ "--dump-on-growth", NULL, "SIZE", "write a snapshot when the memory has grown by SIZE",
 	  FIELD(SIZE, growth_bytes) },
+	{ "--no-checkpoint", NULL, NULL, "keep no profile on disk in case of SIGKILL",
+	  FIELD(FLAG, no_checkpoint) },
 	{ "--igprof", NULL, NULL, "take igprof's defaults, as under that name", FIELD(FLAG, as_igprof) },
 	{ "-T", "--tmpdir", "DIR", "ignored, as in igprof", FIELD(TEXT, ignored) },
 	{ "--list-events", NULL, NULL, "print the events that work here", FIELD(FLAG, list_events) },
@@ -136,17 +138,19 @@ static void imply(struct options *options)
 	options->heap |=
 		options->sample_bytes || options->growth_bytes || options->heap_size || options->python_heap;
 	options->no_python |= options->as_igprof;
+	options->no_checkpoint |= options->as_igprof;
 	options->trace |= options->trace_bytes != 0;
 	options->regions |= options->trace || options->regions_report;
 
 	options->script_lines = options->regions;
 	options->waits = options->wall;
-	options->helpers = options->waits || options->events.count || options->flag_file ||
-			   options->dump_every_ns || options->dump_signal;
+	options->snapshots = options->flag_file || options->dump_every_ns || options->dump_signal;
+	options->helpers = options->waits || options->events.count || options->snapshots;
 
 	bool has_mode = false MODES(OR_MODE_IS_SET);
 
 	options->cpu |= !has_mode || (options->frequency && !options->user && !options->wall);
+	options->pulse = !options->as_igprof;
 	options->compress |= !options->as_igprof && options->output && *options->output != '|' &&
 			     text_ends_with(options->output, ".gz");
 	if (!options->frequency)

@@ -4,6 +4,7 @@
 #include "lib/base/clock.h"
 #include "lib/loader/exports.h"
 #include "lib/process/process.h"
+#include "lib/record/axis.h"
 #include "lib/record/threads.h"
 
 #include <string.h>
@@ -31,6 +32,7 @@ void profilers_start(void)
 {
 	struct profiler **tail = &profilers_first;
 
+	axis_start();
 	for (unsigned row = 0; row < MODE_COUNT; row++) {
 		struct profiler *profiler = by_row[row];
 
@@ -96,6 +98,8 @@ void profilers_reset(bool in_fork)
 		FOR_EACH_THREAD(thread)
 			clear_records(profiler, &threads_recorder(thread, profiler)->walk.tree);
 	}
+	if (!in_fork)
+		axis_reset(false);
 }
 
 bool profiler_has_data(const struct profiler *profiler)

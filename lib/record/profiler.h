@@ -9,12 +9,17 @@
 
 enum { PROFILER_MAX_COUNTERS = 16 };
 
+/* Whether a counter has a time axis (axis.h), and whether its amounts can also fall. */
+enum timing { TIMING_NONE, TIMING_SUM, TIMING_LEVEL };
+
 /* A counter as the dump declares it; see ipp-dump(5). */
 struct counter {
 	const char *name, *unit;
 	uint64_t period;
 	bool is_max, is_sampled;
 	uint64_t interval, error;
+	enum timing timing;
+	uint64_t time_error; /* about how much of one record may change before the axis hears of it */
 };
 
 /* What the dump says about one counter at one node. */
@@ -68,6 +73,15 @@ struct profiler {
 	/* Called by the hooks on popen() and pidfd_spawn(), which the library needs in every mode. */
 	void (*descriptor_opened)(int fd, struct position caller);
 
+	/* Called in a signal handler, after every few milliseconds of the thread's CPU time. */
+	void (*pulse)(void);
+	/* The calling thread stays where it is until a dump has been written, and then says that it goes on.
+	 * `context` is null unless a signal has interrupted it. */
+	void (*thread_stops)(const ucontext_t *context);
+	void (*thread_resumes)(void);
+
+	/* Called with the dump lock, before the hooks are frozen. */
+	void (*before_dump)(const struct dump_request *request);
 	/* Brings the records up to date while hooks are frozen. `wholly` is true before a dump, and false
 	 * before a reset, a pause or a resume. */
 	void (*settle)(bool wholly);
@@ -78,6 +92,8 @@ struct profiler {
 	void (*reset)(bool in_fork);
 	/* Fills one value for each counter. If null, the record must be the default one. */
 	void (*read)(const void *record, struct value *values);
+	/* For axis_scan(): whether an item of `records` is a record. If null, all are. */
+	bool (*is_record)(const void *item);
 	/* Empties a record at a reset. If null, the record is zeroed. */
 	void (*clear)(void *record);
 	/* Whether it has recorded more than any process causes just by starting. If null, any record
@@ -96,6 +112,7 @@ struct profiler {
 
 	unsigned counter_count; /* of `counters` */
 	bool uses_clock;        /* clock_start() is called for it, just before start() */
+	bool is_sampler;        /* settle() takes from its next samples, so a checkpoint goes without */
 	bool has_failed; /* start() sets it if the counters are to be declared, but nothing can be recorded */
 
 	/* profiler.c sets the rest. */

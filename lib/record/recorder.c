@@ -3,6 +3,8 @@
 
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
+#include "lib/process/process.h"
+#include "lib/record/axis.h"
 #include "lib/record/dump_lock.h"
 #include "lib/record/threads.h"
 #include "lib/signals/altstack.h"
@@ -99,6 +101,8 @@ void recorder_count(struct recorder *recorder, struct path *path, uint64_t amoun
 
 	tally->count++;
 	tally->amount += amount;
+	if (recorder->profiler->counters->timing != TIMING_NONE)
+		axis_note(recorder->profiler, id, process_age_ns());
 }
 
 void recorder_set_paused(bool paused)

@@ -39,7 +39,7 @@ static bool grow(struct tree *tree)
 		if (old[i].node)
 			insert_path(tree, old[i]);
 	if (old_count > FIRST_PATHS)
-		pages_unmap(old, old_count * sizeof(*old));
+		pages_unmap_dense(old, old_count * sizeof(*old));
 	return true;
 }
 

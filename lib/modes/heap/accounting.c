@@ -3,6 +3,7 @@
 #include "lib/modes/heap/accounting.h"
 
 #include "lib/dump/dump.h"
+#include "lib/lifecycle/checkpoints.h"
 #include "lib/modes/heap/poisson.h"
 #include "lib/modes/heap/pools.h"
 #include "lib/process/process.h"
@@ -92,9 +93,10 @@ static NOINLINE void release_remote(struct heap_record *record, struct amount ch
 	lock_release(&remote->lock);
 }
 
-INLINE void count_release_in(struct heap_recorder *self, const void *address, struct heap_record *record,
+INLINE void count_release_in(struct heap_recorder *self, const void *address, uint32_t id,
 			     struct amount amount)
 {
+	struct heap_record *record = heap_record_at(id);
 	struct amount change = { -amount.count, -amount.bytes };
 	bool temporary = load_relaxed(&record->owner->last_block) == address;
 
@@ -105,13 +107,13 @@ INLINE void count_release_in(struct heap_recorder *self, const void *address, st
 	} else {
 		release_remote(record, change, temporary);
 	}
-	heap_total_add(&self->batch, (int64_t)change.bytes);
+	heap_total_add(&self->batch, (struct heap_change){ (int64_t)change.bytes, id, address });
 }
 
 INLINE void count_release(struct heap_recorder *self, const void *address, struct block block)
 {
 	if (likely(heap_record_at(block.record)->owner) || (block = pools_end_chunk(self, block)).record)
-		count_release_in(self, address, heap_record_at(block.record), amount_of(block.size));
+		count_release_in(self, address, block.record, amount_of(block.size));
 }
 
 /* Counts the release of a block that was freed through a function without a hook. */
@@ -125,9 +127,10 @@ INLINE unsigned size_class_of(size_t size)
 	return size > 1 ? 64 - (unsigned)__builtin_clzll(size - 1) : 0;
 }
 
-INLINE void count_allocation(struct heap_recorder *self, struct heap_record *record, size_t size,
+INLINE void count_allocation(struct heap_recorder *self, const void *address, uint32_t id, size_t size,
 			     struct amount amount)
 {
+	struct heap_record *record = heap_record_at(id);
 	uint32_t remote = load_acquire(&record->remote);
 
 	amount_add(&record->total, amount);
@@ -138,15 +141,24 @@ INLINE void count_allocation(struct heap_recorder *self, struct heap_record *rec
 	record->largest = size > record->largest ? size : record->largest;
 	record->highest = live > record->highest ? live : record->highest;
 	amount_add(&self->sizes[size_class_of(size)], amount);
-	heap_total_add(&self->batch, (int64_t)amount.bytes);
+	heap_total_add(&self->batch, (struct heap_change){ (int64_t)amount.bytes, id, address });
 }
 
-INLINE void snapshot_if_grown(struct heap_recorder *self)
+RARE static void write_wanted_dumps(struct heap_recorder *self)
 {
-	if (unlikely(self->batch.wants_snapshot)) {
-		self->batch.wants_snapshot = false;
+	uint8_t wants = self->batch.wants;
+
+	self->batch.wants = 0;
+	if (wants & HEAP_WANTS_SNAPSHOT)
 		dump_write(&(struct dump_request){ .kind = DUMP_SNAPSHOT });
-	}
+	if (wants & HEAP_WANTS_CHECKPOINT)
+		checkpoints_poll();
+}
+
+INLINE void dump_if_wanted(struct heap_recorder *self)
+{
+	if (unlikely(self->batch.wants))
+		write_wanted_dumps(self);
 }
 
 INLINE void record_with(struct heap_recorder *self, void *address, size_t size, struct position caller)
@@ -173,13 +185,13 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 	if (unlikely(stale.record))
 		release_stale(self, stale);
 	if (likely(added))
-		count_allocation(self, heap_record_at(block.record), size, amount_of(block.size));
+		count_allocation(self, address, block.record, size, amount_of(block.size));
 	else
 		profiler_lose(&heap_profiler, LOSS_NO_MEMORY, 1);
 	store_relaxed(&self->last_block, address);
 	heap_thread.serial++;
 	recorder_leave(recorder);
-	snapshot_if_grown(self);
+	dump_if_wanted(self);
 }
 
 /* The calling thread's recorder or, if it has none, a borrowed one. Follow with put_back(). Returns NULL, and
@@ -218,7 +230,7 @@ struct heap_recorder *heap_enter(enum event_kind kind)
 void heap_leave(struct heap_recorder *self)
 {
 	recorder_leave(&self->recorder);
-	snapshot_if_grown(self);
+	dump_if_wanted(self);
 	put_back(self);
 }
 
@@ -330,13 +342,13 @@ uint64_t heap_size_of(uint64_t stored)
 
 void heap_count_allocation(struct heap_recorder *self, uint32_t record, size_t size, struct amount amount)
 {
-	count_allocation(self, heap_record_at(record), size, amount);
+	count_allocation(self, NULL, record, size, amount);
 }
 
 void heap_count_release(struct heap_recorder *self, const void *address, uint32_t record,
 			struct amount amount)
 {
-	count_release_in(self, address, heap_record_at(record), amount);
+	count_release_in(self, address, record, amount);
 }
 
 void heap_count_handed_out(struct heap_recorder *self, uint32_t record, size_t size, int64_t live,
@@ -350,5 +362,5 @@ void heap_count_handed_out(struct heap_recorder *self, uint32_t record, size_t s
 	remote->handed_out += total;
 	lock_release(&remote->lock);
 	self->sizes[size_class_of(size)].bytes -= total;
-	heap_total_add(&self->batch, -live);
+	heap_total_add(&self->batch, (struct heap_change){ -live, record, NULL });
 }

@@ -16,11 +16,11 @@ struct pool heap_records, heap_remote_frees;
 _Atomic uint32_t heap_resets;
 
 static struct counter counters[COUNTERS] = {
-	[MEM_TOTAL] = { .name = "MEM_TOTAL", .unit = "bytes", .period = 1 },
+	[MEM_TOTAL] = { .name = "MEM_TOTAL", .unit = "bytes", .period = 1, .timing = TIMING_SUM },
 	[MEM_MAX] = { .name = "MEM_MAX", .unit = "bytes", .period = 1, .is_max = true },
-	[MEM_LIVE] = { .name = "MEM_LIVE", .unit = "bytes", .period = 1 },
+	[MEM_LIVE] = { .name = "MEM_LIVE", .unit = "bytes", .period = 1, .timing = TIMING_LEVEL },
 	[MEM_PEAK] = { .name = "MEM_PEAK", .unit = "bytes", .period = 1 },
-	[MEM_TEMP] = { .name = "MEM_TEMP", .unit = "bytes", .period = 1 },
+	[MEM_TEMP] = { .name = "MEM_TEMP", .unit = "bytes", .period = 1, .timing = TIMING_SUM },
 };
 
 static bool start(void)
@@ -86,6 +86,20 @@ static void settle(bool wholly)
 	heap_total_flush(&all);
 	heap_timeline_settle();
 	counters[MEM_PEAK].error = heap_total_peak_error();
+	for (struct counter *counter = counters; counter < counters + COUNTERS; counter++)
+		counter->time_error = heap_timeline_error();
+}
+
+/* The next change may come long after the last, and then gets its own time. */
+static void pulse(void)
+{
+	if (heap_thread.recorder)
+		heap_thread.recorder->batch.clock_credit = 0;
+}
+
+static bool is_record(const void *item)
+{
+	return ((const struct heap_record *)item)->owner;
 }
 
 static void review(void)
@@ -192,10 +206,12 @@ struct profiler heap_profiler = {
 	.object_loaded = python_heap_attach,
 	.thread_begin = thread_begin,
 	.thread_end = thread_end,
+	.pulse = pulse,
 	.settle = settle,
 	.review = review,
 	.reset = reset,
 	.read = read_record,
+	.is_record = is_record,
 	.clear = clear_record,
 	.write_facts = write_facts,
 };

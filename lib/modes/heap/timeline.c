@@ -3,8 +3,10 @@
 
 #include "lib/base/sys.h"
 #include "lib/dump/format.h"
+#include "lib/lifecycle/checkpoints.h"
 #include "lib/options/values.h"
 #include "lib/process/process.h"
+#include "lib/record/axis.h"
 #include "lib/record/helper_thread.h"
 
 #include <string.h>
@@ -14,6 +16,10 @@
 enum { CLOCK_CREDIT = 512 << 10, MAX_POINTS = 512 };
 
 #define FIRST_INTERVAL_NS (4 * NS_PER_MS)
+#define NS_PER_READING NS_PER_MS /* see spend_credit() */
+#define SPARE_READINGS_NS (1024 * NS_PER_READING)
+
+enum { MAPPED_HEADER_BYTES = 128 };
 
 /* One interval of the timeline: its end, the highest total within it, and the resident bytes at its end. */
 struct point {
@@ -28,6 +34,7 @@ static struct {
 	_Atomic uint64_t due_ns, clock_ns, peak_ns;
 	_Atomic uint64_t earlier_high; /* from the last point to the last reading of the clock */
 	_Atomic uint32_t timed_peak;
+	_Atomic bool has_missed_changes;
 } timeline;
 
 /* The caller must be free to open a file; see private_fds.h. */
@@ -142,12 +149,54 @@ static void fold_recent_high(void)
 			    at_least_zero(load_relaxed(&heap_total.bytes))));
 }
 
-void heap_timeline_check_clock(struct heap_batch *batch)
+/* A thread that seldom allocates reads the clock each time, so its times are exact. Each such reading uses up
+ * a millisecond, and the thread may be a second ahead. The credit of the others varies, so that a loop's
+ * rhythm cannot hide one of its stacks from the time axis. */
+static void spend_credit(struct heap_batch *batch, uint64_t now)
+{
+	uint64_t until = larger(batch->readings_until_ns, now) + NS_PER_READING;
+
+	if (until <= now + SPARE_READINGS_NS) {
+		batch->readings_until_ns = until;
+		batch->clock_credit = 0;
+		return;
+	}
+	batch->clock_credit = CLOCK_CREDIT - (int64_t)(hash_mix(now) % (CLOCK_CREDIT / 4));
+	if (!load_relaxed(&timeline.has_missed_changes))
+		timeline.has_missed_changes = true;
+}
+
+uint64_t heap_timeline_error(void)
+{
+	return timeline.has_missed_changes ? CLOCK_CREDIT : 0;
+}
+
+/* Every change of this size comes here. glibc puts a block with a mapping of its own just behind a small
+ * header. */
+static void count_if_mapped(int64_t bytes, uintptr_t address)
+{
+	if ((bytes < CLOCK_CREDIT && bytes > -CLOCK_CREDIT) || !address ||
+	    address % SYS_PAGE > MAPPED_HEADER_BYTES || address < (uintptr_t)SYS(brk, 0))
+		return;
+
+	int64_t mapped = heap_total.mapped += bytes;
+
+	if (mapped > heap_total.mapped_high)
+		heap_total.mapped_high = mapped;
+}
+
+void heap_timeline_check_clock(struct heap_batch *batch, int64_t bytes, uint32_t record, const void *address)
 {
 	uint64_t last_reading = load_relaxed(&timeline.clock_ns), now = read_clock(),
 		 due = load_relaxed(&timeline.due_ns);
 
-	batch->clock_credit = CLOCK_CREDIT;
+	spend_credit(batch, now);
+	count_if_mapped(bytes, (uintptr_t)address);
+	axis_note(&heap_profiler, record, now);
+	if (load_relaxed(&timeline.has_missed_changes))
+		axis_scan(&heap_profiler, now);
+	if (checkpoints_are_due(now))
+		batch->wants |= HEAP_WANTS_CHECKPOINT;
 
 	/* The thread that moves due_ns closes the interval, so the others do not wait for the lock. */
 	if (now >= (due ?: FIRST_INTERVAL_NS) &&
@@ -177,6 +226,7 @@ void heap_timeline_reset(void)
 {
 	timeline.count = timeline.doublings = 0;
 	timeline.due_ns = timeline.peak_ns = timeline.clock_ns = timeline.earlier_high = 0;
+	timeline.has_missed_changes = false;
 }
 
 static void write_point(const struct point *point)

@@ -30,7 +30,7 @@ void heap_total_rise(struct heap_batch *batch, int64_t bytes)
 
 	if (unlikely(growth) && bytes - base >= growth &&
 	    atomic_compare_exchange_strong(&growth_base, &base, bytes))
-		batch->wants_snapshot = true;
+		batch->wants |= HEAP_WANTS_SNAPSHOT;
 }
 
 void heap_total_renew_peak(const struct heap_batch *batch)
@@ -55,5 +55,11 @@ uint64_t heap_total_peak_error(void)
 void heap_total_reset(void)
 {
 	heap_total.bytes = heap_total.recent_high = heap_total.peak = growth_base = 0;
+	heap_total.mapped = heap_total.mapped_high = 0;
 	most_threads = 0;
+}
+
+int64_t heap_total_growth_base(void)
+{
+	return growth_base;
 }

@@ -17,6 +17,9 @@ struct heap_total {
 	_Atomic uint32_t peak_number;
 	/* recent_high is the highest total since the timeline last read the clock. */
 	_Alignas(64) _Atomic int64_t bytes, recent_high, peak;
+	/* The bytes in large blocks that seem to have a mapping of their own, and their most since resident.c
+	 * last looked. */
+	_Atomic int64_t mapped, mapped_high;
 };
 
 extern HIDDEN struct heap_total heap_total;
@@ -24,12 +27,22 @@ extern HIDDEN struct heap_total heap_total;
 /* What one thread has not yet added to the total, and when it is next to read the clock. Starts as zeros. */
 struct heap_batch {
 	int64_t pending_bytes, clock_credit;
-	bool wants_snapshot; /* for --dump-on-growth; the owner clears it */
+	uint64_t readings_until_ns; /* see spend_credit() in timeline.c */
+	uint8_t wants;              /* the bits below; the owner clears them */
+};
+
+enum { HEAP_WANTS_SNAPSHOT = 1, HEAP_WANTS_CHECKPOINT = 2 };
+
+/* One change of what is live. `address` is that of the block, or null if no block has come or gone. */
+struct heap_change {
+	int64_t bytes;
+	uint32_t record;
+	const void *address;
 };
 
 /* The slow paths of the two functions below. `bytes` is a total above recent_high. */
 void heap_total_rise(struct heap_batch *batch, int64_t bytes);
-void heap_timeline_check_clock(struct heap_batch *batch);
+void heap_timeline_check_clock(struct heap_batch *batch, int64_t bytes, uint32_t record, const void *address);
 
 INLINE void heap_total_flush(struct heap_batch *batch)
 {
@@ -45,14 +58,14 @@ INLINE void heap_total_flush(struct heap_batch *batch)
 }
 
 /* Call this after the record has been changed, so that a new peak includes the change. */
-INLINE void heap_total_add(struct heap_batch *batch, int64_t bytes)
+INLINE void heap_total_add(struct heap_batch *batch, struct heap_change change)
 {
-	int64_t limit = load_relaxed(&heap_total.batch_bytes);
+	int64_t bytes = change.bytes, limit = load_relaxed(&heap_total.batch_bytes);
 
 	/* The clock is read before any large change, and after at most about a thousand small ones. */
 	batch->clock_credit -= (bytes < 0 ? -bytes : bytes) + 512;
 	if (unlikely(batch->clock_credit < 0))
-		heap_timeline_check_clock(batch);
+		heap_timeline_check_clock(batch, bytes, change.record, change.address);
 	batch->pending_bytes += bytes;
 	if ((uint64_t)(batch->pending_bytes + limit) >= 2 * (uint64_t)limit)
 		heap_total_flush(batch);
@@ -67,6 +80,12 @@ void heap_total_set_threads(unsigned running);
 uint64_t heap_total_peak_error(void);
 
 void heap_total_reset(void);
+
+/* The heap's size when it last asked for a snapshot. */
+int64_t heap_total_growth_base(void);
+
+/* About how much may change between two readings of the clock; 0 if it has been read at every change. */
+uint64_t heap_timeline_error(void);
 
 /* Takes the timeline's last point, for the dump that is about to be written. */
 void heap_timeline_settle(void);

@@ -2,6 +2,8 @@
 #include "lib/modes/perf/events.h"
 
 #include "lib/modes/sampling/short_children.h"
+#include "lib/process/process.h"
+#include "lib/record/axis.h"
 
 #define LONGEST_ROTATION_NS (100 * NS_PER_MS) /* events that share the PMU rotate faster */
 
@@ -65,6 +67,7 @@ static void charge(uint32_t record, unsigned index, uint64_t amount, bool is_sam
 
 	tally->count += is_sample;
 	tally->amount += amount;
+	axis_note(&events_profiler, record, process_age_ns());
 }
 
 /* The task clock also counts the mode that it does not sample. Returns the part of `amount` that the samples

@@ -184,4 +184,5 @@ struct profiler events_profiler = {
 	.write_facts = write_facts,
 	.has_data = has_data,
 	.dump_skipped = events_give_to_parent,
+	.is_sampler = true,
 };

@@ -110,7 +110,8 @@ static void add_event(struct event event, bool may_trap)
 		(struct counter){ .name = events_chosen.items[index].counter,
 				  .unit = events_is_clock(&event) ? "nanoseconds" : "count",
 				  .period = 1,
-				  .is_sampled = true };
+				  .is_sampled = true,
+				  .timing = TIMING_SUM };
 	add_streams(event, index, may_trap);
 }
 

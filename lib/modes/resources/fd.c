@@ -2,8 +2,11 @@
 #include "lib/modes/resources/fd.h"
 
 #include "lib/base/arena.h"
+#include "lib/base/sys.h"
+#include "lib/lifecycle/checkpoints.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
+#include "lib/record/axis.h"
 #include "lib/record/hook.h"
 
 #include <unistd.h>
@@ -19,8 +22,8 @@ struct fd_record {
 };
 
 static struct counter counters[COUNTERS] = {
-	[FD_USED] = { .name = "FD_USED", .unit = "count", .period = 1 },
-	[FD_LIVE] = { .name = "FD_LIVE", .unit = "count", .period = 1 },
+	[FD_USED] = { .name = "FD_USED", .unit = "count", .period = 1, .timing = TIMING_SUM },
+	[FD_LIVE] = { .name = "FD_LIVE", .unit = "count", .period = 1, .timing = TIMING_LEVEL },
 };
 static struct pool records;
 
@@ -47,8 +50,14 @@ static void release(int fd)
 	_Atomic uint32_t *slot = slot_of(fd, false);
 	uint32_t id = slot && load_relaxed(slot) ? atomic_exchange(slot, 0) : 0;
 
-	if (id)
-		((struct fd_record *)profiler_record(&fd_profiler, id))->live--;
+	if (!id)
+		return;
+
+	uint64_t mask = sys_block_signals();
+
+	((struct fd_record *)profiler_record(&fd_profiler, id))->live--;
+	axis_note(&fd_profiler, id, process_age_ns());
+	sys_restore_signals(mask);
 }
 
 /* Returns false if there is no memory. Descriptors 0 to 2 never count as live: what replaces a standard
@@ -70,6 +79,7 @@ static bool count_open(int fd, uint32_t id)
 		return false;
 	}
 	record->opened++;
+	axis_note(&fd_profiler, id, process_age_ns());
 	return true;
 }
 
@@ -91,6 +101,7 @@ void fd_opened(int fd, struct position caller)
 	if (!id || !count_open(fd, id))
 		profiler_lose(&fd_profiler, LOSS_NO_MEMORY, 1);
 	hook_leave(recorder);
+	checkpoints_poll();
 }
 
 unsigned fd_mark(void)

@@ -9,9 +9,12 @@
 #include "lib/base/lock.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
+#include "lib/lifecycle/checkpoints.h"
 #include "lib/loader/objects.h"
 #include "lib/loader/redirect.h"
 #include "lib/process/next.h"
+#include "lib/process/process.h"
+#include "lib/record/axis.h"
 #include "lib/record/hook.h"
 
 #include <stdlib.h>
@@ -46,9 +49,9 @@ struct change {
 };
 
 static struct counter counters[COUNTERS] = {
-	[MMAP_TOTAL] = { .name = "MMAP_TOTAL", .unit = "bytes", .period = 1 },
+	[MMAP_TOTAL] = { .name = "MMAP_TOTAL", .unit = "bytes", .period = 1, .timing = TIMING_SUM },
 	[MMAP_MAX] = { .name = "MMAP_MAX", .unit = "bytes", .period = 1, .is_max = true },
-	[MMAP_LIVE] = { .name = "MMAP_LIVE", .unit = "bytes", .period = 1 },
+	[MMAP_LIVE] = { .name = "MMAP_LIVE", .unit = "bytes", .period = 1, .timing = TIMING_LEVEL },
 };
 static struct pool records;
 static uintptr_t page_size;
@@ -119,6 +122,7 @@ static void remove_range(uintptr_t start, uintptr_t end, uint64_t stamp)
 		if (piece.start < start &&
 		    !insert(i++, (struct piece){ piece.start, start, piece.stamp, piece.record }))
 			profiler_lose(&mmap_profiler, LOSS_NO_MEMORY, 1);
+		axis_note(&mmap_profiler, piece.record, process_age_ns());
 	}
 }
 
@@ -133,6 +137,7 @@ static void add(uint32_t id, uintptr_t start, uintptr_t end)
 	record->count++;
 	record->bytes += end - start;
 	record->largest = end - start > record->largest ? end - start : record->largest;
+	axis_note(&mmap_profiler, id, process_age_ns());
 }
 
 static void note(struct change change, struct position caller)
@@ -156,6 +161,7 @@ static void note(struct change change, struct position caller)
 		profiler_lose(&mmap_profiler, LOSS_INTERRUPTED, 1);
 	}
 	hook_leave(recorder);
+	checkpoints_poll();
 }
 
 static uintptr_t end_of(const void *start, size_t size)

@@ -42,7 +42,7 @@ struct throws_recorder {
 
 static const char *const names[FUNCTION_COUNT] = { "__cxa_throw", "__cxa_rethrow", RETHROW_PTR_NAME,
 						   "__cxa_current_exception_type", PTR_TYPE_NAME };
-static struct counter counter = { .name = "THROWS", .unit = "count", .period = 1 };
+static struct counter counter = { .name = "THROWS", .unit = "count", .period = 1, .timing = TIMING_SUM };
 static struct pool records;
 static void *definitions[FUNCTION_COUNT]; /* those that were there at the start */
 static _Atomic bool has_runtime;

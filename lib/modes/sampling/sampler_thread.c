@@ -17,7 +17,7 @@
 
 #define FROZEN_NS (5 * NS_PER_MS)
 
-enum { MAX_POLLERS = 2, CLOSE_AFTER_UNSHARING = 2 };
+enum { MAX_POLLERS = 3, CLOSE_AFTER_UNSHARING = 2 };
 
 static struct {
 	sampler_thread_poller *run;

@@ -17,6 +17,7 @@
 #include "lib/modes/time/task_clock.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
+#include "lib/record/axis.h"
 #include "lib/record/helper_thread.h"
 #include "lib/record/threads.h"
 #include "lib/signals/signals.h"
@@ -86,6 +87,8 @@ static void add_times(uint32_t record, uint64_t cpu, uint64_t wall)
 	times->wall += wall;
 	total.cpu += cpu;
 	total.wall += wall;
+	if (wall)
+		axis_note(&cpu_profiler, record, process_age_ns());
 }
 
 void cpu_charge(uint32_t record, uint64_t ticks, enum labels_state state)
@@ -178,6 +181,24 @@ static uint64_t due_in_user_mode(const struct cpu_recorder *cpu)
 	return sampled > due ? due : sampled + most < due ? due - most : sampled;
 }
 
+static void charge_overhead(struct cpu_recorder *cpu, const ucontext_t *context, enum labels_state state)
+{
+	struct sampling_recorder *sampled = &cpu->sampled;
+	uint64_t ticks = sampling_advance(&cpu->counted, due_now(cpu));
+
+	if (ticks)
+		cpu_charge(sampling_record(sampled, tree_child(&sampled->recorder.walk.tree,
+							       sampling_here(sampled, context, state),
+							       MARKER_OVERHEAD)),
+			   ticks, state);
+}
+
+void cpu_charge_overhead(const ucontext_t *context)
+{
+	if (recorder_of(threads_self)->running && !recorder_is_paused())
+		charge_overhead(recorder_of(threads_self), context, STATE_USER);
+}
+
 static void record_sample(struct cpu_recorder *cpu, const ucontext_t *context, enum labels_state state,
 			  uint64_t ticks)
 {
@@ -199,12 +220,8 @@ static void record_sample(struct cpu_recorder *cpu, const ucontext_t *context, e
 		wall_sample(context);
 	/* Starting to sample the kernel's stacks takes a while, and that time is charged to [ipp
 	 * overhead]. */
-	if (state == STATE_KERNEL && kernel_stacks_consider(&cpu->kernel, ticks * period)) {
-		path = tree_child(&sampled->recorder.walk.tree, sampling_here(sampled, context, state),
-				  MARKER_OVERHEAD);
-		cpu_charge(sampling_record(sampled, path), sampling_advance(&cpu->counted, due_now(cpu)),
-			   state);
-	}
+	if (state == STATE_KERNEL && kernel_stacks_consider(&cpu->kernel, ticks * period))
+		charge_overhead(cpu, context, state);
 }
 
 static void sample(const siginfo_t *info, const ucontext_t *context)
@@ -410,8 +427,11 @@ static bool has_data(void)
 
 static void add_counter(const char *name)
 {
-	counters[cpu_profiler.counter_count++] =
-		(struct counter){ .name = name, .unit = "nanoseconds", .period = period, .is_sampled = true };
+	counters[cpu_profiler.counter_count++] = (struct counter){ .name = name,
+								   .unit = "nanoseconds",
+								   .period = period,
+								   .is_sampled = true,
+								   .timing = TIMING_SUM };
 }
 
 static bool start(void)
@@ -456,4 +476,5 @@ struct profiler cpu_profiler = {
 	.has_data = has_data,
 	.write_facts = write_facts,
 	.dump_skipped = give_to_parent,
+	.is_sampler = true,
 };

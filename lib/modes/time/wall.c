@@ -1,19 +1,17 @@
 /* wall.c - finds out where threads wait, for -pr. cpu.c samples their running time, and owns the counter and
  * the records.
  *
- * A signal would cut a wait short. So the sampler thread reads a blocked thread's pc and sp from /proc and
- * walks its stack from outside, and does so again only when the thread's CPU clock has moved.
+ * The sampler thread walks a blocked thread's stack from outside, and does so again only when the thread's
+ * CPU clock has moved.
  *
  * The wall clock less a thread's CPU clock says exactly how long it has not run. The part of that time which
  * has not been charged yet is its "backlog". The time that the scheduler says it has spent in the run queue
  * is taken out, and goes to [waiting for a CPU]. The rest goes to the stack at which the thread is next found
  * blocked. */
-#include "lib/base/arch_sampling.h"
-#include "lib/base/fault_guard.h"
 #include "lib/base/lock.h"
 #include "lib/base/sys.h"
 #include "lib/loader/exports.h"
-#include "lib/loader/objects.h"
+#include "lib/modes/sampling/blocked.h"
 #include "lib/modes/sampling/sampler_thread.h"
 #include "lib/modes/time/cpu.h"
 #include "lib/process/log.h"
@@ -26,10 +24,6 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-
-#ifndef SYS_clone3
-#define SYS_clone3 435
-#endif
 
 #define SHORTEST_INTERVAL_NS NS_PER_MS
 #define LONGEST_INTERVAL_NS NS_PER_SECOND
@@ -112,22 +106,15 @@ static void charge_backlog(struct wall_recorder *wall)
 		   STATE_WAITING);
 }
 
-static long read_task_file(const struct wall_recorder *wall, const char *name, char *line, size_t size)
-{
-	char path[64];
-	struct text text = TEXT_IN(path);
-
-	text_format(&text, "/proc/self/task/%d/%s", wall->recorder.thread->tid, name);
-	return sampler_thread_has_own_files ? sys_read_file(path, line, size) : -EPERM;
-}
-
 /* Moves the thread's new time in the run queue from the backlog to queue_ticks. schedstat has three numbers:
  * the time on a CPU, the time in the run queue, and the number of time slices. */
 static void take_out_queue_time(struct wall_recorder *wall)
 {
 	char line[80];
 
-	if (read_task_file(wall, "schedstat", line, sizeof(line)) <= 0 || !strchr(line, ' '))
+	if (!sampler_thread_has_own_files ||
+	    blocked_read_task_file(wall->recorder.thread, "schedstat", line, sizeof(line)) <= 0 ||
+	    !strchr(line, ' '))
 		return;
 	uint64_t queue_ns = strtoull(strchr(line, ' '), NULL, 10);
 
@@ -135,81 +122,15 @@ static void take_out_queue_time(struct wall_recorder *wall)
 	wall->queue_ns = queue_ns;
 }
 
-struct blocked_sample {
-	struct walk *walk;
-	pthread_t thread;
-	uintptr_t pc, sp;
-	bool is_in_clone;
-	struct path *path;
-};
-
-/* /proc/self/task/TID/syscall says "running", or begins with the system call's number and ends in sp and
- * pc. */
-static bool is_blocked(const struct wall_recorder *wall, struct blocked_sample *sample)
-{
-	char line[256];
-	long length = read_task_file(wall, "syscall", line, sizeof(line));
-	char *pc = length > 0 ? strrchr(line, ' ') : NULL;
-
-	if (length < 0)
-		proc_error = (int)length;
-	if (!pc)
-		return false;
-	*pc = '\0';
-
-	const char *sp = strrchr(line, ' ');
-
-	long call = strtol(line, NULL, 10);
-
-	sample->is_in_clone = call == SYS_clone || call == SYS_clone3;
-	sample->pc = strtoull(pc + 1, NULL, 16);
-	sample->sp = sp ? strtoull(sp, NULL, 16) : 0;
-	return sample->sp;
-}
-
-/* glibc's unwind tables for clone() end before the system call, as they would mislead the child. clone() has
- * no frame at that point, so the return address is at sp. The caller is posix_spawn(), or this library as it
- * waits for a short-lived thread. */
-static struct path *walk_from_clone(struct walk *walk, uintptr_t sp)
-{
-	uintptr_t caller = *(const uintptr_t *)sp, callee;
-
-	if (!ARCH_CALL_PUSHES || !objects_cover(caller) || !arch_follows_call(caller, &callee))
-		return NULL;
-
-	return walk_from_blocked(walk, caller - 1, sp + sizeof(caller));
-}
-
-static void walk_blocked(void *argument)
-{
-	struct blocked_sample *sample = argument;
-	struct walk *walk = sample->walk;
-	struct path *path = sample->is_in_clone ? walk_from_clone(walk, sample->sp) : NULL;
-	uint32_t hook = path ? walk_library_frame(walk, true) : 0;
-
-	if (hook)
-		path = walk_path(walk, hook);
-	else if (!path)
-		path = walk_from_blocked(walk, sample->pc, sample->sp);
-	path = join_blocked(&tree_of(waits_owner)->recorder.python, walk, path, hook ?: walk->depth,
-			    sample->thread);
-	sample->path = hook ? tree_child(&walk->tree, path, MARKER_OVERHEAD) : path;
-}
-
-/* Returns the record of the stack at which the thread is blocked. Returns 0 if it is not blocked, or has run
- * during the walk. */
 static uint32_t find_wait_record(const struct wall_recorder *wall)
 {
-	const struct thread *thread = wall->recorder.thread;
-	struct blocked_sample sample = { .thread = thread->handle };
+	int error = sampler_thread_has_own_files ? 0 : -EPERM;
+	uint32_t record =
+		error ? 0 : blocked_record(tree_of(waits_owner), wall->recorder.thread, wall->cpu_ns, &error);
 
-	if (!is_blocked(wall, &sample))
-		return 0;
-	waits_owner->stack = thread->stack;
-	sample.walk = sampling_walk(tree_of(waits_owner), thread->labels, STATE_WAITING);
-	if (!fault_guard_run(walk_blocked, &sample) || cpu_clock_ns(wall) != wall->cpu_ns)
-		return 0;
-	return sampling_record(tree_of(waits_owner), sample.path);
+	if (error)
+		proc_error = error;
+	return record;
 }
 
 static void poll_thread(struct wall_recorder *wall, uint64_t now)
@@ -424,5 +345,6 @@ struct profiler wall_profiler = {
 	.thread_end = thread_end,
 	.settle = settle,
 	.review = review,
+	.is_sampler = true,
 	.reset = reset,
 };

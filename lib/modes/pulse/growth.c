@@ -1,0 +1,154 @@
+/* growth.c - a reading needs a file, and with several threads a thread of its own. getrusage() needs neither,
+ * and so tells between the readings whether the size has reached a new high. */
+#include "lib/modes/pulse/growth.h"
+
+#include "lib/base/lock.h"
+#include "lib/base/sys.h"
+#include "lib/lifecycle/checkpoints.h"
+#include "lib/modes/heap/total.h"
+#include "lib/modes/pulse/memory_limit.h"
+#include "lib/modes/pulse/resident.h"
+#include "lib/process/process.h"
+#include "lib/record/axis.h"
+#include "lib/record/dump_lock.h"
+
+#include <sys/resource.h>
+
+#define GLANCE_NS (2 * NS_PER_MS)
+
+enum {
+	/* Readings may take a part of the run's time, and while the size grows a larger one. */
+	STEADY_FREE_NS = 100000,
+	STEADY_PART = 5000,
+	GROWING_FREE_NS = 1000000,
+	GROWING_PART = 2500,
+	READING_STEP_PART = 20, /* of the size */
+
+	LEAST_BYTES_FOR_LIMIT = 32 << 20,
+	LEAST_BYTES_FOR_CHECKPOINT = 128 << 20,
+	CHECKPOINT_STEP_PART =
+		16, /* of the size, so that even an unknown limit is met within its last tenth */
+
+	/* In thousandths of the limit: where it is near, the step between checkpoints there, and the least
+	 * between looks at it. */
+	NEAR_LIMIT = 910,
+	NEAR_STEP = 25,
+	LEAST_LOOK_STEP = 5,
+};
+
+static struct {
+	_Atomic uint64_t glance_ns;  /* when the next is due */
+	_Atomic bool is_claimed;     /* guards the rest */
+	uint64_t kernels_high, high; /* the first may be that of an earlier program */
+	uint64_t read_ns, read_high, spent_ns;
+	uint64_t look_high, urgent_used, checkpoint_high; /* the sizes at which the next of each is due */
+	int64_t snapshot_excess, snapshot_heap;
+	bool has_excess;
+} growth;
+
+void growth_start(void)
+{
+	growth = (__typeof__(growth)){ .look_high = process.options.no_checkpoint ? UINT64_MAX
+										  : LEAST_BYTES_FOR_LIMIT,
+				       .checkpoint_high = LEAST_BYTES_FOR_CHECKPOINT };
+}
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+/* Other processes may share the limit, and are taken to grow as this one does. The next look is half way to
+ * where a checkpoint will be urgent. A limit that is near at the first look is not this process's doing. */
+static void look_at_limit(const struct memory_sizes *sizes)
+{
+	struct memory_limit limit = memory_limit_nearest(sizes);
+	uint64_t unit = limit.bytes / 1000, mark = larger(NEAR_LIMIT * unit, growth.urgent_used);
+
+	if (!unit || !limit.used) {
+		growth.look_high = 2 * growth.high;
+		return;
+	}
+	if (limit.used >= mark && growth.urgent_used)
+		checkpoints_hasten(true);
+	if (limit.used >= mark || !growth.urgent_used)
+		growth.urgent_used = limit.used + NEAR_STEP * unit;
+	mark = larger(mark, growth.urgent_used);
+
+	uint64_t step = larger((mark - limit.used) / 2, LEAST_LOOK_STEP * unit);
+
+	/* Another limit may be the nearest by then. */
+	step = (uint64_t)((unsigned __int128)step * sizes->resident / larger(limit.used, sizes->resident));
+	growth.look_high = growth.high + (step < growth.high ? step : growth.high);
+}
+
+static void read_locked(void *age_ns)
+{
+	struct memory_sizes sizes = resident_read(*(const uint64_t *)age_ns);
+
+	growth.read_high = growth.high = larger(growth.high, sizes.resident);
+	if (growth.high >= growth.look_high)
+		look_at_limit(&sizes);
+}
+
+/* Elapsed time would also count the wait for a busy CPU. A thread that reads for this one takes about as long
+ * as it took to start. */
+static void take_reading(uint64_t age_ns)
+{
+	uint64_t before_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	if (dump_lock_try_with_files(read_locked, &age_ns))
+		growth.read_ns = age_ns;
+	growth.spent_ns += (sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) * (*single_threaded ? 1 : 2);
+}
+
+static bool wants_reading(uint64_t age_ns)
+{
+	return growth.high >= growth.look_high ||
+	       (growth.high > growth.read_high + growth.read_high / READING_STEP_PART &&
+		growth.spent_ns <= GROWING_FREE_NS + age_ns / GROWING_PART) ||
+	       (age_ns - growth.read_ns >= larger(AXIS_TICK_NS, age_ns / AXIS_MAX_BINS) &&
+		(growth.spent_ns <= STEADY_FREE_NS + age_ns / STEADY_PART ||
+		 age_ns - growth.read_ns >= NS_PER_SECOND + age_ns / 100));
+}
+
+/* The heap's own growth has its snapshots already, so only what the resident size has beyond it counts. */
+static bool wants_snapshot(void)
+{
+	int64_t excess = (int64_t)growth.high - (int64_t)resident_own_bytes() - heap_total.peak,
+		heap = heap_total_growth_base();
+	bool is_wanted = growth.has_excess && heap == growth.snapshot_heap &&
+			 excess - growth.snapshot_excess >= (int64_t)process.options.growth_bytes;
+
+	if (is_wanted || !growth.has_excess || heap != growth.snapshot_heap) {
+		growth.snapshot_excess = excess > 0 ? excess : 0;
+		growth.snapshot_heap = heap;
+		growth.has_excess = true;
+	}
+	return is_wanted;
+}
+
+bool growth_watch(uint64_t age_ns, bool may_dump)
+{
+	if (age_ns < load_relaxed(&growth.glance_ns) || atomic_exchange(&growth.is_claimed, true))
+		return false;
+
+	struct rusage usage = { 0 };
+
+	growth.glance_ns = age_ns + GLANCE_NS;
+	SYS(getrusage, RUSAGE_THREAD, &usage);
+	if (growth.kernels_high && (uint64_t)usage.ru_maxrss << 10 > growth.kernels_high)
+		growth.high = (uint64_t)usage.ru_maxrss << 10;
+	growth.kernels_high = (uint64_t)usage.ru_maxrss << 10;
+	if (wants_reading(age_ns))
+		take_reading(age_ns);
+	if (growth.high >= growth.checkpoint_high) {
+		growth.checkpoint_high = growth.high + growth.high / CHECKPOINT_STEP_PART;
+		checkpoints_hasten(false);
+	}
+
+	bool is_wanted = may_dump && process.options.growth_bytes && wants_snapshot();
+
+	growth.is_claimed = false;
+	return is_wanted;
+}
