@@ -16,7 +16,7 @@ extension() {
 }
 
 check 'Python with a C++ extension that brings libstdc++ in' '
-	extension && same 5000000 "$(sum out.gz MEM_TOTAL "Py_BytesMain;.*;fill_vector$")"
+	extension && same 5000000 "$(sum out.gz MEM_TOTAL ";<module>;(.*;)?fill_vector$")"
 '
 check 'an extension keeps the operator new that it has brought' '
 	extension -DOWN_NEW && same 5000800 "$(sum out.gz MEM_TOTAL ";fill_vector$")"

@@ -11,6 +11,8 @@
 #define THREAD_WITHOUT_FILES \
 	(CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_VFORK)
 
+THREAD_LOCAL bool private_fds_are_own;
+
 struct call {
 	void (*work)(void *);
 	void *argument;
@@ -28,7 +30,7 @@ static int run(void *argument)
 static int run_on_stack(void (*work)(void *), void *argument, void *top)
 {
 	int saved_errno = errno;
-	int tid = *single_threaded || sys_thread_count() == 1
+	int tid = *single_threaded || private_fds_are_own || sys_thread_count() == 1
 			  ? -1
 			  : sys_clone(run, top, THREAD_WITHOUT_FILES, &(struct call){ work, argument });
 

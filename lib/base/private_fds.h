@@ -4,6 +4,12 @@
 #ifndef LIB_BASE_PRIVATE_FDS_H
 #define LIB_BASE_PRIVATE_FDS_H
 
+#include "lib/base/base.h"
+
+/* Set by a thread of the library's that has a table of descriptors to itself, and so needs no other thread.
+ */
+extern HIDDEN THREAD_LOCAL bool private_fds_are_own;
+
 /* Runs `work` on the stack that ends at `top`, and waits for it. If the process has other threads, `work`
  * runs in a short-lived thread that shares the caller's thread-local variables and has a copy of the table of
  * descriptors. The caller must have blocked all signals. errno is kept. */

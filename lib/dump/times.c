@@ -7,7 +7,7 @@
 #include "lib/dump/format.h"
 #include "lib/record/axis.h"
 
-enum { QUEUE_AMOUNTS = 12288, PARTS_PER_FACT = 2048 };
+enum { QUEUE_AMOUNTS = 6144, PARTS_PER_FACT = 2048 };
 
 struct queued {
 	uint64_t count, value;

@@ -5,6 +5,8 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 EXPORT const struct private_api ipp_private = {
@@ -43,4 +45,26 @@ EXPORT int pipe2(int fds[2], int flags)
 {
 	(void)fds, (void)flags;
 	return -1;
+}
+
+/* libunwind allocates one block, at the start, and keeps it. This namespace's libc would map a megabyte for
+ * that. */
+EXPORT void *calloc(size_t count, size_t size)
+{
+	size_t bytes = 0;
+	void *block = __builtin_mul_overflow(count, size, &bytes)
+			      ? MAP_FAILED
+			      : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	return block == MAP_FAILED ? NULL : block;
+}
+
+EXPORT void *malloc(size_t size)
+{
+	return calloc(1, size);
+}
+
+EXPORT void free(void *block)
+{
+	(void)block;
 }

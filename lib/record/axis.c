@@ -11,9 +11,9 @@
 #include <string.h>
 
 enum {
-	CHUNK_POINTS = 8192,
-	CHUNKS = 26, /* 6.5 MiB; the buckets and the writer's queue take almost one more */
-	BUCKETS = 1 << 17,
+	CHUNK_POINTS = 4096,
+	CHUNKS = 56, /* 7 MiB; the buckets and the writer's queue take under half a MiB more */
+	BUCKETS = 1 << 16,
 	FEWEST_BINS = 128, /* with no more than these, a lack of memory thins a counter */
 	LONGEST_STEP_BITS = 63,
 	PATIENCE_ROUNDS = 320, /* of lock_backoff(): about 20 ms, which is longer than making room takes */

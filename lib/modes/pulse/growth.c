@@ -2,7 +2,7 @@
  * and so tells between the readings whether the size has reached a new high. */
 #include "lib/modes/pulse/growth.h"
 
-#include "lib/base/lock.h"
+#include "lib/base/private_fds.h"
 #include "lib/base/sys.h"
 #include "lib/lifecycle/checkpoints.h"
 #include "lib/modes/heap/total.h"
@@ -11,6 +11,8 @@
 #include "lib/process/process.h"
 #include "lib/record/axis.h"
 #include "lib/record/dump_lock.h"
+#include "lib/record/helper_thread.h"
+#include "lib/record/threads.h"
 
 #include <sys/resource.h>
 
@@ -23,6 +25,8 @@ enum {
 	GROWING_FREE_NS = 1000000,
 	GROWING_PART = 2500,
 	READING_STEP_PART = 20, /* of the size */
+	RARE_STEP_PART = 4,
+	RARE_READINGS = 200, /* in the run so far */
 
 	LEAST_BYTES_FOR_LIMIT = 32 << 20,
 	LEAST_BYTES_FOR_CHECKPOINT = 128 << 20,
@@ -40,16 +44,25 @@ static struct {
 	_Atomic uint64_t glance_ns;  /* when the next is due */
 	_Atomic bool is_claimed;     /* guards the rest */
 	uint64_t kernels_high, high; /* the first may be that of an earlier program */
-	uint64_t read_ns, read_high, spent_ns;
+	uint64_t read_ns, read_high, noted_high, spent_ns;
 	uint64_t look_high, urgent_used, checkpoint_high; /* the sizes at which the next of each is due */
 	int64_t snapshot_excess, snapshot_heap;
 	bool has_excess;
 } growth;
 
+static uint64_t kernels_high(void)
+{
+	struct rusage usage = { 0 };
+
+	SYS(getrusage, RUSAGE_THREAD, &usage);
+	return (uint64_t)usage.ru_maxrss << 10;
+}
+
 void growth_start(void)
 {
 	growth = (__typeof__(growth)){ .look_high = process.options.no_checkpoint ? UINT64_MAX
 										  : LEAST_BYTES_FOR_LIMIT,
+				       .kernels_high = kernels_high(),
 				       .checkpoint_high = LEAST_BYTES_FOR_CHECKPOINT };
 }
 
@@ -91,25 +104,43 @@ static void read_locked(void *age_ns)
 		look_at_limit(&sizes);
 }
 
-/* Elapsed time would also count the wait for a busy CPU. A thread that reads for this one takes about as long
- * as it took to start. */
-static void take_reading(uint64_t age_ns)
+static void note_high_locked(void *age_ns)
 {
-	uint64_t before_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-
-	if (dump_lock_try_with_files(read_locked, &age_ns))
-		growth.read_ns = age_ns;
-	growth.spent_ns += (sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) * (*single_threaded ? 1 : 2);
+	resident_note(*(const uint64_t *)age_ns, growth.noted_high = growth.high);
 }
 
+static bool has_grown(uint64_t from, unsigned part)
+{
+	return growth.high > from + from / part;
+}
+
+/* A reading that needs a thread is rare, since debuggers and the program itself can see that thread. */
 static bool wants_reading(uint64_t age_ns)
 {
-	return growth.high >= growth.look_high ||
-	       (growth.high > growth.read_high + growth.read_high / READING_STEP_PART &&
+	const uint64_t since_ns = age_ns - growth.read_ns;
+
+	if (growth.high >= growth.look_high || since_ns >= NS_PER_SECOND + age_ns / RARE_READINGS)
+		return true;
+	if (!private_fds_are_own && threads_running() + helper_threads_running() > 1)
+		return growth.high >= LEAST_BYTES_FOR_LIMIT && has_grown(growth.read_high, RARE_STEP_PART);
+	return (has_grown(growth.read_high, READING_STEP_PART) &&
 		growth.spent_ns <= GROWING_FREE_NS + age_ns / GROWING_PART) ||
-	       (age_ns - growth.read_ns >= larger(AXIS_TICK_NS, age_ns / AXIS_MAX_BINS) &&
-		(growth.spent_ns <= STEADY_FREE_NS + age_ns / STEADY_PART ||
-		 age_ns - growth.read_ns >= NS_PER_SECOND + age_ns / 100));
+	       (since_ns >= larger(AXIS_TICK_NS, age_ns / AXIS_MAX_BINS) &&
+		growth.spent_ns <= STEADY_FREE_NS + age_ns / STEADY_PART);
+}
+
+/* Elapsed time would also count the wait for a busy CPU. */
+static void read_if_due(uint64_t age_ns)
+{
+	if (wants_reading(age_ns)) {
+		uint64_t before_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+		if (dump_lock_try_with_files(read_locked, &age_ns))
+			growth.read_ns = age_ns;
+		growth.spent_ns += sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
+	} else if (has_grown(larger(growth.noted_high, growth.read_high), READING_STEP_PART)) {
+		dump_lock_try(note_high_locked, &age_ns);
+	}
 }
 
 /* The heap's own growth has its snapshots already, so only what the resident size has beyond it counts. */
@@ -133,15 +164,12 @@ bool growth_watch(uint64_t age_ns, bool may_dump)
 	if (age_ns < load_relaxed(&growth.glance_ns) || atomic_exchange(&growth.is_claimed, true))
 		return false;
 
-	struct rusage usage = { 0 };
+	const uint64_t high = kernels_high();
 
 	growth.glance_ns = age_ns + GLANCE_NS;
-	SYS(getrusage, RUSAGE_THREAD, &usage);
-	if (growth.kernels_high && (uint64_t)usage.ru_maxrss << 10 > growth.kernels_high)
-		growth.high = (uint64_t)usage.ru_maxrss << 10;
-	growth.kernels_high = (uint64_t)usage.ru_maxrss << 10;
-	if (wants_reading(age_ns))
-		take_reading(age_ns);
+	if (high > growth.kernels_high)
+		growth.high = growth.kernels_high = high;
+	read_if_due(age_ns);
 	if (growth.high >= growth.checkpoint_high) {
 		growth.checkpoint_high = growth.high + growth.high / CHECKPOINT_STEP_PART;
 		checkpoints_hasten(false);

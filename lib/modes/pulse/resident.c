@@ -70,7 +70,7 @@ uint64_t resident_own_bytes(void)
 }
 
 /* Readings in one interval share a point. When the points are used up, the intervals get twice as long. */
-static void add_point(uint64_t age_ns, uint64_t bytes)
+void resident_note(uint64_t age_ns, uint64_t bytes)
 {
 	struct point point = { age_ns / NS_PER_MS, bytes >> 10 };
 
@@ -129,7 +129,7 @@ static struct memory_sizes take_reading(uint64_t age_ns, bool is_for_dump)
 	    (is_for_dump ||
 	     (is_highest && resident.arenas_spent_ns <= ARENAS_FREE_NS + age_ns / ARENAS_PART)))
 		renew_arenas(age_ns);
-	add_point(age_ns, sizes.resident);
+	resident_note(age_ns, sizes.resident);
 	resident.last = split(sizes, age_ns, at_least_zero(live), at_least_zero(mapped));
 	if (is_highest)
 		resident.highest =

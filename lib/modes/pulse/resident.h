@@ -11,6 +11,9 @@ void resident_start(void);
 /* About how much of the resident size is the library's. */
 uint64_t resident_own_bytes(void);
 
+/* Adds a size that is known without a reading. */
+void resident_note(uint64_t age_ns, uint64_t bytes);
+
 /* Takes a reading, and returns it. It opens files. */
 struct memory_sizes resident_read(uint64_t age_ns);
 

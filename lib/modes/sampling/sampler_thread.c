@@ -2,6 +2,7 @@
 #include "lib/modes/sampling/sampler_thread.h"
 
 #include "lib/base/fault_guard.h"
+#include "lib/base/private_fds.h"
 #include "lib/base/sys.h"
 #include "lib/process/process.h"
 #include "lib/record/helper_thread.h"
@@ -67,7 +68,7 @@ static uint64_t run_pollers(bool is_signalled)
 
 static uint64_t begin(void)
 {
-	sampler_thread_has_own_files = unshare_files();
+	private_fds_are_own = sampler_thread_has_own_files = unshare_files();
 	for (unsigned i = 0; i < poller_count; i++)
 		pollers[i].due_ns = 0;
 	return 0;
