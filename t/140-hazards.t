@@ -11,6 +11,13 @@ check 'under -pp' 'hazards -pp'
 check 'under -mp' 'hazards -mp'
 check_full 'under -pp -mp --frequency 1000' 'hazards -pp -mp --frequency 1000'
 
+# Most hazards end before a checkpoint would be due.
+with_checkpoints() {
+	"$T/hazards/run.sh" "$S/hazards" env CLOCK_SPEED=1000 LD_PRELOAD="$BUILD/t/fast-clock/libipp.so" IPP_OPTIONS="$1 -o profile.gz"
+}
+check_full 'with checkpoints from the samples' 'with_checkpoints -pp'
+check_full 'and from the hooks' 'with_checkpoints "-mp -fd"'
+
 with_watcher() {
 	export HAZARD_HELPER_THREAD=1 && hazards "$@"
 }

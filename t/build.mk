@@ -6,7 +6,7 @@ FULL_PACKAGES += default-jdk-headless nodejs rustc golang-go git lammps time hea
 
 # Subjects are the programs that the tests profile.
 TEST_PRODUCTS += $(addprefix $(B)/t/,children churn control cpu descriptors ending frames heap inside limits many new \
-	no-perf pools regions regions-bench soak thirsty throws traced waits waits-O0 waits-O2 $(LUA_VERSIONS:%=lua-host-%))
+	no-perf pools regions regions-bench soak thirsty throws timed traced waits waits-O0 waits-O2 $(LUA_VERSIONS:%=lua-host-%))
 
 SUBJECT_FLAGS = -O2 -g -D_GNU_SOURCE -pthread -fno-builtin -fomit-frame-pointer -I. -MMD -MP -o $@
 

@@ -1,5 +1,5 @@
 # The test programs and libraries that are linked from the library's own objects.
-TEST_LIBRARIES := $(B)/t/compare/libipp.so $(B)/t/faults/libipp.so
+TEST_LIBRARIES := $(patsubst %,$(B)/t/%/libipp.so,compare faults fast-clock stopwatch)
 TEST_PRODUCTS += $(addprefix $(B)/t/,heap-blocks count-names event-ring) $(TEST_LIBRARIES)
 
 $(B)/t/heap-blocks: $(B)/obj/t/unit/heap-blocks.o \
@@ -17,13 +17,18 @@ $(B)/t/event-ring: $(B)/obj/t/unit/event-ring.o \
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
 # Copies of the library with a test's wrappers linked in.
-$(B)/obj/t/unit/walk-compare.o $(B)/obj/t/unit/memory-faults.o: PART_FLAGS := -fPIC -fvisibility=hidden
+$(patsubst %,$(B)/obj/t/unit/%.o,walk-compare memory-faults fast-clock stopwatch): PART_FLAGS := -fPIC -fvisibility=hidden
 $(B)/t/compare/libipp.so: $(B)/obj/t/unit/walk-compare.o
 $(B)/t/compare/libipp.so: WRAPPERS = $(patsubst %,-Xlinker --wrap=%,walk_from_call walk_from_signal step_salvage \
 	object_tables_find object_tables_find_in_file) -lunwind
 $(B)/t/faults/libipp.so: $(B)/obj/t/unit/memory-faults.o
 $(B)/t/faults/libipp.so: WRAPPERS = $(patsubst %,-Xlinker --wrap=%,pages_map pages_map_dense pages_map_sparse \
 	arena_take arena_take_sparse)
+$(B)/t/fast-clock/libipp.so: $(B)/obj/t/unit/fast-clock.o
+$(B)/t/fast-clock/libipp.so: WRAPPERS = -Xlinker --wrap=process_age_ns
+$(B)/t/stopwatch/libipp.so: $(B)/obj/t/unit/stopwatch.o
+$(B)/t/stopwatch/libipp.so: WRAPPERS = $(patsubst %,-Xlinker --wrap=%,axis_note axis_scan times_add times_flush times_end \
+	growth_watch checkpoints_poll dump_write)
 
 $(TEST_LIBRARIES): $(LIB_OBJECTS) $(ALL_EXPORTS)
 	@mkdir -p $(@D)

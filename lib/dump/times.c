@@ -7,11 +7,13 @@
 #include "lib/dump/format.h"
 #include "lib/record/axis.h"
 
-enum { QUEUE_AMOUNTS = 6144, PARTS_PER_FACT = 2048 };
+enum { QUEUE_ENTRIES = 4096, PARTS_PER_FACT = 2048 };
 
+/* One amount or, if `record` is 0, `count` amounts that have no points and lie in `bin`. */
 struct queued {
 	uint64_t count, value;
 	uint32_t record;
+	uint16_t bin; /* of one amount's donor */
 	uint8_t profiler, counter;
 };
 
@@ -21,26 +23,33 @@ struct part {
 	int64_t count, value;
 };
 
-static struct queued queue[QUEUE_AMOUNTS];
+struct window {
+	uint16_t first, last;
+};
+
+static struct queued queue[QUEUE_ENTRIES];
 static struct part parts[AXIS_MAX_BINS];
 
 static struct {
 	bool is_on;
 	struct axis_grid grid;
 	const struct profiler *profilers[MODE_COUNT];
-	uint64_t estimated[MODE_COUNT][PROFILER_MAX_COUNTERS];
+	struct {
+		uint64_t estimated;
+		struct window unnoted; /* for an amount without points */
+	} counters[MODE_COUNT][PROFILER_MAX_COUNTERS];
 	unsigned queued, part_count;
-	uint32_t donor_bin;
+	uint16_t donor_bin;
 	uint64_t random;
 	uint32_t run_bin, run_length; /* amounts that lie wholly in one bin, and have yet to be written */
 	unsigned written;             /* parts in the open fact; 0 if none is open */
 } times;
 
-static uint32_t bin_of(uint32_t tick)
+static uint16_t bin_of(uint32_t tick)
 {
 	uint32_t bin = axis_bin(&times.grid, tick);
 
-	return bin < times.grid.bins ? bin : times.grid.bins - 1;
+	return (uint16_t)(bin < times.grid.bins ? bin : times.grid.bins - 1);
 }
 
 static uint64_t distance(uint64_t a, uint64_t b)
@@ -80,16 +89,22 @@ static void add_part(uint32_t bin, int64_t count, int64_t value)
 	}
 }
 
-/* A change that is only known to lie between two ticks, and after the point `older`. */
+/* Returns the bin for a change that is only known to lie in a window. */
+INLINE uint16_t estimate(struct window window, uint16_t donor_bin, int64_t change, uint64_t *estimated)
+{
+	if (window.first >= window.last)
+		return window.first;
+	*estimated += (uint64_t)(change < 0 ? -change : change);
+	return donor_bin < window.first ? window.first : donor_bin > window.last ? window.last : donor_bin;
+}
+
+/* The same for one that lies between two ticks, and after the point `older`. */
 static uint32_t estimate_bin(const struct queued *amount, uint32_t since, uint32_t until,
 			     const struct axis_point *older, int64_t change)
 {
-	uint32_t first = bin_of(older && older->tick > since ? older->tick : since), last = bin_of(until);
-
-	if (first >= last)
-		return first;
-	times.estimated[amount->profiler][amount->counter] += (uint64_t)(change < 0 ? -change : change);
-	return times.donor_bin < first ? first : times.donor_bin > last ? last : times.donor_bin;
+	return estimate(
+		(struct window){ bin_of(older && older->tick > since ? older->tick : since), bin_of(until) },
+		amount->bin, change, &times.counters[amount->profiler][amount->counter].estimated);
 }
 
 /* Other threads go on sampling, so a point may be ahead of the amount that the dump has. */
@@ -102,7 +117,6 @@ static void split(const struct queued *amount)
 				*older = axis_newest(profiler, amount->counter, amount->record);
 	uint64_t count = amount->count, value = amount->value;
 
-	choose_donor(older, doubt.step_bits);
 	for (times.part_count = 0;; point = older, older = axis_older(point)) {
 		uint64_t count_before = older ? older->count : 0, value_before = older ? older->value : 0;
 
@@ -159,16 +173,19 @@ static void end_run(void)
 	times.run_length = 0;
 }
 
+static void add_to_run(uint32_t bin, uint64_t amounts)
+{
+	if (bin != times.run_bin)
+		end_run();
+	times.run_bin = bin;
+	times.run_length += (uint32_t)amounts;
+}
+
 /* The last part is left to the reader, so the parts cannot fail to add up. */
 static void write_parts(void)
 {
 	if (times.part_count <= 1) {
-		uint32_t bin = times.part_count ? parts[0].bin : times.run_bin;
-
-		if (bin != times.run_bin)
-			end_run();
-		times.run_bin = bin;
-		times.run_length++;
+		add_to_run(times.part_count ? parts[0].bin : times.run_bin, 1);
 		return;
 	}
 	end_run();
@@ -185,6 +202,10 @@ static void write_parts(void)
 void times_flush(void)
 {
 	for (unsigned i = 0; i < times.queued; i++) {
+		if (!queue[i].record) {
+			add_to_run(queue[i].bin, queue[i].count);
+			continue;
+		}
 		split(&queue[i]);
 		write_parts();
 	}
@@ -193,14 +214,39 @@ void times_flush(void)
 	times.queued = 0;
 }
 
+/* Most amounts of a large heap profile take this way. */
+INLINE void add_unnoted(const struct profiler *profiler, unsigned counter, uint64_t value)
+{
+	struct queued *last = times.queued ? &queue[times.queued - 1] : NULL;
+	uint16_t bin = estimate(times.counters[profiler->index][counter].unnoted, times.donor_bin,
+				(int64_t)value, &times.counters[profiler->index][counter].estimated);
+
+	if (last && !last->record && last->bin == bin)
+		last->count++;
+	else
+		queue[times.queued++] = (struct queued){ .count = 1, .bin = bin };
+}
+
 bool times_add(const struct profiler *profiler, uint32_t record, const struct value *values)
 {
-	for (unsigned i = 0; times.is_on && i < profiler->counter_count; i++)
-		if (profiler->counters[i].timing != TIMING_NONE &&
-		    (values[i].count | values[i].value | values[i].peak))
-			queue[times.queued++] = (struct queued){ values[i].count, values[i].value, record,
-								 profiler->index, (uint8_t)i };
-	return times.queued > QUEUE_AMOUNTS - PROFILER_MAX_COUNTERS;
+	const bool may_have_points = times.is_on && axis_may_have_points(record);
+
+	for (unsigned i = 0; times.is_on && i < profiler->counter_count; i++) {
+		if (profiler->counters[i].timing == TIMING_NONE ||
+		    !(values[i].count | values[i].value | values[i].peak))
+			continue;
+
+		const struct axis_point *newest = may_have_points ? axis_newest(profiler, i, record) : NULL;
+
+		if (!newest) {
+			add_unnoted(profiler, i, values[i].value);
+			continue;
+		}
+		choose_donor(newest, axis_doubt(profiler, i).step_bits);
+		queue[times.queued++] = (struct queued){ values[i].count, values[i].value, record,
+							 times.donor_bin, profiler->index, (uint8_t)i };
+	}
+	return times.queued > QUEUE_ENTRIES - PROFILER_MAX_COUNTERS;
 }
 
 bool times_begin(uint64_t age_ns)
@@ -209,9 +255,17 @@ bool times_begin(uint64_t age_ns)
 	times.is_on = axis_begin_reading(age_ns, &times.grid);
 	if (!times.is_on)
 		return false;
-	FOR_EACH_PROFILER(profiler)
+	FOR_EACH_PROFILER(profiler) {
 		times.profilers[profiler->index] = profiler;
-	times.donor_bin = times.grid.bins / 2;
+		for (unsigned i = 0; i < profiler->counter_count; i++) {
+			struct axis_doubt doubt = axis_doubt(profiler, i);
+
+			times.counters[profiler->index][i].unnoted =
+				(struct window){ bin_of(doubt.step_bits ? 0 : doubt.since_tick),
+						 bin_of(doubt.until_tick) };
+		}
+	}
+	times.donor_bin = (uint16_t)(times.grid.bins / 2);
 	format_fact("time-axis");
 	format_number("start-ns",
 		      (times.grid.first_tick >> times.grid.level << times.grid.level) * AXIS_TICK_NS);
@@ -225,7 +279,7 @@ static void write_error(const struct profiler *profiler, unsigned index)
 {
 	const struct counter *counter = &profiler->counters[index];
 	const uint64_t step = (UINT64_C(1) << axis_doubt(profiler, index).step_bits) - 1,
-		       estimated = times.estimated[profiler->index][index];
+		       estimated = times.counters[profiler->index][index].estimated;
 
 	if (counter->timing == TIMING_NONE || !(step || estimated || counter->time_error))
 		return;

@@ -5,6 +5,7 @@
 #include "lib/dump/dump.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
+#include "lib/record/axis.h"
 #include "lib/record/recorder.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@
 
 enum {
 	INTERVAL_PART = 10, /* of the run so far */
-	COST_PART = 225,    /* of the run, which leaves some of the 0.5% for a guess that is too low */
+	COST_PART = 240,    /* of the run, which leaves some of the 0.5% for watching the resident size */
 	NS_PER_NODE = 250,
 	PREPARATION_NS = 100000, /* what dump_checkpoint() does not measure */
 	UNKNOWN_JOB_FACTOR = 4,
@@ -40,10 +41,16 @@ static uint64_t later(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
+/* A point of the time axis takes about as long to write as a node. */
+static uint64_t profile_size(void)
+{
+	return tree_nodes.taken + axis_bytes() / sizeof(struct axis_point);
+}
+
 /* One slow write is paid for afterwards, but does not set the price of the next. */
 static uint64_t expected_cost_ns(void)
 {
-	uint64_t nodes = tree_nodes.taken, more = nodes > plan.nodes ? nodes - plan.nodes : 0;
+	uint64_t nodes = profile_size(), more = nodes > plan.nodes ? nodes - plan.nodes : 0;
 
 	return plan.cost_ns + more * NS_PER_NODE;
 }
@@ -81,7 +88,7 @@ void checkpoints_start(void)
  * later. */
 static bool write_checkpoint(uint64_t began_ns)
 {
-	const uint64_t nodes = tree_nodes.taken;
+	const uint64_t nodes = profile_size();
 	const bool had_grown = atomic_exchange(&plan.has_grown, false),
 		   was_urgent = atomic_exchange(&plan.is_urgent, false);
 	uint64_t cost_ns = 0;

@@ -18,8 +18,8 @@ enum {
 	LONGEST_STEP_BITS = 63,
 	PATIENCE_ROUNDS = 320, /* of lock_backoff(): about 20 ms, which is longer than making room takes */
 
-	SCAN_FREE_NS = 300000,
-	SCAN_PART = 3000, /* of the run's time */
+	SCAN_FREE_NS = 200000,
+	SCAN_PART = 6000, /* of the run's time */
 	SCAN_LEAST_NS_PER_RECORD = 10,
 	SCAN_TIMELY_BINS = 8,
 };
@@ -439,6 +439,11 @@ bool axis_begin_reading(uint64_t age_ns, struct axis_grid *grid)
 void axis_end_reading(void)
 {
 	axis.is_being_read = false;
+}
+
+bool axis_may_have_points(uint32_t record)
+{
+	return buckets && load_relaxed(bucket_of(record));
 }
 
 const struct axis_point *axis_newest(const struct profiler *profiler, unsigned counter, uint32_t record)

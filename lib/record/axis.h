@@ -76,6 +76,9 @@ struct axis_doubt {
 bool axis_begin_reading(uint64_t age_ns, struct axis_grid *grid);
 void axis_end_reading(void);
 
+/* A quick test, which is false for most records that have none. */
+bool axis_may_have_points(uint32_t record);
+
 /* Both return NULL if there is no such point. */
 const struct axis_point *axis_newest(const struct profiler *profiler, unsigned counter, uint32_t record);
 const struct axis_point *axis_older(const struct axis_point *point);

@@ -1,5 +1,6 @@
 """Measures what recording costs. ipp(7) gives the method and the figures."""
 import gzip
+import itertools
 import os
 import resource
 import shutil
@@ -141,6 +142,21 @@ def sampled(workloads: dict[str, list[str]]) -> None:
         show(name, 100 * (ours - 1), 5, " %", "")
 
 
+def time_axis(workloads: dict[str, list[str]]) -> None:
+    print("share of the run that the library spends on the time axis, and on checkpoints")
+    library = Path(IPP).parent.parent / "t" / "stopwatch" / "libipp.so"
+    for name, mode in itertools.product(("churn", "interpreter", "compiler"), ("-pp", "-mp")):
+        shares = []
+        for _ in range(RUNS):
+            Path("ipp.gz").unlink(missing_ok=True)
+            finish(start(["env", f"LD_PRELOAD={library}", f"IPP_OPTIONS={mode} -q -o ipp.gz", *workloads[name]]))
+            *parts, whole = map(int, Path("stopwatch").read_text().split())
+            shares.append([100 * part / whole for part in parts])
+        axis, checkpoints = map(statistics.median, zip(*shares))
+        show(f"axis, {name} {mode}", axis, 0.1, " %", "")
+        show("checkpoints", checkpoints, 0.5, " %", "with the readings of the resident size")
+
+
 def added_bytes(command: list[str]) -> int:
     """GNU time is small; a child of this script would start from the script's own resident size."""
     peaks = []
@@ -181,7 +197,7 @@ def scaling(_: dict[str, list[str]]) -> None:
 
 
 def main() -> None:
-    figures = {figure.__name__: figure for figure in (heap, cpu, python, sampled, memory, startup, scaling)}
+    figures = {figure.__name__: figure for figure in (heap, cpu, python, sampled, time_axis, memory, startup, scaling)}
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     os.environ.update(PYTHONMALLOC="malloc", PYTHONHASHSEED="0", OMP_NUM_THREADS="1",
                       OMPI_MCA_ess_singleton_isolated="1", OMPI_MCA_btl="self", OMPI_MCA_pml="ob1")

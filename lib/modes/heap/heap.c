@@ -72,12 +72,15 @@ static struct heap_recorder *recorder_of(const struct thread *thread)
 static void settle(bool wholly)
 {
 	struct heap_batch all = { 0 };
+	uint64_t allocated = 0;
 
 	if (!wholly)
 		return;
 	FOR_EACH_THREAD(thread) {
 		struct heap_recorder *self = recorder_of(thread);
 
+		for (unsigned size_class = 0; size_class < HEAP_SIZE_CLASSES; size_class++)
+			allocated += self->sizes[size_class].bytes;
 		if (!self->recorder.busy) {
 			all.pending_bytes += self->batch.pending_bytes;
 			self->batch.pending_bytes = 0;
@@ -87,7 +90,7 @@ static void settle(bool wholly)
 	heap_timeline_settle();
 	counters[MEM_PEAK].error = heap_total_peak_error();
 	for (struct counter *counter = counters; counter < counters + COUNTERS; counter++)
-		counter->time_error = heap_timeline_error();
+		counter->time_error = heap_timeline_error(allocated);
 }
 
 /* The next change may come long after the last, and then gets its own time. */

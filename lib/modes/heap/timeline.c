@@ -16,8 +16,9 @@
 enum { CLOCK_CREDIT = 512 << 10, MAX_POINTS = 512 };
 
 #define FIRST_INTERVAL_NS (4 * NS_PER_MS)
-#define NS_PER_READING NS_PER_MS /* see spend_credit() */
-#define SPARE_READINGS_NS (1024 * NS_PER_READING)
+#define NS_PER_READING (16 * NS_PER_MS) /* see spend_credit() */
+#define SPARE_READINGS_NS (256 * NS_PER_READING)
+#define NOTE_INTERVAL_NS (10 * NS_PER_MS)
 
 enum { MAPPED_HEADER_BYTES = 128 };
 
@@ -34,6 +35,7 @@ static struct {
 	_Atomic uint64_t due_ns, clock_ns, peak_ns;
 	_Atomic uint64_t earlier_high; /* from the last point to the last reading of the clock */
 	_Atomic uint32_t timed_peak;
+	_Atomic uint64_t notes;
 	_Atomic bool has_missed_changes;
 } timeline;
 
@@ -150,33 +152,47 @@ static void fold_recent_high(void)
 }
 
 /* A thread that seldom allocates reads the clock each time, so its times are exact. Each such reading uses up
- * a millisecond, and the thread may be a second ahead. The credit of the others varies, so that a loop's
- * rhythm cannot hide one of its stacks from the time axis. */
-static void spend_credit(struct heap_batch *batch, uint64_t now)
+ * some milliseconds, and the thread may be a few seconds ahead. The credit of the others varies, so that a
+ * loop's rhythm cannot hide one of its stacks from the time axis. Returns whether the thread is of the first
+ * kind. */
+static bool spend_credit(struct heap_batch *batch, uint64_t now)
 {
 	uint64_t until = larger(batch->readings_until_ns, now) + NS_PER_READING;
 
 	if (until <= now + SPARE_READINGS_NS) {
 		batch->readings_until_ns = until;
 		batch->clock_credit = 0;
-		return;
+		return true;
 	}
 	batch->clock_credit = CLOCK_CREDIT - (int64_t)(hash_mix(now) % (CLOCK_CREDIT / 4));
 	if (!load_relaxed(&timeline.has_missed_changes))
 		timeline.has_missed_changes = true;
+	return false;
 }
 
-uint64_t heap_timeline_error(void)
+/* A note costs several cache misses, so a busy thread gives the axis only its large changes and a sample of
+ * the others. */
+static void tell_axis(struct heap_batch *batch, bool is_wanted, uint32_t record, uint64_t now)
 {
-	return timeline.has_missed_changes ? CLOCK_CREDIT : 0;
+	if (is_wanted || now >= batch->note_due_ns) {
+		batch->note_due_ns = now + NOTE_INTERVAL_NS;
+		timeline.notes++;
+		axis_note(&heap_profiler, record, now);
+	}
+	if (load_relaxed(&timeline.has_missed_changes))
+		axis_scan(&heap_profiler, now);
 }
 
-/* Every change of this size comes here. glibc puts a block with a mapping of its own just behind a small
+uint64_t heap_timeline_error(uint64_t allocated)
+{
+	return timeline.has_missed_changes ? larger(CLOCK_CREDIT, allocated / (timeline.notes + 1)) : 0;
+}
+
+/* Every large change comes here. glibc puts a block with a mapping of its own just behind a small
  * header. */
 static void count_if_mapped(int64_t bytes, uintptr_t address)
 {
-	if ((bytes < CLOCK_CREDIT && bytes > -CLOCK_CREDIT) || !address ||
-	    address % SYS_PAGE > MAPPED_HEADER_BYTES || address < (uintptr_t)SYS(brk, 0))
+	if (!address || address % SYS_PAGE > MAPPED_HEADER_BYTES || address < (uintptr_t)SYS(brk, 0))
 		return;
 
 	int64_t mapped = heap_total.mapped += bytes;
@@ -190,11 +206,11 @@ void heap_timeline_check_clock(struct heap_batch *batch, int64_t bytes, uint32_t
 	uint64_t last_reading = load_relaxed(&timeline.clock_ns), now = read_clock(),
 		 due = load_relaxed(&timeline.due_ns);
 
-	spend_credit(batch, now);
-	count_if_mapped(bytes, (uintptr_t)address);
-	axis_note(&heap_profiler, record, now);
-	if (load_relaxed(&timeline.has_missed_changes))
-		axis_scan(&heap_profiler, now);
+	const bool is_large = bytes >= CLOCK_CREDIT || bytes <= -CLOCK_CREDIT;
+
+	if (is_large)
+		count_if_mapped(bytes, (uintptr_t)address);
+	tell_axis(batch, spend_credit(batch, now) || is_large, record, now);
 	if (checkpoints_are_due(now))
 		batch->wants |= HEAP_WANTS_CHECKPOINT;
 
@@ -227,6 +243,7 @@ void heap_timeline_reset(void)
 	timeline.count = timeline.doublings = 0;
 	timeline.due_ns = timeline.peak_ns = timeline.clock_ns = timeline.earlier_high = 0;
 	timeline.has_missed_changes = false;
+	timeline.notes = 0;
 }
 
 static void write_point(const struct point *point)

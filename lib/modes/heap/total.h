@@ -27,8 +27,8 @@ extern HIDDEN struct heap_total heap_total;
 /* What one thread has not yet added to the total, and when it is next to read the clock. Starts as zeros. */
 struct heap_batch {
 	int64_t pending_bytes, clock_credit;
-	uint64_t readings_until_ns; /* see spend_credit() in timeline.c */
-	uint8_t wants;              /* the bits below; the owner clears them */
+	uint64_t readings_until_ns, note_due_ns; /* for the time axis; see timeline.c */
+	uint8_t wants;                           /* the bits below; the owner clears them */
 };
 
 enum { HEAP_WANTS_SNAPSHOT = 1, HEAP_WANTS_CHECKPOINT = 2 };
@@ -84,8 +84,9 @@ void heap_total_reset(void);
 /* The heap's size when it last asked for a snapshot. */
 int64_t heap_total_growth_base(void);
 
-/* About how much may change between two readings of the clock; 0 if it has been read at every change. */
-uint64_t heap_timeline_error(void);
+/* About how much of one record may change before the time axis hears of it, given all the bytes that have
+ * been allocated. It is 0 if the axis has heard of every change. */
+uint64_t heap_timeline_error(uint64_t allocated);
 
 /* Takes the timeline's last point, for the dump that is about to be written. */
 void heap_timeline_settle(void);

@@ -16,14 +16,18 @@
 
 #include <sys/resource.h>
 
-#define GLANCE_NS (2 * NS_PER_MS)
+/* The time between two calls of getrusage(): near a limit, while the size grows, and otherwise. */
+#define NEAR_GLANCE_NS (2 * NS_PER_MS)
+#define GROWING_GLANCE_NS (15 * NS_PER_MS)
+#define STEADY_GLANCE_NS (60 * NS_PER_MS)
+#define FIRST_LOOK_NS (100 * NS_PER_MS)
 
 enum {
 	/* Readings may take a part of the run's time, and while the size grows a larger one. */
 	STEADY_FREE_NS = 100000,
-	STEADY_PART = 5000,
-	GROWING_FREE_NS = 1000000,
-	GROWING_PART = 2500,
+	STEADY_PART = 8000,
+	GROWING_FREE_NS = 500000,
+	GROWING_PART = 6000,
 	READING_STEP_PART = 20, /* of the size */
 	RARE_STEP_PART = 4,
 	RARE_READINGS = 200, /* in the run so far */
@@ -38,6 +42,8 @@ enum {
 	NEAR_LIMIT = 910,
 	NEAR_STEP = 25,
 	LEAST_LOOK_STEP = 5,
+
+	FASTEST_BYTES_PER_NS = 8, /* at which one thread can touch new memory */
 };
 
 static struct {
@@ -46,6 +52,7 @@ static struct {
 	uint64_t kernels_high, high; /* the first may be that of an earlier program */
 	uint64_t read_ns, read_high, noted_high, spent_ns;
 	uint64_t look_high, urgent_used, checkpoint_high; /* the sizes at which the next of each is due */
+	uint64_t room_high; /* about where this process would bring the limit near; 0 before the first look */
 	int64_t snapshot_excess, snapshot_heap;
 	bool has_excess;
 } growth;
@@ -71,6 +78,11 @@ static uint64_t larger(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
 /* Other processes may share the limit, and are taken to grow as this one does. The next look is half way to
  * where a checkpoint will be urgent. A limit that is near at the first look is not this process's doing. */
 static void look_at_limit(const struct memory_sizes *sizes)
@@ -80,6 +92,7 @@ static void look_at_limit(const struct memory_sizes *sizes)
 
 	if (!unit || !limit.used) {
 		growth.look_high = 2 * growth.high;
+		growth.room_high = UINT64_MAX;
 		return;
 	}
 	if (limit.used >= mark && growth.urgent_used)
@@ -92,7 +105,8 @@ static void look_at_limit(const struct memory_sizes *sizes)
 
 	/* Another limit may be the nearest by then. */
 	step = (uint64_t)((unsigned __int128)step * sizes->resident / larger(limit.used, sizes->resident));
-	growth.look_high = growth.high + (step < growth.high ? step : growth.high);
+	growth.room_high = growth.high + step;
+	growth.look_high = growth.high + smaller(step, larger(growth.high, LEAST_BYTES_FOR_LIMIT));
 }
 
 static void read_locked(void *age_ns)
@@ -159,6 +173,18 @@ static bool wants_snapshot(void)
 	return is_wanted;
 }
 
+static uint64_t time_to_next_glance(uint64_t age_ns, bool is_growing)
+{
+	uint64_t room = growth.room_high > growth.high ? growth.room_high - growth.high : 0;
+	uint64_t safe_ns = process.options.no_checkpoint
+				   ? UINT64_MAX
+				   : room / FASTEST_BYTES_PER_NS / larger(threads_running(), 1);
+
+	if (process.options.growth_bytes || age_ns < FIRST_LOOK_NS)
+		return NEAR_GLANCE_NS;
+	return larger(NEAR_GLANCE_NS, smaller(safe_ns, is_growing ? GROWING_GLANCE_NS : STEADY_GLANCE_NS));
+}
+
 bool growth_watch(uint64_t age_ns, bool may_dump)
 {
 	if (age_ns < load_relaxed(&growth.glance_ns) || atomic_exchange(&growth.is_claimed, true))
@@ -166,7 +192,10 @@ bool growth_watch(uint64_t age_ns, bool may_dump)
 
 	const uint64_t high = kernels_high();
 
-	growth.glance_ns = age_ns + GLANCE_NS;
+	const bool is_growing = high > growth.kernels_high + growth.kernels_high / 100;
+
+	if (!growth.room_high && age_ns >= FIRST_LOOK_NS && !process.options.no_checkpoint)
+		growth.look_high = 0;
 	if (high > growth.kernels_high)
 		growth.high = growth.kernels_high = high;
 	read_if_due(age_ns);
@@ -177,6 +206,7 @@ bool growth_watch(uint64_t age_ns, bool may_dump)
 
 	bool is_wanted = may_dump && process.options.growth_bytes && wants_snapshot();
 
+	growth.glance_ns = age_ns + time_to_next_glance(age_ns, is_growing);
 	growth.is_claimed = false;
 	return is_wanted;
 }
