@@ -121,6 +121,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 		standing_start(signals_prof_sampler);
 	}
 	self->standing.answer = self->standing.stopped_at = 0;
+	self->standing.is_walking = false; /* a fork may have cut the last owner short */
 	event.sigev_value.sival_ptr = &counter;
 	event._sigev_un._tid = recorder->thread->tid;
 	self->has_timer =
