@@ -409,13 +409,11 @@ static void drop_all_points(void)
  * into this file. Neither child gets an axis. */
 void axis_reset(bool in_fork)
 {
-	if (in_fork && (process.options.keep_on_fork || is_inside)) {
-		axis.is_on = false;
-	} else if (in_fork && axis.is_on) {
+	if (in_fork && axis.is_on && !process.options.keep_on_fork && !is_inside) {
 		memset(&axis, 0, sizeof(axis));
 		drop_all_points();
 		axis_start();
-	} else if (enter()) {
+	} else if (!in_fork && enter()) {
 		drop_all_points();
 		leave();
 	} else {

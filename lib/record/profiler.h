@@ -17,8 +17,8 @@ struct counter {
 	const char *name, *unit;
 	uint64_t period;
 	bool is_max, is_sampled;
-	uint64_t interval, error;
 	enum timing timing;
+	uint64_t interval, error;
 	uint64_t time_error; /* about how much of one record may change before the axis hears of it */
 };
 

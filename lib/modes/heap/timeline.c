@@ -195,7 +195,7 @@ static void count_if_mapped(int64_t bytes, uintptr_t address)
 	if (!address || address % SYS_PAGE > MAPPED_HEADER_BYTES || address < (uintptr_t)SYS(brk, 0))
 		return;
 
-	int64_t mapped = heap_total.mapped += bytes;
+	int64_t mapped = atomic_fetch_add(&heap_total.mapped, bytes) + bytes;
 
 	if (mapped > heap_total.mapped_high)
 		heap_total.mapped_high = mapped;
