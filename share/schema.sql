@@ -28,6 +28,13 @@ DROP TABLE IF EXISTS ipp_losses;
 DROP TABLE IF EXISTS ipp_heap_points;
 DROP TABLE IF EXISTS ipp_heap_peaks;
 DROP TABLE IF EXISTS ipp_heap_sizes;
+DROP TABLE IF EXISTS ipp_axis;
+DROP TABLE IF EXISTS ipp_process_starts;
+DROP TABLE IF EXISTS ipp_timed_counters;
+DROP TABLE IF EXISTS ipp_times;
+DROP TABLE IF EXISTS ipp_rank_times;
+DROP TABLE IF EXISTS ipp_resident_points;
+DROP TABLE IF EXISTS ipp_resident_parts;
 
 -- @igprof
 CREATE TABLE summary (counter TEXT, total_count INTEGER, total_freq INTEGER, tick_period REAL);
@@ -120,4 +127,27 @@ CREATE TABLE ipp_heap_points (process_id INTEGER REFERENCES ipp_processes, time_
 CREATE TABLE ipp_heap_peaks (process_id INTEGER REFERENCES ipp_processes, time_ns INTEGER, heap INTEGER);
 CREATE TABLE ipp_heap_sizes (
 	process_id INTEGER REFERENCES ipp_processes, min_size INTEGER, max_size INTEGER, count INTEGER, bytes INTEGER
+);
+CREATE TABLE ipp_axis (
+	start_ns INTEGER, width_ns INTEGER, bins INTEGER, origin_ns INTEGER, end_ns INTEGER,
+	first_bin INTEGER, last_bin INTEGER
+);
+CREATE TABLE ipp_process_starts (process_id INTEGER PRIMARY KEY REFERENCES ipp_processes, offset_ns INTEGER);
+CREATE TABLE ipp_timed_counters (
+	counter_id INTEGER PRIMARY KEY REFERENCES ipp_counters, stack_error INTEGER, estimated INTEGER
+);
+CREATE TABLE ipp_times (
+	counter_id INTEGER REFERENCES ipp_counters, bin INTEGER, node_id INTEGER REFERENCES ipp_nodes,
+	labels_id INTEGER REFERENCES ipp_labels, count INTEGER, value INTEGER,
+	PRIMARY KEY (counter_id, bin, node_id, labels_id)
+) WITHOUT ROWID;
+CREATE TABLE ipp_rank_times (
+	counter_id INTEGER REFERENCES ipp_counters, mpi_rank INTEGER REFERENCES ipp_ranks,
+	first_bin INTEGER, last_bin INTEGER, state TEXT, value INTEGER, mpi_value INTEGER,
+	node_id INTEGER REFERENCES ipp_nodes
+);
+CREATE TABLE ipp_resident_points (process_id INTEGER REFERENCES ipp_processes, time_ns INTEGER, size INTEGER);
+CREATE TABLE ipp_resident_parts (
+	process_id INTEGER REFERENCES ipp_processes, moment TEXT, time_ns INTEGER, size INTEGER, peak INTEGER,
+	files INTEGER, ipp INTEGER, heap INTEGER, free INTEGER, allocator INTEGER
 );

@@ -14,6 +14,7 @@
 #define ANALYSE_DRIVER_FORMAT_H
 
 #include "analyse/driver/request.h"
+#include "analyse/transform/place_times.h"
 
 /* Which counters are loaded, and which of them the report is about. */
 enum format_data {
@@ -63,6 +64,9 @@ struct format {
 	enum format_view view;
 	enum format_ranks ranks;
 	enum format_output output;
+	enum times_use times; /* how it needs the times of the amounts, if at all */
+	bool needs_axis;      /* it fails if the inputs have no times */
+	bool keeps_threads;   /* THREAD_STACKS is loaded even if --report does not name it */
 	bool takes_limit;     /* it heeds options->limit; otherwise --limit is wrong usage */
 	bool shows_source;    /* it gets the notes on source lines, and prefers a script's counter of lines */
 	bool names_functions; /* its argument is a pattern for the functions to show */

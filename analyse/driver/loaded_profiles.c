@@ -1,6 +1,8 @@
 /* loaded_profiles.c - reads the run and the baseline that a request names, for any number of reports. */
 #include "analyse/driver/analysis.h"
 
+#include <strings.h>
+
 #include "analyse/load/inputs.h"
 #include "analyse/symbols/source_text.h"
 #include "analyse/transform/member_costs.h"
@@ -31,6 +33,9 @@ static void choose_what_to_keep(const struct request *request, bool whole, struc
 	read->drop_labels = read->chosen_only && !keys_need_labels(&request->keys) &&
 			    !selection_needs_labels(&request->selection) && format->ranks != RANKS_COMPARED &&
 			    !(read->ranks && format->ranks == RANKS_SUMMED_OR_FLAT);
+	read->drop_thread_stacks =
+		!(format->keeps_threads && !request->options.igprof) &&
+		(!request->counter || strcasecmp(request->counter, COUNTER_THREAD_STACKS) != 0);
 	options->sums_ranks = !read->drop_labels && may_sum_ranks(request);
 	options->symbols.lines = whole || request->inlines || format_needs_lines(format) ||
 				 format->is_interactive || keys_need_lines(&request->keys) ||
@@ -54,6 +59,9 @@ int loaded_profiles_read(struct loaded_profiles *loaded, const struct request *r
 			     .folders = { request->symbol_folders.items, request->symbol_folders.count, 0 } },
 		.output = request->output,
 		.jobs = request->jobs,
+		.times = request_is_whole(request) || request->format->needs_axis ? request->format->times
+										  : TIMES_UNUSED,
+		.needs_axis = request->format->needs_axis,
 		.as_igprof = request->options.igprof,
 		.is_compared = request->baseline != NULL,
 		.tells_runs_apart = request->fail_above.is_set,
@@ -79,6 +87,7 @@ int loaded_profiles_read(struct loaded_profiles *loaded, const struct request *r
 	if (!request->baseline)
 		return 0;
 	read->filter = (struct line_filter){ 0 };
+	options.times = TIMES_UNUSED;
 	choose_what_to_keep(request, false, &options);
 	return inputs_load(&loaded->baseline, request->baselines.items, request->baselines.count, &options,
 			   &found[SIDE_BASELINE], err);

@@ -24,9 +24,9 @@ struct growth {
 	const struct function *function;
 };
 
-static struct number_text amount_text(const struct gate *gate, double amount)
+static struct number_text gate_amount(const struct gate *gate, double amount)
 {
-	return style_amount(gate->view.counter.unit, amount);
+	return amount_text(gate->view.counter.unit, amount);
 }
 
 static int make_view(const struct gate *gate, const struct view_spec *spec, struct view *view,
@@ -131,7 +131,7 @@ static void append_largest_growths(const struct gate *gate, const struct graph *
 	for (uint32_t i = 0; i < count; i++)
 		if (!i || !grown.items[i].is_noise)
 			error_append(err, "%s %s +%s%s", i ? ";" : ". Most of all:", labels[i].text,
-				     amount_text(gate, grown.items[i].amount).text,
+				     gate_amount(gate, grown.items[i].amount).text,
 				     grown.items[i].is_noise ? " (within noise)" : "");
 	array_free(&grown);
 }
@@ -142,12 +142,12 @@ static const char *describe_side(const struct gate *gate, enum side side)
 	const struct noise_series *series = &gate->series[side];
 	struct strings *strings = gate->view.strings;
 	const char *range = series->is_measured ? strings_format(strings, ", from %s to %s",
-								 amount_text(gate, series->min).text,
-								 amount_text(gate, series->max).text)
+								 gate_amount(gate, series->min).text,
+								 gate_amount(gate, series->max).text)
 						: "";
 
 	return strings_format(
-		strings, "%s%s", amount_text(gate, series->mean).text,
+		strings, "%s%s", gate_amount(gate, series->mean).text,
 		series->count > 1 ? strings_format(strings, " (the mean of %u runs%s)", series->count, range)
 				  : "");
 }
@@ -177,7 +177,7 @@ static void note_pass(const struct gate *gate, double percent, struct notes *not
 		notes_add(notes,
 			  "%s for --fail-above %g: a growth of up to %s is within noise, and passes.%s",
 			  of_repeats > of_sampling ? "The runs vary too much" : "There are too few samples",
-			  percent, amount_text(gate, margin).text,
+			  percent, gate_amount(gate, margin).text,
 			  of_repeats > of_sampling ? " More runs would narrow that." : "");
 }
 

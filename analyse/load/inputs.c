@@ -4,6 +4,7 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/load/steps.h"
+#include "analyse/model/times.h"
 #include "analyse/read/input.h"
 #include "analyse/symbols/python_scopes.h"
 #include "analyse/transform/fold_ranks.h"
@@ -14,6 +15,15 @@ int inputs_find_counter(const struct profile *profile, const char *inputs, const
 	*column = profile_choose_counter(profile, counter);
 	if (*column != NO_INDEX)
 		return 0;
+	if (profile_is_ranged(profile) &&
+	    (counter ? profile_left_out(profile, counter) : profile->left_out.count)) {
+		error_set(err, "%s: %s is known only for the whole run, and not for a range of time", inputs,
+			  counter ?: profile->left_out.items[0]);
+		for (uint32_t i = 0; i < profile->columns.count; i++)
+			error_append(err, "%s %s", i ? "," : "; there are times for",
+				     profile->columns.items[i].counter.name);
+		return -1;
+	}
 	if (!profile->columns.count)
 		return error_set(err, "%s: no counter was recorded.%s%s", inputs,
 				 profile->warnings.count ? " " : "",
@@ -75,6 +85,38 @@ static void choose_inputs(struct profile *profile, struct paths *paths, struct i
 	free(heads);
 }
 
+/* Moves what has waited in the spills into the profile, whose frames have their names by now. */
+static int empty_spills(struct profile *profile, const struct input_options *options,
+			struct rank_spills *spills, struct error *err)
+{
+	const struct time_placing placing = { spills->times,
+					      spills->count,
+					      options->times,
+					      options->read.has_range,
+					      options->read.drop_labels,
+					      options->sums_ranks };
+	int rc = 0;
+
+	if (placing.has_range)
+		rc = place_times_as_amounts(profile, &placing, &spills->items[spills->count], err);
+	if (rc == 0 && options->sums_ranks)
+		rc = fold_ranks(profile, spills->items, spills->count + 1, err);
+	if (rc == 0 && (options->times == TIMES_ON_AXIS ? profile->axis.bins
+							: options->times && times_are_recorded(profile)))
+		rc = place_times(profile, &placing, err);
+	return rc;
+}
+
+static void free_spills(struct rank_spills *spills)
+{
+	for (uint32_t i = 0; spills->items && i <= spills->count; i++)
+		rank_spill_free(&spills->items[i]);
+	for (uint32_t i = 0; i < spills->count; i++)
+		rank_spill_free(&spills->times[i]);
+	free(spills->items);
+	free(spills->times);
+}
+
 int inputs_load(struct profile *profile, const char *const *words, uint32_t count,
 		const struct input_options *options, struct input_findings *findings, struct error *err)
 {
@@ -92,20 +134,18 @@ int inputs_load(struct profile *profile, const char *const *words, uint32_t coun
 
 		choose_inputs(profile, &paths, &own, &findings->neighbours);
 		rc = parallel_read(profile, paths.items, paths.count, &own, &spills, err)
-			 ?: check_runs(profile, &own, name, is_expanded, err)
-			 ?: inputs_find_counter(profile, name, own.read.counter, &findings->column, err);
+			     ?: check_runs(profile, &own, name, is_expanded, err);
 	}
+	if (rc == 0 && (own.times || own.read.has_range))
+		rc = time_range_choose(profile, &own, name, err);
+	rc = rc ?: inputs_find_counter(profile, name, own.read.counter, &findings->column, err);
 	own.symbols.use_unidentified |= profile->has_bare_addresses;
 	if (rc == 0)
 		symbols_resolve(profile, &own.symbols);
 	if (rc == 0 && !own.as_igprof)
 		python_scopes_qualify(profile);
-	rc = rc ?: input_finish(profile, err);
-	if (rc == 0 && own.sums_ranks)
-		rc = fold_ranks(profile, spills.items, spills.count, err);
-	for (uint32_t i = 0; i < spills.count; i++)
-		rank_spill_free(&spills.items[i]);
-	free(spills.items);
+	rc = rc ?: input_finish(profile, err) ?: empty_spills(profile, &own, &spills, err);
+	free_spills(&spills);
 	paths_free(&paths);
 	return rc;
 }

@@ -4,15 +4,19 @@
 
 #include "analyse/read/common/read_options.h"
 #include "analyse/symbols/resolve.h"
+#include "analyse/transform/place_times.h"
 
 struct input_options {
 	struct read_options read;
 	struct symbol_options symbols;
 	const char *output; /* for paths_expand() */
 	int64_t jobs;
-	bool sums_ranks;       /* sum the ranks' trees, if they are more than RANKS_WITH_TREES */
-	bool as_igprof;        /* look at no file but the inputs, and do not warn of several runs */
-	bool is_compared;      /* the caller compares two sides, and says itself how many runs each has */
+	enum times_use times;
+	bool needs_axis;           /* fail if the inputs have no common time axis */
+	struct time_spec from, to; /* read.has_range says whether either is given */
+	bool sums_ranks;           /* sum the ranks' trees, if they are more than RANKS_WITH_TREES */
+	bool as_igprof;            /* look at no file but the inputs, and do not warn of several runs */
+	bool is_compared;          /* the caller compares two sides, and says itself how many runs each has */
 	bool tells_runs_apart; /* keep each amount's process if there may be several runs, whatever else says
 				*/
 };

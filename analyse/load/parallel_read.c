@@ -76,7 +76,8 @@ static void start_worker(struct worker *worker, const struct profile *first)
 
 /* Waits for the worker, and adds its profile to the first worker's unless either has failed. A worker whose
  * thread could not be started does its reading here. */
-static void finish_worker(struct worker *worker, struct worker *first, struct rank_spill *spill)
+static void finish_worker(struct worker *worker, struct worker *first, struct rank_spill *spill,
+			  struct rank_spill *time_spill)
 {
 	worker->is_cancelled = first->rc < 0;
 	if (worker->has_thread)
@@ -86,7 +87,7 @@ static void finish_worker(struct worker *worker, struct worker *first, struct ra
 	if (first->rc == 0 && worker->rc < 0)
 		first->rc = error_set(&first->err, "%s", worker->err.message);
 	if (first->rc == 0)
-		first->rc = profile_absorb(first->profile, &worker->own, spill, &first->err);
+		first->rc = profile_absorb(first->profile, &worker->own, spill, time_spill, &first->err);
 	profile_free(&worker->own);
 	strings_destroy(worker->own.strings);
 }
@@ -100,7 +101,8 @@ int parallel_read(struct profile *profile, const char *const *paths, uint32_t co
 	if (options->read.binary) /* gmon.out is read with libbfd, which is not thread-safe */
 		jobs = 1;
 	struct worker *workers = allocate(jobs, sizeof(*workers)), *first = workers;
-	*spills = (struct rank_spills){ allocate(jobs, sizeof(struct rank_spill)), jobs };
+	*spills = (struct rank_spills){ allocate(jobs + 1, sizeof(struct rank_spill)),
+					allocate(jobs, sizeof(struct rank_spill)), jobs };
 	for (uint32_t i = 0; i < jobs; i++) {
 		uint64_t from = (uint64_t)count * i / jobs, to = (uint64_t)count * (i + 1) / jobs;
 
@@ -111,6 +113,8 @@ int parallel_read(struct profile *profile, const char *const *paths, uint32_t co
 		workers[i].read.name_generated = perf_map_name;
 		workers[i].read.context = &workers[i].map;
 		workers[i].read.spill = options->sums_ranks ? &spills->items[i] : NULL;
+		workers[i].read.time_spill =
+			options->times || options->read.has_range ? &spills->times[i] : NULL;
 	}
 	first->profile = profile;
 	/* The default counter is the first one of the first input. If it decides what to keep, the other
@@ -126,7 +130,7 @@ int parallel_read(struct profile *profile, const char *const *paths, uint32_t co
 	}
 	read_all(first);
 	for (uint32_t i = 1; i < jobs; i++)
-		finish_worker(&workers[i], first, &spills->items[i]);
+		finish_worker(&workers[i], first, &spills->items[i], &spills->times[i]);
 	int rc = first->rc < 0 ? error_set(err, "%s", first->err.message) : 0;
 	for (uint32_t i = 0; i < jobs; i++)
 		symbol_table_free(&workers[i].map.table);

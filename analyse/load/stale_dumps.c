@@ -212,6 +212,9 @@ void stale_dumps_leave_out(struct profile *profile, struct dump_head *heads, uin
 	for (uint32_t i = 0; i < history.dumps.count; i++) {
 		const struct candidate *dump = &history.dumps.items[i];
 
+		if (dump->head->is_needless && !dump->is_stale)
+			profile_note_unread(profile, dump->head->process.start_ns,
+					    dump->head->process.duration_ns);
 		heads[dump->head - heads].is_needless |= dump->is_stale || dump->successor;
 	}
 	array_free(&history.dumps);

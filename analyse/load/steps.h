@@ -18,9 +18,10 @@ void stale_dumps_leave_out(struct profile *profile, struct dump_head *heads, uin
 void neighbours_find(struct profile *profile, const struct dump_head *heads, uint32_t count,
 		     struct neighbours *neighbours);
 
-/* There is one spill for each thread. */
+/* Each thread has a spill for the amounts of MPI ranks, and one for times. `items` has one more at its end,
+ * for the ranks' amounts in a range. */
 struct rank_spills {
-	struct rank_spill *items;
+	struct rank_spill *items, *times;
 	uint32_t count;
 };
 
@@ -34,5 +35,10 @@ int parallel_read(struct profile *profile, const char *const *paths, uint32_t co
  * word stood for several files. */
 int check_runs(struct profile *profile, const struct input_options *options, const char *inputs,
 	       bool is_expanded, struct error *err);
+
+/* Finds the profile's time axis and, with a range, the bins of that. Fails if the options need an axis and
+ * there is none, or if the range does not fit; the message then starts with `inputs`. */
+int time_range_choose(struct profile *profile, const struct input_options *options, const char *inputs,
+		      struct error *err);
 
 #endif

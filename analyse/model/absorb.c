@@ -1,5 +1,7 @@
 #include "analyse/model/absorb.h"
 
+#include <string.h>
+
 /* Each array gives, for an index in `from`, the one in `into`. */
 struct absorption {
 	struct profile *into, *from;
@@ -99,6 +101,8 @@ static int absorb_processes(const struct absorption *a, struct error *err)
 		adopt_record(a, &from->processes.items[i], process_fields);
 		if (profile_process(a->into, &from->processes.items[i], input, &a->processes[i], err) < 0)
 			return error_set(err, "%s: %s", input, err->message);
+		if (i < from->process_axes.count && a->processes[i] == a->into->process_axes.count)
+			*array_push(&a->into->process_axes) = from->process_axes.items[i];
 	}
 	for (uint32_t i = 1; i < from->labels.count; i++) {
 		adopt_process_record(a, &from->labels.items[i], labels_fields);
@@ -108,6 +112,8 @@ static int absorb_processes(const struct absorption *a, struct error *err)
 	APPEND(a, heap_points, heap_point_fields)
 	APPEND(a, heap_peaks, heap_peak_fields)
 	APPEND(a, heap_sizes, heap_sizes_fields)
+	APPEND(a, resident_points, resident_point_fields)
+	APPEND(a, resident_parts, resident_parts_fields)
 	return 0;
 }
 
@@ -121,8 +127,11 @@ static int absorb_amounts(const struct absorption *a, struct error *err)
 		adopt_record(a, &column->counter, counter_fields);
 		if (profile_counter(into, &column->counter, &a->columns[c], err) < 0)
 			return -1;
-		into->columns.items[a->columns[c]].dumps += column->dumps - 1;
-		into->columns.items[a->columns[c]].periods_differ |= column->periods_differ;
+		struct column *sum = &into->columns.items[a->columns[c]];
+		sum->dumps += column->dumps - 1;
+		sum->timed_dumps += column->timed_dumps;
+		sum->periods_differ |= column->periods_differ;
+		column_add_time_error(sum, column->time_error);
 	}
 	for (uint32_t i = 0; i < from->places.count; i++) {
 		struct place old = from->places.items[i];
@@ -149,6 +158,45 @@ static int absorb_amounts(const struct absorption *a, struct error *err)
 	return 0;
 }
 
+static void absorb_times(const struct absorption *a)
+{
+	struct profile *into = a->into, *from = a->from;
+
+	for (uint32_t i = 0; i < from->rank_stretches.count; i++) {
+		struct rank_stretch stretch = from->rank_stretches.items[i];
+
+		adopt_text(a, &stretch.state);
+		stretch.process = a->processes[stretch.process];
+		stretch.column = a->columns[stretch.column];
+		stretch.node = a->nodes[stretch.node];
+		*array_push(&into->rank_stretches) = stretch;
+	}
+	for (uint32_t i = 0; i < from->left_out.count; i++) {
+		adopt_text(a, &from->left_out.items[i]);
+		table_intern(&into->left_out, &from->left_out.items[i], sizeof(const char *));
+	}
+	adopt_text(a, &from->input_without_axis);
+	into->input_without_axis = into->input_without_axis ?: from->input_without_axis;
+	into->summed_width_ns = combined(COMBINE_MAX, into->summed_width_ns, from->summed_width_ns);
+	profile_widen_range(into, from->range);
+	profile_note_unread(into, from->unread_start_ns, from->unread_end_ns - from->unread_start_ns);
+}
+
+static uint32_t *copy_of(const uint32_t *numbers, uint32_t count)
+{
+	return memcpy(allocate(count, sizeof(*numbers)), numbers, count * sizeof(*numbers));
+}
+
+static void adopt_spill(const struct absorption *a, struct rank_spill *spill)
+{
+	if (!spill->segments.count)
+		return;
+	spill->nodes = copy_of(a->nodes, a->from->tree.nodes.count);
+	spill->columns = copy_of(a->columns, a->from->columns.count);
+	for (uint32_t i = 0; i < spill->segments.count; i++)
+		adopt_process_record(a, &spill->segments.items[i].labels, labels_fields);
+}
+
 static void absorb_warnings_and_flags(struct profile *into, const struct profile *from)
 {
 	for (uint32_t i = 0; i < from->warnings.count; i++)
@@ -168,17 +216,18 @@ static void absorb_warnings_and_flags(struct profile *into, const struct profile
 		into->oldest_input_ns = from->oldest_input_ns;
 }
 
-int profile_absorb(struct profile *into, struct profile *from, struct rank_spill *spill, struct error *err)
+int profile_absorb(struct profile *into, struct profile *from, struct rank_spill *spill,
+		   struct rank_spill *time_spill, struct error *err)
 {
 	struct absorption a = {
 		.into = into,
 		.from = from,
 		.objects = allocate(from->objects.count, sizeof(uint32_t)),
 		.frames = allocate(from->frames.count, sizeof(uint32_t)),
-		.nodes = spill->nodes = allocate(from->tree.nodes.count, sizeof(uint32_t)),
+		.nodes = allocate(from->tree.nodes.count, sizeof(uint32_t)),
 		.processes = allocate(from->processes.count, sizeof(uint32_t)),
 		.labels = allocate(from->labels.count, sizeof(uint32_t)),
-		.columns = spill->columns = allocate(from->columns.count, sizeof(uint32_t)),
+		.columns = allocate(from->columns.count, sizeof(uint32_t)),
 	};
 
 	absorb_stacks(&a);
@@ -187,8 +236,13 @@ int profile_absorb(struct profile *into, struct profile *from, struct rank_spill
 	int rc = into->tree.nodes.count > PROFILE_MAX_NODES
 			 ? error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES)
 			 : absorb_processes(&a, err) ?: absorb_amounts(&a, err);
-	for (uint32_t i = 0; rc == 0 && i < spill->segments.count; i++)
-		adopt_process_record(&a, &spill->segments.items[i].labels, labels_fields);
+	if (rc == 0) {
+		absorb_times(&a);
+		adopt_spill(&a, spill);
+		adopt_spill(&a, time_spill);
+	}
+	free(a.nodes);
+	free(a.columns);
 	free(a.objects);
 	free(a.frames);
 	free(a.processes);

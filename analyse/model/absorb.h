@@ -5,8 +5,9 @@
 #include "analyse/model/rank_spill.h"
 
 /* The two profiles may have different pools of strings, and the frames of neither may be named yet.
- * The spill, which was filled along with `from`, belongs with `into` afterwards. `from` is then fit only to
+ * The spills, which were filled along with `from`, belong with `into` afterwards. `from` is then fit only to
  * be freed, as is `into` after a failure. */
-int profile_absorb(struct profile *into, struct profile *from, struct rank_spill *spill, struct error *err);
+int profile_absorb(struct profile *into, struct profile *from, struct rank_spill *spill,
+		   struct rank_spill *time_spill, struct error *err);
 
 #endif

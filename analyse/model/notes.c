@@ -143,7 +143,7 @@ static void note_counter(struct notes *notes, const struct profile *profile, con
 			  "%sThe inputs have different periods for %s, so one tick here is %" PRId64 " %s.",
 			  prefix, counter->name, counter->period,
 			  counter->unit == UNIT_COUNT ? "events" : unit_names[counter->unit]);
-	if (column->dumps < profile->dumps)
+	if (column->dumps < profile->dumps && (is_shown || strcmp(counter->name, COUNTER_THREAD_STACKS) != 0))
 		notes_add(notes, "%s%s is in only %u of the %u dumps.", prefix, counter->name, column->dumps,
 			  profile->dumps);
 	if (!strcmp(counter->name, "MEM_PEAK") && profile->heap_peaks.count > 1)

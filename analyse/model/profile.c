@@ -31,6 +31,7 @@ void profile_init_part(struct profile *part, const struct profile *whole)
 	part->places = (typeof(part->places)){ 0 };
 	part->columns = (typeof(part->columns)){ 0 };
 	part->warnings = (typeof(part->warnings)){ 0 };
+	part->moved_places = (typeof(part->moved_places)){ 0 };
 	part->first_places = (typeof(part->first_places)){ 0 };
 	part->more_places = (typeof(part->more_places)){ 0 };
 	for (uint32_t i = 0; i < whole->frames.count; i++)
@@ -42,14 +43,18 @@ void profile_init_part(struct profile *part, const struct profile *whole)
 
 		*column = whole->columns.items[i];
 		column->amounts = (typeof(column->amounts)){ 0 };
-		column->total = (struct amount){ 0 };
+		column->times = (typeof(column->times)){ 0 };
+		column->total = column->falls = (struct amount){ 0 };
 	}
 }
 
 void profile_free(struct profile *profile)
 {
-	for (uint32_t i = 0; i < profile->columns.count; i++)
+	for (uint32_t i = 0; i < profile->columns.count; i++) {
 		array_free(&profile->columns.items[i].amounts);
+		table_free(&profile->columns.items[i].times);
+	}
+	array_free(&profile->moved_places);
 	tree_free(&profile->tree);
 	table_free(&profile->frames);
 	array_free(&profile->places);
@@ -72,6 +77,12 @@ void profile_free(struct profile *profile)
 	array_free(&profile->heap_points);
 	array_free(&profile->heap_peaks);
 	array_free(&profile->heap_sizes);
+	array_free(&profile->resident_parts);
+	array_free(&profile->resident_points);
+	array_free(&profile->start_offsets);
+	array_free(&profile->process_axes);
+	array_free(&profile->rank_stretches);
+	table_free(&profile->left_out);
 	array_free(&profile->source_lines);
 	rank_set_free(&profile->summed_ranks);
 	table_free(&profile->first_dumps);
@@ -322,15 +333,60 @@ uint32_t profile_choose_counter(const struct profile *profile, const char *name)
 	return column;
 }
 
+bool profile_left_out(const struct profile *profile, const char *name)
+{
+	for (uint32_t i = 0; i < profile->left_out.count; i++)
+		if (!strcasecmp(name, profile->left_out.items[i]))
+			return true;
+	return false;
+}
+
+static void widen(int64_t *start, int64_t *end, int64_t other_start, int64_t other_end)
+{
+	if (other_end && (!*end || other_start < *start))
+		*start = other_start;
+	*end = combined(COMBINE_MAX, *end, other_end);
+}
+
+void profile_widen_range(struct profile *profile, struct time_range range)
+{
+	widen(&profile->range.from_ns, &profile->range.to_ns, range.from_ns, range.to_ns);
+}
+
+void profile_note_unread(struct profile *profile, int64_t start_ns, int64_t duration_ns)
+{
+	if (process_has_times(&(struct process){ .start_ns = start_ns, .duration_ns = duration_ns }))
+		widen(&profile->unread_start_ns, &profile->unread_end_ns, start_ns, start_ns + duration_ns);
+}
+
+void column_add_time_error(struct column *column, struct time_error error)
+{
+	struct time_error *sum = &column->time_error;
+
+	sum->stack = combined(COMBINE_MAX, sum->stack, error.stack);
+	if (__builtin_add_overflow(sum->estimated, error.estimated, &sum->estimated))
+		sum->estimated = INT64_MAX;
+}
+
+/* The sum of the sizes so far is the total, with the falls counted upwards. */
+static inline bool has_room(int64_t total, int64_t falls, int64_t more)
+{
+	int64_t room = PROFILE_MAX_TOTAL - (total - 2 * falls);
+
+	return more <= room && more >= -room;
+}
+
 int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct amount amount,
 		struct error *err)
 {
 	struct column *to = &profile->columns.items[column];
 
-	if (amount.count > PROFILE_MAX_TOTAL - to->total.count ||
-	    amount.value > PROFILE_MAX_TOTAL - to->total.value ||
+	if (!has_room(to->total.count, to->falls.count, amount.count) ||
+	    !has_room(to->total.value, to->falls.value, amount.value) ||
 	    amount.peak > PROFILE_MAX_TOTAL - to->total.peak)
 		return error_set(err, "the total of %s is too large", to->counter.name);
+	to->falls.count += amount.count < 0 ? amount.count : 0;
+	to->falls.value += amount.value < 0 ? amount.value : 0;
 	amount_add(&to->total, amount, to->counter.combine);
 	array_extend(&to->amounts, (size_t)place + 1);
 	amount_add(&to->amounts.items[place], amount, to->counter.combine);
@@ -342,6 +398,10 @@ int profile_copy_amounts(struct profile *part, struct place to, const struct pro
 {
 	uint32_t place = profile_place(part, to);
 
+	if (whole->process_axes.count) {
+		array_extend(&part->moved_places, (size_t)from + 1);
+		part->moved_places.items[from] = place + 1;
+	}
 	for (uint32_t column = 0; column < whole->columns.count; column++) {
 		struct amount amount = column_amount(&whole->columns.items[column], from);
 

@@ -9,6 +9,7 @@
 #include "analyse/base/strings.h"
 #include "analyse/model/ranks.h"
 #include "analyse/model/records.h"
+#include "analyse/model/time_axis.h"
 #include "analyse/model/tree.h"
 
 /* ipp-dump(5) states these limits. While totals stay below PROFILE_MAX_TOTAL, no sum or difference of two
@@ -32,12 +33,32 @@ struct place_link {
 	uint32_t index;
 };
 
+/* The part of a place's amount that came about in one bin. */
+struct timed_amount {
+	uint32_t place, bin;
+	int64_t count, value;
+};
+
 struct column {
 	struct counter counter;
 	ARRAY(struct amount) amounts; /* by place; those beyond its end are zero */
 	struct amount total;
-	uint32_t dumps; /* how many of the dumps recorded it */
+	struct amount falls; /* the sum of the negative amounts that were added, which only a range has */
+	uint32_t dumps;      /* how many of the dumps recorded it */
 	bool periods_differ;
+	uint32_t timed_dumps;             /* how many of them with times */
+	TABLE(struct timed_amount) times; /* empty in a part; times.h reads them */
+	struct time_error time_error;
+};
+
+/* What a process of a summed rank cost in one state and one bin of times_stretch_axis(). */
+struct rank_stretch {
+	int64_t process;
+	const char *state;
+	uint32_t column, bin;
+	/* The members above are the key. */
+	int64_t value, mpi_value;
+	uint32_t node; /* its dominant stack, in the profile that was loaded; see times_stretch_node() */
 };
 
 struct warning {
@@ -73,6 +94,7 @@ struct profile {
 	ARRAY(struct heap_point) heap_points;
 	ARRAY(struct heap_peak) heap_peaks;
 	ARRAY(struct heap_sizes) heap_sizes;
+	ARRAY(struct resident_parts) resident_parts;
 	ARRAY(struct source_line) source_lines; /* file after file; empty unless they were asked for */
 	TABLE(struct warning) warnings;
 	uint32_t dumps;
@@ -92,6 +114,22 @@ struct profile {
 	bool lacks_rank_costs; /* a filter has changed the sum, which the blocks cannot follow */
 	bool *kept_labels;     /* in a part, by set of labels: whether --thread keeps it; NULL for all */
 	const struct profile *whole; /* for a part, the profile whose labels it shares; otherwise NULL */
+
+	/* If to_ns is not 0, the amounts are only those of this time, and those of *_LIVE are changes. */
+	struct time_range range;
+	TABLE(const char *) left_out; /* the names of counters that the inputs have and the profile lacks */
+
+	/* The next members are filled only if the profile is loaded with times or with a range. */
+	struct time_axis axis;
+	struct bin_range bins;                    /* those of the range, or else all */
+	ARRAY(int64_t) start_offsets;             /* by process: its start, counted from that of its run */
+	ARRAY(struct recorded_axis) process_axes; /* by process; it ends before the first that has none */
+	int64_t summed_width_ns;                  /* of the widest bins of an input's summed ranks */
+	const char *input_without_axis;           /* the name of the first such input, or NULL */
+	int64_t unread_start_ns, unread_end_ns;   /* the span of the ranks that --ranks leaves out, or 0 */
+	ARRAY(struct resident_point) resident_points;
+	ARRAY(struct rank_stretch) rank_stretches;
+	ARRAY(uint32_t) moved_places; /* in a part, by place of its whole: the part's place plus one, or 0 */
 
 	ARRAY(uint32_t) first_places;         /* by node: a place plus one */
 	TABLE(struct place_link) more_places; /* the further places of nodes that have several */
@@ -163,7 +201,19 @@ const struct column *profile_find_column(const struct profile *profile, const ch
  * number of that event's samples, the name stands for those. */
 uint32_t profile_choose_counter(const struct profile *profile, const char *name);
 
-/* Fails, and changes nothing, if the counter's total would pass the limit. No part may be negative. */
+/* Whether the inputs have a counter of this name, in any case, that the profile lacks. */
+bool profile_left_out(const struct profile *profile, const char *name);
+
+/* Makes the profile's range take in this one too. */
+void profile_widen_range(struct profile *profile, struct time_range range);
+
+/* Notes the time of a process that is not read, so that the job's time does not depend on --ranks. */
+void profile_note_unread(struct profile *profile, int64_t start_ns, int64_t duration_ns);
+
+void column_add_time_error(struct column *column, struct time_error error);
+
+/* Fails, and changes nothing, if the sum of the sizes of the counter's amounts would pass the limit. Only the
+ * count and value of a change, in a profile of a range, may be negative. */
 int profile_add(struct profile *profile, uint32_t column, uint32_t place, struct amount amount,
 		struct error *err);
 
@@ -179,6 +229,18 @@ void profile_add_warning(struct profile *profile, const char *text, bool is_loca
 	profile_add_warning(profile, strings_format((profile)->strings, __VA_ARGS__), false)
 #define profile_warn_locally(profile, ...) \
 	profile_add_warning(profile, strings_format((profile)->strings, __VA_ARGS__), true)
+
+static inline bool profile_is_ranged(const struct profile *profile)
+{
+	return profile->range.to_ns != 0;
+}
+
+/* Whether the start and the duration of a process are known, and fit on a time axis. */
+static inline bool process_has_times(const struct process *process)
+{
+	return process->start_ns >= 0 && process->duration_ns >= 0 &&
+	       process->duration_ns < TIME_MAX_NS - process->start_ns;
+}
 
 static inline struct amount column_amount(const struct column *column, uint32_t place)
 {

@@ -9,7 +9,8 @@
 
 #include "analyse/base/varint.h"
 
-enum { MOST_WAITING = 2 << 20, LONGEST_ITEM = 5 * VARINT_MAX_BYTES };
+/* The limit for timed parts is above what one process can have, so that its dump needs no temporary file. */
+enum { MOST_WAITING = 2 << 20, MOST_WAITING_PARTS = 16 << 20, LONGEST_ITEM = 6 * VARINT_MAX_BYTES };
 
 static const char *folder(void)
 {
@@ -55,9 +56,10 @@ static int flush(struct rank_spill *spill, struct error *err)
 	return 0;
 }
 
-void rank_spill_label(struct rank_spill *spill, const struct labels *labels)
+void rank_spill_label(struct rank_spill *spill, const struct labels *labels, const struct recorded_axis *axis)
 {
-	struct spill_segment segment = { *labels, spill->written + spill->waiting.count, 0 };
+	struct spill_segment segment = { *labels, axis ? *axis : (struct recorded_axis){ 0 },
+					 spill->written + spill->waiting.count, 0 };
 
 	*array_push(&spill->segments) = segment;
 }
@@ -73,18 +75,24 @@ static uint64_t take_number(const unsigned char **at, const unsigned char *end)
 
 int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, struct error *err)
 {
+	const uint32_t most = item->bin == NO_INDEX ? MOST_WAITING : MOST_WAITING_PARTS;
+
 	if (!spill->waiting.items) {
-		spill->waiting.items = allocate(MOST_WAITING + LONGEST_ITEM, 1);
-	} else if (spill->waiting.count >= MOST_WAITING) {
+		spill->waiting.items = allocate(most + LONGEST_ITEM, 1);
+	} else if (spill->waiting.count >= most) {
+		const struct spill_segment *last = &spill->segments.items[spill->segments.count - 1];
+
 		/* A new segment starts after the flush, so that each is either all in the file or all in
 		 * memory. */
 		if (flush(spill, err) < 0)
 			return -1;
-		rank_spill_label(spill, &spill->segments.items[spill->segments.count - 1].labels);
+		rank_spill_label(spill, &last->labels, &last->axis);
 	}
 	unsigned char *start = spill->waiting.items + spill->waiting.count, *at = start;
 	at = varint_put(at, item->node);
 	at = varint_put(at, item->column);
+	if (item->bin != NO_INDEX)
+		at = varint_put(at, item->bin);
 	at = varint_put(at, (uint64_t)item->amount.count);
 	at = varint_put(at, (uint64_t)item->amount.value);
 	at = varint_put(
@@ -121,6 +129,7 @@ int rank_spill_read(struct rank_spill *spill, uint32_t index, struct error *err)
 
 		item->node = (uint32_t)take_number(&at, end);
 		item->column = (uint32_t)take_number(&at, end);
+		item->bin = segment->axis.bins ? (uint32_t)take_number(&at, end) : NO_INDEX;
 		item->amount.count = (int64_t)take_number(&at, end);
 		item->amount.value = (int64_t)take_number(&at, end);
 		item->amount.peak = (int64_t)take_number(&at, end) ^ item->amount.value;

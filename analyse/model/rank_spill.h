@@ -1,7 +1,7 @@
 /* rank_spill.h - holds the amounts of MPI ranks while the inputs are read.
  * Only at the end is it known whether the ranks are few enough to keep their trees, and which frames are one
  * function. All but the last few megabytes wait in a nameless file under $TMPDIR, so memory does not grow
- * with the job. */
+ * with the job. A time spill holds the timed parts of any process's amounts in the same way. */
 #ifndef ANALYSE_MODEL_RANK_SPILL_H
 #define ANALYSE_MODEL_RANK_SPILL_H
 
@@ -9,13 +9,15 @@
 
 struct spilled_amount {
 	uint32_t node, column;
+	uint32_t bin; /* NO_INDEX unless it is a timed part */
 	struct amount amount;
 };
 
 /* A run of consecutive amounts that have the same labels. */
 struct spill_segment {
 	struct labels labels;
-	uint64_t start, size; /* in bytes */
+	struct recorded_axis axis; /* of timed parts */
+	uint64_t start, size;      /* in bytes */
 };
 
 /* Starts as all zeroes. */
@@ -30,8 +32,9 @@ struct rank_spill {
 	ARRAY(struct spilled_amount) items;
 };
 
-/* The amounts that follow have these labels. */
-void rank_spill_label(struct rank_spill *spill, const struct labels *labels);
+/* The amounts that follow have these labels. The axis is that of their bins, or NULL. */
+void rank_spill_label(struct rank_spill *spill, const struct labels *labels,
+		      const struct recorded_axis *axis);
 
 /* The message of a failure names the temporary folder, so the caller need not blame an input. */
 int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, struct error *err);

@@ -102,6 +102,40 @@ const struct field heap_sizes_fields[] = {
 	{ 0 },
 };
 
+const struct field resident_point_fields[] = {
+	{ "time-ns", NUMBER(resident_point, time_ns) },
+	{ "size", NUMBER(resident_point, size) },
+	{ 0 },
+};
+
+const struct field resident_parts_fields[] = {
+	{ "moment", TEXT(resident_parts, moment) },         { "time-ns", NUMBER(resident_parts, time_ns) },
+	{ "size", NUMBER(resident_parts, size) },           { "peak", NUMBER(resident_parts, peak) },
+	{ "files", NUMBER(resident_parts, files) },         { "ipp", NUMBER(resident_parts, ipp) },
+	{ "heap", NUMBER(resident_parts, heap) },           { "free", NUMBER(resident_parts, free) },
+	{ "allocator", NUMBER(resident_parts, allocator) }, { 0 },
+};
+
+const struct field recorded_axis_fields[] = {
+	{ "start-ns", NUMBER(recorded_axis, start_ns) },
+	{ "width-ns", NUMBER(recorded_axis, width_ns) },
+	{ "bins", NUMBER(recorded_axis, bins) },
+	{ 0 },
+};
+
+const struct field time_range_fields[] = {
+	{ "from-ns", NUMBER(time_range, from_ns) },
+	{ "to-ns", NUMBER(time_range, to_ns) },
+	{ 0 },
+};
+
+const struct field time_error_fields[] = {
+	{ "counter", TEXT(time_error_fact, counter) },
+	{ "stack", NUMBER(time_error_fact, stack) },
+	{ "estimated", NUMBER(time_error_fact, estimated) },
+	{ 0 },
+};
+
 void record_clear(void *record, const struct field *fields)
 {
 	for (const struct field *field = fields; field->name; field++) {

@@ -72,6 +72,9 @@ enum method { METHOD_EXACT, METHOD_SAMPLED };
  * marked no region, or if the report shows source lines. */
 #define COUNTER_SCRIPT_TIME "SCRIPT_TIME"
 
+/* Counts each thread once, at the stack where it stood when the dump was written. */
+#define COUNTER_THREAD_STACKS "THREAD_STACKS"
+
 /* Ends the name of a counter that holds only the number of an event's samples, as in CYCLES_SAMPLES. */
 #define COUNTER_SAMPLES_SUFFIX "_SAMPLES"
 
@@ -127,7 +130,7 @@ static inline bool frame_is_named(const struct frame *frame)
 	return frame->kind >= FRAME_KERNEL && !frame->object && !frame->offset;
 }
 
-/* Each of the next four records belongs to the process whose index is its first member. */
+/* Each of the next six records belongs to the process whose index is its first member. */
 struct loss {
 	int64_t process;
 	const char *counter, *cause;
@@ -146,6 +149,32 @@ struct heap_sizes {
 	int64_t process, min, max, count, bytes;
 };
 
+struct resident_point {
+	int64_t process, time_ns, size;
+};
+
+struct resident_parts {
+	int64_t process;
+	const char *moment;
+	int64_t time_ns, size, peak, files, ipp, heap, free, allocator;
+};
+
+/* The time axis of one process, or of the sum of some ranks, as its dump gives it. */
+struct recorded_axis {
+	int64_t start_ns, width_ns, bins;
+};
+
+/* Its times count from the start of the job. */
+struct time_range {
+	int64_t from_ns, to_ns;
+};
+
+/* The fact time-error. Its numbers are in periods of the counter. */
+struct time_error_fact {
+	const char *counter;
+	int64_t stack, estimated;
+};
+
 enum field_type { FIELD_TEXT, FIELD_NUMBER, FIELD_CHOICE };
 
 struct field {
@@ -156,7 +185,9 @@ struct field {
 };
 
 extern const struct field process_fields[], labels_fields[], object_fields[], counter_fields[], loss_fields[],
-	heap_point_fields[], heap_peak_fields[], heap_sizes_fields[], stored_function_fields[];
+	heap_point_fields[], heap_peak_fields[], heap_sizes_fields[], stored_function_fields[],
+	resident_point_fields[], resident_parts_fields[], recorded_axis_fields[], time_range_fields[],
+	time_error_fields[];
 
 /* Sets every text and number of the record to unknown, and every choice to its first value. */
 void record_clear(void *record, const struct field *fields);

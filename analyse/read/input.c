@@ -77,6 +77,8 @@ int input_read(struct profile *profile, FILE *stream, const char *name, const st
 	lines_open(&input.lines, stream);
 	const struct input_format *format = recognise_format(&input);
 	int rc = format->read ? format->read(&input, err) : import_run(format, &input, err);
+	if (!format->read && !profile->input_without_axis)
+		profile->input_without_axis = strings_intern(profile->strings, name);
 	if (rc < 0)
 		rc = fail_or_salvage(&input, err);
 	if (rc == 0 && input_stream_has_excess(input.lines.input))

@@ -18,7 +18,7 @@ void overhead_note_add(struct notes *notes, const struct profile *profile, uint3
 			notes_add(notes,
 				  "%s%s leaves out the %s that ipp itself took, %.1f%% of the %s recorded; "
 				  "-nf shows it as " MARKER_OVERHEAD ".",
-				  prefix, own->counter.name, style_amount(own->counter.unit, overhead).text,
-				  100 * overhead / recorded, style_amount(own->counter.unit, recorded).text);
+				  prefix, own->counter.name, amount_text(own->counter.unit, overhead).text,
+				  100 * overhead / recorded, amount_text(own->counter.unit, recorded).text);
 	}
 }

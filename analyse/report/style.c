@@ -1,37 +1,12 @@
 #include "analyse/report/style.h"
 
-#include <math.h>
-
 #include "analyse/base/names.h"
-
-struct number_text style_amount(enum unit unit, double amount)
-{
-	static const struct {
-		double step;
-		const char *names[7];
-	} scales[] = {
-		[UNIT_COUNT] = { 1, { "" } },
-		[UNIT_BYTES] = { 1024, { "B", "KiB", "MiB", "GiB", "TiB", "PiB" } },
-		[UNIT_NANOSECONDS] = { 1000, { "ns", "us", "ms", "s" } },
-		[UNIT_NANOJOULES] = { 1000, { "nJ", "uJ", "mJ", "J", "kJ", "MJ" } },
-	};
-	const char *const *name = scales[unit].names;
-
-	for (; name[1] && fabs(amount) >= scales[unit].step - 0.5; name++)
-		amount /= scales[unit].step;
-	bool is_whole = fabs(amount) >= 99.95 || (name == scales[unit].names && amount == floor(amount));
-	return text_number(amount,
-			   is_whole                ? 0
-			   : fabs(amount) >= 9.995 ? 1
-						   : 2,
-			   '\'', amount != 0 ? *name : NULL);
-}
 
 struct number_text style_value(const struct view *view, int64_t value)
 {
 	if (view->counter.unit == UNIT_COUNT)
 		return text_thousands(value * view->counter.period);
-	return style_amount(view->counter.unit, (double)value * (double)view->counter.period);
+	return amount_text(view->counter.unit, (double)value * (double)view->counter.period);
 }
 
 struct number_text style_change(const struct view *view, int64_t value)
@@ -49,7 +24,7 @@ struct number_text style_difference(const struct report *report, enum unit unit,
 
 	if (now != before && !report->options->is_relative)
 		snprintf(result.text, sizeof(result.text), "%s%.36s", now > before ? "+" : "",
-			 style_amount(unit, now - before).text);
+			 amount_text(unit, now - before).text);
 	else if (now != before)
 		snprintf(result.text, sizeof(result.text), before > 0 ? "%+.1f%%" : "new",
 			 before > 0 ? 100 * (now - before) / before : 0);

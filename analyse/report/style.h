@@ -3,14 +3,13 @@
 #define ANALYSE_REPORT_STYLE_H
 
 #include "analyse/base/labels.h"
+#include "analyse/model/amount_text.h"
 #include "analyse/model/graph.h"
 #include "analyse/model/noise.h"
 #include "analyse/report/report.h"
 
-/* Spells an amount to three digits, with its unit and no blank: 350ms, 1.25s, 12.0MiB. Counts are whole. */
-struct number_text style_amount(enum unit unit, double amount);
-
-/* Spell a value of the view in the same way. style_change() adds a plus sign if the view has a baseline. */
+/* Spell a value of the view as amount_text() does. style_change() adds a plus sign if the view has a
+ * baseline. */
 struct number_text style_value(const struct view *view, int64_t value);
 struct number_text style_change(const struct view *view, int64_t value);
 

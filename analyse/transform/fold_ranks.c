@@ -18,7 +18,8 @@ static void store_block(struct profile *profile, const struct member_costs *per_
 	if (!room)
 		return;
 	for (uint32_t i = 0; i < per_member->present.count; i++)
-		room += per_member->shares[per_member->present.items[i]].mpi_cumulative > 0;
+		room += per_member->shares[per_member->present.items[i]].mpi_cumulative ||
+			per_member->shares[per_member->present.items[i]].mpi_self;
 	block.costs = allocate(room, sizeof(*block.costs));
 	for (uint32_t i = 0; i < per_member->present.count; i++) {
 		const struct share *share = &per_member->shares[per_member->present.items[i]];
@@ -27,7 +28,7 @@ static void store_block(struct profile *profile, const struct member_costs *per_
 		block.costs[block.count++] =
 			(struct rank_cost){ frame, false, (share->self - share->mpi_self) * period,
 					    (share->cumulative - share->mpi_cumulative) * period };
-		if (share->mpi_cumulative)
+		if (share->mpi_cumulative || share->mpi_self)
 			block.costs[block.count++] =
 				(struct rank_cost){ frame, true, share->mpi_self * period,
 						    share->mpi_cumulative * period };
@@ -95,30 +96,38 @@ static int tabulate_columns(struct profile *profile, struct rank_spill *spills, 
 		shown.profile = &part;
 	}
 	for (uint32_t column = 0; rc == 0 && column < profile->columns.count; column++)
-		if (profile->columns.items[column].total.value)
+		if ((profile->columns.items[column].total.value ||
+		     profile->columns.items[column].falls.value) &&
+		    column != profile_find_counter(profile, COUNTER_THREAD_STACKS))
 			rc = tabulate_column(profile, &shown, column, spills, count, err);
 	profile_free(&part);
 	free(shown.nodes);
 	return rc;
 }
 
+/* A rank keeps its THREAD_STACKS, which are few, and are of use only while they say whose they are. */
 static int add_amounts(struct profile *profile, struct rank_spill *spill, bool summed, struct error *err)
 {
+	const uint32_t thread_stacks = profile_find_counter(profile, COUNTER_THREAD_STACKS);
+
 	for (uint32_t i = 0; i < spill->segments.count; i++) {
-		struct labels labels = spill->segments.items[i].labels;
+		struct labels labels[] = { spill->segments.items[i].labels, spill->segments.items[i].labels };
+		uint32_t indices[] = { NO_INDEX, NO_INDEX };
 
 		progress_update(i, spill->segments.count);
-		if (summed)
-			labels.process = labels.tid = ABSENT;
-		uint32_t index = profile_labels(profile, &labels);
+		labels[true].process = labels[true].tid = ABSENT;
 		if (rank_spill_read(spill, i, err) < 0)
 			return -1;
 		for (uint32_t k = 0; k < spill->items.count; k++) {
 			const struct spilled_amount *item = &spill->items.items[k];
+			const bool is_summed = summed && item->column != thread_stacks;
 
-			if (profile_add(profile, item->column,
-					profile_place(profile, (struct place){ item->node, index }),
-					item->amount, err) < 0)
+			if (indices[is_summed] == NO_INDEX)
+				indices[is_summed] = profile_labels(profile, &labels[is_summed]);
+			if (profile_add(
+				    profile, item->column,
+				    profile_place(profile, (struct place){ item->node, indices[is_summed] }),
+				    item->amount, err) < 0)
 				return -1;
 		}
 	}

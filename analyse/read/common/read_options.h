@@ -1,5 +1,5 @@
 /* read_options.h - says what a reader of any format is to keep of its input. The caller owns all that the
- * options point to, and options of all zeroes keep everything. */
+ * options point to, and options of all zeroes keep everything but the times. */
 #ifndef ANALYSE_READ_COMMON_READ_OPTIONS_H
 #define ANALYSE_READ_COMMON_READ_OPTIONS_H
 
@@ -25,8 +25,11 @@ struct read_options {
 	bool salvage;        /* if an input is damaged, keep what came before the damage and warn */
 	bool use_peak;       /* the filter tests a dump's peaks in place of its values */
 	struct line_filter filter;
-	const struct rank_set *ranks; /* if set, only these MPI ranks are kept */
-	struct rank_spill *spill;     /* if set, the amounts of MPI ranks go here and not into the profile */
+	const struct rank_set *ranks;  /* if set, only these MPI ranks are kept */
+	struct rank_spill *spill;      /* if set, the amounts of MPI ranks go here and not into the profile */
+	struct rank_spill *time_spill; /* if set, the times are read, and the parts of the amounts go here */
+	bool has_range; /* leave out the counters without times, and keep only the parts of the others */
+	bool drop_thread_stacks; /* leave out THREAD_STACKS, and the stacks that have no other counter */
 
 	/* If set, this returns the interned name of the generated (JIT) code at an address, or NULL. Such an
 	 * address has a meaning only within its process, so it must be named before the inputs are merged. */

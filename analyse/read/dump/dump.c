@@ -22,6 +22,11 @@ static void reader_reset(struct dump_reader *reader)
 	array_free(&reader->indexed_frames);
 	rank_set_free(&reader->summed_ranks);
 	array_free(&reader->stack);
+	array_free(&reader->stack_frames);
+	array_free(&reader->summed_nodes);
+	array_free(&reader->queue.amounts);
+	array_free(&reader->queue.labels);
+	array_free(&reader->queue.parts);
 	array_free(&reader->pending_frames);
 	array_free(&reader->pending_inlines);
 	*reader = (struct dump_reader){ .input = reader->input,
@@ -49,6 +54,15 @@ static int read_header(struct dump_reader *reader, char *text, struct error *err
 	return 0;
 }
 
+static void note_missing_axis(const struct dump_reader *reader)
+{
+	struct profile *profile = reader->profile;
+
+	if (!reader->has_axis && !profile->input_without_axis &&
+	    (reader->process != ABSENT || !reader->is_skipping))
+		profile->input_without_axis = strings_intern(profile->strings, reader->input->name);
+}
+
 static int end_dump(struct dump_reader *reader, struct error *err)
 {
 	struct counter_slot slot;
@@ -59,6 +73,7 @@ static int end_dump(struct dump_reader *reader, struct error *err)
 		return error_set(err, "truncated: the dump lacks its last line");
 	if (!reader->node_lines)
 		return error_set(err, "truncated or empty: nothing follows the header");
+	note_missing_axis(reader);
 	/* igprof names a counter only on a node with a value, so a run without samples has none. A tick in
 	 * the header shows that it was sampling CPU time. */
 	if (!reader->is_ipp && !reader->counters.count && reader->tick_ns)
@@ -99,6 +114,10 @@ static int read_dumps(struct input *input, struct error *err)
 	if (rc < 0)
 		input->failed_at =
 			strings_format(input->profile->strings, "line %" PRIu64, input->lines.number);
+	if (rc < 0 && input->options->salvage && !input->cannot_salvage && reader.node_lines) {
+		note_missing_axis(&reader);
+		times_salvage(&reader, err);
+	}
 	if (reader.node_lines > 1 && !input->cannot_salvage)
 		input->hint = " (--salvage reports what comes before)";
 	reader_reset(&reader);

@@ -2,8 +2,9 @@
  *
  * dump.c takes the lines in turn, and syntax.c splits each into its parts. nodes.c looks up a line's ids,
  * adds its node to the call tree and adds its amounts. A node whose name starts with "ipp:" is a fact
- * instead, which goes to facts.c. frames.c builds the frames, and rank_costs.c reads the facts about summed
- * MPI ranks. Functions that return int give 0, or -1 with a cause that names no file or line. */
+ * instead, which goes to facts.c. frames.c builds the frames, rank_costs.c reads the facts about summed
+ * MPI ranks, and times.c those about time. Functions that return int give 0, or -1 with a cause that names no
+ * file or line. */
 #ifndef ANALYSE_READ_DUMP_DUMP_READER_H
 #define ANALYSE_READ_DUMP_DUMP_READER_H
 
@@ -18,7 +19,9 @@ struct file_slot {
 
 /* What a V id stands for. */
 struct counter_slot {
-	uint32_t column;
+	uint32_t column;         /* NO_INDEX if the options leave the counter out */
+	bool is_timed;           /* its amounts join the queue for their times */
+	bool may_fall;           /* its counts and values are signed, as in a merged dump of a range */
 	bool is_kept, is_chosen; /* as read_keeps_counter() and read_chooses_counter() say */
 	int64_t period;          /* in this dump; 0 until the id is defined */
 };
@@ -42,6 +45,20 @@ struct pending_inline {
 	uint32_t line;
 };
 
+struct queued_amount {
+	struct spilled_amount item;
+	uint32_t labels; /* an index in the queue's labels, or NO_INDEX if the amount is not kept */
+};
+
+/* The amounts that wait for a "times" fact. The arrays are emptied whenever the last one has been taken. */
+struct time_queue {
+	ARRAY(struct queued_amount) amounts;
+	uint32_t front;
+	ARRAY(struct labels) labels;
+	uint32_t spilled_labels;          /* those that the spill was given last, plus one */
+	ARRAY(struct timed_amount) parts; /* of the amount at the front */
+};
+
 struct dump_reader {
 	struct input *input;
 	struct profile *profile;            /* the input's */
@@ -58,7 +75,11 @@ struct dump_reader {
 	ARRAY(struct counter_slot) counters; /* by V id */
 	ARRAY(uint32_t) frames; /* by FN id: a frame, FACT_BIT plus an index into facts, or 0 if undefined */
 	ARRAY(struct fact_slot) facts;
-	ARRAY(uint32_t) stack;  /* the latest node at each depth */
+	ARRAY(uint32_t) stack; /* the latest node at each depth */
+	/* If some counter is left out, a stack gets its nodes only once it is known to have another counter,
+	 * or none. Until then they are NO_INDEX, and stack_frames has their frames. */
+	bool leaves_out_counters, has_bare_leaf;
+	ARRAY(uint32_t) stack_frames;
 	uint32_t deferred_root; /* the frame at depth 1, if it gets a node only once it has a callee */
 	int64_t periods[PROFILE_MAX_COUNTERS]; /* by column; 0 unless this dump has the counter */
 
@@ -68,6 +89,12 @@ struct dump_reader {
 	int64_t frames_defined;
 	struct rank_set summed_ranks;   /* the ranks that this dump has summed and that the options want */
 	ARRAY(uint32_t) indexed_frames; /* the frames in order of definition; kept only for summed ranks */
+
+	bool is_timed[PROFILE_MAX_COUNTERS]; /* by column; set only if the options ask for times */
+	bool has_axis, is_ranged;            /* a time-axis fact and a time-range fact have been read */
+	struct recorded_axis axis;           /* of the current process or sum; all zeroes for none */
+	struct time_queue queue;
+	ARRAY(uint32_t) summed_nodes; /* of the lines with values in the summed tree, if times are read */
 
 	bool has_process;
 	bool is_skipping; /* the lines that follow belong to a rank that is not wanted, or to no rank */
@@ -119,5 +146,23 @@ int facts_find_counter(struct dump_reader *reader, const char *name, struct coun
 /* These read the facts "summed-ranks" and "rank-costs". */
 int rank_costs_read_ranks_fact(const struct fact *fact);
 int rank_costs_read_costs_fact(const struct fact *fact);
+
+/* These read the facts time-axis, times, time-error, time-range, rank-times and resident-sizes. */
+int times_read_axis_fact(const struct fact *fact);
+int times_read_times_fact(const struct fact *fact);
+int times_read_error_fact(const struct fact *fact);
+int times_read_range_fact(const struct fact *fact);
+int times_read_rank_fact(const struct fact *fact);
+int times_read_resident_sizes_fact(const struct fact *fact);
+
+/* Puts an amount of a timed counter into the queue. One that is not kept only holds its position there. */
+int times_enqueue(struct dump_reader *reader, const struct spilled_amount *item, bool is_kept,
+		  struct error *err);
+
+/* Ends the stacks of a process or of a sum, and fails if some of their amounts have had no times. */
+int times_leave_axis(struct dump_reader *reader, struct error *err);
+
+/* Spreads the amounts that a damaged dump has left in the queue over the bins, as estimates. */
+int times_salvage(struct dump_reader *reader, struct error *err);
 
 #endif

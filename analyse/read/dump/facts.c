@@ -2,8 +2,10 @@
  * counters, the labels and so on. A new kind of fact is one function and one row of fact_readers. */
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 #include "analyse/base/digits.h"
+#include "analyse/base/libiberty.h"
 #include "analyse/read/dump/dump_reader.h"
 
 static int set_field(const struct fact *fact, void *record, const struct field *field, const char *text)
@@ -67,12 +69,16 @@ int facts_enter_process(struct dump_reader *reader, const struct process *proces
 
 	if (process->mpi_rank > RANK_MAX || process->mpi_size > RANK_MAX)
 		return error_set(err, "an MPI rank or size is above %d", RANK_MAX);
+	if (times_leave_axis(reader, err) < 0)
+		return -1;
 	reader->has_process = true;
 	reader->is_skipping = options->ranks && !rank_set_has(options->ranks, process->mpi_rank);
 	reader->spill = process->mpi_rank != ABSENT ? options->spill : NULL;
 	reader->process = ABSENT;
-	if (reader->is_skipping)
+	if (reader->is_skipping) {
+		profile_note_unread(reader->profile, process->start_ns, process->duration_ns);
 		return 0;
+	}
 	if (profile_process(reader->profile, process, reader->input->name, &index, err) < 0) {
 		reader->input->cannot_salvage = true;
 		return -1;
@@ -92,16 +98,33 @@ static int read_process(const struct fact *fact)
 	return facts_enter_process(fact->reader, &process, fact->err);
 }
 
-/* Only the first declaration of a counter in a dump counts. */
-static int declare_counter(struct dump_reader *reader, const struct counter *counter, uint32_t *column,
-			   struct error *err)
+/* Only the first declaration of a counter in a dump counts. The column is NO_INDEX if the counter is left
+ * out. */
+static int declare_counter(struct dump_reader *reader, const struct counter *counter, bool is_timed,
+			   uint32_t *column, struct error *err)
 {
-	*column = profile_find_counter(reader->profile, counter->name);
+	const struct read_options *options = reader->options;
+	struct profile *profile = reader->profile;
+
+	*column = profile_find_counter(profile, counter->name);
 	if (*column != NO_INDEX && reader->periods[*column])
 		return 0;
+	if (is_timed && counter->combine != COMBINE_SUM)
+		return error_set(err, "%s is a maximum, and so cannot have times", counter->name);
+	if (!is_timed && (options->has_range || (options->drop_thread_stacks &&
+						 !strcasecmp(counter->name, COUNTER_THREAD_STACKS)))) {
+		*column = NO_INDEX;
+		reader->leaves_out_counters = true;
+		table_intern(&profile->left_out, &counter->name, sizeof(counter->name));
+		return profile->left_out.count <= PROFILE_MAX_COUNTERS
+			       ? 0
+			       : error_set(err, "more than %d counters", PROFILE_MAX_COUNTERS);
+	}
 	if (profile_counter(reader->profile, counter, column, err) < 0)
 		return -1;
 	reader->periods[*column] = counter->period;
+	reader->is_timed[*column] = is_timed && options->time_spill;
+	profile->columns.items[*column].timed_dumps += is_timed;
 	return 0;
 }
 
@@ -122,8 +145,14 @@ int facts_find_counter(struct dump_reader *reader, const char *name, struct coun
 	} else if (string_starts(name, "MEM_") || string_starts(name, "MMAP_")) {
 		counter.unit = UNIT_BYTES;
 	}
-	if (declare_counter(reader, &counter, &slot->column, err) < 0)
+	if (declare_counter(reader, &counter, false, &slot->column, err) < 0)
 		return -1;
+	slot->period = 1;
+	if (slot->column == NO_INDEX)
+		return 0;
+	slot->is_timed = reader->is_timed[slot->column];
+	slot->may_fall = reader->is_ranged && time_counter_may_fall(name) &&
+			 reader->profile->columns.items[slot->column].counter.combine == COMBINE_SUM;
 	slot->is_kept = read_keeps_counter(reader->options, reader->profile, slot->column);
 	slot->is_chosen = read_chooses_counter(reader->options, reader->profile, slot->column);
 	slot->period = reader->periods[slot->column];
@@ -132,16 +161,21 @@ int facts_find_counter(struct dump_reader *reader, const char *name, struct coun
 
 static int read_counter(const struct fact *fact)
 {
+	static const struct field timed_fields[] = { { "timed", 0, FIELD_NUMBER, NULL }, { 0 } };
+	struct fact copy = { fact->reader, xstrdup(fact->value), fact->file, fact->err };
 	struct counter counter;
 	uint32_t column;
+	int64_t timed;
+	int rc = facts_read_fields(&copy, &timed, timed_fields);
 
-	if (facts_read_fields(fact, &counter, counter_fields) < 0)
+	free(copy.value);
+	if (rc < 0 || facts_read_fields(fact, &counter, counter_fields) < 0)
 		return -1;
 	if (!counter.name || counter.period == 0)
 		return error_set(fact->err, "a counter needs a name, and a period above 0");
 	if (counter.period == ABSENT)
 		counter.period = 1;
-	return declare_counter(fact->reader, &counter, &column, fact->err);
+	return declare_counter(fact->reader, &counter, timed == 1, &column, fact->err);
 }
 
 static int read_object(const struct fact *fact)
@@ -208,6 +242,7 @@ DEFINE_LIST_READER(read_loss, losses, loss_fields)
 DEFINE_LIST_READER(read_heap_point, heap_points, heap_point_fields)
 DEFINE_LIST_READER(read_heap_peak, heap_peaks, heap_peak_fields)
 DEFINE_LIST_READER(read_heap_sizes, heap_sizes, heap_sizes_fields)
+DEFINE_LIST_READER(read_resident, resident_parts, resident_parts_fields)
 
 static int read_warning(const struct fact *fact)
 {
@@ -227,7 +262,7 @@ static int read_imported(const struct fact *fact)
 static int read_end(const struct fact *fact)
 {
 	fact->reader->has_ended = true;
-	return 0;
+	return times_leave_axis(fact->reader, fact->err);
 }
 
 static const struct {
@@ -249,6 +284,13 @@ static const struct {
 	{ "heap-point", read_heap_point },
 	{ "heap-peak", read_heap_peak },
 	{ "heap-sizes", read_heap_sizes },
+	{ "time-axis", times_read_axis_fact },
+	{ "times", times_read_times_fact },
+	{ "time-error", times_read_error_fact },
+	{ "time-range", times_read_range_fact },
+	{ "rank-times", times_read_rank_fact },
+	{ "resident", read_resident },
+	{ "resident-sizes", times_read_resident_sizes_fact },
 	{ "summed-ranks", rank_costs_read_ranks_fact },
 	{ "rank-costs", rank_costs_read_costs_fact },
 	{ "imported", read_imported },

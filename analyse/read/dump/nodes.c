@@ -56,6 +56,10 @@ static int find_frame(struct dump_reader *reader, const struct node_line *line, 
 	if (!file)
 		return -1;
 	if (reader->is_ipp && line->depth == 1 && !line->offset && string_starts(line->name, FACT_PREFIX)) {
+		/* The times can be a third of a dump, so their text is kept only if it is needed. */
+		if (!reader->options->time_spill && (string_starts(line->name, FACT_PREFIX "times=") ||
+						     string_starts(line->name, FACT_PREFIX "rank-times=")))
+			strchr(line->name, '=')[1] = '\0';
 		*frame = FACT_BIT | reader->facts.count;
 		*array_push(&reader->facts) = (struct fact_slot){ xstrdup(line->name + strlen(FACT_PREFIX)),
 								  (uint32_t)line->file_id };
@@ -91,10 +95,31 @@ static int define_counters(struct dump_reader *reader, const struct node_line *l
 static int add_to_spill(struct dump_reader *reader, const struct spilled_amount *item, struct error *err)
 {
 	if (reader->labels_index == NO_INDEX)
-		rank_spill_label(reader->spill, &reader->labels);
+		rank_spill_label(reader->spill, &reader->labels, NULL);
 	reader->labels_index = 0;
 	reader->input->cannot_salvage = rank_spill_add(reader->spill, item, err) < 0;
 	return reader->input->cannot_salvage ? -1 : 0;
+}
+
+static inline bool keeps_item(const struct dump_reader *reader, const struct counter_slot *slot,
+			      const struct counter_item *item)
+{
+	const struct read_options *options = reader->options;
+
+	if (reader->is_skipping || !slot->is_chosen)
+		return !reader->is_skipping && slot->is_kept;
+	return line_filter_passes(&options->filter, item->count,
+				  options->use_peak ? item->peak : item->value);
+}
+
+/* Returns false if a number does not fit. A change that is negative is written in two's complement. */
+static inline bool scale_item(const struct counter_slot *slot, const struct counter_item *item,
+			      struct amount *amount)
+{
+	amount->count = (int64_t)item->count;
+	return (slot->may_fall || (item->count | item->value) <= INT64_MAX) &&
+	       !__builtin_mul_overflow((int64_t)item->value, slot->period, &amount->value) &&
+	       amount->value != INT64_MIN && !__builtin_mul_overflow(item->peak, slot->period, &amount->peak);
 }
 
 static int add_amounts(struct dump_reader *reader, const struct node_line *line, uint32_t node,
@@ -106,23 +131,18 @@ static int add_amounts(struct dump_reader *reader, const struct node_line *line,
 	for (uint32_t i = 0; i < line->counter_count; i++) {
 		const struct counter_item *item = &line->counters[i];
 		const struct counter_slot *slot = &reader->counters.items[item->id];
-		struct amount amount;
+		struct spilled_amount whole = { node, slot->column, .bin = NO_INDEX };
+		bool is_kept = keeps_item(reader, slot, item);
 
-		if (slot->is_chosen
-			    ? !line_filter_passes(&reader->options->filter, item->count,
-						  reader->options->use_peak ? item->peak : item->value)
-			    : !slot->is_kept)
-			continue;
-		if (__builtin_add_overflow(item->count, 0, &amount.count) ||
-		    __builtin_mul_overflow(item->value, slot->period, &amount.value) ||
-		    __builtin_mul_overflow(item->peak, slot->period, &amount.peak))
+		if (is_kept && !scale_item(slot, item, &whole.amount))
 			return error_set(err, "a value of %s is too large",
 					 profile->columns.items[slot->column].counter.name);
-		if (amount_is_zero(amount))
+		if (slot->is_timed && times_enqueue(reader, &whole, is_kept, err) < 0)
+			return -1;
+		if (amount_is_zero(whole.amount) || reader->options->has_range)
 			continue;
 		if (reader->spill) {
-			if (add_to_spill(reader, &(struct spilled_amount){ node, slot->column, amount },
-					 err) < 0)
+			if (add_to_spill(reader, &whole, err) < 0)
 				return -1;
 			continue;
 		}
@@ -131,7 +151,7 @@ static int add_amounts(struct dump_reader *reader, const struct node_line *line,
 				reader->options->drop_labels ? 0 : profile_labels(profile, &reader->labels);
 		if (place == NO_INDEX)
 			place = profile_place(profile, (struct place){ node, reader->labels_index });
-		if (profile_add(profile, slot->column, place, amount, err) < 0)
+		if (profile_add(profile, slot->column, place, whole.amount, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -146,7 +166,7 @@ static uint32_t frame_for_line(struct dump_reader *reader, const struct node_lin
 	if (reader->is_ipp || !line->counter_count)
 		return frame;
 	uint32_t column = reader->counters.items[line->counters[0].id].column;
-	if (profile->columns.items[column].counter.method != METHOD_SAMPLED)
+	if (column == NO_INDEX || profile->columns.items[column].counter.method != METHOD_SAMPLED)
 		return frame;
 	struct frame interrupted = profile->frames.items[frame];
 	interrupted.is_return = false;
@@ -170,6 +190,37 @@ static int read_fact(struct dump_reader *reader, const struct node_line *line, u
 	return rc < 0 ? rc : define_counters(reader, line, err);
 }
 
+/* Adds the nodes that the current stack lacks to the tree, and returns the innermost. */
+static uint32_t complete_stack(struct dump_reader *reader)
+{
+	uint32_t *nodes = reader->stack.items, depth = reader->stack.count;
+
+	while (nodes[depth - 1] == NO_INDEX)
+		depth--;
+	for (; depth < reader->stack.count; depth++)
+		nodes[depth] = tree_child(&reader->profile->tree, nodes[depth - 1],
+					  reader->stack_frames.items[depth]);
+	return nodes[depth - 1];
+}
+
+/* Makes the line's frame the innermost of the stack. Returns its node, which is 0 if the line gets none. */
+static uint32_t push_frame(struct dump_reader *reader, const struct node_line *line, uint32_t frame)
+{
+	uint32_t depth = (uint32_t)line->depth, parent = reader->stack.items[depth - 1];
+
+	reader->stack.count = depth;
+	if (!reader->leaves_out_counters)
+		return *array_push(&reader->stack) = tree_child(&reader->profile->tree, parent, frame);
+	*array_push(&reader->stack) = NO_INDEX;
+	array_extend(&reader->stack_frames, (size_t)depth + 1);
+	reader->stack_frames.items[depth] = frame;
+	reader->has_bare_leaf = !line->counter_count;
+	for (uint32_t i = 0; i < line->counter_count; i++)
+		if (reader->counters.items[line->counters[i].id].column != NO_INDEX)
+			return complete_stack(reader);
+	return 0;
+}
+
 int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
 {
 	struct profile *profile = reader->profile;
@@ -184,6 +235,9 @@ int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
 		return error_set(err, "a node at depth %" PRIu64 " has no parent", line.depth);
 	if (input_check_stack(profile, line.depth, err) < 0)
 		return -1;
+	if (reader->has_bare_leaf && line.depth < reader->stack.count)
+		complete_stack(reader);
+	reader->has_bare_leaf = false;
 	if (reader->node_lines++ == 0) {
 		reader->is_ipp = line.name && !line.offset && string_starts(line.name, FACT_PREFIX "format=");
 		if (!reader->is_ipp && facts_enter_process(reader, &reader->header_process, err) < 0)
@@ -212,11 +266,14 @@ int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
 	/* The tree of summed ranks is built even when its amounts are skipped, because it shows through which
 	 * calls those ranks enter MPI. */
 	bool is_in_summed_tree = reader->summed_ranks.ranges.count && !reader->has_process;
-	uint32_t node = reader->is_skipping && !is_in_summed_tree
-				? 0
-				: tree_child(&profile->tree, reader->stack.items[line.depth - 1],
-					     frame_for_line(reader, &line, frame));
-	reader->stack.count = (uint32_t)line.depth;
-	*array_push(&reader->stack) = node;
-	return reader->is_skipping ? 0 : add_amounts(reader, &line, node, err);
+	uint32_t node = 0;
+	if (reader->is_skipping && !is_in_summed_tree) {
+		reader->stack.count = (uint32_t)line.depth;
+		*array_push(&reader->stack) = 0;
+	} else {
+		node = push_frame(reader, &line, frame_for_line(reader, &line, frame));
+	}
+	if (is_in_summed_tree && line.counter_count && reader->options->time_spill)
+		*array_push(&reader->summed_nodes) = node;
+	return add_amounts(reader, &line, node, err);
 }

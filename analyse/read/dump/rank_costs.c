@@ -19,7 +19,8 @@ int rank_costs_read_ranks_fact(const struct fact *fact)
 		rank_set_add_part(&reader->summed_ranks, &listed, wanted ?: &listed, true);
 		rank_set_add_part(&reader->profile->summed_ranks, &listed, wanted ?: &listed, true);
 		reader->profile->lacks_rank_costs |=
-			reader->summed_ranks.ranges.count && line_filter_exists(&reader->options->filter);
+			reader->summed_ranks.ranges.count &&
+			(line_filter_exists(&reader->options->filter) || reader->options->has_range);
 		/* The sum cannot be taken apart, so it is left out unless all of its ranks are wanted. */
 		reader->is_skipping = rank_set_size(&reader->summed_ranks) < rank_set_size(&listed);
 		reader->profile->lacks_stacks |= reader->is_skipping && reader->summed_ranks.ranges.count;
@@ -30,19 +31,14 @@ int rank_costs_read_ranks_fact(const struct fact *fact)
 
 static bool take_amount(const char **at, int64_t period, int64_t *amount)
 {
-	uint64_t number;
-
-	if (**at != ':')
-		return false;
-	++*at;
-	return digits_take(at, 10, &number) && !__builtin_mul_overflow(number, period, amount) &&
-	       *amount <= PROFILE_MAX_TOTAL;
+	return syntax_take_signed(at, ':', amount) && !__builtin_mul_overflow(*amount, period, amount) &&
+	       *amount <= PROFILE_MAX_TOTAL && *amount >= -PROFILE_MAX_TOTAL;
 }
 
-static bool take_cost(const char **at, int64_t period, struct rank_cost *cost)
+static bool take_cost(const char **at, int64_t period, bool may_fall, struct rank_cost *cost)
 {
 	return take_amount(at, period, &cost->self) && take_amount(at, period, &cost->cumulative) &&
-	       cost->self <= cost->cumulative;
+	       (may_fall || (cost->self >= 0 && cost->self <= cost->cumulative));
 }
 
 static bool take_frame(const struct dump_reader *reader, const char **at, uint32_t *frame)
@@ -65,17 +61,19 @@ static bool take_frame(const struct dump_reader *reader, const char **at, uint32
 static bool take_costs(const struct dump_reader *reader, const char *at, struct rank_block *block)
 {
 	int64_t period = reader->periods[block->column];
-	bool may_have_mpi = reader->profile->columns.items[block->column].counter.combine == COMBINE_SUM;
+	const struct counter *counter = &reader->profile->columns.items[block->column].counter;
+	bool may_have_mpi = counter->combine == COMBINE_SUM;
+	bool may_fall = may_have_mpi && reader->is_ranged && time_counter_may_fall(counter->name);
 
 	while (*(at += strspn(at, " "))) {
 		struct rank_cost cost = { 0 };
 
-		if (!take_frame(reader, &at, &cost.frame) || !take_cost(&at, period, &cost))
+		if (!take_frame(reader, &at, &cost.frame) || !take_cost(&at, period, may_fall, &cost))
 			return false;
 		block->costs[block->count++] = cost;
 		if (*at == ':') {
 			cost.in_mpi = true;
-			if (!may_have_mpi || !take_cost(&at, period, &cost))
+			if (!may_have_mpi || !take_cost(&at, period, may_fall, &cost))
 				return false;
 			block->costs[block->count++] = cost;
 		}
@@ -90,7 +88,7 @@ int rank_costs_read_costs_fact(const struct fact *fact)
 	const struct dump_reader *reader = fact->reader;
 	struct profile *profile = reader->profile;
 	struct rank_block block = { .rank = ABSENT, .column = NO_INDEX };
-	const char *costs = NULL;
+	const char *costs = NULL, *counter = NULL;
 	size_t colons = 0;
 
 	for (char *text, *rest = fact->value; (text = strsep(&rest, ","));) {
@@ -99,10 +97,13 @@ int rank_costs_read_costs_fact(const struct fact *fact)
 		if (text && !strcmp(name, "mpi-rank") && !digits_parse_decimal(text, &block.rank))
 			block.rank = ABSENT;
 		else if (text && !strcmp(name, "counter"))
-			block.column = profile_find_counter(profile, syntax_unescape(text));
+			counter = syntax_unescape(text);
 		else if (text && !strcmp(name, "costs"))
 			costs = text;
 	}
+	if (reader->options->has_range || (counter && profile_left_out(profile, counter)))
+		return 0;
+	block.column = counter ? profile_find_counter(profile, counter) : NO_INDEX;
 	if (block.rank == ABSENT || block.column == NO_INDEX || !reader->periods[block.column] || !costs)
 		return error_set(fact->err, "a rank's costs need its number and a counter of this dump");
 	if (!rank_set_has(&reader->summed_ranks, block.rank))

@@ -226,3 +226,18 @@ char *syntax_unescape(char *text)
 	*to = '\0';
 	return text;
 }
+
+bool syntax_take_signed(const char **at, char before, int64_t *number)
+{
+	uint64_t size;
+
+	if (before && **at != before)
+		return false;
+	*at += before != '\0';
+	bool is_negative = **at == '-';
+	*at += is_negative;
+	if (!digits_take(at, 10, &size) || size > INT64_MAX)
+		return false;
+	*number = is_negative ? -(int64_t)size : (int64_t)size;
+	return true;
+}

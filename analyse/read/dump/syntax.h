@@ -37,6 +37,10 @@ int syntax_node(char *line, unsigned base, struct node_line *node, struct error 
  * one such record for each leaked block, so a valid line can be of any length. */
 size_t syntax_drop_leak_records(char *line, size_t length);
 
+/* For the lists in facts: reads the character `before`, unless that is NUL, and then a decimal number that
+ * may have a minus sign, and moves *at past them. */
+bool syntax_take_signed(const char **at, char before, int64_t *number);
+
 /* Undoes percent-escapes in place, and returns the text. %00 is left as it is, since a NUL would end the
  * text. */
 char *syntax_unescape(char *text);

@@ -102,6 +102,8 @@ const struct format db_format = {
 		    .offset = offsetof(struct request, output) },
 	.write = db_write,
 	.data = DATA_WHOLE_PROFILE,
+	.times = TIMES_ON_AXIS,
+	.keeps_threads = true,
 };
 
 int db_from_dumps(const char *path, const char *const *inputs, uint32_t count, bool with_source,

@@ -101,4 +101,6 @@ const struct format sql_format = {
 	.write = sql_write,
 	.output = OUTPUT_DATA_WITH_NOTES,
 	.data = DATA_WHOLE_PROFILE,
+	.times = TIMES_ON_AXIS,
+	.keeps_threads = true,
 };

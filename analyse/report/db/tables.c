@@ -1,95 +1,12 @@
 #include "analyse/report/db/tables.h"
 
-#include <string.h>
-
 #include "analyse/base/progress.h"
 #include "analyse/model/graph.h"
 #include "analyse/report/call_counts.h"
+#include "analyse/report/db/rows.h"
 #include "analyse/transform/split_functions.h"
 #include "analyse/transform/spread.h"
 #include "schema.h"
-
-struct table_writer {
-	struct sink *sink;
-	struct strings *strings;
-	const struct profile *profile;
-	const struct view *view;
-	struct batch batch;
-};
-
-static void flush(struct table_writer *w)
-{
-	if (w->batch.rows)
-		w->sink->insert(w->sink, &w->batch);
-	w->batch.rows = 0;
-}
-
-static void add_row(struct table_writer *w, const char *table, const struct cell *cells, uint32_t count)
-{
-	struct batch *batch = &w->batch;
-
-	if (batch->table != table || (size_t)(batch->rows + 1) * count > LENGTH(batch->cells))
-		flush(w);
-	batch->table = table;
-	batch->columns = count;
-	memcpy(batch->cells + (size_t)batch->rows++ * count, cells, count * sizeof(*cells));
-}
-
-#define ROW(w, table, ...)                                           \
-	do {                                                         \
-		const struct cell cells_[] = { __VA_ARGS__ };        \
-		add_row(w, table, cells_, (uint32_t)LENGTH(cells_)); \
-	} while (0)
-
-static struct cell integer(int64_t value)
-{
-	return (struct cell){ CELL_INTEGER, .integer = value };
-}
-
-static struct cell integer_if(bool known, int64_t value)
-{
-	return known ? integer(value) : (struct cell){ .type = CELL_NULL };
-}
-
-static struct cell real(double value)
-{
-	return (struct cell){ CELL_REAL, .real = value };
-}
-
-static struct cell text(struct table_writer *w, const char *value)
-{
-	return (struct cell){ value ? CELL_TEXT : CELL_NULL, .text = text_valid(value, w->strings) };
-}
-
-/* Turns an index into an id, which counts from 1. */
-static struct cell id(int64_t index)
-{
-	return integer_if(index != ABSENT, index + 1);
-}
-
-/* Adds a row of the given cells followed by the record's fields. */
-static void add_record(struct table_writer *w, const char *table, const struct cell *first, uint32_t count,
-		       const void *record, const struct field *fields)
-{
-	struct cell cells[32];
-
-	memcpy(cells, first, count * sizeof(*first));
-	for (const struct field *field = fields; field->name; field++)
-		cells[count++] = field->type == FIELD_NUMBER
-					 ? integer_if(field_number(record, field) != ABSENT,
-						      field_number(record, field))
-					 : text(w, field_text(record, field));
-	add_row(w, table, cells, count);
-}
-
-/* Adds a row for each record of a list from `start` on; the cells before its fields may use `i` and `record`.
- */
-#define RECORDS(w, table, list, start, fields, ...)                                     \
-	for (uint32_t i = (start); i < (list).count; i++) {                             \
-		const typeof(*(list).items) *record = &(list).items[i];                 \
-		const struct cell cells_[] = { __VA_ARGS__ };                           \
-		add_record(w, table, cells_, (uint32_t)LENGTH(cells_), record, fields); \
-	}
 
 /* `children` has each row's callees, and `parents` its callers; the first column is the other function. */
 static void fill_edges(struct table_writer *w, const struct graph *graph, enum direction direction)
@@ -166,8 +83,8 @@ static void fill_records(struct table_writer *w, const struct notes *notes)
 	for (uint32_t i = 0; i < notes->sentences.count; i++)
 		ROW(w, "ipp_notes", id(i), text(w, notes->sentences.items[i]));
 	for (uint32_t i = 0; i < p->columns.count; i++)
-		add_record(w, "ipp_counters", (struct cell[]){ id(i) }, 1, &p->columns.items[i].counter,
-			   counter_fields);
+		rows_add_record(w, "ipp_counters", (struct cell[]){ id(i) }, 1, &p->columns.items[i].counter,
+				counter_fields);
 	RECORDS(w, "ipp_processes", p->processes, 0, process_fields, id(i))
 	RECORDS(w, "ipp_labels", p->labels, 0, labels_fields, id(i), id(record->process))
 	RECORDS(w, "ipp_objects", p->objects, 1, object_fields, integer(i))
@@ -251,8 +168,9 @@ static int compare_places(const void *left, const void *right, void *unused)
 	return COMPARE(a->node, b->node) ?: COMPARE(a->labels, b->labels);
 }
 
-/* Writes the values in the order of the table's primary key, so that SQLite only ever appends. */
-static void fill_values(struct table_writer *w, const uint32_t *numbers)
+/* Writes the values in the order of the table's primary key, so that SQLite only ever appends. Returns, for
+ * free(), the position of each place in that order. */
+static uint32_t *fill_values(struct table_writer *w, const uint32_t *numbers)
 {
 	const struct profile *profile = w->profile;
 	uint32_t count = profile->places.count;
@@ -279,7 +197,11 @@ static void fill_values(struct table_writer *w, const uint32_t *numbers)
 				    integer(amount.peak / column->counter.period));
 		}
 	}
+	uint32_t *order = allocate(count, sizeof(*order));
+	for (uint32_t i = 0; i < count; i++)
+		order[places[i].index] = i;
 	free(places);
+	return order;
 }
 
 static void fill_rank_values(struct table_writer *w, struct member_costs *per_member)
@@ -362,7 +284,7 @@ int tables_write(const struct report *report, struct sink *sink, struct error *e
 	sink->execute(sink, schema_drop);
 	sink->execute(sink, schema_igprof);
 	fill_igprof_tables(&w, &graph);
-	flush(&w);
+	rows_flush(&w);
 	sink->execute(sink, schema_indexes);
 	if (!report->options->igprof) {
 		sink->execute(sink, schema_ipp);
@@ -373,11 +295,13 @@ int tables_write(const struct report *report, struct sink *sink, struct error *e
 		fill_records(&w, report->notes);
 		fill_frames(&w);
 		uint32_t *numbers = fill_nodes(&w);
-		fill_values(&w, numbers);
+		uint32_t *place_order = fill_values(&w, numbers);
+		time_tables_fill(&w, numbers, place_order);
+		free(place_order);
 		free(numbers);
 		if (fill_ranks(&w, report->spec->baseline, err) < 0)
 			return -1;
-		flush(&w);
+		rows_flush(&w);
 	}
 	sink->execute(sink, "END TRANSACTION;\n");
 	return 0;

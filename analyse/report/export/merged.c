@@ -451,5 +451,6 @@ const struct format merged_format = {
 	.data = DATA_WHOLE_PROFILE,
 	.view = VIEW_NONE,
 	.output = OUTPUT_DUMP,
+	.keeps_threads = true,
 	.keeps_overhead = true,
 };

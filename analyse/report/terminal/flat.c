@@ -83,7 +83,7 @@ static struct number_text count_text(int64_t count)
 
 static struct number_text per_call_text(const struct counter *counter, int64_t value, int64_t calls)
 {
-	return calls ? style_amount(counter->unit, (double)value * (double)counter->period / (double)calls)
+	return calls ? amount_text(counter->unit, (double)value * (double)counter->period / (double)calls)
 		     : (struct number_text){ "-" };
 }
 

@@ -101,24 +101,23 @@ static void put_titles(const struct imbalance_report *table, const char *title)
 	fputc('\n', table->screen.out);
 }
 
-static struct number_text amount_text(const struct imbalance_report *table, double value)
+static struct number_text cost_text(const struct imbalance_report *table, double value)
 {
-	return style_amount(counter_of(table)->unit, value * table->sides[SIDE_RUN].period);
+	return amount_text(counter_of(table)->unit, value * table->sides[SIDE_RUN].period);
 }
 
 static int put_spread(struct imbalance_report *table, const struct spread *spread)
 {
 	double range = (double)(spread->max - spread->min);
 	bool is_noise = spread_is_noise(spread, &table->sides[SIDE_RUN].per_member.view);
-	int used =
-		fprintf(table->screen.out, "%*s%c %*s %*s %*s %*s %*s %*s %5.1f%%  ", AMOUNT_WIDTH,
-			amount_text(table, spread_saving(spread)).text, is_noise ? '~' : ' ', AMOUNT_WIDTH,
-			amount_text(table, (double)spread->min).text, table->member_width,
-			member_name(table, spread->min_member), AMOUNT_WIDTH,
-			amount_text(table, spread_mean(spread)).text, AMOUNT_WIDTH,
-			amount_text(table, (double)spread->max).text, table->member_width,
-			member_name(table, spread->max_member), AMOUNT_WIDTH, amount_text(table, range).text,
-			spread->max ? 100 * range / (double)spread->max : 0);
+	int used = fprintf(table->screen.out, "%*s%c %*s %*s %*s %*s %*s %*s %5.1f%%  ", AMOUNT_WIDTH,
+			   cost_text(table, spread_saving(spread)).text, is_noise ? '~' : ' ', AMOUNT_WIDTH,
+			   cost_text(table, (double)spread->min).text, table->member_width,
+			   member_name(table, spread->min_member), AMOUNT_WIDTH,
+			   cost_text(table, spread_mean(spread)).text, AMOUNT_WIDTH,
+			   cost_text(table, (double)spread->max).text, table->member_width,
+			   member_name(table, spread->max_member), AMOUNT_WIDTH, cost_text(table, range).text,
+			   spread->max ? 100 * range / (double)spread->max : 0);
 
 	table->has_noise |= is_noise;
 	return used;
@@ -129,7 +128,7 @@ static int put_amount_and_change(const struct imbalance_report *table, double no
 {
 	enum unit unit = counter_of(table)->unit;
 
-	return fprintf(table->screen.out, "%*s %*s%s", AMOUNT_WIDTH, style_amount(unit, now).text,
+	return fprintf(table->screen.out, "%*s %*s%s", AMOUNT_WIDTH, amount_text(unit, now).text,
 		       AMOUNT_WIDTH, style_difference(table->report, unit, now, before).text, end);
 }
 

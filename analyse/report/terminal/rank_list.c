@@ -59,15 +59,15 @@ static void put_rows(const struct report *report, const struct view *view, struc
 		same_code_note(report, rows[i].function);
 	report_notes(report, "\n", out);
 	fprintf(out, "%s: %s %s\n\n%9s %7s %10s %7s  function\n", style_name(report, view->counter.name, 0),
-		style_amount(view->counter.unit, total * period).text,
+		amount_text(view->counter.unit, total * period).text,
 		view->counter.combine == COMBINE_MAX ? "at most" : "in all", "flat", "flat%", "cum", "cum%");
 	for (uint32_t i = 1; i < view->functions.count && i <= limit && rows[i].cumulative; i++)
 		screen_names_add(&names, rows[i].function);
 	for (uint32_t i = 1; i <= names.functions.count; i++) {
 		double self = (double)rows[i].self, cumulative = (double)rows[i].cumulative;
 		int used = fprintf(out, "%9s %6.2f%% %10s %6.2f%%  ",
-				   style_amount(view->counter.unit, self * period).text, 100 * self / total,
-				   style_amount(view->counter.unit, cumulative * period).text,
+				   amount_text(view->counter.unit, self * period).text, 100 * self / total,
+				   amount_text(view->counter.unit, cumulative * period).text,
 				   100 * cumulative / total);
 
 		screen_end_function(&screen, used, report, &names, rows[i].function);

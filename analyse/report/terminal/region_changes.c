@@ -81,7 +81,7 @@ static bool put_time(const struct report *report, struct region_span now, struct
 {
 	bool has_mark = region_span_is_rough(now) || region_span_is_rough(before);
 
-	fprintf(out, " %9s %9s%c", style_amount(UNIT_NANOSECONDS, (double)now.ns).text,
+	fprintf(out, " %9s %9s%c", amount_text(UNIT_NANOSECONDS, (double)now.ns).text,
 		style_difference(report, UNIT_NANOSECONDS, (double)now.ns, (double)before.ns).text,
 		has_mark ? '~' : ' ');
 	return has_mark;
@@ -113,8 +113,8 @@ static void put_heading(const struct region_table tables[SIDES], const struct re
 	struct region_sink sink = region_sink_of(out);
 
 	region_print_title(query, &sink);
-	fprintf(out, ": %s in all, %s in the baseline, %s\n", style_amount(UNIT_NANOSECONDS, now).text,
-		style_amount(UNIT_NANOSECONDS, before).text,
+	fprintf(out, ": %s in all, %s in the baseline, %s\n", amount_text(UNIT_NANOSECONDS, now).text,
+		amount_text(UNIT_NANOSECONDS, before).text,
 		style_difference(report, UNIT_NANOSECONDS, now, before).text);
 	if (tables[SIDE_RUN].count || tables[SIDE_BASELINE].count)
 		fprintf(out, "%12s %12s %9s %9s  %9s %9s  %s\n", "hits", "change", "self", "change", "total",

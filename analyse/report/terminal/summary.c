@@ -63,7 +63,7 @@ static void put_run(const struct report *report, const struct screen *screen)
 	if (profile->processes.count)
 		put_command(report, screen);
 	put_label(screen, "Duration");
-	fputs(duration_ns > 0 ? style_amount(UNIT_NANOSECONDS, duration_ns).text : "unknown", screen->out);
+	fputs(duration_ns > 0 ? amount_text(UNIT_NANOSECONDS, duration_ns).text : "unknown", screen->out);
 	if (duration_ns > 0 && profile->processes.count > 1)
 		fprintf(screen->out, ", the longest of %u processes", profile->processes.count);
 	fputc('\n', screen->out);
@@ -90,7 +90,7 @@ static void put_counters(const struct report *report, const struct screen *scree
 		struct amount total = program_total(report, profile, column);
 
 		put_label(screen, style_name(report, counter->name, screen->width / 2));
-		fprintf(screen->out, "%s %s %s %s%s", style_amount(counter->unit, (double)total.value).text,
+		fprintf(screen->out, "%s %s %s %s%s", amount_text(counter->unit, (double)total.value).text,
 			counter->combine == COMBINE_MAX ? "at most, of" : "in",
 			text_thousands(total.count).text,
 			counter->method == METHOD_SAMPLED && counter->interval <= 0 ? "sample"
@@ -99,8 +99,8 @@ static void put_counters(const struct report *report, const struct screen *scree
 			total.count == 1 ? "" : "s");
 		if (old)
 			fprintf(screen->out, "; the baseline has %s",
-				style_amount(old->counter.unit,
-					     (double)program_total(report, baseline, old).value)
+				amount_text(old->counter.unit,
+					    (double)program_total(report, baseline, old).value)
 					.text);
 		fputc('\n', screen->out);
 	}

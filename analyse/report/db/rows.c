@@ -1,0 +1,35 @@
+#include "analyse/report/db/rows.h"
+
+#include <string.h>
+
+void rows_flush(struct table_writer *w)
+{
+	if (w->batch.rows)
+		w->sink->insert(w->sink, &w->batch);
+	w->batch.rows = 0;
+}
+
+void rows_add(struct table_writer *w, const char *table, const struct cell *cells, uint32_t count)
+{
+	struct batch *batch = &w->batch;
+
+	if (batch->table != table || (size_t)(batch->rows + 1) * count > LENGTH(batch->cells))
+		rows_flush(w);
+	batch->table = table;
+	batch->columns = count;
+	memcpy(batch->cells + (size_t)batch->rows++ * count, cells, count * sizeof(*cells));
+}
+
+void rows_add_record(struct table_writer *w, const char *table, const struct cell *first, uint32_t count,
+		     const void *record, const struct field *fields)
+{
+	struct cell cells[32];
+
+	memcpy(cells, first, count * sizeof(*first));
+	for (const struct field *field = fields; field->name; field++)
+		cells[count++] = field->type == FIELD_NUMBER
+					 ? integer_if(field_number(record, field) != ABSENT,
+						      field_number(record, field))
+					 : text(w, field_text(record, field));
+	rows_add(w, table, cells, count);
+}
