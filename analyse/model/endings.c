@@ -22,11 +22,12 @@ static enum ending_kind kind_of(const struct end_group *group)
 {
 	const char *end = group->end;
 
-	return !end                       ? ENDING_UNKNOWN
-	       : !strcmp(end, "exit")     ? (group->exit_status > 0 ? ENDING_FAILURE : ENDING_EXIT)
-	       : !strcmp(end, "exec")     ? ENDING_EXEC
-	       : !strcmp(end, "snapshot") ? ENDING_SNAPSHOT
-					  : ENDING_ABORT;
+	return !end                         ? ENDING_UNKNOWN
+	       : !strcmp(end, "exit")       ? (group->exit_status > 0 ? ENDING_FAILURE : ENDING_EXIT)
+	       : !strcmp(end, "exec")       ? ENDING_EXEC
+	       : !strcmp(end, "snapshot")   ? ENDING_SNAPSHOT
+	       : !strcmp(end, "checkpoint") ? ENDING_CHECKPOINT
+					    : ENDING_ABORT;
 }
 
 static int compare_groups(const void *left, const void *right, void *unused)
@@ -77,6 +78,9 @@ static const char *predicate(const struct end_group *group, struct strings *stri
 	switch (kind_of(group)) {
 	case ENDING_ABORT:
 		return strings_format(strings, "%s ended by %s", was, group->end);
+	case ENDING_CHECKPOINT:
+		return strings_format(strings, "%s killed or %s still running", was,
+				      group->count == 1 ? "is" : "are");
 	case ENDING_SNAPSHOT:
 		if (group->count == 1 && group->first[0]->snapshot > 0)
 			return strings_format(strings, "was still running at snapshot %" PRId64,

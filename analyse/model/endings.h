@@ -7,7 +7,15 @@
 
 /* ENDING_ABORT is a signal or MPI_Abort, and ENDING_FAILURE an exit whose status is not 0. Another tool's
  * profile gives ENDING_UNKNOWN. */
-enum ending_kind { ENDING_ABORT, ENDING_SNAPSHOT, ENDING_EXEC, ENDING_FAILURE, ENDING_EXIT, ENDING_UNKNOWN };
+enum ending_kind {
+	ENDING_ABORT,
+	ENDING_CHECKPOINT,
+	ENDING_SNAPSHOT,
+	ENDING_EXEC,
+	ENDING_FAILURE,
+	ENDING_EXIT,
+	ENDING_UNKNOWN
+};
 
 /* The processes that ended in one way. */
 struct ending {

@@ -31,21 +31,32 @@ static bool is_reserved(const char *symbol)
 	       islower((unsigned char)rest[1]);
 }
 
-/* Returns, for free(), whether each object is part of MPI. Names do not suffice, since an MPI call that ends
- * in a jump leaves only the library's inner functions in the stack. Transports such as UCX start threads of
- * their own, but programs without MPI use them too, so they count only if an MPI library is there. */
-static bool *mark_objects(const struct profile *profile)
+static bool is_library(const char *path)
 {
 	static const char *const own[] = { "libmpi.",     "libmpi_",  "libmpich",       "libmpifort",
 					   "libmpicxx",   "libmpi++", "libmpl.",        "libopen-pal",
 					   "libopen-rte", "libpmix.", "libmca_common_", "mca_",
 					   NULL };
+
+	return string_starts_any(path_base(path), own);
+}
+
+bool mpi_has_function(const char *symbol, const char *path)
+{
+	return is_reserved(symbol) || (path && is_library(path));
+}
+
+/* Returns, for free(), whether each object is part of MPI. Names do not suffice, since an MPI call that ends
+ * in a jump leaves only the library's inner functions in the stack. Transports such as UCX start threads of
+ * their own, but programs without MPI use them too, so they count only if an MPI library is there. */
+static bool *mark_objects(const struct profile *profile)
+{
 	static const char *const transports[] = { "libucs.",    "libuct.",  "libucp.",
 						  "libfabric.", "libpsm2.", NULL };
 	bool *marks = allocate(profile->objects.count, sizeof(*marks)), has_mpi = false;
 
 	for (uint32_t i = 1; i < profile->objects.count; i++) {
-		marks[i] = string_starts_any(path_base(profile->objects.items[i].path), own);
+		marks[i] = is_library(profile->objects.items[i].path);
 		has_mpi |= marks[i];
 	}
 	for (uint32_t i = 1; has_mpi && i < profile->objects.count; i++)

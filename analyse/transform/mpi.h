@@ -7,6 +7,9 @@
 /* Whether the symbol is spelled like a call of the standard, from C or Fortran. */
 bool mpi_names_call(const char *symbol);
 
+/* Whether a function is MPI's own, by its symbol or by the path of its object, which may be NULL. */
+bool mpi_has_function(const char *symbol, const char *path);
+
 /* Returns, for free(), whether each node's stack passes through an MPI library. */
 bool *mpi_mark_nodes(const struct profile *profile);
 
