@@ -19,6 +19,14 @@ static int check_combinations(const struct request *request, const struct format
 		return error_set(
 			err,
 			"--fail-above takes no bounds on stacks, since those do not apply to the baseline");
+	if (request->to.text && (!request->to.number || request->from.is_share == request->to.is_share) &&
+	    request->from.number >= request->to.number)
+		return error_set(err, "the range from %.40s to %.40s is %s",
+				 request->from.text ?: "the start", request->to.text,
+				 request->from.number > request->to.number ? "reversed" : "empty");
+	if (request_has_range(request) && request->use_peak)
+		return error_set(err,
+				 "peaks are known only for the whole run, so --value peak takes no range");
 	if (format->check_options && format->check_options(request, err) < 0)
 		return -1;
 	for (; request->suppression_files.count && format->data != DATA_LIVE_COUNTER && *formats; formats++)
@@ -43,7 +51,10 @@ static int check_format(const struct request *request, struct error *err)
 		bool is_given, applies;
 	} rules[] = {
 		{ "--by", request->keys.count, format_takes_keys(format) },
-		{ "--report", request->counter, !is_of_regions },
+		{ "--report", request->counter, !is_of_regions && format->data != DATA_THREAD_STACKS },
+		{ "--baseline", request->baseline, !format_shows_one_run(format) },
+		{ "--value peak", request->use_peak, !format_shows_one_run(format) },
+		{ "a range of time", request_has_range(request), format->data != DATA_THREAD_STACKS },
 		{ "a merge rule", merge_rules_exist(&request->merge), !is_of_regions },
 		{ "--split-recursion", request->split_recursion, format->view != VIEW_WITH_LINES },
 		{ "--native", request->native, format->output != OUTPUT_DUMP },

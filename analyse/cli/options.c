@@ -50,6 +50,13 @@ static int add_ranks(void *member, const char *argument, struct error *err)
 	return rank_set_parse(member, argument, err);
 }
 
+static int set_time(void *member, const char *argument, struct error *err)
+{
+	if (((const struct time_spec *)member)->text)
+		return error_set(err, "is given twice; there can be only one range");
+	return time_spec_parse(member, argument, err);
+}
+
 static int set_threshold(void *member, const char *argument, struct error *err)
 {
 	char *end;
@@ -96,6 +103,9 @@ static const struct option_spec options[] = {
 	  IN(selection.patterns[FILTER_STATE]),
 	  .choices = (const char *const[]){ "user", "kernel", "waiting", NULL } },
 	{ "--ranks", NULL, "LIST", "keep only these MPI ranks, such as 0,2,8-15", add_ranks, IN(ranks) },
+	{ "--from", NULL, "TIME", "keep only what came later, such as 90, 1.5s, 10m, 2h or 25%", set_time,
+	  IN(from) },
+	{ "--to", NULL, "TIME", "or earlier", set_time, IN(to) },
 	{ "--fold-templates", NULL, NULL, "make all instances of a template one function", option_set_flag,
 	  IN(selection.fold_templates) },
 	{ "--sort", NULL, "self|total|hits", "the order of --flat and --imbalance; makes --regions a list",

@@ -1,5 +1,6 @@
 /* fitness_check.c - --fail-above: refuses a verdict on sides whose totals are not of the same work. */
 #include "analyse/driver/comparison.h"
+#include "analyse/model/checkpoint_age.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -125,7 +126,10 @@ static int refuse_ending(const struct process *process, enum side side, struct s
 			 struct error *err)
 {
 	error_set(err, REFUSAL "in %s, %s ", comparison_side_name(side), describe(process, strings));
-	if (is_snapshot(process))
+	if (process_is_checkpoint(process))
+		error_append(err, "%s",
+			     "did not end: it left only a checkpoint, as when it is killed or still runs");
+	else if (is_snapshot(process))
 		error_append(err, "%s", "left only a snapshot, as when it is killed or still runs");
 	else if (process->exit_status > 0)
 		error_append(err, "exited with status %" PRId64, process->exit_status);

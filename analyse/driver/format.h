@@ -22,6 +22,8 @@ enum format_data {
 	DATA_LIVE_COUNTER,  /* one of what was still held at the end, such as MEM_LIVE */
 	DATA_ALL_COUNTERS,  /* every counter with its labels, of the baseline too */
 	DATA_REGIONS,       /* as DATA_ALL_COUNTERS, and the report is about REGION_TIME */
+	DATA_TIMED_COUNTER, /* as DATA_ALL_COUNTERS, and the inputs need a time axis; there is no baseline */
+	DATA_THREAD_STACKS, /* that counter with its labels and source lines; there is no baseline */
 	DATA_WHOLE_PROFILE, /* every counter, label and source line; under --igprof only with VIEW_NONE */
 };
 
@@ -65,7 +67,6 @@ struct format {
 	enum format_ranks ranks;
 	enum format_output output;
 	enum times_use times; /* how it needs the times of the amounts, if at all */
-	bool needs_axis;      /* it fails if the inputs have no times */
 	bool keeps_threads;   /* THREAD_STACKS is loaded even if --report does not name it */
 	bool takes_limit;     /* it heeds options->limit; otherwise --limit is wrong usage */
 	bool shows_source;    /* it gets the notes on source lines, and prefers a script's counter of lines */
@@ -87,11 +88,17 @@ static inline bool format_needs_lines(const struct format *format)
 	return format->view == VIEW_LINES || format->view == VIEW_WITH_LINES;
 }
 
+/* Whether the report is of one run's times or threads, and so takes no baseline and no peaks. */
+static inline bool format_shows_one_run(const struct format *format)
+{
+	return format->data == DATA_TIMED_COUNTER || format->data == DATA_THREAD_STACKS;
+}
+
 /* Whether --by applies. The other formats decide for themselves what to tell apart. */
 static inline bool format_takes_keys(const struct format *format)
 {
 	return format->data != DATA_WHOLE_PROFILE && format->data != DATA_REGIONS &&
-	       format->view != VIEW_WITH_LINES;
+	       format->view != VIEW_WITH_LINES && !format_shows_one_run(format);
 }
 
 #endif

@@ -29,8 +29,10 @@ static void choose_what_to_keep(const struct request *request, bool whole, struc
 	const struct format *format = request->format;
 	struct read_options *read = &options->read;
 
-	read->chosen_only = !whole && format->data != DATA_ALL_COUNTERS && format->data != DATA_REGIONS;
-	read->drop_labels = read->chosen_only && !keys_need_labels(&request->keys) &&
+	read->chosen_only = !whole && format->data != DATA_ALL_COUNTERS && format->data != DATA_REGIONS &&
+			    format->data != DATA_TIMED_COUNTER;
+	read->drop_labels = read->chosen_only && format->data != DATA_THREAD_STACKS &&
+			    !keys_need_labels(&request->keys) &&
 			    !selection_needs_labels(&request->selection) && format->ranks != RANKS_COMPARED &&
 			    !(read->ranks && format->ranks == RANKS_SUMMED_OR_FLAT);
 	read->drop_thread_stacks =
@@ -38,15 +40,19 @@ static void choose_what_to_keep(const struct request *request, bool whole, struc
 		(!request->counter || strcasecmp(request->counter, COUNTER_THREAD_STACKS) != 0);
 	options->sums_ranks = !read->drop_labels && may_sum_ranks(request);
 	options->symbols.lines = whole || request->inlines || format_needs_lines(format) ||
-				 format->is_interactive || keys_need_lines(&request->keys) ||
+				 format->is_interactive || format->data == DATA_THREAD_STACKS ||
+				 keys_need_lines(&request->keys) ||
 				 selection_needs_lines(&request->selection);
 }
 
 int loaded_profiles_read(struct loaded_profiles *loaded, const struct request *request,
 			 struct strings *strings, struct error *err)
 {
+	const struct format *format = request->format;
 	struct input_options options = {
-		.read = { .counter = request->counter,
+		.read = { .counter = format->data == DATA_THREAD_STACKS ? COUNTER_THREAD_STACKS
+									: request->counter,
+			  .has_range = request_has_range(request),
 			  .binary = request->binary,
 			  .salvage = request->salvage,
 			  .use_peak = request->use_peak,
@@ -59,9 +65,12 @@ int loaded_profiles_read(struct loaded_profiles *loaded, const struct request *r
 			     .folders = { request->symbol_folders.items, request->symbol_folders.count, 0 } },
 		.output = request->output,
 		.jobs = request->jobs,
-		.times = request_is_whole(request) || request->format->needs_axis ? request->format->times
-										  : TIMES_UNUSED,
-		.needs_axis = request->format->needs_axis,
+		.times = format->data != DATA_WHOLE_PROFILE || request_is_whole(request) ? format->times
+											 : TIMES_UNUSED,
+		.needs_axis = format->data == DATA_TIMED_COUNTER,
+		.wants_thread_stacks = format->data == DATA_THREAD_STACKS,
+		.from = request->from,
+		.to = request->to,
 		.as_igprof = request->options.igprof,
 		.is_compared = request->baseline != NULL,
 		.tells_runs_apart = request->fail_above.is_set,

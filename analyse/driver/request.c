@@ -1,6 +1,7 @@
 #include "analyse/driver/request.h"
 
 #include "analyse/driver/format.h"
+#include "analyse/model/times.h"
 
 void request_free(struct request *request)
 {
@@ -28,6 +29,12 @@ const char *request_counter(const struct request *request, const struct profile 
 
 	if (request->format->data == DATA_REGIONS)
 		return COUNTER_REGION_TIME;
+	if (request->format->data == DATA_THREAD_STACKS)
+		return COUNTER_THREAD_STACKS;
+	for (uint32_t i = 0;
+	     request->format->data == DATA_TIMED_COUNTER && !request->counter && i < run->columns.count; i++)
+		if (times_cover(run, &run->columns.items[i]))
+			return run->columns.items[i].counter.name;
 	if (request->counter || request->format->data != DATA_LIVE_COUNTER)
 		return request->counter ?: prefers_script(request, run) ? COUNTER_SCRIPT_TIME : NULL;
 	for (size_t i = 0; i < LENGTH(held); i++)

@@ -23,6 +23,7 @@ struct request {
 	struct selection selection;
 	struct rank_set ranks; /* an empty set stands for all */
 	struct keys keys;
+	struct time_spec from, to;
 	struct threshold fail_above;
 	bool allows_unfinished;
 	uint32_t after_baseline; /* 1 + the index of the input that is the very next word after the last
@@ -36,6 +37,11 @@ const char *request_counter(const struct request *request, const struct profile 
 
 /* Whether the output holds every counter, label and source line. */
 bool request_is_whole(const struct request *request);
+
+static inline bool request_has_range(const struct request *request)
+{
+	return request->from.text || request->to.text;
+}
 
 /* Whether --by names rank or process. */
 bool request_tells_processes_apart(const struct request *request);

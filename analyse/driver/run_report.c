@@ -4,10 +4,13 @@
 
 #include <strings.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "analyse/base/progress.h"
 #include "analyse/driver/comparison.h"
+#include "analyse/model/checkpoint_age.h"
+#include "analyse/model/resident.h"
 #include "analyse/report/overhead_note.h"
 #include "analyse/report/same_code.h"
 #include "analyse/transform/interpreter.h"
@@ -32,7 +35,7 @@ static int find_counter(struct report_state *state, struct error *err)
 	const struct request *request = state->request;
 	const struct profile *run = state->spec.run, *baseline = state->spec.baseline;
 
-	if (request->format->data == DATA_REGIONS &&
+	if (request->format->data == DATA_REGIONS && !profile_left_out(run, COUNTER_REGION_TIME) &&
 	    profile_find_counter(run, request_counter(request, run)) == NO_INDEX)
 		return error_set(err, "the inputs hold no regions; record them with ipp --regions");
 	if (inputs_find_counter(run, request->inputs.count == 1 ? request->inputs.items[0] : "the inputs",
@@ -65,7 +68,8 @@ static int check_summed(const struct report_state *state, const struct profile *
 	const struct format *format = request->format;
 	bool is_filtered = selection_exists(&request->selection);
 
-	if (!profile || !profile->summed_ranks.ranges.count || format->ranks == RANKS_COMPARED)
+	if (!profile || !profile->summed_ranks.ranges.count || format->ranks == RANKS_COMPARED ||
+	    format->data == DATA_THREAD_STACKS)
 		return 0;
 	bool fits =
 		!request_tells_processes_apart(request) && !(is_filtered && format->output == OUTPUT_DUMP);
@@ -141,6 +145,39 @@ static bool compares_one_run(const struct view_spec *spec)
 	       spec->run->processes.items[0].run == spec->baseline->processes.items[0].run;
 }
 
+/* A database is read later, so it gets the date of a checkpoint and not its age. */
+static void add_checkpoint_note(const struct report_state *state, const struct profile *profile,
+				const char *prefix)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	const char *sentence = checkpoint_age_sentence(profile->processes.items, profile->processes.count,
+						       state->request->format->data == DATA_WHOLE_PROFILE
+							       ? ABSENT
+							       : now.tv_sec * 1000000000 + now.tv_nsec,
+						       profile->strings);
+	if (sentence)
+		notes_add(state->notes, "%s%s", prefix, sentence);
+}
+
+/* --summary has the parts of the resident size themselves, and a whole profile leaves them to its reader. */
+static void add_memory_notes(const struct report_state *state)
+{
+	const struct profile *run = state->spec.run;
+	const enum format_data data = state->request->format->data;
+	const char *outside =
+		resident_outside_heap(run->resident_parts.items, run->resident_parts.count, run->strings);
+
+	if (outside && string_starts(state->spec.counter, "MEM_") && !state->request->options.igprof &&
+	    data != DATA_WHOLE_PROFILE &&
+	    (data != DATA_ALL_COUNTERS || state->request->format->is_interactive))
+		notes_add_sentence(state->notes, outside);
+	if (data == DATA_LIVE_COUNTER && profile_is_ranged(run))
+		notes_add(state->notes,
+			  "In a range, a leak is what a stack gained, though it may have freed that later.");
+}
+
 static void add_ending_notes(const struct report_state *state)
 {
 	const struct request *request = state->request;
@@ -148,6 +185,9 @@ static void add_ending_notes(const struct report_state *state)
 				   : request->baseline            ? NOTED_FAILURES
 								  : NOTED_SNAPSHOTS;
 
+	add_checkpoint_note(state, state->spec.run, "");
+	if (request->baseline)
+		add_checkpoint_note(state, state->spec.baseline, "In the baseline: ");
 	if (request->format->data == DATA_LIVE_COUNTER)
 		notes_on_endings(state->notes, state->spec.run, NOTED_FOR_LEAKS, "");
 	else if (!request->format->tells_endings && !request->options.igprof)
@@ -180,14 +220,16 @@ static void add_notes(const struct report_state *state)
 	state->notes->captions = state->notes->sentences.count;
 	if (run->lacks_rank_costs && request_is_whole(request))
 		notes_add(state->notes,
-			  "The ranks' own flat profiles are left out, since a filter cannot be applied "
-			  "to them; that needs the original dumps.");
+			  "The ranks' own flat profiles are left out, since %s cannot be applied "
+			  "to them; that needs the original dumps.",
+			  request_has_range(request) ? "a range" : "a filter");
 	if (request->use_peak && !request->options.igprof && string_ends(state->spec.counter, "_LIVE"))
 		notes_add(state->notes, "These are each stack's own peaks, which need not have coincided, so "
 					"sums are upper bounds.");
 	add_ending_notes(state);
 	overhead_note_add(state->notes, run, state->columns[SIDE_RUN], choose_notes_scope(request), "");
 	notes_collect(state->notes, run, state->columns[SIDE_RUN], choose_notes_scope(request), "");
+	add_memory_notes(state);
 	if (request->inlines || keys_need_lines(&request->keys) || format->shows_source)
 		notes_on_lines(state->notes, run, state->columns[SIDE_RUN]);
 	struct amount total = run->columns.items[state->columns[SIDE_RUN]].total;

@@ -210,6 +210,12 @@ static int measure_and_judge(struct gate *gate, const struct graph *graph, struc
 	bool has_no_leaks = gate->is_of_leaks && (!selection_exists(&gate->comparison->request->selection) ||
 						  profile_find_column(spec->run, spec->counter)->total.value);
 
+	if (gate->view.lift.value)
+		return error_set(
+			err,
+			"--fail-above has no total to compare: some stacks gave back %s in this range. Leave "
+			"out --from, or compare a counter that cannot fall",
+			gate->view.counter.name);
 	if (!total[SIDE_RUN].value && !total[SIDE_BASELINE].value && !has_no_leaks)
 		return error_set(err, "--fail-above has nothing to compare: %s is 0 in both runs",
 				 gate->view.counter.name);

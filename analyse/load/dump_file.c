@@ -53,6 +53,18 @@ static bool is_older(const char *path, const struct process *checkpoint, struct 
 	return dump.start_ns + dump.duration_ns < checkpoint->start_ns + checkpoint->duration_ns;
 }
 
+/* Whether the checkpoint is gone, or its process has written a later dump, and the final dump is there. */
+static bool is_superseded(const char *checkpoint, struct strings *strings)
+{
+	struct process own, dump;
+
+	if (access(checkpoint, F_OK) != 0)
+		return access(dump_file_final(checkpoint, strings), F_OK) == 0;
+	return peek(checkpoint, strings, &own) &&
+	       peek(dump_file_final(checkpoint, strings), strings, &dump) && dump.pid == own.pid &&
+	       dump.start_ns == own.start_ns && dump.duration_ns >= own.duration_ns;
+}
+
 /* The library removes a checkpoint only once the final dump is there, so the checkpoint is tried first. */
 const char *dump_file_choose(const char *path, struct strings *strings)
 {
@@ -61,11 +73,8 @@ const char *dump_file_choose(const char *path, struct strings *strings)
 	path = strings_intern(strings, path);
 	if (!strcmp(path, "-"))
 		return path;
-	if (dump_file_is_checkpoint(path)) {
-		const char *final = access(path, F_OK) != 0 ? dump_file_final(path, strings) : path;
-
-		return access(final, F_OK) == 0 ? final : path;
-	}
+	if (dump_file_is_checkpoint(path))
+		return is_superseded(path, strings) ? dump_file_final(path, strings) : path;
 	const char *checkpoint = dump_file_checkpoint(path, strings);
 	if (peek(checkpoint, strings, &process))
 		return is_older(path, &process, strings) ? checkpoint : path;

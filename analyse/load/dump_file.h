@@ -21,7 +21,7 @@ const char *dump_file_checkpoint(const char *path, struct strings *strings);
 const char *dump_file_final(const char *checkpoint, struct strings *strings);
 
 /* Returns the file to read for this name. That is the checkpoint if the dump is absent or older, the final
- * dump if the name is that of a checkpoint that has been removed, and otherwise the name itself. */
+ * dump if the name is that of a checkpoint that this has superseded, and otherwise the name itself. */
 const char *dump_file_choose(const char *path, struct strings *strings);
 
 #endif

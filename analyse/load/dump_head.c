@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "analyse/base/file.h"
+#include "analyse/load/dump_file.h"
+#include "analyse/model/checkpoint_age.h"
 #include "analyse/read/dump/dump.h"
 
 #define DIGITS "0123456789"
@@ -66,6 +68,8 @@ static void parse_name(struct dump_head *head, struct strings *strings)
 	char *name = memcpy(allocate(strlen(base) + 1, 1), base, strlen(base) + 1);
 	bool has_suffix = strip_suffix(name, ".gz");
 
+	if (has_suffix && process_is_checkpoint(process) && strip_suffix(name, ".part"))
+		has_suffix = string_ends(dump_file_final(head->path, strings), ".gz");
 	strip_number(name, process, pid);
 	head->is_named = !strip_suffix(name, pid);
 	head->stem = strings_intern(strings, name);

@@ -11,7 +11,7 @@ struct dump_head {
 	struct process process;
 	/* Equal for all paths that lead to the same folder. */
 	const char *folder;
-	/* The base name without .pPID, .sNUMBER and .gz. */
+	/* The base name without .pPID, .sNUMBER, .part and .gz. */
 	const char *stem;
 	/* Equal for all dumps that were written into one folder under one -o, whatever their ranks. */
 	const char *output;

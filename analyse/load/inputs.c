@@ -1,8 +1,11 @@
 #include "analyse/load/inputs.h"
 
 #include <strings.h>
+#include <unistd.h>
 
+#include "analyse/base/file.h"
 #include "analyse/base/progress.h"
+#include "analyse/load/dump_file.h"
 #include "analyse/load/steps.h"
 #include "analyse/model/times.h"
 #include "analyse/read/input.h"
@@ -15,6 +18,13 @@ int inputs_find_counter(const struct profile *profile, const char *inputs, const
 	*column = profile_choose_counter(profile, counter);
 	if (*column != NO_INDEX)
 		return 0;
+	if (counter && !strcasecmp(counter, COUNTER_THREAD_STACKS) && !profile_is_ranged(profile))
+		return error_set(
+			err,
+			"%s: no dump says where its threads stood. That is in snapshots, as from ipp "
+			"--dump-signal or --dump-every, and in the dump of a process that a signal such as "
+			"SIGTERM has ended",
+			inputs);
 	if (profile_is_ranged(profile) &&
 	    (counter ? profile_left_out(profile, counter) : profile->left_out.count)) {
 		error_set(err, "%s: %s is known only for the whole run, and not for a range of time", inputs,
@@ -59,12 +69,17 @@ static bool may_hold_several_runs(const struct dump_head *heads, uint32_t count)
 	return may;
 }
 
-/* Removes from the list what need not or must not be read, and adjusts the options to what is left. */
-static void choose_inputs(struct profile *profile, struct paths *paths, struct input_options *options,
-			  struct neighbours *neighbours)
+struct chosen_inputs {
+	struct dump_head *heads;
+	uint32_t count;
+};
+
+/* Keeps the heads of the files that must be read, and adjusts the options to those. */
+static int choose_inputs(struct profile *profile, const struct paths *paths, struct chosen_inputs *chosen,
+			 struct input_options *options, struct neighbours *neighbours, struct error *err)
 {
 	uint32_t count = paths->count;
-	struct dump_head *heads = allocate(count, sizeof(*heads));
+	struct dump_head *heads = chosen->heads = allocate(count, sizeof(*heads));
 
 	progress_step("checking", "the inputs");
 	for (uint32_t i = 0; i < count; i++) {
@@ -72,17 +87,21 @@ static void choose_inputs(struct profile *profile, struct paths *paths, struct i
 		heads[i] = dump_head_read(paths->items[i], profile->strings);
 		heads[i].is_needless = options->read.ranks && heads[i].names_rank &&
 				       !rank_set_has(options->read.ranks, heads[i].process.mpi_rank);
+		if (!dump_head_is_known(&heads[i]) && dump_file_is_checkpoint(heads[i].path) &&
+		    access(heads[i].path, F_OK) != 0) {
+			error_set(err, "%s: cannot open: %m", heads[i].path);
+			return INPUTS_CHANGED;
+		}
 	}
-	stale_dumps_leave_out(profile, heads, count);
+	stale_dumps_leave_out(profile, heads, count, options->wants_thread_stacks);
 	if (!options->as_igprof)
 		neighbours_find(profile, heads, count, neighbours);
 	if (options->tells_runs_apart && may_hold_several_runs(heads, count))
 		options->read.drop_labels = options->sums_ranks = false;
-	paths->count = 0;
 	for (uint32_t i = 0; i < count; i++)
 		if (!heads[i].is_needless)
-			paths->items[paths->count++] = heads[i].path;
-	free(heads);
+			heads[chosen->count++] = heads[i];
+	return 0;
 }
 
 /* Moves what has waited in the spills into the profile, whose frames have their names by now. */
@@ -117,25 +136,22 @@ static void free_spills(struct rank_spills *spills)
 	free(spills->times);
 }
 
-int inputs_load(struct profile *profile, const char *const *words, uint32_t count,
-		const struct input_options *options, struct input_findings *findings, struct error *err)
+static int load_once(struct profile *profile, const char *const *words, uint32_t count,
+		     const struct input_options *options, struct input_findings *findings, struct error *err)
 {
 	const char *name = count == 1 ? words[0] : "the inputs";
 	struct input_options own = *options;
 	struct rank_spills spills = { 0 };
+	struct chosen_inputs chosen = { 0 };
 	struct paths paths = { 0 };
 	int rc = paths_expand(&paths, words, count, own.output, profile->strings, err);
 
 	*findings = (struct input_findings){ 0 };
 	for (uint32_t i = 0; i < paths.notes.count; i++)
 		profile_warn_locally(profile, "%s", paths.notes.items[i]);
-	if (rc == 0) {
-		bool is_expanded = paths.count > count;
-
-		choose_inputs(profile, &paths, &own, &findings->neighbours);
-		rc = parallel_read(profile, paths.items, paths.count, &own, &spills, err)
-			     ?: check_runs(profile, &own, name, is_expanded, err);
-	}
+	rc = rc ?: choose_inputs(profile, &paths, &chosen, &own, &findings->neighbours, err)
+		?: parallel_read(profile, chosen.heads, chosen.count, &own, &spills, err)
+		?: check_runs(profile, &own, name, paths.count > count, err);
 	if (rc == 0 && (own.times || own.read.has_range))
 		rc = time_range_choose(profile, &own, name, err);
 	rc = rc ?: inputs_find_counter(profile, name, own.read.counter, &findings->column, err);
@@ -145,7 +161,43 @@ int inputs_load(struct profile *profile, const char *const *words, uint32_t coun
 	if (rc == 0 && !own.as_igprof)
 		python_scopes_qualify(profile);
 	rc = rc ?: input_finish(profile, err) ?: empty_spills(profile, &own, &spills, err);
+	if (rc == 0 && (own.read.has_range || own.needs_axis))
+		time_range_explain(profile, own.read.has_range);
 	free_spills(&spills);
+	free(chosen.heads);
 	paths_free(&paths);
 	return rc;
+}
+
+/* Whether none of the words is a pipe, whose bytes would be gone on a second reading. */
+static bool can_read_again(const char *const *words, uint32_t count)
+{
+	struct stat file;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const char *path = words[i] + (*words[i] == '@');
+
+		if (!strcmp(path, "-") ||
+		    (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)))
+			return false;
+	}
+	return true;
+}
+
+/* A running job may end, call exec or be started anew meanwhile. All is then chosen and read again, so that
+ * nothing of the earlier state is mixed in. */
+int inputs_load(struct profile *profile, const char *const *words, uint32_t count,
+		const struct input_options *options, struct input_findings *findings, struct error *err)
+{
+	enum { MOST_ATTEMPTS = 20 };
+	struct strings *strings = profile->strings;
+
+	for (int attempt = 1;; attempt++) {
+		int rc = load_once(profile, words, count, options, findings, err);
+
+		if (rc != INPUTS_CHANGED || attempt == MOST_ATTEMPTS || !can_read_again(words, count))
+			return rc < 0 ? -1 : 0;
+		profile_free(profile);
+		profile_init(profile, strings);
+	}
 }

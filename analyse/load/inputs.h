@@ -13,6 +13,7 @@ struct input_options {
 	int64_t jobs;
 	enum times_use times;
 	bool needs_axis;           /* fail if the inputs have no common time axis */
+	bool wants_thread_stacks;  /* of a process's dumps, prefer those that say where its threads stood */
 	struct time_spec from, to; /* read.has_range says whether either is given */
 	bool sums_ranks;           /* sum the ranks' trees, if they are more than RANKS_WITH_TREES */
 	bool as_igprof;            /* look at no file but the inputs, and do not warn of several runs */
@@ -34,8 +35,9 @@ struct input_findings {
 	struct neighbours neighbours;
 };
 
-/* The words are as for paths_expand(), and "-" is standard input. Of several dumps of one process only the
- * latest is read, and of several runs under one -o only the last, each with a warning. */
+/* The profile must be new. The words are as for paths_expand(), and "-" is standard input. Of several dumps
+ * of one process only the latest is read, and of several runs under one -o only the last, each with a
+ * warning. */
 int inputs_load(struct profile *profile, const char *const *words, uint32_t count,
 		const struct input_options *options, struct input_findings *findings, struct error *err);
 

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyse/load/dump_file.h"
 #include "analyse/model/runs.h"
 
 /* A folder may hold the dumps of a whole batch, and opening each is slow on a shared file system. */
@@ -81,7 +82,9 @@ static void search_folder(struct search *search, const struct dump_head *input)
 		uint32_t known = search->files.count;
 
 		free(names[i]);
-		if (*entry.name == '.' || string_ends(entry.name, ".gz") != string_ends(input->path, ".gz") ||
+		if (*entry.name == '.' ||
+		    (string_ends(entry.name, ".gz") != string_ends(input->output, ".gz") &&
+		     !dump_file_is_checkpoint(entry.name)) ||
 		    table_intern(&search->files, &entry, sizeof(entry)) < known ||
 		    !has_known_prefix(search, entry) || search->opened++ >= MOST_FILES_OPENED)
 			continue;

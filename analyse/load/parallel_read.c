@@ -7,7 +7,9 @@
 
 #include "analyse/base/file.h"
 #include "analyse/base/progress.h"
+#include "analyse/load/dump_file.h"
 #include "analyse/model/absorb.h"
+#include "analyse/read/dump/dump.h"
 #include "analyse/read/input.h"
 #include "analyse/symbols/perf_map.h"
 
@@ -17,7 +19,7 @@ enum { MOST_JOBS = 256 };
  * profile. Each other has a profile and a pool of strings of its own. */
 struct worker {
 	struct profile *profile, own;
-	const char *const *paths;
+	const struct dump_head *heads;
 	uint32_t count;
 	struct read_options read;
 	struct perf_map map;
@@ -28,13 +30,37 @@ struct worker {
 	struct error err;
 };
 
-static int read_input(struct profile *profile, const char *path, const struct read_options *options,
-		      struct error *err)
+/* Opens whichever of a checkpoint and its final dump is there now, and sets *path to that. Once open, the
+ * file stays whole, whatever takes its name. Returns NULL if it is not of the process that was chosen. */
+static FILE *open_checkpoint(const struct dump_head *head, const char **path, struct strings *strings)
 {
-	FILE *stream = file_open_input(path, err);
+	FILE *stream = fopen(*path, "re");
+	struct process now;
+
+	if (!stream)
+		stream = fopen(*path = dump_file_final(*path, strings), "re");
+	if (stream && dump_peek(stream, strings, &now) && now.pid == head->process.pid &&
+	    now.start_ns == head->process.start_ns && fseek(stream, 0, SEEK_SET) == 0)
+		return stream;
+	file_close(stream);
+	return NULL;
+}
+
+static int read_input(struct profile *profile, const struct dump_head *head,
+		      const struct read_options *options, struct error *err)
+{
+	const char *path = head->path;
+	const bool may_change = dump_head_is_known(head) && dump_file_is_checkpoint(path);
+	FILE *stream =
+		may_change ? open_checkpoint(head, &path, profile->strings) : file_open_input(path, err);
 	const char *name = stream == stdin ? "standard input" : path;
 	struct stat file = { 0 };
 
+	if (!stream && may_change) {
+		error_set(err, "%s: was removed or taken by another program while the inputs were read",
+			  head->path);
+		return INPUTS_CHANGED;
+	}
 	if (!stream)
 		return -1;
 	progress_step("reading", name);
@@ -53,7 +79,7 @@ static int read_input(struct profile *profile, const char *path, const struct re
 static void read_next(struct worker *worker)
 {
 	worker->count--;
-	worker->rc = read_input(worker->profile, *worker->paths++, &worker->read, &worker->err);
+	worker->rc = read_input(worker->profile, worker->heads++, &worker->read, &worker->err);
 }
 
 static void *read_all(void *context)
@@ -84,15 +110,17 @@ static void finish_worker(struct worker *worker, struct worker *first, struct ra
 		pthread_join(worker->thread, NULL);
 	else
 		read_all(worker);
-	if (first->rc == 0 && worker->rc < 0)
-		first->rc = error_set(&first->err, "%s", worker->err.message);
+	if (first->rc == 0 && worker->rc < 0) {
+		first->rc = worker->rc;
+		first->err = worker->err;
+	}
 	if (first->rc == 0)
 		first->rc = profile_absorb(first->profile, &worker->own, spill, time_spill, &first->err);
 	profile_free(&worker->own);
 	strings_destroy(worker->own.strings);
 }
 
-int parallel_read(struct profile *profile, const char *const *paths, uint32_t count,
+int parallel_read(struct profile *profile, const struct dump_head *heads, uint32_t count,
 		  const struct input_options *options, struct rank_spills *spills, struct error *err)
 {
 	uint32_t jobs = options->jobs > MOST_JOBS ? MOST_JOBS : (uint32_t)options->jobs;
@@ -106,7 +134,7 @@ int parallel_read(struct profile *profile, const char *const *paths, uint32_t co
 	for (uint32_t i = 0; i < jobs; i++) {
 		uint64_t from = (uint64_t)count * i / jobs, to = (uint64_t)count * (i + 1) / jobs;
 
-		workers[i].paths = paths + from;
+		workers[i].heads = heads + from;
 		workers[i].count = (uint32_t)(to - from);
 		workers[i].map.options = &options->symbols;
 		workers[i].read = options->read;
@@ -131,7 +159,9 @@ int parallel_read(struct profile *profile, const char *const *paths, uint32_t co
 	read_all(first);
 	for (uint32_t i = 1; i < jobs; i++)
 		finish_worker(&workers[i], first, &spills->items[i], &spills->times[i]);
-	int rc = first->rc < 0 ? error_set(err, "%s", first->err.message) : 0;
+	int rc = first->rc;
+	if (rc < 0)
+		*err = first->err;
 	for (uint32_t i = 0; i < jobs; i++)
 		symbol_table_free(&workers[i].map.table);
 	free(workers);

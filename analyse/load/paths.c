@@ -5,10 +5,12 @@
 #include <glob.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "analyse/base/file.h"
 #include "analyse/base/lines.h"
 #include "analyse/base/progress.h"
+#include "analyse/load/dump_file.h"
 #include "analyse/read/dump/dump.h"
 
 struct path_expansion {
@@ -30,13 +32,14 @@ static enum entry_kind classify_entry(const struct path_expansion *e, const char
 		string_ends(path, ".gz") || string_ends(path, ".bz2") ? ENTRY_UNREADABLE : ENTRY_OTHER;
 	struct stat file;
 
+	/* A checkpoint may have gone since the listing, and then stands for its final dump. */
 	if (stat(path, &file) != 0)
-		return unknown;
+		return dump_file_is_checkpoint(path) && lstat(path, &file) != 0 ? ENTRY_RECORDED : unknown;
 	if (!S_ISREG(file.st_mode))
 		return S_ISDIR(file.st_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
 	FILE *stream = fopen(path, "re");
 	if (!stream)
-		return ENTRY_UNREADABLE;
+		return errno == ENOENT && dump_file_is_checkpoint(path) ? ENTRY_RECORDED : ENTRY_UNREADABLE;
 	enum dump_kind kind = dump_recognise(stream);
 	fclose(stream);
 	if (kind == DUMP_RECORDED)
@@ -107,8 +110,33 @@ static int add_path(const struct path_expansion *e, const char *path)
 
 	if (strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode))
 		return add_folder(e, path);
-	*array_push(e->paths) = strings_intern(e->strings, path);
+	if (string_starts(path_base(path), ".ipp-") && string_ends(path, ".tmp"))
+		*array_push(&e->paths->notes) = strings_format(
+			e->strings, "%s is left out: a dump has such a name until it is whole.", path);
+	else
+		*array_push(e->paths) = strings_intern(e->strings, path);
 	return 0;
+}
+
+/* Adds the checkpoints whose dumps a wildcard would match if they were there, as run.r?.gz would. */
+static void add_checkpoints(const struct path_expansion *e, const char *wildcard, const glob_t *matched)
+{
+	TABLE(const char *) known = { 0 };
+	glob_t matches = { 0 };
+
+	for (size_t i = 0; i < matched->gl_pathc; i++)
+		table_intern(&known, &(const char *){ strings_intern(e->strings, matched->gl_pathv[i]) },
+			     sizeof(char *));
+	glob(dump_file_checkpoint(wildcard, e->strings), 0, NULL, &matches);
+	for (size_t i = 0; i < matches.gl_pathc; i++) {
+		const char *path = strings_intern(e->strings, matches.gl_pathv[i]);
+		uint32_t count = known.count;
+
+		if (table_intern(&known, &path, sizeof(path)) == count)
+			*array_push(e->paths) = path;
+	}
+	globfree(&matches);
+	table_free(&known);
 }
 
 /* Adds a word of the command line. If no file has that name, its wildcards are expanded as by a shell. */
@@ -116,16 +144,21 @@ static int add_word(const struct path_expansion *e, const char *word)
 {
 	struct stat file;
 	glob_t matches = { 0 };
+	uint32_t known = e->paths->count;
 	int rc = 0;
 
-	if (!strpbrk(word, "*?[") || lstat(word, &file) == 0 || glob(word, 0, NULL, &matches) != 0)
-		rc = add_path(e, word);
+	if (!strpbrk(word, "*?[") || lstat(word, &file) == 0)
+		return add_path(e, word);
+	glob(word, 0, NULL, &matches);
 	for (size_t i = 0; rc == 0 && i < matches.gl_pathc; i++)
 		if (stat(matches.gl_pathv[i], &file) == 0 && file_is_same(&file, &e->output))
 			rc = error_set(e->err, "%s: is the output, and '%s' makes it an input too",
 				       matches.gl_pathv[i], word);
 		else
 			rc = add_path(e, matches.gl_pathv[i]);
+	add_checkpoints(e, word, &matches);
+	if (!matches.gl_pathc && e->paths->count == known)
+		rc = add_path(e, word);
 	globfree(&matches);
 	return rc;
 }
@@ -142,7 +175,9 @@ static int add_listed(const struct path_expansion *e, char *line)
 		line[length - 1] = '\0';
 		line++;
 	}
-	if (stat(line, &file) != 0)
+	/* The checkpoint comes first, since it is removed only once the dump is there. */
+	if (stat(dump_file_checkpoint(line, e->strings), &file) != 0 && !dump_file_is_checkpoint(line) &&
+	    stat(line, &file) != 0)
 		return error_set(e->err, "%.300s: %s%s", line, strerror(errno),
 				 *line == '/' ? "" : " (paths start at the current folder)");
 	return add_path(e, strcmp(line, "-") != 0 ? line : "./-");
@@ -170,6 +205,36 @@ static int add_list(const struct path_expansion *e, const char *list)
 	return rc;
 }
 
+/* Replaces each name by the file that it stands for. If that file is named too, a name that has a file of its
+ * own stays, for the loader to choose between the two by what they hold. */
+static void choose_files(const struct path_expansion *e)
+{
+	TABLE(const char *) named = { 0 };
+	uint32_t kept = 0, passed_over = 0;
+	const char *first = NULL;
+
+	for (uint32_t i = 0; i < e->paths->count; i++)
+		table_intern(&named, &e->paths->items[i], sizeof(char *));
+	for (uint32_t i = 0; i < e->paths->count; i++) {
+		const char *path = e->paths->items[i], *file = dump_file_choose(path, e->strings);
+		uint32_t known = named.count;
+		bool is_new = table_intern(&named, &file, sizeof(file)) == known;
+		bool exists = file == path || access(path, F_OK) == 0;
+
+		if (is_new && exists && !dump_file_is_checkpoint(path) && !passed_over++)
+			first = strings_format(e->strings, "%s is older than the checkpoint %s", path, file);
+		if (is_new || exists)
+			e->paths->items[kept++] = is_new ? file : path;
+	}
+	e->paths->count = kept;
+	if (first)
+		*array_push(&e->paths->notes) = strings_format(
+			e->strings, "%s, which is read in its place%s.", first,
+			passed_over > 1 ? strings_format(e->strings, "; likewise %u more", passed_over - 1)
+					: "");
+	table_free(&named);
+}
+
 int paths_expand(struct paths *paths, const char *const *words, uint32_t count, const char *output,
 		 struct strings *strings, struct error *err)
 {
@@ -184,7 +249,8 @@ int paths_expand(struct paths *paths, const char *const *words, uint32_t count, 
 		if ((is_list ? add_list(&e, words[i] + 1) : add_word(&e, words[i])) < 0)
 			return -1;
 	}
-	return 0;
+	choose_files(&e);
+	return paths->count || !paths->notes.count ? 0 : error_set(err, "%s", paths->notes.items[0]);
 }
 
 void paths_free(struct paths *paths)

@@ -1,5 +1,6 @@
 /* paths.h - turns the words that name inputs into files: a folder stands for the dumps in it, @FILE for
- * the files and folders that FILE lists, one on each line, and a quoted wildcard for what it matches. */
+ * the files and folders that FILE lists, one on each line, and a quoted wildcard for what it matches.
+ * The name of a dump stands for its checkpoint where dump_file.h says so. */
 #ifndef ANALYSE_LOAD_PATHS_H
 #define ANALYSE_LOAD_PATHS_H
 

@@ -1,6 +1,7 @@
 /* stale_dumps.c - decides from the start of each dump which inputs must not be added to the others. */
 #include "analyse/load/steps.h"
 
+#include "analyse/model/checkpoint_age.h"
 #include "analyse/model/runs.h"
 
 enum { ALL_RANKS = -2 };
@@ -34,6 +35,7 @@ struct candidate {
 };
 
 struct history {
+	bool wants_thread_stacks;
 	ARRAY(struct candidate) dumps;
 	TABLE(struct launch) launches;
 	TABLE(struct output_group) groups;
@@ -44,13 +46,33 @@ static int64_t later(int64_t a, int64_t b)
 	return a > b ? a : b;
 }
 
-/* Each dump of a process includes the snapshots before it. */
+static bool has_thread_stacks(const struct process *process)
+{
+	return process_was_cut_short(process) && !process_is_checkpoint(process);
+}
+
+/* Orders the dumps of one process. A checkpoint has no number, and may be later than a final dump that the
+ * program has outlived. Two names of one checkpoint must not be added, as it may change between them. */
+static int compare_dumps(const struct history *history, const struct candidate *left,
+			 const struct candidate *right)
+{
+	const struct process *a = &left->head->process, *b = &right->head->process;
+
+	if (history->wants_thread_stacks && has_thread_stacks(a) != has_thread_stacks(b))
+		return has_thread_stacks(a) ? 1 : -1;
+	if (process_is_checkpoint(a) || process_is_checkpoint(b))
+		return COMPARE(a->duration_ns, b->duration_ns)
+			       ?: COMPARE(process_is_checkpoint(b), process_is_checkpoint(a)) ?: COMPARE(right, left);
+	/* A final dump has ABSENT, which the cast makes the greatest. */
+	return COMPARE((uint64_t)a->snapshot, (uint64_t)b->snapshot);
+}
+
+/* Each dump of a process includes those before it. */
 static void find_successors(struct history *history)
 {
 	struct process_dump {
 		const char *run, *host;
 		int64_t pid, start_ns;
-		uint64_t snapshot; /* a final dump has ABSENT, which the cast makes the greatest */
 		const struct candidate *dump;
 	};
 	TABLE(struct process_dump) latest = { 0 };
@@ -59,15 +81,14 @@ static void find_successors(struct history *history)
 		for (uint32_t i = 0; i < history->dumps.count; i++) {
 			struct candidate *dump = &history->dumps.items[i];
 			const struct process *p = &dump->head->process;
-			struct process_dump own = {
-				p->run, p->host, p->pid, p->start_ns, (uint64_t)p->snapshot, dump
-			};
+			struct process_dump own = { p->run, p->host, p->pid, p->start_ns, dump };
 			struct process_dump *best =
-				table_entry(&latest, &own, offsetof(struct process_dump, snapshot));
+				table_entry(&latest, &own, offsetof(struct process_dump, dump));
+			int order = compare_dumps(history, dump, best->dump);
 
-			if (own.snapshot > best->snapshot)
+			if (order > 0)
 				*best = own;
-			dump->successor = own.snapshot < best->snapshot ? best->dump : NULL;
+			dump->successor = order < 0 ? best->dump : NULL;
 		}
 	table_free(&latest);
 }
@@ -178,7 +199,9 @@ static void warn_of_left_out(struct profile *profile, const struct history *hist
 			continue;
 		if (dump->is_stale && !stale_count++)
 			stale = dump;
-		if (!dump->is_stale && dump->successor && !snapshot_count++)
+		/* Nothing is missing without a checkpoint that a later dump repeats. */
+		if (!dump->is_stale && dump->successor && !process_is_checkpoint(&dump->head->process) &&
+		    !snapshot_count++)
 			snapshot = dump;
 	}
 	if (stale)
@@ -189,8 +212,9 @@ static void warn_of_left_out(struct profile *profile, const struct history *hist
 						     : " is");
 	if (snapshot)
 		profile_warn(profile,
-			     "Snapshots of one process overlap, so only its latest is used: "
+			     "Snapshots of one process overlap, so only its latest%s is used: "
 			     "%s, and not %s%s.",
+			     history->wants_thread_stacks ? " with threads' stacks" : "",
 			     snapshot->successor->head->path, snapshot->head->path,
 			     snapshot_count > 1
 				     ? strings_format(profile->strings, "; %u inputs are left out in all",
@@ -198,9 +222,10 @@ static void warn_of_left_out(struct profile *profile, const struct history *hist
 				     : "");
 }
 
-void stale_dumps_leave_out(struct profile *profile, struct dump_head *heads, uint32_t count)
+void stale_dumps_leave_out(struct profile *profile, struct dump_head *heads, uint32_t count,
+			   bool wants_thread_stacks)
 {
-	struct history history = { 0 };
+	struct history history = { .wants_thread_stacks = wants_thread_stacks };
 
 	for (uint32_t i = 0; i < count; i++)
 		if (dump_head_is_known(&heads[i]))

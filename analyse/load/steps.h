@@ -12,7 +12,8 @@
 /* Sets is_needless, with a warning in the profile, for the dumps of an earlier job and for snapshots that a
  * later dump repeats. A pipe has no known head; profile_process() refuses it later if it overlaps another
  * dump. */
-void stale_dumps_leave_out(struct profile *profile, struct dump_head *heads, uint32_t count);
+void stale_dumps_leave_out(struct profile *profile, struct dump_head *heads, uint32_t count,
+			   bool wants_thread_stacks);
 
 /* Fills the zeroed `neighbours` from the folders of the inputs, and adds warnings to the profile. */
 void neighbours_find(struct profile *profile, const struct dump_head *heads, uint32_t count,
@@ -25,9 +26,14 @@ struct rank_spills {
 	uint32_t count;
 };
 
-/* Reads the files into the profile. With options->sums_ranks, the amounts of MPI ranks are left in the
- * spills, for fold_ranks(). The caller frees the spills even after a failure. */
-int parallel_read(struct profile *profile, const char *const *paths, uint32_t count,
+/* A step returns this, with a message, if a checkpoint is no longer what it was when the inputs were chosen.
+ */
+enum { INPUTS_CHANGED = -2 };
+
+/* Reads the files into the profile. A checkpoint that has gone is read from its final dump. With
+ * options->sums_ranks, the amounts of MPI ranks are left in the spills, for fold_ranks(). The caller frees
+ * the spills even after a failure. */
+int parallel_read(struct profile *profile, const struct dump_head *heads, uint32_t count,
 		  const struct input_options *options, struct rank_spills *spills, struct error *err);
 
 /* Adds warnings on missing and stale ranks, and on runs that are added together, to the profile. Fails if
@@ -40,5 +46,9 @@ int check_runs(struct profile *profile, const struct input_options *options, con
  * there is none, or if the range does not fit; the message then starts with `inputs`. */
 int time_range_choose(struct profile *profile, const struct input_options *options, const char *inputs,
 		      struct error *err);
+
+/* Adds the warnings on what a range means for each counter, and on the errors of their times. The amounts
+ * must be in the profile. Without a range, the errors are of the edges that the report itself will choose. */
+void time_range_explain(struct profile *profile, bool has_range);
 
 #endif

@@ -4,21 +4,53 @@
 
 #include "analyse/model/times.h"
 
-static bool is_inside(const struct profile *profile, int64_t process, int64_t time_ns)
+/* Returns the range in the time of one process. */
+static struct time_range range_of(const struct profile *profile, int64_t process)
 {
-	time_ns = times_since_origin(profile, process, time_ns);
-	return time_ns >= profile->range.from_ns &&
-	       (time_ns <= profile->range.to_ns || profile->bins.end == profile->axis.bins);
+	int64_t offset_ns = times_since_origin(profile, process, 0);
+
+	return (struct time_range){ profile->range.from_ns - offset_ns, profile->range.to_ns - offset_ns };
 }
 
-#define KEEP_INSIDE(profile, list)                                                                \
-	do {                                                                                      \
-		uint32_t kept = 0;                                                                \
-		for (uint32_t i = 0; i < (list).count; i++)                                       \
-			if (is_inside(profile, (list).items[i].process, (list).items[i].time_ns)) \
-				(list).items[kept++] = (list).items[i];                           \
-		(list).count = kept;                                                              \
-	} while (0)
+/* A point stands for the time before it, so the first one after the range is moved to its end. */
+static void cut_heap_points(struct profile *profile)
+{
+	struct heap_point before = { .process = ABSENT };
+	uint32_t kept = 0;
+
+	for (uint32_t i = 0; i < profile->heap_points.count; i++) {
+		struct heap_point point = profile->heap_points.items[i];
+		struct time_range range = range_of(profile, point.process);
+		int64_t since_ns = before.process == point.process ? before.time_ns : 0;
+
+		before = point;
+		if (point.time_ns > range.to_ns)
+			point = (struct heap_point){ point.process, range.to_ns, point.heap, ABSENT };
+		if (before.time_ns > range.from_ns && since_ns < range.to_ns)
+			profile->heap_points.items[kept++] = point;
+	}
+	profile->heap_points.count = kept;
+}
+
+/* A reading holds until the next, so the last one before the range is moved to its start. */
+static void cut_resident_points(struct profile *profile)
+{
+	struct resident_point *points = profile->resident_points.items;
+	uint32_t kept = 0;
+
+	for (uint32_t i = 0; i < profile->resident_points.count; i++) {
+		struct resident_point point = points[i];
+		struct time_range range = range_of(profile, point.process);
+		bool is_last =
+			i + 1 == profile->resident_points.count || points[i + 1].process != point.process;
+
+		if (point.time_ns > range.to_ns || (is_last ? point : points[i + 1]).time_ns < range.from_ns)
+			continue;
+		point.time_ns = combined(COMBINE_MAX, point.time_ns, range.from_ns);
+		points[kept++] = point;
+	}
+	profile->resident_points.count = kept;
+}
 
 /* A merged dump that was made with a range has nothing outside it. */
 static struct bin_range bins_with_data(const struct profile *profile)
@@ -67,8 +99,30 @@ int time_range_choose(struct profile *profile, const struct input_options *optio
 		return error_set(err, "%s: %s", inputs, err->message);
 	profile->range = (struct time_range){ time_axis_edge_ns(&profile->axis, profile->bins.first),
 					      time_axis_edge_ns(&profile->axis, profile->bins.end) };
-	KEEP_INSIDE(profile, profile->heap_points);
-	KEEP_INSIDE(profile, profile->resident_points);
+	profile_warn(profile, "This is only the time %s.",
+		     time_range_phrase(&profile->axis, profile->bins, profile->strings));
+	cut_heap_points(profile);
+	cut_resident_points(profile);
 	profile->heap_peaks.count = profile->heap_sizes.count = profile->resident_parts.count = 0;
 	return 0;
+}
+
+void time_range_explain(struct profile *profile, bool has_range)
+{
+	const bool has_edges = !has_range || profile->bins.first || profile->bins.end < profile->axis.bins;
+
+	for (uint32_t i = 0; i < profile->columns.count; i++) {
+		const struct column *column = &profile->columns.items[i];
+		const char *error = time_error_sentence(
+			&column->counter, column->time_error,
+			(double)(column->total.value - 2 * column->falls.value), profile->strings);
+
+		if (has_range && time_counter_may_fall(column->counter.name))
+			profile_warn(
+				profile,
+				"%s is the growth in this time, and percentages are of what stacks gained.",
+				column->counter.name);
+		if (error && has_edges)
+			profile_add_warning(profile, error, false);
+	}
 }

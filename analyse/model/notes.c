@@ -111,10 +111,11 @@ static void note_losses(struct notes *notes, const struct profile *profile, uint
 	for (uint32_t i = 0; i < causes.count; i++) {
 		const struct cause *cause = &causes.items[i];
 
-		notes_add(notes, "%s%" PRId64 " %s of %s %s lost and %s in no total: %s.", prefix,
+		notes_add(notes, "%s%" PRId64 " %s of %s %s lost%s and %s in no total: %s.", prefix,
 			  cause->count, cause->count == 1 ? "event" : "events", cause->counter ?: "a counter",
-			  cause->count == 1 ? "was" : "were", cause->count == 1 ? "is" : "are",
-			  cause->cause ?: "cause unknown");
+			  cause->count == 1 ? "was" : "were",
+			  profile_is_ranged(profile) ? " at some time in the whole run" : "",
+			  cause->count == 1 ? "is" : "are", cause->cause ?: "cause unknown");
 	}
 	table_free(&causes);
 }
@@ -152,10 +153,11 @@ static void note_counter(struct notes *notes, const struct profile *profile, con
 			  prefix, profile->heap_peaks.count);
 }
 
-/* Maxima do not add up, so the share of such a counter is measured by its counts. */
+/* Maxima do not add up, so the share of such a counter is measured by its counts. A fall counts by its size.
+ */
 static int64_t summable(const struct column *column, struct amount amount)
 {
-	return column->counter.combine == COMBINE_SUM ? amount.value : amount.count;
+	return column->counter.combine == COMBINE_SUM ? llabs(amount.value) : amount.count;
 }
 
 /* What the place adds to the total that the report states. */
@@ -404,6 +406,9 @@ void notes_on_compared_lines(struct notes *notes, const struct profile *run, con
 static bool concerns_report(const char *warning, const struct profile *profile, uint32_t column,
 			    enum notes_scope scope)
 {
+	for (uint32_t i = 0; i < profile->left_out.count; i++)
+		if (starts_with_word(warning, profile->left_out.items[i]))
+			return false;
 	for (uint32_t i = 0; scope != NOTES_EVERY_COUNTER && i < profile->columns.count; i++) {
 		const char *name = profile->columns.items[i].counter.name;
 

@@ -205,8 +205,9 @@ int profile_refuse_summed(const struct profile *profile, struct error *err)
 	return error_set(
 		err,
 		"this needs the separate stacks of %s, but a merge of more than %d ranks keeps only their "
-		"sum and each rank's flat profile, for --flat and --imbalance; use the original dumps",
-		rank_set_phrase(&profile->summed_ranks, profile->strings), RANKS_WITH_TREES);
+		"sum and each rank's flat profile%s, for --flat and --imbalance; use the original dumps",
+		rank_set_phrase(&profile->summed_ranks, profile->strings), RANKS_WITH_TREES,
+		profile_is_ranged(profile) && profile->lacks_rank_costs ? " of the whole run" : "");
 }
 
 struct frame frame_bare(const struct frame *frame)

@@ -49,6 +49,11 @@ struct view {
 	struct strings *strings;
 	struct counter counter;
 	bool has_baseline;
+	/* The counter is a growth in a range of time, and so may be negative. No side of a view is: a stack's
+	 * fall is moved to the other side, which raises the totals of both sides by `lift`. has_baseline is
+	 * then always set, and is_growth_alone says that the second side has nothing but the falls. */
+	bool is_growth_alone;
+	struct cost lift;
 	bool has_unused_rule;         /* some rule for merging functions matched nothing */
 	bool has_groups;              /* each child of the root stands for a group, and is no frame */
 	double sample_weights[SIDES]; /* the mean value of a sample; 0 where values are exact */
@@ -158,6 +163,12 @@ static inline uint64_t cost_change_size(const struct cost sides[SIDES])
 static inline int64_t cost_size(const struct cost sides[SIDES])
 {
 	return combined(COMBINE_MAX, sides[SIDE_RUN].value, sides[SIDE_BASELINE].value);
+}
+
+/* Takes the lift out of one side's total. */
+static inline struct cost view_true_total(const struct view *view, struct cost total)
+{
+	return (struct cost){ total.value - view->lift.value, total.calls - view->lift.calls };
 }
 
 /* The node's own value, less the baseline's. */

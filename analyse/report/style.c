@@ -47,7 +47,7 @@ struct number_text style_percent(const struct report *report, const struct cost 
 const char *style_cost(const struct report *report, const struct cost sides[SIDES], int64_t total)
 {
 	const struct view *view = report->view;
-	const char *novelty = view->has_baseline ? change_novelty(sides) : "";
+	const char *novelty = view->has_baseline && !view->is_growth_alone ? change_novelty(sides) : "";
 
 	return strings_format(view->strings, "%s (%s%s%s%s)",
 			      style_change(view, cost_change(sides).value).text,
@@ -58,15 +58,21 @@ const char *style_cost(const struct report *report, const struct cost sides[SIDE
 const char *style_heading(const struct report *report, const struct cost total[SIDES])
 {
 	const struct view *view = report->view;
-	const char *heading =
-		strings_format(view->strings, "%s: %s %s", name_shorten(view->counter.name, 0, view->strings),
-			       style_value(view, total[SIDE_RUN].value).text,
-			       view->counter.combine == COMBINE_MAX ? "at most" : "in all");
+	const char *name = name_shorten(view->counter.name, 0, view->strings);
 
+	if (view->is_growth_alone)
+		return strings_format(view->strings, "%s: %s in all; stacks gained %s and gave back %s", name,
+				      style_change(view, cost_change(total).value).text,
+				      style_value(view, total[SIDE_RUN].value).text,
+				      style_value(view, total[SIDE_BASELINE].value).text);
+	const char *heading =
+		strings_format(view->strings, "%s: %s %s", name,
+			       style_value(view, view_true_total(view, total[SIDE_RUN]).value).text,
+			       view->counter.combine == COMBINE_MAX ? "at most" : "in all");
 	if (!view->has_baseline)
 		return heading;
 	return strings_format(view->strings, "%s, %s in the baseline, %s%s", heading,
-			      style_value(view, total[SIDE_BASELINE].value).text,
+			      style_value(view, view_true_total(view, total[SIDE_BASELINE]).value).text,
 			      style_change(view, cost_change(total).value).text,
 			      noise_judge(view, total) == CHANGE_NOISE ? " (within noise)" : "");
 }

@@ -1,22 +1,18 @@
-/* chrome.c - the Trace Event format, which Perfetto and chrome://tracing read. */
-#include <inttypes.h>
+/* chrome.c - writes the traces of regions for Perfetto and chrome://tracing. */
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
 #include "analyse/driver/analysis.h"
+#include "analyse/trace/chrome_events.h"
 #include "analyse/trace/writer.h"
 
 struct chrome {
 	struct output out;
 	struct strings *strings;
 	uint64_t origin_ns;
-
-	/* Real pids and tids repeat from host to host and across exec, so the tracks are numbered instead. As
-	 * on Linux, a process has the number of its first thread. */
-	uint64_t pid, tid;
+	struct chrome_events events;
 	uint64_t offset_ns;
 	char **regions; /* by region: its name and category as JSON members */
-	bool has_events;
 };
 
 static void *open_chrome(const struct request *request, uint64_t origin_ns, struct strings *strings,
@@ -29,26 +25,8 @@ static void *open_chrome(const struct request *request, uint64_t origin_ns, stru
 		free(chrome);
 		return NULL;
 	}
-	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", chrome->out.stream);
+	chrome_events_open(&chrome->events, chrome->out.stream);
 	return chrome;
-}
-
-static void begin_event(struct chrome *chrome, char phase)
-{
-	fprintf(chrome->out.stream, "%s{\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64,
-		chrome->has_events ? ",\n" : "\n", phase, chrome->pid, chrome->tid);
-	chrome->has_events = true;
-}
-
-static void put_metadata(struct chrome *chrome, const char *name, const char *key, const char *text)
-{
-	begin_event(chrome, 'M');
-	fprintf(chrome->out.stream, ",\"name\":\"%s\",\"args\":{\"%s\":", name, key);
-	if (text)
-		text_put_json(text, chrome->out.stream);
-	else
-		fprintf(chrome->out.stream, "%" PRIu64, chrome->tid);
-	fputs("}}", chrome->out.stream);
 }
 
 static void put_step(void *context, const struct trace_step *step)
@@ -56,10 +34,8 @@ static void put_step(void *context, const struct trace_step *step)
 	static const char phases[] = { [STEP_ENTER] = 'B', [STEP_EXIT] = 'E', [STEP_FULL] = 'i' };
 	struct chrome *chrome = context;
 	FILE *out = chrome->out.stream;
-	uint64_t ns = chrome->offset_ns + step->ns;
 
-	begin_event(chrome, phases[step->kind]);
-	fprintf(out, ",\"ts\":%" PRIu64 ".%03" PRIu64, ns / 1000, ns % 1000);
+	chrome_events_begin(&chrome->events, phases[step->kind], chrome->offset_ns + step->ns);
 	if (step->kind != STEP_FULL) /* speedscope ignores an end that lacks the name */
 		fputs(chrome->regions[step->region], out);
 	if (step->kind == STEP_FULL)
@@ -105,19 +81,13 @@ static int add(void *state, const struct trace *trace, struct error *err)
 	chrome->regions = allocate(trace->regions.count, sizeof(*chrome->regions));
 	for (uint32_t i = 0; i < trace->regions.count; i++)
 		chrome->regions[i] = region_members(&trace->regions.items[i].region);
-	chrome->pid = chrome->tid + 1;
 	chrome->offset_ns = trace->process.begin_ns - chrome->origin_ns;
 	for (uint32_t i = 0; i < trace->threads.count && !ferror(chrome->out.stream); i++) {
 		const struct trace_thread *thread = &trace->threads.items[i];
 
-		chrome->tid++;
-		if (!i) {
-			put_metadata(chrome, "process_name", "name",
-				     trace_process_title(&trace->process, chrome->strings));
-			put_metadata(chrome, "process_sort_index", "sort_index", NULL);
-		}
-		put_metadata(chrome, "thread_name", "name", trace_thread_title(thread, chrome->strings));
-		put_metadata(chrome, "thread_sort_index", "sort_index", NULL);
+		chrome_events_track(&chrome->events,
+				    i ? NULL : trace_process_title(&trace->process, chrome->strings),
+				    trace_thread_title(thread, chrome->strings));
 		trace_walk(trace, thread, put_step, chrome);
 	}
 	for (uint32_t i = 0; i < trace->regions.count; i++)
@@ -129,14 +99,9 @@ static int add(void *state, const struct trace *trace, struct error *err)
 static int close_chrome(void *state, const struct notes *notes, struct error *err)
 {
 	struct chrome *chrome = state;
-	FILE *out = chrome->out.stream;
 
-	if (notes) {
-		fprintf(out,
-			"\n],\"otherData\":{\"origin-ns\":\"%" PRIu64 "\",\"notes\":", chrome->origin_ns);
-		text_put_json_list(notes->sentences.items, notes->sentences.count, out);
-		fputs("}}\n", out);
-	}
+	if (notes)
+		chrome_events_close(&chrome->events, chrome->origin_ns, notes);
 	int rc = output_finish(&chrome->out, notes ? 0 : -1, err);
 	free(chrome);
 	return rc;

@@ -58,19 +58,21 @@ static int add_stream(struct trace_search *search, const char *path, struct erro
 	struct trace_input *input = array_push(search->inputs);
 
 	input->path = path;
+	search->inputs->has_met_trace = true;
 	int rc = trace_input_load(input, search->request->salvage, search->notes, err);
 	input->process = input->whole.process;
 	return rc;
 }
 
 /* Returns 1 for a trace, 0 for any other file, or -1. */
-static int peek(struct trace_input *input, struct strings *strings, struct error *err)
+static int peek(struct trace_search *search, struct trace_input *input, struct error *err)
 {
 	FILE *stream = file_open_input(input->path, err);
 
 	if (!stream)
 		return -1;
-	int found = trace_peek(&input->process, stream, input->path, strings, err);
+	int found = trace_peek(&input->process, stream, input->path, search->notes->strings, err);
+	search->inputs->has_met_trace |= found != 0;
 	fclose(stream);
 	return found;
 }
@@ -104,7 +106,8 @@ static int add_beside_dump(struct trace_search *search, const char *path, struct
 
 		if (access(input.path, F_OK) != 0)
 			continue;
-		int found = peek(&input, strings, err);
+		int found = peek(search, &input, err);
+		search->inputs->has_met_trace = true;
 		if (found <= 0)
 			return found ?: error_set(err, "%s: is not a trace of ipp --trace", input.path);
 		if (compare_identities(&input.process, &dump.process))
@@ -124,7 +127,7 @@ static int add_file(struct trace_search *search, const char *path, struct error 
 
 	if (!strcmp(path, "-") || (stat(path, &file) == 0 && !S_ISREG(file.st_mode)))
 		return add_stream(search, path, err);
-	int found = peek(&input, search->notes->strings, err);
+	int found = peek(search, &input, err);
 	if (found > 0)
 		*array_push(search->inputs) = input;
 	return found < 0 ? -1 : found ? 0 : add_beside_dump(search, path, err);

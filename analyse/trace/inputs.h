@@ -15,6 +15,7 @@ struct trace_input {
 struct trace_inputs {
 	struct trace_input *items;
 	uint32_t count, capacity;
+	bool has_met_trace; /* some file was a trace or may have been, even if it was refused */
 };
 
 /* Finds the latest trace of each process that is asked for, sorted by MPI rank and then by start, and fails

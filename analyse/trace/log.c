@@ -303,22 +303,49 @@ void trace_free(struct trace *trace)
 }
 
 struct step_walk {
+	const struct trace *trace;
 	trace_visitor *visit;
 	void *context;
+	enum { BEFORE_RANGE, IN_RANGE, AFTER_RANGE } position;
 	ARRAY(uint32_t) open;
 };
+
+static void visit_step(const struct step_walk *walk, struct trace_step step)
+{
+	if (walk->position == IN_RANGE)
+		walk->visit(walk->context, &step);
+}
+
+/* Cuts the open regions at each end of the range that lies before this time. */
+static void advance(struct step_walk *walk, uint64_t ns)
+{
+	const struct trace *trace = walk->trace;
+
+	if (walk->position == BEFORE_RANGE && (int64_t)ns >= trace->from_ns) {
+		walk->position = IN_RANGE;
+		for (uint32_t i = 0; i < walk->open.count; i++)
+			visit_step(walk, (struct trace_step){ STEP_ENTER, true, walk->open.items[i],
+							      (uint64_t)trace->from_ns });
+	}
+	if (trace->has_range && walk->position == IN_RANGE && (int64_t)ns > trace->to_ns) {
+		for (uint32_t i = walk->open.count; i--;)
+			visit_step(walk, (struct trace_step){ STEP_EXIT, true, walk->open.items[i],
+							      (uint64_t)trace->to_ns });
+		walk->position = AFTER_RANGE;
+	}
+}
 
 static void enter(struct step_walk *walk, uint32_t region, uint64_t ns, bool is_cut)
 {
 	*array_push(&walk->open) = region;
-	walk->visit(walk->context, &(struct trace_step){ STEP_ENTER, is_cut, region, ns });
+	visit_step(walk, (struct trace_step){ STEP_ENTER, is_cut, region, ns });
 }
 
 static void leave_to(struct step_walk *walk, uint32_t depth, uint64_t ns, bool is_cut)
 {
 	while (walk->open.count > depth)
-		walk->visit(walk->context, &(struct trace_step){ STEP_EXIT, is_cut,
-								 walk->open.items[--walk->open.count], ns });
+		visit_step(walk, (struct trace_step){ STEP_EXIT, is_cut, walk->open.items[--walk->open.count],
+						      ns });
 }
 
 void trace_walk(const struct trace *trace, const struct trace_thread *thread, trace_visitor *visit,
@@ -326,23 +353,26 @@ void trace_walk(const struct trace *trace, const struct trace_thread *thread, tr
 {
 	const struct trace_process *process = &trace->process;
 	struct event_decoder decoder = { .trace = trace, .thread = thread };
-	struct step_walk walk = { .visit = visit, .context = context };
+	struct step_walk walk = { .trace = trace, .visit = visit, .context = context };
 	uint32_t unlogged = thread->open_before.count;
 
+	advance(&walk, 0);
 	for (uint32_t i = unlogged; i--;)
 		enter(&walk, thread->open_before.items[i], 0, true);
 	for (uint64_t i = 0; i < thread->sound_events && decode_next(&decoder); i++) {
 		uint64_t ns = (uint64_t)((unsigned __int128)decoder.ticks * process->duration_ns /
 					 (process->duration_ticks ?: 1));
 
+		advance(&walk, ns);
 		if (decoder.kind == EVENT_ENTER)
 			enter(&walk, decoder.region, ns, false);
 		else if (decoder.kind == EVENT_FULL)
-			visit(context, &(struct trace_step){ STEP_FULL, false, NO_INDEX, ns });
+			visit_step(&walk, (struct trace_step){ STEP_FULL, false, NO_INDEX, ns });
 		else
 			leave_to(&walk, decoder.kind == EVENT_EXIT ? walk.open.count - 1 : --unlogged, ns,
 				 false);
 	}
+	advance(&walk, process->duration_ns);
 	leave_to(&walk, 0, process->duration_ns, true);
 	array_free(&walk.open);
 }

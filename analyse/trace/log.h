@@ -49,6 +49,10 @@ struct trace {
 	TABLE(struct trace_definition) regions;
 	TABLE(struct trace_thread) threads; /* in order of number */
 	uint8_t *bytes;
+	/* If the caller sets has_range, trace_walk() keeps to this time, which counts from the log's start.
+	 */
+	bool has_range;
+	int64_t from_ns, to_ns;
 };
 
 enum trace_step_kind { STEP_ENTER, STEP_EXIT, STEP_FULL };

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "analyse/base/file.h"
+#include "analyse/driver/analysis.h"
 #include "analyse/trace/inputs.h"
+#include "analyse/trace/sampled.h"
 #include "analyse/trace/writer.h"
 
 /* Counts what the tracks of all processes lack, or show only in part. */
@@ -123,17 +125,47 @@ static void note_stale_traces(struct notes *notes, const struct trace_inputs *in
 			  last->path);
 }
 
+/* A trace has exact times, so its axis has the finest steps that can be counted. */
+static int choose_range(const struct trace_inputs *inputs, const struct request *request, uint64_t origin_ns,
+			struct time_range *range, struct notes *notes, struct error *err)
+{
+	struct time_axis axis = { .width_ns = 1000, .end_ns = 1 };
+	struct bin_range bins;
+
+	for (uint32_t i = 0; i < inputs->count; i++) {
+		const struct trace_process *process = &inputs->items[i].process;
+		uint64_t end_ns = process->begin_ns - origin_ns + process->duration_ns;
+
+		axis.end_ns = combined(COMBINE_MAX, axis.end_ns,
+				       end_ns < TIME_MAX_NS ? (int64_t)end_ns : TIME_MAX_NS);
+	}
+	while (axis.end_ns / axis.width_ns >= INT32_MAX)
+		axis.width_ns *= 10;
+	axis.bins = (uint32_t)((axis.end_ns - 1) / axis.width_ns + 1);
+	if (time_axis_range(&axis, &request->from, &request->to, &bins, err) < 0)
+		return error_set(err, "%s: %s", inputs->count == 1 ? inputs->items[0].path : "the inputs",
+				 err->message);
+	*range = (struct time_range){ time_axis_edge_ns(&axis, bins.first),
+				      time_axis_edge_ns(&axis, bins.end) };
+	notes_add(notes, "This is only the time %s; regions are cut at its ends.",
+		  time_range_phrase(&axis, bins, notes->strings));
+	return 0;
+}
+
 static int write_tracks(const struct trace_writer *writer, struct trace_inputs *inputs,
 			const struct request *request, struct notes *notes, struct error *err)
 {
 	struct trace_gaps gaps = { .first_full_ns = UINT64_MAX };
 	uint64_t origin_ns = UINT64_MAX;
+	struct time_range range = { 0 };
 	bool has_tracks = false;
 	int rc = 0;
 
 	for (uint32_t i = 0; i < inputs->count; i++)
 		if (inputs->items[i].process.begin_ns < origin_ns)
 			origin_ns = inputs->items[i].process.begin_ns;
+	if (request_has_range(request) && choose_range(inputs, request, origin_ns, &range, notes, err) < 0)
+		return -1;
 	void *state = writer->open(request, origin_ns, notes->strings, err);
 	if (!state)
 		return -1;
@@ -146,6 +178,9 @@ static int write_tracks(const struct trace_writer *writer, struct trace_inputs *
 		if (rc == 0)
 			count_gaps(&gaps, &input->whole, origin_ns);
 		if (rc == 0 && input->whole.threads.count) {
+			input->whole.has_range = range.to_ns != 0;
+			input->whole.from_ns = range.from_ns - (int64_t)gaps.offset_ns;
+			input->whole.to_ns = range.to_ns - (int64_t)gaps.offset_ns;
 			rc = writer->add(state, &input->whole, err);
 			has_tracks = true;
 		}
@@ -168,36 +203,57 @@ static int check_output(const char *path, struct strings *strings, struct error 
 	return is_trace ? error_set(err, "%s: is a recorded trace, and will not be replaced", path) : 0;
 }
 
-static int check_options(const struct request *request, struct error *err)
+/* Refuses the options that apply only to a sampled run. */
+static int check_filters(const struct request *request, struct error *err)
 {
-	if (request->baseline || request->keys.count)
-		return error_set(err, "%s does not apply to --trace",
-				 request->baseline ? "--baseline" : "--by");
 	for (enum filter filter = 0; filter < FILTERS; filter++)
 		if (request->selection.patterns[filter])
 			return error_set(err, "--%s does not apply to --trace", filter_names[filter]);
 	return 0;
 }
 
+/* `err` says why there is no trace. It is kept for inputs that have no times either. */
+static int export_samples(const struct request *request, struct notes *notes, struct error *err)
+{
+	struct request sampled = *request;
+	struct error cause;
+
+	sampled.format = &sampled_trace_format;
+	if (analysis_run(&sampled, notes, &cause) == 0)
+		return 0;
+	return strcmp(cause.message, err->message)
+		       ? error_append(err, ". Nor can a trace be made from samples: %s", cause.message)
+		       : -1;
+}
+
 static int trace_export(const struct request *request, struct notes *notes, struct error *err)
 {
+	const bool is_json = strcmp(request->options.argument, "otf2") != 0;
 	struct trace_inputs inputs = { 0 };
-	int rc = check_options(request, err) ?: check_output(request->output, notes->strings, err)
-			 ?: trace_inputs_find(&inputs, request, notes, err);
 
-	if (rc == 0) {
+	if (request->baseline || request->keys.count)
+		return error_set(err, "%s does not apply to --trace",
+				 request->baseline ? "--baseline" : "--by");
+	if (check_output(request->output, notes->strings, err) < 0)
+		return -1;
+	int rc = trace_inputs_find(&inputs, request, notes, err);
+	if (rc < 0 && is_json && !inputs.has_met_trace) {
+		rc = export_samples(request, notes, err);
+	} else if (rc == 0) {
 		note_job(notes, &inputs, &request->ranks);
 		note_stale_traces(notes, &inputs);
-		rc = write_tracks(strcmp(request->options.argument, "otf2") ? &chrome_writer : &otf2_writer,
-				  &inputs, request, notes, err);
+		rc = check_filters(request, err)
+			     ?: write_tracks(is_json ? &chrome_writer : &otf2_writer, &inputs, request, notes,
+					     err);
 	}
 	trace_inputs_free(&inputs);
 	return rc;
 }
 
 const struct format trace_format = {
-	.option = { "--trace", NULL, "json|otf2", "the log of ipp --trace, for Perfetto or Vampir",
-		    option_set_text, .offset = offsetof(struct request, options.argument),
+	.option = { "--trace", NULL, "json|otf2",
+		    "the log of ipp --trace, or samples over time, for Perfetto or Vampir", option_set_text,
+		    .offset = offsetof(struct request, options.argument),
 		    .choices = (const char *const[]){ "json", "otf2", NULL } },
 	.run = trace_export,
 };

@@ -102,6 +102,7 @@ static void prepare(struct member_costs *per_member)
 
 	per_member->frames = allocate(per_member->view.functions.count, sizeof(*per_member->frames));
 	per_member->shares = allocate(per_member->view.functions.count, sizeof(*per_member->shares));
+	per_member->is_present = allocate(per_member->view.functions.count, sizeof(bool));
 	per_member->is_outermost = allocate(tree->nodes.count, sizeof(*per_member->is_outermost));
 	per_member->sums = allocate(tree->nodes.count, sizeof(*per_member->sums));
 	per_member->pending = allocate(tree->nodes.count / WORD_BITS + 1, sizeof(*per_member->pending));
@@ -151,7 +152,7 @@ void member_costs_close(struct member_costs *per_member)
 			   per_member->present.items, per_member->places.order,  per_member->places.starts,
 			   per_member->blocks.order,  per_member->blocks.starts, per_member->in_mpi,
 			   per_member->is_outermost,  per_member->sums,          per_member->pending,
-			   per_member->is_no_entry };
+			   per_member->is_no_entry,   per_member->is_present };
 
 	for (size_t i = 0; i < LENGTH(arrays); i++)
 		free(arrays[i]);
@@ -160,9 +161,12 @@ void member_costs_close(struct member_costs *per_member)
 
 void member_costs_clear(struct member_costs *per_member)
 {
-	while (per_member->present.count)
-		per_member->shares[per_member->present.items[--per_member->present.count]] =
-			(struct share){ 0 };
+	while (per_member->present.count) {
+		uint32_t function = per_member->present.items[--per_member->present.count];
+
+		per_member->shares[function] = (struct share){ 0 };
+		per_member->is_present[function] = false;
+	}
 }
 
 static inline void add_share(struct share *sum, struct share part, enum combine combine)
@@ -177,10 +181,11 @@ static inline void credit(struct member_costs *per_member, uint32_t function, st
 {
 	struct share *share = &per_member->shares[function];
 
-	if (!part.self && !part.cumulative)
+	if (!part.self && !part.cumulative && !part.mpi_self && !part.mpi_cumulative)
 		return;
-	if (!share->self && !share->cumulative)
+	if (!per_member->is_present[function])
 		*array_push(&per_member->present) = function;
+	per_member->is_present[function] = true;
 	add_share(share, part, per_member->view.counter.combine);
 }
 
@@ -245,8 +250,11 @@ void member_costs_load_summed(struct member_costs *per_member, uint32_t member)
 			uint32_t function = member_costs_function(per_member, cost->frame);
 
 			/* Only the blocks of a damaged dump can pass the limit. */
-			if (cost->cumulative <=
-			    PROFILE_MAX_TOTAL - per_member->shares[function].cumulative * period)
+			if (llabs(cost->cumulative) <=
+				    PROFILE_MAX_TOTAL -
+					    llabs(per_member->shares[function].cumulative) * period &&
+			    llabs(cost->self) <=
+				    PROFILE_MAX_TOTAL - llabs(per_member->shares[function].self) * period)
 				credit(per_member, function,
 				       share_of(cost->self / period, cost->cumulative / period,
 						cost->in_mpi));

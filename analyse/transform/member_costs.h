@@ -35,6 +35,7 @@ struct member_costs {
 	bool use_peak;
 	struct grouping places, blocks;
 	bool *in_mpi;       /* by node of the profile */
+	bool *is_present;   /* by function; shares that may fall can add up to 0 and still be listed */
 	bool *is_no_entry;  /* by function: it is in stacks, but never the call by which they enter MPI */
 	bool *is_outermost; /* by node of the view: no ancestor has its function */
 	struct share *sums; /* by node of the view: what has been added but not yet summed */

@@ -12,7 +12,7 @@ static void add_member(struct spread *spread, uint32_t member, int64_t value)
 		spread->min = value;
 		spread->min_member = member;
 	}
-	if (value > spread->max) {
+	if (!member || value > spread->max) {
 		spread->max = value;
 		spread->max_member = member;
 	}

@@ -145,6 +145,32 @@ static void add_side(const struct side_builder *builder, enum side side)
 	free(mapped);
 }
 
+static bool is_growth(const struct profile *profile, const struct view *view)
+{
+	return profile && profile_is_ranged(profile) && time_counter_may_fall(view->counter.name);
+}
+
+static void lift_falls(struct view *view)
+{
+	for (uint32_t node = 0; node < view->tree.nodes.count; node++) {
+		struct cost lift = { 0 };
+
+		for (enum side side = 0; side < SIDES; side++) {
+			struct cost own = view_self(view, side, node);
+
+			if (own.value < 0)
+				cost_add(&lift, (struct cost){ -own.value, -own.calls }, COMBINE_SUM);
+		}
+		for (enum side side = 0; side < SIDES; side++)
+			view_add(view, side, node, lift);
+		cost_add(&view->lift, lift, COMBINE_SUM);
+	}
+	view->is_growth_alone = !view->has_baseline;
+	if (view->is_growth_alone)
+		view->sample_weights[SIDE_BASELINE] = view->sample_weights[SIDE_RUN];
+	view->has_baseline = true;
+}
+
 void view_build(struct view *view, const struct profile *run, const struct profile *baseline,
 		const char *counter, const struct view_options *options)
 {
@@ -168,5 +194,7 @@ void view_build(struct view *view, const struct profile *run, const struct profi
 		free(before.functions);
 	}
 	add_side(&now, SIDE_RUN);
+	if (is_growth(run, view) || is_growth(baseline, view))
+		lift_falls(view);
 	view->frame_functions = now.functions;
 }

@@ -28,10 +28,11 @@ static void fill_edges(struct table_writer *w, const struct graph *graph, enum d
 
 static void fill_igprof_tables(struct table_writer *w, const struct graph *graph)
 {
+	const struct cost all = view_true_total(w->view, graph->total);
 	TABLE(const char *) files = { 0 };
 
-	ROW(w, "summary", text(w, w->view->counter.name), integer(graph->total.value),
-	    integer(graph->total.calls), real(report_tick_period(&w->view->counter)));
+	ROW(w, "summary", text(w, w->view->counter.name), integer(all.value), integer(all.calls),
+	    real(report_tick_period(&w->view->counter)));
 	for (uint32_t i = 0; i < graph->shown.count; i++) {
 		const char *file = graph->rows[graph->shown.items[i]].function->file;
 		uint32_t known = files.count;
@@ -212,7 +213,7 @@ static void fill_rank_values(struct table_writer *w, struct member_costs *per_me
 		for (uint32_t i = 0; i < per_member->view.functions.count; i++) {
 			const struct share *share = &per_member->shares[i];
 
-			if (share->cumulative)
+			if (share->cumulative || share->self)
 				ROW(w, "ipp_rank_values", id(per_member->column),
 				    integer(per_member->members.items[member].mpi_rank), id(i),
 				    integer(share->self), integer(share->cumulative),

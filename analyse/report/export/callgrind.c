@@ -195,7 +195,9 @@ static void put_header(const struct callgrind_writer *w, const struct report *re
 	for (uint32_t i = report->notes->captions; i < report_note_count(report); i++)
 		text_put_line("desc: Note: ", report->notes->sentences.items[i], w->out);
 	fprintf(w->out, "positions: line\nevents: %s%s\nsummary:", event,
-		w->view.has_baseline ? " Baseline" : "");
+		w->view.is_growth_alone ? " Fall"
+		: w->view.has_baseline  ? " Baseline"
+					: "");
 	put_values(w, costs[0].sides);
 	free(costs);
 }

@@ -29,6 +29,13 @@ static inline void dump_put_number(const char *before, int64_t number, unsigned 
 		putc_unlocked(digits[--count], out);
 }
 
+/* Writes a decimal number that may have a minus sign. */
+static inline void dump_put_signed(const char *before, int64_t number, FILE *out)
+{
+	fputs_unlocked(before, out);
+	dump_put_number(number < 0 ? "-" : "", llabs(number), 10, out);
+}
+
 /* A fact is begun, given its fields or value, and ended. */
 void dump_begin_fact(struct dump_text *dump, const char *key);
 void dump_put_fields(struct dump_text *dump, const void *record, const struct field *fields);

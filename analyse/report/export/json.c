@@ -70,7 +70,9 @@ static int json_write(const struct report *report, struct output *out, struct er
 	fprintf(out->stream,
 		",\n   \"total_counts\": %" PRId64 ",\n   \"total_freq\": %" PRId64
 		",\n   \"tick_period\": %s\n}",
-		graph.total.value, graph.total.calls, report_tick_text(&report->view->counter).text);
+		view_true_total(report->view, graph.total).value,
+		view_true_total(report->view, graph.total).calls,
+		report_tick_text(&report->view->counter).text);
 	put_rows(&graph, out->stream);
 	put_edges(&graph, TO_CALLERS, out->stream);
 	put_edges(&graph, TO_CALLEES, out->stream);

@@ -8,7 +8,7 @@
 
 #include "analyse/base/progress.h"
 #include "analyse/driver/format.h"
-#include "analyse/report/export/dump_text.h"
+#include "analyse/report/export/merged_times.h"
 
 /* A stack to write. It has a place in the profile, or NO_INDEX if it is a leaf without a value. */
 struct stack_entry {
@@ -19,6 +19,7 @@ struct stack_entry {
 struct merged_writer {
 	const struct profile *profile;
 	struct dump_text text;
+	struct merged_times times;
 	uint32_t *file_ids;           /* by object */
 	uint32_t *ids;                /* by frame: its FN id, or 0 while undefined */
 	ARRAY(uint32_t) described;    /* the frames in order of their index */
@@ -91,7 +92,8 @@ static void put_counters(struct merged_writer *w)
 
 		dump_begin_fact(&w->text, "counter");
 		dump_put_fields(&w->text, counter, counter_fields);
-		fprintf(w->text.out, "))+0 V%x=(", i);
+		fprintf(w->text.out, "%s))+0 V%x=(",
+			times_cover(w->profile, &w->profile->columns.items[i]) ? ",timed=1" : "", i);
 		dump_put_escaped(counter->name, w->text.out);
 		fputs("):(0,0,0)\n", w->text.out);
 	}
@@ -159,11 +161,17 @@ static int compare_entries(const void *left, const void *right, void *unused)
 	return COMPARE(a->labels_position, b->labels_position) ?: COMPARE(a->position, b->position);
 }
 
-/* A place can be empty under --salvage, if the amount for which it was made was then refused. */
-static bool is_empty(const struct profile *profile, uint32_t place)
+static bool has_amount(const struct merged_writer *w, uint32_t column, uint32_t place)
 {
-	for (uint32_t i = 0; i < profile->columns.count; i++)
-		if (!amount_is_zero(column_amount(&profile->columns.items[i], place)))
+	return !amount_is_zero(column_amount(&w->profile->columns.items[column], place)) ||
+	       merged_times_has_parts(&w->times, column, place);
+}
+
+/* A place can be empty under --salvage, if the amount for which it was made was then refused. */
+static bool is_empty(const struct merged_writer *w, uint32_t place)
+{
+	for (uint32_t i = 0; i < w->profile->columns.count; i++)
+		if (has_amount(w, i, place))
 			return false;
 	return true;
 }
@@ -179,7 +187,7 @@ static void list_entries(struct merged_writer *w)
 	for (uint32_t i = 0; i < profile->places.count; i++) {
 		struct place place = profile->places.items[i];
 
-		if (is_empty(profile, i))
+		if (is_empty(w, i))
 			continue;
 		has_value[place.node] = true;
 		*array_push(&w->entries) = (struct stack_entry){ sort_positions[place.labels],
@@ -321,8 +329,9 @@ static void put_entry(struct merged_writer *w, const struct stack_entry *entry)
 		const struct column *column = &w->profile->columns.items[i];
 		struct amount amount = column_amount(column, entry->place);
 
-		if (amount_is_zero(amount))
+		if (!has_amount(w, i, entry->place))
 			continue;
+		merged_times_after_amount(&w->times, i, entry->place);
 		dump_put_number(" V", i, 16, w->text.out);
 		dump_put_number(":(", amount.count, 16, w->text.out);
 		dump_put_number(",", amount.value / column->counter.period, 16, w->text.out);
@@ -345,15 +354,18 @@ static void put_processes(struct merged_writer *w, const uint32_t *process_posit
 		{ .key = "heap-point", RECORD_LIST(p->heap_points, heap_point_fields, process_positions) },
 		{ .key = "heap-peak", RECORD_LIST(p->heap_peaks, heap_peak_fields, process_positions) },
 		{ .key = "heap-sizes", RECORD_LIST(p->heap_sizes, heap_sizes_fields, process_positions) },
+		{ .key = "resident", RECORD_LIST(p->resident_parts, resident_parts_fields, process_positions) },
 	}, *end = lists + LENGTH(lists);
 	uint32_t next = 0;
 
 	for (typeof(end) l = lists; l < end; l++)
 		l->order = sorted_indices(l->list);
 	for (uint32_t position = 0; position <= p->processes.count; position++) {
+		const int64_t process = position ? w->processes[position - 1] : ABSENT;
+
 		if (position)
-			dump_put_fact(&w->text, "process", &p->processes.items[w->processes[position - 1]],
-				      process_fields);
+			dump_put_fact(&w->text, "process", &p->processes.items[process], process_fields);
+		merged_times_begin_process(&w->times, process);
 		for (typeof(end) l = lists; l < end; l++)
 			while (l->next < l->list.count &&
 			       process_position(&l->list, l->order[l->next]) == position)
@@ -369,7 +381,10 @@ static void put_processes(struct merged_writer *w, const uint32_t *process_posit
 				dump_put_fact(&w->text, "labels", &p->labels.items[index], labels_fields);
 			progress_count(next, w->entries.count);
 			put_entry(w, entry);
+			if (entry->place != NO_INDEX)
+				merged_times_after_line(&w->times, entry->node, !position);
 		}
+		merged_times_end_process(&w->times, process);
 	}
 	for (typeof(end) l = lists; l < end; l++)
 		free(l->order);
@@ -399,6 +414,9 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	if (has_sum)
 		dump_put_plain_fact(&w.text, "summed-ranks",
 				    rank_set_text(&profile->summed_ranks, UINT32_MAX, profile->strings));
+	if (profile_is_ranged(profile))
+		dump_put_fact(&w.text, "time-range", &profile->range, time_range_fields);
+	merged_times_init(&w.times, profile, &w.text, process_positions);
 	put_counters(&w);
 	put_warnings(&w);
 	put_objects(&w);
@@ -409,7 +427,9 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	for (uint32_t i = 0; has_sum && rc == 0 && i < profile->columns.count; i++)
 		rc = merged_ranks_put(&w.text, profile, &profile->columns.items[i], w.described.items,
 				      w.described.count, err);
+	merged_times_put_errors(&w.times);
 	dump_put_plain_fact(&w.text, "end", "");
+	merged_times_free(&w.times);
 
 	void *arrays[] = { w.file_ids,           w.ids,           w.depths,
 			   w.processes,          w.labels,        w.entries.items,
@@ -451,6 +471,7 @@ const struct format merged_format = {
 	.data = DATA_WHOLE_PROFILE,
 	.view = VIEW_NONE,
 	.output = OUTPUT_DUMP,
+	.times = TIMES_AS_RECORDED,
 	.keeps_threads = true,
 	.keeps_overhead = true,
 };

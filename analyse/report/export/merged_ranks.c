@@ -23,7 +23,7 @@ static void put_rank_costs(struct dump_text *dump, const struct member_costs *pe
 					    share->cumulative - share->mpi_cumulative, share->mpi_self,
 					    share->mpi_cumulative };
 
-		if (!share->cumulative)
+		if (!(numbers[0] | numbers[1] | numbers[2] | numbers[3]))
 			continue;
 		if (written % PER_FACT == 0) {
 			dump_begin_fact(dump, "rank-costs");
@@ -35,8 +35,8 @@ static void put_rank_costs(struct dump_text *dump, const struct member_costs *pe
 			dump_put_number(written % PER_FACT ? " " : "", functions[i].index, 10, dump->out);
 		else
 			fputs("root", dump->out);
-		for (size_t k = 0; k < (share->mpi_cumulative ? 4 : 2); k++)
-			dump_put_number(":", numbers[k], 10, dump->out);
+		for (size_t k = 0; k < (numbers[2] || numbers[3] ? 4 : 2); k++)
+			dump_put_signed(":", numbers[k], dump->out);
 		if (++written % PER_FACT == 0)
 			dump_end_fact(dump);
 	}

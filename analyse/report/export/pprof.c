@@ -211,7 +211,7 @@ static void add_sample(struct pprof_writer *w, uint32_t node, enum side side)
 	add_label(w, key_names[KEY_RANK], group->rank);
 	add_label(w, key_names[KEY_REGION], group->region);
 	add_label(w, key_names[KEY_STATE], group->state);
-	add_label(w, "pprof::base", side == SIDE_BASELINE ? "true" : NULL);
+	add_label(w, "pprof::base", side == SIDE_BASELINE && w->report->spec->baseline ? "true" : NULL);
 	message_add_part(&w->profile, PPROF_SAMPLE, &w->part);
 }
 
@@ -253,6 +253,8 @@ static void add_description(struct pprof_writer *w)
 	}
 	for (uint32_t i = 0; i < profile->processes.count; i++)
 		duration_ns = combined(COMBINE_MAX, duration_ns, profile->processes.items[i].duration_ns);
+	if (profile_is_ranged(profile))
+		duration_ns = profile->range.to_ns - profile->range.from_ns;
 	message_add_number(&w->profile, PPROF_DURATION_NANOS, (uint64_t)duration_ns);
 	add_type(w, PPROF_PERIOD_TYPE, name_of(chosen, profile->strings).value, chosen->unit);
 	message_add_number(&w->profile, PPROF_PERIOD, (uint64_t)chosen->period);

@@ -120,7 +120,7 @@ static struct table_line row_line(struct flat_table *table, uint32_t function)
 	for (size_t k = 0; k < RATIO_COUNT; k++)
 		if (table->related.ratios[k])
 			add_cell(table, &line, ratios[k].title, table->related.ratios[k][function].text);
-	if (view->has_baseline)
+	if (view->has_baseline && !view->is_growth_alone)
 		add_cell(table, &line, "change",
 			 *change_novelty(row->total) ? change_novelty(row->total) : "-");
 	for (unsigned i = 0; i < table->keys.count; i++) {

@@ -3,28 +3,7 @@
 #include "analyse/driver/format.h"
 #include "analyse/model/noise.h"
 #include "analyse/report/same_code.h"
-
-/* Writes the stack, innermost frame first. `with_places` adds each frame's line or object. */
-static void put_stack(const struct view *view, uint32_t node, bool with_root, bool with_places, FILE *out)
-{
-	for (uint32_t number = 0; node || with_root || !number; number++) {
-		const struct function *function = view_node_function(view, node);
-
-		fprintf(out, "#%u ", number);
-		text_put(function->name, out);
-		if (with_places && function->file != view->functions.items[0].file) {
-			fputs(function->source ? " at " : " in ", out);
-			text_put(function->source ?: function->file, out);
-			if (function->source)
-				fprintf(out, ":%u", function->line);
-		}
-		fputc('\n', out);
-		if (!node)
-			break;
-		node = view->tree.nodes.items[node].parent;
-	}
-	fputc('\n', out);
-}
+#include "analyse/report/terminal/stack_text.h"
 
 static int compare_changes(const void *left, const void *right, void *view)
 {
@@ -56,7 +35,8 @@ static int top_write(const struct report *report, struct output *out, struct err
 		fprintf(out->stream, "## Entry %u (%s%s%s%s)\n", i + 1, is_signed && value > 0 ? "+" : "",
 			report_value(report, value).text, report_unit(&view->counter),
 			is_signed && noise_judge(view, own.sides) == CHANGE_NOISE ? ", within noise" : "");
-		put_stack(view, nodes[i], true, false, out->stream);
+		stack_text_put(view, nodes[i], true, false, out->stream);
+		fputc('\n', out->stream);
 	}
 	free(nodes);
 	return 0;
@@ -186,7 +166,8 @@ static void put_leaks(const struct report *report, const struct cost removed[VER
 		fprintf(out, "## Leak %u (", i + 1);
 		put_held(report, held_by(view, nodes[i]), out);
 		fputs(")\n", out);
-		put_stack(view, nodes[i], false, !names_frames, out);
+		stack_text_put(view, nodes[i], false, !names_frames, out);
+		fputc('\n', out);
 	}
 	put_left_out(report, leaks, "stack", out);
 	free(nodes);

@@ -8,6 +8,7 @@
 #include "analyse/model/overhead.h"
 #include "analyse/report/same_code.h"
 #include "analyse/report/terminal/flat.h"
+#include "analyse/report/terminal/resident_lines.h"
 
 enum { LABEL_WIDTH = 12, TOP_ROWS = 10, PATH_ROWS = 10, ENOUGH_SAMPLES = 100 };
 
@@ -63,14 +64,19 @@ static void put_run(const struct report *report, const struct screen *screen)
 	if (profile->processes.count)
 		put_command(report, screen);
 	put_label(screen, "Duration");
+	if (profile_is_ranged(profile))
+		fprintf(screen->out, "%s of ",
+			amount_text(UNIT_NANOSECONDS, (double)(profile->range.to_ns - profile->range.from_ns))
+				.text);
 	fputs(duration_ns > 0 ? amount_text(UNIT_NANOSECONDS, duration_ns).text : "unknown", screen->out);
 	if (duration_ns > 0 && profile->processes.count > 1)
 		fprintf(screen->out, ", the longest of %u processes", profile->processes.count);
 	fputc('\n', screen->out);
 	put_endings(profile, screen);
 	put_label(screen, "Threads");
-	fprintf(screen->out, threads > 0 || seen_threads ? "%.0f\n" : "unknown\n",
-		threads > 0 ? threads : seen_threads);
+	fprintf(screen->out, threads > 0 || seen_threads ? "%.0f%s\n" : "unknown\n",
+		threads > 0 ? threads : seen_threads, profile_is_ranged(profile) ? " in the whole run" : "");
+	resident_lines_put(profile, screen, LABEL_WIDTH);
 }
 
 static struct amount program_total(const struct report *report, const struct profile *profile,
@@ -90,6 +96,8 @@ static void put_counters(const struct report *report, const struct screen *scree
 		struct amount total = program_total(report, profile, column);
 
 		put_label(screen, style_name(report, counter->name, screen->width / 2));
+		if (profile_is_ranged(profile) && time_counter_may_fall(counter->name))
+			fputs("a change of ", screen->out);
 		fprintf(screen->out, "%s %s %s %s%s", amount_text(counter->unit, (double)total.value).text,
 			counter->combine == COMBINE_MAX ? "at most, of" : "in",
 			text_thousands(total.count).text,
@@ -122,11 +130,12 @@ static void put_losses(const struct report *report, const struct graph *graph, c
 		fputs("unknown; another tool's profile may not record them\n", screen->out);
 	else
 		fprintf(screen->out,
-			"%s%.0f events lost; %.1f%% in broken stacks, %.1f%% in truncated ones%s\n",
-			profile->has_imports ? "at least " : "", lost, broken, truncated,
+			"%s%.0f events lost%s; %.1f%% in broken stacks, %.1f%% in truncated ones%s\n",
+			profile->has_imports ? "at least " : "", lost,
+			profile_is_ranged(profile) ? " in the whole run" : "", broken, truncated,
 			guessed > 0 ? strings_format(profile->strings, ", %.1f%% in guessed ones", guessed)
 				    : "");
-	for (enum side side = 0; side < SIDES; side++) {
+	for (enum side side = 0; side < (view->is_growth_alone ? 1 : SIDES); side++) {
 		bool is_sampled = side == SIDE_RUN ? view->counter.method == METHOD_SAMPLED
 						   : view->sample_weights[side] > 0;
 		double samples = view->sample_weights[side] > 0 ? (double)graph->rows[0].total[side].value /
