@@ -19,7 +19,7 @@ static int check_combinations(const struct request *request, const struct format
 		return error_set(
 			err,
 			"--fail-above takes no bounds on stacks, since those do not apply to the baseline");
-	if (request->to.text && (!request->to.number || request->from.is_share == request->to.is_share) &&
+	if (request->to.text && (request->to.number <= 0 || request->from.is_share == request->to.is_share) &&
 	    request->from.number >= request->to.number)
 		return error_set(err, "the range from %.40s to %.40s is %s",
 				 request->from.text ?: "the start", request->to.text,
