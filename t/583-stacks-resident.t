@@ -54,7 +54,7 @@ check 'the summary splits the peak, and the end if that differs' '
 	process pid=2 "!resident=moment=peak,size=$((100 * M)),peak=$((200 * M)),allocator=$((60 * M))" \
 		"!resident=moment=last,size=$((10 * M)),allocator=$((6 * M))" >falls &&
 	same "$(lines "Resident 200MiB at its peak" "The peak fell between two readings. These are the parts of the highest, 100MiB." \
-		"highest at the end" "100MiB 10.0MiB in all" "60.0MiB 6.0MiB allocator'"'"'s heaps" "40.0MiB 4.0MiB the rest")" "$(resident falls)" &&
+		"highest last" "100MiB 10.0MiB in all" "60.0MiB 6.0MiB allocator'"'"'s heaps" "40.0MiB 4.0MiB the rest")" "$(resident falls)" &&
 	ipp-analyse --merge -o merged falls flat && resident merged | grep "501MiB at its peak in app\[1\]; the peaks of 2 processes add up to 1.701MiB"
 '
 check 'an old dump gives its peak, and a damaged fact is refused' '

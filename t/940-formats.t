@@ -59,6 +59,22 @@ for version in "$T"/formats/v*; do
 		ipp-navigator --export job job.db && grep -rqi "MPI rank" job && grep -rq ">work<" job
 	'
 done
+timed=$T/formats/time-axis
+check 'time-axis: a dump, a checkpoint and a merged range' '
+	same "3145728 -3145728 -3145728" "$(echo $(for words in "--to 0.1 $timed/run.gz" "--from 0.1 $timed/killed.gz" "$timed/range.gz"; do
+		ipp-analyse --folded -r MEM_LIVE $words | sed -n "s/.*;load //p"; done))" &&
+	ipp-analyse --timeline "$timed/run.gz" >report && grep "cum *load$" report && grep "cum *unload$" report &&
+	ipp-analyse --summary "$timed/killed.gz" >report && grep "did not end" report && grep "3.0MiB .* live heap" report &&
+	ipp-analyse --stacks "$timed/run.gz" | grep -w raise
+'
+check 'time-axis: a merged dump of 65 ranks, and a database' '
+	ipp-analyse --stacks "$timed/job.gz" | grep "thread 1 of ranks 0-64" &&
+	same "65 1" "$(query "$timed/job.gz" PERF_TICKS "SELECT count(DISTINCT mpi_rank), sum(value) = (SELECT sum(value) FROM ipp_times) FROM ipp_rank_times")" &&
+	zcat "$timed/run.db.gz" >timed.db && ipp-navigator --export timed timed.db && grep -rq ">unload<" timed &&
+	ipp-analyse --db again.db "$timed/run.gz" && for table in "* FROM ipp_axis" "* FROM ipp_resident_parts" "counter_id, bin, sum(value) FROM ipp_times GROUP BY 1, 2"; do
+		same "$(sqlite3 timed.db "SELECT $table")" "$(sqlite3 again.db "SELECT $table")" || exit
+	done
+'
 check 'a version that is newer than the reader is refused by name' '
 	zcat "$T/formats/v1/run.gz" | sed s/ipp:format=1/ipp:format=99/ >future && exits 1 ipp-analyse future 2>err && grep "future.*version 99" err &&
 	zcat "$T/formats/v1/run.db.gz" >future.db && sqlite3 future.db "PRAGMA user_version = 99" &&

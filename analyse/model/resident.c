@@ -82,7 +82,9 @@ const char *resident_outside_heap(const struct resident_parts *parts, uint32_t c
 	double size = 0, heap = 0, outside = 0;
 	uint32_t processes = 0;
 
-	for (const struct resident_parts *at = parts; at < parts + count; at++) {
+	for (uint32_t i = 0; i < count; i++) {
+		const struct resident_parts *at = &parts[i];
+
 		if (!is_at(at, "peak") || at->heap == ABSENT)
 			continue;
 		double free_bytes = fmax(0, (double)at->free), files = fmax(0, (double)at->files);

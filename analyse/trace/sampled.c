@@ -70,7 +70,9 @@ static bool add_summed_ranks(struct sampled_trace *trace, uint32_t column)
 		    profile->processes.items[known->process].duration_ns)
 			*known = own;
 	}
-	for (const struct rank_row *row = rows.items; row < rows.items + rows.count; row++) {
+	for (uint32_t i = 0; i < rows.count; i++) {
+		const struct rank_row *row = &rows.items[i];
+
 		uint32_t node = trace->view->mapped_nodes.items[row->node];
 		int64_t value = row->value / (row->bins.end - row->bins.first);
 
@@ -146,15 +148,15 @@ static void move_to(struct sampled_trace *trace, uint32_t node, uint32_t edge)
 
 static void put_tracks(struct sampled_trace *trace)
 {
-	const struct track_cost *costs = trace->costs.items, *end = costs + trace->costs.count;
+	const struct track_cost *costs = trace->costs.items;
 
-	for (const struct track_cost *at = costs; at < end && !ferror(trace->events.out); at++) {
-		const bool has_more =
-			at + 1 < end && !compare_tracks(trace->profile, &at->labels, &at[1].labels);
+	for (uint32_t i = 0; i < trace->costs.count && !ferror(trace->events.out); i++) {
+		const struct track_cost *at = &costs[i];
+		const bool has_more = i + 1 < trace->costs.count &&
+				      !compare_tracks(trace->profile, &at->labels, &at[1].labels);
 
-		if (at == costs || compare_tracks(trace->profile, &at[-1].labels, &at->labels))
-			start_track(trace, &at->labels,
-				    at == costs || at[-1].labels.process != at->labels.process);
+		if (!i || compare_tracks(trace->profile, &at[-1].labels, &at->labels))
+			start_track(trace, &at->labels, !i || at[-1].labels.process != at->labels.process);
 		dominant_add(&trace->dominant, at->node, llabs(at->value));
 		if (has_more && at[1].bin == at->bin)
 			continue;
@@ -212,11 +214,13 @@ static void put_trace(const struct report *report, const struct timed_view *time
 		  "%s, and not a call.",
 		  timed->view.counter.name,
 		  amount_text(UNIT_NANOSECONDS, (double)profile->axis.width_ns).text);
-	for (const struct timed_cost *cost = timed->costs.items;
-	     cost < timed->costs.items + timed->costs.count; cost++)
+	for (uint32_t i = 0; i < timed->costs.count; i++) {
+		const struct timed_cost *cost = &timed->costs.items[i];
+
 		if (!has_ranks || profile->labels.items[cost->labels].process != ABSENT)
 			*array_push(&trace.costs) = (struct track_cost){ profile->labels.items[cost->labels],
 									 cost->bin, cost->node, cost->value };
+	}
 	array_sort(&trace.costs, compare_costs, profile);
 	dominant_init(&trace.dominant, trace.view);
 	chrome_events_open(&trace.events, out);

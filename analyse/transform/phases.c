@@ -77,11 +77,13 @@ static uint32_t cut(const struct timed_view *timed, uint32_t most, uint32_t **ed
 	double *values = allocate(steps * width, sizeof(*values)),
 	       *weights = allocate(steps, sizeof(*weights));
 
-	for (const struct timed_cost *cost = timed->costs.items;
-	     cost < timed->costs.items + timed->costs.count; cost++)
+	for (uint32_t i = 0; i < timed->costs.count; i++) {
+		const struct timed_cost *cost = &timed->costs.items[i];
+
 		if (cost->bin - first < steps)
 			values[(cost->bin - first) * width + features.of_node[cost->node]] +=
 				fabs((double)cost->value);
+	}
 	uint32_t filled = 0;
 	for (uint32_t step = 0; step < steps; step++) {
 		double *own = values + step * width;
@@ -130,12 +132,14 @@ static void sum_phase(const struct timed_view *timed, struct phase *phase, struc
 	double *costs = allocate(tree->nodes.count, sizeof(*costs));
 	uint32_t *open = allocate(timed->view.functions.count, sizeof(*open));
 
-	for (const struct timed_cost *cost = timed->costs.items;
-	     cost < timed->costs.items + timed->costs.count; cost++)
+	for (uint32_t i = 0; i < timed->costs.count; i++) {
+		const struct timed_cost *cost = &timed->costs.items[i];
+
 		if (cost->bin >= phase->bins.first && cost->bin < phase->bins.end) {
 			phase->value += cost->value;
 			costs[cost->node] += fabs((double)cost->value);
 		}
+	}
 	for (struct tree_walk walk = { 0 }; tree_step(tree, &walk) && walk.node;) {
 		const struct node *node = &tree->nodes.items[walk.node];
 		struct shares *own = &shares[node->key];

@@ -310,7 +310,8 @@ int times_read_resident_sizes_fact(const struct fact *fact)
 	struct dump_reader *reader = fact->reader;
 	int64_t last_ms = 0;
 
-	if (!reader->options->time_spill || reader->is_skipping)
+	/* A range has no other record of its resident size. */
+	if ((!reader->options->time_spill && !reader->is_ranged) || reader->is_skipping)
 		return 0;
 	for (const char *at = fact->value; *(at += strspn(at, " "));) {
 		int64_t time_ms, kibibytes;

@@ -27,7 +27,9 @@ static void fill_rank_times(struct table_writer *w, const uint32_t *numbers)
 {
 	struct rank_rows rows = rank_rows_find(w->profile);
 
-	for (const struct rank_row *row = rows.items; row < rows.items + rows.count; row++) {
+	for (uint32_t i = 0; i < rows.count; i++) {
+		const struct rank_row *row = &rows.items[i];
+
 		int64_t period = w->profile->columns.items[row->column].counter.period;
 
 		ROW(w, "ipp_rank_times", id(row->column), integer(row->rank), integer(row->bins.first),

@@ -68,9 +68,8 @@ static void put_parts(const struct resident_parts *peak, const struct resident_p
 	uint32_t count = resident_shares(peak, shares), later_count = last ? resident_shares(last, later) : 0;
 
 	if (last)
-		fprintf(out, "%*s%10s %10s\n%*s%10s %10s  in all\n", indent, "", "highest", "at the end",
-			indent, "", resident_text((double)peak->size).text,
-			resident_text((double)last->size).text);
+		fprintf(out, "%*s%10s %10s\n%*s%10s %10s  in all\n", indent, "", "highest", "last", indent,
+			"", resident_text((double)peak->size).text, resident_text((double)last->size).text);
 	for (uint32_t i = 0; i < count; i++) {
 		struct number_text second = { "unknown" };
 
