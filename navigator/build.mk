@@ -6,7 +6,7 @@ PROGRAMS += $(B)/bin/ipp-navigator
 LAYERS += $(addprefix navigator/,base data widgets pages server cli) navigator
 
 NAVIGATOR_SOURCE := $(wildcard navigator/*.c navigator/*/*.c)
-NAVIGATOR_ASSETS := $(patsubst %,$(B)/gen/share/%.inc,navigator.css dark.css navigator.js flame.js icon.svg)
+NAVIGATOR_ASSETS := $(patsubst %,$(B)/gen/share/%.inc,navigator.css dark.css navigator.js flame.js timeline.js icon.svg)
 GENERATED += $(NAVIGATOR_ASSETS)
 
 $(B)/bin/ipp-navigator: $(NAVIGATOR_SOURCE:%.c=$(B)/obj/%.o) $(B)/libanalyse.a
@@ -24,3 +24,8 @@ TEST_PRODUCTS += $(B)/t/navigator/tracker
 $(B)/t/navigator/tracker: t/navigator/tracker.cc
 	@mkdir -p $(@D)
 	$(CXX) -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -o $@ $<
+
+TEST_PRODUCTS += $(B)/t/navigator/phases
+$(B)/t/navigator/phases: t/navigator/phases.c
+	@mkdir -p $(@D)
+	$(CC) -O0 -g -pthread -o $@ $<

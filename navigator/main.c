@@ -1,8 +1,10 @@
 /* ipp-navigator - shows a profile in a web browser. */
 #include <errno.h>
 #include <malloc.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "analyse/base/libiberty.h"
@@ -23,8 +25,20 @@ static int flush_output(struct error *err)
 	return 0;
 }
 
-/* Returns on one of the blocked `signals`, or when the server has been idle for too long. */
-static void wait_for_end(const struct server *server, const sigset_t *signals, int64_t idle_seconds)
+/* After a failure the pages keep the data that they have, and say what went wrong. */
+static void take_news(struct server *server, struct inputs *inputs, struct strings *strings)
+{
+	struct error err;
+	struct store *store = inputs_renew(inputs, &err);
+	if (store)
+		server_replace_store(server, store);
+	else
+		server_set_trouble(server, strings_intern(strings, err.message));
+}
+
+/* Returns when a signal can be read from `signal_fd`, or when the server has been idle for too long. */
+static void wait_for_end(struct server *server, struct inputs *inputs, int signal_fd, int64_t idle_seconds,
+			 struct strings *strings)
 {
 	for (;;) {
 		const int64_t left_ms = idle_seconds * 1000 - server_idle_ms(server);
@@ -34,8 +48,12 @@ static void wait_for_end(const struct server *server, const sigset_t *signals, i
 		}
 		const struct timespec left = { .tv_sec = left_ms / 1000,
 					       .tv_nsec = left_ms % 1000 * 1000000 };
-		if (sigtimedwait(signals, NULL, idle_seconds ? &left : NULL) > 0)
+		struct pollfd events[] = { { signal_fd, POLLIN, 0 }, { inputs->follower.fd, POLLIN, 0 } };
+		ppoll(events, inputs->follower.pid ? 2 : 1, idle_seconds ? &left : NULL, NULL);
+		if (events[0].revents)
 			return;
+		if (events[1].revents)
+			take_news(server, inputs, strings);
 	}
 }
 
@@ -48,10 +66,10 @@ static int serve(const struct options *options, struct strings *strings, struct 
 	if (listener < 0)
 		return -1;
 	struct access access;
-	struct store_file files[SIDES];
+	struct inputs inputs;
 	struct store *store = access_init(&access, listener, &address, options->token, err)
 				      ? NULL
-				      : inputs_open(options, files, strings, err);
+				      : inputs_open(&inputs, options, strings, err);
 	if (!store) {
 		close(listener);
 		return -1;
@@ -66,23 +84,28 @@ static int serve(const struct options *options, struct strings *strings, struct 
 	sigaddset(&signals, SIGTERM);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	store_prepare(store);
-	struct server *server = server_start(listener, &access, store, files, err);
-	if (!server)
+	struct server *server = server_start(listener, &access, store, inputs.files, err);
+	if (!server) {
+		inputs_close(&inputs);
 		return -1;
+	}
 
-	banner_write(stdout, options, &address, &access);
-	const int rc = flush_output(err);
+	const int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
+	banner_write(stdout, options, &address, &access, inputs.follower.pid);
+	const int rc = signal_fd < 0 ? error_set(err, "cannot wait for signals: %m") : flush_output(err);
 	if (rc == 0)
-		wait_for_end(server, &signals, options->idle_seconds);
+		wait_for_end(server, &inputs, signal_fd, options->idle_seconds, strings);
 	server_stop(server);
+	inputs_close(&inputs);
 	return rc;
 }
 
 static int export(const struct options *options, struct strings *strings, struct error *err)
 {
-	struct store_file files[SIDES];
-	struct store *store =
-		export_check(options->export_folder, err) ? NULL : inputs_open(options, files, strings, err);
+	struct inputs inputs;
+	struct store *store = export_check(options->export_folder, err)
+				      ? NULL
+				      : inputs_open(&inputs, options, strings, err);
 	if (!store)
 		return -1;
 	const int rc = export_write(store, options->export_folder,

@@ -1,5 +1,6 @@
 // navigator.js - what ipp-navigator's pages gain from a script: the choice of theme, keys, trees that grow in
-// place, search in an export, and a memory of what the reader has opened. Every page works without it.
+// place, search in an export, news of a running job, and a memory of what the reader has opened. Every page
+// works without it.
 'use strict';
 
 (function () {
@@ -13,11 +14,14 @@
 		['t  f  g  l', 'Tree, flame graph, call graph, source lines'],
 		['i', 'Invert a tree or flame graph'],
 		['arrows  o', 'Move in a flame graph, open its function'],
-		['[  ]', 'Previous and next page'],
+		['[  ]', 'Previous and next page, or depth of the timeline'],
+		['z', 'Zoom the timeline to its range, and back'],
+		['r', 'Show a running job’s newer data'],
 		['n', 'Full names'],
 		['d', 'Dark or light'],
 		['?', 'These keys'],
 	];
+	const NEWS_INTERVAL_MS = 2000;
 	const ROWS = 'main tbody tr, .tree .line:not(.heading)';
 
 	/**
@@ -264,7 +268,7 @@
 	/** @param {KeyboardEvent} event */
 	function onKey(event) {
 		const box = event.target;
-		if (box instanceof HTMLInputElement && box.type === 'search') {
+		if (box instanceof HTMLInputElement && ['search', 'text'].includes(box.type)) {
 			if (event.key === 'Escape')
 				box.blur();
 		} else if (!event.ctrlKey && !event.metaKey && !event.altKey && !all('dialog').length && act(event.key)) {
@@ -331,6 +335,44 @@
 		button.addEventListener('click', action);
 	}
 
+	/**
+	 * Asks the server about a running job, and offers newer data once there is some. A reload keeps the
+	 * reader's place, so the page itself is left alone until then.
+	 * @param {HTMLElement} news
+	 */
+	async function followJob(news) {
+		let isFollowed = true;
+		try {
+			const text = document.hidden ? '' : await (await fetch('news')).text();
+			const latest = new DOMParser().parseFromString(text, 'text/html').getElementById('news');
+			if (latest) {
+				isFollowed = 'followed' in latest.dataset;
+				if (latest.dataset.edition === news.dataset.edition)
+					news.replaceChildren(...Array.from(latest.childNodes));
+				else
+					offerNews(news, isFollowed);
+			}
+		} catch (failure) {
+			// The server or the tunnel may come back.
+		}
+		if (isFollowed)
+			setTimeout(() => followJob(news), NEWS_INTERVAL_MS);
+	}
+
+	/**
+	 * @param {HTMLElement} news
+	 * @param {boolean} isFollowed
+	 */
+	function offerNews(news, isFollowed) {
+		news.textContent = isFollowed ? 'The job has not ended, and has newer data than this page shows.' :
+			'The job has ended, and this page still shows a checkpoint.';
+		const button = document.getElementById('newer') || append(document.body, 'button');
+		button.textContent = isFollowed ? 'Show newer data' : 'The job has ended: show its final data';
+		button.id = 'newer';
+		button.setAttribute('aria-keyshortcuts', 'r');
+		button.onclick = () => location.reload();
+	}
+
 	applyTheme(false);
 	document.addEventListener('DOMContentLoaded', () => {
 		addButton('◐', 'Dark or light', 'd', () => applyTheme(true));
@@ -338,6 +380,7 @@
 		keepSwitch('full-names', () => stored('sessionStorage', 'ipp-names') === 'full',
 			(isOn) => stored('sessionStorage', 'ipp-names', isOn ? 'full' : 'short'));
 		keepSwitch('all-callers', () => Boolean(recall('callers')), (isOn) => remember('callers', isOn));
+		all('#news').forEach((news) => setTimeout(() => followJob(news), NEWS_INTERVAL_MS));
 		all('.tree').forEach(enlivenTree);
 		all('.drawing').forEach(centreDrawing);
 		if (document.body.classList.contains('exported')) {

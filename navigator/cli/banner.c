@@ -10,7 +10,7 @@ static void write_url(FILE *out, const char *host, int port, const struct access
 }
 
 void banner_write(FILE *out, const struct options *options, const union address *address,
-		  const struct access *access)
+		  const struct access *access, bool is_following)
 {
 	char machine[HOST_NAME_MAX + 1] = "localhost";
 	gethostname(machine, sizeof machine - 1);
@@ -31,6 +31,8 @@ void banner_write(FILE *out, const struct options *options, const union address 
 	fputs("           and open there:  ", out);
 	write_url(out, "localhost", port, access);
 
+	if (is_following)
+		fputs("The job has not ended, so the pages follow its checkpoints.\n", out);
 	if (access->token_reason)
 		fprintf(out, "The address holds a token, because %s.\n", access->token_reason);
 	fputs(access->token[0] ? "Whoever has the address can connect. " : "Only you can connect. ", out);

@@ -9,6 +9,6 @@
 
 /* `address` is the one listened on. The first line ends in the URL, for scripts to read. */
 void banner_write(FILE *out, const struct options *options, const union address *address,
-		  const struct access *access);
+		  const struct access *access, bool is_following);
 
 #endif

@@ -9,6 +9,15 @@ static void add(struct export_plan *plan, struct target target, bool in_both_dir
 		*array_push(&plan->targets) = target_with(target, PARAMETER_DIRECTION, "up");
 }
 
+static void add_overview(struct export_plan *plan, const struct page_type *type, struct target target)
+{
+	add(plan, target, plan->run->has_tree && (type->traits & PAGE_TAKES_DIRECTION));
+	if (type->traits & PAGE_TAKES_COLOUR) {
+		add(plan, target_with(target, PARAMETER_COLOUR, "state"), false);
+		add(plan, target_with(target, PARAMETER_COLOUR, "function"), false);
+	}
+}
+
 /* Adds the pages about the whole profile. Those that have measures come last, one measure after the other.
  * `scope` is a page that is never written, and only says which counter they are of. */
 static void add_overviews(struct export_plan *plan, const struct page *scope)
@@ -16,8 +25,7 @@ static void add_overviews(struct export_plan *plan, const struct page *scope)
 	const struct page_type *type;
 	for (size_t i = 0; (type = page_types[i]); i++)
 		if (!(type->traits & PAGE_NEEDS_FUNCTION) && !type->measures && page_offers(scope, type))
-			add(plan, page_target(scope, type->name, NULL),
-			    plan->run->has_tree && (type->traits & PAGE_TAKES_DIRECTION));
+			add_overview(plan, type, page_target(scope, type->name, NULL));
 	for (enum measure measure = 0; plan->run->has_tree && measure < LENGTH(measure_names); measure++)
 		for (size_t i = 0; (type = page_types[i]); i++)
 			if (measure < type->measures && page_offers(scope, type))
@@ -83,8 +91,7 @@ static int add_counter(struct export_plan *plan, uint32_t counter, struct error 
 int export_plan_make(struct export_plan *plan, struct error *err)
 {
 	for (uint32_t counter = 0; counter < plan->run->counters.count; counter++)
-		if ((plan->run->has_tree || counter == plan->run->reported) &&
-		    add_counter(plan, counter, err))
+		if (run_shows_counter(plan->run, counter) && add_counter(plan, counter, err))
 			return -1;
 	for (uint32_t i = 0; i < plan->targets.count; i++)
 		*array_push(&plan->index.hashes) = target_hash(&plan->targets.items[i]);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/model/checkpoint_age.h"
 #include "analyse/report/db/db.h"
-#include "navigator/cli/temp_folder.h"
 
 static int make_database(const char *const *dumps, uint32_t count, const char *database, bool with_source,
 			 bool is_native, struct error *err)
@@ -49,18 +49,73 @@ static int find_database(struct store_file *file, const char *const *inputs, uin
 	return make_database(inputs, count, file->path, side == SIDE_RUN, is_native, err);
 }
 
-struct store *inputs_open(const struct options *options, struct store_file files[SIDES],
-			  struct strings *strings, struct error *err)
+/* Returns whether the run's dumps can be followed, and then notes how they are before they are read. */
+static bool prepare_follower(struct follower *follower, const struct options *options,
+			     struct strings *strings)
 {
-	struct temp_folder temp = { 0 };
+	const char *const *words = options->inputs.items;
+	if (options->export_folder || !input_stamp_is_possible(words, options->inputs.count) ||
+	    database_is_meant(words[0]))
+		return false;
+	follower->stamp = (struct input_stamp){ words, options->inputs.count, .strings = strings };
+	follower->is_native = options->native;
+	input_stamp_update(&follower->stamp);
+	return true;
+}
+
+/* A process's snapshot may be newer than its checkpoint, and is then read in its place. A rank may not have
+ * written its first checkpoint by the time that the others end. */
+static bool may_go_on(const struct run *run)
+{
+	for (const struct process *process = run->processes.items;
+	     process < run->processes.items + run->processes.count; process++)
+		if (process_is_checkpoint(process) || string_compare(process->end, "snapshot") == 0 ||
+		    process->mpi_size > run->processes.count)
+			return true;
+	return false;
+}
+
+struct store *inputs_open(struct inputs *inputs, const struct options *options, struct strings *strings,
+			  struct error *err)
+{
+	*inputs = (struct inputs){ 0 };
+	struct store_file *files = inputs->files;
 	struct store *store = NULL;
-	files[SIDE_BASELINE] = (struct store_file){ 0 };
+	const bool can_follow = prepare_follower(&inputs->follower, options, strings);
 	if (find_database(&files[SIDE_RUN], options->inputs.items, options->inputs.count, SIDE_RUN,
-			  options->native, &temp, strings, err) == 0 &&
+			  options->native, &inputs->temp, strings, err) == 0 &&
 	    (!options->baseline || find_database(&files[SIDE_BASELINE], &options->baseline, 1, SIDE_BASELINE,
-						 options->native, &temp, strings, err) == 0))
+						 options->native, &inputs->temp, strings, err) == 0))
 		store = store_open(files, err);
-	/* An open database stays readable without its name. */
-	temp_folder_close(&temp);
+	if (store && can_follow && inputs->follower.stamp.has_checkpoint &&
+	    may_go_on(store_run(store, SIDE_RUN))) {
+		struct error trouble;
+		inputs->follower.database = files[SIDE_RUN].path;
+		store_set_followed(store, follower_start(&inputs->follower, &trouble)
+						  ? strings_intern(strings, trouble.message)
+						  : "");
+	}
+	if (!inputs->follower.pid)
+		inputs_close(inputs);
 	return store;
+}
+
+struct store *inputs_renew(struct inputs *inputs, struct error *err)
+{
+	struct store *store = follower_read(&inputs->follower, err) ? NULL : store_open(inputs->files, err);
+	const struct run *run = store ? store_run(store, SIDE_RUN) : NULL;
+	if (run && may_go_on(run))
+		store_set_followed(store, "");
+	else if (run || !inputs->follower.pid)
+		inputs_close(inputs);
+	return store;
+}
+
+void inputs_close(struct inputs *inputs)
+{
+	follower_stop(&inputs->follower);
+	temp_folder_close(&inputs->temp);
+	table_free(&inputs->follower.stamp.folders);
+	inputs->temp = (struct temp_folder){ 0 };
+	inputs->follower = (struct follower){ 0 };
 }

@@ -57,7 +57,7 @@ static void expand_by_tree(struct branches *branches, uint32_t index, struct cos
 	if (index == 0 && branches->is_whole && branches->direction == TO_CALLERS) {
 		for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
 			const struct node_costs own = view_self_costs(view, node);
-			pass_on(branches, 0, with_costs(node, own.sides, (double)cost_size(own.sides)));
+			pass_on(branches, 0, with_costs(node, own.sides, (double)cost_magnitude(own.sides)));
 		}
 		values_add(self, view_self_costs(view, 0).sides, view->counter.combine);
 		return;

@@ -1,12 +1,14 @@
-/* Reads one counter of the table ipp_values into a view of the recorded stacks, which must outlive the slice.
- * view_build() is not used here, because it needs a whole profile in memory. This file reads one counter at a
- * time, and makes nodes only for the stacks that have a value within the scope. */
+/* Reads one counter of the table ipp_values, or a range of ipp_times, into a view of the recorded stacks,
+ * which must outlive the slice. view_build() is not used here, because it needs a whole profile in memory.
+ * This file reads one counter at a time, and makes nodes only for the stacks that have a value within the
+ * scope. */
 #include "navigator/data/slice.h"
 
 #include <string.h>
 
 #include "analyse/model/noise.h"
 #include "analyse/model/overhead.h"
+#include "navigator/data/range.h"
 
 struct side_reader {
 	struct slice *slice;
@@ -15,7 +17,7 @@ struct side_reader {
 	const struct stack_frame *frames;
 	uint32_t node_count, label_count;
 	int64_t scale;     /* from the side's period to the view's */
-	struct cost total; /* of the rows read so far */
+	struct cost total; /* of the rows read so far, whatever their signs */
 	bool *is_wanted;   /* by label */
 	uint32_t *mapped;  /* by recorded node: the view's node plus 1, or 0 if it has none yet */
 	int64_t *values;   /* by recorded node */
@@ -63,10 +65,11 @@ static bool take_value(struct side_reader *reader, struct query *query)
 	uint32_t node = (uint32_t)query_int(query, 0);
 	const uint32_t label = (uint32_t)query_int(query, 1) - 1;
 	struct cost cost = { query_int(query, 2), query_int(query, 3) };
-	if (node >= reader->node_count || label >= reader->label_count || cost.value < 0 || cost.calls < 0 ||
-	    __builtin_mul_overflow(cost.value, reader->scale, &cost.value) ||
-	    cost.value > PROFILE_MAX_TOTAL - reader->total.value ||
-	    cost.calls > PROFILE_MAX_TOTAL - reader->total.calls)
+	const int64_t least = reader->slice->is_growth ? -PROFILE_MAX_TOTAL : 0;
+	if (node >= reader->node_count || label >= reader->label_count ||
+	    __builtin_mul_overflow(cost.value, reader->scale, &cost.value) || cost.value < least ||
+	    cost.calls < least || llabs(cost.value) > PROFILE_MAX_TOTAL - reader->total.value ||
+	    llabs(cost.calls) > PROFILE_MAX_TOTAL - reader->total.calls)
 		return false;
 	if (!reader->is_wanted[label] || (!cost.value && !cost.calls))
 		return true;
@@ -77,12 +80,11 @@ static bool take_value(struct side_reader *reader, struct query *query)
 			value_add(&reader->slice->overhead, cost.value, COMBINE_SUM);
 		return true;
 	}
-	while (is_folded(reader, node))
-		node = reader->nodes[node].parent;
-
 	struct view *view = &reader->slice->view;
 	const uint32_t mapped = map_node(reader, node);
-	cost_add(&reader->total, cost, COMBINE_SUM);
+	while (is_folded(reader, node))
+		node = reader->nodes[node].parent;
+	cost_add(&reader->total, (struct cost){ llabs(cost.value), llabs(cost.calls) }, COMBINE_SUM);
 	reader->values[node] = combined(view->counter.combine, reader->values[node], cost.value);
 	view_add(view, reader->side, mapped, cost);
 	*array_push(&reader->slice->label_values[reader->side]) =
@@ -142,6 +144,9 @@ static int read_side(struct slice *slice, enum side side, const struct run *run,
 {
 	const struct counter *shown = &slice->view.counter;
 	const struct run_counter *own = &run->counters.items[run_find_counter(run, shown->name)];
+	struct bin_range bins = { 0 };
+	if (scope_has_range(scope) && range_find(&bins, run, scope, err))
+		return -1;
 	struct side_reader reader = {
 		.slice = slice,
 		.side = side,
@@ -159,8 +164,13 @@ static int read_side(struct slice *slice, enum side side, const struct run *run,
 		reader.is_wanted[i] = label_matches(&run->labels.items[i], scope->values);
 
 	struct query *query = database_select(
-		run->db, "SELECT node_id, labels_id, value, count FROM ipp_values WHERE counter_id = :id",
-		&(struct bindings){ .id = own->id }, err);
+		run->db,
+		scope_has_range(scope)
+			? "SELECT node_id, labels_id, sum(value), sum(count) FROM ipp_times"
+			  " WHERE counter_id = :id AND bin BETWEEN :first AND :last GROUP BY node_id, "
+			  "labels_id"
+			: "SELECT node_id, labels_id, value, count FROM ipp_values WHERE counter_id = :id",
+		&(struct bindings){ .id = own->id, .first = bins.first, .last = (int64_t)bins.end - 1 }, err);
 	bool is_sound = true;
 	while (is_sound && query_next(query))
 		is_sound = take_value(&reader, query);
@@ -170,7 +180,10 @@ static int read_side(struct slice *slice, enum side side, const struct run *run,
 	slice->view.sample_weights[side] = noise_sample_weight(&own->counter, shown->period, reader.total);
 	array_free(&reader.unmapped);
 	free(reader.values);
-	free(reader.mapped);
+	if (side == SIDE_RUN && !scope_filters(scope) && !scope_has_range(scope))
+		slice->view_nodes = reader.mapped;
+	else
+		free(reader.mapped);
 	free(reader.is_wanted);
 	return rc;
 }
@@ -195,12 +208,25 @@ static void add_used_functions(struct slice *slice)
 	free(numbers);
 }
 
+/* As view_widths(), but a stack that has shrunk is as wide as one that has grown by as much. */
+static double *find_widths(const struct view *view)
+{
+	double *widths = allocate(view->tree.nodes.count, sizeof *widths);
+	for (uint32_t node = view->tree.nodes.count; node--;) {
+		widths[node] += (double)cost_magnitude(view_self_costs(view, node).sides);
+		if (node)
+			widths[view->tree.nodes.items[node].parent] += widths[node];
+	}
+	return widths;
+}
+
 int slice_read_call_tree(struct slice *slice, const struct stacks *stacks,
 			 const struct run *const runs[SIDES], const struct scope *scope, struct error *err)
 {
 	struct view *view = &slice->view;
 	struct graph *graph = &slice->graph;
 	slice->stacks = stacks;
+	slice->is_growth = range_is_growth(runs[SIDE_RUN], scope);
 	slice->lines = allocate(stacks->lines.count, sizeof *slice->lines);
 	tree_init(&view->tree);
 	for (enum side side = 0; side < slice_sides(slice); side++)
@@ -208,13 +234,17 @@ int slice_read_call_tree(struct slice *slice, const struct stacks *stacks,
 			return -1;
 	add_used_functions(slice);
 	graph_sum(graph, view);
-	slice->widths = view_widths(view);
+	slice->widths = slice->is_growth ? find_widths(view) : view_widths(view);
+	for (uint32_t node = 0; slice->is_growth && node < view->tree.nodes.count; node++) {
+		const int64_t value = view_self(view, SIDE_RUN, node).value;
+		*(value > 0 ? &slice->gains : &slice->falls) += llabs(value);
+	}
 	for (enum side side = 0; side < slice_sides(slice); side++) {
 		slice->totals[side] = view_side_totals(view, side);
 		slice->total[side] = graph->rows[0].total[side];
 	}
 	for (uint32_t i = 0; i < graph->edges.count; i++)
-		if (cost_size(graph->edges.items[i].sides))
+		if (cost_magnitude(graph->edges.items[i].sides))
 			*array_push(&graph->edge_lists[TO_CALLEES]) =
 				*array_push(&graph->edge_lists[TO_CALLERS]) = i;
 	slice_finish(slice, runs[SIDE_RUN]->strings);

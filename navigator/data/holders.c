@@ -14,7 +14,7 @@ static bool is_standard_cxx(const char *symbol)
 					   : string_starts_any(symbol, plain);
 }
 
-static bool can_be_client(const struct function *function)
+bool holders_can_be_client(const struct function *function)
 {
 	return !leaks_is_runtime_file(function->file) && !is_standard_cxx(function->symbol) &&
 	       function->name[0] != '[' && strcmp(function->symbol, "_start") != 0;
@@ -35,7 +35,7 @@ static uint32_t *find_clients(const struct view *view)
 	struct nearest *nearest = allocate(view->tree.nodes.count, sizeof *nearest);
 	uint32_t *clients = allocate(view->tree.nodes.count, sizeof *clients);
 	for (uint32_t i = 1; i < view->functions.count; i++)
-		can_be[i] = can_be_client(&view->functions.items[i]);
+		can_be[i] = holders_can_be_client(&view->functions.items[i]);
 	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
 		const struct nearest above = nearest[nodes[node].parent];
 		const uint32_t function = nodes[node].key;
@@ -67,7 +67,7 @@ static void sum_holdings(struct holdings *holdings, struct cost kept[SIDES], con
 		struct node_costs own = view_self_costs(view, node);
 		for (enum side side = 0; (flags & HOLDERS_BY_COUNT) && side < SIDES; side++)
 			own.sides[side] = (struct cost){ own.sides[side].calls, own.sides[side].value };
-		if (!cost_size(own.sides))
+		if (!cost_magnitude(own.sides))
 			continue;
 		const struct holding key = { view->tree.nodes.items[node].key, .client = clients[node] };
 		view_add_costs(
@@ -92,7 +92,8 @@ static int compare_holdings(const void *left, const void *right, void *unused __
 static int compare_holders(const void *left, const void *right, void *unused __attribute__((unused)))
 {
 	const struct holder *a = left, *b = right;
-	return COMPARE(cost_size(b->held), cost_size(a->held)) ?: COMPARE(a->row->rank, b->row->rank);
+	return COMPARE(cost_magnitude(b->held), cost_magnitude(a->held))
+		       ?: COMPARE(a->row->rank, b->row->rank);
 }
 
 void holders_find(struct holders *holders, const struct slice *slice, unsigned flags)
@@ -109,7 +110,10 @@ void holders_find(struct holders *holders, const struct slice *slice, unsigned f
 		for (; i < holdings.all.count && holdings.all.items[i].function == largest->function; i++)
 			view_add_costs(&slice->view, holder.held, holdings.all.items[i].held);
 		const enum side side = holder.held[SIDE_RUN].value ? SIDE_RUN : SIDE_BASELINE;
-		holder.client_part = (double)largest->held[side].value / (double)holder.held[side].value;
+		holder.client_part =
+			largest->held[side].value > 0 && holder.held[side].value > largest->held[side].value
+				? (double)largest->held[side].value / (double)holder.held[side].value
+				: 1;
 		view_add_costs(&slice->view, holders->held, holder.held);
 		*array_push(&holders->all) = holder;
 	}

@@ -24,6 +24,9 @@ enum holders_flag {
 	HOLDERS_BY_COUNT = 2,   /* swap the values and the calls of all costs, so that values are blocks */
 };
 
+/* Whether the function is the program's own in that sense. */
+bool holders_can_be_client(const struct function *function);
+
 /* The slice must have its tree. The caller frees holders->all. */
 void holders_find(struct holders *holders, const struct slice *slice, unsigned flags);
 

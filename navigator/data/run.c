@@ -20,7 +20,7 @@ static bool take_counter(struct run *run, struct query *query)
 	for (enum unit unit = 0; unit_names[unit]; unit++)
 		if (strcmp(query_text(query, 2), unit_names[unit]) == 0)
 			counter.unit = unit;
-	*array_push(&run->counters) = (struct run_counter){ counter, query_int(query, 0) };
+	*array_push(&run->counters) = (struct run_counter){ counter, .id = query_int(query, 0) };
 	return counter.period > 0;
 }
 
@@ -45,7 +45,7 @@ static bool take_summary(struct run *run, struct query *query)
 		counter.method = METHOD_SAMPLED;
 	}
 	run->reported = run->counters.count;
-	*array_push(&run->counters) = (struct run_counter){ counter, ABSENT };
+	*array_push(&run->counters) = (struct run_counter){ counter, .id = ABSENT };
 	return true;
 }
 
@@ -68,6 +68,7 @@ static bool take_process(struct run *run, struct query *query)
 		.threads = query_known(query, 8),
 		.run = query_intern(query, 9, run->strings),
 		.start_ns = query_known(query, 10),
+		.mpi_size = query_known(query, 11),
 	};
 	return query_int(query, 0) == run->processes.count;
 }
@@ -76,6 +77,65 @@ static bool take_rank(struct run *run, struct query *query)
 {
 	*array_push(&run->ranks) = (struct mpi_rank){ query_int(query, 0), query_int(query, 1),
 						      query_intern(query, 0, run->strings) ?: "" };
+	run->has_summed_ranks |= !query_int(query, 1);
+	return true;
+}
+
+static bool take_axis(struct run *run, struct query *query)
+{
+	struct time_axis *axis = &run->axis;
+	*axis = (struct time_axis){ .start_ns = query_int(query, 0),
+				    .width_ns = query_int(query, 1),
+				    .bins = (uint32_t)query_int(query, 2),
+				    .origin_ns = query_int(query, 3),
+				    .end_ns = query_int(query, 4) };
+	run->bins = (struct bin_range){ (uint32_t)query_int(query, 5), (uint32_t)query_int(query, 6) + 1 };
+	return run->bins.first < run->bins.end && run->bins.end <= axis->bins &&
+	       axis->bins <= TIME_MOST_BINS && axis->width_ns >= TIME_LEAST_WIDTH_NS &&
+	       axis->width_ns <= TIME_MAX_NS / axis->bins && axis->start_ns >= 0 &&
+	       axis->origin_ns >= axis->start_ns && axis->end_ns > axis->origin_ns &&
+	       axis->end_ns <= TIME_MAX_NS;
+}
+
+static bool take_start_offset(struct run *run, struct query *query)
+{
+	*array_push(&run->start_offsets) = query_int(query, 1);
+	return query_int(query, 0) == run->start_offsets.count;
+}
+
+static bool take_resident_peak(struct run *run, struct query *query)
+{
+	const int64_t process = query_int(query, 0);
+	if (process < 1 || process > run->processes.count)
+		return false;
+	*array_push(&run->resident_peaks) = (struct resident_parts){
+		.process = process - 1,
+		.moment = "peak",
+		.time_ns = query_known(query, 1),
+		.size = query_known(query, 2),
+		.peak = query_known(query, 3),
+		.files = query_known(query, 4),
+		.ipp = query_known(query, 5),
+		.heap = query_known(query, 6),
+		.free = query_known(query, 7),
+		.allocator = query_known(query, 8),
+	};
+	return true;
+}
+
+static bool take_timed_counter(struct run *run, struct query *query)
+{
+	for (uint32_t i = 0; i < run->counters.count; i++) {
+		struct run_counter *own = &run->counters.items[i];
+		if (own->id == query_int(query, 0)) {
+			own->is_timed = run->axis.bins;
+			if (__builtin_mul_overflow(query_int(query, 1), own->counter.period,
+						   &own->time_error.stack) ||
+			    __builtin_mul_overflow(query_int(query, 2), own->counter.period,
+						   &own->time_error.estimated))
+				return false;
+		}
+	}
 	return true;
 }
 
@@ -126,6 +186,7 @@ static bool take_label(struct run *run, struct query *query)
 	const int64_t process = query_int(query, 1);
 	if (process < 0 || process > run->processes.count)
 		return false;
+	label->process = (uint32_t)process;
 	if (process)
 		label_process(run, label, process);
 	label_thread(run, label, query_int(query, 2), query_intern(query, 3, run->strings));
@@ -182,7 +243,7 @@ static int read_optional_tables(struct run *run, struct error *err)
 		{ "ipp_notes", "SELECT text FROM ipp_notes ORDER BY id", take_note, NULL },
 		{ "ipp_processes",
 		  "SELECT id, mpi_rank, pid, duration_ns, host, program, command, ending, threads, run, "
-		  "start_ns"
+		  "start_ns, mpi_size"
 		  " FROM ipp_processes ORDER BY id",
 		  take_process, NULL },
 		{ "ipp_labels",
@@ -191,6 +252,17 @@ static int read_optional_tables(struct run *run, struct error *err)
 		{ "ipp_frames",
 		  "SELECT DISTINCT function_id FROM ipp_frames WHERE kind = 'python' ORDER BY 1",
 		  take_python_function, NULL },
+		{ "ipp_axis",
+		  "SELECT start_ns, width_ns, bins, origin_ns, end_ns, first_bin, last_bin FROM ipp_axis",
+		  take_axis, NULL },
+		{ "ipp_process_starts", "SELECT process_id, offset_ns FROM ipp_process_starts ORDER BY 1",
+		  take_start_offset, NULL },
+		{ "ipp_resident_parts",
+		  "SELECT process_id, time_ns, size, peak, files, ipp, heap, free, allocator"
+		  " FROM ipp_resident_parts WHERE moment = 'peak' AND size > 0",
+		  take_resident_peak, NULL },
+		{ "ipp_timed_counters", "SELECT counter_id, stack_error, estimated FROM ipp_timed_counters",
+		  take_timed_counter, NULL },
 		{ "ipp_values", "SELECT 1", NULL, &run->has_tree },
 		{ "ipp_empty_paths", "SELECT 1", NULL, &run->has_empty_paths },
 		{ "ipp_source_lines", "SELECT 1 FROM ipp_source_lines LIMIT 1", NULL, &run->has_source },
@@ -219,8 +291,13 @@ int run_open(struct run *run, struct database *db, struct strings *strings, stru
 	if (database_check_schema(db, err) || read_optional_tables(run, err) ||
 	    read_rows(run, "SELECT counter, tick_period FROM summary", take_summary, err))
 		return -1;
-	if (run->has_rank_table && read_rows(run, "SELECT mpi_rank, has_tree FROM ipp_ranks", take_rank, err))
+	if (run->has_rank_table &&
+	    read_rows(run, "SELECT mpi_rank, has_tree FROM ipp_ranks ORDER BY 1", take_rank, err))
 		return -1;
+	for (struct label *label = run->labels.items; label < run->labels.items + run->labels.count; label++)
+		label->rank = label->process
+				      ? run_rank_index(run, run->processes.items[label->process - 1].mpi_rank)
+				      : NO_INDEX;
 	for (enum facet facet = 0; facet < FACETS; facet++)
 		run->varies[facet] = run->has_tree && facet_varies(run, facet);
 	run->summed_runs = processes_count_runs(run->processes.items, run->processes.count) ?: 1;
@@ -239,6 +316,8 @@ void run_close(struct run *run)
 	array_free(&run->processes);
 	array_free(&run->labels);
 	array_free(&run->ranks);
+	array_free(&run->start_offsets);
+	array_free(&run->resident_peaks);
 	array_free(&run->python_functions);
 }
 
@@ -262,6 +341,19 @@ const struct mpi_rank *run_find_rank(const struct run *run, const char *value)
 		if (strcmp(run->ranks.items[i].value, value) == 0)
 			return &run->ranks.items[i];
 	return NULL;
+}
+
+uint32_t run_rank_index(const struct run *run, int64_t number)
+{
+	const struct mpi_rank *ranks = run->ranks.items;
+	const uint32_t count = COUNT_UP_TO(ranks, run->ranks.count, number, (uint64_t)number);
+	return ranks && count && ranks[count - 1].number == number ? count - 1 : NO_INDEX;
+}
+
+bool run_shows_counter(const struct run *run, uint32_t counter)
+{
+	return counter == run->reported || (run->has_tree && strcmp(run->counters.items[counter].counter.name,
+								    COUNTER_THREAD_STACKS) != 0);
 }
 
 bool run_is_python(const struct run *run, uint64_t id)

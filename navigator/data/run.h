@@ -3,7 +3,7 @@
 #define NAVIGATOR_DATA_RUN_H
 
 #include "analyse/base/strings.h"
-#include "analyse/model/records.h"
+#include "analyse/model/time_axis.h"
 #include "navigator/data/database.h"
 
 /* The labels by which a profile can be split or narrowed. */
@@ -16,6 +16,8 @@ enum facet { FACET_RANK, FACET_PROCESS, FACET_THREAD, FACET_REGION, FACET_STATE,
  * are what pages show. */
 struct label {
 	const char *values[FACETS], *titles[FACETS];
+	uint32_t process; /* its id, or 0 */
+	uint32_t rank;    /* an index of the run's ranks, or NO_INDEX */
 };
 
 /* What one value of each facet is called: "MPI rank", "process" and so on. */
@@ -25,7 +27,13 @@ extern const char *const facet_nouns[FACETS];
 struct scope {
 	uint32_t counter;           /* an index of the run's counters */
 	const char *values[FACETS]; /* NULL for a facet that is not narrowed */
+	const char *since, *until;  /* as TIME is spelled; NULL for an end of the run */
 };
+
+static inline bool scope_has_range(const struct scope *scope)
+{
+	return scope->since || scope->until;
+}
 
 /* How many facets the scope narrows. */
 unsigned scope_filters(const struct scope *scope);
@@ -33,6 +41,8 @@ unsigned scope_filters(const struct scope *scope);
 struct run_counter {
 	struct counter counter;
 	int64_t id;
+	bool is_timed;
+	struct time_error time_error;
 };
 
 struct mpi_rank {
@@ -56,10 +66,15 @@ struct run {
 	ARRAY(struct process) processes; /* by id less 1, as are the labels */
 	uint32_t summed_runs;            /* how many ipp commands or MPI jobs those are from */
 	ARRAY(struct label) labels;
-	ARRAY(struct mpi_rank) ranks;
+	ARRAY(struct mpi_rank) ranks; /* in order */
+	struct time_axis axis;        /* it has no bins if the database has none */
+	struct bin_range bins;        /* that have data: all, unless the database was made for a range */
+	ARRAY(int64_t) start_offsets; /* by process: its start, counted from that of the job */
+	ARRAY(struct resident_parts) resident_peaks;
 	ARRAY(struct function_id) python_functions; /* in order */
 	bool varies[FACETS];                        /* whether the facet has values to split by */
 	bool has_tree, has_source, has_heap_points, has_empty_paths, has_rank_table, has_ratios;
+	bool has_summed_ranks; /* the call trees of some ranks are kept only as a sum */
 };
 
 /* Takes over the database. Call run_close() even after a failure. */
@@ -75,6 +90,12 @@ const struct run_counter *run_ranked_counter(const struct run *run, const char *
 
 /* Returns the MPI rank whose number is spelled so, or NULL. The value may be NULL. */
 const struct mpi_rank *run_find_rank(const struct run *run, const char *value);
+
+/* Returns the index of the MPI rank with this number, or NO_INDEX. */
+uint32_t run_rank_index(const struct run *run, int64_t number);
+
+/* Whether the counter is a cost, and so has pages of its own. */
+bool run_shows_counter(const struct run *run, uint32_t counter);
 
 /* Whether the function with this id in ipp_functions is one of Python's. */
 bool run_is_python(const struct run *run, uint64_t id);

@@ -97,7 +97,8 @@ void slice_free(struct slice *slice)
 				 slice->stored_totals.items,
 				 slice->stored_edges.items,
 				 slice->widths,
-				 slice->lines };
+				 slice->lines,
+				 slice->view_nodes };
 	for (size_t i = 0; i < LENGTH(arrays); i++)
 		free(arrays[i]);
 	for (enum side side = 0; side < SIDES; side++) {
@@ -189,7 +190,7 @@ const struct graph_row *slice_find_rank(const struct slice *slice, int64_t rank)
 
 double slice_percent(const struct slice *slice, const struct cost sides[SIDES])
 {
-	const int64_t whole = slice->total[SIDE_RUN].value;
+	const int64_t whole = slice_whole(slice);
 	return whole ? 100 * (double)sides[SIDE_RUN].value / (double)whole : 0;
 }
 

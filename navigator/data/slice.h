@@ -42,6 +42,7 @@ struct slice {
 	uint32_t *by_self, *by_hash;     /* graph.shown in two other orders */
 	const char *caveat;              /* a sentence to show with the slice, or NULL */
 	bool is_flat;                    /* calls, paths and edges were not kept */
+	bool is_growth;                  /* its values are changes within a range, and may be negative */
 
 	/* Only a slice of igprof's tables has these. The first two are by function, and the last is by edge.
 	 */
@@ -50,11 +51,15 @@ struct slice {
 	/* Only a slice of the call tree has these. In any other, `stacks` is NULL and the view has no nodes.
 	 */
 	const struct stacks *stacks;
-	int64_t *totals[SIDES];  /* by node; NULL for a side that is absent */
-	double *widths;          /* by node; see view_widths() */
-	struct cost overhead;    /* the run's cost in ipp's own hooks, which is in no node and no total */
+	int64_t *totals[SIDES]; /* by node; NULL for a side that is absent */
+	double *widths;         /* by node; see view_widths() */
+	struct cost overhead;   /* the run's cost in ipp's own hooks, which is in no node and no total */
+	int64_t gains,
+		falls; /* with is_growth: the sums of the run's positive values, and of the others' sizes */
 	struct line_cost *lines; /* by line of `stacks` */
 	ARRAY(struct label_value) label_values[SIDES];
+	/* Only without filters and a range. By node of the run's stacks: the view's node plus 1, or 0. */
+	uint32_t *view_nodes;
 };
 
 /* Each reader is given a slice of which only view.counter and view.has_baseline are set. runs[SIDE_BASELINE]
@@ -97,7 +102,14 @@ const struct graph_row *slice_find_rank(const struct slice *slice, int64_t rank)
 /* Whether the name in a key or an address stands for this whole name. */
 bool slice_key_names(const char *key_name, const char *name);
 
-/* The run's value as a percentage of the run's total. */
+/* What percentages are of. Growth may add up to nothing, so there it is what stacks gained or, if none did,
+ * what they gave back. */
+static inline int64_t slice_whole(const struct slice *slice)
+{
+	return slice->is_growth ? slice->gains ?: slice->falls : slice->total[SIDE_RUN].value;
+}
+
+/* The run's value as a percentage of that. */
 double slice_percent(const struct slice *slice, const struct cost sides[SIDES]);
 
 /* These give the columns as igprof's tables hold them or, for any other slice, as they follow from the graph.
@@ -121,6 +133,14 @@ static inline struct node_costs slice_node_total(const struct slice *slice, uint
 
 /* Returns, for free(), whether each node is the function's or lies below one that is. */
 bool *slice_nodes_under(const struct slice *slice, const struct graph_row *row);
+
+/* The larger of the two sides' values, whatever their signs. */
+static inline uint64_t cost_magnitude(const struct cost sides[SIDES])
+{
+	const uint64_t run = cost_change_size((struct cost[SIDES]){ sides[SIDE_RUN] }),
+		       baseline = cost_change_size((struct cost[SIDES]){ sides[SIDE_BASELINE] });
+	return run > baseline ? run : baseline;
+}
 
 /* These add values, and leave calls alone. Nothing bounds the values in a database's tables, so unlike
  * cost_add() they let a sum wrap around. */

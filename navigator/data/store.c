@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "navigator/base/hash.h"
+#include "navigator/data/range.h"
 #include "navigator/data/slice_cache.h"
 
 enum slice_kind { FROM_IGPROF_TABLES, FROM_TREE, FROM_RANK_TABLE };
@@ -15,6 +16,7 @@ struct store {
 	struct store_file files[SIDES];
 	struct stat statuses[SIDES];
 	struct run runs[SIDES];
+	const char *_Atomic trouble;
 
 	pthread_mutex_t build_lock; /* held while a slice is built; it guards the next two members */
 	struct strings *strings;
@@ -26,6 +28,16 @@ struct store {
 const struct run *store_run(const struct store *store, enum side side)
 {
 	return store->runs[side].db ? &store->runs[side] : NULL;
+}
+
+void store_set_followed(struct store *store, const char *trouble)
+{
+	store->trouble = trouble;
+}
+
+const char *store_followed(const struct store *store)
+{
+	return store->trouble;
 }
 
 static bool has_label(const struct run *run, const char *const values[FACETS])
@@ -62,12 +74,27 @@ const char *store_why_no_tree(const struct store *store, const struct scope *sco
 	return NULL;
 }
 
+const char *store_why_no_range(const struct store *store, const struct scope *scope, struct strings *strings)
+{
+	const struct run_counter *own = &store->runs[SIDE_RUN].counters.items[scope->counter];
+	if (!scope_has_range(scope))
+		return NULL;
+	if (!own->is_timed)
+		return strings_format(strings, "%s has no times, so it is known only for the whole run.",
+				      own->counter.name);
+	if (lacks_rank_tree(store, scope))
+		return "The cost of this MPI rank’s functions was kept only for the whole run. For a range, "
+		       "open its original dump.";
+	return NULL;
+}
+
 static enum slice_kind choose_kind(const struct store *store, const struct scope *scope, bool with_tree)
 {
 	const struct run *run = &store->runs[SIDE_RUN];
 	if (lacks_rank_tree(store, scope))
 		return FROM_RANK_TABLE;
-	return with_tree || scope_filters(scope) || scope->counter != run->reported ||
+	return with_tree || scope_filters(scope) || scope_has_range(scope) ||
+			       scope->counter != run->reported ||
 			       (run->has_tree && store->runs[SIDE_BASELINE].has_tree)
 		       ? FROM_TREE
 		       : FROM_IGPROF_TABLES;
@@ -88,6 +115,11 @@ static const char *baseline_fault(const struct store *store, const struct scope 
 		return "the call tree of this MPI rank was not kept";
 	if (kind == FROM_TREE && !baseline->has_tree)
 		return "it has no call tree";
+	struct error ignored;
+	if (scope_has_range(scope) && !baseline->counters.items[old].is_timed)
+		return "it has no times";
+	if (scope_has_range(scope) && range_find(&(struct bin_range){ 0 }, baseline, scope, &ignored))
+		return "it did not last as long as this range";
 	return kind == FROM_TREE && !has_label(baseline, scope->values) ? "it has no such part" : NULL;
 }
 
@@ -131,6 +163,17 @@ static struct slice *with_python_marked(struct slice *slice, const struct run *r
 	return slice;
 }
 
+/* Ranges that are spelled differently share a slice if they come to the same bins. */
+static uint64_t hash_range(uint64_t key, const struct store *store, const struct scope *scope)
+{
+	struct bin_range bins[SIDES];
+	struct error ignored;
+	for (enum side side = 0; side < SIDES; side++)
+		if (range_find(&bins[side], &store->runs[side], scope, &ignored))
+			bins[side] = (struct bin_range){ 0 };
+	return key ^ hash_bytes((const char *)bins, sizeof bins);
+}
+
 const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
 				struct error *err)
 {
@@ -139,6 +182,8 @@ const struct slice *store_slice(struct store *store, const struct scope *scope, 
 				 store->runs[SIDE_RUN].counters.items[scope->counter].counter.name);
 	for (enum facet facet = 0; facet < FACETS; facet++)
 		key = hash_text(key, scope->values[facet] ?: "");
+	if (scope_has_range(scope))
+		key = hash_range(key, store, scope);
 
 	const struct slice *slice = slice_cache_use(&store->cache, key, NULL);
 	if (slice)

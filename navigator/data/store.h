@@ -23,16 +23,25 @@ void store_release(struct store *store);
 /* Whether a file has been changed or replaced, so that a new store would show something else. */
 bool store_is_stale(const struct store *store);
 
+/* Says that newer data is being looked for. `trouble` is "", or why the last try failed, and must last as
+ * long as pages are written. store_followed() returns it, or NULL for a store that is not followed. */
+void store_set_followed(struct store *store, const char *trouble);
+const char *store_followed(const struct store *store);
+
 /* Returns NULL for SIDE_BASELINE if there is no baseline. */
 const struct run *store_run(const struct store *store, enum side side);
 
 /* Returns why the scope has no call tree, as a sentence, or NULL if it has one. */
 const char *store_why_no_tree(const struct store *store, const struct scope *scope);
 
+/* Returns why the scope's range has no figures, as a sentence, or NULL if it has them or is the whole run. */
+const char *store_why_no_range(const struct store *store, const struct scope *scope, struct strings *strings);
+
 /* Whether some label of the run or of its baseline has this value. */
 bool store_has_value(const struct store *store, enum facet facet, const char *value);
 
-/* Returns NULL on failure. Ask for a tree only if there is one. The slice lasts until store_drop(). */
+/* Returns NULL on failure. Ask for a tree or a range only if there is one. The slice lasts until
+ * store_drop(). */
 const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
 				struct error *err);
 void store_drop(struct store *store, const struct slice *slice);

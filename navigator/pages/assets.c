@@ -19,6 +19,10 @@ static const unsigned char flame_script[] = {
 #include "share/flame.js.inc"
 };
 
+static const unsigned char timeline_script[] = {
+#include "share/timeline.js.inc"
+};
+
 static const unsigned char icon[] = {
 #include "share/icon.svg.inc"
 };
@@ -32,6 +36,7 @@ static const struct asset {
 	{ "dark.css", "text/css; charset=utf-8", dark_colours, sizeof dark_colours },
 	{ "navigator.js", "text/javascript; charset=utf-8", script, sizeof script },
 	{ "flame.js", "text/javascript; charset=utf-8", flame_script, sizeof flame_script },
+	{ "timeline.js", "text/javascript; charset=utf-8", timeline_script, sizeof timeline_script },
 	{ "icon.svg", "image/svg+xml", icon, sizeof icon },
 };
 

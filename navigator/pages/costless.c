@@ -52,7 +52,8 @@ int costless_write(struct page *page, struct error *err)
 
 	layout_begin_named(page, "No cost", function.name);
 	layout_lead(page, "This function has no %s%s.%s", page->view->counter.name,
-		    scope_filters(&page->scope) ? " in this part of the run" : "",
+		    scope_filters(&page->scope) || scope_has_range(&page->scope) ? " in this part of the run"
+										 : "",
 		    function.role == ROLE_PROFILER ? " The profiler’s own cost is left out of all pages."
 		    : view_folds_role(page->view, function.role)
 			    ? " What an allocator hands out counts for the function that calls it."

@@ -35,13 +35,15 @@ struct flame {
 static const char *fill_of(const struct page *page, const struct branch *branch, enum change change)
 {
 	if (page->view->has_baseline) {
-		const double part =
-			(double)cost_change_size(branch->total) / (double)cost_size(branch->total);
+		const double part = fmin(1, (double)cost_change_size(branch->total) /
+						    (double)cost_magnitude(branch->total));
 		if (change == CHANGE_NONE || change == CHANGE_NOISE)
 			return "#d4d7d4";
 		return page_format(page, "hsl(%d,90%%,%.0f%%)", change == CHANGE_UP ? 8 : 212,
 				   88 - 22 * sqrt(part));
 	}
+	if (branch->total[SIDE_RUN].value < 0)
+		return "hsl(212,90%,75%)";
 	const uint64_t hash = slice_key(page->slice, branch->row)->hash;
 	const char *library = cell_library(branch->row);
 	if (!*library)
@@ -160,7 +162,8 @@ static int write_flame(struct page *page, struct branches *branches, uint32_t to
 		    : page->run->python_functions.count ? "Each library has its hue, and Python is violet."
 							: "Each library has its hue.",
 		    page->view->counter.combine == COMBINE_MAX ? " Widths add up the maxima of the stacks."
-							       : "",
+		    : page->slice->is_growth ? " Blue has shrunk. Widths add up growth and shrinkage alike."
+					     : "",
 		    flame.is_partial ? " The narrowest frames are left out." : "");
 	html_printf(out, "<input type=\"search\" id=\"flame-search\" placeholder=\"Highlight\" "
 			 "aria-label=\"Highlight frames by name\" spellcheck=\"false\" hidden>");

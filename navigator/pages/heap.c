@@ -7,6 +7,7 @@
 #include "navigator/widgets/heap_charts.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
+#include "navigator/widgets/resident_parts.h"
 #include "navigator/widgets/tabs.h"
 
 enum { TOP_ROWS = 10 };
@@ -26,6 +27,10 @@ static const struct section {
 	{ "temporaries-by-count", "MEM_TEMP", "Temporaries by count",
 	  "of the allocations turned out temporary", HOLDERS_BY_COUNT },
 };
+
+/* In a range this takes the place of the leaks. */
+static const struct section growth = { "growth", "MEM_LIVE", "Growth",
+				       "is how much the blocks in use have grown in this range", 0 };
 
 /* One section of the page. */
 struct part {
@@ -188,7 +193,7 @@ static int write_section(struct page *page, const struct section *section, const
 {
 	struct part part = { section, *page, .remark = "" };
 	const uint32_t counter = part.page.scope.counter = run_find_counter(page->run, section->counter);
-	if (counter == NO_INDEX)
+	if (counter == NO_INDEX || store_why_no_range(page->store, &part.page.scope, page->strings))
 		return 0;
 	part.page.target = page_with_counter(page, page->target, counter);
 	if (!choose_processes(&part, highest))
@@ -228,12 +233,19 @@ static int write_page(struct page *page, struct error *err)
 			    : "");
 	layout_lead_end(page);
 	struct highest_peak highest;
-	if (heap_write_timeline(page, err) || heap_find_highest_peak(page, &highest, err))
+	const bool has_range = scope_has_range(&page->scope);
+	if (has_range)
+		summary_write_lack(page, "The peak, its holders, the leaks and the sizes of requests are "
+					 "known only for the whole run.");
+	if ((!has_range && heap_write_timeline(page, err)) || heap_find_highest_peak(page, &highest, err))
 		return -1;
+	resident_parts_write(page);
 	for (const struct section *section = sections; section < sections + LENGTH(sections); section++)
-		if (write_section(page, section, &highest, err))
+		if (write_section(page,
+				  has_range && (section->flags & HOLDERS_ONLY_LEAKS) ? &growth : section,
+				  &highest, err))
 			return -1;
-	return heap_write_sizes(page, err);
+	return has_range ? 0 : heap_write_sizes(page, err);
 }
 
 static bool has_heap(const struct page *page, const struct page_type *type __attribute__((unused)))

@@ -1,4 +1,5 @@
 /* The functions whose cost differs most between MPI ranks. */
+#include "navigator/data/rank_range.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
@@ -27,7 +28,45 @@ struct imbalance_list {
 	TABLE(struct imbalance) before;
 };
 
-static int read_side(struct imbalance_list *list, enum side side, const char *measure, struct error *err)
+static void add_item(struct imbalance_list *list, enum side side, const struct imbalance *item)
+{
+	if (side == SIDE_RUN)
+		*array_push(&list->all) = *item;
+	else
+		table_intern(&list->before, item, sizeof item->name);
+}
+
+static int by_saving(const void *left, const void *right, void *unused __attribute__((unused)))
+{
+	const struct imbalance *a = left, *b = right;
+	return COMPARE(b->max - b->mean, a->max - a->mean) ?: COMPARE(a->function, b->function);
+}
+
+static void sum_range(struct imbalance_list *list, enum side side, enum measure measure)
+{
+	const struct slice *slice = list->page->slice;
+	const struct run *run = store_run(list->page->store, side);
+	if (side >= slice_sides(slice) || run->ranks.count < 2)
+		return;
+	const double period = (double)slice->view.counter.period;
+	struct spread *spreads = rank_range_spreads(run, side, slice, measure);
+	for (uint32_t i = 1; i < slice->view.functions.count; i++) {
+		const struct spread *spread = &spreads[i];
+		if (spread->max > 0)
+			add_item(list, side,
+				 &(struct imbalance){ strings_intern(list->page->strings,
+								     slice->view.functions.items[i].name),
+						      slice->keys.items[i].id, (double)spread->min * period,
+						      spread_mean(spread) * period,
+						      (double)spread->max * period,
+						      run->ranks.items[spread->min_member].number,
+						      run->ranks.items[spread->max_member].number });
+	}
+	free(spreads);
+	array_sort(&list->all, by_saving, NULL);
+}
+
+static int read_side(struct imbalance_list *list, enum side side, enum measure measure, struct error *err)
 {
 	static const char sql[] =
 		"SELECT name, id, min, mean, max, min_mpi_rank, max_mpi_rank FROM ipp_imbalance"
@@ -38,9 +77,13 @@ static int read_side(struct imbalance_list *list, enum side side, const char *me
 	const struct run_counter *own = run_ranked_counter(run, list->page->view->counter.name);
 	if (!own)
 		return 0;
+	if (scope_has_range(&list->page->scope)) {
+		sum_range(list, side, measure);
+		return 0;
+	}
 	const double period = (double)own->counter.period;
-	struct query *query =
-		database_select(run->db, sql, &(struct bindings){ measure, .id = own->id }, err);
+	struct query *query = database_select(
+		run->db, sql, &(struct bindings){ measure_names[measure], .id = own->id }, err);
 	while (query_next(query)) {
 		const struct imbalance item = {
 			.name = strings_intern(list->page->strings, query_text(query, 0)),
@@ -51,10 +94,7 @@ static int read_side(struct imbalance_list *list, enum side side, const char *me
 			.min_rank = query_int(query, 5),
 			.max_rank = query_int(query, 6),
 		};
-		if (side == SIDE_RUN)
-			*array_push(&list->all) = item;
-		else
-			table_intern(&list->before, &item, sizeof item.name);
+		add_item(list, side, &item);
 	}
 	return query_end(query);
 }
@@ -105,8 +145,7 @@ static int write_list(struct imbalance_list *list, enum measure measure, struct 
 {
 	struct page *page = list->page;
 	struct paging paging;
-	if (read_side(list, SIDE_RUN, measure_names[measure], err) ||
-	    read_side(list, SIDE_BASELINE, measure_names[measure], err) ||
+	if (read_side(list, SIDE_RUN, measure, err) || read_side(list, SIDE_BASELINE, measure, err) ||
 	    paging_read(&paging, page, list->all.count, err))
 		return -1;
 	layout_begin(page, "Imbalance between MPI ranks");
@@ -138,6 +177,11 @@ static int write_page(struct page *page, struct error *err)
 	if (scope_filters(&page->scope))
 		return page_refuse(page, HTTP_NOT_FOUND, err,
 				   "Imbalance is of whole ranks, so it takes no filter.");
+	if (rank_why_no_range(page)) {
+		layout_begin(page, "Imbalance between MPI ranks");
+		summary_write_lack(page, rank_why_no_range(page));
+		return 0;
+	}
 	struct imbalance_list list = { .page = page };
 	const int rc = write_list(&list, measure, err);
 	array_free(&list.all);
@@ -150,11 +194,12 @@ static bool has_ranks(const struct page *page, const struct page_type *type __at
 	return page->run->ranks.count > 1;
 }
 
-/* The page takes no filter, so its tab keeps only the counter. */
+/* The page takes no filter, so its tab keeps only the counter and the range. */
 static void write_tab(const struct page *page, const struct page_type *type)
 {
-	tabs_write_one(page, type,
-		       page_with_counter(page, (struct target){ .page = type->name }, page->scope.counter));
+	tabs_write_one(
+		page, type,
+		page_with_counter(page, target_unfiltered(&page->target, type->name), page->scope.counter));
 }
 
 const struct page_type imbalance_page = { "imbalance",

@@ -11,6 +11,8 @@
 	ROW(graph_page)      \
 	ROW(tree_page)       \
 	ROW(flame_page)      \
+	ROW(timeline_page)   \
+	ROW(stacks_page)     \
 	ROW(matches_page)    \
 	ROW(source_page)     \
 	ROW(ranks_page)      \

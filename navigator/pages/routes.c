@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "navigator/base/number.h"
+#include "navigator/data/range.h"
 #include "navigator/pages/costless.h"
+#include "navigator/widgets/job_news.h"
 #include "navigator/widgets/layout.h"
 
 /* All pages have their addresses in one folder, so a relative link is just a name and works under any prefix.
@@ -25,6 +27,17 @@ static const struct page_type *find_type(struct target *target)
 	return *type;
 }
 
+static int read_range(struct page *page, struct error *err)
+{
+	page->scope.since = page->target.values[PARAMETER_SINCE];
+	page->scope.until = page->target.values[PARAMETER_UNTIL];
+	if (!scope_has_range(&page->scope) ||
+	    range_find(&(struct bin_range){ 0 }, page->run, &page->scope, err) == 0)
+		return 0;
+	page->failure = range_is_well_spelled(&page->scope) ? HTTP_NOT_FOUND : HTTP_BAD_REQUEST;
+	return -1;
+}
+
 static int read_scope(struct page *page, struct error *err)
 {
 	const char *counter = page->target.values[PARAMETER_COUNTER];
@@ -43,7 +56,7 @@ static int read_scope(struct page *page, struct error *err)
 		return page_refuse(page, HTTP_BAD_REQUEST, err, "The direction is up or down, not “%s”.",
 				   direction);
 	page->direction = strcmp(direction, "up") == 0 ? TO_CALLERS : TO_CALLEES;
-	return 0;
+	return read_range(page, err);
 }
 
 static int take_slice(struct page *page, bool with_tree, struct error *err)
@@ -95,12 +108,18 @@ static bool tree_serves(const struct page *page)
 	return !store_why_no_tree(page->store, &page->scope) && (!baseline || baseline->has_tree);
 }
 
-static int write_page(struct page *page, struct error *err)
+/* A page whose counter has no figures for the range gets no slice, so it cannot show the whole run's. */
+static int write_without_slice(struct page *page, const char *reason, struct error *err)
 {
-	if (!(page->type = find_type(&page->target)))
-		return page_refuse(page, HTTP_NOT_FOUND, err, "There is no page “%s”.", page->target.page);
-	if (read_scope(page, err))
-		return -1;
+	if (page_has_trait(page, PAGE_NEEDS_NO_SLICE))
+		return page->type->write(page, err);
+	layout_begin(page, "Not known for a range");
+	summary_write_lack(page, reason);
+	return 0;
+}
+
+static int write_with_slice(struct page *page, struct error *err)
+{
 	const bool with_tree = page_has_trait(page, PAGE_NEEDS_TREE) ||
 			       (page_has_trait(page, PAGE_WANTS_TREE) && tree_serves(page));
 	if (take_slice(page, with_tree, err) ||
@@ -114,7 +133,21 @@ static int write_page(struct page *page, struct error *err)
 	const struct target named = page_target(page, page->type->name, page->function);
 	if (!is_costless)
 		memcpy(page->target.values, named.values, PARAMETER_COUNTER * sizeof *named.values);
-	if ((is_costless ? costless_write : page->type->write)(page, err))
+	return (is_costless ? costless_write : page->type->write)(page, err);
+}
+
+static int write_page(struct page *page, struct error *err)
+{
+	if (strcmp(page->target.page, NEWS_PAGE) == 0) {
+		job_news_write_always(page);
+		return 0;
+	}
+	if (!(page->type = find_type(&page->target)))
+		return page_refuse(page, HTTP_NOT_FOUND, err, "There is no page “%s”.", page->target.page);
+	if (read_scope(page, err))
+		return -1;
+	const char *lack = store_why_no_range(page->store, &page->scope, page->strings);
+	if (lack ? write_without_slice(page, lack, err) : write_with_slice(page, err))
 		return -1;
 	layout_end(page);
 	name_hints_insert(page->hints, page->out, page->strings);

@@ -54,7 +54,7 @@ static uint32_t choose_lines(struct listing *listing, uint32_t most)
 {
 	const struct graph_row *function = listing->page->function;
 	for (uint32_t i = 0; i < listing->page->slice->stacks->lines.count; i++) {
-		if (!cost_size(function ? listing->costs[i].total : listing->costs[i].self) ||
+		if (!cost_magnitude(function ? listing->costs[i].total : listing->costs[i].self) ||
 		    (function && listing->lines[i].function != slice_key(listing->page->slice, function)->id))
 			continue;
 		if (listing->lines[i].inlined_function)

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "navigator/data/rank_tables.h"
+#include "navigator/data/rank_range.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
@@ -71,8 +71,12 @@ static int sum_ranks(struct splitting *s, enum side side, struct error *err)
 {
 	const struct page *page = s->page;
 	struct rank_points ranks = { 0 };
-	const int rc = rank_tables_read_function(&ranks, store_run(page->store, side), side, page->slice,
-						 page->function, err);
+	const struct run *run = store_run(page->store, side);
+	int rc = 0;
+	if (scope_has_range(&page->scope))
+		rank_range_points(&ranks, run, side, page->slice, page->function);
+	else
+		rc = rank_tables_read_function(&ranks, run, side, page->slice, page->function, err);
 	const double period = (double)page->view->counter.period;
 	for (uint32_t i = 0; rc == 0 && i < ranks.count; i++) {
 		const struct rank_point *point = &ranks.items[i];
@@ -96,6 +100,7 @@ static int sum_parts(struct splitting *s, struct error *err)
 	int rc = 0;
 	for (enum side side = 0; rc == 0 && side < slice_sides(page->slice); side++) {
 		if (s->facet == FACET_RANK && store_run(page->store, side)->has_rank_table &&
+		    !rank_why_no_range(page) &&
 		    scope_filters(&page->scope) == (page->scope.values[FACET_RANK] != NULL))
 			rc = sum_ranks(s, side, err);
 		else

@@ -173,7 +173,9 @@ static mhd_result on_request(void *context, struct MHD_Connection *connection, c
 	}
 	if (drops_body) /* the check refuses every request that has a body */
 		return check_request(server, connection, path, method);
-	server->last_request_ms = now_ms();
+	/* A page that was left open must not keep the server from its timeout. */
+	if (strcmp(path_base(path), NEWS_PAGE) != 0)
+		server->last_request_ms = now_ms();
 	return answer(server, connection, path);
 }
 
@@ -221,6 +223,22 @@ struct server *server_start(int listener, const struct access *access, struct st
 		return NULL;
 	}
 	return server;
+}
+
+void server_replace_store(struct server *server, struct store *store)
+{
+	pthread_mutex_lock(&server->lock);
+	struct store *old = server->store;
+	server->store = store;
+	pthread_mutex_unlock(&server->lock);
+	store_release(old);
+}
+
+void server_set_trouble(struct server *server, const char *message)
+{
+	pthread_mutex_lock(&server->lock);
+	store_set_followed(server->store, message);
+	pthread_mutex_unlock(&server->lock);
 }
 
 int64_t server_idle_ms(const struct server *server)

@@ -16,6 +16,12 @@ struct server;
 struct server *server_start(int listener, const struct access *access, struct store *store,
 			    const struct store_file files[SIDES], struct error *err);
 
+/* Takes over a newer store. The pages that are being written finish with the old one. */
+void server_replace_store(struct server *server, struct store *store);
+
+/* Has the pages say why a followed job has no newer data. The message must outlive the server. */
+void server_set_trouble(struct server *server, const char *message);
+
 /* The time since the start or the last request that was admitted. Any thread may ask. */
 int64_t server_idle_ms(const struct server *server);
 

@@ -13,7 +13,8 @@ int branch_page_write(struct page *page, const char *title, branch_page_fn *writ
 				   store_why_no_tree(page->store, &page->scope));
 	layout_begin(page, title);
 	if (!page->slice->graph.shown.count ||
-	    (!page->slice->total[SIDE_RUN].value && !page->slice->total[SIDE_BASELINE].value)) {
+	    (!page->slice->is_growth && !page->slice->total[SIDE_RUN].value &&
+	     !page->slice->total[SIDE_BASELINE].value)) {
 		layout_message(page, "Nothing was recorded for this counter.");
 		return 0;
 	}

@@ -46,8 +46,8 @@ void cell_percent(const struct page *page, double percent, int64_t value)
 void cells_cost(const struct page *page, const struct cost sides[SIDES], const struct cost whole[SIDES])
 {
 	const int64_t value = sides[SIDE_RUN].value;
-	cell_percent(page, whole[SIDE_RUN].value ? 100 * (double)value / (double)whole[SIDE_RUN].value : 0,
-		     value);
+	const int64_t all = page->slice->is_growth ? slice_whole(page->slice) : whole[SIDE_RUN].value;
+	cell_percent(page, all ? 100 * (double)value / (double)all : 0, value);
 	cell_amount(page, value);
 	cell_change(page, sides);
 }

@@ -97,7 +97,7 @@ void layout_begin_named(const struct page *page, const char *title, const char *
 		write_search(page);
 	}
 	html_printf(out, "</header>\n<main>\n");
-	if (page->slice)
+	if (page->slice || (page->type && scope_has_range(&page->scope)))
 		summary_write_top(page);
 	if (name) {
 		html_printf(out, "<h1 class=\"name\">");

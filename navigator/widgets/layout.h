@@ -22,6 +22,9 @@ void layout_begin_named(const struct page *page, const char *title, const char *
 /* The part of layout_begin() that is in summary.c. */
 void summary_write_top(const struct page *page);
 
+/* Says why something is not known for the page's range, with a link to the same page for the whole run. */
+void summary_write_lack(const struct page *page, const char *reason);
+
 /* Writes one entry of a <dl class="facts">. */
 void layout_fact(const struct page *page, const char *term, const char *value);
 

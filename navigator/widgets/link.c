@@ -65,7 +65,7 @@ void link_choice(const struct page *page, struct target target, const char *text
 	html_printf(page->out, ">%s</a>", text);
 }
 
-void link_function(const struct page *page, const struct graph_row *row, const char *search)
+static void begin_function(const struct page *page, const struct graph_row *row)
 {
 	html_printf(page->out, "<a class=\"function\"");
 	if (row->function->kind == FRAME_PYTHON)
@@ -73,6 +73,17 @@ void link_function(const struct page *page, const struct graph_row *row, const c
 	link_href(page, page_target(page, FUNCTION_PAGE, row));
 	name_hints_add(page->hints, page->out, page->slice, row);
 	html_printf(page->out, ">");
+}
+
+void link_function_briefly(const struct page *page, const struct graph_row *row, const char *text)
+{
+	begin_function(page, row);
+	html_printf(page->out, "%s</a>", text);
+}
+
+void link_function(const struct page *page, const struct graph_row *row, const char *search)
+{
+	begin_function(page, row);
 	function_name_write(page->out, row->function->name, search);
 	html_printf(page->out, "</a>");
 }

@@ -23,6 +23,9 @@ void link_choice(const struct page *page, struct target target, const char *text
 /* The function's name, shortened, as a link to its page. `search` is marked in it. */
 void link_function(const struct page *page, const struct graph_row *row, const char *search);
 
+/* The same link, with a shorter text in place of the name. */
+void link_function_briefly(const struct page *page, const struct graph_row *row, const char *text);
+
 /* Returns the page's own target in this direction, without its path of calls. */
 struct target link_turned(const struct page *page, enum direction direction);
 

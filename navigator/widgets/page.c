@@ -64,7 +64,7 @@ const struct slice *page_slice_in(struct page *page, const struct scope *scope, 
 				  struct error *err)
 {
 	const char *lack = with_tree ? store_why_no_tree(page->store, scope) : NULL;
-	if (lack) {
+	if (lack || (lack = store_why_no_range(page->store, scope, page->strings))) {
 		page_refuse(page, HTTP_NOT_FOUND, err, "%s", lack);
 		return NULL;
 	}

@@ -68,6 +68,8 @@ enum page_trait {
 	PAGE_SHOWS_LINES = 256,         /* it needs source lines, and shows the note on missing source text */
 	PAGE_EXPORTS_FUNCTIONS = 512,   /* an export has it for each of the top functions */
 	PAGE_SHOWS_ALL_COUNTERS = 1024, /* it has the notes of them all */
+	PAGE_TAKES_COLOUR = 2048,       /* an export has it by state and by function */
+	PAGE_NEEDS_NO_SLICE = 4096,     /* it is written even where a range leaves it without a slice */
 };
 
 typedef void page_tab_fn(const struct page *page, const struct page_type *type);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "navigator/data/rank_tables.h"
+#include "navigator/data/rank_range.h"
 #include "navigator/widgets/chart.h"
 #include "navigator/widgets/format_number.h"
 #include "navigator/widgets/layout.h"
@@ -49,9 +49,9 @@ static bool flatten_mpi(struct rank_points *ranks)
 
 static struct target rank_target(const struct page *page, const struct rank_point *point)
 {
-	const struct target scope = { .values[PARAMETER_COUNTER] = page->target.values[PARAMETER_COUNTER],
-				      .values[PARAMETER_FACETS + FACET_RANK] =
-					      page_format(page, "%lld", (long long)point->mpi_rank) };
+	const struct target scope =
+		target_with(target_unfiltered(&page->target, NULL), PARAMETER_FACETS + FACET_RANK,
+			    page_format(page, "%lld", (long long)point->mpi_rank));
 	return target_to(&scope, page->function && point->total > 0 ? FUNCTION_PAGE : HOME_PAGE,
 			 page->function && point->total > 0 ? slice_key(page->slice, page->function) : NULL);
 }
@@ -173,25 +173,60 @@ static void write_section(const struct page *page, struct rank_points sides[SIDE
 	html_printf(page->out, "</section>\n");
 }
 
+const char *rank_why_no_range(const struct page *page)
+{
+	const struct run *baseline = page->view->has_baseline ? store_run(page->store, SIDE_BASELINE) : NULL;
+	return scope_has_range(&page->scope) &&
+			       (page->run->has_summed_ranks || (baseline && baseline->has_summed_ranks))
+		       ? "The ranks’ call trees were kept only as a sum, so the cost on each rank is known "
+			 "only for the "
+			 "whole run. The timeline shows each rank over time."
+		       : NULL;
+}
+
+/* `whole` is the page's slice without its filters. */
+static int read_points(struct rank_points sides[SIDES], const struct page *page, const struct slice *whole,
+		       struct error *err)
+{
+	const struct graph_row *row = page->function;
+	if (!scope_has_range(&page->scope))
+		return rank_tables_read_function(&sides[SIDE_RUN], page->run, SIDE_RUN, page->slice, row, err)
+			       ?: rank_tables_read_function(&sides[SIDE_BASELINE],
+							    store_run(page->store, SIDE_BASELINE),
+							    SIDE_BASELINE, page->slice, row, err);
+	if (row && !(row = slice_find_id(whole, row->function->name, slice_key(page->slice, row)->id)))
+		return 0;
+	for (enum side side = 0; side < slice_sides(whole); side++)
+		rank_range_points(&sides[side], store_run(page->store, side), side, whole, row);
+	return 0;
+}
+
 int rank_chart_write(struct page *page, struct error *err)
 {
 	struct rank_points sides[SIDES] = { 0 };
-	int rc = 0;
 	/* ipp_rank_values cannot be narrowed to a process, thread, region or state. */
 	if (scope_filters(&page->scope) > (page->scope.values[FACET_RANK] != NULL))
 		return 0;
+	if (rank_why_no_range(page)) {
+		summary_write_lack(page, rank_why_no_range(page));
+		return 0;
+	}
+	/* Bars cannot show what has shrunk. */
+	if (page->slice->is_growth)
+		return 0;
 	/* The chart is of all ranks, so the noise is judged by the samples of all. */
-	const struct slice *whole =
-		scope_filters(&page->scope)
-			? page_slice_in(page, &(struct scope){ .counter = page->scope.counter }, false, err)
-			: page->slice;
+	const struct slice *whole = scope_filters(&page->scope)
+					    ? page_slice_in(page,
+							    &(struct scope){ .counter = page->scope.counter,
+									     .since = page->scope.since,
+									     .until = page->scope.until },
+							    false, err)
+					    : page->slice;
 	if (!whole)
 		return -1;
 	struct page unfiltered = *page;
 	unfiltered.view = &whole->view;
-	for (enum side side = 0; rc == 0 && side < SIDES; side++)
-		rc = rank_tables_read_function(&sides[side], store_run(page->store, side), side, page->slice,
-					       page->function, err);
+	const int rc = read_points(sides, page, whole, err);
 	if (rc == 0 && sides[SIDE_RUN].count > 1 &&
 	    summarise(sides[SIDE_RUN].items, sides[SIDE_RUN].count).highest_total > 0)
 		write_section(&unfiltered, sides);

@@ -9,6 +9,9 @@
  * fewer than two ranks, or for a page that is narrowed by anything but an MPI rank. */
 page_fn rank_chart_write;
 
+/* Returns why the ranks cannot be compared within the page's range, as a sentence, or NULL. */
+const char *rank_why_no_range(const struct page *page);
+
 /* Spells what perfect balance would save on one side, which must have ranks, with "~ " in front if sampling
  * alone could explain it. The amounts are in the counter's unit. */
 const char *rank_saving_text(const struct page *page, enum side side, double min, double mean, double max);

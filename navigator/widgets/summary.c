@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "navigator/data/range.h"
+#include "navigator/data/resident.h"
 #include "navigator/widgets/cells.h"
-
+#include "navigator/widgets/job_news.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
 
@@ -43,14 +45,30 @@ static struct target rescoped(const struct page *page)
 {
 	struct target target = page->target;
 	target.values[PARAMETER_PATH] = target.values[PARAMETER_FROM] = target.values[PARAMETER_PAGE] = NULL;
+	target.values[PARAMETER_ROWS] = NULL;
 	return target;
+}
+
+static struct target for_whole_run(const struct page *page)
+{
+	struct target target = rescoped(page);
+	target.values[PARAMETER_SINCE] = target.values[PARAMETER_UNTIL] = target.values[PARAMETER_ZOOM] =
+		NULL;
+	return target;
+}
+
+void summary_write_lack(const struct page *page, const char *reason)
+{
+	html_printf(page->out, "<p class=\"lack\">%s ", reason);
+	link_write(page, for_whole_run(page), "Show the whole run");
+	html_printf(page->out, "</p>\n");
 }
 
 static void write_counters(const struct page *page)
 {
 	html_printf(page->out, "<nav class=\"choices counters\" aria-label=\"Counter\">");
 	for (uint32_t i = 0; i < page->run->counters.count; i++) {
-		if (!page->run->has_tree && i != page->run->reported)
+		if (!run_shows_counter(page->run, i))
 			continue;
 		struct target target = page_with_counter(page, rescoped(page), i);
 		if (!link_exists(page, &target))
@@ -86,12 +104,17 @@ static void write_filters(const struct page *page)
 		link_href(page, target_with(rescoped(page), PARAMETER_FACETS + facet, NULL));
 		html_printf(page->out, ">Only %s</a>", filter_title(page, facet));
 	}
+	if (!scope_has_range(&page->scope))
+		return;
+	html_printf(page->out, "<a class=\"filter\" id=\"whole-run\" title=\"Show the whole run\"");
+	link_href(page, for_whole_run(page));
+	html_printf(page->out, ">Only %s</a>", range_words(page->run, &page->scope, page->strings));
 }
 
 static void write_totals(const struct page *page)
 {
 	const struct view *view = page->view;
-	const char *meaning = counter_help(view->counter.name);
+	const char *meaning = page->slice->is_growth ? "Growth" : counter_help(view->counter.name);
 	layout_fact(page,
 		    *meaning                               ? meaning
 		    : view->counter.combine == COMBINE_MAX ? "Largest"
@@ -113,6 +136,16 @@ static void write_totals(const struct page *page)
 	layout_fact(page, "Functions", format_count(page->slice->graph.shown.count).text);
 }
 
+/* The page of the heap and the timeline say what the peak was made of. */
+static void write_resident_peak(const struct page *page)
+{
+	const struct resident_parts *peak = resident_highest(page->run, &page->scope);
+	if (peak && !scope_has_range(&page->scope))
+		layout_fact(page,
+			    page->run->processes.count > 1 ? "Largest resident size" : "Peak resident size",
+			    format_bytes(peak->peak).text);
+}
+
 static void write_run(const struct page *page)
 {
 	const struct process *processes = page->run->processes.items;
@@ -125,6 +158,7 @@ static void write_run(const struct page *page)
 	if (duration_ns > 0)
 		layout_fact(page, "Ran for",
 			    format_in_unit(&(struct counter){ .unit = UNIT_NANOSECONDS }, duration_ns).text);
+	write_resident_peak(page);
 	if (count && processes->command)
 		html_printf(page->out,
 			    "<div class=\"command\"><dt>Command</dt><dd title=\"%s\">%s</dd></div>",
@@ -196,12 +230,45 @@ static bool states_overhead(const struct page *page, const char *note)
 	return string_starts(note, page_format(page, "%s leaves out the ", page->view->counter.name));
 }
 
+static void write_growth_note(const struct page *page)
+{
+	const struct counter *counter = &page->view->counter;
+	write_note(
+		page, counter->name,
+		page_format(
+			page,
+			" in a range is growth, which is negative where more was released. Stacks gained %s "
+			"and gave back %s, and percentages are of the %s.",
+			format_amount(counter, page->slice->gains).text,
+			format_amount(counter, page->slice->falls).text,
+			page->slice->gains ? "former" : "latter"));
+}
+
+static void write_range_notes(const struct page *page)
+{
+	const struct run *baseline = store_run(page->store, SIDE_BASELINE);
+	const struct run_counter *own = &page->run->counters.items[page->scope.counter];
+	const char *error = time_error_sentence(&own->counter, own->time_error,
+						page->slice->widths[0] * (double)page->view->counter.period,
+						page->strings);
+	if (error)
+		write_note(page, "", error);
+	if (page->view->has_baseline)
+		write_note(page, "In the baseline, the range is ",
+			   page_format(page, "%s.", range_words(baseline, &page->scope, page->strings)));
+}
+
 static void write_notes(const struct page *page)
 {
 	const struct run *baseline = store_run(page->store, SIDE_BASELINE);
 	const bool shows_report = !page->slice->stacks && !page->slice->is_flat;
+	const bool has_range = scope_has_range(&page->scope);
 	bool differs = false, has_stated_overhead = false;
 	html_printf(page->out, "<aside class=\"notes\" aria-label=\"Notes on this profile\">");
+	if (page->slice->is_growth)
+		write_growth_note(page);
+	if (has_range)
+		write_range_notes(page);
 	if (page->slice->caveat)
 		write_note(page, "", page->slice->caveat);
 	if (page->view->has_baseline && baseline->summed_runs != page->run->summed_runs)
@@ -221,11 +288,15 @@ static void write_notes(const struct page *page)
 			   "call's own baseline, except in the list by self cost, where it is a share of the "
 			   "total.");
 	for (uint32_t i = 0; i < page->run->notes.count; i++) {
-		if (is_for_another_page(page, page->run, page->run->notes.items[i]))
+		if (is_for_another_page(page, page->run, page->run->notes.items[i]) ||
+		    job_news_replaces(page, page->run->notes.items[i]))
+			continue;
+		/* A range has an overhead of its own, which is stated below. */
+		if (has_range && states_overhead(page, page->run->notes.items[i]))
 			continue;
 		has_stated_overhead |= states_overhead(page, page->run->notes.items[i]);
 		if (shows_report || !is_about_report(page->run->notes.items[i]))
-			write_note(page, "", page->run->notes.items[i]);
+			write_note(page, has_range ? "In the whole run: " : "", page->run->notes.items[i]);
 		else
 			differs = true;
 	}
@@ -251,8 +322,11 @@ void summary_write_top(const struct page *page)
 	write_counters(page);
 	write_filters(page);
 	html_printf(page->out, "<dl class=\"facts\">");
-	write_totals(page);
+	if (page->slice)
+		write_totals(page);
 	write_run(page);
 	html_printf(page->out, "</dl></div>\n");
-	write_notes(page);
+	job_news_write(page);
+	if (page->slice)
+		write_notes(page);
 }

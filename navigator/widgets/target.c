@@ -12,6 +12,8 @@ const char *const parameter_names[PARAMETERS] = {
 	[PARAMETER_NTH] = "nth",
 	[PARAMETER_RANK] = "rank",
 	[PARAMETER_COUNTER] = "counter",
+	[PARAMETER_SINCE] = "since",
+	[PARAMETER_UNTIL] = "until",
 	[PARAMETER_FACETS + FACET_RANK] = "mpi_rank",
 	[PARAMETER_FACETS + FACET_PROCESS] = "process",
 	[PARAMETER_FACETS + FACET_THREAD] = "thread",
@@ -25,6 +27,11 @@ const char *const parameter_names[PARAMETERS] = {
 	[PARAMETER_PATH] = "path",
 	[PARAMETER_FROM] = "from",
 	[PARAMETER_PAGE] = "page",
+	[PARAMETER_BY] = "by",
+	[PARAMETER_COLOUR] = "colour",
+	[PARAMETER_DEPTH] = "depth",
+	[PARAMETER_ROWS] = "rows",
+	[PARAMETER_ZOOM] = "zoom",
 };
 
 struct target target_to(const struct target *from, const char *page, const struct function_key *function)
@@ -37,6 +44,14 @@ struct target target_to(const struct target *from, const char *page, const struc
 		target.values[PARAMETER_NTH] = function->nth;
 		target = target_with(target, PARAMETER_IN, function->file);
 	}
+	return target;
+}
+
+struct target target_unfiltered(const struct target *from, const char *page)
+{
+	struct target target = { .page = page };
+	for (unsigned i = PARAMETER_COUNTER; i < PARAMETER_FACETS; i++)
+		target.values[i] = from->values[i];
 	return target;
 }
 

@@ -8,14 +8,21 @@
 #define HOME_PAGE "cumulative"
 #define FUNCTION_PAGE "function"
 
+/* The page on which a range is chosen, and the paragraph that an open page fetches while a job is followed.
+ */
+#define TIMELINE_PAGE "timeline"
+#define NEWS_PAGE "news"
+
 enum parameter {
 	/* The function. */
 	PARAMETER_NAME,
 	PARAMETER_IN,
 	PARAMETER_NTH,
 	PARAMETER_RANK,
-	/* The scope, which links pass on: the counter, and then one for each facet. */
+	/* The scope, which links pass on: the counter, the range, and then one for each facet. */
 	PARAMETER_COUNTER,
+	PARAMETER_SINCE,
+	PARAMETER_UNTIL,
 	PARAMETER_FACETS,
 	/* The page's own. */
 	PARAMETER_SEARCH = PARAMETER_FACETS + FACETS,
@@ -26,6 +33,11 @@ enum parameter {
 	PARAMETER_PATH,
 	PARAMETER_FROM,
 	PARAMETER_PAGE,
+	PARAMETER_BY,
+	PARAMETER_COLOUR,
+	PARAMETER_DEPTH,
+	PARAMETER_ROWS,
+	PARAMETER_ZOOM,
 	PARAMETERS
 };
 
@@ -39,6 +51,9 @@ struct target {
 
 /* Another page in the same scope, about the function with this key unless that is NULL. */
 struct target target_to(const struct target *from, const char *page, const struct function_key *function);
+
+/* Another page with the same counter and range, but none of the other filters. */
+struct target target_unfiltered(const struct target *from, const char *page);
 
 /* A copy with one parameter changed. */
 struct target target_with(struct target target, enum parameter parameter, const char *value);

@@ -1,4 +1,5 @@
-"""Measures ipp-navigator over loopback, with compression, on the compiler's heap and on a tenfold copy of it."""
+"""Measures ipp-navigator over loopback, with compression, on the compiler's heap on a tenfold copy of it, and on
+the timeline of 1,000 ranks."""
 import concurrent.futures
 import contextlib
 import http.client
@@ -18,6 +19,7 @@ FUNCTIONS = [str(rank) for rank in range(2, 3000, 30)]
 OTHERS = ["flame", "flame?direction=up", "tree", "tree?direction=up", "path", "path?rank=200&direction=up",
           "flame?rank=200", "libraries", "threads", "source", "heap"]
 CLIENTS, LOAD_SECONDS = 50, 30
+RANKS = 1000
 
 # Ten copies of every function, call, stack and value; each copy has names of its own.
 TENFOLD = """
@@ -137,7 +139,21 @@ def load(navigator: Navigator) -> None:
     show("memory, last third / first", late / early, 1.1, "", f"{late:.0f} MB / {early:.0f} MB")
 
 
+def timeline() -> None:
+    output(sys.executable, str(HERE / "../navigator/timed_job.py"), "job", str(RANKS))
+    output(IPP + "-analyse", "--db", "job.db", "job")
+    print(f"ipp-navigator on a job of {RANKS} ranks:")
+    with serving("job.db") as navigator:
+        seconds = float(output(sys.executable, str(HERE / "../navigator/browser.py"), "open", navigator.url + "libraries",
+                               "open", navigator.url + "timeline", "until", "document.getElementById('time-tip')",
+                               "print", "document.body.offsetHeight && performance.now()")) / 1000
+        ms, size = navigator.get("timeline?colour=function")
+        show("timeline usable", seconds, 1, " s", f"in Chromium; by function, {ms:.0f} ms and {size / 1000:.0f} kB")
+        show("first page of a range", navigator.get("self?since=25%25&until=75%25")[0], 100, " ms")
+
+
 def main() -> None:
+    timeline()
     output("g++", "-E", str(HERE / "templates.cc"), "-o", "t.ii")
     output(IPP, "-q", "-mp", "-o", "one.gz", output("g++", "-print-prog-name=cc1plus"), "-quiet", "-O2",
            "-fpreprocessed", "t.ii", "-o", "/dev/null")

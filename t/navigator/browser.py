@@ -7,6 +7,7 @@
     follow SELECTOR     click with the mouse, and wait for the next page
     click SELECTOR      click with the mouse
     twice SELECTOR      double-click, and wait for the next page
+    drag "FROM TO SELECTOR"  drag between two parts of an element's width, and wait for the next page
     key KEY             press a key
     jump KEY            press a key, and wait for the next page
     until EXPRESSION    wait until a JavaScript expression is true
@@ -67,6 +68,15 @@ class Steps:
             return [box.x + box.width / 2, box.y + box.height / 2];
         })(document.querySelector(%s))""" % json.dumps(selector))
         self.browser.click(x, y, times)
+
+    def step_drag(self, argument):
+        start, end, selector = argument.split(" ", 2)
+        left, width, y = self.browser.evaluate("""(element => {
+            element.scrollIntoView({block: 'center'});
+            const box = element.getBoundingClientRect();
+            return [box.x, box.width, box.y + box.height / 2];
+        })(document.querySelector(%s))""" % json.dumps(selector))
+        self.browser.load(lambda: self.browser.drag(left + float(start) * width, left + float(end) * width, y))
 
     def step_key(self, key):
         self.browser.press(key)

@@ -82,6 +82,10 @@ class Chromium:
             for kind in "mousePressed", "mouseReleased":
                 self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=count)
 
+    def drag(self, start, end, y):
+        for kind, x in ("mousePressed", start), ("mouseMoved", (start + end) / 2), ("mouseMoved", end), ("mouseReleased", end):
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
     def press(self, key):
         text = "\r" if key == "Enter" else key if len(key) == 1 else ""
         code = {"Enter": 13, "Escape": 27}.get(key, 0)

@@ -105,6 +105,10 @@ class Firefox:
         presses = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
         self.perform("pointer", [{"type": "pointerMove", "x": round(x), "y": round(y)}] + presses * times)
 
+    def drag(self, start, end, y):
+        self.perform("pointer", [{"type": "pointerMove", "x": round(start), "y": round(y)}, {"type": "pointerDown", "button": 0},
+                                 {"type": "pointerMove", "x": round(end), "y": round(y)}, {"type": "pointerUp", "button": 0}])
+
     def press(self, key):
         self.type(KEYS.get(key, key))
 

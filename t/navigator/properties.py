@@ -4,6 +4,7 @@ On every page the shares must add up to the total that the page states, and a fu
 stacks give it. It prints the kinds of page that it has checked. A baseline must change none of these figures."""
 import collections
 import html
+import itertools
 import random
 import re
 import sys
@@ -54,9 +55,12 @@ class Scope:
     def __init__(self, counter, **filters):
         self.counter, self.filters = counter, filters
         self.stacks = [s for s in job if s.costs[counter][1] and filters.get("mpi_rank", s.rank) == s.rank
-                       and filters.get("region", s.region) == s.region]
+                       and filters.get("region", s.region) == s.region and self.has_time(s)]
         self.total = self.cost(lambda s: True)
         self.names = sorted({name for s in self.stacks for name in s.frames})
+
+    def has_time(self, stack):
+        return int(self.filters.get("since", "0%")[:-1]) <= 10 * stack.bin < int(self.filters.get("until", "100%")[:-1])
 
     def page(self, kind, **parameters):
         page = Page(kind, counter=self.counter, **self.filters, **parameters)
@@ -186,7 +190,7 @@ def check_splits(scope, name):
             for row in page.rows():
                 page.expect(scope.value(row[2]), cost(row[-1], kind, lambda s: "PMPI_Wait" not in s.frames), row[-1])
                 page.expect(scope.value(row[2]) + scope.value(row[3]), scope.value(row[1]), f"the parts of {row[-1]}")
-            if not scope.filters:
+            if scope.filters.keys() <= {"since", "until"}:
                 page.expect(scope.value(page.find("<dt>Max</dt><dd>([^<]*)")), max(scope.value(r[2]) for r in page.rows()), "Max")
 
 
@@ -203,6 +207,32 @@ def check_graph(scope, name):
     for other, total, own in re.findall(r"<title>([^<]*)</title><rect.*>([0-9.]*)%, self ([0-9.]*)%", page.markup):
         page.expect(float(total), 100 * scope.cumulative(text_of(other)) / scope.total, other, 0.051)
         page.expect(float(own), 100 * scope.own(other) / scope.total, other, 0.051)
+
+
+def check_timeline(scope):
+    def check_legend(page, section, band_of):
+        markup = page.find(f'<section id="{section}"(.*?)</section>')
+        shown = {text_of(name): float(share) for share, name in re.findall("<b>([0-9.]*)%</b> <span>(.*?)</span>", markup)}
+        for name, share in shown.items():
+            right = scope.cost(lambda s: band_of(s) == name or (name == "other functions" and band_of(s) not in shown))
+            page.expect(share, 100 * right / scope.total, name, 0.051)
+        page.expect(sum(shown.values()), 100, f"the sum of {section}", 0.051 * len(shown))
+
+    page = scope.page("timeline", colour="state")
+    check_legend(page, "lanes", lambda s: "in MPI" if "PMPI_Wait" in s.frames else s.state.replace("user", "running"))
+    check_legend(page, "shares", lambda s: s.frames[-1])
+
+    def second(stack):
+        frames = list(itertools.dropwhile("std::fill".__eq__, stack.frames))
+        return frames[:2][-1] if frames else "std::fill"
+    check_legend(scope.page("timeline", depth=2), "lanes", second)
+
+
+def check_stacks():
+    page = Page("stacks")
+    shown = {tuple(text_of(name) for name in reversed(re.findall('<a class="function"[^>]*>(.*?)</a>', frames))): int(count)
+             for count, frames in re.findall("<h2>([0-9]*) thread(.*?)</section>", page.markup, re.S)}
+    page.expect(shown, collections.Counter(stack.frames for stack in random_job.standing(job)), "the groups")
 
 
 def client_of(stack):
@@ -230,7 +260,8 @@ def check_heap():
                 page.expect(float(part[:-1]), 100 * parts[name][client] / held[name], f"the part of {client}", 0.51)
 
 
-for scope in Scope("PERF_TICKS"), Scope("MEM_TOTAL"), Scope("PERF_TICKS", mpi_rank=1), Scope("MEM_LIVE", region="step"):
+for scope in (Scope("PERF_TICKS"), Scope("MEM_TOTAL"), Scope("PERF_TICKS", mpi_rank=1), Scope("MEM_LIVE", region="step"),
+              Scope("PERF_TICKS", since="20%", until="70%")):
     if not scope.total:
         continue
     check_lists(scope)
@@ -240,8 +271,11 @@ for scope in Scope("PERF_TICKS"), Scope("MEM_TOTAL"), Scope("PERF_TICKS", mpi_ra
         check_branches(scope, name, False)
         check_branches(scope, name, True)
         check_splits(scope, name)
-    if not scope.filters:
+    if scope.filters.keys() <= {"since", "until"}:
         check_imbalance(scope)
+    if scope.counter != "MEM_LIVE":
+        check_timeline(scope)
 check_graph(Scope("PERF_TICKS"), rng.choice(Scope("PERF_TICKS").names))
 check_heap()
+check_stacks()
 print(*sorted(kinds))

@@ -6,6 +6,7 @@ import random
 import sys
 
 RANKS = 3
+BINS = 10  # of 10 ms
 COUNTERS = {"PERF_TICKS": "unit=nanoseconds,period=5000000,method=sampled", "MEM_TOTAL": "unit=bytes",
             "MEM_LIVE": "unit=bytes", "MEM_PEAK": "unit=bytes", "MEM_TEMP": "unit=bytes", "CYCLES": "method=sampled",
             "INSTRUCTIONS": "method=sampled"}
@@ -14,7 +15,7 @@ LIBRARIES = {**dict.fromkeys("main alpha beta gamma delta std::fill".split(), "a
 OVERHEAD = "[overhead]"
 
 # `costs` has a count and a value for each counter.
-Stack = collections.namedtuple("Stack", "frames rank thread region state costs")
+Stack = collections.namedtuple("Stack", "frames rank thread region state costs bin")
 
 
 def stacks(seed):
@@ -31,20 +32,28 @@ def stacks(seed):
                 frames.append(OVERHEAD)
                 costs = {name: cost if name == "PERF_TICKS" else (0, 0) for name, cost in costs.items()}
             yield Stack(tuple(frames), rank, rng.randint(1, 2), rng.choice(["setup", "step"]),
-                        rng.choice(["user", "waiting"]), costs)
+                        rng.choice(["user", "waiting"]), costs, rng.randrange(BINS))
+
+
+def standing(job):
+    """Each thread stands in its last stack that is the program's."""
+    return list({(s.rank, s.thread): s for s in job if s.frames[-1] != OVERHEAD}.values())
 
 
 def main(seed, rank):
     own = [stack for stack in stacks(seed) if stack.rank == rank]
-    print(f"!process=run=1,host=h,pid={rank + 1},start-ns=1,mpi-rank={rank},mpi-size={RANKS}")
+    print(f"!process=run=1,host=h,pid={rank + 1},start-ns={10**9},duration-ns={BINS * 10**7},mpi-rank={rank},mpi-size={RANKS}")
+    print(f"!time-axis=start-ns={10**9},width-ns={10**7},bins={BINS}")
     for name, declaration in COUNTERS.items():
-        print(f"!counter=name={name},{declaration}")
+        print(f"!counter=name={name},{declaration}{'' if name == 'MEM_PEAK' else ',timed=1'}")
+    print("!counter=name=THREAD_STACKS")
     peak = sum(stack.costs["MEM_PEAK"][1] for stack in own)
     print(f"!heap-point=time-ns=9,heap={peak}\n!heap-peak=time-ns=5,heap={peak}")
     for stack in own:
         print(f"!labels=thread={stack.thread},thread-name=app,region={stack.region},state={stack.state}")
         print(";".join(name if name == OVERHEAD else f"{name}@/opt/none/{LIBRARIES[name]}" for name in stack.frames),
-              *(f"{count},{value}" for count, value in stack.costs.values()))
+              *(f"{count},{value}" for count, value in stack.costs.values()), int(stack in standing(own)))
+        print(f"!times={stack.bin}*{len(COUNTERS) - 1}")
 
 
 if __name__ == "__main__":
