@@ -1,5 +1,6 @@
-/* phases.c - the subject of the samples in time-axis/. It holds 3 MiB from load() until unload(), a fifth of a
- * second later. With an argument it then spins until it is killed, and otherwise it ends itself by SIGTERM. */
+/* phases.c - the subject of the samples in time-axis/. It holds 3 MiB from load() until unload(), a fifth of
+ * a second later. With an argument it then spins until it is killed, and otherwise it ends itself by SIGTERM.
+ */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

@@ -33,8 +33,9 @@ static struct bytes analyse_bytes(struct bytes input, struct request request, st
 /* Times are placed by the loader, so this takes the whole way that a command takes. */
 static void exercise_times(struct bytes input, size_t variant)
 {
-	const struct format *const timed[] = { &merged_format, &timeline_format, &sampled_trace_format, &sql_format,
-					       &summary_format, &imbalance_format, &flame_format, &thread_stacks_format };
+	const struct format *const timed[] = { &merged_format, &timeline_format,     &sampled_trace_format,
+					       &sql_format,    &summary_format,      &imbalance_format,
+					       &flame_format,  &thread_stacks_format };
 	struct request request = { .format = timed[variant % LENGTH(timed)],
 				   .counter = variant & 8 ? "MEM_LIVE" : NULL,
 				   .salvage = variant & 16 };
@@ -44,7 +45,8 @@ static void exercise_times(struct bytes input, size_t variant)
 		request.from = (struct time_spec){ "30%", true, 0.3 };
 	struct bytes first = analyse_bytes(input, request, &err);
 	if (first.data && request.format == &merged_format) {
-		struct bytes second = analyse_bytes(first, (struct request){ .format = &merged_format }, &err);
+		struct bytes second =
+			analyse_bytes(first, (struct request){ .format = &merged_format }, &err);
 
 		require(second.data, err.message);
 		free(second.data);

@@ -76,7 +76,8 @@ static void write_report(const struct profile *profile, size_t variant)
 	request.options.argument = request.format == &call_graph_format ? "dot" : "a";
 	if ((variant & 8) && format_takes_keys(request.format))
 		request.keys = (struct keys){ { KEY_THREAD, KEY_OBJECT, KEY_FUNCTION }, 3 };
-	if (request.format->write && request.format != &db_format && request.format != &merged_format && !format_shows_one_run(request.format))
+	if (request.format->write && request.format != &db_format && request.format != &merged_format &&
+	    !format_shows_one_run(request.format))
 		free(write_bytes(profile, &request).data);
 }
 

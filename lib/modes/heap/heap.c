@@ -90,7 +90,7 @@ static void settle(bool wholly)
 	heap_timeline_settle();
 	counters[MEM_PEAK].error = heap_total_peak_error();
 	for (struct counter *counter = counters; counter < counters + COUNTERS; counter++)
-		counter->time_error = heap_timeline_error(allocated);
+		counter->time_error = heap_timeline_error(allocated, counter->timing == TIMING_LEVEL);
 }
 
 /* The next change may come long after the last, and then gets its own time. */

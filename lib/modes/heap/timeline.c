@@ -183,9 +183,13 @@ static void tell_axis(struct heap_batch *batch, bool is_wanted, uint32_t record,
 		axis_scan(&heap_profiler, now);
 }
 
-uint64_t heap_timeline_error(uint64_t allocated)
+uint64_t heap_timeline_error(uint64_t allocated, bool is_live)
 {
-	return timeline.has_missed_changes ? larger(CLOCK_CREDIT, allocated / (timeline.notes + 1)) : 0;
+	uint64_t between_notes = allocated / (timeline.notes + 1), peak = at_least_zero(heap_total.peak);
+
+	return timeline.has_missed_changes
+		       ? larger(CLOCK_CREDIT, is_live && peak < between_notes ? peak : between_notes)
+		       : 0;
 }
 
 /* Every large change comes here. glibc puts a block with a mapping of its own just behind a small

@@ -86,7 +86,7 @@ int64_t heap_total_growth_base(void);
 
 /* About how much of one record may change before the time axis hears of it, given all the bytes that have
  * been allocated. It is 0 if the axis has heard of every change. */
-uint64_t heap_timeline_error(uint64_t allocated);
+uint64_t heap_timeline_error(uint64_t allocated, bool is_live);
 
 /* Takes the timeline's last point, for the dump that is about to be written. */
 void heap_timeline_settle(void);
