@@ -23,9 +23,10 @@ check 'more stacks than it can hold are thinned: ranges still add up, are nearly
 	same "200000 100000" "$((first + $(sum_folded ";early;"))) $((second + stray))" &&
 	between 199900 200000 "$first" && between 99900 100000 "$second" && between 1 15 "$(field out.gz time-error=counter=FD_USED stack)"
 '
-check 'and the heap of so many stacks is nearly right too' '
-	middle=$(ipp -q -mp -o out.gz "$S/timed" diverse heap)ms &&
-	between 19.6e6 20e6 "$(within "" $middle MEM_TOTAL ";early;")" && between 9.8e6 10e6 "$(within $middle "" MEM_TOTAL ";late;")"
+# What is given the time of a neighbour across the edge of a subtree varies as a waiting time does, around the stated error.
+check 'the heap of so many stacks is nearly right too, and none is put before it first allocated' '
+	middle=$(ipp -q -mp -o out.gz "$S/timed" diverse heap)ms && error=$(field out.gz time-error=counter=MEM_TOTAL stack) &&
+	between $((20000000 - 12 * error)) 20e6 "$(within "" $middle MEM_TOTAL ";early;")" && between 0 200000 "$(sum_folded ";late;")"
 '
 check 'sampled time of two threads over 48 hours has at most 1024 bins, and its halves' '
 	fresh && (fast 86400 "-pp -pr --frequency 1000 --no-checkpoint" shifts 2) && between 512 1024 "$(field out.gz time-axis bins)" &&

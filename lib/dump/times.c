@@ -29,11 +29,12 @@ struct window {
 
 static struct queued queue[QUEUE_ENTRIES];
 static struct part parts[AXIS_MAX_BINS];
+static uint32_t unborn[AXIS_MAX_BINS]; /* see axis_births() */
 
 static struct {
 	bool is_on;
 	struct axis_grid grid;
-	const struct profiler *profilers[MODE_COUNT];
+	const struct profiler *profilers[MODE_COUNT], *scanned;
 	struct {
 		uint64_t estimated;
 		struct window unnoted; /* for an amount without points */
@@ -74,6 +75,22 @@ static void choose_donor(const struct axis_point *point, unsigned step_bits)
 		if (total == weight || hash_mix(++times.random) % total < weight)
 			times.donor_bin = bin_of(point->tick);
 	}
+}
+
+/* Returns the donor's bin, or the one in which the record was made if that is later. */
+INLINE uint16_t donor_for(const struct profiler *profiler, uint32_t record)
+{
+	uint32_t low = times.donor_bin, high = times.grid.bins - 1;
+
+	if (profiler != times.scanned || record < unborn[low])
+		return times.donor_bin;
+	while (low < high) {
+		if (record < unborn[(low + high) / 2])
+			high = (low + high) / 2;
+		else
+			low = (low + high) / 2 + 1;
+	}
+	return (uint16_t)low;
 }
 
 /* The parts come from the last bin to the first. */
@@ -215,10 +232,10 @@ void times_flush(void)
 }
 
 /* Most amounts of a large heap profile take this way. */
-INLINE void add_unnoted(const struct profiler *profiler, unsigned counter, uint64_t value)
+INLINE void add_unnoted(const struct profiler *profiler, unsigned counter, uint32_t record, uint64_t value)
 {
 	struct queued *last = times.queued ? &queue[times.queued - 1] : NULL;
-	uint16_t bin = estimate(times.counters[profiler->index][counter].unnoted, times.donor_bin,
+	uint16_t bin = estimate(times.counters[profiler->index][counter].unnoted, donor_for(profiler, record),
 				(int64_t)value, &times.counters[profiler->index][counter].estimated);
 
 	if (last && !last->record && last->bin == bin)
@@ -239,12 +256,13 @@ bool times_add(const struct profiler *profiler, uint32_t record, const struct va
 		const struct axis_point *newest = may_have_points ? axis_newest(profiler, i, record) : NULL;
 
 		if (!newest) {
-			add_unnoted(profiler, i, values[i].value);
+			add_unnoted(profiler, i, record, values[i].value);
 			continue;
 		}
 		choose_donor(newest, axis_doubt(profiler, i).step_bits);
-		queue[times.queued++] = (struct queued){ values[i].count, values[i].value, record,
-							 times.donor_bin, profiler->index, (uint8_t)i };
+		queue[times.queued++] = (struct queued){ values[i].count, values[i].value,
+							 record,          donor_for(profiler, record),
+							 profiler->index, (uint8_t)i };
 	}
 	return times.queued > QUEUE_ENTRIES - PROFILER_MAX_COUNTERS;
 }
@@ -260,12 +278,13 @@ bool times_begin(uint64_t age_ns)
 		for (unsigned i = 0; i < profiler->counter_count; i++) {
 			struct axis_doubt doubt = axis_doubt(profiler, i);
 
+			times.scanned = doubt.until_tick == UINT32_MAX ? times.scanned : profiler;
 			times.counters[profiler->index][i].unnoted =
 				(struct window){ bin_of(doubt.step_bits ? 0 : doubt.since_tick),
 						 bin_of(doubt.until_tick) };
 		}
 	}
-	times.donor_bin = (uint16_t)(times.grid.bins / 2);
+	axis_births(&times.grid, unborn);
 	format_fact("time-axis");
 	format_number("start-ns",
 		      (times.grid.first_tick >> times.grid.level << times.grid.level) * AXIS_TICK_NS);

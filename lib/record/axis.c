@@ -36,6 +36,12 @@ struct scan {
 	uint64_t spent_ns, ns_per_record;
 };
 
+/* Ids rise, so the records from `record` on did not exist before `tick`. Only the one profiler that is
+ * scanned has these, one for each bin at most. */
+static struct birth {
+	uint32_t tick, record;
+} births[AXIS_MAX_BINS + 1];
+
 static struct axis_point *chunks[CHUNKS];
 static _Atomic uint32_t *buckets;
 
@@ -44,7 +50,7 @@ static struct {
 	_Atomic bool is_taken, is_stuck, is_being_read, is_making_room;
 	uint64_t first_tick;
 	_Atomic unsigned level;
-	uint32_t last_tick;
+	uint32_t last_tick, birth_count;
 	uint32_t used, free_list, free_count; /* ids up to `used` have been handed out */
 	struct scan scans[MODE_COUNT];
 	struct {
@@ -356,6 +362,23 @@ static void scan_records(const struct profiler *profiler, uint32_t records, uint
 	}
 }
 
+static void note_births(struct birth birth)
+{
+	uint32_t count = axis.birth_count;
+
+	if (count && (births[count - 1].record == birth.record ||
+		      bin_of(births[count - 1].tick) >= bin_of(birth.tick)))
+		return;
+	if (count == COUNT(births)) {
+		count = 1;
+		for (const struct birth *old = births + 1; old < births + COUNT(births); old++)
+			if (bin_of(old->tick) > bin_of(births[count - 1].tick))
+				births[count++] = *old;
+	}
+	births[count] = birth;
+	axis.birth_count = count + 1;
+}
+
 void axis_scan(const struct profiler *profiler, uint64_t age_ns)
 {
 	struct scan *scan = &axis.scans[profiler->index];
@@ -367,6 +390,7 @@ void axis_scan(const struct profiler *profiler, uint64_t age_ns)
 		       records = profiler->records->taken;
 	const uint64_t cost_ns = records * (scan->ns_per_record + SCAN_LEAST_NS_PER_RECORD);
 
+	note_births((struct birth){ tick, records });
 	if (!scan->has_begun) {
 		scan->since_tick = tick;
 	} else if (bin_of(tick) > bin_of(until) && records &&
@@ -454,6 +478,17 @@ const struct axis_point *axis_older(const struct axis_point *point)
 	uint32_t id = load_acquire(&point->older);
 
 	return id ? point_at(id) : NULL;
+}
+
+void axis_births(const struct axis_grid *grid, uint32_t *unborn)
+{
+	uint32_t bin = 0;
+
+	for (const struct birth *birth = births; birth < births + axis.birth_count; birth++)
+		for (; bin < axis_bin(grid, birth->tick) && bin + 1 < grid->bins; bin++)
+			unborn[bin] = birth->record;
+	for (; bin < grid->bins; bin++)
+		unborn[bin] = UINT32_MAX;
 }
 
 struct axis_doubt axis_doubt(const struct profiler *profiler, unsigned counter)

@@ -68,7 +68,8 @@ INLINE uint32_t axis_bin(const struct axis_grid *grid, uint32_t tick)
 /* What is known of one counter's changes that have no point. */
 struct axis_doubt {
 	unsigned step_bits;              /* 0 unless it has been thinned */
-	uint32_t since_tick, until_tick; /* those that thinning does not explain lie between these */
+	uint32_t since_tick, until_tick; /* those that thinning does not explain lie between these; the second
+					    is UINT32_MAX unless it is scanned */
 };
 
 /* Between these two calls points are still added, but none is dropped. The first returns false if there is no
@@ -84,6 +85,9 @@ const struct axis_point *axis_newest(const struct profiler *profiler, unsigned c
 const struct axis_point *axis_older(const struct axis_point *point);
 
 struct axis_doubt axis_doubt(const struct profiler *profiler, unsigned counter);
+
+/* For the profiler that is scanned: stores for each bin the id from which on records were made only later. */
+void axis_births(const struct axis_grid *grid, uint32_t *unborn);
 
 /* Whether thinning by 2^step_bits would keep a point at which the series goes from one value to the other. */
 bool axis_keeps(unsigned step_bits, uint32_t record, uint64_t from, uint64_t to);
