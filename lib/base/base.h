@@ -32,6 +32,21 @@
 #define NS_PER_MS UINT64_C(1000000)
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15) /* 2^64 divided by it; its multiples spread evenly */
 
+INLINE uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+INLINE uint64_t smaller(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+INLINE uint64_t at_least_zero(int64_t number)
+{
+	return number > 0 ? (uint64_t)number : 0;
+}
+
 /* `unit` must be a power of two. */
 INLINE uintptr_t round_up(uintptr_t value, uintptr_t unit)
 {

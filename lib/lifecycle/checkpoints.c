@@ -36,11 +36,6 @@ static struct {
 	uint64_t spent_ns, cost_ns, nodes; /* `nodes` is the size of the profile that cost `cost_ns` */
 } plan;
 
-static uint64_t later(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
 /* A point of the time axis takes about as long to write as a node. */
 static uint64_t profile_size(void)
 {
@@ -63,7 +58,7 @@ static uint64_t next_due_ns(void)
 		return plan.is_on ? 0 : NEVER;
 	if (plan.looks_for_earlier_run && wanted_ns > RERUN_NS)
 		return RERUN_NS;
-	return later(wanted_ns, (plan.spent_ns + expected_cost_ns()) * COST_PART);
+	return larger(wanted_ns, (plan.spent_ns + expected_cost_ns()) * COST_PART);
 }
 
 void checkpoints_start(void)
@@ -75,7 +70,7 @@ void checkpoints_start(void)
 	plan = (__typeof__(plan)){
 		.is_on = !process.options.no_checkpoint,
 		.looks_for_earlier_run = process.has_main_name && place == 1,
-		.by_time_ns = later(LEAST_INTERVAL_NS, ranks * NS_PER_RANK) / ranks * place,
+		.by_time_ns = larger(LEAST_INTERVAL_NS, ranks * NS_PER_RANK) / ranks * place,
 		.job_interval_ns = ranks * NS_PER_RANK,
 		.job_allows_ns = place * NS_PER_RANK,
 		.cost_ns = FIRST_COST_NS,
@@ -110,7 +105,7 @@ static bool write_checkpoint(uint64_t began_ns)
 	plan.nodes = nodes;
 	plan.job_allows_ns = began_ns + plan.job_interval_ns;
 	plan.by_time_ns =
-		later(plan.job_allows_ns, began_ns + later(LEAST_INTERVAL_NS, began_ns / INTERVAL_PART));
+		larger(plan.job_allows_ns, began_ns + larger(LEAST_INTERVAL_NS, began_ns / INTERVAL_PART));
 	plan.looks_for_earlier_run = false;
 	return true;
 }

@@ -111,15 +111,15 @@ static uint64_t grown(uint64_t word)
 {
 	unsigned log = word_table(word) ? word_log(word) + 1 : MIN_TABLE_LOG;
 	uint64_t *table = log <= MAX_TABLE_LOG ? take_table(log) : NULL;
-	uint64_t larger = (uintptr_t)table | (uint64_t)log << WORD_LOG_SHIFT;
+	uint64_t grown = (uintptr_t)table | (uint64_t)log << WORD_LOG_SHIFT;
 	const uint64_t *old = word_table(word);
 
 	if (!table)
 		return word;
 	for (unsigned i = 0; old && i < 1U << word_log(word); i++)
 		if (old[i])
-			larger = put(larger, old[i]);
-	return larger;
+			grown = put(grown, old[i]);
+	return grown;
 }
 
 bool blocks_add_slowly(struct lock *bucket, uint64_t word, uintptr_t address, struct block block,

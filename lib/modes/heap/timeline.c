@@ -67,16 +67,6 @@ static uint64_t resident_in_hook(void)
 	return bytes ?: before && timeline.highest_rss > before ? timeline.highest_rss : 0;
 }
 
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
-static uint64_t at_least_zero(int64_t bytes)
-{
-	return bytes > 0 ? (uint64_t)bytes : 0;
-}
-
 static struct point point_at(uint64_t now)
 {
 	uint64_t high = larger(timeline.earlier_high, at_least_zero(heap_total.recent_high));

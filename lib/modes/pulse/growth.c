@@ -73,16 +73,6 @@ void growth_start(void)
 				       .checkpoint_high = LEAST_BYTES_FOR_CHECKPOINT };
 }
 
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
 /* Other processes may share the limit, and are taken to grow as this one does. The next look is half way to
  * where a checkpoint will be urgent. A limit that is near at the first look is not this process's doing. */
 static void look_at_limit(const struct memory_sizes *sizes)

@@ -45,16 +45,6 @@ static struct {
 	int64_t heap_peak; /* at the last reading */
 } resident;
 
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
-static uint64_t at_least_zero(int64_t bytes)
-{
-	return bytes > 0 ? (uint64_t)bytes : 0;
-}
-
 void resident_start(void)
 {
 	first_break = first_break ?: (uintptr_t)SYS(brk, 0);
@@ -69,7 +59,8 @@ uint64_t resident_own_bytes(void)
 	       (uint64_t)threads_running() * OWN_BYTES_PER_THREAD;
 }
 
-/* Readings in one interval share a point. When the points are used up, the intervals get twice as long. */
+/* Readings in one interval share a point. When the points are used up, the intervals get twice as long. A
+ * thread may have been held up since it read the clock. */
 void resident_note(uint64_t age_ns, uint64_t bytes)
 {
 	struct point point = { age_ns / NS_PER_MS, bytes >> 10 };
@@ -78,16 +69,15 @@ void resident_note(uint64_t age_ns, uint64_t bytes)
 		resident.count = 0;
 		for (const struct point *old = resident.points; old < resident.points + MAX_POINTS; old += 2)
 			resident.points[resident.count++] =
-				(struct point){ old[1].time_ms,
-						old[old[1].kibibytes > old[0].kibibytes].kibibytes };
+				(struct point){ old[1].time_ms, larger(old[0].kibibytes, old[1].kibibytes) };
 	}
 
 	struct point *last = resident.count ? &resident.points[resident.count - 1] : NULL;
 	uint64_t interval_ms = AXIS_TICK_NS / NS_PER_MS << resident.doublings;
 
-	if (last && last->time_ms / interval_ms == point.time_ms / interval_ms)
-		*last = (struct point){ point.time_ms, last->kibibytes > point.kibibytes ? last->kibibytes
-											 : point.kibibytes };
+	if (last && last->time_ms / interval_ms >= point.time_ms / interval_ms)
+		*last = (struct point){ larger(last->time_ms, point.time_ms),
+					larger(last->kibibytes, point.kibibytes) };
 	else
 		resident.points[resident.count++] = point;
 }

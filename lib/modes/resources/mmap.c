@@ -83,13 +83,13 @@ static size_t first_below(uintptr_t address)
 static bool insert(size_t index, struct piece piece)
 {
 	if (piece_count == capacity) {
-		size_t larger = capacity ? 2 * capacity : 128;
-		struct piece *old = pieces, *moved = pages_map(larger * sizeof(*moved));
+		size_t grown = capacity ? 2 * capacity : 128;
+		struct piece *old = pieces, *moved = pages_map(grown * sizeof(*moved));
 
 		if (!moved)
 			return false;
 		pieces = old ? memcpy(moved, old, piece_count * sizeof(*moved)) : moved;
-		capacity = larger;
+		capacity = grown;
 		pages_unmap(old, piece_count * sizeof(*old));
 	}
 	memmove(&pieces[index + 1], &pieces[index], (piece_count - index) * sizeof(*pieces));
