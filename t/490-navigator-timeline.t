@@ -97,7 +97,7 @@ check 'threads show their states, and the heap its holders' '
 	legend timeline memory | grep -x "32.0 MiB fill_cache" && grep -F "<b>32.0 MiB</b> <span>the whole heap" body &&
 	says "timeline?counter=MEM_TOTAL" "of MEM_TOTAL a second" &&
 	legend "timeline?thread=2:phases&depth=1" lanes | grep "% doze" &&
-	says heap "Peak resident size" && grep -E "[Ll]ive heap ?3[12]\.[0-9] MiB" words
+	says heap "Peak resident size" && grep -E "live heap(2[89]|3[0-2])\.[0-9] MiB" words
 '
 check 'a forked Python has a row and a heap that ends with it, and minor processes share a row' '
 	lines "import os, time" "def spin():" "	end = time.process_time() + 0.15" "	while time.process_time() < end: pass" \

@@ -67,11 +67,12 @@ static bool prepare_follower(struct follower *follower, const struct options *op
  * written its first checkpoint by the time that the others end. */
 static bool may_go_on(const struct run *run)
 {
-	for (const struct process *process = run->processes.items;
-	     process < run->processes.items + run->processes.count; process++)
+	for (uint32_t i = 0; i < run->processes.count; i++) {
+		const struct process *process = &run->processes.items[i];
 		if (process_is_checkpoint(process) || string_compare(process->end, "snapshot") == 0 ||
 		    process->mpi_size > run->processes.count)
 			return true;
+	}
 	return false;
 }
 

@@ -294,10 +294,12 @@ int run_open(struct run *run, struct database *db, struct strings *strings, stru
 	if (run->has_rank_table &&
 	    read_rows(run, "SELECT mpi_rank, has_tree FROM ipp_ranks ORDER BY 1", take_rank, err))
 		return -1;
-	for (struct label *label = run->labels.items; label < run->labels.items + run->labels.count; label++)
+	for (uint32_t i = 0; i < run->labels.count; i++) {
+		struct label *label = &run->labels.items[i];
 		label->rank = label->process
 				      ? run_rank_index(run, run->processes.items[label->process - 1].mpi_rank)
 				      : NO_INDEX;
+	}
 	for (enum facet facet = 0; facet < FACETS; facet++)
 		run->varies[facet] = run->has_tree && facet_varies(run, facet);
 	run->summed_runs = processes_count_runs(run->processes.items, run->processes.count) ?: 1;

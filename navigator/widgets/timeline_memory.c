@@ -79,8 +79,10 @@ static void sum_levels(struct memory_chart *chart, const struct steps *steps)
 	uint32_t *function_bands = bands_add_functions(&chart->bands, page, highs, &(struct palette){ 0 });
 	const size_t bands = chart->bands.count, cells = (size_t)page->run->axis.bins * bands;
 	chart->levels = allocate(cells, sizeof *chart->levels);
-	for (const struct step *step = steps->items; step < steps->items + steps->count; step++)
+	for (uint32_t i = 0; i < steps->count; i++) {
+		const struct step *step = &steps->items[i];
 		chart->levels[step->bin * bands + function_bands[step->function]] += step->bytes;
+	}
 	for (size_t i = bands; i < cells; i++)
 		chart->levels[i] += chart->levels[i - bands];
 	const struct run_counter *live = &page->run->counters.items[run_find_counter(page->run, "MEM_LIVE")];
