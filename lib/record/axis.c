@@ -59,7 +59,14 @@ static struct {
 	} counters[MODE_COUNT * PROFILER_MAX_COUNTERS];
 } axis;
 
+struct note {
+	const struct profiler *profiler;
+	uint64_t age_ns;
+	uint32_t record;
+};
+
 static THREAD_LOCAL bool is_inside;
+static THREAD_LOCAL struct note deferred;
 
 /* A sample must not wait for long. The holder may be a thread that the host has stopped, or that has left a
  * signal handler by longjmp(). Once one wait has been in vain, nobody waits until the holder has gone on. */
@@ -334,12 +341,30 @@ static void add_points(const struct profiler *profiler, struct axis_point point)
 	}
 }
 
+static void add_note(struct note note)
+{
+	add_points(note.profiler, (struct axis_point){ note.record & 0xfffffff, POINT_NOTED,
+						       .tick = advance_to(note.age_ns) });
+}
+
+/* Leaves, and adds the note of a sample that has interrupted this thread in here. */
+static void finish(void)
+{
+	leave();
+	if (deferred.record && enter()) {
+		add_note(deferred);
+		deferred.record = 0;
+		leave();
+	}
+}
+
 void axis_note(const struct profiler *profiler, uint32_t record, uint64_t age_ns)
 {
-	if (record && enter()) {
-		add_points(profiler, (struct axis_point){ record & 0xfffffff, POINT_NOTED,
-							  .tick = advance_to(age_ns) });
-		leave();
+	if (is_inside && !deferred.record) {
+		deferred = (struct note){ profiler, age_ns, record };
+	} else if (record && enter()) {
+		add_note((struct note){ profiler, age_ns, record });
+		finish();
 	}
 }
 
@@ -407,7 +432,7 @@ void axis_scan(const struct profiler *profiler, uint64_t age_ns)
 	}
 	scan->has_begun = true;
 	scan->until_tick = tick > until ? tick : until;
-	leave();
+	finish();
 }
 
 uint64_t axis_bytes(void)
