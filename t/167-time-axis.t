@@ -28,6 +28,10 @@ check 'the heap of so many stacks is nearly right too, and none is put before it
 	middle=$(ipp -q -mp -o out.gz "$S/timed" diverse heap)ms && error=$(field out.gz time-error=counter=MEM_TOTAL stack) &&
 	between $((20000000 - 12 * error)) 20e6 "$(within "" $middle MEM_TOTAL ";early;")" && between 0 200000 "$(sum_folded ";late;")"
 '
+check 'a stack that grows in a burst is within the stated error, though no scan sees it' '
+	middle=$(ipp -q -mp -o out.gz "$S/timed" holds-briefly)ms && same 524288 "$(field out.gz time-error=counter=MEM_LIVE stack)" &&
+	between $((8000000 - 524288)) 8000000 "$(within "" $middle MEM_LIVE ";fills")"
+'
 check 'sampled time of two threads over 48 hours has at most 1024 bins, and its halves' '
 	fresh && (fast 86400 "-pp -pr --frequency 1000 --no-checkpoint" shifts 2) && between 512 1024 "$(field out.gz time-axis bins)" &&
 	for counter in PERF_TICKS WALL_TICKS; do

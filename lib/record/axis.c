@@ -19,7 +19,9 @@ enum {
 	PATIENCE_ROUNDS = 320, /* of lock_backoff(): about 20 ms, which is longer than making room takes */
 
 	SCAN_FREE_NS = 200000,
-	SCAN_PART = 6000, /* of the run's time */
+	SCAN_PART = 1600, /* of the run's time, for its notes and scans together */
+	NOTE_NS = 5000,   /* with its cache misses, and the writing of its points */
+	SCAN_START_NS = 5000,
 	SCAN_LEAST_NS_PER_RECORD = 10,
 	SCAN_TIMELY_BINS = 8,
 };
@@ -33,7 +35,7 @@ struct scan {
 	bool has_begun;
 	uint32_t since_tick;         /* that of the first call after the last scan */
 	_Atomic uint32_t until_tick; /* that of the last call */
-	uint64_t spent_ns, ns_per_record;
+	uint64_t notes, spent_ns, ns_per_record;
 };
 
 /* Ids rise, so the records from `record` on did not exist before `tick`. Only the one profiler that is
@@ -343,6 +345,7 @@ static void add_points(const struct profiler *profiler, struct axis_point point)
 
 static void add_note(struct note note)
 {
+	axis.scans[note.profiler->index].notes++;
 	add_points(note.profiler, (struct axis_point){ note.record & 0xfffffff, POINT_NOTED,
 						       .tick = advance_to(note.age_ns) });
 }
@@ -404,6 +407,14 @@ static void note_births(struct birth birth)
 	axis.birth_count = count + 1;
 }
 
+/* Scans get what the notes have left, and a little in any case. */
+static uint64_t scan_allowance_ns(const struct scan *scan, uint64_t age_ns)
+{
+	uint64_t share_ns = age_ns / SCAN_PART;
+
+	return SCAN_FREE_NS + share_ns - smaller(scan->notes * NOTE_NS, share_ns / 4 * 3);
+}
+
 void axis_scan(const struct profiler *profiler, uint64_t age_ns)
 {
 	struct scan *scan = &axis.scans[profiler->index];
@@ -419,7 +430,7 @@ void axis_scan(const struct profiler *profiler, uint64_t age_ns)
 	if (!scan->has_begun) {
 		scan->since_tick = tick;
 	} else if (bin_of(tick) > bin_of(until) && records &&
-		   scan->spent_ns + cost_ns <= SCAN_FREE_NS + age_ns / SCAN_PART) {
+		   scan->spent_ns + cost_ns <= scan_allowance_ns(scan, age_ns)) {
 		uint64_t began_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
 		scan_records(profiler, records, scan->since_tick, until);
@@ -427,7 +438,7 @@ void axis_scan(const struct profiler *profiler, uint64_t age_ns)
 		uint64_t took_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
 
 		scan->spent_ns += took_ns;
-		scan->ns_per_record = took_ns / records;
+		scan->ns_per_record = (took_ns - smaller(took_ns, SCAN_START_NS)) / records;
 		scan->since_tick = tick;
 	}
 	scan->has_begun = true;

@@ -10,6 +10,7 @@
 enum { MEGABYTE = 1 << 20 };
 
 static double began;
+static void *held[80];
 
 /* Phases begin at fixed times, so that a busy machine does not move them. */
 static void sleep_until(double seconds)
@@ -41,13 +42,13 @@ static FRAME void use_resources(int count)
  */
 static void resources(void)
 {
-	void *held = take(5L * MEGABYTE);
+	void *block = take(5L * MEGABYTE);
 
 	for (volatile int phase = 0; phase < 3; phase++) {
 		sleep_until(0.3 * phase);
 		use_resources(10 << phase);
 	}
-	free(held);
+	free(block);
 }
 
 static FRAME void drip(void)
@@ -66,6 +67,12 @@ static void churns(void)
 			drips++;
 		}
 	}
+}
+
+static FRAME void fills(void)
+{
+	for (size_t i = 0; i < COUNT(held); i++)
+		held[i] = malloc(100000);
 }
 
 static void (*at_leaf)(void);
@@ -125,6 +132,21 @@ static void diverse(void)
 	printf("%.0f\n", (wall_seconds() - began) * 1000);
 	usleep(100000);
 	late(100000);
+}
+
+/* Among many stacks, one takes 8 MB within microseconds and gives them back later. It prints a time in
+ * between. */
+static void holds_briefly(void)
+{
+	at_leaf = allocates;
+	early(20000);
+	fills();
+	usleep(50000);
+	printf("%.0f\n", (wall_seconds() - began) * 1000);
+	usleep(50000);
+	late(1000);
+	for (size_t i = 0; i < COUNT(held); i++)
+		free(held[i]);
 }
 
 static void *works_in_shifts(void *unused)
@@ -318,6 +340,7 @@ int main(int argc, char **argv)
 		{ "resources", resources },
 		{ "churns", churns },
 		{ "diverse", diverse },
+		{ "holds-briefly", holds_briefly },
 		{ "shifts", shifts },
 		{ "computes", computes },
 		{ "is-killed", is_killed },

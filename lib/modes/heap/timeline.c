@@ -20,7 +20,7 @@ enum { CLOCK_CREDIT = 512 << 10, MAX_POINTS = 512 };
 #define SPARE_READINGS_NS (256 * NS_PER_READING)
 #define NOTE_INTERVAL_NS (10 * NS_PER_MS)
 
-enum { MAPPED_HEADER_BYTES = 128 };
+enum { MAPPED_HEADER_BYTES = 128, LIVE_STEPS = 64 };
 
 /* One interval of the timeline: its end, the highest total within it, and the resident bytes at its end. */
 struct point {
@@ -36,6 +36,7 @@ static struct {
 	_Atomic uint64_t earlier_high; /* from the last point to the last reading of the clock */
 	_Atomic uint32_t timed_peak;
 	_Atomic uint64_t notes;
+	_Atomic int64_t noted_heap;
 	_Atomic bool has_missed_changes;
 } timeline;
 
@@ -160,12 +161,22 @@ static bool spend_credit(struct heap_batch *batch, uint64_t now)
 	return false;
 }
 
-/* A note costs several cache misses, so a busy thread gives the axis only its large changes and a sample of
- * the others. */
-static void tell_axis(struct heap_batch *batch, bool is_wanted, uint32_t record, uint64_t now)
+static uint64_t live_step(void)
 {
-	if (is_wanted || now >= batch->note_due_ns) {
+	return larger(CLOCK_CREDIT, at_least_zero(load_relaxed(&heap_total.peak)) / LIVE_STEPS);
+}
+
+/* A note costs several cache misses. So a busy thread gives the axis only its large changes, one for each
+ * step that the heap moves, and a few of the others. */
+static void tell_axis(struct heap_batch *batch, bool is_wanted, int64_t bytes, uint32_t record, uint64_t now)
+{
+	const int64_t heap = load_relaxed(&heap_total.bytes) + bytes,
+		      moved = heap - load_relaxed(&timeline.noted_heap);
+
+	if (is_wanted || now >= batch->note_due_ns ||
+	    (uint64_t)(moved < 0 ? -moved : moved) >= live_step() / 2) {
 		batch->note_due_ns = now + NOTE_INTERVAL_NS;
+		store_relaxed(&timeline.noted_heap, heap);
 		timeline.notes++;
 		axis_note(&heap_profiler, record, now);
 	}
@@ -175,11 +186,9 @@ static void tell_axis(struct heap_batch *batch, bool is_wanted, uint32_t record,
 
 uint64_t heap_timeline_error(uint64_t allocated, bool is_live)
 {
-	uint64_t between_notes = allocated / (timeline.notes + 1), peak = at_least_zero(heap_total.peak);
-
-	return timeline.has_missed_changes
-		       ? larger(CLOCK_CREDIT, is_live && peak < between_notes ? peak : between_notes)
-		       : 0;
+	if (!timeline.has_missed_changes)
+		return 0;
+	return is_live ? live_step() : larger(CLOCK_CREDIT, allocated / (timeline.notes + 1));
 }
 
 /* Every large change comes here. glibc puts a block with a mapping of its own just behind a small
@@ -200,11 +209,11 @@ void heap_timeline_check_clock(struct heap_batch *batch, int64_t bytes, uint32_t
 	uint64_t last_reading = load_relaxed(&timeline.clock_ns), now = read_clock(),
 		 due = load_relaxed(&timeline.due_ns);
 
-	const bool is_large = bytes >= CLOCK_CREDIT || bytes <= -CLOCK_CREDIT;
+	const bool is_large = bytes >= HEAP_LARGE_BYTES || bytes <= -HEAP_LARGE_BYTES;
 
 	if (is_large)
 		count_if_mapped(bytes, (uintptr_t)address);
-	tell_axis(batch, spend_credit(batch, now) || is_large, record, now);
+	tell_axis(batch, spend_credit(batch, now) || is_large, bytes, record, now);
 	if (checkpoints_are_due(now))
 		batch->wants |= HEAP_WANTS_CHECKPOINT;
 

@@ -31,6 +31,7 @@ struct heap_batch {
 	uint8_t wants;                           /* the bits below; the owner clears them */
 };
 
+enum { HEAP_LARGE_BYTES = 128 << 10 }; /* the least for which glibc makes a mapping */
 enum { HEAP_WANTS_SNAPSHOT = 1, HEAP_WANTS_CHECKPOINT = 2 };
 
 /* One change of what is live. `address` is that of the block, or null if no block has come or gone. */
@@ -60,11 +61,12 @@ INLINE void heap_total_flush(struct heap_batch *batch)
 /* Call this after the record has been changed, so that a new peak includes the change. */
 INLINE void heap_total_add(struct heap_batch *batch, struct heap_change change)
 {
-	int64_t bytes = change.bytes, limit = load_relaxed(&heap_total.batch_bytes);
+	int64_t bytes = change.bytes, size = bytes < 0 ? -bytes : bytes,
+		limit = load_relaxed(&heap_total.batch_bytes);
 
 	/* The clock is read before any large change, and after at most about a thousand small ones. */
-	batch->clock_credit -= (bytes < 0 ? -bytes : bytes) + 512;
-	if (unlikely(batch->clock_credit < 0))
+	batch->clock_credit -= size + 512;
+	if (unlikely(batch->clock_credit < 0 || size >= HEAP_LARGE_BYTES))
 		heap_timeline_check_clock(batch, bytes, change.record, change.address);
 	batch->pending_bytes += bytes;
 	if ((uint64_t)(batch->pending_bytes + limit) >= 2 * (uint64_t)limit)

@@ -139,6 +139,8 @@ void resident_settle(void)
 {
 	take_reading(process_age_ns(), true);
 	resident.peak = memory_files_peak();
+	for (unsigned i = 0; i < resident.count; i++) /* the kernel's sums over its CPUs are not exact */
+		resident.peak = larger(resident.peak, resident.points[i].kibibytes << 10);
 }
 
 static void write_parts(const char *moment, const struct parts *parts)
@@ -149,7 +151,7 @@ static void write_parts(const char *moment, const struct parts *parts)
 	format_text("moment", moment);
 	format_number("time-ns", parts->time_ns);
 	format_number("size", parts->resident);
-	format_number("peak", resident.peak > parts->resident ? resident.peak : parts->resident);
+	format_number("peak", resident.peak);
 	format_number("files", parts->files);
 	format_number("ipp", parts->own);
 	format_number(has_heap ? "heap" : "allocator", has_heap ? parts->heap : parts->allocator);
