@@ -7,15 +7,15 @@ TIMED="$CPU,timed=1
 !counter=name=MEM_LIVE,unit=bytes,timed=1
 !counter=name=MEM_PEAK,unit=bytes"
 
-# run RUN START [FACT...]: a run of 4.8 s; START is in units of 1.28 s. setup takes memory, which it gives back during loop.
-run() {
+# two_phases RUN START [FACT...]: a run of 4.8 s; START is in units of 1.28 s. setup takes memory, which it gives back during loop.
+two_phases() {
 	run_id=$1 run_start=$(($2 * 1280000000))
 	shift 2
 	dump "!process=run=$run_id,pid=$run_id,program=app,end=exit,start-ns=$run_start,duration-ns=4800000000" \
 		"!time-axis=start-ns=$run_start,width-ns=160000000,bins=30" "$TIMED" \
 		"main;setup 10 1,100,900 9,900" "main;loop 30 3,300,300" "!times=0 0:9:900;20 10:10;20:10;29 25" "$@"
 }
-run 1 1000 >run && run 2 5001 >later || exit 1
+two_phases 1 1000 >run && two_phases 2 5001 >later || exit 1
 
 for property in ranges merging database; do
 	check "random jobs: $property" "python3 \"\$T/unit/analyse-times.py\" $property"
@@ -60,7 +60,7 @@ check 'every report copes with a stack that has shrunk, and none shows a figure 
 	refused 1 "no total to compare" -r MEM_LIVE --from 1 -b later --fail-above 5 run
 '
 check 'the error of the times is given where a range has an edge, and survives a merge' '
-	run 1 1000 "!time-error=counter=MEM_LIVE,stack=512,estimated=100" >vague && ipp-analyse --merge -o merged vague &&
+	two_phases 1 1000 "!time-error=counter=MEM_LIVE,stack=512,estimated=100" >vague && ipp-analyse --merge -o merged vague &&
 	ipp-analyse --flat -r MEM_LIVE --from 1 merged | grep "about 512B of each stack.*100B .* is an estimate" &&
 	for options in "--from 1" "-r MEM_LIVE" "-r MEM_LIVE --from 0"; do
 		ipp-analyse --flat $options vague >report && exits 1 grep "not timed" report || exit
@@ -90,6 +90,12 @@ check 'the flat profiles of summed ranks are used for a range only where they ar
 	has_line "PERF_TICKS: 66.0s in all" --flat --from 1 job.gz &&
 	refused 1 "flat profile of the whole run" --imbalance --from 1 job.gz && refused 1 "original dumps" --flat --ranks 3 --from 1 job.gz &&
 	ipp-analyse --imbalance --from 1 job >report && grep " 17 .*load_table" report && exits 1 grep compute report
+'
+check 'the times of a real run follow its stacks when frames are hidden' '
+	ipp -q -o out.gz python3 -S -c "sum(i for i in range(1000000))" && for options in "" "--inlines --hide ^Py" --native; do
+		ipp-analyse --db out.db $options out.gz && sqlite3 out.db "SELECT node_id, labels_id, value FROM ipp_values" >wanted && [ -s wanted ] &&
+		sqlite3 out.db "SELECT node_id, labels_id, sum(value) FROM ipp_times GROUP BY 1, 2" | diff wanted - || exit
+	done
 '
 check 'a recorded trace is cut at the ends of the range' '
 	ipp-analyse --trace json --from 40% --to 60% "$T/formats/v1/run.trace" >cut.json && python3 -c "

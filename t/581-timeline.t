@@ -4,7 +4,7 @@
 . "$(dirname "$0")/dumps.sh"
 
 for scene in steady cycle three threads; do
-	python3 "$T/unit/analyse-times.py" scene $scene >$scene || exit 1
+	python3 "$T/unit/analyse-times.py" scene $scene >next && mv next $scene || exit 1
 done
 
 # phases ARGUMENT...: the times, the cores and the first function of each stretch.

@@ -73,7 +73,7 @@ struct format {
 	bool names_functions; /* its argument is a pattern for the functions to show */
 	bool picks_rows;      /* it shows only some functions, and adds their notes itself; see same_code.h */
 	bool tells_endings;   /* it says how each process ended, so no note has to */
-	bool keeps_overhead;  /* it ranks nothing and holds no notes, so [ipp overhead] stays a frame */
+	bool keeps_overhead;  /* it ranks no costs, so [ipp overhead] stays a frame */
 	bool is_interactive;  /* it uses standard input and output itself, and may ask for any report */
 
 	/* If set, fails on wrong usage that is peculiar to this format. */

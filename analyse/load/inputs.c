@@ -38,7 +38,7 @@ int inputs_find_counter(const struct profile *profile, const char *inputs, const
 		return error_set(err, "%s: no counter was recorded.%s%s", inputs,
 				 profile->warnings.count ? " " : "",
 				 profile->warnings.count ? profile->warnings.items[0].text : "");
-	if (!strcasecmp(counter, "MEM_LIVE_PEAK"))
+	if (counter && !strcasecmp(counter, "MEM_LIVE_PEAK"))
 		return error_set(err, "there is no counter MEM_LIVE_PEAK: -r MEM_PEAK shows who held the "
 				      "heap when it was largest, "
 				      "and -r MEM_LIVE --value peak adds up each stack's own peak");

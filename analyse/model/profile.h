@@ -47,7 +47,7 @@ struct column {
 	uint32_t dumps;      /* how many of the dumps recorded it */
 	bool periods_differ;
 	uint32_t timed_dumps;             /* how many of them with times */
-	TABLE(struct timed_amount) times; /* empty in a part; times.h reads them */
+	TABLE(struct timed_amount) times; /* empty in a part; a key may repeat, so use times_list() */
 	struct time_error time_error;
 };
 

@@ -9,7 +9,8 @@ void overhead_note_add(struct notes *notes, const struct profile *profile, uint3
 	for (uint32_t i = 0; i < profile->columns.count; i++) {
 		const struct column *own = &profile->columns.items[i];
 
-		if (i != column && scope != NOTES_EVERY_COUNTER)
+		if (i != column && (scope != NOTES_EVERY_COUNTER ||
+				    !string_compare(own->counter.name, COUNTER_THREAD_STACKS)))
 			continue;
 		double overhead = (double)overhead_split(profile, own, notes->keeps_overhead).overhead.value;
 		double recorded = (double)own->total.value;

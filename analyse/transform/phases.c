@@ -11,7 +11,7 @@ enum { BRANCHES = 48 };
 
 /* A phase lasts for so many samples, for so many bins that are not empty, and for this part of the time. The
  * first and the last may be shorter, since a start-up is worth a row however short it is. */
-enum { LEAST_SAMPLES = 20, LEAST_BINS = 4, SHORTEST_PART = 64, OUTER_PART = 4 };
+enum { LEAST_SAMPLES = 20, LEAST_BINS = 4, SHORTEST_PART = 64, LEAST_OUTER_SAMPLES = 10, OUTER_PART = 4 };
 
 #define LEAST_CHANGE 0.2
 
@@ -96,7 +96,7 @@ static uint32_t cut(const struct timed_view *timed, uint32_t most, uint32_t **ed
 		filled += own[0] > 0;
 		for (size_t i = 1; own[0] > 0 && i < width; i++)
 			own[i] /= own[0];
-		/* The root damps this, so that a machine that was busy for a while makes no phase. */
+		/* The square root damps this, so that a machine that was busy for a while makes no phase. */
 		own[0] = own[0] > 0 ? fmin(1.5, sqrt(own[0] / fmax(weights[step], 0.5) / per_bin) / 2) : 0;
 	}
 	double least_steps =
@@ -105,13 +105,10 @@ static uint32_t cut(const struct timed_view *timed, uint32_t most, uint32_t **ed
 			       LEAST_SAMPLES * sample / per_bin);
 	/* Where costs come in a few bursts, each burst is a phase. */
 	least_steps = fmin(least_steps, fmax(LEAST_BINS, (double)steps / LEAST_SAMPLES));
-	struct series series = { values,
-				 weights,
-				 steps,
-				 (uint32_t)width,
-				 (uint32_t)least_steps,
-				 (uint32_t)ceil(least_steps / OUTER_PART),
-				 least_change(timed, per_bin) };
+	double outer_steps = fmax(least_steps / OUTER_PART,
+				  filled ? fmin(LEAST_OUTER_SAMPLES * sample / per_bin, (double)steps / OUTER_PART) : 0);
+	struct series series = { values, weights, steps, (uint32_t)width, (uint32_t)fmax(least_steps, ceil(outer_steps)),
+				 (uint32_t)ceil(outer_steps), least_change(timed, per_bin) };
 	uint32_t count = change_points_find(&series, most < steps ? most : steps, edges);
 	free(values);
 	free(weights);

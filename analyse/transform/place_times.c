@@ -1,5 +1,7 @@
 #include "analyse/transform/place_times.h"
 
+#include <string.h>
+
 #include "analyse/base/progress.h"
 #include "analyse/model/times.h"
 #include "analyse/transform/rank_stretches.h"
@@ -130,8 +132,11 @@ static int add_times(struct placer *placer, const struct spill_segment *segment,
 			key.bin = times_bin(profile, process, time_ns);
 		else if (labels.process == ABSENT)
 			key.bin = time_axis_bin(&placer->summed_axis, time_ns);
+		/* The parts of one process hardly ever share a key, and times_list() joins those that do. */
 		struct timed_amount *sum =
-			table_entry(&column->times, &key, offsetof(struct timed_amount, count));
+			profile->processes.count == 1
+				? memcpy(array_push(&column->times), &key, sizeof(key))
+				: table_entry(&column->times, &key, offsetof(struct timed_amount, count));
 		sum->count += part->amount.count;
 		sum->value += part->amount.value;
 		if (is_summed)

@@ -1,5 +1,6 @@
 #!/bin/sh
-# make.sh FOLDER - writes a sample of each format, with the programs on PATH. It needs root, to hide the host's name.
+# make.sh FOLDER [time-axis] - writes a sample of each format, with the programs on PATH.
+# With time-axis, the samples are of times, checkpoints and threads' stacks. It needs root, to hide the host's name.
 # This is for a new version of a format. The folders of released versions never change: later releases must read them.
 # Add the new files to SHA256SUMS, and what they hold to totals.
 set -eu
@@ -9,10 +10,26 @@ work=/tmp/ipp-sample
 mkdir "$work"
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp "$here/subject.cc" "$here/../../lib/ipp.h" .
-c++ -O1 -g -rdynamic -I. -o subject subject.cc
 cp -r "$(dirname "$(command -v ipp)")/../lib" . && mkdir bin && cp "$(command -v ipp)" bin/
 
+if [ "${2:-}" = time-axis ]; then
+	cp "$here/phases.c" . && cc -g -o phases phases.c
+	unshare --uts sh -c '
+		hostname node
+		bin/ipp -q -pp -mp -o run.gz ./phases
+		timeout -s KILL 3 bin/ipp -q -pp -mp -o killed.gz ./phases forever
+		for rank in $(seq 0 64); do PMI_RANK=$rank PMI_SIZE=65 bin/ipp -q -o job/run.gz ./phases & done
+		wait'
+	ipp-analyse --merge -o job.gz job
+	ipp-analyse --merge --from 30% -o range.gz run.gz
+	ipp-analyse --db run.db run.gz
+	gzip -n9 run.db
+	mkdir -p "$out" && mv run.gz killed.part.gz job.gz range.gz run.db.gz "$out"
+	exit
+fi
+
+cp "$here/subject.cc" "$here/../../lib/ipp.h" .
+c++ -O1 -g -rdynamic -I. -o subject subject.cc
 unshare --uts sh -ec '
 	hostname node
 	bin/ipp -q -pp -pr -mp -fd --throws --trace --count usleep -o run.gz ./subject

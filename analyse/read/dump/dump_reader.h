@@ -75,12 +75,12 @@ struct dump_reader {
 	ARRAY(struct counter_slot) counters; /* by V id */
 	ARRAY(uint32_t) frames; /* by FN id: a frame, FACT_BIT plus an index into facts, or 0 if undefined */
 	ARRAY(struct fact_slot) facts;
-	ARRAY(uint32_t) stack; /* the latest node at each depth */
+	ARRAY(uint32_t) stack;  /* the latest node at each depth */
+	uint32_t deferred_root; /* the frame at depth 1, if it gets a node only once it has a callee */
 	/* If some counter is left out, a stack gets its nodes only once it is known to have another counter,
 	 * or none. Until then they are NO_INDEX, and stack_frames has their frames. */
 	bool leaves_out_counters, has_bare_leaf;
 	ARRAY(uint32_t) stack_frames;
-	uint32_t deferred_root; /* the frame at depth 1, if it gets a node only once it has a callee */
 	int64_t periods[PROFILE_MAX_COUNTERS]; /* by column; 0 unless this dump has the counter */
 
 	ARRAY(struct pending_frame) pending_frames;

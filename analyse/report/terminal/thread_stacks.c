@@ -106,4 +106,5 @@ const struct format thread_stacks_format = {
 	.keeps_threads = true,
 	.takes_limit = true,
 	.tells_endings = true,
+	.keeps_overhead = true,
 };
