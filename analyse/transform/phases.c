@@ -105,10 +105,16 @@ static uint32_t cut(const struct timed_view *timed, uint32_t most, uint32_t **ed
 			       LEAST_SAMPLES * sample / per_bin);
 	/* Where costs come in a few bursts, each burst is a phase. */
 	least_steps = fmin(least_steps, fmax(LEAST_BINS, (double)steps / LEAST_SAMPLES));
-	double outer_steps = fmax(least_steps / OUTER_PART,
-				  filled ? fmin(LEAST_OUTER_SAMPLES * sample / per_bin, (double)steps / OUTER_PART) : 0);
-	struct series series = { values, weights, steps, (uint32_t)width, (uint32_t)fmax(least_steps, ceil(outer_steps)),
-				 (uint32_t)ceil(outer_steps), least_change(timed, per_bin) };
+	double outer_steps =
+		fmax(least_steps / OUTER_PART,
+		     filled ? fmin(LEAST_OUTER_SAMPLES * sample / per_bin, (double)steps / OUTER_PART) : 0);
+	struct series series = { values,
+				 weights,
+				 steps,
+				 (uint32_t)width,
+				 (uint32_t)fmax(least_steps, ceil(outer_steps)),
+				 (uint32_t)ceil(outer_steps),
+				 least_change(timed, per_bin) };
 	uint32_t count = change_points_find(&series, most < steps ? most : steps, edges);
 	free(values);
 	free(weights);
