@@ -19,4 +19,5 @@ for target in "$T"/fuzz/*.c; do
 	[ "$name" = request ] || check "the $name reader survives mutated input" 'survives "$name" 5000'
 done
 check 'the navigator survives mutated requests' 'survives request 5000'
+check_full 'also on a database with a time axis' 'rm -r request && FUZZ_TIMED=1 survives request 5000'
 finish

@@ -48,12 +48,14 @@ $(B)/sanitized/gmon-program: t/fuzz/gmon-program.s
 
 # The fuzzer of requests holds the whole navigator, with its main() under another name.
 $(B)/sanitized/fuzz-request: $(B)/sanitized/obj/navigator-main.o $(NAVIGATOR_LIBRARY_SOURCES:%.c=$(B)/sanitized/obj/%.o) \
-	| $(B)/sanitized/request.db
+	| $(B)/sanitized/request.db $(B)/sanitized/timed.db
 $(B)/sanitized/obj/navigator-main.o: $(B)/sanitized/obj/navigator/main.o
 	objcopy --redefine-sym main=navigator_main $< $@
-$(B)/sanitized/request.db: t/released/0.1.0/job.dump $(B)/bin/ipp-analyse
+$(B)/sanitized/request.db: t/released/0.1.0/job.dump
+$(B)/sanitized/timed.db: t/formats/time-axis/run.gz
+$(B)/sanitized/request.db $(B)/sanitized/timed.db: $(B)/bin/ipp-analyse
 	@mkdir -p $(@D)
-	$(B)/bin/ipp-analyse --db $@ $< 2>/dev/null
+	$(B)/bin/ipp-analyse --db $@ $(filter t/%,$^) 2>/dev/null
 
 # Runs each fuzzer in turn, starting from the inputs in t/fuzz/NAME/.
 FUZZ_SECONDS = 900

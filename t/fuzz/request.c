@@ -1,7 +1,7 @@
 /* request.c - libFuzzer's target for the navigator's requests.
- * The whole navigator runs in a thread of this process, on a free port of loopback, and serves the database
- * that lies beside the program. An input's first line is the address of a page, and its other lines are
- * headers. */
+ * The whole navigator runs in a thread of this process, on a free port of loopback, and serves a database
+ * that lies beside the program: with FUZZ_TIMED, one that has a time axis. An input's first line is the
+ * address of a page, and its other lines are headers. */
 #include <arpa/inet.h>
 #include <errno.h>
 #include <limits.h>
@@ -31,8 +31,9 @@ static void *run_navigator(void *unused)
 {
 	char database[PATH_MAX];
 
-	snprintf(database, sizeof(database), "%.*srequest.db",
-		 (int)(program_invocation_short_name - program_invocation_name), program_invocation_name);
+	snprintf(database, sizeof(database), "%.*s%s.db",
+		 (int)(program_invocation_short_name - program_invocation_name), program_invocation_name,
+		 getenv("FUZZ_TIMED") ? "timed" : "request");
 	navigator_main(4, (char *[]){ "ipp-navigator", "-p", "0", database, NULL });
 	require(false, "the navigator has stopped");
 	return unused;
