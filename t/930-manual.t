@@ -55,6 +55,7 @@ check 'those of ipp-analyse(1)' '
 '
 check 'those of ipp-navigator(1)' '
 	with_app && mkdir public_html && ipp -o before.gz ./app && ipp -o after.gz ./app &&
+	mkdir out && for rank in 0 1; do PMI_RANK=$rank PMI_SIZE=2 must ipp -o out/job.gz ./app || exit; done &&
 	examples ipp-navigator.1 EXAMPLES | run_all 4 && ls public_html/change/index.html
 '
 check 'the queries of ipp-db(5)' '
