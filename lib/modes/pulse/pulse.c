@@ -16,6 +16,7 @@
 #include "lib/signals/signals.h"
 
 #define PERIOD_NS (10 * NS_PER_MS)
+#define FIRST_BEAT_NS (NS_PER_MS / 20) /* of a further thread, which may end long before PERIOD_NS */
 #define WAITING_PERIOD_NS (100 * NS_PER_MS)
 
 struct pulse_recorder {
@@ -72,9 +73,11 @@ static void sample(const siginfo_t *info, const ucontext_t *context)
 		cpu_charge_overhead(context);
 }
 
-static void set_timer(const struct pulse_recorder *self, uint64_t period_ns)
+/* A `first_ns` of 0 stops the timer. */
+static void set_timer(const struct pulse_recorder *self, uint64_t first_ns)
 {
-	struct itimerspec when = { sys_timespec(period_ns), sys_timespec(period_ns) };
+	struct itimerspec when = { .it_interval = sys_timespec(PERIOD_NS),
+				   .it_value = sys_timespec(first_ns) };
 
 	if (self && self->has_timer)
 		SYS(timer_settime, self->timer, 0, &when, NULL);
@@ -126,7 +129,7 @@ static void thread_begin(struct recorder *recorder, const struct thread_origin *
 	event._sigev_un._tid = recorder->thread->tid;
 	self->has_timer =
 		needs_timers && SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &self->timer) == 0;
-	set_timer(self, PERIOD_NS);
+	set_timer(self, origin->is_first ? PERIOD_NS : FIRST_BEAT_NS);
 }
 
 static void thread_end(struct recorder *recorder)
