@@ -41,6 +41,16 @@ check 'a program that hardly computes writes them as it allocates, and one that 
 	fresh && { (fast 20 -mp drips 300) || :; } && between 3500 7000 "$(age out.part.gz)" &&
 	fresh && { (fast 20 -pr drips 300) || :; } && between 3500 7000 "$(age out.part.gz)"
 '
+check 'a program of short threads writes them without sampling' '
+	fresh && { (fast 100 --regions short-threads) || :; } && between 6000 1e9 "$(age out.part.gz)"
+'
+if /usr/bin/python3 -c 'import ctypes, sys; sys.exit(ctypes.CDLL(None).syscall(436, 999, 999, 0))'; then
+	check 'writing one does not keep open a file that the program closes' '
+		fresh && { (fast 100 -pp relocks) & } && exits 137 wait $! && between 2000 1e9 "$(age out.part.gz)"
+	'
+else
+	skip 'writing one does not keep open a file that the program closes' 'this kernel has no close_range'
+fi
 check 'a raw exit_group leaves one, and so does a child under its own name' '
 	fresh && (fast 100 -pp leaves-quietly 100) && same out.part.gz "$(files)" &&
 	fresh && (fast 100 -pp child-is-killed 100) && same "out.gz out.pPID.part.gz" "$(visible)"

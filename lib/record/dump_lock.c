@@ -72,7 +72,7 @@ bool dump_lock_try(void (*work)(void *), void *argument)
 
 bool dump_lock_try_with_files(void (*work)(void *), void *argument)
 {
-	return run_locked(private_fds_run, (struct call){ work, argument, .waits = false });
+	return run_locked(private_fds_run_empty, (struct call){ work, argument, .waits = false });
 }
 
 void dump_lock_after_fork(void)

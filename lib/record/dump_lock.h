@@ -12,7 +12,8 @@ void dump_lock_run(void (*work)(void *), void *argument);
 void dump_lock_run_with_files(void (*work)(void *), void *argument);
 
 /* Like the two above, but they return false at once if the lock is taken. They are for work that the library
- * does unasked, so the time of the thread that opens the files does not count as the host's. */
+ * does unasked, so the time of the thread that opens the files does not count as the host's, and that
+ * thread has none of the host's descriptors. */
 bool dump_lock_try(void (*work)(void *), void *argument);
 bool dump_lock_try_with_files(void (*work)(void *), void *argument);
 

@@ -2,6 +2,7 @@
 #include "t/subjects/subject.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -311,6 +312,36 @@ static FRAME void *sleeps(void *unused)
 	return unused;
 }
 
+static void *computes_briefly(void *unused)
+{
+	compute(0.001);
+	return unused;
+}
+
+/* No thread, not even the first, uses as much as a hundredth of a second. */
+static void has_short_threads(void)
+{
+	for (int i = 0; i < 100; i++)
+		join(start(computes_briefly, NULL));
+	raise(SIGKILL);
+}
+
+/* A lock must be free again as soon as its descriptor, which is above the first 64, has been closed. */
+static void relocks(void)
+{
+	while (dup(0) < 64)
+		continue;
+	start(runs, NULL);
+	while (wall_seconds() < began + 0.5) {
+		int fd = open("lock", O_RDWR | O_CREAT, 0600);
+
+		CHECK(flock(fd, LOCK_EX | LOCK_NB) == 0);
+		usleep(50);
+		close(fd);
+	}
+	raise(SIGKILL);
+}
+
 static FRAME void crashes(void)
 {
 	static int *volatile nowhere;
@@ -352,6 +383,8 @@ int main(int argc, char **argv)
 		{ "outgrows", outgrows },
 		{ "maps-slowly", maps_slowly },
 		{ "has-all-kinds", has_all_kinds },
+		{ "short-threads", has_short_threads },
+		{ "relocks", relocks },
 		{ "hangs", hangs },
 	};
 

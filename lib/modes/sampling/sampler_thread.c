@@ -8,17 +8,9 @@
 #include "lib/record/helper_thread.h"
 #include "lib/record/recorder.h"
 
-#include <sched.h>
-#include <stdlib.h>
-#include <string.h>
-
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
-
 #define FROZEN_NS (5 * NS_PER_MS)
 
-enum { MAX_POLLERS = 3, CLOSE_AFTER_UNSHARING = 2 };
+enum { MAX_POLLERS = 3 };
 
 static struct {
 	sampler_thread_poller *run;
@@ -26,26 +18,6 @@ static struct {
 } pollers[MAX_POLLERS];
 static unsigned poller_count;
 bool sampler_thread_has_own_files;
-
-/* Gives this thread an empty table of descriptors. Unsharing copies the host's, and a copy that stayed open
- * would keep the reader of a pipe from seeing its end. */
-static bool unshare_files(void)
-{
-	static char status[2048];
-
-	if (SYS(close_range, 0, ~0U, CLOSE_AFTER_UNSHARING) == 0)
-		return true;
-	if (SYS(unshare, CLONE_FILES) < 0)
-		return false;
-	SYS(close, 0); /* so that there is a free number for the status file */
-	sys_read_file("/proc/thread-self/status", status, sizeof(status));
-
-	const char *field = strstr(status, "\nFDSize:");
-
-	for (long fd = field ? strtol(strchr(field, ':') + 1, NULL, 10) : 1 << 20; fd--;)
-		SYS(close, fd);
-	return true;
-}
 
 /* Returns the time until the next poller is due. */
 static uint64_t run_pollers(bool is_signalled)
@@ -68,7 +40,7 @@ static uint64_t run_pollers(bool is_signalled)
 
 static uint64_t begin(void)
 {
-	private_fds_are_own = sampler_thread_has_own_files = unshare_files();
+	private_fds_are_own = sampler_thread_has_own_files = private_fds_unshare();
 	for (unsigned i = 0; i < poller_count; i++)
 		pollers[i].due_ns = 0;
 	return 0;
