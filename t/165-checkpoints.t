@@ -51,6 +51,9 @@ if /usr/bin/python3 -c 'import ctypes, sys; sys.exit(ctypes.CDLL(None).syscall(4
 else
 	skip 'writing one does not keep open a file that the program closes' 'this kernel has no close_range'
 fi
+check 'threads that the program has stopped inside a hook do not hold it up at each one' '
+	fresh && between 0 1 "$(fast 30 -mp stops-threads)"
+'
 check 'a raw exit_group leaves one, and so does a child under its own name' '
 	fresh && (fast 100 -pp leaves-quietly 100) && same out.part.gz "$(files)" &&
 	fresh && (fast 100 -pp child-is-killed 100) && same "out.gz out.pPID.part.gz" "$(visible)"

@@ -165,9 +165,12 @@ static void write_checkpoint(void *argument)
 	    (request->error = dump_names_choose(request, &destination)) < 0)
 		return;
 	PROFILERS_CALL(before_dump, request);
-	recorder_freeze();
 
-	uint64_t began_ns = unqueued_ns();
+	/* Waiting for a thread that has no CPU is no cost of the checkpoint's. Waiting for one that the host
+	 * has stopped inside a hook, as a garbage collector does, would recur each time. */
+	const uint64_t asked_ns = sys_clock_ns(CLOCK_MONOTONIC),
+		       stalled_ns = recorder_freeze() ? 0 : sys_clock_ns(CLOCK_MONOTONIC) - asked_ns,
+		       began_ns = unqueued_ns();
 
 	FOR_EACH_PROFILER(profiler) {
 		if (profiler->settle && !profiler->is_sampler)
@@ -178,7 +181,7 @@ static void write_checkpoint(void *argument)
 	recorder_thaw();
 	if (!request->error)
 		dump_names_keep_checkpoint(&destination);
-	checkpoint->cost_ns = (int64_t)(unqueued_ns() - began_ns);
+	checkpoint->cost_ns = (int64_t)(unqueued_ns() - began_ns + stalled_ns);
 }
 
 int dump_checkpoint(uint64_t *cost_ns)

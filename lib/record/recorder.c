@@ -113,13 +113,13 @@ void recorder_set_paused(bool paused)
 		recorder_flags &= ~(unsigned)RECORDER_PAUSED;
 }
 
-void recorder_freeze(void)
+bool recorder_freeze(void)
 {
 	unsigned rounds = 0;
 
 	recorder_flags |= RECORDER_FROZEN;
 	if (*single_threaded)
-		return;
+		return true;
 
 	/* A hook has no fence between setting `busy` and reading recorder_flags, so its store may not be
 	 * visible yet. This sleep is longer than any CPU keeps a store in its buffer. */
@@ -131,6 +131,7 @@ void recorder_freeze(void)
 				lock_backoff(&rounds);
 		}
 	}
+	return rounds < FREEZE_ROUNDS;
 }
 
 void recorder_wait_for_python(void)

@@ -91,8 +91,9 @@ void recorder_reset(void);
 
 /* recorder_freeze() waits for other threads to leave their hooks, and makes them wait in recorder_enter()
  * until recorder_thaw(), so that the records are those of one moment. Neither side waits for more than a few
- * seconds, after which records are read while they change. The caller holds the dump lock. */
-void recorder_freeze(void);
+ * seconds, after which records are read while they change. The caller holds the dump lock.
+ * recorder_freeze() returns false if it has given up waiting. */
+bool recorder_freeze(void);
 void recorder_thaw(void);
 
 /* Follows python_hold(), and waits for the threads that are reading Python's frames, for a second at most. */

@@ -342,6 +342,41 @@ static void relocks(void)
 	raise(SIGKILL);
 }
 
+static void stops(int sig)
+{
+	(void)sig;
+	for (;;)
+		pause();
+}
+
+static void *allocates_for_ever(void *unused)
+{
+	for (;;)
+		allocates();
+	return unused;
+}
+
+/* A signal handler stops threads wherever they are. It prints how often the first thread is then held up. */
+static void stops_threads(void)
+{
+	int stalls = 0;
+
+	signal(SIGUSR2, stops);
+	for (int i = 0; i < 12; i++) {
+		pthread_t thread = start(allocates_for_ever, NULL);
+
+		usleep(3000);
+		pthread_kill(thread, SIGUSR2);
+	}
+	for (int i = 0; i < 30; i++) {
+		double before = wall_seconds();
+
+		compute(0.01);
+		stalls += wall_seconds() > before + 0.7;
+	}
+	printf("%d\n", stalls);
+}
+
 static FRAME void crashes(void)
 {
 	static int *volatile nowhere;
@@ -385,6 +420,7 @@ int main(int argc, char **argv)
 		{ "has-all-kinds", has_all_kinds },
 		{ "short-threads", has_short_threads },
 		{ "relocks", relocks },
+		{ "stops-threads", stops_threads },
 		{ "hangs", hangs },
 	};
 
