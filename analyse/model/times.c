@@ -65,7 +65,7 @@ const char *times_find_axis(struct profile *profile)
 		return strings_format(
 			profile->strings,
 			"%s has no time axis; only the dumps of ipp have one, from after version "
-			"0.1.0 and without --igprof",
+			"0.1.0 and without --igprof, and a forked child under -pk has none",
 			profile->input_without_axis ?: "an input");
 	runs_find(&runs, profile);
 	if (sums_several_runs(profile, &runs, &summed_run)) {

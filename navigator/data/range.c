@@ -45,7 +45,8 @@ int range_find(struct bin_range *bins, const struct run *run, const struct scope
 	if (!run->axis.bins)
 		return error_set(
 			err, "This profile has no time axis, so it has no timeline and no ranges. Only the "
-			     "dumps of ipp have one, and not those of version 0.1.0 or of --igprof.");
+			     "dumps of ipp have one, and not those of version 0.1.0, of --igprof or of a "
+			     "forked child under -pk.");
 	if (time_axis_range(&run->axis, &since.spec, &until.spec, bins, err))
 		return make_sentence(err);
 	bins->first = bins->first > run->bins.first ? bins->first : run->bins.first;
