@@ -250,9 +250,10 @@ static void write_tree(const struct tree *tree, const struct profiler *profiler,
 	}
 }
 
-int contents_write(int fd, bool compress)
+/* Stores the id of each profiler's first counter. */
+static void write_head(int fd, bool compress, unsigned *first_ids)
 {
-	unsigned first_ids[MODE_COUNT] = { 0 }, next_id = 0;
+	unsigned next_id = 0;
 	uint64_t tick_ns = 0;
 
 	FOR_EACH_PROFILER(profiler)
@@ -270,6 +271,23 @@ int contents_write(int fd, bool compress)
 		for (unsigned i = 0; i < profiler->counter_count; i++)
 			write_counter(next_id++, &profiler->counters[i], has_axis);
 	}
+}
+
+int contents_write_empty(int fd, bool compress)
+{
+	write_head(fd, compress, (unsigned[MODE_COUNT]){ 0 });
+	format_plain_fact("warning", "the first checkpoint of a rerun is empty: it only keeps the earlier "
+				     "run's profile from being taken for this one's");
+	times_end();
+	format_plain_fact("end", "");
+	return sink_end();
+}
+
+int contents_write(int fd, bool compress)
+{
+	unsigned first_ids[MODE_COUNT] = { 0 };
+
+	write_head(fd, compress, first_ids);
 	write_warnings();
 	write_python_failures();
 	FOR_EACH_PROFILER(profiler) {

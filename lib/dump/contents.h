@@ -11,4 +11,7 @@ void contents_prepare(const struct dump_request *request, unsigned snapshot);
  * Returns 0, or minus an error number. */
 int contents_write(int fd, bool compress);
 
+/* Like contents_write(), but with no stacks and no amounts, so the recorders need not be frozen. */
+int contents_write_empty(int fd, bool compress);
+
 #endif

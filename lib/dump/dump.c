@@ -206,6 +206,26 @@ int dump_finds_earlier_run(void)
 	return found;
 }
 
+/* There is none after a snapshot, which reports would pass over for it. If it fails, the next checkpoint says
+ * why. */
+static void write_empty_checkpoint(void *unused)
+{
+	static struct destination destination;
+	const struct dump_request request = { DUMP_CHECKPOINT, .end = "checkpoint" };
+
+	(void)unused;
+	if (finished || execs || process.has_written || dump_names_choose(&request, &destination) < 0)
+		return;
+	contents_prepare(&request, 0);
+	if (output_write(&destination, contents_write_empty) == 0)
+		dump_names_keep_checkpoint(&destination);
+}
+
+bool dump_empty_checkpoint(void)
+{
+	return dump_lock_try_with_files(write_empty_checkpoint, NULL);
+}
+
 static void remove_exec_dump(void *unused)
 {
 	(void)unused;

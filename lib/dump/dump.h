@@ -48,6 +48,10 @@ int dump_checkpoint(uint64_t *cost_ns);
 /* Returns 1 if there is a file under the main name or that of its checkpoint, and otherwise 0 or -EBUSY. */
 int dump_finds_earlier_run(void);
 
+/* Writes a checkpoint without stacks, whose cost does not depend on the profile. Returns false if another
+ * dump is being written. */
+bool dump_empty_checkpoint(void);
+
 /* Removes what a DUMP_EXEC request wrote, after the exec has failed. */
 void dump_after_failed_exec(struct dump_request *request);
 

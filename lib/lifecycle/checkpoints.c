@@ -111,7 +111,7 @@ static bool write_checkpoint(uint64_t began_ns)
 }
 
 /* If this run is killed early, an earlier run's dump must not pass for its own. So that brings the first
- * checkpoint forward. */
+ * checkpoint forward, and an empty one stands in for it while it would cost too much. */
 static bool look_for_earlier_run(uint64_t age_ns)
 {
 	int found = dump_finds_earlier_run();
@@ -120,7 +120,9 @@ static bool look_for_earlier_run(uint64_t age_ns)
 		return false;
 	plan.looks_for_earlier_run = false;
 	plan.by_time_ns = found ? age_ns : plan.by_time_ns;
-	return true;
+	if (found && age_ns < next_due_ns() && !dump_empty_checkpoint())
+		plan.looks_for_earlier_run = true;
+	return !plan.looks_for_earlier_run;
 }
 
 void checkpoints_poll(void)
