@@ -89,6 +89,10 @@ check 'kills at random moments leave no damaged or mixed profile' '
 	fresh && ipp -q -mp -o out.gz "$S/timed" has-all-kinds && kills 40
 '
 check_full 'nor do a thousand' 'fresh && ipp -q -mp -o out.gz "$S/timed" has-all-kinds && kills 1000'
+check 'the hidden file of another writer with the same pid is left alone, and costs no dump' '
+	fresh && ipp -q -o out.gz sh -c "/bin/true; run=\$(zcat out.p*.gz | sed -n \"s/.*ipp:process=run=\([^,]*\).*/\1/p\" | head -n 1)
+		echo other >.ipp-\$run-\$\$.tmp" && same "exit other" "$(field out.gz process end) $(cat .ipp-*.tmp)"
+'
 check 'a limit on the size of files keeps the last one that fitted, says so once and does no harm' '
 	fresh && { (ulimit -f 16 && fast 1000 "-mp" never-ends early) 2>err & } &&
 	wait_for sh -c "[ \$(cut -d \" \" -f 14 /proc/$!/stat) -gt 30 ]" && kill -s KILL $! && exits 137 wait $! &&

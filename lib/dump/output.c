@@ -72,11 +72,11 @@ static int write_file(const struct destination *destination)
 
 	int rc = output_target_follow_links(path);
 
-	if (rc < 0 || (rc = output_target_temporary(&process.options.run, path, temporary)) < 0)
+	if (rc < 0)
 		return rc;
 
 	bool exists = sys_stat(path, &earlier) == 0;
-	int fd = sys_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
+	int fd = output_target_temporary(&process.options.run, path, temporary);
 
 	/* The folder is not writable, but the file itself may be, so write it in place. */
 	if (exists && !destination->is_checkpoint && (fd == -EACCES || fd == -EROFS)) {

@@ -47,13 +47,24 @@ int output_target_follow_links(char path[PATH_MAX])
 	return -ELOOP;
 }
 
+/* A name may be in use by a process with this pid on another machine, or be left from a writer that a kill or
+ * an exec has cut short. */
 int output_target_temporary(const struct run *run, const char *path, char temporary[PATH_MAX])
 {
-	struct text text = text_start(temporary, PATH_MAX);
+	enum { MOST_ATTEMPTS = 100 };
+	int fd = -EEXIST;
 
-	text_format(&text, "%.*s.ipp-" RUN_ID_FORMAT "-%d.tmp", (int)(text_base_name(path) - path), path,
-		    run->id, sys_pid());
-	return text.cut ? -ENAMETOOLONG : 0;
+	for (int attempt = 0; fd == -EEXIST && attempt < MOST_ATTEMPTS; attempt++) {
+		struct text text = text_start(temporary, PATH_MAX);
+
+		text_format(&text, "%.*s.ipp-" RUN_ID_FORMAT "-%d", (int)(text_base_name(path) - path), path,
+			    run->id, sys_pid());
+		if (attempt)
+			text_format(&text, "-%d", attempt);
+		text_add(&text, ".tmp");
+		fd = text.cut ? -ENAMETOOLONG : sys_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
+	}
+	return fd;
 }
 
 static int check_file(const struct run *run, char path[PATH_MAX])
@@ -69,12 +80,12 @@ static int check_file(const struct run *run, char path[PATH_MAX])
 		return -EISDIR;
 	if (rc == 0)
 		return (int)SYS(faccessat, AT_FDCWD, path, W_OK);
-	if (rc != -ENOENT || (rc = output_target_temporary(run, path, temporary)) < 0)
+	if (rc != -ENOENT)
 		return rc;
 
 	/* A file is really created, because access() does not know about quotas, or what root may do on
 	 * NFS. */
-	int fd = sys_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
+	int fd = output_target_temporary(run, path, temporary);
 
 	if (fd < 0)
 		return fd;

@@ -20,7 +20,8 @@ enum output_target_kind output_target_kind(const char *path);
 /* Replaces `path` with the end of its chain of symbolic links. The last link may dangle. */
 int output_target_follow_links(char path[PATH_MAX]);
 
-/* Makes a name for a temporary file in the folder of the absolute `path`. */
+/* Creates a temporary file in the folder of the absolute `path`, stores its name, and returns its descriptor.
+ */
 int output_target_temporary(const struct run *run, const char *path, char temporary[PATH_MAX]);
 
 /* Makes the folders that the absolute `path` needs. `path` is changed during the call, and restored. */
