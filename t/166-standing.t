@@ -49,6 +49,9 @@ check 'the resident size is split into heap, free memory, files and the rest, al
 		between 49 52 "$(part heap)" && between 38 43 "$(part free)" && between 50 56 "$(part files)" && between 0 6 "$(part ipp)" || exit
 	done
 '
+check 'the parts are those of a peak that lasts, also with threads' '
+	fresh && ipp -q -mp -o out.gz "$S/timed" levels-off && between 45 47 "$(part heap)"
+'
 check 'without -mp the heap is one part, and with another allocator its free memory is not claimed' '
 	fresh && ipp -q -o out.gz "$S/timed" has-all-kinds && between 58 63 "$(part allocator)" &&
 	LD_PRELOAD=$(library libjemalloc.so.2) ipp -q -mp -o out.gz "$S/timed" has-all-kinds && between 49 52 "$(part heap)" &&

@@ -377,6 +377,22 @@ static void stops_threads(void)
 	printf("%d\n", stalls);
 }
 
+/* Beside another thread, the heap grows by less than a quarter, stays so for a while and is freed. */
+static void levels_off(void)
+{
+	void *blocks[2];
+
+	start(sleeps, NULL);
+	for (size_t i = 0; i < COUNT(blocks); i++) {
+		const size_t size = i ? 6L * MEGABYTE : 40L * MEGABYTE;
+
+		keep(blocks[i] = memset(malloc(size), 1, size));
+		compute(0.2);
+	}
+	for (size_t i = 0; i < COUNT(blocks); i++)
+		free(blocks[i]);
+}
+
 static FRAME void crashes(void)
 {
 	static int *volatile nowhere;
@@ -421,6 +437,7 @@ int main(int argc, char **argv)
 		{ "short-threads", has_short_threads },
 		{ "relocks", relocks },
 		{ "stops-threads", stops_threads },
+		{ "levels-off", levels_off },
 		{ "hangs", hangs },
 	};
 

@@ -118,12 +118,16 @@ static bool has_grown(uint64_t from, unsigned part)
 	return growth.high > from + from / part;
 }
 
-/* A reading that needs a thread is rare, since debuggers and the program itself can see that thread. */
-static bool wants_reading(uint64_t age_ns)
+/* A reading that needs a thread is rare, since debuggers and the program itself can see that thread. There is
+ * one where growth has stopped, since that may be the peak. */
+static bool wants_reading(uint64_t age_ns, bool is_growing)
 {
 	const uint64_t since_ns = age_ns - growth.read_ns;
 
 	if (growth.high >= growth.look_high || since_ns >= NS_PER_SECOND + age_ns / RARE_READINGS)
+		return true;
+	if (!is_growing && growth.high >= LEAST_BYTES_FOR_LIMIT &&
+	    has_grown(growth.read_high, READING_STEP_PART))
 		return true;
 	if (!private_fds_are_own && threads_running() + helper_threads_running() > 1)
 		return growth.high >= LEAST_BYTES_FOR_LIMIT && has_grown(growth.read_high, RARE_STEP_PART);
@@ -134,9 +138,9 @@ static bool wants_reading(uint64_t age_ns)
 }
 
 /* Elapsed time would also count the wait for a busy CPU. */
-static void read_if_due(uint64_t age_ns)
+static void read_if_due(uint64_t age_ns, bool is_growing)
 {
-	if (wants_reading(age_ns)) {
+	if (wants_reading(age_ns, is_growing)) {
 		uint64_t before_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
 		if (dump_lock_try_with_files(read_locked, &age_ns))
@@ -188,7 +192,7 @@ bool growth_watch(uint64_t age_ns, bool may_dump)
 		growth.look_high = 0;
 	if (high > growth.kernels_high)
 		growth.high = growth.kernels_high = high;
-	read_if_due(age_ns);
+	read_if_due(age_ns, is_growing);
 	if (growth.high >= growth.checkpoint_high) {
 		growth.checkpoint_high = growth.high + growth.high / CHECKPOINT_STEP_PART;
 		checkpoints_hasten(false);
