@@ -79,10 +79,9 @@ check 'a rerun that is killed early is not taken for the earlier run, and a shor
 	fresh && ipp -q -o out.gz "$S/timed" shifts 0 && exits 137 ipp -q -o out.gz "$S/timed" is-killed 500 &&
 	between 20 110 "$(sum out.gz PERF_TICKS ";is_killed")" && ipp -q -o out.gz true && same out.gz "$(files)"
 '
-check 'nor is one whose profile is too large for an early checkpoint' '
-	fresh && ipp -q -mp -o out.gz "$S/timed" has-all-kinds && { exec ipp -q -mp -o out.gz "$S/timed" never-ends early & } &&
-	job=$! && trap "kill -s KILL $job 2>/dev/null" EXIT && wait_for test -e out.part.gz && kill -s KILL $job && exits 137 wait $job &&
-	between 200 1500 "$(age out.part.gz)" && ipp-analyse --summary out.gz >report 2>&1 &&
+check 'nor is one that is killed at once' '
+	fresh && ipp -q -mp -o out.gz "$S/timed" has-all-kinds && exits 137 ipp -q -mp -o out.gz sh -c "kill -s KILL \$\$" &&
+	between 0 1500 "$(age out.part.gz)" && ipp-analyse --summary out.gz >report 2>&1 &&
 	grep "did not end" report && grep "rerun is empty" report && exits 1 grep has-all-kinds report
 '
 check 'kills at random moments leave no damaged or mixed profile' '

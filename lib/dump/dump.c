@@ -193,37 +193,24 @@ int dump_checkpoint(uint64_t *cost_ns)
 	return has_run ? checkpoint.request.error : -EBUSY;
 }
 
-static void find_earlier_run(void *found)
-{
-	*(int *)found = dump_names_has_earlier_run();
-}
-
-int dump_finds_earlier_run(void)
-{
-	int found = -EBUSY;
-
-	dump_lock_try(find_earlier_run, &found);
-	return found;
-}
-
-/* There is none after a snapshot, which reports would pass over for it. If it fails, the next checkpoint says
- * why. */
+/* There is none after an earlier program of this process has left a dump, which reports would pass over for
+ * it. If it fails, the next checkpoint says why. */
 static void write_empty_checkpoint(void *unused)
 {
 	static struct destination destination;
 	const struct dump_request request = { DUMP_CHECKPOINT, .end = "checkpoint" };
 
 	(void)unused;
-	if (finished || execs || process.has_written || dump_names_choose(&request, &destination) < 0)
+	if (process.has_written || dump_names_choose(&request, &destination) < 0)
 		return;
 	contents_prepare(&request, 0);
 	if (output_write(&destination, contents_write_empty) == 0)
 		dump_names_keep_checkpoint(&destination);
 }
 
-bool dump_empty_checkpoint(void)
+bool dump_supersede_earlier_run(void)
 {
-	return dump_lock_try_with_files(write_empty_checkpoint, NULL);
+	return dump_names_has_earlier_run() && dump_lock_try_with_files(write_empty_checkpoint, NULL);
 }
 
 static void remove_exec_dump(void *unused)

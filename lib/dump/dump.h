@@ -45,12 +45,10 @@ bool dump_shows_threads(const struct dump_request *request);
 enum { DUMP_HAS_NO_CHECKPOINT = -ENOTSUP }; /* and never will */
 int dump_checkpoint(uint64_t *cost_ns);
 
-/* Returns 1 if there is a file under the main name or that of its checkpoint, and otherwise 0 or -EBUSY. */
-int dump_finds_earlier_run(void);
-
-/* Writes a checkpoint without stacks, whose cost does not depend on the profile. Returns false if another
- * dump is being written. */
-bool dump_empty_checkpoint(void);
+/* Called at the start. If an earlier run has left a file under the main name or that of its checkpoint, this
+ * writes a checkpoint without stacks and returns true. However soon this run is killed, that file then does
+ * not pass for its own. */
+bool dump_supersede_earlier_run(void);
 
 /* Removes what a DUMP_EXEC request wrote, after the exec has failed. */
 void dump_after_failed_exec(struct dump_request *request);

@@ -13,7 +13,7 @@
 #define NEVER UINT64_MAX
 #define LEAST_INTERVAL_NS (1900 * NS_PER_MS) /* so that writing it still ends within two seconds */
 #define NS_PER_RANK (50 * NS_PER_MS)
-#define RERUN_NS (200 * NS_PER_MS)
+#define RERUN_NS (200 * NS_PER_MS) /* so that the empty one is soon replaced */
 #define RETRY_NS (20 * NS_PER_MS)
 #define FIRST_COST_NS NS_PER_MS /* this and NS_PER_NODE are guesses, until one has been written */
 
@@ -29,7 +29,7 @@ _Atomic uint64_t checkpoints_due_ns = NEVER;
 
 static struct {
 	_Atomic bool is_on, is_claimed, has_grown, is_urgent;
-	bool looks_for_earlier_run, has_complained;
+	bool has_complained;
 	uint64_t by_time_ns;               /* when the next is due if the process does not grow */
 	uint64_t job_interval_ns;          /* the least, so that all ranks together spare the file system */
 	uint64_t job_allows_ns;            /* when that lets this rank write again */
@@ -56,8 +56,6 @@ static uint64_t next_due_ns(void)
 
 	if (!plan.is_on || plan.is_urgent)
 		return plan.is_on ? 0 : NEVER;
-	if (plan.looks_for_earlier_run && wanted_ns > RERUN_NS)
-		return RERUN_NS;
 	return larger(wanted_ns, (plan.spent_ns + expected_cost_ns()) * COST_PART);
 }
 
@@ -69,13 +67,14 @@ void checkpoints_start(void)
 
 	plan = (__typeof__(plan)){
 		.is_on = !process.options.no_checkpoint,
-		.looks_for_earlier_run = process.has_main_name && place == 1,
 		.by_time_ns = larger(LEAST_INTERVAL_NS, ranks * NS_PER_RANK) / ranks * place,
 		.job_interval_ns = ranks * NS_PER_RANK,
 		.job_allows_ns = place * NS_PER_RANK,
 		.cost_ns = FIRST_COST_NS,
 		.nodes = process.forked && !process.options.keep_on_fork ? tree_nodes.taken : 0,
 	};
+	if (plan.is_on && dump_supersede_earlier_run())
+		plan.by_time_ns = smaller(plan.by_time_ns, RERUN_NS);
 	checkpoints_due_ns = next_due_ns();
 }
 
@@ -106,23 +105,7 @@ static bool write_checkpoint(uint64_t began_ns)
 	plan.job_allows_ns = began_ns + plan.job_interval_ns;
 	plan.by_time_ns =
 		larger(plan.job_allows_ns, began_ns + larger(LEAST_INTERVAL_NS, began_ns / INTERVAL_PART));
-	plan.looks_for_earlier_run = false;
 	return true;
-}
-
-/* If this run is killed early, an earlier run's dump must not pass for its own. So that brings the first
- * checkpoint forward, and an empty one stands in for it while it would cost too much. */
-static bool look_for_earlier_run(uint64_t age_ns)
-{
-	int found = dump_finds_earlier_run();
-
-	if (found == -EBUSY)
-		return false;
-	plan.looks_for_earlier_run = false;
-	plan.by_time_ns = found ? age_ns : plan.by_time_ns;
-	if (found && age_ns < next_due_ns() && !dump_empty_checkpoint())
-		plan.looks_for_earlier_run = true;
-	return !plan.looks_for_earlier_run;
 }
 
 void checkpoints_poll(void)
@@ -135,10 +118,8 @@ void checkpoints_poll(void)
 	const uint64_t mask = sys_block_signals();
 
 	if (!atomic_exchange(&plan.is_claimed, true)) {
-		bool is_done = !plan.looks_for_earlier_run || look_for_earlier_run(age_ns);
+		const bool is_done = age_ns < next_due_ns() || write_checkpoint(age_ns);
 
-		if (is_done && age_ns >= next_due_ns())
-			is_done = write_checkpoint(age_ns);
 		checkpoints_due_ns = is_done ? next_due_ns() : age_ns + RETRY_NS;
 		plan.is_claimed = false;
 	}
