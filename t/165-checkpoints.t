@@ -84,6 +84,11 @@ check 'nor is one that is killed at once' '
 	between 0 1500 "$(age out.part.gz)" && ipp-analyse --summary out.gz >report 2>&1 &&
 	grep "did not end" report && grep "rerun is empty" report && exits 1 grep has-all-kinds report
 '
+check 'a snapshot takes the place of the empty checkpoint' '
+	fresh && ipp -q -o out.gz true && { exec ipp -q --dump-every 0.05 -o out.gz sleep 60 & } &&
+	job=$! && trap "kill -s KILL $job 2>/dev/null" EXIT && wait_for test -e out.s0002.gz && kill -s KILL $job && exits 137 wait $job &&
+	ipp-analyse --summary out.gz >report 2>&1 && exits 1 grep "rerun is empty" report && grep -E "out.gz is (left from an earlier run|older than)" report
+'
 check 'kills at random moments leave no damaged or mixed profile' '
 	fresh && ipp -q -mp -o out.gz "$S/timed" has-all-kinds && kills 40
 '

@@ -8,7 +8,7 @@ KILLED=,snapshot=1,end=snapshot
 
 check "a killed job's snapshot is not added to the earlier run's dump, however the dumps are named" '
 	ipp -q -mp -o p/p.gz ./steps hold 100000000 &&
-	exits 137 ipp -q -mp --dump-every 0.05 -o p/p.gz ./steps hold 10000000 await p/p.s0002.gz raise 9 && ls p/* >list &&
+	exits 137 ipp -q -mp --no-checkpoint --dump-every 0.05 -o p/p.gz ./steps hold 10000000 await p/p.s0002.gz raise 9 && ls p/* >list &&
 	for inputs in p p/*.gz\ ./p/p.gz @list; do
 		ipp-analyse --folded -r MEM_LIVE --focus hold $inputs >got 2>err && same 10000000 "$(sed "s/.* //" got)" &&
 		grep "p/p.gz .*left out: from an earlier job with the same -o" err || exit

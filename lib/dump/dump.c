@@ -18,6 +18,7 @@
 static bool finished;
 static _Atomic unsigned execs; /* that have had their dump, and have not failed */
 static struct destination before_exec;
+static bool checkpoint_is_empty;
 
 void dump_notice(void)
 {
@@ -80,6 +81,8 @@ static void write_frozen(struct dump_request *request)
 	if (request->error) {
 		log_error("%s: cannot write the profile: %s", destination.path,
 			  sys_error_text(request->error));
+		if (checkpoint_is_empty && request->kind == DUMP_LAST)
+			dump_names_remove_checkpoint(); /* it would only say that the process has not ended */
 		return;
 	}
 	log_debug("wrote %s", destination.path);
@@ -88,7 +91,8 @@ static void write_frozen(struct dump_request *request)
 			side_file = profiler->after_dump(request, &destination) ?: side_file;
 	}
 	request->written = true;
-	if (request->kind != DUMP_SNAPSHOT)
+	/* Reports know a dump for an earlier run's by a numbered snapshot beside it, too. */
+	if (request->kind != DUMP_SNAPSHOT || (checkpoint_is_empty && !request->destination))
 		dump_names_remove_checkpoint();
 	if (request->kind == DUMP_SNAPSHOT || request->kind == DUMP_EXEC)
 		process.has_written = true;
@@ -179,8 +183,10 @@ static void write_checkpoint(void *argument)
 	contents_prepare(request, 0);
 	request->error = output_write(&destination, contents_write);
 	recorder_thaw();
-	if (!request->error)
+	if (!request->error) {
 		dump_names_keep_checkpoint(&destination);
+		checkpoint_is_empty = false;
+	}
 	checkpoint->cost_ns = (int64_t)(unqueued_ns() - began_ns + stalled_ns);
 }
 
@@ -204,7 +210,8 @@ static void write_empty_checkpoint(void *unused)
 	if (process.has_written || dump_names_choose(&request, &destination) < 0)
 		return;
 	contents_prepare(&request, 0);
-	if (output_write(&destination, contents_write_empty) == 0)
+	checkpoint_is_empty = output_write(&destination, contents_write_empty) == 0;
+	if (checkpoint_is_empty)
 		dump_names_keep_checkpoint(&destination);
 }
 
