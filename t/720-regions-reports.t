@@ -24,8 +24,9 @@ check 'a program without regions, or without groups, is said to have none' '
 check 'the other reports and the database take regions as they are' '
 	fresh && regions "$S/regions" nest && same "20 20" "$(row run.gz REGION_HITS leaf)" &&
 	same "small amg" "$(query run.gz REGION_TIME "SELECT DISTINCT group_names FROM ipp_frames WHERE group_names LIKE \"small%\"")" &&
-	for format in --text --flat --summary --flame --json "--list leaf"; do
-		(cd "$TOP" && ipp-analyse $format "$OLDPWD/run.gz") >report && grep leaf report >/dev/null || exit
+	regions "$S/regions" times && # leaf is empty, so it may have no time at all
+	for format in --text --flat --summary --flame --json "--list inner"; do
+		(cd "$TOP" && ipp-analyse $format "$OLDPWD/run.gz") >report && grep -w inner report >/dev/null || exit
 	done
 '
 check 'four ranks show the planted imbalance' '
