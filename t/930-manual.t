@@ -64,7 +64,7 @@ check 'the queries of ipp-db(5)' '
 '
 check_full 'the walk-through of ipp(7) finds what it says' '
 	fresh && cp "$TOP/share/droplet.lmp" "$TOP/share/tracks.py" . && examples ipp.7 WALK-THROUGH | COLUMNS=200 run_all 20 &&
-	ipp-analyse --flat --limit 3 py.gz | grep Track.residual && grep "ms  *15: .*total += " printed &&
+	ipp-analyse --flat --limit 3 py.gz | grep Track.residual && grep -E "[0-9]m?s +15: .*total \+= " printed &&
 	ipp-analyse --flat --limit 1 -r MEM_PEAK objects.gz | grep Track.__init__ &&
 	ipp-analyse --flat --limit 1 run.gz | grep PairLJCut::compute &&
 	ipp-analyse --flat --limit 1 -r MEM_PEAK --hide Memory:: run.gz | grep "MyPage<int>::allocate" &&
