@@ -229,7 +229,8 @@ static void define_named(uint32_t site, const struct named_frame *frame)
 {
 	static const char *const kinds[] = {
 		[NAMED_MARKER] = "marker", [NAMED_KERNEL] = "kernel", [NAMED_REGION] = "region",
-		[NAMED_SCRIPT] = "script", [NAMED_NATIVE] = "native", [NAMED_PYTHON] = "python"
+		[NAMED_SCRIPT] = "script", [NAMED_NATIVE] = "native", [NAMED_PYTHON] = "python",
+		[NAMED_PATH] = "path"
 	};
 
 	format_fact("frame");

@@ -19,6 +19,8 @@
 	X(descriptors, fd_profiler, FLAG, "-fd", "--file-descriptor", NULL, \
 	  "record who opens descriptors, and leaves them open") \
 	X(throws, throws_profiler, FLAG, "--throws", NULL, NULL, "record C++ exceptions, by stack and type") \
+	X(mpi, mpi_profiler, FLAG, "--mpi", NULL, NULL, "record MPI's calls, their time and their bytes") \
+	X(io, io_profiler, FLAG, "--io", NULL, NULL, "record reading and writing, by stack and file") \
 	X(regions, regions_profiler, FLAG, "--regions", NULL, NULL, "record the regions marked with ipp.h") \
 	X(script_lines, script_profiler, FLAG, "", NULL, NULL, NULL) \
 	X(trace, trace_profiler, FLAG, "--trace", NULL, NULL, "also log each entry and exit of a region") \

@@ -6,8 +6,16 @@
 #include "lib/base/base.h"
 
 /* A NAMED_MARKER stands for no function: it is a note in brackets, such as [waiting for a CPU], or the type
- * of an exception. */
-enum named_kind { NAMED_MARKER = 1, NAMED_KERNEL, NAMED_REGION, NAMED_SCRIPT, NAMED_NATIVE, NAMED_PYTHON };
+ * of an exception. A NAMED_PATH is the file that the call above it has worked on. */
+enum named_kind {
+	NAMED_MARKER = 1,
+	NAMED_KERNEL,
+	NAMED_REGION,
+	NAMED_SCRIPT,
+	NAMED_NATIVE,
+	NAMED_PYTHON,
+	NAMED_PATH
+};
 
 struct named_frame {
 	enum named_kind kind;

@@ -1,0 +1,4 @@
+/* io.c - the profiler behind --io. */
+#include "lib/record/profiler.h"
+
+struct profiler io_profiler;
