@@ -73,6 +73,8 @@ static int set_threshold(void *member, const char *argument, struct error *err)
 
 static const struct option_spec options[] = {
 	{ "--output", "-o", "FILE", "write there, and not to standard output", option_set_text, IN(output) },
+	{ "--csv", NULL, NULL, "write the report's table as CSV; alone, that of --flat", option_set_flag,
+	  IN(options.csv) },
 	{ "--report", "-r", "COUNTER", "such as MEM_LIVE; the default is the dump's first", option_set_text,
 	  IN(counter) },
 	{ "--value", NULL, "peak|normal", "use each stack's highest value", set_peak, IN(use_peak) },
@@ -87,8 +89,9 @@ static const struct option_spec options[] = {
 	  set_threshold, IN(fail_above) },
 	{ "--allow-unfinished", NULL, NULL, "let --fail-above judge runs that failed or were killed",
 	  option_set_flag, IN(allows_unfinished) },
-	{ "--by", NULL, "KEY[,KEY]", "function, line, file, object, thread, process, rank, region or state",
-	  add_keys, IN(keys) },
+	{ "--by", NULL, "KEY[,KEY]",
+	  "function, line, file, object, thread, process, rank, host, region, state or path", add_keys,
+	  IN(keys) },
 	{ "--focus", NULL, "PATTERN", "keep only the stacks through these frames", option_set_pattern,
 	  IN(selection.patterns[FILTER_FOCUS]) },
 	{ "--ignore", NULL, "PATTERN", "leave out the stacks through these frames", option_set_pattern,
@@ -200,8 +203,10 @@ static int choose_format(struct request *request, const struct format *format, c
 
 /* The parser's table starts with the options of the formats, in the same order. */
 static int take_words(struct option_parser *parser, const struct format *const *formats,
-		      struct request *request, struct error *err)
+		      struct command_line *command, struct error *err)
 {
+	struct request *request = &command->request;
+
 	for (enum option_result result; (result = option_parser_next(parser, err)) != OPTION_END;) {
 		if (result == OPTION_OPERAND) {
 			const struct words *baselines = &request->baselines;
@@ -214,8 +219,9 @@ static int take_words(struct option_parser *parser, const struct format *const *
 		if (result == OPTION_UNKNOWN)
 			return refuse_unknown(parser->name, err);
 		size_t row = (size_t)(parser->option - parser->options);
-		if (row < parser->count - LENGTH(options) &&
-		    choose_format(request, formats[row], formats[0], err) < 0)
+		bool is_format = row < parser->count - LENGTH(options);
+		command->names_format |= is_format;
+		if (is_format && choose_format(request, formats[row], formats[0], err) < 0)
 			return -1;
 		if (result == OPTION_UNWANTED_ARGUMENT)
 			return error_set(err, "%s takes no argument", parser->name);
@@ -225,6 +231,29 @@ static int take_words(struct option_parser *parser, const struct format *const *
 		if (result == OPTION_WRONG_ARGUMENT)
 			return error_set(err, "%s: %s", parser->name, err->message);
 	}
+	return 0;
+}
+
+/* Replaces the format with a copy whose notes go to standard error, since a table has no place for them. */
+static int choose_csv(struct command_line *command, const struct format *const *formats, struct error *err)
+{
+	const struct format *format = command->request.format;
+
+	for (size_t i = 0; !command->names_format && formats[i]; i++)
+		if (!strcmp(formats[i]->option.name, "--flat"))
+			format = formats[i];
+	if (!format->takes_csv) {
+		error_set(err, "%s is no table; --csv applies to", format->option.name);
+		for (const char *separator = ""; *formats; formats++)
+			if ((*formats)->takes_csv) {
+				error_append(err, "%s %s", separator, (*formats)->option.name);
+				separator = ",";
+			}
+		return -1;
+	}
+	command->csv_format = *format;
+	command->csv_format.output = OUTPUT_TEXT;
+	command->request.format = &command->csv_format;
 	return 0;
 }
 
@@ -243,10 +272,12 @@ int options_parse(struct command_line *command, const struct format *const *form
 					.dash_is_operand = true };
 	request->format = formats[0];
 	request->options.igprof = argv[0] && !strcmp(path_base(argv[0]), "igprof-analyse");
-	int rc = take_words(&parser, formats, request, err);
+	int rc = take_words(&parser, formats, command, err);
 	array_free(&table);
 	if (rc < 0 || command->help || command->version)
 		return rc;
+	if (request->options.csv && choose_csv(command, formats, err) < 0)
+		return -1;
 	request->baseline = request->baselines.count ? request->baselines.items[0] : NULL;
 	/* Standard input is the default, unless it is a terminal or another device. */
 	if (!request->inputs.count && (fstat(STDIN_FILENO, &input) != 0 || S_ISCHR(input.st_mode)))

@@ -8,9 +8,11 @@
 struct command_line {
 	struct request request; /* comes first, since the formats' options give offsets in it */
 	bool verbose, help, version;
+	bool names_format;        /* some option has chosen a format, if only the default one */
+	struct format csv_format; /* under --csv, request.format points here */
 };
 
-/* Fills a zeroed command line, which then points into argv. Any failure is wrong usage. */
+/* Fills a zeroed command line, which then points into argv and into itself. Any failure is wrong usage. */
 int options_parse(struct command_line *command, const struct format *const *formats, char *const *argv,
 		  struct error *err);
 

@@ -69,6 +69,7 @@ struct format {
 	enum times_use times; /* how it needs the times of the amounts, if at all */
 	bool keeps_threads;   /* THREAD_STACKS is loaded even if --report does not name it */
 	bool takes_limit;     /* it heeds options->limit; otherwise --limit is wrong usage */
+	bool takes_csv;       /* it heeds options->csv, and its notes then go to standard error */
 	bool shows_source;    /* it gets the notes on source lines, and prefers a script's counter of lines */
 	bool names_functions; /* its argument is a pattern for the functions to show */
 	bool picks_rows;      /* it shows only some functions, and adds their notes itself; see same_code.h */

@@ -42,7 +42,7 @@ const char *report_unit(const struct counter *counter)
 
 uint32_t report_note_count(const struct report *report)
 {
-	return report->options->igprof ? 0 : report->notes->sentences.count;
+	return report->options->igprof || report->options->csv ? 0 : report->notes->sentences.count;
 }
 
 void report_notes(const struct report *report, const char *after, FILE *out)

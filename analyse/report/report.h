@@ -26,6 +26,7 @@ struct report_options {
 	bool is_relative;        /* percentages are of the baseline */
 	bool no_filter;          /* keep allocators' frames, and count the runtimes' own blocks as leaks */
 	bool full_names;
+	bool csv; /* write one table with csv.h and nothing else; all rows, unless there is a limit */
 	enum sort_key sort;
 	struct threshold min_share; /* of the regions to show */
 	const char *root;           /* the region to start from */
@@ -50,7 +51,7 @@ struct number_text report_tick_text(const struct counter *counter);
 struct number_text report_value(const struct report *report, int64_t value);
 const char *report_unit(const struct counter *counter);
 
-/* How many of the notes go into the report: all, or none under --igprof. */
+/* How many of the notes go into the report: all, or none under --igprof and --csv. */
 uint32_t report_note_count(const struct report *report);
 
 /* Writes a "Note:" line for each of those. If it wrote any, it then writes `after`. */

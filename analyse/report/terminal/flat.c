@@ -2,9 +2,11 @@
  * columns for calls. */
 #include "analyse/report/terminal/flat.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "analyse/driver/format.h"
+#include "analyse/report/csv.h"
 #include "analyse/report/same_code.h"
 
 enum { MAX_COLUMNS = 11 + RATIO_COUNT + KEYS, KEY_WIDTH = 32 };
@@ -211,6 +213,81 @@ static void put_rows(struct flat_table *table, const uint32_t *functions, uint32
 	free(lines);
 }
 
+/* The ratios come as text such as 1.25, 3.10% or -, and the column of L1-miss is l1_miss_percent. */
+static void put_csv_ratio(struct csv *csv, const struct ratio *ratio, const char *text)
+{
+	char column[64], *end;
+	double value = strtod(text, &end);
+
+	snprintf(column, sizeof(column), "%s%s", ratio->title, ratio->is_percentage ? "_percent" : "");
+	for (char *at = column; *at; at++)
+		*at = (char)(*at == '-' ? '_' : tolower((unsigned char)*at));
+	csv_number(csv, column, end == text ? NAN : value, 2);
+}
+
+static void put_csv_calls(struct csv *csv, const struct counter *counter, const struct graph_row *row,
+			  const struct call_count *count)
+{
+	long double scale =
+		count->lacks_cost || !count->calls ? NAN : (long double)counter->period / count->calls;
+
+	csv_number(csv, "calls", count->calls, 0);
+	csv_number(csv, "recursive_calls", count->recursive, 0);
+	csv_amount(csv, "self_per_call", counter->unit, scale * row->self[SIDE_RUN].value);
+	csv_amount(csv, "total_per_call", counter->unit, scale * row->total[SIDE_RUN].value);
+}
+
+static void put_csv_row(struct csv *csv, const struct flat_table *table, uint32_t function)
+{
+	const struct report *report = table->report;
+	const struct graph_row *row = &table->graph->rows[function];
+
+	for (unsigned i = 0; i < table->keys.count; i++)
+		csv_text(csv, key_names[table->keys.order[i]],
+			 key_text(table->keys.order[i], report->view, row->function));
+	csv_cost(csv, "self", report, row->self, table->graph->total.value);
+	csv_cost(csv, "total", report, row->total, table->graph->total.value);
+	if (report->options->calls)
+		csv_number(csv, report->spec->baseline ? "events_change" : "events",
+			   cost_change(row->self).calls, 0);
+	if (table->related.calls.functions)
+		put_csv_calls(csv, &report->view->counter, row, &table->related.calls.functions[function]);
+	for (size_t k = 0; k < RATIO_COUNT; k++)
+		if (table->related.ratios[k])
+			put_csv_ratio(csv, &ratios[k], table->related.ratios[k][function].text);
+	if (keys_have(&table->keys, KEY_FUNCTION) || keys_have(&table->keys, KEY_OBJECT))
+		csv_object(csv, report->view, row->function);
+	csv_end_row(csv);
+}
+
+static void put_csv(const struct flat_table *table, const uint32_t *functions, uint32_t count, FILE *out)
+{
+	struct csv csv = { .out = out };
+
+	put_csv_row(&csv, table, 0);
+	for (uint32_t i = 0; i < count; i++)
+		put_csv_row(&csv, table, functions[i]);
+	if (table->related.calls.are_withheld)
+		notes_add(table->report->notes,
+			  "Counts of calls that the filters would falsify are left out.");
+}
+
+static void put_footnotes(const struct flat_table *table, uint32_t shown, uint32_t count, FILE *out)
+{
+	const struct view *view = table->report->view;
+
+	if (shown < count)
+		fprintf(out, "(%u of %u rows)\n", shown, count);
+	if (view->has_baseline &&
+	    (view->sample_weights[SIDE_RUN] > 0 || view->sample_weights[SIDE_BASELINE] > 0))
+		fputs("(~ marks a change that is within sampling noise)\n", out);
+	if (table->related.calls.are_withheld)
+		fputs("(counts of calls that the filters would falsify are left out)\n", out);
+	if (table->lacks_costs)
+		fputs("(calls without a cost per call: no stack has that name; the code may go by another)\n",
+		      out);
+}
+
 int flat_put_table(const struct report *report, const struct graph *graph, int64_t limit, const char *heading,
 		   const struct screen *screen, struct error *err)
 {
@@ -232,19 +309,14 @@ int flat_put_table(const struct report *report, const struct graph *graph, int64
 	uint32_t shown = limit && limit < functions.count ? (uint32_t)limit : functions.count;
 	for (uint32_t i = 0; i < shown; i++)
 		same_code_note_row(report, graph, functions.items[i], i);
-	report_notes(report, "", screen->out);
-	fputs(heading, screen->out);
-	put_rows(&table, functions.items, shown, screen);
-	if (shown < functions.count)
-		fprintf(screen->out, "(%u of %u rows)\n", shown, functions.count);
-	if (view->has_baseline &&
-	    (view->sample_weights[SIDE_RUN] > 0 || view->sample_weights[SIDE_BASELINE] > 0))
-		fputs("(~ marks a change that is within sampling noise)\n", screen->out);
-	if (table.related.calls.are_withheld)
-		fputs("(counts of calls that the filters would falsify are left out)\n", screen->out);
-	if (table.lacks_costs)
-		fputs("(calls without a cost per call: no stack has that name; the code may go by another)\n",
-		      screen->out);
+	if (report->options->csv) {
+		put_csv(&table, functions.items, shown, screen->out);
+	} else {
+		report_notes(report, "", screen->out);
+		fputs(heading, screen->out);
+		put_rows(&table, functions.items, shown, screen);
+		put_footnotes(&table, shown, functions.count, screen->out);
+	}
 	array_free(&functions);
 	related_counters_free(&table.related);
 	return 0;
@@ -258,7 +330,8 @@ static int flat_write(const struct report *report, struct output *out, struct er
 	if (report->profile->lacks_stacks)
 		return rank_list_write(report, out, err);
 	graph_build(&graph, report->view, false);
-	fprintf(out->stream, "%s\n", style_heading(report, graph.rows[0].total));
+	if (!report->options->csv)
+		fprintf(out->stream, "%s\n", style_heading(report, graph.rows[0].total));
 	int rc = flat_put_table(report, &graph, report->options->limit, "", &screen, err);
 	graph_free(&graph);
 	return rc;
@@ -271,5 +344,6 @@ const struct format flat_format = {
 	.ranks = RANKS_SUMMED_OR_FLAT,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
+	.takes_csv = true,
 	.picks_rows = true,
 };

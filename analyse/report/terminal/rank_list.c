@@ -1,5 +1,6 @@
 /* rank_list.c - --flat for some of the ranks of a large job. Their trees were summed with those of the other
  * ranks, so the table comes from their flat profiles. */
+#include "analyse/report/csv.h"
 #include "analyse/report/same_code.h"
 #include "analyse/report/terminal/flat.h"
 #include "analyse/transform/member_costs.h"
@@ -45,25 +46,50 @@ static struct function_total *add_up_ranks(struct member_costs *per_member)
 	return rows;
 }
 
-static void put_rows(const struct report *report, const struct view *view, struct function_total *rows,
-		     FILE *out)
+/* Sorts the rows after the root's, adds the notes of those that are shown, and returns their number. */
+static uint32_t choose_rows(const struct report *report, struct function_total *rows, uint32_t count)
+{
+	uint32_t shown = 0;
+
+	sort(rows + 1, count - 1, sizeof(*rows), compare_rows, report->options);
+	while (shown + 1 < count && shown < (report->options->limit ?: INT64_MAX) &&
+	       rows[shown + 1].cumulative)
+		if (++shown <= SAME_CODE_FIRST_ROWS)
+			same_code_note(report, rows[shown].function);
+	return shown;
+}
+
+/* The columns are those of flat.c. The root's row gives the header. */
+static void put_csv(const struct view *view, const struct function_total *rows, uint32_t shown, FILE *out)
+{
+	const long double period = view->counter.period;
+	struct csv csv = { .out = out };
+
+	for (const struct function_total *row = rows; row <= rows + shown; row++) {
+		csv_text(&csv, "function", row->function->name);
+		csv_amount(&csv, "self", view->counter.unit, period * row->self);
+		csv_percent(&csv, "self", (double)row->self, (double)rows->cumulative);
+		csv_amount(&csv, "total", view->counter.unit, period * row->cumulative);
+		csv_percent(&csv, "total", (double)row->cumulative, (double)rows->cumulative);
+		csv_object(&csv, view, row->function);
+		csv_end_row(&csv);
+	}
+}
+
+static void put_rows(const struct report *report, const struct view *view, const struct function_total *rows,
+		     uint32_t shown, FILE *out)
 {
 	struct screen screen = screen_of(out);
 	struct screen_names names = { 0 };
 	double total = (double)rows[0].cumulative, period = (double)view->counter.period;
-	int64_t limit = report->options->limit ?: INT64_MAX;
 
-	sort(rows + 1, view->functions.count - 1, sizeof(*rows), compare_rows, report->options);
-	for (uint32_t i = 1;
-	     i < view->functions.count && i <= limit && i <= SAME_CODE_FIRST_ROWS && rows[i].cumulative; i++)
-		same_code_note(report, rows[i].function);
 	report_notes(report, "\n", out);
 	fprintf(out, "%s: %s %s\n\n%9s %7s %10s %7s  function\n", style_name(report, view->counter.name, 0),
 		amount_text(view->counter.unit, total * period).text,
 		view->counter.combine == COMBINE_MAX ? "at most" : "in all", "flat", "flat%", "cum", "cum%");
-	for (uint32_t i = 1; i < view->functions.count && i <= limit && rows[i].cumulative; i++)
+	for (uint32_t i = 1; i <= shown; i++)
 		screen_names_add(&names, rows[i].function);
-	for (uint32_t i = 1; i <= names.functions.count; i++) {
+	for (uint32_t i = 1; i <= shown; i++) {
 		double self = (double)rows[i].self, cumulative = (double)rows[i].cumulative;
 		int used = fprintf(out, "%9s %6.2f%% %10s %6.2f%%  ",
 				   amount_text(view->counter.unit, self * period).text, 100 * self / total,
@@ -82,8 +108,12 @@ int rank_list_write(const struct report *report, struct output *out, struct erro
 
 	if (rc == 0) {
 		struct function_total *rows = add_up_ranks(&per_member);
+		uint32_t shown = choose_rows(report, rows, per_member.view.functions.count);
 
-		put_rows(report, &per_member.view, rows, out->stream);
+		if (report->options->csv)
+			put_csv(&per_member.view, rows, shown, out->stream);
+		else
+			put_rows(report, &per_member.view, rows, shown, out->stream);
 		free(rows);
 	}
 	member_costs_close(&per_member);
