@@ -371,6 +371,18 @@ void axis_note(const struct profiler *profiler, uint32_t record, uint64_t age_ns
 	}
 }
 
+uint64_t axis_bin_end_ns(uint64_t age_ns, uint64_t now_ns)
+{
+	struct axis_grid grid = { axis.first_tick, .level = load_relaxed(&axis.level) };
+
+	while (axis_bin(&grid, tick_at(now_ns)) >= AXIS_MAX_BINS)
+		grid.level++;
+
+	const uint64_t width_ns = AXIS_TICK_NS << grid.level;
+
+	return age_ns + width_ns - (process.start_ns + age_ns) % width_ns;
+}
+
 /* The changes that are found lie in the ticks from `since` to `until`. If those are few, each record gets one
  * of them at random, so that the sums have no spikes. */
 static void scan_records(const struct profiler *profiler, uint32_t records, uint32_t since, uint32_t until)

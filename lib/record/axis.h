@@ -28,6 +28,10 @@ void axis_reset(bool in_fork);
  * recorder_enter() and recorder_leave(), or has blocked the signals: a thread must not be parked in here. */
 void axis_note(const struct profiler *profiler, uint32_t record, uint64_t age_ns);
 
+/* Returns the age at which the bin of `age_ns` ends, with bins as wide as they must be at `now_ns`. What
+ * happens until then can be noted later and at once, with an age in that bin. It takes no lock. */
+uint64_t axis_bin_end_ns(uint64_t age_ns, uint64_t now_ns);
+
 /* For a profiler that cannot note every change. It calls this whenever it has read the clock, after
  * axis_note(). If a bin has ended since the last call, this looks through all its records for changes, as far
  * as a small share of the run's time allows. */
