@@ -35,6 +35,8 @@ DROP TABLE IF EXISTS ipp_times;
 DROP TABLE IF EXISTS ipp_rank_times;
 DROP TABLE IF EXISTS ipp_resident_points;
 DROP TABLE IF EXISTS ipp_resident_parts;
+DROP TABLE IF EXISTS ipp_sizes;
+DROP TABLE IF EXISTS ipp_rank_pairs;
 
 -- @igprof
 CREATE TABLE summary (counter TEXT, total_count INTEGER, total_freq INTEGER, tick_period REAL);
@@ -83,7 +85,7 @@ CREATE TABLE ipp_processes (
 );
 CREATE TABLE ipp_labels (
 	id INTEGER PRIMARY KEY, process_id INTEGER REFERENCES ipp_processes,
-	thread INTEGER, tid INTEGER, thread_name TEXT, region TEXT, state TEXT
+	thread INTEGER, tid INTEGER, thread_name TEXT, region TEXT, state TEXT, path TEXT
 );
 CREATE TABLE ipp_objects (
 	id INTEGER PRIMARY KEY, path TEXT, build_id TEXT, size INTEGER, mtime_ns INTEGER, vaddr INTEGER,
@@ -151,3 +153,11 @@ CREATE TABLE ipp_resident_parts (
 	process_id INTEGER REFERENCES ipp_processes, moment TEXT, time_ns INTEGER, size INTEGER, peak INTEGER,
 	files INTEGER, ipp INTEGER, heap INTEGER, free INTEGER, allocator INTEGER
 );
+CREATE TABLE ipp_sizes (
+	process_id INTEGER REFERENCES ipp_processes, counter TEXT, min_size INTEGER, max_size INTEGER,
+	count INTEGER, bytes INTEGER
+);
+CREATE TABLE ipp_rank_pairs (
+	from_rank INTEGER, to_rank INTEGER, block INTEGER, messages INTEGER, bytes INTEGER,
+	PRIMARY KEY (from_rank, to_rank)
+) WITHOUT ROWID;

@@ -3,6 +3,13 @@
 . "$(dirname "$0")/lib.sh"
 
 CPU='!counter=name=PERF_TICKS,unit=nanoseconds,period=5000000,combine=sum,method=sampled'
+MPI='!counter=name=MPI_TIME,unit=nanoseconds
+!counter=name=MPI_BYTES,unit=bytes'
+IO='!counter=name=IO_TIME,unit=nanoseconds
+!counter=name=IO_READ,unit=bytes
+!counter=name=IO_WRITTEN,unit=bytes
+!counter=name=IO_OPENS
+!counter=name=IO_SYNCS'
 HEAP='!counter=name=MEM_TOTAL,unit=bytes,period=1,combine=sum,method=exact
 !counter=name=MEM_MAX,unit=bytes,period=1,combine=max,method=exact
 !counter=name=MEM_LIVE,unit=bytes,period=1,combine=sum,method=exact'
@@ -11,6 +18,7 @@ HEAP='!counter=name=MEM_TOTAL,unit=bytes,period=1,combine=sum,method=exact
 #   !KEY=VALUE [PATH]             a fact, with the path of its object if it has one
 #   FRAME;FRAME COUNT,VALUE ...   a stack, with one amount (and perhaps ,PEAK) per counter; N is short for N,N
 # A frame is NAME, NAME@PATH or NAME@PATH+OFFSET; a NAME of ? is none. The default path has no file.
+# =NAME is a call that is known by its name alone, and >PATH is the file that the call before it has used.
 dump() {
 	printf '%s\n' "$@" | awk '
 	function file(path) {
@@ -25,7 +33,8 @@ dump() {
 		if ((at = index(text, "@"))) { name = substr(text, 1, at - 1); path = substr(text, at + 1) }
 		offset = path == "" ? 0 : 4096 + 16 * ids
 		if (match(path, /\+[0-9]+$/)) { offset = substr(path, RSTART + 1); path = substr(path, 1, RSTART - 1) }
-		frames[text] = ids++
+		if (text ~ /^[=>]/) { name = substr(text, 2); path = ""; offset = 0 }
+		frames[text] = ids++; frame_count++
 		return sprintf("FN%x=(%s+%s N=(%s))", frames[text], file(path), hex(offset), name == "?" ? "@?0x1" : name)
 	}
 	function hex(n) { return n < 2^24 ? sprintf("%x", n) : sprintf("%x%06x", int(n / 2^24), n % 2^24) }
@@ -40,6 +49,10 @@ dump() {
 	}
 	{
 		depth = split($1, stack, ";")
+		for (i = 1; i <= depth; i++) if (stack[i] ~ /^[=>]/ && !(stack[i] in frames)) {
+			fact(sprintf("frame=index=%d,kind=%s", frame_count, stack[i] ~ /^>/ ? "path" : "native"), "")
+			printf "\nC1 %s+0\n", frame(stack[i])
+		}
 		for (i = 1; i <= depth; i++) printf "%sC%x %s+0", (i > 1 ? "\n" : ""), i, frame(stack[i])
 		for (i = 2; i <= NF; i++) {
 			parts = split($i, amount, ",")

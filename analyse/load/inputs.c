@@ -152,6 +152,10 @@ static int load_once(struct profile *profile, const char *const *words, uint32_t
 	rc = rc ?: choose_inputs(profile, &paths, &chosen, &own, &findings->neighbours, err)
 		?: parallel_read(profile, chosen.heads, chosen.count, &own, &spills, err)
 		?: check_runs(profile, &own, name, paths.count > count, err);
+	if (rc == 0)
+		profile_regroup_paths(profile);
+	if (own.read.has_range || line_filter_exists(&own.read.filter))
+		profile_drop_traffic(profile);
 	if (rc == 0 && (own.times || own.read.has_range))
 		rc = time_range_choose(profile, &own, name, err);
 	rc = rc ?: inputs_find_counter(profile, name, own.read.counter, &findings->column, err);
@@ -169,8 +173,7 @@ static int load_once(struct profile *profile, const char *const *words, uint32_t
 	return rc;
 }
 
-/* Whether none of the words is a pipe, whose bytes would be gone on a second reading. */
-static bool can_read_again(const char *const *words, uint32_t count)
+bool inputs_can_be_read_again(const char *const *words, uint32_t count)
 {
 	struct stat file;
 
@@ -195,7 +198,8 @@ int inputs_load(struct profile *profile, const char *const *words, uint32_t coun
 	for (int attempt = 1;; attempt++) {
 		int rc = load_once(profile, words, count, options, findings, err);
 
-		if (rc != INPUTS_CHANGED || attempt == MOST_ATTEMPTS || !can_read_again(words, count))
+		if (rc != INPUTS_CHANGED || attempt == MOST_ATTEMPTS ||
+		    !inputs_can_be_read_again(words, count))
 			return rc < 0 ? -1 : 0;
 		profile_free(profile);
 		profile_init(profile, strings);

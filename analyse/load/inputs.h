@@ -41,6 +41,9 @@ struct input_findings {
 int inputs_load(struct profile *profile, const char *const *words, uint32_t count,
 		const struct input_options *options, struct input_findings *findings, struct error *err);
 
+/* Whether none of the words is a pipe, whose bytes would be gone on a second reading. */
+bool inputs_can_be_read_again(const char *const *words, uint32_t count);
+
 /* Finds the column of a counter, or of the default counter for NULL. A failure's message names `inputs` and
  * lists the counters that there are. */
 int inputs_find_counter(const struct profile *profile, const char *inputs, const char *counter,

@@ -5,7 +5,7 @@
 /* Each array gives, for an index in `from`, the one in `into`. */
 struct absorption {
 	struct profile *into, *from;
-	uint32_t *objects, *frames, *nodes, *processes, *labels, *columns;
+	uint32_t *objects, *frames, *nodes, *processes, *labels, *columns, *paths;
 };
 
 static void adopt_text(const struct absorption *a, const char **text)
@@ -158,6 +158,22 @@ static int absorb_amounts(const struct absorption *a, struct error *err)
 	return 0;
 }
 
+static int absorb_traffic(const struct absorption *a, struct error *err)
+{
+	struct profile *into = a->into, *from = a->from;
+
+	APPEND(a, size_bars, size_bar_fields)
+	into->lacks_pairs |= from->lacks_pairs;
+	path_groups_raise(&into->paths, from->paths.level, into->strings);
+	for (uint32_t i = 1; i <= from->paths.names.count; i++)
+		a->paths[i] = path_groups_add(&into->paths, path_groups_name(&from->paths, i), into->strings);
+	for (uint32_t i = 0; i < from->rank_pairs.table.count; i++)
+		if (!rank_pairs_add(&into->rank_pairs, from->rank_pairs.table.items[i],
+				    from->rank_pairs.block))
+			return error_set(err, "the total of what the ranks have sent is too large");
+	return 0;
+}
+
 static void absorb_times(const struct absorption *a)
 {
 	struct profile *into = a->into, *from = a->from;
@@ -193,6 +209,7 @@ static void adopt_spill(const struct absorption *a, struct rank_spill *spill)
 		return;
 	spill->nodes = copy_of(a->nodes, a->from->tree.nodes.count);
 	spill->columns = copy_of(a->columns, a->from->columns.count);
+	spill->paths = copy_of(a->paths, a->from->paths.names.count + 1);
 	for (uint32_t i = 0; i < spill->segments.count; i++)
 		adopt_process_record(a, &spill->segments.items[i].labels, labels_fields);
 }
@@ -228,6 +245,7 @@ int profile_absorb(struct profile *into, struct profile *from, struct rank_spill
 		.processes = allocate(from->processes.count, sizeof(uint32_t)),
 		.labels = allocate(from->labels.count, sizeof(uint32_t)),
 		.columns = allocate(from->columns.count, sizeof(uint32_t)),
+		.paths = allocate(from->paths.names.count + 1, sizeof(uint32_t)),
 	};
 
 	absorb_stacks(&a);
@@ -235,7 +253,7 @@ int profile_absorb(struct profile *into, struct profile *from, struct rank_spill
 	absorb_warnings_and_flags(into, from);
 	int rc = into->tree.nodes.count > PROFILE_MAX_NODES
 			 ? error_set(err, "more than %d distinct stacks", PROFILE_MAX_NODES)
-			 : absorb_processes(&a, err) ?: absorb_amounts(&a, err);
+			 : absorb_processes(&a, err) ?: absorb_amounts(&a, err) ?: absorb_traffic(&a, err);
 	if (rc == 0) {
 		absorb_times(&a);
 		adopt_spill(&a, spill);
@@ -243,6 +261,7 @@ int profile_absorb(struct profile *into, struct profile *from, struct rank_spill
 	}
 	free(a.nodes);
 	free(a.columns);
+	free(a.paths);
 	free(a.objects);
 	free(a.frames);
 	free(a.processes);

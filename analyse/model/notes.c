@@ -75,6 +75,8 @@ static unsigned family_of(const char *counter)
 	return string_starts(counter, "MEM_") || string_starts(counter, "MMAP_") ? 1
 	       : string_starts(counter, "FD_")                                   ? 2
 	       : !strcmp(counter, "THROWS")                                      ? 3
+	       : string_starts(counter, "MPI_")                                  ? 4
+	       : string_starts(counter, "IO_")                                   ? 5
 										 : 0;
 }
 
@@ -400,6 +402,27 @@ void notes_on_compared_lines(struct notes *notes, const struct profile *run, con
 				  "The runs have different builds of %s. Lines are matched by number, so "
 				  "one that has moved shows as a fall and a growth.",
 				  path_base(run->objects.items[i].path));
+}
+
+void notes_on_paths(struct notes *notes, const struct profile *profile, const char *prefix)
+{
+	const char *sentence = path_groups_sentence(&profile->paths, notes->strings);
+
+	if (sentence)
+		notes_add(notes, "%s%s", prefix, sentence);
+}
+
+void notes_on_traffic(struct notes *notes, const struct profile *profile)
+{
+	if (profile->lacks_pairs)
+		notes_add(notes,
+			  "Some pairs of ranks are left out, since --ranks picks only a part of the block "
+			  "that they were merged into; use the original dumps.");
+	if (profile->lacks_traffic)
+		notes_add(
+			notes,
+			"The histograms of sizes, and any pairs of ranks, are left out: they are known only "
+			"for all calls of the whole run, and cannot follow a filter or a range.");
 }
 
 /* A warning whose first word is the name of a counter is about that one alone. */

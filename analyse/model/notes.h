@@ -45,6 +45,10 @@ void notes_on_comparison(struct notes *notes, const struct profile *run, const s
 /* Adds the notes for a report that compares source lines with a baseline's. */
 void notes_on_compared_lines(struct notes *notes, const struct profile *run, const struct profile *baseline);
 
+/* These add the notes for a report that shows paths, and for one that shows sizes or pairs of ranks. */
+void notes_on_paths(struct notes *notes, const struct profile *profile, const char *prefix);
+void notes_on_traffic(struct notes *notes, const struct profile *profile);
+
 /* Returns the percentage of the column whose stacks hold the marker. */
 double notes_marked_percent(const struct notes *notes, const struct profile *profile,
 			    const struct column *column, const char *marker);

@@ -77,6 +77,9 @@ void profile_free(struct profile *profile)
 	array_free(&profile->heap_points);
 	array_free(&profile->heap_peaks);
 	array_free(&profile->heap_sizes);
+	path_groups_free(&profile->paths);
+	array_free(&profile->size_bars);
+	table_free(&profile->rank_pairs.table);
 	array_free(&profile->resident_parts);
 	array_free(&profile->resident_points);
 	array_free(&profile->start_offsets);
@@ -122,6 +125,66 @@ uint32_t profile_place(struct profile *profile, struct place place)
 	}
 	*array_push(&profile->places) = place;
 	return fresh;
+}
+
+uint32_t profile_labels_with_path(struct profile *profile, uint32_t labels, uint32_t path)
+{
+	struct labels own = profile->labels.items[labels];
+
+	own.path = path_groups_name(&profile->paths, path);
+	return path ? profile_labels(profile, &own) : labels;
+}
+
+void profile_regroup_paths(struct profile *profile)
+{
+	if (!profile->paths.level)
+		return;
+	const struct profile old = *profile;
+	uint32_t *labels = allocate(old.labels.count, sizeof(*labels));
+	uint32_t *places = allocate(old.places.count, sizeof(*places));
+
+	profile->labels = (typeof(old.labels)){ 0 };
+	profile->places = (typeof(old.places)){ 0 };
+	profile->first_places = (typeof(old.first_places)){ 0 };
+	profile->more_places = (typeof(old.more_places)){ 0 };
+	for (uint32_t i = 0; i < old.labels.count; i++) {
+		struct labels own = old.labels.items[i];
+
+		own.path = path_groups_name(&profile->paths,
+					    path_groups_add(&profile->paths, own.path, profile->strings));
+		labels[i] = profile_labels(profile, &own);
+	}
+	for (uint32_t i = 0; i < old.places.count; i++)
+		places[i] = profile_place(profile, (struct place){ old.places.items[i].node,
+								   labels[old.places.items[i].labels] });
+	/* No place moves to a later index, so the amounts can be moved within their array. */
+	for (uint32_t c = 0; c < profile->columns.count; c++) {
+		struct column *column = &profile->columns.items[c];
+
+		for (uint32_t i = 0; i < column->amounts.count; i++) {
+			struct amount amount = column->amounts.items[i];
+
+			column->amounts.items[i] = (struct amount){ 0 };
+			amount_add(&column->amounts.items[places[i]], amount, column->counter.combine);
+		}
+		if (column->amounts.count > profile->places.count)
+			column->amounts.count = profile->places.count;
+	}
+	table_free(&old.labels);
+	array_free(&old.places);
+	array_free(&old.first_places);
+	table_free(&old.more_places);
+	free(labels);
+	free(places);
+}
+
+void profile_drop_traffic(struct profile *profile)
+{
+	profile->lacks_traffic |= profile->size_bars.count || profile->rank_pairs.table.count;
+	profile->size_bars.count = 0;
+	if (!profile->whole)
+		table_free(&profile->rank_pairs.table);
+	profile->rank_pairs = (struct rank_pairs){ 0 };
 }
 
 static int detail_level(const struct frame *frame)

@@ -7,6 +7,8 @@
 
 #include "analyse/base/error.h"
 #include "analyse/base/strings.h"
+#include "analyse/model/path_groups.h"
+#include "analyse/model/rank_pairs.h"
 #include "analyse/model/ranks.h"
 #include "analyse/model/records.h"
 #include "analyse/model/time_axis.h"
@@ -107,6 +109,14 @@ struct profile {
 	double scale;            /* by which the recorded amounts were multiplied; 0 if they were not */
 	int64_t oldest_input_ns; /* when the oldest input file was written; ABSENT if none is a file */
 
+	/* The traffic of MPI and of files. It is not loaded if the labels are dropped. */
+	struct path_groups paths;
+	ARRAY(struct size_bar) size_bars;
+	struct rank_pairs rank_pairs;
+	bool lacks_traffic; /* sizes and pairs are left out, since they cannot follow a filter or a range */
+	bool lacks_pairs;   /* some pairs are left out, since only a part of their block of senders was asked
+			       for */
+
 	/* The stacks of these ranks are there only as a sum, under labels without a process. */
 	struct rank_set summed_ranks;
 	ARRAY(struct rank_block) rank_blocks;
@@ -150,6 +160,17 @@ void profile_free(struct profile *profile);
 uint32_t profile_object(struct profile *profile, const struct object *object);
 uint32_t profile_labels(struct profile *profile, const struct labels *labels);
 uint32_t profile_place(struct profile *profile, struct place place);
+
+/* Returns the index of the set of labels that has those of `labels`, and the path with this number in
+ * profile->paths. For the number 0, that is `labels` itself. */
+uint32_t profile_labels_with_path(struct profile *profile, uint32_t labels, uint32_t path);
+
+/* Gives the labels their paths at the last level of grouping, and joins the places that become equal. Call it
+ * once all inputs are read, and before any times are placed. */
+void profile_regroup_paths(struct profile *profile);
+
+/* Leaves out the sizes and the pairs of ranks, which are known only for all calls of the whole run. */
+void profile_drop_traffic(struct profile *profile);
 
 /* Returns the frame's index. If a frame with its key is there, the more detailed of the two is kept. */
 uint32_t profile_frame(struct profile *profile, const struct frame *frame);

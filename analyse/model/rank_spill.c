@@ -90,7 +90,7 @@ int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, 
 	}
 	unsigned char *start = spill->waiting.items + spill->waiting.count, *at = start;
 	at = varint_put(at, item->node);
-	at = varint_put(at, item->column);
+	at = varint_put(at, (uint64_t)item->path * PROFILE_MAX_COUNTERS + item->column);
 	if (item->bin != NO_INDEX)
 		at = varint_put(at, item->bin);
 	at = varint_put(at, (uint64_t)item->amount.count);
@@ -128,7 +128,9 @@ int rank_spill_read(struct rank_spill *spill, uint32_t index, struct error *err)
 		struct spilled_amount *item = &spill->items.items[spill->items.count++];
 
 		item->node = (uint32_t)take_number(&at, end);
-		item->column = (uint32_t)take_number(&at, end);
+		const uint64_t path_and_column = take_number(&at, end);
+		item->path = (uint32_t)(path_and_column / PROFILE_MAX_COUNTERS);
+		item->column = path_and_column % PROFILE_MAX_COUNTERS;
 		item->bin = segment->axis.bins ? (uint32_t)take_number(&at, end) : NO_INDEX;
 		item->amount.count = (int64_t)take_number(&at, end);
 		item->amount.value = (int64_t)take_number(&at, end);
@@ -136,6 +138,7 @@ int rank_spill_read(struct rank_spill *spill, uint32_t index, struct error *err)
 		if (spill->nodes) {
 			item->node = spill->nodes[item->node];
 			item->column = spill->columns[item->column];
+			item->path = spill->paths[item->path];
 		}
 	}
 	return 0;
@@ -151,4 +154,5 @@ void rank_spill_free(struct rank_spill *spill)
 	array_free(&spill->items);
 	free(spill->nodes);
 	free(spill->columns);
+	free(spill->paths);
 }

@@ -11,9 +11,11 @@ struct spilled_amount {
 	uint32_t node, column;
 	uint32_t bin; /* NO_INDEX unless it is a timed part */
 	struct amount amount;
+	uint32_t path; /* its number in profile->paths */
 };
 
-/* A run of consecutive amounts that have the same labels. */
+/* A run of consecutive amounts that have the same labels. The path may change with each amount, so it is not
+ * among those. */
 struct spill_segment {
 	struct labels labels;
 	struct recorded_axis axis; /* of timed parts */
@@ -23,7 +25,7 @@ struct spill_segment {
 /* Starts as all zeroes. */
 struct rank_spill {
 	ARRAY(struct spill_segment) segments;
-	uint32_t *nodes, *columns; /* if set, they renumber what is read back; the spill frees them */
+	uint32_t *nodes, *columns, *paths; /* if set, they renumber what is read back; the spill frees them */
 
 	ARRAY(unsigned char) waiting;
 	uint64_t written;

@@ -40,6 +40,7 @@ const struct field labels_fields[] = {
 	{ "thread-name", TEXT(labels, thread_name) },
 	{ "region", TEXT(labels, region) },
 	{ "state", TEXT(labels, state) },
+	{ "path", TEXT(labels, path) },
 	{ 0 },
 };
 
@@ -100,6 +101,12 @@ const struct field heap_sizes_fields[] = {
 	{ "count", NUMBER(heap_sizes, count) },
 	{ "bytes", NUMBER(heap_sizes, bytes) },
 	{ 0 },
+};
+
+const struct field size_bar_fields[] = {
+	{ "counter", TEXT(size_bar, counter) }, { "min", NUMBER(size_bar, min) },
+	{ "max", NUMBER(size_bar, max) },       { "count", NUMBER(size_bar, count) },
+	{ "bytes", NUMBER(size_bar, bytes) },   { 0 },
 };
 
 const struct field resident_point_fields[] = {

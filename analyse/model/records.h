@@ -29,6 +29,7 @@ struct labels {
 	int64_t process; /* an index */
 	int64_t thread, tid;
 	const char *thread_name, *region, *state;
+	const char *path; /* of the file that a call has worked on, or of its group; see path_groups.h */
 };
 
 struct object {
@@ -67,6 +68,15 @@ enum method { METHOD_EXACT, METHOD_SAMPLED };
 
 #define COUNTER_CALL_TIME "CALL_TIME"
 #define COUNTER_REGION_TIME "REGION_TIME"
+
+/* From --mpi and --io. The count of a time is of calls, and that of bytes is of the calls that moved any. */
+#define COUNTER_MPI_TIME "MPI_TIME"
+#define COUNTER_MPI_BYTES "MPI_BYTES"
+#define COUNTER_IO_TIME "IO_TIME"
+#define COUNTER_IO_READ "IO_READ"
+#define COUNTER_IO_WRITTEN "IO_WRITTEN"
+#define COUNTER_IO_OPENS "IO_OPENS"
+#define COUNTER_IO_SYNCS "IO_SYNCS"
 
 /* The time of a script's lines. request_counter() prefers it to REGION_TIME as the default if the script has
  * marked no region, or if the report shows source lines. */
@@ -130,7 +140,7 @@ static inline bool frame_is_named(const struct frame *frame)
 	return frame->kind >= FRAME_KERNEL && !frame->object && !frame->offset;
 }
 
-/* Each of the next six records belongs to the process whose index is its first member. */
+/* Each of the next seven records belongs to the process whose index is its first member. */
 struct loss {
 	int64_t process;
 	const char *counter, *cause;
@@ -147,6 +157,13 @@ struct heap_peak {
 
 struct heap_sizes {
 	int64_t process, min, max, count, bytes;
+};
+
+/* One bar of the histogram of MPI_BYTES, IO_READ or IO_WRITTEN. */
+struct size_bar {
+	int64_t process;
+	const char *counter;
+	int64_t min, max, count, bytes;
 };
 
 struct resident_point {
@@ -187,7 +204,7 @@ struct field {
 extern const struct field process_fields[], labels_fields[], object_fields[], counter_fields[], loss_fields[],
 	heap_point_fields[], heap_peak_fields[], heap_sizes_fields[], stored_function_fields[],
 	resident_point_fields[], resident_parts_fields[], recorded_axis_fields[], time_range_fields[],
-	time_error_fields[];
+	time_error_fields[], size_bar_fields[];
 
 /* Sets every text and number of the record to unknown, and every choice to its first value. */
 void record_clear(void *record, const struct field *fields);

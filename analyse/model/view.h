@@ -29,7 +29,7 @@ struct function {
 
 /* The labels that a view tells apart, as people read them; NULL where unknown or not asked for. */
 struct group {
-	const char *thread, *process, *rank, *region, *state;
+	const char *thread, *process, *rank, *region, *state, *host, *path;
 };
 
 /* A line of an inlined function; see inlined.h. */

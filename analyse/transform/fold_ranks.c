@@ -124,10 +124,11 @@ static int add_amounts(struct profile *profile, struct rank_spill *spill, bool s
 
 			if (indices[is_summed] == NO_INDEX)
 				indices[is_summed] = profile_labels(profile, &labels[is_summed]);
-			if (profile_add(
-				    profile, item->column,
-				    profile_place(profile, (struct place){ item->node, indices[is_summed] }),
-				    item->amount, err) < 0)
+			const struct place place = {
+				item->node, profile_labels_with_path(profile, indices[is_summed], item->path)
+			};
+			if (profile_add(profile, item->column, profile_place(profile, place), item->amount,
+					err) < 0)
 				return -1;
 		}
 	}

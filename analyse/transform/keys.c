@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const key_names[KEYS] = { "function", "line", "file",   "object", "thread",
-				      "process",  "rank", "region", "state" };
+const char *const key_names[KEYS] = { "function", "line",   "file",  "object", "thread", "process",
+				      "rank",     "region", "state", "host",   "path" };
 
 int keys_parse(struct keys *keys, const char *text, struct error *err)
 {
@@ -73,6 +73,8 @@ const char *key_text(enum key key, const struct view *view, const struct functio
 		[KEY_RANK] = group->rank,
 		[KEY_REGION] = group->region ?: "[none]",
 		[KEY_STATE] = group->state,
+		[KEY_HOST] = group->host,
+		[KEY_PATH] = group->path ?: "[none]",
 	};
 
 	if (key == KEY_LINE && function->source)
@@ -117,6 +119,37 @@ static const char *thread_name(const struct labels *labels, bool comparing, stru
 	return labels->thread_name;
 }
 
+/* Returns the function for a set of labels. `program` is the name of their process. */
+static uint32_t group_function(const struct keys *keys, struct view *view, const struct labels *labels,
+			       const struct process *process, const char *program, bool comparing)
+{
+	struct function function = { .kind = FRAME_MARKER, .file = view->functions.items[0].file };
+	struct group group = { 0 };
+
+	if (keys_have(keys, KEY_THREAD))
+		group.thread = thread_name(labels, comparing, view->strings);
+	if (keys_have(keys, KEY_PROCESS))
+		group.process = program;
+	if (keys_have(keys, KEY_RANK) && process && process->mpi_rank != ABSENT)
+		group.rank = strings_format(view->strings, "%" PRId64, process->mpi_rank);
+	if (keys_have(keys, KEY_REGION))
+		group.region = labels->region;
+	if (keys_have(keys, KEY_STATE))
+		group.state = labels->state;
+	if (keys_have(keys, KEY_HOST) && process)
+		group.host = process->host;
+	if (keys_have(keys, KEY_PATH))
+		group.path = labels->path;
+	function.group = table_intern(&view->groups, &group, sizeof(group));
+	for (unsigned k = 0; k < keys->count; k++)
+		if (keys->order[k] >= KEY_THREAD)
+			function.symbol =
+				strings_format(view->strings, "%s%s%s %s", function.symbol ?: "",
+					       function.symbol ? ", " : "", key_names[keys->order[k]],
+					       key_text(keys->order[k], view, &function));
+	return view_function(view, &function);
+}
+
 uint32_t *keys_group_functions(const struct keys *keys, struct view *view, const struct profile *profile,
 			       bool comparing)
 {
@@ -124,32 +157,39 @@ uint32_t *keys_group_functions(const struct keys *keys, struct view *view, const
 	const char **programs = process_names(profile, comparing);
 
 	for (uint32_t i = 0; i < profile->labels.count; i++) {
-		const struct labels *labels = &profile->labels.items[i];
-		int64_t rank = labels->process == ABSENT ? ABSENT
-							 : profile->processes.items[labels->process].mpi_rank;
-		struct function function = { .kind = FRAME_MARKER, .file = view->functions.items[0].file };
-		struct group group = { 0 };
+		const int64_t process = profile->labels.items[i].process;
 
-		if (keys_have(keys, KEY_THREAD))
-			group.thread = thread_name(labels, comparing, view->strings);
-		if (keys_have(keys, KEY_PROCESS) && labels->process != ABSENT)
-			group.process = programs[labels->process];
-		if (keys_have(keys, KEY_RANK) && rank != ABSENT)
-			group.rank = strings_format(view->strings, "%" PRId64, rank);
-		if (keys_have(keys, KEY_REGION))
-			group.region = labels->region;
-		if (keys_have(keys, KEY_STATE))
-			group.state = labels->state;
-		function.group = table_intern(&view->groups, &group, sizeof(group));
-		for (unsigned k = 0; k < keys->count; k++)
-			if (keys->order[k] >= KEY_THREAD)
-				function.symbol =
-					strings_format(view->strings, "%s%s%s %s", function.symbol ?: "",
-						       function.symbol ? ", " : "", key_names[keys->order[k]],
-						       key_text(keys->order[k], view, &function));
-		functions[i] = view_function(view, &function);
+		functions[i] = group_function(keys, view, &profile->labels.items[i],
+					      process == ABSENT ? NULL : &profile->processes.items[process],
+					      process == ABSENT ? NULL : programs[process], comparing);
 	}
 	free(programs);
+	return functions;
+}
+
+uint32_t *keys_group_blocks(const struct keys *keys, struct view *view, const struct profile *profile)
+{
+	struct rank_group {
+		int64_t rank;
+		uint32_t function;
+	};
+	TABLE(struct rank_group) groups = { 0 };
+	uint32_t *functions = allocate(profile->rank_blocks.count, sizeof(*functions));
+
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		const struct process *process = &profile->processes.items[i];
+		struct rank_group group = { process->mpi_rank,
+					    group_function(keys, view, profile->labels.items, process, NULL,
+							   false) };
+
+		table_intern(&groups, &group, sizeof(group.rank));
+	}
+	for (uint32_t i = 0; i < profile->rank_blocks.count; i++) {
+		struct rank_group group = { profile->rank_blocks.items[i].rank, 0 };
+
+		functions[i] = table_entry(&groups, &group, sizeof(group.rank))->function;
+	}
+	table_free(&groups);
 	return functions;
 }
 

@@ -14,6 +14,8 @@ enum key {
 	KEY_RANK,
 	KEY_REGION,
 	KEY_STATE,
+	KEY_HOST,
+	KEY_PATH,
 	KEYS
 };
 
@@ -40,6 +42,9 @@ struct keys keys_select(const struct keys *keys, bool labels);
  * are left out, since they differ from run to run. */
 uint32_t *keys_group_functions(const struct keys *keys, struct view *view, const struct profile *profile,
 			       bool comparing);
+
+/* Returns, for free(), such a function for each of the profile's rank_blocks. */
+uint32_t *keys_group_blocks(const struct keys *keys, struct view *view, const struct profile *profile);
 
 /* Joins the functions that the keys do not tell apart. With `as_rows`, each also takes the group of its
  * stack, and keys that are all labels leave only the groups. */

@@ -65,6 +65,12 @@ static bool is_of_rank(const struct profile *profile, const struct spill_segment
 	       profile->processes.items[segment->labels.process].mpi_rank != ABSENT;
 }
 
+static uint32_t place_of(struct profile *profile, const struct spilled_amount *part, uint32_t labels)
+{
+	return profile_place(
+		profile, (struct place){ part->node, profile_labels_with_path(profile, labels, part->path) });
+}
+
 static int add_amounts(struct placer *placer, const struct spill_segment *segment,
 		       const struct spilled_amount *parts, uint32_t count)
 {
@@ -77,14 +83,14 @@ static int add_amounts(struct placer *placer, const struct spill_segment *segmen
 	if (is_spilled)
 		rank_spill_label(placer->ranks, &segment->labels, NULL);
 	for (uint32_t i = 0; rc == 0 && i < count; i++) {
-		struct spilled_amount item = { parts[i].node, parts[i].column, NO_INDEX, parts[i].amount };
+		struct spilled_amount item = parts[i];
 
+		item.bin = NO_INDEX;
 		/* Nothing tells how high a stack's holdings went within the range. */
 		if (time_counter_may_fall(profile->columns.items[item.column].counter.name))
 			item.amount.peak = 0;
 		rc = is_spilled ? rank_spill_add(placer->ranks, &item, placer->err)
-				: profile_add(profile, item.column,
-					      profile_place(profile, (struct place){ item.node, labels }),
+				: profile_add(profile, item.column, place_of(profile, &item, labels),
 					      item.amount, placer->err);
 	}
 	return rc;
@@ -119,9 +125,7 @@ static int add_times(struct placer *placer, const struct spill_segment *segment,
 	uint32_t index = placer->placing->drop_labels ? 0 : profile_labels(profile, &labels);
 	for (const struct spilled_amount *part = parts; part < parts + count; part++) {
 		struct column *column = &profile->columns.items[part->column];
-		struct timed_amount key = {
-			.place = profile_place(profile, (struct place){ part->node, index }), .bin = part->bin
-		};
+		struct timed_amount key = { .place = place_of(profile, part, index), .bin = part->bin };
 		int64_t time_ns = times_clamp(profile, process, time_of(segment, part));
 
 		if (!add_size(&placer->sizes[part->column].count, part->amount.count) ||

@@ -274,6 +274,9 @@ int selection_apply(struct profile *part, const struct profile *whole, const str
 		if (inlines)
 			hide_inlined_frames(&s);
 		rc = copy_stacks(&s, err);
+		if (s.patterns[FILTER_FOCUS] || s.patterns[FILTER_IGNORE] ||
+		    selection_needs_labels(selection))
+			profile_drop_traffic(part);
 		explain(&s, column, keeps_overhead);
 	}
 	for (enum filter filter = 0; filter < FILTERS; filter++) {

@@ -106,6 +106,31 @@ static bool is_counted(const struct side_builder *builder, uint32_t node)
 	return builder->options->no_filter || builder->view->functions.items[function].role != ROLE_PROFILER;
 }
 
+/* The summed tree does not say on which host a cost arose, but the root of each rank's flat profile does. */
+static void add_rank_totals(const struct side_builder *builder, enum side side, const struct column *column)
+{
+	const struct profile *profile = builder->profile;
+	struct view *view = builder->view;
+	uint32_t *groups = keys_group_blocks(&builder->options->keys, view, profile);
+	int64_t room = PROFILE_MAX_TOTAL; /* only the blocks of a damaged dump can use it up */
+
+	for (uint32_t i = 0; i < profile->rank_blocks.count; i++) {
+		const struct rank_block *block = &profile->rank_blocks.items[i];
+
+		for (uint32_t k = 0; &profile->columns.items[block->column] == column && k < block->count;
+		     k++) {
+			const int64_t total = block->costs[k].cumulative;
+
+			if (block->costs[k].frame || llabs(total) > room)
+				continue;
+			room -= view->counter.combine == COMBINE_SUM ? llabs(total) : 0;
+			view_add(view, side, groups[i] ? tree_child(&view->tree, 0, groups[i]) : 0,
+				 (struct cost){ total / view->counter.period, 0 });
+		}
+	}
+	free(groups);
+}
+
 static void add_side(const struct side_builder *builder, enum side side)
 {
 	const struct profile *profile = builder->profile;
@@ -123,11 +148,17 @@ static void add_side(const struct side_builder *builder, enum side side)
 		(struct cost){ column->total.value / view->counter.period, column->total.count });
 	if (profile->scale > 0)
 		view->sample_weights[side] *= profile->scale;
+	const bool uses_totals = view_needs_rank_totals(profile, &builder->options->keys);
+	if (uses_totals)
+		add_rank_totals(builder, side, column);
 	for (uint32_t place = 0; place < column->amounts.count; place++) {
 		const struct amount *amount = &column->amounts.items[place];
 		uint32_t node = profile->places.items[place].node;
 		int64_t value = builder->options->use_peak ? amount->peak : amount->value;
 
+		if (uses_totals &&
+		    profile->labels.items[profile->places.items[place].labels].process == ABSENT)
+			continue;
 		if (is_counted(builder, node))
 			view_add(view, side,
 				 groups ? group_node(&group_nodes, view,

@@ -55,13 +55,31 @@ static void name_functions(struct view *view, enum name_style style)
 	}
 }
 
+bool view_spec_fits_rank_totals(const struct view_spec *spec)
+{
+	const struct view_options *options = &spec->options;
+
+	return spec->as_rows && keys_have(&options->keys, KEY_HOST) &&
+	       options->keys.count == 1U + keys_have(&options->keys, KEY_RANK) && !options->igprof &&
+	       !options->no_filter && !options->use_peak;
+}
+
+static int check_rank_totals(const struct view_spec *spec, const struct profile *profile, struct error *err)
+{
+	return view_needs_rank_totals(profile, &spec->options.keys) &&
+			       (profile->lacks_rank_costs || !view_spec_fits_rank_totals(spec))
+		       ? profile_refuse_summed(profile, err)
+		       : 0;
+}
+
 int view_from_spec(const struct view_spec *spec, struct view *view, struct error *err)
 {
 	const struct keys *keys = &spec->options.keys;
 
 	progress_step("summing", spec->counter);
 	view_build(view, spec->run, spec->baseline, spec->counter, &spec->options);
-	if (merge_apply(view, &spec->merge, spec->options.igprof, err) < 0)
+	if (check_rank_totals(spec, spec->run, err) < 0 || check_rank_totals(spec, spec->baseline, err) < 0 ||
+	    merge_apply(view, &spec->merge, spec->options.igprof, err) < 0)
 		return -1;
 	if (keys->count)
 		keys_regroup(keys, view, spec->as_rows);

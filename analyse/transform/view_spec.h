@@ -22,6 +22,16 @@ struct view_spec {
 /* Call view_free() even after a failure. */
 int view_from_spec(const struct view_spec *spec, struct view *view, struct error *err);
 
+/* Whether the keys tell hosts apart in a profile that has only the sum of some ranks' trees. */
+static inline bool view_needs_rank_totals(const struct profile *profile, const struct keys *keys)
+{
+	return profile && profile->summed_ranks.ranges.count && keys_have(keys, KEY_HOST);
+}
+
+/* Whether the view is a table of totals by host, and perhaps by rank, which the flat profiles of summed ranks
+ * can give. Those have no counts of events. */
+bool view_spec_fits_rank_totals(const struct view_spec *spec);
+
 /* The first step of view_from_spec(), in view_build.c. The baseline may be NULL. Both profiles must have the
  * counter, with the same unit, and share one pool of strings. */
 void view_build(struct view *view, const struct profile *run, const struct profile *baseline,

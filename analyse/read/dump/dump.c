@@ -19,6 +19,9 @@ static void reader_reset(struct dump_reader *reader)
 	for (uint32_t i = 0; i < reader->facts.count; i++)
 		free(reader->facts.items[i].text);
 	array_free(&reader->facts);
+	for (uint32_t i = 0; i < reader->paths.count; i++)
+		free(reader->paths.items[i].name);
+	array_free(&reader->paths);
 	array_free(&reader->indexed_frames);
 	rank_set_free(&reader->summed_ranks);
 	array_free(&reader->stack);

@@ -3,13 +3,17 @@
  * dump.c takes the lines in turn, and syntax.c splits each into its parts. nodes.c looks up a line's ids,
  * adds its node to the call tree and adds its amounts. A node whose name starts with "ipp:" is a fact
  * instead, which goes to facts.c. frames.c builds the frames, rank_costs.c reads the facts about summed
- * MPI ranks, and times.c those about time. Functions that return int give 0, or -1 with a cause that names no
- * file or line. */
+ * MPI ranks, times.c those about time, and traffic.c those about messages and files. Functions that return
+ * int give 0, or -1 with a cause that names no file or line. */
 #ifndef ANALYSE_READ_DUMP_DUMP_READER_H
 #define ANALYSE_READ_DUMP_DUMP_READER_H
 
 #include "analyse/read/common/input_format.h"
 #include "analyse/read/dump/syntax.h"
+
+/* An item of dump_reader.frames has one of these bits if its FN id stands for a fact or for a path. */
+#define FACT_BIT (UINT32_C(1) << 31)
+#define PATH_BIT (UINT32_C(1) << 30)
 
 /* What an F id stands for. */
 struct file_slot {
@@ -32,11 +36,18 @@ struct fact_slot {
 	uint32_t file;
 };
 
+/* What the FN id of a path stands for. Only a path that has a value enters the profile, since a merged dump
+ * has no others, and they would make the grouping depend on earlier merges. */
+struct path_slot {
+	char *name;      /* the reader owns it */
+	uint32_t number; /* in the profile; 0 until it is used */
+};
+
 /* A frame fact, which is kept until the node that defines its frame is read. */
 struct pending_frame {
 	int64_t index; /* counts the dump's frames in order of definition */
 	struct frame frame;
-	bool has_recorded_name, has_kind;
+	bool has_recorded_name, has_kind, is_path;
 	uint32_t inline_count; /* how many inline facts followed it */
 };
 
@@ -73,8 +84,11 @@ struct dump_reader {
 
 	ARRAY(struct file_slot) files;       /* by F id */
 	ARRAY(struct counter_slot) counters; /* by V id */
-	ARRAY(uint32_t) frames; /* by FN id: a frame, FACT_BIT plus an index into facts, or 0 if undefined */
+	/* By FN id: a frame, FACT_BIT plus an index into facts, PATH_BIT plus one into paths, or 0 if
+	 * undefined. */
+	ARRAY(uint32_t) frames;
 	ARRAY(struct fact_slot) facts;
+	ARRAY(struct path_slot) paths;
 	ARRAY(uint32_t) stack;  /* the latest node at each depth */
 	uint32_t deferred_root; /* the frame at depth 1, if it gets a node only once it has a callee */
 	/* If some counter is left out, a stack gets its nodes only once it is known to have another counter,
@@ -100,8 +114,9 @@ struct dump_reader {
 	bool is_skipping; /* the lines that follow belong to a rank that is not wanted, or to no rank */
 	int64_t process;  /* the index of the current process, or ABSENT */
 	struct rank_spill *spill; /* takes the amounts of the current process; NULL if the profile does */
-	struct labels labels;
-	uint32_t labels_index; /* NO_INDEX until an amount has been added under these labels */
+	struct labels labels;     /* without their path */
+	uint32_t labels_path;     /* the number of that */
+	uint32_t labels_index;    /* NO_INDEX until an amount has been added under these labels */
 };
 
 /* A fact that is being read. */
@@ -118,10 +133,19 @@ static inline const char *dump_reader_intern(const struct dump_reader *reader, c
 	return strings_intern(reader->profile->strings, reader->is_ipp ? syntax_unescape(text) : text);
 }
 
+/* Returns the number of a path in the profile, or 0 if the options do not keep it. */
+static inline uint32_t dump_reader_path(const struct dump_reader *reader, const char *path)
+{
+	return reader->options->drop_labels || reader->is_skipping
+		       ? 0
+		       : path_groups_add(&reader->profile->paths, path, reader->profile->strings);
+}
+
 /* Reads any line but a header. The text is changed in place. */
 int nodes_read_line(struct dump_reader *reader, char *text, struct error *err);
 
-/* Adds the frame that the line defines to the profile, and returns its index. */
+/* Adds the frame that the line defines to the profile, and returns its index. A frame of the kind "path" is
+ * added to the reader's paths instead, and gives PATH_BIT plus its index. */
 uint32_t frames_define(struct dump_reader *reader, const struct node_line *line, struct file_slot *file);
 
 /* These read the facts "frame" and "inline". */
@@ -154,6 +178,11 @@ int times_read_error_fact(const struct fact *fact);
 int times_read_range_fact(const struct fact *fact);
 int times_read_rank_fact(const struct fact *fact);
 int times_read_resident_sizes_fact(const struct fact *fact);
+
+/* These read the facts sizes, mpi-peers and path-groups. */
+int traffic_read_sizes_fact(const struct fact *fact);
+int traffic_read_peers_fact(const struct fact *fact);
+int traffic_read_groups_fact(const struct fact *fact);
 
 /* Puts an amount of a timed counter into the queue. One that is not kept only holds its position there. */
 int times_enqueue(struct dump_reader *reader, const struct spilled_amount *item, bool is_kept,

@@ -85,6 +85,7 @@ int facts_enter_process(struct dump_reader *reader, const struct process *proces
 	}
 	record_clear(&reader->labels, labels_fields);
 	reader->labels.process = reader->process = index;
+	reader->labels_path = 0;
 	reader->labels_index = NO_INDEX;
 	return 0;
 }
@@ -222,8 +223,13 @@ static int read_names_unread(const struct fact *fact)
 
 static int read_labels(const struct fact *fact)
 {
-	fact->reader->labels_index = NO_INDEX;
-	return facts_read_fields(fact, &fact->reader->labels, labels_fields);
+	struct dump_reader *reader = fact->reader;
+	int rc = facts_read_fields(fact, &reader->labels, labels_fields);
+
+	reader->labels_path = dump_reader_path(reader, reader->labels.path);
+	reader->labels.path = NULL;
+	reader->labels_index = NO_INDEX;
+	return rc;
 }
 
 /* Defines a function that reads a fact into a record of the current process, for profile->list. */
@@ -284,6 +290,9 @@ static const struct {
 	{ "heap-point", read_heap_point },
 	{ "heap-peak", read_heap_peak },
 	{ "heap-sizes", read_heap_sizes },
+	{ "sizes", traffic_read_sizes_fact },
+	{ "mpi-peers", traffic_read_peers_fact },
+	{ "path-groups", traffic_read_groups_fact },
 	{ "time-axis", times_read_axis_fact },
 	{ "times", times_read_times_fact },
 	{ "time-error", times_read_error_fact },

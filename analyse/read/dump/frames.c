@@ -2,6 +2,7 @@
  * inline facts that say more about it come earlier in the dump, so they are queued until that node. */
 #include <string.h>
 
+#include "analyse/base/libiberty.h"
 #include "analyse/read/dump/dump_reader.h"
 
 /* The fields of a frame fact or an inline fact. */
@@ -60,6 +61,7 @@ int frames_read_frame_fact(const struct fact *fact)
 	pending->frame.groups = fields.groups && *fields.groups ? fields.groups : NULL;
 	pending->frame.source = fields.source;
 	pending->frame.line = line_number(&fields);
+	pending->is_path = !string_compare(fields.kind, "path");
 	for (unsigned kind = 0; fields.kind && frame_kind_names[kind]; kind++)
 		if (!strcmp(fields.kind, frame_kind_names[kind])) {
 			pending->frame.kind = kind;
@@ -93,12 +95,11 @@ static bool is_already_resolved(struct profile *profile, const struct frame *fra
 	return known->resolved && known->source && known->name;
 }
 
-/* Applies the next frame fact and its inline facts. If there are inline facts, *frame ends up as the
+/* Applies a frame fact and its inline facts. If there are inline facts, *frame ends up as the
  * innermost inlined function, and the functions around it are added as its inline parents. */
-static void apply_pending_facts(struct dump_reader *reader, struct frame *frame)
+static void apply_pending_facts(struct dump_reader *reader, const struct pending_frame *pending,
+				struct frame *frame)
 {
-	const struct pending_frame *pending = &reader->pending_frames.items[reader->next_pending_frame++];
-
 	if (pending->has_recorded_name)
 		frame->recorded_name = pending->frame.recorded_name;
 	if (pending->has_kind)
@@ -129,7 +130,9 @@ static void apply_pending_facts(struct dump_reader *reader, struct frame *frame)
 	}
 }
 
-uint32_t frames_define(struct dump_reader *reader, const struct node_line *line, struct file_slot *file)
+/* `pending` is the frame's fact, or NULL. */
+static uint32_t add_frame(struct dump_reader *reader, const struct node_line *line, struct file_slot *file,
+			  const struct pending_frame *pending)
 {
 	struct profile *profile = reader->profile;
 	const struct read_options *options = reader->options;
@@ -157,12 +160,28 @@ uint32_t frames_define(struct dump_reader *reader, const struct node_line *line,
 	if (frame.name && !*frame.name)
 		frame.name = NULL;
 	frame.recorded_name = frame.name;
+	if (pending)
+		apply_pending_facts(reader, pending, &frame);
+	return profile_frame(profile, &frame);
+}
+
+uint32_t frames_define(struct dump_reader *reader, const struct node_line *line, struct file_slot *file)
+{
+	const struct pending_frame *pending = NULL;
+	uint32_t index;
+
 	if (reader->next_pending_frame < reader->pending_frames.count &&
 	    reader->pending_frames.items[reader->next_pending_frame].index == reader->frames_defined)
-		apply_pending_facts(reader, &frame);
+		pending = &reader->pending_frames.items[reader->next_pending_frame++];
+	if (pending && pending->is_path) {
+		index = PATH_BIT | reader->paths.count;
+		array_push(&reader->paths)->name = xstrdup(syntax_unescape(line->name));
+		reader->next_pending_inline += pending->inline_count;
+	} else {
+		index = add_frame(reader, line, file, pending);
+	}
 	reader->frames_defined++;
-	uint32_t index = profile_frame(profile, &frame);
 	if (reader->summed_ranks.ranges.count)
-		*array_push(&reader->indexed_frames) = index;
+		*array_push(&reader->indexed_frames) = index & PATH_BIT ? 0 : index;
 	return index;
 }

@@ -5,8 +5,6 @@
 #include "analyse/base/libiberty.h"
 #include "analyse/read/dump/dump_reader.h"
 
-/* An item of dump_reader.frames has this bit if its FN id stands for a fact. */
-#define FACT_BIT (UINT32_C(1) << 31)
 #define FACT_PREFIX "ipp:"
 
 /* Checks that an id is defined exactly once, and before it is used. `definition` is the path or name that the
@@ -19,7 +17,7 @@ static inline int check_id(const struct dump_reader *reader, const char *prefix,
 		return is_defined ? 0 : error_set(err, "this %s id is used before it is defined", prefix);
 	if (is_defined)
 		return error_set(err, "this %s id is defined twice", prefix);
-	if (id > 65536 + 8 * reader->node_lines || id >= FACT_BIT)
+	if (id > 65536 + 8 * reader->node_lines || id >= PATH_BIT)
 		return error_set(err, "this %s id is far out of sequence", prefix);
 	return 0;
 }
@@ -122,7 +120,7 @@ static inline bool scale_item(const struct counter_slot *slot, const struct coun
 	       amount->value != INT64_MIN && !__builtin_mul_overflow(item->peak, slot->period, &amount->peak);
 }
 
-static int add_amounts(struct dump_reader *reader, const struct node_line *line, uint32_t node,
+static int add_amounts(struct dump_reader *reader, const struct node_line *line, uint32_t node, uint32_t path,
 		       struct error *err)
 {
 	struct profile *profile = reader->profile;
@@ -131,7 +129,7 @@ static int add_amounts(struct dump_reader *reader, const struct node_line *line,
 	for (uint32_t i = 0; i < line->counter_count; i++) {
 		const struct counter_item *item = &line->counters[i];
 		const struct counter_slot *slot = &reader->counters.items[item->id];
-		struct spilled_amount whole = { node, slot->column, .bin = NO_INDEX };
+		struct spilled_amount whole = { node, slot->column, .bin = NO_INDEX, .path = path };
 		bool is_kept = keeps_item(reader, slot, item);
 
 		if (is_kept && !scale_item(slot, item, &whole.amount))
@@ -150,7 +148,10 @@ static int add_amounts(struct dump_reader *reader, const struct node_line *line,
 			reader->labels_index =
 				reader->options->drop_labels ? 0 : profile_labels(profile, &reader->labels);
 		if (place == NO_INDEX)
-			place = profile_place(profile, (struct place){ node, reader->labels_index });
+			place = profile_place(
+				profile,
+				(struct place){ node, profile_labels_with_path(profile, reader->labels_index,
+									       path) });
 		if (profile_add(profile, slot->column, place, whole.amount, err) < 0)
 			return -1;
 	}
@@ -171,6 +172,15 @@ static uint32_t frame_for_line(struct dump_reader *reader, const struct node_lin
 	struct frame interrupted = profile->frames.items[frame];
 	interrupted.is_return = false;
 	return profile_frame(profile, &interrupted);
+}
+
+/* Returns the number of the path that the line's amounts have, or 0. */
+static uint32_t path_for_line(struct dump_reader *reader, const struct node_line *line, uint32_t frame)
+{
+	if (!(frame & PATH_BIT) || !line->counter_count)
+		return reader->labels_path;
+	struct path_slot *slot = &reader->paths.items[frame & ~PATH_BIT];
+	return slot->number = slot->number ?: dump_reader_path(reader, slot->name);
 }
 
 static int read_fact(struct dump_reader *reader, const struct node_line *line, uint32_t index,
@@ -203,6 +213,15 @@ static uint32_t complete_stack(struct dump_reader *reader)
 	return nodes[depth - 1];
 }
 
+/* Returns the node for the line's amounts, or 0 if all of its counters are left out. */
+static uint32_t node_for_amounts(struct dump_reader *reader, const struct node_line *line)
+{
+	for (uint32_t i = 0; i < line->counter_count; i++)
+		if (reader->counters.items[line->counters[i].id].column != NO_INDEX)
+			return complete_stack(reader);
+	return 0;
+}
+
 /* Makes the line's frame the innermost of the stack. Returns its node, which is 0 if the line gets none. */
 static uint32_t push_frame(struct dump_reader *reader, const struct node_line *line, uint32_t frame)
 {
@@ -215,10 +234,7 @@ static uint32_t push_frame(struct dump_reader *reader, const struct node_line *l
 	array_extend(&reader->stack_frames, (size_t)depth + 1);
 	reader->stack_frames.items[depth] = frame;
 	reader->has_bare_leaf = !line->counter_count;
-	for (uint32_t i = 0; i < line->counter_count; i++)
-		if (reader->counters.items[line->counters[i].id].column != NO_INDEX)
-			return complete_stack(reader);
-	return 0;
+	return node_for_amounts(reader, line);
 }
 
 int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
@@ -250,9 +266,13 @@ int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
 	if (define_counters(reader, &line, err) < 0)
 		return -1;
 
+	const bool is_path = frame & PATH_BIT;
+	if (is_path && line.depth == 1 && line.counter_count)
+		return error_set(err, "a path with a value must stand below a frame");
+
 	/* The library defines each guessed frame, and each of Python's, at depth 1 and without values. Such a
 	 * line is no stack, and must not count as a path, unless a callee follows it. */
-	if (line.depth == 1 && !line.counter_count && !reader->is_merged &&
+	if (line.depth == 1 && !line.counter_count && !reader->is_merged && !is_path &&
 	    (profile->frames.items[frame].is_guessed || profile->frames.items[frame].kind == FRAME_PYTHON)) {
 		reader->stack.count = 1;
 		*array_push(&reader->stack) = 0;
@@ -267,7 +287,10 @@ int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
 	 * calls those ranks enter MPI. */
 	bool is_in_summed_tree = reader->summed_ranks.ranges.count && !reader->has_process;
 	uint32_t node = 0;
-	if (reader->is_skipping && !is_in_summed_tree) {
+	if (is_path) { /* it is a label of the node above it, and can have no children */
+		reader->stack.count = (uint32_t)line.depth;
+		node = node_for_amounts(reader, &line);
+	} else if (reader->is_skipping && !is_in_summed_tree) {
 		reader->stack.count = (uint32_t)line.depth;
 		*array_push(&reader->stack) = 0;
 	} else {
@@ -275,5 +298,5 @@ int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
 	}
 	if (is_in_summed_tree && line.counter_count && reader->options->time_spill)
 		*array_push(&reader->summed_nodes) = node;
-	return add_amounts(reader, &line, node, err);
+	return add_amounts(reader, &line, node, path_for_line(reader, &line, frame), err);
 }

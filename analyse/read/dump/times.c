@@ -82,7 +82,8 @@ static int dequeue(struct dump_reader *reader, struct error *err)
 		struct spilled_amount item = { front->item.node,
 					       front->item.column,
 					       part->bin,
-					       { part->count, part->value, part->value } };
+					       { part->count, part->value, part->value },
+					       front->item.path };
 
 		if ((part->count || part->value) && rank_spill_add(spill, &item, err) < 0) {
 			reader->input->cannot_salvage = true;

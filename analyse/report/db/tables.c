@@ -93,6 +93,18 @@ static void fill_records(struct table_writer *w, const struct notes *notes)
 	RECORDS(w, "ipp_heap_points", p->heap_points, 0, heap_point_fields, id(record->process))
 	RECORDS(w, "ipp_heap_peaks", p->heap_peaks, 0, heap_peak_fields, id(record->process))
 	RECORDS(w, "ipp_heap_sizes", p->heap_sizes, 0, heap_sizes_fields, id(record->process))
+	RECORDS(w, "ipp_sizes", p->size_bars, 0, size_bar_fields, id(record->process))
+}
+
+static void fill_rank_pairs(struct table_writer *w)
+{
+	const struct rank_pairs *pairs = &w->profile->rank_pairs;
+	struct rank_pair *sorted = rank_pairs_by_rank(pairs);
+
+	for (uint32_t i = 0; i < pairs->table.count; i++)
+		ROW(w, "ipp_rank_pairs", integer(sorted[i].from), integer(sorted[i].to),
+		    integer(pairs->block), integer(sorted[i].messages), integer(sorted[i].bytes));
+	free(sorted);
 }
 
 static void fill_frames(struct table_writer *w)
@@ -293,7 +305,10 @@ int tables_write(const struct report *report, struct sink *sink, struct error *e
 	}
 	graph_free(&graph);
 	if (!report->options->igprof) {
+		notes_on_paths(report->notes, report->profile, "");
+		notes_on_traffic(report->notes, report->profile);
 		fill_records(&w, report->notes);
+		fill_rank_pairs(&w);
 		fill_frames(&w);
 		uint32_t *numbers = fill_nodes(&w);
 		uint32_t *place_order = fill_values(&w, numbers);

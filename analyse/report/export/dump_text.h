@@ -52,6 +52,9 @@ void dump_put_plain_fact(struct dump_text *dump, const char *key, const char *va
 int merged_ranks_put(struct dump_text *dump, const struct profile *profile, const struct column *column,
 		     const uint32_t *frames, uint32_t frame_count, struct error *err);
 
+/* Writes the mpi-peers facts. */
+void merged_pairs_put(struct dump_text *dump, const struct rank_pairs *pairs);
+
 /* Writes the function and names-unread facts. `file_ids` gives the F id of each object, which must be
  * defined. */
 void merged_functions_put(struct dump_text *text, const struct profile *profile, const uint32_t *file_ids);

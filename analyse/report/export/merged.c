@@ -354,6 +354,7 @@ static void put_processes(struct merged_writer *w, const uint32_t *process_posit
 		{ .key = "heap-point", RECORD_LIST(p->heap_points, heap_point_fields, process_positions) },
 		{ .key = "heap-peak", RECORD_LIST(p->heap_peaks, heap_peak_fields, process_positions) },
 		{ .key = "heap-sizes", RECORD_LIST(p->heap_sizes, heap_sizes_fields, process_positions) },
+		{ .key = "sizes", RECORD_LIST(p->size_bars, size_bar_fields, process_positions) },
 		{ .key = "resident", RECORD_LIST(p->resident_parts, resident_parts_fields, process_positions) },
 	}, *end = lists + LENGTH(lists);
 	uint32_t next = 0;
@@ -419,6 +420,10 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	merged_times_init(&w.times, profile, &w.text, process_positions);
 	put_counters(&w);
 	put_warnings(&w);
+	if (profile->paths.level)
+		dump_put_plain_fact(&w.text, "path-groups",
+				    strings_format(profile->strings, "%u", profile->paths.level));
+	merged_pairs_put(&w.text, &profile->rank_pairs);
 	put_objects(&w);
 	merged_functions_put(&w.text, profile, w.file_ids);
 	list_entries(&w);

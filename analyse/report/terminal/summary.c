@@ -60,7 +60,7 @@ static void put_run(const struct report *report, const struct screen *screen)
 		threads += process->threads > 0 ? (double)process->threads : 0;
 	}
 	for (uint32_t i = 0; i < profile->labels.count; i++)
-		seen_threads += profile->labels.items[i].tid != ABSENT;
+		seen_threads += profile->labels.items[i].tid != ABSENT && !profile->labels.items[i].path;
 	if (profile->processes.count)
 		put_command(report, screen);
 	put_label(screen, "Duration");
