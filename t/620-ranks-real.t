@@ -88,7 +88,7 @@ for compiler in "gcc -O2" "g++ -x c++ -O2" "clang -O2" "clang -O0" "clang -O2 -f
 	check "$compiler: outlined OpenMP regions belong to their function" '
 		$compiler -g -fopenmp -D_GNU_SOURCE -I"$TOP" -o openmp "$T/subjects/ranks-openmp.c" && ipp -q -mp -o omp.gz ./openmp &&
 		for options in "" --inlines; do
-			ipp-analyse --folded $options omp.gz >stacks && grep " [12]000003$" stacks | sed "s/.*;//; s/(.*)//" | sort >leaves &&
+			ipp-analyse --folded --by thread $options omp.gz >stacks && grep " [12]000003$" stacks | sed "s/.*;//; s/(.*)//" | sort >leaves &&
 			same "$(lines "prepare 2000003" "prepare 2000003" "solve 1000003" "solve 1000003")" "$(cat leaves)" &&
 			exits 1 grep "omp_outlined\|_omp_fn" stacks || exit
 		done

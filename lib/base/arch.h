@@ -66,6 +66,12 @@ void arch_init_thread_block(uintptr_t pointer);
 /* Runs function(argument) on the stack that ends at `top`. The caller must have blocked signals. */
 void arch_call_on_stack(void (*function)(void *), void *argument, void *top);
 
+/* Calls function(first, second, words[0], ..., words[count - 1]). `words` has room for at least
+ * ARCH_LEAST_WORDS. */
+enum { ARCH_LEAST_WORDS = 6 };
+void arch_call_with_words(uintptr_t first, uintptr_t second, const uintptr_t *words, size_t count,
+			  void *function);
+
 /* A signal on its way to one of the host's handlers. */
 struct delivery {
 	void (*handler)(int, siginfo_t *, void *);

@@ -131,7 +131,7 @@ static void write_losses(const struct profiler *profiler)
 		[LOSS_INTERRUPTED] = "a signal handler interrupted the profiler",
 	};
 	for (enum loss cause = 0; cause < LOSS_COUNT; cause++) {
-		if (!profiler->losses[cause])
+		if (!profiler->losses[cause] || !profiler->counters)
 			continue;
 		format_fact("loss");
 		format_text("counter", profiler->counters[0].name);
@@ -179,10 +179,8 @@ static void write_object(struct object_file *file)
 
 static void write_region_path(uint32_t path)
 {
-	uint32_t sites[LABELS_REGION_DEPTH], depth = 0;
+	uint32_t sites[LABELS_REGION_DEPTH], depth = labels_region_sites(path, sites);
 
-	for (; path; path = labels_get_region(path)->outer)
-		sites[depth++] = labels_get_region(path)->site;
 	format_text("region", "");
 	while (depth--) {
 		format_plain(named_get(sites[depth])->name);
@@ -309,6 +307,7 @@ int contents_write(int fd, bool compress)
 			write_tree(&threads_recorder(thread, profiler)->walk.tree, profiler,
 				   first_ids[profiler->index]);
 	}
+	PROFILERS_CALL(write_empty_stacks);
 	times_end();
 	if (!(recorder_flags & RECORDER_FROZEN))
 		format_plain_fact("warning",

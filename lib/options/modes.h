@@ -29,6 +29,7 @@
 	X(pg, pg_profiler, FLAG, "-pg", NULL, NULL, "count the calls in a -pg build") \
 	X(counted, count_profiler, LIST, "--count", NULL, "PATTERN", \
 	  "count calls of these library functions; may be repeated") \
+	X(openmp, openmp_profiler, FLAG, "", NULL, NULL, NULL) \
 	X(pulse, pulse_profiler, FLAG, "", NULL, NULL, NULL)
 
 /* The members of struct options after which a group of hooks may be named; see lib/loader/exports.h. */

@@ -29,6 +29,8 @@ const struct option_row option_rows[] = {
 	{ "--python-heap", NULL, NULL, "record Python's small objects one by one; implies -mp",
 	  FIELD(FLAG, python_heap) },
 	{ "--no-python", NULL, NULL, "leave Python's functions out of the stacks", FIELD(FLAG, no_python) },
+	{ "--no-openmp", NULL, NULL, "leave OpenMP's workers apart from the stack that gives them work",
+	  FIELD(FLAG, no_openmp) },
 	{ "--count-got", NULL, NULL, "let --count see calls that bypass the PLT", FIELD(FLAG, count_got) },
 	{ "--regions-report", NULL, NULL, "print the tree of regions at exit", FIELD(FLAG, regions_report) },
 	{ "--trace-size", NULL, "SIZE", "the most that one process's trace may take",
@@ -150,6 +152,7 @@ static void imply(struct options *options)
 	bool has_mode = false MODES(OR_MODE_IS_SET);
 
 	options->cpu |= !has_mode || (options->frequency && !options->user && !options->wall);
+	options->openmp = !options->no_openmp && !options->as_igprof;
 	options->pulse = !options->as_igprof;
 	options->compress |= !options->as_igprof && options->output && *options->output != '|' &&
 			     text_ends_with(options->output, ".gz");

@@ -41,7 +41,7 @@ struct options {
 	MODES(MODE_MEMBER)
 	bool snapshots; /* a helper thread writes them */
 	bool helpers;   /* there may be helper threads */
-	bool python_heap, no_python, no_checkpoint;
+	bool python_heap, no_python, no_openmp, no_checkpoint;
 	bool count_got, regions_report, list_events;
 	bool compress, debug, quiet, paused, keep_on_fork, as_igprof, help, version;
 	const char *target, *output, *flag_file, *ranks, *ignored;

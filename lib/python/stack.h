@@ -16,7 +16,7 @@
 struct python_frame {
 	uintptr_t anchor; /* in the outermost of the frames that share one, and otherwise 0; see layout.h */
 	uint32_t site;
-	uint32_t native; /* the depth of the native frame that runs it, which join.c finds */
+	uint32_t native; /* the depth of the native frame that runs it, which placing.c finds */
 };
 
 /* Starts as zeros. */

@@ -6,6 +6,7 @@
 #include "lib/base/sys.h"
 #include "lib/base/text.h"
 #include "lib/process/log.h"
+#include "lib/record/join.h"
 
 #include <string.h>
 #include <sys/prctl.h>
@@ -100,6 +101,15 @@ const struct region_path *labels_get_region(uint32_t path)
 	return intern_item(&region_paths, path, sizeof(struct region_path));
 }
 
+uint32_t labels_region_sites(uint32_t path, uint32_t sites[LABELS_REGION_DEPTH])
+{
+	uint32_t depth = 0;
+
+	for (; path; path = labels_get_region(path)->outer)
+		sites[depth++] = labels_get_region(path)->site;
+	return depth;
+}
+
 uint32_t labels_region_path(uint32_t outer, uint32_t site)
 {
 	static struct lock lock;
@@ -112,6 +122,7 @@ uint32_t labels_region_path(uint32_t outer, uint32_t site)
 	uint32_t path = intern(&region_paths, &key, sizeof(key), sizeof(key));
 
 	lock_release_masked(&lock, mask);
+	join_is_needed = true;
 	if (path >= MOST_REGION_PATHS)
 		log_warning("there are over %d different nestings of regions, so samples and allocations in "
 			    "the later ones are labelled with an outer region",

@@ -67,4 +67,7 @@ struct region_path {
 uint32_t labels_region_path(uint32_t outer, uint32_t site);
 const struct region_path *labels_get_region(uint32_t path);
 
+/* Stores the sites of a path, innermost first, and returns their number. */
+uint32_t labels_region_sites(uint32_t path, uint32_t sites[LABELS_REGION_DEPTH]);
+
 #endif

@@ -102,6 +102,8 @@ struct profiler {
 
 	/* Adds its own facts to a dump. */
 	void (*write_facts)(void);
+	/* Adds stacks that have no values, after the trees. */
+	void (*write_empty_stacks)(void);
 	/* Writes a file of its own after a dump. Returns that file's path if it lies beside the dump, and
 	 * otherwise NULL. */
 	const char *(*after_dump)(const struct dump_request *request, const struct destination *dump);

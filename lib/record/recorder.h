@@ -3,7 +3,7 @@
 #ifndef LIB_RECORD_RECORDER_H
 #define LIB_RECORD_RECORDER_H
 
-#include "lib/python/join.h"
+#include "lib/record/join.h"
 #include "lib/record/profiler.h"
 
 struct recorder {
@@ -48,11 +48,12 @@ INLINE void recorder_leave(struct recorder *recorder)
 	store_release(&recorder->busy, 0);
 }
 
-/* Returns the path of the calling thread's stack from a hook's caller on, with Python's frames in it; see
- * walk_from_call(). */
+/* Returns the path of the calling thread's stack from a hook's caller on, with all that join.h adds. */
 INLINE struct path *recorder_walk(struct recorder *recorder, struct position caller)
 {
-	return joined_walk_from_call(&recorder->python, &recorder->walk, caller);
+	if (unlikely(load_relaxed(&python.is_on) | load_relaxed(&join_is_needed)))
+		return join_from_call(recorder, caller.pc, caller.sp, caller.fp, false);
+	return walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
 }
 
 /* Returns the id of the record of `path`, and makes the record if need be. Returns 0 if `path` is null or

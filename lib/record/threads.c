@@ -62,6 +62,7 @@ struct thread *threads_reserve(void)
 		return NULL;
 	thread->stack = (struct stack_bounds){ 0 };
 	thread->labels = LABELS_NONE;
+	thread->teams = (struct thread_teams){ .opened = thread->teams.opened };
 	FOR_EACH_PROFILER(profiler)
 		walk_forget(&threads_recorder(thread, profiler)->walk);
 	return thread;

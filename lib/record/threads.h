@@ -4,6 +4,7 @@
 #define LIB_RECORD_THREADS_H
 
 #include "lib/record/recorder.h"
+#include "lib/record/teams.h"
 #include "lib/signals/masks.h"
 
 struct thread {
@@ -16,6 +17,7 @@ struct thread {
 	struct stack_bounds stack;
 	void *signal_stack;
 	struct recorder *recorders[MODE_COUNT];
+	struct thread_teams teams;
 
 	/* The creator of a thread passes these to it; see lifecycle/thread_hooks.c. */
 	void *routine, *argument;

@@ -66,8 +66,13 @@ static struct path *find_or_add(struct tree *tree, uint32_t parent, uint32_t sit
 	struct node *node = tree_node(id);
 
 	node->site = site;
-	node->next_sibling = load_relaxed(siblings);
-	store_release(siblings, id);
+	if (unlikely(tree->is_upward)) {
+		node->parent = parent;
+		node->depth = parent ? tree_node(parent)->depth + 1 : 0;
+	} else {
+		node->next_sibling = load_relaxed(siblings);
+		store_release(siblings, id);
+	}
 	tree->used++;
 	return insert_path(tree, (struct path){ .hash = hash, .node = id });
 }

@@ -11,10 +11,17 @@
 
 #include "lib/base/pool.h"
 
+/* The second member of each union is for an upward tree. */
 struct node {
 	uint32_t site; /* for a root, its labels */
-	_Atomic uint32_t first_child;
-	uint32_t next_sibling;
+	union {
+		_Atomic uint32_t first_child;
+		uint32_t depth; /* 0 for a root */
+	};
+	union {
+		uint32_t next_sibling;
+		uint32_t parent;
+	};
 	_Atomic uint32_t record; /* an id in the profiler's pool; 0 for a node without values */
 };
 
@@ -31,6 +38,7 @@ struct tree {
 	uint32_t mask, shift, used;
 	_Atomic uint32_t first_root;
 	struct pool_run run;
+	bool is_upward; /* its nodes lead to their parents, and a cursor finds none of them */
 };
 
 extern HIDDEN struct pool tree_nodes;

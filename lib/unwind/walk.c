@@ -76,6 +76,11 @@ void walk_restart(struct walk *walk, bool keep_nodes)
 	walk_forget(walk);
 }
 
+INLINE uint32_t root_labels(const struct walk *walk)
+{
+	return load_relaxed(walk->labels) % (1U << WALK_LABEL_BITS);
+}
+
 /* Empties the kept frames and the stack cache. Returns false when there is no memory. */
 RARE static bool start_over(struct walk *walk)
 {
@@ -86,7 +91,7 @@ RARE static bool start_over(struct walk *walk)
 	walk->depth = 0;
 	walk->frames[0] = (struct kept_frame){ .at.sp = UINTPTR_MAX };
 	walk->checks[0] = (struct check){ .depth = 1 };
-	walk->kept_labels = load_relaxed(walk->labels);
+	walk->kept_labels = root_labels(walk);
 	walk->kept_generation = generation;
 	if (walk->cache)
 		stack_cache_forget(walk->cache);
@@ -95,7 +100,7 @@ RARE static bool start_over(struct walk *walk)
 
 INLINE bool is_ready(struct walk *walk)
 {
-	return likely(walk->kept_labels == load_relaxed(walk->labels) &&
+	return likely(walk->kept_labels == root_labels(walk) &&
 		      walk->kept_generation == load_relaxed(&sites_generation)) ||
 	       start_over(walk);
 }

@@ -33,6 +33,9 @@ enum {
 	WALK_UNSURE_FRAMES = 512,
 };
 
+/* Only so many of the labels' low bits choose a walk's root. The rest change too often for its caches. */
+enum { WALK_LABEL_BITS = 15 };
+
 _Static_assert(WALK_WHOLE_FRAMES + 4 < TREE_MAX_DEPTH, "a path also has its root and markers");
 
 /* A frame that the present walk has stepped to. */

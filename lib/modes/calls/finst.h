@@ -22,6 +22,7 @@ struct finst_call {
 	struct path path;
 	uint32_t site;
 	bool has_cfa;
+	bool is_inherited; /* it is another thread's, and takes no time; see finst_inherit() */
 };
 
 struct finst_recorder {
@@ -29,6 +30,7 @@ struct finst_recorder {
 	struct finst_call *calls, *top, *end; /* calls[0] stands for the root */
 	uint64_t last_ticks;
 	uint32_t labels;               /* the labels at the root of the open calls' paths */
+	uint64_t inherited_hash;       /* of the path in the other thread's tree, or 0 */
 	struct finst_record discarded; /* takes the time outside any call, and of calls without a record */
 
 	/* The calls of signal handlers that have interrupted a hook. They are counted, but not timed. */
@@ -70,5 +72,9 @@ uint64_t finst_mark(void);
 /* For longjmp(), which skips the exit hooks: ends the calls that were entered since `mark`. It does nothing
  * without -finst. */
 void finst_jump(uint64_t mark);
+
+/* For an OpenMP worker: puts its calls under those of `opener` up to that thread's `mark`, which stay open
+ * meanwhile. */
+void finst_inherit(const struct thread *opener, uint64_t mark);
 
 #endif

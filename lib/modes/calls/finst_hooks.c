@@ -72,7 +72,7 @@ static void find_path(struct finst_recorder *f, struct finst_call *call)
 		parent = tree_child(tree, tree_child(tree, parent, MARKER_GAP), call[-1].site ?: MARKER_GAP);
 
 	struct path *path = tree_child(tree, parent, call->site);
-	uint32_t record = recorder_record(&f->recorder, path);
+	uint32_t record = call->is_inherited ? 0 : recorder_record(&f->recorder, path);
 
 	call->path = path ? *path : (struct path){ 0 };
 	call->record = record ? record_at(record) : &f->discarded;
@@ -352,6 +352,29 @@ void finst_jump(uint64_t mark)
 	finish(f);
 }
 
+/* Their frames lie above all others, so no hook ends them. */
+void finst_inherit(const struct thread *opener, uint64_t mark)
+{
+	struct finst_recorder *f = finst_self;
+	const struct finst_call *calls =
+		((const struct finst_recorder *)threads_recorder(opener, &finst_profiler))->calls;
+	const uint64_t hash = mark ? calls[mark].path.hash : 0;
+
+	if (hash == f->inherited_hash || !recorder_enter(&f->recorder, EVENT_RELEASE))
+		return;
+	f->top = f->calls;
+	for (uint64_t depth = 1; depth <= mark && (f->top + 1 < f->end || grow(f)); depth++) {
+		f->top[1] = (struct finst_call){ .frame = UINTPTR_MAX,
+						 .record = &f->discarded,
+						 .site = calls[depth].site,
+						 .is_inherited = true };
+		f->top++;
+	}
+	f->inherited_hash = hash;
+	relabel(f);
+	finish(f);
+}
+
 /* In the child of a fork, the open calls stay open and get paths in the child's trees. */
 void finst_thread_begin(struct recorder *recorder, const struct thread_origin *origin)
 {
@@ -360,8 +383,10 @@ void finst_thread_begin(struct recorder *recorder, const struct thread_origin *o
 	(void)origin;
 	if (!f->calls && !grow(f))
 		return;
-	if (f != finst_self)
+	if (f != finst_self) {
 		f->top = f->calls;
+		f->inherited_hash = 0;
+	}
 	f->labels = 0;
 	f->last_ticks = clock_ticks();
 	if (f->top != f->calls && !recorder->busy)

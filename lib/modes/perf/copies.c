@@ -21,8 +21,10 @@ static uint32_t walk_copy(const struct events_recorder *recorder, const struct e
 
 	struct walk *walk = sampling_walk(sampled, thread->labels, events_state_of(sample));
 	struct path *path = walk_from_copy(walk, sample->at, sample->stack, sample->stack_bytes);
+	uint32_t hook = path ? walk_library_frame(walk, true) : 0;
 
-	return sampling_record(sampled, sampling_mark_overhead(walk, path, true));
+	return sampling_record(
+		sampled, join_copied(&sampled->recorder, path, hook, sample->stack, sample->stack_bytes));
 }
 
 bool events_walk_copies(struct events_recorder *recorder)

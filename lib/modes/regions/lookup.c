@@ -52,6 +52,8 @@ static struct region_record *record_of(struct regions_recorder *self, struct pat
 struct region_record *regions_record_inside(struct regions_recorder *self, struct region_record *outer,
 					    uint32_t site)
 {
+	if (outer == &self->base)
+		outer = outer->outer;
 	if (outer->depth == REGIONS_MAX_DEPTH) {
 		log_warning("regions more than %d deep are shown side by side; their hits and self times "
 			    "are right",
@@ -136,17 +138,23 @@ static bool grow_stack(struct regions_recorder *self)
 	return true;
 }
 
-/* Points the bottom of the stack at the root for the thread's present labels. */
-static bool find_bottom(struct regions_recorder *self)
+/* Points the bottom of the stack at the record for these labels. They have regions only in an OpenMP worker.
+ */
+static bool find_bottom(struct regions_recorder *self, uint32_t labels)
 {
-	uint32_t labels = labels_in_region(self->recorder.thread->labels, 0);
-	struct region_record *root = record_of(self, tree_root(&self->recorder.walk.tree, labels));
+	struct region_record *record =
+		record_of(self, tree_root(&self->recorder.walk.tree, labels_in_region(labels, 0)));
+	uint32_t sites[LABELS_REGION_DEPTH];
 
-	if (root) {
-		self->bottom->record = root;
-		self->labels = labels;
-	}
-	return root;
+	for (uint32_t depth = labels_region_sites(labels_region(labels), sites); record && depth--;)
+		record = regions_record_inside(self, record, sites[depth]);
+	if (!record)
+		return false;
+	self->base = *record;
+	self->base.outer = record;
+	self->bottom->record = &self->base;
+	self->labels = labels;
+	return true;
 }
 
 bool regions_prepare_entry(struct regions_recorder *self)
@@ -158,14 +166,15 @@ bool regions_prepare_entry(struct regions_recorder *self)
 	if (self->generation != generation)
 		regions_cache_clear(self);
 	self->generation = generation;
-	return self->top != self->bottom || find_bottom(self);
+	return self->top != self->bottom || find_bottom(self, self->recorder.thread->labels);
 }
 
 void regions_reopen_after_fork(struct regions_recorder *self)
 {
 	struct open_region *open = self->bottom;
 
-	for (bool has_record = find_bottom(self); has_record && open < self->top; open += has_record) {
+	for (bool has_record = find_bottom(self, labels_in_region(self->recorder.thread->labels, 0));
+	     has_record && open < self->top; open += has_record) {
 		open[1].record = regions_record_inside(self, open->record, open[1].record->site);
 		has_record = open[1].record;
 	}

@@ -52,6 +52,9 @@ struct regions_recorder {
 	/* `generation` is the one for which the cache is valid, and `labels` are those of the bottom
 	 * record. */
 	uint32_t generation, labels;
+	/* The bottom record: a copy of `outer`, which is the root or, in an OpenMP worker, the record of the
+	 * opener's innermost region. The time between regions goes to this copy, which no dump reads. */
+	struct region_record base;
 	char name[REGIONS_MAX_TEXT];
 };
 

@@ -24,9 +24,8 @@ long blocked_read_task_file(const struct thread *thread, const char *name, char 
 }
 
 struct blocked_sample {
-	struct walk *walk;
-	struct python_stack *python;
-	pthread_t thread;
+	struct recorder *recorder;
+	const struct thread *thread;
 	uintptr_t pc, sp;
 	bool is_in_clone;
 	struct path *path;
@@ -72,27 +71,23 @@ static struct path *walk_from_clone(struct walk *walk, uintptr_t sp)
 static void walk_blocked(void *argument)
 {
 	struct blocked_sample *sample = argument;
-	struct walk *walk = sample->walk;
+	struct walk *walk = &sample->recorder->walk;
 	struct path *path = sample->is_in_clone ? walk_from_clone(walk, sample->sp) : NULL;
 	uint32_t hook = path ? walk_library_frame(walk, true) : 0;
 
-	if (hook)
-		path = walk_path(walk, hook);
-	else if (!path)
-		path = walk_from_blocked(walk, sample->pc, sample->sp);
-	path = join_blocked(sample->python, walk, path, hook ?: walk->depth, sample->thread);
-	sample->path = hook ? tree_child(&walk->tree, path, MARKER_OVERHEAD) : path;
+	path = path ?: walk_from_blocked(walk, sample->pc, sample->sp);
+	sample->path = join_blocked(sample->recorder, path, hook, sample->thread);
 }
 
 uint32_t blocked_record(struct sampling_recorder *tree, const struct thread *thread, uint64_t cpu_ns,
 			int *error)
 {
-	struct blocked_sample sample = { .python = &tree->recorder.python, .thread = thread->handle };
+	struct blocked_sample sample = { .recorder = &tree->recorder, .thread = thread };
 
 	if (!is_blocked(thread, &sample, error))
 		return 0;
 	tree->recorder.thread->stack = thread->stack;
-	sample.walk = sampling_walk(tree, thread->labels, STATE_WAITING);
+	sampling_walk(tree, thread->labels, STATE_WAITING);
 	if (!fault_guard_run(walk_blocked, &sample) ||
 	    sampling_clock_ns(thread->tid, SAMPLING_EXACT) != cpu_ns)
 		return 0;

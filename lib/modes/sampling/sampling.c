@@ -18,13 +18,6 @@ uint32_t sampling_record(struct sampling_recorder *sampled, struct path *path)
 	return recorder_record(&sampled->recorder, path);
 }
 
-struct path *sampling_mark_overhead(struct walk *walk, struct path *path, bool only_leaf)
-{
-	uint32_t hook = path ? walk_library_frame(walk, only_leaf) : 0;
-
-	return hook ? tree_child(&walk->tree, walk_path(walk, hook), MARKER_OVERHEAD) : path;
-}
-
 struct path *sampling_here(struct sampling_recorder *sampled, const ucontext_t *context,
 			   enum labels_state state)
 {
@@ -32,9 +25,7 @@ struct path *sampling_here(struct sampling_recorder *sampled, const ucontext_t *
 	struct path *path = walk_from_signal(walk, context);
 	uint32_t hook = path ? walk_library_frame(walk, !recorder_is_in_hook()) : 0;
 
-	path = join_interrupted(&sampled->recorder.python, walk, hook ? walk_path(walk, hook) : path,
-				hook ?: walk->depth);
-	return hook ? tree_child(&walk->tree, path, MARKER_OVERHEAD) : path;
+	return join_interrupted(&sampled->recorder, path, hook);
 }
 
 uint32_t sampling_origin_record(struct sampling_recorder *sampled, const struct thread_origin *origin,
@@ -43,8 +34,9 @@ uint32_t sampling_origin_record(struct sampling_recorder *sampled, const struct 
 	struct walk *walk = sampling_walk(sampled, sampled->recorder.thread->labels, state);
 	const struct position *caller = &origin->caller;
 	uint64_t mask = fault_guard_open(); /* the caller has blocked the faults too */
-	struct path *path = caller->pc ? recorder_walk(&sampled->recorder, *caller)
-				       : tree_root(&walk->tree, sampled->labels);
+	struct path *path =
+		caller->pc ? join_from_call(&sampled->recorder, caller->pc, caller->sp, caller->fp, true)
+			   : tree_root(&walk->tree, sampled->labels);
 	bool no_memory = false;
 
 	fault_guard_close(mask);

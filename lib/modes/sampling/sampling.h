@@ -17,11 +17,7 @@ struct walk *sampling_walk(struct sampling_recorder *sampled, uint32_t labels, e
 /* Returns the record of `path`, and makes it if need be. */
 uint32_t sampling_record(struct sampling_recorder *sampled, struct path *path);
 
-/* `path` is the result of the last walk. If that stack is inside this library, as walk_library_frame()
- * decides, returns the host's part of it followed by [ipp overhead]. Otherwise returns `path`. */
-struct path *sampling_mark_overhead(struct walk *walk, struct path *path, bool only_leaf);
-
-/* Walks the stack that a signal has interrupted, and Python's. Inside the library's hooks, the path ends in
+/* Walks the stack that a signal has interrupted, and joins it. Inside the library's hooks, the path ends in
  * [ipp overhead]. */
 struct path *sampling_here(struct sampling_recorder *sampled, const ucontext_t *context,
 			   enum labels_state state);

@@ -157,7 +157,7 @@ void kernel_stacks_charge(struct kernel_stacks *stacks, struct sampling_recorder
 	size_t count = 0;
 
 	if (stacks->ring.page && path &&
-	    walk->depth + sampled->recorder.python.count + MAX_FRAMES <= WALK_WHOLE_FRAMES) {
+	    join_most_frames(&sampled->recorder) + MAX_FRAMES <= WALK_WHOLE_FRAMES) {
 		read_samples(stacks);
 		if (tree_node(path->node)->site != MARKER_OVERHEAD)
 			count = find_matches(stacks->history, context, ticks, matches);

@@ -42,6 +42,7 @@ struct wall_recorder {
 	bool has_moved;                                   /* it has run since wait_record was found */
 	uint32_t wait_record, unsampled, unsampled_queue; /* records, or 0 */
 	uint64_t wall_ns, cpu_ns, queue_ns;               /* its clocks when last read */
+	uint64_t team_key;                                /* of its place when wait_record was found */
 	int64_t backlog_ns;
 	uint64_t fraction_ns;         /* taken off the backlog, but not a whole tick yet */
 	_Atomic uint64_t queue_ticks; /* in the run queue; charged at the next sample of CPU time */
@@ -140,10 +141,16 @@ static void poll_thread(struct wall_recorder *wall, uint64_t now)
 
 	if (!wall->running || recorder_is_paused())
 		return;
-	if (!wall->has_moved) {
+
+	/* A worker of LLVM's OpenMP sleeps on when its barrier ends, and is then idle. */
+	uint64_t team_key = teams_place_key(teams_place(&wall->recorder.thread->teams));
+
+	if (!wall->has_moved && team_key == wall->team_key) {
 		charge_backlog(wall);
 		return;
 	}
+	wall->team_key = team_key;
+
 	uint32_t wait_record = find_wait_record(wall);
 
 	/* The scheduler adds to the time in the run queue only when a thread leaves that queue. */
