@@ -4,6 +4,7 @@
 #include "lib/dump/generated_names.h"
 
 #include "lib/base/arena.h"
+#include "lib/base/line_reader.h"
 #include "lib/base/pages.h"
 #include "lib/base/sort.h"
 #include "lib/base/sys.h"
@@ -102,43 +103,32 @@ static bool take_hexadecimal(const char **text, uint64_t *number)
 	return values_take_digits(text, 16, number) > 0;
 }
 
-static void read_map_line(int fd, const char *line, uint64_t offset, const struct generated_map *map)
+struct open_map {
+	const struct generated_map *map;
+	int fd;
+};
+
+static bool wants_more_of_map(uint64_t offset, void *argument)
 {
-	struct naming naming = { .moment = map->start + offset, .fd = fd };
+	const struct open_map *file = argument;
+
+	return offset < file->map->size && has_time_for(STEPS_APART);
+}
+
+static void read_map_line(char *line, uint64_t offset, void *argument)
+{
+	const struct open_map *file = argument;
+	struct naming naming = { .moment = file->map->start + offset, .fd = file->fd };
 	const char *at = line;
 
-	if (!take_hexadecimal(&at, &naming.start) || !take_hexadecimal(&at, &naming.size) ||
-	    !strspn(at, " \t"))
+	if (offset >= file->map->size || !take_hexadecimal(&at, &naming.start) ||
+	    !take_hexadecimal(&at, &naming.size) || !strspn(at, " \t"))
 		return;
 	at += strspn(at, " \t");
 	naming.name_offset = offset + (uint64_t)(at - line);
 	naming.name_length = (uint32_t)strlen(at);
 	naming.name_hash = hash_text(at);
 	consider(&naming);
-}
-
-/* Passes over the lines that do not fit into the buffer, and a last one that has no end yet. */
-static void read_map(int fd, const struct generated_map *map)
-{
-	bool is_too_long = false;
-
-	for (uint64_t offset = 0; offset < map->size && has_time_for(STEPS_APART);) {
-		long got = SYS(pread64, fd, buffer, sizeof(buffer), offset);
-		char *line = buffer, *end = buffer + (got > 0 ? got : 0);
-
-		for (char *stop; offset < map->size && (stop = memchr(line, '\n', (size_t)(end - line)));
-		     line = stop + 1) {
-			stop[stop > line && stop[-1] == '\r' ? -1 : 0] = '\0';
-			if (!is_too_long)
-				read_map_line(fd, line, offset, map);
-			is_too_long = false;
-			offset += (uint64_t)(stop + 1 - line);
-		}
-		if (got != sizeof(buffer))
-			return;
-		is_too_long = line == buffer;
-		offset += is_too_long ? sizeof(buffer) : 0;
-	}
 }
 
 static void read_jitdump(int fd, bool is_own)
@@ -261,7 +251,8 @@ static void name_from(bool is_jitdump)
 		if (fd >= 0 && is_jitdump)
 			read_jitdump(fd, i == unnamed.file_count - 1);
 		else if (fd >= 0)
-			read_map(fd, &unnamed.maps[i]);
+			line_reader_run_while(wants_more_of_map, fd, buffer, sizeof(buffer), read_map_line,
+					      &(struct open_map){ &unnamed.maps[i], fd });
 	}
 	for (size_t i = 0; i < unnamed.count; i++)
 		give_name(&unnamed.choices[i]);
