@@ -3,6 +3,10 @@
 #include "analyse/report/same_code.h"
 #include "analyse/report/style.h"
 
+/* Beyond this depth, a line starts with its depth, and the indentation begins anew every so many levels.
+ * Otherwise the output would be quadratic in the depth. igprof's stacks are never as deep. */
+enum { MOST_INDENTED = 1000, DEEP_LEVELS = 20 };
+
 struct tree_report {
 	const struct view *view;
 	const struct node_costs *costs; /* cumulative, by node */
@@ -92,7 +96,10 @@ static int tree_write(const struct report *report, struct output *out, struct er
 		array_extend(&waiting, (size_t)depth + 1);
 		for (uint32_t child = nodes[node].first_child; child; child = nodes[child].next_sibling)
 			waiting.items[depth] += is_large(&tree, child);
-		for (uint32_t level = 0; level < depth; level++)
+		if (depth > MOST_INDENTED)
+			fprintf(out->stream, "[%u] ", depth);
+		for (uint32_t level = depth > MOST_INDENTED ? depth - 1 - (depth - 1) % DEEP_LEVELS : 0;
+		     level < depth; level++)
 			fputs(waiting.items[level] ? " |" : "  ", out->stream);
 		if (depth)
 			waiting.items[depth - 1]--;
