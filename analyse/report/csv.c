@@ -148,6 +148,12 @@ void csv_object(struct csv *csv, const struct view *view, const struct function 
 		 function && function->file != view->functions.items[0].file ? function->file : NULL);
 }
 
+void csv_source_line(struct csv *csv, const struct function *function)
+{
+	csv_text(csv, "source_path", function->source);
+	csv_number(csv, "line_number", function->line ? (long double)function->line : NAN, 0);
+}
+
 void csv_end_row(struct csv *csv)
 {
 	fputs("\r\n", csv->out);

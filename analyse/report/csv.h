@@ -54,6 +54,9 @@ void csv_cost(struct csv *csv, const char *stem, const struct report *report, co
 /* Writes the column object_path, which tells functions of one name apart. The function may be NULL. */
 void csv_object(struct csv *csv, const struct view *view, const struct function *function);
 
+/* Writes the columns source_path and line_number, for a function of a view by line. */
+void csv_source_line(struct csv *csv, const struct function *function);
+
 void csv_end_row(struct csv *csv);
 
 #endif

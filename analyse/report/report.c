@@ -1,6 +1,9 @@
 #include "analyse/report/report.h"
 
 #include <math.h>
+#include <stdarg.h>
+
+#include "analyse/base/libiberty.h"
 
 double report_tick_period(const struct counter *counter)
 {
@@ -52,4 +55,18 @@ void report_notes(const struct report *report, const char *after, FILE *out)
 	for (uint32_t i = 0; i < count; i++)
 		text_put_line("Note: ", report->notes->sentences.items[i], out);
 	fputs(count ? after : "", out);
+}
+
+void report_remark(const struct report *report, FILE *out, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *sentence = xvasprintf(format, arguments);
+	va_end(arguments);
+	if (report->options->csv)
+		notes_add(report->notes, "%s", sentence);
+	else
+		text_put_line("", sentence, out);
+	free(sentence);
 }

@@ -57,4 +57,8 @@ uint32_t report_note_count(const struct report *report);
 /* Writes a "Note:" line for each of those. If it wrote any, it then writes `after`. */
 void report_notes(const struct report *report, const char *after, FILE *out);
 
+/* Writes a sentence on a line of its own or, under --csv, adds it to the notes. */
+void report_remark(const struct report *report, FILE *out, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
 #endif

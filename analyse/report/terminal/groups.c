@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyse/driver/format.h"
+#include "analyse/model/amount_text.h"
 #include "analyse/report/terminal/region_tree.h"
 #include "analyse/transform/member_costs.h"
 
@@ -32,6 +33,7 @@ struct groups_report {
 	TABLE(struct region_node) names;
 	uint32_t shown; /* only so many rows, from the first, are written */
 	uint32_t ranks;
+	int64_t unranked_ns;   /* the time in regions that belongs to no rank */
 	const char *title_end; /* says which side of a comparison this is */
 };
 
@@ -196,11 +198,15 @@ static int add_summed_ranks(struct groups_report *state, const struct report *re
 	return rc;
 }
 
-static int write_comparison(struct groups_report *state, const struct report *report, FILE *out,
-			    struct error *err)
+static bool is_summed(const struct groups_report *state)
+{
+	return state->tree.profile->summed_ranks.ranges.count;
+}
+
+/* Leaves the tree with the amounts of the last rank. */
+static int find_spreads(struct groups_report *state, const struct report *report, struct error *err)
 {
 	struct region_table table = region_tree_table(&state->tree, &state->query);
-	bool is_summed = report->profile->summed_ranks.ranges.count;
 
 	for (uint32_t i = 0; i < table.count; i++)
 		row_of(state, &table.rows[i]);
@@ -208,26 +214,85 @@ static int write_comparison(struct groups_report *state, const struct report *re
 	state->query.min_percent = 0;
 	if (!state->shown)
 		return 0;
-	if (is_summed && add_summed_ranks(state, report, err) < 0)
-		return -1;
+	if (is_summed(state))
+		return add_summed_ranks(state, report, err);
+	state->unranked_ns = add_each_rank(state);
+	return 0;
+}
 
-	int64_t unranked_ns = is_summed ? 0 : add_each_rank(state);
+static void write_comparison(struct groups_report *state, const struct report *report, FILE *out)
+{
 	struct region_sink sink = region_sink_of(out);
 
 	if (state->ranks < 2)
-		return 0;
+		return;
 	if (report->options->sort != SORT_TOTAL)
 		write_spreads(state, TIME_SELF, out);
-	if (report->options->sort != SORT_SELF && !is_summed)
+	if (report->options->sort != SORT_SELF && !is_summed(state))
 		write_spreads(state, TIME_TOTAL, out);
-	if (report->options->sort != SORT_SELF && is_summed)
+	if (report->options->sort != SORT_SELF && is_summed(state))
 		fputs("\nTotal time across ranks needs the original dumps.\n", out);
-	if (unranked_ns) {
+	if (state->unranked_ns) {
 		fputs("\nLeft out, as it belongs to no MPI rank:", out);
-		region_print_time(&sink, (uint64_t)unranked_ns);
+		region_print_time(&sink, (uint64_t)state->unranked_ns);
 		fputc('\n', out);
 	}
-	return 0;
+}
+
+/* The cells are empty where the side has no ranks, lacks the group, or does not know that kind of time. */
+static void put_csv_spread(struct csv *csv, struct groups_report *state, const struct group_row *group,
+			   enum time_kind kind, const char *side)
+{
+	const struct time_spread *spread = &group->spreads[kind];
+	const char *stem = kind == TIME_SELF ? "self" : "total";
+	bool is_known = state->ranks && group < state->rows.items + state->shown &&
+			(kind == TIME_SELF || !is_summed(state));
+	long double factor = is_known ? 1 : NAN;
+
+	csv_amount(csv, strings_format(state->strings, "%s_min%s", stem, side), UNIT_NANOSECONDS,
+		   factor * spread->min);
+	csv_amount(csv, strings_format(state->strings, "%s_mean%s", stem, side), UNIT_NANOSECONDS,
+		   factor * spread->sum / (state->ranks ?: 1));
+	csv_amount(csv, strings_format(state->strings, "%s_max%s", stem, side), UNIT_NANOSECONDS,
+		   factor * spread->max);
+	csv_number(csv, strings_format(state->strings, "%s_min%s_rank", stem, side),
+		   factor * spread->min_rank, 0);
+	csv_number(csv, strings_format(state->strings, "%s_max%s_rank", stem, side),
+		   factor * spread->max_rank, 0);
+}
+
+static void put_csv_spreads(struct csv *csv, const char *name, void *context)
+{
+	struct groups_report *states = context;
+
+	for (enum side side = 0; side < SIDES && states[side].tree.profile; side++) {
+		struct groups_report *state = &states[side];
+		const struct group_row *group =
+			row_of(state, &(struct region_row){ .name = name, .length = (uint32_t)strlen(name) });
+
+		csv_number(csv, side == SIDE_RUN ? "ranks" : "ranks_baseline", state->ranks, 0);
+		for (enum time_kind kind = 0; kind < TIME_KINDS; kind++)
+			put_csv_spread(csv, state, group, kind, side == SIDE_RUN ? "" : "_baseline");
+	}
+}
+
+static int write_tables(struct groups_report states[SIDES], const struct report *report, FILE *out,
+			struct error *err)
+{
+	struct region_tree whole;
+	int rc = region_tree_load(&whole, report->profile, err)
+			 ?: region_tree_write(&whole, report, REGIONS_GROUPS,
+					      &(struct region_columns){ put_csv_spreads, states }, out, err);
+
+	for (struct groups_report *state = states; rc == 0 && state < states + SIDES; state++)
+		if (!report->options->csv)
+			write_comparison(state, report, out);
+		else if (state->ranks && state->unranked_ns)
+			notes_add(report->notes, "The spreads%s leave out %s that belongs to no MPI rank.",
+				  state->title_end,
+				  amount_text(UNIT_NANOSECONDS, (double)state->unranked_ns).text);
+	region_tree_free(&whole);
+	return rc;
 }
 
 static int open_side(struct groups_report *state, const struct report *report, const char *title_end,
@@ -237,15 +302,14 @@ static int open_side(struct groups_report *state, const struct report *report, c
 
 	state->query = (struct region_query){ .layout = REGIONS_GROUPS,
 					      .root = options->root,
-					      .min_percent = options->min_share.percent };
+					      .min_percent = options->csv ? 0 : options->min_share.percent };
 	state->strings = report->profile->strings;
 	state->title_end = title_end;
 	if (region_tree_load(&state->tree, report->profile, err) < 0)
 		return -1;
-	return report->profile->summed_ranks.ranges.count &&
-			       (options->root || options->sort == SORT_TOTAL || !list_names(state))
-		       ? profile_refuse_summed(report->profile, err)
-		       : 0;
+	if (is_summed(state) && (options->root || options->sort == SORT_TOTAL || !list_names(state)))
+		return profile_refuse_summed(report->profile, err);
+	return find_spreads(state, report, err);
 }
 
 static int groups_write(const struct report *report, struct output *out, struct error *err)
@@ -263,11 +327,7 @@ static int groups_write(const struct report *report, struct output *out, struct 
 	if (rc == 0 && old.profile)
 		rc = open_side(&states[SIDE_BASELINE], &old, " in the baseline", err);
 	if (rc == 0)
-		rc = region_tree_write(&states[SIDE_RUN].tree, report, REGIONS_GROUPS, out->stream, err);
-	if (rc == 0)
-		rc = write_comparison(&states[SIDE_RUN], report, out->stream, err);
-	if (rc == 0 && old.profile)
-		rc = write_comparison(&states[SIDE_BASELINE], &old, out->stream, err);
+		rc = write_tables(states, report, out->stream, err);
 	for (enum side side = 0; side < SIDES; side++) {
 		region_tree_free(&states[side].tree);
 		table_free(&states[side].rows);
@@ -283,4 +343,5 @@ const struct format groups_format = {
 	.view = VIEW_NONE,
 	.ranks = RANKS_SEPARATE,
 	.output = OUTPUT_TEXT_WITH_NOTES,
+	.takes_csv = true,
 };

@@ -1,36 +1,14 @@
 /* imbalance.c - --imbalance: how each function's cost is spread over the members, which are ranks, processes
  * or threads. With a baseline, it shows how that has changed. */
+#include "analyse/report/terminal/imbalance.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "analyse/driver/format.h"
 #include "analyse/report/same_code.h"
-#include "analyse/report/terminal/screen.h"
-#include "analyse/transform/spread.h"
 
 enum { DEFAULT_LIMIT = 20, AMOUNT_WIDTH = 9 };
-
-struct compared_members {
-	struct member_costs per_member;
-	struct spreads *spreads; /* by function of per_member.view */
-	double period;           /* turns its values into amounts */
-};
-
-/* A function, with its index on each side or NO_INDEX. */
-struct imbalance_row {
-	const struct function *function;
-	uint32_t indices[SIDES];
-};
-
-struct imbalance_report {
-	const struct report *report;
-	struct compared_members sides[SIDES];
-	ARRAY(struct imbalance_row) rows; /* the first is the total */
-	struct screen screen;
-	enum key over;
-	int member_width;
-	bool has_noise;
-};
 
 /* One table of the report. */
 struct row_list {
@@ -38,13 +16,6 @@ struct row_list {
 	enum measure measure;
 	ARRAY(struct imbalance_row) rows;
 	uint32_t shown;
-};
-
-/* A spread in the counter's unit. All are 0 on a side that lacks the function. */
-struct amounts {
-	double saving, mean, max;
-	double variance; /* of the max, from sampling */
-	bool is_noise;
 };
 
 static const char *plural(enum key over)
@@ -70,7 +41,7 @@ static const struct counter *counter_of(const struct imbalance_report *table)
 	return &table->sides[SIDE_RUN].per_member.view.counter;
 }
 
-static struct amounts amounts_of(const struct imbalance_report *table, const struct imbalance_row *row,
+struct amounts imbalance_amounts(const struct imbalance_report *table, const struct imbalance_row *row,
 				 enum measure measure, enum side side)
 {
 	const struct compared_members *own = &table->sides[side];
@@ -80,7 +51,10 @@ static struct amounts amounts_of(const struct imbalance_report *table, const str
 		return (struct amounts){ .is_noise = true };
 	const struct spread *spread = &own->spreads[row->indices[side]].of[measure];
 	double max = (double)spread->max * own->period;
-	return (struct amounts){ spread_saving(spread) * own->period, spread_mean(spread) * own->period, max,
+	return (struct amounts){ spread_saving(spread) * own->period,
+				 (double)spread->min * own->period,
+				 spread_mean(spread) * own->period,
+				 max,
 				 max * view->sample_weights[SIDE_RUN] * own->period,
 				 spread->max == spread->min || spread_is_noise(spread, view) };
 }
@@ -134,13 +108,19 @@ static int put_amount_and_change(const struct imbalance_report *table, double no
 
 /* A saving is as uncertain as the largest member's cost. Its change is noise if it is within two standard
  * deviations of that, or if neither side has more than sampling alone would give. */
+bool imbalance_change_is_noise(struct amounts now, struct amounts before)
+{
+	double change = fabs(now.saving - before.saving);
+
+	return change > 0 &&
+	       ((now.is_noise && before.is_noise) || change <= 2 * sqrt(now.variance + before.variance));
+}
+
 static int put_change(struct imbalance_report *table, const struct imbalance_row *row, enum measure measure)
 {
-	struct amounts now = amounts_of(table, row, measure, SIDE_RUN),
-		       before = amounts_of(table, row, measure, SIDE_BASELINE);
-	double change = fabs(now.saving - before.saving);
-	bool is_noise = change > 0 && ((now.is_noise && before.is_noise) ||
-				       change <= 2 * sqrt(now.variance + before.variance));
+	struct amounts now = imbalance_amounts(table, row, measure, SIDE_RUN),
+		       before = imbalance_amounts(table, row, measure, SIDE_BASELINE);
+	bool is_noise = imbalance_change_is_noise(now, before);
 	const struct spreads *spreads = table->sides[SIDE_RUN].spreads;
 
 	int used = put_amount_and_change(table, now.saving, before.saving, is_noise ? "~ " : "  ");
@@ -168,14 +148,17 @@ static int put_figures(struct imbalance_report *table, const struct imbalance_ro
 static void put_row(struct imbalance_report *table, const struct imbalance_row *row, enum measure measure,
 		    const char *name)
 {
-	screen_end_line(&table->screen, put_figures(table, row, measure), table->report, name);
+	if (table->report->options->csv)
+		imbalance_put_csv_row(table, row, measure, name);
+	else
+		screen_end_line(&table->screen, put_figures(table, row, measure), table->report, name);
 }
 
 /* Returns the sizes of the changes, which without a baseline are the amounts themselves. */
 static struct amounts change_sizes(const struct row_list *list, const struct imbalance_row *row)
 {
-	struct amounts now = amounts_of(list->table, row, list->measure, SIDE_RUN),
-		       before = amounts_of(list->table, row, list->measure, SIDE_BASELINE);
+	struct amounts now = imbalance_amounts(list->table, row, list->measure, SIDE_RUN),
+		       before = imbalance_amounts(list->table, row, list->measure, SIDE_BASELINE);
 
 	return (struct amounts){ .saving = fabs(now.saving - before.saving),
 				 .max = fabs(now.max - before.max) };
@@ -194,7 +177,7 @@ static bool has_cost(const struct imbalance_report *table, const struct imbalanc
 		     enum measure measure)
 {
 	for (enum side side = 0; side < SIDES; side++)
-		if (amounts_of(table, row, measure, side).max > 0 &&
+		if (imbalance_amounts(table, row, measure, side).max > 0 &&
 		    (measure != MEASURE_MPI || !row->indices[side] ||
 		     member_costs_is_mpi_call(&table->sides[side].per_member, row->indices[side])))
 			return true;
@@ -204,7 +187,8 @@ static bool has_cost(const struct imbalance_report *table, const struct imbalanc
 /* Also adds the notes on the rows that are shown. */
 static struct row_list choose_rows(const struct imbalance_report *table, enum measure measure)
 {
-	int64_t limit = table->report->options->limit ?: DEFAULT_LIMIT;
+	const struct report_options *options = table->report->options;
+	int64_t limit = options->limit ?: options->csv ? INT64_MAX : DEFAULT_LIMIT;
 	struct row_list list = { .table = table, .measure = measure };
 
 	for (uint32_t i = 1; i < table->rows.count; i++)
@@ -233,6 +217,12 @@ static void put_list(struct imbalance_report *table, const struct row_list *list
 {
 	struct screen_names names = { 0 };
 
+	if (table->report->options->csv) {
+		for (uint32_t i = 0; i < list->shown; i++)
+			put_row(table, &list->rows.items[i], list->measure,
+				list->rows.items[i].function->name);
+		return;
+	}
 	if (list->rows.count)
 		put_titles(table, title);
 	for (uint32_t i = 0; i < list->shown; i++)
@@ -277,18 +267,21 @@ static void put_caveats(const struct imbalance_report *table)
 	}
 	if (has_threads && table->over != KEY_THREAD && per_member->view.counter.unit == UNIT_NANOSECONDS &&
 	    (profile->lacks_stacks || is_shared_by_threads(per_member)))
-		fputs("Times are summed over threads, so the run itself may gain less; see --thread and --by "
-		      "thread.\n",
-		      table->screen.out);
+		report_remark(
+			table->report, table->screen.out,
+			"Times are summed over threads, so the run itself may gain less; see --thread and "
+			"--by thread.");
 	if (unranked)
-		fprintf(table->screen.out, "Left out: %u %s without a rank.\n", unranked,
-			unranked == 1 ? "process" : "processes");
+		report_remark(table->report, table->screen.out, "Left out: %u %s without a rank.", unranked,
+			      unranked == 1 ? "process" : "processes");
 	if (per_member->unnumbered)
-		fputs("Left out: the threads that could not be told apart, and are added up by name.\n",
-		      table->screen.out);
+		report_remark(
+			table->report, table->screen.out,
+			"Left out: the threads that could not be told apart, and are added up by name.");
 	if (per_member->helpers)
-		fprintf(table->screen.out, "Left out: %u %s that the MPI library started for itself.\n",
-			per_member->helpers, per_member->helpers == 1 ? "thread" : "threads");
+		report_remark(table->report, table->screen.out,
+			      "Left out: %u %s that the MPI library started for itself.", per_member->helpers,
+			      per_member->helpers == 1 ? "thread" : "threads");
 }
 
 static void put_heading(const struct imbalance_report *table)
@@ -317,9 +310,14 @@ static void put_report(struct imbalance_report *table)
 			table->member_width = (int)strlen(member_name(table, i));
 	drop_other_notes(table->report, (const struct row_list[]){ computing, in_mpi }, 2);
 	report_notes(table->report, "\n", table->screen.out);
-	put_heading(table);
-	put_caveats(table);
-	put_titles(table, "in all");
+	if (table->report->options->csv) {
+		put_caveats(table);
+		imbalance_put_csv_row(table, total, MEASURE_WHOLE, NULL); /* the header */
+	} else {
+		put_heading(table);
+		put_caveats(table);
+		put_titles(table, "in all");
+	}
 	put_row(table, total, MEASURE_WHOLE, "[total]");
 	if (has_mpi) {
 		put_row(table, total, MEASURE_CUMULATIVE, "[computing]");
@@ -397,6 +395,7 @@ static int imbalance_write(const struct report *report, struct output *out, stru
 {
 	struct imbalance_report table = { .report = report,
 					  .screen = screen_of(out->stream),
+					  .csv.out = out->stream,
 					  .over = choose_members(report) };
 	int rc = open_side(&table, SIDE_RUN, err);
 
@@ -420,5 +419,6 @@ const struct format imbalance_format = {
 	.ranks = RANKS_COMPARED,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
+	.takes_csv = true,
 	.picks_rows = true,
 };

@@ -8,6 +8,7 @@
 #include "analyse/base/pattern.h"
 #include "analyse/driver/format.h"
 #include "analyse/model/inlined.h"
+#include "analyse/report/csv.h"
 #include "analyse/report/same_code.h"
 #include "analyse/report/terminal/screen.h"
 #include "analyse/symbols/source_text.h"
@@ -23,6 +24,7 @@ struct costly_lines {
 struct match_report {
 	const struct report *report;
 	struct screen screen;
+	struct csv *csv; /* NULL without --csv */
 	struct graph functions;
 	struct costly_lines lines;
 	struct costly_lines inlined; /* a row for each place in the code that is inlined at a line */
@@ -196,6 +198,40 @@ static void put_file(const struct match_report *list, const struct graph_row *ro
 	source_text_free(&text);
 }
 
+static void put_csv_line(const struct match_report *list, const char *name, const struct graph_row *row,
+			 const char *code)
+{
+	csv_text(list->csv, "function", name);
+	csv_source_line(list->csv, row->function);
+	csv_cost(list->csv, "self", list->report, row->self, list->functions.total.value);
+	csv_cost(list->csv, "total", list->report, row->total, list->functions.total.value);
+	csv_text(list->csv, "code", code + strspn(code, " \t"));
+	csv_object(list->csv, &list->lines.view, row->function);
+	csv_end_row(list->csv);
+}
+
+/* As put_file(), but only the lines that have a cost. */
+static void put_csv_file(const struct match_report *list, const char *name, const struct graph_row *rows,
+			 uint32_t count)
+{
+	const struct function *last = rows[count - 1].function;
+	struct source_text text = { 0 };
+	const char *problem = last->source ? source_text_load(&text, last->source, last->line,
+							      list->report->profile, last->file)
+					   : NULL;
+
+	if (problem)
+		notes_add(list->report->notes, "%s %s, so only line numbers are shown.", last->source,
+			  problem);
+	for (const struct graph_row *row = rows; row < rows + count; row++) {
+		uint32_t line = row->function->line;
+
+		put_csv_line(list, name, row,
+			     line && line <= text.lines.count ? text.lines.items[line - 1] : "");
+	}
+	source_text_free(&text);
+}
+
 static void put_source(const struct match_report *list, const struct graph_row *row)
 {
 	const struct graph_row *lines = list->lines.rows.items;
@@ -207,7 +243,10 @@ static void put_source(const struct match_report *list, const struct graph_row *
 		while (next < count && !compare_functions(lines[next].function, row->function) &&
 		       lines[next].function->source == lines[first].function->source)
 			next++;
-		put_file(list, lines + first, next - first);
+		if (list->csv)
+			put_csv_file(list, row->function->name, lines + first, next - first);
+		else
+			put_file(list, lines + first, next - first);
 	}
 }
 
@@ -256,7 +295,7 @@ static void choose_notes(const struct match_report *list, const uint32_t *functi
 	const struct graph *graph = &list->functions;
 	ARRAY(const char *) paths = { 0 };
 
-	for (uint32_t i = 0; i < count && (!i || i != report->options->limit); i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		same_code_note_row(report, graph, functions[i], i);
 		*array_push(&paths) = graph->rows[functions[i]].function->file;
 	}
@@ -265,15 +304,56 @@ static void choose_notes(const struct match_report *list, const uint32_t *functi
 	array_free(&paths);
 }
 
-static int put_matches(struct match_report *list,
-		       void (*put)(const struct match_report *, const struct graph_row *), struct error *err)
+typedef void match_writer(const struct match_report *list, const struct graph_row *row);
+
+static void put_sections(const struct match_report *list, const uint32_t *matches, uint32_t shown,
+			 match_writer *put)
+{
+	const struct report *report = list->report;
+	const struct graph *graph = &list->functions;
+	FILE *out = list->screen.out;
+	struct screen_names names = { 0 };
+
+	fprintf(out, "%s\n", style_heading(report, graph->rows[0].total));
+	report_notes(report, "", out);
+	for (uint32_t i = 0; i < shown; i++)
+		screen_names_add(&names, graph->rows[matches[i]].function);
+	for (uint32_t i = 0; i < shown; i++) {
+		const struct graph_row *row = &graph->rows[matches[i]];
+
+		screen_print(&list->screen, COLOUR_BOLD, "\n== %s",
+			     screen_name(report, &names, row->function, screen_room(&list->screen, 3)));
+		fprintf(out, "\nflat %s, cum %s\n", style_cost(report, row->self, graph->total.value),
+			style_cost(report, row->total, graph->total.value));
+		put(list, row);
+	}
+	screen_names_free(&names);
+}
+
+static void put_chosen(const struct match_report *list, const uint32_t *matches, uint32_t count,
+		       match_writer *put)
+{
+	int64_t limit = list->report->options->limit;
+	uint32_t shown = limit && limit < count ? (uint32_t)limit : count;
+
+	choose_notes(list, matches, shown);
+	if (list->csv) {
+		put_csv_line(list, NULL, list->functions.rows, ""); /* the header */
+		for (uint32_t i = 0; i < shown; i++)
+			put(list, &list->functions.rows[matches[i]]);
+		return;
+	}
+	put_sections(list, matches, shown, put);
+	if (shown < count)
+		fprintf(list->screen.out, "\n(%u of %u functions)\n", shown, count);
+}
+
+static int put_matches(struct match_report *list, match_writer *put, struct error *err)
 {
 	const struct report *report = list->report;
 	struct pattern *pattern = pattern_compile(report->options->argument, err);
 	struct graph *graph = &list->functions;
-	FILE *out = list->screen.out;
 	ARRAY(uint32_t) matches = { 0 };
-	struct screen_names names = { 0 };
 
 	if (!pattern)
 		return -1;
@@ -288,27 +368,8 @@ static int put_matches(struct match_report *list,
 	if (rc == 0 && !matches.count)
 		rc = error_set(err, "no function with any %s matches '%s'", report->view->counter.name,
 			       report->options->argument);
-	if (rc == 0) {
-		fprintf(out, "%s\n", style_heading(report, graph->rows[0].total));
-		choose_notes(list, matches.items, matches.count);
-		report_notes(report, "", out);
-	}
-	for (uint32_t i = 0; i < matches.count && (!i || i != report->options->limit); i++)
-		screen_names_add(&names, graph->rows[matches.items[i]].function);
-	for (uint32_t i = 0; rc == 0 && i < matches.count; i++) {
-		const struct graph_row *row = &graph->rows[matches.items[i]];
-
-		if (i && i == report->options->limit) {
-			fprintf(out, "\n(%u of %u functions)\n", i, matches.count);
-			break;
-		}
-		screen_print(&list->screen, COLOUR_BOLD, "\n== %s",
-			     screen_name(report, &names, row->function, screen_room(&list->screen, 3)));
-		fprintf(out, "\nflat %s, cum %s\n", style_cost(report, row->self, graph->total.value),
-			style_cost(report, row->total, graph->total.value));
-		put(list, row);
-	}
-	screen_names_free(&names);
+	if (rc == 0)
+		put_chosen(list, matches.items, matches.count, put);
 	array_free(&matches);
 	graph_free(graph);
 	pattern_free(pattern);
@@ -344,10 +405,13 @@ static void costly_lines_free(struct costly_lines *lines)
 
 static int list_write(const struct report *report, struct output *out, struct error *err)
 {
-	struct match_report list = { .report = report, .screen = screen_of(out->stream) };
+	struct csv csv = { .out = out->stream };
+	struct match_report list = { .report = report,
+				     .screen = screen_of(out->stream),
+				     .csv = report->options->csv ? &csv : NULL };
 	int rc = costly_lines_find(&list.lines, report, false, err);
 
-	if (rc == 0 && !report->spec->options.inlines)
+	if (rc == 0 && !report->spec->options.inlines && !list.csv)
 		rc = costly_lines_find(&list.inlined, report, true, err);
 	rc = rc ?: put_matches(&list, put_source, err);
 	costly_lines_free(&list.inlined);
@@ -368,6 +432,7 @@ const struct format list_format = {
 	.view = VIEW_WITH_LINES,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
+	.takes_csv = true,
 	.names_functions = true,
 	.picks_rows = true,
 	.shows_source = true,

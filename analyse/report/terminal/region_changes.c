@@ -87,10 +87,10 @@ static bool put_time(const struct report *report, struct region_span now, struct
 	return has_mark;
 }
 
-static bool put_row(const struct report *report, const struct row_pair *pair, const char *name,
-		    uint32_t depth, FILE *out)
+static bool put_row(const struct report *report, const struct row_pair *pair, const char *name, FILE *out)
 {
 	const struct region_row *now = &pair->sides[SIDE_RUN], *before = &pair->sides[SIDE_BASELINE];
+	const uint32_t depth = (now->name ? now : before)->depth;
 	struct region_sink sink = region_sink_of(out);
 
 	fprintf(out, "%12" PRIu64 " %12s", now->hits,
@@ -125,43 +125,68 @@ static void put_heading(const struct region_table tables[SIDES], const struct re
 		      out);
 }
 
-void region_changes_print(const struct region_table tables[SIDES], const struct report *report, FILE *out)
+/* Returns, for free(), the nodes to show, in order, and their number in *shown. */
+static uint32_t *choose_nodes(const struct joined_rows *joined, const struct region_table tables[SIDES],
+			      const struct report_options *options, uint32_t *shown)
 {
-	const struct report_options *options = report->options;
-	struct joined_rows joined = { .layout = tables[SIDE_RUN].query.layout };
-	uint32_t shown = 0, open_depth = 1; /* a node deeper than this is in a branch that was left out */
-	bool has_rough = false;
+	uint32_t *order = tree_preorder(&joined->tree, compare_changes, joined),
+		 *depths = tree_depths(&joined->tree);
+	uint32_t open_depth = 1; /* a node deeper than this is in a branch that was left out */
 
-	tree_init(&joined.tree);
-	for (enum side side = 0; side < SIDES; side++)
-		join(&joined, &tables[side], side, report->profile->strings);
-	uint32_t *order = tree_preorder(&joined.tree, compare_changes, &joined),
-		 *depths = tree_depths(&joined.tree), rows = joined.tree.nodes.count - 1;
-
-	put_heading(tables, report, out);
-	for (uint32_t i = 1; i <= rows && shown < (options->limit ?: INT64_MAX); i++) {
+	*shown = 0;
+	for (uint32_t i = 1; i < joined->tree.nodes.count && *shown < (options->limit ?: INT64_MAX); i++) {
 		uint32_t node = order[i];
 
 		if (depths[node] > open_depth)
 			continue;
 		open_depth = depths[node];
-		if (!is_large(&joined.pairs.items[node], tables, options->min_share.percent))
+		if (!is_large(&joined->pairs.items[node], tables, options->min_share.percent))
 			continue;
-		has_rough |= put_row(report, &joined.pairs.items[node], name_of(&joined, node),
-				     depths[node] - 1, out);
 		open_depth++;
-		shown++;
+		order[(*shown)++] = node;
 	}
-	if (shown < rows)
-		fprintf(out, "%" PRIu32 " %s left out.\n", rows - shown,
-			rows - shown == 1 ? "row is" : "rows are");
+	free(depths);
+	return order;
+}
+
+static void put_rows(const struct report *report, const struct joined_rows *joined, const uint32_t *nodes,
+		     uint32_t shown, FILE *out)
+{
+	uint32_t left_out = joined->tree.nodes.count - 1 - shown;
+	bool has_rough = false;
+
+	for (uint32_t i = 0; i < shown; i++)
+		has_rough |= put_row(report, &joined->pairs.items[nodes[i]], name_of(joined, nodes[i]), out);
+	if (left_out)
+		fprintf(out, "%" PRIu32 " %s left out.\n", left_out, left_out == 1 ? "row is" : "rows are");
 	if (has_rough)
 		fputs("A change with ~ is rough: a time is less than the profiler's cost that was subtracted "
-		      "from "
-		      "it.\n",
+		      "from it.\n",
 		      out);
-	free(order);
-	free(depths);
+}
+
+void region_changes_print(const struct region_table tables[SIDES], const struct report *report,
+			  const struct region_columns *more, FILE *out)
+{
+	struct joined_rows joined = { .layout = tables[SIDE_RUN].query.layout };
+	uint32_t shown;
+
+	tree_init(&joined.tree);
+	for (enum side side = 0; side < SIDES; side++)
+		join(&joined, &tables[side], side, report->profile->strings);
+	uint32_t *nodes = choose_nodes(&joined, tables, report->options, &shown);
+
+	if (report->options->csv) {
+		struct region_csv writer = region_csv_start(report, &tables[SIDE_RUN], more, out);
+
+		for (uint32_t i = 0; i < shown; i++)
+			region_csv_put(&writer, joined.pairs.items[nodes[i]].sides);
+		region_csv_free(&writer);
+	} else {
+		put_heading(tables, report, out);
+		put_rows(report, &joined, nodes, shown, out);
+	}
+	free(nodes);
 	array_free(&joined.pairs);
 	table_free(&joined.names);
 	tree_free(&joined.tree);

@@ -2,12 +2,11 @@
 #ifndef ANALYSE_REPORT_TERMINAL_REGION_CHANGES_H
 #define ANALYSE_REPORT_TERMINAL_REGION_CHANGES_H
 
-#include "analyse/model/view.h"
-#include "analyse/report/report.h"
-#include "lib/common/region_table.h"
+#include "analyse/report/terminal/region_csv.h"
 
 /* Writes the new run's figures, each with its change. The two tables must have left out no row; the report's
  * --limit and --min-percent are applied here. */
-void region_changes_print(const struct region_table tables[SIDES], const struct report *report, FILE *out);
+void region_changes_print(const struct region_table tables[SIDES], const struct report *report,
+			  const struct region_columns *more, FILE *out);
 
 #endif

@@ -76,7 +76,7 @@ static int refuse_root(const char *root, struct error *err)
 }
 
 static int write_changes(struct region_tree *tree, const struct report *report, enum region_layout layout,
-			 FILE *out, struct error *err)
+			 const struct region_columns *more, FILE *out, struct error *err)
 {
 	struct region_query query = { layout, report->options->root,
 				      .split_recursion = report->spec->split_recursion };
@@ -91,20 +91,30 @@ static int write_changes(struct region_tree *tree, const struct report *report, 
 			rc = refuse_root(query.root, err);
 		} else {
 			report_notes(report, "\n", out);
-			region_changes_print(tables, report, out);
+			region_changes_print(tables, report, more, out);
 		}
 	}
 	region_tree_free(&before);
 	return rc;
 }
 
+static void put_csv(const struct report *report, const struct region_table *table,
+		    const struct region_columns *more, FILE *out)
+{
+	struct region_csv writer = region_csv_start(report, table, more, out);
+
+	for (uint32_t i = 0; i < table->count; i++)
+		region_csv_put(&writer, (const struct region_row[SIDES]){ table->rows[i] });
+	region_csv_free(&writer);
+}
+
 int region_tree_write(struct region_tree *tree, const struct report *report, enum region_layout layout,
-		      FILE *out, struct error *err)
+		      const struct region_columns *more, FILE *out, struct error *err)
 {
 	const struct report_options *options = report->options;
 
 	if (report->spec->baseline)
-		return write_changes(tree, report, layout, out, err);
+		return write_changes(tree, report, layout, more, out, err);
 	struct region_query query = { layout, options->root, options->min_share.percent,
 				      (uint64_t)options->limit, report->spec->split_recursion };
 	struct region_table table = region_tree_table(tree, &query);
@@ -113,6 +123,9 @@ int region_tree_write(struct region_tree *tree, const struct report *report, enu
 	if (options->root && !table.has_regions)
 		return refuse_root(options->root, err);
 	report_notes(report, "\n", out);
-	region_table_print(&table, &sink);
+	if (options->csv)
+		put_csv(report, &table, more, out);
+	else
+		region_table_print(&table, &sink);
 	return 0;
 }

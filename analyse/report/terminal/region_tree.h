@@ -3,8 +3,7 @@
 #ifndef ANALYSE_REPORT_TERMINAL_REGION_TREE_H
 #define ANALYSE_REPORT_TERMINAL_REGION_TREE_H
 
-#include "analyse/report/report.h"
-#include "lib/common/region_table.h"
+#include "analyse/report/terminal/region_csv.h"
 
 struct region_tree {
 	const struct profile *profile;
@@ -26,9 +25,10 @@ void region_tree_add(struct region_tree *tree, uint32_t place);
 /* The table is valid until the next call. */
 struct region_table region_tree_table(struct region_tree *tree, const struct region_query *query);
 
-/* Writes the notes and the table that the options ask for, which has the changes if there is a baseline. */
+/* Writes the notes and the table that the options ask for, which has the changes if there is a baseline.
+ * `more` is used only under --csv, and may be NULL. */
 int region_tree_write(struct region_tree *tree, const struct report *report, enum region_layout layout,
-		      FILE *out, struct error *err);
+		      const struct region_columns *more, FILE *out, struct error *err);
 
 struct region_sink region_sink_of(FILE *out);
 

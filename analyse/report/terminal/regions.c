@@ -12,7 +12,7 @@ static int regions_write(const struct report *report, struct output *out, struct
 	int rc = region_tree_load(&tree, report->profile, err);
 
 	if (rc == 0)
-		rc = region_tree_write(&tree, report, layouts[report->options->sort], out->stream, err);
+		rc = region_tree_write(&tree, report, layouts[report->options->sort], NULL, out->stream, err);
 	region_tree_free(&tree);
 	return rc;
 }
@@ -25,4 +25,5 @@ const struct format regions_format = {
 	.ranks = RANKS_SEPARATE,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
+	.takes_csv = true,
 };

@@ -1,23 +1,87 @@
 #include "analyse/report/terminal/stack_text.h"
 
-#include "analyse/base/text.h"
+#include <string.h>
+
+static const char *frame_text(const struct view *view, uint32_t node, bool with_place)
+{
+	const struct function *function = view_node_function(view, node);
+
+	if (!with_place || function->file == view->functions.items[0].file)
+		return function->name;
+	return function->source ? strings_format(view->strings, "%s at %s:%u", function->name,
+						 function->source, function->line)
+				: strings_format(view->strings, "%s in %s", function->name, function->file);
+}
+
+void stack_text_put_frame(const struct view *view, uint32_t node, uint32_t number, bool with_place, FILE *out)
+{
+	fprintf(out, "#%u ", number);
+	text_put_line("", frame_text(view, node, with_place), out);
+}
 
 void stack_text_put(const struct view *view, uint32_t node, bool with_root, bool with_places, FILE *out)
 {
 	for (uint32_t number = 0; node || with_root || !number; number++) {
-		const struct function *function = view_node_function(view, node);
-
-		fprintf(out, "#%u ", number);
-		text_put(function->name, out);
-		if (with_places && function->file != view->functions.items[0].file) {
-			fputs(function->source ? " at " : " in ", out);
-			text_put(function->source ?: function->file, out);
-			if (function->source)
-				fprintf(out, ":%u", function->line);
-		}
-		fputc('\n', out);
+		stack_text_put_frame(view, node, number, with_places, out);
 		if (!node)
 			break;
 		node = view->tree.nodes.items[node].parent;
 	}
+}
+
+/* The semicolon of folded stacks would not do: a spreadsheet that splits there would start a cell with each
+ * frame, and take @{lib+0x10} for a formula. */
+void stack_text_put_csv(struct csv *csv, const struct view *view, uint32_t node, bool with_places)
+{
+	ARRAY(char) cell = { 0 };
+
+	do {
+		const char *parts[] = { cell.count ? " <- " : "", frame_text(view, node, with_places) };
+
+		for (size_t i = 0; i < LENGTH(parts); i++)
+			for (const char *at = parts[i]; *at; at++)
+				*array_push(&cell) = *at;
+	} while ((node = view->tree.nodes.items[node].parent));
+	*array_push(&cell) = '\0';
+	csv_text(csv, "stack", cell.items);
+	array_free(&cell);
+}
+
+/* Takes off what keys_extend_names() has added to the name, since those keys have columns of their own. */
+static const char *bare_name(const struct keys *keys, const struct view *view,
+			     const struct function *function)
+{
+	const char *name = function->name;
+
+	for (enum key key = KEY_OBJECT; key > KEY_FUNCTION; key--) {
+		if (!keys_have(keys, key))
+			continue;
+		const char *end = strings_format(view->strings, " %s", key_text(key, view, function));
+
+		if (string_ends(name, end))
+			name = strings_format(view->strings, "%.*s", (int)(strlen(name) - strlen(end)), name);
+	}
+	return name;
+}
+
+void stack_text_put_keys(struct csv *csv, const struct report *report, uint32_t node, uint32_t outermost)
+{
+	const struct keys *keys = &report->spec->options.keys;
+	struct function function = *view_node_function(report->view, node);
+
+	function.name = bare_name(keys, report->view, &function);
+	function.group = view_node_function(report->view, outermost)->group;
+	for (unsigned i = 0; i < keys->count; i++)
+		csv_text(csv, key_names[keys->order[i]], key_text(keys->order[i], report->view, &function));
+	if (!keys->count)
+		csv_text(csv, "function", function.name);
+}
+
+uint32_t *stack_text_outermost_nodes(const struct view *view)
+{
+	uint32_t *outermost = allocate(view->tree.nodes.count, sizeof(*outermost));
+
+	for (uint32_t node = 1; node < view->tree.nodes.count; node++)
+		outermost[node] = outermost[view->tree.nodes.items[node].parent] ?: node;
+	return outermost;
 }

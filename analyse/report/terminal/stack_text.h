@@ -1,12 +1,22 @@
-/* stack_text.h - writes one whole stack as a debugger does. */
+/* stack_text.h - writes one whole stack as a debugger does, or as a cell of a table. */
 #ifndef ANALYSE_REPORT_TERMINAL_STACK_TEXT_H
 #define ANALYSE_REPORT_TERMINAL_STACK_TEXT_H
 
-#include <stdio.h>
-
-#include "analyse/model/view.h"
+#include "analyse/report/csv.h"
 
 /* Writes a line for each frame, the innermost first. `with_places` adds each frame's line or object. */
 void stack_text_put(const struct view *view, uint32_t node, bool with_root, bool with_places, FILE *out);
+void stack_text_put_frame(const struct view *view, uint32_t node, uint32_t number, bool with_place,
+			  FILE *out);
+
+/* Writes the column `stack`, which has the same frames with " <- " between them. */
+void stack_text_put_csv(struct csv *csv, const struct view *view, uint32_t node, bool with_places);
+
+/* Writes a column for each key of --by, or else the column `function`. The values are those of the node's
+ * frame, and the labels those of the stack's outermost node. */
+void stack_text_put_keys(struct csv *csv, const struct report *report, uint32_t node, uint32_t outermost);
+
+/* Returns, for free(), the outermost node of each node's stack. */
+uint32_t *stack_text_outermost_nodes(const struct view *view);
 
 #endif

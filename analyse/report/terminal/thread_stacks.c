@@ -39,11 +39,19 @@ static struct thread_groups find_groups(const struct profile *profile, const str
 	return groups;
 }
 
-static void put_heading(const struct report *report, const struct thread_groups *groups, FILE *out)
+static void put_endings(const struct report *report, FILE *out)
 {
 	const struct profile *profile = report->profile;
 	struct endings endings =
 		endings_find(profile->processes.items, profile->processes.count, profile->strings);
+
+	for (uint32_t i = 0; i < endings.count; i++)
+		report_remark(report, out, "Ending: %s", endings.items[i].clause);
+	free(endings.items);
+}
+
+static void put_heading(const struct report *report, const struct thread_groups *groups, FILE *out)
+{
 	int64_t threads = 0;
 
 	for (uint32_t i = 0; i < groups->count; i++)
@@ -51,10 +59,30 @@ static void put_heading(const struct report *report, const struct thread_groups 
 	fprintf(out, "%s %s at %u %s%s\n", text_thousands(threads).text, threads == 1 ? "thread" : "threads",
 		groups->count, groups->count == 1 ? "place" : "places",
 		groups->count > 1 ? ", the rarest first" : "");
-	for (uint32_t i = 0; i < endings.count; i++)
-		text_put_line("Ending: ", endings.items[i].clause, out);
-	free(endings.items);
+	put_endings(report, out);
 	report_notes(report, "", out);
+}
+
+static void put_csv_row(struct csv *csv, const struct view *view, const struct thread_group *group)
+{
+	csv_text(csv, "function", view_node_function(view, group->node)->name);
+	csv_number(csv, "threads", group->threads, 0);
+	csv_text(csv, "who", group->who);
+	csv_flag(csv, "is_spread", group->is_spread);
+	stack_text_put_csv(csv, view, group->node, true);
+	csv_end_row(csv);
+}
+
+static void put_csv(const struct report *report, const struct view *view, FILE *out)
+{
+	struct thread_groups groups = find_groups(report->profile, view);
+	struct csv csv = { .out = out };
+
+	put_endings(report, out);
+	put_csv_row(&csv, view, &(struct thread_group){ 0 });
+	for (uint32_t i = 0; i < groups.count && i < (report->options->limit ?: INT64_MAX); i++)
+		put_csv_row(&csv, view, &groups.items[i]);
+	array_free(&groups);
 }
 
 static void put_groups(const struct report *report, const struct view *view, FILE *out)
@@ -91,7 +119,7 @@ static int thread_stacks_write(const struct report *report, struct output *out, 
 	spec.options.by_line = spec.options.maps_nodes = spec.options.no_filter = true;
 	int rc = view_from_spec(&spec, &view, err);
 	if (rc == 0)
-		put_groups(report, &view, out->stream);
+		(report->options->csv ? put_csv : put_groups)(report, &view, out->stream);
 	view_free(&view);
 	return rc;
 }
@@ -105,6 +133,7 @@ const struct format thread_stacks_format = {
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.keeps_threads = true,
 	.takes_limit = true,
+	.takes_csv = true,
 	.tells_endings = true,
 	.keeps_overhead = true,
 };

@@ -4,6 +4,7 @@
 #include "analyse/driver/format.h"
 #include "analyse/model/levels.h"
 #include "analyse/model/resident.h"
+#include "analyse/report/csv.h"
 #include "analyse/report/terminal/screen.h"
 #include "analyse/transform/phases.h"
 
@@ -24,13 +25,31 @@ struct timeline {
 	struct screen_names names;
 };
 
-static const char *highest_text(const double *levels, struct bin_range bins, struct strings *strings)
+static double highest_level(const double *levels, struct bin_range bins)
 {
 	double highest = 0;
 
 	for (uint32_t bin = bins.first; levels && bin < bins.end; bin++)
 		highest = fmax(highest, levels[bin]);
+	return highest;
+}
+
+static const char *highest_text(const double *levels, struct bin_range bins, struct strings *strings)
+{
+	double highest = highest_level(levels, bins);
+
 	return !levels ? NULL : highest > 0 ? strings_intern(strings, resident_text(highest).text) : "-";
+}
+
+static double busy_cores(const struct timeline *timeline, struct bin_range bins)
+{
+	const struct time_axis *axis = &timeline->report->profile->axis;
+	double busy_ns = 0, duration_ns = (double)(time_axis_edge_ns(axis, bins.end) -
+						   time_axis_edge_ns(axis, bins.first));
+
+	for (uint32_t bin = bins.first; timeline->busy_ns && bin < bins.end; bin++)
+		busy_ns += timeline->busy_ns[bin];
+	return busy_ns / duration_ns;
 }
 
 static struct timeline_row row_of(const struct timeline *timeline, const struct phase *phase)
@@ -38,12 +57,8 @@ static struct timeline_row row_of(const struct timeline *timeline, const struct 
 	const struct time_axis *axis = &timeline->report->profile->axis;
 	const struct bin_range bins = phase->bins;
 	struct strings *strings = timeline->view->strings;
-	double busy_ns = 0, duration_ns = (double)(time_axis_edge_ns(axis, bins.end) -
-						   time_axis_edge_ns(axis, bins.first));
+	double cores = busy_cores(timeline, bins);
 
-	for (uint32_t bin = bins.first; timeline->busy_ns && bin < bins.end; bin++)
-		busy_ns += timeline->busy_ns[bin];
-	double cores = busy_ns / duration_ns;
 	return (struct timeline_row){ {
 		strings_intern(strings, time_axis_edge_text(axis, bins.first).text),
 		strings_intern(strings, time_axis_edge_text(axis, bins.end).text),
@@ -134,10 +149,62 @@ static void put_table(struct timeline *timeline, const struct phases *phases)
 	free(rows);
 }
 
+static void put_csv_function(struct csv *csv, const struct timeline *timeline, const char *column,
+			     struct phase_function shown)
+{
+	csv_text(csv, column, shown.function ? function_of(timeline, shown)->name : NULL);
+	csv_percent(csv, column, shown.function ? shown.share : NAN, 1);
+}
+
+static void put_csv_row(struct csv *csv, const struct timeline *timeline, const struct phase *phase)
+{
+	const struct time_axis *axis = &timeline->report->profile->axis;
+	const struct counter *counter = &timeline->view->counter;
+	const struct bin_range bins = phase->bins;
+
+	csv_amount(csv, "from", UNIT_NANOSECONDS, time_axis_edge_ns(axis, bins.first));
+	csv_amount(csv, "to", UNIT_NANOSECONDS, time_axis_edge_ns(axis, bins.end));
+	csv_amount(csv, "total", counter->unit, (long double)phase->value * counter->period);
+	csv_number(csv, "cores", timeline->busy_ns ? busy_cores(timeline, bins) : NAN, 3);
+	csv_amount(csv, "heap", UNIT_BYTES,
+		   timeline->heap ? round(highest_level(timeline->heap, bins)) : NAN);
+	double resident = round(highest_level(timeline->resident, bins));
+	csv_amount(csv, "resident", UNIT_BYTES, resident > 0 ? resident : NAN);
+	put_csv_function(csv, timeline, "mark", phase->mark);
+	for (uint32_t i = 0; i < PHASE_TOP_FUNCTIONS; i++)
+		put_csv_function(csv, timeline, strings_format(timeline->view->strings, "top%u", i + 1),
+				 phase->top[i]);
+	csv_end_row(csv);
+}
+
+static void put_csv(const struct timeline *timeline, const struct phases *phases)
+{
+	struct csv csv = { .out = timeline->screen.out };
+
+	put_csv_row(&csv, timeline, phases->items);
+	for (uint32_t i = 0; i < phases->count; i++)
+		put_csv_row(&csv, timeline, &phases->items[i]);
+}
+
+static void put_text(struct timeline *timeline, const struct phases *phases)
+{
+	const struct profile *profile = timeline->report->profile;
+	FILE *out = timeline->screen.out;
+
+	fprintf(out, "%s: %u %s, in steps of %s\n", style_programs(profile), phases->count,
+		phases->count == 1 ? "stretch" : "stretches",
+		amount_text(UNIT_NANOSECONDS, (double)profile->axis.width_ns).text);
+	report_notes(timeline->report, "", out);
+	put_table(timeline, phases);
+	if (timeline->heap || timeline->resident)
+		fprintf(out, "(sizes are the highest in the stretch, of %s)\n",
+			profile->processes.count > 1 ? "all processes together" : "the whole process");
+}
+
 static void put_timeline(const struct report *report, const struct timed_view *timed, FILE *out)
 {
 	const struct profile *profile = report->profile;
-	const int64_t limit = report->options->limit ?: DEFAULT_PHASES;
+	const int64_t limit = report->options->limit ?: report->options->csv ? MOST_PHASES : DEFAULT_PHASES;
 	const uint32_t most = limit < MOST_PHASES ? (uint32_t)limit : MOST_PHASES;
 	struct phases phases = phases_find(timed, most);
 	struct timeline timeline = { report,
@@ -147,17 +214,13 @@ static void put_timeline(const struct report *report, const struct timed_view *t
 				     levels_heap(profile),
 				     .resident = levels_resident(profile) };
 
-	fprintf(out, "%s: %u %s, in steps of %s\n", style_programs(profile), phases.count,
-		phases.count == 1 ? "stretch" : "stretches",
-		amount_text(UNIT_NANOSECONDS, (double)profile->axis.width_ns).text);
-	report_notes(report, "", out);
-	put_table(&timeline, &phases);
-	if (timeline.heap || timeline.resident)
-		fprintf(out, "(sizes are the highest in the stretch, of %s)\n",
-			profile->processes.count > 1 ? "all processes together" : "the whole process");
+	if (report->options->csv)
+		put_csv(&timeline, &phases);
+	else
+		put_text(&timeline, &phases);
 	if (phases.count == most && most > 1)
-		fprintf(out, "(there may be more than %u stretches; %s shows them)\n", most,
-			most < MOST_PHASES ? "--limit" : "a range");
+		report_remark(report, out, "(there may be more than %u stretches; %s shows them)", most,
+			      most < MOST_PHASES ? "--limit" : "a range");
 	screen_names_free(&timeline.names);
 	free(timeline.busy_ns);
 	free(timeline.heap);
@@ -184,4 +247,5 @@ const struct format timeline_format = {
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.times = TIMES_ON_AXIS,
 	.takes_limit = true,
+	.takes_csv = true,
 };
