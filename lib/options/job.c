@@ -83,3 +83,8 @@ bool job_leads(const struct job *job, const struct options *options)
 {
 	return !job->is_parallel || job->rank == (options->ranks ? values_next_rank(options->ranks, 0) : 0);
 }
+
+bool job_is_inner(const struct job *job, const struct options *options)
+{
+	return job->is_parallel && options->run.rank_mark != job->rank + 1;
+}

@@ -20,4 +20,7 @@ bool job_is_chosen(const struct job *job, const struct options *options);
  * profiled, or a process that is in no parallel job. */
 bool job_leads(const struct job *job, const struct options *options);
 
+/* Whether this is a rank of a job that was started inside the run, as in `ipp mpirun ...`. */
+bool job_is_inner(const struct job *job, const struct options *options);
+
 #endif

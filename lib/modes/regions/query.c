@@ -1,18 +1,13 @@
 /* query.c - reports on regions from inside the host: ipp_region_find(), ipp_region_report() and
- * --regions-report. */
+ * the tree of --regions-report. */
 #include "lib/base/pages.h"
-#include "lib/base/sys.h"
 #include "lib/common/region_table.h"
 #include "lib/ipp.h"
 #include "lib/modes/regions/regions.h"
-#include "lib/options/run.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 #include "lib/record/dump_lock.h"
 #include "lib/unwind/named_sites.h"
-
-#include <limits.h>
-#include <string.h>
 
 _Static_assert((int)IPP_REPORT_GROUPS == (int)REGIONS_GROUPS, "a kind of report is its layout");
 
@@ -144,52 +139,7 @@ size_t regions_report(int kind, const char *root, double min_percent, char *buff
 	return out.length;
 }
 
-/* A buffer for standard error. It is written in whole lines and at most PIPE_BUF bytes at a time, so that the
- * lines of MPI ranks that share a pipe are not mixed. */
-struct stream {
-	char bytes[PIPE_BUF];
-	size_t length;
-	bool has_failed;
-};
-
-static void flush(struct stream *stream, size_t length)
+void regions_print_tree(const struct region_sink *sink)
 {
-	/* Signals are blocked and could not end the wait for a full pipe, so the wait has a limit. */
-	stream->has_failed = stream->has_failed || !sys_await_room(2, 5 * NS_PER_SECOND) ||
-			     sys_write_all(2, stream->bytes, length) < 0;
-	stream->length -= length;
-	memmove(stream->bytes, stream->bytes + length, stream->length);
-}
-
-static void put_in_stream(void *context, const char *bytes, size_t length)
-{
-	struct stream *stream = context;
-
-	for (size_t i = 0; i < length; i++) {
-		if (stream->length == sizeof(stream->bytes)) {
-			const char *end = memrchr(stream->bytes, '\n', stream->length);
-
-			flush(stream, end ? (size_t)(end - stream->bytes) + 1 : stream->length);
-		}
-		stream->bytes[stream->length++] = bytes[i];
-	}
-}
-
-void regions_print(void)
-{
-	static struct stream stream;
-	struct text title = TEXT_IN(stream.bytes);
-	uint64_t stderr_id = run_stderr_id();
-
-	/* Nothing is printed if standard error is closed, or is not the file that the run started with. */
-	if (!stderr_id || stderr_id != process.options.run.stderr_id)
-		return;
-	text_format(&title, "ipp: %s[%d]", text_base_name(process.argv0), process.pid);
-	if (process.job.is_parallel)
-		text_format(&title, ", MPI rank %lu", process.job.rank);
-	text_add(&title, ": ");
-	stream.length = title.length;
-	stream.has_failed = false;
-	build_report(&(struct request){ .sink = { put_in_stream, &stream } }, take_copy());
-	flush(&stream, stream.length);
+	build_report(&(struct request){ .sink = *sink }, take_copy());
 }

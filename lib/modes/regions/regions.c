@@ -15,9 +15,16 @@ static struct counter counters[COUNTERS] = {
 	[OVERHEAD] = { .name = "REGION_OVERHEAD", .unit = "nanoseconds", .period = 1 },
 };
 
+static int attach(void)
+{
+	if (regions_profiler.is_on)
+		exit_report_claim();
+	return regions_attach();
+}
+
 static void prepare(void)
 {
-	control_interface.attach = regions_attach;
+	control_interface.attach = attach;
 	control_interface.enter = regions_enter;
 	control_interface.begin = regions_begin;
 	control_interface.define = regions_define;
@@ -138,8 +145,8 @@ static bool has_data(void)
 
 static void review(void)
 {
-	if (process.options.regions_report && (process.launched || has_data()))
-		regions_print();
+	if (process.options.regions_report)
+		exit_report_print(has_data());
 }
 
 struct profiler regions_profiler = {

@@ -116,9 +116,15 @@ INLINE struct region_record *regions_cache_find(const struct regions_recorder *s
 			return self->slots[i].record;
 }
 
-/* Prints the report of --regions-report to standard error. The caller holds the dump lock and has frozen
- * hooks. */
-void regions_print(void);
+struct region_sink;
+
+/* The first gives the tree of all threads to the sink. The second prints it to standard error, if this
+ * process is one that should under --regions-report. The caller holds the dump lock and has frozen hooks. */
+void regions_print_tree(const struct region_sink *sink);
+void exit_report_print(bool has_data);
+
+/* Asks that this process be the one to print for its parallel job. Signal-safe. */
+void exit_report_claim(void);
 
 /* A record's self time, and the estimated cost of the hooks that has been subtracted from it. */
 struct region_time {
