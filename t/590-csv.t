@@ -68,6 +68,9 @@ check '--imbalance is one table' '
 	rank 1 2 "$CPU" "$(seq -f "main;f%g 1" 30)" >many &&
 	same 31 "$(picks "sum(part = '\''self'\'')" --imbalance r0 many)"
 '
+check '--imbalance refuses the keys that it would ignore' '
+	refused 2 "host or path does not apply" --imbalance --csv --by host r0 r1 && refused 2 "host or path" --imbalance --by path r0 r1
+'
 check 'some of the ranks of a large job have the columns of --flat' '
 	mkdir job && for number in $(seq 0 69); do rank $number 70 "$CPU" "main;work $((number + 1))" >job/run.r$number.gz; done &&
 	ipp-analyse --merge -o job.gz job && same "$(table --ranks 3 job/run.r3.gz)" "$(table --ranks 3 job.gz)" && grep "^work,0.02,100," table.csv

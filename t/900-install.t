@@ -64,7 +64,7 @@ check 'bash completes options, their choices and the program' '
 '
 check 'bash completes states, and each key in the list of --by' '
 	same "kernel user waiting" "$(completes ipp-analyse --state "")" && same "rank region" "$(completes ipp-analyse --leaks --by r)" &&
-	same "thread,file thread,function" "$(completes ipp-analyse --by thread,f)" && same 9 "$(completes ipp-analyse --by = | wc -w)"
+	same "thread,file thread,function" "$(completes ipp-analyse --by thread,f)" && same 11 "$(completes ipp-analyse --by = | wc -w)"
 '
 check 'completion goes on after a value that bash has split at = or :' '
 	same "dot png svg" "$(completes ipp-analyse --graph =)" && same svg "$(completes ipp-analyse --graph = s)" &&
