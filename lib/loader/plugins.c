@@ -85,3 +85,19 @@ void *plugins_look_up_only(const char *name, const struct image *user)
 		       ? search.best
 		       : NULL;
 }
+
+bool plugins_find_image(uintptr_t address, struct image *image)
+{
+	struct search search = { .caller = address };
+	bool is_found = dl_iterate_phdr(find_caller, &search);
+
+	*image = search.of_caller;
+	return is_found;
+}
+
+const char *plugins_soname(const struct image *image)
+{
+	uintptr_t offset = dynamic_value(image, DT_SONAME);
+
+	return offset ? (const char *)dynamic_address(image, DT_STRTAB) + offset : "";
+}

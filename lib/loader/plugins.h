@@ -15,4 +15,10 @@ void *plugins_look_up(const char *name, uintptr_t caller);
  * must have been linked with the object. */
 void *plugins_look_up_only(const char *name, const struct image *user);
 
+/* Returns whether a loaded object holds `address`, and if so stores its image. */
+bool plugins_find_image(uintptr_t address, struct image *image);
+
+/* The object's DT_SONAME, or "" if it has none. */
+const char *plugins_soname(const struct image *image);
+
 #endif

@@ -88,20 +88,39 @@ static bool leads_to_next(const struct slots_object *object, const struct import
 	return import->symbol->st_shndx == SHN_UNDEF || image_readable(&object->image, (uintptr_t)item->next);
 }
 
+struct visit {
+	struct slots_object *object;
+	struct redirect_set *set;
+	enum slots_occasion occasion;
+	bool has_changed;
+};
+
+static bool takes_any_version(const struct slots_object *object, const struct import *import)
+{
+	const struct symbol_table table = dynamic_symbols(&object->image);
+
+	return !dynamic_version(&object->image, &table, import->symbol).name;
+}
+
 /* Returns whether it is sure which definition the object gets. The loader must also keep that loaded although
  * it will never bind the slot. */
-static bool settle_next(const struct slots_object *object, const struct import *import, struct redirect *item,
+static bool settle_next(const struct visit *visit, const struct import *import, struct redirect *item,
 			uintptr_t target)
 {
+	const struct slots_object *object = visit->object;
 	bool is_unbound = slots_may_be_unbound(object, import, target);
 
-	if (!is_unbound && !item->comes_later)
+	if (is_unbound ? visit->occasion == SLOTS_AT_START && !item->comes_later &&
+				 takes_any_version(object, import)
+		       : !item->comes_later || (target && target == (uintptr_t)item->next))
 		return true;
 
 	void *only =
 		plugins_look_up_only(item->name, is_unbound && item->comes_later ? &object->image : NULL);
 
 	item->next = only ?: item->next;
+	if (!only && item->comes_later && visit->set->mode && plugins_look_up(item->name, 0))
+		text_list_add(&visit->set->unsure, object->name);
 	return only;
 }
 
@@ -117,13 +136,6 @@ static bool may_change(const struct redirect_set *set, const struct redirect *it
 	       *slot == (uintptr_t)plugins_look_up(item->name, (uintptr_t)slot);
 }
 
-struct visit {
-	struct slots_object *object;
-	struct redirect_set *set;
-	enum slots_occasion occasion;
-	bool has_changed;
-};
-
 static void patch_import(const struct import *import, void *argument)
 {
 	struct visit *visit = argument;
@@ -132,12 +144,14 @@ static void patch_import(const struct import *import, void *argument)
 	struct redirect *item = set->items, *end = item + set->count;
 	_Atomic uintptr_t *slot = (void *)(object->image.bias + import->relocation->r_offset);
 
+	if (set->may_hold && !set->may_hold(import->name))
+		return;
 	while (item < end &&
 	       (!item->is_wanted || *item->name != *import->name || strcmp(item->name, import->name) != 0))
 		item++;
 	/* --count moves the relocations of the slots that it has taken out of the object. */
 	if (item == end || import->is_copy || !image_readable(&object->image, (uintptr_t)slot) ||
-	    (set->is_seldom_called && !settle_next(object, import, item, *slot)) ||
+	    (set->is_seldom_called && !settle_next(visit, import, item, *slot)) ||
 	    !leads_to_next(object, import, item, *slot))
 		return;
 	if (set->spares && set->spares(&object->image, item))
@@ -159,6 +173,8 @@ static bool is_in_set(const char *name, const void *argument)
 {
 	const struct redirect_set *set = argument;
 
+	if (set->may_hold)
+		return set->may_hold(name);
 	for (const struct redirect *item = set->items; item < set->items + set->count; item++)
 		if (name[0] == item->name[0] && name[1] == item->name[1] && name[2] == item->name[2] &&
 		    !strcmp(item->name, name))
@@ -204,6 +220,9 @@ void redirect_review(const struct redirect_set *set)
 			set->mode, set->unseen.text);
 	if (set->unhooked.count)
 		log_warning("%s cannot follow the program's calls of %s", set->mode, set->unhooked.text);
+	if (set->unsure.count)
+		log_warning("%s may lack calls from %s: it is not sure which library they go to", set->mode,
+			    set->unsure.text);
 	if (set->late.count)
 		log_warning("%s may lack calls from %s: it noticed their loading late", set->mode,
 			    set->late.text);

@@ -29,12 +29,14 @@ struct redirect_set {
 	/* Few objects call the functions, so the others' relocations are not read. A function that comes with
 	 * a plugin is hooked only while no other object has it, and `next` is then set. */
 	bool is_seldom_called;
+	/* If set, a quick test that every name of the set passes. A large set needs one. */
+	bool (*may_hold)(const char *name);
 	/* If set, it tells the objects whose slots for a function are left alone. */
 	bool (*spares)(const struct image *image, const struct redirect *item);
 
 	/* redirect.c keeps the rest. */
 	struct redirect_set *next;
-	struct text_list unseen, unhooked, late;
+	struct text_list unseen, unsure, unhooked, late;
 };
 
 /* Adds a set, before redirect_new_objects() is first called. `set` is kept. */
