@@ -156,7 +156,7 @@ check 'what is not a sound trace is refused by name' '
 	fresh && head -c 3000 ../run.trace >cut.trace && refuses "cut.trace: the trace is cut short" json cut.trace &&
 	tracks counts --salvage cut.trace | grep nap && grep "cut short" notes &&
 	cat ../run.trace ../run.trace >two.trace && refuses "two.trace: something follows" json two.trace &&
-	{ printf "ipp-trace\n\2" && tail -c +12 ../run.trace; } >new.trace && refuses "version 2" json new.trace &&
+	{ printf "ipp-trace\n\3" && tail -c +12 ../run.trace; } >new.trace && refuses "version 3" json new.trace &&
 	: >empty && refuses "empty: is neither" json empty && refuses "nothing: cannot open" json nothing &&
 	mkdir void && refuses "void: holds no" json void && refuses "/dev/zero: is not a trace" json /dev/zero &&
 	ipp -q --trace -o true.gz true && refuses "no region was logged" json true.gz &&

@@ -3,5 +3,5 @@ CHECK_PACKAGES += otf2-tools
 
 OTF2_LIBS := $(call if_library,libotf2.so,-lotf2)
 ANALYSE_LIBS += $(OTF2_LIBS)
-$(B)/obj/analyse/trace/otf2.o $(B)/sanitized/obj/analyse/trace/otf2.o $(B)/lint/analyse/trace/otf2.c.types \
-	$(B)/lint/analyse/trace/otf2.c.tidy: BASE_FLAGS += $(if $(OTF2_LIBS),-DHAVE_OTF2)
+$(foreach file,analyse/trace/otf2 analyse/trace/otf2_mpi,$(B)/obj/$(file).o $(B)/sanitized/obj/$(file).o \
+	$(B)/lint/$(file).c.types $(B)/lint/$(file).c.tidy): BASE_FLAGS += $(if $(OTF2_LIBS),-DHAVE_OTF2)

@@ -1,4 +1,5 @@
 /* chrome.c - writes the traces of regions for Perfetto and chrome://tracing. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "analyse/base/libiberty.h"
@@ -13,6 +14,7 @@ struct chrome {
 	struct chrome_events events;
 	uint64_t offset_ns;
 	char **regions; /* by region: its name and category as JSON members */
+	struct message_pairs pairs;
 };
 
 static void *open_chrome(const struct request *request, uint64_t origin_ns, struct strings *strings,
@@ -29,12 +31,55 @@ static void *open_chrome(const struct request *request, uint64_t origin_ns, stru
 	return chrome;
 }
 
+/* A message is a flow, which viewers draw as an arrow from the call that sent it to the one that received it.
+ */
+static void put_message(struct chrome *chrome, const struct trace_message *message, uint64_t ns)
+{
+	if (!message->members)
+		return;
+
+	const bool is_receipt = message_is_receipt(message);
+
+	chrome_events_begin(&chrome->events, is_receipt ? 'f' : 's', chrome->offset_ns + ns);
+	fprintf(chrome->out.stream,
+		",\"name\":\"message\",\"cat\":\"MPI\",\"id\":\"0x%" PRIx64 "\"%s,\"args\":{\"%s\":%" PRIu64
+		",\"tag\":%" PRIu64 ",\"bytes\":%" PRIu64 "}}",
+		message_pairs_id(&chrome->pairs, message), is_receipt ? ",\"bp\":\"e\"" : "",
+		is_receipt ? "from" : "to",
+		trace_group_member(trace_members_peers(message->members), message->peer), message->tag,
+		message->bytes);
+}
+
+static void add_to_pairs(void *pairs, const struct trace_step *step)
+{
+	if (step->message && step->message->members)
+		message_pairs_add(pairs, step->message);
+}
+
+/* A range may part a send from its receipt, so they are counted over the whole trace. */
+static struct message_pairs pair_messages(const struct trace *trace)
+{
+	struct message_pairs pairs = { 0 };
+	struct trace whole = *trace;
+
+	whole.has_range = false;
+	whole.from_ns = 0;
+	for (uint32_t i = 0; i < trace->threads.count && trace->members.count; i++)
+		trace_walk(&whole, &trace->threads.items[i], add_to_pairs, &pairs);
+	message_pairs_settle(&pairs);
+	return pairs;
+}
+
 static void put_step(void *context, const struct trace_step *step)
 {
 	static const char phases[] = { [STEP_ENTER] = 'B', [STEP_EXIT] = 'E', [STEP_FULL] = 'i' };
 	struct chrome *chrome = context;
 	FILE *out = chrome->out.stream;
 
+	if (step->message) {
+		put_message(chrome, step->message, step->ns);
+		return;
+	}
 	chrome_events_begin(&chrome->events, phases[step->kind], chrome->offset_ns + step->ns);
 	if (step->kind != STEP_FULL) /* speedscope ignores an end that lacks the name */
 		fputs(chrome->regions[step->region], out);
@@ -81,6 +126,7 @@ static int add(void *state, const struct trace *trace, struct error *err)
 	chrome->regions = allocate(trace->regions.count, sizeof(*chrome->regions));
 	for (uint32_t i = 0; i < trace->regions.count; i++)
 		chrome->regions[i] = region_members(&trace->regions.items[i].region);
+	chrome->pairs = pair_messages(trace);
 	chrome->offset_ns = trace->process.begin_ns - chrome->origin_ns;
 	for (uint32_t i = 0; i < trace->threads.count && !ferror(chrome->out.stream); i++) {
 		const struct trace_thread *thread = &trace->threads.items[i];
@@ -93,6 +139,7 @@ static int add(void *state, const struct trace *trace, struct error *err)
 	for (uint32_t i = 0; i < trace->regions.count; i++)
 		free(chrome->regions[i]);
 	free(chrome->regions);
+	array_free(&chrome->pairs.messages);
 	return 0;
 }
 

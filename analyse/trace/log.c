@@ -13,9 +13,9 @@
 #define FNV_BASIS UINT32_C(2166136261)
 #define FNV_PRIME UINT32_C(16777619)
 
-enum { VERSION = 1, MAX_TEXT = 4096 };
-enum record_type { RECORD_END = 1, RECORD_PROCESS, RECORD_REGION, RECORD_EVENTS };
-enum event_kind { EVENT_EXIT, EVENT_ENTER, EVENT_EXIT_UNLOGGED, EVENT_FULL, EVENT_BITS = 2 };
+enum { VERSION = 2, MAX_TEXT = 4096 };
+enum record_type { RECORD_END = 1, RECORD_PROCESS, RECORD_REGION, RECORD_EVENTS, RECORD_MEMBERS };
+enum event_kind { EVENT_EXIT, EVENT_ENTER, EVENT_EXIT_UNLOGGED, EVENT_FULL, EVENT_MESSAGE, EVENT_BITS = 2 };
 
 /* The bytes that are left to read. After a fault, every field reads as 0 or as empty. */
 struct byte_cursor {
@@ -80,6 +80,7 @@ static int take_process(struct byte_cursor *file, struct trace_process *process,
 	if (version > VERSION)
 		return error_set(err, "%s: is a trace of version %" PRIu64 ", and this ipp reads only %d",
 				 name, version, VERSION);
+	process->version = version;
 	process->run = take_text(&fields, strings);
 	process->host = take_text(&fields, strings);
 	process->pid = take_number(&fields);
@@ -123,6 +124,38 @@ static void take_region(struct trace *trace, struct byte_cursor *fields, struct 
 	definition.region.line = take_number(fields);
 	if (!fields->failed)
 		(void)table_intern(&trace->regions, &definition, sizeof(definition.id));
+}
+
+static void take_group(struct trace_group *group, struct byte_cursor *fields)
+{
+	for (uint64_t length; (length = take_number(fields));) {
+		uint64_t first = take_number(fields);
+
+		if (length > RANK_MAX - group->size || first > RANK_MAX - length)
+			fail(fields);
+		else
+			trace_group_add(group, first, length);
+	}
+}
+
+static void free_members(const struct trace_members *members)
+{
+	array_free(&members->local.runs);
+	array_free(&members->remote.runs);
+}
+
+static void take_members(struct trace *trace, struct byte_cursor *fields)
+{
+	struct trace_members members = { .id = take_number(fields) };
+	const uint32_t known = trace->members.count;
+
+	take_group(&members.local, fields);
+	take_group(&members.remote, fields);
+	members.own_rank = take_number(fields);
+	if (!members.local.size || members.own_rank > RANK_MAX)
+		fail(fields);
+	if (fields->failed || table_intern(&trace->members, &members, sizeof(members.id)) < known)
+		free_members(&members);
 }
 
 static void take_events(struct trace *trace, struct byte_cursor *fields, struct strings *strings)
@@ -169,6 +202,8 @@ static const char *take_records(struct trace *trace, struct byte_cursor *file, s
 			take_region(trace, &fields, strings);
 		else if (type == RECORD_EVENTS)
 			take_events(trace, &fields, strings);
+		else if (type == RECORD_MEMBERS && trace->process.version >= 2)
+			take_members(trace, &fields);
 		if (fields.failed || type == RECORD_PROCESS || !type)
 			return strings_format(strings, "the trace is damaged at byte %td",
 					      start - trace->bytes);
@@ -185,6 +220,7 @@ struct event_decoder {
 	enum event_kind kind;
 	uint32_t region;
 	uint64_t ticks;
+	struct trace_message message;
 };
 
 static uint32_t find_region(const struct trace *trace, uint64_t id)
@@ -192,6 +228,31 @@ static uint32_t find_region(const struct trace *trace, uint64_t id)
 	uint32_t index = COUNT_UP_TO(trace->regions.items, trace->regions.count, id, id) - 1;
 
 	return index != NO_INDEX && trace->regions.items[index].id == id ? index : NO_INDEX;
+}
+
+static void take_message(const struct trace *trace, struct byte_cursor *events, struct trace_message *message)
+{
+	const uint64_t kind = take_number(events);
+
+	*message = (struct trace_message){ (enum message_kind)kind, .number = take_number(events) };
+	if (kind >= MESSAGE_KINDS)
+		fail(events);
+	if (kind > MESSAGE_IRECV)
+		return;
+
+	const uint64_t id = take_number(events);
+	const uint32_t index = COUNT_UP_TO(trace->members.items, trace->members.count, id, id) - 1;
+
+	message->members = index != NO_INDEX && trace->members.items[index].id == id
+				   ? &trace->members.items[index]
+				   : NULL;
+	message->serial = take_number(events);
+	message->peer = take_number(events);
+	message->tag = take_number(events);
+	message->bytes = take_number(events);
+	if (!message->members || message->peer >= trace_members_peers(message->members)->size ||
+	    message->tag > INT32_MAX)
+		fail(events);
 }
 
 /* Decodes the thread's next event. Returns false at the end, and also on damage, which sets events.failed. */
@@ -215,9 +276,15 @@ static bool decode_next(struct event_decoder *decoder)
 	if (decoder->ticks > limit) /* a thread may run on while a slow file is written */
 		decoder->ticks = limit;
 	if (decoder->kind == EVENT_ENTER || decoder->kind == EVENT_EXIT_UNLOGGED) {
-		decoder->region = find_region(decoder->trace, take_number(&decoder->events));
-		if (decoder->region == NO_INDEX)
+		uint64_t id = take_number(&decoder->events);
+
+		decoder->region = find_region(decoder->trace, id);
+		if (!id && decoder->kind == EVENT_ENTER && decoder->trace->process.version >= 2) {
+			decoder->kind = EVENT_MESSAGE;
+			take_message(decoder->trace, &decoder->events, &decoder->message);
+		} else if (decoder->region == NO_INDEX) {
 			fail(&decoder->events);
+		}
 	}
 	return !decoder->events.failed;
 }
@@ -278,6 +345,7 @@ int trace_read(struct trace *trace, FILE *stream, const char *name, bool salvage
 
 	cause = cause ?: fault;
 	array_sort(&trace->regions, compare_first_uint64, NULL);
+	array_sort(&trace->members, compare_first_uint64, NULL);
 	array_sort(&trace->threads, compare_first_uint64, NULL);
 	for (uint32_t i = 0; i < trace->threads.count; i++)
 		if (!check_thread(trace, &trace->threads.items[i]) && !cause)
@@ -296,6 +364,9 @@ void trace_free(struct trace *trace)
 		array_free(&trace->threads.items[i].spans);
 		array_free(&trace->threads.items[i].open_before);
 	}
+	for (uint32_t i = 0; i < trace->members.count; i++)
+		free_members(&trace->members.items[i]);
+	table_free(&trace->members);
 	table_free(&trace->threads);
 	table_free(&trace->regions);
 	free(trace->bytes);
@@ -325,12 +396,12 @@ static void advance(struct step_walk *walk, uint64_t ns)
 		walk->position = IN_RANGE;
 		for (uint32_t i = 0; i < walk->open.count; i++)
 			visit_step(walk, (struct trace_step){ STEP_ENTER, true, walk->open.items[i],
-							      (uint64_t)trace->from_ns });
+							      (uint64_t)trace->from_ns, NULL });
 	}
 	if (trace->has_range && walk->position == IN_RANGE && (int64_t)ns > trace->to_ns) {
 		for (uint32_t i = walk->open.count; i--;)
 			visit_step(walk, (struct trace_step){ STEP_EXIT, true, walk->open.items[i],
-							      (uint64_t)trace->to_ns });
+							      (uint64_t)trace->to_ns, NULL });
 		walk->position = AFTER_RANGE;
 	}
 }
@@ -338,14 +409,14 @@ static void advance(struct step_walk *walk, uint64_t ns)
 static void enter(struct step_walk *walk, uint32_t region, uint64_t ns, bool is_cut)
 {
 	*array_push(&walk->open) = region;
-	visit_step(walk, (struct trace_step){ STEP_ENTER, is_cut, region, ns });
+	visit_step(walk, (struct trace_step){ STEP_ENTER, is_cut, region, ns, NULL });
 }
 
 static void leave_to(struct step_walk *walk, uint32_t depth, uint64_t ns, bool is_cut)
 {
 	while (walk->open.count > depth)
 		visit_step(walk, (struct trace_step){ STEP_EXIT, is_cut, walk->open.items[--walk->open.count],
-						      ns });
+						      ns, NULL });
 }
 
 void trace_walk(const struct trace *trace, const struct trace_thread *thread, trace_visitor *visit,
@@ -367,7 +438,10 @@ void trace_walk(const struct trace *trace, const struct trace_thread *thread, tr
 		if (decoder.kind == EVENT_ENTER)
 			enter(&walk, decoder.region, ns, false);
 		else if (decoder.kind == EVENT_FULL)
-			visit_step(&walk, (struct trace_step){ STEP_FULL, false, NO_INDEX, ns });
+			visit_step(&walk, (struct trace_step){ STEP_FULL, false, NO_INDEX, ns, NULL });
+		else if (decoder.kind == EVENT_MESSAGE)
+			visit_step(&walk, (struct trace_step){ STEP_MESSAGE, false, NO_INDEX, ns,
+							       &decoder.message });
 		else
 			leave_to(&walk, decoder.kind == EVENT_EXIT ? walk.open.count - 1 : --unlogged, ns,
 				 false);

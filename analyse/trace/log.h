@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "analyse/model/notes.h"
+#include "analyse/trace/messages.h"
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 
@@ -15,6 +16,7 @@ struct trace_process {
 	const char *program, *command, *end;
 	uint64_t begin_ns, duration_ns, duration_ticks; /* of the log */
 	uint64_t dropped;
+	uint64_t version; /* of the format */
 };
 
 struct trace_region {
@@ -47,6 +49,7 @@ struct trace_thread {
 struct trace {
 	struct trace_process process;
 	TABLE(struct trace_definition) regions;
+	TABLE(struct trace_members) members;
 	TABLE(struct trace_thread) threads; /* in order of number */
 	uint8_t *bytes;
 	/* If the caller sets has_range, trace_walk() keeps to this time, which counts from the log's start.
@@ -55,13 +58,14 @@ struct trace {
 	int64_t from_ns, to_ns;
 };
 
-enum trace_step_kind { STEP_ENTER, STEP_EXIT, STEP_FULL };
+enum trace_step_kind { STEP_ENTER, STEP_EXIT, STEP_FULL, STEP_MESSAGE };
 
 struct trace_step {
 	enum trace_step_kind kind;
 	bool is_cut;     /* the true entry was earlier, or the true exit later, than the log shows */
-	uint32_t region; /* an index; none for STEP_FULL */
+	uint32_t region; /* an index; none for STEP_FULL and STEP_MESSAGE */
 	uint64_t ns;     /* since the log began */
+	const struct trace_message *message; /* for STEP_MESSAGE; valid during the visit */
 };
 
 /* Reads only the header, which describes the process. Returns 1 for a trace, 0 for any other file, or -1 for

@@ -18,16 +18,14 @@ const struct trace_writer otf2_writer = { .open = refuse };
 
 #include <errno.h>
 #include <ftw.h>
-#include <otf2/otf2.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyse/base/names.h"
+#include "analyse/trace/otf2_mpi.h"
 
 #define ANCHOR_SUFFIX ".otf2"
-
-enum { DEFINITION_CHUNK_BYTES = 4 << 20 };
 
 struct otf2_location {
 	OTF2_StringRef name;
@@ -43,7 +41,7 @@ struct otf2_process {
 /* OTF2 refers to regions, locations and strings by number, which here is their index in struct otf2. */
 struct otf2_region {
 	OTF2_StringRef name, groups, file;
-	uint32_t line;
+	uint32_t line, is_mpi;
 };
 
 struct otf2 {
@@ -60,11 +58,12 @@ struct otf2 {
 	TABLE(struct otf2_region) regions;
 	ARRAY(struct otf2_process) processes;
 	ARRAY(struct otf2_location) locations;
+	struct otf2_mpi mpi;
 
 	/* These are set while a thread is written. */
 	OTF2_EvtWriter *events;
 	OTF2_RegionRef *region_refs;
-	uint64_t offset_ns;
+	uint64_t offset_ns, process_location;
 };
 
 /* Keeps libotf2's first error. Without this callback libotf2 prints its errors itself, and some of them it
@@ -82,7 +81,9 @@ static OTF2_ErrorCode keep_fault(void *state, const char *file, uint64_t line, c
 
 static int check(const struct otf2 *otf2, struct error *err)
 {
-	return otf2->fault ? error_set(err, "%s: cannot write: %s", otf2->output, otf2->fault) : 0;
+	const char *fault = otf2->fault ?: otf2->mpi.fault;
+
+	return fault ? error_set(err, "%s: cannot write: %s", otf2->output, fault) : 0;
 }
 
 static OTF2_FlushType always_flush(void *state, OTF2_FileType type, OTF2_LocationRef location, void *caller,
@@ -103,6 +104,7 @@ static OTF2_RegionRef region_ref(struct otf2 *otf2, const struct trace_region *r
 {
 	struct otf2_region node = { .name = text_ref(otf2, region->name), .line = (uint32_t)region->line };
 
+	node.is_mpi = !strcmp(region->groups, "MPI") && !strncmp(region->name, "MPI_", strlen("MPI_"));
 	node.groups = text_ref(otf2, region->groups);
 	node.file = *region->file ? text_ref(otf2, region->file) : OTF2_UNDEFINED_STRING;
 	return table_intern(&otf2->regions, &node, sizeof(node));
@@ -161,6 +163,7 @@ static void release(struct otf2 *otf2)
 	table_free(&otf2->regions);
 	array_free(&otf2->processes);
 	array_free(&otf2->locations);
+	otf2_mpi_free(&otf2->mpi);
 	free(otf2);
 }
 
@@ -192,9 +195,8 @@ static void *open_otf2(const struct request *request, uint64_t origin_ns, struct
 		return NULL;
 	}
 	OTF2_Error_RegisterCallback(keep_fault, otf2);
-	otf2->archive =
-		OTF2_Archive_Open(otf2->folder, otf2->stem, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-				  DEFINITION_CHUNK_BYTES, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+	otf2->archive = OTF2_Archive_Open(otf2->folder, otf2->stem, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+					  OTF2_DEFINITION_BYTES, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
 	if (otf2->archive) {
 		OTF2_Archive_SetFlushCallbacks(otf2->archive, &flushing, NULL);
 		OTF2_Archive_SetSerialCollectiveCallbacks(otf2->archive);
@@ -211,6 +213,12 @@ static void put_step(void *context, const struct trace_step *step)
 {
 	struct otf2 *otf2 = context;
 	uint64_t ns = otf2->offset_ns + step->ns;
+
+	if (step->message) {
+		otf2_mpi_put_message(&otf2->mpi, otf2->events, ns, step->message, otf2->process_location);
+		return;
+	}
+
 	OTF2_RegionRef region =
 		step->kind == STEP_FULL
 			? region_ref(otf2, &(struct trace_region){ TRACE_FULL_TEXT, "", "", 0 })
@@ -244,6 +252,7 @@ static int add(void *state, const struct trace *trace, struct error *err)
 
 	process.name = text_ref(otf2, trace_process_title(&trace->process, otf2->strings));
 	*array_push(&otf2->processes) = process;
+	otf2->process_location = otf2->locations.count;
 	otf2->offset_ns = trace->process.begin_ns - otf2->origin_ns;
 	if (otf2->length_ns < otf2->offset_ns + trace->process.duration_ns)
 		otf2->length_ns = otf2->offset_ns + trace->process.duration_ns;
@@ -269,6 +278,8 @@ static void put_global_definitions(struct otf2 *otf2)
 {
 	OTF2_GlobalDefWriter *out = OTF2_Archive_GetGlobalDefWriter(otf2->archive);
 	OTF2_StringRef machine = text_ref(otf2, "machine"), node = text_ref(otf2, "node");
+	OTF2_StringRef unnamed = text_ref(otf2, ""),
+		       world = otf2->mpi.comms.count ? text_ref(otf2, "MPI_COMM_WORLD") : unnamed;
 	OTF2_SystemTreeNodeRef root = 0;
 
 	if (!out)
@@ -300,9 +311,12 @@ static void put_global_definitions(struct otf2 *otf2)
 		const struct otf2_region *region = &otf2->regions.items[i];
 
 		OTF2_GlobalDefWriter_WriteRegion(out, i, region->name, region->name, region->groups,
-						 OTF2_REGION_ROLE_CODE, OTF2_PARADIGM_USER,
+						 region->is_mpi ? OTF2_REGION_ROLE_FUNCTION
+								: OTF2_REGION_ROLE_CODE,
+						 region->is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER,
 						 OTF2_REGION_FLAG_NONE, region->file, region->line, 0);
 	}
+	otf2_mpi_put_definitions(&otf2->mpi, out, unnamed, world);
 }
 
 static void put_notes(struct otf2 *otf2, const struct notes *notes)

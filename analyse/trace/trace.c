@@ -14,6 +14,9 @@ struct trace_gaps {
 	uint32_t full_processes;
 	uint64_t first_full_ns; /* since the earliest trace began */
 	uint64_t offset_ns;
+	uint64_t posts,
+		last_number; /* of the present process's messages, which are numbered as they are posted */
+	bool lacks_messages;
 };
 
 const char *trace_process_title(const struct trace_process *process, struct strings *strings)
@@ -40,6 +43,11 @@ static void count_gap(void *context, const struct trace_step *step)
 	gaps->unfinished += step->is_cut && step->kind == STEP_EXIT;
 	if (step->kind == STEP_FULL && gaps->offset_ns + step->ns < gaps->first_full_ns)
 		gaps->first_full_ns = gaps->offset_ns + step->ns;
+	if (!step->message)
+		return;
+	gaps->posts += step->message->kind <= MESSAGE_ISEND || step->message->kind == MESSAGE_IRECV_POSTED;
+	if (step->message->number > gaps->last_number)
+		gaps->last_number = step->message->number;
 }
 
 static void count_gaps(struct trace_gaps *gaps, const struct trace *trace, uint64_t origin_ns)
@@ -47,8 +55,10 @@ static void count_gaps(struct trace_gaps *gaps, const struct trace *trace, uint6
 	gaps->dropped += trace->process.dropped;
 	gaps->full_processes += trace->process.dropped != 0;
 	gaps->offset_ns = trace->process.begin_ns - origin_ns;
+	gaps->posts = gaps->last_number = 0;
 	for (uint32_t i = 0; i < trace->threads.count; i++)
 		trace_walk(trace, &trace->threads.items[i], count_gap, gaps);
+	gaps->lacks_messages |= gaps->posts < gaps->last_number && !trace->process.dropped;
 }
 
 static void note_gaps(struct notes *notes, const struct trace_gaps *gaps)
@@ -63,6 +73,10 @@ static void note_gaps(struct notes *notes, const struct trace_gaps *gaps)
 				  ? ""
 				  : strings_format(notes->strings, ", from about %.3f s on",
 						   (double)gaps->first_full_ns / 1e9));
+	if (gaps->lacks_messages)
+		notes_add(notes, "MPI messages from a pause or from before a reset are missing. Later sends "
+				 "are paired with "
+				 "the wrong receives if a message was logged at only one of its ends.");
 	if (gaps->unfinished)
 		notes_add(notes,
 			  "Regions that were still open are shown to end with their trace (%" PRIu64

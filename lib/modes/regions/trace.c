@@ -18,6 +18,8 @@ enum {
 	USUAL_BLOCK_BYTES = 16 << 10,
 	EXIT_BYTES = TRACE_NUMBER_BYTES,
 	EVENT_BYTES = 2 * TRACE_NUMBER_BYTES,
+	MESSAGE_BYTES = 8 * TRACE_NUMBER_BYTES,
+	RESUME_WITHIN_NS = 1000,
 	DESCRIBED_SLOTS = 1 << 16,
 	DESCRIBED_PROBES = 16,
 };
@@ -28,6 +30,12 @@ struct track {
 	struct trace_block *block;
 	uint64_t skipped; /* open regions whose entry was dropped */
 	_Atomic uint64_t dropped;
+	/* The last exit of trace_suspend(): the block's `used` on each side of it, and the time before it. */
+	struct {
+		const struct trace_block *block;
+		uint32_t site, start, end;
+		uint64_t last_ticks;
+	} suspended;
 };
 
 struct trace_log trace_log;
@@ -68,8 +76,9 @@ static struct trace_block *take_block(size_t data_bytes)
 static bool write_description(uint32_t site)
 {
 	const struct named_frame *frame = named_get(site);
+	const char *groups = !frame ? NULL : frame->kind == NAMED_NATIVE ? "MPI" : frame->groups;
 	struct trace_block *block =
-		frame ? take_block(trace_text_length(frame->name) + trace_text_length(frame->groups) +
+		frame ? take_block(trace_text_length(frame->name) + trace_text_length(groups) +
 				   trace_text_length(frame->file) + (size_t)5 * TRACE_NUMBER_BYTES)
 		      : NULL;
 
@@ -78,7 +87,7 @@ static bool write_description(uint32_t site)
 	uint8_t *out = trace_put_number(block->data, site);
 
 	out = trace_put_text(out, frame->name);
-	out = trace_put_text(out, frame->groups);
+	out = trace_put_text(out, groups);
 	out = trace_put_text(out, frame->file);
 	out = trace_put_number(out, frame->line);
 	block->used = (uint32_t)(out - block->data);
@@ -125,10 +134,10 @@ INLINE size_t room_needed(uint32_t open)
 	return EVENT_BYTES + ((size_t)open + 2) * EXIT_BYTES;
 }
 
-INLINE bool has_room(const struct trace_block *block)
+INLINE bool has_room(const struct trace_block *block, size_t more)
 {
 	return block && !block->is_full &&
-	       sizeof(*block) + load_relaxed(&block->used) + room_needed(block->open) <=
+	       sizeof(*block) + load_relaxed(&block->used) + more + room_needed(block->open) <=
 		       load_relaxed(&block->size);
 }
 
@@ -160,17 +169,22 @@ static bool next_block(struct track *track, uint64_t ticks)
 	return true;
 }
 
+static void mark_if_full(struct trace_block *block, uint64_t ticks)
+{
+	if (block && is_exhausted) {
+		block->is_full = true;
+		publish(block, put_event(block, TRACE_FULL, ticks));
+	}
+}
+
 static RARE struct trace_block *make_room(struct track *track, uint32_t site, uint64_t ticks)
 {
 	struct trace_block *block = track->block;
 
 	if (!block || !block->is_full) {
-		if (describe(site) && (has_room(block) || next_block(track, ticks)))
+		if (describe(site) && (has_room(block, 0) || next_block(track, ticks)))
 			return track->block;
-		if (block && is_exhausted) {
-			block->is_full = true;
-			publish(block, put_event(block, TRACE_FULL, ticks));
-		}
+		mark_if_full(block, ticks);
 	}
 	store_relaxed(&track->dropped, load_relaxed(&track->dropped) + 1);
 	return NULL;
@@ -182,7 +196,7 @@ INLINE struct trace_block *block_for(struct track *track, uint32_t site, uint64_
 {
 	struct trace_block *block = track->block;
 
-	if (likely(has_room(block) && site && load_acquire(&described[site % DESCRIBED_SLOTS]) == site))
+	if (likely(has_room(block, 0) && site && load_acquire(&described[site % DESCRIBED_SLOTS]) == site))
 		return block;
 	return make_room(track, site, ticks);
 }
@@ -222,6 +236,80 @@ void trace_exit(struct thread *thread, uint32_t site, uint64_t ticks)
 	} else if ((block = block_for(track, site, ticks))) {
 		publish(block, trace_put_number(put_event(block, TRACE_EXIT_UNLOGGED, ticks), site));
 	}
+}
+
+void trace_suspend(struct thread *thread, uint32_t site, uint64_t ticks)
+{
+	struct track *track = track_of(thread);
+	const struct trace_block *block = track->block;
+
+	track->suspended.block = !track->skipped && block && block->open ? block : NULL;
+	if (track->suspended.block) {
+		track->suspended.site = site;
+		track->suspended.start = load_relaxed(&block->used);
+		track->suspended.last_ticks = block->last_ticks;
+	}
+	trace_exit(thread, site, ticks);
+	track->suspended.end = block ? load_relaxed(&block->used) : 0;
+}
+
+bool trace_resume(struct thread *thread, uint32_t site, uint64_t ticks)
+{
+	struct track *track = track_of(thread);
+	struct trace_block *block = track->block;
+
+	if (!block || track->suspended.block != block || track->suspended.site != site || track->skipped ||
+	    track->suspended.end != load_relaxed(&block->used) ||
+	    clock_span_ns(clock_between(block->last_ticks, ticks)) > RESUME_WITHIN_NS)
+		return false;
+	track->suspended.block = NULL;
+	publish(block, block->data + track->suspended.start);
+	block->last_ticks = track->suspended.last_ticks;
+	atomic_signal_fence(memory_order_seq_cst);
+	block->open++;
+	return true;
+}
+
+/* A message is spelt as the entry of a region with the id 0. */
+void trace_message(struct thread *thread, const struct trace_message *message, uint64_t ticks)
+{
+	struct track *track = track_of(thread);
+	const uint64_t fields[] = { 0,
+				    message->kind,
+				    message->number,
+				    message->members,
+				    message->serial,
+				    message->peer,
+				    message->tag,
+				    message->bytes };
+
+	if (track->skipped || !track->block || track->block->is_full)
+		return;
+	if (!has_room(track->block, MESSAGE_BYTES) && !next_block(track, ticks)) {
+		mark_if_full(track->block, ticks);
+		store_relaxed(&track->dropped, load_relaxed(&track->dropped) + 1);
+		return;
+	}
+	if (!load_relaxed(&trace_log.has_messages))
+		trace_log.has_messages = true;
+
+	uint8_t *out = put_event(track->block, TRACE_ENTER, ticks);
+
+	for (size_t i = 0; i < (message->kind <= TRACE_IRECV ? COUNT(fields) : 3); i++)
+		out = trace_put_number(out, fields[i]);
+	publish(track->block, out);
+}
+
+bool trace_define_members(uint32_t id, const void *fields, size_t size)
+{
+	struct trace_block *block = take_block(TRACE_NUMBER_BYTES + size);
+
+	if (block) {
+		block->used = (uint32_t)((uint8_t *)mempcpy(trace_put_number(block->data, id), fields, size) -
+					 block->data);
+		store_release(&block->type, TRACE_MEMBERS);
+	}
+	return block;
 }
 
 uint64_t trace_dropped(void)
@@ -280,11 +368,13 @@ static void begin_log(bool in_fork)
 	}
 	FOR_EACH_THREAD(thread) {
 		track_of(thread)->block = NULL;
+		track_of(thread)->suspended.block = NULL;
 		track_of(thread)->skipped = 0;
 		track_of(thread)->dropped = 0;
 	}
 	free_from = 0;
 	is_exhausted = false;
+	trace_log.has_messages = false;
 	trace_log.generation++;
 	trace_log.epoch_offset_ns = read_epoch_offset();
 	trace_log.begin_ticks = clock_ticks();

@@ -17,8 +17,6 @@
 #define FNV_BASIS UINT32_C(2166136261)
 #define FNV_PRIME UINT32_C(16777619)
 
-enum { FORMAT_VERSION = 1 };
-
 static struct {
 	const char *end;
 	uint64_t end_ticks;
@@ -92,7 +90,7 @@ static void put_block(const struct trace_block *block)
 		out = trace_put_number(out, block->tid);
 		out = trace_put_text(out, labels_get(block->labels)->thread_name);
 		out = trace_put_number(out, clock_between(trace_log.begin_ticks, block->first_ticks));
-	} else if (type != TRACE_REGION) {
+	} else if (type != TRACE_REGION && type != TRACE_MEMBERS) {
 		return;
 	}
 	if (sizeof(*block) + used <= block->size) {
@@ -108,7 +106,7 @@ static int write_contents(int fd, bool compress)
 	sink_begin(fd, compress, 0);
 	writing.checksum = FNV_BASIS;
 	put_bytes(MAGIC, strlen(MAGIC));
-	put_number(FORMAT_VERSION);
+	put_number(trace_log.has_messages ? 2 : 1);
 	put_process();
 	for (size_t at = 0, size; at + sizeof(struct trace_block) <= trace_log.size; at += size) {
 		const struct trace_block *block = (const struct trace_block *)(trace_log.memory + at);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The values are those of ipp-trace(5). */
-enum trace_record { TRACE_END = 1, TRACE_PROCESS, TRACE_REGION, TRACE_EVENTS };
+enum trace_record { TRACE_END = 1, TRACE_PROCESS, TRACE_REGION, TRACE_EVENTS, TRACE_MEMBERS };
 enum trace_event { TRACE_EXIT, TRACE_ENTER, TRACE_EXIT_UNLOGGED, TRACE_FULL, TRACE_EVENT_BITS = 2 };
 
 enum { TRACE_NUMBER_BYTES = 10, TRACE_TEXT_BYTES = 4096 };
@@ -20,7 +20,7 @@ enum { TRACE_FRAMING_BYTES = 6 << 10 };
 
 struct trace_block {
 	_Atomic uint32_t size; /* with this header; 0 after the last block */
-	_Atomic uint32_t type; /* TRACE_REGION or TRACE_EVENTS; 0 while it is being set up */
+	_Atomic uint32_t type; /* from TRACE_REGION on; 0 while it is being set up */
 	_Atomic uint32_t used; /* bytes of the data */
 
 	/* For events only. */
@@ -35,9 +35,10 @@ struct trace_block {
 struct trace_log {
 	char *memory;
 	size_t size;
-	uint64_t begin_ticks;     /* of the start, the fork or the last reset */
-	uint64_t epoch_offset_ns; /* CLOCK_REALTIME less CLOCK_MONOTONIC */
-	uint32_t generation;      /* rises whenever the log is emptied */
+	uint64_t begin_ticks;      /* of the start, the fork or the last reset */
+	uint64_t epoch_offset_ns;  /* CLOCK_REALTIME less CLOCK_MONOTONIC */
+	uint32_t generation;       /* rises whenever the log is emptied */
+	_Atomic bool has_messages; /* the file then needs version 2 */
 };
 
 extern HIDDEN struct trace_log trace_log;
