@@ -212,6 +212,8 @@ static int errors;
 
 static void on_error(MPI_Comm *comm, int *code, ...)
 {
+	EXPECT(*code != MPI_SUCCESS);
+	*code = MPI_SUCCESS;
 	if (++errors == 3)
 		longjmp(escape, 1);
 }
@@ -226,7 +228,8 @@ FRAME callbacks(void)
 	MPI_Comm_dup(WORLD, &comm);
 	MPI_Comm_create_errhandler(on_error, &handler);
 	MPI_Comm_set_errhandler(comm, handler);
-	EXPECT(MPI_Send(out, 1, NO_TYPE, next, 0, comm) && MPI_Send(out, 1, MPI_INT, 99, 0, comm));
+	MPI_Send(out, 1, NO_TYPE, next, 0, comm);
+	MPI_Send(out, 1, MPI_INT, 99, 0, comm);
 	if (!setjmp(escape))
 		MPI_Bcast(out, 1, MPI_INT, 99, comm);
 	EXPECT(errors == 3);

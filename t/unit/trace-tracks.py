@@ -16,7 +16,7 @@ def json_steps(path):
         events = json.load(file, parse_float=decimal.Decimal)["traceEvents"]
     names = {(e["name"], e["tid"]): e["args"]["name"] for e in events if e["ph"] == "M" and "name" in e["args"]}
     for event in events:
-        if event["ph"] != "M":
+        if event["ph"] not in "Msf":
             track = (event["tid"], names["process_name", event["pid"]], names["thread_name", event["tid"]])
             for phase in "BE" if event["ph"] == "i" else event["ph"]:
                 yield track, phase == "B", int(event["ts"] * 1000), event["name"]
@@ -28,7 +28,8 @@ def otf2_steps(path):
     locations = re.findall(r'^LOCATION +(\d+) +Name: "(.*)" <\d+>, Type: CPU_THREAD, # Events: (\d+), Group: "(.*)" <', run.stdout, re.M)
     tracks = {at: (int(at) + 1, process, thread) for at, thread, _, process in locations}
     events = re.findall(r'^(ENTER|LEAVE) +(\d+) +(\d+) +Region: "(.*)" <\d+>$', run.stdout, re.M)
-    assert collections.Counter(e[1] for e in events) == collections.Counter({at: int(n) for at, _, n, _ in locations})
+    messages = re.findall(r"^(MPI_\w+) +(\d+) +\d+ ", run.stdout, re.M)
+    assert collections.Counter(e[1] for e in events + messages) == collections.Counter({at: int(n) for at, _, n, _ in locations})
     for kind, at, ns, name in events:
         yield tracks[at], kind == "ENTER", int(ns), name
 

@@ -5,10 +5,12 @@
 
 #include "lib/modes/mpi/functions.h"
 
-/* Entry 2 * i stands for the plain name of mpi_functions[i], and the next for its PMPI_ name. */
-enum { MPI_ENTRY_BYTES = 16, MPI_ENTRIES = 2 * MPI_MOST_FUNCTIONS };
+/* Entry 2 * i stands for the plain name of mpi_functions[i], and the next for its PMPI_ name. The last ones
+ * are for error_handlers.h. */
+enum { MPI_ENTRY_BYTES = 16, MPI_FIRST_HANDLER_ENTRY = 2 * MPI_MOST_FUNCTIONS, MPI_ENTRIES = 1024 };
 
-_Static_assert(MPI_ENTRIES == 1024 && MPI_MOST_ARGUMENTS == 13, "the assembly has these numbers");
+_Static_assert(MPI_ENTRIES == 1024 && MPI_FIRST_HANDLER_ENTRY < MPI_ENTRIES && MPI_MOST_ARGUMENTS == 13,
+	       "the assembly has these numbers");
 
 extern HIDDEN const char mpi_entries[];
 

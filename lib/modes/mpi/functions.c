@@ -15,11 +15,15 @@ struct row {
 
 // clang-format off
 #define CALL(name, kind, signature) { "PMPI_" #name, signature, KIND_##kind },
+#define EXTENSION(name, kind, signature) { "PMPIX_" #name, signature, KIND_##kind },
 #define LARGE(name, kind, signature) CALL(name, kind, signature) CALL(name##_c, kind, signature)
 #define SEND(name, immediate) \
 	LARGE(name, SEND, "bntdgc") LARGE(immediate, SEND, "bntdgcq") LARGE(name##_init, SEND, "bntdgcP")
 #define COLLECTIVE(name, immediate, kind, signature) \
-	LARGE(name, kind, signature) LARGE(immediate, kind, signature "q") LARGE(name##_init, kind, signature ".P")
+	LARGE(name, kind, signature) LARGE(immediate, kind, signature "q") LARGE(name##_init, kind, signature ".P") \
+	EXTENSION(name##_init, kind, signature ".P") /* Open MPI 4's */
+#define NEW_HANDLER(object) \
+	CALL(object##_create_errhandler, NEW_HANDLER, "h.") EXTENSION(object##_create_errhandler_x, NEW_HANDLER, "h...")
 #define ONE_SIDED(name, with_request, kind, signature) LARGE(name, kind, signature) LARGE(with_request, kind, signature "q")
 #define FILE_ACCESS(suffix, signature) \
 	LARGE(File_read##suffix, PLAIN, signature) LARGE(File_write##suffix, PLAIN, signature) \
@@ -31,6 +35,7 @@ struct row {
 static const struct row rows[] = {
 	CALL(Init, PLAIN, "..") CALL(Init_thread, PLAIN, "....") CALL(Finalize, PLAIN, "")
 	CALL(Session_init, PLAIN, "...") CALL(Session_finalize, PLAIN, ".")
+	NEW_HANDLER(Comm) NEW_HANDLER(Win) NEW_HANDLER(File) NEW_HANDLER(Session) CALL(Errhandler_create, NEW_HANDLER, "h.")
 
 	SEND(Send, Isend) SEND(Bsend, Ibsend) SEND(Ssend, Issend) SEND(Rsend, Irsend)
 	LARGE(Recv, RECEIVE, ".NTDGcs") LARGE(Irecv, RECEIVE, ".NTDGcq") LARGE(Recv_init, RECEIVE, ".NTDGcP")
@@ -47,7 +52,7 @@ static const struct row rows[] = {
 	CALL(Start, START, "Q") CALL(Startall, START, "kQ")
 	CALL(Request_get_status, PLAIN, ".f.") CALL(Cancel, PLAIN, ".") CALL(Request_free, FREE_REQUEST, "z")
 
-	CALL(Barrier, PLAIN, ".") CALL(Ibarrier, PLAIN, ".q") CALL(Barrier_init, PLAIN, "..P")
+	CALL(Barrier, PLAIN, ".") CALL(Ibarrier, PLAIN, ".q") CALL(Barrier_init, PLAIN, "..P") EXTENSION(Barrier_init, PLAIN, "..P")
 	COLLECTIVE(Bcast, Ibcast, BCAST, "bntrc")
 	COLLECTIVE(Reduce, Ireduce, REDUCE, "b.nt.rc")
 	COLLECTIVE(Allreduce, Iallreduce, REDUCE, "b.nt.c")

@@ -4,9 +4,13 @@
 
 #include "lib/modes/traffic/traffic.h"
 
-enum { MPI_MOST_ARGUMENTS = 13, MPI_MOST_FUNCTIONS = 512 };
+enum { MPI_MOST_ARGUMENTS = 13, MPI_MOST_FUNCTIONS = 448 };
 
 enum mpi_kind {
+	/* These are local, and are followed but not recorded. */
+	KIND_FREE_TYPE,
+	KIND_NEW_HANDLER,
+
 	/* These send nothing of their own. */
 	KIND_PLAIN,
 	KIND_RECEIVE,
@@ -18,7 +22,6 @@ enum mpi_kind {
 	KIND_FREE_COMM,
 	KIND_FREE_REQUEST,
 	KIND_FREE_WINDOW,
-	KIND_FREE_TYPE, /* it is local, and so is not recorded */
 
 	/* These send to one rank. The first may also receive. */
 	KIND_SEND,
@@ -40,7 +43,7 @@ enum mpi_kind {
 	X(BUFFER, 'b') X(COUNT, 'n') X(COUNTS, 'v') X(TYPE, 't') X(TYPES, 'w') X(PARTITIONS, 'p') \
 	X(RECEIVE_COUNT, 'N') X(RECEIVE_COUNTS, 'V') X(RECEIVE_TYPE, 'T') X(RECEIVE_TYPES, 'W') \
 	X(DESTINATION, 'd') X(TAG, 'g') X(SOURCE, 'D') X(RECEIVE_TAG, 'G') X(ROOT, 'r') X(OPERATION, 'o') \
-	X(COMM, 'c') X(WINDOW, 'y') X(NEW_COMM, 'x') X(FREED, 'z') X(MESSAGE, 'm') \
+	X(COMM, 'c') X(WINDOW, 'y') X(NEW_COMM, 'x') X(FREED, 'z') X(MESSAGE, 'm') X(HANDLER, 'h') \
 	X(NEW_REQUEST, 'q') X(NEW_PERSISTENT, 'P') X(REQUEST_COUNT, 'k') X(REQUESTS, 'Q') \
 	X(FLAG, 'f') X(INDEX, 'i') X(DONE_COUNT, 'K') X(INDICES, 'I') X(STATUS, 's') X(STATUSES, 'S')
 // clang-format on

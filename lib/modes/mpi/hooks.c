@@ -8,14 +8,14 @@
 
 #include <string.h>
 
-struct redirect mpi_hooks[MPI_ENTRIES];
+struct redirect mpi_hooks[MPI_FIRST_HANDLER_ENTRY];
 
 static bool has_library, has_unknown_library;
 
 static bool is_mpi_name(const char *name)
 {
 	name += *name == 'P';
-	return *name == 'M' && text_starts_with(name, "MPI_");
+	return *name == 'M' && (text_starts_with(name, "MPI_") || text_starts_with(name, "MPIX_"));
 }
 
 static bool leads_to_mpi(const char *name, const void *unused)

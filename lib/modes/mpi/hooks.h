@@ -7,7 +7,7 @@
 #include "lib/modes/mpi/library.h"
 
 /* By entry. `next` is MPI's function, or a PMPI tool's wrapper of it. */
-extern HIDDEN struct redirect mpi_hooks[MPI_ENTRIES];
+extern HIDDEN struct redirect mpi_hooks[MPI_FIRST_HANDLER_ENTRY];
 
 void mpi_hooks_start(void);
 

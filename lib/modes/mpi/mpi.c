@@ -5,6 +5,7 @@
  * perhaps not the one that the program expects. */
 #include "lib/loader/find_object.h"
 #include "lib/modes/mpi/bindings.h"
+#include "lib/modes/mpi/error_handlers.h"
 #include "lib/modes/mpi/hooks.h"
 #include "lib/modes/mpi/peers.h"
 #include "lib/modes/mpi/requests.h"
@@ -93,6 +94,7 @@ INLINE int record(struct mpi_call *call, unsigned entry, struct position caller)
 	struct mpi_transfers transfers;
 	struct traffic_call timed;
 	int *const error = &errno;
+	const unsigned errors = mpi_errors_handled;
 
 	mpi_requests_before(call, &transfers);
 	traffic_begin(&timed, &mpi_profiler, mpi_bindings_skip(caller), &call->function->name, 0);
@@ -104,12 +106,14 @@ INLINE int record(struct mpi_call *call, unsigned entry, struct position caller)
 	call->frees = load_acquire(&mpi_frees);
 
 	const int rc = pass_on(entry, call->arguments), saved_errno = *error;
+	const bool has_failed = rc || mpi_errors_handled != errors || load_relaxed(&mpi_errors_may_hide);
 
 	call->end_ticks = clock_ticks();
+	mpi_errors_handled = errors; /* a failure in a callback is not one of the call around it */
 	call->self->in_tool = outer.sp > caller.sp ? outer : (struct mpi_tool_call){ 0 };
-	mpi_requests_after(call, &transfers, rc);
+	mpi_requests_after(call, &transfers, has_failed);
 	if (unlikely(call->is_traced))
-		mpi_trace_exit(call, caller.sp, !rc && mpi_found_nothing(call));
+		mpi_trace_exit(call, caller.sp, !has_failed && mpi_found_nothing(call));
 	if (traffic_end_at(&timed, call->end_ticks, 0)) {
 		add_transfers(&timed, &transfers);
 		traffic_leave(&timed);
@@ -122,6 +126,11 @@ INLINE int record(struct mpi_call *call, unsigned entry, struct position caller)
 /* A thread that has no state of its own, as in its last destructors, borrows one for the whole call. */
 int mpi_hook(uintptr_t *arguments, unsigned entry, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
+	if (unlikely(entry >= MPI_FIRST_HANDLER_ENTRY)) {
+		mpi_error_handler_run(entry, arguments);
+		return 0;
+	}
+
 	const struct position caller = { arch_plain_address(pc), sp, fp };
 	struct mpi_call call = { &mpi_functions[entry / 2], .arguments = arguments };
 	struct thread *const own = threads_self;
@@ -135,12 +144,15 @@ int mpi_hook(uintptr_t *arguments, unsigned entry, uintptr_t pc, uintptr_t sp, u
 	if (unlikely(!thread) && mpi_profiler.is_active && !(thread = threads_for_hook(true)))
 		profiler_lose(&mpi_profiler, LOSS_NO_MEMORY, 1);
 	call.self = likely(thread) ? state_of(thread) : NULL;
-	if (likely(thread && call.function->kind != KIND_FREE_TYPE) &&
+	if (likely(thread && call.function->kind >= KIND_PLAIN) &&
 	    !(unlikely(call.self->in_tool.sp) && is_tools_own(&call.self->in_tool, entry, caller))) {
 		rc = record(&call, entry, caller);
 	} else {
 		if (mpi_has(&call, ARG_FREED))
 			mpi_requests_forget(&call);
+		if (mpi_has(&call, ARG_HANDLER))
+			*mpi_argument(&call, ARG_HANDLER) =
+				mpi_error_handler_wrap(*mpi_argument(&call, ARG_HANDLER));
 		rc = pass_on(entry, arguments);
 	}
 	if (unlikely(thread != own))

@@ -262,12 +262,12 @@ static void after_post(const struct mpi_call *call, struct mpi_transfers *transf
 		post(call, describe_receive(call), mpi_has(call, ARG_NEW_REQUEST));
 }
 
-void mpi_requests_after(const struct mpi_call *call, struct mpi_transfers *transfers, int rc)
+void mpi_requests_after(const struct mpi_call *call, struct mpi_transfers *transfers, bool has_failed)
 {
-	if (call->function->kind == KIND_COMPLETE || unlikely(rc)) {
+	if (call->function->kind == KIND_COMPLETE || unlikely(has_failed)) {
 		if (transfers->count && call->function->kind == KIND_COMPLETE &&
-		    (rc || !mpi_found_nothing(call)))
-			(rc ? after_failed_completion : after_completion)(call, transfers);
+		    (has_failed || !mpi_found_nothing(call)))
+			(has_failed ? after_failed_completion : after_completion)(call, transfers);
 		transfers->count = 0;
 	} else if (call->function->kind == KIND_START) {
 		after_start(call, transfers);

@@ -25,8 +25,8 @@ struct mpi_transfers {
 /* Comes before MPI sees the call. For a trace, it replaces MPI_STATUS_IGNORE among the arguments. */
 void mpi_requests_before(const struct mpi_call *call, struct mpi_transfers *transfers);
 
-/* `rc` is what MPI has returned. */
-void mpi_requests_after(const struct mpi_call *call, struct mpi_transfers *transfers, int rc);
+/* After a call that has failed, MPI is asked nothing. */
+void mpi_requests_after(const struct mpi_call *call, struct mpi_transfers *transfers, bool has_failed);
 
 /* Gives back the memory of `items`. */
 void mpi_requests_release(const struct mpi_call *call, const struct mpi_transfers *transfers);
