@@ -152,8 +152,6 @@ static int load_once(struct profile *profile, const char *const *words, uint32_t
 	rc = rc ?: choose_inputs(profile, &paths, &chosen, &own, &findings->neighbours, err)
 		?: parallel_read(profile, chosen.heads, chosen.count, &own, &spills, err)
 		?: check_runs(profile, &own, name, paths.count > count, err);
-	if (rc == 0)
-		profile_regroup_paths(profile);
 	if (own.read.has_range || line_filter_exists(&own.read.filter))
 		profile_drop_traffic(profile);
 	if (rc == 0 && (own.times || own.read.has_range))

@@ -80,11 +80,11 @@ const char *path_groups_sentence(const struct path_groups *groups, struct string
 {
 	if (groups->level == EXACT)
 		return NULL;
-	return strings_format(
-		strings,
-		"The job used over %d files, so they are grouped: * stands for %s. The dumps of "
-		"fewer processes tell more of them apart.",
-		PATHS_MOST, groups->level < BY_FOLDER ? "any number" : "any number or file");
+	return strings_format(strings,
+			      PATH_GROUPS_NOTE_START
+			      "%d files, so they are grouped: * stands for %s. The dumps of "
+			      "fewer processes tell more of them apart.",
+			      PATHS_MOST, groups->level < BY_FOLDER ? "any number" : "any number or file");
 }
 
 void path_groups_free(struct path_groups *groups)

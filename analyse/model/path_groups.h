@@ -33,6 +33,8 @@ static inline const char *path_groups_name(const struct path_groups *groups, uin
 	return number ? groups->names.items[number - 1] : NULL;
 }
 
+#define PATH_GROUPS_NOTE_START "The job used over "
+
 /* Returns the interned note for a report that shows paths, or NULL if they are not grouped. */
 const char *path_groups_sentence(const struct path_groups *groups, struct strings *strings);
 

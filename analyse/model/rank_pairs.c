@@ -51,6 +51,13 @@ static int compare_bytes(const void *left, const void *right, void *unused)
 	return COMPARE(b->bytes, a->bytes) ?: COMPARE(b->messages, a->messages) ?: compare_ranks(a, b, unused);
 }
 
+static int compare_messages(const void *left, const void *right, void *unused)
+{
+	const struct rank_pair *a = left, *b = right;
+
+	return COMPARE(b->messages, a->messages) ?: compare_bytes(a, b, unused);
+}
+
 static struct rank_pair *sorted_copy(const struct rank_pairs *pairs,
 				     int (*compare)(const void *, const void *, void *))
 {
@@ -70,6 +77,11 @@ struct rank_pair *rank_pairs_by_rank(const struct rank_pairs *pairs)
 struct rank_pair *rank_pairs_by_bytes(const struct rank_pairs *pairs)
 {
 	return sorted_copy(pairs, compare_bytes);
+}
+
+struct rank_pair *rank_pairs_by_messages(const struct rank_pairs *pairs)
+{
+	return sorted_copy(pairs, compare_messages);
 }
 
 const char *rank_block_text(int64_t first, int64_t block, int64_t ranks, struct strings *strings)

@@ -29,9 +29,11 @@ struct rank_pairs {
  * total would overflow. */
 bool rank_pairs_add(struct rank_pairs *pairs, struct rank_pair pair, int64_t block);
 
-/* These return a copy of the pairs, for free(): in the order of their ranks, or with the most bytes first. */
+/* These return a copy of the pairs, for free(): in the order of their ranks, or with the most bytes or
+ * messages first. */
 struct rank_pair *rank_pairs_by_rank(const struct rank_pairs *pairs);
 struct rank_pair *rank_pairs_by_bytes(const struct rank_pairs *pairs);
+struct rank_pair *rank_pairs_by_messages(const struct rank_pairs *pairs);
 
 /* Returns "3" or "8-15", interned, for the block that starts at `first` in a job of so many ranks. */
 const char *rank_block_text(int64_t first, int64_t block, int64_t ranks, struct strings *strings);

@@ -94,5 +94,6 @@ int input_finish(struct profile *profile, struct error *err)
 		profile_warn(profile,
 			     "Heap profiles of gperftools and jemalloc are added up, which is wrong for "
 			     "those of one process: name only its latest, or compare two with -b.");
+	profile_regroup_paths(profile);
 	return allocator_frames_drop(profile, err);
 }

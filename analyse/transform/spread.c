@@ -6,7 +6,7 @@
 
 const char *const measure_names[MEASURE_WHOLE] = { "self", "cumulative", "mpi" };
 
-static void add_member(struct spread *spread, uint32_t member, int64_t value)
+void spread_add(struct spread *spread, uint32_t member, int64_t value)
 {
 	if (!member || value < spread->min) {
 		spread->min = value;
@@ -24,7 +24,7 @@ static void add_member(struct spread *spread, uint32_t member, int64_t value)
 static void add_absent_members(struct spread *spread, uint32_t members)
 {
 	if (spread->members < members)
-		add_member(spread, spread->members, 0);
+		spread_add(spread, spread->members, 0);
 	spread->members = members;
 }
 
@@ -45,7 +45,7 @@ struct spreads *spreads_find(struct member_costs *per_member)
 				struct spread *spread = &spreads[per_member->present.items[i]].of[measure];
 
 				add_absent_members(spread, member);
-				add_member(spread, member, values[measure]);
+				spread_add(spread, member, values[measure]);
 			}
 		}
 	}

@@ -23,6 +23,9 @@ struct spreads {
 	struct spread of[MEASURES];
 };
 
+/* Accounts for the next member. A spread starts as all zeroes, and its members count from 0. */
+void spread_add(struct spread *spread, uint32_t member, int64_t value);
+
 /* Returns, for free(), the spreads of each function. There must be at least one member. */
 struct spreads *spreads_find(struct member_costs *per_member);
 

@@ -1,6 +1,9 @@
 #include "navigator/cli/export_plan.h"
 
+#include "navigator/pages/files.h"
 #include "navigator/pages/routes.h"
+
+enum { EXPORTED_FILES = 50 };
 
 static void add(struct export_plan *plan, struct target target, bool in_both_directions)
 {
@@ -12,6 +15,8 @@ static void add(struct export_plan *plan, struct target target, bool in_both_dir
 static void add_overview(struct export_plan *plan, const struct page_type *type, struct target target)
 {
 	add(plan, target, plan->run->has_tree && (type->traits & PAGE_TAKES_DIRECTION));
+	if (type->traits & PAGE_TAKES_MESSAGES)
+		add(plan, target_with(target, PARAMETER_BY, "messages"), false);
 	if (type->traits & PAGE_TAKES_COLOUR) {
 		add(plan, target_with(target, PARAMETER_COLOUR, "state"), false);
 		add(plan, target_with(target, PARAMETER_COLOUR, "function"), false);
@@ -72,6 +77,17 @@ static void add_functions(struct export_plan *plan, const struct page *scope, co
 	free(has_lines);
 }
 
+/* Adds the stacks that have used each of the files with most time. */
+static int add_files(struct export_plan *plan, struct page *scope, struct error *err)
+{
+	struct file_costs files = { 0 };
+	const int rc = files_read(&files, scope, err);
+	for (uint32_t i = 0; i < files.all.count && i < EXPORTED_FILES; i++)
+		add(plan, files_target(scope, &files.all.items[i]), true);
+	table_free(&files.all);
+	return rc;
+}
+
 static int add_counter(struct export_plan *plan, uint32_t counter, struct error *err)
 {
 	struct page scope = { .store = plan->store, .run = plan->run, .scope.counter = counter };
@@ -79,11 +95,13 @@ static int add_counter(struct export_plan *plan, uint32_t counter, struct error 
 	const struct slice *list = page_slice(&scope, counter, false, err);
 	const struct slice *tree =
 		list && plan->run->has_tree ? page_slice(&scope, counter, true, err) : NULL;
-	const bool is_read = list && (tree || !plan->run->has_tree);
+	bool is_read = list && (tree || !plan->run->has_tree);
 	if (is_read) {
 		add_overviews(plan, &scope);
 		add_functions(plan, &scope, list, tree);
 	}
+	if (tree && counter == run_find_counter(plan->run, COUNTER_IO_TIME))
+		is_read = add_files(plan, &scope, err) == 0;
 	page_drop_slices(&scope);
 	return is_read ? 0 : -1;
 }

@@ -1,23 +1,10 @@
 #include "navigator/cli/input_stamp.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 #include "analyse/load/dump_file.h"
 #include "analyse/load/paths.h"
 #include "navigator/base/hash.h"
-
-bool input_stamp_is_possible(const char *const *words, uint32_t count)
-{
-	for (uint32_t i = 0; i < count; i++) {
-		const char *path = words[i] + (words[i][0] == '@');
-		struct stat file;
-		if (strcmp(path, "-") == 0 ||
-		    (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)))
-			return false;
-	}
-	return true;
-}
 
 static uint64_t hash_files(const char *const *paths, uint32_t count)
 {

@@ -16,9 +16,6 @@ struct input_stamp {
 	bool has_settled;    /* the last two looks found the folders the same */
 };
 
-/* Whether the words can be read more than once, which standard input and a pipe cannot. */
-bool input_stamp_is_possible(const char *const *words, uint32_t count);
-
 /* Returns whether a dump has come, gone or been replaced since the last call. */
 bool input_stamp_update(struct input_stamp *stamp);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/load/inputs.h"
 #include "analyse/model/checkpoint_age.h"
 #include "analyse/report/db/db.h"
 
@@ -54,7 +55,7 @@ static bool prepare_follower(struct follower *follower, const struct options *op
 			     struct strings *strings)
 {
 	const char *const *words = options->inputs.items;
-	if (options->export_folder || !input_stamp_is_possible(words, options->inputs.count) ||
+	if (options->export_folder || !inputs_can_be_read_again(words, options->inputs.count) ||
 	    database_is_meant(words[0]))
 		return false;
 	follower->stamp = (struct input_stamp){ words, options->inputs.count, .strings = strings };

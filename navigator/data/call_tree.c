@@ -88,7 +88,7 @@ static bool take_value(struct side_reader *reader, struct query *query)
 	reader->values[node] = combined(view->counter.combine, reader->values[node], cost.value);
 	view_add(view, reader->side, mapped, cost);
 	*array_push(&reader->slice->label_values[reader->side]) =
-		(struct label_value){ mapped, label, cost.value };
+		(struct label_value){ mapped, label, cost.value, cost.calls };
 	return true;
 }
 

@@ -1,51 +1,7 @@
 #include "navigator/data/holders.h"
 
-#include <string.h>
-
+#include "analyse/transform/clients.h"
 #include "analyse/transform/leaks.h"
-
-/* Templates of the C++ library are compiled into the program, so only their names give them away. In a
- * mangled name, St is std::, and the other letters after S stand for its allocator, strings and streams. */
-static bool is_standard_cxx(const char *symbol)
-{
-	static const char *const mangled[] = { "St", "Sa", "Sb", "Ss", "Si", "So", "Sd", "9__gnu_cxx", NULL };
-	static const char *const plain[] = { "std::", "__gnu_cxx::", NULL };
-	return string_starts(symbol, "_Z") ? string_starts_any(symbol + strspn(symbol, "_ZNKVRO"), mangled)
-					   : string_starts_any(symbol, plain);
-}
-
-bool holders_can_be_client(const struct function *function)
-{
-	return !leaks_is_runtime_file(function->file) && !is_standard_cxx(function->symbol) &&
-	       function->name[0] != '[' && strcmp(function->symbol, "_start") != 0;
-}
-
-/* Two different functions on the way from a node to the root that can be clients, the nearest first; 0 for
- * none. */
-struct nearest {
-	uint32_t first, second;
-};
-
-/* Returns, for free(), the function that is the client of each node, or 0. A recursive function is not its
- * own client. */
-static uint32_t *find_clients(const struct view *view)
-{
-	const struct node *nodes = view->tree.nodes.items;
-	bool *can_be = allocate(view->functions.count, sizeof *can_be);
-	struct nearest *nearest = allocate(view->tree.nodes.count, sizeof *nearest);
-	uint32_t *clients = allocate(view->tree.nodes.count, sizeof *clients);
-	for (uint32_t i = 1; i < view->functions.count; i++)
-		can_be[i] = holders_can_be_client(&view->functions.items[i]);
-	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
-		const struct nearest above = nearest[nodes[node].parent];
-		const uint32_t function = nodes[node].key;
-		clients[node] = above.first == function ? above.second : above.first;
-		nearest[node] = can_be[function] ? (struct nearest){ function, clients[node] } : above;
-	}
-	free(nearest);
-	free(can_be);
-	return clients;
-}
 
 /* What one function holds for one client. */
 struct holding {
@@ -62,7 +18,7 @@ static void sum_holdings(struct holdings *holdings, struct cost kept[SIDES], con
 {
 	enum verdict *verdicts =
 		flags & HOLDERS_ONLY_LEAKS ? leaks_judge(view, &(struct suppressions){ 0 }) : NULL;
-	uint32_t *clients = find_clients(view);
+	uint32_t *clients = clients_find(view, false);
 	for (uint32_t node = 0; node < view->tree.nodes.count; node++) {
 		struct node_costs own = view_self_costs(view, node);
 		for (enum side side = 0; (flags & HOLDERS_BY_COUNT) && side < SIDES; side++)

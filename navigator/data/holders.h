@@ -4,8 +4,7 @@
 
 #include "navigator/data/slice.h"
 
-/* A stack's client is the nearest caller of the allocating function that is the program's own, and not part
- * of the C, C++ or Fortran runtime. */
+/* analyse/transform/clients.h says what a client is. */
 struct holder {
 	const struct graph_row *row;
 	struct cost held[SIDES];
@@ -23,9 +22,6 @@ enum holders_flag {
 	HOLDERS_ONLY_LEAKS = 1, /* leave out the blocks that the runtimes keep on purpose */
 	HOLDERS_BY_COUNT = 2,   /* swap the values and the calls of all costs, so that values are blocks */
 };
-
-/* Whether the function is the program's own in that sense. */
-bool holders_can_be_client(const struct function *function);
 
 /* The slice must have its tree. The caller frees holders->all. */
 void holders_find(struct holders *holders, const struct slice *slice, unsigned flags);

@@ -54,20 +54,6 @@ static void add_stack(const struct rank_sum *sum, const struct label_value *item
 		sum->values[entry] += item->value;
 }
 
-static void add_member(struct spread *spread, int64_t value)
-{
-	if (!spread->members || value < spread->min) {
-		spread->min = value;
-		spread->min_member = spread->members;
-	}
-	if (!spread->members || value > spread->max) {
-		spread->max = value;
-		spread->max_member = spread->members;
-	}
-	spread->sum += (double)value;
-	spread->members++;
-}
-
 struct spread *rank_range_spreads(const struct run *run, enum side side, const struct slice *slice,
 				  enum measure measure)
 {
@@ -91,7 +77,7 @@ struct spread *rank_range_spreads(const struct run *run, enum side side, const s
 		for (uint32_t link = firsts[rank]; link; link = nexts[link - 1])
 			add_stack(&sum, &items[link - 1], link - 1);
 		for (uint32_t i = 0; i < functions; i++) {
-			add_member(&spreads[i], sum.values[i]);
+			spread_add(&spreads[i], rank, sum.values[i]);
 			sum.values[i] = 0;
 		}
 	}

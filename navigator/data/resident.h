@@ -10,13 +10,12 @@ const struct resident_parts *resident_highest(const struct run *run, const struc
 /* Returns the first bin after the end of the process with this id, or the number of bins if the id is 0. */
 uint32_t resident_bin_after(const struct run *run, uint32_t process);
 
-/* Fills zeroed sizes, one for each bin, with the sum over the scope's processes. A process counts with its
- * highest reading in the bin, or else with a straight line between its readings. Sets how many processes have
- * readings. */
+/* Fills zeroed sizes, one for each bin, with the sum over the scope's processes, as level_sum.h has it. Sets
+ * how many processes have readings. */
 int resident_read_sizes(double *sizes, uint32_t *processes, const struct run *run, const struct scope *scope,
 			struct error *err);
 
-/* Likewise for the heap in use, from ipp_heap_points. A process counts with the most that it had in use. */
+/* Likewise for the heap in use, from ipp_heap_points. */
 int resident_read_heap(double *sizes, const struct run *run, const struct scope *scope, struct error *err);
 
 #endif

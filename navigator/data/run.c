@@ -5,7 +5,7 @@
 
 #include "analyse/model/ratios.h"
 
-const char *const facet_nouns[FACETS] = { "MPI rank", "process", "thread", "region", "state" };
+const char *const facet_nouns[FACETS] = { "MPI rank", "process", "thread", "region", "state", "file" };
 
 static bool take_counter(struct run *run, struct query *query)
 {
@@ -179,8 +179,9 @@ static void label_thread(const struct run *run, struct label *label, long long n
 
 static bool take_label(struct run *run, struct query *query)
 {
-	static const char *const unset[FACETS] = { "no MPI rank", "no single process", "no single thread",
-						   "outside all regions", "no state" };
+	static const char *const unset[FACETS] = { "no MPI rank",      "no single process",
+						   "no single thread", "outside all regions",
+						   "no state",         "no file" };
 
 	struct label *label = array_push(&run->labels);
 	const int64_t process = query_int(query, 1);
@@ -192,6 +193,7 @@ static bool take_label(struct run *run, struct query *query)
 	label_thread(run, label, query_int(query, 2), query_intern(query, 3, run->strings));
 	label->values[FACET_REGION] = label->titles[FACET_REGION] = query_intern(query, 4, run->strings);
 	label->values[FACET_STATE] = label->titles[FACET_STATE] = query_intern(query, 5, run->strings);
+	label->values[FACET_PATH] = label->titles[FACET_PATH] = query_intern(query, 6, run->strings);
 	for (enum facet facet = 0; facet < FACETS; facet++) {
 		if (!label->values[facet] || !*label->values[facet]) {
 			label->values[facet] = strings_intern(run->strings, FACET_UNSET);
@@ -247,7 +249,10 @@ static int read_optional_tables(struct run *run, struct error *err)
 		  " FROM ipp_processes ORDER BY id",
 		  take_process, NULL },
 		{ "ipp_labels",
-		  "SELECT id, process_id, thread, thread_name, region, state FROM ipp_labels ORDER BY id",
+		  run->has_traffic ? "SELECT id, process_id, thread, thread_name, region, state, path FROM "
+				     "ipp_labels ORDER BY id"
+				   : "SELECT id, process_id, thread, thread_name, region, state, NULL FROM "
+				     "ipp_labels ORDER BY id",
 		  take_label, NULL },
 		{ "ipp_frames",
 		  "SELECT DISTINCT function_id FROM ipp_frames WHERE kind = 'python' ORDER BY 1",
@@ -268,6 +273,10 @@ static int read_optional_tables(struct run *run, struct error *err)
 		{ "ipp_source_lines", "SELECT 1 FROM ipp_source_lines LIMIT 1", NULL, &run->has_source },
 		{ "ipp_heap_points", "SELECT 1 FROM ipp_heap_points LIMIT 1", NULL, &run->has_heap_points },
 		{ "ipp_rank_values", "SELECT 1 FROM ipp_rank_values LIMIT 1", NULL, &run->has_rank_table },
+		{ "ipp_sizes",
+		  "SELECT EXISTS (SELECT 1 FROM ipp_rank_pairs) OR EXISTS (SELECT 1 FROM ipp_sizes WHERE "
+		  "counter = '" COUNTER_MPI_BYTES "')",
+		  NULL, &run->has_messages },
 	};
 	for (size_t i = 0; i < LENGTH(parts); i++) {
 		bool present;
@@ -288,7 +297,8 @@ static int read_optional_tables(struct run *run, struct error *err)
 int run_open(struct run *run, struct database *db, struct strings *strings, struct error *err)
 {
 	*run = (struct run){ .db = db, .strings = strings };
-	if (database_check_schema(db, err) || read_optional_tables(run, err) ||
+	if (database_check_schema(db, err) || database_has_table(db, "ipp_sizes", &run->has_traffic, err) ||
+	    read_optional_tables(run, err) ||
 	    read_rows(run, "SELECT counter, tick_period FROM summary", take_summary, err))
 		return -1;
 	if (run->has_rank_table &&

@@ -7,7 +7,7 @@
 #include "navigator/data/database.h"
 
 /* The labels by which a profile can be split or narrowed. */
-enum facet { FACET_RANK, FACET_PROCESS, FACET_THREAD, FACET_REGION, FACET_STATE, FACETS };
+enum facet { FACET_RANK, FACET_PROCESS, FACET_THREAD, FACET_REGION, FACET_STATE, FACET_PATH, FACETS };
 
 /* The value of a facet that a label does not set. */
 #define FACET_UNSET "-"
@@ -33,6 +33,13 @@ struct scope {
 static inline bool scope_has_range(const struct scope *scope)
 {
 	return scope->since || scope->until;
+}
+
+/* Whether the scope narrows a facet that varies within one process. */
+static inline bool scope_splits_process(const struct scope *scope)
+{
+	return scope->values[FACET_THREAD] || scope->values[FACET_REGION] || scope->values[FACET_STATE] ||
+	       scope->values[FACET_PATH];
 }
 
 /* How many facets the scope narrows. */
@@ -74,6 +81,8 @@ struct run {
 	ARRAY(struct function_id) python_functions; /* in order */
 	bool varies[FACETS];                        /* whether the facet has values to split by */
 	bool has_tree, has_source, has_heap_points, has_empty_paths, has_rank_table, has_ratios;
+	bool has_traffic;      /* it has the tables of messages and files, and a path in its labels */
+	bool has_messages;     /* those tables have rows on MPI */
 	bool has_summed_ranks; /* the call trees of some ranks are kept only as a sum */
 };
 

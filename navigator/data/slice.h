@@ -26,10 +26,10 @@ struct line_cost {
 	struct cost self[SIDES], total[SIDES];
 };
 
-/* The value that one set of labels has at one node. */
+/* The cost that one set of labels has at one node. */
 struct label_value {
 	uint32_t node, label; /* of the view, and of that side's run */
-	int64_t value;
+	int64_t value, calls;
 };
 
 /* The view serves only for reading. It has no pool of strings, and its functions have no hash index, so

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "navigator/data/holders.h"
+#include "analyse/transform/clients.h"
 #include "navigator/data/mpi_marks.h"
 
 #define NEARLY_ALL 0.98
@@ -14,7 +14,7 @@ static bool *find_own_functions(const struct view *view)
 {
 	bool *is_own = allocate(view->functions.count, sizeof *is_own);
 	for (uint32_t i = 1; i < view->functions.count; i++)
-		is_own[i] = holders_can_be_client(&view->functions.items[i]);
+		is_own[i] = clients_include(&view->functions.items[i]);
 	return is_own;
 }
 

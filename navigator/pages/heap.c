@@ -8,6 +8,7 @@
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
 #include "navigator/widgets/resident_parts.h"
+#include "navigator/widgets/size_table.h"
 #include "navigator/widgets/tabs.h"
 
 enum { TOP_ROWS = 10 };
@@ -224,11 +225,10 @@ static int write_page(struct page *page, struct error *err)
 		return page_refuse(page, HTTP_NOT_FOUND, err,
 				   "This profile has nothing on the heap; ipp -mp records it.");
 	layout_begin(page, "Heap");
-	const char *const *filters = page->scope.values;
 	layout_lead(page,
 		    "“Mostly for” is the caller outside the C, C++ and Fortran libraries that has the "
 		    "largest part of a row.%s",
-		    filters[FACET_THREAD] || filters[FACET_REGION] || filters[FACET_STATE]
+		    scope_splits_process(&page->scope)
 			    ? " The timeline and the sizes are of whole processes, whatever the filter."
 			    : "");
 	layout_lead_end(page);
@@ -245,7 +245,7 @@ static int write_page(struct page *page, struct error *err)
 				  has_range && (section->flags & HOLDERS_ONLY_LEAKS) ? &growth : section,
 				  &highest, err))
 			return -1;
-	return has_range ? 0 : heap_write_sizes(page, err);
+	return has_range ? 0 : size_table_write(page, NULL, "Sizes of requests", "Requests", err);
 }
 
 static bool has_heap(const struct page *page, const struct page_type *type __attribute__((unused)))
@@ -254,14 +254,9 @@ static bool has_heap(const struct page *page, const struct page_type *type __att
 	       run_find_counter(page->run, "MEM_TOTAL") != NO_INDEX;
 }
 
-/* The tab chooses a counter of the heap, so that the totals above the page and the tabs that lead on from it
- * are about the heap too. */
 static void write_tab(const struct page *page, const struct page_type *type)
 {
-	struct target target = page_target(page, type->name, NULL);
-	if (!page->view || !string_starts(page->view->counter.name, "MEM_"))
-		target = page_with_counter(page, target, run_find_counter(page->run, "MEM_TOTAL"));
-	tabs_write_one(page, type, target);
+	tabs_write_with_counter(page, type, "MEM_TOTAL");
 }
 
 const struct page_type heap_page = { "heap", write_page, .tab = "Heap", .has_content = has_heap,

@@ -21,6 +21,8 @@
 	ROW(regions_page)    \
 	ROW(states_page)     \
 	ROW(imbalance_page)  \
+	ROW(traffic_page)    \
+	ROW(files_page)      \
 	ROW(heap_page)       \
 	ROW(ratios_page)
 

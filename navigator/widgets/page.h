@@ -70,6 +70,8 @@ enum page_trait {
 	PAGE_SHOWS_ALL_COUNTERS = 1024, /* it has the notes of them all */
 	PAGE_TAKES_COLOUR = 2048,       /* an export has it by state and by function */
 	PAGE_NEEDS_NO_SLICE = 4096,     /* it is written even where a range leaves it without a slice */
+	PAGE_TAKES_MESSAGES = 8192,     /* an export has it by bytes and by messages */
+	PAGE_SHOWS_PATHS = 16384,       /* it has the note on grouped paths */
 };
 
 typedef void page_tab_fn(const struct page *page, const struct page_type *type);

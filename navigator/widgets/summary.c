@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyse/model/traffic.h"
 #include "navigator/data/range.h"
 #include "navigator/data/resident.h"
 #include "navigator/widgets/cells.h"
@@ -36,7 +37,8 @@ static const char *counter_help(const char *counter)
 	for (size_t i = 0; i < LENGTH(meanings); i++)
 		if (strcmp(counter, meanings[i][0]) == 0)
 			return meanings[i][1];
-	return "";
+	const enum traffic traffic = traffic_of_counter(counter);
+	return traffic < TRAFFICS ? traffic_counters[traffic].meaning : "";
 }
 
 /* Returns the page's target without its path of calls and its page number, which mean nothing in another
@@ -220,6 +222,8 @@ static bool is_for_another_counter(const struct page *page, const struct run *ru
 static bool is_for_another_page(const struct page *page, const struct run *run, const char *note)
 {
 	return (string_starts(note, "There is no source text") && !page_has_trait(page, PAGE_SHOWS_LINES)) ||
+	       (string_starts(note, PATH_GROUPS_NOTE_START) && !page_has_trait(page, PAGE_SHOWS_PATHS) &&
+		!page->scope.values[FACET_PATH]) ||
 	       (!page_has_trait(page, PAGE_SHOWS_ALL_COUNTERS) && is_for_another_counter(page, run, note));
 }
 

@@ -1,5 +1,7 @@
 #include "navigator/widgets/tabs.h"
 
+#include <string.h>
+
 #include "navigator/widgets/link.h"
 
 /* On the page of a function, the keyboard shortcut goes to the function's tab of that type, if it has one,
@@ -8,6 +10,14 @@ void tabs_write_one(const struct page *page, const struct page_type *type, struc
 {
 	link_choice(page, target, type->tab, type == page->type && !page->target.values[PARAMETER_NAME],
 		    page->function && type->function_tab ? NULL : type->key);
+}
+
+void tabs_write_with_counter(const struct page *page, const struct page_type *type, const char *counter)
+{
+	struct target target = page_target(page, type->name, NULL);
+	if (!page->view || strncmp(page->view->counter.name, counter, strcspn(counter, "_") + 1) != 0)
+		target = page_with_counter(page, target, run_find_counter(page->run, counter));
+	tabs_write_one(page, type, target);
 }
 
 /* The tab "Split" leads to the first type that has PAGE_IS_SPLIT, and stands where the last of them would. */

@@ -19,6 +19,7 @@ const char *const parameter_names[PARAMETERS] = {
 	[PARAMETER_FACETS + FACET_THREAD] = "thread",
 	[PARAMETER_FACETS + FACET_REGION] = "region",
 	[PARAMETER_FACETS + FACET_STATE] = "state",
+	[PARAMETER_FACETS + FACET_PATH] = "file",
 	[PARAMETER_SEARCH] = "search",
 	[PARAMETER_LIBRARY] = "library",
 	[PARAMETER_SORT] = "sort",

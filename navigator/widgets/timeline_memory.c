@@ -187,11 +187,6 @@ static void draw(const struct memory_chart *chart)
 	free(cells);
 }
 
-static bool is_within_process(const struct scope *scope)
-{
-	return scope->values[FACET_THREAD] || scope->values[FACET_REGION] || scope->values[FACET_STATE];
-}
-
 static void write_section(struct memory_chart *chart)
 {
 	const struct page *page = chart->frame->page;
@@ -209,7 +204,7 @@ static void write_section(struct memory_chart *chart)
 		chart->processes > 1 ? page_format(page, " This is the sum over %s processes.",
 						   format_count(chart->processes).text)
 				     : "",
-		is_within_process(&page->scope)
+		scope_splits_process(&page->scope)
 			? " The resident size is of whole processes, whatever the filter."
 			: "",
 		chart->error ?: "");
@@ -222,7 +217,7 @@ static void write_section(struct memory_chart *chart)
 	draw(chart);
 	const double resident = highest(chart->resident, 1, chosen), heap = highest(chart->heap, 1, chosen);
 	const struct band wholes[] = {
-		{ "resident", "resident size, whose readings are joined by straight lines", NULL,
+		{ "resident", "resident size, in which each reading holds until the next", NULL,
 		  resident > 0 ? page_format(page, "%s", format_in_unit(&in_bytes, resident).text) : NULL },
 		{ "heap", "the whole heap", NULL,
 		  heap > 0 ? page_format(page, "%s", format_in_unit(&in_bytes, heap).text) : NULL },
@@ -242,7 +237,7 @@ int timeline_write_memory(const struct time_frame *frame, struct error *err)
 	int rc = read_heap(&chart, err)
 			 ?: resident_read_sizes(chart.resident, &chart.processes, run, &page->scope, err);
 	/* A database of a range lacks the points before it. */
-	if (rc == 0 && run->has_heap_points && !run->bins.first && !is_within_process(&page->scope))
+	if (rc == 0 && run->has_heap_points && !run->bins.first && !scope_splits_process(&page->scope))
 		rc = resident_read_heap(chart.heap, run, &page->scope, err);
 	if (rc == 0 && (chart.processes || chart.bands.count))
 		write_section(&chart);

@@ -1,7 +1,7 @@
 /* request.c - libFuzzer's target for the navigator's requests.
  * The whole navigator runs in a thread of this process, on a free port of loopback, and serves a database
- * that lies beside the program: with FUZZ_TIMED, one that has a time axis. An input's first line is the
- * address of a page, and its other lines are headers. */
+ * that lies beside the program: with FUZZ_TIMED, one that has a time axis. FUZZ_DATABASE names any other. An
+ * input's first line is the address of a page, and its other lines are headers. */
 #include <arpa/inet.h>
 #include <errno.h>
 #include <limits.h>
@@ -34,7 +34,8 @@ static void *run_navigator(void *unused)
 	snprintf(database, sizeof(database), "%.*s%s.db",
 		 (int)(program_invocation_short_name - program_invocation_name), program_invocation_name,
 		 getenv("FUZZ_TIMED") ? "timed" : "request");
-	navigator_main(4, (char *[]){ "ipp-navigator", "-p", "0", database, NULL });
+	navigator_main(4,
+		       (char *[]){ "ipp-navigator", "-p", "0", getenv("FUZZ_DATABASE") ?: database, NULL });
 	require(false, "the navigator has stopped");
 	return unused;
 }

@@ -55,7 +55,8 @@ class Scope:
     def __init__(self, counter, **filters):
         self.counter, self.filters = counter, filters
         self.stacks = [s for s in job if s.costs[counter][1] and filters.get("mpi_rank", s.rank) == s.rank
-                       and filters.get("region", s.region) == s.region and self.has_time(s)]
+                       and filters.get("region", s.region) == s.region and filters.get("file", s.path) == s.path
+                       and self.has_time(s)]
         self.total = self.cost(lambda s: True)
         self.names = sorted({name for s in self.stacks for name in s.frames})
 
@@ -235,6 +236,29 @@ def check_stacks():
     page.expect(shown, collections.Counter(stack.frames for stack in random_job.standing(job)), "the groups")
 
 
+def check_traffic():
+    page, sent = Page("traffic"), collections.Counter()
+    for stack in job:
+        sent[stack.rank, stack.peer] += stack.costs["MPI_BYTES"][1]
+    cells = re.findall("From rank (.) to rank (.): ([0-9]*) bytes", page.markup)
+    for shown in cells, [row[:3] for row in page.rows('<tbody class="pairs"')]:
+        page.expect({(int(a), int(b)): int(size) for a, b, size in shown if int(size)}, +sent, "the pairs")
+
+
+def check_files(**filters):
+    time, read = Scope("IO_TIME", **filters), Scope("IO_READ", **filters)
+    for name in None, *rng.sample(time.names, min(1, len(time.names))):
+        page = time.page("files", **({"name": name} if name else {}))
+        rows = page.rows('<tbody class="files"')
+
+        def cost(scope, path, name=name):
+            return scope.cost(lambda s: s.path == path and (not name or name in s.frames))
+        if time.total:
+            time.expect_parts(page, [(r[0], r[1], r[-2]) for r in rows], lambda path: cost(time, path), time.cumulative(name or ROOT))
+        for row in rows:
+            page.expect(read.value(row[2]), cost(read, row[-2]), f"what was read from {row[-2]}")
+
+
 def client_of(stack):
     return next((name for name in reversed(stack.frames) if name not in (stack.frames[-1], "std::fill")), "")
 
@@ -261,7 +285,7 @@ def check_heap():
 
 
 for scope in (Scope("PERF_TICKS"), Scope("MEM_TOTAL"), Scope("PERF_TICKS", mpi_rank=1), Scope("MEM_LIVE", region="step"),
-              Scope("PERF_TICKS", since="20%", until="70%")):
+              Scope("IO_READ", file="/a"), Scope("PERF_TICKS", since="20%", until="70%")):
     if not scope.total:
         continue
     check_lists(scope)
@@ -278,4 +302,7 @@ for scope in (Scope("PERF_TICKS"), Scope("MEM_TOTAL"), Scope("PERF_TICKS", mpi_r
 check_graph(Scope("PERF_TICKS"), rng.choice(Scope("PERF_TICKS").names))
 check_heap()
 check_stacks()
+check_traffic()
+check_files()
+check_files(since="20%", until="70%")
 print(*sorted(kinds))

@@ -9,13 +9,13 @@ RANKS = 3
 BINS = 10  # of 10 ms
 COUNTERS = {"PERF_TICKS": "unit=nanoseconds,period=5000000,method=sampled", "MEM_TOTAL": "unit=bytes",
             "MEM_LIVE": "unit=bytes", "MEM_PEAK": "unit=bytes", "MEM_TEMP": "unit=bytes", "CYCLES": "method=sampled",
-            "INSTRUCTIONS": "method=sampled"}
+            "INSTRUCTIONS": "method=sampled", "MPI_BYTES": "unit=bytes", "IO_TIME": "unit=nanoseconds", "IO_READ": "unit=bytes"}
 LIBRARIES = {**dict.fromkeys("main alpha beta gamma delta std::fill".split(), "app"),
              **{f"axpy{i}": "libblas.so" for i in range(7)}, "PMPI_Wait": "libmpi.so.40"}
 OVERHEAD = "[overhead]"
 
 # `costs` has a count and a value for each counter.
-Stack = collections.namedtuple("Stack", "frames rank thread region state costs bin")
+Stack = collections.namedtuple("Stack", "frames rank thread region state costs bin path peer")
 
 
 def stacks(seed):
@@ -32,7 +32,8 @@ def stacks(seed):
                 frames.append(OVERHEAD)
                 costs = {name: cost if name == "PERF_TICKS" else (0, 0) for name, cost in costs.items()}
             yield Stack(tuple(frames), rank, rng.randint(1, 2), rng.choice(["setup", "step"]),
-                        rng.choice(["user", "waiting"]), costs, rng.randrange(BINS))
+                        rng.choice(["user", "waiting"]), costs, rng.randrange(BINS), rng.choice(["/a", "/a/b", "[pipe]"]),
+                        rng.randrange(RANKS))
 
 
 def standing(job):
@@ -50,7 +51,8 @@ def main(seed, rank):
     peak = sum(stack.costs["MEM_PEAK"][1] for stack in own)
     print(f"!heap-point=time-ns=9,heap={peak}\n!heap-peak=time-ns=5,heap={peak}")
     for stack in own:
-        print(f"!labels=thread={stack.thread},thread-name=app,region={stack.region},state={stack.state}")
+        print("!mpi-peers=block=1,sent={}:{}:{}".format(stack.peer, *stack.costs["MPI_BYTES"]))
+        print(f"!labels=thread={stack.thread},thread-name=app,region={stack.region},state={stack.state},path={stack.path}")
         print(";".join(name if name == OVERHEAD else f"{name}@/opt/none/{LIBRARIES[name]}" for name in stack.frames),
               *(f"{count},{value}" for count, value in stack.costs.values()), int(stack in standing(own)))
         print(f"!times={stack.bin}*{len(COUNTERS) - 1}")

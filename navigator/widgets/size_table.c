@@ -1,7 +1,7 @@
-/* The table of the sizes of requests, on the page of the heap. */
-#include "navigator/widgets/heap_charts.h"
+#include "navigator/widgets/size_table.h"
 
 #include "navigator/widgets/format_number.h"
+#include "navigator/widgets/layout.h"
 
 struct size_class {
 	int64_t min, max; /* the key */
@@ -9,17 +9,21 @@ struct size_class {
 };
 
 struct histogram {
+	const char *counter, *title, *events;
 	TABLE(struct size_class) classes;
 	struct size_class all;
 };
 
 static int read_sizes(struct histogram *h, const struct page *page, enum side side, struct error *err)
 {
-	static const char sql[] = "SELECT process_id, min_size, max_size, count, bytes FROM ipp_heap_sizes";
+	const char *sql = h->counter
+				  ? "SELECT process_id, min_size, max_size, count, bytes FROM ipp_sizes "
+				    "WHERE counter = :text"
+				  : "SELECT process_id, min_size, max_size, count, bytes FROM ipp_heap_sizes";
 	const struct run *run = store_run(page->store, side);
-	if (!run || !run->has_tree)
+	if (!run || !run->has_tree || (h->counter && !run->has_traffic))
 		return 0;
-	struct query *query = database_select(run->db, sql, NULL, err);
+	struct query *query = database_select(run->db, sql, &(struct bindings){ .text = h->counter }, err);
 	while (query_next(query)) {
 		if (!scope_has_process(&page->scope, run, query_int(query, 0)))
 			continue;
@@ -54,10 +58,10 @@ static void write_part(const struct page *page, const struct counter *counter, c
 
 static void write_histogram(const struct page *page, const struct histogram *h)
 {
-	html_printf(
-		page->out,
-		"<section id=\"sizes\"><h2>Sizes of "
-		"requests</h2>\n<table class=\"sizes\">\n<thead><tr><th>Bytes each</th><th>Requests</th>");
+	html_printf(page->out,
+		    "<section id=\"%s\"><h2>%s</h2>\n<table class=\"sizes\">\n<thead><tr><th>Bytes "
+		    "each</th><th>%s</th>",
+		    h->counter ?: "sizes", h->title, h->events);
 	if (h->all.count[SIDE_BASELINE].value)
 		html_printf(page->out, "<th>Change</th>");
 	html_printf(page->out, "<th>Together</th>");
@@ -78,13 +82,26 @@ static void write_histogram(const struct page *page, const struct histogram *h)
 	html_printf(page->out, "</tbody>\n</table></section>\n");
 }
 
-int heap_write_sizes(struct page *page, struct error *err)
+int size_table_write(struct page *page, const char *counter, const char *title, const char *events,
+		     struct error *err)
 {
-	struct histogram h = { 0 };
+	struct histogram h = { counter, title, .events = events };
 	const int rc = read_sizes(&h, page, SIDE_RUN, err) ?: read_sizes(&h, page, SIDE_BASELINE, err);
 	array_sort(&h.classes, by_size, NULL);
 	if (rc == 0 && h.all.count[SIDE_RUN].value)
 		write_histogram(page, &h);
 	table_free(&h.classes);
 	return rc;
+}
+
+bool size_table_refuses_scope(const struct page *page, const char *what)
+{
+	if (scope_has_range(&page->scope))
+		summary_write_lack(page, page_format(page, "%s are known only for the whole run.", what));
+	else if (scope_splits_process(&page->scope))
+		html_printf(page->out,
+			    "<p class=\"lack\">%s are known only for whole processes, and cannot follow this "
+			    "filter.</p>\n",
+			    what);
+	return scope_has_range(&page->scope) || scope_splits_process(&page->scope);
 }
