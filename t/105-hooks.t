@@ -4,7 +4,7 @@
 . "$(dirname "$0")/record.sh"
 
 OWN_NAMES='__gmon_start__ igprof_dump_now ipp_exports ipp_resolve_export'
-ALL_MODES='-pp -pr -mp --mmap -fd --throws --regions -pg -finst --count puts --dump-every 1h'
+ALL_MODES='-pp -pr -mp --mmap -fd --throws --io --regions -pg -finst --count puts --dump-every 1h'
 export OWN_NAMES ALL_MODES
 
 # defined FILE...: the names that these export, one on each line. Versions that only old programs get are left out.
@@ -35,7 +35,7 @@ in_every_mode() {
 
 check 'each mode preloads only its own hooks' '
 	same core "$(groups -pp -pu --mmap --count puts)" && same "core heap" "$(groups -mp)" &&
-	same "core heap" "$(groups --sample-heap 1M)" && same "core descriptors throws" "$(groups -fd --throws)" &&
+	same "core io" "$(groups --io)" && same "core heap" "$(groups --sample-heap 1M)" && same "core descriptors throws" "$(groups -fd --throws)" &&
 	same "core waits helpers" "$(groups -pr)" && same "core helpers" "$(groups --dump-signal USR2)" &&
 	same "core regions" "$(groups --trace)" && same "core pg" "$(groups -pg)" && same "core finst" "$(groups -finst)"
 '
@@ -48,6 +48,7 @@ check 'libipp.so has the names of all modes, and they are those of the system or
 	diff parts whole && { defined "$(library libc.so.6)" "$(library libstdc++.so.6)" "$(library libpthread.so.0)" \
 		"$(library libdl.so.2)" "$(library librt.so.1)" "$(library libutil.so.1)" &&
 		printf "%s\n" close_range closefrom epoll_pwait2 execveat free_aligned_sized free_sized fsmount fsopen fspick open_tree \
+			__isoc23_fscanf __isoc23_scanf __isoc23_vfscanf __isoc23_vscanf \
 			openat2 pidfd_getfd pidfd_open pidfd_spawn pidfd_spawnp; } | sort -u >system &&
 	same "$OWN_NAMES" "$(comm -23 whole system | xargs)"
 '
@@ -104,13 +105,13 @@ check 'a run inside a run does not keep the hooks of the outer one' '
 for level in -O0 -O1; do
 	check_full "built with $level, which makes no tail calls, it passes the hazards and leaves no frame in any stack" '
 		B=$SCRATCH/built$level && MAKEFLAGS= make -s -j2 -C "$TOP" B="$B" CFLAGS="$level -g -Werror" recorder &&
-		HAZARD_HELPER_THREAD=1 "$T/hazards/run.sh" "$S/hazards" "$B/bin/ipp" -pp -pr -mp --mmap -fd --throws --regions -o profile.gz &&
+		HAZARD_HELPER_THREAD=1 "$T/hazards/run.sh" "$S/hazards" "$B/bin/ipp" -pp -pr -mp --mmap -fd --throws --io --regions -o profile.gz &&
 		for subject in frames new "heap leaks" hazards/exception_storm hazards/thread_churn; do
 			must "$B/bin/ipp" -pp -mp -fd --throws -o out.gz "$S/"$subject >/dev/null &&
 			same 0 "$(query out.gz MEM_TOTAL "SELECT count(*) FROM files WHERE name LIKE \"%libipp%\"")" || exit
 		done &&
 		ln -s "$BUILD/bin/ipp-analyse" "$B/bin/" && ln -s "$BUILD/t" "$B/t" && ln -s "$BUILD"/lib/libipp-stub.* "$B/lib/" &&
-		env -u IPP_TEST_FULL IPP_BUILD="$B" prove "$T"/120-* "$T"/150-* "$T"/770-* "$T"/850-* "$T"/860-*
+		env -u IPP_TEST_FULL IPP_BUILD="$B" prove "$T"/120-* "$T"/150-* "$T"/770-* "$T"/850-* "$T"/860-* "$T"/870-*
 	'
 done
 finish

@@ -16,16 +16,17 @@ with_checkpoints() {
 	"$T/hazards/run.sh" "$S/hazards" env CLOCK_SPEED=1000 LD_PRELOAD="$BUILD/t/fast-clock/libipp.so" IPP_OPTIONS="$1 -o profile.gz"
 }
 check_full 'with checkpoints from the samples' 'with_checkpoints -pp'
-check_full 'and from the hooks' 'with_checkpoints "-mp -fd"'
+check_full 'and from the hooks' 'with_checkpoints "-mp -fd --io"'
 
 with_watcher() {
 	export HAZARD_HELPER_THREAD=1 && hazards "$@"
 }
 check 'under all modes together, at 1000 Hz' '
 	if has_event page-faults; then events="-e page-faults"; fi &&
-	with_watcher -pp -pr $events -mp --mmap -fd --throws --frequency 1000
+	with_watcher -pp -pr $events -mp --mmap -fd --throws --io --frequency 1000
 '
 check_full 'under -pr' 'with_watcher -pr'
+check_full 'under --io' 'hazards --io'
 check_full 'under -pu -fd' 'hazards -pu -fd'
 if has_event page-faults; then
 	check_full 'under -e page-faults' 'with_watcher -e page-faults'

@@ -17,6 +17,7 @@ enum { MAX_OBJECTS = MODE_COUNT + 4 };
 
 /* The linker defines the bounds of the section. */
 extern HIDDEN const struct hook __start_ipp_hooks[], __stop_ipp_hooks[];
+extern HIDDEN struct next_slot __start_ipp_behind[], __stop_ipp_behind[];
 
 struct export_object exports_objects[MAX_OBJECTS];
 unsigned exports_object_count;
@@ -116,6 +117,12 @@ void *exports_target(const char *name)
 	return entry ? entry->target : NULL;
 }
 
+void exports_note_behind(void)
+{
+	for (struct next_slot *slot = __start_ipp_behind; slot < __stop_ipp_behind; slot++)
+		slot->address = exports_target(slot->name);
+}
+
 /* Two groups may have one name, and either's library may come first. */
 static void set_target(const struct hook *hook)
 {
@@ -141,6 +148,8 @@ void exports_enable(const char *group, const char *mode)
 		if (next.object ? !next.is_function : !hook->may_come_later)
 			continue;
 		if (hook->alias_of && lookup_next(hook->alias_of).address != next.address)
+			continue;
+		if (hook->twin && lookup_next(hook->twin).object != next.object)
 			continue;
 		if (!next.object || namesakes_is_the_usual(hook->name, next.object))
 			set_target(hook);

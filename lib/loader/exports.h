@@ -12,12 +12,12 @@
 #ifndef LIB_LOADER_EXPORTS_H
 #define LIB_LOADER_EXPORTS_H
 
-#include "lib/base/base.h"
+#include "lib/process/next.h"
 
 struct hook {
 	const char *group, *name;
 	void *function;
-	const char *alias_of;
+	const char *alias_of, *twin;
 	bool may_come_later;
 };
 
@@ -40,12 +40,26 @@ struct hook {
 #define HOOK_ALIAS(group, name, primary) \
 	EXPORTS_HOOK_(group, name, .function = (void *)hook_##primary, .alias_of = #primary)
 
+/* For a variadic function whose hook calls `other`, which takes a va_list. It is left alone if another object
+ * defines that, since a wrapper would lose its calls. */
+#define HOOK_BY_TWIN(group, name, other) \
+	EXPORTS_HOOK_(group, name, .function = (void *)hook_##name, .twin = #other)
+
 /* For a function that may come with a plugin. The hook is enabled even if there is no next definition, and
  * has to find one with plugins_look_up(). */
 #define HOOK_FOR_PLUGINS(group, name, hook) \
 	EXPORTS_HOOK_(group, name, .function = (void *)(hook), .may_come_later = true)
 
-/* The four functions below are for the start, in this order. */
+/* Like NEXT_NAMED(), but for a hook that stands in front of other groups' hooks. Only one group can use it.
+ */
+#define EXPORTS_BEHIND(name)                                                     \
+	({                                                                       \
+		static volatile struct next_slot behind                          \
+			__attribute__((section("ipp_behind"))) = { NULL, name }; \
+		behind.address;                                                  \
+	})
+
+/* The five functions below are for the start, in this order. */
 
 /* Points every export at its next definition. Returns false, and does nothing, if another copy of the library
  * comes before this one. */
@@ -53,6 +67,9 @@ bool exports_start(void);
 
 /* Where the calls of an export go at present. A hook can thus stand in front of another group's. */
 void *exports_target(const char *name);
+
+/* Makes each EXPORTS_BEHIND() what exports_target() gives now. */
+void exports_note_behind(void);
 
 /* Enables a group's hooks. `mode` is the option that warnings are to name. With NULL, functions that only
  * have the name of a hook draw no warning. */

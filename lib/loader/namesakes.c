@@ -90,8 +90,10 @@ static bool is_about_libc(const struct image *image)
 /* Nobody calls a function sigprocmask by chance. */
 static bool is_everyday_word(const char *name)
 {
-	static const char *const words[] = { "abort", "accept", "close", "creat",  "daemon", "dup",   "free",
-					     "kill",  "open",   "pipe",  "signal", "socket", "system" };
+	static const char *const words[] = { "abort",  "accept", "close",  "creat",   "daemon",
+					     "dup",    "free",   "kill",   "open",    "pipe",
+					     "signal", "socket", "system", "getline", "read",
+					     "rewind", "splice", "sync",   "write" };
 
 	for (size_t i = 0; i < COUNT(words); i++)
 		if (!strcmp(name, words[i]))

@@ -1,9 +1,9 @@
 /* fd.c - the profiler behind -fd: charges each open descriptor to the call stack that opened it. */
 #include "lib/modes/resources/fd.h"
 
-#include "lib/base/arena.h"
 #include "lib/base/sys.h"
 #include "lib/lifecycle/checkpoints.h"
+#include "lib/modes/resources/fd_table.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 #include "lib/record/axis.h"
@@ -13,7 +13,6 @@
 
 enum { FD_USED, FD_LIVE, COUNTERS };
 enum { RECENT = 8 };
-enum { CHUNK_BITS = 15, CHUNK_SLOTS = 1 << CHUNK_BITS, CHUNKS = 1 << (31 - CHUNK_BITS) };
 
 /* Only the thread that owns a record opens descriptors with it, but any thread may close them. */
 struct fd_record {
@@ -27,27 +26,21 @@ static struct counter counters[COUNTERS] = {
 };
 static struct pool records;
 
-/* The record of each open descriptor, by its number. Chunks of this table are made as they are needed. */
-static _Atomic uint32_t *_Atomic *chunks;
-static _Atomic int highest_fd;
+/* The record of each open descriptor, by its number. */
+static struct fd_table table;
 
 /* The last descriptors that this thread has opened, for fd_is_known_since(). */
 static THREAD_LOCAL int recent[RECENT];
 static THREAD_LOCAL unsigned recent_count;
 
-static _Atomic uint32_t *slot_of(int fd, bool may_add)
+static _Atomic uint32_t *slot_of(int fd)
 {
-	_Atomic uint32_t *chunk = load_acquire(&chunks[fd >> CHUNK_BITS]), *fresh;
-
-	if (!chunk && may_add && (fresh = arena_take_sparse(CHUNK_SLOTS * sizeof(*chunk))) &&
-	    atomic_compare_exchange_strong(&chunks[fd >> CHUNK_BITS], &chunk, fresh))
-		chunk = fresh;
-	return chunk ? chunk + fd % CHUNK_SLOTS : NULL;
+	return fd_table_find(&table, fd, sizeof(uint32_t));
 }
 
 static void release(int fd)
 {
-	_Atomic uint32_t *slot = slot_of(fd, false);
+	_Atomic uint32_t *slot = slot_of(fd);
 	uint32_t id = slot && load_relaxed(slot) ? atomic_exchange(slot, 0) : 0;
 
 	if (!id)
@@ -65,15 +58,12 @@ static void release(int fd)
 static bool count_open(int fd, uint32_t id)
 {
 	struct fd_record *record = profiler_record(&fd_profiler, id);
-	_Atomic uint32_t *slot = fd > STDERR_FILENO ? slot_of(fd, true) : NULL;
+	_Atomic uint32_t *slot = fd > STDERR_FILENO ? fd_table_add(&table, fd, sizeof(*slot)) : NULL;
 
 	if (slot) {
 		uint64_t live = ++record->live;
 
 		record->highest = live > record->highest ? live : record->highest;
-		for (int seen = highest_fd;
-		     seen < fd && !atomic_compare_exchange_weak(&highest_fd, &seen, fd);)
-			continue;
 		store_release(slot, id);
 	} else if (fd > STDERR_FILENO) {
 		return false;
@@ -111,7 +101,7 @@ unsigned fd_mark(void)
 
 bool fd_is_known_since(unsigned mark, int fd)
 {
-	const _Atomic uint32_t *slot = fd > STDERR_FILENO ? slot_of(fd, false) : NULL;
+	const _Atomic uint32_t *slot = fd > STDERR_FILENO ? slot_of(fd) : NULL;
 
 	if (fd > STDERR_FILENO && !(slot && *slot)) /* that number was closed again */
 		return false;
@@ -123,6 +113,8 @@ bool fd_is_known_since(unsigned mark, int fd)
 
 void fd_closing(int first, int last)
 {
+	const int highest_fd = (int)(table.end - 1);
+
 	last = last < highest_fd ? last : highest_fd;
 	if (first < 0 || first > last || process_in_vfork_child())
 		return;
@@ -132,16 +124,16 @@ void fd_closing(int first, int last)
 
 static bool start(void)
 {
-	chunks = arena_take_sparse(CHUNKS * sizeof(*chunks));
-	if (!chunks)
-		log_warning("descriptors are not profiled: ipp could not get memory");
-	return chunks;
+	if (fd_table_start(&table))
+		return true;
+	log_warning("descriptors are not profiled: ipp could not get memory");
+	return false;
 }
 
 static void reset(bool in_fork)
 {
 	(void)in_fork;
-	for (int fd = highest_fd; fd > 0; fd--)
+	for (int fd = (int)(table.end - 1); fd > 0; fd--)
 		release(fd);
 }
 

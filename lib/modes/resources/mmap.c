@@ -6,6 +6,8 @@
  * them, to hear of the memory that free() returns. They would patch the hooks in place of libc's functions,
  * hear nothing, and go on using stale registrations of the network card. So the callers are redirected
  * instead. */
+#include "lib/modes/resources/mmap.h"
+
 #include "lib/base/lock.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
@@ -175,6 +177,17 @@ static struct redirect functions[FUNCTIONS];
 
 #define ORIGINAL(function, name) ((__typeof__(name) *)functions[function].next)
 
+void (*mmap_observer)(size_t size, int protection, int flags, int fd);
+
+#define DEFINE_MMAP_HOOK(name, function)                                                                   \
+	static void *hook_##name(void *hint, size_t size, int protection, int flags, int fd, off_t offset) \
+	{                                                                                                  \
+		if (mmap_observer)                                                                         \
+			mmap_observer(size, protection, flags, fd);                                        \
+		return note_mapping(ORIGINAL(function, mmap)(hint, size, protection, flags, fd, offset),   \
+				    size, ARCH_CALLER());                                                  \
+	}
+
 static void *note_mapping(void *start, size_t size, struct position caller)
 {
 	if (start != MAP_FAILED)
@@ -183,17 +196,8 @@ static void *note_mapping(void *start, size_t size, struct position caller)
 	return start;
 }
 
-static void *hook_mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset)
-{
-	return note_mapping(ORIGINAL(MMAP, mmap)(hint, size, protection, flags, fd, offset), size,
-			    ARCH_CALLER());
-}
-
-static void *hook_mmap64(void *hint, size_t size, int protection, int flags, int fd, off_t offset)
-{
-	return note_mapping(ORIGINAL(MMAP64, mmap)(hint, size, protection, flags, fd, offset), size,
-			    ARCH_CALLER());
-}
+DEFINE_MMAP_HOOK(mmap, MMAP)
+DEFINE_MMAP_HOOK(mmap64, MMAP64)
 
 static int hook_munmap(void *start, size_t size)
 {

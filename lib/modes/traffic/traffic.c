@@ -48,15 +48,10 @@ static void note_changes(struct traffic_recorder *self, uint64_t age_ns)
 /* Adds the open call's time up to a moment in the present bin. */
 INLINE void add_time(struct traffic_recorder *self, uint64_t until_ns, bool counts)
 {
-	struct tally *time = change(self, self->open.record);
-
-	store_relaxed(&time->amount,
-		      load_relaxed(&time->amount) + clock_between(self->open.since_ns, until_ns));
+	traffic_add_to(change(self, self->open.record), counts && !self->open.is_counted,
+		       clock_between(self->open.since_ns, until_ns));
 	self->open.since_ns = until_ns;
-	if (counts && !self->open.is_counted) {
-		store_relaxed(&time->count, load_relaxed(&time->count) + 1);
-		self->open.is_counted = true;
-	}
+	self->open.is_counted |= counts;
 }
 
 /* Goes on to the bin of the present, and gives the open call its time in those before. Returns the age at
@@ -191,6 +186,12 @@ bool traffic_move(struct traffic_call *call, uint32_t file)
 	}
 	change(self, call->record = record);
 	return true;
+}
+
+void traffic_add_to_record(struct traffic_recorder *recorder, uint32_t record, unsigned counter,
+			   uint64_t count, uint64_t amount)
+{
+	traffic_add_to(change(recorder, record) + counter, count, amount);
 }
 
 /* Another call stands in this one's place: one within it that never returned, or one of another coroutine. Or

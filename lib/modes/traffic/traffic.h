@@ -60,10 +60,12 @@ struct traffic_call {
 	bool has_new_bin;
 };
 
+#define TRAFFIC_RECORD_BYTES(counters) (((counters) + 1) * sizeof(struct tally))
+
 /* The members of a struct profiler whose records are these. Its counters have TIMING_SUM. It must also have a
  * recorder_bytes, and call the three functions at the end of this file. */
-#define TRAFFIC_PROFILER(count)                                                                             \
-	.counter_count = (count), .record_bytes = ((count) + 1) * sizeof(struct tally), .uses_clock = true, \
+#define TRAFFIC_PROFILER(count)                                                                    \
+	.counter_count = (count), .record_bytes = TRAFFIC_RECORD_BYTES(count), .uses_clock = true, \
 	.thread_begin = traffic_thread_begin, .thread_end = traffic_thread_end
 
 void traffic_thread_begin(struct recorder *recorder, const struct thread_origin *origin);
@@ -86,15 +88,20 @@ INLINE bool traffic_end(struct traffic_call *call)
 /* May write a checkpoint. */
 void traffic_leave(struct traffic_call *call);
 
+/* Only a record's own thread changes it, so this needs no locked instruction. */
+INLINE void traffic_add_to(struct tally *tally, uint64_t count, uint64_t amount)
+{
+	store_relaxed(&tally->count, load_relaxed(&tally->count) + count);
+	store_relaxed(&tally->amount, load_relaxed(&tally->amount) + amount);
+}
+
 /* The next three are for the time between traffic_end() and traffic_leave(). */
 
 INLINE void traffic_add(struct traffic_call *call, unsigned counter, uint64_t count, uint64_t amount)
 {
-	struct tally *tally =
-		(struct tally *)profiler_record(call->recorder->base.profiler, call->record) + counter;
+	struct tally *tallies = profiler_record(call->recorder->base.profiler, call->record);
 
-	store_relaxed(&tally->count, load_relaxed(&tally->count) + count);
-	store_relaxed(&tally->amount, load_relaxed(&tally->amount) + amount);
+	traffic_add_to(&tallies[counter], count, amount);
 }
 
 /* Adds one request to counter 1 or 2, and to its histogram. */
@@ -106,6 +113,10 @@ INLINE void traffic_add_request(struct traffic_call *call, unsigned counter, uin
 
 /* Makes further amounts go to another file. Returns false, and counts a loss, if there is no memory. */
 bool traffic_move(struct traffic_call *call, uint32_t file);
+
+/* Adds to one of the recorder's own records, between hook_enter() and hook_leave(). */
+void traffic_add_to_record(struct traffic_recorder *recorder, uint32_t record, unsigned counter,
+			   uint64_t count, uint64_t amount);
 
 /* For the profiler's settle(), reset() and write_facts(). */
 void traffic_settle(struct profiler *profiler);
