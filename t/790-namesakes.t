@@ -47,11 +47,11 @@ check 'so do functions that have the name of any other hook, in every mode' '
 	for name in $names; do
 		echo "double $name(double a, long b, long c, long d, long e, long f, long g, long h) { return a + b + g + h; }" >&3
 		echo "double $name(double, long, long, long, long, long, long, long);" >&4
-		echo "if ($name(0.5, 1L << 40, 0, 0, 0, 0, 2, 4) != (1L << 40) + 6.5) return puts(\"$name\");"
+		echo "if ($name(0.5, 1L << 40, 0, 0, 0, 0, 2, 4) != (1L << 40) + 6.5) return perror(\"$name\"), 1;"
 	done >calls 3>all.c 4>all.h && cc -w -fno-builtin -shared -fPIC -o liball.so all.c &&
-	{ cat all.h && echo "int puts(const char *); int main(void) {" && cat calls && echo "}"; } >all-caller.c &&
+	{ cat all.h && echo "void perror(const char *); int main(void) {" && cat calls && echo "}"; } >all-caller.c &&
 	cc -w -fno-builtin -o all-caller all-caller.c ./liball.so && ./all-caller &&
-	for modes in -pp "-pr -mp -fd --mmap --throws --regions -pg -finst --dump-every 1h"; do
+	for modes in -pp "-pr -mp -fd --mmap --throws --io --regions -pg -finst --dump-every 1h"; do
 		ipp $modes -o out.gz ./all-caller && ipp-analyse out.gz >/dev/null &&
 		must env LD_PRELOAD="$BUILD/lib/libipp.so" IPP_OPTIONS="$modes -o out.gz" ./all-caller || exit
 	done

@@ -70,6 +70,17 @@ void clock_calibrate(void)
 					 (now.ticks - origin.ticks));
 }
 
+void clock_keep_calibrated(uint64_t ticks)
+{
+	static _Atomic uint64_t calibrated;
+	const uint64_t elapsed = clock_between(origin.ticks, ticks);
+
+	if (unlikely(elapsed / 2 > load_relaxed(&calibrated))) {
+		calibrated = elapsed;
+		clock_calibrate();
+	}
+}
+
 void clock_start(void)
 {
 	static bool started;
@@ -100,4 +111,12 @@ uint64_t clock_span_ns(uint64_t ticks)
 uint64_t clock_monotonic_ns(uint64_t ticks)
 {
 	return origin.ns + clock_span_ns(clock_between(origin.ticks, ticks));
+}
+
+uint64_t clock_now_ns(void)
+{
+	const uint64_t ticks = clock_ticks();
+
+	clock_keep_calibrated(ticks);
+	return clock_monotonic_ns(ticks);
 }

@@ -45,9 +45,15 @@ INLINE uint64_t clock_between(uint64_t earlier, uint64_t later)
  * then, conversions are good to about one part in a thousand. */
 void clock_calibrate(void);
 
+/* Calls clock_calibrate() if the run has become twice as long since its last call. */
+void clock_keep_calibrated(uint64_t ticks);
+
 uint64_t clock_span_ns(uint64_t ticks);
 
 /* What CLOCK_MONOTONIC showed when clock_ticks() gave `ticks`. */
 uint64_t clock_monotonic_ns(uint64_t ticks);
+
+/* CLOCK_MONOTONIC, to a few microseconds and without a system call. */
+uint64_t clock_now_ns(void);
 
 #endif

@@ -137,9 +137,10 @@ static USED void *before_dlmopen(struct forwarded_call *call)
 		note_load(call->arguments[2]);
 	else
 		log_warning("what the program loads with dlmopen has a libc of its own, so its allocations "
-			    "and descriptors are not recorded");
+			    "and descriptors are not recorded, nor its I/O");
 	return NEXT_NAMED("dlmopen");
 }
 ARCH_FORWARDER(hook_dlmopen, before_dlmopen);
 HOOK_WITH(heap, dlmopen, hook_dlmopen);
 HOOK_WITH(descriptors, dlmopen, hook_dlmopen);
+HOOK_WITH(io, dlmopen, hook_dlmopen);

@@ -3,6 +3,7 @@
  * place. */
 #include "lib/record/axis.h"
 
+#include "lib/base/clock.h"
 #include "lib/base/lock.h"
 #include "lib/base/pages.h"
 #include "lib/base/sys.h"
@@ -369,6 +370,11 @@ void axis_note(const struct profiler *profiler, uint32_t record, uint64_t age_ns
 		add_note((struct note){ profiler, age_ns, record });
 		finish();
 	}
+}
+
+uint64_t axis_age_ns(void)
+{
+	return clock_between(process.start_monotonic_ns, clock_now_ns());
 }
 
 uint64_t axis_bin_end_ns(uint64_t age_ns, uint64_t now_ns)

@@ -28,6 +28,9 @@ void axis_reset(bool in_fork);
  * recorder_enter() and recorder_leave(), or has blocked the signals: a thread must not be parked in here. */
 void axis_note(const struct profiler *profiler, uint32_t record, uint64_t age_ns);
 
+/* What process_age_ns() gives, without its system call. It is for the profilers that have `uses_clock`. */
+uint64_t axis_age_ns(void);
+
 /* Returns the age at which the bin of `age_ns` ends, with bins as wide as they must be at `now_ns`. What
  * happens until then can be noted later and at once, with an age in that bin. It takes no lock. */
 uint64_t axis_bin_end_ns(uint64_t age_ns, uint64_t now_ns);

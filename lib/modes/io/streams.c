@@ -226,8 +226,12 @@ void streams_review(void)
 		if (!record)
 			continue;
 
+		const int64_t unwritten = descriptor->unwritten;
 		const struct amounts rest = drain(descriptor);
 		struct tally *tallies = profiler_record(&io_profiler, record);
+
+		if (unwritten > 0) /* the program goes on if its exec fails */
+			descriptor->unwritten += unwritten;
 
 		if (!(rest.read | rest.written) || recorder_is_paused())
 			continue;

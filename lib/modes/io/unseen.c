@@ -80,8 +80,12 @@ void unseen_begin_period(void)
 
 	if (!load_relaxed(&recorder_flags) && load_relaxed(&period.state) == STOPPED &&
 	    atomic_compare_exchange_strong(&period.state, &stopped, BEGINNING)) {
-		private_fds_run_small(read_totals, &period.began);
+		static _Alignas(16) char stack[16 << 10];
+		const uint64_t mask = sys_block_signals();
+
+		private_fds_run_empty(read_totals, &period.began, stack + sizeof(stack));
 		period.state = RUNNING;
+		sys_restore_signals(mask);
 	}
 }
 

@@ -1,7 +1,6 @@
 /* fd.c - the profiler behind -fd: charges each open descriptor to the call stack that opened it. */
 #include "lib/modes/resources/fd.h"
 
-#include "lib/base/sys.h"
 #include "lib/lifecycle/checkpoints.h"
 #include "lib/modes/resources/fd_table.h"
 #include "lib/process/log.h"
@@ -38,24 +37,33 @@ static _Atomic uint32_t *slot_of(int fd)
 	return fd_table_find(&table, fd, sizeof(uint32_t));
 }
 
-static void release(int fd)
+/* Returns the record that has had the descriptor, or 0. */
+static uint32_t release(int fd)
 {
 	_Atomic uint32_t *slot = slot_of(fd);
 	uint32_t id = slot && load_relaxed(slot) ? atomic_exchange(slot, 0) : 0;
 
-	if (!id)
-		return;
+	if (id)
+		((struct fd_record *)profiler_record(&fd_profiler, id))->live--;
+	return id;
+}
 
-	uint64_t mask = sys_block_signals();
+/* In a signal handler that has interrupted a hook, the axis hears of it with the record's next change. */
+static void release_and_note(int fd)
+{
+	const uint32_t id = release(fd);
+	struct recorder *recorder =
+		id && !recorder_is_in_hook() ? hook_enter(&fd_profiler, EVENT_RELEASE) : NULL;
 
-	((struct fd_record *)profiler_record(&fd_profiler, id))->live--;
-	axis_note(&fd_profiler, id, process_age_ns());
-	sys_restore_signals(mask);
+	if (recorder) {
+		axis_note(&fd_profiler, id, axis_age_ns());
+		hook_leave(recorder);
+	}
 }
 
 /* Returns false if there is no memory. Descriptors 0 to 2 never count as live: what replaces a standard
  * stream is meant to stay open. */
-static bool count_open(int fd, uint32_t id)
+static bool count_open(int fd, uint32_t id, uint64_t age_ns)
 {
 	struct fd_record *record = profiler_record(&fd_profiler, id);
 	_Atomic uint32_t *slot = fd > STDERR_FILENO ? fd_table_add(&table, fd, sizeof(*slot)) : NULL;
@@ -69,7 +77,7 @@ static bool count_open(int fd, uint32_t id)
 		return false;
 	}
 	record->opened++;
-	axis_note(&fd_profiler, id, process_age_ns());
+	axis_note(&fd_profiler, id, age_ns);
 	return true;
 }
 
@@ -78,7 +86,7 @@ void fd_opened(int fd, struct position caller)
 {
 	if (fd < 0 || process_in_vfork_child())
 		return;
-	release(fd); /* dup2() has replaced that number, or it was closed without a hook */
+	release_and_note(fd); /* dup2() has replaced that number, or it was closed without a hook */
 	recent[recent_count++ % RECENT] = fd;
 
 	struct recorder *recorder = hook_enter(&fd_profiler, EVENT_NEW);
@@ -87,11 +95,13 @@ void fd_opened(int fd, struct position caller)
 		return;
 
 	uint32_t id = recorder_record(recorder, recorder_walk(recorder, caller));
+	const uint64_t age_ns = axis_age_ns();
 
-	if (!id || !count_open(fd, id))
+	if (!id || !count_open(fd, id, age_ns))
 		profiler_lose(&fd_profiler, LOSS_NO_MEMORY, 1);
 	hook_leave(recorder);
-	checkpoints_poll();
+	if (checkpoints_are_due(age_ns))
+		checkpoints_poll();
 }
 
 unsigned fd_mark(void)
@@ -119,7 +129,7 @@ void fd_closing(int first, int last)
 	if (first < 0 || first > last || process_in_vfork_child())
 		return;
 	for (int64_t fd = first; fd <= last; fd++)
-		release((int)fd);
+		release_and_note((int)fd);
 }
 
 static bool start(void)
@@ -159,6 +169,7 @@ struct profiler fd_profiler = {
 	.counter_count = COUNTERS,
 	.records = &records,
 	.record_bytes = sizeof(struct fd_record),
+	.uses_clock = true,
 	.start = start,
 	.reset = reset,
 	.read = read_record,

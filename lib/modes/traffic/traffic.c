@@ -58,8 +58,6 @@ INLINE void add_time(struct traffic_recorder *self, uint64_t until_ns, bool coun
  * `ticks`. The kernel's clock is read anew, so the error in the length of a tick does not add up. */
 RARE static uint64_t enter_new_bin(struct traffic_recorder *self, uint64_t ticks)
 {
-	static _Atomic uint64_t calibrated_ns;
-
 	self->base_ns = process_age_ns();
 	self->base_ns -= smaller(self->base_ns, clock_span_ns(clock_between(ticks, clock_ticks())));
 	self->base_ticks = ticks;
@@ -73,10 +71,7 @@ RARE static uint64_t enter_new_bin(struct traffic_recorder *self, uint64_t ticks
 							      : self->base_ns,
 						   self->base_ns);
 	}
-	if (self->base_ns / 2 > calibrated_ns) {
-		calibrated_ns = self->base_ns;
-		clock_calibrate();
-	}
+	clock_keep_calibrated(ticks);
 	return self->base_ns;
 }
 
