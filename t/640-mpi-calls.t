@@ -57,8 +57,8 @@ peers_are_right() {
 messages_are_right() {
 	same "0 0 100, 0 0 400, 0 2 12, 2 1 40, 2 3 0, 2 3 20, 2 4 28, 2 5 36, 2 7 40, 2 7 40, 2 7 40, 2 7 40, 2 7 80, 2 7 80, 2 7 80, 2 7 80, 3 0 200" \
 		"$(messages job | sed -n "/^1 2 8 24$/d; s/^1 //p" | paste -sd , | sed "s/,/, /g")" &&
-		same 4 "$(otf2-print archive/traces.otf2 | grep -c ^MPI_REQUEST_CANCELLED)" && python3 "$T/unit/trace-tracks.py" counts out.json >counts &&
-		grep "^rank 3: .*|MPI_Comm_free/MPI_Allreduce|1$" counts && python3 "$T/unit/trace-tracks.py" counts archive/traces.otf2 | diff counts -
+		same 4 "$(otf2-print archive/traces.otf2 | grep -c ^MPI_REQUEST_CANCELLED)" && python3 "$T/unit/trace-tracks.py" counts out.json >hits &&
+		grep "^rank 3: .*|MPI_Comm_free/MPI_Allreduce|1$" hits && python3 "$T/unit/trace-tracks.py" counts archive/traces.otf2 | diff hits -
 }
 
 # all_is_right MPI
@@ -78,6 +78,10 @@ check 'peers are exact until there are too many, and handles are found again' '
 	cc -O1 -D_GNU_SOURCE -I"$TOP" -o tables "$T/unit/mpi-tables.c" && ./tables
 '
 check 'MPICH: bytes, calls, peers and messages, with the calls of MPI 4' 'all_is_right mpich && grep -x "1 2 8 24" sent'
+check 'a communicator that is used while it is freed leaves nothing behind' '
+	must mpi_run mpich 2 ipp -q --mpi -o two/p.gz ./calls farewell &&
+	same "0:1:0 1:1:4" "$(fact two/p.r0.gz mpi-peers | sed "s/.*sent=//" | tr " " "\n" | sort | xargs)"
+'
 check 'Open MPI: bytes, calls, peers and messages' 'all_is_right openmpi'
 check 'some of the ranks, or a part of the time, still make an archive' '
 	ipp-analyse --trace otf2 --ranks 1 --from 50% -o part job && otf2-print -Werror -A part/traces.otf2 | grep "^REGION.*MPI_Wait.*Paradigm: MPI"
@@ -97,6 +101,14 @@ check_full 'a rank that is killed inside a call has that call, and the samples i
 	! mpi_run openmpi 1 ipp -q --mpi -pp -o out.gz ./calls stuck && row out.gz MPI_TIME stuck >row && read -r calls ns <row &&
 	same 1 "$calls" && between 900000000 3000000000 "$ns" && between 80 100 "$(share out.gz PERF_TICKS "stuck;P?MPI_Recv")" &&
 	between 0 2 "$(share out.gz PERF_TICKS "ipp overhead")"
+'
+check_full 'MPI is not asked about a datatype that another thread has freed during the call' '
+	must mpi_run openmpi 1 ipp -q --mpi -o out.gz ./calls threads freeing && same 20000 "$(sum out.gz MPI_BYTES)" &&
+	grep "freed while they ran" "$SCRATCH/notes"
+'
+check_full 'a full trace still exports' '
+	must mpi_run openmpi 1 ipp -q --mpi --trace-size 64K -o out.gz ./calls threads && between 1 65536 "$(wc -c <out.trace)" &&
+	ipp-analyse --trace otf2 -o full out.gz 2>notes && grep "was full" notes && otf2-print -Werror full/traces.otf2 | grep -q ^MPI_ISEND
 '
 check_full 'without a trace, and beside the other modes' '
 	run_scenes openmpi && bytes_are_right && calls_are_right && peers_are_right 13:604 &&

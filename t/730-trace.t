@@ -182,4 +182,9 @@ check 'without libotf2 only that form is refused' '
 check 'random traces, written from the manual, are exported exactly; damage to them is always seen' '
 	fresh && python3 "$T/unit/trace-properties.py"
 '
+check 'stored traces of version 2 still have their messages, in both exports' '
+	fresh && ipp-analyse --trace json -o run.json "$T/formats/mpi-trace" && ipp-analyse --trace otf2 -o run.otf2 "$T/formats/mpi-trace" &&
+	python3 "$T/unit/trace-messages.py" run.json >sent && python3 "$T/unit/trace-messages.py" run.otf2 | diff sent - &&
+	same "36 3344" "$(awk "{ bytes += \$4 } END { print NR, bytes }" sent)" && grep -x "1 0 0 400" sent
+'
 finish

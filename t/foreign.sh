@@ -7,7 +7,7 @@
 #   jits:    ROOT and numba, from conda-forge
 #   pythons: each release of CPython that ipp knows, the free-threaded ones and one that it does not know, from conda-forge
 #   python-peers: memray and py-spy, with NumPy and mpi4py for Python 3.11, from conda-forge
-#   petsc-openmpi, petsc-mpich: PETSc with that MPI, from conda-forge
+#   petsc-openmpi, petsc-mpich: PETSc with that MPI from conda-forge, and its example ex2.c from Debian
 set -eu
 root=$2
 [ ! -e "$root/complete" ] || exit 0
@@ -45,7 +45,13 @@ pythons)
 	for release in 3.13 3.14; do micromamba create -q -y -p "$root/${release}t" -c conda-forge "python-freethreading=$release"; done
 	;;
 python-peers) micromamba create -q -y -p "$root" -c conda-forge python=3.11 memray py-spy numpy mpi4py mpich ;;
-petsc-openmpi | petsc-mpich) micromamba create -q -y -p "$root" -c conda-forge 'petsc=*=real*' "${1#petsc-}" ;;
+petsc-openmpi | petsc-mpich)
+	micromamba create -q -y -p "$root" -c conda-forge 'petsc=3.26=real*' "${1#petsc-}"
+	cd "$root"
+	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$(apt-cache search -n '^libpetsc[0-9.]*-dev-examples$' | cut -d ' ' -f 1)"
+	dpkg-deb --fsys-tarfile libpetsc*.deb | tar -xO --wildcards '*/ksp/ksp/tutorials/ex2.c' >ex2.c
+	rm libpetsc*.deb
+	;;
 *) exit 2 ;;
 esac
 touch "$root/complete"

@@ -1,6 +1,7 @@
 #!/bin/sh
-# make.sh FOLDER [time-axis] - writes a sample of each format, with the programs on PATH.
-# With time-axis, the samples are of times, checkpoints and threads' stacks. It needs root, to hide the host's name.
+# make.sh FOLDER [time-axis|mpi-trace] - writes a sample of each format, with the programs on PATH.
+# With time-axis, the samples are of times, checkpoints and threads' stacks. With mpi-trace, they are traces with MPI's messages.
+# It needs root, to hide the host's name.
 # This is for a new version of a format. The folders of released versions never change: later releases must read them.
 # Add the new files to SHA256SUMS, and what they hold to totals.
 set -eu
@@ -11,6 +12,15 @@ mkdir "$work"
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp -r "$(dirname "$(command -v ipp)")/../lib" . && mkdir bin && cp "$(command -v ipp)" bin/
+
+if [ "${2:-}" = mpi-trace ]; then
+	mpicc.mpich -w -I"$here/../../lib" -o calls "$here/../subjects/mpi-calls.c"
+	unshare --uts --net sh -ec '
+		hostname node && ip link set lo up
+		mpirun.mpich -n 4 -hosts 127.0.0.1 -localhost 127.0.0.1 -launcher fork bin/ipp -q --mpi --trace -o run.gz ./calls points communicators'
+	mkdir -p "$out" && mv run.r?.trace "$out"
+	exit
+fi
 
 if [ "${2:-}" = time-axis ]; then
 	cp "$here/phases.c" . && cc -g -o phases phases.c

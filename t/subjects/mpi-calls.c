@@ -21,6 +21,7 @@
 #define WILD ((void *)8)
 #define NO_TYPE MPI_DATATYPE_NULL
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.*,misc-unused-parameters)
 static int rank, size, next, previous, out[4096], in[4096];
 static const int rising[] = { 1, 2, 3, 4 }, places[] = { 0, 16, 32, 48 };
 
@@ -144,6 +145,27 @@ FRAME neighbors(void)
 static void swap(MPI_Comm comm, int to, int from, int count)
 {
 	MPI_Sendrecv(out, count, MPI_INT, to, 0, in, count, MPI_INT, from, 0, comm, MPI_STATUS_IGNORE);
+}
+
+static __attribute__((noipa)) int say_goodbye(MPI_Comm comm, int key, void *value, void *state)
+{
+	swap(comm, 0, 0, 0);
+	return MPI_SUCCESS;
+}
+
+/* For two ranks. Each sends 0 bytes to itself, and then through a handle that may be the same, 4 to the
+ * other. */
+FRAME farewell(void)
+{
+	MPI_Comm comm;
+	int key;
+
+	MPI_Comm_split(WORLD, rank, 0, &comm);
+	MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, say_goodbye, &key, NULL);
+	MPI_Comm_set_attr(comm, key, NULL);
+	MPI_Comm_free(&comm);
+	MPI_Comm_split(WORLD, 0, -rank, &comm);
+	swap(comm, rank, rank, 1);
 }
 
 /* Each rank sends 100 bytes to the one before it, 200 to rank ^ 2, and 400 to rank ^ 1. */
@@ -279,6 +301,28 @@ static __attribute__((noipa)) void *chatter(void *tag)
 	return NULL;
 }
 
+static void *send_type(void *type)
+{
+	MPI_Ssend(out, 1, *(MPI_Datatype *)type, 0, 9, WORLD);
+	return NULL;
+}
+
+/* A type may be freed while another thread's call is using it. */
+static void freeing(void)
+{
+	pthread_t id;
+	MPI_Datatype type, copy;
+
+	MPI_Type_contiguous(2, MPI_INT, &type);
+	MPI_Type_commit(&type);
+	copy = type;
+	pthread_create(&id, NULL, send_type, &copy);
+	MPI_Probe(0, 9, WORLD, MPI_STATUS_IGNORE);
+	MPI_Type_free(&type);
+	MPI_Recv(in, 2, MPI_INT, 0, 9, WORLD, MPI_STATUS_IGNORE);
+	pthread_join(id, NULL);
+}
+
 static void threads(void)
 {
 	pthread_t ids[4];
@@ -327,7 +371,7 @@ int main(int argc, char **argv)
 	} scenes[] = { SCENE(points),        SCENE(persistent), SCENE(collectives), SCENE(neighbors),
 		       SCENE(communicators), SCENE(windows),    SCENE(files),       SCENE(callbacks),
 		       SCENE(fourth),        SCENE(threads),    SCENE(polls),       SCENE(controlled),
-		       SCENE(stuck) };
+		       SCENE(stuck),         SCENE(farewell),   SCENE(freeing) };
 	int provided;
 
 	MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
@@ -343,3 +387,4 @@ int main(int argc, char **argv)
 	MPI_Finalize();
 	return 0;
 }
+// NOLINTEND(clang-analyzer-optin.mpi.*,misc-unused-parameters)

@@ -4,6 +4,7 @@
 
 static int calls;
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.*)
 int MPI_Ssend(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
 {
 	MPI_Request request;
@@ -31,3 +32,4 @@ int MPI_Finalize(void)
 	printf("the tool saw %d calls\n", calls);
 	return PMPI_Finalize();
 }
+// NOLINTEND(clang-analyzer-optin.mpi.*)

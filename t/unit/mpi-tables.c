@@ -1,4 +1,5 @@
 /* mpi-tables.c - seeded random use of --mpi's tables of peers and of handles, against plain arrays. */
+// NOLINTBEGIN(bugprone-suspicious-include,misc-unused-parameters)
 #include "lib/modes/mpi/handles.c"
 #include "lib/modes/mpi/peers.c"
 
@@ -87,3 +88,4 @@ int main(void)
 	try_handles();
 	return 0;
 }
+// NOLINTEND(bugprone-suspicious-include,misc-unused-parameters)

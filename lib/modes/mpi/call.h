@@ -26,6 +26,7 @@ struct mpi_thread {
 	struct thread *thread;
 	uint32_t number; /* the thread's */
 	uint32_t traced_count;
+	uint32_t translations; /* of ranks, so far */
 	struct mpi_tool_call in_tool;
 	struct known_rank *known_ranks; /* see ranks.c */
 	struct mpi_scratch scratch;     /* see requests.c */

@@ -100,8 +100,10 @@ INLINE int record(struct mpi_call *call, unsigned entry, struct position caller)
 	traffic_begin(&timed, &mpi_profiler, mpi_bindings_skip(caller), &call->function->name, 0);
 	if (unlikely(trace_profiler.is_on))
 		mpi_trace_enter(call, caller.sp);
-	if (unlikely(mpi_has(call, ARG_FREED)))
-		mpi_requests_forget(call);
+
+	const mpi_handle freed = unlikely(mpi_has(call, ARG_FREED)) ? mpi_requests_forget(call) : 0;
+	const uint32_t translations = call->self->translations;
+
 	call->self->in_tool = (struct mpi_tool_call){ mpi_hooks_is_tool(entry) ? caller.sp : 0, entry };
 	call->frees = load_acquire(&mpi_frees);
 
@@ -111,6 +113,9 @@ INLINE int record(struct mpi_call *call, unsigned entry, struct position caller)
 	call->end_ticks = clock_ticks();
 	mpi_errors_handled = errors; /* a failure in a callback is not one of the call around it */
 	call->self->in_tool = outer.sp > caller.sp ? outer : (struct mpi_tool_call){ 0 };
+	if (unlikely(freed) &&
+	    call->self->translations != translations) /* a callback may have used it again */
+		mpi_note_free(freed);
 	mpi_requests_after(call, &transfers, has_failed);
 	if (unlikely(call->is_traced))
 		mpi_trace_exit(call, caller.sp, !has_failed && mpi_found_nothing(call));

@@ -70,6 +70,7 @@ int mpi_ranks_destination(const struct mpi_call *call)
 
 	const int world_rank = translate(call, handle, rank);
 
+	self->translations++;
 	if (freed <= call->frees) /* otherwise the handle may already stand for something else */
 		*known = (struct known_rank){ handle, freed, rank, world_rank };
 	return world_rank;

@@ -100,10 +100,10 @@ static void file_request(const struct mpi_call *call, mpi_handle request, const 
 		mpi_trace_message(call, TRACE_ISEND_DONE, &earlier);
 }
 
-void mpi_requests_forget(const struct mpi_call *call)
+mpi_handle mpi_requests_forget(const struct mpi_call *call)
 {
 	if (!*mpi_argument(call, ARG_FREED))
-		return;
+		return 0;
 
 	const mpi_handle handle = mpi_handle_behind(call, ARG_FREED);
 
@@ -113,6 +113,7 @@ void mpi_requests_forget(const struct mpi_call *call)
 		mpi_note_free(handle);
 	if (call->function->kind == KIND_FREE_COMM && trace_profiler.is_on)
 		mpi_notes_swap(HANDLE_COMM, handle, NULL);
+	return handle;
 }
 
 static void log_receipt(const struct mpi_call *call, enum trace_message_kind kind, struct mpi_note note,

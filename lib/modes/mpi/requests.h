@@ -31,7 +31,8 @@ void mpi_requests_after(const struct mpi_call *call, struct mpi_transfers *trans
 /* Gives back the memory of `items`. */
 void mpi_requests_release(const struct mpi_call *call, const struct mpi_transfers *transfers);
 
-/* Forgets the handle that a call is about to free. This is needed even for a call that is not recorded. */
-void mpi_requests_forget(const struct mpi_call *call);
+/* Forgets the handle that a call is about to free, and returns it. This is needed even for a call that is not
+ * recorded. */
+mpi_handle mpi_requests_forget(const struct mpi_call *call);
 
 #endif

@@ -1,5 +1,5 @@
-/* mpi.c - prints the nanoseconds that some calls of MPI take in one rank, twelve frames deep. Each figure is
- * the best of many short rounds. */
+/* mpi-costs.c - for t/bench/mpi.bench: prints the nanoseconds that some calls of MPI take in one rank, twelve
+ * frames deep. Each figure is the best of many short rounds. */
 #include <mpi.h>
 #include <stdio.h>
 #include <time.h>
@@ -11,6 +11,7 @@ static MPI_Request pending, persistent[2];
 static double out[8], in[8];
 static int flag;
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.*)
 static void iprobe(void)
 {
 	MPI_Iprobe(0, 1, comm, &flag, MPI_STATUS_IGNORE);
@@ -81,3 +82,4 @@ int main(int argc, char **argv)
 	MPI_Finalize();
 	return 0;
 }
+// NOLINTEND(clang-analyzer-optin.mpi.*)
