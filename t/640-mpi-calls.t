@@ -77,14 +77,18 @@ check 'the table of functions agrees with the prototypes of mpi.h' '
 check 'peers are exact until there are too many, and handles are found again' '
 	cc -O1 -D_GNU_SOURCE -I"$TOP" -o tables "$T/unit/mpi-tables.c" && ./tables
 '
-check 'MPICH: bytes, calls, peers and messages, with the calls of MPI 4' 'all_is_right mpich && grep -x "1 2 8 24" sent'
+check 'MPICH: bytes, calls, peers and messages, with the calls of MPI 4' 'all_is_right mpich && grep -x "1 2 8 24" sent && mv calls calls-mpich'
 check 'a communicator that is used while it is freed leaves nothing behind' '
-	must mpi_run mpich 2 ipp -q --mpi -o two/p.gz ./calls farewell &&
+	must mpi_run mpich 2 ipp -q --mpi -o two/p.gz ./calls-mpich farewell &&
 	same "0:1:0 1:1:4" "$(fact two/p.r0.gz mpi-peers | sed "s/.*sent=//" | tr " " "\n" | sort | xargs)"
 '
 check 'Open MPI: bytes, calls, peers and messages' 'all_is_right openmpi'
 check 'some of the ranks, or a part of the time, still make an archive' '
 	ipp-analyse --trace otf2 --ranks 1 --from 50% -o part job && otf2-print -Werror -A part/traces.otf2 | grep "^REGION.*MPI_Wait.*Paradigm: MPI"
+'
+check 'a message that is polled for outlives its communicator, and a launcher inside ipp draws no warning' '
+	must timeout -k 5 120 ipp --mpi --trace -o around/p.gz $(mpi_launcher mpich 2) ./calls-mpich polled 2>err && exits 1 grep warning err &&
+	same "0 1 5 12 1 0 5 12" "$(messages around | xargs)"
 '
 check 'threads that call at once each have their own bytes and messages' '
 	must mpi_run openmpi 1 ipp -q --mpi --trace -o out.gz ./calls threads && same "2000 20000" "$(row out.gz MPI_BYTES MPI_Start)" &&

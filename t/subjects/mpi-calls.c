@@ -168,6 +168,25 @@ FRAME farewell(void)
 	swap(comm, rank, rank, 1);
 }
 
+/* For two ranks, each of which sends 12 bytes to the other. */
+FRAME polled(void)
+{
+	MPI_Request requests[2];
+	MPI_Message message;
+	MPI_Comm comm;
+	int flag = 0, index = 0;
+
+	MPI_Comm_idup(WORLD, &comm, requests);
+	MPI_Wait(requests, MPI_STATUS_IGNORE);
+	MPI_Issend(out, 3, MPI_INT, next, 5, comm, &requests[0]);
+	while (!flag)
+		MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &flag, &message, MPI_STATUS_IGNORE);
+	MPI_Imrecv(in, 99, MPI_INT, &message, &requests[1]);
+	MPI_Comm_free(&comm);
+	while (!flag || index != MPI_UNDEFINED)
+		MPI_Testany(2, requests, &index, &flag, MPI_STATUS_IGNORE);
+}
+
 /* Each rank sends 100 bytes to the one before it, 200 to rank ^ 2, and 400 to rank ^ 1. */
 FRAME communicators(void)
 {
@@ -371,7 +390,7 @@ int main(int argc, char **argv)
 	} scenes[] = { SCENE(points),        SCENE(persistent), SCENE(collectives), SCENE(neighbors),
 		       SCENE(communicators), SCENE(windows),    SCENE(files),       SCENE(callbacks),
 		       SCENE(fourth),        SCENE(threads),    SCENE(polls),       SCENE(controlled),
-		       SCENE(stuck),         SCENE(farewell),   SCENE(freeing) };
+		       SCENE(stuck),         SCENE(farewell),   SCENE(freeing),     SCENE(polled) };
 	int provided;
 
 	MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,

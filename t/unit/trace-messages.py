@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 
-SENDING = r"MPI_(I?[sS]end|[BSR]send|Start)"
+SENDING = r"MPI_(I?[sS]end|Issend|[BSR]send|Start)"
 RECEIVING = r"MPI_(Recv|Mrecv|Sendrecv|Wait|Test)"
 
 
