@@ -44,8 +44,8 @@ streams_are_right() {
 }
 
 check 'the subject builds, also with the fortified and the 64-bit names' '
-	cc -O1 -g -D_GNU_SOURCE -fno-builtin -pthread -I"$TOP" -o scenes "$T/io/scenes.c" -lrt &&
-	cc -O1 -g -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64 -pthread -I"$TOP" -o fortified "$T/io/scenes.c" -lrt
+	cc -O1 -g -D_GNU_SOURCE -fno-builtin -pthread -I"$TOP" -o scenes "$T/subjects/io.c" -lrt &&
+	cc -O1 -g -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64 -pthread -I"$TOP" -o fortified "$T/subjects/io.c" -lrt
 '
 check 'calls, bytes, sizes, opens and syncs of the POSIX calls are exact' '
 	scene posix && posix_is_right && same "100 100 10" "$(sums IO_WRITTEN ";posix;writev$" ";make;write$" ";sendfile$")" &&
@@ -81,9 +81,19 @@ check 'bytes lie in the bin of their call, and a long call is spread over those 
 	done >bytes && same "1000 30" "$(xargs <bytes)" && between 390e6 500e6 "$(sums IO_TIME "wait_in_read;read$")" &&
 	between 180e6 220e6 "$(ipp-analyse --folded -r IO_TIME --from 350ms --to 550ms out.gz | awk "{ print \$NF }")"
 '
+check 'a call in progress is in a snapshot with its time so far, and counts once' '
+	scene dumped && set -- $(for dump in during.gz out.gz; do
+		query $dump IO_TIME "SELECT sum(self_calls), sum(self_count) FROM mainrows JOIN symbols ON symbols.id = symbol_id WHERE name = \"read\""
+	done) && same "1 1" "$1 $3" &&
+	between 90e6 2e9 "$2" && between 100e6 2e9 $(($4 - $2))
+'
 check 'a call that a fatal signal ends is counted with its time, and one left by longjmp draws a warning' '
 	fresh && exits 142 ipp -q --io -o out.gz "$SCRATCH/scenes" killed && set -- $(row out.gz IO_TIME read) && same 1 "$1" &&
 	between 190e6 2e9 "$2" && scene abandoned && between 0 50e6 "$(sums IO_TIME ";read$")" && grep "left by longjmp" "$SCRATCH/notes"
+'
+check_full 'a program that hardly computes gets its checkpoints from the hooks' '
+	fresh && { exec ipp -q --io -o out.gz "$SCRATCH/scenes" slow & } && wait_for test -e out.part.gz
+	kill -s KILL $! && between 10 600 "$(sum out.part.gz IO_WRITTEN)"
 '
 check 'a reset and a pause leave out their bytes, even if those are flushed later' '
 	scene controlled && same "text 30" "$(by_path IO_WRITTEN)" && same "" "$(warnings)"
@@ -97,6 +107,11 @@ check 'mapped files, aio and raw system calls draw warnings' '
 		scene unseen && same 1048576 "$(sum out.gz IO_WRITTEN)" && grep "mapped files.*/data" "$SCRATCH/notes" &&
 		grep "aio" "$SCRATCH/notes" && grep "IO_WRITTEN lacks megabytes" "$SCRATCH/notes" || exit
 	done
+'
+check 'so does a call of liburing, here of a stand-in' '
+	echo "int io_uring_submit(void) { return 7; }" | cc -shared -fPIC -o ring.so -xc - &&
+	echo "int io_uring_submit(void); int main(void) { return io_uring_submit() != 7; }" >ring.c && cc -o ring ring.c ./ring.so &&
+	ipp --io -o out.gz ./ring 2>&1 | grep "writes through io_uring"
 '
 check 'with the other modes, -fd among them, each has its own figures and the library adds none' '
 	MODES="-fd -pp -pr -mp --trace --dump-every 1h" && scene posix && posix_is_right && same "4 2" "$(sum out.gz FD_USED) $(sum out.gz FD_LIVE)" &&

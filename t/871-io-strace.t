@@ -4,9 +4,9 @@
 . "$(dirname "$0")/record.sh"
 
 as_strace() {
-	python3 "$T/io/against-strace.py" "$@" >stdout 2>stderr
+	python3 "$T/against-strace.py" "$@" >stdout 2>stderr
 	strace_status=$?
-	tail -n 20 stderr | tee -a "${IPP_TEST_FIGURES:-/dev/null}"
+	tail -n 20 stderr
 	return "$strace_status"
 }
 
@@ -17,16 +17,16 @@ if ! strace -o /dev/null true 2>/dev/null; then
 fi
 
 check 'random mixtures of calls on streams' '
-	cc -O1 -D_GNU_SOURCE -pthread -I"$TOP" -o scenes "$T/io/scenes.c" -lrt && fresh && as_strace ../scenes mixture 1
+	cc -O1 -D_GNU_SOURCE -pthread -I"$TOP" -o scenes "$T/subjects/io.c" -lrt && fresh && as_strace ../scenes mixture 1
 '
 check_full 'more of them, and every kind of call' '
 	for scene in posix streams threads forks "mixture 2" "mixture 3" "mixture 4" "mixture 5"; do
 		fresh && as_strace ../scenes $scene || exit
 	done
 '
-check 'Fortran' 'fresh && gfortran -o ../units "$T/io/units.f90" && as_strace ../units'
+check 'Fortran' 'fresh && gfortran -o ../units "$T/subjects/io-units.f90" && as_strace ../units'
 check 'C++ streams, with cout on stdio and on its own' '
-	fresh && c++ -o ../streams "$T/io/streams.cc" && as_strace ../streams && as_strace ../streams unsynchronised
+	fresh && c++ -o ../streams "$T/subjects/io-streams.cc" && as_strace ../streams && as_strace ../streams unsynchronised
 '
 check_full "Python, whose frames the stacks have" '
 	fresh && cat >script.py <<-EOF &&
@@ -46,7 +46,7 @@ check_full "Python, whose frames the stacks have" '
 check_full 'tar and gzip' '
 	fresh && as_strace tar -C "$TOP" -czf lib.tgz lib && as_strace tar -xzf lib.tgz && as_strace gzip -d lib.tgz
 '
-check_full 'the compiler, the assembler and the linker' 'fresh && as_strace c++ -O1 -g -o streams "$T/io/streams.cc"'
+check_full 'the compiler, the assembler and the linker' 'fresh && as_strace c++ -O1 -g -o streams "$T/subjects/io-streams.cc"'
 check_full 'sqlite3' '
 	fresh && as_strace sqlite3 data.db "CREATE TABLE t AS SELECT value, randomblob(99) b FROM generate_series(1, 50000);
 		CREATE INDEX i ON t(b); DELETE FROM t WHERE value % 3 = 0; VACUUM; SELECT value FROM t"

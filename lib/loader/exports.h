@@ -52,11 +52,11 @@ struct hook {
 
 /* Like NEXT_NAMED(), but for a hook that stands in front of other groups' hooks. Only one group can use it.
  */
-#define EXPORTS_BEHIND(name)                                                     \
-	({                                                                       \
-		static volatile struct next_slot behind                          \
-			__attribute__((section("ipp_behind"))) = { NULL, name }; \
-		behind.address;                                                  \
+#define EXPORTS_BEHIND(name)                                                                            \
+	({                                                                                              \
+		static struct next_slot behind __attribute__((section("ipp_behind"))) = { NULL, name }; \
+		__asm__("" : "+m"(behind.address));                                                     \
+		behind.address;                                                                         \
 	})
 
 /* The five functions below are for the start, in this order. */

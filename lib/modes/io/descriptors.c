@@ -40,7 +40,7 @@ static void tidy(char *path, int fd)
 {
 	char own[32];
 	struct text text = TEXT_IN(own);
-	struct stat info;
+	struct stat info = { 0 };
 
 	if (text_ends_with(path, DELETED) && SYS(fstat, fd, &info) == 0) {
 		struct stat named;

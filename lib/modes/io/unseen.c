@@ -84,34 +84,38 @@ void unseen_begin_period(void)
 		const uint64_t mask = sys_block_signals();
 
 		private_fds_run_empty(read_totals, &period.began, stack + sizeof(stack));
-		period.state = RUNNING;
+		period.state = recorder_flags ? STOPPED : RUNNING; /* a dump may have begun meanwhile */
 		sys_restore_signals(mask);
 	}
 }
 
-/* --trace writes a file of its own meanwhile. */
+/* --trace writes a file of its own all the time. */
+static void compare(const struct totals *began, const struct totals *now)
+{
+	const uint64_t slack = SLACK_BYTES + process_age_ns() / NS_PER_SECOND * SLACK_BYTES_PER_SECOND *
+						     (process.options.wall ? threads_running() : 1);
+
+	if (now->faults_of_children != began->faults_of_children || began->faults_of_children < 0)
+		return;
+	for (unsigned i = 0; i < (process.options.trace ? 1 : 2); i++) {
+		period.missed[i] +=
+			(int64_t)(now->kernel[i] - began->kernel[i] - (now->seen[i] - began->seen[i]));
+		if (at_least_zero(period.missed[i]) > slack + now->seen[i] / SLACK_PART)
+			log_warning("%s lacks megabytes that the kernel has counted: the program also %s "
+				    "in ways that --io cannot see, such as system calls of its own",
+				    io_profiler.counters[IO_READ + i].name, i ? "writes" : "reads");
+	}
+}
+
 void unseen_end_period(bool compares)
 {
 	struct totals now;
 
 	if (period.state != RUNNING)
 		return;
-	if (compares)
+	if (compares) {
 		read_totals(&now);
-	for (unsigned i = 0; compares && i < (process.options.trace ? 1 : 2); i++) {
-		if (now.faults_of_children != period.began.faults_of_children ||
-		    period.began.faults_of_children < 0)
-			break;
-		period.missed[i] += (int64_t)(now.kernel[i] - period.began.kernel[i] -
-					      (now.seen[i] - period.began.seen[i]));
-		if (at_least_zero(period.missed[i]) >
-		    SLACK_BYTES + now.seen[i] / SLACK_PART +
-			    process_age_ns() / NS_PER_SECOND * SLACK_BYTES_PER_SECOND *
-				    (process.options.wall ? threads_running() : 1))
-			log_warning("%s lacks megabytes that the kernel has counted: the program also %s by "
-				    "ways that --io "
-				    "cannot see, such as system calls of its own",
-				    io_profiler.counters[IO_READ + i].name, i ? "writes" : "reads");
+		compare(&period.began, &now);
 	}
 	period.state = STOPPED;
 }

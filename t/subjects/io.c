@@ -1,4 +1,4 @@
-/* scenes.c - reads and writes known amounts, for t/870-io.t. */
+/* io.c - reads and writes known amounts, for t/870-io.t. */
 #include "t/subjects/subject.h"
 
 #include "lib/ipp.h"
@@ -87,8 +87,8 @@ static void names(void)
 		CHECK(dup(ends[1]) == fd);
 		put(fd, 1);
 	}
-	if (!vfork()) {    // NOLINT(clang-analyzer-security.insecureAPI.vfork)
-		close(fd); // NOLINT(clang-analyzer-unix.Vfork)
+	if (!vfork()) {
+		close(fd);
 		_exit(open("first", O_RDONLY) != fd);
 	}
 	put(fd, 1);
@@ -117,7 +117,7 @@ FRAME static void scan(FILE *stream)
 	int number;
 	double half;
 
-	for (int i = 0; i < 1000; i++) // NOLINTNEXTLINE(cert-err34-c)
+	for (int i = 0; i < 1000; i++)
 		CHECK(fscanf(stream, "%d %lf", &number, &half) == 2 && number == i && half == 0.5 &&
 		      getc(stream) == '\n');
 }
@@ -295,6 +295,24 @@ static void phases(void)
 	put(fd, 30);
 }
 
+static void dump_and_feed(int sig)
+{
+	ipp_dump("during.gz");
+	usleep(100000);
+	feed(sig);
+}
+
+static void dumped(void)
+{
+	wait_in_read(dump_and_feed, 100000);
+}
+
+static void slow(void)
+{
+	for (int fd = make("data", 0), i = 0; i < 600; i++)
+		put(fd, 1), usleep(100000);
+}
+
 static void killed(void)
 {
 	wait_in_read(SIG_DFL, 200000);
@@ -338,8 +356,9 @@ static void unflushed(void)
 static void unseen(void)
 {
 	int fd = make("data", sizeof(block));
-	struct aiocb request = { .aio_fildes = fd, .aio_buf = block, .aio_nbytes = 1 };
+	static struct aiocb request = { .aio_buf = block, .aio_nbytes = 1 };
 
+	request.aio_fildes = fd;
 	CHECK(mmap(NULL, sizeof(block), PROT_READ, MAP_SHARED, fd, 0) != MAP_FAILED && !aio_read(&request));
 	for (int i = 0; i < 8; i++)
 		CHECK(syscall(SYS_pwrite64, fd, block, sizeof(block), 0) > 0);
@@ -348,11 +367,11 @@ static void unseen(void)
 int main(int argc, char **argv)
 {
 	static const struct scene scenes[] = {
-		{ "posix", posix },           { "names", names },     { "streams", streams },
-		{ "mixture", mixture },       { "threads", threads }, { "many", many },
-		{ "phases", phases },         { "killed", killed },   { "abandoned", abandoned },
-		{ "controlled", controlled }, { "forks", forks },     { "unflushed", unflushed },
-		{ "unseen", unseen },
+		{ "posix", posix },     { "names", names },         { "streams", streams },
+		{ "mixture", mixture }, { "threads", threads },     { "many", many },
+		{ "phases", phases },   { "dumped", dumped },       { "slow", slow },
+		{ "killed", killed },   { "abandoned", abandoned }, { "controlled", controlled },
+		{ "forks", forks },     { "unflushed", unflushed }, { "unseen", unseen },
 	};
 
 	return play_scene(scenes, COUNT(scenes), argc, argv);

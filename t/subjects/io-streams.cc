@@ -1,4 +1,4 @@
-// streams.cc - C++ streams on files and on cout. With an argument, cout has a buffer of its own.
+// io-streams.cc - C++ streams on files and on cout. With an argument, cout has a buffer of its own.
 #include <fstream>
 #include <iostream>
 #include <string>

@@ -1,5 +1,5 @@
-/* io.c - prints the nanoseconds that each kind of call takes, for io.bench. With an argument, the process has
- * had a second thread. */
+/* io-costs.c - prints the nanoseconds that each kind of call takes, for t/bench/io.bench. With an argument,
+ * the process has had a second thread. */
 #include "t/subjects/subject.h"
 
 #include <fcntl.h>

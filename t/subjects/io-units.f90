@@ -1,4 +1,4 @@
-! units.f90 - formatted, unformatted, stream and direct access, and the standard output.
+! io-units.f90 - formatted, unformatted, stream and direct access, and the standard output.
 program units
   implicit none
   real(8) :: field(20000) = 1
