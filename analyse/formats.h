@@ -22,6 +22,8 @@
 	ROW(top_format)           \
 	ROW(leaks_format)         \
 	ROW(imbalance_format)     \
+	ROW(messages_format)      \
+	ROW(files_format)         \
 	ROW(regions_format)       \
 	ROW(groups_format)        \
 	ROW(trace_format)         \

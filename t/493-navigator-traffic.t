@@ -57,6 +57,11 @@ check 'the tabs are there only with the data, and older databases have none' '
 	zcat "$T/formats/v1/job.db.gz" >old.db &&
 	serve old.db && answers 404 traffic && answers 404 files
 '
+check 'a page has the notes on its mode under any counter, and only paths have the note on their groups' '
+	dump "$CPU" "$IO" "!warning=IO_READ lacks some." "!path-groups=1" "main 9" "main;=read;>/in.1 0 1 1" >warned &&
+	ipp-analyse --db warned.db warned && serve warned.db && says files "IO_READ lacks some" && grep "so they are grouped" words &&
+	says cumulative main && exits 1 grep "lacks some\|are grouped" words && grep -F "files?counter=IO_TIME" body
+'
 check 'an export has both pages, and the stacks of the files' '
 	ipp-navigator --export site io.db && target=$(sed -n "s|.*href=\"\([^\"]*\)\">/data/in.h5<.*|\1|p" site/files.html) &&
 	grep -F "Only file /data/in.h5" "site/$target" &&

@@ -48,7 +48,8 @@ library() {
 }
 
 # unchanged_since_release FOLDER: its subfolders hold the files that its SHA256SUMS lists, as they were, and no others.
+# A subfolder may have a SHA256SUMS of its own instead.
 unchanged_since_release() (
 	cd "$1" && sha256sum --quiet --strict -c SHA256SUMS &&
-		same "$(cut -c 67- SHA256SUMS | sort)" "$(find . -mindepth 2 -type f | cut -c 3- | sort)"
+		same "$(cut -c 67- SHA256SUMS | sort)" "$(find ./*/ -exec test -f {}/SHA256SUMS \; -prune -o -type f -print | cut -c 3- | sort)"
 )

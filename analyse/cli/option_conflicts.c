@@ -51,7 +51,7 @@ static int check_format(const struct request *request, struct error *err)
 		bool is_given, applies;
 	} rules[] = {
 		{ "--by", request->keys.count, format_takes_keys(format) },
-		{ "--report", request->counter, !is_of_regions && format->data != DATA_THREAD_STACKS },
+		{ "--report", request->counter, !format_counter(format) },
 		{ "--baseline", request->baseline, !format_shows_one_run(format) },
 		{ "--value peak", request->use_peak, !format_shows_one_run(format) },
 		{ "a range of time", request_has_range(request), format->data != DATA_THREAD_STACKS },

@@ -24,6 +24,8 @@ enum format_data {
 	DATA_REGIONS,       /* as DATA_ALL_COUNTERS, and the report is about REGION_TIME */
 	DATA_TIMED_COUNTER, /* as DATA_ALL_COUNTERS, and the inputs need a time axis; there is no baseline */
 	DATA_THREAD_STACKS, /* that counter with its labels and source lines; there is no baseline */
+	DATA_MESSAGES,      /* the counters of ipp --mpi with their labels and sizes; there is no baseline */
+	DATA_FILES,         /* likewise, those of ipp --io */
 	DATA_WHOLE_PROFILE, /* every counter, label and source line; under --igprof only with VIEW_NONE */
 };
 
@@ -89,10 +91,33 @@ static inline bool format_needs_lines(const struct format *format)
 	return format->view == VIEW_LINES || format->view == VIEW_WITH_LINES;
 }
 
-/* Whether the report is of one run's times or threads, and so takes no baseline and no peaks. */
+/* Returns the counter that the report is about whatever the inputs have, or NULL. */
+static inline const char *format_counter(const struct format *format)
+{
+	switch (format->data) {
+	case DATA_REGIONS:
+		return COUNTER_REGION_TIME;
+	case DATA_THREAD_STACKS:
+		return COUNTER_THREAD_STACKS;
+	case DATA_MESSAGES:
+		return COUNTER_MPI_TIME;
+	case DATA_FILES:
+		return COUNTER_IO_TIME;
+	default:
+		return NULL;
+	}
+}
+
+static inline bool format_shows_traffic(const struct format *format)
+{
+	return format->data == DATA_MESSAGES || format->data == DATA_FILES;
+}
+
+/* Whether the report is of one run's times, threads or traffic, and so takes no baseline and no peaks. */
 static inline bool format_shows_one_run(const struct format *format)
 {
-	return format->data == DATA_TIMED_COUNTER || format->data == DATA_THREAD_STACKS;
+	return format->data == DATA_TIMED_COUNTER || format->data == DATA_THREAD_STACKS ||
+	       format_shows_traffic(format);
 }
 
 /* Whether --by applies. The other formats decide for themselves what to tell apart. */

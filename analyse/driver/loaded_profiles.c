@@ -31,7 +31,7 @@ static void choose_what_to_keep(const struct request *request, bool whole, struc
 
 	read->chosen_only = !whole && format->data != DATA_ALL_COUNTERS && format->data != DATA_REGIONS &&
 			    format->data != DATA_TIMED_COUNTER;
-	read->drop_labels = read->chosen_only && format->data != DATA_THREAD_STACKS &&
+	read->drop_labels = read->chosen_only && !format_counter(format) &&
 			    !keys_need_labels(&request->keys) &&
 			    !selection_needs_labels(&request->selection) && format->ranks != RANKS_COMPARED &&
 			    !(read->ranks && format->ranks == RANKS_SUMMED_OR_FLAT);
@@ -50,8 +50,7 @@ int loaded_profiles_read(struct loaded_profiles *loaded, const struct request *r
 {
 	const struct format *format = request->format;
 	struct input_options options = {
-		.read = { .counter = format->data == DATA_THREAD_STACKS ? COUNTER_THREAD_STACKS
-									: request->counter,
+		.read = { .counter = format->data == DATA_REGIONS ? NULL : format_counter(format) ?: request->counter,
 			  .has_range = request_has_range(request),
 			  .binary = request->binary,
 			  .salvage = request->salvage,

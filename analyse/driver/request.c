@@ -27,10 +27,8 @@ const char *request_counter(const struct request *request, const struct profile 
 {
 	static const char *const held[] = { "MEM_LIVE", "FD_LIVE", "MMAP_LIVE" };
 
-	if (request->format->data == DATA_REGIONS)
-		return COUNTER_REGION_TIME;
-	if (request->format->data == DATA_THREAD_STACKS)
-		return COUNTER_THREAD_STACKS;
+	if (format_counter(request->format))
+		return format_counter(request->format);
 	for (uint32_t i = 0;
 	     request->format->data == DATA_TIMED_COUNTER && !request->counter && i < run->columns.count; i++)
 		if (times_cover(run, &run->columns.items[i]))
@@ -76,5 +74,11 @@ struct view_spec request_view_spec(const struct request *request)
 
 bool request_tells_processes_apart(const struct request *request)
 {
-	return keys_have(&request->keys, KEY_RANK) || keys_have(&request->keys, KEY_PROCESS);
+	const struct view_spec spec = request_view_spec(request);
+
+	if (view_spec_fits_rank_totals(&spec) && !request->options.calls && !request_has_range(request) &&
+	    !line_filter_exists(&request->filter))
+		return false;
+	return keys_have(&request->keys, KEY_RANK) || keys_have(&request->keys, KEY_PROCESS) ||
+	       keys_have(&request->keys, KEY_HOST);
 }

@@ -43,7 +43,8 @@ static inline bool request_has_range(const struct request *request)
 	return request->from.text || request->to.text;
 }
 
-/* Whether --by names rank or process. */
+/* Whether --by needs the stacks of each process. Totals by host do not, since the ranks' flat profiles give
+ * them. */
 bool request_tells_processes_apart(const struct request *request);
 
 /* Returns the spec of the request's view. The caller fills in the profiles and the counter. */

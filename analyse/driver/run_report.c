@@ -135,7 +135,9 @@ static enum notes_scope choose_notes_scope(const struct request *request)
 		return NOTES_OWN_COUNTER;
 	if (request_is_whole(request) || format->data == DATA_ALL_COUNTERS)
 		return NOTES_EVERY_COUNTER;
-	return format->view == VIEW_ROWS && !request->baseline ? NOTES_RELATED_COUNTERS : NOTES_OWN_COUNTER;
+	return (format->view == VIEW_ROWS && !request->baseline) || format_shows_traffic(format)
+		       ? NOTES_RELATED_COUNTERS
+		       : NOTES_OWN_COUNTER;
 }
 
 /* Whoever compares two dumps of one run knows that they are snapshots. */
@@ -230,6 +232,8 @@ static void add_notes(const struct report_state *state)
 	overhead_note_add(state->notes, run, state->columns[SIDE_RUN], choose_notes_scope(request), "");
 	notes_collect(state->notes, run, state->columns[SIDE_RUN], choose_notes_scope(request), "");
 	add_memory_notes(state);
+	if (keys_have(&request->keys, KEY_PATH))
+		notes_on_paths(state->notes, run, "");
 	if (request->inlines || keys_need_lines(&request->keys) || format->shows_source)
 		notes_on_lines(state->notes, run, state->columns[SIDE_RUN]);
 	struct amount total = run->columns.items[state->columns[SIDE_RUN]].total;
@@ -240,6 +244,8 @@ static void add_notes(const struct report_state *state)
 		return;
 	if (!request->options.igprof)
 		comparison_add_notes(&state->comparison, state->notes);
+	if (keys_have(&request->keys, KEY_PATH))
+		notes_on_paths(state->notes, state->spec.baseline, "In the baseline: ");
 	notes_on_comparison(state->notes, run, state->spec.baseline);
 	if (keys_have(&request->keys, KEY_LINE) || format->shows_source ||
 	    (format->view == VIEW_LINES && !request->keys.count))

@@ -8,6 +8,7 @@
 #include "analyse/load/dump_file.h"
 #include "analyse/load/steps.h"
 #include "analyse/model/times.h"
+#include "analyse/model/traffic.h"
 #include "analyse/read/input.h"
 #include "analyse/symbols/python_scopes.h"
 #include "analyse/transform/fold_ranks.h"
@@ -42,7 +43,11 @@ int inputs_find_counter(const struct profile *profile, const char *inputs, const
 		return error_set(err, "there is no counter MEM_LIVE_PEAK: -r MEM_PEAK shows who held the "
 				      "heap when it was largest, "
 				      "and -r MEM_LIVE --value peak adds up each stack's own peak");
-	error_set(err, "%s: no counter %s; there %s", inputs, counter,
+	const enum traffic traffic = counter ? traffic_of_counter(counter) : TRAFFICS;
+	error_set(err, "%s: no counter %s%s; there %s", inputs, counter,
+		  traffic == TRAFFICS         ? ""
+		  : traffic < TRAFFIC_IO_TIME ? ", which ipp --mpi records"
+					      : ", which ipp --io records",
 		  profile->columns.count == 1 ? "is only" : "are");
 	for (uint32_t i = 0; i < profile->columns.count; i++)
 		error_append(err, "%s %s", i ? "," : "", profile->columns.items[i].counter.name);

@@ -18,8 +18,11 @@ uint32_t level_bin(const struct time_axis *axis, const struct process *process, 
 /* Keeps the process at its latest size up to and including this bin. */
 static void hold_until(struct level_sum *sum, uint32_t bin)
 {
-	for (sum->highest = fmax(sum->highest, sum->latest); sum->bin < bin; sum->highest = sum->latest)
-		sum->levels[sum->bin++] += sum->highest;
+	sum->highest = fmax(sum->highest, sum->latest);
+	for (; sum->bin < bin; sum->bin++) {
+		sum->levels[sum->bin] += sum->highest;
+		sum->highest = sum->latest;
+	}
 }
 
 void level_sum_finish(struct level_sum *sum)

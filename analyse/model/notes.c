@@ -7,6 +7,7 @@
 #include "analyse/model/jit_advice.h"
 #include "analyse/model/overhead.h"
 #include "analyse/model/ratios.h"
+#include "analyse/model/traffic.h"
 
 /* Code without names or lines gets a note from this share on. */
 enum { LEAST_PERCENT = 5 };
@@ -80,12 +81,23 @@ static unsigned family_of(const char *counter)
 										 : 0;
 }
 
+/* Whether a report on the column also has figures of that counter. */
+static bool is_shown_beside(const char *counter, const struct profile *profile, uint32_t column,
+			    enum notes_scope scope)
+{
+	const char *own = profile->columns.items[column].counter.name;
+
+	return scope == NOTES_RELATED_COUNTERS &&
+	       (traffic_of_counter(own) == TRAFFICS ? counter_is_related(counter)
+						    : traffic_shares_mode(counter, own));
+}
+
 static bool loss_concerns_report(const struct loss *loss, const struct profile *profile, uint32_t column,
 				 enum notes_scope scope)
 {
 	return scope == NOTES_EVERY_COUNTER || !loss->counter ||
 	       !profile_find_column(profile, loss->counter) ||
-	       (scope == NOTES_RELATED_COUNTERS && counter_is_related(loss->counter)) ||
+	       is_shown_beside(loss->counter, profile, column, scope) ||
 	       family_of(loss->counter) == family_of(profile->columns.items[column].counter.name);
 }
 
@@ -438,7 +450,7 @@ static bool concerns_report(const char *warning, const struct profile *profile, 
 		if (starts_with_word(warning, "MEM_*"))
 			return string_starts(profile->columns.items[column].counter.name, "MEM_");
 		if (starts_with_word(warning, name))
-			return i == column || (scope == NOTES_RELATED_COUNTERS && counter_is_related(name));
+			return i == column || is_shown_beside(name, profile, column, scope);
 	}
 	return true;
 }

@@ -20,12 +20,17 @@ struct traffic_counter {
 	const char *name;
 	const char *event;   /* what its count is of, in the singular */
 	const char *meaning; /* of its value, as a heading */
+	const char *column;  /* the title under which a table of another counter shows it, or NULL */
+	enum unit unit;
 };
 
 extern const struct traffic_counter traffic_counters[TRAFFICS];
 
 /* Returns TRAFFICS for any other counter. */
 enum traffic traffic_of_counter(const char *name);
+
+/* Whether both counters are of ipp --mpi, or both of ipp --io. */
+bool traffic_shares_mode(const char *counter, const char *other);
 
 /* Returns the time of the counter's mode. */
 static inline enum traffic traffic_time_of(enum traffic traffic)

@@ -25,25 +25,35 @@ bool clients_include(const struct function *function)
  * none. */
 struct nearest {
 	uint32_t first, second;
+	bool is_closed; /* nothing further in can be one */
 };
 
 uint32_t *clients_find(const struct view *view, bool skips_mpi)
 {
 	const struct node *nodes = view->tree.nodes.items;
-	bool *can_be = allocate(view->functions.count, sizeof *can_be);
-	struct nearest *nearest = allocate(view->tree.nodes.count, sizeof *nearest);
-	uint32_t *clients = allocate(view->tree.nodes.count, sizeof *clients);
-	for (uint32_t i = 1; i < view->functions.count; i++)
-		can_be[i] = clients_include(&view->functions.items[i]) &&
-			    !(skips_mpi && mpi_has_function(view->functions.items[i].symbol,
-							    view->functions.items[i].file));
+	bool *can_be = allocate(view->functions.count, sizeof(*can_be));
+	bool *closes = allocate(view->functions.count, sizeof(*closes));
+	struct nearest *nearest = allocate(view->tree.nodes.count, sizeof(*nearest));
+	uint32_t *clients = allocate(view->tree.nodes.count, sizeof(*clients));
+
+	for (uint32_t i = 1; i < view->functions.count; i++) {
+		const struct function *function = &view->functions.items[i];
+
+		can_be[i] = clients_include(function);
+		closes[i] = skips_mpi && mpi_has_function(function->symbol, function->file);
+	}
 	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
-		const struct nearest above = nearest[nodes[node].parent];
+		struct nearest above = nearest[nodes[node].parent];
 		const uint32_t function = nodes[node].key;
+
+		above.is_closed |= closes[function];
 		clients[node] = above.first == function ? above.second : above.first;
-		nearest[node] = can_be[function] ? (struct nearest){ function, clients[node] } : above;
+		nearest[node] = can_be[function] && !above.is_closed
+					? (struct nearest){ function, clients[node], false }
+					: above;
 	}
 	free(nearest);
+	free(closes);
 	free(can_be);
 	return clients;
 }

@@ -9,7 +9,7 @@
 bool clients_include(const struct function *function);
 
 /* Returns, for free(), the function that is the client of each node, or 0. A recursive function is not its
- * own client. With `skips_mpi`, neither is a function of MPI's. */
+ * own client. With `skips_mpi`, neither is anything inside an MPI library or called by one. */
 uint32_t *clients_find(const struct view *view, bool skips_mpi);
 
 #endif

@@ -62,7 +62,7 @@ static int compare_files(const void *left, const void *right, void *context)
 	const struct file_cost *a = left, *b = right;
 	const enum traffic traffic = *(const enum traffic *)context;
 	return COMPARE(cost_change_size(b->costs[traffic]), cost_change_size(a->costs[traffic]))
-		       ?: strverscmp(a->path, b->path);
+		       ?: COMPARE(b->costs[TRAFFIC_IO_TIME][SIDE_RUN].value, a->costs[TRAFFIC_IO_TIME][SIDE_RUN].value) ?: strverscmp(a->path, b->path);
 }
 
 void file_costs_sort(struct file_costs *files, enum traffic traffic)

@@ -8,7 +8,6 @@
 #include "navigator/widgets/link.h"
 #include "navigator/widgets/paging.h"
 #include "navigator/widgets/size_table.h"
-#include "navigator/widgets/tabs.h"
 
 enum { ROWS_ON_SCREEN = 25 };
 
@@ -177,15 +176,10 @@ static int write_page(struct page *page, struct error *err)
 	return rc;
 }
 
-static void write_tab(const struct page *page, const struct page_type *type)
-{
-	tabs_write_with_counter(page, type, COUNTER_IO_TIME);
-}
-
 const struct page_type files_page = { "files",
 				      write_page,
 				      PAGE_NEEDS_TREE | PAGE_TAKES_FUNCTION | PAGE_SHOWS_PATHS,
 				      .tab = "Files",
 				      .function_tab = "Files",
 				      .has_content = has_files,
-				      .write_tab = write_tab };
+				      .counter = COUNTER_IO_TIME };

@@ -9,7 +9,6 @@
 #include "navigator/widgets/link.h"
 #include "navigator/widgets/resident_parts.h"
 #include "navigator/widgets/size_table.h"
-#include "navigator/widgets/tabs.h"
 
 enum { TOP_ROWS = 10 };
 
@@ -254,10 +253,5 @@ static bool has_heap(const struct page *page, const struct page_type *type __att
 	       run_find_counter(page->run, "MEM_TOTAL") != NO_INDEX;
 }
 
-static void write_tab(const struct page *page, const struct page_type *type)
-{
-	tabs_write_with_counter(page, type, "MEM_TOTAL");
-}
-
 const struct page_type heap_page = { "heap", write_page, .tab = "Heap", .has_content = has_heap,
-				     .write_tab = write_tab };
+				     .counter = "MEM_TOTAL" };

@@ -8,7 +8,6 @@
 #include "navigator/widgets/link.h"
 #include "navigator/widgets/rank_matrix.h"
 #include "navigator/widgets/size_table.h"
-#include "navigator/widgets/tabs.h"
 
 enum { LISTED_PAIRS = 20 };
 
@@ -176,14 +175,9 @@ static int write_page(struct page *page, struct error *err)
 	return rc;
 }
 
-static void write_tab(const struct page *page, const struct page_type *type)
-{
-	tabs_write_with_counter(page, type, COUNTER_MPI_BYTES);
-}
-
 const struct page_type traffic_page = { "traffic",
 					write_page,
 					PAGE_TAKES_MESSAGES,
 					.tab = "Traffic",
 					.has_content = has_traffic,
-					.write_tab = write_tab };
+					.counter = COUNTER_MPI_BYTES };

@@ -87,6 +87,10 @@ struct page_type {
 	const char *key;          /* the keyboard shortcut of those tabs */
 	unsigned measures;        /* how many values of enum measure, from the first, it takes */
 	unsigned variant;         /* tells apart types that have the same write() */
+	/* A counter of the mode that it shows, or NULL. Its tab chooses that counter, so that the totals
+	 * above the page and the tabs that lead on from it are about the mode too. It has the notes on the
+	 * mode under any counter. */
+	const char *counter;
 	/* Whether the profile has anything for it to show. If not, it gets no tab and is not exported. */
 	bool (*has_content)(const struct page *page, const struct page_type *type);
 	page_tab_fn *write_tab, *write_function_tab; /* for a tab that needs more than a title */

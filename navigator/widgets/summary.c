@@ -201,9 +201,9 @@ static bool has_note(const struct run *run, const char *text)
 
 /* Whether the note names counters, and none that bears on the page. Of notes that differ only in the counter
  * that they start with, the page's own will do. */
-static bool is_for_another_counter(const struct page *page, const struct run *run, const char *note)
+static bool is_for_another_counter(const struct page *page, const struct run *run, const char *note,
+				   const char *own)
 {
-	const char *own = page->view->counter.name;
 	bool names_other = false;
 	if (string_starts(note, "MEM_* "))
 		return !string_starts(own, "MEM_");
@@ -224,7 +224,10 @@ static bool is_for_another_page(const struct page *page, const struct run *run, 
 	return (string_starts(note, "There is no source text") && !page_has_trait(page, PAGE_SHOWS_LINES)) ||
 	       (string_starts(note, PATH_GROUPS_NOTE_START) && !page_has_trait(page, PAGE_SHOWS_PATHS) &&
 		!page->scope.values[FACET_PATH]) ||
-	       (!page_has_trait(page, PAGE_SHOWS_ALL_COUNTERS) && is_for_another_counter(page, run, note));
+	       (!page_has_trait(page, PAGE_SHOWS_ALL_COUNTERS) &&
+		is_for_another_counter(page, run, note, page->view->counter.name) &&
+		(!page->type || !page->type->counter ||
+		 is_for_another_counter(page, run, note, page->type->counter)));
 }
 
 /* Whether the note states the overhead in the page's counter. A database made with -nf has no such note, and

@@ -12,12 +12,14 @@ void tabs_write_one(const struct page *page, const struct page_type *type, struc
 		    page->function && type->function_tab ? NULL : type->key);
 }
 
-void tabs_write_with_counter(const struct page *page, const struct page_type *type, const char *counter)
+/* The counters of one mode start alike, and a page that has one of them keeps it. */
+static struct target tab_target(const struct page *page, const struct page_type *type)
 {
-	struct target target = page_target(page, type->name, NULL);
-	if (!page->view || strncmp(page->view->counter.name, counter, strcspn(counter, "_") + 1) != 0)
-		target = page_with_counter(page, target, run_find_counter(page->run, counter));
-	tabs_write_one(page, type, target);
+	const struct target target = page_target(page, type->name, NULL);
+	if (!type->counter || (page->view && strncmp(page->view->counter.name, type->counter,
+						     strcspn(type->counter, "_") + 1) == 0))
+		return target;
+	return page_with_counter(page, target, run_find_counter(page->run, type->counter));
 }
 
 /* The tab "Split" leads to the first type that has PAGE_IS_SPLIT, and stands where the last of them would. */
@@ -40,7 +42,7 @@ void tabs_write_profile(const struct page *page)
 		if (type->write_tab)
 			type->write_tab(page, type);
 		else
-			tabs_write_one(page, type, page_target(page, type->name, NULL));
+			tabs_write_one(page, type, tab_target(page, type));
 	}
 	html_printf(page->out, "</nav>\n");
 }

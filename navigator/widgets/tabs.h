@@ -14,8 +14,4 @@ void tabs_write_splits(const struct page *page);
 /* For a type's write_tab(): writes its tab among those of the profile, with this target. */
 void tabs_write_one(const struct page *page, const struct page_type *type, struct target target);
 
-/* Writes a tab that chooses this counter, which the run must have, unless the page has one of the same mode.
- * The totals above the page and the tabs that lead on from it are then about that mode too. */
-void tabs_write_with_counter(const struct page *page, const struct page_type *type, const char *counter);
-
 #endif

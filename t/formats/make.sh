@@ -1,7 +1,7 @@
 #!/bin/sh
-# make.sh FOLDER [time-axis|mpi-trace] - writes a sample of each format, with the programs on PATH.
+# make.sh FOLDER [time-axis|mpi-trace|traffic] - writes a sample of each format, with the programs on PATH.
 # With time-axis, the samples are of times, checkpoints and threads' stacks. With mpi-trace, they are traces with MPI's messages.
-# It needs root, to hide the host's name.
+# With traffic, they are of the bytes of MPI and of files. It needs root, to hide the host's name.
 # This is for a new version of a format. The folders of released versions never change: later releases must read them.
 # Add the new files to SHA256SUMS, and what they hold to totals.
 set -eu
@@ -35,6 +35,20 @@ if [ "${2:-}" = time-axis ]; then
 	ipp-analyse --db run.db run.gz
 	gzip -n9 run.db
 	mkdir -p "$out" && mv run.gz killed.part.gz job.gz range.gz run.db.gz "$out"
+	exit
+fi
+
+if [ "${2:-}" = traffic ]; then
+	cp "$here/../subjects/mpi-traffic.c" "$here/../../lib/ipp.h" . && mpicc.mpich -g -I. -o traffic mpi-traffic.c
+	unshare --uts sh -ec '
+		hostname node
+		mpirun.mpich -n 4 -hosts 127.0.0.1 -localhost 127.0.0.1 -launcher fork -genv UCX_TLS self,sm \
+			bin/ipp -q -pd --mpi --io -o job/run.gz ./traffic'
+	ipp-analyse --merge -o job.gz job
+	ipp-analyse --db job.db job
+	gzip -n9 job.db
+	mkdir -p "$out" && mv job/run.r1.gz job.gz job.db.gz "$out"
+	cd "$out" && sha256sum ./*.gz | sed 's|\./||' >SHA256SUMS
 	exit
 fi
 

@@ -76,6 +76,11 @@ static void write_report(const struct profile *profile, size_t variant)
 	request.options.argument = request.format == &call_graph_format ? "dot" : "a";
 	if ((variant & 8) && format_takes_keys(request.format))
 		request.keys = (struct keys){ { KEY_THREAD, KEY_PATH, KEY_OBJECT, KEY_FUNCTION }, 4 };
+	if (format_shows_traffic(request.format)) {
+		request.baseline = NULL;
+		if (profile_find_column(profile, format_counter(request.format)))
+			free(write_bytes(profile, &request).data);
+	}
 	if (request.format->write && request.format != &db_format && request.format != &merged_format &&
 	    !format_shows_one_run(request.format))
 		free(write_bytes(profile, &request).data);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyse/model/ratios.h"
+#include "analyse/model/traffic.h"
 
 static bool within(struct filter_range range, uint64_t number)
 {
@@ -33,5 +34,7 @@ bool read_keeps_counter(const struct read_options *options, const struct profile
 {
 	return !options->chosen_only || read_chooses_counter(options, profile, column) ||
 	       counter_is_related(profile->columns.items[column].counter.name) ||
+	       traffic_shares_mode(profile->columns.items[column].counter.name,
+				   options->counter ?: profile->columns.items[0].counter.name) ||
 	       column == profile_find_counter(profile, COUNTER_SCRIPT_TIME);
 }

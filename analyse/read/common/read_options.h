@@ -46,7 +46,8 @@ bool line_filter_passes(const struct line_filter *filter, uint64_t count, uint64
 bool read_chooses_counter(const struct read_options *options, const struct profile *profile, uint32_t column);
 
 /* True if the column's amounts are to be kept. Even chosen_only keeps the counts of calls, the counters that
- * ratios are computed from, and SCRIPT_TIME, which can take the place of the default counter. */
+ * ratios are computed from, the others of ipp --mpi or --io if one of those is chosen, and SCRIPT_TIME, which
+ * can take the place of the default counter. */
 bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column);
 
 #endif

@@ -9,7 +9,7 @@
 #include "analyse/report/csv.h"
 #include "analyse/report/same_code.h"
 
-enum { MAX_COLUMNS = 11 + RATIO_COUNT + KEYS, KEY_WIDTH = 32 };
+enum { MAX_COLUMNS = 11 + RATIO_COUNT + TRAFFICS + KEYS, KEY_WIDTH = 32 };
 
 struct flat_table {
 	const struct report *report;
@@ -89,6 +89,29 @@ static struct number_text per_call_text(const struct counter *counter, int64_t v
 		     : (struct number_text){ "-" };
 }
 
+/* Whether a column of MPI's or of files' costs adds to what the table has. */
+static bool shows_traffic(const struct flat_table *table, enum traffic traffic)
+{
+	return table->related.traffic[traffic] &&
+	       traffic != traffic_of_counter(table->report->view->counter.name);
+}
+
+static void add_traffic_cells(const struct flat_table *table, struct table_line *line, uint32_t function)
+{
+	for (enum traffic traffic = 0; traffic < TRAFFICS; traffic++) {
+		const struct cost *costs = table->related.traffic[traffic];
+
+		if (costs && traffic == traffic_time_of(traffic))
+			add_cell(table, line, "calls", count_text(costs[function].calls).text);
+		if (costs && shows_traffic(table, traffic))
+			add_cell(table, line, traffic_counters[traffic].column,
+				 costs[function].calls ? amount_text(traffic_counters[traffic].unit,
+								     (double)costs[function].value)
+								 .text
+						       : "-");
+	}
+}
+
 /* Returns a function's line, and adds its own cost to table->sum. Every line has the same columns. */
 static struct table_line row_line(struct flat_table *table, uint32_t function)
 {
@@ -122,6 +145,7 @@ static struct table_line row_line(struct flat_table *table, uint32_t function)
 	for (size_t k = 0; k < RATIO_COUNT; k++)
 		if (table->related.ratios[k])
 			add_cell(table, &line, ratios[k].title, table->related.ratios[k][function].text);
+	add_traffic_cells(table, &line, function);
 	if (view->has_baseline && !view->is_growth_alone)
 		add_cell(table, &line, "change",
 			 *change_novelty(row->total) ? change_novelty(row->total) : "-");
@@ -131,7 +155,8 @@ static struct table_line row_line(struct flat_table *table, uint32_t function)
 
 		/* shorten_last_cells() shortens the last column, once the widths of the others are known. */
 		if (i + 1 < table->keys.count)
-			text = style_name(report, text, key == KEY_FUNCTION ? 2 * KEY_WIDTH : KEY_WIDTH);
+			text = screen_fit(report, text,
+					  key == KEY_FUNCTION || key == KEY_PATH ? 2 * KEY_WIDTH : KEY_WIDTH);
 		add_cell(table, &line, key_names[key], text);
 	}
 	return line;
@@ -170,6 +195,7 @@ static void shorten_last_cells(const struct flat_table *table, struct table_line
 {
 	struct name_label *labels = allocate(count, sizeof(*labels));
 	bool is_by_function = table->keys.count == 1 && table->keys.order[0] == KEY_FUNCTION;
+	bool is_path = table->keys.order[table->keys.count - 1] == KEY_PATH;
 
 	for (uint32_t i = 0; i < count; i++) {
 		const struct function *function = table->graph->rows[functions[i]].function;
@@ -181,7 +207,8 @@ static void shorten_last_cells(const struct flat_table *table, struct table_line
 	}
 	screen_labels(table->report, labels, count, room);
 	for (uint32_t i = 0; i < count; i++)
-		lines[i].cells[lines[i].count - 1] = labels[i].text;
+		lines[i].cells[lines[i].count - 1] =
+			is_path ? screen_fit(table->report, labels[i].name, room) : labels[i].text;
 	free(labels);
 }
 
@@ -255,6 +282,15 @@ static void put_csv_row(struct csv *csv, const struct flat_table *table, uint32_
 	for (size_t k = 0; k < RATIO_COUNT; k++)
 		if (table->related.ratios[k])
 			put_csv_ratio(csv, &ratios[k], table->related.ratios[k][function].text);
+	for (enum traffic traffic = 0; traffic < TRAFFICS; traffic++) {
+		const struct cost *costs = table->related.traffic[traffic];
+
+		if (costs && traffic == traffic_time_of(traffic))
+			csv_number(csv, "calls", costs[function].calls, 0);
+		if (costs && shows_traffic(table, traffic))
+			csv_amount(csv, traffic_counters[traffic].column, traffic_counters[traffic].unit,
+				   costs[function].value);
+	}
 	if (keys_have(&table->keys, KEY_FUNCTION) || keys_have(&table->keys, KEY_OBJECT))
 		csv_object(csv, report->view, row->function);
 	csv_end_row(csv);
@@ -327,7 +363,8 @@ static int flat_write(const struct report *report, struct output *out, struct er
 	struct screen screen = screen_of(out->stream);
 	struct graph graph;
 
-	if (report->profile->lacks_stacks)
+	if (report->profile->lacks_stacks &&
+	    !view_needs_rank_totals(report->profile, &report->spec->options.keys))
 		return rank_list_write(report, out, err);
 	graph_build(&graph, report->view, false);
 	if (!report->options->csv)

@@ -4,6 +4,7 @@
 
 #include "analyse/model/graph.h"
 #include "analyse/model/ratios.h"
+#include "analyse/model/traffic.h"
 #include "analyse/report/call_counts.h"
 #include "analyse/report/report.h"
 #include "analyse/report/terminal/screen.h"
@@ -21,6 +22,8 @@ int rank_list_write(const struct report *report, struct output *out, struct erro
 struct related_counters {
 	struct call_counts calls;
 	struct number_text *ratios[RATIO_COUNT];
+	/* In a report on MPI or on files: the cumulative time and bytes of that mode, in their units. */
+	struct cost *traffic[TRAFFICS];
 };
 
 /* Ratios are of each function's own events or, if `cumulative`, include those of its callees.

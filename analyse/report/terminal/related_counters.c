@@ -1,5 +1,5 @@
-/* related_counters.c - the columns of --flat that come from other counters: counts of calls, and ratios such
- * as instructions per cycle. With a baseline there are none. */
+/* related_counters.c - the columns of --flat that come from other counters: counts of calls, ratios such
+ * as instructions per cycle, and the time and bytes of MPI or of files. With a baseline there are none. */
 #include "analyse/report/terminal/flat.h"
 
 static bool has_counter(const struct report *report, const char *counter)
@@ -38,12 +38,32 @@ static int find_costs(const struct report *report, const char *counter, bool cum
 	return rc;
 }
 
+/* The flat profiles of summed ranks have no counts, so totals by host that come from them get no such
+ * columns. */
+static int find_traffic(struct related_counters *related, const struct report *report, struct error *err)
+{
+	int rc = 0;
+
+	if (view_needs_rank_totals(report->profile, &report->spec->options.keys))
+		return 0;
+	for (enum traffic traffic = 0; rc == 0 && traffic < TRAFFICS; traffic++) {
+		const struct traffic_counter *other = &traffic_counters[traffic];
+
+		if (other->column && traffic_shares_mode(other->name, report->view->counter.name) &&
+		    has_counter(report, other->name))
+			rc = find_costs(report, other->name, true, &related->traffic[traffic], err);
+	}
+	return rc;
+}
+
 int related_counters_find(struct related_counters *related, const struct report *report,
 			  const struct graph *graph, bool cumulative, struct error *err)
 {
 	uint32_t count = report->view->functions.count;
 
 	*related = (struct related_counters){ 0 };
+	if (traffic_of_counter(report->view->counter.name) < TRAFFICS)
+		return find_traffic(related, report, err);
 	int rc = report->spec->baseline || call_counts_are_in(&report->view->counter)
 			 ? 0
 			 : call_counts_find(&related->calls, report->spec, report->view, graph, err);
@@ -69,4 +89,6 @@ void related_counters_free(struct related_counters *related)
 	call_counts_free(&related->calls);
 	for (size_t k = 0; k < RATIO_COUNT; k++)
 		free(related->ratios[k]);
+	for (enum traffic traffic = 0; traffic < TRAFFICS; traffic++)
+		free(related->traffic[traffic]);
 }

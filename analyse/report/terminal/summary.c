@@ -85,6 +85,17 @@ static struct amount program_total(const struct report *report, const struct pro
 	return overhead_split(profile, column, report->notes->keeps_overhead).program;
 }
 
+static const char *event_noun(const struct counter *counter)
+{
+	const enum traffic traffic = traffic_of_counter(counter->name);
+
+	if (traffic < TRAFFICS)
+		return traffic_counters[traffic].event;
+	return counter->method == METHOD_SAMPLED && counter->interval <= 0 ? "sample"
+	       : counter->unit == UNIT_BYTES                               ? "block"
+									   : "event";
+}
+
 static void put_counters(const struct report *report, const struct screen *screen)
 {
 	const struct profile *profile = report->profile, *baseline = report->spec->baseline;
@@ -98,12 +109,10 @@ static void put_counters(const struct report *report, const struct screen *scree
 		put_label(screen, style_name(report, counter->name, screen->width / 2));
 		if (profile_is_ranged(profile) && time_counter_may_fall(counter->name))
 			fputs("a change of ", screen->out);
-		fprintf(screen->out, "%s %s %s %s%s", amount_text(counter->unit, (double)total.value).text,
-			counter->combine == COMBINE_MAX ? "at most, of" : "in",
-			text_thousands(total.count).text,
-			counter->method == METHOD_SAMPLED && counter->interval <= 0 ? "sample"
-			: counter->unit == UNIT_BYTES                               ? "block"
-										    : "event",
+		if (counter->unit != UNIT_COUNT || traffic_of_counter(counter->name) == TRAFFICS)
+			fprintf(screen->out, "%s %s ", amount_text(counter->unit, (double)total.value).text,
+				counter->combine == COMBINE_MAX ? "at most, of" : "in");
+		fprintf(screen->out, "%s %s%s", text_thousands(total.count).text, event_noun(counter),
 			total.count == 1 ? "" : "s");
 		if (old)
 			fprintf(screen->out, "; the baseline has %s",
