@@ -4,7 +4,7 @@ CHECK_PACKAGES += xz-utils llvm dwz libdebuginfod1
 FULL_PACKAGES += rustc time golang-go
 
 LAYERS += $(addprefix analyse/,base model symbols read/common read/dump read/import read \
-	transform load report driver cli \
+	transform overview load report driver cli \
 	report/terminal report/pictures report/export report/db trace prompt) analyse
 
 # It prints the same tables of regions as the library.

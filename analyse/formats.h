@@ -7,6 +7,7 @@
 /* In the order of --help. The first is the default. */
 #define FORMATS(ROW)              \
 	ROW(text_format)          \
+	ROW(overview_format)      \
 	ROW(summary_format)       \
 	ROW(timeline_format)      \
 	ROW(thread_stacks_format) \

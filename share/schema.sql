@@ -100,7 +100,7 @@ CREATE TABLE ipp_frames (
 	id INTEGER PRIMARY KEY, function_id INTEGER REFERENCES ipp_functions, kind TEXT,
 	object_id INTEGER REFERENCES ipp_objects, object_offset INTEGER,
 	source_id INTEGER REFERENCES ipp_sources, line INTEGER, inline_parent_id INTEGER REFERENCES ipp_frames,
-	group_names TEXT, is_guessed INTEGER
+	group_names TEXT, is_guessed INTEGER, function_offset INTEGER
 );
 CREATE TABLE ipp_nodes (
 	id INTEGER PRIMARY KEY, parent_id INTEGER REFERENCES ipp_nodes, frame_id INTEGER REFERENCES ipp_frames,
@@ -116,6 +116,7 @@ CREATE TABLE ipp_rank_values (
 	counter_id INTEGER REFERENCES ipp_counters, mpi_rank INTEGER REFERENCES ipp_ranks,
 	function_id INTEGER REFERENCES ipp_functions,
 	self INTEGER, cumulative INTEGER, mpi_self INTEGER, mpi_cumulative INTEGER,
+	idle_self INTEGER, idle_cumulative INTEGER,
 	PRIMARY KEY (counter_id, mpi_rank, function_id)
 ) WITHOUT ROWID;
 CREATE TABLE ipp_imbalance (
@@ -146,7 +147,7 @@ CREATE TABLE ipp_times (
 CREATE TABLE ipp_rank_times (
 	counter_id INTEGER REFERENCES ipp_counters, mpi_rank INTEGER REFERENCES ipp_ranks,
 	first_bin INTEGER, last_bin INTEGER, state TEXT, value INTEGER, mpi_value INTEGER,
-	node_id INTEGER REFERENCES ipp_nodes
+	node_id INTEGER REFERENCES ipp_nodes, is_first_thread INTEGER
 );
 CREATE TABLE ipp_resident_points (process_id INTEGER REFERENCES ipp_processes, time_ns INTEGER, size INTEGER);
 CREATE TABLE ipp_resident_parts (

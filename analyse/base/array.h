@@ -25,6 +25,9 @@
 /* Appends a zeroed item and returns its address. */
 #define array_push(a) (array_extend(a, (size_t)(a)->count + 1), &(a)->items[(a)->count - 1])
 
+/* One past the last item. Nothing, not even 0, may be added to the null pointer of an empty array. */
+#define array_end(a) ((a)->count ? (a)->items + (a)->count : (a)->items)
+
 #define array_free(a) free((a)->items)
 
 struct table_index {

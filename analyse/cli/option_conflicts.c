@@ -45,18 +45,20 @@ static int check_format(const struct request *request, struct error *err)
 {
 	const struct format *format = request->format;
 	const struct report_options *options = &request->options;
-	bool is_of_regions = format->data == DATA_REGIONS, compares_ranks = format->ranks == RANKS_COMPARED;
+	bool is_of_regions = format->data == DATA_REGIONS, is_of_job = format->data == DATA_JOB;
+	bool compares_ranks = format->ranks == RANKS_COMPARED && !is_of_job;
 	const struct {
 		const char *option;
 		bool is_given, applies;
 	} rules[] = {
 		{ "--by", request->keys.count, format_takes_keys(format) },
-		{ "--report", request->counter, !format_counter(format) },
-		{ "--baseline", request->baseline, !format_shows_one_run(format) },
-		{ "--value peak", request->use_peak, !format_shows_one_run(format) },
+		{ "--report", request->counter, !format_counter(format) && !is_of_job },
+		{ "--baseline", request->baseline, !format_shows_one_run(format) && !is_of_job },
+		{ "--value peak", request->use_peak, !format_shows_one_run(format) && !is_of_job },
 		{ "a range of time", request_has_range(request), format->data != DATA_THREAD_STACKS },
-		{ "a merge rule", merge_rules_exist(&request->merge), !is_of_regions },
-		{ "--split-recursion", request->split_recursion, format->view != VIEW_WITH_LINES },
+		{ "a merge rule", merge_rules_exist(&request->merge), !is_of_regions && !is_of_job },
+		{ "--split-recursion", request->split_recursion,
+		  format->view != VIEW_WITH_LINES && !is_of_job },
 		{ "--native", request->native, format->output != OUTPUT_DUMP },
 		{ "--limit", options->limit, format->takes_limit },
 		{ "--sort", options->sort, format->view == VIEW_ROWS || is_of_regions || compares_ranks },

@@ -23,6 +23,7 @@ enum format_data {
 	DATA_ALL_COUNTERS,  /* every counter with its labels, of the baseline too */
 	DATA_REGIONS,       /* as DATA_ALL_COUNTERS, and the report is about REGION_TIME */
 	DATA_TIMED_COUNTER, /* as DATA_ALL_COUNTERS, and the inputs need a time axis; there is no baseline */
+	DATA_JOB, /* those of overview/job.h, among which the report chooses; there is no baseline */
 	DATA_THREAD_STACKS, /* that counter with its labels and source lines; there is no baseline */
 	DATA_MESSAGES,      /* the counters of ipp --mpi with their labels and sizes; there is no baseline */
 	DATA_FILES,         /* likewise, those of ipp --io */
@@ -68,10 +69,11 @@ struct format {
 	enum format_view view;
 	enum format_ranks ranks;
 	enum format_output output;
-	enum times_use times; /* how it needs the times of the amounts, if at all */
-	bool keeps_threads;   /* THREAD_STACKS is loaded even if --report does not name it */
-	bool takes_limit;     /* it heeds options->limit; otherwise --limit is wrong usage */
-	bool takes_csv;       /* it heeds options->csv, and its notes then go to standard error */
+	enum times_use times;  /* how it needs the times of the amounts, if at all */
+	bool knows_constructs; /* it gets OPENMP_ENTRIES and the source lines of OpenMP's constructs */
+	bool keeps_threads;    /* THREAD_STACKS is loaded even if --report does not name it */
+	bool takes_limit;      /* it heeds options->limit; otherwise --limit is wrong usage */
+	bool takes_csv;        /* it heeds options->csv, and its notes then go to standard error */
 	bool shows_source;    /* it gets the notes on source lines, and prefers a script's counter of lines */
 	bool names_functions; /* its argument is a pattern for the functions to show */
 	bool picks_rows;      /* it shows only some functions, and adds their notes itself; see same_code.h */

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "analyse/load/inputs.h"
+#include "analyse/overview/job.h"
 #include "analyse/symbols/source_text.h"
 #include "analyse/transform/member_costs.h"
 
@@ -17,7 +18,7 @@ static bool may_sum_ranks(const struct request *request)
 	    request->format->ranks == RANKS_SEPARATE)
 		return false;
 	if (request->format->ranks == RANKS_COMPARED)
-		return member_costs_fits_table(&spec);
+		return request->format->data == DATA_JOB || member_costs_fits_table(&spec);
 	return request_is_whole(request) ? !request->ranks.ranges.count
 					 : !request_tells_processes_apart(request);
 }
@@ -26,11 +27,14 @@ static bool may_sum_ranks(const struct request *request)
  */
 static void choose_what_to_keep(const struct request *request, bool whole, struct input_options *options)
 {
+	static const char *const entries[] = { COUNTER_OPENMP_ENTRIES, NULL };
 	const struct format *format = request->format;
 	struct read_options *read = &options->read;
 
 	read->chosen_only = !whole && format->data != DATA_ALL_COUNTERS && format->data != DATA_REGIONS &&
 			    format->data != DATA_TIMED_COUNTER;
+	read->also_kept = format->data == DATA_JOB ? job_counters : format->knows_constructs ? entries : NULL;
+	options->symbols.lines_of_constructs = format->knows_constructs;
 	read->drop_labels = read->chosen_only && !format_counter(format) &&
 			    !keys_need_labels(&request->keys) &&
 			    !selection_needs_labels(&request->selection) && format->ranks != RANKS_COMPARED &&

@@ -2,6 +2,7 @@
  * the notes, checks --fail-above, builds the view and calls the format. */
 #include "analyse/driver/analysis.h"
 
+#include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -133,7 +134,7 @@ static enum notes_scope choose_notes_scope(const struct request *request)
 	/* One profiler records all the counters of regions, so the notes on REGION_TIME cover the others. */
 	if (format->data == DATA_REGIONS)
 		return NOTES_OWN_COUNTER;
-	if (request_is_whole(request) || format->data == DATA_ALL_COUNTERS)
+	if (request_is_whole(request) || format->data == DATA_ALL_COUNTERS || format->data == DATA_JOB)
 		return NOTES_EVERY_COUNTER;
 	return (format->view == VIEW_ROWS && !request->baseline) || format_shows_traffic(format)
 		       ? NOTES_RELATED_COUNTERS
@@ -172,7 +173,7 @@ static void add_memory_notes(const struct report_state *state)
 		resident_outside_heap(run->resident_parts.items, run->resident_parts.count, run->strings);
 
 	if (outside && string_starts(state->spec.counter, "MEM_") && !state->request->options.igprof &&
-	    data != DATA_WHOLE_PROFILE &&
+	    data != DATA_WHOLE_PROFILE && data != DATA_JOB &&
 	    (data != DATA_ALL_COUNTERS || state->request->format->is_interactive))
 		notes_add_sentence(state->notes, outside);
 	if (data == DATA_LIVE_COUNTER && profile_is_ranged(run))
@@ -325,12 +326,40 @@ static int prepare_and_write(struct report_state *state, struct output *out, str
 	return exceeded;
 }
 
+static const char *shell_word(const char *word, struct strings *strings)
+{
+	const char *quoted = "'";
+
+	if (*word &&
+	    !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:=@_")])
+		return word;
+	for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
+		quoted = strings_format(strings, "%s%.*s'\\''", quoted, (int)(quote - word), word);
+	return strings_format(strings, "%s%s'", quoted, word);
+}
+
+/* A long list, as from a shell's wildcard, is only hinted at. */
+static const char *inputs_as_words(const struct request *request, struct strings *strings)
+{
+	enum { MOST_WORDS = 4 };
+	const char *words = request->ranks.ranges.count
+				    ? strings_format(strings, "--ranks %s ",
+						     rank_set_text(&request->ranks, UINT32_MAX, strings))
+				    : "";
+
+	for (uint32_t i = 0; i < request->inputs.count && i < MOST_WORDS; i++)
+		words = strings_format(strings, "%s%s%s", words, i ? " " : "",
+				       shell_word(request->inputs.items[i], strings));
+	return request->inputs.count > MOST_WORDS ? strings_format(strings, "%s ...", words) : words;
+}
+
 int run_report(const struct loaded_profiles *loaded, const struct request *request, struct notes *notes,
 	       struct output *out, struct error *err)
 {
 	struct report_state state = { request, notes, .spec = request_view_spec(request),
 				      .options = request->options };
 
+	state.options.inputs = inputs_as_words(request, loaded->run.strings);
 	state.spec.run = &loaded->run;
 	state.spec.baseline = request->baseline ? &loaded->baseline : NULL;
 	notes->keeps_overhead =

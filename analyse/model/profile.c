@@ -481,3 +481,14 @@ void profile_add_warning(struct profile *profile, const char *text, bool is_loca
 
 	table_intern(&profile->warnings, &warning, offsetof(struct warning, is_local));
 }
+
+uint32_t profile_constructs_node(const struct profile *profile)
+{
+	const struct node *nodes = profile->tree.nodes.items;
+	uint32_t node = nodes[0].first_child;
+
+	while (node &&
+	       string_compare(profile->frames.items[nodes[node].key].name, MARKER_OPENMP_CONSTRUCTS) != 0)
+		node = nodes[node].next_sibling;
+	return node;
+}

@@ -58,6 +58,7 @@ struct rank_stretch {
 	int64_t process;
 	const char *state;
 	uint32_t column, bin;
+	int64_t thread; /* 1 for the process's first thread, and 0 for the others or for all */
 	/* The members above are the key. */
 	int64_t value, mpi_value;
 	uint32_t node; /* its dominant stack, in the profile that was loaded; see times_stretch_node() */
@@ -186,6 +187,13 @@ const char *object_identity(const struct object *object, struct strings *strings
 /* Copies of one binary, as in the folders of a batch's jobs, have one build id. Returns, for free(), the copy
  * that stands for each object: the one whose path sorts first. */
 uint32_t *profile_originals(const struct profile *profile);
+
+/* The stacks below this frame have no values. Each is the first address of the body of an OpenMP construct.
+ */
+#define MARKER_OPENMP_CONSTRUCTS "[OpenMP constructs]"
+
+/* Returns the node of that frame at depth 1, or 0. */
+uint32_t profile_constructs_node(const struct profile *profile);
 
 /* Returns, for rank_set_free(), the MPI ranks that are there. */
 struct rank_set profile_ranks(const struct profile *profile);

@@ -42,10 +42,13 @@ const char *rank_set_phrase(const struct rank_set *set, struct strings *strings)
 
 void rank_set_free(struct rank_set *set);
 
-/* What one function cost a rank, either inside MPI calls or outside them, in the counter's unit. */
+/* Idle time is that in OpenMP's waits and in the threads that an MPI library has started for itself. */
+enum __attribute__((packed)) cost_part { COST_OUTSIDE_MPI, COST_IN_MPI, COST_IDLE };
+
+/* What one function cost a rank, in the counter's unit. A COST_IDLE repeats a part of a COST_OUTSIDE_MPI. */
 struct rank_cost {
 	uint32_t frame; /* any frame of the function; 0 for the root */
-	bool in_mpi;
+	enum cost_part part;
 	int64_t self, cumulative;
 };
 

@@ -69,6 +69,9 @@ enum method { METHOD_EXACT, METHOD_SAMPLED };
 #define COUNTER_CALL_TIME "CALL_TIME"
 #define COUNTER_REGION_TIME "REGION_TIME"
 
+/* How often each thread has entered the body of each OpenMP construct. */
+#define COUNTER_OPENMP_ENTRIES "OPENMP_ENTRIES"
+
 /* From --mpi and --io. The count of a time is of calls, and that of bytes is of the calls that moved any. */
 #define COUNTER_MPI_TIME "MPI_TIME"
 #define COUNTER_MPI_BYTES "MPI_BYTES"

@@ -122,3 +122,31 @@ void runs_free(struct runs *runs)
 	array_free(&runs->list);
 	free(runs->of_process);
 }
+
+bool *runs_mark_principals(const struct profile *profile)
+{
+	struct principal {
+		int64_t run, rank;
+		const struct process *process;
+	};
+	TABLE(struct principal) principals = { 0 };
+	const struct process *processes = profile->processes.items;
+	bool *marks = allocate(profile->processes.count, sizeof(*marks));
+	struct runs runs;
+
+	runs_find(&runs, profile);
+	for (uint32_t i = 0; i < profile->processes.count; i++) {
+		const struct principal own = { runs.of_process[i], processes[i].mpi_rank, &processes[i] };
+		struct principal *best = table_entry(&principals, &own, offsetof(struct principal, process));
+
+		marks[i] = own.rank == ABSENT;
+		if ((COMPARE(process_cpu_ns(own.process), process_cpu_ns(best->process))
+			     ?: record_compare(own.process, best->process, process_fields)) > 0)
+			*best = own;
+	}
+	for (uint32_t i = 0; i < principals.count; i++)
+		marks[principals.items[i].process - processes] = true;
+	table_free(&principals);
+	runs_free(&runs);
+	return marks;
+}

@@ -27,6 +27,10 @@ static inline uint32_t runs_repeats(const struct runs *runs)
 	return runs->are_repeats ? runs->list.count : 1;
 }
 
+/* Returns, for free(), whether each process is the principal one of its rank: no other of that rank and run,
+ * such as a script around it, has used more CPU time. A process without a rank is principal too. */
+bool *runs_mark_principals(const struct profile *profile);
+
 /* Whether the dump was written at a signal, at MPI_Abort or as a snapshot, and so not at the process's exit
  * or exec. */
 bool process_was_cut_short(const struct process *process);

@@ -29,6 +29,7 @@ struct report_options {
 	bool csv; /* write one table with csv.h and nothing else; all rows, unless there is a limit */
 	enum sort_key sort;
 	struct threshold min_share; /* of the regions to show */
+	const char *inputs;         /* as words for a shell, for a command that the report advises */
 	const char *root;           /* the region to start from */
 	int64_t limit;              /* of rows or boxes; 0 for the format's default */
 	struct suppressions suppressions;

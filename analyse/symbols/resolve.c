@@ -52,6 +52,17 @@ static void check_folders(struct profile *profile, const struct symbol_options *
 					     options->folders.items[i]);
 }
 
+static bool has_constructs(const struct profile *profile, const uint32_t *originals, uint32_t object)
+{
+	const struct node *nodes = profile->tree.nodes.items;
+	const uint32_t marker = profile_constructs_node(profile);
+	uint32_t node = marker ? nodes[marker].first_child : 0;
+
+	while (node && originals[profile->frames.items[nodes[node].key].object] != object)
+		node = nodes[node].next_sibling;
+	return node;
+}
+
 void symbols_resolve(struct profile *profile, const struct symbol_options *options)
 {
 	ARRAY(uint32_t) frames = { 0 };
@@ -95,7 +106,10 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 					       .index = &index,
 					       .servers = &servers };
 		progress_step("naming", group.object->path);
-		const char *problem = object_frames_resolve(&group, options);
+		struct symbol_options own = *options;
+
+		own.lines |= own.lines_of_constructs && has_constructs(profile, originals, object);
+		const char *problem = object_frames_resolve(&group, &own);
 		group.has_files = !problem;
 		stored_functions_name(&group, options);
 		if (problem && lacks_names(&group) && ++unusable_objects <= MAX_NAMED_WARNINGS)

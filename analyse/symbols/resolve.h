@@ -12,6 +12,7 @@ struct symbol_options {
 	bool real_paths;             /* replace every object's path by its real path, as igprof does */
 	bool plain_names;            /* leave duplicate and OpenMP symbols unrenamed, like igprof */
 	bool lines;                  /* also find source lines and inlined functions, which costs far more */
+	bool lines_of_constructs;    /* do so at least in the binaries that have OpenMP's constructs */
 	ARRAY(const char *) folders; /* from --symbol-path; they are searched first */
 };
 

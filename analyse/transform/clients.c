@@ -17,7 +17,11 @@ static bool is_standard_cxx(const char *symbol)
 
 bool clients_include(const struct function *function)
 {
-	return !leaks_is_runtime_file(function->file) && !is_standard_cxx(function->symbol) &&
+	static const char *const support[] = { "[vdso]",      "libomp.",     "libiomp5", "libtcmalloc",
+					       "libjemalloc", "libmimalloc", NULL };
+
+	return !leaks_is_runtime_file(function->file) &&
+	       !string_starts_any(path_base(function->file), support) && !is_standard_cxx(function->symbol) &&
 	       function->name[0] != '[' && strcmp(function->symbol, "_start") != 0;
 }
 

@@ -1,5 +1,6 @@
 #include "analyse/transform/fold_ranks.h"
 
+#include "analyse/base/libiberty.h"
 #include "analyse/base/progress.h"
 #include "analyse/transform/interpreter.h"
 #include "analyse/transform/member_costs.h"
@@ -11,29 +12,25 @@ static int64_t rank_of(const struct profile *profile, const struct rank_spill *s
 
 static void store_block(struct profile *profile, const struct member_costs *per_member, int64_t rank)
 {
-	struct rank_block block = { .rank = rank, .column = per_member->column };
-	int64_t period = per_member->view.counter.period;
-	size_t room = per_member->present.count;
+	const int64_t period = per_member->view.counter.period;
+	ARRAY(struct rank_cost) costs = { 0 };
 
-	if (!room)
-		return;
-	for (uint32_t i = 0; i < per_member->present.count; i++)
-		room += per_member->shares[per_member->present.items[i]].mpi_cumulative ||
-			per_member->shares[per_member->present.items[i]].mpi_self;
-	block.costs = allocate(room, sizeof(*block.costs));
 	for (uint32_t i = 0; i < per_member->present.count; i++) {
-		const struct share *share = &per_member->shares[per_member->present.items[i]];
-		uint32_t frame = per_member->frames[per_member->present.items[i]];
+		const uint32_t function = per_member->present.items[i];
 
-		block.costs[block.count++] =
-			(struct rank_cost){ frame, false, (share->self - share->mpi_self) * period,
-					    (share->cumulative - share->mpi_cumulative) * period };
-		if (share->mpi_cumulative || share->mpi_self)
-			block.costs[block.count++] =
-				(struct rank_cost){ frame, true, share->mpi_self * period,
-						    share->mpi_cumulative * period };
+		for (enum cost_part part = 0; part <= COST_IDLE; part++) {
+			const struct rank_cost cost = share_part(&per_member->shares[function], part);
+
+			if (part == COST_OUTSIDE_MPI || cost.self || cost.cumulative)
+				*array_push(&costs) =
+					(struct rank_cost){ per_member->frames[function], part,
+							    cost.self * period, cost.cumulative * period };
+		}
 	}
-	*array_push(&profile->rank_blocks) = block;
+	if (costs.count)
+		*array_push(&profile->rank_blocks) =
+			(struct rank_block){ rank, per_member->column, costs.count,
+					     xrealloc(costs.items, costs.count * sizeof(*costs.items)) };
 }
 
 /* The stacks that a default report shows, from which the flat profiles are made. */

@@ -1,6 +1,7 @@
 #include "analyse/transform/member_costs.h"
 
 #include "analyse/transform/mpi.h"
+#include "analyse/transform/spending.h"
 
 enum { WORD_BITS = 64 };
 
@@ -86,7 +87,7 @@ static void find_mpi_entries(struct member_costs *per_member)
 		uint32_t function = member_costs_function(per_member, tree->nodes.items[node].key);
 
 		in_call[node] = in_call[tree->nodes.items[node].parent];
-		if (!in_call[node] && per_member->in_mpi[node] &&
+		if (!in_call[node] && per_member->parts[node] == COST_IN_MPI &&
 		    mpi_names_call(per_member->view.functions.items[function].symbol))
 			in_call[node] = is_entry[function] = true;
 		per_member->is_no_entry[function] = !is_entry[function];
@@ -106,9 +107,10 @@ static void prepare(struct member_costs *per_member)
 	per_member->is_outermost = allocate(tree->nodes.count, sizeof(*per_member->is_outermost));
 	per_member->sums = allocate(tree->nodes.count, sizeof(*per_member->sums));
 	per_member->pending = allocate(tree->nodes.count / WORD_BITS + 1, sizeof(*per_member->pending));
-	per_member->in_mpi = per_member->view.counter.combine == COMBINE_SUM
-				     ? mpi_mark_nodes(per_member->profile)
-				     : allocate(per_member->profile->tree.nodes.count, sizeof(bool));
+	per_member->parts =
+		per_member->view.counter.combine == COMBINE_SUM
+			? spending_cost_parts(per_member->profile, &per_member->view.counter)
+			: allocate(per_member->profile->tree.nodes.count, sizeof(*per_member->parts));
 	for (uint32_t frame = per_member->profile->frames.count; --frame;)
 		if (!per_member->profile->frames.items[frame].parent_mark)
 			per_member->frames[member_costs_function(per_member, frame)] = frame;
@@ -150,7 +152,7 @@ void member_costs_close(struct member_costs *per_member)
 {
 	void *arrays[] = { per_member->members.items, per_member->frames,        per_member->shares,
 			   per_member->present.items, per_member->places.order,  per_member->places.starts,
-			   per_member->blocks.order,  per_member->blocks.starts, per_member->in_mpi,
+			   per_member->blocks.order,  per_member->blocks.starts, per_member->parts,
 			   per_member->is_outermost,  per_member->sums,          per_member->pending,
 			   per_member->is_no_entry,   per_member->is_present };
 
@@ -175,13 +177,15 @@ static inline void add_share(struct share *sum, struct share part, enum combine 
 	sum->cumulative = combined(combine, sum->cumulative, part.cumulative);
 	sum->mpi_self += part.mpi_self;
 	sum->mpi_cumulative += part.mpi_cumulative;
+	sum->idle_self += part.idle_self;
+	sum->idle_cumulative += part.idle_cumulative;
 }
 
 static inline void credit(struct member_costs *per_member, uint32_t function, struct share part)
 {
 	struct share *share = &per_member->shares[function];
 
-	if (!part.self && !part.cumulative && !part.mpi_self && !part.mpi_cumulative)
+	if (!(part.self | part.cumulative | part.mpi_self | part.mpi_cumulative | part.idle_cumulative))
 		return;
 	if (!per_member->is_present[function])
 		*array_push(&per_member->present) = function;
@@ -189,9 +193,16 @@ static inline void credit(struct member_costs *per_member, uint32_t function, st
 	add_share(share, part, per_member->view.counter.combine);
 }
 
-static struct share share_of(int64_t self, int64_t cumulative, bool in_mpi)
+static struct share share_of(int64_t self, int64_t cumulative, enum cost_part part)
 {
-	return (struct share){ self, cumulative, in_mpi ? self : 0, in_mpi ? cumulative : 0 };
+	const bool in_mpi = part == COST_IN_MPI, is_idle = part == COST_IDLE;
+
+	return (struct share){ self,
+			       cumulative,
+			       in_mpi ? self : 0,
+			       in_mpi ? cumulative : 0,
+			       is_idle ? self : 0,
+			       is_idle ? cumulative : 0 };
 }
 
 static void mark(struct member_costs *per_member, uint32_t node)
@@ -206,7 +217,7 @@ void member_costs_add(struct member_costs *per_member, uint32_t node, struct amo
 
 	if (mapped == NO_INDEX)
 		return;
-	add_share(&per_member->sums[mapped], share_of(value, value, per_member->in_mpi[node]),
+	add_share(&per_member->sums[mapped], share_of(value, value, per_member->parts[node]),
 		  per_member->view.counter.combine);
 	mark(per_member, mapped);
 }
@@ -226,12 +237,13 @@ void member_costs_sum(struct member_costs *per_member)
 			per_member->sums[node] = (struct share){ 0 };
 			if (node) {
 				add_share(&per_member->sums[nodes[node].parent],
-					  (struct share){ 0, own.cumulative, 0, own.mpi_cumulative },
+					  (struct share){ 0, own.cumulative, 0, own.mpi_cumulative, 0,
+							  own.idle_cumulative },
 					  per_member->view.counter.combine);
 				mark(per_member, nodes[node].parent);
 			}
 			if (!per_member->is_outermost[node])
-				own.cumulative = own.mpi_cumulative = 0;
+				own.cumulative = own.mpi_cumulative = own.idle_cumulative = 0;
 			credit(per_member, nodes[node].key, own);
 		}
 }
@@ -249,15 +261,22 @@ void member_costs_load_summed(struct member_costs *per_member, uint32_t member)
 		     cost++) {
 			uint32_t function = member_costs_function(per_member, cost->frame);
 
+			const struct share *sum = &per_member->shares[function];
+			struct share share =
+				share_of(cost->self / period, cost->cumulative / period, cost->part);
+
+			if (cost->part == COST_IDLE) /* another cost has it too */
+				share.self = share.cumulative = 0;
 			/* Only the blocks of a damaged dump can pass the limit. */
 			if (llabs(cost->cumulative) <=
-				    PROFILE_MAX_TOTAL -
-					    llabs(per_member->shares[function].cumulative) * period &&
+				    PROFILE_MAX_TOTAL - llabs(cost->part == COST_IDLE ? sum->idle_cumulative
+										      : sum->cumulative) *
+								period &&
 			    llabs(cost->self) <=
-				    PROFILE_MAX_TOTAL - llabs(per_member->shares[function].self) * period)
-				credit(per_member, function,
-				       share_of(cost->self / period, cost->cumulative / period,
-						cost->in_mpi));
+				    PROFILE_MAX_TOTAL -
+					    llabs(cost->part == COST_IDLE ? sum->idle_self : sum->self) *
+						    period)
+				credit(per_member, function, share);
 		}
 	}
 }

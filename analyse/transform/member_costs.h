@@ -13,8 +13,18 @@ struct member {
 
 struct share {
 	int64_t self, cumulative;
-	int64_t mpi_self, mpi_cumulative; /* the parts of those inside MPI calls; 0 for a maximum */
+	int64_t mpi_self, mpi_cumulative;   /* the parts of those inside MPI calls; 0 for a maximum */
+	int64_t idle_self, idle_cumulative; /* likewise, in OpenMP's waits and in MPI's own threads */
 };
+
+/* Returns one part of a share, without a frame. */
+static inline struct rank_cost share_part(const struct share *share, enum cost_part part)
+{
+	return part == COST_IN_MPI ? (struct rank_cost){ 0, part, share->mpi_self, share->mpi_cumulative }
+	       : part == COST_IDLE ? (struct rank_cost){ 0, part, share->idle_self, share->idle_cumulative }
+				   : (struct rank_cost){ 0, part, share->self - share->mpi_self,
+							 share->cumulative - share->mpi_cumulative };
+}
 
 /* The indices of a member's items are order[starts[member]] up to order[starts[member + 1]]. */
 struct grouping {
@@ -34,12 +44,12 @@ struct member_costs {
 	uint32_t column;
 	bool use_peak;
 	struct grouping places, blocks;
-	bool *in_mpi;       /* by node of the profile */
-	bool *is_present;   /* by function; shares that may fall can add up to 0 and still be listed */
-	bool *is_no_entry;  /* by function: it is in stacks, but never the call by which they enter MPI */
-	bool *is_outermost; /* by node of the view: no ancestor has its function */
-	struct share *sums; /* by node of the view: what has been added but not yet summed */
-	uint64_t *pending;  /* a bit for each of the sums that is not 0 */
+	enum cost_part *parts; /* by node of the profile */
+	bool *is_present;      /* by function; shares that may fall can add up to 0 and still be listed */
+	bool *is_no_entry;     /* by function: it is in stacks, but never the call by which they enter MPI */
+	bool *is_outermost;    /* by node of the view: no ancestor has its function */
+	struct share *sums;    /* by node of the view: what has been added but not yet summed */
+	uint64_t *pending;     /* a bit for each of the sums that is not 0 */
 };
 
 /* Whether the spec asks for the functions and values of the default report, which are all that rank_blocks

@@ -31,14 +31,37 @@ static bool is_reserved(const char *symbol)
 	       islower((unsigned char)rest[1]);
 }
 
+/* Open MPI and PMIx keep their components, mca_*.so, in a folder of their own. */
+static bool is_component(const char *path)
+{
+	static const char *const folders[] = { "/openmpi", "/pmix", "/spectrum_mpi", NULL };
+	const char *base = path_base(path),
+		   *folder = base > path ? memrchr(path, '/', (size_t)(base - 1 - path)) : NULL;
+
+	return string_starts(base, "mca_") && folder && string_starts_any(folder, folders);
+}
+
+/* Programs have libraries of their own with names such as libmpi_utils.so, so libmpi_ alone says nothing.
+ * These are the names of Open MPI, MPICH, and Cray's, IBM's and Intel's MPI. Python's wheels add a dash and a
+ * hash. */
 static bool is_library(const char *path)
 {
-	static const char *const own[] = { "libmpi.",     "libmpi_",  "libmpich",       "libmpifort",
-					   "libmpicxx",   "libmpi++", "libmpl.",        "libopen-pal",
-					   "libopen-rte", "libpmix.", "libmca_common_", "mca_",
-					   NULL };
+	static const char *const whole[] = { "libmpi",        "libmpi_mpifh", "libmpi_cxx",  "libmpi_java",
+					     "libmpi_f77",    "libmpi_f90",   "libmpi_abi",  "libmpi_mt",
+					     "libmpi_dbg",    "libmpi_ilp64", "libmpi_cray", "libmpi_intel",
+					     "libmpi_nvidia", "libmpi_aocc",  "libmpi_amd",  "libmpi_gnu",
+					     "libmpich",      "libmpichfort", "libmpichcxx", "libmpichf90",
+					     "libmpifort",    "libmpicxx",    "libmpi++",    "libmpl",
+					     "libopen-pal",   "libopen-rte",  "libpmix" };
+	static const char *const beginnings[] = { "libmpi_usempi",  "libmpi_ibm", "libmpi_gnu_",
+						  "libmpi_gtl_",    "libmpich_",  "libmpifort_",
+						  "libmca_common_", NULL };
+	const char *base = path_base(path);
 
-	return string_starts_any(path_base(path), own);
+	for (size_t i = 0; i < LENGTH(whole); i++)
+		if (string_starts(base, whole[i]) && strspn(base + strlen(whole[i]), ".-"))
+			return true;
+	return string_starts_any(base, beginnings) || is_component(path);
 }
 
 bool mpi_has_function(const char *symbol, const char *path)
@@ -64,12 +87,14 @@ static bool *mark_objects(const struct profile *profile)
 	return marks;
 }
 
-bool *mpi_mark_nodes(const struct profile *profile)
+/* A thread is MPI's own if its first function outside libc is. */
+enum mpi_part *mpi_classify_nodes(const struct profile *profile)
 {
+	static const char *const starters[] = { "libc.so", "libc-2.", "libpthread", NULL };
 	const struct node *nodes = profile->tree.nodes.items;
-	bool *objects = mark_objects(profile);
-	bool *frames = allocate(profile->frames.count, sizeof(*frames));
-	bool *marks = allocate(profile->tree.nodes.count, sizeof(*marks));
+	bool *objects = mark_objects(profile), *frames = allocate(profile->frames.count, sizeof(*frames));
+	bool *has_started = allocate(profile->tree.nodes.count, sizeof(*has_started));
+	enum mpi_part *parts = allocate(profile->tree.nodes.count, sizeof(*parts));
 
 	for (uint32_t i = 1; i < profile->frames.count; i++) {
 		const struct frame *frame = profile_outer_frame(profile, i);
@@ -77,32 +102,43 @@ bool *mpi_mark_nodes(const struct profile *profile)
 		frames[i] =
 			objects[frame->object] || (frame->kind == FRAME_NATIVE && is_reserved(frame->name));
 	}
-	for (uint32_t node = 1; node < profile->tree.nodes.count; node++)
-		marks[node] = marks[nodes[node].parent] || frames[nodes[node].key];
+	for (uint32_t node = 1; node < profile->tree.nodes.count; node++) {
+		const uint32_t parent = nodes[node].parent,
+			       object = profile->frames.items[nodes[node].key].object;
+
+		has_started[node] =
+			has_started[parent] || !object ||
+			!string_starts_any(path_base(profile->objects.items[object].path), starters);
+		parts[node] = parts[parent];
+		if (!parts[node] && frames[nodes[node].key])
+			parts[node] = parent && !has_started[parent] && objects[object] ? MPI_PART_HELPER
+											: MPI_PART_CALL;
+	}
 	free(objects);
 	free(frames);
+	free(has_started);
+	return parts;
+}
+
+bool *mpi_mark_nodes(const struct profile *profile)
+{
+	enum mpi_part *parts = mpi_classify_nodes(profile);
+	bool *marks = allocate(profile->tree.nodes.count, sizeof(*marks));
+
+	for (uint32_t node = 1; node < profile->tree.nodes.count; node++)
+		marks[node] = parts[node] == MPI_PART_CALL;
+	free(parts);
 	return marks;
 }
 
 bool *mpi_mark_helpers(const struct profile *profile)
 {
-	static const char *const starters[] = { "libc.so", "libc-2.", "libpthread", NULL };
-	enum thread_kind { STARTING, HELPER, PROGRAM };
-	const struct node *nodes = profile->tree.nodes.items;
-	bool *objects = mark_objects(profile), *marks = allocate(profile->labels.count, sizeof(*marks));
-	unsigned char *kinds = allocate(profile->tree.nodes.count, sizeof(*kinds));
+	enum mpi_part *parts = mpi_classify_nodes(profile);
+	bool *marks = allocate(profile->labels.count, sizeof(*marks));
 
-	for (uint32_t node = 1; node < profile->tree.nodes.count; node++) {
-		uint32_t parent = nodes[node].parent, object = profile->frames.items[nodes[node].key].object;
-
-		kinds[node] = kinds[parent];
-		if (kinds[parent] == STARTING &&
-		    !(object && string_starts_any(path_base(profile->objects.items[object].path), starters)))
-			kinds[node] = parent && objects[object] ? HELPER : PROGRAM;
-	}
 	for (uint32_t i = 0; i < profile->places.count; i++)
-		marks[profile->places.items[i].labels] |= kinds[profile->places.items[i].node] == HELPER;
-	free(objects);
-	free(kinds);
+		marks[profile->places.items[i].labels] |=
+			parts[profile->places.items[i].node] == MPI_PART_HELPER;
+	free(parts);
 	return marks;
 }

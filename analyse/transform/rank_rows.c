@@ -1,10 +1,11 @@
 #include "analyse/transform/rank_rows.h"
 
+#include "analyse/model/runs.h"
 #include "analyse/model/times.h"
 
 static int compare_tracks(const struct rank_row *a, const struct rank_row *b)
 {
-	return COMPARE(a->column, b->column) ?: COMPARE(a->rank, b->rank) ?: string_compare(a->state, b->state);
+	return COMPARE(a->column, b->column) ?: COMPARE(a->rank, b->rank) ?: string_compare(a->state, b->state) ?: COMPARE(a->is_first_thread, b->is_first_thread);
 }
 
 /* The heaviest row of a bin comes first, since it gives the bin its stack. */
@@ -18,7 +19,7 @@ static int compare_rows(const void *left, const void *right, void *unused)
 }
 
 static struct rank_row row_of(const struct profile *profile, const struct rank_stretch *stretch,
-			      const struct time_axis *axis)
+			      const struct time_axis *axis, const bool *is_principal)
 {
 	int64_t start_ns = axis->start_ns + stretch->bin * axis->width_ns;
 
@@ -29,7 +30,8 @@ static struct rank_row row_of(const struct profile *profile, const struct rank_s
 				  { times_bin(profile, stretch->process, start_ns),
 				    times_bin(profile, stretch->process, start_ns + axis->width_ns - 1) + 1 },
 				  stretch->value,
-				  stretch->mpi_value };
+				  stretch->mpi_value,
+				  stretch->thread && is_principal[stretch->process] };
 }
 
 /* Only the stretches of a damaged dump can pass the limit. */
@@ -57,6 +59,7 @@ struct rank_rows rank_rows_find(const struct profile *profile)
 {
 	struct rank_rows rows = { 0 };
 	struct time_axis axis = { 0 };
+	bool *is_principal = runs_mark_principals(profile);
 	uint32_t kept = 0;
 
 	for (uint32_t i = 0; !profile->lacks_rank_costs && i < profile->rank_stretches.count; i++) {
@@ -65,8 +68,9 @@ struct rank_rows rank_rows_find(const struct profile *profile)
 		if (!i || stretch[-1].process != stretch->process)
 			axis = times_stretch_axis(profile, stretch->process);
 		if (times_cover(profile, &profile->columns.items[stretch->column]))
-			*array_push(&rows) = row_of(profile, stretch, &axis);
+			*array_push(&rows) = row_of(profile, stretch, &axis, is_principal);
 	}
+	free(is_principal);
 	array_sort(&rows, compare_rows, NULL);
 	for (uint32_t i = 0; i < rows.count;) {
 		struct rank_row row = rows.items[i++];

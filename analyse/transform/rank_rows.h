@@ -12,6 +12,7 @@ struct rank_row {
 	const char *state;
 	struct bin_range bins;
 	int64_t value, mpi_value;
+	bool is_first_thread; /* it is of only the first thread of the rank's principal process; see runs.h */
 };
 
 struct rank_rows {
@@ -19,7 +20,8 @@ struct rank_rows {
 	uint32_t count, capacity;
 };
 
-/* The rows are sorted by column, rank, state and bin. There are none if profile->lacks_rank_costs is set. */
+/* The rows are sorted by column, rank, state, thread and bin. There are none if profile->lacks_rank_costs is
+ * set. */
 struct rank_rows rank_rows_find(const struct profile *profile);
 
 #endif

@@ -109,7 +109,7 @@ void stretch_builder_add(struct stretch_builder *builder, const struct labels *l
 	if (!builder->groups.count)
 		builder->axis = times_stretch_axis(builder->profile, labels->process);
 	struct rank_stretch key = { labels->process, labels->state, part->column,
-				    .bin = time_axis_bin(&builder->axis, time_ns) };
+				    time_axis_bin(&builder->axis, time_ns), .thread = labels->thread == 1 };
 	uint32_t group = table_intern(&builder->groups, &key, offsetof(struct rank_stretch, value));
 	*array_push(&builder->parts) = (struct stretch_part){ group, part->node, part->amount.value };
 }

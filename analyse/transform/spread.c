@@ -37,9 +37,11 @@ struct spreads *spreads_find(struct member_costs *per_member)
 		member_costs_load(per_member, member);
 		for (uint32_t i = 0; i < per_member->present.count; i++) {
 			const struct share *share = &per_member->shares[per_member->present.items[i]];
-			const int64_t values[MEASURES] = { share->self - share->mpi_self,
-							   share->cumulative - share->mpi_cumulative,
-							   share->mpi_cumulative, share->cumulative };
+			const int64_t values[MEASURES] = { share->self - share->mpi_self - share->idle_self,
+							   share->cumulative - share->mpi_cumulative -
+								   share->idle_cumulative,
+							   share->mpi_cumulative, share->cumulative,
+							   share->idle_cumulative };
 
 			for (enum measure measure = 0; measure < MEASURES; measure++) {
 				struct spread *spread = &spreads[per_member->present.items[i]].of[measure];

@@ -5,10 +5,11 @@
 
 #include "analyse/transform/member_costs.h"
 
-/* The first two leave out what was spent inside MPI calls, the third is only that, and the last is both. */
-enum measure { MEASURE_SELF, MEASURE_CUMULATIVE, MEASURE_MPI, MEASURE_WHOLE, MEASURES };
+/* The first two leave out what was spent inside MPI calls or idle (see enum cost_part), and MEASURE_WHOLE has
+ * all. */
+enum measure { MEASURE_SELF, MEASURE_CUMULATIVE, MEASURE_MPI, MEASURE_WHOLE, MEASURE_IDLE, MEASURES };
 
-/* The names of the measures in a database and in the navigator's URLs. MEASURE_WHOLE has none. */
+/* The names of the measures in a database and in the navigator's URLs. The last two have none. */
 extern const char *const measure_names[MEASURE_WHOLE];
 
 /* If several members have the least or the greatest value, the first of them is named. */

@@ -209,11 +209,6 @@ static bool main_is_taken(void)
 }
 
 /* Whether this is a rank of an MPI job that was started inside the run, as in `ipp mpirun ...`. */
-static bool is_in_inner_job(void)
-{
-	return process.job.is_parallel && process.options.run.rank_mark != process.job.rank + 1;
-}
-
 /* A rank of an inner job holds a claim on its main name until its dump is written. From then on, that dump
  * keeps the ranks of a later job in the same run from taking the name. */
 void dump_names_claim_main(void)
@@ -223,7 +218,7 @@ void dump_names_claim_main(void)
 
 	if (output_pattern_has(&process.options, 'p')) {
 		process.has_main_name = false; /* with %p in -o, every name has a pid */
-	} else if (!is_in_inner_job()) {
+	} else if (!job_is_inner(&process.job, &process.options)) {
 		process.has_main_name |= is_first;
 	} else if (!process.has_main_name && run_claim_rank(run, process.job.rank)) {
 		process.has_main_name = !main_is_taken();
@@ -235,7 +230,7 @@ void dump_names_claim_main(void)
 
 void dump_names_release_main(void)
 {
-	if (process.has_main_name && is_in_inner_job())
+	if (process.has_main_name && job_is_inner(&process.job, &process.options))
 		run_release_rank(&process.options.run, process.job.rank);
 }
 

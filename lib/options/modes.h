@@ -23,13 +23,14 @@
 	X(io, io_profiler, FLAG, "--io", NULL, NULL, "record reading and writing, by stack and file") \
 	X(regions, regions_profiler, FLAG, "--regions", NULL, NULL, "record the regions marked with ipp.h") \
 	X(script_lines, script_profiler, FLAG, "", NULL, NULL, NULL) \
-	X(trace, trace_profiler, FLAG, "--trace", NULL, NULL, "also log each entry and exit of a region") \
+	X(trace, trace_profiler, FLAG, "--trace", NULL, NULL, "also log each region, and with --mpi each call") \
 	X(finst, finst_profiler, FLAG, "-finst", "--function-instrumentation", NULL, \
 	  "count and time the calls in a -finstrument-functions build") \
 	X(pg, pg_profiler, FLAG, "-pg", NULL, NULL, "count the calls in a -pg build") \
 	X(counted, count_profiler, LIST, "--count", NULL, "PATTERN", \
 	  "count calls of these library functions; may be repeated") \
 	X(openmp, openmp_profiler, FLAG, "", NULL, NULL, NULL) \
+	X(openers, openers_profiler, FLAG, "", NULL, NULL, NULL) \
 	X(pulse, pulse_profiler, FLAG, "", NULL, NULL, NULL)
 
 /* The members of struct options after which a group of hooks may be named; see lib/loader/exports.h. */

@@ -152,7 +152,7 @@ static void imply(struct options *options)
 	bool has_mode = false MODES(OR_MODE_IS_SET);
 
 	options->cpu |= !has_mode || (options->frequency && !options->user && !options->wall);
-	options->openmp = !options->no_openmp && !options->as_igprof;
+	options->openmp = options->openers = !options->no_openmp && !options->as_igprof;
 	options->pulse = !options->as_igprof;
 	options->compress |= !options->as_igprof && options->output && *options->output != '|' &&
 			     text_ends_with(options->output, ".gz");

@@ -122,7 +122,7 @@ RARE static struct path *join_anew(const struct parts *parts, const struct path 
 INLINE struct parts parts_of(struct recorder *recorder, const struct thread *thread, bool is_time)
 {
 	return (struct parts){ .walk = &recorder->walk,
-			       .team = teams_place(&thread->teams),
+			       .team = teams_place(&thread->teams, is_time),
 			       .labels = load_relaxed(recorder->walk.labels),
 			       .is_time = is_time };
 }
@@ -209,9 +209,25 @@ struct path *join_copied(struct recorder *recorder, struct path *native, uint32_
 	return join_walked(&parts, native, hook);
 }
 
+RARE static struct path *add_context_anew(struct tree *tree, uint32_t labels, uint32_t context, uint64_t hash)
+{
+	struct builder builder = { tree, tree_root(tree, labels), .length = tree_node(context)->depth };
+
+	add_context(&builder, context);
+	return tree_alias(tree, builder.path, hash);
+}
+
+struct path *join_context(struct tree *tree, uint32_t labels, uint32_t context)
+{
+	const uint64_t hash = hash_mix((uint64_t)context << 32 | labels);
+
+	return (likely(tree->paths) ? tree_find(tree, hash) : NULL)
+		       ?: add_context_anew(tree, labels, context, hash);
+}
+
 uint32_t join_most_frames(const struct recorder *recorder)
 {
-	uint32_t context = teams_place(&recorder->thread->teams).context;
+	uint32_t context = teams_place(&recorder->thread->teams, true).context;
 
 	return recorder->walk.depth + recorder->python.count + (context ? tree_node(context)->depth : 0);
 }

@@ -31,6 +31,9 @@ struct path *join_blocked(struct recorder *recorder, struct path *native, uint32
 struct path *join_copied(struct recorder *recorder, struct path *native, uint32_t hook, const void *bytes,
 			 size_t size);
 
+/* Returns the path that has the stack of a context (teams.h) under these labels, or NULL without memory. */
+struct path *join_context(struct tree *tree, uint32_t labels, uint32_t context);
+
 /* A bound on the depth of the last path that join_interrupted() has returned, apart from markers. */
 uint32_t join_most_frames(const struct recorder *recorder);
 

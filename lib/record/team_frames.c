@@ -166,7 +166,7 @@ struct team_cut team_frames_cut(struct team_place place, const struct walk *walk
 						 : whole;
 	for (uint32_t i = call; may_wait && !wait && i <= depth; i++)
 		wait = wait_of(walk, i);
-	if (may_wait && !wait && call == first && place.phase == TEAM_ENDING)
+	if (may_wait && !wait && call == first && place.phase != TEAM_WORKING)
 		wait = WAIT_BARRIER;
 	if (wait) {
 		cut.last = call - 1;

@@ -47,13 +47,15 @@ struct team_place {
 	bool has_hook_frame; /* one of the library's follows that frame */
 };
 
-INLINE struct team_place teams_place(const struct thread_teams *teams)
+/* The time that a region takes to open is a wait for its workers, but what the runtime allocates meanwhile is
+ * no part of it. */
+INLINE struct team_place teams_place(const struct thread_teams *teams, bool is_for_time)
 {
 	for (uint32_t level = load_acquire(&teams->level); unlikely(level--);) {
 		const struct team *team = &teams->opened[level];
 		enum team_phase phase = load_acquire(&team->phase);
 
-		if (phase != TEAM_OPENING)
+		if (phase != TEAM_OPENING || is_for_time)
 			return (struct team_place){ team->context, phase, team->opener_sp,
 						    team->has_hook_frame };
 	}

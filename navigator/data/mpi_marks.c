@@ -1,6 +1,7 @@
 #include "navigator/data/mpi_marks.h"
 
 #include "analyse/transform/mpi.h"
+#include "analyse/transform/spending.h"
 
 /* The analyser's rules take a profile. This one borrows the view's tree, and has a frame and an object for
  * each function. */
@@ -15,9 +16,9 @@ static struct profile borrow_profile(const struct view *view)
 	return profile;
 }
 
-static bool *mark(struct profile *profile, bool *(*rule)(const struct profile *))
+/* Frees what was made for the profile, and passes the marks on. */
+static void *give_back(struct profile *profile, void *marks)
 {
-	bool *marks = rule(profile);
 	array_free(&profile->objects);
 	array_free(&profile->frames);
 	array_free(&profile->labels);
@@ -28,7 +29,13 @@ static bool *mark(struct profile *profile, bool *(*rule)(const struct profile *)
 bool *mpi_marks_nodes(const struct slice *slice)
 {
 	struct profile profile = borrow_profile(&slice->view);
-	return mark(&profile, mpi_mark_nodes);
+	return give_back(&profile, mpi_mark_nodes(&profile));
+}
+
+enum cost_part *mpi_marks_parts(const struct slice *slice)
+{
+	struct profile profile = borrow_profile(&slice->view);
+	return give_back(&profile, spending_cost_parts(&profile, &slice->view.counter));
 }
 
 bool *mpi_marks_helpers(const struct slice *slice, const struct run *run)
@@ -39,5 +46,5 @@ bool *mpi_marks_helpers(const struct slice *slice, const struct run *run)
 		const struct label_value *item = &slice->label_values[SIDE_RUN].items[i];
 		*array_push(&profile.places) = (struct place){ item->node, item->label };
 	}
-	return mark(&profile, mpi_mark_helpers);
+	return give_back(&profile, mpi_mark_helpers(&profile));
 }

@@ -10,4 +10,7 @@ bool *mpi_marks_nodes(const struct slice *slice);
 /* Returns, for free(), whether each label of the run is that of a thread which an MPI library started. */
 bool *mpi_marks_helpers(const struct slice *slice, const struct run *run);
 
+/* Returns, for free(), to which part of a rank's costs each node of the view belongs. */
+enum cost_part *mpi_marks_parts(const struct slice *slice);
+
 #endif

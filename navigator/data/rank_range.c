@@ -27,21 +27,22 @@ void rank_range_points(struct rank_points *points, const struct run *run, enum s
 struct rank_sum {
 	const struct slice *slice;
 	enum measure measure;
-	bool *in_mpi;      /* by node */
-	int64_t *values;   /* by function, of one rank */
-	uint32_t *counted; /* by function: the last stack that it was counted for, plus 1 */
+	enum cost_part *parts; /* by node */
+	int64_t *values;       /* by function, of one rank */
+	uint32_t *counted;     /* by function: the last stack that it was counted for, plus 1 */
 };
 
 static void add_stack(const struct rank_sum *sum, const struct label_value *item, uint32_t index)
 {
 	const struct view *view = &sum->slice->view;
 	uint32_t entry = 0;
-	if (sum->in_mpi[item->node] != (sum->measure == MEASURE_MPI))
+	if (sum->parts[item->node] != (sum->measure == MEASURE_MPI ? COST_IN_MPI : COST_OUTSIDE_MPI))
 		return;
 	for (uint32_t node = item->node; node; node = view->tree.nodes.items[node].parent) {
 		const uint32_t function = view->tree.nodes.items[node].key;
 		if (sum->measure == MEASURE_MPI) {
-			if (sum->in_mpi[node] && mpi_names_call(view->functions.items[function].symbol))
+			if (sum->parts[node] == COST_IN_MPI &&
+			    mpi_names_call(view->functions.items[function].symbol))
 				entry = function;
 		} else if (sum->counted[function] != index + 1) {
 			sum->counted[function] = index + 1;
@@ -60,7 +61,7 @@ struct spread *rank_range_spreads(const struct run *run, enum side side, const s
 	const uint32_t functions = slice->view.functions.count, count = slice->label_values[side].count;
 	const struct label_value *items = slice->label_values[side].items;
 	struct spread *spreads = allocate(functions, sizeof *spreads);
-	const struct rank_sum sum = { slice, measure, mpi_marks_nodes(slice),
+	const struct rank_sum sum = { slice, measure, mpi_marks_parts(slice),
 				      allocate(functions, sizeof(int64_t)),
 				      allocate(functions, sizeof(uint32_t)) };
 	/* Each rank's items form a list, whose links are indices plus 1. */
@@ -83,7 +84,7 @@ struct spread *rank_range_spreads(const struct run *run, enum side side, const s
 	}
 	free(firsts);
 	free(nexts);
-	free(sum.in_mpi);
+	free(sum.parts);
 	free(sum.values);
 	free(sum.counted);
 	return spreads;

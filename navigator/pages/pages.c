@@ -3,6 +3,7 @@
 #include "navigator/pages/routes.h"
 
 #define PAGE_TYPES(ROW)      \
+	ROW(overview_page)   \
 	ROW(cumulative_page) \
 	ROW(self_page)       \
 	ROW(libraries_page)  \

@@ -32,6 +32,9 @@ bool read_chooses_counter(const struct read_options *options, const struct profi
 
 bool read_keeps_counter(const struct read_options *options, const struct profile *profile, uint32_t column)
 {
+	for (const char *const *name = options->also_kept; name && *name; name++)
+		if (!strcmp(*name, profile->columns.items[column].counter.name))
+			return true;
 	return !options->chosen_only || read_chooses_counter(options, profile, column) ||
 	       counter_is_related(profile->columns.items[column].counter.name) ||
 	       traffic_shares_mode(profile->columns.items[column].counter.name,

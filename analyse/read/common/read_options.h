@@ -17,13 +17,14 @@ struct line_filter {
 };
 
 struct read_options {
-	const char *counter; /* the chosen counter; NULL for the profile's default */
-	const char *binary;  /* the path of the program, for a format that does not name it */
-	bool chosen_only;    /* leave out the amounts of other counters, to save memory */
-	bool holdings;       /* in place of `counter`, choose every counter whose name ends in _LIVE */
-	bool drop_labels;    /* give all amounts the empty set of labels, to save memory */
-	bool salvage;        /* if an input is damaged, keep what came before the damage and warn */
-	bool use_peak;       /* the filter tests a dump's peaks in place of its values */
+	const char *counter;          /* the chosen counter; NULL for the profile's default */
+	const char *binary;           /* the path of the program, for a format that does not name it */
+	bool chosen_only;             /* leave out the amounts of other counters, to save memory */
+	const char *const *also_kept; /* with chosen_only, the names of further counters, up to a NULL */
+	bool holdings;    /* in place of `counter`, choose every counter whose name ends in _LIVE */
+	bool drop_labels; /* give all amounts the empty set of labels, to save memory */
+	bool salvage;     /* if an input is damaged, keep what came before the damage and warn */
+	bool use_peak;    /* the filter tests a dump's peaks in place of its values */
 	struct line_filter filter;
 	const struct rank_set *ranks;  /* if set, only these MPI ranks are kept */
 	struct rank_spill *spill;      /* if set, the amounts of MPI ranks go here and not into the profile */

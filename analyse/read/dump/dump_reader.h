@@ -170,6 +170,7 @@ int facts_find_counter(struct dump_reader *reader, const char *name, struct coun
 /* These read the facts "summed-ranks" and "rank-costs". */
 int rank_costs_read_ranks_fact(const struct fact *fact);
 int rank_costs_read_costs_fact(const struct fact *fact);
+int rank_costs_read_idle_fact(const struct fact *fact);
 
 /* These read the facts time-axis, times, time-error, time-range, rank-times and resident-sizes. */
 int times_read_axis_fact(const struct fact *fact);

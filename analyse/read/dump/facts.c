@@ -302,6 +302,7 @@ static const struct {
 	{ "resident-sizes", times_read_resident_sizes_fact },
 	{ "summed-ranks", rank_costs_read_ranks_fact },
 	{ "rank-costs", rank_costs_read_costs_fact },
+	{ "rank-idle", rank_costs_read_idle_fact },
 	{ "imported", read_imported },
 	{ "end", read_end },
 };

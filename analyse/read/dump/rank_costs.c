@@ -58,7 +58,8 @@ static bool take_frame(const struct dump_reader *reader, const char **at, uint32
 
 /* Reads entries of the form FRAME:SELF:CUMULATIVE, each perhaps followed by a second :SELF:CUMULATIVE for
  * the cost inside MPI calls. The caller has made room in the block for one cost per pair of colons. */
-static bool take_costs(const struct dump_reader *reader, const char *at, struct rank_block *block)
+static bool take_costs(const struct dump_reader *reader, const char *at, enum cost_part part,
+		       struct rank_block *block)
 {
 	int64_t period = reader->periods[block->column];
 	const struct counter *counter = &reader->profile->columns.items[block->column].counter;
@@ -66,14 +67,14 @@ static bool take_costs(const struct dump_reader *reader, const char *at, struct 
 	bool may_fall = may_have_mpi && reader->is_ranged && time_counter_may_fall(counter->name);
 
 	while (*(at += strspn(at, " "))) {
-		struct rank_cost cost = { 0 };
+		struct rank_cost cost = { .part = part };
 
 		if (!take_frame(reader, &at, &cost.frame) || !take_cost(&at, period, may_fall, &cost))
 			return false;
 		block->costs[block->count++] = cost;
 		if (*at == ':') {
-			cost.in_mpi = true;
-			if (!may_have_mpi || !take_cost(&at, period, may_fall, &cost))
+			cost.part = COST_IN_MPI;
+			if (!may_have_mpi || part == COST_IDLE || !take_cost(&at, period, may_fall, &cost))
 				return false;
 			block->costs[block->count++] = cost;
 		}
@@ -83,7 +84,7 @@ static bool take_costs(const struct dump_reader *reader, const char *at, struct 
 	return true;
 }
 
-int rank_costs_read_costs_fact(const struct fact *fact)
+static int read_costs(const struct fact *fact, enum cost_part part)
 {
 	const struct dump_reader *reader = fact->reader;
 	struct profile *profile = reader->profile;
@@ -113,10 +114,20 @@ int rank_costs_read_costs_fact(const struct fact *fact)
 	for (const char *at = costs; *at; at++)
 		colons += *at == ':';
 	block.costs = allocate(colons / 2, sizeof(*block.costs));
-	if (!take_costs(reader, costs, &block)) {
+	if (!take_costs(reader, costs, part, &block)) {
 		free(block.costs);
 		return error_set(fact->err, "a rank's costs are not of the form FRAME:SELF:CUMULATIVE");
 	}
 	*array_push(&profile->rank_blocks) = block;
 	return 0;
+}
+
+int rank_costs_read_costs_fact(const struct fact *fact)
+{
+	return read_costs(fact, COST_OUTSIDE_MPI);
+}
+
+int rank_costs_read_idle_fact(const struct fact *fact)
+{
+	return read_costs(fact, COST_IDLE);
 }

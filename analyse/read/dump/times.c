@@ -290,6 +290,8 @@ int times_read_rank_fact(const struct fact *fact)
 			counter = syntax_unescape(text);
 		else if (text && !strcmp(name, "state"))
 			stretch.state = dump_reader_intern(reader, text);
+		else if (text && !strcmp(name, "thread"))
+			stretch.thread = !strcmp(text, "1");
 		else if (text && !strcmp(name, "stretches"))
 			at = text;
 	}

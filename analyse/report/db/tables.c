@@ -128,7 +128,7 @@ static void fill_frames(struct table_writer *w)
 		    integer((int64_t)(frame->offset - frame->is_return)), id(source),
 		    integer_if(frame->line, frame->line),
 		    integer_if(frame->inline_parent, frame->inline_parent), text(w, frame->groups),
-		    integer(frame->is_guessed));
+		    integer(frame->is_guessed), integer((int64_t)frame->symoff));
 	}
 	for (uint32_t i = 0; i < sources.count; i++)
 		ROW(w, "ipp_sources", id(i), text(w, sources.items[i]));
@@ -229,7 +229,8 @@ static void fill_rank_values(struct table_writer *w, struct member_costs *per_me
 				ROW(w, "ipp_rank_values", id(per_member->column),
 				    integer(per_member->members.items[member].mpi_rank), id(i),
 				    integer(share->self), integer(share->cumulative),
-				    integer(share->mpi_self), integer(share->mpi_cumulative));
+				    integer(share->mpi_self), integer(share->mpi_cumulative),
+				    integer(share->idle_self), integer(share->idle_cumulative));
 		}
 	}
 }

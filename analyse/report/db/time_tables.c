@@ -34,7 +34,8 @@ static void fill_rank_times(struct table_writer *w, const uint32_t *numbers)
 
 		ROW(w, "ipp_rank_times", id(row->column), integer(row->rank), integer(row->bins.first),
 		    integer(row->bins.end - 1), text(w, row->state), integer(row->value / period),
-		    integer(row->mpi_value / period), integer_if(row->node, numbers[row->node]));
+		    integer(row->mpi_value / period), integer_if(row->node, numbers[row->node]),
+		    integer(row->is_first_thread));
 	}
 	array_free(&rows);
 }

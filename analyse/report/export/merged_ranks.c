@@ -12,21 +12,21 @@ struct indexed_function {
 };
 
 static void put_rank_costs(struct dump_text *dump, const struct member_costs *per_member, int64_t rank,
-			   const struct indexed_function *functions, uint32_t count)
+			   const struct indexed_function *functions, uint32_t count, bool is_of_idle)
 {
 	enum { PER_FACT = 1000 };
 	uint32_t written = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
 		const struct share *share = &per_member->shares[functions[i].function];
-		const int64_t numbers[] = { share->self - share->mpi_self,
-					    share->cumulative - share->mpi_cumulative, share->mpi_self,
-					    share->mpi_cumulative };
+		const struct rank_cost first = share_part(share, is_of_idle ? COST_IDLE : COST_OUTSIDE_MPI);
+		const int64_t numbers[] = { first.self, first.cumulative, is_of_idle ? 0 : share->mpi_self,
+					    is_of_idle ? 0 : share->mpi_cumulative };
 
 		if (!(numbers[0] | numbers[1] | numbers[2] | numbers[3]))
 			continue;
 		if (written % PER_FACT == 0) {
-			dump_begin_fact(dump, "rank-costs");
+			dump_begin_fact(dump, is_of_idle ? "rank-idle" : "rank-costs");
 			fprintf(dump->out, "mpi-rank=%" PRId64, rank);
 			dump_put_text_field(dump, "counter", per_member->view.counter.name);
 			fputs(",costs=", dump->out);
@@ -64,8 +64,10 @@ int merged_ranks_put(struct dump_text *dump, const struct profile *profile, cons
 	for (uint32_t i = 0; rc == 0 && i < per_member.members.count; i++) {
 		progress_update(i, per_member.members.count);
 		member_costs_load_summed(&per_member, i);
-		put_rank_costs(dump, &per_member, per_member.members.items[i].mpi_rank, functions.items,
-			       functions.count);
+		for (int is_of_idle = 0; is_of_idle <= (per_member.shares[0].idle_cumulative != 0);
+		     is_of_idle++)
+			put_rank_costs(dump, &per_member, per_member.members.items[i].mpi_rank,
+				       functions.items, functions.count, is_of_idle);
 	}
 	free(listed);
 	array_free(&functions);

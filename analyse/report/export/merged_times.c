@@ -13,7 +13,7 @@ static int compare_points(const void *left, const void *right, void *unused)
 
 static int compare_tracks(const struct rank_stretch *a, const struct rank_stretch *b)
 {
-	return COMPARE(a->column, b->column) ?: string_compare(a->state, b->state);
+	return COMPARE(a->column, b->column) ?: string_compare(a->state, b->state) ?: COMPARE(a->thread, b->thread);
 }
 
 static int compare_stretches(const void *left, const void *right, void *unused)
@@ -217,6 +217,7 @@ static void put_stretches(struct merged_times *times, int64_t process)
 			dump_put_escaped(counter->name, out);
 			if (stretch->state)
 				dump_put_text_field(times->text, "state", stretch->state);
+			fputs(stretch->thread ? ",thread=1" : "", out);
 		}
 		dump_put_number(is_first ? ",stretches=" : " ", stretch->bin, 10, out);
 		dump_put_number(":", stretch->value / counter->period, 10, out);

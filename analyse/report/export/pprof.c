@@ -156,7 +156,8 @@ static int add_counters(struct pprof_writer *w, struct error *err)
 	int rc = 0;
 
 	spec.options.by_line = true;
-	spec.options.keys = (struct keys){ { KEY_THREAD, KEY_PROCESS, KEY_RANK, KEY_REGION, KEY_STATE }, 5 };
+	spec.options.keys =
+		(struct keys){ { KEY_THREAD, KEY_PROCESS, KEY_RANK, KEY_REGION, KEY_STATE, KEY_PATH }, 6 };
 	for (uint32_t i = 0; rc == 0 && i < spec.run->columns.count; i++) {
 		const struct counter *counter = &spec.run->columns.items[i].counter;
 		const struct column *old =
@@ -211,6 +212,7 @@ static void add_sample(struct pprof_writer *w, uint32_t node, enum side side)
 	add_label(w, key_names[KEY_RANK], group->rank);
 	add_label(w, key_names[KEY_REGION], group->region);
 	add_label(w, key_names[KEY_STATE], group->state);
+	add_label(w, key_names[KEY_PATH], group->path);
 	add_label(w, "pprof::base", side == SIDE_BASELINE && w->report->spec->baseline ? "true" : NULL);
 	message_add_part(&w->profile, PPROF_SAMPLE, &w->part);
 }

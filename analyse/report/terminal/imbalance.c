@@ -300,7 +300,7 @@ static void put_report(struct imbalance_report *table)
 {
 	const struct imbalance_row *total = table->rows.items;
 	bool is_cumulative = table->report->options->sort == SORT_TOTAL,
-	     has_mpi = has_cost(table, total, MEASURE_MPI);
+	     has_mpi = has_cost(table, total, MEASURE_MPI), has_idle = has_cost(table, total, MEASURE_IDLE);
 	struct row_list computing = choose_rows(table, is_cumulative ? MEASURE_CUMULATIVE : MEASURE_SELF),
 			in_mpi = choose_rows(table, MEASURE_MPI);
 
@@ -319,14 +319,18 @@ static void put_report(struct imbalance_report *table)
 		put_titles(table, "in all");
 	}
 	put_row(table, total, MEASURE_WHOLE, "[total]");
-	if (has_mpi) {
+	if (has_mpi || has_idle)
 		put_row(table, total, MEASURE_CUMULATIVE, "[computing]");
+	if (has_mpi)
 		put_row(table, total, MEASURE_MPI, "[in MPI]");
-	}
+	if (has_idle)
+		put_row(table, total, MEASURE_IDLE, "[idle threads]");
 	put_list(table, &computing,
-		 strings_format(table->report->profile->strings, "%s%s", has_mpi ? "computing, " : "",
+		 strings_format(table->report->profile->strings, "%s%s",
+				has_mpi || has_idle ? "computing, " : "",
 				is_cumulative ? "cumulative" : "self"));
 	put_list(table, &in_mpi, "MPI calls, cumulative");
+	imbalance_put_times(table);
 	if (table->has_noise)
 		fputs("\n~ Sampling alone could give this much.\n", table->screen.out);
 	array_free(&computing.rows);
@@ -417,6 +421,8 @@ const struct format imbalance_format = {
 	.option = { "--imbalance", .help = "each function's spread over MPI ranks or threads" },
 	.write = imbalance_write,
 	.ranks = RANKS_COMPARED,
+	.times = TIMES_ON_AXIS,
+	.knows_constructs = true,
 	.output = OUTPUT_TEXT_WITH_NOTES,
 	.takes_limit = true,
 	.takes_csv = true,

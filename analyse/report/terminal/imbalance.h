@@ -47,4 +47,7 @@ bool imbalance_change_is_noise(struct amounts now, struct amounts before);
 void imbalance_put_csv_row(struct imbalance_report *table, const struct imbalance_row *row,
 			   enum measure measure, const char *name);
 
+/* Adds the parts that are in imbalance_in_time.c. */
+void imbalance_put_times(struct imbalance_report *table);
+
 #endif

@@ -1,5 +1,7 @@
 /* openmp.c - finds the calls of OpenMP's runtimes in each loaded object, and points their slots at hooks. It
- * is a profiler without counters, so that each thread has a tree for its contexts. */
+ * also counts how often each thread has entered each body, which tells the analyser who was in a team,
+ * however little they did. The second profiler has no counters, and gives each thread a tree for its
+ * contexts. */
 #include "lib/modes/calls/openmp.h"
 
 #include "lib/base/arena.h"
@@ -9,6 +11,7 @@
 #include "lib/process/log.h"
 #include "lib/process/lookup.h"
 #include "lib/record/team_frames.h"
+#include "lib/record/threads.h"
 #include "lib/unwind/named_sites.h"
 
 #include <string.h>
@@ -61,6 +64,8 @@ struct body {
 	uint32_t site;
 };
 
+static struct counter counter = { .name = "OPENMP_ENTRIES", .unit = "count", .period = 1 };
+static struct pool records;
 static struct body *_Atomic bodies;
 static uint32_t constructs_site;
 static unsigned long long loads_seen;
@@ -75,6 +80,46 @@ void openmp_note_body(uint32_t site)
 	*body = (struct body){ load_relaxed(&bodies), site };
 	while (!atomic_compare_exchange_weak(&bodies, &body->next, body))
 		continue;
+}
+
+/* Like a sampler, this does not wait for a dump. Only the thread itself writes the record. */
+void openmp_count_entry(struct thread *thread, uint32_t context)
+{
+	struct recorder *recorder = threads_recorder(thread, &openmp_profiler);
+
+	if (recorder_is_paused() || !recorder_enter(recorder, (enum event_kind)0))
+		return;
+
+	uint32_t id = recorder_record(
+		recorder, join_context(&recorder->walk.tree, load_relaxed(&thread->labels), context));
+
+	if (likely(id)) {
+		_Atomic uint64_t *entries = profiler_record(&openmp_profiler, id);
+
+		store_relaxed(entries, load_relaxed(entries) + 1);
+	} else {
+		profiler_lose(&openmp_profiler, LOSS_NO_MEMORY, 1);
+	}
+	recorder_leave(recorder);
+}
+
+static void read_record(const void *record, struct value *values)
+{
+	uint64_t entries = load_relaxed((const _Atomic uint64_t *)record);
+
+	values[0] = (struct value){ entries, entries, entries };
+}
+
+/* A program without OpenMP has no such counter. */
+static void before_dump(const struct dump_request *request)
+{
+	(void)request;
+	openmp_profiler.counter_count = bodies != NULL;
+}
+
+static bool has_no_data(void)
+{
+	return false;
 }
 
 static bool is_of_openmp(const char *name, const void *unused)
@@ -180,7 +225,7 @@ static void review(void)
 			    "apart from "
 			    "the stack that gave them work, and its waits may count as work",
 			    unhooked.text);
-	if (openmp_profiler.losses[LOSS_NO_MEMORY] || openmp_profiler.losses[LOSS_INTERRUPTED])
+	if (openers_profiler.losses[LOSS_NO_MEMORY] || openers_profiler.losses[LOSS_INTERRUPTED])
 		log_warning("the workers of some OpenMP regions stand apart from the stack that opened them, "
 			    "since the "
 			    "profiler could not record that");
@@ -195,9 +240,16 @@ static void write_empty_stacks(void)
 }
 
 struct profiler openmp_profiler = {
-	.recorder_bytes = sizeof(struct openmp_recorder),
+	.counters = &counter,
+	.records = &records,
+	.record_bytes = sizeof(uint64_t),
+	.before_dump = before_dump,
+	.read = read_record,
+	.has_data = has_no_data,
 	.start = start,
 	.object_loaded = object_loaded,
 	.review = review,
 	.write_empty_stacks = write_empty_stacks,
 };
+
+struct profiler openers_profiler = { .recorder_bytes = sizeof(struct opener_recorder) };

@@ -27,7 +27,7 @@ struct openmp_binding {
 	void *hook;
 };
 
-struct openmp_recorder {
+struct opener_recorder {
 	struct recorder recorder;
 	struct launch *launches; /* of OPENMP_START, which must outlast the hook; by level */
 	uint32_t unfollowed;     /* open regions of OPENMP_START that have no launch */
@@ -36,6 +36,9 @@ struct openmp_recorder {
 /* Returns the binding with this key, which is made if need be, or NULL if all hooks are in use. The caller
  * holds the lock of dl_iterate_phdr(), and sets `next` before the hook can be called. */
 struct openmp_binding *openmp_bind(enum openmp_entry entry, uintptr_t key);
+
+/* Counts the calling thread's entry into a body, in OPENMP_ENTRIES. */
+void openmp_count_entry(struct thread *thread, uint32_t context);
 
 /* Lists the start of a body in the dumps, where the analyser finds the construct's source line. Any thread
  * may call. */

@@ -23,9 +23,9 @@ enum { OPENERS = 64, FORKS = 32, WAITS = 160 }; /* the hooks of each kind; see t
 
 static struct openmp_binding openers[OPENERS], forks[FORKS], waits[WAITS];
 
-static struct openmp_recorder *recorder_of(const struct thread *thread)
+static struct opener_recorder *recorder_of(const struct thread *thread)
 {
-	return (struct openmp_recorder *)threads_recorder(thread, &openmp_profiler);
+	return (struct opener_recorder *)threads_recorder(thread, &openers_profiler);
 }
 
 /* In this tree, a path's record only says that it has been seen. A root that no thread has keeps the bodies.
@@ -59,7 +59,7 @@ static uint32_t find_context(struct thread *thread, struct position caller, uint
 	if (unlikely(path && !path->record))
 		note_new_context(&recorder->walk.tree, path, site_id(entry));
 	if (!path)
-		profiler_lose(&openmp_profiler, LOSS_NO_MEMORY, 1);
+		profiler_lose(&openers_profiler, LOSS_NO_MEMORY, 1);
 	recorder_leave(recorder);
 	return context;
 }
@@ -124,6 +124,7 @@ INLINE _Atomic enum team_phase *enter_body(const struct launch *launch, uintptr_
 		return NULL;
 	if (thread == launch->opener) {
 		store_release(&launch->team->phase, TEAM_WORKING);
+		openmp_count_entry(thread, launch->context);
 		return &launch->team->phase;
 	}
 
@@ -141,6 +142,7 @@ INLINE _Atomic enum team_phase *enter_body(const struct launch *launch, uintptr_
 		store_relaxed(&thread->labels, labels_in_region(labels, launch->region));
 	if (unlikely(finst_self))
 		finst_inherit(launch->opener, launch->finst_depth);
+	openmp_count_entry(thread, launch->context);
 	return &teams->phase;
 }
 
@@ -174,7 +176,7 @@ typedef uintptr_t opener_function(void *body, const void *argument, WORDS);
 /* Returns where the launch of OPENMP_START has been copied, or NULL if its region cannot be followed. */
 RARE static struct launch *keep_launch(struct launch *launch, struct position caller)
 {
-	struct openmp_recorder *self = threads_self ? recorder_of(threads_self) : NULL;
+	struct opener_recorder *self = threads_self ? recorder_of(threads_self) : NULL;
 
 	if (!self)
 		return NULL;
@@ -193,7 +195,7 @@ RARE static struct launch *keep_launch(struct launch *launch, struct position ca
 /* Returns the launch of the region that OPENMP_END is about to close, or NULL. */
 RARE static const struct launch *ending_launch(void)
 {
-	struct openmp_recorder *self = threads_self ? recorder_of(threads_self) : NULL;
+	struct opener_recorder *self = threads_self ? recorder_of(threads_self) : NULL;
 	uint32_t level = self ? threads_self->teams.level : 0;
 
 	if (self && self->unfollowed) {
@@ -227,7 +229,7 @@ static NOINLINE uintptr_t open_gomp(void *body, const uintptr_t *argument, WORDS
 		result = next(kept ? (void *)gomp_body : body, kept ?: (const void *)argument, c, d, e, f, g,
 			      h);
 		if (kept)
-			store_release(&kept->team->phase, TEAM_WORKING);
+			enter_body(kept, 0);
 		return result;
 	}
 	close_team(closing);

@@ -143,7 +143,7 @@ static void poll_thread(struct wall_recorder *wall, uint64_t now)
 		return;
 
 	/* A worker of LLVM's OpenMP sleeps on when its barrier ends, and is then idle. */
-	uint64_t team_key = teams_place_key(teams_place(&wall->recorder.thread->teams));
+	uint64_t team_key = teams_place_key(teams_place(&wall->recorder.thread->teams, true));
 
 	if (!wall->has_moved && team_key == wall->team_key) {
 		charge_backlog(wall);
