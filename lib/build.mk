@@ -8,7 +8,7 @@ lib_objects = $(patsubst %.c,$(B)/obj/%.o,$(filter-out $(OTHER_CPU:%=\%_%.c),$(w
 
 # From the bottom up; a file includes only from its own folder and from those before it. The modes lie above
 # lifecycle/, so nothing outside them can name one.
-MODE_FOLDERS := $(addprefix modes/,sampling time perf heap traffic resources calls regions mpi io pulse)
+MODE_FOLDERS := $(addprefix modes/,sampling time perf heap traffic resources calls regions mpi io openmp pulse)
 LAYERS += lib $(addprefix lib/,base common options launcher private process loader signals unwind python record dump \
 	lifecycle $(MODE_FOLDERS) exported stub lua)
 

@@ -128,6 +128,12 @@ check 'plugins keep their own runtimes, whether they are bound at once or lazily
 		"print(*map(solve, [\"first\", \"second\", \"third\", \"first\"]))" >host.py &&
 	same "3 3 3 3" "$(ipp -q -mp -o out.gz python3 host.py)" && same 300 "$(sum out.gz MEM_TOTAL "^_start.*<module>.*;solve.*;second;take$")"
 '
+check 'a runtime that is linked statically cannot be followed, and reports say so' '
+	gcc -O2 -D_GNU_SOURCE -fno-builtin -I"$TOP" -fopenmp -c -o static.o "$T/subjects/openmp.c" &&
+	gcc -o static static.o "$(library libgomp.a)" -pthread -ldl && ipp -q -mp -o out.gz ./static heap &&
+	ipp-analyse --flat out.gz | grep "^Note: OpenMP.s workers stand apart" &&
+	ipp -q -mp -o out.gz ./clang heap && ipp-analyse --flat out.gz >report && exits 1 grep "stand apart" report
+'
 check '--no-openmp and --igprof leave the workers apart' '
 	ipp -q -mp --no-openmp -o out.gz ./gcc heap && same 15000000 "$(sum out.gz MEM_TOTAL ";main;heap;dear;kernel;GOMP_parallel;kernel;take$")" &&
 	ipp -q -mp --igprof -z -o out.gz ./gcc heap && same 15000000 "$(sum out.gz MEM_TOTAL ";main;heap;dear;.*take$")"

@@ -53,7 +53,7 @@ check '-o fills in its fields and makes folders; other percent signs stay' '
 check 'with -t and fields in -o, the closing line leads to the dumps of all ranks' '
 	for output in run%r.gz %r/run.gz %n.%p.gz; do
 		fresh && ipp -mp -t true -o $output sh -c "for r in 0 1; do PMI_RANK=\$r PMI_SIZE=2 /bin/true; done; exit" 2>../err &&
-		eval "$(sed "s/.*next: //; s/--imbalance//; s/ | less//" ../err) --imbalance" | grep "over 2 ranks" || exit
+		eval "$(sed "s/.*next: //; s/--overview//; s/--imbalance//; s/ | less//" ../err) --imbalance" | grep "over 2 ranks" || exit
 	done
 '
 check 'children and snapshots of a rank carry its number' '

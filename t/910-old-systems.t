@@ -142,7 +142,7 @@ check_full 'they pass the hazards there' '
 	in_old env GCONV_PATH="$SYSROOT/usr/lib64/gconv" "$T/hazards/run.sh" old/t/hazards ipp -pp -mp -fd --throws --regions -o profile.gz
 '
 check_full 'and the tests of unwinding, endings, control, descriptors and throws' '
-	in_old prove "$T"/130-* "$T"/150-* "$T"/160-* "$T"/850-* "$T"/860-*
+	in_old prove "$T"/130-* "$T"/150-* "$T"/160-* "$T"/850-* "$T"/860-* "$T"/870-*
 '
 check_full 'the other programs call nothing of glibc that 2.28 lacks' '
 	names() { sed -n "s/.* \([^ @]*\)@*GLIBC_.*/\1/p" | sed "s/@$//" | sort -u; } &&

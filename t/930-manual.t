@@ -39,7 +39,8 @@ check 'every option in the --help of each program is in its page' '
 '
 check 'the commands of the README' '
 	c++ -O2 -g -o app "$T/subjects/example.cc" && with_app &&
-	sed -n "/^Use$/,/^Install$/s/^    \([im].*[^ ]\)   .*/\1/p" "$TOP/README" | run_all 5 && grep "Solver::step" printed && grep "over 4 ranks" printed
+	sed -n "/^Use$/,/^Install$/s/^    \([im].*[^ ]\)   .*/\1/p" "$TOP/README" | run_all 5 && grep "Solver::step" printed && grep "over 4 ranks" printed &&
+	grep "Load balance" printed
 '
 check 'those of ipp(1)' 'with_app && examples ipp.1 EXAMPLES | run_all 3 && ls cpu.gz heap.gz job.gz'
 lacks=

@@ -252,6 +252,16 @@ double notes_guessed_percent(const struct notes *notes, const struct profile *pr
 
 /* Markers such as [broken stack] are rows of every report. They get a note only if they are large enough to
  * mislead. */
+/* The library leaves these two out of the stacks of the regions that it follows. */
+static bool is_run_by_unfollowed_team(const struct frame *frame, const struct frame *caller,
+				      const char *unused)
+{
+	(void)unused;
+	return frame_is_outlined(frame) && caller &&
+	       (caller->parent_mark || !string_compare(caller->name, "gomp_thread_start") ||
+		!string_compare(caller->name, "__kmp_invoke_microtask"));
+}
+
 static void note_markers(struct notes *notes, const struct profile *profile, const struct column *column,
 			 const char *prefix)
 {
@@ -277,6 +287,12 @@ static void note_markers(struct notes *notes, const struct profile *profile, con
 			  "%s%.1f%% of %s is in stacks through code without unwind tables, whose callers "
 			  "were guessed.",
 			  prefix, guessed, column->counter.name);
+	if (percent_under(notes, profile, column, is_run_by_unfollowed_team, "") >= 1)
+		notes_add(notes,
+			  "%sOpenMP's workers stand apart from the stacks that gave them work, and their "
+			  "waits count as "
+			  "work, as with a runtime that is linked statically.",
+			  prefix);
 }
 
 /* Generated code often spends its time in the libraries that it calls, so those count too. */

@@ -492,3 +492,9 @@ uint32_t profile_constructs_node(const struct profile *profile)
 		node = nodes[node].next_sibling;
 	return node;
 }
+
+bool frame_is_outlined(const struct frame *frame)
+{
+	return frame->name && *frame->name &&
+	       (strstr(frame->name, "._omp_") || strstr(frame->name + 1, ".omp_outlined"));
+}

@@ -208,6 +208,9 @@ int profile_refuse_summed(const struct profile *profile, struct error *err);
  * description. */
 struct frame frame_bare(const struct frame *frame);
 
+/* Whether its name is that of a function that a compiler has made of an OpenMP construct or task. */
+bool frame_is_outlined(const struct frame *frame);
+
 /* Follows inline_parent to its end. */
 const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame);
 

@@ -1,6 +1,7 @@
 #include "analyse/overview/constructs.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analyse/base/names.h"
 
@@ -14,6 +15,10 @@ struct share {
 struct finder {
 	const struct job *job;
 	TABLE(struct share) shares;
+	struct largest {
+		uint32_t node;
+		double value;
+	} * largest; /* by body: its node in the stack with the most time */
 };
 
 static struct share *share_of(struct finder *finder, uint32_t node, const struct lane *lane)
@@ -60,6 +65,8 @@ static void add_samples(struct finder *finder, const struct column *column)
 			if (last_places[share->body] == place + 1 || (node != innermost && !share->entries))
 				continue;
 			last_places[share->body] = place + 1;
+			if (value > finder->largest[share->body].value)
+				finder->largest[share->body] = (struct largest){ node, value };
 			*(spending == SPENT_AT_BARRIER    ? &share->barrier
 			  : spending == SPENT_AT_CRITICAL ? &share->critical
 							  : &share->work) += value;
@@ -117,6 +124,16 @@ static const struct share *add_team(const struct finder *finder, const struct sh
 	return share;
 }
 
+/* Stripped binaries lack the names of bodies, which are never exported. */
+static const struct function *named_opener(const struct job *job, uint32_t node)
+{
+	for (node = job->view.mapped_nodes.items[node]; node && node != NO_INDEX;
+	     node = job->view.tree.nodes.items[node].parent)
+		if (view_node_function(&job->view, node)->symbol[0] != '@')
+			return view_node_function(&job->view, node);
+	return NULL;
+}
+
 static struct construct finish(const struct finder *finder, uint32_t body, struct construct sum, double teams)
 {
 	const struct job *job = finder->job;
@@ -130,6 +147,7 @@ static struct construct finish(const struct finder *finder, uint32_t body, struc
 		*figures[i] /= teams;
 	sum.function =
 		&job->view.functions.items[job->view.frame_functions[start - job->profile->frames.items]];
+	sum.opener = sum.function->symbol[0] == '@' ? named_opener(job, finder->largest[body].node) : NULL;
 	sum.source = start->line ? start->source : NULL;
 	sum.line = start->line;
 
@@ -152,7 +170,7 @@ static int compare_constructs(const void *left, const void *right, void *unused)
 
 void constructs_find(struct constructs *constructs, const struct job *job)
 {
-	struct finder finder = { .job = job };
+	struct finder finder = { .job = job, .largest = allocate(job->bodies.count, sizeof(struct largest)) };
 
 	*constructs = (struct constructs){ 0 };
 	if (job->bodies.count && job->samples) {
@@ -173,6 +191,7 @@ void constructs_find(struct constructs *constructs, const struct job *job)
 	}
 	array_sort(&constructs->list, compare_constructs, NULL);
 	table_free(&finder.shares);
+	free(finder.largest);
 }
 
 void constructs_free(struct constructs *constructs)
@@ -182,9 +201,17 @@ void constructs_free(struct constructs *constructs)
 
 const char *construct_name(const struct construct *construct, size_t width, struct strings *strings)
 {
-	const char *name = name_shorten(construct->function->name, width, strings);
+	enum { LEAST_WIDTH = 20 };
+	const char *place =
+		construct->source
+			? strings_format(strings, " at %s:%u", path_short(construct->source), construct->line)
+		: construct->opener ? strings_format(strings, ", in %s", construct->function->name)
+				    : "";
+	const size_t room = !width                                ? 0
+			    : width > strlen(place) + LEAST_WIDTH ? width - strlen(place)
+								  : LEAST_WIDTH;
 
-	return construct->source ? strings_format(strings, "%s at %s:%u", name, path_short(construct->source),
-						  construct->line)
-				 : name;
+	return strings_format(strings, "%s%s",
+			      name_shorten((construct->opener ?: construct->function)->name, room, strings),
+			      place);
 }

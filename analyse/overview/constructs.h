@@ -7,7 +7,9 @@
 /* The times are those of one thread, in one run; with several processes, they are the means over those. */
 struct construct {
 	const struct function *function; /* of the job's view */
-	const char *source;              /* NULL without debug information */
+	const struct function
+		*opener;    /* if that has no name, the nearest caller that has one; otherwise NULL */
+	const char *source; /* NULL without debug information */
 	uint32_t line;
 	double threads;        /* in its team */
 	double openings;       /* 0 if unknown */
@@ -24,8 +26,8 @@ struct constructs {
 void constructs_find(struct constructs *constructs, const struct job *job);
 void constructs_free(struct constructs *constructs);
 
-/* Returns "solve at heat.c:42", or only the function's name. That is shortened to `width`, unless this is 0.
- * The result is interned. */
+/* Returns "solve at heat.c:42", "solve, in @{libheat.so+0x1f0}" or only the function's name, which is
+ * shortened to fit `width` unless that is 0. The result is interned. */
 const char *construct_name(const struct construct *construct, size_t width, struct strings *strings);
 
 #endif

@@ -107,6 +107,27 @@ static uint32_t most_uneven(const struct view *view, const struct spreads *sprea
 	return narrowest ?: by_self;
 }
 
+/* Skips the threads that the balance is not about. Returns whether any member is left. */
+static bool choose_members(struct member_costs *per_member, const struct balance *balance)
+{
+	TABLE(struct balance_member) chosen = { 0 };
+	bool has_any = false;
+
+	for (uint32_t i = 0; !balance->is_of_ranks && i < balance->members.count; i++)
+		table_intern(&chosen, &balance->members.items[i], offsetof(struct balance_member, useful));
+	for (struct member *member = per_member->members.items; member < array_end(&per_member->members);
+	     member++) {
+		const struct balance_member key = { member->process, ABSENT, member->thread, 0 };
+
+		member->is_skipped = !balance->is_of_ranks &&
+				     table_intern(&chosen, &key, offsetof(struct balance_member, useful)) >=
+					     balance->members.count;
+		has_any |= !member->is_skipped;
+	}
+	table_free(&chosen);
+	return has_any;
+}
+
 /* Returns a sentence that begins with a blank, or "". */
 static const char *blame_imbalance(const struct search *search)
 {
@@ -119,7 +140,7 @@ static const char *blame_imbalance(const struct search *search)
 		return " With -pp, samples would name the function.";
 	if (member_costs_open(&per_member, &job->spec, search->balance->is_of_ranks ? KEY_RANK : KEY_THREAD,
 			      &unused) == 0 &&
-	    per_member.members.count) {
+	    choose_members(&per_member, search->balance)) {
 		struct spreads *spreads = spreads_find(&per_member);
 		const uint32_t function = most_uneven(&per_member.view, spreads);
 		const struct spread *spread = &spreads[function].of[MEASURE_CUMULATIVE];
@@ -259,7 +280,7 @@ static void find_constructs(struct search *search)
 	if (!first || !matters(search, saving))
 		return;
 
-	const char *name = construct_name(first, NAME_WIDTH, search->job->profile->strings);
+	const char *name = construct_name(first, NAME_WIDTH * 3 / 2, search->job->profile->strings);
 
 	add(search, (struct finding){ "openmp-imbalance", "waiting at OpenMP barriers",
 				      first->saving < 0.9 * saving

@@ -8,7 +8,8 @@
 
 struct member {
 	const char *name; /* short: "3" for a rank, "3/2" for its thread, "3:4711" for its process */
-	int64_t mpi_rank; /* or ABSENT */
+	int64_t mpi_rank, process, thread; /* or ABSENT */
+	bool is_skipped;                   /* a caller may set it, to keep the member out of spreads_find() */
 };
 
 struct share {

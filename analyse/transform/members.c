@@ -132,7 +132,8 @@ uint32_t *members_find(struct member_costs *per_member, const struct profile *pr
 			if (ids.items[i].labels != NO_INDEX)
 				members[ids.items[i].labels] = per_member->members.count;
 		*array_push(&per_member->members) =
-			(struct member){ name_of(profile, id, over, with_pid), id->rank };
+			(struct member){ name_of(profile, id, over, with_pid), id->rank, id->process,
+					 id->thread, false };
 	}
 	free(helpers);
 	array_free(&ids);

@@ -18,19 +18,13 @@ static bool is_split_off(const struct frame *frame)
 	return frame->name && strstr(frame->name, ".part.");
 }
 
-static bool is_outlined(const struct frame *frame)
-{
-	return frame->name && *frame->name &&
-	       (strstr(frame->name, "._omp_") || strstr(frame->name + 1, ".omp_outlined"));
-}
-
 bool split_part_continues_caller(const struct profile *profile, const uint32_t *functions, uint32_t node)
 {
 	const struct frame *frame = frame_at(profile, node);
 	uint32_t caller = profile->tree.nodes.items[node].parent;
 
 	return same_function(profile, functions, node, caller) &&
-	       (is_outlined(frame) ||
+	       (frame_is_outlined(frame) ||
 		(is_split_off(frame) && frame->name != frame_at(profile, caller)->name));
 }
 
@@ -47,7 +41,7 @@ bool split_part_is_no_call(const struct profile *profile, const uint32_t *functi
 	const struct frame *frame = frame_at(profile, node);
 	if (!frame->name)
 		return false;
-	if (is_outlined(frame))
+	if (frame_is_outlined(frame))
 		return true;
 	if (!from_mcount || !is_split_off(frame))
 		return false;

@@ -32,9 +32,13 @@ struct spreads *spreads_find(struct member_costs *per_member)
 {
 	struct spreads *spreads = allocate(per_member->view.functions.count, sizeof(*spreads));
 
-	for (uint32_t member = 0; member < per_member->members.count; member++) {
-		progress_update(member, per_member->members.count);
-		member_costs_load(per_member, member);
+	uint32_t member = 0;
+
+	for (uint32_t index = 0; index < per_member->members.count; index++) {
+		progress_update(index, per_member->members.count);
+		if (per_member->members.items[index].is_skipped)
+			continue;
+		member_costs_load(per_member, index);
 		for (uint32_t i = 0; i < per_member->present.count; i++) {
 			const struct share *share = &per_member->shares[per_member->present.items[i]];
 			const int64_t values[MEASURES] = { share->self - share->mpi_self - share->idle_self,
@@ -50,10 +54,11 @@ struct spreads *spreads_find(struct member_costs *per_member)
 				spread_add(spread, member, values[measure]);
 			}
 		}
+		member++;
 	}
 	for (uint32_t i = 0; i < per_member->view.functions.count; i++)
 		for (enum measure measure = 0; measure < MEASURES; measure++)
-			add_absent_members(&spreads[i].of[measure], per_member->members.count);
+			add_absent_members(&spreads[i].of[measure], member);
 	return spreads;
 }
 

@@ -27,7 +27,8 @@ struct spreads {
 /* Accounts for the next member. A spread starts as all zeroes, and its members count from 0. */
 void spread_add(struct spread *spread, uint32_t member, int64_t value);
 
-/* Returns, for free(), the spreads of each function. There must be at least one member. */
+/* Returns, for free(), the spreads of each function. There must be at least one member that is not
+ * skipped, and the members are numbered without those that are. */
 struct spreads *spreads_find(struct member_costs *per_member);
 
 static inline double spread_mean(const struct spread *spread)

@@ -125,13 +125,20 @@ static void use_main_dump(void)
 		*own.path = '\0';
 }
 
+static const char *report_for_job(void)
+{
+	const struct options *options = &process.options;
+
+	return options->cpu || options->wall || options->mpi || options->io ? "--overview " : "--imbalance ";
+}
+
 static void print_for_job(const char *what)
 {
 	static char wildcard[PATH_MAX];
 	struct text text = TEXT_IN(wildcard);
 
 	dump_names_add_job_wildcard(&text);
-	log_notice("%s; next: ipp-analyse --imbalance %s | less", what, wildcard);
+	log_notice("%s; next: ipp-analyse %s%s | less", what, report_for_job(), wildcard);
 }
 
 static const char *with_side_file(void)
@@ -211,7 +218,7 @@ void notice_print(void *unused)
 	 * stem, so it cannot look for them. */
 	if (!process.profiled && dump_names_add_field_wildcard(&text)) {
 		log_notice("each process that matched writes a dump; next: ipp-analyse %s%s | less",
-			   output_pattern_has(&process.options, 'r') ? "--imbalance " : "", more);
+			   output_pattern_has(&process.options, 'r') ? report_for_job() : "", more);
 		return;
 	}
 	if (!*own.path)

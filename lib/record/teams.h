@@ -1,4 +1,4 @@
-/* teams.h - what each thread is doing for OpenMP's parallel regions. modes/calls/openmp_hooks.c keeps this up
+/* teams.h - what each thread is doing for OpenMP's parallel regions. modes/openmp/hooks.c keeps this up
  * to date, and join.h puts the thread's stacks where they belong.
  *
  * The thread that opens a region is its "opener", and the others of its team are "workers". The "body" is the

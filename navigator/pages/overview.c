@@ -229,6 +229,10 @@ static void write_constructs(const struct overview_page *p)
 			html_printf(page->out, "<td>%s</td>", format_time(times[k]).text);
 		html_printf(page->out, "<td>%.0f</td><td>%s</td><td class=\"name\">", each->threads,
 			    each->openings ? format_count(llround(each->openings)).text : "");
+		if (each->opener) {
+			write_function(page, each->opener);
+			html_printf(page->out, ", in ");
+		}
 		write_function(page, each->function);
 		if (each->source)
 			html_printf(page->out, " at %s:%u", path_short(each->source), each->line);

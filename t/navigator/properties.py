@@ -259,6 +259,14 @@ def check_files(**filters):
             page.expect(read.value(row[2]), cost(read, row[-2]), f"what was read from {row[-2]}")
 
 
+def check_overview(**filters):
+    page, time = Page("overview", **filters), Scope("PERF_TICKS", **filters)
+    shares = [float(row[1][:-1]) for row in page.rows('<tbody class="parts"')]
+    page.expect(sum(shares), 100, "the sum of the parts", len(shares) / 2 + 2)
+    for _, name in page.rows('<tbody class="computing"'):
+        page.expect(time.cumulative(name) > 0, True, f"whether {name} has time")
+
+
 def client_of(stack):
     return next((name for name in reversed(stack.frames) if name not in (stack.frames[-1], "std::fill")), "")
 
@@ -302,6 +310,8 @@ for scope in (Scope("PERF_TICKS"), Scope("MEM_TOTAL"), Scope("PERF_TICKS", mpi_r
 check_graph(Scope("PERF_TICKS"), rng.choice(Scope("PERF_TICKS").names))
 check_heap()
 check_stacks()
+check_overview()
+check_overview(since="20%", until="70%")
 check_traffic()
 check_files()
 check_files(since="20%", until="70%")

@@ -2,9 +2,6 @@
  * constructs. */
 #include "analyse/report/terminal/imbalance.h"
 
-#include <string.h>
-
-#include "analyse/base/names.h"
 #include "analyse/overview/balance.h"
 #include "analyse/overview/constructs.h"
 
@@ -45,14 +42,11 @@ static void put_construct(struct imbalance_report *table, const struct job *job,
 			WIDTH, TIME(construct->mean), WIDTH, TIME(construct->max), WIDTH,
 			TIME(construct->barrier), WIDTH, TIME(construct->critical), construct->threads, WIDTH,
 			construct->openings ? amount_text(UNIT_COUNT, construct->openings).text : "?");
-		const size_t place = strlen(name) - strlen(name_shorten(construct->function->name, 0,
-									job->profile->strings));
 
-		name = construct_name(construct,
-				      table->report->options->full_names
-					      ? 0
-					      : screen_room(&table->screen, (size_t)used + place),
-				      job->profile->strings);
+		name = construct_name(
+			construct,
+			table->report->options->full_names ? 0 : screen_room(&table->screen, (size_t)used),
+			job->profile->strings);
 		text_put_line("", name, table->screen.out);
 		table->has_noise |= construct->is_noise;
 		return;

@@ -2,7 +2,7 @@
  * also counts how often each thread has entered each body, which tells the analyser who was in a team,
  * however little they did. The second profiler has no counters, and gives each thread a tree for its
  * contexts. */
-#include "lib/modes/calls/openmp.h"
+#include "lib/modes/openmp/openmp.h"
 
 #include "lib/base/arena.h"
 #include "lib/dump/format.h"

@@ -1,5 +1,5 @@
-/* openmp_hooks.c - the hooks that open a parallel region, and the bodies that they hand to the runtime. */
-#include "lib/modes/calls/openmp.h"
+/* hooks.c - the hooks that open a parallel region, and the bodies that they hand to the runtime. */
+#include "lib/modes/openmp/openmp.h"
 
 #include "lib/base/arena.h"
 #include "lib/modes/calls/finst.h"

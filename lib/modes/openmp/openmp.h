@@ -5,8 +5,8 @@
  * body of the library's that calls the program's. LLVM's and Intel's runtime are treated alike, which leaves
  * OMPT to the user's own tools. The hooks get their calls through GOT slots. A process may have several
  * runtimes, as Python's packages bring their own, so each function of each runtime gets a hook of its own. */
-#ifndef LIB_MODES_CALLS_OPENMP_H
-#define LIB_MODES_CALLS_OPENMP_H
+#ifndef LIB_MODES_OPENMP_OPENMP_H
+#define LIB_MODES_OPENMP_OPENMP_H
 
 #include "lib/record/recorder.h"
 
