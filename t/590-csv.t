@@ -90,6 +90,11 @@ check '--stacks has a row for each group of threads' '
 	python3 "$T/unit/analyse-times.py" job hung 70 &&
 	same "load_table|1|thread 1 of rank 17|0|1" "$(picks "function, threads, who, is_spread, stack LIKE '\''load_table%<- main%'\''" --stacks --limit 1 hung)"
 '
+check '--summary shows the steps of a very deep path at which cost leaves it, and counts the others' '
+	lines "$(seq -s ";" -f f%g 90000) 1000" "$(seq -s ";" -f f%g 3) 50" "$(seq -s ";" -f f%g 7) 20" >deep &&
+	same "$(lines "(2 more) > f3" "(3 more) > f7" "(89985 more) > f89993" && seq -f f%g 89994 90000)" \
+		"$(ipp-analyse --summary deep | sed "1,/^Hottest path/d; s/.*%  //")"
+'
 check '--tree starts its indentation anew in a very deep stack, and only there' '
 	echo "$(seq -s ";" -f f%g 20000) 1" >deep && ipp-analyse --tree deep >tree && between 1000000 2000000 "$(wc -c <tree)" &&
 	grep -qx " \{1998\} |f1000" tree && grep -Fx "[1001]  |f1001" tree && grep -Fx "[1002]    |f1002" tree && same 20000 "$(grep -c "f[0-9]*\$" tree)"

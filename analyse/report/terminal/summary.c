@@ -1,5 +1,6 @@
 /* summary.c - --summary: one screen with the run, its totals and losses, the top functions and the hottest
  * path. */
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -181,6 +182,7 @@ static uint32_t heaviest_child(const struct view *view, const struct node_costs 
 }
 
 struct path_step {
+	uint64_t depth;
 	uint32_t node;
 	int64_t leaving; /* how much of its cost does not go on along the path */
 };
@@ -190,16 +192,21 @@ struct hot_path {
 	ARRAY(struct path_step) steps;
 };
 
-/* Whether a step is among the PATH_ROWS at which most cost leaves the path. The others are only counted. */
-static bool is_shown(const struct hot_path *path, uint32_t at)
+static int compare_leaving(const void *left, const void *right, void *unused)
 {
-	const struct path_step *steps = path->steps.items;
-	uint32_t greater = 0;
+	const struct path_step *a = left, *b = right;
 
-	for (uint32_t i = 0; i < path->steps.count && greater < PATH_ROWS; i++)
-		greater += steps[i].leaving > steps[at].leaving ||
-			   (steps[i].leaving == steps[at].leaving && i > at);
-	return greater < PATH_ROWS;
+	(void)unused;
+	return COMPARE(b->leaving, a->leaving) ?: COMPARE(b->depth, a->depth);
+}
+
+/* Keeps the PATH_ROWS steps at which most cost leaves the path. The others are only counted. */
+static void shorten(struct hot_path *path)
+{
+	array_sort(&path->steps, compare_leaving, NULL);
+	if (path->steps.count > PATH_ROWS)
+		path->steps.count = PATH_ROWS;
+	array_sort(&path->steps, compare_first_uint64, NULL);
 }
 
 static struct hot_path find_path(const struct view *view)
@@ -213,11 +220,14 @@ static struct hot_path find_path(const struct view *view)
 		    cost_change_size(costs[next].sides) <
 			    cost_change_size(costs[path.steps.items[0].node].sides) / PATH_END_RATIO)
 			next = 0;
-		*array_push(&path.steps) =
-			(struct path_step){ node, next ? llabs(cost_change(costs[node].sides).value -
-							       cost_change(costs[next].sides).value)
-						       : INT64_MAX };
+		const struct path_step step = { path.steps.count, node,
+						next ? llabs(cost_change(costs[node].sides).value -
+							     cost_change(costs[next].sides).value)
+						     : INT64_MAX };
+
+		*array_push(&path.steps) = step;
 	}
+	shorten(&path);
 	return path;
 }
 
@@ -225,11 +235,9 @@ static void put_path(const struct report *report, const struct hot_path *path, c
 {
 	const struct view *view = report->view;
 	struct screen_names names = { 0 };
-	uint32_t skipped = 0;
 
 	for (uint32_t i = 0; i < path->steps.count; i++)
-		if (is_shown(path, i))
-			screen_names_add(&names, view_node_function(view, path->steps.items[i].node));
+		screen_names_add(&names, view_node_function(view, path->steps.items[i].node));
 	if (path->steps.count) {
 		fputc('\n', screen->out);
 		put_label(screen, view->has_baseline ? "Path of the largest change" : "Hottest path");
@@ -238,19 +246,15 @@ static void put_path(const struct report *report, const struct hot_path *path, c
 	for (uint32_t i = 0; i < path->steps.count; i++) {
 		uint32_t node = path->steps.items[i].node;
 		const struct cost *sides = path->costs[node].sides;
-
-		if (!is_shown(path, i)) {
-			skipped++;
-			continue;
-		}
+		const uint64_t skipped =
+			path->steps.items[i].depth - (i ? path->steps.items[i - 1].depth + 1 : 0);
 		int used =
 			fprintf(screen->out, "%9s%c %8s  ", style_change(view, cost_change(sides).value).text,
 				style_is_noise(view, sides) ? '~' : ' ',
 				style_percent(report, sides, path->costs[0].sides[SIDE_RUN].value).text);
 		if (skipped)
-			used += fprintf(screen->out, "(%u more) > ", skipped);
+			used += fprintf(screen->out, "(%" PRIu64 " more) > ", skipped);
 		screen_end_function(screen, used, report, &names, view_node_function(view, node));
-		skipped = 0;
 	}
 	screen_names_free(&names);
 }
@@ -266,8 +270,7 @@ static int summary_write(const struct report *report, struct output *out, struct
 	put_counters(report, &screen);
 	put_losses(report, &graph, &screen);
 	for (uint32_t i = 0; i < path.steps.count; i++)
-		if (is_shown(&path, i))
-			same_code_note(report, view_node_function(report->view, path.steps.items[i].node));
+		same_code_note(report, view_node_function(report->view, path.steps.items[i].node));
 	int rc = flat_put_table(
 		report, &graph, report->options->limit ?: TOP_ROWS,
 		strings_format(report->view->strings, "\n%s\n", style_heading(report, graph.rows[0].total)),
