@@ -1,9 +1,14 @@
 # The test programs and libraries that are linked from the library's own objects.
 TEST_LIBRARIES := $(patsubst %,$(B)/t/%/libipp.so,compare faults fast-clock stopwatch)
-TEST_PRODUCTS += $(addprefix $(B)/t/,heap-blocks count-names event-ring) $(TEST_LIBRARIES)
+TEST_PRODUCTS += $(addprefix $(B)/t/,heap-blocks mapped-pieces count-names event-ring) $(TEST_LIBRARIES)
 
 $(B)/t/heap-blocks: $(B)/obj/t/unit/heap-blocks.o \
 		$(call lib_objects,modes/heap/blocks.c modes/heap/poisson.c base/*.c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+$(B)/t/mapped-pieces: $(B)/obj/t/unit/mapped-pieces.o \
+		$(call lib_objects,modes/resources/pieces.c modes/heap/poisson.c base/*.c)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 

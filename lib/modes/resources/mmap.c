@@ -9,18 +9,17 @@
 #include "lib/modes/resources/mmap.h"
 
 #include "lib/base/lock.h"
-#include "lib/base/pages.h"
 #include "lib/base/sys.h"
 #include "lib/lifecycle/checkpoints.h"
 #include "lib/loader/objects.h"
 #include "lib/loader/redirect.h"
+#include "lib/modes/resources/pieces.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
 #include "lib/record/axis.h"
 #include "lib/record/hook.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -33,14 +32,6 @@ enum { MMAP_TOTAL, MMAP_MAX, MMAP_LIVE, COUNTERS };
 
 struct mmap_record {
 	uint64_t count, bytes, largest, pieces, live, highest;
-};
-
-/* A part of a mapping that is still mapped. `stamp` is from next_stamp, so later mappings have higher
- * ones. */
-struct piece {
-	uintptr_t start, end;
-	uint64_t stamp;
-	uint32_t record;
 };
 
 /* The ranges that one call has unmapped and mapped. The change is recorded after the call, when another
@@ -60,43 +51,14 @@ static uintptr_t page_size;
 static struct address_range allocator;
 static _Atomic uint64_t next_stamp;
 
-/* The pieces are sorted from the highest address down, the order in which the kernel hands them out. Mappings
- * are so few and so slow that one lock is enough. */
+/* The kernel's calls are so slow that one lock is enough. */
 static struct lock lock;
-static struct piece *pieces;
-static size_t piece_count, capacity;
+static struct pieces pieces;
 
-/* The index of the first piece that starts below `address`. */
-static size_t first_below(uintptr_t address)
+static bool insert(struct piece piece)
 {
-	size_t low = 0, high = piece_count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (pieces[middle].start < address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
-}
-
-static bool insert(size_t index, struct piece piece)
-{
-	if (piece_count == capacity) {
-		size_t grown = capacity ? 2 * capacity : 128;
-		struct piece *old = pieces, *moved = pages_map(grown * sizeof(*moved));
-
-		if (!moved)
-			return false;
-		pieces = old ? memcpy(moved, old, piece_count * sizeof(*moved)) : moved;
-		capacity = grown;
-		pages_unmap(old, piece_count * sizeof(*old));
-	}
-	memmove(&pieces[index + 1], &pieces[index], (piece_count - index) * sizeof(*pieces));
-	pieces[index] = piece;
-	piece_count++;
+	if (!pieces_add(&pieces, piece))
+		return false;
 
 	struct mmap_record *record = profiler_record(&mmap_profiler, piece.record);
 
@@ -108,21 +70,24 @@ static bool insert(size_t index, struct piece piece)
 
 static void remove_range(uintptr_t start, uintptr_t end, uint64_t stamp)
 {
-	for (size_t i = first_below(end); start < end && i < piece_count && pieces[i].end > start;) {
-		struct piece piece = pieces[i];
+	for (uintptr_t below = end; start < below;) {
+		const struct piece piece = pieces_below(&pieces, below);
+
+		if (piece.end <= start)
+			break;
+		below = piece.start;
+		if (piece.stamp >= stamp)
+			continue;
+
 		struct mmap_record *record = profiler_record(&mmap_profiler, piece.record);
 
-		if (piece.stamp >= stamp) {
-			i++;
-			continue;
-		}
-		memmove(&pieces[i], &pieces[i + 1], (--piece_count - i) * sizeof(*pieces));
+		pieces_remove(&pieces, piece.start);
 		record->pieces--;
 		record->live -= piece.end - piece.start;
 		if (piece.end > end)
-			insert(i++, (struct piece){ end, piece.end, piece.stamp, piece.record });
+			insert((struct piece){ end, piece.end, piece.stamp, piece.record });
 		if (piece.start < start &&
-		    !insert(i++, (struct piece){ piece.start, start, piece.stamp, piece.record }))
+		    !insert((struct piece){ piece.start, start, piece.stamp, piece.record }))
 			profiler_lose(&mmap_profiler, LOSS_NO_MEMORY, 1);
 		axis_note(&mmap_profiler, piece.record, process_age_ns());
 	}
@@ -130,7 +95,7 @@ static void remove_range(uintptr_t start, uintptr_t end, uint64_t stamp)
 
 static void add(uint32_t id, uintptr_t start, uintptr_t end)
 {
-	if (!id || !insert(first_below(start), (struct piece){ start, end, next_stamp++, id })) {
+	if (!id || !insert((struct piece){ start, end, next_stamp++, id })) {
 		profiler_lose(&mmap_profiler, LOSS_NO_MEMORY, 1);
 		return;
 	}
@@ -285,7 +250,7 @@ static void review(void)
 static void reset(bool in_fork)
 {
 	(void)in_fork;
-	piece_count = 0;
+	pieces_forget(&pieces);
 }
 
 static void read_record(const void *memory, struct value *values)
