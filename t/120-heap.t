@@ -174,6 +174,11 @@ check '-mo does not ask malloc_usable_size about the pieces of a pool, or the bl
 		same "1 96" "$(row out.gz MEM_LIVE take)" && ipp-analyse out.gz 2>&1 | grep "counts no rounding for some blocks" || exit
 	done
 '
+check 'both ends of a very deep recursion are right, wherever it has changed' '
+	ipp -mp -o out.gz "$S/heap" recursion && same $((20000 + 10000 + 500 + 9000 + 19900 + 19000)) "$(sum out.gz MEM_TOTAL ";small$")" &&
+	same "500 19900" "$(sum out.gz MEM_TOTAL ";detour;.*stack gap") $(sum out.gz MEM_TOTAL "stack gap.*;detour;")"
+'
+check 'the pieces of mappings agree with a plain array' 'for seed in 1 2 3; do "$S/mapped-pieces" $seed || exit; done'
 check '--mmap follows partial unmapping, overlays, mremap and sbrk, and leaves malloc out' '
 	ipp --mmap -o out.gz "$S/heap" mappings && same "2 45056" "$(row out.gz MMAP_TOTAL mapper)" &&
 	same "2 24576 1 4096 1 12288 1 4000" "$(for name in mapper overlayer remapper breaker; do row out.gz MMAP_LIVE $name; done | xargs)" &&

@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum { FIRST_CAPACITY = 64, MAX_CAPACITY = 1 << 20, NEEDS_FP = 1U << ARCH_FP, CALLS_BEFORE_CACHE = 1000 };
+enum { SKIPPING_DEPTH = 2 * WALK_WHOLE_FRAMES + WALK_INNER_FRAMES };
 
 /* A frame of the last stack. frames[0] is a sentinel above every stack, whose hash is that of the tree's
  * root, or of MARKER_BROKEN below the root. */
@@ -105,6 +106,42 @@ INLINE bool is_ready(struct walk *walk)
 	       start_over(walk);
 }
 
+/* Whether a check's slot lies in the readable `span` from `sp` upwards, and still has its value. */
+INLINE bool passes(const struct check *check, uintptr_t sp, uintptr_t span)
+{
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is above sp
+	return (uintptr_t)check->slot - sp < span && *check->slot == check->value;
+}
+
+/* Whether the steps out of the kept frames after `outer`, up to `inner`, are unchanged. */
+static bool steps_hold(const struct walk *walk, uint32_t outer, uint32_t inner, uintptr_t sp, uintptr_t span)
+{
+	for (uint32_t i = walk->frames[outer].checks; i < walk->frames[inner].checks; i++)
+		if (!passes(&walk->checks[i], sp, span))
+			return false;
+	return true;
+}
+
+/* Returns how many checks of a very deep stack are taken to pass; see walk.h. The last WALK_INNER_FRAMES
+ * above `sp` are left to the caller, since that is where the stack usually changes. */
+RARE static uint32_t pass_deep_checks(const struct walk *walk, uintptr_t sp, uintptr_t span)
+{
+	uint32_t above = 0;
+
+	for (uint32_t stride = MAX_CAPACITY / 2; stride; stride /= 2)
+		if (above + stride <= walk->depth && walk->frames[above + stride].at.sp >= sp)
+			above += stride;
+	if (above <= SKIPPING_DEPTH)
+		return 0;
+
+	const uint32_t inner = above - WALK_INNER_FRAMES;
+
+	return steps_hold(walk, 0, WALK_WHOLE_FRAMES, sp, span) &&
+			       steps_hold(walk, inner - WALK_WHOLE_FRAMES, inner, sp, span)
+		       ? walk->frames[inner].checks
+		       : 0;
+}
+
 /* Runs the checks, outermost first, until one fails or its slot lies outside the readable range from `sp` to
  * `limit`. Returns the innermost kept frame from which all steps outwards are unchanged. */
 INLINE struct kept_frame *confirm_kept_frames(const struct walk *walk, uintptr_t sp, uintptr_t limit)
@@ -112,8 +149,9 @@ INLINE struct kept_frame *confirm_kept_frames(const struct walk *walk, uintptr_t
 	const struct check *check = walk->checks;
 	uintptr_t span = limit - sp < sizeof(sp) ? 0 : limit - sp - (sizeof(sp) - 1);
 
-	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is above sp
-	while ((uintptr_t)check->slot - sp < span && *check->slot == check->value)
+	if (unlikely(walk->depth > SKIPPING_DEPTH))
+		check += pass_deep_checks(walk, sp, span);
+	while (passes(check, sp, span))
 		check++;
 	return &walk->frames[check->depth - 1];
 }

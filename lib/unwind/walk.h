@@ -14,7 +14,13 @@
  *   step through are its "fresh frames".
  * - The stack cache (stack_cache.h) has the checks of many whole stacks. A hit there needs no step at all.
  *
- * Either way the result is the same as that of a full walk. No address is read that is not known to be
+ * Either way the result is the same as that of a full walk, with one exception that keeps a deep recursion
+ * from taking quadratic time. If the checks of WALK_WHOLE_FRAMES frames pass at each end of a stack, those in
+ * its gap are skipped. The inner frames and the gap are then certain. The outer frames are wrong only if all
+ * their words have survived in an array that was never written, and the recursion below it has come to the
+ * same addresses.
+ *
+ * No address is read that is not known to be
  * readable. All functions are signal-safe: they call no malloc() and keep errno. They are not re-entrant: a
  * struct walk serves one thread, and one call at a time. */
 #ifndef LIB_UNWIND_WALK_H

@@ -233,6 +233,38 @@ static void jump(void)
 	join(thread);
 }
 
+enum { LEVELS = 20000 };
+
+static int detour_level;
+static FRAME void descend(int level);
+static FRAME void detour(int level);
+
+/* The two have frames of one size, so that a detour moves no other frame. */
+#define DEFINE_LEVEL(name)                                                         \
+	static FRAME void name(int level)                                          \
+	{                                                                          \
+		if (!detour_level || level == LEVELS)                              \
+			free(small(detour_level ? (size_t)detour_level : 1));      \
+		if (level < LEVELS)                                                \
+			(level + 1 == detour_level ? detour : descend)(level + 1); \
+		held[0] = NULL;                                                    \
+	}
+
+DEFINE_LEVEL(descend)
+DEFINE_LEVEL(detour)
+
+/* First it allocates at each level. Then it takes detours, each of which changes only one part of the stack.
+ */
+static void recursion(void)
+{
+	static const int levels[] = { 0, 10000, 500, 9000, LEVELS - 100, LEVELS - 1000 };
+
+	for (size_t i = 0; i < COUNT(levels) && huge; i++) {
+		detour_level = levels[i];
+		descend(1);
+	}
+}
+
 static void rounding(void)
 {
 	held[0] = small(100);
@@ -288,6 +320,7 @@ int main(int argc, char **argv)
 		{ "rounding", rounding },
 		{ "leaks", leaks },
 		{ "jump", jump },
+		{ "recursion", recursion },
 		{ "mappings", mappings },
 	};
 
