@@ -102,7 +102,7 @@ void recorder_count(struct recorder *recorder, struct path *path, uint64_t amoun
 	tally->count++;
 	tally->amount += amount;
 	if (recorder->profiler->counters->timing != TIMING_NONE)
-		axis_note(recorder->profiler, id, process_age_ns());
+		axis_note(recorder->profiler, id, axis_age_ns());
 }
 
 void recorder_set_paused(bool paused)

@@ -164,6 +164,7 @@ struct profiler throws_profiler = {
 	.counter_count = 1,
 	.records = &records,
 	.recorder_bytes = sizeof(struct throws_recorder),
+	.uses_clock = true,
 	.start = start,
 	.review = review,
 };
