@@ -53,7 +53,7 @@ check 'calls, bytes, sizes, opens and syncs of the POSIX calls are exact' '
 '
 check 'a file has its absolute path through links, chdir, dup, reused numbers and vfork; the rest have brackets' '
 	scene names && ipp-analyse --folded --by path -r IO_WRITTEN out.gz >folded && same 2 "$(grep -ac "/in/odd (.*name.* 50*$" folded)" &&
-	for wanted in "/first 1112" "/in/first 7" "/in/\[unnamed\] 6" "/in/gone 8" "\[memory file\] 9" "\[socket\] 11" "\[pipe\] 6"; do
+	for wanted in "/first 1112" "/in/first 7" "/in/\[unnamed\] 66" "/in/gone 8" "\[memory file\] 9" "\[socket\] 11" "\[pipe\] 6"; do
 		same "${wanted##* }" "$(grep -a "^path \($(pwd -P)\)*${wanted% *};" folded | awk "{ n += \$NF } END { print n }")" || exit
 	done
 '
@@ -67,6 +67,16 @@ check 'the requests are those that reach the kernel, and what is read ahead in v
 check 'threads that share a stream have their own bytes' '
 	scene threads && same 800000 "$(sums IO_WRITTEN "shared_writer;lines;fprintf$")" && same "shared 800000" "$(by_path IO_WRITTEN)" &&
 	same 800000 "$(sums IO_READ "shared_reader;fgets$")" && same "" "$(warnings)"
+'
+check 'no close is passed over when threads reuse numbers at once' '
+	scene reuse && same 40000 "$(row out.gz IO_TIME close | cut -d " " -f 1)" && same "/dev/null 40000 /dev/zero 40000" "$(by_path IO_OPENS)"
+'
+check 'freopen belongs to its files, even when it flushes' '
+	scene reopened && same "new 20 old 10" "$(by_path IO_WRITTEN)" && same "new old" "$(by_path IO_TIME | cut -d " " -f 1,3)" &&
+	same 4 "$(by_path IO_TIME | wc -w)"
+'
+check 'reads that only meet the end of a file keep their count' '
+	scene at_end && same "77 0" "$(row out.gz IO_READ at_end)" && ipp-analyse --flat -r IO_READ out.gz | grep " at_end$"
 '
 check 'beyond the bound files are added up by folder, but a folder of few keeps its names' '
 	scene many && by_path IO_WRITTEN >paths && grep -F "results/last 7" paths && grep -F "scratch/[other files] 428" paths &&
@@ -108,7 +118,8 @@ check 'mapped files, aio and raw system calls draw warnings' '
 		grep "aio" "$SCRATCH/notes" && grep "IO_WRITTEN lacks megabytes" "$SCRATCH/notes" || exit
 	done
 '
-check 'so does a call of liburing, here of a stand-in' '
+check "but the sampler's own reading of the kernel's symbols does not" 'MODES=-pp scene in_kernel && same "" "$(warnings | grep IO_)"'
+check 'a call of liburing draws one, here of a stand-in' '
 	echo "int io_uring_submit(void) { return 7; }" | cc -shared -fPIC -o ring.so -xc - &&
 	echo "int io_uring_submit(void); int main(void) { return io_uring_submit() != 7; }" >ring.c && cc -o ring ring.c ./ring.so &&
 	ipp --io -o out.gz ./ring 2>&1 | grep "writes through io_uring"

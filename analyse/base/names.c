@@ -154,6 +154,23 @@ static const char *without_scopes(const char *name, size_t width, struct strings
 			      GAP);
 }
 
+/* An absolute path, or the name that --by path gives a group, such as "rank 3, path /tmp/a". */
+static bool is_path(const char *name)
+{
+	return *name == '/' || string_starts(name, "path /") || strstr(name, ", path /");
+}
+
+/* The end names the file, so a narrow place has only that. */
+static const char *without_middle(const char *path, size_t width, struct strings *strings)
+{
+	enum { LEAST_WIDTH_FOR_START = 20 };
+	const size_t room = width > strlen(GAP) ? width - strlen(GAP) : 0;
+	const size_t start = width < LEAST_WIDTH_FOR_START ? 0 : width / 4;
+
+	return strings_format(strings, "%.*s%.*s%s", (int)text_prefix(path, start), path, (int)(width - room),
+			      GAP, path + text_prefix(path, text_width(path) - (room - start)));
+}
+
 const char *name_shorten(const char *name, size_t width, struct strings *strings)
 {
 	static const struct shortening steps[] = {
@@ -161,7 +178,9 @@ const char *name_shorten(const char *name, size_t width, struct strings *strings
 		{ 0, false, true, GAP }, { 0, false, false, GAP },
 	};
 	char *whole = text_printable(name), *shorter = allocate(strlen(whole) + 1, 3);
-	const char *best = whole;
+	const char *best = width && text_width(whole) > width && is_path(whole)
+				   ? without_middle(whole, width, strings)
+				   : whole;
 
 	for (size_t i = 0; width && text_width(best) > width && i < LENGTH(steps); i++) {
 		shorten_once(whole, steps[i], shorter);

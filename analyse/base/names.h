@@ -12,7 +12,7 @@ const char *name_next_list(const char *name, const char *from, const char **clos
 /* Returns the name, interned, as text_printable() spells it, in at most `width` characters; 0 is no limit. It
  * gives up, in this order: Python's "<locals>" and inner template arguments, the return type, outer
  * arguments, parameters, scopes and its end. Except for the return type, "..." stands where something is
- * missing. */
+ * missing. A path loses its middle instead. */
 const char *name_shorten(const char *name, size_t width, struct strings *strings);
 
 /* Returns, interned, what all instances of a template share: "int ns::f<int>(int)" gives "ns::f<>". NULL if

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyse/base/progress.h"
+#include "analyse/model/traffic.h"
 
 /* One node of the current stack, which leads from the root to the node that the walk is at. */
 struct level {
@@ -203,6 +204,7 @@ static int64_t kids_of(const struct graph *graph, const struct graph_row *row, e
 void graph_sum(struct graph *graph, const struct view *view)
 {
 	*graph = (struct graph){ .rows = allocate(view->functions.count, sizeof(*graph->rows)) };
+	graph->lists_events = !view->has_baseline && traffic_of_counter(view->counter.name) != TRAFFICS;
 	sum_tree(graph, view);
 	graph->total = graph->rows[0].total[SIDE_RUN];
 	for (uint32_t i = 0; i < view->functions.count; i++) {
@@ -217,7 +219,8 @@ void graph_sum(struct graph *graph, const struct view *view)
 
 static bool is_listed(const struct graph *graph, const struct graph_edge *edge)
 {
-	return cost_change(edge->sides).value || (graph->has_counted_calls && cost_change(edge->sides).calls);
+	return cost_change(edge->sides).value ||
+	       ((graph->has_counted_calls || graph->lists_events) && cost_change(edge->sides).calls);
 }
 
 void graph_list(struct graph *graph, const struct view *view, bool is_relative)

@@ -35,6 +35,7 @@ struct graph {
 	ARRAY(uint32_t) shown; /* the functions to list, by rank */
 	struct cost total;     /* of the run, without the baseline */
 	bool is_relative;
+	bool lists_events;      /* even without a value, like reads at the end of a file and empty messages */
 	bool has_counted_calls; /* the calls of rows and edges are how often they were made, and no events */
 	ARRAY(uint32_t) edge_lists[DIRECTIONS]; /* the callees and callers of all rows */
 };

@@ -66,6 +66,8 @@ static void names(void)
 	CHECK(dup2(make("odd (\n\377),=;\"\\ name", 5), fd) == fd);
 	put(fd, 50);
 	put(openat(open("..", O_PATH), "first", O_WRONLY), 1000);
+	CHECK(!close(open("../in", O_RDONLY)) && !close(openat(open("..", O_PATH), "in", O_RDONLY)));
+	put(openat(open("..", O_PATH), "in", O_TMPFILE | O_WRONLY, 0600), 60);
 	put(open(".", O_TMPFILE | O_WRONLY, 0600), 6);
 	CHECK((fd = make("gone", 0)) >= 0 && !unlink("gone"));
 	put(dup(fd), 8);
@@ -244,6 +246,49 @@ static void threads(void)
 	}
 }
 
+FRAME static void *reopener(void *unused)
+{
+	for (int i = 0; i < 10000; i++)
+		CHECK(!close(open("/dev/null", O_RDONLY)) && !fclose(fopen("/dev/zero", "r")));
+	return unused;
+}
+
+/* Each thread gets numbers that another has only just closed. */
+static void reuse(void)
+{
+	pthread_t all[4];
+
+	for (size_t i = 0; i < COUNT(all); i++)
+		all[i] = start(reopener, NULL);
+	for (size_t i = 0; i < COUNT(all); i++)
+		join(all[i]);
+}
+
+static void reopened(void)
+{
+	FILE *stream = fopen("old", "w");
+
+	header(stream);
+	CHECK(freopen("new", "w", stream));
+	lines(stream, 2);
+}
+
+FRAME static void at_end(void)
+{
+	for (int fd = make("empty", 0), i = 0; i < 77; i++)
+		CHECK(!read(fd, block, 1));
+}
+
+/* It takes enough of the kernel's time for the sampler to read the kernel's symbols. */
+static void in_kernel(void)
+{
+	for (int fd = open("/dev/zero", O_RDONLY); clock() < CLOCKS_PER_SEC * 3 / 4;)
+		CHECK(lseek(fd, 0, SEEK_SET) == 0 &&
+		      !munmap(mmap(NULL, sizeof(block), PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
+			      sizeof(block)));
+}
+
 static void many(void)
 {
 	char name[32];
@@ -367,11 +412,13 @@ static void unseen(void)
 int main(int argc, char **argv)
 {
 	static const struct scene scenes[] = {
-		{ "posix", posix },     { "names", names },         { "streams", streams },
-		{ "mixture", mixture }, { "threads", threads },     { "many", many },
-		{ "phases", phases },   { "dumped", dumped },       { "slow", slow },
-		{ "killed", killed },   { "abandoned", abandoned }, { "controlled", controlled },
-		{ "forks", forks },     { "unflushed", unflushed }, { "unseen", unseen },
+		{ "posix", posix },         { "names", names },         { "streams", streams },
+		{ "mixture", mixture },     { "threads", threads },     { "many", many },
+		{ "phases", phases },       { "dumped", dumped },       { "slow", slow },
+		{ "killed", killed },       { "abandoned", abandoned }, { "controlled", controlled },
+		{ "forks", forks },         { "unflushed", unflushed }, { "unseen", unseen },
+		{ "reuse", reuse },         { "reopened", reopened },   { "at_end", at_end },
+		{ "in_kernel", in_kernel },
 	};
 
 	return play_scene(scenes, COUNT(scenes), argc, argv);

@@ -44,7 +44,9 @@ static bool is_listed(const struct flat_table *table, uint32_t function)
 	 * a row only if they have a cost of their own. */
 	bool is_holder = !function || (view->has_groups && row->depth == 1);
 
-	return has_change(row->self) || (!is_holder && (has_change(row->total) || calls_of(table, function)));
+	return has_change(row->self) ||
+	       (!is_holder && (has_change(row->total) || calls_of(table, function) ||
+			       (table->graph->lists_events && row->total[SIDE_RUN].calls)));
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -155,7 +157,7 @@ static struct table_line row_line(struct flat_table *table, uint32_t function)
 
 		/* shorten_last_cells() shortens the last column, once the widths of the others are known. */
 		if (i + 1 < table->keys.count)
-			text = screen_fit(report, text,
+			text = style_name(report, text,
 					  key == KEY_FUNCTION || key == KEY_PATH ? 2 * KEY_WIDTH : KEY_WIDTH);
 		add_cell(table, &line, key_names[key], text);
 	}
@@ -195,7 +197,6 @@ static void shorten_last_cells(const struct flat_table *table, struct table_line
 {
 	struct name_label *labels = allocate(count, sizeof(*labels));
 	bool is_by_function = table->keys.count == 1 && table->keys.order[0] == KEY_FUNCTION;
-	bool is_path = table->keys.order[table->keys.count - 1] == KEY_PATH;
 
 	for (uint32_t i = 0; i < count; i++) {
 		const struct function *function = table->graph->rows[functions[i]].function;
@@ -207,8 +208,7 @@ static void shorten_last_cells(const struct flat_table *table, struct table_line
 	}
 	screen_labels(table->report, labels, count, room);
 	for (uint32_t i = 0; i < count; i++)
-		lines[i].cells[lines[i].count - 1] =
-			is_path ? screen_fit(table->report, labels[i].name, room) : labels[i].text;
+		lines[i].cells[lines[i].count - 1] = labels[i].text;
 	free(labels);
 }
 

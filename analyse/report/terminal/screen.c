@@ -33,17 +33,6 @@ size_t screen_room(const struct screen *screen, size_t used)
 	return screen->width > used + LEAST_NAME_WIDTH ? screen->width - used : LEAST_NAME_WIDTH;
 }
 
-const char *screen_fit(const struct report *report, const char *name, size_t width)
-{
-	const char *whole = style_name(report, name, 0);
-	const size_t length = text_width(whole), head = width / 4, tail = width - head - strlen("...");
-
-	if (*name != '/' || length <= width || width < LEAST_NAME_WIDTH || report->options->full_names)
-		return style_name(report, name, width);
-	return strings_format(report->profile->strings, "%.*s...%s", (int)text_prefix(whole, head), whole,
-			      whole + text_prefix(whole, length - tail));
-}
-
 void screen_end_line(const struct screen *screen, int used, const struct report *report, const char *name)
 {
 	fprintf(screen->out, "%s\n",

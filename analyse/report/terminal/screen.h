@@ -24,9 +24,6 @@ void screen_colour(const struct screen *screen, enum colour colour);
 /* Returns what is left of a line after `used` characters, but at least enough for a name. */
 size_t screen_room(const struct screen *screen, size_t used);
 
-/* As style_name(), but an absolute path loses its middle, since its end names the file. */
-const char *screen_fit(const struct report *report, const char *name, size_t width);
-
 /* Ends a line with a name, shortened to fit. `used` is what fprintf() returned for the start of the line. */
 void screen_end_line(const struct screen *screen, int used, const struct report *report, const char *name);
 

@@ -60,7 +60,7 @@ static size_t *fit_columns(struct text_table *table, uint32_t columns, const str
 			struct text_cell *cell = &table->cells.items[i];
 
 			if (cell->is_name)
-				cell->text = screen_fit(table->report, cell->text,
+				cell->text = style_name(table->report, cell->text,
 							column + 1 < columns ? INNER_NAME_WIDTH
 									     : screen_room(screen, used));
 			if (text_width(cell->text) > widths[column])

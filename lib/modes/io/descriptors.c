@@ -110,7 +110,7 @@ static uint32_t recognise(int folder, const char *name, char *path)
 }
 
 /* A vfork child shares the table, but has descriptors of its own. */
-static uint32_t learn(int fd, int folder, const char *name)
+static uint32_t learn(int fd, bool is_from_open, int folder, const char *name)
 {
 	struct io_recorder *self = (struct io_recorder *)hook_enter(&io_profiler, EVENT_NEW);
 
@@ -122,8 +122,10 @@ static uint32_t learn(int fd, int folder, const char *name)
 						? fd_table_add(&descriptors, fd, sizeof(*descriptor))
 						: NULL;
 
-	if (descriptor)
-		store_relaxed(&descriptor->site, site);
+	if (descriptor) {
+		store_relaxed(&descriptor->is_from_open, is_from_open);
+		store_release(&descriptor->site, site);
+	}
 	if (!site && !(site = paths_of_other("[not open]")))
 		profiler_lose(&io_profiler, LOSS_NO_MEMORY, 1);
 	hook_leave(&self->traffic.base);
@@ -132,17 +134,19 @@ static uint32_t learn(int fd, int folder, const char *name)
 
 RARE uint32_t descriptors_learn(int fd)
 {
-	return learn(fd, 0, NULL);
+	return learn(fd, false, 0, NULL);
 }
 
 /* The names that fail are often many, and would use up the bound. */
-void descriptors_begin_open(struct traffic_call *call, struct position caller, struct traffic_name *frame)
+void descriptors_begin_open(struct traffic_call *call, struct position caller, struct traffic_name *frame,
+			    int replaced)
 {
 	static _Atomic uint32_t not_open;
 
 	if (unlikely(!load_relaxed(&not_open)))
 		not_open = paths_of_other("[not open]");
-	traffic_begin(call, &io_profiler, caller, frame, load_relaxed(&not_open));
+	traffic_begin(call, &io_profiler, caller, frame,
+		      descriptors_known_site(replaced) ?: load_relaxed(&not_open));
 }
 
 void descriptors_end_open(struct traffic_call *call, int fd, int folder, const char *name)
@@ -150,7 +154,7 @@ void descriptors_end_open(struct traffic_call *call, int fd, int folder, const c
 	const uint64_t ticks = clock_ticks();
 
 	descriptors_forget(fd, fd);
-	if (call->recorder && traffic_end_at(call, ticks, fd < 0 ? 0 : learn(fd, folder, name))) {
+	if (call->recorder && traffic_end_at(call, ticks, fd < 0 ? 0 : learn(fd, true, folder, name))) {
 		traffic_add(call, IO_OPENS, fd >= 0, fd >= 0);
 		traffic_leave(call);
 	}
@@ -161,4 +165,13 @@ void descriptors_forget(int first, int last)
 	for (int64_t fd = first; fd >= 0 && fd <= last && (uint64_t)fd < load_relaxed(&descriptors.end); fd++)
 		if (descriptors_known_site((int)fd))
 			store_relaxed(&descriptors_find((int)fd)->site, 0);
+}
+
+void descriptors_note_closed(int fd)
+{
+	struct descriptor *descriptor = descriptors_find(fd);
+	uint32_t site = descriptor ? load_acquire(&descriptor->site) : 0;
+
+	if (site && !load_relaxed(&descriptor->is_from_open))
+		atomic_compare_exchange_strong(&descriptor->site, &site, 0);
 }

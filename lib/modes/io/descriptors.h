@@ -7,11 +7,12 @@
 #include "lib/modes/resources/fd_table.h"
 #include "lib/modes/traffic/traffic.h"
 
-/* All but `site` is streams.c's. */
+/* All but the first two members are streams.c's. */
 struct descriptor {
 	_Alignas(64) _Atomic uint32_t site; /* of its file; 0 until that is known */
-	_Atomic uint64_t last;  /* the last record that has got bytes, and above bit 32 whose that is */
-	_Atomic uint64_t users; /* stdio calls in progress, and above bit 32 those ever begun */
+	_Atomic bool is_from_open; /* the site was set when the file was opened, and not at a later use */
+	_Atomic uint64_t last;     /* the last record that has got bytes, and above bit 32 whose that is */
+	_Atomic uint64_t users;    /* stdio calls in progress, and above bit 32 those ever begun */
 	_Atomic int64_t
 		unwritten;      /* bytes that calls have been charged, less those that the kernel has got */
 	_Atomic int64_t unread; /* bytes that the kernel has given, less those that calls have been charged */
@@ -41,12 +42,18 @@ INLINE uint32_t descriptors_site(int fd)
 }
 
 /* Begins a call that may open a file, and ends it. `fd` is negative after a failure. `name` is what the call
- * was given, relative to the descriptor `folder`, and may be null. */
-void descriptors_begin_open(struct traffic_call *call, struct position caller, struct traffic_name *frame);
+ * was given, relative to the descriptor `folder`, and may be null. `replaced` is the descriptor that it
+ * closes first, or -1. */
+void descriptors_begin_open(struct traffic_call *call, struct position caller, struct traffic_name *frame,
+			    int replaced);
 void descriptors_end_open(struct traffic_call *call, int fd, int folder, const char *name);
 
 /* Call this both before and after a range of descriptors is closed or replaced, since other threads may use
  * the numbers meanwhile. */
 void descriptors_forget(int first, int last);
+
+/* Takes the place of the second of those calls for a single descriptor. It spares a file that another thread
+ * has opened under that number by then, whose close would otherwise be passed over. */
+void descriptors_note_closed(int fd);
 
 #endif

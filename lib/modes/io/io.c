@@ -63,15 +63,12 @@ static void write_facts(void)
 
 struct profiler io_profiler = {
 	.counters = counters,
-	.counter_count = IO_COUNTERS,
+	TRAFFIC_PROFILER(IO_COUNTERS),
 	.records = &records,
-	.record_bytes = TRAFFIC_RECORD_BYTES(IO_COUNTERS),
 	.recorder_bytes = sizeof(struct io_recorder),
-	.uses_clock = true,
 	.start = start,
 	.activate = activate,
 	.thread_begin = thread_begin,
-	.thread_end = traffic_thread_end,
 	.pulse = unseen_begin_period,
 	.settle = settle,
 	.review = streams_review,

@@ -106,19 +106,28 @@ static NOINLINE long copy(io_function *next, const long *args, struct traffic_na
 	HOOK_WITH(io, name, hook_##name);
 COPIES(DEFINE_COPY)
 
+/* With O_TMPFILE the name is that of the file's folder. */
+INLINE const char *name_of(const long *args, enum opening opening)
+{
+	const long *named = args + (opening == IN_FOLDER);
+
+	if (opening == NAMELESS || opening == STREAM ||
+	    (opening != STREAM_BY_NAME && (named[1] & O_TMPFILE) == O_TMPFILE))
+		return NULL;
+	return (const char *)named[0];
+}
+
 static NOINLINE long open_file(io_function *next, const long *args, struct traffic_name *frame,
 			       enum opening opening, struct position caller)
 {
 	struct traffic_call call;
 
-	descriptors_begin_open(&call, caller, frame);
+	descriptors_begin_open(&call, caller, frame, -1);
 
 	const long result = io_forward(next, args);
 
-	descriptors_end_open(
-		&call, opening >= STREAM_BY_NAME ? streams_fd((FILE *)result) : (int)result,
-		opening == IN_FOLDER ? (int)args[0] : AT_FDCWD,
-		opening == NAMELESS || opening == STREAM ? NULL : (const char *)args[opening == IN_FOLDER]);
+	descriptors_end_open(&call, opening >= STREAM_BY_NAME ? streams_fd((FILE *)result) : (int)result,
+			     opening == IN_FOLDER ? (int)args[0] : AT_FDCWD, name_of(args, opening));
 	return result;
 }
 
@@ -134,7 +143,10 @@ static NOINLINE long forget(io_function *next, const long *args, int first, int 
 
 	const long result = io_forward(next, args);
 
-	descriptors_forget(first, last);
+	if (first == last)
+		descriptors_note_closed(first);
+	else
+		descriptors_forget(first, last);
 	return result;
 }
 

@@ -159,14 +159,14 @@ DEFINE_VARIADIC_HOOK(__isoc99_fscanf, __isoc99_vfscanf, 2, on_stream, (FILE *)a,
 DEFINE_VARIADIC_HOOK(__isoc23_fscanf, __isoc23_vfscanf, 2, on_stream, (FILE *)a, NOTHING);
 
 /* freopen() keeps the number, by a dup3() that passes no hook. Its flush of the old file is a call of its
- * own. */
+ * own, and if there is one, freopen() counts for that file too. */
 static NOINLINE long reopen(io_function *next, const long *args, struct traffic_name *frame,
 			    struct position caller)
 {
 	const int fd = streams_fd((FILE *)args[2]);
 	struct traffic_call call;
 
-	descriptors_begin_open(&call, caller, frame);
+	descriptors_begin_open(&call, caller, frame, fd);
 
 	const long result = io_forward(next, args);
 

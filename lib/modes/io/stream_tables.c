@@ -61,7 +61,7 @@ static NOINLINE int close_stream(close_function *next, FILE *stream)
 
 	const int rc = next(stream);
 
-	descriptors_forget(fd, fd);
+	descriptors_note_closed(fd);
 	return rc;
 }
 

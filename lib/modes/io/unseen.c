@@ -17,10 +17,12 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-/* The loader and the library read a little themselves, the latter in /proc all the time. */
+/* The loader and the library read a little themselves, the latter in /proc all the time. A sampler of CPU
+ * time may also read /proc/kallsyms, once. */
 enum {
 	LEAST_MAPPED_BYTES = 1 << 20,
 	SLACK_BYTES = 4 << 20,
+	KALLSYMS_BYTES = 32 << 20,
 	SLACK_BYTES_PER_SECOND = 32 << 10,
 	SLACK_PART = 20
 };
@@ -94,13 +96,14 @@ static void compare(const struct totals *began, const struct totals *now)
 {
 	const uint64_t slack = SLACK_BYTES + process_age_ns() / NS_PER_SECOND * SLACK_BYTES_PER_SECOND *
 						     (process.options.wall ? threads_running() : 1);
+	const uint64_t kallsyms = process.options.cpu || process.options.wall ? KALLSYMS_BYTES : 0;
 
 	if (now->faults_of_children != began->faults_of_children || began->faults_of_children < 0)
 		return;
 	for (unsigned i = 0; i < (process.options.trace ? 1 : 2); i++) {
 		period.missed[i] +=
 			(int64_t)(now->kernel[i] - began->kernel[i] - (now->seen[i] - began->seen[i]));
-		if (at_least_zero(period.missed[i]) > slack + now->seen[i] / SLACK_PART)
+		if (at_least_zero(period.missed[i]) > slack + (i ? 0 : kallsyms) + now->seen[i] / SLACK_PART)
 			log_warning("%s lacks megabytes that the kernel has counted: the program also %s "
 				    "in ways that --io cannot see, such as system calls of its own",
 				    io_profiler.counters[IO_READ + i].name, i ? "writes" : "reads");

@@ -205,6 +205,7 @@ struct profiler mpi_profiler = {
 	.records = &records,
 	.recorder_bytes = sizeof(struct mpi_recorder),
 	.start = start,
+	.thread_begin = traffic_thread_begin,
 	.settle = settle,
 	.review = review,
 	.reset = reset,

@@ -60,13 +60,11 @@ struct traffic_call {
 	bool has_new_bin;
 };
 
-#define TRAFFIC_RECORD_BYTES(counters) (((counters) + 1) * sizeof(struct tally))
-
 /* The members of a struct profiler whose records are these. Its counters have TIMING_SUM. It must also have a
- * recorder_bytes, and call the three functions at the end of this file. */
-#define TRAFFIC_PROFILER(count)                                                                    \
-	.counter_count = (count), .record_bytes = TRAFFIC_RECORD_BYTES(count), .uses_clock = true, \
-	.thread_begin = traffic_thread_begin, .thread_end = traffic_thread_end
+ * recorder_bytes, and call traffic_thread_begin() and the three functions at the end of this file. */
+#define TRAFFIC_PROFILER(count)                                                                             \
+	.counter_count = (count), .record_bytes = ((count) + 1) * sizeof(struct tally), .uses_clock = true, \
+	.thread_end = traffic_thread_end
 
 void traffic_thread_begin(struct recorder *recorder, const struct thread_origin *origin);
 void traffic_thread_end(struct recorder *recorder);
