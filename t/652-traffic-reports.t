@@ -26,14 +26,26 @@ check '--files has the files, their callers and the sizes' '
 		"- - - - 1010 100.0% 7.89KiB 100.0% 8B to under 16B" | shows --files io
 '
 check 'the caller is the nearest function outside the runtimes and MPI' '
-	dump "$IO" "main;save;flush@/lib/libgfortran.so.5;=write;>/a 3" "main;start;MPI_Init@/lib/libmpi.so.40;scan@/lib/libhwloc.so.15;=read;>/b 1" >inner &&
-	lines "3ns 75.0% 3 - write save /a" "1ns 25.0% 1 - read start /b" | shows --files inner
+	dump "$IO" "main;save;flush@/lib/libgfortran.so.5;=write;>/a 3" "main;start;MPI_Init@/lib/libmpi.so.40;scan@/lib/libhwloc.so.15;=read;>/b 1" \
+		"main;mpi_setup;=read;>/b 4" >inner &&
+	lines "3ns 37.5% 3 - write save /a" "1ns 12.5% 1 - read in MPI_Init start /b" "4ns 50.0% 4 - read mpi_setup /b" | shows --files inner
 '
 check 'many bars are joined, and a long path keeps its end, so that the report fits a screen' '
 	dump "$IO" $(for bit in $(seq 0 29); do echo "!sizes=counter=IO_READ,min=$((1 << bit)),max=$(((2 << bit) - 1)),count=1,bytes=$((1 << bit))"; done) \
 		"$(for n in $(seq 50); do echo "main;=read;>/scratch/$(printf %0200d 0)/out.$n $n"; done)" >many &&
 	lines "3 10.0% 7B 0.0% 1B to under 8B" "(10 of 50 rows)" | shows --files many && grep " /scratch/0*\.\.\.0*/out.50$" shown &&
 	between 30 40 "$(wc -l <squeezed.out)" && between 100 120 "$(wc -L <squeezed.out)" && ipp-analyse --flat --by path many | grep "\.\.\.0*/out.50$"
+'
+check 'it keeps its end in a flame graph too, and is not taken for a template' '
+	dump "$IO" "main;=read;>/scratch/$(printf %0200d 0)/a<b>(c)::d.h5 1" >long && for keys in path thread,path; do
+		ipp-analyse --flame --by $keys long | grep "data-label=\"[^\"]*\.\.\.0*/a&#60;b&#62;(c)::d.h5\"" || exit
+	done
+'
+check 'the prompt has these reports and the overview, whatever its counter' '
+	for report in "messages job" "files io" "overview job"; do
+		set -- $report && ipp-analyse --$1 $2 >wanted && lines counter $1 | ipp-analyse --interactive $2 | tail -n "$(wc -l <wanted)" | cmp - wanted || exit
+	done && lines "counter IO_READ" files | ipp-analyse --interactive io | grep "^I/O: 100ms" &&
+	lines "focus halo" overview | refused 1 "takes no filter" --interactive job && lines files | refused 1 "neither --baseline" --interactive -b io io
 '
 check 'both have a form for --csv' '
 	lines "call,function,object_path,sent_bytes,sends,calls,time_seconds,time_percent" "MPI_Sendrecv,halo,/opt/none/app,100000,40,40,0.008,25" |

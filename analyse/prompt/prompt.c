@@ -15,8 +15,8 @@
 
 enum { DEFAULT_TOP = 10 };
 
-extern const struct format call_graph_format, flame_format, flat_format, list_format, peek_format,
-	summary_format, tree_format;
+extern const struct format call_graph_format, files_format, flame_format, flat_format, list_format,
+	messages_format, overview_format, peek_format, summary_format, tree_format;
 
 struct prompt {
 	const struct loaded_profiles *loaded;
@@ -56,6 +56,19 @@ static int write_report(struct invocation *call)
 	int rc = run_report(call->prompt->loaded, &call->request, &notes, &out, call->err);
 	notes_free(&notes);
 	return output_finish(&out, rc, call->err);
+}
+
+/* These reports choose their own counters, and make no comparison. */
+static int run_on_job(struct invocation *call)
+{
+	const struct format *format = call->command->format;
+
+	call->request.counter = NULL;
+	if (call->request.baseline || call->request.use_peak)
+		return error_set(call->err, "takes neither --baseline nor --value peak");
+	if (format->check_options && format->check_options(&call->request, call->err) < 0)
+		return -1;
+	return write_report(call);
 }
 
 static int run_top(struct invocation *call)
@@ -139,6 +152,9 @@ static const struct prompt_command commands[] = {
 	{ "peek", "PATTERN", "their callers and callees", run_list, &peek_format },
 	{ "tree", "", "the call tree", write_report, &tree_format },
 	{ "summary", "", "the run on one screen", write_report, &summary_format },
+	{ "overview", "", "is the job efficient, and what to look at first", run_on_job, &overview_format },
+	{ "messages", "", "MPI's calls, sizes and pairs of ranks", run_on_job, &messages_format },
+	{ "files", "", "time, bytes and requests by file", run_on_job, &files_format },
 	{ "svg", "", "the call graph, to a file", run_picture, &call_graph_format },
 	{ "png", "", "the same, as PNG", run_picture, &call_graph_format },
 	{ "flame", "", "the flame graph, to a file", run_picture, &flame_format },
@@ -155,7 +171,7 @@ static int run_help(struct invocation *call)
 {
 	(void)call;
 	for (size_t i = 0; i < LENGTH(commands); i++)
-		printf("%-8s%-12s%s\n", commands[i].name, commands[i].argument, commands[i].help);
+		printf("%-9s%-12s%s\n", commands[i].name, commands[i].argument, commands[i].help);
 	puts("End a report's command with > FILE to write it there.");
 	return 0;
 }
@@ -310,6 +326,8 @@ const struct format prompt_format = {
 	.view = VIEW_ROWS,
 	.ranks = RANKS_SEPARATE,
 	.output = OUTPUT_TEXT_WITH_NOTES,
+	.times = TIMES_ON_AXIS,
+	.knows_constructs = true,
 	.takes_limit = true,
 	.is_interactive = true,
 };

@@ -1,6 +1,23 @@
 #include "analyse/transform/traffic_rows.h"
 
 #include "analyse/transform/clients.h"
+#include "analyse/transform/mpi.h"
+
+/* Returns, for free(), the outermost call of MPI in each node's stack. */
+static uint32_t *find_mpi_entries(const struct view *view)
+{
+	uint32_t *entries = allocate(view->tree.nodes.count, sizeof(*entries));
+
+	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
+		const struct function *function = view_node_function(view, node);
+
+		entries[node] = entries[view->tree.nodes.items[node].parent];
+		if (!entries[node] && mpi_names_call(function->symbol) &&
+		    mpi_has_function(function->symbol, function->file))
+			entries[node] = view->tree.nodes.items[node].key;
+	}
+	return entries;
+}
 
 int traffic_calls_open(struct traffic_calls *calls, const struct view_spec *spec, enum traffic time,
 		       struct error *err)
@@ -15,6 +32,7 @@ int traffic_calls_open(struct traffic_calls *calls, const struct view_spec *spec
 	if (view_from_spec(&own, &calls->view, err) < 0)
 		return -1;
 	calls->clients = clients_find(&calls->view, true);
+	calls->mpi_entries = time == TRAFFIC_IO_TIME ? find_mpi_entries(&calls->view) : NULL;
 	return 0;
 }
 
@@ -22,6 +40,7 @@ void traffic_calls_close(struct traffic_calls *calls)
 {
 	view_free(&calls->view);
 	free(calls->clients);
+	free(calls->mpi_entries);
 }
 
 static void add_counter(struct traffic_rows *rows, const struct traffic_calls *calls, unsigned keys,
@@ -41,6 +60,8 @@ static void add_counter(struct traffic_rows *rows, const struct traffic_calls *c
 			key.call = view_node_function(&calls->view, node);
 		if ((keys & TRAFFIC_BY_CLIENT) && calls->clients[node])
 			key.client = &calls->view.functions.items[calls->clients[node]];
+		if ((keys & TRAFFIC_BY_CLIENT) && calls->mpi_entries && calls->mpi_entries[node])
+			key.in_mpi = &calls->view.functions.items[calls->mpi_entries[node]];
 		if (keys & TRAFFIC_BY_PATH)
 			key.path = profile->labels.items[profile->places.items[i].labels].path;
 		cost_add(&table_entry(&rows->all, &key, offsetof(struct traffic_row, costs))->costs[traffic],
@@ -60,7 +81,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const enum traffic time = ((const struct traffic_calls *)context)->time;
 
 	return COMPARE(b->costs[time].value, a->costs[time].value) ?: string_compare(a->path, b->path)
-	       ?: compare_functions(a->call, b->call) ?: compare_functions(a->client, b->client);
+	       ?: compare_functions(a->call, b->call) ?: compare_functions(a->client, b->client) ?: compare_functions(a->in_mpi, b->in_mpi);
 }
 
 struct traffic_rows traffic_rows_find(const struct traffic_calls *calls, unsigned keys)

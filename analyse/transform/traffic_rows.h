@@ -10,6 +10,7 @@ enum traffic_key { TRAFFIC_BY_CALL = 1, TRAFFIC_BY_CLIENT = 2, TRAFFIC_BY_PATH =
 
 struct traffic_row {
 	const struct function *call, *client; /* see clients.h; NULL where unknown or not asked for */
+	const struct function *in_mpi; /* with the client: the call of MPI that has done this I/O, or NULL */
 	const char *path;
 	/* The members above are the key. */
 	struct cost costs[TRAFFICS]; /* in the counters' units */
@@ -24,7 +25,7 @@ struct traffic_calls {
 	const struct profile *profile;
 	enum traffic time; /* TRAFFIC_MPI_TIME or TRAFFIC_IO_TIME */
 	struct view view;
-	uint32_t *clients; /* by node of the view */
+	uint32_t *clients, *mpi_entries; /* functions or 0, by node of the view */
 };
 
 /* The spec's run must have the counter `time`, and its keys and baseline are ignored. Call

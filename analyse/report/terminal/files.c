@@ -24,7 +24,10 @@ static void add_client(struct text_table *table, const struct traffic_row *row)
 	cost_add(&moved, row->costs[TRAFFIC_IO_WRITTEN], COMBINE_SUM);
 	text_table_count(table, "calls", row->costs[TRAFFIC_IO_TIME].calls);
 	text_table_amount(table, "bytes", UNIT_BYTES, moved);
-	text_table_name(table, "call", row->call->name);
+	text_table_name(table, "call",
+			row->in_mpi ? strings_format(table->report->profile->strings, "%s in %s",
+						     row->call->name, row->in_mpi->name)
+				    : row->call->name);
 	text_table_name(table, "from function", row->client ? row->client->name : "?");
 	text_table_name(table, "file", row->path ?: "[none]");
 }
