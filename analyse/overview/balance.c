@@ -286,7 +286,7 @@ void balance_find(struct balance *balance, const struct job *job)
 		find_threads(&tally);
 	if (balance->is_of_ranks && job->mpi_time && (tally.has_first_threads || !job->samples))
 		tally.column = job->mpi_time;
-	if (balance->members.count > 1 && job->duration > 0) {
+	if (tally.column && balance->members.count > 1 && job->duration > 0) {
 		const double least = tally.column == job->samples
 					     ? LEAST_TICKS_IN_STEP * (double)job->samples->counter.period
 					     : 1;

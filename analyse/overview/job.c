@@ -198,11 +198,11 @@ static void close_account(const struct job *job, struct lane *lane)
 	double known = 0;
 
 	lane->spent[SPENT_UNSEEN] = lane->spent[SPENT_BY_HELPER] = lane->spent[rest] = 0;
-	for (enum spending spending = 0; spending < SPENDINGS; spending++)
+	for (unsigned spending = 0; spending < SPENDINGS; spending++)
 		known += lane->spent[spending];
 	if (!lane->is_counted)
 		lane->span = known;
-	for (enum spending spending = 0; known > lane->span && spending < SPENDINGS; spending++)
+	for (unsigned spending = 0; known > lane->span && spending < SPENDINGS; spending++)
 		lane->spent[spending] *= lane->span / known;
 	lane->spent[rest] = fmax(lane->span - known, 0);
 	if (job->sees_waiting && lane->is_openmp && lane->thread != 1 &&
@@ -273,7 +273,7 @@ static void account(struct job *job)
 	choose_lanes(job);
 	for (struct lane *lane = job->lanes.items; lane < array_end(&job->lanes); lane++) {
 		if (!lane->is_counted)
-			for (enum spending spending = SPENT_IN_IO; spending < SPENDINGS; spending++)
+			for (unsigned spending = SPENT_IN_IO; spending < SPENDINGS; spending++)
 				lane->spent[spending] = 0;
 		close_account(job, lane);
 		longest = fmax(longest, lane->span / lane->threads);

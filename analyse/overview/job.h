@@ -84,7 +84,7 @@ static inline double lane_useful(const struct lane *lane)
 {
 	double sum = 0;
 
-	for (enum spending spending = 0; spending <= SPENT_QUEUED; spending++)
+	for (unsigned spending = 0; spending <= SPENT_QUEUED; spending++)
 		sum += lane->spent[spending];
 	return sum;
 }

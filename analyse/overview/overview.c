@@ -14,7 +14,7 @@ static double sum_of(const struct job *job, unsigned spendings)
 	double sum = 0;
 
 	for (uint32_t i = 0; i < job->lanes.count; i++)
-		for (enum spending spending = 0; spending < SPENDINGS; spending++)
+		for (unsigned spending = 0; spending < SPENDINGS; spending++)
 			sum += spendings & SPENT(spending) ? job->lanes.items[i].spent[spending] : 0;
 	return sum;
 }

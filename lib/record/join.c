@@ -53,8 +53,8 @@ static void add_context(struct builder *builder, uint32_t context)
 			if (node->depth <= done + CONTEXT_CHUNK)
 				sites[node->depth - 1 - done] = node->site;
 		for (uint32_t i = 0; i < CONTEXT_CHUNK && done + i < depth; i++)
-			add_site(builder,
-				 sites[i]); // NOLINT(clang-analyzer-core.CallAndMessage): each depth was met
+			// NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): each depth was met
+			add_site(builder, sites[i]);
 	}
 }
 

@@ -155,7 +155,7 @@ static bool take_rank_total(struct job_reader *reader, struct query *query)
 	bool is_sound = true;
 	*array_push(&reader->profile->rank_blocks) =
 		(struct rank_block){ query_int(query, 0), reader->column, PARTS, costs };
-	for (enum cost_part part = 0; part <= COST_IDLE; part++) {
+	for (unsigned part = 0; part <= COST_IDLE; part++) {
 		costs[part].part = part;
 		is_sound = is_sound && take_value(reader, query, 1 + (int)part, &costs[part].cumulative);
 	}

@@ -114,12 +114,13 @@ static void write_parts(const struct overview_page *p)
 		    "<section><h2>Wall time</h2>\n<svg class=\"strip\" viewBox=\"0 0 %d 1\" "
 		    "preserveAspectRatio=\"none\" aria-hidden=\"true\">",
 		    STRIP_WIDTH);
-	for (const struct overview_figure *part = overview->parts; part < end;
-	     x += part++->share * STRIP_WIDTH)
+	for (const struct overview_figure *part = overview->parts; part < end; part++) {
 		html_printf(out,
 			    "<rect class=\"spent-%s\" x=\"%.1f\" width=\"%.1f\" "
 			    "height=\"1\"><title>%s</title></rect>",
 			    part->key, x, part->share * STRIP_WIDTH, part->name);
+		x += part->share * STRIP_WIDTH;
+	}
 	html_printf(out, "</svg>\n<table><tbody class=\"parts\">\n");
 	for (const struct overview_figure *part = overview->parts; part < end; part++)
 		html_printf(out,

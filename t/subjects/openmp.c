@@ -165,7 +165,7 @@ static FRAME void at_critical(double seconds)
 #pragma omp critical
 	{
 		nap(is_first * seconds);
-		is_first = 0;
+		is_first = 0; // NOLINT(clang-analyzer-deadcode.DeadStores): the other thread reads it
 	}
 }
 
@@ -179,7 +179,7 @@ static FRAME void at_lock(double seconds)
 	{
 		omp_set_lock(&lock);
 		nap(is_first * seconds);
-		is_first = 0;
+		is_first = 0; // NOLINT(clang-analyzer-deadcode.DeadStores): the other thread reads it
 		omp_unset_lock(&lock);
 	}
 }
