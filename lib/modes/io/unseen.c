@@ -9,6 +9,7 @@
 #include "lib/modes/io/io.h"
 #include "lib/modes/io/paths.h"
 #include "lib/modes/resources/mmap.h"
+#include "lib/modes/time/kernel_names.h"
 #include "lib/options/values.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
@@ -17,12 +18,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-/* The loader and the library read a little themselves, the latter in /proc all the time. A sampler of CPU
- * time may also read /proc/kallsyms, once. */
+/* The loader and the library read a little themselves, the latter in /proc all the time. */
 enum {
 	LEAST_MAPPED_BYTES = 1 << 20,
 	SLACK_BYTES = 4 << 20,
-	KALLSYMS_BYTES = 32 << 20,
 	SLACK_BYTES_PER_SECOND = 32 << 10,
 	SLACK_PART = 20
 };
@@ -57,7 +56,7 @@ static void read_totals(void *argument)
 	struct rusage children = { 0 };
 	char text[256] = "";
 
-	*totals = (struct totals){ 0 };
+	*totals = (struct totals){ .seen = { kernel_names_bytes_read } };
 	SYS(getrusage, RUSAGE_CHILDREN, &children);
 	totals->faults_of_children =
 		sys_read_file("/proc/self/io", text, sizeof(text)) > 0 ? children.ru_minflt : -1;
@@ -96,14 +95,13 @@ static void compare(const struct totals *began, const struct totals *now)
 {
 	const uint64_t slack = SLACK_BYTES + process_age_ns() / NS_PER_SECOND * SLACK_BYTES_PER_SECOND *
 						     (process.options.wall ? threads_running() : 1);
-	const uint64_t kallsyms = process.options.cpu || process.options.wall ? KALLSYMS_BYTES : 0;
 
 	if (now->faults_of_children != began->faults_of_children || began->faults_of_children < 0)
 		return;
 	for (unsigned i = 0; i < (process.options.trace ? 1 : 2); i++) {
 		period.missed[i] +=
 			(int64_t)(now->kernel[i] - began->kernel[i] - (now->seen[i] - began->seen[i]));
-		if (at_least_zero(period.missed[i]) > slack + (i ? 0 : kallsyms) + now->seen[i] / SLACK_PART)
+		if (at_least_zero(period.missed[i]) > slack + now->seen[i] / SLACK_PART)
 			log_warning("%s lacks megabytes that the kernel has counted: the program also %s "
 				    "in ways that --io cannot see, such as system calls of its own",
 				    io_profiler.counters[IO_READ + i].name, i ? "writes" : "reads");
@@ -126,9 +124,10 @@ void unseen_end_period(bool compares)
 /* A child's totals start from zero. With -pk its requests do not. */
 void unseen_after_fork(void)
 {
-	period = (__typeof__(period)){ .state = process.options.keep_on_fork || recorder_is_paused()
-							? STOPPED
-							: RUNNING };
+	period =
+		(__typeof__(period)){ .state = process.options.keep_on_fork || recorder_is_paused() ? STOPPED
+												    : RUNNING,
+				      .began.seen = { kernel_names_bytes_read } };
 }
 
 /* MPI and others share memory through files, which is no I/O. */

@@ -2,6 +2,7 @@
  * first asked for. */
 #include "lib/modes/time/kernel_names.h"
 
+#include "lib/base/line_reader.h"
 #include "lib/base/pages.h"
 #include "lib/base/private_fds.h"
 #include "lib/base/sys.h"
@@ -25,11 +26,15 @@ static struct table {
 	char names[MAX_SYMBOLS * 32];
 } * _Atomic loaded;
 
+_Atomic uint64_t kernel_names_bytes_read;
+
 /* A line has an address, a type and a name. For a module's symbol, a tab and the module's name follow. */
-static void add_line(struct table *table, const char *line)
+static void add_line(char *line, uint64_t offset, void *argument)
 {
+	struct table *table = argument;
 	uint64_t address = 0;
 
+	store_relaxed(&kernel_names_bytes_read, offset);
 	for (; *line && *line != ' '; line++)
 		address = address << 4 | (uint64_t)(*line <= '9' ? *line - '0' : *line - 'a' + 10);
 	if (!address || strlen(line) < 4 || !strchr("tTwW", line[1]) || text_starts_with(line + 3, "__pfx_"))
@@ -47,22 +52,11 @@ static void read_symbols(void *argument)
 {
 	struct table *table = argument;
 	int fd = sys_open("/proc/kallsyms", O_RDONLY);
-	size_t carried = 0;
 
-	for (long got;
-	     fd >= 0 && (got = SYS(read, fd, table->lines + carried, sizeof(table->lines) - carried)) > 0;) {
-		char *line = table->lines, *end = line + carried + got;
-
-		for (char *newline; (newline = memchr(line, '\n', (size_t)(end - line)));
-		     line = newline + 1) {
-			*newline = '\0';
-			add_line(table, line);
-		}
-		carried = (size_t)(end - line);
-		memmove(table->lines, line, carried);
-	}
-	if (fd >= 0)
-		SYS(close, fd);
+	if (fd < 0)
+		return;
+	line_reader_run(fd, table->lines, sizeof(table->lines), add_line, table);
+	SYS(close, fd);
 }
 
 /* This is a Shell sort, because qsort() may call malloc(). Only the modules' symbols are out of order. */

@@ -11,4 +11,7 @@ bool kernel_names_load(void);
 /* The named site of the function that holds `address`, or 0. */
 uint32_t kernel_names_site(uint64_t address);
 
+/* How far the loading has got, which --io must not take for the program's reading. */
+extern HIDDEN _Atomic uint64_t kernel_names_bytes_read;
+
 #endif
