@@ -21,7 +21,7 @@ heap_is_right() {
 	same 450000 "$(taken "heap;cheap;kernel")" && same 45000000 "$(taken "heap;dear;kernel")" &&
 		same 50500 "$(taken "heap;loops")" && same 321 "$(taken "heap;sections")" && same 202100 "$(taken "heap;tasks")" &&
 		same 60000 "$(taken "heap;nested;dear;kernel")" && same 14 "$(taken "heap(;recursion)+")" &&
-		same 0 "$(sum out.gz MEM_TOTAL "^clone.*take$")"
+		same 36 "$(taken "heap;bare_nest")" && same 0 "$(sum out.gz MEM_TOTAL "^clone.*take$")"
 }
 
 # waited PATTERN: in ticks, of which each wait of the scene has 30.

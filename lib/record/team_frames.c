@@ -115,6 +115,22 @@ static uint32_t first_inner_frame(struct team_place place, const struct walk *wa
 	return 0;
 }
 
+/* Returns the library's frame that has called the body, as the opener has it below its hook and the runtime,
+ * or else `first`. It is the innermost frame if the body has ended in a jump to a hook. */
+static uint32_t caller_of_body(struct team_place place, const struct walk *walk, uint32_t first,
+			       uint32_t depth)
+{
+	uint32_t i = first;
+
+	if (place.phase != TEAM_WORKING || !place.has_hook_frame)
+		return first;
+	while (i <= depth && is_own(walk, i))
+		i++;
+	while (i <= depth && is_runtime(site_at(walk, i)))
+		i++;
+	return i <= depth && is_own(walk, i) ? i : first;
+}
+
 /* Returns the outermost of the frames from `first` on that end the stack, and are the runtime's or what it
  * calls to wait. Returns depth + 1 if the stack ends in the program's code. */
 static uint32_t first_of_last_call(const struct walk *walk, uint32_t first, uint32_t depth)
@@ -155,7 +171,7 @@ struct team_cut team_frames_cut(struct team_place place, const struct walk *walk
 	if (!first)
 		return whole;
 
-	const uint32_t call = first_of_last_call(walk, first, depth);
+	const uint32_t call = first_of_last_call(walk, caller_of_body(place, walk, first, depth), depth);
 	struct team_cut cut = { place.context, first, depth, .hides_before = call };
 	enum wait wait = WAIT_NONE;
 

@@ -83,6 +83,16 @@ static FRAME void nested(void)
 	omp_set_max_active_levels(1);
 }
 
+/* The compiler ends the outer body with a jump to the runtime. */
+static __attribute__((noinline)) void bare_nest(void)
+{
+	omp_set_max_active_levels(2);
+#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2)
+	take(9);
+	omp_set_max_active_levels(1);
+}
+
 static FRAME void recursion(int depth)
 {
 #pragma omp parallel num_threads(2)
@@ -105,6 +115,7 @@ static FRAME void heap(void)
 	sections();
 	tasks();
 	nested();
+	bare_nest();
 	recursion(100);
 }
 
