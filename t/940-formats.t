@@ -75,6 +75,12 @@ check 'time-axis: a merged dump of 65 ranks, and a database' '
 		same "$(sqlite3 timed.db "SELECT $table")" "$(sqlite3 again.db "SELECT $table")" || exit
 	done
 '
+check 'openmp: the constructs of a dump, of a merged dump of 65 ranks, and of a database' '
+	team=$T/formats/openmp && same "80 5200" "$(sum "$team/run.gz" OPENMP_ENTRIES) $(sum "$team/job.gz" OPENMP_ENTRIES)" &&
+	ipp-analyse --imbalance --csv "$team/run.gz" | grep "^openmp,uneven_team.*,0.3925,0.11,0.5025,0.895," &&
+	ipp-analyse --imbalance --csv "$team/job.gz" | grep "^openmp,.uneven_team at faults.c:151.,0.093," &&
+	zcat "$team/run.db.gz" >team.db && serve team.db && rows overview constructs | grep "^392.5 ms|.*|2|20|uneven_team at faults.c:151$"
+'
 check 'a version that is newer than the reader is refused by name' '
 	zcat "$T/formats/v1/run.gz" | sed s/ipp:format=1/ipp:format=99/ >future && exits 1 ipp-analyse future 2>err && grep "future.*version 99" err &&
 	zcat "$T/formats/v1/run.db.gz" >future.db && sqlite3 future.db "PRAGMA user_version = 99" &&

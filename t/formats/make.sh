@@ -1,7 +1,7 @@
 #!/bin/sh
-# make.sh FOLDER [time-axis|mpi-trace|traffic] - writes a sample of each format, with the programs on PATH.
+# make.sh FOLDER [time-axis|mpi-trace|traffic|openmp] - writes a sample of each format, with the programs on PATH.
 # With time-axis, the samples are of times, checkpoints and threads' stacks. With mpi-trace, they are traces with MPI's messages.
-# With traffic, they are of the bytes of MPI and of files. It needs root, to hide the host's name.
+# With traffic, they are of the bytes of MPI and of files, and with openmp of a team. It needs root, to hide the host's name.
 # This is for a new version of a format. The folders of released versions never change: later releases must read them.
 # Add the new files to SHA256SUMS, and what they hold to totals.
 set -eu
@@ -35,6 +35,21 @@ if [ "${2:-}" = time-axis ]; then
 	ipp-analyse --db run.db run.gz
 	gzip -n9 run.db
 	mkdir -p "$out" && mv run.gz killed.part.gz job.gz range.gz run.db.gz "$out"
+	exit
+fi
+
+if [ "${2:-}" = openmp ]; then
+	mkdir t && cp -r "$here/../subjects" "$here/../hazards" t/
+	cc -O1 -g -fopenmp -D_GNU_SOURCE -I. -o faults t/subjects/faults.c
+	unshare --uts sh -ec '
+		hostname node
+		for rank in $(seq 0 64); do PMI_RANK=$rank PMI_SIZE=65 bin/ipp -q -o job/run.gz ./faults uneven_team 0.1 & done
+		wait
+		bin/ipp -q -pp -pr -o run.gz ./faults uneven_team'
+	ipp-analyse --merge -o job.gz job
+	ipp-analyse --db run.db run.gz
+	gzip -n9 run.db
+	mkdir -p "$out" && mv run.gz job.gz run.db.gz "$out"
 	exit
 fi
 
