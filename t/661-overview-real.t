@@ -34,11 +34,24 @@ check 'an uneven OpenMP construct, by its source line, even if its threads sleep
 	set -- $(ipp-analyse --imbalance --csv job 2>/dev/null | grep -m 1 "^openmp," | cut -d , -f 3-6,10 | tr , " ") &&
 	between 0.33 0.45 "$1" && between 0.08 0.16 "$2" && between 0.84 0.96 "$4" && same 2 "$5"
 '
+check "a Python program has the same balance with the interpreter's frames and without" '
+	rm -rf job && for rank in 0 1; do
+		PMI_RANK=$rank PMI_SIZE=2 ipp -q -o job/out.gz /usr/bin/python3 -c "import time
+while time.process_time() < 0.2 + 0.3 * $rank: sum(range(1000))" || exit
+	done && ipp-analyse --flat job | grep -F "<module>" && ipp-analyse --overview --csv job | grep ^efficiency, >bare &&
+	grep balance-over-time bare && ipp-analyse --overview --csv --native job | grep ^efficiency, | diff - bare
+'
 check 'a healthy pool of threads' 'runs healthy_pool -pr && finds none'
 for mode in -pp -pr; do
-	check_full "$mode: healthy programs" 'for scene in healthy healthy_team healthy_pool; do runs $scene $mode && finds none || exit; done'
+	check_full "$mode: healthy programs" 'for scene in healthy healthy_team healthy_pool healthy_with_log; do runs $scene $mode && finds none || exit; done'
 	check_full "$mode: serial code, and a critical section" '
-		runs serial_part $mode && finds openmp-serial "in solve" && OMP_WAIT_POLICY=active runs critical $mode && finds openmp-critical "in critical"
+		runs serial_part $mode && finds openmp-serial "in solve" && runs driven_serial_part $mode && finds openmp-serial "in solve" &&
+		OMP_WAIT_POLICY=active runs critical $mode && finds openmp-critical "in critical"
+	'
+	check_full "$mode: threads that take turns, and uneven ones after a little OpenMP" '
+		runs moving_threads $mode && finds moving-imbalance "thread [23] is the slowest" &&
+		runs uneven_after_team $mode && finds thread-imbalance "thread 4.* refine" && OMP_WAIT_POLICY=passive runs moving_team $mode &&
+		finds "$(if [ $mode = -pp ]; then echo moving-imbalance; else echo openmp-imbalance; fi)"
 	'
 	check_full "$mode: uneven threads, small writes, temporaries and page faults" '
 		runs uneven_threads $mode && finds thread-imbalance "thread 3.* refine" && runs small_writes $mode && finds io "pwrite.*called by write_log" &&
@@ -63,4 +76,9 @@ for mpi in openmpi mpich; do
 		'
 	done
 done
+check_full 'a rank that sleeps, and one that starts late, are not blamed on MPI' '
+	ranks_run mpich one_sleeper -pp && finds not-running "Rank 1 does not run" && rm -rf job &&
+	mpi_run mpich 2 sh -c "sleep \$((2 * PMI_RANK)) && exec ipp -q -o job/out.gz ./mpich healthy" && finds late-start "rank 1 starts [12]\." &&
+	eval "$(ipp-analyse --overview job | sed -n "s/^ *\$ //p" | head -n 1)"
+'
 finish

@@ -86,6 +86,7 @@ static void find_threads(struct tally *tally)
 		*array_push(&tally->balance->members) =
 			(struct balance_member){ lane->process, ABSENT, lane->thread, 0 };
 	}
+	tally->balance->is_of_openmp = busiest && busiest->is_openmp;
 	tally->weight = 1;
 }
 
@@ -173,10 +174,11 @@ static void add_amounts(struct tally *tally)
 {
 	const struct job *job = tally->job;
 	const struct column *column = tally->column;
+	struct timed_list times = tally->steps ? job_times(job, column) : (struct timed_list){ 0 };
 
-	for (uint32_t i = 0; tally->steps && i < column->times.count; i++)
-		add_place(tally, column->times.items[i].place, column->times.items[i].bin,
-			  column->times.items[i].value);
+	for (uint32_t i = 0; i < times.count; i++)
+		add_place(tally, times.items[i].place, times.items[i].bin, times.items[i].value);
+	array_free(&times);
 	for (uint32_t place = 0; !tally->steps && place < column->amounts.count; place++)
 		add_place(tally, place, 0, column->amounts.items[place].value);
 	add_summed_ranks(tally);
@@ -332,14 +334,14 @@ const char *balance_member_name(const struct balance *balance, const struct job 
 const char *balance_movement(const struct balance *balance, const struct job *job)
 {
 	const struct time_axis *axis = &job->profile->axis;
-	const bool is_in_order = !balance->stretches[1].excess ||
+	const bool is_in_order = balance->stretches[1].excess <= 0 ||
 				 balance->stretches[0].bins.first < balance->stretches[1].bins.first;
 	const char *clause = "";
 
 	for (unsigned i = 0; i < LENGTH(balance->stretches); i++) {
 		const struct slow_stretch *stretch = &balance->stretches[is_in_order ? i : 1 - i];
 
-		if (stretch->excess)
+		if (stretch->excess > 0)
 			clause = strings_format(job->profile->strings, "%s%s%s%s from %s to %s", clause,
 						i ? ", and " : "",
 						balance_member_name(balance, job, stretch->member),

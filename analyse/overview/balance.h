@@ -23,7 +23,7 @@ struct slow_stretch {
 
 struct balance {
 	ARRAY(struct balance_member) members; /* with fewer than two, the rest is 0 */
-	bool is_of_ranks;
+	bool is_of_ranks, is_of_openmp;       /* with neither, it is of other threads */
 	double mean, max;
 	uint32_t slowest;
 	bool is_noise; /* sampling alone could make the slowest stand out so far */
@@ -42,7 +42,7 @@ void balance_free(struct balance *balance);
 /* What an imbalance that moves costs, beyond the one that the totals show. */
 static inline double balance_hidden(const struct balance *balance)
 {
-	return balance->max_over_time ? balance->max_over_time - balance->max : 0;
+	return balance->max_over_time > 0 ? balance->max_over_time - balance->max : 0;
 }
 
 /* Returns "rank 3" or "thread 2", interned. */

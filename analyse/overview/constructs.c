@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyse/base/names.h"
+#include "analyse/transform/clients.h"
 
 /* What one lane did in one body. */
 struct share {
@@ -62,7 +63,8 @@ static void add_samples(struct finder *finder, const struct column *column)
 			const enum spending spending =
 				node == innermost ? job->spendings[leaf] : SPENT_COMPUTING;
 
-			if (last_places[share->body] == place + 1 || (node != innermost && !share->entries))
+			if (last_places[share->body] == place + 1 ||
+			    (node != innermost && share->entries <= 0))
 				continue;
 			last_places[share->body] = place + 1;
 			if (value > finder->largest[share->body].value)
@@ -97,7 +99,7 @@ static const struct share *add_team(const struct finder *finder, const struct sh
 	for (; share < end && !compare_shares(first, share, (void *)lanes); share++) {
 		const double threads = lanes[share->lane].threads;
 
-		if (!share->entries && !share->work && !share->barrier && !share->critical)
+		if (share->entries <= 0 && share->work <= 0 && share->barrier <= 0 && share->critical <= 0)
 			continue;
 		copies = fmax(copies, threads);
 		team.threads += threads;
@@ -108,7 +110,7 @@ static const struct share *add_team(const struct finder *finder, const struct sh
 		team.barrier += share->barrier;
 		team.critical += share->critical;
 	}
-	if (!copies)
+	if (copies <= 0)
 		return share;
 	*teams += copies;
 	sum->threads += team.threads;
@@ -129,7 +131,8 @@ static const struct function *named_opener(const struct job *job, uint32_t node)
 {
 	for (node = job->view.mapped_nodes.items[node]; node && node != NO_INDEX;
 	     node = job->view.tree.nodes.items[node].parent)
-		if (view_node_function(&job->view, node)->symbol[0] != '@')
+		if (view_node_function(&job->view, node)->symbol[0] != '@' &&
+		    clients_include(view_node_function(&job->view, node)))
 			return view_node_function(&job->view, node);
 	return NULL;
 }
@@ -186,7 +189,7 @@ void constructs_find(struct constructs *constructs, const struct job *job)
 
 		while (share < end && share->body == body)
 			share = add_team(&finder, share, &sum, &teams);
-		if (sum.max || sum.barrier || sum.critical)
+		if (sum.max > 0 || sum.barrier > 0 || sum.critical > 0)
 			*array_push(&constructs->list) = finish(&finder, body, sum, teams);
 	}
 	array_sort(&constructs->list, compare_constructs, NULL);

@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "analyse/model/runs.h"
-#include "analyse/model/times.h"
+#include "analyse/overview/roles.h"
 
 /* A thread is left out if it runs for less than the first share of its own time, and for less than the second
- * of what the busiest thread of its rank does. The second keeps threads that all queue for one lock. */
+ * of what the busiest thread of its rank does. The second keeps threads that all queue for one lock. A loner,
+ * such as a thread that writes a log, has to pass the second. */
 #define LEAST_OF_OWN_TIME 0.05
 #define LEAST_OF_BUSIEST 0.2
 
@@ -32,6 +33,15 @@ double job_life(const struct job *job, int64_t process, struct bin_range bins)
 		    0);
 }
 
+double job_start(const struct job *job, int64_t process)
+{
+	const struct profile *profile = job->profile;
+
+	return profile->axis.bins ? fmax((double)profile->start_offsets.items[process],
+					 (double)time_axis_edge_ns(&profile->axis, profile->bins.first))
+				  : 0;
+}
+
 static bool is_left_out(const struct job *job, int64_t process)
 {
 	return process != ABSENT && job->has_ranks && job_rank(job, process) == ABSENT;
@@ -45,11 +55,7 @@ static double find_duration(const struct job *job)
 
 	for (uint32_t i = 0; i < profile->processes.count; i++) {
 		const double life = job_life(job, i, profile->bins);
-		const double own =
-			profile->axis.bins
-				? fmax((double)profile->start_offsets.items[i],
-				       (double)time_axis_edge_ns(&profile->axis, profile->bins.first))
-				: 0;
+		const double own = job_start(job, i);
 
 		if (life > 0 && !is_left_out(job, i)) {
 			start = fmin(start, own);
@@ -140,8 +146,12 @@ static void add_column(struct job *job, const struct column *column)
 
 static void find_bins(struct job *job)
 {
-	for (uint32_t i = 0; job_is_timed(job, job->samples) && i < job->samples->times.count; i++) {
-		const struct timed_amount *part = &job->samples->times.items[i];
+	if (!job_is_timed(job, job->samples))
+		return;
+
+	struct timed_list times = job_times(job, job->samples);
+
+	for (const struct timed_amount *part = times.items; part < array_end(&times); part++) {
 		struct lane *lane = job_lane(job, part->place);
 
 		if (lane && (!lane->bins.end || part->bin < lane->bins.first))
@@ -149,6 +159,7 @@ static void find_bins(struct job *job)
 		if (lane && part->bin >= lane->bins.end)
 			lane->bins.end = part->bin + 1;
 	}
+	array_free(&times);
 }
 
 /* Sets `threads`, and returns the lives of the processes that have the lane's thread. */
@@ -179,7 +190,7 @@ static void find_span(const struct job *job, struct lane *lane)
 	const bool is_lifelong = lane->thread == 1 || lane->is_openmp;
 	const double lives = find_lives(job, lane, is_lifelong ? job->profile->bins : lane->bins);
 
-	if (lane->thread == ABSENT || !lives)
+	if (lane->thread == ABSENT || lives <= 0)
 		return;
 	if (is_lifelong && lane->process == ABSENT)
 		lane->span = lives;
@@ -205,8 +216,7 @@ static void close_account(const struct job *job, struct lane *lane)
 	for (unsigned spending = 0; known > lane->span && spending < SPENDINGS; spending++)
 		lane->spent[spending] *= lane->span / known;
 	lane->spent[rest] = fmax(lane->span - known, 0);
-	if (job->sees_waiting && lane->is_openmp && lane->thread != 1 &&
-	    lane->spent[rest] > sampled_waiting) {
+	if (job->sees_waiting && lane_is_worker(lane) && lane->spent[rest] > sampled_waiting) {
 		lane->spent[SPENT_IDLE] += lane->spent[rest] - sampled_waiting; /* before it was started */
 		lane->spent[rest] = sampled_waiting;
 	}
@@ -229,12 +239,12 @@ static void choose_lanes(struct job *job)
 			const double running = lane->running / lane->threads;
 
 			if (pass)
-				lane->is_counted = lane->span > 0 && !lane->spent[SPENT_BY_HELPER] &&
+				lane->is_counted = lane->span > 0 && lane->spent[SPENT_BY_HELPER] <= 0 &&
 						   (lane == busiest->lane || lane->is_openmp ||
-						    (lane->thread != ABSENT &&
+						    (lane->thread != ABSENT && !lane->is_loner &&
 						     lane->running >= LEAST_OF_OWN_TIME * lane->span) ||
 						    running > LEAST_OF_BUSIEST * busiest->running);
-			else if (lane->span > 0 && !lane->spent[SPENT_BY_HELPER] &&
+			else if (lane->span > 0 && lane->spent[SPENT_BY_HELPER] <= 0 &&
 				 (!busiest->lane || running > busiest->running ||
 				  (running == busiest->running && lane->thread == 1 &&
 				   lane->span > busiest->lane->span / 2)))
@@ -267,6 +277,7 @@ static void account(struct job *job)
 	add_column(job, job->io_time);
 	add_column(job, job->entries);
 	find_bins(job);
+	roles_find(job);
 	job->was_paused = was_paused(job);
 	for (uint32_t i = 0; i < job->lanes.count; i++)
 		find_span(job, &job->lanes.items[i]);
@@ -278,8 +289,10 @@ static void account(struct job *job)
 		close_account(job, lane);
 		longest = fmax(longest, lane->span / lane->threads);
 	}
-	job->duration = find_duration(job) ?: longest;
-	for (uint32_t i = 0; job->duration && i < job->lanes.count; i++)
+	job->duration = find_duration(job);
+	if (job->duration <= 0)
+		job->duration = longest;
+	for (uint32_t i = 0; job->duration > 0 && i < job->lanes.count; i++)
 		job->threads += job->lanes.items[i].is_counted ? job->lanes.items[i].span / job->duration : 0;
 }
 
@@ -350,5 +363,5 @@ double job_mean(const struct job *job, enum spending spending)
 
 	for (uint32_t i = 0; i < job->lanes.count; i++)
 		sum += job->lanes.items[i].is_counted ? job->lanes.items[i].spent[spending] : 0;
-	return job->threads ? sum / job->threads : 0;
+	return job->threads > 0 ? sum / job->threads : 0;
 }

@@ -3,6 +3,7 @@
 #ifndef ANALYSE_OVERVIEW_JOB_H
 #define ANALYSE_OVERVIEW_JOB_H
 
+#include "analyse/model/times.h"
 #include "analyse/overview/bodies.h"
 #include "analyse/transform/rank_rows.h"
 #include "analyse/transform/spending.h"
@@ -15,11 +16,12 @@ struct lane {
 	/* The members above are the key. */
 	double spent[SPENDINGS]; /* they add up to `span` */
 	double span;
-	double running;        /* as far as the modes can tell */
-	double threads;        /* that it stands for */
-	struct bin_range bins; /* in which it has samples; empty if that is unknown */
-	bool is_openmp;
-	bool is_counted; /* it is not one of the threads that hardly do anything but wait */
+	double running;            /* as far as the modes can tell */
+	double threads;            /* that it stands for */
+	struct bin_range bins;     /* in which it has samples; empty if that is unknown */
+	bool is_openmp, is_opener; /* an opener is the oldest of a process's OpenMP threads */
+	bool is_loner;             /* nothing else runs the function with which it starts */
+	bool is_counted;           /* it is not one of the threads that hardly do anything but wait */
 };
 
 struct job {
@@ -66,6 +68,9 @@ enum spending job_spending(const struct job *job, const struct column *column, u
 /* For how long a process lived within some bins or, if there is no axis, at all. */
 double job_life(const struct job *job, int64_t process, struct bin_range bins);
 
+/* When a process began, but not before the range; 0 if there is no axis. */
+double job_start(const struct job *job, int64_t process);
+
 /* The time that a thread that is counted spent on it, on average. */
 double job_mean(const struct job *job, enum spending spending);
 
@@ -77,6 +82,17 @@ static inline int64_t job_rank(const struct job *job, int64_t process)
 static inline bool job_is_timed(const struct job *job, const struct column *column)
 {
 	return job->profile->axis.bins && column && column->timed_dumps == column->dumps;
+}
+
+/* Returns a list for array_free(). */
+static inline struct timed_list job_times(const struct job *job, const struct column *column)
+{
+	return times_list(job->profile, (uint32_t)(column - job->profile->columns.items), NULL);
+}
+
+static inline bool lane_is_worker(const struct lane *lane)
+{
+	return lane->is_openmp && !lane->is_opener;
 }
 
 /* The time in which a thread did what a run on one thread would have to do too. */

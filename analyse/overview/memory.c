@@ -22,7 +22,7 @@ static double *find_peaks(const struct profile *profile)
 				     (double)(parts->peak > parts->size ? parts->peak : parts->size));
 	}
 	for (uint32_t i = 0; i < profile->processes.count; i++)
-		peaks[i] = peaks[i] ?: fmax((double)profile->processes.items[i].max_rss, 0);
+		peaks[i] = peaks[i] > 0 ? peaks[i] : fmax((double)profile->processes.items[i].max_rss, 0);
 	return peaks;
 }
 
@@ -133,9 +133,9 @@ void overview_find_memory(struct overview *overview)
 	find_groups(overview, peaks);
 	for (uint32_t i = 0; i < profile->processes.count; i++)
 		most = peaks[i] > peaks[most] ? i : most;
-	if (profile->processes.count && peaks[most] && overview->ranks.count > 1)
+	if (profile->processes.count && peaks[most] > 0 && overview->ranks.count > 1)
 		overview->memory = describe_ranks(overview);
-	else if (profile->processes.count && peaks[most])
+	else if (profile->processes.count && peaks[most] > 0)
 		overview->memory =
 			profile->processes.count == 1
 				? strings_format(profile->strings, "%s.", BYTES(peaks[most]))

@@ -22,7 +22,7 @@ static double sum_of(const struct job *job, unsigned spendings)
 static bool has_openmp(const struct job *job)
 {
 	for (uint32_t i = 0; i < job->lanes.count; i++)
-		if (job->lanes.items[i].is_openmp && job->lanes.items[i].thread != 1)
+		if (lane_is_worker(&job->lanes.items[i]))
 			return true;
 	return false;
 }
@@ -66,7 +66,7 @@ static void find_parts(struct overview *overview)
 	};
 
 	overview->thread_time = sum_of(job, ~0U);
-	for (size_t i = 0; overview->thread_time && i < LENGTH(parts); i++) {
+	for (size_t i = 0; overview->thread_time > 0 && i < LENGTH(parts); i++) {
 		const double share = sum_of(job, parts[i].spendings) / overview->thread_time;
 
 		if (parts[i].is_always_shown || share >= LEAST_SHOWN_SHARE)
@@ -89,11 +89,11 @@ static void find_efficiencies(struct overview *overview)
 	const struct job *job = &overview->job;
 	const char *member = balance->is_of_ranks ? "rank" : "thread";
 
-	if (balance->members.count < 2 || !balance->max)
+	if (balance->members.count < 2 || balance->max <= 0)
 		return;
 	add_efficiency(overview, "load-balance", "Load balance", balance->mean / balance->max,
 		       SAY(overview, "the average %s's useful time over the slowest's", member));
-	if (balance->max_over_time)
+	if (balance->max_over_time > 0)
 		add_efficiency(overview, "balance-over-time", "Balance over time",
 			       balance->mean / balance->max_over_time,
 			       SAY(overview, "the same within each step of %s",
@@ -117,7 +117,7 @@ static void find_efficiencies(struct overview *overview)
 
 static double share_of(const struct overview *overview, unsigned spendings)
 {
-	return overview->thread_time ? sum_of(&overview->job, spendings) / overview->thread_time : 0;
+	return overview->thread_time > 0 ? sum_of(&overview->job, spendings) / overview->thread_time : 0;
 }
 
 static void advise(struct overview *overview, bool is_wanted, const char *sentence)
@@ -172,7 +172,7 @@ static void find_headline(struct overview *overview)
 		overview->hosts.count > 1
 			? SAY(overview, " on %s", counted(overview, overview->hosts.count, "host", "hosts"))
 			: "",
-		threads && job->samples
+		threads > 0 && job->samples
 			? SAY(overview, ", %s at work", counted(overview, threads, "thread", "threads"))
 			: "",
 		job->runs > 1 ? SAY(overview, "; the mean of %u runs", job->runs) : "");

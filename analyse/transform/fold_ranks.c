@@ -18,7 +18,8 @@ static void store_block(struct profile *profile, const struct member_costs *per_
 	for (uint32_t i = 0; i < per_member->present.count; i++) {
 		const uint32_t function = per_member->present.items[i];
 
-		for (unsigned part = 0; part <= COST_IDLE; part++) {
+		for (unsigned k = 0; k <= COST_IDLE; k++) {
+			const enum cost_part part = (enum cost_part)k;
 			const struct rank_cost cost = share_part(&per_member->shares[function], part);
 
 			if (part == COST_OUTSIDE_MPI || cost.self || cost.cumulative)

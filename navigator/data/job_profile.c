@@ -156,7 +156,7 @@ static bool take_rank_total(struct job_reader *reader, struct query *query)
 	*array_push(&reader->profile->rank_blocks) =
 		(struct rank_block){ query_int(query, 0), reader->column, PARTS, costs };
 	for (unsigned part = 0; part <= COST_IDLE; part++) {
-		costs[part].part = part;
+		costs[part].part = (enum cost_part)part;
 		is_sound = is_sound && take_value(reader, query, 1 + (int)part, &costs[part].cumulative);
 	}
 	return is_sound;

@@ -175,7 +175,7 @@ static void write_groups(const struct overview_page *p, const struct overview_gr
 {
 	struct html *out = p->timed.out;
 
-	if (groups->count < 2 || !groups->items[0].memory)
+	if (groups->count < 2 || groups->items[0].memory <= 0)
 		return;
 	html_printf(out, "<table><tbody class=\"memory\">\n");
 	for (const struct overview_group *each = groups->items;
@@ -229,7 +229,7 @@ static void write_constructs(const struct overview_page *p)
 		for (size_t k = 0; k < LENGTH(times); k++)
 			html_printf(page->out, "<td>%s</td>", format_time(times[k]).text);
 		html_printf(page->out, "<td>%.0f</td><td>%s</td><td class=\"name\">", each->threads,
-			    each->openings ? format_count(llround(each->openings)).text : "");
+			    each->openings > 0 ? format_count(llround(each->openings)).text : "");
 		if (each->opener) {
 			write_function(page, each->opener);
 			html_printf(page->out, ", in ");

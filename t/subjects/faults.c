@@ -107,13 +107,22 @@ static FRAME void one_writer(void)
 	}
 }
 
+static FRAME void one_sleeper(void)
+{
+	FOR_EACH_STEP
+	{
+		solve(0.5);
+		if (rank == 1)
+			usleep((useconds_t)(step_seconds() * 1e6));
+		reduce();
+	}
+}
+
 int main(int argc, char **argv)
 {
-	static const struct scene scenes[] = { { "healthy", healthy },
-					       { "uneven", uneven },
-					       { "moving", moving },
-					       { "chatty", chatty },
-					       { "one_writer", one_writer } };
+	static const struct scene scenes[] = { { "one_sleeper", one_sleeper }, { "healthy", healthy },
+					       { "uneven", uneven },           { "moving", moving },
+					       { "chatty", chatty },           { "one_writer", one_writer } };
 
 	MPI_Init(&argc, &argv);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -231,6 +240,67 @@ static FRAME void uneven_threads(void)
 	in_threads(uneven_work);
 }
 
+static FRAME void uneven_after_team(void)
+{
+#pragma omp parallel num_threads(2)
+	solve(0.3);
+	uneven_threads();
+}
+
+static FRAME void *drive(void *number)
+{
+	if (number)
+		serial_part();
+	return NULL;
+}
+
+static FRAME void driven_serial_part(void)
+{
+	in_threads(drive);
+}
+
+static pthread_barrier_t barrier;
+
+static FRAME void *take_turns(void *number)
+{
+	FOR_EACH_STEP
+	{
+		solve(step / 5 % 2 == (long)number ? 2 : 0.2);
+		pthread_barrier_wait(&barrier);
+	}
+	return NULL;
+}
+
+static FRAME void moving_threads(void)
+{
+	pthread_barrier_init(&barrier, NULL, 2);
+	in_threads(take_turns);
+}
+
+static FRAME void moving_team(void)
+{
+	FOR_EACH_STEP
+	{
+#pragma omp parallel num_threads(2)
+		solve(step / 5 % 2 == omp_get_thread_num() ? 2 : 0.2);
+	}
+}
+
+static FRAME void *keep_log(void *unused)
+{
+	while (usleep((useconds_t)(step_seconds() * 1e6)) == 0)
+		solve(0.12);
+	return unused;
+}
+
+static FRAME void healthy_with_log(void)
+{
+	pthread_t logger;
+
+	pthread_create(&logger, NULL, keep_log, NULL);
+	solve(2 * STEPS);
+}
+
 static FRAME void poll_server(void)
 {
 	usleep((useconds_t)(step_seconds() * 1e6));
@@ -286,6 +356,11 @@ int main(int argc, char **argv)
 		{ "critical", critical },
 		{ "locked", locked },
 		{ "uneven_threads", uneven_threads },
+		{ "uneven_after_team", uneven_after_team },
+		{ "driven_serial_part", driven_serial_part },
+		{ "moving_threads", moving_threads },
+		{ "moving_team", moving_team },
+		{ "healthy_with_log", healthy_with_log },
 		{ "sleepy", sleepy },
 		{ "small_writes", small_writes },
 		{ "temporaries", temporaries },

@@ -15,7 +15,8 @@ static void put_movement(const struct imbalance_report *table, const struct job 
 
 	balance_find(&balance, job);
 	if (balance.is_of_ranks == (table->over == KEY_RANK) && table->over != KEY_PROCESS &&
-	    balance.stretches[0].excess && 100 * balance_hidden(&balance) > LEAST_PERCENT * job->duration) {
+	    balance.stretches[0].excess > 0 &&
+	    100 * balance_hidden(&balance) > LEAST_PERCENT * job->duration) {
 		fputs(table->report->options->csv ? "" : "\n", table->screen.out);
 		report_remark(table->report, table->screen.out,
 			      "The totals hide an imbalance that moves: balance at every moment would save "
@@ -41,7 +42,7 @@ static void put_construct(struct imbalance_report *table, const struct job *job,
 			TIME(construct->saving), construct->is_noise ? '~' : ' ', WIDTH, TIME(construct->min),
 			WIDTH, TIME(construct->mean), WIDTH, TIME(construct->max), WIDTH,
 			TIME(construct->barrier), WIDTH, TIME(construct->critical), construct->threads, WIDTH,
-			construct->openings ? amount_text(UNIT_COUNT, construct->openings).text : "?");
+			construct->openings > 0 ? amount_text(UNIT_COUNT, construct->openings).text : "?");
 
 		name = construct_name(
 			construct,

@@ -93,6 +93,9 @@ static const char *command_of(const struct writer *writer, const struct finding 
 		options = "--imbalance";
 	else if (finding->evidence == EVIDENCE_QUEUE)
 		options = "--top 5 --focus 'waiting for a CPU'";
+	else if (finding->function && finding->function->name[0] == '[')
+		options = SAY(writer, "--top 5 --focus '%.*s'",
+			      (int)strcspn(finding->function->name + 1, "]'"), finding->function->name + 1);
 	else if (finding->function)
 		options = SAY(writer, "--top 5%s", pattern_of(writer, finding->function));
 
@@ -151,7 +154,7 @@ static void put_group_cells(struct writer *writer, const struct overview_group *
 	csv_text(&writer->csv, "host", group->host);
 	csv_number(&writer->csv, "ranks", group->ranks, 0);
 	csv_number(&writer->csv, "processes", group->processes, 0);
-	csv_amount(&writer->csv, "memory", UNIT_BYTES, group->memory ?: NAN);
+	csv_amount(&writer->csv, "memory", UNIT_BYTES, group->memory > 0 ? group->memory : NAN);
 	csv_amount(&writer->csv, "useful", UNIT_NANOSECONDS, group->useful);
 	csv_end_row(&writer->csv);
 }
@@ -174,7 +177,7 @@ static void put_groups(struct writer *writer, const struct overview_groups *grou
 			put_group_cells(writer, group, is_of_ranks);
 		else
 			fprintf(out, "%11s  %11s  %6" PRId64 "  %s\n",
-				group->memory ? amount_text(UNIT_BYTES, group->memory).text : "?",
+				group->memory > 0 ? amount_text(UNIT_BYTES, group->memory).text : "?",
 				isnan(group->useful) ? "-"
 						     : amount_text(UNIT_NANOSECONDS, group->useful).text,
 				is_of_ranks ? group->rank : group->ranks,
