@@ -94,13 +94,6 @@ __attribute__((constructor)) static void construct(int argc, char **argv, char *
 		start(argv, is_first);
 }
 
-static int read_unloads(struct dl_phdr_info *info, size_t size, void *unloads)
-{
-	(void)size;
-	*(unsigned long long *)unloads = info->dlpi_subs;
-	return 1;
-}
-
 static void forget_earlier_occupant(struct slots_object *object, enum slots_occasion occasion)
 {
 	(void)occasion;
@@ -116,12 +109,10 @@ static void pass_over(struct slots_object *object, enum slots_occasion occasion)
  * thread may load an object before that hook has looked. A new object often gets the same addresses, and even
  * the same link map. So whatever was known there is dropped before its code runs. The caller holds the
  * loader's lock. */
-static void notice_unloads(void)
+static void notice_unloads(unsigned long long unloads)
 {
 	static unsigned long long loads_seen, unloads_seen;
-	unsigned long long unloads = 0;
 
-	dl_iterate_phdr(read_unloads, &unloads);
 	slots_visit_new(&loads_seen, SLOTS_IN_GMON_START,
 			unloads != unloads_seen ? forget_earlier_occupant : pass_over);
 	unloads_seen = unloads;
@@ -144,10 +135,14 @@ void __gmon_start__(void)
 		start(__libc_stack_end + 1, true);
 		return;
 	}
-	if (is_first_copy)
-		versions_rebind(SLOTS_IN_GMON_START);
+	if (!is_first_copy)
+		return;
+
+	const unsigned long long unloads = slots_enter_gmon_start();
+
+	versions_rebind(SLOTS_IN_GMON_START);
 	if (process.profiled) {
-		notice_unloads();
+		notice_unloads(unloads);
 		/* These come first, so that --count stands in front of the hooks that they install. */
 		deep_plugins_rebind(SLOTS_IN_GMON_START);
 		redirect_new_objects(SLOTS_IN_GMON_START);

@@ -150,12 +150,34 @@ static int with_list_locked(struct dl_phdr_info *info, size_t size, void *argume
 		dl_iterate_phdr(visit_object, scan);
 	}
 	if (scan->is_complete)
-		*scan->loads_seen = info->dlpi_adds;
+		__atomic_store_n(scan->loads_seen, info->dlpi_adds, __ATOMIC_RELEASE);
 	return 1;
+}
+
+static THREAD_LOCAL unsigned long long loads_at_gmon_start;
+
+static int read_counts(struct dl_phdr_info *info, size_t size, void *unloads)
+{
+	(void)size;
+	loads_at_gmon_start = info->dlpi_adds;
+	*(unsigned long long *)unloads = info->dlpi_subs;
+	return 1;
+}
+
+unsigned long long slots_enter_gmon_start(void)
+{
+	unsigned long long unloads = 0;
+
+	dl_iterate_phdr(read_counts, &unloads);
+	return unloads;
 }
 
 bool slots_visit_new(unsigned long long *loads_seen, enum slots_occasion occasion, slots_visitor *visit)
 {
+	if (occasion == SLOTS_IN_GMON_START &&
+	    __atomic_load_n(loads_seen, __ATOMIC_ACQUIRE) == loads_at_gmon_start)
+		return true;
+
 	struct scan scan = { loads_seen, occasion, visit, .is_complete = true };
 	int saved_errno = errno;
 

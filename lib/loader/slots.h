@@ -33,6 +33,10 @@ enum slots_occasion { SLOTS_AT_START, SLOTS_IN_GMON_START, SLOTS_AFTERWARDS };
 
 typedef void slots_visitor(struct slots_object *object, enum slots_occasion occasion);
 
+/* Must come before this thread's visits with SLOTS_IN_GMON_START, so that they can tell at no cost when
+ * nothing is new, as for most objects. Returns the loader's count of unloads. */
+unsigned long long slots_enter_gmon_start(void);
+
 /* Visits the host's objects that may have been loaded since the last call with this `loads_seen`, which
  * starts as 0. An object may be visited again. The visitor runs under the lock of dl_iterate_phdr(), which
  * keeps objects mapped and other visitors out. Returns false if an object had to be left for later, since
