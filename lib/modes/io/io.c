@@ -3,6 +3,7 @@
 
 #include "lib/loader/exports.h"
 #include "lib/modes/io/descriptors.h"
+#include "lib/modes/io/paths.h"
 #include "lib/modes/io/streams.h"
 #include "lib/modes/io/unseen.h"
 #include "lib/process/log.h"
@@ -18,7 +19,7 @@ static struct pool records;
 
 static bool start(void)
 {
-	if (!fd_table_start(&descriptors)) {
+	if (!fd_table_start(&descriptors) || !paths_start()) {
 		log_warning("I/O is not profiled: ipp could not get memory");
 		return false;
 	}

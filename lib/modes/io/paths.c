@@ -2,6 +2,7 @@
  * beyond a bound, or find a site that is not there yet and ask named_site(), which gives the same one. */
 #include "lib/modes/io/paths.h"
 
+#include "lib/base/arena.h"
 #include "lib/process/log.h"
 #include "lib/unwind/named_sites.h"
 
@@ -18,9 +19,14 @@ enum { FREE_FILES = 3072, MAX_FILES = 4096, FEW_IN_FOLDER = 16, MAX_GROUPS = 512
 static struct slot {
 	_Atomic uint64_t key;
 	_Atomic uint32_t site, files;
-} slots[SLOTS];
+} * slots;
 
 static _Atomic unsigned file_count, group_count;
+
+bool paths_start(void)
+{
+	return (slots = arena_take_sparse(SLOTS * sizeof(*slots)));
+}
 
 static struct slot *slot_of(const char *name, bool may_add)
 {

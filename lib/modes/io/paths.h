@@ -6,6 +6,9 @@
 
 #include "lib/base/base.h"
 
+/* Must come before the rest. Returns false when there is no memory. */
+bool paths_start(void);
+
 /* `path` is absolute and has no symbolic links. It may be overwritten. Its buffer has PATH_MAX bytes. */
 uint32_t paths_of_file(char *path);
 
