@@ -9,7 +9,7 @@ layered >layers && ipp-analyse --db layers.db layers && sourced || exit 1
 
 check 'an export has every view of every counter, and no link that leads nowhere' '
 	ipp-navigator --export new/site long.gz -b short.gz >said && grep "open new/site/index.html" said && grep "hold source code" said &&
-	same "cumulative flame function heap libraries path self source timeline tree" "$(crawl "file://$PWD/new/site/index.html" 1000)" &&
+	same "cumulative flame function heap libraries overview path self source timeline tree" "$(crawl "file://$PWD/new/site/index.html" 1000)" &&
 	grep -qF "kept = malloc(1000);" new/site/source-*.html && grep -F "+4.9 KiB" new/site/index.html
 '
 check 'it keeps to its limit, and says what it left out' '

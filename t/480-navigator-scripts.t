@@ -83,9 +83,9 @@ hostile() {
 AS_TEXT='!document.querySelector("#planted") && document.querySelector("main").textContent.split("<b id=planted").length > 4'
 check 'hostile names are text on every page, served and exported' '
 	hostile "<b id=planted>" && serve "<b id=planted>" -b "<b id=planted>" && ipp-navigator --export evil "<b id=planted>" &&
-	same "cumulative flame function graph heap imbalance libraries matches path processes ranks ratios regions self source states threads timeline tree" \
+	same "cumulative flame function graph heap imbalance libraries matches overview path processes ranks ratios regions self source states threads timeline tree" \
 		"$(crawl "$url" 2)" &&
-	same "cumulative flame function heap imbalance libraries path processes ranks ratios regions self source states threads timeline tree" \
+	same "cumulative flame function heap imbalance libraries overview path processes ranks ratios regions self source states threads timeline tree" \
 		"$(crawl "file://$PWD/evil/index.html" 1000)" &&
 	browse open "${url}graph?rank=2" print "$AS_TEXT" open "${url}tree" print "$AS_TEXT" open "${url}source?rank=6" print "$AS_TEXT" \
 		open "file://$PWD/evil/flame.html" click ".frame:last-child rect" key / type "$MARKUP" print "$AS_TEXT" \
