@@ -51,7 +51,7 @@ INLINE void recorder_leave(struct recorder *recorder)
 /* Returns the path of the calling thread's stack from a hook's caller on, with all that join.h adds. */
 INLINE struct path *recorder_walk(struct recorder *recorder, struct position caller)
 {
-	if (unlikely(load_relaxed(&python.is_on) | load_relaxed(&join_is_needed)))
+	if (unlikely((int)load_relaxed(&python.is_on) | (int)load_relaxed(&join_is_needed)))
 		return join_from_call(recorder, caller.pc, caller.sp, caller.fp, false);
 	return walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
 }
