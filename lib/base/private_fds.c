@@ -11,10 +11,6 @@
 #include <string.h>
 #include <sys/select.h>
 
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
-
 #define THREAD_WITHOUT_FILES \
 	(CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_VFORK)
 

@@ -186,3 +186,11 @@ const char *sys_error_text(int negative_error)
 	text_format(&text, "Error number %d", -negative_error);
 	return other;
 }
+
+struct rusage sys_children_usage(void)
+{
+	struct rusage usage = { 0 };
+
+	SYS(getrusage, RUSAGE_CHILDREN, &usage);
+	return usage;
+}

@@ -7,9 +7,18 @@
 #include "lib/base/base.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
+
+/* These have one number on every CPU, and older headers lack them. */
+#ifndef SYS_io_uring_setup
+#define SYS_io_uring_setup 425
+#endif
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
 
 #define SYS_PADDED(number, a, b, c, d, e, f, ...) \
 	arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
@@ -104,6 +113,9 @@ int sys_clone(int (*run)(void *), void *stack_top, int flags, void *argument, ..
 
 /* How many threads the kernel counts in this process, or 0 if /proc does not say. It needs no descriptor. */
 unsigned sys_thread_count(void);
+
+/* What the children that have been waited for have used. Its ru_minflt rises with each. */
+struct rusage sys_children_usage(void);
 
 /* Waits for up to a second until the kernel no longer counts the thread `tid`, which is ending. That is a
  * moment after pthread_join(), or a clone() with CLONE_VFORK, has returned. A `tid` below 1 returns at once.

@@ -208,7 +208,6 @@ static bool main_is_taken(void)
 	       dump_names_is_of_run(main_name.path);
 }
 
-/* Whether this is a rank of an MPI job that was started inside the run, as in `ipp mpirun ...`. */
 /* A rank of an inner job holds a claim on its main name until its dump is written. From then on, that dump
  * keeps the ranks of a later job in the same run from taking the name. */
 void dump_names_claim_main(void)

@@ -92,10 +92,7 @@ static void find_others(void)
  */
 static bool may_have_others(void)
 {
-	struct rusage children = { 0 };
-
-	SYS(getrusage, RUSAGE_CHILDREN, &children);
-	return process.has_written || !process.profiled || children.ru_maxrss;
+	return process.has_written || !process.profiled || sys_children_usage().ru_maxrss;
 }
 
 /* Returns `path` as the user would type it in the folder where the run was started. */

@@ -100,11 +100,6 @@ static void forget_earlier_occupant(struct slots_object *object, enum slots_occa
 	sites_check_objects(&object->image);
 }
 
-static void pass_over(struct slots_object *object, enum slots_occasion occasion)
-{
-	(void)object, (void)occasion;
-}
-
 /* glibc unloads some objects without passing the hook on dlclose(), such as iconv's modules, and another
  * thread may load an object before that hook has looked. A new object often gets the same addresses, and even
  * the same link map. So whatever was known there is dropped before its code runs. The caller holds the
@@ -114,7 +109,7 @@ static void notice_unloads(unsigned long long unloads)
 	static unsigned long long loads_seen, unloads_seen;
 
 	slots_visit_new(&loads_seen, SLOTS_IN_GMON_START,
-			unloads != unloads_seen ? forget_earlier_occupant : pass_over);
+			unloads != unloads_seen ? forget_earlier_occupant : NULL);
 	unloads_seen = unloads;
 }
 

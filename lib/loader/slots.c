@@ -129,11 +129,11 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 
 	/* Another thread may still be relocating this object. It is ready if _dl_find_object() knows it or,
 	 * without that function, if this thread is itself inside the loader. */
-	if (scan->occasion == SLOTS_AT_START ||
-	    (find_object_is_exact() ? objects_cover(start) : scan->occasion == SLOTS_IN_GMON_START))
-		scan->visit(&object, scan->occasion);
-	else
+	if (scan->occasion != SLOTS_AT_START &&
+	    !(find_object_is_exact() ? objects_cover(start) : scan->occasion == SLOTS_IN_GMON_START))
 		scan->is_complete = false;
+	else if (scan->visit)
+		scan->visit(&object, scan->occasion);
 	slots_close(&object);
 	return 0;
 }

@@ -40,7 +40,7 @@ unsigned long long slots_enter_gmon_start(void);
 /* Visits the host's objects that may have been loaded since the last call with this `loads_seen`, which
  * starts as 0. An object may be visited again. The visitor runs under the lock of dl_iterate_phdr(), which
  * keeps objects mapped and other visitors out. Returns false if an object had to be left for later, since
- * another thread is still loading it. errno is kept. */
+ * another thread is still loading it. With a null `visit`, the objects only count as seen. errno is kept. */
 bool slots_visit_new(unsigned long long *loads_seen, enum slots_occasion occasion, slots_visitor *visit);
 
 /* Whether an object that is visited on this occasion may already have run some code. */

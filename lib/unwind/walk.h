@@ -20,9 +20,8 @@
  * their words have survived in an array that was never written, and the recursion below it has come to the
  * same addresses.
  *
- * No address is read that is not known to be
- * readable. All functions are signal-safe: they call no malloc() and keep errno. They are not re-entrant: a
- * struct walk serves one thread, and one call at a time. */
+ * No address is read that is not known to be readable. All functions are signal-safe: they call no malloc()
+ * and keep errno. They are not re-entrant: a struct walk serves one thread, and one call at a time. */
 #ifndef LIB_UNWIND_WALK_H
 #define LIB_UNWIND_WALK_H
 

@@ -41,8 +41,6 @@
 
 enum opening { BY_NAME, IN_FOLDER, NAMELESS, STREAM_BY_NAME, STREAM };
 
-enum { CLOSE_RANGE = 436, IO_URING_SETUP = 425 }; /* on every CPU; older headers lack them */
-
 INLINE void begin(struct traffic_call *call, struct position caller, struct traffic_name *frame,
 		  uint32_t file)
 {
@@ -183,12 +181,12 @@ HOOK_WITH(io, close, hook_close);
 static long closing_syscall(long number, long a, long b, long c)
 {
 	const long args[IO_ARGUMENTS] = { number, a, b, c };
-	const int first = (int)(number == SYS_close || number == CLOSE_RANGE ? a : b);
+	const int first = (int)(number == SYS_close || number == SYS_close_range ? a : b);
 
 	return forget(EXPORTS_BEHIND("syscall"), args, first,
-		      number != CLOSE_RANGE ? first
-		      : (int)b < 0          ? INT_MAX
-					    : (int)b);
+		      number != SYS_close_range ? first
+		      : (int)b < 0              ? INT_MAX
+						: (int)b);
 }
 
 static USED void *before_syscall(struct forwarded_call *call)
@@ -199,12 +197,12 @@ static USED void *before_syscall(struct forwarded_call *call)
 #endif
 	case SYS_dup3:
 	case SYS_close:
-	case CLOSE_RANGE:
+	case SYS_close_range:
 		return (void *)closing_syscall;
 	case SYS_io_submit:
 		unseen_warn("libaio");
 		break;
-	case IO_URING_SETUP:
+	case SYS_io_uring_setup:
 		unseen_warn("io_uring");
 		break;
 	default:

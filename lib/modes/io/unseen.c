@@ -16,7 +16,6 @@
 
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 /* The loader and the library read a little themselves, the latter in /proc all the time. */
 enum {
@@ -53,11 +52,10 @@ static void read_totals(void *argument)
 {
 	static const char *const keys[] = { "rchar: ", "wchar: " };
 	struct totals *totals = argument;
-	struct rusage children = { 0 };
+	const struct rusage children = sys_children_usage();
 	char text[256] = "";
 
 	*totals = (struct totals){ .seen = { kernel_names_bytes_read } };
-	SYS(getrusage, RUSAGE_CHILDREN, &children);
 	totals->faults_of_children =
 		sys_read_file("/proc/self/io", text, sizeof(text)) > 0 ? children.ru_minflt : -1;
 	for (unsigned i = 0; i < COUNT(keys); i++) {

@@ -8,7 +8,6 @@
 #include "lib/process/process.h"
 
 #include <string.h>
-#include <sys/resource.h>
 
 struct redirect mpi_hooks[MPI_FIRST_HANDLER_ENTRY];
 
@@ -59,18 +58,9 @@ static bool spares(const struct image *image, const struct redirect *item)
 static struct redirect_set set = { mpi_hooks, .mode = "--mpi", .is_seldom_called = true,
 				   .may_hold = is_mpi_name, .spares = spares };
 
-/* It rises with each child that the process has waited for. */
-static long faults_of_children(void)
-{
-	struct rusage usage = { 0 };
-
-	SYS(getrusage, RUSAGE_CHILDREN, &usage);
-	return usage.ru_minflt;
-}
-
 void mpi_hooks_start(void)
 {
-	faults_of_earlier_children = faults_of_children();
+	faults_of_earlier_children = sys_children_usage().ru_minflt;
 	set.count = 2 * (size_t)mpi_functions_start();
 	for (size_t entry = 0; entry < set.count; entry++)
 		mpi_hooks[entry] =
@@ -84,8 +74,8 @@ void mpi_hooks_review(bool has_calls)
 	redirect_review(&set);
 	if (has_calls || has_unknown_library || !process_is_main())
 		return;
-	if (faults_of_children() !=
-	    faults_of_earlier_children) /* it may be mpirun, or a script around the ranks */
+	/* It may be mpirun, or a script around the ranks. */
+	if (sys_children_usage().ru_minflt != faults_of_earlier_children)
 		return;
 	log_warning(has_library ? "--mpi saw no call of MPI in %s"
 				: "--mpi saw no call of MPI: %s is not linked with a shared MPI library, and "

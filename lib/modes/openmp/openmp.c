@@ -200,16 +200,11 @@ static void patch_object(struct slots_object *object, enum slots_occasion occasi
 				      &(struct visit){ object, occasion });
 }
 
-static void pass_over(struct slots_object *object, enum slots_occasion occasion)
-{
-	(void)object, (void)occasion;
-}
-
 static bool start(void)
 {
 	bool has_runtime = lookup_first("GOMP_barrier").object || lookup_first("__kmpc_barrier").object;
 
-	slots_visit_new(&loads_seen, SLOTS_AT_START, has_runtime ? patch_object : pass_over);
+	slots_visit_new(&loads_seen, SLOTS_AT_START, has_runtime ? patch_object : NULL);
 	return true;
 }
 

@@ -3,6 +3,7 @@
  * None of these functions has more than six arguments, and all arguments are integers or pointers. So one
  * shape of hook serves them all, the variadic ones too. A thread may be cancelled inside most of them, so the
  * hooks keep nothing to clean up. */
+#include "lib/base/sys.h"
 #include "lib/modes/resources/fd.h"
 
 #include "lib/loader/exports.h"
@@ -209,13 +210,11 @@ HOOK_ALIAS(descriptors, __endmntent, endmntent);
 static enum effect effect_of(long number)
 {
 	enum {
-		IO_URING_SETUP = 425,
 		OPEN_TREE = 428,
 		FSOPEN = 430,
 		FSMOUNT = 432,
 		FSPICK = 433,
 		PIDFD_OPEN = 434,
-		CLOSE_RANGE = 436,
 		OPENAT2 = 437,
 		PIDFD_GETFD = 438,
 		MEMFD_SECRET = 447
@@ -253,7 +252,7 @@ static enum effect effect_of(long number)
 		{ MEMFD_SECRET, RETURNS },
 		{ SYS_userfaultfd, RETURNS },
 		{ SYS_perf_event_open, RETURNS },
-		{ IO_URING_SETUP, RETURNS },
+		{ SYS_io_uring_setup, RETURNS },
 		{ PIDFD_OPEN, RETURNS },
 		{ PIDFD_GETFD, RETURNS },
 		{ SYS_open_by_handle_at, RETURNS },
@@ -264,7 +263,7 @@ static enum effect effect_of(long number)
 		{ FSMOUNT, RETURNS },
 		{ FSPICK, RETURNS },
 		{ SYS_close, CLOSES },
-		{ CLOSE_RANGE, CLOSES_RANGE },
+		{ SYS_close_range, CLOSES_RANGE },
 	};
 
 	for (size_t i = 0; i < COUNT(calls); i++)
