@@ -250,8 +250,6 @@ double notes_guessed_percent(const struct notes *notes, const struct profile *pr
 	return percent_under(notes, profile, column, has_guessed_caller, "[broken stack]");
 }
 
-/* Markers such as [broken stack] are rows of every report. They get a note only if they are large enough to
- * mislead. */
 /* The library leaves these two out of the stacks of the regions that it follows. */
 static bool is_run_by_unfollowed_team(const struct frame *frame, const struct frame *caller,
 				      const char *unused)
@@ -262,6 +260,8 @@ static bool is_run_by_unfollowed_team(const struct frame *frame, const struct fr
 		!string_compare(caller->name, "__kmp_invoke_microtask"));
 }
 
+/* Markers such as [broken stack] are rows of every report. They get a note only if they are large enough to
+ * mislead. */
 static void note_markers(struct notes *notes, const struct profile *profile, const struct column *column,
 			 const char *prefix)
 {

@@ -52,6 +52,12 @@ struct number_text report_tick_text(const struct counter *counter);
 struct number_text report_value(const struct report *report, int64_t value);
 const char *report_unit(const struct counter *counter);
 
+/* How many rows a table has at most: as --limit says, or else all under --csv and `usual` on a screen. */
+static inline int64_t report_limit(const struct report *report, int64_t usual)
+{
+	return report->options->limit ?: report->options->csv ? INT64_MAX : usual;
+}
+
 /* How many of the notes go into the report: all, or none under --igprof and --csv. */
 uint32_t report_note_count(const struct report *report);
 

@@ -187,8 +187,7 @@ static bool has_cost(const struct imbalance_report *table, const struct imbalanc
 /* Also adds the notes on the rows that are shown. */
 static struct row_list choose_rows(const struct imbalance_report *table, enum measure measure)
 {
-	const struct report_options *options = table->report->options;
-	int64_t limit = options->limit ?: options->csv ? INT64_MAX : DEFAULT_LIMIT;
+	int64_t limit = report_limit(table->report, DEFAULT_LIMIT);
 	struct row_list list = { .table = table, .measure = measure };
 
 	for (uint32_t i = 1; i < table->rows.count; i++)

@@ -70,7 +70,7 @@ static void put_construct(struct imbalance_report *table, const struct job *job,
 static void put_constructs(struct imbalance_report *table, const struct job *job)
 {
 	const struct report_options *options = table->report->options;
-	const int64_t limit = options->limit ?: options->csv ? INT64_MAX : DEFAULT_LIMIT;
+	const int64_t limit = report_limit(table->report, DEFAULT_LIMIT);
 	struct constructs constructs;
 
 	constructs_find(&constructs, job);

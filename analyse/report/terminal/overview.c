@@ -162,7 +162,7 @@ static void put_group_cells(struct writer *writer, const struct overview_group *
 static void put_groups(struct writer *writer, const struct overview_groups *groups, bool is_of_ranks)
 {
 	const struct report_options *options = writer->report->options;
-	const int64_t limit = options->limit ?: options->csv ? INT64_MAX : DEFAULT_LIMIT;
+	const int64_t limit = report_limit(writer->report, DEFAULT_LIMIT);
 	FILE *out = writer->screen.out;
 
 	if (options->csv)

@@ -204,7 +204,7 @@ static void put_text(struct timeline *timeline, const struct phases *phases)
 static void put_timeline(const struct report *report, const struct timed_view *timed, FILE *out)
 {
 	const struct profile *profile = report->profile;
-	const int64_t limit = report->options->limit ?: report->options->csv ? MOST_PHASES : DEFAULT_PHASES;
+	const int64_t limit = report_limit(report, DEFAULT_PHASES);
 	const uint32_t most = limit < MOST_PHASES ? (uint32_t)limit : MOST_PHASES;
 	struct phases phases = phases_find(timed, most);
 	struct timeline timeline = { report,
