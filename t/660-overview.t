@@ -49,6 +49,9 @@ for ranks in 8 70; do
 		has_line "2.50s 3.75s 6.25s 8.75s 2.50s 0 2 ? forces" --imbalance job && grep "^0 12.5s .* \[computing\]$" has.out &&
 		exits 1 grep "OpenMP barrier" has.out
 	'
+	check "$ranks ranks: idle time counts once in the totals by host" '
+		same "node0,120" "$(ipp-analyse --csv --by host job 2>/dev/null | grep "^node0," | cut -d , -f 1,2)"
+	'
 	check "$ranks ranks: a merged dump gives the same, and so does its table of ranks" '
 		ipp-analyse --merge -o merged.gz job && same "$(figures job)" "$(figures merged.gz)" &&
 		same "$(squeezed --imbalance job)" "$(squeezed --imbalance merged.gz)" && rm -f job.db && ipp-analyse --db job.db merged.gz &&

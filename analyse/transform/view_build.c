@@ -121,7 +121,7 @@ static void add_rank_totals(const struct side_builder *builder, enum side side, 
 		     k++) {
 			const int64_t total = block->costs[k].cumulative;
 
-			if (block->costs[k].frame || llabs(total) > room)
+			if (block->costs[k].frame || block->costs[k].part == COST_IDLE || llabs(total) > room)
 				continue;
 			room -= view->counter.combine == COMBINE_SUM ? llabs(total) : 0;
 			view_add(view, side, groups[i] ? tree_child(&view->tree, 0, groups[i]) : 0,
