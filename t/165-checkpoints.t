@@ -42,7 +42,8 @@ check 'a program that hardly computes writes them as it allocates, and one that 
 	fresh && { (fast 20 -pr drips 300) || :; } && between 3500 7000 "$(age out.part.gz)"
 '
 check 'a program of short threads writes them without sampling' '
-	fresh && { (fast 100 --regions short-threads) || :; } && between 6000 1e9 "$(age out.part.gz)"
+	fresh && { (fast 100 --regions short-threads) || :; } && between 6000 1e9 "$(age out.part.gz)" &&
+	fresh && { (fast 100 --regions idle-threads) || :; } && between 6000 1e9 "$(age out.part.gz)"
 '
 if /usr/bin/python3 -c 'import ctypes, sys; sys.exit(ctypes.CDLL(None).syscall(436, 999, 999, 0))'; then
 	check 'writing one does not keep open a file that the program closes' '

@@ -1,4 +1,5 @@
 /* thread_hooks.c - the hooks through which the host creates and names its threads. */
+#include "lib/lifecycle/checkpoints.h"
 #include "lib/loader/exports.h"
 #include "lib/process/next.h"
 #include "lib/process/process.h"
@@ -7,10 +8,16 @@
 
 #include <threads.h>
 
-/* Returns the state for a new thread, or NULL if that thread has to start unprofiled. */
+/* Returns the state for a new thread, or NULL if that thread has to start unprofiled. The kernel looks at a
+ * thread's CPU timer only at a tick, and on a busy core short threads may all run between two ticks. So a
+ * checkpoint may be due that no signal would start. */
 static struct thread *prepare(const pthread_attr_t *attributes, void *routine, void *argument)
 {
-	struct thread *thread = process.profiled ? threads_announce() : NULL;
+	if (!process.profiled)
+		return NULL;
+	checkpoints_poll();
+
+	struct thread *thread = threads_announce();
 
 	if (thread) {
 		thread->routine = routine;

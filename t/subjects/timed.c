@@ -326,6 +326,21 @@ static void has_short_threads(void)
 	raise(SIGKILL);
 }
 
+static void *does_nothing(void *unused)
+{
+	return unused;
+}
+
+/* The threads end before their timers are due, and the first one mostly sleeps. */
+static void has_idle_threads(void)
+{
+	for (int i = 0; i < 20; i++) {
+		usleep(5000);
+		join(start(does_nothing, NULL));
+	}
+	raise(SIGKILL);
+}
+
 /* A lock must be free again as soon as its descriptor, which is above the first 64, has been closed. */
 static void relocks(void)
 {
@@ -435,6 +450,7 @@ int main(int argc, char **argv)
 		{ "maps-slowly", maps_slowly },
 		{ "has-all-kinds", has_all_kinds },
 		{ "short-threads", has_short_threads },
+		{ "idle-threads", has_idle_threads },
 		{ "relocks", relocks },
 		{ "stops-threads", stops_threads },
 		{ "levels-off", levels_off },
