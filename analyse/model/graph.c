@@ -206,6 +206,11 @@ void graph_sum(struct graph *graph, const struct view *view)
 	*graph = (struct graph){ .rows = allocate(view->functions.count, sizeof(*graph->rows)) };
 	graph->lists_events = !view->has_baseline && traffic_of_counter(view->counter.name) != TRAFFICS;
 	sum_tree(graph, view);
+	graph_rank(graph, view);
+}
+
+void graph_rank(struct graph *graph, const struct view *view)
+{
 	graph->total = graph->rows[0].total[SIDE_RUN];
 	for (uint32_t i = 0; i < view->functions.count; i++) {
 		graph->rows[i].function = &view->functions.items[i];

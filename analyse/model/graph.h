@@ -54,6 +54,9 @@ typedef int graph_edge_order(const struct graph *graph, const struct graph_edge 
 void graph_sum(struct graph *graph, const struct view *view);
 void graph_link_edges(struct graph *graph, graph_edge_order *order);
 
+/* The last part of graph_sum(), for a caller that has summed the rows' totals, depths and paths itself. */
+void graph_rank(struct graph *graph, const struct view *view);
+
 /* Does the rest of graph_build() after graph_sum(). An edge with counted calls is listed even without a
  * value. */
 void graph_list(struct graph *graph, const struct view *view, bool is_relative);

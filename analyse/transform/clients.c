@@ -25,19 +25,12 @@ bool clients_include(const struct function *function)
 	       function->name[0] != '[' && strcmp(function->symbol, "_start") != 0;
 }
 
-/* Two different functions on the way from a node to the root that can be clients, the nearest first; 0 for
- * none. */
-struct nearest {
-	uint32_t first, second;
-	bool is_closed; /* nothing further in can be one */
-};
-
 uint32_t *clients_find(const struct view *view, bool skips_mpi)
 {
 	const struct node *nodes = view->tree.nodes.items;
 	bool *can_be = allocate(view->functions.count, sizeof(*can_be));
 	bool *closes = allocate(view->functions.count, sizeof(*closes));
-	struct nearest *nearest = allocate(view->tree.nodes.count, sizeof(*nearest));
+	struct nearest_clients *nearest = allocate(view->tree.nodes.count, sizeof(*nearest));
 	uint32_t *clients = allocate(view->tree.nodes.count, sizeof(*clients));
 
 	for (uint32_t i = 1; i < view->functions.count; i++) {
@@ -47,14 +40,11 @@ uint32_t *clients_find(const struct view *view, bool skips_mpi)
 		closes[i] = skips_mpi && mpi_has_function(function->symbol, function->file);
 	}
 	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
-		struct nearest above = nearest[nodes[node].parent];
 		const uint32_t function = nodes[node].key;
 
-		above.is_closed |= closes[function];
-		clients[node] = above.first == function ? above.second : above.first;
-		nearest[node] = can_be[function] && !above.is_closed
-					? (struct nearest){ function, clients[node], false }
-					: above;
+		nearest[node] = nearest[nodes[node].parent];
+		nearest[node].is_closed |= closes[function];
+		clients[node] = clients_step(&nearest[node], function, can_be[function]);
 	}
 	free(nearest);
 	free(closes);

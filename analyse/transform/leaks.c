@@ -123,9 +123,7 @@ static bool is_suppressed(const struct function *function, const struct suppress
 	return false;
 }
 
-enum owner { OWNER_PROGRAM, OWNER_RUNTIME, OWNER_CACHE, OWNER_SUPPRESSED };
-
-static enum owner owner_of(const struct function *function, const struct suppressions *suppressions)
+enum owner leaks_owner(const struct function *function, const struct suppressions *suppressions)
 {
 	const char *base = path_base(function->file);
 
@@ -141,23 +139,26 @@ static enum owner owner_of(const struct function *function, const struct suppres
 	return matches_any(caching_functions, symbol + strspn(symbol, "_")) ? OWNER_CACHE : OWNER_RUNTIME;
 }
 
+enum verdict leaks_verdict(enum verdict above, enum owner owner)
+{
+	if (above == VERDICT_SUPPRESSED || owner == OWNER_SUPPRESSED)
+		return VERDICT_SUPPRESSED;
+	return owner == OWNER_CACHE || (owner == OWNER_RUNTIME && above == VERDICT_RUNTIME) ? VERDICT_RUNTIME
+											    : VERDICT_LEAK;
+}
+
 enum verdict *leaks_judge(const struct view *view, const struct suppressions *suppressions)
 {
 	enum owner *owners = allocate(view->functions.count, sizeof(*owners));
 	enum verdict *verdicts = allocate(view->tree.nodes.count, sizeof(*verdicts));
 
 	for (uint32_t i = 1; i < view->functions.count; i++)
-		owners[i] = owner_of(&view->functions.items[i], suppressions);
+		owners[i] = leaks_owner(&view->functions.items[i], suppressions);
 	for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
-		enum verdict above = verdicts[view->tree.nodes.items[node].parent];
-		enum owner owner = owners[view->tree.nodes.items[node].key];
+		const struct node *own = &view->tree.nodes.items[node];
 
-		if (view->has_groups && !view->tree.nodes.items[node].parent)
-			continue;
-		if (above == VERDICT_SUPPRESSED || owner == OWNER_SUPPRESSED)
-			verdicts[node] = VERDICT_SUPPRESSED;
-		else if (owner == OWNER_CACHE || (owner == OWNER_RUNTIME && above == VERDICT_RUNTIME))
-			verdicts[node] = VERDICT_RUNTIME;
+		if (!view->has_groups || own->parent)
+			verdicts[node] = leaks_verdict(verdicts[own->parent], owners[own->key]);
 	}
 	free(owners);
 	return verdicts;

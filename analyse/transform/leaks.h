@@ -12,6 +12,12 @@ enum verdict { VERDICT_LEAK, VERDICT_RUNTIME, VERDICT_SUPPRESSED, VERDICTS };
 /* Returns, for free(), the verdict on the blocks of each node. The view's functions must have their names. */
 enum verdict *leaks_judge(const struct view *view, const struct suppressions *suppressions);
 
+/* These are the steps of leaks_judge(), for a caller that has no view. The verdict on a node follows from
+ * that on its parent and from the owner of its function. That on the root is VERDICT_LEAK. */
+enum owner { OWNER_PROGRAM, OWNER_RUNTIME, OWNER_CACHE, OWNER_SUPPRESSED };
+enum owner leaks_owner(const struct function *function, const struct suppressions *suppressions);
+enum verdict leaks_verdict(enum verdict above, enum owner owner);
+
 /* Leaves only the leaks in the view, on both sides. With `with_runtimes`, the runtimes' blocks are leaks too.
  * Unless it is NULL, `removed` gets the growth of the stacks that were taken out, by verdict. */
 void leaks_keep(struct view *view, const struct suppressions *suppressions, bool with_runtimes,
