@@ -39,20 +39,14 @@ uint32_t count_up_to(const void *items, uint32_t count, size_t item_size, size_t
 	return low;
 }
 
-void *array_extended(void *items, size_t item_size, uint32_t *count, uint32_t *capacity, size_t wanted)
+void *array_grown(void *items, size_t item_size, uint32_t *capacity, size_t wanted)
 {
-	if (!items || wanted > *capacity) {
-		size_t room = wanted + wanted / 2 + 8;
+	size_t room = wanted + wanted / 2 + 8;
 
-		if (room >= NO_INDEX)
-			xmalloc_failed(room * item_size);
-		items = xrealloc(items, room * item_size);
-		*capacity = (uint32_t)room;
-	}
-	if (wanted > *count) {
-		memset((char *)items + *count * item_size, 0, (wanted - *count) * item_size);
-		*count = (uint32_t)wanted;
-	}
+	if (room >= NO_INDEX)
+		xmalloc_failed(room * item_size);
+	items = xrealloc(items, room * item_size);
+	*capacity = (uint32_t)room;
 	return items;
 }
 
@@ -83,8 +77,8 @@ uint64_t hash_bytes(const char *bytes, size_t size)
 	return mix(hash, word);
 }
 
-static uint32_t *probe(const struct table_index *index, const char *items, size_t item_size, const char *key,
-		       size_t key_size)
+static inline uint32_t *probe(const struct table_index *index, const char *items, size_t item_size,
+			      const char *key, size_t key_size)
 {
 	for (uint64_t hash = hash_bytes(key, key_size);; hash++) {
 		uint32_t *slot = &index->slots[hash & (index->size - 1)];
@@ -94,8 +88,8 @@ static uint32_t *probe(const struct table_index *index, const char *items, size_
 	}
 }
 
-uint32_t *table_slot(struct table_index *index, const void *items, size_t item_size, uint32_t count,
-		     const void *key, size_t key_size)
+__attribute__((flatten)) uint32_t *table_slot(struct table_index *index, const void *items, size_t item_size,
+					      uint32_t count, const void *key, size_t key_size)
 {
 	if (count >= index->size / 2) {
 		free(index->slots);
@@ -105,5 +99,8 @@ uint32_t *table_slot(struct table_index *index, const void *items, size_t item_s
 			*probe(index, items, item_size, (const char *)items + i * item_size, key_size) =
 				i + 1;
 	}
-	return probe(index, items, item_size, key, key_size);
+	/* Most keys are one word, and for a constant size the hash and the comparison need no loop or call.
+	 */
+	return key_size == sizeof(uint64_t) ? probe(index, items, item_size, key, sizeof(uint64_t))
+					    : probe(index, items, item_size, key, key_size);
 }

@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define LENGTH(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
 #define NO_INDEX UINT32_MAX
@@ -87,9 +88,23 @@ uint64_t hash_bytes(const char *bytes, size_t size);
 
 /* Only the macros above call these. */
 uint32_t count_up_to(const void *items, uint32_t count, size_t item_size, size_t offset, uint64_t limit);
-void *array_extended(void *items, size_t item_size, uint32_t *count, uint32_t *capacity, size_t wanted)
+void *array_grown(void *items, size_t item_size, uint32_t *capacity, size_t wanted)
 	__attribute__((returns_nonnull));
 uint32_t *table_slot(struct table_index *index, const void *items, size_t item_size, uint32_t count,
 		     const void *key, size_t key_size);
+
+/* This is inline so that array_push() needs no call while there is room. */
+static inline void *array_extended(void *items, size_t item_size, uint32_t *count, uint32_t *capacity,
+				   size_t wanted)
+{
+	if (__builtin_expect(!items || wanted > *capacity, 0))
+		items = array_grown(items, item_size, capacity, wanted);
+	const size_t known = *count;
+	if (wanted > known) {
+		memset((char *)items + known * item_size, 0, (wanted - known) * item_size);
+		*count = (uint32_t)wanted;
+	}
+	return items;
+}
 
 #endif

@@ -64,11 +64,6 @@ int string_compare(const char *a, const char *b)
 	return a && b ? strcmp(a, b) : a ? 1 : -1;
 }
 
-bool string_starts(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 bool string_starts_any(const char *text, const char *const *prefixes)
 {
 	while (*prefixes && !string_starts(text, *prefixes))

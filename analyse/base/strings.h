@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 struct strings;
 
@@ -18,8 +19,12 @@ const char *strings_format(struct strings *pool, const char *format, ...)
 
 /* strcmp() that puts NULL first. */
 int string_compare(const char *a, const char *b);
-bool string_starts(const char *text, const char *prefix);
 bool string_ends(const char *text, const char *suffix);
+
+static inline bool string_starts(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
 
 /* The list of prefixes ends in NULL. */
 bool string_starts_any(const char *text, const char *const *prefixes);

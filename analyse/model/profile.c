@@ -283,13 +283,6 @@ struct frame frame_bare(const struct frame *frame)
 	return bare;
 }
 
-const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame)
-{
-	while (profile->frames.items[frame].inline_parent)
-		frame = profile->frames.items[frame].inline_parent;
-	return &profile->frames.items[frame];
-}
-
 int profile_process(struct profile *profile, const struct process *process, const char *input,
 		    uint32_t *index, struct error *err)
 {

@@ -212,7 +212,12 @@ struct frame frame_bare(const struct frame *frame);
 bool frame_is_outlined(const struct frame *frame);
 
 /* Follows inline_parent to its end. */
-const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame);
+static inline const struct frame *profile_outer_frame(const struct profile *profile, uint32_t frame)
+{
+	while (profile->frames.items[frame].inline_parent)
+		frame = profile->frames.items[frame].inline_parent;
+	return &profile->frames.items[frame];
+}
 
 /* Adds the process and sets its index. Fails if another snapshot of it is there, since their amounts overlap.
  */
