@@ -10,7 +10,7 @@ static struct branch_node with_costs(uint32_t node, const struct cost sides[SIDE
 
 struct branch_node branches_whole_node(const struct slice *slice, uint32_t node)
 {
-	return with_costs(node, slice_node_total(slice, node).sides, slice->widths[node]);
+	return with_costs(node, slice_node_total(slice, node).sides, slice_node_width(slice, node));
 }
 
 static void add_values(const struct branches *branches, struct cost sum[SIDES], const struct branch_node *at)
@@ -56,16 +56,17 @@ static void expand_by_tree(struct branches *branches, uint32_t index, struct cos
 
 	if (index == 0 && branches->is_whole && branches->direction == TO_CALLERS) {
 		for (uint32_t node = 1; node < view->tree.nodes.count; node++) {
-			const struct node_costs own = view_self_costs(view, node);
+			const struct node_costs own = slice_node_self(branches->slice, node);
 			pass_on(branches, 0, with_costs(node, own.sides, (double)cost_magnitude(own.sides)));
 		}
-		values_add(self, view_self_costs(view, 0).sides, view->counter.combine);
+		values_add(self, slice_node_self(branches->slice, 0).sides, view->counter.combine);
 		return;
 	}
 	for (uint32_t i = 0; i < branch.nodes.count; i++) {
 		struct branch_node at = branch.nodes.items[i];
 		if (branches->direction == TO_CALLEES) {
-			values_add(self, view_self_costs(view, at.node).sides, view->counter.combine);
+			values_add(self, slice_node_self(branches->slice, at.node).sides,
+				   view->counter.combine);
 			for (uint32_t child = nodes[at.node].first_child; child;
 			     child = nodes[child].next_sibling)
 				pass_on(branches, index, branches_whole_node(branches->slice, child));

@@ -1,26 +1,19 @@
-/* Reads one counter of the table ipp_values, or a range of ipp_times, into a view of the recorded stacks,
- * which must outlive the slice. view_build() is not used here, because it needs a whole profile in memory.
- * This file reads one counter at a time, and makes nodes only for the stacks that have a value within the
- * scope. */
+/* Reads one counter into a view of the recorded stacks, which must outlive the slice. view_build() is not
+ * used here, because it needs a whole profile in memory. This file reads one counter at a time, and makes
+ * nodes only for the stacks that have a value within the scope. */
 #include "navigator/data/slice.h"
 
-#include <string.h>
-
-#include "analyse/model/noise.h"
-#include "analyse/model/overhead.h"
 #include "navigator/data/range.h"
+#include "navigator/data/value_rows.h"
 
 struct side_reader {
 	struct slice *slice;
 	enum side side;
 	const struct stack_node *nodes;
 	const struct stack_frame *frames;
-	uint32_t node_count, label_count;
-	int64_t scale;     /* from the side's period to the view's */
-	struct cost total; /* of the rows read so far, whatever their signs */
-	bool *is_wanted;   /* by label */
-	uint32_t *mapped;  /* by recorded node: the view's node plus 1, or 0 if it has none yet */
-	int64_t *values;   /* by recorded node */
+	uint32_t node_count;
+	uint32_t *mapped; /* by recorded node: the view's node plus 1, or 0 if it has none yet */
+	int64_t *values;  /* by recorded node; NULL if the stacks have no lines */
 	ARRAY(uint32_t) unmapped;
 };
 
@@ -29,19 +22,11 @@ static const struct stack_frame *frame_of(const struct side_reader *reader, uint
 	return &reader->frames[reader->nodes[node].frame];
 }
 
-static const struct function *function_of(const struct side_reader *reader, uint32_t node)
-{
-	return &reader->slice->stacks->functions.items[frame_of(reader, node)->function];
-}
-
-static enum role role_of(const struct side_reader *reader, uint32_t node)
-{
-	return function_of(reader, node)->role;
-}
-
 static bool is_folded(const struct side_reader *reader, uint32_t node)
 {
-	return node && view_folds_role(&reader->slice->view, role_of(reader, node));
+	const struct slice *slice = reader->slice;
+	return node && view_folds_role(&slice->view,
+				       slice->stacks->functions.items[frame_of(reader, node)->function].role);
 }
 
 /* Returns the view's node for a recorded node, and adds it and its ancestors if they are missing. */
@@ -59,37 +44,19 @@ static uint32_t map_node(struct side_reader *reader, uint32_t node)
 	return at;
 }
 
-/* Returns false if the row shows that the database is damaged. */
-static bool take_value(struct side_reader *reader, struct query *query)
+static void take_value(void *context, uint32_t node, uint32_t label, struct cost cost)
 {
-	uint32_t node = (uint32_t)query_int(query, 0);
-	const uint32_t label = (uint32_t)query_int(query, 1) - 1;
-	struct cost cost = { query_int(query, 2), query_int(query, 3) };
-	const int64_t least = reader->slice->is_growth ? -PROFILE_MAX_TOTAL : 0;
-	if (node >= reader->node_count || label >= reader->label_count ||
-	    __builtin_mul_overflow(cost.value, reader->scale, &cost.value) || cost.value < least ||
-	    cost.calls < least || llabs(cost.value) > PROFILE_MAX_TOTAL - reader->total.value ||
-	    llabs(cost.calls) > PROFILE_MAX_TOTAL - reader->total.calls)
-		return false;
-	if (!reader->is_wanted[label] || (!cost.value && !cost.calls))
-		return true;
-	/* The time in ipp's hooks, and what igprof's library allocated for itself, are no cost of the
-	 * program. */
-	if (role_of(reader, node) == ROLE_PROFILER) {
-		if (reader->side == SIDE_RUN && strcmp(function_of(reader, node)->name, MARKER_OVERHEAD) == 0)
-			value_add(&reader->slice->overhead, cost.value, COMBINE_SUM);
-		return true;
-	}
+	struct side_reader *reader = context;
 	struct view *view = &reader->slice->view;
 	const uint32_t mapped = map_node(reader, node);
-	while (is_folded(reader, node))
-		node = reader->nodes[node].parent;
-	cost_add(&reader->total, (struct cost){ llabs(cost.value), llabs(cost.calls) }, COMBINE_SUM);
-	reader->values[node] = combined(view->counter.combine, reader->values[node], cost.value);
 	view_add(view, reader->side, mapped, cost);
 	*array_push(&reader->slice->label_values[reader->side]) =
 		(struct label_value){ mapped, label, cost.value, cost.calls };
-	return true;
+	if (!reader->values)
+		return;
+	while (is_folded(reader, node))
+		node = reader->nodes[node].parent;
+	reader->values[node] = combined(view->counter.combine, reader->values[node], cost.value);
 }
 
 static uint32_t line_of(const struct side_reader *reader, uint32_t node, bool is_inlined)
@@ -142,49 +109,26 @@ static void sum_lines(const struct side_reader *reader)
 static int read_side(struct slice *slice, enum side side, const struct run *run, const struct scope *scope,
 		     struct error *err)
 {
-	const struct counter *shown = &slice->view.counter;
-	const struct run_counter *own = &run->counters.items[run_find_counter(run, shown->name)];
-	struct bin_range bins = { 0 };
-	if (scope_has_range(scope) && range_find(&bins, run, scope, err))
-		return -1;
 	struct side_reader reader = {
 		.slice = slice,
 		.side = side,
 		.nodes = slice->stacks->nodes[side].items,
 		.frames = slice->stacks->frames[side].items,
 		.node_count = slice->stacks->nodes[side].count,
-		.label_count = run->labels.count,
-		.scale = own->counter.period / shown->period,
 	};
-	reader.is_wanted = allocate(reader.label_count, sizeof *reader.is_wanted);
 	reader.mapped = allocate(reader.node_count, sizeof *reader.mapped);
-	reader.values = allocate(reader.node_count, sizeof *reader.values);
 	reader.mapped[0] = 1;
-	for (uint32_t i = 0; i < reader.label_count; i++)
-		reader.is_wanted[i] = label_matches(&run->labels.items[i], scope->values);
-
-	struct query *query = database_select(
-		run->db,
-		scope_has_range(scope)
-			? "SELECT node_id, labels_id, sum(value), sum(count) FROM ipp_times"
-			  " WHERE counter_id = :id AND bin BETWEEN :first AND :last GROUP BY node_id, "
-			  "labels_id"
-			: "SELECT node_id, labels_id, value, count FROM ipp_values WHERE counter_id = :id",
-		&(struct bindings){ .id = own->id, .first = bins.first, .last = (int64_t)bins.end - 1 }, err);
-	bool is_sound = true;
-	while (is_sound && query_next(query))
-		is_sound = take_value(&reader, query);
-	const int rc = is_sound ? query_end(query) : query_refuse(query);
-	if (rc == 0 && slice->stacks->lines.count)
+	if (slice->stacks->lines.count)
+		reader.values = allocate(reader.node_count, sizeof *reader.values);
+	const int rc = value_rows_read(slice, slice->stacks, side, run, scope, take_value, &reader, err);
+	if (rc == 0 && reader.values)
 		sum_lines(&reader);
-	slice->view.sample_weights[side] = noise_sample_weight(&own->counter, shown->period, reader.total);
 	array_free(&reader.unmapped);
 	free(reader.values);
 	if (side == SIDE_RUN && !scope_filters(scope) && !scope_has_range(scope))
 		slice->view_nodes = reader.mapped;
 	else
 		free(reader.mapped);
-	free(reader.is_wanted);
 	return rc;
 }
 
@@ -220,6 +164,22 @@ static double *find_widths(const struct view *view)
 	return widths;
 }
 
+/* Keeps no array by node that slice_node_self() and slice_node_width() can do without. */
+static void sum_nodes(struct slice *slice)
+{
+	struct view *view = &slice->view;
+	const bool is_sum = view->counter.combine == COMBINE_SUM;
+	if (!is_sum || view->has_baseline || slice->is_growth)
+		slice->widths = find_widths(view);
+	for (enum side side = 0; side < slice_sides(slice); side++) {
+		slice->totals[side] = view_side_totals(view, side);
+		if (is_sum) {
+			array_free(&view->self[side]);
+			view->self[side] = (typeof(*view->self)){ 0 };
+		}
+	}
+}
+
 int slice_read_call_tree(struct slice *slice, const struct stacks *stacks,
 			 const struct run *const runs[SIDES], const struct scope *scope, struct error *err)
 {
@@ -234,19 +194,17 @@ int slice_read_call_tree(struct slice *slice, const struct stacks *stacks,
 			return -1;
 	add_used_functions(slice);
 	graph_sum(graph, view);
-	slice->widths = slice->is_growth ? find_widths(view) : view_widths(view);
 	for (uint32_t node = 0; slice->is_growth && node < view->tree.nodes.count; node++) {
 		const int64_t value = view_self(view, SIDE_RUN, node).value;
 		*(value > 0 ? &slice->gains : &slice->falls) += llabs(value);
 	}
-	for (enum side side = 0; side < slice_sides(slice); side++) {
-		slice->totals[side] = view_side_totals(view, side);
+	for (enum side side = 0; side < slice_sides(slice); side++)
 		slice->total[side] = graph->rows[0].total[side];
-	}
+	sum_nodes(slice);
 	for (uint32_t i = 0; i < graph->edges.count; i++)
 		if (cost_magnitude(graph->edges.items[i].sides))
 			*array_push(&graph->edge_lists[TO_CALLEES]) =
 				*array_push(&graph->edge_lists[TO_CALLERS]) = i;
-	slice_finish(slice, runs[SIDE_RUN]->strings);
+	slice_finish(slice);
 	return 0;
 }

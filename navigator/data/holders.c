@@ -1,40 +1,27 @@
 #include "navigator/data/holders.h"
 
-#include "analyse/transform/clients.h"
-#include "analyse/transform/leaks.h"
-
-/* What one function holds for one client. */
-struct holding {
-	uint32_t function, client; /* the key */
-	struct cost held[SIDES];
-};
-
+/* Each has all that one function holds for one client. */
 struct holdings {
 	TABLE(struct holding) all;
 };
 
-static void sum_holdings(struct holdings *holdings, struct cost kept[SIDES], const struct view *view,
+static void sum_holdings(struct holdings *holdings, struct cost kept[SIDES], const struct slice *slice,
 			 unsigned flags)
 {
-	enum verdict *verdicts =
-		flags & HOLDERS_ONLY_LEAKS ? leaks_judge(view, &(struct suppressions){ 0 }) : NULL;
-	uint32_t *clients = clients_find(view, false);
-	for (uint32_t node = 0; node < view->tree.nodes.count; node++) {
-		struct node_costs own = view_self_costs(view, node);
-		for (enum side side = 0; (flags & HOLDERS_BY_COUNT) && side < SIDES; side++)
-			own.sides[side] = (struct cost){ own.sides[side].calls, own.sides[side].value };
-		if (!cost_magnitude(own.sides))
+	for (uint32_t i = 0; i < slice->holdings.count; i++) {
+		struct holding own = slice->holdings.items[i];
+		if (!(flags & HOLDERS_BY_COUNT ? own.has_calls : own.has_value))
 			continue;
-		const struct holding key = { view->tree.nodes.items[node].key, .client = clients[node] };
+		for (enum side side = 0; (flags & HOLDERS_BY_COUNT) && side < SIDES; side++)
+			own.held[side] = (struct cost){ own.held[side].calls, own.held[side].value };
+		const struct holding key = { own.function, .client = own.client };
 		view_add_costs(
-			view,
-			verdicts && verdicts[node] != VERDICT_LEAK
+			&slice->view,
+			(flags & HOLDERS_ONLY_LEAKS) && !own.is_leak
 				? kept
-				: table_entry(&holdings->all, &key, offsetof(struct holding, held))->held,
-			own.sides);
+				: table_entry(&holdings->all, &key, offsetof(struct holding, is_leak))->held,
+			own.held);
 	}
-	free(clients);
-	free(verdicts);
 }
 
 /* Keeps the holdings of one function together, with its largest first. */
@@ -56,7 +43,7 @@ void holders_find(struct holders *holders, const struct slice *slice, unsigned f
 {
 	struct holdings holdings = { 0 };
 	*holders = (struct holders){ 0 };
-	sum_holdings(&holdings, holders->kept, &slice->view, flags);
+	sum_holdings(&holdings, holders->kept, slice, flags);
 	array_sort(&holdings.all, compare_holdings, NULL);
 	for (uint32_t i = 0; i < holdings.all.count;) {
 		const struct holding *largest = &holdings.all.items[i];

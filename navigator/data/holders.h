@@ -23,7 +23,7 @@ enum holders_flag {
 	HOLDERS_BY_COUNT = 2,   /* swap the values and the calls of all costs, so that values are blocks */
 };
 
-/* The slice must have its tree. The caller frees holders->all. */
+/* The slice must be one of holdings. The caller frees holders->all. */
 void holders_find(struct holders *holders, const struct slice *slice, unsigned flags);
 
 #endif

@@ -92,7 +92,8 @@ static struct query *select_with_paths(const struct tables_reader *reader, const
 		"WITH ipp_empty_paths (callee_id, caller_id, paths) AS (SELECT 0, 0, 0)";
 	const struct run *run = reader->run;
 	return database_select(
-		run->db, run->has_empty_paths ? sql : strings_format(run->strings, "%s %s", stand_in, sql),
+		run->db,
+		run->has_empty_paths ? sql : strings_format(reader->slice->strings, "%s %s", stand_in, sql),
 		NULL, reader->err);
 }
 
@@ -122,8 +123,9 @@ static int read_mainrows(struct tables_reader *reader)
 		row.stored_total = (struct table_columns){ query_real(query, 4), query_int(query, 10) };
 		*array_push(&reader->mainrows) = row;
 		struct function *function = array_push(&reader->functions);
-		function->scope = function->name = strings_intern(reader->run->strings, query_text(query, 2));
-		function->file = strings_intern(reader->run->strings, query_text(query, 3));
+		function->scope = function->name =
+			strings_intern(reader->slice->strings, query_text(query, 2));
+		function->file = strings_intern(reader->slice->strings, query_text(query, 3));
 	}
 	add_rows(reader);
 	return query_end(query);
@@ -197,6 +199,6 @@ int slice_read_igprof_tables(struct slice *slice, const struct run *const runs[S
 	array_free(&reader.functions);
 	slice_take_rows(slice, reader.rows.items, !slice->view.has_baseline);
 	slice->graph.is_relative = looks_relative(slice);
-	slice_finish(slice, runs[SIDE_RUN]->strings);
+	slice_finish(slice);
 	return failed ? -1 : 0;
 }

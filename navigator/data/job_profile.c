@@ -213,8 +213,7 @@ static void add_constructs(struct job_reader *reader)
 		if (nodes[node].parent && nodes[node].parent == marker)
 			node_of(reader, node);
 		else if (!nodes[node].parent &&
-			 strcmp(stacks->functions
-					.items[stacks->frames[SIDE_RUN].items[nodes[node].frame].function]
+			 strcmp(stacks->functions.items[stacks_frame(stacks, SIDE_RUN, node)->function]
 					.symbol,
 				MARKER_OPENMP_CONSTRUCTS) == 0)
 			marker = node;

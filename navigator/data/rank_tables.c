@@ -11,9 +11,10 @@ int slice_read_rank(struct slice *slice, const struct run *run, uint32_t counter
 	struct query *query = database_select(run->db, sql, &bindings, err);
 	ARRAY(struct graph_row) rows = { 0 };
 	while (query_next(query)) {
-		const struct function function = { .name = strings_intern(run->strings, query_text(query, 1)),
-						   .file = strings_intern(run->strings,
-									  query_text(query, 2)) };
+		const struct function function = {
+			.name = strings_intern(slice->strings, query_text(query, 1)),
+			.file = strings_intern(slice->strings, query_text(query, 2))
+		};
 		struct graph_row *row = array_push(&rows);
 		row->rank = (uint32_t)query_int(query, 0);
 		row->self[SIDE_RUN].value = query_int(query, 3);
@@ -24,7 +25,7 @@ int slice_read_rank(struct slice *slice, const struct run *run, uint32_t counter
 	}
 	slice->is_flat = true;
 	slice_take_rows(slice, rows.items, false);
-	slice_finish(slice, run->strings);
+	slice_finish(slice);
 	return query_end(query);
 }
 

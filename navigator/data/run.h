@@ -64,8 +64,8 @@ struct function_id {
 
 struct run {
 	struct database *db;
-	/* The pool is the store's, and both sides share it. After run_open(), only the thread that builds a
-	 * slice may add to it; a page uses page->strings. */
+	/* The pool is the store's, and both sides share it. Nothing may be added to it after run_open(); a
+	 * slice and a page have pools of their own. */
 	struct strings *strings;
 	ARRAY(struct run_counter) counters;
 	uint32_t reported; /* the counter of igprof's six tables */

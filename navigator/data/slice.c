@@ -59,8 +59,9 @@ void slice_take_rows(struct slice *slice, struct graph_row *rows, bool keep_rank
 
 /* Shortens the long names in the keys, and tells functions of one name apart by their file and by a number.
  */
-static void finish_keys(struct slice *slice, struct strings *strings)
+static void finish_keys(struct slice *slice)
 {
+	struct strings *strings = slice->strings;
 	const struct function *functions = slice->view.functions.items;
 	for (uint32_t i = 0, nth = 1; i < slice->keys.count; i++) {
 		const uint32_t own = slice->by_hash[i], previous = slice->by_hash[i ? i - 1 : 0];
@@ -80,12 +81,12 @@ static void finish_keys(struct slice *slice, struct strings *strings)
 	}
 }
 
-void slice_finish(struct slice *slice, struct strings *strings)
+void slice_finish(struct slice *slice)
 {
 	graph_link_edges(&slice->graph, largest_edge_first);
 	slice->by_self = graph_sorted_functions(&slice->graph, graph_compare_selves, slice->graph.rows);
 	slice->by_hash = graph_sorted_functions(&slice->graph, compare_hashes, slice);
-	finish_keys(slice, strings);
+	finish_keys(slice);
 }
 
 void slice_free(struct slice *slice)
@@ -105,6 +106,8 @@ void slice_free(struct slice *slice)
 		free(slice->totals[side]);
 		array_free(&slice->label_values[side]);
 	}
+	table_free(&slice->holdings);
+	strings_destroy(slice->strings);
 	graph_free(&slice->graph);
 	view_free(&slice->view);
 }
@@ -206,6 +209,18 @@ struct table_columns slice_edge_columns(const struct slice *slice, const struct 
 	if (slice->stored_edges.count)
 		return slice->stored_edges.items[edge - slice->graph.edges.items];
 	return (struct table_columns){ slice_percent(slice, edge->sides), edge->paths };
+}
+
+struct node_costs slice_node_self(const struct slice *slice, uint32_t node)
+{
+	if (slice->view.counter.combine != COMBINE_SUM)
+		return view_self_costs(&slice->view, node);
+	const struct node *nodes = slice->view.tree.nodes.items;
+	struct node_costs self = slice_node_total(slice, node);
+	for (uint32_t child = nodes[node].first_child; child; child = nodes[child].next_sibling)
+		for (enum side side = 0; side < slice_sides(slice); side++)
+			self.sides[side].value -= slice->totals[side][child];
+	return self;
 }
 
 bool *slice_nodes_under(const struct slice *slice, const struct graph_row *row)

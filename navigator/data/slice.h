@@ -1,5 +1,5 @@
 /* slice.h - one counter of a profile, narrowed to some labels: the analyser's view and graph of it, and the
- * indexes by which pages find their rows. One of three readers fills a slice, and from then on any thread may
+ * indexes by which pages find their rows. One of four readers fills a slice, and from then on any thread may
  * read it. */
 #ifndef NAVIGATOR_DATA_SLICE_H
 #define NAVIGATOR_DATA_SLICE_H
@@ -32,9 +32,20 @@ struct label_value {
 	int64_t value, calls;
 };
 
+/* What some of the stacks that end in one function hold for one client; see analyse/transform/clients.h. */
+struct holding {
+	uint32_t function, client;
+	bool is_leak;
+	bool has_value, has_calls; /* each of the stacks has, on some side */
+	/* The members above are the key. */
+	struct cost held[SIDES];
+};
+
 /* The view serves only for reading. It has no pool of strings, and its functions have no hash index, so
- * view_function() and the analyser's transforms that add functions must not be given it. */
+ * view_function() and the analyser's transforms that add functions must not be given it. It may also lack
+ * the self costs of its nodes, which slice_node_self() gives. */
 struct slice {
+	struct strings *strings;
 	struct view view;   /* has only the functions and stacks that have values */
 	struct graph graph; /* each row's edges are ordered by the size of their change, the largest first */
 	struct cost total[SIDES];
@@ -52,7 +63,7 @@ struct slice {
 	 */
 	const struct stacks *stacks;
 	int64_t *totals[SIDES]; /* by node; NULL for a side that is absent */
-	double *widths;         /* by node; see view_widths() */
+	double *widths;         /* by node; NULL if they are the run's totals */
 	struct cost overhead;   /* the run's cost in ipp's own hooks, which is in no node and no total */
 	int64_t gains,
 		falls; /* with is_growth: the sums of the run's positive values, and of the others' sizes */
@@ -60,13 +71,18 @@ struct slice {
 	ARRAY(struct label_value) label_values[SIDES];
 	/* Only without filters and a range. By node of the run's stacks: the view's node plus 1, or 0. */
 	uint32_t *view_nodes;
+
+	/* Only a slice of holdings has these. It has no edges, and its rows have only totals and ranks. */
+	TABLE(struct holding) holdings;
 };
 
-/* Each reader is given a slice of which only view.counter and view.has_baseline are set. runs[SIDE_BASELINE]
- * is NULL, or has that counter in the same tables. They are in call_tree.c, igprof_tables.c and
- * rank_tables.c. */
+/* Each reader is given a slice of which only strings, view.counter and view.has_baseline are set.
+ * runs[SIDE_BASELINE] is NULL, or has that counter in the same tables. They are in call_tree.c, holdings.c,
+ * igprof_tables.c and rank_tables.c. */
 int slice_read_call_tree(struct slice *slice, const struct stacks *stacks,
 			 const struct run *const runs[SIDES], const struct scope *scope, struct error *err);
+int slice_read_holdings(struct slice *slice, const struct stacks *stacks, const struct run *const runs[SIDES],
+			const struct scope *scope, struct error *err);
 int slice_read_igprof_tables(struct slice *slice, const struct run *const runs[SIDES], struct error *err);
 int slice_read_rank(struct slice *slice, const struct run *run, uint32_t counter, int64_t mpi_rank,
 		    struct error *err);
@@ -78,7 +94,7 @@ void slice_add_function(struct slice *slice, const struct function *function, ui
 /* Takes over one row per function. With `keep_ranks` the rows must be in the order of their ranks. Otherwise
  * they are ranked here by the size of their change, and their old ranks only break ties. */
 void slice_take_rows(struct slice *slice, struct graph_row *rows, bool keep_ranks);
-void slice_finish(struct slice *slice, struct strings *strings);
+void slice_finish(struct slice *slice);
 void slice_free(struct slice *slice);
 
 /* The row at an index below graph.shown.count, in the order of rank or of self cost. */
@@ -129,6 +145,15 @@ static inline struct node_costs slice_node_total(const struct slice *slice, uint
 	return (struct node_costs){ { { slice->totals[SIDE_RUN][node], 0 },
 				      { slice->view.has_baseline ? slice->totals[SIDE_BASELINE][node] : 0,
 					0 } } };
+}
+
+/* A node's own value. Do not use its calls. It may take as long as a visit to each of the node's children. */
+struct node_costs slice_node_self(const struct slice *slice, uint32_t node);
+
+/* See view_widths(). */
+static inline double slice_node_width(const struct slice *slice, uint32_t node)
+{
+	return slice->widths ? slice->widths[node] : (double)slice->totals[SIDE_RUN][node];
 }
 
 /* Returns, for free(), whether each node is the function's or lies below one that is. */

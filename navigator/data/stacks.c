@@ -27,7 +27,7 @@ static int read_functions(struct stacks_reader *reader)
 	static const char sql[] = "SELECT id, name, symbol, file, role, build FROM ipp_functions LEFT JOIN"
 				  " (SELECT path, max(build_id) build FROM ipp_objects GROUP BY path)"
 				  " ON path = file ORDER BY id";
-	struct strings *strings = reader->run->strings;
+	struct strings *strings = reader->stacks->strings;
 	struct query *query = database_select(reader->run->db, sql, NULL, reader->err);
 	while (query_next(query)) {
 		const char *symbol = query_text(query, 2);
@@ -64,7 +64,7 @@ static uint32_t add_inlined_place(const struct stacks_reader *reader, struct sta
 				  struct stack_frame outer)
 {
 	struct stacks *stacks = reader->stacks;
-	struct code_line place = { .path = strings_intern(reader->run->strings, "") };
+	struct code_line place = { .path = strings_intern(reader->stacks->strings, "") };
 	if (outer.line == NO_INDEX || !inlined.function)
 		return NO_INDEX;
 	if (inlined.line != NO_INDEX)
@@ -113,7 +113,7 @@ static int read_frames(struct stacks_reader *reader)
 		    function > reader->functions.count)
 			return query_refuse(query);
 		struct stack_frame frame = { reader->matches[function - 1], NO_INDEX, NO_INDEX };
-		const struct code_line line = { strings_intern(reader->run->strings, query_text(query, 3)),
+		const struct code_line line = { strings_intern(reader->stacks->strings, query_text(query, 3)),
 						frame.function, (uint32_t)query_int(query, 4),
 						.source_id =
 							reader->side == SIDE_RUN ? query_int(query, 2) : 0 };
@@ -158,9 +158,9 @@ static int read_side(struct stacks *stacks, enum side side, const struct run *ru
 
 int stacks_read(struct stacks *stacks, const struct run runs[SIDES], struct error *err)
 {
+	*stacks = (struct stacks){ .strings = strings_create() };
 	for (enum side side = 0; side < SIDES; side++) {
-		if (runs[side].has_tree && !stacks->nodes[side].count &&
-		    read_side(stacks, side, &runs[side], err)) {
+		if (runs[side].has_tree && read_side(stacks, side, &runs[side], err)) {
 			stacks_free(stacks);
 			return -1;
 		}
@@ -170,6 +170,7 @@ int stacks_read(struct stacks *stacks, const struct run runs[SIDES], struct erro
 
 void stacks_free(struct stacks *stacks)
 {
+	strings_destroy(stacks->strings);
 	array_free(&stacks->functions);
 	table_free(&stacks->lines);
 	for (enum side side = 0; side < SIDES; side++) {

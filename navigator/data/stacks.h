@@ -30,6 +30,7 @@ struct stack_node {
 };
 
 struct stacks {
+	struct strings *strings;
 	ARRAY(struct function) functions; /* the run's by id less 1, then those that only the baseline has */
 	TABLE(struct code_line) lines;
 	/* These two are indexed by their ids in the database. Node 0 is the root, and the rest are in
@@ -38,10 +39,15 @@ struct stacks {
 	ARRAY(struct stack_node) nodes[SIDES];
 };
 
-/* Fills zeroed stacks from each run that has a tree, and leaves them zeroed if it fails. It does nothing if
- * they are already filled. */
+/* Fills the stacks from each run that has a tree, and leaves them zeroed if it fails. */
 int stacks_read(struct stacks *stacks, const struct run runs[SIDES], struct error *err);
 void stacks_free(struct stacks *stacks);
+
+static inline const struct stack_frame *stacks_frame(const struct stacks *stacks, enum side side,
+						     uint32_t node)
+{
+	return &stacks->frames[side].items[stacks->nodes[side].items[node].frame];
+}
 
 /* Reads the column `role` of ipp_functions. */
 enum role stacks_parse_role(const char *text);

@@ -34,8 +34,7 @@ static uint32_t add_stack(struct standing_reader *reader, uint32_t recorded)
 		*array_push(&reader->way) = recorded;
 	while (reader->way.count) {
 		const struct stack_frame frame =
-			reader->stacks->frames[SIDE_RUN]
-				.items[nodes[reader->way.items[--reader->way.count]].frame];
+			*stacks_frame(reader->stacks, SIDE_RUN, reader->way.items[--reader->way.count]);
 		if (reader->stacks->functions.items[frame.function].role != ROLE_PROFILER)
 			node = tree_child(&reader->standing->view.tree, node, add_function(reader, frame));
 	}

@@ -9,7 +9,7 @@
 #include "navigator/data/range.h"
 #include "navigator/data/slice_cache.h"
 
-enum slice_kind { FROM_IGPROF_TABLES, FROM_TREE, FROM_RANK_TABLE };
+enum slice_kind { FROM_IGPROF_TABLES, FROM_TREE, HOLDINGS_FROM_TREE, FROM_RANK_TABLE };
 
 struct store {
 	atomic_uint holders;
@@ -88,12 +88,14 @@ const char *store_why_no_range(const struct store *store, const struct scope *sc
 	return NULL;
 }
 
-static enum slice_kind choose_kind(const struct store *store, const struct scope *scope, bool with_tree)
+static enum slice_kind choose_kind(const struct store *store, const struct scope *scope, enum slice_need need)
 {
 	const struct run *run = &store->runs[SIDE_RUN];
 	if (lacks_rank_tree(store, scope))
 		return FROM_RANK_TABLE;
-	return with_tree || scope_filters(scope) || scope_has_range(scope) ||
+	if (need == NEED_HOLDINGS)
+		return HOLDINGS_FROM_TREE;
+	return need == NEED_TREE || scope_filters(scope) || scope_has_range(scope) ||
 			       scope->counter != run->reported ||
 			       (run->has_tree && store->runs[SIDE_BASELINE].has_tree)
 		       ? FROM_TREE
@@ -101,36 +103,39 @@ static enum slice_kind choose_kind(const struct store *store, const struct scope
 }
 
 /* Returns why the baseline cannot be compared, or NULL. */
-static const char *baseline_fault(const struct store *store, const struct scope *scope, enum slice_kind kind)
+static const char *baseline_fault(const struct store *store, const struct scope *scope, enum slice_kind kind,
+				  struct strings *strings)
 {
 	const struct run *baseline = &store->runs[SIDE_BASELINE];
 	const struct counter *counter = &store->runs[SIDE_RUN].counters.items[scope->counter].counter;
 	const uint32_t old = run_find_counter(baseline, counter->name);
 	if (old == NO_INDEX || (kind == FROM_IGPROF_TABLES && old != baseline->reported))
-		return strings_format(store->strings, "it has no report on %s", counter->name);
+		return strings_format(strings, "it has no report on %s", counter->name);
 	if (baseline->counters.items[old].counter.unit != counter->unit ||
 	    baseline->counters.items[old].counter.combine != counter->combine)
-		return strings_format(store->strings, "its %s measures something else", counter->name);
+		return strings_format(strings, "its %s measures something else", counter->name);
 	if (kind == FROM_RANK_TABLE)
 		return "the call tree of this MPI rank was not kept";
-	if (kind == FROM_TREE && !baseline->has_tree)
+	if (kind != FROM_IGPROF_TABLES && !baseline->has_tree)
 		return "it has no call tree";
 	struct error ignored;
 	if (scope_has_range(scope) && !baseline->counters.items[old].is_timed)
 		return "it has no times";
 	if (scope_has_range(scope) && range_find(&(struct bin_range){ 0 }, baseline, scope, &ignored))
 		return "it did not last as long as this range";
-	return kind == FROM_TREE && !has_label(baseline, scope->values) ? "it has no such part" : NULL;
+	return kind != FROM_IGPROF_TABLES && !has_label(baseline, scope->values) ? "it has no such part"
+										 : NULL;
 }
 
 static int build(struct store *store, struct slice *slice, const struct scope *scope, enum slice_kind kind,
 		 struct error *err)
 {
 	const struct run *runs[SIDES] = { &store->runs[SIDE_RUN], store_run(store, SIDE_BASELINE) };
-	const char *fault = runs[SIDE_BASELINE] ? baseline_fault(store, scope, kind) : NULL;
+	slice->strings = strings_create();
+	const char *fault = runs[SIDE_BASELINE] ? baseline_fault(store, scope, kind, slice->strings) : NULL;
 	if (fault) {
 		slice->caveat =
-			strings_format(store->strings, "This is not compared with the baseline: %s.", fault);
+			strings_format(slice->strings, "This is not compared with the baseline: %s.", fault);
 		runs[SIDE_BASELINE] = NULL;
 	}
 	struct counter *counter = &slice->view.counter;
@@ -143,10 +148,11 @@ static int build(struct store *store, struct slice *slice, const struct scope *s
 			baseline->counters.items[run_find_counter(baseline, counter->name)].counter.period);
 	if (kind == FROM_IGPROF_TABLES)
 		return slice_read_igprof_tables(slice, runs, err);
-	if (kind == FROM_TREE)
-		return stacks_read(&store->stacks, store->runs, err)
+	if (kind != FROM_RANK_TABLE)
+		return !store->stacks.strings && stacks_read(&store->stacks, store->runs, err)
 			       ? -1
-			       : slice_read_call_tree(slice, &store->stacks, runs, scope, err);
+			       : (kind == FROM_TREE ? slice_read_call_tree : slice_read_holdings)(
+					 slice, &store->stacks, runs, scope, err);
 	if (scope_filters(scope) > 1)
 		return error_set(err, "%s", store_why_no_tree(store, scope));
 	return slice_read_rank(slice, runs[SIDE_RUN], scope->counter,
@@ -174,10 +180,10 @@ static uint64_t hash_range(uint64_t key, const struct store *store, const struct
 	return key ^ hash_bytes((const char *)bins, sizeof bins);
 }
 
-const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
+const struct slice *store_slice(struct store *store, const struct scope *scope, enum slice_need need,
 				struct error *err)
 {
-	const enum slice_kind kind = choose_kind(store, scope, with_tree);
+	const enum slice_kind kind = choose_kind(store, scope, need);
 	uint64_t key = hash_text(HASH_START + kind,
 				 store->runs[SIDE_RUN].counters.items[scope->counter].counter.name);
 	for (enum facet facet = 0; facet < FACETS; facet++)
@@ -208,10 +214,10 @@ void store_drop(struct store *store, const struct slice *slice)
 }
 
 /* Puts a slice of the main counter into the cache. */
-static int preload(struct store *store, bool with_tree, struct error *err)
+static int preload(struct store *store, enum slice_need need, struct error *err)
 {
-	const struct slice *slice = store_slice(
-		store, &(struct scope){ .counter = store->runs[SIDE_RUN].reported }, with_tree, err);
+	const struct slice *slice =
+		store_slice(store, &(struct scope){ .counter = store->runs[SIDE_RUN].reported }, need, err);
 	if (slice)
 		store_drop(store, slice);
 	return slice ? 0 : -1;
@@ -220,7 +226,7 @@ static int preload(struct store *store, bool with_tree, struct error *err)
 static void *prepare(void *store)
 {
 	struct error ignored; /* the first page that needs the tree fails in the same way, and says why */
-	preload(store, true, &ignored);
+	preload(store, NEED_TREE, &ignored);
 	store_release(store);
 	return NULL;
 }
@@ -245,13 +251,14 @@ static int open_runs(struct store *store, struct error *err)
 			return -1;
 	}
 	const struct scope scope = { .counter = store->runs[SIDE_RUN].reported };
-	const char *fault = store_run(store, SIDE_BASELINE)
-				    ? baseline_fault(store, &scope, choose_kind(store, &scope, false))
-				    : NULL;
+	const char *fault =
+		store_run(store, SIDE_BASELINE)
+			? baseline_fault(store, &scope, choose_kind(store, &scope, NEED_ROWS), store->strings)
+			: NULL;
 	if (fault)
 		return error_set(err, "%s: cannot be the baseline: %s", store->files[SIDE_BASELINE].name,
 				 fault);
-	return preload(store, false, err);
+	return preload(store, NEED_ROWS, err);
 }
 
 struct store *store_open(const struct store_file files[SIDES], struct error *err)

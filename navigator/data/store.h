@@ -40,9 +40,12 @@ const char *store_why_no_range(const struct store *store, const struct scope *sc
 /* Whether some label of the run or of its baseline has this value. */
 bool store_has_value(const struct store *store, enum facet facet, const char *value);
 
-/* Returns NULL on failure. Ask for a tree or a range only if there is one. The slice lasts until
- * store_drop(). */
-const struct slice *store_slice(struct store *store, const struct scope *scope, bool with_tree,
+/* What a page needs of a slice: its rows and edges, also its call tree, or only its holdings. */
+enum slice_need { NEED_ROWS, NEED_TREE, NEED_HOLDINGS };
+
+/* Returns NULL on failure. Ask for a range only if there is one, and for more than rows only if there is a
+ * tree. The slice lasts until store_drop(). */
+const struct slice *store_slice(struct store *store, const struct scope *scope, enum slice_need need,
 				struct error *err);
 void store_drop(struct store *store, const struct slice *slice);
 

@@ -23,8 +23,8 @@ static uint32_t view_node(const struct slice *whole, int64_t recorded)
 
 static bool is_profilers(const struct stacks *stacks, int64_t recorded)
 {
-	const uint32_t frame = stacks->nodes[SIDE_RUN].items[recorded].frame;
-	return stacks->functions.items[stacks->frames[SIDE_RUN].items[frame].function].role == ROLE_PROFILER;
+	return stacks->functions.items[stacks_frame(stacks, SIDE_RUN, (uint32_t)recorded)->function].role ==
+	       ROLE_PROFILER;
 }
 
 int timed_costs_read(struct timed_costs *amounts, const struct run *run, const struct scope *scope,

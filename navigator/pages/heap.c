@@ -198,9 +198,9 @@ static int write_section(struct page *page, const struct section *section, const
 	part.page.target = page_with_counter(page, page->target, counter);
 	if (!choose_processes(&part, highest))
 		return 0;
-	if (!(part.page.slice = page_slice_in(page, &part.page.scope, true, err)))
+	if (!(part.page.slice = page_holdings(page, &part.page.scope, err)))
 		return -1;
-	if (part.page.slice->caveat && part.page.slice->caveat != page->slice->caveat)
+	if (part.page.slice->caveat && string_compare(part.page.slice->caveat, page->slice->caveat) != 0)
 		part.remark = page_format(page, "%s %s", part.remark, part.page.slice->caveat);
 	part.view = part.page.slice->view;
 	part.page.view = &part.view;

@@ -60,24 +60,35 @@ const struct slice *page_slice(struct page *page, uint32_t counter, bool with_tr
 	return page_slice_in(page, &scope, with_tree, err);
 }
 
-const struct slice *page_slice_in(struct page *page, const struct scope *scope, bool with_tree,
-				  struct error *err)
+static const struct slice *use_slice(struct page *page, const struct scope *scope, enum slice_need need,
+				     struct error *err)
 {
-	const char *lack = with_tree ? store_why_no_tree(page->store, scope) : NULL;
+	const char *lack = need != NEED_ROWS ? store_why_no_tree(page->store, scope) : NULL;
 	if (lack || (lack = store_why_no_range(page->store, scope, page->strings))) {
 		page_refuse(page, HTTP_NOT_FOUND, err, "%s", lack);
 		return NULL;
 	}
-	const struct slice *slice = store_slice(page->store, scope, with_tree, err);
-	if (slice)
-		*array_push(&page->slices) = slice;
-	return slice;
+	/* The room is made first, since a slice that is not in the list would never be dropped. */
+	const void **kept = array_push(&page->slices);
+	return *kept = store_slice(page->store, scope, need, err);
+}
+
+const struct slice *page_slice_in(struct page *page, const struct scope *scope, bool with_tree,
+				  struct error *err)
+{
+	return use_slice(page, scope, with_tree ? NEED_TREE : NEED_ROWS, err);
+}
+
+const struct slice *page_holdings(struct page *page, const struct scope *scope, struct error *err)
+{
+	return use_slice(page, scope, NEED_HOLDINGS, err);
 }
 
 void page_drop_slices(struct page *page)
 {
 	for (uint32_t i = 0; i < page->slices.count; i++)
-		store_drop(page->store, page->slices.items[i]);
+		if (page->slices.items[i])
+			store_drop(page->store, page->slices.items[i]);
 	array_free(&page->slices);
 }
 

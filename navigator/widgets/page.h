@@ -123,6 +123,9 @@ void page_drop_slices(struct page *page);
 const struct slice *page_slice_in(struct page *page, const struct scope *scope, bool with_tree,
 				  struct error *err);
 
+/* As page_slice_in(), for a slice of holdings. */
+const struct slice *page_holdings(struct page *page, const struct scope *scope, struct error *err);
+
 /* Returns the target with another counter. The main counter needs no parameter. */
 struct target page_with_counter(const struct page *page, struct target target, uint32_t counter);
 

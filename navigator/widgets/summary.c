@@ -255,9 +255,9 @@ static void write_range_notes(const struct page *page)
 {
 	const struct run *baseline = store_run(page->store, SIDE_BASELINE);
 	const struct run_counter *own = &page->run->counters.items[page->scope.counter];
-	const char *error = time_error_sentence(&own->counter, own->time_error,
-						page->slice->widths[0] * (double)page->view->counter.period,
-						page->strings);
+	const char *error = time_error_sentence(
+		&own->counter, own->time_error,
+		slice_node_width(page->slice, 0) * (double)page->view->counter.period, page->strings);
 	if (error)
 		write_note(page, "", error);
 	if (page->view->has_baseline)
