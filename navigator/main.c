@@ -16,7 +16,7 @@
 #include "navigator/server/cgi.h"
 #include "navigator/server/server.h"
 
-enum { DEFAULT_PORT = 8080, EXPORTED_FUNCTIONS = 2000 };
+enum { DEFAULT_PORT = 8080, EXPORTED_FUNCTIONS = 2000, RETURNED_BYTES = 4 << 20 };
 
 static int flush_output(struct error *err)
 {
@@ -29,7 +29,11 @@ static int flush_output(struct error *err)
 static void take_news(struct server *server, struct inputs *inputs, struct strings *strings)
 {
 	struct error err;
-	struct store *store = inputs_renew(inputs, &err);
+	struct store *store = NULL;
+	if (inputs_read_news(inputs, &err) == 0) {
+		server_free_slices(server);
+		store = inputs_renew(inputs, &err);
+	}
 	if (store)
 		server_replace_store(server, store);
 	else
@@ -76,8 +80,12 @@ static int serve(const struct options *options, struct strings *strings, struct 
 	}
 
 	/* By default malloc() gives each thread an arena, and every arena would keep the memory of its
-	 * largest page. */
-	mallopt(M_ARENA_MAX, 2);
+	 * largest page. Each would also count with 64 MiB against a limit on the address space. */
+	mallopt(M_ARENA_MAX, 1);
+	/* Left alone, malloc() raises these two limits as large blocks are freed, and then keeps such blocks.
+	 */
+	mallopt(M_MMAP_THRESHOLD, RETURNED_BYTES);
+	mallopt(M_TRIM_THRESHOLD, 2 * RETURNED_BYTES);
 	sigset_t signals;
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGINT);

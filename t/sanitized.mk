@@ -21,7 +21,7 @@ endef
 
 define link_sanitized
 @mkdir -p $(@D)
-clang $(SANITIZE) $(1) -no-pie -o $@ $^ $(if $(findstring /obj/navigator/,$^),-lmicrohttpd) $(ANALYSE_LIBS)
+clang $(SANITIZE) $(1) -no-pie -o $@ $^ $(if $(findstring /obj/navigator/,$^),$(NAVIGATOR_LIBS)) $(ANALYSE_LIBS)
 endef
 
 # $(call sanitized_build,FOLDER) gives the rules for the two programs in that folder.

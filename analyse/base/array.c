@@ -88,13 +88,24 @@ static inline uint32_t *probe(const struct table_index *index, const char *items
 	}
 }
 
+void *table_search(const struct table_index *index, void *items, size_t item_size, const void *key,
+		   size_t key_size)
+{
+	const uint32_t slot = index->size ? *probe(index, items, item_size, key, key_size) : 0;
+
+	return slot ? (char *)items + (slot - 1) * item_size : NULL;
+}
+
 __attribute__((flatten)) uint32_t *table_slot(struct table_index *index, const void *items, size_t item_size,
 					      uint32_t count, const void *key, size_t key_size)
 {
 	if (count >= index->size / 2) {
+		/* The table stays whole if the allocation fails. */
+		const size_t size = index->size ? index->size * 2 : 64;
+		uint32_t *slots = allocate(size, sizeof(*slots));
+
 		free(index->slots);
-		index->size = index->size ? index->size * 2 : 64;
-		index->slots = allocate(index->size, sizeof(*index->slots));
+		*index = (struct table_index){ slots, size };
 		for (uint32_t i = 0; i < count; i++)
 			*probe(index, items, item_size, (const char *)items + i * item_size, key_size) =
 				i + 1;

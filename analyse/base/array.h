@@ -1,7 +1,8 @@
 /* array.h - growing arrays, and tables that give each distinct key one index.
  * Both start as all zeroes and own their items, which move when they grow.
  * Running out of memory is the one failure that is not returned to the caller: the allocator is libiberty's,
- * which prints a message and exits with status 1. */
+ * which prints a message and exits with status 1. The navigator turns that into an error; see
+ * navigator/base/attempt.h. */
 #ifndef ANALYSE_BASE_ARRAY_H
 #define ANALYSE_BASE_ARRAY_H
 
@@ -63,6 +64,10 @@ struct table_index {
 		&(t)->items[entry_];                               \
 	})
 
+/* Returns the address of the item with this key, or NULL. It adds nothing. */
+#define table_find(t, key, key_size) \
+	((typeof((t)->items))table_search(&(t)->index, (t)->items, sizeof(*(t)->items), key, key_size))
+
 #define table_free(t) (free((t)->items), free((t)->index.slots))
 
 /* Returns count zeroed items, for free(). Never NULL. */
@@ -90,6 +95,8 @@ uint64_t hash_bytes(const char *bytes, size_t size);
 uint32_t count_up_to(const void *items, uint32_t count, size_t item_size, size_t offset, uint64_t limit);
 void *array_grown(void *items, size_t item_size, uint32_t *capacity, size_t wanted)
 	__attribute__((returns_nonnull));
+void *table_search(const struct table_index *index, void *items, size_t item_size, const void *key,
+		   size_t key_size);
 uint32_t *table_slot(struct table_index *index, const void *items, size_t item_size, uint32_t count,
 		     const void *key, size_t key_size);
 

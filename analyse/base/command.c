@@ -48,8 +48,11 @@ int command_filter(const char *const *argv, const char *text, size_t size, FILE 
 		rc = error_set(err, "cannot run %s: %s", argv[0], strerror(error_number));
 	} else if (status != 0) {
 		rewind(streams[STDERR_FILENO]);
-		const char *cause =
-			fgets(block, sizeof(block), streams[STDERR_FILENO]) ?: "it gave no reason";
+		const char *cause;
+
+		while ((cause = fgets(block, sizeof(block), streams[STDERR_FILENO])) && *cause == '\n')
+			;
+		cause = cause ?: WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it gave no reason";
 		rc = error_set(err, "%s failed: %.*s", argv[0], (int)strcspn(cause, "\n"), cause);
 	} else {
 		rewind(streams[STDOUT_FILENO]);

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "navigator/base/attempt.h"
+
 static bool make_room(struct html *out, size_t size)
 {
 	if (size <= out->capacity - out->size)
@@ -15,9 +17,12 @@ static bool make_room(struct html *out, size_t size)
 		return false;
 	const size_t capacity = 2 * (out->size + size);
 	const size_t bounded = capacity < HTML_MAX_BYTES ? capacity : HTML_MAX_BYTES;
+	attempt_charge(bounded - out->capacity);
 	char *bytes = realloc(out->bytes, bounded);
-	if (!bytes)
+	if (!bytes) {
+		attempt_lack_memory();
 		return false;
+	}
 	out->bytes = bytes;
 	out->capacity = bounded;
 	return true;

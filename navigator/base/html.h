@@ -1,6 +1,7 @@
 /* html.h - builds a page in memory. Markup comes only from literal formats; every argument is text.
  * A zeroed struct html is empty and ready. Writing never fails on the spot: a page that outgrows
- * HTML_MAX_BYTES or the memory sets `failed`, for the caller to check once at the end. */
+ * HTML_MAX_BYTES or the memory sets `failed`, for the caller to check once at the end. An attempt may be
+ * abandoned instead; it does not free the page. */
 #ifndef NAVIGATOR_BASE_HTML_H
 #define NAVIGATOR_BASE_HTML_H
 

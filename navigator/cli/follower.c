@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "analyse/report/db/db.h"
+#include "navigator/cli/temp_folder.h"
 
 /* After a look, the follower rests for REST_RATIO times as long as it worked. While nothing changes, the
  * pause grows to a tenth of the time since the last change. */
@@ -39,6 +40,16 @@ static void send_news(int fd, const char *message)
 	send(fd, message, strlen(message) + 1, MSG_NOSIGNAL);
 }
 
+/* A process that exits with EXIT_FAILED has run out of memory; see analyse/base/array.h. */
+static int explain_death(const char *process, int status, struct error *err)
+{
+	if (!WIFSIGNALED(status))
+		return error_set(err, "%s ran out of memory", process);
+	if (WTERMSIG(status) == SIGKILL)
+		return error_set(err, "%s was killed, which usually means that memory ran out", process);
+	return error_set(err, "%s was ended by a signal: %s", process, strsignal(WTERMSIG(status)));
+}
+
 /* Returns whether the database was replaced, and sets the CPU time that this took. */
 static bool analyse(const struct follower *follower, double *cpu_seconds)
 {
@@ -50,17 +61,16 @@ static bool analyse(const struct follower *follower, double *cpu_seconds)
 		const int rc = db_from_dumps(follower->database, follower->stamp.words,
 					     follower->stamp.word_count, true, follower->is_native, &err);
 		send_news(follower->fd, rc ? err.message : "");
-		_exit(rc ? EXIT_USAGE
-			 : EXIT_DONE); /* EXIT_FAILED comes from a lack of memory, without news */
+		_exit(rc ? EXIT_USAGE : EXIT_DONE); /* EXIT_FAILED would mean a death without news */
 	}
 	if (worker < 0 || TEMP_FAILURE_RETRY(wait4(worker, &status, 0, &usage)) < 0)
 		error_set(&err, "cannot run the analysis: %m");
-	else if (WIFSIGNALED(status))
-		error_set(&err, "the analysis was ended by a signal: %s", strsignal(WTERMSIG(status)));
-	else if (WEXITSTATUS(status) == EXIT_FAILED)
-		error_set(&err, "the analysis ran out of memory");
-	if (*err.message)
+	else if (WIFSIGNALED(status) || WEXITSTATUS(status) == EXIT_FAILED)
+		explain_death("the analysis", status, &err);
+	if (*err.message) {
+		temp_folder_remove_unfinished(follower->folder);
 		send_news(follower->fd, err.message);
+	}
 	*cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec);
 	return !*err.message && status == 0;
 }
@@ -106,20 +116,27 @@ int follower_start(struct follower *follower, struct error *err)
 	return 0;
 }
 
+/* Returns the wait status. A process that has begun to exit keeps its own. */
+static int end_process(struct follower *follower)
+{
+	int status = 0;
+	kill(follower->pid, SIGKILL);
+	TEMP_FAILURE_RETRY(waitpid(follower->pid, &status, 0));
+	close(follower->fd);
+	follower->pid = 0;
+	return status;
+}
+
 int follower_read(struct follower *follower, struct error *err)
 {
 	if (TEMP_FAILURE_RETRY(recv(follower->fd, err->message, sizeof err->message, 0)) > 0)
 		return *err->message ? -1 : 0;
-	follower_stop(follower);
-	return error_set(err, "the process that follows the job has died; start ipp-navigator again");
+	explain_death("the process that follows the job", end_process(follower), err);
+	return error_append(err, "; %s", "start ipp-navigator again");
 }
 
 void follower_stop(struct follower *follower)
 {
-	if (!follower->pid)
-		return;
-	kill(follower->pid, SIGKILL);
-	TEMP_FAILURE_RETRY(waitpid(follower->pid, NULL, 0));
-	close(follower->fd);
-	follower->pid = 0;
+	if (follower->pid)
+		end_process(follower);
 }

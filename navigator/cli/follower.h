@@ -10,9 +10,9 @@
 #include "navigator/cli/input_stamp.h"
 
 struct follower {
-	/* The caller sets these three. The stamp is that of the dumps which the database now holds. */
+	/* The caller sets these four. The stamp is that of the dumps which the database now holds. */
 	struct input_stamp stamp;
-	const char *database;
+	const char *database, *folder; /* the temporary folder holds the database */
 	bool is_native;
 
 	pid_t pid; /* 0 unless it is running */

@@ -92,6 +92,7 @@ struct store *inputs_open(struct inputs *inputs, const struct options *options, 
 	if (store && can_follow && inputs->follower.stamp.has_checkpoint &&
 	    may_go_on(store_run(store, SIDE_RUN))) {
 		struct error trouble;
+		inputs->follower.folder = inputs->temp.path;
 		inputs->follower.database = files[SIDE_RUN].path;
 		store_set_followed(store, follower_start(&inputs->follower, &trouble)
 						  ? strings_intern(strings, trouble.message)
@@ -102,13 +103,20 @@ struct store *inputs_open(struct inputs *inputs, const struct options *options, 
 	return store;
 }
 
+int inputs_read_news(struct inputs *inputs, struct error *err)
+{
+	const int rc = follower_read(&inputs->follower, err);
+	if (!inputs->follower.pid)
+		inputs_close(inputs);
+	return rc;
+}
+
 struct store *inputs_renew(struct inputs *inputs, struct error *err)
 {
-	struct store *store = follower_read(&inputs->follower, err) ? NULL : store_open(inputs->files, err);
-	const struct run *run = store ? store_run(store, SIDE_RUN) : NULL;
-	if (run && may_go_on(run))
+	struct store *store = store_open(inputs->files, err);
+	if (store && may_go_on(store_run(store, SIDE_RUN)))
 		store_set_followed(store, "");
-	else if (run || !inputs->follower.pid)
+	else if (store)
 		inputs_close(inputs);
 	return store;
 }

@@ -18,7 +18,10 @@ struct inputs {
 struct store *inputs_open(struct inputs *inputs, const struct options *options, struct strings *strings,
 			  struct error *err);
 
-/* Takes the follower's news. Returns the newer store, or NULL with a message. Following ends with the job. */
+/* Takes the follower's news. Returns 0 if there is newer data, or -1 with a message. */
+int inputs_read_news(struct inputs *inputs, struct error *err);
+
+/* Returns the store of that data, or NULL with a message. Following ends with the job. */
 struct store *inputs_renew(struct inputs *inputs, struct error *err);
 
 /* Stops following, and removes the temporary databases. A store stays readable without them. */

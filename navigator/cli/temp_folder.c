@@ -9,12 +9,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void remove_folder(const char *folder)
+static void remove_files(const char *folder, const char *prefix)
 {
 	DIR *entries = opendir(folder);
-	for (const struct dirent *entry; entries && (entry = readdir(entries));)
-		unlinkat(dirfd(entries), entry->d_name, 0);
-	rmdir(folder);
+	if (!entries)
+		return;
+	for (const struct dirent *entry; (entry = readdir(entries));)
+		if (string_starts(entry->d_name, prefix))
+			unlinkat(dirfd(entries), entry->d_name, 0);
+	closedir(entries);
+}
+
+void temp_folder_remove_unfinished(const char *folder)
+{
+	remove_files(folder, ".");
 }
 
 static _Noreturn void run_cleaner(const char *folder, int pipe_fd)
@@ -26,7 +34,8 @@ static _Noreturn void run_cleaner(const char *folder, int pipe_fd)
 			close(fd);
 	while (read(pipe_fd, &nothing, 1) < 0 && errno == EINTR)
 		;
-	remove_folder(folder);
+	remove_files(folder, "");
+	rmdir(folder);
 	_exit(0);
 }
 

@@ -21,4 +21,7 @@ int temp_folder_open(struct temp_folder *temp, struct strings *strings, struct e
 /* Returns once the folder is removed. It does nothing for a zeroed struct. */
 void temp_folder_close(const struct temp_folder *temp);
 
+/* Removes the hidden file in which an analysis was writing its database when it died. */
+void temp_folder_remove_unfinished(const char *folder);
+
 #endif

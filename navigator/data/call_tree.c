@@ -194,10 +194,8 @@ int slice_read_call_tree(struct slice *slice, const struct stacks *stacks,
 			return -1;
 	add_used_functions(slice);
 	graph_sum(graph, view);
-	for (uint32_t node = 0; slice->is_growth && node < view->tree.nodes.count; node++) {
-		const int64_t value = view_self(view, SIDE_RUN, node).value;
-		*(value > 0 ? &slice->gains : &slice->falls) += llabs(value);
-	}
+	for (uint32_t node = 0; slice->is_growth && node < view->tree.nodes.count; node++)
+		slice_add_growth(slice, view_self(view, SIDE_RUN, node).value);
 	for (enum side side = 0; side < slice_sides(slice); side++)
 		slice->total[side] = graph->rows[0].total[side];
 	sum_nodes(slice);

@@ -1,4 +1,4 @@
-/* database.h - a read-only connection to a file that may be damaged or made by a stranger. Any thread may
+/* database.h - read-only connections to a file that may be damaged or made by a stranger. Any thread may
  * query it. Every function that returns int gives 0, or -1 with a message that names the file. */
 #ifndef NAVIGATOR_DATA_DATABASE_H
 #define NAVIGATOR_DATA_DATABASE_H
@@ -8,6 +8,9 @@
 
 #include "analyse/base/error.h"
 #include "analyse/base/strings.h"
+
+/* So many threads can query at once, and any more wait. */
+enum { DATABASE_CONNECTIONS = 9 };
 
 struct database;
 
@@ -34,8 +37,8 @@ struct bindings {
  *			return query_refuse(query);
  *	return query_end(query);
  *
- * The query holds the database's lock, so exactly one query_end() or query_refuse() must follow. Until then
- * the thread must neither start another query nor ask for a slice, since either can deadlock. */
+ * The query holds one of the connections, so exactly one query_end() or query_refuse() must follow. Until
+ *then the thread must neither start another query nor ask for a slice, since either can deadlock. */
 struct query;
 
 /* Starts a statement, within bounds on its rows and processor time that grow with the file's size. The SQL is

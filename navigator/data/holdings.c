@@ -27,10 +27,13 @@ struct level {
 	bool is_folded;
 };
 
-/* The recorded stacks that have the same functions, and so would be one node of a view. */
-struct joined_stack {
-	uint64_t path; /* the key */
-	struct holding holding;
+/* One row of values. */
+struct held_row {
+	uint64_t path; /* as in its level */
+	struct cost cost;
+	uint32_t function, client;
+	enum side side;
+	bool is_leak;
 };
 
 struct holdings_reader {
@@ -41,7 +44,8 @@ struct holdings_reader {
 	ARRAY(struct level) levels; /* only the first `height` are in use */
 	uint32_t height;
 	ARRAY(uint32_t) missing;
-	TABLE(struct joined_stack) joined;
+	ARRAY(struct held_row) rows;
+	bool has_odd_row; /* the value or the calls of some row are not positive */
 };
 
 static struct summed_function *meet(const struct holdings_reader *reader, uint32_t index, uint32_t depth)
@@ -109,19 +113,17 @@ static void move_to(struct holdings_reader *reader, uint32_t node)
 static void take_value(void *context, uint32_t node, uint32_t label __attribute__((unused)), struct cost cost)
 {
 	struct holdings_reader *reader = context;
-	const enum combine combine = reader->slice->view.counter.combine;
 	move_to(reader, node);
 	struct level *level = &reader->levels.items[reader->height - 1];
-	const struct joined_stack stack = {
-		level->path, { level->function, level->client, .is_leak = level->verdict == VERDICT_LEAK }
-	};
-	cost_add(&level->total, cost, combine);
-	cost_add(&table_entry(&reader->joined, &stack, sizeof stack.path)->holding.held[reader->side], cost,
-		 combine);
+	cost_add(&level->total, cost, reader->slice->view.counter.combine);
+	*array_push(&reader->rows) =
+		(struct held_row){ level->path,   cost,         level->function,
+				   level->client, reader->side, level->verdict == VERDICT_LEAK };
+	reader->has_odd_row |= cost.value <= 0 || cost.calls <= 0;
 }
 
 /* Adds the functions that were met, in the order in which a slice of the call tree has them. */
-static void add_rows(const struct holdings_reader *reader)
+static void add_functions(const struct holdings_reader *reader)
 {
 	struct slice *slice = reader->slice;
 	ARRAY(struct graph_row) rows = { 0 };
@@ -140,23 +142,28 @@ static void add_rows(const struct holdings_reader *reader)
 	graph_rank(&slice->graph, &slice->view);
 }
 
-static void add_holdings(const struct holdings_reader *reader)
+/* Rows with the same functions count as one stack, as in a view. That decides whether the stack has a value
+ * and calls, and whether it grew, but only if there are odd rows, as for blocks of no bytes or for growth. So
+ * only then are they sorted to bring them together. */
+static void add_holdings(struct holdings_reader *reader)
 {
 	struct slice *slice = reader->slice;
-	for (uint32_t i = 0; i < reader->joined.count; i++) {
-		const struct holding *own = &reader->joined.items[i].holding;
-		const struct holding key = {
-			reader->functions[own->function].number,
-			reader->functions[own->client].number,
-			own->is_leak,
-			.has_value = own->held[SIDE_RUN].value || own->held[SIDE_BASELINE].value,
-			.has_calls = own->held[SIDE_RUN].calls || own->held[SIDE_BASELINE].calls,
-		};
+	if (reader->has_odd_row)
+		array_sort(&reader->rows, compare_first_uint64, NULL);
+	for (const struct held_row *row = reader->rows.items, *end = array_end(&reader->rows); row != end;) {
+		struct cost held[SIDES] = { 0 };
+		struct holding key = { reader->functions[row->function].number,
+				       reader->functions[row->client].number, .is_leak = row->is_leak };
+		for (const uint64_t path = row->path; row != end && row->path == path; row++)
+			cost_add(&held[row->side], row->cost, slice->view.counter.combine);
+		slice_add_growth(slice, held[SIDE_RUN].value);
+		key.has_value = held[SIDE_RUN].value || held[SIDE_BASELINE].value;
+		key.has_calls = held[SIDE_RUN].calls || held[SIDE_BASELINE].calls;
 		view_add_costs(&slice->view,
 			       table_entry(&slice->holdings, &key,
 					   offsetof(struct holding, has_calls) + sizeof key.has_calls)
 				       ->held,
-			       own->held);
+			       held);
 	}
 }
 
@@ -178,10 +185,10 @@ int slice_read_holdings(struct slice *slice, const struct stacks *stacks, const 
 			leave(&reader);
 		slice->total[reader.side] = reader.functions[0].total[reader.side];
 	}
-	add_rows(&reader);
+	add_functions(&reader);
 	add_holdings(&reader);
 	slice_finish(slice);
-	table_free(&reader.joined);
+	array_free(&reader.rows);
 	array_free(&reader.missing);
 	array_free(&reader.levels);
 	free(reader.functions);

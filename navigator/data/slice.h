@@ -54,6 +54,9 @@ struct slice {
 	const char *caveat;              /* a sentence to show with the slice, or NULL */
 	bool is_flat;                    /* calls, paths and edges were not kept */
 	bool is_growth;                  /* its values are changes within a range, and may be negative */
+	/* With is_growth, these are the sums of the run's positive values, and of the others' sizes. */
+	int64_t gains, falls;
+	struct cost overhead; /* the run's cost in ipp's own hooks, which is in no node and no total */
 
 	/* Only a slice of igprof's tables has these. The first two are by function, and the last is by edge.
 	 */
@@ -62,11 +65,8 @@ struct slice {
 	/* Only a slice of the call tree has these. In any other, `stacks` is NULL and the view has no nodes.
 	 */
 	const struct stacks *stacks;
-	int64_t *totals[SIDES]; /* by node; NULL for a side that is absent */
-	double *widths;         /* by node; NULL if they are the run's totals */
-	struct cost overhead;   /* the run's cost in ipp's own hooks, which is in no node and no total */
-	int64_t gains,
-		falls; /* with is_growth: the sums of the run's positive values, and of the others' sizes */
+	int64_t *totals[SIDES];  /* by node; NULL for a side that is absent */
+	double *widths;          /* by node; NULL if they are the run's totals */
 	struct line_cost *lines; /* by line of `stacks` */
 	ARRAY(struct label_value) label_values[SIDES];
 	/* Only without filters and a range. By node of the run's stacks: the view's node plus 1, or 0. */
@@ -90,6 +90,13 @@ int slice_read_rank(struct slice *slice, const struct run *run, uint32_t counter
 /* A reader fills its slice in three steps. It adds the functions. It makes the graph's rows and
  * edge_lists, by graph_sum() or by slice_take_rows(). Then it calls slice_finish(). */
 void slice_add_function(struct slice *slice, const struct function *function, uint32_t id);
+
+/* Counts the run's own value of one stack among the gains or the falls, if the slice is of growth. */
+static inline void slice_add_growth(struct slice *slice, int64_t value)
+{
+	if (slice->is_growth)
+		*(value > 0 ? &slice->gains : &slice->falls) += llabs(value);
+}
 
 /* Takes over one row per function. With `keep_ranks` the rows must be in the order of their ranks. Otherwise
  * they are ranked here by the size of their change, and their old ranks only break ties. */

@@ -1,10 +1,11 @@
 #include "navigator/data/store.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
-
 #include <sys/stat.h>
 
+#include "navigator/base/attempt.h"
 #include "navigator/base/hash.h"
 #include "navigator/data/range.h"
 #include "navigator/data/slice_cache.h"
@@ -18,11 +19,21 @@ struct store {
 	struct run runs[SIDES];
 	const char *_Atomic trouble;
 
-	pthread_mutex_t build_lock; /* held while a slice is built; it guards the next two members */
 	struct strings *strings;
+
+	pthread_mutex_t stacks_lock; /* held while the stacks are read; they never change afterwards */
 	struct stacks stacks;
 
 	struct slice_cache cache;
+	const struct slice *first_slice; /* it stays in use, so that the lists never need more memory */
+};
+
+/* What a slice is built from. */
+struct order {
+	struct store *store;
+	const struct scope *scope;
+	enum slice_kind kind;
+	struct error *err;
 };
 
 const struct run *store_run(const struct store *store, enum side side)
@@ -127,9 +138,40 @@ static const char *baseline_fault(const struct store *store, const struct scope 
 										 : NULL;
 }
 
-static int build(struct store *store, struct slice *slice, const struct scope *scope, enum slice_kind kind,
-		 struct error *err)
+static void read_stacks(void *context)
 {
+	const struct order *order = context;
+	struct stacks stacks;
+	if (stacks_read(&stacks, order->store->runs, order->err) == 0)
+		order->store->stacks = stacks;
+}
+
+static void unlock(void *lock)
+{
+	pthread_mutex_unlock(lock);
+}
+
+/* Returns NULL on failure. */
+static const struct stacks *get_stacks(struct order *order)
+{
+	struct store *store = order->store;
+	struct attempt_cleanup cleanup;
+	pthread_mutex_lock(&store->stacks_lock);
+	attempt_push(&cleanup, unlock, &store->stacks_lock);
+	if (!store->stacks.strings)
+		attempt_keep(read_stacks, order);
+	const struct stacks *stacks = store->stacks.strings ? &store->stacks : NULL;
+	attempt_pop();
+	unlock(&store->stacks_lock);
+	return stacks;
+}
+
+static int read_slice(struct slice *slice, struct order *order)
+{
+	const struct store *store = order->store;
+	const struct scope *scope = order->scope;
+	const enum slice_kind kind = order->kind;
+	struct error *err = order->err;
 	const struct run *runs[SIDES] = { &store->runs[SIDE_RUN], store_run(store, SIDE_BASELINE) };
 	slice->strings = strings_create();
 	const char *fault = runs[SIDE_BASELINE] ? baseline_fault(store, scope, kind, slice->strings) : NULL;
@@ -148,25 +190,30 @@ static int build(struct store *store, struct slice *slice, const struct scope *s
 			baseline->counters.items[run_find_counter(baseline, counter->name)].counter.period);
 	if (kind == FROM_IGPROF_TABLES)
 		return slice_read_igprof_tables(slice, runs, err);
-	if (kind != FROM_RANK_TABLE)
-		return !store->stacks.strings && stacks_read(&store->stacks, store->runs, err)
-			       ? -1
-			       : (kind == FROM_TREE ? slice_read_call_tree : slice_read_holdings)(
-					 slice, &store->stacks, runs, scope, err);
+	if (kind != FROM_RANK_TABLE) {
+		const struct stacks *stacks = get_stacks(order);
+		return stacks ? (kind == FROM_TREE ? slice_read_call_tree
+						   : slice_read_holdings)(slice, stacks, runs, scope, err)
+			      : -1;
+	}
 	if (scope_filters(scope) > 1)
 		return error_set(err, "%s", store_why_no_tree(store, scope));
 	return slice_read_rank(slice, runs[SIDE_RUN], scope->counter,
 			       run_find_rank(runs[SIDE_RUN], scope->values[FACET_RANK])->number, err);
 }
 
-/* The id of a function without a cost in the run may be the baseline's. */
-static struct slice *with_python_marked(struct slice *slice, const struct run *run)
+static int build(struct slice *slice, void *context)
 {
+	struct order *order = context;
+	const struct run *run = &order->store->runs[SIDE_RUN];
+	if (read_slice(slice, order))
+		return -1;
+	/* The id of a function without a cost in the run may be the baseline's. */
 	for (uint32_t i = 0; i < slice->keys.count; i++)
 		if (slice->graph.rows[i].total[SIDE_RUN].value &&
 		    run_is_python(run, (uint64_t)slice->keys.items[i].id + 1))
 			slice->view.functions.items[i].kind = FRAME_PYTHON;
-	return slice;
+	return 0;
 }
 
 /* Ranges that are spelled differently share a slice if they come to the same bins. */
@@ -190,22 +237,7 @@ const struct slice *store_slice(struct store *store, const struct scope *scope, 
 		key = hash_text(key, scope->values[facet] ?: "");
 	if (scope_has_range(scope))
 		key = hash_range(key, store, scope);
-
-	const struct slice *slice = slice_cache_use(&store->cache, key, NULL);
-	if (slice)
-		return slice;
-	pthread_mutex_lock(&store->build_lock);
-	/* Another thread may have built it while this one waited for the lock. */
-	if (!(slice = slice_cache_use(&store->cache, key, NULL))) {
-		struct slice fresh = { 0 };
-		if (build(store, &fresh, scope, kind, err))
-			slice_free(&fresh);
-		else
-			slice = slice_cache_use(&store->cache, key,
-						with_python_marked(&fresh, &store->runs[SIDE_RUN]));
-	}
-	pthread_mutex_unlock(&store->build_lock);
-	return slice;
+	return slice_cache_use(&store->cache, key, build, &(struct order){ store, scope, kind, err });
 }
 
 void store_drop(struct store *store, const struct slice *slice)
@@ -213,20 +245,25 @@ void store_drop(struct store *store, const struct slice *slice)
 	slice_cache_drop(&store->cache, slice);
 }
 
-/* Puts a slice of the main counter into the cache. */
-static int preload(struct store *store, enum slice_need need, struct error *err)
+void store_free_slices(struct store *store)
 {
-	const struct slice *slice =
-		store_slice(store, &(struct scope){ .counter = store->runs[SIDE_RUN].reported }, need, err);
+	slice_cache_empty(&store->cache);
+	malloc_trim(0);
+}
+
+static void read_main_tree(void *context)
+{
+	struct store *store = context;
+	struct error ignored; /* the first page that needs the tree fails in the same way, and says why */
+	const struct slice *slice = store_slice(
+		store, &(struct scope){ .counter = store->runs[SIDE_RUN].reported }, NEED_TREE, &ignored);
 	if (slice)
 		store_drop(store, slice);
-	return slice ? 0 : -1;
 }
 
 static void *prepare(void *store)
 {
-	struct error ignored; /* the first page that needs the tree fails in the same way, and says why */
-	preload(store, NEED_TREE, &ignored);
+	attempt_run(ATTEMPT_PATIENT, read_main_tree, store);
 	store_release(store);
 	return NULL;
 }
@@ -234,11 +271,16 @@ static void *prepare(void *store)
 void store_prepare(struct store *store)
 {
 	pthread_t thread;
+	pthread_attr_t attributes;
+	if (!store->runs[SIDE_RUN].has_tree || pthread_attr_init(&attributes) != 0)
+		return;
+	pthread_attr_setstacksize(&attributes, STORE_STACK_BYTES);
 	store_hold(store);
-	if (store->runs[SIDE_RUN].has_tree && pthread_create(&thread, NULL, prepare, store) == 0)
+	if (pthread_create(&thread, &attributes, prepare, store) == 0)
 		pthread_detach(thread);
 	else
 		store->holders--;
+	pthread_attr_destroy(&attributes);
 }
 
 /* This also builds the slice of the first page, so that a damaged database is reported on the terminal. */
@@ -258,27 +300,48 @@ static int open_runs(struct store *store, struct error *err)
 	if (fault)
 		return error_set(err, "%s: cannot be the baseline: %s", store->files[SIDE_BASELINE].name,
 				 fault);
-	return preload(store, NEED_ROWS, err);
+	store->first_slice = store_slice(store, &scope, NEED_ROWS, err);
+	return store->first_slice ? 0 : -1;
+}
+
+struct opening {
+	const struct store_file *files;
+	struct error *err;
+	struct store *store; /* NULL after a failure */
+};
+
+static void undo_opening(void *context)
+{
+	struct opening *opening = context;
+	store_release(opening->store);
+	opening->store = NULL;
+}
+
+static void open_store(void *context)
+{
+	struct opening *opening = context;
+	struct store *store = opening->store = allocate(1, sizeof *store);
+	struct attempt_cleanup cleanup;
+	*store = (struct store){ 1, .stacks_lock = PTHREAD_MUTEX_INITIALIZER, .cache = SLICE_CACHE_EMPTY };
+	attempt_push(&cleanup, undo_opening, opening);
+	store->strings = strings_create();
+	for (enum side side = 0; side < SIDES; side++) {
+		store->files[side] = opening->files[side];
+		store->files[side].path = strings_intern(store->strings, opening->files[side].path);
+		store->files[side].name = strings_intern(store->strings, opening->files[side].name);
+	}
+	const int rc = open_runs(store, opening->err);
+	attempt_pop();
+	if (rc)
+		undo_opening(opening);
 }
 
 struct store *store_open(const struct store_file files[SIDES], struct error *err)
 {
-	struct store *store = allocate(1, sizeof *store);
-	store->holders = 1;
-
-	store->strings = strings_create();
-	for (enum side side = 0; side < SIDES; side++) {
-		store->files[side] = files[side];
-		store->files[side].path = strings_intern(store->strings, files[side].path);
-		store->files[side].name = strings_intern(store->strings, files[side].name);
-	}
-	pthread_mutex_init(&store->build_lock, NULL);
-	pthread_mutex_init(&store->cache.lock, NULL);
-	if (open_runs(store, err)) {
-		store_release(store);
-		return NULL;
-	}
-	return store;
+	struct opening opening = { files, .err = err };
+	if (!attempt_run(ATTEMPT_PATIENT, open_store, &opening))
+		error_set(err, "%s: cannot read the profile: out of memory", files[SIDE_RUN].name);
+	return opening.store;
 }
 
 void store_hold(struct store *store)
@@ -290,12 +353,13 @@ void store_release(struct store *store)
 {
 	if (--store->holders)
 		return;
-	slice_cache_free(&store->cache);
+	if (store->first_slice)
+		store_drop(store, store->first_slice);
+	slice_cache_empty(&store->cache);
 	stacks_free(&store->stacks);
 	for (enum side side = 0; side < SIDES; side++)
 		run_close(&store->runs[side]);
 	strings_destroy(store->strings);
-	pthread_mutex_destroy(&store->build_lock);
 	free(store);
 }
 

@@ -13,7 +13,11 @@ struct store_file {
 
 struct store;
 
-/* Returns NULL on failure. */
+/* The stack of a thread that uses a store. It is small, since it counts against a limit on the address space.
+ */
+enum { STORE_STACK_BYTES = 1 << 20 };
+
+/* Returns NULL on failure, which includes a lack of memory. Do not call it within an attempt. */
 struct store *store_open(const struct store_file files[SIDES], struct error *err);
 
 /* A store counts its holders. It starts with one, and is freed when the last releases it. */
@@ -48,6 +52,9 @@ enum slice_need { NEED_ROWS, NEED_TREE, NEED_HOLDINGS };
 const struct slice *store_slice(struct store *store, const struct scope *scope, enum slice_need need,
 				struct error *err);
 void store_drop(struct store *store, const struct slice *slice);
+
+/* Gives back the memory of the slices that no page is using. */
+void store_free_slices(struct store *store);
 
 /* Starts a thread that reads the main counter's call tree, so that its pages are ready when they are asked
  * for. */

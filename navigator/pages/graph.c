@@ -9,6 +9,7 @@
 #include "analyse/base/names.h"
 #include "analyse/base/text.h"
 #include "analyse/report/pictures/graphviz.h"
+#include "navigator/base/attempt.h"
 #include "navigator/widgets/format_number.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
@@ -272,6 +273,7 @@ static int write_page(struct page *page, struct error *err)
 {
 	struct drawing d = { .page = page };
 	char *plain = NULL;
+	attempt_take_long(); /* for Graphviz */
 	choose(&d);
 	name_boxes(&d);
 	layout_begin(page, "Call graph");

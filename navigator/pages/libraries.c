@@ -1,6 +1,7 @@
 /* Cost by executable and library. */
 #include <string.h>
 
+#include "navigator/base/attempt.h"
 #include "navigator/widgets/cells.h"
 #include "navigator/widgets/layout.h"
 #include "navigator/widgets/link.h"
@@ -18,6 +19,7 @@ struct library {
 /* A library counts each stack once, however often the stack enters it. */
 static void sum_totals(const struct slice *slice, struct library *libraries, const uint32_t *of_row)
 {
+	attempt_charge(slice->view.tree.nodes.count * sizeof(struct node));
 	for (struct tree_walk walk = { 0 }; tree_step(&slice->view.tree, &walk) && walk.node;) {
 		struct library *library = &libraries[of_row[slice->view.tree.nodes.items[walk.node].key]];
 		if (walk.leaving)

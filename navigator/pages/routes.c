@@ -172,12 +172,19 @@ static void write_failure(struct page *page, const char *message)
 	layout_end(page);
 }
 
+static void drop_slices(void *page)
+{
+	page_drop_slices(page);
+}
+
 static void respond(struct page *page, struct error *err, struct response *response)
 {
 	*response = (struct response){ .status = HTTP_OK, .content_type = "text/html; charset=utf-8" };
 	if (asset_respond(page->target.page, response))
 		return;
 	struct name_hints hints = { 0 };
+	struct attempt_cleanup cleanup;
+	attempt_push(&cleanup, drop_slices, page);
 	page->hints = &hints;
 	page->types = page_types;
 	page->out = &response->body;
@@ -189,6 +196,7 @@ static void respond(struct page *page, struct error *err, struct response *respo
 	}
 	name_hints_free(&hints);
 	page->hints = NULL;
+	attempt_pop();
 	page_drop_slices(page);
 	strings_destroy(page->strings);
 }
@@ -205,10 +213,64 @@ void routes_respond(struct store *store, const struct export_index *export, cons
 	respond(&page, &err, response);
 }
 
+struct request {
+	struct store *store;
+	const struct target *target;
+	struct response *response;
+	enum http_status failure; /* these two serve if there is no store */
+	const char *message;
+};
+
+static void answer(void *context)
+{
+	const struct request *request = context;
+	struct error err;
+	if (request->store) {
+		routes_respond(request->store, NULL, request->target, request->response);
+		return;
+	}
+	error_set(&err, "%s", request->message);
+	respond(&(struct page){ .target = *request->target, .failure = request->failure }, &err,
+		request->response);
+}
+
+static void answer_with_all_memory(void *context)
+{
+	store_free_slices(((const struct request *)context)->store);
+	answer(context);
+}
+
+static bool attempt_answer(enum attempt_pace pace, attempt_fn *work, struct request *request)
+{
+	const bool is_done = attempt_run(pace, work, request);
+	if (!is_done)
+		html_clear(&request->response->body);
+	return is_done;
+}
+
+bool routes_attempt(struct store *store, enum attempt_pace pace, const struct target *target,
+		    struct response *response)
+{
+	struct request request = { store, target, .response = response };
+	if (attempt_answer(pace, answer, &request))
+		return true;
+	if (pace == ATTEMPT_QUICK)
+		return false;
+	if (!attempt_answer(ATTEMPT_ALONE, answer_with_all_memory, &request))
+		routes_fail(
+			HTTP_SERVER_ERROR,
+			"The navigator ran out of memory while making this page. Smaller pages still work. "
+			"For this one, start it with a higher limit on memory, or on a larger machine.",
+			target, response);
+	return true;
+}
+
 void routes_fail(enum http_status status, const char *message, const struct target *target,
 		 struct response *response)
 {
-	struct error err;
-	error_set(&err, "%s", message);
-	respond(&(struct page){ .target = *target, .failure = status }, &err, response);
+	if (!attempt_answer(ATTEMPT_QUICK, answer,
+			    &(struct request){ NULL, target, response, status, message })) {
+		response->status = HTTP_SERVER_ERROR;
+		html_printf(&response->body, "The navigator is out of memory.\n");
+	}
 }

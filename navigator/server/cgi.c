@@ -88,7 +88,7 @@ static void send_page(const char *database, const char *name)
 	}
 	char *query = xstrdup(variable("QUERY_STRING"));
 	read_query(&target, query);
-	routes_respond(store, NULL, &target, &response);
+	routes_attempt(store, ATTEMPT_PATIENT, &target, &response);
 	send_response(&response);
 	free(query);
 	store_release(store);

@@ -19,9 +19,12 @@ enum {
 	/* Other users get a few connections, to be told why they are refused, but cannot use up ours. */
 	MAX_STRANGERS = 16,
 	CONNECTION_IDLE_SECONDS = 60,
-	PAGES_AT_ONCE = 4,
-	STACK_BYTES = 1 << 20,
+	LANES = ATTEMPT_PATIENT + 1, /* quick and patient pages have turns of their own */
+	PAGES_AT_ONCE = 4,           /* in each lane */
 };
+
+_Static_assert(LANES *PAGES_AT_ONCE + 1 <= DATABASE_CONNECTIONS,
+	       "each page, and store_prepare(), needs a connection");
 
 /* MHD_YES or MHD_NO. This is an int before libmicrohttpd 0.9.71, and an enum since. */
 typedef typeof(MHD_queue_response(NULL, 0, NULL)) mhd_result;
@@ -32,7 +35,7 @@ struct server {
 	const struct store_file *files;
 	pthread_mutex_t lock; /* guards `store` */
 	struct store *store;
-	sem_t turns; /* limits how many pages are written at once, and so their memory */
+	sem_t turns[LANES]; /* they limit how many pages are written at once, and so their memory */
 	atomic_uint strangers;
 	_Atomic int64_t last_request_ms;
 };
@@ -88,7 +91,11 @@ static const char *header_value(struct MHD_Connection *connection, const char *n
 static struct store *current_store(struct server *server, struct error *err)
 {
 	pthread_mutex_lock(&server->lock);
-	struct store *store = store_is_stale(server->store) ? store_open(server->files, err) : server->store;
+	struct store *store = server->store;
+	if (store_is_stale(store)) {
+		store_free_slices(store);
+		store = store_open(server->files, err);
+	}
 	if (store && store != server->store) {
 		store_release(server->store);
 		server->store = store;
@@ -99,6 +106,21 @@ static struct store *current_store(struct server *server, struct error *err)
 	return store;
 }
 
+/* Returns false if the page is too slow for this pace. */
+static bool make_page(struct server *server, enum attempt_pace pace, const struct target *target,
+		      struct response *response)
+{
+	struct error err;
+	struct store *store = current_store(server, &err);
+	if (!store) {
+		routes_fail(HTTP_SERVER_ERROR, err.message, target, response);
+		return true;
+	}
+	const bool is_made = routes_attempt(store, pace, target, response);
+	store_release(store);
+	return is_made;
+}
+
 static mhd_result answer(struct server *server, struct MHD_Connection *connection, const char *path)
 {
 	struct target target = { .page = path_base(path) };
@@ -107,19 +129,19 @@ static mhd_result answer(struct server *server, struct MHD_Connection *connectio
 				     MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND,
 								 parameter_names[parameter]));
 
+	/* Each page is first tried as a quick one. One that proves slow gives up its turn and all else that
+	 * it holds, and starts again when one of the other turns is free. So quick pages wait only for each
+	 * other. */
 	struct response response;
-	struct error err;
-	while (sem_wait(&server->turns) != 0)
-		;
-	struct store *store = current_store(server, &err);
-	if (store) {
-		routes_respond(store, NULL, &target, &response);
-		store_release(store);
-	} else {
-		routes_fail(HTTP_SERVER_ERROR, err.message, &target, &response);
+	bool is_made = false, is_compressed = false;
+	for (enum attempt_pace pace = ATTEMPT_QUICK; !is_made; pace = ATTEMPT_PATIENT) {
+		while (sem_wait(&server->turns[pace]) != 0)
+			;
+		is_made = make_page(server, pace, &target, &response);
+		is_compressed =
+			is_made && http_compress(&response, header_value(connection, "Accept-Encoding"));
+		sem_post(&server->turns[pace]);
 	}
-	const bool is_compressed = http_compress(&response, header_value(connection, "Accept-Encoding"));
-	sem_post(&server->turns);
 	return send_response(connection, &response, is_compressed);
 }
 
@@ -204,7 +226,8 @@ struct server *server_start(int listener, const struct access *access, struct st
 				   .lock = PTHREAD_MUTEX_INITIALIZER,
 				   .store = store,
 				   .last_request_ms = now_ms() };
-	sem_init(&server->turns, 0, PAGES_AT_ONCE);
+	for (size_t lane = 0; lane < LANES; lane++)
+		sem_init(&server->turns[lane], 0, PAGES_AT_ONCE);
 	/* clang-format off */
 	server->daemon = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC,
 		0, NULL, NULL, on_request, server,
@@ -213,7 +236,7 @@ struct server *server_start(int listener, const struct access *access, struct st
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
 		MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
 		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)CONNECTION_IDLE_SECONDS,
-		MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES,
+		MHD_OPTION_THREAD_STACK_SIZE, (size_t)STORE_STACK_BYTES,
 		MHD_OPTION_END);
 	/* clang-format on */
 	if (!server->daemon) {
@@ -234,6 +257,13 @@ void server_replace_store(struct server *server, struct store *store)
 	store_release(old);
 }
 
+void server_free_slices(struct server *server)
+{
+	pthread_mutex_lock(&server->lock);
+	store_free_slices(server->store);
+	pthread_mutex_unlock(&server->lock);
+}
+
 void server_set_trouble(struct server *server, const char *message)
 {
 	pthread_mutex_lock(&server->lock);
@@ -250,6 +280,7 @@ void server_stop(struct server *server)
 {
 	MHD_stop_daemon(server->daemon);
 	store_release(server->store);
-	sem_destroy(&server->turns);
+	for (size_t lane = 0; lane < LANES; lane++)
+		sem_destroy(&server->turns[lane]);
 	free(server);
 }

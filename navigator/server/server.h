@@ -19,6 +19,9 @@ struct server *server_start(int listener, const struct access *access, struct st
 /* Takes over a newer store. The pages that are being written finish with the old one. */
 void server_replace_store(struct server *server, struct store *store);
 
+/* Makes room for a newer store; see store_free_slices(). */
+void server_free_slices(struct server *server);
+
 /* Has the pages say why a followed job has no newer data. The message must outlive the server. */
 void server_set_trouble(struct server *server, const char *message);
 

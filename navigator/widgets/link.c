@@ -71,7 +71,7 @@ static void begin_function(const struct page *page, const struct graph_row *row)
 	if (row->function->kind == FRAME_PYTHON)
 		html_printf(page->out, " data-python");
 	link_href(page, page_target(page, FUNCTION_PAGE, row));
-	name_hints_add(page->hints, page->out, page->slice, row);
+	name_hints_add(page->hints, page->out, page->slice, row, page->strings);
 	html_printf(page->out, ">");
 }
 

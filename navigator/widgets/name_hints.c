@@ -1,16 +1,24 @@
 #include "navigator/widgets/name_hints.h"
 
+#include "navigator/base/attempt.h"
 #include "navigator/widgets/function_name.h"
 
 enum { HINT_WIDTH = 60 };
 
 void name_hints_add(struct name_hints *hints, const struct html *out, const struct slice *slice,
-		    const struct graph_row *row)
+		    const struct graph_row *row, struct strings *strings)
 {
-	const struct hinted_function function = { row->function->name, row->function->file,
-						  slice_key(slice, row)->nth };
+	/* A page may show one function from several slices, each of which has its own pool. */
+	const struct hinted_function function = { strings_intern(strings, row->function->name),
+						  strings_intern(strings, row->function->file),
+						  strings_intern(strings, slice_key(slice, row)->nth) };
 	const uint32_t index = table_intern(&hints->functions, &function, sizeof function);
 	*array_push(&hints->places) = (struct hint_place){ out->size, index };
+}
+
+static void clear_page(void *page)
+{
+	html_clear(page);
 }
 
 void name_hints_insert(const struct name_hints *hints, struct html *out, struct strings *strings)
@@ -29,7 +37,9 @@ void name_hints_insert(const struct name_hints *hints, struct html *out, struct 
 	if ((labels_tell_apart(labels, hints->functions.count, HINT_WIDTH, strings) || has_hint) &&
 	    !out->failed) {
 		struct html hinted = { 0 };
+		struct attempt_cleanup cleanup;
 		size_t copied = 0;
+		attempt_push(&cleanup, clear_page, &hinted);
 		for (uint32_t i = 0; i < hints->places.count; i++) {
 			const struct hint_place *place = &hints->places.items[i];
 			html_trusted(&hinted, out->bytes + copied, place->offset - copied);
@@ -38,6 +48,7 @@ void name_hints_insert(const struct name_hints *hints, struct html *out, struct 
 				html_printf(&hinted, " data-hint=\"%s\"", labels[place->function].hint);
 		}
 		html_trusted(&hinted, out->bytes + copied, out->size - copied);
+		attempt_pop();
 		html_clear(out);
 		*out = hinted;
 	}

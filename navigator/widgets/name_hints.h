@@ -25,7 +25,7 @@ struct name_hints {
 
 /* Notes that the page now ends inside the start tag of an element that shows this row's name. */
 void name_hints_add(struct name_hints *hints, const struct html *out, const struct slice *slice,
-		    const struct graph_row *row);
+		    const struct graph_row *row, struct strings *strings);
 
 /* Adds the attribute data-hint to those of the tags that need it. */
 void name_hints_insert(const struct name_hints *hints, struct html *out, struct strings *strings);
