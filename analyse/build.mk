@@ -1,4 +1,5 @@
 PACKAGES += binutils-dev libiberty-dev libdw-dev libsqlite3-dev libpcre2-dev zlib1g-dev libzstd-dev liblzma-dev libbz2-dev libedit-dev
+PACKAGES += libisal-dev
 CHECK_PACKAGES += bzip2 gfortran clang libclang-rt-dev graphviz valgrind linux-perf google-perftools libgoogle-perftools-dev chromium python3
 CHECK_PACKAGES += xz-utils llvm dwz libdebuginfod1
 FULL_PACKAGES += rustc time golang-go
@@ -16,13 +17,15 @@ if_library = $(if $(call library_path,$(1)),$(2))
 
 # libbfd has no stable ABI, so it is linked statically; its later releases need libsframe and zstd.
 ANALYSE_BZIP2 := $(call if_library,libbz2.so,-lbz2)
+ANALYSE_ISAL := $(call if_library,libisal.so,-lisal)
 ANALYSE_LIBEDIT := $(call if_library,libedit.so,-ledit)
 ANALYSE_LZMA := $(call if_library,liblzma.so,-llzma)
 ANALYSE_ZSTD := $(call if_library,libzstd.so,-lzstd)
 ANALYSE_FLAGS := $(if $(ANALYSE_BZIP2),-DHAVE_BZIP2) $(if $(ANALYSE_LIBEDIT),-DHAVE_LIBEDIT) \
-	$(if $(ANALYSE_LZMA),-DHAVE_LZMA) $(if $(ANALYSE_ZSTD),-DHAVE_ZSTD)
+	$(if $(ANALYSE_LZMA),-DHAVE_LZMA) $(if $(ANALYSE_ZSTD),-DHAVE_ZSTD) $(if $(ANALYSE_ISAL),-DHAVE_ISAL)
 ANALYSE_LIBS := -l:libbfd.a $(call if_library,libsframe.a,-l:libsframe.a) -l:libiberty.a \
-	$(ANALYSE_ZSTD) $(ANALYSE_LZMA) $(ANALYSE_BZIP2) $(ANALYSE_LIBEDIT) -ldw -lelf -lsqlite3 -lpcre2-8 -lz -ldl -lm -pthread
+	$(ANALYSE_ZSTD) $(ANALYSE_LZMA) $(ANALYSE_BZIP2) $(ANALYSE_ISAL) $(ANALYSE_LIBEDIT) \
+	-ldw -lelf -lsqlite3 -lpcre2-8 -lz -ldl -lm -pthread
 
 PROGRAMS += $(B)/bin/ipp-analyse
 PRODUCTS += $(B)/libanalyse.a

@@ -13,6 +13,7 @@ rpm_name() {
 	libsqlite3-dev) echo sqlite-devel ;;
 	libpcre2-dev) echo pcre2-devel ;;
 	libbz2-dev) echo bzip2-devel ;;
+	libisal-dev) echo isa-l-devel ;;
 	liblzma-dev) echo xz-devel ;;
 	libotf2-trace-dev) echo otf2-devel ;;
 	liblua5.*-dev) echo lua-devel ;;

@@ -28,6 +28,13 @@ check 'compressed members, and whole dumps, may follow one another' '
 	done && cat a.txt a.txt | folds_to "$(lines "main 20" "main;solve 342")" - &&
 	{ cat a.txt && echo more; } | folds_to "$GOOD" - 2>err && grep "follows the compressed data" err
 '
+check 'the header of a member may lie across the end of a buffer' '
+	for cut in 5 13 17 21; do
+		head -c 99 good | gzip >split && truncate -s $((65536 - cut)) split &&
+		printf "\37\213\10\30\0\0\0\0\0\3a name\0a comment\0" >>split && tail -c +100 good | gzip | tail -c +11 >>split &&
+		folds_to "$GOOD" split || exit
+	done
+'
 check 'line ends, blanks, a byte order mark and the case of digits do not matter' '
 	sed "s/\$/\r/" good | folds_to "$GOOD" && tr "\n" "\r" <good | folds_to "$GOOD" &&
 	head -c -1 good | folds_to "$GOOD" && sed "s/\$/ \t\n/" good | folds_to "$GOOD" &&

@@ -222,13 +222,21 @@ check 'merging in any groups, on any number of cores, equals one pass' '
 		done || exit
 	done
 '
+check '--partial sums a few ranks of a large job, but not those of a small one, and the result is that of one pass' '
+	mkdir halves && ls big/* >list && grep "r[0-9]*[02468]\b" list >even && grep -vFxf even list >odd &&
+	for half in even odd; do ipp-analyse --merge --partial -o halves/$half.gz @$half 2>err && exits 1 grep "no dump" err || exit; done &&
+	zcat halves/odd.gz | grep -F "summed-ranks=1%2c3%2c" && ipp-analyse --merge -o halves.gz halves && cmp halves.gz big.gz &&
+	ipp-analyse --merge --partial job/run.r1 >part && ipp-analyse --merge job/run.r1 | cmp - part &&
+	refused 2 "partial does not apply" --flat --partial job
+'
 check '--jobs reports the first damaged input' '
 	head -n 5 job/run.r1 >cut1 && cp cut1 cut2 && refused 1 "cut1: line 5: truncated" --jobs 4 job/run.r0 job/run.r2 cut1 cut2
 '
 check 'a damaged table is refused' '
 	zcat big.gz >text &&
 	for edit in "s/costs=root:/costs=99999:/" "s/costs=root:0:/costs=root:99999999:/" "s/costs=root:/costs=root/" \
-		"s/rank-costs=mpi-rank=3,/rank-costs=mpi-rank=99,/" "s/summed-ranks=0-69/summed-ranks=x/"; do
+		"s/rank-costs=mpi-rank=3,/rank-costs=mpi-rank=99,/" "s/summed-ranks=0-69/summed-ranks=x/" \
+		"/rank-costs=mpi-rank=3,/{p;s/=.*/+0/;}"; do
 		sed "$edit" text >damaged && refused 1 "damaged: line" --imbalance damaged || exit
 	done
 '

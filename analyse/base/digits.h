@@ -22,14 +22,17 @@ static inline unsigned digit_value(char c)
  * if the number does not fit in 64 bits; *at is then at the first digit that did not fit. */
 static inline bool digits_take(const char **at, unsigned base, uint64_t *number)
 {
-	const char *start = *at;
+	const char *start = *at, *next = start;
+	uint64_t value = 0;
 
-	*number = 0;
-	for (unsigned digit; (digit = digit_value(**at)) < base; ++*at)
-		if (__builtin_mul_overflow(*number, base, number) ||
-		    __builtin_add_overflow(*number, digit, number))
-			return false;
-	return *at > start;
+	for (unsigned digit; (digit = digit_value(*next)) < base; next++) {
+		if (__builtin_expect(value >= UINT64_MAX / 16, 0) && value > (UINT64_MAX - digit) / base)
+			break;
+		value = value * base + digit;
+	}
+	*at = next;
+	*number = value;
+	return next > start && digit_value(*next) >= base;
 }
 
 /* Returns false unless the whole text is a decimal number that fits in an int64_t. */

@@ -50,6 +50,7 @@ static int refill(struct lines *lines, struct error *err)
 	lines->scanned = kept;
 	lines->end = kept + (size_t)got;
 	lines->ended = got == 0;
+	lines->has_met_nul |= memchr(lines->buffer + kept, '\0', (size_t)got) != NULL;
 	if (!first)
 		return 0;
 	if (got >= 2 && (!memcmp(lines->buffer, "\xff\xfe", 2) || !memcmp(lines->buffer, "\xfe\xff", 2)))
@@ -98,7 +99,7 @@ int lines_next(struct lines *lines, char **line, struct error *err)
 			text++;
 		*stop = '\0';
 		*line = text;
-		if (text + strlen(text) != stop)
+		if (lines->has_met_nul && text + strlen(text) != stop)
 			return error_set(err, "binary data where text should be");
 		if (text < stop)
 			return 1;

@@ -24,7 +24,7 @@ struct lines {
 	char *buffer;
 	size_t size, start, scanned, end;
 	char newline;
-	bool ended;
+	bool ended, has_met_nul;
 };
 
 /* The stream stays the caller's. */

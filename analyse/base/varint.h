@@ -29,4 +29,29 @@ static inline bool varint_take(const unsigned char **at, const unsigned char *en
 	return false;
 }
 
+/* Like varint_take(), for a number that varint_put() is known to have written. */
+static inline uint64_t varint_take_whole(const unsigned char **at)
+{
+	uint64_t number = 0;
+
+	for (unsigned shift = 0;; shift += 7) {
+		const unsigned char byte = *(*at)++;
+
+		number |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return number;
+	}
+}
+
+/* These move the sign to the lowest bit and back, so that a small negative number is short too. */
+static inline uint64_t varint_from_signed(int64_t number)
+{
+	return (uint64_t)number << 1 ^ (uint64_t)(number >> 63);
+}
+
+static inline int64_t varint_to_signed(uint64_t number)
+{
+	return (int64_t)(number >> 1 ^ -(number & 1));
+}
+
 #endif

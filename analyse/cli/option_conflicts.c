@@ -60,6 +60,7 @@ static int check_format(const struct request *request, struct error *err)
 		{ "--split-recursion", request->split_recursion,
 		  format->view != VIEW_WITH_LINES && !is_of_job },
 		{ "--native", request->native, format->output != OUTPUT_DUMP },
+		{ "--partial", request->is_partial, format->output == OUTPUT_DUMP },
 		{ "--limit", options->limit, format->takes_limit },
 		{ "--sort", options->sort, format->view == VIEW_ROWS || is_of_regions || compares_ranks },
 		{ "--sort hits", options->sort == SORT_HITS, !compares_ranks },

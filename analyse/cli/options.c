@@ -155,6 +155,8 @@ static const struct option_spec options[] = {
 	  IN(options.igprof) },
 	{ "--salvage", NULL, NULL, "report the readable part of a damaged dump", option_set_flag,
 	  IN(salvage) },
+	{ "--partial", NULL, NULL, "for --merge: sum the ranks if their whole job is large", option_set_flag,
+	  IN(is_partial) },
 	{ "--jobs", NULL, "N", "read the inputs on so many cores", option_set_number, IN(jobs) },
 	{ "--verbose", "-v", NULL, "log each step", option_set_flag, IN_COMMAND(verbose) },
 	{ "--help", "-h", NULL, "print this", option_set_flag, IN_COMMAND(help) },

@@ -74,6 +74,7 @@ int loaded_profiles_read(struct loaded_profiles *loaded, const struct request *r
 		.wants_thread_stacks = format->data == DATA_THREAD_STACKS,
 		.from = request->from,
 		.to = request->to,
+		.is_partial = request->is_partial,
 		.as_igprof = request->options.igprof,
 		.is_compared = request->baseline != NULL,
 		.tells_runs_apart = request->fail_above.is_set,

@@ -17,6 +17,7 @@ struct request {
 	const char *baseline; /* the first of the baselines, or NULL */
 	struct words inputs, baselines, symbol_folders, suppression_files;
 	bool demangle, trust_files, use_peak, inlines, native, split_recursion, salvage, source;
+	bool is_partial;
 	int64_t jobs;
 	struct line_filter filter;
 	struct merge_rules merge;

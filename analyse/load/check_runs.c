@@ -203,7 +203,8 @@ int check_runs(struct profile *profile, const struct input_options *options, con
 	if (!options->as_igprof && !options->is_compared && (is_expanded || has_unfinished(profile)))
 		warn_of_several_runs(profile);
 	if (present.ranges.count) {
-		warn_of_gaps(profile, &present, wanted);
+		if (!options->is_partial)
+			warn_of_gaps(profile, &present, wanted);
 		warn_of_repeats(profile);
 		warn_of_early_ends(profile);
 		warn_of_snapshots(profile);

@@ -109,6 +109,18 @@ static int choose_inputs(struct profile *profile, const struct paths *paths, str
 	return 0;
 }
 
+static bool must_sum_ranks(const struct profile *profile, const struct input_options *options)
+{
+	struct rank_set ranks = profile_ranks(profile);
+	int64_t size = rank_set_size(&ranks);
+
+	rank_set_free(&ranks);
+	for (uint32_t i = 0; options->is_partial && i < profile->processes.count; i++)
+		size = combined(COMBINE_MAX, size, profile->processes.items[i].mpi_size);
+	/* An input from a partial merge may have summed fewer ranks than the limit. */
+	return size > RANKS_WITH_TREES || (profile->summed_ranks.ranges.count && !options->read.ranks);
+}
+
 /* Moves what has waited in the spills into the profile, whose frames have their names by now. */
 static int empty_spills(struct profile *profile, const struct input_options *options,
 			struct rank_spills *spills, struct error *err)
@@ -124,7 +136,8 @@ static int empty_spills(struct profile *profile, const struct input_options *opt
 	if (placing.has_range)
 		rc = place_times_as_amounts(profile, &placing, &spills->items[spills->count], err);
 	if (rc == 0 && options->sums_ranks)
-		rc = fold_ranks(profile, spills->items, spills->count + 1, err);
+		rc = fold_ranks(profile, spills->items, spills->count + 1, must_sum_ranks(profile, options),
+				err);
 	if (rc == 0 && (options->times == TIMES_ON_AXIS ? profile->axis.bins
 							: options->times && times_are_recorded(profile)))
 		rc = place_times(profile, &placing, err);

@@ -16,8 +16,9 @@ struct input_options {
 	bool wants_thread_stacks;  /* of a process's dumps, prefer those that say where its threads stood */
 	struct time_spec from, to; /* read.has_range says whether either is given */
 	bool sums_ranks;           /* sum the ranks' trees, if they are more than RANKS_WITH_TREES */
-	bool as_igprof;            /* look at no file but the inputs, and do not warn of several runs */
-	bool is_compared;          /* the caller compares two sides, and says itself how many runs each has */
+	bool is_partial;       /* the job's other ranks come in a later merge, and count towards that limit */
+	bool as_igprof;        /* look at no file but the inputs, and do not warn of several runs */
+	bool is_compared;      /* the caller compares two sides, and says itself how many runs each has */
 	bool tells_runs_apart; /* keep each amount's process if there may be several runs, whatever else says
 				*/
 };

@@ -35,21 +35,23 @@ static void cut_heap_points(struct profile *profile)
 /* A reading holds until the next, so the last one before the range is moved to its start. */
 static void cut_resident_points(struct profile *profile)
 {
-	struct resident_point *points = profile->resident_points.items;
-	uint32_t kept = 0;
+	struct packed_cursor cursor = packed_list_all(&profile->resident_points);
+	struct packed_list kept = { 0 };
+	struct resident_point next;
 
-	for (uint32_t i = 0; i < profile->resident_points.count; i++) {
-		struct resident_point point = points[i];
+	for (bool has_next = resident_points_next(&cursor, &next); has_next;) {
+		struct resident_point point = next;
 		struct time_range range = range_of(profile, point.process);
-		bool is_last =
-			i + 1 == profile->resident_points.count || points[i + 1].process != point.process;
 
-		if (point.time_ns > range.to_ns || (is_last ? point : points[i + 1]).time_ns < range.from_ns)
+		has_next = resident_points_next(&cursor, &next);
+		const bool is_last = !has_next || next.process != point.process;
+		if (point.time_ns > range.to_ns || (is_last ? point : next).time_ns < range.from_ns)
 			continue;
 		point.time_ns = combined(COMBINE_MAX, point.time_ns, range.from_ns);
-		points[kept++] = point;
+		resident_points_add(&kept, point);
 	}
-	profile->resident_points.count = kept;
+	packed_list_free(&profile->resident_points);
+	profile->resident_points = kept;
 }
 
 /* A merged dump that was made with a range has nothing outside it. */

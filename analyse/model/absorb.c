@@ -112,7 +112,6 @@ static int absorb_processes(const struct absorption *a, struct error *err)
 	APPEND(a, heap_points, heap_point_fields)
 	APPEND(a, heap_peaks, heap_peak_fields)
 	APPEND(a, heap_sizes, heap_sizes_fields)
-	APPEND(a, resident_points, resident_point_fields)
 	APPEND(a, resident_parts, resident_parts_fields)
 	return 0;
 }
@@ -147,12 +146,11 @@ static int absorb_amounts(const struct absorption *a, struct error *err)
 		}
 	}
 	for (uint32_t i = 0; i < from->rank_blocks.count; i++) {
-		struct rank_block block = from->rank_blocks.items[i];
+		struct rank_block block = rank_block_copy(&from->rank_blocks.items[i], a->frames);
 
 		block.column = a->columns[block.column];
-		for (uint32_t k = 0; k < block.count; k++)
-			block.costs[k].frame = a->frames[block.costs[k].frame];
 		*array_push(&into->rank_blocks) = block;
+		array_free(&from->rank_blocks.items[i].bytes);
 	}
 	from->rank_blocks.count = 0;
 	return 0;
@@ -177,15 +175,19 @@ static int absorb_traffic(const struct absorption *a, struct error *err)
 static void absorb_times(const struct absorption *a)
 {
 	struct profile *into = a->into, *from = a->from;
+	struct packed_cursor cursor = packed_list_all(&from->resident_points);
 
-	for (uint32_t i = 0; i < from->rank_stretches.count; i++) {
-		struct rank_stretch stretch = from->rank_stretches.items[i];
-
+	for (struct resident_point point; resident_points_next(&cursor, &point);) {
+		adopt_process_record(a, &point, resident_point_fields);
+		resident_points_add(&into->resident_points, point);
+	}
+	cursor = packed_list_all(&from->rank_stretches);
+	for (struct rank_stretch stretch; packed_next(&cursor, &stretch, sizeof(stretch));) {
 		adopt_text(a, &stretch.state);
 		stretch.process = a->processes[stretch.process];
 		stretch.column = a->columns[stretch.column];
 		stretch.node = a->nodes[stretch.node];
-		*array_push(&into->rank_stretches) = stretch;
+		packed_list_add(&into->rank_stretches, &stretch, sizeof(stretch));
 	}
 	for (uint32_t i = 0; i < from->left_out.count; i++) {
 		adopt_text(a, &from->left_out.items[i]);

@@ -18,7 +18,8 @@ struct summing {
 	bool counts_entries;
 	ARRAY(struct level) levels;
 	uint32_t *open_rows;        /* by function: how many of the levels have it */
-	ARRAY(uint32_t) open_edges; /* by edge: likewise */
+	uint32_t *last_edges;       /* by function: the edge by which it was last entered, plus one */
+	ARRAY(uint32_t) open_edges; /* by edge: how many of the levels have it */
 };
 
 /* Whether the counter's calls are entries into a function. An allocation also counts for every caller in its
@@ -45,11 +46,23 @@ static void take_entries(struct graph *graph, uint32_t function, struct level *l
 	}
 }
 
+/* A function is mostly entered from the same caller as the time before, which saves the look-up. */
+static uint32_t find_edge(struct summing *sum, uint32_t caller, uint32_t callee)
+{
+	uint32_t *last = &sum->last_edges[callee];
+
+	if (!*last || sum->graph->edges.items[*last - 1].caller != caller) {
+		struct graph_edge edge = { .caller = caller, .callee = callee };
+
+		*last = table_intern(&sum->graph->edges, &edge, offsetof(struct graph_edge, paths)) + 1;
+	}
+	return *last - 1;
+}
+
 static void enter(struct summing *sum, struct tree_walk walk)
 {
 	const struct node *nodes = sum->view->tree.nodes.items, *node = &nodes[walk.node];
 	struct graph_row *row = &sum->graph->rows[node->key];
-	struct graph_edge edge = { .caller = nodes[node->parent].key, .callee = node->key };
 
 	array_extend(&sum->levels, (size_t)walk.depth + 1);
 	struct level *level = &sum->levels.items[walk.depth];
@@ -60,8 +73,8 @@ static void enter(struct summing *sum, struct tree_walk walk)
 		row->depth = walk.depth;
 	sum->open_rows[node->key]++;
 	level->edge = NO_INDEX;
-	if (edge.caller != edge.callee) {
-		level->edge = table_intern(&sum->graph->edges, &edge, offsetof(struct graph_edge, paths));
+	if (nodes[node->parent].key != node->key) {
+		level->edge = find_edge(sum, nodes[node->parent].key, node->key);
 		sum->graph->edges.items[level->edge].paths++;
 		array_extend(&sum->open_edges, (size_t)level->edge + 1);
 		sum->open_edges.items[level->edge]++;
@@ -93,7 +106,8 @@ static void sum_tree(struct graph *graph, const struct view *view)
 	struct summing sum = { .graph = graph,
 			       .view = view,
 			       .counts_entries = counts_entries(&view->counter),
-			       .open_rows = allocate(view->functions.count, sizeof(uint32_t)) };
+			       .open_rows = allocate(view->functions.count, sizeof(uint32_t)),
+			       .last_edges = allocate(view->functions.count, sizeof(uint32_t)) };
 	struct tree_walk walk = { 0 };
 	uint64_t steps = 0;
 
@@ -104,6 +118,7 @@ static void sum_tree(struct graph *graph, const struct view *view)
 	array_free(&sum.levels);
 	array_free(&sum.open_edges);
 	free(sum.open_rows);
+	free(sum.last_edges);
 }
 
 static int compare_ranks(const void *left, const void *right, void *context)

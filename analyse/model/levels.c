@@ -52,16 +52,14 @@ double *levels_heap(const struct profile *profile)
 
 double *levels_resident(const struct profile *profile)
 {
-	struct level_sum sum = start_sum(profile, profile->resident_points.count);
+	struct level_sum sum = start_sum(profile, profile->resident_points.runs.count);
+	struct packed_cursor cursor = packed_list_all(&profile->resident_points);
 
-	for (uint32_t i = 0; i < profile->resident_points.count; i++) {
-		const struct resident_point *point = &profile->resident_points.items[i];
-
-		if (point->process != ABSENT)
-			level_sum_add_reading(&sum, &profile->processes.items[point->process],
-					      profile->start_offsets.items[point->process], point->time_ns,
-					      point->size);
-	}
+	for (struct resident_point point; resident_points_next(&cursor, &point);)
+		if (point.process != ABSENT)
+			level_sum_add_reading(&sum, &profile->processes.items[point.process],
+					      profile->start_offsets.items[point.process], point.time_ns,
+					      point.size);
 	level_sum_finish(&sum);
 	return sum.levels;
 }

@@ -52,7 +52,7 @@ void profile_free(struct profile *profile)
 {
 	for (uint32_t i = 0; i < profile->columns.count; i++) {
 		array_free(&profile->columns.items[i].amounts);
-		table_free(&profile->columns.items[i].times);
+		array_free(&profile->columns.items[i].times);
 	}
 	array_free(&profile->moved_places);
 	tree_free(&profile->tree);
@@ -60,7 +60,7 @@ void profile_free(struct profile *profile)
 	array_free(&profile->places);
 	array_free(&profile->columns);
 	for (uint32_t i = 0; i < profile->rank_blocks.count; i++)
-		free(profile->rank_blocks.items[i].costs);
+		array_free(&profile->rank_blocks.items[i].bytes);
 	array_free(&profile->rank_blocks);
 	table_free(&profile->warnings);
 	array_free(&profile->first_places);
@@ -81,10 +81,10 @@ void profile_free(struct profile *profile)
 	array_free(&profile->size_bars);
 	table_free(&profile->rank_pairs.table);
 	array_free(&profile->resident_parts);
-	array_free(&profile->resident_points);
+	packed_list_free(&profile->resident_points);
 	array_free(&profile->start_offsets);
 	array_free(&profile->process_axes);
-	array_free(&profile->rank_stretches);
+	packed_list_free(&profile->rank_stretches);
 	table_free(&profile->left_out);
 	array_free(&profile->source_lines);
 	rank_set_free(&profile->summed_ranks);
@@ -267,7 +267,8 @@ int profile_refuse_summed(const struct profile *profile, struct error *err)
 {
 	return error_set(
 		err,
-		"this needs the separate stacks of %s, but a merge of more than %d ranks keeps only their "
+		"this needs the separate stacks of %s, but a merge of a job of over %d ranks keeps only "
+		"their "
 		"sum and each rank's flat profile%s, for --flat and --imbalance; use the original dumps",
 		rank_set_phrase(&profile->summed_ranks, profile->strings), RANKS_WITH_TREES,
 		profile_is_ranged(profile) && profile->lacks_rank_costs ? " of the whole run" : "");

@@ -8,9 +8,11 @@
 #include "analyse/base/error.h"
 #include "analyse/base/strings.h"
 #include "analyse/model/path_groups.h"
+#include "analyse/model/rank_block.h"
 #include "analyse/model/rank_pairs.h"
 #include "analyse/model/ranks.h"
 #include "analyse/model/records.h"
+#include "analyse/model/resident_points.h"
 #include "analyse/model/time_axis.h"
 #include "analyse/model/tree.h"
 
@@ -49,7 +51,7 @@ struct column {
 	uint32_t dumps;      /* how many of the dumps recorded it */
 	bool periods_differ;
 	uint32_t timed_dumps;             /* how many of them with times */
-	TABLE(struct timed_amount) times; /* empty in a part; a key may repeat, so use times_list() */
+	ARRAY(struct timed_amount) times; /* empty in a part; a key may repeat, so use times_list() */
 	struct time_error time_error;
 };
 
@@ -62,6 +64,7 @@ struct rank_stretch {
 	/* The members above are the key. */
 	int64_t value, mpi_value;
 	uint32_t node; /* its dominant stack, in the profile that was loaded; see times_stretch_node() */
+	uint32_t zero; /* in place of padding */
 };
 
 struct warning {
@@ -138,8 +141,8 @@ struct profile {
 	int64_t summed_width_ns;                  /* of the widest bins of an input's summed ranks */
 	const char *input_without_axis;           /* the name of the first such input, or NULL */
 	int64_t unread_start_ns, unread_end_ns;   /* the span of the ranks that --ranks leaves out, or 0 */
-	ARRAY(struct resident_point) resident_points;
-	ARRAY(struct rank_stretch) rank_stretches;
+	struct packed_list resident_points;       /* see resident_points.h */
+	struct packed_list rank_stretches;        /* of struct rank_stretch */
 	ARRAY(uint32_t) moved_places; /* in a part, by place of its whole: the part's place plus one, or 0 */
 
 	ARRAY(uint32_t) first_places;         /* by node: a place plus one */

@@ -64,15 +64,6 @@ void rank_spill_label(struct rank_spill *spill, const struct labels *labels, con
 	*array_push(&spill->segments) = segment;
 }
 
-/* The bytes were written by rank_spill_add(), so the number is known to be whole. */
-static uint64_t take_number(const unsigned char **at, const unsigned char *end)
-{
-	uint64_t number;
-
-	varint_take(at, end, &number);
-	return number;
-}
-
 int rank_spill_add(struct rank_spill *spill, const struct spilled_amount *item, struct error *err)
 {
 	const uint32_t most = item->bin == NO_INDEX ? MOST_WAITING : MOST_WAITING_PARTS;
@@ -127,14 +118,14 @@ int rank_spill_read(struct rank_spill *spill, uint32_t index, struct error *err)
 	for (const unsigned char *end = at + segment->size; at < end;) {
 		struct spilled_amount *item = &spill->items.items[spill->items.count++];
 
-		item->node = (uint32_t)take_number(&at, end);
-		const uint64_t path_and_column = take_number(&at, end);
+		item->node = (uint32_t)varint_take_whole(&at);
+		const uint64_t path_and_column = varint_take_whole(&at);
 		item->path = (uint32_t)(path_and_column / PROFILE_MAX_COUNTERS);
 		item->column = path_and_column % PROFILE_MAX_COUNTERS;
-		item->bin = segment->axis.bins ? (uint32_t)take_number(&at, end) : NO_INDEX;
-		item->amount.count = (int64_t)take_number(&at, end);
-		item->amount.value = (int64_t)take_number(&at, end);
-		item->amount.peak = (int64_t)take_number(&at, end) ^ item->amount.value;
+		item->bin = segment->axis.bins ? (uint32_t)varint_take_whole(&at) : NO_INDEX;
+		item->amount.count = (int64_t)varint_take_whole(&at);
+		item->amount.value = (int64_t)varint_take_whole(&at);
+		item->amount.peak = (int64_t)varint_take_whole(&at) ^ item->amount.value;
 		if (spill->nodes) {
 			item->node = spill->nodes[item->node];
 			item->column = spill->columns[item->column];

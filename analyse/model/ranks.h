@@ -1,4 +1,4 @@
-/* ranks.h - sets of MPI ranks, and what remains of a rank once its tree has gone into a sum. */
+/* ranks.h - sets of MPI ranks. */
 #ifndef ANALYSE_MODEL_RANKS_H
 #define ANALYSE_MODEL_RANKS_H
 
@@ -41,22 +41,5 @@ const char *rank_set_text(const struct rank_set *set, uint32_t most, struct stri
 const char *rank_set_phrase(const struct rank_set *set, struct strings *strings);
 
 void rank_set_free(struct rank_set *set);
-
-/* Idle time is that in OpenMP's waits and in the threads that an MPI library has started for itself. */
-enum __attribute__((packed)) cost_part { COST_OUTSIDE_MPI, COST_IN_MPI, COST_IDLE };
-
-/* What one function cost a rank, in the counter's unit. A COST_IDLE repeats a part of a COST_OUTSIDE_MPI. */
-struct rank_cost {
-	uint32_t frame; /* any frame of the function; 0 for the root */
-	enum cost_part part;
-	int64_t self, cumulative;
-};
-
-/* A rank's flat profile for one counter is the sum of its blocks. */
-struct rank_block {
-	int64_t rank;
-	uint32_t column, count;
-	struct rank_cost *costs;
-};
 
 #endif

@@ -40,23 +40,6 @@ uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t key)
 	return fresh;
 }
 
-bool tree_step(const struct tree *tree, struct tree_walk *walk)
-{
-	const struct node *node = &tree->nodes.items[walk->node];
-
-	if (!walk->leaving && node->first_child)
-		*walk = (struct tree_walk){ node->first_child, walk->depth + 1, false };
-	else if (!walk->leaving)
-		walk->leaving = true;
-	else if (node->next_sibling)
-		*walk = (struct tree_walk){ node->next_sibling, walk->depth, false };
-	else if (walk->node)
-		*walk = (struct tree_walk){ node->parent, walk->depth - 1, true };
-	else
-		return false;
-	return true;
-}
-
 uint32_t *tree_preorder(const struct tree *tree, int (*compare)(const void *, const void *, void *),
 			const void *context)
 {

@@ -35,7 +35,22 @@ struct tree_walk {
 };
 
 /* Takes one step, and returns false once the walk has left the root. */
-bool tree_step(const struct tree *tree, struct tree_walk *walk);
+static inline bool tree_step(const struct tree *tree, struct tree_walk *walk)
+{
+	const struct node *node = &tree->nodes.items[walk->node];
+
+	if (!walk->leaving && node->first_child)
+		*walk = (struct tree_walk){ node->first_child, walk->depth + 1, false };
+	else if (!walk->leaving)
+		walk->leaving = true;
+	else if (node->next_sibling)
+		*walk = (struct tree_walk){ node->next_sibling, walk->depth, false };
+	else if (walk->node)
+		*walk = (struct tree_walk){ node->parent, walk->depth - 1, true };
+	else
+		return false;
+	return true;
+}
 
 /* Returns, for free(), the nodes in pre-order. Unless `compare` is NULL, siblings are sorted by it; it is
  * given pointers to two uint32_t node numbers. */

@@ -153,11 +153,11 @@ static void add_summed_ranks(struct tally *tally)
 	for (uint32_t i = 0; !tally->steps && i < profile->rank_blocks.count; i++) {
 		const struct rank_block *block = &profile->rank_blocks.items[i];
 
-		for (uint32_t k = 0; block->column == column && k < block->count; k++)
-			if (!block->costs[k].frame && (block->costs[k].part == COST_IN_MPI) == is_of_mpi)
+		for (struct rank_walk walk = { 0 }; block->column == column && rank_block_step(block, &walk);)
+			if (!walk.cost.frame && (walk.cost.part == COST_IN_MPI) == is_of_mpi)
 				add(tally, member_of_rank(tally->balance, block->rank), profile->bins,
-				    (block->costs[k].part == COST_OUTSIDE_MPI ? each_thread : -each_thread) *
-					    (double)block->costs[k].cumulative);
+				    (walk.cost.part == COST_OUTSIDE_MPI ? each_thread : -each_thread) *
+					    (double)walk.cost.cumulative);
 	}
 }
 

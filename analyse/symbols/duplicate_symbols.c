@@ -32,9 +32,7 @@ struct name_parts {
 
 static uint64_t hash_text(uint64_t sum, const char *text, size_t length)
 {
-	while (length--)
-		sum = (sum ^ (unsigned char)*text++) * UINT64_C(0x100000001b3); /* FNV-1a */
-	return sum;
+	return (sum ^ hash_bytes(text, length)) * UINT64_C(0x100000001b3);
 }
 
 static struct name_parts split_name(const struct symbol_table *table, const struct symbol *symbol)
@@ -92,10 +90,20 @@ static bool is_clone_of_global(struct name_index *names, const struct symbol *sy
 	       *non_clone_exists(names, symbol, parts, "");
 }
 
+static bool has_units(const struct symbol_table *table)
+{
+	for (uint32_t i = 0; i < table->symbols.count; i++)
+		if (table->symbols.items[i].unit)
+			return true;
+	return false;
+}
+
 void duplicate_symbols_rename(struct symbol_table *table)
 {
 	struct name_index names = { 0 };
 
+	if (!has_units(table))
+		return;
 	for (uint32_t i = 0; i < table->symbols.count; i++) {
 		const struct symbol *symbol = &table->symbols.items[i];
 		struct name_parts parts = split_name(table, symbol);

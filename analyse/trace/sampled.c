@@ -194,11 +194,9 @@ static void put_levels(struct sampled_trace *trace)
 		put_level(trace, heap[i].process, "heap",
 			  i && heap[i - 1].process == heap[i].process ? heap[i - 1].time_ns : 0,
 			  heap[i].heap);
-	for (uint32_t i = 0; i < profile->resident_points.count; i++) {
-		const struct resident_point *point = &profile->resident_points.items[i];
-
-		put_level(trace, point->process, "resident", point->time_ns, point->size);
-	}
+	struct packed_cursor cursor = packed_list_all(&profile->resident_points);
+	for (struct resident_point point; resident_points_next(&cursor, &point);)
+		put_level(trace, point.process, "resident", point.time_ns, point.size);
 }
 
 static void put_trace(const struct report *report, const struct timed_view *timed, FILE *out)

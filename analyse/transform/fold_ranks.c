@@ -1,6 +1,5 @@
 #include "analyse/transform/fold_ranks.h"
 
-#include "analyse/base/libiberty.h"
 #include "analyse/base/progress.h"
 #include "analyse/transform/interpreter.h"
 #include "analyse/transform/member_costs.h"
@@ -12,26 +11,25 @@ static int64_t rank_of(const struct profile *profile, const struct rank_spill *s
 
 static void store_block(struct profile *profile, const struct member_costs *per_member, int64_t rank)
 {
-	const int64_t period = per_member->view.counter.period;
-	ARRAY(struct rank_cost) costs = { 0 };
+	struct rank_block block = { .rank = rank,
+				    .column = per_member->column,
+				    .period = per_member->view.counter.period };
 
 	for (uint32_t i = 0; i < per_member->present.count; i++) {
 		const uint32_t function = per_member->present.items[i];
 
-		for (unsigned k = 0; k <= COST_IDLE; k++) {
-			const enum cost_part part = (enum cost_part)k;
-			const struct rank_cost cost = share_part(&per_member->shares[function], part);
+		for (unsigned part = 0; part <= COST_IDLE; part++) {
+			struct rank_cost cost =
+				share_part(&per_member->shares[function], (enum cost_part)part);
 
+			cost.frame = per_member->frames[function];
 			if (part == COST_OUTSIDE_MPI || cost.self || cost.cumulative)
-				*array_push(&costs) =
-					(struct rank_cost){ per_member->frames[function], part,
-							    cost.self * period, cost.cumulative * period };
+				rank_block_add(&block, cost);
 		}
 	}
-	if (costs.count)
-		*array_push(&profile->rank_blocks) =
-			(struct rank_block){ rank, per_member->column, costs.count,
-					     xrealloc(costs.items, costs.count * sizeof(*costs.items)) };
+	rank_block_finish(&block);
+	if (block.bytes.count)
+		*array_push(&profile->rank_blocks) = block;
 }
 
 /* The stacks that a default report shows, from which the flat profiles are made. */
@@ -133,10 +131,10 @@ static int add_amounts(struct profile *profile, struct rank_spill *spill, bool s
 	return 0;
 }
 
-int fold_ranks(struct profile *profile, struct rank_spill *spills, uint32_t count, struct error *err)
+int fold_ranks(struct profile *profile, struct rank_spill *spills, uint32_t count, bool summed,
+	       struct error *err)
 {
 	struct rank_set ranks = profile_ranks(profile);
-	bool summed = rank_set_size(&ranks) > RANKS_WITH_TREES;
 	int rc = 0;
 
 	progress_step("adding", "the ranks");

@@ -177,13 +177,8 @@ static int copy_amounts(const struct hider *h, const uint32_t *mapped, struct er
 static void copy_rank_blocks(struct profile *part, const struct profile *whole)
 {
 	part->lacks_rank_costs = whole->lacks_rank_costs;
-	for (uint32_t i = 0; i < whole->rank_blocks.count; i++) {
-		struct rank_block *block = array_push(&part->rank_blocks);
-
-		*block = whole->rank_blocks.items[i];
-		block->costs = memcpy(allocate(block->count, sizeof(*block->costs)), block->costs,
-				      block->count * sizeof(*block->costs));
-	}
+	for (uint32_t i = 0; i < whole->rank_blocks.count; i++)
+		*array_push(&part->rank_blocks) = rank_block_copy(&whole->rank_blocks.items[i], NULL);
 }
 
 int interpreter_hide(struct profile *part, const struct profile *whole, const struct interpreter_kept *kept,

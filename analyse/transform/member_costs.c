@@ -18,9 +18,7 @@ bool member_costs_fits_table(const struct view_spec *spec)
 
 uint32_t member_costs_function(const struct member_costs *per_member, uint32_t frame)
 {
-	const struct profile *profile = per_member->profile;
-
-	return per_member->view.frame_functions[profile_outer_frame(profile, frame) - profile->frames.items];
+	return per_member->outer_functions[frame];
 }
 
 /* Sorts items by member. `members` has each item's member, or NO_INDEX, and is freed. */
@@ -98,6 +96,7 @@ static void find_mpi_entries(struct member_costs *per_member)
 
 static void prepare(struct member_costs *per_member)
 {
+	const struct profile *profile = per_member->profile;
 	const struct tree *tree = &per_member->view.tree;
 	uint32_t *open = allocate(per_member->view.functions.count, sizeof(*open));
 
@@ -111,9 +110,16 @@ static void prepare(struct member_costs *per_member)
 		per_member->view.counter.combine == COMBINE_SUM
 			? spending_cost_parts(per_member->profile, &per_member->view.counter)
 			: allocate(per_member->profile->tree.nodes.count, sizeof(*per_member->parts));
-	for (uint32_t frame = per_member->profile->frames.count; --frame;)
-		if (!per_member->profile->frames.items[frame].parent_mark)
-			per_member->frames[member_costs_function(per_member, frame)] = frame;
+	per_member->outer_functions = allocate(profile->frames.count, sizeof(uint32_t));
+	for (uint32_t frame = profile->frames.count; frame--;) {
+		const uint32_t function =
+			per_member->view
+				.frame_functions[profile_outer_frame(profile, frame) - profile->frames.items];
+
+		per_member->outer_functions[frame] = function;
+		if (frame && !profile->frames.items[frame].parent_mark)
+			per_member->frames[function] = frame;
+	}
 	for (struct tree_walk walk = { 0 }; tree_step(tree, &walk) && walk.node;)
 		if (walk.leaving)
 			open[tree->nodes.items[walk.node].key]--;
@@ -150,11 +156,13 @@ int member_costs_open(struct member_costs *per_member, const struct view_spec *s
 
 void member_costs_close(struct member_costs *per_member)
 {
-	void *arrays[] = { per_member->members.items, per_member->frames,        per_member->shares,
-			   per_member->present.items, per_member->places.order,  per_member->places.starts,
-			   per_member->blocks.order,  per_member->blocks.starts, per_member->parts,
-			   per_member->is_outermost,  per_member->sums,          per_member->pending,
-			   per_member->is_no_entry,   per_member->is_present };
+	void *arrays[] = {
+		per_member->members.items, per_member->frames,        per_member->shares,
+		per_member->present.items, per_member->places.order,  per_member->places.starts,
+		per_member->blocks.order,  per_member->blocks.starts, per_member->parts,
+		per_member->is_outermost,  per_member->sums,          per_member->pending,
+		per_member->is_no_entry,   per_member->is_present,    per_member->outer_functions
+	};
 
 	for (size_t i = 0; i < LENGTH(arrays); i++)
 		free(arrays[i]);
@@ -257,10 +265,9 @@ void member_costs_load_summed(struct member_costs *per_member, uint32_t member)
 		const struct rank_block *block =
 			&per_member->profile->rank_blocks.items[per_member->blocks.order[i]];
 
-		for (const struct rank_cost *cost = block->costs; cost < block->costs + block->count;
-		     cost++) {
+		for (struct rank_walk walk = { 0 }; rank_block_step(block, &walk);) {
+			const struct rank_cost *cost = &walk.cost;
 			uint32_t function = member_costs_function(per_member, cost->frame);
-
 			const struct share *sum = &per_member->shares[function];
 			struct share share =
 				share_of(cost->self / period, cost->cumulative / period, cost->part);

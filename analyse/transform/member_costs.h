@@ -45,12 +45,13 @@ struct member_costs {
 	uint32_t column;
 	bool use_peak;
 	struct grouping places, blocks;
-	enum cost_part *parts; /* by node of the profile */
-	bool *is_present;      /* by function; shares that may fall can add up to 0 and still be listed */
-	bool *is_no_entry;     /* by function: it is in stacks, but never the call by which they enter MPI */
-	bool *is_outermost;    /* by node of the view: no ancestor has its function */
-	struct share *sums;    /* by node of the view: what has been added but not yet summed */
-	uint64_t *pending;     /* a bit for each of the sums that is not 0 */
+	uint32_t *outer_functions; /* by frame, for member_costs_function() */
+	enum cost_part *parts;     /* by node of the profile */
+	bool *is_present;          /* by function; shares that may fall can add up to 0 and still be listed */
+	bool *is_no_entry;  /* by function: it is in stacks, but never the call by which they enter MPI */
+	bool *is_outermost; /* by node of the view: no ancestor has its function */
+	struct share *sums; /* by node of the view: what has been added but not yet summed */
+	uint64_t *pending;  /* a bit for each of the sums that is not 0 */
 };
 
 /* Whether the spec asks for the functions and values of the default report, which are all that rank_blocks

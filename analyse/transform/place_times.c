@@ -6,6 +6,16 @@
 #include "analyse/model/times.h"
 #include "analyse/transform/rank_stretches.h"
 
+enum { BINS_IN_GROUP = 8 };
+
+/* Finds a place's items in a column's times. The parts of a place come in the order of their bins, so one
+ * look-up serves several, where one for each would mostly miss the CPU's caches. */
+struct bin_group {
+	uint32_t place;
+	uint16_t column, number;
+	uint32_t items[BINS_IN_GROUP]; /* each an index plus one, or 0 */
+};
+
 struct placer {
 	struct profile *profile;
 	const struct time_placing *placing;
@@ -13,6 +23,8 @@ struct placer {
 	struct time_axis summed_axis;
 	struct stretch_builder stretches;
 	struct amount sizes[PROFILE_MAX_COUNTERS]; /* the sums of the sizes of the parts so far */
+	TABLE(struct bin_group) groups;
+	uint32_t last_group;
 	struct error *err;
 };
 
@@ -111,6 +123,38 @@ static bool add_size(int64_t *sum, int64_t part)
 	return true;
 }
 
+/* Returns the item of the column's times that has this key, which is added if there is none. */
+static struct timed_amount *find_shared(struct placer *placer, uint32_t column, struct timed_amount key)
+{
+	const struct bin_group wanted = {
+		key.place, (uint16_t)column, (uint16_t)(key.bin / BINS_IN_GROUP), { 0 }
+	};
+	const size_t key_size = offsetof(struct bin_group, items);
+	struct column *owner = &placer->profile->columns.items[column];
+
+	if (!placer->groups.count ||
+	    memcmp(&placer->groups.items[placer->last_group], &wanted, key_size) != 0)
+		placer->last_group = table_intern(&placer->groups, &wanted, key_size);
+	uint32_t *item = &placer->groups.items[placer->last_group].items[key.bin % BINS_IN_GROUP];
+	if (!*item) {
+		*array_push(&owner->times) = key;
+		*item = owner->times.count;
+	}
+	return &owner->times.items[*item - 1];
+}
+
+/* Likewise, for a place of one process. Its parts with one key nearly always come in a row, and times_list()
+ * joins those that do not. */
+static struct timed_amount *find_own(struct column *column, struct timed_amount key)
+{
+	const struct timed_amount *last =
+		column->times.count ? &column->times.items[column->times.count - 1] : NULL;
+
+	if (!last || last->place != key.place || last->bin != key.bin)
+		*array_push(&column->times) = key;
+	return &column->times.items[column->times.count - 1];
+}
+
 static int add_times(struct placer *placer, const struct spill_segment *segment,
 		     const struct spilled_amount *parts, uint32_t count)
 {
@@ -123,6 +167,7 @@ static int add_times(struct placer *placer, const struct spill_segment *segment,
 	if (is_summed)
 		labels.process = labels.tid = ABSENT;
 	uint32_t index = placer->placing->drop_labels ? 0 : profile_labels(profile, &labels);
+	const bool is_shared = profile->processes.count > 1 && profile->labels.items[index].process == ABSENT;
 	for (const struct spilled_amount *part = parts; part < parts + count; part++) {
 		struct column *column = &profile->columns.items[part->column];
 		struct timed_amount key = { .place = place_of(profile, part, index), .bin = part->bin };
@@ -136,11 +181,8 @@ static int add_times(struct placer *placer, const struct spill_segment *segment,
 			key.bin = times_bin(profile, process, time_ns);
 		else if (labels.process == ABSENT)
 			key.bin = time_axis_bin(&placer->summed_axis, time_ns);
-		/* The parts of one process hardly ever share a key, and times_list() joins those that do. */
 		struct timed_amount *sum =
-			profile->processes.count == 1
-				? memcpy(array_push(&column->times), &key, sizeof(key))
-				: table_entry(&column->times, &key, offsetof(struct timed_amount, count));
+			is_shared ? find_shared(placer, part->column, key) : find_own(column, key);
 		sum->count += part->amount.count;
 		sum->value += part->amount.value;
 		if (is_summed)
@@ -156,5 +198,6 @@ int place_times(struct profile *profile, const struct time_placing *placing, str
 		stretch_builder_open(&placer.stretches, profile, err) ?: for_each_segment(&placer, add_times);
 
 	stretch_builder_close(&placer.stretches);
+	table_free(&placer.groups);
 	return rc;
 }

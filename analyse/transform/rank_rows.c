@@ -60,15 +60,16 @@ struct rank_rows rank_rows_find(const struct profile *profile)
 	struct rank_rows rows = { 0 };
 	struct time_axis axis = { 0 };
 	bool *is_principal = runs_mark_principals(profile);
+	struct packed_cursor cursor = packed_list_all(&profile->rank_stretches);
+	int64_t process = ABSENT;
 	uint32_t kept = 0;
 
-	for (uint32_t i = 0; !profile->lacks_rank_costs && i < profile->rank_stretches.count; i++) {
-		const struct rank_stretch *stretch = &profile->rank_stretches.items[i];
-
-		if (!i || stretch[-1].process != stretch->process)
-			axis = times_stretch_axis(profile, stretch->process);
-		if (times_cover(profile, &profile->columns.items[stretch->column]))
-			*array_push(&rows) = row_of(profile, stretch, &axis, is_principal);
+	for (struct rank_stretch stretch;
+	     !profile->lacks_rank_costs && packed_next(&cursor, &stretch, sizeof(stretch));) {
+		if (stretch.process != process)
+			axis = times_stretch_axis(profile, process = stretch.process);
+		if (times_cover(profile, &profile->columns.items[stretch.column]))
+			*array_push(&rows) = row_of(profile, &stretch, &axis, is_principal);
 	}
 	free(is_principal);
 	array_sort(&rows, compare_rows, NULL);

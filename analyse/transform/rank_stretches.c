@@ -91,7 +91,7 @@ static void end_process(struct stretch_builder *builder)
 			stretch.mpi_value += builder->in_mpi[parts[end].node] ? parts[end].value : 0;
 		}
 		stretch.node = dominant_node(builder, parts + first, end - first);
-		*array_push(&builder->profile->rank_stretches) = stretch;
+		packed_list_add(&builder->profile->rank_stretches, &stretch, sizeof(stretch));
 	}
 	table_free(&builder->groups);
 	builder->groups = (typeof(builder->groups)){ 0 };

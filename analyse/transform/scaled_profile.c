@@ -56,22 +56,26 @@ static void scale_column(struct column *column, const struct profile *original,
 			       : (struct amount){ counts.sum, before.total.value, before.total.peak };
 }
 
-static void scale_block(struct rank_block *block, const struct counter *counter, uint32_t numerator,
-			uint32_t denominator)
+static struct rank_block scale_block(const struct rank_block *block, const struct counter *counter,
+				     uint32_t numerator, uint32_t denominator)
 {
-	const struct rank_cost *before = block->costs;
+	struct rank_block scaled = { .rank = block->rank,
+				     .column = block->column,
+				     .period = counter->period };
 	const struct scaler fresh = counter->combine == COMBINE_SUM
 					    ? scaler_start(numerator, denominator, counter->period)
 					    : scaler_start(1, 1, counter->period);
 
-	block->costs = allocate(block->count, sizeof(*block->costs));
-	for (uint32_t i = 0; i < block->count; i++) {
+	for (struct rank_walk walk = { 0 }; rank_block_step(block, &walk);) {
 		struct scaler self = fresh, cumulative = fresh;
+		struct rank_cost cost = walk.cost;
 
-		block->costs[i] = before[i];
-		block->costs[i].self = scale(&self, before[i].self);
-		block->costs[i].cumulative = scale(&cumulative, before[i].cumulative);
+		cost.self = scale(&self, cost.self) / counter->period;
+		cost.cumulative = scale(&cumulative, cost.cumulative) / counter->period;
+		rank_block_add(&scaled, cost);
 	}
+	rank_block_finish(&scaled);
+	return scaled;
 }
 
 void scaled_profile_init(struct profile *scaled, const struct profile *original, uint32_t numerator,
@@ -91,10 +95,10 @@ void scaled_profile_init(struct profile *scaled, const struct profile *original,
 		scale_column(&scaled->columns.items[i], original, order, numerator, denominator);
 	}
 	for (uint32_t i = 0; i < original->rank_blocks.count; i++) {
-		struct rank_block block = original->rank_blocks.items[i];
+		const struct rank_block *block = &original->rank_blocks.items[i];
 
-		scale_block(&block, &original->columns.items[block.column].counter, numerator, denominator);
-		*array_push(&scaled->rank_blocks) = block;
+		*array_push(&scaled->rank_blocks) = scale_block(
+			block, &original->columns.items[block->column].counter, numerator, denominator);
 	}
 	free(order);
 }
@@ -104,7 +108,7 @@ void scaled_profile_free(struct profile *scaled)
 	for (uint32_t i = 0; i < scaled->columns.count; i++)
 		array_free(&scaled->columns.items[i].amounts);
 	for (uint32_t i = 0; i < scaled->rank_blocks.count; i++)
-		free(scaled->rank_blocks.items[i].costs);
+		array_free(&scaled->rank_blocks.items[i].bytes);
 	array_free(&scaled->columns);
 	array_free(&scaled->rank_blocks);
 }

@@ -24,34 +24,56 @@ static uint32_t outermost(const struct profile *profile, uint32_t frame)
 	return (uint32_t)(profile_outer_frame(profile, frame) - profile->frames.items);
 }
 
+/* What add_nodes() needs of a frame. It is far smaller than the frame, and so stays in the CPU's cache. */
+struct frame_use {
+	uint32_t outer, function;
+	bool is_left_out, may_continue;
+};
+
+static struct frame_use *find_frame_uses(const struct side_builder *builder)
+{
+	const struct profile *profile = builder->profile;
+	struct frame_use *uses = allocate(profile->frames.count, sizeof(*uses));
+
+	for (uint32_t frame = 1; frame < profile->frames.count; frame++) {
+		const uint32_t outer = outermost(profile, frame);
+
+		uses[frame] = (struct frame_use){
+			outer, builder->functions[builder->options->by_inlined ? frame : outer],
+			is_left_out(builder, builder->functions[outer]),
+			!builder->options->igprof && split_part_is_named(&profile->frames.items[outer])
+		};
+	}
+	return uses;
+}
+
 /* Returns, for free(), the node of a tree of functions for each of the profile's. */
 static uint32_t *add_nodes(const struct side_builder *builder, struct tree *tree)
 {
 	const struct profile *profile = builder->profile;
 	const struct node *nodes = profile->tree.nodes.items;
 	uint32_t *mapped = allocate(profile->tree.nodes.count, sizeof(*mapped));
+	struct frame_use *uses = find_frame_uses(builder);
 	ARRAY(uint32_t) chain = { 0 }; /* innermost first */
 
 	for (uint32_t node = 1; node < profile->tree.nodes.count; node++) {
-		uint32_t at = mapped[nodes[node].parent], outer = outermost(profile, nodes[node].key);
+		const struct frame_use *use = &uses[nodes[node].key];
+		uint32_t at = mapped[nodes[node].parent];
 
 		progress_count(node, profile->tree.nodes.count);
-		for (uint32_t frame = nodes[node].key; builder->options->inlines && frame != outer;
+		for (uint32_t frame = nodes[node].key; builder->options->inlines && frame != use->outer;
 		     frame = profile->frames.items[frame].inline_parent)
 			*array_push(&chain) = builder->functions[frame];
-		if (!is_left_out(builder, builder->functions[outer]) &&
-		    (builder->options->igprof ||
-		     !split_part_continues_caller(profile, builder->functions, node)))
-			at = tree_child(
-				tree, at,
-				builder->functions[builder->options->by_inlined ? nodes[node].key : outer]);
+		if (!use->is_left_out &&
+		    !(use->may_continue && split_part_continues_caller(profile, builder->functions, node)))
+			at = tree_child(tree, at, use->function);
 		while (chain.count)
-			if (!is_left_out(builder, chain.items[--chain.count]) &&
-			    !is_left_out(builder, builder->functions[outer]))
+			if (!is_left_out(builder, chain.items[--chain.count]) && !use->is_left_out)
 				at = tree_child(tree, at, chain.items[chain.count]);
 		mapped[node] = at;
 	}
 	array_free(&chain);
+	free(uses);
 	return mapped;
 }
 
@@ -94,14 +116,13 @@ static uint32_t group_node(struct group_nodes *group_nodes, struct view *view, u
 
 /* Whether the node's amounts enter the view. A profiler's own cost does not, and neither
  * do the entries into a part that the compiler split off a function. */
-static bool is_counted(const struct side_builder *builder, uint32_t node)
+static bool is_counted(const struct side_builder *builder, const bool *is_no_call, uint32_t node)
 {
 	const struct profile *profile = builder->profile;
 	const struct node *nodes = profile->tree.nodes.items;
 	uint32_t function = builder->functions[outermost(profile, nodes[node].key)];
-	const char *counter = builder->view->counter.name;
 
-	if (!builder->options->igprof && split_part_is_no_call(profile, builder->functions, node, counter))
+	if (is_no_call && is_no_call[node])
 		return false;
 	return builder->options->no_filter || builder->view->functions.items[function].role != ROLE_PROFILER;
 }
@@ -117,11 +138,11 @@ static void add_rank_totals(const struct side_builder *builder, enum side side, 
 	for (uint32_t i = 0; i < profile->rank_blocks.count; i++) {
 		const struct rank_block *block = &profile->rank_blocks.items[i];
 
-		for (uint32_t k = 0; &profile->columns.items[block->column] == column && k < block->count;
-		     k++) {
-			const int64_t total = block->costs[k].cumulative;
+		for (struct rank_walk walk = { 0 };
+		     &profile->columns.items[block->column] == column && rank_block_step(block, &walk);) {
+			const int64_t total = walk.cost.cumulative;
 
-			if (block->costs[k].frame || block->costs[k].part == COST_IDLE || llabs(total) > room)
+			if (walk.cost.frame || walk.cost.part == COST_IDLE || llabs(total) > room)
 				continue;
 			room -= view->counter.combine == COMBINE_SUM ? llabs(total) : 0;
 			view_add(view, side, groups[i] ? tree_child(&view->tree, 0, groups[i]) : 0,
@@ -143,6 +164,9 @@ static void add_side(const struct side_builder *builder, enum side side)
 	uint32_t *groups = view->has_groups ? keys_group_functions(&builder->options->keys, view, profile,
 								   builder->other)
 					    : NULL;
+	bool *is_no_call = builder->options->igprof ? NULL
+						    : split_parts_mark_no_calls(profile, builder->functions,
+										view->counter.name);
 	view->sample_weights[side] = noise_sample_weight(
 		&column->counter, view->counter.period,
 		(struct cost){ column->total.value / view->counter.period, column->total.count });
@@ -159,7 +183,7 @@ static void add_side(const struct side_builder *builder, enum side side)
 		if (uses_totals &&
 		    profile->labels.items[profile->places.items[place].labels].process == ABSENT)
 			continue;
-		if (is_counted(builder, node))
+		if (is_counted(builder, is_no_call, node))
 			view_add(view, side,
 				 groups ? group_node(&group_nodes, view,
 						     groups[profile->places.items[place].labels],
@@ -168,10 +192,12 @@ static void add_side(const struct side_builder *builder, enum side side)
 				 (struct cost){ value / view->counter.period, amount->count });
 	}
 	for (uint32_t node = 0; builder->options->maps_nodes && node < profile->tree.nodes.count; node++)
-		*array_push(&view->mapped_nodes) = is_counted(builder, node) ? mapped[node] : NO_INDEX;
+		*array_push(&view->mapped_nodes) =
+			is_counted(builder, is_no_call, node) ? mapped[node] : NO_INDEX;
 	tree_free(&group_nodes.stacks);
 	table_free(&group_nodes.copies);
 	array_free(&group_nodes.missing);
+	free(is_no_call);
 	free(groups);
 	free(mapped);
 }

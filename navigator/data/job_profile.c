@@ -150,15 +150,15 @@ static bool take_rank_row(struct job_reader *reader, struct query *query)
 
 static bool take_rank_total(struct job_reader *reader, struct query *query)
 {
-	enum { PARTS = COST_IDLE + 1 };
-	struct rank_cost *costs = allocate(PARTS, sizeof *costs);
+	struct rank_block *block = array_push(&reader->profile->rank_blocks);
 	bool is_sound = true;
-	*array_push(&reader->profile->rank_blocks) =
-		(struct rank_block){ query_int(query, 0), reader->column, PARTS, costs };
+	*block = (struct rank_block){ .rank = query_int(query, 0), .column = reader->column, .period = 1 };
 	for (unsigned part = 0; part <= COST_IDLE; part++) {
-		costs[part].part = (enum cost_part)part;
-		is_sound = is_sound && take_value(reader, query, 1 + (int)part, &costs[part].cumulative);
+		struct rank_cost cost = { .part = (enum cost_part)part };
+		is_sound = is_sound && take_value(reader, query, 1 + (int)part, &cost.cumulative);
+		rank_block_add(block, cost);
 	}
+	rank_block_finish(block);
 	return is_sound;
 }
 

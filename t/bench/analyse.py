@@ -7,7 +7,7 @@ import tempfile
 
 from measure import ANALYSE, HERE, IPP, alternate, megabytes, output, show
 
-FORMATS = {"--text": (["--text"], 5), "--db": (["--db", "out.db"], 25)}
+FORMATS = {"--text": (["--text"], 3), "--db": (["--db", "out.db"], 7)}
 
 
 def write_tenfold(source: str, target: str) -> None:

@@ -27,11 +27,18 @@ def alternate(commands: list[list[str]], runs: int = 5) -> list[float]:
 
 
 def show(name: str, figure: float, limit: int, unit: str, detail: str) -> None:
-    print(f"  {name:22}{figure:8.1f}{unit:3} {'MISS' if figure > limit else 'ok  '} (at most {limit})  {detail}", flush=True)
+    print(f"  {name:24}{figure:8.1f}{unit:3} {'MISS' if figure > limit else 'ok  '} (at most {limit})  {detail}", flush=True)
+
+
+def cost(command: list[str]) -> tuple[float, float]:
+    """Returns the CPU seconds and the peak megabytes of one run.
+
+    It goes through time(1), since a child of this process would start out with this process's own peak.
+    """
+    seconds = cpu_seconds(["time", "-f", "%M", "-o", "peak", *command])
+    with open("peak") as peak:
+        return seconds, int(peak.read()) * 1024 / 1e6
 
 
 def megabytes(command: list[str]) -> float:
-    """Through time(1), since a child of this process would start out with this process's own peak."""
-    cpu_seconds(["time", "-f", "%M", "-o", "peak", *command])
-    with open("peak") as peak:
-        return int(peak.read()) * 1024 / 1e6
+    return cost(command)[1]

@@ -133,6 +133,9 @@ def merging(rng, name, paths, *_):
         analyse('--merge', '-o', f'{name}.m{step}', '--jobs', step + 1, *pieces[:count])
         pieces = rng.sample(pieces[count:] + [f'{name}.m{step}'], len(pieces) - count + 1)
     assert whole == analyse('--merge', *pieces), 'the merged dumps differ'
+    analyse('--merge', '--partial', '-o', f'{name}.part', *paths[::3])
+    analyse('--merge', '-o', f'{name}.more', f'{name}.part', *paths[1::3])
+    assert whole == analyse('--merge', f'{name}.more', *paths[2::3]), 'a partial merge changes the result'
     same(*([line for line in analyse('--timeline', *inputs).splitlines() if line[:5] != 'Note:'] for inputs in (paths, pieces)))
 
 

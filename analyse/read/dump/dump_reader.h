@@ -32,7 +32,7 @@ struct counter_slot {
 
 /* What the FN id of a fact stands for. It is kept because a later line may repeat the fact by id. */
 struct fact_slot {
-	char *text; /* "key=value", still escaped; the reader owns it */
+	char *text; /* "key=value", still escaped; the reader owns it. NULL if it must not be repeated. */
 	uint32_t file;
 };
 

@@ -39,6 +39,20 @@ static struct file_slot *find_file(struct dump_reader *reader, const struct node
 	return &reader->files.items[id];
 }
 
+/* Returns the text for a fact_slot, and may shorten the original. */
+static char *keep_fact(const struct dump_reader *reader, char *text)
+{
+	/* These facts are nearly all of a large job's merged dump. */
+	static const char *const of_summed_ranks[] = { "rank-costs=", "rank-idle=", "rank-times=", NULL };
+
+	if (string_starts_any(text, of_summed_ranks))
+		return NULL;
+	/* The times can be a third of a dump, so their text is kept only if it is needed. */
+	if (!reader->options->time_spill && string_starts(text, "times="))
+		text[strlen("times=")] = '\0';
+	return xstrdup(text);
+}
+
 /* Looks up or defines the line's FN id. *frame is then an item of dump_reader.frames. */
 static int find_frame(struct dump_reader *reader, const struct node_line *line, uint32_t *frame,
 		      struct error *err)
@@ -54,13 +68,10 @@ static int find_frame(struct dump_reader *reader, const struct node_line *line, 
 	if (!file)
 		return -1;
 	if (reader->is_ipp && line->depth == 1 && !line->offset && string_starts(line->name, FACT_PREFIX)) {
-		/* The times can be a third of a dump, so their text is kept only if it is needed. */
-		if (!reader->options->time_spill && (string_starts(line->name, FACT_PREFIX "times=") ||
-						     string_starts(line->name, FACT_PREFIX "rank-times=")))
-			strchr(line->name, '=')[1] = '\0';
 		*frame = FACT_BIT | reader->facts.count;
-		*array_push(&reader->facts) = (struct fact_slot){ xstrdup(line->name + strlen(FACT_PREFIX)),
-								  (uint32_t)line->file_id };
+		*array_push(&reader->facts) =
+			(struct fact_slot){ keep_fact(reader, line->name + strlen(FACT_PREFIX)),
+					    (uint32_t)line->file_id };
 	} else {
 		*frame = frames_define(reader, line, file);
 	}
@@ -193,9 +204,12 @@ static int read_fact(struct dump_reader *reader, const struct node_line *line, u
 			return error_set(err, "a fact cannot have a value");
 	if (line->depth != 1)
 		return error_set(err, "a fact must be at depth 1");
-	char *text = xstrdup(fact.text);
-	int rc = facts_apply(reader, text, &reader->files.items[fact.file], err);
-	free(text);
+	if (!line->name && !fact.text)
+		return error_set(err, "a fact about a summed rank cannot be repeated by its id");
+	char *copy = line->name ? NULL : xstrdup(fact.text);
+	int rc = facts_apply(reader, copy ?: line->name + strlen(FACT_PREFIX),
+			     &reader->files.items[fact.file], err);
+	free(copy);
 	reader->stack.count = 1;
 	return rc < 0 ? rc : define_counters(reader, line, err);
 }

@@ -29,15 +29,15 @@ int rank_costs_read_ranks_fact(const struct fact *fact)
 	return rc;
 }
 
-static bool take_amount(const char **at, int64_t period, int64_t *amount)
+/* `most` is the largest number of periods that an amount may have. */
+static inline bool take_amount(const char **at, int64_t most, int64_t *amount)
 {
-	return syntax_take_signed(at, ':', amount) && !__builtin_mul_overflow(*amount, period, amount) &&
-	       *amount <= PROFILE_MAX_TOTAL && *amount >= -PROFILE_MAX_TOTAL;
+	return syntax_take_signed(at, ':', amount) && *amount <= most && *amount >= -most;
 }
 
-static bool take_cost(const char **at, int64_t period, bool may_fall, struct rank_cost *cost)
+static inline bool take_cost(const char **at, int64_t most, bool may_fall, struct rank_cost *cost)
 {
-	return take_amount(at, period, &cost->self) && take_amount(at, period, &cost->cumulative) &&
+	return take_amount(at, most, &cost->self) && take_amount(at, most, &cost->cumulative) &&
 	       (may_fall || (cost->self >= 0 && cost->self <= cost->cumulative));
 }
 
@@ -46,7 +46,7 @@ static bool take_frame(const struct dump_reader *reader, const char **at, uint32
 	uint64_t index;
 
 	*frame = 0;
-	if (string_starts(*at, "root")) {
+	if (**at == 'r' && string_starts(*at, "root")) {
 		*at += strlen("root");
 		return true;
 	}
@@ -57,26 +57,26 @@ static bool take_frame(const struct dump_reader *reader, const char **at, uint32
 }
 
 /* Reads entries of the form FRAME:SELF:CUMULATIVE, each perhaps followed by a second :SELF:CUMULATIVE for
- * the cost inside MPI calls. The caller has made room in the block for one cost per pair of colons. */
+ * the cost inside MPI calls. */
 static bool take_costs(const struct dump_reader *reader, const char *at, enum cost_part part,
 		       struct rank_block *block)
 {
-	int64_t period = reader->periods[block->column];
+	const int64_t most = PROFILE_MAX_TOTAL / block->period;
 	const struct counter *counter = &reader->profile->columns.items[block->column].counter;
 	bool may_have_mpi = counter->combine == COMBINE_SUM;
 	bool may_fall = may_have_mpi && reader->is_ranged && time_counter_may_fall(counter->name);
 
-	while (*(at += strspn(at, " "))) {
+	while (syntax_next_item(&at)) {
 		struct rank_cost cost = { .part = part };
 
-		if (!take_frame(reader, &at, &cost.frame) || !take_cost(&at, period, may_fall, &cost))
+		if (!take_frame(reader, &at, &cost.frame) || !take_cost(&at, most, may_fall, &cost))
 			return false;
-		block->costs[block->count++] = cost;
+		rank_block_add(block, cost);
 		if (*at == ':') {
 			cost.part = COST_IN_MPI;
-			if (!may_have_mpi || part == COST_IDLE || !take_cost(&at, period, may_fall, &cost))
+			if (!may_have_mpi || part == COST_IDLE || !take_cost(&at, most, may_fall, &cost))
 				return false;
-			block->costs[block->count++] = cost;
+			rank_block_add(block, cost);
 		}
 		if (*at && *at != ' ')
 			return false;
@@ -90,7 +90,6 @@ static int read_costs(const struct fact *fact, enum cost_part part)
 	struct profile *profile = reader->profile;
 	struct rank_block block = { .rank = ABSENT, .column = NO_INDEX };
 	const char *costs = NULL, *counter = NULL;
-	size_t colons = 0;
 
 	for (char *text, *rest = fact->value; (text = strsep(&rest, ","));) {
 		const char *name = strsep(&text, "=");
@@ -111,13 +110,12 @@ static int read_costs(const struct fact *fact, enum cost_part part)
 		return reader->options->ranks ? 0 : error_set(fact->err, "these costs are of no summed rank");
 	if (reader->options->drop_labels || !read_keeps_counter(reader->options, profile, block.column))
 		return 0;
-	for (const char *at = costs; *at; at++)
-		colons += *at == ':';
-	block.costs = allocate(colons / 2, sizeof(*block.costs));
+	block.period = reader->periods[block.column];
 	if (!take_costs(reader, costs, part, &block)) {
-		free(block.costs);
+		array_free(&block.bytes);
 		return error_set(fact->err, "a rank's costs are not of the form FRAME:SELF:CUMULATIVE");
 	}
+	rank_block_finish(&block);
 	*array_push(&profile->rank_blocks) = block;
 	return 0;
 }

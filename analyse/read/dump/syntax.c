@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "analyse/base/digits.h"
-
 /* A position in a line. The first failure sets `expected`, after which no step consumes anything, so the
  * parser needs to test for failure only once, in finish_line(). */
 struct line_cursor {
@@ -164,8 +162,7 @@ static inline void take_counter_item(struct line_cursor *c, struct counter_item 
 		take_leak_record(c);
 }
 
-/* A large merge spends most of its time here. With all calls inlined, the cursor stays in registers. */
-__attribute__((flatten)) int syntax_node(char *line, unsigned base, struct node_line *node, struct error *err)
+static inline int take_node(char *line, unsigned base, struct node_line *node, struct error *err)
 {
 	struct line_cursor c = { line, base, NULL };
 
@@ -185,6 +182,13 @@ __attribute__((flatten)) int syntax_node(char *line, unsigned base, struct node_
 		take_counter_item(&c, &node->counters[node->counter_count++]);
 	}
 	return finish_line(&c, line, err);
+}
+
+/* Reading spends much of its time here. With all calls inlined the cursor stays in registers, and with a
+ * constant base a digit needs no multiplication. */
+__attribute__((flatten)) int syntax_node(char *line, unsigned base, struct node_line *node, struct error *err)
+{
+	return base == 16 ? take_node(line, 16, node, err) : take_node(line, 10, node, err);
 }
 
 size_t syntax_drop_leak_records(char *line, size_t length)
@@ -225,19 +229,4 @@ char *syntax_unescape(char *text)
 	}
 	*to = '\0';
 	return text;
-}
-
-bool syntax_take_signed(const char **at, char before, int64_t *number)
-{
-	uint64_t size;
-
-	if (before && **at != before)
-		return false;
-	*at += before != '\0';
-	bool is_negative = **at == '-';
-	*at += is_negative;
-	if (!digits_take(at, 10, &size) || size > INT64_MAX)
-		return false;
-	*number = is_negative ? -(int64_t)size : (int64_t)size;
-	return true;
 }

@@ -4,6 +4,7 @@
 #ifndef ANALYSE_READ_DUMP_SYNTAX_H
 #define ANALYSE_READ_DUMP_SYNTAX_H
 
+#include "analyse/base/digits.h"
 #include "analyse/model/profile.h"
 
 #define SYNTAX_HEADER_START "P=("
@@ -39,7 +40,28 @@ size_t syntax_drop_leak_records(char *line, size_t length);
 
 /* For the lists in facts: reads the character `before`, unless that is NUL, and then a decimal number that
  * may have a minus sign, and moves *at past them. */
-bool syntax_take_signed(const char **at, char before, int64_t *number);
+static inline bool syntax_take_signed(const char **at, char before, int64_t *number)
+{
+	uint64_t size;
+
+	if (before && **at != before)
+		return false;
+	*at += before != '\0';
+	bool is_negative = **at == '-';
+	*at += is_negative;
+	if (!digits_take(at, 10, &size) || size > INT64_MAX)
+		return false;
+	*number = is_negative ? -(int64_t)size : (int64_t)size;
+	return true;
+}
+
+/* Moves *at past the spaces between the items of such a list, and returns whether another item follows. */
+static inline bool syntax_next_item(const char **at)
+{
+	while (**at == ' ')
+		++*at;
+	return **at;
+}
 
 /* Undoes percent-escapes in place, and returns the text. %00 is left as it is, since a NUL would end the
  * text. */

@@ -151,7 +151,7 @@ int times_read_times_fact(const struct fact *fact)
 	struct dump_reader *reader = fact->reader;
 	struct time_queue *queue = &reader->queue;
 
-	for (const char *at = fact->value; reader->options->time_spill && *(at += strspn(at, " "));) {
+	for (const char *at = fact->value; reader->options->time_spill && syntax_next_item(&at);) {
 		int64_t repeats = 1;
 
 		if (!queue->amounts.count)
@@ -300,10 +300,10 @@ int times_read_rank_fact(const struct fact *fact)
 	if (reader->process == ABSENT || !reader->axis.bins ||
 	    !rank_set_has(&reader->summed_ranks, reader->profile->processes.items[reader->process].mpi_rank))
 		return error_set(fact->err, "these times are of no summed rank that has a time axis");
-	while (stretch.column != NO_INDEX && *(at += strspn(at, " "))) {
+	while (stretch.column != NO_INDEX && syntax_next_item(&at)) {
 		if (!take_stretch(reader, &at, &stretch))
 			return error_set(fact->err, "a rank's times are not of the form BIN:VALUE:MPI:STACK");
-		*array_push(&reader->profile->rank_stretches) = stretch;
+		packed_list_add(&reader->profile->rank_stretches, &stretch, sizeof(stretch));
 	}
 	return 0;
 }
@@ -316,7 +316,7 @@ int times_read_resident_sizes_fact(const struct fact *fact)
 	/* A range has no other record of its resident size. */
 	if ((!reader->options->time_spill && !reader->is_ranged) || reader->is_skipping)
 		return 0;
-	for (const char *at = fact->value; *(at += strspn(at, " "));) {
+	for (const char *at = fact->value; syntax_next_item(&at);) {
 		int64_t time_ms, kibibytes;
 
 		if (!syntax_take_signed(&at, '\0', &time_ms) || !syntax_take_signed(&at, ':', &kibibytes) ||
@@ -324,8 +324,9 @@ int times_read_resident_sizes_fact(const struct fact *fact)
 		    kibibytes < 0 || kibibytes > PROFILE_MAX_TOTAL / 1024)
 			return error_set(fact->err, "the resident sizes are not of the form "
 						    "MILLISECONDS:KIBIBYTES, in the order of time");
-		*array_push(&reader->profile->resident_points) =
-			(struct resident_point){ reader->process, time_ms * 1000000, kibibytes * 1024 };
+		resident_points_add(
+			&reader->profile->resident_points,
+			(struct resident_point){ reader->process, time_ms * 1000000, kibibytes * 1024 });
 		last_ms = time_ms;
 	}
 	return 0;

@@ -9,21 +9,10 @@ void rows_flush(struct table_writer *w)
 	w->batch.rows = 0;
 }
 
-void rows_add(struct table_writer *w, const char *table, const struct cell *cells, uint32_t count)
-{
-	struct batch *batch = &w->batch;
-
-	if (batch->table != table || (size_t)(batch->rows + 1) * count > LENGTH(batch->cells))
-		rows_flush(w);
-	batch->table = table;
-	batch->columns = count;
-	memcpy(batch->cells + (size_t)batch->rows++ * count, cells, count * sizeof(*cells));
-}
-
 void rows_add_record(struct table_writer *w, const char *table, const struct cell *first, uint32_t count,
 		     const void *record, const struct field *fields)
 {
-	struct cell cells[32];
+	struct cell cells[MOST_COLUMNS];
 
 	memcpy(cells, first, count * sizeof(*first));
 	for (const struct field *field = fields; field->name; field++)

@@ -16,7 +16,24 @@ struct table_writer {
 void rows_flush(struct table_writer *w);
 
 /* The name of the table must outlive the writer. */
-void rows_add(struct table_writer *w, const char *table, const struct cell *cells, uint32_t count);
+static inline void rows_add(struct table_writer *w, const char *table, const struct cell *cells,
+			    uint32_t count)
+{
+	struct batch *batch = &w->batch;
+
+	if (batch->table != table || (size_t)(batch->rows + 1) * count > LENGTH(batch->cells))
+		rows_flush(w);
+	batch->table = table;
+	batch->columns = count;
+	struct cell *row = batch->cells + (size_t)batch->rows++ * count;
+	/* Copied so, the cells go from registers to the batch. memcpy() would wait for them to reach the
+	 * stack. */
+#pragma GCC unroll 9
+	for (uint32_t i = 0; i < count; i++) {
+		row[i].type = cells[i].type;
+		row[i].integer = cells[i].integer;
+	}
+}
 
 /* Adds a row of the given cells followed by the record's fields. */
 void rows_add_record(struct table_writer *w, const char *table, const struct cell *first, uint32_t count,

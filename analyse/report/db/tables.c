@@ -161,24 +161,39 @@ static uint32_t *fill_nodes(struct table_writer *w)
 			continue;
 		numbers[walk.node] = ++number;
 		progress_count(number, tree->nodes.count);
-		ROW(w, "ipp_nodes", integer(number), integer_if(node->parent, numbers[node->parent]),
-		    integer(node->key), integer(number + descendants[walk.node]),
+		ROW(w, "ipp_nodes", { CELL_ROW_NUMBER, .integer = number },
+		    integer_if(node->parent, numbers[node->parent]), integer(node->key),
+		    integer(number + descendants[walk.node]),
 		    integer(split_part_continues_caller(w->profile, w->view->frame_functions, walk.node)));
 	}
 	free(descendants);
 	return numbers;
 }
 
-struct numbered_place {
-	uint32_t node, labels, index;
-};
-
-static int compare_places(const void *left, const void *right, void *unused)
+static int compare_labels(const void *left, const void *right, void *context)
 {
-	const struct numbered_place *a = left, *b = right;
+	const struct place *places = context;
 
-	(void)unused;
-	return COMPARE(a->node, b->node) ?: COMPARE(a->labels, b->labels);
+	return COMPARE(places[*(const uint32_t *)left].labels, places[*(const uint32_t *)right].labels);
+}
+
+/* Returns, for free(), the places in the order of their nodes' numbers, and then of their labels. */
+static uint32_t *sort_places(const struct profile *profile, const uint32_t *numbers)
+{
+	const struct place *places = profile->places.items;
+	uint32_t *sorted = allocate(profile->places.count, sizeof(*sorted));
+	uint32_t *next = allocate((size_t)profile->tree.nodes.count + 1, sizeof(*next)); /* by number */
+
+	for (uint32_t i = 0; i < profile->places.count; i++)
+		next[numbers[places[i].node] + 1]++;
+	for (uint32_t number = 1; number < profile->tree.nodes.count; number++)
+		next[number] += next[number - 1];
+	for (uint32_t i = 0; i < profile->places.count; i++)
+		sorted[next[numbers[places[i].node]]++] = i;
+	for (uint32_t number = 0, start = 0; number < profile->tree.nodes.count; start = next[number++])
+		sort(sorted + start, next[number] - start, sizeof(*sorted), compare_labels, places);
+	free(next);
+	return sorted;
 }
 
 /* Writes the values in the order of the table's primary key, so that SQLite only ever appends. Returns, for
@@ -186,34 +201,30 @@ static int compare_places(const void *left, const void *right, void *unused)
 static uint32_t *fill_values(struct table_writer *w, const uint32_t *numbers)
 {
 	const struct profile *profile = w->profile;
-	uint32_t count = profile->places.count;
-	struct numbered_place *places = allocate(count, sizeof(*places));
+	uint32_t count = profile->places.count, *sorted = sort_places(profile, numbers);
 
-	for (uint32_t i = 0; i < count; i++)
-		places[i] = (struct numbered_place){ numbers[profile->places.items[i].node],
-						     profile->places.items[i].labels, i };
-	sort(places, count, sizeof(*places), compare_places, NULL);
 	for (uint32_t c = 0; c < profile->columns.count; c++) {
 		const struct column *column = &profile->columns.items[c];
+		bool *is_no_call =
+			split_parts_mark_no_calls(profile, w->view->frame_functions, column->counter.name);
 
 		progress_step("writing", column->counter.name);
 		for (uint32_t i = 0; i < count; i++) {
-			struct amount amount = column_amount(column, places[i].index);
+			const struct place place = profile->places.items[sorted[i]];
+			struct amount amount = column_amount(column, sorted[i]);
 
 			progress_count(i, count);
-			if (!amount_is_zero(amount) &&
-			    !split_part_is_no_call(profile, w->view->frame_functions,
-						   profile->places.items[places[i].index].node,
-						   column->counter.name))
-				ROW(w, "ipp_values", id(c), integer(places[i].node), id(places[i].labels),
+			if (!amount_is_zero(amount) && !(is_no_call && is_no_call[place.node]))
+				ROW(w, "ipp_values", id(c), integer(numbers[place.node]), id(place.labels),
 				    integer(amount.count), integer(amount.value / column->counter.period),
 				    integer(amount.peak / column->counter.period));
 		}
+		free(is_no_call);
 	}
 	uint32_t *order = allocate(count, sizeof(*order));
 	for (uint32_t i = 0; i < count; i++)
-		order[places[i].index] = i;
-	free(places);
+		order[sorted[i]] = i;
+	free(sorted);
 	return order;
 }
 

@@ -43,8 +43,11 @@ static void fill_rank_times(struct table_writer *w, const uint32_t *numbers)
 void time_tables_fill(struct table_writer *w, const uint32_t *numbers, const uint32_t *place_order)
 {
 	const struct profile *p = w->profile;
+	struct packed_cursor cursor = packed_list_all(&p->resident_points);
 
-	RECORDS(w, "ipp_resident_points", p->resident_points, 0, resident_point_fields, id(record->process))
+	for (struct resident_point point; resident_points_next(&cursor, &point);)
+		rows_add_record(w, "ipp_resident_points", (struct cell[]){ id(point.process) }, 1, &point,
+				resident_point_fields);
 	RECORDS(w, "ipp_resident_parts", p->resident_parts, 0, resident_parts_fields, id(record->process))
 	if (!p->axis.bins)
 		return;

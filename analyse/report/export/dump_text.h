@@ -15,18 +15,37 @@ struct dump_text {
 
 void dump_put_escaped(const char *text, FILE *out);
 
-/* The bulk of a dump is numbers, and printf() would take most of the time. */
+enum { DUMP_LONGEST_NUMBER = 20 };
+
+/* Spells a number at `at`, without a NUL, and returns its end. The bulk of a dump is numbers, and printf()
+ * would take most of the time. */
+static inline char *dump_spell_number(char *at, uint64_t number, unsigned base)
+{
+	char *end = at + 1;
+
+	for (uint64_t rest = number; rest >= base; rest /= base)
+		end++;
+	for (char *digit = end; digit > at; number /= base)
+		*--digit = "0123456789abcdef"[number % base];
+	return end;
+}
+
+/* Likewise, for a decimal number that may have a minus sign. */
+static inline char *dump_spell_signed(char *at, int64_t number)
+{
+	*at = '-';
+	return dump_spell_number(at + (number < 0), (uint64_t)llabs(number), 10);
+}
+
 static inline void dump_put_number(const char *before, int64_t number, unsigned base, FILE *out)
 {
-	char digits[20];
-	size_t count = 0;
+	char digits[DUMP_LONGEST_NUMBER];
+	const char *end = dump_spell_number(digits, (uint64_t)number, base);
 
-	for (uint64_t rest = (uint64_t)number; rest || !count; rest /= base)
-		digits[count++] = "0123456789abcdef"[rest % base];
 	while (*before)
 		putc_unlocked(*before++, out);
-	while (count)
-		putc_unlocked(digits[--count], out);
+	for (const char *at = digits; at < end; at++)
+		putc_unlocked(*at, out);
 }
 
 /* Writes a decimal number that may have a minus sign. */

@@ -1,11 +1,9 @@
 /* merged.c - --merge: the profile as one dump. Everything is sorted before it is written, so the result does
  * not depend on the order of the inputs or on how they were grouped. */
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
-#include <zlib.h>
 
+#include "analyse/base/gzip_output.h"
 #include "analyse/base/progress.h"
 #include "analyse/driver/format.h"
 #include "analyse/report/export/merged_times.h"
@@ -445,29 +443,17 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	return rc;
 }
 
-static ssize_t write_compressed(void *file, const char *bytes, size_t size)
-{
-	return (ssize_t)gzfwrite(bytes, 1, size, file);
-}
-
 static int merged_write(const struct report *report, struct output *out, struct error *err)
 {
 	if (!string_ends(out->name, ".gz"))
 		return put_dump(report->profile, out->stream, err);
-	/* A large job is compressed at level 1, since higher levels save little on its numbers and take
-	 * longer than reading the job. */
-	gzFile file = gzdopen(dup(fileno(out->stream)), report->profile->rank_blocks.count ? "wb1" : "wb");
-	FILE *stream =
-		file ? fopencookie(file, "w", (cookie_io_functions_t){ .write = write_compressed }) : NULL;
-	bool written = stream != NULL;
-	int rc = 0;
-	if (stream) {
-		rc = put_dump(report->profile, stream, err);
-		written = !ferror(stream);
-		written &= fclose(stream) == 0;
-	}
-	written &= file && gzclose(file) == Z_OK;
-	return written ? rc : error_set(err, "%s: cannot write: %s", out->name, strerror(errno));
+	/* A large job is compressed quickly, since higher levels save little on its numbers and take longer
+	 * than reading the job. */
+	FILE *stream = gzip_output_open(out->stream, report->profile->rank_blocks.count > 0);
+	int rc = put_dump(report->profile, stream, err);
+
+	fclose(stream);
+	return rc;
 }
 
 const struct format merged_format = {

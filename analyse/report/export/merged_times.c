@@ -5,10 +5,10 @@ enum { MOST_WAITING = 12288, ITEMS_PER_FACT = 2048 };
 
 static int compare_points(const void *left, const void *right, void *unused)
 {
-	const struct positioned *a = left, *b = right;
+	const struct resident_point *a = left, *b = right;
 
 	(void)unused;
-	return COMPARE(a->position, b->position) ?: record_compare(a->item, b->item, resident_point_fields);
+	return COMPARE(a->time_ns, b->time_ns) ?: COMPARE(a->size, b->size);
 }
 
 static int compare_tracks(const struct rank_stretch *a, const struct rank_stretch *b)
@@ -18,12 +18,33 @@ static int compare_tracks(const struct rank_stretch *a, const struct rank_stretc
 
 static int compare_stretches(const void *left, const void *right, void *unused)
 {
-	const struct positioned *first = left, *second = right;
-	const struct rank_stretch *a = first->item, *b = second->item;
+	const struct rank_stretch *a = left, *b = right;
 
 	(void)unused;
-	return COMPARE(first->position, second->position) ?: compare_tracks(a, b) ?: COMPARE(a->bin, b->bin)
-									     ?: COMPARE(a->value, b->value);
+	return compare_tracks(a, b) ?: COMPARE(a->bin, b->bin) ?: COMPARE(a->value, b->value);
+}
+
+static struct run_queue queue_runs(const struct packed_list *list, const uint32_t *process_positions)
+{
+	struct run_queue queue = { .list = list };
+
+	for (uint32_t i = 0; i < list->runs.count; i++)
+		if (list->runs.items[i].first_word != ABSENT)
+			*array_push(&queue.runs) =
+				(struct positioned_run){ process_positions[list->runs.items[i].first_word],
+							 i };
+	array_sort(&queue.runs, compare_first_uint64, NULL);
+	return queue;
+}
+
+/* Takes the next run off the queue, and sets the cursor to it. Returns false unless it is of this process. */
+static bool take_run(struct run_queue *queue, int64_t process, struct packed_cursor *cursor)
+{
+	if (queue->next == queue->runs.count ||
+	    queue->list->runs.items[queue->runs.items[queue->next].run].first_word != process)
+		return false;
+	*cursor = packed_list_run(queue->list, queue->runs.items[queue->next++].run);
+	return true;
 }
 
 static void index_column(struct timed_column *column, const struct profile *profile, uint32_t index)
@@ -46,22 +67,8 @@ void merged_times_init(struct merged_times *times, const struct profile *profile
 	for (uint32_t i = 0; i < profile->columns.count; i++)
 		if (times_cover(profile, &profile->columns.items[i]))
 			index_column(&times->columns[i], profile, i);
-	for (uint32_t i = 0; i < profile->resident_points.count; i++) {
-		const struct resident_point *point = &profile->resident_points.items[i];
-
-		if (point->process != ABSENT)
-			*array_push(&times->points) =
-				(struct positioned){ process_positions[point->process], point };
-	}
-	for (uint32_t i = 0; i < profile->rank_stretches.count; i++) {
-		const struct rank_stretch *stretch = &profile->rank_stretches.items[i];
-
-		if (times->columns[stretch->column].starts)
-			*array_push(&times->stretches) =
-				(struct positioned){ process_positions[stretch->process], stretch };
-	}
-	array_sort(&times->points, compare_points, NULL);
-	array_sort(&times->stretches, compare_stretches, NULL);
+	times->points = queue_runs(&profile->resident_points, process_positions);
+	times->stretches = queue_runs(&profile->rank_stretches, process_positions);
 }
 
 void merged_times_free(struct merged_times *times)
@@ -73,8 +80,8 @@ void merged_times_free(struct merged_times *times)
 	free(times->columns);
 	free(times->stack_indices);
 	array_free(&times->waiting);
-	array_free(&times->points);
-	array_free(&times->stretches);
+	array_free(&times->points.runs);
+	array_free(&times->stretches.runs);
 }
 
 bool merged_times_has_parts(const struct merged_times *times, uint32_t column, uint32_t place)
@@ -178,37 +185,40 @@ void merged_times_begin_process(struct merged_times *times, int64_t process)
 
 static void put_points(struct merged_times *times, int64_t process)
 {
-	uint32_t written = 0;
+	ARRAY(struct resident_point) points = { 0 };
 
-	for (; times->next_point < times->points.count; times->next_point++) {
-		const struct resident_point *point = times->points.items[times->next_point].item;
-
-		if (point->process != process)
-			break;
-		if (written && written % ITEMS_PER_FACT == 0)
-			dump_end_fact(times->text);
-		if (written % ITEMS_PER_FACT == 0)
+	for (struct packed_cursor cursor; take_run(&times->points, process, &cursor);)
+		for (struct resident_point point; resident_points_next(&cursor, &point);)
+			*array_push(&points) = point;
+	array_sort(&points, compare_points, NULL);
+	for (uint32_t i = 0; i < points.count; i++) {
+		if (i % ITEMS_PER_FACT == 0)
 			dump_begin_fact(times->text, "resident-sizes");
-		dump_put_number(written++ % ITEMS_PER_FACT ? " " : "", point->time_ns / 1000000, 10,
+		dump_put_number(i % ITEMS_PER_FACT ? " " : "", points.items[i].time_ns / 1000000, 10,
 				times->text->out);
-		dump_put_number(":", point->size / 1024, 10, times->text->out);
+		dump_put_number(":", points.items[i].size / 1024, 10, times->text->out);
+		if ((i + 1) % ITEMS_PER_FACT == 0 || i + 1 == points.count)
+			dump_end_fact(times->text);
 	}
-	if (written)
-		dump_end_fact(times->text);
+	array_free(&points);
 }
 
 static void put_stretches(struct merged_times *times, int64_t process)
 {
+	ARRAY(struct rank_stretch) stretches = { 0 };
 	const struct rank_stretch *last = NULL;
 	FILE *out = times->text->out;
 
-	for (; times->next_stretch < times->stretches.count; times->next_stretch++) {
-		const struct rank_stretch *stretch = times->stretches.items[times->next_stretch].item;
+	for (struct packed_cursor cursor; take_run(&times->stretches, process, &cursor);)
+		for (struct rank_stretch stretch; packed_next(&cursor, &stretch, sizeof(stretch));)
+			if (times->columns[stretch.column].starts)
+				*array_push(&stretches) = stretch;
+	array_sort(&stretches, compare_stretches, NULL);
+	for (uint32_t i = 0; i < stretches.count; i++) {
+		const struct rank_stretch *stretch = &stretches.items[i];
 		const struct counter *counter = &times->profile->columns.items[stretch->column].counter;
 		bool is_first = !last || compare_tracks(last, stretch) != 0;
 
-		if (stretch->process != process)
-			break;
 		if (is_first && last)
 			dump_end_fact(times->text);
 		if (is_first) {
@@ -227,6 +237,7 @@ static void put_stretches(struct merged_times *times, int64_t process)
 	}
 	if (last)
 		dump_end_fact(times->text);
+	array_free(&stretches);
 }
 
 void merged_times_end_process(struct merged_times *times, int64_t process)

@@ -16,10 +16,16 @@ struct waiting_amount {
 	uint32_t column, place;
 };
 
-/* An item of one of the profile's lists, with the position at which its process is written. */
-struct positioned {
-	uint32_t position;
-	const void *item;
+struct positioned_run {
+	uint64_t position; /* at which its process is written */
+	uint32_t run;
+};
+
+/* The runs of one of the profile's packed lists, in the order of writing. */
+struct run_queue {
+	const struct packed_list *list;
+	ARRAY(struct positioned_run) runs;
+	uint32_t next;
 };
 
 struct merged_times {
@@ -29,8 +35,7 @@ struct merged_times {
 	ARRAY(struct waiting_amount) waiting; /* the amounts that are written, but not their times */
 	uint32_t *stack_indices;              /* by node: its first line with values in the sum, plus one */
 	uint32_t summed_lines;
-	ARRAY(struct positioned) points, stretches;
-	uint32_t next_point, next_stretch;
+	struct run_queue points, stretches;
 };
 
 /* The profile must have been loaded with TIMES_AS_RECORDED. `process_positions` is by process. */

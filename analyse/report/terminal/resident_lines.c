@@ -15,13 +15,12 @@ static struct peaks find_peaks(const struct profile *profile)
 {
 	int64_t *sizes = allocate(profile->processes.count, sizeof(*sizes));
 	struct peaks peaks = { .largest_process = ABSENT };
+	struct packed_cursor cursor = packed_list_all(&profile->resident_points);
 
-	for (uint32_t i = 0; profile_is_ranged(profile) && i < profile->resident_points.count; i++) {
-		const struct resident_point *point = &profile->resident_points.items[i];
-
-		if (point->process != ABSENT)
-			sizes[point->process] = combined(COMBINE_MAX, sizes[point->process], point->size);
-	}
+	for (struct resident_point point;
+	     profile_is_ranged(profile) && resident_points_next(&cursor, &point);)
+		if (point.process != ABSENT)
+			sizes[point.process] = combined(COMBINE_MAX, sizes[point.process], point.size);
 	for (uint32_t i = 0; i < profile->resident_parts.count; i++) {
 		const struct resident_parts *parts = &profile->resident_parts.items[i];
 
