@@ -4,7 +4,7 @@
 #include <sqlite3.h>
 
 #include "analyse/driver/analysis.h"
-#include "analyse/report/db/tables.h"
+#include "analyse/report/db/batch_table.h"
 
 struct db_sink {
 	struct sink sink;
@@ -12,15 +12,16 @@ struct db_sink {
 	const char *name;
 	struct error *err;
 	bool failed;
-	sqlite3_stmt *statement; /* inserts `rows` rows into `table` */
+	sqlite3_stmt *statement; /* copies `batch` into `table` */
 	const char *table;
-	uint32_t rows;
+	const struct batch *batch;
 };
 
 static bool succeeded(struct db_sink *d, int rc)
 {
 	if (rc != SQLITE_OK && rc != SQLITE_DONE && !d->failed) {
-		error_set(d->err, "%s: cannot write: %s", d->name, sqlite3_errmsg(d->db));
+		error_set(d->err, "%s: cannot write: %s", d->name,
+			  rc == SQLITE_NOMEM ? sqlite3_errstr(rc) : sqlite3_errmsg(d->db));
 		d->failed = true;
 	}
 	return !d->failed;
@@ -38,41 +39,36 @@ static bool prepare(struct db_sink *d, const struct batch *batch)
 {
 	sqlite3_str *sql = sqlite3_str_new(d->db);
 
-	sqlite3_str_appendf(sql, "INSERT INTO %s VALUES ", batch->table);
-	for (uint32_t i = 0; i < batch->rows * batch->columns; i++)
-		sqlite3_str_appendall(sql, i % batch->columns ? ",?" : i ? "),(?" : "(?");
-	sqlite3_str_appendall(sql, ")");
+	/* OR FAIL spares SQLite the means to undo a statement. */
+	sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s SELECT ", batch->table);
+	for (uint32_t i = 0; i < batch->columns; i++)
+		sqlite3_str_appendf(sql, batch->cells[i].type == CELL_ROW_NUMBER ? "%sNULL" : "%sc%u",
+				    i ? ", " : "", i);
+	sqlite3_str_appendall(sql, " FROM " BATCH_TABLE);
 	char *text = sqlite3_str_finish(sql);
 	sqlite3_finalize(d->statement);
 	d->statement = NULL;
 	d->table = batch->table;
-	d->rows = batch->rows;
 	succeeded(d, text ? sqlite3_prepare_v2(d->db, text, -1, &d->statement, NULL) : SQLITE_NOMEM);
 	sqlite3_free(text);
 	return !d->failed;
-}
-
-static int bind(sqlite3_stmt *statement, int position, const struct cell *cell)
-{
-	if (cell->type == CELL_INTEGER)
-		return sqlite3_bind_int64(statement, position, cell->integer);
-	if (cell->type == CELL_REAL)
-		return sqlite3_bind_double(statement, position, cell->real);
-	if (cell->type == CELL_TEXT)
-		return sqlite3_bind_text(statement, position, cell->text, -1, SQLITE_STATIC);
-	return sqlite3_bind_null(statement, position);
 }
 
 static void insert(struct sink *sink, const struct batch *batch)
 {
 	struct db_sink *d = (struct db_sink *)sink;
 
-	if (d->failed || ((d->table != batch->table || d->rows != batch->rows) && !prepare(d, batch)))
+	if (d->failed || (d->table != batch->table && !prepare(d, batch)))
 		return;
-	for (uint32_t i = 0; i < batch->rows * batch->columns; i++)
-		succeeded(d, bind(d->statement, (int)i + 1, &batch->cells[i]));
+	d->batch = batch;
 	succeeded(d, sqlite3_step(d->statement));
 	sqlite3_reset(d->statement);
+}
+
+/* Larger pages fill a tenth faster, but each table takes at least one, which would bloat a small database. */
+static bool wants_large_pages(const struct profile *profile)
+{
+	return profile->tree.nodes.count > 100000 || profile->rank_blocks.count > 1000;
 }
 
 static int db_write(const struct report *report, struct output *out, struct error *err)
@@ -88,6 +84,9 @@ static int db_write(const struct report *report, struct output *out, struct erro
 					  *out->temporary == '/' ? "" : "./", out->temporary);
 	if (succeeded(&d, sqlite3_open_v2(path, &d.db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
 					  "unix-none"))) {
+		succeeded(&d, batch_table_add(d.db, &d.batch));
+		if (wants_large_pages(report->profile))
+			execute(&d.sink, "PRAGMA page_size=16384;");
 		execute(&d.sink, "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF;");
 		if (tables_write(report, &d.sink, err) < 0)
 			d.failed = true;
