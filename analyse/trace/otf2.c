@@ -196,7 +196,7 @@ static void *open_otf2(const struct request *request, uint64_t origin_ns, struct
 	}
 	OTF2_Error_RegisterCallback(keep_fault, otf2);
 	otf2->archive = OTF2_Archive_Open(otf2->folder, otf2->stem, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-					  OTF2_DEFINITION_BYTES, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+					  OTF2_UNDEFINED_UINT64, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
 	if (otf2->archive) {
 		OTF2_Archive_SetFlushCallbacks(otf2->archive, &flushing, NULL);
 		OTF2_Archive_SetSerialCollectiveCallbacks(otf2->archive);
@@ -334,6 +334,11 @@ static int close_otf2(void *state, const struct notes *notes, struct error *err)
 
 	if (notes) {
 		OTF2_Archive_CloseEvtFiles(otf2->archive);
+		/* libotf2 clears a whole chunk for each location, so the chunks are no larger than the groups
+		 * of ranks need. */
+		OTF2_Archive_SetDefChunkSize(otf2->archive,
+					     OTF2_CHUNK_SIZE_MIN +
+						     (uint64_t)OTF2_MEMBER_BYTES * otf2->mpi.locations.count);
 		put_local_definitions(otf2);
 		put_global_definitions(otf2);
 		put_notes(otf2, notes);

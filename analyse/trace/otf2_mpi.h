@@ -8,8 +8,9 @@
 
 #include "analyse/trace/messages.h"
 
-/* A definition must fit into a chunk, and a member may take 9 bytes of it. */
-enum { OTF2_DEFINITION_BYTES = 4 << 20, OTF2_MOST_RANKS = 400000 };
+/* A definition must fit into a chunk, which has at most 16 MiB. Each member of a group may take so many
+ * bytes. */
+enum { OTF2_MEMBER_BYTES = 10, OTF2_MOST_RANKS = 400000 };
 
 struct otf2_group {
 	uint64_t hash;
