@@ -57,6 +57,11 @@ const char *source_text_load(struct source_text *text, const char *path, uint32_
 			line[strlen(line) - 1] = '\0';
 		*array_push(&text->lines) = line;
 	}
+	return source_text_reach(text, last_line);
+}
+
+const char *source_text_reach(struct source_text *text, uint32_t last_line)
+{
 	if (text->lines.count >= last_line)
 		return NULL;
 	text->lines.count = 0;

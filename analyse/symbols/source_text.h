@@ -16,6 +16,9 @@ struct source_text {
 const char *source_text_load(struct source_text *text, const char *path, uint32_t last_line,
 			     const struct profile *profile, const char *object_path);
 
+/* The last step of source_text_load(), which checks the number of lines. */
+const char *source_text_reach(struct source_text *text, uint32_t last_line);
+
 void source_text_free(struct source_text *text);
 
 /* Fills profile->source_lines with up to 64 MiB of text, taking the costliest files first, and warns

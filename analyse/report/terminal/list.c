@@ -21,11 +21,23 @@ struct costly_lines {
 	ARRAY(struct graph_row) rows; /* their edges are not kept */
 };
 
+/* A source file is read once, however many of its functions are listed. */
+struct source_file {
+	const char *path, *object; /* the key */
+	struct source_text text;
+	const char *problem;
+};
+
+struct source_files {
+	TABLE(struct source_file) all;
+};
+
 struct match_report {
 	const struct report *report;
 	struct screen screen;
 	struct csv *csv; /* NULL without --csv */
 	struct graph functions;
+	struct source_files *sources;
 	struct costly_lines lines;
 	struct costly_lines inlined; /* a row for each place in the code that is inlined at a line */
 };
@@ -163,6 +175,20 @@ static void put_lines_without_cost(const struct match_report *list, uint32_t fir
 		put_line(list, NULL, line, text);
 }
 
+/* Does what source_text_load() does for the file of a function's last line, but only lends the text. */
+static const char *find_text(const struct match_report *list, const struct function *last,
+			     struct source_text *text)
+{
+	const struct source_file key = { last->source, .object = last->file };
+	struct source_file *file = table_entry(&list->sources->all, &key, offsetof(struct source_file, text));
+
+	if (!file->text.bytes && !file->problem)
+		file->problem =
+			source_text_load(&file->text, last->source, 0, list->report->profile, last->file);
+	*text = file->text;
+	return file->problem ?: source_text_reach(text, last->line);
+}
+
 /* Writes the lines of one function in one source file; `rows` are those that have a cost, in order. */
 static void put_file(const struct match_report *list, const struct graph_row *rows, uint32_t count)
 {
@@ -172,8 +198,7 @@ static void put_file(const struct match_report *list, const struct graph_row *ro
 	uint32_t done = 0;
 
 	if (last->source) {
-		const char *problem =
-			source_text_load(&text, last->source, last->line, list->report->profile, last->file);
+		const char *problem = find_text(list, last, &text);
 
 		text_put(last->source, out);
 		fprintf(out, problem ? " %s, so only line numbers are shown.\n" : "\n", problem);
@@ -195,7 +220,6 @@ static void put_file(const struct match_report *list, const struct graph_row *ro
 		done = line;
 	}
 	put_lines_without_cost(list, done + 1, done ? done + CONTEXT_LINES : 0, &text);
-	source_text_free(&text);
 }
 
 static void put_csv_line(const struct match_report *list, const char *name, const struct graph_row *row,
@@ -216,9 +240,7 @@ static void put_csv_file(const struct match_report *list, const char *name, cons
 {
 	const struct function *last = rows[count - 1].function;
 	struct source_text text = { 0 };
-	const char *problem = last->source ? source_text_load(&text, last->source, last->line,
-							      list->report->profile, last->file)
-					   : NULL;
+	const char *problem = last->source ? find_text(list, last, &text) : NULL;
 
 	if (problem)
 		notes_add(list->report->notes, "%s %s, so only line numbers are shown.", last->source,
@@ -229,7 +251,6 @@ static void put_csv_file(const struct match_report *list, const char *name, cons
 		put_csv_line(list, name, row,
 			     line && line <= text.lines.count ? text.lines.items[line - 1] : "");
 	}
-	source_text_free(&text);
 }
 
 static void put_source(const struct match_report *list, const struct graph_row *row)
@@ -406,7 +427,9 @@ static void costly_lines_free(struct costly_lines *lines)
 static int list_write(const struct report *report, struct output *out, struct error *err)
 {
 	struct csv csv = { .out = out->stream };
+	struct source_files sources = { 0 };
 	struct match_report list = { .report = report,
+				     .sources = &sources,
 				     .screen = screen_of(out->stream),
 				     .csv = report->options->csv ? &csv : NULL };
 	int rc = costly_lines_find(&list.lines, report, false, err);
@@ -414,6 +437,9 @@ static int list_write(const struct report *report, struct output *out, struct er
 	if (rc == 0 && !report->spec->options.inlines && !list.csv)
 		rc = costly_lines_find(&list.inlined, report, true, err);
 	rc = rc ?: put_matches(&list, put_source, err);
+	for (uint32_t i = 0; i < sources.all.count; i++)
+		source_text_free(&sources.all.items[i].text);
+	table_free(&sources.all);
 	costly_lines_free(&list.inlined);
 	costly_lines_free(&list.lines);
 	return rc;
