@@ -102,6 +102,7 @@ check '--tree starts its indentation anew in a very deep stack, and only there' 
 check 'a very deep leak refers to an earlier one for the callers that they share' '
 	deep=$(seq -s ";" -f f%g 1001) && dump "$HEAP" "$deep;a 1 1 9" "$deep;b 1 1 8" "f1;f2;c 1 1 7" >deep && ipp-analyse --leaks --by function deep >report &&
 	same "$(lines "#0 b" "#1 f1001" "(its callers are those of #1 in leak 1)" "#0 c" "#1 f2" "#2 f1")" "$(sed "1,/^## Leak 2/d; /^##/d; /^\$/d" report)" &&
-	grep -Fx "#1001 f1" report
+	grep -Fx "#1001 f1" report && ipp-analyse --leaks --csv deep | sed -n 3p |
+		grep "b in /opt/none/app <- f1001 in /opt/none/app <- (its callers are those of #1 in leak 1)"
 '
 finish

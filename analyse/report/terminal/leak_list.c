@@ -124,9 +124,40 @@ static void put_total(const struct report *report, const char *title, struct cos
 	report_remark(report, out, "%s: %s%s", title, held_text(report, held), end);
 }
 
+/* Notes the frames of a leak's stack as shown, up to the first that was shown before. */
+static struct stack_cut cut_deep_stack(const struct view *view, uint32_t node, uint32_t leak,
+				       struct shown_frame *shown)
+{
+	uint32_t number = 0;
+
+	for (; node && !shown[node].leak; node = view->tree.nodes.items[node].parent)
+		shown[node] = (struct shown_frame){ leak, number++ };
+	if (!node)
+		return (struct stack_cut){ 0 };
+	return (struct stack_cut){ node,
+				   strings_format(view->strings, "(its callers are those of #%u in leak %u)",
+						  shown[node].number, shown[node].leak) };
+}
+
+/* Returns, for free(), where the stack of each leak ends. */
+static struct stack_cut *find_cuts(const struct view *view, const uint32_t *nodes, uint32_t count)
+{
+	uint32_t *depths = tree_depths(&view->tree);
+	struct shown_frame *shown = allocate(view->tree.nodes.count, sizeof(*shown));
+	struct stack_cut *cuts = allocate(count, sizeof(*cuts));
+
+	for (uint32_t i = 0; i < count; i++)
+		if (depths[nodes[i]] > MOST_REPEATED_FRAMES)
+			cuts[i] = cut_deep_stack(view, nodes[i], i + 1, shown);
+	free(shown);
+	free(depths);
+	return cuts;
+}
+
 static void put_csv_stacks(const struct report *report, const uint32_t *nodes, uint32_t count, FILE *out)
 {
 	const struct view *view = report->view;
+	struct stack_cut *cuts = find_cuts(view, nodes, count);
 	struct csv csv = { .out = out };
 
 	for (uint32_t i = 0; i <= count; i++) {
@@ -135,30 +166,16 @@ static void put_csv_stacks(const struct report *report, const uint32_t *nodes, u
 		csv_text(&csv, "function", view_node_function(view, node)->name);
 		csv_source_line(&csv, view_node_function(view, node));
 		put_csv_held(&csv, &view->counter, held_by(view, node));
-		stack_text_put_csv(&csv, view, node, true);
+		stack_text_put_csv(&csv, view, node, i ? &cuts[i - 1] : NULL, true);
 		csv_end_row(&csv);
 	}
-}
-
-static void put_deep_stack(const struct view *view, uint32_t node, uint32_t leak, struct shown_frame *shown,
-			   bool with_places, FILE *out)
-{
-	for (uint32_t number = 0; node; number++, node = view->tree.nodes.items[node].parent) {
-		stack_text_put_frame(view, node, number, with_places, out);
-		if (shown[node].leak) {
-			fprintf(out, "(its callers are those of #%u in leak %u)\n", shown[node].number,
-				shown[node].leak);
-			return;
-		}
-		shown[node] = (struct shown_frame){ leak, number };
-	}
+	free(cuts);
 }
 
 static void put_stacks(const struct report *report, const uint32_t *nodes, uint32_t count, bool names_frames,
 		       FILE *out)
 {
-	uint32_t *depths = tree_depths(&report->view->tree);
-	struct shown_frame *shown = allocate(report->view->tree.nodes.count, sizeof(*shown));
+	struct stack_cut *cuts = find_cuts(report->view, nodes, count_shown(report, count));
 
 	report_notes(report, "", out);
 	fputc('\n', out);
@@ -166,15 +183,11 @@ static void put_stacks(const struct report *report, const uint32_t *nodes, uint3
 		put_sums(report, nodes, count, names_frames, out);
 	for (uint32_t i = 0; i < count_shown(report, count); i++) {
 		fprintf(out, "## Leak %u (%s)\n", i + 1, held_text(report, held_by(report->view, nodes[i])));
-		if (depths[nodes[i]] > MOST_REPEATED_FRAMES)
-			put_deep_stack(report->view, nodes[i], i + 1, shown, !names_frames, out);
-		else
-			stack_text_put(report->view, nodes[i], false, !names_frames, out);
+		stack_text_put(report->view, nodes[i], &cuts[i], false, !names_frames, out);
 		fputc('\n', out);
 	}
 	put_left_out(report, count, "stack", out);
-	free(shown);
-	free(depths);
+	free(cuts);
 }
 
 /* The report's view holds only leaks, and `removed` has the other blocks. */

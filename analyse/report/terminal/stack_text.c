@@ -13,38 +13,55 @@ static const char *frame_text(const struct view *view, uint32_t node, bool with_
 				: strings_format(view->strings, "%s in %s", function->name, function->file);
 }
 
-void stack_text_put_frame(const struct view *view, uint32_t node, uint32_t number, bool with_place, FILE *out)
-{
-	fprintf(out, "#%u ", number);
-	text_put_line("", frame_text(view, node, with_place), out);
-}
-
-void stack_text_put(const struct view *view, uint32_t node, bool with_root, bool with_places, FILE *out)
+void stack_text_put(const struct view *view, uint32_t node, const struct stack_cut *cut, bool with_root,
+		    bool with_places, FILE *out)
 {
 	for (uint32_t number = 0; node || with_root || !number; number++) {
-		stack_text_put_frame(view, node, number, with_places, out);
+		fprintf(out, "#%u ", number);
+		text_put_line("", frame_text(view, node, with_places), out);
 		if (!node)
 			break;
+		if (cut && node == cut->node) {
+			text_put_line("", cut->rest, out);
+			break;
+		}
 		node = view->tree.nodes.items[node].parent;
+	}
+}
+
+struct cell {
+	ARRAY(char) text;
+};
+
+static void add_to_cell(struct cell *cell, const char *frame)
+{
+	const char *parts[] = { cell->text.count ? " <- " : "", frame };
+
+	for (size_t i = 0; i < LENGTH(parts); i++) {
+		const size_t end = cell->text.count, length = strlen(parts[i]);
+
+		array_extend(&cell->text, end + length);
+		memcpy(cell->text.items + end, parts[i], length);
 	}
 }
 
 /* The semicolon of folded stacks would not do: a spreadsheet that splits there would start a cell with each
  * frame, and take @{lib+0x10} for a formula. */
-void stack_text_put_csv(struct csv *csv, const struct view *view, uint32_t node, bool with_places)
+void stack_text_put_csv(struct csv *csv, const struct view *view, uint32_t node, const struct stack_cut *cut,
+			bool with_places)
 {
-	ARRAY(char) cell = { 0 };
+	struct cell cell = { 0 };
 
 	do {
-		const char *parts[] = { cell.count ? " <- " : "", frame_text(view, node, with_places) };
-
-		for (size_t i = 0; i < LENGTH(parts); i++)
-			for (const char *at = parts[i]; *at; at++)
-				*array_push(&cell) = *at;
+		add_to_cell(&cell, frame_text(view, node, with_places));
+		if (node && cut && node == cut->node) {
+			add_to_cell(&cell, cut->rest);
+			break;
+		}
 	} while ((node = view->tree.nodes.items[node].parent));
-	*array_push(&cell) = '\0';
-	csv_text(csv, "stack", cell.items);
-	array_free(&cell);
+	*array_push(&cell.text) = '\0';
+	csv_text(csv, "stack", cell.text.items);
+	array_free(&cell.text);
 }
 
 /* Takes off what keys_extend_names() has added to the name, since those keys have columns of their own. */

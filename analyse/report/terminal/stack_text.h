@@ -4,13 +4,21 @@
 
 #include "analyse/report/csv.h"
 
-/* Writes a line for each frame, the innermost first. `with_places` adds each frame's line or object. */
-void stack_text_put(const struct view *view, uint32_t node, bool with_root, bool with_places, FILE *out);
-void stack_text_put_frame(const struct view *view, uint32_t node, uint32_t number, bool with_place,
-			  FILE *out);
+/* Ends a stack early, after the frame of this node, with a text that stands for the rest. Node 0 cuts
+ * nothing. */
+struct stack_cut {
+	uint32_t node;
+	const char *rest;
+};
+
+/* Writes a line for each frame, the innermost first. `with_places` adds each frame's line or object. The cut
+ * may be NULL. */
+void stack_text_put(const struct view *view, uint32_t node, const struct stack_cut *cut, bool with_root,
+		    bool with_places, FILE *out);
 
 /* Writes the column `stack`, which has the same frames with " <- " between them. */
-void stack_text_put_csv(struct csv *csv, const struct view *view, uint32_t node, bool with_places);
+void stack_text_put_csv(struct csv *csv, const struct view *view, uint32_t node, const struct stack_cut *cut,
+			bool with_places);
 
 /* Writes a column for each key of --by, or else the column `function`. The values are those of the node's
  * frame, and the labels those of the stack's outermost node. */

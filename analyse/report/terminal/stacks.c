@@ -29,7 +29,7 @@ static void put_entries(const struct report *report, const uint32_t *nodes, uint
 		fprintf(out, "## Entry %u (%s%s%s%s)\n", i + 1, is_signed && value > 0 ? "+" : "",
 			report_value(report, value).text, report_unit(&view->counter),
 			is_signed && noise_judge(view, own.sides) == CHANGE_NOISE ? ", within noise" : "");
-		stack_text_put(view, nodes[i], true, false, out);
+		stack_text_put(view, nodes[i], NULL, true, false, out);
 		fputc('\n', out);
 	}
 }
@@ -46,7 +46,7 @@ static void put_csv(const struct report *report, const uint32_t *nodes, uint32_t
 
 		stack_text_put_keys(&csv, report, node, outermost[node]);
 		csv_cost(&csv, "self", report, view_self_costs(view, node).sides, totals[0]);
-		stack_text_put_csv(&csv, view, node, false);
+		stack_text_put_csv(&csv, view, node, NULL, false);
 		csv_end_row(&csv);
 	}
 	free(totals);

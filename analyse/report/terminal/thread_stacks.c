@@ -69,7 +69,7 @@ static void put_csv_row(struct csv *csv, const struct view *view, const struct t
 	csv_number(csv, "threads", group->threads, 0);
 	csv_text(csv, "who", group->who);
 	csv_flag(csv, "is_spread", group->is_spread);
-	stack_text_put_csv(csv, view, group->node, true);
+	stack_text_put_csv(csv, view, group->node, NULL, true);
 	csv_end_row(csv);
 }
 
@@ -103,7 +103,7 @@ static void put_groups(const struct report *report, const struct view *view, FIL
 		screen_colour(&screen, COLOUR_PLAIN);
 		fputs(group->is_spread ? "\n   (at different places in or below the next function)\n" : "\n",
 		      out);
-		stack_text_put(view, group->node, false, true, out);
+		stack_text_put(view, group->node, NULL, false, true, out);
 	}
 	if (groups.count > limit)
 		fprintf(out, "\nand %" PRId64 " more; --limit shows them\n", groups.count - limit);
