@@ -48,14 +48,14 @@ survives() {
 }
 
 check 'a page that does not fit says so, the lists go on, and all is right afterwards' '
-	survives 20000 8 18 20
+	survives 20000 14 50 52
 '
 check_full 'that holds at many more limits' '
-	survives 300000 $(seq 6 7 90)
+	survives 300000 $(seq 14 12 130)
 '
 check 'a profile that does not fit at all is refused by name' '
 	python3 "$T/navigator/large_dump.py" wide ranks=1 fan=3000 && ipp-analyse --db wide.db wide && serve wide.db &&
-	room 6 && touch wide.db && answers 500 self && grep "wide.db: .*out of memory" body &&
+	room 14 && touch wide.db && answers 500 self && grep "wide.db: .*out of memory" body &&
 	room 100 && answers 200 self
 '
 

@@ -12,7 +12,7 @@ enum { MEGABYTE = 1 << 20, QUICK_BYTES = 8 * MEGABYTE };
 /* Under a limit on memory, an attempt gives up while this much is still free. A patient one thus leaves room
  * for quick ones, and both leave room for the threads of new connections and for the libraries' own blocks.
  */
-enum { QUICK_SPARE_BYTES = 4 * MEGABYTE, PATIENT_SPARE_BYTES = 16 * MEGABYTE };
+enum { QUICK_SPARE_BYTES = 16 * MEGABYTE, PATIENT_SPARE_BYTES = 48 * MEGABYTE };
 
 struct block {
 	void *address; /* the key */

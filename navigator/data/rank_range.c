@@ -28,31 +28,67 @@ struct rank_sum {
 	const struct slice *slice;
 	enum measure measure;
 	enum cost_part *parts; /* by node */
+	uint32_t *takers;      /* by node: the function that its cost counts for, or 0; see find_takers() */
 	int64_t *values;       /* by function, of one rank */
-	uint32_t *counted;     /* by function: the last stack that it was counted for, plus 1 */
+
+	/* The cumulative measure needs these, for the stacks of one rank. */
+	int64_t *totals;        /* by node */
+	bool *is_listed;        /* by node */
+	ARRAY(uint32_t) listed; /* a node comes after its parent */
 };
 
-static void add_stack(const struct rank_sum *sum, const struct label_value *item, uint32_t index)
+/* In MPI, a cost counts for the outermost call. Otherwise it counts for the node's own function, but a
+ * cumulative cost only at the function's outermost node, so that a recursion does not repeat it. */
+static uint32_t *find_takers(const struct view *view, const enum cost_part *parts, enum measure measure)
 {
-	const struct view *view = &sum->slice->view;
-	uint32_t entry = 0;
+	uint32_t *takers = allocate(view->tree.nodes.count, sizeof *takers),
+		 *open = allocate(view->functions.count, sizeof *open);
+	for (struct tree_walk walk = { 0 }; tree_step(&view->tree, &walk) && walk.node;) {
+		const struct node *node = &view->tree.nodes.items[walk.node];
+		if (walk.leaving)
+			open[node->key]--;
+		else if (measure == MEASURE_MPI && takers[node->parent])
+			takers[walk.node] = takers[node->parent];
+		else if (measure == MEASURE_MPI
+				 ? parts[walk.node] == COST_IN_MPI &&
+					   mpi_names_call(view->functions.items[node->key].symbol)
+				 : measure == MEASURE_SELF || !open[node->key])
+			takers[walk.node] = node->key;
+		open[node->key] += !walk.leaving;
+	}
+	free(open);
+	return takers;
+}
+
+static void add_stack(struct rank_sum *sum, const struct label_value *item)
+{
+	const struct node *nodes = sum->slice->view.tree.nodes.items;
 	if (sum->parts[item->node] != (sum->measure == MEASURE_MPI ? COST_IN_MPI : COST_OUTSIDE_MPI))
 		return;
-	for (uint32_t node = item->node; node; node = view->tree.nodes.items[node].parent) {
-		const uint32_t function = view->tree.nodes.items[node].key;
-		if (sum->measure == MEASURE_MPI) {
-			if (sum->parts[node] == COST_IN_MPI &&
-			    mpi_names_call(view->functions.items[function].symbol))
-				entry = function;
-		} else if (sum->counted[function] != index + 1) {
-			sum->counted[function] = index + 1;
-			sum->values[function] += item->value;
-		}
-		if (sum->measure == MEASURE_SELF)
-			break;
+	if (sum->measure != MEASURE_CUMULATIVE) {
+		sum->values[sum->takers[item->node]] += item->value;
+		return;
 	}
-	if (entry)
-		sum->values[entry] += item->value;
+	uint32_t missing = 0;
+	for (uint32_t node = item->node; node && !sum->is_listed[node]; node = nodes[node].parent, missing++)
+		sum->is_listed[node] = true;
+	array_extend(&sum->listed, (size_t)sum->listed.count + missing);
+	for (uint32_t node = item->node, i = 1; i <= missing; node = nodes[node].parent, i++)
+		sum->listed.items[sum->listed.count - i] = node;
+	sum->totals[item->node] += item->value;
+}
+
+/* Ends one rank's sums, and leaves the list empty. */
+static void sum_listed(struct rank_sum *sum)
+{
+	while (sum->listed.count) {
+		const uint32_t node = sum->listed.items[--sum->listed.count];
+		sum->values[sum->takers[node]] += sum->totals[node];
+		sum->totals[sum->slice->view.tree.nodes.items[node].parent] += sum->totals[node];
+		sum->totals[node] = 0;
+		sum->is_listed[node] = false;
+	}
+	sum->values[0] = 0; /* it has what counts for no function */
 }
 
 struct spread *rank_range_spreads(const struct run *run, enum side side, const struct slice *slice,
@@ -61,9 +97,13 @@ struct spread *rank_range_spreads(const struct run *run, enum side side, const s
 	const uint32_t functions = slice->view.functions.count, count = slice->label_values[side].count;
 	const struct label_value *items = slice->label_values[side].items;
 	struct spread *spreads = allocate(functions, sizeof *spreads);
-	const struct rank_sum sum = { slice, measure, mpi_marks_parts(slice),
-				      allocate(functions, sizeof(int64_t)),
-				      allocate(functions, sizeof(uint32_t)) };
+	struct rank_sum sum = { slice,
+				measure,
+				mpi_marks_parts(slice),
+				.values = allocate(functions, sizeof(int64_t)),
+				.totals = allocate(slice->view.tree.nodes.count, sizeof(int64_t)),
+				.is_listed = allocate(slice->view.tree.nodes.count, sizeof(bool)) };
+	sum.takers = find_takers(&slice->view, sum.parts, measure);
 	/* Each rank's items form a list, whose links are indices plus 1. */
 	uint32_t *firsts = allocate(run->ranks.count, sizeof *firsts),
 		 *nexts = allocate(count, sizeof *nexts);
@@ -76,7 +116,8 @@ struct spread *rank_range_spreads(const struct run *run, enum side side, const s
 	}
 	for (uint32_t rank = 0; rank < run->ranks.count; rank++) {
 		for (uint32_t link = firsts[rank]; link; link = nexts[link - 1])
-			add_stack(&sum, &items[link - 1], link - 1);
+			add_stack(&sum, &items[link - 1]);
+		sum_listed(&sum);
 		for (uint32_t i = 0; i < functions; i++) {
 			spread_add(&spreads[i], rank, sum.values[i]);
 			sum.values[i] = 0;
@@ -86,6 +127,9 @@ struct spread *rank_range_spreads(const struct run *run, enum side side, const s
 	free(nexts);
 	free(sum.parts);
 	free(sum.values);
-	free(sum.counted);
+	free(sum.takers);
+	free(sum.totals);
+	free(sum.is_listed);
+	array_free(&sum.listed);
 	return spreads;
 }

@@ -271,16 +271,11 @@ static void *prepare(void *store)
 void store_prepare(struct store *store)
 {
 	pthread_t thread;
-	pthread_attr_t attributes;
-	if (!store->runs[SIDE_RUN].has_tree || pthread_attr_init(&attributes) != 0)
-		return;
-	pthread_attr_setstacksize(&attributes, STORE_STACK_BYTES);
 	store_hold(store);
-	if (pthread_create(&thread, &attributes, prepare, store) == 0)
+	if (store->runs[SIDE_RUN].has_tree && pthread_create(&thread, NULL, prepare, store) == 0)
 		pthread_detach(thread);
 	else
 		store->holders--;
-	pthread_attr_destroy(&attributes);
 }
 
 /* This also builds the slice of the first page, so that a damaged database is reported on the terminal. */

@@ -13,10 +13,6 @@ struct store_file {
 
 struct store;
 
-/* The stack of a thread that uses a store. It is small, since it counts against a limit on the address space.
- */
-enum { STORE_STACK_BYTES = 1 << 20 };
-
 /* Returns NULL on failure, which includes a lack of memory. Do not call it within an attempt. */
 struct store *store_open(const struct store_file files[SIDES], struct error *err);
 

@@ -13,6 +13,7 @@
 struct part {
 	const char *value; /* the key, from the page's pool */
 	const char *title;
+	uint32_t outer; /* of a region: the index of the one around it plus 1, or 0 until that is needed */
 	struct cost total[SIDES];
 	struct cost outside_mpi[SIDES]; /* the part of the total that the chart of the ranks compares */
 };
@@ -41,11 +42,17 @@ static bool splits_mpi(const struct splitting *s)
 /* The cost of a region also counts for each region around it. */
 static void add_label(struct splitting *s, const struct label *label, enum side side, int64_t cost)
 {
-	const char *value = label->values[s->facet];
-	add_to_part(s, value, label->titles[s->facet], side, cost);
-	for (const char *slash = value; s->facet == FACET_REGION && (slash = strchr(slash + 1, '/'));) {
-		const char *outer = page_format(s->page, "%.*s", (int)(slash - value), value);
-		add_to_part(s, outer, outer, side, cost);
+	struct part *part = add_to_part(s, label->values[s->facet], label->titles[s->facet], side, cost);
+	for (const char *slash; s->facet == FACET_REGION && (slash = strrchr(part->value + 1, '/'));) {
+		const ptrdiff_t inner = part - s->parts.items;
+		if (part->outer) {
+			part = &s->parts.items[part->outer - 1];
+			value_add(&part->total[side], cost, s->page->view->counter.combine);
+			continue;
+		}
+		const char *outer = page_format(s->page, "%.*s", (int)(slash - part->value), part->value);
+		part = add_to_part(s, outer, outer, side, cost);
+		s->parts.items[inner].outer = (uint32_t)(part - s->parts.items) + 1;
 	}
 }
 

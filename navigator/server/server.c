@@ -21,6 +21,8 @@ enum {
 	CONNECTION_IDLE_SECONDS = 60,
 	LANES = ATTEMPT_PATIENT + 1, /* quick and patient pages have turns of their own */
 	PAGES_AT_ONCE = 4,           /* in each lane */
+	STACK_BYTES =
+		5 << 20, /* the overview demangles, for which analyse/base/demangle.c needs up to 4 MiB */
 };
 
 _Static_assert(LANES *PAGES_AT_ONCE + 1 <= DATABASE_CONNECTIONS,
@@ -236,7 +238,7 @@ struct server *server_start(int listener, const struct access *access, struct st
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
 		MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
 		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)CONNECTION_IDLE_SECONDS,
-		MHD_OPTION_THREAD_STACK_SIZE, (size_t)STORE_STACK_BYTES,
+		MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES,
 		MHD_OPTION_END);
 	/* clang-format on */
 	if (!server->daemon) {
