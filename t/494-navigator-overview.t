@@ -31,7 +31,8 @@ done
 check 'it is the first tab, and has the constructs and the memory' '
 	serve job.db && answers 200 cumulative && grep "<nav aria-label=\"Views of the profile\"><a href=\"overview\"" body &&
 	same "2.500 s|3.750 s|6.250 s|8.750 s|2.500 s|0 ns|2||forces" "$(rows overview constructs)" &&
-	same "70.0 MiB|rank 69 on node17" "$(rows overview memory | head -n 1)" && says "overview?mpi_rank=3" "about the whole job"
+	same "70.0 MiB|rank 69 on node17" "$(rows overview memory | head -n 1)" && says "overview?mpi_rank=3" "about the whole job" &&
+	grep -F "70.0 MiB in rank 69" words && exits 1 grep -E "[0-9](ms|MiB)" words
 '
 check 'a real OpenMP construct has its source line, and a path stays text' '
 	gcc -O2 -g -D_GNU_SOURCE -fopenmp -I"$TOP" -o faults "$T/subjects/faults.c" && ipp -q -o team.gz ./faults uneven_team 0.3 &&

@@ -174,11 +174,13 @@ static void add_amounts(struct tally *tally)
 {
 	const struct job *job = tally->job;
 	const struct column *column = tally->column;
-	struct timed_list times = tally->steps ? job_times(job, column) : (struct timed_list){ 0 };
+	struct timed_list own =
+		tally->steps && column != job->samples ? job_times(job, column) : (struct timed_list){ 0 };
+	const struct timed_list *times = tally->steps && column == job->samples ? &job->sample_times : &own;
 
-	for (uint32_t i = 0; i < times.count; i++)
-		add_place(tally, times.items[i].place, times.items[i].bin, times.items[i].value);
-	array_free(&times);
+	for (uint32_t i = 0; i < times->count; i++)
+		add_place(tally, times->items[i].place, times->items[i].bin, times->items[i].value);
+	array_free(&own);
 	for (uint32_t place = 0; !tally->steps && place < column->amounts.count; place++)
 		add_place(tally, place, 0, column->amounts.items[place].value);
 	add_summed_ranks(tally);

@@ -73,10 +73,10 @@ static const char *blame_imbalance(const struct search *search)
 				      (search->balance->is_of_ranks ? job->runs : 1);
 
 		if (function && spread->max > spread->min)
-			sentence =
-				SAY(search, " %s takes from %s to %s.",
-				    search_name(search, &per_member.view.functions.items[function]),
-				    TIME((double)spread->min * period), TIME((double)spread->max * period));
+			sentence = SAY(search, " %s takes from %s to %s.",
+				       search_name(search, &per_member.view.functions.items[function]),
+				       TIME(search, (double)spread->min * period),
+				       TIME(search, (double)spread->max * period));
 		free(spreads);
 	}
 	member_costs_close(&per_member);
@@ -109,7 +109,7 @@ void find_late_start(struct search *search)
 					 "The program of rank %" PRId64
 					 " starts %s after the first. The launcher, a script or the file "
 					 "system may hold it up.",
-					 rank, TIME(last - first)),
+					 rank, TIME(search, last - first)),
 				     last - first, EVIDENCE_IMBALANCE,
 				     .bins = { profile->bins.first,
 					       (uint32_t)fmin(last / (double)profile->axis.width_ns,
@@ -145,16 +145,16 @@ void find_imbalance(struct search *search)
 	search->of_members = standing + moving;
 	if (!balance->is_noise && (search_matters(search, standing) ||
 				   (standing >= moving && search_matters(search, standing + moving))))
-		search_add(
-			search,
-			(struct finding){
-				SAY(search, "%s-imbalance", kind),
-				SAY(search, "load imbalance between %ss", kind),
-				SAY(search, "The slowest, %s, works for %s, and the average %s for %s.%s",
-				    balance_member_name(balance, job, balance->slowest), TIME(balance->max),
-				    kind, TIME(balance->mean), blame_imbalance(search)),
-				search_matters(search, moving) ? standing : standing + moving,
-				.evidence = EVIDENCE_IMBALANCE });
+		search_add(search,
+			   (struct finding){
+				   SAY(search, "%s-imbalance", kind),
+				   SAY(search, "load imbalance between %ss", kind),
+				   SAY(search, "The slowest, %s, works for %s, and the average %s for %s.%s",
+				       balance_member_name(balance, job, balance->slowest),
+				       TIME(search, balance->max), kind, TIME(search, balance->mean),
+				       blame_imbalance(search)),
+				   search_matters(search, moving) ? standing : standing + moving,
+				   .evidence = EVIDENCE_IMBALANCE });
 	if (balance->stretches[0].excess > 0 &&
 	    (search_matters(search, moving) ||
 	     (moving > standing && search_matters(search, standing + moving))))

@@ -13,12 +13,12 @@ static const char *explain_construct(const struct search *search, const struct c
 
 	if (2 * (construct->max - construct->mean) >= construct->saving)
 		return SAY(search, "its %.0f threads work for %s to %s", construct->threads,
-			   TIME(construct->min), TIME(construct->max));
+			   TIME(search, construct->min), TIME(search, construct->max));
 	return SAY(search,
 		   "its %.0f threads wait at barriers for %s each, though their work adds up evenly; %s",
-		   construct->threads, TIME(construct->barrier),
+		   construct->threads, TIME(search, construct->barrier),
 		   each < SHORT_REGION_NS ? SAY(search, "it is opened %s times for only %s each",
-						NUMBER(construct->openings), TIME(each))
+						NUMBER(search, construct->openings), TIME(search, each))
 					  : "the imbalance moves, or the barriers are too many");
 }
 
@@ -44,14 +44,14 @@ void find_constructs(struct search *search)
 
 	const char *name = construct_name(first, NAME_WIDTH * 3 / 2, search->job->profile->strings);
 
-	search_add(search,
-		   (struct finding){ "openmp-imbalance", "waiting at OpenMP barriers",
-				     first->saving < 0.9 * saving
-					     ? SAY(search, "The worst construct is %s, with %s: %s.", name,
-						   TIME(first->saving), explain_construct(search, first))
-					     : SAY(search, "The construct is %s: %s.", name,
-						   explain_construct(search, first)),
-				     saving, .evidence = EVIDENCE_CONSTRUCTS });
+	search_add(search, (struct finding){ "openmp-imbalance", "waiting at OpenMP barriers",
+					     first->saving < 0.9 * saving
+						     ? SAY(search, "The worst construct is %s, with %s: %s.",
+							   name, TIME(search, first->saving),
+							   explain_construct(search, first))
+						     : SAY(search, "The construct is %s: %s.", name,
+							   explain_construct(search, first)),
+					     saving, .evidence = EVIDENCE_CONSTRUCTS });
 }
 
 /* This needs no sight of the idle workers, which may be asleep. */
@@ -87,7 +87,7 @@ void find_serial_code(struct search *search)
 		   (struct finding){
 			   "openmp-serial", "serial code between OpenMP regions",
 			   SAY(search, "One thread of %.0f computes alone for %s, while the rest are idle.%s",
-			       threads / openers, TIME(serial),
+			       threads / openers, TIME(search, serial),
 			       search_blame(search, &culprit, serial * openers / job->threads)),
 			   saving, EVIDENCE_STACKS, .function = culprit.caller });
 }

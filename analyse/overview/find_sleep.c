@@ -43,7 +43,7 @@ static bool find_sleeping_rank(struct search *search)
 					     SAY(search,
 						 "Rank %" PRId64 " does not run for %s longer than others, "
 						 "which wait for it in MPI." UNSEEN_CAUSES,
-						 job_rank(job, sleeper->process), TIME(most - least)),
+						 job_rank(job, sleeper->process), TIME(search, most - least)),
 					     most - least, .evidence = EVIDENCE_NEEDS_RERUN });
 	return true;
 }
@@ -73,6 +73,6 @@ void find_unseen(struct search *search)
 	if (search_matters(search, saving))
 		search_add(search, (struct finding){ "not-running", "sleeping or waiting",
 						     SAY(search, "%s does not run for %s." UNSEEN_CAUSES,
-							 search_subject(search), TIME(mean)),
+							 search_subject(search), TIME(search, mean)),
 						     saving, .evidence = EVIDENCE_NEEDS_RERUN });
 }

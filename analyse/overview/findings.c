@@ -16,9 +16,9 @@ static const char *traffic_of(const struct search *search, const struct culprit 
 	if (culprit->calls <= 0)
 		return "";
 	if (culprit->bytes <= 0)
-		return SAY(search, " It is called %s times.", NUMBER(culprit->calls));
-	return SAY(search, " It is called %s times, with %s on average%s.", NUMBER(culprit->calls),
-		   BYTES(culprit->bytes / culprit->calls),
+		return SAY(search, " It is called %s times.", NUMBER(search, culprit->calls));
+	return SAY(search, " It is called %s times, with %s on average%s.", NUMBER(search, culprit->calls),
+		   BYTES(search, culprit->bytes / culprit->calls),
 		   culprit->calls >= MANY_CALLS && culprit->bytes < SMALL_BYTES * culprit->calls ? small
 												 : "");
 }
@@ -41,10 +41,11 @@ static void find_mpi(struct search *search)
 			search,
 			(struct finding){
 				"mpi", "MPI communication",
-				SAY(search, "The average rank spends %s in MPI%s.%s%s", TIME(in_calls),
+				SAY(search, "The average rank spends %s in MPI%s.%s%s",
+				    TIME(search, in_calls),
 				    saving < in_calls * 0.9
 					    ? SAY(search, ", and waiting for a slower one explains only %s",
-						  TIME(in_calls - saving))
+						  TIME(search, in_calls - saving))
 					    : "",
 				    search_blame(search, &culprit, job_mean(job, SPENT_IN_MPI)),
 				    job->mpi_time ? traffic_of(search, &culprit,
@@ -60,7 +61,7 @@ static void find_mpi(struct search *search)
 				   SAY(search,
 				       "The average rank spends %s in MPI_Init and MPI_Finalize, waiting "
 				       "for other ranks included.",
-				       TIME(starting)),
+				       TIME(search, starting)),
 				   unusual_start, EVIDENCE_STACKS,
 				   .function = search_worst(search,
 							    (struct culprit_search){
@@ -115,15 +116,16 @@ static void find_io(struct search *search)
 
 	search_add(
 		search,
-		(struct finding){
-			"io", "I/O",
-			SAY(search, "%s spends %s reading and writing%s%s.%s%s",
-			    longest > 1.5 * mean ? "One thread" : search_subject(search), TIME(longest),
-			    path ? ", most of all on " : "", path ?: "", search_blame(search, &culprit, mean),
-			    job->io_time ? traffic_of(search, &culprit,
-						      "; fewer and larger requests would be faster")
-					 : " --io would name the files and count the bytes."),
-			longest, job->io_time ? EVIDENCE_FILES : EVIDENCE_STACKS, .function = culprit.call });
+		(struct finding){ "io", "I/O",
+				  SAY(search, "%s spends %s reading and writing%s%s.%s%s",
+				      longest > 1.5 * mean ? "One thread" : search_subject(search),
+				      TIME(search, longest), path ? ", most of all on " : "", path ?: "",
+				      search_blame(search, &culprit, mean),
+				      job->io_time ? traffic_of(search, &culprit,
+								"; fewer and larger requests would be faster")
+						   : " --io would name the files and count the bytes."),
+				  longest, job->io_time ? EVIDENCE_FILES : EVIDENCE_STACKS,
+				  .function = culprit.call });
 }
 
 /* The kinds that only need a share of the time. */
@@ -165,7 +167,7 @@ static void find_plain(struct search *search)
 		search_add(search,
 		    (struct finding){ kinds[i].kind, kinds[i].title,
 				      SAY(search, "%s %s for %s.%s%s", search_subject(search), kinds[i].verb,
-					  TIME(mean),
+					  TIME(search, mean),
 					  spending == SPENT_QUEUED ? "" : search_blame(search, &culprit, mean),
 					  kinds[i].advice),
 				      saving, spending == SPENT_QUEUED ? EVIDENCE_QUEUE : EVIDENCE_STACKS,

@@ -146,12 +146,10 @@ static void add_column(struct job *job, const struct column *column)
 
 static void find_bins(struct job *job)
 {
-	if (!job_is_timed(job, job->samples))
-		return;
-
-	struct timed_list times = job_times(job, job->samples);
-
-	for (const struct timed_amount *part = times.items; part < array_end(&times); part++) {
+	if (job_is_timed(job, job->samples))
+		job->sample_times = job_times(job, job->samples);
+	for (const struct timed_amount *part = job->sample_times.items; part < array_end(&job->sample_times);
+	     part++) {
 		struct lane *lane = job_lane(job, part->place);
 
 		if (lane && (!lane->bins.end || part->bin < lane->bins.first))
@@ -159,7 +157,6 @@ static void find_bins(struct job *job)
 		if (lane && part->bin >= lane->bins.end)
 			lane->bins.end = part->bin + 1;
 	}
-	array_free(&times);
 }
 
 /* Sets `threads`, and returns the lives of the processes that have the lane's thread. */
@@ -314,7 +311,8 @@ int job_open(struct job *job, const struct view_spec *spec, const struct rank_ro
 	const struct profile *profile = spec->run;
 	const struct column *wall = find_time(profile, "WALL_TICKS");
 
-	*job = (struct job){ .spec = { profile, .counter = spec->counter, .style = spec->style },
+	*job = (struct job){ .spell = amount_text,
+			     .spec = { profile, .counter = spec->counter, .style = spec->style },
 			     .profile = profile,
 			     .rows = rows,
 			     .samples = wall ?: find_time(profile, "PERF_TICKS"),
@@ -350,6 +348,7 @@ int job_open(struct job *job, const struct view_spec *spec, const struct rank_ro
 void job_close(struct job *job)
 {
 	view_free(&job->view);
+	array_free(&job->sample_times);
 	bodies_free(&job->bodies);
 	table_free(&job->lanes);
 	free(job->lanes_of_labels);

@@ -3,6 +3,7 @@
 #ifndef ANALYSE_OVERVIEW_JOB_H
 #define ANALYSE_OVERVIEW_JOB_H
 
+#include "analyse/model/amount_text.h"
 #include "analyse/model/times.h"
 #include "analyse/overview/bodies.h"
 #include "analyse/transform/rank_rows.h"
@@ -24,17 +25,22 @@ struct lane {
 	bool is_counted;           /* it is not one of the threads that hardly do anything but wait */
 };
 
+/* Spells an amount with its unit, as amount_text() does. */
+typedef struct number_text job_spelling_fn(enum unit unit, double amount);
+
 struct job {
-	struct view_spec spec; /* its counter is that of `samples`, if there are any */
+	job_spelling_fn *spell; /* for sentences; job_open() chooses amount_text() */
+	struct view_spec spec;  /* its counter is that of `samples`, if there are any */
 	const struct profile *profile;
 	const struct rank_rows *rows;
 	struct view view; /* names the functions, and maps the profile's nodes */
 	/* Each may be NULL. The samples are of the wall clock if there are such, and otherwise of CPU time.
 	 */
 	const struct column *samples, *mpi_time, *io_time, *entries;
-	bool sees_waiting; /* the samples are of the wall clock */
-	bool was_paused;   /* they cover much less than the CPU time that the processes have used */
-	bool has_ranks;    /* the processes without one are then left out */
+	struct timed_list sample_times; /* empty if the samples have none */
+	bool sees_waiting;              /* the samples are of the wall clock */
+	bool was_paused; /* they cover much less than the CPU time that the processes have used */
+	bool has_ranks;  /* the processes without one are then left out */
 	uint32_t rank_count;
 	uint32_t runs;            /* amounts are the sums of so many */
 	double duration;          /* of one run, or of the range */

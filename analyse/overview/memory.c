@@ -4,9 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analyse/model/amount_text.h"
-
-#define BYTES(bytes) amount_text(UNIT_BYTES, bytes).text
+#define BYTES(overview, bytes) (overview)->job.spell(UNIT_BYTES, bytes).text
 
 /* max-rss also covers the program that ran before an exec, and the parent before a fork. */
 static double *find_peaks(const struct profile *profile)
@@ -117,10 +115,10 @@ static const char *describe_ranks(const struct overview *overview)
 
 	return strings_format(
 		strings, "%s in rank %" PRId64 ", and %s in the average rank; up to %s on %s%s.",
-		BYTES(rank->memory), rank->rank, BYTES(mean_memory(&overview->ranks)), BYTES(host->memory),
-		host->host ?: "one host",
+		BYTES(overview, rank->memory), rank->rank, BYTES(overview, mean_memory(&overview->ranks)),
+		BYTES(overview, host->memory), host->host ?: "one host",
 		overview->hosts.count > 1 ? strings_format(strings, ", and %s on the average host",
-							   BYTES(mean_memory(&overview->hosts)))
+							   BYTES(overview, mean_memory(&overview->hosts)))
 					  : "");
 }
 
@@ -138,9 +136,9 @@ void overview_find_memory(struct overview *overview)
 	else if (profile->processes.count && peaks[most] > 0)
 		overview->memory =
 			profile->processes.count == 1
-				? strings_format(profile->strings, "%s.", BYTES(peaks[most]))
+				? strings_format(profile->strings, "%s.", BYTES(overview, peaks[most]))
 				: strings_format(profile->strings, "%s in the largest process, %s.",
-						 BYTES(peaks[most]),
+						 BYTES(overview, peaks[most]),
 						 profile->processes.items[most].program ?: "?");
 	free(peaks);
 }

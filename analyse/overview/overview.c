@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analyse/model/amount_text.h"
 #include "analyse/model/runs.h"
 
 #define LEAST_SHOWN_SHARE 0.005
@@ -97,7 +96,7 @@ static void find_efficiencies(struct overview *overview)
 		add_efficiency(overview, "balance-over-time", "Balance over time",
 			       balance->mean / balance->max_over_time,
 			       SAY(overview, "the same within each step of %s",
-				   amount_text(UNIT_NANOSECONDS, balance->step).text));
+				   overview->job.spell(UNIT_NANOSECONDS, balance->step).text));
 	add_efficiency(overview, "communication", "Communication efficiency", balance->max / job->duration,
 		       SAY(overview, "the slowest %s's useful time over the run's", member));
 	add_efficiency(overview, "parallel", "Parallel efficiency", balance->mean / job->duration,
@@ -147,7 +146,7 @@ static void find_advice(struct overview *overview)
 
 static const char *counted(const struct overview *overview, double count, const char *one, const char *many)
 {
-	return SAY(overview, "%s %s", amount_text(UNIT_COUNT, round(count)).text,
+	return SAY(overview, "%s %s", overview->job.spell(UNIT_COUNT, round(count)).text,
 		   round(count) == 1 ? one : many);
 }
 
@@ -165,7 +164,7 @@ static void find_headline(struct overview *overview)
 	for (const struct lane *lane = job->lanes.items; lane < array_end(&job->lanes); lane++)
 		threads += lane->is_counted && lane->thread != ABSENT ? lane->threads / job->runs : 0;
 	overview->headline = SAY(
-		overview, "%s%s%s%s%s", amount_text(UNIT_NANOSECONDS, job->duration).text,
+		overview, "%s%s%s%s%s", overview->job.spell(UNIT_NANOSECONDS, job->duration).text,
 		job->has_ranks  ? SAY(overview, ", %s", counted(overview, job->rank_count, "rank", "ranks"))
 		: processes > 1 ? SAY(overview, ", %s", counted(overview, processes, "process", "processes"))
 				: "",
@@ -195,7 +194,7 @@ static void find_verdict(struct overview *overview)
 }
 
 int overview_make(struct overview *overview, const struct view_spec *spec, const struct rank_rows *rows,
-		  struct error *err)
+		  job_spelling_fn *spell, struct error *err)
 {
 	const struct culprit_search computing = {
 		SPENT(SPENT_COMPUTING) | SPENT(SPENT_IN_KERNEL) | SPENT(SPENT_ALLOCATING), .by_caller = true
@@ -204,6 +203,7 @@ int overview_make(struct overview *overview, const struct view_spec *spec, const
 	*overview = (struct overview){ 0 };
 	if (job_open(&overview->job, spec, rows, err) < 0)
 		return -1;
+	overview->job.spell = spell;
 	balance_find(&overview->balance, &overview->job);
 	constructs_find(&overview->constructs, &overview->job);
 	culprits_open(&overview->culprits, &overview->job);

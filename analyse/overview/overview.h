@@ -49,10 +49,10 @@ struct overview {
 	struct overview_groups ranks, hosts; /* those with the most memory first */
 };
 
-/* The arguments are those of job_open(). Call overview_free() even after a failure. The result must not be
- * moved. */
+/* `spell` writes the amounts in the texts, and the other arguments are those of job_open(). Call
+ * overview_free() even after a failure. The result must not be moved. */
 int overview_make(struct overview *overview, const struct view_spec *spec, const struct rank_rows *rows,
-		  struct error *err);
+		  job_spelling_fn *spell, struct error *err);
 void overview_free(struct overview *overview);
 
 /* The part of overview_make() that is in memory.c. */

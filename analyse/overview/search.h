@@ -2,7 +2,6 @@
 #ifndef ANALYSE_OVERVIEW_SEARCH_H
 #define ANALYSE_OVERVIEW_SEARCH_H
 
-#include "analyse/model/amount_text.h"
 #include "analyse/overview/findings.h"
 
 enum { NAME_WIDTH = 60 };
@@ -20,9 +19,9 @@ struct search {
 };
 
 #define SAY(search, ...) strings_format((search)->job->profile->strings, __VA_ARGS__)
-#define TIME(ns) amount_text(UNIT_NANOSECONDS, ns).text
-#define BYTES(bytes) amount_text(UNIT_BYTES, bytes).text
-#define NUMBER(count) amount_text(UNIT_COUNT, count).text
+#define TIME(search, ns) (search)->job->spell(UNIT_NANOSECONDS, ns).text
+#define BYTES(search, bytes) (search)->job->spell(UNIT_BYTES, bytes).text
+#define NUMBER(search, count) (search)->job->spell(UNIT_COUNT, count).text
 
 /* Whether a saving is worth a finding, and beyond noise. */
 bool search_matters(const struct search *search, double saving);

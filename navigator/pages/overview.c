@@ -20,9 +20,16 @@ struct overview_page {
 	const struct overview *overview;
 };
 
+/* The sentences spell their amounts as the tables and the other pages do. */
+static struct number_text spell(enum unit unit, double amount)
+{
+	return format_in_unit(&(struct counter){ .unit = unit, .period = 1 },
+			      unit == UNIT_COUNT ? round(amount) : amount);
+}
+
 static struct number_text format_time(double ns)
 {
-	return format_in_unit(&(struct counter){ .unit = UNIT_NANOSECONDS, .period = 1 }, ns);
+	return spell(UNIT_NANOSECONDS, ns);
 }
 
 static const struct graph_row *row_of(const struct page *page, const struct function *function)
@@ -305,7 +312,8 @@ static int write_page(struct page *page, struct error *err)
 		const struct view_spec spec = { &job.profile,
 						.counter = job.profile.columns.items[0].counter.name,
 						.style = NAMES_READABLE };
-		rc = overview_make(&overview, &spec, &job.rows, err) ?: write_overview(page, &overview, err);
+		rc = overview_make(&overview, &spec, &job.rows, spell, err)
+			     ?: write_overview(page, &overview, err);
 	}
 	overview_free(&overview);
 	job_profile_free(&job);

@@ -257,7 +257,7 @@ static int overview_write(const struct report *report, struct output *out, struc
 	struct rank_rows rows = rank_rows_find(report->profile);
 	struct overview overview;
 	struct writer writer = { report, &overview, screen_of(out->stream), { .out = out->stream } };
-	int rc = overview_make(&overview, report->spec, &rows, err);
+	int rc = overview_make(&overview, report->spec, &rows, amount_text, err);
 
 	if (rc == 0 && keys_have(keys, KEY_RANK) && !overview.ranks.count)
 		rc = error_set(err, "--by rank has nothing to show: the inputs have no MPI ranks");
