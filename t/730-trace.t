@@ -53,6 +53,9 @@ check 'otf2-print accepts the archive, which has the same spans, groups and plac
 	python3 "$T/unit/trace-tracks.py" spans folder/traces.otf2 | cmp - spans &&
 	otf2-print -G run.otf2 | grep "^REGION.*\"step\".*\"io amg\".*traced.c.*Begin: [1-9]"
 '
+check 'the chunks of definitions, one of which is cleared for each thread, are as small as libotf2 allows' '
+	otf2-print -I run.otf2 | grep "^Chunk size definitions *262144$"
+'
 check 'a dump, its trace, a folder, a list, a pipe and packed copies all give the same' '
 	fresh && mkdir "a b" packed && cp ../run.gz ../run.trace "a b" && cp ../run.gz packed &&
 	gzip -c ../run.trace >packed/run.trace.gz && printf "a b/run.gz\r\n\r\na b/run.trace\r\n" >list &&

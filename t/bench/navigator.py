@@ -18,6 +18,7 @@ LISTS = ["cumulative", "self", "cumulative?page=2", "self?page=3", "cumulative?s
 FUNCTIONS = [str(rank) for rank in range(2, 3000, 30)]
 OTHERS = ["flame", "flame?direction=up", "tree", "tree?direction=up", "path", "path?rank=200&direction=up",
           "flame?rank=200", "libraries", "threads", "source", "heap"]
+SLOW = ["heap", "flame?direction=up", "tree?direction=up", "timeline", "self?since=25%25", "self?counter=MEM_PEAK"]
 CLIENTS, LOAD_SECONDS = 50, 30
 RANKS = 1000
 
@@ -55,7 +56,7 @@ def output(*command: str) -> str:
 
 
 def show(name: str, figure: float, limit: float, unit: str, detail: str = "") -> None:
-    print(f"  {name:30}{figure:8.2f}{unit:3} {'MISS' if figure > limit else 'ok  '} (at most {limit})  {detail}", flush=True)
+    print(f"  {name:32}{figure:8.2f}{unit:3} {'MISS' if figure > limit else 'ok  '} (at most {limit})  {detail}", flush=True)
 
 
 class Navigator:
@@ -76,8 +77,8 @@ class Navigator:
             raise OSError(f"{page}: status {response.status}")
         return 1000 * (time.perf_counter() - start), size
 
-    def megabytes(self) -> float:
-        return int(Path(f"/proc/{self.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    def megabytes(self, field: str = "VmRSS") -> float:
+        return int(Path(f"/proc/{self.pid}/status").read_text().split(field + ":")[1].split()[0]) * 1024 / 1e6
 
     def flame_seconds(self) -> float:
         """From the request until the picture is drawn and its script has made it zoomable."""
@@ -113,6 +114,30 @@ def compare(one: Navigator, ten: Navigator) -> None:
     show("largest page, compressed", sizes[largest] / 1000, 300, " kB", largest)
 
 
+def first_heap_page(database: str) -> None:
+    """The heap page reads about a third as many rows as the sum of the tree, so that sum is its yardstick."""
+    start = time.perf_counter()
+    with serving(database) as navigator:
+        navigator.get("path")
+        tree_seconds = time.perf_counter() - start
+        heap_seconds = navigator.get("heap")[0] / 1000
+        show("first heap page / first sum", heap_seconds / tree_seconds, 0.5, "", f"{heap_seconds:.2f} s / {tree_seconds:.2f} s")
+        show("peak memory by then, 10x", navigator.megabytes("VmHWM"), 465, " MB")
+
+
+def quick_beside_slow(database: str) -> None:
+    """More slow pages are asked for than are made at once."""
+    with serving(database) as navigator, concurrent.futures.ThreadPoolExecutor(len(SLOW)) as pool:
+        slow = [pool.submit(navigator.get, page) for page in SLOW]
+        quick_ms = []
+        while not all(page.done() for page in slow):
+            time.sleep(0.05)
+            quick_ms.append(navigator.get(FUNCTIONS[len(quick_ms) % len(FUNCTIONS)])[0])
+        slow_ms = max(page.result()[0] for page in slow)
+        show("quick page beside slow ones", max(quick_ms) / slow_ms, 0.05, "",
+             f"the longest of each: {max(quick_ms):.0f} ms / {slow_ms:.0f} ms")
+
+
 def load(navigator: Navigator) -> None:
     pages = LISTS + FUNCTIONS[::5] + ["path", "tree", "flame"]
     end = time.monotonic() + LOAD_SECONDS
@@ -137,6 +162,7 @@ def load(navigator: Navigator) -> None:
     early, late = max(memory[:len(memory) // 3]), max(memory[-(len(memory) // 3):])
     show(f"errors, {CLIENTS} clients, {LOAD_SECONDS} s", results.count(False), 0, "", f"of {len(results)} pages")
     show("memory, last third / first", late / early, 1.1, "", f"{late:.0f} MB / {early:.0f} MB")
+    show("peak memory after all that, 10x", navigator.megabytes("VmHWM"), 465, " MB")
 
 
 def timeline() -> None:
@@ -163,8 +189,10 @@ def main() -> None:
     for name in "one", "ten":
         print(f"ipp-navigator on {name}.db:", output("sqlite3", f"{name}.db", """
             SELECT (SELECT count(*) FROM mainrows) || ' functions, ' || (SELECT max(id) FROM ipp_nodes) || ' nodes'"""))
+    first_heap_page("ten.db")
+    quick_beside_slow("ten.db")
     with serving("one.db") as one, serving("ten.db") as ten:
-        print("  the tree is ready %.1f s after the start, 10x" % (ten.get("path")[0] / 1000))
+        ten.get("path")
         compare(one, ten)
         load(ten)
 

@@ -12,7 +12,8 @@ START_NS, WIDTH_NS = 1_600_000_000 * 10**9, 10**7
 APP = "/opt/none/app"
 COUNTERS = {"PERF_TICKS": "unit=nanoseconds,period=1000000,method=sampled,timed=1", "MEM_TOTAL": "unit=bytes,timed=1",
             "MEM_LIVE": "unit=bytes,timed=1", "MEM_PEAK": "unit=bytes", "MEM_TEMP": "unit=bytes",
-            "MPI_BYTES": "unit=bytes", "IO_TIME": "unit=nanoseconds", "IO_READ": "unit=bytes", "THREAD_STACKS": "unit=count"}
+            "MPI_TIME": "unit=nanoseconds", "MPI_BYTES": "unit=bytes", "IO_TIME": "unit=nanoseconds", "IO_READ": "unit=bytes",
+            "THREAD_STACKS": "unit=count"}
 TIMED = 3
 
 # A frame is a depth, a name and a file. Every frame but main has a cost of its own.
