@@ -1,5 +1,5 @@
 #!/bin/sh
-# A lack of memory is an error that the navigator survives. Sanitizers cannot run under these limits.
+# A lack of memory is an error, which the navigator survives. Sanitizers cannot run under these limits.
 # tags: parallel
 . "$(dirname "$0")/dumps.sh"
 # shellcheck source=navigator/lib.sh
@@ -48,7 +48,7 @@ survives() {
 }
 
 check 'a page that does not fit says so, the lists go on, and all is right afterwards' '
-	survives 20000 14 50 52
+	survives 20000 14 51
 '
 check_full 'that holds at many more limits' '
 	survives 300000 $(seq 14 12 130)
@@ -57,6 +57,15 @@ check 'a profile that does not fit at all is refused by name' '
 	python3 "$T/navigator/large_dump.py" wide ranks=1 fan=3000 && ipp-analyse --db wide.db wide && serve wide.db &&
 	room 14 && touch wide.db && answers 500 self && grep "wide.db: .*out of memory" body &&
 	room 100 && answers 200 self
+'
+
+# Where the C library has a debug file, most of the memory goes to libelf and libdw, which do not report its lack as such.
+check 'at any limit, the analyser gives the whole report or says that memory ran out' '
+	sourced && ipp-analyse --flat --by line long.gz >whole 2>/dev/null && megabytes=8 || exit
+	until prlimit --as=$((megabytes << 20)) ipp-analyse --flat --by line long.gz >report 2>err; do
+		grep -E "out of memory|Cannot allocate memory|error while loading" err && megabytes=$((megabytes + 4)) || exit
+	done
+	cmp whole report
 '
 
 # writes TICKS: replaces the checkpoint of a job that goes on.

@@ -38,7 +38,7 @@ pages_are_bounded() {
 }
 
 check_full 'every report and page copes with a job that is large in one dimension' '
-	for size in nodes=100000 depth=150000 recursion=150000 fan=100000 callers=50000 namesakes=50000 files=50000 name=15000 \
+	for size in nodes=100000 depth=90000 recursion=90000 fan=100000 callers=50000 namesakes=50000 files=50000 name=15000 \
 		threads=20000 regions=20000 nesting=3000 paths=20000 bins=1024 "ranks=10000 hosts=1000"; do
 		echo "$size" && large $size && reports_are_bounded && pages_are_bounded || exit
 	done

@@ -73,6 +73,10 @@ struct table_index {
 /* Returns count zeroed items, for free(). Never NULL. */
 void *allocate(size_t count, size_t item_size) __attribute__((returns_nonnull, malloc));
 
+/* Ends the program as a failed allocation does, if errno is ENOMEM. It serves after calls of libraries that
+ * report a lack of memory as a lack of data, as libelf, libdw and libbfd may. */
+void exit_if_out_of_memory(const char *file);
+
 /* qsort_r() that accepts an empty array. */
 void sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *, void *),
 	  const void *context);
