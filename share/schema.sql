@@ -1,5 +1,6 @@
 -- The database that ipp-analyse writes; ipp-db(5) explains it.
 -- Each "-- @name" line starts a part that is compiled in as schema_name. Rows are inserted by position.
+-- large_tables in analyse/report/db/db.c repeats the primary keys of four tables.
 
 -- @drop
 PRAGMA user_version = 0;

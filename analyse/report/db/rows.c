@@ -12,7 +12,7 @@ void rows_flush(struct table_writer *w)
 void rows_add_record(struct table_writer *w, const char *table, const struct cell *first, uint32_t count,
 		     const void *record, const struct field *fields)
 {
-	struct cell cells[MOST_COLUMNS];
+	struct cell cells[32];
 
 	memcpy(cells, first, count * sizeof(*first));
 	for (const struct field *field = fields; field->name; field++)

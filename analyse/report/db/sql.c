@@ -51,7 +51,7 @@ static void put_quoted(const char *text, FILE *out)
 
 static void put_cell(const struct sql_sink *sql, const struct cell *cell)
 {
-	if (cell->type == CELL_INTEGER || cell->type == CELL_ROW_NUMBER)
+	if (cell->type == CELL_INTEGER)
 		fprintf(sql->out, "%" PRId64, cell->integer);
 	else if (cell->type == CELL_REAL)
 		fprintf(sql->out, "%.15g", cell->real);

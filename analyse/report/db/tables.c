@@ -161,9 +161,8 @@ static uint32_t *fill_nodes(struct table_writer *w)
 			continue;
 		numbers[walk.node] = ++number;
 		progress_count(number, tree->nodes.count);
-		ROW(w, "ipp_nodes", { CELL_ROW_NUMBER, .integer = number },
-		    integer_if(node->parent, numbers[node->parent]), integer(node->key),
-		    integer(number + descendants[walk.node]),
+		ROW(w, "ipp_nodes", integer(number), integer_if(node->parent, numbers[node->parent]),
+		    integer(node->key), integer(number + descendants[walk.node]),
 		    integer(split_part_continues_caller(w->profile, w->view->frame_functions, walk.node)));
 	}
 	free(descendants);
@@ -196,7 +195,7 @@ static uint32_t *sort_places(const struct profile *profile, const uint32_t *numb
 	return sorted;
 }
 
-/* Writes the values in the order of the table's primary key, so that SQLite only ever appends. Returns, for
+/* Writes the values in the order of the table's primary key, as db.c needs them. Returns, for
  * free(), the position of each place in that order. */
 static uint32_t *fill_values(struct table_writer *w, const uint32_t *numbers)
 {

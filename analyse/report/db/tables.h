@@ -5,9 +5,7 @@
 #include "analyse/report/report.h"
 
 struct cell {
-	/* CELL_ROW_NUMBER is an integer primary key that counts the table's rows from 1. SQLite appends twice
-	 * as fast if it chooses those itself. */
-	enum { CELL_NULL, CELL_INTEGER, CELL_ROW_NUMBER, CELL_REAL, CELL_TEXT } type;
+	enum { CELL_NULL, CELL_INTEGER, CELL_REAL, CELL_TEXT } type;
 	union {
 		int64_t integer;
 		double real;
@@ -15,13 +13,11 @@ struct cell {
 	};
 };
 
-enum { MOST_COLUMNS = 32 };
-
 /* Rows come in batches, since one statement per row would take most of the time. */
 struct batch {
 	const char *table;
 	uint32_t columns, rows;
-	struct cell cells[960];
+	struct cell cells[960]; /* SQLite before 3.32 binds at most 999 */
 };
 
 /* Receives the statements and the rows. A sink remembers its first failure, which its owner reports after

@@ -4,7 +4,7 @@
 #include "analyse/report/db/rows.h"
 #include "analyse/transform/rank_rows.h"
 
-/* The rows come in the order of the table's primary key, so that SQLite only ever appends. */
+/* The rows come in the order of the table's primary key, as db.c needs them. */
 static void fill_times(struct table_writer *w, uint32_t column, const uint32_t *numbers,
 		       const uint32_t *place_order)
 {
