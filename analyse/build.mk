@@ -9,7 +9,7 @@ LAYERS += $(addprefix analyse/,base model symbols read/common read/dump read/imp
 	report/terminal report/pictures report/export report/db trace prompt) analyse
 
 # It prints the same tables of regions as the library.
-ANALYSE_SOURCES := $(filter-out analyse/main.c,$(call find_files,analyse,*.c)) $(wildcard lib/common/*.c)
+ANALYSE_SOURCES := $(filter-out analyse/main.c analyse/out_of_memory.c,$(call find_files,analyse,*.c)) $(wildcard lib/common/*.c)
 ANALYSE_OBJECTS := $(ANALYSE_SOURCES:%.c=$(B)/obj/%.o)
 
 # $(call if_library,FILE,FLAGS) gives FLAGS if the compiler can find the library FILE.
@@ -48,7 +48,7 @@ $(B)/gen/schema.h: share/schema.sql
 $(B)/libanalyse.a: $(ANALYSE_OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
 
-$(B)/bin/ipp-analyse: $(B)/obj/analyse/main.o $(B)/libanalyse.a
+$(B)/bin/ipp-analyse: $(B)/obj/analyse/main.o $(B)/obj/analyse/out_of_memory.o $(B)/libanalyse.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(ANALYSE_LIBS)
 
