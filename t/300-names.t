@@ -209,7 +209,10 @@ check 'inlined functions without a linkage name keep their scopes, and join thei
 	same "main;tracks();(anonymous namespace)::Muon::fit" "$(stack 1000 --inlines scopes.gz)" &&
 	same "main;calorimeter();(anonymous namespace)::Jet::fit" "$(stack 20 --inlines scopes.gz)" &&
 	stack 300 --inlines scopes.gz | grep -x "main;tracks();tracks()::{unnamed:[0-9]*}::operator()" &&
-	same "main;helper(unsigned long)" "$(stack 650000 --inlines scopes.gz)"
+	same "main;helper(unsigned long)" "$(stack 650000 --inlines scopes.gz)" &&
+	lines "#include <cstdlib>" "void *volatile kept;" "namespace { union Cell { void fill() { kept = malloc(77); } }; }" \
+		"int main() { Cell().fill(); }" | g++ -xc++ -O2 -g -o cell - && ipp -q -mp -o cell.gz ./cell &&
+	same "main;(anonymous namespace)::Cell::fill" "$(stack 77 --inlines cell.gz)"
 '
 # contained MODULE COUNT: a Fortran module whose contained procedure, step, allocates COUNT reals.
 contained() {

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 #include "analyse/load/dump_file.h"
@@ -41,6 +42,7 @@ struct search {
 	const struct dump_head *inputs;
 	uint32_t count;
 	TABLE(struct folder_entry) files, prefixes;
+	bool has_prefix_of_length[NAME_MAX + 1];
 	ARRAY(struct dump_head) found;
 	uint32_t opened;
 };
@@ -62,10 +64,15 @@ static const char *shared_prefix(const struct dump_head *head, struct strings *s
 
 static bool has_known_prefix(const struct search *search, struct folder_entry entry)
 {
-	for (uint32_t i = 0; i < search->prefixes.count; i++)
-		if (search->prefixes.items[i].folder == entry.folder &&
-		    string_starts(entry.name, search->prefixes.items[i].name))
+	for (int length = (int)strnlen(entry.name, NAME_MAX); length >= 0; length--) {
+		if (!search->has_prefix_of_length[length])
+			continue;
+		const struct folder_entry prefix = { entry.folder, strings_format(search->strings, "%.*s",
+										  length, entry.name) };
+
+		if (table_find(&search->prefixes, &prefix, sizeof(prefix)))
 			return true;
+	}
 	return false;
 }
 
@@ -114,6 +121,7 @@ static void search_folders(struct search *search)
 			continue;
 		entry.name = shared_prefix(in, search->strings);
 		table_intern(&search->prefixes, &entry, sizeof(entry));
+		search->has_prefix_of_length[strnlen(entry.name, NAME_MAX)] = true;
 	}
 	for (const struct dump_head *in = search->inputs; in < search->inputs + search->count; in++) {
 		uint32_t known = searched.count;

@@ -182,10 +182,8 @@ static uint32_t search_unit(struct dwarf_search *search)
 	for (uint32_t i = 0; i < claimed.count; i++)
 		update_frame(search, claimed.items[i]);
 	/* The names are remembered by the addresses of DIEs, which the next split unit may use again. */
-	if (root.addr != search->unit_die.addr) {
-		table_free(&search->names.known);
-		search->names = (struct inlined_names){ .symbols = search->names.symbols };
-	}
+	if (root.addr != search->unit_die.addr)
+		inlined_names_clear(&search->names);
 	array_free(&claimed);
 	return claimed.count;
 }
@@ -211,6 +209,6 @@ void dwarf_lines_find(struct object_frames *group, const struct frame_address *a
 	dwarf_file_close(&search.file);
 	array_free(&search.covered);
 	array_free(&search.calls);
-	table_free(&search.names.known);
+	inlined_names_clear(&search.names);
 	free(search.matches);
 }

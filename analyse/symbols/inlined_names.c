@@ -77,25 +77,28 @@ static const char *scope_name(Dwarf_Die *scope, Dwarf_Die *inner, struct strings
 	}
 }
 
-static const char *qualified_name(Dwarf_Die *call, struct strings *strings)
+static const char *qualified_name(struct inlined_names *names, Dwarf_Die *call)
 {
-	Dwarf_Die function = declaration(*call), *scopes = NULL;
-	const char *name = dwarf_diename(call);
-	int count = dwarf_getscopes_die(&function, &scopes);
+	struct strings *strings = names->symbols->strings;
+	const char *name = dwarf_diename(call), *mangled = NULL;
 
 	name = strings_intern(strings, name && *name ? name : "[inlined]");
-	for (int i = 1; i < count; i++) {
-		bool is_function = dwarf_tag(&scopes[i]) == DW_TAG_subprogram;
-		const char *mangled = is_function ? linkage_name(&scopes[i]) : NULL;
-		const char *scope = mangled ?: scope_name(&scopes[i], &scopes[i - 1], strings);
+	for (Dwarf_Die inner = declaration(*call), outer;
+	     !mangled && die_scopes_outer(&names->scopes, &inner, &outer); inner = outer) {
+		mangled = dwarf_tag(&outer) == DW_TAG_subprogram ? linkage_name(&outer) : NULL;
+		const char *scope = mangled ?: scope_name(&outer, &inner, strings);
 
 		if (scope)
 			name = strings_format(strings, "%s::%s", scope, name);
-		if (mangled)
-			break;
 	}
-	free(scopes);
 	return name;
+}
+
+void inlined_names_clear(struct inlined_names *names)
+{
+	table_free(&names->known);
+	die_scopes_free(&names->scopes);
+	*names = (struct inlined_names){ .symbols = names->symbols };
 }
 
 const char *inlined_names_find(struct inlined_names *names, Dwarf_Die *call)
@@ -105,5 +108,5 @@ const char *inlined_names_find(struct inlined_names *names, Dwarf_Die *call)
 	if (name && *name)
 		return strings_intern(names->symbols->strings, name);
 	struct inlined_name *entry = entry_of(names, call);
-	return entry->name = entry->name ?: qualified_name(call, names->symbols->strings);
+	return entry->name = entry->name ?: qualified_name(names, call);
 }

@@ -4,8 +4,7 @@
 #ifndef ANALYSE_SYMBOLS_INLINED_NAMES_H
 #define ANALYSE_SYMBOLS_INLINED_NAMES_H
 
-#include <elfutils/libdw.h>
-
+#include "analyse/symbols/die_scopes.h"
 #include "analyse/symbols/symbol_table.h"
 
 struct inlined_name {
@@ -13,11 +12,15 @@ struct inlined_name {
 	const char *name;
 };
 
-/* A cache for one DWARF file. It starts as zeroes apart from `symbols`; the caller frees `known`. */
+/* A cache for one DWARF file. It starts as zeroes apart from `symbols`. */
 struct inlined_names {
 	const struct symbol_table *symbols;
 	TABLE(struct inlined_name) known;
+	struct die_scopes scopes;
 };
+
+/* Frees all that the cache holds, and leaves it ready for use. */
+void inlined_names_clear(struct inlined_names *names);
 
 /* Call this for each DW_TAG_subprogram. If that is the out-of-line copy of a function without a linkage name,
  * its symbol will name the inlined copies too. */

@@ -118,11 +118,11 @@ const char *object_frames_resolve(struct object_frames *group, const struct symb
 	/* The vDSO has no file, and the dump holds all of its symbols. A debug file may still add more. */
 	const char *problem = !strcmp(object->path, "[vdso]") ? NULL : locate_binary(group, object, options);
 
-	for (uint32_t i = 1; problem && i < group->profile->objects.count; i++) {
-		const struct object *copy = &group->profile->objects.items[i];
+	const uint32_t *copies = &group->copies->starts[object_frames_original(group)];
+	for (uint32_t i = copies[0]; problem && i < copies[1]; i++) {
+		const struct object *copy = &group->profile->objects.items[group->copies->order[i]];
 
-		if (copy != object && &group->profile->objects.items[group->originals[i]] == object &&
-		    !locate_binary(group, copy, options))
+		if (copy != object && !locate_binary(group, copy, options))
 			problem = NULL;
 	}
 	if (problem && locate_binary_by_build_id(group))

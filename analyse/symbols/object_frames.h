@@ -3,6 +3,7 @@
 #ifndef ANALYSE_SYMBOLS_OBJECT_FRAMES_H
 #define ANALYSE_SYMBOLS_OBJECT_FRAMES_H
 
+#include "analyse/base/grouping.h"
 #include "analyse/model/profile.h"
 #include "analyse/symbols/binary.h"
 #include "analyse/symbols/build_id_index.h"
@@ -16,7 +17,8 @@ struct object_frames {
 	const struct object *object;
 	const uint32_t *frames; /* by rising address */
 	uint32_t count;
-	const uint32_t *originals; /* from profile_originals() */
+	const uint32_t *originals;                        /* from profile_originals() */
+	const struct grouping *copies, *stored_functions; /* the profile's, by their original object */
 	struct build_id_index *index;
 	struct debuginfod *servers;
 	bool has_files; /* object_frames_resolve() has used the object's file or its debug file */
@@ -33,6 +35,11 @@ struct object_frames {
 static inline struct frame *object_frames_at(const struct object_frames *group, uint32_t i)
 {
 	return &group->profile->frames.items[group->frames[i]];
+}
+
+static inline uint32_t object_frames_original(const struct object_frames *group)
+{
+	return (uint32_t)(group->object - group->profile->objects.items);
 }
 
 /* Opens the object's files, names the frames, and closes the files. Returns NULL, or a phrase such as

@@ -52,15 +52,25 @@ static void check_folders(struct profile *profile, const struct symbol_options *
 					     options->folders.items[i]);
 }
 
-static bool has_constructs(const struct profile *profile, const uint32_t *originals, uint32_t object)
+/* Returns, for free(), whether each original object has OpenMP constructs. */
+static bool *mark_constructs(const struct profile *profile, const uint32_t *originals)
 {
 	const struct node *nodes = profile->tree.nodes.items;
 	const uint32_t marker = profile_constructs_node(profile);
-	uint32_t node = marker ? nodes[marker].first_child : 0;
+	bool *marks = allocate(profile->objects.count, sizeof(*marks));
 
-	while (node && originals[profile->frames.items[nodes[node].key].object] != object)
-		node = nodes[node].next_sibling;
-	return node;
+	for (uint32_t node = marker ? nodes[marker].first_child : 0; node; node = nodes[node].next_sibling)
+		marks[originals[profile->frames.items[nodes[node].key].object]] = true;
+	return marks;
+}
+
+static struct grouping group_stored_functions(const struct profile *profile, const uint32_t *originals)
+{
+	uint32_t *objects = allocate(profile->stored_functions.count, sizeof(*objects));
+
+	for (uint32_t i = 0; i < profile->stored_functions.count; i++)
+		objects[i] = originals[profile->stored_functions.items[i].object];
+	return grouping_make(objects, profile->stored_functions.count, profile->objects.count);
 }
 
 void symbols_resolve(struct profile *profile, const struct symbol_options *options)
@@ -68,6 +78,10 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 	ARRAY(uint32_t) frames = { 0 };
 	uint32_t unusable_objects = 0;
 	uint32_t *originals = profile_originals(profile);
+	struct grouping copies =
+		grouping_make(profile_originals(profile), profile->objects.count, profile->objects.count);
+	struct grouping stored_functions = group_stored_functions(profile, originals);
+	bool *has_constructs = mark_constructs(profile, originals);
 	struct build_id_index index = { .options = options, .strings = profile->strings };
 	struct debuginfod servers = { .profile = profile };
 	const bool has_servers = debuginfod_is_wanted();
@@ -103,12 +117,14 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 					       .frames = frames.items + first,
 					       .count = next - first,
 					       .originals = originals,
+					       .copies = &copies,
+					       .stored_functions = &stored_functions,
 					       .index = &index,
 					       .servers = &servers };
 		progress_step("naming", group.object->path);
 		struct symbol_options own = *options;
 
-		own.lines |= own.lines_of_constructs && has_constructs(profile, originals, object);
+		own.lines |= own.lines_of_constructs && has_constructs[object];
 		const char *problem = object_frames_resolve(&group, &own);
 		exit_if_out_of_memory(group.object->path);
 		group.has_files = !problem;
@@ -125,5 +141,8 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 	debuginfod_close(&servers);
 	build_id_index_free(&index);
 	array_free(&frames);
+	free(has_constructs);
+	grouping_free(&stored_functions);
+	grouping_free(&copies);
 	free(originals);
 }

@@ -8,28 +8,29 @@
 
 static bool is_of_group(const struct object_frames *group, uint32_t object)
 {
-	return &group->profile->objects.items[group->originals[object]] == group->object;
+	return group->originals[object] == object_frames_original(group);
 }
 
 static void load_table(const struct object_frames *group, struct symbol_table *table)
 {
 	const struct profile *profile = group->profile;
+	const uint32_t *own = &group->stored_functions->starts[object_frames_original(group)];
 
 	*table = (struct symbol_table){ .strings = profile->strings };
-	for (uint32_t i = 0; i < profile->stored_functions.count; i++) {
-		const struct stored_function *function = &profile->stored_functions.items[i];
+	for (uint32_t i = own[0]; i < own[1]; i++) {
+		const struct stored_function *function =
+			&profile->stored_functions.items[group->stored_functions->order[i]];
 		const char *unit = function->unit;
 
-		if (is_of_group(group, (uint32_t)function->object))
-			*array_push(&table->symbols) = (struct symbol){
-				.start = (uint64_t)function->start,
-				.end = (uint64_t)function->start + (uint64_t)function->size,
-				.name = function->name,
-				.unit = unit && !strpbrk(unit, "<@") ? path_base(unit) : NULL,
-				.is_local = !string_compare(function->binding, "local"),
-				.is_weak = !string_compare(function->binding, "weak"),
-				.is_resolver = function->resolver > 0,
-			};
+		*array_push(&table->symbols) = (struct symbol){
+			.start = (uint64_t)function->start,
+			.end = (uint64_t)function->start + (uint64_t)function->size,
+			.name = function->name,
+			.unit = unit && !strpbrk(unit, "<@") ? path_base(unit) : NULL,
+			.is_local = !string_compare(function->binding, "local"),
+			.is_weak = !string_compare(function->binding, "weak"),
+			.is_resolver = function->resolver > 0,
+		};
 	}
 	symbol_table_sort(table);
 }

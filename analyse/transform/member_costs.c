@@ -21,24 +21,6 @@ uint32_t member_costs_function(const struct member_costs *per_member, uint32_t f
 	return per_member->outer_functions[frame];
 }
 
-/* Sorts items by member. `members` has each item's member, or NO_INDEX, and is freed. */
-static struct grouping group(uint32_t *members, uint32_t count, uint32_t member_count)
-{
-	struct grouping grouping = { allocate(count, sizeof(uint32_t)),
-				     allocate((size_t)member_count + 2, sizeof(uint32_t)) };
-
-	for (uint32_t i = 0; i < count; i++)
-		if (members[i] != NO_INDEX)
-			grouping.starts[members[i] + 2]++;
-	for (uint32_t i = 2; i < member_count + 2; i++)
-		grouping.starts[i] += grouping.starts[i - 1];
-	for (uint32_t i = 0; i < count; i++)
-		if (members[i] != NO_INDEX)
-			grouping.order[grouping.starts[members[i] + 1]++] = i;
-	free(members);
-	return grouping;
-}
-
 /* Returns the member that is this MPI rank, or NO_INDEX. The members must have been found with KEY_RANK. */
 static uint32_t members_with_rank(const struct member_costs *per_member, int64_t rank)
 {
@@ -62,8 +44,8 @@ static void find_members(struct member_costs *per_member, enum key over)
 		blocks[i] = over == KEY_RANK && profile->rank_blocks.items[i].column == per_member->column
 				    ? members_with_rank(per_member, profile->rank_blocks.items[i].rank)
 				    : NO_INDEX;
-	per_member->places = group(places, count, per_member->members.count);
-	per_member->blocks = group(blocks, profile->rank_blocks.count, per_member->members.count);
+	per_member->places = grouping_make(places, count, per_member->members.count);
+	per_member->blocks = grouping_make(blocks, profile->rank_blocks.count, per_member->members.count);
 	free(by_labels);
 }
 

@@ -4,6 +4,7 @@
 #ifndef ANALYSE_TRANSFORM_MEMBER_COSTS_H
 #define ANALYSE_TRANSFORM_MEMBER_COSTS_H
 
+#include "analyse/base/grouping.h"
 #include "analyse/transform/view_spec.h"
 
 struct member {
@@ -27,11 +28,6 @@ static inline struct rank_cost share_part(const struct share *share, enum cost_p
 							 share->cumulative - share->mpi_cumulative };
 }
 
-/* The indices of a member's items are order[starts[member]] up to order[starts[member + 1]]. */
-struct grouping {
-	uint32_t *order, *starts;
-};
-
 struct member_costs {
 	struct view view;             /* of all members together; it names the functions */
 	ARRAY(struct member) members; /* ranks are in rising order */
@@ -44,10 +40,10 @@ struct member_costs {
 	const struct profile *profile;
 	uint32_t column;
 	bool use_peak;
-	struct grouping places, blocks;
-	uint32_t *outer_functions; /* by frame, for member_costs_function() */
-	enum cost_part *parts;     /* by node of the profile */
-	bool *is_present;          /* by function; shares that may fall can add up to 0 and still be listed */
+	struct grouping places, blocks; /* by member */
+	uint32_t *outer_functions;      /* by frame, for member_costs_function() */
+	enum cost_part *parts;          /* by node of the profile */
+	bool *is_present;   /* by function; shares that may fall can add up to 0 and still be listed */
 	bool *is_no_entry;  /* by function: it is in stacks, but never the call by which they enter MPI */
 	bool *is_outermost; /* by node of the view: no ancestor has its function */
 	struct share *sums; /* by node of the view: what has been added but not yet summed */

@@ -63,15 +63,15 @@ static bool needs_pids(const struct member_id *ids, uint32_t count, enum key ove
 	return over == KEY_PROCESS;
 }
 
-/* Whether ids[first] stands for the many threads that the library could not tell apart. Its process has
- * numbered threads too, which come later among the sorted ids. */
-static bool is_sum_of_threads(const struct member_id *ids, uint32_t first, uint32_t count)
+/* Returns, for free(), whether each of the sorted ids is followed in its process by a numbered thread. An id
+ * with only a name then stands for the many threads that the library could not tell apart. */
+static bool *mark_before_numbered(const struct member_id *ids, uint32_t count)
 {
-	for (uint32_t i = first; ids[first].thread_name && i < count && ids[i].process == ids[first].process;
-	     i++)
-		if (ids[i].thread != ABSENT)
-			return true;
-	return false;
+	bool *marks = allocate(count, sizeof(*marks));
+
+	for (uint32_t i = count; i-- > 1;)
+		marks[i - 1] = ids[i].process == ids[i - 1].process && (marks[i] || ids[i].thread != ABSENT);
+	return marks;
 }
 
 static const char *name_of(const struct profile *profile, const struct member_id *id, enum key over,
@@ -110,6 +110,7 @@ uint32_t *members_find(struct member_costs *per_member, const struct profile *pr
 	}
 	array_sort(&ids, compare_ids, NULL);
 	bool with_pid = needs_pids(ids.items, ids.count, over);
+	bool *is_before_numbered = mark_before_numbered(ids.items, ids.count);
 	bool *helpers = over == KEY_THREAD ? mpi_mark_helpers(profile->whole ?: profile) : NULL;
 	for (uint32_t first = 0, end; first < ids.count; first = end) {
 		const struct member_id *id = &ids.items[first];
@@ -120,7 +121,7 @@ uint32_t *members_find(struct member_costs *per_member, const struct profile *pr
 				     helpers[ids.items[end].labels];
 		if (!is_member(id, over))
 			continue;
-		if (is_sum_of_threads(ids.items, first, ids.count)) {
+		if (id->thread_name && is_before_numbered[first]) {
 			per_member->unnumbered++;
 			continue;
 		}
@@ -136,6 +137,7 @@ uint32_t *members_find(struct member_costs *per_member, const struct profile *pr
 					 id->thread, false };
 	}
 	free(helpers);
+	free(is_before_numbered);
 	array_free(&ids);
 	return members;
 }

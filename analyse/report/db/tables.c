@@ -180,19 +180,17 @@ static int compare_labels(const void *left, const void *right, void *context)
 static uint32_t *sort_places(const struct profile *profile, const uint32_t *numbers)
 {
 	const struct place *places = profile->places.items;
-	uint32_t *sorted = allocate(profile->places.count, sizeof(*sorted));
-	uint32_t *next = allocate((size_t)profile->tree.nodes.count + 1, sizeof(*next)); /* by number */
+	uint32_t *groups = allocate(profile->places.count, sizeof(*groups));
 
 	for (uint32_t i = 0; i < profile->places.count; i++)
-		next[numbers[places[i].node] + 1]++;
-	for (uint32_t number = 1; number < profile->tree.nodes.count; number++)
-		next[number] += next[number - 1];
-	for (uint32_t i = 0; i < profile->places.count; i++)
-		sorted[next[numbers[places[i].node]]++] = i;
-	for (uint32_t number = 0, start = 0; number < profile->tree.nodes.count; start = next[number++])
-		sort(sorted + start, next[number] - start, sizeof(*sorted), compare_labels, places);
-	free(next);
-	return sorted;
+		groups[i] = numbers[places[i].node];
+	struct grouping by_node = grouping_make(groups, profile->places.count, profile->tree.nodes.count);
+	for (const uint32_t *start = by_node.starts; start < by_node.starts + profile->tree.nodes.count;
+	     start++)
+		sort(by_node.order + start[0], start[1] - start[0], sizeof(*by_node.order), compare_labels,
+		     places);
+	free(by_node.starts);
+	return by_node.order;
 }
 
 /* Writes the values in the order of the table's primary key, as db.c needs them. Returns, for

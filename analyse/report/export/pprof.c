@@ -16,11 +16,18 @@ struct function_key {
 	const char *symbol, *scope, *source;
 };
 
+struct path_build {
+	const char *path; /* the key */
+	const char *build_id;
+	bool has_several; /* the run and the baseline have several builds there */
+};
+
 struct pprof_writer {
 	const struct report *report;
 	/* The whole message, the field of it that is being built, and a field of that. */
 	struct message profile, part, inner;
 	TABLE(const char *) strings, mappings;
+	TABLE(struct path_build) builds;
 	TABLE(struct function_key) functions;
 	TABLE(struct function) locations;
 	TABLE(struct group) groups;
@@ -52,22 +59,23 @@ static const char *build_id_on_disk(const struct profile *profile, const char *p
 	return build_id;
 }
 
-/* Returns the build id of the object at this path, or NULL if the run and the baseline have several builds
- * there. */
+static void list_builds(struct pprof_writer *w, const struct profile *profile)
+{
+	for (uint32_t i = 1; profile && i < profile->objects.count; i++) {
+		const struct path_build own = { profile->objects.items[i].path,
+						profile->objects.items[i].build_id, false };
+		struct path_build *build = table_entry(&w->builds, &own, sizeof(own.path));
+
+		build->has_several |= build->build_id != own.build_id;
+	}
+}
+
+/* Returns the build id of the object at this path, or NULL if there are several. */
 static const char *build_id_of(const struct pprof_writer *w, const char *path)
 {
-	const struct profile *sides[SIDES] = { w->report->spec->run, w->report->spec->baseline };
-	const struct object *found = NULL;
+	const struct path_build *build = table_find(&w->builds, &path, sizeof(path));
 
-	for (enum side side = 0; side < SIDES; side++)
-		for (uint32_t i = 1; sides[side] && i < sides[side]->objects.count; i++) {
-			const struct object *object = &sides[side]->objects.items[i];
-
-			if (object->path == path && found && found->build_id != object->build_id)
-				return NULL;
-			found = object->path == path ? object : found;
-		}
-	return found ? found->build_id ?: build_id_on_disk(w->report->profile, path) : NULL;
+	return !build || build->has_several ? NULL : build->build_id ?: build_id_on_disk(w->report->profile, path);
 }
 
 static uint64_t mapping_id(struct pprof_writer *w, const char *path)
@@ -307,6 +315,7 @@ static void pprof_writer_free(struct pprof_writer *w)
 	array_free(&w->inner);
 	table_free(&w->strings);
 	table_free(&w->mappings);
+	table_free(&w->builds);
 	table_free(&w->functions);
 	table_free(&w->locations);
 	table_free(&w->groups);
@@ -323,6 +332,8 @@ static int pprof_write(const struct report *report, struct output *out, struct e
 		return error_set(err, "out of memory");
 	tree_init(&w.tree);
 	string_index(&w, "");
+	list_builds(&w, report->spec->run);
+	list_builds(&w, report->spec->baseline);
 	add_program(&w);
 	int rc = add_counters(&w, err);
 	if (rc == 0) {
