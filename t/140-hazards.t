@@ -43,4 +43,7 @@ check_full 'under the other modes' 'hazards -pp --sample-heap 4K --mmap -pk'
 check 'mixed across 16 threads' '
 	timeout -k 5 120 ipp -pp -mp --mmap --frequency 1000 -o /dev/null "$S/soak" 5 >out && grep rounds out
 '
+check_full 'and for so long that the resident size must level off' '
+	timeout -k 5 160 ipp -pp -mp --mmap --frequency 1000 -o /dev/null "$S/soak" 40 >out && grep rounds out
+'
 finish

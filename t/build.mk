@@ -1,11 +1,11 @@
 # The packages and programs that the tests need. A test that builds a program in a special way does so itself.
 CHECK_PACKAGES += binutils clang gfortran libjemalloc2 libmimalloc2.0 libomp-dev libtbbmalloc2 libtcmalloc-minimal4 \
 	libucx0 linux-perf lld mold ltrace pkgconf python3 python3-dev sqlite3 strace util-linux valgrind openmpi-bin libopenmpi-dev mpich libmpich-dev
-FULL_PACKAGES += default-jdk-headless nodejs rustc golang-go git lammps time heaptrack libgoogle-perftools4 uftrace \
+FULL_PACKAGES += default-jdk-headless nodejs rustc golang-go git lammps gmsh time heaptrack libgoogle-perftools4 uftrace \
 	libjpeg-turbo-progs slurmctld slurmd slurm-client munge iproute2 g++-aarch64-linux-gnu qemu-user
 
 # Subjects are the programs that the tests profile.
-TEST_PRODUCTS += $(addprefix $(B)/t/,children churn control cpu descriptors ending frames heap inside limits many new \
+TEST_PRODUCTS += $(addprefix $(B)/t/,children churn control cpu descriptors ending frames heap busy-heap inside limits many new \
 	no-perf pools regions regions-bench soak thirsty throws timed traced waits waits-O0 waits-O2 $(LUA_VERSIONS:%=lua-host-%))
 
 SUBJECT_FLAGS = -O2 -g -D_GNU_SOURCE -pthread -fno-builtin -fomit-frame-pointer -I. -MMD -MP -o $@

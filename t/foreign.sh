@@ -1,5 +1,5 @@
 #!/bin/sh
-# foreign.sh aarch64|old|old-libraries|new|jits|pythons|python-peers|petsc-MPI FOLDER - fills FOLDER with what a build for another system needs, unless that is done.
+# foreign.sh aarch64|old|old-libraries|new|jits|pythons|python-peers|pythia|petsc-MPI FOLDER - fills FOLDER with what a build for another system needs, unless that is done.
 #   aarch64: Debian's libraries for that CPU, unpacked and not installed
 #   old:     glibc 2.28 and gcc 8, as in Enterprise Linux 8, and libunwind 1.8, from conda-forge
 #   old-libraries: the releases on conda-forge that are nearest to those of Enterprise Linux 8
@@ -7,6 +7,7 @@
 #   jits:    ROOT and numba, from conda-forge
 #   pythons: each release of CPython that ipp knows, the free-threaded ones and one that it does not know, from conda-forge
 #   python-peers: memray and py-spy, with NumPy and mpi4py for Python 3.11, from conda-forge
+#   pythia:  Pythia 8, from conda-forge
 #   petsc-openmpi, petsc-mpich: PETSc with that MPI from conda-forge, and its example ex2.c from Debian
 set -eu
 root=$2
@@ -45,6 +46,7 @@ pythons)
 	for release in 3.13 3.14; do micromamba create -q -y -p "$root/${release}t" -c conda-forge "python-freethreading=$release"; done
 	;;
 python-peers) micromamba create -q -y -p "$root" -c conda-forge python=3.11 memray py-spy numpy mpi4py mpich ;;
+pythia) micromamba create -q -y -p "$root" -c conda-forge pythia8 ;;
 petsc-openmpi | petsc-mpich)
 	micromamba create -q -y -p "$root" -c conda-forge 'petsc=3.26=real*' "${1#petsc-}"
 	cd "$root"

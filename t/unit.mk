@@ -24,7 +24,7 @@ $(B)/t/event-ring: $(B)/obj/t/unit/event-ring.o \
 # Copies of the library with a test's wrappers linked in.
 $(patsubst %,$(B)/obj/t/unit/%.o,walk-compare memory-faults fast-clock stopwatch): PART_FLAGS := -fPIC -fvisibility=hidden
 $(B)/t/compare/libipp.so: $(B)/obj/t/unit/walk-compare.o
-$(B)/t/compare/libipp.so: WRAPPERS = $(patsubst %,-Xlinker --wrap=%,walk_from_call walk_from_signal step_salvage \
+$(B)/t/compare/libipp.so: WRAPPERS = $(patsubst %,-Xlinker --wrap=%,walk_keep_from_call walk_find_in_cache walk_from_signal step_salvage \
 	object_tables_find object_tables_find_in_file) -lunwind
 $(B)/t/faults/libipp.so: $(B)/obj/t/unit/memory-faults.o
 $(B)/t/faults/libipp.so: WRAPPERS = $(patsubst %,-Xlinker --wrap=%,pages_map pages_map_dense pages_map_sparse \

@@ -13,6 +13,8 @@
 #define NOINLINE __attribute__((noinline))
 #define USED __attribute__((used)) /* on what only assembly refers to */
 #define RARE __attribute__((noinline, cold))
+/* On the variables that every allocation reads, so that they share a page and a few cache lines. */
+#define HOT_DATA __attribute__((section(".data.hot")))
 #define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* Thread-local variables use the initial-exec model, since the dynamic models may call malloc() on first

@@ -9,8 +9,8 @@ extern char __libc_single_threaded __attribute__((weak)); /* glibc 2.32 */
 
 static const char unknown = false;
 
-uint64_t lock_generation = 1;
-const volatile char *single_threaded = &unknown;
+HOT_DATA uint64_t lock_generation = 1;
+HOT_DATA const volatile char *single_threaded = &unknown;
 
 void lock_start(void)
 {

@@ -137,24 +137,39 @@ int dump_write(struct dump_request *request)
 	return request->error;
 }
 
-/* A clock that stops while the calling thread is in the run queue. The second number in schedstat is that
- * time. */
-static uint64_t unqueued_ns(void)
+/* The time that a thread has spent in the run queue, which is the second number in its schedstat. */
+static uint64_t queued_ns(const char *path)
 {
 	char line[80];
-	const char *field = sys_read_file("/proc/thread-self/schedstat", line, sizeof(line)) > 0
-				    ? strchr(line, ' ')
-				    : NULL;
-	uint64_t queued_ns = 0;
+	const char *field = sys_read_file(path, line, sizeof(line)) > 0 ? strchr(line, ' ') : NULL;
+	uint64_t ns = 0;
 
 	if (field++)
-		values_take_digits(&field, 10, &queued_ns);
-	return sys_clock_ns(CLOCK_MONOTONIC) - queued_ns;
+		values_take_digits(&field, 10, &ns);
+	return ns;
+}
+
+/* A clock that stops while the calling thread is in the run queue. */
+static uint64_t unqueued_ns(void)
+{
+	const uint64_t queued = queued_ns("/proc/thread-self/schedstat");
+
+	return sys_clock_ns(CLOCK_MONOTONIC) - queued;
+}
+
+/* A process that gets a third of a core is delayed by three times the work. Its first thread tells. */
+static uint64_t delay_for(uint64_t work_ns)
+{
+	enum { MOST_SHARERS = 4 };
+	const uint64_t age_ns = process_age_ns(),
+		       waited_ns = smaller(queued_ns("/proc/self/schedstat"), age_ns - age_ns / MOST_SHARERS);
+
+	return (uint64_t)((unsigned __int128)work_ns * age_ns / larger(age_ns - waited_ns, 1));
 }
 
 struct checkpoint {
 	struct dump_request request;
-	int64_t cost_ns;
+	uint64_t cost_ns;
 };
 
 /* An exec would end the writer, and leave its temporary file. */
@@ -187,7 +202,7 @@ static void write_checkpoint(void *argument)
 		dump_names_keep_checkpoint(&destination);
 		checkpoint_is_empty = false;
 	}
-	checkpoint->cost_ns = (int64_t)(unqueued_ns() - began_ns + stalled_ns);
+	checkpoint->cost_ns = delay_for(at_least_zero((int64_t)(unqueued_ns() - began_ns))) + stalled_ns;
 }
 
 int dump_checkpoint(uint64_t *cost_ns)
@@ -195,7 +210,7 @@ int dump_checkpoint(uint64_t *cost_ns)
 	struct checkpoint checkpoint = { .request = { DUMP_CHECKPOINT, .end = "checkpoint" } };
 	bool has_run = dump_lock_try_with_files(write_checkpoint, &checkpoint);
 
-	*cost_ns = checkpoint.cost_ns > 0 ? (uint64_t)checkpoint.cost_ns : 0;
+	*cost_ns = checkpoint.cost_ns;
 	return has_run ? checkpoint.request.error : -EBUSY;
 }
 

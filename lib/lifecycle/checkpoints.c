@@ -18,8 +18,9 @@
 #define FIRST_COST_NS NS_PER_MS /* this and NS_PER_NODE are guesses, until one has been written */
 
 enum {
-	INTERVAL_PART = 10, /* of the run so far */
-	COST_PART = 240,    /* of the run, which leaves some of the 0.5% for watching the resident size */
+	INTERVAL_PART = 10,     /* of the run so far */
+	COST_PART = 240,        /* of the run, which leaves some of the 0.5% for watching the resident size */
+	GROWTH_COST_PART = 500, /* most programs grow in their first seconds, far from any limit */
 	NS_PER_NODE = 250,
 	PREPARATION_NS = 100000, /* what dump_checkpoint() does not measure */
 	UNKNOWN_JOB_FACTOR = 4,
@@ -52,11 +53,13 @@ static uint64_t expected_cost_ns(void)
 
 static uint64_t next_due_ns(void)
 {
-	uint64_t wanted_ns = plan.has_grown ? plan.job_allows_ns : plan.by_time_ns;
+	const uint64_t cost_ns = plan.spent_ns + expected_cost_ns(),
+		       by_time_ns = larger(plan.by_time_ns, cost_ns * COST_PART);
 
 	if (!plan.is_on || plan.is_urgent)
 		return plan.is_on ? 0 : NEVER;
-	return larger(wanted_ns, (plan.spent_ns + expected_cost_ns()) * COST_PART);
+	return plan.has_grown ? smaller(by_time_ns, larger(plan.job_allows_ns, cost_ns * GROWTH_COST_PART))
+			      : by_time_ns;
 }
 
 void checkpoints_start(void)

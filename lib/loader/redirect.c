@@ -14,6 +14,19 @@ enum { MAX_SEARCHED_BYTES = 8 << 20 }; /* of code, for each slot */
 
 static struct redirect_set *first;
 
+static uint64_t letter_bit(char letter)
+{
+	return UINT64_C(1) << (unsigned char)letter % 64;
+}
+
+/* Large C++ libraries have hundreds of thousands of imports, which this turns away. */
+static bool may_be_in_set(const struct redirect_set *set, const char *name)
+{
+	return set->may_hold ? set->may_hold(name)
+			     : *name && (set->letters[0] & letter_bit(name[0])) &&
+				       (set->letters[1] & letter_bit(name[1]));
+}
+
 static void add(struct redirect_set *set)
 {
 	char names[256];
@@ -22,6 +35,8 @@ static void add(struct redirect_set *set)
 	for (struct redirect *item = set->items; item < set->items + set->count; item++) {
 		struct definition next = lookup_first(item->name);
 
+		set->letters[0] |= letter_bit(item->name[0]);
+		set->letters[1] |= letter_bit(item->name[1]);
 		item->next = next.address;
 		item->comes_later = !next.object;
 		item->is_wanted = next.object ? next.is_function : !set->is_of_libc;
@@ -144,7 +159,7 @@ static void patch_import(const struct import *import, void *argument)
 	struct redirect *item = set->items, *end = item + set->count;
 	_Atomic uintptr_t *slot = (void *)(object->image.bias + import->relocation->r_offset);
 
-	if (set->may_hold && !set->may_hold(import->name))
+	if (!may_be_in_set(set, import->name))
 		return;
 	while (item < end &&
 	       (!item->is_wanted || *item->name != *import->name || strcmp(item->name, import->name) != 0))
@@ -173,8 +188,8 @@ static bool is_in_set(const char *name, const void *argument)
 {
 	const struct redirect_set *set = argument;
 
-	if (set->may_hold)
-		return set->may_hold(name);
+	if (set->may_hold || !may_be_in_set(set, name))
+		return may_be_in_set(set, name);
 	for (const struct redirect *item = set->items; item < set->items + set->count; item++)
 		if (name[0] == item->name[0] && name[1] == item->name[1] && name[2] == item->name[2] &&
 		    !strcmp(item->name, name))

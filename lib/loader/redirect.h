@@ -35,6 +35,7 @@ struct redirect_set {
 	bool (*spares)(const struct image *image, const struct redirect *item);
 
 	/* redirect.c keeps the rest. */
+	uint64_t letters[2]; /* a bit for each first and each second letter of the names */
 	struct redirect_set *next;
 	struct text_list unseen, unsure, unhooked, late;
 };

@@ -9,7 +9,7 @@ enum { CONTEXT_CHUNK = 64 };
 
 _Static_assert((int)WALK_LABEL_BITS == (int)LABELS_REGION_SHIFT, "a walk leaves out the regions");
 
-_Atomic bool join_is_needed;
+HOT_DATA _Atomic bool join_is_needed;
 
 /* What is to be joined with the outer `depth` frames of a recorder's last walk. */
 struct parts {
@@ -88,9 +88,9 @@ INLINE bool has_nothing_to_join(const struct parts *parts)
 	return !parts->python && !parts->team.context && !labels_region(parts->labels);
 }
 
-INLINE uint64_t joined_hash(const struct parts *parts, const struct path *native)
+INLINE uint64_t joined_hash(const struct parts *parts, uint64_t native_hash)
 {
-	uint64_t hash = tree_hash(native->hash + (parts->python ? parts->python->hash : 0), MARKER_END);
+	uint64_t hash = tree_hash(native_hash + (parts->python ? parts->python->hash : 0), MARKER_END);
 
 	if (parts->team.context)
 		hash = hash_mix(hash + teams_place_key(parts->team) * 2 + parts->is_time);
@@ -100,7 +100,7 @@ INLINE uint64_t joined_hash(const struct parts *parts, const struct path *native
 RARE static struct path *join_anew(const struct parts *parts, const struct path *native)
 {
 	struct walk *walk = parts->walk;
-	const uint64_t hash = joined_hash(parts, native);
+	const uint64_t hash = joined_hash(parts, native->hash);
 	const bool is_broken =
 		tree_node((walk->depth ? walk_path(walk, 0) : native)->node)->site == MARKER_BROKEN;
 	const struct team_cut cut = team_frames_cut(parts->team, walk, parts->depth, parts->is_time);
@@ -127,27 +127,43 @@ INLINE struct parts parts_of(struct recorder *recorder, const struct thread *thr
 			       .is_time = is_time };
 }
 
+bool join_has_regions(struct recorder *recorder)
+{
+	const struct parts parts = parts_of(recorder, recorder->thread, false);
+
+	return !has_nothing_to_join(&parts);
+}
+
 /* The stack cache may have given the path without its frames. */
 RARE static struct path *walk_again_and_join(struct parts *parts, struct position at)
 {
-	struct path *native = walk_frames_from_call(parts->walk, at.pc, at.sp, at.fp);
+	struct walk *walk = parts->walk;
+	struct path *native = walk_keep_from_call(walk, at.pc, at.sp, at.fp) ? walk_kept_path(walk) : NULL;
 
-	parts->depth = parts->walk->depth;
-	return !native ? NULL : tree_find(&parts->walk->tree, joined_hash(parts, native)) ?: join_anew(parts, native);
+	parts->depth = walk->depth;
+	return !native ? NULL : tree_find(&walk->tree, joined_hash(parts, native->hash)) ?: join_anew(parts, native);
 }
 
 struct path *join_from_call(struct recorder *recorder, uintptr_t pc, uintptr_t sp, uintptr_t fp, bool is_time)
 {
-	struct path *path = walk_from_call(&recorder->walk, pc, sp, fp);
+	struct walk *walk = &recorder->walk;
+	const struct position at = { pc, sp, fp };
+	struct path *path = walk_cached(walk, at);
+
+	if (!path && !walk_keep_from_call(walk, pc, sp, fp))
+		return NULL;
+
 	struct parts parts = parts_of(recorder, recorder->thread, is_time);
 	const bool may_be_in_python = load_relaxed(&python.is_on);
 	const uint64_t opened = may_be_in_python ? peek_open() : 0;
 
-	if (may_be_in_python && path && python_stack_read(&recorder->python, (struct address_range){ 0 }))
+	if (may_be_in_python && python_stack_read(&recorder->python, (struct address_range){ 0 }))
 		parts.python = &recorder->python;
-	if (path && !has_nothing_to_join(&parts))
-		path = tree_find(&recorder->walk.tree, joined_hash(&parts, path))
-			       ?: walk_again_and_join(&parts, (struct position){ pc, sp, fp });
+	if (has_nothing_to_join(&parts))
+		path = path ?: walk_kept_path(walk);
+	else
+		path = tree_find(&walk->tree, joined_hash(&parts, walk->hash))
+			       ?: walk_again_and_join(&parts, at);
 	python_stack_done(&recorder->python);
 	peek_close(opened);
 	return path;
@@ -160,7 +176,7 @@ static struct path *join_walked(struct parts *parts, struct path *native, uint32
 
 	parts->depth = hook ?: walk->depth;
 	if (path && !has_nothing_to_join(parts))
-		path = tree_find(&walk->tree, joined_hash(parts, path)) ?: join_anew(parts, path);
+		path = tree_find(&walk->tree, joined_hash(parts, path->hash)) ?: join_anew(parts, path);
 	return hook ? tree_child(&walk->tree, path, MARKER_OVERHEAD) : path;
 }
 

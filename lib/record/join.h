@@ -2,10 +2,10 @@
  * open, the stack that has opened an OpenMP region (teams.h), and Python's frames, each below the native
  * frame that runs it.
  *
- * The walk and its caches know nothing of these, since they change while the native stack stays the same. So
- * their hashes and the native path's together are another key in the tree for the node of the joined stack,
- * and only a combination that is new is joined. The dump thus has plain stacks, which every reader of its
- * format understands, and a known stack costs one more look-up.
+ * The walk and its caches know nothing of these, since they change while the native stack stays the
+ * same. So their hashes and the native path's together are another key in the tree for the node of the joined
+ * stack, and only a combination that is new is joined. The dump thus has plain stacks, which every reader of
+ * its format understands, and a known stack still costs one look-up.
  *
  * The functions use the recorder's walk, and have the rules of walk.h. */
 #ifndef LIB_RECORD_JOIN_H
@@ -18,6 +18,9 @@ struct thread;
 
 /* Set once there may be a marked region or an OpenMP region to join. */
 extern HIDDEN _Atomic bool join_is_needed;
+
+/* Whether the calling thread is in a marked region or works for an OpenMP region. */
+bool join_has_regions(struct recorder *recorder);
 
 /* Stands for walk_from_call(). With `is_time`, the cost is time, which may be a wait in OpenMP's runtime. */
 struct path *join_from_call(struct recorder *recorder, uintptr_t pc, uintptr_t sp, uintptr_t fp,

@@ -9,14 +9,9 @@
 #include "lib/record/threads.h"
 #include "lib/signals/altstack.h"
 
-enum {
-	STORE_DRAIN_NS = 50000,
-	FREEZE_ROUNDS = 1000,
-	HOOK_FRAME_BYTES = 512,
-	STACK_SLACK_BYTES = 2 * SYS_PAGE
-};
+enum { FREEZE_ROUNDS = 1000, HOOK_FRAME_BYTES = 512, STACK_SLACK_BYTES = 2 * SYS_PAGE };
 
-_Atomic unsigned recorder_flags;
+HOT_DATA _Atomic unsigned recorder_flags;
 
 bool recorder_is_in_hook(void)
 {
@@ -120,10 +115,7 @@ bool recorder_freeze(void)
 	recorder_flags |= RECORDER_FROZEN;
 	if (*single_threaded)
 		return true;
-
-	/* A hook has no fence between setting `busy` and reading recorder_flags, so its store may not be
-	 * visible yet. This sleep is longer than any CPU keeps a store in its buffer. */
-	sys_sleep_ns(STORE_DRAIN_NS);
+	sys_sleep_ns(RECORDER_STORE_DRAIN_NS);
 	FOR_EACH_THREAD(thread) {
 		FOR_EACH_PROFILER(profiler) {
 			while (thread != threads_self && threads_recorder(thread, profiler)->busy &&
@@ -140,7 +132,7 @@ void recorder_wait_for_python(void)
 
 	if (*single_threaded)
 		return;
-	sys_sleep_ns(STORE_DRAIN_NS);
+	sys_sleep_ns(RECORDER_STORE_DRAIN_NS);
 	FOR_EACH_THREAD(thread) {
 		FOR_EACH_PROFILER(profiler) {
 			struct python_stack *stack = &threads_recorder(thread, profiler)->python;

@@ -48,12 +48,19 @@ INLINE void recorder_leave(struct recorder *recorder)
 	store_release(&recorder->busy, 0);
 }
 
+/* Whether recorder_walk() would add anything to the native stack. */
+INLINE bool recorder_joins(struct recorder *recorder)
+{
+	return unlikely((int)load_relaxed(&python.is_on) | (int)load_relaxed(&join_is_needed)) &&
+	       (load_relaxed(&python.is_on) || join_has_regions(recorder));
+}
+
 /* Returns the path of the calling thread's stack from a hook's caller on, with all that join.h adds. */
 INLINE struct path *recorder_walk(struct recorder *recorder, struct position caller)
 {
 	if (unlikely((int)load_relaxed(&python.is_on) | (int)load_relaxed(&join_is_needed)))
 		return join_from_call(recorder, caller.pc, caller.sp, caller.fp, false);
-	return walk_from_call(&recorder->walk, caller.pc, caller.sp, caller.fp);
+	return walk_from_call(&recorder->walk, caller);
 }
 
 /* Returns the id of the record of `path`, and makes the record if need be. Returns 0 if `path` is null or
@@ -96,6 +103,11 @@ void recorder_reset(void);
  * recorder_freeze() returns false if it has given up waiting. */
 bool recorder_freeze(void);
 void recorder_thaw(void);
+
+/* A hook has no fence between setting `busy` and its next load. So whoever has stored a flag for the hooks
+ * must wait this long before it can trust `busy`, which is longer than any CPU keeps a store in its buffer.
+ */
+enum { RECORDER_STORE_DRAIN_NS = 50000 };
 
 /* Follows python_hold(), and waits for the threads that are reading Python's frames, for a second at most. */
 void recorder_wait_for_python(void);

@@ -7,7 +7,9 @@
 
 #include <string.h>
 
-enum { RESTATED_BYTES = 128 << 10 };
+enum { RESTATED_BYTES = 128 << 10, KNOWN_RULES = 256 };
+
+enum { OWN_HEAD_BYTES = 25 }; /* in the entry that restate() makes for an address, before the instructions */
 
 /* The halves of a pointer's encoding. */
 enum { FORM_BITS = 0x0f, FORM_IS_SIGNED = 0x08, FROM_BITS = 0x70, FROM_ITSELF = 0x10, FROM_TEXT = 0x20 };
@@ -25,6 +27,8 @@ enum {
 	ADVANCE_4,
 	UNDEFINED = 7,
 	IN_REGISTER = 9,
+	REMEMBER_STATE,
+	RESTORE_STATE,
 	NEGATE_RA_STATE = 0x2d,
 	ARGUMENTS_SIZE,
 };
@@ -32,10 +36,10 @@ enum {
 /* The operands of the instructions that are passed on. `r` is the register whose rule is set, `u` any other
  * LEB128 number, and `b` a block that follows its length. */
 static const char *const operands[0x30] = {
-	[0x05] = "ru", [0x06] = "r",  [UNDEFINED] = "r", [0x08] = "r",  [IN_REGISTER] = "ru",
-	[0x0a] = "",   [0x0b] = "",   [0x0c] = "uu",     [0x0d] = "u",  [0x0e] = "u",
-	[0x0f] = "b",  [0x10] = "rb", [0x11] = "ru",     [0x12] = "uu", [0x13] = "u",
-	[0x14] = "ru", [0x15] = "ru", [0x16] = "rb",     [0x2f] = "ru",
+	[0x05] = "ru",         [0x06] = "r",         [UNDEFINED] = "r", [0x08] = "r",  [IN_REGISTER] = "ru",
+	[REMEMBER_STATE] = "", [RESTORE_STATE] = "", [0x0c] = "uu",     [0x0d] = "u",  [0x0e] = "u",
+	[0x0f] = "b",          [0x10] = "rb",        [0x11] = "ru",     [0x12] = "uu", [0x13] = "u",
+	[0x14] = "ru",         [0x15] = "ru",        [0x16] = "rb",     [0x2f] = "ru",
 };
 
 /* A read beyond `end` gives 0 and sets `has_failed`. */
@@ -210,7 +214,8 @@ bool cfi_search(const struct cfi_section *section, const uint8_t *first, uintptr
 }
 
 struct writer {
-	uint8_t *at, *end; /* `at` is null once something has not fitted */
+	uint8_t *at, *end;   /* `at` is null once something has not fitted */
+	bool has_expression; /* only an expression can depend on the address */
 };
 
 static void put(struct writer *writer, const void *bytes, size_t size)
@@ -264,15 +269,19 @@ static void restate_instruction(const struct cfi_entry *entry, struct reader *re
 		return;
 	}
 	put(writer, start, (size_t)(reader->at - start));
+	writer->has_expression |= strchr(kinds, 'b') != NULL;
 	if (ARCH_SIGNS_RETURNS && writer->at && strchr(kinds, 'b'))
 		fill_in_vector_length(writer->at - (reader->at - start), writer->at);
 }
 
-/* Copies the instructions that are in force at `address`, without those that only advance the place.
- * libunwind could not strip a signed return address, so it is not told of that either. */
+/* Copies the instructions that are in force at `address`, without those that only advance the place, or that
+ * an earlier epilogue has undone. libunwind could not strip a signed return address, so it is not told of
+ * that either. */
 static void restate_instructions(const struct cfi_entry *entry, struct reader reader, uintptr_t address,
 				 struct writer *writer)
 {
+	uint8_t *remembered = NULL;
+
 	for (uintptr_t place = entry->start;
 	     place <= address && reader.at < reader.end && !reader.has_failed;) {
 		unsigned code = (unsigned)take_number(&reader, 1);
@@ -285,8 +294,12 @@ static void restate_instructions(const struct cfi_entry *entry, struct reader re
 			place = take_pointer(&reader, entry);
 		else if (code == ARGUMENTS_SIZE)
 			take_leb(&reader, false);
+		else if (code == RESTORE_STATE && remembered && writer->at)
+			writer->at = remembered;
 		else if (code != NOP && !(code == NEGATE_RA_STATE && ARCH_SIGNS_RETURNS))
 			restate_instruction(entry, &reader, writer);
+		if (code == REMEMBER_STATE || code == RESTORE_STATE)
+			remembered = code == REMEMBER_STATE && writer->at ? writer->at - 1 : NULL;
 	}
 	if (reader.has_failed)
 		writer->at = NULL;
@@ -319,7 +332,8 @@ static const uint8_t *restate(const struct cfi_entry *entry, uintptr_t address, 
 	uint8_t *own = writer->at;
 
 	put(writer, (uint32_t[]){ 0, own ? (uint32_t)(own - common) + 4 : 0 }, 8);
-	put(writer, (uint64_t[]){ address - 1, 3, 0 }, 17); /* the range, and no augmentation data */
+	put(writer, (uint64_t[]){ address - 1, 3, 0 },
+	    OWN_HEAD_BYTES - 8); /* the range, and no augmentation data */
 	restate_instructions(entry, (struct reader){ entry->own, entry->own_end, false }, address, writer);
 	end_entry(own, writer);
 	return writer->at ? own : NULL;
@@ -334,13 +348,36 @@ struct query {
 static void query_rule(void *argument)
 {
 	static _Alignas(8) uint8_t buffer[RESTATED_BYTES];
+	static struct known_rule {
+		uint64_t hash;
+		struct rule rule;
+	} known_rules[KNOWN_RULES];
 	struct query *query = argument;
-	struct writer writer = { buffer + PRIVATE_TABLE_BYTES, buffer + sizeof(buffer) - sizeof(uint64_t) };
+	uint8_t *const start = buffer + PRIVATE_TABLE_BYTES;
+	struct writer writer = { start, buffer + sizeof(buffer) - sizeof(uint64_t), false };
 	const uint8_t *own = restate(query->entry, query->address, &writer);
 
-	if (own)
-		private_api->find_rule(buffer, (size_t)(own - buffer), (size_t)(writer.at - buffer),
-				       query->address, &query->rule);
+	if (!own)
+		return;
+
+	/* Most functions begin in one of a few ways, and libunwind takes microseconds for each. */
+	const uint64_t hash = hash_mix(hash_bytes(start, (size_t)(own - start))) +
+			      hash_bytes(own + OWN_HEAD_BYTES, (size_t)(writer.at - own - OWN_HEAD_BYTES));
+	struct known_rule *known = &known_rules[hash % KNOWN_RULES];
+
+	if (known->hash == hash) {
+		query->rule = known->rule;
+		return;
+	}
+	private_api->find_rule(buffer, (size_t)(own - buffer), (size_t)(writer.at - buffer), query->address,
+			       &query->rule);
+	if (!writer.has_expression && query->rule.kind == RULE_FRAME) {
+		known->hash = 0; /* another thread may fork meanwhile */
+		atomic_thread_fence(memory_order_release);
+		known->rule = query->rule;
+		atomic_thread_fence(memory_order_release);
+		known->hash = hash;
+	}
 }
 
 struct rule cfi_rule(const struct cfi_entry *entry, uintptr_t address)

@@ -25,8 +25,8 @@ enum {
 
 static _Alignas(64) struct site_slot first_cache[(1 << FIRST_CACHE_BITS) + SPILL_SLOTS];
 
-_Atomic uintptr_t sites_cache;
-_Atomic uint32_t sites_generation;
+HOT_DATA _Atomic uintptr_t sites_cache;
+HOT_DATA _Atomic uint32_t sites_generation;
 
 static struct lock sites_lock;
 static struct intern_table sites, rules;

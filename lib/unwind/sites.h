@@ -68,12 +68,18 @@ INLINE struct site_slot *sites_slot(uintptr_t cache, uintptr_t pc)
 	return slot;
 }
 
-/* The entry of `pc`, which is as in struct position, or 0 if the site cache does not have it. */
-INLINE site_entry sites_cached(uintptr_t pc)
+/* The entry of `pc`, which is as in struct position, or 0 if the site cache does not have it. `cache` is a
+ * value of sites_cache. */
+INLINE site_entry sites_cached_in(uintptr_t cache, uintptr_t pc)
 {
-	struct site_slot *slot = sites_slot(load_acquire(&sites_cache), pc);
+	struct site_slot *slot = sites_slot(cache, pc);
 
 	return likely(slot) ? load_acquire(&slot->entry) : 0;
+}
+
+INLINE site_entry sites_cached(uintptr_t pc)
+{
+	return sites_cached_in(load_acquire(&sites_cache), pc);
 }
 
 INLINE uint32_t site_id(site_entry entry)

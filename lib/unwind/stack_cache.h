@@ -2,96 +2,100 @@
  *
  * The kept frames of walk.h help only with what a stack shares with the one just before it. This cache holds
  * whole stacks. An entry has the stack's path, the position from which it was walked, and all its checks. If
- * a later call starts from the same position and every check passes, it has the same stack. In real programs
- * that is true of half to four fifths of all allocations.
+ * a later call starts from the same position and every check passes, it has the same stack.
  *
- * The table is direct-mapped, by a hash of sp and the two innermost code addresses. A stack is stored when it
- * is walked for the second time. Only walk_from_call() uses the cache, and walk.h's rules on threads and
- * signals apply. */
+ * Programs run in loops, so the stack before tells more about a stack than its own innermost frames do. The
+ * key is therefore a hash of the position and of the last result. A program with few repeats would only pay
+ * for the look-ups, so the cache rests while it misses too often. Only walk_from_call() uses it, and walk.h's
+ * rules on threads and signals apply. */
 #ifndef LIB_UNWIND_STACK_CACHE_H
 #define LIB_UNWIND_STACK_CACHE_H
 
-#include "lib/unwind/walk.h"
+#include "lib/base/arch.h"
+#include "lib/unwind/tree.h"
 
-enum { STACK_CACHE_BITS = 10, STACK_CACHE_WORDS = 16384, STACK_CACHE_CONFIDENCE = 3, STACK_CACHE_GROUP = 4 };
+enum { STACK_CACHE_SET_BITS = 9, STACK_CACHE_WAYS = 2, STACK_CACHE_GROUPS = 3072, STACK_CACHE_GROUP = 4 };
 
-/* A hit sets `confidence` to STACK_CACHE_CONFIDENCE. Each other stack that maps to the entry lowers it, and
- * takes the entry over once it is down to 1. */
 struct stack_cache_entry {
-	uint64_t key;
+	_Alignas(64) uint64_t key;
+	struct position at; /* its fp is 0 if the stack does not depend on that */
 	struct path path;
-	uint16_t first, end; /* in `words`: sp, pc, fp or 0, then the packed checks */
-	uint16_t confidence; /* 0: the stack has been seen once, and has no words yet */
+	uint32_t first, end; /* in `groups` */
+	uint32_t used_at;    /* the cache's `hits` at its last one */
 };
 
-/* Starts as zeros. A packed check has the low 48 bits of the expected value in its high bits, and in its low
- * 16 bits the slot's distance from sp, in words. An entry's checks are padded to whole groups of
- * STACK_CACHE_GROUP, which are compared with one branch. */
+/* Checks that are compared with one branch. The offsets count from sp. */
+struct check_group {
+	uint32_t offsets[STACK_CACHE_GROUP];
+	uintptr_t values[STACK_CACHE_GROUP];
+};
+
+/* Starts as zeros. */
 struct stack_cache {
-	struct stack_cache_entry entries[1 << STACK_CACHE_BITS];
-	uint64_t words[STACK_CACHE_WORDS];
 	uint64_t salt; /* part of every key, so that changing it empties the cache */
-	uint32_t used; /* words */
+	uint32_t hits, misses, hits_at_last_miss;
+	uint32_t debt; /* rises with each miss, and falls with each hit */
+	uint32_t used; /* groups */
+	struct stack_cache_entry sets[1 << STACK_CACHE_SET_BITS][STACK_CACHE_WAYS];
+	struct check_group groups[STACK_CACHE_GROUPS];
 };
 
-INLINE uint64_t stack_cache_key(const struct stack_cache *cache, struct position at, uintptr_t callers_pc)
+INLINE uint64_t stack_cache_key(const struct stack_cache *cache, struct position at, uint64_t last_hash)
 {
-	uint64_t key = (at.pc + (at.sp << 24) + cache->salt) * GOLDEN_RATIO;
-
-	return (key ^ key >> 32 ^ callers_pc) * GOLDEN_RATIO;
+	return (at.pc + (at.sp << 24) + cache->salt + last_hash) * GOLDEN_RATIO;
 }
 
-INLINE struct stack_cache_entry *stack_cache_entry(struct stack_cache *cache, uint64_t key)
+INLINE struct stack_cache_entry *stack_cache_set(struct stack_cache *cache, uint64_t key)
 {
-	return &cache->entries[key >> (64 - STACK_CACHE_BITS)];
+	return cache->sets[key >> (64 - STACK_CACHE_SET_BITS)];
 }
 
-/* The check passes if the result is zero above its low 16 bits. */
-INLINE uint64_t stack_cache_difference(const uintptr_t *stack, uint64_t packed_check)
+INLINE uintptr_t stack_cache_difference(const struct check_group *group, unsigned i, uintptr_t sp)
 {
-	return stack[(uint16_t)packed_check] << 16 ^ packed_check;
+	return *(const uintptr_t *)(sp + group->offsets[i]) ^ group->values[i];
 }
 
 /* Whether `cached` is the calling thread's stack from `at` outwards. */
-INLINE bool stack_cache_matches(const struct stack_cache *cache, struct stack_cache_entry *cached,
+INLINE bool stack_cache_matches(const struct stack_cache *cache, const struct stack_cache_entry *cached,
 				uint64_t key, struct position at)
 {
-	const uint64_t *word = &cache->words[cached->first], *end = &cache->words[cached->end];
-	const uintptr_t *stack = (const uintptr_t *)at.sp;
-
-	if (cached->key != key || !cached->confidence || word[0] != at.sp || word[1] != at.pc ||
-	    (word[2] && word[2] != at.fp))
+	if (cached->key != key || cached->at.sp != at.sp || cached->at.pc != at.pc ||
+	    (cached->at.fp && cached->at.fp != at.fp))
 		return false;
-	for (word += 3; word < end; word += STACK_CACHE_GROUP)
-		if ((stack_cache_difference(stack, word[0]) | stack_cache_difference(stack, word[1]) |
-		     stack_cache_difference(stack, word[2]) | stack_cache_difference(stack, word[3])) >>
-		    16)
+	for (const struct check_group *group = &cache->groups[cached->first],
+				      *end = &cache->groups[cached->end];
+	     group < end; group++)
+		if (stack_cache_difference(group, 0, at.sp) | stack_cache_difference(group, 1, at.sp) |
+		    stack_cache_difference(group, 2, at.sp) | stack_cache_difference(group, 3, at.sp))
 			return false;
-	cached->confidence = STACK_CACHE_CONFIDENCE;
 	return true;
 }
 
-/* Call after a miss, with the result of the walk. Returns whether that stack has been seen twice and should
- * be stored. */
-INLINE bool stack_cache_note(struct stack_cache_entry *cached, uint64_t key, const struct path *path)
+/* Returns the path of the calling thread's stack from `at` outwards, or NULL if the cache lacks it. */
+INLINE struct path *stack_cache_find(struct stack_cache *cache, uint64_t key, struct position at)
 {
-	if (cached->key == key && cached->path.hash == path->hash)
-		return true;
-	if (cached->confidence > 1) {
-		cached->confidence--;
-	} else {
-		cached->key = key;
-		cached->path.hash = path->hash;
-		cached->confidence = 0;
+	struct stack_cache_entry *cached = stack_cache_set(cache, key);
+
+	for (const struct stack_cache_entry *end = cached + STACK_CACHE_WAYS; cached < end; cached++) {
+		if (stack_cache_matches(cache, cached, key, at)) {
+			cached->used_at = ++cache->hits;
+			return &cached->path;
+		}
 	}
-	return false;
+	return NULL;
 }
 
-/* Fills `cached`. `at.fp` is 0 if the stack does not depend on fp. Nothing is stored if there are too many
- * checks, or if one lies outside the range from `at.sp` to `limit` or cannot be packed. When `words` is full,
- * the whole cache is emptied. */
-void stack_cache_store(struct stack_cache *cache, struct stack_cache_entry *cached, const struct path *path,
-		       struct position at, uintptr_t limit, const struct check *checks, size_t count);
+enum stack_cache_advice { STACK_CACHE_GO_ON, STACK_CACHE_STORE, STACK_CACHE_REST };
+
+/* Call after a miss. Few are stored, so that a stack which never comes back costs little. */
+enum stack_cache_advice stack_cache_note_miss(struct stack_cache *cache);
+
+/* `at.fp` is 0 if the stack does not depend on fp. Nothing is stored if there are too many checks, or if one
+ * lies outside the range from `at.sp` to `limit`. When `groups` is full, the whole cache
+ * is emptied. */
+struct check;
+void stack_cache_store(struct stack_cache *cache, uint64_t key, const struct path *path, struct position at,
+		       uintptr_t limit, const struct check *checks, size_t count);
 
 void stack_cache_forget(struct stack_cache *cache);
 

@@ -22,6 +22,27 @@ static struct path *insert_path(struct tree *tree, struct path path)
 	return &tree->paths[i];
 }
 
+static void overwrite_path(struct path *place, struct path path)
+{
+	place->hash = 0;
+	atomic_signal_fence(memory_order_release);
+	place->record = path.record;
+	place->node = path.node;
+	atomic_signal_fence(memory_order_release);
+	place->hash = path.hash;
+}
+
+/* A longjmp() out of here loses the entry of `path`, whose stack then gets a second node. */
+struct path *tree_bring_home(struct tree *tree, struct path *path)
+{
+	const struct path moved = *path;
+	struct path *home = tree_home(tree, moved.hash);
+
+	overwrite_path(path, *home);
+	overwrite_path(home, moved);
+	return home;
+}
+
 static bool grow(struct tree *tree)
 {
 	struct path *old = tree->paths;
@@ -48,6 +69,37 @@ static bool make_room(struct tree *tree)
 	return (tree->paths && tree->used < tree->mask / 4 * 3) || grow(tree);
 }
 
+/* Returns 0 when there is no memory. A first child stays the first. */
+static uint32_t add_node(struct tree *tree, uint32_t parent, uint32_t site)
+{
+	const uint32_t id = pool_take(&tree_nodes, &tree->run, sizeof(struct node));
+
+	if (!id)
+		return 0;
+
+	struct node *node = tree_node(id);
+
+	node->site = site;
+	if (unlikely(tree->is_upward)) {
+		node->parent = parent;
+		node->depth = parent ? tree_node(parent)->depth + 1 : 0;
+		return id;
+	}
+
+	_Atomic uint32_t *link = parent ? &tree_node(parent)->first_child : &tree->first_root;
+
+	if (parent && load_relaxed(link))
+		link = &tree_node(load_relaxed(link))->next_sibling;
+	store_relaxed(&node->next_sibling, load_relaxed(link));
+	store_release(link, id);
+	return id;
+}
+
+static uint32_t first_child_of(const struct tree *tree, uint32_t parent)
+{
+	return parent && !tree->is_upward ? load_relaxed(&tree_node(parent)->first_child) : 0;
+}
+
 static struct path *find_or_add(struct tree *tree, uint32_t parent, uint32_t site, uint64_t hash)
 {
 	struct path *path = tree->paths ? tree_find(tree, hash) : NULL;
@@ -57,24 +109,28 @@ static struct path *find_or_add(struct tree *tree, uint32_t parent, uint32_t sit
 	if (!make_room(tree))
 		return NULL;
 
-	uint32_t id = pool_take(&tree_nodes, &tree->run, sizeof(struct node));
+	const uint32_t first = first_child_of(tree, parent);
+	const uint32_t id = first && tree_node(first)->site == site ? first : add_node(tree, parent, site);
 
 	if (!id)
 		return NULL;
-
-	_Atomic uint32_t *siblings = parent ? &tree_node(parent)->first_child : &tree->first_root;
-	struct node *node = tree_node(id);
-
-	node->site = site;
-	if (unlikely(tree->is_upward)) {
-		node->parent = parent;
-		node->depth = parent ? tree_node(parent)->depth + 1 : 0;
-	} else {
-		node->next_sibling = load_relaxed(siblings);
-		store_release(siblings, id);
-	}
 	tree->used++;
 	return insert_path(tree, (struct path){ .hash = hash, .node = id });
+}
+
+bool tree_pass_through(struct tree *tree, struct path *path, uint32_t site)
+{
+	const uint32_t first = first_child_of(tree, path->node);
+	const uint64_t hash = tree_hash(path->hash, site);
+
+	if (tree->is_upward || (first && tree_node(first)->site != site)) {
+		const struct path *child = find_or_add(tree, path->node, site, hash);
+
+		*path = child ? *child : (struct path){ 0 };
+	} else {
+		*path = (struct path){ .hash = hash, .node = first ?: add_node(tree, path->node, site) };
+	}
+	return path->node;
 }
 
 struct path *tree_root(struct tree *tree, uint32_t labels)
@@ -114,7 +170,7 @@ const struct node *tree_cursor_next(struct tree_cursor *cursor)
 		if (next)
 			depth++;
 		else
-			while (!(next = tree_node(path[depth])->next_sibling) && depth)
+			while (!(next = load_acquire(&tree_node(path[depth])->next_sibling)) && depth)
 				depth--;
 	}
 	cursor->begun = true;

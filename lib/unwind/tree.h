@@ -5,7 +5,8 @@
  *
  * The writer finds a node in a hash table, by a 64-bit hash of all the sites from the root down to it. So a
  * stack that is known costs one look-up, and not one per frame. The hashes are trusted: with a million paths,
- * two collide in one run out of thirty million. */
+ * two collide in one run out of thirty million. Most nodes are only ever passed through and have no sibling,
+ * so the table may lack a node that is its parent's first child. */
 #ifndef LIB_UNWIND_TREE_H
 #define LIB_UNWIND_TREE_H
 
@@ -19,7 +20,7 @@ struct node {
 		uint32_t depth; /* 0 for a root */
 	};
 	union {
-		uint32_t next_sibling;
+		_Atomic uint32_t next_sibling;
 		uint32_t parent;
 	};
 	_Atomic uint32_t record; /* an id in the profiler's pool; 0 for a node without values */
@@ -54,6 +55,21 @@ INLINE uint64_t tree_hash(uint64_t parent, uint32_t site)
 	return ((parent ^ parent >> 32) + site) * GOLDEN_RATIO;
 }
 
+/* The entry at which the search for `hash` begins. */
+INLINE struct path *tree_home(const struct tree *tree, uint64_t hash)
+{
+	return &tree->paths[hash >> tree->shift];
+}
+
+INLINE void tree_prefetch(const struct tree *tree, uint64_t hash)
+{
+	__builtin_prefetch(tree_home(tree, hash));
+}
+
+/* Swaps an entry with the one in its home, so that the next search is quick, and returns its new place. It
+ * must not be that of a root. */
+struct path *tree_bring_home(struct tree *tree, struct path *path);
+
 /* Returns the path with this hash, or NULL. The tree must have a root already. */
 INLINE struct path *tree_find(const struct tree *tree, uint64_t hash)
 {
@@ -71,6 +87,10 @@ INLINE struct path *tree_find(const struct tree *tree, uint64_t hash)
  * `parent` is null, so that calls can be chained. */
 struct path *tree_root(struct tree *tree, uint32_t labels);
 struct path *tree_child(struct tree *tree, const struct path *parent, uint32_t site);
+
+/* Moves `*path`, which is a copy, to its child, and adds the node if it is new. tree_find() need not know the
+ * child afterwards, so the last step to a node is for tree_child(). Returns false when there is no memory. */
+bool tree_pass_through(struct tree *tree, struct path *path, uint32_t site);
 
 /* Makes `hash`, which is new, another key for the node of `path`, and returns its entry. Returns NULL if
  * `path` is null or there is no memory. The node's record is then missing from the entries that did not make

@@ -4,13 +4,15 @@
 
 #include "lib/base/arena.h"
 #include "lib/base/pages.h"
-#include "lib/unwind/stack_cache.h"
 #include "lib/unwind/step.h"
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 64, MAX_CAPACITY = 1 << 20, NEEDS_FP = 1U << ARCH_FP, CALLS_BEFORE_CACHE = 1000 };
+enum { FIRST_CAPACITY = 64, MAX_CAPACITY = 1 << 20, NEEDS_FP = 1U << ARCH_FP };
+enum { CALLS_BEFORE_CACHE = 1000, CALLS_OF_REST = 100000 }; /* most threads never need a cache */
 enum { SKIPPING_DEPTH = 2 * WALK_WHOLE_FRAMES + WALK_INNER_FRAMES };
+
+_Static_assert((int)TRAIL_FRAMES <= (int)WALK_WHOLE_FRAMES, "no stack in a trail has a gap");
 
 /* A frame of the last stack. frames[0] is a sentinel above every stack, whose hash is that of the tree's
  * root, or of MARKER_BROKEN below the root. */
@@ -20,7 +22,8 @@ struct kept_frame {
 	uint64_t hash;   /* of the path to here, which may have no node yet */
 	uint32_t checks; /* the first so many checks confirm all steps from here outwards */
 	uint32_t depth;
-	uint32_t needs; /* a mask of the registers, besides sp, on which those steps depend */
+	uint32_t needs;    /* a mask of the registers, besides sp, on which those steps depend */
+	uint32_t in_trail; /* its index there */
 };
 
 static size_t arrays_bytes(size_t capacity)
@@ -89,21 +92,25 @@ RARE static bool start_over(struct walk *walk)
 
 	if (!walk->capacity && !grow(walk))
 		return false;
-	walk->depth = 0;
+	walk->depth = walk->in_trail = 0;
 	walk->frames[0] = (struct kept_frame){ .at.sp = UINTPTR_MAX };
 	walk->checks[0] = (struct check){ .depth = 1 };
 	walk->kept_labels = root_labels(walk);
 	walk->kept_generation = generation;
-	if (walk->cache)
-		stack_cache_forget(walk->cache);
+	if (walk->resting_cache)
+		stack_cache_forget(walk->resting_cache);
 	return true;
 }
 
-INLINE bool is_ready(struct walk *walk)
+INLINE bool is_current(const struct walk *walk)
 {
-	return likely(walk->kept_labels == root_labels(walk) &&
-		      walk->kept_generation == load_relaxed(&sites_generation)) ||
-	       start_over(walk);
+	return walk->kept_labels == root_labels(walk) &&
+	       walk->kept_generation == load_relaxed(&sites_generation);
+}
+
+static bool is_ready(struct walk *walk)
+{
+	return is_current(walk) || start_over(walk);
 }
 
 /* Whether a check's slot lies in the readable `span` from `sp` upwards, and still has its value. */
@@ -142,25 +149,32 @@ RARE static uint32_t pass_deep_checks(const struct walk *walk, uintptr_t sp, uin
 		       : 0;
 }
 
-/* Runs the checks, outermost first, until one fails or its slot lies outside the readable range from `sp` to
- * `limit`. Returns the innermost kept frame from which all steps outwards are unchanged. */
-INLINE struct kept_frame *confirm_kept_frames(const struct walk *walk, uintptr_t sp, uintptr_t limit)
+/* Runs the checks from `check` inwards until one fails. Returns the innermost kept frame from which all steps
+ * outwards are unchanged. */
+INLINE struct kept_frame *confirm_from(const struct walk *walk, const struct check *check, uintptr_t sp,
+				       uintptr_t span)
 {
-	const struct check *check = walk->checks;
-	uintptr_t span = limit - sp < sizeof(sp) ? 0 : limit - sp - (sizeof(sp) - 1);
-
-	if (unlikely(walk->depth > SKIPPING_DEPTH))
-		check += pass_deep_checks(walk, sp, span);
+#pragma GCC unroll 4
 	while (passes(check, sp, span))
 		check++;
 	return &walk->frames[check->depth - 1];
+}
+
+/* The same for all checks. The stack is readable from `sp` to `limit`. */
+static struct kept_frame *confirm_kept_frames(const struct walk *walk, uintptr_t sp, uintptr_t limit)
+{
+	uintptr_t span = limit - sp < sizeof(sp) ? 0 : limit - sp - (sizeof(sp) - 1);
+
+	return confirm_from(
+		walk, walk->checks + (walk->depth > SKIPPING_DEPTH ? pass_deep_checks(walk, sp, span) : 0),
+		sp, span);
 }
 
 /* Whether a walk that has got to `at` would go on as it did from `kept`. The walk carries only sp and fp, so
  * a kept frame that needs any other register never matches. */
 INLINE bool is_same_frame(const struct kept_frame *kept, struct position at)
 {
-	return kept->at.sp == at.sp && kept->at.pc == at.pc &&
+	return !((kept->at.sp ^ at.sp) | (kept->at.pc ^ at.pc)) &&
 	       (!kept->needs || (kept->needs == NEEDS_FP && kept->at.fp == at.fp));
 }
 
@@ -190,12 +204,13 @@ INLINE uint32_t keep_step(struct stepper *stepper, size_t index, struct kept_fra
 	const struct kept_frame *caller = frame - 1;
 	uint32_t quick = (uint32_t)frame->entry, wanted = caller->needs;
 
-	if (unlikely(!(quick & QUICK) || (wanted & ~(uint32_t)NEEDS_FP)))
+	if (stepper && (!(quick & QUICK) || (wanted & ~(uint32_t)NEEDS_FP)))
 		return keep_general_step(stepper, index, frame, checks);
 
 	const uintptr_t *slot = (const uintptr_t *)(caller->at.sp - quick_return_bytes(quick));
 
-	checks[0] = (struct check){ slot, ARCH_SIGNS_RETURNS && !stepper->copy ? *slot : caller->at.pc,
+	checks[0] = (struct check){ slot,
+				    ARCH_SIGNS_RETURNS && !(stepper && stepper->copy) ? *slot : caller->at.pc,
 				    frame->depth };
 	frame->needs = quick & QUICK_FROM_FP ? NEEDS_FP : 0;
 	if (!wanted)
@@ -215,12 +230,20 @@ INLINE uint64_t extend_hash(uint64_t hash, site_entry entry)
 	return unlikely(entry & QUICK_OWN) ? hash : tree_hash(hash, site_id(entry));
 }
 
-static struct path *descend(struct walk *walk, struct path *path, uint32_t first, uint32_t last)
+static struct path *descend(struct walk *walk, struct path *from, uint32_t first, uint32_t last)
 {
-	for (uint32_t i = first; i <= last; i++)
-		if (!(walk->frames[i].entry & QUICK_OWN))
-			path = tree_child(&walk->tree, path, site_id(walk->frames[i].entry));
-	return path;
+	while (last >= first && (walk->frames[last].entry & QUICK_OWN))
+		last--;
+	if (!from || last < first)
+		return from;
+
+	struct path path = *from;
+
+	for (uint32_t i = first; i < last; i++)
+		if (!(walk->frames[i].entry & QUICK_OWN) &&
+		    !tree_pass_through(&walk->tree, &path, site_id(walk->frames[i].entry)))
+			return NULL;
+	return tree_child(&walk->tree, &path, site_id(walk->frames[last].entry));
 }
 
 /* Adds the nodes that the path lacks. The node of frames[0] must exist. */
@@ -234,7 +257,7 @@ struct path *walk_path(struct walk *walk, uint32_t depth)
 	return descend(walk, path, known + 1, depth);
 }
 
-static NOINLINE struct path *path_to_leaf(struct walk *walk)
+static struct path *path_to_leaf(struct walk *walk)
 {
 	if (walk->depth <= WALK_WHOLE_FRAMES)
 		return walk_path(walk, walk->depth);
@@ -249,34 +272,41 @@ RARE static struct path *fail(struct walk *walk)
 }
 
 /* Keeps the first `count` fresh frames as the callees of the kept `frame`, in place of the ones that it had.
- * Returns the path of the whole stack. */
-INLINE struct path *keep_frames(struct stepper *stepper, struct kept_frame *frame, size_t count)
+ * There must be room for them. Without a stepper they must all have quick rules. */
+INLINE void keep_frames(struct stepper *stepper, struct walk *walk, struct kept_frame *frame, size_t count)
 {
-	struct walk *walk = stepper->walk;
 	uint32_t depth = frame->depth, checks = frame->checks;
 	uint64_t hash = frame->hash;
+	struct check *const all_checks = walk->checks;
 
-	while (unlikely(depth + count + 2 > walk->capacity)) {
-		if (!grow(walk))
-			return fail(walk);
-		frame = &walk->frames[depth];
-	}
+	walk->in_trail = (uint32_t)smaller(walk->in_trail, depth + 1);
 	for (const struct fresh_frame *fresh = walk->fresh + count; count--;) {
 		frame++;
 		fresh--;
-		frame->at = fresh->at;
+		frame->at.pc = fresh->at.pc;
+		frame->at.sp = fresh->at.sp;
+		frame->at.fp = fresh->at.fp;
 		frame->entry = fresh->entry;
 		frame->hash = hash = extend_hash(hash, fresh->entry);
 		frame->depth = ++depth;
-		frame->checks = checks += keep_step(stepper, count, frame, &walk->checks[checks]);
+		frame->checks = checks += keep_step(stepper, count, frame, &all_checks[checks]);
 	}
-	walk->checks[checks].slot = NULL;
-	walk->checks[checks].depth = depth + 1;
+	all_checks[checks].slot = NULL;
+	all_checks[checks].depth = depth + 1;
 	walk->depth = depth;
+	walk->hash = hash;
+}
 
-	struct path *path = tree_find(&walk->tree, hash);
+/* Makes room for keep_frames(), calls it, and returns the path of the whole stack. */
+static struct path *keep_and_find(struct stepper *stepper, uint32_t depth, size_t count)
+{
+	struct walk *walk = stepper->walk;
 
-	return likely(path) ? path : path_to_leaf(walk);
+	while (depth + count + 2 > walk->capacity)
+		if (!grow(walk))
+			return fail(walk);
+	keep_frames(stepper, walk, &walk->frames[depth], count);
+	return path_to_leaf(walk);
 }
 
 /* Keeps a stack that shares no frame with the last one. `end` says why the walk stopped. If the outermost
@@ -295,19 +325,38 @@ RARE static struct path *keep_whole(struct stepper *stepper, size_t count, enum 
 	const struct fresh_frame *outermost = &walk->fresh[--count];
 
 	walk->depth = 1;
+	walk->in_trail = 0;
 	walk->checks[0] = (struct check){ .depth = 1 };
 	walk->frames[0].hash = top->hash;
 	walk->frames[1] = (struct kept_frame){ outermost->at, outermost->entry,
 					       extend_hash(top->hash, outermost->entry),
 					       .checks = end != STEP_ENTRY, .depth = 1 };
-	return keep_frames(stepper, &walk->frames[1], count);
+	return keep_and_find(stepper, 1, count);
+}
+
+/* Moves `at` to its caller. Returns false, and leaves it, if there is no quick rule or if the frame does not
+ * lie below `limit`. */
+INLINE bool step_quickly(uint32_t quick, struct position *at, uintptr_t limit)
+{
+	const uintptr_t cfa = quick_cfa(quick, *at);
+
+	if (unlikely(!(quick & QUICK) || cfa < at->sp + quick_slot_bytes(quick) || cfa > limit))
+		return false;
+
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is above sp
+	const uintptr_t lowest = *(const uintptr_t *)(cfa - quick_slot_bytes(quick));
+
+	at->pc = arch_plain_address(*(const uintptr_t *)(cfa - quick_return_bytes(quick)));
+	at->fp ^= (at->fp ^ lowest) & -(uintptr_t) !!(quick & QUICK_SAVES_FP); /* no branch to mispredict */
+	at->sp = cfa;
+	return true;
 }
 
 static struct path *unwind_from_here(struct walk *walk);
 
 /* Steps outwards from `at` until it arrives at a kept frame that the checks have confirmed, or at the end of
  * the stack. */
-INLINE struct path *unwind(struct stepper *stepper, struct position at)
+static struct path *unwind(struct stepper *stepper, struct position at)
 {
 	struct walk *walk = stepper->walk;
 	uintptr_t limit = stack_limit(walk->stack, at.sp);
@@ -318,7 +367,7 @@ INLINE struct path *unwind(struct stepper *stepper, struct position at)
 		while (kept->at.sp < at.sp)
 			kept--;
 		if (is_same_frame(kept, at))
-			return keep_frames(stepper, kept, count);
+			return keep_and_find(stepper, kept->depth, count);
 		if (unlikely(count + 3 >= walk->capacity)) {
 			ptrdiff_t index = kept - walk->frames;
 
@@ -327,21 +376,9 @@ INLINE struct path *unwind(struct stepper *stepper, struct position at)
 			kept = &walk->frames[index];
 		}
 
-		site_entry entry = sites_cached(at.pc);
-		uint32_t quick = (uint32_t)entry;
-		uintptr_t cfa = quick_cfa(quick, at);
-
-		walk->fresh[count] = (struct fresh_frame){ at, entry };
-		if (likely((quick & QUICK) && cfa >= at.sp + quick_slot_bytes(quick) && cfa <= limit)) {
-			// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is above sp
-			uintptr_t lowest = *(const uintptr_t *)(cfa - quick_slot_bytes(quick));
-
-			at.pc = arch_plain_address(*(const uintptr_t *)(cfa - quick_return_bytes(quick)));
-			at.fp ^= (at.fp ^ lowest) &
-				 -(uintptr_t) !!(quick & QUICK_SAVES_FP); /* no branch to mispredict */
-			at.sp = cfa;
+		walk->fresh[count] = (struct fresh_frame){ at, sites_cached(at.pc) };
+		if (step_quickly((uint32_t)walk->fresh[count].entry, &at, limit))
 			continue;
-		}
 
 		/* The address is new, or has no quick rule, or its frame is not known to be readable. */
 		bool no_memory = false;
@@ -364,11 +401,6 @@ INLINE struct path *unwind(struct stepper *stepper, struct position at)
 	}
 }
 
-static NOINLINE struct path *unwind_out_of_line(struct stepper *stepper, struct position at)
-{
-	return unwind(stepper, at);
-}
-
 /* A hook knows only its caller's pc, sp and fp. When a rule needs another register, the walk starts again
  * from here, inside the library, where all the preserved registers can be captured. */
 RARE static struct path *unwind_from_here(struct walk *walk)
@@ -378,76 +410,127 @@ RARE static struct path *unwind_from_here(struct walk *walk)
 	struct position at;
 
 	arch_capture(registers, &at);
-	return unwind_out_of_line(&stepper, at);
+	return unwind(&stepper, at);
+}
+
+RARE static bool keep_slowly(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	struct stepper stepper = { .walk = walk };
+	const struct path *path = is_ready(walk) ? unwind(&stepper, (struct position){ pc, sp, fp }) : NULL;
+
+	walk->hash = path ? path->hash : 0;
+	return path;
+}
+
+/* This is unwind() for the usual case, in which quick rules lead to a kept frame. It leaves all others to
+ * keep_slowly(), before it has changed a kept frame. */
+static NOINLINE bool keep_quickly(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	const uintptr_t limit = walk->stack->high;
+
+	if (unlikely(!is_current(walk) || sp < walk->stack->low || sp + sizeof(sp) > limit ||
+		     walk->depth > WALK_WHOLE_FRAMES))
+		return keep_slowly(walk, pc, sp, fp);
+
+	const uintptr_t cache = load_acquire(&sites_cache);
+	struct kept_frame *kept = confirm_from(walk, walk->checks, sp, limit - sp - (sizeof(sp) - 1));
+	struct fresh_frame *fresh = walk->fresh;
+	const struct fresh_frame *const end =
+		fresh + smaller(walk->capacity - 2, WALK_WHOLE_FRAMES) - kept->depth;
+
+	for (struct position at = { pc, sp, fp };; fresh++) {
+		kept -= kept->at.sp < at.sp;
+		while (unlikely(kept->at.sp < at.sp))
+			kept--;
+		if (is_same_frame(kept, at))
+			break;
+
+		const site_entry entry = sites_cached_in(cache, at.pc);
+
+		*fresh = (struct fresh_frame){ at, entry };
+		if (unlikely(fresh >= end || !step_quickly((uint32_t)entry, &at, limit)))
+			return keep_slowly(walk, pc, sp, fp);
+	}
+	keep_frames(NULL, walk, kept, (size_t)(fresh - walk->fresh));
+	return true;
+}
+
+struct path *walk_find_in_cache(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	const struct position at = { pc, sp, fp };
+	struct path *path =
+		likely(is_current(walk))
+			? stack_cache_find(walk->cache, stack_cache_key(walk->cache, at, walk->hash), at)
+			: NULL;
+
+	if (path)
+		walk->hash = path->hash;
+	return path;
 }
 
 /* Stores the stack that has just been walked from `at`, if pc, sp and fp are all that it needs besides its
  * checks. The stack cache takes an fp of 0 to mean any, so a stack that needs fp to be 0 is left out. */
-RARE static void store_in_cache(struct walk *walk, struct stack_cache_entry *cached, const struct path *path,
-				struct position at)
+static void store_in_cache(struct walk *walk, uint64_t key, struct position at)
 {
 	const struct kept_frame *leaf = &walk->frames[walk->depth];
+	const struct path *path = tree_find(&walk->tree, walk->hash);
 
-	if (!walk->depth || !is_same_frame(leaf, at) || (leaf->needs && !at.fp))
+	if (!path || !walk->depth || !is_same_frame(leaf, at) || (leaf->needs && !at.fp))
 		return;
 	at.fp = leaf->needs ? at.fp : 0;
-	stack_cache_store(walk->cache, cached, path, at, stack_limit(walk->stack, at.sp), walk->checks,
+	stack_cache_store(walk->cache, key, path, at, stack_limit(walk->stack, at.sp), walk->checks,
 			  leaf->checks);
 }
 
-/* The rest of walk_from_call(), after a miss in the stack cache. */
-static NOINLINE struct path *walk_and_note(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp,
-					   uint64_t key)
+static NOINLINE bool keep_after_miss(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
-	struct stepper stepper = { .walk = walk };
-	struct path *path = unwind(&stepper, (struct position){ pc, sp, fp });
+	const uint64_t last_hash = walk->hash;
 
-	if (unlikely(!walk->cache)) {
-		if (++walk->calls % CALLS_BEFORE_CACHE == 0) /* most threads never need a cache */
-			walk->cache = arena_take(sizeof(*walk->cache));
-	} else if (likely(path) && stack_cache_note(stack_cache_entry(walk->cache, key), key, path)) {
-		store_in_cache(walk, stack_cache_entry(walk->cache, key), path,
-			       (struct position){ pc, sp, fp });
+	if (!keep_quickly(walk, pc, sp, fp))
+		return false;
+
+	const struct position at = { pc, sp, fp };
+	const enum stack_cache_advice advice = stack_cache_note_miss(walk->cache);
+
+	if (advice == STACK_CACHE_STORE)
+		store_in_cache(walk, stack_cache_key(walk->cache, at, last_hash), at);
+	else if (advice == STACK_CACHE_REST)
+		walk->cache = NULL;
+	return true;
+}
+
+RARE static void wake_cache(struct walk *walk)
+{
+	walk->cache = walk->resting_cache = walk->resting_cache ?: arena_take(sizeof(*walk->cache));
+	walk->calls_without_cache = CALLS_BEFORE_CACHE - CALLS_OF_REST;
+}
+
+bool walk_keep_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	if (!walk->cache && unlikely(++walk->calls_without_cache == CALLS_BEFORE_CACHE))
+		wake_cache(walk);
+	return walk->cache ? keep_after_miss(walk, pc, sp, fp) : keep_quickly(walk, pc, sp, fp);
+}
+
+uint16_t walk_add_to_trail(struct walk *walk, struct trail *trail)
+{
+	struct kept_frame *frame = &walk->frames[walk->in_trail];
+	const struct kept_frame *const leaf = &walk->frames[walk->depth];
+	uint32_t used = trail->used, last = walk->in_trail ? frame[-1].in_trail : used;
+
+	if (unlikely(used + walk->depth + 1 - walk->in_trail > TRAIL_FRAMES || !walk->depth))
+		return 0;
+	for (; frame <= leaf; frame++) {
+		if (likely(!(frame->entry & QUICK_OWN))) {
+			trail->frames[used] =
+				(struct trail_frame){ frame->hash, site_id(frame->entry), (uint16_t)last, 0 };
+			last = used++;
+		}
+		frame->in_trail = last;
 	}
-	return path;
-}
-
-/* The return address of the frame `at`, if a quick rule finds it within the thread's stack, or else 0. It
- * only goes into the stack cache's key, so a wrong value costs no more than a miss. */
-INLINE uintptr_t peek_return_address(const struct walk *walk, struct position at)
-{
-	uint32_t quick = (uint32_t)sites_cached(at.pc);
-	uintptr_t slot = quick_cfa(quick, at) - quick_return_bytes(quick);
-
-	return likely((ARCH_CALL_PUSHES || (quick & QUICK)) && at.sp >= walk->stack->low && slot >= at.sp &&
-		      slot < walk->stack->high - sizeof(slot) && walk->stack->high)
-		       ? *(const uintptr_t *)slot
-		       : 0;
-}
-
-struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
-{
-	struct position at = { pc, sp, fp };
-	uint64_t key = 0;
-
-	if (!is_ready(walk))
-		return NULL;
-	if (likely(walk->cache)) {
-		key = stack_cache_key(walk->cache, at, peek_return_address(walk, at));
-
-		struct stack_cache_entry *cached = stack_cache_entry(walk->cache, key);
-
-		if (stack_cache_matches(walk->cache, cached, key, at))
-			return &cached->path;
-	}
-	return walk_and_note(walk, pc, sp, fp, key);
-}
-
-struct path *walk_frames_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
-{
-	struct stepper stepper = { .walk = walk };
-
-	return is_ready(walk) ? unwind_out_of_line(&stepper, (struct position){ pc, sp, fp }) : NULL;
+	trail->used = used;
+	walk->in_trail = walk->depth + 1;
+	return (uint16_t)last;
 }
 
 struct path *walk_from_signal(struct walk *walk, const ucontext_t *context)
@@ -457,19 +540,16 @@ struct path *walk_from_signal(struct walk *walk, const ucontext_t *context)
 	walk->extra_effort = 0;
 	if (!is_ready(walk))
 		return NULL;
-	return unwind_out_of_line(&stepper,
-				  (struct position){ *arch_context_slot(context, ARCH_PC) + 1,
-						     *arch_context_slot(context, ARCH_SP) & STEP_MAX_SP,
-						     *arch_context_slot(context, ARCH_FP) });
+	return unwind(&stepper, (struct position){ *arch_context_slot(context, ARCH_PC) + 1,
+						   *arch_context_slot(context, ARCH_SP) & STEP_MAX_SP,
+						   *arch_context_slot(context, ARCH_FP) });
 }
 
 struct path *walk_from_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp)
 {
 	struct stepper stepper = { .walk = walk, .is_blocked = true };
 
-	return start_over(walk)
-		       ? unwind_out_of_line(&stepper, (struct position){ pc + 1, sp & STEP_MAX_SP, 0 })
-		       : NULL;
+	return start_over(walk) ? unwind(&stepper, (struct position){ pc + 1, sp & STEP_MAX_SP, 0 }) : NULL;
 }
 
 struct path *walk_from_copy(struct walk *walk, struct position at, const void *bytes, size_t size)
@@ -478,7 +558,7 @@ struct path *walk_from_copy(struct walk *walk, struct position at, const void *b
 
 	at.sp &= STEP_MAX_SP;
 	*walk->stack = (struct stack_bounds){ 0 }; /* so that every read goes to the copy */
-	return start_over(walk) ? unwind_out_of_line(&stepper, at) : NULL;
+	return start_over(walk) ? unwind(&stepper, at) : NULL;
 }
 
 struct fresh_frame walk_frame(const struct walk *walk, uint32_t depth)

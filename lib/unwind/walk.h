@@ -5,7 +5,7 @@
  * Where there are no unwind tables, step.c guesses. A guess holds only if the walk from it reaches the end of
  * the stack; otherwise the stack is cut at the first guess, and placed under MARKER_BROKEN.
  *
- * Successive stacks of a thread mostly share their outer frames, so two things save steps:
+ * Successive stacks of a thread mostly share all but two or three frames, so two things save steps:
  * - The frames of the last stack stay in struct walk as "kept frames". With them stay "checks": the address
  *   and value of each stack word on which a step depended, such as a return address. The next walk first
  *   compares the checks with the stack, from the outermost inwards, up to the first that fails. That confirms
@@ -27,7 +27,8 @@
 
 #include "lib/base/stack_bounds.h"
 #include "lib/unwind/sites.h"
-#include "lib/unwind/tree.h"
+#include "lib/unwind/stack_cache.h"
+#include "lib/unwind/trail.h"
 
 /* A stack that is deeper than WALK_WHOLE_FRAMES keeps only its two ends, with MARKER_GAP between them. */
 enum {
@@ -66,8 +67,12 @@ struct walk {
 	struct kept_frame *frames; /* the last stack, outermost first, from index 1 to `depth` */
 	struct check *checks;      /* those of the kept frames, outermost first */
 	struct fresh_frame *fresh; /* innermost first */
-	struct stack_cache *cache; /* null until the thread has made many walks */
-	uint32_t depth, capacity, calls;
+	uint64_t hash;             /* of the path of the last stack from a call */
+	struct stack_cache *cache; /* null until the thread has made many walks, and while it rests */
+	struct stack_cache *resting_cache;
+	int32_t calls_without_cache;
+	uint32_t depth, capacity;
+	uint32_t in_trail; /* so many of the kept frames, from frames[0] on, are in the trail */
 	/* What the last walk_from_signal() has cost besides the `depth` frames that it has kept, in quick
 	 * steps. */
 	uint32_t extra_effort;
@@ -75,14 +80,14 @@ struct walk {
 	uint32_t kept_labels, kept_generation;
 };
 
-/* These two walk the calling thread's stack, from a hook's caller or from the instruction that a signal has
- * interrupted. Every walk returns NULL when there is no memory, and its result is valid until the next walk
- * or change to the tree. The library's own frames get no nodes. */
-struct path *walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+/* Walks the calling thread's stack from the instruction that a signal has interrupted. Every walk returns
+ * NULL when there is no memory, and its result is valid until the next walk or change to the tree. The
+ * library's own frames get no nodes. */
 struct path *walk_from_signal(struct walk *walk, const ucontext_t *context);
 
-/* Like walk_from_call(), but passes over the stack cache, so that walk_frame() is valid. */
-struct path *walk_frames_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+/* The second step of walk_from_call(): sets the kept frames and walk->hash, but may leave the tree alone.
+ * Returns false when there is no memory. */
+bool walk_keep_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
 
 /* Walks the stack of another thread, which is blocked in the kernel. Its fp is unknown, and is inferred where
  * a rule needs it. The thread may wake and unmap its stack, so call this under fault_guard_run(), and make
@@ -93,12 +98,48 @@ struct path *walk_from_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp);
  * MARKER_BROKEN. */
 struct path *walk_from_copy(struct walk *walk, struct position at, const void *bytes, size_t size);
 
-/* These describe the last walk, if it has succeeded and was not walk_from_call(). Its frames count from 1,
- * the outermost, to `depth`; frame 0 lies above every stack. walk_path() gives the path of the frames up to
- * one, which for 0 is the root or MARKER_BROKEN. It needs a walk that has a frame, and a `depth` of at most
- * WALK_WHOLE_FRAMES. */
+/* These describe the last walk, if it has succeeded and was no hit in the stack cache. Its frames count from
+ * 1, the outermost, to `depth`; frame 0 lies above every stack. walk_path() gives the path of the frames up
+ * to one, which for 0 is the root or MARKER_BROKEN. It needs a walk that has a frame, and a `depth` of at
+ * most WALK_WHOLE_FRAMES. */
 struct fresh_frame walk_frame(const struct walk *walk, uint32_t depth);
 struct path *walk_path(struct walk *walk, uint32_t depth);
+
+struct path *walk_find_in_cache(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+
+/* The first step of walk_from_call(), and the only one unless it returns NULL. */
+INLINE struct path *walk_cached(struct walk *walk, struct position caller)
+{
+	return walk->cache ? walk_find_in_cache(walk, caller.pc, caller.sp, caller.fp) : NULL;
+}
+
+/* The third step of walk_from_call(), which may come at any time before the next walk. */
+INLINE struct path *walk_kept_path(struct walk *walk)
+{
+	struct path *path = tree_find(&walk->tree, walk->hash);
+
+	return likely(path) ? path : walk_path(walk, walk->depth);
+}
+
+/* Stands for that step. Returns the leaf for trail_path(), or 0 if the trail is too full. A walk has one
+ * trail, which walk_empty_trail() must have prepared. */
+uint16_t walk_add_to_trail(struct walk *walk, struct trail *trail);
+
+INLINE void walk_empty_trail(struct walk *walk, struct trail *trail)
+{
+	walk->in_trail = 0;
+	atomic_signal_fence(memory_order_release);
+	trail->used = 1;
+}
+
+/* Walks the calling thread's stack from a hook's caller. */
+INLINE struct path *walk_from_call(struct walk *walk, struct position caller)
+{
+	return walk_cached(walk, caller)
+		       ?: likely(walk_keep_from_call(walk, caller.pc, caller.sp, caller.fp))
+			  ? walk_kept_path(walk)
+			  : NULL;
+}
 
 /* Returns the innermost frame of this library's, or 0 if there is none. With `only_leaf` the innermost frame
  * itself must be the library's: being in a function that the library has called does not count. */

@@ -1,5 +1,7 @@
 /* soak SECONDS - 16 threads do at random what the hazards do one at a time. It fails if one of them stalls,
- * or if the resident size goes on growing in the second half. */
+ * or if the resident size goes on growing in the second half. In its first seconds the profile and the
+ * program's own arenas are still filling, by about 2 MB a second and in steps, so a short run may grow more.
+ */
 #include "lib/ipp.h"
 #include "t/subjects/subject.h"
 
@@ -12,6 +14,7 @@
 #include <ucontext.h>
 
 enum { THREADS = 16, GROWTH_LIMIT_KB = 8 << 10, STALL_SECONDS = 60 };
+enum { FILLING_SECONDS = 20, FILLING_LIMIT_KB = 24 << 10 };
 
 static void *_Atomic exchange[4096];
 static _Atomic long rounds[THREADS];
@@ -194,6 +197,6 @@ int main(int argc, char **argv)
 		total += rounds[i];
 	}
 	printf("%ld rounds; resident: %ld kB halfway, %ld kB at the end\n", total, halfway_kb, final_kb);
-	CHECK(final_kb - halfway_kb < GROWTH_LIMIT_KB);
+	CHECK(final_kb - halfway_kb < (seconds / 2 < FILLING_SECONDS ? FILLING_LIMIT_KB : GROWTH_LIMIT_KB));
 	return ok();
 }

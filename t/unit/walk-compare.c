@@ -22,8 +22,10 @@
 
 enum { MAX_FRAMES = 1024 };
 
-struct path *__real_walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
-struct path *__wrap_walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+bool __real_walk_keep_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+bool __wrap_walk_keep_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+struct path *__real_walk_find_in_cache(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
+struct path *__wrap_walk_find_in_cache(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp);
 struct path *__real_walk_from_signal(struct walk *walk, const ucontext_t *context);
 struct path *__wrap_walk_from_signal(struct walk *walk, const ucontext_t *context);
 
@@ -171,9 +173,8 @@ static void compare(struct walk *walk, uint32_t node, unw_cursor_t *cursor, bool
 	is_broken = false;
 }
 
-struct path *__wrap_walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+static void compare_call(struct walk *walk, const struct path *path, uintptr_t sp)
 {
-	struct path *path = __real_walk_from_call(walk, pc, sp, fp);
 	unw_context_t context;
 	unw_cursor_t cursor;
 
@@ -182,6 +183,29 @@ struct path *__wrap_walk_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp
 	unw_init_local(&cursor, &context);
 	compare(walk, path->node, &cursor, false, sp);
 	comparing = false;
+}
+
+/* The path is found by way of a trail, as the heap's hooks find it. They then have to refill their own. */
+bool __wrap_walk_keep_from_call(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	const bool is_kept = __real_walk_keep_from_call(walk, pc, sp, fp);
+	struct trail trail;
+
+	walk_empty_trail(walk, &trail);
+
+	const uint32_t leaf = walk_add_to_trail(walk, &trail);
+
+	compare_call(walk, leaf ? trail_path(&trail, &walk->tree, leaf) : walk_kept_path(walk), sp);
+	walk_empty_trail(walk, &trail);
+	return is_kept;
+}
+
+struct path *__wrap_walk_find_in_cache(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+	struct path *path = __real_walk_find_in_cache(walk, pc, sp, fp);
+
+	if (path)
+		compare_call(walk, path, sp);
 	return path;
 }
 

@@ -4,25 +4,14 @@
 
 #include "lib/dump/dump.h"
 #include "lib/lifecycle/checkpoints.h"
+#include "lib/modes/heap/counting.h"
+#include "lib/modes/heap/journal.h"
 #include "lib/modes/heap/poisson.h"
 #include "lib/modes/heap/pools.h"
 #include "lib/process/process.h"
 #include "lib/record/threads.h"
 
 THREAD_LOCAL struct heap_thread heap_thread;
-
-/* Adds `change` to what is live. If the heap has had a new peak since the last change, the old amount is
- * first saved as the amount at that peak; see total.h. */
-INLINE void change_live(struct live_counts *counts, uint32_t *peak_number, struct amount change)
-{
-	uint32_t number = load_relaxed(&heap_total.peak_number);
-
-	if (*peak_number != number) {
-		*peak_number = number;
-		counts->at_peak = counts->live;
-	}
-	amount_add(&counts->live, change);
-}
 
 /* What a sampled block stands for. With --sample-heap the table stores twice the block's size, plus one if
  * its fractional count was rounded up. Its release thus takes off exactly what its allocation added. */
@@ -80,8 +69,7 @@ static struct remote_frees *lock_remote(struct heap_record *record)
 	return remote_frees_at(id);
 }
 
-/* Counts the release of a block that another thread allocated. */
-static NOINLINE void release_remote(struct heap_record *record, struct amount change, bool temporary)
+void heap_count_remote_release(struct heap_record *record, struct amount change, bool temporary)
 {
 	struct remote_frees *remote = lock_remote(record);
 
@@ -93,55 +81,30 @@ static NOINLINE void release_remote(struct heap_record *record, struct amount ch
 	lock_release(&remote->lock);
 }
 
-INLINE void count_release_in(struct heap_recorder *self, const void *address, uint32_t id,
-			     struct amount amount)
+INLINE void count_amount_released(struct heap_recorder *self, const void *address, uint32_t id,
+				  struct amount amount)
 {
-	struct heap_record *record = heap_record_at(id);
-	struct amount change = { -amount.count, -amount.bytes };
-	bool temporary = load_relaxed(&record->owner->last_block) == address;
-
-	if (likely(record->owner == self)) {
-		change_live(&record->own, &record->peak_number, change);
-		record->own.temporary.count += temporary ? amount.count : 0;
-		record->own.temporary.bytes += temporary ? amount.bytes : 0;
-	} else {
-		release_remote(record, change, temporary);
-	}
-	heap_total_add(&self->batch, (struct heap_change){ (int64_t)change.bytes, id, address });
-}
-
-INLINE void count_release(struct heap_recorder *self, const void *address, struct block block)
-{
-	if (likely(heap_record_at(block.record)->owner) || (block = pools_end_chunk(self, block)).record)
-		count_release_in(self, address, block.record, amount_of(block.size));
-}
-
-/* Counts the release of a block that was freed through a function without a hook. */
-RARE static void release_stale(struct heap_recorder *self, struct block block)
-{
-	count_release(self, self, block); /* `self` is no block's address, so it is not temporary */
-}
-
-INLINE unsigned size_class_of(size_t size)
-{
-	return size > 1 ? 64 - (unsigned)__builtin_clzll(size - 1) : 0;
+	count_release_in(self, heap_record_at(id), address, load_relaxed(&self->last_block) == address,
+			 amount);
+	heap_total_add(&self->batch, (struct heap_change){ -(int64_t)amount.bytes, id, address });
 }
 
 INLINE void count_allocation(struct heap_recorder *self, const void *address, uint32_t id, size_t size,
 			     struct amount amount)
 {
-	struct heap_record *record = heap_record_at(id);
-	uint32_t remote = load_acquire(&record->remote);
-
-	amount_add(&record->total, amount);
-	change_live(&record->own, &record->peak_number, amount);
-
-	uint64_t live = record->own.live.bytes + (remote ? remote_frees_at(remote)->counts.live.bytes : 0);
-
-	record->largest = size > record->largest ? size : record->largest;
-	record->highest = live > record->highest ? live : record->highest;
-	amount_add(&self->sizes[size_class_of(size)], amount);
+	count_allocation_in(self, heap_record_at(id), size, amount);
 	heap_total_add(&self->batch, (struct heap_change){ (int64_t)amount.bytes, id, address });
+}
+
+INLINE void count_release(struct heap_recorder *self, const void *address, struct block block)
+{
+	if (likely(heap_record_at(block.record)->owner) || (block = pools_end_chunk(self, block)).record)
+		count_amount_released(self, address, block.record, amount_of(block.size));
+}
+
+void heap_count_stale(struct heap_recorder *self, struct block block)
+{
+	count_release(self, self, block); /* `self` is no block's address, so it is not temporary */
 }
 
 RARE static void write_wanted_dumps(struct heap_recorder *self)
@@ -161,6 +124,31 @@ INLINE void dump_if_wanted(struct heap_recorder *self)
 		write_wanted_dumps(self);
 }
 
+/* The two steps of recording an allocation, in a recorder that has been entered. */
+static NOINLINE void record_at_once(struct heap_recorder *self, void *address, size_t size,
+				    struct position caller)
+{
+	struct recorder *recorder = &self->recorder;
+
+	journal_clear(self);
+	blocks_prefetch((uintptr_t)address);
+
+	struct path *path = recorder_walk(recorder, caller);
+	struct block stale = { 0 }, block = {
+		.size = likely(heap_mode == HEAP_EXACT) ? size : sampled_size(size),
+		.record = record_of(self, path),
+	};
+
+	bool added = likely(block.record) && blocks_add((uintptr_t)address, block, &stale);
+
+	if (unlikely(stale.record))
+		heap_count_stale(self, stale);
+	if (likely(added))
+		count_allocation(self, address, block.record, size, amount_of(block.size));
+	else
+		profiler_lose(&heap_profiler, LOSS_NO_MEMORY, 1);
+}
+
 INLINE void record_with(struct heap_recorder *self, void *address, size_t size, struct position caller)
 {
 	struct recorder *recorder = &self->recorder;
@@ -169,25 +157,10 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 		store_relaxed(&self->last_block, NULL);
 		return;
 	}
-	blocks_prefetch((uintptr_t)address);
-
-	struct path *path = recorder_walk(recorder, caller);
-	struct block stale = { 0 }, block = {
-		.size = likely(heap_mode == HEAP_EXACT) ? size : sampled_size(size),
-		.record = recorder_record(recorder, path),
-	};
-
-	if (likely(block.record))
-		heap_record_at(block.record)->owner = self;
-
-	bool added = likely(block.record) && blocks_add((uintptr_t)address, block, &stale);
-
-	if (unlikely(stale.record))
-		release_stale(self, stale);
-	if (likely(added))
-		count_allocation(self, address, block.record, size, amount_of(block.size));
+	if (journal_is_open(self) && likely(size < BUCKET_BYTES))
+		journal_add_allocation(self, address, size, caller);
 	else
-		profiler_lose(&heap_profiler, LOSS_NO_MEMORY, 1);
+		record_at_once(self, address, size, caller);
 	store_relaxed(&self->last_block, address);
 	heap_thread.serial++;
 	recorder_leave(recorder);
@@ -221,9 +194,12 @@ struct heap_recorder *heap_enter(enum event_kind kind)
 {
 	struct heap_recorder *self = find_recorder(kind == EVENT_NEW);
 
-	if (!self || recorder_enter(&self->recorder, kind))
+	if (self && recorder_enter(&self->recorder, kind)) {
+		journal_clear(self);
 		return self;
-	put_back(self);
+	}
+	if (self)
+		put_back(self);
 	return NULL;
 }
 
@@ -259,54 +235,63 @@ void *heap_record_allocation(void *block, size_t size, uintptr_t pc, uintptr_t s
 	return block;
 }
 
-INLINE struct block remove_block(struct lock *bucket, const void *address)
+static NOINLINE void release_at_once(struct heap_recorder *self, const void *address)
 {
-	struct block block = blocks_remove(bucket, (uintptr_t)address);
+	journal_clear(self);
 
-	if (unlikely(!block.record && block.size))
-		profiler_lose(&heap_profiler, LOSS_INTERRUPTED, 1);
-	return block;
+	const struct block block = remove_block(address);
+
+	if (likely(block.record))
+		count_release(self, address, block);
 }
 
-INLINE void release_with(struct heap_recorder *self, struct lock *bucket, const void *address)
+INLINE void release_with(struct heap_recorder *self, const void *address)
 {
 	if (likely(recorder_enter(&self->recorder, EVENT_RELEASE))) {
-		struct block block = remove_block(bucket, address);
-
-		if (likely(block.record))
-			count_release(self, address, block);
+		if (!journal_is_open(self) || !journal_add_release(self, address))
+			release_at_once(self, address);
 		recorder_leave(&self->recorder);
 	}
 }
 
-RARE static void release_slowly(struct lock *bucket, const void *block)
+RARE static void release_slowly(const void *block)
 {
 	struct heap_recorder *self = find_recorder(false);
 
 	if (self) {
-		release_with(self, bucket, block);
+		release_with(self, block);
 		put_back(self);
 	}
 }
 
-void heap_release_from(struct lock *bucket, const void *block)
+INLINE void release(const void *block)
 {
 	/* free() will read the chunk's header; the two cache misses then overlap. */
 	__builtin_prefetch((const size_t *)block - 1);
 	if (likely(heap_thread.recorder))
-		release_with(heap_thread.recorder, bucket, block);
+		release_with(heap_thread.recorder, block);
 	else
-		release_slowly(bucket, block);
+		release_slowly(block);
+}
+
+void heap_record_release(const void *block)
+{
+	release(block);
+}
+
+void heap_record_and_free(void *block)
+{
+	release(block);
+	NEXT(free)(block);
 }
 
 struct pending_realloc heap_realloc_begin(const void *block)
 {
-	struct lock *bucket = blocks_candidate((uintptr_t)block);
-	struct heap_recorder *self = bucket ? heap_enter(EVENT_RELEASE) : NULL;
+	struct heap_recorder *self = heap_may_know(block) ? heap_enter(EVENT_RELEASE) : NULL;
 	struct pending_realloc pending = { 0 };
 
 	if (self) {
-		pending = (struct pending_realloc){ remove_block(bucket, block), load_relaxed(&heap_resets) };
+		pending = (struct pending_realloc){ remove_block(block), load_relaxed(&heap_resets) };
 		/* After the call, the addresses of its pieces may be another thread's. */
 		if (pending.block.record && !heap_record_at(pending.block.record)->owner)
 			pending.block = pools_end_chunk(self, pending.block);
@@ -348,7 +333,7 @@ void heap_count_allocation(struct heap_recorder *self, uint32_t record, size_t s
 void heap_count_release(struct heap_recorder *self, const void *address, uint32_t record,
 			struct amount amount)
 {
-	count_release_in(self, address, record, amount);
+	count_amount_released(self, address, record, amount);
 }
 
 void heap_count_handed_out(struct heap_recorder *self, uint32_t record, size_t size, int64_t live,

@@ -9,41 +9,44 @@
 /* A leaf's buckets are followed by a "mark", one bit, for each stretch of STRETCH_BYTES. It is set if a block
  * of ENTRY_LARGE bytes or more may start there. Smaller blocks reach no further than the next stretch. */
 enum {
-	MIN_TABLE_LOG = 2,
-	BUCKET_BYTES = 1 << BUCKET_BITS,
 	STRETCH_BYTES = ENTRY_LARGE + 1,
 	MARK_WORDS = (BUCKET_BYTES / 64 << LEAF_BITS) / STRETCH_BYTES,
 	LEAF_BYTES = (sizeof(struct lock) << LEAF_BITS) + MARK_WORDS * sizeof(uint64_t),
 };
 
-struct lock *_Atomic *blocks_leaves;
+HOT_DATA struct lock *_Atomic *blocks_leaves;
 static _Atomic uint64_t largest;
 
 /* The free lists of hash tables, one for each size. A list is linked through the first word of each table,
  * and its head is the payload of the lock. */
 static struct {
 	_Alignas(64) struct lock head;
-} spare[MAX_TABLE_LOG + 1];
+} spare[MAX_ORDER + 1];
 
-static uint64_t *take_table(unsigned log)
+static size_t group_count(uint64_t word)
 {
-	uint64_t first;
+	return (size_t)1 << word_order(word) >> 1;
+}
 
-	if (load_relaxed(&spare[log].head.word) && lock_take_with(&spare[log].head, &first)) {
-		uint64_t *table = (uint64_t *)first;
+/* Returns the word of an empty table, or 0. */
+static uint64_t take_table(unsigned order)
+{
+	const size_t bytes = sizeof(struct block_group) << (order - 1);
+	uint64_t *table = NULL, first;
 
-		lock_release_with(&spare[log].head, table ? *table : 0);
-		if (table)
-			return memset(table, 0, sizeof(*table) << log);
+	if (load_relaxed(&spare[order].head.word) && lock_take_with(&spare[order].head, &first)) {
+		table = (uint64_t *)first;
+		lock_release_with(&spare[order].head, table ? *table : 0);
 	}
-	return arena_take(sizeof(uint64_t) << log);
+	table = table ? memset(table, 0, bytes) : arena_take(bytes);
+	return table ? (uintptr_t)table | (uint64_t)order << WORD_ORDER_SHIFT : 0;
 }
 
 /* Puts the table of `word` on its free list. The bucket must already have stopped pointing to it. */
 static void retire_table(uint64_t word)
 {
-	struct lock *head = &spare[word_log(word)].head;
-	uint64_t *table = word_table(word), first;
+	struct lock *head = &spare[word_order(word)].head;
+	uint64_t *table = (uint64_t *)word_table(word), first;
 
 	if (table && lock_take_with(head, &first)) {
 		*table = first;
@@ -80,70 +83,137 @@ static uint64_t mark_of(uintptr_t stretch)
 	return UINT64_C(1) << stretch % 64;
 }
 
-/* Adds an entry to a table that has room, and returns the bucket's new word. */
-static uint64_t put(uint64_t word, uint64_t entry)
+static size_t next_group(uint64_t word, size_t index)
 {
-	word_table(word)[blocks_probe(word, (uint16_t)entry)] = entry;
+	return (index + 1) & (group_count(word) - 1);
+}
+
+static bool is_full(const struct block_group *group)
+{
+	return arch_find_key(group->keys, 0) == ARCH_KEYS;
+}
+
+/* Adds an entry to a table that has room, and returns the bucket's new word. */
+INLINE uint64_t put(uint64_t word, uint16_t key, uint64_t value)
+{
+	struct block_group *table = word_table(word);
+	size_t index = blocks_home(word, key);
+
+	while (unlikely(is_full(&table[index])))
+		index = next_group(word, index);
+	group_set(&table[index], arch_find_key(table[index].keys, 0), key, value);
 	return word + WORD_ONE_ENTRY;
 }
 
-/* Removes the entry that has `key` and returns it, or returns 0 if there is none. */
-static uint64_t take(uint64_t *word, uint16_t key)
-{
-	unsigned i = word_count(*word) ? blocks_probe(*word, key) : 0;
-	uint64_t entry = word_count(*word) ? word_table(*word)[i] : 0;
+struct place {
+	struct block_group *group; /* null if there is no such entry */
+	unsigned i;
+};
 
-	if (entry) {
-		blocks_vacate(*word, i);
-		*word -= WORD_ONE_ENTRY;
+static struct place find(uint64_t word, uint16_t key)
+{
+	for (size_t index = blocks_home(word, key); word_count(word); index = next_group(word, index)) {
+		const struct place place = { word_table(word) + index,
+					     arch_find_key(word_table(word)[index].keys, key) };
+
+		if (place.i < ARCH_KEYS)
+			return place;
+		if (!is_full(place.group))
+			break;
 	}
-	return entry;
+	return (struct place){ 0 };
 }
 
-static void take_large_size(uint64_t *word, uint16_t key, struct block *block)
+/* An entry that has been passed on from the full group at `gap`, or from one before it. */
+static struct place find_passed_on(uint64_t word, size_t gap)
 {
-	if (block->size == ENTRY_LARGE)
-		block->size = take(word, key | KEY_LARGE_SIZE) >> ENTRY_RECORD_SHIFT;
+	const size_t mask = group_count(word) - 1;
+
+	for (size_t index = next_group(word, gap);; index = next_group(word, index)) {
+		struct block_group *group = word_table(word) + index;
+		unsigned passed = 0;
+
+		for (unsigned i = 0; i < ARCH_KEYS; i++)
+			passed |= (unsigned)((group->keys[i] != 0) &
+					     (((index - blocks_home(word, group->keys[i])) & mask) >=
+					      ((index - gap) & mask)))
+				  << i;
+		if (passed || !is_full(group))
+			return (struct place){ passed ? group : NULL,
+					       (unsigned)__builtin_ctz(passed | 1U << ARCH_KEYS) };
+	}
+}
+
+/* Removes the entry that has `key` and returns its value, or returns 0 if there is none. Entries that were
+ * passed on move back, since a search ends at the first group that is not full. */
+static uint64_t take(uint64_t *word, uint16_t key)
+{
+	struct place gap = find(*word, key);
+
+	if (!gap.group)
+		return 0;
+
+	const uint64_t value = group_value(gap.group, gap.i);
+
+	for (struct place later;
+	     is_full(gap.group) &&
+	     (later = find_passed_on(*word, (size_t)(gap.group - word_table(*word)))).group;
+	     gap = later)
+		group_set(gap.group, gap.i, later.group->keys[later.i], group_value(later.group, later.i));
+	gap.group->keys[gap.i] = 0;
+	*word -= WORD_ONE_ENTRY;
+	return value;
+}
+
+/* Removes a block. Its record is 0 if there is none. */
+static struct block take_block(uint64_t *word, uintptr_t address)
+{
+	struct block block = blocks_unpack(take(word, blocks_key(address)));
+
+	if (block.size == ENTRY_LARGE)
+		block.size = take(word, blocks_key(address) | KEY_LARGE_SIZE);
+	if (block.size >= BUCKET_BYTES)
+		*word &= ~(uint64_t)WORD_SPANS;
+	return block;
 }
 
 /* Returns the word for a copy of the table at twice the size, or `word` itself if there can be none. */
 static uint64_t grown(uint64_t word)
 {
-	unsigned log = word_table(word) ? word_log(word) + 1 : MIN_TABLE_LOG;
-	uint64_t *table = log <= MAX_TABLE_LOG ? take_table(log) : NULL;
-	uint64_t grown = (uintptr_t)table | (uint64_t)log << WORD_LOG_SHIFT;
-	const uint64_t *old = word_table(word);
+	uint64_t grown = word_order(word) < MAX_ORDER ? take_table(word_order(word) + 1) : 0;
+	const struct block_group *old = word_table(word);
 
-	if (!table)
+	if (!grown)
 		return word;
-	for (unsigned i = 0; old && i < 1U << word_log(word); i++)
-		if (old[i])
-			grown = put(grown, old[i]);
-	return grown;
+	/* Successive entries come from different groups, so that each need not wait for the last one's store.
+	 */
+	for (unsigned i = 0; i < ARCH_KEYS; i++)
+		for (size_t index = 0; index < group_count(word); index++)
+			if (old[index].keys[i])
+				grown = put(grown, old[index].keys[i], group_value(&old[index], i));
+	return grown | (word & WORD_SPANS);
 }
 
 bool blocks_add_slowly(struct lock *bucket, uint64_t word, uintptr_t address, struct block block,
 		       struct block *stale)
 {
-	bool is_large = block.size >= ENTRY_LARGE;
-	uint16_t key = blocks_key(address);
-	uint64_t entry = take(&word, key);
+	const bool is_large = block.size >= ENTRY_LARGE;
+	const uint16_t key = blocks_key(address);
+	const struct block found = take_block(&word, address);
+	const uint64_t before = word;
 
-	if (entry) {
-		*stale = blocks_unpack(entry);
-		take_large_size(&word, key, stale);
-	}
-	uint64_t before = word;
-
+	if (found.record)
+		*stale = found;
 	if (!blocks_have_room(word, 1 + is_large))
 		word = grown(word);
 
-	bool fits = blocks_have_room(word, 1 + is_large);
+	const bool fits = blocks_have_room(word, 1 + is_large);
 
 	if (fits && is_large)
-		word = put(word, (key | KEY_LARGE_SIZE) | block.size << ENTRY_RECORD_SHIFT);
+		word = put(word, key | KEY_LARGE_SIZE, block.size);
 	if (fits)
-		word = put(word, blocks_entry(key, block.record, is_large ? ENTRY_LARGE : block.size));
+		word = put(word, key, blocks_pack(block.record, is_large ? ENTRY_LARGE : block.size)) |
+		       (block.size >= BUCKET_BYTES ? WORD_SPANS : 0);
 	lock_release_with(bucket, word);
 	if (word_table(word) != word_table(before))
 		retire_table(before);
@@ -154,23 +224,36 @@ bool blocks_add_slowly(struct lock *bucket, uint64_t word, uintptr_t address, st
 	return fits;
 }
 
-void blocks_finish_removal(struct lock *bucket, uint64_t word, uint16_t key, struct block *block)
+/* Unlocks a bucket, and retires its table if that is empty and has more than one group. */
+static void release_bucket(struct lock *bucket, uint64_t word)
 {
-	take_large_size(&word, key, block);
-	lock_release_with(bucket, word_count(word) ? word : 0);
-	if (!word_count(word))
+	const bool is_kept = word_count(word) || word_order(word) == 1;
+
+	lock_release_with(bucket, is_kept ? word : 0);
+	if (!is_kept)
 		retire_table(word);
 }
 
-/* The address of an entry in the bucket that starts at `base`, or 0 if it is no block's first entry. */
-static uintptr_t address_of(uint64_t entry, uintptr_t base)
+struct block blocks_remove_slowly(struct lock *bucket, uint64_t word, uintptr_t address)
 {
-	return entry && !(entry & KEY_LARGE_SIZE) ? base + entry % BUCKET_BYTES : 0;
+	const struct block block = take_block(&word, address);
+
+	release_bucket(bucket, word);
+	return block;
 }
 
 static size_t capacity(uint64_t word)
 {
-	return word_table(word) ? (size_t)1 << word_log(word) : 0;
+	return group_count(word) * ARCH_KEYS;
+}
+
+/* The address of the entry at `position` in the bucket that starts at `base`, or 0 if it is no block's first
+ * entry. */
+static uintptr_t address_of(uint64_t word, size_t position, uintptr_t base)
+{
+	const uint16_t key = word_table(word)[position / ARCH_KEYS].keys[position % ARCH_KEYS];
+
+	return key && !(key & KEY_LARGE_SIZE) ? base + key % BUCKET_BYTES : 0;
 }
 
 /* Returns the bucket locked, or NULL if it is empty or its lock is abandoned. */
@@ -193,7 +276,7 @@ static uintptr_t last_between(uintptr_t low, uintptr_t high)
 		if (!bucket)
 			continue;
 		for (size_t i = 0; i < capacity(word); i++) {
-			uintptr_t address = address_of(word_table(word)[i], end - BUCKET_BYTES);
+			uintptr_t address = address_of(word, i, end - BUCKET_BYTES);
 
 			last = address > last && address >= low && address <= high ? address : last;
 		}
@@ -246,15 +329,16 @@ void blocks_change(uintptr_t address, uint32_t (*change)(struct block block, voi
 	if (!bucket)
 		return;
 
-	uint64_t *entry = word_count(word) ? &word_table(word)[blocks_probe(word, key)] : NULL;
+	const struct place place = find(word, key);
 
-	if (entry && *entry) {
-		struct block packed = blocks_unpack(*entry), block = packed;
+	if (place.group) {
+		struct block packed = blocks_unpack(group_value(place.group, place.i)), block = packed;
+		const struct place size =
+			block.size == ENTRY_LARGE ? find(word, key | KEY_LARGE_SIZE) : (struct place){ 0 };
 
-		if (block.size == ENTRY_LARGE)
-			block.size = word_table(word)[blocks_probe(word, key | KEY_LARGE_SIZE)] >>
-				     ENTRY_RECORD_SHIFT;
-		*entry = blocks_entry(key, change(block, argument), packed.size);
+		if (size.group)
+			block.size = group_value(size.group, size.i);
+		group_set(place.group, place.i, key, blocks_pack(change(block, argument), packed.size));
 	}
 	lock_release_with(bucket, word);
 }
@@ -271,22 +355,19 @@ void blocks_remove_between(uintptr_t low, uintptr_t high, void (*removed)(struct
 		/* Later entries move into the slot that is emptied. Those behind a large size may move
 		 * further. */
 		for (size_t i = 0; i < capacity(word);) {
-			uintptr_t address = address_of(word_table(word)[i], base);
+			uintptr_t address = address_of(word, i, base);
 
 			if (!address || address < low || address > high) {
 				i++;
 				continue;
 			}
 
-			struct block block = blocks_unpack(take(&word, blocks_key(address)));
+			struct block block = take_block(&word, address);
 
-			i = block.size == ENTRY_LARGE ? 0 : i;
-			take_large_size(&word, blocks_key(address), &block);
+			i = block.size >= ENTRY_LARGE ? 0 : i;
 			removed(block, argument);
 		}
-		lock_release_with(bucket, word_count(word) ? word : 0);
-		if (!word_count(word))
-			retire_table(word);
+		release_bucket(bucket, word);
 	}
 }
 

@@ -2,12 +2,16 @@
  * blocks, so the host's allocator sees unchanged requests.
  *
  * Each 16 KiB of addresses is a bucket. A bucket is one word, which is both a lock and a pointer to a small
- * hash table of 8-byte entries. Threads with separate malloc arenas never share a bucket. Neighbouring blocks
- * have neighbouring entries, which keeps the table in the cache about as well as the heap itself. Any thread
- * may call. Signal-safe. */
+ * hash table. Threads with separate malloc arenas never share a bucket. Neighbouring blocks have neighbouring
+ * entries, which keeps the table in the cache about as well as the heap itself.
+ *
+ * The hash chooses a group of eight entries in one cache line, whose keys are compared at once. Only a full
+ * group passes an entry on to the next, so a search seldom has a branch to mispredict. Any thread may call.
+ * Signal-safe. */
 #ifndef LIB_MODES_HEAP_BLOCKS_H
 #define LIB_MODES_HEAP_BLOCKS_H
 
+#include "lib/base/arch_keys.h"
 #include "lib/base/lock.h"
 #include "lib/base/pool.h"
 
@@ -23,20 +27,29 @@ enum {
 	 * only on request. */
 	LEAF_COUNT = 1 << 18,
 
-	/* A bucket's word holds, from the low bits up: the lock, the table's address, the number of entries
-	 * in use, and the binary logarithm of the capacity. */
-	WORD_COUNT_SHIFT = 48,
-	WORD_LOG_SHIFT = 60,
-	MAX_TABLE_LOG = 12,
+	BUCKET_BYTES = 1 << BUCKET_BITS,
 
-	/* An entry holds, from the low bits up: the key, which is the offset in the bucket with two flags,
-	 * the record, and the size. A size that does not fit is ENTRY_LARGE, and a second entry has the real
-	 * one. */
+	/* A bucket's word holds, from the low bits up: the lock, WORD_SPANS, the table's address, the number
+	 * of entries in use, and the table's order. A table has 2^(order - 1) groups, and order 0 means none.
+	 */
+	WORD_SPANS = LOCK_BITS + 1, /* a block of BUCKET_BYTES or more starts in the bucket */
+	WORD_COUNT_SHIFT = 48,
+	WORD_ORDER_SHIFT = 60,
+	MAX_ORDER = 11,
+
+	/* An entry's key is the offset in the bucket, with two flags. Its 48-bit value holds the record, and
+	 * above that the size. A size that does not fit is ENTRY_LARGE, and a second entry has the real one.
+	 */
 	KEY_IN_USE = 0x8000,
 	KEY_LARGE_SIZE = 0x4000,
-	ENTRY_RECORD_SHIFT = 16,
-	ENTRY_SIZE_SHIFT = ENTRY_RECORD_SHIFT + POOL_ID_BITS,
-	ENTRY_LARGE = (1 << (64 - ENTRY_SIZE_SHIFT)) - 1,
+	ENTRY_LARGE = (1 << (48 - POOL_ID_BITS)) - 1,
+};
+
+/* A key of 0 marks a free entry. */
+struct block_group {
+	arch_keys keys;
+	uint32_t low[ARCH_KEYS];
+	uint16_t high[ARCH_KEYS];
 };
 
 #define WORD_ONE_ENTRY (UINT64_C(1) << WORD_COUNT_SHIFT)
@@ -56,11 +69,10 @@ void blocks_reset(bool in_fork);
 /* Maps the array of buckets that covers `address`. Returns its bucket, or NULL if there is no memory. */
 RARE struct lock *blocks_add_leaf(uintptr_t address);
 
-/* The slow paths of blocks_add() and blocks_remove(). Each is given a locked bucket and unlocks it.
- * blocks_add_slowly() returns false if there is no room. */
+/* The slow paths of blocks_add() and blocks_remove(). Each is given a locked bucket and unlocks it. */
 bool blocks_add_slowly(struct lock *bucket, uint64_t word, uintptr_t address, struct block block,
 		       struct block *stale);
-void blocks_finish_removal(struct lock *bucket, uint64_t word, uint16_t key, struct block *block);
+struct block blocks_remove_slowly(struct lock *bucket, uint64_t word, uintptr_t address);
 
 /* The start of the only block that can hold `address`, or 0. */
 uintptr_t blocks_nearest(uintptr_t address);
@@ -81,9 +93,9 @@ INLINE struct lock *blocks_bucket(uintptr_t address)
 	return likely(leaf) ? &leaf[(address >> BUCKET_BITS) % (1U << LEAF_BITS)] : NULL;
 }
 
-INLINE uint64_t *word_table(uint64_t word)
+INLINE struct block_group *word_table(uint64_t word)
 {
-	return (uint64_t *)(word & (WORD_ONE_ENTRY - 1));
+	return (struct block_group *)(word & (WORD_ONE_ENTRY - sizeof(struct block_group)));
 }
 
 INLINE unsigned word_count(uint64_t word)
@@ -91,72 +103,66 @@ INLINE unsigned word_count(uint64_t word)
 	return (word >> WORD_COUNT_SHIFT) & 0xfff;
 }
 
-INLINE unsigned word_log(uint64_t word)
+INLINE unsigned word_order(uint64_t word)
 {
-	return (unsigned)(word >> WORD_LOG_SHIFT);
+	return (unsigned)(word >> WORD_ORDER_SHIFT);
 }
 
 INLINE uint16_t blocks_key(uintptr_t address)
 {
-	return (uint16_t)(address % (1U << BUCKET_BITS) | KEY_IN_USE);
+	return (uint16_t)(address % BUCKET_BYTES | KEY_IN_USE);
 }
 
-/* The slot at which the search for `key` begins, in a table of 2^log slots. */
-INLINE unsigned blocks_home(uint16_t key, unsigned log)
+/* The index of the group at which the search for `key` begins. */
+INLINE size_t blocks_home(uint64_t word, uint16_t key)
 {
-	return key * (uint32_t)(GOLDEN_RATIO >> 36) >> (32 - log);
+	return (uint64_t)(key * (uint32_t)(GOLDEN_RATIO >> 36)) << word_order(word) >> 33;
+}
+
+/* The word of the bucket of `address`, or 0. This and blocks_prefetch() take no lock. */
+INLINE uint64_t blocks_word(uintptr_t address)
+{
+	const struct lock *bucket = blocks_bucket(address);
+
+	return likely(bucket) ? load_relaxed(&bucket->word) : 0;
 }
 
 INLINE void blocks_prefetch(uintptr_t address)
 {
-	const struct lock *bucket = blocks_bucket(address);
-	uint64_t word = likely(bucket) ? load_relaxed(&bucket->word) : 0;
+	const uint64_t word = blocks_word(address);
 
-	__builtin_prefetch(word_table(word) +
-				   (word_log(word) ? blocks_home(blocks_key(address), word_log(word)) : 0),
-			   1);
+	__builtin_prefetch(word_table(word) + blocks_home(word, blocks_key(address)), 1);
 }
 
-/* The slot that has `key`, or the empty one where it belongs. The bucket must have a table. */
-INLINE unsigned blocks_probe(uint64_t word, uint16_t key)
+INLINE uint64_t group_value(const struct block_group *group, unsigned i)
 {
-	const uint64_t *table = word_table(word);
-	unsigned i = blocks_home(key, word_log(word));
-
-	while (table[i] && (uint16_t)table[i] != key)
-		i = (i + 1) & ((1U << word_log(word)) - 1);
-	return i;
+	return group->low[i] | (uint64_t)group->high[i] << 32;
 }
 
-/* Empties slot `gap` and moves later entries back, so that linear probing needs no tombstones. */
-INLINE void blocks_vacate(uint64_t word, unsigned gap)
+INLINE void group_set(struct block_group *group, unsigned i, uint16_t key, uint64_t value)
 {
-	uint64_t *table = word_table(word);
-	unsigned log = word_log(word), mask = (1U << log) - 1;
-
-	for (unsigned i = (gap + 1) & mask; table[i]; i = (i + 1) & mask) {
-		if (((i - blocks_home((uint16_t)table[i], log)) & mask) >= ((i - gap) & mask)) {
-			table[gap] = table[i];
-			gap = i;
-		}
-	}
-	table[gap] = 0;
+	group->low[i] = (uint32_t)value;
+	group->high[i] = (uint16_t)(value >> 32);
+	atomic_signal_fence(memory_order_release);
+	group->keys[i] = key;
 }
 
-INLINE uint64_t blocks_entry(uint16_t key, uint32_t record, uint64_t size)
+INLINE uint64_t blocks_pack(uint32_t record, uint64_t size)
 {
-	return key | (uint64_t)record << ENTRY_RECORD_SHIFT | size << ENTRY_SIZE_SHIFT;
+	return record | size << POOL_ID_BITS;
 }
 
-INLINE struct block blocks_unpack(uint64_t entry)
+INLINE struct block blocks_unpack(uint64_t value)
 {
-	return (struct block){ entry >> ENTRY_SIZE_SHIFT,
-			       (entry >> ENTRY_RECORD_SHIFT) % (1U << POOL_ID_BITS) };
+	return (struct block){ value >> POOL_ID_BITS, value % (1U << POOL_ID_BITS) };
 }
 
+/* A table is filled to about five eighths, so that few groups are full and one always has a free entry. */
 INLINE bool blocks_have_room(uint64_t word, unsigned entries)
 {
-	return 4 * (word_count(word) + entries) <= 3U << word_log(word);
+	static const uint16_t most[16] = { 0, 7, 12, 22, 42, 80, 160, 320, 640, 1280, 2560, 4095 };
+
+	return word_count(word) + entries <= most[word_order(word)];
 }
 
 /* Adds a block. Returns false if there is no memory or the bucket's lock is abandoned. If the table still has
@@ -171,11 +177,12 @@ INLINE bool blocks_add(uintptr_t address, struct block block, struct block *stal
 	if (unlikely(!bucket && !(bucket = blocks_add_leaf(address))) ||
 	    unlikely(!lock_take_with(bucket, &word)))
 		return false;
-	if (likely(blocks_have_room(word, 1) && block.size < ENTRY_LARGE)) {
-		uint64_t *slot = &word_table(word)[blocks_probe(word, key)];
+	if (likely(blocks_have_room(word, 1) && block.size < BUCKET_BYTES)) {
+		struct block_group *group = word_table(word) + blocks_home(word, key);
+		const unsigned i = arch_find_key(group->keys, 0);
 
-		if (likely(!*slot)) {
-			*slot = blocks_entry(key, block.record, block.size);
+		if (likely(i < ARCH_KEYS && arch_find_key(group->keys, key) == ARCH_KEYS)) {
+			group_set(group, i, key, blocks_pack(block.record, block.size));
 			lock_release_with(bucket, word + WORD_ONE_ENTRY);
 			return true;
 		}
@@ -200,23 +207,20 @@ INLINE struct block blocks_remove(struct lock *bucket, uintptr_t address)
 
 	if (unlikely(!lock_take_with(bucket, &word)))
 		return (struct block){ .size = 1 };
+	if (likely(word_count(word) >
+		   (word_order(word) > 1))) { /* an empty table is kept only if it is small */
+		struct block_group *group = word_table(word) + blocks_home(word, key);
+		const unsigned i = arch_find_key(group->keys, key);
+		const struct block block = blocks_unpack(group_value(group, i % ARCH_KEYS));
 
-	unsigned i = word_count(word) ? blocks_probe(word, key) : 0;
-	uint64_t entry = word_count(word) ? word_table(word)[i] : 0;
-	struct block block = blocks_unpack(entry);
-
-	if (likely(entry)) {
-		blocks_vacate(word, i);
-		word -= WORD_ONE_ENTRY;
-		if (unlikely(block.size == ENTRY_LARGE || (!word_count(word) && word_log(word) > 3))) {
-			struct block whole = block;
-
-			blocks_finish_removal(bucket, word, key, &whole);
-			return whole;
+		if (likely(i < ARCH_KEYS && block.size < BUCKET_BYTES &&
+			   arch_find_key(group->keys, 0) < ARCH_KEYS)) {
+			group->keys[i] = 0;
+			lock_release_with(bucket, word - WORD_ONE_ENTRY);
+			return block;
 		}
 	}
-	lock_release_with(bucket, word);
-	return block;
+	return blocks_remove_slowly(bucket, word, address);
 }
 
 #endif

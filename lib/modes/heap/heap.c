@@ -1,5 +1,6 @@
 /* heap.c - the profiler behind -mp: its counters, and what it does at the start, at a reset and in a dump. */
 #include "lib/dump/format.h"
+#include "lib/modes/heap/journal.h"
 #include "lib/modes/heap/pools.h"
 #include "lib/modes/heap/python_heap.h"
 #include "lib/modes/heap/records.h"
@@ -11,7 +12,7 @@
 
 enum { MEM_TOTAL, MEM_MAX, MEM_LIVE, MEM_PEAK, MEM_TEMP, COUNTERS };
 
-enum heap_mode heap_mode;
+HOT_DATA enum heap_mode heap_mode;
 struct pool heap_records, heap_remote_frees;
 _Atomic uint32_t heap_resets;
 
@@ -27,7 +28,9 @@ static bool start(void)
 {
 	own_allocator_start();
 	usable_size_start();
+	new_hooks_start();
 	heap_mode = process.options.sample_bytes ? HEAP_SAMPLED : HEAP_EXACT;
+	journal_start();
 	heap_profiler.has_failed = !blocks_start();
 	if (heap_profiler.has_failed) {
 		log_warning("the heap is not profiled: ipp could not get memory");
@@ -54,8 +57,10 @@ static void thread_end(struct recorder *recorder)
 {
 	struct heap_recorder *self = (struct heap_recorder *)recorder;
 
-	if (recorder_enter(recorder, EVENT_RELEASE))
+	if (recorder_enter(recorder, EVENT_RELEASE)) {
+		journal_give_up(self);
 		heap_total_flush(&self->batch);
+	}
 	recorder_leave(recorder);
 	self->last_block = NULL;
 	heap_thread.recorder = NULL;
@@ -74,6 +79,7 @@ static void settle(bool wholly)
 	struct heap_batch all = { 0 };
 	uint64_t allocated = 0;
 
+	journal_settle();
 	if (!wholly)
 		return;
 	FOR_EACH_THREAD(thread) {
@@ -114,6 +120,7 @@ static void review(void)
 static void reset(bool in_fork)
 {
 	heap_resets++;
+	journal_reset();
 	if (blocks_leaves)
 		blocks_reset(in_fork);
 	heap_total_reset();

@@ -8,7 +8,10 @@
 
 #include "lib/modes/heap/blocks.h"
 #include "lib/modes/heap/total.h"
+#include "lib/process/next.h"
 #include "lib/record/recorder.h"
+
+#include <stdlib.h>
 
 enum heap_mode { HEAP_EXACT, HEAP_SAMPLED };
 enum { HEAP_SIZE_CLASSES = 49 };
@@ -27,6 +30,7 @@ struct heap_recorder {
 struct heap_thread {
 	struct heap_recorder *recorder; /* null when the thread has none of its own */
 	uint32_t serial;                /* rises with each recorded allocation */
+	bool has_failed_new; /* the next malloc() of an operator new is one that has failed already */
 	/* 1 + the size given to an operator new that has yet to call malloc(); otherwise 0 */
 	size_t new_size;
 	const void *deleted; /* the block that an operator delete has counted, and is passing on to free() */
@@ -101,15 +105,33 @@ INLINE void *heap_allocated(void *block, size_t size, uint32_t serial, struct po
 	return heap_record_allocation(block, size, caller.pc, caller.sp, caller.fp);
 }
 
-void heap_release_from(struct lock *bucket, const void *block);
+/* Who has the journal, or 0; see journal.h. */
+extern HIDDEN _Atomic uintptr_t journal_claim;
+
+/* False if the block has surely not been recorded. The journal comes first, as it empties into the table. */
+INLINE bool heap_may_know(const void *block)
+{
+	return load_acquire(&journal_claim) ? block != NULL : blocks_candidate((uintptr_t)block) != NULL;
+}
+
+void heap_record_release(const void *block);
 
 /* Call this before the block is freed, since another thread may get the same address at once. */
 INLINE void heap_release(const void *block)
 {
-	struct lock *bucket = blocks_candidate((uintptr_t)block);
+	if (heap_may_know(block))
+		heap_record_release(block);
+}
 
-	if (bucket)
-		heap_release_from(bucket, block);
+/* Does that, and then calls the next free(). */
+void heap_record_and_free(void *block);
+
+INLINE void heap_free(void *block)
+{
+	if (block != heap_thread.deleted && heap_may_know(block))
+		heap_record_and_free(block);
+	else
+		NEXT(free)(block);
 }
 
 /* realloc() may or may not free its block. heap_realloc_begin() takes the block out of the table before the
@@ -127,6 +149,9 @@ void heap_realloc_end(const void *block, struct pending_realloc pending, bool fr
 extern HIDDEN bool own_allocator_has_malloc;
 
 void own_allocator_start(void);
+
+/* It comes after usable_size_start(). */
+void new_hooks_start(void);
 
 /* Starts to follow the calls of an allocator's own interface. It comes after own_allocator_start(). */
 void allocator_entries_start(void);

@@ -18,6 +18,11 @@
 
 static void *hook_malloc(size_t size)
 {
+	if (unlikely(heap_thread.new_size) && heap_thread.has_failed_new) {
+		heap_thread.has_failed_new = false;
+		heap_thread.new_size = 0;
+		return NULL;
+	}
 	ALLOCATE(size, malloc, size);
 }
 HOOK(heap, malloc);
@@ -67,9 +72,7 @@ HOOK(heap, posix_memalign);
 
 static void hook_free(void *block)
 {
-	if (block != heap_thread.deleted)
-		heap_release(block);
-	NEXT(free)(block);
+	heap_free(block);
 }
 HOOK(heap, free);
 

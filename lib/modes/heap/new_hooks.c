@@ -4,21 +4,29 @@
  *
  * A definition that comes with a plugin, as libstdc++ does with a Python extension, depends on the caller's
  * scope, and a tail call hides the caller. So there is no hook then. Plugins bind as they would without ipp,
- * and their blocks are seen in malloc(). */
+ * and their blocks are seen in malloc().
+ *
+ * The plain forms of the standard libraries only call malloc() and free(). The hooks then do that themselves,
+ * which saves the way through a second hook. */
 #include "lib/loader/exports.h"
 #include "lib/modes/heap/heap.h"
 #include "lib/modes/heap/pools.h"
+#include "lib/process/lookup.h"
 #include "lib/process/next.h"
+#include "lib/process/process.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 // clang-format off
-#define NEW_FORMS(X) \
-	X(_Znwm) X(_ZnwmRKSt9nothrow_t) X(_ZnwmSt11align_val_t) X(_ZnwmSt11align_val_tRKSt9nothrow_t) \
-	X(_Znam) X(_ZnamRKSt9nothrow_t) X(_ZnamSt11align_val_t) X(_ZnamSt11align_val_tRKSt9nothrow_t)
-#define DELETE_FORMS(X) \
-	X(_ZdlPv) X(_ZdlPvm) X(_ZdlPvRKSt9nothrow_t) X(_ZdlPvSt11align_val_t) X(_ZdlPvmSt11align_val_t) \
-	X(_ZdlPvSt11align_val_tRKSt9nothrow_t) \
-	X(_ZdaPv) X(_ZdaPvm) X(_ZdaPvRKSt9nothrow_t) X(_ZdaPvSt11align_val_t) X(_ZdaPvmSt11align_val_t) \
-	X(_ZdaPvSt11align_val_tRKSt9nothrow_t) \
+#define PLAIN_NEW_FORMS(X) X(_Znwm) X(_Znam)
+#define OTHER_NEW_FORMS(X) \
+	X(_ZnwmRKSt9nothrow_t) X(_ZnwmSt11align_val_t) X(_ZnwmSt11align_val_tRKSt9nothrow_t) \
+	X(_ZnamRKSt9nothrow_t) X(_ZnamSt11align_val_t) X(_ZnamSt11align_val_tRKSt9nothrow_t)
+#define PLAIN_DELETE_FORMS(X) X(_ZdlPv) X(_ZdlPvm) X(_ZdaPv) X(_ZdaPvm)
+#define OTHER_DELETE_FORMS(X) \
+	X(_ZdlPvRKSt9nothrow_t) X(_ZdlPvSt11align_val_t) X(_ZdlPvmSt11align_val_t) X(_ZdlPvSt11align_val_tRKSt9nothrow_t) \
+	X(_ZdaPvRKSt9nothrow_t) X(_ZdaPvSt11align_val_t) X(_ZdaPvmSt11align_val_t) X(_ZdaPvSt11align_val_tRKSt9nothrow_t) \
 	X(free_sized) X(free_aligned_sized)
 // clang-format on
 
@@ -27,10 +35,35 @@
 typedef void *new_function(size_t size, uintptr_t second, uintptr_t third);
 typedef void delete_function(void *block, uintptr_t second, uintptr_t third);
 
-static void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_function *next,
+static HOT_DATA bool has_short_cut;
+
+static bool is_standard(const char *name)
+{
+	const struct link_map *object = lookup_next(name).object;
+	const char *file = object ? text_base_name(object->l_name) : "";
+
+	return !exports_are_preempted(name) &&
+	       (text_starts_with(file, "libstdc++.so") || text_starts_with(file, "libc++.so") ||
+		text_starts_with(file, "libc++abi.so"));
+}
+
+/* Samples and --count would miss the operators, and a wrapper of malloc() before ours would miss their calls.
+ */
+void new_hooks_start(void)
+{
+#define AND_IS_STANDARD(name) &&is_standard(#name)
+	const struct options *options = &process.options;
+
+	has_short_cut = !options->cpu && !options->user && !options->wall && !options->events.count &&
+			!options->counted.count && !usable_size_is_wanted &&
+			!exports_are_preempted("malloc") &&
+			!exports_are_preempted("free") PLAIN_NEW_FORMS(AND_IS_STANDARD)
+				PLAIN_DELETE_FORMS(AND_IS_STANDARD);
+}
+
+INLINE void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_function *next, bool is_wanted,
 			 struct position caller)
 {
-	bool wanted = heap_wants(size);
 	uint32_t serial = heap_thread.serial;
 
 	heap_thread.new_size = size + 1;
@@ -40,21 +73,45 @@ static void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_fun
 	heap_thread.new_size = 0;
 	if (unlikely(serial != heap_thread.serial))
 		pools_note_new(block);
-	return wanted ? heap_allocated(block, size, serial, caller) : block;
+	return is_wanted ? heap_allocated(block, size, serial, caller) : block;
+}
+
+/* The operator has to call the new_handler or throw. The allocator must not get the request a second time. */
+RARE static void *forward_failed_new(size_t size, new_function *next, bool is_wanted, uintptr_t pc,
+				     uintptr_t sp, uintptr_t fp)
+{
+	heap_thread.has_failed_new = true;
+	return forward_new(size, 0, 0, next, is_wanted, (struct position){ pc, sp, fp });
+}
+
+INLINE void *new_from_malloc(size_t size, new_function *next, struct position caller)
+{
+	const bool is_wanted = heap_wants(size);
+	const uint32_t serial = heap_thread.serial;
+	void *block = NEXT(malloc)(size + !size);
+
+	if (unlikely(!block))
+		return forward_failed_new(size, next, is_wanted, caller.pc, caller.sp, caller.fp);
+	return is_wanted ? heap_allocated(block, size, serial, caller) : block;
 }
 
 /* One form often calls another, as new[] calls new. Only the outermost is counted. */
-#define NEW_HOOK(name)                                                           \
-	static void *hook_##name(size_t size, uintptr_t second, uintptr_t third) \
-	{                                                                        \
-		new_function *next = NEXT_NAMED(#name);                          \
-		if (heap_is_for_new(size))                                       \
-			return heap_given(next(size, second, third), next);      \
-		return forward_new(size, second, third, next, ARCH_CALLER());    \
-	}                                                                        \
+#define NEW_HOOK(name, is_plain)                                                                \
+	static void *hook_##name(size_t size, uintptr_t second, uintptr_t third)                \
+	{                                                                                       \
+		new_function *next = NEXT_NAMED(#name);                                         \
+		if (heap_is_for_new(size))                                                      \
+			return heap_given(next(size, second, third), next);                     \
+		if ((is_plain) && has_short_cut)                                                \
+			return new_from_malloc(size, next, ARCH_CALLER());                      \
+		return forward_new(size, second, third, next, heap_wants(size), ARCH_CALLER()); \
+	}                                                                                       \
 	HOOK_WITH(heap, name, hook_##name);
+#define PLAIN_NEW_HOOK(name) NEW_HOOK(name, true)
+#define OTHER_NEW_HOOK(name) NEW_HOOK(name, false)
 
-NEW_FORMS(NEW_HOOK)
+PLAIN_NEW_FORMS(PLAIN_NEW_HOOK)
+OTHER_NEW_FORMS(OTHER_NEW_HOOK)
 
 static void forward_delete(void *block, uintptr_t second, uintptr_t third, delete_function *next)
 {
@@ -64,15 +121,20 @@ static void forward_delete(void *block, uintptr_t second, uintptr_t third, delet
 	heap_thread.deleted = NULL;
 }
 
-#define DELETE_HOOK(name)                                                       \
+#define DELETE_HOOK(name, is_plain)                                             \
 	static void hook_##name(void *block, uintptr_t second, uintptr_t third) \
 	{                                                                       \
 		delete_function *next = NEXT_NAMED(#name);                      \
-		if (block == heap_thread.deleted)                               \
+		if ((is_plain) && has_short_cut)                                \
+			heap_free(block);                                       \
+		else if (block == heap_thread.deleted)                          \
 			next(block, second, third);                             \
 		else                                                            \
 			forward_delete(block, second, third, next);             \
 	}                                                                       \
 	HOOK_WITH(heap, name, hook_##name);
+#define PLAIN_DELETE_HOOK(name) DELETE_HOOK(name, true)
+#define OTHER_DELETE_HOOK(name) DELETE_HOOK(name, false)
 
-DELETE_FORMS(DELETE_HOOK)
+PLAIN_DELETE_FORMS(PLAIN_DELETE_HOOK)
+OTHER_DELETE_FORMS(OTHER_DELETE_HOOK)

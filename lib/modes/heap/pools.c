@@ -4,6 +4,7 @@
 #include "lib/dump/format.h"
 #include "lib/lifecycle/control.h"
 #include "lib/modes/heap/accounting.h"
+#include "lib/modes/heap/journal.h"
 #include "lib/process/log.h"
 #include "lib/process/process.h"
 
@@ -162,10 +163,8 @@ static void hand_out(struct heap_recorder *self, const void *address, size_t siz
 	if (!move.is_in_chunk && heap_mode == HEAP_SAMPLED)
 		return;
 
-	struct block stale, piece = { size, recorder_record(recorder, recorder_walk(recorder, caller)) };
+	struct block stale, piece = { size, record_of(self, recorder_walk(recorder, caller)) };
 
-	if (piece.record)
-		heap_record_at(piece.record)->owner = self;
 	if (!piece.record || !blocks_add(move.address | BLOCKS_PIECE, piece, &stale)) {
 		profiler_lose(&heap_profiler, LOSS_NO_MEMORY, 1);
 		move_in_chunk(&(struct move){ self, move.address, .size = size, .is_back = true });
@@ -186,6 +185,7 @@ static void pool_alloc(void *piece, size_t size)
 
 	if (!self)
 		return;
+	journal_forbid(self);
 	take_back(self, piece);
 	hand_out(self, piece, size, caller);
 	heap_leave(self);

@@ -4,6 +4,7 @@
 #include "lib/base/sys.h"
 #include "lib/dump/format.h"
 #include "lib/lifecycle/checkpoints.h"
+#include "lib/modes/heap/journal.h"
 #include "lib/options/values.h"
 #include "lib/process/process.h"
 #include "lib/record/axis.h"
@@ -213,7 +214,12 @@ void heap_timeline_check_clock(struct heap_batch *batch, int64_t bytes, uint32_t
 
 	if (is_large)
 		count_if_mapped(bytes, (uintptr_t)address);
-	tell_axis(batch, spend_credit(batch, now) || is_large, bytes, record, now);
+
+	const bool is_seldom = spend_credit(batch, now);
+
+	tell_axis(batch, is_seldom || is_large, bytes, record, now);
+	if (!is_seldom)
+		journal_seek(batch, now);
 	if (checkpoints_are_due(now))
 		batch->wants |= HEAP_WANTS_CHECKPOINT;
 

@@ -28,6 +28,7 @@ extern HIDDEN struct heap_total heap_total;
 struct heap_batch {
 	int64_t pending_bytes, clock_credit;
 	uint64_t readings_until_ns, note_due_ns; /* for the time axis; see timeline.c */
+	uint64_t sought_ns;                      /* when it last asked for the journal */
 	uint8_t wants;                           /* the bits below; the owner clears them */
 };
 
@@ -58,15 +59,28 @@ INLINE void heap_total_flush(struct heap_batch *batch)
 		heap_total_rise(batch, bytes);
 }
 
+/* How many pending bytes are sure not to need heap_total_flush() for the sake of the peak. */
+INLINE int64_t heap_total_room(void)
+{
+	const int64_t room = load_relaxed(&heap_total.recent_high) - load_relaxed(&heap_total.bytes),
+		      limit = load_relaxed(&heap_total.batch_bytes);
+
+	return room > limit ? room : limit;
+}
+
+/* Returns whether the clock is to be read, which is after at most about a thousand changes. */
+INLINE bool heap_batch_spend(struct heap_batch *batch, int64_t size)
+{
+	return (batch->clock_credit -= size + 512) < 0;
+}
+
 /* Call this after the record has been changed, so that a new peak includes the change. */
 INLINE void heap_total_add(struct heap_batch *batch, struct heap_change change)
 {
 	int64_t bytes = change.bytes, size = bytes < 0 ? -bytes : bytes,
 		limit = load_relaxed(&heap_total.batch_bytes);
 
-	/* The clock is read before any large change, and after at most about a thousand small ones. */
-	batch->clock_credit -= size + 512;
-	if (unlikely(batch->clock_credit < 0 || size >= HEAP_LARGE_BYTES))
+	if (unlikely(heap_batch_spend(batch, size) || size >= HEAP_LARGE_BYTES))
 		heap_timeline_check_clock(batch, bytes, change.record, change.address);
 	batch->pending_bytes += bytes;
 	if ((uint64_t)(batch->pending_bytes + limit) >= 2 * (uint64_t)limit)

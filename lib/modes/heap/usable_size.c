@@ -9,7 +9,7 @@
 
 #include <malloc.h>
 
-bool usable_size_is_wanted;
+HOT_DATA bool usable_size_is_wanted;
 
 static struct address_range allocator;
 static THREAD_LOCAL const void *last_of_allocator;
