@@ -15,7 +15,6 @@
 #include "lib/loader/redirect.h"
 #include "lib/modes/resources/pieces.h"
 #include "lib/process/next.h"
-#include "lib/process/process.h"
 #include "lib/record/axis.h"
 #include "lib/record/hook.h"
 
@@ -89,7 +88,7 @@ static void remove_range(uintptr_t start, uintptr_t end, uint64_t stamp)
 		if (piece.start < start &&
 		    !insert((struct piece){ piece.start, start, piece.stamp, piece.record }))
 			profiler_lose(&mmap_profiler, LOSS_NO_MEMORY, 1);
-		axis_note(&mmap_profiler, piece.record, process_age_ns());
+		axis_note(&mmap_profiler, piece.record, axis_age_ns());
 	}
 }
 
@@ -104,7 +103,7 @@ static void add(uint32_t id, uintptr_t start, uintptr_t end)
 	record->count++;
 	record->bytes += end - start;
 	record->largest = end - start > record->largest ? end - start : record->largest;
-	axis_note(&mmap_profiler, id, process_age_ns());
+	axis_note(&mmap_profiler, id, axis_age_ns());
 }
 
 static void note(struct change change, struct position caller)
@@ -128,7 +127,8 @@ static void note(struct change change, struct position caller)
 		profiler_lose(&mmap_profiler, LOSS_INTERRUPTED, 1);
 	}
 	hook_leave(recorder);
-	checkpoints_poll();
+	if (checkpoints_are_due(axis_age_ns()))
+		checkpoints_poll();
 }
 
 static uintptr_t end_of(const void *start, size_t size)
@@ -267,6 +267,7 @@ struct profiler mmap_profiler = {
 	.counter_count = COUNTERS,
 	.records = &records,
 	.record_bytes = sizeof(struct mmap_record),
+	.uses_clock = true,
 	.start = start,
 	.review = review,
 	.reset = reset,
