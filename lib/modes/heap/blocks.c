@@ -177,10 +177,22 @@ static struct block take_block(uint64_t *word, uintptr_t address)
 	return block;
 }
 
-/* Returns the word for a copy of the table at twice the size, or `word` itself if there can be none. */
-static uint64_t grown(uint64_t word)
+/* A heap mostly fills from its low end, and with like blocks. So a table that outgrows its first two sizes
+ * gets the room that the bucket below needs, which saves copying it again and again. */
+static unsigned next_order(uint64_t word, uintptr_t address)
 {
-	uint64_t grown = word_order(word) < MAX_ORDER ? take_table(word_order(word) + 1) : 0;
+	const unsigned below = word_order(word) < 2 ? 0 : word_count(blocks_word(address - BUCKET_BYTES));
+	unsigned order = word_order(word) + 1;
+
+	while (order < MAX_ORDER && !blocks_have_room((uint64_t)order << WORD_ORDER_SHIFT, below))
+		order++;
+	return order;
+}
+
+/* Returns the word for a larger copy of the table, or `word` itself if there can be none. */
+static uint64_t grown(uint64_t word, uintptr_t address)
+{
+	uint64_t grown = word_order(word) < MAX_ORDER ? take_table(next_order(word, address)) : 0;
 	const struct block_group *old = word_table(word);
 
 	if (!grown)
@@ -205,7 +217,7 @@ bool blocks_add_slowly(struct lock *bucket, uint64_t word, uintptr_t address, st
 	if (found.record)
 		*stale = found;
 	if (!blocks_have_room(word, 1 + is_large))
-		word = grown(word);
+		word = grown(word, address);
 
 	const bool fits = blocks_have_room(word, 1 + is_large);
 

@@ -78,13 +78,15 @@ static NOINLINE void find_records(struct heap_recorder *self)
 
 /* Counts the events before `end`. A peak lasts until the next release, so only there and at the end is the
  * total compared with it. */
-static NOINLINE void enter_in_records(struct heap_recorder *self, const struct journal_event *end, bool may_read_clock)
+static NOINLINE void enter_in_records(struct heap_recorder *self, const struct journal_event *end,
+				      bool may_read_clock)
 {
 	struct heap_batch *batch = &self->batch;
 	const struct journal_event *event = &journal.events[journal.progress.counted];
 	int64_t room = heap_total_room();
 
-	for (const struct journal_event *later = event; later < end; later++)
+	/* While the stack cache pays, there are few records in use. */
+	for (const struct journal_event *later = event; !self->recorder.walk.cache && later < end; later++)
 		prefetch_record(later->record);
 	for (; event < end; event++) {
 		const struct amount amount = { 1, event->size };
@@ -104,7 +106,8 @@ static NOINLINE void enter_in_records(struct heap_recorder *self, const struct j
 				heap_total_flush(batch);
 				room = heap_total_room();
 			}
-			count_release_in(self, record, event->address, event->kind == JOURNAL_RELEASE_OF_LATEST, amount);
+			count_release_in(self, record, event->address,
+					 event->kind == JOURNAL_RELEASE_OF_LATEST, amount);
 			batch->pending_bytes -= (int64_t)event->size;
 		}
 		if (unlikely(heap_batch_spend(batch, (int64_t)event->size)) && may_read_clock) {
@@ -121,7 +124,8 @@ INLINE void enter_allocation(struct heap_recorder *self, struct journal_event *e
 	struct block stale;
 
 	stale.record = 0;
-	if (unlikely(!event->record || !blocks_add((uintptr_t)event->address, (struct block){ event->size, event->record }, &stale)))
+	if (unlikely(!event->record || !blocks_add((uintptr_t)event->address,
+						   (struct block){ event->size, event->record }, &stale)))
 		event->record = 0;
 	if (unlikely(stale.record)) {
 		enter_in_records(self, event, false); /* one of those may be its allocation */
