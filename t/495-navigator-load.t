@@ -18,7 +18,7 @@ ask_aside() {
 }
 
 has_bytes() {
-	[ "$(cat "$2" 2>/dev/null | wc -c)" -ge "$1" ]
+	[ -f "$2" ] && [ "$(wc -c <"$2")" -ge "$1" ]
 }
 
 # stay_quick COUNT PAGE...: once so many requests are held up, these pages are answered, and the others only afterwards.

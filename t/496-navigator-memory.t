@@ -86,7 +86,7 @@ tells() {
 }
 
 check 'when the analysis of a running job is killed, the pages say so and keep their data, and no file is left' '
-	follows && touch hold && writes 20 && wait_for test -s held && ls -A tmp/* | grep "^\." &&
+	follows && touch hold && writes 20 && wait_for test -s held && test -f tmp/*/.ipp* &&
 	kill -KILL $(cat "/proc/$follower/task/$follower/children") &&
 	wait_for tells news "the analysis was killed, which usually means that memory ran out" &&
 	same 0.db "$(ls -A tmp/*)" && says self Samples10
