@@ -24,6 +24,10 @@ check 'they do when threads take turns, and when one frees what a busy one has j
 		same "$(cut -d " " -f 1-3 model)" "$(charged MEM_TOTAL MEM_LIVE MEM_MAX)" && exits 1 grep -i lost notes || exit
 	done
 '
+check '500 threads that are busy at once take less than 128 kB each' '
+	ipp -q -mp -o out.gz "$S/busy-heap" crowded && same 10000000 "$(sum out.gz MEM_TOTAL ";taker0$")" &&
+	between 1 64e6 "$(zcat out.gz | sed -n "s/.*ipp:process=.*max-rss=\([0-9]*\).*/\1/p")"
+'
 check 'a reset, a snapshot, a fork and a crash each come after the last allocation before them' '
 	fresh && exits 134 ipp -q -mp -o out.gz "$S/busy-heap" steered && same "0 110 0 10000" "$(charged MEM_LIVE | xargs)" &&
 	same "10 1000" "$(sum snapshot.gz MEM_LIVE taker) $(sum out.p*.gz MEM_LIVE taker)"

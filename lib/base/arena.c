@@ -13,50 +13,51 @@ enum {
 	SMALL_SPARSE_CHUNKS = 3
 };
 
-struct chunk {
-	_Atomic size_t used;
-	size_t size;
-};
+/* What is left of a chunk is one word: the next address above these bits, and the number of bytes in them,
+ * both in units. A new chunk can thus be offered before it is touched. Otherwise each thread that found the
+ * old one empty would have the kernel clear a huge page, and all but one of them for nothing. */
+enum { UNIT = 16, LEFT_BITS = 18 };
 
-static struct chunk *_Atomic dense, *_Atomic sparse;
+_Static_assert(CHUNK_BYTES / UNIT < 1 << LEFT_BITS, "a whole chunk can be left");
+
+static _Atomic uint64_t dense, sparse;
 static _Atomic unsigned sparse_chunks;
 
-static void *take_from(struct chunk *chunk, size_t size)
+static uint64_t rest_between(uintptr_t next, uintptr_t end)
 {
-	size_t used = load_relaxed(&chunk->used), start;
-
-	do {
-		start = round_up(used, size < 64 ? 16 : 64);
-		if (start + size > chunk->size)
-			return NULL;
-	} while (!atomic_compare_exchange_weak(&chunk->used, &used, start + size));
-	return (char *)chunk + start;
+	return next / UNIT << LEFT_BITS | (end - next) / UNIT;
 }
 
-static void *take(struct chunk *_Atomic *current, size_t size)
+static void *take(_Atomic uint64_t *current, size_t size)
 {
 	if (size > LARGE_BYTES)
 		return pages_map(size);
-	for (;;) {
-		struct chunk *chunk = load_acquire(current);
-		void *memory = chunk ? take_from(chunk, size) : NULL;
+	for (uint64_t rest = load_acquire(current);;) {
+		const uintptr_t next = (rest >> LEFT_BITS) * UNIT,
+				end = next + rest % (1U << LEFT_BITS) * UNIT,
+				start = round_up(next, size < 64 ? UNIT : 64),
+				after = round_up(start + size, UNIT);
 
-		if (memory)
-			return memory;
+		if (rest && after <= end) {
+			if (atomic_compare_exchange_weak(current, &rest, rest_between(after, end)))
+				return (void *)start;
+			continue;
+		}
 
 		/* A small profile should not pay for a huge page, nor take many addresses. */
-		size_t bytes = !chunk || (current == &sparse && ++sparse_chunks < SMALL_SPARSE_CHUNKS)
-				       ? FIRST_CHUNK_BYTES
-				       : CHUNK_BYTES;
-		bool is_dense = chunk && current == &dense;
-		struct chunk *fresh = is_dense ? pages_map_dense(bytes) : pages_map_sparse(bytes);
+		const size_t bytes = !rest || (current == &sparse && ++sparse_chunks < SMALL_SPARSE_CHUNKS)
+					     ? FIRST_CHUNK_BYTES
+					     : CHUNK_BYTES;
+		const bool is_dense = rest && current == &dense;
+		char *fresh = is_dense ? pages_map_dense(bytes) : pages_map_sparse(bytes);
 
 		if (!fresh)
 			return NULL;
-		fresh->used = sizeof(*fresh);
-		fresh->size = bytes;
-		if (!atomic_compare_exchange_strong(current, &chunk, fresh))
-			(is_dense ? pages_unmap_dense : pages_unmap)(fresh, bytes);
+		if (atomic_compare_exchange_strong(
+			    current, &rest,
+			    rest_between(round_up((uintptr_t)fresh + size, UNIT), (uintptr_t)fresh + bytes)))
+			return fresh;
+		(is_dense ? pages_unmap_dense : pages_unmap)(fresh, bytes);
 	}
 }
 

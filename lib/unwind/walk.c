@@ -501,7 +501,7 @@ static NOINLINE bool keep_after_miss(struct walk *walk, uintptr_t pc, uintptr_t 
 
 RARE static void wake_cache(struct walk *walk)
 {
-	walk->cache = walk->resting_cache = walk->resting_cache ?: arena_take(sizeof(*walk->cache));
+	walk->cache = walk->resting_cache = walk->resting_cache ?: arena_take_sparse(sizeof(*walk->cache));
 	walk->calls_without_cache = CALLS_BEFORE_CACHE - CALLS_OF_REST;
 }
 

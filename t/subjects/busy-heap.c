@@ -40,8 +40,8 @@ TAKER(taker1)
 TAKER(taker2)
 TAKER(taker3)
 
-	/* Each `path` gives another stack. */
-	static FRAME void *take_along(uint32_t path, const struct block *block)
+/* Each `path` gives another stack. */
+static FRAME void *take_along(uint32_t path, const struct block *block)
 {
 	static void *(*const takers[TAKERS])(void *, size_t) = { taker0, taker1, taker2, taker3 };
 	void *address;
@@ -258,12 +258,34 @@ static void stops_the_holder(void)
 	join(thread);
 }
 
+static void *joins_the_crowd(void *barrier)
+{
+	pthread_barrier_wait(barrier);
+	for (int i = 0; i < 2000; i++)
+		free(taker0(NULL, 10));
+	pthread_barrier_wait(barrier);
+	return NULL;
+}
+
+static void is_crowded(void)
+{
+	pthread_t threads[500];
+	pthread_barrier_t barrier;
+
+	CHECK(pthread_barrier_init(&barrier, NULL, COUNT(threads)) == 0);
+	for (size_t i = 0; i < COUNT(threads); i++)
+		threads[i] = start(joins_the_crowd, &barrier);
+	for (size_t i = 0; i < COUNT(threads); i++)
+		join(threads[i]);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scene scenes[] = {
 		{ "alone", is_alone },
 		{ "passes-on", passes_on },
 		{ "interrupted", is_interrupted },
+		{ "crowded", is_crowded },
 		{ "steered", is_steered },
 		{ "frees-and-sleeps", frees_and_sleeps },
 		{ "frees-unseen", frees_unseen },
