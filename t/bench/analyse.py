@@ -11,19 +11,29 @@ FORMATS = {"--text": (["--text"], 3), "--db": (["--db", "out.db"], 7)}
 
 
 def write_tenfold(source: str, target: str) -> None:
-    """Repeats the trees under ten different outermost frames."""
+    """Repeats the trees, with their labels and times, under ten different outermost frames."""
     with gzip.open(source, "rb") as dump:
-        header, *lines = dump.readlines()
-    facts = b"".join(line for line in lines[:-1] if b" N=(ipp:" in line)
-    nodes = b"".join(b"C%x %s" % (int(depth[1:], 16) + 1, rest)
-                     for depth, rest in (line.split(b" ", 1) for line in lines if b" N=(ipp:" not in line))
-    repeat = re.sub(rb"=\(F.*\)\)\+", b"+", nodes)
-    last_id = int(re.match(rb"C1 FN(\w+)", lines[-1])[1], 16)
+        header, *lines, end = dump.readlines()
+    facts, body, in_trees = [], [], set()
+    for line in lines:
+        depth, frame = re.match(rb"C(\w+) FN(\w+)", line).groups()
+        if b" N=(ipp:times=" in line or b" N=(ipp:labels=" in line or frame in in_trees:
+            in_trees.add(frame)
+            body.append(line)
+        elif b" N=(ipp:" in line:
+            facts.append(line)
+        else:
+            body.append(b"<root>\n" * (depth == b"1") + b"C%x %s" % (int(depth, 16) + 1, line.split(b" ", 1)[1]))
+    trees = b"".join(body)
+    repeat = re.sub(rb"=\(F.*\)\)\+", b"+", trees)
+    last_id = int(re.match(rb"C1 FN(\w+)", end)[1], 16)
     with gzip.open(target, "wb", compresslevel=1) as dump:
-        dump.write(header + facts)
+        dump.write(header + b"".join(facts))
         for copy in range(10):
-            dump.write(b"C1 FN%x=(F0+0 N=([copy %d]))+0\n" % (last_id + 1 + copy, copy) + (repeat if copy else nodes))
-        dump.write(lines[-1])
+            root = b"C1 FN%x" % (last_id + 1 + copy)
+            text = (repeat if copy else trees).replace(b"<root>\n", root + b"=(F0+0 N=([copy %d]))+0\n" % copy, 1)
+            dump.write(text.replace(b"<root>\n", root + b"+0\n"))
+        dump.write(end)
 
 
 def main() -> None:
