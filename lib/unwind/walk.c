@@ -283,7 +283,7 @@ INLINE void keep_frames(struct stepper *stepper, struct walk *walk, struct kept_
 	for (const struct fresh_frame *fresh = walk->fresh + count; count--;) {
 		frame++;
 		fresh--;
-		frame->at.pc = fresh->at.pc;
+		frame->at.pc = fresh->at.pc; /* a wider copy would wait for the step's stores */
 		frame->at.sp = fresh->at.sp;
 		frame->at.fp = fresh->at.fp;
 		frame->entry = fresh->entry;
@@ -439,7 +439,7 @@ static NOINLINE bool keep_quickly(struct walk *walk, uintptr_t pc, uintptr_t sp,
 		fresh + smaller(walk->capacity - 2, WALK_WHOLE_FRAMES) - kept->depth;
 
 	for (struct position at = { pc, sp, fp };; fresh++) {
-		kept -= kept->at.sp < at.sp;
+		kept -= kept->at.sp < at.sp; /* mostly enough, and no branch to mispredict */
 		while (unlikely(kept->at.sp < at.sp))
 			kept--;
 		if (is_same_frame(kept, at))

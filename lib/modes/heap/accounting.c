@@ -1,5 +1,5 @@
 /* accounting.c - enters each allocation and each release into the table of live blocks, the record of the
- * allocating call stack, and the process's total. */
+ * allocating call stack, and the process's total: at once, or by way of the journal. */
 #include "lib/modes/heap/accounting.h"
 
 #include "lib/dump/dump.h"
@@ -124,7 +124,7 @@ INLINE void dump_if_wanted(struct heap_recorder *self)
 		write_wanted_dumps(self);
 }
 
-/* The two steps of recording an allocation, in a recorder that has been entered. */
+/* Records an allocation without the journal. The caller has entered `self`. */
 static NOINLINE void record_at_once(struct heap_recorder *self, void *address, size_t size,
 				    struct position caller)
 {

@@ -36,7 +36,8 @@ static bool change_claim(uintptr_t from, uintptr_t to)
 	return atomic_compare_exchange_strong(&journal_claim, &from, to);
 }
 
-/* Sampled blocks are too few to gain, and the others need every change at its moment. */
+/* Sampled blocks are too few to gain. --dump-on-growth needs each change at its moment, and the child of -pk
+ * would need the events of a thread that it does not have. */
 void journal_start(void)
 {
 	const struct options *options = &process.options;
@@ -278,7 +279,7 @@ void journal_seek(struct heap_batch *batch, uint64_t now_ns)
 		if (change_claim(0, held + SOUGHT))
 			batch->sought_ns = process_age_ns();
 	} else if (claim == held + SOUGHT && now_ns >= batch->sought_ns + QUIET_NS) {
-		if (change_claim(claim, is_alone(self) && !is_forbidden ? held : 0) && journal_claim)
-			walk_empty_trail(&self->recorder.walk, &journal.trail);
+		walk_empty_trail(&self->recorder.walk, &journal.trail);
+		change_claim(claim, is_alone(self) && !is_forbidden ? held : 0);
 	}
 }

@@ -26,16 +26,14 @@ struct journal_event {
 	uint16_t kind;
 };
 
-/* A signal handler may longjmp() out of a hook, so all progress is kept here, where the next hook finds it.
- */
+/* A signal handler may longjmp() out of a hook, so the progress is kept here for the next one. */
 struct journal {
 	uint64_t for_tree;  /* a bit for each event whose record is yet to be found by its leaf */
 	uint64_t for_table; /* and for each one that the table has yet to hear of */
 	struct journal_progress {
 		uint32_t counted, count;
 	} progress;
-	/* The last allocation at each hash of an address. Most blocks are freed soon, and then need no table.
-	 */
+	/* The last allocation at each hash of an address. A block that is freed soon needs no table. */
 	uint8_t allocation_at[JOURNAL_PLACES];
 	struct journal_event events[JOURNAL_EVENTS];
 	struct trail trail;
@@ -61,8 +59,7 @@ void journal_forbid(struct heap_recorder *self);
 void journal_enter_all(struct heap_recorder *self);
 void journal_clear_slowly(struct heap_recorder *self);
 
-/* Call this before any other use of the table or the records. Enters the events, whichever thread has them.
- */
+/* Call this before any other use of the table or the records. Enters the events, whoever has them. */
 INLINE void journal_clear(struct heap_recorder *self)
 {
 	if (load_acquire(&journal_claim))

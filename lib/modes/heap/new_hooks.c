@@ -81,7 +81,11 @@ RARE static void *forward_failed_new(size_t size, new_function *next, bool is_wa
 				     uintptr_t sp, uintptr_t fp)
 {
 	heap_thread.has_failed_new = true;
-	return forward_new(size, 0, 0, next, is_wanted, (struct position){ pc, sp, fp });
+
+	void *block = forward_new(size, 0, 0, next, is_wanted, (struct position){ pc, sp, fp });
+
+	heap_thread.has_failed_new = false;
+	return block;
 }
 
 INLINE void *new_from_malloc(size_t size, new_function *next, struct position caller)
