@@ -1,5 +1,5 @@
-// resources mappings|descriptors|throws EVENTS LIVE - prints the CPU nanoseconds that one event takes, 13 frames below
-// main, while LIVE mappings or descriptors are held.
+// resources mappings|descriptors|throws EVENTS LIVE - prints the CPU nanoseconds that one event takes, 13
+// frames below main, while LIVE mappings or descriptors are held.
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -79,5 +79,6 @@ int main(int argc, char **argv)
 	const std::clock_t began = std::clock();
 
 	repeat(kind == "mappings" ? maps : kind == "descriptors" ? opens : throws, count, DEPTH);
-	std::printf("%.1f\n", 1e9 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC / static_cast<double>(count));
+	std::printf("%.1f\n", 1e9 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC /
+				      static_cast<double>(count));
 }

@@ -28,6 +28,11 @@ static size_t group_count(uint64_t word)
 	return (size_t)1 << word_order(word) >> 1;
 }
 
+static uint64_t word_of_order(unsigned order)
+{
+	return order * (UINT64_C(1) << WORD_ORDER_SHIFT);
+}
+
 /* Returns the word of an empty table, or 0. */
 static uint64_t take_table(unsigned order)
 {
@@ -39,7 +44,7 @@ static uint64_t take_table(unsigned order)
 		lock_release_with(&spare[order].head, table ? *table : 0);
 	}
 	table = table ? memset(table, 0, bytes) : arena_take(bytes);
-	return table ? (uintptr_t)table | (uint64_t)order << WORD_ORDER_SHIFT : 0;
+	return table ? (uintptr_t)table | word_of_order(order) : 0;
 }
 
 /* Puts the table of `word` on its free list. The bucket must already have stopped pointing to it. */
@@ -184,7 +189,7 @@ static unsigned next_order(uint64_t word, uintptr_t address)
 	const unsigned below = word_order(word) < 2 ? 0 : word_count(blocks_word(address - BUCKET_BYTES));
 	unsigned order = word_order(word) + 1;
 
-	while (order < MAX_ORDER && !blocks_have_room((uint64_t)order << WORD_ORDER_SHIFT, below))
+	while (order < MAX_ORDER && !blocks_have_room(word_of_order(order), below))
 		order++;
 	return order;
 }

@@ -47,18 +47,18 @@ static bool is_standard(const char *name)
 		text_starts_with(file, "libc++abi.so"));
 }
 
-/* Samples and --count would miss the operators, and a wrapper of malloc() before ours would miss their calls.
- */
+/* Samples and --count must see the operators, and a wrapper of malloc() before ours must see their calls. */
 void new_hooks_start(void)
 {
-#define AND_IS_STANDARD(name) &&is_standard(#name)
+#define QUOTED(name) #name,
+	static const char *const names[] = { PLAIN_NEW_FORMS(QUOTED) PLAIN_DELETE_FORMS(QUOTED) };
 	const struct options *options = &process.options;
 
 	has_short_cut = !options->cpu && !options->user && !options->wall && !options->events.count &&
 			!options->counted.count && !usable_size_is_wanted &&
-			!exports_are_preempted("malloc") &&
-			!exports_are_preempted("free") PLAIN_NEW_FORMS(AND_IS_STANDARD)
-				PLAIN_DELETE_FORMS(AND_IS_STANDARD);
+			!exports_are_preempted("malloc") && !exports_are_preempted("free");
+	for (size_t i = 0; i < COUNT(names); i++)
+		has_short_cut = has_short_cut && is_standard(names[i]);
 }
 
 INLINE void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_function *next, bool is_wanted,
