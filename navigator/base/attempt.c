@@ -7,7 +7,8 @@
 
 #include "analyse/base/array.h"
 
-enum { MEGABYTE = 1 << 20, QUICK_BYTES = 8 * MEGABYTE };
+/* The flame graph of millions of nodes stays within QUICK_BYTES, and takes some 20 ms. */
+enum { MEGABYTE = 1 << 20, QUICK_BYTES = 16 * MEGABYTE };
 
 /* Under a limit on memory, an attempt gives up while this much is still free. A patient one thus leaves room
  * for quick ones, and both leave room for the threads of new connections and for the libraries' own blocks.

@@ -34,7 +34,7 @@ bool attempt_is_quick(void);
 
 /* These three do not return if they abandon the attempt, and do nothing outside one.
  * attempt_take_long() abandons a quick attempt. attempt_charge() does so once the attempt has allocated or
- * worked through several megabytes in all. attempt_lack_memory() reports the failure of any other allocator.
+ * worked through 16 MiB in all. attempt_lack_memory() reports the failure of any other allocator.
  */
 void attempt_take_long(void);
 void attempt_charge(size_t bytes);

@@ -21,11 +21,11 @@ enum {
 	CONNECTION_IDLE_SECONDS = 60,
 	LANES = ATTEMPT_PATIENT + 1, /* quick and patient pages have turns of their own */
 	PAGES_AT_ONCE = 4,           /* in each lane */
-	STACK_BYTES =
-		5 << 20, /* the overview demangles, for which analyse/base/demangle.c needs up to 4 MiB */
+	/* The overview demangles, for which analyse/base/demangle.c needs up to 4 MiB. */
+	STACK_BYTES = 5 << 20,
 };
 
-_Static_assert(LANES *PAGES_AT_ONCE + 1 <= DATABASE_CONNECTIONS,
+_Static_assert(DATABASE_CONNECTIONS > LANES * PAGES_AT_ONCE,
 	       "each page, and store_prepare(), needs a connection");
 
 /* MHD_YES or MHD_NO. This is an int before libmicrohttpd 0.9.71, and an enum since. */

@@ -115,7 +115,7 @@ def compare(one: Navigator, ten: Navigator) -> None:
 
 
 def first_heap_page(database: str) -> None:
-    """The heap page reads about a third as many rows as the sum of the tree, so that sum is its yardstick."""
+    """The heap page reads about a quarter as many rows as the sum of the tree, so that sum is its yardstick."""
     start = time.perf_counter()
     with serving(database) as navigator:
         navigator.get("path")
