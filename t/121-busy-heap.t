@@ -6,9 +6,11 @@
 # charged COUNTER...: a line for each of the subject's takers, with what those counters have for it.
 charged() {
 	for counter in "$@"; do
-		ipp-analyse --folded -r "$counter" out.gz 2>notes | awk -v is_max="$([ "$counter" != MEM_MAX ] || echo 1)" '
+		is_max=$([ "$counter" != MEM_MAX ] || echo 1)
+		ipp-analyse --folded -r "$counter" out.gz 2>notes | awk -v is_max="$is_max" '
 			match($0, /;taker[0-3] /) { i = substr($0, RSTART + 6, 1); sum[i] = !is_max ? sum[i] + $NF : $NF > sum[i] ? $NF : sum[i] }
-			END { for (i = 0; i < 4; i++) printf "%.0f\n", sum[i] }' >"$counter"
+			END { for (i = 0; i < 4; i++) printf "%.0f\n", sum[i] }' >"$counter.column"
+		set -- "$@" "$counter.column" && shift
 	done && paste -d " " "$@"
 }
 

@@ -458,10 +458,7 @@ static NOINLINE bool keep_quickly(struct walk *walk, uintptr_t pc, uintptr_t sp,
 struct path *walk_find_in_cache(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
 	const struct position at = { pc, sp, fp };
-	struct path *path =
-		likely(is_current(walk))
-			? stack_cache_find(walk->cache, stack_cache_key(walk->cache, at, walk->hash), at)
-			: NULL;
+	struct path *path = likely(is_current(walk)) ? stack_cache_find(walk->cache, at, walk->hash) : NULL;
 
 	if (path)
 		walk->hash = path->hash;
@@ -484,16 +481,15 @@ static void store_in_cache(struct walk *walk, uint64_t key, struct position at)
 
 static NOINLINE bool keep_after_miss(struct walk *walk, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
-	const uint64_t last_hash = walk->hash;
+	const uint64_t key = stack_cache_key((struct position){ pc, sp, fp }, walk->hash);
 
 	if (!keep_quickly(walk, pc, sp, fp))
 		return false;
 
-	const struct position at = { pc, sp, fp };
-	const enum stack_cache_advice advice = stack_cache_note_miss(walk->cache);
+	const enum stack_cache_advice advice = stack_cache_note_miss(walk->cache, key, walk->hash);
 
 	if (advice == STACK_CACHE_STORE)
-		store_in_cache(walk, stack_cache_key(walk->cache, at, last_hash), at);
+		store_in_cache(walk, key, (struct position){ pc, sp, fp });
 	else if (advice == STACK_CACHE_REST)
 		walk->cache = NULL;
 	return true;
