@@ -88,6 +88,7 @@ int main(int argc, char **argv)
 
 	(void)argc;
 	xmalloc_set_program_name("ipp-analyse");
+	lack_of_memory_is_fatal = true;
 	if (options_parse(&command, formats, argv, &err) < 0) {
 		text_put_line("ipp-analyse: ", err.message, stderr);
 		fputs("ipp-analyse --help lists the options.\n", stderr);

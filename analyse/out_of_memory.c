@@ -1,11 +1,12 @@
-/* out_of_memory.c - ends ipp-analyse with one message when any allocation fails. Only that program is linked
- * with this file.
+/* out_of_memory.c - ends the program with one message when any allocation fails while lack_of_memory_is_fatal.
+ * It is linked into the two programs, and not into libanalyse.a or the builds with sanitizers.
  *
  * xmalloc() covers the analyser's own blocks, but the libraries fail quietly. libbfd and libdw then give no
  * names or no lines, glob() no files, and qsort() another order of equals, so a report would be wrong. Hence
  * malloc() itself is wrapped. */
 #include <alloca.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio_ext.h>
@@ -14,6 +15,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "analyse/base/array.h"
 #include "analyse/base/error.h"
 #include "analyse/base/progress.h"
 
@@ -31,7 +33,7 @@ static void end_program(void)
 	while (atomic_flag_test_and_set(&is_ending))
 		pause();
 	progress_end();
-	fputs("ipp-analyse: out of memory\n", stderr);
+	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
 	__fpurge(stdout);
 	exit(EXIT_FAILED);
 }
@@ -40,7 +42,7 @@ static void end_program(void)
  */
 static void *checked(void *block, double size)
 {
-	if (!block && size > 0 && size < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE))
+	if (!block && lack_of_memory_is_fatal && size > 0 && size < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE))
 		end_program();
 	return block;
 }

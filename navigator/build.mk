@@ -11,7 +11,7 @@ NAVIGATOR_ASSETS := $(patsubst %,$(B)/gen/share/%.inc,navigator.css dark.css nav
 NAVIGATOR_LIBS := $(patsubst %,-Xlinker --wrap=%,xmalloc xcalloc xrealloc xmalloc_failed free) -lmicrohttpd
 GENERATED += $(NAVIGATOR_ASSETS)
 
-$(B)/bin/ipp-navigator: $(NAVIGATOR_SOURCE:%.c=$(B)/obj/%.o) $(B)/libanalyse.a
+$(B)/bin/ipp-navigator: $(NAVIGATOR_SOURCE:%.c=$(B)/obj/%.o) $(B)/obj/analyse/out_of_memory.o $(B)/libanalyse.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(NAVIGATOR_LIBS) $(ANALYSE_LIBS) -pthread
 

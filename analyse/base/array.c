@@ -2,24 +2,15 @@
  * is kept at most half full. */
 #include "analyse/base/array.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "analyse/base/error.h"
 #include "analyse/base/libiberty.h"
+
+bool lack_of_memory_is_fatal;
 
 void *allocate(size_t count, size_t item_size)
 {
 	return xcalloc(count, item_size);
-}
-
-void exit_if_out_of_memory(const char *file)
-{
-	if (errno != ENOMEM)
-		return;
-	fprintf(stderr, "%s: out of memory while reading %s\n", program_invocation_short_name, file);
-	exit(EXIT_FAILED);
 }
 
 void sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *, void *),

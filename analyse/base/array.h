@@ -6,6 +6,7 @@
 #ifndef ANALYSE_BASE_ARRAY_H
 #define ANALYSE_BASE_ARRAY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -70,12 +71,11 @@ struct table_index {
 
 #define table_free(t) (free((t)->items), free((t)->index.slots))
 
+/* Set during an analysis, so that a library's failed malloc() ends the program too; see out_of_memory.c. */
+extern bool lack_of_memory_is_fatal;
+
 /* Returns count zeroed items, for free(). Never NULL. */
 void *allocate(size_t count, size_t item_size) __attribute__((returns_nonnull, malloc));
-
-/* Ends the program as a failed allocation does, if errno is ENOMEM. It serves after calls of libraries that
- * report a lack of memory as a lack of data, as libelf, libdw and libbfd may. */
-void exit_if_out_of_memory(const char *file);
 
 /* qsort_r() that accepts an empty array. */
 void sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *, void *),

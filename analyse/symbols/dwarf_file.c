@@ -1,7 +1,6 @@
 #include "analyse/symbols/dwarf_file.h"
 
 #include <fcntl.h>
-#include <gelf.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,24 +26,12 @@ void dwarf_source_close(struct dwarf_source *source)
 	*source = closed_source;
 }
 
-/* dwarf_begin_elf() would do this too, but it passes over a section for which there is no memory, and then
- * overwrites errno. */
-static void unpack_sections(Elf *elf, const char *path)
-{
-	GElf_Chdr compression;
-
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-		if (gelf_getchdr(section, &compression) && elf_compress(section, 0, 0) < 0)
-			exit_if_out_of_memory(path);
-}
-
 /* Returns NULL, or a phrase about the DWARF that says why it cannot be read. */
 static const char *read_dwarf(struct dwarf_source *source, const char *path)
 {
 	if (!dwarf_source_open(source, path))
 		return "cannot be read";
 	if (!dwarf_image_is_needed(source->elf)) {
-		unpack_sections(source->elf, path);
 		source->dwarf = dwarf_begin_elf(source->elf, DWARF_C_READ, NULL);
 	} else {
 		const char *problem = dwarf_image_create(&source->image, source->elf, ~0U);
@@ -93,7 +80,6 @@ void dwarf_file_open(struct dwarf_file *file, struct object_frames *group)
 	if (!binary_has_dwarf(binary))
 		return;
 	const char *path = bfd_get_filename(binary->bfd), *problem = read_dwarf(&file->main, path);
-	exit_if_out_of_memory(path);
 	if (!problem) {
 		open_shared_file(file, binary);
 		return;
@@ -105,7 +91,6 @@ void dwarf_file_open(struct dwarf_file *file, struct object_frames *group)
 
 void dwarf_file_close(struct dwarf_file *file)
 {
-	exit_if_out_of_memory(file->group->object->path);
 	if (file->split.problem)
 		profile_warn_locally(
 			file->group->profile,

@@ -133,7 +133,6 @@ const char *object_frames_resolve(struct object_frames *group, const struct symb
 	if (object->vaddr != ABSENT || group->binary.bfd) {
 		group->base = object->vaddr != ABSENT ? (uint64_t)object->vaddr : binary_base(&group->binary);
 		symbol_table_load(&group->table, &group->binary, &group->debug, strings);
-		exit_if_out_of_memory(object->path);
 		problem = !object_is_identified(object) && group->binary.bfd && !may_be_profiled_file(group)
 				  ? "has changed since the run"
 				  : NULL;

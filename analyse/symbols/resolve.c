@@ -126,7 +126,6 @@ void symbols_resolve(struct profile *profile, const struct symbol_options *optio
 
 		own.lines |= own.lines_of_constructs && has_constructs[object];
 		const char *problem = object_frames_resolve(&group, &own);
-		exit_if_out_of_memory(group.object->path);
 		group.has_files = !problem;
 		stored_functions_name(&group, options);
 		if (problem && lacks_names(&group) && ++unusable_objects <= MAX_NAMED_WARNINGS)

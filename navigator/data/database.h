@@ -38,7 +38,7 @@ struct bindings {
  *	return query_end(query);
  *
  * The query holds one of the connections, so exactly one query_end() or query_refuse() must follow. Until
- *then the thread must neither start another query nor ask for a slice, since either can deadlock. */
+ * then the thread must neither start another query nor ask for a slice, since either can deadlock. */
 struct query;
 
 /* Starts a statement, within bounds on its rows and processor time that grow with the file's size. The SQL is

@@ -201,8 +201,10 @@ int db_from_dumps(const char *path, const char *const *inputs, uint32_t count, b
 	struct request request = { &db_format, .output = path, .inputs = { (const char **)inputs, count, 0 },
 				   .native = is_native, .source = with_source };
 	struct notes notes = { .strings = strings_create() };
-	int rc = analysis_run(&request, &notes, err);
 
+	lack_of_memory_is_fatal = true;
+	int rc = analysis_run(&request, &notes, err);
+	lack_of_memory_is_fatal = false;
 	notes_free(&notes);
 	strings_destroy(notes.strings);
 	return rc;
