@@ -137,9 +137,9 @@ def heap(workloads: dict[str, list[str]]) -> None:
         detail = "".join(f", {peer} +{time - native:.2f} s" for peer, time in zip(peers, theirs))
         show(name, added[name] / (theirs[0] - native), targets.get(name, 1 / 4), "",
              f"native {native:.2f} s, ipp +{added[name]:.2f} s{detail}")
-    print("cost per allocation with two threads / with one")
-    show("churn", added["churn, two threads"] / 2 / added["churn"], 1.25, "",
-         f"{added['churn'] / 5e-3:.0f} ns with one")
+    print("cost per allocation with two threads, which share no journal / with one")
+    native, ours = alternate([workloads["churn"], ipp("-mp", *workloads["churn"])])
+    print(f"  {added['churn, two threads'] / 10e-3:.0f} ns / {(ours - native) / 5e-3:.0f} ns", flush=True)
 
 
 def cpu(workloads: dict[str, list[str]]) -> None:

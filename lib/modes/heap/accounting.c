@@ -125,10 +125,11 @@ INLINE void dump_if_wanted(struct heap_recorder *self)
 }
 
 /* Records an allocation without the journal. The caller has entered `self`. */
-static NOINLINE void record_at_once(struct heap_recorder *self, void *address, size_t size,
-				    struct position caller)
+static NOINLINE void record_at_once(struct heap_recorder *self, void *address, size_t size, uintptr_t pc,
+				    uintptr_t sp, uintptr_t fp)
 {
 	struct recorder *recorder = &self->recorder;
+	const struct position caller = { pc, sp, fp };
 
 	journal_clear(self);
 	blocks_prefetch((uintptr_t)address);
@@ -138,6 +139,8 @@ static NOINLINE void record_at_once(struct heap_recorder *self, void *address, s
 		.size = likely(heap_mode == HEAP_EXACT) ? size : sampled_size(size),
 		.record = record_of(self, path),
 	};
+
+	prefetch_record(block.record); /* no load starts early across a bucket's lock */
 
 	bool added = likely(block.record) && blocks_add((uintptr_t)address, block, &stale);
 
@@ -160,7 +163,7 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 	if (journal_is_open(self) && likely(size < BUCKET_BYTES))
 		journal_add_allocation(self, address, size, caller);
 	else
-		record_at_once(self, address, size, caller);
+		record_at_once(self, address, size, caller.pc, caller.sp, caller.fp);
 	store_relaxed(&self->last_block, address);
 	heap_thread.serial++;
 	recorder_leave(recorder);
@@ -238,6 +241,7 @@ void *heap_record_allocation(void *block, size_t size, uintptr_t pc, uintptr_t s
 static NOINLINE void release_at_once(struct heap_recorder *self, const void *address)
 {
 	journal_clear(self);
+	blocks_prefetch((uintptr_t)address);
 
 	const struct block block = remove_block(address);
 

@@ -38,6 +38,14 @@ INLINE uint32_t record_of(struct heap_recorder *self, struct path *path)
 	return id;
 }
 
+INLINE void prefetch_record(uint32_t id)
+{
+	const char *record = (const char *)heap_record_at(id);
+
+	__builtin_prefetch(record, 1);
+	__builtin_prefetch(record + sizeof(struct heap_record) - 1, 1);
+}
+
 /* Takes a block out of the table. Its record is 0 if it was not there. */
 INLINE struct block remove_block(const void *address)
 {

@@ -52,14 +52,6 @@ void journal_reset(void)
 	journal_claim = retry_ns = 0;
 }
 
-INLINE void prefetch_record(uint32_t id)
-{
-	const char *record = (const char *)heap_record_at(id);
-
-	__builtin_prefetch(record, 1);
-	__builtin_prefetch(record + sizeof(struct heap_record) - 1, 1);
-}
-
 static NOINLINE void find_records(struct heap_recorder *self)
 {
 	struct walk *walk = &self->recorder.walk;

@@ -7,7 +7,8 @@
  *
  * That order would be lost between threads, so there is one journal. A thread gets it once it has been the
  * only one in the heap's hooks for a while, and the next hook of any other thread takes it away again. Most
- * processes of a job have several threads, of which only one allocates much.
+ * processes of a job have several threads, of which only one allocates much. A journal for each thread would
+ * also widen the error of the peak, by the megabyte that each could hold back.
  *
  * Except where noted, the caller has entered the recorder `self`. */
 #ifndef LIB_MODES_HEAP_JOURNAL_H
