@@ -38,8 +38,12 @@ check 'a large block that is freed before a sleep leaves the timeline at once' '
 	ipp -q -mp -o out.gz "$S/busy-heap" frees-and-sleeps && between 1.9e8 1e12 "$(query out.gz MEM_LIVE "SELECT sum(ns * (heap < 1 << 20))
 		FROM (SELECT heap, time_ns - lag(time_ns, 1, 0) OVER (ORDER BY time_ns) AS ns FROM ipp_heap_points)")"
 '
+check 'a peak that is reached before a sleep has its time there' '
+	ipp -q -mp -o out.gz "$S/busy-heap" grows-and-sleeps && between 1.9e8 1e12 "$(query out.gz MEM_LIVE "SELECT max(time_ns) -
+		(SELECT time_ns FROM ipp_heap_peaks WHERE heap >= 960000) FROM ipp_heap_points")"
+'
 check 'blocks that are freed past the hooks end when their addresses come back' '
-	ipp -q -mp -o out.gz "$S/busy-heap" frees-unseen && same "500000 500" "$(charged MEM_TOTAL MEM_LIVE | head -n 1)" &&
+	ipp -q -mp -o out.gz "$S/busy-heap" frees-unseen && same "500000 500 4968 0" "$(charged MEM_TOTAL MEM_LIVE | head -n 2 | xargs)" &&
 	same 500 "$(ipp-analyse -r MEM_LIVE --value peak --folded out.gz | sed -n "s/.*;taker0 //p")"
 '
 check_full 'a thread that is stopped inside a hook holds the others up once at most' '
@@ -53,7 +57,8 @@ check 'a failed operator new asks the allocator as often as it does alone, and c
 	echo "#include <cstdio>
 		#include <new>
 		extern \"C\" void *take() { return new char[777]; }
-		int main() {
+		int main(int argc, char **) {
+			try { return !operator new(-argc); } catch (const std::bad_alloc &) { if (!new (std::nothrow) int) return 1; }
 			try { take(); } catch (const std::bad_alloc &) { std::fputs(\"thrown\", stderr); }
 			std::set_new_handler([] { std::fputs(\"handled\", stderr); });
 			return !take();

@@ -216,6 +216,19 @@ static void frees_and_sleeps(void)
 	usleep(200000);
 }
 
+/* The large block makes the library read the clock, so that all the others can wait in the journal. */
+static void grows_and_sleeps(void)
+{
+	warm_up();
+	free(taker0(NULL, 200000));
+	for (int i = 0; i < 60; i++)
+		blocks[i].address = taker1(NULL, 16000);
+	usleep(200000);
+	for (int i = 0; i < 60; i++)
+		free(blocks[i].address);
+	warm_up();
+}
+
 /* libc's own free() has no hook. */
 static void frees_unseen(void)
 {
@@ -224,6 +237,10 @@ static void frees_unseen(void)
 	warm_up();
 	for (int i = 0; i < 1000; i++)
 		unseen_free(taker0(NULL, 500));
+	for (size_t size = 40; size < 400; size += 16) {
+		unseen_free(taker1(NULL, size));
+		free(taker2(NULL, size));
+	}
 }
 
 static void stops(int sig)
@@ -288,6 +305,7 @@ int main(int argc, char **argv)
 		{ "crowded", is_crowded },
 		{ "steered", is_steered },
 		{ "frees-and-sleeps", frees_and_sleeps },
+		{ "grows-and-sleeps", grows_and_sleeps },
 		{ "frees-unseen", frees_unseen },
 		{ "stops-the-holder", stops_the_holder },
 	};

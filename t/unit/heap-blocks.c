@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { PLACES = 8192, STEPS = 400000 };
 
@@ -31,6 +32,34 @@ static struct block take(size_t place)
 	struct lock *bucket = blocks_candidate(address_of(place));
 
 	return bucket ? blocks_remove(bucket, address_of(place)) : (struct block){ 0 };
+}
+
+static void count_removed(struct block block, void *count)
+{
+	*(unsigned *)count += block.record;
+}
+
+/* A longjmp() out of blocks_add() can leave an entry that is not counted. No search may then go on for ever.
+ */
+static bool survives_uncounted_entries(void)
+{
+	const uintptr_t base = UINT64_C(9) << 40;
+	struct block stale = { 0 };
+	unsigned removed = 0;
+
+	alarm(10);
+	for (uintptr_t offset = 0; offset < 1600; offset += 16) {
+		if (!blocks_add(base + offset, (struct block){ 16, 1 }, &stale))
+			return false;
+		blocks_bucket(base)->word -= offset % 160 ? WORD_ONE_ENTRY : 0;
+		if (blocks_remove(blocks_bucket(base), base + 8).record)
+			return false;
+	}
+	blocks_remove_between(base, base + 79, count_removed, &removed);
+	if (removed != 5 || stale.record)
+		return false;
+	blocks_remove_between(base, base + 1600, count_removed, &removed);
+	return true;
 }
 
 int main(int argc, char **argv)
@@ -62,5 +91,5 @@ int main(int argc, char **argv)
 	for (size_t place = 0; place < PLACES; place++)
 		if (take(place).record)
 			return 1;
-	return 0;
+	return !survives_uncounted_entries();
 }

@@ -132,6 +132,7 @@ static NOINLINE void record_at_once(struct heap_recorder *self, void *address, s
 	const struct position caller = { pc, sp, fp };
 
 	journal_clear(self);
+	journal_pass_over(self, address);
 	blocks_prefetch((uintptr_t)address);
 
 	struct path *path = recorder_walk(recorder, caller);
@@ -160,7 +161,7 @@ INLINE void record_with(struct heap_recorder *self, void *address, size_t size, 
 		store_relaxed(&self->last_block, NULL);
 		return;
 	}
-	if (journal_is_open(self) && likely(size < BUCKET_BYTES))
+	if (journal_is_open(self, size))
 		journal_add_allocation(self, address, size, caller);
 	else
 		record_at_once(self, address, size, caller.pc, caller.sp, caller.fp);
@@ -252,7 +253,7 @@ static NOINLINE void release_at_once(struct heap_recorder *self, const void *add
 INLINE void release_with(struct heap_recorder *self, const void *address)
 {
 	if (likely(recorder_enter(&self->recorder, EVENT_RELEASE))) {
-		if (!journal_is_open(self) || !journal_add_release(self, address))
+		if (!journal_is_open(self, 0) || !journal_add_release(self, address))
 			release_at_once(self, address);
 		recorder_leave(&self->recorder);
 	}

@@ -98,6 +98,18 @@ static bool is_full(const struct block_group *group)
 	return arch_find_key(group->keys, 0) == ARCH_KEYS;
 }
 
+/* A signal handler that leaves a hook by longjmp() may leave an entry that the word does not count. So the
+ * count alone does not show that there is room, and no search relies on meeting a free entry. */
+static bool has_room(uint64_t word, unsigned entries)
+{
+	unsigned found = 0;
+
+	for (size_t index = 0; index < group_count(word) && found < entries; index++)
+		for (unsigned i = 0; i < ARCH_KEYS; i++)
+			found += !word_table(word)[index].keys[i];
+	return found >= entries && blocks_have_room(word, entries);
+}
+
 /* Adds an entry to a table that has room, and returns the bucket's new word. */
 INLINE uint64_t put(uint64_t word, uint16_t key, uint64_t value)
 {
@@ -117,7 +129,8 @@ struct place {
 
 static struct place find(uint64_t word, uint16_t key)
 {
-	for (size_t index = blocks_home(word, key); word_count(word); index = next_group(word, index)) {
+	for (size_t index = blocks_home(word, key), left = word_count(word) ? group_count(word) : 0; left--;
+	     index = next_group(word, index)) {
 		const struct place place = { word_table(word) + index,
 					     arch_find_key(word_table(word)[index].keys, key) };
 
@@ -134,7 +147,7 @@ static struct place find_passed_on(uint64_t word, size_t gap)
 {
 	const size_t mask = group_count(word) - 1;
 
-	for (size_t index = next_group(word, gap);; index = next_group(word, index)) {
+	for (size_t index = next_group(word, gap); index != gap; index = next_group(word, index)) {
 		struct block_group *group = word_table(word) + index;
 		unsigned passed = 0;
 
@@ -147,6 +160,7 @@ static struct place find_passed_on(uint64_t word, size_t gap)
 			return (struct place){ passed ? group : NULL,
 					       (unsigned)__builtin_ctz(passed | 1U << ARCH_KEYS) };
 	}
+	return (struct place){ 0 };
 }
 
 /* Removes the entry that has `key` and returns its value, or returns 0 if there is none. Entries that were
@@ -221,10 +235,10 @@ bool blocks_add_slowly(struct lock *bucket, uint64_t word, uintptr_t address, st
 
 	if (found.record)
 		*stale = found;
-	if (!blocks_have_room(word, 1 + is_large))
+	if (!has_room(word, 1 + is_large))
 		word = grown(word, address);
 
-	const bool fits = blocks_have_room(word, 1 + is_large);
+	const bool fits = has_room(word, 1 + is_large);
 
 	if (fits && is_large)
 		word = put(word, key | KEY_LARGE_SIZE, block.size);
@@ -381,8 +395,9 @@ void blocks_remove_between(uintptr_t low, uintptr_t high, void (*removed)(struct
 
 			struct block block = take_block(&word, address);
 
-			i = block.size >= ENTRY_LARGE ? 0 : i;
-			removed(block, argument);
+			i = block.size >= ENTRY_LARGE ? 0 : i + !block.record;
+			if (block.record)
+				removed(block, argument);
 		}
 		release_bucket(bucket, word);
 	}

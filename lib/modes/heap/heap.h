@@ -30,9 +30,10 @@ struct heap_recorder {
 struct heap_thread {
 	struct heap_recorder *recorder; /* null when the thread has none of its own */
 	uint32_t serial;                /* rises with each recorded allocation */
-	bool has_failed_new; /* the next malloc() of an operator new is one that has failed already */
 	/* 1 + the size given to an operator new that has yet to call malloc(); otherwise 0 */
 	size_t new_size;
+	size_t failed_size;  /* of an operator new whose call of malloc() has been made for it, and has failed
+			      */
 	const void *deleted; /* the block that an operator delete has counted, and is passing on to free() */
 	uint64_t distance, random; /* the bytes to the next sample point, and the generator's state */
 };

@@ -5,6 +5,8 @@
 #include "lib/process/process.h"
 #include "lib/record/threads.h"
 
+#include <string.h>
+
 /* journal_claim is the address of a recorder plus one of these. Its holder pays for no atomic instruction;
  * other threads wait RECORDER_STORE_DRAIN_NS instead, and then go by the recorders' `busy`. */
 enum stage {
@@ -71,8 +73,7 @@ static NOINLINE void find_records(struct heap_recorder *self)
 
 /* Counts the events before `end`. A peak lasts until the next release, so only there and at the end is the
  * total compared with it. */
-static NOINLINE void enter_in_records(struct heap_recorder *self, const struct journal_event *end,
-				      bool may_read_clock)
+static NOINLINE void enter_in_records(struct heap_recorder *self, const struct journal_event *end)
 {
 	struct heap_batch *batch = &self->batch;
 	const struct journal_event *event = &journal.events[journal.progress.counted];
@@ -103,11 +104,6 @@ static NOINLINE void enter_in_records(struct heap_recorder *self, const struct j
 					 event->kind == JOURNAL_RELEASE_OF_LATEST, amount);
 			batch->pending_bytes -= (int64_t)event->size;
 		}
-		if (unlikely(heap_batch_spend(batch, (int64_t)event->size)) && may_read_clock) {
-			heap_total_flush(batch);
-			heap_timeline_check_clock(batch, 0, event->record, NULL);
-			room = heap_total_room();
-		}
 	}
 	heap_total_flush(batch);
 }
@@ -121,17 +117,18 @@ INLINE void enter_allocation(struct heap_recorder *self, struct journal_event *e
 						   (struct block){ event->size, event->record }, &stale)))
 		event->record = 0;
 	if (unlikely(stale.record)) {
-		enter_in_records(self, event, false); /* one of those may be its allocation */
+		enter_in_records(self, event); /* one of those may be its allocation */
 		heap_count_stale(self, stale);
 	}
 }
 
-INLINE void enter_release(struct journal_event *event)
+INLINE void enter_release(struct heap_recorder *self, struct journal_event *event)
 {
 	const struct block block = remove_block(event->address);
 
 	event->size = block.size;
 	event->record = block.record;
+	self->batch.clock_credit -= (int64_t)block.size;
 }
 
 static NOINLINE void enter_in_table(struct heap_recorder *self)
@@ -145,34 +142,23 @@ static NOINLINE void enter_in_table(struct heap_recorder *self)
 		if (event->kind == JOURNAL_ALLOCATION)
 			enter_allocation(self, event);
 		else
-			enter_release(event);
+			enter_release(self, event);
 	}
 }
 
 /* The table needs the records of the allocations, and names those of the releases. */
-static void enter_all(struct heap_recorder *holder, bool may_read_clock)
+void journal_enter_all(struct heap_recorder *holder)
 {
 	find_records(holder);
 	enter_in_table(holder);
-	enter_in_records(holder, &journal.events[journal.progress.count], may_read_clock);
+	enter_in_records(holder, &journal.events[journal.progress.count]);
 	journal.progress = (struct journal_progress){ 0 };
-}
-
-void journal_enter_all(struct heap_recorder *self)
-{
-	enter_all(self, true);
-}
-
-/* The events may be old, and the caller another thread, so the clock is left to the holder's next one. */
-static void enter_late(struct heap_recorder *holder)
-{
-	enter_all(holder, false);
 }
 
 static void close_recalled(uintptr_t claim)
 {
 	if (change_claim(claim, claim - RECALLED + CLOSING)) {
-		enter_late(holder_of(claim));
+		journal_enter_all(holder_of(claim));
 		store_release(&journal_claim, 0);
 	}
 }
@@ -216,7 +202,7 @@ void journal_clear_slowly(struct heap_recorder *self)
 	const uintptr_t claim = load_acquire(&journal_claim);
 
 	if (claim == (uintptr_t)self && journal.progress.count)
-		enter_late(self);
+		journal_enter_all(self);
 	else if (claim != (uintptr_t)self && claim != (uintptr_t)self + SOUGHT)
 		take_away(self);
 }
@@ -242,7 +228,7 @@ void journal_settle(void)
 
 	if (claim && claim % STAGES == HELD && !holder_of(claim)->recorder.busy &&
 	    change_claim(claim, claim + CLOSING)) {
-		enter_late(holder_of(claim));
+		journal_enter_all(holder_of(claim));
 		change_claim(claim + CLOSING, claim);
 	}
 }
@@ -272,6 +258,7 @@ void journal_seek(struct heap_batch *batch, uint64_t now_ns)
 			batch->sought_ns = process_age_ns();
 	} else if (claim == held + SOUGHT && now_ns >= batch->sought_ns + QUIET_NS) {
 		walk_empty_trail(&self->recorder.walk, &journal.trail);
+		memset(journal.released, 0, sizeof(journal.released));
 		change_claim(claim, is_alone(self) && !is_forbidden ? held : 0);
 	}
 }

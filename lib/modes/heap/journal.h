@@ -34,9 +34,12 @@ struct journal {
 	struct journal_progress {
 		uint32_t counted, count;
 	} progress;
-	/* The last allocation at each hash of an address. A block that is freed soon needs no table. */
-	uint8_t allocation_at[JOURNAL_PLACES];
-	struct journal_event events[JOURNAL_EVENTS];
+	/* A block that is freed soon needs no table, provided that the table cannot have a stale one at its
+	 * address. These have, for each hash of an address, the last one that was released and is not in use
+	 * again, and the event of the last allocation at such an address. */
+	const void *released[JOURNAL_PLACES];
+	uint8_t allocations[JOURNAL_PLACES];
+	struct journal_event events[JOURNAL_EVENTS + 1]; /* the last stays empty */
 	struct trail trail;
 };
 
@@ -57,7 +60,7 @@ void journal_give_up(struct heap_recorder *self);
 void journal_forbid(struct heap_recorder *self);
 
 /* The slow paths of the functions below. */
-void journal_enter_all(struct heap_recorder *self);
+void journal_enter_all(struct heap_recorder *holder);
 void journal_clear_slowly(struct heap_recorder *self);
 
 /* Call this before any other use of the table or the records. Enters the events, whoever has them. */
@@ -67,15 +70,24 @@ INLINE void journal_clear(struct heap_recorder *self)
 		journal_clear_slowly(self);
 }
 
-/* Whether this hook may add an event. One for which the clock is to be read cannot wait. */
-INLINE bool journal_is_open(const struct heap_recorder *self)
+/* Whether this hook may add an event of that size. One for which the clock is to be read cannot wait, and so
+ * no event is entered after a reading that came later than itself. */
+INLINE bool journal_is_open(const struct heap_recorder *self, size_t size)
 {
-	return likely(load_acquire(&journal_claim) == (uintptr_t)self && self->batch.clock_credit > 0);
+	return likely(load_acquire(&journal_claim) == (uintptr_t)self && size < BUCKET_BYTES &&
+		      self->batch.clock_credit >= heap_change_cost((int64_t)size));
 }
 
-INLINE uint8_t *journal_allocation_at(const void *address)
+INLINE size_t journal_place(const void *address)
 {
-	return &journal.allocation_at[(uintptr_t)address / 16 % JOURNAL_PLACES];
+	return (uintptr_t)address / 16 % JOURNAL_PLACES;
+}
+
+/* Call this for an allocation that does not go through the journal. */
+INLINE void journal_pass_over(const struct heap_recorder *self, const void *address)
+{
+	if (load_relaxed(&journal_claim) == (uintptr_t)self)
+		journal.released[journal_place(address)] = NULL;
 }
 
 /* Returns the index of the next event. */
@@ -86,8 +98,10 @@ INLINE uint32_t journal_make_room(struct heap_recorder *self)
 	return journal.progress.count;
 }
 
-INLINE void journal_add(uint32_t index, struct journal_event event, bool is_for_table)
+INLINE void journal_add(struct heap_recorder *self, uint32_t index, struct journal_event event,
+			bool is_for_table)
 {
+	self->batch.clock_credit -= heap_change_cost((int64_t)event.size);
 	journal.events[index] = event;
 	atomic_signal_fence(memory_order_release);
 	journal.progress.count = index + 1;
@@ -96,7 +110,6 @@ INLINE void journal_add(uint32_t index, struct journal_event event, bool is_for_
 	journal.for_table |= (uint64_t)is_for_table << index;
 }
 
-/* `size` is below BUCKET_BYTES. */
 INLINE void journal_add_allocation(struct heap_recorder *self, const void *address, size_t size,
 				   struct position caller)
 {
@@ -112,14 +125,18 @@ INLINE void journal_add_allocation(struct heap_recorder *self, const void *addre
 		 unlikely(!(event.leaf = walk_add_to_trail(walk, &journal.trail))))
 		path = walk_kept_path(walk);
 	event.record = event.leaf ? 0 : record_of(self, path);
-	journal_add(index, event, true);
-	*journal_allocation_at(address) = (uint8_t)index;
+	journal_add(self, index, event, true);
+
+	const size_t place = journal_place(address);
+
+	journal.allocations[place] = journal.released[place] == address ? (uint8_t)index : JOURNAL_EVENTS;
+	journal.released[place] = NULL;
 }
 
 /* Returns false for a block that may be large, since the timeline must hear of that at once. */
 INLINE bool journal_add_release(struct heap_recorder *self, const void *address)
 {
-	const uint32_t index = journal_make_room(self), earlier = *journal_allocation_at(address);
+	const uint32_t index = journal_make_room(self), earlier = journal.allocations[journal_place(address)];
 	const struct journal_event *allocation = &journal.events[earlier];
 	struct journal_event event = { address, .kind = JOURNAL_RELEASE +
 							(load_relaxed(&self->last_block) == address) };
@@ -130,12 +147,13 @@ INLINE bool journal_add_release(struct heap_recorder *self, const void *address)
 		event.record = allocation->record;
 		event.size = allocation->size;
 		event.leaf = allocation->leaf;
-		journal_add(index, event, false);
+		journal_add(self, index, event, false);
 	} else if (likely(!(blocks_word((uintptr_t)address) & WORD_SPANS))) {
-		journal_add(index, event, true);
+		journal_add(self, index, event, true);
 	} else {
 		return false;
 	}
+	journal.released[journal_place(address)] = address;
 	return true;
 }
 

@@ -18,9 +18,8 @@
 
 static void *hook_malloc(size_t size)
 {
-	if (unlikely(heap_thread.new_size) && heap_thread.has_failed_new) {
-		heap_thread.has_failed_new = false;
-		heap_thread.new_size = 0;
+	if (unlikely(heap_thread.failed_size) && size == heap_thread.failed_size) {
+		heap_thread.failed_size = heap_thread.new_size = 0;
 		return NULL;
 	}
 	ALLOCATE(size, malloc, size);

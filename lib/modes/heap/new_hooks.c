@@ -80,12 +80,8 @@ INLINE void *forward_new(size_t size, uintptr_t second, uintptr_t third, new_fun
 RARE static void *forward_failed_new(size_t size, new_function *next, bool is_wanted, uintptr_t pc,
 				     uintptr_t sp, uintptr_t fp)
 {
-	heap_thread.has_failed_new = true;
-
-	void *block = forward_new(size, 0, 0, next, is_wanted, (struct position){ pc, sp, fp });
-
-	heap_thread.has_failed_new = false;
-	return block;
+	heap_thread.failed_size = size + !size;
+	return forward_new(size, 0, 0, next, is_wanted, (struct position){ pc, sp, fp });
 }
 
 INLINE void *new_from_malloc(size_t size, new_function *next, struct position caller)

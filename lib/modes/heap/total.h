@@ -68,10 +68,10 @@ INLINE int64_t heap_total_room(void)
 	return room > limit ? room : limit;
 }
 
-/* Returns whether the clock is to be read, which is after at most about a thousand changes. */
-INLINE bool heap_batch_spend(struct heap_batch *batch, int64_t size)
+/* What a change takes of the clock's credit, which thus lasts for at most about a thousand. */
+INLINE int64_t heap_change_cost(int64_t size)
 {
-	return (batch->clock_credit -= size + 512) < 0;
+	return size + 512;
 }
 
 /* Call this after the record has been changed, so that a new peak includes the change. */
@@ -80,7 +80,8 @@ INLINE void heap_total_add(struct heap_batch *batch, struct heap_change change)
 	int64_t bytes = change.bytes, size = bytes < 0 ? -bytes : bytes,
 		limit = load_relaxed(&heap_total.batch_bytes);
 
-	if (unlikely(heap_batch_spend(batch, size) || size >= HEAP_LARGE_BYTES))
+	batch->clock_credit -= heap_change_cost(size);
+	if (unlikely(batch->clock_credit < 0 || size >= HEAP_LARGE_BYTES))
 		heap_timeline_check_clock(batch, bytes, change.record, change.address);
 	batch->pending_bytes += bytes;
 	if ((uint64_t)(batch->pending_bytes + limit) >= 2 * (uint64_t)limit)
