@@ -1,4 +1,4 @@
-/* out_of_memory.c - ends the program with one message when any allocation fails while lack_of_memory_is_fatal.
+/* out_of_memory.c - ends the program with one message if an allocation fails while lack_of_memory_is_fatal.
  * It is linked into the two programs, and not into libanalyse.a or the builds with sanitizers.
  *
  * xmalloc() covers the analyser's own blocks, but the libraries fail quietly. libbfd and libdw then give no
@@ -38,11 +38,11 @@ static void end_program(void)
 	exit(EXIT_FAILED);
 }
 
-/* A library asks for more than the whole machine has if a damaged file claims such a size, and reports that.
- */
+/* A library asks for more than the machine has if a damaged file claims such a size, and reports that. */
 static void *checked(void *block, double size)
 {
-	if (!block && lack_of_memory_is_fatal && size > 0 && size < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE))
+	if (!block && lack_of_memory_is_fatal && size > 0 &&
+	    size < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE))
 		end_program();
 	return block;
 }
