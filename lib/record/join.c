@@ -134,14 +134,18 @@ bool join_has_regions(struct recorder *recorder)
 	return !has_nothing_to_join(&parts);
 }
 
-/* The stack cache may have given the path without its frames. */
-RARE static struct path *walk_again_and_join(struct parts *parts, struct position at)
+/* The stack cache may have given the path without its frames. The parts are made again, so that the caller's
+ * stay in registers. */
+RARE static struct path *walk_again_and_join(struct recorder *recorder, struct python_stack *stack,
+					     bool is_time, struct position at)
 {
-	struct walk *walk = parts->walk;
+	struct walk *walk = &recorder->walk;
+	struct parts parts = parts_of(recorder, recorder->thread, is_time);
 	struct path *native = walk_keep_from_call(walk, at.pc, at.sp, at.fp) ? walk_kept_path(walk) : NULL;
 
-	parts->depth = walk->depth;
-	return !native ? NULL : tree_find(&walk->tree, joined_hash(parts, native->hash)) ?: join_anew(parts, native);
+	parts.python = stack;
+	parts.depth = walk->depth;
+	return !native ? NULL : tree_find(&walk->tree, joined_hash(&parts, native->hash)) ?: join_anew(&parts, native);
 }
 
 struct path *join_from_call(struct recorder *recorder, uintptr_t pc, uintptr_t sp, uintptr_t fp, bool is_time)
@@ -163,7 +167,7 @@ struct path *join_from_call(struct recorder *recorder, uintptr_t pc, uintptr_t s
 		path = path ?: walk_kept_path(walk);
 	else
 		path = tree_find(&walk->tree, joined_hash(&parts, walk->hash))
-			       ?: walk_again_and_join(&parts, at);
+			       ?: walk_again_and_join(recorder, parts.python, is_time, at);
 	python_stack_done(&recorder->python);
 	peek_close(opened);
 	return path;
