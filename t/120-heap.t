@@ -102,6 +102,10 @@ check 'the timeline rises to the peak in both the heap and the resident size' '
 	same "36700160 1 1 1" "$(query growth.gz MEM_LIVE "SELECT max(heap), max(rss) - min(rss) > 25e6, count(*) >= 30,
 		(SELECT time_ns FROM ipp_heap_peaks) BETWEEN 17e7 AND max(time_ns) FROM ipp_heap_points")"
 '
+check 'the resident size falls at once with the heap, and soon without it' '
+	ipp -mp -o out.gz "$S/heap" falls && same "2 1 0" "$(query out.gz MEM_LIVE "SELECT group_concat(rss >> 26, char(32)) FROM
+		(SELECT * FROM (SELECT * FROM ipp_heap_points WHERE rss ORDER BY time_ns DESC LIMIT 3 OFFSET 1) ORDER BY time_ns)")"
+'
 check 'with threads it has the new highs of the resident size, and the page says that the rest is missing' '
 	ipp -mp -o out.gz "$S/heap" growth-with-thread && same "1 1 1" "$(query out.gz MEM_LIVE "SELECT max(rss) - min(rss) > 25e6,
 		count(rss) >= 20, count(*) - count(rss) >= 5 FROM ipp_heap_points")" &&

@@ -167,6 +167,26 @@ static void growth_with_thread(void)
 	}
 }
 
+/* The resident size falls by 64 MiB twice: with the heap, and without it. Each fall is followed by one more
+ * MiB of heap. */
+static void falls(void)
+{
+	const size_t size = (size_t)64 * MIB;
+	void *mapped =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	memset(held[0] = large(size), 1, size);
+	usleep(40000);
+	free(large(16));
+	usleep(5000);
+	free(held[0]);
+	usleep(5000);
+	held[1] = large(MIB);
+	munmap(mapped, size);
+	usleep(40000);
+	held[2] = large(MIB);
+}
+
 /* A step, a quiet time, a short spike and another quiet time. */
 static void steps(void)
 {
@@ -314,6 +334,7 @@ int main(int argc, char **argv)
 		{ "mixture", mixture },
 		{ "growth", growth },
 		{ "growth-with-thread", growth_with_thread },
+		{ "falls", falls },
 		{ "steps", steps },
 		{ "level-with-thread", level_with_thread },
 		{ "long-run", long_run },

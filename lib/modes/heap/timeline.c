@@ -20,12 +20,20 @@ enum { CLOCK_CREDIT = 512 << 10, MAX_POINTS = 512 };
 #define NS_PER_READING (16 * NS_PER_MS) /* see spend_credit() */
 #define SPARE_READINGS_NS (256 * NS_PER_READING)
 #define NOTE_INTERVAL_NS (10 * NS_PER_MS)
+#define RESIDENT_AGE_NS (32 * NS_PER_MS)
 
 enum { MAPPED_HEADER_BYTES = 128, LIVE_STEPS = 64 };
+enum { MOVED_PART = 32 }; /* of the highest resident size */
 
 /* One interval of the timeline: its end, the highest total within it, and the resident bytes at its end. */
 struct point {
 	uint64_t time_ns, heap, rss;
+};
+
+/* The last reading of the resident size, and the heap at that moment. */
+struct reading {
+	uint64_t bytes, until_ns;
+	int64_t heap;
 };
 
 static struct {
@@ -33,6 +41,7 @@ static struct {
 	struct point points[MAX_POINTS], last;
 	unsigned count, doublings;
 	uint64_t highest_rss; /* at the last point */
+	struct reading reading;
 	_Atomic uint64_t due_ns, clock_ns, peak_ns;
 	_Atomic uint64_t earlier_high; /* from the last point to the last reading of the clock */
 	_Atomic uint32_t timed_peak;
@@ -53,20 +62,37 @@ static uint64_t read_resident(void)
 	return values_number(field + 1, &pages) ? pages * getauxval(AT_PAGESZ) : 0;
 }
 
-/* The resident size for a point, or 0 if it is unknown. This runs inside malloc(). If the host has other
- * threads, a descriptor could get in their way, and a thread with private ones is too much to start here. The
- * kernel then tells only the highest size so far, which is the interval's own if it has risen. */
-static uint64_t resident_in_hook(void)
+/* This runs inside malloc(). If the host has other threads, a descriptor could get in their way, and a thread
+ * with private ones is too much to start here. The result is then 0. */
+static uint64_t read_resident_in_hook(void)
 {
-	struct rusage usage = { 0 };
-	uint64_t before = timeline.highest_rss, mask = sys_block_signals();
-	uint64_t bytes =
+	const uint64_t mask = sys_block_signals();
+	const uint64_t bytes =
 		*single_threaded || sys_thread_count() == 1 + helper_threads_running() ? read_resident() : 0;
 
 	sys_restore_signals(mask);
+	return bytes;
+}
+
+/* The resident size for a point, or 0 if it is unknown. With cold caches a reading takes 50 us, over 1% of
+ * the first intervals, so one serves several points unless the heap moves. getrusage() is cheap, but tells
+ * only the highest size so far, which is the interval's own if it has risen. */
+static uint64_t resident_in_hook(uint64_t now)
+{
+	struct rusage usage = { 0 };
+	const int64_t heap = load_relaxed(&heap_total.bytes), moved = heap - timeline.reading.heap;
+
 	SYS(getrusage, RUSAGE_SELF, &usage);
-	timeline.highest_rss = (uint64_t)usage.ru_maxrss << 10;
-	return bytes ?: before && timeline.highest_rss > before ? timeline.highest_rss : 0;
+
+	const uint64_t before = timeline.highest_rss, highest = (uint64_t)usage.ru_maxrss << 10,
+		       risen = before && highest > before ? highest : 0;
+
+	timeline.highest_rss = highest;
+	if (now >= timeline.reading.until_ns || (uint64_t)(moved < 0 ? -moved : moved) > highest / MOVED_PART)
+		timeline.reading = (struct reading){ read_resident_in_hook(), now + RESIDENT_AGE_NS, heap };
+	else if (risen && timeline.reading.bytes)
+		timeline.reading.bytes = risen;
+	return timeline.reading.bytes ?: risen;
 }
 
 static struct point point_at(uint64_t now)
@@ -115,7 +141,7 @@ static void close_interval(uint64_t last_reading, uint64_t now)
 	struct point point = point_at(now);
 
 	heap_total.recent_high = 0;
-	point.rss = resident_in_hook();
+	point.rss = resident_in_hook(now);
 	add_point(point);
 	timeline.due_ns = process_age_ns() + interval_ns();
 }
@@ -250,6 +276,7 @@ void heap_timeline_settle(void)
 void heap_timeline_reset(void)
 {
 	timeline.count = timeline.doublings = 0;
+	timeline.reading.until_ns = 0;
 	timeline.due_ns = timeline.peak_ns = timeline.clock_ns = timeline.earlier_high = 0;
 	timeline.has_missed_changes = false;
 	timeline.notes = 0;
