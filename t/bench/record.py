@@ -180,10 +180,13 @@ def python(_: dict[str, list[str]]) -> None:
 
 def modes(workloads: dict[str, list[str]]) -> None:
     print("added cost of the other modes on the compiler, which gives them little to record")
-    names = ["--mmap", "-fd", "--io", "--throws", "--regions", "-pr"]
+    names = ["--mmap", "-fd", "--io", "--throws", "--regions"]
     native, *ours = together([prefix + workloads["compiler"] for prefix in [[], *map(ipp, names)]], 1)
     for name, time in zip(names, ours):
         show(name, 100 * (time / native - 1), 3, " %", "")
+    # -pr samples by elapsed time, so each program that shares the core adds to its samples.
+    native, time = together([workloads["compiler"], ipp("-pr", *workloads["compiler"])])
+    show("-pr", 100 * (time / native - 1), 3, " %", "with twice its usual samples")
 
 
 def time_axis(workloads: dict[str, list[str]]) -> None:
