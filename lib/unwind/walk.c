@@ -117,7 +117,7 @@ static bool is_ready(struct walk *walk)
 INLINE bool passes(const struct check *check, uintptr_t sp, uintptr_t span)
 {
 	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is above sp
-	return (uintptr_t)check->slot - sp < span && *check->slot == check->value;
+	return likely((uintptr_t)check->slot - sp < span) && likely(*check->slot == check->value);
 }
 
 /* Whether the steps out of the kept frames after `outer`, up to `inner`, are unchanged. */
@@ -154,8 +154,9 @@ RARE static uint32_t pass_deep_checks(const struct walk *walk, uintptr_t sp, uin
 INLINE struct kept_frame *confirm_from(const struct walk *walk, const struct check *check, uintptr_t sp,
 				       uintptr_t span)
 {
-#pragma GCC unroll 4
-	while (passes(check, sp, span))
+	/* A taken branch costs as much as a check, and gcc 12 ignores a pragma to unroll this loop. */
+	while (passes(check, sp, span) && passes(++check, sp, span) && passes(++check, sp, span) &&
+	       passes(++check, sp, span))
 		check++;
 	return &walk->frames[check->depth - 1];
 }
