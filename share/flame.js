@@ -365,7 +365,7 @@
 		window.addEventListener('hashchange', restore);
 		window.addEventListener('keydown', (event) => {
 			const isTyping = event.target instanceof HTMLInputElement && event.target.type === 'search';
-			if (document.querySelector('dialog') || (isTyping && event.target !== box))
+			if (document.querySelector('dialog[open]') || (isTyping && event.target !== box))
 				return;
 			if (event.key === 'Escape' && (searched || isTyping)) {
 				search('');

@@ -271,7 +271,7 @@
 		if (box instanceof HTMLInputElement && ['search', 'text'].includes(box.type)) {
 			if (event.key === 'Escape')
 				box.blur();
-		} else if (!event.ctrlKey && !event.metaKey && !event.altKey && !all('dialog').length && act(event.key)) {
+		} else if (!event.ctrlKey && !event.metaKey && !event.altKey && !all('dialog[open]').length && act(event.key)) {
 			event.preventDefault();
 		}
 	}

@@ -29,6 +29,17 @@ check 'a flame graph counts the frames that it does not draw, and keeps its zoom
 		"\"thin\" is in 10.00% of the width, 5.60% in frames that are drawn." \
 		"\"thin\" is in 4.66% of the width, 0.00% in frames that are drawn." | diff - said
 '
+
+# The browser tells of a closed dialog only later, so it is still in the page at the next key.
+closing_and() {
+	echo "document.querySelector('dialog[open]').close(), document.body.dispatchEvent(new KeyboardEvent('keydown', {key: '$1', bubbles: true}))"
+}
+
+check 'a key counts right after the list of keys has closed' '
+	dump "$CPU" "main;a;wide 9" "main;b 1" >small && serve small &&
+	browse open "${url}flame" click "$(frame a)" key "?" print "$(closing_and "?"), document.querySelectorAll(\"dialog[open]\").length" \
+		print "$ZOOMED" print "$(closing_and Escape), $ZOOMED" >seen && lines 1 "?name=a" "" | diff - seen
+'
 check 'a flame graph of its own leaves out an index that would be too large, and is then marked as partial' '
 	seq 1000 | awk "BEGIN { print \"main;wide 10000\" } { printf \"main;f%09000d 1\\n\", \$1 }" >huge.folded &&
 	ipp-analyse --flame -o huge.svg huge.folded && grep -q "^<svg.*data-partial" huge.svg && between 1000 100000 "$(wc -c <huge.svg)"
