@@ -49,6 +49,11 @@ INLINE uint64_t at_least_zero(int64_t number)
 	return number > 0 ? (uint64_t)number : 0;
 }
 
+INLINE uint64_t magnitude(int64_t number)
+{
+	return number < 0 ? -(uint64_t)number : (uint64_t)number;
+}
+
 /* `unit` must be a power of two. */
 INLINE uintptr_t round_up(uintptr_t value, uintptr_t unit)
 {

@@ -65,7 +65,7 @@ void text_vformat(struct text *text, const char *format, va_list args)
 			long value = wide ? va_arg(args, long) : (long)va_arg(args, int);
 
 			text_add(text, value < 0 ? "-" : "");
-			add_number(text, value < 0 ? -(uint64_t)value : (uint64_t)value, 10, width);
+			add_number(text, magnitude(value), 10, width);
 		} else if (*format == '%') {
 			text_add(text, "%");
 		} else {

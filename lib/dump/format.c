@@ -147,7 +147,7 @@ void format_number(const char *field, uint64_t number)
 void format_signed(char before, int64_t number)
 {
 	char digits[20], *first = digits + sizeof(digits), *out = sink_room();
-	uint64_t left = number < 0 ? -(uint64_t)number : (uint64_t)number;
+	uint64_t left = magnitude(number);
 
 	do
 		*--first = (char)('0' + left % 10);

@@ -111,7 +111,7 @@ INLINE uint16_t estimate(struct window window, uint16_t donor_bin, int64_t chang
 {
 	if (window.first >= window.last)
 		return window.first;
-	*estimated += (uint64_t)(change < 0 ? -change : change);
+	*estimated += magnitude(change);
 	return donor_bin < window.first ? window.first : donor_bin > window.last ? window.last : donor_bin;
 }
 

@@ -57,7 +57,7 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 
 	if (!layout->visit)
 		layout->reach += segment->p_memsz + segment->p_align;
-	else if ((uintptr_t)(block.offset < 0 ? -block.offset : block.offset) <= layout->reach)
+	else if (magnitude(block.offset) <= layout->reach)
 		layout->visit(layout, &block);
 	if (image_readable(&image, (uintptr_t)&own))
 		own = block;

@@ -88,7 +88,7 @@ static uint64_t resident_in_hook(uint64_t now)
 		       risen = before && highest > before ? highest : 0;
 
 	timeline.highest_rss = highest;
-	if (now >= timeline.reading.until_ns || (uint64_t)(moved < 0 ? -moved : moved) > highest / MOVED_PART)
+	if (now >= timeline.reading.until_ns || magnitude(moved) > highest / MOVED_PART)
 		timeline.reading = (struct reading){ read_resident_in_hook(), now + RESIDENT_AGE_NS, heap };
 	else if (risen && timeline.reading.bytes)
 		timeline.reading.bytes = risen;
@@ -200,8 +200,7 @@ static void tell_axis(struct heap_batch *batch, bool is_wanted, int64_t bytes, u
 	const int64_t heap = load_relaxed(&heap_total.bytes) + bytes,
 		      moved = heap - load_relaxed(&timeline.noted_heap);
 
-	if (is_wanted || now >= batch->note_due_ns ||
-	    (uint64_t)(moved < 0 ? -moved : moved) >= live_step() / 2) {
+	if (is_wanted || now >= batch->note_due_ns || magnitude(moved) >= live_step() / 2) {
 		batch->note_due_ns = now + NOTE_INTERVAL_NS;
 		store_relaxed(&timeline.noted_heap, heap);
 		timeline.notes++;

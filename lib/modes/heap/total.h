@@ -77,7 +77,7 @@ INLINE int64_t heap_change_cost(int64_t size)
 /* Call this after the record has been changed, so that a new peak includes the change. */
 INLINE void heap_total_add(struct heap_batch *batch, struct heap_change change)
 {
-	int64_t bytes = change.bytes, size = bytes < 0 ? -bytes : bytes,
+	int64_t bytes = change.bytes, size = (int64_t)magnitude(bytes),
 		limit = load_relaxed(&heap_total.batch_bytes);
 
 	batch->clock_credit -= heap_change_cost(size);
