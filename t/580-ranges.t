@@ -91,6 +91,14 @@ check 'the flat profiles of summed ranks are used for a range only where they ar
 	refused 1 "flat profile of the whole run" --imbalance --from 1 job.gz && refused 1 "original dumps" --flat --ranks 3 --from 1 job.gz &&
 	ipp-analyse --imbalance --from 1 job >report && grep " 17 .*load_table" report && exits 1 grep compute report
 '
+check 'times that belong neither to a process nor to summed ranks are refused' '
+	dump "!merged=" "$TIMED" "!time-axis=start-ns=1280000000,width-ns=160000000,bins=30" "main 10" "!times=0" \
+		"!process=run=1,pid=1,mpi-rank=0,start-ns=1280000000,duration-ns=4800000000" \
+		"!time-axis=start-ns=1280000000,width-ns=160000000,bins=30" >ownerless &&
+	for options in "--merge -o remerged" "--to 1" "--timeline --ranks 0"; do
+		refused 1 "ownerless: line [0-9]*: a time axis comes before its process or its summed ranks" $options ownerless || exit
+	done
+'
 check 'the times of a real run follow its stacks when frames are hidden' '
 	ipp -q -o out.gz python3 -S -c "sum(i for i in range(1000000))" && for options in "" "--inlines --hide ^Py" --native; do
 		ipp-analyse --db out.db $options out.gz && sqlite3 out.db "SELECT node_id, labels_id, value FROM ipp_values" >wanted && [ -s wanted ] &&

@@ -30,28 +30,37 @@ static struct bytes analyse_bytes(struct bytes input, struct request request, st
 	return (struct bytes){ 0 };
 }
 
+/* Whatever --merge writes must be readable, together with its times. */
+static void check_merge(struct bytes input, struct request request)
+{
+	struct error err;
+	struct bytes first = analyse_bytes(input, request, &err);
+
+	if (!first.data)
+		return;
+	struct bytes second = analyse_bytes(first, (struct request){ .format = &merged_format }, &err);
+	require(second.data, err.message);
+	free(second.data);
+	free(first.data);
+}
+
 /* Times are placed by the loader, so this takes the whole way that a command takes. */
 static void exercise_times(struct bytes input, size_t variant)
 {
-	const struct format *const timed[] = { &merged_format, &timeline_format,     &sampled_trace_format,
-					       &sql_format,    &summary_format,      &imbalance_format,
-					       &flame_format,  &thread_stacks_format };
-	struct request request = { .format = timed[variant % LENGTH(timed)],
+	const struct format *const timed[] = { &timeline_format,     &sampled_trace_format, &sql_format,
+					       &summary_format,      &imbalance_format,     &flame_format,
+					       &thread_stacks_format };
+	struct request request = { .format = timed[(variant >> 8) % LENGTH(timed)],
 				   .counter = variant & 8 ? "MEM_LIVE" : NULL,
 				   .salvage = variant & 16 };
 	struct error err;
 
 	if (variant & 32)
 		request.from = (struct time_spec){ "30%", true, 0.3 };
-	struct bytes first = analyse_bytes(input, request, &err);
-	if (first.data && request.format == &merged_format) {
-		struct bytes second =
-			analyse_bytes(first, (struct request){ .format = &merged_format }, &err);
-
-		require(second.data, err.message);
-		free(second.data);
-	}
-	free(first.data);
+	free(analyse_bytes(input, request, &err).data);
+	request.format = &merged_format;
+	request.is_partial = variant & 64;
+	check_merge(input, request);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -101,6 +101,7 @@ struct dump_reader {
 	ARRAY(struct pending_inline) pending_inlines;
 	uint32_t next_pending_frame, next_pending_inline;
 	int64_t frames_defined;
+	bool lists_summed_ranks;        /* even if the options want none of them */
 	struct rank_set summed_ranks;   /* the ranks that this dump has summed and that the options want */
 	ARRAY(uint32_t) indexed_frames; /* the frames in order of definition; kept only for summed ranks */
 

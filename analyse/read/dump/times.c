@@ -35,8 +35,8 @@ int times_read_axis_fact(const struct fact *fact)
 			TIME_MOST_BINS);
 	if (reader->axis.bins)
 		return error_set(fact->err, "there is a second time axis for the same stacks");
-	if (!reader->has_process && !reader->is_merged)
-		return error_set(fact->err, "a time axis comes before its process");
+	if (!reader->has_process && !(reader->is_merged && reader->lists_summed_ranks))
+		return error_set(fact->err, "a time axis comes before its process or its summed ranks");
 	if (reader->process != ABSENT) {
 		if (!process_has_times(&profile->processes.items[reader->process]))
 			return error_set(fact->err,
