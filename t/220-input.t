@@ -88,6 +88,11 @@ check 'each kind of damage is named, with its line' '
 	bad "too large" "C2 FN0+4 V0:(1,9999999999999999,1)" && bad "too large" "C2 FN0+4 V0:(9000000000000000000,1,1)" &&
 	bad "end of the line" "C2 FN0+4 V0:(1,1,1)x"
 '
+check 'a period that is too long for the header of a dump survives a merge' '
+	dump "!counter=name=PERF_TICKS,unit=nanoseconds,period=2000000000000000" "main 3" >ages &&
+	ipp-analyse --merge -o ages.gz ages && ipp-analyse --db ages.db ages.gz &&
+	selects "3|2000000000000000" ages.db "SELECT value, period FROM ipp_values, ipp_counters"
+'
 check 'a dump that is cut anywhere is refused' '
 	for size in $(seq 1 13 $(($(wc -c <good) - 2))); do
 		head -c "$size" good >part && refused 1 "part: line [0-9]" part || exit

@@ -10,6 +10,7 @@
 #include "analyse/base/array.h"
 
 #define DUMP_VERSION 1
+#define DUMP_MAX_TICK_SECONDS 1000000 /* in the header */
 #define TRACE_MAGIC "ipp-trace\n"
 
 #define ABSENT INT64_C(-1)

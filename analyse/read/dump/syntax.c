@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "analyse/model/records.h"
+
 /* A position in a line. The first failure sets `expected`, after which no step consumes anything, so the
  * parser needs to test for failure only once, in finish_line(). */
 struct line_cursor {
@@ -88,7 +90,7 @@ static int64_t take_seconds_as_ns(struct line_cursor *c)
 {
 	c->base = 10;
 	uint64_t ns = take_number(c), place = 1000000000;
-	if (ns > 1000000)
+	if (ns > DUMP_MAX_TICK_SECONDS)
 		fail(c, "a shorter tick");
 	ns *= place;
 	if (accept(c, ".") || accept(c, ","))

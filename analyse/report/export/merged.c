@@ -83,6 +83,16 @@ static uint32_t *positions_of(const uint32_t *order, uint32_t count)
 	return sort_positions;
 }
 
+/* An import's period divides its values, and so may be too long for the header. The counter's fact has it. */
+static void put_header(const struct profile *profile, FILE *out)
+{
+	const uint32_t ticks = profile_find_counter(profile, "PERF_TICKS");
+	const struct counter *counter = &profile->columns.items[ticks == NO_INDEX ? 0 : ticks].counter;
+
+	fprintf(out, "P=(HEX ID=0 N=(merged) T=%s)\n",
+		report_tick_period(counter) > DUMP_MAX_TICK_SECONDS ? "0" : report_tick_text(counter).text);
+}
+
 static void put_counters(struct merged_writer *w)
 {
 	for (uint32_t i = 0; i < w->profile->columns.count; i++) {
@@ -398,14 +408,12 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 				   .processes = sorted_indices(
 					   RECORD_LIST(profile->processes, process_fields, NULL)) };
 	uint32_t *process_positions = positions_of(w.processes, profile->processes.count);
-	uint32_t ticks = profile_find_counter(profile, "PERF_TICKS");
 	bool has_sum = profile->summed_ranks.ranges.count;
 	int rc = 0;
 
 	w.labels = sorted_indices(RECORD_LIST(profile->labels, labels_fields, process_positions));
 	array_extend(&w.text.written, 1);
-	fprintf(out, "P=(HEX ID=0 N=(merged) T=%s)\n",
-		report_tick_text(&profile->columns.items[ticks == NO_INDEX ? 0 : ticks].counter).text);
+	put_header(profile, out);
 	dump_put_plain_fact(&w.text, "format", strings_format(profile->strings, "%d", DUMP_VERSION));
 	dump_put_plain_fact(&w.text, "merged", "");
 	if (profile->has_imports)
