@@ -1,5 +1,5 @@
 # The targets are listed in README. Each part adds its products, tests and packages in its own build.mk.
-VERSION := 0.1.0
+VERSION := 0.2.0
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 B := build
@@ -32,7 +32,8 @@ FULL_PACKAGES :=
 .DEFAULT_GOAL := all
 
 # PART_FLAGS holds what one part's objects need beyond the flags of all.
-$(B)/obj/%.o: %.c
+# An object depends on this file for VERSION, since the parts of the library refuse one another if that differs.
+$(B)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) -MMD -MP -c -o $@ $<
 

@@ -26,7 +26,7 @@ endef
 
 # $(call sanitized_build,FOLDER) gives the rules for the two programs in that folder.
 define sanitized_build
-$(1)/obj/%.o: %.c | $(GENERATED)
+$(1)/obj/%.o: %.c Makefile | $(GENERATED)
 	$$(compile_sanitized)
 
 $(1)/bin/ipp-analyse: $(patsubst %.c,$(1)/obj/%.o,analyse/main.c $(ANALYSE_SOURCES))
