@@ -41,6 +41,13 @@ sql() {
 	ipp-analyse --db sql.db "$@" 2>/dev/null && sqlite3 sql.db "$sql_query"
 }
 
+# columns NAME,NAME... ARGUMENT...: those columns of the analyser's CSV, with "|" between them.
+columns() {
+	columns_names=$1
+	shift
+	ipp-analyse --csv -o table.csv "$@" 2>/dev/null && sqlite3 :memory: ".import --csv table.csv t" "SELECT $columns_names FROM t"
+}
+
 # page ADDRESS: the text of the page below its notes, with "|" in place of the markup.
 page() {
 	answers 200 "$1" && sed '1,/<\/aside>/d; s/<[^>]*>/|/g' body | tr -s '|'
@@ -92,7 +99,7 @@ for release in "$T"/released/*/; do
 	'
 	check "$version: programs that were built with its headers run as they did" 'table_holds functions'
 	check "$version: so do their sources, built anew" 'program=$SCRATCH/$version/today/program && table_holds functions'
-	check "$version: the functions of the Lua module" 'table_holds lua'
+	if [ -e "$release/lua.uses" ]; then check "$version: the functions of the Lua module" 'table_holds lua'; fi
 	check "$version: the flags of ipp, and the counters that they record" 'table_holds ipp'
 	check "$version: the same flags in IPP_OPTIONS" 'preloaded=yes && table_holds ipp "[ $TAB]record "'
 	check "$version: the flags of ipp-analyse" 'table_holds ipp-analyse'
