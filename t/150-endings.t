@@ -52,6 +52,10 @@ check '-pk keeps the parent'"'"'s profile in the child' '
 	same "1000 1200" "$(for dump in out.p*.gz; do sum "$dump" MEM_LIVE; done | sort | xargs)" &&
 	ipp-analyse out*.gz | grep "counts that part more than once"
 '
+check 'but the timeline of its heap starts at the fork' '
+	fresh && ipp -mp -pk -o out.gz "$S/ending" forks-late &&
+	same "1 3000 1" "$(query out.p*.gz MEM_LIVE "SELECT count(*) > 4, max(heap), max(time_ns) <= duration_ns FROM ipp_heap_points, ipp_processes")"
+'
 check 'after an exec the main name is the new program'"'"'s, and each program has its own time' '
 	fresh && ipp -o out.gz "$S/ending" execs && same "out.gz out.pPID.gz" "$(files)" &&
 	same "second exit" "$(query out.gz PERF_TICKS "SELECT program, ending FROM ipp_processes")" &&

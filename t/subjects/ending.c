@@ -199,6 +199,12 @@ SCENE(overflow_handled, signal(SIGSEGV, do_nothing); recurse(0))
 SCENE(illegal, __builtin_trap())
 SCENE(by_signal, kill(getpid(), (int)scene_number()); pause())
 SCENE(forks, fork_child(in_child); fork_child(nothing); vfork_child())
+SCENE(
+	allocates_awhile, for (int i = 0; i < 5; i++) {
+		usleep(10000);
+		in_child();
+	})
+SCENE(forks_late, usleep(500000); before_end(); fork_child(allocates_awhile))
 SCENE(execs, compute(0.2); execl("/proc/self/exe", "second", "computes", NULL))
 SCENE(computes, compute(0.1))
 SCENE(by_daemon, CHECK(daemon(1, 1) == 0); in_child())
@@ -231,6 +237,7 @@ int main(int argc, char **argv)
 		{ "one-shot-handler", one_shot },
 		{ "signal", by_signal },
 		{ "forks", forks },
+		{ "forks-late", forks_late },
 		{ "execs", execs },
 		{ "computes", computes },
 		{ "exec-fails", exec_fails },

@@ -45,12 +45,29 @@ static bool start(void)
 	return true;
 }
 
+static struct heap_recorder *recorder_of(const struct thread *thread)
+{
+	return (struct heap_recorder *)threads_recorder(thread, &heap_profiler);
+}
+
+/* Under -pk a child keeps its parent's heap, but its ages count from the fork. */
+static void restart_ages(void)
+{
+	heap_timeline_reset();
+	heap_total.recent_high = 0;
+	FOR_EACH_THREAD(thread)
+		recorder_of(thread)->batch =
+			(struct heap_batch){ .pending_bytes = recorder_of(thread)->batch.pending_bytes };
+}
+
 static void thread_begin(struct recorder *recorder, const struct thread_origin *origin)
 {
 	heap_thread.recorder = (struct heap_recorder *)recorder;
 	heap_total_set_threads(threads_running());
 	if (origin->is_first)
 		heap_thread.distance = 0; /* a child must not repeat its parent's sample points */
+	if (origin->is_first && process.forked && process.options.keep_on_fork)
+		restart_ages();
 }
 
 static void thread_end(struct recorder *recorder)
@@ -65,11 +82,6 @@ static void thread_end(struct recorder *recorder)
 	self->last_block = NULL;
 	heap_thread.recorder = NULL;
 	heap_total_set_threads(threads_running() - 1);
-}
-
-static struct heap_recorder *recorder_of(const struct thread *thread)
-{
-	return (struct heap_recorder *)threads_recorder(thread, &heap_profiler);
 }
 
 /* Before a dump, adds the threads' pending bytes to the total. A thread that is still inside a hook keeps its
