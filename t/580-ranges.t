@@ -91,6 +91,21 @@ check 'the flat profiles of summed ranks are used for a range only where they ar
 	refused 1 "flat profile of the whole run" --imbalance --from 1 job.gz && refused 1 "original dumps" --flat --ranks 3 --from 1 job.gz &&
 	ipp-analyse --imbalance --from 1 job >report && grep " 17 .*load_table" report && exits 1 grep compute report
 '
+check 'the summed ranks of several runs are reported without their times' '
+	mkdir again && for dump in job/*; do sed "s/run=/run=f/; s/,pid=/,pid=10/" "$dump" >"again/${dump#*/}" || exit; done &&
+	ipp-analyse --merge -o again.gz again && refused 1 "cannot be lined up" --to 1 job.gz again.gz &&
+	ipp-analyse --imbalance job.gz again.gz | grep " 17 .*load_table" && ipp-analyse --overview job.gz again.gz | grep "^ *MPI  *49%" &&
+	ipp-analyse --db both.db job.gz again.gz && selects "0|0" both.db "SELECT count(*), (SELECT count(*) FROM ipp_axis) FROM ipp_rank_times"
+'
+check 'ranges that count from different starts are refused or pointed out' '
+	refused 2 "partial takes no range" --merge --partial --to 1 job/run.r0 &&
+	ipp-analyse --merge --to 1 -o early0 job/run.r0 && ipp-analyse --merge --to 1 -o early1 job/run.r1 &&
+	ipp-analyse --flat early0 >report && exits 1 grep "inputs were cut" report &&
+	ipp-analyse --merge -o early early0 early1 && ipp-analyse --flat early | grep "Several inputs were cut" &&
+	ipp-analyse --flat --jobs 2 early0 early1 | grep "Several inputs were cut" &&
+	ipp-analyse --flat early0 job/run.r1 | grep "the others count whole" &&
+	ipp-analyse --flat --to 0.5 early0 job/run.r1 >report && exits 1 grep "inputs were cut" report
+'
 check 'times that belong neither to a process nor to summed ranks are refused' '
 	dump "!merged=" "$TIMED" "!time-axis=start-ns=1280000000,width-ns=160000000,bins=30" "main 10" "!times=0" \
 		"!process=run=1,pid=1,mpi-rank=0,start-ns=1280000000,duration-ns=4800000000" \

@@ -229,6 +229,20 @@ check '--partial sums a few ranks of a large job, but not those of a small one, 
 	ipp-analyse --merge --partial job/run.r1 >part && ipp-analyse --merge job/run.r1 | cmp - part &&
 	refused 2 "partial does not apply" --flat --partial job
 '
+check 'a merge still knows that a counter is in only some of its dumps, in any grouping' '
+	mkdir some && rank 0 3 "$HEAP" "main 1 1,8" >some/r0 && rank 1 3 "$HEAP" "main 1 1,8" >some/r1 && rank 2 3 "main 1" >some/r2 &&
+	echo "main 1" >some/folded && ipp-analyse --merge -o uneven some/r? some/folded &&
+	ipp-analyse --flat -r MEM_TOTAL uneven | grep -Fx "Note: MEM_TOTAL is in only 2 of the 4 dumps." &&
+	ipp-analyse --merge -o first some/r0 some/r1 && ipp-analyse --merge -o second some/r2 some/folded &&
+	ipp-analyse --merge first second | cmp - uneven && ipp-analyse --merge uneven | cmp - uneven &&
+	ipp-analyse --flat -r MEM_TOTAL first >report 2>&1 && exits 1 grep "in only" report &&
+	sed s/ipp:dumps=4/ipp:dumps=x/ uneven >bad && refused 1 "bad: line 4: .x. is not a number of dumps" bad &&
+	sed s/ipp:dumps=4/ipp:dumps=4294967297/ uneven >bad && refused 1 "bad: .*more than 1000000000 dumps" bad
+'
+check 'a report on some of the summed ranks says what it lacks' '
+	ipp-analyse --flat --ranks 3 --limit 2 big >whole && ipp-analyse --flat --ranks 3 --limit 2 big.gz >report &&
+	grep "only flat profiles of these ranks" report && exits 1 grep "flat profiles" whole && same "$(grep "^(2 of" whole)" "$(tail -n 1 report)"
+'
 check '--jobs reports the first damaged input' '
 	head -n 5 job/run.r1 >cut1 && cp cut1 cut2 && refused 1 "cut1: line 5: truncated" --jobs 4 job/run.r0 job/run.r2 cut1 cut2
 '

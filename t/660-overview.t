@@ -41,7 +41,8 @@ for ranks in 8 70; do
 		squeezed --overview job >screen && grep "rank 0 is the slowest from 0s to 5.04s, and rank 1 from 5.04s to 10s" screen &&
 		eval "$(sed -n "s/^\$ //p" screen)" | grep "^ *1.89s .* forces$" &&
 		squeezed --imbalance job | grep "^The totals hide an imbalance that moves: .* 3\.[45][0-9]s of 10.0s, and not 30.0ms" &&
-		same 38 "$(figure rank-imbalance --to 5s job)"
+		same 38 "$(figure rank-imbalance --to 5s job)" && ipp-analyse --merge -o moving.gz job &&
+		eval "$(squeezed --overview moving.gz | sed -n "s/^\$ //p")" | grep " forces$"
 	'
 	check "$ranks ranks: OpenMP's waits are no matter of the ranks, and no computing" '
 		job job $ranks hybrid &&

@@ -27,6 +27,10 @@ static int check_combinations(const struct request *request, const struct format
 	if (request_has_range(request) && request->use_peak)
 		return error_set(err,
 				 "peaks are known only for the whole run, so --value peak takes no range");
+	if (request_has_range(request) && request->is_partial)
+		return error_set(err,
+				 "--partial takes no range, which would count from the start of this part "
+				 "and not of the job; merge all of the original dumps at once");
 	if (format->check_options && format->check_options(request, err) < 0)
 		return -1;
 	for (; request->suppression_files.count && format->data != DATA_LIVE_COUNTER && *formats; formats++)

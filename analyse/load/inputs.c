@@ -172,6 +172,7 @@ static int load_once(struct profile *profile, const char *const *words, uint32_t
 		?: check_runs(profile, &own, name, paths.count > count, err);
 	if (own.read.has_range || line_filter_exists(&own.read.filter))
 		profile_drop_traffic(profile);
+	time_range_warn_of_inputs(profile, own.read.has_range);
 	if (rc == 0 && (own.times || own.read.has_range))
 		rc = time_range_choose(profile, &own, name, err);
 	rc = rc ?: inputs_find_counter(profile, name, own.read.counter, &findings->column, err);

@@ -47,6 +47,9 @@ int check_runs(struct profile *profile, const struct input_options *options, con
 int time_range_choose(struct profile *profile, const struct input_options *options, const char *inputs,
 		      struct error *err);
 
+/* Warns if inputs that had been cut to a range do not fit each other, or the other inputs. */
+void time_range_warn_of_inputs(struct profile *profile, bool has_range);
+
 /* Adds the warnings on what a range means for each counter, and on the errors of their times. The amounts
  * must be in the profile. Without a range, the errors are of the edges that the report itself will choose. */
 void time_range_explain(struct profile *profile, bool has_range);

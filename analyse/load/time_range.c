@@ -109,6 +109,19 @@ int time_range_choose(struct profile *profile, const struct input_options *optio
 	return 0;
 }
 
+void time_range_warn_of_inputs(struct profile *profile, bool has_range)
+{
+	if (profile->joins_ranges)
+		profile_warn(profile,
+			     "Several inputs were cut to a range before they were added. Each range counts "
+			     "from its own earliest process, so those of one job may not line up; "
+			     "for a job, give the range to one merge of the original dumps.");
+	if (!has_range && profile->ranged_dumps && profile->ranged_dumps < profile->dumps)
+		profile_warn(
+			profile,
+			"Only some of the inputs were cut to a range of time, and the others count whole.");
+}
+
 void time_range_explain(struct profile *profile, bool has_range)
 {
 	const bool has_edges = !has_range || profile->bins.first || profile->bins.end < profile->axis.bins;

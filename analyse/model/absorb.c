@@ -223,6 +223,8 @@ static void absorb_warnings_and_flags(struct profile *into, const struct profile
 				    from->warnings.items[i].is_local);
 	rank_set_add_part(&into->summed_ranks, &from->summed_ranks, &(struct rank_set){ 0 }, false);
 	into->dumps += from->dumps;
+	into->ranged_dumps += from->ranged_dumps;
+	into->joins_ranges |= from->joins_ranges;
 	into->is_salvaged |= from->is_salvaged;
 	into->imported_heaps += from->imported_heaps;
 	into->has_imports |= from->has_imports;

@@ -483,6 +483,12 @@ void notes_collect(struct notes *notes, const struct profile *profile, uint32_t 
 	for (uint32_t i = 0; i < profile->columns.count; i++)
 		if (scope == NOTES_EVERY_COUNTER || i == column)
 			note_counter(notes, profile, &profile->columns.items[i], i == column, prefix);
+	if (profile->lacks_stacks)
+		notes_add(notes,
+			  "%sThe merge has only flat profiles of these ranks, so this report lacks counts of "
+			  "events, "
+			  "and cannot say how much ipp itself took or had to guess; the original dumps can.",
+			  prefix);
 	note_markers(notes, profile, &profile->columns.items[column], prefix);
 	note_generated_code(notes, profile, &profile->columns.items[column], prefix);
 	note_objects(notes, profile, &profile->columns.items[column], lacks_name,

@@ -408,6 +408,7 @@ static void widen(int64_t *start, int64_t *end, int64_t other_start, int64_t oth
 
 void profile_widen_range(struct profile *profile, struct time_range range)
 {
+	profile->joins_ranges |= profile->range.to_ns && range.to_ns;
 	widen(&profile->range.from_ns, &profile->range.to_ns, range.from_ns, range.to_ns);
 }
 

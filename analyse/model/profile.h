@@ -21,6 +21,7 @@
 #define PROFILE_MAX_DEPTH 100000
 #define PROFILE_MAX_NODES 100000000
 #define PROFILE_MAX_COUNTERS 256
+#define PROFILE_MAX_DUMPS 1000000000
 #define PROFILE_MAX_TOTAL (INT64_MAX / 2)
 
 struct amount {
@@ -103,8 +104,9 @@ struct profile {
 	ARRAY(struct resident_parts) resident_parts;
 	ARRAY(struct source_line) source_lines; /* file after file; empty unless they were asked for */
 	TABLE(struct warning) warnings;
-	uint32_t dumps;
-	uint32_t imported_heaps; /* how many of those are heap profiles of gperftools or jemalloc */
+	uint32_t dumps;          /* a merged dump counts as those that went into it */
+	uint32_t ranged_dumps;   /* how many of those had been cut to a range of time before they were read */
+	uint32_t imported_heaps; /* how many are heap profiles of gperftools or jemalloc */
 	bool has_imports;        /* an input is another tool's, which may not record what it lost */
 	bool has_lineless_input; /* an input's format gives no source lines, however the program was built */
 	bool has_unread_dwarf;   /* a binary has DWARF that could not be read, and a warning says why */
@@ -131,6 +133,7 @@ struct profile {
 
 	/* If to_ns is not 0, the amounts are only those of this time, and those of *_LIVE are changes. */
 	struct time_range range;
+	bool joins_ranges;            /* that range covers those of several inputs */
 	TABLE(const char *) left_out; /* the names of counters that the inputs have and the profile lacks */
 
 	/* The next members are filled only if the profile is loaded with times or with a range. */

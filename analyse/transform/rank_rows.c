@@ -64,8 +64,8 @@ struct rank_rows rank_rows_find(const struct profile *profile)
 	int64_t process = ABSENT;
 	uint32_t kept = 0;
 
-	for (struct rank_stretch stretch;
-	     !profile->lacks_rank_costs && packed_next(&cursor, &stretch, sizeof(stretch));) {
+	for (struct rank_stretch stretch; profile->axis.bins && !profile->lacks_rank_costs &&
+					  packed_next(&cursor, &stretch, sizeof(stretch));) {
 		if (stretch.process != process)
 			axis = times_stretch_axis(profile, process = stretch.process);
 		if (times_cover(profile, &profile->columns.items[stretch.column]))

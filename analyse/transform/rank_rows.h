@@ -21,7 +21,7 @@ struct rank_rows {
 };
 
 /* The rows are sorted by column, rank, state, thread and bin. There are none if profile->lacks_rank_costs is
- * set. */
+ * set, or if the profile has no axis. */
 struct rank_rows rank_rows_find(const struct profile *profile);
 
 #endif

@@ -47,9 +47,9 @@ static void check_merge(struct bytes input, struct request request)
 /* Times are placed by the loader, so this takes the whole way that a command takes. */
 static void exercise_times(struct bytes input, size_t variant)
 {
-	const struct format *const timed[] = { &timeline_format,     &sampled_trace_format, &sql_format,
-					       &summary_format,      &imbalance_format,     &flame_format,
-					       &thread_stacks_format };
+	const struct format *const timed[] = { &timeline_format,      &sampled_trace_format, &sql_format,
+					       &summary_format,       &imbalance_format,     &flame_format,
+					       &thread_stacks_format, &overview_format };
 	struct request request = { .format = timed[(variant >> 8) % LENGTH(timed)],
 				   .counter = variant & 8 ? "MEM_LIVE" : NULL,
 				   .salvage = variant & 16 };

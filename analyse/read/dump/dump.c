@@ -66,6 +66,29 @@ static void note_missing_axis(const struct dump_reader *reader)
 		profile->input_without_axis = strings_intern(profile->strings, reader->input->name);
 }
 
+/* So far the dump has counted as one. A merged dump counts as all those that went into it. */
+static int count_dumps(const struct dump_reader *reader, struct error *err)
+{
+	struct profile *profile = reader->profile;
+	const int64_t all = reader->is_merged ? reader->merged_dumps ?: reader->kept_processes ?: 1 : 1;
+
+	if (all - 1 > PROFILE_MAX_DUMPS - (int64_t)profile->dumps) {
+		reader->input->cannot_salvage = true;
+		return error_set(err, "more than %d dumps are added up", PROFILE_MAX_DUMPS);
+	}
+	profile->dumps += (uint32_t)all - 1;
+	profile->ranged_dumps += reader->is_ranged ? (uint32_t)all : 0;
+	for (uint32_t i = 0; i < profile->columns.count; i++) {
+		const int64_t with = reader->merged_dumps_with[i];
+		const uint32_t more =
+			reader->periods[i] ? (uint32_t)(with && with < all ? with : all) - 1 : 0;
+
+		profile->columns.items[i].dumps += more;
+		profile->columns.items[i].timed_dumps += reader->has_times[i] ? more : 0;
+	}
+	return 0;
+}
+
 static int end_dump(struct dump_reader *reader, struct error *err)
 {
 	struct counter_slot slot;
@@ -77,6 +100,8 @@ static int end_dump(struct dump_reader *reader, struct error *err)
 	if (!reader->node_lines)
 		return error_set(err, "truncated or empty: nothing follows the header");
 	note_missing_axis(reader);
+	if (count_dumps(reader, err) < 0)
+		return -1;
 	/* igprof names a counter only on a node with a value, so a run without samples has none. A tick in
 	 * the header shows that it was sampling CPU time. */
 	if (!reader->is_ipp && !reader->counters.count && reader->tick_ns)
@@ -119,6 +144,7 @@ static int read_dumps(struct input *input, struct error *err)
 			strings_format(input->profile->strings, "line %" PRIu64, input->lines.number);
 	if (rc < 0 && input->options->salvage && !input->cannot_salvage && reader.node_lines) {
 		note_missing_axis(&reader);
+		count_dumps(&reader, err);
 		times_salvage(&reader, err);
 	}
 	if (reader.node_lines > 1 && !input->cannot_salvage)

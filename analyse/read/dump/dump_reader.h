@@ -111,6 +111,11 @@ struct dump_reader {
 	struct time_queue queue;
 	ARRAY(uint32_t) summed_nodes; /* of the lines with values in the summed tree, if times are read */
 
+	/* How many dumps a merged dump stands for, in all and by column. 0 means that it does not say. */
+	int64_t merged_dumps, merged_dumps_with[PROFILE_MAX_COUNTERS];
+	bool has_times[PROFILE_MAX_COUNTERS]; /* by column, whatever the options */
+	uint32_t kept_processes;
+
 	bool has_process;
 	bool is_skipping; /* the lines that follow belong to a rank that is not wanted, or to no rank */
 	int64_t process;  /* the index of the current process, or ABSENT */

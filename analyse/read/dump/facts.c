@@ -62,6 +62,13 @@ static int read_merged(const struct fact *fact)
 	return 0;
 }
 
+static int read_dumps(const struct fact *fact)
+{
+	return digits_parse_decimal(fact->value, &fact->reader->merged_dumps)
+		       ? 0
+		       : error_set(fact->err, "'%.40s' is not a number of dumps", fact->value);
+}
+
 int facts_enter_process(struct dump_reader *reader, const struct process *process, struct error *err)
 {
 	const struct read_options *options = reader->options;
@@ -83,6 +90,7 @@ int facts_enter_process(struct dump_reader *reader, const struct process *proces
 		reader->input->cannot_salvage = true;
 		return -1;
 	}
+	reader->kept_processes++;
 	record_clear(&reader->labels, labels_fields);
 	reader->labels.process = reader->process = index;
 	reader->labels_path = 0;
@@ -125,6 +133,7 @@ static int declare_counter(struct dump_reader *reader, const struct counter *cou
 		return -1;
 	reader->periods[*column] = counter->period;
 	reader->is_timed[*column] = is_timed && options->time_spill;
+	reader->has_times[*column] = is_timed;
 	profile->columns.items[*column].timed_dumps += is_timed;
 	return 0;
 }
@@ -162,12 +171,18 @@ int facts_find_counter(struct dump_reader *reader, const char *name, struct coun
 
 static int read_counter(const struct fact *fact)
 {
-	static const struct field timed_fields[] = { { "timed", 0, FIELD_NUMBER, NULL }, { 0 } };
+	struct extent {
+		int64_t timed, dumps;
+	} extent;
+	static const struct field extent_fields[] = {
+		{ "timed", offsetof(struct extent, timed), FIELD_NUMBER, NULL },
+		{ "dumps", offsetof(struct extent, dumps), FIELD_NUMBER, NULL },
+		{ 0 },
+	};
 	struct fact copy = { fact->reader, xstrdup(fact->value), fact->file, fact->err };
 	struct counter counter;
 	uint32_t column;
-	int64_t timed;
-	int rc = facts_read_fields(&copy, &timed, timed_fields);
+	int rc = facts_read_fields(&copy, &extent, extent_fields);
 
 	free(copy.value);
 	if (rc < 0 || facts_read_fields(fact, &counter, counter_fields) < 0)
@@ -176,7 +191,11 @@ static int read_counter(const struct fact *fact)
 		return error_set(fact->err, "a counter needs a name, and a period above 0");
 	if (counter.period == ABSENT)
 		counter.period = 1;
-	return declare_counter(fact->reader, &counter, timed == 1, &column, fact->err);
+	if (declare_counter(fact->reader, &counter, extent.timed == 1, &column, fact->err) < 0)
+		return -1;
+	if (column != NO_INDEX && extent.dumps != ABSENT)
+		fact->reader->merged_dumps_with[column] = extent.dumps;
+	return 0;
 }
 
 static int read_object(const struct fact *fact)
@@ -277,6 +296,7 @@ static const struct {
 } fact_readers[] = {
 	{ "format", read_format },
 	{ "merged", read_merged },
+	{ "dumps", read_dumps },
 	{ "process", read_process },
 	{ "counter", read_counter },
 	{ "object", read_object },

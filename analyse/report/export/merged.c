@@ -96,13 +96,14 @@ static void put_header(const struct profile *profile, FILE *out)
 static void put_counters(struct merged_writer *w)
 {
 	for (uint32_t i = 0; i < w->profile->columns.count; i++) {
-		const struct counter *counter = &w->profile->columns.items[i].counter;
+		const struct column *column = &w->profile->columns.items[i];
 
 		dump_begin_fact(&w->text, "counter");
-		dump_put_fields(&w->text, counter, counter_fields);
-		fprintf(w->text.out, "%s))+0 V%x=(",
-			times_cover(w->profile, &w->profile->columns.items[i]) ? ",timed=1" : "", i);
-		dump_put_escaped(counter->name, w->text.out);
+		dump_put_fields(&w->text, &column->counter, counter_fields);
+		if (column->dumps < w->profile->dumps)
+			fprintf(w->text.out, ",dumps=%u", column->dumps);
+		fprintf(w->text.out, "%s))+0 V%x=(", times_cover(w->profile, column) ? ",timed=1" : "", i);
+		dump_put_escaped(column->counter.name, w->text.out);
 		fputs("):(0,0,0)\n", w->text.out);
 	}
 }
@@ -416,6 +417,8 @@ static int put_dump(const struct profile *profile, FILE *out, struct error *err)
 	put_header(profile, out);
 	dump_put_plain_fact(&w.text, "format", strings_format(profile->strings, "%d", DUMP_VERSION));
 	dump_put_plain_fact(&w.text, "merged", "");
+	if (profile->dumps != (profile->processes.count ?: 1))
+		dump_put_plain_fact(&w.text, "dumps", strings_format(profile->strings, "%u", profile->dumps));
 	if (profile->has_imports)
 		dump_put_plain_fact(&w.text, "imported", profile->has_lineless_input ? "lineless" : "");
 	if (has_sum)

@@ -104,7 +104,9 @@ static const char *command_of(const struct writer *writer, const struct finding 
 	if (column && column != profile->columns.items && finding->evidence != EVIDENCE_MESSAGES &&
 	    finding->evidence != EVIDENCE_FILES)
 		options = SAY(writer, "%s -r %s", options, column->counter.name);
-	if (finding->bins.end || profile_is_ranged(profile))
+	/* Of the ranks that an input has summed, --imbalance knows only the whole run. */
+	if ((finding->bins.end || profile_is_ranged(profile)) &&
+	    !(profile->summed_width_ns && string_starts(options, "--imbalance")))
 		options = SAY(writer, "%s --from %s --to %s", options,
 			      time_axis_edge_text(&profile->axis, bins.first).text,
 			      time_axis_edge_text(&profile->axis, bins.end).text);

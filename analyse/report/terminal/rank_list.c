@@ -79,6 +79,7 @@ static void put_csv(const struct view *view, const struct function_total *rows, 
 static void put_rows(const struct report *report, const struct view *view, const struct function_total *rows,
 		     uint32_t shown, FILE *out)
 {
+	uint32_t count = 0;
 	struct screen screen = screen_of(out);
 	struct screen_names names = { 0 };
 	double total = (double)rows[0].cumulative, period = (double)view->counter.period;
@@ -99,6 +100,10 @@ static void put_rows(const struct report *report, const struct view *view, const
 		screen_end_function(&screen, used, report, &names, rows[i].function);
 	}
 	screen_names_free(&names);
+	for (uint32_t i = 1; i < view->functions.count; i++)
+		count += rows[i].cumulative != 0;
+	if (shown < count)
+		fprintf(out, "(%u of %u rows)\n", shown, count);
 }
 
 int rank_list_write(const struct report *report, struct output *out, struct error *err)
