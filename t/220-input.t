@@ -93,6 +93,10 @@ check 'a period that is too long for the header of a dump survives a merge' '
 	ipp-analyse --merge -o ages.gz ages && ipp-analyse --db ages.db ages.gz &&
 	selects "3|2000000000000000" ages.db "SELECT value, period FROM ipp_values, ipp_counters"
 '
+check 'compressed data that is corrupt in its last bytes is refused' '
+	printf "\37\213\10\0\0\0\37b77bced2af1\0207\4node\336\311\1\325\267\356\323\377\231~\1" >spoilt &&
+	refused 1 "spoilt: .*the gzip data" spoilt
+'
 check 'a dump that is cut anywhere is refused' '
 	for size in $(seq 1 13 $(($(wc -c <good) - 2))); do
 		head -c "$size" good >part && refused 1 "part: line [0-9]" part || exit

@@ -83,7 +83,8 @@ static enum codec_status gzip_step(struct input_stream *input, struct byte_span 
 	input->has_gzip_header = rc == ISAL_DECOMP_OK;
 	if (input->has_gzip_header)
 		rc = isal_inflate(z);
-	skip_until_left(&input->in, z->avail_in);
+	if (rc >= 0) /* after corrupt data, avail_in may have gone below zero */
+		skip_until_left(&input->in, z->avail_in);
 	skip_until_left(out, z->avail_out);
 	return rc < 0 ? CODEC_CORRUPT : z->block_state == ISAL_BLOCK_FINISH ? CODEC_END : CODEC_MORE;
 }
