@@ -168,7 +168,7 @@ check 'ratios of events, by function' '
 # job FOLDER RANKS: in `work`, rank R has R + 1 ticks, and waits in MPI for the last.
 job() {
 	mkdir "$1" && for rank in $(seq 0 $(($2 - 1))); do
-		dump "!process=run=1,host=h,pid=$((rank + 1)),start-ns=1,mpi-rank=$rank,mpi-size=$2" "$CPU" "!labels=thread=1" \
+		dump "!process=run=1,host=h,pid=$((rank + 1)),start-ns=1,mpi-rank=$rank,mpi-size=$2" "$CPU" "!labels=thread=1,state=user" \
 			"main;work $((rank + 1))" "main;even 2" "main;PMPI_Wait@/opt/none/libmpi.so.40 $(($2 - rank))" >"$1/r$rank" || return
 	done
 }
@@ -194,6 +194,7 @@ check 'of 300 ranks the chart shows ranges, and a rank is a flat list' '
 	job large 300 && serve large && says "function?name=work" "A bar stands for 3 ranks" &&
 	grep -F "<title>MPI ranks 297 to 299: from 1.490 s to 1.500 s on rank 299<" body && same 300 "$(rows ranks | wc -l)" &&
 	same "0.980|PMPI_Wait 0.525|work" "$(rows "self?mpi_rank=104" | head -n 2 | cut -d"|" -f3- | paste -sd" ")" &&
+	answers 404 "self?mpi_rank=104&state=user" && grep "original dump" body &&
 	answers 404 "flame?mpi_rank=104" && grep "original dump" body && crawl "$url" 2
 '
 

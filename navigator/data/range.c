@@ -46,7 +46,7 @@ int range_find(struct bin_range *bins, const struct run *run, const struct scope
 		return error_set(
 			err, "This profile has no time axis, so it has no timeline and no ranges. Only the "
 			     "dumps of ipp have one, and not those of version 0.1.0, of --igprof or of a "
-			     "forked child under -pk.");
+			     "forked child under -pk. Nor has a merge that sums the ranks of several runs.");
 	if (time_axis_range(&run->axis, &since.spec, &until.spec, bins, err))
 		return make_sentence(err);
 	bins->first = bins->first > run->bins.first ? bins->first : run->bins.first;

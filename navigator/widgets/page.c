@@ -63,7 +63,8 @@ const struct slice *page_slice(struct page *page, uint32_t counter, bool with_tr
 static const struct slice *use_slice(struct page *page, const struct scope *scope, enum slice_need need,
 				     struct error *err)
 {
-	const char *lack = need != NEED_ROWS ? store_why_no_tree(page->store, scope) : NULL;
+	const char *lack =
+		need != NEED_ROWS || scope_filters(scope) > 1 ? store_why_no_tree(page->store, scope) : NULL;
 	if (lack || (lack = store_why_no_range(page->store, scope, page->strings))) {
 		page_refuse(page, HTTP_NOT_FOUND, err, "%s", lack);
 		return NULL;
