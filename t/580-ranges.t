@@ -88,6 +88,7 @@ check 'what is salvaged keeps adding up, with times that are said to be estimate
 check 'the flat profiles of summed ranks are used for a range only where they are right' '
 	python3 "$T/unit/analyse-times.py" job job 66 && ipp-analyse --merge -o job.gz job &&
 	has_line "PERF_TICKS: 66.0s in all" --flat --from 1 job.gz &&
+	ipp-analyse --stacks --ranks 17 job.gz >report 2>&1 && grep load_table report && exits 1 grep "flat profiles" report &&
 	refused 1 "flat profile of the whole run" --imbalance --from 1 job.gz && refused 1 "original dumps" --flat --ranks 3 --from 1 job.gz &&
 	ipp-analyse --imbalance --from 1 job >report && grep " 17 .*load_table" report && exits 1 grep compute report
 '

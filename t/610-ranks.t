@@ -236,6 +236,8 @@ check 'a merge still knows that a counter is in only some of its dumps, in any g
 	ipp-analyse --merge -o first some/r0 some/r1 && ipp-analyse --merge -o second some/r2 some/folded &&
 	ipp-analyse --merge first second | cmp - uneven && ipp-analyse --merge uneven | cmp - uneven &&
 	ipp-analyse --flat -r MEM_TOTAL first >report 2>&1 && exits 1 grep "in only" report &&
+	ipp-analyse --merge -o ranks.gz some/r? && ipp-analyse --flat -r MEM_TOTAL --ranks 1-2 ranks.gz | grep "in only 2 of the 3 dumps" &&
+	ipp-analyse --merge --ranks 1 first >part && ipp-analyse --merge --ranks 1 some/r0 some/r1 | cmp - part &&
 	sed s/ipp:dumps=4/ipp:dumps=x/ uneven >bad && refused 1 "bad: line 4: .x. is not a number of dumps" bad &&
 	sed s/ipp:dumps=4/ipp:dumps=4294967297/ uneven >bad && refused 1 "bad: .*more than 1000000000 dumps" bad
 '

@@ -483,7 +483,8 @@ void notes_collect(struct notes *notes, const struct profile *profile, uint32_t 
 	for (uint32_t i = 0; i < profile->columns.count; i++)
 		if (scope == NOTES_EVERY_COUNTER || i == column)
 			note_counter(notes, profile, &profile->columns.items[i], i == column, prefix);
-	if (profile->lacks_stacks)
+	if (profile->lacks_stacks &&
+	    strcmp(profile->columns.items[column].counter.name, COUNTER_THREAD_STACKS) != 0)
 		notes_add(notes,
 			  "%sThe merge has only flat profiles of these ranks, so this report lacks counts of "
 			  "events, "

@@ -66,11 +66,22 @@ static void note_missing_axis(const struct dump_reader *reader)
 		profile->input_without_axis = strings_intern(profile->strings, reader->input->name);
 }
 
+/* It is not known which processes lack a counter. If any may, a part of the ranks counts as the whole merge.
+ */
+static int64_t dumps_merged(const struct dump_reader *reader)
+{
+	bool is_whole = reader->kept_processes == reader->processes;
+
+	for (uint32_t i = 0; i < reader->profile->columns.count; i++)
+		is_whole |= reader->merged_dumps_with[i] != 0;
+	return (is_whole ? reader->merged_dumps ?: reader->processes : reader->kept_processes) ?: 1;
+}
+
 /* So far the dump has counted as one. A merged dump counts as all those that went into it. */
 static int count_dumps(const struct dump_reader *reader, struct error *err)
 {
 	struct profile *profile = reader->profile;
-	const int64_t all = reader->is_merged ? reader->merged_dumps ?: reader->kept_processes ?: 1 : 1;
+	const int64_t all = reader->is_merged ? dumps_merged(reader) : 1;
 
 	if (all - 1 > PROFILE_MAX_DUMPS - (int64_t)profile->dumps) {
 		reader->input->cannot_salvage = true;

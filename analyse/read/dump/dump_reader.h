@@ -114,7 +114,7 @@ struct dump_reader {
 	/* How many dumps a merged dump stands for, in all and by column. 0 means that it does not say. */
 	int64_t merged_dumps, merged_dumps_with[PROFILE_MAX_COUNTERS];
 	bool has_times[PROFILE_MAX_COUNTERS]; /* by column, whatever the options */
-	uint32_t kept_processes;
+	uint32_t processes, kept_processes;
 
 	bool has_process;
 	bool is_skipping; /* the lines that follow belong to a rank that is not wanted, or to no rank */

@@ -79,6 +79,7 @@ int facts_enter_process(struct dump_reader *reader, const struct process *proces
 	if (times_leave_axis(reader, err) < 0)
 		return -1;
 	reader->has_process = true;
+	reader->processes++;
 	reader->is_skipping = options->ranks && !rank_set_has(options->ranks, process->mpi_rank);
 	reader->spill = process->mpi_rank != ABSENT ? options->spill : NULL;
 	reader->process = ABSENT;
