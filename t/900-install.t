@@ -45,8 +45,9 @@ check 'a tilde that the shell has left in PREFIX is the home folder' '
 	fresh && HOME=$PWD here install "PREFIX=~/my  ipp" && ls "my  ipp/bin/ipp" && test ! -e "$TOP/~" &&
 	HOME=$PWD here uninstall "PREFIX=~/my  ipp" && same "" "$(find . -name "ipp*")"
 '
+TARBALL=$BUILD/$(ipp --version | tr " " -)
 check 'the binary tarball takes nothing but glibc from the system' '
-	fresh && here bindist && tar -xzf "$BUILD"/ipp-*-"$(uname -m)".tar.gz && mv ipp-* tree && main_job "$PWD/tree" &&
+	fresh && here bindist && tar -xzf "$TARBALL-$(uname -m).tar.gz" && mv ipp-* tree && main_job "$PWD/tree" &&
 	ldd tree/bin/* tree/lib/libipp.so tree/lib/ipp/libipp-*.so >needed && grep "tree/.*libsqlite3" needed &&
 	same "" "$(grep "=>" needed | grep -v "/tree/" | grep -vE "lib(c|m|dl|rt|pthread)\.so")" &&
 	ls tree/share/doc/ipp/licences >licences && grep -i sqlite licences && grep -i unwind licences
@@ -72,7 +73,7 @@ check 'completion goes on after a value that bash has split at = or :' '
 	same --dump-every "$(completes ipp -e cycles : 1000 --dump-e)" && same "" "$(completes ipp -e cycles : --dump-e)"
 '
 check_full 'the source tarball builds in parallel with clang and no warning, and passes tests' '
-	fresh && here dist && tar -xzf "$BUILD"/ipp-*[0-9].[0-9].tar.gz && cd ipp-* &&
+	fresh && here dist && tar -xzf "$TARBALL.tar.gz" && cd ipp-* &&
 	make -s -j8 CC=clang CFLAGS="-O2 -g -Werror" >../log 2>&1 && same "" "$(cat ../log)" &&
 	make -s CC=clang build/t/ending build/t/heap build/t/new build/t/cpu build/t/frames build/t/descriptors build/t/throws &&
 	env -u IPP_BUILD -u IPP_TEST_FULL prove t/100-* t/150-* t/200-* t/850-* t/860-*
