@@ -95,7 +95,7 @@ static int count_dumps(const struct dump_reader *reader, struct error *err)
 			reader->periods[i] ? (uint32_t)(with && with < all ? with : all) - 1 : 0;
 
 		profile->columns.items[i].dumps += more;
-		profile->columns.items[i].timed_dumps += reader->has_times[i] ? more : 0;
+		profile->columns.items[i].timed_dumps += reader->is_timed[i] ? more : 0;
 	}
 	return 0;
 }

@@ -105,7 +105,7 @@ struct dump_reader {
 	struct rank_set summed_ranks;   /* the ranks that this dump has summed and that the options want */
 	ARRAY(uint32_t) indexed_frames; /* the frames in order of definition; kept only for summed ranks */
 
-	bool is_timed[PROFILE_MAX_COUNTERS]; /* by column; set only if the options ask for times */
+	bool is_timed[PROFILE_MAX_COUNTERS]; /* by column */
 	bool has_axis, is_ranged;            /* a time-axis fact and a time-range fact have been read */
 	struct recorded_axis axis;           /* of the current process or sum; all zeroes for none */
 	struct time_queue queue;
@@ -113,10 +113,8 @@ struct dump_reader {
 
 	/* How many dumps a merged dump stands for, in all and by column. 0 means that it does not say. */
 	int64_t merged_dumps, merged_dumps_with[PROFILE_MAX_COUNTERS];
-	bool has_times[PROFILE_MAX_COUNTERS]; /* by column, whatever the options */
-	uint32_t processes, kept_processes;
 
-	bool has_process;
+	uint32_t processes, kept_processes; /* how many have begun, and how many of those are wanted */
 	bool is_skipping; /* the lines that follow belong to a rank that is not wanted, or to no rank */
 	int64_t process;  /* the index of the current process, or ABSENT */
 	struct rank_spill *spill; /* takes the amounts of the current process; NULL if the profile does */

@@ -62,7 +62,7 @@ static int read_merged(const struct fact *fact)
 	return 0;
 }
 
-static int read_dumps(const struct fact *fact)
+static int read_dump_count(const struct fact *fact)
 {
 	return digits_parse_decimal(fact->value, &fact->reader->merged_dumps)
 		       ? 0
@@ -78,7 +78,6 @@ int facts_enter_process(struct dump_reader *reader, const struct process *proces
 		return error_set(err, "an MPI rank or size is above %d", RANK_MAX);
 	if (times_leave_axis(reader, err) < 0)
 		return -1;
-	reader->has_process = true;
 	reader->processes++;
 	reader->is_skipping = options->ranks && !rank_set_has(options->ranks, process->mpi_rank);
 	reader->spill = process->mpi_rank != ABSENT ? options->spill : NULL;
@@ -133,8 +132,7 @@ static int declare_counter(struct dump_reader *reader, const struct counter *cou
 	if (profile_counter(reader->profile, counter, column, err) < 0)
 		return -1;
 	reader->periods[*column] = counter->period;
-	reader->is_timed[*column] = is_timed && options->time_spill;
-	reader->has_times[*column] = is_timed;
+	reader->is_timed[*column] = is_timed;
 	profile->columns.items[*column].timed_dumps += is_timed;
 	return 0;
 }
@@ -161,7 +159,7 @@ int facts_find_counter(struct dump_reader *reader, const char *name, struct coun
 	slot->period = 1;
 	if (slot->column == NO_INDEX)
 		return 0;
-	slot->is_timed = reader->is_timed[slot->column];
+	slot->is_timed = reader->is_timed[slot->column] && reader->options->time_spill;
 	slot->may_fall = reader->is_ranged && time_counter_may_fall(name) &&
 			 reader->profile->columns.items[slot->column].counter.combine == COMBINE_SUM;
 	slot->is_kept = read_keeps_counter(reader->options, reader->profile, slot->column);
@@ -297,7 +295,7 @@ static const struct {
 } fact_readers[] = {
 	{ "format", read_format },
 	{ "merged", read_merged },
-	{ "dumps", read_dumps },
+	{ "dumps", read_dump_count },
 	{ "process", read_process },
 	{ "counter", read_counter },
 	{ "object", read_object },

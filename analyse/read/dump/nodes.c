@@ -299,7 +299,7 @@ int nodes_read_line(struct dump_reader *reader, char *text, struct error *err)
 
 	/* The tree of summed ranks is built even when its amounts are skipped, because it shows through which
 	 * calls those ranks enter MPI. */
-	bool is_in_summed_tree = reader->summed_ranks.ranges.count && !reader->has_process;
+	bool is_in_summed_tree = reader->summed_ranks.ranges.count && !reader->processes;
 	uint32_t node = 0;
 	if (is_path) { /* it is a label of the node above it, and can have no children */
 		reader->stack.count = (uint32_t)line.depth;

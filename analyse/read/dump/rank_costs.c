@@ -11,7 +11,7 @@ int rank_costs_read_ranks_fact(const struct fact *fact)
 	const struct rank_set *wanted = reader->options->ranks;
 	struct rank_set listed = { 0 };
 
-	if (reader->frames_defined || reader->has_process || reader->lists_summed_ranks)
+	if (reader->frames_defined || reader->processes || reader->lists_summed_ranks)
 		return error_set(fact->err,
 				 "the summed ranks must be given once, before any process or tree");
 	int rc = rank_set_parse(&listed, syntax_unescape(fact->value), fact->err);

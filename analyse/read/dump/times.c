@@ -35,7 +35,7 @@ int times_read_axis_fact(const struct fact *fact)
 			TIME_MOST_BINS);
 	if (reader->axis.bins)
 		return error_set(fact->err, "there is a second time axis for the same stacks");
-	if (!reader->has_process && !(reader->is_merged && reader->lists_summed_ranks))
+	if (!reader->processes && !(reader->is_merged && reader->lists_summed_ranks))
 		return error_set(fact->err, "a time axis comes before its process or its summed ranks");
 	if (reader->process != ABSENT) {
 		if (!process_has_times(&profile->processes.items[reader->process]))
@@ -43,7 +43,7 @@ int times_read_axis_fact(const struct fact *fact)
 					 "a process with a time axis needs a start and a duration");
 		if (reader->process == profile->process_axes.count)
 			*array_push(&profile->process_axes) = axis;
-	} else if (!reader->has_process && reader->summed_ranks.ranges.count) {
+	} else if (!reader->processes && reader->summed_ranks.ranges.count) {
 		profile->summed_width_ns = combined(COMBINE_MAX, profile->summed_width_ns, axis.width_ns);
 	}
 	reader->axis = axis;
