@@ -100,6 +100,14 @@ static void fork_child(void (*work)(void))
 	wait_for(pid);
 }
 
+static void allocates_awhile(void)
+{
+	for (int i = 0; i < 5; i++) {
+		usleep(10000);
+		in_child();
+	}
+}
+
 static void vfork_child(void)
 {
 	pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
@@ -199,11 +207,6 @@ SCENE(overflow_handled, signal(SIGSEGV, do_nothing); recurse(0))
 SCENE(illegal, __builtin_trap())
 SCENE(by_signal, kill(getpid(), (int)scene_number()); pause())
 SCENE(forks, fork_child(in_child); fork_child(nothing); vfork_child())
-SCENE(
-	allocates_awhile, for (int i = 0; i < 5; i++) {
-		usleep(10000);
-		in_child();
-	})
 SCENE(forks_late, usleep(500000); before_end(); fork_child(allocates_awhile))
 SCENE(execs, compute(0.2); execl("/proc/self/exe", "second", "computes", NULL))
 SCENE(computes, compute(0.1))
